@@ -1,0 +1,82 @@
+//! A message: a selector and its arguments, with the four common selectors told apart.
+
+use super::{Atom, Symbol};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Message<'a> {
+    Bang,
+    Float(f64),
+    Symbol(Symbol),
+    List(&'a [Atom]),
+    /// Any other selector. Build it with [`Message::new`] unless the selector is a known constant.
+    Other(Symbol, &'a [Atom]),
+}
+
+impl<'a> Message<'a> {
+    /// Like Pd, drops the arguments that `bang`, `float` and `symbol` have no use for.
+    #[inline]
+    pub fn new(selector: Symbol, arguments: &'a [Atom]) -> Self {
+        match (selector, arguments.first()) {
+            (Symbol::BANG, _) => Self::Bang,
+            (Symbol::FLOAT, None) => Self::Float(0.0),
+            (Symbol::FLOAT, Some(&Atom::Float(value))) => Self::Float(value),
+            (Symbol::SYMBOL, Some(&Atom::Symbol(symbol))) => Self::Symbol(symbol),
+            (Symbol::SYMBOL, _) => Self::Symbol(Symbol::EMPTY),
+            (Symbol::LIST, _) => Self::List(arguments),
+            _ => Self::Other(selector, arguments),
+        }
+    }
+
+    /// What a message box with these words sends: a leading symbol is the selector.
+    #[inline]
+    pub fn from_words(words: &'a [Atom]) -> Self {
+        match words {
+            [] => Self::Bang,
+            [Atom::Float(value)] => Self::Float(*value),
+            [Atom::Symbol(selector), arguments @ ..] => Self::new(*selector, arguments),
+            _ => Self::List(words),
+        }
+    }
+
+    /// A number as a float message, a symbol as a symbol message.
+    #[inline]
+    pub fn from_atom(atom: Atom) -> Self {
+        match atom {
+            Atom::Float(value) => Self::Float(value),
+            Atom::Symbol(symbol) | Atom::DollarSymbol(symbol) => Self::Symbol(symbol),
+            _ => Self::Bang,
+        }
+    }
+
+    #[inline]
+    pub fn selector(self) -> Symbol {
+        match self {
+            Self::Bang => Symbol::BANG,
+            Self::Float(_) => Symbol::FLOAT,
+            Self::Symbol(_) => Symbol::SYMBOL,
+            Self::List(_) => Symbol::LIST,
+            Self::Other(selector, _) => selector,
+        }
+    }
+
+    /// The message as the `list` classes see it, a first atom and the rest: an unusual selector
+    /// counts as the first atom.
+    #[inline]
+    pub fn as_list(self) -> (Option<Atom>, &'a [Atom]) {
+        match self {
+            Self::Bang | Self::List([]) => (None, &[]),
+            Self::Float(value) => (Some(Atom::Float(value)), &[]),
+            Self::Symbol(symbol) => (Some(Atom::Symbol(symbol)), &[]),
+            Self::List([first, rest @ ..]) => (Some(*first), rest),
+            Self::Other(selector, arguments) => (Some(Atom::Symbol(selector)), arguments),
+        }
+    }
+
+    /// Appends the atoms of [`Message::as_list`].
+    #[inline]
+    pub fn append_to(self, list: &mut Vec<Atom>) {
+        let (first, rest) = self.as_list();
+        list.extend(first);
+        list.extend_from_slice(rest);
+    }
+}

@@ -1,0 +1,82 @@
+//! Pd's number syntax, and C's `%g`, which is how Pd writes numbers.
+
+use arrayvec::ArrayString;
+use std::fmt::{self, Write};
+
+/// Reads what Pd takes for a number. A leading `+`, `inf` and `nan` are symbols there.
+pub fn parse(text: &str) -> Option<f64> {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    unsigned
+        .starts_with(|first: char| first.is_ascii_digit() || first == '.')
+        .then(|| text.parse().ok())?
+}
+
+/// Shows a number as `%.{digits}g` does, without allocating.
+pub struct General {
+    pub value: f64,
+    pub digits: usize,
+}
+
+/// Shows a number as Pd does: rounded to f32, then to six significant digits.
+pub fn show(value: f64) -> General {
+    General { value: f64::from(value as f32), digits: 6 }
+}
+
+impl fmt::Display for General {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { value, digits } = *self;
+        if !value.is_finite() {
+            let sign = if value.is_sign_negative() { "-" } else { "" };
+            return write!(out, "{sign}{}", if value.is_nan() { "nan" } else { "inf" });
+        }
+        let decimals = digits.clamp(1, 40) - 1;
+        let mut text = ArrayString::<64>::new();
+        write!(text, "{value:.decimals$e}")?;
+        let (mantissa, exponent) = text.split_once('e').ok_or(fmt::Error)?;
+        let exponent: i32 = exponent.parse().map_err(|_| fmt::Error)?;
+        if exponent < -4 || exponent > decimals as i32 {
+            return write!(out, "{}e{exponent:+03}", without_trailing_zeros(mantissa));
+        }
+        text.clear();
+        write!(text, "{value:.*}", (decimals as i32 - exponent) as usize)?;
+        out.write_str(without_trailing_zeros(&text))
+    }
+}
+
+fn without_trailing_zeros(text: &str) -> &str {
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_plain_decimals_are_numbers() {
+        for (text, value) in [("1", 1.0), ("-.5", -0.5), ("2.", 2.0), ("1e+3", 1e3), ("1E-2", 0.01)]
+        {
+            assert_eq!(parse(text), Some(value), "{text}");
+        }
+        for text in ["", "-", ".", "+1", "1e", "e1", "inf", "-nan", "0x10", "1.2.3", "--1", "1_0"] {
+            assert_eq!(parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn numbers_are_written_as_printf_does() {
+        let cases = [
+            (0.0, "0"),
+            (-0.0, "-0"),
+            (100_000.0, "100000"),
+            (999_999.5, "1e+06"),
+            (1_234_567.0, "1.23457e+06"),
+            (0.0001, "0.0001"),
+            (0.00001, "1e-05"),
+            (0.1, "0.1"),
+            (f64::NEG_INFINITY, "-inf"),
+        ];
+        for (value, text) in cases {
+            assert_eq!(show(value).to_string(), text);
+        }
+    }
+}

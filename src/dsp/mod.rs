@@ -1,0 +1,20 @@
+//! Signal maths on SIMD lanes. Nothing here knows of objects or messages.
+
+pub mod pool;
+pub mod reblock;
+pub mod vector;
+
+/// Samples in one tick of the engine.
+pub const BLOCK: usize = 64;
+
+/// Samples in one vector, and nodes in one batch. Narrower processors use several registers.
+pub const LANES: usize = 16;
+
+pub type Chunk = [f32; LANES];
+
+/// Pd's guard on feedback state: zero for anything outside about 2^-63..2^65, NaN included.
+#[inline(always)]
+pub fn flush(value: f32) -> f32 {
+    let bits = value.to_bits();
+    if (bits >> 29 ^ bits >> 30) & 1 == 0 { 0.0 } else { value }
+}

@@ -1,0 +1,263 @@
+//! Signal buffers, each flagged when it holds one constant value and filled only on demand.
+//!
+//! Many kernels read and write one allocation. That is sound because [`Wiring::new`] admits only
+//! steps that write each buffer once and do not also read it, and [`Pool::open`] lends the pool to
+//! one step at a time.
+#![allow(unsafe_code)]
+
+use super::{Chunk, LANES};
+use std::cell::{Cell, UnsafeCell};
+use std::slice;
+
+pub type Slot = u32;
+
+#[repr(C, align(64))]
+struct Aligned(UnsafeCell<Chunk>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    Samples,
+    /// The samples are stale; the buffer stands for `Flag::value`.
+    Constant,
+    FilledConstant,
+}
+
+#[derive(Clone, Copy)]
+struct Flag {
+    value: f32,
+    content: Content,
+}
+
+pub struct Pool {
+    chunks: Box<[Aligned]>,
+    flags: Box<[Cell<Flag>]>,
+    frames: usize,
+}
+
+impl Pool {
+    /// Every buffer starts silent.
+    pub fn new(slots: usize, frames: usize) -> Self {
+        let chunk_count = slots * frames.div_ceil(LANES);
+        Self {
+            chunks: (0..chunk_count).map(|_| Aligned(UnsafeCell::new([0.0; LANES]))).collect(),
+            flags: vec![Cell::new(Flag { value: 0.0, content: Content::FilledConstant }); slots]
+                .into(),
+            frames,
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_constant(&mut self, slot: Slot, value: f32) {
+        self.flags[slot as usize].set(Flag { value, content: Content::Constant });
+    }
+
+    /// The ports of each node of a step, in order.
+    #[inline(always)]
+    pub fn open<'a>(&'a mut self, wiring: &'a Wiring) -> AllPorts<'a> {
+        assert!(wiring.slots_needed <= self.flags.len());
+        AllPorts { pool: self, slots: &wiring.slots, shape: wiring.shape, left: wiring.nodes }
+    }
+
+    #[inline(always)]
+    fn buffer(&self, slot: Slot) -> Buffer<'_> {
+        let chunk_count = self.frames.div_ceil(LANES);
+        // SAFETY: slots come only from a wiring, whose highest slot `open` has checked.
+        let (flag, start) = unsafe {
+            (
+                self.flags.get_unchecked(slot as usize),
+                self.chunks.as_ptr().add(slot as usize * chunk_count),
+            )
+        };
+        Buffer { flag, start: start.cast::<Chunk>().cast_mut(), frames: self.frames }
+    }
+}
+
+/// Which buffers the nodes of one step read and write.
+pub struct Wiring {
+    /// Node after node, its inputs and then its outputs.
+    slots: Box<[Slot]>,
+    shape: (usize, usize),
+    nodes: usize,
+    slots_needed: usize,
+}
+
+impl Wiring {
+    /// Takes the inputs and outputs of each node. Panics if their counts differ between nodes or a
+    /// written buffer is named twice, which only a fault in the scheduler can cause.
+    pub fn new(nodes: &[(Vec<Slot>, Vec<Slot>)]) -> Self {
+        let shape = nodes.first().map_or((0, 0), |(inputs, outputs)| (inputs.len(), outputs.len()));
+        assert!(nodes.iter().all(|(inputs, outputs)| (inputs.len(), outputs.len()) == shape));
+        let slots: Box<[Slot]> = nodes
+            .iter()
+            .flat_map(|(inputs, outputs)| inputs.iter().chain(outputs))
+            .copied()
+            .collect();
+        let mut sorted = slots.to_vec();
+        sorted.sort_unstable();
+        for written in nodes.iter().flat_map(|(_, outputs)| outputs) {
+            let first = sorted.partition_point(|slot| slot < written);
+            assert_ne!(sorted.get(first + 1), Some(written), "a written buffer is shared");
+        }
+        let slots_needed = sorted.last().map_or(0, |&slot| slot as usize + 1);
+        Self { slots, shape, nodes: nodes.len(), slots_needed }
+    }
+}
+
+pub struct AllPorts<'a> {
+    pool: &'a Pool,
+    slots: &'a [Slot],
+    shape: (usize, usize),
+    left: usize,
+}
+
+impl<'a> Iterator for AllPorts<'a> {
+    type Item = Ports<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Ports<'a>> {
+        self.left = self.left.checked_sub(1)?;
+        let (inputs, rest) = self.slots.split_at_checked(self.shape.0)?;
+        let (outputs, rest) = rest.split_at_checked(self.shape.1)?;
+        self.slots = rest;
+        Some(Ports { pool: self.pool, inputs, outputs })
+    }
+}
+
+/// One node's buffers for one block.
+pub struct Ports<'a> {
+    pool: &'a Pool,
+    inputs: &'a [Slot],
+    outputs: &'a [Slot],
+}
+
+impl<'a> Ports<'a> {
+    #[inline(always)]
+    pub fn input(&self, index: usize) -> Input<'a> {
+        Input(self.pool.buffer(self.inputs[index]))
+    }
+
+    #[inline(always)]
+    pub fn input_count(&self) -> usize {
+        self.inputs.len()
+    }
+
+    #[inline(always)]
+    pub fn output_count(&self) -> usize {
+        self.outputs.len()
+    }
+
+    /// Holds anything until it is written, so a kernel must write all of its outputs.
+    #[inline(always)]
+    pub fn output(&mut self, index: usize) -> Output<'_> {
+        Output(self.pool.buffer(self.outputs[index]))
+    }
+
+    /// The first `N` outputs, to write together.
+    #[inline(always)]
+    pub fn outputs<const N: usize>(&mut self) -> [Output<'_>; N] {
+        std::array::from_fn(|index| Output(self.pool.buffer(self.outputs[index])))
+    }
+
+    #[inline(always)]
+    pub fn silence(&mut self) {
+        for index in 0..self.outputs.len() {
+            self.output(index).set_constant(0.0);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Buffer<'a> {
+    flag: &'a Cell<Flag>,
+    start: *mut Chunk,
+    frames: usize,
+}
+
+impl<'a> Buffer<'a> {
+    /// # Safety
+    /// No other reference to this buffer's samples may be alive while the result is.
+    #[inline(always)]
+    unsafe fn chunks_mut(self) -> &'a mut [Chunk] {
+        // SAFETY: the chunks lie inside the pool's cells, and the caller vouches for uniqueness.
+        unsafe { slice::from_raw_parts_mut(self.start, self.frames.div_ceil(LANES)) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Input<'a>(Buffer<'a>);
+
+impl<'a> Input<'a> {
+    /// The value of every sample, if it is known to be one.
+    #[inline(always)]
+    pub fn constant(self) -> Option<f32> {
+        let flag = self.0.flag.get();
+        (flag.content != Content::Samples).then_some(flag.value)
+    }
+
+    #[inline(always)]
+    pub fn is_silent(self) -> bool {
+        self.constant() == Some(0.0)
+    }
+
+    /// The block in whole vectors. What lies past its last frame means nothing.
+    #[inline(always)]
+    pub fn chunks(self) -> &'a [Chunk] {
+        let Flag { value, content } = self.0.flag.get();
+        if content == Content::Constant {
+            // SAFETY: this step has handed out no reference yet, or the buffer would be filled.
+            unsafe { self.0.chunks_mut() }.fill([value; LANES]);
+            self.0.flag.set(Flag { value, content: Content::FilledConstant });
+        }
+        // SAFETY: the buffer is no output of this step, so nothing writes it again during `'a`.
+        unsafe { slice::from_raw_parts(self.0.start, self.0.frames.div_ceil(LANES)) }
+    }
+
+    #[inline(always)]
+    pub fn samples(self) -> &'a [f32] {
+        &self.chunks().as_flattened()[..self.0.frames]
+    }
+}
+
+pub struct Output<'a>(Buffer<'a>);
+
+impl<'a> Output<'a> {
+    #[inline(always)]
+    pub fn set_constant(self, value: f32) {
+        self.0.flag.set(Flag { value, content: Content::Constant });
+    }
+
+    /// The block in whole vectors.
+    #[inline(always)]
+    pub fn chunks(self) -> &'a mut [Chunk] {
+        self.0.flag.set(Flag { value: 0.0, content: Content::Samples });
+        // SAFETY: only one node of the step names this buffer, and `'a` borrows its ports mutably.
+        unsafe { self.0.chunks_mut() }
+    }
+
+    #[inline(always)]
+    pub fn samples(self) -> &'a mut [f32] {
+        let frames = self.0.frames;
+        &mut self.chunks().as_flattened_mut()[..frames]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_constant_is_filled_when_its_samples_are_read() {
+        let mut pool = Pool::new(2, 4);
+        pool.set_constant(0, 3.0);
+        let wiring = Wiring::new(&[(vec![0, 0], vec![1])]);
+        let ports = pool.open(&wiring).next().unwrap();
+        assert_eq!(ports.input(0).samples(), [3.0; 4]);
+        assert_eq!(ports.input(1).constant(), Some(3.0));
+    }
+
+    #[test]
+    #[should_panic(expected = "a written buffer is shared")]
+    fn a_step_may_not_write_what_it_reads() {
+        Wiring::new(&[(vec![0], vec![1]), (vec![2], vec![0])]);
+    }
+}

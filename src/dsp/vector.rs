@@ -1,0 +1,62 @@
+//! The one vector shape that all kernels are written in.
+
+use super::{Chunk, LANES};
+pub use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16, u32x16};
+
+pub type Floats<S> = f32x16<S>;
+pub type Ints<S> = i32x16<S>;
+pub type Bits<S> = u32x16<S>;
+
+/// 0, 1, 2 ... 15.
+pub const STEPS: Chunk = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, chunk: &Chunk) -> Floats<S> {
+    Floats::load_array_ref(simd, chunk)
+}
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
+    Floats::splat(simd, value)
+}
+
+/// [`super::flush`] on every lane.
+#[inline(always)]
+pub fn flush<S: Simd>(values: Floats<S>) -> Floats<S> {
+    let bits = values.to_bits();
+    let ordinary = ((bits >> 29) ^ (bits >> 30)) & 1;
+    ordinary.simd_eq(1).select(values, splat(values.simd, 0.0))
+}
+
+/// Turns sixteen samples of sixteen signals into sixteen moments with a signal in each lane.
+#[inline(always)]
+pub fn transpose<S: Simd>(rows: [Floats<S>; LANES]) -> [Floats<S>; LANES] {
+    shuffle(shuffle(shuffle(shuffle(rows))))
+}
+
+#[inline(always)]
+fn shuffle<S: Simd>(rows: [Floats<S>; LANES]) -> [Floats<S>; LANES] {
+    let mut shuffled = rows;
+    for index in 0..LANES / 2 {
+        (shuffled[2 * index], shuffled[2 * index + 1]) =
+            rows[index].interleave(rows[index + LANES / 2]);
+    }
+    shuffled
+}
+
+/// Faster than a call to `memcpy` for a block of the usual size.
+#[inline(always)]
+pub fn copy<S: Simd>(simd: S, from: &[Chunk], to: &mut [Chunk]) {
+    for (to, from) in to.iter_mut().zip(from) {
+        // Adding zero keeps the compiler from turning the loop back into that call.
+        (load(simd, from) + 0.0).store_array(to);
+    }
+}
+
+#[inline(always)]
+pub fn accumulate<S: Simd>(simd: S, from: &[Chunk], sums: &mut [Chunk]) {
+    for (sum, from) in sums.iter_mut().zip(from) {
+        (load(simd, sum) + load(simd, from)).store_array(sum);
+    }
+}

@@ -1,0 +1,165 @@
+//! The half that makes sound.
+
+use super::event::{self, MAX_EVENT_BYTES};
+use super::score::Score;
+use super::{Gauges, Parcel};
+use crate::dsp::BLOCK;
+use crate::runtime::World;
+use rtrb::{Consumer, Producer};
+use std::io::{Read, Write};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Keeps a flood of events from making one block late. The rest wait for the next.
+const MAX_EVENTS_PER_BLOCK: usize = 256;
+
+/// Computes a patch's sound. It belongs on the audio thread, where it takes no lock and, unless
+/// the patch asks for something that must, neither allocates nor touches a file.
+pub struct Engine {
+    world: Box<World>,
+    score: Score,
+    queues: Queues,
+    event: Box<[u8]>,
+    /// The frames of the world's present block that have been handed out.
+    position: usize,
+    /// Set once a buffer ends inside a block. From then on input is a block late.
+    input_lags: bool,
+    told_of_bad_samples: bool,
+}
+
+pub(super) struct Queues {
+    pub events: Consumer<u8>,
+    pub reports: Producer<u8>,
+    pub parcels: Consumer<Box<Parcel>>,
+    pub returns: Producer<Box<Parcel>>,
+    pub gauges: Arc<Gauges>,
+}
+
+impl Engine {
+    pub(super) fn new(world: Box<World>, queues: Queues) -> Self {
+        let (score, event) = (Score::default(), vec![0; MAX_EVENT_BYTES].into());
+        Self {
+            world,
+            score,
+            queues,
+            event,
+            position: BLOCK,
+            input_lags: false,
+            told_of_bad_samples: false,
+        }
+    }
+
+    /// Fills `output` with interleaved frames, any number of them. `input` is interleaved too, and
+    /// counts as silent where it is too short. Samples are finite but not clipped.
+    ///
+    /// Input reaches the output at once while every call is a multiple of 64 frames, and 64 frames
+    /// later otherwise.
+    pub fn process(&mut self, mut input: &[f32], mut output: &mut [f32]) {
+        let (ins, outs) = (self.world.setup.input_channels, self.world.setup.output_channels);
+        self.input_lags |= !(output.len() / outs).is_multiple_of(BLOCK);
+        while output.len() >= outs {
+            let start = self.position % BLOCK;
+            let frames = (BLOCK - start).min(output.len() / outs);
+            let heard = input.split_off(..input.len().min(frames * ins)).unwrap_or_default();
+            if start == 0 {
+                if !self.input_lags {
+                    self.listen(heard, 0, BLOCK);
+                }
+                self.next_block();
+            }
+            if self.input_lags {
+                self.listen(heard, start, frames);
+            }
+            self.play(output.split_off_mut(..frames * outs).unwrap_or_default(), start);
+            self.position = start + frames;
+        }
+        output.fill(0.0);
+        self.flush_reports();
+    }
+
+    fn listen(&self, heard: &[f32], start: usize, frames: usize) {
+        let mut channels = self.world.input.borrow_mut();
+        let count = channels.len();
+        for (channel, block) in channels.iter_mut().enumerate() {
+            for (frame, sample) in block[start..start + frames].iter_mut().enumerate() {
+                *sample = heard.get(frame * count + channel).copied().unwrap_or(0.0);
+            }
+        }
+    }
+
+    fn play(&self, output: &mut [f32], start: usize) {
+        let channels = self.world.output.borrow();
+        for (channel, block) in channels.iter().enumerate() {
+            for (frame, sample) in output.chunks_exact_mut(channels.len()).zip(&block[start..]) {
+                frame[channel] = *sample;
+            }
+        }
+    }
+
+    fn next_block(&mut self) {
+        self.open_parcels();
+        let end = self.world.begin_block();
+        for _ in 0..MAX_EVENTS_PER_BLOCK {
+            let Some(length) = self.take_event() else { break };
+            event::deliver(&self.world, &self.event[..length], self.world.host().node.origin);
+        }
+        self.score.play_until(&self.world, end);
+        self.world.finish_block();
+        self.silence_bad_samples();
+    }
+
+    fn open_parcels(&mut self) {
+        while !self.queues.returns.is_full()
+            && let Ok(mut parcel) = self.queues.parcels.pop()
+        {
+            match &mut *parcel {
+                Parcel::Patch(swap) => swap.apply(&mut self.world),
+                Parcel::Score(score) => std::mem::swap(score, &mut self.score),
+            }
+            // There is room: this is the only producer.
+            let _ = self.queues.returns.push(parcel);
+        }
+    }
+
+    /// The controller writes each event whole, so a length is never without its bytes.
+    fn take_event(&mut self) -> Option<usize> {
+        if self.queues.events.is_empty() {
+            return None;
+        }
+        let mut length = [0; 4];
+        self.queues.events.read_exact(&mut length).ok()?;
+        let length = u32::from_le_bytes(length) as usize;
+        self.queues.events.read_exact(self.event.get_mut(..length)?).ok()?;
+        Some(length)
+    }
+
+    fn silence_bad_samples(&mut self) {
+        let mut channels = self.world.output.borrow_mut();
+        let samples = channels.as_flattened_mut();
+        // A fold has no early exit, which lets it use vectors.
+        if samples.iter().fold(true, |all, sample| all & sample.is_finite()) {
+            return;
+        }
+        samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
+        if !std::mem::replace(&mut self.told_of_bad_samples, true) {
+            let ms = self.world.now().ms_since(Default::default());
+            self.world.host().warn(format_args!(
+                "at {ms:.0} ms [dac~] got samples that are not finite, which play as 0; look for feedback that grows"
+            ));
+        }
+    }
+
+    /// Hands the controller as many reports as its queue holds. True if more are waiting.
+    pub(crate) fn flush_reports(&mut self) -> bool {
+        let mut outbox = self.world.outbox.borrow_mut();
+        if !outbox.pending().is_empty() {
+            let written = self.queues.reports.write(outbox.pending()).unwrap_or(0);
+            outbox.consume(written);
+        }
+        let (gauges, (symbols, bytes)) = (&self.queues.gauges, self.world.symbols.borrow().size());
+        gauges.symbols.store(symbols, Relaxed);
+        gauges.symbol_bytes.store(bytes, Relaxed);
+        gauges.dropped_reports.store(outbox.dropped, Relaxed);
+        !outbox.pending().is_empty()
+    }
+}

@@ -1,0 +1,56 @@
+//! Plays a score in the engine's logical time, in the same order among clocks as `[qlist]` would.
+
+use super::event::{self, Value};
+use crate::atom::{Symbol, Word};
+use crate::patch::score::Cue;
+use crate::runtime::{Due, Origin, Time, World};
+
+#[derive(Default)]
+pub struct Score {
+    file: String,
+    /// Each cue's wait, line and encoded message.
+    cues: Vec<(Option<f32>, u32, Vec<u8>)>,
+    next: usize,
+    /// When the next cue's wait, once begun, is over.
+    due: Option<Due>,
+}
+
+impl Score {
+    pub fn new(file: String, cues: &[Cue]) -> Self {
+        let value = |word: &Word| match word {
+            Word::Number(value) => Value::Number(*value),
+            Word::Symbol(text) => Value::Symbol(text.clone()),
+            other => Value::Symbol(other.to_string()),
+        };
+        let encoded = |cue: &Cue| {
+            event::encode(&cue.receiver, &cue.message.iter().map(value).collect::<Vec<_>>())
+        };
+        Self {
+            file,
+            cues: cues.iter().map(|cue| (cue.wait_ms, cue.line, encoded(cue))).collect(),
+            next: 0,
+            due: None,
+        }
+    }
+
+    /// Plays the cues that come before `end`, and the patch's clocks in between.
+    pub fn play_until(&mut self, world: &World, end: Time) {
+        while let Some((wait_ms, line, bytes)) = self.cues.get(self.next) {
+            if let Some(wait_ms) = wait_ms {
+                let due = *self
+                    .due
+                    .get_or_insert_with(|| world.due_at(world.now().plus_ms((*wait_ms).into())));
+                if due.time >= end {
+                    return;
+                }
+                world.run_until(due);
+            }
+            (self.next, self.due) = (self.next + 1, None);
+            event::deliver(
+                world,
+                bytes,
+                Origin { file: world.host().intern(&self.file), line: *line, label: Symbol::EMPTY },
+            );
+        }
+    }
+}

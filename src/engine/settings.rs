@@ -1,0 +1,76 @@
+//! What a host decides before it opens a patch.
+
+use crate::dsp::LANES;
+use crate::runtime::Setup;
+use fearless_simd::Level;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+const RATES: RangeInclusive<u32> = 1000..=768_000;
+const MAX_CHANNELS: usize = 256;
+
+/// How to run a patch. Start from [`Settings::default`] and change what differs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// In Hz; 48,000 by default.
+    pub sample_rate: u32,
+    /// The channels of `[adc~]`; none by default.
+    pub input_channels: usize,
+    /// The channels of `[dac~]`; two by default.
+    pub output_channels: usize,
+    /// Where to look for abstractions and files that are not beside the patch.
+    pub search_paths: Vec<PathBuf>,
+    /// True, the default, if blocks have deadlines. If false, the engine waits for the disk and
+    /// drops no report, so that a render always gives the same result.
+    pub real_time: bool,
+    /// How deep messages may nest; 1,000 by default, as in Pd. Lower it for an audio thread with
+    /// less than 1 MiB of stack.
+    pub max_depth: u32,
+    pub(crate) simd: Level,
+    pub(crate) batch_size: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            sample_rate: 48_000,
+            input_channels: 0,
+            output_channels: 2,
+            search_paths: Vec::new(),
+            real_time: true,
+            max_depth: 1000,
+            simd: Level::new(),
+            batch_size: LANES,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn setup(&self) -> Result<Setup, String> {
+        if !RATES.contains(&self.sample_rate) {
+            return Err(format!(
+                "the sample rate must be from {} to {} Hz",
+                RATES.start(),
+                RATES.end()
+            ));
+        }
+        if self.output_channels == 0 || self.output_channels.max(self.input_channels) > MAX_CHANNELS
+        {
+            return Err(format!(
+                "there must be an output channel, and at most {MAX_CHANNELS} each way"
+            ));
+        }
+        Ok(Setup {
+            rate: self.sample_rate as f32,
+            input_channels: self.input_channels,
+            output_channels: self.output_channels,
+            search_paths: self.search_paths.clone(),
+            real_time: self.real_time,
+            max_depth: self.max_depth,
+            simd: self.simd,
+            batch_size: self.batch_size,
+            planner: crate::schedule::plan,
+        })
+    }
+}

@@ -1,0 +1,79 @@
+//! Builds and plays small patches for the unit tests.
+
+use super::{Controller, Engine, Settings, open};
+use crate::Report;
+use std::fmt::Write;
+use tempfile::TempDir;
+
+/// The text of a `.pd` file. A box is `osc~ 440`, or `msg 1, 2` for a message box; a wire is
+/// `FROM.OUTLET>TO.INLET`, where port 0 may be left out.
+pub fn patch(boxes: &[&str], wires: &str) -> String {
+    let mut text = String::from("#N canvas 0 0 400 300 12;\n");
+    for (index, words) in boxes.iter().enumerate() {
+        let (kind, words) =
+            words.strip_prefix("msg ").map_or(("obj", *words), |words| ("msg", words));
+        let words = words.replace('$', "\\$").replace(',', " \\, ").replace(';', " \\; ");
+        writeln!(text, "#X {kind} {index} 0 {words};").unwrap();
+    }
+    for (from, to) in wires.split_whitespace().map(|wire| wire.split_once('>').unwrap()) {
+        let [from, to] = [from, to].map(|end| end.split_once('.').unwrap_or((end, "0")));
+        writeln!(text, "#X connect {} {} {} {};", from.0, from.1, to.0, to.1).unwrap();
+    }
+    text
+}
+
+pub fn offline() -> Settings {
+    Settings { real_time: false, ..Settings::default() }
+}
+
+pub struct Player {
+    pub engine: Engine,
+    pub controller: Controller,
+    pub folder: TempDir,
+    printed: Vec<String>,
+    problems: Vec<String>,
+}
+
+impl Player {
+    pub fn new(boxes: &[&str], wires: &str) -> Self {
+        Self::with_files(&[("main.pd", patch(boxes, wires).as_bytes())], &offline())
+    }
+
+    /// One of the files must be `main.pd`.
+    pub fn with_files(files: &[(&str, &[u8])], settings: &Settings) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files
+            .iter()
+            .for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+        let (engine, controller) = open(folder.path().join("main.pd"), settings).unwrap();
+        Self { engine, controller, folder, printed: Vec::new(), problems: Vec::new() }
+    }
+
+    /// Plays blocks of 64 frames, and returns the left and right channels.
+    pub fn play(&mut self, blocks: usize) -> [Vec<f32>; 2] {
+        let mut frames = vec![0.0; blocks * 128];
+        self.engine.process(&[], &mut frames);
+        [0, 1].map(|channel| frames.iter().skip(channel).step_by(2).copied().collect())
+    }
+
+    /// What has been printed since the last call.
+    pub fn printed(&mut self) -> Vec<String> {
+        self.collect();
+        std::mem::take(&mut self.printed)
+    }
+
+    /// What has gone wrong since the last call.
+    pub fn problems(&mut self) -> Vec<String> {
+        self.collect();
+        std::mem::take(&mut self.problems)
+    }
+
+    fn collect(&mut self) {
+        while let Some(report) = self.controller.poll() {
+            match report {
+                Report::Print(line) => self.printed.push(line),
+                Report::Problem(problem) => self.problems.push(problem.to_string()),
+            }
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! The one place where a file becomes text.
+
+use crate::patch::{Diagnostic, Document, pd};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+const MAX_TEXT_BYTES: u64 = 64 << 20;
+
+/// UTF-8, or what a byte-order mark says. Bytes that are neither become U+FFFD.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_TEXT_BYTES {
+        return Err(io::Error::other(format!(
+            "it is over the limit of {} MiB",
+            MAX_TEXT_BYTES >> 20
+        )));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+pub fn read_patch(path: &Path) -> Result<Document, Diagnostic> {
+    let text = read_text(path).map_err(|error| {
+        Diagnostic::error(path, None, format_args!("cannot open the patch: {error}"))
+    })?;
+    pd::read(&text).map_err(|error| Diagnostic::error(path, Some(error.span.line), error.message))
+}

@@ -1,0 +1,35 @@
+//! santoor plays Pure Data patches, live or offline.
+//!
+//! [`open`] gives an [`Engine`], which fills audio buffers, and a [`Controller`], which sends it
+//! messages from another thread.
+//!
+//! ```
+//! let (mut engine, mut controller) = santoor::open("patches/chimes/main.pd", &Default::default())?;
+//! controller.send("/note", &[69.0.into(), 100.0.into()])?;
+//!
+//! let mut stereo = [0.0; 2 * 4800];
+//! engine.process(&[], &mut stereo);
+//! assert!(stereo.iter().any(|sample| sample.abs() > 0.01));
+//! # Ok::<(), santoor::Diagnostic>(())
+//! ```
+
+// Each module imports only from those above it.
+mod atom;
+
+mod dsp;
+
+mod patch;
+
+mod files;
+
+mod runtime;
+
+mod schedule;
+
+mod objects;
+
+mod engine;
+
+pub use engine::{Controller, Engine, Settings, Value, open};
+pub use patch::{Diagnostic, Severity};
+pub use runtime::outbox::Report;

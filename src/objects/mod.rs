@@ -1,0 +1,16 @@
+//! Every class that a patch can use, a file for each family.
+
+mod control;
+mod signal;
+mod table;
+
+use crate::runtime::{Class, Registry, structure};
+
+pub fn classes() -> impl Iterator<Item = &'static Class> {
+    let families = [&[structure::CLASSES], control::FAMILIES, signal::FAMILIES];
+    families.into_iter().flatten().copied().flatten().copied()
+}
+
+pub fn registry() -> Registry {
+    Registry::new(classes())
+}

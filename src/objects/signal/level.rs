@@ -1,0 +1,2 @@
+use crate::runtime::prelude::*;
+pub const CLASSES: &[&Class] = &[];

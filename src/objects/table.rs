@@ -1,0 +1,55 @@
+//! The samples of an array, as the classes that read and write one by name find them.
+
+use crate::runtime::prelude::*;
+use crate::runtime::signal::{Link, Resource};
+
+/// What an array's box offers under its name. It always has at least one sample.
+pub struct Table {
+    pub samples: Store<Vec<f32>>,
+    /// Once a signal box has used it, resizing it makes all signal boxes look their names up again.
+    pub feeds_signals: Cell<bool>,
+}
+
+impl Table {
+    /// The array of that name. If there is none, that is reported.
+    pub fn find<'a>(site: &Site<'a>, name: Symbol) -> Option<(NodeId, &'a Self)> {
+        let found = site.find::<Self>(name).map(|(node, table)| (node.id, table));
+        if found.is_none() && name != Symbol::EMPTY {
+            site.error(format_args!("there is no array named {}", site.text(name)));
+        }
+        found
+    }
+}
+
+/// A signal box's array. As in Pd, the name is looked up only on `set` and on a rebuild.
+pub struct TableLink {
+    pub name: Cell<Symbol>,
+    holder: Cell<Option<NodeId>>,
+}
+
+impl TableLink {
+    pub fn new(name: Symbol) -> Self {
+        Self { name: Cell::new(name), holder: Cell::new(None) }
+    }
+
+    pub fn set(&self, site: &Site, name: Symbol) {
+        let found = Table::find(site, name).inspect(|(_, table)| table.feeds_signals.set(true));
+        self.name.set(name);
+        self.holder.set(found.map(|(holder, _)| holder));
+    }
+
+    pub fn prepare_to_read(&self, link: &mut Link) {
+        self.set(link, self.name.get());
+        link.shares(Resource::Array, self.holder.get());
+    }
+
+    pub fn prepare_to_write(&self, link: &mut Link) {
+        self.set(link, self.name.get());
+        link.changes(Resource::Array, self.holder.get());
+    }
+
+    #[inline(always)]
+    pub fn get<'a>(&self, site: &Site<'a>) -> Option<&'a Table> {
+        site.world.node(self.holder.get()?)?.shared()
+    }
+}

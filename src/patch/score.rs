@@ -1,0 +1,105 @@
+//! Scores, in the format of Pd's `[qlist]`: a wait in milliseconds, a receiver, a message, a semicolon.
+
+use super::lexer::Lexer;
+use super::{Span, SyntaxError};
+use crate::atom::Word;
+
+#[derive(Debug, PartialEq)]
+pub struct Cue {
+    /// After the cue before it.
+    pub wait_ms: Option<f32>,
+    /// Empty for a wait on its own.
+    pub receiver: String,
+    pub message: Vec<Word>,
+    pub line: u32,
+}
+
+/// Any text is a score to Pd, so likely slips are returned beside what it would play.
+pub fn read(text: &str) -> (Vec<Cue>, Vec<SyntaxError>) {
+    let words: Vec<_> = Lexer::new(text).collect();
+    let (mut cues, mut slips) = (Vec::new(), Vec::new());
+    for entry in words.split(|(word, _)| *word == Word::Semicolon) {
+        let Some((first, start)) = entry.first() else { continue };
+        slips.extend(entry.windows(3).filter_map(decimal_comma));
+        slips.extend(
+            (1..entry.len()).filter_map(|at| missing_semicolon(entry[at - 1].1, &entry[at..])),
+        );
+
+        let mut wait_ms = first.number().map(|ms| ms as f32);
+        let mut rest =
+            entry.iter().map(|(word, _)| word).skip_while(|word| word.symbol().is_none());
+        let receiver = rest.next().and_then(Word::symbol).unwrap_or("");
+        let rest: Vec<_> = rest.map(rounded).collect();
+        for message in rest.split(|word| *word == Word::Comma) {
+            cues.push(Cue {
+                wait_ms: wait_ms.take(),
+                receiver: receiver.into(),
+                message: message.into(),
+                line: start.line,
+            });
+        }
+    }
+    (cues, slips)
+}
+
+/// Whole numbers keep all their digits, as they do in OSC; decimals are f32.
+fn rounded(word: &Word) -> Word {
+    match *word {
+        Word::Number(value) if value.fract() != 0.0 => Word::Number((value as f32).into()),
+        _ => word.clone(),
+    }
+}
+
+fn decimal_comma(words: &[(Word, Span)]) -> Option<SyntaxError> {
+    let [(Word::Number(_), whole), (Word::Comma, comma), (Word::Number(_), fraction)] = words
+    else {
+        return None;
+    };
+    let message = "a comma between digits starts a new message; write decimals with a point".into();
+    (whole.end == comma.start && comma.end == fraction.start)
+        .then_some(SyntaxError { span: *comma, message })
+}
+
+/// Pd wraps long messages, so only a line that reads like a cue is taken for one.
+fn missing_semicolon(before: Span, rest: &[(Word, Span)]) -> Option<SyntaxError> {
+    let looks_like_cue = match rest {
+        [(Word::Number(_), _), (Word::Symbol(_), _), ..] => true,
+        [(Word::Symbol(receiver), _), ..] => receiver.starts_with('/'),
+        _ => false,
+    };
+    let message =
+        "this line has no semicolon, so the next one is read as part of its message".into();
+    (looks_like_cue && rest[0].1.line > before.line)
+        .then_some(SyntaxError { span: before, message })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comma_keeps_the_receiver_and_integers_stay_whole() {
+        let (cues, slips) = read("/world 1234567891 0.1;\n250 level 1, 2;\n40");
+        let summary: Vec<_> =
+            cues.iter().map(|cue| (cue.wait_ms, cue.receiver.as_str(), cue.line)).collect();
+        assert_eq!(
+            summary,
+            [
+                (None, "/world", 1),
+                (Some(250.0), "level", 2),
+                (None, "level", 2),
+                (Some(40.0), "", 3)
+            ]
+        );
+        assert_eq!(cues[0].message, [Word::Number(1_234_567_891.0), Word::Number(0.1_f32.into())]);
+        assert_eq!(slips, []);
+    }
+
+    #[test]
+    fn slips_are_named_with_their_lines() {
+        let (_, slips) = read("a 1;\n/b 2\n10 /c 3;\n/d 0,5;");
+        let found: Vec<_> =
+            slips.iter().map(|slip| (slip.span.line, slip.message.contains("semicolon"))).collect();
+        assert_eq!(found, [(2, true), (4, false)]);
+    }
+}

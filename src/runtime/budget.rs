@@ -1,0 +1,140 @@
+//! Stops runaway messages. Work is counted, not timed, so that a render always repeats.
+
+use super::context::Site;
+use crate::atom::Message;
+use std::cell::Cell;
+
+/// Outlet calls and atoms that loading a patch may take.
+const LOAD_WORK: i64 = 200_000_000;
+/// What a running patch can save up for a burst, such as filling a table.
+const BURST_WORK: i64 = 50_000_000;
+/// What each block adds to the savings: about what one core does in the time of a block.
+const BLOCK_WORK: i64 = 250_000;
+/// What the innocent events of a block get once a runaway has used up the savings.
+const GRACE_WORK: i64 = 20_000;
+/// Far enough below zero that no refund in the same cascade brings it back.
+const CUT: i64 = i64::MIN / 2;
+
+/// Atoms in one list or text.
+pub const MAX_LIST: usize = 1 << 22;
+
+#[derive(Clone, Copy)]
+pub enum Excess {
+    Work,
+    Depth,
+    Length,
+}
+
+pub struct Budget {
+    work: Cell<i64>,
+    /// The work that was left when the cascade was cut.
+    saved: Cell<Option<i64>>,
+    /// How many more calls may nest.
+    headroom: Cell<u32>,
+    /// The same for sends by name, which Pd does not count but which can loop without an outlet.
+    pub name_headroom: Cell<u32>,
+    max_depth: u32,
+}
+
+impl Budget {
+    pub fn new(max_depth: u32) -> Self {
+        Self {
+            work: Cell::new(LOAD_WORK),
+            saved: Cell::new(None),
+            headroom: Cell::new(max_depth),
+            name_headroom: Cell::new(max_depth),
+            max_depth,
+        }
+    }
+
+    #[inline(always)]
+    pub fn enter(&self, message: Message<'_>) -> Result<(), Excess> {
+        let atoms = match message {
+            Message::List(atoms) | Message::Other(_, atoms) => atoms.len(),
+            _ => 0,
+        };
+        if atoms > MAX_LIST {
+            return Err(Excess::Length);
+        }
+        self.spend(atoms + 1)?;
+        let headroom = self.headroom.get();
+        if headroom <= 1 {
+            return Err(Excess::Depth);
+        }
+        self.headroom.set(headroom - 1);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn leave(&self) {
+        self.headroom.set(self.headroom.get() + 1);
+    }
+
+    #[inline(always)]
+    pub fn spend(&self, work: usize) -> Result<(), Excess> {
+        let left = self.work.get() - work as i64;
+        self.work.set(left);
+        if left < 0 { Err(Excess::Work) } else { Ok(()) }
+    }
+
+    /// Refuses all further work in this cascade. False if it was cut already.
+    fn cut(&self) -> bool {
+        let first = self.saved.get().is_none();
+        if first {
+            self.saved.set(Some(self.work.replace(CUT)));
+        }
+        first
+    }
+
+    /// Makes ready for the next cascade. True if this one was cut.
+    #[inline]
+    pub fn end_cascade(&self) -> bool {
+        self.headroom.set(self.max_depth);
+        self.name_headroom.set(self.max_depth);
+        self.saved.take().map(|left| self.work.set(left.max(GRACE_WORK))).is_some()
+    }
+
+    pub fn begin_block(&self) {
+        self.work.set((self.work.get() + BLOCK_WORK).min(BURST_WORK));
+    }
+}
+
+impl Site<'_> {
+    /// Drops the rest of this cascade and names the box.
+    #[cold]
+    pub(super) fn cut(&self, excess: Excess) {
+        let budget = &self.world.budget;
+        if budget.cut() {
+            match excess {
+                Excess::Work => self.error(
+                    "a runaway loop went over the work budget here and was cut off; give it a way to stop",
+                ),
+                Excess::Depth => self.error(format_args!(
+                    "stack overflow: a message loop went {} deep and was cut off; break it with a test or a [delay]",
+                    budget.max_depth
+                )),
+                Excess::Length => {
+                    self.error(format_args!("a list grew over the limit of {MAX_LIST} atoms and was dropped"));
+                }
+            }
+        }
+    }
+
+    /// Counts work that sends nothing, such as one turn of a loop or a scan of `work` items.
+    /// False once the cascade is cut, when a loop must end.
+    #[inline]
+    #[must_use]
+    pub fn spend(&self, work: usize) -> bool {
+        self.world.budget.spend(work).map_err(|excess| self.cut(excess)).is_ok()
+    }
+
+    /// Whether a list or text may grow to this many atoms. If not, the cascade is cut.
+    #[inline]
+    #[must_use]
+    pub fn may_hold(&self, atoms: usize) -> bool {
+        if atoms > MAX_LIST {
+            self.cut(Excess::Length);
+        }
+        atoms <= MAX_LIST
+    }
+}

@@ -1,0 +1,413 @@
+//! Makes boxes and wires from a document. A box that fails is reported, and the rest is built.
+
+use super::arena::Arena;
+use super::canvas::{Canvas, CanvasId, Connection, Scope};
+use super::class::{Object, PortKind, Registry};
+use super::context::{Context, Site};
+use super::node::{Node, NodeId, Origin};
+use super::structure::Subpatch;
+use super::world::{Setup, World};
+use crate::atom::{Atom, Symbol, Word};
+use crate::files;
+use crate::patch::{self, Diagnostic, Document, Item, ItemKind, Record, Severity, Wire, pd};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Hands out `$0`. An instance keeps its number over a reload, since running state may hold it.
+#[derive(Clone, Default)]
+pub struct Lineage(FxHashMap<u64, u32>);
+
+impl Lineage {
+    /// What Pd gives to the first patch that it opens.
+    const FIRST: u32 = 1003;
+
+    fn dollar_zero(&mut self, path_key: u64) -> u32 {
+        let fresh = Self::FIRST + self.0.len() as u32;
+        *self.0.entry(path_key).or_insert(fresh)
+    }
+}
+
+/// What building draws on.
+pub struct Library {
+    registry: Registry,
+    pub lineage: Lineage,
+    documents: FxHashMap<PathBuf, Arc<Document>>,
+    /// How often each path of boxes has come up, to tell twins apart.
+    twins: FxHashMap<u64, u32>,
+}
+
+impl Library {
+    pub fn new(registry: Registry, lineage: Lineage) -> Self {
+        Self { registry, lineage, documents: FxHashMap::default(), twins: FxHashMap::default() }
+    }
+
+    fn document(&mut self, file: &Path) -> Result<Arc<Document>, Diagnostic> {
+        if !self.documents.contains_key(file) {
+            self.documents.insert(file.to_owned(), Arc::new(files::read_patch(file)?));
+        }
+        Ok(self.documents[file].clone())
+    }
+}
+
+impl World {
+    /// Builds a patch, up to but not including loadbang.
+    pub fn build(
+        setup: Setup,
+        library: &mut Library,
+        file: &Path,
+    ) -> Result<Box<Self>, Diagnostic> {
+        let document = library.document(file)?;
+        let world = Box::new(Self::new(setup));
+        let scope = Scope::new(file, &[], library.lineage.dollar_zero(0));
+        let name = world.symbols.borrow_mut().intern(&file.to_string_lossy()).unwrap_or_default();
+        let origin = Origin { file: name, line: 0, label: Symbol::EMPTY };
+        world.canvases.push(|id| Canvas::new(CanvasId(id), None, Some(scope), 0));
+        world.nodes.push(|id| Node::new(NodeId(id), CanvasId(0), origin, 0));
+        let mut creation = Creation::new(world.host(), library);
+        let host = creation.create("#pd", &[]);
+        creation.install(host);
+        Builder { site: world.host(), library, canvas: world.root(), file: name }
+            .fill_file(&document);
+        Ok(world)
+    }
+}
+
+impl Scope {
+    fn new(file: &Path, arguments: &[Atom], dollar_zero: u32) -> Self {
+        Self {
+            file: file.to_owned(),
+            arguments: arguments.into(),
+            dollar_zero,
+            declared: Default::default(),
+        }
+    }
+}
+
+/// Fills one canvas.
+struct Builder<'a> {
+    /// The box that the canvas belongs to.
+    site: Site<'a>,
+    library: &'a mut Library,
+    canvas: &'a Canvas,
+    file: Symbol,
+}
+
+impl Builder<'_> {
+    fn error(&self, line: u32, message: impl std::fmt::Display) {
+        self.site.world.report(
+            Severity::Error,
+            Origin { file: self.file, line, label: Symbol::EMPTY },
+            message,
+        );
+    }
+
+    fn fill_file(&mut self, document: &Document) {
+        for skipped in &document.skipped {
+            self.error(skipped.span.line, &skipped.message);
+        }
+        self.fill(&document.root);
+    }
+
+    fn fill(&mut self, source: &patch::Canvas) {
+        source.declarations.iter().for_each(|flags| self.declare(flags));
+        for item in &source.items {
+            if self.add(item).is_none() {
+                let limit = Arena::<Node>::CAPACITY;
+                return self
+                    .site
+                    .world
+                    .host()
+                    .error(format_args!("the patch is over the limit of {limit} boxes"));
+            }
+        }
+        self.canvas.sort_ports(self.site.world);
+        let mut made = FxHashSet::default();
+        for wire in &source.wires {
+            if let Err(problem) = self.connect(wire, &mut made) {
+                let Wire { from, outlet, to, inlet, span } = wire;
+                self.error(
+                    span.line,
+                    format_args!(
+                        "cannot make the wire `connect {from} {outlet} {to} {inlet}`: {problem}"
+                    ),
+                );
+            }
+        }
+    }
+
+    fn declare(&self, flags: &Record) {
+        let scope = self.canvas.scope.as_ref().unwrap_or_else(|| self.site.scope());
+        for pair in flags.words.windows(2) {
+            if let (Some("-path" | "-stdpath"), Some(folder)) = (pair[0].symbol(), pair[1].symbol())
+            {
+                let roots = self.site.world.setup.search_paths.iter().map(PathBuf::as_path);
+                let mut places =
+                    std::iter::once(scope.folder()).chain(roots).map(|root| root.join(folder));
+                scope.declared.borrow_mut().extend(places.find(|place| place.is_dir()));
+            }
+        }
+    }
+
+    /// `None` when the patch has no room for another box.
+    fn add(&mut self, item: &Item) -> Option<()> {
+        let world = self.site.world;
+        let origin = Origin {
+            file: self.file,
+            line: item.span.line,
+            label: self.site.intern(&item.label()),
+        };
+        let node = world
+            .nodes
+            .push(|id| Node::new(NodeId(id), self.canvas.id, origin, item.position.x))?;
+        self.canvas.boxes.borrow_mut().push(node.id);
+        let site = Site { world, node };
+        let mut creation = Creation::new(site, self.library);
+        if let Some(object) = creation.make(item) {
+            creation.install(object);
+        }
+        for record in &item.saved {
+            let atoms: Vec<_> = record.iter().map(|word| site.atom(word)).collect();
+            world.cascade(node, || {
+                node.object().map_or((), |object| object.restore(&mut Context::new(site), &atoms))
+            });
+        }
+        Some(())
+    }
+
+    fn connect(&self, wire: &Wire, made: &mut FxHashSet<Connection>) -> Result<(), String> {
+        let (world, boxes) = (self.site.world, self.canvas.boxes.borrow());
+        let &Wire { from, outlet, to, inlet, .. } = wire;
+        let find = |index: usize| {
+            let node = boxes.get(index).and_then(|&id| world.node(id));
+            node.ok_or_else(|| {
+                format!("there is no box {index}; this canvas has {}, counted from 0", boxes.len())
+            })
+        };
+        let (source, target) = (find(from)?, find(to)?);
+        let label = |node: &Node| self.site.text(node.origin.label);
+        // A box that failed has been reported, and its wires would only say the same again.
+        if [source, target]
+            .iter()
+            .any(|node| node.object().is_none() && label(node).starts_with('['))
+        {
+            return Ok(());
+        }
+        let visible = |port: Option<&(PortKind, _)>| {
+            port.map(|(kind, _)| *kind).filter(|kind| !kind.is_hidden())
+        };
+        let out_kind = visible(source.shape().outlets.get(outlet))
+            .ok_or_else(|| format!("{} has no outlet {outlet}, counted from 0", label(source)))?;
+        let in_kind = visible(target.shape().inlets.get(inlet))
+            .ok_or_else(|| format!("{} has no inlet {inlet}, counted from 0", label(target)))?;
+        let is_signal = out_kind.is_signal();
+        if is_signal && !in_kind.is_signal() {
+            return Err(format!(
+                "{} gives a signal, but inlet {inlet} of {} takes only messages",
+                label(source),
+                label(target)
+            ));
+        }
+        let connection = Connection { from, outlet, to, inlet, is_signal };
+        if !made.insert(connection) {
+            return Err("these ports are wired already".into());
+        }
+        self.canvas.connections.borrow_mut().push(connection);
+        if !is_signal {
+            // Wires go straight to a subpatch's port boxes.
+            let (source, outlet) =
+                through_port(world, source, outlet, |canvas| canvas.outlets.borrow()[outlet]);
+            let (target, inlet) =
+                through_port(world, target, inlet, |canvas| canvas.inlets.borrow()[inlet]);
+            target.steerable.set(true);
+            world
+                .add_wire(source, outlet, target.id, inlet)
+                .ok_or("the patch is over the limit on wires")?;
+        }
+        Ok(())
+    }
+}
+
+fn through_port<'a>(
+    world: &'a World,
+    node: &'a Node,
+    port: usize,
+    pick: impl Fn(&Canvas) -> NodeId,
+) -> (&'a Node, usize) {
+    let inner =
+        node.get::<Subpatch>().and_then(|subpatch| world.node(pick(world.canvas(subpatch.canvas))));
+    inner.map_or((node, port), |inner| (inner, 0))
+}
+
+/// Handed to a class's constructor.
+pub struct Creation<'a> {
+    site: Site<'a>,
+    library: &'a mut Library,
+    /// Which of the class's names the box was made by.
+    pub name: &'static str,
+    levels: Vec<(usize, f32)>,
+}
+
+impl<'a> Deref for Creation<'a> {
+    type Target = Site<'a>;
+
+    fn deref(&self) -> &Site<'a> {
+        &self.site
+    }
+}
+
+type Made = Result<Box<dyn Object>, String>;
+
+impl<'a> Creation<'a> {
+    fn new(site: Site<'a>, library: &'a mut Library) -> Self {
+        Self { site, library, name: "", levels: Vec::new() }
+    }
+
+    /// What a signal or level inlet reads as until it gets a float. Otherwise that is 0.
+    pub fn start_level(&mut self, inlet: usize, value: f32) {
+        self.levels.push((inlet, value));
+    }
+
+    /// `None` for what has no behaviour.
+    fn make(&mut self, item: &Item) -> Option<Made> {
+        let class = match &item.kind {
+            ItemKind::Comment | ItemKind::Scalar => return None,
+            ItemKind::Subpatch(source) => return Some(self.subpatch(source)),
+            ItemKind::Message => {
+                let atoms: Vec<_> = item.words.iter().map(|word| self.atom(word)).collect();
+                return Some(self.create("#message", &atoms));
+            }
+            ItemKind::Object => return self.object(&self.expanded(&item.words)),
+            ItemKind::NumberBox => "#floatatom",
+            ItemKind::SymbolBox => "#symbolatom",
+            ItemKind::ListBox => "#listbox",
+            ItemKind::Array => "#array",
+        };
+        Some(self.create(class, &self.expanded(&item.words)))
+    }
+
+    fn expanded(&self, words: &[Word]) -> Vec<Atom> {
+        words.iter().map(|word| self.expand_in_canvas(self.atom(word))).collect()
+    }
+
+    fn object(&mut self, atoms: &[Atom]) -> Option<Made> {
+        let Atom::Symbol(first) = *atoms.first()? else {
+            return Some(self.create(if atoms.len() > 1 { "pack" } else { "float" }, atoms));
+        };
+        let name = self.text(first).to_string();
+        let two_words = atoms
+            .get(1)
+            .and_then(|second| second.symbol())
+            .map(|second| format!("{name} {}", self.text(second)));
+        let is_class = |name: &str| {
+            !name.starts_with('#') && self.library.registry.get(Symbol::of(name)).is_some()
+        };
+        Some(match two_words {
+            Some(two_words) if is_class(&two_words) => self.create(&two_words, &atoms[2..]),
+            _ if is_class(&name) => self.create(&name, &atoms[1..]),
+            _ => self.find_abstraction(&name).and_then(|file| {
+                let canvas = self.instantiate(&file, &atoms[1..])?;
+                Ok(Box::new(Subpatch::around(self.world, canvas)) as Box<dyn Object>)
+            }),
+        })
+    }
+
+    fn create(&mut self, name: &str, atoms: &[Atom]) -> Made {
+        let (name, class) =
+            self.library.registry.get(Symbol::of(name)).ok_or("santoor has no such object")?;
+        self.name = name;
+        (class.create)(self, atoms)
+    }
+
+    fn install(self, object: Made) {
+        let (world, node) = (self.world, self.node);
+        match object {
+            Ok(object) => node.install(object),
+            Err(reason) => return self.error(reason),
+        }
+        let inlets = &node.shape().inlets;
+        if inlets.iter().any(|(kind, _)| kind.has_level()) {
+            let first = world.levels.borrow().len();
+            world.levels.borrow_mut().resize(first + inlets.len(), 0.0);
+            node.first_level.set(Some(first as u32));
+        }
+        for &(inlet, value) in &self.levels {
+            self.set_level(inlet, value);
+        }
+    }
+
+    pub(super) fn find_abstraction(&self, name: &str) -> Result<PathBuf, String> {
+        files::find_abstraction(&self.search_folders(), name).ok_or_else(|| {
+            format!("there is no object `{name}` and no file {name}.pd; check the spelling, or add its folder with --path")
+        })
+    }
+
+    /// Builds one instance of an abstraction inside this box.
+    pub(super) fn instantiate(
+        &mut self,
+        file: &Path,
+        arguments: &[Atom],
+    ) -> Result<&'a Canvas, String> {
+        // Compared as real paths, because `./` in a name makes the path longer at each level.
+        let real = |path: &Path| path.canonicalize().ok();
+        let is_same =
+            |other: &Path| other.file_name() == file.file_name() && real(other) == real(file);
+        if self
+            .enclosing()
+            .filter_map(|canvas| canvas.scope.as_ref())
+            .any(|scope| is_same(&scope.file))
+        {
+            return Err(format!("the abstraction {} contains itself", file.display()));
+        }
+        let document =
+            self.library.document(file).map_err(|problem| format!("cannot load it: {problem}"))?;
+        let path_key = self.path_key();
+        let scope = Scope::new(file, arguments, self.library.lineage.dollar_zero(path_key));
+        let (canvas, file) =
+            (self.new_canvas(Some(scope), path_key)?, self.intern(&file.to_string_lossy()));
+        Builder { site: self.site, library: self.library, canvas, file }.fill_file(&document);
+        Ok(canvas)
+    }
+
+    fn subpatch(&mut self, source: &patch::Canvas) -> Made {
+        let path_key = self.path_key();
+        let canvas = self.new_canvas(None, path_key)?;
+        Builder {
+            site: self.site,
+            library: self.library,
+            canvas,
+            file: self.site.node.origin.file,
+        }
+        .fill(source);
+        Ok(Box::new(Subpatch::around(self.world, canvas)))
+    }
+
+    fn path_key(&mut self) -> u64 {
+        let key = FxBuildHasher.hash_one((self.canvas().path_key, self.node.origin.label));
+        let twins = self.library.twins.entry(key).or_default();
+        *twins += 1;
+        FxBuildHasher.hash_one((key, *twins))
+    }
+
+    pub(super) fn new_canvas(
+        &self,
+        scope: Option<Scope>,
+        path_key: u64,
+    ) -> Result<&'a Canvas, String> {
+        if self.enclosing().count() >= pd::MAX_NESTING {
+            return Err(format!(
+                "subpatches and abstractions are nested beyond the limit of {}",
+                pd::MAX_NESTING
+            ));
+        }
+        let canvas = self
+            .world
+            .canvases
+            .push(|id| Canvas::new(CanvasId(id), Some(self.node.canvas), scope, path_key));
+        canvas.ok_or_else(|| {
+            format!("the patch is over the limit of {} canvases", Arena::<Canvas>::CAPACITY)
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! The running patch: class declarations, boxes and wires, names, clocks and budgets.
+//!
+//! `docs/internals.md` explains the object model and how to add a class.
+
+mod arena;
+mod arguments;
+mod budget;
+mod build;
+mod canvas;
+mod class;
+mod clock;
+mod context;
+mod declare;
+mod dispatch;
+mod dollars;
+mod names;
+mod node;
+pub mod outbox;
+mod scratch;
+pub mod signal;
+mod state;
+pub mod structure;
+mod wires;
+mod world;
+
+pub use build::{Creation, Library, Lineage};
+pub use canvas::{Canvas, CanvasId, Connection};
+pub use class::{Class, Object, PortKind, Registry};
+pub use clock::{Due, Time};
+pub use node::{Node, NodeId, Origin};
+pub use state::Carry;
+pub use world::{Setup, World};
+
+/// What a file of classes needs.
+pub mod prelude {
+    pub use super::arguments::Nth;
+    pub use super::build::Creation;
+    pub use super::class::{Class, Declared, Object, PortKind};
+    pub use super::clock::{Due, Time};
+    pub use super::context::{Context, Site};
+    pub(crate) use super::declare::class;
+    pub use super::node::NodeId;
+    pub(crate) use super::state::state_fields;
+    pub use super::state::{State, Store};
+    pub use crate::atom::{Atom, Message, Symbol};
+    pub use std::cell::Cell;
+}
+
+/// What the expansion of [`declare::class`] refers to.
+pub mod table {
+    pub use super::arguments::{Arguments, FromArguments};
+    pub use super::class::{Argument, Built, Method, Port, Shape};
+    pub use super::dispatch::{Methods, dispatch};
+}

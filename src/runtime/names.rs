@@ -1,0 +1,114 @@
+//! Names. One symbol can stand for any number of receivers, arrays, buses and delay lines at once.
+
+use super::budget::Excess;
+use super::context::{Context, Site};
+use super::node::{Node, NodeId};
+use super::world::World;
+use crate::atom::{Message, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::any::Any;
+use std::cell::RefCell;
+
+#[derive(Clone, Copy)]
+struct Binding {
+    node: NodeId,
+    inlet: u32,
+    open_to_network: bool,
+}
+
+#[derive(Default)]
+pub struct Names {
+    /// Oldest first.
+    bindings: RefCell<FxHashMap<Symbol, Vec<Binding>>>,
+    /// The names that were made from a `$0`.
+    pub(super) private: RefCell<FxHashSet<Symbol>>,
+}
+
+impl World {
+    /// Reaches everything of that name, newest first. False if there is nothing.
+    #[inline]
+    pub fn send_to(&self, name: Symbol, message: Message<'_>) -> bool {
+        self.deliver(name, message, false)
+    }
+
+    /// Like [`World::send_to`], but reaches only receivers and controls, and no `$0` name.
+    pub fn send_from_network(&self, name: Symbol, message: Message<'_>) -> bool {
+        !self.names.private.borrow().contains(&name) && self.deliver(name, message, true)
+    }
+
+    fn deliver(&self, name: Symbol, message: Message<'_>, from_network: bool) -> bool {
+        let (mut left, mut reached) = (usize::MAX, false);
+        while left > 0 {
+            // A receiver may rename itself or others, so the list is looked up afresh for each.
+            let binding = {
+                let names = self.names.bindings.borrow();
+                let Some(bindings) = names.get(&name).filter(|bindings| !bindings.is_empty())
+                else {
+                    break;
+                };
+                left = left.min(bindings.len()) - 1;
+                bindings[left]
+            };
+            if let Some(node) =
+                self.node(binding.node).filter(|_| binding.open_to_network || !from_network)
+            {
+                reached = true;
+                node.receive(self, binding.inlet as usize, message);
+            }
+        }
+        reached
+    }
+}
+
+impl Context<'_> {
+    /// Sends to everything of that name. False if there is nothing.
+    #[inline]
+    pub fn send_to(&mut self, name: Symbol, message: Message<'_>) -> bool {
+        let headroom = &self.world.budget.name_headroom;
+        let Some(left) = headroom.get().checked_sub(1) else {
+            self.cut(Excess::Depth);
+            return true;
+        };
+        headroom.set(left);
+        let reached = !self.spend(1) || self.world.send_to(name, message);
+        headroom.set(left + 1);
+        reached
+    }
+}
+
+impl<'a> Site<'a> {
+    /// Has messages to `name` arrive at this inlet, and lets [`Site::find`] find the box.
+    pub fn bind(&self, name: Symbol, inlet: usize) {
+        self.add_binding(name, inlet, false);
+    }
+
+    /// Like [`Site::bind`], for the receivers and controls that OSC may reach too.
+    pub fn listen(&self, name: Symbol, inlet: usize) {
+        self.add_binding(name, inlet, true);
+    }
+
+    fn add_binding(&self, name: Symbol, inlet: usize, open_to_network: bool) {
+        let binding = Binding { node: self.node.id, inlet: inlet as u32, open_to_network };
+        self.world.names.bindings.borrow_mut().entry(name).or_default().push(binding);
+    }
+
+    pub fn unbind(&self, name: Symbol) {
+        if let Some(bindings) = self.world.names.bindings.borrow_mut().get_mut(&name) {
+            bindings.retain(|binding| binding.node != self.node.id);
+        }
+    }
+
+    pub fn is_bound(&self, name: Symbol) -> bool {
+        self.world.names.bindings.borrow().get(&name).is_some_and(|bindings| !bindings.is_empty())
+    }
+
+    /// The oldest box of that name that offers a `T`.
+    #[inline]
+    pub fn find<T: Any>(&self, name: Symbol) -> Option<(&'a Node, &'a T)> {
+        let world = self.world;
+        world.names.bindings.borrow().get(&name)?.iter().find_map(|binding| {
+            let node = world.node(binding.node)?;
+            Some((node, node.shared()?))
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! A box in a running patch: its object, and what the runtime keeps beside it.
+
+use super::canvas::CanvasId;
+use super::class::{Object, Shape};
+use super::clock::Due;
+use super::context::{Context, Site};
+use super::wires::Outlet;
+use super::world::World;
+use crate::atom::{Message, Symbol};
+use std::any::Any;
+use std::cell::{Cell, OnceCell};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub(super) u32);
+
+/// Where a box was written.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub file: Symbol,
+    /// 0 for the whole file.
+    pub line: u32,
+    /// The box as typed, before `$` is expanded.
+    pub label: Symbol,
+}
+
+/// The fields that every message reads come first, to share a cache line.
+#[repr(C)]
+pub struct Node {
+    /// Empty for a comment, for a box that failed, and while the object is being made.
+    object: OnceCell<Box<dyn Object>>,
+    pub(super) outlets: OnceCell<Box<[Outlet]>>,
+    pub id: NodeId,
+    /// Where the levels of its inlets start in the world's table.
+    pub(super) first_level: Cell<Option<u32>>,
+    /// Its place in Pd's signal order.
+    pub rank: Cell<u32>,
+    pub(super) due: Cell<Option<Due>>,
+    shape: OnceCell<Shape>,
+    pub canvas: CanvasId,
+    pub origin: Origin,
+    pub(super) x: i32,
+    /// Whether a message wire leads to it, so that it can be told to use another array or bus.
+    pub steerable: Cell<bool>,
+    pub(super) complaints: Cell<u8>,
+    pub(super) told_of_blocking: Cell<bool>,
+}
+
+impl Node {
+    pub(super) fn new(id: NodeId, canvas: CanvasId, origin: Origin, x: i32) -> Self {
+        Self {
+            object: OnceCell::new(),
+            outlets: OnceCell::new(),
+            id,
+            first_level: Cell::new(None),
+            rank: Cell::new(0),
+            due: Cell::new(None),
+            shape: OnceCell::new(),
+            canvas,
+            origin,
+            x,
+            steerable: Cell::new(false),
+            complaints: Cell::new(0),
+            told_of_blocking: Cell::new(false),
+        }
+    }
+
+    pub(super) fn install(&self, object: Box<dyn Object>) {
+        let shape = self.shape.get_or_init(|| object.shape());
+        self.outlets.get_or_init(|| shape.outlets.iter().map(|_| Outlet::default()).collect());
+        self.object.get_or_init(|| object);
+    }
+
+    #[inline(always)]
+    pub fn object(&self) -> Option<&dyn Object> {
+        self.object.get().map(Box::as_ref)
+    }
+
+    /// The object, if it is of this class.
+    #[inline(always)]
+    pub fn get<T: Object>(&self) -> Option<&T> {
+        (self.object()? as &dyn Any).downcast_ref()
+    }
+
+    /// What the box offers to others under its names, if it is a `T`.
+    #[inline]
+    pub fn shared<T: Any>(&self) -> Option<&T> {
+        let object = self.object()?;
+        object.shared().unwrap_or(object).downcast_ref()
+    }
+
+    #[inline]
+    pub fn shape(&self) -> &Shape {
+        const PORTLESS: &Shape = &Shape { inlets: Vec::new(), outlets: Vec::new() };
+        self.shape.get().unwrap_or(PORTLESS)
+    }
+
+    /// Where the world's table keeps the last float that a signal or level inlet got.
+    #[inline(always)]
+    pub fn level_index(&self, inlet: usize) -> Option<usize> {
+        let first = self.first_level.get()?;
+        self.shape().inlets.get(inlet)?.0.has_level().then_some(first as usize + inlet)
+    }
+
+    #[inline(always)]
+    pub fn receive(&self, world: &World, inlet: usize, message: Message<'_>) {
+        if let Some(object) = self.object() {
+            object.receive(&mut Context::new(Site { world, node: self }), inlet, message);
+        }
+    }
+}

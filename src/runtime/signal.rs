@@ -1,0 +1,217 @@
+//! What a signal class implements, and what its kernel is handed.
+
+use super::class::Object;
+use super::context::Site;
+use super::node::NodeId;
+use super::world::World;
+use crate::dsp::pool::{AllPorts, Ports};
+use fearless_simd::{Level, Simd, dispatch};
+use std::any::TypeId;
+use std::ops::{Deref, DerefMut};
+use std::slice;
+
+/// The block size and rate that a canvas runs at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Format {
+    pub frames: usize,
+    /// In Hz. As in Pd, overlap counts as a higher rate.
+    pub rate: f32,
+    pub overlap: usize,
+}
+
+/// The kinds of thing that signal boxes share by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Resource {
+    Array,
+    DelayLine,
+    Send,
+    Catch,
+}
+
+/// A box's use of something shared. The scheduler keeps Pd's order between an exclusive use and
+/// any other, and is free to batch the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    pub resource: Resource,
+    /// The box that holds it. `None` stands for any of its kind.
+    pub holder: Option<NodeId>,
+    pub exclusive: bool,
+}
+
+/// Handed to [`Kernel::prepare`].
+pub struct Link<'a> {
+    pub format: Format,
+    site: Site<'a>,
+    uses: &'a mut Vec<Use>,
+}
+
+impl<'a> Link<'a> {
+    pub fn new(site: Site<'a>, format: Format, uses: &'a mut Vec<Use>) -> Self {
+        Self { format, site, uses }
+    }
+
+    /// Declares reading, or adding to a sum, where the order among such users makes no difference.
+    pub fn shares(&mut self, resource: Resource, holder: Option<NodeId>) {
+        self.declare(resource, holder, false);
+    }
+
+    pub fn changes(&mut self, resource: Resource, holder: Option<NodeId>) {
+        self.declare(resource, holder, true);
+    }
+
+    /// A box that can get a `set` message is ordered against everything of that kind, so that
+    /// `set` needs no new plan.
+    fn declare(&mut self, resource: Resource, holder: Option<NodeId>, exclusive: bool) {
+        let node = self.site.node;
+        if node.steerable.get() && resource != Resource::DelayLine && holder != Some(node.id) {
+            self.uses.push(Use { resource, holder: None, exclusive });
+        } else if holder.is_some() {
+            self.uses.push(Use { resource, holder, exclusive });
+        }
+    }
+}
+
+impl<'a> Deref for Link<'a> {
+    type Target = Site<'a>;
+
+    fn deref(&self) -> &Site<'a> {
+        &self.site
+    }
+}
+
+/// The signal side of a class. A node's inputs are its signal and level inlets, in order.
+pub trait Kernel: 'static {
+    /// Called in Pd's order whenever the signal graph is rebuilt: the time to look up names and
+    /// to size buffers. It must not allocate if nothing has changed.
+    fn prepare(&self, _link: &mut Link<'_>) {}
+
+    /// Computes one block of up to sixteen independent nodes. Mark it, and all SIMD code that it
+    /// calls, `#[inline(always)]`: it is compiled once for each instruction set.
+    fn run<S: Simd>(simd: S, batch: Batch<'_>);
+}
+
+/// A kernel with its type erased. Nodes with equal ids can share a call.
+#[derive(Clone, Copy)]
+pub struct Routine {
+    pub id: TypeId,
+    pub run: fn(Level, Batch<'_>),
+}
+
+impl Routine {
+    pub fn of<K: Kernel>() -> Self {
+        Self {
+            id: TypeId::of::<K>(),
+            run: |level, batch| dispatch!(level, simd => K::run(simd, batch)),
+        }
+    }
+}
+
+pub trait Signal {
+    fn link(&self, link: &mut Link<'_>);
+    fn routine(&self) -> Routine;
+}
+
+impl<K: Kernel> Signal for K {
+    fn link(&self, link: &mut Link<'_>) {
+        self.prepare(link);
+    }
+
+    fn routine(&self) -> Routine {
+        Routine::of::<K>()
+    }
+}
+
+/// The nodes of one kernel call. Those that are switched off are silenced and left out.
+pub struct Batch<'a> {
+    pub world: &'a World,
+    pub format: Format,
+    ports: AllPorts<'a>,
+    nodes: slice::Iter<'a, NodeId>,
+    /// A bit for each node still to come, set if it is switched off.
+    off: u32,
+}
+
+impl<'a> Batch<'a> {
+    #[inline(always)]
+    pub fn new(
+        world: &'a World,
+        format: Format,
+        ports: AllPorts<'a>,
+        nodes: &'a [NodeId],
+        off: u32,
+    ) -> Self {
+        Self { world, format, ports, nodes: nodes.iter(), off }
+    }
+
+    /// Each node with its object and site. Kernels with no state iterate over the batch itself.
+    #[inline(always)]
+    pub fn objects<T: Object>(self) -> Objects<'a, T> {
+        Objects(self, std::marker::PhantomData)
+    }
+}
+
+impl<'a> Iterator for Batch<'a> {
+    type Item = Lane<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Lane<'a>> {
+        loop {
+            let (mut ports, node) = (self.ports.next()?, *self.nodes.next()?);
+            let is_off = self.off & 1 == 1;
+            self.off >>= 1;
+            if !is_off {
+                return Some(Lane { ports, node });
+            }
+            ports.silence();
+        }
+    }
+}
+
+pub struct Objects<'a, T>(Batch<'a>, std::marker::PhantomData<&'a T>);
+
+impl<'a, T: Object> Iterator for Objects<'a, T> {
+    type Item = (&'a T, Site<'a>, Lane<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (world, lane) = (self.0.world, self.0.next()?);
+        let node = world.node(lane.node)?;
+        Some((node.get()?, Site { world, node }, lane))
+    }
+}
+
+/// One node of a batch.
+pub struct Lane<'a> {
+    ports: Ports<'a>,
+    node: NodeId,
+}
+
+impl<'a> Deref for Lane<'a> {
+    type Target = Ports<'a>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Ports<'a> {
+        &self.ports
+    }
+}
+
+impl DerefMut for Lane<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.ports
+    }
+}
+
+/// The signal plan, as far as the runtime knows it.
+pub trait Chain: Send {
+    /// Computes one block.
+    fn run(&mut self, world: &World);
+
+    /// Computes one block of the canvas that this `[switch~]` governs, though it is off.
+    fn run_switched(&mut self, world: &World, switch: NodeId);
+
+    /// Prepares every node again, without allocating. False if the plan no longer fits.
+    fn relink(&mut self, world: &World) -> bool;
+}
+
+pub type Planner = fn(&World) -> Box<dyn Chain>;

@@ -1,0 +1,24 @@
+//! The classes that give a patch its structure, which building and scheduling must know by type.
+
+mod block;
+mod clone;
+mod ports;
+mod subpatch;
+
+use super::prelude::{Class, Declared};
+pub use block::{Block, Blocking};
+pub use clone::Cloner;
+pub use ports::{Gateway, SignalInlet, SignalOutlet};
+pub use subpatch::Subpatch;
+
+pub const CLASSES: &[&Class] = &[
+    Subpatch::CLASS,
+    subpatch::Declare::CLASS,
+    subpatch::Host::CLASS,
+    Cloner::CLASS,
+    Block::CLASS,
+    ports::Inlet::CLASS,
+    ports::Outlet::CLASS,
+    SignalInlet::CLASS,
+    SignalOutlet::CLASS,
+];

@@ -1,0 +1,175 @@
+//! The boxes inside a canvas that are its ports from outside.
+
+use crate::dsp::reblock::{Crossing, Upsampling};
+use crate::runtime::prelude::*;
+use crate::runtime::signal::{Batch, Kernel};
+use fearless_simd::Simd;
+
+pub struct Inlet;
+
+class! {
+    /// A message inlet of this subpatch or abstraction.
+    Inlet as "inlet" {
+        new();
+        inlets {
+            /// The inlet on the parent.
+            outside: Hidden {
+                /// Passes through unchanged.
+                anything(message: Message) => pass,
+            }
+        }
+        outlets {
+            /// What the parent sent.
+            message,
+        }
+    }
+}
+
+impl Inlet {
+    fn new(creation: &mut Creation) -> Self {
+        creation.canvas().inlets.borrow_mut().push(creation.node.id);
+        Self
+    }
+
+    fn pass(&self, cx: &mut Context, message: Message) {
+        cx.send(0, message);
+    }
+}
+
+pub struct Outlet;
+
+class! {
+    /// A message outlet of this subpatch or abstraction.
+    Outlet as "outlet" {
+        new();
+        inlets {
+            /// What to send to the parent.
+            message {
+                /// Passes through unchanged.
+                anything(message: Message) => pass,
+            }
+        }
+        outlets {
+            /// The outlet on the parent.
+            outside: Hidden,
+        }
+    }
+}
+
+impl Outlet {
+    fn new(creation: &mut Creation) -> Self {
+        creation.canvas().outlets.borrow_mut().push(creation.node.id);
+        Self
+    }
+
+    fn pass(&self, cx: &mut Context, message: Message) {
+        cx.send(0, message);
+    }
+}
+
+/// Buffers a signal port of a canvas that has its own block size. Any other is just a wire.
+pub struct Gateway {
+    pub crossing: Store<Crossing>,
+    pub method: Upsampling,
+}
+
+impl Gateway {
+    fn new(method: Option<Atom>) -> Self {
+        let method = match method.and_then(Atom::symbol) {
+            Some(name) if name == Symbol::of("pad") => Upsampling::Pad,
+            Some(name) if name == Symbol::of("lin") || name == Symbol::of("linear") => {
+                Upsampling::Linear
+            }
+            _ => Upsampling::Hold,
+        };
+        Self { crossing: Store::default(), method }
+    }
+}
+
+pub struct SignalInlet {
+    gateway: Gateway,
+    forwards: bool,
+}
+
+class! {
+    /// A signal inlet of this subpatch or abstraction. The argument is `fwd`, or how to upsample:
+    /// `hold`, `lin` or `pad`.
+    SignalInlet as "inlet~" {
+        new(mode: Option<Atom>);
+        inlets {
+            /// The inlet on the parent.
+            outside: HiddenSignal {
+                /// Leaves by the right outlet, if the argument is `fwd`.
+                anything(message: Message) => forward,
+            }
+        }
+        outlets {
+            /// The parent's signal.
+            signal: Signal,
+            /// The parent's messages other than floats.
+            messages,
+        }
+        state { gateway.crossing }
+        hooks { signal: Self, shared: gateway }
+    }
+}
+
+impl SignalInlet {
+    fn new(creation: &mut Creation, mode: Option<Atom>) -> Self {
+        creation.canvas().inlets.borrow_mut().push(creation.node.id);
+        Self { gateway: Gateway::new(mode), forwards: mode == Some(Symbol::of("fwd").into()) }
+    }
+
+    fn forward(&self, cx: &mut Context, message: Message) {
+        if self.forwards {
+            cx.send(1, message);
+        } else {
+            cx.error(
+                "it got a message that is no number; write [inlet~ fwd] to pass such messages on",
+            );
+        }
+    }
+}
+
+impl Kernel for SignalInlet {
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch) {
+        for (this, site, mut lane) in batch.objects::<Self>() {
+            this.gateway.crossing.edit(&site).read(lane.output(0).samples());
+        }
+    }
+}
+
+pub struct SignalOutlet {
+    gateway: Gateway,
+}
+
+class! {
+    /// A signal outlet of this subpatch or abstraction. The argument says how to upsample: `hold`,
+    /// `lin` or `pad`.
+    SignalOutlet as "outlet~" {
+        new(mode: Option<Atom>);
+        inlets {
+            /// The signal for the parent.
+            signal: Signal {}
+        }
+        state { gateway.crossing }
+        hooks { signal: Self, shared: gateway }
+    }
+}
+
+impl SignalOutlet {
+    fn new(creation: &mut Creation, mode: Option<Atom>) -> Self {
+        creation.canvas().outlets.borrow_mut().push(creation.node.id);
+        Self { gateway: Gateway::new(mode) }
+    }
+}
+
+impl Kernel for SignalOutlet {
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch) {
+        for (this, site, lane) in batch.objects::<Self>() {
+            this.gateway.crossing.edit(&site).add(lane.input(0).samples());
+        }
+    }
+}

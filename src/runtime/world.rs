@@ -1,0 +1,292 @@
+//! One loaded patch and all that belongs to it. Nothing is global, so engines share nothing.
+
+use super::arena::Arena;
+use super::budget::Budget;
+use super::canvas::{Canvas, CanvasId};
+use super::clock::{Clocks, Due, Time};
+use super::context::{Context, Site};
+use super::names::Names;
+use super::node::{Node, NodeId};
+use super::outbox::Outbox;
+use super::scratch::Spares;
+use super::signal::{Chain, Format, Planner};
+use super::state::Carry;
+use super::wires::Hop;
+use crate::atom::{Atom, Message, Symbol, Symbols};
+use crate::dsp::BLOCK;
+use fearless_simd::Level;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+/// Samples in all arrays and delay lines of a patch together: 1 GiB.
+const MAX_SAMPLES: usize = 1 << 28;
+/// Room for the symbols that a patch makes while it plays: their count, and their bytes.
+const SPARE_SYMBOLS: (usize, usize) = (1 << 14, 1 << 19);
+
+#[derive(Clone)]
+pub struct Setup {
+    pub rate: f32,
+    pub input_channels: usize,
+    pub output_channels: usize,
+    pub search_paths: Vec<PathBuf>,
+    /// Whether blocks have deadlines. Offline, the engine waits for the disk and drops nothing.
+    pub real_time: bool,
+    pub max_depth: u32,
+    pub simd: Level,
+    /// The most nodes in one kernel call.
+    pub batch_size: usize,
+    pub planner: Planner,
+}
+
+/// How far the signal plan lags behind the patch.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Lag {
+    None,
+    Names,
+    Graph,
+}
+
+pub struct World {
+    pub setup: Setup,
+    pub(super) nodes: Arena<Node>,
+    pub(super) hops: Arena<Cell<Hop>>,
+    pub(super) canvases: Arena<Canvas>,
+    pub(super) common: Arena<Box<dyn Any + Send>>,
+    pub(super) budget: Budget,
+    pub(super) clocks: Clocks,
+    pub(super) names: Names,
+    pub(super) lists: Spares<Vec<Atom>>,
+    pub(super) strings: Spares<String>,
+    pub symbols: RefCell<Symbols>,
+    pub outbox: RefCell<Outbox>,
+    /// The last float that each signal or level inlet got.
+    pub levels: RefCell<Vec<f32>>,
+    /// One block for each channel of `[adc~]`, and of `[dac~]`.
+    pub input: RefCell<Box<[[f32; BLOCK]]>>,
+    pub output: RefCell<Box<[[f32; BLOCK]]>>,
+    chain: RefCell<Option<Box<dyn Chain>>>,
+    lag: Cell<Lag>,
+    dsp_is_on: Cell<bool>,
+    dsp_blocks: Cell<u64>,
+    has_started: Cell<bool>,
+    block_end: Cell<Time>,
+    samples_held: Cell<usize>,
+}
+
+impl World {
+    pub(super) fn new(setup: Setup) -> Self {
+        Self {
+            nodes: Arena::default(),
+            hops: Arena::default(),
+            canvases: Arena::default(),
+            common: Arena::default(),
+            budget: Budget::new(setup.max_depth),
+            clocks: Clocks::default(),
+            names: Names::default(),
+            lists: Spares::default(),
+            strings: Spares::default(),
+            symbols: RefCell::new(Symbols::new()),
+            outbox: RefCell::default(),
+            levels: RefCell::default(),
+            input: RefCell::new(vec![[0.0; BLOCK]; setup.input_channels].into()),
+            output: RefCell::new(vec![[0.0; BLOCK]; setup.output_channels].into()),
+            chain: RefCell::new(None),
+            lag: Cell::new(Lag::Graph),
+            dsp_is_on: Cell::new(false),
+            dsp_blocks: Cell::new(0),
+            has_started: Cell::new(false),
+            block_end: Cell::default(),
+            samples_held: Cell::new(0),
+            setup,
+        }
+    }
+
+    #[inline(always)]
+    pub fn node(&self, id: NodeId) -> Option<&Node> {
+        self.nodes.get(id.0)
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter()
+    }
+
+    pub fn canvas(&self, id: CanvasId) -> &Canvas {
+        self.canvases.get(id.0).unwrap_or_else(|| unreachable!("canvases are never removed"))
+    }
+
+    pub fn root(&self) -> &Canvas {
+        self.canvas(CanvasId(0))
+    }
+
+    /// The receiver `pd`, which stands for the whole patch where no box is to blame.
+    pub fn host(&self) -> Site<'_> {
+        let node = self.nodes.get(0).unwrap_or_else(|| unreachable!("it is the first node made"));
+        Site { world: self, node }
+    }
+
+    pub fn format(&self) -> Format {
+        Format { frames: BLOCK, rate: self.setup.rate, overlap: 1 }
+    }
+
+    /// Whether this call may be on an audio thread with a deadline.
+    pub fn is_live(&self) -> bool {
+        self.setup.real_time && self.has_started.get()
+    }
+
+    /// How many blocks of sound have been computed.
+    pub fn dsp_blocks(&self) -> u64 {
+        self.dsp_blocks.get()
+    }
+
+    /// Loadbangs, turns DSP on, and reserves what playing will need.
+    pub fn start(&self) {
+        self.root().loadbang(self);
+        self.cascade(self.host().node, || self.set_dsp(true));
+        self.with_chain(|_| {});
+        self.clocks.reserve(self.nodes.len());
+        self.make_room_for_symbols((0, 0));
+        if self.setup.real_time {
+            self.outbox.borrow_mut().stop_growing();
+        }
+        self.has_started.set(true);
+    }
+
+    /// Reserves for this many more symbols and bytes, and some to spare.
+    pub fn make_room_for_symbols(&self, (count, bytes): (usize, usize)) {
+        self.symbols.borrow_mut().reserve((count + SPARE_SYMBOLS.0, bytes + SPARE_SYMBOLS.1));
+    }
+
+    /// Runs one event and all that follows from it. False if that had to be cut off.
+    #[inline]
+    pub fn cascade(&self, cause: &Node, event: impl FnOnce()) -> bool {
+        let panicked = catch_unwind(AssertUnwindSafe(event)).is_err();
+        if panicked {
+            Site { world: self, node: cause }
+                .error("santoor met a bug of its own here; please report it");
+        }
+        !(self.budget.end_cascade() || panicked)
+    }
+
+    /// Starts a block, and says when it ends. Pd divides in f32, which decides events on the edge.
+    pub fn begin_block(&self) -> Time {
+        self.budget.begin_block();
+        let seconds = BLOCK as f32 / self.setup.rate;
+        self.block_end.set(Time(self.now().0 + f64::from(seconds) * Time::UNITS_PER_SECOND));
+        self.block_end.get()
+    }
+
+    /// Runs every clock that comes before `limit`, each at its own time, and moves on to `limit`.
+    pub fn run_until(&self, limit: Due) {
+        while let Some(node) = self.take_clock(limit) {
+            let site = Site { world: self, node };
+            let whole = self.cascade(node, || {
+                if let Some(object) = node.object().filter(|_| site.spend(1)) {
+                    object.tick(&mut Context::new(site));
+                }
+            });
+            // A runaway that has set itself again would keep this block from ever ending.
+            if !whole && site.clock().is_some_and(|due| due.time < self.block_end.get()) {
+                site.stop_clock();
+            }
+        }
+        self.clocks.now.set(limit.time);
+    }
+
+    /// Runs the block's remaining clocks, then computes its sound into `output`.
+    pub fn finish_block(&self) {
+        self.run_until(Due::start_of(self.block_end.get()));
+        self.output.borrow_mut().fill([0.0; BLOCK]);
+        if self.dsp_is_on.get() {
+            self.cascade(self.host().node, || self.with_chain(|chain| chain.run(self)));
+            self.dsp_blocks.set(self.dsp_blocks.get() + 1);
+        }
+    }
+
+    /// Brings the plan up to date and lends it out.
+    fn with_chain(&self, work: impl FnOnce(&mut dyn Chain)) {
+        let mut chain = self.chain.borrow_mut();
+        let fits = match self.lag.replace(Lag::None) {
+            Lag::None => true,
+            Lag::Names => chain.as_mut().is_some_and(|chain| chain.relink(self)),
+            Lag::Graph => false,
+        };
+        if !fits {
+            self.host().note_blocking("sorts its signal boxes again");
+            *chain = Some((self.setup.planner)(self));
+        }
+        if let Some(chain) = chain.as_mut() {
+            work(chain.as_mut());
+        }
+        self.clocks.skip_tickets(self.nodes.len());
+    }
+
+    pub fn set_dsp(&self, on: bool) {
+        if self.dsp_is_on.replace(on) != on {
+            self.relink();
+            let news = if on { "pd-dsp-started" } else { "pd-dsp-stopped" };
+            self.send_to(Symbol::of(news), Message::Bang);
+        }
+    }
+
+    /// Has signal boxes look their names up again before the next block, as Pd's rebuild does.
+    pub fn relink(&self) {
+        if self.lag.get() < Lag::Names {
+            self.lag.set(Lag::Names);
+        }
+    }
+
+    /// Has a new plan made before the next block.
+    pub fn replan(&self) {
+        self.lag.set(Lag::Graph);
+    }
+
+    /// False if DSP is off.
+    pub(super) fn run_switched(&self, switch: NodeId) -> bool {
+        if self.dsp_is_on.get() {
+            self.with_chain(|chain| chain.run_switched(self, switch));
+        }
+        self.dsp_is_on.get()
+    }
+
+    /// Takes the place of `old`. `trade` swaps running state in, once all times here are moved.
+    pub fn succeed(&self, old: &Self, trade: impl FnOnce()) {
+        for field in self.nodes().flat_map(Node::carried) {
+            field.postpone(old.now());
+        }
+        trade();
+        self.continue_clocks(old);
+        self.symbols.borrow_mut().merge(&old.symbols.borrow());
+        self.outbox.swap(&old.outbox);
+        self.input.swap(&old.input);
+        self.dsp_blocks.set(old.dsp_blocks.get());
+        self.dsp_is_on.set(old.dsp_is_on.get());
+        self.relink();
+    }
+}
+
+impl Node {
+    /// The fields that survive a reload: its clock, then those that its class declares.
+    pub fn carried(&self) -> impl Iterator<Item = &dyn Carry> {
+        let declared = (0..).map_while(|index| self.object()?.state(index));
+        std::iter::once(&self.due as &dyn Carry).chain(declared)
+    }
+}
+
+impl Site<'_> {
+    /// Asks to grow or shrink an array or delay line. A refusal is reported.
+    #[must_use]
+    pub fn may_resize(&self, from_samples: usize, to_samples: usize) -> bool {
+        let held = &self.world.samples_held;
+        let total = held.get().saturating_sub(from_samples).saturating_add(to_samples);
+        if total > MAX_SAMPLES {
+            self.error(format_args!(
+                "{to_samples} samples are too many: the memory limit for all arrays and delay lines is {MAX_SAMPLES}"
+            ));
+        } else {
+            held.set(total);
+        }
+        total <= MAX_SAMPLES
+    }
+}

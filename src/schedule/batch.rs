@@ -1,0 +1,101 @@
+//! Groups independent units of one kernel, and orders the groups.
+//!
+//! Units at the same depth of the dependency graph cannot depend on each other, and copies of a
+//! voice have the same depths whether they are clones, abstractions or pasted by hand.
+
+use super::flatten::{Source, Unit, Work};
+use super::links::Links;
+use crate::runtime::NodeId;
+use crate::runtime::signal::Resource;
+use petgraph::Direction::Incoming;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{DfsPostOrder, Reversed};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+type Dependencies = DiGraph<(), ()>;
+
+/// The units of each kernel call, in an order that they can run in.
+pub fn batches(units: &[Unit], links: &Links, batch_size: usize) -> Vec<Vec<usize>> {
+    let dependencies = dependencies(units, links);
+    let mut batches = DiGraph::<Vec<usize>, ()>::new();
+    let mut filling = FxHashMap::<_, NodeIndex>::default();
+    let (mut depths, mut batch_of) = (Vec::<usize>::new(), Vec::<NodeIndex>::new());
+    for (index, unit) in units.iter().enumerate() {
+        let earlier = dependencies.neighbors_directed(NodeIndex::new(index), Incoming);
+        let depth = earlier.map(|earlier| depths[earlier.index()] + 1).max().unwrap_or(0);
+        let batch = match &unit.work {
+            Work::Node(routine) | Work::Helper(routine) => {
+                let key = (routine.id, unit.inputs.len(), unit.outputs, depth);
+                let open =
+                    filling.get(&key).copied().filter(|&batch| batches[batch].len() < batch_size);
+                *filling
+                    .entry(key)
+                    .insert_entry(open.unwrap_or_else(|| batches.add_node(Vec::new())))
+                    .get()
+            }
+            Work::Reblocked(_) => batches.add_node(Vec::new()),
+        };
+        batches[batch].push(index);
+        depths.push(depth);
+        batch_of.push(batch);
+    }
+    for edge in dependencies.raw_edges() {
+        batches.add_edge(batch_of[edge.source().index()], batch_of[edge.target().index()], ());
+    }
+
+    // Running each batch as soon as its first unit's turn comes takes one group of voices to its
+    // end before the next starts, so that few buffers are alive and they stay in the cache.
+    let mut order = Vec::new();
+    let mut walk = DfsPostOrder::empty(Reversed(&batches));
+    for batch in batches.node_indices() {
+        walk.move_to(batch);
+        while let Some(ready) = walk.next(Reversed(&batches)) {
+            order.push(batches[ready].clone());
+        }
+    }
+    order
+}
+
+/// Who has touched one shared thing so far.
+#[derive(Default)]
+struct History {
+    changer: Option<usize>,
+    sharers_since: Vec<usize>,
+}
+
+/// Edges for wires, and for Pd's order among the users of each array, bus and delay line.
+fn dependencies(units: &[Unit], links: &Links) -> Dependencies {
+    let uses: Vec<_> = units.iter().map(|unit| links.uses_of(unit)).collect();
+    let steered: FxHashSet<_> = uses
+        .iter()
+        .flatten()
+        .filter(|used| used.holder.is_none())
+        .map(|used| used.resource)
+        .collect();
+    let mut histories = FxHashMap::<(Resource, Option<NodeId>), History>::default();
+    let mut graph = Dependencies::default();
+    for (index, (unit, uses)) in units.iter().zip(uses).enumerate() {
+        let this = graph.add_node(());
+        let mut earlier = Vec::new();
+        for source in &unit.inputs {
+            if let Source::Output { unit, .. } = source {
+                earlier.push(*unit);
+            }
+        }
+        for used in uses {
+            let holder = used.holder.filter(|_| !steered.contains(&used.resource));
+            let history = histories.entry((used.resource, holder)).or_default();
+            earlier.extend(history.changer);
+            if used.exclusive {
+                earlier.append(&mut history.sharers_since);
+                history.changer = Some(index);
+            } else {
+                history.sharers_since.push(index);
+            }
+        }
+        for earlier in earlier.into_iter().filter(|&earlier| earlier != index) {
+            graph.add_edge(NodeIndex::new(earlier), this, ());
+        }
+    }
+    graph
+}

@@ -1,0 +1,75 @@
+//! Gives each signal a buffer for as long as something has yet to read it.
+
+use super::flatten::{Source, Unit};
+use crate::dsp::pool::{Slot, Wiring};
+
+/// Never written.
+const SILENCE: Slot = 0;
+
+#[derive(Clone, Copy, Default)]
+struct Signal {
+    slot: Slot,
+    readers_left: usize,
+}
+
+pub struct Allocator {
+    /// By unit and output.
+    signals: Vec<Vec<Signal>>,
+    /// The most recently freed is reused first: it is still in the cache.
+    free: Vec<Slot>,
+    pub slots: usize,
+}
+
+impl Allocator {
+    pub fn new(units: &[Unit]) -> Self {
+        let mut signals: Vec<_> =
+            units.iter().map(|unit| vec![Signal::default(); unit.outputs]).collect();
+        for source in units.iter().flat_map(|unit| &unit.inputs) {
+            if let Source::Output { unit, output } = *source {
+                signals[unit][output].readers_left += 1;
+            }
+        }
+        Self { signals, free: Vec::new(), slots: 1 }
+    }
+
+    fn take(&mut self) -> Slot {
+        self.free.pop().unwrap_or_else(|| {
+            self.slots += 1;
+            self.slots as Slot - 1
+        })
+    }
+
+    /// Wires the next step. Also returns which buffers must be set from which levels before it.
+    pub fn wire(&mut self, units: &[Unit], batch: &[usize]) -> (Wiring, Box<[(Slot, u32)]>) {
+        let (mut nodes, mut levels, mut spent) = (Vec::new(), Vec::new(), Vec::new());
+        for &index in batch {
+            let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+            for source in &units[index].inputs {
+                inputs.push(match *source {
+                    Source::Silence => SILENCE,
+                    Source::Level(level) => {
+                        let slot = self.take();
+                        levels.push((slot, level as u32));
+                        slot
+                    }
+                    Source::Output { unit, output } => {
+                        let signal = &mut self.signals[unit][output];
+                        signal.readers_left -= 1;
+                        spent.extend((signal.readers_left == 0).then_some(signal.slot));
+                        signal.slot
+                    }
+                });
+            }
+            for output in 0..units[index].outputs {
+                let slot = self.take();
+                let signal = &mut self.signals[index][output];
+                signal.slot = slot;
+                spent.extend((signal.readers_left == 0).then_some(slot));
+                outputs.push(slot);
+            }
+            nodes.push((inputs, outputs));
+        }
+        self.free.extend(levels.iter().map(|(slot, _)| slot).chain(&spent));
+        (Wiring::new(&nodes), levels.into())
+    }
+}

@@ -1,0 +1,190 @@
+//! The finished plan, and the loop that runs it. It owns buffers but no state of the patch.
+
+use super::batch::batches;
+use super::buffers::Allocator;
+use super::flatten::{Flattened, Gate, Graph, Reblocked, Work, flatten};
+use super::links::Links;
+use crate::dsp::pool::{Pool, Ports, Slot, Wiring};
+use crate::runtime::prelude::Site;
+use crate::runtime::signal::{Batch, Chain, Format, Routine};
+use crate::runtime::structure::{Block, Gateway};
+use crate::runtime::{NodeId, World};
+
+pub struct Plan {
+    pub(super) program: Program,
+    gates: Vec<Gate>,
+    /// For each gate, whether its nodes run in this block.
+    open: Vec<bool>,
+    links: Links,
+}
+
+/// The steps of one block size.
+pub(super) struct Program {
+    format: Format,
+    pool: Pool,
+    pub steps: Vec<Step>,
+    gates: Vec<usize>,
+}
+
+pub(super) struct Step {
+    action: Action,
+    wiring: Wiring,
+    levels: Box<[(Slot, u32)]>,
+    pub nodes: Box<[NodeId]>,
+    gates: Box<[usize]>,
+    is_gated: bool,
+}
+
+enum Action {
+    Kernel(Routine),
+    Reblocked(Box<Reblocked<Program>>),
+}
+
+/// What all steps of one run need.
+struct Run<'a> {
+    world: &'a World,
+    levels: &'a [f32],
+    open: &'a [bool],
+}
+
+impl Plan {
+    pub fn new(world: &World) -> Self {
+        let Flattened { graph, gates, order } = flatten(world);
+        let links = Links::new(world, order);
+        let program = Program::new(graph, &links, world.setup.batch_size);
+        Self { program, open: vec![true; gates.len()], gates, links }
+    }
+
+    /// Opens gate `top`, and the gates inside it that are switched on.
+    fn open_gates(&mut self, world: &World, top: usize) {
+        for (index, gate) in self.gates.iter().enumerate() {
+            let is_on = || {
+                gate.switch
+                    .and_then(|id| world.node(id)?.get::<Block>())
+                    .is_some_and(|block| block.is_on.get())
+            };
+            self.open[index] = index == top || index > top && self.open[gate.parent] && is_on();
+        }
+    }
+}
+
+impl Chain for Plan {
+    fn run(&mut self, world: &World) {
+        self.open_gates(world, 0);
+        self.program.run(
+            &Run { world, levels: &world.levels.borrow(), open: &self.open },
+            world.dsp_blocks(),
+        );
+    }
+
+    fn run_switched(&mut self, world: &World, switch: NodeId) {
+        let Some(gate) = self.gates.iter().position(|gate| gate.switch == Some(switch)) else {
+            return;
+        };
+        self.open_gates(world, gate);
+        if let Some(program) = self.program.holder_of(gate) {
+            program.run(&Run { world, levels: &world.levels.borrow(), open: &self.open }, 0);
+        }
+    }
+
+    fn relink(&mut self, world: &World) -> bool {
+        self.links.renew(world)
+    }
+}
+
+impl Program {
+    fn new(Graph { format, units, gates }: Graph, links: &Links, batch_size: usize) -> Self {
+        let batches = batches(&units, links, batch_size);
+        let mut allocator = Allocator::new(&units);
+        let wirings: Vec<_> = batches.iter().map(|batch| allocator.wire(&units, batch)).collect();
+        let (places, mut works): (Vec<_>, Vec<_>) =
+            units.into_iter().map(|unit| ((unit.node, unit.gate), Some(unit.work))).unzip();
+        let steps = batches.iter().zip(wirings).filter_map(|(batch, (wiring, levels))| {
+            let action = match works[batch[0]].take()? {
+                Work::Node(routine) | Work::Helper(routine) => Action::Kernel(routine),
+                Work::Reblocked(canvas) => {
+                    let Reblocked { blocking, inlets, outlets, gate, inside } = *canvas;
+                    let inside = Self::new(inside, links, batch_size);
+                    Action::Reblocked(Box::new(Reblocked {
+                        blocking,
+                        inlets,
+                        outlets,
+                        gate,
+                        inside,
+                    }))
+                }
+            };
+            let (nodes, gates): (Vec<_>, Vec<_>) = batch.iter().map(|&unit| places[unit]).unzip();
+            let is_gated = gates.iter().any(|&gate| gate != 0);
+            Some(Step {
+                action,
+                wiring,
+                levels,
+                nodes: nodes.into(),
+                gates: gates.into(),
+                is_gated,
+            })
+        });
+        Self {
+            format,
+            steps: steps.collect(),
+            pool: Pool::new(allocator.slots, format.frames),
+            gates,
+        }
+    }
+
+    fn holder_of(&mut self, gate: usize) -> Option<&mut Self> {
+        if self.gates.contains(&gate) {
+            return Some(self);
+        }
+        self.steps.iter_mut().find_map(|step| match &mut step.action {
+            Action::Reblocked(canvas) => canvas.inside.holder_of(gate),
+            Action::Kernel(_) => None,
+        })
+    }
+
+    /// `count` is how many blocks of this size came before, which places the larger blocks inside.
+    fn run(&mut self, run: &Run, count: u64) {
+        for step in &mut self.steps {
+            let mut off = 0;
+            if step.is_gated || !run.open[0] {
+                off = step
+                    .gates
+                    .iter()
+                    .rev()
+                    .fold(0, |off, &gate| off << 1 | u32::from(!run.open[gate]));
+            }
+            for &(slot, level) in &step.levels {
+                self.pool.set_constant(slot, run.levels[level as usize]);
+            }
+            let mut batch =
+                Batch::new(run.world, self.format, self.pool.open(&step.wiring), &step.nodes, off);
+            match &mut step.action {
+                Action::Kernel(routine) => (routine.run)(run.world.setup.simd, batch),
+                Action::Reblocked(canvas) => {
+                    batch.next().map_or((), |mut lane| canvas.run(run, count, &mut lane))
+                }
+            }
+        }
+    }
+}
+
+impl Reblocked<Program> {
+    fn run(&mut self, run: &Run, count: u64, ports: &mut Ports) {
+        let world = run.world;
+        let gateway = |id: &NodeId| {
+            let node = world.node(*id)?;
+            Some((Site { world, node }, node.shared::<Gateway>()?))
+        };
+        for (index, (site, inlet)) in self.inlets.iter().filter_map(gateway).enumerate() {
+            inlet.crossing.edit(&site).push(ports.input(index).samples(), inlet.method);
+        }
+        let (period, repeats) = (self.blocking.period, self.blocking.repeats as u64);
+        if run.open[self.gate] && count.is_multiple_of(period) {
+            (0..repeats).for_each(|repeat| self.inside.run(run, count / period * repeats + repeat));
+        }
+        for (index, (site, outlet)) in self.outlets.iter().filter_map(gateway).enumerate() {
+            outlet.crossing.edit(&site).pull(ports.output(index).samples(), outlet.method);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! What the scheduler makes of whole patches.

@@ -30,6 +30,15 @@ mod objects;
 
 mod engine;
 
+#[cfg(feature = "cli")]
+mod host;
+
+#[cfg(feature = "cli")]
+mod cli;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::command_line;
 pub use engine::{Controller, Engine, Settings, Value, open};
 pub use patch::{Diagnostic, Severity};
 pub use runtime::outbox::Report;

@@ -1,0 +1,5 @@
+//! The `santoor` command.
+
+fn main() -> std::process::ExitCode {
+    santoor::command_line()
+}

@@ -1,7 +1,9 @@
 //! Everything that touches the disk: finding files, and reading patches, text and sound.
 
+mod output;
 mod search;
 mod text;
 
-pub use search::{find_abstraction, find_file};
+pub use output::{Output, write_file};
+pub use search::{find_abstraction, find_file, resolve};
 pub use text::{read_patch, read_text};

@@ -1,7 +1,8 @@
 //! The classes that work on messages.
 
+mod array;
 mod flow;
 
 use crate::runtime::Class;
 
-pub const FAMILIES: &[&[&Class]] = &[flow::CLASSES];
+pub const FAMILIES: &[&[&Class]] = &[array::CLASSES, flow::CLASSES];

@@ -1,0 +1,270 @@
+//! The box that holds an array, however it was written, and the messages to its name.
+
+use super::contents::{self, may_scan};
+use crate::atom::number;
+use crate::files;
+use crate::objects::table::Table;
+use crate::runtime::prelude::*;
+use crate::runtime::table::Shape;
+use std::io::Write;
+
+const DEFAULT_SIZE: usize = 100;
+const DEFAULT_CYCLE: usize = 512;
+/// What `[tabosc4~]` needs around a cycle: one point before it and two after.
+const GUARD_POINTS: usize = 3;
+#[expect(clippy::approx_constant, reason = "Pd's waveforms are made with this rough pi")]
+const TURN: f64 = 2.0 * 3.14159;
+
+pub struct Array {
+    table: Table,
+    name: Cell<Symbol>,
+    /// Only `[array define]` can be wired.
+    has_ports: bool,
+}
+
+/// How many arrays have been made without a name.
+#[derive(Default)]
+struct Nameless(Cell<u32>);
+
+class! {
+    /// Holds a row of numbers under a name: `array define [-k] NAME SIZE`, or `table NAME SIZE`,
+    /// which has no ports. The size is 100 unless it is given.
+    Array as "array define" | "array d" | "array" | "table" | "#array" {
+        new(arguments: &[Atom]);
+        inlets {
+            /// Takes the same messages as the array's name.
+            contents {
+                /// An index, then the values to store from there on.
+                list(index_and_values: &[Atom]) => store,
+                /// Sets every point to one value.
+                const(value: f32 = 0.0) => fill,
+                /// Changes the size. New points are 0.
+                resize(size: f32) => resize,
+                /// Scales the points so that the largest is this far from 0, or else 1.
+                normalize(peak: f32 = 1.0) => normalize,
+                /// A power of two, then the strengths of sine partials from the first. The array
+                /// becomes one cycle of that length, plus three points for `[tabosc4~]`.
+                sinesum(length_and_strengths: &[Atom]) => sum_sines,
+                /// Like `sinesum` with cosines, where the first strength is a constant offset.
+                cosinesum(length_and_strengths: &[Atom]) => sum_cosines,
+                /// Fills the array from a text file of numbers.
+                read(file: Symbol) => read,
+                /// Saves the array as a text file, a number to a line.
+                write(file: Symbol) => write,
+                /// Gives the array another name.
+                rename(name: Symbol) => rename,
+                /// Reports the name and size.
+                print() => describe,
+                /// Only changes how Pd draws the array.
+                bounds() => ignore,
+                /// Only changes how Pd draws the array.
+                xticks() => ignore,
+                /// Only changes how Pd draws the array.
+                yticks() => ignore,
+                /// Only changes how Pd draws the array.
+                xlabel() => ignore,
+                /// Only changes how Pd draws the array.
+                ylabel() => ignore,
+                /// Only changes how Pd draws the array.
+                style() => ignore,
+                /// Only changes how Pd draws the array.
+                width() => ignore,
+                /// Only changes how Pd draws the array.
+                color() => ignore,
+                /// Only changes how Pd draws the array.
+                vis() => ignore,
+                /// Only changes whether Pd lets the mouse edit the array.
+                edit() => ignore,
+                /// Only changes whether Pd saves the points with the patch.
+                keep() => ignore,
+                /// Only opens a window in Pd.
+                arrayviewlistnew() => ignore,
+                /// Only closes a window in Pd.
+                arrayviewclose() => ignore,
+            }
+        }
+        outlets {
+            /// Pd's pointer to the array. santoor has no pointers, and sends nothing here.
+            pointer [outlet_count],
+        }
+        state { table.samples }
+        hooks { shared: table, restore: restore_saved, kinds: hide_inlet }
+    }
+}
+
+/// What follows the flags of `[array define]`, which concern only saving and drawing.
+fn without_flags<'a>(site: &Site, mut atoms: &'a [Atom]) -> &'a [Atom] {
+    while let [Atom::Symbol(flag), rest @ ..] = atoms {
+        atoms = match (site.text(*flag).as_str(), rest) {
+            ("-k", _) => rest,
+            ("-yrange" | "-pix", [Atom::Float(_), Atom::Float(_), rest @ ..]) => rest,
+            (flag, _) if flag.starts_with('-') => {
+                site.error(format_args!(
+                    "`{flag}` is left out; the flags are -k, -yrange and -pix"
+                ));
+                rest
+            }
+            _ => break,
+        };
+    }
+    atoms
+}
+
+impl Array {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        if let ("array", [Atom::Symbol(function), ..]) = (creation.name, arguments) {
+            return Err(format!(
+                "[array] has no function `{}`; use define, size, sum, get, set, quantile, random, max or min",
+                creation.text(*function)
+            ));
+        }
+        let has_ports = creation.name.starts_with("array");
+        let arguments = if has_ports { without_flags(creation, arguments) } else { arguments };
+        let (name, rest) = match arguments {
+            [Atom::Symbol(name), rest @ ..] => (*name, rest),
+            // An unfilled `$1`.
+            [Atom::Float(0.0), rest @ ..] if !has_ports => (Self::invent_name(creation), rest),
+            _ => (Self::invent_name(creation), arguments),
+        };
+        let size = rest.first().and_then(|size| size.float()).filter(|size| *size >= 1.0);
+        let size = size.map_or(DEFAULT_SIZE, |size| size as usize);
+        let size = if creation.may_resize(0, size) { size } else { 1 };
+        creation.bind(name, 0);
+        let table = Table { samples: Store::new(vec![0.0; size]), feeds_signals: Cell::new(false) };
+        Ok(Self { table, name: Cell::new(name), has_ports })
+    }
+
+    fn invent_name(site: &Site) -> Symbol {
+        let Nameless(count) = site.common();
+        site.intern(&format!("table{}", count.replace(count.get() + 1)))
+    }
+
+    fn outlet_count(&self) -> usize {
+        self.has_ports.into()
+    }
+
+    fn hide_inlet(&self, shape: &mut Shape) {
+        if !self.has_ports {
+            shape.set_kinds(&[PortKind::Hidden], &[]);
+        }
+    }
+
+    fn restore_saved(&self, cx: &mut Context, record: &[Atom]) {
+        cx.receive(0, Message::from_words(record));
+    }
+
+    fn ignore(&self, _: &mut Context) {}
+
+    fn store(&self, cx: &mut Context, atoms: &[Atom]) {
+        let Some((index, values)) = atoms.split_first() else { return };
+        let index = index.float().unwrap_or(0.0);
+        let mut samples = self.table.samples.edit(cx);
+        // Values before the start of the array are dropped, like those after its end.
+        if let (Some(values), Some(samples)) =
+            (values.get(-index as usize..), samples.get_mut(index as usize..))
+        {
+            contents::copy_atoms(values, samples);
+        }
+    }
+
+    fn fill(&self, cx: &mut Context, value: f32) {
+        let mut samples = self.table.samples.edit(cx);
+        if may_scan(cx, samples.len()) {
+            samples.fill(value);
+        }
+    }
+
+    fn resize(&self, cx: &mut Context, size: f32) {
+        contents::resize(cx, &self.table, size as usize);
+    }
+
+    fn normalize(&self, cx: &mut Context, wanted: f32) {
+        let mut samples = self.table.samples.edit(cx);
+        let peak = contents::peak(&samples);
+        if may_scan(cx, samples.len()) && peak > 0.0 {
+            let gain = f64::from(if wanted > 0.0 { wanted } else { 1.0 }) / f64::from(peak);
+            samples.iter_mut().for_each(|sample| *sample = (f64::from(*sample) * gain) as f32);
+        }
+    }
+
+    fn sum_sines(&self, cx: &mut Context, atoms: &[Atom]) {
+        self.sum_partials(cx, atoms, |index, phase| ((index + 1.0) * phase).sin());
+    }
+
+    fn sum_cosines(&self, cx: &mut Context, atoms: &[Atom]) {
+        self.sum_partials(cx, atoms, |index, phase| (index * phase).cos());
+    }
+
+    fn sum_partials(&self, site: &Site, atoms: &[Atom], partial: impl Fn(f64, f64) -> f64) {
+        let [length, strengths @ ..] = atoms else { return Self::lacks_partials(site) };
+        if strengths.is_empty() {
+            return Self::lacks_partials(site);
+        }
+        let cycle = match length.float().unwrap_or(0.0) as i32 {
+            0 => DEFAULT_CYCLE,
+            length => 1 << length.max(1).ilog2(),
+        };
+        if !contents::resize(site, &self.table, cycle + GUARD_POINTS) {
+            return;
+        }
+        for (point, sample) in self.table.samples.edit(site).iter_mut().enumerate() {
+            if !site.spend(strengths.len()) {
+                break;
+            }
+            let phase = (point as f64 - 1.0) * TURN / cycle as f64;
+            *sample = strengths.iter().enumerate().fold(0.0, |sum, (index, strength)| {
+                sum + f64::from(strength.float().unwrap_or(0.0)) * partial(index as f64, phase)
+            }) as f32;
+        }
+    }
+
+    fn lacks_partials(site: &Site) {
+        site.error("give a length and then the strength of at least one partial");
+    }
+
+    fn read(&self, cx: &mut Context, file: Symbol) {
+        cx.note_blocking("reads a file");
+        let Some(path) = cx.find_file(&cx.text(file)) else { return };
+        match files::read_text(&path) {
+            Ok(text) => {
+                let mut values = leading_numbers(&text);
+                self.table.samples.edit(cx).fill_with(|| values.next().unwrap_or(0.0));
+            }
+            Err(error) => cx.error(format_args!("cannot read {}: {error}", path.display())),
+        }
+    }
+
+    fn write(&self, cx: &mut Context, file: Symbol) {
+        cx.note_blocking("writes a file");
+        let path = files::resolve(cx.scope().folder(), &cx.text(file));
+        let samples = self.table.samples.read(cx);
+        let written = files::write_file(&path, |output| {
+            samples
+                .iter()
+                .try_for_each(|&sample| writeln!(output, "{}", number::show(sample.into())))
+        });
+        if let Err(error) = written {
+            cx.error(format_args!("cannot write {}: {error}", path.display()));
+        }
+    }
+
+    fn rename(&self, cx: &mut Context, name: Symbol) {
+        cx.unbind(self.name.replace(name));
+        cx.bind(name, 0);
+    }
+
+    fn describe(&self, cx: &mut Context) {
+        let size = self.table.samples.read(cx).len();
+        cx.warn(format_args!("the array {} has {size} points", cx.text(self.name.get())));
+    }
+}
+
+/// Like C's `scanf`, stops where the text is no number, even inside a word such as `3;`.
+fn leading_numbers(text: &str) -> impl Iterator<Item = f32> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let (after, value) = nom::number::complete::double::<_, ()>(rest.trim_start()).ok()?;
+        rest = after;
+        Some(value as f32)
+    })
+}

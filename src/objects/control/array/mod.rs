@@ -1,0 +1,22 @@
+//! Arrays, and the classes that read and write them with messages.
+
+mod contents;
+mod define;
+mod point;
+mod range;
+
+use crate::runtime::prelude::*;
+
+pub const CLASSES: &[&Class] = &[
+    define::Array::CLASS,
+    point::Read::CLASS,
+    point::Interpolate::CLASS,
+    point::Write::CLASS,
+    range::Size::CLASS,
+    range::Sum::CLASS,
+    range::Get::CLASS,
+    range::Set::CLASS,
+    range::Quantile::CLASS,
+    range::Random::CLASS,
+    range::Extreme::CLASS,
+];

@@ -1,0 +1,4 @@
+//! The tests that use santoor from outside. They share one program, because linking is slow.
+
+mod answer;
+mod probes;

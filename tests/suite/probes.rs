@@ -1,0 +1,87 @@
+//! Replays every probe and benchmark patch against a recording of Pd's answer.
+
+use crate::answer::{self, Answer, CHANNELS, RATE, SUITES};
+use santoor::{Report, Settings};
+use std::path::Path;
+
+fn play(case: &Path, seconds: usize) -> Result<Answer, String> {
+    let scratch = answer::scratch_copy(case);
+    let mut settings = Settings::default();
+    settings.real_time = false;
+    let (mut engine, mut controller) = santoor::open(scratch.path().join("main.pd"), &settings)
+        .map_err(|problem| problem.to_string())?;
+    let (mut printed, mut sound) = (String::new(), vec![0.0; seconds * RATE * CHANNELS]);
+    for block in sound.chunks_mut(64 * CHANNELS) {
+        engine.process(&[], block);
+        while let Some(report) = controller.poll() {
+            if let Report::Print(line) = report {
+                printed += &(line + "\n");
+            }
+        }
+    }
+    Ok(Answer::new(&printed, &sound))
+}
+
+fn replay(case: &Path, seconds: usize) -> Result<(), String> {
+    let text = std::fs::read_to_string(case.join(answer::FILE_NAME)).ok();
+    let pd = text.as_deref().and_then(Answer::parse);
+    let pd = pd.ok_or("no readable recording; run `cargo run --example record_pd -- NAME`")?;
+    std::panic::catch_unwind(|| play(case, seconds)).map_err(|_| "panicked")??.compare(&pd)
+}
+
+fn replay_suite((suite, seconds): (&str, usize)) {
+    let cases = answer::cases(suite);
+    let verdict = |case: &Path| {
+        Some(format!("{}: {}", case.file_name()?.display(), replay(case, seconds).err()?))
+    };
+    let failures: Vec<_> = cases.iter().filter_map(|case| verdict(case)).collect();
+    assert!(!cases.is_empty());
+    assert!(
+        failures.is_empty(),
+        "{} of {} differ from Pd:\n{}",
+        failures.len(),
+        cases.len(),
+        failures.join("\n")
+    );
+}
+
+#[test]
+fn probes_agree_with_pd() {
+    replay_suite(SUITES[0]);
+}
+
+#[test]
+fn benchmark_patches_agree_with_pd() {
+    replay_suite(SUITES[1]);
+}
+
+#[test]
+fn a_recording_tells_waveforms_apart_at_minus_60_db() {
+    let tone = |gain: f32, delay: usize| -> Vec<f32> {
+        (0..RATE * CHANNELS)
+            .map(|at| gain * ((at / CHANNELS + delay) as f32 * 0.01).sin())
+            .collect()
+    };
+    let recording = Answer::parse(&Answer::new("", &tone(1.0, 0)).to_string()).unwrap();
+    let agrees = |sound: &[f32]| Answer::new("", sound).compare(&recording).is_ok();
+    assert!(agrees(&tone(1.0007, 0)));
+    assert!(!agrees(&tone(1.0014, 0)));
+    assert!(!agrees(&tone(-1.0, 0)));
+    assert!(!agrees(&tone(1.0, 1)));
+    assert!(!agrees(&tone(0.0, 0)));
+    for at in (0..RATE * CHANNELS).step_by(4999) {
+        let mut clicked = tone(1.0, 0);
+        clicked[at] += 1.0;
+        assert!(!agrees(&clicked), "a click at sample {at} went unheard");
+    }
+}
+
+#[test]
+fn a_recording_tells_printed_numbers_apart_at_four_digits() {
+    let recording = Answer::parse(&Answer::new("x: 1.2345 a", &[0.0]).to_string()).unwrap();
+    let agrees = |printed| Answer::new(printed, &[0.0]).compare(&recording).is_ok();
+    assert!(agrees("x: 1.23455 a"));
+    for other in ["x: 1.235 a", "x: inf a", "x: 1.2345 b", "x: 1.2345", "x: 1.2345 a\nx: 1", ""] {
+        assert!(!agrees(other), "{other:?}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod output;
 mod search;
+pub mod sound;
 mod text;
 
 pub use output::{Output, write_file};

@@ -1,0 +1,34 @@
+//! Uncompressed sound files: WAV, RF64, AIFF, CAF and NeXT, read and written whole or in pieces.
+
+mod layout;
+mod reader;
+mod writer;
+
+pub use layout::{Container, Encoding, Layout};
+pub use reader::Reader;
+pub use writer::{Style, Writer};
+
+use std::io;
+use std::path::Path;
+
+/// The most that [`read`] holds in memory: 1 GiB.
+const MAX_WHOLE_SAMPLES: u64 = 1 << 28;
+
+pub struct Sound {
+    /// In Hz.
+    pub rate: u32,
+    /// At least one.
+    pub channels: usize,
+    /// Interleaved.
+    pub samples: Vec<f32>,
+}
+
+/// Decodes a whole file.
+pub fn read(path: &Path) -> io::Result<Sound> {
+    let mut reader = Reader::open(path, None)?;
+    let Layout { rate, channels, .. } = *reader.layout();
+    Ok(Sound { rate, channels, samples: reader.read_rest()? })
+}
+
+#[cfg(test)]
+mod tests;

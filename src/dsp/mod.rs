@@ -1,5 +1,6 @@
 //! Signal maths on SIMD lanes. Nothing here knows of objects or messages.
 
+pub mod elementary;
 pub mod pool;
 pub mod reblock;
 pub mod vector;

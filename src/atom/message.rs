@@ -38,6 +38,15 @@ impl<'a> Message<'a> {
         }
     }
 
+    /// A list as it is, unless it starts with a symbol, which then becomes the selector.
+    #[inline]
+    pub fn trimmed(items: &'a [Atom]) -> Self {
+        match items {
+            [Atom::Symbol(selector), arguments @ ..] => Self::new(*selector, arguments),
+            _ => Self::List(items),
+        }
+    }
+
     /// A number as a float message, a symbol as a symbol message.
     #[inline]
     pub fn from_atom(atom: Atom) -> Self {

@@ -11,6 +11,31 @@ pub fn parse(text: &str) -> Option<f64> {
         .then(|| text.parse().ok())?
 }
 
+/// Reads the number that a text starts with, as C's `strtod` does: `1.5dB`, `+2`, `0x1f`, `inf`.
+pub fn parse_start(text: &str) -> Option<f64> {
+    let text = text.trim_ascii_start();
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let hex = unsigned.strip_prefix("0x").or_else(|| unsigned.strip_prefix("0X")).unwrap_or("");
+    let digits = hex.chars().map_while(|letter| letter.to_digit(16)).map(f64::from);
+    let size = digits.reduce(|sum, digit| sum * 16.0 + digit).or_else(|| {
+        let ends = (1..=unsigned.len().min(64)).rev().filter(|_| !unsigned.starts_with(['-', '+']));
+        ends.filter_map(|end| unsigned.get(..end)).find_map(|start| start.parse().ok())
+    })?;
+    Some(if text.starts_with('-') { -size } else { size })
+}
+
+/// Drops the fraction as Pd does on x86, where NaN and all that is out of range give the lowest value.
+#[inline]
+pub fn truncate(value: f32) -> i32 {
+    if value < 2_147_483_648.0 { value as i32 } else { i32::MIN }
+}
+
+/// Like [`truncate`], to 64 bits.
+#[inline]
+pub fn truncate_wide(value: f32) -> i64 {
+    if value < i64::MAX as f32 { value as i64 } else { i64::MIN }
+}
+
 /// Shows a number as `%.{digits}g` does, without allocating.
 pub struct General {
     pub value: f64,

@@ -3,6 +3,7 @@
 pub mod elementary;
 pub mod pool;
 pub mod reblock;
+pub mod units;
 pub mod vector;
 
 /// Samples in one tick of the engine.

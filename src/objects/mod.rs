@@ -3,6 +3,7 @@
 mod control;
 mod signal;
 mod table;
+mod tempo;
 
 use crate::runtime::{Class, Registry, structure};
 

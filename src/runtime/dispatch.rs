@@ -40,7 +40,7 @@ pub fn dispatch(object: &impl Methods, cx: &mut Context<'_>, inlet: usize, messa
         }
         Message::List(atoms) => {
             object.call(cx, inlet, Symbol::LIST, atoms, message)
-                || atoms.len() < 2 && cx.unwrap_list(inlet, atoms)
+                || unwrap_list(object, cx, inlet, atoms)
         }
         Message::Other(selector, atoms) => object.call(cx, inlet, selector, atoms, message),
     };
@@ -49,24 +49,23 @@ pub fn dispatch(object: &impl Methods, cx: &mut Context<'_>, inlet: usize, messa
     }
 }
 
-impl Context<'_> {
-    /// A list of no atom or one is a bang, float or symbol, if the inlet has a method for that.
-    fn unwrap_list(&mut self, inlet: usize, atoms: &[Atom]) -> bool {
-        let message = atoms.first().map_or(Message::Bang, |atom| Message::from_atom(*atom));
-        let Some(&(kind, port)) = self.node.shape().inlets.get(inlet) else { return false };
-        let wanted = match message {
-            Message::Float(_) => "float",
-            Message::Symbol(_) => "symbol",
-            _ => "bang",
-        };
-        let taken = wanted == "float" && kind.has_level()
-            || port.methods.iter().any(|method| method.selector == wanted);
-        if taken {
-            self.receive(inlet, message);
+/// A list of no atom or one is a bang, float or symbol, if the inlet has a method for that.
+#[inline(always)]
+fn unwrap_list(object: &impl Methods, cx: &mut Context<'_>, inlet: usize, atoms: &[Atom]) -> bool {
+    match *atoms {
+        [] => object.call(cx, inlet, Symbol::BANG, atoms, Message::Bang),
+        [Atom::Float(value)] => {
+            object.call(cx, inlet, Symbol::FLOAT, atoms, Message::Float(value))
+                || cx.set_level(inlet, value as f32)
         }
-        taken
+        [Atom::Symbol(symbol)] => {
+            object.call(cx, inlet, Symbol::SYMBOL, atoms, Message::Symbol(symbol))
+        }
+        _ => false,
     }
+}
 
+impl Context<'_> {
     fn spread_or_reject(&mut self, inlet: usize, message: Message<'_>) {
         match message {
             Message::List(atoms @ [_, ..]) if inlet == 0 => self.spread(atoms),

@@ -71,6 +71,11 @@ impl Symbols {
             .map_or("", |place| &self.text[place.start as usize..place.end as usize])
     }
 
+    /// In no particular order.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.places.keys().map(|&symbol| self.text(symbol))
+    }
+
     /// How many symbols there are, and how many bytes they take.
     pub fn size(&self) -> (usize, usize) {
         (self.places.len(), self.text.len())

@@ -3,6 +3,7 @@
 mod output;
 mod search;
 pub mod sound;
+pub mod stream;
 mod text;
 
 pub use output::{Output, write_file};

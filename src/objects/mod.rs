@@ -2,6 +2,7 @@
 
 mod control;
 mod signal;
+mod sound_flags;
 mod table;
 mod tempo;
 

@@ -1,9 +1,13 @@
 //! Uncompressed sound files: WAV, RF64, AIFF, CAF and NeXT, read and written whole or in pieces.
+//!
+//! AIFF and CAF files of more than 26 channels can be written but not read.
 
+mod cache;
 mod layout;
 mod reader;
 mod writer;
 
+pub use cache::{Cache, Shelf};
 pub use layout::{Container, Encoding, Layout};
 pub use reader::Reader;
 pub use writer::{Style, Writer};

@@ -32,7 +32,7 @@ fn wave(samples: &[f32]) -> Vec<u8> {
 fn every_style_reads_back_as_it_was_written() {
     for container in CONTAINERS {
         for (bytes, big_endian) in [2, 3, 4, 8].into_iter().flat_map(|n| [(n, false), (n, true)]) {
-            for channels in [1, 2, 5, 64] {
+            for channels in [1, 2, 5, if container == Container::Wave { 64 } else { 26 }] {
                 let style = Style::new(container, bytes, Some(big_endian)).unwrap();
                 let samples = ramp(channels * 301);
                 let sound = decode(&bytes_of(style, channels, &samples))

@@ -1,7 +1,8 @@
 //! The classes that work on signals.
 
 mod level;
+mod stream;
 
 use crate::runtime::Class;
 
-pub const FAMILIES: &[&[&Class]] = &[level::CLASSES];
+pub const FAMILIES: &[&[&Class]] = &[level::CLASSES, stream::CLASSES];

@@ -4,6 +4,7 @@ mod contents;
 mod define;
 mod point;
 mod range;
+mod soundfiler;
 
 use crate::runtime::prelude::*;
 
@@ -19,4 +20,5 @@ pub const CLASSES: &[&Class] = &[
     range::Quantile::CLASS,
     range::Random::CLASS,
     range::Extreme::CLASS,
+    soundfiler::Soundfiler::CLASS,
 ];

@@ -1,0 +1,85 @@
+//! Sound files decoded beforehand, so that loading one into an array while playing is a copy.
+
+use super::{Container, Layout, Reader};
+use crate::files::find_file;
+use rustc_hash::FxHashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+/// For one patch: 256 MiB.
+const MAX_SAMPLES: u64 = 1 << 26;
+
+pub struct Decoded {
+    pub layout: Layout,
+    /// Interleaved.
+    pub samples: Vec<f32>,
+    path: PathBuf,
+    version: (u64, SystemTime),
+}
+
+fn version(path: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+/// The files that one list of folders gives, by the names that the patch has for them.
+#[derive(Default)]
+pub struct Shelf(FxHashMap<String, Arc<Decoded>>);
+
+impl Shelf {
+    /// Checks the file's date, the one system call here: a patch that records a take and then
+    /// loads it must not get the take before.
+    pub fn get(&self, name: &str) -> Option<&Decoded> {
+        let decoded = self.0.get(name)?;
+        (version(&decoded.path) == Some(decoded.version)).then_some(decoded)
+    }
+}
+
+#[derive(Default)]
+pub struct Cache {
+    shelves: FxHashMap<Vec<PathBuf>, Arc<Shelf>>,
+    files: FxHashMap<PathBuf, Arc<Decoded>>,
+    samples_held: u64,
+}
+
+impl Cache {
+    /// Decodes those of `words` that name sound files, the smallest first, while there is room.
+    /// A file that fails is left for the moment when it is asked for.
+    pub fn shelf<'a>(
+        &mut self,
+        folders: Vec<PathBuf>,
+        words: impl Iterator<Item = &'a str>,
+    ) -> Arc<Shelf> {
+        if let Some(shelf) = self.shelves.get(&folders) {
+            return shelf.clone();
+        }
+        let mut found: Vec<_> = words
+            .filter(|word| Container::by_extension(Path::new(word)).is_some())
+            .filter_map(|name| Some((name, find_file(&folders, name)?)))
+            .collect();
+        found.sort_by_cached_key(|(name, path)| (version(path).map(|(bytes, _)| bytes), *name));
+        let decoded =
+            found.into_iter().filter_map(|(name, path)| Some((name.into(), self.decode(path)?)));
+        let shelf = Arc::new(Shelf(decoded.collect()));
+        self.shelves.insert(folders, shelf.clone());
+        shelf
+    }
+
+    fn decode(&mut self, path: PathBuf) -> Option<Arc<Decoded>> {
+        if let Some(decoded) = self.files.get(&path) {
+            return Some(decoded.clone());
+        }
+        let (version, mut reader) = (version(&path)?, Reader::open(&path, None).ok()?);
+        let layout = *reader.layout();
+        let held = self.samples_held + layout.frames * layout.channels as u64;
+        if held > MAX_SAMPLES {
+            return None;
+        }
+        let samples = reader.read_rest().ok()?;
+        self.samples_held = held;
+        let decoded = Arc::new(Decoded { layout, samples, path: path.clone(), version });
+        self.files.insert(path, decoded.clone());
+        Some(decoded)
+    }
+}

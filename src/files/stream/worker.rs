@@ -1,0 +1,114 @@
+//! The one thread that serves all streams of a patch. It sleeps until a stream calls for it.
+
+use super::PACKET_SAMPLES;
+use std::cell::RefCell;
+use std::io;
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+/// Offline, a ring holds only what one call leaves in it.
+const MIN_PACKETS: usize = 8;
+
+/// The disk's side of a stream.
+pub(super) trait Job: Send {
+    /// Does one short piece of work, so that streams take turns. False if there was none.
+    fn step(&mut self) -> bool;
+
+    /// Whether the stream's other end is gone and nothing is left to do.
+    fn is_over(&self) -> bool;
+}
+
+pub(super) struct Worker {
+    /// `None` only while it is dropped.
+    running: Option<(mpsc::Sender<Box<dyn Job>>, JoinHandle<()>)>,
+}
+
+impl Worker {
+    fn start() -> io::Result<Self> {
+        let (sender, arrivals) = mpsc::channel();
+        let thread = thread::Builder::new().name("santoor disk".into());
+        Ok(Self { running: Some((sender, thread.spawn(move || serve(&arrivals))?)) })
+    }
+
+    fn wake(&self) {
+        if let Some((_, thread)) = &self.running {
+            thread.thread().unpark();
+        }
+    }
+}
+
+fn serve(arrivals: &mpsc::Receiver<Box<dyn Job>>) {
+    let mut jobs = Vec::new();
+    loop {
+        let is_closing = loop {
+            match arrivals.try_recv() {
+                Ok(job) => jobs.push(job),
+                Err(error) => break error == mpsc::TryRecvError::Disconnected,
+            }
+        };
+        let mut was_busy = false;
+        jobs.retain_mut(|job| {
+            was_busy |= job.step();
+            !job.is_over()
+        });
+        match (was_busy, is_closing) {
+            (true, _) => {}
+            (false, true) => return,
+            (false, false) => thread::park(),
+        }
+    }
+}
+
+/// Waits, so that every recording is whole once its patch is gone.
+impl Drop for Worker {
+    fn drop(&mut self) {
+        if let Some((sender, thread)) = self.running.take() {
+            drop(sender);
+            thread.thread().unpark();
+            // A panic there has been printed, and there is nobody else left to tell.
+            let _ = thread.join();
+        }
+    }
+}
+
+/// Who does a stream's job. A stream that outlives its patch in a reload keeps the worker alive.
+pub(super) enum Porter {
+    /// Offline the caller does, which makes renders repeat exactly.
+    Caller(Box<dyn Job>),
+    Worker(Arc<Worker>),
+}
+
+impl Porter {
+    /// Has at least one step done: now if offline, and otherwise soon.
+    pub(super) fn call(&mut self) {
+        match self {
+            Self::Caller(job) => drop(job.step()),
+            Self::Worker(worker) => worker.wake(),
+        }
+    }
+
+    pub(super) fn is_prompt(&self) -> bool {
+        matches!(self, Self::Caller(_))
+    }
+
+    /// How many packets a ring needs to hold this many samples ahead.
+    pub(super) fn packets(real_time: bool, samples: usize) -> usize {
+        MIN_PACKETS + if real_time { samples / PACKET_SAMPLES } else { 0 }
+    }
+}
+
+/// Gives the streams of one patch their worker, which starts with the first that needs it.
+#[derive(Default)]
+pub struct Disk(RefCell<Option<Arc<Worker>>>);
+
+impl Disk {
+    pub(super) fn hire(&self, real_time: bool, job: Box<dyn Job>) -> io::Result<Porter> {
+        if !real_time {
+            return Ok(Porter::Caller(job));
+        }
+        let worker = self.0.take().map_or_else(|| Worker::start().map(Arc::new), Ok)?;
+        self.0.replace(Some(worker.clone()));
+        let sent = worker.running.as_ref().and_then(|(sender, _)| sender.send(job).ok());
+        sent.map(|()| Porter::Worker(worker)).ok_or_else(|| io::Error::other("it has stopped"))
+    }
+}

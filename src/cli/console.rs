@@ -1,32 +1,45 @@
 //! Sends what a patch prints to standard output, and all else to standard error.
 
 use crate::{Controller, Engine, Report, Severity};
+use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 /// Failures to write are ignored: a reader such as `head` that leaves must not stop the sound.
 pub struct Console {
     printed: BufWriter<Stdout>,
     saw_error: bool,
+    progress: Option<ProgressBar>,
 }
 
 impl Console {
     pub fn new() -> Self {
-        Self { printed: BufWriter::new(io::stdout()), saw_error: false }
+        Self { printed: BufWriter::new(io::stdout()), saw_error: false, progress: None }
     }
 
     pub fn saw_error(&self) -> bool {
         self.saw_error
     }
 
-    pub fn say(&mut self, line: impl Display) {
+    pub fn flush(&mut self) {
         let _ = self.printed.flush();
+    }
+
+    /// Takes the place of any progress bar.
+    pub fn say(&mut self, line: impl Display) {
+        if let Some(bar) = self.progress.take() {
+            bar.finish_and_clear();
+        }
+        self.flush();
         let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
     }
 
-    /// Shows the reports that have reached the controller.
-    pub fn relay(&mut self, controller: &mut Controller) {
-        while let Some(report) = controller.poll() {
+    pub fn warn(&mut self, warning: impl Display) {
+        self.say(format_args!("warning: {warning}"));
+    }
+
+    pub fn show(&mut self, reports: impl IntoIterator<Item = Report>) {
+        for report in reports {
             match report {
                 Report::Print(line) => drop(writeln!(self.printed, "{line}")),
                 Report::Problem(problem) => {
@@ -37,14 +50,37 @@ impl Console {
         }
     }
 
-    /// Also shows those that the engine still holds.
-    pub fn relay_all(&mut self, engine: &mut Engine, controller: &mut Controller) {
-        loop {
-            let more = engine.flush_reports();
-            self.relay(controller);
-            if !more {
-                break;
+    /// Shows every report so far, even if they are more than the engine's queue holds.
+    pub fn show_all(&mut self, engine: &mut Engine, controller: &mut Controller) {
+        let mut more = true;
+        while more {
+            more = engine.flush_reports();
+            let Some(first) = controller.poll() else { continue };
+            let reports = [first].into_iter().chain(std::iter::from_fn(|| controller.poll()));
+            match self.progress.take() {
+                Some(bar) => {
+                    bar.suspend(|| {
+                        self.show(reports);
+                        self.flush();
+                    });
+                    self.progress = Some(bar);
+                }
+                None => self.show(reports),
             }
+        }
+    }
+
+    /// Draws a bar, if standard error is a terminal.
+    pub fn start_progress(&mut self, total: u64) {
+        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left").ok();
+        let style = style.filter(|_| io::stderr().is_terminal());
+        self.flush();
+        self.progress = style.map(|style| ProgressBar::new(total).with_style(style));
+    }
+
+    pub fn advance(&self, steps: u64) {
+        if let Some(bar) = &self.progress {
+            bar.inc(steps);
         }
     }
 }

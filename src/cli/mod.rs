@@ -1,9 +1,13 @@
 //! The command line: a file for each subcommand, and what they share.
 
 mod console;
+mod input;
+mod interrupt;
 mod options;
 mod render;
+mod run;
 
+use crate::Diagnostic;
 use clap::Parser;
 use console::Console;
 use std::process::ExitCode;
@@ -12,13 +16,24 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(name = "santoor", version)]
 enum Command {
+    Run(run::Run),
     Render(render::Render),
+}
+
+/// Why a command could not do its job.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    File(#[from] Diagnostic),
+    #[error("error: {0}")]
+    Host(String),
 }
 
 /// Runs the `santoor` command on the process's arguments.
 pub fn command_line() -> ExitCode {
     let mut console = Console::new();
     let (outcome, strict) = match Command::parse() {
+        Command::Run(run) => (run.execute(&mut console), run.play.strict),
         Command::Render(render) => (render.execute(&mut console), render.play.strict),
     };
     if let Err(failure) = &outcome {

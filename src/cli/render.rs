@@ -1,25 +1,32 @@
 //! `santoor render`: computes a patch's sound as fast as it can.
 
-use super::Console;
-use super::options::{self, Play};
+use super::input::Input;
+use super::interrupt::Interrupt;
+use super::options::{self, Loaded, Play};
+use super::{Console, Failure};
+use crate::Settings;
 use crate::dsp::BLOCK;
-use crate::host::wav::{Format, Wav};
-use crate::{Diagnostic, Settings};
+use crate::host::Layout;
+use crate::host::take::{Format, Take};
 use std::path::PathBuf;
+use std::time::Instant;
 
 const CHUNK_FRAMES: usize = 16 * BLOCK;
+const DEFAULT_SECONDS: f64 = 10.0;
+/// Lets the last note of a score, or the echo of an input, die away.
+const TAIL_SECONDS: f64 = 3.0;
 
 /// Render a patch offline, the same samples every time
 #[derive(clap::Args)]
 pub struct Render {
     #[command(flatten)]
     pub play: Play,
-    /// The WAV file to write
+    /// The sound file to write; without one, only the speed is reported
     #[arg(short, long, value_name = "OUT.wav")]
     output: Option<PathBuf>,
-    /// How long to play; 0 only loads the patch
-    #[arg(long, value_name = "S", value_parser = options::seconds, default_value_t = 10.0)]
-    seconds: f64,
+    /// How long to play; 0 only loads [default: the score or input and 3 more, else 10]
+    #[arg(long, value_name = "S", value_parser = options::seconds, allow_negative_numbers = true)]
+    seconds: Option<f64>,
     /// The sample rate
     #[arg(long, value_name = "HZ", default_value_t = 48_000)]
     rate: u32,
@@ -29,36 +36,83 @@ pub struct Render {
     /// How the file stores a sample
     #[arg(long, default_value = "f32")]
     format: Format,
+    /// A sound file for [adc~], which is silent after its end
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
 }
 
 impl Render {
-    pub fn execute(&self, console: &mut Console) -> Result<(), Diagnostic> {
-        let channels = self.channels.into();
-        let settings = Settings {
-            sample_rate: self.rate,
-            output_channels: channels,
-            search_paths: self.play.paths.clone(),
-            real_time: false,
-            ..Settings::default()
-        };
-        let (mut engine, mut controller) = crate::open(&self.play.patch, &settings)?;
-        if let Some(score) = &self.play.score {
-            controller.play_score(score)?;
+    pub(super) fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+        let layout = Layout { rate_hz: self.rate, channels: self.channels };
+        let input = self.input.as_deref().map(Input::open).transpose()?;
+        let input_channels = input.as_ref().map_or(0, |input| input.layout().channels);
+        let settings = Settings { input_channels, real_time: false, ..Settings::default() };
+        let loaded = self.play.load(layout, settings, console)?;
+        if let Some(warning) = input.as_ref().and_then(|input| input.rate_warning(self.rate)) {
+            console.warn(warning);
         }
-        console.relay_all(&mut engine, &mut controller);
-        let create = |path| Wav::create(path, self.format, self.rate, self.channels);
-        let mut file = self.output.as_deref().map(create).transpose()?;
-        let mut left = (self.seconds * f64::from(self.rate)).round() as u64;
-        let mut chunk = vec![0.0; CHUNK_FRAMES * channels];
-        while left > 0 {
-            let frames = left.min(CHUNK_FRAMES as u64) as usize;
-            engine.process(&[], &mut chunk[..frames.next_multiple_of(BLOCK) * channels]);
-            console.relay_all(&mut engine, &mut controller);
-            if let Some(file) = &mut file {
-                file.write(&chunk[..frames * channels])?;
+
+        let score_seconds = loaded.score_length.map(|length| length.as_secs_f64());
+        let input_seconds = input.as_ref().map(|input| layout.seconds_of(input.layout().frames));
+        let longest = score_seconds.into_iter().chain(input_seconds).reduce(f64::max);
+        let natural_seconds = longest.map_or(DEFAULT_SECONDS, |seconds| seconds + TAIL_SECONDS);
+        let frames = layout.frames_in(self.seconds.unwrap_or(natural_seconds));
+
+        let started = Instant::now();
+        let kept = match &self.output {
+            Some(path) => {
+                let interrupt = Interrupt::catch()?;
+                let mut take = Take::create(path, self.format, layout, Some(frames))?;
+                let mut peak = 0_f32;
+                self.compute(loaded, input, frames, console, |samples| {
+                    if interrupt.has_come() {
+                        let path = path.display();
+                        return Err(Failure::Host(format!("interrupted; {path} was not written")));
+                    }
+                    peak = samples.iter().fold(peak, |peak, sample| peak.max(sample.abs()));
+                    Ok(take.write(samples)?)
+                })?;
+                take.finish()?;
+                format!(" to {}, {}", path.display(), self.describe_peak(peak))
             }
-            left -= frames as u64;
+            None => self.compute(loaded, input, frames, console, |_| Ok(())).map(|()| "".into())?,
+        };
+        let seconds = layout.seconds_of(frames);
+        let speed = seconds / started.elapsed().as_secs_f64().max(1e-9);
+        console.say(format_args!("rendered {seconds:.2} s{kept}, {speed:.1} times real time"));
+        Ok(())
+    }
+
+    /// The engine gets whole blocks, so that input is not delayed; `keep` gets exactly `frames`.
+    fn compute(
+        &self,
+        Loaded { mut engine, mut controller, .. }: Loaded,
+        mut input: Option<Input>,
+        mut frames: u64,
+        console: &mut Console,
+        mut keep: impl FnMut(&[f32]) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let channels = usize::from(self.channels);
+        let mut chunk = vec![0.0; CHUNK_FRAMES * channels];
+        console.start_progress(frames);
+        while frames > 0 {
+            let wanted = frames.min(CHUNK_FRAMES as u64) as usize;
+            let whole = wanted.next_multiple_of(BLOCK);
+            let heard = input.as_mut().map(|input| input.read(whole)).transpose()?;
+            engine.process(heard.unwrap_or_default(), &mut chunk[..whole * channels]);
+            console.show_all(&mut engine, &mut controller);
+            keep(&chunk[..wanted * channels])?;
+            console.advance(wanted as u64);
+            frames -= wanted as u64;
         }
-        file.map_or(Ok(()), Wav::finish)
+        Ok(())
+    }
+
+    fn describe_peak(&self, peak: f32) -> String {
+        let clipped = if peak > 1.0 && self.format != Format::F32 { " (clipped)" } else { "" };
+        match peak {
+            0.0 => "silent".into(),
+            _ => format!("peak {:+.1} dBFS{clipped}", 20.0 * peak.log10()),
+        }
     }
 }

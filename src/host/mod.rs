@@ -1,3 +1,37 @@
 //! The world outside the engine: sound devices, recordings and OSC.
 
-pub mod wav;
+pub mod device;
+mod null;
+pub mod osc;
+mod packet;
+pub mod playback;
+pub mod recorder;
+pub mod take;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod worker;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// How interleaved samples are laid out in time.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub rate_hz: u32,
+    pub channels: u16,
+}
+
+impl Layout {
+    pub fn frames_in(self, seconds: f64) -> u64 {
+        (seconds * f64::from(self.rate_hz)).round() as u64
+    }
+
+    pub fn seconds_of(self, frames: u64) -> f64 {
+        frames as f64 / f64::from(self.rate_hz)
+    }
+}
+
+/// Never for the audio thread. A panic elsewhere is no reason to stop the sound.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -97,6 +97,12 @@ impl Writer {
         Ok(())
     }
 
+    /// How many more frames the format can hold.
+    #[cfg(feature = "cli")]
+    pub fn room_frames(&self) -> u64 {
+        self.max_frames - self.layout.frames
+    }
+
     pub fn is_empty(&self) -> bool {
         self.layout.frames == 0
     }

@@ -1,0 +1,30 @@
+//! A thread that repeats one step for as long as its handle lives.
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+/// Dropping it waits for the present step, so a step must not block for long.
+pub struct Worker(Option<(Arc<()>, JoinHandle<()>)>);
+
+impl Worker {
+    pub fn repeat(mut step: impl FnMut() + Send + 'static) -> Self {
+        let owner = Arc::new(());
+        let watched = Arc::downgrade(&owner);
+        let thread = thread::spawn(move || {
+            while watched.strong_count() > 0 {
+                step();
+            }
+        });
+        Self(Some((owner, thread)))
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        if let Some((owner, thread)) = self.0.take() {
+            drop(owner);
+            // A panic there has been printed already.
+            let _ = thread.join();
+        }
+    }
+}

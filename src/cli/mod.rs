@@ -8,9 +8,13 @@ mod render;
 mod run;
 
 use crate::Diagnostic;
+use crate::host::device::Refusal;
 use clap::Parser;
 use console::Console;
 use std::process::ExitCode;
+
+/// Lets a script fall back on `render`.
+const NO_DEVICE_STATUS: u8 = 3;
 
 /// Plays Pure Data patches, live or offline.
 #[derive(Parser)]
@@ -26,6 +30,8 @@ enum Failure {
     #[error(transparent)]
     File(#[from] Diagnostic),
     #[error("error: {0}")]
+    Device(#[from] Refusal),
+    #[error("error: {0}")]
     Host(String),
 }
 
@@ -39,5 +45,9 @@ pub fn command_line() -> ExitCode {
     if let Err(failure) = &outcome {
         console.say(failure);
     }
-    ExitCode::from(u8::from(outcome.is_err() || strict && console.saw_error()))
+    ExitCode::from(match outcome {
+        Ok(()) => u8::from(strict && console.saw_error()),
+        Err(Failure::Device(Refusal::NoDevice(_))) => NO_DEVICE_STATUS,
+        Err(_) => 1,
+    })
 }

@@ -63,7 +63,7 @@ impl Run {
     pub(super) fn execute(&self, console: &mut Console) -> Result<(), Failure> {
         // Loading needs the device's rate, but a mistyped name should not be blamed on the device.
         files::read_patch(&self.play.patch)?;
-        let device = self.device.find().map_err(Failure::Host)?;
+        let device = self.device.find()?;
         let layout = device.layout;
         let Loaded { engine, controller, .. } =
             self.play.load(layout, Settings::default(), console)?;
@@ -77,7 +77,7 @@ impl Run {
         let (reel, tap) = take.map(|take| Reel::new(take, layout)).unzip();
         let playback = Playback::new(engine, layout, frames, tap);
         let status = playback.status.clone();
-        let stream = device.start(playback).map_err(Failure::Host)?;
+        let stream = device.start(playback)?;
         let session = Session { controller, status, listener, recorder: reel.map(Reel::start) };
 
         let osc =

@@ -37,19 +37,30 @@ pub struct Device {
 /// Plays until it is dropped.
 pub type Stream = Box<dyn Any>;
 
-fn no_device(reason: impl Display) -> String {
-    format!(
-        "no sound device: {}\n  \
-         To play in real time without one, add `--device null`. To write a file, use `santoor render`.",
-        reason.to_string().trim_end_matches('.')
-    )
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error(
+        "no sound device: {0}\n  \
+         To play in real time without one, add `--device null`. To write a file, use `santoor render`."
+    )]
+    NoDevice(String),
+    #[error("there is no host called {0}; --host takes {1}")]
+    UnknownHost(String, String),
+    #[error(
+        "cannot play on {0}: {1}\n  Leave out --rate, --channels and --buffer to use the device's own."
+    )]
+    Unsupported(String, cpal::Error),
 }
 
-fn host(name: Option<&str>) -> Result<cpal::Host, String> {
+fn no_device(reason: impl Display) -> Refusal {
+    Refusal::NoDevice(reason.to_string())
+}
+
+fn host(name: Option<&str>) -> Result<cpal::Host, Refusal> {
     let Some(name) = name else { return Ok(cpal::default_host()) };
     let id = name.parse().map_err(|_| {
         let known = Vec::from_iter(cpal::ALL_HOSTS.iter().map(|id| id.name().to_lowercase()));
-        format!("there is no host called {name}; --host takes {}", known.join(" or "))
+        Refusal::UnknownHost(name.into(), known.join(" or "))
     })?;
     cpal::host_from_id(id).map_err(no_device)
 }
@@ -60,7 +71,7 @@ fn names(device: &cpal::Device) -> [String; 2] {
     [id, device.description().map(|about| about.name().to_owned())].map(Result::unwrap_or_default)
 }
 
-fn named(host: &cpal::Host, wanted: &str) -> Result<cpal::Device, String> {
+fn named(host: &cpal::Host, wanted: &str) -> Result<cpal::Device, Refusal> {
     let devices = Vec::from_iter(host.output_devices().map_err(no_device)?);
     let find = |fits: &dyn Fn(&String) -> bool| devices.iter().find(|d| names(d).iter().any(fits));
     let found = find(&|name| name == wanted)
@@ -73,7 +84,7 @@ fn named(host: &cpal::Host, wanted: &str) -> Result<cpal::Device, String> {
 }
 
 impl Request {
-    pub fn find(&self) -> Result<Device, String> {
+    pub fn find(&self) -> Result<Device, Refusal> {
         if self.device.as_deref() == Some("null") {
             let layout = self.layout_or(null::LAYOUT);
             return Ok(Device { layout, buffer_frames: self.buffer, hardware: None });
@@ -115,7 +126,7 @@ impl Request {
 }
 
 impl Device {
-    pub fn start(&self, playback: Playback) -> Result<Stream, String> {
+    pub fn start(&self, playback: Playback) -> Result<Stream, Refusal> {
         let Some((device, format)) = &self.hardware else {
             let frames = self.buffer_frames.unwrap_or(null::BUFFER_FRAMES);
             return Ok(Box::new(null::start(playback, self.layout, frames)));
@@ -141,10 +152,9 @@ impl Device {
             buffer_size: self.buffer_frames.map_or(BufferSize::Default, BufferSize::Fixed),
         };
         start(device, config, playback).map_err(|error| match error.kind() {
-            cpal::ErrorKind::UnsupportedConfig | cpal::ErrorKind::InvalidInput => format!(
-                "cannot play on {self}: {error}\n  \
-                 Leave out --rate, --channels and --buffer to use the device's own."
-            ),
+            cpal::ErrorKind::UnsupportedConfig | cpal::ErrorKind::InvalidInput => {
+                Refusal::Unsupported(self.to_string(), error)
+            }
             _ => no_device(error),
         })
     }

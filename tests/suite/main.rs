@@ -1,4 +1,12 @@
 //! The tests that use santoor from outside. They share one program, because linking is slow.
 
 mod answer;
+#[cfg(all(feature = "jack", target_os = "linux"))]
+mod jack;
 mod probes;
+#[cfg(feature = "cli")]
+mod render;
+#[cfg(all(feature = "cli", unix))]
+mod run;
+#[cfg(feature = "cli")]
+mod stage;

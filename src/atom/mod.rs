@@ -2,6 +2,7 @@
 
 mod message;
 pub mod number;
+pub mod printf;
 mod symbol;
 mod word;
 

@@ -5,6 +5,7 @@ mod signal;
 mod sound_flags;
 mod table;
 mod tempo;
+mod variable;
 
 use crate::runtime::{Class, Registry, structure};
 

@@ -128,6 +128,13 @@ impl Site<'_> {
         self.world.budget.spend(work).map_err(|excess| self.cut(excess)).is_ok()
     }
 
+    /// Like [`Site::spend`], for shifting items along in memory, which is far cheaper than a send.
+    #[inline]
+    #[must_use]
+    pub fn spend_on_moving(&self, items: usize) -> bool {
+        self.spend(items / 16)
+    }
+
     /// Whether a list or text may grow to this many atoms. If not, the cascade is cut.
     #[inline]
     #[must_use]

@@ -119,6 +119,11 @@ impl World {
 }
 
 impl Due {
+    /// Higher for an event that was asked for later.
+    pub fn ticket(self) -> u64 {
+        self.ticket
+    }
+
     /// Comes before every event at that time.
     pub fn start_of(time: Time) -> Self {
         Self { time, ticket: 0 }

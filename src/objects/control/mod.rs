@@ -3,10 +3,18 @@
 mod array;
 mod console;
 mod flow;
+mod functions;
+mod line;
+mod list;
+mod makefilename;
 mod message_box;
+mod notes;
 mod operators;
 mod packing;
+mod pending;
+mod pipe;
 mod routing;
+mod stopwatch;
 mod storage;
 mod time;
 
@@ -16,10 +24,17 @@ pub const FAMILIES: &[&[&Class]] = &[
     array::CLASSES,
     console::CLASSES,
     flow::CLASSES,
+    functions::CLASSES,
+    line::CLASSES,
+    list::CLASSES,
+    makefilename::CLASSES,
     message_box::CLASSES,
+    notes::CLASSES,
     operators::CLASSES,
     packing::CLASSES,
+    pipe::CLASSES,
     routing::CLASSES,
+    stopwatch::CLASSES,
     storage::CLASSES,
     time::CLASSES,
 ];

@@ -2,10 +2,11 @@
 
 use super::message_box::report_no_receiver;
 use crate::atom::number;
+use crate::objects::variable::Variable;
 use crate::runtime::prelude::*;
 
 pub const CLASSES: &[&Class] =
-    &[Float::CLASS, Integer::CLASS, SymbolStore::CLASS, Swap::CLASS, Change::CLASS];
+    &[Float::CLASS, Integer::CLASS, SymbolStore::CLASS, Value::CLASS, Swap::CLASS, Change::CLASS];
 
 fn send_number_to(cx: &mut Context, name: Symbol, value: f64) {
     if !cx.send_to(name, Message::Float(value)) {
@@ -177,6 +178,91 @@ impl SymbolStore {
 
     fn selector(&self, cx: &mut Context, message: Message) {
         self.symbol(cx, message.selector());
+    }
+}
+
+struct Value {
+    name: Cell<Symbol>,
+    own: Variable,
+    is_unnamed: bool,
+}
+
+class! {
+    /// Holds a number that all boxes of the same name share. `[send]` and `[expr]` reach it too.
+    Value as "value" | "v" {
+        new(name: Symbol = Symbol::EMPTY);
+        inlets {
+            /// Reads and writes the number.
+            input {
+                /// Sends it.
+                bang() => output,
+                /// Stores it.
+                float(value: f64) => store,
+                /// Sends it to a name instead of the outlet.
+                send(name: Symbol) => send,
+            }
+            /// Only a box with no name has this inlet.
+            name [name_inlets] {
+                /// Changes to the number of this name.
+                symbol(name: Symbol) => rename,
+            }
+            /// Messages to the name.
+            named: Hidden {
+                /// Stores it.
+                float(value: f64) => own.value.set,
+            }
+        }
+        outlets {
+            /// The number.
+            value,
+        }
+        state { own.value }
+        hooks { shared: own }
+    }
+}
+
+impl Value {
+    fn new(creation: &mut Creation, name: Symbol) -> Self {
+        let is_unnamed = name == Symbol::EMPTY;
+        let value = Self { name: name.into(), own: Variable::default(), is_unnamed };
+        value.bind(creation);
+        value
+    }
+
+    fn name_inlets(&self) -> usize {
+        self.is_unnamed.into()
+    }
+
+    fn bind(&self, site: &Site) {
+        site.bind(self.name.get(), 1 + self.name_inlets());
+    }
+
+    fn cell<'a>(&'a self, site: &Site<'a>) -> &'a Cell<f64> {
+        Variable::find(site, self.name.get()).unwrap_or(&self.own.value)
+    }
+
+    fn output(&self, cx: &mut Context) {
+        let value = self.cell(cx).get();
+        cx.send_float(0, value);
+    }
+
+    fn store(&self, cx: &mut Context, value: f64) {
+        self.cell(cx).set(value);
+    }
+
+    fn send(&self, cx: &mut Context, name: Symbol) {
+        let value = self.cell(cx).get();
+        send_number_to(cx, name, value);
+    }
+
+    /// The number stays with the boxes that keep the old name, and is forgotten if there are none.
+    fn rename(&self, cx: &mut Context, name: Symbol) {
+        let value = self.cell(cx).get();
+        cx.unbind(self.name.get());
+        self.store(cx, value);
+        self.own.value.set(0.0);
+        self.name.set(name);
+        self.bind(cx);
     }
 }
 

@@ -1,0 +1,176 @@
+//! C's `printf` for a format with at most one conversion, without allocating.
+
+use super::number::{General, show, truncate};
+use arrayvec::ArrayString;
+use std::fmt::{self, Write};
+
+/// Pd cuts a formatted text at 1000 bytes, so no width or precision need go further.
+const MAX_WIDTH: usize = 1000;
+
+/// Holds the longest number: 39 digits, a point, and the greatest precision.
+type Digits = ArrayString<{ MAX_WIDTH + 64 }>;
+
+#[derive(Clone, Copy)]
+pub enum Argument<'a> {
+    Number(f32),
+    /// Counts as 0 where a number is wanted.
+    Text(&'a str),
+}
+
+/// What follows a `%`, such as `-08.3f`.
+struct Conversion<'a> {
+    flags: &'a str,
+    width: usize,
+    precision: Option<usize>,
+    letter: char,
+}
+
+/// Fails if the format has an unknown conversion, or more than one.
+pub fn write(out: &mut String, format: &str, argument: Argument) -> fmt::Result {
+    let (mut rest, mut argument) = (format, Some(argument));
+    while let Some((text, after)) = rest.split_once('%') {
+        out.push_str(text);
+        if let Some(after) = after.strip_prefix('%') {
+            out.push('%');
+            rest = after;
+        } else {
+            rest = after;
+            let conversion = Conversion::take(&mut rest).ok_or(fmt::Error)?;
+            conversion.write(out, argument.take().ok_or(fmt::Error)?)?;
+        }
+    }
+    out.push_str(rest);
+    out.truncate(out.floor_char_boundary(MAX_WIDTH - 1));
+    Ok(())
+}
+
+fn take_while<'a>(text: &mut &'a str, wanted: impl Fn(u8) -> bool) -> &'a str {
+    let taken;
+    (taken, *text) = text.split_at(text.bytes().take_while(|byte| wanted(*byte)).count());
+    taken
+}
+
+fn take_count(text: &mut &str) -> usize {
+    let digits = take_while(text, |byte| byte.is_ascii_digit()).bytes();
+    digits.fold(0, |count, digit| (10 * count + usize::from(digit - b'0')).min(MAX_WIDTH))
+}
+
+impl<'a> Conversion<'a> {
+    fn take(text: &mut &'a str) -> Option<Self> {
+        let flags = take_while(text, |byte| matches!(byte, b'-' | b'+' | b' ' | b'#' | b'0'));
+        let width = take_count(text);
+        let has_point = !take_while(text, |byte| byte == b'.').is_empty();
+        let precision = has_point.then(|| take_count(text));
+        take_while(text, |byte| byte == b'l');
+        let mut letters = text.chars();
+        let letter = letters.next()?;
+        *text = letters.as_str();
+        Some(Self { flags, width, precision, letter })
+    }
+
+    fn has(&self, flag: u8) -> bool {
+        self.flags.bytes().any(|given| given == flag)
+    }
+
+    fn write(&self, out: &mut String, argument: Argument) -> fmt::Result {
+        let (start, mut digits) = (out.len(), Digits::new());
+        let number = if let Argument::Number(number) = argument { number } else { 0.0 };
+        let mut may_fill_with_zeros = false;
+        let body = match self.letter.to_ascii_lowercase() {
+            's' => {
+                let text = match argument {
+                    Argument::Text(text) => text,
+                    Argument::Number(_) => {
+                        write!(digits, "{}", show(number.into()))?;
+                        &digits
+                    }
+                };
+                &text[..text.floor_char_boundary(self.precision.unwrap_or(usize::MAX))]
+            }
+            'c' => {
+                digits.push(char::from(truncate(number) as u8));
+                &digits
+            }
+            'e' | 'f' | 'g' => {
+                may_fill_with_zeros = number.is_finite();
+                out.push_str(self.sign(number.is_sign_negative()));
+                self.decimal(&mut digits, number.abs().into())?;
+                &digits
+            }
+            _ => {
+                may_fill_with_zeros = self.precision.is_none();
+                out.push_str(self.whole(&mut digits, truncate(number))?);
+                &digits
+            }
+        };
+        let gap = self.width.saturating_sub(out.len() - start + body.len());
+        if self.has(b'-') {
+            out.push_str(body);
+            out.extend(std::iter::repeat_n(' ', gap));
+        } else {
+            let (place, filler) =
+                if may_fill_with_zeros && self.has(b'0') { (out.len(), '0') } else { (start, ' ') };
+            (0..gap).for_each(|_| out.insert(place, filler));
+            out.push_str(body);
+        }
+        if self.letter.is_ascii_uppercase() {
+            out[start..].make_ascii_uppercase();
+        }
+        Ok(())
+    }
+
+    fn sign(&self, is_negative: bool) -> &'static str {
+        match (is_negative, self.has(b'+'), self.has(b' ')) {
+            (true, ..) => "-",
+            (_, true, _) => "+",
+            (.., true) => " ",
+            _ => "",
+        }
+    }
+
+    /// Returns the sign or mark of the base that goes before the digits.
+    fn whole(&self, digits: &mut Digits, value: i32) -> Result<&'static str, fmt::Error> {
+        let (bits, least) = (value as u32, self.precision.unwrap_or(1));
+        let is_marked = self.has(b'#') && value != 0;
+        let prefix = match self.letter {
+            'd' | 'i' => {
+                write!(digits, "{:0least$}", value.unsigned_abs()).and(Ok(self.sign(value < 0)))
+            }
+            'u' => write!(digits, "{bits:0least$}").and(Ok("")),
+            'o' => write!(digits, "{bits:0least$o}")
+                .and(Ok(if is_marked && !digits.starts_with('0') { "0" } else { "" })),
+            'x' | 'X' => {
+                write!(digits, "{bits:0least$x}").and(Ok(if is_marked { "0x" } else { "" }))
+            }
+            'p' => write!(digits, "{bits:x}").and(Ok("0x")),
+            _ => Err(fmt::Error),
+        };
+        if value == 0 && least == 0 {
+            digits.clear();
+        }
+        prefix
+    }
+
+    fn decimal(&self, digits: &mut Digits, value: f64) -> fmt::Result {
+        let precision = self.precision.unwrap_or(6);
+        let (letter, keeps_point) = (self.letter.to_ascii_lowercase(), self.has(b'#'));
+        if !value.is_finite() || letter == 'g' && !keeps_point {
+            return write!(digits, "{}", General { value, digits: precision });
+        }
+        let decimals = if letter == 'g' { precision.max(1) - 1 } else { precision };
+        let mut scientific = Digits::new();
+        write!(scientific, "{value:.decimals$e}")?;
+        let (mantissa, exponent) = scientific.split_once('e').ok_or(fmt::Error)?;
+        let exponent: isize = exponent.parse().map_err(|_| fmt::Error)?;
+        let fixed_decimals = match letter {
+            'f' => Some(decimals),
+            'g' if exponent >= -4 => decimals.checked_add_signed(-exponent),
+            _ => None,
+        };
+        let point = if keeps_point && fixed_decimals.unwrap_or(decimals) == 0 { "." } else { "" };
+        match fixed_decimals {
+            Some(decimals) => write!(digits, "{value:.decimals$}{point}"),
+            None => write!(digits, "{mantissa}{point}e{exponent:+03}"),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Builds symbols from a format.
+
+use crate::atom::printf::{self, Argument as Filling};
+use crate::runtime::prelude::*;
+
+pub const CLASSES: &[&Class] = &[MakeFilename::CLASS];
+
+struct MakeFilename {
+    format: Cell<Symbol>,
+}
+
+class! {
+    /// Puts a number or symbol into a format as C's `printf` does: `take%02d.wav`, `%s-level`.
+    MakeFilename as "makefilename" {
+        new(format: Symbol = Symbol::EMPTY);
+        inlets {
+            /// What to put in.
+            input {
+                /// Puts in 0, or nothing for `%s`.
+                bang() => blank,
+                /// Puts in the number.
+                float(value: f32) => number,
+                /// Puts in the symbol, or 0 where the format wants a number.
+                symbol(value: Symbol) => symbol,
+                /// Changes the format.
+                set(format: Symbol) => format.set,
+            }
+        }
+        outlets {
+            /// The symbol.
+            symbol,
+        }
+        state { format }
+    }
+}
+
+impl MakeFilename {
+    fn new(creation: &mut Creation, format: Symbol) -> Self {
+        let format = if format == Symbol::EMPTY { creation.intern("file.%d") } else { format };
+        Self { format: format.into() }
+    }
+
+    fn blank(&self, cx: &mut Context) {
+        self.symbol(cx, Symbol::EMPTY);
+    }
+
+    fn number(&self, cx: &mut Context, value: f32) {
+        if let Some(symbol) = self.fill(cx, Filling::Number(value)) {
+            cx.send_symbol(0, symbol);
+        }
+    }
+
+    fn symbol(&self, cx: &mut Context, value: Symbol) {
+        let filled = self.fill(cx, Filling::Text(&cx.text(value)));
+        if let Some(symbol) = filled {
+            cx.send_symbol(0, symbol);
+        }
+    }
+
+    fn fill(&self, site: &Site, filling: Filling) -> Option<Symbol> {
+        let (format, mut text) = (site.text(self.format.get()), site.string());
+        if printf::write(&mut text, &format, filling).is_err() {
+            site.error(format_args!(
+                "`{format}` is no format; use one conversion such as %d, %g or %s, and %% for a percent sign"
+            ));
+            return None;
+        }
+        // `%c` can write a zero, which ends a text in C.
+        text.split('\0').next().map(|text| site.intern(text))
+    }
+}

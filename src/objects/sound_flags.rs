@@ -74,7 +74,9 @@ impl Writing {
                 "-skip" => skip_frames = number()?,
                 "-nframes" => max_frames = number()?,
                 "-bytes" => bytes = number()?,
-                "-rate" | "-r" => rate = number()?.try_into().ok().filter(|&rate| rate > 0),
+                "-rate" | "-r" => {
+                    rate = Some(number()?.try_into().ok().filter(|&rate| rate > 0).ok_or(USAGE)?)
+                }
                 "-normalize" => normalize = true,
                 "-big" => big_endian = Some(true),
                 "-little" => big_endian = Some(false),

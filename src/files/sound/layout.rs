@@ -99,7 +99,7 @@ pub(super) fn damaged(error: impl std::fmt::Display) -> io::Error {
 }
 
 impl Layout {
-    pub(super) fn frame_bytes(&self) -> usize {
+    pub fn frame_bytes(&self) -> usize {
         self.channels * self.encoding.bytes
     }
 

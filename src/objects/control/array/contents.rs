@@ -1,5 +1,6 @@
 //! Changes to an array as a whole, on behalf of whichever box asks for them.
 
+use crate::atom::number;
 use crate::objects::table::Table;
 use crate::runtime::prelude::*;
 
@@ -7,6 +8,11 @@ use crate::runtime::prelude::*;
 const SAMPLES_PER_WORK: usize = 16;
 /// A playing array that shrinks keeps up to this much room, so that growing again is quick.
 const MAX_SPARE_SAMPLES: usize = 1 << 24;
+
+/// An index as Pd reads it: what is negative, or too large for 32 bits, is 0.
+pub fn index(value: f32) -> usize {
+    number::truncate(value).max(0) as usize
+}
 
 /// Counts a pass over this many samples. False once the cascade is cut.
 #[must_use]

@@ -6,14 +6,13 @@ use crate::files;
 use crate::objects::table::Table;
 use crate::runtime::prelude::*;
 use crate::runtime::table::Shape;
+use std::f64::consts::TAU;
 use std::io::Write;
 
 const DEFAULT_SIZE: usize = 100;
-const DEFAULT_CYCLE: usize = 512;
-/// What `[tabosc4~]` needs around a cycle: one point before it and two after.
+const DEFAULT_CYCLE: usize = 4096;
+/// What `[tabosc4~]` needs beyond a cycle.
 const GUARD_POINTS: usize = 3;
-#[expect(clippy::approx_constant, reason = "Pd's waveforms are made with this rough pi")]
-const TURN: f64 = 2.0 * 3.14159;
 
 pub struct Array {
     table: Table,
@@ -196,10 +195,9 @@ impl Array {
     }
 
     fn sum_partials(&self, site: &Site, atoms: &[Atom], partial: impl Fn(f64, f64) -> f64) {
-        let [length, strengths @ ..] = atoms else { return Self::lacks_partials(site) };
-        if strengths.is_empty() {
-            return Self::lacks_partials(site);
-        }
+        let Some((length, strengths @ [_, ..])) = atoms.split_first() else {
+            return site.error("give a length and then the strength of at least one partial");
+        };
         let cycle = match length.float().unwrap_or(0.0) as i32 {
             0 => DEFAULT_CYCLE,
             length => 1 << length.max(1).ilog2(),
@@ -211,15 +209,11 @@ impl Array {
             if !site.spend(strengths.len()) {
                 break;
             }
-            let phase = (point as f64 - 1.0) * TURN / cycle as f64;
+            let phase = point as f64 * TAU / cycle as f64;
             *sample = strengths.iter().enumerate().fold(0.0, |sum, (index, strength)| {
                 sum + f64::from(strength.float().unwrap_or(0.0)) * partial(index as f64, phase)
             }) as f32;
         }
-    }
-
-    fn lacks_partials(site: &Site) {
-        site.error("give a length and then the strength of at least one partial");
     }
 
     fn read(&self, cx: &mut Context, file: Symbol) {

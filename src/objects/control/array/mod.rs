@@ -5,6 +5,8 @@ mod define;
 mod point;
 mod range;
 mod soundfiler;
+#[cfg(test)]
+mod tests;
 
 use crate::runtime::prelude::*;
 

@@ -1,11 +1,12 @@
 //! Classes that read or write one point of an array. Each use looks the name up afresh.
 
+use super::contents;
 use crate::objects::table::Table;
 use crate::runtime::prelude::*;
 
 /// An index outside the array stands for the nearer end.
 fn clamped(index: f32, samples: &[f32]) -> usize {
-    (index as usize).min(samples.len() - 1)
+    contents::index(index).min(samples.len() - 1)
 }
 
 pub struct Read {

@@ -31,7 +31,7 @@ impl Range {
 
     /// The part of the range that lies inside an array of this size.
     fn within(&self, size: usize) -> std::ops::Range<usize> {
-        let (start, count) = ((self.onset.get() as usize).min(size), self.count.get());
+        let (start, count) = (contents::index(self.onset.get()).min(size), self.count.get());
         start..if count < 0.0 { size } else { start + (count as usize).min(size - start) }
     }
 

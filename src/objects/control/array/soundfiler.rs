@@ -166,6 +166,7 @@ impl<'a> Reading<'a> {
                 flag if flag.starts_with('-') => return Err(USAGE),
                 name => {
                     reading.as_text |= reading.raw.is_none() && sound_flags::names_text(name);
+                    reading.raw.take_if(|_| reading.as_text);
                     return Ok(Self { file: word, ..reading });
                 }
             }
@@ -180,13 +181,16 @@ impl<'a> Reading<'a> {
             site.warn(format_args!("only {max_frames} of {frames} frames are read, by -maxsize"));
             frames = max_frames;
         }
+        // Pd counts the header of a raw file when it sizes the arrays.
+        let header_frames = self.raw.map_or(0, |raw| raw.header_bytes as usize / raw.frame_bytes());
+        let room = frames.saturating_add(header_frames).min(self.max_frames.unwrap_or(usize::MAX));
         let size = |table: &Table| table.samples.read(site).len();
         // Pd also resizes arrays that differ in size.
         let resize = self.resize
             || self.max_frames.is_some()
             || self.tables.windows(2).any(|pair| size(pair[0]) != size(pair[1]));
         for table in &self.tables {
-            if resize && !contents::resize(site, table, frames) || !may_scan(site, size(table)) {
+            if resize && !contents::resize(site, table, room) || !may_scan(site, size(table)) {
                 return None;
             }
             table.samples.edit(site).fill(0.0);

@@ -130,3 +130,26 @@ fn soundfiler_copies_a_named_file_live_unless_it_has_changed() {
     assert_eq!(printed, "print: 10");
     assert!(problems.contains("reads a file"), "{problems}");
 }
+
+/// The allocator that counts is installed by the host's tests.
+#[cfg(feature = "cli")]
+#[test]
+fn streaming_and_loading_a_named_file_do_not_allocate_live() {
+    let boxes = [
+        "r go",
+        "msg open ramp.wav 3, 1, open gone.wav, open ramp.wav, 1",
+        "readsf~",
+        "msg open -bytes 3 take.aif, start",
+        "writesf~",
+        "msg read -resize -skip 2 ramp.wav a; a sinesum 8 1; a normalize",
+        "soundfiler",
+        "table a 9000",
+    ];
+    let mut player =
+        player(&boxes, "0>1 1>2 0>3 3>4 2>4 0>5 5>6", &ramp(5000), &Settings::default());
+    for _ in 0..3 {
+        player.controller.send("go", &[]).unwrap();
+        assert_no_alloc::assert_no_alloc(|| player.engine.process(&[], &mut [0.0; 128 * 100]));
+    }
+    assert_eq!(assert_no_alloc::violation_count(), 0);
+}

@@ -1,8 +1,15 @@
 //! Signal maths on SIMD lanes. Nothing here knows of objects or messages.
 
+pub mod cosine;
+pub mod delay;
 pub mod elementary;
+pub mod interpolate;
+pub mod noise;
+pub mod phase;
 pub mod pool;
+pub mod ramp;
 pub mod reblock;
+pub mod recursion;
 pub mod units;
 pub mod vector;
 

@@ -46,6 +46,10 @@ impl Pool {
         }
     }
 
+    pub fn slots(&self) -> usize {
+        self.flags.len()
+    }
+
     #[inline(always)]
     pub fn set_constant(&mut self, slot: Slot, value: f32) {
         self.flags[slot as usize].set(Flag { value, content: Content::Constant });
@@ -54,7 +58,7 @@ impl Pool {
     /// The ports of each node of a step, in order.
     #[inline(always)]
     pub fn open<'a>(&'a mut self, wiring: &'a Wiring) -> AllPorts<'a> {
-        assert!(wiring.slots_needed <= self.flags.len());
+        assert!(wiring.slots_needed <= self.slots());
         AllPorts { pool: self, slots: &wiring.slots, shape: wiring.shape, left: wiring.nodes }
     }
 

@@ -10,6 +10,7 @@ pub type Bits<S> = u32x16<S>;
 
 /// 0, 1, 2 ... 15.
 pub const STEPS: Chunk = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+pub const INDICES: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, chunk: &Chunk) -> Floats<S> {
@@ -58,5 +59,19 @@ pub fn copy<S: Simd>(simd: S, from: &[Chunk], to: &mut [Chunk]) {
 pub fn accumulate<S: Simd>(simd: S, from: &[Chunk], sums: &mut [Chunk]) {
     for (sum, from) in sums.iter_mut().zip(from) {
         (load(simd, sum) + load(simd, from)).store_array(sum);
+    }
+}
+
+/// Copies as much as fits, through [`flush`].
+#[inline(always)]
+pub fn copy_flushed<S: Simd>(simd: S, from: &[f32], to: &mut [f32]) {
+    let length = from.len().min(to.len());
+    let ((chunks, rest), (to_chunks, to_rest)) =
+        (from[..length].as_chunks(), to[..length].as_chunks_mut());
+    for (to, from) in to_chunks.iter_mut().zip(chunks) {
+        flush(load(simd, from)).store_array(to);
+    }
+    for (to, from) in to_rest.iter_mut().zip(rest) {
+        *to = super::flush(*from);
     }
 }

@@ -77,6 +77,11 @@ impl Engine {
         self.flush_reports();
     }
 
+    #[cfg(test)]
+    pub(crate) fn world(&self) -> &World {
+        &self.world
+    }
+
     fn listen(&self, heard: &[f32], start: usize, frames: usize) {
         let mut channels = self.world.input.borrow_mut();
         let count = channels.len();

@@ -2,8 +2,12 @@
 
 use super::{Controller, Engine, Settings, open};
 use crate::Report;
+use fearless_simd::Level;
 use std::fmt::Write;
 use tempfile::TempDir;
+
+#[global_allocator]
+static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;
 
 /// The text of a `.pd` file. A box is `osc~ 440`, or `msg 1, 2` for a message box; a wire is
 /// `FROM.OUTLET>TO.INLET`, where port 0 may be left out.
@@ -75,5 +79,32 @@ impl Player {
                 Report::Problem(problem) => self.problems.push(problem.to_string()),
             }
         }
+    }
+}
+
+/// Every instruction set that this machine has.
+pub fn simd_levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lesser = [
+        best.as_sse2().map(Level::Sse2),
+        best.as_sse4_2().map(Level::Sse4_2),
+        best.as_avx2().map(Level::Avx2),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lesser = [None];
+    lesser.into_iter().flatten().chain([best]).collect()
+}
+
+/// No sample may be off by more than -80 dB of the peak.
+#[track_caller]
+pub fn assert_same_sound(sound: &[f32], expected: &[f32], what: &str) {
+    assert_eq!(sound.len(), expected.len(), "{what}");
+    let allowed = 1e-4 * expected.iter().fold(0.01_f32, |peak, sample| peak.max(sample.abs()));
+    for (index, (sample, expected)) in sound.iter().zip(expected).enumerate() {
+        assert!(
+            (sample - expected).abs() <= allowed,
+            "sample {index} is {sample}, not {expected}, in {what}"
+        );
     }
 }

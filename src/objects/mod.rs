@@ -6,6 +6,8 @@ mod sound_flags;
 mod table;
 mod tempo;
 mod variable;
+#[cfg(test)]
+mod tests;
 
 use crate::runtime::{Class, Registry, structure};
 

@@ -28,7 +28,7 @@ macro_rules! class {
                 $(#[doc = $outlet_doc:expr])+
                 $outlet:ident $(: $outlet_kind:ident)? $([$outlet_count:ident])?
             ),* $(,)?})?
-            $(state { $($($field:ident).+),* $(,)? })?
+            $(state { $($($field:tt).+),* $(,)? })?
             $(hooks { $($hook:ident: $hook_target:ident),* $(,)? })?
         }
     ) => {

@@ -19,6 +19,13 @@ pub struct Format {
     pub overlap: usize,
 }
 
+impl Format {
+    #[inline(always)]
+    pub fn samples_per_ms(self) -> f32 {
+        (f64::from(self.rate) * 0.001) as f32
+    }
+}
+
 /// The kinds of thing that signal boxes share by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Resource {
@@ -26,6 +33,8 @@ pub enum Resource {
     DelayLine,
     Send,
     Catch,
+    /// Where `[print~]` writes, so that its lines keep their order.
+    Console,
 }
 
 /// A box's use of something shared. The scheduler keeps Pd's order between an exclusive use and
@@ -174,16 +183,30 @@ impl<'a, T: Object> Iterator for Objects<'a, T> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let (world, lane) = (self.0.world, self.0.next()?);
-        let node = world.node(lane.node)?;
-        Some((node.get()?, Site { world, node }, lane))
+        let lane = self.0.next()?;
+        let (object, site) = lane.object(self.0.world)?;
+        Some((object, site, lane))
     }
 }
 
 /// One node of a batch.
 pub struct Lane<'a> {
-    ports: Ports<'a>,
+    pub ports: Ports<'a>,
     node: NodeId,
+}
+
+impl<'a> Lane<'a> {
+    #[inline(always)]
+    pub fn object<T: Object>(&self, world: &'a World) -> Option<(&'a T, Site<'a>)> {
+        let node = world.node(self.node)?;
+        Some((node.get()?, Site { world, node }))
+    }
+
+    /// The value of an input that is a level inlet.
+    #[inline(always)]
+    pub fn level(&self, input: usize) -> f32 {
+        self.input(input).constant().unwrap_or(0.0)
+    }
 }
 
 impl<'a> Deref for Lane<'a> {

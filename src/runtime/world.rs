@@ -73,6 +73,7 @@ pub struct World {
     has_started: Cell<bool>,
     block_end: Cell<Time>,
     samples_held: Cell<usize>,
+    panics: Cell<u32>,
 }
 
 impl World {
@@ -99,6 +100,7 @@ impl World {
             has_started: Cell::new(false),
             block_end: Cell::default(),
             samples_held: Cell::new(0),
+            panics: Cell::new(0),
             setup,
         }
     }
@@ -140,6 +142,11 @@ impl World {
         self.dsp_blocks.get()
     }
 
+    /// How often a bug of ours has been caught.
+    pub fn panics(&self) -> u32 {
+        self.panics.get()
+    }
+
     /// Loadbangs, turns DSP on, and reserves what playing will need.
     pub fn start(&self) {
         self.root().loadbang(self);
@@ -163,6 +170,7 @@ impl World {
     pub fn cascade(&self, cause: &Node, event: impl FnOnce()) -> bool {
         let panicked = catch_unwind(AssertUnwindSafe(event)).is_err();
         if panicked {
+            self.panics.set(self.panics().saturating_add(1));
             Site { world: self, node: cause }
                 .error("santoor met a bug of its own here; please report it");
         }

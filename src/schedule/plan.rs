@@ -21,7 +21,7 @@ pub struct Plan {
 /// The steps of one block size.
 pub(super) struct Program {
     format: Format,
-    pool: Pool,
+    pub pool: Pool,
     pub steps: Vec<Step>,
     gates: Vec<usize>,
 }

@@ -1,1 +1,133 @@
 //! What the scheduler makes of whole patches.
+
+use super::plan::Plan;
+use crate::Settings;
+use crate::engine::testing::{Player, assert_same_sound, offline, patch, simd_levels};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// The number of nodes in each kernel call of the patch's own block size.
+fn batch_sizes(player: &Player) -> Vec<usize> {
+    Plan::new(player.engine.world()).program.steps.iter().map(|step| step.nodes.len()).collect()
+}
+
+fn with_voice(main: &[&str], wires: &str, voice: &str) -> Player {
+    Player::with_files(
+        &[("main.pd", patch(main, wires).as_bytes()), ("voice.pd", voice.as_bytes())],
+        &offline(),
+    )
+}
+
+fn voice() -> String {
+    patch(&["osc~ 100", "lop~ 500", "throw~ bus"], "0>1 1>2")
+}
+
+#[test]
+fn clones_abstractions_and_pasted_voices_batch_alike() {
+    let cloned = with_voice(&["clone voice 3", "catch~ bus"], "", &voice());
+    let copied = with_voice(&["voice", "voice", "voice", "catch~ bus"], "", &voice());
+    let boxes = [["osc~ 100", "lop~ 500", "throw~ bus"]; 3].concat();
+    let pasted = Player::new(&[&boxes[..], &["catch~ bus"]].concat(), "0>1 1>2 3>4 4>5 6>7 7>8");
+    for player in [cloned, copied, pasted] {
+        assert_eq!(batch_sizes(&player), [1, 3, 3, 3]);
+    }
+}
+
+#[test]
+fn one_group_of_voices_ends_before_the_next_starts_so_buffers_are_reused() {
+    let slots = |count: usize| {
+        let player = with_voice(&[&format!("clone voice {count}"), "catch~ bus"], "", &voice());
+        assert!(batch_sizes(&player)[1..].iter().all(|&size| size == 16));
+        Plan::new(player.engine.world()).program.pool.slots()
+    };
+    assert_eq!(slots(16), slots(320));
+}
+
+#[test]
+fn switched_voices_still_batch_and_are_silent_while_off() {
+    let voice = patch(&["inlet", "switch~", "sig~ $1", "outlet~"], "0>1 2>3");
+    let mut player = with_voice(&["r on", "clone -s 1 voice 4", "dac~"], "0>1 1>2", &voice);
+    assert_eq!(batch_sizes(&player)[0], 4);
+    assert_eq!(player.play(1)[0][0], 0.0);
+    for number in [1.0, 4.0] {
+        player.controller.send("on", &[number.into(), 1.0.into()]).unwrap();
+    }
+    assert_eq!(player.play(1)[0][0], 5.0);
+}
+
+#[test]
+fn a_signal_loop_is_named_and_silences_only_itself() {
+    let mut player = Player::new(&["+~", "*~ 0.5", "sig~ 0.25", "dac~"], "0>1 1>0 1>3 2>3 2>0.1");
+    assert_eq!(player.play(1)[0], [0.25; 64]);
+    let problems = player.problems();
+    assert!(
+        problems.len() == 1
+            && problems[0].contains("main.pd:2: error: [+~]: it is in a signal loop"),
+        "{problems:?}"
+    );
+}
+
+#[test]
+fn a_long_chain_needs_no_deep_stack() {
+    let boxes = [&["sig~ 0"][..], &["+~ 1"; 20_000], &["dac~"]].concat();
+    let wires: String = (1..boxes.len()).map(|to| format!("{}>{to} ", to - 1)).collect();
+    assert_eq!(Player::new(&boxes, &wires).play(1)[0][0], 20_000.0);
+}
+
+/// Sources, then boxes that take a signal. Many meet in the same bus, delay line or array.
+const BOXES: &[&str] = &[
+    "osc~ 300",
+    "noise~",
+    "phasor~ 77",
+    "sig~ 0.5",
+    "r~ a",
+    "catch~ b",
+    "delread~ c 0",
+    "tabreceive~ t",
+    "*~",
+    "+~",
+    "*~ 0.5",
+    "clip~ -0.3 0.3",
+    "lop~ 900",
+    "hip~ 200",
+    "bp~ 700 2",
+    "s~ a",
+    "throw~ b",
+    "delwrite~ c 9",
+    "tabsend~ t",
+    "dac~",
+];
+const SOURCES: usize = 8;
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn batching_and_instruction_set_do_not_change_the_sound(
+        picks in prop::collection::vec((0..BOXES.len(), any::<prop::sample::Index>(), any::<prop::sample::Index>()), 10..70),
+    ) {
+        let mut boxes = vec!["table t 64", "noise~"];
+        let (mut with_output, mut wires) = (vec![1], String::new());
+        for (kind, left, right) in picks {
+            let (index, text) = (boxes.len(), BOXES[kind]);
+            boxes.push(text);
+            if kind >= SOURCES {
+                wires += &format!("{}>{index} ", left.get(&with_output));
+            }
+            if matches!(text, "*~" | "+~" | "dac~") {
+                wires += &format!("{}>{index}.1 ", right.get(&with_output));
+            }
+            if kind < BOXES.len() - 5 {
+                with_output.push(index);
+            }
+        }
+        let text = patch(&boxes, &wires);
+        let play = |simd, batch_size| {
+            Player::with_files(&[("main.pd", text.as_bytes())], &Settings { simd, batch_size, ..offline() }).play(4).concat()
+        };
+        let single = play(offline().simd, 1);
+        for simd in simd_levels() {
+            assert_same_sound(&play(simd, 16), &single, &text);
+        }
+    }
+}

@@ -1,8 +1,40 @@
 //! The classes that work on signals.
 
-mod level;
+mod analysis;
+mod arithmetic;
+mod bus;
+mod delay;
+mod filter;
+mod fourier;
+mod function;
+mod oscillator;
+mod pole_zero;
+mod ramp;
 mod stream;
+mod table;
+mod terminal;
 
 use crate::runtime::Class;
 
-pub const FAMILIES: &[&[&Class]] = &[level::CLASSES, stream::CLASSES];
+pub const FAMILIES: &[&[&Class]] = &[
+    analysis::CLASSES,
+    arithmetic::CLASSES,
+    bus::CLASSES,
+    delay::CLASSES,
+    filter::CLASSES,
+    fourier::CLASSES,
+    function::CLASSES,
+    oscillator::CLASSES,
+    pole_zero::CLASSES,
+    ramp::CLASSES,
+    stream::CLASSES,
+    table::CLASSES,
+    terminal::CLASSES,
+];
+
+/// What a file of signal classes needs.
+mod prelude {
+    pub use crate::dsp::vector::*;
+    pub use crate::runtime::prelude::*;
+    pub use crate::runtime::signal::{Batch, Format, Kernel, Lane, Link, Resource};
+}

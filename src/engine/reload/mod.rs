@@ -3,6 +3,9 @@
 //! Boxes are matched by their text and their neighbours, never by index. A field that had the same
 //! value after both loads keeps its running value; one that the author changed takes the new one.
 
+#[cfg(test)]
+mod tests;
+
 use crate::runtime::{Canvas, Connection, Node, NodeId, World};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::collections::VecDeque;

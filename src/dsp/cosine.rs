@@ -1,0 +1,98 @@
+//! The cosine of a phase in turns: by polynomial on vectors, and by Pd's table where that matters.
+
+use super::vector::*;
+use std::f64::consts::TAU;
+
+pub const TABLE_SIZE: usize = 2048;
+
+/// Within -117 dB of Pd's table, for `turns` from -0.5 to 0.5.
+#[inline(always)]
+pub fn of_centered<S: Simd>(turns: Floats<S>) -> Floats<S> {
+    quarter_sine(splat(turns.simd, 0.25) - turns.abs())
+}
+
+#[inline(always)]
+pub fn of_turns<S: Simd>(turns: Floats<S>) -> Floats<S> {
+    of_centered(turns - turns.round_ties_even())
+}
+
+/// For a phase where 2^32 is one turn.
+#[inline(always)]
+pub fn of_phase<S: Simd>(phase: Bits<S>) -> Floats<S> {
+    of_centered(phase.cast_signed().to_float::<Floats<S>>() * super::phase::TURNS_PER_UNIT)
+}
+
+/// A minimax fit of degree 9, for `turns` from -0.25 to 0.25.
+#[inline(always)]
+fn quarter_sine<S: Simd>(turns: Floats<S>) -> Floats<S> {
+    let square = turns * turns;
+    let sum = square
+        .mul_add(39.710_67, -76.574_974)
+        .mul_add(square, 81.602_234)
+        .mul_add(square, -41.341_679);
+    sum.mul_add(square, std::f32::consts::TAU) * turns
+}
+
+/// Cosine and sine as Pd's table gives them. Its straight lines between points fall just inside
+/// the unit circle, which a resonant filter magnifies, so the polynomial is shrunk to match.
+#[inline(always)]
+pub fn rotation<S: Simd>(turns: Floats<S>) -> (Floats<S>, Floats<S>) {
+    const SAG: f32 = (TAU * TAU / (2 * TABLE_SIZE * TABLE_SIZE) as f64) as f32;
+    let place = turns * TABLE_SIZE as f32;
+    let between = place - place.floor();
+    let sag = (between * between - between) * SAG;
+    let centered = turns - turns.round_ties_even();
+    let folded = centered.abs().min(splat(turns.simd, 0.5) - centered.abs());
+    let (cosine, sine) = (of_centered(centered), quarter_sine(folded.copysign(centered)));
+    (cosine.mul_add(sag, cosine), sine.mul_add(sag, sine))
+}
+
+/// The same from the table itself, for `turns` that are not negative.
+#[inline(always)]
+pub fn rotation_by_table(turns: f32) -> (f32, f32) {
+    let place = turns * TABLE_SIZE as f32;
+    let (index, between) = (place as u32 as usize, place - (place as u32) as f32);
+    let read = |index: usize| {
+        let (from, to) = (TABLE[index % TABLE_SIZE], TABLE[index % TABLE_SIZE + 1]);
+        from + between * (to - from)
+    };
+    (read(index), read(index.wrapping_sub(TABLE_SIZE / 4)))
+}
+
+static TABLE: [f32; TABLE_SIZE + 1] = {
+    let mut table = [0.0; TABLE_SIZE + 1];
+    let mut index = 0;
+    while index <= TABLE_SIZE {
+        // The Taylor series around half a turn, since `cos` is not a const function.
+        let angle = TAU * (index as f64 / TABLE_SIZE as f64 - 0.5);
+        let (mut term, mut sum, mut power) = (-1.0, 0.0, 0.0);
+        while power < 32.0 {
+            sum += term;
+            term *= -angle * angle / ((power + 1.0) * (power + 2.0));
+            power += 2.0;
+        }
+        table[index] = sum as f32;
+        index += 1;
+    }
+    table
+};
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fearless_simd::{Level, dispatch};
+
+    #[test]
+    fn the_polynomial_follows_the_true_cosine_and_the_table() {
+        for step in 0..5000 {
+            let turns = step as f32 * 0.000_377;
+            let (plain, (cosine, sine)) = dispatch!(Level::new(), simd => (of_turns(splat(simd, turns))[0], {
+                let (cosine, sine) = rotation(splat(simd, turns));
+                (cosine[0], sine[0])
+            }));
+            assert!((f64::from(plain) - (TAU * f64::from(turns)).cos()).abs() < 4e-7, "{turns}");
+            let table = rotation_by_table(turns);
+            assert!((cosine - table.0).abs() < 4e-7 && (sine - table.1).abs() < 4e-7, "{turns}");
+        }
+    }
+}

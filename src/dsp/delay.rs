@@ -1,0 +1,78 @@
+//! A delay line: a ring whose start is repeated past its end, so that four neighbours never wrap.
+
+use super::vector::{self, *};
+use super::{Chunk, LANES, interpolate};
+
+const GUARD: usize = 3;
+
+#[derive(Default)]
+pub struct DelayLine {
+    pub samples: Vec<f32>,
+    /// How far back a reader may go. The ring is a little longer, and holds whole blocks.
+    pub reach: usize,
+    ring: usize,
+    /// Where the next sample goes.
+    head: usize,
+}
+
+impl DelayLine {
+    /// Keeps what it holds if the size is unchanged.
+    pub fn fit(&mut self, reach: usize, frames: usize) {
+        let ring = (reach + GUARD + 1).next_multiple_of(frames.max(LANES));
+        if (self.reach, self.ring) != (reach, ring) {
+            *self = Self { samples: vec![0.0; ring + GUARD], reach, ring, head: 0 };
+        }
+        self.head -= self.head % frames;
+    }
+
+    /// Like Pd, stores zero for what is tiny, huge or no number, so that none of it circulates.
+    #[inline(always)]
+    pub fn write<S: Simd>(&mut self, simd: S, block: &[f32]) {
+        let Some(place) = self.samples.get_mut(self.head..self.head + block.len()) else { return };
+        vector::copy_flushed(simd, block, place);
+        if self.head < GUARD {
+            self.samples.copy_within(..GUARD, self.ring);
+        }
+        self.head += block.len();
+        if self.head >= self.ring {
+            self.head = 0;
+        }
+    }
+
+    /// The block that starts `back` samples before the head, from a block's length to the reach.
+    #[inline(always)]
+    pub fn read(&self, back: usize, block: &mut [f32]) {
+        let start = if back > self.head { self.head + self.ring - back } else { self.head - back };
+        let (straight, wrapped) = block.split_at_mut(block.len().min(self.ring - start));
+        straight.copy_from_slice(&self.samples[start..][..straight.len()]);
+        if !wrapped.is_empty() {
+            wrapped.copy_from_slice(&self.samples[..wrapped.len()]);
+        }
+    }
+
+    /// Interpolates each sample at `delay * scale - lag` samples before its own place in the
+    /// newest block.
+    #[inline(always)]
+    pub fn tap<S: Simd>(
+        &self,
+        simd: S,
+        delays: &[Chunk],
+        (scale, lag): (f32, f32),
+        out: &mut [Chunk],
+        frames: usize,
+    ) {
+        let (least, most) = (splat(simd, 1.000_01), (self.reach - frames) as f32);
+        let mut to_head = splat(simd, (frames - 1) as f32) - load(simd, &STEPS);
+        for (chunk, delays) in out.iter_mut().zip(delays) {
+            let wanted = load(simd, delays) * scale - lag;
+            let back = wanted.simd_ge(least).select(wanted, least).min(most) + to_head;
+            let whole = back.floor();
+            let start = Ints::splat(simd, self.head as i32 - 3) - whole.to_int::<Ints<S>>();
+            let start = start.simd_lt(0).select(start + self.ring as i32, start);
+            let [oldest, older, newer, newest] =
+                interpolate::neighbours(&self.samples, start.cast_unsigned());
+            interpolate::cubic([newest, newer, older, oldest], back - whole).store_array(chunk);
+            to_head -= LANES as f32;
+        }
+    }
+}

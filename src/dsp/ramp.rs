@@ -1,0 +1,34 @@
+//! Straight lines through a block.
+
+use super::vector::*;
+use super::{Chunk, LANES};
+
+/// What adding `step` again and again in f32 gives, as Pd's `line~` does. The rounding shows when
+/// the line is a position in a long table.
+#[inline(always)]
+pub fn accumulated<S: Simd>(simd: S, mut value: f32, step: f32, out: &mut [Chunk]) {
+    for chunk in out {
+        // While the exponent stays the same, every addition rounds the step in the same way.
+        let rounded = (value + step) - value;
+        let next = value + rounded * LANES as f32;
+        if value.to_bits() >> 23 == next.to_bits() >> 23 {
+            (load(simd, &STEPS) * rounded + value).store_array(chunk);
+            value = next;
+        } else {
+            for sample in chunk {
+                *sample = value;
+                value += step;
+            }
+        }
+    }
+}
+
+/// A line that is worked out in f64, and rounded only at each sample.
+#[inline(always)]
+pub fn precise(mut value: f64, step: f64, out: &mut [Chunk]) {
+    let offsets = STEPS.map(|index| f64::from(index) * step);
+    for chunk in out {
+        *chunk = std::array::from_fn(|index| (value + offsets[index]) as f32);
+        value += step * LANES as f64;
+    }
+}

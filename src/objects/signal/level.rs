@@ -1,2 +1,0 @@
-use crate::runtime::prelude::*;
-pub const CLASSES: &[&Class] = &[];

@@ -1,0 +1,275 @@
+//! Oscillators and noise.
+
+use super::prelude::*;
+use crate::dsp::phase::{self, Oscillator, Rounding, Shape};
+use crate::dsp::{cosine, interpolate, noise};
+use crate::objects::table::TableLink;
+
+pub const CLASSES: &[&Class] =
+    &[Cycler::<Saw>::CLASS, Cycler::<Cosine>::CLASS, Wavetable::CLASS, Noise::CLASS];
+
+#[derive(Default)]
+struct Phase(Cell<u32>);
+
+impl Phase {
+    fn set(&self, turns: f32) {
+        self.0.set(phase::from_turns(turns.fract().into()));
+    }
+}
+
+trait Wave: Shape + Default + Send + 'static {
+    const ROUNDING: Rounding;
+}
+
+#[derive(Default)]
+struct Saw;
+
+impl Wave for Saw {
+    const ROUNDING: Rounding = Rounding::EachSample;
+}
+
+impl Shape for Saw {
+    #[inline(always)]
+    fn at<S: Simd>(&self, phase: Bits<S>) -> Floats<S> {
+        phase.to_float::<Floats<S>>() * phase::TURNS_PER_UNIT
+    }
+}
+
+#[derive(Default)]
+struct Cosine;
+
+impl Wave for Cosine {
+    const ROUNDING: Rounding = Rounding::EachBlock;
+}
+
+impl Shape for Cosine {
+    #[inline(always)]
+    fn at<S: Simd>(&self, phase: Bits<S>) -> Floats<S> {
+        cosine::of_phase(phase)
+    }
+}
+
+struct Cycler<W> {
+    phase: Phase,
+    wave: W,
+}
+
+macro_rules! cycler {
+    ($(#[doc = $doc:expr])+ $wave:ident as $name:literal) => {
+        class! {
+            $(#[doc = $doc])+
+            Cycler<$wave> as $name {
+                new(frequency: f32 = 0.0);
+                inlets {
+                    /// In Hz.
+                    frequency: Signal {}
+                    /// Sets the phase at the start of this block.
+                    phase {
+                        /// From 0 to 1.
+                        float(turns: f32) => phase.set,
+                    }
+                }
+                outlets {
+                    /// The wave.
+                    out: Signal,
+                }
+                state { phase.0 }
+                hooks { signal: Self }
+            }
+        }
+    };
+}
+
+cycler! {
+    /// A ramp from 0 to 1, again and again.
+    Saw as "phasor~"
+}
+
+cycler! {
+    /// A cosine wave.
+    Cosine as "osc~"
+}
+
+impl<W: Wave> Cycler<W> {
+    fn new(creation: &mut Creation, frequency_hz: f32) -> Self {
+        creation.start_level(0, frequency_hz);
+        Self { phase: Phase::default(), wave: W::default() }
+    }
+}
+
+impl<W: Wave> Kernel for Cycler<W>
+where
+    Self: Object,
+{
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let (frames, turns_per_hz) = (batch.format.frames, 1.0 / batch.format.rate);
+        for (this, _, mut lane) in batch.objects::<Self>() {
+            let oscillator =
+                Oscillator { phase: this.phase.0.get(), turns_per_hz, rounding: W::ROUNDING };
+            this.phase.0.set(oscillator.run(
+                simd,
+                lane.input(0),
+                &this.wave,
+                lane.output(0).chunks(),
+                frames,
+            ));
+        }
+    }
+}
+
+struct Wavetable {
+    phase: Phase,
+    table: TableLink,
+}
+
+class! {
+    /// Plays an array as one cycle of a wave. Its size must be a power of two plus three guard points.
+    Wavetable as "tabosc4~" {
+        new(array: Symbol = Symbol::EMPTY);
+        inlets {
+            /// In Hz.
+            frequency: Signal {
+                /// Plays another array.
+                set(array: Symbol) => set,
+            }
+            /// Sets the phase at the start of this block.
+            phase {
+                /// From 0 to 1.
+                float(turns: f32) => phase.set,
+            }
+        }
+        outlets {
+            /// The wave.
+            out: Signal,
+        }
+        state { phase.0, table.name }
+        hooks { signal: Self }
+    }
+}
+
+/// A table that holds 2^`bits` points of a cycle.
+struct Cycle<'a> {
+    samples: &'a [f32],
+    bits: u32,
+}
+
+impl<'a> Cycle<'a> {
+    #[inline(always)]
+    fn of(samples: &'a [f32]) -> Option<Self> {
+        let points = samples.len().checked_sub(3).filter(|points| points.is_power_of_two())?;
+        Some(Self { samples, bits: points.ilog2() })
+    }
+}
+
+impl Shape for Cycle<'_> {
+    #[inline(always)]
+    fn at<S: Simd>(&self, phase: Bits<S>) -> Floats<S> {
+        let points = interpolate::neighbours(self.samples, phase >> 1 >> (31 - self.bits));
+        interpolate::cubic(points, Saw.at(phase << self.bits))
+    }
+}
+
+impl Wavetable {
+    fn new(_: &mut Creation, array: Symbol) -> Self {
+        Self { phase: Phase::default(), table: TableLink::new(array) }
+    }
+
+    fn set(&self, cx: &mut Context, array: Symbol) {
+        self.table.set(cx, array);
+        self.check_size(cx);
+    }
+
+    fn check_size(&self, site: &Site) {
+        let samples = self.table.get(site).map(|table| table.samples.read(site));
+        if let Some(samples) = samples.filter(|samples| Cycle::of(samples).is_none()) {
+            let (size, fitting) = (samples.len(), samples.len().next_power_of_two() + 3);
+            site.error(format_args!("its array has {size} points; make that a power of two plus three, such as {fitting}"));
+        }
+    }
+}
+
+impl Kernel for Wavetable {
+    fn prepare(&self, link: &mut Link) {
+        self.table.prepare_to_read(link);
+        self.check_size(link);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let (frames, turns_per_hz) = (batch.format.frames, 1.0 / batch.format.rate);
+        for (this, site, mut lane) in batch.objects::<Self>() {
+            let samples = this.table.get(&site).map(|table| table.samples.read(&site));
+            let Some(cycle) = samples.as_deref().and_then(|samples| Cycle::of(samples)) else {
+                lane.silence();
+                continue;
+            };
+            let oscillator = Oscillator {
+                phase: this.phase.0.get(),
+                turns_per_hz,
+                rounding: Rounding::EachBlock,
+            };
+            this.phase.0.set(oscillator.run(
+                simd,
+                lane.input(0),
+                &cycle,
+                lane.output(0).chunks(),
+                frames,
+            ));
+        }
+    }
+}
+
+struct Noise {
+    state: Cell<u32>,
+}
+
+class! {
+    /// White noise. Each box has its own seed, from the order in which they were made.
+    Noise as "noise~" {
+        new();
+        inlets {
+            /// Controls the sequence.
+            control: Signal {
+                /// Starts the sequence that belongs to this number.
+                seed(seed: f32) => seed,
+            }
+        }
+        outlets {
+            /// The noise, from -1 to 1.
+            out: Signal,
+        }
+        state { state }
+        hooks { signal: Self }
+    }
+}
+
+struct NoiseSeeds(Cell<u32>);
+
+impl Default for NoiseSeeds {
+    fn default() -> Self {
+        Self(Cell::new(307))
+    }
+}
+
+impl Noise {
+    fn new(creation: &mut Creation) -> Self {
+        let NoiseSeeds(seed) = creation.common();
+        seed.set(seed.get().wrapping_mul(1319));
+        Self { state: seed.clone() }
+    }
+
+    fn seed(&self, _: &mut Context, seed: f32) {
+        self.state.set(seed as i32 as u32);
+    }
+}
+
+impl Kernel for Noise {
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let frames = batch.format.frames;
+        for (this, _, mut lane) in batch.objects::<Self>() {
+            this.state.set(noise::fill(simd, this.state.get(), lane.output(0).chunks(), frames));
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Single poles and zeros, real and complex, from which other filters are built.
+
+use super::filter::Memory;
+use super::prelude::*;
+use crate::dsp::recursion::{self, Real, Recursion};
+
+pub const CLASSES: &[&Class] = &[
+    RealPole::CLASS,
+    RealZero::CLASS,
+    ReversedRealZero::CLASS,
+    ComplexPole::CLASS,
+    ComplexZero::CLASS,
+    ReversedComplexZero::CLASS,
+];
+
+macro_rules! section {
+    ($type:ident, $width:literal, |$inputs:pat_param, $last:ident| $step:expr) => {
+        struct $type {
+            memory: Memory<$width>,
+        }
+
+        impl $type {
+            fn new(creation: &mut Creation, coefficient: &[Atom]) -> Self {
+                for (part, value) in coefficient.iter().enumerate() {
+                    creation.start_level($width + part, value.float().unwrap_or(0.0));
+                }
+                Self { memory: Memory::new() }
+            }
+
+            fn set(&self, _: &mut Context, parts: &[Atom]) {
+                self.memory.0.set(std::array::from_fn(|part| {
+                    parts.get(part).and_then(|atom| atom.float()).unwrap_or(0.0)
+                }));
+            }
+        }
+
+        impl Recursion<{ 2 * $width }, $width, 0, $width> for $type {
+            #[inline(always)]
+            fn step<R: Real>(
+                $inputs: [R; 2 * $width],
+                _: &[R; 0],
+                memory: &mut [R; $width],
+            ) -> [R; $width] {
+                let $last = *memory;
+                let output;
+                (output, *memory) = $step;
+                output
+            }
+        }
+
+        impl Kernel for $type {
+            #[inline(always)]
+            fn run<S: Simd>(simd: S, batch: Batch) {
+                let frames = batch.format.frames;
+                let jobs = batch.objects::<Self>().map(|(this, _, lane)| this.memory.job(lane, []));
+                recursion::run::<Self, S, _, _, _, _>(simd, frames, jobs);
+            }
+        }
+    };
+}
+
+/// The step gives the output and what to remember.
+macro_rules! real {
+    ($(#[doc = $doc:expr])+ $type:ident as $name:literal => $($step:tt)+) => {
+        section!($type, 1, $($step)+);
+
+        class! {
+            $(#[doc = $doc])+
+            $type as $name {
+                new(coefficient: &[Atom]);
+                inlets {
+                    /// The signal to filter.
+                    input: Signal {
+                        /// Sets the sample that it remembers.
+                        set(value: &[Atom]) => set,
+                        /// Forgets what came before.
+                        clear() => memory.clear,
+                    }
+                    /// The coefficient, `a`.
+                    coefficient: Signal {}
+                }
+                outlets {
+                    /// The filtered signal.
+                    out: Signal,
+                }
+                state { memory.0 }
+                hooks { signal: Self }
+            }
+        }
+    };
+}
+
+macro_rules! complex {
+    ($(#[doc = $doc:expr])+ $type:ident as $name:literal => $($step:tt)+) => {
+        section!($type, 2, $($step)+);
+
+        class! {
+            $(#[doc = $doc])+
+            $type as $name {
+                new(coefficient: &[Atom]);
+                inlets {
+                    /// The real part of the signal to filter.
+                    real: Signal {
+                        /// Sets the real and imaginary parts of the sample that it remembers.
+                        set(parts: &[Atom]) => set,
+                        /// Forgets what came before.
+                        clear() => memory.clear,
+                    }
+                    /// Its imaginary part.
+                    imaginary: Signal {}
+                    /// The real part of the coefficient, `a`.
+                    coefficient_real: Signal {}
+                    /// Its imaginary part.
+                    coefficient_imaginary: Signal {}
+                }
+                outlets {
+                    /// The real part of the filtered signal.
+                    out_real: Signal,
+                    /// Its imaginary part.
+                    out_imaginary: Signal,
+                }
+                state { memory.0 }
+                hooks { signal: Self }
+            }
+        }
+    };
+}
+
+#[inline(always)]
+fn times<R: Real>([a, b]: [R; 2], [c, d]: [R; 2]) -> [R; 2] {
+    [a * c - b * d, a * d + b * c]
+}
+
+#[inline(always)]
+fn minus<R: Real>([a, b]: [R; 2], [c, d]: [R; 2]) -> [R; 2] {
+    [a - c, b - d]
+}
+
+real! {
+    /// One real pole: `y[n] = x[n] + a y[n-1]`.
+    RealPole as "rpole~" => |[x, a], last| ([x + a * last[0]], [x + a * last[0]])
+}
+
+real! {
+    /// One real zero: `y[n] = x[n] - a x[n-1]`.
+    RealZero as "rzero~" => |[x, a], last| ([x - a * last[0]], [x])
+}
+
+real! {
+    /// One real zero, reversed in time: `y[n] = x[n-1] - a x[n]`.
+    ReversedRealZero as "rzero_rev~" => |[x, a], last| ([last[0] - a * x], [x])
+}
+
+complex! {
+    /// One complex pole: `y[n] = x[n] + a y[n-1]`.
+    ComplexPole as "cpole~" => |[x, xi, a, ai], last| {
+        let [fed, fed_imaginary] = times([a, ai], last);
+        ([x + fed, xi + fed_imaginary], [x + fed, xi + fed_imaginary])
+    }
+}
+
+complex! {
+    /// One complex zero: `y[n] = x[n] - a x[n-1]`.
+    ComplexZero as "czero~" => |[x, xi, a, ai], last| (minus([x, xi], times([a, ai], last)), [x, xi])
+}
+
+complex! {
+    /// One complex zero, reversed in time: `y[n] = x[n-1] - conj(a) x[n]`.
+    ReversedComplexZero as "czero_rev~" => |[x, xi, a, ai], last| (minus(last, times([a, ai * -1.0], [x, xi])), [x, xi])
+}

@@ -1,0 +1,410 @@
+//! Signal classes that read and write arrays.
+
+use super::prelude::*;
+use crate::dsp::interpolate;
+use crate::objects::table::TableLink;
+
+pub const CLASSES: &[&Class] = &[
+    Lookup::CLASS,
+    SmoothLookup::CLASS,
+    Player::CLASS,
+    Recorder::CLASS,
+    BlockWriter::CLASS,
+    BlockReader::CLASS,
+];
+
+/// A position that no array reaches.
+const STOPPED: usize = usize::MAX;
+
+/// Copies what there is, and silence for the rest.
+#[inline(always)]
+fn copy_padded(from: &[f32], to: &mut [f32]) {
+    let (filled, rest) = to.split_at_mut(from.len().min(to.len()));
+    filled.copy_from_slice(&from[..filled.len()]);
+    rest.fill(0.0);
+}
+
+struct Lookup {
+    table: TableLink,
+}
+
+class! {
+    /// Reads an array at the whole number below each sample of the index.
+    Lookup as "tabread~" {
+        new(array: Symbol = Symbol::EMPTY);
+        inlets {
+            /// Kept within the array.
+            index: Signal {
+                /// Reads another array.
+                set(array: Symbol) => set,
+            }
+        }
+        outlets {
+            /// The values.
+            out: Signal,
+        }
+        state { table.name }
+        hooks { signal: Self }
+    }
+}
+
+impl Kernel for Lookup {
+    fn prepare(&self, link: &mut Link) {
+        self.table.prepare_to_read(link);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch) {
+        for (this, site, mut lane) in batch.objects::<Self>() {
+            let table = this.table.get(&site).map(|table| table.samples.read(&site));
+            let samples = table.as_deref().map_or(&[0.0][..], Vec::as_slice);
+            let value =
+                |index: f32| samples.get(index as usize).or(samples.last()).copied().unwrap_or(0.0);
+            let indices = lane.input(0);
+            if let Some(index) = indices.constant() {
+                lane.output(0).set_constant(value(index));
+            } else {
+                lane.output(0)
+                    .samples()
+                    .iter_mut()
+                    .zip(indices.samples())
+                    .for_each(|(out, index)| *out = value(*index));
+            }
+        }
+    }
+}
+
+struct SmoothLookup {
+    table: TableLink,
+}
+
+class! {
+    /// Reads an array between its points. The index runs from 1 to two below the array's size.
+    SmoothLookup as "tabread4~" {
+        new(array: Symbol = Symbol::EMPTY);
+        inlets {
+            /// Where to read, in samples.
+            index: Signal {
+                /// Reads another array.
+                set(array: Symbol) => set,
+            }
+            /// Added to the index without rounding, which keeps a long array sounding clean.
+            onset: Signal {}
+        }
+        outlets {
+            /// The values.
+            out: Signal,
+        }
+        state { table.name }
+        hooks { signal: Self }
+    }
+}
+
+/// Splits a position into whole samples and the rest.
+#[inline(always)]
+fn split<S: Simd>(position: Floats<S>) -> (Ints<S>, Floats<S>) {
+    const FAR: f32 = 1e9;
+    let position = position.max(-FAR).min(FAR);
+    let whole = position.floor();
+    (whole.to_int(), position - whole)
+}
+
+#[inline(always)]
+fn read_between<S: Simd>(samples: &[f32], (whole, between): (Ints<S>, Floats<S>)) -> Floats<S> {
+    let (simd, last) = (whole.simd, samples.len() as i32 - 3);
+    let between = whole
+        .simd_lt(1)
+        .select(splat(simd, 0.0), whole.simd_gt(last).select(splat(simd, 1.0), between));
+    let starts = (whole.min(last).max(1) - 1).cast_unsigned();
+    interpolate::cubic(interpolate::neighbours(samples, starts), between)
+}
+
+#[inline(always)]
+fn read_from_onset<S: Simd>(samples: &[f32], index: Floats<S>, onset: Floats<S>) -> Floats<S> {
+    let ((whole, part), (onset_whole, onset_part)) = (split(index), split(onset));
+    let (carry, between) = split(part + onset_part);
+    read_between(samples, (whole + onset_whole + carry, between))
+}
+
+impl Kernel for SmoothLookup {
+    fn prepare(&self, link: &mut Link) {
+        self.table.prepare_to_read(link);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        for (this, site, mut lane) in batch.objects::<Self>() {
+            let table = this.table.get(&site).map(|table| table.samples.read(&site));
+            let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
+            let (indices, onsets, out) = (lane.input(0), lane.input(1), lane.output(0));
+            match (indices.constant(), onsets.constant()) {
+                (Some(index), Some(onset)) => {
+                    out.set_constant(
+                        read_from_onset(samples, splat(simd, index), splat(simd, onset))[0],
+                    );
+                }
+                (None, Some(0.0)) => {
+                    for (out, index) in out.chunks().iter_mut().zip(indices.chunks()) {
+                        read_between(samples, split(load(simd, index))).store_array(out);
+                    }
+                }
+                _ => {
+                    for ((out, index), onset) in
+                        out.chunks().iter_mut().zip(indices.chunks()).zip(onsets.chunks())
+                    {
+                        read_from_onset(samples, load(simd, index), load(simd, onset))
+                            .store_array(out);
+                    }
+                }
+            }
+        }
+    }
+}
+
+struct Player {
+    table: TableLink,
+    position: Cell<usize>,
+    end: Cell<usize>,
+}
+
+class! {
+    /// Plays an array once, sample for sample.
+    Player as "tabplay~" {
+        new(array: Symbol = Symbol::EMPTY);
+        inlets {
+            /// Starts and stops it.
+            control {
+                /// Plays from a position, for a number of samples or to the end. A bang plays it all.
+                list(start: f32 = 0.0, length: f32 = 0.0) => play,
+                /// Stops without a bang.
+                stop() => stop,
+                /// Plays another array.
+                set(array: Symbol = Symbol::EMPTY) => set,
+            }
+        }
+        outlets {
+            /// The sound.
+            out: Signal,
+            /// Bangs at the end.
+            done,
+        }
+        state { table.name, position, end }
+        hooks { signal: Self, tick: announce }
+    }
+}
+
+impl Player {
+    fn new(_: &mut Creation, array: Symbol) -> Self {
+        Self { table: TableLink::new(array), position: Cell::new(STOPPED), end: Cell::new(STOPPED) }
+    }
+
+    fn play(&self, _: &mut Context, start: f32, length: f32) {
+        self.position.set(start as usize);
+        self.end.set(if length >= 1.0 {
+            (start as usize).saturating_add(length as usize)
+        } else {
+            STOPPED
+        });
+    }
+
+    fn stop(&self, _: &mut Context) {
+        self.position.set(STOPPED);
+    }
+
+    fn announce(&self, cx: &mut Context) {
+        cx.send_bang(1);
+    }
+}
+
+impl Kernel for Player {
+    fn prepare(&self, link: &mut Link) {
+        self.table.prepare_to_read(link);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch) {
+        let frames = batch.format.frames;
+        for (this, site, mut lane) in batch.objects::<Self>() {
+            let table = this.table.get(&site).map(|table| table.samples.read(&site));
+            let left = table.as_ref().and_then(|samples| {
+                samples.get(this.position.get()..this.end.get().min(samples.len()))
+            });
+            let Some(left @ [_, ..]) = left else {
+                lane.silence();
+                continue;
+            };
+            copy_padded(left, lane.output(0).samples());
+            if left.len() > frames {
+                this.position.set(this.position.get() + frames);
+            } else {
+                this.position.set(STOPPED);
+                site.wake();
+            }
+        }
+    }
+}
+
+struct Recorder {
+    table: TableLink,
+    position: Cell<usize>,
+}
+
+class! {
+    /// Records a signal into an array, until that is full.
+    Recorder as "tabwrite~" {
+        new(array: Symbol = Symbol::EMPTY);
+        inlets {
+            /// The signal to record.
+            input: Signal {
+                /// Records from the array's start.
+                bang(position: f32 = 0.0) => start,
+                /// Records from a position, in samples.
+                start(position: f32 = 0.0) => start,
+                /// Stops recording.
+                stop() => stop,
+                /// Records into another array.
+                set(array: Symbol) => set,
+            }
+        }
+        state { table.name, position }
+        hooks { signal: Self }
+    }
+}
+
+impl Recorder {
+    fn new(_: &mut Creation, array: Symbol) -> Self {
+        Self { table: TableLink::new(array), position: Cell::new(STOPPED) }
+    }
+
+    fn start(&self, _: &mut Context, position: f32) {
+        self.position.set(position as usize);
+    }
+
+    fn stop(&self, _: &mut Context) {
+        self.position.set(STOPPED);
+    }
+}
+
+impl Kernel for Recorder {
+    fn prepare(&self, link: &mut Link) {
+        self.table.prepare_to_write(link);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let frames = batch.format.frames;
+        for (this, site, lane) in
+            batch.objects::<Self>().filter(|(this, ..)| this.position.get() != STOPPED)
+        {
+            let Some(mut samples) = this.table.get(&site).map(|table| table.samples.edit(&site))
+            else {
+                continue;
+            };
+            let room = samples.get_mut(this.position.get()..).unwrap_or_default();
+            copy_flushed(simd, lane.input(0).samples(), room);
+            this.position.set(if room.len() > frames {
+                this.position.get() + frames
+            } else {
+                STOPPED
+            });
+        }
+    }
+}
+
+struct BlockWriter {
+    table: TableLink,
+}
+
+class! {
+    /// Writes each block of a signal over the start of an array.
+    BlockWriter as "tabsend~" {
+        new(array: Symbol = Symbol::EMPTY);
+        inlets {
+            /// The signal to write.
+            input: Signal {
+                /// Writes to another array.
+                set(array: Symbol) => set,
+            }
+        }
+        state { table.name }
+        hooks { signal: Self }
+    }
+}
+
+impl Kernel for BlockWriter {
+    fn prepare(&self, link: &mut Link) {
+        self.table.prepare_to_write(link);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        for (this, site, lane) in batch.objects::<Self>() {
+            if let Some(table) = this.table.get(&site) {
+                copy_flushed(simd, lane.input(0).samples(), &mut table.samples.edit(&site));
+            }
+        }
+    }
+}
+
+struct BlockReader {
+    table: TableLink,
+}
+
+class! {
+    /// Gives the start of an array as every block of a signal.
+    BlockReader as "tabreceive~" {
+        new(array: Symbol = Symbol::EMPTY);
+        inlets {
+            /// Chooses the array.
+            control {
+                /// Reads another array.
+                set(array: Symbol) => set,
+            }
+        }
+        outlets {
+            /// The array's start, with zeros if it is shorter than a block.
+            out: Signal,
+        }
+        state { table.name }
+        hooks { signal: Self }
+    }
+}
+
+impl Kernel for BlockReader {
+    fn prepare(&self, link: &mut Link) {
+        self.table.prepare_to_read(link);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch) {
+        for (this, site, mut lane) in batch.objects::<Self>() {
+            match this.table.get(&site) {
+                Some(table) => copy_padded(&table.samples.read(&site), lane.output(0).samples()),
+                None => lane.silence(),
+            }
+        }
+    }
+}
+
+macro_rules! made_from_an_array_name {
+    ($($type:ty),+) => {$(
+        impl $type {
+            fn new(_: &mut Creation, array: Symbol) -> Self {
+                Self { table: TableLink::new(array) }
+            }
+        }
+    )+};
+}
+
+macro_rules! set_to_an_array {
+    ($($type:ty),+) => {$(
+        impl $type {
+            fn set(&self, cx: &mut Context, array: Symbol) {
+                self.table.set(cx, array);
+            }
+        }
+    )+};
+}
+
+made_from_an_array_name!(Lookup, SmoothLookup, BlockWriter, BlockReader);
+set_to_an_array!(Lookup, SmoothLookup, Player, Recorder, BlockWriter, BlockReader);

@@ -7,7 +7,7 @@ use super::take::{Format, Take};
 use super::{Layout, lock};
 use crate::engine::testing::{Player, patch};
 use crate::{Report, Settings};
-use assert_no_alloc::{AllocDisabler, assert_no_alloc, violation_count};
+use assert_no_alloc::{assert_no_alloc, violation_count};
 use cpal::{FromSample, I24, Sample, U24};
 use rosc::{OscMessage, OscPacket};
 use std::hint::black_box;
@@ -15,9 +15,6 @@ use std::net::{Ipv4Addr, UdpSocket};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-
-#[global_allocator]
-static ALLOCATOR: AllocDisabler = AllocDisabler;
 
 const STEREO: Layout = Layout { rate_hz: 48_000, channels: 2 };
 

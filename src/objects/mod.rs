@@ -5,9 +5,9 @@ mod signal;
 mod sound_flags;
 mod table;
 mod tempo;
-mod variable;
 #[cfg(test)]
 mod tests;
+mod variable;
 
 use crate::runtime::{Class, Registry, structure};
 

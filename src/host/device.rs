@@ -72,6 +72,10 @@ fn names(device: &cpal::Device) -> [String; 2] {
 }
 
 fn named(host: &cpal::Host, wanted: &str) -> Result<cpal::Device, Refusal> {
+    // This knows the system's short forms, such as ALSA's `hw:1,0`.
+    if let Some(device) = host.device_by_id(&cpal::DeviceId::new(host.id(), wanted)) {
+        return Ok(device);
+    }
     let devices = Vec::from_iter(host.output_devices().map_err(no_device)?);
     let find = |fits: &dyn Fn(&String) -> bool| devices.iter().find(|d| names(d).iter().any(fits));
     let found = find(&|name| name == wanted)

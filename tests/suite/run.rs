@@ -193,6 +193,17 @@ fn with_no_device_it_names_the_ways_on_and_nothing_else() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_device_is_found_by_its_name_or_a_part_of_it() {
+    let stage = Stage::new(patch(&[], &[]));
+    let configuration = "pcm.mine { type null; hint.description \"Studio Monitors\" }";
+    let on = |name| on_alsa(&stage, configuration, &format!("--seconds 0 --device {name}"));
+    on("mine").expect(0, &["playing main.pd on Studio Monitors"]);
+    on("monitor").expect(0, &["playing main.pd on Studio Monitors"]);
+    on("other").expect(3, &["none is called other", "mine (Studio Monitors)"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn an_alsa_device_gets_the_samples_in_its_own_format() {
     let stage = Stage::new(patch(&["sig~ 0.5", "sig~ -2", "dac~"], &["0 0 2 0", "1 0 2 1"]));
     // The linear plugin takes only integers; the file plugin keeps what reaches it.

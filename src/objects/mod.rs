@@ -1,6 +1,7 @@
 //! Every class that a patch can use, a file for each family.
 
 mod control;
+mod expr;
 mod signal;
 mod sound_flags;
 mod table;
@@ -12,7 +13,7 @@ mod variable;
 use crate::runtime::{Class, Registry, structure};
 
 pub fn classes() -> impl Iterator<Item = &'static Class> {
-    let families = [&[structure::CLASSES], control::FAMILIES, signal::FAMILIES];
+    let families = [&[structure::CLASSES, expr::CLASSES], control::FAMILIES, signal::FAMILIES];
     families.into_iter().flatten().copied().flatten().copied()
 }
 

@@ -35,6 +35,8 @@ pub enum Resource {
     Catch,
     /// Where `[print~]` writes, so that its lines keep their order.
     Console,
+    /// All that expressions share besides arrays: variables and the random series.
+    Variable,
 }
 
 /// A box's use of something shared. The scheduler keeps Pd's order between an exclusive use and

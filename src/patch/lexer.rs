@@ -62,13 +62,18 @@ fn classify(token: &str) -> Word {
 
 fn unescape(token: &str) -> Word {
     let mut text = String::with_capacity(token.len());
+    if unescape_into(token, &mut text) { Word::with_dollars(text) } else { Word::Symbol(text) }
+}
+
+/// Appends a word without its backslashes. True if it has a `$1` to expand.
+pub fn unescape_into(token: &str, text: &mut String) -> bool {
     let mut expands = false;
     let mut letters = token.chars().peekable();
     while let Some(letter) = letters.next() {
         expands |= letter == '$' && letters.peek().is_some_and(char::is_ascii_digit);
         text.extend(if letter == '\\' { letters.next() } else { Some(letter) });
     }
-    if expands { Word::with_dollars(text) } else { Word::Symbol(text) }
+    expands
 }
 
 /// Undoes the second layer of escapes that the contents of a box get when they are saved.

@@ -16,6 +16,7 @@ mod pipe;
 mod routing;
 mod stopwatch;
 mod storage;
+mod text;
 mod time;
 
 use crate::runtime::Class;
@@ -36,5 +37,6 @@ pub const FAMILIES: &[&[&Class]] = &[
     routing::CLASSES,
     stopwatch::CLASSES,
     storage::CLASSES,
+    text::CLASSES,
     time::CLASSES,
 ];

@@ -9,7 +9,9 @@ use super::structure::Subpatch;
 use super::world::{Setup, World};
 use crate::atom::{Atom, Symbol, Word};
 use crate::files;
-use crate::patch::{self, Diagnostic, Document, Item, ItemKind, Record, Severity, Wire, pd};
+use crate::patch::{
+    self, Diagnostic, Document, Item, ItemKind, Position, Record, Severity, Wire, pd,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
 use std::ops::Deref;
@@ -247,6 +249,7 @@ pub struct Creation<'a> {
     library: &'a mut Library,
     /// Which of the class's names the box was made by.
     pub name: &'static str,
+    pub position: Position,
     levels: Vec<(usize, f32)>,
 }
 
@@ -262,7 +265,7 @@ type Made = Result<Box<dyn Object>, String>;
 
 impl<'a> Creation<'a> {
     fn new(site: Site<'a>, library: &'a mut Library) -> Self {
-        Self { site, library, name: "", levels: Vec::new() }
+        Self { site, library, name: "", position: Position::default(), levels: Vec::new() }
     }
 
     /// What a signal or level inlet reads as until it gets a float. Otherwise that is 0.
@@ -272,6 +275,7 @@ impl<'a> Creation<'a> {
 
     /// `None` for what has no behaviour.
     fn make(&mut self, item: &Item) -> Option<Made> {
+        self.position = item.position;
         let class = match &item.kind {
             ItemKind::Comment | ItemKind::Scalar => return None,
             ItemKind::Subpatch(source) => return Some(self.subpatch(source)),

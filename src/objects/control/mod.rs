@@ -4,6 +4,7 @@ mod array;
 mod console;
 mod flow;
 mod functions;
+mod gui;
 mod line;
 mod list;
 mod makefilename;
@@ -26,6 +27,7 @@ pub const FAMILIES: &[&[&Class]] = &[
     console::CLASSES,
     flow::CLASSES,
     functions::CLASSES,
+    gui::CLASSES,
     line::CLASSES,
     list::CLASSES,
     makefilename::CLASSES,

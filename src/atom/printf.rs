@@ -10,11 +10,12 @@ const MAX_WIDTH: usize = 1000;
 /// Holds the longest number: 39 digits, a point, and the greatest precision.
 type Digits = ArrayString<{ MAX_WIDTH + 64 }>;
 
+/// All but a number count as 0 where a number is wanted.
 #[derive(Clone, Copy)]
 pub enum Argument<'a> {
     Number(f32),
-    /// Counts as 0 where a number is wanted.
     Text(&'a str),
+    Nothing,
 }
 
 /// What follows a `%`, such as `-08.3f`.
@@ -25,19 +26,28 @@ struct Conversion<'a> {
     letter: char,
 }
 
-/// Fails if the format has an unknown conversion, or more than one.
+/// Fills the empty `out`, or fails if the format has more than one conversion. As in Pd, a format
+/// that has none, or has `%s` and gets nothing, is copied as it is, `%%` included.
 pub fn write(out: &mut String, format: &str, argument: Argument) -> fmt::Result {
-    let (mut rest, mut argument) = (format, Some(argument));
-    while let Some((text, after)) = rest.split_once('%') {
-        out.push_str(text);
-        if let Some(after) = after.strip_prefix('%') {
-            out.push('%');
-            rest = after;
-        } else {
-            rest = after;
-            let conversion = Conversion::take(&mut rest).ok_or(fmt::Error)?;
-            conversion.write(out, argument.take().ok_or(fmt::Error)?)?;
+    let (mut rest, mut used_letter) = (format, None);
+    while let Some(percent) = rest.bytes().position(|byte| byte == b'%') {
+        out.push_str(&rest[..percent]);
+        rest = &rest[percent + 1..];
+        match Conversion::read(rest) {
+            Some(_) if used_letter.is_some() => return Err(fmt::Error),
+            Some((conversion, after)) => {
+                conversion.write(out, argument)?;
+                (rest, used_letter) = (after, Some(conversion.letter));
+            }
+            None => {
+                out.push('%');
+                rest = rest.strip_prefix('%').unwrap_or(rest);
+            }
         }
+    }
+    if matches!((used_letter, argument), (None, _) | (Some('s'), Argument::Nothing)) {
+        out.clear();
+        rest = format;
     }
     out.push_str(rest);
     out.truncate(out.floor_char_boundary(MAX_WIDTH - 1));
@@ -56,16 +66,17 @@ fn take_count(text: &mut &str) -> usize {
 }
 
 impl<'a> Conversion<'a> {
-    fn take(text: &mut &'a str) -> Option<Self> {
+    /// Returns the text after it too.
+    fn read(mut rest: &'a str) -> Option<(Self, &'a str)> {
+        let text = &mut rest;
         let flags = take_while(text, |byte| matches!(byte, b'-' | b'+' | b' ' | b'#' | b'0'));
         let width = take_count(text);
         let has_point = !take_while(text, |byte| byte == b'.').is_empty();
         let precision = has_point.then(|| take_count(text));
         take_while(text, |byte| byte == b'l');
         let mut letters = text.chars();
-        let letter = letters.next()?;
-        *text = letters.as_str();
-        Some(Self { flags, width, precision, letter })
+        let letter = letters.next().filter(|letter| "dsfgeGEiuoxXcp".contains(*letter))?;
+        Some((Self { flags, width, precision, letter }, letters.as_str()))
     }
 
     fn has(&self, flag: u8) -> bool {
@@ -80,6 +91,7 @@ impl<'a> Conversion<'a> {
             's' => {
                 let text = match argument {
                     Argument::Text(text) => text,
+                    Argument::Nothing => "",
                     Argument::Number(_) => {
                         write!(digits, "{}", show(number.into()))?;
                         &digits
@@ -142,8 +154,7 @@ impl<'a> Conversion<'a> {
             'x' | 'X' => {
                 write!(digits, "{bits:0least$x}").and(Ok(if is_marked { "0x" } else { "" }))
             }
-            'p' => write!(digits, "{bits:x}").and(Ok("0x")),
-            _ => Err(fmt::Error),
+            _ => write!(digits, "{bits:x}").and(Ok("0x")),
         };
         if value == 0 && least == 0 {
             digits.clear();

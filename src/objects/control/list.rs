@@ -1,5 +1,6 @@
 //! The `list` classes. They take any message as a list, with an unusual selector as its first item.
 
+use super::message_box::report_no_receiver;
 use crate::atom::number::truncate;
 use crate::runtime::prelude::*;
 
@@ -134,9 +135,9 @@ class! {
                 /// Sends one item, or `count` of them. A negative count means all that follow.
                 get(index: f32, count: f32 = 1.0) => get,
                 /// Overwrites items, as far as the list reaches.
-                set(index: f32, items: &[Atom]) => set,
+                set(index: Atom, items: &[Atom]) => set,
                 /// Adds items before that index.
-                insert(index: f32, items: &[Atom]) => insert,
+                insert(index: Atom, items: &[Atom]) => insert,
                 /// Removes one item, or `count` of them. A negative count means all that follow.
                 delete(index: f32, count: f32 = 1.0) => delete,
                 /// Sends the list to a name instead of the outlet.
@@ -179,7 +180,8 @@ impl ListStore {
         self.insert_at(cx, 0, items);
     }
 
-    fn insert(&self, cx: &mut Context, index: f32, items: &[Atom]) {
+    fn insert(&self, cx: &mut Context, index: Atom, items: &[Atom]) {
+        let index = index.float().unwrap_or_default();
         match usize::try_from(truncate(index)) {
             Ok(index) => self.insert_at(cx, index, items),
             Err(_) => cx.error(format_args!("cannot insert at {index}; items are counted from 0")),
@@ -204,7 +206,8 @@ impl ListStore {
         if list.is_empty() { cx.send_bang(1) } else { cx.send_list(0, &list) }
     }
 
-    fn set(&self, cx: &mut Context, index: f32, new: &[Atom]) {
+    fn set(&self, cx: &mut Context, index: Atom, new: &[Atom]) {
+        let index = index.float().unwrap_or_default();
         let mut items = self.kept.items.edit(cx);
         if let Some(index) = existing_index(cx, index, items.len()) {
             items[index..].iter_mut().zip(new).for_each(|(item, new)| *item = *new);
@@ -224,7 +227,7 @@ impl ListStore {
         let mut list = cx.list();
         list.extend_from_slice(&self.kept.items.read(cx));
         if cx.spend(list.len()) && !cx.send_to(name, Message::List(&list)) {
-            super::message_box::report_no_receiver(cx, name.into());
+            report_no_receiver(cx, name.into());
         }
     }
 }

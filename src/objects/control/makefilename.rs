@@ -16,7 +16,7 @@ class! {
         inlets {
             /// What to put in.
             input {
-                /// Puts in 0, or nothing for `%s`.
+                /// Puts in 0, but leaves a `%s` as it is.
                 bang() => blank,
                 /// Puts in the number.
                 float(value: f32) => number,
@@ -41,18 +41,20 @@ impl MakeFilename {
     }
 
     fn blank(&self, cx: &mut Context) {
-        self.symbol(cx, Symbol::EMPTY);
+        self.output(cx, Filling::Nothing);
     }
 
     fn number(&self, cx: &mut Context, value: f32) {
-        if let Some(symbol) = self.fill(cx, Filling::Number(value)) {
-            cx.send_symbol(0, symbol);
-        }
+        self.output(cx, Filling::Number(value));
     }
 
     fn symbol(&self, cx: &mut Context, value: Symbol) {
-        let filled = self.fill(cx, Filling::Text(&cx.text(value)));
-        if let Some(symbol) = filled {
+        let text = cx.text(value);
+        self.output(cx, Filling::Text(&text));
+    }
+
+    fn output(&self, cx: &mut Context, filling: Filling) {
+        if let Some(symbol) = self.fill(cx, filling) {
             cx.send_symbol(0, symbol);
         }
     }
@@ -61,7 +63,7 @@ impl MakeFilename {
         let (format, mut text) = (site.text(self.format.get()), site.string());
         if printf::write(&mut text, &format, filling).is_err() {
             site.error(format_args!(
-                "`{format}` is no format; use one conversion such as %d, %g or %s, and %% for a percent sign"
+                "`{format}` has more than one conversion; chain two boxes, and write %% for a percent sign"
             ));
             return None;
         }

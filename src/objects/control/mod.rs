@@ -5,6 +5,8 @@ mod console;
 mod flow;
 mod functions;
 mod gui;
+#[cfg(test)]
+mod limit_tests;
 mod line;
 mod list;
 mod makefilename;

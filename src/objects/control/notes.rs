@@ -162,6 +162,8 @@ class! {
                 float(pitch: f32) => note,
                 /// Ends all notes.
                 stop() => stop,
+                /// Frees all voices without ending their notes.
+                clear() => clear,
             }
             /// The note's velocity.
             velocity {
@@ -233,6 +235,12 @@ impl Poly {
                 self.output(cx, index, 0.0);
                 self.mark(index, false);
             }
+        }
+    }
+
+    fn clear(&self, cx: &mut Context) {
+        if cx.spend(self.voices.len()) {
+            self.voices.iter().for_each(|voice| voice.set(Voice::default()));
         }
     }
 

@@ -3,9 +3,9 @@
 use crate::atom::number::truncate;
 use crate::runtime::prelude::*;
 
-/// Declares a class for each formula of a left and a right number.
+/// Declares a class for each formula of a left and a right number. An argument sets the right one.
 macro_rules! operators {
-    ($($(#[doc = $doc:expr])+ $type:ident as $name:literal => $formula:expr;)+) => {
+    ($($(#[doc = $doc:expr])+ $type:ident as $name:literal ($($argument:ident)?) => $formula:expr;)+) => {
         pub const CLASSES: &[&Class] = &[$($type::CLASS),+];
 
         $(
@@ -17,7 +17,7 @@ macro_rules! operators {
             class! {
                 $(#[doc = $doc])+
                 $type as $name {
-                    new(right: f32 = 0.0);
+                    new($($argument: f32 = 0.0)?);
                     inlets {
                         /// The left number.
                         left {
@@ -41,8 +41,8 @@ macro_rules! operators {
             }
 
             impl $type {
-                fn new(_: &mut Creation, right: f32) -> Self {
-                    Self { left: Cell::new(0.0), right: Cell::new(right) }
+                fn new(_: &mut Creation $(, $argument: f32)?) -> Self {
+                    Self { left: Cell::new(0.0), right: Cell::new([$($argument,)? 0.0][0]) }
                 }
 
                 fn output(&self, cx: &mut Context) {
@@ -61,54 +61,54 @@ macro_rules! operators {
 
 operators! {
     /// Adds two numbers.
-    Add as "+" => |left, right| left + right;
+    Add as "+"(right) => |left, right| left + right;
     /// Takes the right number from the left.
-    Subtract as "-" => |left, right| left - right;
+    Subtract as "-"(right) => |left, right| left - right;
     /// Multiplies two numbers.
-    Multiply as "*" => |left, right| left * right;
+    Multiply as "*"(right) => |left, right| left * right;
     /// Divides the left number by the right. Dividing by zero gives 0.
-    Divide as "/" => |left, right| if right == 0.0 { 0.0 } else { left / right };
+    Divide as "/"(right) => |left, right| if right == 0.0 { 0.0 } else { left / right };
     /// Raises the left number to the power of the right. Where there is no real result it gives 0.
-    Power as "pow" => power;
+    Power as "pow"(right) => power;
     /// The logarithm of the left number to the base on the right, or to e if that is not positive.
     /// Zero and less give -1000.
-    Logarithm as "log" => logarithm;
+    Logarithm as "log"(right) => logarithm;
     /// The greater of two numbers.
-    Maximum as "max" => |left, right| if left > right { left } else { right };
+    Maximum as "max"(right) => |left, right| if left > right { left } else { right };
     /// The lesser of two numbers.
-    Minimum as "min" => |left, right| if left < right { left } else { right };
+    Minimum as "min"(right) => |left, right| if left < right { left } else { right };
     /// The angle in radians of the point with y on the left and x on the right.
-    Angle as "atan2" => |y, x| if y == 0.0 && x == 0.0 { 0.0 } else { y.atan2(x) };
+    Angle as "atan2"() => |y, x| if y == 0.0 && x == 0.0 { 0.0 } else { y.atan2(x) };
     /// 1 if two numbers are equal, otherwise 0.
-    Equal as "==" => |left, right| (left == right).into();
+    Equal as "=="(right) => |left, right| (left == right).into();
     /// 1 if two numbers differ, otherwise 0.
-    Unequal as "!=" => |left, right| (left != right).into();
+    Unequal as "!="(right) => |left, right| (left != right).into();
     /// 1 if the left number is greater than the right, otherwise 0.
-    Greater as ">" => |left, right| (left > right).into();
+    Greater as ">"(right) => |left, right| (left > right).into();
     /// 1 if the left number is less than the right, otherwise 0.
-    Less as "<" => |left, right| (left < right).into();
+    Less as "<"(right) => |left, right| (left < right).into();
     /// 1 if the left number is at least the right, otherwise 0.
-    AtLeast as ">=" => |left, right| (left >= right).into();
+    AtLeast as ">="(right) => |left, right| (left >= right).into();
     /// 1 if the left number is at most the right, otherwise 0.
-    AtMost as "<=" => |left, right| (left <= right).into();
+    AtMost as "<="(right) => |left, right| (left <= right).into();
     /// 1 if neither number's whole part is zero, otherwise 0.
-    And as "&&" => |left, right| (truncate(left) != 0 && truncate(right) != 0).into();
+    And as "&&"(right) => |left, right| (truncate(left) != 0 && truncate(right) != 0).into();
     /// 0 if both numbers' whole parts are zero, otherwise 1.
-    Or as "||" => |left, right| (truncate(left) != 0 || truncate(right) != 0).into();
+    Or as "||"(right) => |left, right| (truncate(left) != 0 || truncate(right) != 0).into();
     /// The bits that two whole numbers both have.
-    BitAnd as "&" => |left, right| (truncate(left) & truncate(right)) as f32;
+    BitAnd as "&"(right) => |left, right| (truncate(left) & truncate(right)) as f32;
     /// The bits that either of two whole numbers has.
-    BitOr as "|" => |left, right| (truncate(left) | truncate(right)) as f32;
+    BitOr as "|"(right) => |left, right| (truncate(left) | truncate(right)) as f32;
     /// Shifts the left number's bits up by the right number.
-    ShiftUp as "<<" => |left, right| truncate(left).wrapping_shl(truncate(right) as u32) as f32;
+    ShiftUp as "<<"(right) => |left, right| truncate(left).wrapping_shl(truncate(right) as u32) as f32;
     /// Shifts the left number's bits down by the right number.
-    ShiftDown as ">>" => |left, right| truncate(left).wrapping_shr(truncate(right) as u32) as f32;
+    ShiftDown as ">>"(right) => |left, right| truncate(left).wrapping_shr(truncate(right) as u32) as f32;
     /// The remainder of dividing whole numbers, with the sign of the left one.
-    Remainder as "%" => |left, right| truncate(left).wrapping_rem(divisor(right)) as f32;
+    Remainder as "%"(right) => |left, right| truncate(left).wrapping_rem(divisor(right)) as f32;
     /// The remainder of dividing whole numbers, never negative.
-    Modulo as "mod" => |left, right| truncate(left).wrapping_rem_euclid(divisor(right)) as f32;
+    Modulo as "mod"(right) => |left, right| truncate(left).wrapping_rem_euclid(divisor(right)) as f32;
     /// Divides whole numbers and rounds down. The sign of the right one is ignored.
-    Quotient as "div" => quotient;
+    Quotient as "div"(right) => quotient;
 }
 
 fn power(base: f32, exponent: f32) -> f32 {

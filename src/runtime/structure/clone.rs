@@ -122,9 +122,8 @@ impl Cloner {
 
     fn deliver(&self, cx: &mut Context, index: usize, Nth(inlet): Nth, words: &[Atom]) {
         let port = cx.world.canvas(self.instances[index]).inlets.borrow().get(inlet).copied();
-        if let Some(port) = port.and_then(|port| cx.world.node(port)).filter(|_| !words.is_empty())
-        {
-            port.receive(cx.world, 0, Message::from_words(words));
+        if let Some(port) = port.and_then(|port| cx.world.node(port)) {
+            port.receive(cx.world, 0, Message::trimmed(words));
         }
     }
 
@@ -148,7 +147,9 @@ impl Cloner {
     }
 
     fn this(&self, cx: &mut Context, words: &[Atom], nth: Nth) {
-        self.deliver(cx, self.current.get(), nth, words);
+        if !words.is_empty() {
+            self.deliver(cx, self.current.get(), nth, words);
+        }
     }
 
     fn set(&self, _: &mut Context, index: f32) {
@@ -157,7 +158,9 @@ impl Cloner {
     }
 
     fn all(&self, cx: &mut Context, words: &[Atom], nth: Nth) {
-        (0..self.instances.len()).for_each(|index| self.deliver(cx, index, nth, words));
+        if !words.is_empty() {
+            (0..self.instances.len()).for_each(|index| self.deliver(cx, index, nth, words));
+        }
     }
 
     fn ignore(&self, _: &mut Context) {}

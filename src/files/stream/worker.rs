@@ -18,9 +18,11 @@ pub(super) trait Job: Send {
     fn is_over(&self) -> bool;
 }
 
+type AnyJob = Box<dyn Job>;
+
 pub(super) struct Worker {
     /// `None` only while it is dropped.
-    running: Option<(mpsc::Sender<Box<dyn Job>>, JoinHandle<()>)>,
+    running: Option<(mpsc::Sender<AnyJob>, JoinHandle<()>)>,
 }
 
 impl Worker {
@@ -37,7 +39,7 @@ impl Worker {
     }
 }
 
-fn serve(arrivals: &mpsc::Receiver<Box<dyn Job>>) {
+fn serve(arrivals: &mpsc::Receiver<AnyJob>) {
     let mut jobs = Vec::new();
     loop {
         let is_closing = loop {
@@ -74,7 +76,7 @@ impl Drop for Worker {
 /// Who does a stream's job. A stream that outlives its patch in a reload keeps the worker alive.
 pub(super) enum Porter {
     /// Offline the caller does, which makes renders repeat exactly.
-    Caller(Box<dyn Job>),
+    Caller(AnyJob),
     Worker(Arc<Worker>),
 }
 
@@ -102,7 +104,7 @@ impl Porter {
 pub struct Disk(RefCell<Option<Arc<Worker>>>);
 
 impl Disk {
-    pub(super) fn hire(&self, real_time: bool, job: Box<dyn Job>) -> io::Result<Porter> {
+    pub(super) fn hire(&self, real_time: bool, job: AnyJob) -> io::Result<Porter> {
         if !real_time {
             return Ok(Porter::Caller(job));
         }

@@ -131,8 +131,6 @@ fn soundfiler_copies_a_named_file_live_unless_it_has_changed() {
     assert!(problems.contains("reads a file"), "{problems}");
 }
 
-/// The allocator that counts is installed by the host's tests.
-#[cfg(feature = "cli")]
 #[test]
 fn streaming_and_loading_a_named_file_do_not_allocate_live() {
     let boxes = [

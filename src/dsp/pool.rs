@@ -59,20 +59,39 @@ impl Pool {
     #[inline(always)]
     pub fn open<'a>(&'a mut self, wiring: &'a Wiring) -> AllPorts<'a> {
         assert!(wiring.slots_needed <= self.slots());
-        AllPorts { pool: self, slots: &wiring.slots, shape: wiring.shape, left: wiring.nodes }
-    }
-
-    #[inline(always)]
-    fn buffer(&self, slot: Slot) -> Buffer<'_> {
-        let chunk_count = self.frames.div_ceil(LANES);
-        // SAFETY: slots come only from a wiring, whose highest slot `open` has checked.
-        let (flag, start) = unsafe {
-            (
-                self.flags.get_unchecked(slot as usize),
-                self.chunks.as_ptr().add(slot as usize * chunk_count),
-            )
+        let view = View {
+            chunks: self.chunks.as_ptr(),
+            flags: &self.flags,
+            stride: self.frames.div_ceil(LANES),
+            frames: self.frames,
         };
-        Buffer { flag, start: start.cast::<Chunk>().cast_mut(), frames: self.frames }
+        AllPorts { pool: view, slots: &wiring.slots, shape: wiring.shape, left: wiring.nodes }
+    }
+}
+
+/// A copy of the pool's fields, which a kernel can keep in registers while it stores samples.
+#[derive(Clone, Copy)]
+struct View<'a> {
+    chunks: *const Aligned,
+    flags: &'a [Cell<Flag>],
+    /// The chunks in one buffer.
+    stride: usize,
+    frames: usize,
+}
+
+impl<'a> View<'a> {
+    #[inline(always)]
+    fn buffer(self, slot: Slot) -> Buffer<'a> {
+        let slot = slot as usize;
+        // SAFETY: slots come only from a wiring, whose highest slot `Pool::open` has checked.
+        let (flag, start) =
+            unsafe { (self.flags.get_unchecked(slot), self.chunks.add(slot * self.stride)) };
+        Buffer {
+            flag,
+            start: start.cast::<Chunk>().cast_mut(),
+            chunks: self.stride,
+            frames: self.frames,
+        }
     }
 }
 
@@ -108,7 +127,7 @@ impl Wiring {
 }
 
 pub struct AllPorts<'a> {
-    pool: &'a Pool,
+    pool: View<'a>,
     slots: &'a [Slot],
     shape: (usize, usize),
     left: usize,
@@ -129,7 +148,7 @@ impl<'a> Iterator for AllPorts<'a> {
 
 /// One node's buffers for one block.
 pub struct Ports<'a> {
-    pool: &'a Pool,
+    pool: View<'a>,
     inputs: &'a [Slot],
     outputs: &'a [Slot],
 }
@@ -174,6 +193,7 @@ impl<'a> Ports<'a> {
 struct Buffer<'a> {
     flag: &'a Cell<Flag>,
     start: *mut Chunk,
+    chunks: usize,
     frames: usize,
 }
 
@@ -183,7 +203,7 @@ impl<'a> Buffer<'a> {
     #[inline(always)]
     unsafe fn chunks_mut(self) -> &'a mut [Chunk] {
         // SAFETY: the chunks lie inside the pool's cells, and the caller vouches for uniqueness.
-        unsafe { slice::from_raw_parts_mut(self.start, self.frames.div_ceil(LANES)) }
+        unsafe { slice::from_raw_parts_mut(self.start, self.chunks) }
     }
 }
 
@@ -209,11 +229,13 @@ impl<'a> Input<'a> {
         let Flag { value, content } = self.0.flag.get();
         if content == Content::Constant {
             // SAFETY: this step has handed out no reference yet, or the buffer would be filled.
-            unsafe { self.0.chunks_mut() }.fill([value; LANES]);
+            for chunk in unsafe { self.0.chunks_mut() } {
+                *chunk = [value; LANES];
+            }
             self.0.flag.set(Flag { value, content: Content::FilledConstant });
         }
         // SAFETY: the buffer is no output of this step, so nothing writes it again during `'a`.
-        unsafe { slice::from_raw_parts(self.0.start, self.0.frames.div_ceil(LANES)) }
+        unsafe { slice::from_raw_parts(self.0.start, self.0.chunks) }
     }
 
     #[inline(always)]

@@ -25,10 +25,11 @@ pub fn accumulated<S: Simd>(simd: S, mut value: f32, step: f32, out: &mut [Chunk
 
 /// A line that is worked out in f64, and rounded only at each sample.
 #[inline(always)]
-pub fn precise(mut value: f64, step: f64, out: &mut [Chunk]) {
-    let offsets = STEPS.map(|index| f64::from(index) * step);
+pub fn precise<S: Simd>(simd: S, mut value: f64, step: f64, out: &mut [Chunk]) {
+    let (low, high) = load(simd, &STEPS).widen();
+    let (low, high) = (low * step, high * step);
     for chunk in out {
-        *chunk = std::array::from_fn(|index| (value + offsets[index]) as f32);
+        (low + value).narrow(high + value).store_array(chunk);
         value += step * LANES as f64;
     }
 }

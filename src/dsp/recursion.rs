@@ -170,7 +170,9 @@ fn run_one<
     let inputs: [&[f32]; I] = std::array::from_fn(|index| job.ports.input(index).samples());
     let mut outputs = job.ports.outputs::<O>().map(|output| output.samples());
     for frame in 0..inputs[0].len() {
-        let results = F::step(inputs.map(|input| input[frame]), &coefficients, &mut memory);
+        let mut moment = [0.0; I];
+        moment.iter_mut().zip(inputs).for_each(|(sample, input)| *sample = input[frame]);
+        let results = F::step(moment, &coefficients, &mut memory);
         outputs.iter_mut().zip(results).for_each(|(output, result)| output[frame] = result);
     }
     job.memory.set(memory.map(super::flush));
@@ -202,23 +204,32 @@ fn run_in_lanes<
             }
         }
     }
-    let mut inputs = steady.map(|steady| [steady; LANES]);
-    let mut outputs = [[zero; LANES]; O];
+    let mut moments = [[zero; I]; LANES];
+    for moment in &mut moments {
+        *moment = steady;
+    }
+    let mut results = [[zero; LANES]; O];
+    let mut rows = [zero; LANES];
     for chunk in 0..frames / LANES {
-        for index in (0..I).filter(|&index| varies[index]) {
-            let mut rows = [zero; LANES];
-            for (row, job) in rows.iter_mut().zip(jobs.iter()) {
-                *row = load(simd, &job.ports.input(index).chunks()[chunk]);
+        for index in 0..I {
+            if varies[index] {
+                for (row, job) in rows.iter_mut().zip(jobs.iter()) {
+                    *row = load(simd, &job.ports.input(index).chunks()[chunk]);
+                }
+                let columns = transpose(rows);
+                for moment in 0..LANES {
+                    moments[moment][index] = columns[moment];
+                }
             }
-            inputs[index] = transpose(rows);
         }
-        for moment in 0..LANES {
-            let results =
-                F::step(inputs.each_ref().map(|input| input[moment]), &coefficients, &mut memory);
-            (0..O).for_each(|index| outputs[index][moment] = results[index]);
+        for (moment, inputs) in moments.iter().enumerate() {
+            let outputs = F::step(*inputs, &coefficients, &mut memory);
+            for index in 0..O {
+                results[index][moment] = outputs[index];
+            }
         }
-        for (index, moments) in outputs.iter().enumerate() {
-            for (row, job) in transpose(*moments).iter().zip(jobs.iter_mut()) {
+        for (index, columns) in results.iter().enumerate() {
+            for (row, job) in transpose(*columns).iter().zip(jobs.iter_mut()) {
                 row.store_array(&mut job.ports.output(index).chunks()[chunk]);
             }
         }

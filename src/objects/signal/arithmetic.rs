@@ -140,7 +140,7 @@ fn power(base: f32, exponent: f32) -> f32 {
 fn logarithm(value: f32, base: f32) -> f32 {
     match (value, base) {
         (..=0.0, _) => -1000.0,
-        (_, ..=0.0) => value.ln(),
+        (_, ..=0.0 | 1.0) => value.ln(),
         _ => value.ln() / base.ln(),
     }
 }

@@ -403,14 +403,14 @@ class! {
             }
             /// The cutoff in Hz while the input is near the output.
             cutoff: Signal {}
-            /// How far above the output counts as near.
-            rise: Signal {}
-            /// The cutoff in Hz for what is further above.
-            rise_cutoff: Signal {}
             /// How far below the output counts as near.
             fall: Signal {}
             /// The cutoff in Hz for what is further below.
             fall_cutoff: Signal {}
+            /// How far above the output counts as near.
+            rise: Signal {}
+            /// The cutoff in Hz for what is further above.
+            rise_cutoff: Signal {}
         }
         outlets {
             /// The filtered signal.
@@ -437,7 +437,7 @@ impl Slew {
 impl Recursion<6, 1, 1, 1> for Slew {
     #[inline(always)]
     fn step<R: Real>(inputs: [R; 6], &[radians_per_hz]: &[R; 1], [last]: &mut [R; 1]) -> [R; 1] {
-        let [input, near_hz, rise, rise_hz, fall, fall_hz] = inputs;
+        let [input, near_hz, fall, fall_hz, rise, rise_hz] = inputs;
         let (zero, gap) = (input.like(0.0), input - *last);
         let near = gap.at_most(rise.at_least(zero)).at_least(zero - fall.at_least(zero));
         let above = (gap - near).at_least(zero) * (rise_hz * radians_per_hz).within_unit();

@@ -230,7 +230,7 @@ class! {
         new();
         inlets {
             /// Controls the sequence.
-            control: Signal {
+            control {
                 /// Starts the sequence that belongs to this number.
                 seed(seed: f32) => seed,
             }

@@ -165,6 +165,6 @@ complex! {
 }
 
 complex! {
-    /// One complex zero, reversed in time: `y[n] = x[n-1] - conj(a) x[n]`.
-    ReversedComplexZero as "czero_rev~" => |[x, xi, a, ai], last| (minus(last, times([a, ai * -1.0], [x, xi])), [x, xi])
+    /// One complex zero, reversed in time: `y[n] = x[n-1] - a conj(x[n])`.
+    ReversedComplexZero as "czero_rev~" => |[x, xi, a, ai], last| (minus(last, times([a, ai], [x, xi * -1.0])), [x, xi])
 }

@@ -245,7 +245,7 @@ impl Course {
 
 impl Kernel for ExactLine {
     #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
+    fn run<S: Simd>(simd: S, batch: Batch) {
         let (frames, now) = (batch.format.frames, batch.world.now());
         let sample = Time::UNITS_PER_SECOND / f64::from(batch.format.rate);
         for (this, site, mut lane) in batch.objects::<Self>() {
@@ -256,7 +256,7 @@ impl Kernel for ExactLine {
             } else if course.step == 0.0 {
                 lane.output(0).set_constant(course.value as f32);
             } else {
-                ramp::precise(course.value, course.step, lane.output(0).chunks());
+                ramp::precise(simd, course.value, course.step, lane.output(0).chunks());
                 course.value += course.step * frames as f64;
             }
         }

@@ -6,6 +6,7 @@ pub mod elementary;
 pub mod interpolate;
 pub mod noise;
 pub mod phase;
+pub mod poles;
 pub mod pool;
 pub mod ramp;
 pub mod reblock;

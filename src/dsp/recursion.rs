@@ -1,5 +1,5 @@
-//! Runs recursive filters. Each sample needs the one before, so the lanes of a vector hold
-//! different filters at the same moment instead of different moments.
+//! Runs recursive filters sample by sample. Each sample needs the one before, so the lanes of a
+//! vector hold different filters at the same moment instead of different moments.
 //!
 //! A filter is written once, over [`Real`]. It uses no fused multiply-add: at low cutoffs the
 //! rounding decides where a filter settles, and that must be where Pd's does.
@@ -9,6 +9,7 @@ use super::vector::{self, *};
 use super::{LANES, cosine};
 use arrayvec::ArrayVec;
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::ops::{Add, Mul, Sub};
 
 /// Fewer filters than this are faster one by one than transposed into lanes.
@@ -101,30 +102,40 @@ pub struct Job<'a, const C: usize, const M: usize> {
     pub runs_alone: bool,
 }
 
-#[inline(always)]
-pub fn run<'a, F, S, const I: usize, const O: usize, const C: usize, const M: usize>(
-    simd: S,
+/// Collects the filters of a batch, to run them together.
+pub struct Jobs<'a, F, const I: usize, const O: usize, const C: usize, const M: usize> {
+    waiting: ArrayVec<Job<'a, C, M>, LANES>,
     frames: usize,
-    jobs: impl Iterator<Item = Job<'a, C, M>>,
-) where
-    F: Recursion<I, O, C, M>,
-    S: Simd,
+    filter: PhantomData<F>,
+}
+
+impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usize, const M: usize>
+    Jobs<'a, F, I, O, C, M>
 {
-    let mut awake = ArrayVec::<_, LANES>::new();
-    for mut job in jobs {
+    #[inline(always)]
+    pub fn new(frames: usize) -> Self {
+        Self { waiting: ArrayVec::new(), frames, filter: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, mut job: Job<'a, C, M>) {
         if rests::<F, I, O, C, M>(&mut job) {
-            continue;
+            return;
         }
-        if job.runs_alone || frames < LANES {
+        if job.runs_alone || self.frames < LANES {
             run_one::<F, I, O, C, M>(&mut job);
         } else {
-            awake.push(job);
+            self.waiting.push(job);
         }
     }
-    if awake.len() >= MIN_LANES {
-        run_in_lanes::<F, S, I, O, C, M>(simd, frames, &mut awake);
-    } else {
-        awake.iter_mut().for_each(run_one::<F, I, O, C, M>);
+
+    #[inline(always)]
+    pub fn finish<S: Simd>(&mut self, simd: S) {
+        if self.waiting.len() >= MIN_LANES {
+            run_in_lanes::<F, S, I, O, C, M>(simd, self.frames, &mut self.waiting);
+        } else {
+            self.waiting.iter_mut().for_each(run_one::<F, I, O, C, M>);
+        }
     }
 }
 
@@ -204,33 +215,33 @@ fn run_in_lanes<
             }
         }
     }
-    let mut moments = [[zero; I]; LANES];
-    for moment in &mut moments {
-        *moment = steady;
+    let mut sides = [[zero; LANES]; I];
+    for index in 1..I {
+        sides[index] = [steady[index]; LANES];
     }
-    let mut results = [[zero; LANES]; O];
-    let mut rows = [zero; LANES];
     for chunk in 0..frames / LANES {
-        for index in 0..I {
+        for index in 1..I {
             if varies[index] {
-                for (row, job) in rows.iter_mut().zip(jobs.iter()) {
-                    *row = load(simd, &job.ports.input(index).chunks()[chunk]);
-                }
-                let columns = transpose(rows);
-                for moment in 0..LANES {
-                    moments[moment][index] = columns[moment];
-                }
+                sides[index] = columns(simd, jobs, index, chunk);
             }
         }
-        for (moment, inputs) in moments.iter().enumerate() {
-            let outputs = F::step(*inputs, &coefficients, &mut memory);
+        let main = columns(simd, jobs, 0, chunk);
+        let mut results = [[zero; LANES]; O];
+        for moment in 0..LANES {
+            let mut inputs = [main[moment]; I];
+            for index in 1..I {
+                inputs[index] = sides[index][moment];
+            }
+            let outputs = F::step(inputs, &coefficients, &mut memory);
             for index in 0..O {
                 results[index][moment] = outputs[index];
             }
         }
         for (index, columns) in results.iter().enumerate() {
-            for (row, job) in transpose(*columns).iter().zip(jobs.iter_mut()) {
-                row.store_array(&mut job.ports.output(index).chunks()[chunk]);
+            for (lane, row) in transpose(*columns).iter().enumerate() {
+                if let Some(job) = jobs.get_mut(lane) {
+                    row.store_array(&mut job.ports.output(index).chunks()[chunk]);
+                }
             }
         }
     }
@@ -240,4 +251,21 @@ fn run_in_lanes<
     for (lane, job) in jobs.iter().enumerate().take(LANES) {
         job.memory.set(std::array::from_fn(|index| memory[index][lane]));
     }
+}
+
+/// Sixteen moments of one input of all the filters.
+#[inline(always)]
+fn columns<S: Simd, const C: usize, const M: usize>(
+    simd: S,
+    jobs: &[Job<C, M>],
+    input: usize,
+    chunk: usize,
+) -> [Floats<S>; LANES] {
+    let mut rows = [splat(simd, 0.0); LANES];
+    for (lane, row) in rows.iter_mut().enumerate() {
+        if let Some(job) = jobs.get(lane) {
+            *row = load(simd, &job.ports.input(input).chunks()[chunk]);
+        }
+    }
+    transpose(rows)
 }

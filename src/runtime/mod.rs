@@ -20,6 +20,7 @@ mod scratch;
 pub mod signal;
 mod state;
 pub mod structure;
+mod tagged;
 mod wires;
 mod world;
 

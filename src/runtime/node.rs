@@ -4,6 +4,7 @@ use super::canvas::CanvasId;
 use super::class::{Object, Shape};
 use super::clock::Due;
 use super::context::{Context, Site};
+use super::tagged::Tagged;
 use super::wires::Outlet;
 use super::world::World;
 use crate::atom::{Message, Symbol};
@@ -24,11 +25,11 @@ pub struct Origin {
 }
 
 /// The fields that every message reads come first, to share a cache line.
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Node {
-    /// Empty for a comment, for a box that failed, and while the object is being made.
-    object: OnceCell<Box<dyn Object>>,
     pub(super) outlets: OnceCell<Box<[Outlet]>>,
+    /// Empty for a comment, for a box that failed, and while the object is being made.
+    object: OnceCell<Tagged>,
     pub id: NodeId,
     /// Where the levels of its inlets start in the world's table.
     pub(super) first_level: Cell<Option<u32>>,
@@ -67,25 +68,24 @@ impl Node {
     pub(super) fn install(&self, object: Box<dyn Object>) {
         let shape = self.shape.get_or_init(|| object.shape());
         self.outlets.get_or_init(|| shape.outlets.iter().map(|_| Outlet::default()).collect());
-        self.object.get_or_init(|| object);
+        self.object.get_or_init(|| Tagged::new(object));
     }
 
     #[inline(always)]
     pub fn object(&self) -> Option<&dyn Object> {
-        self.object.get().map(Box::as_ref)
+        self.object.get().map(Tagged::object)
     }
 
     /// The object, if it is of this class.
     #[inline(always)]
     pub fn get<T: Object>(&self) -> Option<&T> {
-        (self.object()? as &dyn Any).downcast_ref()
+        self.object.get()?.get()
     }
 
     /// What the box offers to others under its names, if it is a `T`.
-    #[inline]
+    #[inline(always)]
     pub fn shared<T: Any>(&self) -> Option<&T> {
-        let object = self.object()?;
-        object.shared().unwrap_or(object).downcast_ref()
+        self.object.get()?.shared()
     }
 
     #[inline]

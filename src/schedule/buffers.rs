@@ -17,6 +17,8 @@ pub struct Allocator {
     signals: Vec<Vec<Signal>>,
     /// The most recently freed is reused first: it is still in the cache.
     free: Vec<Slot>,
+    /// Levels have buffers of their own, whose samples are seldom touched and so take no cache.
+    for_levels: Vec<Slot>,
     pub slots: usize,
 }
 
@@ -29,14 +31,20 @@ impl Allocator {
                 signals[unit][output].readers_left += 1;
             }
         }
-        Self { signals, free: Vec::new(), slots: 1 }
+        Self { signals, free: Vec::new(), for_levels: Vec::new(), slots: 1 }
     }
 
-    fn take(&mut self) -> Slot {
-        self.free.pop().unwrap_or_else(|| {
-            self.slots += 1;
-            self.slots as Slot - 1
-        })
+    fn fresh(&mut self) -> Slot {
+        self.slots += 1;
+        self.slots as Slot - 1
+    }
+
+    fn for_level(&mut self, nth: usize) -> Slot {
+        if nth == self.for_levels.len() {
+            let slot = self.fresh();
+            self.for_levels.push(slot);
+        }
+        self.for_levels[nth]
     }
 
     /// Wires the next step. Also returns which buffers must be set from which levels before it.
@@ -48,7 +56,7 @@ impl Allocator {
                 inputs.push(match *source {
                     Source::Silence => SILENCE,
                     Source::Level(level) => {
-                        let slot = self.take();
+                        let slot = self.for_level(levels.len());
                         levels.push((slot, level as u32));
                         slot
                     }
@@ -61,7 +69,7 @@ impl Allocator {
                 });
             }
             for output in 0..units[index].outputs {
-                let slot = self.take();
+                let slot = self.free.pop().unwrap_or_else(|| self.fresh());
                 let signal = &mut self.signals[index][output];
                 signal.slot = slot;
                 spent.extend((signal.readers_left == 0).then_some(slot));
@@ -69,7 +77,7 @@ impl Allocator {
             }
             nodes.push((inputs, outputs));
         }
-        self.free.extend(levels.iter().map(|(slot, _)| slot).chain(&spent));
+        self.free.extend(spent);
         (Wiring::new(&nodes), levels.into())
     }
 }

@@ -10,7 +10,9 @@ mod function;
 mod oscillator;
 mod pole_zero;
 mod ramp;
+mod section;
 mod stream;
+mod swept;
 mod table;
 mod terminal;
 
@@ -28,6 +30,7 @@ pub const FAMILIES: &[&[&Class]] = &[
     pole_zero::CLASSES,
     ramp::CLASSES,
     stream::CLASSES,
+    swept::CLASSES,
     table::CLASSES,
     terminal::CLASSES,
 ];

@@ -1,8 +1,8 @@
 //! Single poles and zeros, real and complex, from which other filters are built.
 
-use super::filter::Memory;
 use super::prelude::*;
-use crate::dsp::recursion::{self, Real, Recursion};
+use super::section::Memory;
+use crate::dsp::recursion::{Jobs, Real, Recursion};
 
 pub const CLASSES: &[&Class] = &[
     RealPole::CLASS,
@@ -51,9 +51,11 @@ macro_rules! section {
         impl Kernel for $type {
             #[inline(always)]
             fn run<S: Simd>(simd: S, batch: Batch) {
-                let frames = batch.format.frames;
-                let jobs = batch.objects::<Self>().map(|(this, _, lane)| this.memory.job(lane, []));
-                recursion::run::<Self, S, _, _, _, _>(simd, frames, jobs);
+                let mut jobs = Jobs::<Self, _, _, _, _>::new(batch.format.frames);
+                for (this, _, lane) in batch.objects::<Self>() {
+                    jobs.add(this.memory.job(lane, []));
+                }
+                jobs.finish(simd);
             }
         }
     };

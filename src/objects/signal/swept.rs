@@ -1,0 +1,157 @@
+//! Filters that change with every sample.
+
+use super::prelude::*;
+use super::section::{Memory, SHORT_TAU, radians_per_hz};
+use crate::dsp::recursion::{Job, Jobs, Real, Recursion};
+
+pub const CLASSES: &[&Class] = &[Swept::CLASS, Slew::CLASS];
+
+struct Swept {
+    memory: Memory<2>,
+}
+
+class! {
+    /// A resonant filter whose centre is a signal, so that it can be swept smoothly.
+    Swept as "vcf~" {
+        new(q: f32 = 0.0);
+        inlets {
+            /// The signal to filter.
+            input: Signal {}
+            /// In Hz.
+            center: Signal {}
+            /// The centre divided by the width of the band.
+            q: Level {}
+        }
+        outlets {
+            /// The band around the centre.
+            bandpass: Signal,
+            /// What lies below the centre, with the same resonance.
+            lowpass: Signal,
+        }
+        state { memory.0 }
+        hooks { signal: Self }
+    }
+}
+
+impl Swept {
+    /// In a narrower band, resonance makes the polynomial cosine's last bits audible.
+    const NARROWEST_IN_LANES_HZ: f32 = 10.0;
+
+    fn new(creation: &mut Creation, q: f32) -> Self {
+        creation.start_level(2, q);
+        Self { memory: Memory::new() }
+    }
+}
+
+impl Recursion<2, 2, 4, 2> for Swept {
+    #[inline(always)]
+    fn step<R: Real>(
+        [input, center_hz]: [R; 2],
+        coefficients: &[R; 4],
+        memory: &mut [R; 2],
+    ) -> [R; 2] {
+        let (&[radians_per_hz, inverse_q, widest, gain], [real, imaginary]) =
+            (coefficients, *memory);
+        let (zero, one) = (input.like(0.0), input.like(1.0));
+        let angle = (center_hz * radians_per_hz).at_least(zero);
+        let radius = (widest - angle * inverse_q).at_least(zero);
+        let (cosine, sine) = (angle * (1.0 / SHORT_TAU as f32)).rotation();
+        let (cosine, sine) = (radius * cosine, radius * sine);
+        *memory = [
+            gain * (one - radius) * input + cosine * real - sine * imaginary,
+            sine * real + cosine * imaginary,
+        ];
+        *memory
+    }
+}
+
+impl Kernel for Swept {
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let scale = SHORT_TAU as f32 / batch.format.rate;
+        let mut jobs = Jobs::<Self, _, _, _, _>::new(batch.format.frames);
+        for (this, _, lane) in batch.objects::<Self>() {
+            let (center, q) = (lane.input(1), lane.level(2).max(0.0));
+            let center_hz = center.constant().unwrap_or_else(|| center.samples()[0]);
+            let (inverse_q, widest) = if q > 0.0 { (1.0 / q, 1.0) } else { (0.0, 0.0) };
+            let job = this.memory.job(lane, [scale, inverse_q, widest, 2.0 - 2.0 / (q + 2.0)]);
+            jobs.add(Job {
+                runs_alone: center_hz > 0.0 && center_hz < q * Self::NARROWEST_IN_LANES_HZ,
+                ..job
+            });
+        }
+        jobs.finish(simd);
+    }
+}
+
+struct Slew {
+    memory: Memory<1>,
+}
+
+class! {
+    /// A low-pass filter that answers large rises and falls at speeds of their own: a slew limiter.
+    Slew as "slop~" {
+        new(values: &[Atom]);
+        inlets {
+            /// The signal to follow.
+            input: Signal {
+                /// Sets the present output.
+                set(value: f32) => set,
+            }
+            /// The cutoff in Hz while the input is near the output.
+            cutoff: Signal {}
+            /// How far below the output counts as near.
+            fall: Signal {}
+            /// The cutoff in Hz for what is further below.
+            fall_cutoff: Signal {}
+            /// How far above the output counts as near.
+            rise: Signal {}
+            /// The cutoff in Hz for what is further above.
+            rise_cutoff: Signal {}
+        }
+        outlets {
+            /// The filtered signal.
+            out: Signal,
+        }
+        state { memory.0 }
+        hooks { signal: Self }
+    }
+}
+
+impl Slew {
+    fn new(creation: &mut Creation, values: &[Atom]) -> Self {
+        for (index, value) in values.iter().enumerate() {
+            creation.start_level(index + 1, value.float().unwrap_or(0.0));
+        }
+        Self { memory: Memory::new() }
+    }
+
+    fn set(&self, _: &mut Context, value: f32) {
+        self.memory.0.set([value]);
+    }
+}
+
+impl Recursion<6, 1, 1, 1> for Slew {
+    #[inline(always)]
+    fn step<R: Real>(inputs: [R; 6], &[radians_per_hz]: &[R; 1], [last]: &mut [R; 1]) -> [R; 1] {
+        let [input, near_hz, fall, fall_hz, rise, rise_hz] = inputs;
+        let (zero, gap) = (input.like(0.0), input - *last);
+        let near = gap.at_most(rise.at_least(zero)).at_least(zero - fall.at_least(zero));
+        let above = (gap - near).at_least(zero) * (rise_hz * radians_per_hz).within_unit();
+        let below = (gap - near).at_most(zero) * (fall_hz * radians_per_hz).within_unit();
+        *last = *last + (near * (near_hz * radians_per_hz).within_unit() + above + below);
+        [*last]
+    }
+}
+
+impl Kernel for Slew {
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let scale = radians_per_hz(batch.format.rate);
+        let mut jobs = Jobs::<Self, _, _, _, _>::new(batch.format.frames);
+        for (this, _, lane) in batch.objects::<Self>() {
+            jobs.add(this.memory.job(lane, [scale]));
+        }
+        jobs.finish(simd);
+    }
+}

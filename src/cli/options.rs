@@ -8,7 +8,7 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Play {
-    /// The .pd file to play
+    /// The .pd or .wire file to play
     pub patch: PathBuf,
     /// Timed messages to play, in the format of Pd's qlist
     #[arg(long, value_name = "FILE")]

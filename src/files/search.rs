@@ -1,5 +1,6 @@
 //! Looks for the files that a patch names, in a list of folders.
 
+use crate::patch::Format;
 use std::path::{Path, PathBuf};
 
 /// What `name` means to a patch in `folder`. As in Pd, `~/` is the user's home.
@@ -13,14 +14,19 @@ pub fn find_file(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
     find_any(folders, &[name])
 }
 
-/// As in Pd, `[kit]` may be `kit.pd` or `kit/kit.pd`.
-pub fn find_abstraction(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
+/// As in Pd, `[kit]` may be `kit.pd` or `kit/kit.pd`, and likewise `.wire`. Where a folder has both,
+/// the format of `user`, the file with the box, comes first.
+pub fn find_abstraction(folders: &[PathBuf], name: &str, user: &Path) -> Option<PathBuf> {
     let last_part = Path::new(name).file_name()?.to_string_lossy();
-    find_any(folders, &[&format!("{name}.pd"), &format!("{name}/{last_part}.pd")])
+    let extensions =
+        if Format::of(user) == Some(Format::Wire) { ["wire", "pd"] } else { ["pd", "wire"] };
+    let names = [name, &format!("{name}/{last_part}")]
+        .map(|stem| extensions.map(|extension| format!("{stem}.{extension}")));
+    find_any(folders, names.as_flattened())
 }
 
-fn find_any(folders: &[PathBuf], names: &[&str]) -> Option<PathBuf> {
+fn find_any(folders: &[PathBuf], names: &[impl AsRef<str>]) -> Option<PathBuf> {
     let candidates =
-        folders.iter().flat_map(|folder| names.iter().map(|name| resolve(folder, name)));
+        folders.iter().flat_map(|folder| names.iter().map(|name| resolve(folder, name.as_ref())));
     candidates.into_iter().find(|path| path.is_file())
 }

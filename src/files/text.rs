@@ -1,6 +1,6 @@
 //! The one place where a file becomes text.
 
-use crate::patch::{Diagnostic, Document, pd};
+use crate::patch::{Diagnostic, Document, Format, pd, wire};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -19,9 +19,19 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
+/// The format goes by the extension. Further syntax errors follow in the message of the first.
 pub fn read_patch(path: &Path) -> Result<Document, Diagnostic> {
     let text = read_text(path).map_err(|error| {
         Diagnostic::error(path, None, format_args!("cannot open the patch: {error}"))
     })?;
-    pd::read(&text).map_err(|error| Diagnostic::error(path, Some(error.span.line), error.message))
+    if Format::of(path) != Some(Format::Wire) {
+        return pd::read(&text)
+            .map_err(|error| Diagnostic::error(path, Some(error.span.line), error.message));
+    }
+    wire::read(&text).map_err(|errors| {
+        let problems = errors.iter().map(|error| Diagnostic::quoting(path, &text, error));
+        let all = problems
+            .reduce(|all, next| Diagnostic { message: format!("{}\n{next}", all.message), ..all });
+        all.unwrap_or_else(|| Diagnostic::error(path, None, "cannot read the patch"))
+    })
 }

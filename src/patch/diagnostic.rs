@@ -1,5 +1,6 @@
 //! A problem with its place, worded for the person who wrote the patch.
 
+use super::SyntaxError;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -33,6 +34,25 @@ impl Diagnostic {
     pub(crate) fn error(file: &Path, line: Option<u32>, message: impl fmt::Display) -> Self {
         let (file, message) = (file.to_owned(), message.to_string());
         Self { severity: Severity::Error, file, line, subject: None, message }
+    }
+
+    /// Shows the line of `text` that has the error, and points at the place.
+    pub(crate) fn quoting(file: &Path, text: &str, error: &SyntaxError) -> Self {
+        const CONTEXT_LETTERS: usize = 80;
+        let SyntaxError { span, message } = error;
+        let (before, after) = text.split_at_checked(span.start as usize).unwrap_or((text, ""));
+        let in_line = |letter: &char| !matches!(letter, '\r' | '\n');
+        let visible = |letter: char| if letter.is_control() { ' ' } else { letter };
+        let before: Vec<_> =
+            before.chars().rev().take_while(in_line).take(CONTEXT_LETTERS).collect();
+        let before: String = before.into_iter().rev().map(visible).collect();
+        let after = after.chars().take_while(in_line).take(CONTEXT_LETTERS);
+        let marked = text.get(span.start as usize..span.end as usize).unwrap_or("").chars();
+        let marks = "^".repeat(marked.zip(after.clone()).count().max(1));
+        let (after, column) = (String::from_iter(after.map(visible)), before.chars().count());
+        let message =
+            format!("{message}\n{:5} | {before}{after}\n      | {:column$}{marks}", span.line, "");
+        Self::error(file, Some(span.line), message)
     }
 }
 

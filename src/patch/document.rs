@@ -1,5 +1,6 @@
 //! What a patch file says, whatever its format. The order of boxes and of wires is audible.
 
+use super::Port;
 use crate::atom::{Word, Words};
 
 /// Where something stands in its file.
@@ -16,6 +17,12 @@ pub struct Span {
 pub struct SyntaxError {
     pub span: Span,
     pub message: String,
+}
+
+impl SyntaxError {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into() }
+    }
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -50,8 +57,12 @@ pub struct Record {
 pub struct Item {
     pub kind: ItemKind,
     pub words: Vec<Word>,
+    /// What a `.wire` file calls it: its identity over a reload, and its port's name from outside.
+    pub name: Option<String>,
     /// Only x has a meaning: it orders the ports of a subpatch.
     pub position: Position,
+    /// False where the file leaves it to a layout to say where the item is drawn.
+    pub is_placed: bool,
     /// In characters.
     pub width: Option<u32>,
     /// Contents saved with the box, one list for each `#A` record.
@@ -80,16 +91,42 @@ pub struct Position {
 }
 
 /// Joins two items of a canvas by their indices, which a damaged file may have wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wire {
     pub from: usize,
-    pub outlet: usize,
+    pub outlet: Port,
     pub to: usize,
-    pub inlet: usize,
+    pub inlet: Port,
+    /// `=>`, which stands for a wire between each pair of signal ports.
+    pub is_paired: bool,
     pub span: Span,
 }
 
+impl Wire {
+    pub fn numbered([from, outlet, to, inlet]: [usize; 4], span: Span) -> Self {
+        let (outlet, inlet) = (Port::Number(outlet), Port::Number(inlet));
+        Self { from, outlet, to, inlet, is_paired: false, span }
+    }
+}
+
 impl Item {
+    pub fn new(kind: ItemKind, words: Vec<Word>, span: Span) -> Self {
+        let (name, position, is_placed, width, saved) = Default::default();
+        Self { kind, words, name, position, is_placed, width, saved, span }
+    }
+
+    /// The first word of an object box.
+    pub fn class(&self) -> Option<&str> {
+        self.words.first().filter(|_| self.kind == ItemKind::Object)?.symbol()
+    }
+
+    pub fn inside(&self) -> Option<&Canvas> {
+        match &self.kind {
+            ItemKind::Subpatch(canvas) => Some(canvas),
+            _ => None,
+        }
+    }
+
     /// How messages name this item: `[osc~ 440]`, or `{1 2}` for a message box.
     pub fn label(&self) -> String {
         let words = Words(&self.words);

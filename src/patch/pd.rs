@@ -30,12 +30,8 @@ struct Reader {
     open: Vec<(Canvas, Span)>,
 }
 
-fn fault(span: Span, message: impl Into<String>) -> SyntaxError {
-    SyntaxError { span, message: message.into() }
-}
-
 fn not_a_patch(span: Span) -> SyntaxError {
-    fault(span, "this is not a Pd patch: it does not begin with `#N canvas`")
+    SyntaxError::new(span, "this is not a Pd patch: it does not begin with `#N canvas`")
 }
 
 impl Reader {
@@ -58,7 +54,7 @@ impl Reader {
                 let start = Words(&message[..message.len().min(6)]);
                 let problem =
                     format!("`{target} {start}` is no record of a Pd patch and is left out");
-                self.document.skipped.push(fault(span, problem));
+                self.document.skipped.push(SyntaxError::new(span, problem));
             }
         }
         Ok(())
@@ -66,7 +62,7 @@ impl Reader {
 
     fn begin_canvas(&mut self, window: &[Word], span: Span) -> Result<(), SyntaxError> {
         if self.open.len() >= MAX_NESTING {
-            return Err(fault(
+            return Err(SyntaxError::new(
                 span,
                 format!("subpatches are nested beyond the limit of {MAX_NESTING}"),
             ));
@@ -103,8 +99,7 @@ impl Reader {
         let (place, words) = words.split_at(placed);
         let coordinate = |axis: usize| place.get(axis).and_then(Word::number).unwrap_or(0.0) as i32;
         let position = Position { x: coordinate(0), y: coordinate(1) };
-        let item =
-            Item { kind, words: restored(words), position, width: None, saved: Vec::new(), span };
+        let item = Item { position, is_placed: true, ..Item::new(kind, restored(words), span) };
         self.canvas()?.items.push(item);
         Some(())
     }
@@ -115,13 +110,7 @@ impl Reader {
         };
         match selector {
             "connect" => {
-                let wire = Wire {
-                    from: index(0)?,
-                    outlet: index(1)?,
-                    to: index(2)?,
-                    inlet: index(3)?,
-                    span,
-                };
+                let wire = Wire::numbered([index(0)?, index(1)?, index(2)?, index(3)?], span);
                 self.canvas()?.wires.push(wire);
             }
             "f" => self.last_item()?.width = Some(index(0)? as u32),
@@ -140,7 +129,7 @@ impl Reader {
             return Err(not_a_patch(Span { line: 1, ..Span::default() }));
         };
         if !self.open.is_empty() {
-            return Err(fault(
+            return Err(SyntaxError::new(
                 begun,
                 "the file is cut off: the subpatch that begins here is not closed",
             ));
@@ -149,7 +138,7 @@ impl Reader {
         let is_record =
             |record: &Record| record.words[0].symbol().is_some_and(|word| word.starts_with('#'));
         if let Some(record) = unfinished.filter(is_record) {
-            return Err(fault(
+            return Err(SyntaxError::new(
                 record.span,
                 "the file is cut off: its last record has no semicolon",
             ));

@@ -10,7 +10,7 @@ use super::world::{Setup, World};
 use crate::atom::{Atom, Symbol, Word};
 use crate::files;
 use crate::patch::{
-    self, Diagnostic, Document, Item, ItemKind, Position, Record, Severity, Wire, pd,
+    self, Diagnostic, Document, Format, Item, ItemKind, Position, Record, Severity, Wire, pd,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
@@ -128,14 +128,15 @@ impl Builder<'_> {
         self.canvas.sort_ports(self.site.world);
         let mut made = FxHashSet::default();
         for wire in &source.wires {
-            if let Err(problem) = self.connect(wire, &mut made) {
-                let Wire { from, outlet, to, inlet, span } = wire;
-                self.error(
-                    span.line,
-                    format_args!(
-                        "cannot make the wire `connect {from} {outlet} {to} {inlet}`: {problem}"
-                    ),
-                );
+            if let Err(problem) = self.connect(source, wire, &mut made) {
+                let is_pd =
+                    Format::of(Path::new(self.site.text(self.file).as_str())) != Some(Format::Wire);
+                let Wire { from, to, span, .. } = wire;
+                let record = match wire.numbers().filter(|_| is_pd) {
+                    Some((outlet, inlet)) => format!(" `connect {from} {outlet} {to} {inlet}`"),
+                    None => String::new(),
+                };
+                self.error(span.line, format_args!("cannot make the wire{record}: {problem}"));
             }
         }
     }
@@ -161,9 +162,10 @@ impl Builder<'_> {
             line: item.span.line,
             label: self.site.intern(&item.label()),
         };
-        let node = world
-            .nodes
-            .push(|id| Node::new(NodeId(id), self.canvas.id, origin, item.position.x))?;
+        let name = item.name.as_ref().map(|name| self.site.intern(name));
+        let node = world.nodes.push(|id| {
+            Node::new(NodeId(id), self.canvas.id, origin, item.position.x).named(name)
+        })?;
         self.canvas.boxes.borrow_mut().push(node.id);
         let site = Site { world, node };
         let mut creation = Creation::new(site, self.library);
@@ -179,9 +181,14 @@ impl Builder<'_> {
         Some(())
     }
 
-    fn connect(&self, wire: &Wire, made: &mut FxHashSet<Connection>) -> Result<(), String> {
+    fn connect(
+        &self,
+        written: &patch::Canvas,
+        wire: &Wire,
+        made: &mut FxHashSet<Connection>,
+    ) -> Result<(), String> {
         let (world, boxes) = (self.site.world, self.canvas.boxes.borrow());
-        let &Wire { from, outlet, to, inlet, .. } = wire;
+        let &Wire { from, to, .. } = wire;
         let find = |index: usize| {
             let node = boxes.get(index).and_then(|&id| world.node(id));
             node.ok_or_else(|| {
@@ -197,6 +204,24 @@ impl Builder<'_> {
         {
             return Ok(());
         }
+        if let Some(ports) = wire.numbers() {
+            return self.join([(from, source), (to, target)], ports, made);
+        }
+        let face = |node: &Node, index: usize| node.face(world, &written.items[index]);
+        let pairs = wire.resolve(&face(source, from), &face(target, to))?;
+        pairs
+            .into_iter()
+            .try_for_each(|ports| self.join([(from, source), (to, target)], ports, made))
+    }
+
+    fn join(
+        &self,
+        [(from, source), (to, target)]: [(usize, &Node); 2],
+        (outlet, inlet): (usize, usize),
+        made: &mut FxHashSet<Connection>,
+    ) -> Result<(), String> {
+        let world = self.site.world;
+        let label = |node: &Node| self.site.text(node.origin.label);
         let visible = |port: Option<&(PortKind, _)>| {
             port.map(|(kind, _)| *kind).filter(|kind| !kind.is_hidden())
         };
@@ -343,8 +368,8 @@ impl<'a> Creation<'a> {
     }
 
     pub(super) fn find_abstraction(&self, name: &str) -> Result<PathBuf, String> {
-        files::find_abstraction(&self.search_folders(), name).ok_or_else(|| {
-            format!("there is no object `{name}` and no file {name}.pd; check the spelling, or add its folder with --path")
+        files::find_abstraction(&self.search_folders(), name, &self.scope().file).ok_or_else(|| {
+            format!("there is no object `{name}` and no file {name}.pd or {name}.wire; check the spelling, or add its folder with --path")
         })
     }
 
@@ -389,7 +414,8 @@ impl<'a> Creation<'a> {
     }
 
     fn path_key(&mut self) -> u64 {
-        let key = FxBuildHasher.hash_one((self.canvas().path_key, self.node.origin.label));
+        let identity = self.node.name.unwrap_or(self.node.origin.label);
+        let key = FxBuildHasher.hash_one((self.canvas().path_key, identity));
         let twins = self.library.twins.entry(key).or_default();
         *twins += 1;
         FxBuildHasher.hash_one((key, *twins))

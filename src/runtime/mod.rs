@@ -13,6 +13,7 @@ mod context;
 mod declare;
 mod dispatch;
 mod dollars;
+mod face;
 mod names;
 mod node;
 pub mod outbox;

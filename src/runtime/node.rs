@@ -39,6 +39,8 @@ pub struct Node {
     shape: OnceCell<Shape>,
     pub canvas: CanvasId,
     pub origin: Origin,
+    /// What a `.wire` file calls it.
+    pub name: Option<Symbol>,
     pub(super) x: i32,
     /// Whether a message wire leads to it, so that it can be told to use another array or bus.
     pub steerable: Cell<bool>,
@@ -58,11 +60,16 @@ impl Node {
             shape: OnceCell::new(),
             canvas,
             origin,
+            name: None,
             x,
             steerable: Cell::new(false),
             complaints: Cell::new(0),
             told_of_blocking: Cell::new(false),
         }
+    }
+
+    pub(super) fn named(self, name: Option<Symbol>) -> Self {
+        Self { name, ..self }
     }
 
     pub(super) fn install(&self, object: Box<dyn Object>) {

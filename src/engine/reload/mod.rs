@@ -1,7 +1,8 @@
 //! Carries running state from one version of a patch to the next.
 //!
-//! Boxes are matched by their text and their neighbours, never by index. A field that had the same
-//! value after both loads keeps its running value; one that the author changed takes the new one.
+//! Boxes are matched by their names, else by their text and their neighbours, never by index.
+//! A field that had the same value after both loads keeps its running value; one that the author
+//! changed takes the new one.
 
 #[cfg(test)]
 mod tests;
@@ -12,7 +13,7 @@ use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash};
 
 /// Ways to recognise a box, from the most telling to the least.
-const CLUES: usize = 7;
+const CLUES: usize = 8;
 
 /// A canvas as it was after loadbang.
 pub struct Outline(Vec<Entry>);
@@ -70,7 +71,11 @@ impl Outline {
         let farther = with_neighbours(&far, &far, &wires);
         let (by_texts, by_classes) =
             (with_neighbours(&class, &text, &wires), with_neighbours(&class, &class, &wires));
-        let clues = [farther, far, near, text, by_texts, by_classes, class];
+        let by_name = |(index, node): (usize, &&Node)| {
+            node.name.map_or(farther[index], |name| hash((name, class[index])))
+        };
+        let named = nodes.iter().enumerate().map(by_name).collect();
+        let clues = [named, farther, far, near, text, by_texts, by_classes, class];
 
         let mut entries = Vec::new();
         for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.object().is_some()) {

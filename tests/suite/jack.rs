@@ -82,16 +82,8 @@ fn notes_from_oscsend_reach_jack_at_their_pitches() {
 
 #[test]
 fn a_message_loop_fits_the_stack_of_jacks_thread_and_a_lost_server_ends_the_run() {
-    let objects = [
-        "r loop",
-        "list prepend",
-        "trigger a",
-        "s loop",
-        "r ping",
-        "print",
-        "r sum",
-        "expr \\$f1 + 1",
-    ];
+    let objects =
+        ["r loop", "list prepend", "trigger a", "s loop", "r ping", "print", "r sum", "+ 1"];
     let wires = ["0 0 1 0", "1 0 2 0", "2 0 3 0", "4 0 5 0", "6 0 7 0", "7 0 7 0"];
     let (mut server, stage) = (Server::start("loss"), Stage::new(patch(&objects, &wires)));
     let refused = finish(

@@ -30,9 +30,10 @@ fn what_fails_is_named_by_file_and_line_and_the_rest_plays() {
         "oscc~ 440",
         "part",
         "loadbang",
-        "text define",
-        "list prepend read gone.txt",
+        "soundfiler",
+        "list prepend read gone.wav t",
         "list trim",
+        "table t",
     ];
     let stage =
         Stage::new(patch(&objects, &["0 0 1 0", "0 7 1 0", "4 0 6 0", "6 0 7 0", "7 0 5 0"]));
@@ -41,8 +42,8 @@ fn what_fails_is_named_by_file_and_line_and_the_rest_plays() {
     for (place, subject) in [
         ("main.pd:4:", "oscc~"),
         ("part.pd:3:", "nonesuch"),
-        ("main.pd:11:", "outlet"),
-        ("main.pd:7:", "gone.txt"),
+        ("main.pd:12:", "outlet"),
+        ("main.pd:7:", "gone.wav"),
     ] {
         let names_both = |line: &str| line.contains(place) && line.contains(subject);
         assert!(ending.expect(0, &[]).said.lines().any(names_both), "{place} {}", ending.said);

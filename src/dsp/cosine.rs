@@ -5,32 +5,48 @@ use std::f64::consts::TAU;
 
 pub const TABLE_SIZE: usize = 2048;
 
-/// Within -117 dB of Pd's table, for `turns` from -0.5 to 0.5.
+/// Within -117 dB of Pd's table.
 #[inline(always)]
-pub fn of_centered<S: Simd>(turns: Floats<S>) -> Floats<S> {
-    quarter_sine(splat(turns.simd, 0.25) - turns.abs())
+pub fn of_turns<S: Simd, const K: usize>(mut group: [Floats<S>; K]) -> [Floats<S>; K] {
+    for turns in &mut group {
+        *turns = to_quarter(*turns - turns.round_ties_even());
+    }
+    quarter_sine(group)
 }
 
+/// For phases where 2^32 is one turn.
 #[inline(always)]
-pub fn of_turns<S: Simd>(turns: Floats<S>) -> Floats<S> {
-    of_centered(turns - turns.round_ties_even())
+pub fn of_phase<S: Simd, const K: usize>(phases: [Bits<S>; K]) -> [Floats<S>; K] {
+    let mut group = [splat(phases[0].simd, 0.0); K];
+    for (turns, phase) in group.iter_mut().zip(phases) {
+        let distance = phase.cast_signed().to_float::<Floats<S>>().abs();
+        *turns = distance.mul_add(-super::phase::TURNS_PER_UNIT, 0.25);
+    }
+    quarter_sine(group)
 }
 
-/// For a phase where 2^32 is one turn.
+/// The angle whose sine is the cosine of `turns`, which is from -0.5 to 0.5.
 #[inline(always)]
-pub fn of_phase<S: Simd>(phase: Bits<S>) -> Floats<S> {
-    of_centered(phase.cast_signed().to_float::<Floats<S>>() * super::phase::TURNS_PER_UNIT)
+fn to_quarter<S: Simd>(turns: Floats<S>) -> Floats<S> {
+    splat(turns.simd, 0.25) - turns.abs()
 }
 
-/// A minimax fit of degree 9, for `turns` from -0.25 to 0.25.
+/// A minimax fit of degree 9, for turns from -0.25 to 0.25.
 #[inline(always)]
-fn quarter_sine<S: Simd>(turns: Floats<S>) -> Floats<S> {
-    let square = turns * turns;
-    let sum = square
-        .mul_add(39.710_67, -76.574_974)
-        .mul_add(square, 81.602_234)
-        .mul_add(square, -41.341_679);
-    sum.mul_add(square, std::f32::consts::TAU) * turns
+fn quarter_sine<S: Simd, const K: usize>(turns: [Floats<S>; K]) -> [Floats<S>; K] {
+    let (mut squares, mut sums) = (turns, [splat(turns[0].simd, 39.710_67); K]);
+    for square in &mut squares {
+        *square *= *square;
+    }
+    for term in [-76.574_974, 81.602_234, -41.341_68, std::f32::consts::TAU] {
+        for (sum, square) in sums.iter_mut().zip(squares) {
+            *sum = sum.mul_add(square, term);
+        }
+    }
+    for (sum, turns) in sums.iter_mut().zip(turns) {
+        *sum *= turns;
+    }
+    sums
 }
 
 /// Cosine and sine as Pd's table gives them. Its straight lines between points fall just inside
@@ -43,7 +59,7 @@ pub fn rotation<S: Simd>(turns: Floats<S>) -> (Floats<S>, Floats<S>) {
     let sag = (between * between - between) * SAG;
     let centered = turns - turns.round_ties_even();
     let folded = centered.abs().min(splat(turns.simd, 0.5) - centered.abs());
-    let (cosine, sine) = (of_centered(centered), quarter_sine(folded.copysign(centered)));
+    let [cosine, sine] = quarter_sine([to_quarter(centered), folded.copysign(centered)]);
     (cosine.mul_add(sag, cosine), sine.mul_add(sag, sine))
 }
 
@@ -86,7 +102,7 @@ mod tests {
     fn the_polynomial_follows_the_true_cosine_and_the_table() {
         for step in 0..5000 {
             let turns = step as f32 * 0.000_377;
-            let (plain, (cosine, sine)) = dispatch!(Level::new(), simd => (of_turns(splat(simd, turns))[0], {
+            let (plain, (cosine, sine)) = dispatch!(Level::new(), simd => (of_turns([splat(simd, turns)])[0][0], {
                 let (cosine, sine) = rotation(splat(simd, turns));
                 (cosine[0], sine[0])
             }));

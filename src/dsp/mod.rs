@@ -1,5 +1,6 @@
 //! Signal maths on SIMD lanes. Nothing here knows of objects or messages.
 
+pub mod chain;
 pub mod cosine;
 pub mod delay;
 pub mod elementary;

@@ -3,7 +3,7 @@
 
 use super::pool::Input;
 use super::vector::*;
-use super::{Chunk, LANES};
+use super::{BLOCK, Chunk, LANES};
 
 const UNITS_PER_TURN: f64 = (1_u64 << 32) as f64;
 pub const TURNS_PER_UNIT: f32 = 1.0 / UNITS_PER_TURN as f32;
@@ -23,7 +23,7 @@ pub fn from_turns(turns: f64) -> u32 {
 
 /// Turns each sample's phase into a sample.
 pub trait Shape {
-    fn at<S: Simd>(&self, phase: Bits<S>) -> Floats<S>;
+    fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K];
 }
 
 pub struct Oscillator {
@@ -45,7 +45,10 @@ impl Oscillator {
     ) -> u32 {
         match hz.constant() {
             Some(hz) => self.steady(simd, hz, shape, out, frames),
-            None => self.modulated(simd, hz.chunks(), shape, out, frames),
+            None if frames >= BLOCK => {
+                self.modulated::<S, GROUP>(simd, hz.chunks(), shape, out, frames)
+            }
+            None => self.modulated::<S, 1>(simd, hz.chunks(), shape, out, frames),
         }
     }
 
@@ -60,10 +63,19 @@ impl Oscillator {
     ) -> u32 {
         let turns = f64::from(hz * self.turns_per_hz);
         let step = from_turns(turns);
-        let mut phases = Bits::load_array(simd, INDICES) * step + self.phase;
-        for chunk in out {
-            shape.at(phases).store_array(chunk);
-            phases += step.wrapping_mul(LANES as u32);
+        let mut next = Bits::load_array(simd, INDICES) * step + self.phase;
+        let (groups, rest) = out.as_chunks_mut::<GROUP>();
+        for group in groups {
+            let mut phases = [next; GROUP];
+            for phase in &mut phases {
+                *phase = next;
+                next += step.wrapping_mul(LANES as u32);
+            }
+            store_group(shape.at(phases), group);
+        }
+        for chunk in rest {
+            shape.at([next])[0].store_array(chunk);
+            next += step.wrapping_mul(LANES as u32);
         }
         self.phase.wrapping_add(match self.rounding {
             Rounding::EachSample => step.wrapping_mul(frames as u32),
@@ -72,7 +84,7 @@ impl Oscillator {
     }
 
     #[inline(always)]
-    fn modulated<S: Simd>(
+    fn modulated<S: Simd, const K: usize>(
         self,
         simd: S,
         hz: &[Chunk],
@@ -80,17 +92,30 @@ impl Oscillator {
         out: &mut [Chunk],
         frames: usize,
     ) -> u32 {
+        let (zero, no_steps) = (splat(simd, 0.0), Bits::splat(simd, 0));
         let in_block = load(simd, &STEPS).simd_lt(frames as f32);
-        let (mut phase, mut lost) = (self.phase, splat(simd, 0.0));
-        for (chunk, hz) in out.iter_mut().zip(hz) {
-            let turns = in_block.select(load(simd, hz) * self.turns_per_hz, splat(simd, 0.0));
-            let exact = (turns - turns.round_ties_even()) * UNITS_PER_TURN as f32;
-            let whole = exact.round_ties_even();
-            lost += exact - whole;
-            let steps = whole.to_int::<Ints<S>>().cast_unsigned();
-            let sums = running_sum(steps);
-            shape.at(sums - steps + phase).store_array(chunk);
-            phase = phase.wrapping_add(sums[LANES - 1]);
+        let (mut phase, mut lost) = (self.phase, zero);
+        for (out, hz) in out.as_chunks_mut::<K>().0.iter_mut().zip(hz.as_chunks::<K>().0) {
+            let mut steps = [no_steps; K];
+            for (steps, hz) in steps.iter_mut().zip(hz) {
+                let turns = load(simd, hz) * self.turns_per_hz;
+                let turns = if K == 1 { in_block.select(turns, zero) } else { turns };
+                let exact = (turns - turns.round_ties_even()) * UNITS_PER_TURN as f32;
+                let whole = exact.round_ties_even();
+                lost += exact - whole;
+                *steps = whole.to_int::<Ints<S>>().cast_unsigned();
+            }
+            let mut sums = steps;
+            add_shifted::<S, K, 15>(&mut sums);
+            add_shifted::<S, K, 14>(&mut sums);
+            add_shifted::<S, K, 12>(&mut sums);
+            add_shifted::<S, K, 8>(&mut sums);
+            for (sums, steps) in sums.iter_mut().zip(steps) {
+                let total = sums[LANES - 1];
+                *sums = *sums - steps + phase;
+                phase = phase.wrapping_add(total);
+            }
+            store_group(shape.at(sums), out);
         }
         match self.rounding {
             Rounding::EachSample => phase,
@@ -101,11 +126,10 @@ impl Oscillator {
     }
 }
 
+/// One round of a running sum: adds to each lane the one `LANES - KEPT` before it.
 #[inline(always)]
-fn running_sum<S: Simd>(mut values: Bits<S>) -> Bits<S> {
-    let zero = Bits::splat(values.simd, 0);
-    values += zero.slide::<15>(values);
-    values += zero.slide::<14>(values);
-    values += zero.slide::<12>(values);
-    values + zero.slide::<8>(values)
+fn add_shifted<S: Simd, const K: usize, const KEPT: usize>(group: &mut [Bits<S>; K]) {
+    for sums in group {
+        *sums += Bits::splat(sums.simd, 0).slide::<KEPT>(*sums);
+    }
 }

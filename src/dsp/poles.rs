@@ -48,37 +48,22 @@ impl<const N: usize> Poles<N> {
         }
     }
 
-    /// Takes the previous vector of outputs, of which only the last `N` matter.
+    /// One round of doubling, which adds the lanes `LANES - NEAR` and `LANES - FAR` before each.
     #[inline(always)]
-    fn next<S: Simd>(&self, input: Floats<S>, previous: Floats<S>) -> Floats<S> {
-        let (simd, zero) = (input.simd, splat(input.simd, 0.0));
-        let mut sum = input;
-        sum = Self::round(self.rounds[0], sum, zero.slide::<15>(sum), zero.slide::<14>(sum));
-        sum = Self::round(self.rounds[1], sum, zero.slide::<14>(sum), zero.slide::<12>(sum));
-        sum = Self::round(self.rounds[2], sum, zero.slide::<12>(sum), zero.slide::<8>(sum));
-        sum = zero.slide::<8>(sum).mul_add(self.rounds[3][0], sum);
-        let last = previous[LANES - 1];
-        if let Some(ringing) = self.ringing.get(1) {
-            sum = load(simd, ringing).mul_add(last - previous[LANES - 2], sum);
-        }
-        load(simd, &self.ringing[0]).mul_add(last, sum)
-    }
-
-    #[inline(always)]
-    fn round<S: Simd>(
+    fn double<S: Simd, const K: usize, const NEAR: usize, const FAR: usize>(
         weights: [f32; N],
-        sum: Floats<S>,
-        near: Floats<S>,
-        far: Floats<S>,
-    ) -> Floats<S> {
-        let sum = near.mul_add(weights[0], sum);
-        match weights.get(1) {
-            Some(&weight) => far.mul_add(weight, sum),
-            None => sum,
+        group: &mut [Floats<S>; K],
+    ) {
+        for sums in group {
+            let (zero, before) = (splat(sums.simd, 0.0), *sums);
+            *sums = zero.slide::<NEAR>(before).mul_add(weights[0], before);
+            if N > 1 && FAR > 0 {
+                *sums = zero.slide::<FAR>(before).mul_add(weights[N - 1], *sums);
+            }
         }
     }
 
-    /// Filters a block of whole vectors. The input is scaled by `gain`, and the output is the sum of
+    /// Filters a block of the usual size or more. The input is scaled by `gain`, and the output is the sum of
     /// the newest `Z` results times `zeros`. `memory` holds the last results, newest first.
     #[inline(always)]
     pub fn filter<S: Simd, const Z: usize>(
@@ -91,17 +76,32 @@ impl<const N: usize> Poles<N> {
     ) -> [f32; N] {
         let is_last = load(simd, &STEPS).simd_eq((LANES - 1) as f32);
         let mut previous = is_last.select(splat(simd, memory[0]), splat(simd, memory[N - 1]));
-        for (out, input) in out.iter_mut().zip(input) {
-            let results = self.next(load(simd, input) * gain, previous);
-            let mut sum = results * zeros[0];
-            if let Some(&weight) = zeros.get(1) {
-                sum += previous.slide::<15>(results) * weight;
+        for (out, input) in out.as_chunks_mut::<GROUP>().0.iter_mut().zip(input.as_chunks().0) {
+            let mut group = load_group::<S, GROUP>(simd, input);
+            for sums in &mut group {
+                *sums *= gain;
             }
-            if let Some(&weight) = zeros.get(2) {
-                sum += previous.slide::<14>(results) * weight;
+            Self::double::<S, GROUP, 15, 14>(self.rounds[0], &mut group);
+            Self::double::<S, GROUP, 14, 12>(self.rounds[1], &mut group);
+            Self::double::<S, GROUP, 12, 8>(self.rounds[2], &mut group);
+            Self::double::<S, GROUP, 8, 0>(self.rounds[3], &mut group);
+            for (out, mut results) in out.iter_mut().zip(group) {
+                let last = previous[LANES - 1];
+                results = load(simd, &self.ringing[0]).mul_add(last, results);
+                if N > 1 {
+                    results = load(simd, &self.ringing[N - 1])
+                        .mul_add(last - previous[LANES - 2], results);
+                }
+                let mut sum = results * zeros[0];
+                if let Some(&weight) = zeros.get(1) {
+                    sum += previous.slide::<15>(results) * weight;
+                }
+                if let Some(&weight) = zeros.get(2) {
+                    sum += previous.slide::<14>(results) * weight;
+                }
+                sum.store_array(out);
+                previous = results;
             }
-            sum.store_array(out);
-            previous = results;
         }
         let mut memory = [super::flush(previous[LANES - 2]); N];
         memory[0] = super::flush(previous[LANES - 1]);

@@ -50,9 +50,13 @@ impl Pool {
         self.flags.len()
     }
 
+    /// For a buffer that no step writes. It stays filled for as long as its value stays.
     #[inline(always)]
     pub fn set_constant(&mut self, slot: Slot, value: f32) {
-        self.flags[slot as usize].set(Flag { value, content: Content::Constant });
+        let flag = self.flags[slot as usize].get_mut();
+        if flag.value.to_bits() != value.to_bits() {
+            *flag = Flag { value, content: Content::Constant };
+        }
     }
 
     /// The ports of each node of a step, in order.
@@ -157,6 +161,12 @@ impl<'a> Ports<'a> {
     #[inline(always)]
     pub fn input(&self, index: usize) -> Input<'a> {
         Input(self.pool.buffer(self.inputs[index]))
+    }
+
+    /// The vectors in each buffer.
+    #[inline(always)]
+    pub fn chunk_count(&self) -> usize {
+        self.pool.stride
     }
 
     #[inline(always)]

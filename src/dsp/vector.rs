@@ -17,6 +17,26 @@ pub fn load<S: Simd>(simd: S, chunk: &Chunk) -> Floats<S> {
     Floats::load_array_ref(simd, chunk)
 }
 
+/// The vectors in a block of the usual size. Working on them in step hides the latency of each
+/// operation, which the processor does not manage across the turns of a loop.
+pub const GROUP: usize = super::BLOCK / LANES;
+
+#[inline(always)]
+pub fn load_group<S: Simd, const K: usize>(simd: S, chunks: &[Chunk; K]) -> [Floats<S>; K] {
+    let mut group = [splat(simd, 0.0); K];
+    for (values, chunk) in group.iter_mut().zip(chunks) {
+        *values = load(simd, chunk);
+    }
+    group
+}
+
+#[inline(always)]
+pub fn store_group<S: Simd, const K: usize>(group: [Floats<S>; K], chunks: &mut [Chunk; K]) {
+    for (values, chunk) in group.iter().zip(chunks) {
+        values.store_array(chunk);
+    }
+}
+
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
     Floats::splat(simd, value)

@@ -358,8 +358,7 @@ impl<'a> Creation<'a> {
         }
         let inlets = &node.shape().inlets;
         if inlets.iter().any(|(kind, _)| kind.has_level()) {
-            let first = world.levels.borrow().len();
-            world.levels.borrow_mut().resize(first + inlets.len(), 0.0);
+            let first = world.levels.add(inlets.len());
             node.first_level.set(Some(first as u32));
         }
         for &(inlet, value) in &self.levels {

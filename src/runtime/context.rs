@@ -118,10 +118,7 @@ impl<'a> Site<'a> {
     /// Stores a float for a signal or level inlet. False if the inlet is neither.
     #[inline(always)]
     pub fn set_level(&self, inlet: usize, value: f32) -> bool {
-        self.node
-            .level_index(inlet)
-            .map(|index| self.world.levels.borrow_mut()[index] = value)
-            .is_some()
+        self.node.level_index(inlet).map(|index| self.world.levels.set(index, value)).is_some()
     }
 
     /// The patch's one `T`, such as a series of seeds or a table that many boxes share.

@@ -14,6 +14,7 @@ mod declare;
 mod dispatch;
 mod dollars;
 mod face;
+mod levels;
 mod names;
 mod node;
 pub mod outbox;

@@ -4,6 +4,7 @@ use super::class::Object;
 use super::context::Site;
 use super::node::NodeId;
 use super::world::World;
+use crate::dsp::chain::Operation;
 use crate::dsp::pool::{AllPorts, Ports};
 use fearless_simd::{Level, Simd, dispatch};
 use std::any::TypeId;
@@ -92,6 +93,9 @@ impl<'a> Deref for Link<'a> {
 
 /// The signal side of a class. A node's inputs are its signal and level inlets, in order.
 pub trait Kernel: 'static {
+    /// Whether its one input may come as two, to be multiplied, which saves a `[*~]` before it.
+    const TAKES_GAIN: bool = false;
+
     /// Called in Pd's order whenever the signal graph is rebuilt: the time to look up names and
     /// to size buffers. It must not allocate if nothing has changed.
     fn prepare(&self, _link: &mut Link<'_>) {}
@@ -103,22 +107,21 @@ pub trait Kernel: 'static {
 
 /// A kernel with its type erased. Nodes with equal ids can share a call.
 #[derive(Clone, Copy)]
-pub struct Routine {
+pub struct Call {
     pub id: TypeId,
     pub run: fn(Level, Batch<'_>),
+    pub takes_gain: bool,
 }
 
-impl Routine {
-    pub fn of<K: Kernel>() -> Self {
-        Self {
-            id: TypeId::of::<K>(),
-            run: |level, batch| dispatch!(level, simd => K::run(simd, batch)),
-        }
-    }
+/// How a node's outputs are computed.
+pub enum Routine {
+    Call(Call),
+    /// Operations on the first input, which take the other inputs in order.
+    Chain(&'static [Operation]),
 }
 
 pub trait Signal {
-    fn link(&self, link: &mut Link<'_>);
+    fn link(&self, _link: &mut Link<'_>) {}
     fn routine(&self) -> Routine;
 }
 
@@ -128,7 +131,11 @@ impl<K: Kernel> Signal for K {
     }
 
     fn routine(&self) -> Routine {
-        Routine::of::<K>()
+        Routine::Call(Call {
+            id: TypeId::of::<K>(),
+            run: |level, batch| dispatch!(level, simd => K::run(simd, batch)),
+            takes_gain: K::TAKES_GAIN,
+        })
     }
 }
 

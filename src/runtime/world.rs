@@ -5,6 +5,7 @@ use super::budget::Budget;
 use super::canvas::{Canvas, CanvasId};
 use super::clock::{Clocks, Due, Time};
 use super::context::{Context, Site};
+use super::levels::Levels;
 use super::names::Names;
 use super::node::{Node, NodeId};
 use super::outbox::Outbox;
@@ -61,8 +62,7 @@ pub struct World {
     pub(super) strings: Spares<String>,
     pub symbols: RefCell<Symbols>,
     pub outbox: RefCell<Outbox>,
-    /// The last float that each signal or level inlet got.
-    pub levels: RefCell<Vec<f32>>,
+    pub levels: Levels,
     /// One block for each channel of `[adc~]`, and of `[dac~]`.
     pub input: RefCell<Box<[[f32; BLOCK]]>>,
     pub output: RefCell<Box<[[f32; BLOCK]]>>,
@@ -90,7 +90,7 @@ impl World {
             strings: Spares::default(),
             symbols: RefCell::new(Symbols::new()),
             outbox: RefCell::default(),
-            levels: RefCell::default(),
+            levels: Levels::default(),
             input: RefCell::new(vec![[0.0; BLOCK]; setup.input_channels].into()),
             output: RefCell::new(vec![[0.0; BLOCK]; setup.output_channels].into()),
             chain: RefCell::new(None),

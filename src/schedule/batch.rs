@@ -5,14 +5,24 @@
 
 use super::flatten::{Source, Unit, Work};
 use super::links::Links;
+use crate::dsp::chain::Operation;
 use crate::runtime::NodeId;
 use crate::runtime::signal::Resource;
 use petgraph::Direction::Incoming;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Reversed};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::any::TypeId;
 
 type Dependencies = DiGraph<(), ()>;
+
+/// What units must have in common to share a call.
+#[derive(PartialEq, Eq, Hash)]
+enum Kind<'a> {
+    Call(TypeId),
+    Chain(&'a [Operation]),
+    Alone(usize),
+}
 
 /// The units of each kernel call, in an order that they can run in.
 pub fn batches(units: &[Unit], links: &Links, batch_size: usize) -> Vec<Vec<usize>> {
@@ -23,18 +33,15 @@ pub fn batches(units: &[Unit], links: &Links, batch_size: usize) -> Vec<Vec<usiz
     for (index, unit) in units.iter().enumerate() {
         let earlier = dependencies.neighbors_directed(NodeIndex::new(index), Incoming);
         let depth = earlier.map(|earlier| depths[earlier.index()] + 1).max().unwrap_or(0);
-        let batch = match &unit.work {
-            Work::Node(routine) | Work::Helper(routine) => {
-                let key = (routine.id, unit.inputs.len(), unit.outputs, depth);
-                let open =
-                    filling.get(&key).copied().filter(|&batch| batches[batch].len() < batch_size);
-                *filling
-                    .entry(key)
-                    .insert_entry(open.unwrap_or_else(|| batches.add_node(Vec::new())))
-                    .get()
-            }
-            Work::Reblocked(_) => batches.add_node(Vec::new()),
+        let kind = match &unit.work {
+            Work::Node(call) => Kind::Call(call.id),
+            Work::Chain(operations) => Kind::Chain(operations),
+            Work::Reblocked(_) => Kind::Alone(index),
         };
+        let key = (kind, unit.inputs.len(), unit.outputs, depth);
+        let open = filling.get(&key).copied().filter(|&batch| batches[batch].len() < batch_size);
+        let batch = open.unwrap_or_else(|| batches.add_node(Vec::new()));
+        filling.insert(key, batch);
         batches[batch].push(index);
         depths.push(depth);
         batch_of.push(batch);

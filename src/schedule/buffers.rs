@@ -2,6 +2,7 @@
 
 use super::flatten::{Source, Unit};
 use crate::dsp::pool::{Slot, Wiring};
+use rustc_hash::FxHashMap;
 
 /// Never written.
 const SILENCE: Slot = 0;
@@ -17,8 +18,8 @@ pub struct Allocator {
     signals: Vec<Vec<Signal>>,
     /// The most recently freed is reused first: it is still in the cache.
     free: Vec<Slot>,
-    /// Levels have buffers of their own, whose samples are seldom touched and so take no cache.
-    for_levels: Vec<Slot>,
+    /// Each level has a buffer for good, whose samples are seldom touched and so take no cache.
+    pub levels: FxHashMap<usize, Slot>,
     pub slots: usize,
 }
 
@@ -31,7 +32,7 @@ impl Allocator {
                 signals[unit][output].readers_left += 1;
             }
         }
-        Self { signals, free: Vec::new(), for_levels: Vec::new(), slots: 1 }
+        Self { signals, free: Vec::new(), levels: FxHashMap::default(), slots: 1 }
     }
 
     fn fresh(&mut self) -> Slot {
@@ -39,27 +40,20 @@ impl Allocator {
         self.slots as Slot - 1
     }
 
-    fn for_level(&mut self, nth: usize) -> Slot {
-        if nth == self.for_levels.len() {
-            let slot = self.fresh();
-            self.for_levels.push(slot);
-        }
-        self.for_levels[nth]
+    fn for_level(&mut self, level: usize) -> Slot {
+        let slot = self.levels.get(&level).copied().unwrap_or_else(|| self.fresh());
+        *self.levels.entry(level).or_insert(slot)
     }
 
-    /// Wires the next step. Also returns which buffers must be set from which levels before it.
-    pub fn wire(&mut self, units: &[Unit], batch: &[usize]) -> (Wiring, Box<[(Slot, u32)]>) {
-        let (mut nodes, mut levels, mut spent) = (Vec::new(), Vec::new(), Vec::new());
+    /// Wires the next step.
+    pub fn wire(&mut self, units: &[Unit], batch: &[usize]) -> Wiring {
+        let (mut nodes, mut spent) = (Vec::new(), Vec::new());
         for &index in batch {
             let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
             for source in &units[index].inputs {
                 inputs.push(match *source {
                     Source::Silence => SILENCE,
-                    Source::Level(level) => {
-                        let slot = self.for_level(levels.len());
-                        levels.push((slot, level as u32));
-                        slot
-                    }
+                    Source::Level(level) => self.for_level(level),
                     Source::Output { unit, output } => {
                         let signal = &mut self.signals[unit][output];
                         signal.readers_left -= 1;
@@ -78,6 +72,6 @@ impl Allocator {
             nodes.push((inputs, outputs));
         }
         self.free.extend(spent);
-        (Wiring::new(&nodes), levels.into())
+        Wiring::new(&nodes)
     }
 }

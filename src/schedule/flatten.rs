@@ -1,10 +1,10 @@
 //! Flattens sorted canvases into graphs of units. Only a change of block size starts a new graph.
 
 use super::sort::sort;
-use super::sum::Sum;
 use crate::dsp::LANES;
+use crate::dsp::chain::Operation;
 use crate::runtime::prelude::Site;
-use crate::runtime::signal::{Format, Routine};
+use crate::runtime::signal::{Call, Format, Routine};
 use crate::runtime::structure::{Blocking, Cloner, Gateway, SignalInlet, SignalOutlet};
 use crate::runtime::{Canvas, Node, NodeId, World};
 use rustc_hash::FxHashMap;
@@ -36,10 +36,8 @@ pub struct Unit {
 }
 
 pub enum Work {
-    /// The node's own kernel.
-    Node(Routine),
-    /// A kernel that the scheduler added.
-    Helper(Routine),
+    Node(Call),
+    Chain(Vec<Operation>),
     Reblocked(Box<Reblocked<Graph>>),
 }
 
@@ -74,8 +72,8 @@ impl Graph {
     }
 
     fn push_sum(&mut self, inputs: Vec<Source>, node: NodeId, gate: usize) -> Source {
-        self.push(Unit { work: Work::Helper(Routine::of::<Sum>()), node, inputs, outputs: 1, gate })
-            [0]
+        let work = Work::Chain(vec![Operation::Add; inputs.len() - 1]);
+        self.push(Unit { work, node, inputs, outputs: 1, gate })[0]
     }
 
     /// Sums a batch's worth at a time, so that earlier voices' buffers can be reused by later ones.
@@ -250,8 +248,11 @@ impl Flattener<'_> {
         let inputs =
             inlets.map(|(inlet, _)| wired[inlet].unwrap_or_else(|| level(node, inlet))).collect();
         let outputs = shape.outlets.iter().filter(|(kind, _)| kind.is_signal()).count();
-        let unit =
-            Unit { work: Work::Node(signal.routine()), node: node.id, inputs, outputs, gate };
+        let work = match signal.routine() {
+            Routine::Call(call) => Work::Node(call),
+            Routine::Chain(operations) => Work::Chain(operations.into()),
+        };
+        let unit = Unit { work, node: node.id, inputs, outputs, gate };
         let mut sources = graph.push(unit).into_iter();
         let by_outlet = shape
             .outlets

@@ -50,7 +50,7 @@ impl Links {
     pub fn uses_of(&self, unit: &Unit) -> Vec<Use> {
         match &unit.work {
             Work::Node(_) => self.uses.get(&unit.node).cloned().unwrap_or_default(),
-            Work::Helper(_) => Vec::new(),
+            Work::Chain(_) => Vec::new(),
             Work::Reblocked(canvas) => {
                 canvas.inside.units.iter().flat_map(|unit| self.uses_of(unit)).collect()
             }

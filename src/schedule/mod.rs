@@ -1,15 +1,16 @@
 //! Turns the signal boxes of a patch into a plan: a list of kernel calls on shared buffers.
 //!
 //! Each canvas is sorted as Pd sorts it (`sort`) and flattened into one graph for each block size
-//! (`flatten`). Nodes that are independent are grouped (`batch`) and given buffers (`buffers`).
+//! (`flatten`). Arithmetic is joined into chains (`fuse`), and nodes that are independent are
+//! grouped (`batch`) and given buffers (`buffers`).
 
 mod batch;
 mod buffers;
 mod flatten;
+mod fuse;
 mod links;
 mod plan;
 mod sort;
-mod sum;
 #[cfg(test)]
 mod tests;
 

@@ -3,12 +3,17 @@
 use super::batch::batches;
 use super::buffers::Allocator;
 use super::flatten::{Flattened, Gate, Graph, Reblocked, Work, flatten};
+use super::fuse::fuse;
 use super::links::Links;
+use crate::dsp::BLOCK;
+use crate::dsp::chain::{self, Operation};
 use crate::dsp::pool::{Pool, Ports, Slot, Wiring};
+use crate::dsp::vector::GROUP;
 use crate::runtime::prelude::Site;
-use crate::runtime::signal::{Batch, Chain, Format, Routine};
+use crate::runtime::signal::{Batch, Call, Chain, Format};
 use crate::runtime::structure::{Block, Gateway};
 use crate::runtime::{NodeId, World};
+use fearless_simd::{Simd, dispatch};
 
 pub struct Plan {
     pub(super) program: Program,
@@ -23,27 +28,29 @@ pub(super) struct Program {
     format: Format,
     pub pool: Pool,
     pub steps: Vec<Step>,
+    /// Which of the world's levels each constant buffer stands for, and as of which edition.
+    levels: Vec<(usize, Slot)>,
+    edition: Option<u64>,
     gates: Vec<usize>,
 }
 
 pub(super) struct Step {
     action: Action,
     wiring: Wiring,
-    levels: Box<[(Slot, u32)]>,
     pub nodes: Box<[NodeId]>,
     gates: Box<[usize]>,
     is_gated: bool,
 }
 
 enum Action {
-    Kernel(Routine),
+    Call(Call),
+    Chain(Vec<Operation>),
     Reblocked(Box<Reblocked<Program>>),
 }
 
 /// What all steps of one run need.
 struct Run<'a> {
     world: &'a World,
-    levels: &'a [f32],
     open: &'a [bool],
 }
 
@@ -71,10 +78,7 @@ impl Plan {
 impl Chain for Plan {
     fn run(&mut self, world: &World) {
         self.open_gates(world, 0);
-        self.program.run(
-            &Run { world, levels: &world.levels.borrow(), open: &self.open },
-            world.dsp_blocks(),
-        );
+        self.program.run(&Run { world, open: &self.open }, world.dsp_blocks());
     }
 
     fn run_switched(&mut self, world: &World, switch: NodeId) {
@@ -83,7 +87,7 @@ impl Chain for Plan {
         };
         self.open_gates(world, gate);
         if let Some(program) = self.program.holder_of(gate) {
-            program.run(&Run { world, levels: &world.levels.borrow(), open: &self.open }, 0);
+            program.run(&Run { world, open: &self.open }, 0);
         }
     }
 
@@ -94,14 +98,16 @@ impl Chain for Plan {
 
 impl Program {
     fn new(Graph { format, units, gates }: Graph, links: &Links, batch_size: usize) -> Self {
+        let units = fuse(units);
         let batches = batches(&units, links, batch_size);
         let mut allocator = Allocator::new(&units);
         let wirings: Vec<_> = batches.iter().map(|batch| allocator.wire(&units, batch)).collect();
         let (places, mut works): (Vec<_>, Vec<_>) =
             units.into_iter().map(|unit| ((unit.node, unit.gate), Some(unit.work))).unzip();
-        let steps = batches.iter().zip(wirings).filter_map(|(batch, (wiring, levels))| {
+        let steps = batches.iter().zip(wirings).filter_map(|(batch, wiring)| {
             let action = match works[batch[0]].take()? {
-                Work::Node(routine) | Work::Helper(routine) => Action::Kernel(routine),
+                Work::Node(call) => Action::Call(call),
+                Work::Chain(operations) => Action::Chain(operations),
                 Work::Reblocked(canvas) => {
                     let Reblocked { blocking, inlets, outlets, gate, inside } = *canvas;
                     let inside = Self::new(inside, links, batch_size);
@@ -116,21 +122,12 @@ impl Program {
             };
             let (nodes, gates): (Vec<_>, Vec<_>) = batch.iter().map(|&unit| places[unit]).unzip();
             let is_gated = gates.iter().any(|&gate| gate != 0);
-            Some(Step {
-                action,
-                wiring,
-                levels,
-                nodes: nodes.into(),
-                gates: gates.into(),
-                is_gated,
-            })
+            Some(Step { action, wiring, nodes: nodes.into(), gates: gates.into(), is_gated })
         });
-        Self {
-            format,
-            steps: steps.collect(),
-            pool: Pool::new(allocator.slots, format.frames),
-            gates,
-        }
+        let (steps, pool) = (steps.collect(), Pool::new(allocator.slots, format.frames));
+        let mut levels: Vec<_> = allocator.levels.into_iter().collect();
+        levels.sort_unstable();
+        Self { format, pool, steps, levels, edition: None, gates }
     }
 
     fn holder_of(&mut self, gate: usize) -> Option<&mut Self> {
@@ -139,12 +136,18 @@ impl Program {
         }
         self.steps.iter_mut().find_map(|step| match &mut step.action {
             Action::Reblocked(canvas) => canvas.inside.holder_of(gate),
-            Action::Kernel(_) => None,
+            _ => None,
         })
     }
 
     /// `count` is how many blocks of this size came before, which places the larger blocks inside.
     fn run(&mut self, run: &Run, count: u64) {
+        let levels = &run.world.levels;
+        if self.edition.replace(levels.edition()) != self.edition {
+            self.levels
+                .iter()
+                .for_each(|&(level, slot)| self.pool.set_constant(slot, levels.get(level)));
+        }
         for step in &mut self.steps {
             let mut off = 0;
             if step.is_gated || !run.open[0] {
@@ -154,17 +157,30 @@ impl Program {
                     .rev()
                     .fold(0, |off, &gate| off << 1 | u32::from(!run.open[gate]));
             }
-            for &(slot, level) in &step.levels {
-                self.pool.set_constant(slot, run.levels[level as usize]);
-            }
             let mut batch =
                 Batch::new(run.world, self.format, self.pool.open(&step.wiring), &step.nodes, off);
             match &mut step.action {
-                Action::Kernel(routine) => (routine.run)(run.world.setup.simd, batch),
+                Action::Call(call) => (call.run)(run.world.setup.simd, batch),
+                Action::Chain(operations) => {
+                    dispatch!(run.world.setup.simd, simd => run_chains(simd, operations, batch))
+                }
                 Action::Reblocked(canvas) => {
                     batch.next().map_or((), |mut lane| canvas.run(run, count, &mut lane))
                 }
             }
+        }
+    }
+}
+
+#[inline(always)]
+fn run_chains<S: Simd>(simd: S, operations: &[Operation], batch: Batch) {
+    if batch.format.frames >= BLOCK {
+        for mut lane in batch {
+            chain::run::<S, GROUP>(simd, operations, &mut lane);
+        }
+    } else {
+        for mut lane in batch {
+            chain::run::<S, 1>(simd, operations, &mut lane);
         }
     }
 }

@@ -79,8 +79,7 @@ impl Outline {
 
         let mut entries = Vec::new();
         for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.object().is_some()) {
-            let level =
-                |inlet| node.level_index(inlet).map(|at| world.levels.borrow()[at].to_bits());
+            let level = |inlet| node.level_index(inlet).map(|at| world.levels.get(at).to_bits());
             entries.push(Entry {
                 node: node.id,
                 clues: clues.each_ref().map(|keys| keys[index]),
@@ -171,7 +170,7 @@ impl Heritage {
             .iter()
             .filter_map(|&inlet| from.level_index(inlet).zip(to.level_index(inlet)))
         {
-            new.levels.borrow_mut()[to] = old.levels.borrow()[from];
+            new.levels.set(to, old.levels.get(from));
         }
     }
 }

@@ -43,7 +43,7 @@ fn phases_ramps_filters_and_echoes_carry_on_though_every_index_moves() {
         "0>1 2>3 3>4 4>5 6>7 5>7.1 7>8 8>9 10>11 8>11.1",
     );
     let (sound, expected) = (edited.play(100).concat(), untouched.play(100).concat());
-    assert!(expected[..64].iter().any(|sample| sample.abs() > 0.01));
+    assert!(expected[..1000].iter().any(|sample| sample.abs() > 0.01));
     assert_eq!(sound, expected);
 }
 

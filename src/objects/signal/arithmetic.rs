@@ -1,146 +1,195 @@
-//! Signal operators of two inputs. They have no state, so their kernels never look at an object.
+//! Signal classes that only say which operations they stand for. The scheduler joins neighbours
+//! into one chain.
 
 use super::prelude::*;
-use std::marker::PhantomData;
+use crate::dsp::chain::Operation;
+use crate::runtime::signal::{Routine, Signal};
+use crate::runtime::table::Shape;
 
-trait Operation: Send + 'static {
-    /// Whether silence on either side gives silence. Unlike in Pd, that holds against a NaN too.
-    const SILENCE_WINS: bool = false;
-
-    fn scalar(left: f32, right: f32) -> f32;
-
-    #[inline(always)]
-    fn vector<S: Simd>(left: Floats<S>, right: Floats<S>) -> Floats<S> {
-        let (lefts, rights) = (left.to_array(), right.to_array());
-        load(left.simd, &std::array::from_fn(|lane| Self::scalar(lefts[lane], rights[lane])))
-    }
-}
-
-struct Operator<O> {
+/// A class's right inlet, which takes numbers only if the box has an argument.
+pub struct Operand {
     has_argument: bool,
-    operation: PhantomData<O>,
 }
 
-impl<O> Operator<O> {
-    fn new(creation: &mut Creation, operand: Option<Atom>) -> Self {
-        creation.start_level(1, operand.and_then(Atom::float).unwrap_or(0.0));
-        Self { has_argument: operand.is_some(), operation: PhantomData }
+impl Operand {
+    pub fn new(creation: &mut Creation, argument: Option<Atom>) -> Self {
+        creation.start_level(1, argument.and_then(Atom::float).unwrap_or(0.0));
+        Self { has_argument: argument.is_some() }
     }
 
-    fn kinds(&self, shape: &mut crate::runtime::table::Shape) {
+    pub fn kinds(&self, shape: &mut Shape) {
         if self.has_argument {
             shape.set_kinds(&[PortKind::Signal, PortKind::Level], &[]);
         }
     }
 }
 
-impl<O: Operation> Kernel for Operator<O> {
-    #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        for mut lane in batch {
-            let (left, right) = (lane.input(0), lane.input(1));
-            let out = lane.output(0);
-            match (left.constant(), right.constant()) {
-                (Some(left), Some(right)) => out.set_constant(O::scalar(left, right)),
-                (Some(0.0), _) | (_, Some(0.0)) if O::SILENCE_WINS => out.set_constant(0.0),
-                (None, Some(right)) => {
-                    for (out, left) in out.chunks().iter_mut().zip(left.chunks()) {
-                        O::vector(load(simd, left), splat(simd, right)).store_array(out);
-                    }
+/// Declares a class of two signal inputs.
+macro_rules! operator {
+    ($(#[doc = $doc:expr])+ $type:ident as $name:literal) => {
+        struct $type($crate::objects::signal::arithmetic::Operand);
+
+        class! {
+            $(#[doc = $doc])+
+            $type as $name {
+                new(operand: Option<Atom>);
+                inlets {
+                    /// The left operand.
+                    left: Signal {}
+                    /// The right operand. With an argument it takes numbers only.
+                    right: Signal {}
                 }
-                (Some(left), None) => {
-                    for (out, right) in out.chunks().iter_mut().zip(right.chunks()) {
-                        O::vector(splat(simd, left), load(simd, right)).store_array(out);
-                    }
+                outlets {
+                    /// The result.
+                    out: Signal,
                 }
-                (None, None) => {
-                    for ((out, left), right) in
-                        out.chunks().iter_mut().zip(left.chunks()).zip(right.chunks())
-                    {
-                        O::vector(load(simd, left), load(simd, right)).store_array(out);
-                    }
-                }
+                hooks { signal: Self, kinds: kinds }
             }
         }
-    }
+
+        impl $type {
+            fn new(creation: &mut Creation, operand: Option<Atom>) -> Self {
+                Self($crate::objects::signal::arithmetic::Operand::new(creation, operand))
+            }
+
+            fn kinds(&self, shape: &mut $crate::runtime::table::Shape) {
+                self.0.kinds(shape);
+            }
+        }
+    };
 }
 
-macro_rules! operators {
-    ($(
-        $(#[doc = $doc:expr])+
-        $operation:ident as $name:literal $(, silence wins: $silence:literal)?
-            => |$left:ident, $right:ident| $scalar:expr $(, $vector:expr)?;
-    )+) => {
-        pub const CLASSES: &[&Class] = &[$(Operator::<$operation>::CLASS),+];
+/// Declares a class of one signal input.
+macro_rules! function {
+    ($(#[doc = $doc:expr])+ $type:ident as $($name:literal)|+) => {
+        struct $type;
+
+        class! {
+            $(#[doc = $doc])+
+            $type as $($name)|+ {
+                new();
+                inlets {
+                    /// The signal to work on.
+                    input: Signal {}
+                }
+                outlets {
+                    /// The result.
+                    out: Signal,
+                }
+                hooks { signal: Self }
+            }
+        }
+
+        impl $type {
+            fn new(_: &mut Creation) -> Self {
+                Self
+            }
+        }
+    };
+}
+
+pub(super) use {function, operator};
+
+macro_rules! stands_for {
+    ($type:ident: $($operation:ident),*) => {
+        impl Signal for $type {
+            fn routine(&self) -> Routine {
+                Routine::Chain(&[$(Operation::$operation),*])
+            }
+        }
+    };
+}
+
+macro_rules! operations {
+    ($($(#[doc = $doc:expr])+ $form:ident $operation:ident as $($name:literal)|+;)+) => {
+        pub const CLASSES: &[&Class] = &[Constant::CLASS, Clip::CLASS, $($operation::CLASS),+];
         $(
-            struct $operation;
-
-            impl Operation for $operation {
-                $(const SILENCE_WINS: bool = $silence;)?
-
-                #[inline(always)]
-                fn scalar($left: f32, $right: f32) -> f32 {
-                    $scalar
-                }
-
-                $(
-                    #[inline(always)]
-                    fn vector<S: Simd>($left: Floats<S>, $right: Floats<S>) -> Floats<S> {
-                        $vector
-                    }
-                )?
-            }
-
-            class! {
-                $(#[doc = $doc])+
-                Operator<$operation> as $name {
-                    new(operand: Option<Atom>);
-                    inlets {
-                        /// The left operand.
-                        left: Signal {}
-                        /// The right operand. With an argument it takes numbers only.
-                        right: Signal {}
-                    }
-                    outlets {
-                        /// The result.
-                        out: Signal,
-                    }
-                    hooks { signal: Self, kinds: kinds }
-                }
-            }
+            $form! { $(#[doc = $doc])+ $operation as $($name)|+ }
+            stands_for!($operation: $operation);
         )+
     };
 }
 
-operators! {
+operations! {
     /// Adds two signals.
-    Plus as "+~" => |left, right| left + right, left + right;
+    operator Add as "+~";
     /// Subtracts the right signal from the left.
-    Minus as "-~" => |left, right| left - right, left - right;
+    operator Subtract as "-~";
     /// Multiplies two signals.
-    Times as "*~", silence wins: true => |left, right| left * right, left * right;
+    operator Multiply as "*~";
     /// Divides the left signal by the right. Dividing by zero gives zero.
-    Over as "/~", silence wins: true
-        => |left, right| if right == 0.0 { 0.0 } else { left / right }, right.simd_eq(0.0).select(right, left / right);
+    operator Divide as "/~";
     /// Gives the greater of two signals.
-    Greater as "max~" => |left, right| if left > right { left } else { right }, left.simd_gt(right).select(left, right);
+    operator Max as "max~";
     /// Gives the lesser of two signals.
-    Lesser as "min~" => |left, right| if left < right { left } else { right }, left.simd_lt(right).select(left, right);
-    /// Raises the left signal to the power of the right. Where that has no real value, it gives zero.
-    Power as "pow~" => |base, exponent| power(base, exponent);
-    /// Gives the logarithm of the left signal, in the base of the right or else naturally. Zero and below give -1000.
-    Logarithm as "log~" => |value, base| logarithm(value, base);
+    operator Min as "min~";
+    /// Gives the cosine of a phase, where 1 is a whole turn.
+    function Cosine as "cos~";
+    /// Gives the absolute value.
+    function Absolute as "abs~";
+    /// Gives the distance above the whole number below, from 0 to 1.
+    function Wrap as "wrap~";
+    /// Gives the square root. Negative samples give zero.
+    function Root as "sqrt~" | "q8_sqrt~";
+    /// Gives one over the square root. Zero and below give zero.
+    function InverseRoot as "rsqrt~" | "q8_rsqrt~";
 }
 
-fn power(base: f32, exponent: f32) -> f32 {
-    let is_undefined = base == 0.0 && exponent < 0.0 || base < 0.0 && exponent.fract() != 0.0;
-    if is_undefined { 0.0 } else { base.powf(exponent) }
-}
+struct Constant;
 
-fn logarithm(value: f32, base: f32) -> f32 {
-    match (value, base) {
-        (..=0.0, _) => -1000.0,
-        (_, ..=0.0 | 1.0) => value.ln(),
-        _ => value.ln() / base.ln(),
+class! {
+    /// Turns numbers into a signal.
+    Constant as "sig~" {
+        new(value: f32 = 0.0);
+        inlets {
+            /// The value of every sample, from the start of this block.
+            value: Level {}
+        }
+        outlets {
+            /// The signal.
+            out: Signal,
+        }
+        hooks { signal: Self }
     }
 }
+
+impl Constant {
+    fn new(creation: &mut Creation, value: f32) -> Self {
+        creation.start_level(0, value);
+        Self
+    }
+}
+
+stands_for!(Constant:);
+
+struct Clip;
+
+class! {
+    /// Keeps a signal between two limits.
+    Clip as "clip~" {
+        new(low: f32 = 0.0, high: f32 = 0.0);
+        inlets {
+            /// The signal to limit.
+            input: Signal {}
+            /// The lower limit.
+            low: Level {}
+            /// The upper limit, which wins if the two cross.
+            high: Level {}
+        }
+        outlets {
+            /// The limited signal.
+            out: Signal,
+        }
+        hooks { signal: Self }
+    }
+}
+
+impl Clip {
+    fn new(creation: &mut Creation, low: f32, high: f32) -> Self {
+        creation.start_level(1, low);
+        creation.start_level(2, high);
+        Self
+    }
+}
+
+stands_for!(Clip: Max, Min);

@@ -224,6 +224,8 @@ impl Throw {
 }
 
 impl Kernel for Throw {
+    const TAKES_GAIN: bool = true;
+
     fn prepare(&self, link: &mut Link) {
         self.set(link, self.catch.name.get());
         link.shares(Resource::Catch, self.catch.holder.get());
@@ -232,13 +234,29 @@ impl Kernel for Throw {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let world = batch.world;
-        for lane in batch.filter(|lane| !lane.input(0).is_silent()) {
+        for lane in batch {
+            let (input, gain) = (lane.input(0), (lane.input_count() > 1).then(|| lane.input(1)));
+            if input.is_silent() || gain.is_some_and(|gain| gain.is_silent()) {
+                continue;
+            }
             let Some((this, site)) = lane.object::<Self>(world) else { continue };
             let Some(catch) = this.catch.get::<Catch>(&site) else { continue };
             let mut bus = catch.bus.edit(&site);
-            match bus.constant.take() {
-                Some(_) => copy(simd, lane.input(0).chunks(), &mut bus.chunks),
-                None => accumulate(simd, lane.input(0).chunks(), &mut bus.chunks),
+            if bus.constant.take().is_some() {
+                bus.chunks.fill([0.0; LANES]);
+            }
+            let sums = bus.chunks.iter_mut().zip(input.chunks());
+            match gain.map_or(Ok(1.0), |gain| gain.constant().ok_or(gain)) {
+                Ok(gain) => {
+                    for (sum, input) in sums {
+                        (load(simd, sum) + load(simd, input) * gain).store_array(sum);
+                    }
+                }
+                Err(gains) => {
+                    for ((sum, input), gain) in sums.zip(gains.chunks()) {
+                        (load(simd, sum) + load(simd, input) * load(simd, gain)).store_array(sum);
+                    }
+                }
             }
         }
     }

@@ -1,209 +1,74 @@
-//! Signal classes that shape each sample on its own.
+//! Signal functions that are worked out sample by sample, because their last bit matters: a pitch
+//! that is off by one part in ten million drifts audibly in phase from Pd's within seconds.
 
+use super::arithmetic::{function, operator};
 use super::prelude::*;
-use crate::dsp::{cosine, units};
-use std::marker::PhantomData;
+use crate::dsp::units;
 
-trait Shaping: Send + 'static {
-    fn vector<S: Simd>(input: Floats<S>) -> Floats<S>;
-
-    #[inline(always)]
-    fn scalar<S: Simd>(simd: S, input: f32) -> f32 {
-        Self::vector(splat(simd, input))[0]
-    }
-}
-
-struct Function<F>(PhantomData<F>);
-
-impl<F> Function<F> {
-    fn new(_: &mut Creation) -> Self {
-        Self(PhantomData)
-    }
-}
-
-impl<F: Shaping> Kernel for Function<F> {
-    #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        for mut lane in batch {
-            let input = lane.input(0);
-            if let Some(value) = input.constant() {
-                lane.output(0).set_constant(F::scalar(simd, value));
-            } else {
-                for (out, input) in lane.output(0).chunks().iter_mut().zip(input.chunks()) {
-                    F::vector(load(simd, input)).store_array(out);
-                }
+/// Not inlined: one copy serves every instruction set.
+fn apply<const N: usize>(batch: Batch, function: impl Fn([f32; N]) -> f32) {
+    for mut lane in batch {
+        let inputs: [_; N] = std::array::from_fn(|index| lane.input(index));
+        if inputs.iter().all(|input| input.constant().is_some()) {
+            lane.output(0).set_constant(function(inputs.map(|input| input.samples()[0])));
+        } else {
+            let inputs = inputs.map(|input| input.samples());
+            for (frame, out) in lane.output(0).samples().iter_mut().enumerate() {
+                *out = function(inputs.map(|input| input[frame]));
             }
         }
     }
 }
 
-/// A function `by sample` is one whose last bit matters: a pitch that is off by one part in ten
-/// million drifts audibly in phase from Pd's within seconds.
-macro_rules! functions {
-    ($($(#[doc = $doc:expr])+ $shaping:ident as $($name:literal)|+ => $form:ident $how:ident $function:expr;)+) => {
-        pub const CLASSES: &[&Class] = &[Constant::CLASS, Clip::CLASS, $(Function::<$shaping>::CLASS),+];
+macro_rules! by_sample {
+    ($($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr;)+) => {
+        pub const CLASSES: &[&Class] = &[$($type::CLASS),+];
         $(
-            struct $shaping;
+            $form! { $(#[doc = $doc])+ $type as $name }
 
-            impl Shaping for $shaping {
-                functions!(@$how $function);
-            }
-
-            class! {
-                $(#[doc = $doc])+
-                Function<$shaping> as $($name)|+ {
-                    new();
-                    inlets {
-                        /// The signal to work on.
-                        input: Signal {}
+            impl Kernel for $type {
+                #[inline(always)]
+                fn run<S: Simd>(_: S, batch: Batch) {
+                    fn run(batch: Batch) {
+                        apply(batch, $function);
                     }
-                    outlets {
-                        /// The result.
-                        out: Signal,
-                    }
-                    hooks { signal: Self }
+                    run(batch);
                 }
             }
         )+
     };
-    (@vector $function:expr) => {
-        #[inline(always)]
-        fn vector<S: Simd>(input: Floats<S>) -> Floats<S> {
-            $function(input)
-        }
-    };
-    (@sample $function:expr) => {
-        #[inline(always)]
-        fn vector<S: Simd>(input: Floats<S>) -> Floats<S> {
-            load(input.simd, &input.to_array().map($function))
-        }
-
-        #[inline(always)]
-        fn scalar<S: Simd>(_: S, input: f32) -> f32 {
-            $function(input)
-        }
-    };
 }
 
-functions! {
-    /// Gives the cosine of a phase, where 1 is a whole turn.
-    Cosine as "cos~" => by vector cosine::of_turns;
-    /// Gives the absolute value.
-    Absolute as "abs~" => by vector Floats::abs;
-    /// Gives the distance above the whole number below, from 0 to 1.
-    Wrap as "wrap~" => by vector wrap;
-    /// Gives the square root. Negative samples give zero.
-    Root as "sqrt~" | "q8_sqrt~" => by vector root;
-    /// Gives one over the square root. Zero and below give zero.
-    InverseRoot as "rsqrt~" | "q8_rsqrt~" => by vector inverse_root;
+by_sample! {
+    /// Raises the left signal to the power of the right. Where that has no real value, it gives zero.
+    operator Power as "pow~" => power;
+    /// Gives the logarithm of the left signal, in the base of the right or else naturally. Zero and below give -1000.
+    operator Logarithm as "log~" => logarithm;
     /// Raises e to the power of the signal.
-    Exponential as "exp~" => by sample f32::exp;
+    function Exponential as "exp~" => |[power]: [f32; 1]| power.exp();
     /// Turns a MIDI pitch into Hz.
-    PitchToHz as "mtof~" => by sample units::mtof;
+    function PitchToHz as "mtof~" => |[pitch]| units::mtof(pitch);
     /// Turns Hz into a MIDI pitch.
-    HzToPitch as "ftom~" => by sample units::ftom;
+    function HzToPitch as "ftom~" => |[hz]| units::ftom(hz);
     /// Turns decibels into amplitude, where 100 dB is 1.
-    DecibelsToAmplitude as "dbtorms~" => by sample units::dbtorms;
+    function DecibelsToAmplitude as "dbtorms~" => |[decibels]| units::dbtorms(decibels);
     /// Turns amplitude into decibels, where 1 is 100 dB.
-    AmplitudeToDecibels as "rmstodb~" => by sample units::rmstodb;
+    function AmplitudeToDecibels as "rmstodb~" => |[amplitude]| units::rmstodb(amplitude);
     /// Turns decibels into power, where 100 dB is 1.
-    DecibelsToPower as "dbtopow~" => by sample units::dbtopow;
+    function DecibelsToPower as "dbtopow~" => |[decibels]| units::dbtopow(decibels);
     /// Turns power into decibels, where 1 is 100 dB.
-    PowerToDecibels as "powtodb~" => by sample units::powtodb;
+    function PowerToDecibels as "powtodb~" => |[power]| units::powtodb(power);
 }
 
-#[inline(always)]
-fn wrap<S: Simd>(input: Floats<S>) -> Floats<S> {
-    input - input.floor()
+fn power([base, exponent]: [f32; 2]) -> f32 {
+    let is_undefined = base == 0.0 && exponent < 0.0 || base < 0.0 && exponent.fract() != 0.0;
+    if is_undefined { 0.0 } else { base.powf(exponent) }
 }
 
-#[inline(always)]
-fn root<S: Simd>(input: Floats<S>) -> Floats<S> {
-    input.simd_gt(0.0).select(input.sqrt(), splat(input.simd, 0.0))
-}
-
-#[inline(always)]
-fn inverse_root<S: Simd>(input: Floats<S>) -> Floats<S> {
-    input.simd_gt(0.0).select(splat(input.simd, 1.0) / input.sqrt(), splat(input.simd, 0.0))
-}
-
-struct Constant;
-
-class! {
-    /// Turns numbers into a signal.
-    Constant as "sig~" {
-        new(value: f32 = 0.0);
-        inlets {
-            /// The value of every sample, from the start of this block.
-            value: Level {}
-        }
-        outlets {
-            /// The signal.
-            out: Signal,
-        }
-        hooks { signal: Self }
-    }
-}
-
-impl Constant {
-    fn new(creation: &mut Creation, value: f32) -> Self {
-        creation.start_level(0, value);
-        Self
-    }
-}
-
-impl Kernel for Constant {
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        for mut lane in batch {
-            let value = lane.level(0);
-            lane.output(0).set_constant(value);
-        }
-    }
-}
-
-struct Clip;
-
-class! {
-    /// Keeps a signal between two limits.
-    Clip as "clip~" {
-        new(low: f32 = 0.0, high: f32 = 0.0);
-        inlets {
-            /// The signal to limit.
-            input: Signal {}
-            /// The lower limit.
-            low: Level {}
-            /// The upper limit, which wins if the two cross.
-            high: Level {}
-        }
-        outlets {
-            /// The limited signal.
-            out: Signal,
-        }
-        hooks { signal: Self }
-    }
-}
-
-impl Clip {
-    fn new(creation: &mut Creation, low: f32, high: f32) -> Self {
-        creation.start_level(1, low);
-        creation.start_level(2, high);
-        Self
-    }
-}
-
-impl Kernel for Clip {
-    #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        for mut lane in batch {
-            let (input, low, high) = (lane.input(0), lane.level(1), lane.level(2));
-            if let Some(value) = input.constant() {
-                lane.output(0).set_constant(value.max(low).min(high));
-            } else {
-                for (out, input) in lane.output(0).chunks().iter_mut().zip(input.chunks()) {
-                    load(simd, input).max(low).min(high).store_array(out);
-                }
-            }
-        }
+fn logarithm([value, base]: [f32; 2]) -> f32 {
+    match (value, base) {
+        (..=0.0, _) => -1000.0,
+        (_, ..=0.0 | 1.0) => value.ln(),
+        _ => value.ln() / base.ln(),
     }
 }

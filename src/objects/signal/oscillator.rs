@@ -30,8 +30,12 @@ impl Wave for Saw {
 
 impl Shape for Saw {
     #[inline(always)]
-    fn at<S: Simd>(&self, phase: Bits<S>) -> Floats<S> {
-        phase.to_float::<Floats<S>>() * phase::TURNS_PER_UNIT
+    fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
+        let mut samples = [splat(phases[0].simd, 0.0); K];
+        for (sample, phase) in samples.iter_mut().zip(phases) {
+            *sample = phase.to_float::<Floats<S>>() * phase::TURNS_PER_UNIT;
+        }
+        samples
     }
 }
 
@@ -44,8 +48,8 @@ impl Wave for Cosine {
 
 impl Shape for Cosine {
     #[inline(always)]
-    fn at<S: Simd>(&self, phase: Bits<S>) -> Floats<S> {
-        cosine::of_phase(phase)
+    fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
+        cosine::of_phase(phases)
     }
 }
 
@@ -164,9 +168,13 @@ impl<'a> Cycle<'a> {
 
 impl Shape for Cycle<'_> {
     #[inline(always)]
-    fn at<S: Simd>(&self, phase: Bits<S>) -> Floats<S> {
-        let points = interpolate::neighbours(self.samples, phase >> 1 >> (31 - self.bits));
-        interpolate::cubic(points, Saw.at(phase << self.bits))
+    fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
+        let mut samples = [splat(phases[0].simd, 0.0); K];
+        for (sample, phase) in samples.iter_mut().zip(phases) {
+            let points = interpolate::neighbours(self.samples, phase >> 1 >> (31 - self.bits));
+            *sample = interpolate::cubic(points, Saw.at([phase << self.bits])[0]);
+        }
+        samples
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the filter classes share. They keep Pd's short value of pi and its order of operations.
 
 use super::prelude::*;
-use crate::dsp::LANES;
+use crate::dsp::BLOCK;
 use crate::dsp::poles::Poles;
 use crate::dsp::recursion::Job;
 
@@ -53,7 +53,7 @@ impl<const N: usize> Section<N> {
     ) -> bool {
         let (input, memory) = (lane.input(0), self.memory.0.get());
         let is_moving = input.constant().is_none_or(|value| value == 0.0 && memory != [0.0; N]);
-        if is_moving && frames >= LANES {
+        if is_moving && frames >= BLOCK {
             let mut poles = self.poles.edit(site);
             poles.tune(feedback);
             self.memory.0.set(poles.filter(
@@ -64,7 +64,7 @@ impl<const N: usize> Section<N> {
                 lane.output(0).chunks(),
             ));
         }
-        is_moving && frames >= LANES
+        is_moving && frames >= BLOCK
     }
 }
 

@@ -5,7 +5,7 @@ use super::cosine;
 use super::pool::{Input, Ports};
 use super::vector::*;
 
-/// Each takes the running value on its left, and as many further inputs as it needs.
+/// Each takes the running value on its left and the next input on its right. The last five ignore that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     Add,
@@ -33,11 +33,6 @@ impl Operation {
             Self::Divide => Self::DivideInto,
             _ => self,
         }
-    }
-
-    #[inline(always)]
-    fn is_binary(self) -> bool {
-        (self as u8) <= Self::Min as u8
     }
 
     #[inline(always)]
@@ -89,43 +84,30 @@ impl Operation {
 /// Runs a chain on one node's ports, `K` vectors at a time. The block must be a multiple of that.
 #[inline(always)]
 pub fn run<S: Simd, const K: usize>(simd: S, operations: &[Operation], ports: &mut Ports) {
-    // Skip the part that is constant, which for an idle voice is all of it.
-    let first = ports.input(0);
-    let (mut value, mut resume) = (first.constant(), None);
-    let mut next_input = 1;
-    for (index, &operation) in operations.iter().enumerate() {
-        let other =
-            if operation.is_binary() { ports.input(next_input).constant() } else { Some(0.0) };
-        value = match (value, other) {
-            (Some(0.0), _) | (_, Some(0.0)) if operation == Operation::Multiply => Some(0.0),
-            (Some(left), Some(right)) => Some(operation.on_numbers(simd, left, right)),
-            (Some(left), None) => {
-                resume = Some((left, index, next_input));
-                None
-            }
-            (None, _) => None,
-        };
-        next_input += usize::from(operation.is_binary());
-    }
-    if let Some(value) = value {
-        return ports.output(0).set_constant(value);
-    }
-
-    let (start, first_input) = resume.map_or((0, 1), |(_, start, input)| (start, input));
     for group in 0..ports.chunk_count() / K {
-        let mut values = match resume {
-            Some((value, ..)) => [splat(simd, value); K],
-            None => fetch(simd, first, group),
-        };
-        let mut next_input = first_input;
-        for operation in &operations[start..] {
-            let others = if operation.is_binary() {
-                fetch(simd, ports.input(next_input), group)
+        let mut rest = operations.iter().zip(ports.inputs().skip(1));
+        let first = ports.input(0);
+        let (mut constant, mut values) = (first.constant(), fetch(simd, first, group));
+        loop {
+            if let Some(mut value) = constant.take() {
+                let (operation, other) = loop {
+                    let Some((&operation, other)) = rest.next() else {
+                        return ports.output(0).set_constant(value);
+                    };
+                    match other.constant() {
+                        Some(other) => value = operation.on_numbers(simd, value, other),
+                        None if value == 0.0 && operation == Operation::Multiply => {}
+                        None => break (operation, other),
+                    }
+                };
+                values = operation.on_vectors([splat(simd, value); K], fetch(simd, other, group));
+            }
+            let Some((&operation, other)) = rest.next() else { break };
+            if operation == Operation::Multiply && other.is_silent() {
+                constant = Some(0.0);
             } else {
-                values
-            };
-            next_input += usize::from(operation.is_binary());
-            values = operation.on_vectors(values, others);
+                values = operation.on_vectors(values, fetch(simd, other, group));
+            }
         }
         store_group(values, &mut ports.output(0).chunks().as_chunks_mut().0[group]);
     }

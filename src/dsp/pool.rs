@@ -5,7 +5,7 @@
 //! one step at a time.
 #![allow(unsafe_code)]
 
-use super::{Chunk, LANES};
+use super::{BLOCK, Chunk, LANES};
 use std::cell::{Cell, UnsafeCell};
 use std::slice;
 
@@ -59,17 +59,19 @@ impl Pool {
         }
     }
 
-    /// The ports of each node of a step, in order.
+    /// The ports of each node of a step, in order. With `USUAL`, the block must be of the usual size,
+    /// which lets the compiler unroll every loop over it.
     #[inline(always)]
-    pub fn open<'a>(&'a mut self, wiring: &'a Wiring) -> AllPorts<'a> {
-        assert!(wiring.slots_needed <= self.slots());
-        let view = View {
+    pub fn open<'a, const USUAL: bool>(&'a mut self, wiring: &'a Wiring) -> AllPorts<'a> {
+        let frames = if USUAL { BLOCK } else { self.frames };
+        assert!(wiring.slots_needed <= self.slots() && frames == self.frames);
+        let pool = View {
             chunks: self.chunks.as_ptr(),
             flags: &self.flags,
-            stride: self.frames.div_ceil(LANES),
-            frames: self.frames,
+            stride: frames.div_ceil(LANES),
+            frames,
         };
-        AllPorts { pool: view, slots: &wiring.slots, shape: wiring.shape, left: wiring.nodes }
+        AllPorts { pool, slots: &wiring.slots, shape: wiring.shape, left: wiring.nodes }
     }
 }
 
@@ -143,8 +145,10 @@ impl<'a> Iterator for AllPorts<'a> {
     #[inline(always)]
     fn next(&mut self) -> Option<Ports<'a>> {
         self.left = self.left.checked_sub(1)?;
-        let (inputs, rest) = self.slots.split_at_checked(self.shape.0)?;
-        let (outputs, rest) = rest.split_at_checked(self.shape.1)?;
+        // SAFETY: a wiring has this many slots for each of its nodes, and one is left.
+        let (own, rest) = unsafe { self.slots.split_at_unchecked(self.shape.0 + self.shape.1) };
+        // SAFETY: `own` has that length.
+        let (inputs, outputs) = unsafe { own.split_at_unchecked(self.shape.0) };
         self.slots = rest;
         Some(Ports { pool: self.pool, inputs, outputs })
     }
@@ -161,6 +165,12 @@ impl<'a> Ports<'a> {
     #[inline(always)]
     pub fn input(&self, index: usize) -> Input<'a> {
         Input(self.pool.buffer(self.inputs[index]))
+    }
+
+    #[inline(always)]
+    pub fn inputs(&self) -> impl Iterator<Item = Input<'a>> + use<'a> {
+        let pool = self.pool;
+        self.inputs.iter().map(move |&slot| Input(pool.buffer(slot)))
     }
 
     /// The vectors in each buffer.
@@ -286,7 +296,7 @@ mod tests {
         let mut pool = Pool::new(2, 4);
         pool.set_constant(0, 3.0);
         let wiring = Wiring::new(&[(vec![0, 0], vec![1])]);
-        let ports = pool.open(&wiring).next().unwrap();
+        let ports = pool.open::<false>(&wiring).next().unwrap();
         assert_eq!(ports.input(0).samples(), [3.0; 4]);
         assert_eq!(ports.input(1).constant(), Some(3.0));
     }

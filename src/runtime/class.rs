@@ -98,7 +98,7 @@ impl Shape {
 pub trait Object: Any + Send {
     fn class(&self) -> &'static Class;
     fn shape(&self) -> Shape;
-    fn receive(&self, cx: &mut Context<'_>, inlet: usize, message: Message<'_>);
+    fn receive(&self, cx: &mut Context<'_>, inlet: usize, message: &Message<'_>);
 
     /// The fields that survive a reload, by index.
     fn state(&self, index: usize) -> Option<&dyn Carry>;

@@ -118,8 +118,8 @@ macro_rules! class {
                     shape
                 }
 
-                fn receive(&self, cx: &mut Context<'_>, inlet: usize, message: Message<'_>) {
-                    dispatch(self, cx, inlet, message);
+                fn receive(&self, cx: &mut Context<'_>, inlet: usize, message: &Message<'_>) {
+                    dispatch(self, cx, inlet, *message);
                 }
 
                 fn state(&self, index: usize) -> Option<&dyn $crate::runtime::Carry> {

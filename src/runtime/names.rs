@@ -28,15 +28,15 @@ impl World {
     /// Reaches everything of that name, newest first. False if there is nothing.
     #[inline]
     pub fn send_to(&self, name: Symbol, message: Message<'_>) -> bool {
-        self.deliver(name, message, false)
+        self.deliver(name, &message, false)
     }
 
     /// Like [`World::send_to`], but reaches only receivers and controls, and no `$0` name.
     pub fn send_from_network(&self, name: Symbol, message: Message<'_>) -> bool {
-        !self.names.private.borrow().contains(&name) && self.deliver(name, message, true)
+        !self.names.private.borrow().contains(&name) && self.deliver(name, &message, true)
     }
 
-    fn deliver(&self, name: Symbol, message: Message<'_>, from_network: bool) -> bool {
+    fn deliver(&self, name: Symbol, message: &Message<'_>, from_network: bool) -> bool {
         let (mut left, mut reached) = (usize::MAX, false);
         while left > 0 {
             // A receiver may rename itself or others, so the list is looked up afresh for each.
@@ -53,7 +53,7 @@ impl World {
                 self.node(binding.node).filter(|_| binding.open_to_network || !from_network)
             {
                 reached = true;
-                node.receive(self, binding.inlet as usize, message);
+                node.receive_lent(self, binding.inlet as usize, message);
             }
         }
         reached

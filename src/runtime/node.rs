@@ -24,10 +24,13 @@ pub struct Origin {
     pub label: Symbol,
 }
 
-/// The fields that every message reads come first, to share a cache line.
-#[repr(C, align(64))]
+/// The fields that every message reads come first, to share a cache line. `name` is among them
+/// because the arena keeps its mark of a filled slot in that `Option`'s tag.
+#[repr(C)]
 pub struct Node {
     pub(super) outlets: OnceCell<Box<[Outlet]>>,
+    /// What a `.wire` file calls it.
+    pub name: Option<Symbol>,
     /// Empty for a comment, for a box that failed, and while the object is being made.
     object: OnceCell<Tagged>,
     pub id: NodeId,
@@ -39,8 +42,6 @@ pub struct Node {
     shape: OnceCell<Shape>,
     pub canvas: CanvasId,
     pub origin: Origin,
-    /// What a `.wire` file calls it.
-    pub name: Option<Symbol>,
     pub(super) x: i32,
     /// Whether a message wire leads to it, so that it can be told to use another array or bus.
     pub steerable: Cell<bool>,
@@ -83,6 +84,10 @@ impl Node {
         self.object.get().map(Tagged::object)
     }
 
+    pub(super) fn tagged(&self) -> Option<&Tagged> {
+        self.object.get()
+    }
+
     /// The object, if it is of this class.
     #[inline(always)]
     pub fn get<T: Object>(&self) -> Option<&T> {
@@ -110,6 +115,12 @@ impl Node {
 
     #[inline(always)]
     pub fn receive(&self, world: &World, inlet: usize, message: Message<'_>) {
+        self.receive_lent(world, inlet, &message);
+    }
+
+    /// Copying a message that has only just been written stalls the processor, so wires lend it.
+    #[inline(always)]
+    pub(super) fn receive_lent(&self, world: &World, inlet: usize, message: &Message<'_>) {
         if let Some(object) = self.object() {
             object.receive(&mut Context::new(Site { world, node: self }), inlet, message);
         }

@@ -3,13 +3,15 @@
 use super::class::Object;
 use super::context::Site;
 use super::node::NodeId;
+use super::tagged::Members;
+pub use super::tagged::Roster;
 use super::world::World;
+use crate::dsp::BLOCK;
 use crate::dsp::chain::Operation;
-use crate::dsp::pool::{AllPorts, Ports};
-use fearless_simd::{Level, Simd, dispatch};
+use crate::dsp::pool::{AllPorts, Pool, Ports, Wiring};
+use fearless_simd::Simd;
 use std::any::TypeId;
 use std::ops::{Deref, DerefMut};
-use std::slice;
 
 /// The block size and rate that a canvas runs at.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,7 +111,7 @@ pub trait Kernel: 'static {
 #[derive(Clone, Copy)]
 pub struct Call {
     pub id: TypeId,
-    pub run: fn(Level, Batch<'_>),
+    pub run: fn(&mut Task<'_>),
     pub takes_gain: bool,
 }
 
@@ -125,6 +127,25 @@ pub trait Signal {
     fn routine(&self) -> Routine;
 }
 
+/// Compiles a kernel for each instruction set, and in a release build once more for the usual block.
+macro_rules! for_each_size {
+    ($task:ident, |$simd:ident, $batch:ident| $body:expr) => {
+        if !cfg!(debug_assertions) && $task.format.frames == $crate::dsp::BLOCK {
+            fearless_simd::dispatch!($task.world.setup.simd, $simd => {
+                let $batch = $task.batch::<true>();
+                $body
+            })
+        } else {
+            fearless_simd::dispatch!($task.world.setup.simd, $simd => {
+                let $batch = $task.batch::<false>();
+                $body
+            })
+        }
+    };
+}
+
+pub(crate) use for_each_size;
+
 impl<K: Kernel> Signal for K {
     fn link(&self, link: &mut Link<'_>) {
         self.prepare(link);
@@ -133,9 +154,30 @@ impl<K: Kernel> Signal for K {
     fn routine(&self) -> Routine {
         Routine::Call(Call {
             id: TypeId::of::<K>(),
-            run: |level, batch| dispatch!(level, simd => K::run(simd, batch)),
+            run: |task| for_each_size!(task, |simd, batch| K::run(simd, batch)),
             takes_gain: K::TAKES_GAIN,
         })
+    }
+}
+
+/// One step of a plan, ready to run.
+pub struct Task<'a> {
+    pub world: &'a World,
+    pub format: &'a Format,
+    pub pool: &'a mut Pool,
+    pub wiring: &'a Wiring,
+    pub roster: &'a Roster,
+    /// A bit for each node, set if it is switched off.
+    pub off: u32,
+}
+
+impl Task<'_> {
+    #[inline(always)]
+    pub fn batch<const USUAL: bool>(&mut self) -> Batch<'_> {
+        let format =
+            Format { frames: if USUAL { BLOCK } else { self.format.frames }, ..*self.format };
+        let ports = self.pool.open::<USUAL>(self.wiring);
+        Batch { world: self.world, format, ports, roster: self.roster, off: self.off, next: 0 }
     }
 }
 
@@ -144,27 +186,16 @@ pub struct Batch<'a> {
     pub world: &'a World,
     pub format: Format,
     ports: AllPorts<'a>,
-    nodes: slice::Iter<'a, NodeId>,
-    /// A bit for each node still to come, set if it is switched off.
+    roster: &'a Roster,
     off: u32,
+    next: usize,
 }
 
 impl<'a> Batch<'a> {
-    #[inline(always)]
-    pub fn new(
-        world: &'a World,
-        format: Format,
-        ports: AllPorts<'a>,
-        nodes: &'a [NodeId],
-        off: u32,
-    ) -> Self {
-        Self { world, format, ports, nodes: nodes.iter(), off }
-    }
-
     /// Each node with its object and site. Kernels with no state iterate over the batch itself.
     #[inline(always)]
     pub fn objects<T: Object>(self) -> Objects<'a, T> {
-        Objects(self, std::marker::PhantomData)
+        Objects { members: self.roster.members(self.world), batch: self }
     }
 }
 
@@ -174,43 +205,39 @@ impl<'a> Iterator for Batch<'a> {
     #[inline(always)]
     fn next(&mut self) -> Option<Lane<'a>> {
         loop {
-            let (mut ports, node) = (self.ports.next()?, *self.nodes.next()?);
-            let is_off = self.off & 1 == 1;
-            self.off >>= 1;
+            let mut ports = self.ports.next()?;
+            let is_off = self.off >> self.next & 1 == 1;
+            self.next += 1;
             if !is_off {
-                return Some(Lane { ports, node });
+                return Some(Lane { ports });
             }
             ports.silence();
         }
     }
 }
 
-pub struct Objects<'a, T>(Batch<'a>, std::marker::PhantomData<&'a T>);
+pub struct Objects<'a, T> {
+    batch: Batch<'a>,
+    members: Members<'a, T>,
+}
 
 impl<'a, T: Object> Iterator for Objects<'a, T> {
     type Item = (&'a T, Site<'a>, Lane<'a>);
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let lane = self.0.next()?;
-        let (object, site) = lane.object(self.0.world)?;
-        Some((object, site, lane))
+        let lane = self.batch.next()?;
+        let (node, object) = self.members.get(self.batch.next - 1)?;
+        Some((object, Site { world: self.batch.world, node }, lane))
     }
 }
 
 /// One node of a batch.
 pub struct Lane<'a> {
     pub ports: Ports<'a>,
-    node: NodeId,
 }
 
-impl<'a> Lane<'a> {
-    #[inline(always)]
-    pub fn object<T: Object>(&self, world: &'a World) -> Option<(&'a T, Site<'a>)> {
-        let node = world.node(self.node)?;
-        Some((node.get()?, Site { world, node }))
-    }
-
+impl Lane<'_> {
     /// The value of an input that is a level inlet.
     #[inline(always)]
     pub fn level(&self, input: usize) -> f32 {

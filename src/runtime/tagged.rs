@@ -1,11 +1,16 @@
-//! An object with its type beside it, so that a kernel gets at it with one comparison.
+//! Gets kernels to their objects without a call or a search.
 //!
-//! `Any::downcast_ref` asks the vtable, and that call, made for every node in every block, took a
-//! fifth of the time of an oscillator.
+//! Looking a node up by id and asking `Any` for its type, for every node in every block, took as long
+//! as computing the block of an oscillator.
 #![allow(unsafe_code)]
 
 use super::class::Object;
+use super::node::{Node, NodeId};
+use super::world::World;
 use std::any::{Any, TypeId};
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+use std::sync::Arc;
 
 #[repr(C)]
 pub struct Tagged {
@@ -46,5 +51,58 @@ impl Tagged {
         let start = std::ptr::from_ref(self.object());
         // SAFETY: `new` saw a value of this type at this offset inside the object.
         (part_type == TypeId::of::<T>()).then(|| unsafe { &*start.cast::<T>().byte_add(offset) })
+    }
+}
+
+/// The addresses of the nodes of one step, whose objects are all of one type.
+pub struct Roster {
+    /// Tells its world from any other, even one that comes to lie at the same address.
+    world: Arc<()>,
+    object_type: Option<TypeId>,
+    members: Box<[(NonNull<Node>, NonNull<()>)]>,
+}
+
+// SAFETY: the addresses are followed only while their world is borrowed, and so on its thread.
+unsafe impl Send for Roster {}
+
+impl Roster {
+    /// Nodes of mixed types give a roster that yields nothing.
+    pub fn new(world: &World, nodes: &[NodeId]) -> Self {
+        let found: Vec<_> = nodes
+            .iter()
+            .filter_map(|&id| world.node(id).and_then(|node| Some((node, node.tagged()?))))
+            .collect();
+        let first_type = found.first().map(|(_, tagged)| tagged.own_type);
+        Self {
+            world: world.identity.clone(),
+            object_type: first_type
+                .filter(|&first| found.iter().all(|(_, tagged)| tagged.own_type == first)),
+            members: found
+                .iter()
+                .map(|&(node, tagged)| (node.into(), NonNull::from(tagged.object()).cast()))
+                .collect(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn members<'a, T: Any>(&'a self, world: &'a World) -> Members<'a, T> {
+        let is_valid = Arc::ptr_eq(&self.world, &world.identity)
+            && self.object_type == Some(TypeId::of::<T>());
+        Members { addresses: if is_valid { &self.members } else { &[] }, object_type: PhantomData }
+    }
+}
+
+pub struct Members<'a, T> {
+    addresses: &'a [(NonNull<Node>, NonNull<()>)],
+    object_type: PhantomData<&'a T>,
+}
+
+impl<'a, T> Members<'a, T> {
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Option<(&'a Node, &'a T)> {
+        let (node, object) = self.addresses.get(index)?;
+        // SAFETY: `Roster::members` checked the world and the type. A world never moves, frees or
+        // lends mutably a node or its object, and it is borrowed for `'a`.
+        Some(unsafe { (node.as_ref(), object.cast().as_ref()) })
     }
 }

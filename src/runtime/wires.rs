@@ -51,20 +51,25 @@ impl World {
 
 impl Context<'_> {
     /// Sends a message out of an outlet. This box may be entered again before the call returns.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, outlet: usize, message: Message<'_>) {
+        self.send_lent(outlet, &message);
+    }
+
+    #[inline]
+    fn send_lent(&mut self, outlet: usize, message: &Message<'_>) {
         let world = self.world;
         let Some(outlet) = self.node.outlets.get().and_then(|outlets| outlets.get(outlet)) else {
             return;
         };
-        if let Err(excess) = world.budget.enter(message) {
+        if let Err(excess) = world.budget.enter(*message) {
             return self.cut(excess);
         }
         let mut wire = &outlet.first;
         loop {
             let Hop { node, inlet, next } = wire.get();
             if let Some(node) = world.nodes.get(node) {
-                node.receive(world, inlet as usize, message);
+                node.receive_lent(world, inlet as usize, message);
             }
             let Some(following) = world.hops.get(next) else { break };
             wire = following;

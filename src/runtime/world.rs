@@ -20,6 +20,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// Samples in all arrays and delay lines of a patch together: 1 GiB.
 const MAX_SAMPLES: usize = 1 << 28;
@@ -51,6 +52,7 @@ enum Lag {
 
 pub struct World {
     pub setup: Setup,
+    pub(super) identity: Arc<()>,
     pub(super) nodes: Arena<Node>,
     pub(super) hops: Arena<Cell<Hop>>,
     pub(super) canvases: Arena<Canvas>,
@@ -79,6 +81,7 @@ pub struct World {
 impl World {
     pub(super) fn new(setup: Setup) -> Self {
         Self {
+            identity: Arc::default(),
             nodes: Arena::default(),
             hops: Arena::default(),
             canvases: Arena::default(),

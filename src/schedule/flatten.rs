@@ -245,12 +245,15 @@ impl Flattener<'_> {
             .iter()
             .enumerate()
             .filter(|(_, (kind, _))| kind.has_level() && !kind.is_hidden());
-        let inputs =
+        let mut inputs: Vec<_> =
             inlets.map(|(inlet, _)| wired[inlet].unwrap_or_else(|| level(node, inlet))).collect();
         let outputs = shape.outlets.iter().filter(|(kind, _)| kind.is_signal()).count();
         let work = match signal.routine() {
             Routine::Call(call) => Work::Node(call),
-            Routine::Chain(operations) => Work::Chain(operations.into()),
+            Routine::Chain(operations) => {
+                inputs.resize(operations.len() + 1, Source::Silence);
+                Work::Chain(operations.into())
+            }
         };
         let unit = Unit { work, node: node.id, inputs, outputs, gate };
         let mut sources = graph.push(unit).into_iter();

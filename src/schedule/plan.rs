@@ -10,10 +10,10 @@ use crate::dsp::chain::{self, Operation};
 use crate::dsp::pool::{Pool, Ports, Slot, Wiring};
 use crate::dsp::vector::GROUP;
 use crate::runtime::prelude::Site;
-use crate::runtime::signal::{Batch, Call, Chain, Format};
+use crate::runtime::signal::{Batch, Call, Chain, Format, Roster, Task, for_each_size};
 use crate::runtime::structure::{Block, Gateway};
 use crate::runtime::{NodeId, World};
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 pub struct Plan {
     pub(super) program: Program,
@@ -37,8 +37,9 @@ pub(super) struct Program {
 pub(super) struct Step {
     action: Action,
     wiring: Wiring,
-    pub nodes: Box<[NodeId]>,
-    gates: Box<[usize]>,
+    roster: Roster,
+    /// One for each node.
+    pub gates: Box<[usize]>,
     is_gated: bool,
 }
 
@@ -58,7 +59,7 @@ impl Plan {
     pub fn new(world: &World) -> Self {
         let Flattened { graph, gates, order } = flatten(world);
         let links = Links::new(world, order);
-        let program = Program::new(graph, &links, world.setup.batch_size);
+        let program = Program::new(world, graph, &links);
         Self { program, open: vec![true; gates.len()], gates, links }
     }
 
@@ -97,9 +98,9 @@ impl Chain for Plan {
 }
 
 impl Program {
-    fn new(Graph { format, units, gates }: Graph, links: &Links, batch_size: usize) -> Self {
+    fn new(world: &World, Graph { format, units, gates }: Graph, links: &Links) -> Self {
         let units = fuse(units);
-        let batches = batches(&units, links, batch_size);
+        let batches = batches(&units, links, world.setup.batch_size);
         let mut allocator = Allocator::new(&units);
         let wirings: Vec<_> = batches.iter().map(|batch| allocator.wire(&units, batch)).collect();
         let (places, mut works): (Vec<_>, Vec<_>) =
@@ -110,7 +111,7 @@ impl Program {
                 Work::Chain(operations) => Action::Chain(operations),
                 Work::Reblocked(canvas) => {
                     let Reblocked { blocking, inlets, outlets, gate, inside } = *canvas;
-                    let inside = Self::new(inside, links, batch_size);
+                    let inside = Self::new(world, inside, links);
                     Action::Reblocked(Box::new(Reblocked {
                         blocking,
                         inlets,
@@ -122,7 +123,13 @@ impl Program {
             };
             let (nodes, gates): (Vec<_>, Vec<_>) = batch.iter().map(|&unit| places[unit]).unzip();
             let is_gated = gates.iter().any(|&gate| gate != 0);
-            Some(Step { action, wiring, nodes: nodes.into(), gates: gates.into(), is_gated })
+            Some(Step {
+                action,
+                wiring,
+                roster: Roster::new(world, &nodes),
+                gates: gates.into(),
+                is_gated,
+            })
         });
         let (steps, pool) = (steps.collect(), Pool::new(allocator.slots, format.frames));
         let mut levels: Vec<_> = allocator.levels.into_iter().collect();
@@ -157,15 +164,16 @@ impl Program {
                     .rev()
                     .fold(0, |off, &gate| off << 1 | u32::from(!run.open[gate]));
             }
-            let mut batch =
-                Batch::new(run.world, self.format, self.pool.open(&step.wiring), &step.nodes, off);
+            let (format, pool, wiring, roster) =
+                (&self.format, &mut self.pool, &step.wiring, &step.roster);
+            let task = &mut Task { world: run.world, format, pool, wiring, roster, off };
             match &mut step.action {
-                Action::Call(call) => (call.run)(run.world.setup.simd, batch),
+                Action::Call(call) => (call.run)(task),
                 Action::Chain(operations) => {
-                    dispatch!(run.world.setup.simd, simd => run_chains(simd, operations, batch))
+                    for_each_size!(task, |simd, batch| run_chains(simd, operations, batch))
                 }
                 Action::Reblocked(canvas) => {
-                    batch.next().map_or((), |mut lane| canvas.run(run, count, &mut lane))
+                    task.batch::<false>().for_each(|mut lane| canvas.run(run, count, &mut lane))
                 }
             }
         }

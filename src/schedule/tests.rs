@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 
 /// The number of nodes in each kernel call of the patch's own block size.
 fn batch_sizes(player: &Player) -> Vec<usize> {
-    Plan::new(player.engine.world()).program.steps.iter().map(|step| step.nodes.len()).collect()
+    Plan::new(player.engine.world()).program.steps.iter().map(|step| step.gates.len()).collect()
 }
 
 fn with_voice(main: &[&str], wires: &str, voice: &str) -> Player {

@@ -233,13 +233,11 @@ impl Kernel for Throw {
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        let world = batch.world;
-        for lane in batch {
+        for (this, site, lane) in batch.objects::<Self>() {
             let (input, gain) = (lane.input(0), (lane.input_count() > 1).then(|| lane.input(1)));
             if input.is_silent() || gain.is_some_and(|gain| gain.is_silent()) {
                 continue;
             }
-            let Some((this, site)) = lane.object::<Self>(world) else { continue };
             let Some(catch) = this.catch.get::<Catch>(&site) else { continue };
             let mut bus = catch.bus.edit(&site);
             if bus.constant.take().is_some() {

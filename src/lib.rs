@@ -13,6 +13,9 @@
 //! # Ok::<(), santoor::Diagnostic>(())
 //! ```
 
+// The default build, which uses all of the core, still finds dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 // Each module imports only from those above it.
 mod atom;
 

@@ -1,4 +1,5 @@
 //! What a class declares about itself, and what the runtime asks of its objects.
+#![allow(dead_code, reason = "the docs are read by `santoor doc`")]
 
 use super::build::Creation;
 use super::context::Context;
@@ -17,8 +18,10 @@ pub struct Class {
     pub arguments: &'static [Argument],
     pub inlets: &'static [Port],
     pub outlets: &'static [Port],
-    pub create: fn(&mut Creation<'_>, &[Atom]) -> Result<Box<dyn Object>, String>,
+    pub create: Constructor,
 }
+
+type Constructor = fn(&mut Creation<'_>, &[Atom]) -> Result<Box<dyn Object>, String>;
 
 pub struct Port {
     pub name: &'static str,

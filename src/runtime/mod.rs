@@ -26,9 +26,9 @@ mod tagged;
 mod wires;
 mod world;
 
-pub use build::{Creation, Library, Lineage};
-pub use canvas::{Canvas, CanvasId, Connection};
-pub use class::{Class, Object, PortKind, Registry};
+pub use build::{Library, Lineage};
+pub use canvas::{Canvas, Connection};
+pub use class::{Class, Registry};
 pub use clock::{Due, Time};
 pub use node::{Node, NodeId, Origin};
 pub use state::Carry;

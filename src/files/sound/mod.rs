@@ -12,12 +12,10 @@ pub use layout::{Container, Encoding, Layout};
 pub use reader::Reader;
 pub use writer::{Style, Writer};
 
-use std::io;
-use std::path::Path;
-
-/// The most that [`read`] holds in memory: 1 GiB.
+/// The most of a file that is held in memory at once: 1 GiB.
 const MAX_WHOLE_SAMPLES: u64 = 1 << 28;
 
+#[cfg(test)]
 pub struct Sound {
     /// In Hz.
     pub rate: u32,
@@ -28,7 +26,8 @@ pub struct Sound {
 }
 
 /// Decodes a whole file.
-pub fn read(path: &Path) -> io::Result<Sound> {
+#[cfg(test)]
+pub fn read(path: &std::path::Path) -> std::io::Result<Sound> {
     let mut reader = Reader::open(path, None)?;
     let Layout { rate, channels, .. } = *reader.layout();
     Ok(Sound { rate, channels, samples: reader.read_rest()? })

@@ -1,6 +1,7 @@
 use super::*;
 use hound::{SampleFormat, WavSpec, WavWriter};
 use std::fs;
+use std::io;
 
 const CONTAINERS: [Container; 4] =
     [Container::Wave, Container::Aiff, Container::Caf, Container::Next];

@@ -18,6 +18,9 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+/// The boxes that every patch has beside its own. They are on no canvas, and are made last.
+const FIXTURES: &[&str] = &["#midi"];
+
 /// Hands out `$0`. An instance keeps its number over a reload, since running state may hold it.
 #[derive(Clone, Default)]
 pub struct Lineage(FxHashMap<u64, u32>);
@@ -73,7 +76,20 @@ impl World {
         creation.install(host);
         Builder { site: world.host(), library, canvas: world.root(), file: name }
             .fill_file(&document);
+        world.add_fixtures(library);
         Ok(world)
+    }
+
+    fn add_fixtures(&self, library: &mut Library) {
+        let origin = self.host().node.origin;
+        for class in FIXTURES {
+            if let Some(node) = self.nodes.push(|id| Node::new(NodeId(id), CanvasId(0), origin, 0))
+            {
+                let mut creation = Creation::new(Site { world: self, node }, library);
+                let object = creation.create(class, &[]);
+                creation.install(object);
+            }
+        }
     }
 }
 

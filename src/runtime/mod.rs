@@ -15,6 +15,7 @@ mod dispatch;
 mod dollars;
 mod face;
 mod levels;
+mod midi;
 mod names;
 mod node;
 pub mod outbox;
@@ -42,6 +43,7 @@ pub mod prelude {
     pub use super::clock::{Due, Time};
     pub use super::context::{Context, Site};
     pub(crate) use super::declare::class;
+    pub use super::midi::Midi;
     pub use super::node::NodeId;
     pub(crate) use super::state::state_fields;
     pub use super::state::{State, Store};

@@ -11,6 +11,7 @@ mod line;
 mod list;
 mod makefilename;
 mod message_box;
+mod midi;
 mod notes;
 mod operators;
 mod packing;
@@ -34,6 +35,7 @@ pub const FAMILIES: &[&[&Class]] = &[
     list::CLASSES,
     makefilename::CLASSES,
     message_box::CLASSES,
+    midi::CLASSES,
     notes::CLASSES,
     operators::CLASSES,
     packing::CLASSES,

@@ -44,4 +44,4 @@ mod cli;
 pub use cli::command_line;
 pub use engine::{Controller, Engine, Settings, Value, open};
 pub use patch::{Diagnostic, Severity};
-pub use runtime::outbox::Report;
+pub use runtime::outbox::{Event, Report};

@@ -4,6 +4,7 @@ mod message;
 pub mod number;
 pub mod printf;
 mod symbol;
+pub mod value;
 mod word;
 
 pub use message::Message;

@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
+const ADDRESS_BIT: u64 = 1 << 63;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol(u64);
 
@@ -23,7 +25,13 @@ impl Symbol {
             hash = (hash ^ bytes[index] as u64).wrapping_mul(0x0100_0000_01b3);
             index += 1;
         }
-        Self(hash)
+        Self(hash & !ADDRESS_BIT | if matches!(bytes, [b'/', ..]) { ADDRESS_BIT } else { 0 })
+    }
+
+    /// Whether its text starts with a slash. Every send asks, so the answer is one of its bits.
+    #[inline]
+    pub fn is_address(self) -> bool {
+        self.0 & ADDRESS_BIT != 0
     }
 }
 

@@ -38,36 +38,43 @@ impl Console {
         self.say(format_args!("warning: {warning}"));
     }
 
-    pub fn show(&mut self, reports: impl IntoIterator<Item = Report>) {
-        for report in reports {
-            match report {
-                Report::Print(line) => drop(writeln!(self.printed, "{line}")),
-                Report::Problem(problem) => {
-                    self.saw_error |= problem.severity == Severity::Error;
-                    self.say(problem);
-                }
+    /// Returns the reports that are not lines.
+    pub fn show(&mut self, reports: impl IntoIterator<Item = Report>) -> Vec<Report> {
+        let is_line = |report: &Report| matches!(report, Report::Print(_) | Report::Problem(_));
+        let (lines, others): (Vec<_>, _) = reports.into_iter().partition(is_line);
+        match self.progress.take_if(|_| !lines.is_empty()) {
+            Some(bar) => {
+                bar.suspend(|| {
+                    self.show_lines(lines);
+                    self.flush();
+                });
+                self.progress = Some(bar);
+            }
+            None => self.show_lines(lines),
+        }
+        others
+    }
+
+    fn show_lines(&mut self, lines: Vec<Report>) {
+        for line in lines {
+            if let Report::Problem(problem) = line {
+                self.saw_error |= problem.severity == Severity::Error;
+                self.say(problem);
+            } else if let Report::Print(line) = line {
+                drop(writeln!(self.printed, "{line}"));
             }
         }
     }
 
-    /// Shows every report so far, even if they are more than the engine's queue holds.
-    pub fn show_all(&mut self, engine: &mut Engine, controller: &mut Controller) {
-        let mut more = true;
+    /// Like [`Console::show`] for every report so far, even if they are more than the engine's
+    /// queue holds.
+    pub fn show_all(&mut self, engine: &mut Engine, controller: &mut Controller) -> Vec<Report> {
+        let (mut others, mut more) = (Vec::new(), true);
         while more {
             more = engine.flush_reports();
-            let Some(first) = controller.poll() else { continue };
-            let reports = [first].into_iter().chain(std::iter::from_fn(|| controller.poll()));
-            match self.progress.take() {
-                Some(bar) => {
-                    bar.suspend(|| {
-                        self.show(reports);
-                        self.flush();
-                    });
-                    self.progress = Some(bar);
-                }
-                None => self.show(reports),
-            }
+            others.extend(self.show(std::iter::from_fn(|| controller.poll())));
         }
+        others
     }
 
     /// Draws a bar, if standard error is a terminal.

@@ -4,8 +4,11 @@ mod console;
 mod input;
 mod interrupt;
 mod options;
+mod parts;
 mod render;
 mod run;
+mod scribe;
+mod session;
 
 use crate::Diagnostic;
 use crate::host::device::Refusal;

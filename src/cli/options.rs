@@ -1,8 +1,11 @@
 //! The options that `run` and `render` share, and the loading that follows from them.
 
 use super::Console;
+use super::scribe::Scribe;
+use super::session::Session;
 use crate::host::Layout;
-use crate::{Controller, Diagnostic, Engine, Settings};
+use crate::runtime::outbox::Direction;
+use crate::{Diagnostic, Engine, Settings};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -13,6 +16,9 @@ pub struct Play {
     /// Timed messages to play, in the format of Pd's qlist
     #[arg(long, value_name = "FILE")]
     score: Option<PathBuf>,
+    /// Write what the patch sends to names that start with /, as a score
+    #[arg(long, value_name = "FILE")]
+    sent: Option<PathBuf>,
     /// A folder to search for abstractions and files; may be repeated
     #[arg(long = "path", value_name = "DIR")]
     paths: Vec<PathBuf>,
@@ -21,20 +27,20 @@ pub struct Play {
     pub strict: bool,
 }
 
-pub struct Loaded {
+pub struct Loaded<'a> {
     pub engine: Engine,
-    pub controller: Controller,
+    pub session: Session<'a>,
     pub score_length: Option<Duration>,
 }
 
 impl Play {
     /// Opens the patch, cues the score, and shows what they have to say.
-    pub fn load(
+    pub fn load<'a>(
         &self,
         layout: Layout,
         settings: Settings,
-        console: &mut Console,
-    ) -> Result<Loaded, Diagnostic> {
+        console: &'a mut Console,
+    ) -> Result<Loaded<'a>, Diagnostic> {
         let settings = Settings {
             sample_rate: layout.rate_hz,
             output_channels: layout.channels.into(),
@@ -43,8 +49,12 @@ impl Play {
         };
         let (mut engine, mut controller) = crate::open(&self.patch, &settings)?;
         let score_length = self.score.as_ref().map(|score| controller.play_score(score));
-        console.show_all(&mut engine, &mut controller);
-        Ok(Loaded { engine, controller, score_length: score_length.transpose()? })
+        let mut session = Session::new(controller, layout.rate_hz, console);
+        session.catch_up(&mut engine);
+        if let Some(path) = &self.sent {
+            session.add(Scribe::create(path, Direction::Sent)?);
+        }
+        Ok(Loaded { engine, session, score_length: score_length.transpose()? })
     }
 }
 

@@ -49,7 +49,7 @@ impl Render {
         let settings = Settings { input_channels, real_time: false, ..Settings::default() };
         let loaded = self.play.load(layout, settings, console)?;
         if let Some(warning) = input.as_ref().and_then(|input| input.rate_warning(self.rate)) {
-            console.warn(warning);
+            loaded.session.desk.console.warn(warning);
         }
 
         let score_seconds = loaded.score_length.map(|length| length.as_secs_f64());
@@ -64,7 +64,7 @@ impl Render {
                 let interrupt = Interrupt::catch()?;
                 let mut take = Take::create(path, self.format, layout, Some(frames))?;
                 let mut peak = 0_f32;
-                self.compute(loaded, input, frames, console, |samples| {
+                self.compute(loaded, input, frames, |samples| {
                     if interrupt.has_come() {
                         let path = path.display();
                         return Err(Failure::Host(format!("interrupted; {path} was not written")));
@@ -75,7 +75,7 @@ impl Render {
                 take.finish()?;
                 format!(" to {}, {}", path.display(), self.describe_peak(peak))
             }
-            None => self.compute(loaded, input, frames, console, |_| Ok(())).map(|()| "".into())?,
+            None => self.compute(loaded, input, frames, |_| Ok(())).map(|()| "".into())?,
         };
         let seconds = layout.seconds_of(frames);
         let speed = seconds / started.elapsed().as_secs_f64().max(1e-9);
@@ -86,26 +86,27 @@ impl Render {
     /// The engine gets whole blocks, so that input is not delayed; `keep` gets exactly `frames`.
     fn compute(
         &self,
-        Loaded { mut engine, mut controller, .. }: Loaded,
+        Loaded { mut engine, mut session, .. }: Loaded,
         mut input: Option<Input>,
         mut frames: u64,
-        console: &mut Console,
         mut keep: impl FnMut(&[f32]) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let channels = usize::from(self.channels);
         let mut chunk = vec![0.0; CHUNK_FRAMES * channels];
-        console.start_progress(frames);
+        session.turn();
+        session.desk.console.start_progress(frames);
         while frames > 0 {
             let wanted = frames.min(CHUNK_FRAMES as u64) as usize;
             let whole = wanted.next_multiple_of(BLOCK);
             let heard = input.as_mut().map(|input| input.read(whole)).transpose()?;
             engine.process(heard.unwrap_or_default(), &mut chunk[..whole * channels]);
-            console.show_all(&mut engine, &mut controller);
+            session.catch_up(&mut engine);
+            session.turn();
             keep(&chunk[..wanted * channels])?;
-            console.advance(wanted as u64);
+            session.desk.console.advance(wanted as u64);
             frames -= wanted as u64;
         }
-        Ok(())
+        session.finish()
     }
 
     fn describe_peak(&self, peak: f32) -> String {

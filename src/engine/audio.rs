@@ -1,17 +1,14 @@
 //! The half that makes sound.
 
-use super::event::{self, MAX_EVENT_BYTES};
+use super::agenda::Agenda;
 use super::score::Score;
 use super::{Gauges, Parcel};
 use crate::dsp::BLOCK;
-use crate::runtime::World;
+use crate::runtime::{Due, World};
 use rtrb::{Consumer, Producer};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-
-/// Keeps a flood of events from making one block late. The rest wait for the next.
-const MAX_EVENTS_PER_BLOCK: usize = 256;
 
 /// Computes a patch's sound. It belongs on the audio thread, where it takes no lock and, unless
 /// the patch asks for something that must, neither allocates nor touches a file.
@@ -19,7 +16,6 @@ pub struct Engine {
     world: Box<World>,
     score: Score,
     queues: Queues,
-    event: Box<[u8]>,
     /// The frames of the world's present block that have been handed out.
     position: usize,
     /// Set once a buffer ends inside a block. From then on input is a block late.
@@ -28,7 +24,7 @@ pub struct Engine {
 }
 
 pub(super) struct Queues {
-    pub events: Consumer<u8>,
+    pub agenda: Agenda,
     pub reports: Producer<u8>,
     pub parcels: Consumer<Box<Parcel>>,
     pub returns: Producer<Box<Parcel>>,
@@ -37,12 +33,10 @@ pub(super) struct Queues {
 
 impl Engine {
     pub(super) fn new(world: Box<World>, queues: Queues) -> Self {
-        let (score, event) = (Score::default(), vec![0; MAX_EVENT_BYTES].into());
         Self {
             world,
-            score,
+            score: Score::default(),
             queues,
-            event,
             position: BLOCK,
             input_lags: false,
             told_of_bad_samples: false,
@@ -104,11 +98,8 @@ impl Engine {
     fn next_block(&mut self) {
         self.open_parcels();
         let end = self.world.begin_block();
-        for _ in 0..MAX_EVENTS_PER_BLOCK {
-            let Some(length) = self.take_event() else { break };
-            event::deliver(&self.world, &self.event[..length], self.world.host().node.origin);
-        }
-        self.score.play_until(&self.world, end);
+        self.queues.agenda.play_block(&self.world, &mut self.score, &self.queues.gauges);
+        self.score.play_until(&self.world, Due::start_of(end));
         self.world.finish_block();
         self.silence_bad_samples();
     }
@@ -124,18 +115,6 @@ impl Engine {
             // There is room: this is the only producer.
             let _ = self.queues.returns.push(parcel);
         }
-    }
-
-    /// The controller writes each event whole, so a length is never without its bytes.
-    fn take_event(&mut self) -> Option<usize> {
-        if self.queues.events.is_empty() {
-            return None;
-        }
-        let mut length = [0; 4];
-        self.queues.events.read_exact(&mut length).ok()?;
-        let length = u32::from_le_bytes(length) as usize;
-        self.queues.events.read_exact(self.event.get_mut(..length)?).ok()?;
-        Some(length)
     }
 
     fn silence_bad_samples(&mut self) {

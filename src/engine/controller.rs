@@ -1,10 +1,10 @@
 //! The half that loads, sends and listens, and does all the allocating.
 
+use super::agenda::{Agenda, Sender};
 use super::audio::{Engine, Queues};
-use super::event::{self, MAX_EVENT_BYTES, Value};
 use super::reload::{Outline, Swap};
 use super::score::Score;
-use super::{Gauges, Parcel, Settings};
+use super::{Gauges, Parcel, Settings, Value};
 use crate::patch::{self, Diagnostic, Severity};
 use crate::runtime::outbox::{self, Report};
 use crate::runtime::{Library, Lineage, World};
@@ -12,13 +12,13 @@ use crate::{files, objects};
 use rtrb::{Consumer, Producer, RingBuffer};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-const QUEUE_BYTES: usize = 2 * MAX_EVENT_BYTES;
+const QUEUE_BYTES: usize = 1 << 21;
 const QUEUED_PARCELS: usize = 8;
 /// Distinct problems that are reported of one version of a patch.
 const MAX_PROBLEMS: usize = 1000;
@@ -34,13 +34,13 @@ pub fn open(
 ) -> Result<(Engine, Controller), Diagnostic> {
     let file = patch.as_ref().to_owned();
     let Loaded { world, version, reports } = load(&file, settings, Lineage::default())?;
-    let (events, events_out) = RingBuffer::new(QUEUE_BYTES);
+    let (agenda, sender) = Agenda::new();
     let (reports_in, report_bytes) = RingBuffer::new(QUEUE_BYTES);
     let (parcels, parcels_out) = RingBuffer::new(QUEUED_PARCELS);
     let (returns_in, returns) = RingBuffer::new(QUEUED_PARCELS);
     let gauges = Arc::<Gauges>::default();
     let queues = Queues {
-        events: events_out,
+        agenda,
         reports: reports_in,
         parcels: parcels_out,
         returns: returns_in,
@@ -56,7 +56,7 @@ pub fn open(
             file,
             settings,
             version,
-            events,
+            sender,
             report_bytes,
             parcels,
             returns,
@@ -71,7 +71,7 @@ pub struct Controller {
     file: PathBuf,
     settings: Settings,
     version: Version,
-    events: Producer<u8>,
+    sender: Sender,
     report_bytes: Consumer<u8>,
     parcels: Producer<Box<Parcel>>,
     returns: Consumer<Box<Parcel>>,
@@ -140,13 +140,37 @@ impl Controller {
     /// # Errors
     /// If the engine is too far behind to take it. The message is dropped.
     pub fn send(&mut self, receiver: &str, message: &[Value]) -> Result<(), Diagnostic> {
-        let bytes = event::framed(&event::encode(receiver, message));
-        if bytes.len() > self.events.slots().min(MAX_EVENT_BYTES) {
-            return Err(self.error(
-                "a message was dropped: it is too long, or the queue to the engine is full",
-            ));
-        }
-        self.events.write_all(&bytes).map_err(|error| self.error(error))
+        self.send_for(None, receiver, message)
+    }
+
+    /// Like [`Controller::send`], for the logical time of one frame, counted from the engine's first.
+    /// Messages run in the order of their frames. One whose frame has passed runs at once.
+    ///
+    /// # Errors
+    /// If 32,768 messages are waiting already. The message is dropped.
+    pub fn send_at(
+        &mut self,
+        frame: u64,
+        receiver: &str,
+        message: &[Value],
+    ) -> Result<(), Diagnostic> {
+        self.send_for(Some(frame), receiver, message)
+    }
+
+    fn send_for(&self, frame: Option<u64>, name: &str, words: &[Value]) -> Result<(), Diagnostic> {
+        self.sender.send(frame, name, words).then_some(()).ok_or_else(|| {
+            self.error("a message was dropped: it is too long, or the queue to the engine is full")
+        })
+    }
+
+    /// The first frame that the engine has not computed.
+    pub fn frame(&self) -> u64 {
+        self.gauges.frame.load(Relaxed)
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn sender(&self) -> Sender {
+        self.sender.clone()
     }
 
     /// Plays a score from the engine's next block, in place of any other, and returns its length.
@@ -191,11 +215,13 @@ impl Controller {
         self.version = version;
         self.collect();
         self.inbox.seen.clear();
+        // What the new version's loadbangs sent, the old one's have sent already.
+        reports.retain(|report| !matches!(report, Report::Sent(_)));
         self.inbox.reports.append(&mut reports);
         Ok(())
     }
 
-    /// The next thing that the patch has printed or that went wrong. A problem is given only once.
+    /// The next thing that the patch has printed or sent, or that went wrong. A problem is given only once.
     /// Call this regularly: it also frees what the engine has finished with.
     pub fn poll(&mut self) -> Option<Report> {
         if self.inbox.reports.is_empty() {
@@ -233,7 +259,7 @@ impl Controller {
         if dropped > 2 * self.inbox.dropped_told {
             self.inbox.dropped_told = dropped;
             let problem = self.error(format_args!(
-                "{dropped} lines were dropped: the patch prints faster than they are read"
+                "{dropped} lines and messages were dropped: the patch prints and sends faster than they are read"
             ));
             self.inbox
                 .reports

@@ -1,102 +1,121 @@
-//! Messages from outside the patch: how they travel as bytes, and whom they reach.
+//! Whom a message from outside the patch reaches.
 
+use super::pattern;
+use crate::atom::value::{self, Field};
 use crate::atom::{Atom, Message, Symbol};
 use crate::patch::Severity;
+use crate::runtime::outbox::{Direction, HOST_PREFIX};
 use crate::runtime::{Origin, World};
 
-/// The most that one message takes as bytes. The largest UDP packet, all of it a blob, fits.
-pub const MAX_EVENT_BYTES: usize = 1 << 20;
-const NUMBER: u8 = 0;
-const SYMBOL: u8 = 1;
-
-/// One word of a message to a patch.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Value {
-    /// Objects compute on it as f32, but route and store all of its digits.
-    Number(f64),
-    /// A symbol, even if it looks like a number or has spaces.
-    Symbol(String),
-}
-
-impl From<f64> for Value {
-    fn from(value: f64) -> Self {
-        Self::Number(value)
-    }
-}
-
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        Self::Symbol(text.into())
-    }
-}
-
-/// Prefixes `bytes` with their length.
-pub fn framed(bytes: &[u8]) -> Vec<u8> {
-    [&(bytes.len() as u32).to_le_bytes(), bytes].concat()
-}
-
-pub fn encode(receiver: &str, message: &[Value]) -> Vec<u8> {
-    let mut bytes = framed(receiver.as_bytes());
-    for value in message {
-        match value {
-            Value::Number(value) => bytes.extend([NUMBER].into_iter().chain(value.to_le_bytes())),
-            Value::Symbol(text) => {
-                bytes.extend([SYMBOL].into_iter().chain(framed(text.as_bytes())))
-            }
-        }
-    }
-    bytes
-}
-
-fn take_text<'a>(bytes: &mut &'a [u8]) -> Option<&'a str> {
-    let length = u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?);
-    str::from_utf8(bytes.split_off(..length as usize)?).ok()
-}
-
-fn take_atom(world: &World, bytes: &mut &[u8]) -> Option<Atom> {
-    Some(match *bytes.split_off_first()? {
-        NUMBER => Atom::Float(f64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?)),
-        _ => Atom::Symbol(world.host().intern(take_text(bytes)?)),
-    })
-}
+/// The parts of an address that can name a receiver. Any more only ever go in front of the arguments.
+const MAX_NAME_PARTS: usize = 32;
+/// Trying a pattern on this many names costs about as much as delivering an event.
+const NAMES_PER_EVENT: usize = 8;
 
 /// Runs an encoded message at the world's present time. `origin` is blamed if nothing receives it.
-pub fn deliver(world: &World, mut bytes: &[u8], origin: Origin) {
-    let Some(receiver) = take_text(&mut bytes).filter(|receiver| !receiver.is_empty()) else {
-        return;
+/// Returns what its wildcards cost, counted in events.
+pub fn deliver(world: &World, bytes: &[u8], origin: Origin) -> usize {
+    let Some((receiver, fields)) = value::decode(bytes).filter(|(name, _)| !name.is_empty()) else {
+        return 0;
     };
-    let mut words = world.host().list();
-    words.extend(std::iter::from_fn(|| take_atom(world, &mut bytes)));
+    if receiver.starts_with(HOST_PREFIX) && !world.answers_itself(receiver) {
+        world.report_event(Direction::Sent, receiver, fields);
+        return 0;
+    }
+    if world.setup.reports_received {
+        world.report_event(Direction::Received, receiver, fields.clone());
+    }
+    let mut names_tried = 0;
     world.cascade(world.host().node, || {
+        let mut words = world.host().list();
+        words.extend(fields.map(|field| match field {
+            Field::Number(value) => Atom::Float(value),
+            Field::Symbol(text) => world.host().intern(text).into(),
+        }));
         let reached = if receiver.starts_with('/') {
-            deliver_to_address(world, receiver, &mut words)
+            deliver_to_address(world, receiver, &mut words, &mut names_tried)
         } else {
             world.send_to(Symbol::of(receiver), Message::from_words(&words))
         };
         if !reached {
-            world.report(
-                Severity::Warning,
-                origin,
-                format_args!("nothing receives {receiver}; add [receive {receiver}]"),
-            );
+            report_stray(world, receiver, origin);
         }
     });
+    names_tried / NAMES_PER_EVENT
+}
+
+fn report_stray(world: &World, receiver: &str, origin: Origin) {
+    const MAX_SHOWN_BYTES: usize = 200;
+    // It may come from the network, and goes to a terminal.
+    let name = receiver[..receiver.floor_char_boundary(MAX_SHOWN_BYTES)].escape_debug();
+    let (severity, is_pattern) = (Severity::Warning, pattern::has_wildcards(receiver));
+    if is_pattern && receiver.starts_with('/') {
+        world.report(severity, origin, format_args!("no receiver matches the pattern {name}"));
+    } else {
+        world.report(
+            severity,
+            origin,
+            format_args!("nothing receives {name}; add [receive {name}]"),
+        );
+    }
 }
 
 /// Reaches every receiver named by the address or a leading part of it, with or without the first
 /// slash, longest name first. The rest of the address goes in front of the arguments.
-fn deliver_to_address(world: &World, address: &str, words: &mut Vec<Atom>) -> bool {
-    let (mut prefix, mut reached) = (address, false);
-    while let Some((shorter, last_part)) = prefix.rsplit_once('/') {
-        for name in [prefix, &prefix[1..]] {
-            reached |= world.send_from_network(Symbol::of(name), Message::from_words(words));
+fn deliver_to_address(
+    world: &World,
+    address: &str,
+    words: &mut Vec<Atom>,
+    names_tried: &mut usize,
+) -> bool {
+    let word = |part: &str| {
+        let number = crate::atom::number::parse(part).map(Atom::Float);
+        number.unwrap_or_else(|| world.host().intern(part).into())
+    };
+    let cut = address.match_indices('/').nth(MAX_NAME_PARTS).map_or(address.len(), |(at, _)| at);
+    let (mut prefix, tail) = address.split_at(cut);
+    let arguments = words.len();
+    words.extend(tail.split('/').filter(|part| !part.is_empty()).map(word));
+    words.rotate_left(arguments);
+
+    let mut reached = false;
+    while let Some((shorter, last_part)) = prefix.rsplit_once('/')
+        && Some(prefix) != HOST_PREFIX.strip_suffix('/').filter(|_| prefix != address)
+    {
+        let message = Message::from_words(words);
+        if pattern::has_wildcards(prefix) {
+            for name in matching_names(world, &prefix[1..], names_tried).iter() {
+                reached |= name.symbol().is_some_and(|name| world.send_from_network(name, message));
+            }
+        } else {
+            for name in [prefix, &prefix[1..]] {
+                reached |= world.send_from_network(Symbol::of(name), message);
+            }
         }
         if !shorter.is_empty() && !last_part.is_empty() {
-            let number = crate::atom::number::parse(last_part).map(Atom::Float);
-            words.insert(0, number.unwrap_or_else(|| world.host().intern(last_part).into()));
+            words.insert(0, word(last_part));
         }
         prefix = shorter;
     }
     reached
+}
+
+/// In alphabetical order. `wanted` lacks its first slash.
+fn matching_names<'a>(
+    world: &'a World,
+    wanted: &str,
+    names_tried: &mut usize,
+) -> impl std::ops::Deref<Target = Vec<Atom>> + use<'a> {
+    let (mut names, symbols) = (world.host().list(), world.symbols.borrow());
+    world.visit_network_names(|name| {
+        let text = symbols.text(name);
+        let bare = text.strip_prefix('/').unwrap_or(text);
+        *names_tried += 1 + wanted.len() / 16;
+        let is_open = !bare.is_empty() && !text.starts_with(HOST_PREFIX);
+        if is_open && (bare == wanted || pattern::matches(wanted, bare)) {
+            names.push(name.into());
+        }
+    });
+    names.sort_unstable_by_key(|name| name.symbol().map(|name| symbols.text(name)));
+    names
 }

@@ -1,20 +1,26 @@
 //! The two halves of a playing patch: [`Engine`] for the audio thread, [`Controller`] for the rest.
 
+mod agenda;
 mod audio;
 mod controller;
 mod event;
+mod pattern;
 mod reload;
 mod score;
 mod settings;
 #[cfg(test)]
 pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 
+pub use crate::atom::value::Value;
+#[cfg(feature = "cli")]
+pub(crate) use agenda::Sender;
 pub use audio::Engine;
 pub use controller::{Controller, open};
-pub use event::Value;
 pub use settings::Settings;
 
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 /// Built by the controller. The engine swaps its contents for the old ones and hands it back,
 /// so that nothing is allocated or freed on the audio thread.
@@ -29,4 +35,8 @@ struct Gauges {
     symbols: AtomicUsize,
     symbol_bytes: AtomicUsize,
     dropped_reports: AtomicUsize,
+    /// The first that has not been computed.
+    frame: AtomicU64,
+    events: AtomicU64,
+    late_events: AtomicU64,
 }

@@ -1,15 +1,16 @@
 //! Plays a score in the engine's logical time, in the same order among clocks as `[qlist]` would.
 
-use super::event::{self, Value};
+use super::event;
+use crate::atom::value::{self, Value};
 use crate::atom::{Symbol, Word};
 use crate::patch::score::Cue;
-use crate::runtime::{Due, Origin, Time, World};
+use crate::runtime::{Due, Origin, World};
 
 #[derive(Default)]
 pub struct Score {
     file: String,
     /// Each cue's wait, line and encoded message.
-    cues: Vec<(Option<f32>, u32, Vec<u8>)>,
+    cues: Vec<(Option<f32>, u32, Box<[u8]>)>,
     next: usize,
     /// When the next cue's wait, once begun, is over.
     due: Option<Due>,
@@ -23,7 +24,7 @@ impl Score {
             other => Value::Symbol(other.to_string()),
         };
         let encoded = |cue: &Cue| {
-            event::encode(&cue.receiver, &cue.message.iter().map(value).collect::<Vec<_>>())
+            value::encode(&cue.receiver, &cue.message.iter().map(value).collect::<Vec<_>>())
         };
         Self {
             file,
@@ -33,14 +34,14 @@ impl Score {
         }
     }
 
-    /// Plays the cues that come before `end`, and the patch's clocks in between.
-    pub fn play_until(&mut self, world: &World, end: Time) {
+    /// Plays the cues that come before `limit`, and the patch's clocks in between.
+    pub fn play_until(&mut self, world: &World, limit: Due) {
         while let Some((wait_ms, line, bytes)) = self.cues.get(self.next) {
             if let Some(wait_ms) = wait_ms {
                 let due = *self
                     .due
                     .get_or_insert_with(|| world.due_at(world.now().plus_ms((*wait_ms).into())));
-                if due.time >= end {
+                if due >= limit {
                     return;
                 }
                 world.run_until(due);

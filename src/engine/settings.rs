@@ -24,6 +24,9 @@ pub struct Settings {
     /// True, the default, if blocks have deadlines. If false, the engine waits for the disk and
     /// drops no report, so that a render always gives the same result.
     pub real_time: bool,
+    /// If true, each message that the patch gets from outside comes back with its time, as
+    /// [`Report::Received`](crate::Report::Received). False by default.
+    pub reports_received: bool,
     /// How deep messages may nest; 1,000 by default, as in Pd. Lower it for an audio thread with
     /// less than 1 MiB of stack.
     pub max_depth: u32,
@@ -39,6 +42,7 @@ impl Default for Settings {
             output_channels: 2,
             search_paths: Vec::new(),
             real_time: true,
+            reports_received: false,
             max_depth: 1000,
             simd: Level::new(),
             batch_size: LANES,
@@ -67,6 +71,7 @@ impl Settings {
             output_channels: self.output_channels,
             search_paths: self.search_paths.clone(),
             real_time: self.real_time,
+            reports_received: self.reports_received,
             max_depth: self.max_depth,
             simd: self.simd,
             batch_size: self.batch_size,

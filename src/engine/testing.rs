@@ -1,7 +1,7 @@
 //! Builds and plays small patches for the unit tests.
 
 use super::{Controller, Engine, Settings, open};
-use crate::Report;
+use crate::{Event, Report};
 use fearless_simd::Level;
 use std::fmt::Write;
 use tempfile::TempDir;
@@ -36,6 +36,7 @@ pub struct Player {
     pub folder: TempDir,
     printed: Vec<String>,
     problems: Vec<String>,
+    events: Vec<Event>,
 }
 
 impl Player {
@@ -50,7 +51,14 @@ impl Player {
             .iter()
             .for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
         let (engine, controller) = open(folder.path().join("main.pd"), settings).unwrap();
-        Self { engine, controller, folder, printed: Vec::new(), problems: Vec::new() }
+        Self {
+            engine,
+            controller,
+            folder,
+            printed: Vec::new(),
+            problems: Vec::new(),
+            events: Vec::new(),
+        }
     }
 
     /// Plays blocks of 64 frames, and returns the left and right channels.
@@ -72,11 +80,18 @@ impl Player {
         std::mem::take(&mut self.problems)
     }
 
+    /// What has left the patch since the last call, or entered it if the settings ask for that.
+    pub fn events(&mut self) -> Vec<Event> {
+        self.collect();
+        std::mem::take(&mut self.events)
+    }
+
     fn collect(&mut self) {
         while let Some(report) = self.controller.poll() {
             match report {
                 Report::Print(line) => self.printed.push(line),
                 Report::Problem(problem) => self.problems.push(problem.to_string()),
+                Report::Sent(event) | Report::Received(event) => self.events.push(event),
             }
         }
     }

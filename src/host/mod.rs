@@ -1,16 +1,19 @@
 //! The world outside the engine: sound devices, recordings and OSC.
 
+pub mod clock;
 pub mod device;
+pub mod link;
 mod null;
 pub mod osc;
 mod packet;
 pub mod playback;
 pub mod recorder;
 pub mod take;
-mod tally;
+pub mod tally;
 #[cfg(test)]
 mod tests;
-mod worker;
+pub mod transcript;
+pub mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -1,13 +1,13 @@
 //! Listens for OSC over UDP, and hands each message to the engine as soon as it arrives.
 
+use super::link::Link;
 use super::tally::Tally;
 use super::worker::Worker;
 use super::{lock, packet};
-use crate::Controller;
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// More than any datagram holds.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -18,7 +18,6 @@ const PATIENCE: Duration = Duration::from_millis(50);
 struct Troubles {
     malformed: Tally,
     last_fault: Mutex<String>,
-    dropped: Tally,
 }
 
 /// Listens until it is dropped.
@@ -29,7 +28,7 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub fn start(address: SocketAddr, controller: Arc<Mutex<Controller>>) -> io::Result<Self> {
+    pub fn start(address: SocketAddr, link: Link) -> io::Result<Self> {
         let socket = UdpSocket::bind(address)?;
         socket.set_read_timeout(Some(PATIENCE))?;
         let (address, troubles) = (socket.local_addr()?, Arc::<Troubles>::default());
@@ -37,13 +36,10 @@ impl Listener {
         let worker = Worker::repeat(move || {
             // No error of an unconnected UDP socket lasts: it is a timeout, a signal or one packet's.
             let Ok((length, sender)) = socket.recv_from(&mut buffer) else { return };
+            let arrival = Instant::now();
             for message in packet::messages(&buffer[..length]) {
                 match message {
-                    Ok((address, values)) => {
-                        if lock(&controller).send(&address, &values).is_err() {
-                            noted.dropped.add(1);
-                        }
-                    }
+                    Ok((address, values)) => link.send(arrival, &address, &values),
                     Err(fault) => {
                         *lock(&noted.last_fault) = format!("from {sender}: {fault}");
                         noted.malformed.add(1);
@@ -54,14 +50,10 @@ impl Listener {
         Ok(Self { address, troubles, _worker: worker })
     }
 
-    pub fn warnings(&self, closing: bool) -> impl Iterator<Item = String> + use<> {
-        let Troubles { malformed, last_fault, dropped } = &*self.troubles;
-        let malformed = malformed.news(closing).map(|count| {
+    pub fn warning(&self, closing: bool) -> Option<String> {
+        let Troubles { malformed, last_fault } = &*self.troubles;
+        malformed.news(closing).map(|count| {
             format!("malformed OSC messages ignored: {count}; the last came {}", lock(last_fault))
-        });
-        let dropped = dropped.news(closing).map(|count| {
-            format!("OSC messages dropped: {count}; they come faster than the patch takes them")
-        });
-        malformed.into_iter().chain(dropped)
+        })
     }
 }

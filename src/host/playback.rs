@@ -1,6 +1,7 @@
 //! What runs in a device's callback. It does not allocate, lock or touch a file.
 
 use super::Layout;
+use super::clock::Pendulum;
 use super::recorder::Tap;
 use super::tally::Tally;
 use crate::Engine;
@@ -10,6 +11,7 @@ use dasp::sample::{FromSample, Sample};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 /// A callback of any size is filled in pieces of at most this.
 const PIECE_FRAMES: usize = 8 * BLOCK;
@@ -54,6 +56,8 @@ pub struct Playback {
     channels: usize,
     frames_left: u64,
     tap: Option<Tap>,
+    frame: u64,
+    pub pendulum: Option<Pendulum>,
     pub status: Arc<Status>,
 }
 
@@ -62,12 +66,26 @@ impl Playback {
     pub fn new(engine: Engine, layout: Layout, frames: Option<u64>, tap: Option<Tap>) -> Self {
         let (channels, frames_left) = (layout.channels.into(), frames.unwrap_or(u64::MAX));
         let piece = vec![0.0; PIECE_FRAMES * channels].into();
-        Self { engine, piece, channels, frames_left, tap, status: Arc::default() }
+        Self {
+            engine,
+            piece,
+            channels,
+            frames_left,
+            tap,
+            frame: 0,
+            pendulum: None,
+            status: Arc::default(),
+        }
     }
 
     pub(super) fn fill<T: Sample + FromSample<f32>>(&mut self, output: &mut [T]) {
         // A callback late, so that the device has taken the last frames.
         self.status.ended.store(self.frames_left == 0, Release);
+        let frames = (output.len() / self.channels) as u64;
+        self.frame += frames;
+        if let Some(pendulum) = &mut self.pendulum {
+            pendulum.tick(Instant::now(), self.frame.next_multiple_of(BLOCK as u64), frames);
+        }
         for output in output.chunks_mut(self.piece.len()) {
             let frames = self.frames_left.min((output.len() / self.channels) as u64);
             self.frames_left -= frames;

@@ -1,10 +1,11 @@
 //! Plays through the device callback, with no device.
 
+use super::Layout;
+use super::link::Link;
 use super::osc::Listener;
 use super::playback::Playback;
 use super::recorder::Reel;
 use super::take::{Format, Take};
-use super::{Layout, lock};
 use crate::engine::testing::{Player, patch};
 use crate::{Report, Settings};
 use assert_no_alloc::{assert_no_alloc, violation_count};
@@ -13,7 +14,6 @@ use rosc::{OscMessage, OscPacket};
 use std::hint::black_box;
 use std::net::{Ipv4Addr, UdpSocket};
 use std::path::Path;
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 const STEREO: Layout = Layout { rate_hz: 48_000, channels: 2 };
@@ -41,9 +41,9 @@ fn allocator_calls_while_playing(bench: &Path) -> u32 {
     std::fs::write(&stage, patch(&["main", "r sfx", "list prepend", "print heard"], "1>2 2>3"))
         .unwrap();
     let settings = Settings { search_paths: vec![bench.into()], ..Settings::default() };
-    let (engine, controller) = crate::open(stage, &settings).unwrap();
-    let controller = Arc::new(Mutex::new(controller));
-    let listener = Listener::start((Ipv4Addr::LOCALHOST, 0).into(), controller.clone()).unwrap();
+    let (engine, mut controller) = crate::open(stage, &settings).unwrap();
+    let link = Link::new(controller.sender(), STEREO.rate_hz);
+    let listener = Listener::start((Ipv4Addr::LOCALHOST, 0).into(), link).unwrap();
     let game = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let take = Take::create(&folder.path().join("take.wav"), Format::F32, STEREO, None).unwrap();
     let (_reel, tap) = Reel::new(take, STEREO);
@@ -69,12 +69,12 @@ fn allocator_calls_while_playing(bench: &Path) -> u32 {
         calls += allocator_calls(|| playback.fill(buffer));
         sounded |= buffer.iter().any(|&sample| sample != 0);
         callbacks += 1;
-        while let Some(report) = lock(&controller).poll() {
+        while let Some(report) = controller.poll() {
             match report {
                 Report::Print(line) if line == format!("heard: list coin{heard} 7 0.5 a") => {
                     heard += 1
                 }
-                Report::Print(_) => {}
+                Report::Print(_) | Report::Sent(_) | Report::Received(_) => {}
                 Report::Problem(problem) => {
                     assert!(problem.message.contains("/stray"), "{problem}")
                 }

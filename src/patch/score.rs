@@ -16,7 +16,11 @@ pub struct Cue {
 
 /// Any text is a score to Pd, so likely slips are returned beside what it would play.
 pub fn read(text: &str) -> (Vec<Cue>, Vec<SyntaxError>) {
-    let words: Vec<_> = Lexer::new(text).collect();
+    // Pd has no way to write the empty symbol, which OSC can bring.
+    let is_empty = |span: Span| text.get(span.start as usize..span.end as usize) == Some("\"\"");
+    let words: Vec<_> = Lexer::new(text)
+        .map(|(word, span)| (if is_empty(span) { Word::Symbol(String::new()) } else { word }, span))
+        .collect();
     let (mut cues, mut slips) = (Vec::new(), Vec::new());
     for entry in words.split(|(word, _)| *word == Word::Semicolon) {
         let Some((first, start)) = entry.first() else { continue };

@@ -124,6 +124,11 @@ impl Due {
         self.ticket
     }
 
+    /// The same place among the events of another time.
+    pub fn at(self, time: Time) -> Self {
+        Self { time, ..self }
+    }
+
     /// Comes before every event at that time.
     pub fn start_of(time: Time) -> Self {
         Self { time, ticket: 0 }

@@ -36,6 +36,20 @@ impl World {
         !self.names.private.borrow().contains(&name) && self.deliver(name, &message, true)
     }
 
+    pub(super) fn has_bindings(&self, name: Symbol) -> bool {
+        self.names.bindings.borrow().get(&name).is_some_and(|bindings| !bindings.is_empty())
+    }
+
+    /// Visits the names that [`World::send_from_network`] reaches, in no particular order.
+    pub fn visit_network_names(&self, mut visit: impl FnMut(Symbol)) {
+        let private = self.names.private.borrow();
+        for (name, bindings) in self.names.bindings.borrow().iter() {
+            if bindings.iter().any(|binding| binding.open_to_network) && !private.contains(name) {
+                visit(*name);
+            }
+        }
+    }
+
     fn deliver(&self, name: Symbol, message: &Message<'_>, from_network: bool) -> bool {
         let (mut left, mut reached) = (usize::MAX, false);
         while left > 0 {
@@ -61,7 +75,7 @@ impl World {
 }
 
 impl Context<'_> {
-    /// Sends to everything of that name. False if there is nothing.
+    /// Sends to everything of that name, and an address to the host too. False if there is nothing.
     #[inline]
     pub fn send_to(&mut self, name: Symbol, message: Message<'_>) -> bool {
         let headroom = &self.world.budget.name_headroom;
@@ -70,7 +84,12 @@ impl Context<'_> {
             return true;
         };
         headroom.set(left);
-        let reached = !self.spend(1) || self.world.send_to(name, message);
+        let reached = !self.spend(1) || {
+            if name.is_address() {
+                self.world.send_to_host(name, message);
+            }
+            self.world.send_to(name, message) || name.is_address()
+        };
         headroom.set(left + 1);
         reached
     }
@@ -99,7 +118,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn is_bound(&self, name: Symbol) -> bool {
-        self.world.names.bindings.borrow().get(&name).is_some_and(|bindings| !bindings.is_empty())
+        name.is_address() || self.world.has_bindings(name)
     }
 
     /// The oldest box of that name that offers a `T`.

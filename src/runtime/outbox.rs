@@ -2,9 +2,16 @@
 //!
 //! Lines are worded here because only the engine knows the text of its symbols.
 
+use super::{Time, World};
+use crate::atom::value::{self, Field, Value};
+use crate::atom::{Atom, Message, Symbol};
+use crate::dsp::BLOCK;
 use crate::patch::{Diagnostic, Severity};
 
-/// A line for the host, from a patch or about it.
+/// Addresses that start so are requests to the host. The engine answers some itself.
+pub const HOST_PREFIX: &str = "/santoor/";
+
+/// News for the host, from a patch or about it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Report {
@@ -12,8 +19,35 @@ pub enum Report {
     Print(String),
     /// A problem, with its place.
     Problem(Diagnostic),
+    /// What the patch sent to a name that starts with `/`, or anyone to one under `/santoor/`.
+    Sent(Event),
+    /// What reached the patch from outside, if
+    /// [`Settings::reports_received`](crate::Settings::reports_received) asks for it.
+    Received(Event),
 }
 
+/// A message that left or entered a patch.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// The frame in which it happened, counted from the engine's first.
+    pub frame: u64,
+    /// The name or address that it was sent to.
+    pub receiver: String,
+    /// Its words. A selector other than `list`, `float`, `symbol` or `bang` is the first.
+    pub message: Vec<Value>,
+    pub(crate) time: Time,
+}
+
+/// Its number is the kind of its record, after those of a print, a warning and an error.
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Sent = 3,
+    Received = 4,
+}
+
+const HEADER_BYTES: usize = 20;
+/// An event's time and frame.
+const STAMP_BYTES: usize = 16;
 const LIVE_BYTES: usize = 1 << 18;
 const MAX_BYTES: usize = 1 << 26;
 
@@ -50,12 +84,16 @@ impl Outbox {
         let [file, subject, message] = texts.map(|text| text.len() as u32);
         let header = [kind, line, file, subject, message].map(u32::to_le_bytes);
         let size = header.as_flattened().len() + (file + subject + message) as usize;
-        if self.bytes.len() + size > self.limit {
-            self.dropped += 1;
-        } else {
+        if self.admits(size) {
             self.bytes.extend_from_slice(header.as_flattened());
             texts.iter().for_each(|text| self.bytes.extend_from_slice(text.as_bytes()));
         }
+    }
+
+    fn admits(&mut self, size: usize) -> bool {
+        let has_room = self.bytes.len() + size <= self.limit;
+        self.dropped += usize::from(!has_room);
+        has_room
     }
 
     pub fn pending(&self) -> &[u8] {
@@ -70,10 +108,69 @@ impl Outbox {
     }
 }
 
+impl World {
+    /// Tells the host of a message at the present time.
+    pub fn report_event<'a>(
+        &self,
+        direction: Direction,
+        receiver: &'a str,
+        words: impl Iterator<Item = Field<'a>> + Clone,
+    ) {
+        // Logical time is a sum of rounded steps, so the start of a frame may fall a hair short.
+        const SLACK_FRAMES: f64 = 1e-3;
+        let fields = std::iter::once(Field::Symbol(receiver)).chain(words);
+        let size = STAMP_BYTES + fields.clone().map(Field::size).sum::<usize>();
+        let mut outbox = self.outbox.borrow_mut();
+        if outbox.admits(HEADER_BYTES + size) {
+            let header = [direction as u32, 0, 0, 0, size as u32].map(u32::to_le_bytes);
+            let frame = self.now().0 / self.block_units() * BLOCK as f64 + SLACK_FRAMES;
+            outbox.bytes.extend(header.as_flattened());
+            outbox.bytes.extend([self.now().0, frame].map(f64::to_le_bytes).as_flattened());
+            fields.for_each(|field| field.put(&mut outbox.bytes));
+        }
+    }
+
+    /// Whether a box listens to this address under [`HOST_PREFIX`], or to its first two parts.
+    pub fn answers_itself(&self, address: &str) -> bool {
+        address.strip_prefix(HOST_PREFIX).is_some_and(|name| {
+            let topic = &address[..HOST_PREFIX.len() + name.find('/').unwrap_or(name.len())];
+            [address, topic].into_iter().any(|name| self.has_bindings(Symbol::of(name)))
+        })
+    }
+
+    #[inline(never)]
+    pub(super) fn send_to_host(&self, address: Symbol, message: Message<'_>) {
+        let (symbols, (first, rest)) = (self.symbols.borrow(), message.as_list());
+        let text = symbols.text(address);
+        if text.starts_with(HOST_PREFIX) && self.has_bindings(address) {
+            return;
+        }
+        let words = first.iter().chain(rest).filter_map(|atom| match *atom {
+            Atom::Float(value) => Some(Field::Number(value)),
+            other => Some(Field::Symbol(symbols.text(other.symbol()?))),
+        });
+        self.report_event(Direction::Sent, text, words);
+    }
+}
+
+fn decode_event(bytes: &[u8]) -> Option<Event> {
+    let (stamp, rest) = bytes.split_first_chunk::<STAMP_BYTES>()?;
+    let [time, frame] = [0, 1].map(|index| f64::from_le_bytes(stamp.as_chunks().0[index]));
+    let (receiver, words) = value::decode(rest)?;
+    let message = words.map(Field::to_value).collect();
+    Some(Event { frame: frame as u64, receiver: receiver.into(), message, time: Time(time) })
+}
+
 /// Reads one record off the front of `bytes`, or leaves them alone if it is not whole yet.
 pub fn decode(bytes: &mut &[u8]) -> Option<Report> {
-    let (header, mut rest) = bytes.split_first_chunk::<20>()?;
+    let (header, mut rest) = bytes.split_first_chunk::<HEADER_BYTES>()?;
     let field = |index: usize| u32::from_le_bytes(header.as_chunks().0[index]);
+    if field(0) >= Direction::Sent as u32 {
+        let event = decode_event(rest.split_off(..field(4) as usize)?)?;
+        *bytes = rest;
+        let is_sent = field(0) == Direction::Sent as u32;
+        return Some(if is_sent { Report::Sent(event) } else { Report::Received(event) });
+    }
     let mut text = |index| {
         rest.split_off(..field(index) as usize)
             .map(|text| String::from_utf8_lossy(text).into_owned())

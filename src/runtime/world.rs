@@ -35,6 +35,7 @@ pub struct Setup {
     pub search_paths: Vec<PathBuf>,
     /// Whether blocks have deadlines. Offline, the engine waits for the disk and drops nothing.
     pub real_time: bool,
+    pub reports_received: bool,
     pub max_depth: u32,
     pub simd: Level,
     /// The most nodes in one kernel call.
@@ -180,11 +181,15 @@ impl World {
         !(self.budget.end_cascade() || panicked)
     }
 
-    /// Starts a block, and says when it ends. Pd divides in f32, which decides events on the edge.
+    /// The length of a block in logical time. Pd divides in f32, which decides events on the edge.
+    pub(super) fn block_units(&self) -> f64 {
+        f64::from(BLOCK as f32 / self.setup.rate) * Time::UNITS_PER_SECOND
+    }
+
+    /// Starts a block, and says when it ends.
     pub fn begin_block(&self) -> Time {
         self.budget.begin_block();
-        let seconds = BLOCK as f32 / self.setup.rate;
-        self.block_end.set(Time(self.now().0 + f64::from(seconds) * Time::UNITS_PER_SECOND));
+        self.block_end.set(Time(self.now().0 + self.block_units()));
         self.block_end.get()
     }
 

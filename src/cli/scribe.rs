@@ -1,0 +1,45 @@
+//! `--sent` and `--record-score`: the messages that leave or enter the patch, as a score.
+
+use super::Failure;
+use super::session::{Desk, Part};
+use crate::files::Output;
+use crate::host::transcript::Transcript;
+use crate::runtime::outbox::Direction;
+use crate::{Diagnostic, Report};
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub struct Scribe {
+    path: PathBuf,
+    direction: Direction,
+    transcript: Transcript,
+    output: io::Result<Output>,
+}
+
+fn failure(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(path, None, format_args!("cannot write the score: {error}"))
+}
+
+impl Scribe {
+    pub fn create(path: &Path, direction: Direction) -> Result<Self, Diagnostic> {
+        let output = Ok(Output::create(path).map_err(|error| failure(path, &error))?);
+        Ok(Self { path: path.into(), direction, transcript: Transcript::default(), output })
+    }
+}
+
+impl Part for Scribe {
+    fn hear(&mut self, report: &Report, desk: &mut Desk) {
+        if let (Report::Sent(event), Direction::Sent)
+        | (Report::Received(event), Direction::Received) = (report, self.direction)
+            && let Ok(output) = &mut self.output
+            && let Err(error) = self.transcript.write(event, output)
+        {
+            desk.console.warn(format_args!("{} has stopped: {error}", self.path.display()));
+            self.output = Err(error);
+        }
+    }
+
+    fn finish(self: Box<Self>, _: &mut Desk) -> Result<(), Failure> {
+        Ok(self.output.and_then(Output::finish).map_err(|error| failure(&self.path, &error))?)
+    }
+}

@@ -1,0 +1,102 @@
+//! A patch while it plays, live or offline, and the parts of the host that attend to it.
+
+use super::{Console, Failure};
+use crate::host::link::Link;
+use crate::runtime::outbox::HOST_PREFIX;
+use crate::{Controller, Engine, Event, Report};
+use rustc_hash::FxHashSet;
+
+/// Bounds one turn with a patch that prints without pause. It is more than the engine's queue holds.
+const MAX_REPORTS: usize = 1 << 18;
+const MAX_UNKNOWN_REQUESTS: usize = 100;
+
+/// What a [`Part`] may use.
+pub struct Desk<'a> {
+    pub controller: Controller,
+    pub console: &'a mut Console,
+    /// For other threads, which take a clone.
+    pub link: Link,
+}
+
+/// One job of the host, such as a recording or a port. All its methods run on the main thread.
+pub trait Part {
+    /// Called every millisecond or two when live, and between chunks of a render.
+    fn turn(&mut self, _: &mut Desk) {}
+
+    /// Gets each report that is neither a line for the console nor a request.
+    fn hear(&mut self, _: &Report, _: &mut Desk) {}
+
+    /// Gets a message to `/santoor/NAME`, from OSC, a score or the patch, once its time has come.
+    /// True if it was this part's to answer.
+    fn answer(&mut self, _name: &str, _: &Event, _: &mut Desk) -> bool {
+        false
+    }
+
+    /// Called once the sound has stopped and every report has been heard.
+    fn finish(self: Box<Self>, _: &mut Desk) -> Result<(), Failure> {
+        Ok(())
+    }
+}
+
+pub struct Session<'a> {
+    pub desk: Desk<'a>,
+    parts: Vec<Box<dyn Part>>,
+    /// Held for the next turn, so that parts added after loading hear what loadbang sent.
+    news: Vec<Report>,
+    unknown_requests: FxHashSet<String>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(controller: Controller, rate_hz: u32, console: &'a mut Console) -> Self {
+        let link = Link::new(controller.sender(), rate_hz);
+        let desk = Desk { controller, console, link };
+        Self { desk, parts: Vec::new(), news: Vec::new(), unknown_requests: FxHashSet::default() }
+    }
+
+    pub fn add(&mut self, part: impl Part + 'static) {
+        self.parts.push(Box::new(part));
+    }
+
+    /// For an engine on this thread: shows all its lines, even if they are more than its queue holds.
+    pub fn catch_up(&mut self, engine: &mut Engine) {
+        self.news.extend(self.desk.console.show_all(engine, &mut self.desk.controller));
+    }
+
+    pub fn turn(&mut self) {
+        let reports = std::iter::from_fn(|| self.desk.controller.poll()).take(MAX_REPORTS);
+        self.news.extend(self.desk.console.show(reports));
+        for report in std::mem::take(&mut self.news) {
+            match &report {
+                Report::Sent(event) if event.receiver.starts_with(HOST_PREFIX) => self.ask(event),
+                _ => self.parts.iter_mut().for_each(|part| part.hear(&report, &mut self.desk)),
+            }
+        }
+        self.parts.iter_mut().for_each(|part| part.turn(&mut self.desk));
+    }
+
+    fn ask(&mut self, request: &Event) {
+        let name = &request.receiver[HOST_PREFIX.len()..];
+        if !self.parts.iter_mut().any(|part| part.answer(name, request, &mut self.desk))
+            && self.unknown_requests.len() < MAX_UNKNOWN_REQUESTS
+            && self.unknown_requests.insert(name.into())
+        {
+            let address = request.receiver.escape_debug();
+            self.desk.console.warn(format_args!("nothing in this host answers {address}"));
+        }
+    }
+
+    /// Finishes every part, even after one has failed.
+    pub fn finish(mut self) -> Result<(), Failure> {
+        self.turn();
+        let mut outcome = Ok(());
+        for part in self.parts {
+            if let Err(failure) = part.finish(&mut self.desk)
+                && let Err(earlier) = std::mem::replace(&mut outcome, Err(failure))
+            {
+                self.desk.console.say(earlier);
+            }
+        }
+        self.desk.console.flush();
+        outcome
+    }
+}

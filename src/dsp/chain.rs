@@ -2,7 +2,7 @@
 //! in registers from the first to the last, and is a single number for as long as it is constant.
 
 use super::cosine;
-use super::pool::{Input, Ports};
+use super::pool::{Ports, Samples};
 use super::vector::*;
 
 /// Each takes the running value on its left and the next input on its right. The last five ignore that.
@@ -41,7 +41,7 @@ impl Operation {
             Self::Add => left + right,
             Self::Subtract => left - right,
             Self::Multiply => left * right,
-            _ => self.on_vectors([splat(simd, left)], [splat(simd, right)])[0][0],
+            _ => self.on_vectors([splat(simd, left)], Samples::Constant(right), 0)[0][0],
         }
     }
 
@@ -49,14 +49,33 @@ impl Operation {
     fn on_vectors<S: Simd, const K: usize>(
         self,
         mut values: [Floats<S>; K],
-        others: [Floats<S>; K],
+        other: Samples,
+        group: usize,
     ) -> [Floats<S>; K] {
-        let zero = splat(values[0].simd, 0.0);
+        let simd = values[0].simd;
+        let zero = splat(simd, 0.0);
+        // Each operation fetches its own operand, which so needs no registers.
         macro_rules! each {
-            (|$left:ident, $right:pat_param| $result:expr) => {
-                for (value, $right) in values.iter_mut().zip(others) {
+            (|$left:ident| $result:expr) => {
+                for value in &mut values {
                     let $left = *value;
                     *value = $result;
+                }
+            };
+            (|$left:ident, $right:ident| $result:expr) => {
+                match other {
+                    Samples::Constant(constant) => {
+                        let $right = splat(simd, constant);
+                        each!(|$left| $result);
+                    }
+                    Samples::Varying(chunks) => {
+                        for (value, chunk) in
+                            values.iter_mut().zip(&chunks.as_chunks::<K>().0[group])
+                        {
+                            let ($left, $right) = (*value, load(simd, chunk));
+                            *value = $result;
+                        }
+                    }
                 }
             };
         }
@@ -70,11 +89,11 @@ impl Operation {
             Self::Max => each!(|left, right| left.max(right)),
             Self::Min => each!(|left, right| left.min(right)),
             Self::Cosine => values = cosine::of_turns(values),
-            Self::Absolute => each!(|value, _| value.abs()),
-            Self::Wrap => each!(|value, _| value - value.floor()),
-            Self::Root => each!(|value, _| value.simd_gt(0.0).select(value.sqrt(), zero)),
+            Self::Absolute => each!(|value| value.abs()),
+            Self::Wrap => each!(|value| value - value.floor()),
+            Self::Root => each!(|value| value.simd_gt(0.0).select(value.sqrt(), zero)),
             Self::InverseRoot => {
-                each!(|value, _| value.simd_gt(0.0).select((zero + 1.0) / value.sqrt(), zero))
+                each!(|value| value.simd_gt(0.0).select((zero + 1.0) / value.sqrt(), zero))
             }
         }
         values
@@ -84,39 +103,29 @@ impl Operation {
 /// Runs a chain on one node's ports, `K` vectors at a time. The block must be a multiple of that.
 #[inline(always)]
 pub fn run<S: Simd, const K: usize>(simd: S, operations: &[Operation], ports: &mut Ports) {
+    // Nothing that comes before a product with silence has any effect.
+    let (mut first, mut start) = (ports.input(0).constant(), 0);
+    let steps = operations.iter().zip(ports.inputs().skip(1));
+    for (index, (&operation, other)) in steps.enumerate() {
+        let is_product = operation == Operation::Multiply;
+        let known = match (first.filter(|_| start == index), other.constant()) {
+            (Some(value), Some(other)) => operation.on_numbers(simd, value, other),
+            (Some(0.0), None) | (None, Some(0.0)) if is_product => 0.0,
+            _ => continue,
+        };
+        (first, start) = (Some(known), index + 1);
+    }
+    if let Some(value) = first.filter(|_| start == operations.len()) {
+        return ports.output(0).set_constant(value);
+    }
     for group in 0..ports.chunk_count() / K {
-        let mut rest = operations.iter().zip(ports.inputs().skip(1));
-        let first = ports.input(0);
-        let (mut constant, mut values) = (first.constant(), fetch(simd, first, group));
-        loop {
-            if let Some(mut value) = constant.take() {
-                let (operation, other) = loop {
-                    let Some((&operation, other)) = rest.next() else {
-                        return ports.output(0).set_constant(value);
-                    };
-                    match other.constant() {
-                        Some(other) => value = operation.on_numbers(simd, value, other),
-                        None if value == 0.0 && operation == Operation::Multiply => {}
-                        None => break (operation, other),
-                    }
-                };
-                values = operation.on_vectors([splat(simd, value); K], fetch(simd, other, group));
-            }
-            let Some((&operation, other)) = rest.next() else { break };
-            if operation == Operation::Multiply && other.is_silent() {
-                constant = Some(0.0);
-            } else {
-                values = operation.on_vectors(values, fetch(simd, other, group));
-            }
+        let mut values = match first {
+            Some(value) => [splat(simd, value); K],
+            None => load_group(simd, &ports.input(0).chunks().as_chunks().0[group]),
+        };
+        for (operation, other) in operations.iter().zip(ports.inputs().skip(1)).skip(start) {
+            values = operation.on_vectors(values, other.read(), group);
         }
         store_group(values, &mut ports.output(0).chunks().as_chunks_mut().0[group]);
-    }
-}
-
-#[inline(always)]
-fn fetch<S: Simd, const K: usize>(simd: S, input: Input, group: usize) -> [Floats<S>; K] {
-    match input.constant() {
-        Some(value) => [splat(simd, value); K],
-        None => load_group(simd, &input.chunks().as_chunks().0[group]),
     }
 }

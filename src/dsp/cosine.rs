@@ -52,15 +52,24 @@ fn quarter_sine<S: Simd, const K: usize>(turns: [Floats<S>; K]) -> [Floats<S>; K
 /// Cosine and sine as Pd's table gives them. Its straight lines between points fall just inside
 /// the unit circle, which a resonant filter magnifies, so the polynomial is shrunk to match.
 #[inline(always)]
-pub fn rotation<S: Simd>(turns: Floats<S>) -> (Floats<S>, Floats<S>) {
+pub fn rotation<S: Simd, const K: usize>(
+    group: [Floats<S>; K],
+) -> ([Floats<S>; K], [Floats<S>; K]) {
     const SAG: f32 = (TAU * TAU / (2 * TABLE_SIZE * TABLE_SIZE) as f64) as f32;
-    let place = turns * TABLE_SIZE as f32;
-    let between = place - place.floor();
-    let sag = (between * between - between) * SAG;
-    let centered = turns - turns.round_ties_even();
-    let folded = centered.abs().min(splat(turns.simd, 0.5) - centered.abs());
-    let [cosine, sine] = quarter_sine([to_quarter(centered), folded.copysign(centered)]);
-    (cosine.mul_add(sag, cosine), sine.mul_add(sag, sine))
+    let (mut cosines, mut sines) = (group, group);
+    for (cosine, sine) in cosines.iter_mut().zip(&mut sines) {
+        let centered = *cosine - cosine.round_ties_even();
+        let folded = centered.abs().min(splat(centered.simd, 0.5) - centered.abs());
+        (*cosine, *sine) = (to_quarter(centered), folded.copysign(centered));
+    }
+    (cosines, sines) = (quarter_sine(cosines), quarter_sine(sines));
+    for ((cosine, sine), turns) in cosines.iter_mut().zip(&mut sines).zip(group) {
+        let place = turns * TABLE_SIZE as f32;
+        let between = place - place.floor();
+        let sag = between.mul_add(SAG, -SAG) * between;
+        (*cosine, *sine) = (cosine.mul_add(sag, *cosine), sine.mul_add(sag, *sine));
+    }
+    (cosines, sines)
 }
 
 /// The same from the table itself, for `turns` that are not negative.
@@ -103,7 +112,7 @@ mod tests {
         for step in 0..5000 {
             let turns = step as f32 * 0.000_377;
             let (plain, (cosine, sine)) = dispatch!(Level::new(), simd => (of_turns([splat(simd, turns)])[0][0], {
-                let (cosine, sine) = rotation(splat(simd, turns));
+                let ([cosine], [sine]) = rotation([splat(simd, turns)]);
                 (cosine[0], sine[0])
             }));
             assert!((f64::from(plain) - (TAU * f64::from(turns)).cos()).abs() < 4e-7, "{turns}");

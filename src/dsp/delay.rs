@@ -63,16 +63,19 @@ impl DelayLine {
     ) {
         let (least, most) = (splat(simd, 1.000_01), (self.reach - frames) as f32);
         let mut to_head = splat(simd, (frames - 1) as f32) - load(simd, &STEPS);
-        for (chunk, delays) in out.iter_mut().zip(delays) {
-            let wanted = load(simd, delays) * scale - lag;
-            let back = wanted.simd_ge(least).select(wanted, least).min(most) + to_head;
-            let whole = back.floor();
-            let start = Ints::splat(simd, self.head as i32 - 3) - whole.to_int::<Ints<S>>();
-            let start = start.simd_lt(0).select(start + self.ring as i32, start);
-            let [oldest, older, newer, newest] =
-                interpolate::neighbours(&self.samples, start.cast_unsigned());
-            interpolate::cubic([newest, newer, older, oldest], back - whole).store_array(chunk);
-            to_head -= LANES as f32;
+        let mut starts = [[0; LANES]; GROUP];
+        for (out, delays) in out.chunks_mut(GROUP).zip(delays.chunks(GROUP)) {
+            for ((place, starts), delays) in out.iter_mut().zip(&mut starts).zip(delays) {
+                let wanted = load(simd, delays) * scale - lag;
+                let back = wanted.simd_ge(least).select(wanted, least).min(most) + to_head;
+                let whole = back.floor();
+                let start = Ints::splat(simd, self.head as i32 - 3) - whole.to_int::<Ints<S>>();
+                let start = start + ((start >> 31) & self.ring as i32);
+                start.cast_unsigned().store_array(starts);
+                (back - whole).store_array(place);
+                to_head -= LANES as f32;
+            }
+            interpolate::read::<S, true>(simd, &self.samples, &starts, out);
         }
     }
 }

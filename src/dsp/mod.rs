@@ -10,8 +10,10 @@ pub mod phase;
 pub mod poles;
 pub mod pool;
 pub mod ramp;
+mod real;
 pub mod reblock;
 pub mod recursion;
+mod transpose;
 pub mod units;
 pub mod vector;
 

@@ -34,10 +34,17 @@ pub struct Pool {
     frames: usize,
 }
 
+/// The chunks from one buffer to the next. Large buffers get a gap, or the same sample of each
+/// would compete for one place in the cache.
+#[inline(always)]
+fn stride(frames: usize) -> usize {
+    frames.div_ceil(LANES) + usize::from(frames > BLOCK)
+}
+
 impl Pool {
     /// Every buffer starts silent.
     pub fn new(slots: usize, frames: usize) -> Self {
-        let chunk_count = slots * frames.div_ceil(LANES);
+        let chunk_count = slots * stride(frames);
         Self {
             chunks: (0..chunk_count).map(|_| Aligned(UnsafeCell::new([0.0; LANES]))).collect(),
             flags: vec![Cell::new(Flag { value: 0.0, content: Content::FilledConstant }); slots]
@@ -68,8 +75,8 @@ impl Pool {
         let pool = View {
             chunks: self.chunks.as_ptr(),
             flags: &self.flags,
-            stride: frames.div_ceil(LANES),
             frames,
+            read_outputs: wiring.read_outputs,
         };
         AllPorts { pool, slots: &wiring.slots, shape: wiring.shape, left: wiring.nodes }
     }
@@ -80,9 +87,8 @@ impl Pool {
 struct View<'a> {
     chunks: *const Aligned,
     flags: &'a [Cell<Flag>],
-    /// The chunks in one buffer.
-    stride: usize,
     frames: usize,
+    read_outputs: u32,
 }
 
 impl<'a> View<'a> {
@@ -90,14 +96,10 @@ impl<'a> View<'a> {
     fn buffer(self, slot: Slot) -> Buffer<'a> {
         let slot = slot as usize;
         // SAFETY: slots come only from a wiring, whose highest slot `Pool::open` has checked.
-        let (flag, start) =
-            unsafe { (self.flags.get_unchecked(slot), self.chunks.add(slot * self.stride)) };
-        Buffer {
-            flag,
-            start: start.cast::<Chunk>().cast_mut(),
-            chunks: self.stride,
-            frames: self.frames,
-        }
+        let (flag, start) = unsafe {
+            (self.flags.get_unchecked(slot), self.chunks.add(slot * stride(self.frames)))
+        };
+        Buffer { flag, start: start.cast::<Chunk>().cast_mut(), frames: self.frames }
     }
 }
 
@@ -108,12 +110,14 @@ pub struct Wiring {
     shape: (usize, usize),
     nodes: usize,
     slots_needed: usize,
+    /// A bit for each output, set if that of any node has a reader.
+    read_outputs: u32,
 }
 
 impl Wiring {
     /// Takes the inputs and outputs of each node. Panics if their counts differ between nodes or a
     /// written buffer is named twice, which only a fault in the scheduler can cause.
-    pub fn new(nodes: &[(Vec<Slot>, Vec<Slot>)]) -> Self {
+    pub fn new(nodes: &[(Vec<Slot>, Vec<Slot>)], read_outputs: u32) -> Self {
         let shape = nodes.first().map_or((0, 0), |(inputs, outputs)| (inputs.len(), outputs.len()));
         assert!(nodes.iter().all(|(inputs, outputs)| (inputs.len(), outputs.len()) == shape));
         let slots: Box<[Slot]> = nodes
@@ -128,7 +132,7 @@ impl Wiring {
             assert_ne!(sorted.get(first + 1), Some(written), "a written buffer is shared");
         }
         let slots_needed = sorted.last().map_or(0, |&slot| slot as usize + 1);
-        Self { slots, shape, nodes: nodes.len(), slots_needed }
+        Self { slots, shape, nodes: nodes.len(), slots_needed, read_outputs }
     }
 }
 
@@ -137,6 +141,20 @@ pub struct AllPorts<'a> {
     slots: &'a [Slot],
     shape: (usize, usize),
     left: usize,
+}
+
+impl AllPorts<'_> {
+    /// How many of the nodes that are left have a first input that is not constant.
+    #[inline(always)]
+    pub fn moving(&self) -> usize {
+        let firsts = self.slots.iter().step_by((self.shape.0 + self.shape.1).max(1));
+        firsts.filter(|&&slot| Input(self.pool.buffer(slot)).constant().is_none()).count()
+    }
+
+    #[inline(always)]
+    pub fn left(&self) -> usize {
+        self.left
+    }
 }
 
 impl<'a> Iterator for AllPorts<'a> {
@@ -176,7 +194,7 @@ impl<'a> Ports<'a> {
     /// The vectors in each buffer.
     #[inline(always)]
     pub fn chunk_count(&self) -> usize {
-        self.pool.stride
+        self.pool.frames.div_ceil(LANES)
     }
 
     #[inline(always)]
@@ -196,6 +214,23 @@ impl<'a> Ports<'a> {
         std::array::from_fn(|index| Output(self.pool.buffer(self.outputs[index])))
     }
 
+    /// False if no node of this step has a reader on that output, which then need not be written.
+    #[inline(always)]
+    pub fn is_read(&self, output: usize) -> bool {
+        self.pool.read_outputs.checked_shr(output as u32).is_none_or(|bits| bits & 1 == 1)
+    }
+
+    /// The first `N` outputs in runs of four samples, for as long as the step lasts.
+    #[inline(always)]
+    pub fn into_cells<const N: usize>(self) -> [&'a [Cell<[f32; 4]>]; N] {
+        let mut cells = [&[][..]; N];
+        for (cells, &slot) in cells.iter_mut().zip(&self.outputs[..N]) {
+            let samples = Output(self.pool.buffer(slot)).chunks().as_flattened_mut();
+            *cells = Cell::from_mut(samples.as_chunks_mut().0).as_slice_of_cells();
+        }
+        cells
+    }
+
     #[inline(always)]
     pub fn silence(&mut self) {
         for index in 0..self.outputs.len() {
@@ -208,7 +243,6 @@ impl<'a> Ports<'a> {
 struct Buffer<'a> {
     flag: &'a Cell<Flag>,
     start: *mut Chunk,
-    chunks: usize,
     frames: usize,
 }
 
@@ -218,8 +252,14 @@ impl<'a> Buffer<'a> {
     #[inline(always)]
     unsafe fn chunks_mut(self) -> &'a mut [Chunk] {
         // SAFETY: the chunks lie inside the pool's cells, and the caller vouches for uniqueness.
-        unsafe { slice::from_raw_parts_mut(self.start, self.chunks) }
+        unsafe { slice::from_raw_parts_mut(self.start, self.frames.div_ceil(LANES)) }
     }
+}
+
+#[derive(Clone, Copy)]
+pub enum Samples<'a> {
+    Constant(f32),
+    Varying(&'a [Chunk]),
 }
 
 #[derive(Clone, Copy)]
@@ -231,6 +271,15 @@ impl<'a> Input<'a> {
     pub fn constant(self) -> Option<f32> {
         let flag = self.0.flag.get();
         (flag.content != Content::Samples).then_some(flag.value)
+    }
+
+    /// The block, without filling it if it is constant.
+    #[inline(always)]
+    pub fn read(self) -> Samples<'a> {
+        match self.constant() {
+            Some(value) => Samples::Constant(value),
+            None => Samples::Varying(self.chunks()),
+        }
     }
 
     #[inline(always)]
@@ -250,7 +299,7 @@ impl<'a> Input<'a> {
             self.0.flag.set(Flag { value, content: Content::FilledConstant });
         }
         // SAFETY: the buffer is no output of this step, so nothing writes it again during `'a`.
-        unsafe { slice::from_raw_parts(self.0.start, self.0.chunks) }
+        unsafe { slice::from_raw_parts(self.0.start, self.0.frames.div_ceil(LANES)) }
     }
 
     #[inline(always)]
@@ -271,7 +320,8 @@ impl<'a> Output<'a> {
     #[inline(always)]
     pub fn chunks(self) -> &'a mut [Chunk] {
         self.0.flag.set(Flag { value: 0.0, content: Content::Samples });
-        // SAFETY: only one node of the step names this buffer, and `'a` borrows its ports mutably.
+        // SAFETY: only one node of the step names this buffer, and `'a` borrows its ports mutably
+        // or has consumed them.
         unsafe { self.0.chunks_mut() }
     }
 
@@ -290,7 +340,7 @@ mod tests {
     fn a_constant_is_filled_when_its_samples_are_read() {
         let mut pool = Pool::new(2, 4);
         pool.set_constant(0, 3.0);
-        let wiring = Wiring::new(&[(vec![0, 0], vec![1])]);
+        let wiring = Wiring::new(&[(vec![0, 0], vec![1])], 1);
         let ports = pool.open::<false>(&wiring).next().unwrap();
         assert_eq!(ports.input(0).samples(), [3.0; 4]);
         assert_eq!(ports.input(1).constant(), Some(3.0));
@@ -299,6 +349,6 @@ mod tests {
     #[test]
     #[should_panic(expected = "a written buffer is shared")]
     fn a_step_may_not_write_what_it_reads() {
-        Wiring::new(&[(vec![0], vec![1]), (vec![2], vec![0])]);
+        Wiring::new(&[(vec![0], vec![1]), (vec![2], vec![0])], 1);
     }
 }

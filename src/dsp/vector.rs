@@ -50,22 +50,6 @@ pub fn flush<S: Simd>(values: Floats<S>) -> Floats<S> {
     ordinary.simd_eq(1).select(values, splat(values.simd, 0.0))
 }
 
-/// Turns sixteen samples of sixteen signals into sixteen moments with a signal in each lane.
-#[inline(always)]
-pub fn transpose<S: Simd>(rows: [Floats<S>; LANES]) -> [Floats<S>; LANES] {
-    shuffle(shuffle(shuffle(shuffle(rows))))
-}
-
-#[inline(always)]
-fn shuffle<S: Simd>(rows: [Floats<S>; LANES]) -> [Floats<S>; LANES] {
-    let mut shuffled = rows;
-    for index in 0..LANES / 2 {
-        (shuffled[2 * index], shuffled[2 * index + 1]) =
-            rows[index].interleave(rows[index + LANES / 2]);
-    }
-    shuffled
-}
-
 /// Faster than a call to `memcpy` for a block of the usual size.
 #[inline(always)]
 pub fn copy<S: Simd>(simd: S, from: &[Chunk], to: &mut [Chunk]) {

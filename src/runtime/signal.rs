@@ -192,6 +192,12 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
+    /// Whether at least this many nodes have a first input that is not constant.
+    #[inline(always)]
+    pub fn has_moving(&self, nodes: usize) -> bool {
+        self.ports.left() >= nodes && self.ports.moving() >= nodes
+    }
+
     /// Each node with its object and site. Kernels with no state iterate over the batch itself.
     #[inline(always)]
     pub fn objects<T: Object>(self) -> Objects<'a, T> {

@@ -56,7 +56,8 @@ impl Context<'_> {
         self.send_lent(outlet, &message);
     }
 
-    #[inline]
+    /// Inlined, because a long cascade outgrows the processor's memory of where calls return to.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn send_lent(&mut self, outlet: usize, message: &Message<'_>) {
         let world = self.world;
         let Some(outlet) = self.node.outlets.get().and_then(|outlets| outlets.get(outlet)) else {

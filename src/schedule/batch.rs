@@ -19,7 +19,8 @@ type Dependencies = DiGraph<(), ()>;
 /// What units must have in common to share a call.
 #[derive(PartialEq, Eq, Hash)]
 enum Kind<'a> {
-    Call(TypeId),
+    /// With the bus that it adds to, so that a batch can be summed before it is stored.
+    Call(TypeId, Option<NodeId>),
     Chain(&'a [Operation]),
     Alone(usize),
 }
@@ -34,7 +35,10 @@ pub fn batches(units: &[Unit], links: &Links, batch_size: usize) -> Vec<Vec<usiz
         let earlier = dependencies.neighbors_directed(NodeIndex::new(index), Incoming);
         let depth = earlier.map(|earlier| depths[earlier.index()] + 1).max().unwrap_or(0);
         let kind = match &unit.work {
-            Work::Node(call) => Kind::Call(call.id),
+            Work::Node(call) if call.takes_gain => {
+                Kind::Call(call.id, links.uses_of(unit).first().and_then(|used| used.holder))
+            }
+            Work::Node(call) => Kind::Call(call.id, None),
             Work::Chain(operations) => Kind::Chain(operations),
             Work::Reblocked(_) => Kind::Alone(index),
         };

@@ -47,7 +47,7 @@ impl Allocator {
 
     /// Wires the next step.
     pub fn wire(&mut self, units: &[Unit], batch: &[usize]) -> Wiring {
-        let (mut nodes, mut spent) = (Vec::new(), Vec::new());
+        let (mut nodes, mut spent, mut read_outputs) = (Vec::new(), Vec::new(), 0);
         for &index in batch {
             let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
             for source in &units[index].inputs {
@@ -67,11 +67,12 @@ impl Allocator {
                 let signal = &mut self.signals[index][output];
                 signal.slot = slot;
                 spent.extend((signal.readers_left == 0).then_some(slot));
+                read_outputs |= u32::from(signal.readers_left > 0).unbounded_shl(output as u32);
                 outputs.push(slot);
             }
             nodes.push((inputs, outputs));
         }
         self.free.extend(spent);
-        Wiring::new(&nodes)
+        Wiring::new(&nodes, read_outputs)
     }
 }

@@ -7,6 +7,15 @@ pub const CLASSES: &[&Class] = &[MakeFilename::CLASS];
 
 struct MakeFilename {
     format: Cell<Symbol>,
+    /// Most boxes name the same few voices or arrays again and again.
+    recent: [Cell<Option<Made>>; 32],
+}
+
+#[derive(Clone, Copy)]
+struct Made {
+    format: Symbol,
+    value_bits: u32,
+    symbol: Symbol,
 }
 
 class! {
@@ -37,7 +46,7 @@ class! {
 impl MakeFilename {
     fn new(creation: &mut Creation, format: Symbol) -> Self {
         let format = if format == Symbol::EMPTY { creation.intern("file.%d") } else { format };
-        Self { format: format.into() }
+        Self { format: format.into(), recent: Default::default() }
     }
 
     fn blank(&self, cx: &mut Context) {
@@ -45,7 +54,15 @@ impl MakeFilename {
     }
 
     fn number(&self, cx: &mut Context, value: f32) {
-        self.output(cx, Filling::Number(value));
+        let (format, value_bits) = (self.format.get(), value.to_bits());
+        let recent = &self.recent[value as usize % self.recent.len()];
+        if recent.get().is_none_or(|made| (made.format, made.value_bits) != (format, value_bits)) {
+            let symbol = self.fill(cx, Filling::Number(value));
+            recent.set(symbol.map(|symbol| Made { format, value_bits, symbol }));
+        }
+        if let Some(made) = recent.get() {
+            cx.send_symbol(0, made.symbol);
+        }
     }
 
     fn symbol(&self, cx: &mut Context, value: Symbol) {

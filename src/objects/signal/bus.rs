@@ -1,7 +1,9 @@
 //! Signals that travel by name. Whether one arrives in this block or the next is up to the sort order.
 
 use super::prelude::*;
-use crate::dsp::{self, Chunk, LANES};
+use crate::dsp::pool::Samples;
+use crate::dsp::{self, BLOCK, Chunk, LANES};
+use arrayvec::ArrayVec;
 
 pub const CLASSES: &[&Class] = &[Sender::CLASS, Receiver::CLASS, Catch::CLASS, Throw::CLASS];
 
@@ -233,29 +235,65 @@ impl Kernel for Throw {
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, site, lane) in batch.objects::<Self>() {
-            let (input, gain) = (lane.input(0), (lane.input_count() > 1).then(|| lane.input(1)));
-            if input.is_silent() || gain.is_some_and(|gain| gain.is_silent()) {
-                continue;
-            }
-            let Some(catch) = this.catch.get::<Catch>(&site) else { continue };
-            let mut bus = catch.bus.edit(&site);
-            if bus.constant.take().is_some() {
-                bus.chunks.fill([0.0; LANES]);
-            }
-            let sums = bus.chunks.iter_mut().zip(input.chunks());
-            match gain.map_or(Ok(1.0), |gain| gain.constant().ok_or(gain)) {
-                Ok(gain) => {
-                    for (sum, input) in sums {
-                        (load(simd, sum) + load(simd, input) * gain).store_array(sum);
+        let (host, frames) = (batch.world.host(), batch.format.frames);
+        let (mut terms, mut catch) = (ArrayVec::<Term, LANES>::new(), None);
+        let mut throws = batch.objects::<Self>();
+        loop {
+            let throw = throws.next();
+            let holder = throw.as_ref().and_then(|(this, ..)| this.catch.holder.get());
+            if holder != catch {
+                if !terms.is_empty()
+                    && let Some(catch) = catch.and_then(|id| host.world.node(id)?.get::<Catch>())
+                {
+                    let mut bus = catch.bus.edit(&host);
+                    if frames >= BLOCK {
+                        bus.add::<S, GROUP>(simd, &terms);
+                    } else {
+                        bus.add::<S, 1>(simd, &terms);
                     }
                 }
-                Err(gains) => {
-                    for ((sum, input), gain) in sums.zip(gains.chunks()) {
-                        (load(simd, sum) + load(simd, input) * load(simd, gain)).store_array(sum);
+                terms.clear();
+                catch = holder;
+            }
+            let Some((.., lane)) = throw else { break };
+            let gain =
+                if lane.input_count() > 1 { lane.input(1).read() } else { Samples::Constant(1.0) };
+            if !lane.input(0).is_silent() && !matches!(gain, Samples::Constant(0.0)) {
+                terms.push(Term { input: lane.input(0).chunks(), gain });
+            }
+        }
+    }
+}
+
+/// What one `[throw~]` adds: its input times a number, or times another signal.
+struct Term<'a> {
+    input: &'a [Chunk],
+    gain: Samples<'a>,
+}
+
+impl Bus {
+    /// Adds `K` vectors at a time, which stay in registers from the first term to the last.
+    #[inline(always)]
+    fn add<S: Simd, const K: usize>(&mut self, simd: S, terms: &[Term]) {
+        let is_empty = self.constant.take().is_some();
+        for (group, stored) in self.chunks.as_chunks_mut::<K>().0.iter_mut().enumerate() {
+            let mut sums = if is_empty { [splat(simd, 0.0); K] } else { load_group(simd, stored) };
+            for term in terms {
+                let parts = sums.iter_mut().zip(&term.input.as_chunks::<K>().0[group]);
+                match term.gain {
+                    Samples::Constant(gain) => {
+                        for (sum, input) in parts {
+                            *sum += load(simd, input) * gain;
+                        }
+                    }
+                    Samples::Varying(gains) => {
+                        for ((sum, input), gain) in parts.zip(&gains.as_chunks::<K>().0[group]) {
+                            *sum += load(simd, input) * load(simd, gain);
+                        }
                     }
                 }
             }
+            store_group(sums, stored);
         }
     }
 }

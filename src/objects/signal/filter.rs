@@ -1,7 +1,7 @@
 //! The everyday filters, with one or two poles that stay put for a block.
 
 use super::prelude::*;
-use super::section::{SHORT_TAU, Section, radians_per_hz};
+use super::section::{SHORT_TAU, Section, goes_one_by_one, radians_per_hz};
 use crate::dsp::recursion::{Jobs, Real, Recursion};
 
 pub const CLASSES: &[&Class] = &[LowPass::CLASS, HighPass::CLASS, BandPass::CLASS, Biquad::CLASS];
@@ -39,15 +39,16 @@ impl LowPass {
     }
 }
 
-impl Recursion<2, 1, 1, 1> for LowPass {
+impl Recursion<2, 1, 2, 1> for LowPass {
     #[inline(always)]
-    fn step<R: Real>(
-        [input, cutoff_hz]: [R; 2],
-        &[radians_per_hz]: &[R; 1],
-        [last]: &mut [R; 1],
-    ) -> [R; 1] {
+    fn tune<R: Real>([_, cutoff_hz]: [R; 2], [radians_per_hz, _]: [R; 2]) -> [R; 2] {
         let share = (cutoff_hz * radians_per_hz).within_unit();
-        *last = share * input + (share.like(1.0) - share) * *last;
+        [share, share.like(1.0) - share]
+    }
+
+    #[inline(always)]
+    fn step<R: Real>([input, _]: [R; 2], &[share, kept]: &[R; 2], [last]: &mut [R; 1]) -> [R; 1] {
+        *last = share * input + kept * *last;
         [*last]
     }
 }
@@ -55,21 +56,16 @@ impl Recursion<2, 1, 1, 1> for LowPass {
 impl Kernel for LowPass {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        let (frames, scale) = (batch.format.frames, radians_per_hz(batch.format.rate));
-        let mut jobs = Jobs::<Self, _, _, _, _>::new(frames);
+        let scale = radians_per_hz(batch.format.rate);
+        let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
-            if let Some(cutoff_hz) = lane.input(1).constant() {
+            if one_by_one && let Some(cutoff_hz) = lane.input(1).constant() {
                 let share = (cutoff_hz * scale).within_unit();
-                if this.section.filter(
-                    (simd, &site, frames),
-                    &mut lane,
-                    [1.0 - share],
-                    (share, [1.0]),
-                ) {
+                if this.section.filter((simd, &site), &mut lane, [1.0 - share], (share, [1.0])) {
                     continue;
                 }
             }
-            jobs.add(this.section.memory.job(lane, [scale]));
+            jobs.add(lane.ports, [scale, 0.0], &this.section.memory.0);
         }
         jobs.finish(simd);
     }
@@ -129,17 +125,19 @@ impl Recursion<1, 1, 3, 1> for HighPass {
 impl Kernel for HighPass {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        let (frames, scale) = (batch.format.frames, SHORT_TAU / f64::from(batch.format.rate));
-        let mut jobs = Jobs::<Self, _, _, _, _>::new(frames);
+        let scale = SHORT_TAU / f64::from(batch.format.rate);
+        let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
             let coefficients @ [pole, zero, gain] = this.coefficients(lane.level(1), scale);
-            if !this.section.filter(
-                (simd, &site, frames),
-                &mut lane,
-                [pole],
-                (1.0, [gain, -gain * zero]),
-            ) {
-                jobs.add(this.section.memory.job(lane, coefficients));
+            if !one_by_one
+                || !this.section.filter(
+                    (simd, &site),
+                    &mut lane,
+                    [pole],
+                    (1.0, [gain, -gain * zero]),
+                )
+            {
+                jobs.add(lane.ports, coefficients, &this.section.memory.0);
             }
         }
         jobs.finish(simd);
@@ -211,21 +209,18 @@ impl Recursion<1, 1, 3, 2> for BandPass {
 impl Kernel for BandPass {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        let Format { frames, rate, .. } = batch.format;
-        let mut jobs = Jobs::<Self, _, _, _, _>::new(frames);
+        let rate = batch.format.rate;
+        let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
             let wanted = [lane.level(1), lane.level(2), rate];
             if this.tuning.get().0 != wanted {
                 this.tuning.set((wanted, Self::design(wanted)));
             }
             let coefficients @ [first, second, gain] = this.tuning.get().1;
-            if !this.section.filter(
-                (simd, &site, frames),
-                &mut lane,
-                [first, second],
-                (1.0, [gain]),
-            ) {
-                jobs.add(this.section.memory.job(lane, coefficients));
+            if !one_by_one
+                || !this.section.filter((simd, &site), &mut lane, [first, second], (1.0, [gain]))
+            {
+                jobs.add(lane.ports, coefficients, &this.section.memory.0);
             }
         }
         jobs.finish(simd);
@@ -304,13 +299,13 @@ impl Recursion<1, 1, 5, 2> for Biquad {
 impl Kernel for Biquad {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        let frames = batch.format.frames;
-        let mut jobs = Jobs::<Self, _, _, _, _>::new(frames);
+        let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
             let coefficients @ [first, second, zeros @ ..] = this.coefficients.get();
-            if !this.section.filter((simd, &site, frames), &mut lane, [first, second], (1.0, zeros))
+            if !one_by_one
+                || !this.section.filter((simd, &site), &mut lane, [first, second], (1.0, zeros))
             {
-                jobs.add(this.section.memory.job(lane, coefficients));
+                jobs.add(lane.ports, coefficients, &this.section.memory.0);
             }
         }
         jobs.finish(simd);

@@ -51,9 +51,9 @@ macro_rules! section {
         impl Kernel for $type {
             #[inline(always)]
             fn run<S: Simd>(simd: S, batch: Batch) {
-                let mut jobs = Jobs::<Self, _, _, _, _>::new(batch.format.frames);
+                let mut jobs = Jobs::<Self, _, _, _, _>::new();
                 for (this, _, lane) in batch.objects::<Self>() {
-                    jobs.add(this.memory.job(lane, []));
+                    jobs.add(lane.ports, [], &this.memory.0);
                 }
                 jobs.finish(simd);
             }

@@ -106,20 +106,25 @@ struct Segment {
 
 state_fields!(Segment { start, end, target });
 
+/// What every block reads comes first, to share a cache line.
 #[derive(Default)]
+#[repr(C)]
 struct Course {
     /// Of the next sample.
     value: f64,
     step: f64,
+    /// The logical time of the last block, and where a further block at that time would start.
+    cursor: (Time, Time),
+    /// No segment starts or ends before this.
+    straight_until: Time,
     /// The segment that is under way.
     current: Option<Segment>,
     waiting: VecDeque<Segment>,
-    /// The logical time of the last block, and where a further block at that time would start.
-    cursor: (Time, Time),
 }
 
-state_fields!(Course { value, current, waiting, cursor });
+state_fields!(Course { value, cursor, straight_until, current, waiting });
 
+#[repr(C)]
 struct ExactLine {
     course: Store<Course>,
     time_ms: Cell<f32>,
@@ -164,6 +169,7 @@ impl ExactLine {
     fn new(_: &mut Creation) -> Self {
         let course = Course {
             waiting: VecDeque::with_capacity(Self::RESERVED_SEGMENTS),
+            straight_until: Time(f64::INFINITY),
             ..Course::default()
         };
         Self { course: Store::new(course), time_ms: Cell::new(0.0), delay_ms: Cell::new(0.0) }
@@ -177,7 +183,8 @@ impl ExactLine {
             return self.stop(cx);
         }
         let start = cx.now().plus_ms(delay_ms.max(0.0).into());
-        let waiting = &mut self.course.edit(cx).waiting;
+        let Course { waiting, straight_until, .. } = &mut *self.course.edit(cx);
+        *straight_until = Time(start.0.min(straight_until.0));
         // A jump stays before a ramp that starts at the same time, which is how `0, 1 50` works.
         let is_replaced = |old: &Segment| {
             old.start > start || old.start == start && (old.end > start || time_ms == 0.0)
@@ -212,8 +219,7 @@ impl Course {
 
     #[inline(always)]
     fn turns_by(&self, time: Time) -> bool {
-        self.current.is_some_and(|segment| segment.end <= time)
-            || self.waiting.front().is_some_and(|next| next.start < time)
+        time >= self.straight_until
     }
 
     fn finish_by(&mut self, time: Time) {
@@ -240,6 +246,9 @@ impl Course {
             *out = self.value as f32;
             self.value += self.step;
         }
+        let turns = [self.current.map(|now| now.end), self.waiting.front().map(|next| next.start)];
+        self.straight_until =
+            Time(turns.iter().flatten().fold(f64::INFINITY, |first, turn| first.min(turn.0)));
     }
 }
 

@@ -3,7 +3,6 @@
 use super::prelude::*;
 use crate::dsp::BLOCK;
 use crate::dsp::poles::Poles;
-use crate::dsp::recursion::Job;
 
 #[expect(clippy::approx_constant, reason = "a truer value moves every cutoff away from Pd's")]
 pub const SHORT_TAU: f64 = 2.0 * 3.14159;
@@ -19,15 +18,6 @@ impl<const M: usize> Memory<M> {
     pub fn clear(&self) {
         self.0.set([0.0; M]);
     }
-
-    #[inline(always)]
-    pub fn job<'a, const C: usize>(
-        &'a self,
-        lane: Lane<'a>,
-        coefficients: [f32; C],
-    ) -> Job<'a, C, M> {
-        Job { ports: lane.ports, coefficients, memory: &self.0, runs_alone: false }
-    }
 }
 
 /// The memory of a filter whose poles can be computed a vector at a time while they stay put.
@@ -41,19 +31,19 @@ impl<const N: usize> Section<N> {
         Self { memory: Memory::new(), poles: Store::default() }
     }
 
-    /// False if the block is left to be done sample by sample: a small one, or one of a constant
-    /// input, on which the filter must come to rest exactly where Pd's does.
+    /// False if the block is left to be done sample by sample, as for a constant input, on which
+    /// the filter must come to rest exactly where Pd's does.
     #[inline(always)]
     pub fn filter<S: Simd, const Z: usize>(
         &self,
-        (simd, site, frames): (S, &Site, usize),
+        (simd, site): (S, &Site),
         lane: &mut Lane,
         feedback: [f32; N],
         gain_and_zeros: (f32, [f32; Z]),
     ) -> bool {
         let (input, memory) = (lane.input(0), self.memory.0.get());
         let is_moving = input.constant().is_none_or(|value| value == 0.0 && memory != [0.0; N]);
-        if is_moving && frames >= BLOCK {
+        if is_moving {
             let mut poles = self.poles.edit(site);
             poles.tune(feedback);
             self.memory.0.set(poles.filter(
@@ -64,8 +54,16 @@ impl<const N: usize> Section<N> {
                 lane.output(0).chunks(),
             ));
         }
-        is_moving && frames >= BLOCK
+        is_moving
     }
+}
+
+/// Whether each filter of a batch is best computed by itself, a vector at a time. In a small block
+/// none is, and enough of them are faster side by side.
+#[inline(always)]
+pub fn goes_one_by_one(batch: &Batch) -> bool {
+    const CROWD: usize = 9;
+    batch.format.frames >= BLOCK && !batch.has_moving(CROWD)
 }
 
 pub fn radians_per_hz(rate: f32) -> f32 {

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use super::section::{Memory, SHORT_TAU, radians_per_hz};
-use crate::dsp::recursion::{Job, Jobs, Real, Recursion};
+use crate::dsp::recursion::{Jobs, Real, Recursion};
 
 pub const CLASSES: &[&Class] = &[Swept::CLASS, Slew::CLASS];
 
@@ -45,22 +45,20 @@ impl Swept {
 
 impl Recursion<2, 2, 4, 2> for Swept {
     #[inline(always)]
-    fn step<R: Real>(
-        [input, center_hz]: [R; 2],
-        coefficients: &[R; 4],
-        memory: &mut [R; 2],
-    ) -> [R; 2] {
-        let (&[radians_per_hz, inverse_q, widest, gain], [real, imaginary]) =
-            (coefficients, *memory);
-        let (zero, one) = (input.like(0.0), input.like(1.0));
+    fn tune<R: Real>([_, center_hz]: [R; 2], settings: [R; 4]) -> [R; 4] {
+        let [radians_per_hz, inverse_q, widest, gain] = settings;
+        let (zero, one) = (center_hz.like(0.0), center_hz.like(1.0));
         let angle = (center_hz * radians_per_hz).at_least(zero);
-        let radius = (widest - angle * inverse_q).at_least(zero);
         let (cosine, sine) = (angle * (1.0 / SHORT_TAU as f32)).rotation();
-        let (cosine, sine) = (radius * cosine, radius * sine);
-        *memory = [
-            gain * (one - radius) * input + cosine * real - sine * imaginary,
-            sine * real + cosine * imaginary,
-        ];
+        let radius = (widest - angle * inverse_q).at_least(zero);
+        [radius * cosine, radius * sine, gain * (one - radius), zero]
+    }
+
+    #[inline(always)]
+    fn step<R: Real>([input, _]: [R; 2], coefficients: &[R; 4], memory: &mut [R; 2]) -> [R; 2] {
+        let (&[cosine, sine, gain, _], [real, imaginary]) = (coefficients, *memory);
+        *memory =
+            [gain * input + cosine * real - sine * imaginary, sine * real + cosine * imaginary];
         *memory
     }
 }
@@ -69,16 +67,17 @@ impl Kernel for Swept {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let scale = SHORT_TAU as f32 / batch.format.rate;
-        let mut jobs = Jobs::<Self, _, _, _, _>::new(batch.format.frames);
+        let mut jobs = Jobs::<Self, _, _, _, _>::new();
         for (this, _, lane) in batch.objects::<Self>() {
             let (center, q) = (lane.input(1), lane.level(2).max(0.0));
             let center_hz = center.constant().unwrap_or_else(|| center.samples()[0]);
             let (inverse_q, widest) = if q > 0.0 { (1.0 / q, 1.0) } else { (0.0, 0.0) };
-            let job = this.memory.job(lane, [scale, inverse_q, widest, 2.0 - 2.0 / (q + 2.0)]);
-            jobs.add(Job {
-                runs_alone: center_hz > 0.0 && center_hz < q * Self::NARROWEST_IN_LANES_HZ,
-                ..job
-            });
+            let settings = [scale, inverse_q, widest, 2.0 - 2.0 / (q + 2.0)];
+            if center_hz > 0.0 && center_hz < q * Self::NARROWEST_IN_LANES_HZ {
+                jobs.run_alone(lane.ports, settings, &this.memory.0);
+            } else {
+                jobs.add(lane.ports, settings, &this.memory.0);
+            }
         }
         jobs.finish(simd);
     }
@@ -148,9 +147,9 @@ impl Kernel for Slew {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let scale = radians_per_hz(batch.format.rate);
-        let mut jobs = Jobs::<Self, _, _, _, _>::new(batch.format.frames);
+        let mut jobs = Jobs::<Self, _, _, _, _>::new();
         for (this, _, lane) in batch.objects::<Self>() {
-            jobs.add(this.memory.job(lane, [scale]));
+            jobs.add(lane.ports, [scale], &this.memory.0);
         }
         jobs.finish(simd);
     }

@@ -1,7 +1,7 @@
 //! Signal classes that read and write arrays.
 
 use super::prelude::*;
-use crate::dsp::interpolate;
+use crate::dsp::{Chunk, LANES, interpolate};
 use crate::objects::table::TableLink;
 
 pub const CLASSES: &[&Class] = &[
@@ -109,21 +109,41 @@ fn split<S: Simd>(position: Floats<S>) -> (Ints<S>, Floats<S>) {
     (whole.to_int(), position - whole)
 }
 
+/// With `onsets` empty, there are none.
 #[inline(always)]
-fn read_between<S: Simd>(samples: &[f32], (whole, between): (Ints<S>, Floats<S>)) -> Floats<S> {
-    let (simd, last) = (whole.simd, samples.len() as i32 - 3);
-    let between = whole
-        .simd_lt(1)
-        .select(splat(simd, 0.0), whole.simd_gt(last).select(splat(simd, 1.0), between));
-    let starts = (whole.min(last).max(1) - 1).cast_unsigned();
-    interpolate::cubic(interpolate::neighbours(samples, starts), between)
+fn read_between<S: Simd>(
+    simd: S,
+    samples: &[f32],
+    (indices, onsets): (&[Chunk], &[Chunk]),
+    out: &mut [Chunk],
+) {
+    let (last, mut onsets) = (samples.len() as i32 - 3, onsets.iter());
+    let mut starts = [[0; LANES]; GROUP];
+    for (out, indices) in out.chunks_mut(GROUP).zip(indices.chunks(GROUP)) {
+        for ((place, starts), index) in out.iter_mut().zip(&mut starts).zip(indices) {
+            let (mut whole, mut between) = split(load(simd, index));
+            if let Some(onset) = onsets.next() {
+                let (onset_whole, onset_part) = split(load(simd, onset));
+                let carry;
+                (carry, between) = split(between + onset_part);
+                whole += onset_whole + carry;
+            }
+            let capped = whole.simd_gt(last).select(splat(simd, 1.0), between);
+            whole.simd_lt(1).select(splat(simd, 0.0), capped).store_array(place);
+            (whole.min(last).max(1) - 1).cast_unsigned().store_array(starts);
+        }
+        interpolate::read::<S, false>(simd, samples, &starts, out);
+    }
 }
 
+/// The same for one place, as a voice that is not playing asks for.
 #[inline(always)]
-fn read_from_onset<S: Simd>(samples: &[f32], index: Floats<S>, onset: Floats<S>) -> Floats<S> {
-    let ((whole, part), (onset_whole, onset_part)) = (split(index), split(onset));
-    let (carry, between) = split(part + onset_part);
-    read_between(samples, (whole + onset_whole + carry, between))
+fn read_once(samples: &[f32], index: f32, onset: f32) -> f32 {
+    let last = samples.len() as f64 - 3.0;
+    let place = (f64::from(index) + f64::from(onset)).max(1.0);
+    let whole = place.min(last) as usize;
+    let points = samples.get(whole.wrapping_sub(1)..).and_then(|rest| rest.first_chunk());
+    points.map_or(0.0, |&points| interpolate::one(points, (place - whole as f64).min(1.0) as f32))
 }
 
 impl Kernel for SmoothLookup {
@@ -138,24 +158,11 @@ impl Kernel for SmoothLookup {
             let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
             let (indices, onsets, out) = (lane.input(0), lane.input(1), lane.output(0));
             match (indices.constant(), onsets.constant()) {
-                (Some(index), Some(onset)) => {
-                    out.set_constant(
-                        read_from_onset(samples, splat(simd, index), splat(simd, onset))[0],
-                    );
+                (Some(index), Some(onset)) => out.set_constant(read_once(samples, index, onset)),
+                (_, Some(0.0)) => {
+                    read_between(simd, samples, (indices.chunks(), &[]), out.chunks())
                 }
-                (None, Some(0.0)) => {
-                    for (out, index) in out.chunks().iter_mut().zip(indices.chunks()) {
-                        read_between(samples, split(load(simd, index))).store_array(out);
-                    }
-                }
-                _ => {
-                    for ((out, index), onset) in
-                        out.chunks().iter_mut().zip(indices.chunks()).zip(onsets.chunks())
-                    {
-                        read_from_onset(samples, load(simd, index), load(simd, onset))
-                            .store_array(out);
-                    }
-                }
+                _ => read_between(simd, samples, (indices.chunks(), onsets.chunks()), out.chunks()),
             }
         }
     }

@@ -34,6 +34,9 @@ mod objects;
 mod engine;
 
 #[cfg(feature = "cli")]
+mod inspect;
+
+#[cfg(feature = "cli")]
 mod host;
 
 #[cfg(feature = "cli")]

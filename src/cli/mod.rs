@@ -1,6 +1,8 @@
 //! The command line: a file for each subcommand, and what they share.
 
+mod completions;
 mod console;
+mod doc;
 mod input;
 mod interrupt;
 mod options;
@@ -25,6 +27,8 @@ const NO_DEVICE_STATUS: u8 = 3;
 enum Command {
     Run(run::Run),
     Render(render::Render),
+    Doc(doc::Doc),
+    Completions(completions::Completions),
 }
 
 /// Why a command could not do its job.
@@ -44,6 +48,8 @@ pub fn command_line() -> ExitCode {
     let (outcome, strict) = match Command::parse() {
         Command::Run(run) => (run.execute(&mut console), run.play.strict),
         Command::Render(render) => (render.execute(&mut console), render.play.strict),
+        Command::Doc(doc) => (doc.execute(&mut console), false),
+        Command::Completions(completions) => (completions.execute(&mut console), false),
     };
     if let Err(failure) = &outcome {
         console.say(failure);

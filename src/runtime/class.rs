@@ -15,6 +15,8 @@ pub struct Class {
     /// The first is the usual one. A name that starts with `#` cannot be typed into a box.
     pub names: &'static [&'static str],
     pub doc: &'static str,
+    /// Where it is declared, which decides its page of the reference.
+    pub module: &'static str,
     pub arguments: &'static [Argument],
     pub inlets: &'static [Port],
     pub outlets: &'static [Port],
@@ -53,6 +55,8 @@ pub struct Argument {
     /// Empty for what the user does not write.
     pub kind: &'static str,
     pub optional: bool,
+    /// The default as the table writes it, or empty.
+    pub default: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,7 +156,7 @@ impl fmt::Display for Usage {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.0)?;
         self.1.iter().filter(|argument| !argument.kind.is_empty()).try_for_each(|argument| {
-            let Argument { name, kind, optional } = argument;
+            let Argument { name, kind, optional, .. } = argument;
             if *optional {
                 write!(out, " [{name}: {kind}]")
             } else {

@@ -41,6 +41,7 @@ macro_rules! class {
             static CLASS: Class = Class {
                 names: &[$($name),+],
                 doc: concat!($($doc),+).trim_ascii(),
+                module: module_path!(),
                 arguments: &[$(class!(@argument $argument: $argument_type $(= $default)?)),*],
                 inlets: &[$($(Port {
                     name: stringify!($inlet),
@@ -143,6 +144,7 @@ macro_rules! class {
             name: stringify!($name),
             kind: <$type as FromArguments>::KIND,
             optional: <$type as FromArguments>::OPTIONAL | class!(@given $(($default))?),
+            default: stringify!($($default)?),
         }
     };
     (@take $arguments:ident: $type:ty) => { <$type as FromArguments>::take(&mut $arguments) };

@@ -1,0 +1,30 @@
+//! `santoor doc`: the object reference, in the terminal.
+
+use super::{Console, Failure};
+use crate::Report;
+use crate::inspect::{reference, strangers};
+
+/// Show an object's arguments, ports and messages, or list the objects
+#[derive(clap::Args)]
+pub struct Doc {
+    /// Such as `osc~` or `list split`
+    #[arg(allow_hyphen_values = true)]
+    object: Vec<String>,
+}
+
+impl Doc {
+    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+        let typed = self.object.join(" ");
+        let words = Vec::from_iter(typed.trim_matches(['[', ']']).split_whitespace());
+        let text = match words.first() {
+            None => reference::text::list(),
+            Some(name) => reference::text::describe(&words).ok_or_else(|| {
+                let (problem, fix) = strangers::explain(name, &[]);
+                let fix = fix.unwrap_or_else(|| "`santoor doc` lists the objects".into());
+                Failure::Host(format!("{problem}; {fix}"))
+            })?,
+        };
+        console.show([Report::Print(text.trim_end().into())]);
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+//! Whatever reads a patch, or the classes, without playing.
+
+pub mod reference;
+pub mod strangers;

@@ -1,0 +1,162 @@
+//! The object reference, made from the classes' own declarations: as text for `santoor doc`, and
+//! as the pages of `docs/objects`.
+
+#[cfg(test)]
+mod pages;
+pub mod text;
+
+use crate::objects;
+use crate::patch::Side;
+use crate::runtime::table::{Argument, Method, Port};
+use crate::runtime::{Class, PortKind};
+
+/// The objects of one page.
+#[derive(PartialEq)]
+pub struct Family {
+    pub title: &'static str,
+    /// Parted by spaces. A class goes where the longest part of its module's path is listed.
+    modules: &'static str,
+}
+
+const fn family(title: &'static str, modules: &'static str) -> Family {
+    Family { title, modules }
+}
+
+const FAMILIES: &[Family] = &[
+    family("Messages", "objects"),
+    family("Time", "control::time control::line control::pipe control::stopwatch"),
+    family("Maths", "control::operators control::functions objects::expr"),
+    family("Lists and text", "control::list control::packing control::text"),
+    family("Arrays and sound files", "control::array signal::table signal::stream"),
+    family("Controls", "control::gui"),
+    family("Notes and MIDI", "control::notes control::midi objects::midi"),
+    family("Music", "objects::music objects::sampler"),
+    family("Signals", "objects::signal"),
+    family("Signal maths", "signal::arithmetic signal::function signal::fourier"),
+    family("Filters and delays", "signal::filter signal::swept signal::pole_zero signal::delay"),
+    family("Structure", "runtime::structure"),
+];
+
+impl Family {
+    fn of(module: &str) -> &'static Self {
+        let depths = FAMILIES.iter().flat_map(|family| {
+            let depth = move |part: &str| Some((module.find(part)? + part.len(), family));
+            family.modules.split(' ').filter_map(depth)
+        });
+        depths.max_by_key(|(depth, _)| *depth).map_or(&FAMILIES[0], |(_, family)| family)
+    }
+}
+
+/// All that the reference says of one object.
+pub struct Entry {
+    /// The first is the usual one.
+    pub names: Vec<&'static str>,
+    family: &'static Family,
+    /// The box as it is typed, with its arguments in capitals.
+    usage: String,
+    doc: String,
+    rows: Vec<Row>,
+}
+
+/// An argument, a port, or with no `place` some messages to the inlet above.
+struct Row {
+    place: String,
+    names: Vec<String>,
+    meaning: String,
+}
+
+/// In the order of their families.
+pub fn entries() -> Vec<Entry> {
+    let mut entries = Vec::from_iter(objects::classes().map(Entry::of_class));
+    entries.sort_by_key(|entry| FAMILIES.iter().position(|family| family == entry.family));
+    entries
+}
+
+impl Entry {
+    fn of_class(class: &'static Class) -> Self {
+        let mut names = Vec::new();
+        for name in class.names.iter().map(|name| name.trim_start_matches('#')) {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        let usage = match class.names[0] {
+            "#message" => "{TEXT...}".into(),
+            "#pd" => "{; pd MESSAGE}".into(),
+            _ => format!("[{}]", usage(names[0], class.arguments)),
+        };
+        // A list says nothing by its type, so its class's own words explain it.
+        let typed =
+            class.arguments.iter().filter(|argument| !["", "list"].contains(&argument.kind));
+        let mut rows = Vec::from_iter(typed.map(argument_row));
+        rows.extend(port_rows(Side::Inlet, class.inlets));
+        rows.extend(port_rows(Side::Outlet, class.outlets));
+        Self { names, family: Family::of(class.module), usage, doc: class.doc.into(), rows }
+    }
+
+    fn other_names(&self) -> Option<String> {
+        let others = Vec::from_iter(self.names[1..].iter().map(|name| format!("`{name}`")));
+        (!others.is_empty()).then(|| format!("Also: {}.", others.join(", ")))
+    }
+}
+
+fn placeholder(argument: &Argument) -> String {
+    let more = if argument.kind == "list" { "..." } else { "" };
+    format!("{}{more}", argument.name.trim_start_matches("r#").to_uppercase())
+}
+
+fn usage(head: &str, arguments: &[Argument]) -> String {
+    let written = arguments.iter().filter(|argument| !argument.kind.is_empty());
+    Vec::from_iter([head.into()].into_iter().chain(written.map(placeholder))).join(" ")
+}
+
+fn argument_row(argument: &Argument) -> Row {
+    let need = match argument.default.parse::<f64>() {
+        Ok(default) => format!("; {default} if left out"),
+        Err(_) if argument.optional => "; optional".into(),
+        Err(_) => String::new(),
+    };
+    let meaning = format!("A {}{need}.", argument.kind);
+    Row { place: "argument".into(), names: vec![placeholder(argument)], meaning }
+}
+
+fn port_rows(side: Side, ports: &[Port]) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (number, port) in ports.iter().enumerate() {
+        let is_plumbing = port.methods.iter().all(|method| method.selector == "anything");
+        let place = match port.kind.is_hidden() {
+            true if is_plumbing => continue,
+            true => "by name".into(),
+            false if ports[..number].iter().any(|port| port.counted) => format!("next {side}"),
+            false if port.counted => format!("{side} {number}..."),
+            false => format!("{side} {number}"),
+        };
+        let carries = match (port.kind, side) {
+            (PortKind::Signal, Side::Inlet) => "Signal or number. ",
+            (PortKind::Signal, Side::Outlet) => "Signal. ",
+            (PortKind::Level, _) => "Number. ",
+            _ => "",
+        };
+        let names = vec![port.name.trim_start_matches("r#").into()];
+        rows.push(Row { place, names, meaning: format!("{carries}{}", port.doc) });
+        rows.extend(port.methods.chunk_by(|one, next| one.doc == next.doc).map(method_row));
+    }
+    rows
+}
+
+fn method_row(methods: &[Method]) -> Row {
+    let names = methods.iter().map(|method| usage(method.selector, method.arguments)).collect();
+    Row { place: String::new(), names, meaning: methods[0].doc.into() }
+}
+
+/// Breaks text between words, into lines of at most `width` letters where the words allow.
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ').filter(|word| !word.is_empty()) {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < width => line.extend([" ", word]),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
+}

@@ -1,5 +1,6 @@
 //! The command line: a file for each subcommand, and what they share.
 
+mod check;
 mod completions;
 mod console;
 mod doc;
@@ -27,6 +28,7 @@ const NO_DEVICE_STATUS: u8 = 3;
 enum Command {
     Run(run::Run),
     Render(render::Render),
+    Check(check::Check),
     Doc(doc::Doc),
     Completions(completions::Completions),
 }
@@ -40,6 +42,9 @@ enum Failure {
     Device(#[from] Refusal),
     #[error("error: {0}")]
     Host(String),
+    /// How many mistakes `check` has found.
+    #[error("{0}")]
+    Found(String),
 }
 
 /// Runs the `santoor` command on the process's arguments.
@@ -48,6 +53,7 @@ pub fn command_line() -> ExitCode {
     let (outcome, strict) = match Command::parse() {
         Command::Run(run) => (run.execute(&mut console), run.play.strict),
         Command::Render(render) => (render.execute(&mut console), render.play.strict),
+        Command::Check(check) => (check.execute(&mut console), false),
         Command::Doc(doc) => (doc.execute(&mut console), false),
         Command::Completions(completions) => (completions.execute(&mut console), false),
     };

@@ -1,4 +1,5 @@
 //! Whatever reads a patch, or the classes, without playing.
 
+pub mod check;
 pub mod reference;
 pub mod strangers;

@@ -2,6 +2,10 @@
 
 use super::reference;
 use crate::patch::nearest;
+use std::collections::BTreeSet;
+use strsim::osa_distance;
+
+const MAX_GUESSES: usize = 3;
 
 /// Vanilla Pd's classes that santoor may lack, with what to do without them.
 /// A name is looked up here only once santoor has failed to find it.
@@ -117,9 +121,16 @@ fn guess(name: &str, abstractions: &[String]) -> Option<String> {
     if find(stem).is_some() && stem != name {
         return Some(format!("did you mean `{stem} {}`?", &name[stem.len()..]));
     }
-    let meant = find(&format!("{name}~"))
+    let plain = find(&format!("{name}~"))
         .or_else(|| find(&name.to_lowercase()))
-        .or_else(|| find(name.strip_suffix('~')?))
-        .or_else(|| nearest(name, known.iter().copied()))?;
-    Some(format!("did you mean `{meant}`?"))
+        .or_else(|| find(name.strip_suffix('~')?));
+    if let Some(meant) = plain {
+        return Some(format!("did you mean `{meant}`?"));
+    }
+    // `ocs~` is as near to `cos~` as to `osc~`.
+    let best = nearest(name, known.iter().copied())?;
+    let is_as_near = |other: &&str| osa_distance(name, other) == osa_distance(name, best);
+    let tied: BTreeSet<_> = known.iter().copied().filter(is_as_near).collect();
+    let shown = Vec::from_iter(tied.iter().take(MAX_GUESSES).map(|meant| format!("`{meant}`")));
+    Some(format!("did you mean {}?", shown.join(" or ")))
 }

@@ -10,7 +10,7 @@ use super::world::{Setup, World};
 use crate::atom::{Atom, Symbol, Word};
 use crate::files;
 use crate::patch::{
-    self, Diagnostic, Document, Format, Item, ItemKind, Position, Record, Severity, Wire, pd,
+    self, Diagnostic, Document, Format, Item, ItemKind, Position, Record, Severity, Side, Wire, pd,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
@@ -39,6 +39,8 @@ impl Lineage {
 pub struct Library {
     registry: Registry,
     pub lineage: Lineage,
+    /// False to leave out the contents saved with boxes: they are messages, and may write files.
+    pub restores: bool,
     documents: FxHashMap<PathBuf, Arc<Document>>,
     /// How often each path of boxes has come up, to tell twins apart.
     twins: FxHashMap<u64, u32>,
@@ -46,7 +48,14 @@ pub struct Library {
 
 impl Library {
     pub fn new(registry: Registry, lineage: Lineage) -> Self {
-        Self { registry, lineage, documents: FxHashMap::default(), twins: FxHashMap::default() }
+        let (documents, twins) = Default::default();
+        Self { registry, lineage, restores: true, documents, twins }
+    }
+
+    /// A file that building has read.
+    #[cfg(feature = "cli")]
+    pub fn read(&self, file: &Path) -> Option<&Document> {
+        self.documents.get(file).map(Arc::as_ref)
     }
 
     fn document(&mut self, file: &Path) -> Result<Arc<Document>, Diagnostic> {
@@ -188,7 +197,7 @@ impl Builder<'_> {
         if let Some(object) = creation.make(item) {
             creation.install(object);
         }
-        for record in &item.saved {
+        for record in item.saved.iter().filter(|_| self.library.restores) {
             let atoms: Vec<_> = record.iter().map(|word| site.atom(word)).collect();
             world.cascade(node, || {
                 node.object().map_or((), |object| object.restore(&mut Context::new(site), &atoms))
@@ -238,24 +247,36 @@ impl Builder<'_> {
     ) -> Result<(), String> {
         let world = self.site.world;
         let label = |node: &Node| self.site.text(node.origin.label);
-        let visible = |port: Option<&(PortKind, _)>| {
-            port.map(|(kind, _)| *kind).filter(|kind| !kind.is_hidden())
+        let kind_of = |node: &Node, side: Side, number: usize| {
+            let shape = node.shape();
+            let ports = if side == Side::Inlet { &shape.inlets } else { &shape.outlets };
+            let count = ports.iter().take_while(|(kind, _)| !kind.is_hidden()).count();
+            ports[..count].get(number).map(|(kind, _)| *kind).ok_or_else(|| {
+                let advice = match count {
+                    0 => "remove the wire".into(),
+                    1 => format!("its only {side} is 0"),
+                    _ => format!("its {side}s are 0 to {}", count - 1),
+                };
+                format!("{} has no {side} {number}, counted from 0; {advice}", label(node))
+            })
         };
-        let out_kind = visible(source.shape().outlets.get(outlet))
-            .ok_or_else(|| format!("{} has no outlet {outlet}, counted from 0", label(source)))?;
-        let in_kind = visible(target.shape().inlets.get(inlet))
-            .ok_or_else(|| format!("{} has no inlet {inlet}, counted from 0", label(target)))?;
-        let is_signal = out_kind.is_signal();
+        let is_signal = kind_of(source, Side::Outlet, outlet)?.is_signal();
+        let in_kind = kind_of(target, Side::Inlet, inlet)?;
         if is_signal && !in_kind.is_signal() {
+            let (source, declared) = (label(source), target.shape().inlets[inlet].1.kind);
+            let advice = match declared {
+                PortKind::Signal => "without its argument the box takes a signal there",
+                _ if target.canvases(world).next().is_some() => "make that an [inlet~] inside",
+                _ => "[snapshot~] or [env~] makes numbers of a signal",
+            };
             return Err(format!(
-                "{} gives a signal, but inlet {inlet} of {} takes only messages",
-                label(source),
+                "{source} gives a signal, but inlet {inlet} of {} takes only messages; {advice}",
                 label(target)
             ));
         }
         let connection = Connection { from, outlet, to, inlet, is_signal };
         if !made.insert(connection) {
-            return Err("these ports are wired already".into());
+            return Err("these ports are wired already; remove one of the wires".into());
         }
         self.canvas.connections.borrow_mut().push(connection);
         if !is_signal {

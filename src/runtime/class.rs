@@ -1,5 +1,5 @@
 //! What a class declares about itself, and what the runtime asks of its objects.
-#![allow(dead_code, reason = "the docs are read by `santoor doc`")]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `santoor doc` reads the docs"))]
 
 use super::build::Creation;
 use super::context::Context;

@@ -126,7 +126,8 @@ impl Site<'_> {
     }
 }
 
-struct Accepted(&'static Port);
+/// Lists what an inlet takes.
+pub struct Accepted(pub &'static Port);
 
 impl fmt::Display for Accepted {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

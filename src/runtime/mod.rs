@@ -34,6 +34,8 @@ pub use clock::{Due, Time};
 pub use node::{Node, NodeId, Origin};
 pub use state::Carry;
 pub use world::{Setup, World};
+#[cfg(feature = "cli")]
+pub use {class::Usage, dispatch::Accepted};
 
 /// What a file of classes needs.
 pub mod prelude {

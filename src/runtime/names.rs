@@ -50,6 +50,14 @@ impl World {
         }
     }
 
+    /// For each name, the boxes that have it and the inlets where its messages arrive.
+    #[cfg(feature = "cli")]
+    pub fn receivers(&self) -> FxHashMap<Symbol, Vec<(NodeId, usize)>> {
+        let inlet = |binding: &Binding| (binding.node, binding.inlet as usize);
+        let bindings = self.names.bindings.borrow();
+        bindings.iter().map(|(name, all)| (*name, all.iter().map(inlet).collect())).collect()
+    }
+
     fn deliver(&self, name: Symbol, message: &Message<'_>, from_network: bool) -> bool {
         let (mut left, mut reached) = (usize::MAX, false);
         while left > 0 {

@@ -1,6 +1,10 @@
 //! The tests that use santoor from outside. They share one program, because linking is slow.
 
 mod answer;
+#[cfg(feature = "cli")]
+mod check;
+#[cfg(feature = "cli")]
+mod docs;
 #[cfg(all(feature = "jack", target_os = "linux"))]
 mod jack;
 mod probes;

@@ -7,8 +7,8 @@ pub mod text;
 
 use crate::objects;
 use crate::patch::Side;
+use crate::runtime::prelude::{Class, PortKind};
 use crate::runtime::table::{Argument, Method, Port};
-use crate::runtime::{Class, PortKind};
 
 /// The objects of one page.
 #[derive(PartialEq)]
@@ -83,7 +83,10 @@ impl Entry {
         let usage = match class.names[0] {
             "#message" => "{TEXT...}".into(),
             "#pd" => "{; pd MESSAGE}".into(),
-            _ => format!("[{}]", usage(names[0], class.arguments)),
+            _ => format!(
+                "[{}]",
+                spelled_out(class).map_or_else(|| usage(names[0], class.arguments), Into::into)
+            ),
         };
         // A list says nothing by its type, so its class's own words explain it.
         let typed =
@@ -98,6 +101,18 @@ impl Entry {
         let others = Vec::from_iter(self.names[1..].iter().map(|name| format!("`{name}`")));
         (!others.is_empty()).then(|| format!("Also: {}.", others.join(", ")))
     }
+}
+
+/// A class that reads its own list of arguments may show them in its text, as `array sum NAME ONSET`.
+fn spelled_out(class: &Class) -> Option<&'static str> {
+    let quoted = class.doc.split('`').skip(1).step_by(2);
+    let mut boxes = quoted
+        .map(|text| text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).unwrap_or(text));
+    let is_usage = |text: &&str| {
+        let arguments = text.strip_prefix(class.names[0]).and_then(|rest| rest.strip_prefix(' '));
+        arguments.is_some_and(|words| words.contains(char::is_uppercase))
+    };
+    boxes.find(is_usage).filter(|_| class.arguments.iter().all(|argument| argument.kind == "list"))
 }
 
 fn placeholder(argument: &Argument) -> String {

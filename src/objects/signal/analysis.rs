@@ -200,9 +200,10 @@ struct Envelope {
 }
 
 class! {
-    /// Measures loudness, over a window of samples and once in each period of samples.
+    /// Measures loudness, over a window of samples and once in each period of samples. A period
+    /// of 0 is half the window.
     Envelope as "env~" {
-        new(window: f32 = 0.0, period: f32 = 0.0);
+        new(window: f32 = 1024.0, period: f32 = 0.0);
         inlets {
             /// The signal to measure.
             input: Signal {}

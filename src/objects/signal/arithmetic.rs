@@ -36,7 +36,7 @@ macro_rules! operator {
                 inlets {
                     /// The left operand.
                     left: Signal {}
-                    /// The right operand. With an argument it takes numbers only.
+                    /// The right operand. An argument is its first value, and makes it take numbers only.
                     right: Signal {}
                 }
                 outlets {

@@ -89,6 +89,7 @@ struct Slew {
 
 class! {
     /// A low-pass filter that answers large rises and falls at speeds of their own: a slew limiter.
+    /// `[slop~ CUTOFF FALL FALL_CUTOFF RISE RISE_CUTOFF]` gives its inlets their first values.
     Slew as "slop~" {
         new(values: &[Atom]);
         inlets {

@@ -36,8 +36,8 @@ pub struct Block {
 }
 
 class! {
-    /// Sets this canvas's block size, overlap and resampling factor, all powers of two.
-    /// `[switch~]` also turns the canvas's sound on and off, and starts off.
+    /// Sets this canvas's block size, overlap and resampling factor, all powers of two; a size of 0
+    /// is the parent's. `[switch~]` also turns the canvas's sound on and off, and starts off.
     Block as "block~" | "switch~" {
         new(size: f32 = 0.0, overlap: f32 = 1.0, factor: f32 = 1.0);
         inlets {

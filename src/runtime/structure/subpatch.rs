@@ -51,7 +51,7 @@ impl Subpatch {
 pub struct Declare;
 
 class! {
-    /// Adds a folder, with `-path FOLDER`, to those where this patch looks for abstractions and files.
+    /// `[declare -path FOLDER]` adds a folder to those where this patch looks for abstractions and files.
     Declare as "declare" {
         new();
     }
@@ -67,7 +67,7 @@ impl Declare {
 pub struct Host;
 
 class! {
-    /// The receiver named `pd`.
+    /// The receiver named `pd`, which stands for the engine. Sound is on from the start.
     Host as "#pd" {
         new();
         inlets {

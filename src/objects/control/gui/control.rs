@@ -160,6 +160,7 @@ macro_rules! control_class {
     ) => {
         class! {
             $(#[doc = $doc])+
+            /// A `.wire` patch gives its settings as attributes, such as `@receive NAME`.
             $type as $($name)|+ {
                 new(saved_settings: &[Atom]);
                 inlets {

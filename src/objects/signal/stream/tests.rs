@@ -62,7 +62,7 @@ fn a_missing_file_is_reported_with_its_box_and_still_ends() {
     for settings in [offline(), Settings::default()] {
         let mut player = player(&READER, READER_WIRES, &[], &settings);
         cue(&mut player, "gone.wav", 0.0);
-        assert_eq!(heard_until_done(&mut player), []);
+        assert_eq!(heard_until_done(&mut player), [0.0; 0]);
         let problems = player.problems().concat();
         assert!(problems.contains("main.pd:3") && problems.contains("gone.wav"), "{problems}");
     }

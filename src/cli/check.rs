@@ -1,0 +1,52 @@
+//! `santoor check`: reports the mistakes in patches without playing them.
+
+use super::{Console, Failure};
+use crate::inspect::check::{Located, check};
+use crate::{Report, Severity};
+
+use std::path::PathBuf;
+
+/// Report errors and likely mistakes in patches, without playing them
+#[derive(clap::Args)]
+pub struct Check {
+    /// The .pd or .wire files to check, each with the abstractions that it uses
+    #[arg(required = true, value_name = "PATCH")]
+    patches: Vec<PathBuf>,
+    /// A folder to search for abstractions and files; may be repeated
+    #[arg(long = "path", value_name = "DIR")]
+    paths: Vec<PathBuf>,
+    /// Text goes to standard error, and JSON to standard output
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Check {
+    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+        let found = check(&self.patches, &self.paths);
+        match self.format {
+            Format::Text => {
+                console.show(found.iter().map(|one| Report::Problem(one.diagnostic.clone())));
+            }
+            Format::Json => {
+                let all = serde_json::Value::from_iter(found.iter().map(Located::json));
+                console.show([Report::Print(format!("{all:#}"))]);
+            }
+        }
+        let errors = found.iter().filter(|one| one.finding.severity == Severity::Error).count();
+        let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let summary = [count(errors, "error"), count(found.len() - errors, "warning")].join(", ");
+        if errors > 0 {
+            return Err(Failure::Found(summary));
+        }
+        if !found.is_empty() {
+            console.say(summary);
+        }
+        Ok(())
+    }
+}

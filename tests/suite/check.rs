@@ -1,0 +1,242 @@
+//! `santoor check`: what it finds, what it leaves alone, and that it runs nothing.
+
+use crate::stage::{Stage, patch};
+use serde_json::{Value, json};
+
+fn staged(text: &str) -> Stage {
+    let stage = Stage::new("");
+    stage.write("main.wire", text);
+    stage
+}
+
+fn findings(stage: &Stage, arguments: &str) -> Vec<Value> {
+    let ending = stage.santoor(&format!("check --format json {arguments}"));
+    let found: Vec<Value> = serde_json::from_str(&ending.printed).unwrap();
+    ending.expect(found.iter().any(|one| one["severity"] == "error").into(), &[]);
+    found
+}
+
+/// Each is a patch with one fault, the text that is pointed at, and parts of the message and fix.
+fn expect_each(severity: &str, cases: &[[&str; 4]]) {
+    for [text, marked, message, fix] in cases {
+        let stage = staged(text);
+        stage.write("drum.wav", "");
+        let found = findings(&stage, "main.wire");
+        let [one] = &found[..] else { panic!("{text}\n{found:#?}") };
+        let [line, start, end] =
+            ["line", "column", "end_column"].map(|key| one[key].as_u64().unwrap() as usize - 1);
+        assert_eq!(&text.lines().nth(line).unwrap()[start..end], *marked, "{text}");
+        assert_eq!(one["severity"], severity, "{text}");
+        assert!(one["message"].as_str().unwrap().contains(message), "{text}\n{one:#}");
+        assert!(one["fix"].as_str().unwrap().contains(fix), "{text}\n{one:#}");
+    }
+}
+
+#[test]
+fn unknown_objects_are_told_apart() {
+    expect_each(
+        "error",
+        &[
+            ["[sig~] -> [phasr~ 1] -> [dac~]", "[phasr~ 1]", "no object `phasr~`", "`phasor~`?"],
+            ["[ocs~]", "[ocs~]", "no object", "`cos~` or `osc~`?"],
+            ["[osc 440]", "[osc 440]", "no object", "`osc~`?"],
+            ["[*~0.5]", "[*~0.5]", "no object", "`*~ 0.5`?"],
+            ["[clone vioce 4]", "[clone vioce 4]", "no object `vioce`", "`voice`?"],
+            ["[counter 8]", "[counter 8]", "library cyclone", "abstraction"],
+            ["[else/knob]", "[else/knob]", "library ELSE", "abstraction"],
+            ["[getsize a b]", "[getsize a b]", "a Pd object", "data structures"],
+            ["[theremin]", "[theremin]", "no object", "--path"],
+        ],
+    );
+}
+
+#[test]
+fn boxes_and_wires_that_fail_are_errors() {
+    expect_each(
+        "error",
+        &[
+            ["[f]\n[osc~ high]", "[osc~ high]", "bad arguments", "osc~ [frequency: number]"],
+            ["[f] -> [f] -> [+].2", "->", "no inlet 2", "0 to 1"],
+            ["[f] -> [vcf~].centre", "->", "no inlet `centre`", "`center`?"],
+            ["[osc~] -> [print]", "->", "takes only messages", "[snapshot~]"],
+            ["[osc~] -> [*~ 2].1", "->", "takes only messages", "without its argument"],
+            ["a = [+~] -> [*~ 0.5] -> a", "[+~]", "signal loop", "delay line"],
+            ["saw = [phasor~]\nswa -> [dac~]", "swa", "no box", "`saw`?"],
+        ],
+    );
+}
+
+#[test]
+fn what_is_named_and_missing_is_an_error() {
+    expect_each(
+        "error",
+        &[
+            ["array wave 8\n[tabread4~ wvae]", "[tabread4~ wvae]", "no array", "`wave`?"],
+            [
+                "[f] -> [tabread $0-steps]",
+                "[tabread $0-steps]",
+                "`$0-steps`",
+                "[array define $0-steps",
+            ],
+            ["[s~ x]\n[delread~ x 5]", "[delread~ x 5]", "no delay line", "[delwrite~ x"],
+            ["[throw~ mix]", "[throw~ mix]", "no [catch~]", "[catch~ mix]"],
+            ["[text get tune]", "[text get tune]", "no text", "[text define tune]"],
+            ["{open Drum.WAV, 1} -> [readsf~]", "{open Drum.WAV, 1}", "no file", "drum.wav?"],
+            [
+                "array a 1\n{read -raw 0 1 2 l x.raw a} -> [soundfiler]",
+                "{read -raw 0 1 2 l x.raw a}",
+                "no file x.raw",
+                "--path",
+            ],
+            ["{read drum.wav a} -> [soundfiler]", "{read drum.wav a}", "no array named `a`", "add"],
+            [
+                "[text define t] \n{; q read x.txt}\n[r q] -> [qlist]",
+                "{; q read x.txt}",
+                "no file",
+                "--path",
+            ],
+        ],
+    );
+}
+
+#[test]
+fn a_message_that_its_target_refuses_is_an_error() {
+    expect_each(
+        "error",
+        &[
+            ["{1, stpo} -> [metro 5]", "{1, stpo}", "no method for `stpo`", "`stop`?"],
+            ["{bang} -> [+].1", "{bang}", "`bang` at inlet 1", "takes float"],
+            ["{1 high} -> [+]", "{1 high}", "`symbol` at inlet 1", "takes float"],
+            ["{seed x} -> [noise~]", "{seed x}", "wrong arguments", "seed <seed: number>"],
+        ],
+    );
+}
+
+#[test]
+fn what_may_be_meant_is_a_warning() {
+    expect_each(
+        "warning",
+        &[
+            ["[r volume]\n[s volmue]", "[s volmue]", "nothing receives", "`volume`?"],
+            ["[r $0-x]\n[s $0-y]", "[s $0-y]", "nothing receives", "add [receive $0-y]"],
+            ["[r $0-gain]\n[s gain]", "[s gain]", "nothing receives", "`$0-gain`?"],
+            ["array a 9\n[tabosc4~ a]", "[tabosc4~ a]", "has 9 points", "power of two"],
+            ["{; pd jump}", "{; pd jump}", "santoor's `pd` has no method", "takes dsp"],
+            ["{; level 1}", "{; level 1}", "nothing receives `level`", "[receive level]"],
+            ["{set $0-x} -> [print]", "{set $0-x}", "`$0` is 0", "[f $0]"],
+            [
+                "sub s\n[inlet] -> [line]\nend\n{halt} -> [t b a].0\n{halt} -> s",
+                "{halt}",
+                "[line] has no method",
+                "stop",
+            ],
+            ["{halt} -> [s x]\n[r x] -> [line]", "{halt}", "[line] has no method", "stop"],
+            ["{set $1} -> [tabplay~ none]", "[tabplay~ none]", "no array", "add"],
+            ["[inlet] -> [tabread outer]", "[tabread outer]", "no array", "add"],
+            ["[declare -path nowhere]", "[declare -path nowhere]", "no folder nowhere", "--path"],
+            ["x = [r x] -> (sum = [+], sum.1)", "[r x]", "hot inlet of [+]", "[trigger]"],
+            [
+                "[r x] -> (a = [* 2], b = [+ 1])\na -> p = [pack]\nb -> p.1",
+                "[r x]",
+                "[pack] (line 2)",
+                "[trigger]",
+            ],
+        ],
+    );
+}
+
+#[test]
+fn correct_patches_have_no_findings() {
+    for text in [
+        "[r x] -> (sum.1, sum = [+])",
+        "[r x] -> ([delay 5] , sum.1)\n[f] -> sum = [+]",
+        "[r x] -> (count = [f], [print])\ncount -> [+ 1] -> count.1",
+        "[r x] -> (gain = [*~], gain.1)",
+        "[r x] -> [s /pulse]\n{; /beat 1; pd dsp 1}",
+        "[hsl] @receive level\n[v held]\n{; level 1; held 2}",
+        "{receive later} -> [tgl]\n[s later]",
+        "[tabread~ $1-wave]\n[clone voice $2]\n[$3]",
+        "array a 9\n[tabosc4~ a]\n{; a sinesum 64 1}",
+        "{set 5} -> {stale text} -> [+]",
+        "array a 8\n{write take a, read take.wav a} -> [soundfiler]",
+        "{$1 $2, 0 5, stop} -> [line~]",
+        "[noise~] -> [s~ a]\n[r~ a] -> [delwrite~ d 5]\n[delread~ d 1] => [dac~]",
+    ] {
+        assert_eq!(
+            findings(&staged(text), "main.wire chimes.pd voice.pd"),
+            [] as [Value; 0],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn text_shows_the_line_and_json_counts_letters() {
+    let stage = staged("\u{feff}# café\r\nbébé = [osc 440] -> [dac~]");
+    let ending = stage.santoor("check main.wire");
+    let expected = "main.wire:2: error: [osc 440]: there is no object `osc`
+    2 | bébé = [osc 440] -> [dac~]
+      |        ^^^^^^^^^
+      = did you mean `osc~`?
+1 error, 0 warnings
+";
+    assert_eq!((ending.status, ending.said.as_str()), (Some(1), expected));
+    let expected = json!({
+        "severity": "error", "file": "main.wire",
+        "line": 2, "column": 8, "end_line": 2, "end_column": 17,
+        "message": "[osc 440]: there is no object `osc`", "fix": "did you mean `osc~`?",
+    });
+    assert_eq!(findings(&stage, "main.wire"), [expected]);
+}
+
+#[test]
+fn abstractions_are_checked_once_and_in_their_own_files() {
+    let stage = Stage::new(patch(&["clone part 8", "broken"], &["0 5 1 0", "0 0 9 0"]));
+    std::fs::create_dir(stage.path("lib")).unwrap();
+    stage.write("lib/part.wire", "\n[tabread~ $0-wave]");
+    stage.write("broken.wire", "a -> \n\n[f] [f]\n[f");
+    let places = |found: Vec<Value>| {
+        Vec::from_iter(
+            found.iter().map(|one| format!("{}:{}", one["file"].as_str().unwrap(), one["line"])),
+        )
+    };
+    assert_eq!(
+        places(findings(&stage, "main.pd --path lib absent.pd")),
+        [
+            "broken.wire:3",
+            "broken.wire:4",
+            "lib/part.wire:2",
+            "main.pd:3",
+            "main.pd:5",
+            "absent.pd:null"
+        ]
+    );
+}
+
+#[test]
+fn an_abstraction_that_is_named_with_its_user_is_judged_there() {
+    let stage = staged("[catch~ mix]\n[part]");
+    stage.write("part.wire", "[throw~ mix]");
+    assert_eq!(findings(&stage, "part.wire").len(), 1);
+    assert_eq!(findings(&stage, "./part.wire main.wire").len(), 0);
+}
+
+#[test]
+fn no_part_of_the_patch_runs() {
+    let stage = staged(
+        "[loadbang] -> ([print], {; a write loaded.txt})\n[array define -k a 4] @saved {write saved.txt}",
+    );
+    let ending = stage.santoor("check main.wire");
+    assert_eq!((ending.status, ending.printed.as_str(), ending.said.as_str()), (Some(0), "", ""));
+    let written = || ["loaded.txt", "saved.txt"].map(|name| stage.path(name).exists());
+    assert_eq!(written(), [false, false]);
+    stage.santoor("render main.wire --seconds 0");
+    assert!(written()[0]);
+}
+
+#[test]
+fn a_flood_of_warnings_hides_no_error() {
+    let sends: String = (0..1200).map(|count| format!("[s n{count}]\n")).collect();
+    let ending = staged(&(sends + "[tabread~ x]")).santoor("check main.wire");
+    ending.expect(1, &["no array named `x`", "more findings than are shown"]);
+}

@@ -1,0 +1,134 @@
+//! The manual is true: its patches play, and `doc` and `completions` answer.
+
+use crate::stage::{Stage, pitches};
+use std::path::{Path, PathBuf};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A fenced block, with the words after its backticks.
+struct Block {
+    line: usize,
+    marks: Vec<String>,
+    text: String,
+}
+
+impl Block {
+    fn has(&self, mark: &str) -> bool {
+        self.marks.iter().any(|other| other == mark)
+    }
+
+    fn file(&self) -> Option<&str> {
+        self.marks.iter().find_map(|mark| mark.strip_prefix("file="))
+    }
+
+    fn save(&self, stage: &Stage) -> &str {
+        let file = self.file().unwrap_or("shown.wire");
+        std::fs::create_dir_all(stage.path(file).parent().unwrap()).unwrap();
+        stage.write(file, &self.text);
+        file
+    }
+}
+
+fn blocks(page: &Path) -> Vec<Block> {
+    let text = std::fs::read_to_string(page).unwrap();
+    let (mut lines, mut blocks) = (text.lines().enumerate(), Vec::new());
+    while let Some((index, line)) = lines.next() {
+        if let Some(marks) = line.trim_start().strip_prefix("```") {
+            let inside = lines.by_ref().take_while(|(_, line)| line.trim() != "```");
+            let text = inside.map(|(_, line)| format!("{line}\n")).collect();
+            blocks.push(Block {
+                line: index + 1,
+                marks: marks.split_whitespace().map(Into::into).collect(),
+                text,
+            });
+        }
+    }
+    blocks
+}
+
+fn files_under(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
+    let paths = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+    let is_wanted =
+        |path: &Path| extensions.iter().any(|wanted| path.extension() == Some(wanted.as_ref()));
+    let found = paths.flat_map(|path| match path.is_dir() {
+        true => files_under(&path, extensions),
+        false => Vec::from_iter(is_wanted(&path).then_some(path)),
+    });
+    found.collect()
+}
+
+#[test]
+fn every_patch_in_the_docs_checks_clean_and_plays() {
+    let mut pages = files_under(&Path::new(ROOT).join("docs"), &["md"]);
+    pages.extend(Some(Path::new(ROOT).join("README.md")).filter(|page| page.exists()));
+    let (mut played, mut faults) = (0, Vec::new());
+    for page in pages {
+        let (stage, blocks) = (Stage::new(""), blocks(&page));
+        // A page may show an abstraction after the patch that uses it.
+        blocks
+            .iter()
+            .rev()
+            .filter(|block| block.file().is_some())
+            .for_each(|block| _ = block.save(&stage));
+        for block in blocks.iter().filter(|block| block.has("wire") && !block.has("fragment")) {
+            let (file, place) = (block.save(&stage), format!("{}:{}", page.display(), block.line));
+            let checked = stage.santoor(&format!("check {file}"));
+            if block.has("mistake") {
+                let shown = blocks
+                    .iter()
+                    .find(|next| next.line > block.line)
+                    .filter(|next| next.has("findings"));
+                assert_ne!(checked.said, "", "{place} has no mistake");
+                assert!(
+                    shown.is_none_or(|shown| shown.text == checked.said),
+                    "{place}:\n{}",
+                    checked.said
+                );
+                continue;
+            }
+            let rendered = stage.santoor(&format!("render {file} --seconds 0.1 --strict"));
+            let failed = [checked, rendered].into_iter().find(|ending| ending.status != Some(0));
+            faults.extend(failed.map(|ending| format!("{place}:\n{}", ending.said)));
+            played += 1;
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(played >= 8, "only {played} patches were found");
+}
+
+#[test]
+fn every_shipped_patch_checks_without_an_error() {
+    let folders = ["patches", "abstractions", "tests/bench"].map(|name| Path::new(ROOT).join(name));
+    let patches = folders.iter().flat_map(|folder| files_under(folder, &["pd", "wire"]));
+    crate::stage::finish(Stage::new("").command("check").args(patches)).expect(0, &[]);
+}
+
+#[test]
+fn the_tutorial_ends_with_the_notes_of_its_score() {
+    let stage = Stage::new("");
+    let blocks = blocks(&Path::new(ROOT).join("docs/tutorial.md"));
+    blocks.iter().filter(|block| block.file().is_some()).for_each(|block| _ = block.save(&stage));
+    stage
+        .santoor("render synth.wire --score tune.score --seconds 1.5 -o tune.wav --strict")
+        .expect(0, &[]);
+    assert_eq!(pitches(&stage.sound("tune.wav"), 2), [64, 67, 71]);
+}
+
+#[test]
+fn doc_lists_describes_and_guesses() {
+    let stage = Stage::new("");
+    for (arguments, phrases) in [
+        ("doc", &["Filters and delays\n", "  trigger, t  ", "  list split  "][..]),
+        ("doc vcf~", &["[vcf~ Q]\n", "inlet 1: center", "argument: Q"]),
+        ("doc [del]", &["[delay TIME", "tempo AMOUNT UNIT"]),
+        ("doc list split 2", &["[list split COUNT]"]),
+        ("doc text", &["[text define", "followed by: get"]),
+        ("doc -~", &["[-~ OPERAND]"]),
+        ("completions bash", &["santoor__", "--path"]),
+        ("completions fish", &["complete -c santoor"]),
+    ] {
+        let printed = &stage.santoor(arguments).expect(0, &[]).printed.clone();
+        assert!(phrases.iter().all(|phrase| printed.contains(phrase)), "{arguments}:\n{printed}");
+    }
+    stage.santoor("doc metor").expect(1, &["did you mean `metro`?"]);
+}

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod console;
+mod convert;
 mod doc;
 mod input;
 mod interrupt;
@@ -31,6 +32,7 @@ enum Command {
     Check(check::Check),
     Doc(doc::Doc),
     Completions(completions::Completions),
+    Convert(convert::Convert),
 }
 
 /// Why a command could not do its job.
@@ -56,6 +58,7 @@ pub fn command_line() -> ExitCode {
         Command::Check(check) => (check.execute(&mut console), false),
         Command::Doc(doc) => (doc.execute(&mut console), false),
         Command::Completions(completions) => (completions.execute(&mut console), false),
+        Command::Convert(convert) => (convert.execute(&mut console), false),
     };
     if let Err(failure) = &outcome {
         console.say(failure);

@@ -1,5 +1,7 @@
 //! Whatever reads a patch, or the classes, without playing.
 
 pub mod check;
+pub mod drawing;
 pub mod reference;
 pub mod strangers;
+pub mod survey;

@@ -1,7 +1,8 @@
 //! What a patch file says, whatever its format. The order of boxes and of wires is audible.
 
-use super::Port;
+use super::{Face, Port};
 use crate::atom::{Word, Words};
+use std::sync::Arc;
 
 /// Where something stands in its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,7 +68,18 @@ pub struct Item {
     pub width: Option<u32>,
     /// Contents saved with the box, one list for each `#A` record.
     pub saved: Vec<Vec<Word>>,
+    /// Readers leave this empty, and so does a survey where the box cannot be made.
+    pub found: Option<Box<Found>>,
     pub span: Span,
+}
+
+/// What only building a box can tell, for those who lay it out, draw it or write it.
+#[derive(Debug, PartialEq)]
+pub struct Found {
+    pub face: Face,
+    /// Whether its text alone decides its ports, with no say for another file or a `$1`.
+    pub is_fixed: bool,
+    pub abstraction: Option<Arc<Document>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -111,8 +123,8 @@ impl Wire {
 
 impl Item {
     pub fn new(kind: ItemKind, words: Vec<Word>, span: Span) -> Self {
-        let (name, position, is_placed, width, saved) = Default::default();
-        Self { kind, words, name, position, is_placed, width, saved, span }
+        let (name, position, is_placed, width, saved, found) = Default::default();
+        Self { kind, words, name, position, is_placed, width, saved, found, span }
     }
 
     /// The first word of an object box.

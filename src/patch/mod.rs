@@ -1,8 +1,12 @@
-//! Patches as text: the document model, and the readers that fill it.
+//! Patches as text: the document model, its readers and writers, and its layout.
 
 mod diagnostic;
 mod document;
+#[cfg(feature = "cli")]
+mod escape;
 mod format;
+#[cfg(feature = "cli")]
+pub mod layout;
 pub mod lexer;
 pub mod pd;
 mod ports;
@@ -11,6 +15,8 @@ mod spelling;
 pub mod wire;
 
 pub use diagnostic::{Diagnostic, Severity};
+#[cfg(feature = "cli")]
+pub use document::Found;
 pub use document::{Canvas, Document, Item, ItemKind, Position, Record, Span, SyntaxError, Wire};
 pub use format::Format;
 pub use ports::{Face, Port, Side, Socket};

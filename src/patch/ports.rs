@@ -20,14 +20,14 @@ pub enum Side {
 }
 
 /// A box as wires see it. Only building the box can tell.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Face {
     pub label: String,
     pub inlets: Vec<Socket>,
     pub outlets: Vec<Socket>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Socket {
     pub name: Option<String>,
     pub is_signal: bool,
@@ -57,6 +57,24 @@ impl Item {
 
     pub fn names_outlets_by_arguments(&self) -> bool {
         matches!(self.class(), Some("route" | "select" | "sel"))
+    }
+
+    /// Its ports, if they are the same wherever the patch is used.
+    #[cfg(feature = "cli")]
+    pub fn fixed_face(&self) -> Option<&Face> {
+        self.found.as_ref().filter(|found| found.is_fixed).map(|found| &found.face)
+    }
+}
+
+#[cfg(feature = "cli")]
+impl super::Canvas {
+    /// The items that are its ports, in order: by x, and of two at the same x the newer first.
+    pub fn ports(&self, side: Side) -> Vec<usize> {
+        let items = (0..self.items.len()).rev();
+        let mut ports =
+            Vec::from_iter(items.filter(|&at| self.items[at].port_side() == Some(side)));
+        ports.sort_by_key(|&index| self.items[index].position.x);
+        ports
     }
 }
 
@@ -126,6 +144,12 @@ impl Wire {
             _ => None,
         };
         number(&self.outlet).zip(number(&self.inlet))
+    }
+
+    /// Source, outlet, target and inlet, as in a `connect` record.
+    #[cfg(feature = "cli")]
+    pub fn ends(&self) -> Option<[usize; 4]> {
+        self.numbers().map(|(outlet, inlet)| [self.from, outlet, self.to, inlet])
     }
 
     /// The outlets and inlets that this joins, in order.

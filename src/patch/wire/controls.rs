@@ -192,8 +192,59 @@ impl Control {
     }
 }
 
+#[cfg(feature = "cli")]
+impl Control {
+    /// With the arguments that the item has. Old files lack the last few.
+    pub fn of(item: &Item) -> Option<Self> {
+        let mut control = Self::like(item)?;
+        let slots = control.values.iter_mut().flatten();
+        slots.zip(item.arguments()).for_each(|(slot, argument)| slot.clone_from(argument));
+        Some(control)
+    }
+
+    /// A label or a name, unless it is one of Pd's words for none.
+    pub fn text(&self, name: &str) -> Option<String> {
+        let none = if self.fields == ATOM { "-" } else { "empty" };
+        Some(plain(self.get(name).first()?)).filter(|text| text != none && !text.is_empty())
+    }
+
+    pub fn reset(&mut self, name: &str) {
+        if let Some(index) = self.fields.iter().position(|(other, _)| *other == name) {
+            self.values[index] = words(self.fields[index].1);
+        }
+    }
+
+    /// How many a radio has.
+    pub fn buttons(&self) -> i64 {
+        self.number("@count", 0).clamp(1.0, 128.0) as i64
+    }
+
+    /// How far along its length a slider starts, from 0 to 1.
+    pub fn share(&self) -> Option<f64> {
+        let pixels = (self.number("@size", self.axis()?) - 1.0).max(1.0);
+        Some((self.first_value() / 100.0 / pixels).clamp(0.0, 1.0))
+    }
+
+    fn first_value(&self) -> f64 {
+        if self.number("@init", 0) as i64 & 1 == 1 { self.number("@value", 0) } else { 0.0 }
+    }
+
+    /// The value that it has when the patch loads.
+    pub fn start(&self) -> f64 {
+        let (min, max) = (self.number("@min", 0), self.number("@max", 0));
+        match self.share() {
+            Some(share) if self.number("@log", 0) != 0.0 => min * (max / min).powf(share),
+            Some(share) => min + (max - min) * share,
+            None => self.first_value(),
+        }
+    }
+}
+
+fn plain(word: &Word) -> String {
+    word.symbol().map_or_else(|| word.to_string(), String::from)
+}
+
 fn joined(words: &[Word]) -> Word {
-    let plain = |word: &Word| word.symbol().map_or_else(|| word.to_string(), String::from);
     let text = Vec::from_iter(words.iter().map(plain)).join(" ");
     let expands = words.iter().any(|word| matches!(word, Word::Dollar(_) | Word::DollarSymbol(_)));
     if expands { Word::DollarSymbol(text) } else { symbol(&text) }

@@ -6,11 +6,15 @@ mod read;
 mod syntax;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "cli")]
+mod write;
 
 use super::{Canvas, ItemKind, Record};
 use crate::atom::Word;
 pub use read::read;
 pub use syntax::is_name;
+#[cfg(feature = "cli")]
+pub use {controls::Control, write::write};
 
 const VERSION: &str = "1";
 /// Stands for the symbol without letters, which Pd's editor has no way to type.
@@ -19,13 +23,14 @@ const EMPTY_SYMBOL: &str = "\\_";
 const VALUES_PER_RECORD: usize = 1000;
 
 /// What is written in brackets, yet is no object box.
+const ATOM_BOXES: [(&str, ItemKind); 3] = [
+    ("floatatom", ItemKind::NumberBox),
+    ("symbolatom", ItemKind::SymbolBox),
+    ("listbox", ItemKind::ListBox),
+];
+
 fn atom_box(first_word: &str) -> Option<ItemKind> {
-    match first_word {
-        "floatatom" => Some(ItemKind::NumberBox),
-        "symbolatom" => Some(ItemKind::SymbolBox),
-        "listbox" => Some(ItemKind::ListBox),
-        _ => None,
-    }
+    ATOM_BOXES.into_iter().find(|(name, _)| *name == first_word).map(|(_, kind)| kind)
 }
 
 /// The records that Pd saves at the top of a file for the `[declare]` boxes anywhere in it.

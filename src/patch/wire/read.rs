@@ -131,8 +131,15 @@ impl<'a> Reader<'a> {
         rest
     }
 
-    fn statement(&mut self, statement: Statement<'a>, comment: Option<&'a str>) {
+    fn statement(&mut self, statement: Statement<'a>, mut comment: Option<&'a str>) {
         let is_blank = matches!(statement, Statement::Blank);
+        // A comment goes before the boxes that it speaks of, wherever it stands on their line.
+        if let Statement::Chain(Chain { comments, .. }) = &statement {
+            comments.iter().for_each(|text| _ = self.comment(text, false));
+        }
+        if matches!(statement, Statement::Chain(_) | Statement::Array { .. }) {
+            comment.take().inspect(|text| _ = self.comment(text, false));
+        }
         match statement {
             Statement::Blank => {}
             Statement::Version(at) if self.has_statement => self.refuse(at, "the version belongs on the first line"),
@@ -188,7 +195,7 @@ impl<'a> Reader<'a> {
         Some(name.into())
     }
 
-    fn chain(&mut self, Chain { groups, arrows, comments }: Chain<'a>) {
+    fn chain(&mut self, Chain { groups, arrows, .. }: Chain<'a>) {
         let mut sources: Vec<(End, Port)> = Vec::new();
         for (index, group) in groups.into_iter().enumerate() {
             let is_between = index > 0 && index < arrows.len();
@@ -218,9 +225,6 @@ impl<'a> Reader<'a> {
                 }
             }
             sources = targets;
-        }
-        for text in comments {
-            self.comment(text, false);
         }
     }
 
@@ -355,7 +359,11 @@ impl<'a> Reader<'a> {
             "struct" => &mut self.templates,
             "declare" => &mut self.scope.canvas.declarations,
             _ => {
-                let kind = if keyword == "scalar" { ItemKind::Scalar } else { ItemKind::Comment };
+                let kind = match keyword {
+                    "scalar" => ItemKind::Scalar,
+                    "array" => ItemKind::Array,
+                    _ => ItemKind::Comment,
+                };
                 let mut item = Item::new(kind, words, span);
                 self.dress(&mut item, attributes);
                 return self.scope.canvas.items.push(item);

@@ -27,7 +27,7 @@ pub enum Statement<'a> {
         values: Vec<&'a str>,
     },
     Canvas(Vec<Attribute<'a>>),
-    /// `struct`, `scalar`, `declare` or `comment`, with words in braces.
+    /// `struct`, `scalar`, `declare`, `comment` or `array`, with words in braces.
     Record {
         keyword: &'a str,
         text: &'a str,
@@ -314,9 +314,9 @@ fn keyed(input: &str) -> Parsed<'_, Statement<'_>> {
         "wire" => bare_word.map(Statement::Version).parse(rest),
         "sub" => sub(keyword, rest),
         "end" => Ok((rest, Statement::End(keyword))),
-        "array" => array(rest),
+        "array" if !rest.starts_with('{') => array(rest),
         "canvas" => preceded(peek(char('@')), attributes).map(Statement::Canvas).parse(rest),
-        "struct" | "scalar" | "declare" | "comment" => (braced, attributes)
+        "struct" | "scalar" | "declare" | "comment" | "array" => (braced, attributes)
             .map(|(text, attributes)| Statement::Record { keyword, text, attributes })
             .parse(rest),
         _ => Err(nom::Err::Error(Fault::from_error_kind(input, ErrorKind::Tag))),

@@ -36,8 +36,8 @@ fn a_box_holds_what_is_typed_in_pd() {
     );
     let expected = [
         "[expr t[$f1] # 2; $f2]",
-        "{a\\ b\\ , } ] $1; x 2}",
         "a comment",
+        "{a\\ b\\ , } ] $1; x 2}",
         "[floatatom 5 0 0 0 - - - 0]",
         "[floatatom]",
     ];

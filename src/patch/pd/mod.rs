@@ -1,8 +1,13 @@
 //! Reads Pure Data's `.pd` format: records that end in a semicolon, wherever the lines break.
 
+#[cfg(feature = "cli")]
+mod write;
+
 use super::lexer::{Lexer, restore};
 use super::{Canvas, Document, Item, ItemKind, Position, Record, Span, SyntaxError, Wire};
 use crate::atom::{Word, Words};
+#[cfg(feature = "cli")]
+pub use write::write;
 
 /// Subpatches and abstractions inside one another. Building and sorting recurse this deep.
 pub const MAX_NESTING: usize = 600;
@@ -114,7 +119,7 @@ impl Reader {
                 self.canvas()?.wires.push(wire);
             }
             "f" => self.last_item()?.width = Some(index(0)? as u32),
-            "coords" => self.canvas()?.graph = Some(words.to_vec()),
+            "coords" => self.canvas()?.graph = Some(restored(words)),
             "declare" => self.canvas()?.declarations.push(Record { words: restored(words), span }),
             // The oldest files open a graph with this instead of `#N canvas`.
             "graph" => self.begin_canvas(&[], span).ok()?,

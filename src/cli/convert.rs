@@ -1,0 +1,75 @@
+//! `santoor convert`: from one format to the other, or to a drawing.
+
+use super::{Console, Failure};
+use crate::inspect::drawing;
+use crate::inspect::survey::{Survey, survey};
+use crate::patch::{Format, layout, pd, wire};
+use crate::{Diagnostic, Severity, files};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+/// Convert a patch between .pd and .wire, or draw it as .svg
+#[derive(clap::Args)]
+pub struct Convert {
+    /// The .pd or .wire file to read
+    patch: PathBuf,
+    /// The file to write; its extension, .pd, .wire or .svg, decides the format
+    #[arg(short, long, value_name = "FILE", value_parser = output)]
+    output: PathBuf,
+    /// A folder to search for abstractions; may be repeated
+    #[arg(long = "path", value_name = "DIR")]
+    paths: Vec<PathBuf>,
+}
+
+fn output(text: &str) -> Result<PathBuf, &'static str> {
+    let file = Path::new(text);
+    let is_drawing =
+        file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+    (is_drawing || Format::of(file).is_some())
+        .then(|| file.into())
+        .ok_or("expected a name that ends in .pd, .wire or .svg")
+}
+
+impl Convert {
+    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+        let (patch, output) = (&self.patch, &self.output);
+        let refuse = |problem: &str| Failure::from(Diagnostic::error(output, None, problem));
+        if patch.canonicalize().is_ok_and(|patch| output.canonicalize().ok() == Some(patch)) {
+            return Err(refuse("this is the patch itself; give the output another name"));
+        }
+        let Survey { mut document, losses, only_wire } = survey(patch, &self.paths)?;
+        losses.iter().for_each(|loss| console.say(loss));
+        if losses.iter().any(|loss| loss.severity == Severity::Error) {
+            return Err(refuse("not written, since it would lack those wires"));
+        }
+        let text = match Format::of(output) {
+            Some(Format::Wire) => {
+                if Format::of(patch) != Some(Format::Wire) {
+                    layout::forget(&mut document.root);
+                }
+                wire::write(&document)
+            }
+            Some(Format::Pd) => {
+                for file in only_wire {
+                    let file = file.display();
+                    console.warn(format_args!("Pd cannot load {file}; convert that to .pd too"));
+                }
+                layout::arrange(&mut document);
+                pd::write(&document)
+            }
+            None => {
+                layout::arrange(&mut document);
+                drawing::draw(&document, &patch.file_name().unwrap_or_default().to_string_lossy())
+            }
+        };
+        if let Some(line) = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER))
+        {
+            let (patch, output, line) = (patch.display(), output.display(), line + 1);
+            console.warn(format_args!(
+                "{patch} is not all UTF-8, so letters are lost, first at {output}:{line}; save it as UTF-8"
+            ));
+        }
+        files::write_file(output, |file| file.write_all(text.as_bytes()))
+            .map_err(|error| refuse(&format!("cannot write it: {error}")))
+    }
+}

@@ -4,6 +4,8 @@ mod answer;
 #[cfg(feature = "cli")]
 mod check;
 #[cfg(feature = "cli")]
+mod convert;
+#[cfg(feature = "cli")]
 mod docs;
 #[cfg(all(feature = "jack", target_os = "linux"))]
 mod jack;

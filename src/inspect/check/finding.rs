@@ -51,10 +51,13 @@ pub fn label(placed: &Placed) -> String {
     }
 }
 
+/// A line, and an offset in bytes.
+type Place = (u32, u32);
+
 #[derive(Default)]
 pub struct Findings<'a> {
     list: Vec<Finding>,
-    seen: FxHashSet<(PathBuf, Option<(u32, u32)>, String)>,
+    seen: FxHashSet<(PathBuf, Option<Place>, String)>,
     /// Of the copies of an abstraction, only the first that has a fault reports it.
     speakers: FxHashMap<(&'a Path, u32, &'static str), NodeId>,
     is_cut_short: bool,

@@ -81,8 +81,17 @@ fn face(svg: &mut Svg, item: &Item, control: &Control, frame: Rect, [back, front
         }
         ("bng", _) => {
             let (middle, radius) = (width as f64 / 2.0, (width as f64 / 2.0 - 1.5).max(0.5));
-            let place = [("cx", &middle as _), ("cy", &middle as _), ("r", &radius as _)];
-            svg.shape("circle", &[&place[..], &[("fill", &"none"), ("stroke", &"#222")]].concat());
+            let (fill, stroke) = ("none", "#222");
+            svg.shape(
+                "circle",
+                &[
+                    ("cx", &middle),
+                    ("cy", &middle),
+                    ("r", &radius),
+                    ("fill", &fill),
+                    ("stroke", &stroke),
+                ],
+            );
         }
         ("tgl" | "toggle", _) if control.start() != 0.0 => {
             let far = width - 3;

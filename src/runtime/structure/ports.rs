@@ -97,8 +97,8 @@ class! {
     SignalInlet as "inlet~" {
         new(mode: Option<Atom>);
         inlets {
-            /// The inlet on the parent.
-            outside: HiddenSignal {
+            /// The inlet on the parent. A number from inside is what it gives with no signal wired in.
+            outside: Signal {
                 /// Leaves by the right outlet, if the argument is `fwd`.
                 anything(message: Message) => forward,
             }

@@ -1,5 +1,6 @@
 //! Everything that touches the disk: finding files, and reading patches, text and sound.
 
+pub mod embedded;
 mod output;
 mod search;
 pub mod sound;

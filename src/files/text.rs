@@ -1,5 +1,6 @@
 //! The one place where a file becomes text.
 
+use super::embedded::Abstraction;
 use crate::patch::{Diagnostic, Document, Format, pd, wire};
 use std::fs::File;
 use std::io::{self, Read};
@@ -21,7 +22,8 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 
 /// The format goes by the extension. Further syntax errors follow in the message of the first.
 pub fn read_patch(path: &Path) -> Result<Document, Diagnostic> {
-    let text = read_text(path).map_err(|error| {
+    let embedded = Abstraction::at(path).map(|abstraction| Ok(abstraction.text.into()));
+    let text = embedded.unwrap_or_else(|| read_text(path)).map_err(|error| {
         Diagnostic::error(path, None, format_args!("cannot open the patch: {error}"))
     })?;
     if Format::of(path) != Some(Format::Wire) {

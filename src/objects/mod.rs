@@ -2,6 +2,7 @@
 
 mod control;
 mod expr;
+mod music;
 mod signal;
 mod sound_flags;
 mod table;
@@ -13,10 +14,18 @@ mod variable;
 use crate::runtime::{Class, Registry, structure};
 
 pub fn classes() -> impl Iterator<Item = &'static Class> {
+    pd_classes().chain(own_classes())
+}
+
+pub fn own_classes() -> impl Iterator<Item = &'static Class> {
+    music::FAMILIES.iter().copied().flatten().copied()
+}
+
+fn pd_classes() -> impl Iterator<Item = &'static Class> {
     let families = [&[structure::CLASSES, expr::CLASSES], control::FAMILIES, signal::FAMILIES];
     families.into_iter().flatten().copied().flatten().copied()
 }
 
 pub fn registry() -> Registry {
-    Registry::new(classes())
+    Registry::new(classes()).yielding(own_classes())
 }

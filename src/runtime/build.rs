@@ -8,7 +8,7 @@ use super::node::{Node, NodeId, Origin};
 use super::structure::Subpatch;
 use super::world::{Setup, World};
 use crate::atom::{Atom, Symbol, Word};
-use crate::files;
+use crate::files::{self, embedded::Abstraction};
 use crate::patch::{
     self, Diagnostic, Document, Format, Item, ItemKind, Position, Record, Severity, Side, Wire, pd,
 };
@@ -372,7 +372,7 @@ impl<'a> Creation<'a> {
         };
         Some(match two_words {
             Some(two_words) if is_class(&two_words) => self.create(&two_words, &atoms[2..]),
-            _ if is_class(&name) => self.create(&name, &atoms[1..]),
+            _ if is_class(&name) && !self.is_overridden(&name) => self.create(&name, &atoms[1..]),
             _ => self.find_abstraction(&name).and_then(|file| {
                 let canvas = self.instantiate(&file, &atoms[1..])?;
                 Ok(Box::new(Subpatch::around(self.world, canvas)) as Box<dyn Object>)
@@ -403,8 +403,19 @@ impl<'a> Creation<'a> {
         }
     }
 
+    fn is_overridden(&self, class: &str) -> bool {
+        self.library.registry.yields(class) && self.find_on_disk(class).is_some()
+    }
+
+    /// An embedded abstraction sees no files, so that it sounds the same in every project.
+    fn find_on_disk(&self, name: &str) -> Option<PathBuf> {
+        let user = Some(&self.scope().file).filter(|file| Abstraction::at(file).is_none())?;
+        files::find_abstraction(&self.search_folders(), name, user)
+    }
+
     pub(super) fn find_abstraction(&self, name: &str) -> Result<PathBuf, String> {
-        files::find_abstraction(&self.search_folders(), name, &self.scope().file).ok_or_else(|| {
+        let embedded = || Abstraction::named(name).map(Abstraction::path);
+        self.find_on_disk(name).or_else(embedded).ok_or_else(|| {
             format!("there is no object `{name}` and no file {name}.pd or {name}.wire; check the spelling, or add its folder with --path")
         })
     }

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::signal::Signal;
 use super::state::Carry;
 use crate::atom::{Atom, Message, Symbol};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::any::Any;
 use std::fmt;
 
@@ -173,17 +173,31 @@ impl Class {
 }
 
 /// Classes by name. A two-word name such as `list split` is one entry.
-pub struct Registry(FxHashMap<Symbol, (&'static str, &'static Class)>);
+pub struct Registry {
+    classes: FxHashMap<Symbol, (&'static str, &'static Class)>,
+    yielding: FxHashSet<&'static str>,
+}
 
 impl Registry {
     pub fn new(classes: impl IntoIterator<Item = &'static Class>) -> Self {
         let entries = classes.into_iter().flat_map(|class| {
             class.names.iter().map(move |&name| (Symbol::of(name), (name, class)))
         });
-        Self(entries.collect())
+        Self { classes: entries.collect(), yielding: FxHashSet::default() }
+    }
+
+    /// Marks the classes that Pd lacks. An abstraction of the same name comes before them, so that
+    /// a new class never changes an old patch.
+    pub fn yielding(mut self, classes: impl IntoIterator<Item = &'static Class>) -> Self {
+        self.yielding.extend(classes.into_iter().flat_map(|class| class.names));
+        self
+    }
+
+    pub fn yields(&self, name: &str) -> bool {
+        self.yielding.contains(name)
     }
 
     pub fn get(&self, name: Symbol) -> Option<(&'static str, &'static Class)> {
-        self.0.get(&name).copied()
+        self.classes.get(&name).copied()
     }
 }

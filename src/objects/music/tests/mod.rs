@@ -1,0 +1,3 @@
+//! The music classes and the embedded abstractions, tested by what they print and play.
+
+mod names;

@@ -42,6 +42,10 @@ mod host;
 #[cfg(feature = "cli")]
 mod cli;
 
+#[cfg(test)]
+#[path = "../tests/suite/measure.rs"]
+mod measure;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::command_line;

@@ -2,6 +2,7 @@
 
 mod message;
 pub mod number;
+pub mod pitch;
 pub mod printf;
 mod symbol;
 pub mod value;

@@ -1,5 +1,6 @@
 //! The command line: a file for each subcommand, and what they share.
 
+mod bake;
 mod check;
 mod completions;
 mod console;
@@ -31,6 +32,7 @@ enum Command {
     Render(render::Render),
     Check(check::Check),
     Doc(doc::Doc),
+    Bake(bake::Bake),
     Completions(completions::Completions),
     Convert(convert::Convert),
 }
@@ -56,6 +58,7 @@ pub fn command_line() -> ExitCode {
         Command::Run(run) => (run.execute(&mut console), run.play.strict),
         Command::Render(render) => (render.execute(&mut console), render.play.strict),
         Command::Check(check) => (check.execute(&mut console), false),
+        Command::Bake(bake) => (bake.execute(&mut console), false),
         Command::Doc(doc) => (doc.execute(&mut console), false),
         Command::Completions(completions) => (completions.execute(&mut console), false),
         Command::Convert(convert) => (convert.execute(&mut console), false),

@@ -1,5 +1,6 @@
 //! A delay line: a ring whose start is repeated past its end, so that four neighbours never wrap.
 
+use super::seam::{self, Mending, Seam};
 use super::vector::{self, *};
 use super::{Chunk, LANES, interpolate};
 
@@ -13,6 +14,7 @@ pub struct DelayLine {
     ring: usize,
     /// Where the next sample goes.
     head: usize,
+    seam: Seam,
 }
 
 impl DelayLine {
@@ -20,9 +22,30 @@ impl DelayLine {
     pub fn fit(&mut self, reach: usize, frames: usize) {
         let ring = (reach + GUARD + 1).next_multiple_of(frames.max(LANES));
         if (self.reach, self.ring) != (reach, ring) {
-            *self = Self { samples: vec![0.0; ring + GUARD], reach, ring, head: 0 };
+            *self = Self { samples: vec![0.0; ring + GUARD], reach, ring, ..Self::default() };
         }
         self.head -= self.head % frames;
+    }
+
+    /// Fills an empty line with as much as fits of another's past, faded in if it does not fill it.
+    pub fn copy_newest(&mut self, other: &Self) {
+        let (newer, older) = other.samples[..other.ring].split_at(other.head);
+        let kept = &mut self.samples[self.ring.saturating_sub(other.ring)..self.ring];
+        for (sample, old) in kept.iter_mut().rev().zip(older.iter().chain(newer).rev()) {
+            *sample = *old;
+        }
+        let faded =
+            if other.ring < self.ring { (kept.len() / 2).min(seam::MAX_FRAMES / 2) } else { 0 };
+        (0..faded).for_each(|index| kept[index] *= seam::ease(index, faded));
+        self.head = 0;
+        if self.ring > 0 {
+            self.samples.copy_within(..GUARD, self.ring);
+        }
+    }
+
+    /// Fades from what has been written into what comes next.
+    pub fn begin_seam(&mut self, mending: Mending) {
+        self.seam.begin(&self.samples[..self.ring], self.head, mending);
     }
 
     /// Like Pd, stores zero for what is tiny, huge or no number, so that none of it circulates.
@@ -30,6 +53,7 @@ impl DelayLine {
     pub fn write<S: Simd>(&mut self, simd: S, block: &[f32]) {
         let Some(place) = self.samples.get_mut(self.head..self.head + block.len()) else { return };
         vector::copy_flushed(simd, block, place);
+        self.seam.cover(place);
         if self.head < GUARD {
             self.samples.copy_within(..GUARD, self.ring);
         }

@@ -13,6 +13,8 @@ pub mod ramp;
 mod real;
 pub mod reblock;
 pub mod recursion;
+pub mod seam;
+pub mod sinc;
 mod transpose;
 pub mod units;
 pub mod vector;

@@ -1,5 +1,7 @@
 //! Carries a signal between canvases of different block size, overlap or rate.
 
+use super::seam::{Mending, Seam};
+
 /// How the missing samples are made when the rate goes up. Going down just drops samples.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Upsampling {
@@ -26,6 +28,8 @@ pub struct Crossing {
     outer_at: usize,
     inner_at: usize,
     previous: f32,
+    /// Only where the ring delays the signal.
+    seam: Option<Seam>,
 }
 
 impl Crossing {
@@ -36,7 +40,21 @@ impl Crossing {
             *self = Self { ring: vec![0.0; size], ..Self::default() };
         }
         self.border = border;
+        if self.delays() {
+            self.seam.get_or_insert_default();
+        }
         self.outer_at -= self.outer_at % border.outer_frames;
+    }
+
+    pub fn delays(&self) -> bool {
+        self.border.inner_frames > self.border.outer_frames
+    }
+
+    /// Inward: fades from what has come in into what comes next.
+    pub fn begin_seam(&mut self, mending: Mending) {
+        if let Some(seam) = &mut self.seam {
+            seam.begin(&self.ring, self.outer_at, mending);
+        }
     }
 
     fn next_outer_block(&mut self) -> &mut [f32] {
@@ -50,7 +68,11 @@ impl Crossing {
     pub fn push(&mut self, samples: &[f32], method: Upsampling) {
         let previous =
             std::mem::replace(&mut self.previous, samples.last().copied().unwrap_or(0.0));
+        let start = self.outer_at;
         resample(samples, self.next_outer_block(), previous, method);
+        if let Some(seam) = &mut self.seam {
+            seam.cover(&mut self.ring[start..][..self.border.outer_frames]);
+        }
     }
 
     /// Inward: gives an inner block, oldest samples first.

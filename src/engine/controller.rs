@@ -33,7 +33,7 @@ pub fn open(
     settings: &Settings,
 ) -> Result<(Engine, Controller), Diagnostic> {
     let file = patch.as_ref().to_owned();
-    let Loaded { world, version, reports } = load(&file, settings, Lineage::default())?;
+    let Loaded { world, version, reports } = load(&file, settings, None)?;
     let (agenda, sender) = Agenda::new();
     let (reports_in, report_bytes) = RingBuffer::new(QUEUE_BYTES);
     let (parcels, parcels_out) = RingBuffer::new(QUEUED_PARCELS);
@@ -121,12 +121,16 @@ fn flaw(problem: &Diagnostic) -> (Option<String>, String) {
     (problem.subject.clone(), problem.message.clone())
 }
 
-fn load(file: &Path, settings: &Settings, lineage: Lineage) -> Result<Loaded, Diagnostic> {
+fn load(file: &Path, settings: &Settings, playing: Option<&Version>) -> Result<Loaded, Diagnostic> {
     let setup = settings.setup().map_err(|problem| Diagnostic::error(file, None, problem))?;
+    let lineage = playing.map(|version| version.lineage.clone()).unwrap_or_default();
     let mut library = Library::new(objects::registry(), lineage);
     let world = World::build(setup, &mut library, file)?;
     let mut reports = take_reports(&world);
     let flaws = errors(&reports).map(flaw).collect();
+    if playing.is_some() {
+        world.rehearse();
+    }
     world.start();
     reports.append(&mut take_reports(&world));
     let version = Version { outline: Outline::of(&world), lineage: library.lineage, flaws };
@@ -201,7 +205,7 @@ impl Controller {
     /// version plays on.
     pub fn reload(&mut self) -> Result<(), Diagnostic> {
         let Loaded { world, version, mut reports } =
-            load(&self.file, &self.settings, self.version.lineage.clone())?;
+            load(&self.file, &self.settings, Some(&self.version))?;
         let is_new = |error: &&Diagnostic| {
             version.flaws.contains(&flaw(error)) && !self.version.flaws.contains(&flaw(error))
         };

@@ -18,6 +18,7 @@ pub fn deliver(world: &World, bytes: &[u8], origin: Origin) -> usize {
     let Some((receiver, fields)) = value::decode(bytes).filter(|(name, _)| !name.is_empty()) else {
         return 0;
     };
+    world.run_musical_events();
     if receiver.starts_with(HOST_PREFIX) && !world.answers_itself(receiver) {
         world.report_event(Direction::Sent, receiver, fields);
         return 0;

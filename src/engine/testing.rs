@@ -1,7 +1,7 @@
 //! Builds and plays small patches for the unit tests.
 
 use super::{Controller, Engine, Settings, open};
-use crate::{Event, Report};
+use crate::{Event, Report, Value};
 use fearless_simd::Level;
 use std::fmt::Write;
 use tempfile::TempDir;
@@ -44,13 +44,21 @@ impl Player {
         Self::with_files(&[("main.pd", patch(boxes, wires).as_bytes())], &offline())
     }
 
-    /// One of the files must be `main.pd`.
+    pub fn wire(text: &str) -> Self {
+        Self::with_files(&[("main.wire", text.as_bytes())], &offline())
+    }
+
+    /// One of the files must be `main.wire` or `main.pd`.
     pub fn with_files(files: &[(&str, &[u8])], settings: &Settings) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        files
-            .iter()
-            .for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-        let (engine, controller) = open(folder.path().join("main.pd"), settings).unwrap();
+        for (name, bytes) in files {
+            let path = folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, bytes).unwrap();
+        }
+        let main = ["main.wire", "main.pd"].map(|name| folder.path().join(name));
+        let (engine, controller) =
+            open(main.iter().find(|path| path.exists()).unwrap(), settings).unwrap();
         Self {
             engine,
             controller,
@@ -59,6 +67,33 @@ impl Player {
             problems: Vec::new(),
             events: Vec::new(),
         }
+    }
+
+    /// Plays a score from now, and returns this many seconds of sound.
+    pub fn perform(&mut self, score: &str, seconds: f64) -> [Vec<f32>; 2] {
+        let path = self.folder.path().join("played.score");
+        std::fs::write(&path, score).unwrap();
+        self.controller.play_score(path).unwrap();
+        self.play((seconds * f64::from(self.engine.world().setup.rate) / 64.0).round() as usize)
+    }
+
+    /// What has left the patch since the last call, each as `FRAME RECEIVER WORDS`. There must be no problem.
+    #[track_caller]
+    pub fn sent(&mut self) -> Vec<String> {
+        assert_eq!(self.problems(), [""; 0]);
+        let word = |value: &Value| match value {
+            Value::Number(number) => format!(" {}", *number as f32),
+            Value::Symbol(text) => format!(" {text}"),
+        };
+        let line = |event: &Event| {
+            format!(
+                "{} {}{}",
+                event.frame,
+                event.receiver,
+                String::from_iter(event.message.iter().map(word))
+            )
+        };
+        self.events().iter().map(line).collect()
     }
 
     /// Plays blocks of 64 frames, and returns the left and right channels.

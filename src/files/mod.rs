@@ -1,6 +1,8 @@
 //! Everything that touches the disk: finding files, and reading patches, text and sound.
 
+pub mod bank;
 pub mod embedded;
+pub mod midi;
 mod output;
 mod search;
 pub mod sound;
@@ -8,5 +10,5 @@ pub mod stream;
 mod text;
 
 pub use output::{Output, write_file};
-pub use search::{find_abstraction, find_file, resolve};
+pub use search::{find, find_abstraction, find_file, resolve};
 pub use text::{read_patch, read_text};

@@ -14,6 +14,11 @@ pub fn find_file(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
     find_any(folders, &[name])
 }
 
+/// Like [`find_file`], for a folder too.
+pub fn find(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
+    folders.iter().map(|folder| resolve(folder, name)).find(|path| path.exists())
+}
+
 /// As in Pd, `[kit]` may be `kit.pd` or `kit/kit.pd`, and likewise `.wire`. Where a folder has both,
 /// the format of `user`, the file with the box, comes first.
 pub fn find_abstraction(folders: &[PathBuf], name: &str, user: &Path) -> Option<PathBuf> {

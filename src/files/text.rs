@@ -1,6 +1,5 @@
 //! The one place where a file becomes text.
 
-use super::embedded::Abstraction;
 use crate::patch::{Diagnostic, Document, Format, pd, wire};
 use std::fs::File;
 use std::io::{self, Read};
@@ -8,8 +7,7 @@ use std::path::Path;
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
-/// UTF-8, or what a byte-order mark says. Bytes that are neither become U+FFFD.
-pub fn read_text(path: &Path) -> io::Result<String> {
+pub(super) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if File::open(path)?.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_TEXT_BYTES {
         return Err(io::Error::other(format!(
@@ -17,12 +15,17 @@ pub fn read_text(path: &Path) -> io::Result<String> {
             MAX_TEXT_BYTES >> 20
         )));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(bytes)
+}
+
+/// UTF-8, or what a byte-order mark says. Bytes that are neither become U+FFFD.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
 }
 
 /// The format goes by the extension. Further syntax errors follow in the message of the first.
 pub fn read_patch(path: &Path) -> Result<Document, Diagnostic> {
-    let embedded = Abstraction::at(path).map(|abstraction| Ok(abstraction.text.into()));
+    let embedded = super::embedded::text(path).map(|text| Ok(text.into()));
     let text = embedded.unwrap_or_else(|| read_text(path)).map_err(|error| {
         Diagnostic::error(path, None, format_args!("cannot open the patch: {error}"))
     })?;

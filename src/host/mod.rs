@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod device;
+pub mod flac;
 pub mod link;
 mod null;
 pub mod osc;

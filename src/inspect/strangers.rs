@@ -30,10 +30,6 @@ const VANILLA: &[(&str, &str)] = &[
          bob~ bonk~ choice fiddle~ loop~ lrshift~ pique sigmund~ pd~ stdout",
         OWN_ABSTRACTION,
     ),
-    (
-        "complex-mod~ hilbert~ output~ rev1~ rev2~ rev3~",
-        "it is an abstraction in Pd's `extra` folder; add that folder with --path",
-    ),
 ];
 
 const OWN_ABSTRACTION: &str = "an abstraction of that name beside the patch can stand in for it";

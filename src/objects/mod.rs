@@ -12,6 +12,7 @@ mod tests;
 mod variable;
 
 use crate::runtime::{Class, Registry, structure};
+pub use signal::output_channel;
 
 pub fn classes() -> impl Iterator<Item = &'static Class> {
     pd_classes().chain(own_classes())

@@ -7,7 +7,7 @@ use crate::{Settings, Value};
 use rustc_hash::FxHashSet;
 
 /// These act on the world outside the patch, or on the patch's structure.
-const WITH_SIDE_EFFECTS: &[&str] = &["write", "open"];
+const WITH_SIDE_EFFECTS: &[&str] = &["write", "open", "folder"];
 
 fn typed_names() -> impl Iterator<Item = (&'static str, &'static Class)> {
     classes().map(|class| (class.names[0], class)).filter(|(name, _)| !name.starts_with('#'))

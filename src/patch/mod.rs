@@ -12,6 +12,7 @@ pub mod pd;
 mod ports;
 pub mod score;
 mod spelling;
+pub mod timeline;
 pub mod wire;
 
 pub use diagnostic::{Diagnostic, Severity};

@@ -21,14 +21,10 @@ pub fn read(text: &str) -> (Vec<Cue>, Vec<SyntaxError>) {
     let words: Vec<_> = Lexer::new(text)
         .map(|(word, span)| (if is_empty(span) { Word::Symbol(String::new()) } else { word }, span))
         .collect();
-    let (mut cues, mut slips) = (Vec::new(), Vec::new());
+    let (mut cues, mut errors) = (Vec::new(), Vec::new());
     for entry in words.split(|(word, _)| *word == Word::Semicolon) {
         let Some((first, start)) = entry.first() else { continue };
-        slips.extend(entry.windows(3).filter_map(decimal_comma));
-        slips.extend(
-            (1..entry.len()).filter_map(|at| missing_semicolon(entry[at - 1].1, &entry[at..])),
-        );
-
+        errors.extend(slips(entry, looks_like_cue));
         let mut wait_ms = first.number().map(|ms| ms as f32);
         let mut rest =
             entry.iter().map(|(word, _)| word).skip_while(|word| word.symbol().is_none());
@@ -43,7 +39,7 @@ pub fn read(text: &str) -> (Vec<Cue>, Vec<SyntaxError>) {
             });
         }
     }
-    (cues, slips)
+    (cues, errors)
 }
 
 /// Whole numbers keep all their digits, as they do in OSC; decimals are f32.
@@ -65,16 +61,24 @@ fn decimal_comma(words: &[(Word, Span)]) -> Option<SyntaxError> {
 }
 
 /// Pd wraps long messages, so only a line that reads like a cue is taken for one.
-fn missing_semicolon(before: Span, rest: &[(Word, Span)]) -> Option<SyntaxError> {
-    let looks_like_cue = match rest {
+fn looks_like_cue(words: &[(Word, Span)]) -> bool {
+    match words {
         [(Word::Number(_), _), (Word::Symbol(_), _), ..] => true,
         [(Word::Symbol(receiver), _), ..] => receiver.starts_with('/'),
         _ => false,
-    };
-    let message =
-        "this line has no semicolon, so the next one is read as part of its message".into();
-    (looks_like_cue && rest[0].1.line > before.line)
-        .then_some(SyntaxError { span: before, message })
+    }
+}
+
+/// The decimal commas and missing semicolons among the words between two semicolons.
+pub(super) fn slips(
+    words: &[(Word, Span)],
+    starts_entry: impl Fn(&[(Word, Span)]) -> bool,
+) -> impl Iterator<Item = SyntaxError> {
+    let message = "this line has no semicolon, so the next one is read as part of its message";
+    let unended = (1..words.len())
+        .filter(move |&at| words[at].1.line > words[at - 1].1.line && starts_entry(&words[at..]))
+        .map(move |at| SyntaxError::new(words[at - 1].1, message));
+    words.windows(3).filter_map(decimal_comma).chain(unended)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::node::{Node, NodeId, Origin};
 use super::structure::Subpatch;
 use super::world::{Setup, World};
 use crate::atom::{Atom, Symbol, Word};
-use crate::files::{self, embedded::Abstraction};
+use crate::files::{self, bank::Samples, embedded};
 use crate::patch::{
     self, Diagnostic, Document, Format, Item, ItemKind, Position, Record, Severity, Side, Wire, pd,
 };
@@ -21,17 +21,21 @@ use std::sync::Arc;
 /// The boxes that every patch has beside its own. They are on no canvas, and are made last.
 const FIXTURES: &[&str] = &["#midi"];
 
-/// Hands out `$0`. An instance keeps its number over a reload, since running state may hold it.
+/// What each version of a patch hands to the next while that loads.
 #[derive(Clone, Default)]
-pub struct Lineage(FxHashMap<u64, u32>);
+pub struct Lineage {
+    /// An instance keeps its number over a reload, since running state may hold it.
+    dollar_zeros: FxHashMap<u64, u32>,
+    samples: Samples,
+}
 
 impl Lineage {
     /// What Pd gives to the first patch that it opens.
     const FIRST: u32 = 1003;
 
     fn dollar_zero(&mut self, path_key: u64) -> u32 {
-        let fresh = Self::FIRST + self.0.len() as u32;
-        *self.0.entry(path_key).or_insert(fresh)
+        let fresh = Self::FIRST + self.dollar_zeros.len() as u32;
+        *self.dollar_zeros.entry(path_key).or_insert(fresh)
     }
 }
 
@@ -83,6 +87,7 @@ impl World {
         let mut creation = Creation::new(world.host(), library);
         let host = creation.create("#pd", &[]);
         creation.install(host);
+        world.host().watch(file);
         Builder { site: world.host(), library, canvas: world.root(), file: name }
             .fill_file(&document);
         world.add_fixtures(library);
@@ -92,7 +97,8 @@ impl World {
     fn add_fixtures(&self, library: &mut Library) {
         let origin = self.host().node.origin;
         for class in FIXTURES {
-            if let Some(node) = self.nodes.push(|id| Node::new(NodeId(id), CanvasId(0), origin, 0))
+            if let Some(node) =
+                self.nodes.push(|id| Node::new(NodeId(id), CanvasId(0), origin, 0).fixture())
             {
                 let mut creation = Creation::new(Site { world: self, node }, library);
                 let object = creation.create(class, &[]);
@@ -335,6 +341,10 @@ impl<'a> Creation<'a> {
         self.levels.push((inlet, value));
     }
 
+    pub fn samples(&self) -> Samples {
+        self.library.lineage.samples.clone()
+    }
+
     /// `None` for what has no behaviour.
     fn make(&mut self, item: &Item) -> Option<Made> {
         self.position = item.position;
@@ -409,12 +419,12 @@ impl<'a> Creation<'a> {
 
     /// An embedded abstraction sees no files, so that it sounds the same in every project.
     fn find_on_disk(&self, name: &str) -> Option<PathBuf> {
-        let user = Some(&self.scope().file).filter(|file| Abstraction::at(file).is_none())?;
+        let user = Some(&self.scope().file).filter(|file| embedded::text(file).is_none())?;
         files::find_abstraction(&self.search_folders(), name, user)
     }
 
     pub(super) fn find_abstraction(&self, name: &str) -> Result<PathBuf, String> {
-        let embedded = || Abstraction::named(name).map(Abstraction::path);
+        let embedded = || embedded::find(name, &self.scope().file);
         self.find_on_disk(name).or_else(embedded).ok_or_else(|| {
             format!("there is no object `{name}` and no file {name}.pd or {name}.wire; check the spelling, or add its folder with --path")
         })
@@ -427,7 +437,7 @@ impl<'a> Creation<'a> {
         arguments: &[Atom],
     ) -> Result<&'a Canvas, String> {
         // Compared as real paths, because `./` in a name makes the path longer at each level.
-        let real = |path: &Path| path.canonicalize().ok();
+        let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
         let is_same =
             |other: &Path| other.file_name() == file.file_name() && real(other) == real(file);
         if self
@@ -437,6 +447,7 @@ impl<'a> Creation<'a> {
         {
             return Err(format!("the abstraction {} contains itself", file.display()));
         }
+        self.watch(file);
         let document =
             self.library.document(file).map_err(|problem| format!("cannot load it: {problem}"))?;
         let path_key = self.path_key();

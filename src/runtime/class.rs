@@ -68,16 +68,15 @@ pub enum PortKind {
     Level,
     /// Reached by name or from the parent canvas, never by a wire beside the box.
     Hidden,
-    HiddenSignal,
 }
 
 impl PortKind {
     pub fn is_signal(self) -> bool {
-        matches!(self, Self::Signal | Self::HiddenSignal)
+        self == Self::Signal
     }
 
     pub fn is_hidden(self) -> bool {
-        matches!(self, Self::Hidden | Self::HiddenSignal)
+        self == Self::Hidden
     }
 
     /// Whether an inlet of this kind is an input of the kernel.

@@ -47,12 +47,20 @@ impl PartialOrd for Due {
     }
 }
 
-#[derive(Default)]
+/// The tickets below this are for the musical clocks, whose events come first.
+const FIRST_TICKET: u64 = 1 << 63;
+
 pub struct Clocks {
     pub(super) now: Cell<Time>,
     tickets: Cell<u64>,
     /// An entry is stale, and skipped, once its box's clock says something else.
     queue: RefCell<BinaryHeap<Reverse<(Due, NodeId)>>>,
+}
+
+impl Default for Clocks {
+    fn default() -> Self {
+        Self { now: Cell::default(), tickets: Cell::new(FIRST_TICKET), queue: RefCell::default() }
+    }
 }
 
 impl Clocks {
@@ -83,7 +91,7 @@ impl World {
         self.node(node).is_some_and(|node| node.due.get() == Some(due))
     }
 
-    fn set_clock(&self, node: &Node, due: Due) {
+    pub(super) fn set_clock(&self, node: &Node, due: Due) {
         if node.due.replace(Some(due)) != Some(due) {
             let mut queue = self.clocks.queue.borrow_mut();
             if queue.len() == queue.capacity() {
@@ -100,11 +108,22 @@ impl World {
             let Reverse((due, node)) =
                 queue.peek().copied().filter(|Reverse((due, _))| *due < limit)?;
             queue.pop();
-            if self.is_current(due, node) {
-                self.clocks.now.set(due.time);
-                return self.node(node).inspect(|node| node.due.set(None));
+            if !self.is_current(due, node) {
+                continue;
             }
+            self.clocks.now.set(due.time);
+            if due.ticket < FIRST_TICKET && self.musical.gathered_at.replace(due.time) != due.time {
+                drop(queue);
+                self.gather_musical_events();
+                return self.take_clock(limit);
+            }
+            return self.node(node).inspect(|node| node.due.set(None));
         }
+    }
+
+    /// False only if no clock is due until after `time`.
+    pub(super) fn has_clock_by(&self, time: Time) -> bool {
+        self.clocks.queue.borrow().peek().is_some_and(|Reverse((due, _))| due.time <= time)
     }
 
     /// Continues the time of the patch that this one replaces, whose clocks its boxes now hold.
@@ -127,6 +146,15 @@ impl Due {
     /// The same place among the events of another time.
     pub fn at(self, time: Time) -> Self {
         Self { time, ..self }
+    }
+
+    pub(super) fn musical(time: Time, place: u64) -> Self {
+        Self { time, ticket: place % FIRST_TICKET }
+    }
+
+    /// Comes after the musical events of that time, and before all others.
+    pub(super) fn after_musical(time: Time) -> Self {
+        Self { time, ticket: FIRST_TICKET }
     }
 
     /// Comes before every event at that time.

@@ -4,7 +4,7 @@ use super::node::{Node, Origin};
 use super::scratch::Scratch;
 use super::world::World;
 use crate::atom::{Atom, Escaped, Symbol, Symbols, number};
-use crate::patch::Severity;
+use crate::patch::{Diagnostic, Severity};
 use std::any::Any;
 use std::fmt::{self, Display, Write};
 use std::ops::Deref;
@@ -27,6 +27,11 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub(super) fn new(site: Site<'a>) -> Self {
         Self(site)
+    }
+
+    /// Lends the right to send to another box, to act for it.
+    pub fn on_behalf_of<'b>(&'b mut self, node: &'b Node) -> Context<'b> {
+        Context(Site { world: self.world, node })
     }
 }
 
@@ -93,6 +98,13 @@ impl<'a> Site<'a> {
     #[cold]
     pub fn warn(&self, message: impl Display) {
         self.complain(Severity::Warning, &message);
+    }
+
+    /// Reports a problem in a file that this box has read.
+    pub fn relay(&self, problem: &Diagnostic) {
+        let Diagnostic { severity, file, line, message, .. } = problem;
+        let file = self.world.worded(file.display());
+        self.world.outbox.borrow_mut().problem(*severity, line.unwrap_or(0), [&file, "", message]);
     }
 
     fn complain(&self, severity: Severity, message: &dyn Display) {

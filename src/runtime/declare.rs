@@ -49,7 +49,7 @@ macro_rules! class {
                     kind: class!(@kind $($inlet_kind)?),
                     counted: class!(@given $($inlet_count)?),
                     methods: &[$(Method {
-                        selector: stringify!($selector),
+                        selector: unraw(stringify!($selector)),
                         doc: concat!($($method_doc),+).trim_ascii(),
                         arguments: &[$(class!(@argument $parameter: $parameter_type $(= $fallback)?)),*],
                     }),*],
@@ -89,7 +89,7 @@ macro_rules! class {
                         let count = class!(@count self $($inlet_count)?);
                         if nth < count {
                             let mut arguments = Arguments { message, atoms, nth, creating: false };
-                            $(if selector == const { Symbol::of(stringify!($selector)) } {
+                            $(if selector == const { Symbol::of(unraw(stringify!($selector))) } {
                                 $(let Some($parameter) = class!(@take arguments: $parameter_type $(= $fallback)?) else {
                                     cx.reject_arguments(inlet, selector);
                                     return true;
@@ -188,3 +188,8 @@ macro_rules! class {
 }
 
 pub(crate) use class;
+
+/// A selector that is a keyword of Rust is declared as `r#loop`.
+pub const fn unraw(name: &'static str) -> &'static str {
+    if let [b'r', b'#', ..] = name.as_bytes() { name.split_at(2).1 } else { name }
+}

@@ -3,6 +3,10 @@
 use super::context::{Context, Site};
 use crate::atom::{Atom, Message, Symbol};
 
+/// The addresses by which MIDI comes from the host and goes to it.
+pub const MIDI_IN: &str = "/santoor/midi";
+pub const MIDI_OUT: &str = "/santoor/midiout";
+
 /// A kind of MIDI message. Channels count from 1, and on from 17 for the second port.
 #[derive(Clone, Copy)]
 pub enum Midi {
@@ -43,7 +47,7 @@ impl Midi {
             Self::Bend => const { Symbol::of("#bendin") },
             Self::Touch => const { Symbol::of("#touchin") },
             Self::KeyTouch => const { Symbol::of("#polytouchin") },
-            Self::Outgoing => const { Symbol::of("#midiout") },
+            Self::Outgoing => const { Symbol::of(MIDI_OUT) },
         }
     }
 }

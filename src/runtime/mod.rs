@@ -15,15 +15,19 @@ mod dispatch;
 mod dollars;
 mod face;
 mod levels;
-mod midi;
+pub mod midi;
+mod musical;
 mod names;
 mod node;
 pub mod outbox;
 mod scratch;
 pub mod signal;
+mod sources;
 mod state;
 pub mod structure;
+mod succession;
 mod tagged;
+mod transport;
 mod wires;
 mod world;
 
@@ -31,8 +35,10 @@ pub use build::{Library, Lineage};
 pub use canvas::{Canvas, Connection};
 pub use class::{Class, Registry};
 pub use clock::{Due, Time};
+pub use musical::{Follower, Turn};
 pub use node::{Node, NodeId, Origin};
 pub use state::Carry;
+pub use transport::Transport;
 pub use world::{Setup, World};
 #[cfg(feature = "cli")]
 pub use {class::Usage, dispatch::Accepted};
@@ -57,5 +63,6 @@ pub mod prelude {
 pub mod table {
     pub use super::arguments::{Arguments, FromArguments};
     pub use super::class::{Argument, Built, Method, Port, Shape};
+    pub use super::declare::unraw;
     pub use super::dispatch::{Methods, dispatch};
 }

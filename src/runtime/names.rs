@@ -58,6 +58,39 @@ impl World {
         bindings.iter().map(|(name, all)| (*name, all.iter().map(inlet).collect())).collect()
     }
 
+    /// Whether the name was made from a `$0`.
+    pub fn is_private(&self, name: Symbol) -> bool {
+        self.names.private.borrow().contains(&name)
+    }
+
+    /// Visits each name with its boxes, oldest first.
+    pub fn visit_bindings(&self, mut visit: impl FnMut(Symbol, NodeId)) {
+        for (name, bindings) in self.names.bindings.borrow().iter() {
+            bindings.iter().for_each(|binding| visit(*name, binding.node));
+        }
+    }
+
+    /// Gives the heirs of the boxes that were renamed in `old` the names that those had come to.
+    pub fn inherit_names(&self, old: &Self, heir: impl Fn(NodeId) -> Option<NodeId>) {
+        let heir = |id| self.node(heir(old.node(id).filter(|node| node.is_renamed.get())?.id)?);
+        let mut renamed = old.nodes().filter_map(|node| heir(node.id)).peekable();
+        if renamed.peek().is_none() {
+            return;
+        }
+        renamed.for_each(|node| node.is_renamed.set(true));
+        let mut names = self.names.bindings.borrow_mut();
+        let stays =
+            |binding: &Binding| self.node(binding.node).is_some_and(|node| !node.is_renamed.get());
+        names.values_mut().for_each(|bindings| bindings.retain(stays));
+        for (name, bindings) in old.names.bindings.borrow().iter() {
+            for binding in bindings {
+                if let Some(node) = heir(binding.node) {
+                    names.entry(*name).or_default().push(Binding { node: node.id, ..*binding });
+                }
+            }
+        }
+    }
+
     fn deliver(&self, name: Symbol, message: &Message<'_>, from_network: bool) -> bool {
         let (mut left, mut reached) = (usize::MAX, false);
         while left > 0 {
@@ -115,11 +148,13 @@ impl<'a> Site<'a> {
     }
 
     fn add_binding(&self, name: Symbol, inlet: usize, open_to_network: bool) {
+        self.node.is_renamed.set(self.world.has_started.get());
         let binding = Binding { node: self.node.id, inlet: inlet as u32, open_to_network };
         self.world.names.bindings.borrow_mut().entry(name).or_default().push(binding);
     }
 
     pub fn unbind(&self, name: Symbol) {
+        self.node.is_renamed.set(self.world.has_started.get());
         if let Some(bindings) = self.world.names.bindings.borrow_mut().get_mut(&name) {
             bindings.retain(|binding| binding.node != self.node.id);
         }

@@ -45,6 +45,10 @@ pub struct Node {
     pub(super) x: i32,
     /// Whether a message wire leads to it, so that it can be told to use another array or bus.
     pub steerable: Cell<bool>,
+    /// Whether it is one of the boxes that every patch has, on no canvas.
+    pub(super) is_fixture: bool,
+    /// Whether a message has changed the names that it is bound to since the patch was loaded.
+    pub(super) is_renamed: Cell<bool>,
     pub(super) complaints: Cell<u8>,
     pub(super) told_of_blocking: Cell<bool>,
 }
@@ -64,6 +68,8 @@ impl Node {
             name: None,
             x,
             steerable: Cell::new(false),
+            is_fixture: false,
+            is_renamed: Cell::new(false),
             complaints: Cell::new(0),
             told_of_blocking: Cell::new(false),
         }
@@ -71,6 +77,10 @@ impl Node {
 
     pub(super) fn named(self, name: Option<Symbol>) -> Self {
         Self { name, ..self }
+    }
+
+    pub(super) fn fixture(self) -> Self {
+        Self { is_fixture: true, ..self }
     }
 
     pub(super) fn install(&self, object: Box<dyn Object>) {

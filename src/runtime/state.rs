@@ -6,7 +6,9 @@
 use super::clock::{Due, Time};
 use super::context::Site;
 use crate::atom::{Atom, Symbol};
+use crate::dsp::delay::DelayLine;
 use crate::dsp::reblock::Crossing;
+use crate::dsp::seam::Mending;
 use rustc_hash::FxHasher;
 use std::any::Any;
 use std::cell::{Cell, Ref, RefCell, RefMut};
@@ -39,6 +41,17 @@ pub trait State: 'static {
 
     /// Moves every [`Time`] inside later: a new patch loads at time 0 and joins the old one's time.
     fn postpone(&mut self, _by: Time) {}
+
+    /// Takes what it can use of a running value that is dropped because the author changed it.
+    fn salvage(&mut self, _old: &Self) {}
+
+    /// Whether it keeps its box's input to play it later, and so needs [`State::mend`].
+    fn keeps_sound(&self) -> bool {
+        false
+    }
+
+    /// Says that an edit upstream may make the box's input jump now.
+    fn mend(&mut self, _mending: Mending) {}
 }
 
 /// A field that is named under `state` in a class's table.
@@ -48,6 +61,15 @@ pub trait Carry: Any {
 
     /// Trades values with the same field of another object, without allocating.
     fn trade(&self, other: &dyn Carry);
+
+    /// These three are as in [`State`], and work only in a [`Store`].
+    fn salvage(&self, _old: &dyn Carry) {}
+
+    fn keeps_sound(&self) -> bool {
+        false
+    }
+
+    fn mend(&self, _mending: Mending) {}
 }
 
 fn fingerprint(value: &impl State) -> u64 {
@@ -87,6 +109,18 @@ impl<T: State> Carry for Store<T> {
 
     fn trade(&self, other: &dyn Carry) {
         same_field::<Self>(other).inspect(|other| self.0.swap(&other.0));
+    }
+
+    fn salvage(&self, old: &dyn Carry) {
+        same_field::<Self>(old).inspect(|old| self.0.borrow_mut().salvage(&old.0.borrow()));
+    }
+
+    fn keeps_sound(&self) -> bool {
+        self.0.borrow().keeps_sound()
+    }
+
+    fn mend(&self, mending: Mending) {
+        self.0.borrow_mut().mend(mending);
     }
 }
 
@@ -131,7 +165,38 @@ pub(crate) use state_fields;
 
 state_fields!(bool, u8, u32, u64, usize, i32, i64, Symbol, String);
 state_fields!(Due { time });
-state_fields!(Crossing { ring });
+
+impl State for Crossing {
+    fn digest(&self, hasher: &mut FxHasher) {
+        self.ring.digest(hasher);
+    }
+
+    fn keeps_sound(&self) -> bool {
+        self.delays()
+    }
+
+    fn mend(&mut self, mending: Mending) {
+        self.begin_seam(mending);
+    }
+}
+
+impl State for DelayLine {
+    fn digest(&self, hasher: &mut FxHasher) {
+        self.reach.digest(hasher);
+    }
+
+    fn salvage(&mut self, old: &Self) {
+        self.copy_newest(old);
+    }
+
+    fn keeps_sound(&self) -> bool {
+        true
+    }
+
+    fn mend(&mut self, mending: Mending) {
+        self.begin_seam(mending);
+    }
+}
 
 impl State for f32 {
     fn digest(&self, hasher: &mut FxHasher) {

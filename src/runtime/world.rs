@@ -6,12 +6,14 @@ use super::canvas::{Canvas, CanvasId};
 use super::clock::{Clocks, Due, Time};
 use super::context::{Context, Site};
 use super::levels::Levels;
+use super::musical::MusicalClocks;
 use super::names::Names;
 use super::node::{Node, NodeId};
 use super::outbox::Outbox;
 use super::scratch::Spares;
 use super::signal::{Chain, Format, Planner};
 use super::state::Carry;
+use super::succession::Trail;
 use super::wires::Hop;
 use crate::atom::{Atom, Message, Symbol, Symbols};
 use crate::dsp::BLOCK;
@@ -58,8 +60,10 @@ pub struct World {
     pub(super) hops: Arena<Cell<Hop>>,
     pub(super) canvases: Arena<Canvas>,
     pub(super) common: Arena<Box<dyn Any + Send>>,
+    pub(super) lasting: Arena<Box<dyn Carry + Send>>,
     pub(super) budget: Budget,
     pub(super) clocks: Clocks,
+    pub(super) musical: MusicalClocks,
     pub(super) names: Names,
     pub(super) lists: Spares<Vec<Atom>>,
     pub(super) strings: Spares<String>,
@@ -69,11 +73,15 @@ pub struct World {
     /// One block for each channel of `[adc~]`, and of `[dac~]`.
     pub input: RefCell<Box<[[f32; BLOCK]]>>,
     pub output: RefCell<Box<[[f32; BLOCK]]>>,
+    pub(super) trails: RefCell<Box<[Trail]>>,
     chain: RefCell<Option<Box<dyn Chain>>>,
     lag: Cell<Lag>,
     dsp_is_on: Cell<bool>,
     dsp_blocks: Cell<u64>,
-    has_started: Cell<bool>,
+    pub(super) has_started: Cell<bool>,
+    pub(super) rehearsing: Cell<bool>,
+    /// Whether the signal graph has changed since the patch was loaded.
+    was_replanned: Cell<bool>,
     block_end: Cell<Time>,
     samples_held: Cell<usize>,
     panics: Cell<u32>,
@@ -87,8 +95,10 @@ impl World {
             hops: Arena::default(),
             canvases: Arena::default(),
             common: Arena::default(),
+            lasting: Arena::default(),
             budget: Budget::new(setup.max_depth),
             clocks: Clocks::default(),
+            musical: MusicalClocks::default(),
             names: Names::default(),
             lists: Spares::default(),
             strings: Spares::default(),
@@ -97,11 +107,14 @@ impl World {
             levels: Levels::default(),
             input: RefCell::new(vec![[0.0; BLOCK]; setup.input_channels].into()),
             output: RefCell::new(vec![[0.0; BLOCK]; setup.output_channels].into()),
+            trails: RefCell::new((0..setup.output_channels).map(|_| Trail::default()).collect()),
             chain: RefCell::new(None),
             lag: Cell::new(Lag::Graph),
             dsp_is_on: Cell::new(false),
             dsp_blocks: Cell::new(0),
             has_started: Cell::new(false),
+            rehearsing: Cell::new(false),
+            was_replanned: Cell::new(false),
             block_end: Cell::default(),
             samples_held: Cell::new(0),
             panics: Cell::new(0),
@@ -156,6 +169,7 @@ impl World {
         self.root().loadbang(self);
         self.cascade(self.host().node, || self.set_dsp(true));
         self.with_chain(|_| {});
+        self.musical.note_authored();
         self.clocks.reserve(self.nodes.len());
         self.make_room_for_symbols((0, 0));
         if self.setup.real_time {
@@ -184,6 +198,11 @@ impl World {
     /// The length of a block in logical time. Pd divides in f32, which decides events on the edge.
     pub(super) fn block_units(&self) -> f64 {
         f64::from(BLOCK as f32 / self.setup.rate) * Time::UNITS_PER_SECOND
+    }
+
+    /// When the present block ends.
+    pub fn block_end(&self) -> Time {
+        self.block_end.get()
     }
 
     /// Starts a block, and says when it ends.
@@ -218,6 +237,7 @@ impl World {
             self.cascade(self.host().node, || self.with_chain(|chain| chain.run(self)));
             self.dsp_blocks.set(self.dsp_blocks.get() + 1);
         }
+        self.follow_output();
     }
 
     /// Brings the plan up to date and lends it out.
@@ -256,6 +276,7 @@ impl World {
     /// Has a new plan made before the next block.
     pub fn replan(&self) {
         self.lag.set(Lag::Graph);
+        self.was_replanned.set(self.has_started.get());
     }
 
     /// False if DSP is off.
@@ -268,17 +289,20 @@ impl World {
 
     /// Takes the place of `old`. `trade` swaps running state in, once all times here are moved.
     pub fn succeed(&self, old: &Self, trade: impl FnOnce()) {
-        for field in self.nodes().flat_map(Node::carried) {
+        for field in self.nodes().flat_map(Node::carried).chain(self.lasting_fields()) {
             field.postpone(old.now());
         }
         trade();
         self.continue_clocks(old);
+        self.continue_musical_clocks(old);
         self.symbols.borrow_mut().merge(&old.symbols.borrow());
         self.outbox.swap(&old.outbox);
         self.input.swap(&old.input);
         self.dsp_blocks.set(old.dsp_blocks.get());
         self.dsp_is_on.set(old.dsp_is_on.get());
-        self.relink();
+        self.trails.swap(&old.trails);
+        self.rehearsing.set(false);
+        if old.was_replanned.get() { self.replan() } else { self.relink() }
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod answer;
 #[cfg(feature = "cli")]
+mod bake;
+#[cfg(feature = "cli")]
 mod check;
 #[cfg(feature = "cli")]
 mod convert;
@@ -9,6 +11,7 @@ mod convert;
 mod docs;
 #[cfg(all(feature = "jack", target_os = "linux"))]
 mod jack;
+mod measure;
 mod probes;
 #[cfg(feature = "cli")]
 mod render;

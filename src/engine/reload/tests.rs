@@ -2,8 +2,10 @@
 
 use crate::engine::testing::{Player, assert_same_sound, offline, patch};
 
+const SEAM_BLOCKS: usize = 15;
+
 impl Player {
-    fn edit(&mut self, boxes: &[&str], wires: &str) {
+    pub fn edit(&mut self, boxes: &[&str], wires: &str) {
         self.save("main.pd", &patch(boxes, wires));
         self.controller.reload().unwrap();
     }
@@ -49,11 +51,12 @@ fn phases_ramps_filters_and_echoes_carry_on_though_every_index_moves() {
 
 #[test]
 fn an_edited_frequency_takes_effect_without_a_jump_in_phase() {
-    let mut player = Player::new(&["phasor~ 30", "dac~"], "0>1");
+    let mut player = Player::new(&["phasor~ 3", "dac~"], "0>1");
     player.play(10);
-    player.edit(&["phasor~ 60", "dac~"], "0>1");
+    player.edit(&["phasor~ 6", "dac~"], "0>1");
+    player.play(SEAM_BLOCKS);
     let expected: Vec<_> =
-        (0..64).map(|frame| (640.0 * 30.0 + frame as f32 * 60.0) / 48_000.0).collect();
+        (960..1024).map(|frame| (640.0 * 3.0 + frame as f32 * 6.0) / 48_000.0).collect();
     assert_same_sound(&player.play(1)[0], &expected, "the ramp");
 }
 
@@ -64,6 +67,7 @@ fn a_running_value_stays_unless_the_author_changed_it() {
     player.ask("a", &[10.0]);
     player.ask("b", &[20.0]);
     player.edit(&boxes("sig~ 1", "sig~ 3"), "0>1 2>3 1>4 3>4.1");
+    player.play(SEAM_BLOCKS);
     assert_eq!(player.play(1).map(|channel| channel[0]), [10.0, 3.0]);
 }
 
@@ -128,6 +132,7 @@ fn a_broken_edit_is_refused_and_the_old_patch_plays_on() {
         assert_eq!(player.play(1)[0][0], 0.5);
     }
     player.edit(&["sig~ 0.25", "dac~", "already-unknown"], "0>1");
+    player.play(SEAM_BLOCKS);
     assert_eq!(player.play(1)[0][0], 0.25);
 }
 
@@ -137,10 +142,80 @@ fn the_swap_neither_allocates_nor_frees_on_the_audio_thread() {
         ["loadbang", "metro 1", "f", "noise~", "delwrite~ d 100", "vd~ d", "dac~", "table t 1000"];
     let mut player = Player::new(&boxes, "0>1 1>2 3>4 5>6");
     let mut frames = [0.0; 256];
-    for _ in 0..20 {
+    for round in 0..20 {
+        let mut boxes = boxes;
+        boxes[4] = ["delwrite~ d 100", "delwrite~ d 100", "delwrite~ d 50"][round % 3];
         player.edit(&boxes, "0>1 1>2 3>4 5>6");
         assert_no_alloc::assert_no_alloc(|| player.engine.process(&[], &mut frames));
     }
     assert_eq!(assert_no_alloc::violation_count(), 0);
     assert!(frames.iter().any(|sample| *sample != 0.0));
+}
+
+#[test]
+fn names_that_were_set_by_message_survive_more_than_one_reload() {
+    let boxes = [
+        "r rename",
+        "msg receive late",
+        "hsl",
+        "print slider",
+        "symbol shared",
+        "value",
+        "r ask",
+        "value shared",
+        "print value",
+        "msg ; t rename u",
+        "table t 1",
+        "array get u",
+        "print array",
+    ];
+    let wires = "0>1 1>2 2>3 0>4 4>5.1 6>7 7>8 0>9 6>11 11>12 6>5 5>8";
+    let mut player = Player::new(&boxes, wires);
+    player.ask("rename", &[]);
+    player.ask("shared", &[4.0]);
+    player.ask("u", &[0.0, 9.0]);
+    for _ in 0..2 {
+        player.edit(&boxes, wires);
+        assert_eq!(player.ask("late", &[3.0]), ["slider: 3"]);
+        assert_eq!(player.ask("ask", &[]), ["value: 4", "array: 9", "value: 4"]);
+    }
+}
+
+#[test]
+fn a_name_keeps_its_value_when_another_box_comes_to_hold_it() {
+    let mut player = Player::new(&["r ask", "value v", "print", "r set", "value v"], "0>1 1>2 3>4");
+    player.ask("set", &[5.0]);
+    player.edit(&["value v", "r set", "r ask", "value v", "print"], "1>0 2>3 3>4");
+    assert_eq!(player.ask("ask", &[]), ["print: 5"]);
+}
+
+#[test]
+fn a_reload_writes_no_file_and_sends_nothing_out() {
+    let orders = "msg ; t write array.txt; x write text.txt; /hello 1; \
+        sf write sound.wav t; sf write -ascii numbers.txt t; rec open take.wav, start, stop";
+    let boxes = [
+        "loadbang",
+        orders,
+        "table t 4",
+        "text define x",
+        "r sf",
+        "soundfiler",
+        "r rec",
+        "writesf~",
+        "msg 60",
+        "noteout",
+    ];
+    let wires = "0>1 4>5 6>7 0>8 8>9";
+    let mut player = Player::new(&boxes, wires);
+    let sent = |player: &mut Player| {
+        player.play(1);
+        let reports = std::iter::from_fn(|| player.controller.poll());
+        reports.filter(|report| matches!(report, crate::Report::Sent(_))).count()
+    };
+    assert_eq!(sent(&mut player), 2);
+    let files = ["array.txt", "text.txt", "sound.wav", "numbers.txt", "take.wav"];
+    files.iter().for_each(|name| std::fs::remove_file(player.folder.path().join(name)).unwrap());
+    player.edit(&boxes, wires);
+    assert_eq!(sent(&mut player), 0);
+    assert_eq!(player.folder.path().read_dir().unwrap().count(), 1);
 }

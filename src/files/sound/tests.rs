@@ -1,3 +1,4 @@
+use super::decoded::Sound;
 use super::*;
 use hound::{SampleFormat, WavSpec, WavWriter};
 use std::fs;

@@ -107,6 +107,11 @@ impl Writer {
         self.layout.frames == 0
     }
 
+    /// Leaves the file as it was, and says how it would have been laid out.
+    pub fn abandon(self) -> Layout {
+        self.layout
+    }
+
     /// Gives the file its name, and says what was written.
     pub fn finish(mut self) -> io::Result<Layout> {
         let is_padded = matches!(self.style.container, Container::Wave | Container::Aiff);

@@ -1,10 +1,12 @@
 //! Sound that is read or written while it plays. The audio thread's end of a stream is a pair of
 //! rings, so it never waits, locks or allocates; a worker at the other end does the rest.
 
+mod banks;
 mod playback;
 mod recording;
 mod worker;
 
+pub use banks::BankLoader;
 pub use playback::{Playback, Progress, Source};
 pub use recording::{Recording, Target};
 pub use worker::Disk;

@@ -74,6 +74,11 @@ impl Recording {
         self.end_with(Order::Close);
     }
 
+    /// Like [`Recording::close`], but an empty take replaces no file.
+    pub fn leave(&mut self) {
+        self.end_with(Order::Leave);
+    }
+
     fn end_with(&mut self, order: Order) {
         if std::mem::take(&mut self.is_open) {
             self.send_packet(1);
@@ -105,7 +110,7 @@ impl Recording {
 
 impl Drop for Recording {
     fn drop(&mut self) {
-        self.end_with(Order::Leave);
+        self.leave();
     }
 }
 

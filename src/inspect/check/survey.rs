@@ -99,7 +99,7 @@ impl<'a> Survey<'a> {
                 parent: sheet.parent,
                 wires: Vec::new(),
                 lacks_arguments: sheet.lacks_arguments && takes_arguments,
-                is_embedded: false,
+                is_embedded: crate::files::embedded::text(sheet.file).is_some(),
             });
         }
         let boxes = &mut self.boxes[first..];

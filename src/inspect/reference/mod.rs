@@ -5,6 +5,7 @@
 mod pages;
 pub mod text;
 
+use crate::files::embedded;
 use crate::objects;
 use crate::patch::Side;
 use crate::runtime::prelude::{Class, PortKind};
@@ -30,11 +31,12 @@ const FAMILIES: &[Family] = &[
     family("Arrays and sound files", "control::array signal::table signal::stream"),
     family("Controls", "control::gui"),
     family("Notes and MIDI", "control::notes control::midi objects::midi"),
-    family("Music", "objects::music objects::sampler"),
+    family("Music", "objects::music"),
     family("Signals", "objects::signal"),
     family("Signal maths", "signal::arithmetic signal::function signal::fourier"),
     family("Filters and delays", "signal::filter signal::swept signal::pole_zero signal::delay"),
     family("Structure", "runtime::structure"),
+    family("Abstractions", "abstractions"),
 ];
 
 impl Family {
@@ -68,6 +70,7 @@ struct Row {
 /// In the order of their families.
 pub fn entries() -> Vec<Entry> {
     let mut entries = Vec::from_iter(objects::classes().map(Entry::of_class));
+    entries.extend(embedded::all().map(|(name, text)| Entry::of_abstraction(name, text)));
     entries.sort_by_key(|entry| FAMILIES.iter().position(|family| family == entry.family));
     entries
 }
@@ -95,6 +98,33 @@ impl Entry {
         rows.extend(port_rows(Side::Inlet, class.inlets));
         rows.extend(port_rows(Side::Outlet, class.outlets));
         Self { names, family: Family::of(class.module), usage, doc: class.doc.into(), rows }
+    }
+
+    /// Its first comment is the box as it is typed, then what it does. Each port has a comment above it.
+    fn of_abstraction(name: &'static str, text: &str) -> Self {
+        let words =
+            |lines: &[&str]| Vec::from_iter(lines.iter().map(|line| line[1..].trim())).join(" ");
+        let lines = Vec::from_iter(text.lines());
+        let mut parts =
+            lines.split_inclusive(|line| !line.starts_with('#')).filter_map(<[_]>::split_last);
+        let head = parts.next().map(|(_, comment)| words(comment)).unwrap_or_default();
+        let (usage, doc) = head.split_at(head.find("] ").map_or(0, |at| at + 1));
+        let (mut rows, mut counts) = (Vec::new(), [0, 0]);
+        for (line, comment) in parts {
+            let Some((port, class)) = line.split_once(" = [") else { continue };
+            if let Some(side) = ["inlet", "outlet"].iter().position(|side| class.starts_with(side))
+                && !line.starts_with(' ')
+            {
+                let place = format!("{} {}", [Side::Inlet, Side::Outlet][side], counts[side]);
+                let carries = ["Signal or number. ", "Signal. "][side];
+                let meaning =
+                    format!("{}{}", if class.contains('~') { carries } else { "" }, words(comment));
+                rows.push(Row { place, names: vec![port.into()], meaning });
+                counts[side] += 1;
+            }
+        }
+        let family = Family::of("abstractions");
+        Self { names: vec![name], family, usage: usage.into(), doc: doc.trim().into(), rows }
     }
 
     fn other_names(&self) -> Option<String> {

@@ -216,7 +216,7 @@ class! {
             /// The number.
             value,
         }
-        state { own.value }
+        state { own.value, name }
         hooks { shared: own }
     }
 }

@@ -229,7 +229,7 @@ fn on_samples(
     [first, second, _]: &[Operand; 3],
     results: &mut [f32],
 ) {
-    let series = site.common::<RandomSeries>();
+    let mut series = site.lasting::<RandomSeries>().edit(site);
     for (frame, result) in results.iter_mut().enumerate() {
         let (first, second) = (first.sample(frame), second.sample(frame));
         *result = match operation {

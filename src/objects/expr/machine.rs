@@ -24,7 +24,7 @@ pub struct Machine {
 impl Machine {
     pub fn new(site: &Site, dialect: Dialect, words: &[Atom]) -> Result<Self, String> {
         let program = compile(site, dialect, words)?;
-        site.common::<RandomSeries>();
+        site.lasting::<RandomSeries>();
         let blank = |kind| match kind {
             InletKind::Symbol => Atom::Symbol(Symbol::EMPTY),
             _ => Atom::Float(0.0),
@@ -215,7 +215,7 @@ fn call(site: &Site, operation: Operation, operands @ [first, second, third]: [V
             Some(chosen.number().map_or(chosen, Value::Float))
         }
         (Operation::Random, _) => {
-            let series = site.common::<RandomSeries>();
+            let mut series = site.lasting::<RandomSeries>().edit(site);
             let drawn = series.between(number(site, first), number(site, second));
             Some(match (first, second) {
                 (Value::Integer(_), Value::Integer(_)) => Value::Integer(drawn.into()),

@@ -5,8 +5,6 @@ use crate::dsp::delay::DelayLine;
 
 pub const CLASSES: &[&Class] = &[Writer::CLASS, Reader::CLASS, Tap::CLASS];
 
-state_fields!(DelayLine { reach });
-
 struct Writer {
     line: Store<DelayLine>,
     length_ms: f32,

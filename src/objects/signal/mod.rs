@@ -17,6 +17,7 @@ mod table;
 mod terminal;
 
 use crate::runtime::Class;
+pub use terminal::output_channel;
 
 pub const FAMILIES: &[&[&Class]] = &[
     analysis::CLASSES,

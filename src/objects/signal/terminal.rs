@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::dsp::BLOCK;
+use crate::runtime::Node;
 
 pub const CLASSES: &[&Class] = &[Speakers::CLASS, Microphones::CLASS];
 
@@ -65,6 +66,11 @@ impl Speakers {
     fn count(&self) -> usize {
         self.channels.0.len()
     }
+}
+
+/// The index of the channel that an inlet plays on, if the box is a `[dac~]`.
+pub fn output_channel(node: &Node, inlet: usize) -> Option<usize> {
+    Some(node.get::<Speakers>()?.channels.indices().nth(inlet)?.1)
 }
 
 impl Kernel for Speakers {

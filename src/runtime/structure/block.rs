@@ -17,6 +17,8 @@ struct Request {
     down: usize,
 }
 
+state_fields!(Request { frames, overlap, up, down });
+
 /// How a canvas runs inside its parent.
 #[derive(Clone, Copy)]
 pub struct Blocking {
@@ -51,7 +53,7 @@ class! {
                 set(size: f32 = 0.0, overlap: f32 = 1.0, factor: f32 = 1.0) => set,
             }
         }
-        state { is_on }
+        state { is_on, request }
     }
 }
 

@@ -86,7 +86,7 @@ class! {
             /// Pd's pointer to the array. santoor has no pointers, and sends nothing here.
             pointer [outlet_count],
         }
-        state { table.samples }
+        state { table.samples, name }
         hooks { shared: table, restore: restore_saved, kinds: hide_inlet }
     }
 }
@@ -229,6 +229,9 @@ impl Array {
     }
 
     fn write(&self, cx: &mut Context, file: Symbol) {
+        if cx.world.is_rehearsing() {
+            return;
+        }
         cx.note_blocking("writes a file");
         let path = files::resolve(cx.scope().folder(), &cx.text(file));
         let samples = self.table.samples.read(cx);

@@ -275,17 +275,22 @@ fn save(site: &Site, arguments: &[Atom]) -> Outcome {
         if !sound_flags::names_text(&name) {
             path.add_extension("txt");
         }
-        let written = write_file(&path, |output| {
-            let mut samples = (0..frames).flat_map(frame);
-            samples.try_for_each(|sample| writeln!(output, "{}", number::show(sample.into())))
-        });
-        attempt(site, "write", &path, written)?;
+        if !site.world.is_rehearsing() {
+            let written = write_file(&path, |output| {
+                let mut samples = (0..frames).flat_map(frame);
+                samples.try_for_each(|sample| writeln!(output, "{}", number::show(sample.into())))
+            });
+            attempt(site, "write", &path, written)?;
+        }
         return Some((text_layout(site, channels.len(), frames)?, frames));
     }
     let (path, rate) = (writing.style.named(path), writing.rate);
     let rate = rate.unwrap_or(site.world.setup.rate as u32);
     let written =
         Writer::create(&path, writing.style, rate, channels.len()).and_then(|mut writer| {
+            if site.world.is_rehearsing() {
+                return Ok(writer.abandon());
+            }
             for index in 0..frames {
                 writer.write(&frame(index).collect::<ArrayVec<_, MAX_ARRAYS>>())?;
             }

@@ -45,7 +45,7 @@ pub fn expanded(site: &Site, name: Symbol) -> Symbol {
 
 pub struct Names {
     pub send: Cell<Option<Symbol>>,
-    receive: Cell<Option<Symbol>>,
+    pub receive: Cell<Option<Symbol>>,
     /// Whether the value is sent at loadbang.
     pub init: Cell<bool>,
 }
@@ -147,7 +147,7 @@ macro_rules! control_class {
             $type as $($name)|+;
             [$(#[doc = $inlet_doc])+ $inlet $(: $kind)?] [$($methods)*] [$($($inlets)*)?]
             outlets $outlets
-            state { names.send, $($state)* }
+            state { names.send, names.receive, names.init, $($state)* }
             $($hooks)*
         }
     };

@@ -1,6 +1,7 @@
 //! The box that every patch has for its MIDI ports. MIDI comes to it as an ordinary message, so
 //! devices, files, scores and OSC all take the same way in.
 
+use crate::runtime::midi::{MIDI_IN, MIDI_OUT};
 use crate::runtime::prelude::*;
 
 const PORTS: usize = 16;
@@ -49,7 +50,8 @@ fn as_byte(atom: &Atom) -> Option<u8> {
 
 impl Ports {
     fn new(creation: &mut Creation) -> Self {
-        creation.listen(Symbol::of("/santoor/midi"), 0);
+        creation.listen(creation.intern(MIDI_IN), 0);
+        creation.intern(MIDI_OUT);
         Self { readings: vec![Cell::default(); PORTS].into() }
     }
 

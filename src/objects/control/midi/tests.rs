@@ -63,7 +63,7 @@ fn each_output_sends_bytes_in_range_to_the_port_of_its_channel() {
         ("midiout", &[248.0], "1 248"),
         ("midiout 2", &[192.0, 5.0], "2 192, 2 5"),
     ] {
-        let mut player = Player::new(&["r in", text, "r #midiout", "print -n"], "0>1 2>3");
+        let mut player = Player::new(&["r in", text, "r /santoor/midiout", "print -n"], "0>1 2>3");
         assert_eq!(ask(&mut player, "in", numbers), expected, "[{text}]");
     }
 }

@@ -37,6 +37,7 @@ pub fn write(site: &Site, lines: &Lines, name: Symbol, line_end: LineEnd) {
     site.note_blocking("writes a file");
     let path = files::resolve(site.scope().folder(), &site.text(name));
     if site.spend(lines.atoms().len())
+        && !site.world.is_rehearsing()
         && let Err(error) = files::write_file(&path, |out| spell(site, lines, line_end, out))
     {
         site.error(format_args!("cannot write {}: {error}", path.display()));

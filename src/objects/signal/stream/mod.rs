@@ -300,6 +300,9 @@ impl Recorder {
         let Some(name) = name else { return };
         let rate = rate.unwrap_or(self.rate.get() as u32);
         let mut deck = self.deck.edit(cx);
+        if cx.world.is_rehearsing() {
+            deck.stream.leave();
+        }
         if deck.stream.open(Target { name, style, rate }) {
             (deck.stage, deck.file) = (Stage::Opened, file);
         } else {
@@ -316,7 +319,11 @@ impl Recorder {
     fn stop(&self, cx: &mut Context) {
         let mut deck = self.deck.edit(cx);
         deck.stage = Stage::Idle;
-        deck.stream.close();
+        if cx.world.is_rehearsing() {
+            deck.stream.leave()
+        } else {
+            deck.stream.close()
+        }
         report(cx, deck.stream.take_trouble());
     }
 

@@ -1,0 +1,100 @@
+//! Hides the jump in a signal whose source has changed.
+//!
+//! The old source is gone by then, so the signal is carried on from its own past, by repeating what
+//! followed the moment that was most like the last one. That fades into the new signal.
+
+/// The most frames that a seam lasts, and the most that it looks back.
+pub const MAX_FRAMES: usize = 2048;
+pub const MAX_LOOKBACK: usize = 4096;
+
+const MIN_PERIOD: usize = 32;
+/// Two moments are compared at this many frames before them, spaced ever wider.
+const LIKENESS_POINTS: usize = 23;
+/// What is left after each frame of the offset that joins a repeat to what came before it.
+const OFFSET_DECAY: f32 = 1.0 - 1.0 / 128.0;
+
+/// The size of a seam.
+#[derive(Clone, Copy)]
+pub struct Mending {
+    pub frames: usize,
+    pub lookback: usize,
+}
+
+pub struct Seam {
+    /// The old signal, carried on.
+    old: Box<[f32]>,
+    done: usize,
+    frames: usize,
+}
+
+impl Default for Seam {
+    fn default() -> Self {
+        Self { old: vec![0.0; MAX_FRAMES].into(), done: 0, frames: 0 }
+    }
+}
+
+impl Seam {
+    /// `ring` holds the signal's past, and `head` is where its next sample would go.
+    pub fn begin(&mut self, ring: &[f32], head: usize, mending: Mending) {
+        let length = ring.len().min(mending.lookback).min(MAX_LOOKBACK);
+        if length < 2 * MIN_PERIOD {
+            return;
+        }
+        let mut newest_first = [0.0; MAX_LOOKBACK];
+        let past = &mut newest_first[..length];
+        let (newer, older) = ring.split_at(head);
+        for (kept, sample) in past.iter_mut().zip(older.iter().chain(newer).rev()) {
+            *kept = if sample.is_finite() { *sample } else { 0.0 };
+        }
+        let peak = past.iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
+        let (period, mut last) = (period_of(past), past[0]);
+        (self.done, self.frames) = (0, mending.frames.min(MAX_FRAMES));
+        for repeat in self.old[..self.frames].chunks_mut(period) {
+            let mut offset = last - past[period];
+            for (sample, earlier) in repeat.iter_mut().zip(past[..period].iter().rev()) {
+                offset *= OFFSET_DECAY;
+                last = (earlier + offset).clamp(-peak, peak);
+                *sample = last;
+            }
+        }
+    }
+
+    /// Takes each block of the new signal in turn. It changes nothing once the seam is over.
+    #[inline(always)]
+    pub fn cover(&mut self, block: &mut [f32]) {
+        if self.done < self.frames {
+            self.fade(block);
+        }
+    }
+
+    #[cold]
+    fn fade(&mut self, block: &mut [f32]) {
+        for (sample, old) in block.iter_mut().zip(&self.old[self.done..self.frames]) {
+            self.done += 1;
+            // The first quarter is all old, since a jump may take some blocks to come through buses.
+            let held = self.frames / 4;
+            *sample = old + (*sample - old) * ease(self.done.saturating_sub(held), self.frames - held);
+        }
+    }
+}
+
+/// Rises from 0 to 1 with no corner at either end.
+pub fn ease(step: usize, steps: usize) -> f32 {
+    let share = step as f32 / steps as f32;
+    share * share * (3.0 - 2.0 * share)
+}
+
+fn period_of(newest_first: &[f32]) -> usize {
+    let span = newest_first.len() / 4;
+    let points = (0..LIKENESS_POINTS).map(|n| n * (n + 1) / 2).take_while(|&back| back < span);
+    let mut distances = [0.0_f32; MAX_LOOKBACK];
+    let periods = newest_first.len() - points.clone().last().unwrap_or(0) - MIN_PERIOD;
+    for back in points {
+        let earlier = &newest_first[back + MIN_PERIOD..];
+        for (distance, sample) in distances[..periods].iter_mut().zip(earlier) {
+            *distance += (sample - newest_first[back]).powi(2);
+        }
+    }
+    let nearest = distances[..periods].iter().enumerate().min_by(|a, b| a.1.total_cmp(b.1));
+    MIN_PERIOD + nearest.map_or(0, |(index, _)| index)
+}

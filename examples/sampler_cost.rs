@@ -37,7 +37,8 @@ fn main() -> Outcome<()> {
     let reference = timing::repository().join("tests/bench/sampler/main.pd");
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
-        let mut costs = vec![ms_per_second(SECONDS, |seconds| timing::play_in_pd(&reference, seconds))?];
+        let mut costs =
+            vec![ms_per_second(SECONDS, |seconds| timing::play_in_pd(&reference, seconds))?];
         for (_, patch) in &jobs {
             costs.push(ms_per_second(SECONDS, |seconds| timing::play(patch, None, seconds))?);
         }

@@ -85,6 +85,15 @@ impl Console {
         self.progress = style.map(|style| ProgressBar::new(total).with_style(style));
     }
 
+    /// Keeps a line at the foot of standard error, if that is a terminal.
+    pub fn set_status(&mut self, line: String) {
+        if self.progress.is_none() && io::stderr().is_terminal() {
+            let style = ProgressStyle::with_template("{wide_msg}").ok();
+            self.progress = style.map(|style| ProgressBar::no_length().with_style(style));
+        }
+        self.progress.iter().for_each(|bar| bar.set_message(line.clone()));
+    }
+
     pub fn advance(&self, steps: u64) {
         if let Some(bar) = &self.progress {
             bar.inc(steps);

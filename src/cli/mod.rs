@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod console;
 mod convert;
+mod devices;
 mod doc;
 mod input;
 mod interrupt;
@@ -12,7 +13,7 @@ mod options;
 mod parts;
 mod render;
 mod run;
-mod scribe;
+mod send;
 mod session;
 
 use crate::Diagnostic;
@@ -28,11 +29,13 @@ const NO_DEVICE_STATUS: u8 = 3;
 #[derive(Parser)]
 #[command(name = "santoor", version)]
 enum Command {
-    Run(run::Run),
-    Render(render::Render),
+    Run(Box<run::Run>),
+    Render(Box<render::Render>),
     Check(check::Check),
     Doc(doc::Doc),
     Bake(bake::Bake),
+    Send(send::Send),
+    Devices(devices::Devices),
     Completions(completions::Completions),
     Convert(convert::Convert),
 }
@@ -59,6 +62,8 @@ pub fn command_line() -> ExitCode {
         Command::Render(render) => (render.execute(&mut console), render.play.strict),
         Command::Check(check) => (check.execute(&mut console), false),
         Command::Bake(bake) => (bake.execute(&mut console), false),
+        Command::Send(send) => (send.execute(), false),
+        Command::Devices(devices) => (devices.execute(&mut console), false),
         Command::Doc(doc) => (doc.execute(&mut console), false),
         Command::Completions(completions) => (completions.execute(&mut console), false),
         Command::Convert(convert) => (convert.execute(&mut console), false),

@@ -1,12 +1,18 @@
 //! The options that `run` and `render` share, and the loading that follows from them.
 
 use super::Console;
-use super::scribe::Scribe;
+use super::parts::presets::{self, Presets};
+use super::parts::scribe::Scribe;
 use super::session::Session;
+use crate::atom::Word;
+use crate::files::midi::{self, Content};
+use crate::host;
 use crate::host::Layout;
+use crate::patch::score::{self, Cue};
 use crate::runtime::outbox::Direction;
-use crate::{Diagnostic, Engine, Settings};
-use std::path::PathBuf;
+use crate::{Controller, Diagnostic, Engine, Settings};
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -16,9 +22,21 @@ pub struct Play {
     /// Timed messages to play, in the format of Pd's qlist
     #[arg(long, value_name = "FILE")]
     score: Option<PathBuf>,
+    /// A MIDI file to play into MIDI input 1
+    #[arg(long, value_name = "FILE.mid")]
+    midi: Option<PathBuf>,
+    /// A preset to start with
+    #[arg(long, value_name = "FILE")]
+    preset: Option<PathBuf>,
+    /// How long parameters take to reach a preset that is recalled later
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    preset_glide: u32,
+    /// Decode the sound files under this folder beforehand, for [soundfiler]; may be repeated
+    #[arg(long = "preload", value_name = "DIR", value_parser = folder)]
+    preload_paths: Vec<PathBuf>,
     /// Write what the patch sends to names that start with /, as a score
     #[arg(long, value_name = "FILE")]
-    sent: Option<PathBuf>,
+    pub sent: Option<PathBuf>,
     /// A folder to search for abstractions and files; may be repeated
     #[arg(long = "path", value_name = "DIR")]
     paths: Vec<PathBuf>,
@@ -45,17 +63,66 @@ impl Play {
             sample_rate: layout.rate_hz,
             output_channels: layout.channels.into(),
             search_paths: self.paths.clone(),
+            preload_paths: self.preload_paths.clone(),
             ..settings
         };
         let (mut engine, mut controller) = crate::open(&self.patch, &settings)?;
-        let score_length = self.score.as_ref().map(|score| controller.play_score(score));
+        let score_length = self.cue(&mut controller);
         let mut session = Session::new(controller, layout.rate_hz, console);
         session.catch_up(&mut engine);
         if let Some(path) = &self.sent {
-            session.add(Scribe::create(path, Direction::Sent)?);
+            session.add(Scribe::create(path, Direction::Sent, settings.real_time)?);
         }
-        Ok(Loaded { engine, session, score_length: score_length.transpose()? })
+        if let Some(file) = &self.preset {
+            for (address, words) in presets::read(file, 0.0, &mut session.desk)? {
+                session.desk.controller.send(address, &words)?;
+            }
+        }
+        session.add(Presets::new(&self.patch, self.preset_glide.into()));
+        Ok(Loaded { engine, session, score_length: score_length? })
     }
+
+    fn cue(&self, controller: &mut Controller) -> Result<Option<Duration>, Diagnostic> {
+        let mut cues =
+            self.score.as_ref().map_or(Ok(Vec::new()), |score| controller.read_score(score))?;
+        if let Some(file) = &self.midi {
+            cues = score::merged(cues, midi_cues(file)?);
+        }
+        self.score
+            .as_ref()
+            .or(self.midi.as_ref())
+            .map(|file| controller.play_cues(file, &cues))
+            .transpose()
+    }
+}
+
+fn midi_cues(file: &Path) -> Result<Vec<Cue>, Diagnostic> {
+    let events = midi::read(file)
+        .map_err(|error| Diagnostic::error(file, None, format_args!("cannot read it: {error}")))?;
+    let (mut cues, mut last_ms) = (Vec::new(), 0.0);
+    for midi::Event { ms, content, .. } in events {
+        let Content::Bytes(bytes) = content else { continue };
+        for (address, numbers) in host::midi::as_messages(1, &bytes) {
+            let (wait_ms, message) =
+                (Some(ms - last_ms), numbers.into_iter().map(Word::Number).collect());
+            cues.push(Cue { wait_ms, receiver: address.into(), message, line: 0 });
+            last_ms = ms;
+        }
+    }
+    Ok(cues)
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
+}
+
+/// A bare port means loopback.
+pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_loopback = text.parse().ok().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    // Most senders mean the IPv4 address when they say localhost.
+    let address =
+        on_loopback.or_else(|| text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6));
+    address.ok_or("expected a port such as 9000, or an address such as 0.0.0.0:9000")
 }
 
 pub fn seconds(text: &str) -> Result<f64, &'static str> {

@@ -3,6 +3,7 @@
 use super::input::Input;
 use super::interrupt::Interrupt;
 use super::options::{self, Loaded, Play};
+use super::parts::midi::Midi;
 use super::{Console, Failure};
 use crate::Settings;
 use crate::dsp::BLOCK;
@@ -24,7 +25,7 @@ pub struct Render {
     /// The sound file to write; without one, only the speed is reported
     #[arg(short, long, value_name = "OUT.wav")]
     output: Option<PathBuf>,
-    /// How long to play; 0 only loads [default: the score or input and 3 more, else 10]
+    /// How long to play; 0 only loads [default: the score, MIDI file or input and 3 more, else 10]
     #[arg(long, value_name = "S", value_parser = options::seconds, allow_negative_numbers = true)]
     seconds: Option<f64>,
     /// The sample rate
@@ -47,7 +48,8 @@ impl Render {
         let input = self.input.as_deref().map(Input::open).transpose()?;
         let input_channels = input.as_ref().map_or(0, |input| input.layout().channels);
         let settings = Settings { input_channels, real_time: false, ..Settings::default() };
-        let loaded = self.play.load(layout, settings, console)?;
+        let mut loaded = self.play.load(layout, settings, console)?;
+        loaded.session.add(Midi::none());
         if let Some(warning) = input.as_ref().and_then(|input| input.rate_warning(self.rate)) {
             loaded.session.desk.console.warn(warning);
         }

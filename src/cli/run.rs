@@ -1,104 +1,122 @@
-//! `santoor run`: plays a patch on a sound device while OSC drives it.
+//! `santoor run`: plays a patch on a sound device while OSC and MIDI drive it.
 
 use super::interrupt::Interrupt;
 use super::options::{self, Loaded, Play};
-use super::scribe::Scribe;
+use super::parts::reloader::Reloader;
+use super::parts::scribe::Scribe;
+use super::parts::sound::Sound;
+use super::parts::status::Gauges;
+use super::parts::{midi, osc};
 use super::{Console, Failure};
 use crate::host::clock::Pendulum;
-use crate::host::device::Request;
-use crate::host::osc::Listener;
+use crate::host::device::{Request, Way};
+use crate::host::performer::Performer;
 use crate::host::playback::Playback;
 use crate::host::recorder::Reel;
 use crate::host::take::{Format, Take};
+use crate::host::{Layout, capture};
 use crate::runtime::outbox::Direction;
 use crate::{Settings, files};
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::atomic::Ordering::Acquire;
+use std::time::{Duration, Instant};
 
 const TURN_INTERVAL: Duration = Duration::from_millis(1);
+/// How long a device may take to ask for its first sound before `playing` is said all the same.
+const START_PATIENCE: Duration = Duration::from_secs(2);
 
-/// Play a patch live, driven by OSC
+/// Play a patch live, and reload it when it is saved
 #[derive(clap::Args)]
 pub struct Run {
     #[command(flatten)]
     pub play: Play,
     #[command(flatten)]
-    device: Request,
+    devices: Request,
+    /// Compute this far ahead on another thread, for a patch whose work comes in bursts
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=2000))]
+    lookahead: u32,
     /// How long to play [default: until Ctrl-C]
     #[arg(long, value_name = "S", value_parser = options::seconds, allow_negative_numbers = true)]
     seconds: Option<f64>,
-    /// Where to listen for OSC over UDP; a bare port means loopback, and 0 a free one
-    #[arg(long, value_name = "[ADDR:]PORT|off", value_parser = endpoint, default_value = "127.0.0.1:9000")]
-    osc_in: Endpoint,
+    #[command(flatten)]
+    osc: osc::OscOptions,
+    #[command(flatten)]
+    midi: midi::MidiOptions,
     /// Also write the sound to a 32-bit float WAV file
     #[arg(long, value_name = "OUT.wav")]
     record: Option<PathBuf>,
     /// Write what reaches the patch as a score, which `render --score` replays
     #[arg(long, value_name = "FILE")]
     record_score: Option<PathBuf>,
-}
-
-/// An alias, because clap would take a plain `Option` for a flag that may be left out.
-type Endpoint = Option<SocketAddr>;
-
-fn endpoint(text: &str) -> Result<Endpoint, &'static str> {
-    if text == "off" {
-        return Ok(None);
-    }
-    let on_loopback = text.parse().ok().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
-    // Most senders mean the IPv4 address when they say localhost.
-    let address =
-        on_loopback.or_else(|| text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6));
-    address.map(Some).ok_or("expected a port such as 9000, an address such as 0.0.0.0:9000, or off")
+    /// Do not reload when a file of the patch is saved
+    #[arg(long)]
+    no_watch: bool,
 }
 
 impl Run {
     pub(super) fn execute(&self, console: &mut Console) -> Result<(), Failure> {
         // Loading needs the device's rate, but a mistyped name should not be blamed on the device.
         files::read_patch(&self.play.patch)?;
-        let device = self.device.find()?;
+        let mut request = self.devices.clone();
+        let device = request.find(Way::Output)?;
         let layout = device.layout;
-        let settings =
-            Settings { reports_received: self.record_score.is_some(), ..Settings::default() };
+        request.settle(Way::Output, layout);
+        // An input that turns up later must fit the channels that the patch was loaded with.
+        let input =
+            request.find(Way::Input).map_or(Layout { channels: 2, ..layout }, |input| input.layout);
+        request.settle(Way::Input, input);
+
+        let (input_channels, reports_received) =
+            (input.channels.into(), self.record_score.is_some());
+        let settings = Settings { input_channels, reports_received, ..Settings::default() };
         let Loaded { engine, mut session, .. } = self.play.load(layout, settings, console)?;
         let interrupt = Interrupt::catch()?;
-
-        let mut osc = "off".into();
-        if let Some(address) = self.osc_in {
-            let listener = Listener::start(address, session.desk.link.clone()).map_err(|error| {
-                Failure::Host(format!(
-                    "cannot listen for OSC on {address}: {error}; give --osc-in another port, or off"
-                ))
-            })?;
-            osc = format!("on {}", listener.address);
-            session.add(listener);
-        }
+        let ports = self.osc.open(&mut session)?;
+        session.add(self.midi.open(&session.desk));
         if let Some(path) = &self.record_score {
-            session.add(Scribe::create(path, Direction::Received)?);
+            session.add(Scribe::create(path, Direction::Received, true)?);
         }
+        let outputs = [&self.record, &self.record_score, &self.play.sent];
+        let reloader = Reloader::new(
+            self.play.patch.clone(),
+            (!self.no_watch).then_some(&outputs),
+            &mut session.desk,
+        );
+        session.add(reloader);
 
         let frames = self.seconds.map(|seconds| layout.frames_in(seconds));
-        let create = |path| Take::create(path, Format::F32, layout, frames);
-        let take = self.record.as_deref().map(create).transpose()?;
-        let (reel, tap) = take.map(|take| Reel::new(take, layout)).unzip();
-        let mut playback = Playback::new(engine, layout, frames, tap);
+        let take =
+            self.record.as_deref().map(|path| Take::create(path, Format::F32, layout, frames));
+        let (reel, tap) = take.transpose()?.map(|take| Reel::new(take, layout)).unzip();
+        let (microphone, ear, slips) = capture::connect(input_channels);
+        let mut performer = Performer::new(engine, layout, frames, Some(ear));
+        performer.tap = tap;
+        let status = performer.status.clone();
+        let mut playback =
+            Playback::new(performer, layout.frames_in(f64::from(self.lookahead) / 1000.0) as usize);
         playback.pendulum = Some(Pendulum::new(session.desk.link.clock.clone()));
-        let status = playback.status.clone();
-        let stream = device.start(playback)?;
-        session.add(status.clone());
+        let mut sound = Sound::start(request, &device, playback, microphone, &session.desk)?;
+        session.add(Gauges::new(status.clone(), slips));
         reel.into_iter().for_each(|reel| session.add(reel.start()));
 
-        let patch = self.play.patch.display();
-        session.desk.console.say(format_args!("playing {patch} on {device}, OSC {osc}"));
-        while !interrupt.has_come() && !status.has_ended() {
+        let started = Instant::now();
+        while session.desk.link.clock.frame_at(started).is_none()
+            && started.elapsed() < START_PATIENCE
+        {
+            std::thread::sleep(TURN_INTERVAL);
+        }
+        session
+            .desk
+            .console
+            .say(format_args!("playing {} on {device}, {ports}", self.play.patch.display()));
+        drop(device);
+        while !interrupt.has_come() && !status.has_ended.load(Acquire) {
             session.turn();
+            sound.tend(&mut session.desk);
             session.desk.console.flush();
             std::thread::sleep(TURN_INTERVAL);
         }
-        let lost = status.failure().map(|error| format!("the sound device is gone: {error}"));
-        drop(stream);
-        session.finish()?;
-        lost.map_or(Ok(()), |lost| Err(Failure::Host(lost)))
+        drop(sound);
+        session.finish()
     }
 }

@@ -16,6 +16,8 @@ pub struct Desk<'a> {
     pub console: &'a mut Console,
     /// For other threads, which take a clone.
     pub link: Link,
+    /// What parts have to say, for all parts to hear.
+    pub replies: Vec<Report>,
 }
 
 /// One job of the host, such as a recording or a port. All its methods run on the main thread.
@@ -26,9 +28,9 @@ pub trait Part {
     /// Gets each report that is neither a line for the console nor a request.
     fn hear(&mut self, _: &Report, _: &mut Desk) {}
 
-    /// Gets a message to `/santoor/NAME`, from OSC, a score or the patch, once its time has come.
+    /// Gets a message to an address under `/santoor/`, from OSC, a score or the patch, once its time has come.
     /// True if it was this part's to answer.
-    fn answer(&mut self, _name: &str, _: &Event, _: &mut Desk) -> bool {
+    fn answer(&mut self, _: &Event, _: &mut Desk) -> bool {
         false
     }
 
@@ -49,7 +51,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(controller: Controller, rate_hz: u32, console: &'a mut Console) -> Self {
         let link = Link::new(controller.sender(), rate_hz);
-        let desk = Desk { controller, console, link };
+        let desk = Desk { controller, console, link, replies: Vec::new() };
         Self { desk, parts: Vec::new(), news: Vec::new(), unknown_requests: FxHashSet::default() }
     }
 
@@ -71,17 +73,21 @@ impl<'a> Session<'a> {
                 _ => self.parts.iter_mut().for_each(|part| part.hear(&report, &mut self.desk)),
             }
         }
+        for reply in std::mem::take(&mut self.desk.replies) {
+            self.parts.iter_mut().for_each(|part| part.hear(&reply, &mut self.desk));
+        }
         self.parts.iter_mut().for_each(|part| part.turn(&mut self.desk));
     }
 
     fn ask(&mut self, request: &Event) {
-        let name = &request.receiver[HOST_PREFIX.len()..];
-        if !self.parts.iter_mut().any(|part| part.answer(name, request, &mut self.desk))
+        if !self.parts.iter_mut().any(|part| part.answer(request, &mut self.desk))
             && self.unknown_requests.len() < MAX_UNKNOWN_REQUESTS
-            && self.unknown_requests.insert(name.into())
+            && self.unknown_requests.insert(request.receiver.clone())
         {
             let address = request.receiver.escape_debug();
-            self.desk.console.warn(format_args!("nothing in this host answers {address}"));
+            self.desk
+                .console
+                .warn(format_args!("nothing in this host answers {address} with those arguments"));
         }
     }
 

@@ -73,7 +73,8 @@ impl Seam {
             self.done += 1;
             // The first quarter is all old, since a jump may take some blocks to come through buses.
             let held = self.frames / 4;
-            *sample = old + (*sample - old) * ease(self.done.saturating_sub(held), self.frames - held);
+            *sample =
+                old + (*sample - old) * ease(self.done.saturating_sub(held), self.frames - held);
         }
     }
 }

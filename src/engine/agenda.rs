@@ -116,7 +116,6 @@ impl Agenda {
                 if due.time > world.now() {
                     world.run_until(due);
                 }
-                gauges.late_events.fetch_add((frame < first_frame).into(), Relaxed);
             }
             let searches = super::event::deliver(world, &bytes, world.host().node.origin);
             gauges.events.fetch_add(1, Relaxed);

@@ -5,13 +5,14 @@ use super::audio::{Engine, Queues};
 use super::reload::{Outline, Swap};
 use super::score::Score;
 use super::{Gauges, Parcel, Settings, Value};
+use crate::patch::score::Cue;
 use crate::patch::{self, Diagnostic, Severity};
 use crate::runtime::outbox::{self, Report};
 use crate::runtime::{Library, Lineage, World};
 use crate::{files, objects};
 use rtrb::{Consumer, Producer, RingBuffer};
 use rustc_hash::FxHashSet;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -83,8 +84,18 @@ pub struct Controller {
 struct Version {
     outline: Outline,
     lineage: Lineage,
+    needs: Needs,
     /// The box and text of each error from building it.
     flaws: FxHashSet<(Option<String>, String)>,
+}
+
+/// What the playing version wants of its host.
+pub(crate) struct Needs {
+    /// The files and folders that it was made from.
+    pub sources: BTreeSet<PathBuf>,
+    /// Whether a box has failed, perhaps for want of a file.
+    pub has_flaws: bool,
+    pub has_input: bool,
 }
 
 struct Loaded {
@@ -127,13 +138,17 @@ fn load(file: &Path, settings: &Settings, playing: Option<&Version>) -> Result<L
     let mut library = Library::new(objects::registry(), lineage);
     let world = World::build(setup, &mut library, file)?;
     let mut reports = take_reports(&world);
-    let flaws = errors(&reports).map(flaw).collect();
+    let flaws: FxHashSet<_> = errors(&reports).map(flaw).collect();
     if playing.is_some() {
         world.rehearse();
     }
     world.start();
     reports.append(&mut take_reports(&world));
-    let version = Version { outline: Outline::of(&world), lineage: library.lineage, flaws };
+    let has_input = world
+        .nodes()
+        .any(|node| node.object().is_some_and(|object| object.class().names[0] == "adc~"));
+    let needs = Needs { sources: world.sources(), has_flaws: !flaws.is_empty(), has_input };
+    let version = Version { outline: Outline::of(&world), lineage: library.lineage, needs, flaws };
     Ok(Loaded { world, version, reports })
 }
 
@@ -182,19 +197,35 @@ impl Controller {
     /// # Errors
     /// If the file cannot be read, or the engine has stopped taking work.
     pub fn play_score(&mut self, file: impl AsRef<Path>) -> Result<Duration, Diagnostic> {
-        let file = file.as_ref();
+        let cues = self.read_score(file.as_ref())?;
+        self.play_cues(file.as_ref(), &cues)
+    }
+
+    pub(crate) fn read_score(&mut self, file: &Path) -> Result<Vec<Cue>, Diagnostic> {
         let text = files::read_text(file).map_err(|error| {
             Diagnostic::error(file, None, format_args!("cannot open the score: {error}"))
         })?;
         let (cues, slips) = patch::score::read(&text);
-        self.post(Parcel::Score(Score::new(file.to_string_lossy().into(), &cues)))?;
         let slips = slips
             .into_iter()
             .map(|slip| Diagnostic::error(file, Some(slip.span.line), slip.message));
         self.inbox.reports.extend(slips.map(Report::Problem));
-        let ms: f64 =
-            cues.iter().filter_map(|cue| cue.wait_ms).map(|ms| f64::from(ms.max(0.0))).sum();
+        Ok(cues)
+    }
+
+    pub(crate) fn play_cues(&mut self, file: &Path, cues: &[Cue]) -> Result<Duration, Diagnostic> {
+        self.post(Parcel::Score(Score::new(file.to_string_lossy().into(), cues)))?;
+        let ms: f64 = cues.iter().filter_map(|cue| cue.wait_ms).map(|ms| ms.max(0.0)).sum();
         Ok(Duration::try_from_secs_f64(ms / 1000.0).unwrap_or(Duration::MAX))
+    }
+
+    pub(crate) fn needs(&self) -> &Needs {
+        &self.version.needs
+    }
+
+    /// How many messages from outside the patch has had.
+    pub(crate) fn events(&self) -> u64 {
+        self.gauges.events.load(Relaxed)
     }
 
     /// Loads the patch's files again, and has the engine change to them between two blocks.

@@ -4,7 +4,8 @@ use super::pattern;
 use crate::atom::value::{self, Field};
 use crate::atom::{Atom, Message, Symbol};
 use crate::patch::Severity;
-use crate::runtime::outbox::{Direction, HOST_PREFIX};
+use crate::runtime::midi::MIDI_OUT;
+use crate::runtime::outbox::{Direction, HOST_PREFIX, LEARNED, PRESET_SAVE, PRESET_VALUES};
 use crate::runtime::{Origin, World};
 
 /// The parts of an address that can name a receiver. Any more only ever go in front of the arguments.
@@ -20,10 +21,14 @@ pub fn deliver(world: &World, bytes: &[u8], origin: Origin) -> usize {
     };
     world.run_musical_events();
     if receiver.starts_with(HOST_PREFIX) && !world.answers_itself(receiver) {
-        world.report_event(Direction::Sent, receiver, fields);
+        // Only the patch itself may ask for these.
+        if ![PRESET_VALUES, LEARNED, MIDI_OUT].contains(&receiver) {
+            world.report_event(Direction::Sent, receiver, fields);
+        }
         return 0;
     }
-    if world.setup.reports_received {
+    // A replay must not write presets again.
+    if world.setup.reports_received && receiver != PRESET_SAVE {
         world.report_event(Direction::Received, receiver, fields.clone());
     }
     let mut names_tried = 0;

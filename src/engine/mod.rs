@@ -38,5 +38,4 @@ struct Gauges {
     /// The first that has not been computed.
     frame: AtomicU64,
     events: AtomicU64,
-    late_events: AtomicU64,
 }

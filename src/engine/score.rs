@@ -10,7 +10,7 @@ use crate::runtime::{Due, Origin, World};
 pub struct Score {
     file: String,
     /// Each cue's wait, line and encoded message.
-    cues: Vec<(Option<f32>, u32, Box<[u8]>)>,
+    cues: Vec<(Option<f64>, u32, Box<[u8]>)>,
     next: usize,
     /// When the next cue's wait, once begun, is over.
     due: Option<Due>,
@@ -38,9 +38,8 @@ impl Score {
     pub fn play_until(&mut self, world: &World, limit: Due) {
         while let Some((wait_ms, line, bytes)) = self.cues.get(self.next) {
             if let Some(wait_ms) = wait_ms {
-                let due = *self
-                    .due
-                    .get_or_insert_with(|| world.due_at(world.now().plus_ms((*wait_ms).into())));
+                let due =
+                    *self.due.get_or_insert_with(|| world.due_at(world.now().plus_ms(*wait_ms)));
                 if due >= limit {
                     return;
                 }

@@ -21,6 +21,8 @@ pub struct Settings {
     pub output_channels: usize,
     /// Where to look for abstractions and files that are not beside the patch.
     pub search_paths: Vec<PathBuf>,
+    /// Folders whose sound files are decoded at load, so that `[soundfiler]` reads them by copying.
+    pub preload_paths: Vec<PathBuf>,
     /// True, the default, if blocks have deadlines. If false, the engine waits for the disk and
     /// drops no report, so that a render always gives the same result.
     pub real_time: bool,
@@ -41,6 +43,7 @@ impl Default for Settings {
             input_channels: 0,
             output_channels: 2,
             search_paths: Vec::new(),
+            preload_paths: Vec::new(),
             real_time: true,
             reports_received: false,
             max_depth: 1000,
@@ -70,6 +73,7 @@ impl Settings {
             input_channels: self.input_channels,
             output_channels: self.output_channels,
             search_paths: self.search_paths.clone(),
+            preload_paths: self.preload_paths.clone(),
             real_time: self.real_time,
             reports_received: self.reports_received,
             max_depth: self.max_depth,

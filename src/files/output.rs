@@ -3,11 +3,13 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 /// A file on its way to its name. Dropped without [`Output::finish`], it leaves no trace.
 pub struct Output {
-    draft: BufWriter<NamedTempFile>,
+    draft: BufWriter<File>,
+    /// `None` once the file has its name.
+    hidden_name: Option<TempPath>,
     target: PathBuf,
 }
 
@@ -29,12 +31,19 @@ impl Output {
         if let Some(old) = old {
             draft.as_file().set_permissions(old.permissions())?;
         }
-        Ok(Self { draft: BufWriter::new(draft), target })
+        let (draft, hidden_name) = draft.into_parts();
+        Ok(Self { draft: BufWriter::new(draft), hidden_name: Some(hidden_name), target })
     }
 
-    pub fn finish(self) -> io::Result<()> {
-        self.draft.into_inner()?.persist(self.target)?;
-        Ok(())
+    /// Gives what has been written its name. A live recording goes on growing there, so that it
+    /// outlasts a crash.
+    pub fn publish(&mut self) -> io::Result<()> {
+        self.draft.flush()?;
+        self.hidden_name.take().map_or(Ok(()), |name| Ok(name.persist(&self.target)?))
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.publish()
     }
 }
 

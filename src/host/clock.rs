@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant, SystemTime};
 
 /// The earliest callback of the last one or two such spans sets the clock.
 const WINDOW_SECONDS: f64 = 0.4;
@@ -41,6 +41,45 @@ impl Clock {
         let frame = (self.seconds(moment) - origin + MARGIN_SECONDS) * self.rate_hz;
         frame.is_finite().then_some(frame)
     }
+
+    /// About when the device plays a frame.
+    pub fn moment_of(&self, frame: u64) -> Option<Instant> {
+        let origin = f64::from_bits(self.origin.load(Relaxed));
+        let seconds = origin + (frame + self.lead.load(Relaxed)) as f64 / self.rate_hz;
+        Some(self.epoch + Duration::try_from_secs_f64(seconds).ok()?)
+    }
+}
+
+pub fn seconds_since_1900() -> f64 {
+    const TO_1970: f64 = 2_208_988_800.0;
+    TO_1970 + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+}
+
+/// The time of day of frame 0, held still enough that time tags keep their distances to the sample.
+#[derive(Default)]
+pub struct Calendar {
+    start: f64,
+    last_use: f64,
+}
+
+impl Calendar {
+    /// The measured start may wander this far before it is followed.
+    const PLAY_SECONDS: f64 = 0.002;
+    /// Well above the drift of any sound card.
+    const MAX_DRIFT: f64 = 3e-4;
+    /// A greater difference is a dropout, or a clock that has been set.
+    const JUMP_SECONDS: f64 = 0.03;
+
+    pub fn start(&mut self, now: f64, measured: f64) -> f64 {
+        let (error, idle) = (measured - self.start, (now - self.last_use).abs());
+        let excess = (error.abs() - Self::PLAY_SECONDS).max(0.0);
+        self.start += match error.abs() > Self::JUMP_SECONDS {
+            true => error,
+            false => excess.min(Self::MAX_DRIFT * idle).copysign(error),
+        };
+        self.last_use = now;
+        self.start
+    }
 }
 
 /// The audio thread's end of a [`Clock`].
@@ -66,5 +105,27 @@ impl Pendulum {
         self.origins[1] = self.origins[1].min(seconds - frame as f64 / self.clock.rate_hz);
         self.clock.origin.store(self.origins[0].min(self.origins[1]).to_bits(), Relaxed);
         self.clock.lead.fetch_max(lead, Relaxed);
+    }
+}
+
+#[test]
+fn the_clock_follows_a_drifting_device_and_not_its_jitter() {
+    let clock = Clock::new(48_000);
+    let (mut pendulum, mut calendar, mut last_start) =
+        (Pendulum::new(clock.clone()), Calendar::default(), None);
+    // The device is 100 parts in a million fast, and its callbacks are up to 3 ms late.
+    for callback in 0..50_000_u64 {
+        let due = callback as f64 * 1024.0 / 48_004.8;
+        let moment = |seconds| clock.epoch + Duration::from_secs_f64(seconds);
+        pendulum.tick(
+            moment(due + (callback * 7919 % 7) as f64 * 5e-4),
+            1024 * (callback + 1),
+            1024,
+        );
+        let frame = clock.frame_at(moment(due)).unwrap();
+        assert!((frame - (1024 * (callback + 1) + 48) as f64).abs() < 5.0, "{frame} in {callback}");
+        let start = calendar.start(1e6 + due, 1e6 + due - frame / 48_000.0);
+        assert!((start - (1e6 + due - frame / 48_000.0)).abs() < 0.0025);
+        assert!((start - last_start.replace(start).unwrap_or(start)).abs() * 48_000.0 < 0.5);
     }
 }

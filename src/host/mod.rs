@@ -1,19 +1,28 @@
-//! The world outside the engine: sound devices, recordings and OSC.
+//! The world outside the engine: sound devices, recordings, OSC, MIDI and files that change.
 
+pub mod capture;
 pub mod clock;
 pub mod device;
 pub mod flac;
+mod framing;
+pub mod guard;
 pub mod link;
+pub mod loan;
+pub mod midi;
 mod null;
 pub mod osc;
-mod packet;
+pub mod packet;
+pub mod performer;
 pub mod playback;
+mod priority;
 pub mod recorder;
+pub mod stream;
 pub mod take;
 pub mod tally;
 #[cfg(test)]
 mod tests;
 pub mod transcript;
+pub mod watcher;
 pub mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -32,6 +41,13 @@ impl Layout {
 
     pub fn seconds_of(self, frames: u64) -> f64 {
         frames as f64 / f64::from(self.rate_hz)
+    }
+}
+
+impl std::fmt::Display for Layout {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let plural = if self.channels == 1 { "" } else { "s" };
+        write!(out, "{} Hz, {} channel{plural}", self.rate_hz, self.channels)
     }
 }
 

@@ -1,39 +1,66 @@
-//! Turns an OSC packet into messages for a patch.
+//! Turns an OSC packet into messages for a patch, and back.
 //!
 //! rosc decodes each message. Bundles are opened here, because rosc recurses into them without a
 //! limit, and drops every element that follows a bad one.
 
 use crate::Value;
-use rosc::{OscPacket, OscType};
+use rosc::{OscMessage, OscPacket, OscType};
 
 const BUNDLE_TAG: &[u8] = b"#bundle\0";
-const BUNDLE_HEADER_BYTES: usize = 16;
 
-/// An address and its arguments, or what is wrong with them.
-pub type Decoded = Result<(String, Vec<Value>), String>;
+#[derive(Debug, PartialEq)]
+pub struct Message {
+    pub address: String,
+    pub values: Vec<Value>,
+    /// The latest time tag of the bundles around it, in seconds since 1900. `None` for at once.
+    pub time: Option<f64>,
+}
 
-/// The packet's messages, in order.
-pub fn messages(packet: &[u8]) -> impl Iterator<Item = Decoded> {
-    // The unread elements of each bundle that is open, outermost first.
-    let mut bundles: Vec<&[u8]> = Vec::new();
+/// The packet's messages in order, or what is wrong with each.
+pub fn messages(packet: &[u8]) -> impl Iterator<Item = Result<Message, String>> {
+    // The unread elements and the time tag of each bundle that is open, outermost first.
+    let mut bundles: Vec<(&[u8], u64)> = Vec::new();
     let mut first = Some(packet);
     std::iter::from_fn(move || {
         loop {
-            let element = match first.take() {
-                Some(packet) => Some(packet),
+            let (element, tag) = match first.take() {
+                Some(packet) => (Some(packet), 0),
                 None => match bundles.pop()? {
-                    [] => continue,
-                    mut rest => take_element(&mut rest).inspect(|_| bundles.push(rest)),
+                    ([], _) => continue,
+                    (mut rest, tag) => {
+                        (take_element(&mut rest).inspect(|_| bundles.push((rest, tag))), tag)
+                    }
                 },
             };
-            let contents = match element {
-                Some(element) if !element.starts_with(BUNDLE_TAG) => return Some(message(element)),
-                bundle => bundle.and_then(|bundle| bundle.get(BUNDLE_HEADER_BYTES..)),
+            let inside = match element {
+                Some(element) if !element.starts_with(BUNDLE_TAG) => {
+                    return Some(message(element, tag));
+                }
+                bundle => bundle.and_then(|bundle| bundle[BUNDLE_TAG.len()..].split_first_chunk()),
             };
-            let Some(contents) = contents else { return Some(Err("a bundle is cut off".into())) };
-            bundles.push(contents);
+            let Some((own_tag, contents)) = inside else {
+                return Some(Err("a bundle is cut off".into()));
+            };
+            bundles.push((contents, tag.max(u64::from_be_bytes(*own_tag))));
         }
     })
+}
+
+/// Whole numbers are integers, unless `all_floats`.
+pub fn encode(address: &str, values: &[Value], all_floats: bool) -> Vec<u8> {
+    let argument = |value: &Value| match *value {
+        // OSC ends its strings at a zero.
+        Value::Symbol(ref text) => OscType::String(text.replace('\0', "")),
+        Value::Number(number) if all_floats => OscType::Float(number as f32),
+        Value::Number(number) if f64::from(number as i32) == number => OscType::Int(number as i32),
+        Value::Number(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
+            OscType::Long(number as i64)
+        }
+        Value::Number(number) => OscType::Float(number as f32),
+    };
+    let message =
+        OscMessage { addr: address.replace('\0', ""), args: values.iter().map(argument).collect() };
+    rosc::encoder::encode(&OscPacket::Message(message)).unwrap_or_default()
 }
 
 fn take_element<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
@@ -41,7 +68,7 @@ fn take_element<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     rest.split_off(..length as usize)
 }
 
-fn message(bytes: &[u8]) -> Decoded {
+fn message(bytes: &[u8], tag: u64) -> Result<Message, String> {
     let plain = with_plain_tags(bytes).ok_or("it is not an OSC message")?;
     let Ok((_, OscPacket::Message(message))) = rosc::decoder::decode_udp(&plain) else {
         return Err("its arguments do not fit its type tags, or its text is not UTF-8".into());
@@ -52,7 +79,11 @@ fn message(bytes: &[u8]) -> Decoded {
     if values.iter().any(|value| matches!(value, Value::Number(number) if !number.is_finite())) {
         return Err(format!("{} has a number that is not finite", message.addr.escape_debug()));
     }
-    Ok((message.addr, values))
+    Ok(Message {
+        address: message.addr,
+        values,
+        time: (tag > 1).then(|| tag as f64 / 2_f64.powi(32)),
+    })
 }
 
 /// rosc refuses `S` and the oldest senders' missing tags. Arrays are flattened before it can nest them.
@@ -117,7 +148,7 @@ mod tests {
 
     fn addresses(packet: &[u8]) -> Vec<String> {
         messages(packet)
-            .map(|message| message.map_or("bad".into(), |(address, _)| address))
+            .map(|message| message.map_or("bad".into(), |message| message.address))
             .collect()
     }
 
@@ -142,12 +173,15 @@ mod tests {
         wanted.extend(["a b", "12", "x"].map(Value::from));
         wanted.extend([1, 0, 2, 9, 255, 1, 144, 60, 64, 1, 2, 3, 4].map(|n| f64::from(n).into()));
         wanted.push(5.5.into());
-        assert_eq!(Vec::from_iter(messages(&packet)), [Ok(("/all".into(), wanted))]);
+        assert_eq!(
+            Vec::from_iter(messages(&packet)),
+            [Ok(Message { address: "/all".into(), values: wanted, time: None })]
+        );
     }
 
     #[test]
     fn a_message_may_lack_type_tags() {
-        assert_eq!(Vec::from_iter(messages(b"/go\0")), [Ok(("/go".into(), vec![]))]);
+        assert_eq!(addresses(b"/go\0"), ["/go"]);
     }
 
     #[test]

@@ -74,11 +74,14 @@ impl Reel {
         while !closing {
             thread::sleep(WRITE_INTERVAL);
             closing = self.shared.closing.load(Acquire);
-            if let Ok(chunk) = self.ring.read_chunk(self.ring.slots()) {
+            if let Some(chunk) =
+                self.ring.read_chunk(self.ring.slots()).ok().filter(|it| !it.is_empty())
+            {
                 let (older, newer) = chunk.as_slices();
                 self.take.write(older)?;
                 self.take.write(newer)?;
                 chunk.commit_all();
+                self.take.publish()?;
             }
         }
         Ok(())

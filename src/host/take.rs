@@ -19,7 +19,7 @@ pub enum Format {
     F32 = 4,
 }
 
-/// Whatever has its name stays as it is until [`Take::finish`].
+/// Whatever has its name stays as it is until [`Take::publish`] or [`Take::finish`].
 pub struct Take {
     path: PathBuf,
     channels: usize,
@@ -58,6 +58,10 @@ impl Take {
             return Err(failure(&self.path, format_args!("{FULL}; a .caf file has none")));
         }
         self.writer.write(samples).map_err(|error| failure(&self.path, error))
+    }
+
+    pub fn publish(&mut self) -> Result<(), Diagnostic> {
+        self.writer.publish().map_err(|error| failure(&self.path, error))
     }
 
     pub fn finish(self) -> Result<(), Diagnostic> {

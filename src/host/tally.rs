@@ -14,6 +14,10 @@ impl Tally {
         self.count.fetch_add(count, Relaxed);
     }
 
+    pub fn total(&self) -> u64 {
+        self.count.load(Relaxed)
+    }
+
     /// The total, each time that it has grown tenfold and, if it has grown at all, when `closing`.
     pub fn news(&self, closing: bool) -> Option<u64> {
         let (count, told) = (self.count.load(Relaxed), self.told.load(Relaxed));

@@ -3,13 +3,14 @@
 use super::Layout;
 use super::link::Link;
 use super::osc::Listener;
+use super::performer::Performer;
 use super::playback::Playback;
 use super::recorder::Reel;
 use super::take::{Format, Take};
 use crate::engine::testing::{Player, patch};
 use crate::{Report, Settings};
 use assert_no_alloc::{assert_no_alloc, violation_count};
-use cpal::{FromSample, I24, Sample, U24};
+use cpal::{FromSample, I24, SizedSample, U24};
 use rosc::{OscMessage, OscPacket};
 use std::hint::black_box;
 use std::net::{Ipv4Addr, UdpSocket};
@@ -43,11 +44,13 @@ fn allocator_calls_while_playing(bench: &Path) -> u32 {
     let settings = Settings { search_paths: vec![bench.into()], ..Settings::default() };
     let (engine, mut controller) = crate::open(stage, &settings).unwrap();
     let link = Link::new(controller.sender(), STEREO.rate_hz);
-    let listener = Listener::start((Ipv4Addr::LOCALHOST, 0).into(), link).unwrap();
+    let listener = Listener::udp((Ipv4Addr::LOCALHOST, 0).into(), link).unwrap();
     let game = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let take = Take::create(&folder.path().join("take.wav"), Format::F32, STEREO, None).unwrap();
     let (_reel, tap) = Reel::new(take, STEREO);
-    let mut playback = Playback::new(engine, STEREO, None, Some(tap));
+    let mut performer = Performer::new(engine, STEREO, None, None);
+    performer.tap = Some(tap);
+    let mut playback = Playback::new(performer, 0);
     (0..100).for_each(|_| playback.fill(&mut [0_i16; 2 * 480]));
 
     let (mut calls, mut callbacks, mut sent, mut heard, mut sounded) = (0, 0, 0, 0, false);
@@ -96,12 +99,12 @@ fn the_callback_never_allocates_while_the_benchmarks_play_and_osc_arrives() {
 }
 
 fn playback(boxes: &[&str], wires: &str, frames: Option<u64>) -> Playback {
-    Playback::new(Player::new(boxes, wires).engine, STEREO, frames, None)
+    Playback::new(Performer::new(Player::new(boxes, wires).engine, STEREO, frames, None), 0)
 }
 
 #[test]
 fn every_sample_format_is_clipped_to_its_range() {
-    fn extremes<T: Sample + FromSample<f32>>() -> [T; 2] {
+    fn extremes<T: SizedSample + FromSample<f32>>() -> [T; 2] {
         let mut frame = [T::EQUILIBRIUM; 2];
         playback(&["sig~ -1.5", "sig~ 1.5", "dac~"], "0>2 1>2.1", None).fill(&mut frame);
         frame

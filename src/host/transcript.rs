@@ -12,9 +12,14 @@ const MAX_EXACT_WAIT_MS: f64 = 16_384.0;
 pub struct Transcript {
     /// Where a reader of the waits so far stands, so that their rounding does not add up.
     time: Time,
+    has_lines: bool,
 }
 
 impl Transcript {
+    pub fn has_lines(&self) -> bool {
+        self.has_lines
+    }
+
     pub fn write(&mut self, event: &Event, out: &mut impl Write) -> io::Result<()> {
         while event.time.ms_since(self.time) > MAX_EXACT_WAIT_MS {
             let whole_ms = (event.time.ms_since(self.time) as f32).next_down().floor();
@@ -29,6 +34,7 @@ impl Transcript {
             write!(out, "{wait_ms} ")?;
             self.time = self.time.plus_ms(wait_ms.into());
         }
+        self.has_lines = true;
         write_symbol(&event.receiver, out)?;
         for value in &event.message {
             out.write_all(b" ")?;

@@ -8,14 +8,21 @@ pub struct Worker(Option<(Arc<()>, JoinHandle<()>)>);
 
 impl Worker {
     pub fn repeat(mut step: impl FnMut() + Send + 'static) -> Self {
+        Self::repeat_while(move || {
+            step();
+            true
+        })
+    }
+
+    pub fn repeat_while(mut step: impl FnMut() -> bool + Send + 'static) -> Self {
         let owner = Arc::new(());
         let watched = Arc::downgrade(&owner);
-        let thread = thread::spawn(move || {
-            while watched.strong_count() > 0 {
-                step();
-            }
-        });
+        let thread = thread::spawn(move || while watched.strong_count() > 0 && step() {});
         Self(Some((owner, thread)))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.0.as_ref().is_none_or(|(_, thread)| thread.is_finished())
     }
 }
 

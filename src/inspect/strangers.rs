@@ -25,8 +25,7 @@ const VANILLA: &[(&str, &str)] = &[
     ),
     ("snake~ snake_in~ snake_out~", "give each channel a wire of its own"),
     (
-        "namecanvas savestate pdcontrol file midiin sysexin midirealtimein notein ctlin pgmin \
-         bendin touchin polytouchin midiout noteout ctlout pgmout bendout touchout polytouchout \
+        "namecanvas savestate pdcontrol file \
          bob~ bonk~ choice fiddle~ loop~ lrshift~ pique sigmund~ pd~ stdout",
         OWN_ABSTRACTION,
     ),

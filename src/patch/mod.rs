@@ -10,6 +10,8 @@ pub mod layout;
 pub mod lexer;
 pub mod pd;
 mod ports;
+#[cfg(feature = "cli")]
+pub mod preset;
 pub mod score;
 mod spelling;
 pub mod timeline;
@@ -22,3 +24,9 @@ pub use document::{Canvas, Document, Item, ItemKind, Position, Record, Span, Syn
 pub use format::Format;
 pub use ports::{Face, Port, Side, Socket};
 pub use spelling::nearest;
+
+/// Empties the lines that start with `#`.
+fn without_comments(text: &str) -> String {
+    let lines = text.lines().map(|line| if line.trim_start().starts_with('#') { "" } else { line });
+    Vec::from_iter(lines).join("\n")
+}

@@ -7,7 +7,7 @@ use crate::atom::Word;
 #[derive(Debug, PartialEq)]
 pub struct Cue {
     /// After the cue before it.
-    pub wait_ms: Option<f32>,
+    pub wait_ms: Option<f64>,
     /// Empty for a wait on its own.
     pub receiver: String,
     pub message: Vec<Word>,
@@ -25,7 +25,7 @@ pub fn read(text: &str) -> (Vec<Cue>, Vec<SyntaxError>) {
     for entry in words.split(|(word, _)| *word == Word::Semicolon) {
         let Some((first, start)) = entry.first() else { continue };
         errors.extend(slips(entry, looks_like_cue));
-        let mut wait_ms = first.number().map(|ms| ms as f32);
+        let mut wait_ms = first.number().map(|ms| f64::from(ms as f32));
         let mut rest =
             entry.iter().map(|(word, _)| word).skip_while(|word| word.symbol().is_none());
         let receiver = rest.next().and_then(Word::symbol).unwrap_or("");
@@ -40,6 +40,25 @@ pub fn read(text: &str) -> (Vec<Cue>, Vec<SyntaxError>) {
         }
     }
     (cues, errors)
+}
+
+/// The cues of both, each at its own time. At one time, those of `first` come first.
+#[cfg(feature = "cli")]
+pub fn merged(first: Vec<Cue>, second: Vec<Cue>) -> Vec<Cue> {
+    let timed = |cues: Vec<Cue>| {
+        cues.into_iter().scan(0.0, |ms, cue| {
+            *ms += cue.wait_ms.unwrap_or(0.0).max(0.0);
+            Some((*ms, cue))
+        })
+    };
+    let mut all = Vec::from_iter(timed(first).chain(timed(second)));
+    all.sort_by(|one, other| one.0.total_cmp(&other.0));
+    let mut last_ms = 0.0;
+    let waited = |(ms, cue): (f64, Cue)| {
+        let wait_ms = Some(ms - std::mem::replace(&mut last_ms, ms)).filter(|wait| *wait > 0.0);
+        Cue { wait_ms, ..cue }
+    };
+    all.into_iter().map(waited).collect()
 }
 
 /// Whole numbers keep all their digits, as they do in OSC; decimals are f32.

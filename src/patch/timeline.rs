@@ -13,8 +13,7 @@ pub struct Entry {
 
 /// What makes no sense is left out, and returned beside the rest.
 pub fn read(text: &str) -> (Vec<Entry>, Vec<SyntaxError>) {
-    let lines = text.lines().map(|line| if line.trim_start().starts_with('#') { "" } else { line });
-    let words: Vec<(Word, Span)> = Lexer::new(&Vec::from_iter(lines).join("\n")).collect();
+    let words: Vec<(Word, Span)> = Lexer::new(&super::without_comments(text)).collect();
     let (mut entries, mut errors) = (Vec::new(), Vec::new());
     for line in words.split(|(word, _)| *word == Word::Semicolon) {
         errors.extend(slips(line, |rest| matches!(rest, [(Word::Number(_), _), _, ..])));

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The boxes that every patch has beside its own. They are on no canvas, and are made last.
-const FIXTURES: &[&str] = &["#midi"];
+const FIXTURES: &[&str] = &["#midi", "#parameters"];
 
 /// What each version of a patch hands to the next while that loads.
 #[derive(Clone, Default)]

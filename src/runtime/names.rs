@@ -9,11 +9,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::any::Any;
 use std::cell::RefCell;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Private,
+    /// OSC may reach it too.
+    Open,
+    /// It gets what comes from anywhere, and does not count as a receiver.
+    Overhearing,
+}
+
 #[derive(Clone, Copy)]
 struct Binding {
     node: NodeId,
     inlet: u32,
-    open_to_network: bool,
+    role: Role,
 }
 
 #[derive(Default)]
@@ -37,14 +46,20 @@ impl World {
     }
 
     pub(super) fn has_bindings(&self, name: Symbol) -> bool {
-        self.names.bindings.borrow().get(&name).is_some_and(|bindings| !bindings.is_empty())
+        self.names
+            .bindings
+            .borrow()
+            .get(&name)
+            .is_some_and(|bindings| bindings.iter().any(|it| it.role != Role::Overhearing))
     }
 
     /// Visits the names that [`World::send_from_network`] reaches, in no particular order.
     pub fn visit_network_names(&self, mut visit: impl FnMut(Symbol)) {
         let private = self.names.private.borrow();
         for (name, bindings) in self.names.bindings.borrow().iter() {
-            if bindings.iter().any(|binding| binding.open_to_network) && !private.contains(name) {
+            if bindings.iter().any(|binding| binding.role != Role::Private)
+                && !private.contains(name)
+            {
                 visit(*name);
             }
         }
@@ -55,7 +70,12 @@ impl World {
     pub fn receivers(&self) -> FxHashMap<Symbol, Vec<(NodeId, usize)>> {
         let inlet = |binding: &Binding| (binding.node, binding.inlet as usize);
         let bindings = self.names.bindings.borrow();
-        bindings.iter().map(|(name, all)| (*name, all.iter().map(inlet).collect())).collect()
+        bindings
+            .iter()
+            .map(|(name, all)| {
+                (*name, all.iter().filter(|it| it.role != Role::Overhearing).map(inlet).collect())
+            })
+            .collect()
     }
 
     /// Whether the name was made from a `$0`.
@@ -105,9 +125,9 @@ impl World {
                 bindings[left]
             };
             if let Some(node) =
-                self.node(binding.node).filter(|_| binding.open_to_network || !from_network)
+                self.node(binding.node).filter(|_| binding.role != Role::Private || !from_network)
             {
-                reached = true;
+                reached |= binding.role != Role::Overhearing;
                 node.receive_lent(self, binding.inlet as usize, message);
             }
         }
@@ -139,17 +159,21 @@ impl Context<'_> {
 impl<'a> Site<'a> {
     /// Has messages to `name` arrive at this inlet, and lets [`Site::find`] find the box.
     pub fn bind(&self, name: Symbol, inlet: usize) {
-        self.add_binding(name, inlet, false);
+        self.add_binding(name, inlet, Role::Private);
     }
 
     /// Like [`Site::bind`], for the receivers and controls that OSC may reach too.
     pub fn listen(&self, name: Symbol, inlet: usize) {
-        self.add_binding(name, inlet, true);
+        self.add_binding(name, inlet, Role::Open);
     }
 
-    fn add_binding(&self, name: Symbol, inlet: usize, open_to_network: bool) {
+    pub fn overhear(&self, name: Symbol, inlet: usize) {
+        self.add_binding(name, inlet, Role::Overhearing);
+    }
+
+    fn add_binding(&self, name: Symbol, inlet: usize, role: Role) {
         self.node.is_renamed.set(self.world.has_started.get());
-        let binding = Binding { node: self.node.id, inlet: inlet as u32, open_to_network };
+        let binding = Binding { node: self.node.id, inlet: inlet as u32, role };
         self.world.names.bindings.borrow_mut().entry(name).or_default().push(binding);
     }
 

@@ -11,6 +11,12 @@ use crate::patch::{Diagnostic, Severity};
 /// Addresses that start so are requests to the host. The engine answers some itself.
 pub const HOST_PREFIX: &str = "/santoor/";
 
+pub const PARAMETER: &str = "/santoor/parameter";
+pub const PRESET_SAVE: &str = "/santoor/preset/save";
+/// What the engine answers to the two requests that it cannot finish by itself.
+pub const PRESET_VALUES: &str = "/santoor/preset/values";
+pub const LEARNED: &str = "/santoor/learned";
+
 /// News for the host, from a patch or about it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -35,6 +35,7 @@ pub struct Setup {
     pub input_channels: usize,
     pub output_channels: usize,
     pub search_paths: Vec<PathBuf>,
+    pub preload_paths: Vec<PathBuf>,
     /// Whether blocks have deadlines. Offline, the engine waits for the disk and drops nothing.
     pub real_time: bool,
     pub reports_received: bool,

@@ -1,10 +1,12 @@
 //! Plays through cpal to a JACK server of the test's own, whose dummy driver keeps real time.
 
-use crate::run::{Live, Process, chimes_with_timer, wait_until};
+use crate::live::{Live, PATIENCE, Process, lines, wait_until};
+use crate::run::chimes_with_timer;
 use crate::stage::{Stage, finish, patch, pitches};
 use nix::sys::signal::Signal;
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
 
 const MISSING: &str = "this test needs jackd2 and liblo-tools, which `make test` installs";
 
@@ -20,13 +22,28 @@ impl Server {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let name = format!("santoor-test-{purpose}-{}", std::process::id());
+        let server = Self { process: Self::spawn(&name), name, _turn: turn };
+        server.wait_for_port("system:playback_1");
+        server
+    }
+
+    fn spawn(name: &str) -> Process {
         let mut jackd = Command::new("jackd");
         // Synchronous mode waits for a late client instead of dropping its sound.
-        jackd.args(["-n", &name]).args("--no-realtime --sync -d dummy -r 48000 -p 1024".split(' '));
-        jackd.stdout(Stdio::null()).stderr(Stdio::null());
-        let server = Self { name, process: Process(jackd.spawn().expect(MISSING)), _turn: turn };
-        wait_until("jackd is up", || server.ports().contains("system:playback_1").then_some(()));
-        server
+        jackd.args(["-n", name]).args("--no-realtime --sync -d dummy -r 48000 -p 1024".split(' '));
+        Process(jackd.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect(MISSING))
+    }
+
+    /// The whole name of the first port that has this in its name.
+    fn wait_for_port(&self, part: &str) -> String {
+        wait_until(part, || {
+            self.ports().lines().find(|port| port.contains(part)).map(|port| port.trim().into())
+        })
+    }
+
+    fn run(&self, stage: &Stage, patch: &str, flags: &str) -> Live {
+        stage.write("main.wire", patch);
+        Live::start(&mut self.client(stage.command(&format!("run main.wire --host jack {flags}"))))
     }
 
     fn client(&self, mut command: Command) -> Command {
@@ -81,21 +98,101 @@ fn notes_from_oscsend_reach_jack_at_their_pitches() {
 }
 
 #[test]
-fn a_message_loop_fits_the_stack_of_jacks_thread_and_a_lost_server_ends_the_run() {
+fn a_message_loop_fits_the_stack_of_jacks_thread() {
     let objects =
         ["r loop", "list prepend", "trigger a", "s loop", "r ping", "print", "r sum", "+ 1"];
     let wires = ["0 0 1 0", "1 0 2 0", "2 0 3 0", "4 0 5 0", "6 0 7 0", "7 0 7 0"];
-    let (mut server, stage) = (Server::start("loss"), Stage::new(patch(&objects, &wires)));
+    let (server, stage) = (Server::start("loop"), Stage::new(patch(&objects, &wires)));
     let refused = finish(
         &mut server.client(stage.command("run main.pd --host jack --osc-in off --rate 8000")),
     );
     refused.expect(1, &["48000 Hz", "Leave out --rate"]);
 
-    let live =
-        Live::start(&mut server.client(stage.command("run main.pd --host jack --record out.wav")));
+    let live = Live::start(&mut server.client(stage.command("run main.pd --host jack")));
     ["/loop", "/sum", "/ping"].into_iter().for_each(|address| live.send(address, &[1.into()]));
     assert_eq!(live.next_print(), "print: 1");
+    live.stop().expect(0, &["stack overflow"]);
+}
+
+#[test]
+fn bundles_sound_in_the_order_of_their_tags_and_as_far_apart() {
+    let (server, stage) = (Server::start("tags"), Stage::new(""));
+    let patch = "[r /first] -> {1} -> level = [vline~] -> [dac~]\n[r /second] -> {2} -> (level, done = [delay 50])\ndone -> [print]";
+    let live = server.run(&stage, patch, "--record out.wav");
+    let now = SystemTime::now();
+    live.send_at(now + Duration::from_millis(500), "/second");
+    live.send_at(now + Duration::from_millis(250), "/first");
+    assert_eq!(live.next_print(), "print: bang");
+    live.stop();
+    let sound = stage.sound("out.wav");
+    let [first, second] =
+        [1.0, 2.0].map(|level| sound.iter().position(|&sample| sample == level).unwrap() / 2);
+    assert!(second.abs_diff(first + 12_000) <= 2, "{first} and {second}");
+}
+
+#[test]
+fn the_sound_comes_back_with_its_state_when_the_server_does() {
+    let (mut server, stage) = (Server::start("loss"), Stage::new(""));
+    let patch = "[r /pitch] -> [mtof] -> [osc~] -> [*~ 0.5] -> [dac~]\n[r /pitch] -> [t b] -> [delay 300] -> [print]\n[adc~]";
+    let live = server.run(&stage, patch, "--no-watch");
     server.process.signal(Signal::SIGTERM);
-    live.ending().expect(1, &["stack overflow", "the sound device is gone"]);
-    assert!(stage.wav("out.wav").duration() > 0);
+    live.hear("the sound device is gone");
+    live.send("/pitch", &[67.into()]);
+    assert_eq!(live.next_print(), "print: bang", "time goes on with no device");
+
+    server.process.status();
+    server.process = Server::spawn(&server.name);
+    live.hear("the sound device is now");
+    let mut recorder = server.client(Command::new("jack_rec"));
+    recorder.arg("-f").arg(stage.path("jack.wav")).args([
+        "-d",
+        "1",
+        "-B",
+        "1000000",
+        &server.wait_for_port(":out_0"),
+    ]);
+    finish(&mut recorder);
+    let heard = stage.wav("jack.wav").into_samples::<i16>().map(|sample| sample.unwrap().into());
+    assert_eq!(pitches(&Vec::from_iter(heard), 1), [67]);
+    server.wait_for_port(":in_0");
+    live.stop();
+}
+
+#[test]
+fn input_reaches_the_patch_on_its_own_channel() {
+    let (server, stage) = (Server::start("input"), Stage::new(""));
+    let patch = "[sig~ 0.25] -> [dac~ 1]\n[adc~ 3] -> level = [snapshot~] -> [change] -> [print]\n[loadbang] -> [metro 10] -> level";
+    let live = server.run(&stage, patch, "--input-channels 4 --channels 6");
+    let ports = [":out_0", ":in_2"].map(|part| server.wait_for_port(part));
+    finish(server.client(Command::new("jack_connect")).args(ports)).expect(0, &[]);
+    assert_eq!(live.next_print(), "print: 0.25");
+    server.wait_for_port(":out_5");
+}
+
+#[test]
+fn midi_finds_a_port_that_appears_later_and_oscdump_hears_the_result() {
+    let (server, stage) = (Server::start("midi"), Stage::new(""));
+    let port =
+        std::net::UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
+    let mut dump = Process(
+        Command::new("oscdump").args(["-L", &port]).stdout(Stdio::piped()).spawn().expect(MISSING),
+    );
+    let dumped = lines(dump.0.stdout.take().unwrap());
+    let patch = "in = [notein] -> note = [pack f f f] -> [s /note]\nin.1 -> note.1\nin.2 -> note.2
+                 [midirealtimein] -> [select 250] -> [s /started]";
+    let listener =
+        server.run(&stage, patch, &format!("--no-watch --midi-in santoor:out_1 --osc-out {port}"));
+    listener.hear("is awaited");
+    let patch = "[r /play] -> [noteout 3]\n[r /bytes] -> {144, 61, 9} -> [midiout]\n[r /lead] -> {locate 0, lead midi} -> [tempo]";
+    let player = server.run(&stage, patch, "--no-watch --midi-out virtual");
+    listener.hear("MIDI input 1 is santoor:out_1");
+    for (address, words, heard) in [
+        ("/play", &[60.into(), 100.into()][..], "/note iii 60 100 3"),
+        ("/bytes", &[], "/note iii 61 9 1"),
+        ("/lead", &[], "/started"),
+    ] {
+        player.send(address, words);
+        let line = dumped.recv_timeout(PATIENCE).unwrap();
+        assert!(line.trim_end().ends_with(heard), "{line}");
+    }
 }

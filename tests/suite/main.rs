@@ -9,9 +9,17 @@ mod check;
 mod convert;
 #[cfg(feature = "cli")]
 mod docs;
+#[cfg(all(feature = "cli", unix))]
+mod editing;
 #[cfg(all(feature = "jack", target_os = "linux"))]
 mod jack;
+#[cfg(all(feature = "cli", unix))]
+mod live;
 mod measure;
+#[cfg(all(feature = "cli", unix))]
+mod osc;
+#[cfg(feature = "cli")]
+mod presets;
 mod probes;
 #[cfg(feature = "cli")]
 mod render;

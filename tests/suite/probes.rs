@@ -56,6 +56,33 @@ fn benchmark_patches_agree_with_pd() {
 }
 
 #[test]
+fn a_reload_at_any_moment_changes_no_line_and_no_sample_of_any_probe() {
+    let play = |case: &Path, reloads: bool| {
+        let (scratch, mut settings) = (answer::scratch_copy(case), Settings::default());
+        settings.real_time = false;
+        let (mut engine, mut controller) =
+            santoor::open(scratch.path().join("main.pd"), &settings).unwrap();
+        let (mut printed, mut sound) = (Vec::new(), vec![0.0; 600 * 64 * CHANNELS]);
+        for (index, block) in sound.chunks_mut(64 * CHANNELS).enumerate() {
+            engine.process(&[], block);
+            printed.extend(
+                std::iter::from_fn(|| controller.poll())
+                    .filter(|report| matches!(report, Report::Print(_))),
+            );
+            if reloads && [0, 5, 40, 170, 333].contains(&index) {
+                controller.reload().unwrap();
+                // What the new version prints as it loads is no part of the playing.
+                while controller.poll().is_some() {}
+            }
+        }
+        (printed, sound)
+    };
+    let mut cases = SUITES.map(|(suite, _)| answer::cases(suite)).concat();
+    cases.retain(|case| play(case, true) != play(case, false));
+    assert_eq!(cases, [Path::new(""); 0]);
+}
+
+#[test]
 fn a_recording_tells_waveforms_apart_at_minus_60_db() {
     let tone = |gain: f32, delay: usize| -> Vec<f32> {
         (0..RATE * CHANNELS)

@@ -1,105 +1,10 @@
-//! `santoor run`, with no sound card.
+//! `santoor run`, with no sound card: playing, recording and devices.
 
+use crate::live::{Live, wait_until};
+use crate::measure::peak;
 use crate::stage::{Ending, Stage, finish, patch, pitches};
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
-use rosc::{OscMessage, OscPacket, OscType};
-use std::io::{BufRead, BufReader, Read};
+use nix::sys::signal::Signal;
 use std::net::UdpSocket;
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
-
-/// Only a test that is failing waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
-
-#[track_caller]
-pub fn wait_until<T>(what: &str, mut outcome: impl FnMut() -> Option<T>) -> T {
-    let started = Instant::now();
-    loop {
-        if let Some(outcome) = outcome() {
-            return outcome;
-        }
-        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
-/// A child that does not outlive its test.
-pub struct Process(pub Child);
-
-impl Process {
-    pub fn signal(&mut self, signal: Signal) {
-        if self.0.try_wait().unwrap().is_none() {
-            kill(Pid::from_raw(self.0.id() as i32), signal).unwrap();
-        }
-    }
-
-    pub fn status(&mut self) -> Option<i32> {
-        wait_until("a process ends", || self.0.try_wait().unwrap()).code()
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // Asked first, so that a JACK server gives back its shared memory.
-        self.signal(Signal::SIGTERM);
-        for _ in 0..500 {
-            if self.0.try_wait().is_ok_and(|status| status.is_none()) {
-                std::thread::sleep(Duration::from_millis(10));
-            }
-        }
-        self.signal(Signal::SIGKILL);
-        let _ = self.0.wait();
-    }
-}
-
-fn lines(pipe: impl Read + Send + 'static) -> Receiver<String> {
-    let (sender, lines) = mpsc::channel();
-    let mut read = BufReader::new(pipe).lines().map_while(Result::ok);
-    std::thread::spawn(move || read.try_for_each(|line| sender.send(line)));
-    lines
-}
-
-/// A `santoor run` that has said that it is playing.
-pub struct Live {
-    pub process: Process,
-    pub port: u16,
-    printed: Receiver<String>,
-    said: Receiver<String>,
-}
-
-impl Live {
-    pub fn start(command: &mut Command) -> Self {
-        command.args(["--osc-in", "0"]).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut process = Process(command.spawn().unwrap());
-        let printed = lines(process.0.stdout.take().unwrap());
-        let said = lines(process.0.stderr.take().unwrap());
-        let first = said.recv_timeout(PATIENCE).unwrap();
-        let port = first.strip_prefix("playing").and_then(|rest| rest.split_once("127.0.0.1:"));
-        Self { process, port: port.expect(&first).1.parse().unwrap(), printed, said }
-    }
-
-    fn send_bytes(&self, packet: &[u8]) {
-        UdpSocket::bind("127.0.0.1:0").unwrap().send_to(packet, ("127.0.0.1", self.port)).unwrap();
-    }
-
-    pub fn send(&self, address: &str, arguments: &[OscType]) {
-        let message = OscMessage { addr: address.into(), args: arguments.into() };
-        self.send_bytes(&rosc::encoder::encode(&OscPacket::Message(message)).unwrap());
-    }
-
-    pub fn next_print(&self) -> String {
-        self.printed.recv_timeout(PATIENCE).unwrap()
-    }
-
-    pub fn ending(mut self) -> Ending {
-        let status = self.process.status();
-        let [printed, said] =
-            [self.printed, self.said].map(|rest| rest.iter().map(|line| line + "\n").collect());
-        Ending { status, printed, said }
-    }
-}
 
 /// The chimes, and a print a second of sound after the last note.
 pub fn chimes_with_timer() -> Stage {
@@ -157,6 +62,73 @@ fn a_score_sounds_the_same_live_and_offline() {
 }
 
 #[test]
+fn a_recorded_score_replays_to_the_live_recording_with_and_without_lookahead() {
+    for flags in ["--buffer 1024", "--buffer 100 --lookahead 30"] {
+        let stage = chimes_with_timer();
+        let line = format!(
+            "run main.pd --device null --record live.wav --record-score live.score {flags}"
+        );
+        let live = Live::start(&mut stage.command(&line));
+        for pitch in 60..72 {
+            live.send("/note", &[(pitch as f32 + 0.1).into(), 90.into()]);
+            std::thread::sleep(std::time::Duration::from_micros(7300));
+        }
+        assert_eq!(live.next_print(), "rung: bang");
+        live.stop();
+        let heard = stage.sound("live.wav");
+        let seconds = heard.len() as f64 / 96_000.0;
+        stage
+            .santoor(&format!("render main.pd --score live.score --seconds {seconds} -o again.wav"))
+            .expect(0, &[]);
+        assert!(peak(&heard) > 0.1 && heard == stage.sound("again.wav"), "{flags}");
+    }
+}
+
+#[test]
+fn what_was_recorded_is_playable_after_a_kill() {
+    let stage = chimes_with_timer();
+    let mut live = Live::start(
+        &mut stage.command("run main.pd --device null --record out.wav --record-score out.score"),
+    );
+    live.send("/note", &[60.into(), 100.into()]);
+    assert_eq!(live.next_print(), "rung: bang");
+    wait_until("a second is on disk", || {
+        (stage.path("out.wav").metadata().ok()?.len() > 400_000).then_some(())
+    });
+    live.process.signal(Signal::SIGKILL);
+    assert_eq!(live.ending().status, None);
+    assert_eq!(pitches(&stage.sound("out.wav"), 2), [60]);
+    assert!(std::fs::read_to_string(stage.path("out.score")).unwrap().ends_with("/note 60 100;\n"));
+}
+
+#[test]
+fn a_runaway_channel_is_named_and_so_is_its_recovery() {
+    let stage = Stage::new(patch(&["r gain", "sig~", "dac~ 2"], &["0 0 1 0", "1 0 2 0"]));
+    let live = Live::start(&mut stage.command("run main.pd --device null"));
+    live.send("/gain", &[1000.into()]);
+    live.hear("channel 2 has run away and is muted");
+    live.send("/gain", &[0.into()]);
+    live.hear("channel 2 has recovered");
+}
+
+#[test]
+fn preloaded_files_are_read_live_with_no_wait_for_the_disk() {
+    let stage = Stage::new(patch(&["osc~ 440", "dac~"], &["0 0 1 0"]));
+    std::fs::create_dir(stage.path("takes")).unwrap();
+    stage.santoor("render main.pd --seconds 0.1 -o takes/7.wav").expect(0, &[]);
+    stage.write(
+        "load.wire",
+        "array take 4800\n[r /load] -> {read takes/$1.wav take} -> [soundfiler] -> [print]",
+    );
+    for (flags, warns) in [("", true), (" --preload takes", false)] {
+        let live = Live::start(&mut stage.command(&format!("run load.wire --device null{flags}")));
+        live.send("/load", &[7.into()]);
+        assert_eq!(live.next_print(), "print: 4800");
+        assert_eq!(live.stop().said.contains("while sound is playing"), warns);
+    }
+}
+
+#[test]
 fn what_cannot_start_says_why() {
     let stage = Stage::new(patch(&["nonesuch"], &[]));
     let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
@@ -200,6 +172,9 @@ fn a_device_is_found_by_its_name_or_a_part_of_it() {
     on("mine").expect(0, &["playing main.pd on Studio Monitors"]);
     on("monitor").expect(0, &["playing main.pd on Studio Monitors"]);
     on("other").expect(3, &["none is called other", "mine (Studio Monitors)"]);
+    on("mine --input-device other").expect(1, &["no input device", "none is called other"]);
+    let listed = finish(stage.command("devices").env("ALSA_CONFIG_PATH", stage.path("alsa.conf")));
+    assert!(listed.printed.contains("--device\n  mine (Studio Monitors): "), "{}", listed.printed);
 }
 
 #[test]

@@ -36,6 +36,23 @@ impl Shelf {
     }
 }
 
+/// The ways in which a patch that searches `folders` may spell the files under `roots`.
+fn names_under(roots: &[PathBuf], folders: &[PathBuf]) -> Vec<String> {
+    let real = |path: &PathBuf| Path::new(".").join(path).canonicalize().ok();
+    let (folders, mut names) = (Vec::from_iter(folders.iter().filter_map(real)), Vec::new());
+    for entry in roots.iter().filter_map(real).flat_map(walkdir::WalkDir::new).flatten() {
+        let relative =
+            folders.iter().filter_map(|folder| pathdiff::diff_paths(entry.path(), folder));
+        let spellings = relative.flat_map(|path| [Path::new(".").join(&path), path]);
+        names.extend(
+            spellings
+                .chain([entry.path().into()])
+                .map(|path| path.to_string_lossy().replace('\\', "/")),
+        );
+    }
+    names
+}
+
 #[derive(Default)]
 pub struct Cache {
     shelves: FxHashMap<Vec<PathBuf>, Arc<Shelf>>,
@@ -44,23 +61,29 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// Decodes those of `words` that name sound files, the smallest first, while there is room.
+    /// Decodes those of `words` that name sound files, and all under `preloaded`, the smallest first,
+    /// while there is room.
     /// A file that fails is left for the moment when it is asked for.
     pub fn shelf<'a>(
         &mut self,
         folders: Vec<PathBuf>,
         words: impl Iterator<Item = &'a str>,
+        preloaded: &[PathBuf],
     ) -> Arc<Shelf> {
         if let Some(shelf) = self.shelves.get(&folders) {
             return shelf.clone();
         }
-        let mut found: Vec<_> = words
-            .filter(|word| Container::by_extension(Path::new(word)).is_some())
-            .filter_map(|name| Some((name, find_file(&folders, name)?)))
+        let names = words.map(String::from).chain(names_under(preloaded, &folders));
+        let mut found: Vec<_> = names
+            .filter(|name| Container::by_extension(Path::new(name)).is_some())
+            .filter_map(|name| find_file(&folders, &name).map(|path| (name, path)))
             .collect();
-        found.sort_by_cached_key(|(name, path)| (version(path).map(|(bytes, _)| bytes), *name));
-        let decoded =
-            found.into_iter().filter_map(|(name, path)| Some((name.into(), self.decode(path)?)));
+        found.sort_by_cached_key(|(name, path)| {
+            (version(path).map(|(bytes, _)| bytes), name.clone())
+        });
+        let decoded = found
+            .into_iter()
+            .filter_map(|(name, path)| Some((name, self.decode(path.canonicalize().ok()?)?)));
         let shelf = Arc::new(Shelf(decoded.collect()));
         self.shelves.insert(folders, shelf.clone());
         shelf

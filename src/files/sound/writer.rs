@@ -107,6 +107,15 @@ impl Writer {
         self.layout.frames == 0
     }
 
+    /// Makes what has been written so far a whole file under its name.
+    #[cfg(feature = "cli")]
+    pub fn publish(&mut self) -> io::Result<()> {
+        self.output.rewind()?;
+        self.output.write_all(&self.header(self.layout.frames))?;
+        self.output.seek(io::SeekFrom::End(0))?;
+        self.output.publish()
+    }
+
     /// Leaves the file as it was, and says how it would have been laid out.
     pub fn abandon(self) -> Layout {
         self.layout

@@ -69,7 +69,10 @@ struct Row {
 
 /// In the order of their families.
 pub fn entries() -> Vec<Entry> {
-    let mut entries = Vec::from_iter(objects::classes().map(Entry::of_class));
+    // The pages on MIDI and on presets explain these two, which nobody can type.
+    let classes =
+        objects::classes().filter(|class| !["#midi", "#parameters"].contains(&class.names[0]));
+    let mut entries = Vec::from_iter(classes.map(Entry::of_class));
     entries.extend(embedded::all().map(|(name, text)| Entry::of_abstraction(name, text)));
     entries.sort_by_key(|entry| FAMILIES.iter().position(|family| family == entry.family));
     entries

@@ -64,8 +64,13 @@ impl Soundfiler {
     fn preload(&self, cx: &mut Context) {
         if cx.world.setup.real_time && !cx.world.is_live() {
             let (cache, symbols) = (cx.common::<RefCell<Cache>>(), cx.world.symbols.borrow());
-            self.shelf
-                .get_or_init(|| cache.borrow_mut().shelf(cx.search_folders(), symbols.texts()));
+            self.shelf.get_or_init(|| {
+                cache.borrow_mut().shelf(
+                    cx.search_folders(),
+                    symbols.texts(),
+                    &cx.world.setup.preload_paths,
+                )
+            });
         }
     }
 

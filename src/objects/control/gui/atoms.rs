@@ -1,6 +1,7 @@
 //! The plain number, symbol and list boxes.
 
 use super::control::{expanded, spelled};
+use super::parameter::{Adjustable, Span};
 use crate::runtime::prelude::*;
 use crate::runtime::table::Shape;
 
@@ -18,6 +19,7 @@ pub struct AtomBox {
     contents: Store<Vec<Atom>>,
     receive: Option<Symbol>,
     send: Option<Symbol>,
+    range: (f64, f64),
 }
 
 class! {
@@ -54,7 +56,10 @@ impl AtomBox {
             "#symbolatom" => (Kind::Symbol, vec![Atom::Symbol(Symbol::EMPTY)]),
             _ => (Kind::List, Vec::with_capacity(READY_ATOMS)),
         };
-        Self { kind, contents: Store::new(contents), receive, send }
+        let limit = |position: usize| {
+            settings.get(position).and_then(|atom| atom.float()).map_or(0.0, f64::from)
+        };
+        Self { kind, contents: Store::new(contents), receive, send, range: (limit(1), limit(2)) }
     }
 
     fn outlets(&self) -> usize {
@@ -102,6 +107,28 @@ impl AtomBox {
                 cx.send_to(name, message);
             }
         }
+    }
+}
+
+impl Adjustable for AtomBox {
+    fn addresses(&self) -> [Option<Symbol>; 2] {
+        [self.receive, self.send]
+    }
+
+    fn span(&self) -> Option<Span> {
+        matches!(self.kind, Kind::Number).then(|| Span::of_range(self.range, false))
+    }
+
+    fn get(&self, site: &Site) -> f64 {
+        if let [Atom::Float(value)] = self.contents.read(site)[..] { value } else { 0.0 }
+    }
+
+    fn put(&self, site: &Site, value: f64) {
+        self.contents.edit(site).fill(Atom::Float(value));
+    }
+
+    fn announce(&self, cx: &mut Context) {
+        self.output(cx);
     }
 }
 

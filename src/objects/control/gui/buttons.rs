@@ -1,6 +1,7 @@
 //! The bang button, the toggle and radio buttons.
 
 use super::control::{Control, Names, Saved, Valued, control_class};
+use super::parameter::{Adjustable, Span};
 use crate::runtime::prelude::*;
 
 /// How long a button that hears itself stays deaf after a bang.
@@ -70,6 +71,26 @@ impl Bang {
     }
 }
 
+impl Adjustable for Bang {
+    fn addresses(&self) -> [Option<Symbol>; 2] {
+        [self.names.receive.get(), self.names.send.get()]
+    }
+
+    fn span(&self) -> Option<Span> {
+        Some(Span::Button)
+    }
+
+    fn get(&self, _: &Site) -> f64 {
+        0.0
+    }
+
+    fn put(&self, _: &Site, _: f64) {}
+
+    fn announce(&self, cx: &mut Context) {
+        self.convert(cx);
+    }
+}
+
 pub struct Toggle {
     names: Names,
     value: Cell<f64>,
@@ -129,6 +150,10 @@ impl Toggle {
 }
 
 impl Valued for Toggle {
+    fn range(&self) -> Span {
+        Span::Switch(self.value_when_on.get())
+    }
+
     fn value(&self) -> &Cell<f64> {
         &self.value
     }
@@ -211,6 +236,10 @@ impl Radio {
 }
 
 impl Valued for Radio {
+    fn range(&self) -> Span {
+        Span::Choice(self.cells.get())
+    }
+
     fn value(&self) -> &Cell<f64> {
         &self.value
     }

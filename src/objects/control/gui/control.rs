@@ -1,5 +1,6 @@
 //! What all controls share: send and receive names, init, and the messages about their looks.
 
+use super::parameter::{Adjustable, Span};
 use crate::atom::number;
 use crate::runtime::prelude::*;
 use std::ops::RangeInclusive;
@@ -102,6 +103,8 @@ pub trait Control {
 pub trait Valued: Control {
     fn value(&self) -> &Cell<f64>;
 
+    fn range(&self) -> Span;
+
     fn output(&self, cx: &mut Context) {
         self.names().emit(cx, Message::Float(self.value().get()));
     }
@@ -186,3 +189,25 @@ macro_rules! control_class {
 }
 
 pub(super) use control_class;
+
+impl<T: Valued> Adjustable for T {
+    fn addresses(&self) -> [Option<Symbol>; 2] {
+        [self.names().receive.get(), self.names().send.get()]
+    }
+
+    fn span(&self) -> Option<Span> {
+        Some(self.range())
+    }
+
+    fn get(&self, _: &Site) -> f64 {
+        self.value().get()
+    }
+
+    fn put(&self, _: &Site, value: f64) {
+        self.value().set(value);
+    }
+
+    fn announce(&self, cx: &mut Context) {
+        self.output(cx);
+    }
+}

@@ -5,6 +5,8 @@ mod buttons;
 mod control;
 mod displays;
 mod numbers;
+mod parameter;
+mod parameters;
 
 use crate::runtime::prelude::*;
 
@@ -17,4 +19,5 @@ pub const CLASSES: &[&Class] = &[
     displays::Meter::CLASS,
     displays::Backdrop::CLASS,
     atoms::AtomBox::CLASS,
+    parameters::Parameters::CLASS,
 ];

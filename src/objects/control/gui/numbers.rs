@@ -1,6 +1,7 @@
 //! Sliders and the number box. Their ranges shape the saved value; messages pass unchanged.
 
 use super::control::{Control, Names, Saved, Valued, control_class};
+use super::parameter::Span;
 use crate::runtime::prelude::*;
 
 /// A logarithmic range with an end at or across zero is made to span a hundredfold.
@@ -20,6 +21,8 @@ fn saved_range(saved: Saved, (low, high): (f32, f32)) -> (f64, f64) {
 pub struct Slider {
     names: Names,
     value: Cell<f64>,
+    range: Cell<(f64, f64)>,
+    is_logarithmic: Cell<bool>,
 }
 
 control_class! {
@@ -35,13 +38,19 @@ control_class! {
             set(value: f64) => value.set,
             /// Sends the value if init is on.
             loadbang() => start,
+            /// Sets the range that MIDI learn and the panel use.
+            range(low: f32 = 0.0, high: f32 = 0.0) => set_range,
+            /// Makes the range logarithmic.
+            log() => make_logarithmic,
+            /// Makes the range linear.
+            lin() => make_linear,
         }
-        looks { range, lin, log, steady, orientation, pos, delta }
+        looks { steady, orientation, pos, delta }
         outlets {
             /// The value.
             value,
         }
-        state { value }
+        state { value, range, is_logarithmic }
         hooks { loadbang: start }
     }
 }
@@ -64,7 +73,21 @@ impl Slider {
             let (low, high) = logarithmic((low, high));
             low * (position * ((high / low).ln() / travel)).exp()
         } as f32;
-        Self { names, value: Cell::new(if value.abs() < 1e-10 { 0.0 } else { value.into() }) }
+        let value = Cell::new(if value.abs() < 1e-10 { 0.0 } else { value.into() });
+        let is_logarithmic = Cell::new(saved.number(4, 0.0) != 0.0);
+        Self { names, value, range: Cell::new((low, high)), is_logarithmic }
+    }
+
+    fn set_range(&self, _: &mut Context, low: f32, high: f32) {
+        self.range.set((low.into(), high.into()));
+    }
+
+    fn make_logarithmic(&self, _: &mut Context) {
+        self.is_logarithmic.set(true);
+    }
+
+    fn make_linear(&self, _: &mut Context) {
+        self.is_logarithmic.set(false);
     }
 }
 
@@ -150,12 +173,21 @@ impl NumberBox {
 }
 
 impl Valued for Slider {
+    fn range(&self) -> Span {
+        let (range, is_logarithmic) = (self.range.get(), self.is_logarithmic.get());
+        Span::of_range(if is_logarithmic { logarithmic(range) } else { range }, is_logarithmic)
+    }
+
     fn value(&self) -> &Cell<f64> {
         &self.value
     }
 }
 
 impl Valued for NumberBox {
+    fn range(&self) -> Span {
+        Span::of_range(self.range.get(), self.is_logarithmic.get())
+    }
+
     fn value(&self) -> &Cell<f64> {
         &self.value
     }

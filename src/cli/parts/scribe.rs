@@ -1,7 +1,7 @@
 //! `--sent` and `--record-score`: the messages that leave or enter the patch, as a score.
 
-use super::Failure;
-use super::session::{Desk, Part};
+use crate::cli::Failure;
+use crate::cli::session::{Desk, Part};
 use crate::files::Output;
 use crate::host::transcript::Transcript;
 use crate::runtime::outbox::Direction;
@@ -14,6 +14,8 @@ pub struct Scribe {
     direction: Direction,
     transcript: Transcript,
     output: io::Result<Output>,
+    /// Whether each line is to be safe on disk at once.
+    is_live: bool,
 }
 
 fn failure(path: &Path, error: &io::Error) -> Diagnostic {
@@ -21,9 +23,15 @@ fn failure(path: &Path, error: &io::Error) -> Diagnostic {
 }
 
 impl Scribe {
-    pub fn create(path: &Path, direction: Direction) -> Result<Self, Diagnostic> {
+    pub fn create(path: &Path, direction: Direction, is_live: bool) -> Result<Self, Diagnostic> {
         let output = Ok(Output::create(path).map_err(|error| failure(path, &error))?);
-        Ok(Self { path: path.into(), direction, transcript: Transcript::default(), output })
+        Ok(Self {
+            path: path.into(),
+            direction,
+            transcript: Transcript::default(),
+            output,
+            is_live,
+        })
     }
 }
 
@@ -36,6 +44,16 @@ impl Part for Scribe {
         {
             desk.console.warn(format_args!("{} has stopped: {error}", self.path.display()));
             self.output = Err(error);
+        }
+    }
+
+    fn turn(&mut self, _: &mut Desk) {
+        if self.is_live
+            && self.transcript.has_lines()
+            && let Ok(output) = &mut self.output
+        {
+            // A failure that lasts comes up again when the file is finished.
+            let _ = output.publish();
         }
     }
 

@@ -1,0 +1,137 @@
+//! A `santoor run` as a child of a test.
+
+use crate::stage::Ending;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use rosc::{OscBundle, OscMessage, OscPacket, OscType};
+use std::io::{BufRead, BufReader, Read};
+use std::net::UdpSocket;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant, SystemTime};
+
+/// Only a test that is failing waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+#[track_caller]
+pub fn wait_until<T>(what: &str, mut outcome: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(outcome) = outcome() {
+            return outcome;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A child that does not outlive its test.
+pub struct Process(pub Child);
+
+impl Process {
+    pub fn signal(&mut self, signal: Signal) {
+        if self.0.try_wait().unwrap().is_none() {
+            kill(Pid::from_raw(self.0.id() as i32), signal).unwrap();
+        }
+    }
+
+    pub fn status(&mut self) -> Option<i32> {
+        wait_until("a process ends", || self.0.try_wait().unwrap()).code()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Asked first, so that a JACK server gives back its shared memory.
+        self.signal(Signal::SIGTERM);
+        for _ in 0..500 {
+            if self.0.try_wait().is_ok_and(|status| status.is_none()) {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+        }
+        self.signal(Signal::SIGKILL);
+        let _ = self.0.wait();
+    }
+}
+
+pub fn lines(pipe: impl Read + Send + 'static) -> Receiver<String> {
+    let (sender, lines) = mpsc::channel();
+    let mut read = BufReader::new(pipe).lines().map_while(Result::ok);
+    std::thread::spawn(move || read.try_for_each(|line| sender.send(line)));
+    lines
+}
+
+/// A `santoor run` that has said that it is playing.
+pub struct Live {
+    pub process: Process,
+    pub port: u16,
+    /// The line that said so.
+    pub announcement: String,
+    printed: Receiver<String>,
+    said: Receiver<String>,
+}
+
+impl Live {
+    pub fn start(command: &mut Command) -> Self {
+        command.args(["--osc-in", "0"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = Process(command.spawn().unwrap());
+        let printed = lines(process.0.stdout.take().unwrap());
+        let said = lines(process.0.stderr.take().unwrap());
+        let announcement = said.recv_timeout(PATIENCE).unwrap();
+        let port =
+            announcement.strip_prefix("playing").and_then(|rest| rest.rsplit_once("127.0.0.1:"));
+        Self {
+            process,
+            port: port.expect(&announcement).1.parse().unwrap(),
+            announcement,
+            printed,
+            said,
+        }
+    }
+
+    /// Waits for a line on standard error, and passes over those before it.
+    #[track_caller]
+    pub fn hear(&self, phrase: &str) {
+        let mut before = Vec::new();
+        while !before.last().is_some_and(|line: &String| line.contains(phrase)) {
+            before.push(
+                self.said
+                    .recv_timeout(PATIENCE)
+                    .unwrap_or_else(|_| panic!("no {phrase:?} in {before:#?}")),
+            );
+        }
+    }
+
+    pub fn send_at(&self, time: SystemTime, address: &str) {
+        let content = vec![OscPacket::Message(OscMessage { addr: address.into(), args: vec![] })];
+        let bundle = OscBundle { timetag: time.try_into().unwrap(), content };
+        self.send_bytes(&rosc::encoder::encode(&OscPacket::Bundle(bundle)).unwrap());
+    }
+
+    pub fn stop(mut self) -> Ending {
+        self.process.signal(Signal::SIGINT);
+        let ending = self.ending();
+        ending.expect(0, &[]);
+        ending
+    }
+
+    pub fn send_bytes(&self, packet: &[u8]) {
+        UdpSocket::bind("127.0.0.1:0").unwrap().send_to(packet, ("127.0.0.1", self.port)).unwrap();
+    }
+
+    pub fn send(&self, address: &str, arguments: &[OscType]) {
+        let message = OscMessage { addr: address.into(), args: arguments.into() };
+        self.send_bytes(&rosc::encoder::encode(&OscPacket::Message(message)).unwrap());
+    }
+
+    pub fn next_print(&self) -> String {
+        self.printed.recv_timeout(PATIENCE).unwrap()
+    }
+
+    pub fn ending(mut self) -> Ending {
+        let status = self.process.status();
+        let [printed, said] =
+            [self.printed, self.said].map(|rest| rest.iter().map(|line| line + "\n").collect());
+        Ending { status, printed, said }
+    }
+}

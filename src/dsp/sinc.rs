@@ -13,16 +13,20 @@ use std::sync::LazyLock;
 /// Positions are in frames of the recording, with this many bits of fraction.
 pub const FRACTION_BITS: u32 = 32;
 pub const ONE: i64 = 1 << FRACTION_BITS;
-/// Faster than 2 to this power, sound is no longer kept from aliasing.
 const OCTAVES: usize = 6;
 /// How far a copy can be heard beyond its ends, in its own frames, since filters ring.
 const REACH: i64 = 64;
-const PAD: usize = REACH as usize + 16;
-/// Reading at the nearest of 1,024 phases adds noise 69 dB below a tone at a fifth of the rate.
-const PHASE_BITS: u32 = 10;
+/// The frames that one vector of output may start from. What is too fast for that is silent.
+const SPAN: usize = 64;
+const MAX_TAPS: usize = 24;
+const PAD: usize = REACH as usize + SPAN + MAX_TAPS;
+/// With 512 phases, reading at the nearest makes no tone above -62 dB.
+const PHASE_BITS: u32 = 9;
 const HALVING_TAPS: usize = 96;
 
-type Taps<const N: usize> = [[f32; 8]; N];
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Taps<const N: usize>([[f32; 8]; N]);
 
 struct Kernels {
     wide: Box<[Taps<2>]>,
@@ -64,10 +68,10 @@ fn low_pass(cutoff: f64, beta: f64, fraction: f64, taps: &mut [f32]) -> &[f32] {
 }
 
 fn phases<const N: usize>(cutoff: f64) -> Box<[Taps<N>]> {
-    let mut rows = vec![[[0.0; 8]; N]; 1 << PHASE_BITS];
+    let mut rows = vec![Taps([[0.0; 8]; N]); 1 << PHASE_BITS];
     for (phase, row) in rows.iter_mut().enumerate() {
         let fraction = (phase as f64 + 0.5) / f64::from(1 << PHASE_BITS);
-        low_pass(cutoff, 6.2, fraction, row.as_flattened_mut());
+        low_pass(cutoff, 6.2, fraction, row.0.as_flattened_mut());
     }
     rows.into()
 }
@@ -162,7 +166,11 @@ impl Wave {
             slope: run.slope,
         };
         let (copy, speed) = (&self.copies[octave], run.step.abs() as f64 / ONE as f64);
-        let narrow = &KERNELS.narrow[usize::from(speed > LIMITS[1])];
+        if speed >= (SPAN / LANES) as f64 {
+            return;
+        }
+        let Kernels { wide, narrow, .. } = &*KERNELS;
+        let narrow = &narrow[usize::from(speed > LIMITS[1])];
         let (mut position, mut outputs) = (run.position, outputs);
         for done in (0..run.frames).step_by(LANES) {
             let count = (run.frames - done).min(LANES);
@@ -170,9 +178,9 @@ impl Wave {
                 let samples = copy[(position >> FRACTION_BITS) as usize..].first_chunk();
                 load(simd, samples.unwrap_or(&[0.0; LANES]))
             } else if speed <= LIMITS[0] {
-                read(simd, copy, &KERNELS.wide, position, run.step, count)
+                read(simd, copy, wide, position, run.step)
             } else {
-                read(simd, copy, narrow, position, run.step, count)
+                read(simd, copy, narrow, position, run.step)
             };
             position += run.step * LANES as i64;
             let steps = load(simd, &STEPS);
@@ -187,31 +195,30 @@ impl Wave {
     }
 }
 
-/// The first `count` lanes are the wave at successive positions.
+/// The wave at sixteen successive positions.
 #[inline(always)]
-fn read<S: Simd, const N: usize>(
-    simd: S,
-    copy: &[f32],
-    kernel: &[Taps<N>],
-    mut position: i64,
-    step: i64,
-    count: usize,
-) -> Floats<S> {
-    let (mut sums, kernel) = ([Quad::default(); LANES], &kernel[..1 << PHASE_BITS]);
-    for sum in &mut sums[..count] {
-        let start = ((position >> FRACTION_BITS) as usize).wrapping_sub(4 * N - 1);
-        let taps = &kernel[(position as u32 >> (FRACTION_BITS - PHASE_BITS)) as usize];
-        let Some(window) = copy.get(start..start.wrapping_add(8 * N)) else { break };
-        let window = window.as_chunks::<8>().0;
-        let mut products =
-            f32x8::load_array_ref(simd, &window[0]) * f32x8::load_array_ref(simd, &taps[0]);
+fn read<S: Simd, const N: usize>(simd: S, copy: &[f32], kernel: &[Taps<N>], position: i64, step: i64) -> Floats<S> {
+    const SHORT_BITS: u32 = 24;
+    let base = position.min(position + step * (LANES as i64 - 1)) >> FRACTION_BITS;
+    let frames = copy.get((base as usize).wrapping_sub(4 * N - 1)..).and_then(<[f32]>::first_chunk::<{ SPAN + MAX_TAPS }>);
+    let (Some(frames), Some(kernel)) = (frames, kernel.first_chunk::<{ 1 << PHASE_BITS }>()) else {
+        return splat(simd, 0.0);
+    };
+    // Short offsets that are masked into range need no check of bounds.
+    let short = |position: i64| (position >> (FRACTION_BITS - SHORT_BITS)) as u32;
+    let (mut offset, step) = (short(position - (base << FRACTION_BITS)), short(step + 255));
+    let mut sums = [Quad::default(); LANES];
+    for sum in &mut sums {
+        let window = frames[(offset >> SHORT_BITS) as usize % SPAN..][..8 * N].as_chunks::<8>().0;
+        let taps = &kernel[(offset >> (SHORT_BITS - PHASE_BITS)) as usize % (1 << PHASE_BITS)].0;
+        let mut products = f32x8::load_array_ref(simd, &window[0]) * f32x8::load_array_ref(simd, &taps[0]);
         for part in 1..N {
             let samples = f32x8::load_array_ref(simd, &window[part]);
             products = samples.mul_add(f32x8::load_array_ref(simd, &taps[part]), products);
         }
         let (low, high) = products.split();
         (low + high).store_array(sum);
-        position += step;
+        offset = offset.wrapping_add(step);
     }
     let [a, b, c, d] = to_lanes(simd, sums.each_ref());
     (a + b) + (c + d)

@@ -150,7 +150,7 @@ struct Speaker {
 impl Speaker {
     fn put(&mut self, byte: u8) {
         match byte {
-            0xF8.. => return _ = self.connection.send(&[byte]),
+            0xF8.. => return self.connection.send(&[byte]).unwrap_or_default(),
             0x80..=0xF6 => self.pending.clear(),
             _ if self.pending.is_empty() || self.pending.len() > MAX_MESSAGE_BYTES => return,
             _ => {}

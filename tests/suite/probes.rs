@@ -79,7 +79,7 @@ fn a_reload_at_any_moment_changes_no_line_and_no_sample_of_any_probe() {
     };
     let mut cases = SUITES.map(|(suite, _)| answer::cases(suite)).concat();
     cases.retain(|case| play(case, true) != play(case, false));
-    assert_eq!(cases, [Path::new(""); 0]);
+    assert!(cases.is_empty(), "{cases:#?}");
 }
 
 #[test]

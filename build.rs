@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=abstractions");
+    println!("cargo::rerun-if-changed=patches");
 }

@@ -13,6 +13,7 @@ mod options;
 mod parts;
 mod render;
 mod run;
+mod scenes;
 mod send;
 mod session;
 
@@ -34,6 +35,8 @@ enum Command {
     Check(check::Check),
     Doc(doc::Doc),
     Bake(bake::Bake),
+    Demo(scenes::Demo),
+    New(scenes::New),
     Send(send::Send),
     Devices(devices::Devices),
     Completions(completions::Completions),
@@ -62,6 +65,8 @@ pub fn command_line() -> ExitCode {
         Command::Render(render) => (render.execute(&mut console), render.play.strict),
         Command::Check(check) => (check.execute(&mut console), false),
         Command::Bake(bake) => (bake.execute(&mut console), false),
+        Command::Demo(demo) => (demo.execute(&mut console), false),
+        Command::New(new) => (new.execute(&mut console), false),
         Command::Send(send) => (send.execute(), false),
         Command::Devices(devices) => (devices.execute(&mut console), false),
         Command::Doc(doc) => (doc.execute(&mut console), false),

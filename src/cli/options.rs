@@ -15,6 +15,9 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+/// Lets the last note of a score, or the echo of an input, die away.
+pub const TAIL_SECONDS: f64 = 3.0;
+
 #[derive(clap::Args)]
 pub struct Play {
     /// The .pd or .wire file to play

@@ -2,29 +2,32 @@
 
 use super::input::Input;
 use super::interrupt::Interrupt;
-use super::options::{self, Loaded, Play};
+use super::options::{self, Loaded, Play, TAIL_SECONDS};
 use super::parts::midi::Midi;
 use super::{Console, Failure};
 use crate::Settings;
 use crate::dsp::BLOCK;
 use crate::host::Layout;
+use crate::host::plot::Plot;
 use crate::host::take::{Format, Take};
-use std::path::PathBuf;
+use ebur128::{EbuR128, Mode};
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 const CHUNK_FRAMES: usize = 16 * BLOCK;
 const DEFAULT_SECONDS: f64 = 10.0;
-/// Lets the last note of a score, or the echo of an input, die away.
-const TAIL_SECONDS: f64 = 3.0;
 
 /// Render a patch offline, the same samples every time
 #[derive(clap::Args)]
 pub struct Render {
     #[command(flatten)]
     pub play: Play,
-    /// The sound file to write; without one, only the speed is reported
+    /// The sound file to write; with neither this nor a plot, only the speed is reported
     #[arg(short, long, value_name = "OUT.wav")]
     output: Option<PathBuf>,
+    /// Draw the waveform and the spectrogram
+    #[arg(long, value_name = "FILE.png")]
+    plot: Option<PathBuf>,
     /// How long to play; 0 only loads [default: the score, MIDI file or input and 3 more, else 10]
     #[arg(long, value_name = "S", value_parser = options::seconds, allow_negative_numbers = true)]
     seconds: Option<f64>,
@@ -61,28 +64,52 @@ impl Render {
         let frames = layout.frames_in(self.seconds.unwrap_or(natural_seconds));
 
         let started = Instant::now();
-        let kept = match &self.output {
-            Some(path) => {
-                let interrupt = Interrupt::catch()?;
-                let mut take = Take::create(path, self.format, layout, Some(frames))?;
-                let mut peak = 0_f32;
-                self.compute(loaded, input, frames, |samples| {
-                    if interrupt.has_come() {
-                        let path = path.display();
-                        return Err(Failure::Host(format!("interrupted; {path} was not written")));
-                    }
-                    peak = samples.iter().fold(peak, |peak, sample| peak.max(sample.abs()));
-                    Ok(take.write(samples)?)
-                })?;
-                take.finish()?;
-                format!(" to {}, {}", path.display(), self.describe_peak(peak))
-            }
+        let kept = match self.output.as_ref().or(self.plot.as_ref()) {
+            Some(path) => self.keep(path, loaded, input, frames)?,
             None => self.compute(loaded, input, frames, |_| Ok(())).map(|()| "".into())?,
         };
         let seconds = layout.seconds_of(frames);
         let speed = seconds / started.elapsed().as_secs_f64().max(1e-9);
         console.say(format_args!("rendered {seconds:.2} s{kept}, {speed:.1} times real time"));
         Ok(())
+    }
+
+    /// Returns what to say of the sound.
+    fn keep(
+        &self,
+        path: &Path,
+        loaded: Loaded,
+        input: Option<Input>,
+        frames: u64,
+    ) -> Result<String, Failure> {
+        let (layout, interrupt) =
+            (Layout { rate_hz: self.rate, channels: self.channels }, Interrupt::catch()?);
+        let take =
+            self.output.as_ref().map(|path| Take::create(path, self.format, layout, Some(frames)));
+        let mut take = take.transpose()?;
+        let mut plot =
+            self.plot.as_ref().map(|path| Plot::create(path, layout, frames)).transpose()?;
+        // The meter refuses more than 64 channels.
+        let meter = EbuR128::new(self.channels.into(), self.rate, Mode::I | Mode::HISTOGRAM);
+        let (mut meter, mut peak) = (meter.ok(), 0_f32);
+        self.compute(loaded, input, frames, |samples| {
+            if interrupt.has_come() {
+                return Err(Failure::Host(format!(
+                    "interrupted; {} was not written",
+                    path.display()
+                )));
+            }
+            peak = samples.iter().fold(peak, |peak, sample| peak.max(sample.abs()));
+            meter.take_if(|meter| meter.add_frames_f32(samples).is_err());
+            plot.iter_mut().for_each(|plot| plot.add(samples));
+            Ok(take.iter_mut().try_for_each(|take| take.write(samples))?)
+        })?;
+        take.map_or(Ok(()), Take::finish)?;
+        plot.map_or(Ok(()), Plot::finish)?;
+        let loudness =
+            meter.and_then(|meter| meter.loudness_global().ok()).filter(|lufs| lufs.is_finite());
+        let loudness = loudness.map(|lufs| format!(", {lufs:.1} LUFS")).unwrap_or_default();
+        Ok(format!(" to {}, {}{loudness}", path.display(), self.describe_peak(peak)))
     }
 
     /// The engine gets whole blocks, so that input is not delayed; `keep` gets exactly `frames`.

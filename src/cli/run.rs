@@ -51,6 +51,8 @@ pub struct Run {
     /// Do not reload when a file of the patch is saved
     #[arg(long)]
     no_watch: bool,
+    #[arg(skip)]
+    pub ends_with_score: bool,
 }
 
 impl Run {
@@ -69,7 +71,8 @@ impl Run {
         let (input_channels, reports_received) =
             (input.channels.into(), self.record_score.is_some());
         let settings = Settings { input_channels, reports_received, ..Settings::default() };
-        let Loaded { engine, mut session, .. } = self.play.load(layout, settings, console)?;
+        let Loaded { engine, mut session, score_length } =
+            self.play.load(layout, settings, console)?;
         let interrupt = Interrupt::catch()?;
         let ports = self.osc.open(&mut session)?;
         session.add(self.midi.open(&session.desk));
@@ -84,7 +87,10 @@ impl Run {
         );
         session.add(reloader);
 
-        let frames = self.seconds.map(|seconds| layout.frames_in(seconds));
+        let natural_seconds = score_length
+            .filter(|_| self.ends_with_score)
+            .map(|length| length.as_secs_f64() + options::TAIL_SECONDS);
+        let frames = self.seconds.or(natural_seconds).map(|seconds| layout.frames_in(seconds));
         let take =
             self.record.as_deref().map(|path| Take::create(path, Format::F32, layout, frames));
         let (reel, tap) = take.transpose()?.map(|take| Reel::new(take, layout)).unzip();

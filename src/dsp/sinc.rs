@@ -197,10 +197,18 @@ impl Wave {
 
 /// The wave at sixteen successive positions.
 #[inline(always)]
-fn read<S: Simd, const N: usize>(simd: S, copy: &[f32], kernel: &[Taps<N>], position: i64, step: i64) -> Floats<S> {
+fn read<S: Simd, const N: usize>(
+    simd: S,
+    copy: &[f32],
+    kernel: &[Taps<N>],
+    position: i64,
+    step: i64,
+) -> Floats<S> {
     const SHORT_BITS: u32 = 24;
     let base = position.min(position + step * (LANES as i64 - 1)) >> FRACTION_BITS;
-    let frames = copy.get((base as usize).wrapping_sub(4 * N - 1)..).and_then(<[f32]>::first_chunk::<{ SPAN + MAX_TAPS }>);
+    let frames = copy
+        .get((base as usize).wrapping_sub(4 * N - 1)..)
+        .and_then(<[f32]>::first_chunk::<{ SPAN + MAX_TAPS }>);
     let (Some(frames), Some(kernel)) = (frames, kernel.first_chunk::<{ 1 << PHASE_BITS }>()) else {
         return splat(simd, 0.0);
     };
@@ -211,7 +219,8 @@ fn read<S: Simd, const N: usize>(simd: S, copy: &[f32], kernel: &[Taps<N>], posi
     for sum in &mut sums {
         let window = frames[(offset >> SHORT_BITS) as usize % SPAN..][..8 * N].as_chunks::<8>().0;
         let taps = &kernel[(offset >> (SHORT_BITS - PHASE_BITS)) as usize % (1 << PHASE_BITS)].0;
-        let mut products = f32x8::load_array_ref(simd, &window[0]) * f32x8::load_array_ref(simd, &taps[0]);
+        let mut products =
+            f32x8::load_array_ref(simd, &window[0]) * f32x8::load_array_ref(simd, &taps[0]);
         for part in 1..N {
             let samples = f32x8::load_array_ref(simd, &window[part]);
             products = samples.mul_add(f32x8::load_array_ref(simd, &taps[part]), products);

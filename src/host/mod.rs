@@ -14,6 +14,7 @@ pub mod osc;
 pub mod packet;
 pub mod performer;
 pub mod playback;
+pub mod plot;
 mod priority;
 pub mod recorder;
 pub mod stream;

@@ -107,7 +107,7 @@ impl Game for Pegs {
 
     fn play_itself(&mut self, frame: u32, _: &mut Sound) -> &'static str {
         match self.orange_columns().first() {
-            None if frame == 6 * FRAMES_PER_SECOND => "n",
+            None if [6, 51].contains(&(frame / FRAMES_PER_SECOND)) => "n",
             Some(&x) if x != self.aim => ["a", "d"][usize::from(x > self.aim)],
             Some(_) if frame.is_multiple_of(FRAMES_PER_SECOND) => " ",
             _ => "",

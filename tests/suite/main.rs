@@ -26,4 +26,6 @@ mod render;
 #[cfg(all(feature = "cli", unix))]
 mod run;
 #[cfg(feature = "cli")]
+mod scenes;
+#[cfg(feature = "cli")]
 mod stage;

@@ -149,7 +149,8 @@ impl Game for Planet {
         let frames_per_beat = (60.0 * FRAMES_PER_SECOND as f32 / self.bpm) as u32;
         match (frame / FRAMES_PER_SECOND, frame % FRAMES_PER_SECOND) {
             (3 | 7 | 11 | 23 | 27 | 44 | 47, 0) => "+",
-            (20 | 41, 0) => "w---ho",
+            (20, 0) => "w---ho",
+            (41, 0) => "w-ho",
             (14 | 19 | 31 | 38 | 50 | 55, 0) => "s",
             (28 | 33, 1) => "r",
             (52 | 56, 1) => "y",

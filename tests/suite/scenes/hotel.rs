@@ -27,7 +27,7 @@ fn the_core_lasts_two_beats_and_the_longest_branch_sets_the_loop() {
         core.spectrum(0.0, 0.3).strongest_hz(20.0, 9000.0) < 120.0
             && core.level(0.0, 0.1) > 20.0 * core.level(0.9, 1.0)
     );
-    assert_eq!(Vec::from_iter(core.sent("/beat").iter().map(|sent| sent.seconds)), [0.0, 0.5]);
+    assert_eq!(Vec::from_iter(core.sent("/beat").iter().map(|sent| sent.seconds)), [0.0, 0.5, 1.0]);
 }
 
 #[test]

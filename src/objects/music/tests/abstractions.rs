@@ -31,6 +31,8 @@ fn envelope_and_glide_move_as_told() {
     for (ms, wanted) in [(1, 4.0), (20, 6.0), (40, 8.0), (51, 1.0)] {
         assert_near(glide[48 * ms].into(), wanted, 0.01);
     }
+    let after_jump = mono("[r /do] -> [glide~ 20]", "/do jump 4; 10 /do 8;", 0.03);
+    assert_near(after_jump[48 * 20].into(), 6.0, 0.01);
 }
 
 #[test]

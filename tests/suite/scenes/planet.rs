@@ -116,7 +116,8 @@ fn a_step_is_not_quantised_and_bpm_sets_only_its_echo() {
     let [quick, slow] =
         [120, 90].map(|bpm| play(&format!("/world 1 {bpm}; 103.1 /step 0 0 0 0 0 0;"), 1.0));
     assert!(onset(&quick.mono).unwrap().abs_diff(4949) < 4);
-    assert!(onset(&quick.less(&slow).mono).unwrap().abs_diff(4949 + 18_000) < 4);
+    // The echo is filtered, so it takes a few samples to rise.
+    assert!((0..12).contains(&(onset(&quick.less(&slow).mono).unwrap() - (4949 + 18_000))));
     assert!(
         quick.level(0.48, 0.55) > 10.0 * slow.level(0.48, 0.55) && slow.level(0.605, 0.67) > 0.002
     );

@@ -75,7 +75,7 @@ fn a_string_and_a_wavetable_are_in_tune_and_end_when_told() {
                 && rms(during(&string, 1.1, 1.2)) < 0.002 * rms(during(&string, 0.0, 0.1))
         );
     }
-    let voice = "array wave 67\n[loadbang] -> {; wave sinesum 64 0 1}\n[r /do] -> [wavetable~ other 5 50 0.5 20]\narray other 67";
+    let voice = "array wave 67\narray other 67\n[loadbang] -> {; wave sinesum 64 0 1}\n[r /do] -> [wavetable~ other 5 50 0.5 20]";
     let sound = mono(voice, "/do set wave; /do 57 127; 400 /do 30 0;", 0.5);
     assert_near(pitch(during(&sound, 0.1, 0.4), RATE), 69.0, 0.02);
     assert_near(peak(during(&sound, 0.1, 0.4)).into(), 0.5, 0.01);

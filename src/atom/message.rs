@@ -1,12 +1,13 @@
-//! A message: a selector and its arguments, with the four common selectors told apart.
+//! A message: a selector and its arguments, with the common selectors told apart.
 
-use super::{Atom, Symbol};
+use super::{Atom, Pointer, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message<'a> {
     Bang,
     Float(f64),
     Symbol(Symbol),
+    Pointer(Pointer),
     List(&'a [Atom]),
     /// Any other selector. Build it with [`Message::new`] unless the selector is a known constant.
     Other(Symbol, &'a [Atom]),
@@ -22,6 +23,7 @@ impl<'a> Message<'a> {
             (Symbol::FLOAT, Some(&Atom::Float(value))) => Self::Float(value),
             (Symbol::SYMBOL, Some(&Atom::Symbol(symbol))) => Self::Symbol(symbol),
             (Symbol::SYMBOL, _) => Self::Symbol(Symbol::EMPTY),
+            (Symbol::POINTER, Some(&Atom::Pointer(pointer))) => Self::Pointer(pointer),
             (Symbol::LIST, _) => Self::List(arguments),
             _ => Self::Other(selector, arguments),
         }
@@ -53,6 +55,7 @@ impl<'a> Message<'a> {
         match atom {
             Atom::Float(value) => Self::Float(value),
             Atom::Symbol(symbol) | Atom::DollarSymbol(symbol) => Self::Symbol(symbol),
+            Atom::Pointer(pointer) => Self::Pointer(pointer),
             _ => Self::Bang,
         }
     }
@@ -63,6 +66,7 @@ impl<'a> Message<'a> {
             Self::Bang => Symbol::BANG,
             Self::Float(_) => Symbol::FLOAT,
             Self::Symbol(_) => Symbol::SYMBOL,
+            Self::Pointer(_) => Symbol::POINTER,
             Self::List(_) => Symbol::LIST,
             Self::Other(selector, _) => selector,
         }
@@ -76,6 +80,7 @@ impl<'a> Message<'a> {
             Self::Bang | Self::List([]) => (None, &[]),
             Self::Float(value) => (Some(Atom::Float(value)), &[]),
             Self::Symbol(symbol) => (Some(Atom::Symbol(symbol)), &[]),
+            Self::Pointer(pointer) => (Some(Atom::Pointer(pointer)), &[]),
             Self::List([first, rest @ ..]) => (Some(*first), rest),
             Self::Other(selector, arguments) => (Some(Atom::Symbol(selector)), arguments),
         }

@@ -12,12 +12,31 @@ pub use message::Message;
 pub use symbol::{Symbol, Symbols};
 pub use word::{Escaped, Word, Words};
 
+/// A place among a patch's data structures. It is checked at each use, so it may be out of date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Pointer {
+    pub node: u32,
+    pub record: u32,
+    pub stamp: u32,
+}
+
+impl Pointer {
+    pub const EMPTY: Self = Self { node: u32::MAX, record: 0, stamp: 0 };
+}
+
+impl Default for Pointer {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 /// One item of a message. The last four kinds occur only in stored text, such as a message box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Atom {
     /// Travels as f64 so that a 32-bit seed from outside arrives whole; classes compute in f32.
     Float(f64),
     Symbol(Symbol),
+    Pointer(Pointer),
     Semicolon,
     Comma,
     /// `$1` on its own.

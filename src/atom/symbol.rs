@@ -14,6 +14,7 @@ impl Symbol {
     pub const FLOAT: Self = Self::of("float");
     pub const SYMBOL: Self = Self::of("symbol");
     pub const LIST: Self = Self::of("list");
+    pub const POINTER: Self = Self::of("pointer");
 
     /// For comparing and looking up. A symbol that may be printed must come from [`Symbols`].
     pub const fn of(text: &str) -> Self {

@@ -37,6 +37,12 @@ pub struct Play {
     /// Decode the sound files under this folder beforehand, for [soundfiler]; may be repeated
     #[arg(long = "preload", value_name = "DIR", value_parser = folder)]
     preload_paths: Vec<PathBuf>,
+    /// Let the patch write and delete under this folder too; may be repeated
+    #[arg(long = "allow-write", value_name = "DIR", value_parser = folder)]
+    write_paths: Vec<PathBuf>,
+    /// Let [netreceive] listen on every network, not only on loopback
+    #[arg(long)]
+    allow_listen: bool,
     /// Write what the patch sends to names that start with /, as a score
     #[arg(long, value_name = "FILE")]
     pub sent: Option<PathBuf>,
@@ -67,6 +73,8 @@ impl Play {
             output_channels: layout.channels.into(),
             search_paths: self.paths.clone(),
             preload_paths: self.preload_paths.clone(),
+            write_paths: self.write_paths.clone(),
+            listens_widely: self.allow_listen,
             ..settings
         };
         let (mut engine, mut controller) = crate::open(&self.patch, &settings)?;

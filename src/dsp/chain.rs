@@ -5,7 +5,7 @@ use super::cosine;
 use super::pool::{Ports, Samples};
 use super::vector::*;
 
-/// Each takes the running value on its left and the next input on its right. The last five ignore that.
+/// Each takes the running value on its left and the next input on its right. From `Cosine` on, they ignore that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     Add,
@@ -19,6 +19,7 @@ pub enum Operation {
     Max,
     Min,
     Cosine,
+    TableCosine,
     Absolute,
     Wrap,
     Root,
@@ -89,6 +90,7 @@ impl Operation {
             Self::Max => each!(|left, right| left.max(right)),
             Self::Min => each!(|left, right| left.min(right)),
             Self::Cosine => values = cosine::of_turns(values),
+            Self::TableCosine => each!(|value| load(simd, &cosine::all_by_table(value.to_array()))),
             Self::Absolute => each!(|value| value.abs()),
             Self::Wrap => each!(|value| value - value.floor()),
             Self::Root => each!(|value| value.simd_gt(0.0).select(value.sqrt(), zero)),

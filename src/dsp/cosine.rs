@@ -1,5 +1,6 @@
 //! The cosine of a phase in turns: by polynomial on vectors, and by Pd's table where that matters.
 
+use super::Chunk;
 use super::vector::*;
 use std::f64::consts::TAU;
 
@@ -82,6 +83,24 @@ pub fn rotation_by_table(turns: f32) -> (f32, f32) {
         from + between * (to - from)
     };
     (read(index), read(index.wrapping_sub(TABLE_SIZE / 4)))
+}
+
+/// A place in the table is kept in an f64 with this added, which leaves 32 bits below the point.
+const BIAS: f64 = 1_572_864.0;
+/// A phase that runs further than this within one block outgrows that form.
+pub const MAX_TURNS_PER_BLOCK: f32 = 255.0;
+
+/// The table at a place that is counted in its points. As in Pd, a place beyond
+/// [`MAX_TURNS_PER_BLOCK`] loses a bit, and so an octave, each time that its biased form doubles.
+pub fn by_table(place: f64) -> f32 {
+    let bits = (place + BIAS).to_bits();
+    let (index, between) = ((bits >> 32) as usize % TABLE_SIZE, bits as u32 as f32);
+    TABLE[index] + between * super::phase::TURNS_PER_UNIT * (TABLE[index + 1] - TABLE[index])
+}
+
+#[inline(never)]
+pub fn all_by_table(turns: Chunk) -> Chunk {
+    turns.map(|turns| by_table(f64::from(turns) * TABLE_SIZE as f64))
 }
 
 static TABLE: [f32; TABLE_SIZE + 1] = {

@@ -3,7 +3,7 @@
 
 use super::pool::Input;
 use super::vector::*;
-use super::{BLOCK, Chunk, LANES};
+use super::{BLOCK, Chunk, LANES, cosine};
 
 const UNITS_PER_TURN: f64 = (1_u64 << 32) as f64;
 pub const TURNS_PER_UNIT: f32 = 1.0 / UNITS_PER_TURN as f32;
@@ -50,6 +50,26 @@ impl Oscillator {
             }
             None => self.modulated::<S, 1>(simd, hz.chunks(), shape, out, frames),
         }
+    }
+
+    /// Whether the phase may run too far within this block for Pd's cosine to keep its pitch.
+    #[inline(always)]
+    pub fn overruns(&self, hz: Input, frames: usize) -> bool {
+        let is_too_high =
+            |hz: &f32| (hz * self.turns_per_hz * frames as f32).abs() > cosine::MAX_TURNS_PER_BLOCK;
+        frames > BLOCK && hz.samples().iter().any(is_too_high)
+    }
+
+    /// Like [`Oscillator::run`] for a cosine, sample by sample from Pd's table.
+    #[inline(never)]
+    pub fn run_by_table(self, hz: &[f32], out: &mut [f32]) -> u32 {
+        let points = cosine::TABLE_SIZE as f64;
+        let mut turns = f64::from(self.phase) / UNITS_PER_TURN;
+        for (out, hz) in out.iter_mut().zip(hz) {
+            *out = cosine::by_table(turns * points);
+            turns += f64::from(hz * self.turns_per_hz);
+        }
+        from_turns(turns.fract())
     }
 
     #[inline(always)]

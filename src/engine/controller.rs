@@ -135,8 +135,8 @@ fn flaw(problem: &Diagnostic) -> (Option<String>, String) {
 fn load(file: &Path, settings: &Settings, playing: Option<&Version>) -> Result<Loaded, Diagnostic> {
     let setup = settings.setup().map_err(|problem| Diagnostic::error(file, None, problem))?;
     let lineage = playing.map(|version| version.lineage.clone()).unwrap_or_default();
-    let mut library = Library::new(objects::registry(), lineage);
-    let world = World::build(setup, &mut library, file)?;
+    let library = Library::new(objects::registry(), lineage);
+    let world = World::build(setup, library, file)?;
     let mut reports = take_reports(&world);
     let flaws: FxHashSet<_> = errors(&reports).map(flaw).collect();
     if playing.is_some() {
@@ -148,7 +148,8 @@ fn load(file: &Path, settings: &Settings, playing: Option<&Version>) -> Result<L
         .nodes()
         .any(|node| node.object().is_some_and(|object| object.class().names[0] == "adc~"));
     let needs = Needs { sources: world.sources(), has_flaws: !flaws.is_empty(), has_input };
-    let version = Version { outline: Outline::of(&world), lineage: library.lineage, needs, flaws };
+    let lineage = world.library.lineage.borrow().clone();
+    let version = Version { outline: Outline::of(&world), lineage, needs, flaws };
     Ok(Loaded { world, version, reports })
 }
 

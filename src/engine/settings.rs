@@ -23,6 +23,10 @@ pub struct Settings {
     pub search_paths: Vec<PathBuf>,
     /// Folders whose sound files are decoded at load, so that `[soundfiler]` reads them by copying.
     pub preload_paths: Vec<PathBuf>,
+    /// Folders where the patch may write and delete, besides its own, the temporary folder and the
+    /// working folder.
+    pub write_paths: Vec<PathBuf>,
+    pub(crate) listens_widely: bool,
     /// True, the default, if blocks have deadlines. If false, the engine waits for the disk and
     /// drops no report, so that a render always gives the same result.
     pub real_time: bool,
@@ -44,6 +48,8 @@ impl Default for Settings {
             output_channels: 2,
             search_paths: Vec::new(),
             preload_paths: Vec::new(),
+            write_paths: Vec::new(),
+            listens_widely: false,
             real_time: true,
             reports_received: false,
             max_depth: 1000,
@@ -74,6 +80,9 @@ impl Settings {
             output_channels: self.output_channels,
             search_paths: self.search_paths.clone(),
             preload_paths: self.preload_paths.clone(),
+            write_paths: self.write_paths.clone(),
+            working_folder: std::env::current_dir().unwrap_or_default(),
+            listens_widely: self.listens_widely,
             real_time: self.real_time,
             reports_received: self.reports_received,
             max_depth: self.max_depth,

@@ -2,6 +2,7 @@
 
 pub mod bank;
 pub mod embedded;
+mod fence;
 pub mod midi;
 mod output;
 mod search;
@@ -9,6 +10,7 @@ pub mod sound;
 pub mod stream;
 mod text;
 
+pub use fence::Fence;
 pub use output::{Output, write_file};
 pub use search::{find, find_abstraction, find_file, resolve};
 pub use text::{read_patch, read_text};

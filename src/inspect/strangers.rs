@@ -1,4 +1,4 @@
-//! What to say of an object that santoor does not have: Pd's own, a library's, or a misspelling.
+//! What to say of an object that santoor does not have: a library's, or a misspelling.
 
 use super::reference;
 use crate::patch::nearest;
@@ -6,30 +6,6 @@ use std::collections::BTreeSet;
 use strsim::osa_distance;
 
 const MAX_GUESSES: usize = 3;
-
-/// Vanilla Pd's classes that santoor may lack, with what to do without them.
-/// A name is looked up here only once santoor has failed to find it.
-const VANILLA: &[(&str, &str)] = &[
-    (
-        "netsend netreceive oscparse oscformat fudiparse fudiformat",
-        "OSC needs no objects here: [r /address] receives it, and [s /address] sends it",
-    ),
-    (
-        "struct template drawpolygon drawcurve filledpolygon filledcurve plot drawtext drawnumber \
-         drawsymbol pointer vpointer get set element getsize setsize append scalar",
-        "it belongs to Pd's data structures; keep the data in an array or a [text define]",
-    ),
-    (
-        "openpanel savepanel key keyup keyname",
-        "it needs Pd's window; send the patch the same message by OSC",
-    ),
-    ("snake~ snake_in~ snake_out~", "give each channel a wire of its own"),
-    (
-        "namecanvas savestate pdcontrol file \
-         bob~ bonk~ choice fiddle~ loop~ lrshift~ pique sigmund~ pd~ stdout",
-        OWN_ABSTRACTION,
-    ),
-];
 
 const OWN_ABSTRACTION: &str = "an abstraction of that name beside the patch can stand in for it";
 
@@ -74,10 +50,6 @@ const LIBRARIES: &[(&str, &str)] = &[
     ("Gem", "gemhead gemwin pix_film pix_image pix_texture rotateXYZ scaleXYZ translateXYZ"),
 ];
 
-fn look_up(table: &[(&'static str, &'static str)], name: &str) -> Option<&'static str> {
-    table.iter().find(|(names, _)| names.split(' ').any(|known| known == name)).map(|row| row.1)
-}
-
 fn library_of(name: &str) -> Option<&'static str> {
     let has_it = |(library, names): &&(&str, &str)| match name.split_once('/') {
         Some((prefix, _)) => prefix.eq_ignore_ascii_case(library),
@@ -88,12 +60,6 @@ fn library_of(name: &str) -> Option<&'static str> {
 
 /// What is wrong, and what to do if that is known. `abstractions` are those within the box's reach.
 pub fn explain(name: &str, abstractions: &[String]) -> (String, Option<String>) {
-    if let Some(advice) = look_up(VANILLA, name) {
-        return (
-            format!("`{name}` is a Pd object that santoor does not have"),
-            Some(advice.into()),
-        );
-    }
     if let Some(library) = library_of(name) {
         let problem =
             format!("`{name}` is from the library {library}, and santoor loads no externals");

@@ -1,6 +1,7 @@
 //! Every class that a patch can use, a file for each family.
 
 mod control;
+mod data;
 mod expr;
 mod music;
 mod signal;
@@ -23,7 +24,8 @@ pub fn own_classes() -> impl Iterator<Item = &'static Class> {
 }
 
 fn pd_classes() -> impl Iterator<Item = &'static Class> {
-    let families = [&[structure::CLASSES, expr::CLASSES], control::FAMILIES, signal::FAMILIES];
+    let families =
+        [&[structure::CLASSES, data::CLASSES, expr::CLASSES], control::FAMILIES, signal::FAMILIES];
     families.into_iter().flatten().copied().flatten().copied()
 }
 

@@ -24,12 +24,41 @@ impl Table {
 /// A signal box's array. As in Pd, the name is looked up only on `set` and on a rebuild.
 pub struct TableLink {
     pub name: Cell<Symbol>,
+    /// The arrays of the channels after the first, which the box's twins take.
+    pub further: Box<[Cell<Symbol>]>,
     holder: Cell<Option<NodeId>>,
 }
 
 impl TableLink {
     pub fn new(name: Symbol) -> Self {
-        Self { name: Cell::new(name), holder: Cell::new(None) }
+        Self::for_channels(name, &[])
+    }
+
+    pub fn for_channels(first: Symbol, further: &[Atom]) -> Self {
+        let further = further.iter().filter_map(|name| name.symbol().map(Cell::new)).collect();
+        Self { name: Cell::new(first), further, holder: Cell::new(None) }
+    }
+
+    pub fn channels(&self) -> usize {
+        1 + self.further.len()
+    }
+
+    /// Channels that get no name fall silent.
+    pub fn set_all(&self, site: &Site, first: Symbol, further: &[Atom]) {
+        for (channel, name) in self.further.iter().enumerate() {
+            name.set(further.get(channel).and_then(|name| name.symbol()).unwrap_or_default());
+        }
+        self.set(site, first);
+        site.tell_twins();
+    }
+
+    /// In a twin, takes its channel's name from the link that `of` finds in its leader.
+    pub fn follow<T: Object>(&self, site: &Site, of: fn(&T) -> &Self) -> &Self {
+        if let (leader, channel @ 1..) = site.leader() {
+            let name = leader.node.get().and_then(|leader| of(leader).further.get(channel - 1));
+            self.name.set(name.map_or(Symbol::EMPTY, Cell::get));
+        }
+        self
     }
 
     pub fn set(&self, site: &Site, name: Symbol) {

@@ -2,12 +2,12 @@
 
 use super::classes;
 use crate::engine::testing::{Player, assert_same_sound, offline, patch, simd_levels};
-use crate::runtime::Class;
+use crate::runtime::{Class, Library, World};
 use crate::{Settings, Value};
 use rustc_hash::FxHashSet;
 
 /// These act on the world outside the patch, or on the patch's structure.
-const WITH_SIDE_EFFECTS: &[&str] = &["write", "open", "folder"];
+const WITH_SIDE_EFFECTS: &[&str] = &["write", "open", "folder", "connect", "listen", "menunew"];
 
 fn typed_names() -> impl Iterator<Item = (&'static str, &'static Class)> {
     classes().map(|class| (class.names[0], class)).filter(|(name, _)| !name.starts_with('#'))
@@ -49,7 +49,8 @@ fn odd_arguments_and_messages_never_panic() {
         ]);
         tails.push(vec![1.0.into(), number]);
     }
-    for (name, class) in typed_names() {
+    let stays_inside = |name: &str| !["netreceive", "file mkdir"].contains(&name);
+    for (name, class) in typed_names().filter(|(name, _)| stays_inside(name)) {
         let declared =
             class.inlets.iter().flat_map(|port| port.methods).map(|method| method.selector);
         let selectors: FxHashSet<_> = declared.chain(["bang", "list", "symbol"]).collect();
@@ -146,4 +147,19 @@ fn reloading_an_unchanged_patch_changes_nothing() {
         reloaded.controller.reload().unwrap();
         assert!(reloaded.play(3) == untouched.play(3), "{text}");
     }
+}
+
+#[test]
+fn some_probe_uses_every_class_of_pd() {
+    let mut used = FxHashSet::default();
+    for probe in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/probes")).unwrap() {
+        let library = Library::new(super::registry(), Default::default());
+        let main = probe.unwrap().path().join("main.pd");
+        let world = World::build(offline().setup().unwrap(), library, &main).unwrap();
+        used.extend(world.nodes().filter_map(|node| Some(node.object()?.class().names[0])));
+    }
+    let unused =
+        super::pd_classes().map(|class| class.names[0]).filter(|name| !used.contains(name));
+    // The first is never a box, and the second always fails to be one.
+    assert_eq!(Vec::from_iter(unused), ["pd~", "#struct"]);
 }

@@ -1,6 +1,6 @@
 //! Turns the atoms of a box or message into the typed arguments that its declaration names.
 
-use crate::atom::{Atom, Message, Symbol};
+use crate::atom::{Atom, Message, Pointer, Symbol};
 
 pub struct Arguments<'a> {
     pub message: Message<'a>,
@@ -62,6 +62,17 @@ impl FromArguments<'_> for Symbol {
         match arguments.next()? {
             Atom::Symbol(symbol) => Some(symbol),
             Atom::Float(0.0) if arguments.creating => Some(Symbol::EMPTY),
+            _ => None,
+        }
+    }
+}
+
+impl FromArguments<'_> for Pointer {
+    const KIND: &'static str = "pointer";
+
+    fn take(arguments: &mut Arguments<'_>) -> Option<Self> {
+        match arguments.next()? {
+            Atom::Pointer(pointer) => Some(pointer),
             _ => None,
         }
     }

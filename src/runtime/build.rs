@@ -2,105 +2,51 @@
 
 use super::arena::Arena;
 use super::canvas::{Canvas, CanvasId, Connection, Scope};
-use super::class::{Object, PortKind, Registry};
+use super::class::{Object, PortKind};
 use super::context::{Context, Site};
+use super::library::Library;
 use super::node::{Node, NodeId, Origin};
-use super::structure::Subpatch;
+use super::structure::{Mouth, Subpatch};
 use super::world::{Setup, World};
 use crate::atom::{Atom, Symbol, Word};
 use crate::files::{self, bank::Samples, embedded};
 use crate::patch::{
     self, Diagnostic, Document, Format, Item, ItemKind, Position, Record, Severity, Side, Wire, pd,
 };
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use std::hash::BuildHasher;
+use rustc_hash::FxHashSet;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 /// The boxes that every patch has beside its own. They are on no canvas, and are made last.
 const FIXTURES: &[&str] = &["#midi", "#parameters"];
 
-/// What each version of a patch hands to the next while that loads.
-#[derive(Clone, Default)]
-pub struct Lineage {
-    /// An instance keeps its number over a reload, since running state may hold it.
-    dollar_zeros: FxHashMap<u64, u32>,
-    samples: Samples,
-}
-
-impl Lineage {
-    /// What Pd gives to the first patch that it opens.
-    const FIRST: u32 = 1003;
-
-    fn dollar_zero(&mut self, path_key: u64) -> u32 {
-        let fresh = Self::FIRST + self.dollar_zeros.len() as u32;
-        *self.dollar_zeros.entry(path_key).or_insert(fresh)
-    }
-}
-
-/// What building draws on.
-pub struct Library {
-    registry: Registry,
-    pub lineage: Lineage,
-    /// False to leave out the contents saved with boxes: they are messages, and may write files.
-    pub restores: bool,
-    documents: FxHashMap<PathBuf, Arc<Document>>,
-    /// How often each path of boxes has come up, to tell twins apart.
-    twins: FxHashMap<u64, u32>,
-}
-
-impl Library {
-    pub fn new(registry: Registry, lineage: Lineage) -> Self {
-        let (documents, twins) = Default::default();
-        Self { registry, lineage, restores: true, documents, twins }
-    }
-
-    /// A file that building has read.
-    #[cfg(feature = "cli")]
-    pub fn read(&self, file: &Path) -> Option<&Document> {
-        self.documents.get(file).map(Arc::as_ref)
-    }
-
-    fn document(&mut self, file: &Path) -> Result<Arc<Document>, Diagnostic> {
-        if !self.documents.contains_key(file) {
-            self.documents.insert(file.to_owned(), Arc::new(files::read_patch(file)?));
-        }
-        Ok(self.documents[file].clone())
-    }
-}
-
 impl World {
     /// Builds a patch, up to but not including loadbang.
-    pub fn build(
-        setup: Setup,
-        library: &mut Library,
-        file: &Path,
-    ) -> Result<Box<Self>, Diagnostic> {
-        let document = library.document(file)?;
-        let world = Box::new(Self::new(setup));
-        let scope = Scope::new(file, &[], library.lineage.dollar_zero(0));
+    pub fn build(setup: Setup, library: Library, file: &Path) -> Result<Box<Self>, Diagnostic> {
+        let world = Box::new(Self::new(setup, library));
+        let document = world.library.document(file)?;
+        let scope = Scope::new(file, &[], world.library.dollar_zero(0));
         let name = world.symbols.borrow_mut().intern(&file.to_string_lossy()).unwrap_or_default();
         let origin = Origin { file: name, line: 0, label: Symbol::EMPTY };
         world.canvases.push(|id| Canvas::new(CanvasId(id), None, Some(scope), 0));
         world.nodes.push(|id| Node::new(NodeId(id), CanvasId(0), origin, 0));
-        let mut creation = Creation::new(world.host(), library);
+        let mut creation = Creation::new(world.host());
         let host = creation.create("#pd", &[]);
+        creation.give_mouth(world.root(), &file.file_name().unwrap_or_default().to_string_lossy());
         creation.install(host);
         world.host().watch(file);
-        Builder { site: world.host(), library, canvas: world.root(), file: name }
-            .fill_file(&document);
-        world.add_fixtures(library);
+        Builder { site: world.host(), canvas: world.root(), file: name }.fill_file(document);
+        world.add_fixtures();
         Ok(world)
     }
 
-    fn add_fixtures(&self, library: &mut Library) {
+    fn add_fixtures(&self) {
         let origin = self.host().node.origin;
         for class in FIXTURES {
             if let Some(node) =
                 self.nodes.push(|id| Node::new(NodeId(id), CanvasId(0), origin, 0).fixture())
             {
-                let mut creation = Creation::new(Site { world: self, node }, library);
+                let mut creation = Creation::new(Site { world: self, node });
                 let object = creation.create(class, &[]);
                 creation.install(object);
             }
@@ -120,15 +66,14 @@ impl Scope {
 }
 
 /// Fills one canvas.
-struct Builder<'a> {
-    /// The box that the canvas belongs to.
-    site: Site<'a>,
-    library: &'a mut Library,
-    canvas: &'a Canvas,
-    file: Symbol,
+pub(super) struct Builder<'a> {
+    /// The box that the canvas belongs to, or that speaks for it.
+    pub site: Site<'a>,
+    pub canvas: &'a Canvas,
+    pub file: Symbol,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     fn error(&self, line: u32, message: impl std::fmt::Display) {
         self.site.world.report(
             Severity::Error,
@@ -141,6 +86,12 @@ impl Builder<'_> {
         for skipped in &document.skipped {
             self.error(skipped.span.line, &skipped.message);
         }
+        for template in &document.templates {
+            let atoms: Vec<_> = template.words.iter().map(|word| self.site.atom(word)).collect();
+            if let Err(problem) = Creation::new(self.site).create("#struct", &atoms) {
+                self.error(template.span.line, problem);
+            }
+        }
         self.fill(&document.root);
     }
 
@@ -148,12 +99,7 @@ impl Builder<'_> {
         source.declarations.iter().for_each(|flags| self.declare(flags));
         for item in &source.items {
             if self.add(item).is_none() {
-                let limit = Arena::<Node>::CAPACITY;
-                return self
-                    .site
-                    .world
-                    .host()
-                    .error(format_args!("the patch is over the limit of {limit} boxes"));
+                return self.site.world.host().report_full();
             }
         }
         self.canvas.sort_ports(self.site.world);
@@ -172,7 +118,7 @@ impl Builder<'_> {
         }
     }
 
-    fn declare(&self, flags: &Record) {
+    pub fn declare(&self, flags: &Record) {
         let scope = self.canvas.scope.as_ref().unwrap_or_else(|| self.site.scope());
         for pair in flags.words.windows(2) {
             if let (Some("-path" | "-stdpath"), Some(folder)) = (pair[0].symbol(), pair[1].symbol())
@@ -186,7 +132,7 @@ impl Builder<'_> {
     }
 
     /// `None` when the patch has no room for another box.
-    fn add(&mut self, item: &Item) -> Option<()> {
+    pub fn add(&mut self, item: &Item) -> Option<&'a Node> {
         let world = self.site.world;
         let origin = Origin {
             file: self.file,
@@ -199,17 +145,24 @@ impl Builder<'_> {
         })?;
         self.canvas.boxes.borrow_mut().push(node.id);
         let site = Site { world, node };
-        let mut creation = Creation::new(site, self.library);
+        let mut creation = Creation::new(site);
         if let Some(object) = creation.make(item) {
             creation.install(object);
         }
-        for record in item.saved.iter().filter(|_| self.library.restores) {
+        for record in item.saved.iter().filter(|_| world.library.restores) {
             let atoms: Vec<_> = record.iter().map(|word| site.atom(word)).collect();
             world.cascade(node, || {
                 node.object().map_or((), |object| object.restore(&mut Context::new(site), &atoms))
             });
         }
-        Some(())
+        Some(node)
+    }
+
+    pub fn box_at(&self, index: usize) -> Result<&'a Node, String> {
+        let boxes = self.canvas.boxes.borrow();
+        boxes.get(index).and_then(|&id| self.site.world.node(id)).ok_or_else(|| {
+            format!("there is no box {index}; this canvas has {}, counted from 0", boxes.len())
+        })
     }
 
     fn connect(
@@ -218,15 +171,8 @@ impl Builder<'_> {
         wire: &Wire,
         made: &mut FxHashSet<Connection>,
     ) -> Result<(), String> {
-        let (world, boxes) = (self.site.world, self.canvas.boxes.borrow());
-        let &Wire { from, to, .. } = wire;
-        let find = |index: usize| {
-            let node = boxes.get(index).and_then(|&id| world.node(id));
-            node.ok_or_else(|| {
-                format!("there is no box {index}; this canvas has {}, counted from 0", boxes.len())
-            })
-        };
-        let (source, target) = (find(from)?, find(to)?);
+        let (world, &Wire { from, to, .. }) = (self.site.world, wire);
+        let (source, target) = (self.box_at(from)?, self.box_at(to)?);
         let label = |node: &Node| self.site.text(node.origin.label);
         // A box that failed has been reported, and its wires would only say the same again.
         if [source, target]
@@ -238,14 +184,16 @@ impl Builder<'_> {
         if let Some(ports) = wire.numbers() {
             return self.join([(from, source), (to, target)], ports, made);
         }
-        let face = |node: &Node, index: usize| node.face(world, &written.items[index]);
+        let face = |node: &Node, index: usize| {
+            node.face(world, &written.items[index.min(written.items.len() - 1)])
+        };
         let pairs = wire.resolve(&face(source, from), &face(target, to))?;
         pairs
             .into_iter()
             .try_for_each(|ports| self.join([(from, source), (to, target)], ports, made))
     }
 
-    fn join(
+    pub fn join(
         &self,
         [(from, source), (to, target)]: [(usize, &Node); 2],
         (outlet, inlet): (usize, usize),
@@ -286,11 +234,8 @@ impl Builder<'_> {
         }
         self.canvas.connections.borrow_mut().push(connection);
         if !is_signal {
-            // Wires go straight to a subpatch's port boxes.
-            let (source, outlet) =
-                through_port(world, source, outlet, |canvas| canvas.outlets.borrow()[outlet]);
-            let (target, inlet) =
-                through_port(world, target, inlet, |canvas| canvas.inlets.borrow()[inlet]);
+            let (source, outlet) = source.through_port(world, outlet, |canvas| &canvas.outlets);
+            let (target, inlet) = target.through_port(world, inlet, |canvas| &canvas.inlets);
             target.steerable.set(true);
             world
                 .add_wire(source, outlet, target.id, inlet)
@@ -300,21 +245,9 @@ impl Builder<'_> {
     }
 }
 
-fn through_port<'a>(
-    world: &'a World,
-    node: &'a Node,
-    port: usize,
-    pick: impl Fn(&Canvas) -> NodeId,
-) -> (&'a Node, usize) {
-    let inner =
-        node.get::<Subpatch>().and_then(|subpatch| world.node(pick(world.canvas(subpatch.canvas))));
-    inner.map_or((node, port), |inner| (inner, 0))
-}
-
 /// Handed to a class's constructor.
 pub struct Creation<'a> {
     site: Site<'a>,
-    library: &'a mut Library,
     /// Which of the class's names the box was made by.
     pub name: &'static str,
     pub position: Position,
@@ -332,8 +265,8 @@ impl<'a> Deref for Creation<'a> {
 type Made = Result<Box<dyn Object>, String>;
 
 impl<'a> Creation<'a> {
-    fn new(site: Site<'a>, library: &'a mut Library) -> Self {
-        Self { site, library, name: "", position: Position::default(), levels: Vec::new() }
+    pub(super) fn new(site: Site<'a>) -> Self {
+        Self { site, name: "", position: Position::default(), levels: Vec::new() }
     }
 
     /// What a signal or level inlet reads as until it gets a float. Otherwise that is 0.
@@ -342,15 +275,18 @@ impl<'a> Creation<'a> {
     }
 
     pub fn samples(&self) -> Samples {
-        self.library.lineage.samples.clone()
+        self.world.library.lineage.borrow().samples.clone()
     }
 
     /// `None` for what has no behaviour.
     fn make(&mut self, item: &Item) -> Option<Made> {
         self.position = item.position;
         let class = match &item.kind {
-            ItemKind::Comment | ItemKind::Scalar => return None,
-            ItemKind::Subpatch(source) => return Some(self.subpatch(source)),
+            ItemKind::Comment => return None,
+            ItemKind::Scalar => "#scalar",
+            ItemKind::Subpatch(source) => {
+                return Some(self.subpatch(source, &self.expanded(&item.words)));
+            }
             ItemKind::Message => {
                 let atoms: Vec<_> = item.words.iter().map(|word| self.atom(word)).collect();
                 return Some(self.create("#message", &atoms));
@@ -378,7 +314,7 @@ impl<'a> Creation<'a> {
             .and_then(|second| second.symbol())
             .map(|second| format!("{name} {}", self.text(second)));
         let is_class = |name: &str| {
-            !name.starts_with('#') && self.library.registry.get(Symbol::of(name)).is_some()
+            !name.starts_with('#') && self.world.library.registry.get(Symbol::of(name)).is_some()
         };
         Some(match two_words {
             Some(two_words) if is_class(&two_words) => self.create(&two_words, &atoms[2..]),
@@ -391,13 +327,17 @@ impl<'a> Creation<'a> {
     }
 
     fn create(&mut self, name: &str, atoms: &[Atom]) -> Made {
-        let (name, class) =
-            self.library.registry.get(Symbol::of(name)).ok_or("santoor has no such object")?;
+        let (name, class) = self
+            .world
+            .library
+            .registry
+            .get(Symbol::of(name))
+            .ok_or("santoor has no such object")?;
         self.name = name;
         (class.create)(self, atoms)
     }
 
-    fn install(self, object: Made) {
+    pub(super) fn install(self, object: Made) {
         let (world, node) = (self.world, self.node);
         match object {
             Ok(object) => node.install(object),
@@ -414,7 +354,7 @@ impl<'a> Creation<'a> {
     }
 
     fn is_overridden(&self, class: &str) -> bool {
-        self.library.registry.yields(class) && self.find_on_disk(class).is_some()
+        self.world.library.registry.yields(class) && self.find_on_disk(class).is_some()
     }
 
     /// An embedded abstraction sees no files, so that it sounds the same in every project.
@@ -447,40 +387,59 @@ impl<'a> Creation<'a> {
         {
             return Err(format!("the abstraction {} contains itself", file.display()));
         }
+        self.load_file(file, arguments, Some(self.node.canvas))
+    }
+
+    pub(super) fn load_file(
+        &self,
+        file: &Path,
+        arguments: &[Atom],
+        parent: Option<CanvasId>,
+    ) -> Result<&'a Canvas, String> {
         self.watch(file);
+        let library = &self.site.world.library;
         let document =
-            self.library.document(file).map_err(|problem| format!("cannot load it: {problem}"))?;
+            library.document(file).map_err(|problem| format!("cannot load it: {problem}"))?;
         let path_key = self.path_key();
-        let scope = Scope::new(file, arguments, self.library.lineage.dollar_zero(path_key));
-        let (canvas, file) =
-            (self.new_canvas(Some(scope), path_key)?, self.intern(&file.to_string_lossy()));
-        Builder { site: self.site, library: self.library, canvas, file }.fill_file(&document);
+        let scope = Scope::new(file, arguments, library.dollar_zero(path_key));
+        let canvas = self.new_canvas(parent, Some(scope), path_key)?;
+        self.give_mouth(canvas, &file.file_name().unwrap_or_default().to_string_lossy());
+        let file = self.intern(&file.to_string_lossy());
+        Builder { site: self.site, canvas, file }.fill_file(document);
         Ok(canvas)
     }
 
-    fn subpatch(&mut self, source: &patch::Canvas) -> Made {
-        let path_key = self.path_key();
-        let canvas = self.new_canvas(None, path_key)?;
-        Builder {
-            site: self.site,
-            library: self.library,
-            canvas,
-            file: self.site.node.origin.file,
-        }
-        .fill(source);
+    fn subpatch(&mut self, source: &patch::Canvas, words: &[Atom]) -> Made {
+        let canvas = self.empty_subpatch(words.get(1).copied())?;
+        Builder { site: self.site, canvas, file: self.node.origin.file }.fill(source);
         Ok(Box::new(Subpatch::around(self.world, canvas)))
     }
 
-    fn path_key(&mut self) -> u64 {
-        let identity = self.node.name.unwrap_or(self.node.origin.label);
-        let key = FxBuildHasher.hash_one((self.canvas().path_key, identity));
-        let twins = self.library.twins.entry(key).or_default();
-        *twins += 1;
-        FxBuildHasher.hash_one((key, *twins))
+    pub(super) fn empty_subpatch(&self, name: Option<Atom>) -> Result<&'a Canvas, String> {
+        let canvas = self.new_canvas(Some(self.node.canvas), None, self.path_key())?;
+        match name {
+            Some(Atom::Symbol(name)) => self.give_mouth(canvas, &self.text(name)),
+            name => self.give_mouth(canvas, &self.show(name.as_slice()).to_string()),
+        }
+        Ok(canvas)
     }
 
-    pub(super) fn new_canvas(
+    fn give_mouth(&self, canvas: &Canvas, name: &str) {
+        let node = self.add_aide(canvas, Box::new(Mouth::nameless()));
+        if let Some((node, mouth)) = node.and_then(|node| Some((node, node.get::<Mouth>()?))) {
+            canvas.mouth.set(Some(node.id));
+            mouth.rename(&Site { node, ..self.site }, self.intern(name));
+        }
+    }
+
+    fn path_key(&self) -> u64 {
+        let identity = self.node.name.unwrap_or(self.node.origin.label);
+        self.world.library.path_key(self.canvas().path_key, identity)
+    }
+
+    fn new_canvas(
         &self,
+        parent: Option<CanvasId>,
         scope: Option<Scope>,
         path_key: u64,
     ) -> Result<&'a Canvas, String> {
@@ -490,10 +449,8 @@ impl<'a> Creation<'a> {
                 pd::MAX_NESTING
             ));
         }
-        let canvas = self
-            .world
-            .canvases
-            .push(|id| Canvas::new(CanvasId(id), Some(self.node.canvas), scope, path_key));
+        let canvas =
+            self.site.world.canvases.push(|id| Canvas::new(CanvasId(id), parent, scope, path_key));
         canvas.ok_or_else(|| {
             format!("the patch is over the limit of {} canvases", Arena::<Canvas>::CAPACITY)
         })

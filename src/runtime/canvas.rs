@@ -28,6 +28,8 @@ pub struct Canvas {
     pub outlets: RefCell<Vec<NodeId>>,
     /// Its `[block~]` or `[switch~]`.
     pub block: Cell<Option<NodeId>>,
+    /// The box that takes its messages.
+    pub(super) mouth: Cell<Option<NodeId>>,
 }
 
 /// What a file's subpatches share.
@@ -42,6 +44,11 @@ pub struct Scope {
 impl Scope {
     pub fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(Path::new(""))
+    }
+
+    pub fn full_folder(&self) -> PathBuf {
+        let folder = std::path::absolute(self.folder().join(".")).unwrap_or_default();
+        folder.components().collect()
     }
 }
 
@@ -62,8 +69,8 @@ impl Canvas {
         scope: Option<Scope>,
         path_key: u64,
     ) -> Self {
-        let (boxes, connections, inlets, outlets, block) = Default::default();
-        Self { id, parent, scope, path_key, boxes, connections, inlets, outlets, block }
+        let (boxes, connections, inlets, outlets, block, mouth) = Default::default();
+        Self { id, parent, scope, path_key, boxes, connections, inlets, outlets, block, mouth }
     }
 
     /// Ports go by x; of two at the same x, the newer is on the left.
@@ -94,32 +101,49 @@ impl Canvas {
         (0..).map_while(|index| world.node(*self.boxes.borrow().get(index)?))
     }
 
-    /// Abstractions and clones at any depth first, then subpatches, inner first, then own boxes.
-    pub(super) fn loadbang(&self, world: &World) {
-        self.loadbang_abstractions(world);
-        self.loadbang_boxes(world);
+    pub fn mouth<'a>(&self, world: &'a World) -> Option<&'a Node> {
+        world.node(self.mouth.get()?)
     }
 
-    fn loadbang_abstractions(&self, world: &World) {
+    /// Each box's loadbang is an event of its own.
+    pub(super) fn loadbang(&self, world: &World) {
+        self.visit_for_loadbang(world, &|site| {
+            world.cascade(site.node, || site.loadbang());
+        });
+    }
+
+    /// Loadbangs as a part of the event that is under way.
+    pub(super) fn loadbang_within(&self, world: &World) {
+        self.visit_for_loadbang(world, &|site| {
+            if site.spend(1) {
+                site.loadbang();
+            }
+        });
+    }
+
+    /// Abstractions and clones at any depth first, then subpatches, inner first, then own boxes.
+    fn visit_for_loadbang(&self, world: &World, visit: &dyn Fn(Site)) {
+        self.visit_abstractions(world, visit);
+        self.visit_boxes(world, visit);
+    }
+
+    fn visit_abstractions(&self, world: &World, visit: &dyn Fn(Site)) {
         for child in self.nodes(world).flat_map(|node| node.canvases(world)) {
             if child.scope.is_some() {
-                child.loadbang(world)
+                child.visit_for_loadbang(world, visit)
             } else {
-                child.loadbang_abstractions(world)
+                child.visit_abstractions(world, visit)
             }
         }
     }
 
-    fn loadbang_boxes(&self, world: &World) {
+    /// Its own boxes, after those of its subpatches.
+    pub(super) fn visit_boxes(&self, world: &World, visit: &dyn Fn(Site)) {
         let children = self.nodes(world).flat_map(|node| node.canvases(world));
         children
             .filter(|child| child.scope.is_none())
-            .for_each(|child| child.loadbang_boxes(world));
-        for node in self.nodes(world) {
-            if let Some(object) = node.object() {
-                world.cascade(node, || object.loadbang(&mut Context::new(Site { world, node })));
-            }
-        }
+            .for_each(|child| child.visit_boxes(world, visit));
+        self.nodes(world).for_each(|node| visit(Site { world, node }));
     }
 }
 
@@ -127,9 +151,21 @@ impl Node {
     /// The canvases inside this box: one for a subpatch or abstraction, many for a clone.
     pub fn canvases<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a Canvas> {
         let single = self.get::<Subpatch>().map(|subpatch| subpatch.canvas);
-        let copies =
-            self.get::<Cloner>().into_iter().flat_map(|cloner| cloner.instances.iter().copied());
+        let copies = self.get::<Cloner>().into_iter().flat_map(Cloner::instances);
         single.into_iter().chain(copies).map(|id| world.canvas(id))
+    }
+
+    /// Message wires go straight to a subpatch's port boxes.
+    pub(super) fn through_port<'a>(
+        &'a self,
+        world: &'a World,
+        port: usize,
+        side: fn(&Canvas) -> &RefCell<Vec<NodeId>>,
+    ) -> (&'a Self, usize) {
+        let inner = self.get::<Subpatch>().and_then(|subpatch| {
+            world.node(*side(world.canvas(subpatch.canvas)).borrow().get(port)?)
+        });
+        inner.map_or((self, port), |inner| (inner, 0))
     }
 
     pub fn is_signal(&self) -> bool {
@@ -138,6 +174,16 @@ impl Node {
 }
 
 impl<'a> Site<'a> {
+    fn loadbang(self) {
+        self.node.object().inspect(|object| object.loadbang(&mut Context::new(self)));
+    }
+
+    /// The file this many abstractions further out, or else the outermost.
+    pub fn scope_above(&self, levels: usize) -> &'a Scope {
+        let scopes = self.enclosing().filter_map(|canvas| canvas.scope.as_ref());
+        scopes.take(levels.saturating_add(1)).last().unwrap_or_else(|| self.scope())
+    }
+
     pub fn canvas(&self) -> &'a Canvas {
         self.world.canvas(self.node.canvas)
     }

@@ -2,7 +2,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `santoor doc` reads the docs"))]
 
 use super::build::Creation;
-use super::context::Context;
+use super::context::{Context, Site};
 use super::signal::Signal;
 use super::state::Carry;
 use crate::atom::{Atom, Message, Symbol};
@@ -116,6 +116,9 @@ pub trait Object: Any + Send {
 
     /// Takes one record of the contents that were saved with the box.
     fn restore(&self, _cx: &mut Context<'_>, _record: &[Atom]) {}
+
+    /// The box has been deleted, and should give back what is large or scarce.
+    fn retire(&self, _site: &Site<'_>) {}
 
     /// What other boxes find under this box's names, if not the object itself.
     fn shared(&self) -> Option<&dyn Any> {

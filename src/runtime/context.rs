@@ -182,6 +182,7 @@ impl Display for Shown<'_> {
             match *atom {
                 Atom::Float(value) => number::show(value).fmt(out),
                 Atom::Symbol(symbol) => Escaped(symbols.text(symbol)).fmt(out),
+                Atom::Pointer(_) => out.write_str("(pointer)"),
                 Atom::Semicolon => out.write_char(';'),
                 Atom::Comma => out.write_char(','),
                 Atom::Dollar(index) => write!(out, "${index}"),

@@ -8,7 +8,7 @@
 /// - A method is `selector(arguments) => name` to call `self.name(cx, arguments...)`, or
 ///   `=> field.set` to call that with the arguments alone. `anything` takes what is left over.
 /// - `state` lists the fields that survive a reload. The box's clock and levels always do.
-/// - Hooks: `tick`, `loadbang` and `restore` name methods, `shared` a field, `signal` is `Self`
+/// - Hooks: `tick`, `loadbang`, `restore` and `retire` name methods, `shared` a field, `signal` is `Self`
 ///   for a [`Kernel`](super::signal::Kernel), and `kinds` names a `fn(&self, &mut Shape)` for the
 ///   rare class whose arguments decide which ports carry signals.
 macro_rules! class {
@@ -20,7 +20,7 @@ macro_rules! class {
                 $(#[doc = $inlet_doc:expr])+
                 $inlet:ident $(: $inlet_kind:ident)? $([$inlet_count:ident])? {$(
                     $(#[doc = $method_doc:expr])+
-                    $selector:ident($($parameter:ident: $parameter_type:ty $(= $fallback:expr)?),*)
+                    $selector:ident $(- $more:ident)* ($($parameter:ident: $parameter_type:ty $(= $fallback:expr)?),*)
                         => $($target:ident).+
                 ),* $(,)?}
             )*})?
@@ -49,7 +49,7 @@ macro_rules! class {
                     kind: class!(@kind $($inlet_kind)?),
                     counted: class!(@given $($inlet_count)?),
                     methods: &[$(Method {
-                        selector: unraw(stringify!($selector)),
+                        selector: unraw(concat!(stringify!($selector) $(, "-", stringify!($more))*)),
                         doc: concat!($($method_doc),+).trim_ascii(),
                         arguments: &[$(class!(@argument $parameter: $parameter_type $(= $fallback)?)),*],
                     }),*],
@@ -89,7 +89,7 @@ macro_rules! class {
                         let count = class!(@count self $($inlet_count)?);
                         if nth < count {
                             let mut arguments = Arguments { message, atoms, nth, creating: false };
-                            $(if selector == const { Symbol::of(unraw(stringify!($selector))) } {
+                            $(if selector == const { Symbol::of(unraw(concat!(stringify!($selector) $(, "-", stringify!($more))*))) } {
                                 $(let Some($parameter) = class!(@take arguments: $parameter_type $(= $fallback)?) else {
                                     cx.reject_arguments(inlet, selector);
                                     return true;
@@ -173,6 +173,11 @@ macro_rules! class {
     (@hook restore $method:ident) => {
         fn restore(&self, cx: &mut Context<'_>, record: &[Atom]) {
             Self::$method(self, cx, record);
+        }
+    };
+    (@hook retire $method:ident) => {
+        fn retire(&self, site: &$crate::runtime::prelude::Site<'_>) {
+            Self::$method(self, site);
         }
     };
     (@hook shared $field:ident) => {

@@ -2,7 +2,7 @@
 
 use super::class::{Port, Usage};
 use super::context::{Context, Site};
-use crate::atom::{Atom, Message, Symbol};
+use crate::atom::{Atom, Message, Pointer, Symbol};
 use std::fmt;
 
 const ANYTHING: Symbol = Symbol::of("anything");
@@ -38,6 +38,7 @@ pub fn dispatch(object: &impl Methods, cx: &mut Context<'_>, inlet: usize, messa
             object.call(cx, inlet, Symbol::SYMBOL, atoms, message)
                 || object.call(cx, inlet, Symbol::LIST, atoms, message)
         }
+        Message::Pointer(pointer) => return cx.receive_as_list(inlet, pointer),
         Message::List(atoms) => {
             object.call(cx, inlet, Symbol::LIST, atoms, message)
                 || unwrap_list(object, cx, inlet, atoms)
@@ -61,13 +62,23 @@ fn unwrap_list(object: &impl Methods, cx: &mut Context<'_>, inlet: usize, atoms:
         [Atom::Symbol(symbol)] => {
             object.call(cx, inlet, Symbol::SYMBOL, atoms, Message::Symbol(symbol))
         }
+        [Atom::Pointer(_)] => object.call(cx, inlet, Symbol::POINTER, atoms, Message::List(atoms)),
         _ => false,
     }
 }
 
 impl Context<'_> {
+    /// Pointers are rare, so they take the path of lists and add no code to each class.
+    #[cold]
+    fn receive_as_list(&mut self, inlet: usize, pointer: Pointer) {
+        self.receive(inlet, Message::List(&[Atom::Pointer(pointer)]));
+    }
+
     fn spread_or_reject(&mut self, inlet: usize, message: Message<'_>) {
         match message {
+            Message::List(&[Atom::Pointer(pointer)]) => {
+                self.reject(inlet, Message::Pointer(pointer))
+            }
             Message::List(atoms @ [_, ..]) if inlet == 0 => self.spread(atoms),
             _ => self.reject(inlet, message),
         }

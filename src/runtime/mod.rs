@@ -13,13 +13,16 @@ mod context;
 mod declare;
 mod dispatch;
 mod dollars;
+mod editing;
 mod face;
 mod levels;
+mod library;
 pub mod midi;
 mod musical;
 mod names;
 mod node;
 pub mod outbox;
+mod permission;
 mod scratch;
 pub mod signal;
 mod sources;
@@ -28,17 +31,20 @@ pub mod structure;
 mod succession;
 mod tagged;
 mod transport;
+mod twins;
 mod wires;
 mod world;
 
-pub use build::{Library, Lineage};
+pub use arena::Arena;
 pub use canvas::{Canvas, Connection};
 pub use class::{Class, Registry};
 pub use clock::{Due, Time};
+pub use library::{Library, Lineage};
 pub use musical::{Follower, Turn};
 pub use node::{Node, NodeId, Origin};
 pub use state::Carry;
 pub use transport::Transport;
+pub use twins::MAX_CHANNELS;
 pub use world::{Setup, World};
 #[cfg(feature = "cli")]
 pub use {class::Usage, dispatch::Accepted};
@@ -55,7 +61,7 @@ pub mod prelude {
     pub use super::node::NodeId;
     pub(crate) use super::state::state_fields;
     pub use super::state::{State, Store};
-    pub use crate::atom::{Atom, Message, Symbol};
+    pub use crate::atom::{Atom, Message, Pointer, Symbol};
     pub use std::cell::Cell;
 }
 

@@ -111,6 +111,12 @@ impl World {
         }
     }
 
+    pub(super) fn unbind_deleted(&self) {
+        let stays =
+            |binding: &Binding| self.node(binding.node).is_some_and(|it| !it.is_deleted.get());
+        self.names.bindings.borrow_mut().values_mut().for_each(|bindings| bindings.retain(stays));
+    }
+
     fn deliver(&self, name: Symbol, message: &Message<'_>, from_network: bool) -> bool {
         let (mut left, mut reached) = (usize::MAX, false);
         while left > 0 {

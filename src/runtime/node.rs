@@ -12,7 +12,7 @@ use std::any::Any;
 use std::cell::{Cell, OnceCell};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct NodeId(pub(super) u32);
+pub struct NodeId(pub u32);
 
 /// Where a box was written.
 #[derive(Clone, Copy)]
@@ -49,6 +49,9 @@ pub struct Node {
     pub(super) is_fixture: bool,
     /// Whether a message has changed the names that it is bound to since the patch was loaded.
     pub(super) is_renamed: Cell<bool>,
+    pub is_deleted: Cell<bool>,
+    /// Whether its signal reaches a box whose output jumps at the least change of input.
+    pub meets_edge: Cell<bool>,
     pub(super) complaints: Cell<u8>,
     pub(super) told_of_blocking: Cell<bool>,
 }
@@ -70,6 +73,8 @@ impl Node {
             steerable: Cell::new(false),
             is_fixture: false,
             is_renamed: Cell::new(false),
+            is_deleted: Cell::new(false),
+            meets_edge: Cell::new(false),
             complaints: Cell::new(0),
             told_of_blocking: Cell::new(false),
         }

@@ -98,6 +98,25 @@ pub trait Kernel: 'static {
     /// Whether its one input may come as two, to be multiplied, which saves a `[*~]` before it.
     const TAKES_GAIN: bool = false;
 
+    /// Whether the least change of an input can make its output jump.
+    const HAS_EDGES: bool = false;
+
+    /// Whether it keeps nothing from block to block, so that one box can serve every channel.
+    const SERVES_ALL_CHANNELS: bool = false;
+
+    /// Whether an input with too few channels starts over, instead of being silent in the rest.
+    const REPEATS_CHANNELS: bool = Self::SERVES_ALL_CHANNELS;
+
+    /// How many channels it works on, given the most that any input has. Each after the first gets
+    /// a [`Kernel::twin`], unless the class [serves all](Kernel::SERVES_ALL_CHANNELS).
+    fn channels(&self, _site: &Site<'_>, widest_input: usize) -> usize {
+        if Self::SERVES_ALL_CHANNELS { widest_input } else { 1 }
+    }
+
+    fn twin(&self) -> Option<Box<dyn Object>> {
+        None
+    }
+
     /// Called in Pd's order whenever the signal graph is rebuilt: the time to look up names and
     /// to size buffers. It must not allocate if nothing has changed.
     fn prepare(&self, _link: &mut Link<'_>) {}
@@ -113,6 +132,7 @@ pub struct Call {
     pub id: TypeId,
     pub run: fn(&mut Task<'_>),
     pub takes_gain: bool,
+    pub has_edges: bool,
 }
 
 /// How a node's outputs are computed.
@@ -120,11 +140,27 @@ pub enum Routine {
     Call(Call),
     /// Operations on the first input, which take the other inputs in order.
     Chain(&'static [Operation]),
+    /// No work: its inputs become the channels of its output.
+    Join,
+    /// No work: the channels of its input become its outputs.
+    Split,
 }
 
 pub trait Signal {
     fn link(&self, _link: &mut Link<'_>) {}
     fn routine(&self) -> Routine;
+
+    fn width(&self, _site: &Site<'_>, widest_input: usize) -> usize {
+        widest_input
+    }
+
+    fn make_twin(&self) -> Option<Box<dyn Object>> {
+        None
+    }
+
+    fn repeats_channels(&self) -> bool {
+        true
+    }
 }
 
 /// Compiles a kernel for each instruction set, and in a release build once more for the usual block.
@@ -151,11 +187,24 @@ impl<K: Kernel> Signal for K {
         self.prepare(link);
     }
 
+    fn width(&self, site: &Site<'_>, widest_input: usize) -> usize {
+        self.channels(site, widest_input)
+    }
+
+    fn make_twin(&self) -> Option<Box<dyn Object>> {
+        self.twin()
+    }
+
+    fn repeats_channels(&self) -> bool {
+        K::REPEATS_CHANNELS
+    }
+
     fn routine(&self) -> Routine {
         Routine::Call(Call {
             id: TypeId::of::<K>(),
             run: |task| for_each_size!(task, |simd, batch| K::run(simd, batch)),
             takes_gain: K::TAKES_GAIN,
+            has_edges: K::HAS_EDGES,
         })
     }
 }

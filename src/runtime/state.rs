@@ -227,7 +227,7 @@ impl State for Atom {
             Self::Float(value) => value.digest(hasher),
             Self::Symbol(symbol) | Self::DollarSymbol(symbol) => symbol.hash(hasher),
             Self::Dollar(index) => index.hash(hasher),
-            Self::Semicolon | Self::Comma => {}
+            Self::Pointer(_) | Self::Semicolon | Self::Comma => {}
         }
     }
 }

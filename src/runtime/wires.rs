@@ -1,12 +1,13 @@
 //! Message wires. A send is a plain depth-first call along each wire, in the order they were made.
 
-use super::context::Context;
+use super::context::{Context, Site};
 use super::node::{Node, NodeId};
 use super::world::World;
 use crate::atom::{Atom, Message, Symbol};
 use std::cell::Cell;
 
 const NONE: u32 = u32::MAX;
+const UNUSED: Hop = Hop { node: NONE, inlet: 0, next: NONE };
 
 /// One wire, and the index of its outlet's next. The first is kept in the outlet itself.
 #[derive(Clone, Copy)]
@@ -23,7 +24,7 @@ pub struct Outlet {
 
 impl Default for Outlet {
     fn default() -> Self {
-        Self { first: Cell::new(Hop { node: NONE, inlet: 0, next: NONE }), last: Cell::new(NONE) }
+        Self { first: Cell::new(UNUSED), last: Cell::new(NONE) }
     }
 }
 
@@ -37,15 +38,45 @@ impl World {
     ) -> Option<()> {
         let outlet = from.outlets.get()?.get(outlet)?;
         let hop = Hop { node: to.0, inlet: inlet as u32, next: NONE };
-        if outlet.first.get().node == NONE {
-            outlet.first.set(hop);
+        let last = self.hops.get(outlet.last.get()).unwrap_or(&outlet.first);
+        let is_unused = |wire: &&Cell<Hop>| wire.get().node == NONE;
+        if is_unused(&last) {
+            self.wires_of(outlet).find(is_unused)?.update(|old| Hop { next: old.next, ..hop });
         } else {
             let next = self.hops.len() as u32;
             self.hops.push(|_| Cell::new(hop))?;
-            let previous = self.hops.get(outlet.last.replace(next)).unwrap_or(&outlet.first);
-            previous.set(Hop { next, ..previous.get() });
+            outlet.last.set(next);
+            last.update(|old| Hop { next, ..old });
         }
         Some(())
+    }
+
+    fn wires_of<'a>(&'a self, outlet: &'a Outlet) -> impl Iterator<Item = &'a Cell<Hop>> {
+        std::iter::successors(Some(&outlet.first), |wire| self.hops.get(wire.get().next))
+    }
+
+    /// The later wires move up, which leaves an unused hop at the end for the next wire.
+    pub(super) fn remove_wire(&self, from: &Node, outlet: usize, to: NodeId, inlet: usize) {
+        let Some(outlet) = from.outlets.get().and_then(|outlets| outlets.get(outlet)) else {
+            return;
+        };
+        let is_other =
+            |wire: &&Cell<Hop>| (wire.get().node, wire.get().inlet) != (to.0, inlet as u32);
+        for wire in self.wires_of(outlet).skip_while(is_other) {
+            let next = wire.get().next;
+            wire.set(Hop { next, ..self.hops.get(next).map_or(UNUSED, Cell::get) });
+        }
+    }
+}
+
+impl Site<'_> {
+    /// Unhooks all that this box sends to, even in the middle of a send.
+    pub(super) fn drop_wires(&self) {
+        for outlet in self.node.outlets.get().into_iter().flatten() {
+            self.world
+                .wires_of(outlet)
+                .for_each(|wire| wire.update(|hop| Hop { node: NONE, ..hop }));
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use super::canvas::{Canvas, CanvasId};
 use super::clock::{Clocks, Due, Time};
 use super::context::{Context, Site};
 use super::levels::Levels;
+use super::library::Library;
 use super::musical::MusicalClocks;
 use super::names::Names;
 use super::node::{Node, NodeId};
@@ -14,6 +15,7 @@ use super::scratch::Spares;
 use super::signal::{Chain, Format, Planner};
 use super::state::Carry;
 use super::succession::Trail;
+use super::twins::Twins;
 use super::wires::Hop;
 use crate::atom::{Atom, Message, Symbol, Symbols};
 use crate::dsp::BLOCK;
@@ -29,6 +31,8 @@ const MAX_SAMPLES: usize = 1 << 28;
 /// Room for the symbols that a patch makes while it plays: their count, and their bytes.
 const SPARE_SYMBOLS: (usize, usize) = (1 << 14, 1 << 19);
 
+const PD_VERSION: u32 = 55;
+
 #[derive(Clone)]
 pub struct Setup {
     pub rate: f32,
@@ -36,6 +40,11 @@ pub struct Setup {
     pub output_channels: usize,
     pub search_paths: Vec<PathBuf>,
     pub preload_paths: Vec<PathBuf>,
+    /// Where the patch may write, besides the usual places.
+    pub write_paths: Vec<PathBuf>,
+    pub working_folder: PathBuf,
+    /// Whether `[netreceive]` may listen beyond loopback when the patch names no address.
+    pub listens_widely: bool,
     /// Whether blocks have deadlines. Offline, the engine waits for the disk and drops nothing.
     pub real_time: bool,
     pub reports_received: bool,
@@ -56,6 +65,12 @@ enum Lag {
 
 pub struct World {
     pub setup: Setup,
+    pub library: Library,
+    /// The version of Pd that the patch has asked for, in hundredths.
+    pub compatibility: Cell<u32>,
+    /// The boxes around the patches that `pd open` has opened.
+    pub(super) guests: RefCell<Vec<NodeId>>,
+    pub(super) twins: Twins,
     pub(super) identity: Arc<()>,
     pub(super) nodes: Arena<Node>,
     pub(super) hops: Arena<Cell<Hop>>,
@@ -77,6 +92,8 @@ pub struct World {
     pub(super) trails: RefCell<Box<[Trail]>>,
     chain: RefCell<Option<Box<dyn Chain>>>,
     lag: Cell<Lag>,
+    /// Whether boxes have been made that, as in Pd, wait for the next rebuild.
+    has_unplanned: Cell<bool>,
     dsp_is_on: Cell<bool>,
     dsp_blocks: Cell<u64>,
     pub(super) has_started: Cell<bool>,
@@ -89,8 +106,13 @@ pub struct World {
 }
 
 impl World {
-    pub(super) fn new(setup: Setup) -> Self {
+    pub(super) fn new(setup: Setup, library: Library) -> Self {
         Self {
+            library,
+            compatibility: Cell::new(PD_VERSION),
+            guests: RefCell::default(),
+            twins: Twins::default(),
+            has_unplanned: Cell::new(false),
             identity: Arc::default(),
             nodes: Arena::default(),
             hops: Arena::default(),
@@ -129,7 +151,7 @@ impl World {
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
-        self.nodes.iter()
+        self.nodes.iter().filter(|node| !node.is_deleted.get())
     }
 
     pub fn canvas(&self, id: CanvasId) -> &Canvas {
@@ -218,7 +240,9 @@ impl World {
         while let Some(node) = self.take_clock(limit) {
             let site = Site { world: self, node };
             let whole = self.cascade(node, || {
-                if let Some(object) = node.object().filter(|_| site.spend(1)) {
+                if let Some(object) =
+                    node.object().filter(|_| !node.is_deleted.get() && site.spend(1))
+                {
                     object.tick(&mut Context::new(site));
                 }
             });
@@ -251,6 +275,7 @@ impl World {
         };
         if !fits {
             self.host().note_blocking("sorts its signal boxes again");
+            self.has_unplanned.set(false);
             *chain = Some((self.setup.planner)(self));
         }
         if let Some(chain) = chain.as_mut() {
@@ -269,7 +294,9 @@ impl World {
 
     /// Has signal boxes look their names up again before the next block, as Pd's rebuild does.
     pub fn relink(&self) {
-        if self.lag.get() < Lag::Names {
+        if self.has_unplanned.get() {
+            self.replan();
+        } else if self.lag.get() < Lag::Names {
             self.lag.set(Lag::Names);
         }
     }
@@ -278,6 +305,19 @@ impl World {
     pub fn replan(&self) {
         self.lag.set(Lag::Graph);
         self.was_replanned.set(self.has_started.get());
+    }
+
+    pub(super) fn postpone_plan(&self) {
+        self.has_unplanned.set(true);
+    }
+
+    /// Like [`World::replan`], and the patch hears of it as it would in Pd.
+    pub(super) fn rebuild(&self) {
+        self.replan();
+        if self.dsp_is_on.get() {
+            self.set_dsp(false);
+            self.set_dsp(true);
+        }
     }
 
     /// False if DSP is off.

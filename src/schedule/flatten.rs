@@ -6,7 +6,7 @@ use crate::dsp::chain::Operation;
 use crate::runtime::prelude::Site;
 use crate::runtime::signal::{Call, Format, Routine};
 use crate::runtime::structure::{Blocking, Cloner, Gateway, SignalInlet, SignalOutlet};
-use crate::runtime::{Canvas, Node, NodeId, World};
+use crate::runtime::{Canvas, MAX_CHANNELS, Node, NodeId, World};
 use rustc_hash::FxHashMap;
 
 /// Where an input comes from.
@@ -20,6 +20,9 @@ pub enum Source {
         output: usize,
     },
 }
+
+/// What one wire carries. It has at least one channel.
+type Channels = Vec<Source>;
 
 /// A `[switch~]`. Gate 0 is the patch itself and has none.
 pub struct Gate {
@@ -76,6 +79,14 @@ impl Graph {
         self.push(Unit { work, node, inputs, outputs: 1, gate })[0]
     }
 
+    /// Sums signals channel by channel.
+    fn mix(&mut self, signals: &[Channels], node: NodeId, gate: usize) -> Option<Channels> {
+        let terms =
+            |channel| Vec::from_iter(signals.iter().filter_map(|it| it.get(channel).copied()));
+        let width = signals.iter().map(Vec::len).max()?;
+        (0..width).map(|channel| self.sum(&terms(channel), node, gate)).collect()
+    }
+
     /// Sums a batch's worth at a time, so that earlier voices' buffers can be reused by later ones.
     fn sum(&mut self, terms: &[Source], node: NodeId, gate: usize) -> Option<Source> {
         let (first, rest) = terms.split_first()?;
@@ -94,10 +105,16 @@ pub struct Flattened {
 }
 
 pub fn flatten(world: &World) -> Flattened {
-    let mut flattener =
-        Flattener { world, gates: vec![Gate { switch: None, parent: 0 }], order: Vec::new() };
+    let mut flattener = Flattener {
+        world,
+        gates: vec![Gate { switch: None, parent: 0 }],
+        order: Vec::new(),
+        port_widths: FxHashMap::default(),
+    };
     let mut graph = Graph::new(world.format());
-    flattener.canvas(world.root(), &[], &mut graph, 0);
+    for patch in world.guests().into_iter().chain([world.root()]) {
+        flattener.canvas(patch, &[], &mut graph, 0);
+    }
     Flattened { graph, gates: flattener.gates, order: flattener.order }
 }
 
@@ -105,13 +122,19 @@ struct Flattener<'a> {
     world: &'a World,
     gates: Vec<Gate>,
     order: Vec<(NodeId, Format)>,
+    /// How many channels pass each port box of a reblocked canvas.
+    port_widths: FxHashMap<NodeId, usize>,
 }
 
 /// The signal at each port box of a canvas.
-type PortSignals = FxHashMap<NodeId, Source>;
+type PortSignals = FxHashMap<NodeId, Channels>;
 
-fn level(node: &Node, inlet: usize) -> Source {
-    node.level_index(inlet).map_or(Source::Silence, Source::Level)
+fn level(node: &Node, inlet: usize) -> Channels {
+    vec![node.level_index(inlet).map_or(Source::Silence, Source::Level)]
+}
+
+fn silence() -> Channels {
+    vec![Source::Silence]
 }
 
 impl Flattener<'_> {
@@ -119,10 +142,10 @@ impl Flattener<'_> {
     fn canvas(
         &mut self,
         canvas: &Canvas,
-        wired: &[Option<Source>],
+        wired: &[Option<Channels>],
         graph: &mut Graph,
         outer_gate: usize,
-    ) -> Vec<Source> {
+    ) -> Vec<Channels> {
         let block = canvas.block(self.world);
         let switch = block.filter(|(_, block)| block.is_switch()).map(|(node, _)| node.id);
         let gate = if switch.is_some() { self.gates.len() } else { outer_gate };
@@ -132,33 +155,35 @@ impl Flattener<'_> {
         let inlets = canvas.inlets.borrow();
         let signal_inlets = inlets.iter().enumerate().filter_map(|(index, &id)| {
             let node = self.world.node(id).filter(|node| node.is_signal())?;
-            Some((id, wired.get(index).copied().flatten().unwrap_or_else(|| level(node, 0))))
+            Some((id, wired.get(index).cloned().flatten().unwrap_or_else(|| level(node, 0))))
         });
         let inputs: Vec<_> = signal_inlets.collect();
 
         let blocking = block.map(|(node, block)| (node.id, block.blocking(graph.format)));
-        let outputs = match blocking.filter(|(_, blocking)| blocking.is_reblocked) {
+        let mut outputs: PortSignals = match blocking.filter(|(_, blocking)| blocking.is_reblocked)
+        {
             Some((node, blocking)) => {
                 let mut inside = Graph::new(blocking.format);
                 inside.gates.extend(own_gate);
+                self.port_widths.extend(inputs.iter().map(|(id, signal)| (*id, signal.len())));
                 self.boxes(canvas, None, &mut inside, gate);
-                let (inlets, inputs): (Vec<_>, _) = inputs.into_iter().unzip();
-                let outlets = self.fit_gateways(canvas, &inlets, blocking);
+                let [inlets, outlets] = [&canvas.inlets, &canvas.outlets]
+                    .map(|ports| self.fit_gateways(&ports.borrow(), blocking));
+                let (inputs, outputs) =
+                    (inputs.into_iter().flat_map(|it| it.1).collect(), outlets.len());
                 let work = Work::Reblocked(Box::new(Reblocked {
                     blocking,
                     inlets,
-                    outlets: outlets.clone(),
+                    outlets,
                     gate,
                     inside,
                 }));
-                let sources = graph.push(Unit {
-                    work,
-                    node,
-                    inputs,
-                    outputs: outlets.len(),
-                    gate: outer_gate,
-                });
-                outlets.into_iter().zip(sources).collect()
+                let mut sources =
+                    graph.push(Unit { work, node, inputs, outputs, gate: outer_gate }).into_iter();
+                let signal = |id: &NodeId| {
+                    Some((*id, sources.by_ref().take(*self.port_widths.get(id)?).collect()))
+                };
+                canvas.outlets.borrow().iter().filter_map(signal).collect()
             }
             None => {
                 graph.gates.extend(own_gate);
@@ -166,28 +191,33 @@ impl Flattener<'_> {
             }
         };
 
-        let signal_at = |outlet: &NodeId| match outputs.get(outlet).copied() {
+        let is_switched_here = own_gate.is_some_and(|gate| graph.gates.contains(&gate));
+        let signal_at = |outlet: &NodeId| {
+            let Some(signal) = outputs.remove(outlet) else { return silence() };
             // A unit that is switched off is silent. What only passes through must be made so.
-            Some(source @ Source::Output { unit, .. }) if graph.units[unit].gate == gate => source,
-            Some(source) if own_gate.is_some_and(|gate| graph.gates.contains(&gate)) => {
-                graph.push_sum(vec![source], *outlet, gate)
-            }
-            source => source.unwrap_or(Source::Silence),
+            let gated = |source| match source {
+                Source::Output { unit, .. } if graph.units[unit].gate == gate => source,
+                _ if is_switched_here => graph.push_sum(vec![source], *outlet, gate),
+                _ => source,
+            };
+            signal.into_iter().map(gated).collect()
         };
         canvas.outlets.borrow().iter().map(signal_at).collect()
     }
 
-    /// Sizes the buffers of a reblocked canvas's signal ports, and returns the outlets among them.
-    fn fit_gateways(&self, canvas: &Canvas, inlets: &[NodeId], blocking: Blocking) -> Vec<NodeId> {
-        let world = self.world;
-        let mut outlets = canvas.outlets.borrow().clone();
-        outlets.retain(|&id| world.node(id).is_some_and(Node::is_signal));
-        for node in inlets.iter().chain(&outlets).filter_map(|&id| world.node(id)) {
-            node.shared::<Gateway>().inspect(|gateway| {
-                gateway.crossing.edit(&Site { world, node }).fit(blocking.border)
-            });
+    /// Sizes the buffers of a reblocked canvas's signal ports, and returns the box for each channel.
+    fn fit_gateways(&self, ports: &[NodeId], blocking: Blocking) -> Vec<NodeId> {
+        let (world, mut gateways) = (self.world, Vec::new());
+        for node in ports.iter().filter_map(|&id| world.node(id)) {
+            for channel in 0..self.port_widths.get(&node.id).copied().unwrap_or(0) {
+                let site = Site { world, node }.twin(channel);
+                site.node
+                    .shared::<Gateway>()
+                    .inspect(|it| it.crossing.edit(&site).fit(blocking.border));
+                gateways.push(site.node.id);
+            }
         }
-        outlets
+        gateways
     }
 
     /// With `through`, the canvas's ports are plain wires, and the result has its outlets' signals.
@@ -205,23 +235,28 @@ impl Flattener<'_> {
                 "it is in a signal loop, which stays silent; for feedback use [send~] and [receive~], or a delay line",
             );
         }
-        let mut arrived = FxHashMap::<(usize, usize), Vec<Source>>::default();
+        let mut arrived = FxHashMap::<(usize, usize), Vec<Channels>>::default();
         let mut outlets = PortSignals::default();
         for (index, node) in sorted.boxes {
-            let wired: Vec<_> = (0..node.shape().inlets.len())
-                .map(|inlet| graph.sum(&arrived.remove(&(index, inlet))?, node.id, gate))
+            let mut wired: Vec<_> = (0..node.shape().inlets.len())
+                .map(|inlet| graph.mix(&arrived.remove(&(index, inlet))?, node.id, gate))
                 .collect();
             let outputs = match through {
-                Some(inlets) if node.get::<SignalInlet>().is_some() => vec![inlets[&node.id]],
+                Some(inlets) if node.get::<SignalInlet>().is_some() => {
+                    vec![inlets[&node.id].clone()]
+                }
                 Some(_) if node.get::<SignalOutlet>().is_some() => {
-                    outlets.insert(node.id, wired[0].unwrap_or_else(|| level(node, 0)));
+                    outlets.insert(node.id, wired[0].take().unwrap_or_else(|| level(node, 0)));
                     continue;
                 }
-                _ if node.is_signal() => self.node(node, &wired, graph, gate),
+                _ if node.is_signal() => self.node(node, wired, graph, gate),
                 _ => self.container(node, wired, graph, gate),
             };
             for wire in &sorted.wires_from[index] {
-                arrived.entry((wire.to, wire.inlet)).or_default().push(outputs[wire.outlet]);
+                arrived
+                    .entry((wire.to, wire.inlet))
+                    .or_default()
+                    .push(outputs[wire.outlet].clone());
             }
         }
         outlets
@@ -230,63 +265,97 @@ impl Flattener<'_> {
     fn node(
         &mut self,
         node: &Node,
-        wired: &[Option<Source>],
+        mut wired: Vec<Option<Channels>>,
         graph: &mut Graph,
         gate: usize,
-    ) -> Vec<Source> {
+    ) -> Vec<Channels> {
         let Some(signal) = node.object().and_then(|object| object.signal()) else {
             return Vec::new();
         };
-        node.rank.set(self.order.len() as u32);
-        self.order.push((node.id, graph.format));
-        let shape = node.shape();
+        let (site, shape) = (Site { world: self.world, node }, node.shape());
         let inlets = shape
             .inlets
             .iter()
             .enumerate()
             .filter(|(_, (kind, _))| kind.has_level() && !kind.is_hidden());
-        let mut inputs: Vec<_> =
-            inlets.map(|(inlet, _)| wired[inlet].unwrap_or_else(|| level(node, inlet))).collect();
+        let signals: Vec<_> = inlets
+            .map(|(inlet, _)| wired[inlet].take().unwrap_or_else(|| level(node, inlet)))
+            .collect();
+        let widest = self.port_widths.get(&node.id).copied().or(signals.iter().map(Vec::len).max());
+        let width = signal.width(&site, widest.unwrap_or(1)).clamp(1, MAX_CHANNELS);
+        if node.get::<SignalOutlet>().is_some() {
+            self.port_widths.insert(node.id, width);
+        }
         let outputs = shape.outlets.iter().filter(|(kind, _)| kind.is_signal()).count();
-        let work = match signal.routine() {
-            Routine::Call(call) => Work::Node(call),
-            Routine::Chain(operations) => {
-                inputs.resize(operations.len() + 1, Source::Silence);
-                Work::Chain(operations.into())
+        let mut by_outlet = vec![Channels::new(); shape.outlets.len()];
+        for channel in 0..width {
+            let pick = |input: &Channels| match input.get(channel) {
+                None if signal.repeats_channels() => input[channel % input.len()],
+                source => source.copied().unwrap_or(Source::Silence),
+            };
+            let mut inputs: Vec<_> = signals.iter().map(pick).collect();
+            let work = match signal.routine() {
+                Routine::Call(call) => Work::Node(call),
+                Routine::Chain(operations) => {
+                    inputs.resize(operations.len() + 1, Source::Silence);
+                    Work::Chain(operations.into())
+                }
+                Routine::Join => return vec![inputs],
+                Routine::Split => {
+                    let part = |channel: usize| {
+                        signals[0].get(channel).map_or_else(silence, |it| vec![*it])
+                    };
+                    return (0..outputs).map(part).collect();
+                }
+            };
+            let worker = site.twin(channel).node;
+            if channel == 0 || worker.id != node.id {
+                worker.rank.set(self.order.len() as u32);
+                self.order.push((worker.id, graph.format));
             }
-        };
-        let unit = Unit { work, node: node.id, inputs, outputs, gate };
-        let mut sources = graph.push(unit).into_iter();
-        let by_outlet = shape
-            .outlets
-            .iter()
-            .map(|(kind, _)| kind.is_signal().then(|| sources.next()).flatten());
-        by_outlet.map(|source| source.unwrap_or(Source::Silence)).collect()
+            let sources = graph.push(Unit { work, node: worker.id, inputs, outputs, gate });
+            let outlets =
+                by_outlet.iter_mut().zip(&shape.outlets).filter(|(_, port)| port.0.is_signal());
+            outlets.zip(sources).for_each(|((signal, _), source)| signal.push(source));
+        }
+        by_outlet
     }
 
-    /// A subpatch, an abstraction, or the copies of a clone, which all get the same inputs.
+    /// A subpatch, an abstraction, or the copies of a clone.
     fn container(
         &mut self,
         node: &Node,
-        mut wired: Vec<Option<Source>>,
+        mut wired: Vec<Option<Channels>>,
         graph: &mut Graph,
         gate: usize,
-    ) -> Vec<Source> {
-        if node.get::<Cloner>().is_some() {
-            wired
-                .iter_mut()
-                .enumerate()
-                .for_each(|(inlet, source)| *source = source.or(Some(level(node, inlet))));
+    ) -> Vec<Channels> {
+        let cloner = node.get::<Cloner>();
+        if cloner.is_some() {
+            wired.truncate(
+                node.shape().inlets.iter().take_while(|port| !port.0.is_hidden()).count(),
+            );
+            for (inlet, signal) in wired.iter_mut().enumerate() {
+                signal.get_or_insert_with(|| level(node, inlet));
+            }
         }
         let mut copies = Vec::new();
-        for canvas in node.canvases(self.world) {
-            copies.push(self.canvas(canvas, &wired, graph, gate));
+        for (copy, canvas) in node.canvases(self.world).enumerate() {
+            let share = |signal: &Channels| match cloner {
+                Some(cloner) if cloner.splits_inputs => vec![signal[copy % signal.len()]],
+                _ => signal.clone(),
+            };
+            let inputs: Vec<_> = wired.iter().map(|signal| signal.as_ref().map(share)).collect();
+            copies.push(self.canvas(canvas, &inputs, graph, gate));
         }
         let outlets = node.shape().outlets.iter().enumerate();
         let total = |(outlet, is_signal): (usize, bool)| {
-            let terms: Vec<_> =
-                copies.iter().filter(|_| is_signal).map(|outputs| outputs[outlet]).collect();
-            graph.sum(&terms, node.id, gate).unwrap_or(Source::Silence)
+            let terms =
+                copies.iter().filter(|_| is_signal).filter_map(|outputs| outputs.get(outlet));
+            let terms: Vec<_> = terms.cloned().collect();
+            if cloner.is_some_and(|cloner| cloner.joins_outputs) && !terms.is_empty() {
+                return terms.into_iter().flatten().take(MAX_CHANNELS).collect();
+            }
+            graph.mix(&terms, node.id, gate).unwrap_or_else(silence)
         };
         outlets.map(|(outlet, (kind, _))| (outlet, kind.is_signal())).map(total).collect()
     }

@@ -6,6 +6,7 @@
 
 mod batch;
 mod buffers;
+mod edges;
 mod flatten;
 mod fuse;
 mod links;

@@ -57,7 +57,8 @@ struct Run<'a> {
 
 impl Plan {
     pub fn new(world: &World) -> Self {
-        let Flattened { graph, gates, order } = flatten(world);
+        let Flattened { mut graph, gates, order } = flatten(world);
+        super::edges::mark(world, &mut graph);
         let links = Links::new(world, order);
         let program = Program::new(world, graph, &links);
         Self { program, open: vec![true; gates.len()], gates, links }

@@ -2,8 +2,8 @@
 
 use super::worker::{Disk, Job, Porter};
 use super::{Complaints, Name, PACKET_SAMPLES, Packet, Trouble};
-use crate::files::resolve;
 use crate::files::sound::{Style, Writer};
+use crate::files::{Fence, resolve};
 use rtrb::{Consumer, Producer, RingBuffer};
 use std::io;
 use std::path::PathBuf;
@@ -41,13 +41,13 @@ impl Recording {
     pub fn new(
         disk: &Disk,
         real_time: bool,
-        folder: PathBuf,
+        (folder, fence): (PathBuf, Fence),
         channels: usize,
         frames_behind: usize,
     ) -> io::Result<Self> {
         let (orders, inbox) = RingBuffer::new(Porter::packets(real_time, channels * frames_behind));
         let (complaints, troubles) = Complaints::new();
-        let job = Writing { folder, channels, inbox, complaints, file: None };
+        let job = Writing { folder, fence, channels, inbox, complaints, file: None };
         let porter = disk.hire(real_time, Box::new(job))?;
         Ok(Self { channels, is_open: false, packet: Packet::EMPTY, orders, troubles, porter })
     }
@@ -116,6 +116,7 @@ impl Drop for Recording {
 
 struct Writing {
     folder: PathBuf,
+    fence: Fence,
     channels: usize,
     inbox: Consumer<Order>,
     complaints: Complaints,
@@ -127,7 +128,11 @@ impl Writing {
         match (order, self.file.take()) {
             (Order::Open(Target { name, style, rate }), _) => {
                 let path = style.named(resolve(&self.folder, &name));
-                match Writer::create(&path, style, rate, self.channels) {
+                match self
+                    .fence
+                    .check(&path)
+                    .and_then(|()| Writer::create(&path, style, rate, self.channels))
+                {
                     Ok(writer) => self.file = Some((path, writer)),
                     Err(error) => return Err((path, error)),
                 }

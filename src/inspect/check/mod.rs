@@ -50,10 +50,10 @@ fn check_one(file: &Path, search_paths: &[PathBuf]) -> Checked {
     let mut library = Library::new(objects::registry(), Lineage::default());
     library.restores = false;
     let setup = settings.setup().unwrap_or_else(|_| unreachable!("the defaults are in range"));
-    let built = World::build(setup, &mut library, file);
+    let built = World::build(setup, library, file);
     let (mut findings, mut files) = (Findings::default(), FxHashSet::default());
     if let Ok(world) = &built {
-        let survey = Survey::new(world, &library);
+        let survey = Survey::new(world);
         files.extend(survey.sheets.iter().map(|sheet| sheet.file));
         let deliveries = literals::deliveries(&survey);
         building::check(&survey, &mut findings);

@@ -208,9 +208,7 @@ impl<'s, 'a> Names<'s, 'a> {
         }
         findings.add(Severity::Warning, placed, "receiver", || {
             let (name, fix) = self.advice(placed, name, "", |name| match name.starts_with("pd-") {
-                true => {
-                    "santoor takes no messages to canvases, so the patch must do without".into()
-                }
+                true => "that name reaches a subpatch or an open file, and there is none".into(),
                 false => {
                     format!("add [receive {name}], or start the name with `/` to send it as OSC")
                 }

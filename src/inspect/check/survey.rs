@@ -3,7 +3,7 @@
 use crate::atom::{Symbol, Word};
 use crate::patch::{self, Item, ItemKind};
 use crate::runtime::prelude::Site;
-use crate::runtime::{Canvas, Library, NodeId, World};
+use crate::runtime::{Canvas, NodeId, World};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::path::Path;
@@ -62,12 +62,18 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(world: &'a World, library: &'a Library) -> Self {
+    pub fn new(world: &'a World) -> Self {
         let (sheets, boxes, indices) = Default::default();
         let mut survey = Self { world, sheets, boxes, indices, receivers: world.receivers() };
         let of_file = |built: &'a Canvas, parent, lacks_arguments| {
             let file = built.scope.as_ref()?.file.as_path();
-            Some(Sheet { built, written: &library.read(file)?.root, file, parent, lacks_arguments })
+            Some(Sheet {
+                built,
+                written: &world.library.read(file)?.root,
+                file,
+                parent,
+                lacks_arguments,
+            })
         };
         let mut waiting = VecDeque::from_iter(of_file(world.root(), None, true));
         while let Some(sheet) = waiting.pop_front() {

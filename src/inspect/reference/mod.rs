@@ -35,6 +35,9 @@ const FAMILIES: &[Family] = &[
     family("Signals", "objects::signal"),
     family("Signal maths", "signal::arithmetic signal::function signal::fourier"),
     family("Filters and delays", "signal::filter signal::swept signal::pole_zero signal::delay"),
+    family("Analysis", "signal::listening"),
+    family("Files and networks", "control::file control::fudi control::osc control::net"),
+    family("Data structures", "objects::data"),
     family("Structure", "runtime::structure"),
     family("Abstractions", "abstractions"),
 ];

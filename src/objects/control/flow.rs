@@ -75,7 +75,7 @@ struct Trigger {
 
 class! {
     /// Sends a message out of each outlet, from right to left. Each argument makes an outlet and
-    /// says what it sends: `b` a bang, `f` a number, `s` a symbol, `l` a list, `a` what came in.
+    /// says what it sends: `b` a bang, `f` a number, `s` a symbol, `l` a list, `p` a pointer, `a` what came in.
     Trigger as "trigger" | "t" {
         new(types: &[Atom]);
         inlets {
@@ -106,7 +106,7 @@ impl Trigger {
                 Some('a') => Conversion::Anything,
                 Some('p') => Conversion::Pointer,
                 _ => {
-                    creation.error(format_args!("`{name}` is no type; use b, f, s, l or a"));
+                    creation.error(format_args!("`{name}` is no type; use b, f, s, l, p or a"));
                     Conversion::Float
                 }
             }
@@ -130,6 +130,7 @@ impl Trigger {
                     Message::Symbol(first.symbol().unwrap_or(Symbol::FLOAT))
                 }
                 (Conversion::List | Conversion::Anything, _) => Message::List(items),
+                (Conversion::Pointer, Some(&Atom::Pointer(pointer))) => Message::Pointer(pointer),
                 (Conversion::Pointer, _) => {
                     cx.error("a `p` outlet needs a pointer; use `a` for other messages");
                     continue;

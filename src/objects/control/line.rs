@@ -95,7 +95,12 @@ impl Line {
     }
 
     fn stop(&self, cx: &mut Context) {
-        self.rest_at(cx, self.ramp.get().value_at(cx.now()));
+        // Before 0.48, Pd forgot how far the ramp had got.
+        let ramp = self.ramp.get();
+        self.rest_at(
+            cx,
+            if cx.world.compatibility.get() < 48 { ramp.from } else { ramp.value_at(cx.now()) },
+        );
     }
 
     fn step(&self, cx: &mut Context) {

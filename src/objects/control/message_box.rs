@@ -59,7 +59,7 @@ fn run_line<'a>(
     for index in 0..=text.len() {
         let atom = text.get(index).copied().unwrap_or(Atom::Semicolon);
         match atom {
-            Atom::Float(_) | Atom::Symbol(_) => {}
+            Atom::Float(_) | Atom::Symbol(_) | Atom::Pointer(_) => {}
             Atom::Dollar(_) | Atom::DollarSymbol(_) => text[index] = cx.expand(atom, arguments),
             Atom::Comma | Atom::Semicolon => {
                 if start < index {

@@ -1,8 +1,12 @@
 //! The classes that work on messages.
 
 mod array;
+mod choice;
 mod console;
+mod desktop;
+mod file;
 mod flow;
+mod fudi;
 mod functions;
 mod gui;
 #[cfg(test)]
@@ -12,8 +16,10 @@ mod list;
 mod makefilename;
 mod message_box;
 mod midi;
+mod net;
 mod notes;
 mod operators;
+mod osc;
 mod packing;
 mod pending;
 mod pipe;
@@ -27,8 +33,12 @@ use crate::runtime::Class;
 
 pub const FAMILIES: &[&[&Class]] = &[
     array::CLASSES,
+    choice::CLASSES,
     console::CLASSES,
+    desktop::CLASSES,
+    file::CLASSES,
     flow::CLASSES,
+    fudi::CLASSES,
     functions::CLASSES,
     gui::CLASSES,
     line::CLASSES,
@@ -36,8 +46,10 @@ pub const FAMILIES: &[&[&Class]] = &[
     makefilename::CLASSES,
     message_box::CLASSES,
     midi::CLASSES,
+    net::CLASSES,
     notes::CLASSES,
     operators::CLASSES,
+    osc::CLASSES,
     packing::CLASSES,
     pipe::CLASSES,
     routing::CLASSES,

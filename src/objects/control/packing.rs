@@ -11,22 +11,21 @@ pub struct Slots {
 }
 
 impl Slots {
-    pub fn new(site: &Site, types: &[Atom]) -> Result<Self, String> {
+    pub fn new(site: &Site, types: &[Atom]) -> Self {
         let first_value = |atom: &Atom| {
-            let Some(name) = atom.symbol().map(|name| site.text(name)) else { return Ok(*atom) };
+            let Some(name) = atom.symbol().map(|name| site.text(name)) else { return *atom };
             match name.chars().next() {
-                Some('s') => return Ok(Atom::Symbol(Symbol::SYMBOL)),
-                Some('p') => return Err("santoor has no pointers; use f or s".to_string()),
+                Some('s') => return Atom::Symbol(Symbol::SYMBOL),
+                Some('p') => return Atom::Pointer(Pointer::EMPTY),
                 Some('f') => {}
-                _ => site.error(format_args!("`{name}` is no type; use f, s or a number")),
+                _ => site.error(format_args!("`{name}` is no type; use f, s, p or a number")),
             }
-            Ok(Atom::Float(0.0))
+            Atom::Float(0.0)
         };
-        let atoms = types.iter().map(|atom| first_value(atom).map(Cell::new));
-        Ok(Self { atoms: atoms.collect::<Result<_, _>>()? })
+        Self { atoms: types.iter().map(first_value).map(Cell::new).collect() }
     }
 
-    fn or_two_numbers(site: &Site, types: &[Atom]) -> Result<Self, String> {
+    fn or_two_numbers(site: &Site, types: &[Atom]) -> Self {
         Self::new(site, if types.is_empty() { &[Atom::Float(0.0); 2] } else { types })
     }
 
@@ -35,7 +34,7 @@ impl Slots {
     fn fits(&self, site: &Site, index: usize, atom: Atom) -> bool {
         let fits = discriminant(&self.atoms[index].get()) == discriminant(&atom);
         if !fits {
-            report_type(site, index, atom);
+            report_type(site, index, self.atoms[index].get(), atom);
         }
         fits
     }
@@ -48,8 +47,12 @@ impl Slots {
 }
 
 #[cold]
-fn report_type(site: &Site, index: usize, atom: Atom) {
-    let wanted = if atom.float().is_some() { "symbol" } else { "number" };
+fn report_type(site: &Site, index: usize, held: Atom, atom: Atom) {
+    let wanted = match held {
+        Atom::Float(_) => "number",
+        Atom::Pointer(_) => "pointer",
+        _ => "symbol",
+    };
     site.error(format_args!("item {} must be a {wanted}, not `{}`", index + 1, site.show(&[atom])));
 }
 
@@ -59,7 +62,7 @@ struct Pack {
 
 class! {
     /// Joins numbers and symbols into a list. Each argument makes an inlet: `f` or a first value
-    /// for a number, `s` for a symbol.
+    /// for a number, `s` for a symbol, `p` for a pointer.
     Pack as "pack" {
         new(types: &[Atom]);
         inlets {
@@ -76,6 +79,8 @@ class! {
                 float(inlet: Nth, value: Atom) => store,
                 /// Stores it.
                 symbol(inlet: Nth, value: Atom) => store,
+                /// Stores it.
+                pointer(inlet: Nth, value: Atom) => store,
             }
         }
         outlets {
@@ -87,8 +92,8 @@ class! {
 }
 
 impl Pack {
-    fn new(creation: &mut Creation, types: &[Atom]) -> Result<Self, String> {
-        Ok(Self { slots: Slots::or_two_numbers(creation, types)? })
+    fn new(creation: &mut Creation, types: &[Atom]) -> Self {
+        Self { slots: Slots::or_two_numbers(creation, types) }
     }
 
     fn other_items(&self) -> usize {
@@ -128,7 +133,7 @@ struct Unpack {
 
 class! {
     /// Takes a list apart, from right to left. Each argument makes an outlet: `f` for a number,
-    /// `s` for a symbol.
+    /// `s` for a symbol, `p` for a pointer.
     Unpack as "unpack" {
         new(types: &[Atom]);
         inlets {
@@ -148,8 +153,8 @@ class! {
 }
 
 impl Unpack {
-    fn new(creation: &mut Creation, types: &[Atom]) -> Result<Self, String> {
-        Ok(Self { slots: Slots::or_two_numbers(creation, types)? })
+    fn new(creation: &mut Creation, types: &[Atom]) -> Self {
+        Self { slots: Slots::or_two_numbers(creation, types) }
     }
 
     fn count(&self) -> usize {

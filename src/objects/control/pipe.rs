@@ -53,7 +53,7 @@ impl Pipe {
     fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
         let (time, types) = arguments.split_last().unwrap_or((&Atom::Float(0.0), &[]));
         let slots =
-            Slots::new(creation, if types.is_empty() { &[Atom::Float(0.0)] } else { types })?;
+            Slots::new(creation, if types.is_empty() { &[Atom::Float(0.0)] } else { types });
         let pipe =
             Self { pending: Pending::new(slots.atoms.len()), slots, delay_ms: Cell::new(0.0) };
         pipe.set_time(creation, *time);

@@ -102,6 +102,7 @@ impl Route {
             }
             [] => (Symbol::BANG.into(), Message::Bang),
             [Atom::Float(value)] => (Symbol::FLOAT.into(), Message::Float(value)),
+            [Atom::Pointer(pointer)] => (Symbol::POINTER.into(), Message::Pointer(pointer)),
             [item] => (Symbol::SYMBOL.into(), Message::from_atom(item)),
             _ => (Symbol::LIST.into(), Message::trimmed(items)),
         };

@@ -153,6 +153,8 @@ impl SampleAndHold {
 }
 
 impl Kernel for SampleAndHold {
+    const HAS_EDGES: bool = true;
+
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
         for (this, _, mut lane) in batch.objects::<Self>() {

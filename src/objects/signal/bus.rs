@@ -1,6 +1,7 @@
 //! Signals that travel by name. Whether one arrives in this block or the next is up to the sort order.
 
 use super::prelude::*;
+use super::snake::channel_count;
 use crate::dsp::pool::Samples;
 use crate::dsp::{self, BLOCK, Chunk, LANES};
 use arrayvec::ArrayVec;
@@ -34,8 +35,10 @@ impl Partner {
         Self { name: Cell::new(name), holder: Cell::new(None) }
     }
 
-    fn find<T: Object + Declared>(&self, site: &Site, name: Symbol) {
-        let (class, frames) = (T::CLASS.names[0], site.format().frames);
+    /// A twin pairs with the far end's twin for the same channel.
+    fn find<T: Object + Declared + Kernel>(&self, site: &Site, name: Symbol) {
+        let (class, frames, (_, channel)) =
+            (T::CLASS.names[0], site.format().frames, site.leader());
         let found = site.find::<T>(name).map(|(node, _)| Site { node, ..*site });
         let fitting = found.filter(|other| other.format().frames == frames);
         if found.is_none() && name != Symbol::EMPTY {
@@ -47,7 +50,9 @@ impl Partner {
             ));
         }
         self.name.set(name);
-        self.holder.set(fitting.map(|other| other.node.id));
+        let has_channel =
+            |other: &Site| other.node.get::<T>().is_some_and(|it| channel < it.channels(other, 1));
+        self.holder.set(fitting.filter(has_channel).map(|other| other.twin(channel).node.id));
     }
 
     #[inline(always)]
@@ -56,17 +61,22 @@ impl Partner {
     }
 }
 
+#[derive(Default)]
 struct Sender {
     bus: Store<Bus>,
+    width: Cell<usize>,
 }
 
 class! {
     /// Offers a signal to any number of `[receive~]` boxes of the same name.
     Sender as "send~" | "s~" {
-        new(name: Symbol = Symbol::EMPTY);
+        new(name: Symbol = Symbol::EMPTY, channels: f32 = 1.0);
         inlets {
             /// The signal to offer.
-            input: Signal {}
+            input: Signal {
+                /// Changes the number of channels.
+                channels(count: f32) => set_width,
+            }
         }
         state { bus }
         hooks { signal: Self }
@@ -74,13 +84,26 @@ class! {
 }
 
 impl Sender {
-    fn new(creation: &mut Creation, name: Symbol) -> Self {
+    fn new(creation: &mut Creation, name: Symbol, channels: f32) -> Self {
         creation.bind(name, 0);
-        Self { bus: Store::default() }
+        Self { bus: Store::default(), width: channel_count(channels).into() }
+    }
+
+    fn set_width(&self, cx: &mut Context, channels: f32) {
+        self.width.set(channel_count(channels));
+        cx.world.replan();
     }
 }
 
 impl Kernel for Sender {
+    fn channels(&self, _: &Site, _: usize) -> usize {
+        self.width.get()
+    }
+
+    fn twin(&self) -> Option<Box<dyn Object>> {
+        Some(Box::<Self>::default())
+    }
+
     fn prepare(&self, link: &mut Link) {
         self.bus.edit(link).fit(link.format.frames);
         link.changes(Resource::Send, Some(link.node.id));
@@ -110,7 +133,7 @@ class! {
             /// Chooses the source.
             control {
                 /// Listens to another name.
-                set(name: Symbol) => set,
+                set(name: Symbol = Symbol::EMPTY) => set,
             }
         }
         outlets {
@@ -129,12 +152,22 @@ impl Receiver {
 
     fn set(&self, site: &Site, name: Symbol) {
         self.sender.find::<Sender>(site, name);
+        site.tell_twins();
     }
 }
 
 impl Kernel for Receiver {
+    fn channels(&self, site: &Site, _: usize) -> usize {
+        site.find::<Sender>(self.sender.name.get()).map_or(1, |(_, sender)| sender.width.get())
+    }
+
+    fn twin(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { sender: Partner::new(Symbol::EMPTY) }))
+    }
+
     fn prepare(&self, link: &mut Link) {
-        self.set(link, self.sender.name.get());
+        let leader = link.leader().0.node.get::<Self>().unwrap_or(self);
+        self.sender.find::<Sender>(link, leader.sender.name.get());
         link.shares(Resource::Send, self.sender.holder.get());
     }
 
@@ -149,17 +182,22 @@ impl Kernel for Receiver {
     }
 }
 
+#[derive(Default)]
 struct Catch {
     bus: Store<Bus>,
+    width: Cell<usize>,
 }
 
 class! {
     /// Gives the sum of all `[throw~]` boxes of the same name.
     Catch as "catch~" {
-        new(name: Symbol = Symbol::EMPTY);
+        new(name: Symbol = Symbol::EMPTY, channels: f32 = 1.0);
         inlets {
-            /// Its name, which takes no messages.
-            name: Hidden {}
+            /// Sets it up.
+            control {
+                /// Changes the number of channels.
+                channels(count: f32) => set_width,
+            }
         }
         outlets {
             /// The sum.
@@ -171,13 +209,26 @@ class! {
 }
 
 impl Catch {
-    fn new(creation: &mut Creation, name: Symbol) -> Self {
+    fn new(creation: &mut Creation, name: Symbol, channels: f32) -> Self {
         creation.bind(name, 0);
-        Self { bus: Store::default() }
+        Self { bus: Store::default(), width: channel_count(channels).into() }
+    }
+
+    fn set_width(&self, cx: &mut Context, channels: f32) {
+        self.width.set(channel_count(channels));
+        cx.world.replan();
     }
 }
 
 impl Kernel for Catch {
+    fn channels(&self, _: &Site, _: usize) -> usize {
+        self.width.get()
+    }
+
+    fn twin(&self) -> Option<Box<dyn Object>> {
+        Some(Box::<Self>::default())
+    }
+
     fn prepare(&self, link: &mut Link) {
         self.bus.edit(link).fit(link.format.frames);
         link.changes(Resource::Catch, Some(link.node.id));
@@ -207,7 +258,7 @@ class! {
             /// The signal to add.
             input: Signal {
                 /// Throws to another name.
-                set(name: Symbol) => set,
+                set(name: Symbol = Symbol::EMPTY) => set,
             }
         }
         state { catch.name }
@@ -222,14 +273,24 @@ impl Throw {
 
     fn set(&self, site: &Site, name: Symbol) {
         self.catch.find::<Catch>(site, name);
+        site.tell_twins();
     }
 }
 
 impl Kernel for Throw {
     const TAKES_GAIN: bool = true;
 
+    fn channels(&self, _: &Site, widest_input: usize) -> usize {
+        widest_input
+    }
+
+    fn twin(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { catch: Partner::new(Symbol::EMPTY) }))
+    }
+
     fn prepare(&self, link: &mut Link) {
-        self.set(link, self.catch.name.get());
+        let leader = link.leader().0.node.get::<Self>().unwrap_or(self);
+        self.catch.find::<Catch>(link, leader.catch.name.get());
         link.shares(Resource::Catch, self.catch.holder.get());
     }
 

@@ -99,18 +99,23 @@ class! {
 }
 
 impl HighPass {
+    /// Before this version of Pd, the highest frequencies came out too loud.
+    const FIRST_LEVEL_VERSION: u32 = 44;
+
     fn new(creation: &mut Creation, cutoff_hz: f32) -> Self {
         creation.start_level(1, cutoff_hz);
         Self { section: Section::new(), was_open: Cell::new(false) }
     }
 
     #[inline(always)]
-    fn coefficients(&self, cutoff_hz: f32, radians_per_hz: f64) -> [f32; 3] {
+    fn coefficients(&self, site: &Site, cutoff_hz: f32, radians_per_hz: f64) -> [f32; 3] {
         let pole = ((1.0 - f64::from(cutoff_hz) * radians_per_hz) as f32).within_unit();
         if self.was_open.replace(pole == 1.0) {
             self.section.memory.clear();
         }
-        if pole == 1.0 { [0.0, 0.0, 1.0] } else { [pole, 1.0, 0.5 * (1.0 + pole)] }
+        let is_level = site.world.compatibility.get() >= Self::FIRST_LEVEL_VERSION;
+        let gain = if is_level { 0.5 * (1.0 + pole) } else { 1.0 };
+        if pole == 1.0 { [0.0, 0.0, 1.0] } else { [pole, 1.0, gain] }
     }
 }
 
@@ -128,7 +133,7 @@ impl Kernel for HighPass {
         let scale = SHORT_TAU / f64::from(batch.format.rate);
         let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
-            let coefficients @ [pole, zero, gain] = this.coefficients(lane.level(1), scale);
+            let coefficients @ [pole, zero, gain] = this.coefficients(&site, lane.level(1), scale);
             if !one_by_one
                 || !this.section.filter(
                     (simd, &site),

@@ -110,6 +110,8 @@ impl RealForward {
 }
 
 impl Kernel for RealForward {
+    const SERVES_ALL_CHANNELS: bool = true;
+
     fn prepare(&self, link: &mut Link) {
         self.0.prepare(link, |workshop, frames| {
             let transform = workshop.real.plan_fft_forward(frames);
@@ -165,6 +167,8 @@ impl RealInverse {
 }
 
 impl Kernel for RealInverse {
+    const SERVES_ALL_CHANNELS: bool = true;
+
     fn prepare(&self, link: &mut Link) {
         self.0.prepare(link, |workshop, frames| {
             let transform = workshop.real.plan_fft_inverse(frames);
@@ -230,6 +234,8 @@ impl Complex {
 }
 
 impl Kernel for Complex {
+    const SERVES_ALL_CHANNELS: bool = true;
+
     fn prepare(&self, link: &mut Link) {
         self.transform.prepare(link, |workshop, frames| {
             let transform = workshop.complex.plan_fft(frames, self.direction);

@@ -27,6 +27,8 @@ macro_rules! by_sample {
             $form! { $(#[doc = $doc])+ $type as $name }
 
             impl Kernel for $type {
+                const SERVES_ALL_CHANNELS: bool = true;
+
                 #[inline(always)]
                 fn run<S: Simd>(_: S, batch: Batch) {
                     fn run(batch: Batch) {

@@ -4,13 +4,16 @@ mod analysis;
 mod arithmetic;
 mod bus;
 mod delay;
+mod extras;
 mod filter;
 mod fourier;
 mod function;
+mod listening;
 mod oscillator;
 mod pole_zero;
 mod ramp;
 mod section;
+mod snake;
 mod stream;
 mod swept;
 mod table;
@@ -24,12 +27,15 @@ pub const FAMILIES: &[&[&Class]] = &[
     arithmetic::CLASSES,
     bus::CLASSES,
     delay::CLASSES,
+    extras::CLASSES,
     filter::CLASSES,
     fourier::CLASSES,
     function::CLASSES,
+    listening::CLASSES,
     oscillator::CLASSES,
     pole_zero::CLASSES,
     ramp::CLASSES,
+    snake::CLASSES,
     stream::CLASSES,
     swept::CLASSES,
     table::CLASSES,

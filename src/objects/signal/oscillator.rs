@@ -19,6 +19,7 @@ impl Phase {
 
 trait Wave: Shape + Default + Send + 'static {
     const ROUNDING: Rounding;
+    const HAS_TABLE: bool = false;
 }
 
 #[derive(Default)]
@@ -44,6 +45,7 @@ struct Cosine;
 
 impl Wave for Cosine {
     const ROUNDING: Rounding = Rounding::EachBlock;
+    const HAS_TABLE: bool = true;
 }
 
 impl Shape for Cosine {
@@ -56,6 +58,7 @@ impl Shape for Cosine {
 struct Cycler<W> {
     phase: Phase,
     wave: W,
+    meets_edge: Cell<bool>,
 }
 
 macro_rules! cycler {
@@ -97,7 +100,7 @@ cycler! {
 impl<W: Wave> Cycler<W> {
     fn new(creation: &mut Creation, frequency_hz: f32) -> Self {
         creation.start_level(0, frequency_hz);
-        Self { phase: Phase::default(), wave: W::default() }
+        Self { phase: Phase::default(), wave: W::default(), meets_edge: Cell::new(false) }
     }
 }
 
@@ -105,19 +108,24 @@ impl<W: Wave> Kernel for Cycler<W>
 where
     Self: Object,
 {
+    fn prepare(&self, link: &mut Link) {
+        self.meets_edge.set(link.node.meets_edge.get());
+    }
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (frames, turns_per_hz) = (batch.format.frames, 1.0 / batch.format.rate);
         for (this, _, mut lane) in batch.objects::<Self>() {
             let oscillator =
                 Oscillator { phase: this.phase.0.get(), turns_per_hz, rounding: W::ROUNDING };
-            this.phase.0.set(oscillator.run(
-                simd,
-                lane.input(0),
-                &this.wave,
-                lane.output(0).chunks(),
-                frames,
-            ));
+            let hz = lane.input(0);
+            let needs_table =
+                W::HAS_TABLE && (this.meets_edge.get() || oscillator.overruns(hz, frames));
+            this.phase.0.set(if needs_table {
+                oscillator.run_by_table(hz.samples(), lane.output(0).samples())
+            } else {
+                oscillator.run(simd, hz, &this.wave, lane.output(0).chunks(), frames)
+            });
         }
     }
 }

@@ -16,7 +16,10 @@ class! {
         new(q: f32 = 0.0);
         inlets {
             /// The signal to filter.
-            input: Signal {}
+            input: Signal {
+                /// Forgets what came before.
+                clear() => memory.clear,
+            }
             /// In Hz.
             center: Signal {}
             /// The centre divided by the width of the band.

@@ -24,6 +24,34 @@ fn copy_padded(from: &[f32], to: &mut [f32]) {
     rest.fill(0.0);
 }
 
+/// The part of a kernel that gives each array a channel. The fields are those of a new twin.
+macro_rules! one_array_for_each_channel {
+    ($prepare:ident $(, $field:ident: $start:expr)*) => {
+        const REPEATS_CHANNELS: bool = true;
+
+        fn channels(&self, site: &Site, widest_input: usize) -> usize {
+            let has_sound_to_give = site.node.shape().outlets.iter().any(|port| port.0.is_signal());
+            self.table.channels().min(if has_sound_to_give { usize::MAX } else { widest_input })
+        }
+
+        fn twin(&self) -> Option<Box<dyn Object>> {
+            Some(Box::new(Self { table: TableLink::new(Symbol::EMPTY) $(, $field: $start)* }))
+        }
+
+        fn prepare(&self, link: &mut Link) {
+            self.table.follow(link, |leader: &Self| &leader.table).$prepare(link);
+        }
+    };
+}
+
+/// A box and its twins.
+fn each_channel<'a, T: Object>(
+    site: Site<'a>,
+    table: &TableLink,
+) -> impl Iterator<Item = &'a T> + use<'a, T> {
+    (0..table.channels()).filter_map(move |channel| site.twin(channel).node.get())
+}
+
 struct Lookup {
     table: TableLink,
 }
@@ -31,27 +59,27 @@ struct Lookup {
 class! {
     /// Reads an array at the whole number below each sample of the index.
     Lookup as "tabread~" {
-        new(array: Symbol = Symbol::EMPTY);
+        new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
         inlets {
             /// Kept within the array.
             index: Signal {
                 /// Reads another array.
-                set(array: Symbol) => set,
+                set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
         }
         outlets {
             /// The values.
             out: Signal,
         }
-        state { table.name }
+        state { table.name, table.further }
         hooks { signal: Self }
     }
 }
 
 impl Kernel for Lookup {
-    fn prepare(&self, link: &mut Link) {
-        self.table.prepare_to_read(link);
-    }
+    const HAS_EDGES: bool = true;
+
+    one_array_for_each_channel!(prepare_to_read);
 
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
@@ -81,12 +109,12 @@ struct SmoothLookup {
 class! {
     /// Reads an array between its points. The index runs from 1 to two below the array's size.
     SmoothLookup as "tabread4~" {
-        new(array: Symbol = Symbol::EMPTY);
+        new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
         inlets {
             /// Where to read, in samples.
             index: Signal {
                 /// Reads another array.
-                set(array: Symbol) => set,
+                set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
             /// Added to the index without rounding, which keeps a long array sounding clean.
             onset: Signal {}
@@ -95,7 +123,7 @@ class! {
             /// The values.
             out: Signal,
         }
-        state { table.name }
+        state { table.name, table.further }
         hooks { signal: Self }
     }
 }
@@ -147,9 +175,7 @@ fn read_once(samples: &[f32], index: f32, onset: f32) -> f32 {
 }
 
 impl Kernel for SmoothLookup {
-    fn prepare(&self, link: &mut Link) {
-        self.table.prepare_to_read(link);
-    }
+    one_array_for_each_channel!(prepare_to_read);
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
@@ -172,12 +198,14 @@ struct Player {
     table: TableLink,
     position: Cell<usize>,
     end: Cell<usize>,
+    /// Whether the bang for the longest of several arrays has yet to come.
+    is_awaited: Cell<bool>,
 }
 
 class! {
     /// Plays an array once, sample for sample.
     Player as "tabplay~" {
-        new(array: Symbol = Symbol::EMPTY);
+        new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
         inlets {
             /// Starts and stops it.
             control {
@@ -186,7 +214,7 @@ class! {
                 /// Stops without a bang.
                 stop() => stop,
                 /// Plays another array.
-                set(array: Symbol = Symbol::EMPTY) => set,
+                set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
         }
         outlets {
@@ -195,38 +223,49 @@ class! {
             /// Bangs at the end.
             done,
         }
-        state { table.name, position, end }
+        state { table.name, table.further, position, end, is_awaited }
         hooks { signal: Self, tick: announce }
     }
 }
 
 impl Player {
-    fn new(_: &mut Creation, array: Symbol) -> Self {
-        Self { table: TableLink::new(array), position: Cell::new(STOPPED), end: Cell::new(STOPPED) }
+    fn new(_: &mut Creation, array: Symbol, further: &[Atom]) -> Self {
+        let (position, end) = (Cell::new(STOPPED), Cell::new(STOPPED));
+        Self {
+            table: TableLink::for_channels(array, further),
+            position,
+            end,
+            is_awaited: Cell::new(false),
+        }
     }
 
-    fn play(&self, _: &mut Context, start: f32, length: f32) {
-        self.position.set(start as usize);
-        self.end.set(if length >= 1.0 {
-            (start as usize).saturating_add(length as usize)
-        } else {
-            STOPPED
-        });
+    fn play(&self, cx: &mut Context, start: f32, length: f32) {
+        let end =
+            if length >= 1.0 { (start as usize).saturating_add(length as usize) } else { STOPPED };
+        for channel in each_channel::<Self>(**cx, &self.table) {
+            channel.position.set(start as usize);
+            channel.end.set(end);
+        }
+        self.is_awaited.set(true);
     }
 
-    fn stop(&self, _: &mut Context) {
-        self.position.set(STOPPED);
+    fn stop(&self, cx: &mut Context) {
+        each_channel::<Self>(**cx, &self.table).for_each(|channel| channel.position.set(STOPPED));
     }
 
     fn announce(&self, cx: &mut Context) {
-        cx.send_bang(1);
+        let (site, _) = cx.leader();
+        let leader = site.node.get::<Self>().unwrap_or(self);
+        let is_over =
+            each_channel::<Self>(site, &leader.table).all(|it| it.position.get() == STOPPED);
+        if leader.table.channels() == 1 || is_over && leader.is_awaited.take() {
+            cx.on_behalf_of(site.node).send_bang(1);
+        }
     }
 }
 
 impl Kernel for Player {
-    fn prepare(&self, link: &mut Link) {
-        self.table.prepare_to_read(link);
-    }
+    one_array_for_each_channel!(prepare_to_read, position: Cell::new(STOPPED), end: Cell::new(STOPPED), is_awaited: Cell::new(false));
 
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
@@ -259,7 +298,7 @@ struct Recorder {
 class! {
     /// Records a signal into an array, until that is full.
     Recorder as "tabwrite~" {
-        new(array: Symbol = Symbol::EMPTY);
+        new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
         inlets {
             /// The signal to record.
             input: Signal {
@@ -270,32 +309,30 @@ class! {
                 /// Stops recording.
                 stop() => stop,
                 /// Records into another array.
-                set(array: Symbol) => set,
+                set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
         }
-        state { table.name, position }
+        state { table.name, table.further, position }
         hooks { signal: Self }
     }
 }
 
 impl Recorder {
-    fn new(_: &mut Creation, array: Symbol) -> Self {
-        Self { table: TableLink::new(array), position: Cell::new(STOPPED) }
+    fn new(_: &mut Creation, array: Symbol, further: &[Atom]) -> Self {
+        Self { table: TableLink::for_channels(array, further), position: Cell::new(STOPPED) }
     }
 
-    fn start(&self, _: &mut Context, position: f32) {
-        self.position.set(position as usize);
+    fn start(&self, cx: &mut Context, position: f32) {
+        each_channel::<Self>(**cx, &self.table).for_each(|it| it.position.set(position as usize));
     }
 
-    fn stop(&self, _: &mut Context) {
-        self.position.set(STOPPED);
+    fn stop(&self, cx: &mut Context) {
+        each_channel::<Self>(**cx, &self.table).for_each(|it| it.position.set(STOPPED));
     }
 }
 
 impl Kernel for Recorder {
-    fn prepare(&self, link: &mut Link) {
-        self.table.prepare_to_write(link);
-    }
+    one_array_for_each_channel!(prepare_to_write, position: Cell::new(STOPPED));
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
@@ -325,23 +362,21 @@ struct BlockWriter {
 class! {
     /// Writes each block of a signal over the start of an array.
     BlockWriter as "tabsend~" {
-        new(array: Symbol = Symbol::EMPTY);
+        new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
         inlets {
             /// The signal to write.
             input: Signal {
                 /// Writes to another array.
-                set(array: Symbol) => set,
+                set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
         }
-        state { table.name }
+        state { table.name, table.further }
         hooks { signal: Self }
     }
 }
 
 impl Kernel for BlockWriter {
-    fn prepare(&self, link: &mut Link) {
-        self.table.prepare_to_write(link);
-    }
+    one_array_for_each_channel!(prepare_to_write);
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
@@ -360,27 +395,25 @@ struct BlockReader {
 class! {
     /// Gives the start of an array as every block of a signal.
     BlockReader as "tabreceive~" {
-        new(array: Symbol = Symbol::EMPTY);
+        new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
         inlets {
             /// Chooses the array.
             control {
                 /// Reads another array.
-                set(array: Symbol) => set,
+                set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
         }
         outlets {
             /// The array's start, with zeros if it is shorter than a block.
             out: Signal,
         }
-        state { table.name }
+        state { table.name, table.further }
         hooks { signal: Self }
     }
 }
 
 impl Kernel for BlockReader {
-    fn prepare(&self, link: &mut Link) {
-        self.table.prepare_to_read(link);
-    }
+    one_array_for_each_channel!(prepare_to_read);
 
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
@@ -396,8 +429,8 @@ impl Kernel for BlockReader {
 macro_rules! made_from_an_array_name {
     ($($type:ty),+) => {$(
         impl $type {
-            fn new(_: &mut Creation, array: Symbol) -> Self {
-                Self { table: TableLink::new(array) }
+            fn new(_: &mut Creation, array: Symbol, further: &[Atom]) -> Self {
+                Self { table: TableLink::for_channels(array, further) }
             }
         }
     )+};
@@ -406,8 +439,8 @@ macro_rules! made_from_an_array_name {
 macro_rules! set_to_an_array {
     ($($type:ty),+) => {$(
         impl $type {
-            fn set(&self, cx: &mut Context, array: Symbol) {
-                self.table.set(cx, array);
+            fn set(&self, cx: &mut Context, array: Symbol, further: &[Atom]) {
+                self.table.set_all(cx, array, further);
             }
         }
     )+};

@@ -1,6 +1,7 @@
 //! Where sound enters and leaves the patch.
 
 use super::prelude::*;
+use super::snake::channel_count;
 use crate::dsp::BLOCK;
 use crate::runtime::Node;
 
@@ -16,11 +17,24 @@ impl Channels {
         Self(numbers.iter().map(|number| Cell::new(number.float().unwrap_or(0.0))).collect())
     }
 
-    fn set(&self, numbers: &[Atom]) {
+    fn set(&self, site: &Site, numbers: &[Atom]) {
+        site.tell_twins();
         self.0
             .iter()
             .zip(numbers)
             .for_each(|(channel, number)| channel.set(number.float().unwrap_or(0.0)));
+    }
+
+    fn twin(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    /// A twin has the channels that follow its leader's.
+    fn follow(&self, leader: &Self, offset: usize) {
+        let pairs = self.0.iter().zip(&leader.0);
+        pairs.for_each(|(own, first)| {
+            own.set(first.get() + if first.get() >= 1.0 { offset as f32 } else { 0.0 })
+        });
     }
 
     /// Each port with the index of its channel, which the device need not have.
@@ -44,13 +58,14 @@ struct Speakers {
 
 class! {
     /// Plays signals on the numbered output channels, by default 1 and 2. Several boxes add up.
+    /// A wire of several channels plays on as many, from its number on.
     Speakers as "dac~" {
         new(channels: &[Atom]);
         inlets {
             /// One for each channel.
             channel: Signal[count] {
                 /// Changes the channel numbers.
-                set(channels: &[Atom]) => channels.set,
+                set(channels: &[Atom]) => set,
             }
         }
         state { channels.0 }
@@ -61,6 +76,10 @@ class! {
 impl Speakers {
     fn new(_: &mut Creation, channels: &[Atom]) -> Self {
         Self { channels: Channels::new(channels) }
+    }
+
+    fn set(&self, cx: &mut Context, numbers: &[Atom]) {
+        self.channels.set(cx, numbers);
     }
 
     fn count(&self) -> usize {
@@ -74,7 +93,17 @@ pub fn output_channel(node: &Node, inlet: usize) -> Option<usize> {
 }
 
 impl Kernel for Speakers {
+    fn channels(&self, _: &Site, widest_input: usize) -> usize {
+        widest_input
+    }
+
+    fn twin(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { channels: self.channels.twin() }))
+    }
+
     fn prepare(&self, link: &mut Link) {
+        let (leader, offset) = link.leader();
+        self.channels.follow(&leader.node.get::<Self>().unwrap_or(self).channels, offset);
         check_block_size(link);
     }
 
@@ -98,17 +127,20 @@ impl Kernel for Speakers {
 
 struct Microphones {
     channels: Channels,
+    /// The channels in each outlet.
+    width: usize,
 }
 
 class! {
-    /// Gives the sound of the numbered input channels, by default 1 and 2.
+    /// Gives the sound of the numbered input channels, by default 1 and 2. `[adc~ -m COUNT FIRST]`
+    /// gives them in one wire.
     Microphones as "adc~" {
         new(channels: &[Atom]);
         inlets {
             /// Chooses the channels.
             control {
                 /// Changes the channel numbers.
-                set(channels: &[Atom]) => channels.set,
+                set(channels: &[Atom]) => set,
             }
         }
         outlets {
@@ -121,8 +153,20 @@ class! {
 }
 
 impl Microphones {
-    fn new(_: &mut Creation, channels: &[Atom]) -> Self {
-        Self { channels: Channels::new(channels) }
+    fn new(_: &mut Creation, arguments: &[Atom]) -> Self {
+        match arguments {
+            [flag, rest @ ..] if *flag == Symbol::of("-m").into() => {
+                let number =
+                    |at: usize, usual| rest.get(at).and_then(|it| it.float()).unwrap_or(usual);
+                let channels = Channels::new(&[number(1, 1.0).into()]);
+                Self { channels, width: channel_count(number(0, 2.0)) }
+            }
+            _ => Self { channels: Channels::new(arguments), width: 1 },
+        }
+    }
+
+    fn set(&self, cx: &mut Context, numbers: &[Atom]) {
+        self.channels.set(cx, numbers);
     }
 
     fn count(&self) -> usize {
@@ -131,7 +175,17 @@ impl Microphones {
 }
 
 impl Kernel for Microphones {
+    fn channels(&self, _: &Site, _: usize) -> usize {
+        self.width
+    }
+
+    fn twin(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { channels: self.channels.twin(), width: 1 }))
+    }
+
     fn prepare(&self, link: &mut Link) {
+        let (leader, offset) = link.leader();
+        self.channels.follow(&leader.node.get::<Self>().unwrap_or(self).channels, offset);
         check_block_size(link);
     }
 

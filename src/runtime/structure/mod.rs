@@ -2,19 +2,26 @@
 
 mod block;
 mod clone;
+mod host;
+mod mouth;
 mod ports;
 mod subpatch;
 
 use super::prelude::{Class, Declared};
 pub use block::{Block, Blocking};
 pub use clone::Cloner;
+pub use mouth::Mouth;
 pub use ports::{Gateway, SignalInlet, SignalOutlet};
 pub use subpatch::Subpatch;
 
 pub const CLASSES: &[&Class] = &[
     Subpatch::CLASS,
     subpatch::Declare::CLASS,
-    subpatch::Host::CLASS,
+    host::Host::CLASS,
+    Mouth::CLASS,
+    mouth::CanvasName::CLASS,
+    mouth::Control::CLASS,
+    mouth::SavedState::CLASS,
     Cloner::CLASS,
     Block::CLASS,
     ports::Inlet::CLASS,

@@ -74,15 +74,21 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    fn new(method: Option<Atom>) -> Self {
+    fn new(site: &Site, method: Option<Atom>) -> Self {
         let method = match method.and_then(Atom::symbol) {
             Some(name) if name == Symbol::of("pad") => Upsampling::Pad,
             Some(name) if name == Symbol::of("lin") || name == Symbol::of("linear") => {
                 Upsampling::Linear
             }
+            // The default before Pd 0.44.
+            None if site.world.compatibility.get() < 44 => Upsampling::Pad,
             _ => Upsampling::Hold,
         };
         Self { crossing: Store::default(), method }
+    }
+
+    fn twin(&self) -> Self {
+        Self { crossing: Store::default(), method: self.method }
     }
 }
 
@@ -117,7 +123,10 @@ class! {
 impl SignalInlet {
     fn new(creation: &mut Creation, mode: Option<Atom>) -> Self {
         creation.canvas().inlets.borrow_mut().push(creation.node.id);
-        Self { gateway: Gateway::new(mode), forwards: mode == Some(Symbol::of("fwd").into()) }
+        Self {
+            gateway: Gateway::new(creation, mode),
+            forwards: mode == Some(Symbol::of("fwd").into()),
+        }
     }
 
     fn forward(&self, cx: &mut Context, message: Message) {
@@ -132,6 +141,14 @@ impl SignalInlet {
 }
 
 impl Kernel for SignalInlet {
+    fn channels(&self, _: &Site, widest_input: usize) -> usize {
+        widest_input
+    }
+
+    fn twin(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { gateway: self.gateway.twin(), forwards: false }))
+    }
+
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
         for (this, site, mut lane) in batch.objects::<Self>() {
@@ -161,11 +178,19 @@ class! {
 impl SignalOutlet {
     fn new(creation: &mut Creation, mode: Option<Atom>) -> Self {
         creation.canvas().outlets.borrow_mut().push(creation.node.id);
-        Self { gateway: Gateway::new(mode) }
+        Self { gateway: Gateway::new(creation, mode) }
     }
 }
 
 impl Kernel for SignalOutlet {
+    fn channels(&self, _: &Site, widest_input: usize) -> usize {
+        widest_input
+    }
+
+    fn twin(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { gateway: self.gateway.twin() }))
+    }
+
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
         for (this, site, lane) in batch.objects::<Self>() {

@@ -1,5 +1,6 @@
-//! A canvas as a box of its parent, and the boxes that speak for the whole patch.
+//! A canvas as a box of its parent, and `[declare]`.
 
+use super::mouth::SavedState;
 use crate::runtime::canvas::{Canvas, CanvasId};
 use crate::runtime::prelude::*;
 use crate::runtime::table::Shape;
@@ -13,7 +14,7 @@ pub struct Subpatch {
 class! {
     /// A patch inside a box. It shares `$0` and the arguments of the file that it is in.
     Subpatch as "pd" | "page" {
-        new();
+        new(name: Option<Atom>);
         inlets {
             /// One for each `[inlet]` or `[inlet~]` inside, left to right.
             inlet[inlet_count] {}
@@ -22,13 +23,22 @@ class! {
             /// One for each `[outlet]` or `[outlet~]` inside, left to right.
             outlet[outlet_count],
         }
-        hooks { kinds: kinds }
+        hooks { kinds: kinds, restore: hand_down }
     }
 }
 
 impl Subpatch {
-    fn new(creation: &mut Creation) -> Result<Self, String> {
-        Ok(Self::around(creation.world, creation.new_canvas(None, 0)?))
+    fn new(creation: &mut Creation, name: Option<Atom>) -> Result<Self, String> {
+        Ok(Self::around(creation.world, creation.empty_subpatch(name)?))
+    }
+
+    /// The record is the word `saved`, and then a list for each `[savestate]` inside.
+    fn hand_down(&self, cx: &mut Context, record: &[Atom]) {
+        cx.world.canvas(self.canvas).visit_boxes(cx.world, &|site| {
+            if site.node.get::<SavedState>().is_some() {
+                Context::new(site).send_list(0, record.get(1..).unwrap_or_default());
+            }
+        });
     }
 
     pub(in crate::runtime) fn around(world: &World, canvas: &Canvas) -> Self {
@@ -61,32 +71,5 @@ impl Declare {
     /// The flags act through the `declare` record that Pd saves at the top of the file.
     fn new(_: &mut Creation) -> Self {
         Self
-    }
-}
-
-pub struct Host;
-
-class! {
-    /// The receiver named `pd`, which stands for the engine. Sound is on from the start.
-    Host as "#pd" {
-        new();
-        inlets {
-            /// Messages to `pd`.
-            name: Hidden {
-                /// Turns the computing of sound on or off. Clocks run either way.
-                dsp(on: f32) => dsp,
-            }
-        }
-    }
-}
-
-impl Host {
-    fn new(creation: &mut Creation) -> Self {
-        creation.bind(Symbol::of("pd"), 0);
-        Self
-    }
-
-    fn dsp(&self, cx: &mut Context, on: f32) {
-        cx.world.set_dsp(on as i32 != 0);
     }
 }

@@ -3,6 +3,7 @@
 use super::contents::{self, may_scan};
 use crate::atom::number;
 use crate::files;
+use crate::objects::data::record;
 use crate::objects::table::Table;
 use crate::runtime::prelude::*;
 use crate::runtime::table::Shape;
@@ -35,6 +36,10 @@ class! {
             contents {
                 /// An index, then the values to store from there on.
                 list(index_and_values: &[Atom]) => store,
+                /// Gives a pointer to it, for boxes with `-s`.
+                bang() => give_pointer,
+                /// Sends that pointer to a name.
+                send(name: Symbol) => send_pointer,
                 /// Sets every point to one value.
                 const(value: f32 = 0.0) => fill,
                 /// Changes the size. New points are 0.
@@ -83,11 +88,11 @@ class! {
             }
         }
         outlets {
-            /// Pd's pointer to the array. santoor has no pointers, and sends nothing here.
+            /// A pointer to the array, whose template is `float-array` and whose field is `z`.
             pointer [outlet_count],
         }
         state { table.samples, name }
-        hooks { shared: table, restore: restore_saved, kinds: hide_inlet }
+        hooks { shared: table, restore: restore_saved, kinds: hide_inlet, retire: release }
     }
 }
 
@@ -150,6 +155,22 @@ impl Array {
 
     fn restore_saved(&self, cx: &mut Context, record: &[Atom]) {
         cx.receive(0, Message::from_words(record));
+    }
+
+    fn give_pointer(&self, cx: &mut Context) {
+        cx.send(0, Message::Pointer(record::pointer_to(cx.node.id)));
+    }
+
+    fn send_pointer(&self, cx: &mut Context, name: Symbol) {
+        record::send_pointer(cx, name, record::pointer_to(cx.node.id));
+    }
+
+    fn release(&self, site: &Site) {
+        let old = std::mem::replace(&mut *self.table.samples.edit(site), vec![0.0]);
+        let _shrinking_is_never_refused = site.may_resize(old.capacity(), 0);
+        if self.table.feeds_signals.get() {
+            site.world.relink();
+        }
     }
 
     fn ignore(&self, _: &mut Context) {}
@@ -233,7 +254,7 @@ impl Array {
             return;
         }
         cx.note_blocking("writes a file");
-        let path = files::resolve(cx.scope().folder(), &cx.text(file));
+        let Some(path) = cx.file_to_write(&cx.text(file)) else { return };
         let samples = self.table.samples.read(cx);
         let written = files::write_file(&path, |output| {
             samples

@@ -1,5 +1,6 @@
 //! Arrays, and the classes that read and write them with messages.
 
+mod column;
 mod contents;
 mod define;
 mod point;

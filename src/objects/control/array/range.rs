@@ -1,5 +1,6 @@
 //! The functions of `[array]` that work on a range of an array's points.
 
+use super::column::Column;
 use super::contents;
 use crate::objects::table::Table;
 use crate::runtime::prelude::*;
@@ -9,24 +10,38 @@ struct Range {
     name: Cell<Symbol>,
     onset: Cell<f32>,
     count: Cell<f32>,
+    column: Option<Box<Column>>,
 }
 
 impl Range {
     fn new(site: &Site, arguments: &[Atom]) -> Result<Self, String> {
+        let (column, arguments) = Column::from_flags(arguments);
         let (name, numbers) = match arguments {
             [Atom::Symbol(name), numbers @ ..] => (*name, numbers),
             _ => (Symbol::EMPTY, arguments),
         };
         if site.text(name).starts_with('-') {
-            return Err("santoor has no data structures, and so no -s or -f; name an array".into());
+            return Err("name an array, or write `-s TEMPLATE FIELD [-f TEMPLATE FIELD]`".into());
         }
         let mut numbers = numbers.iter().map_while(|atom| atom.float()).fuse();
         let [onset, count] = [0.0, -1.0].map(|usual| Cell::new(numbers.next().unwrap_or(usual)));
-        Ok(Self { name: Cell::new(name), onset, count })
+        Ok(Self { name: Cell::new(name), onset, count, column })
     }
 
-    fn table<'a>(&self, site: &Site<'a>) -> Option<&'a Table> {
-        Table::find(site, self.name.get()).map(|(_, table)| table)
+    fn point_at(&self, pointer: Pointer) {
+        self.column.as_ref().inspect(|column| column.array.pointer.set(pointer));
+    }
+
+    fn table<'a>(&'a self, site: &Site<'a>) -> Option<&'a Table> {
+        match &self.column {
+            Some(column) => column.read(site),
+            None => Table::find(site, self.name.get()).map(|(_, table)| table),
+        }
+    }
+
+    /// Must follow each change to [`Range::table`].
+    fn write_back(&self, site: &Site) {
+        self.column.as_ref().and_then(|column| column.write(site));
     }
 
     /// The part of the range that lies inside an array of this size.
@@ -74,6 +89,8 @@ class! {
             array {
                 /// Its name.
                 symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
             }
         }
         outlets {
@@ -98,6 +115,7 @@ impl Size {
     fn resize(&self, cx: &mut Context, size: f32) {
         if let Some(table) = self.range.table(cx) {
             contents::resize(cx, table, size as usize);
+            self.range.write_back(cx);
         }
     }
 }
@@ -127,6 +145,8 @@ class! {
             array {
                 /// Its name.
                 symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
             }
         }
         outlets {
@@ -180,6 +200,8 @@ class! {
             array {
                 /// Its name.
                 symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
             }
         }
         outlets {
@@ -234,6 +256,8 @@ class! {
             array {
                 /// Its name.
                 symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
             }
         }
         state { range.name, range.onset }
@@ -250,6 +274,8 @@ impl Set {
             let mut samples = table.samples.edit(cx);
             let range = self.range.within(samples.len());
             contents::copy_atoms(values, &mut samples[range]);
+            drop(samples);
+            self.range.write_back(cx);
         }
     }
 }
@@ -282,6 +308,8 @@ class! {
             array {
                 /// Its name.
                 symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
             }
         }
         outlets {
@@ -341,6 +369,8 @@ class! {
             array {
                 /// Its name.
                 symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
             }
         }
         outlets {
@@ -405,6 +435,8 @@ class! {
             array {
                 /// Its name.
                 symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
             }
         }
         outlets {

@@ -274,7 +274,7 @@ fn save(site: &Site, arguments: &[Atom]) -> Outcome {
     let gain = gain(&writing, &channels);
     let frame = |index: usize| channels.iter().map(move |channel| channel[index] * gain);
     let name = site.text(writing.file);
-    let mut path = files::resolve(site.scope().folder(), &name);
+    let mut path = site.file_to_write(&name)?;
 
     if writing.as_text {
         if !sound_flags::names_text(&name) {

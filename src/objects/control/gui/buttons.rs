@@ -1,6 +1,6 @@
 //! The bang button, the toggle and radio buttons.
 
-use super::control::{Control, Names, Saved, Valued, control_class};
+use super::control::{Control, Names, Saved, Valued, control_class, is_before_free_values};
 use super::parameter::{Adjustable, Span};
 use crate::runtime::prelude::*;
 
@@ -150,6 +150,16 @@ impl Toggle {
 }
 
 impl Valued for Toggle {
+    fn pass(&self, cx: &mut Context, value: f64) {
+        if is_before_free_values(cx) {
+            self.set_value_when_on(cx, value);
+        }
+        self.value.set(value);
+        if !self.names.hears_itself() {
+            self.output(cx);
+        }
+    }
+
     fn range(&self) -> Span {
         Span::Switch(self.value_when_on.get())
     }
@@ -255,7 +265,9 @@ impl Valued for Radio {
 
     fn output(&self, cx: &mut Context) {
         let Some(old) = self.lit.get() else {
-            return self.names.emit(cx, Message::Float(self.value.get()));
+            let value =
+                if is_before_free_values(cx) { self.cell().into() } else { self.value.get() };
+            return self.names.emit(cx, Message::Float(value));
         };
         let new = self.cell();
         self.lit.set(Some(new));

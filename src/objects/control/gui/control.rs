@@ -106,7 +106,13 @@ pub trait Valued: Control {
     fn range(&self) -> Span;
 
     fn output(&self, cx: &mut Context) {
-        self.names().emit(cx, Message::Float(self.value().get()));
+        let value = if is_before_free_values(cx) { self.shown_value() } else { self.value().get() };
+        self.names().emit(cx, Message::Float(value));
+    }
+
+    /// The value that Pd's drawing of it stands for.
+    fn shown_value(&self) -> f64 {
+        self.value().get()
     }
 
     fn pass(&self, cx: &mut Context, value: f64) {
@@ -210,4 +216,9 @@ impl<T: Valued> Adjustable for T {
     fn announce(&self, cx: &mut Context) {
         self.output(cx);
     }
+}
+
+/// Before Pd 0.46 a control gave what it showed, not the number that it had been sent.
+pub fn is_before_free_values(site: &Site) -> bool {
+    site.world.compatibility.get() < 46
 }

@@ -20,6 +20,8 @@ fn saved_range(saved: Saved, (low, high): (f32, f32)) -> (f64, f64) {
 
 pub struct Slider {
     names: Names,
+    /// In pixels.
+    travel: f64,
     value: Cell<f64>,
     range: Cell<(f64, f64)>,
     is_logarithmic: Cell<bool>,
@@ -75,7 +77,7 @@ impl Slider {
         } as f32;
         let value = Cell::new(if value.abs() < 1e-10 { 0.0 } else { value.into() });
         let is_logarithmic = Cell::new(saved.number(4, 0.0) != 0.0);
-        Self { names, value, range: Cell::new((low, high)), is_logarithmic }
+        Self { names, travel, value, range: Cell::new((low, high)), is_logarithmic }
     }
 
     fn set_range(&self, _: &mut Context, low: f32, high: f32) {
@@ -173,6 +175,22 @@ impl NumberBox {
 }
 
 impl Valued for Slider {
+    fn shown_value(&self) -> f64 {
+        let snap = |value: f64, low: f64, high: f64| {
+            let hundredths =
+                (100.0 * self.travel * ((value - low) / (high - low)).clamp(0.0, 1.0)).round();
+            low + (hundredths / 100.0).trunc() * (high - low) / self.travel
+        };
+        let (value, (low, high)) = (self.value.get(), self.range.get());
+        let shown = if self.is_logarithmic.get() {
+            let (low, high) = logarithmic((low, high));
+            low * snap((value / low).max(f64::MIN_POSITIVE).ln(), 0.0, (high / low).ln()).exp()
+        } else {
+            snap(value, low, high)
+        };
+        if shown.is_finite() { (shown as f32).into() } else { low }
+    }
+
     fn range(&self) -> Span {
         let (range, is_logarithmic) = (self.range.get(), self.is_logarithmic.get());
         Span::of_range(if is_logarithmic { logarithmic(range) } else { range }, is_logarithmic)

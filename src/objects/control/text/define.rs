@@ -2,6 +2,8 @@
 
 use super::file::{self, LineEnd};
 use super::lines::{Lines, index};
+use crate::objects::data::record::{self, Field, Value};
+use crate::runtime::Arena;
 use crate::runtime::prelude::*;
 use std::cmp::Ordering;
 
@@ -17,6 +19,10 @@ class! {
         inlets {
             /// Messages for the text. They may be sent to its name too.
             control {
+                /// Gives a pointer to it, for boxes with `-s`.
+                bang() => give_pointer,
+                /// Sends that pointer to a name.
+                send(name: Symbol) => send_pointer,
                 /// Empties the text.
                 clear() => clear,
                 /// Replaces the text with these atoms.
@@ -38,7 +44,7 @@ class! {
             }
         }
         outlets {
-            /// Pd's pointer to the text, which santoor does not send.
+            /// A pointer to the text, whose template is `text` and whose field is `t`.
             pointer,
             /// `updated`, after `notify`.
             notice,
@@ -96,6 +102,14 @@ impl Define {
     fn notify(&self, cx: &mut Context) {
         let updated = cx.intern("updated");
         cx.send(1, Message::Other(updated, &[]));
+    }
+
+    fn give_pointer(&self, cx: &mut Context) {
+        cx.send(0, Message::Pointer(record::pointer_to(cx.node.id)));
+    }
+
+    fn send_pointer(&self, cx: &mut Context, name: Symbol) {
+        record::send_pointer(cx, name, record::pointer_to(cx.node.id));
     }
 
     fn ignore(&self, _: &mut Context) {}
@@ -186,29 +200,55 @@ fn file_arguments(site: &Site, arguments: &[Atom]) -> Option<(Symbol, LineEnd)> 
     Some((name?, if by_newline { LineEnd::Newline } else { LineEnd::Semicolon }))
 }
 
-/// The name of the text that a box works on. It is looked up at each use.
+/// The texts in the fields of scalars.
+#[derive(Default)]
+struct FieldTexts(Arena<Store<Lines>>);
+
+fn text_in<'a>(site: &Site<'a>, field: &Field) -> Option<&'a Store<Lines>> {
+    let holder = site.world.node(NodeId(field.pointer.get().node));
+    if let Some(define) = holder.and_then(|node| node.get::<Define>()) {
+        return Some(&define.lines);
+    }
+    let FieldTexts(texts) = site.common();
+    field.target(site)?.edit(field.name.get(), "a text", |value| {
+        let Value::Text { saved, home } = value else { return None };
+        if home.is_none() {
+            *home = Some(texts.len() as u32);
+            texts.push(|_| Store::default())?.edit(site).append_list(site, saved);
+        }
+        texts.get((*home)?)
+    })
+}
+
+/// The text that a box works on: by a name, which is looked up at each use, or in a scalar.
 pub struct TextName {
     pub name: Cell<Symbol>,
+    field: Option<Field>,
 }
 
 impl TextName {
-    /// Takes the name from the front of a box's arguments, and returns the rest too.
+    /// Takes the name or `-s TEMPLATE FIELD` from the front of a box's arguments, and returns the rest too.
     pub fn new(arguments: &[Atom]) -> Result<(Self, &[Atom]), String> {
-        let (name, rest) = match arguments {
-            [Atom::Symbol(name), rest @ ..] => (*name, rest),
-            _ => (Symbol::EMPTY, arguments),
+        let (name, field, rest) = match Field::from_flag("-s", arguments) {
+            (None, [Atom::Symbol(name), rest @ ..]) => (*name, None, rest),
+            (field, rest) => (Symbol::EMPTY, field, rest),
         };
         if name == const { Symbol::of("-s") } {
-            return Err(
-                "santoor has no data structures for -s to point into; name a [text define]".into(),
-            );
+            return Err("write `-s TEMPLATE FIELD`".into());
         }
-        Ok((Self { name: Cell::new(name) }, rest))
+        Ok((Self { name: Cell::new(name), field }, rest))
+    }
+
+    pub fn point_at(&self, pointer: Pointer) {
+        self.field.as_ref().inspect(|field| field.pointer.set(pointer));
     }
 
     /// If there is no such text, that is reported.
     #[inline]
     pub fn find<'a>(&self, site: &Site<'a>) -> Option<&'a Store<Lines>> {
+        if let Some(field) = &self.field {
+            return text_in(site, field);
+        }
         let found = site.find::<Define>(self.name.get());
         if found.is_none() {
             let name = site.text(self.name.get());
@@ -240,6 +280,8 @@ macro_rules! text_class {
                     text {
                         /// The name of a `[text define]`.
                         symbol(name: Symbol) => text.name.set,
+                        /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                        pointer(scalar: Pointer) => text.point_at,
                     }
                 }
                 outlets $outlets

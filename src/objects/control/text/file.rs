@@ -35,7 +35,7 @@ pub fn read(site: &Site, lines: &mut Lines, name: Symbol, line_end: LineEnd) {
 
 pub fn write(site: &Site, lines: &Lines, name: Symbol, line_end: LineEnd) {
     site.note_blocking("writes a file");
-    let path = files::resolve(site.scope().folder(), &site.text(name));
+    let Some(path) = site.file_to_write(&site.text(name)) else { return };
     if site.spend(lines.atoms().len())
         && !site.world.is_rehearsing()
         && let Err(error) = files::write_file(&path, |out| spell(site, lines, line_end, out))

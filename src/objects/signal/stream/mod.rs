@@ -276,7 +276,13 @@ impl Recorder {
     fn new(creation: &mut Creation, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
         let (setup, folder) = (&creation.world.setup, creation.scope().folder().to_owned());
         let deck = Deck::new(creation, [channels, buffer_bytes], |channels, frames| {
-            Recording::new(creation.common::<Disk>(), setup.real_time, folder, channels, frames)
+            Recording::new(
+                creation.common::<Disk>(),
+                setup.real_time,
+                (folder, creation.fence()),
+                channels,
+                frames,
+            )
         })?;
         Ok(Self { channels: deck.channels, deck: Store::new(deck), rate: Cell::new(setup.rate) })
     }

@@ -1,0 +1,62 @@
+//! Where a patch may write and delete, so that a stranger's patch is safe to try.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Clone)]
+pub struct Fence {
+    /// Allowed unless they are the home or root folder.
+    pub usual: [PathBuf; 3],
+    pub granted: Vec<PathBuf>,
+}
+
+/// Where a path leads, through `..` and links, though its last parts may not exist yet.
+fn destination(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let known = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+    let rest = path.strip_prefix(known).ok()?;
+    let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
+    Some(known.canonicalize().ok().filter(|_| is_plain)?.join(rest))
+}
+
+impl Fence {
+    pub fn check(&self, path: &Path) -> io::Result<()> {
+        let real = |folder: &PathBuf| folder.join(".").canonicalize().ok();
+        let home = std::env::home_dir().as_ref().and_then(real);
+        let is_narrow =
+            |folder: &PathBuf| folder.parent().is_some() && Some(folder) != home.as_ref();
+        let usual = self.usual.iter().filter_map(real).filter(is_narrow);
+        let mut allowed = usual.chain(self.granted.iter().filter_map(real));
+        match destination(path) {
+            Some(path) if allowed.any(|folder| path.starts_with(&folder) && path != folder) => {
+                Ok(())
+            }
+            _ => Err(io::Error::other(
+                "the patch may not write there; allow the folder with --allow-write",
+            )),
+        }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neither_dots_nor_links_lead_out() {
+        let scratch = tempfile::tempdir().unwrap();
+        let [inside, outside] = ["in", "out"].map(|name| scratch.path().join(name));
+        [&inside, &outside].iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+        std::os::unix::fs::symlink(&outside, inside.join("link")).unwrap();
+        std::os::unix::fs::symlink(outside.join("new"), inside.join("dangling")).unwrap();
+        let mut fence = Fence { usual: [inside.clone(), "/".into(), "/".into()], granted: vec![] };
+        for name in ["take.wav", "new/take.wav", "../in/take.wav"] {
+            assert!(fence.check(&inside.join(name)).is_ok(), "{name}");
+        }
+        for name in [".", "../out/x", "link/x", "dangling", "new/../../out/x"] {
+            assert!(fence.check(&inside.join(name)).is_err(), "{name}");
+        }
+        fence.granted.push(outside);
+        assert!(fence.check(&inside.join("link/x")).is_ok());
+    }
+}

@@ -1,0 +1,233 @@
+//! A thread that owns one box's sockets, and the rings that join it to the audio thread.
+
+use rtrb::{Consumer, Producer, RingBuffer};
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs, UdpSocket};
+use std::time::Duration;
+
+pub const MAX_PACKET: usize = 1 << 16;
+const RING_BYTES: usize = 1 << 19;
+const MAX_PEERS: usize = 64;
+const PAUSE: Duration = Duration::from_millis(1);
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// What a record in a ring holds. An address is the text `HOST PORT`.
+pub mod kind {
+    pub const LISTEN: u8 = 0;
+    pub const CONNECT: u8 = 1;
+    pub const CLOSE: u8 = 2;
+    pub const DATA: u8 = 3;
+    /// One byte: how many peers there are now.
+    pub const PEERS: u8 = 4;
+    /// The address that the next data is from.
+    pub const SENDER: u8 = 5;
+    pub const PROBLEM: u8 = 6;
+}
+
+pub struct Line {
+    outgoing: Producer<u8>,
+    incoming: Consumer<u8>,
+}
+
+impl Line {
+    /// The thread ends when the line is dropped.
+    pub fn open(is_udp: bool, is_binary: bool) -> io::Result<Self> {
+        let [(outgoing, orders), (news, incoming)] = [(); 2].map(|()| RingBuffer::new(RING_BYTES));
+        let line = Self { outgoing: news, incoming: orders };
+        let worker =
+            Worker { line, is_udp, is_binary, listener: None, datagrams: None, peers: Vec::new() };
+        std::thread::Builder::new().name("santoor-net".into()).spawn(|| worker.run())?;
+        Ok(Self { outgoing, incoming })
+    }
+
+    /// False if there is no room.
+    pub fn put(&mut self, kind: u8, bytes: impl ExactSizeIterator<Item = u8>) -> bool {
+        let length = bytes.len();
+        let header = [kind].into_iter().chain((length as u32).to_le_bytes());
+        let room =
+            self.outgoing.write_chunk_uninit(5 + length).ok().filter(|_| length <= MAX_PACKET);
+        room.map(|room| room.fill_from_iter(header.chain(bytes))).is_some()
+    }
+
+    pub fn take(&mut self, bytes: &mut Vec<u8>) -> Option<u8> {
+        let mut header = [0; 5];
+        self.incoming.read_exact(&mut header).ok()?;
+        let [kind, length @ ..] = header;
+        bytes.clear();
+        bytes.extend(self.incoming.read_chunk(u32::from_le_bytes(length) as usize).ok()?);
+        Some(kind)
+    }
+}
+
+struct Peer {
+    stream: TcpStream,
+    /// Text that waits for its semicolon.
+    pending: Vec<u8>,
+}
+
+struct Worker {
+    line: Line,
+    is_udp: bool,
+    is_binary: bool,
+    listener: Option<TcpListener>,
+    /// With the address to send to: the one connected to, or else the last heard from.
+    datagrams: Option<(UdpSocket, Option<SocketAddr>)>,
+    peers: Vec<Peer>,
+}
+
+fn resolve(address: &[u8]) -> io::Result<SocketAddr> {
+    let text = String::from_utf8_lossy(address);
+    let (host, port) = text.rsplit_once(' ').unwrap_or_default();
+    let found = (host, port.parse().map_err(io::Error::other)?).to_socket_addrs()?;
+    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| io::ErrorKind::NotFound.into())
+}
+
+/// How much of a text is whole messages.
+fn whole_length(text: &[u8]) -> usize {
+    let is_end = |&at: &usize| {
+        text[at] == b';' && text[..at].iter().rev().take_while(|&&it| it == b'\\').count() % 2 == 0
+    };
+    (0..text.len()).rfind(is_end).map_or(0, |at| at + 1)
+}
+
+impl Worker {
+    fn run(mut self) {
+        let (mut order, mut buffer) = (Vec::new(), vec![0; MAX_PACKET / 2]);
+        loop {
+            let is_last_round = self.line.incoming.is_abandoned();
+            while let Some(kind) = self.line.take(&mut order) {
+                if let Err(error) = self.obey(kind, &order) {
+                    let subject = if kind == kind::DATA {
+                        "sending".into()
+                    } else {
+                        String::from_utf8_lossy(&order)
+                    };
+                    self.tell(kind::PROBLEM, format!("{subject}: {error}").as_bytes());
+                }
+            }
+            if is_last_round {
+                return;
+            }
+            self.accept();
+            if !(self.read_datagram(&mut buffer) | self.read_streams(&mut buffer)) {
+                std::thread::sleep(PAUSE);
+            }
+        }
+    }
+
+    /// Waits for room, so that a flood is left in the system's buffers.
+    fn tell(&mut self, kind: u8, bytes: &[u8]) {
+        let bytes = bytes.iter().copied().take(MAX_PACKET);
+        while !self.line.put(kind, bytes.clone()) && !self.line.outgoing.is_abandoned() {
+            std::thread::sleep(PAUSE);
+        }
+    }
+
+    fn deliver(&mut self, sender: SocketAddr, bytes: &[u8]) {
+        self.tell(kind::SENDER, format!("{} {}", sender.ip(), sender.port()).as_bytes());
+        self.tell(kind::DATA, bytes);
+    }
+
+    fn count_peers(&mut self) {
+        let is_connected =
+            self.datagrams.as_ref().is_some_and(|(socket, _)| socket.peer_addr().is_ok());
+        self.tell(kind::PEERS, &[self.peers.len() as u8 + u8::from(is_connected)]);
+    }
+
+    fn obey(&mut self, kind: u8, bytes: &[u8]) -> io::Result<()> {
+        if kind == kind::DATA {
+            return self.send(bytes);
+        }
+        (self.listener, self.datagrams, self.peers) = Default::default();
+        let result = if kind == kind::CLOSE {
+            Ok(())
+        } else {
+            resolve(bytes).and_then(|address| self.begin(kind, address))
+        };
+        if kind != kind::LISTEN {
+            self.count_peers();
+        }
+        result
+    }
+
+    fn begin(&mut self, kind: u8, address: SocketAddr) -> io::Result<()> {
+        match (kind, self.is_udp) {
+            (kind::LISTEN, true) => self.datagrams = Some((UdpSocket::bind(address)?, None)),
+            (kind::LISTEN, false) => {
+                self.listener.insert(TcpListener::bind(address)?).set_nonblocking(true)?
+            }
+            (_, true) => {
+                let socket = match address {
+                    SocketAddr::V4(_) => UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))?,
+                    SocketAddr::V6(_) => UdpSocket::bind((Ipv6Addr::UNSPECIFIED, 0))?,
+                };
+                socket.set_broadcast(address.is_ipv4())?;
+                socket.connect(address)?;
+                self.datagrams = Some((socket, Some(address)));
+            }
+            (_, false) => self.add_peer(TcpStream::connect_timeout(&address, PATIENCE)?)?,
+        }
+        self.datagrams.iter().try_for_each(|(socket, _)| socket.set_nonblocking(true))
+    }
+
+    fn add_peer(&mut self, stream: TcpStream) -> io::Result<()> {
+        stream.set_nodelay(true)?;
+        stream.set_write_timeout(Some(PATIENCE))?;
+        stream.set_nonblocking(true)?;
+        self.peers.push(Peer { stream, pending: Vec::new() });
+        Ok(())
+    }
+
+    fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match &self.datagrams {
+            Some((socket, _)) if socket.peer_addr().is_ok() => drop(socket.send(bytes)?),
+            Some((socket, Some(address))) => drop(socket.send_to(bytes, address)?),
+            _ => {}
+        }
+        self.peers.iter_mut().try_for_each(|Peer { stream, .. }| {
+            stream.set_nonblocking(false)?;
+            let written = stream.write_all(bytes);
+            stream.set_nonblocking(true).and(written)
+        })
+    }
+
+    fn accept(&mut self) {
+        while let Some(Ok((stream, _))) = self.listener.as_ref().map(TcpListener::accept) {
+            if self.peers.len() < MAX_PEERS && self.add_peer(stream).is_ok() {
+                self.count_peers();
+            }
+        }
+    }
+
+    fn read_datagram(&mut self, buffer: &mut [u8]) -> bool {
+        let Some((socket, partner)) = &mut self.datagrams else { return false };
+        let Ok((length, sender)) = socket.recv_from(buffer) else { return false };
+        *partner = Some(sender);
+        self.deliver(sender, &buffer[..length]);
+        true
+    }
+
+    fn read_streams(&mut self, buffer: &mut [u8]) -> bool {
+        let mut has_read = false;
+        for index in (0..self.peers.len()).rev() {
+            let peer = &mut self.peers[index];
+            match (peer.stream.read(buffer), peer.stream.peer_addr()) {
+                (Err(error), _) if error.kind() == io::ErrorKind::WouldBlock => {}
+                (Ok(length @ 1..), Ok(sender)) if peer.pending.len() + length <= MAX_PACKET => {
+                    peer.pending.extend_from_slice(&buffer[..length]);
+                    let whole = if self.is_binary { length } else { whole_length(&peer.pending) };
+                    let bytes = Vec::from_iter(peer.pending.drain(..whole));
+                    if whole > 0 {
+                        self.deliver(sender, &bytes);
+                    }
+                    has_read = true;
+                }
+                _ => {
+                    self.peers.remove(index);
+                    self.count_peers();
+                }
+            }
+        }
+        has_read
+    }
+}

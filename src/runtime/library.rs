@@ -1,0 +1,73 @@
+//! What building draws on: the classes, the files that have been read, and the last version's numbers.
+
+use super::arena::Arena;
+use super::class::Registry;
+use crate::files::{self, bank::Samples};
+use crate::patch::{Diagnostic, Document};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+
+/// What each version of a patch hands to the next while that loads.
+#[derive(Clone, Default)]
+pub struct Lineage {
+    /// An instance keeps its number over a reload, since running state may hold it.
+    dollar_zeros: FxHashMap<u64, u32>,
+    pub(super) samples: Samples,
+}
+
+/// What Pd gives to the first patch that it opens.
+const FIRST_DOLLAR_ZERO: u32 = 1003;
+
+pub struct Library {
+    pub(super) registry: Registry,
+    pub lineage: RefCell<Lineage>,
+    /// False to leave out the contents saved with boxes: they are messages, and may write files.
+    pub restores: bool,
+    documents: Arena<Document>,
+    places: RefCell<FxHashMap<PathBuf, u32>>,
+    /// How often each path of boxes has come up, to tell twins apart.
+    repeats: RefCell<FxHashMap<u64, u32>>,
+}
+
+impl Library {
+    pub fn new(registry: Registry, lineage: Lineage) -> Self {
+        let (documents, places, repeats) = Default::default();
+        Self { registry, lineage: lineage.into(), restores: true, documents, places, repeats }
+    }
+
+    /// A file that building has read.
+    pub fn read(&self, file: &Path) -> Option<&Document> {
+        self.documents.get(*self.places.borrow().get(file)?)
+    }
+
+    /// Has a document stand for a file, which need not exist.
+    pub fn provide(&self, file: &Path, document: Document) -> Option<&Document> {
+        self.places.borrow_mut().insert(file.to_owned(), self.documents.len() as u32);
+        self.documents.push(|_| document)
+    }
+
+    pub(super) fn document(&self, file: &Path) -> Result<&Document, Diagnostic> {
+        if let Some(document) = self.read(file) {
+            return Ok(document);
+        }
+        let kept = self.provide(file, files::read_patch(file)?);
+        kept.ok_or_else(|| Diagnostic::error(file, None, "the patch is over the limit on files"))
+    }
+
+    pub(super) fn dollar_zero(&self, path_key: u64) -> u32 {
+        let numbers = &mut self.lineage.borrow_mut().dollar_zeros;
+        let fresh = FIRST_DOLLAR_ZERO + numbers.len() as u32;
+        *numbers.entry(path_key).or_insert(fresh)
+    }
+
+    /// Stands for the path of boxes that leads to a canvas.
+    pub(super) fn path_key(&self, parent_key: u64, identity: crate::atom::Symbol) -> u64 {
+        let key = FxBuildHasher.hash_one((parent_key, identity));
+        let mut repeats = self.repeats.borrow_mut();
+        let count = repeats.entry(key).or_default();
+        *count += 1;
+        FxBuildHasher.hash_one((key, *count))
+    }
+}

@@ -88,6 +88,7 @@ fn play(seconds: usize) -> Outcome {
         call!(libpd_init() -> c_int);
         call!(libpd_set_printhook(hear => extern "C" fn(Text)) -> ());
         call!(libpd_init_audio(0 => c_int, CHANNELS as _ => c_int, RATE as _ => c_int) -> c_int);
+        call!(libpd_add_to_search_path(c"/usr/lib/puredata/extra".as_ptr() => Text) -> ());
         let name = c"main.pd".as_ptr();
         if call!(libpd_openfile(name => Text, folder.as_ptr() => Text) -> *mut c_void).is_null() {
             return Err("Pd cannot open main.pd".into());

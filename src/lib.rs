@@ -33,6 +33,8 @@ mod objects;
 
 mod engine;
 
+mod ffi;
+
 #[cfg(feature = "cli")]
 mod inspect;
 
@@ -50,5 +52,6 @@ mod measure;
 #[doc(hidden)]
 pub use cli::command_line;
 pub use engine::{Controller, Engine, Settings, Value, open};
+pub use files::Assets;
 pub use patch::{Diagnostic, Severity};
 pub use runtime::outbox::{Event, Report};

@@ -10,11 +10,18 @@ pub struct Console {
     printed: BufWriter<Stdout>,
     saw_error: bool,
     progress: Option<ProgressBar>,
+    /// If set, it gets each line and problem too, for someone else to take.
+    pub copies: Option<Vec<Report>>,
 }
 
 impl Console {
     pub fn new() -> Self {
-        Self { printed: BufWriter::new(io::stdout()), saw_error: false, progress: None }
+        Self {
+            printed: BufWriter::new(io::stdout()),
+            saw_error: false,
+            progress: None,
+            copies: None,
+        }
     }
 
     pub fn saw_error(&self) -> bool {
@@ -56,6 +63,7 @@ impl Console {
     }
 
     fn show_lines(&mut self, lines: Vec<Report>) {
+        self.copies.iter_mut().for_each(|copies| copies.extend_from_slice(&lines));
         for line in lines {
             if let Report::Problem(problem) = line {
                 self.saw_error |= problem.severity == Severity::Error;

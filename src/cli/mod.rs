@@ -22,6 +22,7 @@ use crate::host::device::Refusal;
 use clap::Parser;
 use console::Console;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 /// Lets a script fall back on `render`.
 const NO_DEVICE_STATUS: u8 = 3;
@@ -57,8 +58,11 @@ enum Failure {
     Found(String),
 }
 
-/// Runs the `santoor` command on the process's arguments.
-pub fn command_line() -> ExitCode {
+static MEMORY_GAUGE: OnceLock<fn() -> usize> = OnceLock::new();
+
+/// Runs the `santoor` command on the process's arguments. `allocated` counts the process's bytes.
+pub fn command_line(allocated: fn() -> usize) -> ExitCode {
+    MEMORY_GAUGE.get_or_init(|| allocated);
     let mut console = Console::new();
     let (outcome, strict) = match Command::parse() {
         Command::Run(run) => (run.execute(&mut console), run.play.strict),

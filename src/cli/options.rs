@@ -8,6 +8,7 @@ use crate::atom::Word;
 use crate::files::midi::{self, Content};
 use crate::host;
 use crate::host::Layout;
+use crate::inspect::profile::Profile;
 use crate::patch::score::{self, Cue};
 use crate::runtime::outbox::Direction;
 use crate::{Controller, Diagnostic, Engine, Settings};
@@ -48,7 +49,19 @@ pub struct Play {
     pub sent: Option<PathBuf>,
     /// A folder to search for abstractions and files; may be repeated
     #[arg(long = "path", value_name = "DIR")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
+    /// Raise or lower the limit on memory
+    #[arg(long, value_name = "MIB", default_value_t = Settings::default().max_memory)]
+    max_memory: u32,
+    /// The messages that each block of 64 frames adds to the work budget
+    #[arg(long, value_name = "N", default_value_t = Settings::default().max_work, value_parser = clap::value_parser!(u32).range(1000..))]
+    max_work: u32,
+    /// The messages from outside that are taken each second
+    #[arg(long, value_name = "N", default_value_t = Settings::default().max_event_rate, value_parser = clap::value_parser!(u32).range(1..))]
+    max_event_rate: u32,
+    /// At the end, show where the time went, and the worst block
+    #[arg(long)]
+    profile: bool,
     /// Exit with status 1 if a box, wire or message fails
     #[arg(long)]
     pub strict: bool,
@@ -75,6 +88,11 @@ impl Play {
             preload_paths: self.preload_paths.clone(),
             write_paths: self.write_paths.clone(),
             listens_widely: self.allow_listen,
+            max_memory: self.max_memory,
+            max_work: self.max_work,
+            max_event_rate: self.max_event_rate,
+            memory_gauge: super::MEMORY_GAUGE.get().copied(),
+            is_inspectable: settings.is_inspectable || self.profile,
             ..settings
         };
         let (mut engine, mut controller) = crate::open(&self.patch, &settings)?;
@@ -88,6 +106,10 @@ impl Play {
             for (address, words) in presets::read(file, 0.0, &mut session.desk)? {
                 session.desk.controller.send(address, &words)?;
             }
+        }
+        if self.profile {
+            session
+                .add(Profile::new(session.desk.controller.atlas().clone(), layout.rate_hz.into()));
         }
         session.add(Presets::new(&self.patch, self.preset_glide.into()));
         Ok(Loaded { engine, session, score_length: score_length? })

@@ -2,6 +2,7 @@
 
 use super::interrupt::Interrupt;
 use super::options::{self, Loaded, Play};
+use super::parts::panel::Panel;
 use super::parts::reloader::Reloader;
 use super::parts::scribe::Scribe;
 use super::parts::sound::Sound;
@@ -42,6 +43,9 @@ pub struct Run {
     osc: osc::OscOptions,
     #[command(flatten)]
     midi: midi::MidiOptions,
+    /// Serve a page that shows and controls the patch, and OSCQuery; a bare port means loopback
+    #[arg(long, value_name = "[ADDR:]PORT", value_parser = options::address)]
+    panel: Option<std::net::SocketAddr>,
     /// Also write the sound to a 32-bit float WAV file
     #[arg(long, value_name = "OUT.wav")]
     record: Option<PathBuf>,
@@ -70,12 +74,14 @@ impl Run {
 
         let (input_channels, reports_received) =
             (input.channels.into(), self.record_score.is_some());
-        let settings = Settings { input_channels, reports_received, ..Settings::default() };
+        let is_inspectable = self.panel.is_some();
+        let settings =
+            Settings { input_channels, reports_received, is_inspectable, ..Settings::default() };
+        console.copies = is_inspectable.then(Vec::new);
         let Loaded { engine, mut session, score_length } =
             self.play.load(layout, settings, console)?;
         let interrupt = Interrupt::catch()?;
         let ports = self.osc.open(&mut session)?;
-        session.add(self.midi.open(&session.desk));
         if let Some(path) = &self.record_score {
             session.add(Scribe::create(path, Direction::Received, true)?);
         }
@@ -98,6 +104,14 @@ impl Run {
         let mut performer = Performer::new(engine, layout, frames, Some(ear));
         performer.tap = tap;
         let status = performer.status.clone();
+        let panel = self
+            .panel
+            .map(|address| Panel::open(address, &self.play, &status, &session.desk))
+            .transpose()?;
+        let panel_url = panel.as_ref().map(Panel::url);
+        // Before the MIDI ports, whose messages it overhears.
+        panel.into_iter().for_each(|panel| session.add(panel));
+        session.add(self.midi.open(&session.desk));
         let mut playback =
             Playback::new(performer, layout.frames_in(f64::from(self.lookahead) / 1000.0) as usize);
         playback.pendulum = Some(Pendulum::new(session.desk.link.clock.clone()));
@@ -115,6 +129,7 @@ impl Run {
             .desk
             .console
             .say(format_args!("playing {} on {device}, {ports}", self.play.patch.display()));
+        panel_url.inspect(|url| session.desk.console.say(format_args!("panel at {url}")));
         drop(device);
         while !interrupt.has_come() && !status.has_ended.load(Acquire) {
             session.turn();

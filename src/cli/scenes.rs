@@ -80,7 +80,7 @@ impl Demo {
             .map_err(|error| Failure::Host(format!("cannot make a temporary folder: {error}")))?;
         let folder = scratch.path().join(&self.scene);
         unpack_scene(&self.scene, &folder)?;
-        let words = |more: [Option<OsString>; 3]| {
+        let words = |more: Vec<Option<OsString>>| {
             let common = [
                 Some(folder.join("main.wire").into()),
                 flag("--score", Some(folder.join("demo.score"))),
@@ -93,7 +93,8 @@ impl Demo {
                 .collect()
         };
         if self.output.is_none() {
-            let more = [
+            let more = vec![
+                flag("--panel", Some("0")),
                 flag("--osc-in", Some("off")),
                 flag("--host", self.host.as_ref()),
                 flag("--device", self.device.as_ref()),
@@ -108,11 +109,10 @@ impl Demo {
             }
         }
         let file = self.output.clone().unwrap_or_else(|| format!("{}-demo.wav", self.scene).into());
-        parse::<Render>(words([
-            flag("--output", Some(std::path::absolute(&file).unwrap_or(file))),
-            None,
-            None,
-        ]))
+        parse::<Render>(words(vec![flag(
+            "--output",
+            Some(std::path::absolute(&file).unwrap_or(file)),
+        )]))
         .execute(console)
     }
 }

@@ -2,13 +2,15 @@
 
 use super::{Console, Failure};
 use crate::host::link::Link;
+use crate::runtime::Watch;
 use crate::runtime::outbox::HOST_PREFIX;
-use crate::{Controller, Engine, Event, Report};
+use crate::{Controller, Diagnostic, Engine, Event, Report};
 use rustc_hash::FxHashSet;
 
 /// Bounds one turn with a patch that prints without pause. It is more than the engine's queue holds.
 const MAX_REPORTS: usize = 1 << 18;
 const MAX_UNKNOWN_REQUESTS: usize = 100;
+const WATCHES_PER_SECOND: f64 = 30.0;
 
 /// What a [`Part`] may use.
 pub struct Desk<'a> {
@@ -18,6 +20,11 @@ pub struct Desk<'a> {
     pub link: Link,
     /// What parts have to say, for all parts to hear.
     pub replies: Vec<Report>,
+    /// Set anew in each turn by the parts that want to [see](Part::see) the engine's notes.
+    pub wish: Option<Watch>,
+    /// How often a reload has been tried, and why the last one failed.
+    pub reloads: (u64, Option<Diagnostic>),
+    pub osc_in: Option<std::net::SocketAddr>,
 }
 
 /// One job of the host, such as a recording or a port. All its methods run on the main thread.
@@ -34,6 +41,9 @@ pub trait Part {
         false
     }
 
+    /// Gets what the engine has noted, for as long as some part wishes for it.
+    fn see(&mut self, _: &Watch, _: &mut Desk) {}
+
     /// Called once the sound has stopped and every report has been heard.
     fn finish(self: Box<Self>, _: &mut Desk) -> Result<(), Failure> {
         Ok(())
@@ -46,13 +56,29 @@ pub struct Session<'a> {
     /// Held for the next turn, so that parts added after loading hear what loadbang sent.
     news: Vec<Report>,
     unknown_requests: FxHashSet<String>,
+    /// The frame at which the engine was given the watch that it has.
+    watched_since: Option<u64>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(controller: Controller, rate_hz: u32, console: &'a mut Console) -> Self {
         let link = Link::new(controller.sender(), rate_hz);
-        let desk = Desk { controller, console, link, replies: Vec::new() };
-        Self { desk, parts: Vec::new(), news: Vec::new(), unknown_requests: FxHashSet::default() }
+        let desk = Desk {
+            controller,
+            console,
+            link,
+            replies: Vec::new(),
+            wish: None,
+            reloads: (0, None),
+            osc_in: None,
+        };
+        Self {
+            desk,
+            parts: Vec::new(),
+            news: Vec::new(),
+            unknown_requests: FxHashSet::default(),
+            watched_since: None,
+        }
     }
 
     pub fn add(&mut self, part: impl Part + 'static) {
@@ -76,7 +102,25 @@ impl<'a> Session<'a> {
         for reply in std::mem::take(&mut self.desk.replies) {
             self.parts.iter_mut().for_each(|part| part.hear(&reply, &mut self.desk));
         }
+        for watch in self.desk.controller.take_watches() {
+            self.parts.iter_mut().for_each(|part| part.see(&watch, &mut self.desk));
+        }
         self.parts.iter_mut().for_each(|part| part.turn(&mut self.desk));
+        self.renew_watch();
+    }
+
+    /// Going by frames, an engine that has stalled is given no more.
+    fn renew_watch(&mut self) {
+        let (controller, wish) = (&mut self.desk.controller, self.desk.wish.take());
+        let (frame, interval) =
+            (controller.frame(), self.desk.link.clock.rate_hz / WATCHES_PER_SECOND);
+        if self.watched_since.map_or(wish.is_some(), |since| frame >= since + interval as u64) {
+            let (since, atlas) = (wish.is_some().then_some(frame), controller.atlas());
+            let watch = wish.map(|wish| Watch { costs: vec![0.0; atlas.boxes.len()], ..wish });
+            if controller.watch(watch).is_ok() {
+                self.watched_since = since;
+            }
+        }
     }
 
     fn ask(&mut self, request: &Event) {

@@ -134,6 +134,12 @@ impl Wiring {
         let slots_needed = sorted.last().map_or(0, |&slot| slot as usize + 1);
         Self { slots, shape, nodes: nodes.len(), slots_needed, read_outputs }
     }
+
+    /// The inputs and outputs of one node.
+    pub fn slots_of(&self, node: usize) -> (&[Slot], &[Slot]) {
+        let count = self.shape.0 + self.shape.1;
+        self.slots[node * count..][..count].split_at(self.shape.0)
+    }
 }
 
 pub struct AllPorts<'a> {
@@ -206,6 +212,11 @@ impl<'a> Ports<'a> {
     #[inline(always)]
     pub fn output(&mut self, index: usize) -> Output<'_> {
         Output(self.pool.buffer(self.outputs[index]))
+    }
+
+    /// What an output holds now.
+    pub fn written(&mut self, index: usize) -> &[f32] {
+        Input(self.pool.buffer(self.outputs[index])).samples()
     }
 
     /// The first `N` outputs, to write together.

@@ -18,8 +18,6 @@ const MAX_EVENTS: usize = 1 << 15;
 const MAX_BYTES: usize = 1 << 25;
 /// The largest UDP packet, all of it a blob, fits.
 const MAX_EVENT_BYTES: usize = 1 << 20;
-/// What keeps a flood from making blocks late. Events beyond it wait, and then find no room.
-const EVENTS_PER_SECOND: f32 = 50_000.0;
 const BURST_EVENTS: f32 = 2048.0;
 /// A long message counts as one more event for each of these.
 const BYTES_PER_EVENT: f32 = 512.0;
@@ -102,7 +100,8 @@ impl Agenda {
         while let Ok(entry) = self.entries.pop() {
             self.waiting.push(Reverse(entry));
         }
-        let earned = EVENTS_PER_SECOND * BLOCK as f32 / world.setup.rate;
+        // This keeps a flood from making blocks late. Events beyond it wait, and then find no room.
+        let earned = world.setup.max_event_rate as f32 * BLOCK as f32 / world.setup.rate;
         self.allowance = (self.allowance + earned).min(BURST_EVENTS.max(earned));
         let mut turn = self.turn.unwrap_or_else(|| world.due_at(start));
 

@@ -4,6 +4,7 @@ use super::agenda::Agenda;
 use super::score::Score;
 use super::{Gauges, Parcel};
 use crate::dsp::BLOCK;
+use crate::objects::read_parameters;
 use crate::runtime::{Due, World};
 use rtrb::{Consumer, Producer};
 use std::io::Write;
@@ -20,7 +21,6 @@ pub struct Engine {
     position: usize,
     /// Set once a buffer ends inside a block. From then on input is a block late.
     input_lags: bool,
-    told_of_bad_samples: bool,
 }
 
 pub(super) struct Queues {
@@ -33,14 +33,7 @@ pub(super) struct Queues {
 
 impl Engine {
     pub(super) fn new(world: Box<World>, queues: Queues) -> Self {
-        Self {
-            world,
-            score: Score::default(),
-            queues,
-            position: BLOCK,
-            input_lags: false,
-            told_of_bad_samples: false,
-        }
+        Self { world, score: Score::default(), queues, position: BLOCK, input_lags: false }
     }
 
     /// Fills `output` with interleaved frames, any number of them. `input` is interleaved too, and
@@ -71,6 +64,10 @@ impl Engine {
         self.flush_reports();
     }
 
+    pub(crate) fn channels(&self) -> [usize; 2] {
+        [self.world.setup.input_channels, self.world.setup.output_channels]
+    }
+
     #[cfg(test)]
     pub(crate) fn world(&self) -> &World {
         &self.world
@@ -97,11 +94,13 @@ impl Engine {
 
     fn next_block(&mut self) {
         self.open_parcels();
+        let started =
+            self.world.lookout.begin_block(self.queues.gauges.frame.load(Relaxed) / BLOCK as u64);
         let end = self.world.begin_block();
         self.queues.agenda.play_block(&self.world, &mut self.score, &self.queues.gauges);
         self.score.play_until(&self.world, Due::start_of(end));
         self.world.finish_block();
-        self.silence_bad_samples();
+        started.inspect(|started| self.world.lookout.end_block(&self.world, *started));
     }
 
     fn open_parcels(&mut self) {
@@ -111,25 +110,16 @@ impl Engine {
             match &mut *parcel {
                 Parcel::Patch(swap) => swap.apply(&mut self.world),
                 Parcel::Score(score) => std::mem::swap(score, &mut self.score),
+                Parcel::Array(job) => job.run(&self.world),
+                Parcel::Watch(watch) => {
+                    self.world.swap_watch(watch);
+                    watch
+                        .iter_mut()
+                        .for_each(|watch| read_parameters(&self.world, &mut watch.readings));
+                }
             }
             // There is room: this is the only producer.
             let _ = self.queues.returns.push(parcel);
-        }
-    }
-
-    fn silence_bad_samples(&mut self) {
-        let mut channels = self.world.output.borrow_mut();
-        let samples = channels.as_flattened_mut();
-        // A fold has no early exit, which lets it use vectors.
-        if samples.iter().fold(true, |all, sample| all & sample.is_finite()) {
-            return;
-        }
-        samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
-        if !std::mem::replace(&mut self.told_of_bad_samples, true) {
-            let ms = self.world.now().ms_since(Default::default());
-            self.world.host().warn(format_args!(
-                "at {ms:.0} ms [dac~] got samples that are not finite, which play as 0; look for feedback that grows"
-            ));
         }
     }
 

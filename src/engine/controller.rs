@@ -1,28 +1,29 @@
 //! The half that loads, sends and listens, and does all the allocating.
 
 use super::agenda::{Agenda, Sender};
+use super::arrays::{ArrayJob, Errand};
+use super::atlas::Atlas;
 use super::audio::{Engine, Queues};
-use super::reload::{Outline, Swap};
+use super::inbox::Inbox;
+use super::loading::{Loaded, Needs, Version, errors, flaw, load};
+use super::reload::Swap;
 use super::score::Score;
 use super::{Gauges, Parcel, Settings, Value};
+use crate::files;
 use crate::patch::score::Cue;
-use crate::patch::{self, Diagnostic, Severity};
-use crate::runtime::outbox::{self, Report};
-use crate::runtime::{Library, Lineage, World};
-use crate::{files, objects};
+use crate::patch::{self, Diagnostic};
+use crate::runtime::Watch;
+use crate::runtime::outbox::Report;
 use rtrb::{Consumer, Producer, RingBuffer};
-use rustc_hash::FxHashSet;
-use std::collections::{BTreeSet, VecDeque};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 const QUEUE_BYTES: usize = 1 << 21;
-const QUEUED_PARCELS: usize = 8;
-/// Distinct problems that are reported of one version of a patch.
-const MAX_PROBLEMS: usize = 1000;
+const QUEUED_PARCELS: usize = 256;
+/// Each is a whole patch.
+const QUEUED_VERSIONS: usize = 8;
 
 /// Loads a patch, runs its loadbangs, and returns the two halves that play it.
 ///
@@ -33,7 +34,7 @@ pub fn open(
     patch: impl AsRef<Path>,
     settings: &Settings,
 ) -> Result<(Engine, Controller), Diagnostic> {
-    let file = patch.as_ref().to_owned();
+    let file = settings.locate(patch.as_ref());
     let Loaded { world, version, reports } = load(&file, settings, None)?;
     let (agenda, sender) = Agenda::new();
     let (reports_in, report_bytes) = RingBuffer::new(QUEUE_BYTES);
@@ -49,22 +50,20 @@ pub fn open(
     };
     let mut engine = Engine::new(world, queues);
     engine.flush_reports();
-    let inbox = Inbox { reports, ..Inbox::default() };
-    let settings = settings.clone();
-    Ok((
-        engine,
-        Controller {
-            file,
-            settings,
-            version,
-            sender,
-            report_bytes,
-            parcels,
-            returns,
-            gauges,
-            inbox,
-        },
-    ))
+    let controller = Controller {
+        file,
+        settings: settings.clone(),
+        version,
+        edition: 0,
+        versions_out: 0,
+        sender,
+        parcels,
+        returns,
+        gauges,
+        inbox: Inbox::new(reports, report_bytes),
+        watches: Vec::new(),
+    };
+    Ok((engine, controller))
 }
 
 /// Talks to an [`Engine`] from any other thread. Nothing that it does makes the engine wait.
@@ -73,84 +72,15 @@ pub struct Controller {
     settings: Settings,
     version: Version,
     sender: Sender,
-    report_bytes: Consumer<u8>,
+    /// How many reloads there have been, and how many of them the engine has yet to answer.
+    edition: u64,
+    versions_out: usize,
     parcels: Producer<Box<Parcel>>,
     returns: Consumer<Box<Parcel>>,
     gauges: Arc<Gauges>,
     inbox: Inbox,
-}
-
-/// What the next reload needs to know of the patch that is playing.
-struct Version {
-    outline: Outline,
-    lineage: Lineage,
-    needs: Needs,
-    /// The box and text of each error from building it.
-    flaws: FxHashSet<(Option<String>, String)>,
-}
-
-/// What the playing version wants of its host.
-pub(crate) struct Needs {
-    /// The files and folders that it was made from.
-    pub sources: BTreeSet<PathBuf>,
-    /// Whether a box has failed, perhaps for want of a file.
-    pub has_flaws: bool,
-    pub has_input: bool,
-}
-
-struct Loaded {
-    world: Box<World>,
-    version: Version,
-    reports: VecDeque<Report>,
-}
-
-#[derive(Default)]
-struct Inbox {
-    reports: VecDeque<Report>,
-    /// The start of a record whose end has yet to arrive.
-    partial: Vec<u8>,
-    seen: FxHashSet<Diagnostic>,
-    dropped_told: usize,
-}
-
-fn take_reports(world: &World) -> VecDeque<Report> {
-    let mut outbox = world.outbox.borrow_mut();
-    let (mut bytes, length) = (outbox.pending(), outbox.pending().len());
-    let reports = std::iter::from_fn(|| outbox::decode(&mut bytes)).collect();
-    outbox.consume(length);
-    reports
-}
-
-fn errors(reports: &VecDeque<Report>) -> impl Iterator<Item = &Diagnostic> {
-    reports.iter().filter_map(|report| match report {
-        Report::Problem(problem) if problem.severity == Severity::Error => Some(problem),
-        _ => None,
-    })
-}
-
-fn flaw(problem: &Diagnostic) -> (Option<String>, String) {
-    (problem.subject.clone(), problem.message.clone())
-}
-
-fn load(file: &Path, settings: &Settings, playing: Option<&Version>) -> Result<Loaded, Diagnostic> {
-    let setup = settings.setup().map_err(|problem| Diagnostic::error(file, None, problem))?;
-    let lineage = playing.map(|version| version.lineage.clone()).unwrap_or_default();
-    let library = Library::new(objects::registry(), lineage);
-    let world = World::build(setup, library, file)?;
-    let mut reports = take_reports(&world);
-    let flaws: FxHashSet<_> = errors(&reports).map(flaw).collect();
-    if playing.is_some() {
-        world.rehearse();
-    }
-    world.start();
-    reports.append(&mut take_reports(&world));
-    let has_input = world
-        .nodes()
-        .any(|node| node.object().is_some_and(|object| object.class().names[0] == "adc~"));
-    let needs = Needs { sources: world.sources(), has_flaws: !flaws.is_empty(), has_input };
-    let lineage = world.library.lineage.borrow().clone();
-    let version = Version { outline: Outline::of(&world), lineage, needs, flaws };
-    Ok(Loaded { world, version, reports })
+    /// Those that have come back filled.
+    watches: Vec<Watch>,
 }
 
 impl Controller {
@@ -198,8 +128,86 @@ impl Controller {
     /// # Errors
     /// If the file cannot be read, or the engine has stopped taking work.
     pub fn play_score(&mut self, file: impl AsRef<Path>) -> Result<Duration, Diagnostic> {
-        let cues = self.read_score(file.as_ref())?;
-        self.play_cues(file.as_ref(), &cues)
+        let file = self.settings.locate(file.as_ref());
+        let cues = self.read_score(&file)?;
+        self.play_cues(&file, &cues)
+    }
+
+    /// Overwrites a part of an array, before the messages of the engine's next block. If the array is
+    /// missing or too short, [`Controller::poll`] has the report.
+    ///
+    /// # Errors
+    /// If the engine has stopped taking work.
+    pub fn write_array(
+        &mut self,
+        name: &str,
+        offset: usize,
+        samples: &[f32],
+    ) -> Result<(), Diagnostic> {
+        self.post_array(name, samples.into(), Errand::Write { offset })
+    }
+
+    /// Like [`Controller::write_array`] for the whole array, which takes this length. The engine copies
+    /// nothing, so a long sound makes no block late.
+    ///
+    /// # Errors
+    /// If the engine has stopped taking work.
+    pub fn replace_array(&mut self, name: &str, mut samples: Vec<f32>) -> Result<(), Diagnostic> {
+        samples.resize(samples.len().max(1), 0.0);
+        self.post_array(name, samples, Errand::Replace)
+    }
+
+    /// Asks for a copy of an array, which [`Controller::poll`] gives as [`Report::Array`] once the engine
+    /// has played on.
+    ///
+    /// ```
+    /// # let assets = santoor::Assets::new();
+    /// # assets.insert("main.wire", *b"array steps 4 = 0 2 4 7");
+    /// # let mut settings = santoor::Settings::default();
+    /// # settings.assets = Some(assets);
+    /// # let (mut engine, mut controller) = santoor::open("main.wire", &settings)?;
+    /// controller.write_array("steps", 2, &[3.0])?;
+    /// controller.request_array("steps")?;
+    /// let steps = loop {
+    ///     engine.process(&[], &mut [0.0; 128]);
+    ///     if let Some(santoor::Report::Array { samples, .. }) = controller.poll() {
+    ///         break samples;
+    ///     }
+    /// };
+    /// assert_eq!(steps, [0.0, 2.0, 3.0, 7.0]);
+    /// # Ok::<(), santoor::Diagnostic>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the engine has stopped taking work.
+    pub fn request_array(&mut self, name: &str) -> Result<(), Diagnostic> {
+        self.post_array(name, Vec::new(), Errand::Read { length: None })
+    }
+
+    fn post_array(
+        &mut self,
+        name: &str,
+        samples: Vec<f32>,
+        errand: Errand,
+    ) -> Result<(), Diagnostic> {
+        self.post(Parcel::Array(ArrayJob { name: name.into(), samples, errand }))
+    }
+
+    pub(crate) fn atlas(&self) -> &Arc<Atlas> {
+        &self.version.atlas
+    }
+
+    /// Has the engine note what this asks for, in place of the last watch, which then comes back.
+    pub(crate) fn watch(&mut self, watch: Option<Watch>) -> Result<(), Diagnostic> {
+        self.post(Parcel::Watch(
+            watch.map(|watch| Box::new(Watch { edition: self.edition, ..watch })),
+        ))
+    }
+
+    /// Only those of the playing version.
+    pub(crate) fn take_watches(&mut self) -> Vec<Watch> {
+        self.watches.retain(|watch| watch.edition == self.edition);
+        std::mem::take(&mut self.watches)
     }
 
     pub(crate) fn read_score(&mut self, file: &Path) -> Result<Vec<Cue>, Diagnostic> {
@@ -236,6 +244,10 @@ impl Controller {
     /// If the patch cannot be read, or has a box or wire that fails and did not before. The old
     /// version plays on.
     pub fn reload(&mut self) -> Result<(), Diagnostic> {
+        self.take_returns();
+        if self.versions_out >= QUEUED_VERSIONS {
+            return Err(self.stalled());
+        }
         let Loaded { world, version, mut reports } =
             load(&self.file, &self.settings, Some(&self.version))?;
         let is_new = |error: &&Diagnostic| {
@@ -248,7 +260,8 @@ impl Controller {
             (self.gauges.symbols.load(Relaxed), self.gauges.symbol_bytes.load(Relaxed));
         world.make_room_for_symbols((count, bytes));
         self.post(Parcel::Patch(Swap::new(world, &self.version.outline, &version.outline)))?;
-        self.version = version;
+        (self.version, self.edition, self.versions_out) =
+            (version, self.edition + 1, self.versions_out + 1);
         self.collect();
         self.inbox.seen.clear();
         // What the new version's loadbangs sent, the old one's have sent already.
@@ -263,51 +276,46 @@ impl Controller {
         if self.inbox.reports.is_empty() {
             self.collect();
         }
-        while let Some(report) = self.inbox.reports.pop_front() {
-            let seen = &mut self.inbox.seen;
-            match &report {
-                Report::Problem(problem)
-                    if seen.len() >= MAX_PROBLEMS || !seen.insert(problem.clone()) =>
-                {
-                    continue;
-                }
-                Report::Problem(_) if seen.len() == MAX_PROBLEMS => {
-                    let last = self.error(format_args!(
-                        "{MAX_PROBLEMS} problems have been reported; no more will be"
-                    ));
-                    return Some(Report::Problem(last));
-                }
-                _ => return Some(report),
-            }
-        }
-        None
+        self.inbox.next(&self.file)
     }
 
     fn collect(&mut self) {
-        while self.returns.pop().is_ok() {}
-        // An empty ring reads as an error, after all that it held has been appended.
-        let _ = self.report_bytes.read_to_end(&mut self.inbox.partial);
-        let mut bytes = &self.inbox.partial[..];
-        self.inbox.reports.extend(std::iter::from_fn(|| outbox::decode(&mut bytes)));
-        self.inbox.partial = bytes.to_vec();
-        let dropped = self.gauges.dropped_reports.load(Relaxed);
-        // Doubling keeps the count current without repeating it for ever.
-        if dropped > 2 * self.inbox.dropped_told {
-            self.inbox.dropped_told = dropped;
-            let problem = self.error(format_args!(
-                "{dropped} lines and messages were dropped: the patch prints and sends faster than they are read"
-            ));
-            self.inbox
-                .reports
-                .push_back(Report::Problem(Diagnostic { severity: Severity::Warning, ..problem }));
+        self.take_returns();
+        self.inbox.collect(&self.file, self.gauges.dropped_reports.load(Relaxed));
+    }
+
+    fn take_returns(&mut self) {
+        while let Ok(parcel) = self.returns.pop() {
+            match *parcel {
+                Parcel::Patch(_) => self.versions_out -= 1,
+                Parcel::Watch(watch) => self.watches.extend(watch.map(|watch| *watch)),
+                Parcel::Array(ArrayJob {
+                    name,
+                    samples,
+                    errand: Errand::Read { length: Some(length) },
+                }) => {
+                    let report = if samples.len() == length {
+                        Some(Report::Array { name, samples })
+                    } else {
+                        let again = Errand::Read { length: None };
+                        self.post_array(&name, Vec::with_capacity(length), again)
+                            .err()
+                            .map(Report::Problem)
+                    };
+                    self.inbox.reports.extend(report);
+                }
+                Parcel::Array(_) | Parcel::Score(_) => {}
+            }
         }
     }
 
     fn post(&mut self, parcel: Parcel) -> Result<(), Diagnostic> {
-        while self.returns.pop().is_ok() {}
-        self.parcels
-            .push(Box::new(parcel))
-            .map_err(|_| self.error("the engine is not running, and its queue is full"))
+        self.take_returns();
+        self.parcels.push(Box::new(parcel)).map_err(|_| self.stalled())
+    }
+
+    fn stalled(&self) -> Diagnostic {
+        self.error("the engine is not running, and its queue is full")
     }
 
     fn error(&self, message: impl std::fmt::Display) -> Diagnostic {

@@ -28,7 +28,7 @@ pub fn deliver(world: &World, bytes: &[u8], origin: Origin) -> usize {
         return 0;
     }
     // A replay must not write presets again.
-    if world.setup.reports_received && receiver != PRESET_SAVE {
+    if (world.setup.reports_received || world.lookout.logs_input.get()) && receiver != PRESET_SAVE {
         world.report_event(Direction::Received, receiver, fields.clone());
     }
     let mut names_tried = 0;

@@ -1,9 +1,13 @@
 //! The two halves of a playing patch: [`Engine`] for the audio thread, [`Controller`] for the rest.
 
 mod agenda;
+mod arrays;
+pub(crate) mod atlas;
 mod audio;
 mod controller;
 mod event;
+mod inbox;
+mod loading;
 mod pattern;
 mod reload;
 mod score;
@@ -27,6 +31,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 enum Parcel {
     Patch(reload::Swap),
     Score(score::Score),
+    Array(arrays::ArrayJob),
+    Watch(Option<Box<crate::runtime::Watch>>),
 }
 
 /// What the engine keeps the controller told of.

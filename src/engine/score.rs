@@ -1,8 +1,8 @@
 //! Plays a score in the engine's logical time, in the same order among clocks as `[qlist]` would.
 
 use super::event;
-use crate::atom::value::{self, Value};
-use crate::atom::{Symbol, Word};
+use crate::atom::Symbol;
+use crate::atom::value;
 use crate::patch::score::Cue;
 use crate::runtime::{Due, Origin, World};
 
@@ -18,14 +18,7 @@ pub struct Score {
 
 impl Score {
     pub fn new(file: String, cues: &[Cue]) -> Self {
-        let value = |word: &Word| match word {
-            Word::Number(value) => Value::Number(*value),
-            Word::Symbol(text) => Value::Symbol(text.clone()),
-            other => Value::Symbol(other.to_string()),
-        };
-        let encoded = |cue: &Cue| {
-            value::encode(&cue.receiver, &cue.message.iter().map(value).collect::<Vec<_>>())
-        };
+        let encoded = |cue: &Cue| value::encode(&cue.receiver, &cue.values());
         Self {
             file,
             cues: cues.iter().map(|cue| (cue.wait_ms, cue.line, encoded(cue))).collect(),

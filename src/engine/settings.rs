@@ -1,10 +1,11 @@
 //! What a host decides before it opens a patch.
 
 use crate::dsp::LANES;
-use crate::runtime::Setup;
+use crate::files::Assets;
+use crate::runtime::{MemoryLimit, Setup};
 use fearless_simd::Level;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const RATES: RangeInclusive<u32> = 1000..=768_000;
 const MAX_CHANNELS: usize = 256;
@@ -36,6 +37,17 @@ pub struct Settings {
     /// How deep messages may nest; 1,000 by default, as in Pd. Lower it for an audio thread with
     /// less than 1 MiB of stack.
     pub max_depth: u32,
+    /// The outlet calls and atoms that each block of 64 frames adds to the patch's work budget;
+    /// 250,000 by default, which is about what one core does in that time.
+    pub max_work: u32,
+    /// Messages from outside for each second of sound; 50,000 by default. More of them wait.
+    pub max_event_rate: u32,
+    /// In MiB; 4,096 by default. Arrays and delay lines together may take a quarter of it.
+    pub max_memory: u32,
+    /// Files in memory. A relative path of a patch, a score or a search folder is looked for there first.
+    pub assets: Option<Assets>,
+    pub(crate) memory_gauge: Option<fn() -> usize>,
+    pub(crate) is_inspectable: bool,
     pub(crate) simd: Level,
     pub(crate) batch_size: usize,
 }
@@ -53,6 +65,12 @@ impl Default for Settings {
             real_time: true,
             reports_received: false,
             max_depth: 1000,
+            max_work: 250_000,
+            max_event_rate: 50_000,
+            max_memory: 4096,
+            assets: None,
+            memory_gauge: None,
+            is_inspectable: false,
             simd: Level::new(),
             batch_size: LANES,
         }
@@ -60,6 +78,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub(crate) fn locate(&self, path: &Path) -> PathBuf {
+        self.assets.as_ref().and_then(|assets| assets.locate(path)).unwrap_or(path.into())
+    }
+
     pub(crate) fn setup(&self) -> Result<Setup, String> {
         if !RATES.contains(&self.sample_rate) {
             return Err(format!(
@@ -78,7 +100,7 @@ impl Settings {
             rate: self.sample_rate as f32,
             input_channels: self.input_channels,
             output_channels: self.output_channels,
-            search_paths: self.search_paths.clone(),
+            search_paths: self.search_paths.iter().map(|folder| self.locate(folder)).collect(),
             preload_paths: self.preload_paths.clone(),
             write_paths: self.write_paths.clone(),
             working_folder: std::env::current_dir().unwrap_or_default(),
@@ -86,6 +108,14 @@ impl Settings {
             real_time: self.real_time,
             reports_received: self.reports_received,
             max_depth: self.max_depth,
+            max_work: self.max_work,
+            max_event_rate: self.max_event_rate,
+            memory: MemoryLimit {
+                bytes: (self.max_memory as usize).saturating_mul(1 << 20),
+                gauge: self.memory_gauge,
+            },
+            is_inspectable: self.is_inspectable,
+            _assets: self.assets.clone(),
             simd: self.simd,
             batch_size: self.batch_size,
             planner: crate::schedule::plan,

@@ -127,6 +127,7 @@ impl Player {
                 Report::Print(line) => self.printed.push(line),
                 Report::Problem(problem) => self.problems.push(problem.to_string()),
                 Report::Sent(event) | Report::Received(event) => self.events.push(event),
+                Report::Array { .. } => {}
             }
         }
     }

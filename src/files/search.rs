@@ -1,5 +1,6 @@
 //! Looks for the files that a patch names, in a list of folders.
 
+use super::store;
 use crate::patch::Format;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +17,10 @@ pub fn find_file(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
 
 /// Like [`find_file`], for a folder too.
 pub fn find(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
-    folders.iter().map(|folder| resolve(folder, name)).find(|path| path.exists())
+    folders
+        .iter()
+        .map(|folder| resolve(folder, name))
+        .find(|path| store::is_file(path) || store::is_folder(path))
 }
 
 /// As in Pd, `[kit]` may be `kit.pd` or `kit/kit.pd`, and likewise `.wire`. Where a folder has both,
@@ -33,5 +37,5 @@ pub fn find_abstraction(folders: &[PathBuf], name: &str, user: &Path) -> Option<
 fn find_any(folders: &[PathBuf], names: &[impl AsRef<str>]) -> Option<PathBuf> {
     let candidates =
         folders.iter().flat_map(|folder| names.iter().map(|name| resolve(folder, name.as_ref())));
-    candidates.into_iter().find(|path| path.is_file())
+    candidates.into_iter().find(|path| store::is_file(path))
 }

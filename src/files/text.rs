@@ -1,7 +1,6 @@
 //! The one place where a file becomes text.
 
 use crate::patch::{Diagnostic, Document, Format, pd, wire};
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -9,7 +8,9 @@ const MAX_TEXT_BYTES: u64 = 64 << 20;
 
 pub(super) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if File::open(path)?.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_TEXT_BYTES {
+    if super::store::open(path)?.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)? as u64
+        > MAX_TEXT_BYTES
+    {
         return Err(io::Error::other(format!(
             "it is over the limit of {} MiB",
             MAX_TEXT_BYTES >> 20

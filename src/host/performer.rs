@@ -26,6 +26,13 @@ pub struct Status {
     pub meters: Arc<[Meter]>,
 }
 
+impl Status {
+    /// A late block is mostly a dropout too, so the two are not added.
+    pub fn late(&self) -> u64 {
+        self.late_blocks.total().max(self.dropouts.total())
+    }
+}
+
 pub struct Performer {
     engine: Engine,
     pub layout: Layout,

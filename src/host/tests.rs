@@ -77,7 +77,8 @@ fn allocator_calls_while_playing(bench: &Path) -> u32 {
                 Report::Print(line) if line == format!("heard: list coin{heard} 7 0.5 a") => {
                     heard += 1
                 }
-                Report::Print(_) | Report::Sent(_) | Report::Received(_) => {}
+                Report::Print(_) | Report::Sent(_) | Report::Received(_) | Report::Array { .. } => {
+                }
                 Report::Problem(problem) => {
                     assert!(problem.message.contains("/stray"), "{problem}")
                 }

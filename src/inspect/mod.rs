@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod drawing;
+pub mod profile;
 pub mod reference;
 pub mod strangers;
 pub mod survey;

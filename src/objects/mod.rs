@@ -13,7 +13,9 @@ mod tests;
 mod variable;
 
 use crate::runtime::{Class, Registry, structure};
+pub use control::{Parameter, Span, read_parameters, resize_array};
 pub use signal::output_channel;
+pub use table::Table;
 
 pub fn classes() -> impl Iterator<Item = &'static Class> {
     pd_classes().chain(own_classes())

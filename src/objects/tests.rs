@@ -160,6 +160,6 @@ fn some_probe_uses_every_class_of_pd() {
     }
     let unused =
         super::pd_classes().map(|class| class.names[0]).filter(|name| !used.contains(name));
-    // The first is never a box, and the second always fails to be one.
-    assert_eq!(Vec::from_iter(unused), ["pd~", "#struct"]);
+    // That one always fails to be made.
+    assert_eq!(Vec::from_iter(unused), ["pd~"]);
 }

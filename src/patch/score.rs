@@ -3,6 +3,7 @@
 use super::lexer::Lexer;
 use super::{Span, SyntaxError};
 use crate::atom::Word;
+use crate::atom::value::Value;
 
 #[derive(Debug, PartialEq)]
 pub struct Cue {
@@ -12,6 +13,17 @@ pub struct Cue {
     pub receiver: String,
     pub message: Vec<Word>,
     pub line: u32,
+}
+
+impl Cue {
+    pub fn values(&self) -> Vec<Value> {
+        let value = |word: &Word| match word {
+            Word::Number(value) => Value::Number(*value),
+            Word::Symbol(text) => Value::Symbol(text.clone()),
+            other => Value::Symbol(other.to_string()),
+        };
+        self.message.iter().map(value).collect()
+    }
 }
 
 /// Any text is a score to Pd, so likely slips are returned beside what it would play.

@@ -4,12 +4,10 @@ use super::context::Site;
 use crate::atom::Message;
 use std::cell::Cell;
 
-/// Outlet calls and atoms that loading a patch may take.
-const LOAD_WORK: i64 = 200_000_000;
-/// What a running patch can save up for a burst, such as filling a table.
-const BURST_WORK: i64 = 50_000_000;
-/// What each block adds to the savings: about what one core does in the time of a block.
-const BLOCK_WORK: i64 = 250_000;
+/// How many blocks' worth of work loading a patch may take.
+const LOAD_BLOCKS: i64 = 800;
+/// How many a running patch can save up for a burst, such as filling a table.
+const BURST_BLOCKS: i64 = 200;
 /// What the innocent events of a block get once a runaway has used up the savings.
 const GRACE_WORK: i64 = 20_000;
 /// Far enough below zero that no refund in the same cascade brings it back.
@@ -17,12 +15,15 @@ const CUT: i64 = i64::MIN / 2;
 
 /// Atoms in one list or text.
 pub const MAX_LIST: usize = 1 << 22;
+/// A list this short needs no new memory.
+const SHORT_LIST: usize = 512;
 
 #[derive(Clone, Copy)]
 pub enum Excess {
     Work,
     Depth,
     Length,
+    Memory,
 }
 
 pub struct Budget {
@@ -34,12 +35,15 @@ pub struct Budget {
     /// The same for sends by name, which Pd does not count but which can loop without an outlet.
     pub name_headroom: Cell<u32>,
     max_depth: u32,
+    /// The outlet calls and atoms that each block adds to the savings.
+    block_work: i64,
 }
 
 impl Budget {
-    pub fn new(max_depth: u32) -> Self {
+    pub fn new(max_depth: u32, block_work: u32) -> Self {
         Self {
-            work: Cell::new(LOAD_WORK),
+            block_work: block_work.into(),
+            work: Cell::new(LOAD_BLOCKS * i64::from(block_work)),
             saved: Cell::new(None),
             headroom: Cell::new(max_depth),
             name_headroom: Cell::new(max_depth),
@@ -94,8 +98,13 @@ impl Budget {
         self.saved.take().map(|left| self.work.set(left.max(GRACE_WORK))).is_some()
     }
 
-    pub fn begin_block(&self) {
-        self.work.set((self.work.get() + BLOCK_WORK).min(BURST_WORK));
+    /// Adds one block's work to the savings.
+    pub fn earn(&self) {
+        self.work.set((self.work.get() + self.block_work).min(BURST_BLOCKS * self.block_work));
+    }
+
+    pub fn begin_load(&self) {
+        self.work.set(LOAD_BLOCKS * self.block_work);
     }
 }
 
@@ -107,13 +116,14 @@ impl Site<'_> {
         if budget.cut() {
             match excess {
                 Excess::Work => self.error(
-                    "a runaway loop went over the work budget here and was cut off; give it a way to stop",
+                    "a runaway loop went over the work budget here and was cut off; give it a way to stop, or raise --max-work",
                 ),
                 Excess::Depth => self.error(format_args!(
                     "stack overflow: a message loop went {} deep and was cut off; break it with a test or a [delay]",
                     budget.max_depth
                 )),
-                Excess::Length => {
+                Excess::Memory => self.report_out_of_memory(),
+Excess::Length => {
                     self.error(format_args!("a list grew over the limit of {MAX_LIST} atoms and was dropped"));
                 }
             }
@@ -139,9 +149,13 @@ impl Site<'_> {
     #[inline]
     #[must_use]
     pub fn may_hold(&self, atoms: usize) -> bool {
-        if atoms > MAX_LIST {
-            self.cut(Excess::Length);
-        }
-        atoms <= MAX_LIST
+        let excess = match atoms {
+            ..=SHORT_LIST => return true,
+            _ if atoms > MAX_LIST => Excess::Length,
+            _ if self.world.is_out_of_memory() => Excess::Memory,
+            _ => return true,
+        };
+        self.cut(excess);
+        false
     }
 }

@@ -37,6 +37,7 @@ impl World {
         world.host().watch(file);
         Builder { site: world.host(), canvas: world.root(), file: name }.fill_file(document);
         world.add_fixtures();
+        world.add_spy();
         Ok(world)
     }
 
@@ -126,14 +127,17 @@ impl<'a> Builder<'a> {
                 let roots = self.site.world.setup.search_paths.iter().map(PathBuf::as_path);
                 let mut places =
                     std::iter::once(scope.folder()).chain(roots).map(|root| root.join(folder));
-                scope.declared.borrow_mut().extend(places.find(|place| place.is_dir()));
+                scope
+                    .declared
+                    .borrow_mut()
+                    .extend(places.find(|place| files::store::is_folder(place)));
             }
         }
     }
 
     /// `None` when the patch has no room for another box.
     pub fn add(&mut self, item: &Item) -> Option<&'a Node> {
-        let world = self.site.world;
+        let world = Some(self.site.world).filter(|world| !world.is_out_of_memory())?;
         let origin = Origin {
             file: self.file,
             line: item.span.line,
@@ -377,7 +381,7 @@ impl<'a> Creation<'a> {
         arguments: &[Atom],
     ) -> Result<&'a Canvas, String> {
         // Compared as real paths, because `./` in a name makes the path longer at each level.
-        let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
+        let real = |path: &Path| files::store::real_path(path).unwrap_or(path.into());
         let is_same =
             |other: &Path| other.file_name() == file.file_name() && real(other) == real(file);
         if self

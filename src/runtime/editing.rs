@@ -41,8 +41,11 @@ impl World {
 
     /// The patches that `pd open` has opened, newest first.
     pub fn guests(&self) -> Vec<&Canvas> {
-        let boxes = self.guests.borrow();
-        boxes.iter().rev().filter_map(|&id| self.node(id)?.canvases(self).next()).collect()
+        self.guest_boxes().iter().rev().filter_map(|node| node.canvases(self).next()).collect()
+    }
+
+    pub fn guest_boxes(&self) -> Vec<&Node> {
+        self.guests.borrow().iter().filter_map(|&id| self.node(id)).collect()
     }
 }
 
@@ -92,6 +95,9 @@ impl<'a> Site<'a> {
     }
 
     pub(super) fn report_full(&self) {
+        if self.world.is_out_of_memory() {
+            return self.report_out_of_memory();
+        }
         let limit = Arena::<Node>::CAPACITY;
         self.error(format_args!(
             "the patch is over the limit of {limit} boxes, deleted ones included"
@@ -111,7 +117,7 @@ impl<'a> Site<'a> {
     }
 
     /// Makes a box that belongs to a canvas without being among its boxes.
-    pub(super) fn add_aide(&self, canvas: &Canvas, object: Box<dyn Object>) -> Option<&'a Node> {
+    pub fn add_aide(&self, canvas: &Canvas, object: Box<dyn Object>) -> Option<&'a Node> {
         let made =
             self.world.nodes.push(|id| Node::new(NodeId(id), canvas.id, self.node.origin, 0));
         let Some(node) = made else {
@@ -213,17 +219,11 @@ impl<'a> Site<'a> {
 
     /// Opens a patch beside the first, as `pd open` does.
     pub(super) fn open_guest(&self, file: &Path) -> Result<(), String> {
-        let world = self.world;
-        if world.guests.borrow().len() >= MAX_GUESTS {
-            return Err(format!("over the limit of {MAX_GUESTS} open patches"));
-        }
-        let count = world.nodes.len();
+        let (world, count) = (self.world, self.world.nodes.len());
         if !self.may_edit(BOX_WORK) {
             return Ok(());
         }
-        let canvas = Creation::new(*self).load_file(file, &[], None)?;
-        let owner = self.add_aide(world.root(), Box::new(Subpatch::around(world, canvas)));
-        world.guests.borrow_mut().extend(owner.map(|owner| owner.id));
+        let canvas = self.load_guest(file)?;
         world.rebuild();
         if self.spend(BOX_WORK * (world.nodes.len() - count)) {
             canvas.loadbang_within(world);
@@ -231,8 +231,19 @@ impl<'a> Site<'a> {
         Ok(())
     }
 
+    pub(super) fn load_guest(&self, file: &Path) -> Result<&'a Canvas, String> {
+        let world = self.world;
+        if world.guests.borrow().len() >= MAX_GUESTS {
+            return Err(format!("over the limit of {MAX_GUESTS} open patches"));
+        }
+        let canvas = Creation::new(*self).load_file(file, &[], None)?;
+        let owner = self.add_aide(world.root(), Box::new(Subpatch::around(world, canvas)));
+        world.guests.borrow_mut().extend(owner.map(|owner| owner.id));
+        Ok(canvas)
+    }
+
     /// False if this box's canvas is no patch that `pd open` has opened.
-    pub(super) fn close_guest(&self) -> bool {
+    pub fn close_guest(&self) -> bool {
         let world = self.world;
         let is_owner = |node: &&Node| node.canvases(world).any(|it| it.id == self.node.canvas);
         let owner = world.guests.borrow().iter().filter_map(|&id| world.node(id)).find(is_owner);

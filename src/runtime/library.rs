@@ -15,6 +15,19 @@ pub struct Lineage {
     /// An instance keeps its number over a reload, since running state may hold it.
     dollar_zeros: FxHashMap<u64, u32>,
     pub(super) samples: Samples,
+    /// Makes the numbers start earlier or later.
+    dollar_zero_shift: i32,
+}
+
+impl Lineage {
+    fn numbers_used(&self) -> i32 {
+        self.dollar_zeros.len() as i32 + self.dollar_zero_shift
+    }
+
+    /// For an empty patch that will hold others, whose `$0` go on from this one's.
+    pub fn for_holder(&self) -> Self {
+        Self { dollar_zero_shift: self.numbers_used() - 1, ..Self::default() }
+    }
 }
 
 /// What Pd gives to the first patch that it opens.
@@ -57,9 +70,14 @@ impl Library {
     }
 
     pub(super) fn dollar_zero(&self, path_key: u64) -> u32 {
-        let numbers = &mut self.lineage.borrow_mut().dollar_zeros;
-        let fresh = FIRST_DOLLAR_ZERO + numbers.len() as u32;
-        *numbers.entry(path_key).or_insert(fresh)
+        let lineage = &mut *self.lineage.borrow_mut();
+        let fresh = FIRST_DOLLAR_ZERO.wrapping_add_signed(lineage.numbers_used());
+        *lineage.dollar_zeros.entry(path_key).or_insert(fresh)
+    }
+
+    /// Has each file read afresh when it is next needed.
+    pub(super) fn forget_files(&self) {
+        self.places.take();
     }
 
     /// Stands for the path of boxes that leads to a canvas.

@@ -45,7 +45,7 @@ impl World {
         !self.names.private.borrow().contains(&name) && self.deliver(name, &message, true)
     }
 
-    pub(super) fn has_bindings(&self, name: Symbol) -> bool {
+    pub fn has_bindings(&self, name: Symbol) -> bool {
         self.names
             .bindings
             .borrow()

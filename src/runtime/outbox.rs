@@ -30,6 +30,13 @@ pub enum Report {
     /// What reached the patch from outside, if
     /// [`Settings::reports_received`](crate::Settings::reports_received) asks for it.
     Received(Event),
+    /// The answer to [`Controller::request_array`](crate::Controller::request_array).
+    Array {
+        /// The name that was asked for.
+        name: String,
+        /// All its values at one moment between two blocks.
+        samples: Vec<f32>,
+    },
 }
 
 /// A message that left or entered a patch.
@@ -159,38 +166,68 @@ impl World {
     }
 }
 
-fn decode_event(bytes: &[u8]) -> Option<Event> {
-    let (stamp, rest) = bytes.split_first_chunk::<STAMP_BYTES>()?;
-    let [time, frame] = [0, 1].map(|index| f64::from_le_bytes(stamp.as_chunks().0[index]));
-    let (receiver, words) = value::decode(rest)?;
-    let message = words.map(Field::to_value).collect();
-    Some(Event { frame: frame as u64, receiver: receiver.into(), message, time: Time(time) })
+/// One record, as it lies in the bytes.
+pub enum Record<'a> {
+    Print(&'a str),
+    /// With its line or 0, and its file, subject and message.
+    Problem(Severity, u32, [&'a str; 3]),
+    /// With its stamp, and its receiver and words as [`value::decode`] reads them.
+    Event(Direction, &'a [u8; STAMP_BYTES], &'a [u8]),
 }
 
-/// Reads one record off the front of `bytes`, or leaves them alone if it is not whole yet.
-pub fn decode(bytes: &mut &[u8]) -> Option<Report> {
-    let (header, mut rest) = bytes.split_first_chunk::<HEADER_BYTES>()?;
-    let field = |index: usize| u32::from_le_bytes(header.as_chunks().0[index]);
-    if field(0) >= Direction::Sent as u32 {
-        let event = decode_event(rest.split_off(..field(4) as usize)?)?;
+impl<'a> Record<'a> {
+    /// Reads one off the front of `bytes`, or leaves them alone if it is not whole yet.
+    pub fn take(bytes: &mut &'a [u8]) -> Option<Self> {
+        let (header, mut rest) = bytes.split_first_chunk::<HEADER_BYTES>()?;
+        let field = |index: usize| u32::from_le_bytes(header.as_chunks().0[index]);
+        let mut part = |index| rest.split_off(..field(index) as usize);
+        let parts = [part(2)?, part(3)?, part(4)?];
         *bytes = rest;
-        let is_sent = field(0) == Direction::Sent as u32;
-        return Some(if is_sent { Report::Sent(event) } else { Report::Received(event) });
+        let texts = || parts.map(|part| str::from_utf8(part).unwrap_or_default());
+        let event = |direction| {
+            parts[2].split_first_chunk().map(|(stamp, words)| Self::Event(direction, stamp, words))
+        };
+        match field(0) {
+            0 => Some(Self::Print(texts()[2])),
+            1 => Some(Self::Problem(Severity::Warning, field(1), texts())),
+            2 => Some(Self::Problem(Severity::Error, field(1), texts())),
+            3 => event(Direction::Sent),
+            _ => event(Direction::Received),
+        }
     }
-    let mut text = |index| {
-        rest.split_off(..field(index) as usize)
-            .map(|text| String::from_utf8_lossy(text).into_owned())
-    };
-    let (file, subject, message) = (text(2)?, text(3)?, text(4)?);
-    *bytes = rest;
-    Some(match field(0) {
-        0 => Report::Print(message),
-        kind => Report::Problem(Diagnostic {
-            severity: if kind == 1 { Severity::Warning } else { Severity::Error },
-            file: file.into(),
-            line: Some(field(1)).filter(|&line| line > 0),
-            subject: Some(subject).filter(|subject| !subject.is_empty()),
-            message,
-        }),
-    })
+
+    pub fn to_report(&self) -> Option<Report> {
+        Some(match *self {
+            Self::Print(line) => Report::Print(line.into()),
+            Self::Problem(severity, line, [file, subject, message]) => {
+                Report::Problem(Diagnostic {
+                    severity,
+                    file: file.into(),
+                    line: Some(line).filter(|&line| line > 0),
+                    subject: Some(subject.to_owned()).filter(|subject| !subject.is_empty()),
+                    message: message.into(),
+                })
+            }
+            Self::Event(direction, stamp, words) => {
+                let [time, frame] =
+                    [0, 1].map(|index| f64::from_le_bytes(stamp.as_chunks().0[index]));
+                let (receiver, words) = value::decode(words)?;
+                let message = words.map(Field::to_value).collect();
+                let event = Event {
+                    frame: frame as u64,
+                    receiver: receiver.into(),
+                    message,
+                    time: Time(time),
+                };
+                match direction {
+                    Direction::Sent => Report::Sent(event),
+                    Direction::Received => Report::Received(event),
+                }
+            }
+        })
+    }
+}
+
+pub fn decode(bytes: &mut &[u8]) -> Option<Report> {
+    Record::take(bytes)?.to_report()
 }

@@ -2,7 +2,7 @@
 //! still sees plain signals.
 
 use super::context::Site;
-use super::node::NodeId;
+use super::node::{Node, NodeId};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
@@ -15,15 +15,18 @@ pub struct Twins {
     leaders: RefCell<FxHashMap<NodeId, (NodeId, usize)>>,
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    pub fn made_twin(&self, channel: usize) -> Option<&'a Node> {
+        self.world.node(*self.world.twins.by_channel.borrow().get(&(self.node.id, channel))?)
+    }
+
     /// The box that does this one's work for a channel: itself, if it needs no twin.
     pub fn twin(&self, channel: usize) -> Self {
         let (twins, key) = (&self.world.twins, (self.node.id, channel));
         if channel == 0 {
             return *self;
         }
-        let known = twins.by_channel.borrow().get(&key).and_then(|&id| self.world.node(id));
-        let node = known.or_else(|| {
+        let node = self.made_twin(channel).or_else(|| {
             let twin = self.add_aide(self.canvas(), self.node.object()?.signal()?.make_twin()?)?;
             twin.steerable.set(self.node.steerable.get());
             twins.by_channel.borrow_mut().insert(key, twin.id);

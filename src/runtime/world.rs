@@ -7,6 +7,7 @@ use super::clock::{Clocks, Due, Time};
 use super::context::{Context, Site};
 use super::levels::Levels;
 use super::library::Library;
+use super::memory::MemoryLimit;
 use super::musical::MusicalClocks;
 use super::names::Names;
 use super::node::{Node, NodeId};
@@ -16,6 +17,7 @@ use super::signal::{Chain, Format, Planner};
 use super::state::Carry;
 use super::succession::Trail;
 use super::twins::Twins;
+use super::watch::Lookout;
 use super::wires::Hop;
 use crate::atom::{Atom, Message, Symbol, Symbols};
 use crate::dsp::BLOCK;
@@ -26,8 +28,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// Samples in all arrays and delay lines of a patch together: 1 GiB.
-const MAX_SAMPLES: usize = 1 << 28;
 /// Room for the symbols that a patch makes while it plays: their count, and their bytes.
 const SPARE_SYMBOLS: (usize, usize) = (1 << 14, 1 << 19);
 
@@ -49,6 +49,13 @@ pub struct Setup {
     pub real_time: bool,
     pub reports_received: bool,
     pub max_depth: u32,
+    pub max_work: u32,
+    pub max_event_rate: u32,
+    pub memory: MemoryLimit,
+    /// Whether a [`Watch`](super::Watch) may ask for any of its wires.
+    pub is_inspectable: bool,
+    /// Kept for as long as the patch may open one of them.
+    pub _assets: Option<crate::files::Assets>,
     pub simd: Level,
     /// The most nodes in one kernel call.
     pub batch_size: usize,
@@ -71,6 +78,7 @@ pub struct World {
     /// The boxes around the patches that `pd open` has opened.
     pub(super) guests: RefCell<Vec<NodeId>>,
     pub(super) twins: Twins,
+    pub lookout: Lookout,
     pub(super) identity: Arc<()>,
     pub(super) nodes: Arena<Node>,
     pub(super) hops: Arena<Cell<Hop>>,
@@ -101,7 +109,8 @@ pub struct World {
     /// Whether the signal graph has changed since the patch was loaded.
     was_replanned: Cell<bool>,
     block_end: Cell<Time>,
-    samples_held: Cell<usize>,
+    pub(super) samples_held: Cell<usize>,
+    told_of_bad_samples: Cell<bool>,
     panics: Cell<u32>,
 }
 
@@ -112,6 +121,7 @@ impl World {
             compatibility: Cell::new(PD_VERSION),
             guests: RefCell::default(),
             twins: Twins::default(),
+            lookout: Lookout::default(),
             has_unplanned: Cell::new(false),
             identity: Arc::default(),
             nodes: Arena::default(),
@@ -119,7 +129,7 @@ impl World {
             canvases: Arena::default(),
             common: Arena::default(),
             lasting: Arena::default(),
-            budget: Budget::new(setup.max_depth),
+            budget: Budget::new(setup.max_depth, setup.max_work),
             clocks: Clocks::default(),
             musical: MusicalClocks::default(),
             names: Names::default(),
@@ -140,6 +150,7 @@ impl World {
             was_replanned: Cell::new(false),
             block_end: Cell::default(),
             samples_held: Cell::new(0),
+            told_of_bad_samples: Cell::new(false),
             panics: Cell::new(0),
             setup,
         }
@@ -191,7 +202,45 @@ impl World {
     pub fn start(&self) {
         self.root().loadbang(self);
         self.cascade(self.host().node, || self.set_dsp(true));
-        self.with_chain(|_| {});
+        self.make_ready();
+    }
+
+    /// Loads and loadbangs another patch, between two events. As in Pd, DSP is off meanwhile.
+    pub fn open_beside(&self, file: &std::path::Path) -> Result<&Canvas, String> {
+        let (host, was_on) = (self.host(), self.dsp_is_on.get());
+        self.budget.begin_load();
+        self.library.forget_files();
+        self.cascade(host.node, || self.set_dsp(false));
+        self.has_started.set(false);
+        let canvas = host.load_guest(file).inspect(|canvas| canvas.loadbang(self));
+        self.replan();
+        self.cascade(host.node, || self.set_dsp(was_on || self.dsp_is_on.get()));
+        self.make_ready();
+        canvas
+    }
+
+    /// Earns an event the work of a block, for a host that may send many with no block between.
+    pub fn begin_call(&self) {
+        self.budget.earn();
+    }
+
+    pub fn is_dsp_on(&self) -> bool {
+        self.dsp_is_on.get()
+    }
+
+    pub fn set_audio(&mut self, rate: f32, inputs: usize, outputs: usize) {
+        (self.setup.rate, self.setup.input_channels, self.setup.output_channels) =
+            (rate, inputs, outputs);
+        self.input.replace(vec![[0.0; BLOCK]; inputs].into());
+        self.output.replace(vec![[0.0; BLOCK]; outputs].into());
+        self.trails.replace((0..outputs).map(|_| Trail::default()).collect());
+        self.replan();
+    }
+
+    fn make_ready(&self) {
+        if self.dsp_is_on.get() {
+            self.with_chain(|_| {});
+        }
         self.musical.note_authored();
         self.clocks.reserve(self.nodes.len());
         self.make_room_for_symbols((0, 0));
@@ -209,6 +258,14 @@ impl World {
     /// Runs one event and all that follows from it. False if that had to be cut off.
     #[inline]
     pub fn cascade(&self, cause: &Node, event: impl FnOnce()) -> bool {
+        let started = self.lookout.start_timing();
+        let is_whole = self.guarded(cause, event);
+        started.inspect(|started| self.lookout.charge([cause.id].into_iter(), *started));
+        is_whole
+    }
+
+    #[inline]
+    fn guarded(&self, cause: &Node, event: impl FnOnce()) -> bool {
         let panicked = catch_unwind(AssertUnwindSafe(event)).is_err();
         if panicked {
             self.panics.set(self.panics().saturating_add(1));
@@ -230,7 +287,7 @@ impl World {
 
     /// Starts a block, and says when it ends.
     pub fn begin_block(&self) -> Time {
-        self.budget.begin_block();
+        self.budget.earn();
         self.block_end.set(Time(self.now().0 + self.block_units()));
         self.block_end.get()
     }
@@ -259,10 +316,27 @@ impl World {
         self.run_until(Due::start_of(self.block_end.get()));
         self.output.borrow_mut().fill([0.0; BLOCK]);
         if self.dsp_is_on.get() {
-            self.cascade(self.host().node, || self.with_chain(|chain| chain.run(self)));
+            self.guarded(self.host().node, || self.with_chain(|chain| chain.run(self)));
             self.dsp_blocks.set(self.dsp_blocks.get() + 1);
         }
+        self.silence_bad_samples();
         self.follow_output();
+    }
+
+    fn silence_bad_samples(&self) {
+        let mut channels = self.output.borrow_mut();
+        let samples = channels.as_flattened_mut();
+        // A fold has no early exit, which lets it use vectors.
+        if samples.iter().fold(true, |all, sample| all & sample.is_finite()) {
+            return;
+        }
+        samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
+        if !self.told_of_bad_samples.replace(true) {
+            let ms = self.now().ms_since(Time::default());
+            self.host().warn(format_args!(
+                "at {ms:.0} ms [dac~] got samples that are not finite, which play as 0; look for feedback that grows"
+            ));
+        }
     }
 
     /// Brings the plan up to date and lends it out.
@@ -352,22 +426,5 @@ impl Node {
     pub fn carried(&self) -> impl Iterator<Item = &dyn Carry> {
         let declared = (0..).map_while(|index| self.object()?.state(index));
         std::iter::once(&self.due as &dyn Carry).chain(declared)
-    }
-}
-
-impl Site<'_> {
-    /// Asks to grow or shrink an array or delay line. A refusal is reported.
-    #[must_use]
-    pub fn may_resize(&self, from_samples: usize, to_samples: usize) -> bool {
-        let held = &self.world.samples_held;
-        let total = held.get().saturating_sub(from_samples).saturating_add(to_samples);
-        if total > MAX_SAMPLES {
-            self.error(format_args!(
-                "{to_samples} samples are too many: the memory limit for all arrays and delay lines is {MAX_SAMPLES}"
-            ));
-        } else {
-            held.set(total);
-        }
-        total <= MAX_SAMPLES
     }
 }

@@ -35,12 +35,14 @@ impl Allocator {
         Self { signals, free: Vec::new(), levels: FxHashMap::default(), slots: 1 }
     }
 
-    fn fresh(&mut self) -> Slot {
+    pub fn fresh(&mut self) -> Slot {
         self.slots += 1;
         self.slots as Slot - 1
     }
 
-    fn for_level(&mut self, level: usize) -> Slot {
+    /// For a source that is no unit's output.
+    pub fn slot_of_constant(&mut self, source: Source) -> Slot {
+        let Source::Level(level) = source else { return SILENCE };
         let slot = self.levels.get(&level).copied().unwrap_or_else(|| self.fresh());
         *self.levels.entry(level).or_insert(slot)
     }
@@ -52,8 +54,7 @@ impl Allocator {
             let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
             for source in &units[index].inputs {
                 inputs.push(match *source {
-                    Source::Silence => SILENCE,
-                    Source::Level(level) => self.for_level(level),
+                    fixed @ (Source::Silence | Source::Level(_)) => self.slot_of_constant(fixed),
                     Source::Output { unit, output } => {
                         let signal = &mut self.signals[unit][output];
                         signal.readers_left -= 1;

@@ -59,11 +59,13 @@ pub struct Graph {
     pub units: Vec<Unit>,
     /// The gates whose canvases run at this graph's block size.
     pub gates: Vec<usize>,
+    /// The first channel of each wired outlet, if the patch is to be inspectable.
+    pub outlets: Vec<((NodeId, usize), Source)>,
 }
 
 impl Graph {
     fn new(format: Format) -> Self {
-        Self { format, units: Vec::new(), gates: Vec::new() }
+        Self { format, units: Vec::new(), gates: Vec::new(), outlets: Vec::new() }
     }
 
     fn push(&mut self, unit: Unit) -> Vec<Source> {
@@ -253,6 +255,9 @@ impl Flattener<'_> {
                 _ => self.container(node, wired, graph, gate),
             };
             for wire in &sorted.wires_from[index] {
+                if world.setup.is_inspectable {
+                    graph.outlets.push(((node.id, wire.outlet), outputs[wire.outlet][0]));
+                }
                 arrived
                     .entry((wire.to, wire.inlet))
                     .or_default()

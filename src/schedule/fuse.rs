@@ -7,7 +7,16 @@ use crate::dsp::chain::Operation;
 /// Keeps the buffers that one step needs at once within bounds.
 const MAX_INPUTS: usize = 24;
 
-pub fn fuse(units: Vec<Unit>) -> Vec<Unit> {
+/// What has become of a unit.
+#[derive(Clone, Copy)]
+pub struct Fate {
+    pub unit: usize,
+    /// If it is now the start of that other unit, how many operations it had.
+    pub operations: Option<usize>,
+}
+
+pub fn fuse(units: Vec<Unit>) -> (Vec<Unit>, Vec<Fate>) {
+    let mut fates = Vec::from_iter((0..units.len()).map(|unit| Fate { unit, operations: None }));
     let mut readers = vec![0; units.len()];
     for source in units.iter().flat_map(|unit| &unit.inputs) {
         if let Source::Output { unit, .. } = source {
@@ -45,15 +54,18 @@ pub fn fuse(units: Vec<Unit>) -> Vec<Unit> {
             }
             _ => None,
         };
-        if let Some(earlier) = absorbed.and_then(|index| kept[index].take()) {
+        if let Some((index, earlier)) =
+            absorbed.and_then(|index| Some((index, kept[index].take()?)))
+        {
+            fates[index] = Fate { unit: kept.len(), operations: Some(earlier.inputs.len() - 1) };
             unit.inputs.splice(..1, earlier.inputs);
         }
         kept.push(Some(unit));
     }
-    renumber(kept)
+    renumber(kept, fates)
 }
 
-fn renumber(units: Vec<Option<Unit>>) -> Vec<Unit> {
+fn renumber(units: Vec<Option<Unit>>, mut fates: Vec<Fate>) -> (Vec<Unit>, Vec<Fate>) {
     let (mut kept, mut new_index) = (Vec::new(), Vec::new());
     for unit in units {
         new_index.push(kept.len());
@@ -64,5 +76,9 @@ fn renumber(units: Vec<Option<Unit>>) -> Vec<Unit> {
             *unit = new_index[*unit];
         }
     }
-    kept
+    for index in (0..fates.len()).rev() {
+        let Fate { unit, operations } = fates[index];
+        fates[index].unit = if operations.is_some() { fates[unit].unit } else { new_index[index] };
+    }
+    (kept, fates)
 }

@@ -12,6 +12,7 @@ mod fuse;
 mod links;
 mod plan;
 mod sort;
+mod taps;
 #[cfg(test)]
 mod tests;
 

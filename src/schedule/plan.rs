@@ -5,6 +5,7 @@ use super::buffers::Allocator;
 use super::flatten::{Flattened, Gate, Graph, Reblocked, Work, flatten};
 use super::fuse::fuse;
 use super::links::Links;
+use super::taps::{self, Taps, Wired};
 use crate::dsp::BLOCK;
 use crate::dsp::chain::{self, Operation};
 use crate::dsp::pool::{Pool, Ports, Slot, Wiring};
@@ -31,6 +32,7 @@ pub(super) struct Program {
     /// Which of the world's levels each constant buffer stands for, and as of which edition.
     levels: Vec<(usize, Slot)>,
     edition: Option<u64>,
+    taps: Taps,
     gates: Vec<usize>,
 }
 
@@ -38,6 +40,7 @@ pub(super) struct Step {
     action: Action,
     wiring: Wiring,
     roster: Roster,
+    nodes: Box<[NodeId]>,
     /// One for each node.
     pub gates: Box<[usize]>,
     is_gated: bool,
@@ -99,11 +102,13 @@ impl Chain for Plan {
 }
 
 impl Program {
-    fn new(world: &World, Graph { format, units, gates }: Graph, links: &Links) -> Self {
-        let units = fuse(units);
+    fn new(world: &World, Graph { format, units, gates, outlets }: Graph, links: &Links) -> Self {
+        let (units, fates) = fuse(units);
         let batches = batches(&units, links, world.setup.batch_size);
         let mut allocator = Allocator::new(&units);
         let wirings: Vec<_> = batches.iter().map(|batch| allocator.wire(&units, batch)).collect();
+        let wired = Wired { units: &units, fates: &fates, batches: &batches, wirings: &wirings };
+        let taps = taps::find(&outlets, &wired, &mut allocator);
         let (places, mut works): (Vec<_>, Vec<_>) =
             units.into_iter().map(|unit| ((unit.node, unit.gate), Some(unit.work))).unzip();
         let steps = batches.iter().zip(wirings).filter_map(|(batch, wiring)| {
@@ -128,6 +133,7 @@ impl Program {
                 action,
                 wiring,
                 roster: Roster::new(world, &nodes),
+                nodes: nodes.into(),
                 gates: gates.into(),
                 is_gated,
             })
@@ -135,7 +141,7 @@ impl Program {
         let (steps, pool) = (steps.collect(), Pool::new(allocator.slots, format.frames));
         let mut levels: Vec<_> = allocator.levels.into_iter().collect();
         levels.sort_unstable();
-        Self { format, pool, steps, levels, edition: None, gates }
+        Self { format, pool, steps, levels, edition: None, taps, gates }
     }
 
     fn holder_of(&mut self, gate: usize) -> Option<&mut Self> {
@@ -156,29 +162,53 @@ impl Program {
                 .iter()
                 .for_each(|&(level, slot)| self.pool.set_constant(slot, levels.get(level)));
         }
+        if run.world.lookout.is_observing() {
+            return self.run_observed(run, count);
+        }
         for step in &mut self.steps {
-            let mut off = 0;
-            if step.is_gated || !run.open[0] {
-                off = step
-                    .gates
-                    .iter()
-                    .rev()
-                    .fold(0, |off, &gate| off << 1 | u32::from(!run.open[gate]));
-            }
-            let (format, pool, wiring, roster) =
-                (&self.format, &mut self.pool, &step.wiring, &step.roster);
-            let task = &mut Task { world: run.world, format, pool, wiring, roster, off };
-            match &mut step.action {
-                Action::Call(call) => (call.run)(task),
-                Action::Chain(operations) => {
-                    for_each_size!(task, |simd, batch| run_chains(simd, operations, batch))
-                }
-                Action::Reblocked(canvas) => {
-                    task.batch::<false>().for_each(|mut lane| canvas.run(run, count, &mut lane))
-                }
+            step.run(run, count, &self.format, &mut self.pool);
+        }
+    }
+
+    #[cold]
+    fn run_observed(&mut self, run: &Run, count: u64) {
+        let lookout = &run.world.lookout;
+        let tap = lookout.tapped_signal.get().and_then(|outlet| self.taps.get(&outlet));
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            // The steps inside a reblocked canvas are timed by themselves.
+            let started =
+                lookout.start_timing().filter(|_| !matches!(step.action, Action::Reblocked(_)));
+            step.run(run, count, &self.format, &mut self.pool);
+            started.inspect(|started| lookout.charge(step.nodes.iter().copied(), *started));
+            if let Some(tap) = tap.filter(|tap| tap.step == index) {
+                tap.read(run.world, &mut self.pool, run.open[tap.gate]);
             }
         }
     }
+}
+
+impl Step {
+    #[inline(always)]
+    fn run(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
+        let mut off = 0;
+        if self.is_gated || !run.open[0] {
+            off =
+                self.gates.iter().rev().fold(0, |off, &gate| off << 1 | u32::from(!run.open[gate]));
+        }
+        let (wiring, roster) = (&self.wiring, &self.roster);
+        let task = &mut Task { world: run.world, format, pool, wiring, roster, off };
+        match &mut self.action {
+            Action::Call(call) => (call.run)(task),
+            Action::Chain(operations) => run_chain_step(task, operations),
+            Action::Reblocked(canvas) => {
+                task.batch::<false>().for_each(|mut lane| canvas.run(run, count, &mut lane))
+            }
+        }
+    }
+}
+
+fn run_chain_step(task: &mut Task, operations: &[Operation]) {
+    for_each_size!(task, |simd, batch| run_chains(simd, operations, batch))
 }
 
 #[inline(always)]

@@ -44,7 +44,6 @@ fn unknown_objects_are_told_apart() {
             ["[clone vioce 4]", "[clone vioce 4]", "no object `vioce`", "`voice`?"],
             ["[counter 8]", "[counter 8]", "library cyclone", "abstraction"],
             ["[else/knob]", "[else/knob]", "library ELSE", "abstraction"],
-            ["[getsize a b]", "[getsize a b]", "a Pd object", "data structures"],
             ["[theremin]", "[theremin]", "no object", "--path"],
         ],
     );

@@ -91,7 +91,7 @@ impl Live {
 
     /// Waits for a line on standard error, and passes over those before it.
     #[track_caller]
-    pub fn hear(&self, phrase: &str) {
+    pub fn hear(&self, phrase: &str) -> String {
         let mut before = Vec::new();
         while !before.last().is_some_and(|line: &String| line.contains(phrase)) {
             before.push(
@@ -100,6 +100,7 @@ impl Live {
                     .unwrap_or_else(|_| panic!("no {phrase:?} in {before:#?}")),
             );
         }
+        before.pop().unwrap()
     }
 
     pub fn send_at(&self, time: SystemTime, address: &str) {

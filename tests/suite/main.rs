@@ -11,6 +11,7 @@ mod convert;
 mod docs;
 #[cfg(all(feature = "cli", unix))]
 mod editing;
+mod embedding;
 #[cfg(all(feature = "jack", target_os = "linux"))]
 mod jack;
 #[cfg(all(feature = "cli", unix))]
@@ -18,6 +19,8 @@ mod live;
 mod measure;
 #[cfg(all(feature = "cli", unix))]
 mod osc;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod panel;
 #[cfg(feature = "cli")]
 mod presets;
 mod probes;

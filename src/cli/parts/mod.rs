@@ -2,7 +2,9 @@
 
 pub mod midi;
 pub mod osc;
+pub mod panel;
 pub mod presets;
+mod profiler;
 mod recording;
 pub mod reloader;
 pub mod scribe;

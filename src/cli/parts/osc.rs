@@ -52,6 +52,7 @@ impl OscOptions {
             let listener = listener
                 .map_err(|error| failure(address, error, "--osc-in another port, or off"))?;
             words += &format!("OSC on {}", listener.address);
+            session.desk.osc_in = Some(listener.address);
             session.add(listener);
         } else {
             words += "OSC off";

@@ -46,6 +46,7 @@ impl Part for Reloader {
             self.follow(desk, error.is_some());
             let outcome =
                 if error.is_some() { "the last good version plays on" } else { "reloaded" };
+            desk.reloads = (desk.reloads.0 + 1, error.clone());
             desk.console.show(error.map(Report::Problem));
             desk.console.say(format_args!("{}: {outcome}", self.patch.display()));
         }

@@ -30,10 +30,6 @@ impl Gauges {
         Self { status, slips, were_muted, since: Instant::now(), cpu_percent: 0.0, peaks }
     }
 
-    fn late_blocks(&self) -> u64 {
-        self.status.late_blocks.total().max(self.status.dropouts.total())
-    }
-
     fn tell_troubles(&self, desk: &mut Desk, closing: bool) {
         let link = desk.link.clone();
         for (tally, trouble, advice) in [
@@ -71,7 +67,7 @@ impl Gauges {
         format!(
             "{meters}CPU {:.1}%  late {}  events {events}",
             self.cpu_percent,
-            self.late_blocks()
+            self.status.late()
         )
     }
 }
@@ -105,7 +101,7 @@ impl Part for Gauges {
         // One with arguments is an answer that has come back.
         if is_ours && request.message.is_empty() {
             let counts =
-                [self.cpu_percent, self.late_blocks() as f64, desk.controller.events() as f64];
+                [self.cpu_percent, self.status.late() as f64, desk.controller.events() as f64];
             let message = counts
                 .into_iter()
                 .chain(self.peaks.iter().map(|&peak| peak.into()))

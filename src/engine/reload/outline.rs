@@ -1,6 +1,7 @@
 //! A version of a patch as its author wrote it, and which of its boxes are which in the next.
 
 use crate::atom::Symbol;
+use crate::runtime::prelude::Site;
 use crate::runtime::structure::{Block, SignalOutlet};
 use crate::runtime::{Canvas, Connection, Node, NodeId, World};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -90,6 +91,12 @@ impl Outline {
             }
         });
         outline.root = outline.add_canvas(world, world.root());
+        for node in world.guest_boxes() {
+            let file =
+                hash(node.canvases(world).next().and_then(|it| Some(&it.scope.as_ref()?.file)));
+            let entry = outline.entry(world, node, [file; CLUES]);
+            outline.root.push(entry);
+        }
         for node in world.fixtures() {
             let class = hash(node.object().map(|object| object.class().names));
             let entry = outline.entry(world, node, [class; CLUES]);
@@ -142,6 +149,10 @@ impl Outline {
     fn entry(&mut self, world: &World, node: &Node, clues: [u64; CLUES]) -> Entry {
         let level = |inlet| node.level_index(inlet).map(|at| world.levels.get(at).to_bits());
         self.outposts.extend(is_outpost(node).then_some(node.id));
+        let mut inside =
+            Vec::from_iter(node.canvases(world).map(|canvas| self.add_canvas(world, canvas)));
+        let twins = (1..).map_while(|channel| Site { world, node }.made_twin(channel));
+        inside.extend(twins.map(|twin| vec![self.entry(world, twin, [0; CLUES])]));
         Entry {
             node: node.id,
             label: node.origin.label,
@@ -149,7 +160,7 @@ impl Outline {
             names: self.names.get(&node.id).copied().unwrap_or(0),
             fingerprints: node.carried().map(|field| field.fingerprint()).collect(),
             levels: (0..node.shape().inlets.len()).map(level).collect(),
-            inside: node.canvases(world).map(|canvas| self.add_canvas(world, canvas)).collect(),
+            inside,
         }
     }
 

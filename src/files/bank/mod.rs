@@ -10,7 +10,7 @@ pub use roots::LOWEST_ROOT;
 pub use samples::{Sample, Samples};
 pub use zone::{Bank, Looping, Mapping, Zone};
 
-use super::{read_text, sound};
+use super::{read_text, sound, store};
 use crate::atom::Symbol;
 use crate::patch::Diagnostic;
 use rustc_hash::{FxHashMap, FxHasher};
@@ -53,7 +53,7 @@ impl Collection {
         samples.drop_unused();
         let (collection, hasher, entries) = Default::default();
         let mut loader = Loader { samples, collection, hasher, entries };
-        if path.is_dir() {
+        if store::is_folder(path) {
             loader.folder(path, "", 0);
         } else {
             loader.files(&[path.into()], path, "");
@@ -77,21 +77,23 @@ impl Loader<'_> {
 
     /// `name` is the way here from the top, or empty.
     fn folder(&mut self, folder: &Path, name: &str, depth: usize) {
-        let entries = match folder.read_dir() {
-            Ok(entries) => entries.flatten().take(MAX_ENTRIES + 1),
+        let mut paths = match store::list(folder, MAX_ENTRIES + 1) {
+            Ok(paths) => paths,
             Err(error) => {
                 return self.fail(folder, format_args!("cannot read the folder: {error}"));
             }
         };
         // Hidden files include the `._` companions that macOS leaves on other disks.
-        let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-        let mut paths = Vec::from_iter(shown.map(|entry| entry.path()));
+        paths.retain(|path| {
+            !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.')
+        });
         paths.sort();
         self.entries += paths.len();
         if self.entries > MAX_ENTRIES {
             return;
         }
-        let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
+        let (folders, files): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| store::is_folder(path));
         for inner in folders.iter().filter(|_| depth < MAX_DEPTH) {
             let own = inner.file_name().unwrap_or_default().to_string_lossy();
             self.folder(inner, format!("{name}/{own}").trim_start_matches('/'), depth + 1);

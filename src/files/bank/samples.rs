@@ -1,12 +1,11 @@
 //! Decoded recordings, shared by every sampler of a patch and by the patch's next version.
 
 use crate::dsp::sinc::{FRACTION_BITS, Wave};
-use crate::files::sound;
+use crate::files::{sound, store};
 use rustc_hash::FxHashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::SystemTime;
 
 /// With their slower copies, they take 2 GiB.
 const MAX_SAMPLES: usize = 1 << 28;
@@ -14,7 +13,7 @@ const PEAK_FRAMES: usize = 2048;
 
 /// A file as it was when it was read.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Edition(PathBuf, u64, SystemTime);
+pub struct Edition(PathBuf, store::Version);
 
 pub struct Sample {
     pub edition: Edition,
@@ -55,8 +54,7 @@ impl Samples {
 
     /// Channels after the second are left out.
     pub fn get(&self, path: &Path) -> io::Result<Arc<Sample>> {
-        let metadata = path.metadata()?;
-        let edition = Edition(path.canonicalize()?, metadata.len(), metadata.modified()?);
+        let edition = Edition(store::real_path(path)?, store::version(path)?);
         let held = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(sample) = held.by_edition.get(&edition) {
             return Ok(sample.clone());

@@ -1,11 +1,10 @@
 //! Sound files decoded beforehand, so that loading one into an array while playing is a copy.
 
 use super::{Container, Layout, Reader};
-use crate::files::find_file;
+use crate::files::{find_file, store};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 /// For one patch: 256 MiB.
 const MAX_SAMPLES: u64 = 1 << 26;
@@ -15,12 +14,8 @@ pub struct Decoded {
     /// Interleaved.
     pub samples: Vec<f32>,
     path: PathBuf,
-    version: (u64, SystemTime),
-}
-
-fn version(path: &Path) -> Option<(u64, SystemTime)> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
+    /// `None` in memory, where no patch can write.
+    version: Option<store::Version>,
 }
 
 /// The files that one list of folders gives, by the names that the patch has for them.
@@ -32,7 +27,10 @@ impl Shelf {
     /// loads it must not get the take before.
     pub fn get(&self, name: &str) -> Option<&Decoded> {
         let decoded = self.0.get(name)?;
-        (version(&decoded.path) == Some(decoded.version)).then_some(decoded)
+        decoded
+            .version
+            .is_none_or(|version| store::version(&decoded.path).ok() == Some(version))
+            .then_some(decoded)
     }
 }
 
@@ -79,11 +77,11 @@ impl Cache {
             .filter_map(|name| find_file(&folders, &name).map(|path| (name, path)))
             .collect();
         found.sort_by_cached_key(|(name, path)| {
-            (version(path).map(|(bytes, _)| bytes), name.clone())
+            (store::version(path).ok().map(|(bytes, _)| bytes), name.clone())
         });
         let decoded = found
             .into_iter()
-            .filter_map(|(name, path)| Some((name, self.decode(path.canonicalize().ok()?)?)));
+            .filter_map(|(name, path)| Some((name, self.decode(store::real_path(&path).ok()?)?)));
         let shelf = Arc::new(Shelf(decoded.collect()));
         self.shelves.insert(folders, shelf.clone());
         shelf
@@ -93,7 +91,8 @@ impl Cache {
         if let Some(decoded) = self.files.get(&path) {
             return Some(decoded.clone());
         }
-        let (version, mut reader) = (version(&path)?, Reader::open(&path, None).ok()?);
+        let version = Some(store::version(&path).ok()?).filter(|_| !store::is_in_memory(&path));
+        let mut reader = Reader::open(&path, None).ok()?;
         let layout = *reader.layout();
         let held = self.samples_held + layout.frames * layout.channels as u64;
         if held > MAX_SAMPLES {

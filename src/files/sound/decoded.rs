@@ -2,12 +2,12 @@
 
 use super::layout::damaged;
 use super::{Container, MAX_WHOLE_SAMPLES, Reader};
-use std::fs::File;
+use crate::files::store;
 use std::io;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use symphonia::core::formats::TrackType;
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::io::{MediaSource, MediaSourceStream};
 
 const COMPRESSED: [&str; 4] = ["flac", "ogg", "oga", "mp3"];
 
@@ -31,16 +31,17 @@ pub fn has_extension(path: &Path) -> bool {
 
 pub fn read(path: &Path) -> io::Result<Sound> {
     if is_compressed(path) {
-        let file = File::open(path)?;
-        return catch_unwind(|| decompress(file)).map_err(|_| damaged("a bad frame"))?;
+        let file = store::open(path)?;
+        return catch_unwind(AssertUnwindSafe(|| decompress(file)))
+            .map_err(|_| damaged("a bad frame"))?;
     }
     let mut reader = Reader::open(path, None)?;
     let (rate, channels) = (reader.layout().rate, reader.layout().channels);
     Ok(Sound { rate, channels, samples: reader.read_rest()? })
 }
 
-fn decompress(file: File) -> io::Result<Sound> {
-    let stream = MediaSourceStream::new(Box::new(file), Default::default());
+fn decompress(file: Box<dyn MediaSource>) -> io::Result<Sound> {
+    let stream = MediaSourceStream::new(file, Default::default());
     let (hint, format_options, tag_options) = Default::default();
     let format = symphonia::default::get_probe().probe(&hint, stream, format_options, tag_options);
     let mut format = format.map_err(damaged)?;

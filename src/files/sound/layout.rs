@@ -2,7 +2,7 @@
 //!
 //! symphonia reads the headers. It knows neither RF64 nor NeXT, and trusts a WAV's outer length.
 
-use std::fs::File;
+use crate::files::store;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::mem::replace;
 use std::path::Path;
@@ -112,15 +112,15 @@ impl Layout {
         Ok(Self { frames: self.frames.min(present), ..self })
     }
 
-    pub(super) fn of(mut file: &File) -> io::Result<Self> {
-        let mut start = Vec::new();
-        file.take(36).read_to_end(&mut start)?;
+    pub(super) fn of(path: &Path) -> io::Result<Self> {
+        let (mut file, mut start) = (store::open(path)?, Vec::new());
+        file.by_ref().take(36).read_to_end(&mut start)?;
         file.rewind()?;
         let options = Default::default();
         match start.first_chunk() {
             Some(b"RIFF" | b"RF64" | b"BW64") => Self::of_wave(file, &start),
-            Some(b"FORM") => Self::told_by(AiffReader::try_new(stream(file.try_clone()?), options)),
-            Some(b"caff") => Self::told_by(CafReader::try_new(stream(file.try_clone()?), options)),
+            Some(b"FORM") => Self::told_by(AiffReader::try_new(stream(file), options)),
+            Some(b"caff") => Self::told_by(CafReader::try_new(stream(file), options)),
             Some(b".snd") => Self::of_next(&start, true),
             Some(b"dns.") => Self::of_next(&start, false),
             _ => Err(io::Error::other("it is no WAV, AIFF, CAF or NeXT file; save it as a WAV")),
@@ -129,14 +129,14 @@ impl Layout {
 
     /// Shows symphonia a WAV that it accepts: of unknown length, which is all but true of RF64
     /// and hides that Pd writes one too short, and mono, since it stops at 26 channels.
-    fn of_wave(mut file: &File, start: &[u8]) -> io::Result<Self> {
+    fn of_wave(mut file: Box<dyn MediaSource>, start: &[u8]) -> io::Result<Self> {
         let mut opening = *start.first_chunk::<36>().ok_or_else(cut_off)?;
         opening[..8].copy_from_slice(b"RIFF\xff\xff\xff\xff");
         let channels = (&opening[12..16] == b"fmt ").then(|| {
             u16::from_le_bytes([replace(&mut opening[22], 1), replace(&mut opening[23], 0)])
         });
         file.seek(SeekFrom::Start(opening.len() as u64))?;
-        let source = stream(ReadOnlySource::new(opening.as_slice().chain(file)));
+        let source = stream(Box::new(ReadOnlySource::new(opening.as_slice().chain(&mut file))));
         let mut layout = Self::told_by(WavReader::try_new(source, Default::default()))?;
         layout.channels = channels.map_or(layout.channels, usize::from);
 
@@ -192,6 +192,6 @@ impl Layout {
     }
 }
 
-fn stream<'a>(source: impl MediaSource + 'a) -> MediaSourceStream<'a> {
-    MediaSourceStream::new(Box::new(source), Default::default())
+fn stream<'a>(source: Box<dyn MediaSource + 'a>) -> MediaSourceStream<'a> {
+    MediaSourceStream::new(source, Default::default())
 }

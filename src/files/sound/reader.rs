@@ -2,12 +2,13 @@
 
 use super::MAX_WHOLE_SAMPLES;
 use super::layout::{Layout, damaged};
-use std::fs::File;
+use crate::files::store;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::panic::catch_unwind;
 use std::path::Path;
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
+use symphonia::core::io::MediaSource;
 use symphonia::core::packet::PacketRef;
 use symphonia::core::units::{Duration, Timestamp};
 use symphonia::default::codecs::PcmDecoder;
@@ -16,7 +17,7 @@ const PIECE_SAMPLES: usize = 1 << 13;
 const BUFFER_BYTES: usize = 1 << 15;
 
 pub struct Reader {
-    file: BufReader<File>,
+    file: BufReader<Box<dyn MediaSource>>,
     layout: Layout,
     frames_left: u64,
     decoder: PcmDecoder,
@@ -27,13 +28,13 @@ pub struct Reader {
 impl Reader {
     /// With `raw`, the file is taken to be laid out like that, whatever its header says.
     pub fn open(path: &Path, raw: Option<Layout>) -> io::Result<Self> {
-        let file = File::open(path)?;
+        let file = store::open(path)?;
         let layout = match raw {
             Some(layout) => layout,
             // A thread that streams many files must outlive a header that trips the library.
-            None => catch_unwind(|| Layout::of(&file)).map_err(|_| damaged("a bad header"))??,
+            None => catch_unwind(|| Layout::of(path)).map_err(|_| damaged("a bad header"))??,
         };
-        let layout = layout.fitted(file.metadata()?.len())?;
+        let layout = layout.fitted(file.byte_len().unwrap_or(0))?;
         let mut codec = AudioCodecParameters::new();
         codec
             .for_codec(layout.encoding.codec)

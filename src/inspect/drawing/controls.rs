@@ -30,7 +30,12 @@ pub fn control(svg: &mut Svg, item: &Item, control: &Control, font: Font) {
     }
     if let Some(label) = item.caption(font) {
         let fill = pick(colors.last(), "#000000");
-        svg.text((label.rect.x, label.rect.y), label.font, &[("fill", &fill)], &label.text);
+        svg.text(
+            (label.rect.x, label.rect.y),
+            label.font,
+            &[("class", &"label"), ("fill", &fill)],
+            &label.text,
+        );
     }
 }
 

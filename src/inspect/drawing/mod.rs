@@ -42,6 +42,8 @@ struct Sheet<'a> {
     title: String,
     /// What the ids inside it start with, after their kind.
     path: String,
+    /// The index of each subpatch on the way to it, with a dot after each.
+    route: String,
     /// The part of the canvas that is drawn.
     view: Rect,
 }
@@ -49,7 +51,7 @@ struct Sheet<'a> {
 /// The document must have been surveyed and laid out.
 pub fn draw(document: &Document, title: &str) -> String {
     let (font, mut sheets) = (Font::of(document), Vec::new());
-    gather(&document.root, title.into(), String::new(), font, &mut sheets);
+    gather(&document.root, title.into(), Default::default(), font, &mut sheets);
     let papers = Vec::from_iter(sheets.iter().map(|sheet| {
         let title_width = sheet.title.chars().count() as i64 * TITLE_FONT.width;
         let (width, height) = (sheet.view.width.max(title_width), sheet.view.height + TITLE_HEIGHT);
@@ -94,24 +96,30 @@ fn key(canvas: &Canvas, index: usize) -> String {
 fn gather<'a>(
     canvas: &'a Canvas,
     title: String,
-    path: String,
+    (path, route): (String, String),
     font: Font,
     sheets: &mut Vec<Sheet<'a>>,
 ) {
     let view = layout::bounds(canvas, font).unwrap_or_default();
-    sheets.push(Sheet { canvas, title, path: path.clone(), view });
+    sheets.push(Sheet { canvas, title, path: path.clone(), route: route.clone(), view });
     for (index, item) in canvas.items.iter().enumerate() {
         // A graph of arrays shows all that it holds where it stands.
         if let Some(inside) = item.inside()
             && (inside.panel().is_none() || inside.items.iter().any(Item::has_place))
         {
             let path = format!("{path}-{}", key(canvas, index));
-            gather(inside, Words(&item.words).to_string(), path, font, sheets);
+            gather(
+                inside,
+                Words(&item.words).to_string(),
+                (path, format!("{route}{index}.")),
+                font,
+                sheets,
+            );
         }
     }
 }
 
-fn contents(svg: &mut Svg, Sheet { canvas, path, .. }: &Sheet, font: Font) {
+fn contents(svg: &mut Svg, Sheet { canvas, path, route, .. }: &Sheet, font: Font) {
     if let Some(panel) = canvas.panel() {
         svg.rect(panel, &[("fill", &"none"), ("stroke", &"#f0a0a0")]);
         graph::arrays(svg, canvas, panel, font);
@@ -122,7 +130,15 @@ fn contents(svg: &mut Svg, Sheet { canvas, path, .. }: &Sheet, font: Font) {
         let id = format!("box{path}-{}", key(canvas, index));
         let class = format!("box {}", boxes::class(item));
         let corner = (frames[index].x, frames[index].y);
-        svg.open_at(corner, &[("id", &id), ("class", &class), ("data-line", &item.span.line)]);
+        svg.open_at(
+            corner,
+            &[
+                ("id", &id),
+                ("class", &class),
+                ("data-line", &item.span.line),
+                ("data-label", &item.label()),
+            ],
+        );
         boxes::body(svg, item, font);
         boxes::ports(svg, item, counts[index], font);
         svg.close("g");
@@ -144,7 +160,15 @@ fn contents(svg: &mut Svg, Sheet { canvas, path, .. }: &Sheet, font: Font) {
         let class = if is_signal { "wire signal" } else { "wire message" };
         svg.shape(
             "line",
-            &[("id", &id), ("class", &class), ("x1", &x1), ("y1", &y1), ("x2", &x2), ("y2", &y2)],
+            &[
+                ("id", &id),
+                ("class", &class),
+                ("data-source", &format!("{route}{from}.{outlet}")),
+                ("x1", &x1),
+                ("y1", &y1),
+                ("x2", &x2),
+                ("y2", &y2),
+            ],
         );
     }
 }

@@ -30,6 +30,8 @@ mod text;
 mod time;
 
 use crate::runtime::Class;
+pub use array::resize as resize_array;
+pub use gui::{Parameter, Span, read_parameters};
 
 pub const FAMILIES: &[&[&Class]] = &[
     array::CLASSES,

@@ -44,8 +44,8 @@ class! {
                 equal(other: Pointer) => compare,
                 /// Sends the pointer to a name.
                 send(name: Symbol) => send_to,
-                /// Takes `send-window MESSAGE`, which sends that to the pointer's canvas.
-                anything(message: Message) => other,
+                /// Sends the rest to the pointer's canvas.
+                send-window(message: &[Atom]) => send_to_canvas,
             }
             /// The pointer to hold.
             place {
@@ -172,11 +172,9 @@ impl Cursor {
         }
     }
 
-    fn other(&self, cx: &mut Context, message: Message) {
-        if message.selector() != Symbol::of("send-window") {
-            cx.reject(0, message);
-        } else if let Some(mouth) = self.place(cx).and_then(|(_, it)| it.canvas().mouth(it.world)) {
-            mouth.receive(cx.world, 0, Message::from_words(message.as_list().1));
+    fn send_to_canvas(&self, cx: &mut Context, words: &[Atom]) {
+        if let Some(mouth) = self.place(cx).and_then(|(_, it)| it.canvas().mouth(it.world)) {
+            mouth.receive(cx.world, 0, Message::from_words(words));
         }
     }
 }

@@ -442,6 +442,7 @@ class! {
                 float(blocks: f32) => ask,
             }
         }
+        state { blocks_left }
         hooks { signal: Self }
     }
 }

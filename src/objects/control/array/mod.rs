@@ -10,6 +10,7 @@ mod soundfiler;
 mod tests;
 
 use crate::runtime::prelude::*;
+pub use contents::resize;
 
 pub const CLASSES: &[&Class] = &[
     define::Array::CLASS,

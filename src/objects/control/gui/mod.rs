@@ -9,6 +9,8 @@ mod parameter;
 mod parameters;
 
 use crate::runtime::prelude::*;
+pub use parameter::{Parameter, Span};
+pub use parameters::read_parameters;
 
 pub const CLASSES: &[&Class] = &[
     buttons::Bang::CLASS,

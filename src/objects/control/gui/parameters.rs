@@ -4,6 +4,7 @@
 use super::parameter::{Parameter, Span, control_of};
 use crate::runtime::outbox::{LEARNED, PARAMETER, PRESET_SAVE, PRESET_VALUES};
 use crate::runtime::prelude::*;
+use crate::runtime::{Reading, World};
 
 const GLIDE_STEP_MS: f64 = 4.0;
 const SPARE_BINDINGS: usize = 128;
@@ -94,6 +95,25 @@ fn named<const N: usize>(site: &Site, message: Message) -> Option<(Symbol, [Opti
         _ => None,
     };
     Some((name, std::array::from_fn(number)))
+}
+
+/// Fills in the state of each parameter.
+pub fn read_parameters(world: &World, readings: &mut [(NodeId, Reading)]) {
+    let host = world.host();
+    let Some((_, all)) = host.find::<Parameters>(const { Symbol::of(PARAMETER) }) else { return };
+    for (id, reading) in readings {
+        if let Some(parameter) =
+            world.node(*id).and_then(|node| Parameter::of(Site { world, node }))
+        {
+            let bindings = all.bindings.read(&host);
+            let binding = bindings.iter().find(|binding| binding.name == parameter.name);
+            *reading = Reading {
+                value: parameter.value(),
+                controller: binding.map(|binding| [binding.controller, binding.channel]),
+                is_learning: all.learning.get() == Some(parameter.name),
+            };
+        }
+    }
 }
 
 impl Parameters {

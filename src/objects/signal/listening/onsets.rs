@@ -32,6 +32,8 @@ struct Memory {
     hits_learnt: f32,
 }
 
+state_fields!(Memory { mask, hits_learnt });
+
 pub struct Bonk {
     ear: Store<Ear>,
     tuning: Cell<Tuning>,
@@ -70,7 +72,7 @@ class! {
             /// The nearest template, the velocity, and the brightness from 0 to 10.
             attack,
         }
-        state { ear, tuning, templates }
+        state { ear, tuning, memory, templates }
         hooks { signal: Self, tick: analyse }
     }
 }

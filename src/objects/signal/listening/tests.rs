@@ -71,7 +71,8 @@ fn attacks_are_found_within_15_ms_and_told_apart() {
         [r /tone] -> filter.1
         [r /set] -> bonk
         bonk.attack -> {$1} -> order = [t f b]
-        order.1 -> [timer].1 -> line = [pack f f].1
+        order.1 -> clock = [timer].1
+        clock -> line = [pack f f].1
         order.0 -> line -> [print]";
     let score = "/set learn 1; /tone 200; 100 /hit; 200 /tone 15000; /hit; 200 /set learn 0; /hit; 200 /tone 200; /hit;";
     let found = printed(patch, score, 1.0);

@@ -1,0 +1,105 @@
+//! Who may use the panel: on loopback any program but another site's page, and elsewhere whoever has the token.
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, StatusCode, Uri, header, uri::Authority};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+
+pub struct Gate {
+    address: SocketAddr,
+    token: Option<String>,
+}
+
+impl Gate {
+    pub fn new(address: SocketAddr) -> io::Result<Self> {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+        let token = format!("{:032x}", u128::from_le_bytes(bytes));
+        Ok(Self { address, token: Some(token).filter(|_| !address.ip().is_loopback()) })
+    }
+
+    pub fn url(&self) -> String {
+        let query = self.token.as_ref().map(|token| format!("?token={token}")).unwrap_or_default();
+        match self.address.ip().is_unspecified() {
+            true => format!("http://localhost:{}/{query}", self.address.port()),
+            false => format!("http://{}/{query}", self.address),
+        }
+    }
+
+    fn refusal(&self, uri: &Uri, headers: &HeaderMap) -> Option<&'static str> {
+        let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or("?"));
+        let host = text(header::HOST).unwrap_or_default();
+        if text(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
+            return Some("the pages of other sites may not use the panel");
+        }
+        let Some(token) = &self.token else {
+            // Any other name may be a stranger's that has been pointed at this machine.
+            let is_local = host.parse::<Authority>().is_ok_and(|host| {
+                let address = host.host().trim_matches(['[', ']']).parse::<IpAddr>();
+                host.host().eq_ignore_ascii_case("localhost")
+                    || address.is_ok_and(|it| it.is_loopback())
+            });
+            return (!is_local).then_some("ask for the panel as localhost or 127.0.0.1");
+        };
+        let in_query =
+            uri.query().unwrap_or_default().split('&').find_map(|part| part.strip_prefix("token="));
+        let given = in_query
+            .or_else(|| text(header::AUTHORIZATION)?.strip_prefix("Bearer "))
+            .unwrap_or_default();
+        (!constant_time_eq::constant_time_eq(given.as_bytes(), token.as_bytes()))
+            .then_some("add the ?token= that santoor printed at its start")
+    }
+}
+
+pub async fn check(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
+    match gate.refusal(request.uri(), request.headers()) {
+        Some(reason) => (StatusCode::FORBIDDEN, reason).into_response(),
+        None => next.run(request).await,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn admits(gate: &Gate, uri: &str, headers: &[(&'static str, &str)]) -> bool {
+        let headers = headers
+            .iter()
+            .map(|(name, value)| (header::HeaderName::from_static(name), value.parse().unwrap()));
+        gate.refusal(&uri.parse().unwrap(), &headers.collect()).is_none()
+    }
+
+    #[test]
+    fn loopback_admits_only_its_own_names_and_pages() {
+        let gate = Gate::new("127.0.0.1:80".parse().unwrap()).unwrap();
+        for host in ["localhost:80", "127.0.0.1:80", "[::1]:80"] {
+            assert!(admits(&gate, "/", &[("host", host), ("origin", &format!("http://{host}"))]));
+            for origin in ["http://other.test", "null", "http://localhost:81"] {
+                assert!(!admits(&gate, "/", &[("host", host), ("origin", origin)]));
+            }
+        }
+        assert!(
+            !admits(&gate, "/", &[("host", "localhost.other.test")]) && !admits(&gate, "/", &[])
+        );
+    }
+
+    #[test]
+    fn any_other_address_needs_the_token() {
+        let gate = Gate::new("0.0.0.0:80".parse().unwrap()).unwrap();
+        let (url, host) = (gate.url(), ("host", "stage.test"));
+        let token = url.split_once("?token=").unwrap().1;
+        assert!(admits(&gate, &format!("/a?VALUE&token={token}"), &[host]));
+        assert!(admits(&gate, "/", &[host, ("authorization", &format!("Bearer {token}"))]));
+        assert!(
+            !admits(&gate, "/", &[("host", "localhost")]) && !admits(&gate, "/?token=", &[host])
+        );
+        assert!(!admits(
+            &gate,
+            &format!("/?token={token}"),
+            &[host, ("origin", "http://other.test")]
+        ));
+    }
+}

@@ -1,0 +1,62 @@
+// The WebSocket to santoor, and the shapes of what comes over it.
+
+/**
+ * @typedef {object} Parameter
+ * @property {string} name
+ * @property {'button' | 'toggle' | 'choice' | 'linear' | 'logarithmic' | 'number'} kind
+ * @property {number} low
+ * @property {number} high
+ */
+
+/** @typedef {{value: number | null, controller: [number, number] | null, isLearning: boolean}} Reading */
+/** @typedef {{text: string, line: number | null, subject: string | null, isError: boolean}} Problem */
+/** @typedef {{cpu: number, late: number, parts: [string, number][], classes: [string, number][]}} Costs */
+
+/**
+ * @typedef {object} Outline
+ * @property {string} name
+ * @property {boolean} isRefused Whether the last save failed to load.
+ * @property {Parameter[]} parameters
+ * @property {string[]} presets
+ * @property {Problem[]} problems
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {Reading[]} readings One for each parameter.
+ * @property {number[]} peaks
+ * @property {number[]} trace
+ * @property {number[]} spectrum
+ * @property {[string, string][]} log The kind and text of each line.
+ * @property {Costs | null} costs
+ * @property {number[]} route The wire that `messages` or `signal` come from.
+ * @property {string[]} messages
+ * @property {number[] | null} signal
+ */
+
+/** @typedef {{drawing?: string | null, outline?: Outline, frame?: Frame}} News */
+/** @typedef {{to: string, words: (string | number)[]} | {typed: string} | {follow: number[]}} Request */
+
+const RETRY_MS = 1000;
+
+/** @type {WebSocket | undefined} */
+let socket;
+
+/**
+ * Connects, and again whenever santoor has gone.
+ * @param {(news: News) => void} hear
+ * @param {() => void} lose
+ */
+export function connect(hear, lose) {
+  socket = new WebSocket(`ws://${location.host}/santoor/panel${location.search}`);
+  socket.onmessage = (event) => hear(JSON.parse(event.data));
+  socket.onclose = () => {
+    lose();
+    setTimeout(connect, RETRY_MS, hear, lose);
+  };
+}
+
+/** @param {Request} request */
+export function ask(request) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(request));
+}

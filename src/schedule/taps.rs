@@ -1,0 +1,73 @@
+//! Reads the signal of any wire from a finished plan, even one that fusion has kept in registers.
+
+use super::buffers::Allocator;
+use super::flatten::{Source, Unit, Work};
+use super::fuse::Fate;
+use crate::dsp::chain::{self, Operation};
+use crate::dsp::pool::{Pool, Wiring};
+use crate::runtime::{NodeId, World};
+use rustc_hash::FxHashMap;
+
+pub type Taps = FxHashMap<(NodeId, usize), Tap>;
+
+pub struct Tap {
+    /// The buffers that it needs are whole right after this step.
+    pub step: usize,
+    pub gate: usize,
+    operations: Vec<Operation>,
+    wiring: Wiring,
+}
+
+/// The units of a program, as they were batched and wired.
+pub struct Wired<'a> {
+    pub units: &'a [Unit],
+    pub fates: &'a [Fate],
+    pub batches: &'a [Vec<usize>],
+    pub wirings: &'a [Wiring],
+}
+
+pub fn find(
+    outlets: &[((NodeId, usize), Source)],
+    wired: &Wired,
+    allocator: &mut Allocator,
+) -> Taps {
+    if outlets.is_empty() {
+        return Taps::default();
+    }
+    let (spare, mut places) = (allocator.fresh(), vec![(0, 0); wired.units.len()]);
+    for (step, batch) in wired.batches.iter().enumerate() {
+        batch.iter().enumerate().for_each(|(lane, &unit)| places[unit] = (step, lane));
+    }
+    let mut tap = |source: Source| {
+        let (step, gate, operations, inputs) = match source {
+            Source::Output { unit, output } => {
+                let Fate { unit, operations } = wired.fates[unit];
+                let ((step, lane), Unit { work, gate, .. }) = (places[unit], &wired.units[unit]);
+                let (inputs, outputs) = wired.wirings[step].slots_of(lane);
+                let (operations, inputs) = match (operations, work) {
+                    (None, _) => (&[][..], &outputs[output..=output]),
+                    (Some(count), Work::Chain(all)) => (&all[..count], &inputs[..=count]),
+                    (Some(_), _) => (&[Operation::Multiply][..], &inputs[..2]),
+                };
+                (step, *gate, operations.to_vec(), inputs.to_vec())
+            }
+            fixed => (0, 0, Vec::new(), vec![allocator.slot_of_constant(fixed)]),
+        };
+        Tap { step, gate, operations, wiring: Wiring::new(&[(inputs, vec![spare])], 1) }
+    };
+    outlets.iter().map(|&(outlet, source)| (outlet, tap(source))).collect()
+}
+
+impl Tap {
+    #[cold]
+    pub fn read(&self, world: &World, pool: &mut Pool, is_open: bool) {
+        for mut ports in pool.open::<false>(&self.wiring) {
+            if is_open {
+                fearless_simd::dispatch!(world.setup.simd, simd => chain::run::<_, 1>(simd, &self.operations, &mut ports));
+            } else {
+                ports.silence();
+            }
+            world.lookout.note_signal(ports.written(0));
+        }
+    }
+}

@@ -6,69 +6,16 @@
 
 mod timing;
 
-use rosc::{OscMessage, OscPacket};
 use std::fs;
-use std::io::{BufRead, BufReader, Lines};
-use std::net::UdpSocket;
 use std::path::Path;
-use std::process::{Child, ChildStderr, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
-use timing::{Outcome, median};
+use timing::{Outcome, live::Run, median};
 
 const JITTER_EVENTS: u64 = 1000;
 const EVENTS_PER_SECOND: u32 = 20_000;
 const STREAM_SECONDS: u32 = 60;
 const SAVES: usize = 20;
-
-struct Run {
-    child: Child,
-    said: Lines<BufReader<ChildStderr>>,
-    socket: UdpSocket,
-    port: u16,
-}
-
-impl Run {
-    fn start(folder: &Path, patch: &str) -> Outcome<Self> {
-        fs::write(folder.join("stage.wire"), patch)?;
-        let mut flags = Vec::from_iter(std::env::args().skip(1));
-        if flags.is_empty() {
-            flags.extend(["--device", "null", "--buffer", "1024"].map(String::from));
-        }
-        let socket = UdpSocket::bind("127.0.0.1:0")?;
-        socket.set_read_timeout(Some(Duration::from_secs(10)))?;
-        let mut run = Command::new(timing::santoor()?);
-        run.args("run stage.wire --osc-in 0 --record out.wav --osc-out".split(' '))
-            .arg(socket.local_addr()?.to_string());
-        let mut child = run.args(flags).current_dir(folder).stderr(Stdio::piped()).spawn()?;
-        let mut said = BufReader::new(child.stderr.take().ok_or("no pipe")?).lines();
-        let line = said.next().ok_or("it said nothing")??;
-        let port = line.rsplit(':').next().unwrap_or("").parse().map_err(|_| &*line)?;
-        sleep(Duration::from_secs(1));
-        Ok(Self { child, said, socket, port })
-    }
-
-    fn send(&self, address: &str) -> Outcome<()> {
-        let message = OscPacket::Message(OscMessage { addr: address.into(), args: vec![] });
-        self.socket.send_to(&rosc::encoder::encode(&message)?, ("127.0.0.1", self.port))?;
-        Ok(())
-    }
-
-    fn receive(&self) -> Outcome<i32> {
-        let mut bytes = [0; 100];
-        let length = self.socket.recv(&mut bytes)?;
-        Ok(i32::from_be_bytes(*bytes[..length].last_chunk().ok_or("an empty answer")?))
-    }
-
-    fn stop(mut self) -> Outcome<()> {
-        sleep(Duration::from_millis(300));
-        self.child.kill()?;
-        self.child.wait()?;
-        let warnings = self.said.map_while(Result::ok).filter(|line| line.starts_with("warning"));
-        warnings.for_each(|line| println!("  {line}"));
-        Ok(())
-    }
-}
 
 fn jitter(folder: &Path) -> Outcome<()> {
     let run = Run::start(folder, "[r /hit] -> {1, 0 0 0.1} -> [vline~] => [dac~]")?;
@@ -113,7 +60,7 @@ fn stream(folder: &Path) -> Outcome<()> {
         start.elapsed().as_secs_f64(),
         run.receive()?
     );
-    run.stop()
+    run.stop().map(drop)
 }
 
 fn saves(folder: &Path) -> Outcome<()> {
@@ -137,7 +84,7 @@ fn saves(folder: &Path) -> Outcome<()> {
     println!(
         "A save of the game patch is in the device's buffer after {typical:.0} ms, at worst {worst:.0} ms."
     );
-    run.stop()
+    run.stop().map(drop)
 }
 
 fn main() -> Outcome<()> {

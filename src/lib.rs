@@ -44,6 +44,9 @@ mod host;
 #[cfg(feature = "cli")]
 mod cli;
 
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
+pub mod fuzzing;
+
 #[cfg(test)]
 #[path = "../tests/suite/measure.rs"]
 mod measure;

@@ -207,21 +207,26 @@ fn a_scene_sounds_alike_from_a_score_from_rust_and_from_c_at_any_buffer_size() {
     }
 }
 
-#[test]
-fn libpds_process_call_and_hooks_allocate_nothing_in_the_steady_state() {
     unsafe extern "C" {
         safe fn libpd_new_instance() -> *mut c_void;
         safe fn libpd_free_instance(instance: *mut c_void);
         safe fn libpd_init_audio(inputs: c_int, outputs: c_int, rate: c_int) -> c_int;
         safe fn libpd_set_floathook(hook: extern "C" fn(*const c_char, f32));
+        safe fn libpd_set_instance(instance: *mut c_void);
+        safe fn libpd_set_instancedata(data: *mut c_void, free: extern "C" fn(*mut c_void));
+        fn libpd_float(name: *const c_char, value: f32) -> c_int;
         fn libpd_bind(name: *const c_char) -> *mut c_void;
         fn libpd_openfile(name: *const c_char, folder: *const c_char) -> *mut c_void;
         fn libpd_process_float(ticks: c_int, input: *const f32, output: *mut f32) -> c_int;
     }
+
     thread_local!(static HEARD: std::cell::Cell<f32> = const { std::cell::Cell::new(0.0) });
     extern "C" fn hear(_: *const c_char, value: f32) {
         HEARD.set(HEARD.get() + value);
     }
+
+#[test]
+fn libpds_process_call_and_hooks_allocate_nothing_in_the_steady_state() {
     let player = Player::wire(
         "[loadbang] -> {; pd dsp 1} \n[loadbang] -> [metro 4] -> {2} -> [s tick]\n[sig~ 0.5] => [dac~]",
     );
@@ -240,4 +245,30 @@ fn libpds_process_call_and_hooks_allocate_nothing_in_the_steady_state() {
     }
     assert_eq!((HEARD.get(), sound), (22.0, [0.5; 30 * 128]));
     libpd_free_instance(instance);
+}
+
+#[test]
+fn libpds_instances_are_apart_and_their_hooks_may_send() {
+    extern "C" fn count_down(name: *const c_char, value: f32) {
+        hear(name, value);
+        // SAFETY: a hook's name is a C string.
+        assert!(value == 0.0 || unsafe { libpd_float(name, value - 1.0) } == 0);
+    }
+    extern "C" fn free(data: *mut c_void) {
+        hear(null(), data.addr() as f32);
+    }
+    // SAFETY: it is a C string.
+    let send = || unsafe { libpd_float(c"x".as_ptr(), 3.0) };
+    let first = libpd_new_instance();
+    libpd_set_floathook(count_down);
+    libpd_set_instancedata(std::ptr::without_provenance_mut(100), free);
+    // SAFETY: it is a C string.
+    unsafe { libpd_bind(c"x".as_ptr()) };
+    let second = libpd_new_instance();
+    assert_eq!((send(), HEARD.get()), (-1, 0.0));
+    libpd_set_instance(first);
+    assert_eq!((send(), HEARD.get()), (0, 6.0));
+    [first, second].into_iter().for_each(|instance| libpd_free_instance(instance));
+    libpd_set_instance(first);
+    assert_eq!((send(), HEARD.get()), (-1, 106.0));
 }

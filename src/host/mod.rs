@@ -4,7 +4,7 @@ pub mod capture;
 pub mod clock;
 pub mod device;
 pub mod flac;
-mod framing;
+pub mod framing;
 pub mod guard;
 pub mod link;
 pub mod loan;

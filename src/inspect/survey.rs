@@ -25,7 +25,8 @@ pub fn survey(file: &Path, search_paths: &[PathBuf]) -> Result<Survey, Diagnosti
     let settings =
         Settings { search_paths: search_paths.into(), real_time: false, ..Settings::default() };
     let setup = settings.setup().map_err(|problem| Diagnostic::error(file, None, problem))?;
-    let library = Library::new(objects::registry(), Lineage::default());
+    let mut library = Library::new(objects::registry(), Lineage::default());
+    library.restores = false;
     let world = World::build(setup, library, file)?;
 
     let mut document = files::read_patch(file)?;

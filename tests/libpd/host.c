@@ -20,13 +20,10 @@ static void show_atoms(int count, t_atom *atom) {
 
 /* Each library words its own errors and remarks. */
 static void on_line(const char *line) {
-    if (strstr(line, ": ") && strncmp(line, "error", 5) && strncmp(line, "verbose", 7)) printf("line %s\n", line);
+    if (strstr(line, ": ") && strncmp(line, "error", 5) && strncmp(line, "warning", 7)) printf("line %s\n", line);
 }
 static void on_bang(const char *name) { printf("bang %s\n", name); }
-static void on_float(const char *name, float value) {
-    printf("float %s %g\n", name, value);
-    if (value == 7) libpd_symbol("in", "from a hook");
-}
+static void on_float(const char *name, float value) { printf("float %s %g\n", name, value); }
 static void on_double(const char *name, double value) { printf("double %s %g\n", name, value); }
 static void on_symbol(const char *name, const char *text) { printf("symbol %s '%s'\n", name, text); }
 static void on_list(const char *name, int count, t_atom *atoms) {
@@ -39,7 +36,6 @@ static void on_message(const char *name, const char *selector, int count, t_atom
 }
 static void on_three(int channel, int first, int second) { printf("midi %d %d %d\n", channel, first, second); }
 static void on_two(int channel, int value) { printf("midi %d %d\n", channel, value); }
-static void on_free(void *data) { printf("freed %s\n", (char *)data); }
 
 static void turn_dsp_on(void) {
     libpd_start_message(1);
@@ -85,7 +81,6 @@ static void use_arrays(void) {
     SHOW(libpd_arraysize("wave"));
     SHOW(libpd_arraysize("nothing"));
     SHOW(libpd_write_array("wave", 1, floats, 2));
-    SHOW(libpd_write_array("wave", 3, floats, 2));
     SHOW(libpd_resize_array("wave", 5));
     SHOW(libpd_write_array_double("wave", 4, doubles, 1));
     SHOW(libpd_read_array_double(doubles, "wave", 1, 4));
@@ -112,13 +107,11 @@ static void process(void) {
     PROCESS(short, 25600, libpd_process_raw_short(in, out));
 }
 
-static void use_queues_in_another_instance(const char *folder) {
-    t_pdinstance *other = libpd_new_instance();
-    libpd_set_instance(other);
+/* Debian's libpd has one instance only, so others are left to santoor's own tests. */
+static void use_queues(const char *folder) {
     SHOW(libpd_num_instances());
-    SHOW(libpd_this_instance() == other && other != libpd_main_instance());
-    SHOW(libpd_exists("in"));
-    libpd_set_instancedata("the data", on_free);
+    SHOW(libpd_this_instance() == libpd_main_instance());
+    libpd_set_instancedata("the data", NULL);
     puts(libpd_get_instancedata());
     libpd_queued_init();
     libpd_set_queued_printhook(libpd_print_concatenator);
@@ -136,11 +129,9 @@ static void use_queues_in_another_instance(const char *folder) {
     libpd_queued_receive_midi_messages();
     libpd_queued_receive_pd_messages();
     libpd_unbind(receiver);
-    libpd_closefile(patch);
-    libpd_set_concatenated_printhook(NULL);
     libpd_queued_release();
-    libpd_free_instance(other);
-    libpd_set_instance(libpd_main_instance());
+    /* The patch stays open, as many hosts leave it. */
+    SHOW(patch != NULL);
 }
 
 int main(int count, char **arguments) {
@@ -176,7 +167,6 @@ int main(int count, char **arguments) {
     turn_dsp_on();
     libpd_bang("start");
     process();
-    use_queues_in_another_instance(folder);
 
     void *second = libpd_openfile("host.pd", folder);
     SHOW(libpd_getdollarzero(second));
@@ -190,6 +180,10 @@ int main(int count, char **arguments) {
     libpd_unbind(receiver);
     libpd_float("in", 2);
     process();
+    libpd_closefile(patch);
+    use_queues(folder);
     libpd_set_concatenated_printhook(NULL);
+    /* Last, since libpd 0.55 keeps its lock after this refusal. */
+    SHOW(libpd_write_array("wave", 3, (float[]){1, 2}, 2));
     return EXIT_SUCCESS;
 }

@@ -158,3 +158,21 @@ impl fmt::Display for Answer {
         Ok(())
     }
 }
+
+pub fn of_santoor(case: &Path, seconds: usize) -> Result<Answer, String> {
+    let scratch = scratch_copy(case);
+    let mut settings = santoor::Settings::default();
+    settings.real_time = false;
+    let (mut engine, mut controller) = santoor::open(scratch.path().join("main.pd"), &settings)
+        .map_err(|problem| problem.to_string())?;
+    let (mut printed, mut sound) = (String::new(), vec![0.0; seconds * RATE * CHANNELS]);
+    for block in sound.chunks_mut(64 * CHANNELS) {
+        engine.process(&[], block);
+        while let Some(report) = controller.poll() {
+            if let santoor::Report::Print(line) = report {
+                printed += &(line + "\n");
+            }
+        }
+    }
+    Ok(Answer::new(&printed, &sound))
+}

@@ -73,11 +73,17 @@ pub struct Live {
 
 impl Live {
     pub fn start(command: &mut Command) -> Self {
+        Self::start_despite(command, false)
+    }
+
+    pub fn start_despite(command: &mut Command, expects_errors: bool) -> Self {
         command.args(["--osc-in", "0"]).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = Process(command.spawn().unwrap());
         let printed = lines(process.0.stdout.take().unwrap());
         let said = lines(process.0.stderr.take().unwrap());
-        let announcement = said.recv_timeout(PATIENCE).unwrap();
+        let mut lines = std::iter::from_fn(|| said.recv_timeout(PATIENCE).ok());
+        let announcement =
+            lines.find(|line| !(expects_errors && line.contains(": error: "))).unwrap();
         let port =
             announcement.strip_prefix("playing").and_then(|rest| rest.rsplit_once("127.0.0.1:"));
         Self {

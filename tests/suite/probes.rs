@@ -4,29 +4,13 @@ use crate::answer::{self, Answer, CHANNELS, RATE, SUITES};
 use santoor::{Report, Settings};
 use std::path::Path;
 
-fn play(case: &Path, seconds: usize) -> Result<Answer, String> {
-    let scratch = answer::scratch_copy(case);
-    let mut settings = Settings::default();
-    settings.real_time = false;
-    let (mut engine, mut controller) = santoor::open(scratch.path().join("main.pd"), &settings)
-        .map_err(|problem| problem.to_string())?;
-    let (mut printed, mut sound) = (String::new(), vec![0.0; seconds * RATE * CHANNELS]);
-    for block in sound.chunks_mut(64 * CHANNELS) {
-        engine.process(&[], block);
-        while let Some(report) = controller.poll() {
-            if let Report::Print(line) = report {
-                printed += &(line + "\n");
-            }
-        }
-    }
-    Ok(Answer::new(&printed, &sound))
-}
-
 fn replay(case: &Path, seconds: usize) -> Result<(), String> {
     let text = std::fs::read_to_string(case.join(answer::FILE_NAME)).ok();
     let pd = text.as_deref().and_then(Answer::parse);
     let pd = pd.ok_or("no readable recording; run `cargo run --example record_pd -- NAME`")?;
-    std::panic::catch_unwind(|| play(case, seconds)).map_err(|_| "panicked")??.compare(&pd)
+    std::panic::catch_unwind(|| answer::of_santoor(case, seconds))
+        .map_err(|_| "panicked")??
+        .compare(&pd)
 }
 
 fn replay_suite((suite, seconds): (&str, usize)) {

@@ -21,8 +21,10 @@ const ENTER_KEY: &str = "\u{e007}";
 fn start(patch: &str) -> (Stage, Live, String) {
     let stage = Stage::new("");
     stage.write("main.wire", patch);
-    let live =
-        Live::start(&mut stage.command("run main.wire --device null --panel 0 --record out.wav"));
+    let live = Live::start_despite(
+        &mut stage.command("run main.wire --device null --panel 0 --record out.wav"),
+        true,
+    );
     let url = live.hear("panel at ").replace("panel at ", "");
     (stage, live, url)
 }

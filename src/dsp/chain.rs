@@ -36,13 +36,23 @@ impl Operation {
         }
     }
 
+    /// `None` for one that needs vectors.
     #[inline(always)]
-    fn on_numbers<S: Simd>(self, simd: S, left: f32, right: f32) -> f32 {
-        match self {
+    pub fn on_sample(self, left: f32, right: f32) -> Option<f32> {
+        Some(match self {
             Self::Add => left + right,
             Self::Subtract => left - right,
+            Self::SubtractFrom => right - left,
             Self::Multiply => left * right,
-            _ => self.on_vectors([splat(simd, left)], Samples::Constant(right), 0)[0][0],
+            _ => return None,
+        })
+    }
+
+    #[inline(always)]
+    fn on_numbers<S: Simd>(self, simd: S, left: f32, right: f32) -> f32 {
+        match self.on_sample(left, right) {
+            Some(result) => result,
+            None => self.on_vectors([splat(simd, left)], Samples::Constant(right), 0)[0][0],
         }
     }
 
@@ -99,6 +109,35 @@ impl Operation {
             }
         }
         values
+    }
+}
+
+/// Runs a chain on one node's ports, whose block is just `K` vectors.
+#[inline(always)]
+pub fn run_whole<S: Simd, const K: usize>(simd: S, operations: &[Operation], ports: &mut Ports) {
+    let (first, others) = ports.split_inputs(operations.len());
+    let (mut known, mut values) = (first.constant(), [splat(simd, 0.0); K]);
+    if known.is_none() {
+        values = load_group(simd, &first.chunks().as_chunks().0[0]);
+    }
+    for (&operation, other) in operations.iter().zip(others) {
+        let (other, is_product) = (other.read(), operation == Operation::Multiply);
+        match (known, other) {
+            (Some(value), Samples::Constant(other)) => {
+                known = Some(operation.on_numbers(simd, value, other))
+            }
+            (Some(0.0), _) | (_, Samples::Constant(0.0)) if is_product => known = Some(0.0),
+            _ => {
+                if let Some(value) = known.take() {
+                    values = [splat(simd, value); K];
+                }
+                values = operation.on_vectors(values, other, 0);
+            }
+        }
+    }
+    match known {
+        Some(value) => ports.output(0).set_constant(value),
+        None => store_group(values, &mut ports.output(0).chunks().as_chunks_mut().0[0]),
     }
 }
 

@@ -53,11 +53,34 @@ impl DelayLine {
     pub fn write<S: Simd>(&mut self, simd: S, block: &[f32]) {
         let Some(place) = self.samples.get_mut(self.head..self.head + block.len()) else { return };
         vector::copy_flushed(simd, block, place);
-        self.seam.cover(place);
+        self.advance(block.len());
+    }
+
+    #[inline(always)]
+    pub fn write_sample(&mut self, sample: f32) {
+        if let Some(place) = self.samples.get_mut(self.head) {
+            *place = super::flush(sample);
+            self.advance(1);
+        }
+    }
+
+    #[inline(always)]
+    pub fn sample(&self, back: usize) -> f32 {
+        self.samples[self.start(back)]
+    }
+
+    #[inline(always)]
+    fn start(&self, back: usize) -> usize {
+        if back > self.head { self.head + self.ring - back } else { self.head - back }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, frames: usize) {
+        self.seam.cover(&mut self.samples[self.head..][..frames]);
         if self.head < GUARD {
             self.samples.copy_within(..GUARD, self.ring);
         }
-        self.head += block.len();
+        self.head += frames;
         if self.head >= self.ring {
             self.head = 0;
         }
@@ -66,7 +89,7 @@ impl DelayLine {
     /// The block that starts `back` samples before the head, from a block's length to the reach.
     #[inline(always)]
     pub fn read(&self, back: usize, block: &mut [f32]) {
-        let start = if back > self.head { self.head + self.ring - back } else { self.head - back };
+        let start = self.start(back);
         let (straight, wrapped) = block.split_at_mut(block.len().min(self.ring - start));
         straight.copy_from_slice(&self.samples[start..][..straight.len()]);
         if !wrapped.is_empty() {
@@ -87,19 +110,14 @@ impl DelayLine {
     ) {
         let (least, most) = (splat(simd, 1.000_01), (self.reach - frames) as f32);
         let mut to_head = splat(simd, (frames - 1) as f32) - load(simd, &STEPS);
-        let mut starts = [[0; LANES]; GROUP];
-        for (out, delays) in out.chunks_mut(GROUP).zip(delays.chunks(GROUP)) {
-            for ((place, starts), delays) in out.iter_mut().zip(&mut starts).zip(delays) {
-                let wanted = load(simd, delays) * scale - lag;
-                let back = wanted.simd_ge(least).select(wanted, least).min(most) + to_head;
-                let whole = back.floor();
-                let start = Ints::splat(simd, self.head as i32 - 3) - whole.to_int::<Ints<S>>();
-                let start = start + ((start >> 31) & self.ring as i32);
-                start.cast_unsigned().store_array(starts);
-                (back - whole).store_array(place);
-                to_head -= LANES as f32;
-            }
-            interpolate::read::<S, true>(simd, &self.samples, &starts, out);
+        for (out, delays) in out.iter_mut().zip(delays) {
+            let wanted = load(simd, delays) * scale - lag;
+            let back = wanted.simd_ge(least).select(wanted, least).min(most) + to_head;
+            let whole = back.floor();
+            let start = Ints::splat(simd, self.head as i32 - 3) - whole.to_int::<Ints<S>>();
+            let starts = (start + ((start >> 31) & self.ring as i32)).cast_unsigned();
+            interpolate::read::<S, true>(&self.samples, starts, back - whole).store_array(out);
+            to_head -= LANES as f32;
         }
     }
 }

@@ -1,47 +1,41 @@
 //! Pd's four-point interpolation, for sixteen places in a table at once.
 
+use super::LANES;
 use super::transpose::{self, Quad};
 use super::vector::*;
-use super::{Chunk, LANES};
 
 /// For each lane, the index of the first of its four points.
-pub type Starts = [u32; LANES];
-
-/// Replaces each fraction in `places` by the value that far from its second point to its third, or
-/// if `BACKWARD` from its third to its second. A table of fewer than four samples is silent.
-///
-/// Taking the places through memory lets the processor work on several vectors at once.
+/// The values at fractions of the way from each start's second point to its third, or if `BACKWARD`
+/// from its third to its second. A table of fewer than four samples is silent.
 #[inline(always)]
 pub fn read<S: Simd, const BACKWARD: bool>(
-    simd: S,
     table: &[f32],
-    starts: &[Starts],
-    places: &mut [Chunk],
-) {
-    let Some(last_start) = table.len().checked_sub(4) else { return places.fill([0.0; LANES]) };
-    for (place, starts) in places.iter_mut().zip(std::hint::black_box(starts)) {
-        let [a, b, c, d] = neighbours(simd, table, last_start, starts);
-        let points = if BACKWARD { [d, c, b, a] } else { [a, b, c, d] };
-        cubic(points, load(simd, place)).store_array(place);
-    }
+    starts: Bits<S>,
+    fractions: Floats<S>,
+) -> Floats<S> {
+    let [a, b, c, d] = neighbours(table, starts);
+    cubic(if BACKWARD { [d, c, b, a] } else { [a, b, c, d] }, fractions)
 }
 
 /// The four samples from each start, as four vectors. A start too near the end is moved back.
 #[inline(always)]
-fn neighbours<S: Simd>(
-    simd: S,
-    table: &[f32],
-    last_start: usize,
-    starts: &Starts,
-) -> [Floats<S>; 4] {
-    // A reader that moves one sample at a time, as most delay taps do, needs no gathering.
-    let (first, span) = (starts[0], starts[LANES - 1].wrapping_sub(starts[0]));
-    if span == LANES as u32 - 1
-        && (Bits::load_array(simd, INDICES) + first)
-            .simd_eq(Bits::load_array_ref(simd, starts))
-            .all_true()
-        && let Some(run) =
-            table.get(first as usize..).and_then(|rest| rest.first_chunk::<{ LANES + 3 }>())
+fn neighbours<S: Simd>(table: &[f32], starts: Bits<S>) -> [Floats<S>; 4] {
+    let (simd, first) = (starts.simd, starts[0]);
+    let (offsets, rest) = (starts - first, table.get(first as usize..).unwrap_or_default());
+    // Most readers move forward at about their own pace, and so need no gathering.
+    if has_whole_registers(simd) {
+        if let Some(window) = rest.first_chunk()
+            && offsets.simd_lt(2 * LANES as u32 - 3).all_true()
+        {
+            return [
+                pick(window, offsets),
+                pick(window, offsets + 1),
+                pick(window, offsets + 2),
+                pick(window, offsets + 3),
+            ];
+        }
+    } else if let Some(run) = rest.first_chunk::<{ LANES + 3 }>()
+        && offsets.simd_eq(Bits::load_array(simd, INDICES)).all_true()
     {
         return [
             Floats::from_slice(simd, &run[..LANES]),
@@ -50,8 +44,10 @@ fn neighbours<S: Simd>(
             Floats::from_slice(simd, &run[3..]),
         ];
     }
+    let Some(last_start) = table.len().checked_sub(4) else { return [splat(simd, 0.0); 4] };
     let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
-    for (run, &start) in runs.iter_mut().zip(starts) {
+    // Loading the starts from memory is quicker than taking them from their lanes.
+    for (run, &start) in runs.iter_mut().zip(std::hint::black_box(&starts.to_array())) {
         let start = last_start.min(start as usize);
         *run = &table[start..start + 4].as_chunks().0[0];
     }

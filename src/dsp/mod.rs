@@ -4,6 +4,7 @@ pub mod chain;
 pub mod cosine;
 pub mod delay;
 pub mod elementary;
+pub mod fourier;
 pub mod interpolate;
 pub mod noise;
 pub mod phase;

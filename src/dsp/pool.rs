@@ -66,6 +66,20 @@ impl Pool {
         }
     }
 
+    /// For blocks of one sample.
+    #[inline(always)]
+    pub fn sample(&mut self, slot: Slot) -> f32 {
+        match *self.flags[slot as usize].get_mut() {
+            Flag { content: Content::Samples, .. } => self.chunks[slot as usize].0.get_mut()[0],
+            Flag { value, .. } => value,
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_sample(&mut self, slot: Slot, value: f32) {
+        self.flags[slot as usize].set(Flag { value, content: Content::Constant });
+    }
+
     /// The ports of each node of a step, in order. With `USUAL`, the block must be of the usual size,
     /// which lets the compiler unroll every loop over it.
     #[inline(always)]
@@ -197,6 +211,16 @@ impl<'a> Ports<'a> {
         self.inputs.iter().map(move |&slot| Input(pool.buffer(slot)))
     }
 
+    /// The first input, and this many after it.
+    #[inline(always)]
+    pub fn split_inputs(
+        &self,
+        count: usize,
+    ) -> (Input<'a>, impl Iterator<Item = Input<'a>> + use<'a>) {
+        let (pool, slots) = (self.pool, &self.inputs[..=count]);
+        (Input(pool.buffer(slots[0])), slots[1..].iter().map(move |&slot| Input(pool.buffer(slot))))
+    }
+
     /// The vectors in each buffer.
     #[inline(always)]
     pub fn chunk_count(&self) -> usize {
@@ -231,13 +255,12 @@ impl<'a> Ports<'a> {
         self.pool.read_outputs.checked_shr(output as u32).is_none_or(|bits| bits & 1 == 1)
     }
 
-    /// The first `N` outputs in runs of four samples, for as long as the step lasts.
+    /// The first `N` outputs in whole vectors, for as long as the step lasts.
     #[inline(always)]
-    pub fn into_cells<const N: usize>(self) -> [&'a [Cell<[f32; 4]>]; N] {
+    pub fn into_cells<const N: usize>(self) -> [&'a [Cell<Chunk>]; N] {
         let mut cells = [&[][..]; N];
         for (cells, &slot) in cells.iter_mut().zip(&self.outputs[..N]) {
-            let samples = Output(self.pool.buffer(slot)).chunks().as_flattened_mut();
-            *cells = Cell::from_mut(samples.as_chunks_mut().0).as_slice_of_cells();
+            *cells = Cell::from_mut(Output(self.pool.buffer(slot)).chunks()).as_slice_of_cells();
         }
         cells
     }

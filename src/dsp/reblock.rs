@@ -59,7 +59,9 @@ impl Crossing {
 
     fn next_outer_block(&mut self) -> &mut [f32] {
         let start = self.outer_at;
-        self.outer_at = (start + self.border.outer_frames) % self.ring.len();
+        self.outer_at = Some(start + self.border.outer_frames)
+            .filter(|end| *end < self.ring.len())
+            .unwrap_or(0);
         self.inner_at = self.outer_at;
         &mut self.ring[start..start + self.border.outer_frames]
     }
@@ -107,6 +109,19 @@ impl Crossing {
         let last = finished.last().copied().unwrap_or(0.0);
         finished.fill(0.0);
         self.previous = last;
+    }
+
+    #[inline]
+    pub fn read_sample(&mut self) -> f32 {
+        let sample = self.ring[self.inner_at];
+        self.advance_inner(1);
+        sample
+    }
+
+    #[inline]
+    pub fn add_sample(&mut self, sample: f32) {
+        self.ring[self.inner_at] += sample;
+        self.advance_inner(self.border.hop);
     }
 
     #[inline]

@@ -7,16 +7,15 @@
 use super::pool::Ports;
 pub use super::real::Real;
 use super::real::Vectors;
-use super::transpose::{self, Quad};
+use super::transpose;
 use super::vector::*;
-use super::{BLOCK, LANES};
+use super::{BLOCK, Chunk, LANES};
 use arrayvec::ArrayVec;
 use std::cell::Cell;
 use std::marker::PhantomData;
 
 /// Fewer filters than this are faster one by one than transposed into lanes.
 const MIN_LANES: usize = 3;
-const QUADS: usize = BLOCK / 4;
 
 /// A filter with `I` inputs, `O` outputs, `C` coefficients and `M` samples of memory.
 pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usize> {
@@ -28,12 +27,21 @@ pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usi
     }
 
     fn step<R: Real>(inputs: [R; I], coefficients: &[R; C], memory: &mut [R; M]) -> [R; O];
+
+    /// A block of one sample.
+    #[inline(always)]
+    fn step_once(inputs: [f32; I], settings: [f32; C], memory: &Cell<[f32; M]>) -> [f32; O] {
+        let mut next = memory.get();
+        let results = Self::step(inputs, &Self::tune(inputs, settings), &mut next);
+        memory.set(next.map(super::flush));
+        results
+    }
 }
 
 /// One filter's part in a block.
 struct Job<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
     inputs: [&'a [f32]; I],
-    outputs: [&'a [Cell<Quad>]; O],
+    outputs: [&'a [Cell<Chunk>]; O],
     settings: [f32; C],
     memory: &'a Cell<[f32; M]>,
     /// Whether all inputs but the first are constant.
@@ -116,15 +124,24 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
     }
 
     fn run_one(job: &Job<I, O, C, M>) {
-        let moment = |frame: usize| job.inputs.map(|input| input[frame]);
-        let (mut memory, mut coefficients) = (job.memory.get(), job.settings);
-        for frame in 0..job.inputs[0].len() {
-            if frame == 0 || !job.is_steady {
-                coefficients = F::tune(moment(frame), job.settings);
+        if job.is_steady { Self::run_samples::<true>(job) } else { Self::run_samples::<false>(job) }
+    }
+
+    #[inline(always)]
+    fn run_samples<const STEADY: bool>(job: &Job<I, O, C, M>) {
+        let (frames, mut memory, mut moment) = (job.inputs[0].len(), job.memory.get(), [0.0; I]);
+        moment.iter_mut().zip(job.inputs).for_each(|(value, input)| *value = input[0]);
+        let (inputs, outputs, mut coefficients) =
+            (job.inputs, job.outputs, F::tune(moment, job.settings));
+        for frame in 0..frames {
+            for (value, input) in moment.iter_mut().zip(inputs).take(if STEADY { 1 } else { I }) {
+                *value = input[frame];
             }
-            let results = F::step(moment(frame), &coefficients, &mut memory);
-            for (output, value) in job.outputs.iter().zip(results) {
-                output[frame / 4].as_array_of_cells()[frame % 4].set(value);
+            if !STEADY {
+                coefficients = F::tune(moment, job.settings);
+            }
+            for (output, value) in outputs.iter().zip(F::step(moment, &coefficients, &mut memory)) {
+                output[frame / LANES].as_array_of_cells()[frame % LANES].set(value);
             }
         }
         job.memory.set(memory.map(super::flush));
@@ -138,16 +155,22 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         jobs.iter_mut().zip(&self.waiting).for_each(|(lane, job)| *lane = job);
         let zero = Vectors([splat(simd, 0.0)]);
         let (mut settings, mut memory, mut moment) = ([zero; C], [zero; M], [zero; I]);
-        for (lane, job) in jobs.iter().enumerate() {
-            for (all, value) in settings.iter_mut().zip(job.settings) {
-                all.0[0][lane] = value;
-            }
-            for (all, value) in memory.iter_mut().zip(job.memory.get()) {
-                all.0[0][lane] = value;
-            }
-            for (all, input) in moment.iter_mut().zip(job.inputs).skip(1).filter(|_| STEADY) {
-                all.0[0][lane] = input[0];
-            }
+        // A closure would not be compiled for the instruction set of its caller.
+        macro_rules! across_lanes {
+            ($all:expr, |$job:ident, $index:ident| $value:expr) => {
+                for ($index, all) in $all.iter_mut().enumerate() {
+                    let mut values = [0.0; LANES];
+                    for (value, $job) in values.iter_mut().zip(jobs) {
+                        *value = $value;
+                    }
+                    all.0[0] = load(simd, &values);
+                }
+            };
+        }
+        across_lanes!(settings, |job, index| job.settings[index]);
+        across_lanes!(memory, |job, index| job.memory.get()[index]);
+        if STEADY {
+            across_lanes!(moment[1..], |job, index| job.inputs[index + 1][0]);
         }
         if STEADY {
             settings = F::tune(moment, settings);
@@ -155,7 +178,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         let varying = if STEADY { 1 } else { I };
         for block in 0..last.inputs[0].len() / BLOCK {
             let mut inputs = [[&last.inputs[0].as_chunks::<BLOCK>().0[block]; LANES]; I];
-            let mut outputs = [[&last.outputs[0].as_chunks::<QUADS>().0[block]; LANES]; O];
+            let mut outputs = [[&last.outputs[0].as_chunks::<GROUP>().0[block]; LANES]; O];
             for (lane, job) in jobs.iter().enumerate() {
                 for (all, input) in inputs.iter_mut().zip(job.inputs).take(varying) {
                     all[lane] = &input.as_chunks().0[block];
@@ -164,22 +187,39 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
                     all[lane] = &output.as_chunks().0[block];
                 }
             }
-            for quad in 0..QUADS {
-                let mut heard = spread(simd, moment);
-                for index in 0..varying {
-                    heard[index] = gather(simd, &inputs[index], quad);
+            for chunk in 0..GROUP {
+                let (mut heard, mut made) = ([[zero.0[0]; LANES]; I], [[zero.0[0]; LANES]; O]);
+                for (square, blocks) in heard.iter_mut().zip(&inputs).take(varying) {
+                    let mut runs: [&Chunk; LANES] = [&[0.0; LANES]; LANES];
+                    for (run, block) in runs.iter_mut().zip(blocks) {
+                        *run = &block.as_chunks().0[chunk];
+                    }
+                    *square = transpose::gather(simd, runs);
                 }
-                let tuned = spread(simd, settings);
-                let tuned = if STEADY { tuned } else { F::tune(heard, tuned) };
-                let mut results = spread(simd, [zero; O]);
-                // Written out, because as a loop it keeps its vectors in memory.
-                Self::step_at::<S, 0>(heard, tuned, &mut memory, &mut results);
-                Self::step_at::<S, 1>(heard, tuned, &mut memory, &mut results);
-                Self::step_at::<S, 2>(heard, tuned, &mut memory, &mut results);
-                Self::step_at::<S, 3>(heard, tuned, &mut memory, &mut results);
-                for (index, results) in results.into_iter().enumerate() {
+                for quad in 0..LANES / 4 {
+                    let mut moments = spread(simd, moment);
+                    for (moments, square) in moments.iter_mut().zip(&heard).take(varying) {
+                        moments.0 = square.as_chunks().0[quad];
+                    }
+                    let tuned = spread(simd, settings);
+                    let tuned = if STEADY { tuned } else { F::tune(moments, tuned) };
+                    let mut results = spread(simd, [zero; O]);
+                    // Written out, because as a loop it keeps its vectors in memory.
+                    Self::step_at::<S, 0>(moments, tuned, &mut memory, &mut results);
+                    Self::step_at::<S, 1>(moments, tuned, &mut memory, &mut results);
+                    Self::step_at::<S, 2>(moments, tuned, &mut memory, &mut results);
+                    Self::step_at::<S, 3>(moments, tuned, &mut memory, &mut results);
+                    for (square, results) in made.iter_mut().zip(results) {
+                        square.as_chunks_mut().0[quad] = results.0;
+                    }
+                }
+                for (index, (square, blocks)) in made.iter().zip(&outputs).enumerate() {
                     if index == 0 || self.is_read[index] {
-                        scatter(results, &outputs[index], quad);
+                        let mut runs = [&blocks[0][chunk]; LANES];
+                        for (run, block) in runs.iter_mut().zip(blocks) {
+                            *run = &block[chunk];
+                        }
+                        transpose::scatter(*square, runs);
                     }
                 }
             }
@@ -222,20 +262,4 @@ fn spread<S: Simd, const N: usize>(simd: S, values: [Vectors<S, 1>; N]) -> [Mome
         moments.0 = [value; 4];
     }
     moments
-}
-
-#[inline(always)]
-fn gather<S: Simd>(simd: S, blocks: &[&[f32; BLOCK]; LANES], quad: usize) -> Moments<S> {
-    let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
-    for (run, block) in runs.iter_mut().zip(blocks) {
-        *run = &block.as_chunks().0[quad];
-    }
-    Vectors(transpose::to_lanes(simd, runs))
-}
-
-#[inline(always)]
-fn scatter<S: Simd>(moments: Moments<S>, blocks: &[&[Cell<Quad>; QUADS]; LANES], quad: usize) {
-    for (run, block) in transpose::to_runs(moments.0).iter().zip(blocks) {
-        block[quad].set(run.to_array());
-    }
 }

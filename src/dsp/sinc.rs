@@ -23,23 +23,35 @@ const PAD: usize = REACH as usize + SPAN + MAX_TAPS;
 /// With 512 phases, reading at the nearest makes no tone above -62 dB.
 const PHASE_BITS: u32 = 9;
 const HALVING_TAPS: usize = 96;
+/// The bits of fraction in a position within one vector.
+const SHORT_BITS: u32 = 24;
 
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 struct Taps<const N: usize>([[f32; 8]; N]);
 
+/// How one tap changes with the fraction, counted from a half: the even powers of a polynomial of degree 5,
+/// then the odd ones. The tap that mirrors it has the same, with the odd ones negated.
+type Curve = [[f32; 3]; 2];
+
 struct Kernels {
     wide: Box<[Taps<2>]>,
     narrow: [Box<[Taps<3>]>; 2],
+    wide_curves: [Curve; 8],
+    narrow_curves: [[Curve; 12]; 2],
     halving: [f32; HALVING_TAPS],
 }
 
 /// The speeds up to which the wide and the two narrow kernels serve.
 const LIMITS: [f64; 3] = [1.125, 1.35, 1.7];
+const CUTOFFS: [f64; 3] = [0.46, 0.335, 0.25];
+const BETA: f64 = 6.2;
 
 static KERNELS: LazyLock<Kernels> = LazyLock::new(|| Kernels {
-    wide: phases(0.46),
-    narrow: [phases(0.335), phases(0.25)],
+    wide: phases(CUTOFFS[0]),
+    narrow: [phases(CUTOFFS[1]), phases(CUTOFFS[2])],
+    wide_curves: curves(CUTOFFS[0]),
+    narrow_curves: [curves(CUTOFFS[1]), curves(CUTOFFS[2])],
     halving: low_pass(0.2, 7.5, 0.0, &mut [0.0; HALVING_TAPS]).try_into().unwrap_or([0.0; _]),
 });
 
@@ -71,9 +83,28 @@ fn phases<const N: usize>(cutoff: f64) -> Box<[Taps<N>]> {
     let mut rows = vec![Taps([[0.0; 8]; N]); 1 << PHASE_BITS];
     for (phase, row) in rows.iter_mut().enumerate() {
         let fraction = (phase as f64 + 0.5) / f64::from(1 << PHASE_BITS);
-        low_pass(cutoff, 6.2, fraction, row.0.as_flattened_mut());
+        low_pass(cutoff, BETA, fraction, row.0.as_flattened_mut());
     }
     rows.into()
+}
+
+/// Fitted at Chebyshev's points, for the first half of the taps.
+fn curves<const HALF: usize>(cutoff: f64) -> [Curve; HALF] {
+    let points = [1.0, 3.0, 5.0].map(|odd: f64| 0.5 * (PI * odd / 12.0).cos());
+    let rows =
+        points.map(|point| low_pass(cutoff, BETA, 0.5 + point, &mut vec![0.0; 2 * HALF]).to_vec());
+    let parabola = |[a, b, c]: [f64; 3]| {
+        let [u, v, w] = points.map(|point| point * point);
+        let slope = (b - a) / (v - u);
+        let bend = ((c - b) / (w - v) - slope) / (w - u);
+        [a - u * (slope - bend * v), slope - bend * (u + v), bend].map(|term| term as f32)
+    };
+    std::array::from_fn(|tap| {
+        let pair = |at: usize| [tap, 2 * HALF - 1 - tap].map(|tap| f64::from(rows[at][tap]) / 2.0);
+        let (even, odd) =
+            (|at| pair(at)[0] + pair(at)[1], |at: usize| (pair(at)[0] - pair(at)[1]) / points[at]);
+        [parabola([0, 1, 2].map(even)), parabola([0, 1, 2].map(odd))]
+    })
 }
 
 /// One channel of a recording.
@@ -169,14 +200,19 @@ impl Wave {
         if speed >= (SPAN / LANES) as f64 {
             return;
         }
-        let Kernels { wide, narrow, .. } = &*KERNELS;
-        let narrow = &narrow[usize::from(speed > LIMITS[1])];
+        let (Kernels { wide, narrow, wide_curves, narrow_curves, .. }, which) =
+            (&*KERNELS, usize::from(speed > LIMITS[1]));
+        let (narrow, narrow_curves) = (&narrow[which], &narrow_curves[which]);
         let (mut position, mut outputs) = (run.position, outputs);
         for done in (0..run.frames).step_by(LANES) {
             let count = (run.frames - done).min(LANES);
             let sound = if run.step == ONE && position as u32 == 0 {
                 let samples = copy[(position >> FRACTION_BITS) as usize..].first_chunk();
                 load(simd, samples.unwrap_or(&[0.0; LANES]))
+            } else if has_whole_registers(simd) && speed <= LIMITS[0] {
+                read_by_curves(simd, copy, wide_curves, position, run.step)
+            } else if has_whole_registers(simd) && speed <= LIMITS[2] {
+                read_by_curves(simd, copy, narrow_curves, position, run.step)
             } else if speed <= LIMITS[0] {
                 read(simd, copy, wide, position, run.step)
             } else {
@@ -204,7 +240,6 @@ fn read<S: Simd, const N: usize>(
     position: i64,
     step: i64,
 ) -> Floats<S> {
-    const SHORT_BITS: u32 = 24;
     let base = position.min(position + step * (LANES as i64 - 1)) >> FRACTION_BITS;
     let frames = copy
         .get((base as usize).wrapping_sub(4 * N - 1)..)
@@ -213,7 +248,6 @@ fn read<S: Simd, const N: usize>(
         return splat(simd, 0.0);
     };
     // Short offsets that are masked into range need no check of bounds.
-    let short = |position: i64| (position >> (FRACTION_BITS - SHORT_BITS)) as u32;
     let (mut offset, step) = (short(position - (base << FRACTION_BITS)), short(step + 255));
     let mut sums = [Quad::default(); LANES];
     for sum in &mut sums {
@@ -231,4 +265,70 @@ fn read<S: Simd, const N: usize>(
     }
     let [a, b, c, d] = to_lanes(simd, sums.each_ref());
     (a + b) + (c + d)
+}
+
+#[inline(always)]
+fn short(position: i64) -> u32 {
+    (position >> (FRACTION_BITS - SHORT_BITS)) as u32
+}
+
+/// The same as [`read`] with each position in a lane, and no table to miss the cache.
+#[inline(always)]
+fn read_by_curves<S: Simd, const HALF: usize>(
+    simd: S,
+    copy: &[f32],
+    curves: &[Curve; HALF],
+    position: i64,
+    step: i64,
+) -> Floats<S> {
+    let (base, zero) =
+        (position.min(position + step * (LANES as i64 - 1)) >> FRACTION_BITS, splat(simd, 0.0));
+    let frames = copy.get((base as usize).wrapping_sub(HALF - 1)..);
+    let Some(frames) = frames.and_then(<[f32]>::first_chunk::<{ 2 * LANES + MAX_TAPS }>) else {
+        return zero;
+    };
+    let offsets = Bits::load_array(simd, INDICES) * short(step + 255)
+        + short(position - (base << FRACTION_BITS));
+    let fractions = (offsets & ((1 << SHORT_BITS) - 1)).cast_signed().to_float::<Floats<S>>();
+    let (fractions, whole) =
+        (fractions.mul_add(1.0 / (1 << SHORT_BITS) as f32, -0.5), offsets >> SHORT_BITS);
+    let (indices, mut evens, mut odds) =
+        ([whole, whole + 1, whole + 2, whole + 3], [zero; 3], [zero; 3]);
+    // Four taps share each window.
+    for (group, curves) in curves.as_chunks::<4>().0.iter().enumerate() {
+        let early = &frames[4 * group..].as_chunks().0[0];
+        let late = &frames[2 * HALF - 4 * (group + 1)..].as_chunks().0[0];
+        for (tap, [even, odd]) in curves.iter().enumerate() {
+            let (first, last) = (pick(early, indices[tap]), pick(late, indices[3 - tap]));
+            for power in 0..3 {
+                evens[power] = (first + last).mul_add(even[power], evens[power]);
+                odds[power] = (first - last).mul_add(odd[power], odds[power]);
+            }
+        }
+    }
+    let mut sum = odds[2];
+    for term in [evens[2], odds[1], evens[1], odds[0], evens[0]] {
+        sum = sum.mul_add(fractions, term);
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fearless_simd::{Level, dispatch};
+
+    #[test]
+    fn the_curves_agree_with_the_tables() {
+        let copy = Vec::from_iter((0..400).map(|frame| (frame as f32 * 0.4).sin()));
+        for step in [0.31, 1.1, -1.3, 1.69].map(|speed| (speed * ONE as f64) as i64) {
+            let (position, Kernels { wide, narrow, wide_curves, narrow_curves, .. }) =
+                (200 * ONE + ONE / 7, &*KERNELS);
+            let gaps = dispatch!(Level::new(), simd => [
+                (read(simd, &copy, wide, position, step) - read_by_curves(simd, &copy, wide_curves, position, step)).to_array(),
+                (read(simd, &copy, &narrow[1], position, step) - read_by_curves(simd, &copy, &narrow_curves[1], position, step)).to_array(),
+            ]);
+            assert!(gaps.as_flattened().iter().all(|gap| gap.abs() < 8e-4), "{gaps:?}");
+        }
+    }
 }

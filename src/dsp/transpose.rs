@@ -1,10 +1,64 @@
-//! Moves between sixteen runs of four samples and four vectors with one run in each lane.
+//! Moves between sixteen runs of samples, and vectors with one run in each lane.
 
-use super::LANES;
 use super::vector::*;
+use super::{Chunk, LANES};
 use fearless_simd::{f32x4, f32x8};
+use std::cell::Cell;
 
 pub type Quad = [f32; 4];
+pub type Square<S> = [Floats<S>; LANES];
+
+/// One vector for each moment of sixteen runs.
+#[inline(always)]
+pub fn gather<S: Simd>(simd: S, runs: [&Chunk; LANES]) -> Square<S> {
+    let mut square = [splat(simd, 0.0); LANES];
+    if has_whole_registers(simd) {
+        for (row, run) in square.iter_mut().zip(runs) {
+            *row = load(simd, run);
+        }
+        return by_shuffling(square);
+    }
+    for (quad, moments) in square.as_chunks_mut().0.iter_mut().enumerate() {
+        let mut quads: [&Quad; LANES] = [&[0.0; 4]; LANES];
+        for (part, run) in quads.iter_mut().zip(runs) {
+            *part = &run.as_chunks().0[quad];
+        }
+        *moments = to_lanes(simd, quads);
+    }
+    square
+}
+
+#[inline(always)]
+pub fn scatter<S: Simd>(square: Square<S>, runs: [&Cell<Chunk>; LANES]) {
+    if has_whole_registers(square[0].simd) {
+        for (row, run) in by_shuffling(square).iter().zip(runs) {
+            run.set(row.to_array());
+        }
+        return;
+    }
+    for (quad, moments) in square.as_chunks().0.iter().enumerate() {
+        for (part, run) in to_runs(*moments).iter().zip(runs) {
+            for (cell, sample) in run.as_array_of_cells()[4 * quad..].iter().zip(part.to_array()) {
+                cell.set(sample);
+            }
+        }
+    }
+}
+
+/// Four perfect shuffles of the rows make a transposition.
+#[inline(always)]
+fn by_shuffling<S: Simd>(square: Square<S>) -> Square<S> {
+    shuffled(shuffled(shuffled(shuffled(square))))
+}
+
+#[inline(always)]
+fn shuffled<S: Simd>(rows: Square<S>) -> Square<S> {
+    let mut result = rows;
+    for (index, pair) in result.as_chunks_mut::<2>().0.iter_mut().enumerate() {
+        (pair[0], pair[1]) = rows[index].interleave(rows[index + LANES / 2]);
+    }
+    result
+}
 
 /// Sample `i` of run `j` becomes lane `j` of vector `i`.
 #[inline(always)]
@@ -28,7 +82,7 @@ pub fn to_lanes<S: Simd>(simd: S, runs: [&Quad; LANES]) -> [Floats<S>; 4] {
 
 /// The inverse of [`to_lanes`].
 #[inline(always)]
-pub fn to_runs<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [f32x4<S>; LANES] {
+fn to_runs<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [f32x4<S>; LANES] {
     let mut runs = [f32x4::splat(a.simd, 0.0); LANES];
     let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
     let halves = [two_squares([a.0, b.0, c.0, d.0]), two_squares([a.1, b.1, c.1, d.1])];

@@ -79,3 +79,44 @@ pub fn copy_flushed<S: Simd>(simd: S, from: &[f32], to: &mut [f32]) {
         *to = super::flush(*from);
     }
 }
+
+/// Whether a vector is one register, so that any shuffle of its lanes is one instruction.
+#[inline(always)]
+pub fn has_whole_registers<S: Simd>(simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return simd.level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    {
+        let _ = simd;
+        false
+    }
+}
+
+/// The samples that [`pick`] chooses from.
+pub type Window = [f32; 2 * LANES];
+
+/// The sample at each index. It is quick only with [`has_whole_registers`].
+#[inline(always)]
+pub fn pick<S: Simd>(window: &Window, indices: Bits<S>) -> Floats<S> {
+    let simd = indices.simd;
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = simd.level().as_avx512() {
+        use std::arch::x86_64::{__m512, __m512i, _mm512_permutex2var_ps};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn permute(avx512: Avx512, low: __m512, indices: __m512i, high: __m512) -> __m512 {
+                _mm512_permutex2var_ps(low, indices, high)
+            }
+        );
+        let (halves, indices) =
+            (window.as_chunks().0, u32x16::load_array(avx512, indices.to_array()));
+        let picked = permute(
+            avx512,
+            load(avx512, &halves[0]).into(),
+            indices.into(),
+            load(avx512, &halves[1]).into(),
+        );
+        return Floats::load_array(simd, f32x16::simd_from(avx512, picked).to_array());
+    }
+    Floats::load_array(simd, indices.to_array().map(|index| window[index as usize % window.len()]))
+}

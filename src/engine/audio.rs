@@ -85,6 +85,16 @@ impl Engine {
 
     fn play(&self, output: &mut [f32], start: usize) {
         let channels = self.world.output.borrow();
+        // With a width that the compiler knows, it uses vectors.
+        if let [left, right] = &channels[..] {
+            let pairs = left[start..].iter().zip(&right[start..]);
+            return output
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .zip(pairs)
+                .for_each(|(frame, (&left, &right))| *frame = [left, right]);
+        }
         for (channel, block) in channels.iter().enumerate() {
             for (frame, sample) in output.chunks_exact_mut(channels.len()).zip(&block[start..]) {
                 frame[channel] = *sample;

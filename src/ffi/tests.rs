@@ -207,23 +207,23 @@ fn a_scene_sounds_alike_from_a_score_from_rust_and_from_c_at_any_buffer_size() {
     }
 }
 
-    unsafe extern "C" {
-        safe fn libpd_new_instance() -> *mut c_void;
-        safe fn libpd_free_instance(instance: *mut c_void);
-        safe fn libpd_init_audio(inputs: c_int, outputs: c_int, rate: c_int) -> c_int;
-        safe fn libpd_set_floathook(hook: extern "C" fn(*const c_char, f32));
-        safe fn libpd_set_instance(instance: *mut c_void);
-        safe fn libpd_set_instancedata(data: *mut c_void, free: extern "C" fn(*mut c_void));
-        fn libpd_float(name: *const c_char, value: f32) -> c_int;
-        fn libpd_bind(name: *const c_char) -> *mut c_void;
-        fn libpd_openfile(name: *const c_char, folder: *const c_char) -> *mut c_void;
-        fn libpd_process_float(ticks: c_int, input: *const f32, output: *mut f32) -> c_int;
-    }
+unsafe extern "C" {
+    safe fn libpd_new_instance() -> *mut c_void;
+    safe fn libpd_free_instance(instance: *mut c_void);
+    safe fn libpd_init_audio(inputs: c_int, outputs: c_int, rate: c_int) -> c_int;
+    safe fn libpd_set_floathook(hook: extern "C" fn(*const c_char, f32));
+    safe fn libpd_set_instance(instance: *mut c_void);
+    safe fn libpd_set_instancedata(data: *mut c_void, free: extern "C" fn(*mut c_void));
+    fn libpd_float(name: *const c_char, value: f32) -> c_int;
+    fn libpd_bind(name: *const c_char) -> *mut c_void;
+    fn libpd_openfile(name: *const c_char, folder: *const c_char) -> *mut c_void;
+    fn libpd_process_float(ticks: c_int, input: *const f32, output: *mut f32) -> c_int;
+}
 
-    thread_local!(static HEARD: std::cell::Cell<f32> = const { std::cell::Cell::new(0.0) });
-    extern "C" fn hear(_: *const c_char, value: f32) {
-        HEARD.set(HEARD.get() + value);
-    }
+thread_local!(static HEARD: std::cell::Cell<f32> = const { std::cell::Cell::new(0.0) });
+extern "C" fn hear(_: *const c_char, value: f32) {
+    HEARD.set(HEARD.get() + value);
+}
 
 #[test]
 fn libpds_process_call_and_hooks_allocate_nothing_in_the_steady_state() {

@@ -1,6 +1,6 @@
 //! Scores, in the format of Pd's `[qlist]`: a wait in milliseconds, a receiver, a message, a semicolon.
 
-use super::lexer::Lexer;
+use super::lexer::{Lexer, NO_BREAK_ADVICE, NO_BREAK_SPACE};
 use super::{Span, SyntaxError};
 use crate::atom::Word;
 use crate::atom::value::Value;
@@ -100,7 +100,7 @@ fn looks_like_cue(words: &[(Word, Span)]) -> bool {
     }
 }
 
-/// The decimal commas and missing semicolons among the words between two semicolons.
+/// The no-break spaces, decimal commas and missing semicolons among the words between two semicolons.
 pub(super) fn slips(
     words: &[(Word, Span)],
     starts_entry: impl Fn(&[(Word, Span)]) -> bool,
@@ -109,7 +109,9 @@ pub(super) fn slips(
     let unended = (1..words.len())
         .filter(move |&at| words[at].1.line > words[at - 1].1.line && starts_entry(&words[at..]))
         .map(move |at| SyntaxError::new(words[at - 1].1, message));
-    words.windows(3).filter_map(decimal_comma).chain(unended)
+    let is_glued = |(word, _): &&(Word, Span)| word.symbol().is_some_and(|text| text.contains(NO_BREAK_SPACE));
+    let glued = words.iter().find(is_glued).map(|(_, span)| SyntaxError::new(*span, NO_BREAK_ADVICE));
+    glued.into_iter().chain(words.windows(3).filter_map(decimal_comma)).chain(unended)
 }
 
 #[cfg(test)]
@@ -140,5 +142,6 @@ mod tests {
         let found: Vec<_> =
             slips.iter().map(|slip| (slip.span.line, slip.message.contains("semicolon"))).collect();
         assert_eq!(found, [(2, true), (4, false)]);
+assert_eq!(read("10\u{a0}/c 3;").1[0].message, NO_BREAK_ADVICE);
     }
 }

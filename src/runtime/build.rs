@@ -98,15 +98,15 @@ impl<'a> Builder<'a> {
 
     fn fill(&mut self, source: &patch::Canvas) {
         source.declarations.iter().for_each(|flags| self.declare(flags));
-        for item in &source.items {
-            if self.add(item).is_none() {
-                return self.site.world.host().report_full();
-            }
+        let made = source.items.iter().take_while(|item| self.add(item).is_some()).count();
+        if made < source.items.len() {
+            self.site.world.host().report_full();
         }
         self.canvas.sort_ports(self.site.world);
-        let mut made = FxHashSet::default();
-        for wire in &source.wires {
-            if let Err(problem) = self.connect(source, wire, &mut made) {
+        let mut joined = FxHashSet::default();
+        let is_left_out = |end: usize| (made..source.items.len()).contains(&end);
+        for wire in source.wires.iter().filter(|wire| !is_left_out(wire.from) && !is_left_out(wire.to)) {
+            if let Err(problem) = self.connect(source, wire, &mut joined) {
                 let is_pd =
                     Format::of(Path::new(self.site.text(self.file).as_str())) != Some(Format::Wire);
                 let Wire { from, to, span, .. } = wire;

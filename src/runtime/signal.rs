@@ -107,6 +107,19 @@ pub trait Kernel: 'static {
     /// Whether an input with too few channels starts over, instead of being silent in the rest.
     const REPEATS_CHANNELS: bool = Self::SERVES_ALL_CHANNELS;
 
+    /// Whether it has a [`Kernel::sample`]. It may then have two inputs and one output at most.
+    const HAS_SAMPLE: bool = false;
+
+    /// Computes a block of one sample, at far less cost than a call of [`Kernel::run`].
+    fn sample(&self, _site: &Site<'_>, _format: &Format, _inputs: [f32; 2]) -> f32 {
+        0.0
+    }
+
+    /// Arithmetic that gives the same as [`Kernel::run`], and that the scheduler can fuse and batch.
+    fn formula(&self) -> Option<Formula> {
+        None
+    }
+
     /// How many channels it works on, given the most that any input has. Each after the first gets
     /// a [`Kernel::twin`], unless the class [serves all](Kernel::SERVES_ALL_CHANNELS).
     fn channels(&self, _site: &Site<'_>, widest_input: usize) -> usize {
@@ -133,6 +146,21 @@ pub struct Call {
     pub run: fn(&mut Task<'_>),
     pub takes_gain: bool,
     pub has_edges: bool,
+    pub has_sample: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Term {
+    Input(usize),
+    Constant(f32),
+    /// The result of an earlier step.
+    Step(usize),
+}
+
+#[derive(Default)]
+pub struct Formula {
+    pub steps: Vec<(Term, Operation, Term)>,
+    pub outputs: Vec<Term>,
 }
 
 /// How a node's outputs are computed.
@@ -140,6 +168,7 @@ pub enum Routine {
     Call(Call),
     /// Operations on the first input, which take the other inputs in order.
     Chain(&'static [Operation]),
+    Formula(Formula),
     /// No work: its inputs become the channels of its output.
     Join,
     /// No work: the channels of its input become its outputs.
@@ -149,6 +178,10 @@ pub enum Routine {
 pub trait Signal {
     fn link(&self, _link: &mut Link<'_>) {}
     fn routine(&self) -> Routine;
+
+    fn one_sample(&self, _site: &Site<'_>, _format: &Format, _inputs: [f32; 2]) -> f32 {
+        0.0
+    }
 
     fn width(&self, _site: &Site<'_>, widest_input: usize) -> usize {
         widest_input
@@ -199,12 +232,20 @@ impl<K: Kernel> Signal for K {
         K::REPEATS_CHANNELS
     }
 
+    fn one_sample(&self, site: &Site<'_>, format: &Format, inputs: [f32; 2]) -> f32 {
+        self.sample(site, format, inputs)
+    }
+
     fn routine(&self) -> Routine {
+        if let Some(formula) = self.formula() {
+            return Routine::Formula(formula);
+        }
         Routine::Call(Call {
             id: TypeId::of::<K>(),
             run: |task| for_each_size!(task, |simd, batch| K::run(simd, batch)),
             takes_gain: K::TAKES_GAIN,
             has_edges: K::HAS_EDGES,
+            has_sample: K::HAS_SAMPLE,
         })
     }
 }

@@ -20,6 +20,8 @@ pub struct Allocator {
     free: Vec<Slot>,
     /// Each level has a buffer for good, whose samples are seldom touched and so take no cache.
     pub levels: FxHashMap<usize, Slot>,
+    /// The same for each number in a formula, by its bits.
+    pub constants: FxHashMap<u32, Slot>,
     pub slots: usize,
 }
 
@@ -32,7 +34,13 @@ impl Allocator {
                 signals[unit][output].readers_left += 1;
             }
         }
-        Self { signals, free: Vec::new(), levels: FxHashMap::default(), slots: 1 }
+        Self {
+            signals,
+            free: Vec::new(),
+            levels: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            slots: 1,
+        }
     }
 
     pub fn fresh(&mut self) -> Slot {
@@ -42,9 +50,14 @@ impl Allocator {
 
     /// For a source that is no unit's output.
     pub fn slot_of_constant(&mut self, source: Source) -> Slot {
-        let Source::Level(level) = source else { return SILENCE };
-        let slot = self.levels.get(&level).copied().unwrap_or_else(|| self.fresh());
-        *self.levels.entry(level).or_insert(slot)
+        let next = self.slots as Slot;
+        let slot = match source {
+            Source::Level(level) => *self.levels.entry(level).or_insert(next),
+            Source::Constant(value) => *self.constants.entry(value.to_bits()).or_insert(next),
+            _ => SILENCE,
+        };
+        self.slots += usize::from(slot == next);
+        slot
     }
 
     /// Wires the next step.
@@ -54,7 +67,9 @@ impl Allocator {
             let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
             for source in &units[index].inputs {
                 inputs.push(match *source {
-                    fixed @ (Source::Silence | Source::Level(_)) => self.slot_of_constant(fixed),
+                    fixed @ (Source::Silence | Source::Level(_) | Source::Constant(_)) => {
+                        self.slot_of_constant(fixed)
+                    }
                     Source::Output { unit, output } => {
                         let signal = &mut self.signals[unit][output];
                         signal.readers_left -= 1;

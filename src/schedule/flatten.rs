@@ -4,7 +4,7 @@ use super::sort::sort;
 use crate::dsp::LANES;
 use crate::dsp::chain::Operation;
 use crate::runtime::prelude::Site;
-use crate::runtime::signal::{Call, Format, Routine};
+use crate::runtime::signal::{Call, Format, Formula, Routine, Term};
 use crate::runtime::structure::{Blocking, Cloner, Gateway, SignalInlet, SignalOutlet};
 use crate::runtime::{Canvas, MAX_CHANNELS, Node, NodeId, World};
 use rustc_hash::FxHashMap;
@@ -15,6 +15,7 @@ pub enum Source {
     Silence,
     /// An index into the world's levels.
     Level(usize),
+    Constant(f32),
     Output {
         unit: usize,
         output: usize,
@@ -64,7 +65,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    fn new(format: Format) -> Self {
+    pub fn new(format: Format) -> Self {
         Self { format, units: Vec::new(), gates: Vec::new(), outlets: Vec::new() }
     }
 
@@ -79,6 +80,26 @@ impl Graph {
     fn push_sum(&mut self, inputs: Vec<Source>, node: NodeId, gate: usize) -> Source {
         let work = Work::Chain(vec![Operation::Add; inputs.len() - 1]);
         self.push(Unit { work, node, inputs, outputs: 1, gate })[0]
+    }
+
+    fn push_formula(
+        &mut self,
+        formula: &Formula,
+        inputs: &[Source],
+        node: NodeId,
+        gate: usize,
+    ) -> Vec<Source> {
+        let first = self.units.len();
+        let source = |term: Term| match term {
+            Term::Input(index) => inputs[index],
+            Term::Constant(value) => Source::Constant(value),
+            Term::Step(step) => Source::Output { unit: first + step, output: 0 },
+        };
+        for &(left, operation, right) in &formula.steps {
+            let inputs = vec![source(left), source(right)];
+            self.push(Unit { work: Work::Chain(vec![operation]), node, inputs, outputs: 1, gate });
+        }
+        formula.outputs.iter().map(|&term| source(term)).collect()
     }
 
     /// Sums signals channel by channel.
@@ -287,7 +308,11 @@ impl Flattener<'_> {
             .map(|(inlet, _)| wired[inlet].take().unwrap_or_else(|| level(node, inlet)))
             .collect();
         let widest = self.port_widths.get(&node.id).copied().or(signals.iter().map(Vec::len).max());
-        let width = signal.width(&site, widest.unwrap_or(1)).clamp(1, MAX_CHANNELS);
+        let mut width = signal.width(&site, widest.unwrap_or(1)).clamp(1, MAX_CHANNELS);
+if width > 1 && self.world.is_out_of_memory() {
+    site.report_out_of_memory();
+    width = 1;
+}
         if node.get::<SignalOutlet>().is_some() {
             self.port_widths.insert(node.id, width);
         }
@@ -304,6 +329,13 @@ impl Flattener<'_> {
                 Routine::Chain(operations) => {
                     inputs.resize(operations.len() + 1, Source::Silence);
                     Work::Chain(operations.into())
+                }
+                Routine::Formula(formula) => {
+                    return graph
+                        .push_formula(&formula, &inputs, node.id, gate)
+                        .into_iter()
+                        .map(|it| vec![it])
+                        .collect();
                 }
                 Routine::Join => return vec![inputs],
                 Routine::Split => {

@@ -11,6 +11,7 @@ mod flatten;
 mod fuse;
 mod links;
 mod plan;
+mod samplewise;
 mod sort;
 mod taps;
 #[cfg(test)]

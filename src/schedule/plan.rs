@@ -5,6 +5,7 @@ use super::buffers::Allocator;
 use super::flatten::{Flattened, Gate, Graph, Reblocked, Work, flatten};
 use super::fuse::fuse;
 use super::links::Links;
+use super::samplewise;
 use super::taps::{self, Taps, Wired};
 use crate::dsp::BLOCK;
 use crate::dsp::chain::{self, Operation};
@@ -26,7 +27,7 @@ pub struct Plan {
 
 /// The steps of one block size.
 pub(super) struct Program {
-    format: Format,
+    pub format: Format,
     pub pool: Pool,
     pub steps: Vec<Step>,
     /// Which of the world's levels each constant buffer stands for, and as of which edition.
@@ -37,25 +38,25 @@ pub(super) struct Program {
 }
 
 pub(super) struct Step {
-    action: Action,
-    wiring: Wiring,
+    pub action: Action,
+    pub wiring: Wiring,
     roster: Roster,
-    nodes: Box<[NodeId]>,
+    pub nodes: Box<[NodeId]>,
     /// One for each node.
     pub gates: Box<[usize]>,
     is_gated: bool,
 }
 
-enum Action {
+pub(super) enum Action {
     Call(Call),
     Chain(Vec<Operation>),
     Reblocked(Box<Reblocked<Program>>),
 }
 
 /// What all steps of one run need.
-struct Run<'a> {
-    world: &'a World,
-    open: &'a [bool],
+pub(super) struct Run<'a> {
+    pub world: &'a World,
+    pub open: &'a [bool],
 }
 
 impl Plan {
@@ -104,9 +105,17 @@ impl Chain for Plan {
 impl Program {
     fn new(world: &World, Graph { format, units, gates, outlets }: Graph, links: &Links) -> Self {
         let (units, fates) = fuse(units);
-        let batches = batches(&units, links, world.setup.batch_size);
+        // The buffers of a whole batch of large blocks would not stay in the cache.
+        let batch_size = (world.setup.batch_size * BLOCK / format.frames.max(BLOCK)).max(1);
+        let batches = batches(&units, links, batch_size);
         let mut allocator = Allocator::new(&units);
         let wirings: Vec<_> = batches.iter().map(|batch| allocator.wire(&units, batch)).collect();
+        let bytes = allocator.slots.saturating_mul(format.frames * size_of::<f32>());
+        if format.frames > BLOCK && !world.has_room_for(bytes) {
+            let node = units.first().and_then(|unit| world.node(unit.node));
+            node.map_or(world.host(), |node| Site { world, node }).report_out_of_memory();
+            return Self::new(world, Graph::new(Format { frames: 1, ..format }), links);
+        }
         let wired = Wired { units: &units, fates: &fates, batches: &batches, wirings: &wirings };
         let taps = taps::find(&outlets, &wired, &mut allocator);
         let (places, mut works): (Vec<_>, Vec<_>) =
@@ -138,7 +147,11 @@ impl Program {
                 is_gated,
             })
         });
-        let (steps, pool) = (steps.collect(), Pool::new(allocator.slots, format.frames));
+        let (steps, mut pool) = (steps.collect(), Pool::new(allocator.slots, format.frames));
+        allocator
+            .constants
+            .iter()
+            .for_each(|(&bits, &slot)| pool.set_constant(slot, f32::from_bits(bits)));
         let mut levels: Vec<_> = allocator.levels.into_iter().collect();
         levels.sort_unstable();
         Self { format, pool, steps, levels, edition: None, taps, gates }
@@ -154,14 +167,18 @@ impl Program {
         })
     }
 
-    /// `count` is how many blocks of this size came before, which places the larger blocks inside.
-    fn run(&mut self, run: &Run, count: u64) {
-        let levels = &run.world.levels;
-        if self.edition.replace(levels.edition()) != self.edition {
+    #[inline(always)]
+    pub(super) fn load_levels(&mut self, world: &World) {
+        if self.edition.replace(world.levels.edition()) != self.edition {
             self.levels
                 .iter()
-                .for_each(|&(level, slot)| self.pool.set_constant(slot, levels.get(level)));
+                .for_each(|&(level, slot)| self.pool.set_constant(slot, world.levels.get(level)));
         }
+    }
+
+    /// `count` is how many blocks of this size came before, which places the larger blocks inside.
+    fn run(&mut self, run: &Run, count: u64) {
+        self.load_levels(run.world);
         if run.world.lookout.is_observing() {
             return self.run_observed(run, count);
         }
@@ -189,7 +206,7 @@ impl Program {
 
 impl Step {
     #[inline(always)]
-    fn run(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
+    pub fn run(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
         let mut off = 0;
         if self.is_gated || !run.open[0] {
             off =
@@ -213,7 +230,33 @@ fn run_chain_step(task: &mut Task, operations: &[Operation]) {
 
 #[inline(always)]
 fn run_chains<S: Simd>(simd: S, operations: &[Operation], batch: Batch) {
-    if batch.format.frames >= BLOCK {
+    use Operation::{Add, Max, Min, Multiply, Subtract};
+    // The commonest chains are compiled in, which halves the cost of such short ones.
+    macro_rules! compiled_in {
+        ($([$($operation:ident),+]),+) => {
+            match operations {
+                $([$($operation),+] => for mut lane in batch {
+                    chain::run_whole::<S, GROUP>(simd, &[$($operation),+], &mut lane);
+                })+
+                _ => for mut lane in batch {
+                    chain::run_whole::<S, GROUP>(simd, operations, &mut lane);
+                }
+            }
+        };
+    }
+    if batch.format.frames == BLOCK {
+        compiled_in!(
+            [Add],
+            [Subtract],
+            [Multiply],
+            [Add, Add],
+            [Add, Multiply],
+            [Subtract, Multiply],
+            [Multiply, Add],
+            [Multiply, Multiply],
+            [Max, Min]
+        );
+    } else if batch.format.frames > BLOCK {
         for mut lane in batch {
             chain::run::<S, GROUP>(simd, operations, &mut lane);
         }
@@ -236,7 +279,10 @@ impl Reblocked<Program> {
         }
         let (period, repeats) = (self.blocking.period, self.blocking.repeats as u64);
         if run.open[self.gate] && count.is_multiple_of(period) {
-            (0..repeats).for_each(|repeat| self.inside.run(run, count / period * repeats + repeat));
+            let first = count / period * repeats;
+            if samplewise::run(&mut self.inside, run, first..first + repeats).is_none() {
+                (first..first + repeats).for_each(|count| self.inside.run(run, count));
+            }
         }
         for (index, (site, outlet)) in self.outlets.iter().filter_map(gateway).enumerate() {
             outlet.crossing.edit(&site).pull(ports.output(index).samples(), outlet.method);

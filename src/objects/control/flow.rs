@@ -82,7 +82,7 @@ class! {
             /// What to send.
             input {
                 /// Goes to every outlet. A number or symbol is taken from the first item.
-                list(items: &[Atom]) => list,
+                list(message: Message, items: &[Atom]) => list,
                 /// Goes to the `a` and `b` outlets only.
                 anything(message: Message) => other,
             }
@@ -119,7 +119,7 @@ impl Trigger {
         self.conversions.len()
     }
 
-    fn list(&self, cx: &mut Context, items: &[Atom]) {
+    fn list(&self, cx: &mut Context, original: Message, items: &[Atom]) {
         for (outlet, conversion) in self.conversions.iter().enumerate().rev() {
             let message = match (conversion, items.first()) {
                 (Conversion::Bang, _) => Message::Bang,
@@ -129,7 +129,8 @@ impl Trigger {
                 (Conversion::Symbol, Some(first)) => {
                     Message::Symbol(first.symbol().unwrap_or(Symbol::FLOAT))
                 }
-                (Conversion::List | Conversion::Anything, _) => Message::List(items),
+                (Conversion::List, _) => Message::List(items),
+(Conversion::Anything, _) => original,
                 (Conversion::Pointer, Some(&Atom::Pointer(pointer))) => Message::Pointer(pointer),
                 (Conversion::Pointer, _) => {
                     cx.error("a `p` outlet needs a pointer; use `a` for other messages");

@@ -9,7 +9,7 @@ use crate::dsp::pool::Ports;
 use crate::dsp::vector::{self, Select, Simd, SimdBase, SimdFloat, load, splat};
 use crate::dsp::{Chunk, LANES, elementary};
 use crate::runtime::prelude::*;
-use crate::runtime::signal::{Batch, Kernel, Link};
+use crate::runtime::signal::{Batch, Formula, Kernel, Link};
 use crate::runtime::table::Shape;
 
 pub struct ExprSignal {
@@ -101,6 +101,10 @@ impl ExprSignal {
 }
 
 impl Kernel for ExprSignal {
+    fn formula(&self) -> Option<Formula> {
+        super::lower::formula(&self.machine.program)
+    }
+
     fn prepare(&self, link: &mut Link<'_>) {
         self.machine.declare_uses(link);
         let wanted = self.machine.program.buffers * link.format.frames.div_ceil(LANES);

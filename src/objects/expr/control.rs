@@ -29,6 +29,8 @@ class! {
                 float(inlet: Nth, value: Atom) => set,
                 /// Sets a `$s` input.
                 symbol(inlet: Nth, name: Atom) => set,
+                /// Its first item does the same.
+                list(inlet: Nth, value: Atom) => set,
             }
         }
         outlets {

@@ -6,6 +6,7 @@ mod compile;
 mod control;
 mod history;
 mod library;
+mod lower;
 mod machine;
 mod program;
 mod random;

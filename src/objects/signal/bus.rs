@@ -96,6 +96,13 @@ impl Sender {
 }
 
 impl Kernel for Sender {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, site: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
+        self.bus.edit(site).constant = Some(dsp::flush(input));
+        0.0
+    }
+
     fn channels(&self, _: &Site, _: usize) -> usize {
         self.width.get()
     }
@@ -157,6 +164,13 @@ impl Receiver {
 }
 
 impl Kernel for Receiver {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, site: &Site, _: &Format, _: [f32; 2]) -> f32 {
+        let bus = self.sender.get::<Sender>(site).map(|sender| sender.bus.read(site));
+        bus.and_then(|bus| bus.constant.or_else(|| Some(bus.chunks.first()?[0]))).unwrap_or(0.0)
+    }
+
     fn channels(&self, site: &Site, _: usize) -> usize {
         site.find::<Sender>(self.sender.name.get()).map_or(1, |(_, sender)| sender.width.get())
     }

@@ -41,6 +41,13 @@ impl Writer {
 }
 
 impl Kernel for Writer {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, site: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
+        self.line.edit(site).write_sample(input);
+        0.0
+    }
+
     fn prepare(&self, link: &mut Link) {
         let Format { frames, rate, .. } = link.format;
         let asked = ((self.length_ms * rate * 0.001) as u32 as usize).max(1);
@@ -117,24 +124,36 @@ impl Reader {
         creation.start_level(0, delay_ms);
         Self { source: Source::new(name) }
     }
+
+    #[inline(always)]
+    fn frames_back(&self, line: &DelayLine, format: &Format, delay_ms: f32) -> usize {
+        let delay = (f64::from(delay_ms * format.samples_per_ms()) + 0.5) as u32 as usize;
+        format.frames.saturating_add(delay.saturating_sub(self.source.lag.get())).min(line.reach)
+    }
 }
 
 impl Kernel for Reader {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, site: &Site, format: &Format, [delay_ms, _]: [f32; 2]) -> f32 {
+        self.source
+            .line(site, 1)
+            .map_or(0.0, |line| line.sample(self.frames_back(&line, format, delay_ms)))
+    }
+
     fn prepare(&self, link: &mut Link) {
         self.source.prepare(link);
     }
 
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
-        let (frames, samples_per_ms) = (batch.format.frames, batch.format.samples_per_ms());
+        let format = batch.format;
         for (this, site, mut lane) in batch.objects::<Self>() {
-            let Some(line) = this.source.line(&site, frames) else {
+            let Some(line) = this.source.line(&site, format.frames) else {
                 lane.silence();
                 continue;
             };
-            let delay = (f64::from(lane.level(0) * samples_per_ms) + 0.5) as u32 as usize;
-            let back = frames.saturating_add(delay.saturating_sub(this.source.lag.get()));
-            line.read(back.min(line.reach), lane.output(0).samples());
+            line.read(this.frames_back(&line, &format, lane.level(0)), lane.output(0).samples());
         }
     }
 }

@@ -54,6 +54,12 @@ impl Recursion<2, 1, 2, 1> for LowPass {
 }
 
 impl Kernel for LowPass {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, _: &Site, format: &Format, inputs: [f32; 2]) -> f32 {
+        Self::step_once(inputs, [radians_per_hz(format.rate), 0.0], &self.section.memory.0)[0]
+    }
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let scale = radians_per_hz(batch.format.rate);
@@ -128,6 +134,13 @@ impl Recursion<1, 1, 3, 1> for HighPass {
 }
 
 impl Kernel for HighPass {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, site: &Site, format: &Format, [input, cutoff_hz]: [f32; 2]) -> f32 {
+        let coefficients = self.coefficients(site, cutoff_hz, SHORT_TAU / f64::from(format.rate));
+        Self::step_once([input], coefficients, &self.section.memory.0)[0]
+    }
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let scale = SHORT_TAU / f64::from(batch.format.rate);
@@ -302,6 +315,12 @@ impl Recursion<1, 1, 5, 2> for Biquad {
 }
 
 impl Kernel for Biquad {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, _: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
+        Self::step_once([input], self.coefficients.get(), &self.section.memory.0)[0]
+    }
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));

@@ -1,7 +1,7 @@
 //! Fourier transforms of each block. None is scaled: there and back multiplies by the block size.
 
 use super::prelude::*;
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use crate::dsp::fourier::{RealTransform, Room, join, part};
 use rustfft::num_complex::Complex32;
 use rustfft::{Fft, FftDirection, FftPlanner};
 use std::sync::Arc;
@@ -13,50 +13,41 @@ const MIN_FRAMES: usize = 4;
 
 /// Shared by all of a patch's transforms, which run one at a time.
 struct Workshop {
-    real: RealFftPlanner<f32>,
-    complex: FftPlanner<f32>,
-    samples: Vec<f32>,
-    bins: Vec<Complex32>,
-    scratch: Vec<Complex32>,
+    planner: FftPlanner<f32>,
+    room: Room,
 }
 
 impl Default for Workshop {
     fn default() -> Self {
-        let (samples, bins, scratch) = Default::default();
-        Self { real: RealFftPlanner::new(), complex: FftPlanner::new(), samples, bins, scratch }
+        Self { planner: FftPlanner::new(), room: Room::default() }
     }
 }
 
 /// A transform of one size, or none if the block is too small.
-struct Transform<T: ?Sized>(Store<Option<(usize, Arc<T>)>>);
+struct Transform<T>(Store<Option<(usize, T)>>);
 
-impl<T: ?Sized> Transform<T> {
+impl<T> Transform<T> {
     fn new() -> Self {
         Self(Store::new(None))
     }
 
-    /// `plan` gives the transform and the length of the scratch that it needs.
-    fn prepare(&self, link: &Link, plan: impl FnOnce(&mut Workshop, usize) -> (usize, Arc<T>)) {
+    fn prepare(&self, link: &Link, plan: impl FnOnce(&mut Workshop, usize) -> T) {
         let (frames, mut transform) = (link.format.frames, self.0.edit(link));
         if frames < MIN_FRAMES {
             link.error(format_args!("it needs a block of at least {MIN_FRAMES} samples"));
             *transform = None;
         } else if transform.as_ref().is_none_or(|(size, _)| *size != frames) {
-            let workshop = &mut *link.common::<Store<Workshop>>().edit(link);
-            let (scratch, planned) = plan(workshop, frames);
-            workshop.samples.resize(workshop.samples.len().max(frames), 0.0);
-            workshop.bins.resize(workshop.samples.len(), Complex32::ZERO);
-            workshop.scratch.resize(workshop.scratch.len().max(scratch), Complex32::ZERO);
-            *transform = Some((frames, planned));
+            *transform =
+                Some((frames, plan(&mut link.common::<Store<Workshop>>().edit(link), frames)));
         }
     }
 
     #[inline(always)]
-    fn apply(&self, site: &Site, lane: &mut Lane, work: impl FnOnce(&T, &mut Workshop, &mut Lane)) {
+    fn apply(&self, site: &Site, lane: &mut Lane, work: impl FnOnce(&T, &mut Room, &mut Lane)) {
         let is_silent = (0..lane.input_count()).all(|index| lane.input(index).is_silent());
         match &*self.0.read(site) {
             Some((_, transform)) if !is_silent => {
-                work(transform, &mut site.common::<Store<Workshop>>().edit(site), lane)
+                work(transform, &mut site.common::<Store<Workshop>>().edit(site).room, lane)
             }
             _ => lane.silence(),
         }
@@ -64,26 +55,17 @@ impl<T: ?Sized> Transform<T> {
 }
 
 #[inline(always)]
-fn join(lane: &Lane, bins: &mut [Complex32]) {
-    for ((bin, &re), &im) in
-        bins.iter_mut().zip(lane.input(0).samples()).zip(lane.input(1).samples())
-    {
-        *bin = Complex32 { re, im };
-    }
+fn inputs<'a>(lane: &Lane<'a>) -> [&'a [f32]; 2] {
+    [lane.input(0).samples(), lane.input(1).samples()]
 }
 
-/// Whatever lies above the bins is zero.
 #[inline(always)]
-fn part(bins: &[Complex32], lane: &mut Lane) {
-    let [real, imaginary] = lane.outputs().map(|output| output.samples());
-    for ((bin, real), imaginary) in bins.iter().zip(&mut *real).zip(&mut *imaginary) {
-        (*real, *imaginary) = (bin.re, bin.im);
-    }
-    real[bins.len()..].fill(0.0);
-    imaginary[bins.len()..].fill(0.0);
+fn outputs<'a>(lane: &'a mut Lane) -> [&'a mut [f32]; 2] {
+    let [real, imaginary] = lane.outputs();
+    [real.samples(), imaginary.samples()]
 }
 
-struct RealForward(Transform<dyn RealToComplex<f32>>);
+struct RealForward(Transform<RealTransform>);
 
 class! {
     /// The spectrum of each block of a real signal, up to half the block; the rest is zero.
@@ -113,34 +95,27 @@ impl Kernel for RealForward {
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, link: &mut Link) {
-        self.0.prepare(link, |workshop, frames| {
-            let transform = workshop.real.plan_fft_forward(frames);
-            (transform.get_scratch_len(), transform)
+        self.0.prepare(link, |Workshop { planner, room }, frames| {
+            RealTransform::new(planner, room, frames, FftDirection::Forward)
         });
     }
 
     #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        let frames = batch.format.frames;
+    fn run<S: Simd>(simd: S, batch: Batch) {
         for (this, site, mut lane) in batch.objects::<Self>() {
             this.0.apply(
                 &site,
                 &mut lane,
                 #[inline(always)]
-                |transform, workshop, lane| {
-                    let (samples, bins) =
-                        (&mut workshop.samples[..frames], &mut workshop.bins[..=frames / 2]);
-                    samples.copy_from_slice(lane.input(0).samples());
-                    // It fails only for buffers of the wrong length.
-                    let _ = transform.process_with_scratch(samples, bins, &mut workshop.scratch);
-                    part(bins, lane);
+                |transform, room, lane| {
+                    transform.forward(simd, room, lane.input(0).samples(), outputs(lane))
                 },
             );
         }
     }
 }
 
-struct RealInverse(Transform<dyn ComplexToReal<f32>>);
+struct RealInverse(Transform<RealTransform>);
 
 class! {
     /// The real signal that has this spectrum, times the block size.
@@ -170,30 +145,20 @@ impl Kernel for RealInverse {
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, link: &mut Link) {
-        self.0.prepare(link, |workshop, frames| {
-            let transform = workshop.real.plan_fft_inverse(frames);
-            (transform.get_scratch_len(), transform)
+        self.0.prepare(link, |Workshop { planner, room }, frames| {
+            RealTransform::new(planner, room, frames, FftDirection::Inverse)
         });
     }
 
     #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        let frames = batch.format.frames;
+    fn run<S: Simd>(simd: S, batch: Batch) {
         for (this, site, mut lane) in batch.objects::<Self>() {
             this.0.apply(
                 &site,
                 &mut lane,
                 #[inline(always)]
-                |transform, workshop, lane| {
-                    let bins = &mut workshop.bins[..=frames / 2];
-                    join(lane, bins);
-                    (bins[0].im, bins[frames / 2].im) = (0.0, 0.0);
-                    // It fails only for buffers of the wrong length, or if those two are not zero.
-                    let _ = transform.process_with_scratch(
-                        bins,
-                        lane.output(0).samples(),
-                        &mut workshop.scratch,
-                    );
+                |transform, room, lane| {
+                    transform.inverse(simd, room, inputs(lane), lane.output(0).samples())
                 },
             );
         }
@@ -201,7 +166,7 @@ impl Kernel for RealInverse {
 }
 
 struct Complex {
-    transform: Transform<dyn Fft<f32>>,
+    transform: Transform<Arc<dyn Fft<f32>>>,
     direction: FftDirection,
 }
 
@@ -238,8 +203,9 @@ impl Kernel for Complex {
 
     fn prepare(&self, link: &mut Link) {
         self.transform.prepare(link, |workshop, frames| {
-            let transform = workshop.complex.plan_fft(frames, self.direction);
-            (transform.get_inplace_scratch_len(), transform)
+            let transform = workshop.planner.plan_fft(frames, self.direction);
+            workshop.room.fit(frames, &*transform);
+            transform
         });
     }
 
@@ -251,11 +217,11 @@ impl Kernel for Complex {
                 &site,
                 &mut lane,
                 #[inline(always)]
-                |transform, workshop, lane| {
-                    let bins = &mut workshop.bins[..frames];
-                    join(lane, bins);
-                    transform.process_with_scratch(bins, &mut workshop.scratch);
-                    part(bins, lane);
+                |transform, room, lane| {
+                    let bins = &mut room.bins[..frames];
+                    join(inputs(lane), bins);
+                    transform.process_with_scratch(bins, &mut room.scratch);
+                    part(bins, outputs(lane));
                 },
             );
         }

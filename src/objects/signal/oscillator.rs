@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::dsp::phase::{self, Oscillator, Rounding, Shape};
-use crate::dsp::{LANES, cosine, interpolate, noise};
+use crate::dsp::{cosine, interpolate, noise};
 use crate::objects::table::TableLink;
 
 pub const CLASSES: &[&Class] =
@@ -177,13 +177,13 @@ impl<'a> Cycle<'a> {
 impl Shape for Cycle<'_> {
     #[inline(always)]
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
-        let (mut starts, mut places) = ([[0; LANES]; K], [[0.0; LANES]; K]);
-        for ((starts, place), phase) in starts.iter_mut().zip(&mut places).zip(phases) {
-            (phase >> 1 >> (31 - self.bits)).store_array(starts);
-            Saw.at([phase << self.bits])[0].store_array(place);
+        let mut samples = [splat(phases[0].simd, 0.0); K];
+        for (sample, phase) in samples.iter_mut().zip(phases) {
+            let (starts, [fractions]) =
+                (phase >> 1 >> (31 - self.bits), Saw.at([phase << self.bits]));
+            *sample = interpolate::read::<S, false>(self.samples, starts, fractions);
         }
-        interpolate::read::<S, false>(phases[0].simd, self.samples, &starts, &mut places);
-        load_group(phases[0].simd, &places)
+        samples
     }
 }
 

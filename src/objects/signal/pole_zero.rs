@@ -49,6 +49,13 @@ macro_rules! section {
         }
 
         impl Kernel for $type {
+            const HAS_SAMPLE: bool = $width == 1;
+
+            fn sample(&self, _: &Site, _: &Format, inputs: [f32; 2]) -> f32 {
+                Self::step_once(std::array::from_fn(|index| inputs[index % 2]), [], &self.memory.0)
+                    [0]
+            }
+
             #[inline(always)]
             fn run<S: Simd>(simd: S, batch: Batch) {
                 let mut jobs = Jobs::<Self, _, _, _, _>::new();

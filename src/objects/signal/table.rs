@@ -1,7 +1,7 @@
 //! Signal classes that read and write arrays.
 
 use super::prelude::*;
-use crate::dsp::{Chunk, LANES, interpolate};
+use crate::dsp::{Chunk, interpolate};
 use crate::objects::table::TableLink;
 
 pub const CLASSES: &[&Class] = &[
@@ -146,21 +146,18 @@ fn read_between<S: Simd>(
     out: &mut [Chunk],
 ) {
     let (last, mut onsets) = (samples.len() as i32 - 3, onsets.iter());
-    let mut starts = [[0; LANES]; GROUP];
-    for (out, indices) in out.chunks_mut(GROUP).zip(indices.chunks(GROUP)) {
-        for ((place, starts), index) in out.iter_mut().zip(&mut starts).zip(indices) {
-            let (mut whole, mut between) = split(load(simd, index));
-            if let Some(onset) = onsets.next() {
-                let (onset_whole, onset_part) = split(load(simd, onset));
-                let carry;
-                (carry, between) = split(between + onset_part);
-                whole += onset_whole + carry;
-            }
-            let capped = whole.simd_gt(last).select(splat(simd, 1.0), between);
-            whole.simd_lt(1).select(splat(simd, 0.0), capped).store_array(place);
-            (whole.min(last).max(1) - 1).cast_unsigned().store_array(starts);
+    for (out, index) in out.iter_mut().zip(indices) {
+        let (mut whole, mut between) = split(load(simd, index));
+        if let Some(onset) = onsets.next() {
+            let (onset_whole, onset_part) = split(load(simd, onset));
+            let carry;
+            (carry, between) = split(between + onset_part);
+            whole += onset_whole + carry;
         }
-        interpolate::read::<S, false>(simd, samples, &starts, out);
+        let capped = whole.simd_gt(last).select(splat(simd, 1.0), between);
+        let fractions = whole.simd_lt(1).select(splat(simd, 0.0), capped);
+        let starts = (whole.min(last).max(1) - 1).cast_unsigned();
+        interpolate::read::<S, false>(samples, starts, fractions).store_array(out);
     }
 }
 
@@ -376,6 +373,15 @@ class! {
 }
 
 impl Kernel for BlockWriter {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, site: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
+        self.table
+            .get(site)
+            .inspect(|table| table.samples.edit(site)[0] = crate::dsp::flush(input));
+        0.0
+    }
+
     one_array_for_each_channel!(prepare_to_write);
 
     #[inline(always)]
@@ -413,6 +419,12 @@ class! {
 }
 
 impl Kernel for BlockReader {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, site: &Site, _: &Format, _: [f32; 2]) -> f32 {
+        self.table.get(site).map_or(0.0, |table| table.samples.read(site)[0])
+    }
+
     one_array_for_each_channel!(prepare_to_read);
 
     #[inline(always)]

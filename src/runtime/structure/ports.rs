@@ -2,7 +2,7 @@
 
 use crate::dsp::reblock::{Crossing, Upsampling};
 use crate::runtime::prelude::*;
-use crate::runtime::signal::{Batch, Kernel};
+use crate::runtime::signal::{Batch, Format, Kernel};
 use fearless_simd::Simd;
 
 pub struct Inlet;
@@ -141,6 +141,12 @@ impl SignalInlet {
 }
 
 impl Kernel for SignalInlet {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, site: &Site, _: &Format, _: [f32; 2]) -> f32 {
+        self.gateway.crossing.edit(site).read_sample()
+    }
+
     fn channels(&self, _: &Site, widest_input: usize) -> usize {
         widest_input
     }
@@ -183,6 +189,13 @@ impl SignalOutlet {
 }
 
 impl Kernel for SignalOutlet {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, site: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
+        self.gateway.crossing.edit(site).add_sample(input);
+        0.0
+    }
+
     fn channels(&self, _: &Site, widest_input: usize) -> usize {
         widest_input
     }

@@ -63,12 +63,12 @@ impl Get {
         let Some(lines) = self.text.find(cx) else { return };
         let (lines, mut atoms) = (lines.read(cx), cx.list());
         let ending = match (lines.numbered(number), index(self.field.get())) {
-            (None, None) => Some(2),
+            (None, _) if self.field.get() < 0.0 => Some(2),
             (Some(line), None) => {
                 atoms.extend_from_slice(&lines.atoms()[line.clone()]);
                 Some(u8::from(lines.atoms().get(line.end) == Some(&Atom::Comma)))
             }
-            (None, Some(_)) => return,
+            (None, _) => return,
             (Some(line), Some(field)) => {
                 let (line, count) = (&lines.atoms()[line], self.count.get());
                 let Some(fields) = index(count).and_then(|count| line.get(field..)?.get(..count))

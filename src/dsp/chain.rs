@@ -121,13 +121,25 @@ pub fn run_whole<S: Simd, const K: usize>(simd: S, operations: &[Operation], por
         values = load_group(simd, &first.chunks().as_chunks().0[0]);
     }
     for (&operation, other) in operations.iter().zip(others) {
-        let (other, is_product) = (other.read(), operation == Operation::Multiply);
-        match (known, other) {
+        let is_product = operation == Operation::Multiply;
+        match (known, other.read()) {
+            // The commonest steps are spared the jump by table.
+            (None, other @ Samples::Varying(_)) if is_product => {
+                values = Operation::Multiply.on_vectors(values, other, 0)
+            }
+            (None, other @ Samples::Varying(_)) if operation == Operation::Add => {
+                values = Operation::Add.on_vectors(values, other, 0)
+            }
+            (Some(0.0), Samples::Varying(_)) | (None, Samples::Constant(0.0)) if is_product => {
+                known = Some(0.0)
+            }
+            (None, other) if is_product => {
+                values = Operation::Multiply.on_vectors(values, other, 0)
+            }
             (Some(value), Samples::Constant(other)) => {
                 known = Some(operation.on_numbers(simd, value, other))
             }
-            (Some(0.0), _) | (_, Samples::Constant(0.0)) if is_product => known = Some(0.0),
-            _ => {
+            (_, other) => {
                 if let Some(value) = known.take() {
                     values = [splat(simd, value); K];
                 }

@@ -50,18 +50,27 @@ fn quarter_sine<S: Simd, const K: usize>(turns: [Floats<S>; K]) -> [Floats<S>; K
     sums
 }
 
-/// Cosine and sine as Pd's table gives them. Its straight lines between points fall just inside
+/// Cosine and sine as Pd's table gives them, for turns that are not negative. Its straight lines between points fall just inside
 /// the unit circle, which a resonant filter magnifies, so the polynomial is shrunk to match.
 #[inline(always)]
 pub fn rotation<S: Simd, const K: usize>(
     group: [Floats<S>; K],
 ) -> ([Floats<S>; K], [Floats<S>; K]) {
     const SAG: f32 = (TAU * TAU / (2 * TABLE_SIZE * TABLE_SIZE) as f64) as f32;
-    let (mut cosines, mut sines) = (group, group);
+    let (mut cosines, mut sines, mut widest) = (group, group, group[0]);
+    for turns in group {
+        widest = widest.max(turns);
+    }
+    // A filter is seldom tuned above a quarter of the rate.
+    let needs_folding = widest.simd_gt(0.25).any_true();
     for (cosine, sine) in cosines.iter_mut().zip(&mut sines) {
-        let centered = *cosine - cosine.round_ties_even();
-        let folded = centered.abs().min(splat(centered.simd, 0.5) - centered.abs());
-        (*cosine, *sine) = (to_quarter(centered), folded.copysign(centered));
+        if needs_folding {
+            let centered = *cosine - cosine.round_ties_even();
+            let folded = centered.abs().min(splat(centered.simd, 0.5) - centered.abs());
+            (*cosine, *sine) = (to_quarter(centered), folded.copysign(centered));
+        } else {
+            *cosine = splat(cosine.simd, 0.25) - *cosine;
+        }
     }
     (cosines, sines) = (quarter_sine(cosines), quarter_sine(sines));
     for ((cosine, sine), turns) in cosines.iter_mut().zip(&mut sines).zip(group) {

@@ -88,8 +88,13 @@ impl DelayLine {
 
     /// The block that starts `back` samples before the head, from a block's length to the reach.
     #[inline(always)]
-    pub fn read(&self, back: usize, block: &mut [f32]) {
+    pub fn read<S: Simd>(&self, simd: S, back: usize, block: &mut [f32]) {
         let start = self.start(back);
+        if let (Some(run), (chunks, [])) =
+            (self.samples[..self.ring].get(start..start + block.len()), block.as_chunks_mut())
+        {
+            return vector::copy(simd, run.as_chunks().0, chunks);
+        }
         let (straight, wrapped) = block.split_at_mut(block.len().min(self.ring - start));
         straight.copy_from_slice(&self.samples[start..][..straight.len()]);
         if !wrapped.is_empty() {

@@ -28,6 +28,15 @@ pub const LANES: usize = 16;
 
 pub type Chunk = [f32; LANES];
 
+/// One block, laid so that no vector of it crosses a line of the cache.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Samples(pub [f32; BLOCK]);
+
+impl Samples {
+    pub const SILENT: Self = Self([0.0; BLOCK]);
+}
+
 /// Pd's guard on feedback state: zero for anything outside about 2^-63..2^65, NaN included.
 #[inline(always)]
 pub fn flush(value: f32) -> f32 {

@@ -114,7 +114,7 @@ impl Oscillator {
     ) -> u32 {
         let (zero, no_steps) = (splat(simd, 0.0), Bits::splat(simd, 0));
         let in_block = load(simd, &STEPS).simd_lt(frames as f32);
-        let (mut phase, mut lost) = (self.phase, zero);
+        let (mut phase, mut lost) = (Bits::splat(simd, self.phase), zero);
         for (out, hz) in out.as_chunks_mut::<K>().0.iter_mut().zip(hz.as_chunks::<K>().0) {
             let mut steps = [no_steps; K];
             for (steps, hz) in steps.iter_mut().zip(hz) {
@@ -131,16 +131,15 @@ impl Oscillator {
             add_shifted::<S, K, 12>(&mut sums);
             add_shifted::<S, K, 8>(&mut sums);
             for (sums, steps) in sums.iter_mut().zip(steps) {
-                let total = sums[LANES - 1];
-                *sums = *sums - steps + phase;
-                phase = phase.wrapping_add(total);
+                let ends = *sums + phase;
+                (*sums, phase) = (ends - steps, Bits::splat(simd, ends[LANES - 1]));
             }
             store_group(shape.at(sums), out);
         }
         match self.rounding {
-            Rounding::EachSample => phase,
+            Rounding::EachSample => phase[0],
             Rounding::EachBlock => {
-                phase.wrapping_add(from_turns(f64::from(lost.reduce_sum() * TURNS_PER_UNIT)))
+                phase[0].wrapping_add(from_turns(f64::from(lost.reduce_sum() * TURNS_PER_UNIT)))
             }
         }
     }

@@ -13,6 +13,9 @@ pub trait Real:
     fn at_most(self, ceiling: Self) -> Self;
     fn flushed(self) -> Self;
 
+    /// On vectors it rounds once, so it is not for a filter that must settle just where Pd's does.
+    fn times_plus(self, factor: Self, term: Self) -> Self;
+
     /// Cosine and sine of this many turns.
     fn rotation(self) -> (Self, Self);
 
@@ -41,6 +44,11 @@ impl Real for f32 {
     #[inline(always)]
     fn flushed(self) -> Self {
         super::flush(self)
+    }
+
+    #[inline(always)]
+    fn times_plus(self, factor: Self, term: Self) -> Self {
+        self * factor + term
     }
 
     #[inline(always)]
@@ -107,6 +115,12 @@ impl<S: Simd, const K: usize> Real for Vectors<S, K> {
     #[inline(always)]
     fn flushed(self) -> Self {
         in_step!(self, 0..K, |value, _| vector::flush(value))
+    }
+
+    #[inline(always)]
+    fn times_plus(self, factor: Self, term: Self) -> Self {
+        in_step!(self, factor.0.into_iter().zip(term.0), |value, (factor, term)| value
+            .mul_add(factor, term))
     }
 
     #[inline(always)]

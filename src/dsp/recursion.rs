@@ -1,7 +1,7 @@
 //! Runs recursive filters sample by sample. Each sample needs the one before, so the lanes of a
 //! vector hold different filters at the same moment instead of different moments.
 //!
-//! A filter is written once, over [`Real`]. It uses no fused multiply-add: at low cutoffs the
+//! A filter is written once, over [`Real`]. Most use no fused multiply-add: at low cutoffs the
 //! rounding decides where a filter settles, and that must be where Pd's does.
 
 use super::pool::Ports;
@@ -176,6 +176,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
             settings = F::tune(moment, settings);
         }
         let varying = if STEADY { 1 } else { I };
+        let (mut heard, mut made) = ([[zero.0[0]; LANES]; I], [[zero.0[0]; LANES]; O]);
         for block in 0..last.inputs[0].len() / BLOCK {
             let mut inputs = [[&last.inputs[0].as_chunks::<BLOCK>().0[block]; LANES]; I];
             let mut outputs = [[&last.outputs[0].as_chunks::<GROUP>().0[block]; LANES]; O];
@@ -188,7 +189,6 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
                 }
             }
             for chunk in 0..GROUP {
-                let (mut heard, mut made) = ([[zero.0[0]; LANES]; I], [[zero.0[0]; LANES]; O]);
                 for (square, blocks) in heard.iter_mut().zip(&inputs).take(varying) {
                     let mut runs: [&Chunk; LANES] = [&[0.0; LANES]; LANES];
                     for (run, block) in runs.iter_mut().zip(blocks) {

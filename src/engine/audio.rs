@@ -43,10 +43,12 @@ impl Engine {
     /// later otherwise.
     pub fn process(&mut self, mut input: &[f32], mut output: &mut [f32]) {
         let (ins, outs) = (self.world.setup.input_channels, self.world.setup.output_channels);
-        self.input_lags |= !(output.len() / outs).is_multiple_of(BLOCK);
-        while output.len() >= outs {
+        let mut frames_left = output.len() / outs;
+        self.input_lags |= !frames_left.is_multiple_of(BLOCK);
+        while frames_left > 0 {
             let start = self.position % BLOCK;
-            let frames = (BLOCK - start).min(output.len() / outs);
+            let frames = (BLOCK - start).min(frames_left);
+            frames_left -= frames;
             let heard = input.split_off(..input.len().min(frames * ins)).unwrap_or_default();
             if start == 0 {
                 if !self.input_lags {
@@ -87,16 +89,15 @@ impl Engine {
         let channels = self.world.output.borrow();
         // With a width that the compiler knows, it uses vectors.
         if let [left, right] = &channels[..] {
-            let pairs = left[start..].iter().zip(&right[start..]);
-            return output
-                .as_chunks_mut()
-                .0
-                .iter_mut()
-                .zip(pairs)
-                .for_each(|(frame, (&left, &right))| *frame = [left, right]);
+            let pairs = left.0[start..].iter().zip(&right.0[start..]);
+            return fearless_simd::dispatch!(self.world.setup.simd, _simd => {
+                for (frame, (&left, &right)) in output.as_chunks_mut().0.iter_mut().zip(pairs) {
+                    *frame = [left, right];
+                }
+            });
         }
         for (channel, block) in channels.iter().enumerate() {
-            for (frame, sample) in output.chunks_exact_mut(channels.len()).zip(&block[start..]) {
+            for (frame, sample) in output.chunks_exact_mut(channels.len()).zip(&block.0[start..]) {
                 frame[channel] = *sample;
             }
         }

@@ -12,7 +12,8 @@ use nom::{IResult, Parser};
 
 /// Text that is pasted from a web page has these. To Pd it is a letter.
 pub const NO_BREAK_SPACE: char = '\u{a0}';
-pub const NO_BREAK_ADVICE: &str = "this line has a no-break space, which does not part words; type a plain one";
+pub const NO_BREAK_ADVICE: &str =
+    "this line has a no-break space, which does not part words; type a plain one";
 
 /// The words of a text, each with its place. Any text can be split, so there are no errors.
 pub struct Lexer<'a> {

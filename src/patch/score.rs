@@ -109,8 +109,10 @@ pub(super) fn slips(
     let unended = (1..words.len())
         .filter(move |&at| words[at].1.line > words[at - 1].1.line && starts_entry(&words[at..]))
         .map(move |at| SyntaxError::new(words[at - 1].1, message));
-    let is_glued = |(word, _): &&(Word, Span)| word.symbol().is_some_and(|text| text.contains(NO_BREAK_SPACE));
-    let glued = words.iter().find(is_glued).map(|(_, span)| SyntaxError::new(*span, NO_BREAK_ADVICE));
+    let is_glued =
+        |(word, _): &&(Word, Span)| word.symbol().is_some_and(|text| text.contains(NO_BREAK_SPACE));
+    let glued =
+        words.iter().find(is_glued).map(|(_, span)| SyntaxError::new(*span, NO_BREAK_ADVICE));
     glued.into_iter().chain(words.windows(3).filter_map(decimal_comma)).chain(unended)
 }
 
@@ -142,6 +144,6 @@ mod tests {
         let found: Vec<_> =
             slips.iter().map(|slip| (slip.span.line, slip.message.contains("semicolon"))).collect();
         assert_eq!(found, [(2, true), (4, false)]);
-assert_eq!(read("10\u{a0}/c 3;").1[0].message, NO_BREAK_ADVICE);
+        assert_eq!(read("10\u{a0}/c 3;").1[0].message, NO_BREAK_ADVICE);
     }
 }

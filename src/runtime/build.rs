@@ -105,7 +105,9 @@ impl<'a> Builder<'a> {
         self.canvas.sort_ports(self.site.world);
         let mut joined = FxHashSet::default();
         let is_left_out = |end: usize| (made..source.items.len()).contains(&end);
-        for wire in source.wires.iter().filter(|wire| !is_left_out(wire.from) && !is_left_out(wire.to)) {
+        for wire in
+            source.wires.iter().filter(|wire| !is_left_out(wire.from) && !is_left_out(wire.to))
+        {
             if let Err(problem) = self.connect(source, wire, &mut joined) {
                 let is_pd =
                     Format::of(Path::new(self.site.text(self.file).as_str())) != Some(Format::Wire);

@@ -23,6 +23,7 @@ mod musical;
 mod names;
 mod node;
 pub mod outbox;
+mod output;
 mod permission;
 mod scratch;
 pub mod signal;

@@ -4,23 +4,7 @@ use super::context::Site;
 use super::node::Node;
 use super::state::Carry;
 use super::world::World;
-use crate::dsp::BLOCK;
-use crate::dsp::seam::{MAX_LOOKBACK, Mending, Seam};
 use std::any::Any;
-
-/// What an output channel has lately played, which a seam is made from.
-pub(super) struct Trail {
-    ring: Box<[[f32; BLOCK]]>,
-    head: usize,
-    seam: Seam,
-}
-
-impl Default for Trail {
-    fn default() -> Self {
-        let ring = vec![[0.0; BLOCK]; MAX_LOOKBACK / BLOCK].into();
-        Self { ring, head: 0, seam: Seam::default() }
-    }
-}
 
 impl World {
     /// Whether this is a reload's loadbang, which must leave the world outside as it is.
@@ -41,23 +25,6 @@ impl World {
     /// All that [`Site::lasting`] has made.
     pub fn lasting_fields(&self) -> impl Iterator<Item = &dyn Carry> {
         self.lasting.iter().map(|field| field.as_ref() as &dyn Carry)
-    }
-
-    /// Fades an output channel from what it has been playing into what comes next.
-    pub fn mend_output(&self, channel: usize, mending: Mending) {
-        if let Some(Trail { ring, head, seam }) = self.trails.borrow_mut().get_mut(channel) {
-            seam.begin(ring.as_flattened(), *head * BLOCK, mending);
-        }
-    }
-
-    pub(super) fn follow_output(&self) {
-        for (trail, block) in
-            self.trails.borrow_mut().iter_mut().zip(&mut *self.output.borrow_mut())
-        {
-            trail.seam.cover(block);
-            trail.ring[trail.head] = *block;
-            trail.head = (trail.head + 1) % (MAX_LOOKBACK / BLOCK);
-        }
     }
 }
 

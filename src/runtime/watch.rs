@@ -107,7 +107,7 @@ impl Lookout {
         self.note(|watch| {
             let mut mean = [0.0; BLOCK];
             for (block, peak) in channels.iter().zip(&mut watch.peaks) {
-                for (mean, sample) in mean.iter_mut().zip(block) {
+                for (mean, sample) in mean.iter_mut().zip(&block.0) {
                     *mean += sample / channels.len() as f32;
                     *peak = peak.max(sample.abs());
                 }

@@ -1,21 +1,27 @@
 //! Message wires. A send is a plain depth-first call along each wire, in the order they were made.
+#![allow(unsafe_code)]
 
 use super::context::{Context, Site};
 use super::node::{Node, NodeId};
 use super::world::World;
 use crate::atom::{Atom, Message, Symbol};
 use std::cell::Cell;
+use std::ptr::NonNull;
 
 const NONE: u32 = u32::MAX;
-const UNUSED: Hop = Hop { node: NONE, inlet: 0, next: NONE };
+const UNUSED: Hop = Hop { node: None, inlet: 0, next: NONE };
 
 /// One wire, and the index of its outlet's next. The first is kept in the outlet itself.
 #[derive(Clone, Copy)]
 pub struct Hop {
-    node: u32,
+    /// Always one of the same world's. To look it up by id took a quarter of the time of a send.
+    node: Option<NonNull<Node>>,
     inlet: u32,
     next: u32,
 }
+
+// SAFETY: the address is followed only while its world is borrowed, and so on its thread.
+unsafe impl Send for Hop {}
 
 pub struct Outlet {
     first: Cell<Hop>,
@@ -37,9 +43,9 @@ impl World {
         inlet: usize,
     ) -> Option<()> {
         let outlet = from.outlets.get()?.get(outlet)?;
-        let hop = Hop { node: to.0, inlet: inlet as u32, next: NONE };
+        let hop = Hop { node: Some(self.node(to)?.into()), inlet: inlet as u32, next: NONE };
         let last = self.hops.get(outlet.last.get()).unwrap_or(&outlet.first);
-        let is_unused = |wire: &&Cell<Hop>| wire.get().node == NONE;
+        let is_unused = |wire: &&Cell<Hop>| wire.get().node.is_none();
         if is_unused(&last) {
             self.wires_of(outlet).find(is_unused)?.update(|old| Hop { next: old.next, ..hop });
         } else {
@@ -60,8 +66,8 @@ impl World {
         let Some(outlet) = from.outlets.get().and_then(|outlets| outlets.get(outlet)) else {
             return;
         };
-        let is_other =
-            |wire: &&Cell<Hop>| (wire.get().node, wire.get().inlet) != (to.0, inlet as u32);
+        let end = (self.node(to).map(NonNull::from), inlet as u32);
+        let is_other = |wire: &&Cell<Hop>| (wire.get().node, wire.get().inlet) != end;
         for wire in self.wires_of(outlet).skip_while(is_other) {
             let next = wire.get().next;
             wire.set(Hop { next, ..self.hops.get(next).map_or(UNUSED, Cell::get) });
@@ -75,7 +81,7 @@ impl Site<'_> {
         for outlet in self.node.outlets.get().into_iter().flatten() {
             self.world
                 .wires_of(outlet)
-                .for_each(|wire| wire.update(|hop| Hop { node: NONE, ..hop }));
+                .for_each(|wire| wire.update(|hop| Hop { node: None, ..hop }));
         }
     }
 }
@@ -100,8 +106,9 @@ impl Context<'_> {
         let mut wire = &outlet.first;
         loop {
             let Hop { node, inlet, next } = wire.get();
-            if let Some(node) = world.nodes.get(node) {
-                node.receive_lent(world, inlet as usize, message);
+            if let Some(node) = node {
+                // SAFETY: a world never moves, frees or lends mutably a node, and this box's world is borrowed.
+                unsafe { node.as_ref() }.receive_lent(world, inlet as usize, message);
             }
             let Some(following) = world.hops.get(next) else { break };
             wire = following;

@@ -12,15 +12,15 @@ use super::musical::MusicalClocks;
 use super::names::Names;
 use super::node::{Node, NodeId};
 use super::outbox::Outbox;
+use super::output::Trail;
 use super::scratch::Spares;
 use super::signal::{Chain, Format, Planner};
 use super::state::Carry;
-use super::succession::Trail;
 use super::twins::Twins;
 use super::watch::Lookout;
 use super::wires::Hop;
 use crate::atom::{Atom, Message, Symbol, Symbols};
-use crate::dsp::BLOCK;
+use crate::dsp::{BLOCK, Samples};
 use fearless_simd::Level;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -96,7 +96,7 @@ pub struct World {
     pub levels: Levels,
     /// One block for each channel of `[adc~]`, and of `[dac~]`.
     pub input: RefCell<Box<[[f32; BLOCK]]>>,
-    pub output: RefCell<Box<[[f32; BLOCK]]>>,
+    pub output: RefCell<Box<[Samples]>>,
     pub(super) trails: RefCell<Box<[Trail]>>,
     chain: RefCell<Option<Box<dyn Chain>>>,
     lag: Cell<Lag>,
@@ -110,7 +110,7 @@ pub struct World {
     was_replanned: Cell<bool>,
     block_end: Cell<Time>,
     pub(super) samples_held: Cell<usize>,
-    told_of_bad_samples: Cell<bool>,
+    pub(super) told_of_bad_samples: Cell<bool>,
     panics: Cell<u32>,
 }
 
@@ -139,7 +139,7 @@ impl World {
             outbox: RefCell::default(),
             levels: Levels::default(),
             input: RefCell::new(vec![[0.0; BLOCK]; setup.input_channels].into()),
-            output: RefCell::new(vec![[0.0; BLOCK]; setup.output_channels].into()),
+            output: RefCell::new(vec![Samples::SILENT; setup.output_channels].into()),
             trails: RefCell::new((0..setup.output_channels).map(|_| Trail::default()).collect()),
             chain: RefCell::new(None),
             lag: Cell::new(Lag::Graph),
@@ -232,7 +232,7 @@ impl World {
         (self.setup.rate, self.setup.input_channels, self.setup.output_channels) =
             (rate, inputs, outputs);
         self.input.replace(vec![[0.0; BLOCK]; inputs].into());
-        self.output.replace(vec![[0.0; BLOCK]; outputs].into());
+        self.output.replace(vec![Samples::SILENT; outputs].into());
         self.trails.replace((0..outputs).map(|_| Trail::default()).collect());
         self.replan();
     }
@@ -314,29 +314,12 @@ impl World {
     /// Runs the block's remaining clocks, then computes its sound into `output`.
     pub fn finish_block(&self) {
         self.run_until(Due::start_of(self.block_end.get()));
-        self.output.borrow_mut().fill([0.0; BLOCK]);
+        self.clear_output();
         if self.dsp_is_on.get() {
             self.guarded(self.host().node, || self.with_chain(|chain| chain.run(self)));
             self.dsp_blocks.set(self.dsp_blocks.get() + 1);
         }
-        self.silence_bad_samples();
-        self.follow_output();
-    }
-
-    fn silence_bad_samples(&self) {
-        let mut channels = self.output.borrow_mut();
-        let samples = channels.as_flattened_mut();
-        // A fold has no early exit, which lets it use vectors.
-        if samples.iter().fold(true, |all, sample| all & sample.is_finite()) {
-            return;
-        }
-        samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
-        if !self.told_of_bad_samples.replace(true) {
-            let ms = self.now().ms_since(Time::default());
-            self.host().warn(format_args!(
-                "at {ms:.0} ms [dac~] got samples that are not finite, which play as 0; look for feedback that grows"
-            ));
-        }
+        self.finish_output();
     }
 
     /// Brings the plan up to date and lends it out.

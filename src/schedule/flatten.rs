@@ -309,10 +309,10 @@ impl Flattener<'_> {
             .collect();
         let widest = self.port_widths.get(&node.id).copied().or(signals.iter().map(Vec::len).max());
         let mut width = signal.width(&site, widest.unwrap_or(1)).clamp(1, MAX_CHANNELS);
-if width > 1 && self.world.is_out_of_memory() {
-    site.report_out_of_memory();
-    width = 1;
-}
+        if width > 1 && self.world.is_out_of_memory() {
+            site.report_out_of_memory();
+            width = 1;
+        }
         if node.get::<SignalOutlet>().is_some() {
             self.port_widths.insert(node.id, width);
         }

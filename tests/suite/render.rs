@@ -166,7 +166,9 @@ fn whatever_outgrows_the_memory_limit_is_named_and_the_rest_plays() {
     stage.write("many.wire", "[f]\n".repeat(100));
     for greedy in ["[clone hoard 100]", "[wide]", "[clone many 10000]", "array big 20000000"] {
         stage.write("main.wire", format!("[sig~ 0.5] => [dac~]\n{greedy}"));
-        stage.santoor("render main.wire --seconds 0.01 --max-memory 64 -o out.wav").expect(0, &["raise --max-memory", "peak -6.0"]);
+        stage
+            .santoor("render main.wire --seconds 0.01 --max-memory 64 -o out.wav")
+            .expect(0, &["raise --max-memory", "peak -6.0"]);
     }
 }
 
@@ -174,19 +176,39 @@ fn whatever_outgrows_the_memory_limit_is_named_and_the_rest_plays() {
 fn a_larger_work_budget_lets_a_longer_loop_end() {
     let stage = Stage::new("");
     stage.write("main.wire", "[loadbang] -> steps = [t b b]\nsteps.1 -> {1e6} -> [until] -> [f]\nsteps.0 -> [print done]");
-    assert_eq!(stage.santoor("render main.wire --seconds 0 --max-work 1000").expect(0, &["--max-work"]).printed, "");
-    assert_eq!(stage.santoor("render main.wire --seconds 0 --max-work 9000").printed, "done: bang\n");
+    assert_eq!(
+        stage
+            .santoor("render main.wire --seconds 0 --max-work 1000")
+            .expect(0, &["--max-work"])
+            .printed,
+        ""
+    );
+    assert_eq!(
+        stage.santoor("render main.wire --seconds 0 --max-work 9000").printed,
+        "done: bang\n"
+    );
 }
 
 #[test]
 fn the_profile_names_the_costly_part_and_changes_no_sample() {
     let stage = Stage::new("");
     stage.write("ladder.wire", "[loadbang] -> {oversample 64} -> filter = [bob~] -> [outlet~]\n[noise~] -> filter\n[sig~ 900] -> filter.1");
-    stage.write("main.wire", "sub heavy\n[ladder] -> [outlet~]\nend\n(heavy, [osc~ 440]) => [dac~]");
-    let said = stage.santoor("render main.wire --seconds 0.3 --profile -o watched.wav").expect(0, &["the worst block took"]).said.clone();
-    let first_under = |title: &str| said.lines().skip_while(|line| *line != title).nth(1).unwrap().split_once("%  ").unwrap().1;
-    assert_eq!(["by subpatch", "by abstraction", "by class"].map(first_under), ["[pd heavy]", "ladder.wire", "bob~"]);
+    stage
+        .write("main.wire", "sub heavy\n[ladder] -> [outlet~]\nend\n(heavy, [osc~ 440]) => [dac~]");
+    let said = stage
+        .santoor("render main.wire --seconds 0.3 --profile -o watched.wav")
+        .expect(0, &["the worst block took"])
+        .said
+        .clone();
+    let first_under = |title: &str| {
+        said.lines().skip_while(|line| *line != title).nth(1).unwrap().split_once("%  ").unwrap().1
+    };
+    assert_eq!(
+        ["by subpatch", "by abstraction", "by class"].map(first_under),
+        ["[pd heavy]", "ladder.wire", "bob~"]
+    );
     stage.santoor("render main.wire --seconds 0.3 -o plain.wav").expect(0, &[]);
-    let [watched, plain] = ["watched.wav", "plain.wav"].map(|name| std::fs::read(stage.path(name)).unwrap());
+    let [watched, plain] =
+        ["watched.wav", "plain.wav"].map(|name| std::fs::read(stage.path(name)).unwrap());
     assert!(watched == plain);
 }

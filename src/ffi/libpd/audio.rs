@@ -81,7 +81,7 @@ unsafe fn process<T: Sample, const INTERLEAVED: bool>(
             world.begin_block();
             world.finish_block();
             for (channel, block) in world.output.get_mut().iter().enumerate() {
-                for (frame, sample) in block.iter().enumerate() {
+                for (frame, sample) in block.0.iter().enumerate() {
                     played[place(outputs, channel, frame)] = T::of_float(*sample);
                 }
             }

@@ -130,7 +130,7 @@ impl Trigger {
                     Message::Symbol(first.symbol().unwrap_or(Symbol::FLOAT))
                 }
                 (Conversion::List, _) => Message::List(items),
-(Conversion::Anything, _) => original,
+                (Conversion::Anything, _) => original,
                 (Conversion::Pointer, Some(&Atom::Pointer(pointer))) => Message::Pointer(pointer),
                 (Conversion::Pointer, _) => {
                     cx.error("a `p` outlet needs a pointer; use `a` for other messages");

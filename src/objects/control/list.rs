@@ -351,7 +351,7 @@ fn trim(cx: &mut Context, message: Message) {
     let trimmed = match message {
         Message::Symbol(selector) => Message::new(selector, &[]),
         Message::List(items) => Message::trimmed(items),
-Message::Float(value) => return cx.send_list(0, &[Atom::Float(value)]),
+        Message::Float(value) => return cx.send_list(0, &[Atom::Float(value)]),
         _ => message,
     };
     cx.send(0, trimmed);

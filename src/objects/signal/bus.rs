@@ -314,8 +314,15 @@ impl Kernel for Throw {
         let (mut terms, mut catch) = (ArrayVec::<Term, LANES>::new(), None);
         let mut throws = batch.objects::<Self>();
         loop {
-            let throw = throws.next();
-            let holder = throw.as_ref().and_then(|(this, ..)| this.catch.holder.get());
+            let throw = throws.next().map(
+                #[inline(always)]
+                |(this, _, lane)| (this, Term::of(&lane)),
+            );
+            let holder = match throw {
+                Some((_, None)) => continue,
+                Some((this, _)) => this.catch.holder.get(),
+                None => None,
+            };
             if holder != catch {
                 if !terms.is_empty()
                     && let Some(catch) = catch.and_then(|id| host.world.node(id)?.get::<Catch>())
@@ -330,12 +337,8 @@ impl Kernel for Throw {
                 terms.clear();
                 catch = holder;
             }
-            let Some((.., lane)) = throw else { break };
-            let gain =
-                if lane.input_count() > 1 { lane.input(1).read() } else { Samples::Constant(1.0) };
-            if !lane.input(0).is_silent() && !matches!(gain, Samples::Constant(0.0)) {
-                terms.push(Term { input: lane.input(0).chunks(), gain });
-            }
+            let Some((_, Some(term))) = throw else { break };
+            terms.push(term);
         }
     }
 }
@@ -344,6 +347,20 @@ impl Kernel for Throw {
 struct Term<'a> {
     input: &'a [Chunk],
     gain: Samples<'a>,
+}
+
+impl<'a> Term<'a> {
+    /// `None` for silence.
+    #[inline(always)]
+    fn of(lane: &Lane<'a>) -> Option<Self> {
+        if lane.input(0).is_silent() {
+            return None;
+        }
+        match if lane.input_count() > 1 { lane.input(1).read() } else { Samples::Constant(1.0) } {
+            Samples::Constant(0.0) => None,
+            gain => Some(Self { input: lane.input(0).chunks(), gain }),
+        }
+    }
 }
 
 impl Bus {
@@ -358,12 +375,12 @@ impl Bus {
                 match term.gain {
                     Samples::Constant(gain) => {
                         for (sum, input) in parts {
-                            *sum += load(simd, input) * gain;
+                            *sum = load(simd, input).mul_add(gain, *sum);
                         }
                     }
                     Samples::Varying(gains) => {
                         for ((sum, input), gain) in parts.zip(&gains.as_chunks::<K>().0[group]) {
-                            *sum += load(simd, input) * load(simd, gain);
+                            *sum = load(simd, input).mul_add(load(simd, gain), *sum);
                         }
                     }
                 }

@@ -146,14 +146,18 @@ impl Kernel for Reader {
     }
 
     #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
+    fn run<S: Simd>(simd: S, batch: Batch) {
         let format = batch.format;
         for (this, site, mut lane) in batch.objects::<Self>() {
             let Some(line) = this.source.line(&site, format.frames) else {
                 lane.silence();
                 continue;
             };
-            line.read(this.frames_back(&line, &format, lane.level(0)), lane.output(0).samples());
+            line.read(
+                simd,
+                this.frames_back(&line, &format, lane.level(0)),
+                lane.output(0).samples(),
+            );
         }
     }
 }

@@ -60,8 +60,11 @@ impl Recursion<2, 2, 4, 2> for Swept {
     #[inline(always)]
     fn step<R: Real>([input, _]: [R; 2], coefficients: &[R; 4], memory: &mut [R; 2]) -> [R; 2] {
         let (&[cosine, sine, gain, _], [real, imaginary]) = (coefficients, *memory);
-        *memory =
-            [gain * input + cosine * real - sine * imaginary, sine * real + cosine * imaginary];
+        let straight = cosine.times_plus(real, gain * input);
+        *memory = [
+            (sine * -1.0).times_plus(imaginary, straight),
+            sine.times_plus(real, cosine * imaginary),
+        ];
         *memory
     }
 }

@@ -181,6 +181,7 @@ impl Kernel for SmoothLookup {
             let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
             let (indices, onsets, out) = (lane.input(0), lane.input(1), lane.output(0));
             match (indices.constant(), onsets.constant()) {
+                (Some(..=1.0), Some(0.0)) if samples.len() > 3 => out.set_constant(samples[1]),
                 (Some(index), Some(onset)) => out.set_constant(read_once(samples, index, onset)),
                 (_, Some(0.0)) => {
                     read_between(simd, samples, (indices.chunks(), &[]), out.chunks())

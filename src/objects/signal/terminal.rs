@@ -118,7 +118,7 @@ impl Kernel for Speakers {
                 if let Some(block) =
                     device.get_mut(channel).filter(|_| !lane.input(port).is_silent())
                 {
-                    accumulate(simd, lane.input(port).chunks(), block.as_chunks_mut().0);
+                    accumulate(simd, lane.input(port).chunks(), block.0.as_chunks_mut().0);
                 }
             }
         }

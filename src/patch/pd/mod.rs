@@ -4,7 +4,7 @@
 mod write;
 
 use super::lexer::{Lexer, restore};
-use super::{lexer, Canvas, Document, Item, ItemKind, Position, Record, Span, SyntaxError, Wire};
+use super::{Canvas, Document, Item, ItemKind, Position, Record, Span, SyntaxError, Wire, lexer};
 use crate::atom::{Word, Words};
 #[cfg(feature = "cli")]
 pub use write::write;
@@ -59,7 +59,9 @@ impl Reader {
                 let start = Words(&message[..message.len().min(6)]);
                 let mut problem =
                     format!("`{target} {start}` is no record of a Pd patch and is left out");
-if problem.contains(lexer::NO_BREAK_SPACE) { problem = format!("{problem}: {}", lexer::NO_BREAK_ADVICE); }
+                if problem.contains(lexer::NO_BREAK_SPACE) {
+                    problem = format!("{problem}: {}", lexer::NO_BREAK_ADVICE);
+                }
                 self.document.skipped.push(SyntaxError::new(span, problem));
             }
         }

@@ -21,7 +21,9 @@ fn time_blocks(least_microseconds: &mut [f64], mut play: impl FnMut(&mut [f32]))
 }
 
 fn main() -> Outcome {
-    let mut table = String::from("| Patch | libpd, µs | santoor, µs | Share |\n|---|---|---|---|");
+    let mut table = String::from(
+        "| Patch | libpd, µs | santoor, first block | santoor, any later one |\n|---|---|---|---|",
+    );
     for case in answer::cases(SUITES[1].0) {
         let mut times = [(); 2].map(|()| vec![f64::INFINITY; BLOCKS]);
         for _ in 0..RUNS {
@@ -32,9 +34,10 @@ fn main() -> Outcome {
                 santoor::open(case.join("main.pd"), &Default::default())?;
             time_blocks(&mut times[1], |block| engine.process(&[], block));
         }
-        let [theirs, ours] = times.map(|times| times.into_iter().fold(0.0, f64::max));
+        let worst = |times: &[f64]| times.iter().copied().fold(0.0, f64::max);
+        let (theirs, first, later) = (worst(&times[0]), times[1][0], worst(&times[1][1..]));
         let name = case.file_name().unwrap_or_default().display();
-        table += &format!("\n| {name} | {theirs:.0} | {ours:.0} | {:.2} |", ours / theirs);
+        table += &format!("\n| {name} | {theirs:.0} | {first:.0} | {later:.0} |");
     }
     println!("{table}");
     Ok(())

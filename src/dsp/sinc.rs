@@ -289,9 +289,12 @@ fn read_by_curves<S: Simd, const HALF: usize>(
     };
     let offsets = Bits::load_array(simd, INDICES) * short(step + 255)
         + short(position - (base << FRACTION_BITS));
-    let fractions = (offsets & ((1 << SHORT_BITS) - 1)).cast_signed().to_float::<Floats<S>>();
-    let (fractions, whole) =
-        (fractions.mul_add(1.0 / (1 << SHORT_BITS) as f32, -0.5), offsets >> SHORT_BITS);
+    // At the table's phases, so that every machine plays alike.
+    let (phase_width, whole) = (1 << (SHORT_BITS - PHASE_BITS), offsets >> SHORT_BITS);
+    let phases = (offsets & ((1 << SHORT_BITS) - phase_width)).cast_signed();
+    let fractions = phases
+        .to_float::<Floats<S>>()
+        .mul_add(1.0 / (1 << SHORT_BITS) as f32, 0.5 / (1 << PHASE_BITS) as f32 - 0.5);
     let (indices, mut evens, mut odds) =
         ([whole, whole + 1, whole + 2, whole + 3], [zero; 3], [zero; 3]);
     // Four taps share each window.
@@ -328,7 +331,7 @@ mod tests {
                 (read(simd, &copy, wide, position, step) - read_by_curves(simd, &copy, wide_curves, position, step)).to_array(),
                 (read(simd, &copy, &narrow[1], position, step) - read_by_curves(simd, &copy, &narrow_curves[1], position, step)).to_array(),
             ]);
-            assert!(gaps.as_flattened().iter().all(|gap| gap.abs() < 8e-4), "{gaps:?}");
+            assert!(gaps.as_flattened().iter().all(|gap| gap.abs() < 1e-4), "{gaps:?}");
         }
     }
 }

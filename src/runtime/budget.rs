@@ -1,6 +1,7 @@
 //! Stops runaway messages. Work is counted, not timed, so that a render always repeats.
 
 use super::context::Site;
+use super::world::World;
 use crate::atom::Message;
 use std::cell::Cell;
 
@@ -24,6 +25,16 @@ pub enum Excess {
     Depth,
     Length,
     Memory,
+}
+
+#[inline(always)]
+fn room_for_list(world: &World, atoms: usize) -> Result<(), Excess> {
+    match atoms {
+        ..=SHORT_LIST => Ok(()),
+        _ if atoms > MAX_LIST => Err(Excess::Length),
+        _ if world.is_out_of_memory() => Err(Excess::Memory),
+        _ => Ok(()),
+    }
 }
 
 pub struct Budget {
@@ -52,14 +63,13 @@ impl Budget {
     }
 
     #[inline(always)]
-    pub fn enter(&self, message: Message<'_>) -> Result<(), Excess> {
+    pub fn enter(&self, world: &World, message: Message<'_>) -> Result<(), Excess> {
         let atoms = match message {
             Message::List(atoms) | Message::Other(_, atoms) => atoms.len(),
             _ => 0,
         };
-        if atoms > MAX_LIST {
-            return Err(Excess::Length);
-        }
+        // Whichever box gets it may keep a copy.
+        room_for_list(world, atoms)?;
         self.spend(atoms + 1)?;
         let headroom = self.headroom.get();
         if headroom <= 1 {
@@ -123,7 +133,7 @@ impl Site<'_> {
                     budget.max_depth
                 )),
                 Excess::Memory => self.report_out_of_memory(),
-Excess::Length => {
+                Excess::Length => {
                     self.error(format_args!("a list grew over the limit of {MAX_LIST} atoms and was dropped"));
                 }
             }
@@ -149,13 +159,6 @@ Excess::Length => {
     #[inline]
     #[must_use]
     pub fn may_hold(&self, atoms: usize) -> bool {
-        let excess = match atoms {
-            ..=SHORT_LIST => return true,
-            _ if atoms > MAX_LIST => Excess::Length,
-            _ if self.world.is_out_of_memory() => Excess::Memory,
-            _ => return true,
-        };
-        self.cut(excess);
-        false
+        room_for_list(self.world, atoms).map_err(|excess| self.cut(excess)).is_ok()
     }
 }

@@ -100,7 +100,7 @@ impl Context<'_> {
         let Some(outlet) = self.node.outlets.get().and_then(|outlets| outlets.get(outlet)) else {
             return;
         };
-        if let Err(excess) = world.budget.enter(*message) {
+        if let Err(excess) = world.budget.enter(world, *message) {
             return self.cut(excess);
         }
         let mut wire = &outlet.first;

@@ -167,7 +167,9 @@ fn whatever_outgrows_the_memory_limit_is_named_and_the_rest_plays() {
     for greedy in ["[clone hoard 100]", "[wide]", "[clone many 10000]", "array big 20000000"] {
         stage.write("main.wire", format!("[sig~ 0.5] => [dac~]\n{greedy}"));
         stage
-            .santoor("render main.wire --seconds 0.01 --max-memory 64 -o out.wav")
+            .santoor(
+                "render main.wire --seconds 0.01 --max-memory 64 --max-work 9000000 -o out.wav",
+            )
             .expect(0, &["raise --max-memory", "peak -6.0"]);
     }
 }

@@ -32,9 +32,11 @@ impl Kept {
 
     #[inline]
     fn replace(&self, site: &Site, message: Message) {
-        let mut items = self.items.edit(site);
-        items.clear();
-        message.append_to(&mut items);
+        if site.may_hold(message.as_list().1.len()) {
+            let mut items = self.items.edit(site);
+            items.clear();
+            message.append_to(&mut items);
+        }
     }
 
     #[inline]

@@ -24,6 +24,11 @@ impl Lineage {
         self.dollar_zeros.len() as i32 + self.dollar_zero_shift
     }
 
+    /// All that outlives a closed patch: that its `$0` are taken.
+    pub fn after_closing(&self) -> Self {
+        Self { dollar_zero_shift: self.numbers_used(), ..Self::default() }
+    }
+
     /// For an empty patch that will hold others, whose `$0` go on from this one's.
     pub fn for_holder(&self) -> Self {
         Self { dollar_zero_shift: self.numbers_used() - 1, ..Self::default() }

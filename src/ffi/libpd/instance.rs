@@ -129,7 +129,7 @@ impl Instance {
     pub fn close_all(&mut self) {
         self.patches.clear();
         if let Some(world) = self.world.take() {
-            self.lineage = world.library.lineage.take();
+            self.lineage = world.library.lineage.borrow().after_closing();
             self.is_dsp_on = world.is_dsp_on();
         }
     }

@@ -64,6 +64,18 @@ impl DelayLine {
         }
     }
 
+    /// Any number of samples, as if each were a block.
+    pub fn write_samples(&mut self, mut samples: &[f32]) {
+        while !samples.is_empty() && self.head < self.ring {
+            let fitting;
+            (fitting, samples) = samples.split_at(samples.len().min(self.ring - self.head));
+            for (place, &sample) in self.samples[self.head..].iter_mut().zip(fitting) {
+                *place = super::flush(sample);
+            }
+            self.advance(fitting.len());
+        }
+    }
+
     #[inline(always)]
     pub fn sample(&self, back: usize) -> f32 {
         self.samples[self.start(back)]
@@ -95,6 +107,12 @@ impl DelayLine {
         {
             return vector::copy(simd, run.as_chunks().0, chunks);
         }
+        self.read_samples(back, block);
+    }
+
+    #[inline(always)]
+    pub fn read_samples(&self, back: usize, block: &mut [f32]) {
+        let start = self.start(back);
         let (straight, wrapped) = block.split_at_mut(block.len().min(self.ring - start));
         straight.copy_from_slice(&self.samples[start..][..straight.len()]);
         if !wrapped.is_empty() {

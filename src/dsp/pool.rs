@@ -28,6 +28,11 @@ struct Flag {
     content: Content,
 }
 
+impl Flag {
+    /// Its value is not zero, so that silence shows in the value alone.
+    const SAMPLES: Self = Self { value: 1.0, content: Content::Samples };
+}
+
 pub struct Pool {
     chunks: Box<[Aligned]>,
     flags: Box<[Cell<Flag>]>,
@@ -78,6 +83,21 @@ impl Pool {
     #[inline(always)]
     pub fn set_sample(&mut self, slot: Slot, value: f32) {
         self.flags[slot as usize].set(Flag { value, content: Content::Constant });
+    }
+
+    /// For up to sixteen blocks of one sample in a row.
+    #[inline(always)]
+    pub fn chunk(&mut self, slot: Slot) -> Chunk {
+        match *self.flags[slot as usize].get_mut() {
+            Flag { content: Content::Samples, .. } => *self.chunks[slot as usize].0.get_mut(),
+            Flag { value, .. } => [value; LANES],
+        }
+    }
+
+    #[inline(always)]
+    pub fn chunk_to_write(&mut self, slot: Slot) -> &mut Chunk {
+        self.flags[slot as usize].set(Flag::SAMPLES);
+        self.chunks[slot as usize].0.get_mut()
     }
 
     /// The ports of each node of a step, in order. With `USUAL`, the block must be of the usual size,
@@ -169,6 +189,23 @@ impl AllPorts<'_> {
     pub fn moving(&self) -> usize {
         let firsts = self.slots.iter().step_by((self.shape.0 + self.shape.1).max(1));
         firsts.filter(|&&slot| Input(self.pool.buffer(slot)).constant().is_none()).count()
+    }
+
+    /// A bit for each node that is left, set unless its first input is silent.
+    #[inline(always)]
+    pub fn sounding(&self) -> u32 {
+        let (mut bits, mut slots) = (0, self.slots);
+        for node in 0..self.left {
+            bits |= u32::from(!Input(self.pool.buffer(slots[0])).is_silent()) << node;
+            slots = &slots[self.shape.0 + self.shape.1..];
+        }
+        bits
+    }
+
+    #[inline(always)]
+    pub fn pass_over(&mut self, nodes: usize) {
+        self.slots = &self.slots[nodes * (self.shape.0 + self.shape.1)..];
+        self.left -= nodes;
     }
 
     #[inline(always)]
@@ -318,7 +355,7 @@ impl<'a> Input<'a> {
 
     #[inline(always)]
     pub fn is_silent(self) -> bool {
-        self.constant() == Some(0.0)
+        self.0.flag.get().value.to_bits() << 1 == 0
     }
 
     /// The block in whole vectors. What lies past its last frame means nothing.
@@ -353,7 +390,7 @@ impl<'a> Output<'a> {
     /// The block in whole vectors.
     #[inline(always)]
     pub fn chunks(self) -> &'a mut [Chunk] {
-        self.0.flag.set(Flag { value: 0.0, content: Content::Samples });
+        self.0.flag.set(Flag::SAMPLES);
         // SAFETY: only one node of the step names this buffer, and `'a` borrows its ports mutably
         // or has consumed them.
         unsafe { self.0.chunks_mut() }

@@ -93,12 +93,23 @@ impl Crossing {
     /// Outward: adds an inner block onto those that it overlaps.
     #[inline]
     pub fn add(&mut self, block: &[f32]) {
+        self.add_and_advance(block, self.border.hop);
+    }
+
+    /// Outward: adds several inner blocks of one sample, which never overlap.
+    #[inline]
+    pub fn add_samples(&mut self, samples: &[f32]) {
+        self.add_and_advance(samples, samples.len());
+    }
+
+    #[inline]
+    fn add_and_advance(&mut self, block: &[f32], hop: usize) {
         let (wrapped, straight) = self.ring.split_at_mut(self.inner_at);
         let (first, rest) = block.split_at(block.len().min(straight.len()));
         for (sums, samples) in [(straight, first), (wrapped, rest)] {
             sums.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += sample);
         }
-        self.advance_inner(self.border.hop);
+        self.advance_inner(hop);
     }
 
     /// Outward: gives one outer block.

@@ -16,9 +16,14 @@ use std::marker::PhantomData;
 
 /// Fewer filters than this are faster one by one than transposed into lanes.
 const MIN_LANES: usize = 3;
+/// Up to this many moving filters among steady ones are faster tuned each by itself.
+const MAX_TUNED_APART: usize = 4;
 
 /// A filter with `I` inputs, `O` outputs, `C` coefficients and `M` samples of memory.
 pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usize> {
+    /// Whether only [`Recursion::tune`] reads the inputs after the first.
+    const IS_TUNED: bool = false;
+
     /// Works out the coefficients of one moment from any input but the first. While those inputs
     /// are constant, it is called once a block.
     #[inline(always)]
@@ -84,11 +89,14 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
     #[inline(always)]
     pub fn finish<S: Simd>(&mut self, simd: S) {
         if self.waiting.len() < MIN_LANES {
-            self.waiting.iter().for_each(Self::run_one);
-        } else if self.waiting.iter().all(|job| job.is_steady) {
-            self.run_in_lanes::<S, true>(simd);
-        } else {
-            self.run_in_lanes::<S, false>(simd);
+            return self.waiting.iter().for_each(Self::run_one);
+        }
+        match self.waiting.iter().filter(|job| !job.is_steady).count() {
+            0 => self.run_in_lanes::<S, true, 0>(simd),
+            ..=MAX_TUNED_APART if F::IS_TUNED => {
+                self.run_in_lanes::<S, true, MAX_TUNED_APART>(simd)
+            }
+            _ => self.run_in_lanes::<S, false, 0>(simd),
         }
     }
 
@@ -148,8 +156,9 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
     }
 
     /// Spare lanes repeat the last filter, and so write the same samples to the same place.
+    /// `STEADY` may be untrue of up to `APART` filters.
     #[inline(always)]
-    fn run_in_lanes<S: Simd, const STEADY: bool>(&self, simd: S) {
+    fn run_in_lanes<S: Simd, const STEADY: bool, const APART: usize>(&self, simd: S) {
         let Some(last) = self.waiting.last() else { return };
         let mut jobs = [last; LANES];
         jobs.iter_mut().zip(&self.waiting).for_each(|(lane, job)| *lane = job);
@@ -188,6 +197,15 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
                     all[lane] = &output.as_chunks().0[block];
                 }
             }
+            let mut apart = ArrayVec::<_, APART>::new();
+            for (lane, job) in self.waiting.iter().enumerate() {
+                if APART > 0 && !job.is_steady {
+                    let highest = if lane + 1 == self.waiting.len() { LANES } else { lane };
+                    let numbers = load(simd, &STEPS);
+                    let lanes = numbers.simd_ge(lane as f32) & numbers.simd_le(highest as f32);
+                    apart.push((lanes, Self::tune_block(simd, job, block)));
+                }
+            }
             for chunk in 0..GROUP {
                 for (square, blocks) in heard.iter_mut().zip(&inputs).take(varying) {
                     let mut runs: [&Chunk; LANES] = [&[0.0; LANES]; LANES];
@@ -202,7 +220,14 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
                         moments.0 = square.as_chunks().0[quad];
                     }
                     let tuned = spread(simd, settings);
-                    let tuned = if STEADY { tuned } else { F::tune(moments, tuned) };
+                    let mut tuned = if STEADY { tuned } else { F::tune(moments, tuned) };
+                    for (lanes, own) in &apart {
+                        for (all, own) in tuned.iter_mut().zip(own) {
+                            for (all, &own) in all.0.iter_mut().zip(&own[chunk][4 * quad..]) {
+                                *all = lanes.select(splat(simd, own), *all);
+                            }
+                        }
+                    }
                     let mut results = spread(simd, [zero; O]);
                     // Written out, because as a loop it keeps its vectors in memory.
                     Self::step_at::<S, 0>(moments, tuned, &mut memory, &mut results);
@@ -230,6 +255,24 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         for (lane, job) in self.waiting.iter().enumerate().take(LANES) {
             job.memory.set(std::array::from_fn(|index| memory[index].0[0][lane]));
         }
+    }
+
+    /// One filter's coefficients at each moment of a block.
+    #[inline(always)]
+    fn tune_block<S: Simd>(simd: S, job: &Job<I, O, C, M>, block: usize) -> [[Chunk; GROUP]; C] {
+        let zero = Vectors([splat(simd, 0.0); GROUP]);
+        let (mut inputs, mut settings) = ([zero; I], [zero; C]);
+        for (all, input) in inputs.iter_mut().zip(job.inputs).skip(1) {
+            all.0 = load_group(simd, &input.as_chunks().0.as_chunks().0[block]);
+        }
+        for (all, setting) in settings.iter_mut().zip(job.settings) {
+            *all = zero.like(setting);
+        }
+        let mut coefficients = [[[0.0; LANES]; GROUP]; C];
+        for (stored, tuned) in coefficients.iter_mut().zip(F::tune(inputs, settings)) {
+            store_group(tuned.0, stored);
+        }
+        coefficients
     }
 
     #[inline(always)]

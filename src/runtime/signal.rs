@@ -6,11 +6,12 @@ use super::node::NodeId;
 use super::tagged::Members;
 pub use super::tagged::Roster;
 use super::world::World;
-use crate::dsp::BLOCK;
 use crate::dsp::chain::Operation;
 use crate::dsp::pool::{AllPorts, Pool, Ports, Wiring};
+use crate::dsp::{BLOCK, Chunk};
 use fearless_simd::Simd;
 use std::any::TypeId;
+use std::num::NonZeroU32;
 use std::ops::{Deref, DerefMut};
 
 /// The block size and rate that a canvas runs at.
@@ -110,9 +111,24 @@ pub trait Kernel: 'static {
     /// Whether it has a [`Kernel::sample`]. It may then have two inputs and one output at most.
     const HAS_SAMPLE: bool = false;
 
+    /// A class whose samples reach other boxes only by its outlet has no limit to its [`Kernel::lead`].
+    const LEAD: usize = 1;
+
     /// Computes a block of one sample, at far less cost than a call of [`Kernel::run`].
     fn sample(&self, _site: &Site<'_>, _format: &Format, _inputs: [f32; 2]) -> f32 {
         0.0
+    }
+
+    /// How many blocks of one sample it may compute in a row, before the next box has its turn.
+    fn lead(&self, _site: &Site<'_>, _format: &Format, _inputs: [f32; 2]) -> usize {
+        Self::LEAD
+    }
+
+    /// Computes as many of them as `out` holds, and no more than its [`Kernel::lead`].
+    fn samples(&self, site: &Site<'_>, format: &Format, inputs: &[Chunk; 2], out: &mut [f32]) {
+        for ((out, left), right) in out.iter_mut().zip(&inputs[0]).zip(&inputs[1]) {
+            *out = self.sample(site, format, [*left, *right]);
+        }
     }
 
     /// Arithmetic that gives the same as [`Kernel::run`], and that the scheduler can fuse and batch.
@@ -183,6 +199,12 @@ pub trait Signal {
         0.0
     }
 
+    fn most_samples(&self, _site: &Site<'_>, _format: &Format, _inputs: [f32; 2]) -> usize {
+        1
+    }
+
+    fn some_samples(&self, _: &Site<'_>, _: &Format, _inputs: &[Chunk; 2], _out: &mut [f32]) {}
+
     fn width(&self, _site: &Site<'_>, widest_input: usize) -> usize {
         widest_input
     }
@@ -234,6 +256,14 @@ impl<K: Kernel> Signal for K {
 
     fn one_sample(&self, site: &Site<'_>, format: &Format, inputs: [f32; 2]) -> f32 {
         self.sample(site, format, inputs)
+    }
+
+    fn most_samples(&self, site: &Site<'_>, format: &Format, inputs: [f32; 2]) -> usize {
+        self.lead(site, format, inputs)
+    }
+
+    fn some_samples(&self, site: &Site<'_>, format: &Format, inputs: &[Chunk; 2], out: &mut [f32]) {
+        self.samples(site, format, inputs, out);
     }
 
     fn routine(&self) -> Routine {
@@ -291,7 +321,15 @@ impl<'a> Batch<'a> {
     /// Each node with its object and site. Kernels with no state iterate over the batch itself.
     #[inline(always)]
     pub fn objects<T: Object>(self) -> Objects<'a, T> {
+        self.roster.prefetch();
         Objects { members: self.roster.members(self.world), batch: self }
+    }
+
+    /// For a class with no outputs: only the nodes whose first input is not silent.
+    #[inline(always)]
+    pub fn sounding<T: Object>(self) -> Sounding<'a, T> {
+        let wanted = self.ports.sounding() & !self.off;
+        Sounding { members: self.roster.members(self.world), wanted, batch: self }
     }
 }
 
@@ -325,6 +363,26 @@ impl<'a, T: Object> Iterator for Objects<'a, T> {
         let lane = self.batch.next()?;
         let (node, object) = self.members.get(self.batch.next - 1)?;
         Some((object, Site { world: self.batch.world, node }, lane))
+    }
+}
+
+pub struct Sounding<'a, T> {
+    batch: Batch<'a>,
+    members: Members<'a, T>,
+    /// A bit for each node that has yet to come.
+    wanted: u32,
+}
+
+impl<'a, T: Object> Iterator for Sounding<'a, T> {
+    type Item = (&'a T, Lane<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let index = NonZeroU32::new(self.wanted)?.trailing_zeros() as usize;
+        self.wanted &= self.wanted - 1;
+        self.batch.ports.pass_over(index - self.batch.next);
+        self.batch.next = index + 1;
+        Some((self.members.get(index)?.1, Lane { ports: self.batch.ports.next()? }))
     }
 }
 

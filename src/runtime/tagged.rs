@@ -84,17 +84,21 @@ impl Roster {
         }
     }
 
+    /// Objects lie all over the heap, and a kernel would wait for each in turn.
     #[inline(always)]
-    pub fn members<'a, T: Any>(&'a self, world: &'a World) -> Members<'a, T> {
-        let is_valid = Arc::ptr_eq(&self.world, &world.identity)
-            && self.object_type == Some(TypeId::of::<T>());
-        // Objects lie all over the heap, and a kernel would wait for each in turn.
+    pub fn prefetch(&self) {
         #[cfg(target_arch = "x86_64")]
         for (_, object) in self.members.iter().skip(1) {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
             unsafe { _mm_prefetch::<_MM_HINT_T0>(object.as_ptr().cast()) };
         }
+    }
+
+    #[inline(always)]
+    pub fn members<'a, T: Any>(&'a self, world: &'a World) -> Members<'a, T> {
+        let is_valid = Arc::ptr_eq(&self.world, &world.identity)
+            && self.object_type == Some(TypeId::of::<T>());
         Members { addresses: if is_valid { &self.members } else { &[] }, object_type: PhantomData }
     }
 }

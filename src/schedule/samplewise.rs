@@ -1,21 +1,77 @@
 //! Runs a canvas whose block is one sample. All that stays the same over the outer block is looked up
-//! once, and a box that can do so computes on plain numbers.
+//! once, and a box that can do so computes on plain numbers. Where no feedback is shorter than a few
+//! samples, each box computes those in one call.
 
 use super::plan::{Action, Program, Run, Step};
+use crate::dsp::LANES;
 use crate::dsp::chain::Operation;
-use crate::dsp::pool::Slot;
+use crate::dsp::pool::{Pool, Slot};
 use crate::runtime::prelude::Site;
-use crate::runtime::signal::Signal;
+use crate::runtime::signal::{Format, Signal};
 use arrayvec::ArrayVec;
 use std::ops::Range;
 
 const MAX_TASKS: usize = 96;
+/// Fewer samples than this are computed faster one by one.
+const SHORTEST_RUN: usize = 3;
 
 enum Task<'a> {
     /// With its inputs and its output.
     Node(&'a dyn Signal, Site<'a>, [Slot; 2], Option<Slot>),
     Chain(&'a [Operation], &'a [Slot], Slot),
     Step(&'a mut Step),
+}
+
+impl Task<'_> {
+    fn lead(&self, format: &Format, pool: &mut Pool) -> usize {
+        match self {
+            Self::Node(signal, site, inputs, _) => {
+                signal.most_samples(site, format, inputs.map(|slot| pool.sample(slot)))
+            }
+            Self::Chain(..) => usize::MAX,
+            Self::Step(_) => 1,
+        }
+    }
+
+    #[inline(always)]
+    fn run_once(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
+        match self {
+            Self::Node(signal, site, [left, right], output) => {
+                let sample =
+                    signal.one_sample(site, format, [pool.sample(*left), pool.sample(*right)]);
+                output.inspect(|output| pool.set_sample(*output, sample));
+            }
+            Self::Chain(operations, inputs, output) => {
+                let mut sample = pool.sample(inputs[0]);
+                for (operation, &other) in operations.iter().zip(&inputs[1..]) {
+                    sample = operation.on_sample(sample, pool.sample(other)).unwrap_or(0.0);
+                }
+                pool.set_sample(*output, sample);
+            }
+            Self::Step(step) => step.run(run, count, format, pool),
+        }
+    }
+
+    #[inline(always)]
+    fn run_ahead(&self, length: usize, format: &Format, pool: &mut Pool) {
+        match self {
+            Self::Node(signal, site, [left, right], output) => {
+                let (inputs, unread) = ([pool.chunk(*left), pool.chunk(*right)], &mut [0.0; LANES]);
+                let out = output.map_or(unread, |output| pool.chunk_to_write(output));
+                signal.some_samples(site, format, &inputs, &mut out[..length]);
+            }
+            Self::Chain(operations, inputs, output) => {
+                let mut samples = pool.chunk(inputs[0]);
+                for (operation, &other) in operations.iter().zip(&inputs[1..]) {
+                    for (sample, other) in samples.iter_mut().zip(pool.chunk(other)) {
+                        *sample = operation.on_sample(*sample, other).unwrap_or(0.0);
+                    }
+                }
+                *pool.chunk_to_write(*output) = samples;
+            }
+            Self::Step(_) => {}
+        }
+    }
 }
 
 fn is_plain(step: &Step, run: &Run) -> bool {
@@ -59,23 +115,15 @@ pub fn run(program: &mut Program, run: &Run, counts: Range<u64>) -> Option<()> {
             tasks.try_push(Task::Step(step)).ok()?;
         }
     }
-    for count in counts {
-        for task in &mut tasks {
-            match task {
-                Task::Node(signal, site, [left, right], output) => {
-                    let sample =
-                        signal.one_sample(site, format, [pool.sample(*left), pool.sample(*right)]);
-                    output.inspect(|output| pool.set_sample(*output, sample));
-                }
-                Task::Chain(operations, inputs, output) => {
-                    let mut sample = pool.sample(inputs[0]);
-                    for (operation, &other) in operations.iter().zip(&inputs[1..]) {
-                        sample = operation.on_sample(sample, pool.sample(other)).unwrap_or(0.0);
-                    }
-                    pool.set_sample(*output, sample);
-                }
-                Task::Step(step) => step.run(run, count, format, pool),
-            }
+    let lead = tasks.iter().fold(LANES, |lead, task| lead.min(task.lead(format, pool)));
+    if lead < SHORTEST_RUN {
+        for count in counts {
+            tasks.iter_mut().for_each(|task| task.run_once(run, count, format, pool));
+        }
+    } else {
+        for first in counts.clone().step_by(lead) {
+            let length = lead.min((counts.end - first) as usize);
+            tasks.iter().for_each(|task| task.run_ahead(length, format, pool));
         }
     }
     drop(tasks);

@@ -75,6 +75,53 @@ fn a_long_chain_needs_no_deep_stack() {
     assert_eq!(Player::new(&boxes, &wires).play(1)[0][0], 20_000.0);
 }
 
+#[test]
+fn running_ahead_in_blocks_of_one_sample_changes_no_bit() {
+    // A `[send~]` may not run ahead, and so holds its whole canvas to one sample at a time.
+    let play = |delay: &str, tap: &str, brake: &str| {
+        let (reader, tap) = (format!("delread~ line {delay}"), format!("delread~ line {tap}"));
+        let filters = ["lop~ 5000", "rzero~ 0.3", "hip~ 50", "*~ 0.7", "+~"];
+        let ends = ["delwrite~ line 2", "inlet~", "outlet~", "block~ 1", brake];
+        let boxes = [&[&*tap, &reader][..], &filters, &ends].concat();
+        let string = patch(&boxes, "1>2 2>3 3>4 4>5 5>6 8>6.1 6>7 6>9 0>9");
+        with_voice(&["noise~", "voice", "dac~"], "0>1 1>2", &string).play(12).remove(0)
+    };
+    for delay in ["0", "0.04", "0.07", "0.15", "0.33", "1", "5"] {
+        for tap in ["0", "0.5", "1.9", "5"] {
+            let sound = play(delay, tap, "f");
+            assert!(sound.iter().any(|sample| sample.abs() > 0.5));
+            assert_eq!(sound, play(delay, tap, "s~ brake"), "delays {delay} and {tap}");
+        }
+    }
+}
+
+#[test]
+fn a_swept_filter_sounds_the_same_among_resting_and_moving_ones() {
+    let play = |(count, heard): (usize, usize), moving: usize, simd| {
+        let (mut boxes, mut wires) = (vec!["noise~", "osc~ 90", "dac~"], String::new());
+        for voice in 0..count {
+            let (first, turn) = (boxes.len(), (voice + count - heard) % count);
+            boxes.extend([if turn < moving { "*~ 700" } else { "*~ 0" }, "+~ 1500", "vcf~ 3"]);
+            let (sum, filter) = (first + 1, first + 2);
+            wires += &format!(" 1>{first} {first}>{sum} {sum}>{filter}.1 0>{filter}");
+            if let Some(channel) = [0, count - 1].iter().position(|&it| it == turn) {
+                wires += &format!(" {filter}>2.{channel}");
+            }
+        }
+        let text = patch(&boxes, &wires);
+        Player::with_files(&[("main.pd", text.as_bytes())], &Settings { simd, ..offline() }).play(4)
+    };
+    for simd in simd_levels() {
+        for place @ (count, _) in [(16, 0), (16, 15), (9, 8), (9, 3)] {
+            let among_moving = play(place, count - 1, simd);
+            assert_ne!(among_moving[0], among_moving[1]);
+            for moving in [1, 4] {
+                assert_eq!(play(place, moving, simd), among_moving, "{moving} move, {place:?}");
+            }
+        }
+    }
+}
+
 /// Sources, then boxes that take a signal. Many meet in the same bus, delay line or array.
 const BOXES: &[&str] = &[
     "osc~ 300",

@@ -312,11 +312,11 @@ impl Kernel for Throw {
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (host, frames) = (batch.world.host(), batch.format.frames);
         let (mut terms, mut catch) = (ArrayVec::<Term, LANES>::new(), None);
-        let mut throws = batch.objects::<Self>();
+        let mut throws = batch.sounding::<Self>();
         loop {
             let throw = throws.next().map(
                 #[inline(always)]
-                |(this, _, lane)| (this, Term::of(&lane)),
+                |(this, lane)| (this, Term::of(&lane)),
             );
             let holder = match throw {
                 Some((_, None)) => continue,
@@ -353,9 +353,6 @@ impl<'a> Term<'a> {
     /// `None` for silence.
     #[inline(always)]
     fn of(lane: &Lane<'a>) -> Option<Self> {
-        if lane.input(0).is_silent() {
-            return None;
-        }
         match if lane.input_count() > 1 { lane.input(1).read() } else { Samples::Constant(1.0) } {
             Samples::Constant(0.0) => None,
             gain => Some(Self { input: lane.input(0).chunks(), gain }),

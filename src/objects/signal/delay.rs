@@ -1,6 +1,7 @@
 //! Delay lines. A reader that is sorted before its writer cannot go shorter than one block.
 
 use super::prelude::*;
+use crate::dsp::Chunk;
 use crate::dsp::delay::DelayLine;
 
 pub const CLASSES: &[&Class] = &[Writer::CLASS, Reader::CLASS, Tap::CLASS];
@@ -42,10 +43,16 @@ impl Writer {
 
 impl Kernel for Writer {
     const HAS_SAMPLE: bool = true;
+    /// Its readers set the limit.
+    const LEAD: usize = usize::MAX;
 
     fn sample(&self, site: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
         self.line.edit(site).write_sample(input);
         0.0
+    }
+
+    fn samples(&self, site: &Site, _: &Format, [input, _]: &[Chunk; 2], out: &mut [f32]) {
+        self.line.edit(site).write_samples(&input[..out.len()]);
     }
 
     fn prepare(&self, link: &mut Link) {
@@ -73,11 +80,13 @@ struct Source {
     writer: Cell<Option<NodeId>>,
     /// The samples that the writer has yet to write when the reader runs.
     lag: Cell<usize>,
+    /// Whether the writer is on the same canvas, and so runs just as often.
+    is_beside: Cell<bool>,
 }
 
 impl Source {
     fn new(name: Symbol) -> Self {
-        Self { name, writer: Cell::new(None), lag: Cell::new(0) }
+        Self { name, writer: Cell::new(None), lag: Cell::new(0), is_beside: Cell::new(false) }
     }
 
     fn prepare(&self, link: &mut Link) {
@@ -87,6 +96,7 @@ impl Source {
         }
         let later = writer.filter(|writer| writer.rank > link.node.rank);
         self.lag.set(later.map_or(0, |node| Site { node, ..**link }.format().frames));
+        self.is_beside.set(writer.is_some_and(|writer| writer.canvas == link.node.canvas));
         self.writer.set(writer.map(|writer| writer.id));
         link.shares(Resource::DelayLine, self.writer.get());
     }
@@ -139,6 +149,21 @@ impl Kernel for Reader {
         self.source
             .line(site, 1)
             .map_or(0.0, |line| line.sample(self.frames_back(&line, format, delay_ms)))
+    }
+
+    fn lead(&self, site: &Site, format: &Format, [delay_ms, _]: [f32; 2]) -> usize {
+        let line = self.source.line(site, 1).filter(|_| self.source.is_beside.get());
+        line.map_or(1, |line| {
+            let back = self.frames_back(&line, format, delay_ms);
+            if self.source.lag.get() > 0 { back } else { line.reach + 1 - back }
+        })
+    }
+
+    fn samples(&self, site: &Site, format: &Format, [delay_ms, _]: &[Chunk; 2], out: &mut [f32]) {
+        let written_since = if self.source.lag.get() > 0 { 0 } else { out.len() - 1 };
+        if let Some(line) = self.source.line(site, 1) {
+            line.read_samples(self.frames_back(&line, format, delay_ms[0]) + written_since, out);
+        }
     }
 
     fn prepare(&self, link: &mut Link) {

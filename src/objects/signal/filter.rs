@@ -55,7 +55,9 @@ impl Recursion<2, 1, 2, 1> for LowPass {
 
 impl Kernel for LowPass {
     const HAS_SAMPLE: bool = true;
+    const LEAD: usize = usize::MAX;
 
+    #[inline(always)]
     fn sample(&self, _: &Site, format: &Format, inputs: [f32; 2]) -> f32 {
         Self::step_once(inputs, [radians_per_hz(format.rate), 0.0], &self.section.memory.0)[0]
     }
@@ -135,7 +137,9 @@ impl Recursion<1, 1, 3, 1> for HighPass {
 
 impl Kernel for HighPass {
     const HAS_SAMPLE: bool = true;
+    const LEAD: usize = usize::MAX;
 
+    #[inline(always)]
     fn sample(&self, site: &Site, format: &Format, [input, cutoff_hz]: [f32; 2]) -> f32 {
         let coefficients = self.coefficients(site, cutoff_hz, SHORT_TAU / f64::from(format.rate));
         Self::step_once([input], coefficients, &self.section.memory.0)[0]
@@ -316,7 +320,9 @@ impl Recursion<1, 1, 5, 2> for Biquad {
 
 impl Kernel for Biquad {
     const HAS_SAMPLE: bool = true;
+    const LEAD: usize = usize::MAX;
 
+    #[inline(always)]
     fn sample(&self, _: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
         Self::step_once([input], self.coefficients.get(), &self.section.memory.0)[0]
     }

@@ -50,7 +50,9 @@ macro_rules! section {
 
         impl Kernel for $type {
             const HAS_SAMPLE: bool = $width == 1;
+            const LEAD: usize = usize::MAX;
 
+            #[inline(always)]
             fn sample(&self, _: &Site, _: &Format, inputs: [f32; 2]) -> f32 {
                 Self::step_once(std::array::from_fn(|index| inputs[index % 2]), [], &self.memory.0)
                     [0]

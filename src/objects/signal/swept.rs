@@ -47,6 +47,8 @@ impl Swept {
 }
 
 impl Recursion<2, 2, 4, 2> for Swept {
+    const IS_TUNED: bool = true;
+
     #[inline(always)]
     fn tune<R: Real>([_, center_hz]: [R; 2], settings: [R; 4]) -> [R; 4] {
         let [radians_per_hz, inverse_q, widest, gain] = settings;

@@ -166,9 +166,10 @@ fn read_between<S: Simd>(
 fn read_once(samples: &[f32], index: f32, onset: f32) -> f32 {
     let last = samples.len() as f64 - 3.0;
     let place = (f64::from(index) + f64::from(onset)).max(1.0);
-    let whole = place.min(last) as usize;
-    let points = samples.get(whole.wrapping_sub(1)..).and_then(|rest| rest.first_chunk());
-    points.map_or(0.0, |&points| interpolate::one(points, (place - whole as f64).min(1.0) as f32))
+    let whole = place.min(last).floor();
+    let start = (whole as u32 as usize).wrapping_sub(1);
+    let points = samples.get(start..).and_then(|rest| rest.first_chunk());
+    points.map_or(0.0, |&points| interpolate::one(points, (place - whole).min(1.0) as f32))
 }
 
 impl Kernel for SmoothLookup {

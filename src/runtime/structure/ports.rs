@@ -1,5 +1,6 @@
 //! The boxes inside a canvas that are its ports from outside.
 
+use crate::dsp::Chunk;
 use crate::dsp::reblock::{Crossing, Upsampling};
 use crate::runtime::prelude::*;
 use crate::runtime::signal::{Batch, Format, Kernel};
@@ -142,9 +143,15 @@ impl SignalInlet {
 
 impl Kernel for SignalInlet {
     const HAS_SAMPLE: bool = true;
+    const LEAD: usize = usize::MAX;
 
+    #[inline(always)]
     fn sample(&self, site: &Site, _: &Format, _: [f32; 2]) -> f32 {
         self.gateway.crossing.edit(site).read_sample()
+    }
+
+    fn samples(&self, site: &Site, _: &Format, _: &[Chunk; 2], out: &mut [f32]) {
+        self.gateway.crossing.edit(site).read(out);
     }
 
     fn channels(&self, _: &Site, widest_input: usize) -> usize {
@@ -190,10 +197,16 @@ impl SignalOutlet {
 
 impl Kernel for SignalOutlet {
     const HAS_SAMPLE: bool = true;
+    const LEAD: usize = usize::MAX;
 
+    #[inline(always)]
     fn sample(&self, site: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
         self.gateway.crossing.edit(site).add_sample(input);
         0.0
+    }
+
+    fn samples(&self, site: &Site, _: &Format, [input, _]: &[Chunk; 2], out: &mut [f32]) {
+        self.gateway.crossing.edit(site).add_samples(&input[..out.len()]);
     }
 
     fn channels(&self, _: &Site, widest_input: usize) -> usize {

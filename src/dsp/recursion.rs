@@ -56,6 +56,8 @@ struct Job<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
 /// Collects the filters of a batch, to run them together.
 pub struct Jobs<'a, F, const I: usize, const O: usize, const C: usize, const M: usize> {
     waiting: ArrayVec<Job<'a, I, O, C, M>, LANES>,
+    /// How many of them are not steady.
+    moving: usize,
     is_read: [bool; O],
     filter: PhantomData<F>,
 }
@@ -65,7 +67,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
 {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { waiting: ArrayVec::new(), is_read: [true; O], filter: PhantomData }
+        Self { waiting: ArrayVec::new(), moving: 0, is_read: [true; O], filter: PhantomData }
     }
 
     #[inline(always)]
@@ -75,7 +77,10 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         }
         match Self::awake(ports, settings, memory) {
             Some(job) if job.inputs[0].len() < BLOCK => Self::run_one(&job),
-            Some(job) => self.waiting.push(job),
+            Some(job) => {
+                self.moving += usize::from(!job.is_steady);
+                self.waiting.push(job);
+            }
             None => {}
         }
     }
@@ -91,7 +96,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         if self.waiting.len() < MIN_LANES {
             return self.waiting.iter().for_each(Self::run_one);
         }
-        match self.waiting.iter().filter(|job| !job.is_steady).count() {
+        match self.moving {
             0 => self.run_in_lanes::<S, true, 0>(simd),
             ..=MAX_TUNED_APART if F::IS_TUNED => {
                 self.run_in_lanes::<S, true, MAX_TUNED_APART>(simd)

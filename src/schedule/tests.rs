@@ -84,7 +84,7 @@ fn running_ahead_in_blocks_of_one_sample_changes_no_bit() {
         let ends = ["delwrite~ line 2", "inlet~", "outlet~", "block~ 1", brake];
         let boxes = [&[&*tap, &reader][..], &filters, &ends].concat();
         let string = patch(&boxes, "1>2 2>3 3>4 4>5 5>6 8>6.1 6>7 6>9 0>9");
-        with_voice(&["noise~", "voice", "dac~"], "0>1 1>2", &string).play(12).remove(0)
+        with_voice(&["noise~", "voice", "dac~"], "0>1 1>2", &string).play(12).concat()
     };
     for delay in ["0", "0.04", "0.07", "0.15", "0.33", "1", "5"] {
         for tap in ["0", "0.5", "1.9", "5"] {

@@ -27,6 +27,7 @@ pub const BLOCK: usize = 64;
 pub const LANES: usize = 16;
 
 pub type Chunk = [f32; LANES];
+pub type Octet = [f32; 8];
 
 /// One block, laid so that no vector of it crosses a line of the cache.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@
 //! one step at a time.
 #![allow(unsafe_code)]
 
-use super::{BLOCK, Chunk, LANES};
+use super::{BLOCK, Chunk, LANES, Octet};
 use std::cell::{Cell, UnsafeCell};
 use std::slice;
 
@@ -292,12 +292,13 @@ impl<'a> Ports<'a> {
         self.pool.read_outputs.checked_shr(output as u32).is_none_or(|bits| bits & 1 == 1)
     }
 
-    /// The first `N` outputs in whole vectors, for as long as the step lasts.
+    /// The first `N` outputs in half vectors, for as long as the step lasts.
     #[inline(always)]
-    pub fn into_cells<const N: usize>(self) -> [&'a [Cell<Chunk>]; N] {
+    pub fn into_cells<const N: usize>(self) -> [&'a [Cell<Octet>]; N] {
         let mut cells = [&[][..]; N];
         for (cells, &slot) in cells.iter_mut().zip(&self.outputs[..N]) {
-            *cells = Cell::from_mut(Output(self.pool.buffer(slot)).chunks()).as_slice_of_cells();
+            let samples = Output(self.pool.buffer(slot)).chunks().as_flattened_mut();
+            *cells = Cell::from_mut(samples.as_chunks_mut().0).as_slice_of_cells();
         }
         cells
     }

@@ -9,7 +9,7 @@ pub use super::real::Real;
 use super::real::Vectors;
 use super::transpose;
 use super::vector::*;
-use super::{BLOCK, Chunk, LANES};
+use super::{BLOCK, Chunk, LANES, Octet};
 use arrayvec::ArrayVec;
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -18,6 +18,7 @@ use std::marker::PhantomData;
 const MIN_LANES: usize = 3;
 /// Up to this many moving filters among steady ones are faster tuned each by itself.
 const MAX_TUNED_APART: usize = 4;
+const OCTETS: usize = BLOCK / 8;
 
 /// A filter with `I` inputs, `O` outputs, `C` coefficients and `M` samples of memory.
 pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usize> {
@@ -46,7 +47,7 @@ pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usi
 /// One filter's part in a block.
 struct Job<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
     inputs: [&'a [f32]; I],
-    outputs: [&'a [Cell<Chunk>]; O],
+    outputs: [&'a [Cell<Octet>]; O],
     settings: [f32; C],
     memory: &'a Cell<[f32; M]>,
     /// Whether all inputs but the first are constant.
@@ -154,7 +155,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
                 coefficients = F::tune(moment, job.settings);
             }
             for (output, value) in outputs.iter().zip(F::step(moment, &coefficients, &mut memory)) {
-                output[frame / LANES].as_array_of_cells()[frame % LANES].set(value);
+                output[frame / 8].as_array_of_cells()[frame % 8].set(value);
             }
         }
         job.memory.set(memory.map(super::flush));
@@ -190,10 +191,10 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
             settings = F::tune(moment, settings);
         }
         let varying = if STEADY { 1 } else { I };
-        let (mut heard, mut made) = ([[zero.0[0]; LANES]; I], [[zero.0[0]; LANES]; O]);
+        let (mut heard, mut made) = ([[[zero.0[0]; 4]; 2]; I], [[[zero.0[0]; 4]; 2]; O]);
         for block in 0..last.inputs[0].len() / BLOCK {
             let mut inputs = [[&last.inputs[0].as_chunks::<BLOCK>().0[block]; LANES]; I];
-            let mut outputs = [[&last.outputs[0].as_chunks::<GROUP>().0[block]; LANES]; O];
+            let mut outputs = [[&last.outputs[0].as_chunks::<OCTETS>().0[block]; LANES]; O];
             for (lane, job) in jobs.iter().enumerate() {
                 for (all, input) in inputs.iter_mut().zip(job.inputs).take(varying) {
                     all[lane] = &input.as_chunks().0[block];
@@ -211,24 +212,26 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
                     apart.push((lanes, Self::tune_block(simd, job, block)));
                 }
             }
-            for chunk in 0..GROUP {
-                for (square, blocks) in heard.iter_mut().zip(&inputs).take(varying) {
-                    let mut runs: [&Chunk; LANES] = [&[0.0; LANES]; LANES];
+            for octet in 0..OCTETS {
+                for (eight, blocks) in heard.iter_mut().zip(&inputs).take(varying) {
+                    let mut runs: [&Octet; LANES] = [&[0.0; 8]; LANES];
                     for (run, block) in runs.iter_mut().zip(blocks) {
-                        *run = &block.as_chunks().0[chunk];
+                        *run = &block.as_chunks().0[octet];
                     }
-                    *square = transpose::gather(simd, runs);
+                    *eight = transpose::gather(simd, runs);
                 }
-                for quad in 0..LANES / 4 {
+                for quad in 0..2 {
                     let mut moments = spread(simd, moment);
-                    for (moments, square) in moments.iter_mut().zip(&heard).take(varying) {
-                        moments.0 = square.as_chunks().0[quad];
+                    for (moments, eight) in moments.iter_mut().zip(&heard).take(varying) {
+                        moments.0 = eight[quad];
                     }
                     let tuned = spread(simd, settings);
                     let mut tuned = if STEADY { tuned } else { F::tune(moments, tuned) };
-                    for (lanes, own) in &apart {
+                    for (lanes, own) in apart.iter().take(APART) {
                         for (all, own) in tuned.iter_mut().zip(own) {
-                            for (all, &own) in all.0.iter_mut().zip(&own[chunk][4 * quad..]) {
+                            for (all, &own) in
+                                all.0.iter_mut().zip(&own.as_flattened()[8 * octet + 4 * quad..])
+                            {
                                 *all = lanes.select(splat(simd, own), *all);
                             }
                         }
@@ -239,17 +242,17 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
                     Self::step_at::<S, 1>(moments, tuned, &mut memory, &mut results);
                     Self::step_at::<S, 2>(moments, tuned, &mut memory, &mut results);
                     Self::step_at::<S, 3>(moments, tuned, &mut memory, &mut results);
-                    for (square, results) in made.iter_mut().zip(results) {
-                        square.as_chunks_mut().0[quad] = results.0;
+                    for (eight, results) in made.iter_mut().zip(results) {
+                        eight[quad] = results.0;
                     }
                 }
-                for (index, (square, blocks)) in made.iter().zip(&outputs).enumerate() {
+                for (index, (eight, blocks)) in made.iter().zip(&outputs).enumerate() {
                     if index == 0 || self.is_read[index] {
-                        let mut runs = [&blocks[0][chunk]; LANES];
+                        let mut runs = [&blocks[0][octet]; LANES];
                         for (run, block) in runs.iter_mut().zip(blocks) {
-                            *run = &block[chunk];
+                            *run = &block[octet];
                         }
-                        transpose::scatter(*square, runs);
+                        transpose::scatter(*eight, runs);
                     }
                 }
             }

@@ -1,42 +1,47 @@
 //! Moves between sixteen runs of samples, and vectors with one run in each lane.
 
 use super::vector::*;
-use super::{Chunk, LANES};
+use super::{LANES, Octet};
 use fearless_simd::{f32x4, f32x8};
 use std::cell::Cell;
 
 pub type Quad = [f32; 4];
-pub type Square<S> = [Floats<S>; LANES];
+/// Two times four moments of sixteen runs.
+pub type Moments<S> = [[Floats<S>; 4]; 2];
 
-/// One vector for each moment of sixteen runs.
+/// One vector for each moment of sixteen runs. More than eight moments would not stay in registers.
 #[inline(always)]
-pub fn gather<S: Simd>(simd: S, runs: [&Chunk; LANES]) -> Square<S> {
-    let mut square = [splat(simd, 0.0); LANES];
-    if has_whole_registers(simd) {
-        for (row, run) in square.iter_mut().zip(runs) {
-            *row = load(simd, run);
+pub fn gather<S: Simd>(simd: S, runs: [&Octet; LANES]) -> Moments<S> {
+    let mut moments = [[splat(simd, 0.0); 4]; 2];
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = simd.level().as_avx512() {
+        let gathered = wide::gather(avx512, runs);
+        for (moment, raw) in moments.as_flattened_mut().iter_mut().zip(gathered.as_flattened()) {
+            *moment = load(simd, &Floats::simd_from(avx512, *raw).to_array());
         }
-        return by_shuffling(square);
+        return moments;
     }
-    for (quad, moments) in square.as_chunks_mut().0.iter_mut().enumerate() {
+    for (quad, moments) in moments.iter_mut().enumerate() {
         let mut quads: [&Quad; LANES] = [&[0.0; 4]; LANES];
         for (part, run) in quads.iter_mut().zip(runs) {
             *part = &run.as_chunks().0[quad];
         }
         *moments = to_lanes(simd, quads);
     }
-    square
+    moments
 }
 
 #[inline(always)]
-pub fn scatter<S: Simd>(square: Square<S>, runs: [&Cell<Chunk>; LANES]) {
-    if has_whole_registers(square[0].simd) {
-        for (row, run) in by_shuffling(square).iter().zip(runs) {
-            run.set(row.to_array());
+pub fn scatter<S: Simd>(moments: Moments<S>, runs: [&Cell<Octet>; LANES]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = moments[0][0].simd.level().as_avx512() {
+        let mut raw = [[splat(avx512, 0.0).into(); 4]; 2];
+        for (raw, moment) in raw.as_flattened_mut().iter_mut().zip(moments.as_flattened()) {
+            *raw = load(avx512, &moment.to_array()).into();
         }
-        return;
+        return wide::scatter(avx512, raw, runs);
     }
-    for (quad, moments) in square.as_chunks().0.iter().enumerate() {
+    for (quad, moments) in moments.iter().enumerate() {
         for (part, run) in to_runs(*moments).iter().zip(runs) {
             for (cell, sample) in run.as_array_of_cells()[4 * quad..].iter().zip(part.to_array()) {
                 cell.set(sample);
@@ -45,19 +50,80 @@ pub fn scatter<S: Simd>(square: Square<S>, runs: [&Cell<Chunk>; LANES]) {
     }
 }
 
-/// Four perfect shuffles of the rows make a transposition.
-#[inline(always)]
-fn by_shuffling<S: Simd>(square: Square<S>) -> Square<S> {
-    shuffled(shuffled(shuffled(shuffled(square))))
-}
+/// Loads and stores of half a register do one of the four rounds of shuffling for nothing.
+#[cfg(target_arch = "x86_64")]
+mod wide {
+    use super::*;
+    use std::arch::x86_64::*;
 
-#[inline(always)]
-fn shuffled<S: Simd>(rows: Square<S>) -> Square<S> {
-    let mut result = rows;
-    for (index, pair) in result.as_chunks_mut::<2>().0.iter_mut().enumerate() {
-        (pair[0], pair[1]) = rows[index].interleave(rows[index + LANES / 2]);
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn four_squares(avx512: Avx512, rows: [__m512; 4]) -> [__m512; 4] {
+            let [a, b, c, d] = rows;
+            let (ac_low, ac_high) = (_mm512_unpacklo_ps(a, c), _mm512_unpackhi_ps(a, c));
+            let (bd_low, bd_high) = (_mm512_unpacklo_ps(b, d), _mm512_unpackhi_ps(b, d));
+            [
+                _mm512_unpacklo_ps(ac_low, bd_low),
+                _mm512_unpackhi_ps(ac_low, bd_low),
+                _mm512_unpacklo_ps(ac_high, bd_high),
+                _mm512_unpackhi_ps(ac_high, bd_high),
+            ]
+        }
+    );
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn unzip(avx512: Avx512, low: __m512, high: __m512) -> (__m512, __m512) {
+            (_mm512_shuffle_f32x4::<0x88>(low, high), _mm512_shuffle_f32x4::<0xdd>(low, high))
+        }
+    );
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn permute(avx512: Avx512, low: __m512, indices: __m512i, high: __m512) -> __m512 {
+            _mm512_permutex2var_ps(low, indices, high)
+        }
+    );
+
+    #[inline(always)]
+    fn pair(avx512: fearless_simd::Avx512, low: &Octet, high: &Octet) -> __m512 {
+        f32x8::load_array_ref(avx512, low).combine(f32x8::load_array_ref(avx512, high)).into()
     }
-    result
+
+    #[inline(always)]
+    pub fn gather(avx512: fearless_simd::Avx512, runs: [&Octet; LANES]) -> [[__m512; 4]; 2] {
+        let [mut early, mut late] = [[splat(avx512, 0.0).into(); 4]; 2];
+        for row in 0..4 {
+            let low = pair(avx512, runs[row], runs[row + 4]);
+            let high = pair(avx512, runs[row + 8], runs[row + 12]);
+            (early[row], late[row]) = unzip(avx512, low, high);
+        }
+        [four_squares(avx512, early), four_squares(avx512, late)]
+    }
+
+    #[inline(always)]
+    pub fn scatter(
+        avx512: fearless_simd::Avx512,
+        [early, late]: [[__m512; 4]; 2],
+        runs: [&Cell<Octet>; LANES],
+    ) {
+        const ZIPPED: [[u32; LANES]; 2] = [
+            [0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23],
+            [8, 9, 10, 11, 24, 25, 26, 27, 12, 13, 14, 15, 28, 29, 30, 31],
+        ];
+        // If the compiler sees the order, it makes two shuffles of each one.
+        let orders = std::hint::black_box(&ZIPPED);
+        let (early, late) = (four_squares(avx512, early), four_squares(avx512, late));
+        for row in 0..4 {
+            for (half, order) in orders.iter().enumerate() {
+                let order = Bits::load_array_ref(avx512, order).into();
+                let both = permute(avx512, early[row], order, late[row]);
+                let (low, high) = Floats::simd_from(avx512, both).split();
+                runs[row + 8 * half].set(low.to_array());
+                runs[row + 8 * half + 4].set(high.to_array());
+            }
+        }
+    }
 }
 
 /// Sample `i` of run `j` becomes lane `j` of vector `i`.

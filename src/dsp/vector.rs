@@ -92,6 +92,14 @@ pub fn has_whole_registers<S: Simd>(simd: S) -> bool {
     }
 }
 
+/// Makes the caller align its stack. The compiler does not for vectors that it merely runs out of
+/// registers for, and those then straddle lines of the cache.
+#[inline(always)]
+pub fn align_stack() {
+    let aligned = std::mem::MaybeUninit::<super::Samples>::uninit();
+    std::hint::black_box(&aligned);
+}
+
 /// The samples that [`pick`] chooses from.
 pub type Window = [f32; 2 * LANES];
 

@@ -223,6 +223,7 @@ macro_rules! for_each_size {
     ($task:ident, |$simd:ident, $batch:ident| $body:expr) => {
         if !cfg!(debug_assertions) && $task.format.frames == $crate::dsp::BLOCK {
             fearless_simd::dispatch!($task.world.setup.simd, $simd => {
+                $crate::dsp::vector::align_stack();
                 let $batch = $task.batch::<true>();
                 $body
             })
@@ -329,6 +330,9 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn sounding<T: Object>(self) -> Sounding<'a, T> {
         let wanted = self.ports.sounding() & !self.off;
+        if 2 * wanted.count_ones() as usize > self.ports.left() {
+            self.roster.prefetch();
+        }
         Sounding { members: self.roster.members(self.world), wanted, batch: self }
     }
 }

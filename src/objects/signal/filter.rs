@@ -1,7 +1,7 @@
 //! The everyday filters, with one or two poles that stay put for a block.
 
 use super::prelude::*;
-use super::section::{SHORT_TAU, Section, goes_one_by_one, radians_per_hz};
+use super::section::{SHORT_TAU, Section, Tuning, goes_one_by_one, radians_per_hz};
 use crate::dsp::recursion::{Jobs, Real, Recursion};
 
 pub const CLASSES: &[&Class] = &[LowPass::CLASS, HighPass::CLASS, BandPass::CLASS, Biquad::CLASS];
@@ -81,6 +81,7 @@ impl Kernel for LowPass {
 
 struct HighPass {
     section: Section<1>,
+    tuning: Tuning<2, 3>,
     was_open: Cell<bool>,
 }
 
@@ -112,18 +113,23 @@ impl HighPass {
 
     fn new(creation: &mut Creation, cutoff_hz: f32) -> Self {
         creation.start_level(1, cutoff_hz);
-        Self { section: Section::new(), was_open: Cell::new(false) }
+        Self { section: Section::new(), tuning: Tuning::new(), was_open: Cell::new(false) }
+    }
+
+    fn design([cutoff_hz, rate]: [f32; 2]) -> [f32; 3] {
+        let angle = f64::from(cutoff_hz) * (SHORT_TAU / f64::from(rate));
+        let pole = ((1.0 - angle) as f32).within_unit();
+        if pole == 1.0 { [0.0, 0.0, 1.0] } else { [pole, 1.0, 0.5 * (1.0 + pole)] }
     }
 
     #[inline(always)]
-    fn coefficients(&self, site: &Site, cutoff_hz: f32, radians_per_hz: f64) -> [f32; 3] {
-        let pole = ((1.0 - f64::from(cutoff_hz) * radians_per_hz) as f32).within_unit();
-        if self.was_open.replace(pole == 1.0) {
+    fn coefficients(&self, site: &Site, cutoff_hz: f32, rate: f32) -> [f32; 3] {
+        let [pole, zero, gain] = self.tuning.get([cutoff_hz, rate], Self::design);
+        if self.was_open.replace(zero.to_bits() == 0) {
             self.section.memory.clear();
         }
         let is_level = site.world.compatibility.get() >= Self::FIRST_LEVEL_VERSION;
-        let gain = if is_level { 0.5 * (1.0 + pole) } else { 1.0 };
-        if pole == 1.0 { [0.0, 0.0, 1.0] } else { [pole, 1.0, gain] }
+        [pole, zero, if is_level { gain } else { 1.0 }]
     }
 }
 
@@ -141,16 +147,16 @@ impl Kernel for HighPass {
 
     #[inline(always)]
     fn sample(&self, site: &Site, format: &Format, [input, cutoff_hz]: [f32; 2]) -> f32 {
-        let coefficients = self.coefficients(site, cutoff_hz, SHORT_TAU / f64::from(format.rate));
+        let coefficients = self.coefficients(site, cutoff_hz, format.rate);
         Self::step_once([input], coefficients, &self.section.memory.0)[0]
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        let scale = SHORT_TAU / f64::from(batch.format.rate);
+        let rate = batch.format.rate;
         let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
-            let coefficients @ [pole, zero, gain] = this.coefficients(&site, lane.level(1), scale);
+            let coefficients @ [pole, zero, gain] = this.coefficients(&site, lane.level(1), rate);
             if !one_by_one
                 || !this.section.filter(
                     (simd, &site),
@@ -168,8 +174,7 @@ impl Kernel for HighPass {
 
 struct BandPass {
     section: Section<2>,
-    /// The centre, Q and rate that were last asked for, and their coefficients.
-    tuning: Cell<([f32; 3], [f32; 3])>,
+    tuning: Tuning<3, 3>,
 }
 
 class! {
@@ -200,7 +205,7 @@ impl BandPass {
     fn new(creation: &mut Creation, center_hz: f32, q: f32) -> Self {
         creation.start_level(1, center_hz);
         creation.start_level(2, q);
-        Self { section: Section::new(), tuning: Cell::default() }
+        Self { section: Section::new(), tuning: Tuning::new() }
     }
 
     fn design([center_hz, q, rate]: [f32; 3]) -> [f32; 3] {
@@ -235,10 +240,7 @@ impl Kernel for BandPass {
         let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
             let wanted = [lane.level(1), lane.level(2), rate];
-            if this.tuning.get().0 != wanted {
-                this.tuning.set((wanted, Self::design(wanted)));
-            }
-            let coefficients @ [first, second, gain] = this.tuning.get().1;
+            let coefficients @ [first, second, gain] = this.tuning.get(wanted, Self::design);
             if !one_by_one
                 || !this.section.filter((simd, &site), &mut lane, [first, second], (1.0, [gain]))
             {

@@ -20,6 +20,28 @@ impl<const M: usize> Memory<M> {
     }
 }
 
+/// Coefficients, kept for as long as what they are worked out from stays the same.
+pub struct Tuning<const N: usize, const C: usize>(Cell<Option<([u32; N], [f32; C])>>);
+
+impl<const N: usize, const C: usize> Tuning<N, C> {
+    pub fn new() -> Self {
+        Self(Cell::new(None))
+    }
+
+    #[inline(always)]
+    pub fn get(&self, wanted: [f32; N], design: impl FnOnce([f32; N]) -> [f32; C]) -> [f32; C] {
+        let bits = wanted.map(f32::to_bits);
+        match self.0.get() {
+            Some((known, coefficients)) if known == bits => coefficients,
+            _ => {
+                let coefficients = design(wanted);
+                self.0.set(Some((bits, coefficients)));
+                coefficients
+            }
+        }
+    }
+}
+
 /// The memory of a filter whose poles can be computed a vector at a time while they stay put.
 pub struct Section<const N: usize> {
     pub memory: Memory<N>,

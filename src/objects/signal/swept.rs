@@ -1,13 +1,14 @@
 //! Filters that change with every sample.
 
 use super::prelude::*;
-use super::section::{Memory, SHORT_TAU, radians_per_hz};
+use super::section::{Memory, SHORT_TAU, Tuning, radians_per_hz};
 use crate::dsp::recursion::{Jobs, Real, Recursion};
 
 pub const CLASSES: &[&Class] = &[Swept::CLASS, Slew::CLASS];
 
 struct Swept {
     memory: Memory<2>,
+    resonance: Tuning<1, 4>,
 }
 
 class! {
@@ -42,7 +43,13 @@ impl Swept {
 
     fn new(creation: &mut Creation, q: f32) -> Self {
         creation.start_level(2, q);
-        Self { memory: Memory::new() }
+        Self { memory: Memory::new(), resonance: Tuning::new() }
+    }
+
+    fn design([q]: [f32; 1]) -> [f32; 4] {
+        let q = q.max(0.0);
+        let (inverse_q, widest) = if q > 0.0 { (1.0 / q, 1.0) } else { (0.0, 0.0) };
+        [q * Self::NARROWEST_IN_LANES_HZ, inverse_q, widest, 2.0 - 2.0 / (q + 2.0)]
     }
 }
 
@@ -77,11 +84,12 @@ impl Kernel for Swept {
         let scale = SHORT_TAU as f32 / batch.format.rate;
         let mut jobs = Jobs::<Self, _, _, _, _>::new();
         for (this, _, lane) in batch.objects::<Self>() {
-            let (center, q) = (lane.input(1), lane.level(2).max(0.0));
+            let center = lane.input(1);
             let center_hz = center.constant().unwrap_or_else(|| center.samples()[0]);
-            let (inverse_q, widest) = if q > 0.0 { (1.0 / q, 1.0) } else { (0.0, 0.0) };
-            let settings = [scale, inverse_q, widest, 2.0 - 2.0 / (q + 2.0)];
-            if center_hz > 0.0 && center_hz < q * Self::NARROWEST_IN_LANES_HZ {
+            let [lowest_in_lanes_hz, inverse_q, widest, gain] =
+                this.resonance.get([lane.level(2)], Self::design);
+            let settings = [scale, inverse_q, widest, gain];
+            if center_hz < lowest_in_lanes_hz && center_hz > 0.0 {
                 jobs.run_alone(lane.ports, settings, &this.memory.0);
             } else {
                 jobs.add(lane.ports, settings, &this.memory.0);

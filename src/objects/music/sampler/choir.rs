@@ -92,6 +92,7 @@ impl Choir {
         }
         let (bend, rate) = ((f64::from(bend) / 12.0).exp2(), self.rate);
         fearless_simd::dispatch!(site.world.setup.simd, simd => {
+            crate::dsp::vector::align_stack();
             for voice in &mut self.voices {
                 voice.add(simd, rate, bend, frames.clone(), &mut self.mix);
             }

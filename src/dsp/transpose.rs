@@ -7,11 +7,11 @@ use std::cell::Cell;
 
 pub type Quad = [f32; 4];
 /// Two times four moments of sixteen runs.
-pub type Moments<S> = [[Floats<S>; 4]; 2];
+pub type EightMoments<S> = [[Floats<S>; 4]; 2];
 
 /// One vector for each moment of sixteen runs. More than eight moments would not stay in registers.
 #[inline(always)]
-pub fn gather<S: Simd>(simd: S, runs: [&Octet; LANES]) -> Moments<S> {
+pub fn gather<S: Simd>(simd: S, runs: [&Octet; LANES]) -> EightMoments<S> {
     let mut moments = [[splat(simd, 0.0); 4]; 2];
     #[cfg(target_arch = "x86_64")]
     if let Some(avx512) = simd.level().as_avx512() {
@@ -32,7 +32,7 @@ pub fn gather<S: Simd>(simd: S, runs: [&Octet; LANES]) -> Moments<S> {
 }
 
 #[inline(always)]
-pub fn scatter<S: Simd>(moments: Moments<S>, runs: [&Cell<Octet>; LANES]) {
+pub fn scatter<S: Simd>(moments: EightMoments<S>, runs: [&Cell<Octet>; LANES]) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx512) = moments[0][0].simd.level().as_avx512() {
         let mut raw = [[splat(avx512, 0.0).into(); 4]; 2];
@@ -75,13 +75,6 @@ mod wide {
         #[inline(always)]
         fn unzip(avx512: Avx512, low: __m512, high: __m512) -> (__m512, __m512) {
             (_mm512_shuffle_f32x4::<0x88>(low, high), _mm512_shuffle_f32x4::<0xdd>(low, high))
-        }
-    );
-
-    fearless_simd::kernel!(
-        #[inline(always)]
-        fn permute(avx512: Avx512, low: __m512, indices: __m512i, high: __m512) -> __m512 {
-            _mm512_permutex2var_ps(low, indices, high)
         }
     );
 

@@ -3,6 +3,8 @@
 use super::{Chunk, LANES};
 pub use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u32x16};
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::{__m512, __m512i, _mm512_permutex2var_ps};
 
 pub type Floats<S> = f32x16<S>;
 pub type Ints<S> = i32x16<S>;
@@ -100,6 +102,14 @@ pub fn align_stack() {
     std::hint::black_box(&aligned);
 }
 
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    pub fn permute(avx512: Avx512, low: __m512, indices: __m512i, high: __m512) -> __m512 {
+        _mm512_permutex2var_ps(low, indices, high)
+    }
+);
+
 /// The samples that [`pick`] chooses from.
 pub type Window = [f32; 2 * LANES];
 
@@ -109,13 +119,6 @@ pub fn pick<S: Simd>(window: &Window, indices: Bits<S>) -> Floats<S> {
     let simd = indices.simd;
     #[cfg(target_arch = "x86_64")]
     if let Some(avx512) = simd.level().as_avx512() {
-        use std::arch::x86_64::{__m512, __m512i, _mm512_permutex2var_ps};
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn permute(avx512: Avx512, low: __m512, indices: __m512i, high: __m512) -> __m512 {
-                _mm512_permutex2var_ps(low, indices, high)
-            }
-        );
         let (halves, indices) =
             (window.as_chunks().0, u32x16::load_array(avx512, indices.to_array()));
         let picked = permute(

@@ -1,7 +1,10 @@
 //! The cosine of a phase in turns: by polynomial on vectors, and by Pd's table where that matters.
 
 use super::Chunk;
+use super::phase::{TURNS_PER_UNIT, steps_from};
 use super::vector::*;
+use fearless_simd::f32x8;
+use std::cell::Cell;
 use std::f64::consts::TAU;
 
 pub const TABLE_SIZE: usize = 2048;
@@ -21,9 +24,47 @@ pub fn of_phase<S: Simd, const K: usize>(phases: [Bits<S>; K]) -> [Floats<S>; K]
     let mut group = [splat(phases[0].simd, 0.0); K];
     for (turns, phase) in group.iter_mut().zip(phases) {
         let distance = phase.cast_signed().to_float::<Floats<S>>().abs();
-        *turns = distance.mul_add(-super::phase::TURNS_PER_UNIT, 0.25);
+        *turns = distance.mul_add(-TURNS_PER_UNIT, 0.25);
     }
     quarter_sine(group)
+}
+
+/// Computes a steady cosine from the middle of each block outwards, since
+/// `cos(x + d) = 2 cos(d) cos(x) - cos(x - d)`. No sample is more than three such steps from the polynomial.
+pub struct Steady {
+    /// A step of the phase, and twice the cosine of eight of them.
+    known: Cell<(u32, f32)>,
+}
+
+impl Default for Steady {
+    fn default() -> Self {
+        Self { known: Cell::new((0, 2.0)) }
+    }
+}
+
+impl Steady {
+    #[inline(always)]
+    pub fn block<S: Simd>(&self, simd: S, phase: u32, step: u32) -> [Floats<S>; GROUP] {
+        if self.known.get().0 != step {
+            self.learn(step);
+        }
+        let factor = f32x8::splat(simd, self.known.get().1);
+        let middle = steps_from(simd, phase.wrapping_add(step.wrapping_mul(24)), step);
+        let mut octets = [factor; 8];
+        (octets[3], octets[4]) = of_phase([middle])[0].split();
+        for away in 1..4 {
+            octets[3 - away] = factor.mul_sub(octets[4 - away], octets[5 - away]);
+            octets[4 + away] = factor.mul_sub(octets[3 + away], octets[2 + away]);
+        }
+        let [a, b, c, d, e, f, g, h] = octets;
+        [a.combine(b), c.combine(d), e.combine(f), g.combine(h)]
+    }
+
+    #[cold]
+    fn learn(&self, step: u32) {
+        let turns = step.wrapping_mul(8) as i32 as f32 * TURNS_PER_UNIT;
+        self.known.set((step, 2.0 * libm::cosf(turns * std::f32::consts::TAU)));
+    }
 }
 
 /// The angle whose sine is the cosine of `turns`, which is from -0.5 to 0.5.
@@ -50,11 +91,13 @@ fn quarter_sine<S: Simd, const K: usize>(turns: [Floats<S>; K]) -> [Floats<S>; K
     sums
 }
 
-/// Cosine and sine as Pd's table gives them, for turns that are not negative. Its straight lines between points fall just inside
-/// the unit circle, which a resonant filter magnifies, so the polynomial is shrunk to match.
+/// The cosine and sine of turns that are not negative, times a radius, as Pd's table gives them. Its
+/// straight lines between points fall just inside the circle, which a resonant filter magnifies, so the
+/// radius is shrunk to match.
 #[inline(always)]
 pub fn rotation<S: Simd, const K: usize>(
     group: [Floats<S>; K],
+    radii: [Floats<S>; K],
 ) -> ([Floats<S>; K], [Floats<S>; K]) {
     const SAG: f32 = (TAU * TAU / (2 * TABLE_SIZE * TABLE_SIZE) as f64) as f32;
     let (mut cosines, mut sines, mut widest) = (group, group, group[0]);
@@ -62,24 +105,37 @@ pub fn rotation<S: Simd, const K: usize>(
         widest = widest.max(turns);
     }
     // A filter is seldom tuned above a quarter of the rate.
-    let needs_folding = widest.simd_gt(0.25).any_true();
-    for (cosine, sine) in cosines.iter_mut().zip(&mut sines) {
-        if needs_folding {
+    if widest.simd_gt(0.25).any_true() {
+        for (cosine, sine) in cosines.iter_mut().zip(&mut sines) {
             let centered = *cosine - cosine.round_ties_even();
             let folded = centered.abs().min(splat(centered.simd, 0.5) - centered.abs());
             (*cosine, *sine) = (to_quarter(centered), folded.copysign(centered));
-        } else {
-            *cosine = splat(cosine.simd, 0.25) - *cosine;
         }
+        (cosines, sines) = (quarter_sine(cosines), quarter_sine(sines));
+    } else {
+        (cosines, sines) = (quarter_cosine(group), quarter_sine(group));
     }
-    (cosines, sines) = (quarter_sine(cosines), quarter_sine(sines));
-    for ((cosine, sine), turns) in cosines.iter_mut().zip(&mut sines).zip(group) {
+    for (((cosine, sine), turns), radius) in
+        cosines.iter_mut().zip(&mut sines).zip(group).zip(radii)
+    {
         let place = turns * TABLE_SIZE as f32;
         let between = place - place.floor();
-        let sag = between.mul_add(SAG, -SAG) * between;
-        (*cosine, *sine) = (cosine.mul_add(sag, *cosine), sine.mul_add(sag, *sine));
+        let radius = radius.mul_add(between.mul_add(SAG, -SAG) * between, radius);
+        (*cosine, *sine) = (*cosine * radius, *sine * radius);
     }
     (cosines, sines)
+}
+
+/// A minimax fit of degree 8, for turns from -0.25 to 0.25.
+#[inline(always)]
+fn quarter_cosine<S: Simd, const K: usize>(turns: [Floats<S>; K]) -> [Floats<S>; K] {
+    let mut sums = [splat(turns[0].simd, 56.340_645); K];
+    for term in [-85.254_005, 64.935_22, -19.739_182, 1.0] {
+        for (sum, turns) in sums.iter_mut().zip(turns) {
+            *sum = sum.mul_add(turns * turns, term);
+        }
+    }
+    sums
 }
 
 /// The same from the table itself, for `turns` that are not negative.
@@ -104,7 +160,7 @@ pub const MAX_TURNS_PER_BLOCK: f32 = 255.0;
 pub fn by_table(place: f64) -> f32 {
     let bits = (place + BIAS).to_bits();
     let (index, between) = ((bits >> 32) as usize % TABLE_SIZE, bits as u32 as f32);
-    TABLE[index] + between * super::phase::TURNS_PER_UNIT * (TABLE[index + 1] - TABLE[index])
+    TABLE[index] + between * TURNS_PER_UNIT * (TABLE[index + 1] - TABLE[index])
 }
 
 #[inline(never)]
@@ -136,11 +192,25 @@ mod tests {
     use fearless_simd::{Level, dispatch};
 
     #[test]
+    fn a_steady_block_follows_the_true_cosine_at_any_pitch() {
+        let (mut random, steady) = (fastrand::Rng::with_seed(1), Steady::default());
+        for _ in 0..5000 {
+            let (phase, step) = (random.u32(..), random.u32(..) >> random.u32(..32));
+            let block = dispatch!(Level::new(), simd => steady.block(simd, phase, step).map(|it| it.to_array()));
+            for (frame, &sample) in (0..).zip(block.as_flattened()) {
+                let phase = phase.wrapping_add(step.wrapping_mul(frame));
+                let exact = (TAU * f64::from(phase) * f64::from(TURNS_PER_UNIT)).cos();
+                assert!((f64::from(sample) - exact).abs() < 2e-6, "{phase} by {step}");
+            }
+        }
+    }
+
+    #[test]
     fn the_polynomial_follows_the_true_cosine_and_the_table() {
         for step in 0..5000 {
             let turns = step as f32 * 0.000_377;
             let (plain, (cosine, sine)) = dispatch!(Level::new(), simd => (of_turns([splat(simd, turns)])[0][0], {
-                let ([cosine], [sine]) = rotation([splat(simd, turns)]);
+                let ([cosine], [sine]) = rotation([splat(simd, turns)], [splat(simd, 1.0)]);
                 (cosine[0], sine[0])
             }));
             assert!((f64::from(plain) - (TAU * f64::from(turns)).cos()).abs() < 4e-7, "{turns}");

@@ -34,8 +34,8 @@ fn neighbours<S: Simd>(table: &[f32], starts: Bits<S>) -> [Floats<S>; 4] {
                 pick(window, offsets + 3),
             ];
         }
-    } else if let Some(run) = rest.first_chunk::<{ LANES + 3 }>()
-        && offsets.simd_eq(Bits::load_array(simd, INDICES)).all_true()
+    } else if offsets.simd_eq(Bits::load_array(simd, INDICES)).all_true()
+        && let Some(run) = rest.first_chunk::<{ LANES + 3 }>()
     {
         return [
             Floats::from_slice(simd, &run[..LANES]),
@@ -44,12 +44,20 @@ fn neighbours<S: Simd>(table: &[f32], starts: Bits<S>) -> [Floats<S>; 4] {
             Floats::from_slice(simd, &run[3..]),
         ];
     }
+    gather(table, starts)
+}
+
+#[inline(always)]
+#[expect(unsafe_code, reason = "checking each of the sixteen starts by itself costs a third more")]
+fn gather<S: Simd>(table: &[f32], starts: Bits<S>) -> [Floats<S>; 4] {
+    let simd = starts.simd;
     let Some(last_start) = table.len().checked_sub(4) else { return [splat(simd, 0.0); 4] };
+    let starts = starts.min(u32::try_from(last_start).unwrap_or(u32::MAX)).to_array();
     let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
     // Loading the starts from memory is quicker than taking them from their lanes.
-    for (run, &start) in runs.iter_mut().zip(std::hint::black_box(&starts.to_array())) {
-        let start = last_start.min(start as usize);
-        *run = &table[start..start + 4].as_chunks().0[0];
+    for (run, &start) in runs.iter_mut().zip(std::hint::black_box(&starts)) {
+        // SAFETY: no start is above `last_start`, from which there are four samples.
+        *run = unsafe { &*table.as_ptr().add(start as usize).cast() };
     }
     transpose::to_lanes(simd, runs)
 }

@@ -29,18 +29,9 @@ pub const LANES: usize = 16;
 pub type Chunk = [f32; LANES];
 pub type Octet = [f32; 8];
 
-/// One block, laid so that no vector of it crosses a line of the cache.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Samples(pub [f32; BLOCK]);
-
-impl Samples {
-    pub const SILENT: Self = Self([0.0; BLOCK]);
-}
-
 /// Pd's guard on feedback state: zero for anything outside about 2^-63..2^65, NaN included.
 #[inline(always)]
 pub fn flush(value: f32) -> f32 {
-    let bits = value.to_bits();
-    if (bits >> 29 ^ bits >> 30) & 1 == 0 { 0.0 } else { value }
+    // The sign of this sum is set if the two highest bits of the exponent differ.
+    if ((value.to_bits() << 1).wrapping_add(1 << 30) as i32) < 0 { value } else { 0.0 }
 }

@@ -24,13 +24,14 @@ const LEAPS: [(u32, u32); LANES + 1] = {
 /// Fills a block of `frames` samples, and returns the next state.
 #[inline(always)]
 pub fn fill<S: Simd>(simd: S, mut state: u32, out: &mut [Chunk], frames: usize) -> u32 {
-    let multipliers = Bits::load_array(simd, std::array::from_fn(|lane| LEAPS[lane].0));
-    let increments = Bits::load_array(simd, std::array::from_fn(|lane| LEAPS[lane].1));
+    // A sample is the low 31 bits, centred. Doubling drops the top bit, and adding it again centres.
+    let multipliers = Bits::load_array(simd, std::array::from_fn(|lane| LEAPS[lane].0 << 1));
+    let increments =
+        Bits::load_array(simd, std::array::from_fn(|lane| LEAPS[lane].1 << 1 ^ 1 << 31));
     let (multiplier, increment) = LEAPS[frames.min(LANES)];
     for chunk in out {
-        let centered =
-            ((multipliers * state + increments) & 0x7fff_ffff).cast_signed() - 0x4000_0000;
-        (centered.to_float::<Floats<S>>() * (1.0 / 0x4000_0000 as f32)).store_array(chunk);
+        let centered = (multipliers * state + increments).cast_signed();
+        (centered.to_float::<Floats<S>>() * (1.0 / (1_u32 << 31) as f32)).store_array(chunk);
         state = state.wrapping_mul(multiplier).wrapping_add(increment);
     }
     state

@@ -24,6 +24,21 @@ pub fn from_turns(turns: f64) -> u32 {
 /// Turns each sample's phase into a sample.
 pub trait Shape {
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K];
+
+    /// A block of the usual size, whose phase goes up by `step` with each sample.
+    #[inline(always)]
+    fn along<S: Simd>(&self, simd: S, phase: u32, step: u32) -> [Floats<S>; GROUP] {
+        let mut phases = [steps_from(simd, phase, step); GROUP];
+        for (index, phases) in phases.iter_mut().enumerate() {
+            *phases += step.wrapping_mul((index * LANES) as u32);
+        }
+        self.at(phases)
+    }
+}
+
+#[inline(always)]
+pub fn steps_from<S: Simd>(simd: S, phase: u32, step: u32) -> Bits<S> {
+    Bits::load_array(simd, INDICES) * step + phase
 }
 
 pub struct Oscillator {
@@ -83,19 +98,14 @@ impl Oscillator {
     ) -> u32 {
         let turns = f64::from(hz * self.turns_per_hz);
         let step = from_turns(turns);
-        let mut next = Bits::load_array(simd, INDICES) * step + self.phase;
-        let (groups, rest) = out.as_chunks_mut::<GROUP>();
+        let (mut next, (groups, rest)) = (self.phase, out.as_chunks_mut::<GROUP>());
         for group in groups {
-            let mut phases = [next; GROUP];
-            for phase in &mut phases {
-                *phase = next;
-                next += step.wrapping_mul(LANES as u32);
-            }
-            store_group(shape.at(phases), group);
+            store_group(shape.along(simd, next, step), group);
+            next = next.wrapping_add(step.wrapping_mul(BLOCK as u32));
         }
         for chunk in rest {
-            shape.at([next])[0].store_array(chunk);
-            next += step.wrapping_mul(LANES as u32);
+            shape.at([steps_from(simd, next, step)])[0].store_array(chunk);
+            next = next.wrapping_add(step.wrapping_mul(LANES as u32));
         }
         self.phase.wrapping_add(match self.rounding {
             Rounding::EachSample => step.wrapping_mul(frames as u32),

@@ -5,6 +5,7 @@
 
 use super::vector::*;
 use super::{Chunk, LANES};
+use rustfft::num_complex::Complex64;
 
 /// `y[n] = x[n] + feedback[0] y[n-1] + feedback[1] y[n-2]`, of which there are `N` terms.
 pub struct Poles<const N: usize> {
@@ -107,4 +108,71 @@ impl<const N: usize> Poles<N> {
         memory[0] = super::flush(previous[LANES - 1]);
         memory
     }
+}
+
+/// `y[n] = x[n] + pole y[n-1]` in complex numbers, by the same doubling.
+#[derive(Default)]
+pub struct ComplexPole {
+    pole: [f32; 2],
+    /// The real and the imaginary parts of its first sixteen powers.
+    powers: [Chunk; 2],
+}
+
+impl ComplexPole {
+    #[inline(always)]
+    pub fn tune(&mut self, pole: [f32; 2]) {
+        if self.pole != pole {
+            self.design(pole);
+        }
+    }
+
+    fn design(&mut self, pole: [f32; 2]) {
+        self.pole = pole;
+        let (pole, mut power) = (Complex64::new(pole[0].into(), pole[1].into()), Complex64::ONE);
+        for lane in 0..LANES {
+            power *= pole;
+            self.powers[0][lane] = super::flush(power.re as f32);
+            self.powers[1][lane] = super::flush(power.im as f32);
+        }
+    }
+
+    /// One round of doubling, which adds the lane `LANES - KEPT` before each.
+    #[inline(always)]
+    fn double<S: Simd, const KEPT: usize>(&self, sums: [Floats<S>; 2]) -> [Floats<S>; 2] {
+        let (simd, power) = (sums[0].simd, LANES - KEPT - 1);
+        let zero = splat(simd, 0.0);
+        let weight = [splat(simd, self.powers[0][power]), splat(simd, self.powers[1][power])];
+        times_plus([zero.slide::<KEPT>(sums[0]), zero.slide::<KEPT>(sums[1])], weight, sums)
+    }
+
+    /// Filters a block of whole vectors. `last` is the result before it, and the next is returned.
+    #[inline(always)]
+    pub fn filter<S: Simd>(
+        &self,
+        simd: S,
+        mut last: [f32; 2],
+        [real, imaginary]: [&[Chunk]; 2],
+        [real_out, imaginary_out]: [&mut [Chunk]; 2],
+    ) -> [f32; 2] {
+        let powers = load_group(simd, &self.powers);
+        let outs = real_out.iter_mut().zip(imaginary_out);
+        for ((real, imaginary), (real_out, imaginary_out)) in real.iter().zip(imaginary).zip(outs) {
+            let sums = self.double::<S, 15>([load(simd, real), load(simd, imaginary)]);
+            let sums = self.double::<S, 8>(self.double::<S, 12>(self.double::<S, 14>(sums)));
+            let results = times_plus(powers, [splat(simd, last[0]), splat(simd, last[1])], sums);
+            results[0].store_array(real_out);
+            results[1].store_array(imaginary_out);
+            last = [results[0][LANES - 1], results[1][LANES - 1]];
+        }
+        last.map(super::flush)
+    }
+}
+
+#[inline(always)]
+fn times_plus<S: Simd>(
+    [a, b]: [Floats<S>; 2],
+    [c, d]: [Floats<S>; 2],
+    [real, imaginary]: [Floats<S>; 2],
+) -> [Floats<S>; 2] {
+    [a.mul_add(c, (-b).mul_add(d, real)), a.mul_add(d, b.mul_add(c, imaginary))]
 }

@@ -7,6 +7,7 @@
 
 use super::{BLOCK, Chunk, LANES, Octet};
 use std::cell::{Cell, UnsafeCell};
+use std::num::NonZeroU32;
 use std::slice;
 
 pub type Slot = u32;
@@ -14,23 +15,31 @@ pub type Slot = u32;
 #[repr(C, align(64))]
 struct Aligned(UnsafeCell<Chunk>);
 
-#[derive(Clone, Copy, PartialEq)]
-enum Content {
-    Samples,
-    /// The samples are stale; the buffer stands for `Flag::value`.
-    Constant,
-    FilledConstant,
-}
-
+/// What a buffer stands for, in one word so that one store sets it. The low half is the constant.
 #[derive(Clone, Copy)]
-struct Flag {
-    value: f32,
-    content: Content,
-}
+struct Flag(u64);
 
 impl Flag {
-    /// Its value is not zero, so that silence shows in the value alone.
-    const SAMPLES: Self = Self { value: 1.0, content: Content::Samples };
+    /// Its low half is not zero, so that silence shows in that alone.
+    const SAMPLES: Self = Self(1);
+    const CONSTANT: u64 = 1 << 32;
+    /// Set while the samples do not hold the constant.
+    const STALE: u64 = 1 << 33;
+
+    #[inline(always)]
+    fn of(value: f32) -> Self {
+        Self(u64::from(value.to_bits()) | Self::CONSTANT | Self::STALE)
+    }
+
+    #[inline(always)]
+    fn value(self) -> f32 {
+        f32::from_bits(self.0 as u32)
+    }
+
+    #[inline(always)]
+    fn constant(self) -> Option<f32> {
+        (self.0 & Self::CONSTANT != 0).then_some(self.value())
+    }
 }
 
 pub struct Pool {
@@ -52,8 +61,7 @@ impl Pool {
         let chunk_count = slots * stride(frames);
         Self {
             chunks: (0..chunk_count).map(|_| Aligned(UnsafeCell::new([0.0; LANES]))).collect(),
-            flags: vec![Cell::new(Flag { value: 0.0, content: Content::FilledConstant }); slots]
-                .into(),
+            flags: vec![Cell::new(Flag(Flag::CONSTANT)); slots].into(),
             frames,
         }
     }
@@ -66,31 +74,29 @@ impl Pool {
     #[inline(always)]
     pub fn set_constant(&mut self, slot: Slot, value: f32) {
         let flag = self.flags[slot as usize].get_mut();
-        if flag.value.to_bits() != value.to_bits() {
-            *flag = Flag { value, content: Content::Constant };
+        if flag.value().to_bits() != value.to_bits() {
+            *flag = Flag::of(value);
         }
     }
 
     /// For blocks of one sample.
     #[inline(always)]
     pub fn sample(&mut self, slot: Slot) -> f32 {
-        match *self.flags[slot as usize].get_mut() {
-            Flag { content: Content::Samples, .. } => self.chunks[slot as usize].0.get_mut()[0],
-            Flag { value, .. } => value,
-        }
+        let constant = self.flags[slot as usize].get().constant();
+        constant.unwrap_or_else(|| self.chunks[slot as usize].0.get_mut()[0])
     }
 
     #[inline(always)]
     pub fn set_sample(&mut self, slot: Slot, value: f32) {
-        self.flags[slot as usize].set(Flag { value, content: Content::Constant });
+        self.flags[slot as usize].set(Flag::of(value));
     }
 
     /// For up to sixteen blocks of one sample in a row.
     #[inline(always)]
     pub fn chunk(&mut self, slot: Slot) -> Chunk {
-        match *self.flags[slot as usize].get_mut() {
-            Flag { content: Content::Samples, .. } => *self.chunks[slot as usize].0.get_mut(),
-            Flag { value, .. } => [value; LANES],
+        match self.flags[slot as usize].get().constant() {
+            Some(value) => [value; LANES],
+            None => *self.chunks[slot as usize].0.get_mut(),
         }
     }
 
@@ -100,10 +106,14 @@ impl Pool {
         self.chunks[slot as usize].0.get_mut()
     }
 
-    /// The ports of each node of a step, in order. With `USUAL`, the block must be of the usual size,
-    /// which lets the compiler unroll every loop over it.
+    /// The ports of each node of a step that has its bit in `nodes`, in order. With `USUAL`, the block
+    /// must be of the usual size, which lets the compiler unroll every loop over it.
     #[inline(always)]
-    pub fn open<'a, const USUAL: bool>(&'a mut self, wiring: &'a Wiring) -> AllPorts<'a> {
+    pub fn open<'a, const USUAL: bool>(
+        &'a mut self,
+        wiring: &'a Wiring,
+        nodes: u32,
+    ) -> AllPorts<'a> {
         let frames = if USUAL { BLOCK } else { self.frames };
         assert!(wiring.slots_needed <= self.slots() && frames == self.frames);
         let pool = View {
@@ -112,7 +122,7 @@ impl Pool {
             frames,
             read_outputs: wiring.read_outputs,
         };
-        AllPorts { pool, slots: &wiring.slots, shape: wiring.shape, left: wiring.nodes }
+        AllPorts { pool, slots: &wiring.slots, shape: wiring.shape, left: nodes & wiring.nodes }
     }
 }
 
@@ -142,15 +152,16 @@ pub struct Wiring {
     /// Node after node, its inputs and then its outputs.
     slots: Box<[Slot]>,
     shape: (usize, usize),
-    nodes: usize,
+    /// A bit for each node.
+    nodes: u32,
     slots_needed: usize,
     /// A bit for each output, set if that of any node has a reader.
     read_outputs: u32,
 }
 
 impl Wiring {
-    /// Takes the inputs and outputs of each node. Panics if their counts differ between nodes or a
-    /// written buffer is named twice, which only a fault in the scheduler can cause.
+    /// Takes the inputs and outputs of each node. Panics if their counts differ between nodes, a
+    /// written buffer is named twice or the nodes outnumber the lanes, which only a fault in the scheduler can cause.
     pub fn new(nodes: &[(Vec<Slot>, Vec<Slot>)], read_outputs: u32) -> Self {
         let shape = nodes.first().map_or((0, 0), |(inputs, outputs)| (inputs.len(), outputs.len()));
         assert!(nodes.iter().all(|(inputs, outputs)| (inputs.len(), outputs.len()) == shape));
@@ -165,8 +176,15 @@ impl Wiring {
             let first = sorted.partition_point(|slot| slot < written);
             assert_ne!(sorted.get(first + 1), Some(written), "a written buffer is shared");
         }
+        assert!(nodes.len() <= LANES);
         let slots_needed = sorted.last().map_or(0, |&slot| slot as usize + 1);
-        Self { slots, shape, nodes: nodes.len(), slots_needed, read_outputs }
+        Self { slots, shape, nodes: (1 << nodes.len()) - 1, slots_needed, read_outputs }
+    }
+
+    /// A bit for each node.
+    #[inline(always)]
+    pub fn nodes(&self) -> u32 {
+        self.nodes
     }
 
     /// The inputs and outputs of one node.
@@ -180,52 +198,44 @@ pub struct AllPorts<'a> {
     pool: View<'a>,
     slots: &'a [Slot],
     shape: (usize, usize),
-    left: usize,
+    /// A bit for each node that has yet to come.
+    left: u32,
 }
 
 impl AllPorts<'_> {
-    /// How many of the nodes that are left have a first input that is not constant.
+    /// Whether at least this many of the nodes that are left have a first input that is not constant.
     #[inline(always)]
-    pub fn moving(&self) -> usize {
-        let firsts = self.slots.iter().step_by((self.shape.0 + self.shape.1).max(1));
-        firsts.filter(|&&slot| Input(self.pool.buffer(slot)).constant().is_none()).count()
-    }
-
-    /// A bit for each node that is left, set unless its first input is silent.
-    #[inline(always)]
-    pub fn sounding(&self) -> u32 {
-        let (mut bits, mut slots) = (0, self.slots);
-        for node in 0..self.left {
-            bits |= u32::from(!Input(self.pool.buffer(slots[0])).is_silent()) << node;
-            slots = &slots[self.shape.0 + self.shape.1..];
+    pub fn has_moving(&self, nodes: usize) -> bool {
+        let Some(mut spare) = (self.left.count_ones() as usize).checked_sub(nodes) else {
+            return false;
+        };
+        let mut moving = 0;
+        for (_, ports) in (Self { ..*self }) {
+            match (ports.input(0).constant(), spare) {
+                (None, _) if moving + 1 >= nodes => return true,
+                (None, _) => moving += 1,
+                (Some(_), 0) => break,
+                (Some(_), _) => spare -= 1,
+            }
         }
-        bits
-    }
-
-    #[inline(always)]
-    pub fn pass_over(&mut self, nodes: usize) {
-        self.slots = &self.slots[nodes * (self.shape.0 + self.shape.1)..];
-        self.left -= nodes;
-    }
-
-    #[inline(always)]
-    pub fn left(&self) -> usize {
-        self.left
+        false
     }
 }
 
 impl<'a> Iterator for AllPorts<'a> {
-    type Item = Ports<'a>;
+    /// With the node's place in the step.
+    type Item = (usize, Ports<'a>);
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Ports<'a>> {
-        self.left = self.left.checked_sub(1)?;
-        // SAFETY: a wiring has this many slots for each of its nodes, and one is left.
-        let (own, rest) = unsafe { self.slots.split_at_unchecked(self.shape.0 + self.shape.1) };
+    fn next(&mut self) -> Option<Self::Item> {
+        let node = NonZeroU32::new(self.left)?.trailing_zeros() as usize;
+        self.left &= self.left - 1;
+        let count = self.shape.0 + self.shape.1;
+        // SAFETY: a wiring has this many slots for each node that it has a bit for.
+        let own = unsafe { self.slots.get_unchecked(node * count..node * count + count) };
         // SAFETY: `own` has that length.
         let (inputs, outputs) = unsafe { own.split_at_unchecked(self.shape.0) };
-        self.slots = rest;
-        Some(Ports { pool: self.pool, inputs, outputs })
+        Some((node, Ports { pool: self.pool, inputs, outputs }))
     }
 }
 
@@ -341,8 +351,7 @@ impl<'a> Input<'a> {
     /// The value of every sample, if it is known to be one.
     #[inline(always)]
     pub fn constant(self) -> Option<f32> {
-        let flag = self.0.flag.get();
-        (flag.content != Content::Samples).then_some(flag.value)
+        self.0.flag.get().constant()
     }
 
     /// The block, without filling it if it is constant.
@@ -350,26 +359,32 @@ impl<'a> Input<'a> {
     pub fn read(self) -> Samples<'a> {
         match self.constant() {
             Some(value) => Samples::Constant(value),
-            None => Samples::Varying(self.chunks()),
+            None => Samples::Varying(self.as_it_is()),
         }
     }
 
     #[inline(always)]
     pub fn is_silent(self) -> bool {
-        self.0.flag.get().value.to_bits() << 1 == 0
+        self.0.flag.get().value().to_bits() << 1 == 0
     }
 
     /// The block in whole vectors. What lies past its last frame means nothing.
     #[inline(always)]
     pub fn chunks(self) -> &'a [Chunk] {
-        let Flag { value, content } = self.0.flag.get();
-        if content == Content::Constant {
+        let flag = self.0.flag.get();
+        if flag.0 & Flag::STALE != 0 {
             // SAFETY: this step has handed out no reference yet, or the buffer would be filled.
             for chunk in unsafe { self.0.chunks_mut() } {
-                *chunk = [value; LANES];
+                *chunk = [flag.value(); LANES];
             }
-            self.0.flag.set(Flag { value, content: Content::FilledConstant });
+            self.0.flag.set(Flag(flag.0 & !Flag::STALE));
         }
+        self.as_it_is()
+    }
+
+    /// Only for a buffer that is not stale.
+    #[inline(always)]
+    fn as_it_is(self) -> &'a [Chunk] {
         // SAFETY: the buffer is no output of this step, so nothing writes it again during `'a`.
         unsafe { slice::from_raw_parts(self.0.start, self.0.frames.div_ceil(LANES)) }
     }
@@ -385,7 +400,7 @@ pub struct Output<'a>(Buffer<'a>);
 impl<'a> Output<'a> {
     #[inline(always)]
     pub fn set_constant(self, value: f32) {
-        self.0.flag.set(Flag { value, content: Content::Constant });
+        self.0.flag.set(Flag::of(value));
     }
 
     /// The block in whole vectors.
@@ -413,7 +428,7 @@ mod tests {
         let mut pool = Pool::new(2, 4);
         pool.set_constant(0, 3.0);
         let wiring = Wiring::new(&[(vec![0, 0], vec![1])], 1);
-        let ports = pool.open::<false>(&wiring).next().unwrap();
+        let (_, ports) = pool.open::<false>(&wiring, 1).next().unwrap();
         assert_eq!(ports.input(0).samples(), [3.0; 4]);
         assert_eq!(ports.input(1).constant(), Some(3.0));
     }

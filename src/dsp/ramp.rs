@@ -33,3 +33,15 @@ pub fn precise<S: Simd>(simd: S, mut value: f64, step: f64, out: &mut [Chunk]) {
         value += step * LANES as f64;
     }
 }
+
+/// The same at half the cost, for a block of the usual size. Only the way from the first sample is
+/// worked out in f32, so a sample is seldom one bit off.
+#[inline(always)]
+pub fn nearly_precise<S: Simd>(simd: S, value: f64, step: f64, out: &mut [Chunk]) {
+    let start = value as f32;
+    let (lost, step) = ((value - f64::from(start)) as f32, step as f32);
+    for (index, chunk) in out.iter_mut().enumerate() {
+        let steps = load(simd, &STEPS) + (index * LANES) as f32;
+        (steps.mul_add(step, lost) + start).store_array(chunk);
+    }
+}

@@ -5,8 +5,7 @@
 //! rounding decides where a filter settles, and that must be where Pd's does.
 
 use super::pool::Ports;
-pub use super::real::Real;
-use super::real::Vectors;
+pub use super::real::{Real, Vectors};
 use super::transpose;
 use super::vector::*;
 use super::{BLOCK, Chunk, LANES, Octet};
@@ -45,6 +44,7 @@ pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usi
 }
 
 /// One filter's part in a block.
+#[derive(Clone, Copy)]
 struct Job<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
     inputs: [&'a [f32]; I],
     outputs: [&'a [Cell<Octet>]; O],
@@ -54,11 +54,69 @@ struct Job<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
     is_steady: bool,
 }
 
+/// Jobs of the usual block size, each in a lane. Spare lanes repeat the first, and so write the same
+/// samples to the same place.
+struct Lanes<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
+    inputs: [[&'a [Octet; OCTETS]; LANES]; I],
+    outputs: [[&'a [Cell<Octet>; OCTETS]; LANES]; O],
+    memories: [&'a Cell<[f32; M]>; LANES],
+    settings: [Chunk; C],
+    remembered: [Chunk; M],
+    /// The first sample of each input but the first.
+    levels: [Chunk; I],
+}
+
+impl<'a, const I: usize, const O: usize, const C: usize, const M: usize> Lanes<'a, I, O, C, M> {
+    #[inline(always)]
+    fn all_like(job: &Job<'a, I, O, C, M>) -> Self {
+        Self {
+            inputs: job.inputs.map(|input| [&input.as_chunks().0.as_chunks().0[0]; LANES]),
+            outputs: job.outputs.map(|output| [&output.as_chunks().0[0]; LANES]),
+            memories: [job.memory; LANES],
+            settings: job.settings.map(|setting| [setting; LANES]),
+            remembered: job.memory.get().map(|value| [value; LANES]),
+            levels: job.inputs.map(|input| [input[0]; LANES]),
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, job: &Job<'a, I, O, C, M>) {
+        for index in 0..I {
+            self.inputs[index][lane] = &job.inputs[index].as_chunks().0.as_chunks().0[0];
+        }
+        for index in 1..I {
+            self.levels[index][lane] = job.inputs[index][0];
+        }
+        for (all, output) in self.outputs.iter_mut().zip(job.outputs) {
+            all[lane] = &output.as_chunks().0[0];
+        }
+        for (all, setting) in self.settings.iter_mut().zip(job.settings) {
+            all[lane] = setting;
+        }
+        for (all, value) in self.remembered.iter_mut().zip(job.memory.get()) {
+            all[lane] = value;
+        }
+        self.memories[lane] = job.memory;
+    }
+
+    #[inline(always)]
+    fn job(&self, lane: usize, is_steady: bool) -> Job<'a, I, O, C, M> {
+        Job {
+            inputs: std::array::from_fn(|index| self.inputs[index][lane].as_flattened()),
+            outputs: std::array::from_fn(|index| &self.outputs[index][lane][..]),
+            settings: std::array::from_fn(|index| self.settings[index][lane]),
+            memory: self.memories[lane],
+            is_steady,
+        }
+    }
+}
+
 /// Collects the filters of a batch, to run them together.
 pub struct Jobs<'a, F, const I: usize, const O: usize, const C: usize, const M: usize> {
-    waiting: ArrayVec<Job<'a, I, O, C, M>, LANES>,
-    /// How many of them are not steady.
-    moving: usize,
+    lanes: Option<Lanes<'a, I, O, C, M>>,
+    count: usize,
+    /// A bit for each lane whose job is not steady.
+    moving: u32,
     is_read: [bool; O],
     filter: PhantomData<F>,
 }
@@ -68,7 +126,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
 {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { waiting: ArrayVec::new(), moving: 0, is_read: [true; O], filter: PhantomData }
+        Self { lanes: None, count: 0, moving: 0, is_read: [true; O], filter: PhantomData }
     }
 
     #[inline(always)]
@@ -76,14 +134,16 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         for (output, is_read) in self.is_read.iter_mut().enumerate() {
             *is_read = ports.is_read(output);
         }
-        match Self::awake(ports, settings, memory) {
-            Some(job) if job.inputs[0].len() < BLOCK => Self::run_one(&job),
-            Some(job) => {
-                self.moving += usize::from(!job.is_steady);
-                self.waiting.push(job);
-            }
-            None => {}
+        let Some(job) = Self::awake(ports, settings, memory) else { return };
+        if job.inputs[0].len() != BLOCK {
+            return Self::run_one(&job);
         }
+        match &mut self.lanes {
+            Some(lanes) => lanes.set(self.count % LANES, &job),
+            empty => *empty = Some(Lanes::all_like(&job)),
+        }
+        self.moving |= u32::from(!job.is_steady) << self.count;
+        self.count += 1;
     }
 
     /// For a filter whose vector form would not be accurate enough.
@@ -93,16 +153,23 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
     }
 
     #[inline(always)]
-    pub fn finish<S: Simd>(&mut self, simd: S) {
-        if self.waiting.len() < MIN_LANES {
-            return self.waiting.iter().for_each(Self::run_one);
-        }
-        match self.moving {
-            0 => self.run_in_lanes::<S, true, 0>(simd),
-            ..=MAX_TUNED_APART if F::IS_TUNED => {
-                self.run_in_lanes::<S, true, MAX_TUNED_APART>(simd)
+    pub fn finish<S: Simd>(&self, simd: S) {
+        let Some(lanes) = &self.lanes else { return };
+        if self.count < MIN_LANES {
+            for lane in 0..self.count {
+                let job = lanes.job(lane, self.moving >> lane & 1 == 0);
+                if F::IS_TUNED && !job.is_steady {
+                    Self::run_tuned(&job, &Self::tune_block(simd, &job));
+                } else {
+                    Self::run_one(&job);
+                }
             }
-            _ => self.run_in_lanes::<S, false, 0>(simd),
+        } else if self.moving == 0 || I == 1 {
+            self.run_in_lanes::<S, true, 0>(simd, lanes)
+        } else if F::IS_TUNED && self.moving.count_ones() as usize <= MAX_TUNED_APART {
+            self.run_in_lanes::<S, true, MAX_TUNED_APART>(simd, lanes)
+        } else {
+            self.run_in_lanes::<S, false, 0>(simd, lanes)
         }
     }
 
@@ -161,117 +228,103 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         job.memory.set(memory.map(super::flush));
     }
 
-    /// Spare lanes repeat the last filter, and so write the same samples to the same place.
+    /// For a block of the usual size, with the coefficients of each of its moments.
+    fn run_tuned(job: &Job<I, O, C, M>, coefficients: &[[Chunk; GROUP]; C]) {
+        let mut memory = job.memory.get();
+        for (frame, &input) in job.inputs[0][..BLOCK].iter().enumerate() {
+            let tuned = std::array::from_fn(|index| coefficients[index].as_flattened()[frame]);
+            for (output, value) in job.outputs.iter().zip(F::step([input; I], &tuned, &mut memory))
+            {
+                output[frame / 8].as_array_of_cells()[frame % 8].set(value);
+            }
+        }
+        job.memory.set(memory.map(super::flush));
+    }
+
     /// `STEADY` may be untrue of up to `APART` filters.
     #[inline(always)]
-    fn run_in_lanes<S: Simd, const STEADY: bool, const APART: usize>(&self, simd: S) {
-        let Some(last) = self.waiting.last() else { return };
-        let mut jobs = [last; LANES];
-        jobs.iter_mut().zip(&self.waiting).for_each(|(lane, job)| *lane = job);
+    fn run_in_lanes<S: Simd, const STEADY: bool, const APART: usize>(
+        &self,
+        simd: S,
+        lanes: &Lanes<I, O, C, M>,
+    ) {
         let zero = Vectors([splat(simd, 0.0)]);
-        let (mut settings, mut memory, mut moment) = ([zero; C], [zero; M], [zero; I]);
-        // A closure would not be compiled for the instruction set of its caller.
-        macro_rules! across_lanes {
-            ($all:expr, |$job:ident, $index:ident| $value:expr) => {
-                for ($index, all) in $all.iter_mut().enumerate() {
-                    let mut values = [0.0; LANES];
-                    for (value, $job) in values.iter_mut().zip(jobs) {
-                        *value = $value;
-                    }
-                    all.0[0] = load(simd, &values);
-                }
-            };
-        }
-        across_lanes!(settings, |job, index| job.settings[index]);
-        across_lanes!(memory, |job, index| job.memory.get()[index]);
-        if STEADY {
-            across_lanes!(moment[1..], |job, index| job.inputs[index + 1][0]);
-        }
+        let (mut settings, mut memory) =
+            (load_each(simd, &lanes.settings), load_each(simd, &lanes.remembered));
+        let moment = load_each(simd, &lanes.levels);
         if STEADY {
             settings = F::tune(moment, settings);
         }
+        let (mut apart, mut left) = (ArrayVec::<_, APART>::new(), self.moving);
+        while APART > 0 && left != 0 {
+            let (lane, numbers) = (left.trailing_zeros() as usize % LANES, load(simd, &STEPS));
+            let first_copy = if lane == 0 { self.count } else { LANES };
+            let own = numbers.simd_eq(lane as f32) | numbers.simd_ge(first_copy as f32);
+            apart.push((own, Self::tune_block(simd, &lanes.job(lane, false))));
+            left &= left - 1;
+        }
         let varying = if STEADY { 1 } else { I };
         let (mut heard, mut made) = ([[[zero.0[0]; 4]; 2]; I], [[[zero.0[0]; 4]; 2]; O]);
-        for block in 0..last.inputs[0].len() / BLOCK {
-            let mut inputs = [[&last.inputs[0].as_chunks::<BLOCK>().0[block]; LANES]; I];
-            let mut outputs = [[&last.outputs[0].as_chunks::<OCTETS>().0[block]; LANES]; O];
-            for (lane, job) in jobs.iter().enumerate() {
-                for (all, input) in inputs.iter_mut().zip(job.inputs).take(varying) {
-                    all[lane] = &input.as_chunks().0[block];
+        for octet in 0..OCTETS {
+            for (eight, blocks) in heard.iter_mut().zip(&lanes.inputs).take(varying) {
+                let mut runs: [&Octet; LANES] = [&[0.0; 8]; LANES];
+                for (run, block) in runs.iter_mut().zip(blocks) {
+                    *run = &block[octet];
                 }
-                for (all, output) in outputs.iter_mut().zip(job.outputs) {
-                    all[lane] = &output.as_chunks().0[block];
+                *eight = transpose::gather(simd, runs);
+            }
+            for quad in 0..2 {
+                let mut moments = spread(simd, moment);
+                for (moments, eight) in moments.iter_mut().zip(&heard).take(varying) {
+                    moments.0 = eight[quad];
+                }
+                let tuned = spread(simd, settings);
+                let mut tuned = if STEADY { tuned } else { F::tune(moments, tuned) };
+                for (lanes, own) in apart.iter().take(APART) {
+                    for (all, own) in tuned.iter_mut().zip(own) {
+                        for (all, &own) in
+                            all.0.iter_mut().zip(&own.as_flattened()[8 * octet + 4 * quad..])
+                        {
+                            *all = lanes.select(splat(simd, own), *all);
+                        }
+                    }
+                }
+                let mut results = spread(simd, [zero; O]);
+                // Written out, because as a loop it keeps its vectors in memory.
+                Self::step_at::<S, 0>(moments, tuned, &mut memory, &mut results);
+                Self::step_at::<S, 1>(moments, tuned, &mut memory, &mut results);
+                Self::step_at::<S, 2>(moments, tuned, &mut memory, &mut results);
+                Self::step_at::<S, 3>(moments, tuned, &mut memory, &mut results);
+                for (eight, results) in made.iter_mut().zip(results) {
+                    eight[quad] = results.0;
                 }
             }
-            let mut apart = ArrayVec::<_, APART>::new();
-            for (lane, job) in self.waiting.iter().enumerate() {
-                if APART > 0 && !job.is_steady {
-                    let highest = if lane + 1 == self.waiting.len() { LANES } else { lane };
-                    let numbers = load(simd, &STEPS);
-                    let lanes = numbers.simd_ge(lane as f32) & numbers.simd_le(highest as f32);
-                    apart.push((lanes, Self::tune_block(simd, job, block)));
-                }
-            }
-            for octet in 0..OCTETS {
-                for (eight, blocks) in heard.iter_mut().zip(&inputs).take(varying) {
-                    let mut runs: [&Octet; LANES] = [&[0.0; 8]; LANES];
+            for (index, (eight, blocks)) in made.iter().zip(&lanes.outputs).enumerate() {
+                if index == 0 || self.is_read[index] {
+                    let mut runs = [&blocks[0][octet]; LANES];
                     for (run, block) in runs.iter_mut().zip(blocks) {
-                        *run = &block.as_chunks().0[octet];
+                        *run = &block[octet];
                     }
-                    *eight = transpose::gather(simd, runs);
-                }
-                for quad in 0..2 {
-                    let mut moments = spread(simd, moment);
-                    for (moments, eight) in moments.iter_mut().zip(&heard).take(varying) {
-                        moments.0 = eight[quad];
-                    }
-                    let tuned = spread(simd, settings);
-                    let mut tuned = if STEADY { tuned } else { F::tune(moments, tuned) };
-                    for (lanes, own) in apart.iter().take(APART) {
-                        for (all, own) in tuned.iter_mut().zip(own) {
-                            for (all, &own) in
-                                all.0.iter_mut().zip(&own.as_flattened()[8 * octet + 4 * quad..])
-                            {
-                                *all = lanes.select(splat(simd, own), *all);
-                            }
-                        }
-                    }
-                    let mut results = spread(simd, [zero; O]);
-                    // Written out, because as a loop it keeps its vectors in memory.
-                    Self::step_at::<S, 0>(moments, tuned, &mut memory, &mut results);
-                    Self::step_at::<S, 1>(moments, tuned, &mut memory, &mut results);
-                    Self::step_at::<S, 2>(moments, tuned, &mut memory, &mut results);
-                    Self::step_at::<S, 3>(moments, tuned, &mut memory, &mut results);
-                    for (eight, results) in made.iter_mut().zip(results) {
-                        eight[quad] = results.0;
-                    }
-                }
-                for (index, (eight, blocks)) in made.iter().zip(&outputs).enumerate() {
-                    if index == 0 || self.is_read[index] {
-                        let mut runs = [&blocks[0][octet]; LANES];
-                        for (run, block) in runs.iter_mut().zip(blocks) {
-                            *run = &block[octet];
-                        }
-                        transpose::scatter(*eight, runs);
-                    }
+                    transpose::scatter(*eight, runs);
                 }
             }
         }
-        for values in &mut memory {
-            *values = values.flushed();
+        let mut remembered = [[0.0; LANES]; M];
+        for (stored, values) in remembered.iter_mut().zip(memory) {
+            values.flushed().0[0].store_array(stored);
         }
-        for (lane, job) in self.waiting.iter().enumerate().take(LANES) {
-            job.memory.set(std::array::from_fn(|index| memory[index].0[0][lane]));
+        for (lane, memory) in lanes.memories.iter().enumerate() {
+            memory.set(std::array::from_fn(|index| remembered[index][lane]));
         }
     }
 
-    /// One filter's coefficients at each moment of a block.
+    /// One filter's coefficients at each moment of a block of the usual size.
     #[inline(always)]
-    fn tune_block<S: Simd>(simd: S, job: &Job<I, O, C, M>, block: usize) -> [[Chunk; GROUP]; C] {
+    fn tune_block<S: Simd>(simd: S, job: &Job<I, O, C, M>) -> [[Chunk; GROUP]; C] {
         let zero = Vectors([splat(simd, 0.0); GROUP]);
         let (mut inputs, mut settings) = ([zero; I], [zero; C]);
         for (all, input) in inputs.iter_mut().zip(job.inputs).skip(1) {
-            all.0 = load_group(simd, &input.as_chunks().0.as_chunks().0[block]);
+            all.0 = load_group(simd, &input.as_chunks().0.as_chunks().0[0]);
         }
         for (all, setting) in settings.iter_mut().zip(job.settings) {
             *all = zero.like(setting);
@@ -313,4 +366,13 @@ fn spread<S: Simd, const N: usize>(simd: S, values: [Vectors<S, 1>; N]) -> [Mome
         moments.0 = [value; 4];
     }
     moments
+}
+
+#[inline(always)]
+fn load_each<S: Simd, const N: usize>(simd: S, chunks: &[Chunk; N]) -> [Vectors<S, 1>; N] {
+    let mut vectors = [Vectors([splat(simd, 0.0)]); N];
+    for (vector, chunk) in vectors.iter_mut().zip(chunks) {
+        vector.0 = [load(simd, chunk)];
+    }
+    vectors
 }

@@ -41,12 +41,9 @@ pub fn scatter<S: Simd>(moments: EightMoments<S>, runs: [&Cell<Octet>; LANES]) {
         }
         return wide::scatter(avx512, raw, runs);
     }
-    for (quad, moments) in moments.iter().enumerate() {
-        for (part, run) in to_runs(*moments).iter().zip(runs) {
-            for (cell, sample) in run.as_array_of_cells()[4 * quad..].iter().zip(part.to_array()) {
-                cell.set(sample);
-            }
-        }
+    let [early, late] = [to_runs(moments[0]), to_runs(moments[1])];
+    for ((run, early), late) in runs.iter().zip(early).zip(late) {
+        run.set(early.combine(late).to_array());
     }
 }
 

@@ -48,8 +48,7 @@ pub fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
 #[inline(always)]
 pub fn flush<S: Simd>(values: Floats<S>) -> Floats<S> {
     let bits = values.to_bits();
-    let ordinary = ((bits >> 29) ^ (bits >> 30)) & 1;
-    ordinary.simd_eq(1).select(values, splat(values.simd, 0.0))
+    (bits + bits + (1 << 30)).cast_signed().simd_lt(0).select(values, splat(values.simd, 0.0))
 }
 
 /// Faster than a call to `memcpy` for a block of the usual size.
@@ -98,7 +97,9 @@ pub fn has_whole_registers<S: Simd>(simd: S) -> bool {
 /// registers for, and those then straddle lines of the cache.
 #[inline(always)]
 pub fn align_stack() {
-    let aligned = std::mem::MaybeUninit::<super::Samples>::uninit();
+    #[repr(align(64))]
+    struct Line;
+    let aligned = std::mem::MaybeUninit::<(Line, u8)>::uninit();
     std::hint::black_box(&aligned);
 }
 

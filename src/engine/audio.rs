@@ -87,19 +87,16 @@ impl Engine {
 
     fn play(&self, output: &mut [f32], start: usize) {
         let channels = self.world.output.borrow();
-        // With a width that the compiler knows, it uses vectors.
-        if let [left, right] = &channels[..] {
-            let pairs = left.0[start..].iter().zip(&right.0[start..]);
-            return fearless_simd::dispatch!(self.world.setup.simd, _simd => {
-                for (frame, (&left, &right)) in output.as_chunks_mut().0.iter_mut().zip(pairs) {
-                    *frame = [left, right];
-                }
-            });
+        // With sizes that the compiler knows, it uses vectors.
+        if let ([left, right], (frames, [])) = (&channels[..], output.as_chunks_mut())
+            && let Ok(frames) = <&mut [[f32; 2]; BLOCK]>::try_from(frames)
+        {
+            let (left, right) = (left.block(), right.block());
+            return fearless_simd::dispatch!(self.world.setup.simd, _simd => interleave(left, right, frames));
         }
-        for (channel, block) in channels.iter().enumerate() {
-            for (frame, sample) in output.chunks_exact_mut(channels.len()).zip(&block.0[start..]) {
-                frame[channel] = *sample;
-            }
+        for (channel, made) in channels.iter().enumerate() {
+            let frames = output.chunks_exact_mut(channels.len());
+            frames.zip(&made.block()[start..]).for_each(|(frame, sample)| frame[channel] = *sample);
         }
     }
 
@@ -146,5 +143,12 @@ impl Engine {
         gauges.symbol_bytes.store(bytes, Relaxed);
         gauges.dropped_reports.store(outbox.dropped, Relaxed);
         !outbox.pending().is_empty()
+    }
+}
+
+#[inline(always)]
+fn interleave(left: &[f32; BLOCK], right: &[f32; BLOCK], frames: &mut [[f32; 2]; BLOCK]) {
+    for (frame, (&left, &right)) in frames.iter_mut().zip(left.iter().zip(right)) {
+        *frame = [left, right];
     }
 }

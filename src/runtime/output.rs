@@ -4,53 +4,76 @@ use super::clock::Time;
 use super::world::World;
 use crate::dsp::seam::{MAX_LOOKBACK, Mending, Seam};
 use crate::dsp::vector::*;
-use crate::dsp::{BLOCK, Samples};
+use crate::dsp::{BLOCK, Chunk};
 use fearless_simd::dispatch;
 
-/// What an output channel has lately played, which a seam is made from.
-pub(super) struct Trail {
-    ring: Box<[[f32; BLOCK]]>,
+const RING_BLOCKS: usize = MAX_LOOKBACK / BLOCK;
+
+/// An output channel's present block, and those before it, which a seam is made from.
+pub struct OutputChannel {
+    ring: Box<Ring>,
     head: usize,
+    /// Whether nothing has been added to the present block, which so holds old samples.
+    is_empty: bool,
     seam: Seam,
 }
 
-impl Default for Trail {
+#[repr(align(64))]
+struct Ring([[f32; BLOCK]; RING_BLOCKS]);
+
+impl Default for OutputChannel {
     fn default() -> Self {
-        let ring = vec![[0.0; BLOCK]; MAX_LOOKBACK / BLOCK].into();
-        Self { ring, head: 0, seam: Seam::default() }
+        let ring = Box::new(Ring([[0.0; BLOCK]; RING_BLOCKS]));
+        Self { ring, head: 0, is_empty: false, seam: Seam::default() }
+    }
+}
+
+impl OutputChannel {
+    /// The last block that was computed.
+    #[inline(always)]
+    pub fn block(&self) -> &[f32; BLOCK] {
+        &self.ring.0[self.head % RING_BLOCKS]
+    }
+
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, simd: S, chunks: &[Chunk]) {
+        let block = self.ring.0[self.head % RING_BLOCKS].as_chunks_mut().0;
+        if std::mem::take(&mut self.is_empty) {
+            copy(simd, chunks, block);
+        } else {
+            accumulate(simd, chunks, block);
+        }
     }
 }
 
 impl World {
     /// Fades an output channel from what it has been playing into what comes next.
     pub fn mend_output(&self, channel: usize, mending: Mending) {
-        if let Some(Trail { ring, head, seam }) = self.trails.borrow_mut().get_mut(channel) {
-            seam.begin(ring.as_flattened(), *head * BLOCK, mending);
+        if let Some(OutputChannel { ring, head, seam, .. }) =
+            self.output.borrow_mut().get_mut(channel)
+        {
+            seam.begin(ring.0.as_flattened(), (*head + 1) % RING_BLOCKS * BLOCK, mending);
         }
     }
 
-    /// In whole vectors, since a vector that is read soon after smaller writes stalls the processor.
-    pub(super) fn clear_output(&self) {
-        let mut channels = self.output.borrow_mut();
-        dispatch!(self.setup.simd, simd => for Samples(block) in &mut *channels {
-            let silence = std::hint::black_box(0.0);
-            store_group([splat(simd, silence); GROUP], &mut block.as_chunks_mut().0.as_chunks_mut().0[0]);
-        });
+    #[inline]
+    pub(super) fn begin_output(&self) {
+        for channel in &mut *self.output.borrow_mut() {
+            (channel.head, channel.is_empty) = ((channel.head + 1) % RING_BLOCKS, true);
+        }
     }
 
+    #[inline]
     pub(super) fn finish_output(&self) {
-        let (mut trails, mut channels) = (self.trails.borrow_mut(), self.output.borrow_mut());
-        dispatch!(self.setup.simd, simd => for (trail, Samples(block)) in trails.iter_mut().zip(&mut *channels) {
-            let mut zeros = splat(simd, 0.0);
-            for chunk in block.as_chunks().0 {
-                zeros += load(simd, chunk) * 0.0;
-            }
-            if !zeros.simd_eq(0.0).all_true() {
+        let channels = &mut **self.output.borrow_mut();
+        dispatch!(self.setup.simd, simd => for channel in channels {
+            let block = &mut channel.ring.0[channel.head % RING_BLOCKS];
+            if std::mem::take(&mut channel.is_empty) {
+                *block = [0.0; BLOCK];
+            } else if !is_finite(simd, block) {
                 self.silence_bad_samples(block);
             }
-            trail.seam.cover(block);
-            trail.ring[trail.head] = *block;
-            trail.head = (trail.head + 1) % (MAX_LOOKBACK / BLOCK);
+            channel.seam.cover(block);
         });
     }
 
@@ -64,4 +87,11 @@ impl World {
             ));
         }
     }
+}
+
+#[inline(always)]
+fn is_finite<S: Simd>(simd: S, block: &[f32; BLOCK]) -> bool {
+    let [a, b, c, d] = load_group::<S, GROUP>(simd, &block.as_chunks().0.as_chunks().0[0]);
+    let zero = splat(simd, 0.0);
+    (a.mul_add(zero, b * zero) + c.mul_add(zero, d * zero)).simd_eq(zero).all_true()
 }

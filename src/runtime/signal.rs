@@ -11,7 +11,6 @@ use crate::dsp::pool::{AllPorts, Pool, Ports, Wiring};
 use crate::dsp::{BLOCK, Chunk};
 use fearless_simd::Simd;
 use std::any::TypeId;
-use std::num::NonZeroU32;
 use std::ops::{Deref, DerefMut};
 
 /// The block size and rate that a canvas runs at.
@@ -236,8 +235,6 @@ macro_rules! for_each_size {
     };
 }
 
-pub(crate) use for_each_size;
-
 impl<K: Kernel> Signal for K {
     fn link(&self, link: &mut Link<'_>) {
         self.prepare(link);
@@ -288,8 +285,8 @@ pub struct Task<'a> {
     pub pool: &'a mut Pool,
     pub wiring: &'a Wiring,
     pub roster: &'a Roster,
-    /// A bit for each node, set if it is switched off.
-    pub off: u32,
+    /// A bit for each node, set unless it is switched off.
+    pub on: u32,
 }
 
 impl Task<'_> {
@@ -297,43 +294,37 @@ impl Task<'_> {
     pub fn batch<const USUAL: bool>(&mut self) -> Batch<'_> {
         let format =
             Format { frames: if USUAL { BLOCK } else { self.format.frames }, ..*self.format };
-        let ports = self.pool.open::<USUAL>(self.wiring);
-        Batch { world: self.world, format, ports, roster: self.roster, off: self.off, next: 0 }
+        let ports = self.pool.open::<USUAL>(self.wiring, self.on);
+        Batch { world: self.world, format, ports, roster: self.roster }
     }
 }
 
-/// The nodes of one kernel call. Those that are switched off are silenced and left out.
+/// The nodes of one kernel call, without those that are switched off.
 pub struct Batch<'a> {
     pub world: &'a World,
     pub format: Format,
     ports: AllPorts<'a>,
     roster: &'a Roster,
-    off: u32,
-    next: usize,
 }
 
 impl<'a> Batch<'a> {
     /// Whether at least this many nodes have a first input that is not constant.
     #[inline(always)]
     pub fn has_moving(&self, nodes: usize) -> bool {
-        self.ports.left() >= nodes && self.ports.moving() >= nodes
+        self.ports.has_moving(nodes)
     }
 
     /// Each node with its object and site. Kernels with no state iterate over the batch itself.
     #[inline(always)]
     pub fn objects<T: Object>(self) -> Objects<'a, T> {
         self.roster.prefetch();
-        Objects { members: self.roster.members(self.world), batch: self }
+        self.seldom_read_objects()
     }
 
-    /// For a class with no outputs: only the nodes whose first input is not silent.
+    /// The same for a kernel that reads few of the objects, which are so not fetched ahead.
     #[inline(always)]
-    pub fn sounding<T: Object>(self) -> Sounding<'a, T> {
-        let wanted = self.ports.sounding() & !self.off;
-        if 2 * wanted.count_ones() as usize > self.ports.left() {
-            self.roster.prefetch();
-        }
-        Sounding { members: self.roster.members(self.world), wanted, batch: self }
+    pub fn seldom_read_objects<T: Object>(self) -> Objects<'a, T> {
+        Objects { members: self.roster.members(self.world), batch: self }
     }
 }
 
@@ -342,15 +333,7 @@ impl<'a> Iterator for Batch<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Lane<'a>> {
-        loop {
-            let mut ports = self.ports.next()?;
-            let is_off = self.off >> self.next & 1 == 1;
-            self.next += 1;
-            if !is_off {
-                return Some(Lane { ports });
-            }
-            ports.silence();
-        }
+        Some(Lane { ports: self.ports.next()?.1 })
     }
 }
 
@@ -364,29 +347,9 @@ impl<'a, T: Object> Iterator for Objects<'a, T> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let lane = self.batch.next()?;
-        let (node, object) = self.members.get(self.batch.next - 1)?;
-        Some((object, Site { world: self.batch.world, node }, lane))
-    }
-}
-
-pub struct Sounding<'a, T> {
-    batch: Batch<'a>,
-    members: Members<'a, T>,
-    /// A bit for each node that has yet to come.
-    wanted: u32,
-}
-
-impl<'a, T: Object> Iterator for Sounding<'a, T> {
-    type Item = (&'a T, Lane<'a>);
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
-        let index = NonZeroU32::new(self.wanted)?.trailing_zeros() as usize;
-        self.wanted &= self.wanted - 1;
-        self.batch.ports.pass_over(index - self.batch.next);
-        self.batch.next = index + 1;
-        Some((self.members.get(index)?.1, Lane { ports: self.batch.ports.next()? }))
+        let (index, ports) = self.batch.ports.next()?;
+        let (node, object) = self.members.get(index)?;
+        Some((object, Site { world: self.batch.world, node }, Lane { ports }))
     }
 }
 

@@ -106,8 +106,8 @@ impl Lookout {
         let (seconds, channels) = (started.elapsed().as_secs_f32(), world.output.borrow());
         self.note(|watch| {
             let mut mean = [0.0; BLOCK];
-            for (block, peak) in channels.iter().zip(&mut watch.peaks) {
-                for (mean, sample) in mean.iter_mut().zip(&block.0) {
+            for (channel, peak) in channels.iter().zip(&mut watch.peaks) {
+                for (mean, sample) in mean.iter_mut().zip(channel.block()) {
                     *mean += sample / channels.len() as f32;
                     *peak = peak.max(sample.abs());
                 }

@@ -12,7 +12,7 @@ use super::musical::MusicalClocks;
 use super::names::Names;
 use super::node::{Node, NodeId};
 use super::outbox::Outbox;
-use super::output::Trail;
+use super::output::OutputChannel;
 use super::scratch::Spares;
 use super::signal::{Chain, Format, Planner};
 use super::state::Carry;
@@ -20,7 +20,7 @@ use super::twins::Twins;
 use super::watch::Lookout;
 use super::wires::Hop;
 use crate::atom::{Atom, Message, Symbol, Symbols};
-use crate::dsp::{BLOCK, Samples};
+use crate::dsp::BLOCK;
 use fearless_simd::Level;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -96,8 +96,7 @@ pub struct World {
     pub levels: Levels,
     /// One block for each channel of `[adc~]`, and of `[dac~]`.
     pub input: RefCell<Box<[[f32; BLOCK]]>>,
-    pub output: RefCell<Box<[Samples]>>,
-    pub(super) trails: RefCell<Box<[Trail]>>,
+    pub output: RefCell<Box<[OutputChannel]>>,
     chain: RefCell<Option<Box<dyn Chain>>>,
     lag: Cell<Lag>,
     /// Whether boxes have been made that, as in Pd, wait for the next rebuild.
@@ -139,8 +138,9 @@ impl World {
             outbox: RefCell::default(),
             levels: Levels::default(),
             input: RefCell::new(vec![[0.0; BLOCK]; setup.input_channels].into()),
-            output: RefCell::new(vec![Samples::SILENT; setup.output_channels].into()),
-            trails: RefCell::new((0..setup.output_channels).map(|_| Trail::default()).collect()),
+            output: RefCell::new(
+                (0..setup.output_channels).map(|_| OutputChannel::default()).collect(),
+            ),
             chain: RefCell::new(None),
             lag: Cell::new(Lag::Graph),
             dsp_is_on: Cell::new(false),
@@ -232,8 +232,7 @@ impl World {
         (self.setup.rate, self.setup.input_channels, self.setup.output_channels) =
             (rate, inputs, outputs);
         self.input.replace(vec![[0.0; BLOCK]; inputs].into());
-        self.output.replace(vec![Samples::SILENT; outputs].into());
-        self.trails.replace((0..outputs).map(|_| Trail::default()).collect());
+        self.output.replace((0..outputs).map(|_| OutputChannel::default()).collect());
         self.replan();
     }
 
@@ -314,7 +313,7 @@ impl World {
     /// Runs the block's remaining clocks, then computes its sound into `output`.
     pub fn finish_block(&self) {
         self.run_until(Due::start_of(self.block_end.get()));
-        self.clear_output();
+        self.begin_output();
         if self.dsp_is_on.get() {
             self.guarded(self.host().node, || self.with_chain(|chain| chain.run(self)));
             self.dsp_blocks.set(self.dsp_blocks.get() + 1);
@@ -398,7 +397,7 @@ impl World {
         self.input.swap(&old.input);
         self.dsp_blocks.set(old.dsp_blocks.get());
         self.dsp_is_on.set(old.dsp_is_on.get());
-        self.trails.swap(&old.trails);
+        self.output.swap(&old.output);
         self.rehearsing.set(false);
         if old.was_replanned.get() { self.replan() } else { self.relink() }
     }

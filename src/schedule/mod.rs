@@ -6,6 +6,7 @@
 
 mod batch;
 mod buffers;
+mod chains;
 mod edges;
 mod flatten;
 mod fuse;

@@ -2,20 +2,19 @@
 
 use super::batch::batches;
 use super::buffers::Allocator;
+use super::chains;
 use super::flatten::{Flattened, Gate, Graph, Reblocked, Work, flatten};
 use super::fuse::fuse;
 use super::links::Links;
 use super::samplewise;
 use super::taps::{self, Taps, Wired};
 use crate::dsp::BLOCK;
-use crate::dsp::chain::{self, Operation};
+use crate::dsp::chain::Operation;
 use crate::dsp::pool::{Pool, Ports, Slot, Wiring};
-use crate::dsp::vector::GROUP;
 use crate::runtime::prelude::Site;
-use crate::runtime::signal::{Batch, Call, Chain, Format, Roster, Task, for_each_size};
+use crate::runtime::signal::{Call, Chain, Format, Roster, Task};
 use crate::runtime::structure::{Block, Gateway};
 use crate::runtime::{NodeId, World};
-use fearless_simd::Simd;
 
 pub struct Plan {
     pub(super) program: Program,
@@ -49,7 +48,7 @@ pub(super) struct Step {
 
 pub(super) enum Action {
     Call(Call),
-    Chain(Vec<Operation>),
+    Chain(Vec<Operation>, chains::Runner),
     Reblocked(Box<Reblocked<Program>>),
 }
 
@@ -123,7 +122,10 @@ impl Program {
         let steps = batches.iter().zip(wirings).filter_map(|(batch, wiring)| {
             let action = match works[batch[0]].take()? {
                 Work::Node(call) => Action::Call(call),
-                Work::Chain(operations) => Action::Chain(operations),
+                Work::Chain(operations) => {
+                    let runner = chains::runner(&operations, format.frames);
+                    Action::Chain(operations, runner)
+                }
                 Work::Reblocked(canvas) => {
                     let Reblocked { blocking, inlets, outlets, gate, inside } = *canvas;
                     let inside = Self::new(world, inside, links);
@@ -207,62 +209,21 @@ impl Program {
 impl Step {
     #[inline(always)]
     pub fn run(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
-        let mut off = 0;
+        let (wiring, roster, mut on) = (&self.wiring, &self.roster, self.wiring.nodes());
         if self.is_gated || !run.open[0] {
-            off =
-                self.gates.iter().rev().fold(0, |off, &gate| off << 1 | u32::from(!run.open[gate]));
+            on = self.gates.iter().rev().fold(0, |on, &gate| on << 1 | u32::from(run.open[gate]));
+            pool.open::<false>(wiring, !on).for_each(|(_, mut ports)| ports.silence());
+            if on == 0 {
+                return;
+            }
         }
-        let (wiring, roster) = (&self.wiring, &self.roster);
-        let task = &mut Task { world: run.world, format, pool, wiring, roster, off };
+        let task = &mut Task { world: run.world, format, pool, wiring, roster, on };
         match &mut self.action {
             Action::Call(call) => (call.run)(task),
-            Action::Chain(operations) => run_chain_step(task, operations),
+            Action::Chain(operations, runner) => runner(task, operations),
             Action::Reblocked(canvas) => {
                 task.batch::<false>().for_each(|mut lane| canvas.run(run, count, &mut lane))
             }
-        }
-    }
-}
-
-fn run_chain_step(task: &mut Task, operations: &[Operation]) {
-    for_each_size!(task, |simd, batch| run_chains(simd, operations, batch))
-}
-
-#[inline(always)]
-fn run_chains<S: Simd>(simd: S, operations: &[Operation], batch: Batch) {
-    use Operation::{Add, Max, Min, Multiply, Subtract};
-    // The commonest chains are compiled in, which halves the cost of such short ones.
-    macro_rules! compiled_in {
-        ($([$($operation:ident),+]),+) => {
-            match operations {
-                $([$($operation),+] => for mut lane in batch {
-                    chain::run_whole::<S, GROUP>(simd, &[$($operation),+], &mut lane);
-                })+
-                _ => for mut lane in batch {
-                    chain::run_whole::<S, GROUP>(simd, operations, &mut lane);
-                }
-            }
-        };
-    }
-    if batch.format.frames == BLOCK {
-        compiled_in!(
-            [Add],
-            [Subtract],
-            [Multiply],
-            [Add, Add],
-            [Add, Multiply],
-            [Subtract, Multiply],
-            [Multiply, Add],
-            [Multiply, Multiply],
-            [Max, Min]
-        );
-    } else if batch.format.frames > BLOCK {
-        for mut lane in batch {
-            chain::run::<S, GROUP>(simd, operations, &mut lane);
-        }
-    } else {
-        for mut lane in batch {
-            chain::run::<S, 1>(simd, operations, &mut lane);
         }
     }
 }

@@ -78,7 +78,7 @@ fn is_plain(step: &Step, run: &Run) -> bool {
     step.gates.iter().all(|&gate| run.open[gate])
         && match &step.action {
             Action::Call(call) => call.has_sample,
-            Action::Chain(operations) => {
+            Action::Chain(operations, _) => {
                 operations.iter().all(|it| it.on_sample(0.0, 0.0).is_some())
             }
             Action::Reblocked(_) => false,
@@ -88,7 +88,7 @@ fn is_plain(step: &Step, run: &Run) -> bool {
 fn task<'a>(step: &'a Step, lane: usize, run: &Run<'a>) -> Option<Task<'a>> {
     let ((inputs, outputs), node) = (step.wiring.slots_of(lane), run.world.node(step.nodes[lane])?);
     Some(match &step.action {
-        Action::Chain(operations) => Task::Chain(operations, inputs, outputs[0]),
+        Action::Chain(operations, _) => Task::Chain(operations, inputs, outputs[0]),
         _ => {
             let (signal, inputs) = (
                 node.object()?.signal()?,

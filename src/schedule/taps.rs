@@ -61,7 +61,7 @@ pub fn find(
 impl Tap {
     #[cold]
     pub fn read(&self, world: &World, pool: &mut Pool, is_open: bool) {
-        for mut ports in pool.open::<false>(&self.wiring) {
+        for (_, mut ports) in pool.open::<false>(&self.wiring, 1) {
             if is_open {
                 fearless_simd::dispatch!(world.setup.simd, simd => chain::run::<_, 1>(simd, &self.operations, &mut ports));
             } else {

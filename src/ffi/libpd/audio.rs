@@ -80,8 +80,8 @@ unsafe fn process<T: Sample, const INTERLEAVED: bool>(
                 unsafe { items_mut(output.wrapping_add(tick * outputs * BLOCK), outputs * BLOCK) }?;
             world.begin_block();
             world.finish_block();
-            for (channel, block) in world.output.get_mut().iter().enumerate() {
-                for (frame, sample) in block.0.iter().enumerate() {
+            for (channel, made) in world.output.get_mut().iter().enumerate() {
+                for (frame, sample) in made.block().iter().enumerate() {
                     played[place(outputs, channel, frame)] = T::of_float(*sample);
                 }
             }

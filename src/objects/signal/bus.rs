@@ -4,7 +4,6 @@ use super::prelude::*;
 use super::snake::channel_count;
 use crate::dsp::pool::Samples;
 use crate::dsp::{self, BLOCK, Chunk, LANES};
-use arrayvec::ArrayVec;
 
 pub const CLASSES: &[&Class] = &[Sender::CLASS, Receiver::CLASS, Catch::CLASS, Throw::CLASS];
 
@@ -311,34 +310,29 @@ impl Kernel for Throw {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (host, frames) = (batch.world.host(), batch.format.frames);
-        let (mut terms, mut catch) = (ArrayVec::<Term, LANES>::new(), None);
-        let mut throws = batch.sounding::<Self>();
-        loop {
-            let throw = throws.next().map(
-                #[inline(always)]
-                |(this, lane)| (this, Term::of(&lane)),
-            );
-            let holder = match throw {
-                Some((_, None)) => continue,
-                Some((this, _)) => this.catch.holder.get(),
-                None => None,
-            };
-            if holder != catch {
-                if !terms.is_empty()
-                    && let Some(catch) = catch.and_then(|id| host.world.node(id)?.get::<Catch>())
-                {
-                    let mut bus = catch.bus.edit(&host);
-                    if frames >= BLOCK {
-                        bus.add::<S, GROUP>(simd, &terms);
-                    } else {
-                        bus.add::<S, 1>(simd, &terms);
-                    }
+        let bus_of = |holder: Option<NodeId>| {
+            Some(host.world.node(holder?)?.get::<Catch>()?.bus.edit(&host))
+        };
+        // The sum for one bus stays in registers for as long as the boxes throw to that one.
+        let (mut holder, mut sums) = (None, [splat(simd, 0.0); GROUP]);
+        for (this, _, lane) in batch.seldom_read_objects::<Self>() {
+            let Some(term) = Term::of(&lane) else { continue };
+            if frames != BLOCK {
+                if let Some(mut bus) = bus_of(this.catch.holder.get()) {
+                    bus.add_term(simd, &term);
                 }
-                terms.clear();
-                catch = holder;
+                continue;
             }
-            let Some((_, Some(term))) = throw else { break };
-            terms.push(term);
+            if this.catch.holder.get() != holder {
+                if let Some(mut bus) = bus_of(holder) {
+                    bus.add_block(sums);
+                }
+                (holder, sums) = (this.catch.holder.get(), [splat(simd, 0.0); GROUP]);
+            }
+            term.add_to(&mut sums, 0);
+        }
+        if let Some(mut bus) = bus_of(holder) {
+            bus.add_block(sums);
         }
     }
 }
@@ -353,36 +347,56 @@ impl<'a> Term<'a> {
     /// `None` for silence.
     #[inline(always)]
     fn of(lane: &Lane<'a>) -> Option<Self> {
-        match if lane.input_count() > 1 { lane.input(1).read() } else { Samples::Constant(1.0) } {
-            Samples::Constant(0.0) => None,
-            gain => Some(Self { input: lane.input(0).chunks(), gain }),
+        if lane.input(0).is_silent() {
+            return None;
+        }
+        let gain = match lane.input_count() {
+            1 => Samples::Constant(1.0),
+            _ if lane.input(1).is_silent() => return None,
+            _ => lane.input(1).read(),
+        };
+        Some(Self { input: lane.input(0).chunks(), gain })
+    }
+
+    /// Adds one of its groups of `K` vectors.
+    #[inline(always)]
+    fn add_to<S: Simd, const K: usize>(&self, sums: &mut [Floats<S>; K], group: usize) {
+        let simd = sums[0].simd;
+        let parts = sums.iter_mut().zip(&self.input.as_chunks::<K>().0[group]);
+        match self.gain {
+            Samples::Constant(gain) => {
+                for (sum, input) in parts {
+                    *sum = load(simd, input).mul_add(gain, *sum);
+                }
+            }
+            Samples::Varying(gains) => {
+                for ((sum, input), gain) in parts.zip(&gains.as_chunks::<K>().0[group]) {
+                    *sum = load(simd, input).mul_add(load(simd, gain), *sum);
+                }
+            }
         }
     }
 }
 
 impl Bus {
-    /// Adds `K` vectors at a time, which stay in registers from the first term to the last.
     #[inline(always)]
-    fn add<S: Simd, const K: usize>(&mut self, simd: S, terms: &[Term]) {
-        let is_empty = self.constant.take().is_some();
-        for (group, stored) in self.chunks.as_chunks_mut::<K>().0.iter_mut().enumerate() {
-            let mut sums = if is_empty { [splat(simd, 0.0); K] } else { load_group(simd, stored) };
-            for term in terms {
-                let parts = sums.iter_mut().zip(&term.input.as_chunks::<K>().0[group]);
-                match term.gain {
-                    Samples::Constant(gain) => {
-                        for (sum, input) in parts {
-                            *sum = load(simd, input).mul_add(gain, *sum);
-                        }
-                    }
-                    Samples::Varying(gains) => {
-                        for ((sum, input), gain) in parts.zip(&gains.as_chunks::<K>().0[group]) {
-                            *sum = load(simd, input).mul_add(load(simd, gain), *sum);
-                        }
-                    }
-                }
+    fn add_block<S: Simd>(&mut self, mut sums: [Floats<S>; GROUP]) {
+        let Some(stored) = self.chunks.first_chunk_mut() else { return };
+        if self.constant.take().is_none() {
+            for (sum, stored) in sums.iter_mut().zip(&*stored) {
+                *sum += load(sum.simd, stored);
             }
-            store_group(sums, stored);
+        }
+        store_group(sums, stored);
+    }
+
+    #[inline(always)]
+    fn add_term<S: Simd>(&mut self, simd: S, term: &Term) {
+        let is_empty = self.constant.take().is_some();
+        for (index, stored) in self.chunks.iter_mut().enumerate() {
+            let mut sum = [if is_empty { splat(simd, 0.0) } else { load(simd, stored) }];
+            term.add_to(&mut sum, index);
+            sum[0].store_array(stored);
         }
     }
 }

@@ -41,7 +41,7 @@ impl Shape for Saw {
 }
 
 #[derive(Default)]
-struct Cosine;
+struct Cosine(cosine::Steady);
 
 impl Wave for Cosine {
     const ROUNDING: Rounding = Rounding::EachBlock;
@@ -52,6 +52,11 @@ impl Shape for Cosine {
     #[inline(always)]
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
         cosine::of_phase(phases)
+    }
+
+    #[inline(always)]
+    fn along<S: Simd>(&self, simd: S, phase: u32, step: u32) -> [Floats<S>; GROUP] {
+        self.0.block(simd, phase, step)
     }
 }
 

@@ -1,8 +1,9 @@
 //! Single poles and zeros, real and complex, from which other filters are built.
 
 use super::prelude::*;
-use super::section::Memory;
-use crate::dsp::recursion::{Jobs, Real, Recursion};
+use super::section::{Memory, goes_one_by_one, is_moving};
+use crate::dsp::recursion::{Jobs, Real, Recursion, Vectors};
+use crate::dsp::{self, BLOCK, LANES, poles};
 
 pub const CLASSES: &[&Class] = &[
     RealPole::CLASS,
@@ -13,10 +14,95 @@ pub const CLASSES: &[&Class] = &[
     ReversedComplexZero::CLASS,
 ];
 
+/// A pole any nearer to the unit circle rings for so long that the rounding of its powers shows.
+const MAX_RADIUS_IN_VECTORS: f32 = 0.999;
+
+/// A way to compute a filter of `W` parts a vector at a time.
+trait Shortcut<const W: usize, const I: usize>: Default {
+    /// Whether it beats even a full batch in lanes.
+    const BEATS_LANES: bool = false;
+
+    /// What to remember, or `None` if the block is left to be done sample by sample.
+    fn filter<S: Simd, F: Recursion<I, W, 0, W>>(
+        &mut self,
+        simd: S,
+        lane: &mut Lane,
+        memory: [f32; W],
+    ) -> Option<[f32; W]>;
+}
+
+impl Shortcut<1, 2> for poles::Poles<1> {
+    #[inline(always)]
+    fn filter<S: Simd, F>(&mut self, simd: S, lane: &mut Lane, last: [f32; 1]) -> Option<[f32; 1]> {
+        let (input, pole) = (lane.input(0), lane.input(1).constant()?);
+        (pole.abs() < MAX_RADIUS_IN_VECTORS && is_moving(input, last)).then_some(())?;
+        self.tune([pole]);
+        Some(Self::filter(self, simd, (1.0, [1.0]), last, input.chunks(), lane.output(0).chunks()))
+    }
+}
+
+impl Shortcut<2, 4> for poles::ComplexPole {
+    #[inline(always)]
+    fn filter<S: Simd, F>(&mut self, simd: S, lane: &mut Lane, last: [f32; 2]) -> Option<[f32; 2]> {
+        let (real, imaginary) = (lane.input(0), lane.input(1));
+        let pole @ [a, b] = [lane.input(2).constant()?, lane.input(3).constant()?];
+        let is_damped = a * a + b * b < MAX_RADIUS_IN_VECTORS * MAX_RADIUS_IN_VECTORS;
+        (is_damped && (is_moving(real, last) || imaginary.constant().is_none())).then_some(())?;
+        self.tune(pole);
+        let [real_out, imaginary_out] = lane.outputs();
+        let outputs = [real_out.chunks(), imaginary_out.chunks()];
+        Some(Self::filter(self, simd, last, [real.chunks(), imaginary.chunks()], outputs))
+    }
+}
+
+/// A zero remembers only its input, so all its samples can be computed at once.
+#[derive(Default)]
+struct Zero;
+
+impl<const W: usize, const I: usize> Shortcut<W, I> for Zero {
+    const BEATS_LANES: bool = true;
+
+    #[inline(always)]
+    fn filter<S: Simd, F: Recursion<I, W, 0, W>>(
+        &mut self,
+        simd: S,
+        lane: &mut Lane,
+        last: [f32; W],
+    ) -> Option<[f32; W]> {
+        if lane.inputs().all(|input| input.constant().is_some()) {
+            return None;
+        }
+        let mut inputs = [&[][..]; I];
+        for (index, input) in inputs.iter_mut().enumerate() {
+            *input = lane.input(index).chunks();
+        }
+        let mut now = [Vectors([splat(simd, 0.0)]); I];
+        for (part, last) in now.iter_mut().zip(last) {
+            part.0 = [splat(simd, last)];
+        }
+        for chunk in 0..lane.chunk_count() {
+            let before = now;
+            for (part, input) in now.iter_mut().zip(inputs) {
+                part.0 = [load(simd, &input[chunk])];
+            }
+            let mut memory = [now[0]; W];
+            for (index, part) in memory.iter_mut().enumerate() {
+                part.0 = [before[index].0[0].slide::<{ LANES - 1 }>(now[index].0[0])];
+            }
+            for (index, Vectors([result])) in F::step(now, &[], &mut memory).into_iter().enumerate()
+            {
+                result.store_array(&mut lane.output(index).chunks()[chunk]);
+            }
+        }
+        Some(std::array::from_fn(|index| dsp::flush(now[index].0[0][LANES - 1])))
+    }
+}
+
 macro_rules! section {
-    ($type:ident, $width:literal, |$inputs:pat_param, $last:ident| $step:expr) => {
+    ($type:ident, $width:literal, $shortcut:ty, |$inputs:pat_param, $last:ident| $step:expr) => {
         struct $type {
             memory: Memory<$width>,
+            shortcut: Store<$shortcut>,
         }
 
         impl $type {
@@ -24,7 +110,7 @@ macro_rules! section {
                 for (part, value) in coefficient.iter().enumerate() {
                     creation.start_level($width + part, value.float().unwrap_or(0.0));
                 }
-                Self { memory: Memory::new() }
+                Self { memory: Memory::new(), shortcut: Store::default() }
             }
 
             fn set(&self, _: &mut Context, parts: &[Atom]) {
@@ -61,8 +147,20 @@ macro_rules! section {
             #[inline(always)]
             fn run<S: Simd>(simd: S, batch: Batch) {
                 let mut jobs = Jobs::<Self, _, _, _, _>::new();
-                for (this, _, lane) in batch.objects::<Self>() {
-                    jobs.add(lane.ports, [], &this.memory.0);
+                let one_by_one = goes_one_by_one(&batch)
+                    || <$shortcut as Shortcut<$width, { 2 * $width }>>::BEATS_LANES
+                        && batch.format.frames >= BLOCK;
+                for (this, site, mut lane) in batch.objects::<Self>() {
+                    let Memory(memory) = &this.memory;
+                    let shortcut = &mut *this.shortcut.edit(&site);
+                    if one_by_one
+                        && let Some(next) =
+                            Shortcut::filter::<S, Self>(shortcut, simd, &mut lane, memory.get())
+                    {
+                        memory.set(next);
+                    } else {
+                        jobs.add(lane.ports, [], memory);
+                    }
                 }
                 jobs.finish(simd);
             }
@@ -72,8 +170,8 @@ macro_rules! section {
 
 /// The step gives the output and what to remember.
 macro_rules! real {
-    ($(#[doc = $doc:expr])+ $type:ident as $name:literal => $($step:tt)+) => {
-        section!($type, 1, $($step)+);
+    ($(#[doc = $doc:expr])+ $type:ident as $name:literal by $shortcut:ty => $($step:tt)+) => {
+        section!($type, 1, $shortcut, $($step)+);
 
         class! {
             $(#[doc = $doc])+
@@ -102,8 +200,8 @@ macro_rules! real {
 }
 
 macro_rules! complex {
-    ($(#[doc = $doc:expr])+ $type:ident as $name:literal => $($step:tt)+) => {
-        section!($type, 2, $($step)+);
+    ($(#[doc = $doc:expr])+ $type:ident as $name:literal by $shortcut:ty => $($step:tt)+) => {
+        section!($type, 2, $shortcut, $($step)+);
 
         class! {
             $(#[doc = $doc])+
@@ -149,22 +247,22 @@ fn minus<R: Real>([a, b]: [R; 2], [c, d]: [R; 2]) -> [R; 2] {
 
 real! {
     /// One real pole: `y[n] = x[n] + a y[n-1]`.
-    RealPole as "rpole~" => |[x, a], last| ([x + a * last[0]], [x + a * last[0]])
+    RealPole as "rpole~" by poles::Poles<1> => |[x, a], last| ([x + a * last[0]], [x + a * last[0]])
 }
 
 real! {
     /// One real zero: `y[n] = x[n] - a x[n-1]`.
-    RealZero as "rzero~" => |[x, a], last| ([x - a * last[0]], [x])
+    RealZero as "rzero~" by Zero => |[x, a], last| ([x - a * last[0]], [x])
 }
 
 real! {
     /// One real zero, reversed in time: `y[n] = x[n-1] - a x[n]`.
-    ReversedRealZero as "rzero_rev~" => |[x, a], last| ([last[0] - a * x], [x])
+    ReversedRealZero as "rzero_rev~" by Zero => |[x, a], last| ([last[0] - a * x], [x])
 }
 
 complex! {
     /// One complex pole: `y[n] = x[n] + a y[n-1]`.
-    ComplexPole as "cpole~" => |[x, xi, a, ai], last| {
+    ComplexPole as "cpole~" by poles::ComplexPole => |[x, xi, a, ai], last| {
         let [fed, fed_imaginary] = times([a, ai], last);
         ([x + fed, xi + fed_imaginary], [x + fed, xi + fed_imaginary])
     }
@@ -172,10 +270,10 @@ complex! {
 
 complex! {
     /// One complex zero: `y[n] = x[n] - a x[n-1]`.
-    ComplexZero as "czero~" => |[x, xi, a, ai], last| (minus([x, xi], times([a, ai], last)), [x, xi])
+    ComplexZero as "czero~" by Zero => |[x, xi, a, ai], last| (minus([x, xi], times([a, ai], last)), [x, xi])
 }
 
 complex! {
     /// One complex zero, reversed in time: `y[n] = x[n-1] - a conj(x[n])`.
-    ReversedComplexZero as "czero_rev~" => |[x, xi, a, ai], last| (minus(last, times([a, ai], [x, xi * -1.0])), [x, xi])
+    ReversedComplexZero as "czero_rev~" by Zero => |[x, xi, a, ai], last| (minus(last, times([a, ai], [x, xi * -1.0])), [x, xi])
 }

@@ -73,6 +73,10 @@ impl Kernel for Line {
         let Format { frames, rate, .. } = batch.format;
         for (this, _, mut lane) in batch.objects::<Self>() {
             let mut line = this.ramp.get();
+            if line.blocks_left == 0 && line.asked_ms.is_none() && line.value == line.target {
+                lane.output(0).set_constant(line.target);
+                continue;
+            }
             line.value = dsp::flush(line.value);
             if let Some(ms) = line.asked_ms.take() {
                 // Truncated, not rounded: a quarter of real patches sound different otherwise.
@@ -126,6 +130,7 @@ state_fields!(Course { value, cursor, straight_until, current, waiting });
 
 #[repr(C)]
 struct ExactLine {
+    meets_edge: Cell<bool>,
     course: Store<Course>,
     time_ms: Cell<f32>,
     delay_ms: Cell<f32>,
@@ -172,7 +177,8 @@ impl ExactLine {
             straight_until: Time(f64::INFINITY),
             ..Course::default()
         };
-        Self { course: Store::new(course), time_ms: Cell::new(0.0), delay_ms: Cell::new(0.0) }
+        let (time_ms, delay_ms) = Default::default();
+        Self { meets_edge: Cell::new(false), course: Store::new(course), time_ms, delay_ms }
     }
 
     fn go(&self, cx: &mut Context, target: f32) {
@@ -232,20 +238,27 @@ impl Course {
     fn follow(&mut self, start: f64, sample: f64, out: &mut [f32]) {
         for (index, out) in out.iter_mut().enumerate() {
             let end = Time(start + (index + 1) as f64 * sample);
-            while let Some(next) = self.waiting.pop_front_if(|next| next.start < end) {
-                self.finish_by(end);
-                self.current = Some(next);
-                (self.value, self.step) = if next.end > next.start {
-                    let slope = (f64::from(next.target) - self.value) / (next.end.0 - next.start.0);
-                    (self.value + slope * (end.0 - next.start.0), slope * sample)
-                } else {
-                    (next.target.into(), 0.0)
-                };
+            if self.turns_by(end) {
+                self.turn(end, sample);
             }
-            self.finish_by(end);
             *out = self.value as f32;
             self.value += self.step;
         }
+    }
+
+    /// Starts and ends the segments that do so by the end of a sample.
+    fn turn(&mut self, end: Time, sample: f64) {
+        while let Some(next) = self.waiting.pop_front_if(|next| next.start < end) {
+            self.finish_by(end);
+            self.current = Some(next);
+            (self.value, self.step) = if next.end > next.start {
+                let slope = (f64::from(next.target) - self.value) / (next.end.0 - next.start.0);
+                (self.value + slope * (end.0 - next.start.0), slope * sample)
+            } else {
+                (next.target.into(), 0.0)
+            };
+        }
+        self.finish_by(end);
         let turns = [self.current.map(|now| now.end), self.waiting.front().map(|next| next.start)];
         self.straight_until =
             Time(turns.iter().flatten().fold(f64::INFINITY, |first, turn| first.min(turn.0)));
@@ -253,6 +266,10 @@ impl Course {
 }
 
 impl Kernel for ExactLine {
+    fn prepare(&self, link: &mut Link) {
+        self.meets_edge.set(link.node.meets_edge.get());
+    }
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (frames, now) = (batch.format.frames, batch.world.now());
@@ -265,7 +282,12 @@ impl Kernel for ExactLine {
             } else if course.step == 0.0 {
                 lane.output(0).set_constant(course.value as f32);
             } else {
-                ramp::precise(simd, course.value, course.step, lane.output(0).chunks());
+                let out = lane.output(0).chunks();
+                if frames == BLOCK && !this.meets_edge.get() {
+                    ramp::nearly_precise(simd, course.value, course.step, out);
+                } else {
+                    ramp::precise(simd, course.value, course.step, out);
+                }
                 course.value += course.step * frames as f64;
             }
         }

@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::dsp::BLOCK;
 use crate::dsp::poles::Poles;
+use crate::dsp::pool::Input;
 
 #[expect(clippy::approx_constant, reason = "a truer value moves every cutoff away from Pd's")]
 pub const SHORT_TAU: f64 = 2.0 * 3.14159;
@@ -53,8 +54,7 @@ impl<const N: usize> Section<N> {
         Self { memory: Memory::new(), poles: Store::default() }
     }
 
-    /// False if the block is left to be done sample by sample, as for a constant input, on which
-    /// the filter must come to rest exactly where Pd's does.
+    /// False if the block is left to be done sample by sample.
     #[inline(always)]
     pub fn filter<S: Simd, const Z: usize>(
         &self,
@@ -64,7 +64,7 @@ impl<const N: usize> Section<N> {
         gain_and_zeros: (f32, [f32; Z]),
     ) -> bool {
         let (input, memory) = (lane.input(0), self.memory.0.get());
-        let is_moving = input.constant().is_none_or(|value| value == 0.0 && memory != [0.0; N]);
+        let is_moving = is_moving(input, memory);
         if is_moving {
             let mut poles = self.poles.edit(site);
             poles.tune(feedback);
@@ -78,6 +78,13 @@ impl<const N: usize> Section<N> {
         }
         is_moving
     }
+}
+
+/// False for a constant input other than silence, on which a filter must come to rest exactly where
+/// Pd's does, and for a filter that is at rest.
+#[inline(always)]
+pub fn is_moving<const N: usize>(input: Input, memory: [f32; N]) -> bool {
+    input.constant().is_none_or(|value| value == 0.0 && memory != [0.0; N])
 }
 
 /// Whether each filter of a batch is best computed by itself, a vector at a time. In a small block

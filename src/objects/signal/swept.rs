@@ -61,9 +61,9 @@ impl Recursion<2, 2, 4, 2> for Swept {
         let [radians_per_hz, inverse_q, widest, gain] = settings;
         let (zero, one) = (center_hz.like(0.0), center_hz.like(1.0));
         let angle = (center_hz * radians_per_hz).at_least(zero);
-        let (cosine, sine) = (angle * (1.0 / SHORT_TAU as f32)).rotation();
         let radius = (widest - angle * inverse_q).at_least(zero);
-        [radius * cosine, radius * sine, gain * (one - radius), zero]
+        let (cosine, sine) = (angle * (1.0 / SHORT_TAU as f32)).rotation(radius);
+        [cosine, sine, gain * (one - radius), zero]
     }
 
     #[inline(always)]

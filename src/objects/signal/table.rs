@@ -137,7 +137,6 @@ fn split<S: Simd>(position: Floats<S>) -> (Ints<S>, Floats<S>) {
     (whole.to_int(), position - whole)
 }
 
-/// With `onsets` empty, there are none.
 #[inline(always)]
 fn read_between<S: Simd>(
     simd: S,
@@ -145,19 +144,31 @@ fn read_between<S: Simd>(
     (indices, onsets): (&[Chunk], &[Chunk]),
     out: &mut [Chunk],
 ) {
-    let (last, mut onsets) = (samples.len() as i32 - 3, onsets.iter());
-    for (out, index) in out.iter_mut().zip(indices) {
-        let (mut whole, mut between) = split(load(simd, index));
-        if let Some(onset) = onsets.next() {
-            let (onset_whole, onset_part) = split(load(simd, onset));
-            let carry;
-            (carry, between) = split(between + onset_part);
-            whole += onset_whole + carry;
-        }
+    let last = samples.len() as i32 - 3;
+    for ((out, index), onset) in out.iter_mut().zip(indices).zip(onsets) {
+        let ((whole, part), (onset_whole, onset_part)) =
+            (split(load(simd, index)), split(load(simd, onset)));
+        let (carry, between) = split(part + onset_part);
+        let whole = whole + onset_whole + carry;
         let capped = whole.simd_gt(last).select(splat(simd, 1.0), between);
         let fractions = whole.simd_lt(1).select(splat(simd, 0.0), capped);
         let starts = (whole.min(last).max(1) - 1).cast_unsigned();
         interpolate::read::<S, false>(samples, starts, fractions).store_array(out);
+    }
+}
+
+/// The longest array whose every index is a whole number in f32.
+const MAX_EXACT_POINTS: usize = 1 << f32::MANTISSA_DIGITS;
+
+/// The same with no onsets, for an array of up to [`MAX_EXACT_POINTS`].
+#[inline(always)]
+fn read_plainly<S: Simd>(simd: S, samples: &[f32], indices: &[Chunk], out: &mut [Chunk]) {
+    let last = (samples.len() as i32 - 3) as f32;
+    for (out, index) in out.iter_mut().zip(indices) {
+        let place = load(simd, index).max(1.0);
+        let whole = place.min(last).floor();
+        let starts = whole.to_int::<Ints<S>>().cast_unsigned() - 1;
+        interpolate::read::<S, false>(samples, starts, (place - whole).min(1.0)).store_array(out);
     }
 }
 
@@ -184,8 +195,8 @@ impl Kernel for SmoothLookup {
             match (indices.constant(), onsets.constant()) {
                 (Some(..=1.0), Some(0.0)) if samples.len() > 3 => out.set_constant(samples[1]),
                 (Some(index), Some(onset)) => out.set_constant(read_once(samples, index, onset)),
-                (_, Some(0.0)) => {
-                    read_between(simd, samples, (indices.chunks(), &[]), out.chunks())
+                (_, Some(0.0)) if samples.len() <= MAX_EXACT_POINTS => {
+                    read_plainly(simd, samples, indices.chunks(), out.chunks())
                 }
                 _ => read_between(simd, samples, (indices.chunks(), onsets.chunks()), out.chunks()),
             }

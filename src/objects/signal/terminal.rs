@@ -8,13 +8,17 @@ use crate::runtime::Node;
 pub const CLASSES: &[&Class] = &[Speakers::CLASS, Microphones::CLASS];
 
 /// The device's channel for each port, counted from 1.
-struct Channels(Box<[Cell<f32>]>);
+struct Channels(Box<[Cell<u32>]>);
+
+fn channel_number(atom: &Atom) -> u32 {
+    atom.float().unwrap_or(0.0) as u32
+}
 
 impl Channels {
     fn new(numbers: &[Atom]) -> Self {
         let stereo = [1.0.into(), 2.0.into()];
         let numbers = if numbers.is_empty() { &stereo } else { numbers };
-        Self(numbers.iter().map(|number| Cell::new(number.float().unwrap_or(0.0))).collect())
+        Self(numbers.iter().map(|number| Cell::new(channel_number(number))).collect())
     }
 
     fn set(&self, site: &Site, numbers: &[Atom]) {
@@ -22,7 +26,7 @@ impl Channels {
         self.0
             .iter()
             .zip(numbers)
-            .for_each(|(channel, number)| channel.set(number.float().unwrap_or(0.0)));
+            .for_each(|(channel, number)| channel.set(channel_number(number)));
     }
 
     fn twin(&self) -> Self {
@@ -33,7 +37,7 @@ impl Channels {
     fn follow(&self, leader: &Self, offset: usize) {
         let pairs = self.0.iter().zip(&leader.0);
         pairs.for_each(|(own, first)| {
-            own.set(first.get() + if first.get() >= 1.0 { offset as f32 } else { 0.0 })
+            own.set(first.get().saturating_add(if first.get() > 0 { offset as u32 } else { 0 }))
         });
     }
 
@@ -115,10 +119,10 @@ impl Kernel for Speakers {
         let mut device = batch.world.output.borrow_mut();
         for (this, _, lane) in batch.objects::<Self>() {
             for (port, channel) in this.channels.indices() {
-                if let Some(block) =
-                    device.get_mut(channel).filter(|_| !lane.input(port).is_silent())
+                if let Some(output) = device.get_mut(channel)
+                    && !lane.input(port).is_silent()
                 {
-                    accumulate(simd, lane.input(port).chunks(), block.0.as_chunks_mut().0);
+                    output.add(simd, lane.input(port).chunks());
                 }
             }
         }

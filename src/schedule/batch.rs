@@ -1,7 +1,8 @@
 //! Groups independent units of one kernel, and orders the groups.
 //!
 //! Units at the same depth of the dependency graph cannot depend on each other, and copies of a
-//! voice have the same depths whether they are clones, abstractions or pasted by hand.
+//! voice have the same depths whether they are clones, abstractions or pasted by hand. Groups with
+//! room to spare are then joined across depths.
 
 use super::flatten::{Source, Unit, Work};
 use super::links::Links;
@@ -13,11 +14,17 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Reversed};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::any::TypeId;
+use std::hash::Hash;
 
 type Dependencies = DiGraph<(), ()>;
+/// The units of each batch, with an edge to each batch that must come later.
+type Batches = DiGraph<Vec<usize>, ()>;
+
+/// A search for a path gives up after this many edges, so that planning stays linear.
+const MAX_SEARCH: usize = 200;
 
 /// What units must have in common to share a call.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind<'a> {
     /// With the bus that it adds to, so that a batch can be summed before it is stored.
     Call(TypeId, Option<NodeId>),
@@ -28,7 +35,7 @@ enum Kind<'a> {
 /// The units of each kernel call, in an order that they can run in.
 pub fn batches(units: &[Unit], links: &Links, batch_size: usize) -> Vec<Vec<usize>> {
     let dependencies = dependencies(units, links);
-    let mut batches = DiGraph::<Vec<usize>, ()>::new();
+    let (mut batches, mut shapes) = (Batches::new(), Vec::new());
     let mut filling = FxHashMap::<_, NodeIndex>::default();
     let (mut depths, mut batch_of) = (Vec::<usize>::new(), Vec::<NodeIndex>::new());
     for (index, unit) in units.iter().enumerate() {
@@ -42,17 +49,25 @@ pub fn batches(units: &[Unit], links: &Links, batch_size: usize) -> Vec<Vec<usiz
             Work::Chain(operations) => Kind::Chain(operations),
             Work::Reblocked(_) => Kind::Alone(index),
         };
-        let key = (kind, unit.inputs.len(), unit.outputs, depth);
+        let key = ((kind, unit.inputs.len(), unit.outputs), depth);
         let open = filling.get(&key).copied().filter(|&batch| batches[batch].len() < batch_size);
-        let batch = open.unwrap_or_else(|| batches.add_node(Vec::new()));
+        let batch = open.unwrap_or_else(|| {
+            shapes.push(key.0);
+            batches.add_node(Vec::new())
+        });
         filling.insert(key, batch);
         batches[batch].push(index);
         depths.push(depth);
         batch_of.push(batch);
     }
+    let mut known = FxHashSet::default();
     for edge in dependencies.raw_edges() {
-        batches.add_edge(batch_of[edge.source().index()], batch_of[edge.target().index()], ());
+        let ends = [edge.source(), edge.target()].map(|unit| batch_of[unit.index()]);
+        if known.insert(ends) {
+            batches.add_edge(ends[0], ends[1], ());
+        }
     }
+    join_small(&mut batches, &shapes, batch_size);
 
     // Running each batch as soon as its first unit's turn comes takes one group of voices to its
     // end before the next starts, so that few buffers are alive and they stay in the cache.
@@ -64,7 +79,46 @@ pub fn batches(units: &[Unit], links: &Links, batch_size: usize) -> Vec<Vec<usiz
             order.push(batches[ready].clone());
         }
     }
+    order.retain(|batch| !batch.is_empty());
     order
+}
+
+/// Moves a batch into the last one of its shape, if they fit and neither depends on the other.
+/// It stays behind empty, to pass the order on to what depends on it.
+fn join_small(batches: &mut Batches, shapes: &[impl Hash + Eq], batch_size: usize) {
+    let mut latest = FxHashMap::<_, NodeIndex>::default();
+    for (batch, shape) in batches.node_indices().zip(shapes) {
+        let host = latest.get(shape).copied().filter(|&host| {
+            batches[host].len() + batches[batch].len() <= batch_size
+                && !may_lead(batches, host, batch)
+                && !may_lead(batches, batch, host)
+        });
+        if let Some(host) = host {
+            for earlier in Vec::from_iter(batches.neighbors_directed(batch, Incoming)) {
+                batches.add_edge(earlier, host, ());
+            }
+            batches.add_edge(host, batch, ());
+            let units = std::mem::take(&mut batches[batch]);
+            batches[host].extend(units);
+        } else if batches[batch].len() < batch_size {
+            latest.insert(shape, batch);
+        }
+    }
+}
+
+/// False only if there is surely no path.
+fn may_lead(batches: &Batches, from: NodeIndex, to: NodeIndex) -> bool {
+    let (mut seen, mut waiting, mut edges) = (FxHashSet::default(), vec![to], 0);
+    while let Some(batch) = waiting.pop() {
+        for earlier in batches.neighbors_directed(batch, Incoming) {
+            edges += 1;
+            if earlier == from || edges > MAX_SEARCH {
+                return true;
+            }
+            waiting.extend(seen.insert(earlier).then_some(earlier));
+        }
+    }
+    false
 }
 
 /// Who has touched one shared thing so far.

@@ -2,7 +2,7 @@
 
 use super::seam::{self, Mending, Seam};
 use super::vector::{self, *};
-use super::{Chunk, LANES, interpolate};
+use super::{Chunk, LANES, cache, interpolate};
 
 const GUARD: usize = 3;
 
@@ -54,6 +54,7 @@ impl DelayLine {
         let Some(place) = self.samples.get_mut(self.head..self.head + block.len()) else { return };
         vector::copy_flushed(simd, block, place);
         self.advance(block.len());
+        cache::prefetch_block(&self.samples, self.head);
     }
 
     #[inline(always)]
@@ -102,6 +103,7 @@ impl DelayLine {
     #[inline(always)]
     pub fn read<S: Simd>(&self, simd: S, back: usize, block: &mut [f32]) {
         let start = self.start(back);
+        cache::prefetch_block(&self.samples, start + block.len() + LANES - 1);
         if let (Some(run), (chunks, [])) =
             (self.samples[..self.ring].get(start..start + block.len()), block.as_chunks_mut())
         {
@@ -132,15 +134,21 @@ impl DelayLine {
         frames: usize,
     ) {
         let (least, most) = (splat(simd, 1.000_01), (self.reach - frames) as f32);
-        let mut to_head = splat(simd, (frames - 1) as f32) - load(simd, &STEPS);
-        for (out, delays) in out.iter_mut().zip(delays) {
-            let wanted = load(simd, delays) * scale - lag;
-            let back = wanted.simd_ge(least).select(wanted, least).min(most) + to_head;
-            let whole = back.floor();
-            let start = Ints::splat(simd, self.head as i32 - 3) - whole.to_int::<Ints<S>>();
-            let starts = (start + ((start >> 31) & self.ring as i32)).cast_unsigned();
-            interpolate::read::<S, true>(&self.samples, starts, back - whole).store_array(out);
-            to_head -= LANES as f32;
-        }
+        let (head, ring) = (Ints::splat(simd, self.head as i32 - 3), self.ring as i32);
+        interpolate::read::<S, true>(
+            simd,
+            &self.samples,
+            out,
+            #[inline(always)]
+            |chunk| {
+                let last = frames as i32 - 1 - (chunk * LANES) as i32;
+                let to_head = splat(simd, last as f32) - load(simd, &STEPS);
+                let wanted = load(simd, &delays[chunk]) * scale - lag;
+                let back = wanted.simd_ge(least).select(wanted, least).min(most) + to_head;
+                let whole = back.floor();
+                let start = head - whole.to_int::<Ints<S>>();
+                ((start + ((start >> 31) & ring)).cast_unsigned(), back - whole)
+            },
+        );
     }
 }

@@ -1,11 +1,13 @@
 //! Signal maths on SIMD lanes. Nothing here knows of objects or messages.
 
+pub mod cache;
 pub mod chain;
 pub mod cosine;
 pub mod delay;
 pub mod elementary;
 pub mod fourier;
 pub mod interpolate;
+mod job;
 pub mod noise;
 pub mod phase;
 pub mod poles;

@@ -60,8 +60,12 @@ impl Oscillator {
     ) -> u32 {
         match hz.constant() {
             Some(hz) => self.steady(simd, hz, shape, out, frames),
-            None if frames >= BLOCK => {
+            None if frames >= BLOCK && has_whole_registers(simd) => {
                 self.modulated::<S, GROUP>(simd, hz.chunks(), shape, out, frames)
+            }
+            // More would not stay in narrower registers.
+            None if frames >= BLOCK => {
+                self.modulated::<S, 2>(simd, hz.chunks(), shape, out, frames)
             }
             None => self.modulated::<S, 1>(simd, hz.chunks(), shape, out, frames),
         }

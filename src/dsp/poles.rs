@@ -1,4 +1,4 @@
-//! One or two fixed poles, computed sixteen samples at a time.
+//! Fixed poles, one or two or a complex one, computed sixteen samples at a time.
 //!
 //! Within a vector, the response to the input is built up by doubling: each round folds in twice as
 //! much of the past. The response to the state from before the vector is a table.

@@ -45,3 +45,25 @@ pub fn nearly_precise<S: Simd>(simd: S, value: f64, step: f64, out: &mut [Chunk]
         (steps.mul_add(step, lost) + start).store_array(chunk);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fearless_simd::{Level, dispatch};
+
+    #[test]
+    fn a_place_in_a_long_table_is_seldom_one_bit_off() {
+        let (mut random, mut missed) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..1000 {
+            let (value, step) = (1e4 + 1e5 * random.f64(), 4.0 * random.f64() - 2.0);
+            let mut out = [[0.0; LANES]; GROUP];
+            dispatch!(Level::new(), simd => nearly_precise(simd, value, step, &mut out));
+            for (frame, sample) in (0..).zip(out.as_flattened()) {
+                let exact = (value + step * f64::from(frame)) as f32;
+                assert!(sample.to_bits().abs_diff(exact.to_bits()) <= 1);
+                missed += usize::from(*sample != exact);
+            }
+        }
+        assert!(missed < 200, "{missed} of 64,000");
+    }
+}

@@ -4,6 +4,7 @@
 //! A filter is written once, over [`Real`]. Most use no fused multiply-add: at low cutoffs the
 //! rounding decides where a filter settles, and that must be where Pd's does.
 
+use super::job::{Job, Lanes, OCTETS};
 use super::pool::Ports;
 pub use super::real::{Real, Vectors};
 use super::transpose;
@@ -17,7 +18,6 @@ use std::marker::PhantomData;
 const MIN_LANES: usize = 3;
 /// Up to this many moving filters among steady ones are faster tuned each by itself.
 const MAX_TUNED_APART: usize = 4;
-const OCTETS: usize = BLOCK / 8;
 
 /// A filter with `I` inputs, `O` outputs, `C` coefficients and `M` samples of memory.
 pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usize> {
@@ -40,74 +40,6 @@ pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usi
         let results = Self::step(inputs, &Self::tune(inputs, settings), &mut next);
         memory.set(next.map(super::flush));
         results
-    }
-}
-
-/// One filter's part in a block.
-#[derive(Clone, Copy)]
-struct Job<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
-    inputs: [&'a [f32]; I],
-    outputs: [&'a [Cell<Octet>]; O],
-    settings: [f32; C],
-    memory: &'a Cell<[f32; M]>,
-    /// Whether all inputs but the first are constant.
-    is_steady: bool,
-}
-
-/// Jobs of the usual block size, each in a lane. Spare lanes repeat the first, and so write the same
-/// samples to the same place.
-struct Lanes<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
-    inputs: [[&'a [Octet; OCTETS]; LANES]; I],
-    outputs: [[&'a [Cell<Octet>; OCTETS]; LANES]; O],
-    memories: [&'a Cell<[f32; M]>; LANES],
-    settings: [Chunk; C],
-    remembered: [Chunk; M],
-    /// The first sample of each input but the first.
-    levels: [Chunk; I],
-}
-
-impl<'a, const I: usize, const O: usize, const C: usize, const M: usize> Lanes<'a, I, O, C, M> {
-    #[inline(always)]
-    fn all_like(job: &Job<'a, I, O, C, M>) -> Self {
-        Self {
-            inputs: job.inputs.map(|input| [&input.as_chunks().0.as_chunks().0[0]; LANES]),
-            outputs: job.outputs.map(|output| [&output.as_chunks().0[0]; LANES]),
-            memories: [job.memory; LANES],
-            settings: job.settings.map(|setting| [setting; LANES]),
-            remembered: job.memory.get().map(|value| [value; LANES]),
-            levels: job.inputs.map(|input| [input[0]; LANES]),
-        }
-    }
-
-    #[inline(always)]
-    fn set(&mut self, lane: usize, job: &Job<'a, I, O, C, M>) {
-        for index in 0..I {
-            self.inputs[index][lane] = &job.inputs[index].as_chunks().0.as_chunks().0[0];
-        }
-        for index in 1..I {
-            self.levels[index][lane] = job.inputs[index][0];
-        }
-        for (all, output) in self.outputs.iter_mut().zip(job.outputs) {
-            all[lane] = &output.as_chunks().0[0];
-        }
-        for (all, setting) in self.settings.iter_mut().zip(job.settings) {
-            all[lane] = setting;
-        }
-        for (all, value) in self.remembered.iter_mut().zip(job.memory.get()) {
-            all[lane] = value;
-        }
-        self.memories[lane] = job.memory;
-    }
-
-    #[inline(always)]
-    fn job(&self, lane: usize, is_steady: bool) -> Job<'a, I, O, C, M> {
-        Job {
-            inputs: std::array::from_fn(|index| self.inputs[index][lane].as_flattened()),
-            outputs: std::array::from_fn(|index| &self.outputs[index][lane][..]),
-            settings: std::array::from_fn(|index| self.settings[index][lane]),
-            memory: self.memories[lane],
-            is_steady,
-        }
     }
 }
 

@@ -51,7 +51,7 @@ impl Engine {
             frames_left -= frames;
             let heard = input.split_off(..input.len().min(frames * ins)).unwrap_or_default();
             if start == 0 {
-                if !self.input_lags {
+                if ins > 0 && !self.input_lags {
                     self.listen(heard, 0, BLOCK);
                 }
                 self.next_block();

@@ -9,7 +9,7 @@ use super::world::World;
 use crate::dsp::chain::Operation;
 use crate::dsp::pool::{AllPorts, Pool, Ports, Wiring};
 use crate::dsp::{BLOCK, Chunk};
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd};
 use std::any::TypeId;
 use std::ops::{Deref, DerefMut};
 
@@ -158,7 +158,8 @@ pub trait Kernel: 'static {
 #[derive(Clone, Copy)]
 pub struct Call {
     pub id: TypeId,
-    pub run: fn(&mut Task<'_>),
+    /// Its form for one instruction set and one block size.
+    pub runner: fn(Level, usize) -> Runner,
     pub takes_gain: bool,
     pub has_edges: bool,
     pub has_sample: bool,
@@ -217,23 +218,26 @@ pub trait Signal {
     }
 }
 
-/// Compiles a kernel for each instruction set, and in a release build once more for the usual block.
-macro_rules! for_each_size {
-    ($task:ident, |$simd:ident, $batch:ident| $body:expr) => {
-        if !cfg!(debug_assertions) && $task.format.frames == $crate::dsp::BLOCK {
-            fearless_simd::dispatch!($task.world.setup.simd, $simd => {
-                $crate::dsp::vector::align_stack();
-                let $batch = $task.batch::<true>();
-                $body
-            })
-        } else {
-            fearless_simd::dispatch!($task.world.setup.simd, $simd => {
-                let $batch = $task.batch::<false>();
-                $body
-            })
-        }
+pub type Runner = Box<dyn Fn(&mut Task<'_>) + Send>;
+
+/// Compiles a kernel for each instruction set, and gives that for one. With `$usual`, it takes only
+/// blocks of the usual size.
+macro_rules! runner {
+    ($level:expr, $usual:literal, |$simd:ident, $batch:ident| $body:expr) => {
+        fearless_simd::dispatch!($level, $simd => Box::new(move |task: &mut Task<'_>| {
+            $simd.vectorize(
+                #[inline(always)]
+                || {
+                    $crate::dsp::vector::align_stack();
+                    let $batch = task.batch::<$usual>();
+                    $body
+                },
+            )
+        }) as Runner)
     };
 }
+
+pub(crate) use runner;
 
 impl<K: Kernel> Signal for K {
     fn link(&self, link: &mut Link<'_>) {
@@ -270,7 +274,14 @@ impl<K: Kernel> Signal for K {
         }
         Routine::Call(Call {
             id: TypeId::of::<K>(),
-            run: |task| for_each_size!(task, |simd, batch| K::run(simd, batch)),
+            runner: |level, frames| {
+                // A debug build would take too long over a second form of every kernel.
+                if !cfg!(debug_assertions) && frames == BLOCK {
+                    runner!(level, true, |simd, batch| K::run(simd, batch))
+                } else {
+                    runner!(level, false, |simd, batch| K::run(simd, batch))
+                }
+            },
             takes_gain: K::TAKES_GAIN,
             has_edges: K::HAS_EDGES,
             has_sample: K::HAS_SAMPLE,

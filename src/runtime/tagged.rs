@@ -87,11 +87,8 @@ impl Roster {
     /// Objects lie all over the heap, and a kernel would wait for each in turn.
     #[inline(always)]
     pub fn prefetch(&self) {
-        #[cfg(target_arch = "x86_64")]
         for (_, object) in self.members.iter().skip(1) {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(object.as_ptr().cast()) };
+            crate::dsp::cache::prefetch(object.as_ptr());
         }
     }
 

@@ -2,39 +2,32 @@
 
 use crate::dsp::BLOCK;
 use crate::dsp::chain::{self, Operation};
-use crate::dsp::vector::{GROUP, align_stack};
-use crate::runtime::signal::Task;
-use fearless_simd::dispatch;
+use crate::dsp::vector::GROUP;
+use crate::runtime::signal::{Runner, Task, runner};
+use fearless_simd::{Level, Simd};
 
-pub type Runner = fn(&mut Task, &[Operation]);
-
-macro_rules! runner {
-    ($usual:literal, $run:ident, $vectors:expr, |$given:pat_param| $operations:expr) => {
-        |task, $given| {
-            dispatch!(task.world.setup.simd, simd => {
-                align_stack();
-                for mut lane in task.batch::<$usual>() {
-                    chain::$run::<_, $vectors>(simd, $operations, &mut lane);
-                }
-            })
-        }
+macro_rules! chain_runner {
+    ($level:expr, $usual:literal, $run:ident, $vectors:expr, $operations:expr) => {
+        runner!($level, $usual, |simd, batch| for mut lane in batch {
+            chain::$run::<_, $vectors>(simd, $operations, &mut lane);
+        })
     };
 }
 
-pub fn runner(operations: &[Operation], frames: usize) -> Runner {
+pub fn runner_for(operations: Vec<Operation>, level: Level, frames: usize) -> Runner {
     use Operation::{Add, Cosine, Max, Min, Multiply, Subtract, SubtractFrom};
     // The commonest chains are compiled in, which halves the cost of such short ones. A debug build
     // would take too long over all of them.
     macro_rules! compiled_in {
         ($([$($operation:ident),+]),+) => {
-            match operations {
-                _ if frames < BLOCK => runner!(false, run, 1, |given| given),
-                _ if frames > BLOCK => runner!(false, run, GROUP, |given| given),
-                [Multiply, Add] => runner!(true, run_whole, GROUP, |_| &[Multiply, Add]),
+            match operations[..] {
+                _ if frames < BLOCK => chain_runner!(level, false, run, 1, &operations),
+                _ if frames > BLOCK => chain_runner!(level, false, run, GROUP, &operations),
+                [Multiply, Add] => chain_runner!(level, true, run_whole, GROUP, &[Multiply, Add]),
                 $([$($operation),+] if !cfg!(debug_assertions) => {
-                    runner!(true, run_whole, GROUP, |_| &[$($operation),+])
+                    chain_runner!(level, true, run_whole, GROUP, &[$($operation),+])
                 })+
-                _ => runner!(true, run_whole, GROUP, |given| given),
+                _ => chain_runner!(level, true, run_whole, GROUP, &operations),
             }
         };
     }

@@ -1,5 +1,5 @@
-//! Finds the cosines whose last bit can be heard, so that they use Pd's table. Such a `[vline~]` is
-//! worked out in f64.
+//! Finds the signals whose last bit can be heard. Such a cosine uses Pd's table, and such a `[vline~]`
+//! is worked out in f64.
 //!
 //! Near its peak the polynomial gives exactly 1 where the table stays below. That matters only if
 //! arithmetic carries the value to a jump, such as that of `[wrap~]`.

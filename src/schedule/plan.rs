@@ -12,7 +12,7 @@ use crate::dsp::BLOCK;
 use crate::dsp::chain::Operation;
 use crate::dsp::pool::{Pool, Ports, Slot, Wiring};
 use crate::runtime::prelude::Site;
-use crate::runtime::signal::{Call, Chain, Format, Roster, Task};
+use crate::runtime::signal::{Call, Chain, Format, Roster, Runner, Task};
 use crate::runtime::structure::{Block, Gateway};
 use crate::runtime::{NodeId, World};
 
@@ -47,9 +47,14 @@ pub(super) struct Step {
 }
 
 pub(super) enum Action {
-    Call(Call),
-    Chain(Vec<Operation>, chains::Runner),
+    Kernel(Runner, Form),
     Reblocked(Box<Reblocked<Program>>),
+}
+
+/// What a kernel is made from.
+pub(super) enum Form {
+    Class { has_sample: bool },
+    Chain(Vec<Operation>),
 }
 
 /// What all steps of one run need.
@@ -82,7 +87,9 @@ impl Plan {
 
 impl Chain for Plan {
     fn run(&mut self, world: &World) {
-        self.open_gates(world, 0);
+        if self.gates.len() > 1 {
+            self.open_gates(world, 0);
+        }
         self.program.run(&Run { world, open: &self.open }, world.dsp_blocks());
     }
 
@@ -121,11 +128,14 @@ impl Program {
             units.into_iter().map(|unit| ((unit.node, unit.gate), Some(unit.work))).unzip();
         let steps = batches.iter().zip(wirings).filter_map(|(batch, wiring)| {
             let action = match works[batch[0]].take()? {
-                Work::Node(call) => Action::Call(call),
-                Work::Chain(operations) => {
-                    let runner = chains::runner(&operations, format.frames);
-                    Action::Chain(operations, runner)
-                }
+                Work::Node(Call { runner, has_sample, .. }) => Action::Kernel(
+                    runner(world.setup.simd, format.frames),
+                    Form::Class { has_sample },
+                ),
+                Work::Chain(operations) => Action::Kernel(
+                    chains::runner_for(operations.clone(), world.setup.simd, format.frames),
+                    Form::Chain(operations),
+                ),
                 Work::Reblocked(canvas) => {
                     let Reblocked { blocking, inlets, outlets, gate, inside } = *canvas;
                     let inside = Self::new(world, inside, links);
@@ -184,8 +194,17 @@ impl Program {
         if run.world.lookout.is_observing() {
             return self.run_observed(run, count);
         }
+        let is_open = run.open[0];
         for step in &mut self.steps {
-            step.run(run, count, &self.format, &mut self.pool);
+            match step {
+                Step {
+                    action: Action::Kernel(runner, _), wiring, roster, is_gated: false, ..
+                } if is_open => {
+                    let (format, pool) = (&self.format, &mut self.pool);
+                    runner(&mut Task { world: run.world, format, pool, wiring, roster, on: !0 })
+                }
+                _ => step.run(run, count, &self.format, &mut self.pool),
+            }
         }
     }
 
@@ -207,7 +226,7 @@ impl Program {
 }
 
 impl Step {
-    #[inline(always)]
+    #[inline(never)]
     pub fn run(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
         let (wiring, roster, mut on) = (&self.wiring, &self.roster, self.wiring.nodes());
         if self.is_gated || !run.open[0] {
@@ -219,8 +238,7 @@ impl Step {
         }
         let task = &mut Task { world: run.world, format, pool, wiring, roster, on };
         match &mut self.action {
-            Action::Call(call) => (call.run)(task),
-            Action::Chain(operations, runner) => runner(task, operations),
+            Action::Kernel(runner, _) => runner(task),
             Action::Reblocked(canvas) => {
                 task.batch::<false>().for_each(|mut lane| canvas.run(run, count, &mut lane))
             }

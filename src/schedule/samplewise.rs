@@ -2,7 +2,7 @@
 //! once, and a box that can do so computes on plain numbers. Where no feedback is shorter than a few
 //! samples, each box computes those in one call.
 
-use super::plan::{Action, Program, Run, Step};
+use super::plan::{Action, Form, Program, Run, Step};
 use crate::dsp::LANES;
 use crate::dsp::chain::Operation;
 use crate::dsp::pool::{Pool, Slot};
@@ -77,8 +77,8 @@ impl Task<'_> {
 fn is_plain(step: &Step, run: &Run) -> bool {
     step.gates.iter().all(|&gate| run.open[gate])
         && match &step.action {
-            Action::Call(call) => call.has_sample,
-            Action::Chain(operations, _) => {
+            Action::Kernel(_, Form::Class { has_sample }) => *has_sample,
+            Action::Kernel(_, Form::Chain(operations)) => {
                 operations.iter().all(|it| it.on_sample(0.0, 0.0).is_some())
             }
             Action::Reblocked(_) => false,
@@ -88,7 +88,7 @@ fn is_plain(step: &Step, run: &Run) -> bool {
 fn task<'a>(step: &'a Step, lane: usize, run: &Run<'a>) -> Option<Task<'a>> {
     let ((inputs, outputs), node) = (step.wiring.slots_of(lane), run.world.node(step.nodes[lane])?);
     Some(match &step.action {
-        Action::Chain(operations, _) => Task::Chain(operations, inputs, outputs[0]),
+        Action::Kernel(_, Form::Chain(operations)) => Task::Chain(operations, inputs, outputs[0]),
         _ => {
             let (signal, inputs) = (
                 node.object()?.signal()?,

@@ -5,6 +5,7 @@ use crate::Settings;
 use crate::engine::testing::{Player, assert_same_sound, offline, patch, simd_levels};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use rustfft::num_complex::Complex32;
 
 /// The number of nodes in each kernel call of the patch's own block size.
 fn batch_sizes(player: &Player) -> Vec<usize> {
@@ -54,6 +55,24 @@ fn switched_voices_still_batch_and_are_silent_while_off() {
         player.controller.send("on", &[number.into(), 1.0.into()]).unwrap();
     }
     assert_eq!(player.play(1)[0][0], 5.0);
+}
+
+#[test]
+fn boxes_at_different_depths_share_a_call_unless_one_feeds_the_other() {
+    let boxes = ["noise~", "lop~ 100", "hip~ 100", "lop~ 200", "dac~"];
+    assert_eq!(batch_sizes(&Player::new(&boxes, "0>1 0>2 2>3 1>4 3>4.1")), [1, 1, 2, 1]);
+    assert_eq!(batch_sizes(&Player::new(&boxes, "0>1 1>2 2>3 1>4 3>4.1")), [1; 5]);
+}
+
+#[test]
+fn throws_in_one_batch_reach_the_buses_that_they_are_steered_to() {
+    let voice = patch(&["inlet", "sig~ $1", "throw~ a"], "0>2 1>2");
+    let main = ["r to", "clone -s 1 voice 4", "catch~ a", "catch~ b", "dac~"];
+    let mut player = with_voice(&main, "0>1 2>4 3>4.1", &voice);
+    for (number, bus) in [(2.0, "b"), (3.0, "")] {
+        player.controller.send("to", &[number.into(), "set".into(), bus.into()]).unwrap();
+    }
+    assert_eq!(player.play(3).map(|channel| channel[191]), [5.0, 2.0]);
 }
 
 #[test]
@@ -117,6 +136,43 @@ fn a_swept_filter_sounds_the_same_among_resting_and_moving_ones() {
             assert_ne!(among_moving[0], among_moving[1]);
             for moving in [1, 4] {
                 assert_eq!(play(place, moving, simd), among_moving, "{moving} move, {place:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn poles_and_zeros_follow_their_formulas_on_every_instruction_set() {
+    type Formula = fn([Complex32; 4]) -> Complex32;
+    let formulas: [(&str, Formula); 3] = [
+        ("pole~", |[a, x, _, y]| x + a * y),
+        ("zero~", |[a, x, last, _]| x - a * last),
+        ("zero_rev~", |[a, x, last, _]| last - a * x.conj()),
+    ];
+    let [real, imaginary] = Player::new(&["noise~", "osc~ 700", "dac~"], "0>2 1>2.1").play(6);
+    let kinds = [("r", 0.0, "0>3 3>2"), ("c", 1.0, "0>3 1>3.1 3>2 3.1>2.1")];
+    for ((name, formula), (kind, width, wires)) in
+        formulas.into_iter().flat_map(|formula| kinds.map(|kind| (formula, kind)))
+    {
+        for (re, im) in [(0.0, 0.0), (-0.5, 0.7), (0.998, 0.01), (1.0, 0.0)] {
+            let (a, mut last, mut y) =
+                (Complex32::new(re, im * width), Complex32::ZERO, Complex32::ZERO);
+            let expected = Vec::from_iter(real.iter().zip(&imaginary).map(|(&re, im)| {
+                let x = Complex32::new(re, im * width);
+                y = formula([a, x, std::mem::replace(&mut last, x), y]);
+                y
+            }));
+            let expected =
+                Vec::from_iter(expected.iter().map(|y| y.re).chain(expected.iter().map(|y| y.im)));
+            let filter = format!(
+                "{kind}{name} {re} {}",
+                if width > 0.0 { im.to_string() } else { String::new() }
+            );
+            let text = patch(&["noise~", "osc~ 700", "dac~", &filter], wires);
+            for simd in simd_levels() {
+                let settings = Settings { simd, ..offline() };
+                let sound = Player::with_files(&[("main.pd", text.as_bytes())], &settings).play(6);
+                assert_same_sound(&sound.concat(), &expected, &filter);
             }
         }
     }

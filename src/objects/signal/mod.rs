@@ -13,6 +13,7 @@ mod oscillator;
 mod pole_zero;
 mod ramp;
 mod section;
+mod shortcut;
 mod snake;
 mod stream;
 mod swept;

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::dsp::phase::{self, Oscillator, Rounding, Shape};
-use crate::dsp::{cosine, interpolate, noise};
+use crate::dsp::{LANES, cosine, interpolate, noise};
 use crate::objects::table::TableLink;
 
 pub const CLASSES: &[&Class] =
@@ -182,13 +182,19 @@ impl<'a> Cycle<'a> {
 impl Shape for Cycle<'_> {
     #[inline(always)]
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
-        let mut samples = [splat(phases[0].simd, 0.0); K];
-        for (sample, phase) in samples.iter_mut().zip(phases) {
-            let (starts, [fractions]) =
-                (phase >> 1 >> (31 - self.bits), Saw.at([phase << self.bits]));
-            *sample = interpolate::read::<S, false>(self.samples, starts, fractions);
-        }
-        samples
+        let (simd, mut samples) = (phases[0].simd, [[0.0; LANES]; K]);
+        interpolate::read::<S, false>(
+            simd,
+            self.samples,
+            &mut samples,
+            #[inline(always)]
+            |chunk| {
+                let between =
+                    (phases[chunk] << self.bits >> 1).cast_signed().to_float::<Floats<S>>();
+                (phases[chunk] >> 1 >> (31 - self.bits), between * (2.0 * phase::TURNS_PER_UNIT))
+            },
+        );
+        load_group(simd, &samples)
     }
 }
 

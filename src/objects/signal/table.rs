@@ -82,21 +82,22 @@ impl Kernel for Lookup {
     one_array_for_each_channel!(prepare_to_read);
 
     #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
+    fn run<S: Simd>(simd: S, batch: Batch) {
         for (this, site, mut lane) in batch.objects::<Self>() {
             let table = this.table.get(&site).map(|table| table.samples.read(&site));
-            let samples = table.as_deref().map_or(&[0.0][..], Vec::as_slice);
-            let value =
-                |index: f32| samples.get(index as usize).or(samples.last()).copied().unwrap_or(0.0);
+            let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
+            let last = samples.last().copied().unwrap_or(0.0);
+            let value = |index: u32| samples.get(index as usize).copied().unwrap_or(last);
             let indices = lane.input(0);
             if let Some(index) = indices.constant() {
-                lane.output(0).set_constant(value(index));
-            } else {
-                lane.output(0)
-                    .samples()
-                    .iter_mut()
-                    .zip(indices.samples())
-                    .for_each(|(out, index)| *out = value(*index));
+                lane.output(0).set_constant(value(index as u32));
+                continue;
+            }
+            for (out, index) in lane.output(0).chunks().iter_mut().zip(indices.chunks()) {
+                let whole = load(simd, index).to_int_precise::<Ints<S>>().max(0).cast_unsigned();
+                for (out, index) in out.iter_mut().zip(std::hint::black_box(&whole.to_array())) {
+                    *out = value(*index);
+                }
             }
         }
     }
@@ -145,16 +146,21 @@ fn read_between<S: Simd>(
     out: &mut [Chunk],
 ) {
     let last = samples.len() as i32 - 3;
-    for ((out, index), onset) in out.iter_mut().zip(indices).zip(onsets) {
-        let ((whole, part), (onset_whole, onset_part)) =
-            (split(load(simd, index)), split(load(simd, onset)));
-        let (carry, between) = split(part + onset_part);
-        let whole = whole + onset_whole + carry;
-        let capped = whole.simd_gt(last).select(splat(simd, 1.0), between);
-        let fractions = whole.simd_lt(1).select(splat(simd, 0.0), capped);
-        let starts = (whole.min(last).max(1) - 1).cast_unsigned();
-        interpolate::read::<S, false>(samples, starts, fractions).store_array(out);
-    }
+    interpolate::read::<S, false>(
+        simd,
+        samples,
+        out,
+        #[inline(always)]
+        |chunk| {
+            let ((whole, part), (onset_whole, onset_part)) =
+                (split(load(simd, &indices[chunk])), split(load(simd, &onsets[chunk])));
+            let (carry, between) = split(part + onset_part);
+            let whole = whole + onset_whole + carry;
+            let capped = whole.simd_gt(last).select(splat(simd, 1.0), between);
+            let fractions = whole.simd_lt(1).select(splat(simd, 0.0), capped);
+            ((whole.max(1) - 1).cast_unsigned(), fractions)
+        },
+    );
 }
 
 /// The longest array whose every index is a whole number in f32.
@@ -164,12 +170,17 @@ const MAX_EXACT_POINTS: usize = 1 << f32::MANTISSA_DIGITS;
 #[inline(always)]
 fn read_plainly<S: Simd>(simd: S, samples: &[f32], indices: &[Chunk], out: &mut [Chunk]) {
     let last = (samples.len() as i32 - 3) as f32;
-    for (out, index) in out.iter_mut().zip(indices) {
-        let place = load(simd, index).max(1.0);
-        let whole = place.min(last).floor();
-        let starts = whole.to_int::<Ints<S>>().cast_unsigned() - 1;
-        interpolate::read::<S, false>(samples, starts, (place - whole).min(1.0)).store_array(out);
-    }
+    interpolate::read::<S, false>(
+        simd,
+        samples,
+        out,
+        #[inline(always)]
+        |chunk| {
+            let place = load(simd, &indices[chunk]).max(1.0);
+            let whole = place.min(last).floor();
+            (whole.to_int::<Ints<S>>().cast_unsigned() - 1, (place - whole).min(1.0))
+        },
+    );
 }
 
 /// The same for one place, as a voice that is not playing asks for.

@@ -25,14 +25,10 @@ pub fn from_turns(turns: f64) -> u32 {
 pub trait Shape {
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K];
 
-    /// A block of the usual size, whose phase goes up by `step` with each sample.
+    /// A quicker way, if there is one, to a block of the usual size whose phase goes up by `step`.
     #[inline(always)]
-    fn along<S: Simd>(&self, simd: S, phase: u32, step: u32) -> [Floats<S>; GROUP] {
-        let mut phases = [steps_from(simd, phase, step); GROUP];
-        for (index, phases) in phases.iter_mut().enumerate() {
-            *phases += step.wrapping_mul((index * LANES) as u32);
-        }
-        self.at(phases)
+    fn roughly<S: Simd>(&self, _simd: S, _phase: u32, _step: u32) -> Option<[Floats<S>; GROUP]> {
+        None
     }
 }
 
@@ -45,6 +41,7 @@ pub struct Oscillator {
     pub phase: u32,
     pub turns_per_hz: f32,
     pub rounding: Rounding,
+    pub may_be_rough: bool,
 }
 
 impl Oscillator {
@@ -104,7 +101,17 @@ impl Oscillator {
         let step = from_turns(turns);
         let (mut next, (groups, rest)) = (self.phase, out.as_chunks_mut::<GROUP>());
         for group in groups {
-            store_group(shape.along(simd, next, step), group);
+            if self.may_be_rough
+                && let Some(samples) = shape.roughly(simd, next, step)
+            {
+                store_group(samples, group);
+            } else {
+                let mut phases = [steps_from(simd, next, step); GROUP];
+                for (index, phases) in phases.iter_mut().enumerate() {
+                    *phases += step.wrapping_mul((index * LANES) as u32);
+                }
+                store_group(shape.at(phases), group);
+            }
             next = next.wrapping_add(step.wrapping_mul(BLOCK as u32));
         }
         for chunk in rest {

@@ -14,6 +14,18 @@ use std::cell::{Cell, OnceCell};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub u32);
 
+/// How much a box may make of a tiny error in a signal.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Response {
+    /// No more than of the signal itself.
+    #[default]
+    Even,
+    /// Much more in places, as a logarithm does near zero.
+    Curve,
+    /// Its output jumps.
+    Edge,
+}
+
 /// Where a box was written.
 #[derive(Clone, Copy)]
 pub struct Origin {
@@ -50,8 +62,8 @@ pub struct Node {
     /// Whether a message has changed the names that it is bound to since the patch was loaded.
     pub(super) is_renamed: Cell<bool>,
     pub is_deleted: Cell<bool>,
-    /// Whether its signal reaches a box whose output jumps at the least change of input.
-    pub meets_edge: Cell<bool>,
+    /// The sharpest response of the boxes that its signal reaches through arithmetic.
+    pub meets: Cell<Response>,
     pub(super) complaints: Cell<u8>,
     pub(super) told_of_blocking: Cell<bool>,
 }
@@ -74,7 +86,7 @@ impl Node {
             is_fixture: false,
             is_renamed: Cell::new(false),
             is_deleted: Cell::new(false),
-            meets_edge: Cell::new(false),
+            meets: Cell::default(),
             complaints: Cell::new(0),
             told_of_blocking: Cell::new(false),
         }

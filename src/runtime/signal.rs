@@ -3,6 +3,7 @@
 use super::class::Object;
 use super::context::Site;
 use super::node::NodeId;
+pub use super::node::Response;
 use super::tagged::Members;
 pub use super::tagged::Roster;
 use super::world::World;
@@ -98,8 +99,7 @@ pub trait Kernel: 'static {
     /// Whether its one input may come as two, to be multiplied, which saves a `[*~]` before it.
     const TAKES_GAIN: bool = false;
 
-    /// Whether the least change of an input can make its output jump.
-    const HAS_EDGES: bool = false;
+    const RESPONSE: Response = Response::Even;
 
     /// Whether it keeps nothing from block to block, so that one box can serve every channel.
     const SERVES_ALL_CHANNELS: bool = false;
@@ -161,7 +161,7 @@ pub struct Call {
     /// Its form for one instruction set and one block size.
     pub runner: fn(Level, usize) -> Runner,
     pub takes_gain: bool,
-    pub has_edges: bool,
+    pub response: Response,
     pub has_sample: bool,
 }
 
@@ -283,7 +283,7 @@ impl<K: Kernel> Signal for K {
                 }
             },
             takes_gain: K::TAKES_GAIN,
-            has_edges: K::HAS_EDGES,
+            response: K::RESPONSE,
             has_sample: K::HAS_SAMPLE,
         })
     }

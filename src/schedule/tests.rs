@@ -178,6 +178,16 @@ fn poles_and_zeros_follow_their_formulas_on_every_instruction_set() {
     }
 }
 
+#[test]
+fn a_cosine_keeps_its_sign_at_zero_where_a_box_makes_much_of_that() {
+    // Every fourth sample is exactly at zero, since an eighth of the rate is a whole step of phase.
+    for curve in ["sqrt~", "pow~ 0.5", "expr~ $v1 > 0", "fexpr~ $x1 > 0"] {
+        let [sound, _] = Player::new(&["osc~ 6000", "*~ 2", curve, "dac~"], "0>1 1>2 2>3").play(2);
+        assert!(sound[0] >= 1.0, "{curve}");
+        assert!(sound.iter().skip(2).step_by(4).all(|&sample| sample == 0.0), "{curve}: {sound:?}");
+    }
+}
+
 /// Sources, then boxes that take a signal. Many meet in the same bus, delay line or array.
 const BOXES: &[&str] = &[
     "osc~ 300",

@@ -9,7 +9,7 @@ use crate::dsp::pool::Ports;
 use crate::dsp::vector::{self, Select, Simd, SimdBase, SimdFloat, load, splat};
 use crate::dsp::{Chunk, LANES, elementary};
 use crate::runtime::prelude::*;
-use crate::runtime::signal::{Batch, Formula, Kernel, Link};
+use crate::runtime::signal::{Batch, Formula, Kernel, Link, Response};
 use crate::runtime::table::Shape;
 
 pub struct ExprSignal {
@@ -101,6 +101,8 @@ impl ExprSignal {
 }
 
 impl Kernel for ExprSignal {
+    const RESPONSE: Response = Response::Curve;
+
     fn formula(&self) -> Option<Formula> {
         super::lower::formula(&self.machine.program)
     }

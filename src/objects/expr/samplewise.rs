@@ -8,7 +8,7 @@ use crate::dsp::BLOCK;
 use crate::dsp::pool::Ports;
 use crate::dsp::vector::Simd;
 use crate::runtime::prelude::*;
-use crate::runtime::signal::{Batch, Kernel, Link};
+use crate::runtime::signal::{Batch, Kernel, Link, Response};
 use crate::runtime::table::Shape;
 
 pub struct FilterExpr {
@@ -159,6 +159,8 @@ impl FilterExpr {
 }
 
 impl Kernel for FilterExpr {
+    const RESPONSE: Response = Response::Curve;
+
     fn prepare(&self, link: &mut Link<'_>) {
         self.machine.declare_uses(link);
         self.fit(link, link.format.frames);

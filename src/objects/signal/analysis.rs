@@ -53,6 +53,8 @@ impl Snapshot {
 }
 
 impl Kernel for Snapshot {
+    const RESPONSE: Response = Response::Curve;
+
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
         let last = batch.format.frames - 1;
@@ -104,6 +106,8 @@ impl TimedSnapshot {
 }
 
 impl Kernel for TimedSnapshot {
+    const RESPONSE: Response = Response::Curve;
+
     fn prepare(&self, link: &mut Link) {
         self.block.edit(link).resize(link.format.frames, 0.0);
     }
@@ -153,7 +157,7 @@ impl SampleAndHold {
 }
 
 impl Kernel for SampleAndHold {
-    const HAS_EDGES: bool = true;
+    const RESPONSE: Response = Response::Edge;
 
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
@@ -338,6 +342,8 @@ impl Threshold {
 }
 
 impl Kernel for Threshold {
+    const RESPONSE: Response = Response::Curve;
+
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
         let block_ms = 1000.0 * batch.format.frames as f32 / batch.format.rate;
@@ -471,6 +477,8 @@ impl BlockPrinter {
 }
 
 impl Kernel for BlockPrinter {
+    const RESPONSE: Response = Response::Curve;
+
     fn prepare(&self, link: &mut Link) {
         link.changes(Resource::Console, Some(link.world.host().node.id));
     }

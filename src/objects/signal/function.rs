@@ -27,6 +27,7 @@ macro_rules! by_sample {
             $form! { $(#[doc = $doc])+ $type as $name }
 
             impl Kernel for $type {
+                const RESPONSE: Response = Response::Curve;
                 const SERVES_ALL_CHANNELS: bool = true;
 
                 #[inline(always)]

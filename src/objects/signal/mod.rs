@@ -47,5 +47,5 @@ pub const FAMILIES: &[&[&Class]] = &[
 mod prelude {
     pub use crate::dsp::vector::*;
     pub use crate::runtime::prelude::*;
-    pub use crate::runtime::signal::{Batch, Format, Kernel, Lane, Link, Resource};
+    pub use crate::runtime::signal::{Batch, Format, Kernel, Lane, Link, Resource, Response};
 }

@@ -55,15 +55,15 @@ impl Shape for Cosine {
     }
 
     #[inline(always)]
-    fn along<S: Simd>(&self, simd: S, phase: u32, step: u32) -> [Floats<S>; GROUP] {
-        self.0.block(simd, phase, step)
+    fn roughly<S: Simd>(&self, simd: S, phase: u32, step: u32) -> Option<[Floats<S>; GROUP]> {
+        Some(self.0.block(simd, phase, step))
     }
 }
 
 struct Cycler<W> {
     phase: Phase,
     wave: W,
-    meets_edge: Cell<bool>,
+    meets: Cell<Response>,
 }
 
 macro_rules! cycler {
@@ -105,7 +105,7 @@ cycler! {
 impl<W: Wave> Cycler<W> {
     fn new(creation: &mut Creation, frequency_hz: f32) -> Self {
         creation.start_level(0, frequency_hz);
-        Self { phase: Phase::default(), wave: W::default(), meets_edge: Cell::new(false) }
+        Self { phase: Phase::default(), wave: W::default(), meets: Cell::default() }
     }
 }
 
@@ -114,18 +114,22 @@ where
     Self: Object,
 {
     fn prepare(&self, link: &mut Link) {
-        self.meets_edge.set(link.node.meets_edge.get());
+        self.meets.set(link.node.meets.get());
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (frames, turns_per_hz) = (batch.format.frames, 1.0 / batch.format.rate);
         for (this, _, mut lane) in batch.objects::<Self>() {
-            let oscillator =
-                Oscillator { phase: this.phase.0.get(), turns_per_hz, rounding: W::ROUNDING };
+            let oscillator = Oscillator {
+                phase: this.phase.0.get(),
+                turns_per_hz,
+                rounding: W::ROUNDING,
+                may_be_rough: this.meets.get() == Response::Even,
+            };
             let hz = lane.input(0);
-            let needs_table =
-                W::HAS_TABLE && (this.meets_edge.get() || oscillator.overruns(hz, frames));
+            let needs_table = W::HAS_TABLE
+                && (this.meets.get() == Response::Edge || oscillator.overruns(hz, frames));
             this.phase.0.set(if needs_table {
                 oscillator.run_by_table(hz.samples(), lane.output(0).samples())
             } else {
@@ -236,6 +240,7 @@ impl Kernel for Wavetable {
                 phase: this.phase.0.get(),
                 turns_per_hz,
                 rounding: Rounding::EachBlock,
+                may_be_rough: false,
             };
             this.phase.0.set(oscillator.run(
                 simd,

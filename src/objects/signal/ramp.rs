@@ -130,7 +130,7 @@ state_fields!(Course { value, cursor, straight_until, current, waiting });
 
 #[repr(C)]
 struct ExactLine {
-    meets_edge: Cell<bool>,
+    meets: Cell<Response>,
     course: Store<Course>,
     time_ms: Cell<f32>,
     delay_ms: Cell<f32>,
@@ -178,7 +178,7 @@ impl ExactLine {
             ..Course::default()
         };
         let (time_ms, delay_ms) = Default::default();
-        Self { meets_edge: Cell::new(false), course: Store::new(course), time_ms, delay_ms }
+        Self { meets: Cell::default(), course: Store::new(course), time_ms, delay_ms }
     }
 
     fn go(&self, cx: &mut Context, target: f32) {
@@ -267,7 +267,7 @@ impl Course {
 
 impl Kernel for ExactLine {
     fn prepare(&self, link: &mut Link) {
-        self.meets_edge.set(link.node.meets_edge.get());
+        self.meets.set(link.node.meets.get());
     }
 
     #[inline(always)]
@@ -283,7 +283,7 @@ impl Kernel for ExactLine {
                 lane.output(0).set_constant(course.value as f32);
             } else {
                 let out = lane.output(0).chunks();
-                if frames == BLOCK && !this.meets_edge.get() {
+                if frames == BLOCK && this.meets.get() == Response::Even {
                     ramp::nearly_precise(simd, course.value, course.step, out);
                 } else {
                     ramp::precise(simd, course.value, course.step, out);

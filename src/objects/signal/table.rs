@@ -77,7 +77,7 @@ class! {
 }
 
 impl Kernel for Lookup {
-    const HAS_EDGES: bool = true;
+    const RESPONSE: Response = Response::Edge;
 
     one_array_for_each_channel!(prepare_to_read);
 

@@ -17,7 +17,7 @@ macro_rules! chain_runner {
 pub fn runner_for(operations: Vec<Operation>, level: Level, frames: usize) -> Runner {
     use Operation::{Add, Cosine, Max, Min, Multiply, Subtract, SubtractFrom};
     // The commonest chains are compiled in, which halves the cost of such short ones. A debug build
-    // would take too long over all of them.
+    // would take too long over all of them, and so keeps one for the tests to run.
     macro_rules! compiled_in {
         ($([$($operation:ident),+]),+) => {
             match operations[..] {

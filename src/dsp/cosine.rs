@@ -2,6 +2,7 @@
 
 use super::Chunk;
 use super::phase::{TURNS_PER_UNIT, steps_from};
+use super::sheet::Sheet;
 use super::vector::*;
 use fearless_simd::f32x8;
 use std::cell::Cell;
@@ -44,20 +45,11 @@ impl Default for Steady {
 
 impl Steady {
     #[inline(always)]
-    pub fn block<S: Simd>(&self, simd: S, phase: u32, step: u32) -> [Floats<S>; GROUP] {
+    pub fn factor(&self, step: u32) -> f32 {
         if self.known.get().0 != step {
             self.learn(step);
         }
-        let factor = f32x8::splat(simd, self.known.get().1);
-        let middle = steps_from(simd, phase.wrapping_add(step.wrapping_mul(24)), step);
-        let mut octets = [factor; 8];
-        (octets[3], octets[4]) = of_phase([middle])[0].split();
-        for away in 1..4 {
-            octets[3 - away] = factor.mul_sub(octets[4 - away], octets[5 - away]);
-            octets[4 + away] = factor.mul_sub(octets[3 + away], octets[2 + away]);
-        }
-        let [a, b, c, d, e, f, g, h] = octets;
-        [a.combine(b), c.combine(d), e.combine(f), g.combine(h)]
+        self.known.get().1
     }
 
     #[cold]
@@ -65,6 +57,40 @@ impl Steady {
         let turns = step.wrapping_mul(8) as i32 as f32 * TURNS_PER_UNIT;
         self.known.set((step, 2.0 * libm::cosf(turns * std::f32::consts::TAU)));
     }
+}
+
+/// A block of the usual size, given its [`Steady::factor`].
+#[inline(always)]
+pub fn steady_block<S: Simd>(simd: S, phase: u32, step: u32, factor: f32) -> [Floats<S>; GROUP] {
+    let middle = steps_from(simd, phase.wrapping_add(step.wrapping_mul(24)), step);
+    let [a, b, c, d, e, f, g, h] =
+        outwards(of_phase([middle])[0].split(), f32x8::splat(simd, factor));
+    [a.combine(b), c.combine(d), e.combine(f), g.combine(h)]
+}
+
+/// The same for a crew, given the phases of its first two moments.
+#[inline(always)]
+pub fn steady_sheet<S: Simd>(phases: Bits<S>, steps: Bits<S>, factors: Floats<S>, out: &mut Sheet) {
+    let mut early = phases + (steps << 4) + (steps << 3);
+    for pair in 0..4 {
+        let middle = of_phase([early, early + (steps << 3)]);
+        for (octet, samples) in outwards(middle.into(), factors).into_iter().enumerate() {
+            samples.store_array(&mut out[4 * octet + pair]);
+        }
+        early += steps << 1;
+    }
+}
+
+/// Eight values that are eight samples apart, from the middle two.
+#[inline(always)]
+fn outwards<S: Simd, T: SimdFloat<S>>(middle: (T, T), factor: T) -> [T; 8] {
+    let mut values = [factor; 8];
+    (values[3], values[4]) = middle;
+    for away in 1..4 {
+        values[3 - away] = factor.mul_sub(values[4 - away], values[5 - away]);
+        values[4 + away] = factor.mul_sub(values[3 + away], values[2 + away]);
+    }
+    values
 }
 
 /// The angle whose sine is the cosine of `turns`, which is from -0.5 to 0.5.
@@ -93,9 +119,9 @@ fn quarter_sine<S: Simd, const K: usize>(turns: [Floats<S>; K]) -> [Floats<S>; K
 
 /// The cosine and sine of turns that are not negative, times a radius, as Pd's table gives them. Its
 /// straight lines between points fall just inside the circle, which a resonant filter magnifies, so the
-/// radius is shrunk to match.
+/// radius is shrunk to match. `LOW` promises at most a quarter turn.
 #[inline(always)]
-pub fn rotation<S: Simd, const K: usize>(
+pub fn rotation<S: Simd, const K: usize, const LOW: bool>(
     group: [Floats<S>; K],
     radii: [Floats<S>; K],
 ) -> ([Floats<S>; K], [Floats<S>; K]) {
@@ -105,7 +131,7 @@ pub fn rotation<S: Simd, const K: usize>(
         widest = widest.max(turns);
     }
     // A filter is seldom tuned above a quarter of the rate.
-    if widest.simd_gt(0.25).any_true() {
+    if !LOW && widest.simd_gt(0.25).any_true() {
         for (cosine, sine) in cosines.iter_mut().zip(&mut sines) {
             let centered = *cosine - cosine.round_ties_even();
             let folded = centered.abs().min(splat(centered.simd, 0.5) - centered.abs());
@@ -196,7 +222,7 @@ mod tests {
         let (mut random, steady) = (fastrand::Rng::with_seed(1), Steady::default());
         for _ in 0..5000 {
             let (phase, step) = (random.u32(..), random.u32(..) >> random.u32(..32));
-            let block = dispatch!(Level::new(), simd => steady.block(simd, phase, step).map(|it| it.to_array()));
+            let block = dispatch!(Level::new(), simd => steady_block(simd, phase, step, steady.factor(step)).map(|it| it.to_array()));
             for (frame, &sample) in (0..).zip(block.as_flattened()) {
                 let phase = phase.wrapping_add(step.wrapping_mul(frame));
                 let exact = (TAU * f64::from(phase) * f64::from(TURNS_PER_UNIT)).cos();
@@ -210,7 +236,7 @@ mod tests {
         for step in 0..5000 {
             let turns = step as f32 * 0.000_377;
             let (plain, (cosine, sine)) = dispatch!(Level::new(), simd => (of_turns([splat(simd, turns)])[0][0], {
-                let ([cosine], [sine]) = rotation([splat(simd, turns)], [splat(simd, 1.0)]);
+                let ([cosine], [sine]) = rotation::<_, 1, false>([splat(simd, turns)], [splat(simd, 1.0)]);
                 (cosine[0], sine[0])
             }));
             assert!((f64::from(plain) - (TAU * f64::from(turns)).cos()).abs() < 4e-7, "{turns}");

@@ -53,10 +53,10 @@ impl RealTransform {
 
     /// Mixes each bin with its mirror image. `sign` is 1 going forward, and -1 going back.
     #[inline(always)]
-    fn fold<S: Simd>(
-        &self,
+    fn fold<'a, S: Simd>(
+        &'a self,
         simd: S,
-        from: [&[f32]; 2],
+        from: [&'a [f32]; 2],
         [real, imaginary]: [&mut [f32]; 2],
         (sign, scale): (f32, f32),
     ) {
@@ -77,19 +77,22 @@ impl RealTransform {
                 [real[bin], imaginary[bin]] = folded!(own, mirrored, cosines[bin], sines[bin]);
             }
         }
-        for start in (0..count / LANES).map(|chunk| chunk * LANES) {
-            let end = count + 1 - start - LANES;
-            let own = [vector_at(simd, from[0], start), vector_at(simd, from[1], start)];
+        let (chunks, [from_real, from_imaginary]) = (count / LANES, from);
+        let whole = |values: &'a [f32]| &values.as_chunks().0[..chunks];
+        let (own_real, own_imaginary) = (whole(from_real), whole(from_imaginary));
+        let (far_real, far_imaginary) = (whole(&from_real[1..]), whole(&from_imaginary[1..]));
+        let (cosines, sines) = (whole(cosines), whole(sines));
+        let real = &mut real.as_chunks_mut().0[..chunks];
+        let imaginary = &mut imaginary.as_chunks_mut().0[..chunks];
+        for near in 0..chunks {
+            let far = chunks - 1 - near;
+            let own = [load(simd, &own_real[near]), load(simd, &own_imaginary[near])];
             let mirrored =
-                [vector_at(simd, from[0], end).reverse(), vector_at(simd, from[1], end).reverse()];
-            let results = folded!(
-                own,
-                mirrored,
-                vector_at(simd, cosines, start),
-                vector_at(simd, sines, start)
-            );
-            results[0].store_slice(&mut real[start..][..LANES]);
-            results[1].store_slice(&mut imaginary[start..][..LANES]);
+                [load(simd, &far_real[far]).reverse(), load(simd, &far_imaginary[far]).reverse()];
+            let results =
+                folded!(own, mirrored, load(simd, &cosines[near]), load(simd, &sines[near]));
+            results[0].store_array(&mut real[near]);
+            results[1].store_array(&mut imaginary[near]);
         }
     }
 
@@ -133,11 +136,6 @@ impl RealTransform {
             *pair = [bin.re, bin.im];
         }
     }
-}
-
-#[inline(always)]
-fn vector_at<S: Simd>(simd: S, values: &[f32], start: usize) -> Floats<S> {
-    Floats::from_slice(simd, &values[start..][..LANES])
 }
 
 #[inline(always)]

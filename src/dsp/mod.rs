@@ -1,8 +1,11 @@
 //! Signal maths on SIMD lanes. Nothing here knows of objects or messages.
 
+pub mod abreast;
 pub mod cache;
 pub mod chain;
+pub mod chorus;
 pub mod cosine;
+pub mod crew;
 pub mod delay;
 pub mod elementary;
 pub mod fourier;
@@ -17,6 +20,7 @@ mod real;
 pub mod reblock;
 pub mod recursion;
 pub mod seam;
+pub mod sheet;
 pub mod sinc;
 mod transpose;
 pub mod units;

@@ -15,6 +15,23 @@ pub enum Rounding {
     EachBlock,
 }
 
+impl Rounding {
+    /// How far a block takes a phase that goes up by `turns` with each sample.
+    #[inline(always)]
+    pub(super) fn steady_gain(self, turns: f64, frames: usize) -> u32 {
+        match self {
+            Self::EachSample => from_turns(turns).wrapping_mul(frames as u32),
+            Self::EachBlock => from_turns(turns * frames as f64),
+        }
+    }
+
+    /// What a phase gets back, after a block, of the units that its steps have lost.
+    #[inline(always)]
+    pub(super) fn regained(self, lost: f32) -> u32 {
+        if self == Self::EachBlock { from_turns(f64::from(lost * TURNS_PER_UNIT)) } else { 0 }
+    }
+}
+
 #[inline(always)]
 pub fn from_turns(turns: f64) -> u32 {
     // Adding 1.5 * 2^20 leaves exactly 32 bits below the point, rounded to nearest.
@@ -25,9 +42,15 @@ pub fn from_turns(turns: f64) -> u32 {
 pub trait Shape {
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K];
 
-    /// A quicker way, if there is one, to a block of the usual size whose phase goes up by `step`.
+    /// A quicker form, if there is one, that may be off in its last bit.
     #[inline(always)]
-    fn roughly<S: Simd>(&self, _simd: S, _phase: u32, _step: u32) -> Option<[Floats<S>; GROUP]> {
+    fn nearly_at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
+        self.at(phases)
+    }
+
+    /// What a cosine keeps for its quicker way at a steady pitch.
+    #[inline(always)]
+    fn recurrence(&self) -> Option<&cosine::Steady> {
         None
     }
 }
@@ -102,9 +125,9 @@ impl Oscillator {
         let (mut next, (groups, rest)) = (self.phase, out.as_chunks_mut::<GROUP>());
         for group in groups {
             if self.may_be_rough
-                && let Some(samples) = shape.roughly(simd, next, step)
+                && let Some(steady) = shape.recurrence()
             {
-                store_group(samples, group);
+                store_group(cosine::steady_block(simd, next, step, steady.factor(step)), group);
             } else {
                 let mut phases = [steps_from(simd, next, step); GROUP];
                 for (index, phases) in phases.iter_mut().enumerate() {
@@ -118,10 +141,7 @@ impl Oscillator {
             shape.at([steps_from(simd, next, step)])[0].store_array(chunk);
             next = next.wrapping_add(step.wrapping_mul(LANES as u32));
         }
-        self.phase.wrapping_add(match self.rounding {
-            Rounding::EachSample => step.wrapping_mul(frames as u32),
-            Rounding::EachBlock => from_turns(turns * frames as f64),
-        })
+        self.phase.wrapping_add(self.rounding.steady_gain(turns, frames))
     }
 
     #[inline(always)]
@@ -141,10 +161,7 @@ impl Oscillator {
             for (steps, hz) in steps.iter_mut().zip(hz) {
                 let turns = load(simd, hz) * self.turns_per_hz;
                 let turns = if K == 1 { in_block.select(turns, zero) } else { turns };
-                let exact = (turns - turns.round_ties_even()) * UNITS_PER_TURN as f32;
-                let whole = exact.round_ties_even();
-                lost += exact - whole;
-                *steps = whole.to_int::<Ints<S>>().cast_unsigned();
+                *steps = to_steps(turns, &mut lost);
             }
             let mut sums = steps;
             add_shifted::<S, K, 15>(&mut sums);
@@ -157,13 +174,17 @@ impl Oscillator {
             }
             store_group(shape.at(sums), out);
         }
-        match self.rounding {
-            Rounding::EachSample => phase[0],
-            Rounding::EachBlock => {
-                phase[0].wrapping_add(from_turns(f64::from(lost.reduce_sum() * TURNS_PER_UNIT)))
-            }
-        }
+        phase[0].wrapping_add(self.rounding.regained(lost.reduce_sum()))
     }
+}
+
+/// In whole units. Adds what rounding takes to `lost`.
+#[inline(always)]
+pub(super) fn to_steps<S: Simd>(turns: Floats<S>, lost: &mut Floats<S>) -> Bits<S> {
+    let exact = (turns - turns.round_ties_even()) * UNITS_PER_TURN as f32;
+    let whole = exact.round_ties_even();
+    *lost += exact - whole;
+    whole.to_int::<Ints<S>>().cast_unsigned()
 }
 
 /// One round of a running sum: adds to each lane the one `LANES - KEPT` before it.

@@ -5,12 +5,34 @@
 //! one step at a time.
 #![allow(unsafe_code)]
 
+use super::sheet::{Block, CREW};
+use super::vector::GROUP;
 use super::{BLOCK, Chunk, LANES, Octet};
 use std::cell::{Cell, UnsafeCell};
 use std::num::NonZeroU32;
 use std::slice;
 
 pub type Slot = u32;
+
+/// One for each lane of a crew.
+#[derive(Clone, Copy)]
+pub struct Slots {
+    each: [Slot; CREW],
+    needed: u32,
+}
+
+impl Slots {
+    pub const MOVING: u32 = Flag::SAMPLES.0 as u32;
+
+    pub fn new(each: [Slot; CREW]) -> Self {
+        Self { each, needed: each.iter().fold(0, |needed, slot| needed.max(slot.strict_add(1))) }
+    }
+
+    #[inline(always)]
+    pub fn each(&self) -> &[Slot; CREW] {
+        &self.each
+    }
+}
 
 #[repr(C, align(64))]
 struct Aligned(UnsafeCell<Chunk>);
@@ -79,11 +101,51 @@ impl Pool {
         }
     }
 
+    #[inline(always)]
+    fn constant(&self, slot: Slot) -> Option<f32> {
+        self.flags[slot as usize].get().constant()
+    }
+
+    /// The value of each buffer that is constant, and [`Slots::MOVING`] for the others.
+    #[inline(always)]
+    pub fn levels(&self, slots: &Slots) -> [u32; CREW] {
+        assert!(slots.needed as usize <= self.slots());
+        // SAFETY: no slot reaches `needed`.
+        slots.each.map(|slot| unsafe { self.flags.get_unchecked(slot as usize) }.get().0 as u32)
+    }
+
+    /// For blocks of the usual size.
+    #[inline(always)]
+    pub fn first_sample(&mut self, slot: Slot) -> f32 {
+        self.constant(slot).unwrap_or_else(|| self.chunks[slot as usize * GROUP].0.get_mut()[0])
+    }
+
+    /// For blocks of the usual size.
+    #[inline(always)]
+    pub fn blocks<const N: usize>(&mut self, slots: [Slot; N]) -> [&Block; N] {
+        let (view, mut blocks) = (self.usual_view(&slots), [&[[0.0; LANES]; GROUP]; N]);
+        for (block, slot) in blocks.iter_mut().zip(slots) {
+            *block = &Input(view.buffer(slot)).chunks().as_chunks().0[0];
+        }
+        blocks
+    }
+
+    /// For blocks of the usual size.
+    #[inline(always)]
+    pub fn block_to_write(&mut self, slot: Slot) -> &mut Block {
+        &mut Output(self.usual_view(&[slot]).buffer(slot)).chunks().as_chunks_mut().0[0]
+    }
+
+    #[inline(always)]
+    fn usual_view(&mut self, slots: &[Slot]) -> View<'_> {
+        assert!(self.frames == BLOCK && slots.iter().all(|&slot| (slot as usize) < self.slots()));
+        View { chunks: self.chunks.as_ptr(), flags: &self.flags, frames: BLOCK, read_outputs: 0 }
+    }
+
     /// For blocks of one sample.
     #[inline(always)]
     pub fn sample(&mut self, slot: Slot) -> f32 {
-        let constant = self.flags[slot as usize].get().constant();
-        constant.unwrap_or_else(|| self.chunks[slot as usize].0.get_mut()[0])
+        self.constant(slot).unwrap_or_else(|| self.chunks[slot as usize].0.get_mut()[0])
     }
 
     #[inline(always)]
@@ -139,7 +201,7 @@ impl<'a> View<'a> {
     #[inline(always)]
     fn buffer(self, slot: Slot) -> Buffer<'a> {
         let slot = slot as usize;
-        // SAFETY: slots come only from a wiring, whose highest slot `Pool::open` has checked.
+        // SAFETY: `Pool::open` has checked the highest slot of a wiring, and `Pool::usual_view` any other.
         let (flag, start) = unsafe {
             (self.flags.get_unchecked(slot), self.chunks.add(slot * stride(self.frames)))
         };

@@ -1,5 +1,6 @@
 //! Straight lines through a block.
 
+use super::sheet::{CREW, Sheet, twice};
 use super::vector::*;
 use super::{Chunk, LANES};
 
@@ -38,12 +39,42 @@ pub fn precise<S: Simd>(simd: S, mut value: f64, step: f64, out: &mut [Chunk]) {
 /// worked out in f32, so a sample is seldom one bit off.
 #[inline(always)]
 pub fn nearly_precise<S: Simd>(simd: S, value: f64, step: f64, out: &mut [Chunk]) {
-    let start = value as f32;
-    let (lost, step) = ((value - f64::from(start)) as f32, step as f32);
+    let [start, lost, step] = narrowed(value, step);
     for (index, chunk) in out.iter_mut().enumerate() {
         let steps = load(simd, &STEPS) + (index * LANES) as f32;
         (steps.mul_add(step, lost) + start).store_array(chunk);
     }
+}
+
+/// [`nearly_precise`] for a crew.
+#[inline(always)]
+pub fn abreast<S: Simd>(simd: S, values: [f64; CREW], steps: [f64; CREW], out: &mut Sheet) {
+    let mut parts = [[0.0; CREW]; 3];
+    for lane in 0..CREW {
+        [parts[0][lane], parts[1][lane], parts[2][lane]] = narrowed(values[lane], steps[lane]);
+    }
+    let (start, lost, step) =
+        (twice(simd, &parts[0]), twice(simd, &parts[1]), twice(simd, &parts[2]));
+    let first_pair = (load(simd, &STEPS) * (1.0 / CREW as f32)).floor();
+    let mut ways = [lost; GROUP];
+    for (pair, way) in ways.iter_mut().enumerate() {
+        *way = (first_pair + (2 * pair) as f32).mul_add(step, lost);
+    }
+    let mut moments = splat(simd, 0.0);
+    for out in out.as_chunks_mut::<GROUP>().0 {
+        let so_far = moments * step;
+        for (chunk, way) in out.iter_mut().zip(ways) {
+            (way + so_far + start).store_array(chunk);
+        }
+        moments += (2 * GROUP) as f32;
+    }
+}
+
+/// A line's first value, what that loses in f32, and its step.
+#[inline(always)]
+fn narrowed(value: f64, step: f64) -> [f32; 3] {
+    let start = value as f32;
+    [start, (value - f64::from(start)) as f32, step as f32]
 }
 
 #[cfg(test)]

@@ -31,6 +31,13 @@ pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usi
         settings
     }
 
+    /// A quicker form, for a filter that [is tuned](Recursion::IS_TUNED) by its last input, while that
+    /// is a frequency of at most a quarter of the rate.
+    #[inline(always)]
+    fn tune_low<R: Real>(inputs: [R; I], settings: [R; C]) -> [R; C] {
+        Self::tune(inputs, settings)
+    }
+
     fn step<R: Real>(inputs: [R; I], coefficients: &[R; C], memory: &mut [R; M]) -> [R; O];
 
     /// A block of one sample.
@@ -161,13 +168,19 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
     }
 
     /// For a block of the usual size, with the coefficients of each of its moments.
+    #[inline(always)]
     fn run_tuned(job: &Job<I, O, C, M>, coefficients: &[[Chunk; GROUP]; C]) {
         let mut memory = job.memory.get();
-        for (frame, &input) in job.inputs[0][..BLOCK].iter().enumerate() {
-            let tuned = std::array::from_fn(|index| coefficients[index].as_flattened()[frame]);
-            for (output, value) in job.outputs.iter().zip(F::step([input; I], &tuned, &mut memory))
-            {
-                output[frame / 8].as_array_of_cells()[frame % 8].set(value);
+        let outputs = job.outputs.map(|output| &output[..OCTETS]);
+        for (octet, inputs) in job.inputs[0][..BLOCK].as_chunks::<8>().0.iter().enumerate() {
+            for (frame, &input) in inputs.iter().enumerate() {
+                let tuned = std::array::from_fn(|index| {
+                    coefficients[index].as_flattened()[8 * octet + frame]
+                });
+                for (output, value) in outputs.iter().zip(F::step([input; I], &tuned, &mut memory))
+                {
+                    output[octet].as_array_of_cells()[frame].set(value);
+                }
             }
         }
         job.memory.set(memory.map(super::flush));
@@ -270,10 +283,10 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
 
     #[inline(always)]
     fn step_at<S: Simd, const MOMENT: usize>(
-        inputs: [Moments<S>; I],
-        coefficients: [Moments<S>; C],
+        inputs: [Vectors<S, 4>; I],
+        coefficients: [Vectors<S, 4>; C],
         memory: &mut [Vectors<S, 1>; M],
-        results: &mut [Moments<S>; O],
+        results: &mut [Vectors<S, 4>; O],
     ) {
         let (mut heard, mut tuned) = ([memory[0]; I], [memory[0]; C]);
         for (one, all) in heard.iter_mut().zip(inputs) {
@@ -288,20 +301,24 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
     }
 }
 
-/// Four moments of sixteen filters.
-type Moments<S> = Vectors<S, 4>;
-
+/// Each value at `K` moments.
 #[inline(always)]
-fn spread<S: Simd, const N: usize>(simd: S, values: [Vectors<S, 1>; N]) -> [Moments<S>; N] {
-    let mut moments = [Vectors([splat(simd, 0.0); 4]); N];
+pub(super) fn spread<S: Simd, const N: usize, const K: usize>(
+    simd: S,
+    values: [Vectors<S, 1>; N],
+) -> [Vectors<S, K>; N] {
+    let mut moments = [Vectors([splat(simd, 0.0); K]); N];
     for (moments, Vectors([value])) in moments.iter_mut().zip(values) {
-        moments.0 = [value; 4];
+        moments.0 = [value; K];
     }
     moments
 }
 
 #[inline(always)]
-fn load_each<S: Simd, const N: usize>(simd: S, chunks: &[Chunk; N]) -> [Vectors<S, 1>; N] {
+pub(super) fn load_each<S: Simd, const N: usize>(
+    simd: S,
+    chunks: &[Chunk; N],
+) -> [Vectors<S, 1>; N] {
     let mut vectors = [Vectors([splat(simd, 0.0)]); N];
     for (vector, chunk) in vectors.iter_mut().zip(chunks) {
         vector.0 = [load(simd, chunk)];

@@ -161,7 +161,7 @@ fn two_squares<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
 
 /// Interleaves each four lanes by themselves. AVX2 does that in one step, and the compiler does not find it.
 #[inline(always)]
-fn zip_quads<S: Simd>(left: f32x8<S>, right: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+pub fn zip_quads<S: Simd>(left: f32x8<S>, right: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = left.simd.level().as_avx2() {
         use std::arch::x86_64::{__m256, _mm256_unpackhi_ps, _mm256_unpacklo_ps};

@@ -50,6 +50,7 @@ pub struct Settings {
     pub(crate) is_inspectable: bool,
     pub(crate) simd: Level,
     pub(crate) batch_size: usize,
+    pub(crate) forms_crews: bool,
 }
 
 impl Default for Settings {
@@ -73,6 +74,7 @@ impl Default for Settings {
             is_inspectable: false,
             simd: Level::new(),
             batch_size: LANES,
+            forms_crews: true,
         }
     }
 }
@@ -118,6 +120,7 @@ impl Settings {
             _assets: self.assets.clone(),
             simd: self.simd,
             batch_size: self.batch_size,
+            forms_crews: self.forms_crews,
             planner: crate::schedule::plan,
         })
     }

@@ -10,6 +10,7 @@ mod canvas;
 mod class;
 mod clock;
 mod context;
+pub mod crews;
 mod declare;
 mod dispatch;
 mod dollars;

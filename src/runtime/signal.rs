@@ -2,6 +2,7 @@
 
 use super::class::Object;
 use super::context::Site;
+use super::crews::{CrewRunner, CrewTask, Crews, crew_runner};
 use super::node::NodeId;
 pub use super::node::Response;
 use super::tagged::Members;
@@ -101,6 +102,9 @@ pub trait Kernel: 'static {
 
     const RESPONSE: Response = Response::Even;
 
+    /// Whether it ignores all that lies past the middle sample of its inputs.
+    const READS_HALF: bool = false;
+
     /// Whether it keeps nothing from block to block, so that one box can serve every channel.
     const SERVES_ALL_CHANNELS: bool = false;
 
@@ -152,6 +156,15 @@ pub trait Kernel: 'static {
     /// Computes one block of up to sixteen independent nodes. Mark it, and all SIMD code that it
     /// calls, `#[inline(always)]`: it is compiled once for each instruction set.
     fn run<S: Simd>(simd: S, batch: Batch<'_>);
+
+    /// Whether it has a [`Kernel::run_abreast`].
+    const RUNS_ABREAST: bool = false;
+
+    /// Computes whichever nodes gain by it on sheets, and gives a bit for each. It must leave the
+    /// others as they were, for [`Kernel::run`].
+    fn run_abreast<S: Simd>(_simd: S, _crews: &mut Crews<'_, S>) -> u32 {
+        0
+    }
 }
 
 /// A kernel with its type erased. Nodes with equal ids can share a call.
@@ -160,7 +173,9 @@ pub struct Call {
     pub id: TypeId,
     /// Its form for one instruction set and one block size.
     pub runner: fn(Level, usize) -> Runner,
+    pub crew_runner: Option<fn(Level) -> CrewRunner>,
     pub takes_gain: bool,
+    pub reads_half: bool,
     pub response: Response,
     pub has_sample: bool,
 }
@@ -282,7 +297,15 @@ impl<K: Kernel> Signal for K {
                     runner!(level, false, |simd, batch| K::run(simd, batch))
                 }
             },
+            crew_runner: const {
+                if K::RUNS_ABREAST {
+                    Some(|level| crew_runner!(level, |simd, crews| K::run_abreast(simd, crews)))
+                } else {
+                    None
+                }
+            },
             takes_gain: K::TAKES_GAIN,
+            reads_half: K::READS_HALF,
             response: K::RESPONSE,
             has_sample: K::HAS_SAMPLE,
         })

@@ -113,4 +113,11 @@ impl<'a, T> Members<'a, T> {
         // lends mutably a node or its object, and it is borrowed for `'a`.
         Some(unsafe { (node.as_ref(), object.cast().as_ref()) })
     }
+
+    #[inline(always)]
+    pub fn in_groups<const N: usize>(&self) -> impl Iterator<Item = [&'a T; N]> + use<'a, T, N> {
+        // SAFETY: as in `get`.
+        let object = |(_, object): (_, NonNull<()>)| unsafe { object.cast().as_ref() };
+        self.addresses.as_chunks().0.iter().map(move |group| group.map(object))
+    }
 }

@@ -59,6 +59,8 @@ pub struct Setup {
     pub simd: Level,
     /// The most nodes in one kernel call.
     pub batch_size: usize,
+    /// Whether like voices may be computed abreast.
+    pub forms_crews: bool,
     pub planner: Planner,
 }
 

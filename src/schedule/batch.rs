@@ -4,9 +4,11 @@
 //! voice have the same depths whether they are clones, abstractions or pasted by hand. Groups with
 //! room to spare are then joined across depths.
 
+use super::crews;
 use super::flatten::{Source, Unit, Work};
 use super::links::Links;
 use crate::dsp::chain::Operation;
+use crate::dsp::sheet::CREW;
 use crate::runtime::NodeId;
 use crate::runtime::signal::Resource;
 use petgraph::Direction::Incoming;
@@ -17,8 +19,30 @@ use std::any::TypeId;
 use std::hash::Hash;
 
 type Dependencies = DiGraph<(), ()>;
-/// The units of each batch, with an edge to each batch that must come later.
-type Batches = DiGraph<Vec<usize>, ()>;
+/// With an edge to each batch that must come later.
+type Batches = DiGraph<Batch, ()>;
+
+/// The units of one kernel call.
+#[derive(Clone, Default)]
+pub struct Batch {
+    pub units: Vec<usize>,
+    /// If it has any crews, they are all of its units.
+    crew_sizes: Vec<usize>,
+}
+
+impl Batch {
+    /// The units of each, with the place of the first.
+    pub fn crews(&self) -> impl Iterator<Item = (usize, &[usize])> {
+        self.crew_sizes.iter().scan(0, |end, &size| {
+            *end += size;
+            Some((*end - size, &self.units[*end - size..*end]))
+        })
+    }
+
+    fn lanes(&self) -> usize {
+        self.units.len().max(self.crew_sizes.len() * CREW)
+    }
+}
 
 /// A search for a path gives up after this many edges, so that planning stays linear.
 const MAX_SEARCH: usize = 200;
@@ -32,15 +56,13 @@ enum Kind<'a> {
     Alone(usize),
 }
 
-/// The units of each kernel call, in an order that they can run in.
-pub fn batches(units: &[Unit], links: &Links, batch_size: usize) -> Vec<Vec<usize>> {
+/// In an order that they can run in.
+pub fn batches(units: &[Unit], links: &Links, batch_size: usize, with_crews: bool) -> Vec<Batch> {
     let dependencies = dependencies(units, links);
-    let (mut batches, mut shapes) = (Batches::new(), Vec::new());
-    let mut filling = FxHashMap::<_, NodeIndex>::default();
-    let (mut depths, mut batch_of) = (Vec::<usize>::new(), Vec::<NodeIndex>::new());
+    let mut ranks = Vec::<(_, usize)>::new();
     for (index, unit) in units.iter().enumerate() {
         let earlier = dependencies.neighbors_directed(NodeIndex::new(index), Incoming);
-        let depth = earlier.map(|earlier| depths[earlier.index()] + 1).max().unwrap_or(0);
+        let depth = earlier.map(|earlier| ranks[earlier.index()].1 + 1).max().unwrap_or(0);
         let kind = match &unit.work {
             Work::Node(call) if call.takes_gain => {
                 Kind::Call(call.id, links.uses_of(unit).first().and_then(|used| used.holder))
@@ -49,16 +71,31 @@ pub fn batches(units: &[Unit], links: &Links, batch_size: usize) -> Vec<Vec<usiz
             Work::Chain(operations) => Kind::Chain(operations),
             Work::Reblocked(_) => Kind::Alone(index),
         };
-        let key = ((kind, unit.inputs.len(), unit.outputs), depth);
-        let open = filling.get(&key).copied().filter(|&batch| batches[batch].len() < batch_size);
+        ranks.push(((kind, unit.inputs.len(), unit.outputs), depth));
+    }
+    let crews = if with_crews { crews::form(units, &ranks) } else { Vec::new() };
+    let crew_of: FxHashMap<_, _> =
+        crews.iter().flat_map(|crew| crew.iter().map(move |&unit| (unit, &crew[..]))).collect();
+    let (mut batches, mut shapes) = (Batches::new(), Vec::new());
+    let mut filling = FxHashMap::<_, NodeIndex>::default();
+    let mut batch_of = vec![NodeIndex::end(); units.len()];
+    for (index, &(shape, depth)) in ranks.iter().enumerate() {
+        if batch_of[index] != NodeIndex::end() {
+            continue;
+        }
+        let crew = crew_of.get(&index).copied();
+        let key = ((shape, crew.is_some()), depth);
+        let open = filling.get(&key).copied().filter(|&batch| batches[batch].lanes() < batch_size);
         let batch = open.unwrap_or_else(|| {
             shapes.push(key.0);
-            batches.add_node(Vec::new())
+            batches.add_node(Batch::default())
         });
         filling.insert(key, batch);
-        batches[batch].push(index);
-        depths.push(depth);
-        batch_of.push(batch);
+        batches[batch].crew_sizes.extend(crew.map(<[_]>::len));
+        for &unit in crew.unwrap_or(&[index]) {
+            batches[batch].units.push(unit);
+            batch_of[unit] = batch;
+        }
     }
     let mut known = FxHashSet::default();
     for edge in dependencies.raw_edges() {
@@ -79,7 +116,7 @@ pub fn batches(units: &[Unit], links: &Links, batch_size: usize) -> Vec<Vec<usiz
             order.push(batches[ready].clone());
         }
     }
-    order.retain(|batch| !batch.is_empty());
+    order.retain(|batch| !batch.units.is_empty());
     order
 }
 
@@ -89,7 +126,7 @@ fn join_small(batches: &mut Batches, shapes: &[impl Hash + Eq], batch_size: usiz
     let mut latest = FxHashMap::<_, NodeIndex>::default();
     for (batch, shape) in batches.node_indices().zip(shapes) {
         let host = latest.get(shape).copied().filter(|&host| {
-            batches[host].len() + batches[batch].len() <= batch_size
+            batches[host].lanes() + batches[batch].lanes() <= batch_size
                 && !may_lead(batches, host, batch)
                 && !may_lead(batches, batch, host)
         });
@@ -98,9 +135,10 @@ fn join_small(batches: &mut Batches, shapes: &[impl Hash + Eq], batch_size: usiz
                 batches.add_edge(earlier, host, ());
             }
             batches.add_edge(host, batch, ());
-            let units = std::mem::take(&mut batches[batch]);
-            batches[host].extend(units);
-        } else if batches[batch].len() < batch_size {
+            let Batch { units, crew_sizes } = std::mem::take(&mut batches[batch]);
+            batches[host].units.extend(units);
+            batches[host].crew_sizes.extend(crew_sizes);
+        } else if batches[batch].lanes() < batch_size {
             latest.insert(shape, batch);
         }
     }

@@ -22,6 +22,12 @@ pub enum Source {
     },
 }
 
+impl Source {
+    pub fn maker(self) -> Option<usize> {
+        if let Self::Output { unit, .. } = self { Some(unit) } else { None }
+    }
+}
+
 /// What one wire carries. It has at least one channel.
 type Channels = Vec<Source>;
 
@@ -37,6 +43,13 @@ pub struct Unit {
     pub inputs: Vec<Source>,
     pub outputs: usize,
     pub gate: usize,
+}
+
+impl Unit {
+    /// The units whose outputs it reads.
+    pub fn makers(&self) -> impl Iterator<Item = usize> {
+        self.inputs.iter().filter_map(|source| source.maker())
+    }
 }
 
 pub enum Work {

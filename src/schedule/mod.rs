@@ -2,17 +2,23 @@
 //!
 //! Each canvas is sorted as Pd sorts it (`sort`) and flattened into one graph for each block size
 //! (`flatten`). Arithmetic is joined into chains (`fuse`), and nodes that are independent are
-//! grouped (`batch`) and given buffers (`buffers`).
+//! grouped (`batch`) and given buffers (`buffers`). Like voices also form crews (`crews`), which get
+//! sheets (`sheets`) and run by rules of their own (`abreast`).
 
+mod abreast;
 mod batch;
 mod buffers;
 mod chains;
+#[cfg(test)]
+mod crew_tests;
+mod crews;
 mod edges;
 mod flatten;
 mod fuse;
 mod links;
 mod plan;
 mod samplewise;
+mod sheets;
 mod sort;
 mod taps;
 #[cfg(test)]

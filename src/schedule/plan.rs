@@ -1,16 +1,18 @@
 //! The finished plan, and the loop that runs it. It owns buffers but no state of the patch.
 
+use super::abreast::Abreast;
 use super::batch::batches;
 use super::buffers::Allocator;
 use super::chains;
 use super::flatten::{Flattened, Gate, Graph, Reblocked, Work, flatten};
 use super::fuse::fuse;
 use super::links::Links;
-use super::samplewise;
 use super::taps::{self, Taps, Wired};
-use crate::dsp::BLOCK;
+use super::{samplewise, sheets};
 use crate::dsp::chain::Operation;
+use crate::dsp::crew::Page;
 use crate::dsp::pool::{Pool, Ports, Slot, Wiring};
+use crate::dsp::{BLOCK, LANES};
 use crate::runtime::prelude::Site;
 use crate::runtime::signal::{Call, Chain, Format, Roster, Runner, Task};
 use crate::runtime::structure::{Block, Gateway};
@@ -28,6 +30,7 @@ pub struct Plan {
 pub(super) struct Program {
     pub format: Format,
     pub pool: Pool,
+    pages: Box<[Page]>,
     pub steps: Vec<Step>,
     /// Which of the world's levels each constant buffer stands for, and as of which edition.
     levels: Vec<(usize, Slot)>,
@@ -39,7 +42,8 @@ pub(super) struct Program {
 pub(super) struct Step {
     pub action: Action,
     pub wiring: Wiring,
-    roster: Roster,
+    pub roster: Roster,
+    pub abreast: Option<Box<Abreast>>,
     pub nodes: Box<[NodeId]>,
     /// One for each node.
     pub gates: Box<[usize]>,
@@ -113,9 +117,11 @@ impl Program {
         let (units, fates) = fuse(units);
         // The buffers of a whole batch of large blocks would not stay in the cache.
         let batch_size = (world.setup.batch_size * BLOCK / format.frames.max(BLOCK)).max(1);
-        let batches = batches(&units, links, batch_size);
+        let with_crews = world.setup.forms_crews && (format.frames, batch_size) == (BLOCK, LANES);
+        let batches = batches(&units, links, batch_size, with_crews);
         let mut allocator = Allocator::new(&units);
-        let wirings: Vec<_> = batches.iter().map(|batch| allocator.wire(&units, batch)).collect();
+        let wirings: Vec<_> =
+            batches.iter().map(|batch| allocator.wire(&units, &batch.units)).collect();
         let bytes = allocator.slots.saturating_mul(format.frames * size_of::<f32>());
         if format.frames > BLOCK && !world.has_room_for(bytes) {
             let node = units.first().and_then(|unit| world.node(unit.node));
@@ -124,41 +130,55 @@ impl Program {
         }
         let wired = Wired { units: &units, fates: &fates, batches: &batches, wirings: &wirings };
         let taps = taps::find(&outlets, &wired, &mut allocator);
+        let (crews, sheets) = sheets::lay(&units, &batches, &wirings);
+        // Any wire of an inspectable patch may be shown, and so must be whole.
+        let halved =
+            if outlets.is_empty() { chains::halved(&units) } else { vec![false; units.len()] };
         let (places, mut works): (Vec<_>, Vec<_>) =
             units.into_iter().map(|unit| ((unit.node, unit.gate), Some(unit.work))).unzip();
-        let steps = batches.iter().zip(wirings).filter_map(|(batch, wiring)| {
-            let action = match works[batch[0]].take()? {
-                Work::Node(Call { runner, has_sample, .. }) => Action::Kernel(
-                    runner(world.setup.simd, format.frames),
-                    Form::Class { has_sample },
-                ),
-                Work::Chain(operations) => Action::Kernel(
-                    chains::runner_for(operations.clone(), world.setup.simd, format.frames),
-                    Form::Chain(operations),
-                ),
-                Work::Reblocked(canvas) => {
-                    let Reblocked { blocking, inlets, outlets, gate, inside } = *canvas;
-                    let inside = Self::new(world, inside, links);
-                    Action::Reblocked(Box::new(Reblocked {
-                        blocking,
-                        inlets,
-                        outlets,
-                        gate,
-                        inside,
-                    }))
-                }
-            };
-            let (nodes, gates): (Vec<_>, Vec<_>) = batch.iter().map(|&unit| places[unit]).unzip();
-            let is_gated = gates.iter().any(|&gate| gate != 0);
-            Some(Step {
-                action,
-                wiring,
-                roster: Roster::new(world, &nodes),
-                nodes: nodes.into(),
-                gates: gates.into(),
-                is_gated,
-            })
-        });
+        let steps =
+            batches.iter().zip(wirings).zip(crews).filter_map(|((batch, wiring), crews)| {
+                let (batch, level) = (&batch.units, world.setup.simd);
+                let work = works[batch[0]].take()?;
+                let (nodes, gates): (Vec<_>, Vec<_>) =
+                    batch.iter().map(|&unit| places[unit]).unzip();
+                let abreast = Abreast::new(world, &work, &nodes, crews);
+                let action = match work {
+                    Work::Node(Call { runner, has_sample, .. }) => {
+                        Action::Kernel(runner(level, format.frames), Form::Class { has_sample })
+                    }
+                    Work::Chain(operations) => Action::Kernel(
+                        chains::runner_for(
+                            operations.clone(),
+                            level,
+                            format.frames,
+                            batch.iter().all(|&unit| halved[unit]),
+                        ),
+                        Form::Chain(operations),
+                    ),
+                    Work::Reblocked(canvas) => {
+                        let Reblocked { blocking, inlets, outlets, gate, inside } = *canvas;
+                        let inside = Self::new(world, inside, links);
+                        Action::Reblocked(Box::new(Reblocked {
+                            blocking,
+                            inlets,
+                            outlets,
+                            gate,
+                            inside,
+                        }))
+                    }
+                };
+                let is_gated = gates.iter().any(|&gate| gate != 0);
+                Some(Step {
+                    action,
+                    wiring,
+                    roster: Roster::new(world, &nodes),
+                    abreast,
+                    nodes: nodes.into(),
+                    gates: gates.into(),
+                    is_gated,
+                })
+            });
         let (steps, mut pool) = (steps.collect(), Pool::new(allocator.slots, format.frames));
         allocator
             .constants
@@ -166,7 +186,16 @@ impl Program {
             .for_each(|(&bits, &slot)| pool.set_constant(slot, f32::from_bits(bits)));
         let mut levels: Vec<_> = allocator.levels.into_iter().collect();
         levels.sort_unstable();
-        Self { format, pool, steps, levels, edition: None, taps, gates }
+        Self {
+            format,
+            pool,
+            pages: vec![Page::default(); sheets].into(),
+            steps,
+            levels,
+            edition: None,
+            taps,
+            gates,
+        }
     }
 
     fn holder_of(&mut self, gate: usize) -> Option<&mut Self> {
@@ -197,6 +226,9 @@ impl Program {
         let is_open = run.open[0];
         for step in &mut self.steps {
             match step {
+                Step { abreast: Some(_), .. } => {
+                    step.run_abreast(run, &self.format, &mut self.pool, &self.pages)
+                }
                 Step {
                     action: Action::Kernel(runner, _), wiring, roster, is_gated: false, ..
                 } if is_open => {
@@ -216,9 +248,13 @@ impl Program {
             // The steps inside a reblocked canvas are timed by themselves.
             let started =
                 lookout.start_timing().filter(|_| !matches!(step.action, Action::Reblocked(_)));
-            step.run(run, count, &self.format, &mut self.pool);
+            match step.abreast {
+                Some(_) => step.run_abreast(run, &self.format, &mut self.pool, &self.pages),
+                None => step.run(run, count, &self.format, &mut self.pool),
+            }
             started.inspect(|started| lookout.charge(step.nodes.iter().copied(), *started));
             if let Some(tap) = tap.filter(|tap| tap.step == index) {
+                step.scatter_all(run.world, &mut self.pool, &self.pages);
                 tap.read(run.world, &mut self.pool, run.open[tap.gate]);
             }
         }
@@ -226,15 +262,28 @@ impl Program {
 }
 
 impl Step {
+    /// A bit for each node that is not switched off.
+    #[inline(always)]
+    pub fn nodes_on(&self, run: &Run) -> u32 {
+        if !self.is_gated && run.open[0] {
+            return self.wiring.nodes();
+        }
+        self.gates.iter().rev().fold(0, |on, &gate| on << 1 | u32::from(run.open[gate]))
+    }
+
+    #[inline(always)]
+    pub fn silence(&self, pool: &mut Pool, nodes: u32) {
+        if nodes & self.wiring.nodes() != 0 {
+            pool.open::<false>(&self.wiring, nodes).for_each(|(_, mut ports)| ports.silence());
+        }
+    }
+
     #[inline(never)]
     pub fn run(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
-        let (wiring, roster, mut on) = (&self.wiring, &self.roster, self.wiring.nodes());
-        if self.is_gated || !run.open[0] {
-            on = self.gates.iter().rev().fold(0, |on, &gate| on << 1 | u32::from(run.open[gate]));
-            pool.open::<false>(wiring, !on).for_each(|(_, mut ports)| ports.silence());
-            if on == 0 {
-                return;
-            }
+        let (wiring, roster, on) = (&self.wiring, &self.roster, self.nodes_on(run));
+        self.silence(pool, !on);
+        if on == 0 {
+            return;
         }
         let task = &mut Task { world: run.world, format, pool, wiring, roster, on };
         match &mut self.action {

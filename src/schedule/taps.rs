@@ -1,5 +1,6 @@
 //! Reads the signal of any wire from a finished plan, even one that fusion has kept in registers.
 
+use super::batch::Batch;
 use super::buffers::Allocator;
 use super::flatten::{Source, Unit, Work};
 use super::fuse::Fate;
@@ -22,7 +23,7 @@ pub struct Tap {
 pub struct Wired<'a> {
     pub units: &'a [Unit],
     pub fates: &'a [Fate],
-    pub batches: &'a [Vec<usize>],
+    pub batches: &'a [Batch],
     pub wirings: &'a [Wiring],
 }
 
@@ -36,7 +37,7 @@ pub fn find(
     }
     let (spare, mut places) = (allocator.fresh(), vec![(0, 0); wired.units.len()]);
     for (step, batch) in wired.batches.iter().enumerate() {
-        batch.iter().enumerate().for_each(|(lane, &unit)| places[unit] = (step, lane));
+        batch.units.iter().enumerate().for_each(|(lane, &unit)| places[unit] = (step, lane));
     }
     let mut tap = |source: Source| {
         let (step, gate, operations, inputs) = match source {
@@ -63,7 +64,7 @@ impl Tap {
     pub fn read(&self, world: &World, pool: &mut Pool, is_open: bool) {
         for (_, mut ports) in pool.open::<false>(&self.wiring, 1) {
             if is_open {
-                fearless_simd::dispatch!(world.setup.simd, simd => chain::run::<_, 1>(simd, &self.operations, &mut ports));
+                fearless_simd::dispatch!(world.setup.simd, simd => chain::run::<_, 1>(simd, &self.operations, &mut ports, usize::MAX));
             } else {
                 ports.silence();
             }

@@ -128,7 +128,8 @@ fn a_swept_filter_sounds_the_same_among_resting_and_moving_ones() {
             }
         }
         let text = patch(&boxes, &wires);
-        Player::with_files(&[("main.pd", text.as_bytes())], &Settings { simd, ..offline() }).play(4)
+        let settings = Settings { simd, forms_crews: false, ..offline() };
+        Player::with_files(&[("main.pd", text.as_bytes())], &settings).play(4)
     };
     for simd in simd_levels() {
         for place @ (count, _) in [(16, 0), (16, 15), (9, 8), (9, 3)] {
@@ -186,6 +187,20 @@ fn a_cosine_keeps_its_sign_at_zero_where_a_box_makes_much_of_that() {
         assert!(sound[0] >= 1.0, "{curve}");
         assert!(sound.iter().skip(2).step_by(4).all(|&sample| sample == 0.0), "{curve}: {sound:?}");
     }
+}
+
+#[test]
+fn arithmetic_on_a_spectrum_keeps_every_bin_that_is_read() {
+    // `[ifft~]` reads the upper half too, and so has all of it computed.
+    let boxes = ["inlet~", "rfft~", "+~ 3", "*~ 0.5", "rifft~", "outlet~", "block~ 512"];
+    let play = |bystander| {
+        let spectral =
+            patch(&[&boxes[..], &[bystander]].concat(), "0>1 1>2 2>4 1.1>3 3>4.1 4>5 2>7 3>7");
+        with_voice(&["noise~", "voice", "dac~"], "0>1 1>2", &spectral).play(24).concat()
+    };
+    let sound = play("rifft~");
+    assert!(sound.iter().any(|sample| sample.abs() > 100.0));
+    assert_eq!(sound, play("ifft~"));
 }
 
 /// Sources, then boxes that take a signal. Many meet in the same bus, delay line or array.

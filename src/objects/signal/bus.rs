@@ -3,7 +3,9 @@
 use super::prelude::*;
 use super::snake::channel_count;
 use crate::dsp::pool::Samples;
+use crate::dsp::sheet::{self, CREW};
 use crate::dsp::{self, BLOCK, Chunk, LANES};
+use std::cell::RefMut;
 
 pub const CLASSES: &[&Class] = &[Sender::CLASS, Receiver::CLASS, Catch::CLASS, Throw::CLASS];
 
@@ -231,6 +233,11 @@ impl Catch {
         self.width.set(channel_count(channels));
         cx.world.replan();
     }
+
+    #[inline(always)]
+    fn bus_of<'a>(site: &'a Site, holder: Option<NodeId>) -> Option<RefMut<'a, Bus>> {
+        Some(site.world.node(holder?)?.get::<Self>()?.bus.edit(site))
+    }
 }
 
 impl Kernel for Catch {
@@ -291,6 +298,7 @@ impl Throw {
 }
 
 impl Kernel for Throw {
+    const RUNS_ABREAST: bool = true;
     const TAKES_GAIN: bool = true;
 
     fn channels(&self, _: &Site, widest_input: usize) -> usize {
@@ -310,9 +318,7 @@ impl Kernel for Throw {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (host, frames) = (batch.world.host(), batch.format.frames);
-        let bus_of = |holder: Option<NodeId>| {
-            Some(host.world.node(holder?)?.get::<Catch>()?.bus.edit(&host))
-        };
+        let bus_of = |holder| Catch::bus_of(&host, holder);
         // The sum for one bus stays in registers for as long as the boxes throw to that one.
         let (mut holder, mut sums) = (None, [splat(simd, 0.0); GROUP]);
         for (this, _, lane) in batch.seldom_read_objects::<Self>() {
@@ -334,6 +340,38 @@ impl Kernel for Throw {
         if let Some(mut bus) = bus_of(holder) {
             bus.add_block(sums);
         }
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+        let (mut sheets, mut weights) = ([None, None], [[0.0; CREW]; 2]);
+        let (mut holder, mut done) = (None, 0);
+        for ((crew, objects), (sheet, weights)) in
+            crews.each::<Self>().zip(sheets.iter_mut().zip(&mut weights))
+        {
+            let gain = crew.inputs.get(1);
+            if !crews.desk.is_handed(&crew.inputs[0])
+                || gain.is_some_and(|gain| crews.desk.moving(gain) != 0)
+            {
+                continue;
+            }
+            let bus = *holder.get_or_insert(objects[0].catch.holder.get());
+            if objects.iter().all(|this| this.catch.holder.get() == bus) {
+                *sheet = Some(crews.desk.signals(&crew.inputs[0]));
+                *weights = gain.map_or([1.0; CREW], |gain| crews.desk.levels(gain));
+                if crew.size() < CREW {
+                    weights[crew.size()..].fill(0.0);
+                }
+                done |= crew.nodes(!0);
+            }
+        }
+        if let [Some(first), _] | [_, Some(first)] = &sheets
+            && let Some(mut bus) = Catch::bus_of(&crews.world.host(), holder.flatten())
+        {
+            let sheets = sheets.each_ref().map(|sheet| sheet.as_deref().unwrap_or(first));
+            bus.add_block(load_group(simd, &sheet::mix(simd, sheets, weights.each_ref())));
+        }
+        done
     }
 }
 

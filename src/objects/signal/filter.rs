@@ -1,7 +1,7 @@
 //! The everyday filters, with one or two poles that stay put for a block.
 
 use super::prelude::*;
-use super::section::{SHORT_TAU, Section, Tuning, goes_one_by_one, radians_per_hz};
+use super::section::{SHORT_TAU, Section, Tuning, filter_abreast, goes_one_by_one, radians_per_hz};
 use crate::dsp::recursion::{Jobs, Real, Recursion};
 
 pub const CLASSES: &[&Class] = &[LowPass::CLASS, HighPass::CLASS, BandPass::CLASS, Biquad::CLASS];
@@ -54,6 +54,7 @@ impl Recursion<2, 1, 2, 1> for LowPass {
 }
 
 impl Kernel for LowPass {
+    const RUNS_ABREAST: bool = true;
     const HAS_SAMPLE: bool = true;
     const LEAD: usize = usize::MAX;
 
@@ -67,6 +68,9 @@ impl Kernel for LowPass {
         let scale = radians_per_hz(batch.format.rate);
         let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
+            if this.section.rests(&mut lane) {
+                continue;
+            }
             if one_by_one && let Some(cutoff_hz) = lane.input(1).constant() {
                 let share = (cutoff_hz * scale).within_unit();
                 if this.section.filter((simd, &site), &mut lane, [1.0 - share], (share, [1.0])) {
@@ -76,6 +80,12 @@ impl Kernel for LowPass {
             jobs.add(lane.ports, [scale, 0.0], &this.section.memory.0);
         }
         jobs.finish(simd);
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+        let scale = radians_per_hz(crews.rate);
+        filter_abreast(simd, crews, |this: &Self, [_]| Some(([scale, 0.0], &this.section.memory)))
     }
 }
 
@@ -142,6 +152,7 @@ impl Recursion<1, 1, 3, 1> for HighPass {
 }
 
 impl Kernel for HighPass {
+    const RUNS_ABREAST: bool = true;
     const HAS_SAMPLE: bool = true;
     const LEAD: usize = usize::MAX;
 
@@ -156,6 +167,9 @@ impl Kernel for HighPass {
         let rate = batch.format.rate;
         let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
+            if this.section.rests(&mut lane) {
+                continue;
+            }
             let coefficients @ [pole, zero, gain] = this.coefficients(&site, lane.level(1), rate);
             if !one_by_one
                 || !this.section.filter(
@@ -169,6 +183,14 @@ impl Kernel for HighPass {
             }
         }
         jobs.finish(simd);
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+        let (host, rate) = (crews.world.host(), crews.rate);
+        filter_abreast(simd, crews, |this: &Self, [cutoff_hz]| {
+            Some((this.coefficients(&host, cutoff_hz, rate), &this.section.memory))
+        })
     }
 }
 
@@ -234,11 +256,16 @@ impl Recursion<1, 1, 3, 2> for BandPass {
 }
 
 impl Kernel for BandPass {
+    const RUNS_ABREAST: bool = true;
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let rate = batch.format.rate;
         let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
+            if this.section.rests(&mut lane) {
+                continue;
+            }
             let wanted = [lane.level(1), lane.level(2), rate];
             let coefficients @ [first, second, gain] = this.tuning.get(wanted, Self::design);
             if !one_by_one
@@ -248,6 +275,14 @@ impl Kernel for BandPass {
             }
         }
         jobs.finish(simd);
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+        let rate = crews.rate;
+        filter_abreast(simd, crews, |this: &Self, [center_hz, q]| {
+            Some((this.tuning.get([center_hz, q, rate], Self::design), &this.section.memory))
+        })
     }
 }
 
@@ -321,6 +356,7 @@ impl Recursion<1, 1, 5, 2> for Biquad {
 }
 
 impl Kernel for Biquad {
+    const RUNS_ABREAST: bool = true;
     const HAS_SAMPLE: bool = true;
     const LEAD: usize = usize::MAX;
 
@@ -333,6 +369,9 @@ impl Kernel for Biquad {
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
         for (this, site, mut lane) in batch.objects::<Self>() {
+            if this.section.rests(&mut lane) {
+                continue;
+            }
             let coefficients @ [first, second, zeros @ ..] = this.coefficients.get();
             if !one_by_one
                 || !this.section.filter((simd, &site), &mut lane, [first, second], (1.0, zeros))
@@ -341,5 +380,12 @@ impl Kernel for Biquad {
             }
         }
         jobs.finish(simd);
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+        filter_abreast(simd, crews, |this: &Self, []| {
+            Some((this.coefficients.get(), &this.section.memory))
+        })
     }
 }

@@ -142,6 +142,7 @@ impl RealInverse {
 }
 
 impl Kernel for RealInverse {
+    const READS_HALF: bool = true;
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, link: &mut Link) {

@@ -46,6 +46,7 @@ pub const FAMILIES: &[&[&Class]] = &[
 /// What a file of signal classes needs.
 mod prelude {
     pub use crate::dsp::vector::*;
+    pub use crate::runtime::crews::Crews;
     pub use crate::runtime::prelude::*;
     pub use crate::runtime::signal::{Batch, Format, Kernel, Lane, Link, Resource, Response};
 }

@@ -1,7 +1,9 @@
 //! Oscillators and noise.
 
 use super::prelude::*;
+use crate::dsp::chorus::Chorus;
 use crate::dsp::phase::{self, Oscillator, Rounding, Shape};
+use crate::dsp::sheet::CREW;
 use crate::dsp::{LANES, cosine, interpolate, noise};
 use crate::objects::table::TableLink;
 
@@ -38,6 +40,17 @@ impl Shape for Saw {
         }
         samples
     }
+
+    /// Most processors convert only signed numbers in one step.
+    #[inline(always)]
+    fn nearly_at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
+        let mut samples = [splat(phases[0].simd, 0.0); K];
+        for (sample, phase) in samples.iter_mut().zip(phases) {
+            *sample =
+                (phase >> 1).cast_signed().to_float::<Floats<S>>() * (2.0 * phase::TURNS_PER_UNIT);
+        }
+        samples
+    }
 }
 
 #[derive(Default)]
@@ -55,8 +68,8 @@ impl Shape for Cosine {
     }
 
     #[inline(always)]
-    fn roughly<S: Simd>(&self, simd: S, phase: u32, step: u32) -> Option<[Floats<S>; GROUP]> {
-        Some(self.0.block(simd, phase, step))
+    fn recurrence(&self) -> Option<&cosine::Steady> {
+        Some(&self.0)
     }
 }
 
@@ -113,6 +126,8 @@ impl<W: Wave> Kernel for Cycler<W>
 where
     Self: Object,
 {
+    const RUNS_ABREAST: bool = true;
+
     fn prepare(&self, link: &mut Link) {
         self.meets.set(link.node.meets.get());
     }
@@ -136,6 +151,44 @@ where
                 oscillator.run(simd, hz, &this.wave, lane.output(0).chunks(), frames)
             });
         }
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+        let (turns_per_hz, mut done) = (1.0 / crews.rate, 0);
+        for (crew, objects) in crews.each::<Self>() {
+            let moving = crews.desk.moving(&crew.inputs[0]);
+            let meets =
+                objects.iter().fold(Response::Even, |meets, this| meets.max(this.meets.get()));
+            if moving != 0 && !crew.has_half_in(moving) || W::HAS_TABLE && meets == Response::Edge {
+                continue;
+            }
+            let mut chorus = Chorus {
+                phases: objects.map(|this| this.phase.0.get()),
+                turns_per_hz,
+                rounding: W::ROUNDING,
+                may_be_rough: meets == Response::Even,
+            };
+            let (shape, out) = (&W::default(), &mut *crews.desk.write(&crew.outputs[0]));
+            if moving == 0 {
+                let factors = |steps: &[u32; CREW]| {
+                    let mut factors = [0.0; CREW];
+                    for ((factor, &step), this) in factors.iter_mut().zip(steps).zip(objects) {
+                        *factor = this.wave.recurrence()?.factor(step);
+                    }
+                    Some(factors)
+                };
+                chorus.steady(simd, crews.desk.levels(&crew.inputs[0]), (shape, factors), out);
+            } else {
+                chorus.modulated(simd, &crews.desk.signals(&crew.inputs[0]), shape, out);
+            }
+            // Backwards, since a spare lane may not have kept up with the first.
+            for lane in (0..CREW).rev() {
+                objects[lane].phase.0.set(chorus.phases[lane]);
+            }
+            done |= crew.nodes(!0);
+        }
+        done
     }
 }
 
@@ -298,11 +351,25 @@ impl Noise {
 }
 
 impl Kernel for Noise {
+    const RUNS_ABREAST: bool = true;
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let frames = batch.format.frames;
         for (this, _, mut lane) in batch.objects::<Self>() {
             this.state.set(noise::fill(simd, this.state.get(), lane.output(0).chunks(), frames));
         }
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+        let mut done = 0;
+        for (crew, objects) in crews.each::<Self>() {
+            let states = objects.map(|this| this.state.get());
+            let states = noise::fill_abreast(simd, states, &mut crews.desk.write(&crew.outputs[0]));
+            objects.iter().zip(states).for_each(|(this, state)| this.state.set(state));
+            done |= crew.nodes(!0);
+        }
+        done
     }
 }

@@ -1,6 +1,7 @@
 //! Ramps: `line~` moves in whole blocks, `vline~` at exact times.
 
 use super::prelude::*;
+use crate::dsp::sheet::CREW;
 use crate::dsp::{self, BLOCK, ramp};
 use std::collections::VecDeque;
 
@@ -213,14 +214,12 @@ impl ExactLine {
 impl Course {
     /// Sound is computed at the end of the time that it covers.
     #[inline(always)]
-    fn next_block_start(&mut self, now: Time, sample: f64, frames: usize) -> f64 {
-        let start = if self.cursor.0 == now {
+    fn block_start(&self, now: Time, sample: f64, frames: usize) -> f64 {
+        if self.cursor.0 == now {
             self.cursor.1.0
         } else {
             now.0 - frames.max(BLOCK) as f64 * sample
-        };
-        self.cursor = (now, Time(start + frames as f64 * sample));
-        start
+        }
     }
 
     #[inline(always)]
@@ -266,6 +265,8 @@ impl Course {
 }
 
 impl Kernel for ExactLine {
+    const RUNS_ABREAST: bool = true;
+
     fn prepare(&self, link: &mut Link) {
         self.meets.set(link.node.meets.get());
     }
@@ -276,7 +277,8 @@ impl Kernel for ExactLine {
         let sample = Time::UNITS_PER_SECOND / f64::from(batch.format.rate);
         for (this, site, mut lane) in batch.objects::<Self>() {
             let mut course = this.course.edit(&site);
-            let start = course.next_block_start(now, sample, frames);
+            let start = course.block_start(now, sample, frames);
+            course.cursor = (now, Time(start + frames as f64 * sample));
             if course.turns_by(course.cursor.1) {
                 course.follow(start, sample, lane.output(0).samples());
             } else if course.step == 0.0 {
@@ -291,5 +293,36 @@ impl Kernel for ExactLine {
                 course.value += course.step * frames as f64;
             }
         }
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+        let (host, now) = (crews.world.host(), crews.world.now());
+        let (sample, mut done) = (Time::UNITS_PER_SECOND / f64::from(crews.rate), 0);
+        for (crew, lines) in crews.each::<Self>() {
+            let is_moving = lines.map(|this| this.course.read(&host).step.to_bits() << 1 != 0);
+            if !crew
+                .has_half_in(is_moving.iter().rev().fold(0, |all, &one| all << 1 | u8::from(one)))
+            {
+                continue;
+            }
+            let (mut values, mut steps, mut lanes) = ([0.0; CREW], [0.0; CREW], 0);
+            for (lane, this) in lines.iter().enumerate() {
+                if crew.lanes >> lane & 1 == 0 {
+                    break;
+                }
+                let mut course = this.course.edit(&host);
+                let end = Time(course.block_start(now, sample, BLOCK) + BLOCK as f64 * sample);
+                if !course.turns_by(end) && this.meets.get() == Response::Even {
+                    (values[lane], steps[lane], course.cursor) =
+                        (course.value, course.step, (now, end));
+                    course.value += course.step * BLOCK as f64;
+                    lanes |= 1 << lane;
+                }
+            }
+            ramp::abreast(simd, values, steps, &mut crews.desk.write(&crew.outputs[0]));
+            done |= crew.nodes(lanes);
+        }
+        done
     }
 }

@@ -1,9 +1,10 @@
 //! What the filter classes share. They keep Pd's short value of pi and its order of operations.
 
 use super::prelude::*;
-use crate::dsp::BLOCK;
 use crate::dsp::poles::Poles;
 use crate::dsp::pool::Input;
+use crate::dsp::recursion::Recursion;
+use crate::dsp::{BLOCK, abreast};
 
 #[expect(clippy::approx_constant, reason = "a truer value moves every cutoff away from Pd's")]
 pub const SHORT_TAU: f64 = 2.0 * 3.14159;
@@ -54,6 +55,16 @@ impl<const N: usize> Section<N> {
         Self { memory: Memory::new(), poles: Store::default() }
     }
 
+    /// Silences a filter that hears and remembers nothing, whatever its tuning.
+    #[inline(always)]
+    pub fn rests(&self, lane: &mut Lane) -> bool {
+        let rests = lane.input(0).is_silent() && self.memory.0.get().map(f32::to_bits) == [0; N];
+        if rests {
+            lane.output(0).set_constant(0.0);
+        }
+        rests
+    }
+
     /// False if the block is left to be done sample by sample.
     #[inline(always)]
     pub fn filter<S: Simd, const Z: usize>(
@@ -93,6 +104,40 @@ pub fn is_moving<const N: usize>(input: Input, memory: [f32; N]) -> bool {
 pub fn goes_one_by_one(batch: &Batch) -> bool {
     const CROWD: usize = 9;
     batch.format.frames >= BLOCK && !batch.has_moving(CROWD)
+}
+
+/// `describe` is as in [`abreast::filter`].
+#[inline(always)]
+pub fn filter_abreast<
+    S,
+    F,
+    const I: usize,
+    const O: usize,
+    const C: usize,
+    const M: usize,
+    const P: usize,
+>(
+    simd: S,
+    crews: &mut Crews<S>,
+    describe: impl Fn(&F, [f32; P]) -> Option<([f32; C], &Memory<M>)>,
+) -> u32
+where
+    S: Simd,
+    F: Object + Recursion<I, O, C, M>,
+{
+    let mut all = crews.each::<F>();
+    let Some(first) = all.next() else { return 0 };
+    let second = all.next();
+    let objects = [first.1, second.unwrap_or(first).1];
+    abreast::filter::<S, F, I, O, C, M, P>(
+        simd,
+        &mut crews.desk,
+        (crews.all, crews.rate),
+        #[inline(always)]
+        |half, lane, firsts| {
+            describe(objects[half][lane], firsts).map(|(settings, memory)| (settings, &memory.0))
+        },
+    )
 }
 
 pub fn radians_per_hz(rate: f32) -> f32 {

@@ -1,7 +1,7 @@
 //! Filters that change with every sample.
 
 use super::prelude::*;
-use super::section::{Memory, SHORT_TAU, Tuning, radians_per_hz};
+use super::section::{Memory, SHORT_TAU, Tuning, filter_abreast, radians_per_hz};
 use crate::dsp::recursion::{Jobs, Real, Recursion};
 
 pub const CLASSES: &[&Class] = &[Swept::CLASS, Slew::CLASS];
@@ -51,6 +51,26 @@ impl Swept {
         let (inverse_q, widest) = if q > 0.0 { (1.0 / q, 1.0) } else { (0.0, 0.0) };
         [q * Self::NARROWEST_IN_LANES_HZ, inverse_q, widest, 2.0 - 2.0 / (q + 2.0)]
     }
+
+    #[inline(always)]
+    fn coefficients<R: Real, const LOW: bool>(center_hz: R, settings: [R; 4]) -> [R; 4] {
+        let [radians_per_hz, inverse_q, widest, gain] = settings;
+        let zero = center_hz.like(0.0);
+        let angle = (center_hz * radians_per_hz).at_least(zero);
+        let radius = angle.times_plus(inverse_q * -1.0, widest).at_least(zero);
+        let (cosine, sine) = (angle * (1.0 / SHORT_TAU as f32)).rotation::<LOW>(radius);
+        [cosine, sine, gain * (center_hz.like(1.0) - radius), zero]
+    }
+
+    /// With whether its band is too narrow for lanes.
+    #[inline(always)]
+    fn settings(&self, radians_per_hz: f32, [center_hz, q]: [f32; 2]) -> ([f32; 4], bool) {
+        let [lowest_in_lanes_hz, inverse_q, widest, gain] = self.resonance.get([q], Self::design);
+        (
+            [radians_per_hz, inverse_q, widest, gain],
+            center_hz < lowest_in_lanes_hz && center_hz > 0.0,
+        )
+    }
 }
 
 impl Recursion<2, 2, 4, 2> for Swept {
@@ -58,12 +78,12 @@ impl Recursion<2, 2, 4, 2> for Swept {
 
     #[inline(always)]
     fn tune<R: Real>([_, center_hz]: [R; 2], settings: [R; 4]) -> [R; 4] {
-        let [radians_per_hz, inverse_q, widest, gain] = settings;
-        let (zero, one) = (center_hz.like(0.0), center_hz.like(1.0));
-        let angle = (center_hz * radians_per_hz).at_least(zero);
-        let radius = (widest - angle * inverse_q).at_least(zero);
-        let (cosine, sine) = (angle * (1.0 / SHORT_TAU as f32)).rotation(radius);
-        [cosine, sine, gain * (one - radius), zero]
+        Self::coefficients::<R, false>(center_hz, settings)
+    }
+
+    #[inline(always)]
+    fn tune_low<R: Real>([_, center_hz]: [R; 2], settings: [R; 4]) -> [R; 4] {
+        Self::coefficients::<R, true>(center_hz, settings)
     }
 
     #[inline(always)]
@@ -79,6 +99,8 @@ impl Recursion<2, 2, 4, 2> for Swept {
 }
 
 impl Kernel for Swept {
+    const RUNS_ABREAST: bool = true;
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let scale = SHORT_TAU as f32 / batch.format.rate;
@@ -86,16 +108,23 @@ impl Kernel for Swept {
         for (this, _, lane) in batch.objects::<Self>() {
             let center = lane.input(1);
             let center_hz = center.constant().unwrap_or_else(|| center.samples()[0]);
-            let [lowest_in_lanes_hz, inverse_q, widest, gain] =
-                this.resonance.get([lane.level(2)], Self::design);
-            let settings = [scale, inverse_q, widest, gain];
-            if center_hz < lowest_in_lanes_hz && center_hz > 0.0 {
+            let (settings, is_narrow) = this.settings(scale, [center_hz, lane.level(2)]);
+            if is_narrow {
                 jobs.run_alone(lane.ports, settings, &this.memory.0);
             } else {
                 jobs.add(lane.ports, settings, &this.memory.0);
             }
         }
         jobs.finish(simd);
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+        let scale = SHORT_TAU as f32 / crews.rate;
+        filter_abreast(simd, crews, |this: &Self, firsts| {
+            let (settings, is_narrow) = this.settings(scale, firsts);
+            (!is_narrow).then_some((settings, &this.memory))
+        })
     }
 }
 

@@ -200,6 +200,9 @@ pub fn run<S: Simd, const K: usize>(
     if let Some(value) = first.filter(|_| start == operations.len()) {
         return ports.output(0).set_constant(value);
     }
+    if operations.is_empty() {
+        return copy(simd, ports.input(0).chunks(), ports.output(0).chunks());
+    }
     let mut from =
         Some(Operand::of(simd, first.map_or_else(|| ports.input(0).read(), Samples::Constant)));
     while start < operations.len() {
@@ -215,6 +218,7 @@ pub fn run<S: Simd, const K: usize>(
 }
 
 /// Runs a chain on a crew that is handed a sheet, unless most of its nodes multiply by silence.
+/// There must be an operation.
 #[inline(always)]
 pub fn run_abreast<S: Simd>(operations: &[Operation], desk: &mut Desk<S>, crew: &Crew) -> bool {
     let (mut is_handed, mut muted) = (false, 0);

@@ -19,9 +19,9 @@ pub fn form<T: Hash + Eq>(units: &[Unit], ranks: &[(T, usize)]) -> Vec<Vec<usize
     for (index, unit) in units.iter().enumerate().take(readers.len()) {
         unit.makers().for_each(|maker| readers[maker].push(index));
     }
-    let mut is_free = Vec::from_iter(units.iter().map(|unit| match unit.work {
+    let mut is_free = Vec::from_iter(units.iter().map(|unit| match &unit.work {
         Work::Node(call) => call.crew_runner.is_some(),
-        Work::Chain(_) => true,
+        Work::Chain(operations) => !operations.is_empty(),
         Work::Reblocked(_) => false,
     }));
     let mut crews = Vec::new();

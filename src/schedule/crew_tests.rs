@@ -81,22 +81,16 @@ fn voices_that_are_steered_or_switched_off_leave_the_rest_as_they_were() {
 }
 
 #[test]
-fn a_signal_may_only_pass_through_a_switched_voice_at_any_block_size() {
-    let through = |frames: usize| {
-        let switch = format!("switch~ {frames}");
-        let voice = patch(&["inlet~", "outlet~", "loadbang", "f 1", &switch], "0>1 2>3 3>4");
-        let (mut boxes, mut wires) = (vec!["dac~"], String::new());
-        for _ in 0..6 {
-            let first = boxes.len();
-            boxes.extend(["noise~", "voice", "lop~ 900"]);
-            wires += &format!(" {first}>{0} {0}>{1} {1}>0", first + 1, first + 2);
-        }
-        let sound = assert_sounds_as_one_by_one((&patch(&boxes, &wires), &voice), 8, |_, _| {});
-        assert!(sound.iter().any(|sample| sample.abs() > 0.1), "{frames}");
-        sound
-    };
-    assert_same_sound(&through(16), &through(64), "a small block");
-    through(256);
+fn a_signal_may_only_pass_through_a_switched_voice() {
+    let voice = patch(&["inlet~", "outlet~", "loadbang", "f 1", "switch~"], "0>1 2>3 3>4");
+    let (mut boxes, mut wires) = (vec!["dac~"], String::new());
+    for _ in 0..6 {
+        let first = boxes.len();
+        boxes.extend(["noise~", "voice", "lop~ 900"]);
+        wires += &format!(" {first}>{0} {0}>{1} {1}>0", first + 1, first + 2);
+    }
+    let sound = assert_sounds_as_one_by_one((&patch(&boxes, &wires), &voice), 4, |_, _| {});
+    assert!(sound.iter().any(|sample| sample.abs() > 0.1));
 }
 
 #[test]

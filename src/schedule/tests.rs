@@ -58,6 +58,24 @@ fn switched_voices_still_batch_and_are_silent_while_off() {
 }
 
 #[test]
+fn a_signal_passes_through_a_switched_canvas_at_any_block_size() {
+    for frames in [16, 256] {
+        let (block, switch) = (format!("block~ {frames}"), format!("switch~ {frames}"));
+        let gate = patch(&["inlet~", "outlet~", "loadbang", "f 1", &switch], "0>1 2>3 3>4");
+        let play = |middle| {
+            let main = patch(&["noise~", "voice", "dac~"], "0>1 1>2");
+            let voice = patch(&["inlet~", middle, "outlet~", &block], "0>1 1>2");
+            let files = [("main.pd", &main), ("voice.pd", &voice), ("gate.pd", &gate)];
+            Player::with_files(&files.map(|(name, text)| (name, text.as_bytes())), &offline())
+                .play(8)
+        };
+        let sound = play("gate");
+        assert!(sound[0].iter().any(|sample| sample.abs() > 0.5));
+        assert_eq!(sound, play("+~ 0"), "{frames}");
+    }
+}
+
+#[test]
 fn boxes_at_different_depths_share_a_call_unless_one_feeds_the_other() {
     let boxes = ["noise~", "lop~ 100", "hip~ 100", "lop~ 200", "dac~"];
     assert_eq!(batch_sizes(&Player::new(&boxes, "0>1 0>2 2>3 1>4 3>4.1")), [1, 1, 2, 1]);

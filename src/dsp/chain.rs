@@ -1,5 +1,6 @@
-//! Chains of operations on each sample alone, such as multiply, add, clip. The running value stays
-//! in registers from the first to the last, and is a single number for as long as it is constant.
+//! Chains of operations on each sample alone, such as multiply, add, clip. The running value is a
+//! single number for as long as it is constant. One node's block of the usual size stays in registers
+//! from the first operation to the last; any other block, and a sheet, takes them in passes.
 
 use super::crew::{Crew, Desk, Role};
 use super::pool::{Ports, Samples};

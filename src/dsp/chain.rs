@@ -1,27 +1,42 @@
 //! Chains of operations on each sample alone, such as multiply, add, clip. The running value is a
 //! single number for as long as it is constant. One node's block of the usual size stays in registers
-//! from the first operation to the last; any other block, and a sheet, takes them in passes.
+//! from the first operation to the last; any other block, and a sheet, takes them in `passes`.
 
-use super::crew::{Crew, Desk, Role};
+use super::cosine;
 use super::pool::{Ports, Samples};
-use super::sheet::PAIRS;
 use super::vector::*;
-use super::{Chunk, cosine};
 
 /// An input of a chain, of one node or of a crew.
-#[derive(Clone, Copy)]
-struct Operand<'a, S: Simd> {
-    level: Floats<S>,
-    /// If there are none, it is its level throughout.
-    chunks: Option<&'a [Chunk]>,
+pub(super) trait Operand<S: Simd>: Copy {
+    /// Joins one of its groups of `K` vectors to some values.
+    fn join<const K: usize>(
+        self,
+        group: usize,
+        values: &mut [Floats<S>; K],
+        how: impl Fn(Floats<S>, Floats<S>) -> Floats<S>,
+    );
 }
 
-impl<'a, S: Simd> Operand<'a, S> {
+impl<S: Simd> Operand<S> for Samples<'_> {
     #[inline(always)]
-    fn of(simd: S, samples: Samples<'a>) -> Self {
-        match samples {
-            Samples::Constant(value) => Self { level: splat(simd, value), chunks: None },
-            Samples::Varying(chunks) => Self { level: splat(simd, 0.0), chunks: Some(chunks) },
+    fn join<const K: usize>(
+        self,
+        group: usize,
+        values: &mut [Floats<S>; K],
+        how: impl Fn(Floats<S>, Floats<S>) -> Floats<S>,
+    ) {
+        let simd = values[0].simd;
+        match self {
+            Self::Constant(level) => {
+                for value in values {
+                    *value = how(*value, splat(simd, level));
+                }
+            }
+            Self::Varying(chunks) => {
+                for (value, chunk) in values.iter_mut().zip(&chunks.as_chunks::<K>().0[group]) {
+                    *value = how(*value, load(simd, chunk));
+                }
+            }
         }
     }
 }
@@ -70,21 +85,18 @@ impl Operation {
     }
 
     #[inline(always)]
-    fn on_numbers<S: Simd>(self, simd: S, left: f32, right: f32) -> f32 {
+    pub(super) fn on_numbers<S: Simd>(self, simd: S, left: f32, right: f32) -> f32 {
         match self.on_sample(left, right) {
             Some(result) => result,
-            None => {
-                self.on_vectors([splat(simd, left)], Operand::of(simd, Samples::Constant(right)), 0)
-                    [0][0]
-            }
+            None => self.on_vectors([splat(simd, left)], Samples::Constant(right), 0)[0][0],
         }
     }
 
     #[inline(always)]
-    fn on_vectors<S: Simd, const K: usize>(
+    pub(super) fn on_vectors<S: Simd, const K: usize>(
         self,
         mut values: [Floats<S>; K],
-        other: Operand<S>,
+        other: impl Operand<S>,
         group: usize,
     ) -> [Floats<S>; K] {
         let simd = values[0].simd;
@@ -98,20 +110,12 @@ impl Operation {
                 }
             };
             (|$left:ident, $right:ident| $result:expr) => {
-                match other.chunks {
-                    None => {
-                        let $right = other.level;
-                        each!(|$left| $result);
-                    }
-                    Some(chunks) => {
-                        for (value, chunk) in
-                            values.iter_mut().zip(&chunks.as_chunks::<K>().0[group])
-                        {
-                            let ($left, $right) = (*value, load(simd, chunk));
-                            *value = $result;
-                        }
-                    }
-                }
+                other.join(
+                    group,
+                    &mut values,
+                    #[inline(always)]
+                    |$left, $right| $result,
+                )
             };
         }
         match self {
@@ -149,16 +153,16 @@ pub fn run_whole<S: Simd, const K: usize>(simd: S, operations: &[Operation], por
         match (known, other.read()) {
             // The commonest steps are spared the jump by table.
             (None, other @ Samples::Varying(_)) if is_product => {
-                values = Operation::Multiply.on_vectors(values, Operand::of(simd, other), 0)
+                values = Operation::Multiply.on_vectors(values, other, 0)
             }
             (None, other @ Samples::Varying(_)) if operation == Operation::Add => {
-                values = Operation::Add.on_vectors(values, Operand::of(simd, other), 0)
+                values = Operation::Add.on_vectors(values, other, 0)
             }
             (Some(0.0), Samples::Varying(_)) | (None, Samples::Constant(0.0)) if is_product => {
                 known = Some(0.0)
             }
             (None, other) if is_product => {
-                values = Operation::Multiply.on_vectors(values, Operand::of(simd, other), 0)
+                values = Operation::Multiply.on_vectors(values, other, 0)
             }
             (Some(value), Samples::Constant(other)) => {
                 known = Some(operation.on_numbers(simd, value, other))
@@ -167,142 +171,12 @@ pub fn run_whole<S: Simd, const K: usize>(simd: S, operations: &[Operation], por
                 if let Some(value) = known.take() {
                     values = [splat(simd, value); K];
                 }
-                values = operation.on_vectors(values, Operand::of(simd, other), 0);
+                values = operation.on_vectors(values, other, 0);
             }
         }
     }
     match known {
         Some(value) => ports.output(0).set_constant(value),
         None => store_group(values, &mut ports.output(0).chunks().as_chunks_mut().0[0]),
-    }
-}
-
-/// Runs a chain on one node's ports, `K` vectors at a time. The block must be a multiple of that.
-/// Of a longer block it computes just the first `most_groups` of them.
-#[inline(always)]
-pub fn run<S: Simd, const K: usize>(
-    simd: S,
-    operations: &[Operation],
-    ports: &mut Ports,
-    most_groups: usize,
-) {
-    // Nothing that comes before a product with silence has any effect.
-    let (mut first, mut start) = (ports.input(0).constant(), 0);
-    let steps = operations.iter().zip(ports.inputs().skip(1));
-    for (index, (&operation, other)) in steps.enumerate() {
-        let is_product = operation == Operation::Multiply;
-        let known = match (first.filter(|_| start == index), other.constant()) {
-            (Some(value), Some(other)) => operation.on_numbers(simd, value, other),
-            (Some(0.0), None) | (None, Some(0.0)) if is_product => 0.0,
-            _ => continue,
-        };
-        (first, start) = (Some(known), index + 1);
-    }
-    if let Some(value) = first.filter(|_| start == operations.len()) {
-        return ports.output(0).set_constant(value);
-    }
-    if operations.is_empty() {
-        return copy(simd, ports.input(0).chunks(), ports.output(0).chunks());
-    }
-    let mut from =
-        Some(Operand::of(simd, first.map_or_else(|| ports.input(0).read(), Samples::Constant)));
-    while start < operations.len() {
-        let next = (start + 2).min(operations.len());
-        let others = [ports.input(start + 1).read(), ports.input(next).read()];
-        let others = [Operand::of(simd, others[0]), Operand::of(simd, others[1])];
-        let count = pass_length(&operations[start..]);
-        let length = ports.chunk_count().min(most_groups.saturating_mul(K));
-        let out = &mut ports.output(0).chunks()[..length];
-        pass::<S, K>(from.take(), &operations[start..][..count], others, out);
-        start += count;
-    }
-}
-
-/// Runs a chain on a crew that is handed a sheet, unless most of its nodes multiply by silence.
-/// There must be an operation.
-#[inline(always)]
-pub fn run_abreast<S: Simd>(operations: &[Operation], desk: &mut Desk<S>, crew: &Crew) -> bool {
-    let (mut is_handed, mut muted) = (false, 0);
-    for (index, input) in crew.inputs.iter().enumerate() {
-        if desk.is_handed(input) {
-            is_handed = true;
-        } else if input.role != Role::Level
-            && operations[index.saturating_sub(1)] == Operation::Multiply
-        {
-            muted |= desk.silent(input);
-        }
-    }
-    if !is_handed || !crew.has_half_in(!muted) {
-        return false;
-    }
-    let out = &mut desk.write(&crew.outputs[0])[..PAIRS];
-    let (first, mut start) = (desk.hear(&crew.inputs[0]), 0);
-    macro_rules! operand {
-        ($heard:ident) => {
-            Operand { level: $heard.0, chunks: $heard.1.as_ref().map(|it| &it[..PAIRS]) }
-        };
-    }
-    let mut from = Some(operand!(first));
-    while start < operations.len() {
-        let count = pass_length(&operations[start..]);
-        let one = desk.hear(&crew.inputs[start + 1]);
-        let two = if count == 2 { desk.hear(&crew.inputs[start + 2]) } else { (one.0, None) };
-        let others = [operand!(one), operand!(two)];
-        pass::<S, GROUP>(from.take(), &operations[start..][..count], others, out);
-        start += count;
-    }
-    true
-}
-
-/// How many operations the next pass takes.
-#[inline(always)]
-fn pass_length(operations: &[Operation]) -> usize {
-    use Operation::{Add, Max, Min, Multiply};
-    1 + usize::from(matches!(operations, [Add | Multiply, Add | Multiply, ..] | [Max, Min, ..]))
-}
-
-/// Takes a long run of samples through one or two operations, in a loop that has to choose nothing.
-/// It starts from what `out` holds, unless it is given something else.
-#[inline(always)]
-fn pass<S: Simd, const K: usize>(
-    from: Option<Operand<S>>,
-    operations: &[Operation],
-    [one, two]: [Operand<S>; 2],
-    out: &mut [Chunk],
-) {
-    use Operation::{Add, Cosine, Max, Min, Multiply, Subtract};
-    let (simd, out) = (one.level.simd, out.as_chunks_mut::<K>().0);
-    if let Some(Operand { level, chunks: None }) = from {
-        out.iter_mut().for_each(|out| store_group([level; K], out));
-    }
-    let from = from.and_then(|from| from.chunks).unwrap_or_default().as_chunks::<K>().0;
-    macro_rules! sweep {
-        ($($operation:expr, $other:ident);+) => {{
-            for (group, out) in out.iter_mut().enumerate() {
-                let values = load_group(simd, from.get(group).unwrap_or(out));
-                $(let values = $operation.on_vectors(values, $other, group);)+
-                store_group(values, out);
-            }
-        }};
-    }
-    match *operations {
-        [Add, Add] => sweep!(Add, one; Add, two),
-        [Add, Multiply] => sweep!(Add, one; Multiply, two),
-        [Multiply, Add] => sweep!(Multiply, one; Add, two),
-        [Multiply, Multiply] => sweep!(Multiply, one; Multiply, two),
-        [Max, Min] => sweep!(Max, one; Min, two),
-        [Add] => sweep!(Add, one),
-        [Subtract] => sweep!(Subtract, one),
-        [Multiply] => sweep!(Multiply, one),
-        // Fewer vectors at a time leave registers for the polynomial.
-        [Cosine] => {
-            for (group, out) in out.iter_mut().enumerate() {
-                let start = *from.get(group).unwrap_or(out);
-                for (out, turns) in out.iter_mut().zip(&start) {
-                    cosine::of_turns([load(simd, turns)])[0].store_array(out);
-                }
-            }
-        }
-        _ => sweep!(operations[0], one),
     }
 }

@@ -1,10 +1,14 @@
 //! The oscillators of a crew. Each lane has a phase of its own, so none needs a sum across lanes.
 
-use super::phase::{Rounding, Shape, from_turns, to_steps};
-use super::sheet::{CREW, Sheet, twice};
+use super::crew::Memo;
+use super::phase::{Rounding, Shape, TURNS_PER_UNIT, from_turns, to_steps};
+use super::sheet::{CREW, PAIRS, Sheet, twice};
 use super::vector::*;
-use super::{BLOCK, Octet, cosine};
-use fearless_simd::u32x8;
+use super::{BLOCK, Chunk, Octet, cosine};
+use fearless_simd::{f32x8, i32x8, u32x8};
+use std::cell::Cell;
+
+type Cells = [Cell<Chunk>; PAIRS];
 
 pub struct Chorus {
     pub phases: [u32; CREW],
@@ -14,26 +18,27 @@ pub struct Chorus {
 }
 
 impl Chorus {
-    /// `factors` takes each lane's step, and gives those of [`cosine::Steady`] if the shape has them.
     #[inline(always)]
     pub fn steady<S: Simd>(
         &mut self,
         simd: S,
-        hz: Octet,
-        (shape, factors): (&impl Shape, impl FnOnce(&[u32; CREW]) -> Option<Octet>),
+        (hz, memo): (Octet, &Memo),
+        shape: &impl Shape,
         out: &mut Sheet,
     ) {
-        let (start, mut steps) = (u32x8::load_array(simd, self.phases), [0; CREW]);
-        for ((step, phase), hz) in steps.iter_mut().zip(&mut self.phases).zip(hz) {
-            let turns = f64::from(hz * self.turns_per_hz);
-            *step = from_turns(turns);
-            *phase = phase.wrapping_add(self.rounding.steady_gain(turns, BLOCK));
-        }
-        let step = u32x8::load_array(simd, steps);
+        let (turns_per_hz, rounding) = (self.turns_per_hz, self.rounding);
+        let has_recurrence = self.may_be_rough && shape.recurrence().is_some();
+        let [steps, gains, factors] = memo.recall(simd, (0, [hz]), move |_, [hz]| {
+            let turns = f64::from(hz * turns_per_hz);
+            let (step, gain) = (from_turns(turns), rounding.steady_gain(turns, BLOCK));
+            let factor = if has_recurrence { cosine::Steady::factor_of(step) } else { 0.0 };
+            [f32::from_bits(step), f32::from_bits(gain), factor]
+        });
+        let (start, step) =
+            (u32x8::load_array(simd, self.phases), f32x8::load_array(simd, steps).to_bits());
+        self.phases = (start + f32x8::load_array(simd, gains).to_bits()).to_array();
         let (phases, step) = (start.combine(start + step), step.combine(step));
-        if self.may_be_rough
-            && let Some(factors) = factors(&steps)
-        {
+        if has_recurrence {
             return cosine::steady_sheet(phases, step, twice(simd, &factors), out);
         }
         let mut pairs = [phases, phases + (step << 1)];
@@ -51,24 +56,52 @@ impl Chorus {
     }
 
     #[inline(always)]
-    pub fn modulated<S: Simd>(&mut self, simd: S, hz: &Sheet, shape: &impl Shape, out: &mut Sheet) {
-        let (mut phase, mut lost) = (u32x8::load_array(simd, self.phases), splat(simd, 0.0));
+    pub fn modulated<S: Simd>(&mut self, simd: S, hz: &Cells, shape: &impl Shape, out: &Cells) {
         // The phases wait in the output, as two short loops overlap their turns better than a long one.
-        for (out, hz) in out.as_chunks_mut::<2>().0.iter_mut().zip(hz.as_chunks::<2>().0) {
-            for (out, hz) in out.iter_mut().zip(hz) {
-                let (first, second) =
-                    to_steps(load(simd, hz) * self.turns_per_hz, &mut lost).split();
-                phase.combine(phase + first).bitcast::<Floats<S>>().store_array(out);
+        let is_quick = self.may_be_rough && self.rounding == Rounding::EachBlock;
+        if !(is_quick && self.advance::<S, true>(simd, hz, out)) {
+            self.advance::<S, false>(simd, hz, out);
+        }
+        for out in out.as_chunks::<2>().0.as_chunks::<2>().0 {
+            for out in out {
+                let [early, late] = load_cells(simd, out);
+                store_cells(shape.at([early.to_bits(), late.to_bits()]), out);
+            }
+        }
+    }
+
+    /// Writes the phase of each moment. `QUICK` cuts the steps off instead of rounding them, and takes
+    /// what one in four has lost for all. It fails, with the phases as they were, at half the rate.
+    #[inline(always)]
+    fn advance<S: Simd, const QUICK: bool>(&mut self, simd: S, hz: &Cells, out: &Cells) -> bool {
+        let (mut phase, zero) = (u32x8::load_array(simd, self.phases), splat(simd, 0.0));
+        let (mut lost, mut longest) = (zero, [zero; 2]);
+        for (out, hz) in out.as_chunks::<GROUP>().0.iter().zip(hz.as_chunks::<GROUP>().0) {
+            for (index, (out, hz)) in out.iter().zip(load_cells(simd, hz)).enumerate() {
+                let steps = if QUICK {
+                    let units = hz * (self.turns_per_hz / TURNS_PER_UNIT);
+                    let steps = units.to_int::<Ints<S>>();
+                    longest[index % 2] = longest[index % 2].max(units.abs());
+                    if index == 0 {
+                        lost = (units - steps.to_float::<Floats<S>>()).mul_add(GROUP as f32, lost);
+                    }
+                    steps.cast_unsigned()
+                } else {
+                    to_steps(hz * self.turns_per_hz, &mut lost)
+                };
+                let (first, second) = steps.split();
+                out.set(phase.combine(phase + first).bitcast::<Floats<S>>().to_array());
                 phase = phase + first + second;
             }
         }
-        for out in out.as_chunks_mut::<2>().0 {
-            let [early, late] = load_group(simd, out);
-            store_group(shape.at([early.to_bits(), late.to_bits()]), out);
+        if QUICK && !longest[0].max(longest[1]).simd_lt(0.5 / TURNS_PER_UNIT).all_true() {
+            return false;
         }
-        let lost = (lost.split().0 + lost.split().1).to_array();
-        for ((next, phase), lost) in self.phases.iter_mut().zip(phase.to_array()).zip(lost) {
-            *next = phase.wrapping_add(self.rounding.regained(lost));
+        if self.rounding == Rounding::EachBlock {
+            let lost = (lost.split().0 + lost.split().1).round_ties_even();
+            phase += lost.to_int::<i32x8<S>>().cast_unsigned();
         }
+        self.phases = phase.to_array();
+        true
     }
 }

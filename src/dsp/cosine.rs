@@ -47,15 +47,15 @@ impl Steady {
     #[inline(always)]
     pub fn factor(&self, step: u32) -> f32 {
         if self.known.get().0 != step {
-            self.learn(step);
+            self.known.set((step, Self::factor_of(step)));
         }
         self.known.get().1
     }
 
     #[cold]
-    fn learn(&self, step: u32) {
+    pub fn factor_of(step: u32) -> f32 {
         let turns = step.wrapping_mul(8) as i32 as f32 * TURNS_PER_UNIT;
-        self.known.set((step, 2.0 * libm::cosf(turns * std::f32::consts::TAU)));
+        2.0 * libm::cosf(turns * std::f32::consts::TAU)
     }
 }
 
@@ -119,9 +119,9 @@ fn quarter_sine<S: Simd, const K: usize>(turns: [Floats<S>; K]) -> [Floats<S>; K
 
 /// The cosine and sine of turns that are not negative, times a radius, as Pd's table gives them. Its
 /// straight lines between points fall just inside the circle, which a resonant filter magnifies, so the
-/// radius is shrunk to match. `LOW` promises at most a quarter turn.
+/// radius is shrunk to match.
 #[inline(always)]
-pub fn rotation<S: Simd, const K: usize, const LOW: bool>(
+pub fn rotation<S: Simd, const K: usize>(
     group: [Floats<S>; K],
     radii: [Floats<S>; K],
 ) -> ([Floats<S>; K], [Floats<S>; K]) {
@@ -131,7 +131,7 @@ pub fn rotation<S: Simd, const K: usize, const LOW: bool>(
         widest = widest.max(turns);
     }
     // A filter is seldom tuned above a quarter of the rate.
-    if !LOW && widest.simd_gt(0.25).any_true() {
+    if widest.simd_gt(0.25).any_true() {
         for (cosine, sine) in cosines.iter_mut().zip(&mut sines) {
             let centered = *cosine - cosine.round_ties_even();
             let folded = centered.abs().min(splat(centered.simd, 0.5) - centered.abs());
@@ -236,7 +236,7 @@ mod tests {
         for step in 0..5000 {
             let turns = step as f32 * 0.000_377;
             let (plain, (cosine, sine)) = dispatch!(Level::new(), simd => (of_turns([splat(simd, turns)])[0][0], {
-                let ([cosine], [sine]) = rotation::<_, 1, false>([splat(simd, turns)], [splat(simd, 1.0)]);
+                let ([cosine], [sine]) = rotation([splat(simd, turns)], [splat(simd, 1.0)]);
                 (cosine[0], sine[0])
             }));
             assert!((f64::from(plain) - (TAU * f64::from(turns)).cos()).abs() < 4e-7, "{turns}");

@@ -2,27 +2,34 @@
 //!
 //! Whether they do is decided anew in each block, so a signal has both a buffer and a lane in a sheet.
 
-use super::chain::Operation;
-use super::pool::{Pool, Slots};
-use super::sheet::{self, Sheet};
+use super::flags::{Flag, MOVING, Row};
+use super::pool::{Pool, Slot};
+use super::sheet::{self, CREW, Sheet};
 use super::vector::*;
-use super::{LANES, Octet};
-use fearless_simd::u32x8;
-use std::cell::{Cell, Ref, RefCell, RefMut};
+use super::{BLOCK, Chunk, LANES, Octet};
+use fearless_simd::{f32x8, u32x8};
+use std::cell::Cell;
 
 /// A bit for each node of a crew.
 pub type Lanes = u8;
 
-/// The same port of each node of a crew.
-#[derive(Clone, Copy)]
+/// Up to this many moving signals are put into a sheet faster one by one.
+const MAX_INSERTED: u32 = 2;
+
+/// The same port of each node of a crew. Spare lanes repeat the first.
+#[derive(Clone)]
 pub struct Column {
-    /// Spare lanes repeat the first.
-    pub slots: Slots,
+    pub slots: [Slot; CREW],
+    pub flags: Row<CREW>,
     pub role: Role,
+    /// Its sheet, which later serves other signals.
     pub page: u32,
+    /// The number of the output that it is, or is handed. That of any other input is 0.
+    pub outlet: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
 pub enum Role {
     /// An input that never changes within a block.
     Level,
@@ -40,6 +47,7 @@ pub struct Crew {
     pub lanes: Lanes,
     pub inputs: Box<[Column]>,
     pub outputs: Box<[Column]>,
+    pub memo: Memo,
 }
 
 impl Crew {
@@ -66,6 +74,54 @@ impl Crew {
     }
 }
 
+/// What a kernel has worked out for each lane. It is kept while the whole crew runs abreast.
+#[derive(Default)]
+#[repr(C, align(32))]
+pub struct Memo {
+    keys: [Cell<Octet>; 2],
+    values: [Cell<Octet>; 5],
+    edition: Cell<Option<u64>>,
+}
+
+impl Memo {
+    /// Calls `work_out` for each lane, unless the edition and the keys are those of the last time.
+    #[inline(always)]
+    pub fn recall<S: Simd, const K: usize, const N: usize>(
+        &self,
+        simd: S,
+        (edition, keys): (u64, [Octet; K]),
+        work_out: impl Fn(usize, [f32; K]) -> [f32; N],
+    ) -> [Octet; N] {
+        let mut changes = u32x8::splat(simd, 0);
+        for (known, key) in self.keys[..K].iter().zip(keys) {
+            changes |= f32x8::load_array(simd, known.get()).to_bits()
+                ^ f32x8::load_array(simd, key).to_bits();
+        }
+        if self.edition.get() != Some(edition) || !changes.simd_eq(0).all_true() {
+            self.keys.iter().zip(keys).for_each(|(known, key)| known.set(key));
+            self.learn(edition, work_out);
+        }
+        let mut values = [[0.0; CREW]; N];
+        values.iter_mut().zip(&self.values[..N]).for_each(|(value, known)| *value = known.get());
+        values
+    }
+
+    #[inline(never)]
+    fn learn<const K: usize, const N: usize>(
+        &self,
+        edition: u64,
+        work_out: impl Fn(usize, [f32; K]) -> [f32; N],
+    ) {
+        self.edition.set(Some(edition));
+        for lane in 0..CREW {
+            let keys = std::array::from_fn(|key| self.keys[key].as_array_of_cells()[lane].get());
+            for (known, value) in self.values.iter().zip(work_out(lane, keys)) {
+                known.as_array_of_cells()[lane].set(value);
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct State {
     /// Whether the crew that makes it ran abreast in this block.
@@ -74,163 +130,165 @@ struct State {
     owed: Lanes,
 }
 
-#[derive(Clone)]
-#[repr(align(64))]
-struct Aligned(Sheet);
-
-/// A sheet, and what it holds in this block.
-#[derive(Clone)]
-pub struct Page {
-    state: Cell<State>,
-    sheet: Box<RefCell<Aligned>>,
+/// The sheets of a program, and where the signals of each outlet are in this block.
+pub struct Pages {
+    /// With a vector to spare, so that the first sheet can start on a line of the cache.
+    samples: Box<[f32]>,
+    states: Box<[State]>,
 }
 
-impl Default for Page {
-    fn default() -> Self {
-        Self { state: Cell::default(), sheet: Box::new(RefCell::new(Aligned([[0.0; LANES]; _]))) }
+impl Pages {
+    pub fn new(count: usize, outlets: usize) -> Self {
+        // Not zeros, which the system would map only once they are written.
+        let samples = vec![-0.0; count * CREW * BLOCK + LANES].into();
+        Self { samples, states: vec![State::default(); outlets].into() }
     }
 }
 
-impl Page {
-    #[inline(always)]
-    pub fn is_written(&self) -> bool {
-        self.state.get().is_written
-    }
-
-    /// Says that its signals are in their buffers.
-    #[inline(always)]
-    pub fn skip(&self) {
-        self.state.take();
-    }
-}
-
-/// The buffers and sheets of a program, for the length of one step.
-pub struct Desk<'a, S> {
-    pub simd: S,
+/// The buffers and sheets of a program, for the length of one block.
+pub struct Desk<'a> {
     pub pool: &'a mut Pool,
-    pub pages: &'a [Page],
+    sheets: &'a mut [Sheet],
+    states: &'a mut [State],
 }
 
-impl<'a, S: Simd> Desk<'a, S> {
+/// All sheets as cells of `N` samples, so that a kernel can hold some to read and some to write.
+#[derive(Clone, Copy)]
+pub struct Cells<'a, const N: usize, const COUNT: usize> {
+    sheets: &'a [[Cell<[f32; N]>; COUNT]],
+    flags: &'a [Flag],
+}
+
+impl<'a, const N: usize, const COUNT: usize> Cells<'a, N, COUNT> {
     #[inline(always)]
-    fn page(&self, column: &Column) -> &'a Page {
-        &self.pages[column.page as usize]
+    pub fn of(self, column: &Column) -> &'a [Cell<[f32; N]>; COUNT] {
+        &self.sheets[column.page as usize]
     }
 
-    /// Whether an input has come as a sheet. Its buffers, and their flags, then mean nothing.
+    /// [`Desk::levels`], at both moments of a vector.
+    #[inline(always)]
+    pub fn levels<S: Simd>(self, simd: S, input: &Column) -> Floats<S> {
+        let flags = input.flags.read(simd, self.flags);
+        flags.combine(flags).bitcast()
+    }
+}
+
+impl<'a> Desk<'a> {
+    #[inline(always)]
+    pub fn new(pool: &'a mut Pool, Pages { samples, states }: &'a mut Pages) -> Self {
+        let start = samples.as_ptr().addr().wrapping_neg() % size_of::<Chunk>() / size_of::<f32>();
+        Self { pool, sheets: samples[start..].as_chunks_mut().0.as_chunks_mut().0, states }
+    }
+
+    #[inline(always)]
+    pub fn is_written(&self, outlet: u32) -> bool {
+        self.states[outlet as usize].is_written
+    }
+
+    /// Whether an input has come as a sheet. Its buffers then mean nothing.
     #[inline(always)]
     pub fn is_handed(&self, input: &Column) -> bool {
-        input.role == Role::Handed && self.page(input).is_written()
+        self.is_written(input.outlet)
     }
 
     #[inline(always)]
-    pub fn is_handed_any(&self, crew: &Crew) -> bool {
-        crew.inputs.iter().any(|input| self.is_handed(input))
-    }
-
-    #[inline(always)]
-    fn flags(&self, input: &Column) -> u32x8<S> {
-        u32x8::load_array(self.simd, self.pool.levels(&input.slots))
+    fn flags<S: Simd>(&self, simd: S, input: &Column) -> u32x8<S> {
+        input.flags.read(simd, self.pool.flags())
     }
 
     /// The lanes that are not known to be constant, spare ones too.
     #[inline(always)]
-    pub fn moving(&self, input: &Column) -> Lanes {
-        match input.role {
-            Role::Level => 0,
-            _ if self.is_handed(input) => !0,
-            _ => self.flags(input).simd_eq(Slots::MOVING).to_bitmask() as Lanes,
-        }
+    pub fn moving<S: Simd>(&self, simd: S, input: &Column) -> Lanes {
+        self.flags(simd, input).simd_eq(MOVING).to_bitmask() as Lanes
     }
 
     /// The lanes that are known to be silent.
     #[inline(always)]
-    pub fn silent(&self, input: &Column) -> Lanes {
-        if self.is_handed(input) {
-            return 0;
-        }
-        (self.flags(input) << 1).simd_eq(0).to_bitmask() as Lanes
+    pub fn silent<S: Simd>(&self, simd: S, input: &Column) -> Lanes {
+        (self.flags(simd, input) << 1).simd_eq(0).to_bitmask() as Lanes
     }
 
     /// The values of the lanes that are not [moving](Desk::moving).
     #[inline(always)]
-    pub fn levels(&self, input: &Column) -> Octet {
-        self.flags(input).to_array().map(f32::from_bits)
+    pub fn levels<S: Simd>(&self, simd: S, input: &Column) -> Octet {
+        self.flags(simd, input).bitcast::<f32x8<S>>().to_array()
     }
 
+    /// Makes the sheet of an input hold its signals.
     #[inline(always)]
-    pub fn first_samples(&mut self, input: &Column) -> Octet {
-        match input.role {
-            Role::Level => self.levels(input),
-            _ if self.is_handed(input) => self.signals(input)[0].as_chunks().0[0],
-            _ => input.slots.each().map(|slot| self.pool.first_sample(slot)),
-        }
-    }
-
-    #[inline(always)]
-    pub fn signals(&mut self, input: &Column) -> Ref<'a, Sheet> {
+    pub fn fetch<S: Simd>(&mut self, simd: S, input: &Column) {
         if !self.is_handed(input) {
-            self.gather(input);
-        }
-        Ref::map(self.page(input).sheet.borrow(), |sheet| &sheet.0)
-    }
-
-    /// Its values if they are all constant, and else its signals.
-    #[inline(always)]
-    pub fn hear(&mut self, input: &Column) -> (Floats<S>, Option<Ref<'a, Sheet>>) {
-        let mut levels = splat(self.simd, 0.0);
-        if !self.is_handed(input) {
-            let flags = self.flags(input);
-            levels = flags.combine(flags).bitcast();
-            if input.role == Role::Level || !flags.simd_eq(Slots::MOVING).any_true() {
-                return (levels, None);
-            }
-            self.gather(input);
-        }
-        (levels, Some(Ref::map(self.page(input).sheet.borrow(), |sheet| &sheet.0)))
-    }
-
-    #[inline(always)]
-    pub fn write(&self, output: &Column) -> RefMut<'a, Sheet> {
-        RefMut::map(self.page(output).sheet.borrow_mut(), |sheet| &mut sheet.0)
-    }
-
-    #[inline(never)]
-    fn gather(&mut self, input: &Column) {
-        // If it is in use, another input of this step has the same signals, and has gathered them.
-        if let Ok(mut sheet) = self.page(input).sheet.try_borrow_mut() {
-            let simd = self.simd;
-            simd.vectorize(
-                #[inline(always)]
-                || sheet::gather(simd, self.pool.blocks(*input.slots.each()), &mut sheet.0),
-            );
+            self.gather(simd, input);
         }
     }
 
-    /// Fills the buffers of these lanes, of an output or of an input that is handed.
     #[inline(always)]
-    pub fn scatter(&mut self, column: &Column, lanes: Lanes) {
-        let state = &self.page(column).state;
-        let owed = state.get().owed;
-        if owed & lanes != 0 {
-            state.set(State { is_written: true, owed: owed & !lanes });
-            self.fill_buffers(column, owed & lanes);
+    pub fn sheet(&self, column: &Column) -> &Sheet {
+        &self.sheets[column.page as usize]
+    }
+
+    #[inline(always)]
+    pub fn sheet_mut(&mut self, column: &Column) -> &mut Sheet {
+        &mut self.sheets[column.page as usize]
+    }
+
+    #[inline(always)]
+    pub fn cells<const N: usize, const COUNT: usize>(&mut self) -> Cells<'_, N, COUNT> {
+        const { assert!(N * COUNT == CREW * BLOCK) };
+        let parts = self.sheets.as_flattened_mut().as_flattened_mut().as_chunks_mut().0;
+        Cells {
+            sheets: Cell::from_mut(parts).as_slice_of_cells().as_chunks().0,
+            flags: self.pool.flags(),
         }
     }
 
     #[inline(never)]
-    fn fill_buffers(&mut self, column: &Column, lanes: Lanes) {
-        let sheet = &self.page(column).sheet.borrow().0;
-        let simd = self.simd;
+    fn gather<S: Simd>(&mut self, simd: S, input: &Column) {
         simd.vectorize(
             #[inline(always)]
             || {
-                for (half, slots) in column.slots.each().as_chunks::<4>().0.iter().enumerate() {
+                let (moving, levels) = (self.moving(simd, input), self.levels(simd, input));
+                let sheet = &mut self.sheets[input.page as usize];
+                if moving.count_ones() > MAX_INSERTED {
+                    return sheet::gather(simd, self.pool.blocks(input.slots), sheet);
+                }
+                sheet.fill(sheet::twice(simd, &levels).to_array());
+                self.insert(input, moving);
+            },
+        );
+    }
+
+    /// Fills the buffers of these lanes, if they are only in a sheet.
+    #[inline(always)]
+    pub fn scatter<S: Simd>(&mut self, simd: S, column: &Column, lanes: Lanes) {
+        let owed = &mut self.states[column.outlet as usize].owed;
+        let due = *owed & lanes;
+        if due != 0 {
+            *owed &= !due;
+            self.fill_buffers(simd, column, due);
+        }
+    }
+
+    #[inline(never)]
+    fn fill_buffers<S: Simd>(&mut self, simd: S, column: &Column, lanes: Lanes) {
+        let (sheet, pool) = (&self.sheets[column.page as usize], &mut *self.pool);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for (half, slots) in column.slots.as_chunks::<4>().0.iter().enumerate() {
                     let wanted = lanes >> (4 * half) & 0xf;
-                    if wanted != 0 {
+                    if wanted.is_power_of_two() {
+                        let lane = wanted.ilog2() as usize % 4;
+                        sheet::extract(
+                            simd,
+                            sheet,
+                            4 * half + lane,
+                            pool.block_to_write(slots[lane]),
+                        );
+                    } else if wanted != 0 {
                         let blocks = sheet::four_signals(simd, sheet, half);
                         for lane in each(wanted) {
-                            *self.pool.block_to_write(slots[lane % 4]) = blocks[lane % 4];
+                            *pool.block_to_write(slots[lane % 4]) = blocks[lane % 4];
                         }
                     }
                 }
@@ -238,48 +296,39 @@ impl<'a, S: Simd> Desk<'a, S> {
         );
     }
 
-    /// Readies some lanes to be computed one by one. If they are a chain of `operations`, what it
-    /// multiplies by silence is not fetched, but taken as silent too.
+    /// Ends a crew's step, of which the lanes in `done` ran abreast.
     #[inline(always)]
-    pub fn hand_back(&mut self, crew: &Crew, lanes: Lanes, operations: &[Operation]) {
-        let is_factor =
-            |input: usize| operations.get(input.saturating_sub(1)) == Some(&Operation::Multiply);
-        let mut needed = lanes;
-        for (index, input) in crew.inputs.iter().enumerate().rev() {
-            if self.is_handed(input) {
-                let muted =
-                    if index == 1 && is_factor(0) { self.silent(&crew.inputs[0]) } else { 0 };
-                self.scatter(input, needed & !muted);
-                let unfetched = lanes & self.page(input).state.get().owed;
-                for lane in each(unfetched) {
-                    self.pool.set_sample(input.slots.each()[lane], 0.0);
-                }
-            } else if index > 0 && is_factor(index) {
-                needed &= !self.silent(input);
-            }
+    pub fn hand_on<S: Simd>(&mut self, simd: S, crew: &Crew, done: Lanes) {
+        if done != crew.lanes {
+            crew.memo.edition.set(None);
         }
-    }
-
-    /// Ends a crew's step, of which the lanes in `done` ran abreast and the rest one by one.
-    #[inline(always)]
-    pub fn hand_on(&mut self, crew: &Crew, done: Lanes) {
         for output in &crew.outputs {
-            self.page(output).state.set(State { is_written: done != 0, owed: done });
-            let Role::Output { is_handed, scattered } = output.role else { continue };
-            if done & scattered != 0 {
-                self.scatter(output, scattered);
+            self.states[output.outlet as usize] = State { is_written: done != 0, owed: done };
+            let (1.., Role::Output { is_handed, scattered }) = (done, output.role) else {
+                continue;
+            };
+            // The flags of a step's outputs are in a row.
+            let first = output.slots[0].flag as usize;
+            let flags = &mut self.pool.flags_mut()[first..first + CREW];
+            if done == Lanes::MAX {
+                flags.fill(MOVING);
+            } else {
+                each(done).for_each(|lane| flags[lane] = MOVING);
+                if is_handed && done != crew.lanes {
+                    self.insert(output, crew.lanes & !done);
+                }
             }
-            if done != crew.lanes && done != 0 && is_handed {
-                self.insert(output, crew.lanes & !done);
+            if done & scattered != 0 {
+                self.scatter(simd, output, scattered);
             }
         }
     }
 
     #[inline(never)]
-    fn insert(&mut self, output: &Column, lanes: Lanes) {
-        let sheet = &mut *self.write(output);
+    fn insert(&mut self, column: &Column, lanes: Lanes) {
+        let sheet = &mut self.sheets[column.page as usize];
         for lane in each(lanes) {
-            sheet::insert(self.pool.blocks([output.slots.each()[lane]])[0], lane, sheet);
+            sheet::insert(self.pool.blocks([column.slots[lane]])[0], lane, sheet);
         }
     }
 }

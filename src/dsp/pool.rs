@@ -1,73 +1,59 @@
-//! Signal buffers, each flagged when it holds one constant value and filled only on demand.
+//! Signal buffers, which are shared, and the flag of each signal, which says if it is constant. A
+//! constant is filled in only on demand.
 //!
 //! Many kernels read and write one allocation. That is sound because [`Wiring::new`] admits only
-//! steps that write each buffer once and do not also read it, and [`Pool::open`] lends the pool to
+//! steps that write each buffer and flag once and do not also read it, and [`Pool::open`] lends the pool to
 //! one step at a time.
 #![allow(unsafe_code)]
 
-use super::sheet::{Block, CREW};
+use super::flags::{Flag, MOVING};
+use super::sheet::Block;
 use super::vector::GROUP;
 use super::{BLOCK, Chunk, LANES, Octet};
 use std::cell::{Cell, UnsafeCell};
 use std::num::NonZeroU32;
 use std::slice;
 
-pub type Slot = u32;
-
-/// One for each lane of a crew.
-#[derive(Clone, Copy)]
-pub struct Slots {
-    each: [Slot; CREW],
-    needed: u32,
+/// Where a signal is.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot {
+    /// Its own for the length of some steps.
+    pub buffer: u32,
+    /// Its own for good, so that a constant lasts from block to block.
+    pub flag: u32,
 }
 
-impl Slots {
-    pub const MOVING: u32 = Flag::SAMPLES.0 as u32;
+/// How many there are of each.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub buffers: usize,
+    pub flags: usize,
+}
 
-    pub fn new(each: [Slot; CREW]) -> Self {
-        Self { each, needed: each.iter().fold(0, |needed, slot| needed.max(slot.strict_add(1))) }
-    }
-
+impl Extent {
     #[inline(always)]
-    pub fn each(&self) -> &[Slot; CREW] {
-        &self.each
+    fn of(slots: &[Slot]) -> Self {
+        slots.iter().fold(Self::default(), |most, slot| Self {
+            buffers: most.buffers.max((slot.buffer as usize).strict_add(1)),
+            flags: most.flags.max((slot.flag as usize).strict_add(1)),
+        })
     }
 }
 
 #[repr(C, align(64))]
 struct Aligned(UnsafeCell<Chunk>);
 
-/// What a buffer stands for, in one word so that one store sets it. The low half is the constant.
-#[derive(Clone, Copy)]
-struct Flag(u64);
-
-impl Flag {
-    /// Its low half is not zero, so that silence shows in that alone.
-    const SAMPLES: Self = Self(1);
-    const CONSTANT: u64 = 1 << 32;
-    /// Set while the samples do not hold the constant.
-    const STALE: u64 = 1 << 33;
-
-    #[inline(always)]
-    fn of(value: f32) -> Self {
-        Self(u64::from(value.to_bits()) | Self::CONSTANT | Self::STALE)
-    }
-
-    #[inline(always)]
-    fn value(self) -> f32 {
-        f32::from_bits(self.0 as u32)
-    }
-
-    #[inline(always)]
-    fn constant(self) -> Option<f32> {
-        (self.0 & Self::CONSTANT != 0).then_some(self.value())
-    }
-}
-
 pub struct Pool {
     chunks: Box<[Aligned]>,
-    flags: Box<[Cell<Flag>]>,
+    /// For each buffer, the constant that it is filled with, or [`MOVING`].
+    fillings: Box<[Cell<Flag>]>,
+    flags: Box<[Flag]>,
     frames: usize,
+}
+
+#[inline(always)]
+fn constant(flag: Flag) -> Option<f32> {
+    (flag != MOVING).then_some(f32::from_bits(flag))
 }
 
 /// The chunks from one buffer to the next. Large buffers get a gap, or the same sample of each
@@ -78,52 +64,38 @@ fn stride(frames: usize) -> usize {
 }
 
 impl Pool {
-    /// Every buffer starts silent.
-    pub fn new(slots: usize, frames: usize) -> Self {
-        let chunk_count = slots * stride(frames);
+    /// Every signal starts silent.
+    pub fn new(Extent { buffers, flags }: Extent, frames: usize) -> Self {
+        let chunk_count = buffers * stride(frames);
         Self {
             chunks: (0..chunk_count).map(|_| Aligned(UnsafeCell::new([0.0; LANES]))).collect(),
-            flags: vec![Cell::new(Flag(Flag::CONSTANT)); slots].into(),
+            fillings: vec![Cell::new(0); buffers].into(),
+            flags: vec![0; flags + LANES].into(),
             frames,
         }
     }
 
-    pub fn slots(&self) -> usize {
-        self.flags.len()
+    /// With a vector to spare at the end.
+    #[inline(always)]
+    pub fn flags(&self) -> &[Flag] {
+        &self.flags
     }
 
-    /// For a buffer that no step writes. It stays filled for as long as its value stays.
+    #[inline(always)]
+    pub fn flags_mut(&mut self) -> &mut [Flag] {
+        &mut self.flags
+    }
+
     #[inline(always)]
     pub fn set_constant(&mut self, slot: Slot, value: f32) {
-        let flag = self.flags[slot as usize].get_mut();
-        if flag.value().to_bits() != value.to_bits() {
-            *flag = Flag::of(value);
-        }
-    }
-
-    #[inline(always)]
-    fn constant(&self, slot: Slot) -> Option<f32> {
-        self.flags[slot as usize].get().constant()
-    }
-
-    /// The value of each buffer that is constant, and [`Slots::MOVING`] for the others.
-    #[inline(always)]
-    pub fn levels(&self, slots: &Slots) -> [u32; CREW] {
-        assert!(slots.needed as usize <= self.slots());
-        // SAFETY: no slot reaches `needed`.
-        slots.each.map(|slot| unsafe { self.flags.get_unchecked(slot as usize) }.get().0 as u32)
-    }
-
-    /// For blocks of the usual size.
-    #[inline(always)]
-    pub fn first_sample(&mut self, slot: Slot) -> f32 {
-        self.constant(slot).unwrap_or_else(|| self.chunks[slot as usize * GROUP].0.get_mut()[0])
+        self.flags[slot.flag as usize] = value.to_bits();
     }
 
     /// For blocks of the usual size.
     #[inline(always)]
     pub fn blocks<const N: usize>(&mut self, slots: [Slot; N]) -> [&Block; N] {
-        let (view, mut blocks) = (self.usual_view(&slots), [&[[0.0; LANES]; GROUP]; N]);
+        let (view, mut blocks) =
+            (self.view(Extent::of(&slots), BLOCK), [&[[0.0; LANES]; GROUP]; N]);
         for (block, slot) in blocks.iter_mut().zip(slots) {
             *block = &Input(view.buffer(slot)).chunks().as_chunks().0[0];
         }
@@ -133,39 +105,31 @@ impl Pool {
     /// For blocks of the usual size.
     #[inline(always)]
     pub fn block_to_write(&mut self, slot: Slot) -> &mut Block {
-        &mut Output(self.usual_view(&[slot]).buffer(slot)).chunks().as_chunks_mut().0[0]
-    }
-
-    #[inline(always)]
-    fn usual_view(&mut self, slots: &[Slot]) -> View<'_> {
-        assert!(self.frames == BLOCK && slots.iter().all(|&slot| (slot as usize) < self.slots()));
-        View { chunks: self.chunks.as_ptr(), flags: &self.flags, frames: BLOCK, read_outputs: 0 }
+        let buffer = self.view(Extent::of(&[slot]), BLOCK).buffer(slot);
+        &mut Output(buffer).chunks().as_chunks_mut().0[0]
     }
 
     /// For blocks of one sample.
     #[inline(always)]
     pub fn sample(&mut self, slot: Slot) -> f32 {
-        self.constant(slot).unwrap_or_else(|| self.chunks[slot as usize].0.get_mut()[0])
-    }
-
-    #[inline(always)]
-    pub fn set_sample(&mut self, slot: Slot, value: f32) {
-        self.flags[slot as usize].set(Flag::of(value));
+        constant(self.flags[slot.flag as usize])
+            .unwrap_or_else(|| self.chunks[slot.buffer as usize].0.get_mut()[0])
     }
 
     /// For up to sixteen blocks of one sample in a row.
     #[inline(always)]
     pub fn chunk(&mut self, slot: Slot) -> Chunk {
-        match self.flags[slot as usize].get().constant() {
+        match constant(self.flags[slot.flag as usize]) {
             Some(value) => [value; LANES],
-            None => *self.chunks[slot as usize].0.get_mut(),
+            None => *self.chunks[slot.buffer as usize].0.get_mut(),
         }
     }
 
     #[inline(always)]
     pub fn chunk_to_write(&mut self, slot: Slot) -> &mut Chunk {
-        self.flags[slot as usize].set(Flag::SAMPLES);
-        self.chunks[slot as usize].0.get_mut()
+        self.flags[slot.flag as usize] = MOVING;
+        self.fillings[slot.buffer as usize].set(MOVING);
+        self.chunks[slot.buffer as usize].0.get_mut()
     }
 
     /// The ports of each node of a step that has its bit in `nodes`, in order. With `USUAL`, the block
@@ -177,14 +141,21 @@ impl Pool {
         nodes: u32,
     ) -> AllPorts<'a> {
         let frames = if USUAL { BLOCK } else { self.frames };
-        assert!(wiring.slots_needed <= self.slots() && frames == self.frames);
-        let pool = View {
-            chunks: self.chunks.as_ptr(),
-            flags: &self.flags,
-            frames,
-            read_outputs: wiring.read_outputs,
-        };
+        let pool = View { read_outputs: wiring.read_outputs, ..self.view(wiring.needed, frames) };
         AllPorts { pool, slots: &wiring.slots, shape: wiring.shape, left: nodes & wiring.nodes }
+    }
+
+    #[inline(always)]
+    fn view(&mut self, needed: Extent, frames: usize) -> View<'_> {
+        assert!(needed.buffers <= self.fillings.len() && needed.flags <= self.flags.len());
+        assert!(frames == self.frames);
+        View {
+            chunks: self.chunks.as_ptr(),
+            fillings: &self.fillings,
+            flags: Cell::from_mut(&mut *self.flags).as_slice_of_cells(),
+            frames,
+            read_outputs: 0,
+        }
     }
 }
 
@@ -192,6 +163,7 @@ impl Pool {
 #[derive(Clone, Copy)]
 struct View<'a> {
     chunks: *const Aligned,
+    fillings: &'a [Cell<Flag>],
     flags: &'a [Cell<Flag>],
     frames: usize,
     read_outputs: u32,
@@ -200,30 +172,35 @@ struct View<'a> {
 impl<'a> View<'a> {
     #[inline(always)]
     fn buffer(self, slot: Slot) -> Buffer<'a> {
-        let slot = slot as usize;
-        // SAFETY: `Pool::open` has checked the highest slot of a wiring, and `Pool::usual_view` any other.
-        let (flag, start) = unsafe {
-            (self.flags.get_unchecked(slot), self.chunks.add(slot * stride(self.frames)))
-        };
-        Buffer { flag, start: start.cast::<Chunk>().cast_mut(), frames: self.frames }
+        let (buffer, flag) = (slot.buffer as usize, slot.flag as usize);
+        // SAFETY: `Pool::view` has checked the extent of all slots that it is asked for.
+        unsafe {
+            Buffer {
+                flag: self.flags.get_unchecked(flag),
+                filling: self.fillings.get_unchecked(buffer),
+                start: self.chunks.add(buffer * stride(self.frames)).cast::<Chunk>().cast_mut(),
+                frames: self.frames,
+            }
+        }
     }
 }
 
-/// Which buffers the nodes of one step read and write.
+/// Which signals the nodes of one step read and write.
 pub struct Wiring {
     /// Node after node, its inputs and then its outputs.
     slots: Box<[Slot]>,
     shape: (usize, usize),
     /// A bit for each node.
     nodes: u32,
-    slots_needed: usize,
+    needed: Extent,
     /// A bit for each output, set if that of any node has a reader.
     read_outputs: u32,
 }
 
 impl Wiring {
-    /// Takes the inputs and outputs of each node. Panics if their counts differ between nodes, a
-    /// written buffer is named twice or the nodes outnumber the lanes, which only a fault in the scheduler can cause.
+    /// Takes the inputs and outputs of each node. Panics if their counts differ between nodes, an output
+    /// shares its buffer or flag, a buffer has two flags or the nodes outnumber the lanes, which only
+    /// a fault in the scheduler can cause.
     pub fn new(nodes: &[(Vec<Slot>, Vec<Slot>)], read_outputs: u32) -> Self {
         let shape = nodes.first().map_or((0, 0), |(inputs, outputs)| (inputs.len(), outputs.len()));
         assert!(nodes.iter().all(|(inputs, outputs)| (inputs.len(), outputs.len()) == shape));
@@ -233,14 +210,17 @@ impl Wiring {
             .copied()
             .collect();
         let mut sorted = slots.to_vec();
-        sorted.sort_unstable();
+        sorted.sort_unstable_by_key(|slot| slot.flag);
         for written in nodes.iter().flat_map(|(_, outputs)| outputs) {
-            let first = sorted.partition_point(|slot| slot < written);
-            assert_ne!(sorted.get(first + 1), Some(written), "a written buffer is shared");
+            let next = sorted.get(sorted.partition_point(|slot| slot.flag < written.flag) + 1);
+            assert!(next.is_none_or(|next| next.flag != written.flag), "an output is shared");
         }
+        sorted.sort_unstable();
+        sorted.dedup();
+        assert!(sorted.is_sorted_by(|one, next| one.buffer < next.buffer), "a buffer is shared");
         assert!(nodes.len() <= LANES);
-        let slots_needed = sorted.last().map_or(0, |&slot| slot as usize + 1);
-        Self { slots, shape, nodes: (1 << nodes.len()) - 1, slots_needed, read_outputs }
+        let needed = Extent::of(&sorted);
+        Self { slots, shape, nodes: (1 << nodes.len()) - 1, needed, read_outputs }
     }
 
     /// A bit for each node.
@@ -249,10 +229,20 @@ impl Wiring {
         self.nodes
     }
 
+    /// The inputs and the outputs that each node has.
+    pub fn shape(&self) -> (usize, usize) {
+        self.shape
+    }
+
     /// The inputs and outputs of one node.
     pub fn slots_of(&self, node: usize) -> (&[Slot], &[Slot]) {
         let count = self.shape.0 + self.shape.1;
         self.slots[node * count..][..count].split_at(self.shape.0)
+    }
+
+    /// One port of each node, where the outputs are counted after the inputs.
+    pub fn column(&self, port: usize) -> Vec<Slot> {
+        self.slots.iter().skip(port).step_by(self.shape.0 + self.shape.1).copied().collect()
     }
 }
 
@@ -265,6 +255,12 @@ pub struct AllPorts<'a> {
 }
 
 impl AllPorts<'_> {
+    /// Whether the nodes that are left are several, and have no gap among them.
+    #[inline(always)]
+    pub fn are_packed(&self) -> bool {
+        self.left > 1 && self.left & (self.left + 1) == 0
+    }
+
     /// Whether at least this many of the nodes that are left have a first input that is not constant.
     #[inline(always)]
     pub fn has_moving(&self, nodes: usize) -> bool {
@@ -386,6 +382,7 @@ impl<'a> Ports<'a> {
 #[derive(Clone, Copy)]
 struct Buffer<'a> {
     flag: &'a Cell<Flag>,
+    filling: &'a Cell<Flag>,
     start: *mut Chunk,
     frames: usize,
 }
@@ -413,7 +410,7 @@ impl<'a> Input<'a> {
     /// The value of every sample, if it is known to be one.
     #[inline(always)]
     pub fn constant(self) -> Option<f32> {
-        self.0.flag.get().constant()
+        constant(self.0.flag.get())
     }
 
     /// The block, without filling it if it is constant.
@@ -427,24 +424,23 @@ impl<'a> Input<'a> {
 
     #[inline(always)]
     pub fn is_silent(self) -> bool {
-        self.0.flag.get().value().to_bits() << 1 == 0
+        self.0.flag.get() << 1 == 0
     }
 
     /// The block in whole vectors. What lies past its last frame means nothing.
     #[inline(always)]
     pub fn chunks(self) -> &'a [Chunk] {
         let flag = self.0.flag.get();
-        if flag.0 & Flag::STALE != 0 {
+        if flag != MOVING && self.0.filling.replace(flag) != flag {
             // SAFETY: this step has handed out no reference yet, or the buffer would be filled.
             for chunk in unsafe { self.0.chunks_mut() } {
-                *chunk = [flag.value(); LANES];
+                *chunk = [f32::from_bits(flag); LANES];
             }
-            self.0.flag.set(Flag(flag.0 & !Flag::STALE));
         }
         self.as_it_is()
     }
 
-    /// Only for a buffer that is not stale.
+    /// Only for a signal that moves, or whose constant is filled in.
     #[inline(always)]
     fn as_it_is(self) -> &'a [Chunk] {
         // SAFETY: the buffer is no output of this step, so nothing writes it again during `'a`.
@@ -462,13 +458,14 @@ pub struct Output<'a>(Buffer<'a>);
 impl<'a> Output<'a> {
     #[inline(always)]
     pub fn set_constant(self, value: f32) {
-        self.0.flag.set(Flag::of(value));
+        self.0.flag.set(value.to_bits());
     }
 
     /// The block in whole vectors.
     #[inline(always)]
     pub fn chunks(self) -> &'a mut [Chunk] {
-        self.0.flag.set(Flag::SAMPLES);
+        self.0.flag.set(MOVING);
+        self.0.filling.set(MOVING);
         // SAFETY: only one node of the step names this buffer, and `'a` borrows its ports mutably
         // or has consumed them.
         unsafe { self.0.chunks_mut() }
@@ -485,19 +482,34 @@ impl<'a> Output<'a> {
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_constant_is_filled_when_its_samples_are_read() {
-        let mut pool = Pool::new(2, 4);
-        pool.set_constant(0, 3.0);
-        let wiring = Wiring::new(&[(vec![0, 0], vec![1])], 1);
-        let (_, ports) = pool.open::<false>(&wiring, 1).next().unwrap();
-        assert_eq!(ports.input(0).samples(), [3.0; 4]);
-        assert_eq!(ports.input(1).constant(), Some(3.0));
+    fn slot(buffer: u32, flag: u32) -> Slot {
+        Slot { buffer, flag }
     }
 
     #[test]
-    #[should_panic(expected = "a written buffer is shared")]
-    fn a_step_may_not_write_what_it_reads() {
-        Wiring::new(&[(vec![0], vec![1]), (vec![2], vec![0])], 1);
+    fn a_constant_is_filled_when_its_samples_are_read_even_if_its_buffer_has_served_another() {
+        let mut pool = Pool::new(Extent { buffers: 2, flags: 3 }, 4);
+        pool.set_constant(slot(0, 0), 3.0);
+        let reader = Wiring::new(&[(vec![slot(0, 0), slot(0, 0)], vec![slot(1, 1)])], 1);
+        let writer = Wiring::new(&[(vec![], vec![slot(0, 2)])], 1);
+        for _ in 0..2 {
+            let (_, ports) = pool.open::<false>(&reader, 1).next().unwrap();
+            assert_eq!(ports.input(0).samples(), [3.0; 4]);
+            assert_eq!(ports.input(1).constant(), Some(3.0));
+            pool.open::<false>(&writer, 1).next().unwrap().1.output(0).samples().fill(5.0);
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "an output is shared")]
+    fn a_step_may_not_write_a_signal_that_it_reads() {
+        let node = |input, output| (vec![slot(input, input)], vec![slot(output, output)]);
+        Wiring::new(&[node(0, 1), node(2, 0)], 1);
+    }
+
+    #[test]
+    #[should_panic(expected = "a buffer is shared")]
+    fn a_step_may_not_write_a_buffer_that_it_reads() {
+        Wiring::new(&[(vec![slot(0, 0)], vec![slot(0, 1)])], 1);
     }
 }

@@ -1,8 +1,10 @@
 //! Straight lines through a block.
 
-use super::sheet::{CREW, Sheet, twice};
+use super::crew::Lanes;
+use super::sheet::{CREW, Sheet};
 use super::vector::*;
 use super::{Chunk, LANES};
+use fearless_simd::f64x8;
 
 /// What adding `step` again and again in f32 gives, as Pd's `line~` does. The rounding shows when
 /// the line is a position in a long table.
@@ -39,22 +41,27 @@ pub fn precise<S: Simd>(simd: S, mut value: f64, step: f64, out: &mut [Chunk]) {
 /// worked out in f32, so a sample is seldom one bit off.
 #[inline(always)]
 pub fn nearly_precise<S: Simd>(simd: S, value: f64, step: f64, out: &mut [Chunk]) {
-    let [start, lost, step] = narrowed(value, step);
+    let start = value as f32;
+    let (lost, step) = ((value - f64::from(start)) as f32, step as f32);
     for (index, chunk) in out.iter_mut().enumerate() {
         let steps = load(simd, &STEPS) + (index * LANES) as f32;
         (steps.mul_add(step, lost) + start).store_array(chunk);
     }
 }
 
+/// The lanes whose step is not zero.
+#[inline(always)]
+pub fn sloping<S: Simd>(simd: S, steps: [f64; CREW]) -> Lanes {
+    !f64x8::load_array(simd, steps).simd_eq(0.0).to_bitmask() as Lanes
+}
+
 /// [`nearly_precise`] for a crew.
 #[inline(always)]
 pub fn abreast<S: Simd>(simd: S, values: [f64; CREW], steps: [f64; CREW], out: &mut Sheet) {
-    let mut parts = [[0.0; CREW]; 3];
-    for lane in 0..CREW {
-        [parts[0][lane], parts[1][lane], parts[2][lane]] = narrowed(values[lane], steps[lane]);
-    }
-    let (start, lost, step) =
-        (twice(simd, &parts[0]), twice(simd, &parts[1]), twice(simd, &parts[2]));
+    let (values, steps) = (f64x8::load_array(simd, values), f64x8::load_array(simd, steps));
+    let start = values.narrow(values);
+    let lost = values - start.widen().0;
+    let (lost, step) = (lost.narrow(lost), steps.narrow(steps));
     let first_pair = (load(simd, &STEPS) * (1.0 / CREW as f32)).floor();
     let mut ways = [lost; GROUP];
     for (pair, way) in ways.iter_mut().enumerate() {
@@ -68,13 +75,6 @@ pub fn abreast<S: Simd>(simd: S, values: [f64; CREW], steps: [f64; CREW], out: &
         }
         moments += (2 * GROUP) as f32;
     }
-}
-
-/// A line's first value, what that loses in f32, and its step.
-#[inline(always)]
-fn narrowed(value: f64, step: f64) -> [f32; 3] {
-    let start = value as f32;
-    [start, (value - f64::from(start)) as f32, step as f32]
 }
 
 #[cfg(test)]

@@ -16,8 +16,8 @@ pub trait Real:
     /// On vectors it rounds once, so it is not for a filter that must settle just where Pd's does.
     fn times_plus(self, factor: Self, term: Self) -> Self;
 
-    /// Cosine and sine of this many turns, times a radius. `LOW` promises at most a quarter turn.
-    fn rotation<const LOW: bool>(self, radius: Self) -> (Self, Self);
+    /// Cosine and sine of this many turns, times a radius.
+    fn rotation(self, radius: Self) -> (Self, Self);
 
     #[inline(always)]
     fn within_unit(self) -> Self {
@@ -52,7 +52,7 @@ impl Real for f32 {
     }
 
     #[inline(always)]
-    fn rotation<const LOW: bool>(self, radius: Self) -> (Self, Self) {
+    fn rotation(self, radius: Self) -> (Self, Self) {
         let (cosine, sine) = cosine::rotation_by_table(self);
         (radius * cosine, radius * sine)
     }
@@ -125,8 +125,8 @@ impl<S: Simd, const K: usize> Real for Vectors<S, K> {
     }
 
     #[inline(always)]
-    fn rotation<const LOW: bool>(self, radius: Self) -> (Self, Self) {
-        let (cosines, sines) = cosine::rotation::<S, K, LOW>(self.0, radius.0);
+    fn rotation(self, radius: Self) -> (Self, Self) {
+        let (cosines, sines) = cosine::rotation(self.0, radius.0);
         (Self(cosines), Self(sines))
     }
 }

@@ -31,11 +31,18 @@ pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usi
         settings
     }
 
-    /// A quicker form, for a filter that [is tuned](Recursion::IS_TUNED) by its last input, while that
-    /// is a frequency of at most a quarter of the rate.
+    /// Negative for a filter whose vector form would not be accurate enough.
     #[inline(always)]
-    fn tune_low<R: Real>(inputs: [R; I], settings: [R; C]) -> [R; C] {
-        Self::tune(inputs, settings)
+    fn headroom<R: Real>(inputs: [R; I], _settings: [R; C]) -> R {
+        inputs[0].like(0.0)
+    }
+
+    /// For a filter that [is tuned](Recursion::IS_TUNED) by its last input: negative unless a straight
+    /// line may stand for the coefficients between two moments. `stray` is the mean square of how far
+    /// that input is from a straight line itself.
+    #[inline(always)]
+    fn slack<R: Real>(_ends: [&[R; C]; 2], stray: R, _settings: &[R; C]) -> R {
+        stray.like(-1.0)
     }
 
     fn step<R: Real>(inputs: [R; I], coefficients: &[R; C], memory: &mut [R; M]) -> [R; O];
@@ -303,7 +310,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
 
 /// Each value at `K` moments.
 #[inline(always)]
-pub(super) fn spread<S: Simd, const N: usize, const K: usize>(
+fn spread<S: Simd, const N: usize, const K: usize>(
     simd: S,
     values: [Vectors<S, 1>; N],
 ) -> [Vectors<S, K>; N] {
@@ -315,10 +322,7 @@ pub(super) fn spread<S: Simd, const N: usize, const K: usize>(
 }
 
 #[inline(always)]
-pub(super) fn load_each<S: Simd, const N: usize>(
-    simd: S,
-    chunks: &[Chunk; N],
-) -> [Vectors<S, 1>; N] {
+fn load_each<S: Simd, const N: usize>(simd: S, chunks: &[Chunk; N]) -> [Vectors<S, 1>; N] {
     let mut vectors = [Vectors([splat(simd, 0.0)]); N];
     for (vector, chunk) in vectors.iter_mut().zip(chunks) {
         vector.0 = [load(simd, chunk)];

@@ -22,7 +22,7 @@ pub fn twice<S: Simd>(simd: S, values: &Octet) -> Floats<S> {
 
 /// Turns two moments of each of two sheets into both sheets at each moment, and back.
 #[inline(always)]
-pub fn cross<S: Simd>([first, second]: [Floats<S>; 2]) -> [Floats<S>; 2] {
+fn cross<S: Simd>([first, second]: [Floats<S>; 2]) -> [Floats<S>; 2] {
     let (first, second) = (first.split(), second.split());
     [first.0.combine(second.0), first.1.combine(second.1)]
 }
@@ -62,6 +62,15 @@ fn moments(sheet: &Sheet) -> &[Octet] {
     sheet.as_flattened().as_chunks().0
 }
 
+#[inline(always)]
+pub fn extract<S: Simd>(simd: S, sheet: &Sheet, lane: usize, block: &mut Block) {
+    for (chunk, moments) in block.iter_mut().zip(moments(sheet).as_chunks::<LANES>().0) {
+        let mut samples = [0.0; LANES];
+        samples.iter_mut().zip(moments).for_each(|(one, all)| *one = all[lane % CREW]);
+        load(simd, &samples).store_array(chunk);
+    }
+}
+
 pub fn insert(block: &Block, lane: usize, sheet: &mut Sheet) {
     let moments = sheet.as_flattened_mut().as_chunks_mut::<CREW>().0;
     moments.iter_mut().zip(block.as_flattened()).for_each(|(all, &one)| all[lane % CREW] = one);
@@ -69,10 +78,10 @@ pub fn insert(block: &Block, lane: usize, sheet: &mut Sheet) {
 
 /// The sum of all signals of two sheets, each times its weight.
 #[inline(always)]
-pub fn mix<S: Simd>(simd: S, sheets: [&Sheet; 2], weights: [&Octet; 2]) -> Block {
-    let (first, second) = (twice(simd, weights[0]), twice(simd, weights[1]));
+pub fn mix<S: Simd>(simd: S, [one, other]: [(&Sheet, Octet); 2]) -> Block {
+    let (first, second) = (twice(simd, &one.1), twice(simd, &other.1));
     let mut block = [[0.0; LANES]; GROUP];
-    let groups = sheets[0].as_chunks::<GROUP>().0.iter().zip(sheets[1].as_chunks::<GROUP>().0);
+    let groups = one.0.as_chunks::<GROUP>().0.iter().zip(other.0.as_chunks::<GROUP>().0);
     for (octet, (ours, theirs)) in block.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(groups)
     {
         let mut pairs = load_group(simd, ours);

@@ -5,6 +5,7 @@ pub use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u32x16};
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::{__m512, __m512i, _mm512_permutex2var_ps};
+use std::cell::Cell;
 
 pub type Floats<S> = f32x16<S>;
 pub type Ints<S> = i32x16<S>;
@@ -36,6 +37,22 @@ pub fn load_group<S: Simd, const K: usize>(simd: S, chunks: &[Chunk; K]) -> [Flo
 pub fn store_group<S: Simd, const K: usize>(group: [Floats<S>; K], chunks: &mut [Chunk; K]) {
     for (values, chunk) in group.iter().zip(chunks) {
         values.store_array(chunk);
+    }
+}
+
+#[inline(always)]
+pub fn load_cells<S: Simd, const K: usize>(simd: S, cells: &[Cell<Chunk>; K]) -> [Floats<S>; K] {
+    let mut group = [splat(simd, 0.0); K];
+    for (values, cell) in group.iter_mut().zip(cells) {
+        *values = Floats::load_array(simd, cell.get());
+    }
+    group
+}
+
+#[inline(always)]
+pub fn store_cells<S: Simd, const K: usize>(group: [Floats<S>; K], cells: &[Cell<Chunk>; K]) {
+    for (values, cell) in group.iter().zip(cells) {
+        cell.set(values.to_array());
     }
 }
 

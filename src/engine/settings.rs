@@ -51,6 +51,7 @@ pub struct Settings {
     pub(crate) simd: Level,
     pub(crate) batch_size: usize,
     pub(crate) forms_crews: bool,
+    pub(crate) lets_sleep: bool,
 }
 
 impl Default for Settings {
@@ -75,6 +76,7 @@ impl Default for Settings {
             simd: Level::new(),
             batch_size: LANES,
             forms_crews: true,
+            lets_sleep: true,
         }
     }
 }
@@ -121,6 +123,7 @@ impl Settings {
             simd: self.simd,
             batch_size: self.batch_size,
             forms_crews: self.forms_crews,
+            lets_sleep: self.lets_sleep,
             planner: crate::schedule::plan,
         })
     }

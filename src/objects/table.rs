@@ -1,16 +1,39 @@
 //! The samples of an array, as the classes that read and write one by name find them.
 
 use crate::runtime::prelude::*;
-use crate::runtime::signal::{Link, Resource};
+use crate::runtime::signal::{Change, Link, Resource};
+use std::cell::{Ref, RefMut};
 
 /// What an array's box offers under its name. It always has at least one sample.
 pub struct Table {
-    pub samples: Store<Vec<f32>>,
+    pub samples: Points,
     /// Once a signal box has used it, resizing it makes all signal boxes look their names up again.
     pub feeds_signals: Cell<bool>,
 }
 
+/// A [`Store`] that counts each edit as a change, which wakes the boxes that read arrays.
+pub struct Points {
+    pub carried: Store<Vec<f32>>,
+}
+
+impl Points {
+    #[inline(always)]
+    pub fn read<'a>(&'a self, site: &'a Site) -> Ref<'a, Vec<f32>> {
+        self.carried.read(site)
+    }
+
+    #[inline(always)]
+    pub fn edit<'a>(&'a self, site: &'a Site) -> RefMut<'a, Vec<f32>> {
+        site.world.changes.note(Change::Array);
+        self.carried.edit(site)
+    }
+}
+
 impl Table {
+    pub fn new(samples: Vec<f32>) -> Self {
+        Self { samples: Points { carried: Store::new(samples) }, feeds_signals: Cell::new(false) }
+    }
+
     /// The array of that name. If there is none, that is reported.
     pub fn find<'a>(site: &Site<'a>, name: Symbol) -> Option<(NodeId, &'a Self)> {
         let found = site.find::<Self>(name).map(|(node, table)| (node.id, table));

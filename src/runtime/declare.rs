@@ -120,6 +120,7 @@ macro_rules! class {
                 }
 
                 fn receive(&self, cx: &mut Context<'_>, inlet: usize, message: &Message<'_>) {
+                    $($(class!(@warn $hook self, cx);)*)?
                     dispatch(self, cx, inlet, *message);
                 }
 
@@ -159,6 +160,8 @@ macro_rules! class {
     };
     (@kinds kinds $this:ident, $shape:ident, $method:ident) => { $this.$method(&mut $shape) };
     (@kinds $($other:tt)*) => {};
+    (@warn signal $this:ident, $cx:ident) => { $crate::runtime::signal::Signal::note_message($this, $cx.world) };
+    (@warn $($other:tt)*) => {};
     (@hook kinds $method:ident) => {};
     (@hook tick $method:ident) => {
         fn tick(&self, cx: &mut Context<'_>) {

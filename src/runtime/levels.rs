@@ -1,7 +1,7 @@
 //! The last float that each signal or level inlet got, kept together so that a plan can see at a
 //! glance whether any has changed.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 
 #[derive(Default)]
 pub struct Levels {
@@ -20,6 +20,11 @@ impl Levels {
     #[inline]
     pub fn get(&self, index: usize) -> f32 {
         self.values.borrow()[index]
+    }
+
+    #[inline]
+    pub fn all(&self) -> Ref<'_, Vec<f32>> {
+        self.values.borrow()
     }
 
     #[inline]

@@ -7,6 +7,7 @@ mod arguments;
 mod budget;
 mod build;
 mod canvas;
+mod changes;
 mod class;
 mod clock;
 mod context;
@@ -41,6 +42,7 @@ mod world;
 
 pub use arena::Arena;
 pub use canvas::{Canvas, Connection};
+pub use changes::Change;
 pub use class::{Class, Registry};
 pub use clock::{Due, Time};
 pub use library::{Library, Lineage};

@@ -1,14 +1,16 @@
 //! What a signal class implements, and what its kernel is handed.
 
+pub use super::changes::Change;
 use super::class::Object;
 use super::context::Site;
-use super::crews::{CrewRunner, CrewTask, Crews, crew_runner};
+use super::crews::{CrewRunner, Crews, crew_runner};
 use super::node::NodeId;
 pub use super::node::Response;
 use super::tagged::Members;
 pub use super::tagged::Roster;
 use super::world::World;
 use crate::dsp::chain::Operation;
+use crate::dsp::crew::Desk;
 use crate::dsp::pool::{AllPorts, Pool, Ports, Wiring};
 use crate::dsp::{BLOCK, Chunk};
 use fearless_simd::{Level, Simd};
@@ -95,12 +97,27 @@ impl<'a> Deref for Link<'a> {
     }
 }
 
+/// When a node need not be computed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sleep {
+    Never,
+    /// From when its outputs are constant until an input's flag or what it [heeds](Kernel::HEEDS) changes.
+    OnceConstant,
+    /// While any input is silent.
+    InSilence,
+}
+
 /// The signal side of a class. A node's inputs are its signal and level inlets, in order.
 pub trait Kernel: 'static {
     /// Whether its one input may come as two, to be multiplied, which saves a `[*~]` before it.
     const TAKES_GAIN: bool = false;
 
     const RESPONSE: Response = Response::Even;
+
+    const SLEEP: Sleep = Sleep::Never;
+
+    /// What each message to it counts as.
+    const HEEDS: Option<Change> = None;
 
     /// Whether it ignores all that lies past the middle sample of its inputs.
     const READS_HALF: bool = false;
@@ -162,7 +179,7 @@ pub trait Kernel: 'static {
 
     /// Computes whichever nodes gain by it on sheets, and gives a bit for each. It must leave the
     /// others as they were, for [`Kernel::run`].
-    fn run_abreast<S: Simd>(_simd: S, _crews: &mut Crews<'_, S>) -> u32 {
+    fn run_abreast<S: Simd>(_simd: S, _desk: &mut Desk<'_>, _crews: &Crews<'_>) -> u32 {
         0
     }
 }
@@ -178,6 +195,8 @@ pub struct Call {
     pub reads_half: bool,
     pub response: Response,
     pub has_sample: bool,
+    pub sleep: Sleep,
+    pub heeds: Option<Change>,
 }
 
 #[derive(Clone, Copy)]
@@ -209,6 +228,8 @@ pub enum Routine {
 pub trait Signal {
     fn link(&self, _link: &mut Link<'_>) {}
     fn routine(&self) -> Routine;
+
+    fn note_message(&self, _world: &World) {}
 
     fn one_sample(&self, _site: &Site<'_>, _format: &Format, _inputs: [f32; 2]) -> f32 {
         0.0
@@ -259,6 +280,11 @@ impl<K: Kernel> Signal for K {
         self.prepare(link);
     }
 
+    #[inline(always)]
+    fn note_message(&self, world: &World) {
+        K::HEEDS.inspect(|&change| world.changes.note(change));
+    }
+
     fn width(&self, site: &Site<'_>, widest_input: usize) -> usize {
         self.channels(site, widest_input)
     }
@@ -299,7 +325,9 @@ impl<K: Kernel> Signal for K {
             },
             crew_runner: const {
                 if K::RUNS_ABREAST {
-                    Some(|level| crew_runner!(level, |simd, crews| K::run_abreast(simd, crews)))
+                    Some(|level| {
+                        crew_runner!(level, |simd, desk, crews| K::run_abreast(simd, desk, crews))
+                    })
                 } else {
                     None
                 }
@@ -308,6 +336,8 @@ impl<K: Kernel> Signal for K {
             reads_half: K::READS_HALF,
             response: K::RESPONSE,
             has_sample: K::HAS_SAMPLE,
+            sleep: K::SLEEP,
+            heeds: K::HEEDS,
         })
     }
 }
@@ -319,7 +349,7 @@ pub struct Task<'a> {
     pub pool: &'a mut Pool,
     pub wiring: &'a Wiring,
     pub roster: &'a Roster,
-    /// A bit for each node, set unless it is switched off.
+    /// A bit for each node, set unless it is switched off or asleep.
     pub on: u32,
 }
 
@@ -333,7 +363,7 @@ impl Task<'_> {
     }
 }
 
-/// The nodes of one kernel call, without those that are switched off.
+/// The nodes of one kernel call, without those that are switched off or asleep.
 pub struct Batch<'a> {
     pub world: &'a World,
     pub format: Format,
@@ -351,7 +381,9 @@ impl<'a> Batch<'a> {
     /// Each node with its object and site. Kernels with no state iterate over the batch itself.
     #[inline(always)]
     pub fn objects<T: Object>(self) -> Objects<'a, T> {
-        self.roster.prefetch();
+        if self.ports.are_packed() {
+            self.roster.prefetch();
+        }
         self.seldom_read_objects()
     }
 

@@ -115,9 +115,28 @@ impl<'a, T> Members<'a, T> {
     }
 
     #[inline(always)]
-    pub fn in_groups<const N: usize>(&self) -> impl Iterator<Item = [&'a T; N]> + use<'a, T, N> {
-        // SAFETY: as in `get`.
-        let object = |(_, object): (_, NonNull<()>)| unsafe { object.cast().as_ref() };
-        self.addresses.as_chunks().0.iter().map(move |group| group.map(object))
+    pub fn in_groups<const N: usize>(
+        &self,
+    ) -> impl Iterator<Item = Group<'a, T, N>> + use<'a, T, N> {
+        self.addresses.as_chunks().0.iter().map(|addresses| Group(addresses, PhantomData))
+    }
+}
+
+/// Some [`Members`] that follow each other.
+pub struct Group<'a, T, const N: usize>(&'a [(NonNull<Node>, NonNull<()>); N], PhantomData<&'a T>);
+
+impl<T, const N: usize> Clone for Group<'_, T, N> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, const N: usize> Copy for Group<'_, T, N> {}
+
+impl<'a, T, const N: usize> Group<'a, T, N> {
+    #[inline(always)]
+    pub fn get(self, index: usize) -> &'a T {
+        // SAFETY: as in `Members::get`.
+        unsafe { self.0[index].1.cast().as_ref() }
     }
 }

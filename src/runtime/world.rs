@@ -3,6 +3,7 @@
 use super::arena::Arena;
 use super::budget::Budget;
 use super::canvas::{Canvas, CanvasId};
+use super::changes::Changes;
 use super::clock::{Clocks, Due, Time};
 use super::context::{Context, Site};
 use super::levels::Levels;
@@ -61,6 +62,8 @@ pub struct Setup {
     pub batch_size: usize,
     /// Whether like voices may be computed abreast.
     pub forms_crews: bool,
+    /// Whether boxes that would repeat their last block are passed over.
+    pub lets_sleep: bool,
     pub planner: Planner,
 }
 
@@ -96,6 +99,7 @@ pub struct World {
     pub symbols: RefCell<Symbols>,
     pub outbox: RefCell<Outbox>,
     pub levels: Levels,
+    pub changes: Changes,
     /// One block for each channel of `[adc~]`, and of `[dac~]`.
     pub input: RefCell<Box<[[f32; BLOCK]]>>,
     pub output: RefCell<Box<[OutputChannel]>>,
@@ -139,6 +143,7 @@ impl World {
             symbols: RefCell::new(Symbols::new()),
             outbox: RefCell::default(),
             levels: Levels::default(),
+            changes: Changes::default(),
             input: RefCell::new(vec![[0.0; BLOCK]; setup.input_channels].into()),
             output: RefCell::new(
                 (0..setup.output_channels).map(|_| OutputChannel::default()).collect(),
@@ -317,6 +322,7 @@ impl World {
         self.run_until(Due::start_of(self.block_end.get()));
         self.begin_output();
         if self.dsp_is_on.get() {
+            self.changes.look_ahead(Time(self.now().0 + self.block_units()));
             self.guarded(self.host().node, || self.with_chain(|chain| chain.run(self)));
             self.dsp_blocks.set(self.dsp_blocks.get() + 1);
         }
@@ -328,7 +334,10 @@ impl World {
         let mut chain = self.chain.borrow_mut();
         let fits = match self.lag.replace(Lag::None) {
             Lag::None => true,
-            Lag::Names => chain.as_mut().is_some_and(|chain| chain.relink(self)),
+            Lag::Names => {
+                self.changes.note_all();
+                chain.as_mut().is_some_and(|chain| chain.relink(self))
+            }
             Lag::Graph => false,
         };
         if !fits {

@@ -2,21 +2,26 @@
 
 use super::chains;
 use super::flatten::Work;
-use super::plan::{Action, Form, Run, Step};
+use super::plan::Step;
 use super::sheets::seats;
-use crate::dsp::crew::{Crew, Desk, Page, Role};
-use crate::dsp::pool::Pool;
-use crate::runtime::crews::{CrewRunner, CrewTask};
-use crate::runtime::signal::{Format, Roster, Task};
+use crate::dsp::crew::{Crew, Desk, Role};
+use crate::runtime::crews::{CrewRunner, Crews};
+use crate::runtime::signal::{Response, Roster};
 use crate::runtime::{NodeId, World};
+use fearless_simd::Simd;
 
 pub struct Abreast {
     runner: CrewRunner,
     pub crews: Box<[Crew]>,
     roster: Roster,
-    /// If it runs abreast only when it is handed a sheet, those that it may be.
-    awaited: Option<Box<[u32]>>,
-    made: Box<[u32]>,
+    /// The outlets that it may be handed.
+    makers: Box<[u32]>,
+    /// Whether it runs abreast only when it is handed one.
+    follows: bool,
+    was_abreast: bool,
+    /// With fewer nodes awake, no crew has half of its own.
+    quorum: u32,
+    meets: Response,
 }
 
 impl Abreast {
@@ -42,40 +47,59 @@ impl Abreast {
         Some(Box::new(Self {
             runner,
             roster: Roster::new(world, &Vec::from_iter(seated)),
-            awaited: follows.then(|| handed.map(|input| input.page).collect()),
-            made: crews.iter().flat_map(|crew| &crew.outputs).map(|output| output.page).collect(),
+            makers: handed.map(|input| input.outlet).collect(),
+            follows,
+            was_abreast: false,
+            quorum: crews.iter().map(|crew| crew.size().div_ceil(2) as u32).min()?,
+            meets: nodes.iter().filter_map(|&id| Some(world.node(id)?.meets.get())).max()?,
             crews: crews.into(),
         }))
+    }
+
+    #[inline(always)]
+    fn is_handed_any(&self, desk: &Desk) -> bool {
+        self.makers.iter().any(|&outlet| desk.is_written(outlet))
+    }
+
+    /// Gives a bit for each node that it has computed.
+    #[inline(always)]
+    pub fn run(&self, world: &World, rate: f32, desk: &mut Desk, awake: u32) -> u32 {
+        if awake.count_ones() < self.quorum || self.follows && !self.is_handed_any(desk) {
+            return 0;
+        }
+        let Self { crews: all, roster, meets, .. } = self;
+        (self.runner)(desk, &Crews { world, rate, all, roster, awake, meets: *meets })
+    }
+
+    /// Readies some nodes to be computed one by one.
+    #[inline(always)]
+    pub fn hand_back<S: Simd>(&self, simd: S, desk: &mut Desk, nodes: u32) {
+        if !self.is_handed_any(desk) {
+            return;
+        }
+        for crew in self.crews.iter().filter(|crew| crew.among(nodes) != 0) {
+            for input in &crew.inputs {
+                desk.scatter(simd, input, crew.among(nodes));
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn hand_on<S: Simd>(&mut self, simd: S, desk: &mut Desk, done: u32) {
+        if std::mem::replace(&mut self.was_abreast, done != 0) || done != 0 {
+            for crew in &self.crews {
+                desk.hand_on(simd, crew, crew.among(done));
+            }
+        }
     }
 }
 
 impl Step {
-    #[inline(always)]
-    pub fn run_abreast(&self, run: &Run, format: &Format, pool: &mut Pool, pages: &[Page]) {
-        let (Some(abreast), Action::Kernel(one_by_one, form)) = (&self.abreast, &self.action)
-        else {
-            return;
-        };
-        let (wiring, roster, on) = (&self.wiring, &self.roster, self.nodes_on(run));
-        self.silence(pool, !on);
-        let task = &mut Task { world: run.world, format, pool, wiring, roster, on };
-        let is_left_waiting =
-            |awaited: &[u32]| !awaited.iter().any(|&page| pages[page as usize].is_written());
-        if on == 0 || abreast.awaited.as_deref().is_some_and(is_left_waiting) {
-            abreast.made.iter().for_each(|&page| pages[page as usize].skip());
-            return one_by_one(task);
-        }
-        let operations = if let Form::Chain(operations) = form { &operations[..] } else { &[] };
-        let Abreast { runner, crews, roster, .. } = &**abreast;
-        runner(task, &CrewTask { crews, roster, pages, operations, one_by_one });
-    }
-
     /// Fills the buffers of all that it has just read and written.
-    pub fn scatter_all(&self, world: &World, pool: &mut Pool, pages: &[Page]) {
+    pub fn scatter_all<S: Simd>(&self, simd: S, desk: &mut Desk) {
         for crew in self.abreast.iter().flat_map(|abreast| &abreast.crews) {
-            let handed = crew.inputs.iter().filter(|input| input.role == Role::Handed);
-            for column in handed.chain(&crew.outputs) {
-                fearless_simd::dispatch!(world.setup.simd, simd => Desk { simd, pool, pages }.scatter(column, crew.lanes));
+            for column in crew.inputs.iter().chain(&crew.outputs) {
+                desk.scatter(simd, column, crew.lanes);
             }
         }
     }

@@ -1,11 +1,11 @@
-//! Gives each signal a buffer for as long as something has yet to read it.
+//! Gives each signal a flag, and a buffer for as long as something has yet to read it.
 
 use super::flatten::{Source, Unit};
-use crate::dsp::pool::{Slot, Wiring};
+use crate::dsp::pool::{Extent, Slot, Wiring};
 use rustc_hash::FxHashMap;
 
 /// Never written.
-const SILENCE: Slot = 0;
+const SILENCE: Slot = Slot { buffer: 0, flag: 0 };
 
 #[derive(Clone, Copy, Default)]
 struct Signal {
@@ -17,12 +17,12 @@ pub struct Allocator {
     /// By unit and output.
     signals: Vec<Vec<Signal>>,
     /// The most recently freed is reused first: it is still in the cache.
-    free: Vec<Slot>,
+    free: Vec<u32>,
     /// Each level has a buffer for good, whose samples are seldom touched and so take no cache.
     pub levels: FxHashMap<usize, Slot>,
     /// The same for each number in a formula, by its bits.
     pub constants: FxHashMap<u32, Slot>,
-    pub slots: usize,
+    pub extent: Extent,
 }
 
 impl Allocator {
@@ -39,56 +39,57 @@ impl Allocator {
             free: Vec::new(),
             levels: FxHashMap::default(),
             constants: FxHashMap::default(),
-            slots: 1,
+            extent: Extent { buffers: 1, flags: 1 },
         }
-    }
-
-    pub fn fresh(&mut self) -> Slot {
-        self.slots += 1;
-        self.slots as Slot - 1
     }
 
     /// For a source that is no unit's output.
     pub fn slot_of_constant(&mut self, source: Source) -> Slot {
-        let next = self.slots as Slot;
-        let slot = match source {
-            Source::Level(level) => *self.levels.entry(level).or_insert(next),
-            Source::Constant(value) => *self.constants.entry(value.to_bits()).or_insert(next),
+        let fresh = || fresh(&mut self.extent);
+        match source {
+            Source::Level(level) => *self.levels.entry(level).or_insert_with(fresh),
+            Source::Constant(value) => *self.constants.entry(value.to_bits()).or_insert_with(fresh),
             _ => SILENCE,
-        };
-        self.slots += usize::from(slot == next);
-        slot
+        }
     }
 
-    /// Wires the next step.
+    /// Wires the next step. It goes port by port, so that like signals get flags in a row.
     pub fn wire(&mut self, units: &[Unit], batch: &[usize]) -> Wiring {
-        let (mut nodes, mut spent, mut read_outputs) = (Vec::new(), Vec::new(), 0);
-        for &index in batch {
-            let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-            for source in &units[index].inputs {
-                inputs.push(match *source {
-                    fixed @ (Source::Silence | Source::Level(_) | Source::Constant(_)) => {
-                        self.slot_of_constant(fixed)
-                    }
+        let mut nodes = vec![(Vec::new(), Vec::new()); batch.len()];
+        let (mut spent, mut read_outputs) = (Vec::new(), 0);
+        for input in 0..units[batch[0]].inputs.len() {
+            for (&index, (inputs, _)) in batch.iter().zip(&mut nodes) {
+                inputs.push(match units[index].inputs[input] {
                     Source::Output { unit, output } => {
                         let signal = &mut self.signals[unit][output];
                         signal.readers_left -= 1;
-                        spent.extend((signal.readers_left == 0).then_some(signal.slot));
+                        spent.extend((signal.readers_left == 0).then_some(signal.slot.buffer));
                         signal.slot
                     }
+                    fixed => self.slot_of_constant(fixed),
                 });
             }
-            for output in 0..units[index].outputs {
-                let slot = self.free.pop().unwrap_or_else(|| self.fresh());
+        }
+        for output in 0..units[batch[0]].outputs {
+            for (&index, (_, outputs)) in batch.iter().zip(&mut nodes) {
+                let buffer = self.free.pop().unwrap_or_else(|| count(&mut self.extent.buffers));
                 let signal = &mut self.signals[index][output];
-                signal.slot = slot;
-                spent.extend((signal.readers_left == 0).then_some(slot));
+                signal.slot = Slot { buffer, flag: count(&mut self.extent.flags) };
+                spent.extend((signal.readers_left == 0).then_some(buffer));
                 read_outputs |= u32::from(signal.readers_left > 0).unbounded_shl(output as u32);
-                outputs.push(slot);
+                outputs.push(signal.slot);
             }
-            nodes.push((inputs, outputs));
         }
         self.free.extend(spent);
         Wiring::new(&nodes, read_outputs)
     }
+}
+
+pub fn fresh(extent: &mut Extent) -> Slot {
+    Slot { buffer: count(&mut extent.buffers), flag: count(&mut extent.flags) }
+}
+
+fn count(total: &mut usize) -> u32 {
+    *total += 1;
+    *total as u32 - 1
 }

@@ -3,24 +3,28 @@
 use super::flatten::{Unit, Work};
 use crate::dsp::BLOCK;
 use crate::dsp::chain::{self, Operation};
+use crate::dsp::crew::Desk;
+use crate::dsp::passes;
 use crate::dsp::vector::GROUP;
-use crate::runtime::crews::{CrewRunner, CrewTask, crew_runner};
+use crate::runtime::crews::{CrewRunner, Crews, crew_runner};
 use crate::runtime::signal::{Runner, Task, runner};
 use fearless_simd::{Level, Simd};
 
 macro_rules! chain_runner {
-    ($level:expr, $usual:literal, $run:ident, $vectors:expr, $operations:expr $(, $groups:expr)?) => {
+    ($level:expr, $usual:literal, $($run:ident)::+, $vectors:expr, $operations:expr $(, $groups:expr)?) => {
         runner!($level, $usual, |simd, batch| for mut lane in batch {
-            chain::$run::<_, $vectors>(simd, $operations, &mut lane $(, $groups)?);
+            $($run)::+::<_, $vectors>(simd, $operations, &mut lane $(, $groups)?);
         })
     };
 }
 
 pub fn crew_runner_for(operations: Vec<Operation>, level: Level) -> CrewRunner {
-    crew_runner!(level, |simd, crews| {
+    crew_runner!(level, |simd, desk, crews| {
         let mut done = 0;
         for crew in crews.all {
-            if chain::run_abreast(&operations, &mut crews.desk, crew) {
+            if crew.has_half_in(crew.among(crews.awake))
+                && passes::run_abreast(simd, &operations, desk, crew)
+            {
                 done |= crew.nodes(!0);
             }
         }
@@ -54,13 +58,13 @@ pub fn runner_for(
     macro_rules! compiled_in {
         ($([$($operation:ident),+]),+) => {
             match operations[..] {
-                _ if frames < BLOCK => chain_runner!(level, false, run, 1, &operations, usize::MAX),
-                _ if frames > BLOCK => chain_runner!(level, false, run, GROUP, &operations, groups),
-                [Multiply, Add] => chain_runner!(level, true, run_whole, GROUP, &[Multiply, Add]),
+                _ if frames < BLOCK => chain_runner!(level, false, passes::run, 1, &operations, usize::MAX),
+                _ if frames > BLOCK => chain_runner!(level, false, passes::run, GROUP, &operations, groups),
+                [Multiply, Add] => chain_runner!(level, true, chain::run_whole, GROUP, &[Multiply, Add]),
                 $([$($operation),+] if !cfg!(debug_assertions) => {
-                    chain_runner!(level, true, run_whole, GROUP, &[$($operation),+])
+                    chain_runner!(level, true, chain::run_whole, GROUP, &[$($operation),+])
                 })+
-                _ => chain_runner!(level, true, run_whole, GROUP, &operations),
+                _ => chain_runner!(level, true, chain::run_whole, GROUP, &operations),
             }
         };
     }

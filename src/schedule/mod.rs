@@ -3,7 +3,7 @@
 //! Each canvas is sorted as Pd sorts it (`sort`) and flattened into one graph for each block size
 //! (`flatten`). Arithmetic is joined into chains (`fuse`), and nodes that are independent are
 //! grouped (`batch`) and given buffers (`buffers`). Like voices also form crews (`crews`), which get
-//! sheets (`sheets`) and run by rules of their own (`abreast`).
+//! sheets (`sheets`) and run by rules of their own (`abreast`). Nodes at rest are passed over (`sleep`).
 
 mod abreast;
 mod batch;
@@ -19,6 +19,7 @@ mod links;
 mod plan;
 mod samplewise;
 mod sheets;
+mod sleep;
 mod sort;
 mod taps;
 #[cfg(test)]

@@ -7,16 +7,18 @@ use super::chains;
 use super::flatten::{Flattened, Gate, Graph, Reblocked, Work, flatten};
 use super::fuse::fuse;
 use super::links::Links;
+use super::sleep::Sleepers;
 use super::taps::{self, Taps, Wired};
 use super::{samplewise, sheets};
 use crate::dsp::chain::Operation;
-use crate::dsp::crew::Page;
+use crate::dsp::crew::{Desk, Pages};
 use crate::dsp::pool::{Pool, Ports, Slot, Wiring};
 use crate::dsp::{BLOCK, LANES};
 use crate::runtime::prelude::Site;
-use crate::runtime::signal::{Call, Chain, Format, Roster, Runner, Task};
+use crate::runtime::signal::{Call, Chain, Change, Format, Roster, Runner, Sleep, Task};
 use crate::runtime::structure::{Block, Gateway};
 use crate::runtime::{NodeId, World};
+use fearless_simd::{Simd, dispatch};
 
 pub struct Plan {
     pub(super) program: Program,
@@ -30,7 +32,7 @@ pub struct Plan {
 pub(super) struct Program {
     pub format: Format,
     pub pool: Pool,
-    pages: Box<[Page]>,
+    pages: Pages,
     pub steps: Vec<Step>,
     /// Which of the world's levels each constant buffer stands for, and as of which edition.
     levels: Vec<(usize, Slot)>,
@@ -44,6 +46,7 @@ pub(super) struct Step {
     pub wiring: Wiring,
     pub roster: Roster,
     pub abreast: Option<Box<Abreast>>,
+    sleepers: Option<Sleepers>,
     pub nodes: Box<[NodeId]>,
     /// One for each node.
     pub gates: Box<[usize]>,
@@ -122,7 +125,7 @@ impl Program {
         let mut allocator = Allocator::new(&units);
         let wirings: Vec<_> =
             batches.iter().map(|batch| allocator.wire(&units, &batch.units)).collect();
-        let bytes = allocator.slots.saturating_mul(format.frames * size_of::<f32>());
+        let bytes = allocator.extent.buffers.saturating_mul(format.frames * size_of::<f32>());
         if format.frames > BLOCK && !world.has_room_for(bytes) {
             let node = units.first().and_then(|unit| world.node(unit.node));
             node.map_or(world.host(), |node| Site { world, node }).report_out_of_memory();
@@ -130,7 +133,7 @@ impl Program {
         }
         let wired = Wired { units: &units, fates: &fates, batches: &batches, wirings: &wirings };
         let taps = taps::find(&outlets, &wired, &mut allocator);
-        let (crews, sheets) = sheets::lay(&units, &batches, &wirings);
+        let (crews, pages) = sheets::lay(&units, &batches, &wirings);
         // Any wire of an inspectable patch may be shown, and so must be whole.
         let halved =
             if outlets.is_empty() { chains::halved(&units) } else { vec![false; units.len()] };
@@ -143,6 +146,20 @@ impl Program {
                 let (nodes, gates): (Vec<_>, Vec<_>) =
                     batch.iter().map(|&unit| places[unit]).unzip();
                 let abreast = Abreast::new(world, &work, &nodes, crews);
+                let is_gated = gates.iter().any(|&gate| gate != 0);
+                let (rule, heeds) = match work {
+                    _ if format.frames != BLOCK || !world.setup.lets_sleep => (Sleep::Never, None),
+                    // A ramp must count the blocks that it is asked for at one logical time.
+                    Work::Node(Call { heeds: Some(Change::Ramp), .. })
+                        if is_gated || format != world.format() =>
+                    {
+                        (Sleep::Never, None)
+                    }
+                    Work::Node(Call { sleep, heeds, .. }) => (sleep, heeds),
+                    Work::Chain(_) => (Sleep::OnceConstant, None),
+                    Work::Reblocked(_) => (Sleep::Never, None),
+                };
+                let sleepers = Sleepers::new(rule, heeds, &wiring);
                 let action = match work {
                     Work::Node(Call { runner, has_sample, .. }) => {
                         Action::Kernel(runner(level, format.frames), Form::Class { has_sample })
@@ -168,34 +185,25 @@ impl Program {
                         }))
                     }
                 };
-                let is_gated = gates.iter().any(|&gate| gate != 0);
                 Some(Step {
                     action,
                     wiring,
                     roster: Roster::new(world, &nodes),
                     abreast,
+                    sleepers,
                     nodes: nodes.into(),
                     gates: gates.into(),
                     is_gated,
                 })
             });
-        let (steps, mut pool) = (steps.collect(), Pool::new(allocator.slots, format.frames));
+        let (steps, mut pool) = (steps.collect(), Pool::new(allocator.extent, format.frames));
         allocator
             .constants
             .iter()
             .for_each(|(&bits, &slot)| pool.set_constant(slot, f32::from_bits(bits)));
         let mut levels: Vec<_> = allocator.levels.into_iter().collect();
         levels.sort_unstable();
-        Self {
-            format,
-            pool,
-            pages: vec![Page::default(); sheets].into(),
-            steps,
-            levels,
-            edition: None,
-            taps,
-            gates,
-        }
+        Self { format, pool, pages, steps, levels, edition: None, taps, gates }
     }
 
     fn holder_of(&mut self, gate: usize) -> Option<&mut Self> {
@@ -211,77 +219,107 @@ impl Program {
     #[inline(always)]
     pub(super) fn load_levels(&mut self, world: &World) {
         if self.edition.replace(world.levels.edition()) != self.edition {
+            let values = world.levels.all();
             self.levels
                 .iter()
-                .for_each(|&(level, slot)| self.pool.set_constant(slot, world.levels.get(level)));
+                .for_each(|&(level, slot)| self.pool.set_constant(slot, values[level]));
         }
     }
 
     /// `count` is how many blocks of this size came before, which places the larger blocks inside.
     fn run(&mut self, run: &Run, count: u64) {
         self.load_levels(run.world);
-        if run.world.lookout.is_observing() {
-            return self.run_observed(run, count);
-        }
-        let is_open = run.open[0];
-        for step in &mut self.steps {
-            match step {
-                Step { abreast: Some(_), .. } => {
-                    step.run_abreast(run, &self.format, &mut self.pool, &self.pages)
-                }
-                Step {
-                    action: Action::Kernel(runner, _), wiring, roster, is_gated: false, ..
-                } if is_open => {
-                    let (format, pool) = (&self.format, &mut self.pool);
-                    runner(&mut Task { world: run.world, format, pool, wiring, roster, on: !0 })
-                }
-                _ => step.run(run, count, &self.format, &mut self.pool),
-            }
-        }
-    }
-
-    #[cold]
-    fn run_observed(&mut self, run: &Run, count: u64) {
+        let desk = &mut Desk::new(&mut self.pool, &mut self.pages);
         let lookout = &run.world.lookout;
+        if !lookout.is_observing() {
+            return run_steps(&mut self.steps, run, count, &self.format, desk);
+        }
         let tap = lookout.tapped_signal.get().and_then(|outlet| self.taps.get(&outlet));
         for (index, step) in self.steps.iter_mut().enumerate() {
             // The steps inside a reblocked canvas are timed by themselves.
             let started =
                 lookout.start_timing().filter(|_| !matches!(step.action, Action::Reblocked(_)));
-            match step.abreast {
-                Some(_) => step.run_abreast(run, &self.format, &mut self.pool, &self.pages),
-                None => step.run(run, count, &self.format, &mut self.pool),
-            }
+            run_steps(std::slice::from_mut(step), run, count, &self.format, desk);
             started.inspect(|started| lookout.charge(step.nodes.iter().copied(), *started));
             if let Some(tap) = tap.filter(|tap| tap.step == index) {
-                step.scatter_all(run.world, &mut self.pool, &self.pages);
-                tap.read(run.world, &mut self.pool, run.open[tap.gate]);
+                dispatch!(run.world.setup.simd, simd => step.scatter_all(simd, desk));
+                tap.read(run.world, desk.pool, run.open[tap.gate]);
             }
         }
     }
 }
 
+#[inline(never)]
+fn run_steps(steps: &mut [Step], run: &Run, count: u64, format: &Format, desk: &mut Desk) {
+    let (world, is_open) = (run.world, run.open[0]);
+    dispatch!(world.setup.simd, simd => for step in steps {
+        let on = if is_open && !step.is_gated { step.wiring.nodes() } else { step.obey_gates(run, desk.pool) };
+        match step {
+            Step { action: Action::Kernel(runner, _), wiring, roster, abreast: None, sleepers: None, .. } => {
+                if on != 0 {
+                    runner(&mut Task { world, format, pool: desk.pool, wiring, roster, on })
+                }
+            }
+            Step { action: Action::Kernel(..), .. } => step.run_thriftily(simd, world, on, format, desk),
+            _ => step.run(run, count, format, desk.pool),
+        }
+    })
+}
+
 impl Step {
-    /// A bit for each node that is not switched off.
-    #[inline(always)]
-    pub fn nodes_on(&self, run: &Run) -> u32 {
-        if !self.is_gated && run.open[0] {
-            return self.wiring.nodes();
+    /// Silences the nodes that are switched off, and gives a bit for each of the others.
+    #[inline(never)]
+    fn obey_gates(&self, run: &Run, pool: &mut Pool) -> u32 {
+        let on = self.gates.iter().rev().fold(0, |on, &gate| on << 1 | u32::from(run.open[gate]));
+        if on != self.wiring.nodes() {
+            pool.open::<false>(&self.wiring, !on).for_each(|(_, mut ports)| ports.silence());
         }
-        self.gates.iter().rev().fold(0, |on, &gate| on << 1 | u32::from(run.open[gate]))
+        on
     }
 
+    /// Passes over the nodes that sleep, and runs abreast those that gain by it.
     #[inline(always)]
-    pub fn silence(&self, pool: &mut Pool, nodes: u32) {
-        if nodes & self.wiring.nodes() != 0 {
-            pool.open::<false>(&self.wiring, nodes).for_each(|(_, mut ports)| ports.silence());
+    fn run_thriftily<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &World,
+        on: u32,
+        format: &Format,
+        desk: &mut Desk,
+    ) {
+        let Self { action: Action::Kernel(runner, _), wiring, roster, abreast, sleepers, .. } =
+            self
+        else {
+            return;
+        };
+        let (mut left, mut done) = (on, 0);
+        if let Some(sleepers) = sleepers {
+            left &= !sleepers.find(simd, world, desk.pool);
+        }
+        if let Some(abreast) = abreast {
+            if on == wiring.nodes() {
+                done = abreast.run(world, format.rate, desk, left);
+                left &= !done;
+            }
+            if left != 0 {
+                abreast.hand_back(simd, desk, left);
+            }
+        }
+        if left != 0 {
+            runner(&mut Task { world, format, pool: desk.pool, wiring, roster, on: left });
+        }
+        if let Some(abreast) = abreast {
+            abreast.hand_on(simd, desk, done);
+        }
+        if let Some(sleepers) = sleepers {
+            sleepers.settle(simd, world, desk.pool, on & !done);
         }
     }
 
+    /// For a step with no crews and no sleepers.
     #[inline(never)]
     pub fn run(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
-        let (wiring, roster, on) = (&self.wiring, &self.roster, self.nodes_on(run));
-        self.silence(pool, !on);
+        let (wiring, roster, on) = (&self.wiring, &self.roster, self.obey_gates(run, pool));
         if on == 0 {
             return;
         }

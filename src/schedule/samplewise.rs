@@ -39,14 +39,14 @@ impl Task<'_> {
             Self::Node(signal, site, [left, right], output) => {
                 let sample =
                     signal.one_sample(site, format, [pool.sample(*left), pool.sample(*right)]);
-                output.inspect(|output| pool.set_sample(*output, sample));
+                output.inspect(|output| pool.set_constant(*output, sample));
             }
             Self::Chain(operations, inputs, output) => {
                 let mut sample = pool.sample(inputs[0]);
                 for (operation, &other) in operations.iter().zip(&inputs[1..]) {
                     sample = operation.on_sample(sample, pool.sample(other)).unwrap_or(0.0);
                 }
-                pool.set_sample(*output, sample);
+                pool.set_constant(*output, sample);
             }
             Self::Step(step) => step.run(run, count, format, pool),
         }
@@ -92,7 +92,7 @@ fn task<'a>(step: &'a Step, lane: usize, run: &Run<'a>) -> Option<Task<'a>> {
         _ => {
             let (signal, inputs) = (
                 node.object()?.signal()?,
-                [0, 1].map(|index| inputs.get(index).copied().unwrap_or(0)),
+                [0, 1].map(|index| inputs.get(index).copied().unwrap_or_default()),
             );
             Task::Node(signal, Site { world: run.world, node }, inputs, outputs.first().copied())
         }

@@ -2,8 +2,9 @@
 
 use super::batch::Batch;
 use super::flatten::{Source, Unit};
-use crate::dsp::crew::{Column, Crew, Lanes, Role};
-use crate::dsp::pool::{Slots, Wiring};
+use crate::dsp::crew::{Column, Crew, Lanes, Memo, Pages, Role};
+use crate::dsp::flags::Row;
+use crate::dsp::pool::Wiring;
 use crate::dsp::sheet::CREW;
 use rustc_hash::FxHashMap;
 
@@ -13,6 +14,7 @@ type Outlet = (usize, usize);
 #[derive(Clone, Copy, Default)]
 struct Signals {
     sheet: u32,
+    number: u32,
     crews_left: usize,
     scattered: Lanes,
 }
@@ -57,13 +59,14 @@ pub fn seats<T: Copy>(crew: &[T]) -> [T; CREW] {
     std::array::from_fn(|lane| *crew.get(lane).unwrap_or(&crew[0]))
 }
 
-/// The crews of each step, and how many sheets they need.
-pub fn lay(units: &[Unit], batches: &[Batch], wirings: &[Wiring]) -> (Vec<Vec<Crew>>, usize) {
+/// The crews of each step, and their sheets.
+pub fn lay(units: &[Unit], batches: &[Batch], wirings: &[Wiring]) -> (Vec<Vec<Crew>>, Pages) {
     let seated = batches.iter().flat_map(Batch::crews).flat_map(|(_, crew)| {
         crew.iter().enumerate().map(move |(lane, &unit)| (unit, (crew, lane)))
     });
     let readings = Readings { units, seats: seated.collect() };
     let (mut signals, mut free, mut count) = (readings.count(), Vec::new(), 0);
+    let mut outlets = 0;
     let mut lay_step = |(batch, wiring): (&Batch, &Wiring)| {
         let (mut crews, mut spent) = (Vec::new(), Vec::new());
         let mut take = || {
@@ -73,17 +76,15 @@ pub fn lay(units: &[Unit], batches: &[Batch], wirings: &[Wiring]) -> (Vec<Vec<Cr
             })
         };
         for (first, crew) in batch.crews() {
-            let places = seats(&Vec::from_iter(first..first + crew.len()));
-            let slots = |port: usize| {
-                Slots::new(places.map(|place| {
-                    let (inputs, outputs) = wiring.slots_of(place);
-                    inputs.get(port).copied().unwrap_or_else(|| outputs[port - inputs.len()])
-                }))
+            let column = |port: usize, role, page, outlet| {
+                let slots = seats(&wiring.column(port)[first..][..crew.len()]);
+                Column { slots, flags: Row::new(&slots.map(|slot| slot.flag)), role, page, outlet }
             };
             let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
             for input in 0..units[crew[0]].inputs.len() {
                 let is_signal = |&unit: &usize| units[unit].inputs[input].maker().is_some();
                 let handed = readings.handed(crew, input).and_then(|from| signals.get_mut(&from));
+                let outlet = handed.as_ref().map_or(0, |signals| signals.number);
                 let (role, sheet, is_last) = match handed {
                     Some(signals) => {
                         signals.crews_left -= 1;
@@ -92,30 +93,32 @@ pub fn lay(units: &[Unit], batches: &[Batch], wirings: &[Wiring]) -> (Vec<Vec<Cr
                     None if crew.iter().any(is_signal) => (Role::Gathered, take(), true),
                     None => (Role::Level, take(), true),
                 };
-                // A level is seldom gathered, so its sheet is the last to be used again.
+                // A level seldom fills its sheet, which is so the last to be used again.
                 match role {
                     Role::Level => spent.insert(0, sheet),
                     _ => spent.extend(is_last.then_some(sheet)),
                 }
-                inputs.push(Column { slots: slots(input), role, page: sheet });
+                inputs.push(column(input, role, sheet, outlet));
             }
             for output in 0..units[crew[0]].outputs {
                 let own = signals.entry((crew[0], output)).or_default();
-                own.sheet = take();
+                outlets += 1;
+                (own.sheet, own.number) = (take(), outlets);
                 spent.extend((own.crews_left == 0).then_some(own.sheet));
                 let role = Role::Output { is_handed: own.crews_left > 0, scattered: own.scattered };
-                outputs.push(Column { slots: slots(inputs.len() + output), role, page: own.sheet });
+                outputs.push(column(inputs.len() + output, role, own.sheet, outlets));
             }
             crews.push(Crew {
                 first: first as u8,
                 lanes: Lanes::MAX >> (CREW - crew.len()),
                 inputs: inputs.into(),
                 outputs: outputs.into(),
+                memo: Memo::default(),
             });
         }
         free.extend(spent);
         crews
     };
     let crews = batches.iter().zip(wirings).map(&mut lay_step).collect();
-    (crews, count as usize)
+    (crews, Pages::new(count as usize, outlets as usize + 1))
 }

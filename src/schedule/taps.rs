@@ -1,10 +1,11 @@
 //! Reads the signal of any wire from a finished plan, even one that fusion has kept in registers.
 
 use super::batch::Batch;
-use super::buffers::Allocator;
+use super::buffers::{Allocator, fresh};
 use super::flatten::{Source, Unit, Work};
 use super::fuse::Fate;
-use crate::dsp::chain::{self, Operation};
+use crate::dsp::chain::Operation;
+use crate::dsp::passes;
 use crate::dsp::pool::{Pool, Wiring};
 use crate::runtime::{NodeId, World};
 use rustc_hash::FxHashMap;
@@ -35,7 +36,7 @@ pub fn find(
     if outlets.is_empty() {
         return Taps::default();
     }
-    let (spare, mut places) = (allocator.fresh(), vec![(0, 0); wired.units.len()]);
+    let (spare, mut places) = (fresh(&mut allocator.extent), vec![(0, 0); wired.units.len()]);
     for (step, batch) in wired.batches.iter().enumerate() {
         batch.units.iter().enumerate().for_each(|(lane, &unit)| places[unit] = (step, lane));
     }
@@ -64,7 +65,7 @@ impl Tap {
     pub fn read(&self, world: &World, pool: &mut Pool, is_open: bool) {
         for (_, mut ports) in pool.open::<false>(&self.wiring, 1) {
             if is_open {
-                fearless_simd::dispatch!(world.setup.simd, simd => chain::run::<_, 1>(simd, &self.operations, &mut ports, usize::MAX));
+                fearless_simd::dispatch!(world.setup.simd, simd => passes::run::<_, 1>(simd, &self.operations, &mut ports, usize::MAX));
             } else {
                 ports.silence();
             }

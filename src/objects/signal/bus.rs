@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use super::snake::channel_count;
+use crate::dsp::crew::Role;
 use crate::dsp::pool::Samples;
 use crate::dsp::sheet::{self, CREW};
 use crate::dsp::{self, BLOCK, Chunk, LANES};
@@ -299,6 +300,8 @@ impl Throw {
 
 impl Kernel for Throw {
     const RUNS_ABREAST: bool = true;
+    const SLEEP: Sleep = Sleep::InSilence;
+    const HEEDS: Option<Change> = Some(Change::Setting);
     const TAKES_GAIN: bool = true;
 
     fn channels(&self, _: &Site, widest_input: usize) -> usize {
@@ -343,33 +346,40 @@ impl Kernel for Throw {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
-        let (mut sheets, mut weights) = ([None, None], [[0.0; CREW]; 2]);
-        let (mut holder, mut done) = (None, 0);
-        for ((crew, objects), (sheet, weights)) in
-            crews.each::<Self>().zip(sheets.iter_mut().zip(&mut weights))
-        {
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
+        let (mut terms, mut holder, mut done) = (None, None, 0);
+        for (crew, objects) in crews.each::<Self>() {
             let gain = crew.inputs.get(1);
-            if !crews.desk.is_handed(&crew.inputs[0])
-                || gain.is_some_and(|gain| crews.desk.moving(gain) != 0)
+            if !desk.is_handed(&crew.inputs[0])
+                || matches!(gain, Some(gain) if gain.role != Role::Level && desk.moving(simd, gain) != 0)
             {
                 continue;
             }
-            let bus = *holder.get_or_insert(objects[0].catch.holder.get());
-            if objects.iter().all(|this| this.catch.holder.get() == bus) {
-                *sheet = Some(crews.desk.signals(&crew.inputs[0]));
-                *weights = gain.map_or([1.0; CREW], |gain| crews.desk.levels(gain));
+            let bus = |lane| objects.get(lane).catch.holder.get();
+            let edition = crews.world.changes.edition(Change::Setting);
+            let [strays] = crew
+                .memo
+                .recall(simd, (edition, []), move |lane, []| [f32::from(bus(lane) != bus(0))]);
+            if strays.map(f32::to_bits) == [0; CREW] && *holder.get_or_insert(bus(0)) == bus(0) {
+                let mut weights = [1.0; CREW];
+                if let Some(gain) = gain {
+                    weights = desk.levels(simd, gain);
+                }
                 if crew.size() < CREW {
                     weights[crew.size()..].fill(0.0);
                 }
+                let term = (desk.sheet(&crew.inputs[0]), weights);
+                terms = Some([
+                    term,
+                    terms.map_or((term.0, [0.0; CREW]), |[earlier, _]: [_; 2]| earlier),
+                ]);
                 done |= crew.nodes(!0);
             }
         }
-        if let [Some(first), _] | [_, Some(first)] = &sheets
+        if let Some(terms) = terms
             && let Some(mut bus) = Catch::bus_of(&crews.world.host(), holder.flatten())
         {
-            let sheets = sheets.each_ref().map(|sheet| sheet.as_deref().unwrap_or(first));
-            bus.add_block(load_group(simd, &sheet::mix(simd, sheets, weights.each_ref())));
+            bus.add_block(load_group(simd, &sheet::mix(simd, terms)));
         }
         done
     }

@@ -55,6 +55,8 @@ impl Recursion<2, 1, 2, 1> for LowPass {
 
 impl Kernel for LowPass {
     const RUNS_ABREAST: bool = true;
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Setting);
     const HAS_SAMPLE: bool = true;
     const LEAD: usize = usize::MAX;
 
@@ -83,9 +85,9 @@ impl Kernel for LowPass {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
         let scale = radians_per_hz(crews.rate);
-        filter_abreast(simd, crews, |this: &Self, [_]| Some(([scale, 0.0], &this.section.memory)))
+        filter_abreast(simd, desk, crews, |_: &Self, []| [scale, 0.0], |this| &this.section.memory)
     }
 }
 
@@ -153,6 +155,8 @@ impl Recursion<1, 1, 3, 1> for HighPass {
 
 impl Kernel for HighPass {
     const RUNS_ABREAST: bool = true;
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Setting);
     const HAS_SAMPLE: bool = true;
     const LEAD: usize = usize::MAX;
 
@@ -186,11 +190,10 @@ impl Kernel for HighPass {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
         let (host, rate) = (crews.world.host(), crews.rate);
-        filter_abreast(simd, crews, |this: &Self, [cutoff_hz]| {
-            Some((this.coefficients(&host, cutoff_hz, rate), &this.section.memory))
-        })
+        let design = |this: &Self, [cutoff_hz]: [f32; 1]| this.coefficients(&host, cutoff_hz, rate);
+        filter_abreast(simd, desk, crews, design, |this| &this.section.memory)
     }
 }
 
@@ -257,6 +260,8 @@ impl Recursion<1, 1, 3, 2> for BandPass {
 
 impl Kernel for BandPass {
     const RUNS_ABREAST: bool = true;
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Setting);
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
@@ -278,11 +283,12 @@ impl Kernel for BandPass {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
         let rate = crews.rate;
-        filter_abreast(simd, crews, |this: &Self, [center_hz, q]| {
-            Some((this.tuning.get([center_hz, q, rate], Self::design), &this.section.memory))
-        })
+        let design = |this: &Self, [center_hz, q]: [f32; 2]| {
+            this.tuning.get([center_hz, q, rate], Self::design)
+        };
+        filter_abreast(simd, desk, crews, design, |this| &this.section.memory)
     }
 }
 
@@ -357,6 +363,8 @@ impl Recursion<1, 1, 5, 2> for Biquad {
 
 impl Kernel for Biquad {
     const RUNS_ABREAST: bool = true;
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Setting);
     const HAS_SAMPLE: bool = true;
     const LEAD: usize = usize::MAX;
 
@@ -383,9 +391,8 @@ impl Kernel for Biquad {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
-        filter_abreast(simd, crews, |this: &Self, []| {
-            Some((this.coefficients.get(), &this.section.memory))
-        })
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
+        let design = |this: &Self, []: [f32; 0]| this.coefficients.get();
+        filter_abreast(simd, desk, crews, design, |this| &this.section.memory)
     }
 }

@@ -45,8 +45,11 @@ pub const FAMILIES: &[&[&Class]] = &[
 
 /// What a file of signal classes needs.
 mod prelude {
+    pub use crate::dsp::crew::Desk;
     pub use crate::dsp::vector::*;
     pub use crate::runtime::crews::Crews;
     pub use crate::runtime::prelude::*;
-    pub use crate::runtime::signal::{Batch, Format, Kernel, Lane, Link, Resource, Response};
+    pub use crate::runtime::signal::{
+        Batch, Change, Format, Kernel, Lane, Link, Resource, Response, Sleep,
+    };
 }

@@ -154,37 +154,38 @@ where
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
         let (turns_per_hz, mut done) = (1.0 / crews.rate, 0);
+        if W::HAS_TABLE && crews.meets == Response::Edge {
+            return 0;
+        }
         for (crew, objects) in crews.each::<Self>() {
-            let moving = crews.desk.moving(&crew.inputs[0]);
-            let meets =
-                objects.iter().fold(Response::Even, |meets, this| meets.max(this.meets.get()));
-            if moving != 0 && !crew.has_half_in(moving) || W::HAS_TABLE && meets == Response::Edge {
+            let (hz, out, shape) = (&crew.inputs[0], &crew.outputs[0], &W::default());
+            let moving = desk.moving(simd, hz);
+            if moving != 0 && !crew.has_half_in(moving) {
                 continue;
             }
             let mut chorus = Chorus {
-                phases: objects.map(|this| this.phase.0.get()),
+                phases: std::array::from_fn(|lane| objects.get(lane).phase.0.get()),
                 turns_per_hz,
                 rounding: W::ROUNDING,
-                may_be_rough: meets == Response::Even,
+                may_be_rough: crews.meets == Response::Even,
             };
-            let (shape, out) = (&W::default(), &mut *crews.desk.write(&crew.outputs[0]));
             if moving == 0 {
-                let factors = |steps: &[u32; CREW]| {
-                    let mut factors = [0.0; CREW];
-                    for ((factor, &step), this) in factors.iter_mut().zip(steps).zip(objects) {
-                        *factor = this.wave.recurrence()?.factor(step);
-                    }
-                    Some(factors)
-                };
-                chorus.steady(simd, crews.desk.levels(&crew.inputs[0]), (shape, factors), out);
+                chorus.steady(
+                    simd,
+                    (desk.levels(simd, hz), &crew.memo),
+                    shape,
+                    desk.sheet_mut(out),
+                );
             } else {
-                chorus.modulated(simd, &crews.desk.signals(&crew.inputs[0]), shape, out);
+                desk.fetch(simd, hz);
+                let cells = desk.cells();
+                chorus.modulated(simd, cells.of(hz), shape, cells.of(out));
             }
             // Backwards, since a spare lane may not have kept up with the first.
             for lane in (0..CREW).rev() {
-                objects[lane].phase.0.set(chorus.phases[lane]);
+                objects.get(lane).phase.0.set(chorus.phases[lane]);
             }
             done |= crew.nodes(!0);
         }
@@ -362,12 +363,12 @@ impl Kernel for Noise {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
         let mut done = 0;
         for (crew, objects) in crews.each::<Self>() {
-            let states = objects.map(|this| this.state.get());
-            let states = noise::fill_abreast(simd, states, &mut crews.desk.write(&crew.outputs[0]));
-            objects.iter().zip(states).for_each(|(this, state)| this.state.set(state));
+            let states = std::array::from_fn(|lane| objects.get(lane).state.get());
+            let states = noise::fill_abreast(simd, states, desk.sheet_mut(&crew.outputs[0]));
+            (0..CREW).for_each(|lane| objects.get(lane).state.set(states[lane]));
             done |= crew.nodes(!0);
         }
         done

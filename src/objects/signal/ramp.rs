@@ -69,6 +69,9 @@ impl Line {
 }
 
 impl Kernel for Line {
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Ramp);
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let Format { frames, rate, .. } = batch.format;
@@ -266,6 +269,8 @@ impl Course {
 
 impl Kernel for ExactLine {
     const RUNS_ABREAST: bool = true;
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Ramp);
 
     fn prepare(&self, link: &mut Link) {
         self.meets.set(link.node.meets.get());
@@ -282,6 +287,7 @@ impl Kernel for ExactLine {
             if course.turns_by(course.cursor.1) {
                 course.follow(start, sample, lane.output(0).samples());
             } else if course.step == 0.0 {
+                site.world.changes.expect_ramp(course.straight_until);
                 lane.output(0).set_constant(course.value as f32);
             } else {
                 let out = lane.output(0).chunks();
@@ -296,31 +302,39 @@ impl Kernel for ExactLine {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
         let (host, now) = (crews.world.host(), crews.world.now());
         let (sample, mut done) = (Time::UNITS_PER_SECOND / f64::from(crews.rate), 0);
+        if crews.meets != Response::Even {
+            return 0;
+        }
         for (crew, lines) in crews.each::<Self>() {
-            let is_moving = lines.map(|this| this.course.read(&host).step.to_bits() << 1 != 0);
-            if !crew
-                .has_half_in(is_moving.iter().rev().fold(0, |all, &one| all << 1 | u8::from(one)))
-            {
+            if !crew.has_half_in(crew.among(crews.awake)) {
                 continue;
             }
-            let (mut values, mut steps, mut lanes) = ([0.0; CREW], [0.0; CREW], 0);
-            for (lane, this) in lines.iter().enumerate() {
+            let (mut values, mut steps) = ([0.0; CREW], [0.0; CREW]);
+            for lane in 0..CREW {
+                let course = lines.get(lane).course.read(&host);
+                (values[lane], steps[lane]) = (course.value, course.step);
+            }
+            if !crew.has_half_in(ramp::sloping(simd, steps)) {
+                continue;
+            }
+            let mut lanes = crew.lanes;
+            for lane in 0..CREW {
                 if crew.lanes >> lane & 1 == 0 {
                     break;
                 }
-                let mut course = this.course.edit(&host);
+                let mut course = lines.get(lane).course.edit(&host);
                 let end = Time(course.block_start(now, sample, BLOCK) + BLOCK as f64 * sample);
-                if !course.turns_by(end) && this.meets.get() == Response::Even {
-                    (values[lane], steps[lane], course.cursor) =
-                        (course.value, course.step, (now, end));
+                if course.turns_by(end) {
+                    lanes &= !(1 << lane);
+                } else {
+                    course.cursor = (now, end);
                     course.value += course.step * BLOCK as f64;
-                    lanes |= 1 << lane;
                 }
             }
-            ramp::abreast(simd, values, steps, &mut crews.desk.write(&crew.outputs[0]));
+            ramp::abreast(simd, values, steps, desk.sheet_mut(&crew.outputs[0]));
             done |= crew.nodes(lanes);
         }
         done

@@ -1,10 +1,13 @@
 //! What the filter classes share. They keep Pd's short value of pi and its order of operations.
 
 use super::prelude::*;
+use crate::dsp::crew::Crew;
 use crate::dsp::poles::Poles;
 use crate::dsp::pool::Input;
 use crate::dsp::recursion::Recursion;
-use crate::dsp::{BLOCK, abreast};
+use crate::dsp::sheet::CREW;
+use crate::dsp::{BLOCK, Octet, abreast};
+use crate::runtime::crews::Group;
 
 #[expect(clippy::approx_constant, reason = "a truer value moves every cutoff away from Pd's")]
 pub const SHORT_TAU: f64 = 2.0 * 3.14159;
@@ -106,7 +109,8 @@ pub fn goes_one_by_one(batch: &Batch) -> bool {
     batch.format.frames >= BLOCK && !batch.has_moving(CROWD)
 }
 
-/// `describe` is as in [`abreast::filter`].
+/// Runs the crews of which half the first inputs move. `design` takes the `P` levels that follow a
+/// filter's signals, and gives its settings.
 #[inline(always)]
 pub fn filter_abreast<
     S,
@@ -118,26 +122,59 @@ pub fn filter_abreast<
     const P: usize,
 >(
     simd: S,
-    crews: &mut Crews<S>,
-    describe: impl Fn(&F, [f32; P]) -> Option<([f32; C], &Memory<M>)>,
+    desk: &mut Desk,
+    crews: &Crews,
+    design: impl Fn(&F, [f32; P]) -> [f32; C],
+    memory: impl Fn(&F) -> &Memory<M>,
 ) -> u32
 where
     S: Simd,
     F: Object + Recursion<I, O, C, M>,
 {
-    let mut all = crews.each::<F>();
-    let Some(first) = all.next() else { return 0 };
-    let second = all.next();
-    let objects = [first.1, second.unwrap_or(first).1];
-    abreast::filter::<S, F, I, O, C, M, P>(
-        simd,
-        &mut crews.desk,
-        (crews.all, crews.rate),
-        #[inline(always)]
-        |half, lane, firsts| {
-            describe(objects[half][lane], firsts).map(|(settings, memory)| (settings, &memory.0))
-        },
-    )
+    let mut lively = None;
+    for own @ (crew, _) in crews.each::<F>() {
+        if crew.has_half_in(desk.moving(simd, &crew.inputs[0])) {
+            lively.get_or_insert([own; 2])[1] = own;
+        }
+    }
+    let Some(halves) = lively else { return 0 };
+    let edition = crews.world.changes.edition(Change::Setting);
+    abreast::filter::<S, F, I, O, C, M>(simd, desk, &Filters { halves, edition, design, memory })
+}
+
+struct Filters<'a, F, D, G, const P: usize> {
+    halves: [(&'a Crew, Group<'a, F, CREW>); 2],
+    edition: u64,
+    design: D,
+    memory: G,
+}
+
+impl<F, D, G, const P: usize, const C: usize, const M: usize> abreast::Members<C, M>
+    for Filters<'_, F, D, G, P>
+where
+    D: Fn(&F, [f32; P]) -> [f32; C],
+    G: Fn(&F) -> &Memory<M>,
+{
+    #[inline(always)]
+    fn crew(&self, half: usize) -> &Crew {
+        self.halves[half].0
+    }
+
+    #[inline(always)]
+    fn settings<S: Simd>(&self, simd: S, desk: &Desk, half: usize) -> [Octet; C] {
+        let ((crew, objects), mut levels) = (self.halves[half], [[0.0; CREW]; P]);
+        for (levels, input) in levels.iter_mut().rev().zip(crew.inputs.iter().rev()) {
+            *levels = desk.levels(simd, input);
+        }
+        let design = &self.design;
+        crew.memo
+            .recall(simd, (self.edition, levels), move |lane, own| design(objects.get(lane), own))
+    }
+
+    #[inline(always)]
+    fn memory(&self, half: usize, lane: usize) -> &Cell<[f32; M]> {
+        &(self.memory)(self.halves[half].1.get(lane)).0
+    }
 }
 
 pub fn radians_per_hz(rate: f32) -> f32 {

@@ -8,7 +8,7 @@ pub const CLASSES: &[&Class] = &[Swept::CLASS, Slew::CLASS];
 
 struct Swept {
     memory: Memory<2>,
-    resonance: Tuning<1, 4>,
+    resonance: Tuning<1, 3>,
 }
 
 class! {
@@ -40,50 +40,58 @@ class! {
 impl Swept {
     /// In a narrower band, resonance makes the polynomial cosine's last bits audible.
     const NARROWEST_IN_LANES_HZ: f32 = 10.0;
+    /// How far a gliding pole may be from the true one, as a share of its room: at worst by cutting
+    /// a corner, which only a passing sweep does, and on average by a centre that is not straight.
+    const MAX_SAG: f32 = 1e-4;
+    const MAX_STRAY: f32 = 2e-5;
 
     fn new(creation: &mut Creation, q: f32) -> Self {
         creation.start_level(2, q);
         Self { memory: Memory::new(), resonance: Tuning::new() }
     }
 
-    fn design([q]: [f32; 1]) -> [f32; 4] {
+    fn design([q]: [f32; 1]) -> [f32; 3] {
         let q = q.max(0.0);
         let (inverse_q, widest) = if q > 0.0 { (1.0 / q, 1.0) } else { (0.0, 0.0) };
-        [q * Self::NARROWEST_IN_LANES_HZ, inverse_q, widest, 2.0 - 2.0 / (q + 2.0)]
+        [inverse_q, widest, 2.0 - 2.0 / (q + 2.0)]
     }
 
     #[inline(always)]
-    fn coefficients<R: Real, const LOW: bool>(center_hz: R, settings: [R; 4]) -> [R; 4] {
-        let [radians_per_hz, inverse_q, widest, gain] = settings;
-        let zero = center_hz.like(0.0);
-        let angle = (center_hz * radians_per_hz).at_least(zero);
-        let radius = angle.times_plus(inverse_q * -1.0, widest).at_least(zero);
-        let (cosine, sine) = (angle * (1.0 / SHORT_TAU as f32)).rotation::<LOW>(radius);
-        [cosine, sine, gain * (center_hz.like(1.0) - radius), zero]
-    }
-
-    /// With whether its band is too narrow for lanes.
-    #[inline(always)]
-    fn settings(&self, radians_per_hz: f32, [center_hz, q]: [f32; 2]) -> ([f32; 4], bool) {
-        let [lowest_in_lanes_hz, inverse_q, widest, gain] = self.resonance.get([q], Self::design);
-        (
-            [radians_per_hz, inverse_q, widest, gain],
-            center_hz < lowest_in_lanes_hz && center_hz > 0.0,
-        )
+    fn settings(&self, radians_per_hz: f32, q: f32) -> [f32; 4] {
+        let [inverse_q, widest, gain] = self.resonance.get([q], Self::design);
+        [radians_per_hz, inverse_q, widest, gain]
     }
 }
 
 impl Recursion<2, 2, 4, 2> for Swept {
     const IS_TUNED: bool = true;
 
+    /// The last coefficient is how far the pole is from the unit circle, or from its centre.
     #[inline(always)]
     fn tune<R: Real>([_, center_hz]: [R; 2], settings: [R; 4]) -> [R; 4] {
-        Self::coefficients::<R, false>(center_hz, settings)
+        let [radians_per_hz, inverse_q, widest, gain] = settings;
+        let zero = center_hz.like(0.0);
+        let angle = (center_hz * radians_per_hz).at_least(zero);
+        let radius = angle.times_plus(inverse_q * -1.0, widest).at_least(zero);
+        let (cosine, sine) = (angle * (1.0 / SHORT_TAU as f32)).rotation(radius);
+        let width = center_hz.like(1.0) - radius;
+        [cosine, sine, gain * width, width.at_most(radius)]
     }
 
     #[inline(always)]
-    fn tune_low<R: Real>([_, center_hz]: [R; 2], settings: [R; 4]) -> [R; 4] {
-        Self::coefficients::<R, true>(center_hz, settings)
+    fn headroom<R: Real>([_, center_hz]: [R; 2], [_, inverse_q, ..]: [R; 4]) -> R {
+        let band_hz = center_hz * inverse_q;
+        (band_hz - band_hz.like(Self::NARROWEST_IN_LANES_HZ)).at_least(band_hz * -1.0)
+    }
+
+    #[inline(always)]
+    fn slack<R: Real>([from, to]: [&[R; 4]; 2], stray: R, settings: &[R; 4]) -> R {
+        let (room, across, up) = (from[3].at_most(to[3]), to[0] - from[0], to[1] - from[1]);
+        // A chord falls inside its arc by an eighth of its length squared.
+        let for_chord = room * (8.0 * Self::MAX_SAG) - across.times_plus(across, up * up);
+        let (allowed, per_hz) =
+            (room * Self::MAX_STRAY, settings[0].times_plus(settings[1], settings[0]));
+        for_chord.at_most(allowed * allowed - stray * (per_hz * per_hz))
     }
 
     #[inline(always)]
@@ -100,6 +108,8 @@ impl Recursion<2, 2, 4, 2> for Swept {
 
 impl Kernel for Swept {
     const RUNS_ABREAST: bool = true;
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Setting);
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
@@ -108,8 +118,8 @@ impl Kernel for Swept {
         for (this, _, lane) in batch.objects::<Self>() {
             let center = lane.input(1);
             let center_hz = center.constant().unwrap_or_else(|| center.samples()[0]);
-            let (settings, is_narrow) = this.settings(scale, [center_hz, lane.level(2)]);
-            if is_narrow {
+            let settings = this.settings(scale, lane.level(2));
+            if Self::headroom([0.0, center_hz], settings) < 0.0 {
                 jobs.run_alone(lane.ports, settings, &this.memory.0);
             } else {
                 jobs.add(lane.ports, settings, &this.memory.0);
@@ -119,12 +129,15 @@ impl Kernel for Swept {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, crews: &mut Crews<S>) -> u32 {
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
         let scale = SHORT_TAU as f32 / crews.rate;
-        filter_abreast(simd, crews, |this: &Self, firsts| {
-            let (settings, is_narrow) = this.settings(scale, firsts);
-            (!is_narrow).then_some((settings, &this.memory))
-        })
+        filter_abreast(
+            simd,
+            desk,
+            crews,
+            |this: &Self, [q]| this.settings(scale, q),
+            |this| &this.memory,
+        )
     }
 }
 

@@ -195,6 +195,9 @@ fn read_once(samples: &[f32], index: f32, onset: f32) -> f32 {
 }
 
 impl Kernel for SmoothLookup {
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Array);
+
     one_array_for_each_channel!(prepare_to_read);
 
     #[inline(always)]

@@ -52,6 +52,7 @@ impl Host {
 
     fn set_compatibility(&self, cx: &mut Context, version: f32) {
         cx.world.compatibility.set((0.5 + 100.0 * version) as u32);
+        cx.world.changes.note_all();
     }
 
     fn open(&self, cx: &mut Context, file: Symbol, folder: Symbol) {

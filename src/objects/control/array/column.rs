@@ -18,7 +18,7 @@ impl Column {
         };
         let (element, rest) = Field::from_flag("-f", rest);
         let element_field = element.map_or(Symbol::of("y"), |field| field.name.get());
-        let copy = Table { samples: Store::default(), feeds_signals: Cell::new(false) };
+        let copy = Table::new(Vec::new());
         (Some(Box::new(Self { array, element_field, copy })), rest)
     }
 

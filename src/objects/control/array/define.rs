@@ -91,7 +91,7 @@ class! {
             /// A pointer to the array, whose template is `float-array` and whose field is `z`.
             pointer [outlet_count],
         }
-        state { table.samples, name }
+        state { table.samples.carried, name }
         hooks { shared: table, restore: restore_saved, kinds: hide_inlet, retire: release }
     }
 }
@@ -134,7 +134,7 @@ impl Array {
         let size = size.map_or(DEFAULT_SIZE, |size| size as usize);
         let size = if creation.may_resize(0, size) { size } else { 1 };
         creation.bind(name, 0);
-        let table = Table { samples: Store::new(vec![0.0; size]), feeds_signals: Cell::new(false) };
+        let table = Table::new(vec![0.0; size]);
         Ok(Self { table, name: Cell::new(name), has_ports })
     }
 

@@ -42,7 +42,6 @@ mod world;
 
 pub use arena::Arena;
 pub use canvas::{Canvas, Connection};
-pub use changes::Change;
 pub use class::{Class, Registry};
 pub use clock::{Due, Time};
 pub use library::{Library, Lineage};

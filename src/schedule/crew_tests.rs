@@ -1,19 +1,11 @@
 //! Voices that are computed abreast must sound as they do one by one.
 
 use super::plan::Plan;
+use super::voices::{cloned, perform, player, random_voices, tell};
 use crate::Settings;
 use crate::dsp::crew::Role;
 use crate::engine::testing::{Player, assert_same_sound, offline, patch, simd_levels};
 use crate::runtime::Watch;
-
-fn player(main: &str, voice: &str, settings: &Settings) -> Player {
-    Player::with_files(&[("main.pd", main.as_bytes()), ("voice.pd", voice.as_bytes())], settings)
-}
-
-fn cloned(count: usize) -> String {
-    let clone = format!("clone -s 1 voice {count}");
-    patch(&["r to", &clone, "catch~ a", "catch~ b", "dac~"], "0>1 2>4 3>4.1")
-}
 
 /// The size of each crew in the plan, with how many of its inputs come lane for lane.
 fn crews(player: &Player) -> Vec<(usize, usize)> {
@@ -23,7 +15,6 @@ fn crews(player: &Player) -> Vec<(usize, usize)> {
         .collect()
 }
 
-/// `script` is called before each block, with its number.
 #[track_caller]
 fn assert_sounds_as_one_by_one(
     (main, voice): (&str, &str),
@@ -31,23 +22,15 @@ fn assert_sounds_as_one_by_one(
     script: impl Fn(usize, &mut Player),
 ) -> Vec<f32> {
     let play = |settings: Settings| {
-        let mut player = player(main, voice, &settings);
+        let player = player(main, voice, &settings);
         assert_eq!(crews(&player).is_empty(), !settings.forms_crews, "{voice}");
-        let play_block = |block| {
-            script(block, &mut player);
-            player.play(1).concat()
-        };
-        Vec::from_iter((0..blocks).flat_map(play_block))
+        perform(player, blocks, &script)
     };
     let expected = play(Settings { forms_crews: false, ..offline() });
     for simd in simd_levels() {
         assert_same_sound(&play(Settings { simd, ..offline() }), &expected, voice);
     }
     expected
-}
-
-fn tell(player: &mut Player, voice: usize, words: &[crate::Value]) {
-    player.controller.send("to", &[&[(voice as f64).into()], words].concat()).unwrap();
 }
 
 #[test]
@@ -108,77 +91,60 @@ fn swept_filters_may_be_narrow_high_or_alone_in_moving() {
     }
 }
 
-/// Each takes the signal before it. One with no number takes an earlier one too.
-const BOXES: &[&str] = &[
-    "*~",
-    "+~",
-    "-~",
-    "max~",
-    "*~ 0.5",
-    "+~ 0.1",
-    "clip~ -0.3 0.3",
-    "cos~ 0",
-    "abs~ 0",
-    "lop~ 900",
-    "hip~ 200",
-    "bp~ 700 2",
-    "biquad~ 0.5 -0.3 0.2 0.1 0.4",
-    "rzero~ 0.5",
-    "osc~ 0",
-    "vcf~ 2",
-];
+#[test]
+fn a_sweep_that_is_straight_curved_or_rough_keeps_its_resonance_for_long() {
+    let sweeps = [("phasor~ 2", 3), ("osc~ 5", 40), ("osc~ 300", 10), ("noise~", 5)];
+    for (source, q) in sweeps {
+        let filter = format!("vcf~ {q}");
+        let boxes = ["phasor~ 110", source, "*~ 900", "+~ 1500", &filter, "throw~ a", "throw~ b"];
+        let voice = patch(&boxes, "0>4 1>2 2>3 3>4.1 4>5 4.1>6");
+        let sound = assert_sounds_as_one_by_one((&cloned(8), &voice), 400, |_, _| {});
+        assert!(sound.iter().any(|sample| sample.abs() > 0.1));
+    }
+}
 
-/// Its message goes to an envelope, which is the first signal.
-fn random_voice(random: &mut fastrand::Rng) -> String {
-    let mut boxes = vec!["inlet", "vline~", "noise~", "phasor~ $1", "osc~ 441", "r~ shared"];
-    boxes.extend(["lop~ 3000", "*~"]);
-    let (mut wires, mut signals) = (String::from("0>1 2>6 6>7 1>7.1"), vec![1, 2, 3, 4, 5, 6, 7]);
-    for _ in 0..random.usize(1..9) {
-        let (text, last) = (BOXES[random.usize(..BOXES.len())], boxes.len() - 1);
-        let other = signals[random.usize(..signals.len())];
-        let mut scale = |source: usize, inlet: usize| {
-            let first = boxes.len();
-            boxes.extend(["*~ 300", "+~ 2000"]);
-            format!(" {source}>{first} {first}>{0} {0}>{1}.{inlet}", first + 1, first + 2)
-        };
-        wires += &match text {
-            "osc~ 0" => scale(last, 0),
-            "vcf~ 2" => scale(other, 1) + &format!(" {last}>{}", last + 3),
-            _ if text.contains(' ') => format!(" {last}>{}", last + 1),
-            _ => format!(" {last}>{0} {other}>{0}.1", last + 1),
-        };
-        signals.push(boxes.len());
-        boxes.push(text);
+#[test]
+fn modulated_oscillators_keep_their_phase_at_any_frequency() {
+    for center in ["+~ 0", "+~ 0.37", "+~ 440", "+~ -9000", "+~ 23990", "+~ 70000"] {
+        let voice = patch(&["osc~ $1", "*~ 50", center, "osc~", "throw~ a"], "0>1 1>2 2>3 3>4");
+        let sound = assert_sounds_as_one_by_one((&cloned(8), &voice), 750, |_, _| {});
+        assert!(sound.iter().any(|sample| sample.abs() > 1.0));
     }
-    let (last, other) = (boxes.len() - 1, signals[random.usize(..signals.len())]);
-    let gain = ["*~ 0.5", "*~"][random.usize(..2)];
-    boxes.extend([gain, "throw~ a", ["throw~ b", "outlet~"][random.usize(..2)]]);
-    wires += &format!(" {last}>{0} {0}>{1} {other}>{2}", last + 1, last + 2, last + 3);
-    if gain == "*~" {
-        wires += &format!(" 1>{}.1", last + 1);
+}
+
+#[test]
+fn a_voice_follows_each_new_setting_of_its_own() {
+    let messages: [(&str, &str, &[f64]); 6] = [
+        ("osc~ 300", "0", &[700.0]),
+        ("phasor~ 300", "0", &[700.0]),
+        ("hip~ 300", "1", &[5000.0]),
+        ("bp~ 300 2", "2", &[0.3]),
+        ("vcf~ 3", "2", &[0.3]),
+        ("biquad~ 0.5 -0.3 0.2 0.1 0.4", "0", &[-0.2, 0.1, 1.0, 0.0, 0.5]),
+    ];
+    for (text, inlet, numbers) in messages {
+        let boxes = ["inlet", "noise~", text, "lop~ 9000", "throw~ a", "sig~ 900"];
+        let feed = match text {
+            "osc~ 300" | "phasor~ 300" => "",
+            "vcf~ 3" => "1>2 5>2.1",
+            _ => "1>2",
+        };
+        let voice = patch(&boxes, &format!("0>2.{inlet} 2>3 3>4 {feed}"));
+        let words = Vec::from_iter(numbers.iter().map(|&number| number.into()));
+        let script = |block, player: &mut Player| {
+            if block == 3 {
+                tell(player, 6, &words);
+            }
+        };
+        let sound = assert_sounds_as_one_by_one((&cloned(8), &voice), 6, script);
+        assert_ne!(sound, assert_sounds_as_one_by_one((&cloned(8), &voice), 6, |_, _| {}));
     }
-    patch(&boxes, &wires)
 }
 
 #[test]
 fn random_voices_that_come_and_go_sound_as_one_by_one() {
     for seed in 0..30 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let (voice, count) = (random_voice(&mut random), random.usize(5..20));
-        let clone = format!("clone -s 1 voice {count}");
-        let main = ["r to", &clone, "catch~ a", "catch~ b", "dac~", "osc~ 50", "s~ shared"];
-        let outlet = if voice.contains("outlet~") { "1>4.1" } else { "" };
-        let main = patch(&main, &format!("0>1 2>4 3>4.1 5>6 {outlet}"));
-        let script = |block: usize, player: &mut Player| {
-            let mut random = fastrand::Rng::with_seed(seed << 8 | block as u64);
-            let share = [0.0, 0.1, 0.9][random.usize(..3)];
-            for voice in 1..=count {
-                let (target, ms) = (random.u8(..2), [0.0, 2.0, 9.0][random.usize(..3)]);
-                if random.f32() < share {
-                    tell(player, voice, &[f64::from(target).into(), ms.into()]);
-                }
-            }
-        };
+        let (main, voice, script) = random_voices(seed);
         assert_sounds_as_one_by_one((&main, &voice), 14, script);
     }
 }

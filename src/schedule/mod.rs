@@ -20,10 +20,14 @@ mod plan;
 mod samplewise;
 mod sheets;
 mod sleep;
+#[cfg(test)]
+mod sleep_tests;
 mod sort;
 mod taps;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod voices;
 
 use crate::runtime::World;
 use crate::runtime::signal::Chain;

@@ -6,6 +6,7 @@ use crate::engine::testing::{Player, assert_same_sound, offline, patch, simd_lev
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rustfft::num_complex::Complex32;
+use std::collections::BTreeSet;
 
 /// The number of nodes in each kernel call of the patch's own block size.
 fn batch_sizes(player: &Player) -> Vec<usize> {
@@ -36,13 +37,16 @@ fn clones_abstractions_and_pasted_voices_batch_alike() {
 
 #[test]
 fn one_group_of_voices_ends_before_the_next_starts_so_buffers_are_reused() {
-    let slots = |count: usize| {
+    let buffers = |count: usize| {
         let player = with_voice(&[&format!("clone voice {count}"), "catch~ bus"], "", &voice());
         assert!(batch_sizes(&player)[1..].iter().all(|&size| size == 16));
-        // Each voice's two levels keep a buffer whose samples are never touched.
-        Plan::new(player.engine.world()).program.pool.slots() - 2 * count
+        let steps = Plan::new(player.engine.world()).program.steps;
+        let outputs = steps
+            .iter()
+            .flat_map(|step| (0..step.nodes.len()).flat_map(|node| step.wiring.slots_of(node).1));
+        BTreeSet::from_iter(outputs.map(|slot| slot.buffer)).len()
     };
-    assert_eq!(slots(16), slots(320));
+    assert_eq!(buffers(16), buffers(320));
 }
 
 #[test]

@@ -3,35 +3,54 @@
 //! The step between the two is written here because it then runs on vectors. In the `realfft` crate it
 //! takes longer than the transform itself.
 
-use super::LANES;
 use super::vector::*;
-use rustfft::num_complex::Complex32;
+use super::{Chunk, LANES};
+use bytemuck::{cast_slice, cast_slice_mut};
+use num_complex::Complex32;
 use rustfft::{Fft, FftDirection, FftPlanner};
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
 /// What transforms of any size up to some limit can share.
 #[derive(Default)]
-pub struct Room {
-    pub bins: Vec<Complex32>,
-    pub scratch: Vec<Complex32>,
-    parts: [Vec<f32>; 2],
-}
+pub struct Room([Vec<Complex32>; 2]);
 
 impl Room {
-    pub fn fit(&mut self, frames: usize, transform: &dyn Fft<f32>) {
-        let frames = frames.max(self.bins.len());
-        self.bins.resize(frames, Complex32::ZERO);
-        self.scratch
-            .resize(self.scratch.len().max(transform.get_inplace_scratch_len()), Complex32::ZERO);
-        self.parts.iter_mut().for_each(|part| part.resize(frames, 0.0));
+    pub fn fit(&mut self, transform: &dyn Fft<f32>) {
+        let scratch = (transform.get_inplace_scratch_len())
+            .max(transform.get_outofplace_scratch_len())
+            .max(transform.get_immutable_scratch_len());
+        for (part, length) in self.0.iter_mut().zip([transform.len() + 1, scratch]) {
+            part.resize(part.len().max(length + LANES), Complex32::ZERO);
+        }
+    }
+
+    /// The bins, with one to spare, and the scratch. Each starts on a line of the cache.
+    #[inline(always)]
+    pub fn parts(&mut self) -> [&mut [Complex32]; 2] {
+        self.0.each_mut().map(|part| {
+            let gap = part.as_ptr().addr().wrapping_neg() % size_of::<Chunk>();
+            &mut part[gap / size_of::<Complex32>()..]
+        })
     }
 }
 
 pub struct RealTransform {
     half: Arc<dyn Fft<f32>>,
-    /// The cosine and sine of each bin's angle.
+    /// The cosine and sine of each bin's angle up to the middle, times `scale`. Going back, the cosine
+    /// has the other sign.
     turns: [Vec<f32>; 2],
+    scale: f32,
+}
+
+/// Mixes a bin with its mirror image, and gives both.
+macro_rules! fold {
+    ($own:expr, $mirrored:expr, $turn:expr, $scale:expr) => {{
+        let ([a, b], [c, d], [cosine, sine]) = ($own, $mirrored, $turn);
+        let (across, along, even, odd) = (b + d, c - a, (a + c) * $scale, (b - d) * $scale);
+        let (real, imaginary) = (cosine * across + sine * along, cosine * along - sine * across);
+        [[even + real, imaginary + odd], [even - real, imaginary - odd]]
+    }};
 }
 
 impl RealTransform {
@@ -42,80 +61,57 @@ impl RealTransform {
         direction: FftDirection,
     ) -> Self {
         let half = planner.plan_fft(frames / 2, direction);
-        room.fit(frames, &*half);
-        let angles = (0..frames / 2).map(|bin| TAU * bin as f64 / frames as f64);
-        Self {
-            half,
-            turns: [f64::cos, f64::sin]
-                .map(|of| angles.clone().map(|angle| of(angle) as f32).collect()),
-        }
+        room.fit(&*half);
+        let (sign, scale) =
+            if direction == FftDirection::Forward { (1.0, 0.5) } else { (-1.0, 1.0) };
+        let angles = (0..=frames / 4).map(|bin| TAU * bin as f64 / frames as f64);
+        let turns =
+            angles.map(|angle| (sign * scale * angle.cos() as f32, scale * angle.sin() as f32));
+        Self { half, turns: <(Vec<_>, Vec<_>)>::from_iter(turns).into(), scale }
     }
 
-    /// Mixes each bin with its mirror image. `sign` is 1 going forward, and -1 going back.
+    /// Folds all bins, of which there is one more than the transform has.
     #[inline(always)]
-    fn fold<'a, S: Simd>(
-        &'a self,
+    fn fold<S: Simd>(
+        &self,
         simd: S,
-        from: [&'a [f32]; 2],
-        [real, imaginary]: [&mut [f32]; 2],
-        (sign, scale): (f32, f32),
+        from: &(impl Bins + ?Sized),
+        to: &mut (impl BinsMut + ?Sized),
     ) {
         let (count, [cosines, sines]) = (self.half.len(), &self.turns);
-        macro_rules! folded {
-            ($own:expr, $mirrored:expr, $cosine:expr, $sine:expr) => {{
-                let ([a, b], [c, d], cosine, sine) = ($own, $mirrored, $cosine * sign, $sine);
-                let (across, along) = (b + d, c - a);
-                [
-                    (a + c + cosine * across + sine * along) * scale,
-                    (b - d + cosine * along - sine * across) * scale,
-                ]
-            }};
+        let turns = cosines.as_chunks().0.iter().zip(sines.as_chunks().0);
+        for (near, (cosines, sines)) in (0..).step_by(LANES).zip(turns) {
+            let far = count - near - (LANES - 1);
+            let (mirrored, turn) =
+                (from.vectors(simd, far), [load(simd, cosines), load(simd, sines)]);
+            let mirrored = [mirrored[0].reverse(), mirrored[1].reverse()];
+            let [own, mirrored] = fold!(from.vectors(simd, near), mirrored, turn, self.scale);
+            to.set_vectors(near, own);
+            to.set_vectors(far, [mirrored[0].reverse(), mirrored[1].reverse()]);
         }
-        if count < LANES {
-            for bin in 0..count {
-                let [own, mirrored] = [bin, count - bin].map(|at| [from[0][at], from[1][at]]);
-                [real[bin], imaginary[bin]] = folded!(own, mirrored, cosines[bin], sines[bin]);
-            }
-        }
-        let (chunks, [from_real, from_imaginary]) = (count / LANES, from);
-        let whole = |values: &'a [f32]| &values.as_chunks().0[..chunks];
-        let (own_real, own_imaginary) = (whole(from_real), whole(from_imaginary));
-        let (far_real, far_imaginary) = (whole(&from_real[1..]), whole(&from_imaginary[1..]));
-        let (cosines, sines) = (whole(cosines), whole(sines));
-        let real = &mut real.as_chunks_mut().0[..chunks];
-        let imaginary = &mut imaginary.as_chunks_mut().0[..chunks];
-        for near in 0..chunks {
-            let far = chunks - 1 - near;
-            let own = [load(simd, &own_real[near]), load(simd, &own_imaginary[near])];
-            let mirrored =
-                [load(simd, &far_real[far]).reverse(), load(simd, &far_imaginary[far]).reverse()];
-            let results =
-                folded!(own, mirrored, load(simd, &cosines[near]), load(simd, &sines[near]));
-            results[0].store_array(&mut real[near]);
-            results[1].store_array(&mut imaginary[near]);
+        for near in cosines.len() / LANES * LANES..cosines.len() {
+            let turn = [cosines[near], sines[near]];
+            let [own, mirrored] = fold!(from.bin(near), from.bin(count - near), turn, self.scale);
+            to.set_bin(near, own);
+            to.set_bin(count - near, mirrored);
         }
     }
 
-    /// The upper half of each part is 0.
+    /// Each part must reach past the middle bin, and is 0 from there on.
     #[inline(always)]
     pub fn forward<S: Simd>(
         &self,
         simd: S,
         room: &mut Room,
         samples: &[f32],
-        [real, imaginary]: [&mut [f32]; 2],
+        mut parts: [&mut [f32]; 2],
     ) {
-        let (count, Room { bins, scratch, parts: [evens, odds] }) = (self.half.len(), room);
-        for (bin, &[re, im]) in bins.iter_mut().zip(samples.as_chunks().0) {
-            *bin = Complex32 { re, im };
-        }
-        self.half.process_with_scratch(&mut bins[..count], scratch);
-        part(&bins[..count], [evens, odds]);
-        (evens[count], odds[count]) = (evens[0], odds[0]);
-        self.fold(simd, [evens, odds], [real, imaginary], (1.0, 0.5));
-        real[count..].fill(0.0);
-        imaginary[count..].fill(0.0);
-        real[count] = evens[0] - odds[0];
+        let (count, [bins, scratch]) = (self.half.len(), room.parts());
+        self.half.process_immutable_with_scratch(cast_slice(samples), &mut bins[..count], scratch);
+        bins[count] = bins[0];
+        self.fold(simd, bins, &mut parts);
+        parts[0][count + 1..].fill(0.0);
+        parts[1][count..].fill(0.0);
     }
 
     /// Ignores the upper halves, and the imaginary parts of the first and the middle bin.
@@ -124,17 +120,82 @@ impl RealTransform {
         &self,
         simd: S,
         room: &mut Room,
-        [real, imaginary]: [&[f32]; 2],
+        parts @ [real, _]: [&[f32]; 2],
         samples: &mut [f32],
     ) {
-        let (count, Room { bins, scratch, parts: [evens, odds] }) = (self.half.len(), room);
-        self.fold(simd, [real, imaginary], [evens, odds], (-1.0, 1.0));
-        (evens[0], odds[0]) = (real[0] + real[count], real[0] - real[count]);
-        join([evens, odds], &mut bins[..count]);
-        self.half.process_with_scratch(&mut bins[..count], scratch);
-        for (pair, bin) in samples.as_chunks_mut().0.iter_mut().zip(&bins[..count]) {
-            *pair = [bin.re, bin.im];
-        }
+        let (count, [bins, scratch]) = (self.half.len(), room.parts());
+        self.fold(simd, &parts, bins);
+        bins[0] = Complex32::new(real[0] + real[count], real[0] - real[count]);
+        self.half.process_outofplace_with_scratch(
+            &mut bins[..count],
+            cast_slice_mut(samples),
+            scratch,
+        );
+    }
+}
+
+/// Complex numbers, whose parts are kept together or apart.
+trait Bins {
+    fn bin(&self, at: usize) -> [f32; 2];
+    fn vectors<S: Simd>(&self, simd: S, at: usize) -> [Floats<S>; 2];
+}
+
+trait BinsMut {
+    fn set_bin(&mut self, at: usize, parts: [f32; 2]);
+    fn set_vectors<S: Simd>(&mut self, at: usize, parts: [Floats<S>; 2]);
+}
+
+impl Bins for [Complex32] {
+    #[inline(always)]
+    fn bin(&self, at: usize) -> [f32; 2] {
+        [self[at].re, self[at].im]
+    }
+
+    #[inline(always)]
+    fn vectors<S: Simd>(&self, simd: S, at: usize) -> [Floats<S>; 2] {
+        let pairs: &[Chunk] = cast_slice(&self[at..at + LANES]);
+        load(simd, &pairs[0]).deinterleave(load(simd, &pairs[1])).into()
+    }
+}
+
+impl BinsMut for [Complex32] {
+    #[inline(always)]
+    fn set_bin(&mut self, at: usize, [re, im]: [f32; 2]) {
+        self[at] = Complex32 { re, im };
+    }
+
+    #[inline(always)]
+    fn set_vectors<S: Simd>(&mut self, at: usize, [real, imaginary]: [Floats<S>; 2]) {
+        let (pairs, (low, high)) =
+            (cast_slice_mut(&mut self[at..at + LANES]), real.interleave(imaginary));
+        low.store_array(&mut pairs[0]);
+        high.store_array(&mut pairs[1]);
+    }
+}
+
+impl Bins for [&[f32]; 2] {
+    #[inline(always)]
+    fn bin(&self, at: usize) -> [f32; 2] {
+        [self[0][at], self[1][at]]
+    }
+
+    #[inline(always)]
+    fn vectors<S: Simd>(&self, simd: S, at: usize) -> [Floats<S>; 2] {
+        let [real, imaginary] = [&self[0][at..at + LANES], &self[1][at..at + LANES]];
+        [Floats::from_slice(simd, real), Floats::from_slice(simd, imaginary)]
+    }
+}
+
+impl BinsMut for [&mut [f32]; 2] {
+    #[inline(always)]
+    fn set_bin(&mut self, at: usize, parts: [f32; 2]) {
+        [self[0][at], self[1][at]] = parts;
+    }
+
+    #[inline(always)]
+    fn set_vectors<S: Simd>(&mut self, at: usize, [real, imaginary]: [Floats<S>; 2]) {
+        real.store_slice(&mut self[0][at..at + LANES]);
+        imaginary.store_slice(&mut self[1][at..at + LANES]);
     }
 }
 
@@ -159,7 +220,7 @@ mod tests {
 
     #[test]
     fn it_agrees_with_the_sum_that_defines_it_and_comes_back() {
-        for frames in [4, 16, 32, 256] {
+        for frames in [4, 16, 32, 64, 256] {
             let samples =
                 Vec::from_iter((0..frames).map(|at| ((at * at * 37 + 5) % 23) as f32 / 23.0 - 0.4));
             let (mut planner, mut room) = (FftPlanner::new(), Room::default());

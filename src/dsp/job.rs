@@ -14,6 +14,8 @@ pub struct Job<'a, const I: usize, const O: usize, const C: usize, const M: usiz
     pub memory: &'a Cell<[f32; M]>,
     /// Whether all inputs but the first are constant.
     pub is_steady: bool,
+    /// Whether the first is a constant other than silence, on which it must come to rest as Pd's does.
+    pub is_settling: bool,
 }
 
 /// Jobs of the usual block size, each in a lane. Spare lanes repeat the first, and so write the same
@@ -62,13 +64,14 @@ impl<'a, const I: usize, const O: usize, const C: usize, const M: usize> Lanes<'
     }
 
     #[inline(always)]
-    pub fn job(&self, lane: usize, is_steady: bool) -> Job<'a, I, O, C, M> {
+    pub fn job(&self, lane: usize, is_steady: bool, is_settling: bool) -> Job<'a, I, O, C, M> {
         Job {
             inputs: std::array::from_fn(|index| self.inputs[index][lane].as_flattened()),
             outputs: std::array::from_fn(|index| &self.outputs[index][lane][..]),
             settings: std::array::from_fn(|index| self.settings[index][lane]),
             memory: self.memories[lane],
             is_steady,
+            is_settling,
         }
     }
 }

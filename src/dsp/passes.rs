@@ -10,13 +10,13 @@ use super::{Chunk, LANES, cosine};
 use std::cell::Cell;
 
 /// Runs a chain on one node's ports, `K` vectors at a time. The block must be a multiple of that.
-/// Of a longer block it computes just the first `most_groups` of them.
+/// It computes just the vectors that hold the first `frames` samples.
 #[inline(always)]
 pub fn run<S: Simd, const K: usize>(
     simd: S,
     operations: &[Operation],
     ports: &mut Ports,
-    most_groups: usize,
+    frames: usize,
 ) {
     // Nothing that comes before a product with silence has any effect.
     let (mut first, mut start) = (ports.input(0).constant(), 0);
@@ -40,7 +40,7 @@ pub fn run<S: Simd, const K: usize>(
     while start < operations.len() {
         let input = |offset: usize| ports.input((start + offset).min(operations.len())).read();
         let others = [input(1), input(2), input(3)];
-        let length = ports.chunk_count().min(most_groups.saturating_mul(K));
+        let length = ports.chunk_count().min(frames.div_ceil(LANES));
         let out = &mut ports.output(0).chunks()[..length];
         let from = match from.take() {
             Some(Samples::Varying(chunks)) => chunks.as_chunks::<K>().0,

@@ -1,11 +1,17 @@
-//! Fixed poles, one or two or a complex one, computed sixteen samples at a time.
+//! Poles computed sixteen samples at a time: one or two that are fixed, or one that moves.
 //!
 //! Within a vector, the response to the input is built up by doubling: each round folds in twice as
-//! much of the past. The response to the state from before the vector is a table.
+//! much of the past. The response to the state from before the vector is a table, or for a
+//! moving pole the running product of its values.
 
 use super::vector::*;
 use super::{Chunk, LANES};
-use rustfft::num_complex::Complex64;
+use num_complex::Complex64;
+
+/// A pole any nearer to the unit circle rings for so long that the rounding of its powers shows.
+pub const MAX_RADIUS: f32 = 0.999;
+/// The powers of a smaller one are denormal, and so slow.
+const MIN_MOVING_RADIUS: f32 = 0.01;
 
 /// `y[n] = x[n] + feedback[0] y[n-1] + feedback[1] y[n-2]`, of which there are `N` terms.
 pub struct Poles<const N: usize> {
@@ -168,11 +174,54 @@ impl ComplexPole {
     }
 }
 
+/// `y[n] = drive[n] + pole[n] y[n-1]` over one vector, in real numbers or, if `M` is 2, complex ones.
+/// `None` if the pole is ever too near the unit circle or its centre.
 #[inline(always)]
-fn times_plus<S: Simd>(
-    [a, b]: [Floats<S>; 2],
-    [c, d]: [Floats<S>; 2],
-    [real, imaginary]: [Floats<S>; 2],
-) -> [Floats<S>; 2] {
-    [a.mul_add(c, (-b).mul_add(d, real)), a.mul_add(d, b.mul_add(c, imaginary))]
+pub fn follow<S: Simd, const M: usize>(
+    pole: [Floats<S>; M],
+    drive: [Floats<S>; M],
+    last: [f32; M],
+) -> Option<[Floats<S>; M]> {
+    let (simd, mut square) = (pole[0].simd, pole[0] * pole[0]);
+    if M > 1 {
+        square = pole[M - 1].mul_add(pole[M - 1], square);
+    }
+    let is_tame = square.simd_lt(MAX_RADIUS.powi(2)) & square.simd_gt(MIN_MOVING_RADIUS.powi(2));
+    is_tame.all_true().then_some(())?;
+    let so_far = double_moving::<S, M, 14>(double_moving::<S, M, 15>((pole, drive)));
+    let (product, sums) = double_moving::<S, M, 8>(double_moving::<S, M, 12>(so_far));
+    let mut before = pole;
+    for (part, last) in before.iter_mut().zip(last) {
+        *part = splat(simd, last);
+    }
+    Some(times_plus(product, before, sums))
+}
+
+/// One round of doubling, which folds in the lane `LANES - KEPT` before each.
+#[inline(always)]
+fn double_moving<S: Simd, const M: usize, const KEPT: usize>(
+    (product, sums): ([Floats<S>; M], [Floats<S>; M]),
+) -> ([Floats<S>; M], [Floats<S>; M]) {
+    let (simd, mut earlier) = (product[0].simd, (product, sums));
+    for part in 0..M {
+        earlier.0[part] = splat(simd, f32::from(part == 0)).slide::<KEPT>(product[part]);
+        earlier.1[part] = splat(simd, 0.0).slide::<KEPT>(sums[part]);
+    }
+    // Adding minus zero costs nothing, as it changes no number.
+    (times_plus(product, earlier.0, [splat(simd, -0.0); M]), times_plus(product, earlier.1, sums))
+}
+
+/// In real numbers or, if `M` is 2, complex ones.
+#[inline(always)]
+fn times_plus<S: Simd, const M: usize>(
+    left: [Floats<S>; M],
+    right: [Floats<S>; M],
+    mut sum: [Floats<S>; M],
+) -> [Floats<S>; M] {
+    if M > 1 {
+        sum[0] = (-left[M - 1]).mul_add(right[M - 1], sum[0]);
+        sum[M - 1] = left[0].mul_add(right[M - 1], left[M - 1].mul_add(right[0], sum[M - 1]));
+    }
+    sum[0] = left[0].mul_add(right[0], sum[0]);
+    sum
 }

@@ -195,6 +195,8 @@ pub struct Wiring {
     needed: Extent,
     /// A bit for each output, set if that of any node has a reader.
     read_outputs: u32,
+    /// Whether all that lies past the middle of each output is ignored.
+    pub is_halved: bool,
 }
 
 impl Wiring {
@@ -220,7 +222,7 @@ impl Wiring {
         assert!(sorted.is_sorted_by(|one, next| one.buffer < next.buffer), "a buffer is shared");
         assert!(nodes.len() <= LANES);
         let needed = Extent::of(&sorted);
-        Self { slots, shape, nodes: (1 << nodes.len()) - 1, needed, read_outputs }
+        Self { slots, shape, nodes: (1 << nodes.len()) - 1, needed, read_outputs, is_halved: false }
     }
 
     /// A bit for each node.

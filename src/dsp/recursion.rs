@@ -5,6 +5,7 @@
 //! rounding decides where a filter settles, and that must be where Pd's does.
 
 use super::job::{Job, Lanes, OCTETS};
+use super::poles;
 use super::pool::Ports;
 pub use super::real::{Real, Vectors};
 use super::transpose;
@@ -47,6 +48,13 @@ pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usi
 
     fn step<R: Real>(inputs: [R; I], coefficients: &[R; C], memory: &mut [R; M]) -> [R; O];
 
+    /// For a filter whose step multiplies its memory by one pole, real or complex, adds to that, and
+    /// gives the result: the pole, and what is added.
+    #[inline(always)]
+    fn pole<R: Real>(_inputs: [R; I], _coefficients: &[R; C]) -> Option<[[R; M]; 2]> {
+        None
+    }
+
     /// A block of one sample.
     #[inline(always)]
     fn step_once(inputs: [f32; I], settings: [f32; C], memory: &Cell<[f32; M]>) -> [f32; O] {
@@ -63,6 +71,7 @@ pub struct Jobs<'a, F, const I: usize, const O: usize, const C: usize, const M: 
     count: usize,
     /// A bit for each lane whose job is not steady.
     moving: u32,
+    settling: u32,
     is_read: [bool; O],
     filter: PhantomData<F>,
 }
@@ -72,7 +81,14 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
 {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { lanes: None, count: 0, moving: 0, is_read: [true; O], filter: PhantomData }
+        Self {
+            lanes: None,
+            count: 0,
+            moving: 0,
+            settling: 0,
+            is_read: [true; O],
+            filter: PhantomData,
+        }
     }
 
     #[inline(always)]
@@ -89,6 +105,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
             empty => *empty = Some(Lanes::all_like(&job)),
         }
         self.moving |= u32::from(!job.is_steady) << self.count;
+        self.settling |= u32::from(job.is_settling) << self.count;
         self.count += 1;
     }
 
@@ -103,10 +120,9 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         let Some(lanes) = &self.lanes else { return };
         if self.count < MIN_LANES {
             for lane in 0..self.count {
-                let job = lanes.job(lane, self.moving >> lane & 1 == 0);
-                if F::IS_TUNED && !job.is_steady {
-                    Self::run_tuned(&job, &Self::tune_block(simd, &job));
-                } else {
+                let job =
+                    lanes.job(lane, self.moving >> lane & 1 == 0, self.settling >> lane & 1 == 1);
+                if job.is_settling || Self::follow_pole(simd, &job).is_none() {
                     Self::run_one(&job);
                 }
             }
@@ -147,7 +163,8 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         for (index, input) in inputs.iter_mut().enumerate() {
             *input = ports.input(index).samples();
         }
-        Some(Job { inputs, outputs: ports.into_cells(), settings, memory, is_steady })
+        let is_settling = ports.input(0).constant().is_some_and(|value| value != 0.0);
+        Some(Job { inputs, outputs: ports.into_cells(), settings, memory, is_steady, is_settling })
     }
 
     fn run_one(job: &Job<I, O, C, M>) {
@@ -174,23 +191,36 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         job.memory.set(memory.map(super::flush));
     }
 
-    /// For a block of the usual size, with the coefficients of each of its moments.
+    /// Takes a block of the usual size a vector at a time. If it cannot, the memory stays as it was.
     #[inline(always)]
-    fn run_tuned(job: &Job<I, O, C, M>, coefficients: &[[Chunk; GROUP]; C]) {
-        let mut memory = job.memory.get();
-        let outputs = job.outputs.map(|output| &output[..OCTETS]);
-        for (octet, inputs) in job.inputs[0][..BLOCK].as_chunks::<8>().0.iter().enumerate() {
-            for (frame, &input) in inputs.iter().enumerate() {
-                let tuned = std::array::from_fn(|index| {
-                    coefficients[index].as_flattened()[8 * octet + frame]
-                });
-                for (output, value) in outputs.iter().zip(F::step([input; I], &tuned, &mut memory))
-                {
-                    output[octet].as_array_of_cells()[frame].set(value);
-                }
+    fn follow_pole<S: Simd>(simd: S, job: &Job<I, O, C, M>) -> Option<()> {
+        let (zero, mut last) = (Vectors([splat(simd, 0.0)]), job.memory.get());
+        let (mut heard, mut settings) = ([zero; I], [zero; C]);
+        for (all, setting) in settings.iter_mut().zip(job.settings) {
+            *all = zero.like(setting);
+        }
+        let mut tuned = settings;
+        for chunk in 0..GROUP {
+            for (values, input) in heard.iter_mut().zip(job.inputs) {
+                values.0 = [load(simd, &input.as_chunks().0[chunk])];
+            }
+            if chunk == 0 || !job.is_steady {
+                tuned = F::tune(heard, settings);
+            }
+            let (mut pole, mut drive, terms) =
+                ([zero.0[0]; M], [zero.0[0]; M], F::pole(heard, &tuned)?);
+            for part in 0..M {
+                (pole[part], drive[part]) = (terms[0][part].0[0], terms[1][part].0[0]);
+            }
+            let results = poles::follow(pole, drive, last)?;
+            for ((output, last), results) in job.outputs.iter().zip(&mut last).zip(results) {
+                output[2 * chunk].set(results.split().0.to_array());
+                output[2 * chunk + 1].set(results.split().1.to_array());
+                *last = results[LANES - 1];
             }
         }
-        job.memory.set(memory.map(super::flush));
+        job.memory.set(last.map(super::flush));
+        Some(())
     }
 
     /// `STEADY` may be untrue of up to `APART` filters.
@@ -212,7 +242,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
             let (lane, numbers) = (left.trailing_zeros() as usize % LANES, load(simd, &STEPS));
             let first_copy = if lane == 0 { self.count } else { LANES };
             let own = numbers.simd_eq(lane as f32) | numbers.simd_ge(first_copy as f32);
-            apart.push((own, Self::tune_block(simd, &lanes.job(lane, false))));
+            apart.push((own, Self::tune_block(simd, &lanes.job(lane, false, false))));
             left &= left - 1;
         }
         let varying = if STEADY { 1 } else { I };

@@ -359,7 +359,13 @@ impl Task<'_> {
         let format =
             Format { frames: if USUAL { BLOCK } else { self.format.frames }, ..*self.format };
         let ports = self.pool.open::<USUAL>(self.wiring, self.on);
-        Batch { world: self.world, format, ports, roster: self.roster }
+        Batch {
+            world: self.world,
+            format,
+            ports,
+            roster: self.roster,
+            is_halved: self.wiring.is_halved,
+        }
     }
 }
 
@@ -369,9 +375,18 @@ pub struct Batch<'a> {
     pub format: Format,
     ports: AllPorts<'a>,
     roster: &'a Roster,
+    is_halved: bool,
 }
 
 impl<'a> Batch<'a> {
+    /// How much of each output has to be right. It is a multiple of the usual block, or all.
+    #[inline(always)]
+    pub fn frames_read(&self) -> usize {
+        let frames = self.format.frames;
+        // The middle bin of a spectrum is read too.
+        if self.is_halved { frames.min(frames / 2 + BLOCK) } else { frames }
+    }
+
     /// Whether at least this many nodes have a first input that is not constant.
     #[inline(always)]
     pub fn has_moving(&self, nodes: usize) -> bool {

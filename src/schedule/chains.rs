@@ -10,10 +10,21 @@ use crate::runtime::crews::{CrewRunner, Crews, crew_runner};
 use crate::runtime::signal::{Runner, Task, runner};
 use fearless_simd::{Level, Simd};
 
-macro_rules! chain_runner {
-    ($level:expr, $usual:literal, $($run:ident)::+, $vectors:expr, $operations:expr $(, $groups:expr)?) => {
-        runner!($level, $usual, |simd, batch| for mut lane in batch {
-            $($run)::+::<_, $vectors>(simd, $operations, &mut lane $(, $groups)?);
+macro_rules! whole_runner {
+    ($level:expr, $operations:expr) => {
+        runner!($level, true, |simd, batch| for mut lane in batch {
+            chain::run_whole::<_, GROUP>(simd, $operations, &mut lane);
+        })
+    };
+}
+
+macro_rules! passes_runner {
+    ($level:expr, $vectors:expr, $operations:expr) => {
+        runner!($level, false, |simd, batch| {
+            let frames = batch.frames_read();
+            for mut lane in batch {
+                passes::run::<_, $vectors>(simd, $operations, &mut lane, frames);
+            }
         })
     };
 }
@@ -32,39 +43,34 @@ pub fn crew_runner_for(operations: Vec<Operation>, level: Level) -> CrewRunner {
     })
 }
 
-/// Which units are chains of whose result only the lower half is read, as that of a real spectrum is.
+/// Which units have only the lower half of their results read, as that of a real spectrum is.
 pub fn halved(units: &[Unit]) -> Vec<bool> {
-    let mut is_halved =
-        Vec::from_iter(units.iter().map(|unit| matches!(unit.work, Work::Chain(_))));
+    let mut is_halved = vec![true; units.len()];
     for (index, unit) in units.iter().enumerate().rev() {
-        let reads_half =
-            is_halved[index] || matches!(unit.work, Work::Node(call) if call.reads_half);
+        let reads_half = match unit.work {
+            Work::Chain(_) => is_halved[index],
+            Work::Node(call) => call.reads_half,
+            Work::Reblocked(_) => false,
+        };
         unit.makers().for_each(|maker| is_halved[maker] &= reads_half);
     }
     is_halved
 }
 
-pub fn runner_for(
-    operations: Vec<Operation>,
-    level: Level,
-    frames: usize,
-    is_halved: bool,
-) -> Runner {
-    // The middle bin is read too.
-    let groups = if is_halved { frames / 2 / BLOCK + 1 } else { usize::MAX };
+pub fn runner_for(operations: Vec<Operation>, level: Level, frames: usize) -> Runner {
     use Operation::{Add, Cosine, Max, Min, Multiply, Subtract, SubtractFrom};
     // The commonest chains are compiled in, which halves the cost of such short ones. A debug build
     // would take too long over all of them, and so keeps one for the tests to run.
     macro_rules! compiled_in {
         ($([$($operation:ident),+]),+) => {
             match operations[..] {
-                _ if frames < BLOCK => chain_runner!(level, false, passes::run, 1, &operations, usize::MAX),
-                _ if frames > BLOCK => chain_runner!(level, false, passes::run, GROUP, &operations, groups),
-                [Multiply, Add] => chain_runner!(level, true, chain::run_whole, GROUP, &[Multiply, Add]),
+                _ if frames < BLOCK => passes_runner!(level, 1, &operations),
+                _ if frames > BLOCK => passes_runner!(level, GROUP, &operations),
+                [Multiply, Add] => whole_runner!(level, &[Multiply, Add]),
                 $([$($operation),+] if !cfg!(debug_assertions) => {
-                    chain_runner!(level, true, chain::run_whole, GROUP, &[$($operation),+])
+                    whole_runner!(level, &[$($operation),+])
                 })+
-                _ => chain_runner!(level, true, chain::run_whole, GROUP, &operations),
+                _ => whole_runner!(level, &operations),
             }
         };
     }

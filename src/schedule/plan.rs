@@ -123,8 +123,13 @@ impl Program {
         let with_crews = world.setup.forms_crews && (format.frames, batch_size) == (BLOCK, LANES);
         let batches = batches(&units, links, batch_size, with_crews);
         let mut allocator = Allocator::new(&units);
-        let wirings: Vec<_> =
-            batches.iter().map(|batch| allocator.wire(&units, &batch.units)).collect();
+        let halved = chains::halved(&units);
+        let wirings = Vec::from_iter(batches.iter().map(|batch| {
+            let mut wiring = allocator.wire(&units, &batch.units);
+            // Any wire of an inspectable patch may be shown, and so must be whole.
+            wiring.is_halved = outlets.is_empty() && batch.units.iter().all(|&unit| halved[unit]);
+            wiring
+        }));
         let bytes = allocator.extent.buffers.saturating_mul(format.frames * size_of::<f32>());
         if format.frames > BLOCK && !world.has_room_for(bytes) {
             let node = units.first().and_then(|unit| world.node(unit.node));
@@ -134,9 +139,6 @@ impl Program {
         let wired = Wired { units: &units, fates: &fates, batches: &batches, wirings: &wirings };
         let taps = taps::find(&outlets, &wired, &mut allocator);
         let (crews, pages) = sheets::lay(&units, &batches, &wirings);
-        // Any wire of an inspectable patch may be shown, and so must be whole.
-        let halved =
-            if outlets.is_empty() { chains::halved(&units) } else { vec![false; units.len()] };
         let (places, mut works): (Vec<_>, Vec<_>) =
             units.into_iter().map(|unit| ((unit.node, unit.gate), Some(unit.work))).unzip();
         let steps =
@@ -165,12 +167,7 @@ impl Program {
                         Action::Kernel(runner(level, format.frames), Form::Class { has_sample })
                     }
                     Work::Chain(operations) => Action::Kernel(
-                        chains::runner_for(
-                            operations.clone(),
-                            level,
-                            format.frames,
-                            batch.iter().all(|&unit| halved[unit]),
-                        ),
+                        chains::runner_for(operations.clone(), level, format.frames),
                         Form::Chain(operations),
                     ),
                     Work::Reblocked(canvas) => {

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use super::section::SHORT_TAU;
+use fearless_simd::f64x4;
 
 pub const CLASSES: &[&Class] = &[Ladder::CLASS, Loop::CLASS, Shift::CLASS];
 
@@ -45,18 +46,30 @@ class! {
     }
 }
 
-/// One step of the classical Runge-Kutte method.
-fn integrate(state: [f64; 4], step: f64, slope: impl Fn([f64; 4]) -> [f64; 4]) -> [f64; 4] {
-    let ahead = |by: [f64; 4], share: f64| {
-        slope(std::array::from_fn(|at| state[at] + share * step * by[at]))
-    };
-    let first = slope(state);
-    let second = ahead(first, 0.5);
-    let third = ahead(second, 0.5);
-    let fourth = ahead(third, 1.0);
-    std::array::from_fn(|at| {
-        state[at] + step / 6.0 * (first[at] + 2.0 * (second[at] + third[at]) + fourth[at])
-    })
+/// One step of the classical Runge-Kutta method. The stages are counted in shares of the saturation
+/// level, and `step` in radians of the cutoff.
+#[inline(always)]
+fn integrate<S: Simd>(stages: f64x4<S>, step: f64, input: f64, feedback: f64) -> f64x4<S> {
+    let first = slope(stages, input, feedback);
+    let second = slope(first.mul_add(0.5 * step, stages), input, feedback);
+    let third = slope(second.mul_add(0.5 * step, stages), input, feedback);
+    let fourth = slope(third.mul_add(step, stages), input, feedback);
+    let so_far = (second + third).mul_add(2.0, first).mul_add(step * (1.0 / 6.0), stages);
+    fourth.mul_add(step * (1.0 / 6.0), so_far)
+}
+
+/// Each stage follows the one before it, and the first the input less the last.
+#[inline(always)]
+fn slope<S: Simd>(stages: f64x4<S>, input: f64, feedback: f64) -> f64x4<S> {
+    let weights = f64x4::load_array(stages.simd, [1.0, 1.0, 1.0, -feedback]);
+    let drives = stages.mul_add(weights, f64x4::load_array(stages.simd, [0.0, 0.0, 0.0, input]));
+    saturate(drives.rotate_elements_right::<1>()) - saturate(stages)
+}
+
+#[inline(always)]
+fn saturate<S: Simd>(levels: f64x4<S>) -> f64x4<S> {
+    let levels = levels.max(-1.0).min(1.0);
+    (levels * levels).mul_add(levels * (-1.0 / 3.0), levels)
 }
 
 impl Ladder {
@@ -76,30 +89,23 @@ impl Ladder {
         ));
     }
 
-    fn filter(&self, site: &Site, rate: f32, mut lane: Lane) {
+    #[inline(always)]
+    fn filter<S: Simd>(&self, simd: S, site: &Site, rate: f32, mut lane: Lane) {
         let [input, cutoff, resonance] = [0, 1, 2].map(|index| lane.input(index).samples());
         let limit = f64::from(self.saturation.get().max(1e-3));
         let steps = (self.oversampling.get().min(MAX_OVERSAMPLING) as usize).max(1);
         let (step, inverse) = (1.0 / (steps as f64 * f64::from(rate)), 1.0 / limit);
         let tap = if site.world.compatibility.get() > LAST_ONE_POLE_VERSION { 3 } else { 0 };
-        let saturate = |level: f64| {
-            let share = (level * inverse).clamp(-1.0, 1.0);
-            limit * (share - share * share * share * (1.0 / 3.0))
-        };
-        let mut stages = self.stages.get();
+        let mut stages = f64x4::load_array(simd, self.stages.get()) * inverse;
         for (frame, out) in lane.output(0).samples().iter_mut().enumerate() {
-            let (speed, feedback) = (
-                f64::from(SHORT_TAU as f32) * f64::from(cutoff[frame]),
-                f64::from(resonance[frame].max(0.0)),
-            );
-            let slope = |stages: [f64; 4]| {
-                let [a, b, c, d] = stages.map(saturate);
-                let drive = saturate(f64::from(input[frame]) - feedback * stages[3]);
-                [drive - a, a - b, b - c, c - d].map(|difference| speed * difference)
-            };
-            stages = (0..steps).fold(stages, |stages, _| integrate(stages, step, slope));
-            *out = stages[tap] as f32;
+            let step = step * f64::from(SHORT_TAU as f32) * f64::from(cutoff[frame]);
+            let (input, feedback) = (f64::from(input[frame]) * inverse, resonance[frame].max(0.0));
+            for _ in 0..steps {
+                stages = integrate(stages, step, input, feedback.into());
+            }
+            *out = (limit * stages[tap]) as f32;
         }
+        let stages = (stages * limit).to_array();
         self.stages.set(
             stages.map(|level| if level.is_finite() && level.abs() > 1e-30 { level } else { 0.0 }),
         );
@@ -108,9 +114,11 @@ impl Ladder {
 
 impl Kernel for Ladder {
     #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
+    fn run<S: Simd>(simd: S, batch: Batch) {
         let rate = batch.format.rate;
-        batch.objects::<Self>().for_each(|(this, site, lane)| this.filter(&site, rate, lane));
+        for (this, site, lane) in batch.objects::<Self>() {
+            this.filter(simd, &site, rate, lane);
+        }
     }
 }
 

@@ -51,6 +51,11 @@ impl Recursion<2, 1, 2, 1> for LowPass {
         *last = share * input + kept * *last;
         [*last]
     }
+
+    #[inline(always)]
+    fn pole<R: Real>([input, _]: [R; 2], &[share, kept]: &[R; 2]) -> Option<[[R; 1]; 2]> {
+        Some([[kept], [share * input]])
+    }
 }
 
 impl Kernel for LowPass {

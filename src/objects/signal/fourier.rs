@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::dsp::fourier::{RealTransform, Room, join, part};
-use rustfft::num_complex::Complex32;
+use num_complex::Complex32;
 use rustfft::{Fft, FftDirection, FftPlanner};
 use std::sync::Arc;
 
@@ -102,13 +102,20 @@ impl Kernel for RealForward {
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
+        let wanted = batch.frames_read();
         for (this, site, mut lane) in batch.objects::<Self>() {
             this.0.apply(
                 &site,
                 &mut lane,
                 #[inline(always)]
                 |transform, room, lane| {
-                    transform.forward(simd, room, lane.input(0).samples(), outputs(lane))
+                    let (samples, [real, imaginary]) = (lane.input(0).samples(), outputs(lane));
+                    transform.forward(
+                        simd,
+                        room,
+                        samples,
+                        [&mut real[..wanted], &mut imaginary[..wanted]],
+                    )
                 },
             );
         }
@@ -205,7 +212,7 @@ impl Kernel for Complex {
     fn prepare(&self, link: &mut Link) {
         self.transform.prepare(link, |workshop, frames| {
             let transform = workshop.planner.plan_fft(frames, self.direction);
-            workshop.room.fit(frames, &*transform);
+            workshop.room.fit(&*transform);
             transform
         });
     }
@@ -219,9 +226,10 @@ impl Kernel for Complex {
                 &mut lane,
                 #[inline(always)]
                 |transform, room, lane| {
-                    let bins = &mut room.bins[..frames];
+                    let [bins, scratch] = room.parts();
+                    let bins = &mut bins[..frames];
                     join(inputs(lane), bins);
-                    transform.process_with_scratch(bins, &mut room.scratch);
+                    transform.process_with_scratch(bins, scratch);
                     part(bins, outputs(lane));
                 },
             );

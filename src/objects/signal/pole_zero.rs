@@ -49,6 +49,12 @@ macro_rules! section {
                 (output, *memory) = $step;
                 output
             }
+
+            #[inline(always)]
+            fn pole<R: Real>(inputs: [R; 2 * $width], _: &[R; 0]) -> Option<[[R; $width]; 2]> {
+                let (drive, pole) = (*inputs.first_chunk()?, *inputs.last_chunk()?);
+                <$shortcut as Shortcut<$width, { 2 * $width }>>::IS_POLE.then_some([pole, drive])
+            }
         }
 
         impl Kernel for $type {
@@ -65,7 +71,7 @@ macro_rules! section {
             fn run<S: Simd>(simd: S, batch: Batch) {
                 let mut jobs = Jobs::<Self, _, _, _, _>::new();
                 let one_by_one = goes_one_by_one(&batch)
-                    || <$shortcut as Shortcut<$width, { 2 * $width }>>::BEATS_LANES
+                    || !<$shortcut as Shortcut<$width, { 2 * $width }>>::IS_POLE
                         && batch.format.frames >= BLOCK;
                 for (this, site, mut lane) in batch.objects::<Self>() {
                     let Memory(memory) = &this.memory;

@@ -5,13 +5,10 @@ use super::section::is_moving;
 use crate::dsp::recursion::{Recursion, Vectors};
 use crate::dsp::{self, LANES, poles};
 
-/// A pole any nearer to the unit circle rings for so long that the rounding of its powers shows.
-const MAX_RADIUS_IN_VECTORS: f32 = 0.999;
-
 /// A way to compute a filter of `W` parts a vector at a time.
 pub trait Shortcut<const W: usize, const I: usize>: Default {
-    /// Whether it beats even a full batch in lanes.
-    const BEATS_LANES: bool = false;
+    /// That of a zero beats even a full batch in lanes.
+    const IS_POLE: bool = true;
 
     /// What to remember, or `None` if the block is left to be done sample by sample.
     fn filter<S: Simd, F: Recursion<I, W, 0, W>>(
@@ -26,7 +23,7 @@ impl Shortcut<1, 2> for poles::Poles<1> {
     #[inline(always)]
     fn filter<S: Simd, F>(&mut self, simd: S, lane: &mut Lane, last: [f32; 1]) -> Option<[f32; 1]> {
         let (input, pole) = (lane.input(0), lane.input(1).constant()?);
-        (pole.abs() < MAX_RADIUS_IN_VECTORS && is_moving(input, last)).then_some(())?;
+        (pole.abs() < poles::MAX_RADIUS && is_moving(input, last)).then_some(())?;
         self.tune([pole]);
         Some(Self::filter(self, simd, (1.0, [1.0]), last, input.chunks(), lane.output(0).chunks()))
     }
@@ -37,7 +34,7 @@ impl Shortcut<2, 4> for poles::ComplexPole {
     fn filter<S: Simd, F>(&mut self, simd: S, lane: &mut Lane, last: [f32; 2]) -> Option<[f32; 2]> {
         let (real, imaginary) = (lane.input(0), lane.input(1));
         let pole @ [a, b] = [lane.input(2).constant()?, lane.input(3).constant()?];
-        let is_damped = a * a + b * b < MAX_RADIUS_IN_VECTORS * MAX_RADIUS_IN_VECTORS;
+        let is_damped = a * a + b * b < poles::MAX_RADIUS * poles::MAX_RADIUS;
         (is_damped && (is_moving(real, last) || imaginary.constant().is_none())).then_some(())?;
         self.tune(pole);
         let [real_out, imaginary_out] = lane.outputs();
@@ -51,7 +48,7 @@ impl Shortcut<2, 4> for poles::ComplexPole {
 pub struct Zero;
 
 impl<const W: usize, const I: usize> Shortcut<W, I> for Zero {
-    const BEATS_LANES: bool = true;
+    const IS_POLE: bool = false;
 
     #[inline(always)]
     fn filter<S: Simd, F: Recursion<I, W, 0, W>>(

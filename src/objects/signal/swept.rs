@@ -104,6 +104,11 @@ impl Recursion<2, 2, 4, 2> for Swept {
         ];
         *memory
     }
+
+    #[inline(always)]
+    fn pole<R: Real>([input, _]: [R; 2], &[cosine, sine, gain, _]: &[R; 4]) -> Option<[[R; 2]; 2]> {
+        Some([[cosine, sine], [gain * input, input.like(0.0)]])
+    }
 }
 
 impl Kernel for Swept {

@@ -2,7 +2,7 @@
 
 use crate::dsp::units;
 use crate::runtime::prelude::*;
-use realfft::num_complex::Complex32;
+use num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use std::f32::consts::PI;
 use std::sync::Arc;

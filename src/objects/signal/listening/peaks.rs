@@ -3,7 +3,7 @@
 use super::ear::{Peak, find_peaks, threes};
 use crate::objects::table::Table;
 use crate::runtime::prelude::*;
-use realfft::num_complex::Complex32;
+use num_complex::Complex32;
 
 #[derive(Default)]
 pub struct Pique {

@@ -61,23 +61,44 @@ unsafe fn neighbours<S: Simd>(simd: S, table: &[f32], starts: &Starts) -> [Float
                 pick(window, offsets + 3),
             ];
         }
-    } else if starts[LANES - 1] as usize == first + LANES - 1
-        && offsets.simd_eq(Bits::load_array(simd, INDICES)).all_true()
-        && let Some(run) = table.get(first..first + LANES + 3)
+    } else if (starts[LANES - 1] as usize).wrapping_sub(first) < LANES
+        && let Some(run) = table.get(first..).and_then(|rest| rest.first_chunk())
+        && let Some(points) = unhurried(run, offsets, starts[LANES / 2].wrapping_sub(starts[0]))
     {
-        return [
-            Floats::from_slice(simd, &run[..LANES]),
-            Floats::from_slice(simd, &run[1..][..LANES]),
-            Floats::from_slice(simd, &run[2..][..LANES]),
-            Floats::from_slice(simd, &run[3..]),
-        ];
+        return points;
     }
     let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
-    for (run, &start) in runs.iter_mut().zip(starts) {
+    // Or the compiler would keep the starts that it has seen, and run out of registers.
+    for (run, &start) in runs.iter_mut().zip(std::hint::black_box(starts)) {
         // SAFETY: the caller vouches for it.
         *run = unsafe { &*table.as_ptr().add(start as usize).cast() };
     }
     transpose::to_lanes(simd, runs)
+}
+
+/// [`neighbours`] for a reader that takes single steps or, if it can pick them, none longer.
+/// `middle` is the offset at which the second half starts.
+#[inline(always)]
+fn unhurried<S: Simd>(
+    run: &[f32; LANES + 3],
+    offsets: Bits<S>,
+    middle: u32,
+) -> Option<[Floats<S>; 4]> {
+    let simd = offsets.simd;
+    let mut points = [splat(simd, 0.0); 4];
+    if middle == 8 && offsets.simd_eq(Bits::load_array(simd, INDICES)).all_true() {
+        for (point, values) in points.iter_mut().enumerate() {
+            *values = Floats::from_slice(simd, &run[point..][..LANES]);
+        }
+        return Some(points);
+    }
+    let (early, late) = (offsets.split().0, offsets.split().1 - middle);
+    (middle <= 8 && (early | late).simd_lt(8).all_true()).then_some(())?;
+    for (point, values) in points.iter_mut().enumerate() {
+        let halves = [run[point..].first_chunk()?, run[middle as usize + point..].first_chunk()?];
+        *values = pick_of_eight(halves[0], early)?.combine(pick_of_eight(halves[1], late)?);
+    }
+    Some(points)
 }
 
 /// The Lagrange cubic through four points, `between` of the way from the second to the third.
@@ -109,9 +130,14 @@ mod tests {
             let table = Vec::from_iter((0..random.usize(4..200)).map(|_| random.f32()));
             let (first, pace) =
                 (random.u32(..200), [0, 1, 2, u32::MAX, random.u32(..)][random.usize(..5)]);
-            let start = |frame: usize| first.wrapping_add(pace.wrapping_mul(frame as u32));
+            let share = [1.0, 1.1 * random.f32()][random.usize(..2)];
+            let start =
+                |frame| first.wrapping_add(pace.wrapping_mul((share * frame as f32) as u32));
+            let level = Level::new();
+            #[cfg(target_arch = "x86_64")]
+            let level = level.as_avx2().filter(|_| random.bool()).map_or(level, Level::Avx2);
             let mut out = vec![[0.0; LANES]; random.usize(1..10)];
-            dispatch!(Level::new(), simd => read::<_, false>(simd, &table, &mut out, |chunk| {
+            dispatch!(level, simd => read::<_, false>(simd, &table, &mut out, |chunk| {
                 let starts = std::array::from_fn(|lane| start(chunk * LANES + lane));
                 (Bits::load_array(simd, starts), splat(simd, 0.3))
             }));

@@ -1,10 +1,12 @@
 //! The one vector shape that all kernels are written in.
 
-use super::{Chunk, LANES};
+use super::{Chunk, LANES, Octet};
 pub use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, u32x16};
+use fearless_simd::{f32x8, f32x16, i32x16, u32x8, u32x16};
 #[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::{__m512, __m512i, _mm512_permutex2var_ps};
+use std::arch::x86_64::{
+    __m256, __m256i, __m512, __m512i, _mm256_permutevar8x32_ps, _mm512_permutex2var_ps,
+};
 use std::cell::Cell;
 
 pub type Floats<S> = f32x16<S>;
@@ -148,4 +150,26 @@ pub fn pick<S: Simd>(window: &Window, indices: Bits<S>) -> Floats<S> {
         return Floats::load_array(simd, f32x16::simd_from(avx512, picked).to_array());
     }
     Floats::load_array(simd, indices.to_array().map(|index| window[index as usize % window.len()]))
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    pub fn permute_eight(avx2: Avx2, values: __m256, indices: __m256i) -> __m256 {
+        _mm256_permutevar8x32_ps(values, indices)
+    }
+);
+
+/// The sample at each index, or `None` where that takes more than one instruction.
+#[inline(always)]
+pub fn pick_of_eight<S: Simd>(samples: &Octet, indices: u32x8<S>) -> Option<f32x8<S>> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = indices.simd.level().as_avx2() {
+        let places = u32x8::load_array(avx2, indices.to_array());
+        let picked =
+            permute_eight(avx2, f32x8::load_array_ref(avx2, samples).into(), places.into());
+        return Some(f32x8::load_array(indices.simd, f32x8::simd_from(avx2, picked).to_array()));
+    }
+    let _ = (samples, indices);
+    None
 }

@@ -177,8 +177,8 @@ fn read_plainly<S: Simd>(simd: S, samples: &[f32], indices: &[Chunk], out: &mut 
         #[inline(always)]
         |chunk| {
             let place = load(simd, &indices[chunk]).max(1.0);
-            let whole = place.min(last).floor();
-            (whole.to_int::<Ints<S>>().cast_unsigned() - 1, (place - whole).min(1.0))
+            let whole = place.min(last).to_int::<Ints<S>>();
+            (whole.cast_unsigned() - 1, (place - whole.to_float::<Floats<S>>()).min(1.0))
         },
     );
 }

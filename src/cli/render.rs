@@ -50,7 +50,12 @@ impl Render {
         let layout = Layout { rate_hz: self.rate, channels: self.channels };
         let input = self.input.as_deref().map(Input::open).transpose()?;
         let input_channels = input.as_ref().map_or(0, |input| input.layout().channels);
-        let settings = Settings { input_channels, real_time: false, ..Settings::default() };
+        let settings = Settings {
+            input_channels,
+            real_time: false,
+            is_editable: false,
+            ..Settings::default()
+        };
         let mut loaded = self.play.load(layout, settings, console)?;
         loaded.session.add(Midi::none());
         if let Some(warning) = input.as_ref().and_then(|input| input.rate_warning(self.rate)) {

@@ -79,7 +79,7 @@ pub fn load(
     let needs = Needs { sources: world.sources(), has_flaws: !flaws.is_empty(), has_input };
     let lineage = world.library.lineage.borrow().clone();
     let atlas = if settings.is_inspectable { Atlas::of(&world) } else { Atlas::default() };
-    let version =
-        Version { atlas: Arc::new(atlas), outline: Outline::of(&world), lineage, needs, flaws };
+    let outline = if settings.is_editable { Outline::of(&world) } else { Outline::default() };
+    let version = Version { atlas: Arc::new(atlas), outline, lineage, needs, flaws };
     Ok(Loaded { world, version, reports })
 }

@@ -48,6 +48,8 @@ pub struct Settings {
     pub assets: Option<Assets>,
     pub(crate) memory_gauge: Option<fn() -> usize>,
     pub(crate) is_inspectable: bool,
+    /// Whether it keeps what a reload needs to carry state over.
+    pub(crate) is_editable: bool,
     pub(crate) simd: Level,
     pub(crate) batch_size: usize,
     pub(crate) forms_crews: bool,
@@ -73,6 +75,7 @@ impl Default for Settings {
             assets: None,
             memory_gauge: None,
             is_inspectable: false,
+            is_editable: true,
             simd: Level::new(),
             batch_size: LANES,
             forms_crews: true,

@@ -200,7 +200,9 @@ impl Program {
             .for_each(|(&bits, &slot)| pool.set_constant(slot, f32::from_bits(bits)));
         let mut levels: Vec<_> = allocator.levels.into_iter().collect();
         levels.sort_unstable();
-        Self { format, pool, pages, steps, levels, edition: None, taps, gates }
+        let mut program = Self { format, pool, pages, steps, levels, edition: None, taps, gates };
+        program.load_levels(world);
+        program
     }
 
     fn holder_of(&mut self, gate: usize) -> Option<&mut Self> {

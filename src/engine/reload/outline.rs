@@ -141,9 +141,11 @@ impl Outline {
         let clues = [named, farther, far, near, text, by_texts, by_classes, class];
 
         let boxes = nodes.iter().enumerate().filter(|(_, node)| node.object().is_some());
-        boxes
-            .map(|(index, node)| self.entry(world, node, clues.each_ref().map(|keys| keys[index])))
-            .collect()
+        let mut entries = Vec::with_capacity(nodes.len());
+        for (index, node) in boxes {
+            entries.push(self.entry(world, node, clues.each_ref().map(|keys| keys[index])));
+        }
+        entries
     }
 
     fn entry(&mut self, world: &World, node: &Node, clues: [u64; CLUES]) -> Entry {

@@ -55,6 +55,13 @@ impl fmt::Display for General {
             return write!(out, "{sign}{}", if value.is_nan() { "nan" } else { "inf" });
         }
         let decimals = digits.clamp(1, 40) - 1;
+        let whole = value as i32;
+        if whole != 0
+            && f64::from(whole) == value
+            && whole.unsigned_abs().ilog10() as usize <= decimals
+        {
+            return write!(out, "{whole}");
+        }
         let mut text = ArrayString::<64>::new();
         write!(text, "{value:.decimals$e}")?;
         let (mantissa, exponent) = text.split_once('e').ok_or(fmt::Error)?;
@@ -93,6 +100,8 @@ mod tests {
             (0.0, "0"),
             (-0.0, "-0"),
             (100_000.0, "100000"),
+            (-999_999.0, "-999999"),
+            (1e6, "1e+06"),
             (999_999.5, "1e+06"),
             (1_234_567.0, "1.23457e+06"),
             (0.0001, "0.0001"),

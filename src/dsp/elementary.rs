@@ -3,9 +3,9 @@
 //! Each has a polynomial for ordinary arguments. A vector with any other lane, such as an infinity
 //! or a huge angle, goes to the standard library, so the answers there are C's.
 
-use super::vector::{Floats, Ints, Select, Simd, SimdBase, SimdFloat, SimdInt, SimdMask, splat};
+use super::vector::*;
 use super::{Chunk, LANES};
-use fearless_simd::Bytes;
+use fearless_simd::f64x8;
 use std::f32::consts::{FRAC_1_PI, FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 /// Pi in pieces, all but the last so short that a multiple up to 2^13 is exact.
@@ -78,6 +78,27 @@ fn ordinary_exp<S: Simd>(powers: Floats<S>) -> Floats<S> {
 fn scaled_exp<S: Simd>(rest: Floats<S>, octaves: Floats<S>) -> Floats<S> {
     let series =
         polynomial(rest, [1., 1., 0.5, 0.16666514, 0.041666258, 0.008369343, 0.0013946756]);
+    (series.bitcast::<Ints<S>>() + (octaves.to_int::<Ints<S>>() << MANTISSA_BITS)).bitcast()
+}
+
+/// e to the power of `values * rate + offset`, worked out in f64 and so as good as always right to the
+/// last bit. The result must be a normal number.
+#[inline(always)]
+pub fn wide_exp<S: Simd>(values: Floats<S>, [rate, offset]: [f64; 2]) -> Floats<S> {
+    let rough = values.mul_add(rate as f32 * LOG2_E, offset as f32 * LOG2_E);
+    let octaves = rough.round_ties_even();
+    let (mut halves, wide_octaves): ([_; 2], [_; 2]) =
+        (values.widen().into(), octaves.widen().into());
+    for (half, octaves) in halves.iter_mut().zip(wide_octaves) {
+        let rest = octaves.mul_add(-std::f64::consts::LN_2, half.mul_add(rate, offset));
+        let mut term = 1.0 / 39_916_800.0;
+        *half = f64x8::splat(values.simd, term);
+        for power in (1..=11).rev() {
+            term *= f64::from(power);
+            *half = half.mul_add(rest, term);
+        }
+    }
+    let series = halves[0].narrow(halves[1]);
     (series.bitcast::<Ints<S>>() + (octaves.to_int::<Ints<S>>() << MANTISSA_BITS)).bitcast()
 }
 

@@ -1,6 +1,13 @@
 //! Conversions of pitch and level. The constants and limits are Pd's, whose last digits are audible.
 
+use super::elementary::wide_exp;
+use super::vector::*;
 use std::f64::consts::LN_10;
+
+const LOWEST_HZ: f64 = 8.175_798_915_64;
+const SEMITONE: f64 = 0.057_762_265;
+/// No limit applies to a pitch or level up to this size, and each gives a normal number.
+const ORDINARY: f32 = 400.0;
 
 /// A MIDI pitch as a frequency in Hz.
 #[inline]
@@ -8,7 +15,22 @@ pub fn mtof(pitch: f32) -> f32 {
     if pitch <= -1500.0 {
         return 0.0;
     }
-    (8.175_798_915_64 * (0.057_762_265 * at_most(pitch, 1499.0)).exp()) as f32
+    (LOWEST_HZ * (SEMITONE * at_most(pitch, 1499.0)).exp()) as f32
+}
+
+/// [`mtof`] on each lane, if all are ordinary.
+#[inline(always)]
+pub fn all_mtof<S: Simd>(pitches: Floats<S>) -> Option<Floats<S>> {
+    pitches.abs().simd_le(ORDINARY).all_true().then_some(())?;
+    Some(wide_exp(pitches, [SEMITONE, LOWEST_HZ.ln()]))
+}
+
+/// [`dbtorms`] on each lane, or with `POWER` [`dbtopow`], if all are ordinary.
+#[inline(always)]
+pub fn all_from_decibels<S: Simd, const POWER: bool>(decibels: Floats<S>) -> Option<Floats<S>> {
+    decibels.simd_le(ORDINARY).all_true().then_some(())?;
+    let (rate, zero) = (LN_10 * if POWER { 0.1 } else { 0.05 }, splat(decibels.simd, 0.0));
+    Some(decibels.simd_gt(zero).select(wide_exp(decibels.max(zero), [rate, -100.0 * rate]), zero))
 }
 
 /// A frequency in Hz as a MIDI pitch.
@@ -60,4 +82,24 @@ fn to_decibels(level: f32, decibels_per_decade: f64) -> f32 {
 #[inline]
 fn at_most(value: f32, limit: f32) -> f64 {
     f64::from(if value > limit { limit } else { value })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fearless_simd::{Level, dispatch};
+
+    #[test]
+    fn vectors_give_the_very_same_bits() {
+        for level in [Level::new(), Level::baseline()] {
+            for value in (-4000..=4000).map(|tenths| tenths as f32 / 10.0) {
+                let got = dispatch!(level, simd => {
+                    let all = splat(simd, value);
+                    [all_mtof(all), all_from_decibels::<_, false>(all), all_from_decibels::<_, true>(all)]
+                        .map(|results| results.unwrap()[9])
+                });
+                assert_eq!(got, [mtof(value), dbtorms(value), dbtopow(value)], "{value}");
+            }
+        }
+    }
 }

@@ -106,6 +106,9 @@ pub trait Object: Any + Send {
     fn shape(&self) -> Shape;
     fn receive(&self, cx: &mut Context<'_>, inlet: usize, message: &Message<'_>);
 
+    /// The same for the commonest message, which so stays in a register.
+    fn receive_float(&self, cx: Context<'_>, inlet: usize, value: f64);
+
     /// The fields that survive a reload, by index.
     fn state(&self, index: usize) -> Option<&dyn Carry>;
 

@@ -5,7 +5,7 @@ use super::scratch::Scratch;
 use super::world::World;
 use crate::atom::{Atom, Escaped, Symbol, Symbols, number};
 use crate::patch::{Diagnostic, Severity};
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt::{self, Display, Write};
 use std::ops::Deref;
 
@@ -137,9 +137,10 @@ impl<'a> Site<'a> {
     /// It is made on first use, so ask for it once in the constructor.
     pub fn common<T: Any + Send + Default>(&self) -> &'a T {
         let common = &self.world.common;
-        let found = common.iter().find_map(|item| item.downcast_ref());
+        let found = common.iter().find(|(kind, _)| *kind == TypeId::of::<T>());
         found
-            .or_else(|| common.push(|_| Box::new(T::default()))?.downcast_ref())
+            .or_else(|| common.push(|_| (TypeId::of::<T>(), Box::new(T::default()))))
+            .and_then(|(_, item)| item.downcast_ref())
             .unwrap_or_else(|| unreachable!("there are fewer types than an arena holds"))
     }
 }

@@ -120,8 +120,17 @@ macro_rules! class {
                 }
 
                 fn receive(&self, cx: &mut Context<'_>, inlet: usize, message: &Message<'_>) {
+                    if let Message::Float(value) = *message {
+                        return self.receive_float(cx.on_behalf_of(cx.node), inlet, value);
+                    }
                     $($(class!(@warn $hook self, cx);)*)?
                     dispatch(self, cx, inlet, *message);
+                }
+
+                #[inline(never)]
+                fn receive_float(&self, mut cx: Context<'_>, inlet: usize, value: f64) {
+                    $($(class!(@warn $hook self, cx);)*)?
+                    dispatch(self, &mut cx, inlet, Message::Float(value));
                 }
 
                 fn state(&self, index: usize) -> Option<&dyn $crate::runtime::Carry> {

@@ -90,12 +90,21 @@ impl Context<'_> {
     /// Sends a message out of an outlet. This box may be entered again before the call returns.
     #[inline(always)]
     pub fn send(&mut self, outlet: usize, message: Message<'_>) {
-        self.send_lent(outlet, &message);
+        if let Message::Float(value) = message {
+            return self.send_float(outlet, value);
+        }
+        let (world, message) = (self.world, &message);
+        self.along_wires(outlet, message, |node, inlet| node.receive_lent(world, inlet, message));
     }
 
     /// Inlined, because a long cascade outgrows the processor's memory of where calls return to.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn send_lent(&mut self, outlet: usize, message: &Message<'_>) {
+    fn along_wires(
+        &mut self,
+        outlet: usize,
+        message: &Message<'_>,
+        deliver: impl Fn(&Node, usize),
+    ) {
         let world = self.world;
         let Some(outlet) = self.node.outlets.get().and_then(|outlets| outlets.get(outlet)) else {
             return;
@@ -103,15 +112,18 @@ impl Context<'_> {
         if let Err(excess) = world.budget.enter(world, *message) {
             return self.cut(excess);
         }
-        let mut wire = &outlet.first;
-        loop {
+        let follow = |wire: &Cell<Hop>| {
             let Hop { node, inlet, next } = wire.get();
             if let Some(node) = node {
                 // SAFETY: a world never moves, frees or lends mutably a node, and this box's world is borrowed.
-                unsafe { node.as_ref() }.receive_lent(world, inlet as usize, message);
+                deliver(unsafe { node.as_ref() }, inlet as usize);
             }
-            let Some(following) = world.hops.get(next) else { break };
-            wire = following;
+            next
+        };
+        // Outside the loop, the first wire gets a float straight from its register.
+        let mut next = follow(&outlet.first);
+        while let Some(wire) = world.hops.get(next) {
+            next = follow(wire);
         }
         world.budget.leave();
     }
@@ -121,9 +133,14 @@ impl Context<'_> {
         self.send(outlet, Message::Bang);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn send_float(&mut self, outlet: usize, value: impl Into<f64>) {
-        self.send(outlet, Message::Float(value.into()));
+        let (world, value) = (self.world, value.into());
+        self.along_wires(outlet, &Message::Float(value), move |node, inlet| {
+            if let Some(object) = node.object() {
+                object.receive_float(Context::new(Site { world, node }), inlet, value);
+            }
+        });
     }
 
     #[inline]

@@ -23,7 +23,7 @@ use super::wires::Hop;
 use crate::atom::{Atom, Message, Symbol, Symbols};
 use crate::dsp::BLOCK;
 use fearless_simd::Level;
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -88,7 +88,7 @@ pub struct World {
     pub(super) nodes: Arena<Node>,
     pub(super) hops: Arena<Cell<Hop>>,
     pub(super) canvases: Arena<Canvas>,
-    pub(super) common: Arena<Box<dyn Any + Send>>,
+    pub(super) common: Arena<(TypeId, Box<dyn Any + Send>)>,
     pub(super) lasting: Arena<Box<dyn Carry + Send>>,
     pub(super) budget: Budget,
     pub(super) clocks: Clocks,

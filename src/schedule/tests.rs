@@ -1,11 +1,12 @@
 //! What the scheduler makes of whole patches.
 
 use super::plan::Plan;
+use super::voices::player;
 use crate::Settings;
 use crate::engine::testing::{Player, assert_same_sound, offline, patch, simd_levels};
+use num_complex::Complex32;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rustfft::num_complex::Complex32;
 use std::collections::BTreeSet;
 
 /// The number of nodes in each kernel call of the patch's own block size.
@@ -281,4 +282,39 @@ proptest! {
             assert_same_sound(&play(simd, 16), &single, &text);
         }
     }
+}
+
+/// Blocks under the usual size are filtered sample by sample.
+#[test]
+fn a_lone_filter_whose_pole_moves_sounds_as_sample_by_sample() {
+    let cases = [
+        ("lop~", "*~ 2000", "+~ 2001", "4>5.1"),
+        ("vcf~ 8", "*~ 2000", "+~ 2500", "4>5.1 5.1>6"),
+        ("rpole~", "*~ 0.6", "+~ 0.39", "4>5.1"),
+        ("cpole~", "*~ 0.3", "+~ 0.35", "1>5.1 4>5.2 3>5.3 5.1>6"),
+    ];
+    for (filter, scale, shift, wires) in cases {
+        let play = |block, simd| {
+            let boxes = ["inlet~", "noise~", block, scale, shift, filter, "outlet~"];
+            let voice = patch(&boxes, &format!("0>3 3>4 1>5 5>6 {wires}"));
+            let main = patch(&["osc~ 7", "voice", "dac~"], "0>1 1>2");
+            player(&main, &voice, &Settings { simd, ..offline() }).play(150)[0].clone()
+        };
+        for simd in simd_levels() {
+            let expected = play("block~ 32", simd);
+            assert!(expected.iter().any(|sample| sample.abs() > 0.1), "{filter}");
+            assert_same_sound(&play("block~ 64", simd), &expected, filter);
+        }
+    }
+}
+
+#[test]
+fn a_spectrum_whose_upper_half_is_skipped_gives_the_same_sound() {
+    let boxes = ["block~ 256", "noise~", "rfft~", "+~ 1", "*~ 2", "rifft~", "outlet~", "env~"];
+    let play = |more| {
+        let voice = patch(&boxes, &format!("1>2 2>3 2.1>4 3>5 4>5.1 5>6 {more}"));
+        player(&patch(&["voice", "dac~"], "0>1"), &voice, &offline()).play(12)
+    };
+    assert_eq!(play(""), play("3>7 4>7"));
+    assert!(play("")[0].iter().any(|sample| sample.abs() > 100.0));
 }

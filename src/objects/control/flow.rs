@@ -272,6 +272,7 @@ impl Receive {
         Self
     }
 
+    #[inline(always)]
     fn pass(&self, cx: &mut Context, message: Message) {
         cx.send(0, message);
     }

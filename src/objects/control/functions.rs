@@ -35,7 +35,8 @@ macro_rules! functions {
                     Self
                 }
 
-                fn apply(&self, cx: &mut Context, value: f32) {
+                #[inline(always)]
+fn apply(&self, cx: &mut Context, value: f32) {
                     let formula: fn(f32) -> f32 = $formula;
                     cx.send_float(0, formula(value));
                 }
@@ -120,6 +121,7 @@ impl Clip {
         Self { value: Cell::new(0.0), low: low.into(), high: high.into() }
     }
 
+    #[inline(always)]
     fn output(&self, cx: &mut Context) {
         let (value, low, high) = (self.value.get(), self.low.get(), self.high.get());
         // Not `clamp`, which panics on a range that is upside down.
@@ -127,6 +129,7 @@ impl Clip {
         cx.send_float(0, if value < low { low } else { capped });
     }
 
+    #[inline(always)]
     fn float(&self, cx: &mut Context, value: f32) {
         self.value.set(value);
         self.output(cx);

@@ -45,11 +45,13 @@ macro_rules! operators {
                     Self { left: Cell::new(0.0), right: Cell::new([$($argument,)? 0.0][0]) }
                 }
 
+                #[inline(always)]
                 fn output(&self, cx: &mut Context) {
                     let formula: fn(f32, f32) -> f32 = $formula;
                     cx.send_float(0, formula(self.left.get(), self.right.get()));
                 }
 
+                #[inline(always)]
                 fn float(&self, cx: &mut Context, value: f32) {
                     self.left.set(value);
                     self.output(cx);

@@ -212,6 +212,7 @@ impl Spigot {
         Self { open: Cell::new(open) }
     }
 
+    #[inline(always)]
     fn pass(&self, cx: &mut Context, message: Message) {
         if self.open.get() != 0.0 {
             cx.send(0, message);
@@ -254,7 +255,12 @@ impl Moses {
         Self { threshold: Cell::new(threshold) }
     }
 
+    #[inline(always)]
     fn part(&self, cx: &mut Context, value: f64) {
-        cx.send_float(if (value as f32) < self.threshold.get() { 0 } else { 1 }, value);
+        if (value as f32) < self.threshold.get() {
+            cx.send_float(0, value)
+        } else {
+            cx.send_float(1, value)
+        }
     }
 }

@@ -53,10 +53,12 @@ impl Float {
         Self { value: Cell::new(value) }
     }
 
+    #[inline(always)]
     fn output(&self, cx: &mut Context) {
         cx.send_float(0, self.value.get());
     }
 
+    #[inline(always)]
     fn float(&self, cx: &mut Context, value: f64) {
         self.value.set(value);
         self.output(cx);
@@ -116,10 +118,12 @@ impl Integer {
         number::truncate_wide(self.value.get()) as f64
     }
 
+    #[inline(always)]
     fn output(&self, cx: &mut Context) {
         cx.send_float(0, self.whole());
     }
 
+    #[inline(always)]
     fn float(&self, cx: &mut Context, value: f32) {
         self.value.set(value);
         self.output(cx);
@@ -347,10 +351,12 @@ impl Change {
         Self { last: Cell::new(last) }
     }
 
+    #[inline(always)]
     fn output(&self, cx: &mut Context) {
         cx.send_float(0, self.last.get());
     }
 
+    #[inline(always)]
     fn float(&self, cx: &mut Context, value: f64) {
         if value as f32 != self.last.get() as f32 {
             self.last.set(value);

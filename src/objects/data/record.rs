@@ -138,8 +138,7 @@ impl<'a> Target<'a> {
     }
 
     fn kind(&self, field: Symbol) -> Option<Kind> {
-        let mut fields = self.site.common::<Templates>().fields(self.template);
-        Some(fields.find(|(name, _)| *name == field)?.1)
+        self.site.common::<Templates>().kind(self.template, field)
     }
 
     /// `work` returns `None` if the field is not `wanted`, which is then reported.
@@ -219,11 +218,11 @@ impl<'a> Target<'a> {
 
     /// An index past the end gives the last element.
     pub fn element(&self, field: Symbol, index: usize) -> Option<Pointer> {
-        let index = index.min(self.size(field)?.checked_sub(1)?);
         let Body::Records(records) = self.body else {
+            let index = index.min(self.size(field)?.checked_sub(1)?);
             return Some(Pointer { record: index as u32 + 1, ..self.pointer });
         };
-        let record = self.elements(field, |elements| elements[index])?;
+        let record = self.elements(field, |all| all.get(index).or(all.last()).copied())??;
         Some(Pointer {
             record,
             stamp: records.read(&self.site).all[record as usize].stamp,

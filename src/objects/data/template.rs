@@ -21,6 +21,15 @@ impl Templates {
         template == Symbol::FLOAT || self.0.borrow().contains_key(&template)
     }
 
+    pub fn kind(&self, template: Symbol, field: Symbol) -> Option<Kind> {
+        let is_it = |&(name, _): &(Symbol, Kind)| name == field;
+        let found = match self.0.borrow().get(&template) {
+            Some(fields) => fields.iter().copied().find(is_it),
+            None => self.fields(template).find(is_it),
+        };
+        found.map(|(_, kind)| kind)
+    }
+
     /// Its fields in order. The template `float` is built in, with the one field `y`.
     pub fn fields(&self, template: Symbol) -> impl Iterator<Item = (Symbol, Kind)> {
         (0..).map_while(move |index: usize| match self.0.borrow().get(&template) {

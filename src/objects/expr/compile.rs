@@ -175,7 +175,12 @@ impl<'a> Compiler<'a> {
             && let Some(operator) = library::prefix(mark)
         {
             let value = self.binding_at_least(u8::MAX)?;
-            return self.emit(Operation::Unary(operator), &[value]);
+            // So that `$x1[-1]` has a constant for its offset.
+            return match self.registers[value].0 {
+                Value::Integer(number) => Ok(self.constant(operator.of_integer(number))),
+                Value::Float(number) => Ok(self.constant(Value::Float(operator.of_float(number)))),
+                _ => self.emit(Operation::Unary(operator), &[value]),
+            };
         }
         match token {
             Some(Token::Number(value)) => Ok(self.constant(value)),

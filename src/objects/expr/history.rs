@@ -51,9 +51,25 @@ impl History {
         self.samples.fill(0.0);
     }
 
+    #[inline(always)]
+    pub fn past_input(&self, inlet: usize, offset: f32) -> f32 {
+        self.read(inlet, offset.min(0.0))
+    }
+
+    #[inline(always)]
+    pub fn past_output(&self, outlet: usize, offset: f32) -> f32 {
+        self.read(self.outlet_track(outlet), if offset < 0.0 { offset } else { -1.0 })
+    }
+
+    /// [`History::read`] for a whole number of samples.
+    #[inline(always)]
+    pub fn recall(&self, track: usize, back: usize) -> f32 {
+        self.samples[track * 2 * self.frames + (self.frames + self.now).saturating_sub(back)]
+    }
+
     /// Interpolates between samples. As in Pd, it reaches back to the start of the last block.
     #[inline(always)]
-    pub fn read(&self, track: usize, offset: f32) -> f32 {
+    fn read(&self, track: usize, offset: f32) -> f32 {
         let whole = offset as isize;
         let (samples, fraction) = (&self.samples[track * 2 * self.frames..], offset - whole as f32);
         match (self.frames + self.now).saturating_add_signed(whole) {

@@ -145,11 +145,10 @@ impl Machine {
                 return if number(site, first) == 0.0 { steps } else { 0 };
             }
             (Operation::PastInput(inlet), Some(past)) => {
-                Value::Float(past.read(inlet, number(site, first).min(0.0)))
+                Value::Float(past.past_input(inlet, number(site, first)))
             }
             (Operation::PastOutput(outlet), Some(past)) => {
-                let offset = Some(number(site, first)).filter(|offset| *offset < 0.0);
-                Value::Float(past.read(past.outlet_track(outlet), offset.unwrap_or(-1.0)))
+                Value::Float(past.past_output(outlet, number(site, first)))
             }
             _ => call(site, step.operation, step.operands.map(|operand| self.get(operand))),
         };
@@ -172,7 +171,7 @@ impl Machine {
     }
 
     #[cold]
-    fn by_zero(&self, site: &Site, zero: Value) -> Value {
+    pub fn by_zero<T>(&self, site: &Site, zero: T) -> T {
         if !self.told_of_zero.replace(true) {
             site.warn("a division by zero gives 0");
         }
@@ -207,7 +206,11 @@ pub fn number(site: &Site, value: Value) -> f32 {
 }
 
 /// The operations that reach beyond the registers, or are too rare to inline.
-fn call(site: &Site, operation: Operation, operands @ [first, second, third]: [Value; 3]) -> Value {
+pub fn call(
+    site: &Site,
+    operation: Operation,
+    operands @ [first, second, third]: [Value; 3],
+) -> Value {
     let found = match (operation, first) {
         (Operation::String(function), _) => Some(function.apply(site, operands)),
         (Operation::Select, _) => {

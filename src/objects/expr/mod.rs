@@ -4,6 +4,7 @@ mod arithmetic;
 mod blockwise;
 mod compile;
 mod control;
+mod floating;
 mod history;
 mod library;
 mod lower;

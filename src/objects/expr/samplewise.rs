@@ -1,6 +1,7 @@
 //! `[fexpr~]`, which runs its program once for each sample and can look back.
 
 use super::compile::Dialect;
+use super::floating::Floating;
 use super::history::History;
 use super::machine::{Machine, number};
 use super::program::InletKind;
@@ -13,6 +14,7 @@ use crate::runtime::table::Shape;
 
 pub struct FilterExpr {
     machine: Machine,
+    floating: Option<Floating>,
     history: Store<History>,
     running: Cell<bool>,
 }
@@ -53,7 +55,9 @@ class! {
 impl FilterExpr {
     fn new(creation: &mut Creation, words: &[Atom]) -> Result<Self, String> {
         let machine = Machine::new(creation, Dialect::Samplewise, words)?;
-        let object = Self { machine, history: Store::default(), running: Cell::new(true) };
+        let floating = Floating::of(&machine.program);
+        let object =
+            Self { machine, floating, history: Store::default(), running: Cell::new(true) };
         object
             .fit(creation, BLOCK)
             .then_some(object)
@@ -144,11 +148,15 @@ impl FilterExpr {
             history.blocks(inlet).1.copy_from_slice(input.samples());
         }
         let first_outlet = history.outlet_track(0);
-        for frame in 0..frames {
-            history.now = frame;
-            for (track, expression) in (first_outlet..).zip(&machine.program.expressions) {
-                let result = machine.evaluate(site, expression, Some(&history));
-                history.blocks(track).1[frame] = number(site, result);
+        if let Some(floating) = &self.floating {
+            floating.run(site, machine, &mut history);
+        } else {
+            for frame in 0..frames {
+                history.now = frame;
+                for (track, expression) in (first_outlet..).zip(&machine.program.expressions) {
+                    let result = machine.evaluate(site, expression, Some(&history));
+                    history.blocks(track).1[frame] = number(site, result);
+                }
             }
         }
         for outlet in 0..self.expressions() {

@@ -42,3 +42,26 @@ fn integer_overflow_wraps_and_division_by_zero_warns_once() {
     assert_eq!(player.printed(), ["print: 0", "print: 0", "print: -9.22337e+18"]);
     assert_eq!(player.problems().len(), 1);
 }
+
+#[test]
+fn a_filter_gives_the_same_samples_on_floats_alone_as_with_types() {
+    for formula in [
+        "$x1 + 0.5 * $y1[-1] - $x[-2] / 3",
+        "if($x1 > $x1[-1], $x1, $y1 * 0.99)",
+        "if($x1 > 0, 1, if($x1 < -0.5, 2, $y1[0])) * $x1",
+        "if($x1 > 0, 3, 5) / 2",
+        "$x1[-1.5] + $x1[3] + $x1[-500] + $y1[$x1 * 9] / 9",
+        "tanh($x1 - $y1[-2]) + $x1 / floor($x1)",
+        "kept = kept * 0.5 + t[$x1 * 4]",
+        "t[$x1 * 4] = t[1] * 0.5 + $x1",
+    ] {
+        // A product of two integers keeps the second one off that path.
+        let [plain, typed] = ["", "; $i2 * $i2"].map(|more| {
+            let boxes =
+                ["noise~", &format!("fexpr~ {formula}{more}"), "dac~", "v kept", "table t 4"];
+            Player::new(&boxes, "0>1 1>2").play(3)[0].clone()
+        });
+        assert_eq!(plain, typed, "{formula}");
+        assert!(plain.iter().any(|&sample| sample != plain[0]), "{formula}");
+    }
+}

@@ -1,27 +1,40 @@
-//! Signal functions that are worked out sample by sample, because their last bit matters: a pitch
+//! Signal functions that are right to the last bit, most of them worked out sample by sample: a pitch
 //! that is off by one part in ten million drifts audibly in phase from Pd's within seconds.
 
 use super::arithmetic::{function, operator};
 use super::prelude::*;
+use crate::dsp::pool::Samples;
 use crate::dsp::units;
 
-/// Not inlined: one copy serves every instruction set.
-fn apply<const N: usize>(batch: Batch, function: impl Fn([f32; N]) -> f32) {
-    for mut lane in batch {
-        let inputs: [_; N] = std::array::from_fn(|index| lane.input(index));
-        if inputs.iter().all(|input| input.constant().is_some()) {
-            lane.output(0).set_constant(function(inputs.map(|input| input.samples()[0])));
-        } else {
-            let inputs = inputs.map(|input| input.samples());
-            for (frame, out) in lane.output(0).samples().iter_mut().enumerate() {
-                *out = function(inputs.map(|input| input[frame]));
-            }
+/// One copy serves every instruction set.
+fn apply<const N: usize>(lane: &mut Lane, function: impl Fn([f32; N]) -> f32) {
+    let inputs: [_; N] = std::array::from_fn(|index| lane.input(index));
+    if inputs.iter().all(|input| input.constant().is_some()) {
+        lane.output(0).set_constant(function(inputs.map(|input| input.samples()[0])));
+    } else {
+        let inputs = inputs.map(|input| input.samples());
+        for (frame, out) in lane.output(0).samples().iter_mut().enumerate() {
+            *out = function(inputs.map(|input| input[frame]));
         }
     }
 }
 
+/// `None` if the block is left to be done sample by sample.
+#[inline(always)]
+fn by_vector<S: Simd>(
+    simd: S,
+    lane: &mut Lane,
+    function: impl Fn(Floats<S>) -> Option<Floats<S>>,
+) -> Option<()> {
+    let Samples::Varying(input) = lane.input(0).read() else { return None };
+    for (out, input) in lane.output(0).chunks().iter_mut().zip(input) {
+        function(load(simd, input))?.store_array(out);
+    }
+    Some(())
+}
+
 macro_rules! by_sample {
-    ($($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr;)+) => {
+    ($($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr $(, $on_vectors:expr)?;)+) => {
         pub const CLASSES: &[&Class] = &[$($type::CLASS),+];
         $(
             $form! { $(#[doc = $doc])+ $type as $name }
@@ -31,11 +44,17 @@ macro_rules! by_sample {
                 const SERVES_ALL_CHANNELS: bool = true;
 
                 #[inline(always)]
-                fn run<S: Simd>(_: S, batch: Batch) {
-                    fn run(batch: Batch) {
-                        apply(batch, $function);
+                fn run<S: Simd>(_simd: S, batch: Batch) {
+                    #[inline(never)]
+                    fn by_sample(lane: &mut Lane) {
+                        apply(lane, $function);
                     }
-                    run(batch);
+                    for mut lane in batch {
+                        $(if by_vector(_simd, &mut lane, #[inline(always)] |values| $on_vectors(values)).is_some() {
+                            continue;
+                        })?
+                        by_sample(&mut lane);
+                    }
                 }
             }
         )+
@@ -50,15 +69,15 @@ by_sample! {
     /// Raises e to the power of the signal.
     function Exponential as "exp~" => |[power]: [f32; 1]| power.exp();
     /// Turns a MIDI pitch into Hz.
-    function PitchToHz as "mtof~" => |[pitch]| units::mtof(pitch);
+    function PitchToHz as "mtof~" => |[pitch]| units::mtof(pitch), units::all_mtof;
     /// Turns Hz into a MIDI pitch.
     function HzToPitch as "ftom~" => |[hz]| units::ftom(hz);
     /// Turns decibels into amplitude, where 100 dB is 1.
-    function DecibelsToAmplitude as "dbtorms~" => |[decibels]| units::dbtorms(decibels);
+    function DecibelsToAmplitude as "dbtorms~" => |[decibels]| units::dbtorms(decibels), units::all_from_decibels::<S, false>;
     /// Turns amplitude into decibels, where 1 is 100 dB.
     function AmplitudeToDecibels as "rmstodb~" => |[amplitude]| units::rmstodb(amplitude);
     /// Turns decibels into power, where 100 dB is 1.
-    function DecibelsToPower as "dbtopow~" => |[decibels]| units::dbtopow(decibels);
+    function DecibelsToPower as "dbtopow~" => |[decibels]| units::dbtopow(decibels), units::all_from_decibels::<S, true>;
     /// Turns power into decibels, where 1 is 100 dB.
     function PowerToDecibels as "powtodb~" => |[power]| units::powtodb(power);
 }

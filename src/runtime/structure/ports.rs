@@ -32,6 +32,7 @@ impl Inlet {
         Self
     }
 
+    #[inline(always)]
     fn pass(&self, cx: &mut Context, message: Message) {
         cx.send(0, message);
     }
@@ -63,6 +64,7 @@ impl Outlet {
         Self
     }
 
+    #[inline(always)]
     fn pass(&self, cx: &mut Context, message: Message) {
         cx.send(0, message);
     }

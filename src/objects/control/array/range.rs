@@ -465,12 +465,19 @@ impl Extreme {
 
     fn find(&self, cx: &mut Context) {
         let found = self.range.scan(cx, |points, onset| {
-            points.iter().zip(onset..).fold(
-                (self.sign * Self::WORST, -1.0),
-                |best, (&point, at)| {
-                    if self.sign * point > self.sign * best.0 { (point, at as f32) } else { best }
-                },
-            )
+            let mut lanes = [Self::WORST; 8];
+            let (runs, rest) = points.as_chunks::<8>();
+            let mut contend = |run: &[f32]| {
+                for (best, point) in lanes.iter_mut().zip(run) {
+                    *best = if self.sign * point > *best { self.sign * point } else { *best };
+                }
+            };
+            runs.iter().for_each(|run| contend(run));
+            contend(rest);
+            let best = lanes.into_iter().fold(Self::WORST, f32::max);
+            let place = points.iter().position(|&point| point == self.sign * best);
+            let place = place.filter(|_| best > Self::WORST);
+            place.map_or((self.sign * Self::WORST, -1.0), |at| (points[at], (onset + at) as f32))
         });
         if let Some((value, index)) = found {
             cx.send_float(1, index);

@@ -140,17 +140,22 @@ pub fn index(number: f32) -> Option<usize> {
     (number > -1.0).then_some(number as usize)
 }
 
+#[inline]
 fn quote(site: &Site, atom: Atom) -> Atom {
+    let is_special =
+        |symbol| site.world.symbols.borrow().text(symbol).bytes().any(|it| b";,$\\".contains(&it));
+    match atom {
+        Atom::Float(_) => atom,
+        Atom::Symbol(symbol) if !is_special(symbol) => atom,
+        Atom::Semicolon => Atom::Symbol(site.intern(";")),
+        _ => spell(site, atom),
+    }
+}
+
+fn spell(site: &Site, atom: Atom) -> Atom {
     let mut text = site.string();
     // Writing to a string cannot fail.
-    let _ = match atom {
-        Atom::Float(_) => return atom,
-        Atom::Symbol(symbol) => match site.text(symbol) {
-            name if name.contains([';', ',', '$', '\\']) => write!(text, "{}", Escaped(&name)),
-            _ => return atom,
-        },
-        _ => write!(text, "{}", site.show(&[atom])),
-    };
+    let _ = write!(text, "{}", site.show(&[atom]));
     Atom::Symbol(site.intern(&text))
 }
 

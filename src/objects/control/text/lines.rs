@@ -1,6 +1,5 @@
 //! A text: atoms parted into lines by semicolons and commas, with an index of where the lines end.
 
-use crate::atom::Escaped;
 use crate::patch::lexer;
 use crate::runtime::prelude::*;
 use std::fmt::Write;

@@ -196,17 +196,19 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
     fn follow_pole<S: Simd>(simd: S, job: &Job<I, O, C, M>) -> Option<()> {
         let (zero, mut last) = (Vectors([splat(simd, 0.0)]), job.memory.get());
         let (mut heard, mut settings) = ([zero; I], [zero; C]);
-        for (all, setting) in settings.iter_mut().zip(job.settings) {
+        let given = if job.is_steady {
+            F::tune(job.inputs.map(|input| input[0]), job.settings)
+        } else {
+            job.settings
+        };
+        for (all, setting) in settings.iter_mut().zip(given) {
             *all = zero.like(setting);
         }
-        let mut tuned = settings;
         for chunk in 0..GROUP {
             for (values, input) in heard.iter_mut().zip(job.inputs) {
                 values.0 = [load(simd, &input.as_chunks().0[chunk])];
             }
-            if chunk == 0 || !job.is_steady {
-                tuned = F::tune(heard, settings);
-            }
+            let tuned = if job.is_steady { settings } else { F::tune(heard, settings) };
             let (mut pole, mut drive, terms) =
                 ([zero.0[0]; M], [zero.0[0]; M], F::pole(heard, &tuned)?);
             for part in 0..M {

@@ -75,7 +75,7 @@ impl Plan {
         let Flattened { mut graph, gates, order } = flatten(world);
         super::edges::mark(world, &mut graph);
         let links = Links::new(world, order);
-        let program = Program::new(world, graph, &links);
+        let program = Program::new(world, graph, &links, true);
         Self { program, open: vec![true; gates.len()], gates, links }
     }
 
@@ -116,7 +116,12 @@ impl Chain for Plan {
 }
 
 impl Program {
-    fn new(world: &World, Graph { format, units, gates, outlets }: Graph, links: &Links) -> Self {
+    fn new(
+        world: &World,
+        Graph { format, units, gates, outlets }: Graph,
+        links: &Links,
+        is_outermost: bool,
+    ) -> Self {
         let (units, fates) = fuse(units);
         // The buffers of a whole batch of large blocks would not stay in the cache.
         let batch_size = (world.setup.batch_size * BLOCK / format.frames.max(BLOCK)).max(1);
@@ -134,7 +139,7 @@ impl Program {
         if format.frames > BLOCK && !world.has_room_for(bytes) {
             let node = units.first().and_then(|unit| world.node(unit.node));
             node.map_or(world.host(), |node| Site { world, node }).report_out_of_memory();
-            return Self::new(world, Graph::new(Format { frames: 1, ..format }), links);
+            return Self::new(world, Graph::new(Format { frames: 1, ..format }), links, false);
         }
         let wired = Wired { units: &units, fates: &fates, batches: &batches, wirings: &wirings };
         let taps = taps::find(&outlets, &wired, &mut allocator);
@@ -153,7 +158,7 @@ impl Program {
                     _ if format.frames != BLOCK || !world.setup.lets_sleep => (Sleep::Never, None),
                     // A ramp must count the blocks that it is asked for at one logical time.
                     Work::Node(Call { heeds: Some(Change::Ramp), .. })
-                        if is_gated || format != world.format() =>
+                        if is_gated || !is_outermost =>
                     {
                         (Sleep::Never, None)
                     }
@@ -172,7 +177,7 @@ impl Program {
                     ),
                     Work::Reblocked(canvas) => {
                         let Reblocked { blocking, inlets, outlets, gate, inside } = *canvas;
-                        let inside = Self::new(world, inside, links);
+                        let inside = Self::new(world, inside, links, false);
                         Action::Reblocked(Box::new(Reblocked {
                             blocking,
                             inlets,

@@ -88,8 +88,26 @@ fn a_ramp_that_waits_in_a_canvas_of_another_rate_starts_on_time() {
 }
 
 #[test]
+fn a_ramp_that_waits_in_small_blocks_inside_a_large_one_starts_on_time() {
+    let boxes = [&["r to", "outlet~", "block~ 64"][..], &["vline~"; 4]].concat();
+    let files = [
+        ("main.pd", patch(&["outer", "dac~"], "0>1")),
+        ("outer.pd", patch(&["block~ 1024", "inner", "outlet~"], "1>2")),
+        ("inner.pd", patch(&boxes, "0>3 3>1 4>1 5>1 6>1")),
+    ];
+    let files = files.each_ref().map(|(name, text)| (*name, text.as_bytes()));
+    let mut player = Player::with_files(&files, &offline());
+    player.controller.send("to", &words("1 50 100")).unwrap();
+    let [sound, _] = player.play(130);
+    assert!((sound[4800 + 240] - 0.1).abs() < 0.001, "{}", sound[4800 + 240]);
+}
+
+#[test]
 fn a_reader_at_rest_hears_its_array_change() {
-    let voice = patch(&["inlet", "sig~ 3", "tabread4~ one", "throw~ a"], "0>2 1>2 2>3");
+    let voice = patch(
+        &["inlet", "sig~ 3", "tabread4~ one", "throw~ a", "tabread4~ three"],
+        "0>2 1>2 2>3 1>4 4>3",
+    );
     let boxes = ["r to", "clone -s 1 voice 6", "catch~ a", "dac~", "table one 64", "table two 64"];
     let writers = ["r write", "sig~ 0.5", "tabwrite~ one", "r put", "tabwrite one"];
     let main = patch(&[&boxes[..], &writers].concat(), "0>1 2>3 6>8 7>8 9>10");
@@ -99,6 +117,7 @@ fn a_reader_at_rest_hears_its_array_change() {
         &[("write", "bang")],
         &[("one", "resize 100"), ("one", "3 1")],
         &[("two", "const 1"), ("to", "4 set two")],
+        &[("pd-main.pd", "obj 0 0 table three 8"), ("three", "const 1")],
     ];
     for messages in events {
         assert_wakes((&main, &voice), |player| {

@@ -318,3 +318,19 @@ fn a_spectrum_whose_upper_half_is_skipped_gives_the_same_sound() {
     assert_eq!(play(""), play("3>7 4>7"));
     assert!(play("")[0].iter().any(|sample| sample.abs() > 100.0));
 }
+
+#[test]
+fn a_narrow_swept_filter_rings_as_sample_by_sample_at_any_rate() {
+    for (sample_rate, q, copies) in
+        [(48_000, 680, 1), (48_000, 440, 1), (48_000, 440, 3), (96_000, 440, 3)]
+    {
+        let play = |block| {
+            let filter = format!("vcf~ {q}");
+            let boxes = [block, "osc~ 7003", "sig~ 7000", &filter, "outlet~"];
+            let (voice, clone) = (patch(&boxes, "1>3 2>3.1 3>4"), format!("clone voice {copies}"));
+            let settings = Settings { sample_rate, ..offline() };
+            player(&patch(&[&clone, "dac~"], "0>1"), &voice, &settings).play(100)[0].clone()
+        };
+        assert_same_sound(&play("block~ 64"), &play("block~ 32"), &format!("{q} at {sample_rate}"));
+    }
+}

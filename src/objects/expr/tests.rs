@@ -52,7 +52,7 @@ fn a_filter_gives_the_same_samples_on_floats_alone_as_with_types() {
         "if($x1 > 0, 3, 5) / 2",
         "$x1[-1.5] + $x1[3] + $x1[-500] + $y1[$x1 * 9] / 9",
         "tanh($x1 - $y1[-2]) + $x1 / floor($x1)",
-        "kept = kept * 0.5 + t[$x1 * 4]",
+        "kept = kept * 0.5 + t[$x1 * 4] + $x1",
         "t[$x1 * 4] = t[1] * 0.5 + $x1",
     ] {
         // A product of two integers keeps the second one off that path.

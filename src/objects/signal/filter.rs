@@ -258,7 +258,7 @@ impl Recursion<1, 1, 3, 2> for BandPass {
         &[first, second, gain]: &[R; 3],
         memory: &mut [R; 2],
     ) -> [R; 1] {
-        *memory = [input + second * memory[1] + first * memory[0], memory[0]];
+        *memory = [input + first * memory[0] + second * memory[1], memory[0]];
         [gain * memory[0]]
     }
 }
@@ -361,7 +361,7 @@ impl Recursion<1, 1, 5, 2> for Biquad {
         memory: &mut [R; 2],
     ) -> [R; 1] {
         let [last, before] = *memory;
-        *memory = [(input + a2 * before + a1 * last).flushed(), last];
+        *memory = [(input + a1 * last + a2 * before).flushed(), last];
         [b0 * memory[0] + b1 * last + b2 * before]
     }
 }

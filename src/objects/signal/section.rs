@@ -12,6 +12,10 @@ use crate::runtime::crews::Group;
 #[expect(clippy::approx_constant, reason = "a truer value moves every cutoff away from Pd's")]
 pub const SHORT_TAU: f64 = 2.0 * 3.14159;
 
+/// Two poles that lose less of a constant, as under 25 Hz at 48 kHz, make the rounding of each of Pd's
+/// steps audible.
+const MIN_LEAK_IN_VECTORS: f32 = 1e-5;
+
 /// What a filter remembers from one sample to the next.
 pub struct Memory<const M: usize>(pub Cell<[f32; M]>);
 
@@ -78,8 +82,9 @@ impl<const N: usize> Section<N> {
         gain_and_zeros: (f32, [f32; Z]),
     ) -> bool {
         let (input, memory) = (lane.input(0), self.memory.0.get());
-        let is_moving = is_moving(input, memory);
-        if is_moving {
+        let is_leaky = N == 1 || 1.0 - feedback[0] - feedback[N - 1] >= MIN_LEAK_IN_VECTORS;
+        let is_done = is_leaky && is_moving(input, memory);
+        if is_done {
             let mut poles = self.poles.edit(site);
             poles.tune(feedback);
             self.memory.0.set(poles.filter(
@@ -90,7 +95,7 @@ impl<const N: usize> Section<N> {
                 lane.output(0).chunks(),
             ));
         }
-        is_moving
+        is_done
     }
 }
 

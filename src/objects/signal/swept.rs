@@ -38,8 +38,8 @@ class! {
 }
 
 impl Swept {
-    /// In a narrower band, resonance makes the polynomial cosine's last bits audible.
-    const NARROWEST_IN_LANES_HZ: f32 = 10.0;
+    /// In a narrower band, resonance makes the polynomial cosine's last bits audible. It is 15 Hz at 48 kHz.
+    const NARROWEST_IN_LANES_RADIANS: f32 = 2e-3;
     /// How far a gliding pole may be from the true one, as a share of its room: at worst by cutting
     /// a corner, which only a passing sweep does, and on average by a centre that is not straight.
     const MAX_SAG: f32 = 1e-4;
@@ -79,9 +79,9 @@ impl Recursion<2, 2, 4, 2> for Swept {
     }
 
     #[inline(always)]
-    fn headroom<R: Real>([_, center_hz]: [R; 2], [_, inverse_q, ..]: [R; 4]) -> R {
-        let band_hz = center_hz * inverse_q;
-        (band_hz - band_hz.like(Self::NARROWEST_IN_LANES_HZ)).at_least(band_hz * -1.0)
+    fn headroom<R: Real>([_, center_hz]: [R; 2], [radians_per_hz, inverse_q, ..]: [R; 4]) -> R {
+        let band = center_hz * radians_per_hz * inverse_q;
+        (band - band.like(Self::NARROWEST_IN_LANES_RADIANS)).at_least(band * -1.0)
     }
 
     #[inline(always)]

@@ -134,6 +134,8 @@ impl Array {
         let size = size.map_or(DEFAULT_SIZE, |size| size as usize);
         let size = if creation.may_resize(0, size) { size } else { 1 };
         creation.bind(name, 0);
+        // A signal box may have been waiting for this name.
+        creation.world.relink();
         let table = Table::new(vec![0.0; size]);
         Ok(Self { table, name: Cell::new(name), has_ports })
     }

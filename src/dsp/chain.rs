@@ -62,6 +62,39 @@ pub enum Operation {
     InverseRoot,
 }
 
+/// Hands a macro the chains that are worth code of their own. The longest come first, for a match by prefix.
+macro_rules! commonest {
+    ($take:ident) => {
+        $take!(
+            [Add, Max, Min],
+            [Subtract, Max, Min],
+            [Multiply, Max, Min],
+            [Add, Add, Add],
+            [Add, Add, Multiply],
+            [Add, Multiply, Add],
+            [Add, Multiply, Multiply],
+            [Multiply, Add, Add],
+            [Multiply, Add, Multiply],
+            [Multiply, Multiply, Add],
+            [Multiply, Multiply, Multiply],
+            [Max, Min],
+            [Add, Add],
+            [Add, Subtract],
+            [Add, Multiply],
+            [Subtract, Multiply],
+            [Multiply, Add],
+            [Multiply, Subtract],
+            [Multiply, SubtractFrom],
+            [Multiply, Multiply],
+            [Add],
+            [Subtract],
+            [Multiply]
+        )
+    };
+}
+
+pub(crate) use commonest;
+
 impl Operation {
     /// The same operation with the running value on its right.
     pub fn reversed(self) -> Self {

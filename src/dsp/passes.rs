@@ -1,7 +1,7 @@
 //! Takes a long block or a sheet through a chain, up to three operations at a time. Each pass is a
 //! loop that has no operation to choose.
 
-use super::chain::{Operand, Operation};
+use super::chain::{Operand, Operation, commonest};
 use super::crew::{Crew, Desk, Role};
 use super::pool::{Ports, Samples};
 use super::sheet::PAIRS;
@@ -153,7 +153,7 @@ fn pass<S: Simd, T: Operand<S>, const K: usize>(
     operand: impl Fn(usize) -> T,
     out: &[[Cell<Chunk>; K]],
 ) -> usize {
-    use Operation::{Add, Cosine, Max, Min, Multiply, Subtract};
+    use Operation::*;
     macro_rules! sweep {
         ($($operation:expr),+) => {{
             let mut others = [operand(0); [$(stringify!($operation)),+].len()];
@@ -179,27 +179,7 @@ fn pass<S: Simd, T: Operand<S>, const K: usize>(
             }
         };
     }
-    compiled_in!(
-        [Add, Max, Min],
-        [Subtract, Max, Min],
-        [Multiply, Max, Min],
-        [Add, Add, Add],
-        [Add, Add, Multiply],
-        [Add, Multiply, Add],
-        [Add, Multiply, Multiply],
-        [Multiply, Add, Add],
-        [Multiply, Add, Multiply],
-        [Multiply, Multiply, Add],
-        [Multiply, Multiply, Multiply],
-        [Max, Min],
-        [Add, Add],
-        [Add, Multiply],
-        [Multiply, Add],
-        [Multiply, Multiply],
-        [Add],
-        [Subtract],
-        [Multiply]
-    );
+    commonest!(compiled_in);
     if operations[0] != Cosine {
         return sweep!(operations[0]);
     }

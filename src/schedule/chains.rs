@@ -58,7 +58,7 @@ pub fn halved(units: &[Unit]) -> Vec<bool> {
 }
 
 pub fn runner_for(operations: Vec<Operation>, level: Level, frames: usize) -> Runner {
-    use Operation::{Add, Cosine, Max, Min, Multiply, Subtract, SubtractFrom};
+    use Operation::*;
     // The commonest chains are compiled in, which halves the cost of such short ones. A debug build
     // would take too long over all of them, and so keeps one for the tests to run.
     macro_rules! compiled_in {
@@ -66,7 +66,8 @@ pub fn runner_for(operations: Vec<Operation>, level: Level, frames: usize) -> Ru
             match operations[..] {
                 _ if frames < BLOCK => passes_runner!(level, 1, &operations),
                 _ if frames > BLOCK => passes_runner!(level, GROUP, &operations),
-                [Multiply, Add] => whole_runner!(level, &[Multiply, Add]),
+                [Multiply, Add] if cfg!(debug_assertions) => whole_runner!(level, &[Multiply, Add]),
+                [Cosine] if !cfg!(debug_assertions) => whole_runner!(level, &[Cosine]),
                 $([$($operation),+] if !cfg!(debug_assertions) => {
                     whole_runner!(level, &[$($operation),+])
                 })+
@@ -74,27 +75,5 @@ pub fn runner_for(operations: Vec<Operation>, level: Level, frames: usize) -> Ru
             }
         };
     }
-    compiled_in!(
-        [Add],
-        [Subtract],
-        [Multiply],
-        [Cosine],
-        [Add, Add],
-        [Add, Multiply],
-        [Add, Subtract],
-        [Subtract, Multiply],
-        [Multiply, Subtract],
-        [Multiply, SubtractFrom],
-        [Multiply, Multiply],
-        [Max, Min],
-        [Add, Add, Add],
-        [Add, Add, Multiply],
-        [Add, Multiply, Add],
-        [Add, Multiply, Multiply],
-        [Multiply, Add, Add],
-        [Multiply, Add, Multiply],
-        [Multiply, Multiply, Add],
-        [Multiply, Multiply, Multiply],
-        [Multiply, Max, Min]
-    )
+    chain::commonest!(compiled_in)
 }

@@ -258,14 +258,15 @@ fn use_array(
     second: Value,
     third: Value,
 ) -> Value {
-    let mut samples = table.samples.edit(site);
+    let samples = table.samples.read(site);
     let last = samples.len().saturating_sub(1);
     let index = |value| (number(site, value) as usize).min(last);
     match operation {
         Operation::Size => Value::Integer(samples.len() as i64),
         Operation::Element => Value::Float(samples[index(second)]),
         Operation::SetElement => {
-            samples[index(second)] = number(site, third);
+            drop(samples);
+            table.samples.edit(site)[index(second)] = number(site, third);
             third
         }
         _ => {

@@ -13,48 +13,18 @@
 //! # Ok::<(), santoor::Diagnostic>(())
 //! ```
 
-// The default build, which uses all of the core, still finds dead code.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
-// Each module imports only from those above it.
-mod atom;
-
-mod dsp;
-
-mod patch;
-
-mod files;
-
-mod runtime;
-
-mod schedule;
-
-mod objects;
-
-mod engine;
-
-mod ffi;
-
-#[cfg(feature = "cli")]
-mod inspect;
-
-#[cfg(feature = "cli")]
-mod host;
+#![warn(missing_docs)]
 
 #[cfg(feature = "cli")]
 mod cli;
 
-#[cfg(all(feature = "cli", any(test, fuzzing)))]
-pub mod fuzzing;
-
-#[cfg(test)]
-#[path = "../tests/suite/measure.rs"]
-mod measure;
+// Nothing names the C functions, which `libsantoor` must still export.
+use santoor_capi as _;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::command_line;
-pub use engine::{Controller, Engine, Settings, Value, open};
-pub use files::Assets;
-pub use patch::{Diagnostic, Severity};
-pub use runtime::outbox::{Event, Report};
+pub use santoor_engine::{Controller, Engine, Settings, Value, open};
+pub use santoor_files::Assets;
+pub use santoor_patch::{Diagnostic, Severity};
+pub use santoor_runtime::outbox::{Event, Report};

@@ -1,11 +1,12 @@
 //! `santoor bake`: renders an instrument patch, note by note, into a sample bank.
 
 use super::{Console, Failure};
-use crate::dsp::BLOCK;
-use crate::files::bank::LOWEST_ROOT;
-use crate::host::take::{self, Take};
-use crate::host::{Layout, flac};
-use crate::{Diagnostic, Settings};
+use santoor_dsp::BLOCK;
+use santoor_engine::Settings;
+use santoor_files::bank::LOWEST_ROOT;
+use santoor_host::take::{self, Take};
+use santoor_host::{Layout, flac};
+use santoor_patch::Diagnostic;
 use std::path::{Path, PathBuf};
 
 /// 70 dB below a note's peak, it counts as silent.
@@ -109,14 +110,13 @@ impl Bake {
 
     /// Each note gets a fresh patch, so that none has another's tail.
     fn play(&self, note: u32, console: &mut Console) -> Result<Vec<Vec<f32>>, Failure> {
-        let settings = Settings {
-            sample_rate: self.rate,
-            output_channels: self.channels.into(),
-            search_paths: self.paths.clone(),
-            real_time: false,
-            ..Settings::default()
-        };
-        let (mut engine, mut controller) = crate::open(&self.patch, &settings)?;
+        let settings = Settings::default().with(|it| {
+            it.sample_rate = self.rate;
+            it.output_channels = self.channels.into();
+            it.search_paths = self.paths.clone();
+            it.real_time = false;
+        });
+        let (mut engine, mut controller) = santoor_engine::open(&self.patch, &settings)?;
         let (layout, channels) = (self.layout(), usize::from(self.channels));
         let [hold, patience, longest] =
             [f64::from(self.hold) / 1000.0, PATIENCE_SECONDS, self.seconds.min(600.0)]

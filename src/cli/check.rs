@@ -1,9 +1,9 @@
 //! `santoor check`: reports the mistakes in patches without playing them.
 
 use super::{Console, Failure};
-use crate::inspect::check::{Located, check};
-use crate::{Report, Severity};
-
+use santoor_inspect::check::{Located, check};
+use santoor_patch::Severity;
+use santoor_runtime::outbox::Report;
 use std::path::PathBuf;
 
 /// Report errors and likely mistakes in patches, without playing them

@@ -1,9 +1,9 @@
 //! `santoor completions`: the script with which a shell completes commands and options.
 
 use super::{Command, Console, Failure};
-use crate::Report;
 use clap::CommandFactory;
 use clap_complete::Shell;
+use santoor_runtime::outbox::Report;
 
 /// Write a shell's completion script to standard output
 #[derive(clap::Args)]

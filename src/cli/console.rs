@@ -1,7 +1,9 @@
 //! Sends what a patch prints to standard output, and all else to standard error.
 
-use crate::{Controller, Engine, Report, Severity};
 use indicatif::{ProgressBar, ProgressStyle};
+use santoor_engine::{Controller, Engine};
+use santoor_patch::Severity;
+use santoor_runtime::outbox::Report;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 

@@ -1,10 +1,10 @@
 //! `santoor convert`: from one format to the other, or to a drawing.
 
 use super::{Console, Failure};
-use crate::inspect::drawing;
-use crate::inspect::survey::{Survey, survey};
-use crate::patch::{Format, layout, pd, wire};
-use crate::{Diagnostic, Severity, files};
+use santoor_files as files;
+use santoor_inspect::drawing;
+use santoor_inspect::resolve_ports::{Survey, survey};
+use santoor_patch::{Diagnostic, Format, Severity, layout, pd, wire};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 

@@ -1,9 +1,9 @@
 //! `santoor devices`: the names that `run` takes for sound and MIDI.
 
 use super::Console;
-use crate::Report;
-use crate::host::device::{self, Way};
-use crate::host::{Layout, midi};
+use santoor_host::device::{self, Way};
+use santoor_host::{Layout, midi};
+use santoor_runtime::outbox::Report;
 
 /// List the sound and MIDI devices
 #[derive(clap::Args)]

@@ -1,8 +1,8 @@
 //! `santoor doc`: the object reference, in the terminal.
 
 use super::{Console, Failure};
-use crate::Report;
-use crate::inspect::{reference, strangers};
+use santoor_inspect::{reference, unknown_objects};
+use santoor_runtime::outbox::Report;
 
 /// Show an object's arguments, ports and messages, or list the objects
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ impl Doc {
         let text = match words.first() {
             None => reference::text::list(),
             Some(name) => reference::text::describe(&words).ok_or_else(|| {
-                let (problem, fix) = strangers::explain(name, &[]);
+                let (problem, fix) = unknown_objects::explain(name, &[]);
                 let fix = fix.unwrap_or_else(|| "`santoor doc` lists the objects".into());
                 Failure::Host(format!("{problem}; {fix}"))
             })?,

@@ -1,7 +1,7 @@
 //! The sound file that `render --input` feeds to `[adc~]`.
 
-use crate::Diagnostic;
-use crate::files::sound::{Layout, Reader};
+use santoor_files::sound::{Layout, Reader};
+use santoor_patch::Diagnostic;
 use std::io;
 use std::path::{Path, PathBuf};
 

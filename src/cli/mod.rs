@@ -10,17 +10,17 @@ mod doc;
 mod input;
 mod interrupt;
 mod options;
-mod parts;
 mod render;
 mod run;
 mod scenes;
 mod send;
+mod services;
 mod session;
 
-use crate::Diagnostic;
-use crate::host::device::Refusal;
 use clap::Parser;
 use console::Console;
+use santoor_host::device::Refusal;
+use santoor_patch::Diagnostic;
 use std::process::ExitCode;
 use std::sync::OnceLock;
 

@@ -1,17 +1,17 @@
 //! The options that `run` and `render` share, and the loading that follows from them.
 
 use super::Console;
-use super::parts::presets::{self, Presets};
-use super::parts::scribe::Scribe;
+use super::services::presets::{self, Presets};
+use super::services::score_recorder::Scribe;
 use super::session::Session;
-use crate::atom::Word;
-use crate::files::midi::{self, Content};
-use crate::host;
-use crate::host::Layout;
-use crate::inspect::profile::Profile;
-use crate::patch::score::{self, Cue};
-use crate::runtime::outbox::Direction;
-use crate::{Controller, Diagnostic, Engine, Settings};
+use santoor_engine::{Controller, Engine, Settings};
+use santoor_files::midi::{self, Content};
+use santoor_host::{self as host, Layout};
+use santoor_inspect::profile::Profile;
+use santoor_patch::Diagnostic;
+use santoor_patch::atom::Word;
+use santoor_patch::score::{self, Cue};
+use santoor_runtime::outbox::Direction;
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -81,21 +81,20 @@ impl Play {
         settings: Settings,
         console: &'a mut Console,
     ) -> Result<Loaded<'a>, Diagnostic> {
-        let settings = Settings {
-            sample_rate: layout.rate_hz,
-            output_channels: layout.channels.into(),
-            search_paths: self.paths.clone(),
-            preload_paths: self.preload_paths.clone(),
-            write_paths: self.write_paths.clone(),
-            listens_widely: self.allow_listen,
-            max_memory: self.max_memory,
-            max_work: self.max_work,
-            max_event_rate: self.max_event_rate,
-            memory_gauge: super::MEMORY_GAUGE.get().copied(),
-            is_inspectable: settings.is_inspectable || self.profile,
-            ..settings
-        };
-        let (mut engine, mut controller) = crate::open(&self.patch, &settings)?;
+        let settings = settings.with(|it| {
+            it.sample_rate = layout.rate_hz;
+            it.output_channels = layout.channels.into();
+            it.search_paths = self.paths.clone();
+            it.preload_paths = self.preload_paths.clone();
+            it.write_paths = self.write_paths.clone();
+            it.internal.listens_widely = self.allow_listen;
+            it.max_memory = self.max_memory;
+            it.max_work = self.max_work;
+            it.max_event_rate = self.max_event_rate;
+            it.internal.allocated_bytes = super::MEMORY_GAUGE.get().copied();
+            it.internal.is_inspectable |= self.profile;
+        });
+        let (mut engine, mut controller) = santoor_engine::open(&self.patch, &settings)?;
         let score_length = self.cue(&mut controller);
         let mut session = Session::new(controller, layout.rate_hz, console);
         session.catch_up(&mut engine);

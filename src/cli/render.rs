@@ -3,14 +3,14 @@
 use super::input::Input;
 use super::interrupt::Interrupt;
 use super::options::{self, Loaded, Play, TAIL_SECONDS};
-use super::parts::midi::Midi;
+use super::services::midi::Midi;
 use super::{Console, Failure};
-use crate::Settings;
-use crate::dsp::BLOCK;
-use crate::host::Layout;
-use crate::host::plot::Plot;
-use crate::host::take::{Format, Take};
 use ebur128::{EbuR128, Mode};
+use santoor_dsp::BLOCK;
+use santoor_engine::Settings;
+use santoor_host::Layout;
+use santoor_host::plot::Plot;
+use santoor_host::take::{Format, Take};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -50,12 +50,11 @@ impl Render {
         let layout = Layout { rate_hz: self.rate, channels: self.channels };
         let input = self.input.as_deref().map(Input::open).transpose()?;
         let input_channels = input.as_ref().map_or(0, |input| input.layout().channels);
-        let settings = Settings {
-            input_channels,
-            real_time: false,
-            is_editable: false,
-            ..Settings::default()
-        };
+        let settings = Settings::default().with(|it| {
+            it.input_channels = input_channels;
+            it.real_time = false;
+            it.internal.is_editable = false;
+        });
         let mut loaded = self.play.load(layout, settings, console)?;
         loaded.session.add(Midi::none());
         if let Some(warning) = input.as_ref().and_then(|input| input.rate_warning(self.rate)) {

@@ -2,22 +2,23 @@
 
 use super::interrupt::Interrupt;
 use super::options::{self, Loaded, Play};
-use super::parts::panel::Panel;
-use super::parts::reloader::Reloader;
-use super::parts::scribe::Scribe;
-use super::parts::sound::Sound;
-use super::parts::status::Gauges;
-use super::parts::{midi, osc};
+use super::services::panel::Panel;
+use super::services::reloader::Reloader;
+use super::services::score_recorder::Scribe;
+use super::services::sound::Sound;
+use super::services::status::Gauges;
+use super::services::{midi, osc};
 use super::{Console, Failure};
-use crate::host::clock::Pendulum;
-use crate::host::device::{Request, Way};
-use crate::host::performer::Performer;
-use crate::host::playback::Playback;
-use crate::host::recorder::Reel;
-use crate::host::take::{Format, Take};
-use crate::host::{Layout, capture};
-use crate::runtime::outbox::Direction;
-use crate::{Settings, files};
+use santoor_engine::Settings;
+use santoor_files as files;
+use santoor_host::callback::Playback;
+use santoor_host::clock::Pendulum;
+use santoor_host::device::{Request, Way};
+use santoor_host::output_stage::Performer;
+use santoor_host::recorder::Reel;
+use santoor_host::take::{Format, Take};
+use santoor_host::{Layout, capture};
+use santoor_runtime::outbox::Direction;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Acquire;
 use std::time::{Duration, Instant};
@@ -75,8 +76,11 @@ impl Run {
         let (input_channels, reports_received) =
             (input.channels.into(), self.record_score.is_some());
         let is_inspectable = self.panel.is_some();
-        let settings =
-            Settings { input_channels, reports_received, is_inspectable, ..Settings::default() };
+        let settings = Settings::default().with(|it| {
+            it.input_channels = input_channels;
+            it.reports_received = reports_received;
+            it.internal.is_inspectable = is_inspectable;
+        });
         console.copies = is_inspectable.then(Vec::new);
         let Loaded { engine, mut session, score_length } =
             self.play.load(layout, settings, console)?;

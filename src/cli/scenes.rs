@@ -3,11 +3,11 @@
 use super::render::Render;
 use super::run::Run;
 use super::{Console, Failure};
-use crate::Diagnostic;
-use crate::host::device::Refusal;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, FromArgMatches};
 use include_dir::{Dir, DirEntry, include_dir};
+use santoor_host::device::Refusal;
+use santoor_patch::Diagnostic;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};

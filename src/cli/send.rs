@@ -1,9 +1,9 @@
 //! `santoor send`: one OSC message to a running patch.
 
 use super::{Failure, options};
-use crate::Value;
-use crate::atom::number;
-use crate::host::{osc, packet};
+use santoor_host::{osc, packet};
+use santoor_patch::atom::number;
+use santoor_patch::atom::value::Value;
 use std::io::{self, Write};
 use std::net::{SocketAddr, TcpStream};
 

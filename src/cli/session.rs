@@ -1,11 +1,12 @@
 //! A patch while it plays, live or offline, and the parts of the host that attend to it.
 
 use super::{Console, Failure};
-use crate::host::link::Link;
-use crate::runtime::Watch;
-use crate::runtime::outbox::HOST_PREFIX;
-use crate::{Controller, Diagnostic, Engine, Event, Report};
 use rustc_hash::FxHashSet;
+use santoor_engine::{Controller, Engine};
+use santoor_host::event_sender::Link;
+use santoor_patch::Diagnostic;
+use santoor_runtime::Watch;
+use santoor_runtime::outbox::{Event, HOST_PREFIX, Report};
 
 /// Bounds one turn with a patch that prints without pause. It is more than the engine's queue holds.
 const MAX_REPORTS: usize = 1 << 18;

@@ -1,7 +1,7 @@
 //! `santoor bake`.
 
-use crate::measure::*;
 use crate::stage::Stage;
+use santoor_testkit::measure::*;
 
 /// Its notes begin and end 30 ms late.
 const INSTRUMENT: &str = "[r note] -> late = [pipe f f 30] -> parts = [pack f f]\nlate.1 -> parts.1

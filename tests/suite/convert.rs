@@ -1,7 +1,7 @@
 //! `santoor convert`: the same sound in either format, readable output, and drawings.
 
-use crate::answer::{self, SUITES};
 use crate::stage::{Stage, patch};
+use santoor_testkit::answer::{self, SUITES};
 use std::fs::read_to_string;
 
 #[test]

@@ -40,7 +40,7 @@ fn patches_sounds_and_scores_play_alike_from_memory() {
                 .map(|report| if let Report::Print(line) = report { line } else { String::new() });
             (has_score, Vec::from_iter(lines), sound)
         };
-        let scratch = crate::answer::scratch_copy(&Path::new(ROOT).join(folder));
+        let scratch = santoor_testkit::answer::scratch_copy(&Path::new(ROOT).join(folder));
         let from_disk = play(scratch.path(), None);
         assert!(!from_disk.1.is_empty() || from_disk.2.iter().any(|sample| *sample != 0.0));
         // Packed after playing, since a probe writes the sounds that it reads.

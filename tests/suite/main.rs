@@ -1,6 +1,5 @@
 //! The tests that use santoor from outside. They share one program, because linking is slow.
 
-mod answer;
 #[cfg(feature = "cli")]
 mod bake;
 #[cfg(feature = "cli")]
@@ -16,7 +15,6 @@ mod embedding;
 mod jack;
 #[cfg(all(feature = "cli", unix))]
 mod live;
-mod measure;
 #[cfg(all(feature = "cli", unix))]
 mod osc;
 #[cfg(all(feature = "cli", target_os = "linux"))]

@@ -1,7 +1,7 @@
 //! Parameters, presets, MIDI learn and MIDI files, through scores.
 
-use crate::measure::assert_near;
 use crate::stage::Stage;
+use santoor_testkit::measure::assert_near;
 
 const PATCH: &str = "[hsl] @min 100 @max 10000 @log @receive cutoff -> [s /cutoff]
 [tgl] @send mute\n[r mute] -> [s /muted]\n[hsl] @receive $0-hidden\n[bng] @receive fire -> [s /fired]";

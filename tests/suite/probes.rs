@@ -1,7 +1,7 @@
 //! Replays every probe and benchmark patch against a recording of Pd's answer.
 
-use crate::answer::{self, Answer, CHANNELS, RATE, SUITES};
 use santoor::{Report, Settings};
+use santoor_testkit::answer::{self, Answer, CHANNELS, RATE, SUITES};
 use std::path::Path;
 
 fn replay(case: &Path, seconds: usize) -> Result<(), String> {

@@ -1,9 +1,9 @@
 //! `santoor run`, with no sound card: playing, recording and devices.
 
 use crate::live::{Live, wait_until};
-use crate::measure::peak;
 use crate::stage::{Ending, Stage, finish, patch, pitches};
 use nix::sys::signal::Signal;
+use santoor_testkit::measure::peak;
 use std::net::UdpSocket;
 
 /// The chimes, and a print a second of sound after the last note.

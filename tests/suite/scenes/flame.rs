@@ -1,5 +1,5 @@
 use super::{Host, Take, USUAL, folder, play_in};
-use crate::measure::*;
+use santoor_testkit::measure::*;
 
 fn play(score: &str, seconds: f64) -> Take {
     play_in(&folder("flame"), USUAL, score, seconds)

@@ -1,5 +1,5 @@
 use super::{Take, USUAL, all_differ, folder, is_in, play_in};
-use crate::measure::*;
+use santoor_testkit::measure::*;
 
 const WORLDS: [(&str, &str); 5] =
     [("C", "major"), ("A", "dorian"), ("D", "mixolydian"), ("G", "minor"), ("E", "lydian")];

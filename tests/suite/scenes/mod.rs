@@ -6,8 +6,8 @@ mod pegs;
 mod planet;
 mod shipping;
 
-use crate::measure::{RATE, Spectrum, during, hz_of, rms};
 use santoor::{Report, Settings};
+use santoor_testkit::measure::{RATE, Spectrum, during, hz_of, rms};
 use std::path::{Path, PathBuf};
 
 pub fn folder(scene: &str) -> PathBuf {

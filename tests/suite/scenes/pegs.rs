@@ -1,6 +1,6 @@
 use super::{KEYS, Take, USUAL, folder, is_in, play_in, scale};
-use crate::answer::scratch_copy;
-use crate::measure::*;
+use santoor_testkit::answer::scratch_copy;
+use santoor_testkit::measure::*;
 use std::collections::BTreeSet;
 
 fn play(score: &str, seconds: f64) -> Take {

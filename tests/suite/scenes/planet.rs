@@ -1,6 +1,6 @@
 use super::{Host, Take, USUAL, all_differ, folder, play_in, scale};
-use crate::answer::scratch_copy;
-use crate::measure::*;
+use santoor_testkit::answer::scratch_copy;
+use santoor_testkit::measure::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The lowest note of each terrain's bank.

@@ -1,8 +1,8 @@
 //! `demo`, `new` and the plot, and the two patches for performers.
 
 use super::{USUAL, all_differ, folder, play_in};
-use crate::measure::*;
 use crate::stage::{Stage, finish, pitches};
+use santoor_testkit::measure::*;
 
 #[test]
 fn each_demo_is_a_minute_at_a_sound_level_with_no_offset() {

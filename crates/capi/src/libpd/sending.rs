@@ -1,0 +1,182 @@
+//! Messages and MIDI from the host to its patches.
+
+use super::atoms::CAtom;
+use super::{act, quietly, status};
+use crate::{items, text};
+use santoor_runtime::World;
+use santoor_runtime::prelude::*;
+use std::ffi::{c_char, c_int};
+
+const MAX_DRAFT_ATOMS: usize = 1 << 22;
+const MAX_PORT: c_int = 0x0fff;
+
+/// `None` if nothing has that name.
+fn deliver(world: &World, name: Symbol, selector: &str, atoms: &[Atom]) -> Option<()> {
+    let (host, exists) = (world.host(), world.has_bindings(name));
+    world.begin_call();
+    world
+        .cascade(host.node, || _ = world.send_to(name, Message::new(host.intern(selector), atoms)));
+    exists.then_some(())
+}
+
+/// # Safety
+/// `name` must be null or a C string.
+unsafe fn send(
+    name: *const c_char,
+    selector: Option<&str>,
+    fill: impl FnOnce(&Site, &mut Vec<Atom>) -> Option<()>,
+) -> c_int {
+    status(act(|it| {
+        let world = &*it.world()?;
+        let mut atoms = world.host().list();
+        fill(&world.host(), &mut atoms)?;
+        // SAFETY: the caller vouches for it.
+        deliver(world, Symbol::of(unsafe { text(name) }?), selector?, &atoms)
+    }))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_bang(name: *const c_char) -> c_int {
+    // SAFETY: it is null or a C string.
+    unsafe { send(name, Some("bang"), |_, _| Some(())) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_float(name: *const c_char, value: f32) -> c_int {
+    // SAFETY: it is null or a C string.
+    unsafe {
+        send(name, Some("float"), |_, atoms| {
+            atoms.push(value.into());
+            Some(())
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_double(name: *const c_char, value: f64) -> c_int {
+    // SAFETY: it asks the same of its caller.
+    unsafe { libpd_float(name, value as f32) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_symbol(name: *const c_char, symbol: *const c_char) -> c_int {
+    // SAFETY: each is null or a C string.
+    unsafe {
+        send(name, Some("symbol"), |site, atoms| {
+            text(symbol).map(|it| atoms.push(site.intern(it).into()))
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_message(
+    name: *const c_char,
+    selector: *const c_char,
+    count: c_int,
+    words: *const CAtom,
+) -> c_int {
+    // SAFETY: each is null, or a C string or that many atoms that have been set.
+    unsafe {
+        send(name, text(selector), |site, atoms| {
+            for word in items(words, count.try_into().ok()?)? {
+                atoms.push(match word.float() {
+                    Some(value) => value.into(),
+                    None => site.intern(text(word.name()?)?).into(),
+                });
+            }
+            Some(())
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_list(
+    name: *const c_char,
+    count: c_int,
+    words: *const CAtom,
+) -> c_int {
+    // SAFETY: it asks the same of its caller.
+    unsafe { libpd_message(name, c"list".as_ptr(), count, words) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_start_message(room: c_int) -> c_int {
+    status(quietly(|it| {
+        it.draft.clear();
+        it.draft
+            .try_reserve(Some(room.max(0) as usize).filter(|room| *room <= MAX_DRAFT_ATOMS)?)
+            .ok()
+    }))
+}
+
+fn add(atom: impl FnOnce(&mut super::Instance) -> Option<Atom>) {
+    quietly(|it| {
+        atom(it).filter(|_| it.draft.len() < MAX_DRAFT_ATOMS).map(|atom| it.draft.push(atom))
+    });
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_add_float(value: f32) {
+    add(|_| Some(value.into()));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_add_double(value: f64) {
+    libpd_add_float(value as f32);
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_add_symbol(symbol: *const c_char) {
+    // SAFETY: it is null or a C string.
+    add(|it| Some(it.world()?.host().intern(unsafe { text(symbol) }?).into()));
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_finish_message(
+    name: *const c_char,
+    selector: *const c_char,
+) -> c_int {
+    status(act(|it| {
+        // SAFETY: each is null or a C string.
+        let (name, selector) = unsafe { (text(name)?, text(selector)?) };
+        let draft = std::mem::take(&mut it.draft);
+        let outcome =
+            it.world().and_then(|world| deliver(world, Symbol::of(name), selector, &draft));
+        it.draft = draft;
+        outcome
+    }))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_finish_list(name: *const c_char) -> c_int {
+    // SAFETY: it asks the same of its caller.
+    unsafe { libpd_finish_message(name, c"list".as_ptr()) }
+}
+
+/// Declares the MIDI calls: the range of each argument, and the list that they make.
+macro_rules! midi_calls {
+    ($($name:ident($($argument:ident: $range:expr),+) => $kind:ident $numbers:expr;)+) => {$(
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $name($($argument: c_int),+) -> c_int {
+            status(act(|it| {
+                let world = it.world().filter(|_| $(($range).contains(&$argument))&&+)?;
+                deliver(world, Midi::$kind.name(), "list", &$numbers.map(|number| Atom::Float(number.into())));
+                Some(())
+            }))
+        }
+    )+};
+}
+
+const CHANNELS: std::ops::Range<c_int> = 0..16 * (MAX_PORT + 1);
+
+midi_calls! {
+    libpd_noteon(channel: CHANNELS, pitch: 0..128, velocity: 0..128) => Note [pitch, velocity, channel + 1];
+    libpd_controlchange(channel: CHANNELS, number: 0..128, value: 0..128) => Control [number, value, channel + 1];
+    libpd_programchange(channel: CHANNELS, program: 0..128) => Program [program + 1, channel + 1];
+    libpd_pitchbend(channel: CHANNELS, bend: -8192..8192) => Bend [bend + 8192, channel + 1];
+    libpd_aftertouch(channel: CHANNELS, value: 0..128) => Touch [value, channel + 1];
+    libpd_polyaftertouch(channel: CHANNELS, pitch: 0..128, value: 0..128) => KeyTouch [pitch, value, channel + 1];
+    libpd_midibyte(port: 0..=MAX_PORT, byte: 0..256) => Byte [byte, port];
+    libpd_sysex(port: 0..=MAX_PORT, byte: 0..256) => Exclusive [byte, port];
+    libpd_sysrealtime(port: 0..=MAX_PORT, byte: 0..256) => RealTime [port, byte];
+}

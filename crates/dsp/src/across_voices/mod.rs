@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod coefficient_cache;
+pub mod interleaved;
+pub mod oscillators;

@@ -1,0 +1,22 @@
+//! Tells the processor what will be read soon.
+#![allow(unsafe_code)]
+
+/// The address need not be that of anything.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// A block of the usual size, which may lie past the end.
+#[inline(always)]
+pub fn prefetch_block(samples: &[f32], start: usize) {
+    for offset in (0..super::BLOCK).step_by(crate::LANES) {
+        prefetch(samples.as_ptr().wrapping_add(start + offset));
+    }
+}

@@ -1,0 +1,154 @@
+//! A delay line: a ring whose start is repeated past its end, so that four neighbours never wrap.
+
+use crate::declick::{self, Mending, Seam};
+use crate::vector::*;
+use crate::{Chunk, LANES, cache, interpolate, vector};
+
+const GUARD: usize = 3;
+
+#[derive(Default)]
+pub struct DelayLine {
+    pub samples: Vec<f32>,
+    /// How far back a reader may go. The ring is a little longer, and holds whole blocks.
+    pub reach: usize,
+    ring: usize,
+    /// Where the next sample goes.
+    head: usize,
+    seam: Seam,
+}
+
+impl DelayLine {
+    /// Keeps what it holds if the size is unchanged.
+    pub fn fit(&mut self, reach: usize, frames: usize) {
+        let ring = (reach + GUARD + 1).next_multiple_of(frames.max(LANES));
+        if (self.reach, self.ring) != (reach, ring) {
+            *self = Self { samples: vec![0.0; ring + GUARD], reach, ring, ..Self::default() };
+        }
+        self.head -= self.head % frames;
+    }
+
+    /// Fills an empty line with as much as fits of another's past, faded in if it does not fill it.
+    pub fn copy_newest(&mut self, other: &Self) {
+        let (newer, older) = other.samples[..other.ring].split_at(other.head);
+        let kept = &mut self.samples[self.ring.saturating_sub(other.ring)..self.ring];
+        for (sample, old) in kept.iter_mut().rev().zip(older.iter().chain(newer).rev()) {
+            *sample = *old;
+        }
+        let faded =
+            if other.ring < self.ring { (kept.len() / 2).min(declick::MAX_FRAMES / 2) } else { 0 };
+        (0..faded).for_each(|index| kept[index] *= declick::ease(index, faded));
+        self.head = 0;
+        if self.ring > 0 {
+            self.samples.copy_within(..GUARD, self.ring);
+        }
+    }
+
+    /// Fades from what has been written into what comes next.
+    pub fn begin_seam(&mut self, mending: Mending) {
+        self.seam.begin(&self.samples[..self.ring], self.head, mending);
+    }
+
+    /// Like Pd, stores zero for what is tiny, huge or no number, so that none of it circulates.
+    #[inline(always)]
+    pub fn write<S: Simd>(&mut self, simd: S, block: &[f32]) {
+        let Some(place) = self.samples.get_mut(self.head..self.head + block.len()) else { return };
+        vector::copy_flushed(simd, block, place);
+        self.advance(block.len());
+        cache::prefetch_block(&self.samples, self.head);
+    }
+
+    #[inline(always)]
+    pub fn write_sample(&mut self, sample: f32) {
+        if let Some(place) = self.samples.get_mut(self.head) {
+            *place = crate::flush(sample);
+            self.advance(1);
+        }
+    }
+
+    /// Any number of samples, as if each were a block.
+    pub fn write_samples(&mut self, mut samples: &[f32]) {
+        while !samples.is_empty() && self.head < self.ring {
+            let fitting;
+            (fitting, samples) = samples.split_at(samples.len().min(self.ring - self.head));
+            for (place, &sample) in self.samples[self.head..].iter_mut().zip(fitting) {
+                *place = crate::flush(sample);
+            }
+            self.advance(fitting.len());
+        }
+    }
+
+    #[inline(always)]
+    pub fn sample(&self, back: usize) -> f32 {
+        self.samples[self.start(back)]
+    }
+
+    #[inline(always)]
+    fn start(&self, back: usize) -> usize {
+        if back > self.head { self.head + self.ring - back } else { self.head - back }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, frames: usize) {
+        self.seam.cover(&mut self.samples[self.head..][..frames]);
+        if self.head < GUARD {
+            self.samples.copy_within(..GUARD, self.ring);
+        }
+        self.head += frames;
+        if self.head >= self.ring {
+            self.head = 0;
+        }
+    }
+
+    /// The block that starts `back` samples before the head, from a block's length to the reach.
+    #[inline(always)]
+    pub fn read<S: Simd>(&self, simd: S, back: usize, block: &mut [f32]) {
+        let start = self.start(back);
+        cache::prefetch_block(&self.samples, start + block.len() + LANES - 1);
+        if let (Some(run), (chunks, [])) =
+            (self.samples[..self.ring].get(start..start + block.len()), block.as_chunks_mut())
+        {
+            return vector::copy(simd, run.as_chunks().0, chunks);
+        }
+        self.read_samples(back, block);
+    }
+
+    #[inline(always)]
+    pub fn read_samples(&self, back: usize, block: &mut [f32]) {
+        let start = self.start(back);
+        let (straight, wrapped) = block.split_at_mut(block.len().min(self.ring - start));
+        straight.copy_from_slice(&self.samples[start..][..straight.len()]);
+        if !wrapped.is_empty() {
+            wrapped.copy_from_slice(&self.samples[..wrapped.len()]);
+        }
+    }
+
+    /// Interpolates each sample at `delay * scale - lag` samples before its own place in the
+    /// newest block.
+    #[inline(always)]
+    pub fn tap<S: Simd>(
+        &self,
+        simd: S,
+        delays: &[Chunk],
+        (scale, lag): (f32, f32),
+        out: &mut [Chunk],
+        frames: usize,
+    ) {
+        let (least, most) = (splat(simd, 1.000_01), (self.reach - frames) as f32);
+        let (head, ring) = (Ints::splat(simd, self.head as i32 - 3), self.ring as i32);
+        interpolate::read::<S, true>(
+            simd,
+            &self.samples,
+            out,
+            #[inline(always)]
+            |chunk| {
+                let last = frames as i32 - 1 - (chunk * LANES) as i32;
+                let to_head = splat(simd, last as f32) - load(simd, &STEPS);
+                let wanted = load(simd, &delays[chunk]) * scale - lag;
+                let back = wanted.simd_ge(least).select(wanted, least).min(most) + to_head;
+                let whole = back.floor();
+                let start = head - whole.to_int::<Ints<S>>();
+                ((start + ((start >> 31) & ring)).cast_unsigned(), back - whole)
+            },
+        );
+    }
+}

@@ -1,0 +1,4 @@
+//! TODO
+
+pub mod sample_math;
+pub mod scan;

@@ -1,0 +1,227 @@
+//! Poles computed sixteen samples at a time: one or two that are fixed, or one that moves.
+//!
+//! Within a vector, the response to the input is built up by doubling: each round folds in twice as
+//! much of the past. The response to the state from before the vector is a table, or for a
+//! moving pole the running product of its values.
+
+use crate::vector::*;
+use crate::{Chunk, LANES};
+use num_complex::Complex64;
+
+/// A pole any nearer to the unit circle rings for so long that the rounding of its powers shows.
+pub const MAX_RADIUS: f32 = 0.999;
+/// The powers of a smaller one are denormal, and so slow.
+const MIN_MOVING_RADIUS: f32 = 0.01;
+
+/// `y[n] = x[n] + feedback[0] y[n-1] + feedback[1] y[n-2]`, of which there are `N` terms.
+pub struct Poles<const N: usize> {
+    feedback: [f32; N],
+    rounds: [[f32; N]; 4],
+    /// What a last value of 1 gives over a vector, and then what a last slope of 1 gives. Value and
+    /// slope keep their precision at low frequencies, where the last two values nearly cancel.
+    ringing: [Chunk; N],
+}
+
+impl<const N: usize> Default for Poles<N> {
+    fn default() -> Self {
+        Self { feedback: [0.0; N], rounds: [[0.0; N]; 4], ringing: [[0.0; LANES]; N] }
+    }
+}
+
+impl<const N: usize> Poles<N> {
+    #[inline(always)]
+    pub fn tune(&mut self, feedback: [f32; N]) {
+        if self.feedback != feedback {
+            self.design(feedback);
+        }
+    }
+
+    fn design(&mut self, feedback: [f32; N]) {
+        self.feedback = feedback;
+        let [first, second] =
+            [0, 1].map(|term| feedback.get(term).map_or(0.0, |&value| f64::from(value)));
+        let (mut near, mut far) = (first, second);
+        for round in &mut self.rounds {
+            *round = std::array::from_fn(|term| crate::flush([near, -far][term] as f32));
+            (near, far) = (near * near + 2.0 * far, -far * far);
+        }
+        for (ringing, (mut last, mut before)) in
+            self.ringing.iter_mut().zip([(1.0, 1.0), (0.0, -1.0)])
+        {
+            for sample in ringing {
+                (last, before) = (first * last + second * before, last);
+                *sample = crate::flush(last as f32);
+            }
+        }
+    }
+
+    /// One round of doubling, which adds the lanes `LANES - NEAR` and `LANES - FAR` before each.
+    #[inline(always)]
+    fn double<S: Simd, const K: usize, const NEAR: usize, const FAR: usize>(
+        weights: [f32; N],
+        group: &mut [Floats<S>; K],
+    ) {
+        for sums in group {
+            let (zero, before) = (splat(sums.simd, 0.0), *sums);
+            *sums = zero.slide::<NEAR>(before).mul_add(weights[0], before);
+            if N > 1 && FAR > 0 {
+                *sums = zero.slide::<FAR>(before).mul_add(weights[N - 1], *sums);
+            }
+        }
+    }
+
+    /// Filters a block of the usual size or more. The input is scaled by `gain`, and the output is the sum of
+    /// the newest `Z` results times `zeros`. `memory` holds the last results, newest first.
+    #[inline(always)]
+    pub fn filter<S: Simd, const Z: usize>(
+        &self,
+        simd: S,
+        (gain, zeros): (f32, [f32; Z]),
+        memory: [f32; N],
+        input: &[Chunk],
+        out: &mut [Chunk],
+    ) -> [f32; N] {
+        let is_last = load(simd, &STEPS).simd_eq((LANES - 1) as f32);
+        let mut previous = is_last.select(splat(simd, memory[0]), splat(simd, memory[N - 1]));
+        for (out, input) in out.as_chunks_mut::<GROUP>().0.iter_mut().zip(input.as_chunks().0) {
+            let mut group = load_group::<S, GROUP>(simd, input);
+            for sums in &mut group {
+                *sums *= gain;
+            }
+            Self::double::<S, GROUP, 15, 14>(self.rounds[0], &mut group);
+            Self::double::<S, GROUP, 14, 12>(self.rounds[1], &mut group);
+            Self::double::<S, GROUP, 12, 8>(self.rounds[2], &mut group);
+            Self::double::<S, GROUP, 8, 0>(self.rounds[3], &mut group);
+            for (out, mut results) in out.iter_mut().zip(group) {
+                let last = previous[LANES - 1];
+                results = load(simd, &self.ringing[0]).mul_add(last, results);
+                if N > 1 {
+                    results = load(simd, &self.ringing[N - 1])
+                        .mul_add(last - previous[LANES - 2], results);
+                }
+                let mut sum = results * zeros[0];
+                if let Some(&weight) = zeros.get(1) {
+                    sum += previous.slide::<15>(results) * weight;
+                }
+                if let Some(&weight) = zeros.get(2) {
+                    sum += previous.slide::<14>(results) * weight;
+                }
+                sum.store_array(out);
+                previous = results;
+            }
+        }
+        let mut memory = [crate::flush(previous[LANES - 2]); N];
+        memory[0] = crate::flush(previous[LANES - 1]);
+        memory
+    }
+}
+
+/// `y[n] = x[n] + pole y[n-1]` in complex numbers, by the same doubling.
+#[derive(Default)]
+pub struct ComplexPole {
+    pole: [f32; 2],
+    /// The real and the imaginary parts of its first sixteen powers.
+    powers: [Chunk; 2],
+}
+
+impl ComplexPole {
+    #[inline(always)]
+    pub fn tune(&mut self, pole: [f32; 2]) {
+        if self.pole != pole {
+            self.design(pole);
+        }
+    }
+
+    fn design(&mut self, pole: [f32; 2]) {
+        self.pole = pole;
+        let (pole, mut power) = (Complex64::new(pole[0].into(), pole[1].into()), Complex64::ONE);
+        for lane in 0..LANES {
+            power *= pole;
+            self.powers[0][lane] = crate::flush(power.re as f32);
+            self.powers[1][lane] = crate::flush(power.im as f32);
+        }
+    }
+
+    /// One round of doubling, which adds the lane `LANES - KEPT` before each.
+    #[inline(always)]
+    fn double<S: Simd, const KEPT: usize>(&self, sums: [Floats<S>; 2]) -> [Floats<S>; 2] {
+        let (simd, power) = (sums[0].simd, LANES - KEPT - 1);
+        let zero = splat(simd, 0.0);
+        let weight = [splat(simd, self.powers[0][power]), splat(simd, self.powers[1][power])];
+        times_plus([zero.slide::<KEPT>(sums[0]), zero.slide::<KEPT>(sums[1])], weight, sums)
+    }
+
+    /// Filters a block of whole vectors. `last` is the result before it, and the next is returned.
+    #[inline(always)]
+    pub fn filter<S: Simd>(
+        &self,
+        simd: S,
+        mut last: [f32; 2],
+        [real, imaginary]: [&[Chunk]; 2],
+        [real_out, imaginary_out]: [&mut [Chunk]; 2],
+    ) -> [f32; 2] {
+        let powers = load_group(simd, &self.powers);
+        let outs = real_out.iter_mut().zip(imaginary_out);
+        for ((real, imaginary), (real_out, imaginary_out)) in real.iter().zip(imaginary).zip(outs) {
+            let sums = self.double::<S, 15>([load(simd, real), load(simd, imaginary)]);
+            let sums = self.double::<S, 8>(self.double::<S, 12>(self.double::<S, 14>(sums)));
+            let results = times_plus(powers, [splat(simd, last[0]), splat(simd, last[1])], sums);
+            results[0].store_array(real_out);
+            results[1].store_array(imaginary_out);
+            last = [results[0][LANES - 1], results[1][LANES - 1]];
+        }
+        last.map(crate::flush)
+    }
+}
+
+/// `y[n] = drive[n] + pole[n] y[n-1]` over one vector, in real numbers or, if `M` is 2, complex ones.
+/// `None` if the pole is ever too near the unit circle or its centre.
+#[inline(always)]
+pub fn follow<S: Simd, const M: usize>(
+    pole: [Floats<S>; M],
+    drive: [Floats<S>; M],
+    last: [f32; M],
+) -> Option<[Floats<S>; M]> {
+    let (simd, mut square) = (pole[0].simd, pole[0] * pole[0]);
+    if M > 1 {
+        square = pole[M - 1].mul_add(pole[M - 1], square);
+    }
+    let is_tame = square.simd_lt(MAX_RADIUS.powi(2)) & square.simd_gt(MIN_MOVING_RADIUS.powi(2));
+    is_tame.all_true().then_some(())?;
+    let so_far = double_moving::<S, M, 14>(double_moving::<S, M, 15>((pole, drive)));
+    let (product, sums) = double_moving::<S, M, 8>(double_moving::<S, M, 12>(so_far));
+    let mut before = pole;
+    for (part, last) in before.iter_mut().zip(last) {
+        *part = splat(simd, last);
+    }
+    Some(times_plus(product, before, sums))
+}
+
+/// One round of doubling, which folds in the lane `LANES - KEPT` before each.
+#[inline(always)]
+fn double_moving<S: Simd, const M: usize, const KEPT: usize>(
+    (product, sums): ([Floats<S>; M], [Floats<S>; M]),
+) -> ([Floats<S>; M], [Floats<S>; M]) {
+    let (simd, mut earlier) = (product[0].simd, (product, sums));
+    for part in 0..M {
+        earlier.0[part] = splat(simd, f32::from(part == 0)).slide::<KEPT>(product[part]);
+        earlier.1[part] = splat(simd, 0.0).slide::<KEPT>(sums[part]);
+    }
+    // Adding minus zero costs nothing, as it changes no number.
+    (times_plus(product, earlier.0, [splat(simd, -0.0); M]), times_plus(product, earlier.1, sums))
+}
+
+/// In real numbers or, if `M` is 2, complex ones.
+#[inline(always)]
+fn times_plus<S: Simd, const M: usize>(
+    left: [Floats<S>; M],
+    right: [Floats<S>; M],
+    mut sum: [Floats<S>; M],
+) -> [Floats<S>; M] {
+    if M > 1 {
+        sum[0] = (-left[M - 1]).mul_add(right[M - 1], sum[0]);
+        sum[M - 1] = left[0].mul_add(right[M - 1], left[M - 1].mul_add(right[0], sum[M - 1]));
+    }
+    sum[0] = left[0].mul_add(right[0], sum[0]);
+    sum
+}

@@ -1,0 +1,168 @@
+//! Carries a signal between canvases of different block size, overlap or rate.
+
+use crate::declick::{Mending, Seam};
+
+/// How the missing samples are made when the rate goes up. Going down just drops samples.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Upsampling {
+    Pad,
+    Hold,
+    Linear,
+}
+
+/// The sizes at one border, all in samples at the inner canvas's rate.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Border {
+    pub inner_frames: usize,
+    pub outer_frames: usize,
+    /// How far apart the inner blocks that fall in one outer block are added up.
+    pub hop: usize,
+}
+
+/// A ring that is written on one side of a border and read on the other.
+#[derive(Default)]
+pub struct Crossing {
+    border: Border,
+    pub ring: Vec<f32>,
+    /// Where the next outer block goes or comes from.
+    outer_at: usize,
+    inner_at: usize,
+    previous: f32,
+    /// Only where the ring delays the signal.
+    seam: Option<Seam>,
+}
+
+impl Crossing {
+    /// Keeps what is on its way unless the ring has to change size.
+    pub fn fit(&mut self, border: Border) {
+        let size = border.inner_frames.max(border.outer_frames);
+        if self.ring.len() != size {
+            *self = Self { ring: vec![0.0; size], ..Self::default() };
+        }
+        self.border = border;
+        if self.delays() {
+            self.seam.get_or_insert_default();
+        }
+        self.outer_at -= self.outer_at % border.outer_frames;
+    }
+
+    pub fn delays(&self) -> bool {
+        self.border.inner_frames > self.border.outer_frames
+    }
+
+    /// Inward: fades from what has come in into what comes next.
+    pub fn begin_seam(&mut self, mending: Mending) {
+        if let Some(seam) = &mut self.seam {
+            seam.begin(&self.ring, self.outer_at, mending);
+        }
+    }
+
+    fn next_outer_block(&mut self) -> &mut [f32] {
+        let start = self.outer_at;
+        self.outer_at = Some(start + self.border.outer_frames)
+            .filter(|end| *end < self.ring.len())
+            .unwrap_or(0);
+        self.inner_at = self.outer_at;
+        &mut self.ring[start..start + self.border.outer_frames]
+    }
+
+    /// Inward: takes one outer block.
+    pub fn push(&mut self, samples: &[f32], method: Upsampling) {
+        let previous =
+            std::mem::replace(&mut self.previous, samples.last().copied().unwrap_or(0.0));
+        let start = self.outer_at;
+        resample(samples, self.next_outer_block(), previous, method);
+        if let Some(seam) = &mut self.seam {
+            seam.cover(&mut self.ring[start..][..self.border.outer_frames]);
+        }
+    }
+
+    /// Inward: gives an inner block, oldest samples first.
+    #[inline]
+    pub fn read(&mut self, block: &mut [f32]) {
+        let (wrapped, straight) = self.ring.split_at(self.inner_at);
+        for (sample, stored) in block.iter_mut().zip(straight) {
+            *sample = *stored;
+        }
+        if let Some(rest) = block.get_mut(straight.len()..) {
+            rest.copy_from_slice(&wrapped[..rest.len()]);
+        }
+        self.advance_inner(block.len());
+    }
+
+    /// Outward: adds an inner block onto those that it overlaps.
+    #[inline]
+    pub fn add(&mut self, block: &[f32]) {
+        self.add_and_advance(block, self.border.hop);
+    }
+
+    /// Outward: adds several inner blocks of one sample, which never overlap.
+    #[inline]
+    pub fn add_samples(&mut self, samples: &[f32]) {
+        self.add_and_advance(samples, samples.len());
+    }
+
+    #[inline]
+    fn add_and_advance(&mut self, block: &[f32], hop: usize) {
+        let (wrapped, straight) = self.ring.split_at_mut(self.inner_at);
+        let (first, rest) = block.split_at(block.len().min(straight.len()));
+        for (sums, samples) in [(straight, first), (wrapped, rest)] {
+            sums.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += sample);
+        }
+        self.advance_inner(hop);
+    }
+
+    /// Outward: gives one outer block.
+    pub fn pull(&mut self, samples: &mut [f32], method: Upsampling) {
+        let previous = self.previous;
+        let finished = self.next_outer_block();
+        resample(finished, samples, previous, method);
+        let last = finished.last().copied().unwrap_or(0.0);
+        finished.fill(0.0);
+        self.previous = last;
+    }
+
+    #[inline]
+    pub fn read_sample(&mut self) -> f32 {
+        let sample = self.ring[self.inner_at];
+        self.advance_inner(1);
+        sample
+    }
+
+    #[inline]
+    pub fn add_sample(&mut self, sample: f32) {
+        self.ring[self.inner_at] += sample;
+        self.advance_inner(self.border.hop);
+    }
+
+    #[inline]
+    fn advance_inner(&mut self, frames: usize) {
+        self.inner_at += frames;
+        if self.inner_at >= self.ring.len() {
+            self.inner_at %= self.ring.len();
+        }
+    }
+}
+
+/// One length is a whole multiple of the other.
+fn resample(from: &[f32], to: &mut [f32], mut previous: f32, method: Upsampling) {
+    if from.len() == to.len() {
+        return to.copy_from_slice(from);
+    }
+    if from.len() > to.len() {
+        let kept = from.iter().step_by(from.len() / to.len());
+        return to.iter_mut().zip(kept).for_each(|(sample, kept)| *sample = *kept);
+    }
+    let factor = to.len() / from.len();
+    for (run, &sample) in to.chunks_exact_mut(factor).zip(from) {
+        for (index, made) in run.iter_mut().enumerate() {
+            let share = (index + 1) as f32 / factor as f32;
+            *made = match method {
+                Upsampling::Pad if index > 0 => 0.0,
+                Upsampling::Pad | Upsampling::Hold => sample,
+                Upsampling::Linear => share * sample + (1.0 - share) * previous,
+            };
+        }
+        previous = sample;
+    }
+}

@@ -1,0 +1,331 @@
+//! The half that loads, sends and listens, and does all the allocating.
+
+use crate::arrays::{ArrayJob, Errand};
+use crate::event_queue::{Agenda, Sender};
+use crate::inbox::Inbox;
+use crate::loading::{Loaded, Needs, Version, errors, flaw, load};
+use crate::patch_index::Atlas;
+use crate::processor::{Engine, Queues};
+use crate::reload::Swap;
+use crate::score::Score;
+use crate::{Gauges, Parcel, Settings, Value};
+use rtrb::{Consumer, Producer, RingBuffer};
+use santoor_files as files;
+use santoor_patch::score::Cue;
+use santoor_patch::{self as patch, Diagnostic};
+use santoor_runtime::Watch;
+use santoor_runtime::outbox::Report;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+const QUEUE_BYTES: usize = 1 << 21;
+const QUEUED_PARCELS: usize = 256;
+/// Each is a whole patch.
+const QUEUED_VERSIONS: usize = 8;
+
+/// Loads a patch, runs its loadbangs, and returns the two halves that play it.
+///
+/// # Errors
+/// If the file cannot be read, is no patch or is cut off, or the settings are out of range. A box
+/// or wire that fails is no error here: the rest plays, and [`Controller::poll`] has the report.
+pub fn open(
+    patch: impl AsRef<Path>,
+    settings: &Settings,
+) -> Result<(Engine, Controller), Diagnostic> {
+    let file = settings.locate(patch.as_ref());
+    let Loaded { world, version, reports } = load(&file, settings, None)?;
+    let (agenda, sender) = Agenda::new();
+    let (reports_in, report_bytes) = RingBuffer::new(QUEUE_BYTES);
+    let (parcels, parcels_out) = RingBuffer::new(QUEUED_PARCELS);
+    let (returns_in, returns) = RingBuffer::new(QUEUED_PARCELS);
+    let gauges = Arc::<Gauges>::default();
+    let queues = Queues {
+        agenda,
+        reports: reports_in,
+        parcels: parcels_out,
+        returns: returns_in,
+        gauges: gauges.clone(),
+    };
+    let mut engine = Engine::new(world, queues);
+    engine.flush_reports();
+    let controller = Controller {
+        file,
+        settings: settings.clone(),
+        version,
+        edition: 0,
+        versions_out: 0,
+        sender,
+        parcels,
+        returns,
+        gauges,
+        inbox: Inbox::new(reports, report_bytes),
+        watches: Vec::new(),
+    };
+    Ok((engine, controller))
+}
+
+/// Talks to an [`Engine`] from any other thread. Nothing that it does makes the engine wait.
+pub struct Controller {
+    file: PathBuf,
+    settings: Settings,
+    version: Version,
+    sender: Sender,
+    /// How many reloads there have been, and how many of them the engine has yet to answer.
+    edition: u64,
+    versions_out: usize,
+    parcels: Producer<Box<Parcel>>,
+    returns: Consumer<Box<Parcel>>,
+    gauges: Arc<Gauges>,
+    inbox: Inbox,
+    /// Those that have come back filled.
+    watches: Vec<Watch>,
+}
+
+impl Controller {
+    /// Sends a message that the patch gets at the start of its next block. A leading symbol is the
+    /// selector, and no words make a bang. A receiver that starts with `/` is an OSC address.
+    ///
+    /// # Errors
+    /// If the engine is too far behind to take it. The message is dropped.
+    pub fn send(&mut self, receiver: &str, message: &[Value]) -> Result<(), Diagnostic> {
+        self.send_for(None, receiver, message)
+    }
+
+    /// Like [`Controller::send`], for the logical time of one frame, counted from the engine's first.
+    /// Messages run in the order of their frames. One whose frame has passed runs at once.
+    ///
+    /// # Errors
+    /// If 32,768 messages are waiting already. The message is dropped.
+    pub fn send_at(
+        &mut self,
+        frame: u64,
+        receiver: &str,
+        message: &[Value],
+    ) -> Result<(), Diagnostic> {
+        self.send_for(Some(frame), receiver, message)
+    }
+
+    fn send_for(&self, frame: Option<u64>, name: &str, words: &[Value]) -> Result<(), Diagnostic> {
+        self.sender.send(frame, name, words).then_some(()).ok_or_else(|| {
+            self.error("a message was dropped: it is too long, or the queue to the engine is full")
+        })
+    }
+
+    /// The first frame that the engine has not computed.
+    pub fn frame(&self) -> u64 {
+        self.gauges.frame.load(Relaxed)
+    }
+
+    #[doc(hidden)]
+    pub fn sender(&self) -> Sender {
+        self.sender.clone()
+    }
+
+    /// Plays a score from the engine's next block, in place of any other, and returns its length.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or the engine has stopped taking work.
+    pub fn play_score(&mut self, file: impl AsRef<Path>) -> Result<Duration, Diagnostic> {
+        let file = self.settings.locate(file.as_ref());
+        let cues = self.read_score(&file)?;
+        self.play_cues(&file, &cues)
+    }
+
+    /// Overwrites a part of an array, before the messages of the engine's next block. If the array is
+    /// missing or too short, [`Controller::poll`] has the report.
+    ///
+    /// # Errors
+    /// If the engine has stopped taking work.
+    pub fn write_array(
+        &mut self,
+        name: &str,
+        offset: usize,
+        samples: &[f32],
+    ) -> Result<(), Diagnostic> {
+        self.post_array(name, samples.into(), Errand::Write { offset })
+    }
+
+    /// Like [`Controller::write_array`] for the whole array, which takes this length. The engine copies
+    /// nothing, so a long sound makes no block late.
+    ///
+    /// # Errors
+    /// If the engine has stopped taking work.
+    pub fn replace_array(&mut self, name: &str, mut samples: Vec<f32>) -> Result<(), Diagnostic> {
+        samples.resize(samples.len().max(1), 0.0);
+        self.post_array(name, samples, Errand::Replace)
+    }
+
+    /// Asks for a copy of an array, which [`Controller::poll`] gives as [`Report::Array`] once the engine
+    /// has played on.
+    ///
+    /// ```
+    /// # let assets = santoor::Assets::new();
+    /// # assets.insert("main.wire", *b"array steps 4 = 0 2 4 7");
+    /// # let mut settings = santoor::Settings::default();
+    /// # settings.assets = Some(assets);
+    /// # let (mut engine, mut controller) = santoor::open("main.wire", &settings)?;
+    /// controller.write_array("steps", 2, &[3.0])?;
+    /// controller.request_array("steps")?;
+    /// let steps = loop {
+    ///     engine.process(&[], &mut [0.0; 128]);
+    ///     if let Some(santoor::Report::Array { samples, .. }) = controller.poll() {
+    ///         break samples;
+    ///     }
+    /// };
+    /// assert_eq!(steps, [0.0, 2.0, 3.0, 7.0]);
+    /// # Ok::<(), santoor::Diagnostic>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the engine has stopped taking work.
+    pub fn request_array(&mut self, name: &str) -> Result<(), Diagnostic> {
+        self.post_array(name, Vec::new(), Errand::Read { length: None })
+    }
+
+    fn post_array(
+        &mut self,
+        name: &str,
+        samples: Vec<f32>,
+        errand: Errand,
+    ) -> Result<(), Diagnostic> {
+        self.post(Parcel::Array(ArrayJob { name: name.into(), samples, errand }))
+    }
+
+    #[doc(hidden)]
+    pub fn atlas(&self) -> &Arc<Atlas> {
+        &self.version.atlas
+    }
+
+    /// Has the engine note what this asks for, in place of the last watch, which then comes back.
+    #[doc(hidden)]
+    pub fn watch(&mut self, watch: Option<Watch>) -> Result<(), Diagnostic> {
+        self.post(Parcel::Watch(
+            watch.map(|watch| Box::new(Watch { edition: self.edition, ..watch })),
+        ))
+    }
+
+    /// Only those of the playing version.
+    #[doc(hidden)]
+    pub fn take_watches(&mut self) -> Vec<Watch> {
+        self.watches.retain(|watch| watch.edition == self.edition);
+        std::mem::take(&mut self.watches)
+    }
+
+    #[doc(hidden)]
+    pub fn read_score(&mut self, file: &Path) -> Result<Vec<Cue>, Diagnostic> {
+        let text = files::read_text(file).map_err(|error| {
+            Diagnostic::error(file, None, format_args!("cannot open the score: {error}"))
+        })?;
+        let (cues, slips) = patch::score::read(&text);
+        let slips = slips
+            .into_iter()
+            .map(|slip| Diagnostic::error(file, Some(slip.span.line), slip.message));
+        self.inbox.reports.extend(slips.map(Report::Problem));
+        Ok(cues)
+    }
+
+    #[doc(hidden)]
+    pub fn play_cues(&mut self, file: &Path, cues: &[Cue]) -> Result<Duration, Diagnostic> {
+        self.post(Parcel::Score(Score::new(file.to_string_lossy().into(), cues)))?;
+        let ms: f64 = cues.iter().filter_map(|cue| cue.wait_ms).map(|ms| ms.max(0.0)).sum();
+        Ok(Duration::try_from_secs_f64(ms / 1000.0).unwrap_or(Duration::MAX))
+    }
+
+    #[doc(hidden)]
+    pub fn needs(&self) -> &Needs {
+        &self.version.needs
+    }
+
+    /// How many messages from outside the patch has had.
+    #[doc(hidden)]
+    pub fn events(&self) -> u64 {
+        self.gauges.events.load(Relaxed)
+    }
+
+    /// Loads the patch's files again, and has the engine change to them between two blocks.
+    /// Running state carries over, except for the values that the author has changed.
+    ///
+    /// # Errors
+    /// If the patch cannot be read, or has a box or wire that fails and did not before. The old
+    /// version plays on.
+    pub fn reload(&mut self) -> Result<(), Diagnostic> {
+        self.take_returns();
+        if self.versions_out >= QUEUED_VERSIONS {
+            return Err(self.stalled());
+        }
+        let Loaded { world, version, mut reports } =
+            load(&self.file, &self.settings, Some(&self.version))?;
+        let is_new = |error: &&Diagnostic| {
+            version.flaws.contains(&flaw(error)) && !self.version.flaws.contains(&flaw(error))
+        };
+        if let Some(error) = errors(&reports).find(is_new) {
+            return Err(error.clone());
+        }
+        let (count, bytes) =
+            (self.gauges.symbols.load(Relaxed), self.gauges.symbol_bytes.load(Relaxed));
+        world.make_room_for_symbols((count, bytes));
+        self.post(Parcel::Patch(Swap::new(world, &self.version.outline, &version.outline)))?;
+        (self.version, self.edition, self.versions_out) =
+            (version, self.edition + 1, self.versions_out + 1);
+        self.collect();
+        self.inbox.seen.clear();
+        // What the new version's loadbangs sent, the old one's have sent already.
+        reports.retain(|report| !matches!(report, Report::Sent(_)));
+        self.inbox.reports.append(&mut reports);
+        Ok(())
+    }
+
+    /// The next thing that the patch has printed or sent, or that went wrong. A problem is given only once.
+    /// Call this regularly: it also frees what the engine has finished with.
+    pub fn poll(&mut self) -> Option<Report> {
+        if self.inbox.reports.is_empty() {
+            self.collect();
+        }
+        self.inbox.next(&self.file)
+    }
+
+    fn collect(&mut self) {
+        self.take_returns();
+        self.inbox.collect(&self.file, self.gauges.dropped_reports.load(Relaxed));
+    }
+
+    fn take_returns(&mut self) {
+        while let Ok(parcel) = self.returns.pop() {
+            match *parcel {
+                Parcel::Patch(_) => self.versions_out -= 1,
+                Parcel::Watch(watch) => self.watches.extend(watch.map(|watch| *watch)),
+                Parcel::Array(ArrayJob {
+                    name,
+                    samples,
+                    errand: Errand::Read { length: Some(length) },
+                }) => {
+                    let report = if samples.len() == length {
+                        Some(Report::Array { name, samples })
+                    } else {
+                        let again = Errand::Read { length: None };
+                        self.post_array(&name, Vec::with_capacity(length), again)
+                            .err()
+                            .map(Report::Problem)
+                    };
+                    self.inbox.reports.extend(report);
+                }
+                Parcel::Array(_) | Parcel::Score(_) => {}
+            }
+        }
+    }
+
+    fn post(&mut self, parcel: Parcel) -> Result<(), Diagnostic> {
+        self.take_returns();
+        self.parcels.push(Box::new(parcel)).map_err(|_| self.stalled())
+    }
+
+    fn stalled(&self) -> Diagnostic {
+        self.error("the engine is not running, and its queue is full")
+    }
+
+    fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(&self.file, None, message)
+    }
+}

@@ -1,0 +1,65 @@
+//! The reports that wait for the host to poll them.
+
+use rtrb::Consumer;
+use rustc_hash::FxHashSet;
+use santoor_patch::{Diagnostic, Severity};
+use santoor_runtime::outbox::{self, Report};
+use std::collections::VecDeque;
+use std::io::Read;
+use std::path::Path;
+
+/// Distinct problems that are reported of one version of a patch.
+const MAX_PROBLEMS: usize = 1000;
+
+pub struct Inbox {
+    pub reports: VecDeque<Report>,
+    bytes: Consumer<u8>,
+    /// The start of a record whose end has yet to arrive.
+    partial: Vec<u8>,
+    pub seen: FxHashSet<Diagnostic>,
+    dropped_told: usize,
+}
+
+impl Inbox {
+    pub fn new(reports: VecDeque<Report>, bytes: Consumer<u8>) -> Self {
+        Self { reports, bytes, partial: Vec::new(), seen: FxHashSet::default(), dropped_told: 0 }
+    }
+
+    /// `dropped` is how many reports the engine has had no room for.
+    pub fn collect(&mut self, patch: &Path, dropped: usize) {
+        // An empty ring reads as an error, after all that it held has been appended.
+        let _ = self.bytes.read_to_end(&mut self.partial);
+        let mut bytes = &self.partial[..];
+        self.reports.extend(std::iter::from_fn(|| outbox::decode(&mut bytes)));
+        self.partial = bytes.to_vec();
+        // Doubling keeps the count current without repeating it for ever.
+        if dropped > 2 * self.dropped_told {
+            self.dropped_told = dropped;
+            let problem = Diagnostic::new(
+                Severity::Warning,
+                patch,
+                None,
+                format_args!(
+                    "{dropped} lines and messages were dropped: the patch prints and sends faster than they are read"
+                ),
+            );
+            self.reports.push_back(Report::Problem(problem));
+        }
+    }
+
+    pub fn next(&mut self, patch: &Path) -> Option<Report> {
+        loop {
+            let (report, seen) = (self.reports.pop_front()?, &mut self.seen);
+            match &report {
+                Report::Problem(problem)
+                    if seen.len() >= MAX_PROBLEMS || !seen.insert(problem.clone()) => {}
+                Report::Problem(_) if seen.len() == MAX_PROBLEMS => {
+                    let last =
+                        format!("{MAX_PROBLEMS} problems have been reported; no more will be");
+                    return Some(Report::Problem(Diagnostic::error(patch, None, last)));
+                }
+                _ => return Some(report),
+            }
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The tests of the engine. They share one program, because linking is slow.
+
+mod classes;
+mod playing;
+mod reload;
+mod reload_clicks;

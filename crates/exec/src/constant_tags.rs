@@ -1,0 +1,63 @@
+//! The flag of a signal is its value while it is constant. Those of like nodes mostly lie side by
+//! side, so that one vector tells what all of them do.
+
+use fearless_simd::u32x8;
+use santoor_dsp::vector::*;
+
+/// The bits of a constant, or [`MOVING`].
+pub type Flag = u32;
+
+/// A signalling NaN, which no arithmetic gives.
+pub const MOVING: Flag = 0x7fa5_a5a5;
+
+/// Where the flags of up to `N` signals are.
+#[derive(Clone)]
+pub struct Row<const N: usize> {
+    /// Past the end of all flags, unless they follow each other.
+    first: u32,
+    places: Box<[u32; N]>,
+}
+
+impl<const N: usize> Row<N> {
+    /// If there are fewer than `N`, the spare flags mean nothing.
+    pub fn new(places: &[u32]) -> Self {
+        Self {
+            first: if places.is_sorted_by(|one, next| one + 1 == *next) { places[0] } else { !0 },
+            places: Box::new(std::array::from_fn(|lane| places[lane % places.len()])),
+        }
+    }
+
+    #[inline(always)]
+    fn run<'a>(&self, all: &'a [Flag]) -> Option<&'a [Flag; N]> {
+        all.get(self.first as usize..(self.first as usize).saturating_add(N))?.first_chunk()
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, all: &[Flag], start: usize) -> u32x8<S> {
+        let mut flags = [0; 8];
+        for (flag, &place) in flags.iter_mut().zip(&self.places[start..]) {
+            *flag = all[place as usize];
+        }
+        u32x8::load_array(simd, flags)
+    }
+}
+
+impl Row<8> {
+    #[inline(always)]
+    pub fn read<S: Simd>(&self, simd: S, all: &[Flag]) -> u32x8<S> {
+        match self.run(all) {
+            Some(run) => u32x8::load_array_ref(simd, run),
+            None => self.gather(simd, all, 0),
+        }
+    }
+}
+
+impl Row<16> {
+    #[inline(always)]
+    pub fn read<S: Simd>(&self, simd: S, all: &[Flag]) -> Bits<S> {
+        match self.run(all) {
+            Some(run) => Bits::load_array_ref(simd, run),
+            None => self.gather(simd, all, 0).combine(self.gather(simd, all, 8)),
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Takes a long block or a sheet through a chain, up to three operations at a time. Each pass is a
+//! loop that has no operation to choose.
+
+use super::in_registers::{Operand, Operation, commonest};
+use crate::pool::Ports;
+use crate::voice_group::{Crew, Desk, Role};
+use santoor_dsp::across_voices::interleaved::PAIRS;
+use santoor_dsp::vector::*;
+use santoor_dsp::{Chunk, LANES, Samples, cosine};
+use std::cell::Cell;
+
+/// Runs a chain on one node's ports, `K` vectors at a time. The block must be a multiple of that.
+/// It computes just the vectors that hold the first `frames` samples.
+#[inline(always)]
+pub fn run<S: Simd, const K: usize>(
+    simd: S,
+    operations: &[Operation],
+    ports: &mut Ports,
+    frames: usize,
+) {
+    // Nothing that comes before a product with silence has any effect.
+    let (mut first, mut start) = (ports.input(0).constant(), 0);
+    let steps = operations.iter().zip(ports.inputs().skip(1));
+    for (index, (&operation, other)) in steps.enumerate() {
+        let is_product = operation == Operation::Multiply;
+        let known = match (first.filter(|_| start == index), other.constant()) {
+            (Some(value), Some(other)) => operation.on_numbers(simd, value, other),
+            (Some(0.0), None) | (None, Some(0.0)) if is_product => 0.0,
+            _ => continue,
+        };
+        (first, start) = (Some(known), index + 1);
+    }
+    if let Some(value) = first.filter(|_| start == operations.len()) {
+        return ports.output(0).set_constant(value);
+    }
+    if operations.is_empty() {
+        return copy(simd, ports.input(0).chunks(), ports.output(0).chunks());
+    }
+    let mut from = Some(first.map_or_else(|| ports.input(0).read(), Samples::Constant));
+    while start < operations.len() {
+        let input = |offset: usize| ports.input((start + offset).min(operations.len())).read();
+        let others = [input(1), input(2), input(3)];
+        let length = ports.chunk_count().min(frames.div_ceil(LANES));
+        let out = &mut ports.output(0).chunks()[..length];
+        let from = match from.take() {
+            Some(Samples::Varying(chunks)) => chunks.as_chunks::<K>().0,
+            Some(Samples::Constant(level)) => {
+                out.fill([level; LANES]);
+                &[]
+            }
+            None => &[],
+        };
+        let out = Cell::from_mut(out).as_slice_of_cells().as_chunks::<K>().0;
+        start += pass(
+            &operations[start..],
+            #[inline(always)]
+            |group| match from.get(group) {
+                Some(chunks) => load_group(simd, chunks),
+                None => load_cells(simd, &out[group]),
+            },
+            #[inline(always)]
+            |index| others[index],
+            out,
+        );
+    }
+}
+
+type Groups = [[Cell<Chunk>; GROUP]; PAIRS / GROUP];
+
+#[derive(Clone, Copy)]
+struct Page<'a, S: Simd> {
+    level: Floats<S>,
+    /// If there are none, it is its level throughout.
+    groups: Option<&'a Groups>,
+}
+
+impl<S: Simd> Operand<S> for Page<'_, S> {
+    #[inline(always)]
+    fn join<const K: usize>(
+        self,
+        group: usize,
+        values: &mut [Floats<S>; K],
+        how: impl Fn(Floats<S>, Floats<S>) -> Floats<S>,
+    ) {
+        let Some(groups) = self.groups else {
+            for value in values {
+                *value = how(*value, self.level);
+            }
+            return;
+        };
+        for (value, cell) in values.iter_mut().zip(&groups[group]) {
+            *value = how(*value, Floats::load_array(value.simd, cell.get()));
+        }
+    }
+}
+
+/// Runs a chain on a crew that is handed a sheet, unless most of its nodes multiply by silence.
+/// There must be an operation.
+#[inline(always)]
+pub fn run_abreast<S: Simd>(
+    simd: S,
+    operations: &[Operation],
+    desk: &mut Desk,
+    crew: &Crew,
+) -> bool {
+    let (mut handed, mut wanted, mut muted) = (0_u32, 1_u32, 0);
+    for (index, input) in crew.inputs.iter().enumerate() {
+        if desk.is_handed(input) {
+            handed |= 1 << index;
+        } else if input.role != Role::Level {
+            wanted |= u32::from(desk.moving(simd, input) != 0) << index;
+            if operations[index.saturating_sub(1)] == Operation::Multiply {
+                muted |= desk.silent(simd, input);
+            }
+        }
+    }
+    if handed == 0 || !crew.has_half_in(!muted) {
+        return false;
+    }
+    let mut missing = wanted & !handed;
+    while missing != 0 {
+        desk.fetch(simd, &crew.inputs[missing.trailing_zeros() as usize]);
+        missing &= missing - 1;
+    }
+    let (cells, whole) = (desk.cells::<LANES, PAIRS>(), handed | wanted);
+    let groups = |column| -> &Groups { &cells.of(column).as_chunks().0.as_chunks().0[0] };
+    let (out, mut from, mut start) = (groups(&crew.outputs[0]), groups(&crew.inputs[0]), 0);
+    while start < operations.len() {
+        start += pass(
+            &operations[start..],
+            #[inline(always)]
+            |group| load_cells(simd, &from[group]),
+            #[inline(always)]
+            |offset| {
+                let input = &crew.inputs[start + offset + 1];
+                match whole >> (start + offset + 1) & 1 {
+                    0 => Page { level: cells.levels(simd, input), groups: None },
+                    _ => Page { level: splat(simd, 0.0), groups: Some(groups(input)) },
+                }
+            },
+            out,
+        );
+        from = out;
+    }
+    true
+}
+
+/// Takes each group from `from` through the first few operations, and says how many those were.
+#[inline(always)]
+fn pass<S: Simd, T: Operand<S>, const K: usize>(
+    operations: &[Operation],
+    from: impl Fn(usize) -> [Floats<S>; K],
+    operand: impl Fn(usize) -> T,
+    out: &[[Cell<Chunk>; K]],
+) -> usize {
+    use Operation::*;
+    macro_rules! sweep {
+        ($($operation:expr),+) => {{
+            let mut others = [operand(0); [$(stringify!($operation)),+].len()];
+            for (index, other) in others.iter_mut().enumerate().skip(1) {
+                *other = operand(index);
+            }
+            for (group, out) in out.iter().enumerate() {
+                let (mut values, mut index) = (from(group), 0);
+                $(
+                    index += 1;
+                    values = $operation.on_vectors(values, others[index - 1], group);
+                )+
+                store_cells(values, out);
+            }
+            others.len()
+        }};
+    }
+    macro_rules! compiled_in {
+        ($([$($operation:ident),+]),+) => {
+            match operations {
+                $([$($operation),+, ..] if K > 1 => return sweep!($($operation),+),)+
+                _ => {}
+            }
+        };
+    }
+    commonest!(compiled_in);
+    if operations[0] != Cosine {
+        return sweep!(operations[0]);
+    }
+    for (group, out) in out.iter().enumerate() {
+        // Fewer vectors at a time leave registers for the polynomial.
+        for (out, turns) in out.iter().zip(from(group)) {
+            out.set(cosine::of_turns([turns])[0].to_array());
+        }
+    }
+    1
+}

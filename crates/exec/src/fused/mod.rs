@@ -1,0 +1,4 @@
+//! TODO
+
+pub mod in_passes;
+pub mod in_registers;

@@ -1,0 +1,362 @@
+//! Runs recursive filters sample by sample. Each sample needs the one before, so the lanes of a
+//! vector hold different filters at the same moment instead of different moments.
+//!
+//! A filter is written once, over [`Real`]. Most use no fused multiply-add: at low cutoffs the
+//! rounding decides where a filter settles, and that must be where Pd's does.
+
+use super::task::{Job, Lanes, OCTETS};
+use crate::pool::Ports;
+use arrayvec::ArrayVec;
+pub use santoor_dsp::iir::sample_math::{Real, Vectors};
+use santoor_dsp::iir::scan;
+use santoor_dsp::vector::*;
+use santoor_dsp::{BLOCK, Chunk, LANES, Octet, transpose};
+use std::cell::Cell;
+use std::marker::PhantomData;
+
+/// Fewer filters than this are faster one by one than transposed into lanes.
+const MIN_LANES: usize = 3;
+/// Up to this many moving filters among steady ones are faster tuned each by itself.
+const MAX_TUNED_APART: usize = 4;
+
+/// A filter with `I` inputs, `O` outputs, `C` coefficients and `M` samples of memory.
+pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usize> {
+    /// Whether only [`Recursion::tune`] reads the inputs after the first.
+    const IS_TUNED: bool = false;
+
+    /// Works out the coefficients of one moment from any input but the first. While those inputs
+    /// are constant, it is called once a block.
+    #[inline(always)]
+    fn tune<R: Real>(_inputs: [R; I], settings: [R; C]) -> [R; C] {
+        settings
+    }
+
+    /// Negative for a filter whose vector form would not be accurate enough.
+    #[inline(always)]
+    fn headroom<R: Real>(inputs: [R; I], _settings: [R; C]) -> R {
+        inputs[0].like(0.0)
+    }
+
+    /// For a filter that [is tuned](Recursion::IS_TUNED) by its last input: negative unless a straight
+    /// line may stand for the coefficients between two moments. `stray` is the mean square of how far
+    /// that input is from a straight line itself.
+    #[inline(always)]
+    fn slack<R: Real>(_ends: [&[R; C]; 2], stray: R, _settings: &[R; C]) -> R {
+        stray.like(-1.0)
+    }
+
+    fn step<R: Real>(inputs: [R; I], coefficients: &[R; C], memory: &mut [R; M]) -> [R; O];
+
+    /// For a filter whose step multiplies its memory by one pole, real or complex, adds to that, and
+    /// gives the result: the pole, and what is added.
+    #[inline(always)]
+    fn pole<R: Real>(_inputs: [R; I], _coefficients: &[R; C]) -> Option<[[R; M]; 2]> {
+        None
+    }
+
+    /// A block of one sample.
+    #[inline(always)]
+    fn step_once(inputs: [f32; I], settings: [f32; C], memory: &Cell<[f32; M]>) -> [f32; O] {
+        let mut next = memory.get();
+        let results = Self::step(inputs, &Self::tune(inputs, settings), &mut next);
+        memory.set(next.map(santoor_dsp::flush));
+        results
+    }
+}
+
+/// Collects the filters of a batch, to run them together.
+pub struct Jobs<'a, F, const I: usize, const O: usize, const C: usize, const M: usize> {
+    lanes: Option<Lanes<'a, I, O, C, M>>,
+    count: usize,
+    /// A bit for each lane whose job is not steady.
+    moving: u32,
+    settling: u32,
+    is_read: [bool; O],
+    filter: PhantomData<F>,
+}
+
+impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usize, const M: usize>
+    Jobs<'a, F, I, O, C, M>
+{
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            lanes: None,
+            count: 0,
+            moving: 0,
+            settling: 0,
+            is_read: [true; O],
+            filter: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, ports: Ports<'a>, settings: [f32; C], memory: &'a Cell<[f32; M]>) {
+        for (output, is_read) in self.is_read.iter_mut().enumerate() {
+            *is_read = ports.is_read(output);
+        }
+        let Some(job) = Self::awake(ports, settings, memory) else { return };
+        if job.inputs[0].len() != BLOCK {
+            return Self::run_one(&job);
+        }
+        match &mut self.lanes {
+            Some(lanes) => lanes.set(self.count % LANES, &job),
+            empty => *empty = Some(Lanes::all_like(&job)),
+        }
+        self.moving |= u32::from(!job.is_steady) << self.count;
+        self.settling |= u32::from(job.is_settling) << self.count;
+        self.count += 1;
+    }
+
+    /// For a filter whose vector form would not be accurate enough.
+    #[inline(always)]
+    pub fn run_alone(&self, ports: Ports<'a>, settings: [f32; C], memory: &'a Cell<[f32; M]>) {
+        Self::awake(ports, settings, memory).inspect(Self::run_one);
+    }
+
+    #[inline(always)]
+    pub fn finish<S: Simd>(&self, simd: S) {
+        let Some(lanes) = &self.lanes else { return };
+        if self.count < MIN_LANES {
+            for lane in 0..self.count {
+                let job =
+                    lanes.job(lane, self.moving >> lane & 1 == 0, self.settling >> lane & 1 == 1);
+                if job.is_settling || Self::follow_pole(simd, &job).is_none() {
+                    Self::run_one(&job);
+                }
+            }
+        } else if self.moving == 0 || I == 1 {
+            self.run_in_lanes::<S, true, 0>(simd, lanes)
+        } else if F::IS_TUNED && self.moving.count_ones() as usize <= MAX_TUNED_APART {
+            self.run_in_lanes::<S, true, MAX_TUNED_APART>(simd, lanes)
+        } else {
+            self.run_in_lanes::<S, false, 0>(simd, lanes)
+        }
+    }
+
+    /// A filter sleeps when its inputs are constant and a step changes nothing, which is exact.
+    #[inline(always)]
+    fn awake(
+        mut ports: Ports<'a>,
+        settings: [f32; C],
+        memory: &'a Cell<[f32; M]>,
+    ) -> Option<Job<'a, I, O, C, M>> {
+        let (mut moment, mut is_steady) = ([0.0; I], true);
+        for (index, value) in moment.iter_mut().enumerate().skip(1) {
+            let constant = ports.input(index).constant();
+            *value = constant.unwrap_or(0.0);
+            is_steady &= constant.is_some();
+        }
+        if is_steady && let Some(value) = ports.input(0).constant() {
+            moment[0] = value;
+            let mut next = memory.get();
+            let results = F::step(moment, &F::tune(moment, settings), &mut next);
+            if next == memory.get() {
+                for (output, value) in results.into_iter().enumerate() {
+                    ports.output(output).set_constant(value);
+                }
+                return None;
+            }
+        }
+        let mut inputs = [&[][..]; I];
+        for (index, input) in inputs.iter_mut().enumerate() {
+            *input = ports.input(index).samples();
+        }
+        let is_settling = ports.input(0).constant().is_some_and(|value| value != 0.0);
+        Some(Job { inputs, outputs: ports.into_cells(), settings, memory, is_steady, is_settling })
+    }
+
+    fn run_one(job: &Job<I, O, C, M>) {
+        if job.is_steady { Self::run_samples::<true>(job) } else { Self::run_samples::<false>(job) }
+    }
+
+    #[inline(always)]
+    fn run_samples<const STEADY: bool>(job: &Job<I, O, C, M>) {
+        let (frames, mut memory, mut moment) = (job.inputs[0].len(), job.memory.get(), [0.0; I]);
+        moment.iter_mut().zip(job.inputs).for_each(|(value, input)| *value = input[0]);
+        let (inputs, outputs, mut coefficients) =
+            (job.inputs, job.outputs, F::tune(moment, job.settings));
+        for frame in 0..frames {
+            for (value, input) in moment.iter_mut().zip(inputs).take(if STEADY { 1 } else { I }) {
+                *value = input[frame];
+            }
+            if !STEADY {
+                coefficients = F::tune(moment, job.settings);
+            }
+            for (output, value) in outputs.iter().zip(F::step(moment, &coefficients, &mut memory)) {
+                output[frame / 8].as_array_of_cells()[frame % 8].set(value);
+            }
+        }
+        job.memory.set(memory.map(santoor_dsp::flush));
+    }
+
+    /// Takes a block of the usual size a vector at a time. If it cannot, the memory stays as it was.
+    #[inline(always)]
+    fn follow_pole<S: Simd>(simd: S, job: &Job<I, O, C, M>) -> Option<()> {
+        let (zero, mut last) = (Vectors([splat(simd, 0.0)]), job.memory.get());
+        let (mut heard, mut settings) = ([zero; I], [zero; C]);
+        let given = if job.is_steady {
+            F::tune(job.inputs.map(|input| input[0]), job.settings)
+        } else {
+            job.settings
+        };
+        for (all, setting) in settings.iter_mut().zip(given) {
+            *all = zero.like(setting);
+        }
+        for chunk in 0..GROUP {
+            for (values, input) in heard.iter_mut().zip(job.inputs) {
+                values.0 = [load(simd, &input.as_chunks().0[chunk])];
+            }
+            let tuned = if job.is_steady { settings } else { F::tune(heard, settings) };
+            let (mut pole, mut drive, terms) =
+                ([zero.0[0]; M], [zero.0[0]; M], F::pole(heard, &tuned)?);
+            for part in 0..M {
+                (pole[part], drive[part]) = (terms[0][part].0[0], terms[1][part].0[0]);
+            }
+            let results = scan::follow(pole, drive, last)?;
+            for ((output, last), results) in job.outputs.iter().zip(&mut last).zip(results) {
+                output[2 * chunk].set(results.split().0.to_array());
+                output[2 * chunk + 1].set(results.split().1.to_array());
+                *last = results[LANES - 1];
+            }
+        }
+        job.memory.set(last.map(santoor_dsp::flush));
+        Some(())
+    }
+
+    /// `STEADY` may be untrue of up to `APART` filters.
+    #[inline(always)]
+    fn run_in_lanes<S: Simd, const STEADY: bool, const APART: usize>(
+        &self,
+        simd: S,
+        lanes: &Lanes<I, O, C, M>,
+    ) {
+        let zero = Vectors([splat(simd, 0.0)]);
+        let (mut settings, mut memory) =
+            (load_each(simd, &lanes.settings), load_each(simd, &lanes.remembered));
+        let moment = load_each(simd, &lanes.levels);
+        if STEADY {
+            settings = F::tune(moment, settings);
+        }
+        let (mut apart, mut left) = (ArrayVec::<_, APART>::new(), self.moving);
+        while APART > 0 && left != 0 {
+            let (lane, numbers) = (left.trailing_zeros() as usize % LANES, load(simd, &STEPS));
+            let first_copy = if lane == 0 { self.count } else { LANES };
+            let own = numbers.simd_eq(lane as f32) | numbers.simd_ge(first_copy as f32);
+            apart.push((own, Self::tune_block(simd, &lanes.job(lane, false, false))));
+            left &= left - 1;
+        }
+        let varying = if STEADY { 1 } else { I };
+        let (mut heard, mut made) = ([[[zero.0[0]; 4]; 2]; I], [[[zero.0[0]; 4]; 2]; O]);
+        for octet in 0..OCTETS {
+            for (eight, blocks) in heard.iter_mut().zip(&lanes.inputs).take(varying) {
+                let mut runs: [&Octet; LANES] = [&[0.0; 8]; LANES];
+                for (run, block) in runs.iter_mut().zip(blocks) {
+                    *run = &block[octet];
+                }
+                *eight = transpose::gather(simd, runs);
+            }
+            for quad in 0..2 {
+                let mut moments = spread(simd, moment);
+                for (moments, eight) in moments.iter_mut().zip(&heard).take(varying) {
+                    moments.0 = eight[quad];
+                }
+                let tuned = spread(simd, settings);
+                let mut tuned = if STEADY { tuned } else { F::tune(moments, tuned) };
+                for (lanes, own) in apart.iter().take(APART) {
+                    for (all, own) in tuned.iter_mut().zip(own) {
+                        for (all, &own) in
+                            all.0.iter_mut().zip(&own.as_flattened()[8 * octet + 4 * quad..])
+                        {
+                            *all = lanes.select(splat(simd, own), *all);
+                        }
+                    }
+                }
+                let mut results = spread(simd, [zero; O]);
+                // Written out, because as a loop it keeps its vectors in memory.
+                Self::step_at::<S, 0>(moments, tuned, &mut memory, &mut results);
+                Self::step_at::<S, 1>(moments, tuned, &mut memory, &mut results);
+                Self::step_at::<S, 2>(moments, tuned, &mut memory, &mut results);
+                Self::step_at::<S, 3>(moments, tuned, &mut memory, &mut results);
+                for (eight, results) in made.iter_mut().zip(results) {
+                    eight[quad] = results.0;
+                }
+            }
+            for (index, (eight, blocks)) in made.iter().zip(&lanes.outputs).enumerate() {
+                if index == 0 || self.is_read[index] {
+                    let mut runs = [&blocks[0][octet]; LANES];
+                    for (run, block) in runs.iter_mut().zip(blocks) {
+                        *run = &block[octet];
+                    }
+                    transpose::scatter(*eight, runs);
+                }
+            }
+        }
+        let mut remembered = [[0.0; LANES]; M];
+        for (stored, values) in remembered.iter_mut().zip(memory) {
+            values.flushed().0[0].store_array(stored);
+        }
+        for (lane, memory) in lanes.memories.iter().enumerate() {
+            memory.set(std::array::from_fn(|index| remembered[index][lane]));
+        }
+    }
+
+    /// One filter's coefficients at each moment of a block of the usual size.
+    #[inline(always)]
+    fn tune_block<S: Simd>(simd: S, job: &Job<I, O, C, M>) -> [[Chunk; GROUP]; C] {
+        let zero = Vectors([splat(simd, 0.0); GROUP]);
+        let (mut inputs, mut settings) = ([zero; I], [zero; C]);
+        for (all, input) in inputs.iter_mut().zip(job.inputs).skip(1) {
+            all.0 = load_group(simd, &input.as_chunks().0.as_chunks().0[0]);
+        }
+        for (all, setting) in settings.iter_mut().zip(job.settings) {
+            *all = zero.like(setting);
+        }
+        let mut coefficients = [[[0.0; LANES]; GROUP]; C];
+        for (stored, tuned) in coefficients.iter_mut().zip(F::tune(inputs, settings)) {
+            store_group(tuned.0, stored);
+        }
+        coefficients
+    }
+
+    #[inline(always)]
+    fn step_at<S: Simd, const MOMENT: usize>(
+        inputs: [Vectors<S, 4>; I],
+        coefficients: [Vectors<S, 4>; C],
+        memory: &mut [Vectors<S, 1>; M],
+        results: &mut [Vectors<S, 4>; O],
+    ) {
+        let (mut heard, mut tuned) = ([memory[0]; I], [memory[0]; C]);
+        for (one, all) in heard.iter_mut().zip(inputs) {
+            one.0 = [all.0[MOMENT]];
+        }
+        for (one, all) in tuned.iter_mut().zip(coefficients) {
+            one.0 = [all.0[MOMENT]];
+        }
+        for (all, one) in results.iter_mut().zip(F::step(heard, &tuned, memory)) {
+            all.0[MOMENT] = one.0[0];
+        }
+    }
+}
+
+/// Each value at `K` moments.
+#[inline(always)]
+fn spread<S: Simd, const N: usize, const K: usize>(
+    simd: S,
+    values: [Vectors<S, 1>; N],
+) -> [Vectors<S, K>; N] {
+    let mut moments = [Vectors([splat(simd, 0.0); K]); N];
+    for (moments, Vectors([value])) in moments.iter_mut().zip(values) {
+        moments.0 = [value; K];
+    }
+    moments
+}
+
+#[inline(always)]
+fn load_each<S: Simd, const N: usize>(simd: S, chunks: &[Chunk; N]) -> [Vectors<S, 1>; N] {
+    let mut vectors = [Vectors([splat(simd, 0.0)]); N];
+    for (vector, chunk) in vectors.iter_mut().zip(chunks) {
+        vector.0 = [load(simd, chunk)];
+    }
+    vectors
+}

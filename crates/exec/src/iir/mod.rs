@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod across_voices;
+pub mod batch;
+pub mod task;

@@ -1,0 +1,511 @@
+//! Signal buffers, which are shared, and the flag of each signal, which says if it is constant. A
+//! constant is filled in only on demand.
+//!
+//! Many kernels read and write one allocation. That is sound because [`Wiring::new`] admits only
+//! steps that write each buffer and flag once and do not also read it, and [`Pool::open`] lends the pool to
+//! one step at a time.
+#![allow(unsafe_code)]
+
+use crate::constant_tags::{Flag, MOVING};
+use santoor_dsp::across_voices::interleaved::Block;
+use santoor_dsp::vector::GROUP;
+use santoor_dsp::{BLOCK, Chunk, LANES, Octet, Samples};
+use std::cell::{Cell, UnsafeCell};
+use std::num::NonZeroU32;
+use std::slice;
+
+/// Where a signal is.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot {
+    /// Its own for the length of some steps.
+    pub buffer: u32,
+    /// Its own for good, so that a constant lasts from block to block.
+    pub flag: u32,
+}
+
+/// How many there are of each.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub buffers: usize,
+    pub flags: usize,
+}
+
+impl Extent {
+    #[inline(always)]
+    fn of(slots: &[Slot]) -> Self {
+        slots.iter().fold(Self::default(), |most, slot| Self {
+            buffers: most.buffers.max((slot.buffer as usize).strict_add(1)),
+            flags: most.flags.max((slot.flag as usize).strict_add(1)),
+        })
+    }
+}
+
+#[repr(C, align(64))]
+struct Aligned(UnsafeCell<Chunk>);
+
+pub struct Pool {
+    chunks: Box<[Aligned]>,
+    /// For each buffer, the constant that it is filled with, or [`MOVING`].
+    fillings: Box<[Cell<Flag>]>,
+    flags: Box<[Flag]>,
+    frames: usize,
+}
+
+#[inline(always)]
+fn constant(flag: Flag) -> Option<f32> {
+    (flag != MOVING).then_some(f32::from_bits(flag))
+}
+
+/// The chunks from one buffer to the next. Large buffers get a gap, or the same sample of each
+/// would compete for one place in the cache.
+#[inline(always)]
+fn stride(frames: usize) -> usize {
+    frames.div_ceil(LANES) + usize::from(frames > BLOCK)
+}
+
+impl Pool {
+    /// Every signal starts silent.
+    pub fn new(Extent { buffers, flags }: Extent, frames: usize) -> Self {
+        let chunk_count = buffers * stride(frames);
+        Self {
+            chunks: (0..chunk_count).map(|_| Aligned(UnsafeCell::new([0.0; LANES]))).collect(),
+            fillings: vec![Cell::new(0); buffers].into(),
+            flags: vec![0; flags + LANES].into(),
+            frames,
+        }
+    }
+
+    /// With a vector to spare at the end.
+    #[inline(always)]
+    pub fn flags(&self) -> &[Flag] {
+        &self.flags
+    }
+
+    #[inline(always)]
+    pub fn flags_mut(&mut self) -> &mut [Flag] {
+        &mut self.flags
+    }
+
+    #[inline(always)]
+    pub fn set_constant(&mut self, slot: Slot, value: f32) {
+        self.flags[slot.flag as usize] = value.to_bits();
+    }
+
+    /// For blocks of the usual size.
+    #[inline(always)]
+    pub fn blocks<const N: usize>(&mut self, slots: [Slot; N]) -> [&Block; N] {
+        let (view, mut blocks) =
+            (self.view(Extent::of(&slots), BLOCK), [&[[0.0; LANES]; GROUP]; N]);
+        for (block, slot) in blocks.iter_mut().zip(slots) {
+            *block = &Input(view.buffer(slot)).chunks().as_chunks().0[0];
+        }
+        blocks
+    }
+
+    /// For blocks of the usual size.
+    #[inline(always)]
+    pub fn block_to_write(&mut self, slot: Slot) -> &mut Block {
+        let buffer = self.view(Extent::of(&[slot]), BLOCK).buffer(slot);
+        &mut Output(buffer).chunks().as_chunks_mut().0[0]
+    }
+
+    /// For blocks of one sample.
+    #[inline(always)]
+    pub fn sample(&mut self, slot: Slot) -> f32 {
+        constant(self.flags[slot.flag as usize])
+            .unwrap_or_else(|| self.chunks[slot.buffer as usize].0.get_mut()[0])
+    }
+
+    /// For up to sixteen blocks of one sample in a row.
+    #[inline(always)]
+    pub fn chunk(&mut self, slot: Slot) -> Chunk {
+        match constant(self.flags[slot.flag as usize]) {
+            Some(value) => [value; LANES],
+            None => *self.chunks[slot.buffer as usize].0.get_mut(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn chunk_to_write(&mut self, slot: Slot) -> &mut Chunk {
+        self.flags[slot.flag as usize] = MOVING;
+        self.fillings[slot.buffer as usize].set(MOVING);
+        self.chunks[slot.buffer as usize].0.get_mut()
+    }
+
+    /// The ports of each node of a step that has its bit in `nodes`, in order. With `USUAL`, the block
+    /// must be of the usual size, which lets the compiler unroll every loop over it.
+    #[inline(always)]
+    pub fn open<'a, const USUAL: bool>(
+        &'a mut self,
+        wiring: &'a Wiring,
+        nodes: u32,
+    ) -> AllPorts<'a> {
+        let frames = if USUAL { BLOCK } else { self.frames };
+        let pool = View { read_outputs: wiring.read_outputs, ..self.view(wiring.needed, frames) };
+        AllPorts { pool, slots: &wiring.slots, shape: wiring.shape, left: nodes & wiring.nodes }
+    }
+
+    #[inline(always)]
+    fn view(&mut self, needed: Extent, frames: usize) -> View<'_> {
+        assert!(needed.buffers <= self.fillings.len() && needed.flags <= self.flags.len());
+        assert!(frames == self.frames);
+        View {
+            chunks: self.chunks.as_ptr(),
+            fillings: &self.fillings,
+            flags: Cell::from_mut(&mut *self.flags).as_slice_of_cells(),
+            frames,
+            read_outputs: 0,
+        }
+    }
+}
+
+/// A copy of the pool's fields, which a kernel can keep in registers while it stores samples.
+#[derive(Clone, Copy)]
+struct View<'a> {
+    chunks: *const Aligned,
+    fillings: &'a [Cell<Flag>],
+    flags: &'a [Cell<Flag>],
+    frames: usize,
+    read_outputs: u32,
+}
+
+impl<'a> View<'a> {
+    #[inline(always)]
+    fn buffer(self, slot: Slot) -> Buffer<'a> {
+        let (buffer, flag) = (slot.buffer as usize, slot.flag as usize);
+        // SAFETY: `Pool::view` has checked the extent of all slots that it is asked for.
+        unsafe {
+            Buffer {
+                flag: self.flags.get_unchecked(flag),
+                filling: self.fillings.get_unchecked(buffer),
+                start: self.chunks.add(buffer * stride(self.frames)).cast::<Chunk>().cast_mut(),
+                frames: self.frames,
+            }
+        }
+    }
+}
+
+/// Which signals the nodes of one step read and write.
+pub struct Wiring {
+    /// Node after node, its inputs and then its outputs.
+    slots: Box<[Slot]>,
+    shape: (usize, usize),
+    /// A bit for each node.
+    nodes: u32,
+    needed: Extent,
+    /// A bit for each output, set if that of any node has a reader.
+    read_outputs: u32,
+    /// Whether all that lies past the middle of each output is ignored.
+    pub is_halved: bool,
+}
+
+impl Wiring {
+    /// Takes the inputs and outputs of each node. Panics if their counts differ between nodes, an output
+    /// shares its buffer or flag, a buffer has two flags or the nodes outnumber the lanes, which only
+    /// a fault in the scheduler can cause.
+    pub fn new(nodes: &[(Vec<Slot>, Vec<Slot>)], read_outputs: u32) -> Self {
+        let shape = nodes.first().map_or((0, 0), |(inputs, outputs)| (inputs.len(), outputs.len()));
+        assert!(nodes.iter().all(|(inputs, outputs)| (inputs.len(), outputs.len()) == shape));
+        let slots: Box<[Slot]> = nodes
+            .iter()
+            .flat_map(|(inputs, outputs)| inputs.iter().chain(outputs))
+            .copied()
+            .collect();
+        let mut sorted = slots.to_vec();
+        sorted.sort_unstable_by_key(|slot| slot.flag);
+        for written in nodes.iter().flat_map(|(_, outputs)| outputs) {
+            let next = sorted.get(sorted.partition_point(|slot| slot.flag < written.flag) + 1);
+            assert!(next.is_none_or(|next| next.flag != written.flag), "an output is shared");
+        }
+        sorted.sort_unstable();
+        sorted.dedup();
+        assert!(sorted.is_sorted_by(|one, next| one.buffer < next.buffer), "a buffer is shared");
+        assert!(nodes.len() <= LANES);
+        let needed = Extent::of(&sorted);
+        Self { slots, shape, nodes: (1 << nodes.len()) - 1, needed, read_outputs, is_halved: false }
+    }
+
+    /// A bit for each node.
+    #[inline(always)]
+    pub fn nodes(&self) -> u32 {
+        self.nodes
+    }
+
+    /// The inputs and the outputs that each node has.
+    pub fn shape(&self) -> (usize, usize) {
+        self.shape
+    }
+
+    /// The inputs and outputs of one node.
+    pub fn slots_of(&self, node: usize) -> (&[Slot], &[Slot]) {
+        let count = self.shape.0 + self.shape.1;
+        self.slots[node * count..][..count].split_at(self.shape.0)
+    }
+
+    /// One port of each node, where the outputs are counted after the inputs.
+    pub fn column(&self, port: usize) -> Vec<Slot> {
+        self.slots.iter().skip(port).step_by(self.shape.0 + self.shape.1).copied().collect()
+    }
+}
+
+pub struct AllPorts<'a> {
+    pool: View<'a>,
+    slots: &'a [Slot],
+    shape: (usize, usize),
+    /// A bit for each node that has yet to come.
+    left: u32,
+}
+
+impl AllPorts<'_> {
+    /// Whether the nodes that are left are several, and have no gap among them.
+    #[inline(always)]
+    pub fn are_packed(&self) -> bool {
+        self.left > 1 && self.left & (self.left + 1) == 0
+    }
+
+    /// Whether at least this many of the nodes that are left have a first input that is not constant.
+    #[inline(always)]
+    pub fn has_moving(&self, nodes: usize) -> bool {
+        let Some(mut spare) = (self.left.count_ones() as usize).checked_sub(nodes) else {
+            return false;
+        };
+        let mut moving = 0;
+        for (_, ports) in (Self { ..*self }) {
+            match (ports.input(0).constant(), spare) {
+                (None, _) if moving + 1 >= nodes => return true,
+                (None, _) => moving += 1,
+                (Some(_), 0) => break,
+                (Some(_), _) => spare -= 1,
+            }
+        }
+        false
+    }
+}
+
+impl<'a> Iterator for AllPorts<'a> {
+    /// With the node's place in the step.
+    type Item = (usize, Ports<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let node = NonZeroU32::new(self.left)?.trailing_zeros() as usize;
+        self.left &= self.left - 1;
+        let count = self.shape.0 + self.shape.1;
+        // SAFETY: a wiring has this many slots for each node that it has a bit for.
+        let own = unsafe { self.slots.get_unchecked(node * count..node * count + count) };
+        // SAFETY: `own` has that length.
+        let (inputs, outputs) = unsafe { own.split_at_unchecked(self.shape.0) };
+        Some((node, Ports { pool: self.pool, inputs, outputs }))
+    }
+}
+
+/// One node's buffers for one block.
+pub struct Ports<'a> {
+    pool: View<'a>,
+    inputs: &'a [Slot],
+    outputs: &'a [Slot],
+}
+
+impl<'a> Ports<'a> {
+    #[inline(always)]
+    pub fn input(&self, index: usize) -> Input<'a> {
+        Input(self.pool.buffer(self.inputs[index]))
+    }
+
+    #[inline(always)]
+    pub fn inputs(&self) -> impl Iterator<Item = Input<'a>> + use<'a> {
+        let pool = self.pool;
+        self.inputs.iter().map(move |&slot| Input(pool.buffer(slot)))
+    }
+
+    /// The first input, and this many after it.
+    #[inline(always)]
+    pub fn split_inputs(
+        &self,
+        count: usize,
+    ) -> (Input<'a>, impl Iterator<Item = Input<'a>> + use<'a>) {
+        let (pool, slots) = (self.pool, &self.inputs[..=count]);
+        (Input(pool.buffer(slots[0])), slots[1..].iter().map(move |&slot| Input(pool.buffer(slot))))
+    }
+
+    /// The vectors in each buffer.
+    #[inline(always)]
+    pub fn chunk_count(&self) -> usize {
+        self.pool.frames.div_ceil(LANES)
+    }
+
+    #[inline(always)]
+    pub fn input_count(&self) -> usize {
+        self.inputs.len()
+    }
+
+    /// Holds anything until it is written, so a kernel must write all of its outputs.
+    #[inline(always)]
+    pub fn output(&mut self, index: usize) -> Output<'_> {
+        Output(self.pool.buffer(self.outputs[index]))
+    }
+
+    /// What an output holds now.
+    pub fn written(&mut self, index: usize) -> &[f32] {
+        Input(self.pool.buffer(self.outputs[index])).samples()
+    }
+
+    /// The first `N` outputs, to write together.
+    #[inline(always)]
+    pub fn outputs<const N: usize>(&mut self) -> [Output<'_>; N] {
+        std::array::from_fn(|index| Output(self.pool.buffer(self.outputs[index])))
+    }
+
+    /// False if no node of this step has a reader on that output, which then need not be written.
+    #[inline(always)]
+    pub fn is_read(&self, output: usize) -> bool {
+        self.pool.read_outputs.checked_shr(output as u32).is_none_or(|bits| bits & 1 == 1)
+    }
+
+    /// The first `N` outputs in half vectors, for as long as the step lasts.
+    #[inline(always)]
+    pub fn into_cells<const N: usize>(self) -> [&'a [Cell<Octet>]; N] {
+        let mut cells = [&[][..]; N];
+        for (cells, &slot) in cells.iter_mut().zip(&self.outputs[..N]) {
+            let samples = Output(self.pool.buffer(slot)).chunks().as_flattened_mut();
+            *cells = Cell::from_mut(samples.as_chunks_mut().0).as_slice_of_cells();
+        }
+        cells
+    }
+
+    #[inline(always)]
+    pub fn silence(&mut self) {
+        for index in 0..self.outputs.len() {
+            self.output(index).set_constant(0.0);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Buffer<'a> {
+    flag: &'a Cell<Flag>,
+    filling: &'a Cell<Flag>,
+    start: *mut Chunk,
+    frames: usize,
+}
+
+impl<'a> Buffer<'a> {
+    /// # Safety
+    /// No other reference to this buffer's samples may be alive while the result is.
+    #[inline(always)]
+    unsafe fn chunks_mut(self) -> &'a mut [Chunk] {
+        // SAFETY: the chunks lie inside the pool's cells, and the caller vouches for uniqueness.
+        unsafe { slice::from_raw_parts_mut(self.start, self.frames.div_ceil(LANES)) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Input<'a>(Buffer<'a>);
+
+impl<'a> Input<'a> {
+    /// The value of every sample, if it is known to be one.
+    #[inline(always)]
+    pub fn constant(self) -> Option<f32> {
+        constant(self.0.flag.get())
+    }
+
+    /// The block, without filling it if it is constant.
+    #[inline(always)]
+    pub fn read(self) -> Samples<'a> {
+        match self.constant() {
+            Some(value) => Samples::Constant(value),
+            None => Samples::Varying(self.as_it_is()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_silent(self) -> bool {
+        self.0.flag.get() << 1 == 0
+    }
+
+    /// The block in whole vectors. What lies past its last frame means nothing.
+    #[inline(always)]
+    pub fn chunks(self) -> &'a [Chunk] {
+        let flag = self.0.flag.get();
+        if flag != MOVING && self.0.filling.replace(flag) != flag {
+            // SAFETY: this step has handed out no reference yet, or the buffer would be filled.
+            for chunk in unsafe { self.0.chunks_mut() } {
+                *chunk = [f32::from_bits(flag); LANES];
+            }
+        }
+        self.as_it_is()
+    }
+
+    /// Only for a signal that moves, or whose constant is filled in.
+    #[inline(always)]
+    fn as_it_is(self) -> &'a [Chunk] {
+        // SAFETY: the buffer is no output of this step, so nothing writes it again during `'a`.
+        unsafe { slice::from_raw_parts(self.0.start, self.0.frames.div_ceil(LANES)) }
+    }
+
+    #[inline(always)]
+    pub fn samples(self) -> &'a [f32] {
+        &self.chunks().as_flattened()[..self.0.frames]
+    }
+}
+
+pub struct Output<'a>(Buffer<'a>);
+
+impl<'a> Output<'a> {
+    #[inline(always)]
+    pub fn set_constant(self, value: f32) {
+        self.0.flag.set(value.to_bits());
+    }
+
+    /// The block in whole vectors.
+    #[inline(always)]
+    pub fn chunks(self) -> &'a mut [Chunk] {
+        self.0.flag.set(MOVING);
+        self.0.filling.set(MOVING);
+        // SAFETY: only one node of the step names this buffer, and `'a` borrows its ports mutably
+        // or has consumed them.
+        unsafe { self.0.chunks_mut() }
+    }
+
+    #[inline(always)]
+    pub fn samples(self) -> &'a mut [f32] {
+        let frames = self.0.frames;
+        &mut self.chunks().as_flattened_mut()[..frames]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn slot(buffer: u32, flag: u32) -> Slot {
+        Slot { buffer, flag }
+    }
+
+    #[test]
+    fn a_constant_is_filled_when_its_samples_are_read_even_if_its_buffer_has_served_another() {
+        let mut pool = Pool::new(Extent { buffers: 2, flags: 3 }, 4);
+        pool.set_constant(slot(0, 0), 3.0);
+        let reader = Wiring::new(&[(vec![slot(0, 0), slot(0, 0)], vec![slot(1, 1)])], 1);
+        let writer = Wiring::new(&[(vec![], vec![slot(0, 2)])], 1);
+        for _ in 0..2 {
+            let (_, ports) = pool.open::<false>(&reader, 1).next().unwrap();
+            assert_eq!(ports.input(0).samples(), [3.0; 4]);
+            assert_eq!(ports.input(1).constant(), Some(3.0));
+            pool.open::<false>(&writer, 1).next().unwrap().1.output(0).samples().fill(5.0);
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "an output is shared")]
+    fn a_step_may_not_write_a_signal_that_it_reads() {
+        let node = |input, output| (vec![slot(input, input)], vec![slot(output, output)]);
+        Wiring::new(&[node(0, 1), node(2, 0)], 1);
+    }
+
+    #[test]
+    #[should_panic(expected = "a buffer is shared")]
+    fn a_step_may_not_write_a_buffer_that_it_reads() {
+        Wiring::new(&[(vec![slot(0, 0)], vec![slot(0, 1)])], 1);
+    }
+}

@@ -1,0 +1,294 @@
+//! Up to eight like nodes that are computed abreast, and hand their signals on as sheets.
+//!
+//! Whether they do is decided anew in each block, so a signal has both a buffer and a lane in a sheet.
+
+use crate::constant_tags::{Flag, MOVING, Row};
+use crate::pool::{Pool, Slot};
+use fearless_simd::{f32x8, u32x8};
+use santoor_dsp::across_voices::coefficient_cache::Memo;
+use santoor_dsp::across_voices::interleaved::Lanes;
+use santoor_dsp::across_voices::interleaved::{self, CREW, Sheet};
+use santoor_dsp::vector::*;
+use santoor_dsp::{BLOCK, Chunk, LANES, Octet};
+use std::cell::Cell;
+
+/// Up to this many moving signals are put into a sheet faster one by one.
+const MAX_INSERTED: u32 = 2;
+
+/// The same port of each node of a crew. Spare lanes repeat the first.
+#[derive(Clone)]
+pub struct Column {
+    pub slots: [Slot; CREW],
+    pub flags: Row<CREW>,
+    pub role: Role,
+    /// Its sheet, which later serves other signals.
+    pub page: u32,
+    /// The number of the output that it is, or is handed. That of any other input is 0.
+    pub outlet: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub enum Role {
+    /// An input that never changes within a block.
+    Level,
+    /// An input that comes in buffers.
+    Gathered,
+    /// An input that is the output of one crew, lane for lane.
+    Handed,
+    /// With the lanes that something reads from their buffers.
+    Output { is_handed: bool, scattered: Lanes },
+}
+
+pub struct Crew {
+    /// The place of its first node in their step.
+    pub first: u8,
+    pub lanes: Lanes,
+    pub inputs: Box<[Column]>,
+    pub outputs: Box<[Column]>,
+    pub memo: Memo,
+}
+
+impl Crew {
+    #[inline(always)]
+    pub fn size(&self) -> usize {
+        self.lanes.count_ones() as usize
+    }
+
+    /// Some of its lanes, as bits among those of the nodes of the step.
+    #[inline(always)]
+    pub fn nodes(&self, lanes: Lanes) -> u32 {
+        u32::from(lanes & self.lanes) << self.first
+    }
+
+    /// The inverse of [`Crew::nodes`].
+    #[inline(always)]
+    pub fn among(&self, nodes: u32) -> Lanes {
+        (nodes >> self.first) as Lanes & self.lanes
+    }
+
+    #[inline(always)]
+    pub fn has_half_in(&self, lanes: Lanes) -> bool {
+        2 * (lanes & self.lanes).count_ones() >= self.lanes.count_ones()
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    /// Whether the crew that makes it ran abreast in this block.
+    is_written: bool,
+    /// The lanes whose buffers have yet to be filled from it.
+    owed: Lanes,
+}
+
+/// The sheets of a program, and where the signals of each outlet are in this block.
+pub struct Pages {
+    /// With a vector to spare, so that the first sheet can start on a line of the cache.
+    samples: Box<[f32]>,
+    states: Box<[State]>,
+}
+
+impl Pages {
+    pub fn new(count: usize, outlets: usize) -> Self {
+        // Not zeros, which the system would map only once they are written.
+        let samples = vec![-0.0; count * CREW * BLOCK + LANES].into();
+        Self { samples, states: vec![State::default(); outlets].into() }
+    }
+}
+
+/// The buffers and sheets of a program, for the length of one block.
+pub struct Desk<'a> {
+    pub pool: &'a mut Pool,
+    sheets: &'a mut [Sheet],
+    states: &'a mut [State],
+}
+
+/// All sheets as cells of `N` samples, so that a kernel can hold some to read and some to write.
+#[derive(Clone, Copy)]
+pub struct Cells<'a, const N: usize, const COUNT: usize> {
+    sheets: &'a [[Cell<[f32; N]>; COUNT]],
+    flags: &'a [Flag],
+}
+
+impl<'a, const N: usize, const COUNT: usize> Cells<'a, N, COUNT> {
+    #[inline(always)]
+    pub fn of(self, column: &Column) -> &'a [Cell<[f32; N]>; COUNT] {
+        &self.sheets[column.page as usize]
+    }
+
+    /// [`Desk::levels`], at both moments of a vector.
+    #[inline(always)]
+    pub fn levels<S: Simd>(self, simd: S, input: &Column) -> Floats<S> {
+        let flags = input.flags.read(simd, self.flags);
+        flags.combine(flags).bitcast()
+    }
+}
+
+impl<'a> Desk<'a> {
+    #[inline(always)]
+    pub fn new(pool: &'a mut Pool, Pages { samples, states }: &'a mut Pages) -> Self {
+        let start = samples.as_ptr().addr().wrapping_neg() % size_of::<Chunk>() / size_of::<f32>();
+        Self { pool, sheets: samples[start..].as_chunks_mut().0.as_chunks_mut().0, states }
+    }
+
+    #[inline(always)]
+    pub fn is_written(&self, outlet: u32) -> bool {
+        self.states[outlet as usize].is_written
+    }
+
+    /// Whether an input has come as a sheet. Its buffers then mean nothing.
+    #[inline(always)]
+    pub fn is_handed(&self, input: &Column) -> bool {
+        self.is_written(input.outlet)
+    }
+
+    #[inline(always)]
+    fn flags<S: Simd>(&self, simd: S, input: &Column) -> u32x8<S> {
+        input.flags.read(simd, self.pool.flags())
+    }
+
+    /// The lanes that are not known to be constant, spare ones too.
+    #[inline(always)]
+    pub fn moving<S: Simd>(&self, simd: S, input: &Column) -> Lanes {
+        self.flags(simd, input).simd_eq(MOVING).to_bitmask() as Lanes
+    }
+
+    /// The lanes that are known to be silent.
+    #[inline(always)]
+    pub fn silent<S: Simd>(&self, simd: S, input: &Column) -> Lanes {
+        (self.flags(simd, input) << 1).simd_eq(0).to_bitmask() as Lanes
+    }
+
+    /// The values of the lanes that are not [moving](Desk::moving).
+    #[inline(always)]
+    pub fn levels<S: Simd>(&self, simd: S, input: &Column) -> Octet {
+        self.flags(simd, input).bitcast::<f32x8<S>>().to_array()
+    }
+
+    /// Makes the sheet of an input hold its signals.
+    #[inline(always)]
+    pub fn fetch<S: Simd>(&mut self, simd: S, input: &Column) {
+        if !self.is_handed(input) {
+            self.gather(simd, input);
+        }
+    }
+
+    #[inline(always)]
+    pub fn sheet(&self, column: &Column) -> &Sheet {
+        &self.sheets[column.page as usize]
+    }
+
+    #[inline(always)]
+    pub fn sheet_mut(&mut self, column: &Column) -> &mut Sheet {
+        &mut self.sheets[column.page as usize]
+    }
+
+    #[inline(always)]
+    pub fn cells<const N: usize, const COUNT: usize>(&mut self) -> Cells<'_, N, COUNT> {
+        const { assert!(N * COUNT == CREW * BLOCK) };
+        let parts = self.sheets.as_flattened_mut().as_flattened_mut().as_chunks_mut().0;
+        Cells {
+            sheets: Cell::from_mut(parts).as_slice_of_cells().as_chunks().0,
+            flags: self.pool.flags(),
+        }
+    }
+
+    #[inline(never)]
+    fn gather<S: Simd>(&mut self, simd: S, input: &Column) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (moving, levels) = (self.moving(simd, input), self.levels(simd, input));
+                let sheet = &mut self.sheets[input.page as usize];
+                if moving.count_ones() > MAX_INSERTED {
+                    return interleaved::gather(simd, self.pool.blocks(input.slots), sheet);
+                }
+                sheet.fill(interleaved::twice(simd, &levels).to_array());
+                self.insert(input, moving);
+            },
+        );
+    }
+
+    /// Fills the buffers of these lanes, if they are only in a sheet.
+    #[inline(always)]
+    pub fn scatter<S: Simd>(&mut self, simd: S, column: &Column, lanes: Lanes) {
+        let owed = &mut self.states[column.outlet as usize].owed;
+        let due = *owed & lanes;
+        if due != 0 {
+            *owed &= !due;
+            self.fill_buffers(simd, column, due);
+        }
+    }
+
+    #[inline(never)]
+    fn fill_buffers<S: Simd>(&mut self, simd: S, column: &Column, lanes: Lanes) {
+        let (sheet, pool) = (&self.sheets[column.page as usize], &mut *self.pool);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for (half, slots) in column.slots.as_chunks::<4>().0.iter().enumerate() {
+                    let wanted = lanes >> (4 * half) & 0xf;
+                    if wanted.is_power_of_two() {
+                        let lane = wanted.ilog2() as usize % 4;
+                        interleaved::extract(
+                            simd,
+                            sheet,
+                            4 * half + lane,
+                            pool.block_to_write(slots[lane]),
+                        );
+                    } else if wanted != 0 {
+                        let blocks = interleaved::four_signals(simd, sheet, half);
+                        for lane in each(wanted) {
+                            *pool.block_to_write(slots[lane % 4]) = blocks[lane % 4];
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    /// Ends a crew's step, of which the lanes in `done` ran abreast.
+    #[inline(always)]
+    pub fn hand_on<S: Simd>(&mut self, simd: S, crew: &Crew, done: Lanes) {
+        if done != crew.lanes {
+            crew.memo.invalidate();
+        }
+        for output in &crew.outputs {
+            self.states[output.outlet as usize] = State { is_written: done != 0, owed: done };
+            let (1.., Role::Output { is_handed, scattered }) = (done, output.role) else {
+                continue;
+            };
+            // The flags of a step's outputs are in a row.
+            let first = output.slots[0].flag as usize;
+            let flags = &mut self.pool.flags_mut()[first..first + CREW];
+            if done == Lanes::MAX {
+                flags.fill(MOVING);
+            } else {
+                each(done).for_each(|lane| flags[lane] = MOVING);
+                if is_handed && done != crew.lanes {
+                    self.insert(output, crew.lanes & !done);
+                }
+            }
+            if done & scattered != 0 {
+                self.scatter(simd, output, scattered);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, column: &Column, lanes: Lanes) {
+        let sheet = &mut self.sheets[column.page as usize];
+        for lane in each(lanes) {
+            interleaved::insert(self.pool.blocks([column.slots[lane]])[0], lane, sheet);
+        }
+    }
+}
+
+#[inline(always)]
+fn each(mut lanes: Lanes) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = std::num::NonZero::new(lanes)?.trailing_zeros();
+        lanes &= lanes - 1;
+        Some(lane as usize)
+    })
+}

@@ -1,0 +1,83 @@
+//! `[expr]`, which computes on messages.
+
+use crate::compile::Dialect;
+use crate::machine::Machine;
+use crate::program::Value;
+use santoor_runtime::prelude::*;
+
+pub struct Expr {
+    machine: Machine,
+}
+
+class! {
+    /// Computes expressions written as in C, parted by semicolons. `$f1`, `$i2` and `$s3` are inlets
+    /// for a float, an integer and a symbol; `name` is a `[value]` and `name[index]` an array.
+    /// Integers alone divide as integers, so `7/2` is 3.
+    Expr as "expr" {
+        new(expressions: &[Atom]);
+        inlets {
+            /// The first input, which has the results sent.
+            first {
+                /// Computes with the inputs as they are.
+                bang() => compute,
+                /// Sets as many inputs as there are atoms, and computes.
+                list(inputs: &[Atom]) => set_and_compute,
+            }
+            /// A further input.
+            input[further_inlets] {
+                /// Sets a `$f` or `$i` input.
+                float(inlet: Nth, value: Atom) => set,
+                /// Sets a `$s` input.
+                symbol(inlet: Nth, name: Atom) => set,
+                /// Its first item does the same.
+                list(inlet: Nth, value: Atom) => set,
+            }
+        }
+        outlets {
+            /// The result of each expression. The last is computed and sent first.
+            result[expressions],
+        }
+        state { machine.inlets }
+    }
+}
+
+impl Expr {
+    fn new(creation: &mut Creation, words: &[Atom]) -> Result<Self, String> {
+        Ok(Self { machine: Machine::new(creation, Dialect::Control, words)? })
+    }
+
+    fn further_inlets(&self) -> usize {
+        self.machine.inlets.len() - 1
+    }
+
+    fn expressions(&self) -> usize {
+        self.machine.program.expressions.len()
+    }
+
+    fn set(&self, cx: &mut Context, Nth(further): Nth, value: Atom) {
+        self.machine.store(cx, further + 1, value);
+    }
+
+    fn set_and_compute(&self, cx: &mut Context, inputs: &[Atom]) {
+        for (inlet, &value) in inputs.iter().enumerate() {
+            self.machine.store(cx, inlet, value);
+        }
+        self.compute(cx);
+    }
+
+    fn compute(&self, cx: &mut Context) {
+        for (outlet, expression) in self.machine.program.expressions.iter().enumerate().rev() {
+            // Most steps are far cheaper than the outlet call that work is counted in.
+            if !cx.spend(expression.steps.len() / 4) {
+                return;
+            }
+            self.machine.load_inlets();
+            match self.machine.evaluate(cx, expression, None) {
+                Value::Float(value) => cx.send_float(outlet, value),
+                Value::Integer(value) => cx.send_float(outlet, value as f32),
+                Value::Symbol(symbol) => cx.send_symbol(outlet, symbol),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! Runs a program's steps on single values, and holds what the three classes have in common.
+
+use crate::arithmetic::Binary;
+use crate::compile::{Dialect, compile};
+use crate::history::History;
+use crate::program::{Expression, InletKind, Operation, Program, Register, Step, Value};
+use crate::random::RandomSeries;
+use santoor_exec::pool::{Input, Ports};
+use santoor_patch::atom::number::truncate_wide;
+use santoor_runtime::prelude::*;
+use santoor_runtime::shared::table::Table;
+use santoor_runtime::shared::variable::Variable;
+use santoor_runtime::signal::{Link, Resource};
+use santoor_runtime::table::Shape;
+
+pub struct Machine {
+    pub program: Program,
+    /// The last message to each inlet. The signal classes keep only symbols here.
+    pub inlets: Box<[Cell<Atom>]>,
+    registers: Box<[Cell<Value>]>,
+    told_of_zero: Cell<bool>,
+}
+
+impl Machine {
+    pub fn new(site: &Site, dialect: Dialect, words: &[Atom]) -> Result<Self, String> {
+        let program = compile(site, dialect, words)?;
+        site.lasting::<RandomSeries>();
+        let blank = |kind| match kind {
+            InletKind::Symbol => Atom::Symbol(Symbol::EMPTY),
+            _ => Atom::Float(0.0),
+        };
+        Ok(Self {
+            inlets: program.inlets.iter().map(|inlet| Cell::new(blank(inlet.kind))).collect(),
+            registers: program.registers.iter().copied().map(Cell::new).collect(),
+            told_of_zero: Cell::new(false),
+            program,
+        })
+    }
+
+    #[inline(always)]
+    pub fn get(&self, register: Register) -> Value {
+        self.registers[register].get()
+    }
+
+    #[inline(always)]
+    pub fn set(&self, register: Register, value: Value) {
+        self.registers[register].set(value);
+    }
+
+    #[inline]
+    pub fn store(&self, site: &Site, inlet: usize, atom: Atom) {
+        let Some(stored) = self.inlets.get(inlet) else { return };
+        match (stored.get(), atom) {
+            (Atom::Float(_), Atom::Float(_)) | (Atom::Symbol(_), Atom::Symbol(_)) => {
+                stored.set(atom)
+            }
+            (Atom::Symbol(_), _) => site.error(format_args!("$s{} takes only symbols", inlet + 1)),
+            _ => site
+                .error(format_args!("inlet {0} takes numbers; write $s{0} for symbols", inlet + 1)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn load_inlets(&self) {
+        for (inlet, stored) in self.program.inlets.iter().zip(&self.inlets) {
+            self.set(inlet.register, inlet_value(inlet.kind, stored.get()));
+        }
+    }
+
+    /// Loads the inlets of a signal class. Constant signals become plain numbers.
+    #[inline(always)]
+    pub fn load_ports(&self, ports: &Ports) {
+        self.load_inlets();
+        for (port, (index, input)) in self.inputs(ports).enumerate() {
+            let inlet = self.program.inlets[index];
+            let constant = input.constant().map(|value| inlet_value(inlet.kind, value.into()));
+            self.set(inlet.register, constant.unwrap_or(Value::Input(port)));
+        }
+    }
+
+    /// The kernel's inputs, each with the index of its inlet.
+    #[inline(always)]
+    pub fn inputs<'a>(&self, ports: &Ports<'a>) -> impl Iterator<Item = (usize, Input<'a>)> {
+        let inlets = self.program.inlets.iter().enumerate();
+        let numeric = inlets.filter(|(_, inlet)| inlet.kind != InletKind::Symbol);
+        numeric.enumerate().map(|(port, (index, _))| (index, ports.input(port)))
+    }
+
+    pub fn set_port_kinds(&self, shape: &mut Shape) {
+        let kinds = self.program.inlets.iter().map(|inlet| match inlet.kind {
+            InletKind::Signal => PortKind::Signal,
+            InletKind::Symbol => PortKind::Control,
+            InletKind::Float | InletKind::Integer => PortKind::Level,
+        });
+        shape.set_kinds(&kinds.collect::<Vec<_>>(), &[]);
+    }
+
+    /// Keeps the box in Pd's order among the others that use the same arrays or variables.
+    pub fn declare_uses(&self, link: &mut Link) {
+        let whole_patch = Some(link.world.host().node.id);
+        for step in self.program.expressions.iter().flat_map(|expression| &expression.steps) {
+            let array = match self.program.registers[step.operands[0]] {
+                Value::Symbol(name) => link.find::<Table>(name).map(|(node, _)| node.id),
+                _ => None,
+            };
+            match step.operation {
+                Operation::SetElement => link.changes(Resource::Array, array),
+                Operation::Element | Operation::Sum | Operation::Average => {
+                    link.shares(Resource::Array, array);
+                }
+                Operation::Variable => link.shares(Resource::Variable, whole_patch),
+                Operation::SetVariable | Operation::Random => {
+                    link.changes(Resource::Variable, whole_patch);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn evaluate(&self, site: &Site, expression: &Expression, past: Option<&History>) -> Value {
+        let mut next = 0;
+        while let Some(step) = expression.steps.get(next) {
+            next += 1 + self.step(site, step, past);
+        }
+        self.get(expression.result)
+    }
+
+    /// Returns how many steps to leave out after this one.
+    #[inline(always)]
+    pub fn step(&self, site: &Site, step: &Step, past: Option<&History>) -> usize {
+        let first = self.get(step.operands[0]);
+        let result = match (step.operation, past) {
+            (Operation::Binary(operator), _) => {
+                self.combine(site, operator, first, self.get(step.operands[1]))
+            }
+            (Operation::Unary(operator), _) => match first {
+                Value::Float(value) => Value::Float(operator.of_float(value)),
+                Value::Integer(value) => operator.of_integer(value),
+                _ => not_a_number(site),
+            },
+            (Operation::Copy, _) => first,
+            (Operation::Skip(steps), _) => return steps,
+            (Operation::SkipIfZero(steps), _) => {
+                return if number(site, first) == 0.0 { steps } else { 0 };
+            }
+            (Operation::PastInput(inlet), Some(past)) => {
+                Value::Float(past.past_input(inlet, number(site, first)))
+            }
+            (Operation::PastOutput(outlet), Some(past)) => {
+                Value::Float(past.past_output(outlet, number(site, first)))
+            }
+            _ => call(site, step.operation, step.operands.map(|operand| self.get(operand))),
+        };
+        self.set(step.result, result);
+        0
+    }
+
+    #[inline(always)]
+    fn combine(&self, site: &Site, operator: Binary, left: Value, right: Value) -> Value {
+        if let (Value::Integer(left), Value::Integer(right)) = (left, right) {
+            return operator
+                .of_integers(left, right)
+                .unwrap_or_else(|| self.by_zero(site, Value::Integer(0)));
+        }
+        let (Some(left), Some(right)) = (left.number(), right.number()) else {
+            return not_a_number(site);
+        };
+        let result = operator.of_floats(left, right).map(Value::Float);
+        result.unwrap_or_else(|| self.by_zero(site, Value::Float(0.0)))
+    }
+
+    #[cold]
+    pub fn by_zero<T>(&self, site: &Site, zero: T) -> T {
+        if !self.told_of_zero.replace(true) {
+            site.warn("a division by zero gives 0");
+        }
+        zero
+    }
+}
+
+#[inline(always)]
+fn inlet_value(kind: InletKind, atom: Atom) -> Value {
+    match atom {
+        Atom::Float(value) if kind == InletKind::Integer => {
+            Value::Integer(truncate_wide(value as f32))
+        }
+        Atom::Float(value) => Value::Float(value as f32),
+        _ => atom.symbol().map_or(Value::Nothing, Value::Symbol),
+    }
+}
+
+#[cold]
+fn not_a_number(site: &Site) -> Value {
+    site.error("a symbol is used where a number is needed");
+    Value::Nothing
+}
+
+/// A symbol is reported, and counts as 0.
+#[inline(always)]
+pub fn number(site: &Site, value: Value) -> f32 {
+    value.number().unwrap_or_else(|| {
+        not_a_number(site);
+        0.0
+    })
+}
+
+/// The operations that reach beyond the registers, or are too rare to inline.
+pub fn call(
+    site: &Site,
+    operation: Operation,
+    operands @ [first, second, third]: [Value; 3],
+) -> Value {
+    let found = match (operation, first) {
+        (Operation::String(function), _) => Some(function.apply(site, operands)),
+        (Operation::Select, _) => {
+            let chosen = if number(site, first) == 0.0 { third } else { second };
+            Some(chosen.number().map_or(chosen, Value::Float))
+        }
+        (Operation::Random, _) => {
+            let mut series = site.lasting::<RandomSeries>().edit(site);
+            let drawn = series.between(number(site, first), number(site, second));
+            Some(match (first, second) {
+                (Value::Integer(_), Value::Integer(_)) => Value::Integer(drawn.into()),
+                _ => Value::Float(drawn as f32),
+            })
+        }
+        (Operation::Variable, Value::Symbol(name)) => {
+            find_variable(site, name).map(|cell| Value::Float(cell.get() as f32))
+        }
+        (Operation::SetVariable, Value::Symbol(name)) => find_variable(site, name).map(|cell| {
+            cell.set(number(site, second).into());
+            second
+        }),
+        (_, Value::Symbol(name)) => Table::find(site, name)
+            .map(|(_, table)| use_array(site, operation, table, second, third)),
+        _ => {
+            site.error("an array or variable is named by a number; put its name in double quotes");
+            None
+        }
+    };
+    found.unwrap_or(Value::Integer(0))
+}
+
+fn find_variable<'a>(site: &Site<'a>, name: Symbol) -> Option<&'a Cell<f64>> {
+    let found = Variable::find(site, name);
+    if found.is_none() {
+        site.error(format_args!("there is no variable {0}; add a [value {0}]", site.text(name)));
+    }
+    found
+}
+
+/// Indices are truncated and kept inside the array.
+fn use_array(
+    site: &Site,
+    operation: Operation,
+    table: &Table,
+    second: Value,
+    third: Value,
+) -> Value {
+    let samples = table.samples.read(site);
+    let last = samples.len().saturating_sub(1);
+    let index = |value| (number(site, value) as usize).min(last);
+    match operation {
+        Operation::Size => Value::Integer(samples.len() as i64),
+        Operation::Element => Value::Float(samples[index(second)]),
+        Operation::SetElement => {
+            drop(samples);
+            table.samples.edit(site)[index(second)] = number(site, third);
+            third
+        }
+        _ => {
+            let start = second.number().map_or(0, |start| start as usize);
+            let end =
+                third.number().map_or(last + 1, |end| (end.trunc() + 1.0) as usize).min(last + 1);
+            let range = samples.get(start..end).filter(|range| site.spend(range.len()));
+            let range = range.unwrap_or_default();
+            let sum = range.iter().fold(0.0, |sum, sample| sum + sample);
+            Value::Float(if matches!(operation, Operation::Sum) {
+                sum
+            } else {
+                sum / range.len() as f32
+            })
+        }
+    }
+}

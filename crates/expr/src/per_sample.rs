@@ -1,0 +1,184 @@
+//! `[fexpr~]`, which runs its program once for each sample and can look back.
+
+use crate::compile::Dialect;
+use crate::floating::Floating;
+use crate::history::History;
+use crate::machine::{Machine, number};
+use crate::program::InletKind;
+use santoor_dsp::BLOCK;
+use santoor_dsp::vector::Simd;
+use santoor_exec::pool::Ports;
+use santoor_runtime::prelude::*;
+use santoor_runtime::signal::{Batch, Kernel, Link, Response};
+use santoor_runtime::table::Shape;
+
+pub struct FilterExpr {
+    machine: Machine,
+    floating: Option<Floating>,
+    history: Store<History>,
+    running: Cell<bool>,
+}
+
+class! {
+    /// Computes `[expr]`'s expressions sample by sample. `$x1[-2]` is the first signal inlet two
+    /// samples ago and `$y1[-1]` the last result, as far back as one block.
+    FilterExpr as "fexpr~" {
+        new(expressions: &[Atom]);
+        inlets {
+            /// The signal `$x1`.
+            first: Signal {
+                /// Sets past samples, newest first: `set x1 ...` of an inlet, `set y1 ...` of an
+                /// outlet. Numbers alone set the last result of each outlet.
+                set(values: &[Atom]) => set_past,
+                /// Zeroes the past of one port, such as `x1` or `y2`, or of all.
+                clear(port: Option<Symbol>) => clear,
+                /// Stops computing and gives silence.
+                stop() => stop,
+                /// Computes again.
+                start() => start,
+            }
+            /// A signal for `$x`, a number for `$f` and `$i`.
+            input: Signal[further_inlets] {
+                /// Sets a `$s` input.
+                symbol(inlet: Nth, name: Atom) => set_name,
+            }
+        }
+        outlets {
+            /// The result of each expression.
+            result: Signal[expressions],
+        }
+        state { machine.inlets, history, running }
+        hooks { signal: Self, kinds: port_kinds }
+    }
+}
+
+impl FilterExpr {
+    fn new(creation: &mut Creation, words: &[Atom]) -> Result<Self, String> {
+        let machine = Machine::new(creation, Dialect::Samplewise, words)?;
+        let floating = Floating::of(&machine.program);
+        let object =
+            Self { machine, floating, history: Store::default(), running: Cell::new(true) };
+        object
+            .fit(creation, BLOCK)
+            .then_some(object)
+            .ok_or("there is no room for its samples".into())
+    }
+
+    fn fit(&self, site: &Site, frames: usize) -> bool {
+        self.history.edit(site).shape(site, self.machine.inlets.len(), self.expressions(), frames)
+    }
+
+    fn further_inlets(&self) -> usize {
+        self.machine.inlets.len() - 1
+    }
+
+    fn expressions(&self) -> usize {
+        self.machine.program.expressions.len()
+    }
+
+    fn port_kinds(&self, shape: &mut Shape) {
+        self.machine.set_port_kinds(shape);
+    }
+
+    fn set_name(&self, cx: &mut Context, Nth(further): Nth, name: Atom) {
+        self.machine.store(cx, further + 1, name);
+    }
+
+    fn stop(&self, _: &mut Context) {
+        self.running.set(false);
+    }
+
+    fn start(&self, _: &mut Context) {
+        self.running.set(true);
+    }
+
+    /// The track that `x2` or `y` names. If there is none, that is reported.
+    fn track(&self, site: &Site, history: &History, port: Symbol) -> Option<usize> {
+        let name = site.text(port);
+        let track = name.split_at_checked(1).and_then(|(letter, digits)| {
+            let index =
+                if digits.is_empty() { 0 } else { digits.parse::<usize>().ok()?.checked_sub(1)? };
+            match letter {
+                "x" => (self.machine.program.inlets.get(index)?.kind == InletKind::Signal)
+                    .then_some(index),
+                "y" => (index < self.expressions()).then(|| history.outlet_track(index)),
+                _ => None,
+            }
+        });
+        if track.is_none() {
+            site.error(format_args!("it has no signal port {name}; name one such as x1 or y1"));
+        }
+        track
+    }
+
+    fn set_past(&self, cx: &mut Context, values: &[Atom]) {
+        let mut history = self.history.edit(cx);
+        let write = |last_block: &mut [f32], values: &[Atom]| {
+            for (sample, value) in last_block.iter_mut().rev().zip(values) {
+                *sample = value.float().unwrap_or(0.0);
+            }
+        };
+        if let [Atom::Symbol(port), values @ ..] = values {
+            if let Some(track) = self.track(cx, &history, *port) {
+                write(history.blocks(track).0, values);
+            }
+        } else {
+            for (outlet, value) in values.chunks(1).take(self.expressions()).enumerate() {
+                let track = history.outlet_track(outlet);
+                write(history.blocks(track).0, value);
+            }
+        }
+    }
+
+    fn clear(&self, cx: &mut Context, port: Option<Symbol>) {
+        let mut history = self.history.edit(cx);
+        let Some(port) = port else { return history.clear() };
+        if let Some(track) = self.track(cx, &history, port) {
+            history.blocks(track).0.fill(0.0);
+        }
+    }
+
+    fn compute(&self, site: &Site, ports: &mut Ports, frames: usize) {
+        let (machine, mut history) = (&self.machine, self.history.edit(site));
+        if !self.running.get() || history.frames() != frames {
+            return ports.silence();
+        }
+        machine.load_ports(ports);
+        for (inlet, input) in machine.inputs(ports) {
+            history.blocks(inlet).1.copy_from_slice(input.samples());
+        }
+        let first_outlet = history.outlet_track(0);
+        if let Some(floating) = &self.floating {
+            floating.run(site, machine, &mut history);
+        } else {
+            for frame in 0..frames {
+                history.now = frame;
+                for (track, expression) in (first_outlet..).zip(&machine.program.expressions) {
+                    let result = machine.evaluate(site, expression, Some(&history));
+                    history.blocks(track).1[frame] = number(site, result);
+                }
+            }
+        }
+        for outlet in 0..self.expressions() {
+            ports.output(outlet).samples().copy_from_slice(history.blocks(first_outlet + outlet).1);
+        }
+        history.end_block();
+    }
+}
+
+impl Kernel for FilterExpr {
+    const RESPONSE: Response = Response::Curve;
+
+    fn prepare(&self, link: &mut Link<'_>) {
+        self.machine.declare_uses(link);
+        self.fit(link, link.format.frames);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch<'_>) {
+        let frames = batch.format.frames;
+        for (object, site, mut lane) in batch.objects::<Self>() {
+            object.compute(&site, &mut lane, frames);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! A compiled expression: steps that read and write numbered registers, with forward jumps only.
+
+use crate::arithmetic::{Binary, Unary};
+use crate::strings::StringFunction;
+use santoor_patch::atom::Symbol;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Value {
+    /// An argument that was left out, or the result of a mistake. It is never sent.
+    Nothing,
+    Integer(i64),
+    Float(f32),
+    Symbol(Symbol),
+    /// In `[expr~]`, the samples of this input of the kernel.
+    Input(usize),
+    /// In `[expr~]`, the samples in this one of the box's buffers.
+    Buffer(usize),
+}
+
+impl Value {
+    #[inline(always)]
+    pub fn number(self) -> Option<f32> {
+        match self {
+            Self::Float(value) => Some(value),
+            Self::Integer(value) => Some(value as f32),
+            _ => None,
+        }
+    }
+}
+
+pub type Register = usize;
+
+/// The register that always holds [`Value::Nothing`].
+pub const NOTHING: Register = 0;
+
+#[derive(Clone, Copy)]
+pub enum Operation {
+    Unary(Unary),
+    Binary(Binary),
+    Copy,
+    /// Leaves out this many steps.
+    Skip(usize),
+    SkipIfZero(usize),
+    /// `if` with a signal for its condition, which computes both branches.
+    Select,
+    Random,
+    Variable,
+    SetVariable,
+    Element,
+    SetElement,
+    Size,
+    Sum,
+    Average,
+    String(StringFunction),
+    /// An earlier sample of this inlet or outlet of `[fexpr~]`.
+    PastInput(usize),
+    PastOutput(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub operation: Operation,
+    pub operands: [Register; 3],
+    pub result: Register,
+    /// Where the result goes if it is a signal. Its operands are in earlier buffers.
+    pub buffer: Option<usize>,
+}
+
+pub struct Expression {
+    pub steps: Box<[Step]>,
+    pub result: Register,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum InletKind {
+    Float,
+    Integer,
+    Symbol,
+    Signal,
+}
+
+#[derive(Clone, Copy)]
+pub struct Inlet {
+    pub kind: InletKind,
+    pub register: Register,
+}
+
+pub struct Program {
+    /// One for each outlet.
+    pub expressions: Vec<Expression>,
+    pub inlets: Vec<Inlet>,
+    /// What the registers start with, constants included.
+    pub registers: Vec<Value>,
+    pub buffers: usize,
+}

@@ -1,0 +1,130 @@
+//! Files that a host holds in memory. Each set stands at a folder name of its own, so that the
+//! paths into it pass through searching and caching as any others do.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+const ROOT_PREFIX: &str = "<assets-";
+
+/// Only leads from a folder name to its set. No engine can see another's files through it.
+static SETS: Mutex<Vec<Weak<Set>>> = Mutex::new(Vec::new());
+static SERIALS: AtomicU64 = AtomicU64::new(1);
+
+#[derive(Clone)]
+#[doc(hidden)]
+pub struct Asset {
+    pub bytes: Arc<[u8]>,
+    /// Changes when it is replaced.
+    pub serial: u64,
+}
+
+struct Set {
+    root: String,
+    files: Mutex<BTreeMap<PathBuf, Asset>>,
+}
+
+/// Patches, sounds and scores in memory, for a game that packs its files. Clones share their contents.
+///
+/// ```
+/// let assets = santoor::Assets::new();
+/// assets.insert("music/main.wire", *b"[tone] => [dac~]");
+/// assets.insert("music/tone.wire", *b"[sig~ 0.25] -> [outlet~]");
+///
+/// let mut settings = santoor::Settings::default();
+/// settings.assets = Some(assets);
+/// let (mut engine, _) = santoor::open("music/main.wire", &settings)?;
+/// let mut frame = [0.0; 2];
+/// engine.process(&[], &mut frame);
+/// assert_eq!(frame, [0.25; 2]);
+/// # Ok::<(), santoor::Diagnostic>(())
+/// ```
+#[derive(Clone)]
+pub struct Assets(Arc<Set>);
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Without `.` and `..`, which cannot lead above the top.
+fn plain<'a>(parts: impl Iterator<Item = Component<'a>>) -> PathBuf {
+    let mut path = PathBuf::new();
+    for part in parts {
+        match part {
+            Component::Normal(name) => path.push(name),
+            Component::ParentDir => drop(path.pop()),
+            _ => {}
+        }
+    }
+    path
+}
+
+impl Assets {
+    /// An empty set.
+    pub fn new() -> Self {
+        let root = format!("{ROOT_PREFIX}{}>", SERIALS.fetch_add(1, Relaxed));
+        let (set, mut sets) = (Arc::new(Set { root, files: Mutex::default() }), lock(&SETS));
+        sets.retain(|set| set.strong_count() > 0);
+        sets.push(Arc::downgrade(&set));
+        Self(set)
+    }
+
+    /// Adds a file by its path from the top of the set, or replaces it for the next reload.
+    pub fn insert(&self, path: impl AsRef<Path>, bytes: impl Into<Arc<[u8]>>) {
+        let asset = Asset { bytes: bytes.into(), serial: SERIALS.fetch_add(1, Relaxed) };
+        lock(&self.0.files).insert(plain(path.as_ref().components()), asset);
+    }
+
+    /// The full path of a file or folder that the set has by this relative one.
+    #[doc(hidden)]
+    pub fn locate(&self, path: &Path) -> Option<PathBuf> {
+        let inner = plain(path.components());
+        let is_here = self.get(&inner).is_some() || !self.children(&inner).is_empty();
+        (is_here && path.is_relative()).then(|| self.full_path(&inner))
+    }
+
+    /// The set that a full path leads into, and the path from its top.
+    #[doc(hidden)]
+    pub fn holding(path: &Path) -> Option<(Self, PathBuf)> {
+        let mut parts = path.components();
+        let root = parts.find_map(|part| {
+            part.as_os_str().to_str().filter(|name| name.starts_with(ROOT_PREFIX))
+        })?;
+        let set = lock(&SETS).iter().filter_map(Weak::upgrade).find(|set| set.root == root)?;
+        Some((Self(set), plain(parts)))
+    }
+
+    #[doc(hidden)]
+    pub fn full_path(&self, inner: &Path) -> PathBuf {
+        Path::new(&self.0.root).join(inner)
+    }
+
+    #[doc(hidden)]
+    pub fn get(&self, inner: &Path) -> Option<Asset> {
+        lock(&self.0.files).get(inner).cloned()
+    }
+
+    #[doc(hidden)]
+    pub fn children(&self, folder: &Path) -> Vec<PathBuf> {
+        let files = lock(&self.0.files);
+        let inside =
+            files.range(folder.to_owned()..).map_while(|file| file.0.strip_prefix(folder).ok());
+        let child = |rest: &Path| Some(self.full_path(&folder.join(rest.components().next()?)));
+        let mut children = Vec::from_iter(inside.filter_map(child));
+        children.dedup();
+        children
+    }
+}
+
+impl Default for Assets {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for Assets {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_set().entries(lock(&self.0.files).keys()).finish()
+    }
+}

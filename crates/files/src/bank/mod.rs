@@ -1,0 +1,159 @@
+//! Sample banks: the subfolders, SFZ files and loose recordings of a folder.
+
+mod roots;
+mod samples;
+mod sfz;
+mod zone;
+
+pub use roots::LOWEST_ROOT;
+pub use samples::{Sample, Samples};
+pub use zone::{Bank, Looping, Mapping, Zone};
+
+use crate::{read_text, sound, vfs};
+use rustc_hash::{FxHashMap, FxHasher};
+use santoor_patch::Diagnostic;
+use santoor_patch::atom::Symbol;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+const MAX_DEPTH: usize = 4;
+/// Files and folders that are looked at, so that a wrong folder, such as the home, is soon refused.
+const MAX_ENTRIES: usize = 20_000;
+
+/// All banks of one folder.
+#[derive(Default)]
+pub struct Collection {
+    pub banks: FxHashMap<Symbol, Bank>,
+    /// In alphabetical order.
+    pub names: Vec<String>,
+    pub problems: Vec<Diagnostic>,
+    /// Changes with any of the files.
+    pub edition: u64,
+}
+
+struct Loader<'a> {
+    samples: &'a Samples,
+    collection: Collection,
+    hasher: FxHasher,
+    entries: usize,
+}
+
+fn is_sfz(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sfz"))
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
+impl Collection {
+    /// `path` may also be one SFZ or sound file. Whatever fails is named in `problems`.
+    pub fn load(path: &Path, samples: &Samples) -> Self {
+        samples.drop_unused();
+        let (collection, hasher, entries) = Default::default();
+        let mut loader = Loader { samples, collection, hasher, entries };
+        if vfs::is_folder(path) {
+            loader.folder(path, "", 0);
+        } else {
+            loader.files(&[path.into()], path, "");
+        }
+        if loader.entries > MAX_ENTRIES {
+            loader.fail(
+                path,
+                format_args!("it is over the limit of {MAX_ENTRIES} files and folders"),
+            );
+        }
+        loader.collection.names.sort();
+        loader.collection.names.dedup();
+        Self { edition: loader.hasher.finish(), ..loader.collection }
+    }
+}
+
+impl Loader<'_> {
+    fn fail(&mut self, path: &Path, problem: impl std::fmt::Display) {
+        self.collection.problems.push(Diagnostic::error(path, None, problem));
+    }
+
+    /// `name` is the way here from the top, or empty.
+    fn folder(&mut self, folder: &Path, name: &str, depth: usize) {
+        let mut paths = match vfs::list(folder, MAX_ENTRIES + 1) {
+            Ok(paths) => paths,
+            Err(error) => {
+                return self.fail(folder, format_args!("cannot read the folder: {error}"));
+            }
+        };
+        // Hidden files include the `._` companions that macOS leaves on other disks.
+        paths.retain(|path| {
+            !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.')
+        });
+        paths.sort();
+        self.entries += paths.len();
+        if self.entries > MAX_ENTRIES {
+            return;
+        }
+        let (folders, files): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| vfs::is_folder(path));
+        for inner in folders.iter().filter(|_| depth < MAX_DEPTH) {
+            let own = inner.file_name().unwrap_or_default().to_string_lossy();
+            self.folder(inner, format!("{name}/{own}").trim_start_matches('/'), depth + 1);
+        }
+        self.files(&files, folder, name);
+    }
+
+    fn files(&mut self, files: &[PathBuf], folder: &Path, name: &str) {
+        let sounds = Vec::from_iter(files.iter().filter(|path| sound::has_extension(path)));
+        let stems = Vec::from_iter(sounds.iter().map(|path| stem(path)));
+        let mut zones = Vec::new();
+        for ((path, stem), root) in sounds.into_iter().zip(&stems).zip(roots::of(&stems)) {
+            let mapping = Mapping { root: root.unwrap_or(60.0), ..Mapping::default() };
+            match self.samples.get(path) {
+                Ok(sample) => {
+                    if name.is_empty() {
+                        self.add(stem, vec![Zone::new(sample.clone(), mapping.clone())], false);
+                    }
+                    zones.push(Zone::new(sample, mapping));
+                }
+                Err(error) => self.fail(path, format_args!("cannot load the sound: {error}")),
+            }
+        }
+        let own = folder.file_name().unwrap_or_default().to_string_lossy();
+        self.add(if name.is_empty() { &own } else { name }, zones, false);
+        for path in files.iter().filter(|path| is_sfz(path)) {
+            let zones = self.instrument(path);
+            self.add(format!("{name}/{}", stem(path)).trim_start_matches('/'), zones, true);
+        }
+    }
+
+    fn instrument(&mut self, path: &Path) -> Vec<Zone> {
+        let text = read_text(path).unwrap_or_else(|error| {
+            self.fail(path, format_args!("cannot read it: {error}"));
+            String::new()
+        });
+        text.hash(&mut self.hasher);
+        let mut zones = Vec::new();
+        for region in sfz::read(path, &text, &mut self.collection.problems) {
+            match self.samples.get(&path.with_file_name(&region.file)) {
+                Ok(sample) => zones.push(Zone::new(sample, region.mapping)),
+                Err(error) => {
+                    let problem = format!("cannot load the sound `{}`: {error}", region.file);
+                    self.collection.problems.push(Diagnostic::error(
+                        path,
+                        Some(region.line),
+                        problem,
+                    ));
+                }
+            }
+        }
+        zones
+    }
+
+    /// Of two banks of one name, an SFZ file wins, and otherwise the first.
+    fn add(&mut self, name: &str, zones: Vec<Zone>, is_mapped: bool) {
+        let (banks, symbol) = (&mut self.collection.banks, Symbol::of(name));
+        if !zones.is_empty() && (is_mapped || !banks.contains_key(&symbol)) {
+            zones.iter().for_each(|zone| (name, &zone.sample.edition).hash(&mut self.hasher));
+            banks.insert(symbol, Bank { zones, is_mapped });
+            self.collection.names.push(name.into());
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Everything that touches the disk: finding files, and reading patches, text and sound.
+
+mod assets;
+mod atomic_write;
+pub mod bank;
+pub mod midi;
+mod search;
+pub mod sound;
+pub mod stream;
+mod text;
+pub mod vfs;
+mod write_sandbox;
+
+pub use assets::Assets;
+pub use atomic_write::{Output, write_file};
+pub use search::{find, find_abstraction, find_file, resolve};
+pub use text::{read_patch, read_text};
+pub use write_sandbox::Fence;

@@ -1,0 +1,107 @@
+//! Sound files decoded beforehand, so that loading one into an array while playing is a copy.
+
+use super::{Container, Layout, Reader};
+use crate::{find_file, vfs};
+use rustc_hash::FxHashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// For one patch: 256 MiB.
+const MAX_SAMPLES: u64 = 1 << 26;
+
+pub struct Decoded {
+    pub layout: Layout,
+    /// Interleaved.
+    pub samples: Vec<f32>,
+    path: PathBuf,
+    /// `None` in memory, where no patch can write.
+    version: Option<vfs::Version>,
+}
+
+/// The files that one list of folders gives, by the names that the patch has for them.
+#[derive(Default)]
+pub struct Shelf(FxHashMap<String, Arc<Decoded>>);
+
+impl Shelf {
+    /// Checks the file's date, the one system call here: a patch that records a take and then
+    /// loads it must not get the take before.
+    pub fn get(&self, name: &str) -> Option<&Decoded> {
+        let decoded = self.0.get(name)?;
+        decoded
+            .version
+            .is_none_or(|version| vfs::version(&decoded.path).ok() == Some(version))
+            .then_some(decoded)
+    }
+}
+
+/// The ways in which a patch that searches `folders` may spell the files under `roots`.
+fn names_under(roots: &[PathBuf], folders: &[PathBuf]) -> Vec<String> {
+    let real = |path: &PathBuf| Path::new(".").join(path).canonicalize().ok();
+    let (folders, mut names) = (Vec::from_iter(folders.iter().filter_map(real)), Vec::new());
+    for entry in roots.iter().filter_map(real).flat_map(walkdir::WalkDir::new).flatten() {
+        let relative =
+            folders.iter().filter_map(|folder| pathdiff::diff_paths(entry.path(), folder));
+        let spellings = relative.flat_map(|path| [Path::new(".").join(&path), path]);
+        names.extend(
+            spellings
+                .chain([entry.path().into()])
+                .map(|path| path.to_string_lossy().replace('\\', "/")),
+        );
+    }
+    names
+}
+
+#[derive(Default)]
+pub struct Cache {
+    shelves: FxHashMap<Vec<PathBuf>, Arc<Shelf>>,
+    files: FxHashMap<PathBuf, Arc<Decoded>>,
+    samples_held: u64,
+}
+
+impl Cache {
+    /// Decodes those of `words` that name sound files, and all under `preloaded`, the smallest first,
+    /// while there is room.
+    /// A file that fails is left for the moment when it is asked for.
+    pub fn shelf<'a>(
+        &mut self,
+        folders: Vec<PathBuf>,
+        words: impl Iterator<Item = &'a str>,
+        preloaded: &[PathBuf],
+    ) -> Arc<Shelf> {
+        if let Some(shelf) = self.shelves.get(&folders) {
+            return shelf.clone();
+        }
+        let names = words.map(String::from).chain(names_under(preloaded, &folders));
+        let mut found: Vec<_> = names
+            .filter(|name| Container::by_extension(Path::new(name)).is_some())
+            .filter_map(|name| find_file(&folders, &name).map(|path| (name, path)))
+            .collect();
+        found.sort_by_cached_key(|(name, path)| {
+            (vfs::version(path).ok().map(|(bytes, _)| bytes), name.clone())
+        });
+        let decoded = found
+            .into_iter()
+            .filter_map(|(name, path)| Some((name, self.decode(vfs::real_path(&path).ok()?)?)));
+        let shelf = Arc::new(Shelf(decoded.collect()));
+        self.shelves.insert(folders, shelf.clone());
+        shelf
+    }
+
+    fn decode(&mut self, path: PathBuf) -> Option<Arc<Decoded>> {
+        if let Some(decoded) = self.files.get(&path) {
+            return Some(decoded.clone());
+        }
+        let version = Some(vfs::version(&path).ok()?).filter(|_| !vfs::is_in_memory(&path));
+        let mut reader = Reader::open(&path, None).ok()?;
+        let layout = *reader.layout();
+        let held = self.samples_held + layout.frames * layout.channels as u64;
+        if held > MAX_SAMPLES {
+            return None;
+        }
+        let samples = reader.read_rest().ok()?;
+        self.samples_held = held;
+        let decoded = Arc::new(Decoded { layout, samples, path: path.clone(), version });
+        self.files.insert(path, decoded.clone());
+        Some(decoded)
+    }
+}

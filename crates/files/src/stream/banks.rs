@@ -1,0 +1,84 @@
+//! Loads a sampler's banks while it plays on, and frees those that it has done with.
+
+use super::worker::{Job, Porter};
+use super::{Disk, Name};
+use crate::bank::{Collection, Samples};
+use crate::find;
+use rtrb::{Consumer, Producer, RingBuffer};
+use std::io;
+use std::path::PathBuf;
+
+/// Folders that may be on their way at once.
+const MAX_WAITING: usize = 8;
+
+/// The audio thread's end.
+pub struct BankLoader {
+    names: Producer<Name>,
+    loaded: Consumer<(Name, Option<Box<Collection>>)>,
+    spent: Producer<Box<Collection>>,
+    waiting: usize,
+    porter: Porter,
+}
+
+struct Librarian {
+    names: Consumer<Name>,
+    loaded: Producer<(Name, Option<Box<Collection>>)>,
+    spent: Consumer<Box<Collection>>,
+    folders: Vec<PathBuf>,
+    samples: Samples,
+}
+
+impl BankLoader {
+    pub fn new(
+        disk: &Disk,
+        real_time: bool,
+        folders: Vec<PathBuf>,
+        samples: Samples,
+    ) -> io::Result<Self> {
+        let (names, names_out) = RingBuffer::new(MAX_WAITING);
+        let (loaded_in, loaded) = RingBuffer::new(MAX_WAITING);
+        let (spent, spent_out) = RingBuffer::new(2 * MAX_WAITING);
+        let job =
+            Librarian { names: names_out, loaded: loaded_in, spent: spent_out, folders, samples };
+        Ok(Self { names, loaded, spent, waiting: 0, porter: disk.hire(real_time, Box::new(job))? })
+    }
+
+    /// False if too many are waiting, or the name is too long.
+    pub fn ask(&mut self, name: &str) -> bool {
+        let is_taken = self.waiting < MAX_WAITING
+            && Name::from(name).is_ok_and(|name| self.names.push(name).is_ok());
+        self.waiting += usize::from(is_taken);
+        self.porter.call();
+        is_taken
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.waiting > 0
+    }
+
+    /// Swaps in the next folder that has arrived. `Err` has the name of one that is not there.
+    pub fn deliver(&mut self, collection: &mut Box<Collection>) -> Option<Result<(), Name>> {
+        let (name, loaded) = self.loaded.pop().ok()?;
+        self.waiting -= 1;
+        let Some(loaded) = loaded else { return Some(Err(name)) };
+        // There is room: the other end empties this ring before it loads.
+        let _ = self.spent.push(std::mem::replace(collection, loaded));
+        self.porter.call();
+        Some(Ok(()))
+    }
+}
+
+impl Job for Librarian {
+    fn step(&mut self) -> bool {
+        while self.spent.pop().is_ok() {}
+        let Ok(name) = self.names.pop() else { return false };
+        let collection =
+            find(&self.folders, &name).map(|path| Box::new(Collection::load(&path, &self.samples)));
+        let _ = self.loaded.push((name, collection));
+        true
+    }
+
+    fn is_over(&self) -> bool {
+        self.names.is_abandoned()
+    }
+}

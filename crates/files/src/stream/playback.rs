@@ -1,0 +1,214 @@
+//! Reads a sound file ahead of where it is playing.
+
+use super::worker::{Disk, Job, Porter};
+use super::{Complaints, Name, PACKET_SAMPLES, Packet, Trouble};
+use crate::find_file;
+use crate::sound::{Layout, Reader};
+use rtrb::{Consumer, Producer, RingBuffer};
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// The worker is woken once in this many packets, to spare the audio thread system calls.
+const PACKETS_PER_CALL: usize = 4;
+
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub name: Name,
+    pub onset_frames: u64,
+    pub raw: Option<Layout>,
+}
+
+/// Counts requests, so that what was read for an earlier one can be told apart and dropped.
+type Serial = u32;
+
+/// A file to read, or none to close the last.
+type Request = (Serial, Option<Source>);
+
+pub enum Progress {
+    Playing,
+    /// The disk has fallen behind. Playing goes on later from where it stopped.
+    Starved,
+    Ended,
+}
+
+pub struct Playback {
+    channels: usize,
+    requests: Producer<Request>,
+    /// The newest request, while the ring has no room for it.
+    unsent: Option<Request>,
+    serial: Serial,
+    /// An empty packet ends a file.
+    packets: Consumer<(Serial, Packet)>,
+    /// The samples of the first packet that have been played.
+    position: usize,
+    packets_since_call: usize,
+    troubles: Consumer<Trouble>,
+    porter: Porter,
+}
+
+impl Playback {
+    pub fn new(
+        disk: &Disk,
+        real_time: bool,
+        folders: Vec<PathBuf>,
+        channels: usize,
+        frames_ahead: usize,
+    ) -> io::Result<Self> {
+        let (requests, inbox) = RingBuffer::new(2);
+        let (outbox, packets) =
+            RingBuffer::new(Porter::packets(real_time, channels * frames_ahead));
+        let (complaints, troubles) = Complaints::new();
+        let job = Reading { folders, channels, inbox, outbox, complaints, serial: 0, file: None };
+        Ok(Self {
+            channels,
+            requests,
+            unsent: None,
+            serial: 0,
+            packets,
+            position: 0,
+            packets_since_call: 0,
+            troubles,
+            porter: disk.hire(real_time, Box::new(job))?,
+        })
+    }
+
+    /// Turns to another file, or to none.
+    pub fn cue(&mut self, source: Option<Source>) {
+        self.serial = self.serial.wrapping_add(1);
+        self.position = 0;
+        self.unsent = Some((self.serial, source));
+        self.keep_up();
+    }
+
+    /// Passes on a waiting request, and clears the way for its samples.
+    pub fn keep_up(&mut self) {
+        let mut has_news = false;
+        if !self.requests.is_full()
+            && let Some(request) = self.unsent.take()
+        {
+            has_news = self.requests.push(request).is_ok();
+        }
+        while self.packets.peek().is_ok_and(|(serial, _)| *serial != self.serial) {
+            has_news = true;
+            self.drop_packet();
+        }
+        if has_news {
+            self.porter.call();
+        }
+    }
+
+    /// Sleeps until the file that was cued has begun to arrive, or for a second or so.
+    pub fn wait(&mut self) {
+        for _ in 0..5000 {
+            self.keep_up();
+            if self.packets.peek().is_ok_and(|(serial, _)| *serial == self.serial) {
+                break;
+            }
+            std::thread::sleep(Duration::from_micros(200));
+        }
+    }
+
+    fn drop_packet(&mut self) {
+        if let Ok(chunk) = self.packets.read_chunk(1) {
+            chunk.commit_all();
+        }
+    }
+
+    /// Hands `take` up to `frames` interleaved frames, in runs, each with the index of its first.
+    pub fn play(&mut self, frames: usize, mut take: impl FnMut(usize, &[f32])) -> Progress {
+        let mut done = 0;
+        while done < frames {
+            if self.packets.is_empty() && self.porter.is_prompt() {
+                self.porter.call();
+            }
+            let packet = match self.packets.peek() {
+                Ok((serial, packet)) if *serial == self.serial => packet,
+                _ => return Progress::Starved,
+            };
+            if packet.length == 0 {
+                return Progress::Ended;
+            }
+            let end = packet.length.min(self.position + (frames - done) * self.channels);
+            take(done, &packet.samples[self.position..end]);
+            done += (end - self.position) / self.channels;
+            self.position = end % packet.length;
+            if self.position == 0 {
+                self.drop_packet();
+                self.packets_since_call = (self.packets_since_call + 1) % PACKETS_PER_CALL;
+                if self.packets_since_call == 0 {
+                    self.porter.call();
+                }
+            }
+        }
+        Progress::Playing
+    }
+
+    pub fn take_trouble(&mut self) -> Option<Trouble> {
+        self.troubles.pop().ok()
+    }
+}
+
+struct Reading {
+    folders: Vec<PathBuf>,
+    channels: usize,
+    inbox: Consumer<Request>,
+    outbox: Producer<(Serial, Packet)>,
+    complaints: Complaints,
+    serial: Serial,
+    /// Until its end has been sent. A file that could not be opened has no reader, only an end.
+    file: Option<(Name, Option<Reader>)>,
+}
+
+impl Reading {
+    fn open(&mut self, Source { name, onset_frames, raw }: Source) -> Option<Reader> {
+        let Some(path) = find_file(&self.folders, &name) else {
+            self.complaints.add(format_args!(
+                "cannot find the file {name}; put it beside the patch, or add its folder with --path"
+            ));
+            return None;
+        };
+        Reader::open(&path, raw)
+            .and_then(|mut reader| reader.seek(onset_frames).map(|()| reader))
+            .map_err(|error| self.complaints.add(format_args!("cannot read {name}: {error}")))
+            .ok()
+    }
+}
+
+/// Spare channels of the file are dropped, and those that it lacks are silent.
+fn next_packet(reader: &mut Reader, channels: usize) -> io::Result<Packet> {
+    let (mut packet, file_channels) = (Packet::EMPTY, reader.layout().channels);
+    let frames = reader.read(PACKET_SAMPLES / channels)?.chunks_exact(file_channels);
+    packet.length = frames.len() * channels;
+    for (to, from) in packet.samples.chunks_exact_mut(channels).zip(frames) {
+        to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+    }
+    Ok(packet)
+}
+
+impl Job for Reading {
+    fn step(&mut self) -> bool {
+        let request = std::iter::from_fn(|| self.inbox.pop().ok()).last();
+        if let Some((serial, source)) = request {
+            self.serial = serial;
+            self.file = source.map(|source| (source.name, self.open(source)));
+        }
+        let Some((name, reader)) = self.file.as_mut().filter(|_| !self.outbox.is_full()) else {
+            return request.is_some();
+        };
+        let read =
+            reader.as_mut().map_or(Ok(Packet::EMPTY), |file| next_packet(file, self.channels));
+        let packet = read.unwrap_or_else(|error| {
+            self.complaints.add(format_args!("cannot read on in {name}: {error}"));
+            Packet::EMPTY
+        });
+        if packet.length == 0 {
+            self.file = None;
+        }
+        self.outbox.push((self.serial, packet)).is_ok()
+    }
+
+    fn is_over(&self) -> bool {
+        self.inbox.is_abandoned()
+    }
+}

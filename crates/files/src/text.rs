@@ -1,0 +1,45 @@
+//! The one place where a file becomes text.
+
+use santoor_patch::{Diagnostic, Document, Format, pd, wire};
+use std::io::{self, Read};
+use std::path::Path;
+
+const MAX_TEXT_BYTES: u64 = 64 << 20;
+
+pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if crate::vfs::open(path)?.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)? as u64
+        > MAX_TEXT_BYTES
+    {
+        return Err(io::Error::other(format!(
+            "it is over the limit of {} MiB",
+            MAX_TEXT_BYTES >> 20
+        )));
+    }
+    Ok(bytes)
+}
+
+/// UTF-8, or what a byte-order mark says. Bytes that are neither become U+FFFD.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
+}
+
+/// The format goes by the extension. Further syntax errors follow in the message of the first.
+pub fn read_patch(path: &Path) -> Result<Document, Diagnostic> {
+    let embedded = santoor_abstractions::text(path).map(|text| Ok(text.into()));
+    let text = embedded.unwrap_or_else(|| read_text(path)).map_err(|error| {
+        Diagnostic::error(path, None, format_args!("cannot open the patch: {error}"))
+    })?;
+    if Format::of(path) != Some(Format::Wire) {
+        return pd::read(&text)
+            .map_err(|error| Diagnostic::error(path, Some(error.span.line), error.message));
+    }
+    wire::read(&text).map_err(|errors| {
+        let problems = errors.iter().map(|error| Diagnostic::quoting(path, &text, error));
+        let all = problems.reduce(|mut all, next| {
+            all.message += &format!("\n{next}");
+            all
+        });
+        all.unwrap_or_else(|| Diagnostic::error(path, None, "cannot read the patch"))
+    })
+}

@@ -1,0 +1,60 @@
+//! The world outside the engine: sound devices, recordings, OSC, MIDI and files that change.
+
+pub mod callback;
+pub mod capture;
+pub mod clock;
+pub mod device;
+pub mod event_sender;
+pub mod flac;
+pub mod framing;
+pub mod midi;
+mod null;
+pub mod osc;
+pub mod output_stage;
+pub mod packet;
+pub mod panel;
+pub mod plot;
+mod priority;
+pub mod rate_limited_counter;
+pub mod recorder;
+pub mod return_on_drop;
+pub mod safety_mute;
+pub mod scope;
+pub mod score_writer;
+pub mod stream;
+pub mod take;
+#[cfg(test)]
+mod tests;
+pub mod watcher;
+pub mod worker;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// How interleaved samples are laid out in time.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub rate_hz: u32,
+    pub channels: u16,
+}
+
+impl Layout {
+    pub fn frames_in(self, seconds: f64) -> u64 {
+        (seconds * f64::from(self.rate_hz)).round() as u64
+    }
+
+    pub fn seconds_of(self, frames: u64) -> f64 {
+        frames as f64 / f64::from(self.rate_hz)
+    }
+}
+
+impl std::fmt::Display for Layout {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let plural = if self.channels == 1 { "" } else { "s" };
+        write!(out, "{} Hz, {} channel{plural}", self.rate_hz, self.channels)
+    }
+}
+
+/// Never for the audio thread. A panic elsewhere is no reason to stop the sound.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

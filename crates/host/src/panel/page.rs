@@ -1,0 +1,93 @@
+//! The page's files, and its WebSocket.
+
+use super::{Board, accept};
+use crate::lock;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::{Path, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use include_dir::{Dir, include_dir};
+use santoor_patch::atom::value::Value;
+use santoor_patch::score;
+use serde_json::{Value as Json, json};
+use std::sync::Arc;
+use std::time::Instant;
+use tokio::sync::broadcast::error::RecvError;
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/panel/page");
+
+/// The drawing brings its own style sheet.
+const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+pub async fn file(Path(name): Path<String>) -> Response {
+    let kind = match name.rsplit('.').next() {
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        _ => "text/html; charset=utf-8",
+    };
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::REFERRER_POLICY, "no-referrer"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "no-cache"),
+    ];
+    FILES
+        .get_file(name)
+        .map(|file| (headers, file.contents()))
+        .ok_or(StatusCode::NOT_FOUND)
+        .into_response()
+}
+
+pub async fn connect(State(board): State<Arc<Board>>, upgrade: WebSocketUpgrade) -> Response {
+    accept(upgrade, board, serve)
+}
+
+async fn serve(mut socket: WebSocket, board: Arc<Board>) -> Option<()> {
+    let (mut outline, mut frames, mut drawn) =
+        (board.outline.subscribe(), board.frames.subscribe(), None);
+    outline.mark_changed();
+    loop {
+        tokio::select! {
+            _ = outline.changed() => {
+                let (edition, text) = outline.borrow_and_update().clone();
+                if drawn.replace(edition) != Some(edition) {
+                    let board = board.clone();
+                    let drawing = tokio::task::spawn_blocking(move || (board.draw)()).await.ok().flatten();
+                    socket.send(json!({ "drawing": drawing }).to_string().into()).await.ok()?;
+                }
+                socket.send(Message::Text(text)).await.ok()?;
+            }
+            frame = frames.recv() => match frame {
+                Ok(text) => socket.send(Message::Text(text)).await.ok()?,
+                Err(RecvError::Lagged(_)) => {}
+                Err(RecvError::Closed) => return None,
+            },
+            message = socket.recv() => {
+                if let Message::Text(text) = message?.ok()? {
+                    obey(&board, &serde_json::from_str(&text).ok()?);
+                }
+            }
+        }
+    }
+}
+
+/// With a slash in front, a name reaches no more than OSC does.
+fn send(board: &Board, name: &str, words: &[Value]) {
+    board.link.send(Instant::now(), &format!("/{}", name.trim_start_matches('/')), words);
+}
+
+fn obey(board: &Board, request: &Json) {
+    let items = |key: &str| request[key].as_array().map(|items| items.iter());
+    if let Some(route) = items("follow") {
+        *lock(&board.route) = route.filter_map(|index| Some(index.as_u64()? as usize)).collect();
+    }
+    if let Some((address, words)) = request["to"].as_str().zip(items("words")) {
+        let value = |word: &Json| word.as_f64().map(Value::from).or(word.as_str().map(Value::from));
+        send(board, address, &Vec::from_iter(words.filter_map(value)));
+    }
+    for cue in request["typed"].as_str().into_iter().flat_map(|line| score::read(line).0) {
+        send(board, &cue.receiver, &cue.values());
+    }
+}

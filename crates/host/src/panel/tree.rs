@@ -1,0 +1,127 @@
+//! A patch's addresses as the nodes of OSCQuery.
+
+use santoor_engine::patch_index::Atlas;
+use santoor_messages::Span;
+use santoor_patch::atom::value::Value;
+use santoor_runtime::outbox::HOST_PREFIX;
+use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
+
+const MAX_ADDRESS_PARTS: usize = 32;
+const MAX_OUTGOING: usize = 1024;
+
+/// The bits of `ACCESS`.
+const READ: u8 = 1;
+const WRITE: u8 = 2;
+
+#[derive(Default)]
+pub struct Methods {
+    /// A parameter has a span, and a plain receiver none.
+    incoming: BTreeMap<String, Option<Span>>,
+    /// The last message to each address that the patch has sent to.
+    outgoing: BTreeMap<String, Vec<Value>>,
+}
+
+/// `None` for a name that OSC cannot spell.
+pub fn address_of(name: &str) -> Option<String> {
+    let is_plain = |letter: char| !letter.is_control() && !" #*,?[]{}".contains(letter);
+    let parts = || name.strip_prefix('/').unwrap_or(name).split('/');
+    let address = String::from_iter(parts().flat_map(|part| ["/", part]));
+    let is_fit = parts().all(|part| !part.is_empty() && part.chars().all(is_plain));
+    (is_fit && parts().count() <= MAX_ADDRESS_PARTS && !address.starts_with(HOST_PREFIX))
+        .then_some(address)
+}
+
+fn describe_parameter(span: Span, value: Option<f64>) -> Json {
+    let range = |low: f64, high: f64| json!({ "MIN": low.min(high), "MAX": low.max(high) });
+    let (kind, range, value) = match span {
+        Span::Button => return json!({ "TYPE": "N", "ACCESS": WRITE }),
+        Span::Switch(1.0) => ("T", json!({}), json!(value.map(|value| value != 0.0))),
+        Span::Switch(on) => ("f", json!({ "VALS": [0.0, on] }), json!(value)),
+        Span::Choice(count) => {
+            ("i", json!({ "MIN": 0, "MAX": count - 1 }), json!(value.map(|it| it as i32)))
+        }
+        Span::Linear(low, high) | Span::Logarithmic(low, high) => {
+            ("f", range(low, high), json!(value))
+        }
+        Span::Open => ("f", json!({}), json!(value)),
+    };
+    json!({ "TYPE": kind, "ACCESS": READ | WRITE, "RANGE": [range], "VALUE": [value] })
+}
+
+fn describe_message(words: &[Value]) -> Json {
+    let kinds = words.iter().map(|word| if word.as_number().is_some() { 'f' } else { 's' });
+    let values = words
+        .iter()
+        .map(|word| word.as_number().map_or_else(|| json!(word.to_string()), Json::from));
+    match words {
+        [] => json!({ "TYPE": "N", "ACCESS": READ, "VALUE": [null] }),
+        _ => {
+            json!({ "TYPE": String::from_iter(kinds), "ACCESS": READ, "VALUE": Json::from_iter(values) })
+        }
+    }
+}
+
+impl Methods {
+    pub fn of(atlas: &Atlas) -> Self {
+        let receivers = atlas.receivers.iter().map(|name| (name, None));
+        let all = receivers.chain(atlas.knobs.iter().map(|knob| (&knob.name, Some(knob.span))));
+        Self {
+            incoming: all.filter_map(|(name, span)| Some((address_of(name)?, span))).collect(),
+            outgoing: BTreeMap::new(),
+        }
+    }
+
+    /// True if the address is new.
+    pub fn note_sent(&mut self, name: &str, words: &[Value]) -> bool {
+        if let Some(last) = self.outgoing.get_mut(name) {
+            words.clone_into(last);
+            return false;
+        }
+        let address = address_of(name).filter(|_| self.outgoing.len() < MAX_OUTGOING);
+        address.map(|address| self.outgoing.insert(address, words.into())).is_some()
+    }
+
+    /// A value as the type that the tree gives its parameter.
+    pub fn typed(&self, address: &str, value: f64) -> Option<rosc::OscType> {
+        Some(match (*self.incoming.get(address)?)? {
+            Span::Button => return None,
+            Span::Switch(1.0) => (value != 0.0).into(),
+            Span::Choice(_) => (value as i32).into(),
+            _ => (value as f32).into(),
+        })
+    }
+
+    pub fn tree(&self, name: &str, values: &BTreeMap<String, Value>) -> Json {
+        let incoming = self.incoming.iter().map(|(address, span)| match span {
+            Some(span) => {
+                (address, describe_parameter(*span, values.get(address).and_then(Value::as_number)))
+            }
+            None => (
+                address,
+                json!({ "TYPE": "f", "ACCESS": WRITE, "DESCRIPTION": "Takes any arguments" }),
+            ),
+        });
+        let outgoing =
+            self.outgoing.iter().filter(|(address, _)| !self.incoming.contains_key(*address));
+        let mut root =
+            json!({ "FULL_PATH": "/", "ACCESS": 0, "DESCRIPTION": name, "CONTENTS": {} });
+        // In this order an address comes before those below it, whose node it would replace.
+        let all = BTreeMap::from_iter(
+            incoming.chain(outgoing.map(|(address, words)| (address, describe_message(words)))),
+        );
+        for (address, method) in all {
+            let (mut node, mut end) = (&mut root, 0);
+            for part in address.split('/').skip(1) {
+                end += 1 + part.len();
+                node = &mut node["CONTENTS"][part];
+                if node.is_null() {
+                    *node =
+                        if end == address.len() { method.clone() } else { json!({ "ACCESS": 0 }) };
+                    node["FULL_PATH"] = address[..end].into();
+                }
+            }
+        }
+        root
+    }
+}

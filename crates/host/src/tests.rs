@@ -1,0 +1,154 @@
+//! Plays through the device callback, with no device.
+
+use crate::Layout;
+use crate::callback::Playback;
+use crate::event_sender::Link;
+use crate::osc::Listener;
+use crate::output_stage::Performer;
+use crate::recorder::Reel;
+use crate::take::{Format, Take};
+use assert_no_alloc::{assert_no_alloc, violation_count};
+use cpal::{FromSample, I24, SizedSample, U24};
+use rosc::{OscMessage, OscPacket};
+use santoor_engine::Settings;
+use santoor_runtime::outbox::Report;
+use santoor_testkit::{Player, patch};
+use std::hint::black_box;
+use std::net::{Ipv4Addr, UdpSocket};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+const STEREO: Layout = Layout { rate_hz: 48_000, channels: 2 };
+
+/// Allocations and frees on this thread.
+fn allocator_calls(work: impl FnOnce()) -> u32 {
+    let before = violation_count();
+    assert_no_alloc(work);
+    violation_count() - before
+}
+
+#[test]
+fn the_trap_sees_allocations_and_frees() {
+    let mut held = None;
+    assert_eq!(allocator_calls(|| held = Some(black_box(Box::new(1)))), 1);
+    assert_eq!(allocator_calls(|| drop(black_box(held))), 1);
+}
+
+/// Plays a benchmark patch as a live host would, inside a patch that prints the OSC that it gets.
+/// Returns the allocator calls in its callbacks, after the first second.
+fn allocator_calls_while_playing(bench: &Path) -> u32 {
+    const CALLBACKS: usize = 800;
+    let folder = tempfile::tempdir().unwrap();
+    let stage = folder.path().join("stage.pd");
+    std::fs::write(&stage, patch(&["main", "r sfx", "list prepend", "print heard"], "1>2 2>3"))
+        .unwrap();
+    let settings = Settings::default().with(|it| it.search_paths = vec![bench.into()]);
+    let (engine, mut controller) = santoor_engine::open(stage, &settings).unwrap();
+    let link = Link::new(controller.sender(), STEREO.rate_hz);
+    let listener = Listener::udp((Ipv4Addr::LOCALHOST, 0).into(), link).unwrap();
+    let game = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+    let take = Take::create(&folder.path().join("take.wav"), Format::F32, STEREO, None).unwrap();
+    let (_reel, tap) = Reel::new(take, STEREO);
+    let mut performer = Performer::new(engine, STEREO, None, None);
+    performer.tap = Some(tap);
+    let mut playback = Playback::new(performer, 0);
+    (0..100).for_each(|_| playback.fill(&mut [0_i16; 2 * 480]));
+
+    let (mut calls, mut callbacks, mut sent, mut heard, mut sounded) = (0, 0, 0, 0, false);
+    let give_up = Instant::now() + Duration::from_secs(120);
+    while callbacks < CALLBACKS || heard < 100 {
+        assert!(Instant::now() < give_up, "only {heard} packets reached the patch");
+        if sent == heard {
+            // A new symbol each time, and now and then an address that nothing receives.
+            let addresses = [format!("/sfx/coin{sent}"), format!("/stray/{sent}")];
+            for addr in addresses.into_iter().take(1 + usize::from(sent % 50 == 0)) {
+                let message = OscMessage { addr, args: vec![7.into(), 0.5_f32.into(), "a".into()] };
+                let packet = rosc::encoder::encode(&OscPacket::Message(message)).unwrap();
+                game.send_to(&packet, listener.address).unwrap();
+            }
+            sent += 1;
+        }
+        std::thread::sleep(Duration::from_micros(100));
+        let buffer = &mut [0_i16; 2 * 700][..2 * [256, 700, 33][callbacks % 3]];
+        calls += allocator_calls(|| playback.fill(buffer));
+        sounded |= buffer.iter().any(|&sample| sample != 0);
+        callbacks += 1;
+        while let Some(report) = controller.poll() {
+            match report {
+                Report::Print(line) if line == format!("heard: list coin{heard} 7 0.5 a") => {
+                    heard += 1
+                }
+                Report::Problem(problem) => {
+                    assert!(problem.message.contains("/stray"), "{problem}")
+                }
+                _ => {}
+            }
+        }
+    }
+    assert!(sounded, "{} is silent", bench.display());
+    calls
+}
+
+#[test]
+fn the_callback_never_allocates_while_the_benchmarks_play_and_osc_arrives() {
+    let benches = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
+        .join("tests/bench")
+        .read_dir()
+        .unwrap();
+    let benches = benches.map(|entry| entry.unwrap().path());
+    let counts =
+        Vec::from_iter(benches.map(|bench| (allocator_calls_while_playing(&bench), bench)));
+    assert_eq!(counts.len(), 8);
+    assert!(counts.iter().all(|(calls, _)| *calls == 0), "{counts:#?}");
+}
+
+fn playback(boxes: &[&str], wires: &str, frames: Option<u64>) -> Playback {
+    Playback::new(Performer::new(Player::new(boxes, wires).engine, STEREO, frames, None), 0)
+}
+
+#[test]
+fn every_sample_format_is_clipped_to_its_range() {
+    fn extremes<T: SizedSample + FromSample<f32>>() -> [T; 2] {
+        let mut frame = [T::EQUILIBRIUM; 2];
+        playback(&["sig~ -1.5", "sig~ 1.5", "dac~"], "0>2 1>2.1", None).fill(&mut frame);
+        frame
+    }
+    assert_eq!(extremes::<i8>(), [i8::MIN, i8::MAX]);
+    assert_eq!(extremes::<u8>(), [0, u8::MAX]);
+    assert_eq!(extremes::<i16>(), [i16::MIN, i16::MAX]);
+    assert_eq!(extremes::<u16>(), [0, u16::MAX]);
+    assert_eq!(extremes::<I24>().map(I24::inner), [-(1 << 23), (1 << 23) - 1]);
+    assert_eq!(extremes::<U24>().map(U24::inner), [0, (1 << 24) - 1]);
+    assert_eq!(extremes::<i32>().map(|sample| sample >> 16), [-0x8000, 0x7fff]);
+    assert_eq!(extremes::<u32>().map(|sample| sample >> 16), [0, 0xffff]);
+    assert_eq!(extremes::<i64>().map(|sample| sample >> 48), [-0x8000, 0x7fff]);
+    assert_eq!(extremes::<u64>().map(|sample| sample >> 48), [0, 0xffff]);
+    assert_eq!(extremes::<f32>().map(|sample| (sample * 1e4).round()), [-1e4, 1e4]);
+    assert_eq!(extremes::<f64>().map(|sample| (sample * 1e4).round()), [-1e4, 1e4]);
+}
+
+#[test]
+fn the_callback_size_changes_neither_the_sound_nor_its_end() {
+    let play = |callback_frames: usize| {
+        let mut playback = playback(&["phasor~ 441", "dac~"], "0>1 0>1.1", Some(3001));
+        let mut sound = vec![1_f32; 2 * 5000];
+        sound.chunks_mut(2 * callback_frames).for_each(|buffer| playback.fill(buffer));
+        sound
+    };
+    let sound = play(64);
+    assert_eq!(sound.iter().rposition(|&sample| sample != 0.0), Some(2 * 3001 - 1));
+    assert!([1, 100, 513, 5000].into_iter().all(|frames| play(frames) == sound));
+}
+
+#[test]
+fn a_stalled_disk_loses_whole_frames_and_says_how_many() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, layout) = (folder.path().join("take.wav"), Layout { rate_hz: 1000, channels: 3 });
+    let (reel, mut tap) =
+        Reel::new(Take::create(&path, Format::F32, layout, None).unwrap(), layout);
+    (0..9).for_each(|_| tap.push(&[0.5; 3000]));
+    let recorder = reel.start();
+    assert!(recorder.warnings(true).any(|line| line.contains("recording: 1000;")));
+    recorder.finish().unwrap();
+    assert_eq!(hound::WavReader::open(path).unwrap().duration(), 8000);
+}

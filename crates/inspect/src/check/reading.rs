@@ -1,0 +1,114 @@
+//! Files and folders that the patch names and that are not there.
+
+use super::finding::{Finding, Findings};
+use super::literals::Delivery;
+use super::source_map::Survey;
+use rustc_hash::FxHashSet;
+use santoor_files as files;
+use santoor_patch::atom::Word;
+use santoor_patch::{Severity, nearest};
+use std::path::{Path, PathBuf};
+
+/// What follows the selector and flags of a message such as `read -resize FILE ARRAY`.
+pub fn file_and_arrays(message: &[Word]) -> &[Word] {
+    let mut words = &message[1..];
+    while let Some(flag) = words.first().and_then(Word::symbol).filter(|word| word.starts_with('-'))
+    {
+        let values = match flag {
+            "-raw" => 4,
+            "-skip" | "-maxsize" | "-bytes" | "-rate" | "-nframes" => 1,
+            _ => 0,
+        };
+        words = words.get(1 + values..).unwrap_or_default();
+    }
+    words
+}
+
+/// Sorted within each folder.
+pub fn files_in(folders: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
+    folders.flat_map(|folder| {
+        let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).collect::<std::collections::BTreeSet<_>>()
+    })
+}
+
+pub fn check<'a>(
+    survey: &Survey<'a>,
+    deliveries: &[Delivery<'_, 'a>],
+    findings: &mut Findings<'a>,
+) {
+    let (mut reads, mut written) = (Vec::new(), FxHashSet::default());
+    for delivery in deliveries {
+        let (Some(selector), Some(reader)) = (delivery.selector(), delivery.placed) else {
+            continue;
+        };
+        let port = delivery.target.shape().inlets.get(delivery.inlet);
+        if !port
+            .is_some_and(|(_, port)| port.methods.iter().any(|method| method.selector == selector))
+        {
+            continue;
+        }
+        let name = || file_and_arrays(delivery.words).first().and_then(Word::symbol);
+        match (selector, reader.class) {
+            ("write", _) | ("open", "writesf~") => drop(written.insert(name())),
+            ("read", _) | ("open", "readsf~") => {
+                reads.extend(name().map(|name| (delivery.sender, reader, name)))
+            }
+            _ => {}
+        }
+    }
+    // A file of a name that is made while the patch plays may be any file.
+    let severity = if written.contains(&None) { Severity::Warning } else { Severity::Error };
+    // `write` adds an extension to a name that has none.
+    let is_written = |name: &str| {
+        written.contains(&Some(name))
+            || written.contains(&Path::new(name).with_extension("").to_str())
+    };
+    for (sender, reader, name) in reads.into_iter().filter(|(.., name)| !is_written(name)) {
+        let folders = reader.site.search_folders();
+        if files::find_file(&folders, name).is_none() {
+            findings.add(severity, sender, "file", || {
+                (format!("there is no file {name}"), advice(&folders, name))
+            });
+        }
+    }
+    check_declared_folders(survey, findings);
+}
+
+fn advice(folders: &[PathBuf], name: &str) -> String {
+    let (within, wanted) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
+    let neighbours = files_in(folders.iter().map(|folder| files::resolve(folder, within)));
+    let names =
+        Vec::from_iter(neighbours.filter_map(|file| Some(file.file_name()?.to_str()?.to_owned())));
+    let names = || names.iter().map(String::as_str).filter(|other| *other != wanted);
+    match names()
+        .find(|other| other.eq_ignore_ascii_case(wanted))
+        .or_else(|| nearest(wanted, names()))
+    {
+        Some(meant) => format!("did you mean {within}{meant}?"),
+        None => "put it beside the patch, or add its folder with --path".into(),
+    }
+}
+
+fn check_declared_folders(survey: &Survey, findings: &mut Findings) {
+    for sheet in &survey.sheets {
+        let Some(scope) = &sheet.built.scope else { continue };
+        for record in &sheet.written.declarations {
+            let paths = record.words.windows(2).filter(|pair| pair[0].symbol() == Some("-path"));
+            let roots = || {
+                survey
+                    .world
+                    .settings
+                    .search_paths
+                    .iter()
+                    .map(PathBuf::as_path)
+                    .chain([scope.folder()])
+            };
+            let is_missing = |folder: &&str| !roots().any(|root| root.join(folder).is_dir());
+            findings.extend(paths.filter_map(|pair| pair[1].symbol()).filter(is_missing).map(|folder| {
+                let text = format!("there is no folder {folder} to declare; put it beside the patch, or add the folder that holds it with --path");
+                Finding::new(Severity::Warning, sheet.file, Some(record.span), &text)
+            }));
+        }
+    }
+}

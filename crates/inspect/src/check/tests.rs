@@ -1,0 +1,59 @@
+//! Holds what the checker expects of a message to what the classes really do with it.
+
+use super::check;
+use santoor_engine::classes;
+use santoor_testkit::{Player, offline, patch};
+use std::collections::BTreeSet;
+
+#[test]
+fn it_finds_a_missing_method_just_where_the_runtime_does() {
+    let plain =
+        ["bang", "1", "symbol x", "list", "list 1", "list x", "1 2", "1 x", "list x 1", "x"];
+    let classes = classes::classes().filter(|class| !class.names[0].starts_with('#'));
+    let (mut refused, mut taken) = (0, 0);
+    // A bang would keep `[until]` busy for the whole budget.
+    for class in classes.filter(|class| class.names[0] != "until") {
+        let (mut boxes, mut wires) = (vec!["loadbang".to_owned()], String::new());
+        for (inlet, port) in class.inlets.iter().enumerate().filter(|(_, port)| !port.counted) {
+            let typed = port.methods.iter().filter(|method| {
+                let is_basic = ["float", "symbol", "anything", "write"].contains(&method.selector);
+                !is_basic
+                    && method
+                        .arguments
+                        .iter()
+                        .any(|argument| ["number", "symbol"].contains(&argument.kind))
+            });
+            let named = typed.flat_map(|method| {
+                ["", " 1", " x", " x 1"].map(|tail| format!("{}{tail}", method.selector))
+            });
+            for message in plain.map(String::from).into_iter().chain(named) {
+                wires += &format!("0>{0} {0}>{1}.{inlet} ", boxes.len(), boxes.len() + 1);
+                boxes.extend([format!("msg {message}"), class.names[0].into()]);
+            }
+        }
+        let text = patch(&Vec::from_iter(boxes.iter().map(String::as_str)), &wires);
+        let mut player = Player::with_files(&[("main.pd", text.as_bytes())], &offline());
+        let line = |problem: &String| -> u32 {
+            problem.split_once(".pd:").unwrap().1.split(':').next().unwrap().parse().unwrap()
+        };
+        let lines = |problems: Vec<String>, phrases: [&str; 2]| -> BTreeSet<u32> {
+            let refusals =
+                problems.iter().filter(|text| phrases.iter().any(|phrase| text.contains(phrase)));
+            refusals.map(line).collect()
+        };
+        let found = check(&[player.folder.path().join("main.pd")], &[]);
+        let found = Vec::from_iter(found.iter().map(|one| one.diagnostic.to_string()));
+        let unmade = lines(found.clone(), ["bad arguments", "bad arguments"]);
+        let foreseen = lines(found, ["no method", "wrong arguments"]);
+        let met = &lines(player.problems(), ["no method", "bad arguments"]) - &unmade;
+        // The runtime blames the target, which is on the line after its message.
+        let met: BTreeSet<_> = met.iter().map(|line| line - 1).collect();
+        let differing = foreseen
+            .symmetric_difference(&met)
+            .map(|line| (&boxes[*line as usize - 2], met.contains(line)));
+        assert_eq!(Vec::from_iter(differing), [], "in {}", class.names[0]);
+        refused += met.len();
+        taken += boxes.len() / 2 - met.len();
+    }
+    assert!(refused > 500 && taken > 500, "{refused} and {taken}");
+}

@@ -1,0 +1,92 @@
+//! Draws one box, from its own corner.
+
+use super::svg::Svg;
+use super::{controls, graph};
+use santoor_patch::layout::{Font, PORT_WIDTH, Rect};
+use santoor_patch::wire::Control;
+use santoor_patch::{Canvas, Item, ItemKind, Side};
+
+const PORT_HEIGHT: i64 = 2;
+/// The cut corners of message and atom boxes.
+pub const CORNER: i64 = 4;
+
+pub fn class(item: &Item) -> &'static str {
+    match item.kind {
+        ItemKind::Comment => "comment",
+        ItemKind::Message => "message",
+        _ if Control::like(item).is_some() => "control",
+        _ if item.shown_canvas().is_some() => "graph",
+        ItemKind::Subpatch(_) => "subpatch",
+        _ if item.found.is_none() => "unknown",
+        _ => "object",
+    }
+}
+
+/// `None` if the port is not known.
+pub fn is_signal(item: &Item, side: Side, port: usize) -> Option<bool> {
+    Some(item.found.as_ref()?.face.side(side).get(port)?.is_signal)
+}
+
+pub fn looks_like_signal(item: &Item) -> bool {
+    item.class().is_some_and(|class| class.ends_with('~'))
+}
+
+pub fn body(svg: &mut Svg, item: &Item, font: Font) {
+    let frame @ Rect { width, height, .. } = item.frame(font);
+    if let Some(control) = Control::of(item) {
+        return controls::control(svg, item, &control, font);
+    }
+    match item.kind {
+        ItemKind::Comment => {}
+        ItemKind::Message => {
+            let side = height - 2 * CORNER;
+            let outline = format!("M0 0h{width}l-{CORNER} {CORNER}v{side}l{CORNER} {CORNER}H0z");
+            svg.path(&outline, &[("class", &"frame")]);
+        }
+        _ => svg.rect(frame, &[("class", &"frame")]),
+    }
+    if let Some(inside) = item.shown_canvas() {
+        panel(svg, inside, font);
+        if !graph::shows_text(inside) {
+            return;
+        }
+    }
+    for (row, line) in (0..).zip(item.lines()) {
+        svg.text((2, 3 + row * font.height), font, &[], &line);
+    }
+}
+
+/// What a canvas shows on its parent.
+fn panel(svg: &mut Svg, canvas: &Canvas, font: Font) {
+    let Some(panel) = canvas.panel() else { return };
+    graph::arrays(svg, canvas, Rect::sized(panel.width, panel.height), font);
+    for item in canvas.items.iter().filter(|item| item.is_placed && item.shows_on_panel()) {
+        let frame = item.frame(font).at(item);
+        if panel.union(frame) == panel {
+            let class = class(item);
+            svg.open_at((frame.x - panel.x, frame.y - panel.y), &[("class", &class)]);
+            body(svg, item, font);
+            svg.close("g");
+        }
+    }
+}
+
+pub fn ports(svg: &mut Svg, item: &Item, [inlets, outlets]: [usize; 2], font: Font) {
+    let (frame, control) = (item.frame(font), Control::of(item));
+    let rows = [
+        (Side::Inlet, inlets, 0, "@receive"),
+        (Side::Outlet, outlets, frame.height - PORT_HEIGHT, "@send"),
+    ];
+    for (side, count, y, name) in rows {
+        // As in Pd, a control's name takes the place of its port.
+        if control.as_ref().is_some_and(|control| control.text(name).is_some()) {
+            continue;
+        }
+        for port in 0..count.min(frame.width as usize) {
+            let class =
+                if is_signal(item, side, port) == Some(true) { "port signal" } else { "port" };
+            let rect = Rect::sized(PORT_WIDTH, PORT_HEIGHT).moved(frame.port_x(port, count), y);
+            svg.rect(rect, &[("class", &class)]);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Reads a patch, and builds it without playing it to learn the ports of its boxes.
+
+use rustc_hash::FxHashMap;
+use santoor_engine::{Settings, classes};
+use santoor_files as files;
+use santoor_patch::atom::Word;
+use santoor_patch::{
+    self as patch, Diagnostic, Document, Face, Format, Found, Item, ItemKind, Port, Severity, Wire,
+};
+use santoor_runtime::structure::Subpatch;
+use santoor_runtime::{Canvas, Library, Lineage, Node, World};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub struct Survey {
+    /// Every wire in it joins two boxes by numbered ports.
+    pub document: Document,
+    /// What was left out of it. That is a warning if Pd leaves it out too.
+    pub losses: Vec<Diagnostic>,
+    /// The abstractions in use, at any depth, that Pd could not load for want of a `.pd` file.
+    pub only_wire: BTreeSet<PathBuf>,
+}
+
+pub fn survey(file: &Path, search_paths: &[PathBuf]) -> Result<Survey, Diagnostic> {
+    let settings = Settings::default().with(|it| {
+        it.search_paths = search_paths.into();
+        it.real_time = false;
+    });
+    let mut library = Library::new(classes::registry(), Lineage::default());
+    library.restores = false;
+    let world = santoor_engine::build(settings, library, file)?;
+
+    let mut document = files::read_patch(file)?;
+    let mut surveyor =
+        Surveyor { world: &world, file, losses: Vec::new(), abstractions: FxHashMap::default() };
+    for skipped in std::mem::take(&mut document.skipped) {
+        surveyor.lose(Severity::Warning, skipped.span.line, &skipped.message);
+    }
+    surveyor.canvas(&mut document.root, Some(world.root()));
+
+    let scopes = world.nodes().flat_map(|node| node.canvases(&world).next()?.scope.as_ref());
+    let mut only_wire = BTreeSet::from_iter(scopes.map(|scope| scope.file.clone()));
+    only_wire.retain(|file| {
+        Format::of(file) == Some(Format::Wire) && !file.with_extension("pd").exists()
+    });
+    Ok(Survey { document, losses: surveyor.losses, only_wire })
+}
+
+struct Surveyor<'a> {
+    world: &'a World,
+    file: &'a Path,
+    losses: Vec<Diagnostic>,
+    abstractions: FxHashMap<PathBuf, Option<Arc<Document>>>,
+}
+
+impl Surveyor<'_> {
+    fn lose(&mut self, severity: Severity, line: u32, message: &str) {
+        self.losses.push(Diagnostic::new(severity, self.file, Some(line), message));
+    }
+
+    fn canvas(&mut self, written: &mut patch::Canvas, built: Option<&Canvas>) {
+        let world = self.world;
+        let nodes = Vec::from_iter(built.into_iter().flat_map(|built| built.nodes(world)));
+        for (index, item) in written.items.iter_mut().enumerate() {
+            let node = nodes.get(index).copied().filter(|node| node.object().is_some());
+            item.found = node.map(|node| Box::new(self.find(node, item)));
+            if let ItemKind::Subpatch(inside) = &mut item.kind {
+                self.canvas(inside, node.and_then(|node| node.canvases(world).next()));
+            }
+        }
+        for wire in std::mem::take(&mut written.wires) {
+            match numbered(&wire, &written.items) {
+                Ok(ports) => written.wires.extend(ports.into_iter().map(|(outlet, inlet)| {
+                    Wire::numbered([wire.from, outlet, wire.to, inlet], wire.span)
+                })),
+                Err((severity, message)) => self.lose(severity, wire.span.line, &message),
+            }
+        }
+        for (item, node) in written.items.iter_mut().zip(nodes) {
+            drop_shared_names(item, node, world);
+        }
+    }
+
+    fn find(&mut self, node: &Node, item: &Item) -> Found {
+        let scope = node.canvases(self.world).next().and_then(|inside| inside.scope.as_ref());
+        let abstraction = scope.filter(|_| node.get::<Subpatch>().is_some()).and_then(|scope| {
+            let read = || files::read_patch(&scope.file).ok().map(Arc::new);
+            self.abstractions.entry(scope.file.clone()).or_insert_with(read).clone()
+        });
+        let has_argument = item.words.iter().any(|word| matches!(word, Word::Dollar(1..)))
+            || matches!(item.words.first(), Some(Word::DollarSymbol(_)));
+        let is_fixed = scope.is_none() && !has_argument;
+        Found { face: node.face(self.world, item), is_fixed, abstraction }
+    }
+}
+
+/// The name of a port that the arguments can multiply, such as `item` of `[pack]`, tells a reader
+/// less than its number.
+fn drop_shared_names(item: &mut Item, node: &Node, world: &World) {
+    let are_chosen = item.names_outlets_by_arguments() || node.canvases(world).next().is_some();
+    let Some(found) = item.found.as_mut().filter(|_| !are_chosen) else { return };
+    let inlets = found.face.inlets.iter_mut().zip(&node.shape().inlets);
+    for (socket, (_, row)) in inlets.chain(found.face.outlets.iter_mut().zip(&node.shape().outlets))
+    {
+        socket.name.take_if(|_| row.counted);
+    }
+}
+
+type Loss = (Severity, String);
+
+fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, Loss> {
+    let end = |index: usize| match items.get(index) {
+        Some(item) if item.has_place() && item.kind != ItemKind::Comment => Ok(item),
+        other => {
+            let end = other.map_or_else(|| format!("box {index}, which is not there"), Item::label);
+            Err((Severity::Warning, format!("a wire is left out, since it ends at {end}")))
+        }
+    };
+    let ends = [end(wire.from)?, end(wire.to)?];
+    if let Some(ports) = wire.numbers() {
+        return Ok(vec![ports]);
+    }
+    // A box that is not known may still be wired by number.
+    let (unknown, mut faces) = (Face::default(), Vec::new());
+    for (item, port) in ends.into_iter().zip([&wire.outlet, &wire.inlet]) {
+        let is_number =
+            matches!(port, Port::Number(_)) || (*port == Port::Unstated && !wire.is_paired);
+        let face = item.found.as_ref().map(|found| &found.face).or(is_number.then_some(&unknown));
+        faces.push(face.ok_or_else(|| {
+            let advice = "add its folder with --path, or wire it with `->` and port numbers";
+            let label = item.label();
+            (
+                Severity::Error,
+                format!("{label} cannot be made, so its ports are not known; {advice}"),
+            )
+        })?);
+    }
+    wire.resolve(faces[0], faces[1]).map_err(|problem| (Severity::Error, problem))
+}

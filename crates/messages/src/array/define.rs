@@ -1,0 +1,290 @@
+//! The box that holds an array, however it was written, and the messages to its name.
+
+use super::contents::{self, may_scan};
+use crate::data::record;
+use santoor_files as files;
+use santoor_patch::atom::number;
+use santoor_runtime::prelude::*;
+use santoor_runtime::shared::table::Table;
+use santoor_runtime::table::Shape;
+use std::f64::consts::TAU;
+use std::io::Write;
+
+const DEFAULT_SIZE: usize = 100;
+const DEFAULT_CYCLE: usize = 4096;
+/// What `[tabosc4~]` needs beyond a cycle.
+const GUARD_POINTS: usize = 3;
+
+pub struct Array {
+    table: Table,
+    name: Cell<Symbol>,
+    /// Only `[array define]` can be wired.
+    has_ports: bool,
+}
+
+/// How many arrays have been made without a name.
+#[derive(Default)]
+struct Nameless(Cell<u32>);
+
+class! {
+    /// Holds a row of numbers under a name: `array define [-k] NAME SIZE`, or `table NAME SIZE`,
+    /// which has no ports. The size is 100 unless it is given.
+    Array as "array define" | "array d" | "array" | "table" | "#array" {
+        new(arguments: &[Atom]);
+        inlets {
+            /// Takes the same messages as the array's name.
+            contents {
+                /// An index, then the values to store from there on.
+                list(index_and_values: &[Atom]) => store,
+                /// Gives a pointer to it, for boxes with `-s`.
+                bang() => give_pointer,
+                /// Sends that pointer to a name.
+                send(name: Symbol) => send_pointer,
+                /// Sets every point to one value.
+                const(value: f32 = 0.0) => fill,
+                /// Changes the size. New points are 0.
+                resize(size: f32) => resize,
+                /// Scales the points so that the largest is this far from 0, or else 1.
+                normalize(peak: f32 = 1.0) => normalize,
+                /// A power of two, then the strengths of sine partials from the first. The array
+                /// becomes one cycle of that length, plus three points for `[tabosc4~]`.
+                sinesum(length_and_strengths: &[Atom]) => sum_sines,
+                /// Like `sinesum` with cosines, where the first strength is a constant offset.
+                cosinesum(length_and_strengths: &[Atom]) => sum_cosines,
+                /// Fills the array from a text file of numbers.
+                read(file: Symbol) => read,
+                /// Saves the array as a text file, a number to a line.
+                write(file: Symbol) => write,
+                /// Gives the array another name.
+                rename(name: Symbol) => rename,
+                /// Reports the name and size.
+                print() => describe,
+                /// Only changes how Pd draws the array.
+                bounds() => ignore,
+                /// Only changes how Pd draws the array.
+                xticks() => ignore,
+                /// Only changes how Pd draws the array.
+                yticks() => ignore,
+                /// Only changes how Pd draws the array.
+                xlabel() => ignore,
+                /// Only changes how Pd draws the array.
+                ylabel() => ignore,
+                /// Only changes how Pd draws the array.
+                style() => ignore,
+                /// Only changes how Pd draws the array.
+                width() => ignore,
+                /// Only changes how Pd draws the array.
+                color() => ignore,
+                /// Only changes how Pd draws the array.
+                vis() => ignore,
+                /// Only changes whether Pd lets the mouse edit the array.
+                edit() => ignore,
+                /// Only changes whether Pd saves the points with the patch.
+                keep() => ignore,
+                /// Only opens a window in Pd.
+                arrayviewlistnew() => ignore,
+                /// Only closes a window in Pd.
+                arrayviewclose() => ignore,
+            }
+        }
+        outlets {
+            /// A pointer to the array, whose template is `float-array` and whose field is `z`.
+            pointer [outlet_count],
+        }
+        state { table.samples.carried, name }
+        hooks { shared: table, restore: restore_saved, kinds: hide_inlet, retire: release }
+    }
+}
+
+/// What follows the flags of `[array define]`, which concern only saving and drawing.
+fn without_flags<'a>(site: &Site, mut atoms: &'a [Atom]) -> &'a [Atom] {
+    while let [Atom::Symbol(flag), rest @ ..] = atoms {
+        atoms = match (site.text(*flag).as_str(), rest) {
+            ("-k", _) => rest,
+            ("-yrange" | "-pix", [Atom::Float(_), Atom::Float(_), rest @ ..]) => rest,
+            (flag, _) if flag.starts_with('-') => {
+                site.error(format_args!(
+                    "`{flag}` is left out; the flags are -k, -yrange and -pix"
+                ));
+                rest
+            }
+            _ => break,
+        };
+    }
+    atoms
+}
+
+impl Array {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        if let ("array", [Atom::Symbol(function), ..]) = (creation.name, arguments) {
+            return Err(format!(
+                "[array] has no function `{}`; use define, size, sum, get, set, quantile, random, max or min",
+                creation.text(*function)
+            ));
+        }
+        let has_ports = creation.name.starts_with("array");
+        let arguments = if has_ports { without_flags(creation, arguments) } else { arguments };
+        let (name, rest) = match arguments {
+            [Atom::Symbol(name), rest @ ..] => (*name, rest),
+            // An unfilled `$1`.
+            [Atom::Float(0.0), rest @ ..] if !has_ports => (Self::invent_name(creation), rest),
+            _ => (Self::invent_name(creation), arguments),
+        };
+        let size = rest.first().and_then(|size| size.float()).filter(|size| *size >= 1.0);
+        let size = size.map_or(DEFAULT_SIZE, |size| size as usize);
+        let size = if creation.may_resize(0, size) { size } else { 1 };
+        creation.bind(name, 0);
+        // A signal box may have been waiting for this name.
+        creation.world.relink();
+        let table = Table::new(vec![0.0; size]);
+        Ok(Self { table, name: Cell::new(name), has_ports })
+    }
+
+    fn invent_name(site: &Site) -> Symbol {
+        let Nameless(count) = site.common();
+        site.intern(&format!("table{}", count.replace(count.get() + 1)))
+    }
+
+    fn outlet_count(&self) -> usize {
+        self.has_ports.into()
+    }
+
+    fn hide_inlet(&self, shape: &mut Shape) {
+        if !self.has_ports {
+            shape.set_kinds(&[PortKind::Hidden], &[]);
+        }
+    }
+
+    fn restore_saved(&self, cx: &mut Context, record: &[Atom]) {
+        cx.receive(0, Message::from_words(record));
+    }
+
+    fn give_pointer(&self, cx: &mut Context) {
+        cx.send(0, Message::Pointer(record::pointer_to(cx.node.id)));
+    }
+
+    fn send_pointer(&self, cx: &mut Context, name: Symbol) {
+        record::send_pointer(cx, name, record::pointer_to(cx.node.id));
+    }
+
+    fn release(&self, site: &Site) {
+        let old = std::mem::replace(&mut *self.table.samples.edit(site), vec![0.0]);
+        let _shrinking_is_never_refused = site.may_resize(old.capacity(), 0);
+        if self.table.feeds_signals.get() {
+            site.world.relink();
+        }
+    }
+
+    fn ignore(&self, _: &mut Context) {}
+
+    fn store(&self, cx: &mut Context, atoms: &[Atom]) {
+        let Some((index, values)) = atoms.split_first() else { return };
+        let index = index.float().unwrap_or(0.0);
+        let mut samples = self.table.samples.edit(cx);
+        // Values before the start of the array are dropped, like those after its end.
+        if let (Some(values), Some(samples)) =
+            (values.get(-index as usize..), samples.get_mut(index as usize..))
+        {
+            contents::copy_atoms(values, samples);
+        }
+    }
+
+    fn fill(&self, cx: &mut Context, value: f32) {
+        let mut samples = self.table.samples.edit(cx);
+        if may_scan(cx, samples.len()) {
+            samples.fill(value);
+        }
+    }
+
+    fn resize(&self, cx: &mut Context, size: f32) {
+        contents::resize(cx, &self.table, size as usize);
+    }
+
+    fn normalize(&self, cx: &mut Context, wanted: f32) {
+        let mut samples = self.table.samples.edit(cx);
+        let peak = contents::peak(&samples);
+        if may_scan(cx, samples.len()) && peak > 0.0 {
+            let gain = f64::from(if wanted > 0.0 { wanted } else { 1.0 }) / f64::from(peak);
+            samples.iter_mut().for_each(|sample| *sample = (f64::from(*sample) * gain) as f32);
+        }
+    }
+
+    fn sum_sines(&self, cx: &mut Context, atoms: &[Atom]) {
+        self.sum_partials(cx, atoms, |index, phase| ((index + 1.0) * phase).sin());
+    }
+
+    fn sum_cosines(&self, cx: &mut Context, atoms: &[Atom]) {
+        self.sum_partials(cx, atoms, |index, phase| (index * phase).cos());
+    }
+
+    fn sum_partials(&self, site: &Site, atoms: &[Atom], partial: impl Fn(f64, f64) -> f64) {
+        let Some((length, strengths @ [_, ..])) = atoms.split_first() else {
+            return site.error("give a length and then the strength of at least one partial");
+        };
+        let cycle = match length.float().unwrap_or(0.0) as i32 {
+            0 => DEFAULT_CYCLE,
+            length => 1 << length.max(1).ilog2(),
+        };
+        if !contents::resize(site, &self.table, cycle + GUARD_POINTS) {
+            return;
+        }
+        for (point, sample) in self.table.samples.edit(site).iter_mut().enumerate() {
+            if !site.spend(strengths.len()) {
+                break;
+            }
+            let phase = point as f64 * TAU / cycle as f64;
+            *sample = strengths.iter().enumerate().fold(0.0, |sum, (index, strength)| {
+                sum + f64::from(strength.float().unwrap_or(0.0)) * partial(index as f64, phase)
+            }) as f32;
+        }
+    }
+
+    fn read(&self, cx: &mut Context, file: Symbol) {
+        cx.note_blocking("reads a file");
+        let Some(path) = cx.find_file(&cx.text(file)) else { return };
+        match files::read_text(&path) {
+            Ok(text) => {
+                let mut values = leading_numbers(&text);
+                self.table.samples.edit(cx).fill_with(|| values.next().unwrap_or(0.0));
+            }
+            Err(error) => cx.error(format_args!("cannot read {}: {error}", path.display())),
+        }
+    }
+
+    fn write(&self, cx: &mut Context, file: Symbol) {
+        if cx.world.is_rehearsing() {
+            return;
+        }
+        cx.note_blocking("writes a file");
+        let Some(path) = cx.file_to_write(&cx.text(file)) else { return };
+        let samples = self.table.samples.read(cx);
+        let written = files::write_file(&path, |output| {
+            samples
+                .iter()
+                .try_for_each(|&sample| writeln!(output, "{}", number::show(sample.into())))
+        });
+        if let Err(error) = written {
+            cx.error(format_args!("cannot write {}: {error}", path.display()));
+        }
+    }
+
+    fn rename(&self, cx: &mut Context, name: Symbol) {
+        cx.unbind(self.name.replace(name));
+        cx.bind(name, 0);
+    }
+
+    fn describe(&self, cx: &mut Context) {
+        let size = self.table.samples.read(cx).len();
+        cx.warn(format_args!("the array {} has {size} points", cx.text(self.name.get())));
+    }
+}
+
+/// Like C's `scanf`, stops where the text is no number, even inside a word such as `3;`.
+fn leading_numbers(text: &str) -> impl Iterator<Item = f32> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let (after, value) = nom::number::complete::double::<_, ()>(rest.trim_start()).ok()?;
+        rest = after;
+        Some(value as f32)
+    })
+}

@@ -1,0 +1,146 @@
+//! Classes that read or write one point of an array. Each use looks the name up afresh.
+
+use super::contents;
+use santoor_runtime::prelude::*;
+use santoor_runtime::shared::table::Table;
+
+/// An index outside the array stands for the nearer end.
+fn clamped(index: f32, samples: &[f32]) -> usize {
+    contents::index(index).min(samples.len() - 1)
+}
+
+pub struct Read {
+    name: Cell<Symbol>,
+}
+
+class! {
+    /// Reads one point of an array.
+    Read as "tabread" {
+        new(array: Symbol = Symbol::EMPTY);
+        inlets {
+            /// Where to read.
+            index {
+                /// Reads at this index, cut to a whole number and kept inside the array.
+                float(index: f32) => read,
+                /// Reads another array from now on.
+                set(array: Symbol) => name.set,
+            }
+        }
+        outlets {
+            /// The point's value.
+            value,
+        }
+        state { name }
+    }
+}
+
+impl Read {
+    fn new(_: &mut Creation, name: Symbol) -> Self {
+        Self { name: Cell::new(name) }
+    }
+
+    fn read(&self, cx: &mut Context, index: f32) {
+        let Some((_, table)) = Table::find(cx, self.name.get()) else { return };
+        let value = {
+            let samples = table.samples.read(cx);
+            samples[clamped(index, &samples)]
+        };
+        cx.send_float(0, value);
+    }
+}
+
+pub struct Interpolate {
+    name: Cell<Symbol>,
+}
+
+class! {
+    /// Reads between the points of an array, on a curve through the nearest four.
+    Interpolate as "tabread4" {
+        new(array: Symbol = Symbol::EMPTY);
+        inlets {
+            /// Where to read.
+            index {
+                /// Reads at this index, kept between the second point and the last but one.
+                float(index: f32) => read,
+                /// Reads another array from now on.
+                set(array: Symbol) => name.set,
+            }
+        }
+        outlets {
+            /// The value there, or 0 if the array has fewer than four points.
+            value,
+        }
+        state { name }
+    }
+}
+
+impl Interpolate {
+    fn new(_: &mut Creation, name: Symbol) -> Self {
+        Self { name: Cell::new(name) }
+    }
+
+    fn read(&self, cx: &mut Context, index: f32) {
+        let Some((_, table)) = Table::find(cx, self.name.get()) else { return };
+        let value = interpolate(&table.samples.read(cx), index);
+        cx.send_float(0, value);
+    }
+}
+
+fn interpolate(samples: &[f32], index: f32) -> f32 {
+    let &[_, first, .., last, _] = samples else { return 0.0 };
+    if index <= 1.0 || index.is_nan() {
+        return first;
+    }
+    let whole = index as usize;
+    let Some(&[before, from, to, after]) = samples.get(whole - 1..).and_then(<[f32]>::first_chunk)
+    else {
+        return last;
+    };
+    let (fraction, rise) = (index.fract(), to - from);
+    let bend = (after - before - 3.0 * rise) * fraction + (after + 2.0 * before - 3.0 * from);
+    // Pd's expression turns to double precision part of the way through.
+    let [from, rise, fraction, bend, sixth] =
+        [from, rise, fraction, bend, 0.166_666_7].map(f64::from);
+    (from + fraction * (rise - sixth * (1.0 - fraction) * bend)) as f32
+}
+
+pub struct Write {
+    name: Cell<Symbol>,
+    index: Cell<f32>,
+}
+
+class! {
+    /// Writes one point of an array.
+    Write as "tabwrite" {
+        new(array: Symbol = Symbol::EMPTY);
+        inlets {
+            /// What to write.
+            value {
+                /// Writes this value.
+                float(value: f32) => write,
+                /// Writes to another array from now on.
+                set(array: Symbol) => name.set,
+            }
+            /// Where to write.
+            index {
+                /// The index, cut to a whole number and kept inside the array.
+                float(index: f32) => index.set,
+            }
+        }
+        state { name, index }
+    }
+}
+
+impl Write {
+    fn new(_: &mut Creation, name: Symbol) -> Self {
+        Self { name: Cell::new(name), index: Cell::new(0.0) }
+    }
+
+    fn write(&self, cx: &mut Context, value: f32) {
+        if let Some((_, table)) = Table::find(cx, self.name.get()) {
+            let mut samples = table.samples.edit(cx);
+            let index = clamped(self.index.get(), &samples);
+            samples[index] = value;
+        }
+    }
+}

@@ -1,0 +1,487 @@
+//! The functions of `[array]` that work on a range of an array's points.
+
+use super::column::Column;
+use super::contents;
+use santoor_runtime::prelude::*;
+use santoor_runtime::shared::table::Table;
+
+/// The points that a box works on. Its arguments are `NAME ONSET COUNT`, each optional.
+struct Range {
+    name: Cell<Symbol>,
+    onset: Cell<f32>,
+    count: Cell<f32>,
+    column: Option<Box<Column>>,
+}
+
+impl Range {
+    fn new(site: &Site, arguments: &[Atom]) -> Result<Self, String> {
+        let (column, arguments) = Column::from_flags(arguments);
+        let (name, numbers) = match arguments {
+            [Atom::Symbol(name), numbers @ ..] => (*name, numbers),
+            _ => (Symbol::EMPTY, arguments),
+        };
+        if site.text(name).starts_with('-') {
+            return Err("name an array, or write `-s TEMPLATE FIELD [-f TEMPLATE FIELD]`".into());
+        }
+        let mut numbers = numbers.iter().map_while(|atom| atom.float()).fuse();
+        let [onset, count] = [0.0, -1.0].map(|usual| Cell::new(numbers.next().unwrap_or(usual)));
+        Ok(Self { name: Cell::new(name), onset, count, column })
+    }
+
+    fn point_at(&self, pointer: Pointer) {
+        self.column.as_ref().inspect(|column| column.array.pointer.set(pointer));
+    }
+
+    fn table<'a>(&'a self, site: &Site<'a>) -> Option<&'a Table> {
+        match &self.column {
+            Some(column) => column.read(site),
+            None => Table::find(site, self.name.get()).map(|(_, table)| table),
+        }
+    }
+
+    /// Must follow each change to [`Range::table`].
+    fn write_back(&self, site: &Site) {
+        self.column.as_ref().and_then(|column| column.write(site));
+    }
+
+    /// The part of the range that lies inside an array of this size.
+    fn within(&self, size: usize) -> std::ops::Range<usize> {
+        let (start, count) = (contents::index(self.onset.get()).min(size), self.count.get());
+        start..if count < 0.0 { size } else { start + (count as usize).min(size - start) }
+    }
+
+    /// Hands `look` the points and the index of the first.
+    fn scan<T>(&self, site: &Site, look: impl FnOnce(&[f32], usize) -> T) -> Option<T> {
+        let samples = self.table(site)?.samples.read(site);
+        let range = self.within(samples.len());
+        contents::may_scan(site, range.len()).then(|| look(&samples[range.clone()], range.start))
+    }
+}
+
+/// The index, from the start of `weights`, below which this share of their sum lies.
+fn quantile(weights: &[f32], share: f32) -> f32 {
+    let positive = |weight: &f32| f64::from(weight.max(0.0));
+    let mut left = weights.iter().map(positive).sum::<f64>() * f64::from(share);
+    let found = weights.iter().position(|weight| {
+        left -= positive(weight);
+        left < 0.0
+    });
+    found.unwrap_or(weights.len().saturating_sub(1)) as f32
+}
+
+pub struct Size {
+    range: Range,
+}
+
+class! {
+    /// Gives or changes the size of an array: `array size NAME`.
+    Size as "array size" {
+        new(arguments: &[Atom]);
+        inlets {
+            /// Asks for the size, or sets it.
+            size {
+                /// Gives the size.
+                bang() => report,
+                /// Resizes the array.
+                float(size: f32) => resize,
+            }
+            /// Which array to use.
+            array {
+                /// Its name.
+                symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
+            }
+        }
+        outlets {
+            /// The number of points.
+            size,
+        }
+        state { range.name }
+    }
+}
+
+impl Size {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        Ok(Self { range: Range::new(creation, arguments)? })
+    }
+
+    fn report(&self, cx: &mut Context) {
+        if let Some(size) = self.range.table(cx).map(|table| table.samples.read(cx).len()) {
+            cx.send_float(0, size as f32);
+        }
+    }
+
+    fn resize(&self, cx: &mut Context, size: f32) {
+        if let Some(table) = self.range.table(cx) {
+            contents::resize(cx, table, size as usize);
+            self.range.write_back(cx);
+        }
+    }
+}
+
+pub struct Sum {
+    range: Range,
+}
+
+class! {
+    /// Adds up points of an array: `array sum NAME ONSET COUNT`.
+    Sum as "array sum" {
+        new(arguments: &[Atom]);
+        inlets {
+            /// Asks for the result.
+            onset {
+                /// Adds up the range.
+                bang() => add,
+                /// Has the range start at this index, then acts as a bang does.
+                float(onset: f32) => start_at,
+            }
+            /// How long the range is.
+            count {
+                /// A number of points, or -1 for all the rest.
+                float(count: f32) => range.count.set,
+            }
+            /// Which array to use.
+            array {
+                /// Its name.
+                symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
+            }
+        }
+        outlets {
+            /// The sum.
+            sum,
+        }
+        state { range.name, range.onset, range.count }
+    }
+}
+
+impl Sum {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        Ok(Self { range: Range::new(creation, arguments)? })
+    }
+
+    fn start_at(&self, cx: &mut Context, onset: f32) {
+        self.range.onset.set(onset);
+        self.add(cx);
+    }
+
+    fn add(&self, cx: &mut Context) {
+        let add = |points: &[f32], _| points.iter().fold(0.0, |sum, &point| sum + f64::from(point));
+        if let Some(sum) = self.range.scan(cx, add) {
+            cx.send_float(0, sum as f32);
+        }
+    }
+}
+
+pub struct Get {
+    range: Range,
+}
+
+class! {
+    /// Gives points of an array as a list: `array get NAME ONSET COUNT`.
+    Get as "array get" {
+        new(arguments: &[Atom]);
+        inlets {
+            /// Asks for the result.
+            onset {
+                /// Gives the range.
+                bang() => get,
+                /// Has the range start at this index, then acts as a bang does.
+                float(onset: f32) => start_at,
+            }
+            /// How long the range is.
+            count {
+                /// A number of points, or -1 for all the rest.
+                float(count: f32) => range.count.set,
+            }
+            /// Which array to use.
+            array {
+                /// Its name.
+                symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
+            }
+        }
+        outlets {
+            /// The points, as a list.
+            values,
+        }
+        state { range.name, range.onset, range.count }
+    }
+}
+
+impl Get {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        Ok(Self { range: Range::new(creation, arguments)? })
+    }
+
+    fn start_at(&self, cx: &mut Context, onset: f32) {
+        self.range.onset.set(onset);
+        self.get(cx);
+    }
+
+    fn get(&self, cx: &mut Context) {
+        let mut list = cx.list();
+        let copied = self.range.scan(cx, |points, _| {
+            cx.may_hold(points.len()).then(|| list.extend(points.iter().copied().map(Atom::from)))
+        });
+        if copied.flatten().is_some() {
+            cx.send_list(0, &list);
+        }
+    }
+}
+
+pub struct Set {
+    range: Range,
+}
+
+class! {
+    /// Writes a list into an array: `array set NAME ONSET`.
+    Set as "array set" {
+        new(arguments: &[Atom]);
+        inlets {
+            /// What to write.
+            values {
+                /// Writes these from the onset on. What does not fit is dropped.
+                list(values: &[Atom]) => set,
+            }
+            /// Where the range starts.
+            onset {
+                /// The index of its first point.
+                float(onset: f32) => range.onset.set,
+            }
+            /// Which array to use.
+            array {
+                /// Its name.
+                symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
+            }
+        }
+        state { range.name, range.onset }
+    }
+}
+
+impl Set {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        Ok(Self { range: Range::new(creation, arguments)? })
+    }
+
+    fn set(&self, cx: &mut Context, values: &[Atom]) {
+        if let Some(table) = self.range.table(cx) {
+            let mut samples = table.samples.edit(cx);
+            let range = self.range.within(samples.len());
+            contents::copy_atoms(values, &mut samples[range]);
+            drop(samples);
+            self.range.write_back(cx);
+        }
+    }
+}
+
+pub struct Quantile {
+    range: Range,
+}
+
+class! {
+    /// Reads an array as a histogram and finds a quantile: `array quantile NAME ONSET COUNT`.
+    Quantile as "array quantile" {
+        new(arguments: &[Atom]);
+        inlets {
+            /// Asks for a quantile.
+            share {
+                /// A share of the whole from 0 to 1, where 0.5 gives the median.
+                float(share: f32) => find,
+            }
+            /// Where the range starts.
+            onset {
+                /// The index of its first point.
+                float(onset: f32) => range.onset.set,
+            }
+            /// How long the range is.
+            count {
+                /// A number of points, or -1 for all the rest.
+                float(count: f32) => range.count.set,
+            }
+            /// Which array to use.
+            array {
+                /// Its name.
+                symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
+            }
+        }
+        outlets {
+            /// Where that share is reached, counted from the onset.
+            index,
+        }
+        state { range.name, range.onset, range.count }
+    }
+}
+
+impl Quantile {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        Ok(Self { range: Range::new(creation, arguments)? })
+    }
+
+    fn find(&self, cx: &mut Context, share: f32) {
+        if let Some(index) = self.range.scan(cx, |weights, _| quantile(weights, share)) {
+            cx.send_float(0, index);
+        }
+    }
+}
+
+pub struct Random {
+    range: Range,
+    state: Cell<u32>,
+}
+
+/// The seed of the newest `[array random]`. Pd steps this series once for each that it makes.
+struct Seeds(Cell<u32>);
+
+impl Default for Seeds {
+    fn default() -> Self {
+        Self(Cell::new(584_926_371))
+    }
+}
+
+class! {
+    /// Picks an index by chance, with the points as weights: `array random NAME ONSET COUNT`.
+    Random as "array random" {
+        new(arguments: &[Atom]);
+        inlets {
+            /// Asks for the result.
+            onset {
+                /// Picks an index.
+                bang() => pick,
+                /// Has the range start at this index, then acts as a bang does.
+                float(onset: f32) => start_at,
+                /// Restarts the series of picks. The same seed gives the same series.
+                seed(seed: f32) => seed,
+            }
+            /// How long the range is.
+            count {
+                /// A number of points, or -1 for all the rest.
+                float(count: f32) => range.count.set,
+            }
+            /// Which array to use.
+            array {
+                /// Its name.
+                symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
+            }
+        }
+        outlets {
+            /// The pick, counted from the onset.
+            index,
+        }
+        state { range.name, range.onset, range.count, state }
+    }
+}
+
+impl Random {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        let Seeds(seed) = creation.common();
+        seed.set(seed.get().wrapping_mul(435_898_247).wrapping_add(938_284_287));
+        Ok(Self { range: Range::new(creation, arguments)?, state: seed.clone() })
+    }
+
+    fn seed(&self, _: &mut Context, seed: f32) {
+        self.state.set(seed as i64 as u32);
+    }
+
+    fn start_at(&self, cx: &mut Context, onset: f32) {
+        self.range.onset.set(onset);
+        self.pick(cx);
+    }
+
+    fn pick(&self, cx: &mut Context) {
+        let picked = self.range.scan(cx, |weights, _| {
+            self.state.set(self.state.get().wrapping_mul(472_940_017).wrapping_add(832_416_023));
+            quantile(weights, self.state.get() as f32 / 2_f32.powi(32))
+        });
+        if let Some(index) = picked {
+            cx.send_float(0, index);
+        }
+    }
+}
+
+pub struct Extreme {
+    range: Range,
+    /// 1 to look for the greatest, -1 for the least.
+    sign: f32,
+}
+
+class! {
+    /// Finds the greatest or least point of an array: `array max NAME ONSET COUNT`.
+    Extreme as "array max" | "array min" {
+        new(arguments: &[Atom]);
+        inlets {
+            /// Asks for the result.
+            onset {
+                /// Searches the range.
+                bang() => find,
+                /// Has the range start at this index, then acts as a bang does.
+                float(onset: f32) => start_at,
+            }
+            /// How long the range is.
+            count {
+                /// A number of points, or -1 for all the rest.
+                float(count: f32) => range.count.set,
+            }
+            /// Which array to use.
+            array {
+                /// Its name.
+                symbol(name: Symbol) => range.name.set,
+                /// With `-s TEMPLATE FIELD` for a name, the scalar that holds it.
+                pointer(scalar: Pointer) => range.point_at,
+            }
+        }
+        outlets {
+            /// The value found.
+            value,
+            /// Where it first occurs in the array, or -1 if the range is empty.
+            index,
+        }
+        state { range.name, range.onset, range.count }
+    }
+}
+
+impl Extreme {
+    /// What Pd starts its search from, and so gives for an empty range.
+    const WORST: f32 = -1e30;
+
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        let sign = if creation.name == "array max" { 1.0 } else { -1.0 };
+        Ok(Self { range: Range::new(creation, arguments)?, sign })
+    }
+
+    fn start_at(&self, cx: &mut Context, onset: f32) {
+        self.range.onset.set(onset);
+        self.find(cx);
+    }
+
+    fn find(&self, cx: &mut Context) {
+        let found = self.range.scan(cx, |points, onset| {
+            let mut lanes = [Self::WORST; 8];
+            let (runs, rest) = points.as_chunks::<8>();
+            let mut contend = |run: &[f32]| {
+                for (best, point) in lanes.iter_mut().zip(run) {
+                    *best = if self.sign * point > *best { self.sign * point } else { *best };
+                }
+            };
+            runs.iter().for_each(|run| contend(run));
+            contend(rest);
+            let best = lanes.into_iter().fold(Self::WORST, f32::max);
+            let place = points.iter().position(|&point| point == self.sign * best);
+            let place = place.filter(|_| best > Self::WORST);
+            place.map_or((self.sign * Self::WORST, -1.0), |at| (points[at], (onset + at) as f32))
+        });
+        if let Some((value, index)) = found {
+            cx.send_float(1, index);
+            cx.send_float(0, value);
+        }
+    }
+}

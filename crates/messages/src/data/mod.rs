@@ -1,0 +1,23 @@
+//! Pd's data structures, without their drawing.
+
+mod access;
+pub mod record;
+mod scalar;
+mod template;
+mod traversal;
+
+use santoor_runtime::prelude::*;
+
+pub const CLASSES: &[&Class] = &[
+    template::Struct::CLASS,
+    template::Drawing::CLASS,
+    scalar::Scalar::CLASS,
+    scalar::Define::CLASS,
+    scalar::Append::CLASS,
+    traversal::Cursor::CLASS,
+    access::Get::CLASS,
+    access::Set::CLASS,
+    access::Element::CLASS,
+    access::GetSize::CLASS,
+    access::SetSize::CLASS,
+];

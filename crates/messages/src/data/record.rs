@@ -1,0 +1,291 @@
+//! The values of a scalar, and the way from a pointer to them.
+//!
+//! A scalar is a box, and holds its own record and those of all its arrays' elements. A field gets
+//! its value when it is first used, so a template may change at any time, or contain itself.
+
+use super::template::{Kind, Templates};
+use santoor_runtime::prelude::*;
+use santoor_runtime::shared::table::Table;
+
+/// What one element counts for against the limit on memory, in samples.
+const ELEMENT_SAMPLES: usize = 48;
+/// The `record` of a pointer to the start of a canvas, whose `node` is the canvas's mouth.
+pub const HEAD: u32 = u32::MAX;
+/// The template of the scalar that an `[array define]` stands for.
+const TABLE_TEMPLATE: Symbol = Symbol::of("float-array");
+
+pub enum Value {
+    Atom(Atom),
+    /// What it loaded with, and where the `[text]` classes keep it once they have used it.
+    Text {
+        saved: Vec<Atom>,
+        home: Option<u32>,
+    },
+    Array(Vec<u32>),
+}
+
+#[derive(Default)]
+pub struct Record {
+    pub template: Symbol,
+    /// Changes when the array that holds it is resized, which outdates pointers to it.
+    stamp: u32,
+    pub values: Vec<(Symbol, Value)>,
+}
+
+/// The scalar's own record comes first.
+#[derive(Default)]
+pub struct Records {
+    pub all: Vec<Record>,
+    unused: Vec<u32>,
+}
+
+impl Records {
+    pub fn new(template: Symbol) -> Store<Self> {
+        Store::new(Self { all: vec![Record { template, ..Record::default() }], unused: Vec::new() })
+    }
+
+    /// `None` if the patch is out of memory, which is reported.
+    pub fn add(&mut self, site: &Site, template: Symbol) -> Option<u32> {
+        if self.unused.is_empty() {
+            site.may_resize(0, ELEMENT_SAMPLES).then_some(())?;
+            self.unused.push(self.all.len() as u32);
+            self.all.push(Record::default());
+        }
+        self.unused.pop().inspect(|&index| self.all[index as usize].template = template)
+    }
+
+    fn remove(&mut self, mut indices: Vec<u32>) {
+        while let Some(index) = indices.pop() {
+            for (_, value) in self.all[index as usize].values.drain(..) {
+                if let Value::Array(elements) = value {
+                    indices.extend(elements);
+                }
+            }
+            self.outdate(index);
+            self.unused.push(index);
+        }
+    }
+
+    fn outdate(&mut self, index: u32) {
+        let stamp = &mut self.all[index as usize].stamp;
+        *stamp = stamp.wrapping_add(1);
+    }
+
+    pub fn release(&mut self, site: &Site) {
+        let elements = std::mem::take(self).all.len().saturating_sub(1);
+        let _shrinking_is_never_refused = site.may_resize(elements * ELEMENT_SAMPLES, 0);
+    }
+}
+
+/// The record that a valid pointer points to.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    /// The box that asks, and gets the blame.
+    site: Site<'a>,
+    pointer: Pointer,
+    pub template: Symbol,
+    body: Body<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Body<'a> {
+    Records(&'a Store<Records>),
+    /// Record 0 is the array, and its points follow.
+    Table(&'a Table),
+}
+
+pub fn pointer_to(node: NodeId) -> Pointer {
+    Pointer { node: node.0, record: 0, stamp: 0 }
+}
+
+impl<'a> Target<'a> {
+    pub fn find(site: &Site<'a>, pointer: Pointer) -> Option<Self> {
+        let node = site.world.node(NodeId(pointer.node)).filter(|node| !node.is_deleted.get())?;
+        let (template, body) = match node.shared::<Table>() {
+            Some(table) if pointer.record == 0 => (TABLE_TEMPLATE, Body::Table(table)),
+            Some(table) => (Symbol::FLOAT, Body::Table(table)),
+            None => {
+                let records = node.shared::<Store<Records>>()?;
+                let all = &records.read(site).all;
+                let record =
+                    all.get(pointer.record as usize).filter(|it| it.stamp == pointer.stamp)?;
+                (record.template, Body::Records(records))
+            }
+        };
+        Some(Self { site: *site, pointer, template, body })
+    }
+
+    /// Reports a pointer that is empty, out of date or of another template. `-` stands for any.
+    pub fn expect(site: &Site<'a>, pointer: Pointer, template: Symbol) -> Option<Self> {
+        let Some(target) = Self::find(site, pointer) else {
+            site.error("its pointer is empty or out of date; send it a new one");
+            return None;
+        };
+        if ![target.template, Symbol::EMPTY, Symbol::of("-")].contains(&template) {
+            let [wanted, found] = [template, target.template].map(|name| site.text(name));
+            site.error(format_args!("it needs a `{wanted}`, but its pointer is to a `{found}`"));
+            return None;
+        }
+        Some(target)
+    }
+
+    /// The array of an `[array define]`, if that is what the pointer is to.
+    pub fn table(&self) -> Option<&'a Table> {
+        match self.body {
+            Body::Table(table) if self.pointer.record == 0 => Some(table),
+            _ => None,
+        }
+    }
+
+    fn kind(&self, field: Symbol) -> Option<Kind> {
+        self.site.common::<Templates>().kind(self.template, field)
+    }
+
+    /// `work` returns `None` if the field is not `wanted`, which is then reported.
+    pub fn edit<T>(
+        &self,
+        field: Symbol,
+        wanted: &str,
+        work: impl FnOnce(&mut Value) -> Option<T>,
+    ) -> Option<T> {
+        let (site, index) = (&self.site, self.pointer.record as usize);
+        let result = self.kind(field).and_then(|kind| match self.body {
+            Body::Records(records) => {
+                let mut records = records.edit(site);
+                let known = records.all[index].values.iter().position(|(name, _)| *name == field);
+                if known.is_none() {
+                    site.note_blocking("finds memory for a scalar");
+                    let value = match kind {
+                        Kind::Float => Value::Atom(0.0.into()),
+                        Kind::Symbol => Value::Atom(Symbol::SYMBOL.into()),
+                        Kind::Text => Value::Text { saved: Vec::new(), home: None },
+                        Kind::Array(template) => Value::Array(vec![records.add(site, template)?]),
+                    };
+                    records.all[index].values.push((field, value));
+                }
+                let values = &mut records.all[index].values;
+                let slot = known.unwrap_or(values.len() - 1);
+                work(&mut values[slot].1)
+            }
+            Body::Table(table) => {
+                let mut samples = table.samples.edit(site);
+                let sample = samples.get_mut(index.checked_sub(1)?)?;
+                let mut value = Value::Atom((*sample).into());
+                let result = work(&mut value);
+                if let Value::Atom(Atom::Float(new)) = value {
+                    *sample = new as f32;
+                }
+                result
+            }
+        });
+        if result.is_none() {
+            let [template, field] = [self.template, field].map(|name| site.text(name));
+            site.error(format_args!("`{template}` has no field `{field}` that holds {wanted}"));
+        }
+        result
+    }
+
+    pub fn get(&self, field: Symbol) -> Option<Atom> {
+        self.edit(field, "a number or symbol", |value| match value {
+            Value::Atom(atom) => Some(*atom),
+            _ => None,
+        })
+    }
+
+    pub fn set(&self, field: Symbol, new: Atom) {
+        let is_number = new.float().is_some();
+        self.edit(field, if is_number { "a number" } else { "a symbol" }, |value| match value {
+            Value::Atom(atom) if atom.float().is_some() == is_number => {
+                Some(std::mem::replace(atom, new))
+            }
+            _ => None,
+        });
+    }
+
+    fn elements<T>(&self, field: Symbol, work: impl FnOnce(&mut Vec<u32>) -> T) -> Option<T> {
+        self.edit(field, "an array", |value| match value {
+            Value::Array(elements) => Some(work(elements)),
+            _ => None,
+        })
+    }
+
+    pub fn size(&self, field: Symbol) -> Option<usize> {
+        match self.table() {
+            Some(table) => Some(table.samples.read(&self.site).len()),
+            None => self.elements(field, |elements| elements.len()),
+        }
+    }
+
+    /// An index past the end gives the last element.
+    pub fn element(&self, field: Symbol, index: usize) -> Option<Pointer> {
+        let Body::Records(records) = self.body else {
+            let index = index.min(self.size(field)?.checked_sub(1)?);
+            return Some(Pointer { record: index as u32 + 1, ..self.pointer });
+        };
+        let record = self.elements(field, |all| all.get(index).or(all.last()).copied())??;
+        Some(Pointer {
+            record,
+            stamp: records.read(&self.site).all[record as usize].stamp,
+            ..self.pointer
+        })
+    }
+
+    pub fn resize(&self, field: Symbol, size: usize) {
+        let (site, size) = (&self.site, size.max(1));
+        if self.size(field).is_none_or(|old| old == size || !site.spend(size.min(1 << 40))) {
+            return;
+        }
+        let (Body::Records(records), Some(Kind::Array(template))) = (self.body, self.kind(field))
+        else {
+            return site.error("resize that array with [array size]");
+        };
+        site.note_blocking("finds memory for a scalar");
+        let mut elements = self.elements(field, std::mem::take).unwrap_or_default();
+        let mut records = records.edit(site);
+        records.remove(elements.split_off(size.min(elements.len())));
+        elements.iter().for_each(|&index| records.outdate(index));
+        elements.extend((elements.len()..size).map_while(|_| records.add(site, template)));
+        drop(records);
+        self.elements(field, |place| *place = elements);
+    }
+}
+
+/// A field of whatever scalar a box was last given a pointer to.
+pub struct Field {
+    pub template: Cell<Symbol>,
+    pub name: Cell<Symbol>,
+    pub pointer: Cell<Pointer>,
+}
+
+impl Field {
+    pub fn new(template: Symbol, name: Symbol) -> Self {
+        Self { template: template.into(), name: name.into(), pointer: Cell::default() }
+    }
+
+    /// Takes `-s TEMPLATE FIELD` from the front of a box's arguments, if it is there.
+    pub fn from_flag<'a>(flag: &str, arguments: &'a [Atom]) -> (Option<Self>, &'a [Atom]) {
+        match *arguments {
+            [Atom::Symbol(given), Atom::Symbol(template), Atom::Symbol(name), ref rest @ ..]
+                if given == Symbol::of(flag) =>
+            {
+                (Some(Self::new(template, name)), rest)
+            }
+            _ => (None, arguments),
+        }
+    }
+
+    pub fn rename(&self, template: Symbol, name: Symbol) {
+        self.template.set(template);
+        self.name.set(name);
+    }
+
+    pub fn target<'a>(&self, site: &Site<'a>) -> Option<Target<'a>> {
+        Target::expect(site, self.pointer.get(), self.template.get())
+    }
+}
+
+pub fn send_pointer(cx: &mut Context, name: Symbol, pointer: Pointer) {
+    if !cx.send_to(name, Message::Pointer(pointer)) {
+        cx.error(format_args!("nothing receives `{}`", cx.text(name)));
+    }
+}

@@ -1,0 +1,171 @@
+//! Reading and writing a file byte by byte.
+
+use super::system::report_failure;
+use super::{CALL_WORK, full_path, verbosity};
+use crate::fudi::{byte, push_bytes};
+use santoor_runtime::prelude::*;
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+/// The open file, and whether it is open for writing.
+type Slot = Store<Option<(File, bool)>>;
+
+/// Refuses pipes and devices, which could block the sound for good.
+pub(super) fn open_plain(path: &Path, options: &OpenOptions) -> io::Result<File> {
+    if path.exists() && !path.is_file() {
+        return Err(io::Error::other(format!("{} is no plain file", path.display())));
+    }
+    options.open(path)
+}
+
+pub struct Define {
+    slot: Slot,
+}
+
+class! {
+    /// Lets the `[file handle]` boxes of this name share one open file.
+    Define as "file define" {
+        new(name: Symbol = Symbol::EMPTY);
+        inlets {
+            /// Its name, which takes no messages.
+            name: Hidden {}
+        }
+        hooks { shared: slot }
+    }
+}
+
+impl Define {
+    fn new(creation: &mut Creation, name: Symbol) -> Self {
+        creation.bind(name, 0);
+        Self { slot: Slot::default() }
+    }
+}
+
+pub struct Handle {
+    own: Slot,
+    name: Cell<Symbol>,
+    is_verbose: Cell<bool>,
+}
+
+class! {
+    /// Reads and writes a file as lists of bytes. An argument names a `[file define]` to share.
+    Handle as "file handle" | "file" {
+        new(flags_and_name: &[Atom]);
+        inlets {
+            /// What to do.
+            control {
+                /// Opens a file to read, or with `w` to write, `a` to append, or `c` to start afresh.
+                open(path: Symbol, mode: Option<Symbol>) => open,
+                /// Reads this many bytes, or writes these.
+                list(count_or_bytes: &[Atom]) => transfer,
+                /// Moves from the `start`, the `end` or the `current` place, and reports where it is.
+                seek(offset: Option<f32>, from: Option<Symbol>) => seek,
+                /// Closes the file.
+                close() => close,
+                /// Whether to report failures as errors too.
+                verbose(on: f32) => set_verbose,
+                /// Does nothing: what is made gets the usual permissions.
+                creationmode() => ignore,
+            }
+            /// Which file to share.
+            shared {
+                /// The name of a `[file define]`.
+                symbol(name: Symbol) => name.set,
+            }
+        }
+        outlets {
+            /// What was read.
+            bytes,
+            /// `seek PLACE`, or a bang on failure and at the end, after which the file is closed.
+            news,
+        }
+        hooks { retire: close }
+    }
+}
+
+fn not_open() -> io::Error {
+    io::Error::other("no file is open")
+}
+
+impl Handle {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Self {
+        let last = arguments.last().and_then(|last| last.symbol());
+        let name = last.filter(|&name| !creation.text(name).starts_with('-')).unwrap_or_default();
+        Self { own: Slot::default(), name: name.into(), is_verbose: verbosity(arguments) }
+    }
+
+    fn slot<'a>(&'a self, site: &Site<'a>) -> &'a Slot {
+        site.find::<Slot>(self.name.get()).map_or(&self.own, |(_, slot)| slot)
+    }
+
+    fn set_verbose(&self, _: &mut Context, on: f32) {
+        self.is_verbose.set(on != 0.0);
+    }
+
+    fn ignore(&self, _: &mut Context) {}
+
+    fn close(&self, site: &Site) {
+        self.slot(site).edit(site).take();
+    }
+
+    fn fail(&self, cx: &mut Context, error: &io::Error) {
+        self.close(cx);
+        report_failure(cx, self.is_verbose.get(), error);
+    }
+
+    fn open(&self, cx: &mut Context, name: Symbol, mode: Option<Symbol>) {
+        let (path, mode) = (full_path(cx, name), cx.text(mode.unwrap_or_default()));
+        let writes = mode.starts_with(['w', 'a', 'c']);
+        if !cx.spend(CALL_WORK) || writes && cx.world.is_rehearsing() {
+            return;
+        }
+        let mut options = File::options();
+        options.read(!writes).write(writes).create(writes);
+        options.append(mode.starts_with('a')).truncate(mode.starts_with('c'));
+        let opened = match writes && !cx.may_write(&path) {
+            true => Err(io::ErrorKind::PermissionDenied.into()),
+            false => open_plain(&path, &options),
+        };
+        match opened {
+            Ok(file) => *self.slot(cx).edit(cx) = Some((file, writes)),
+            Err(error) => self.fail(cx, &error),
+        }
+    }
+
+    fn transfer(&self, cx: &mut Context, atoms: &[Atom]) {
+        let count = atoms.first().and_then(|count| count.float()).unwrap_or(0.0) as usize;
+        let (mut read, mut list) = (Vec::new(), cx.list());
+        let result = match &mut *self.slot(cx).edit(cx) {
+            Some((file, true)) => file.write_all(&Vec::from_iter(atoms.iter().map(byte))),
+            Some((file, false)) if cx.may_hold(count) => {
+                match file.take(count as u64).read_to_end(&mut read) {
+                    Ok(0) => Err(io::ErrorKind::UnexpectedEof.into()),
+                    result => result.map(drop),
+                }
+            }
+            _ => Err(not_open()),
+        };
+        push_bytes(&mut list, &read);
+        match result {
+            Ok(()) if list.is_empty() => {}
+            Ok(()) => cx.send_list(0, &list),
+            Err(error) => self.fail(cx, &error),
+        }
+    }
+
+    fn seek(&self, cx: &mut Context, offset: Option<f32>, from: Option<Symbol>) {
+        let place = match (
+            offset.map(|offset| offset as i64),
+            cx.text(from.unwrap_or_default()).as_str(),
+        ) {
+            (None, _) => SeekFrom::Current(0),
+            (Some(offset), "end") => SeekFrom::End(offset),
+            (Some(offset), "cur" | "current" | "relative") => SeekFrom::Current(offset),
+            (Some(offset), _) => SeekFrom::Start(offset.max(0) as u64),
+        };
+        let reached = self.slot(cx).edit(cx).as_mut().and_then(|(file, _)| file.seek(place).ok());
+        let reached = Atom::Float(reached.map_or(-1.0, |place| place as f64));
+        cx.send(1, Message::Other(cx.intern("seek"), &[reached]));
+    }
+}

@@ -1,0 +1,279 @@
+//! Classes that start, repeat and pass on messages.
+
+use santoor_runtime::prelude::*;
+
+pub const CLASSES: &[&Class] =
+    &[Loadbang::CLASS, Bang::CLASS, Trigger::CLASS, Until::CLASS, Sender::CLASS, Receive::CLASS];
+
+struct Loadbang;
+
+class! {
+    /// Bangs once when the patch has loaded.
+    Loadbang as "loadbang" {
+        new();
+        outlets {
+            /// The bang.
+            bang,
+        }
+        hooks { loadbang: fire }
+    }
+}
+
+impl Loadbang {
+    fn new(_: &mut Creation) -> Self {
+        Self
+    }
+
+    fn fire(&self, cx: &mut Context) {
+        cx.send_bang(0);
+    }
+}
+
+struct Bang;
+
+class! {
+    /// Turns any message into a bang.
+    Bang as "bang" | "b" {
+        new();
+        inlets {
+            /// Any message.
+            input {
+                /// Sends a bang.
+                anything() => fire,
+            }
+        }
+        outlets {
+            /// The bang.
+            bang,
+        }
+    }
+}
+
+impl Bang {
+    fn new(_: &mut Creation) -> Self {
+        Self
+    }
+
+    fn fire(&self, cx: &mut Context) {
+        cx.send_bang(0);
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Conversion {
+    Bang,
+    Float,
+    Symbol,
+    List,
+    Anything,
+    Pointer,
+}
+
+struct Trigger {
+    conversions: Box<[Conversion]>,
+}
+
+class! {
+    /// Sends a message out of each outlet, from right to left. Each argument makes an outlet and
+    /// says what it sends: `b` a bang, `f` a number, `s` a symbol, `l` a list, `p` a pointer, `a` what came in.
+    Trigger as "trigger" | "t" {
+        new(types: &[Atom]);
+        inlets {
+            /// What to send.
+            input {
+                /// Goes to every outlet. A number or symbol is taken from the first item.
+                list(message: Message, items: &[Atom]) => list,
+                /// Goes to the `a` and `b` outlets only.
+                anything(message: Message) => other,
+            }
+        }
+        outlets {
+            /// The message, as the argument has it converted.
+            output [count],
+        }
+    }
+}
+
+impl Trigger {
+    fn new(creation: &mut Creation, types: &[Atom]) -> Self {
+        let conversion = |atom: &Atom| {
+            let name = creation.text(atom.symbol().unwrap_or(Symbol::FLOAT));
+            match name.chars().next() {
+                Some('b') => Conversion::Bang,
+                Some('f') => Conversion::Float,
+                Some('s') => Conversion::Symbol,
+                Some('l') => Conversion::List,
+                Some('a') => Conversion::Anything,
+                Some('p') => Conversion::Pointer,
+                _ => {
+                    creation.error(format_args!("`{name}` is no type; use b, f, s, l, p or a"));
+                    Conversion::Float
+                }
+            }
+        };
+        let types = if types.is_empty() { &[Atom::Symbol(Symbol::BANG); 2] } else { types };
+        Self { conversions: types.iter().map(conversion).collect() }
+    }
+
+    fn count(&self) -> usize {
+        self.conversions.len()
+    }
+
+    fn list(&self, cx: &mut Context, original: Message, items: &[Atom]) {
+        for (outlet, conversion) in self.conversions.iter().enumerate().rev() {
+            let message = match (conversion, items.first()) {
+                (Conversion::Bang, _) => Message::Bang,
+                (Conversion::Float, Some(&Atom::Float(value))) => Message::Float(value),
+                (Conversion::Float, _) => Message::Float(0.0),
+                (Conversion::Symbol, None) => Message::Symbol(Symbol::SYMBOL),
+                (Conversion::Symbol, Some(first)) => {
+                    Message::Symbol(first.symbol().unwrap_or(Symbol::FLOAT))
+                }
+                (Conversion::List, _) => Message::List(items),
+                (Conversion::Anything, _) => original,
+                (Conversion::Pointer, Some(&Atom::Pointer(pointer))) => Message::Pointer(pointer),
+                (Conversion::Pointer, _) => {
+                    cx.error("a `p` outlet needs a pointer; use `a` for other messages");
+                    continue;
+                }
+            };
+            cx.send(outlet, message);
+        }
+    }
+
+    fn other(&self, cx: &mut Context, message: Message) {
+        for (outlet, conversion) in self.conversions.iter().enumerate().rev() {
+            match conversion {
+                Conversion::Bang => cx.send_bang(outlet),
+                Conversion::Anything => cx.send(outlet, message),
+                _ => cx.error(format_args!(
+                    "a `{}` message can only leave by an `a` or `b` outlet; put a [list] before this box",
+                    cx.text(message.selector())
+                )),
+            }
+        }
+    }
+}
+
+struct Until {
+    /// Shared with any loop that starts inside this one, as in Pd.
+    turns_left: Cell<u64>,
+}
+
+class! {
+    /// Bangs a number of times, or until it is stopped.
+    Until as "until" {
+        new();
+        inlets {
+            /// Starts the loop.
+            start {
+                /// Loops until the right inlet gets a bang.
+                bang() => forever,
+                /// Loops this many times.
+                float(turns: f32) => count,
+            }
+            /// Ends the loop.
+            stop {
+                /// Ends it after the present turn.
+                bang() => stop,
+            }
+        }
+        outlets {
+            /// A bang for each turn.
+            turn,
+        }
+    }
+}
+
+impl Until {
+    fn new(_: &mut Creation) -> Self {
+        Self { turns_left: Cell::new(0) }
+    }
+
+    fn forever(&self, cx: &mut Context) {
+        self.count(cx, f32::INFINITY);
+    }
+
+    fn count(&self, cx: &mut Context, turns: f32) {
+        self.turns_left.set(turns as u64);
+        while self.turns_left.get() > 0 && cx.spend(1) {
+            self.turns_left.set(self.turns_left.get() - 1);
+            cx.send_bang(0);
+        }
+    }
+
+    fn stop(&self, _: &mut Context) {
+        self.turns_left.set(0);
+    }
+}
+
+struct Sender {
+    name: Cell<Symbol>,
+    is_unnamed: bool,
+}
+
+class! {
+    /// Sends messages to everything of a name.
+    Sender as "send" | "s" {
+        new(name: Symbol = Symbol::EMPTY);
+        inlets {
+            /// What to send.
+            message {
+                /// Goes to the name, or nowhere if nothing has it.
+                anything(message: Message) => pass,
+            }
+            /// Only a box with no name has this inlet.
+            name [name_inlets] {
+                /// Sets the name.
+                symbol(name: Symbol) => name.set,
+            }
+        }
+        state { name }
+    }
+}
+
+impl Sender {
+    fn new(_: &mut Creation, name: Symbol) -> Self {
+        Self { name: Cell::new(name), is_unnamed: name == Symbol::EMPTY }
+    }
+
+    fn name_inlets(&self) -> usize {
+        self.is_unnamed.into()
+    }
+
+    fn pass(&self, cx: &mut Context, message: Message) {
+        cx.send_to(self.name.get(), message);
+    }
+}
+
+struct Receive;
+
+class! {
+    /// Gets what is sent to a name, from within the patch or as OSC.
+    Receive as "receive" | "r" {
+        new(name: Symbol = Symbol::EMPTY);
+        inlets {
+            /// Messages to the name.
+            name: Hidden {
+                /// Passes through unchanged.
+                anything(message: Message) => pass,
+            }
+        }
+        outlets {
+            /// What was sent.
+            message,
+        }
+    }
+}
+
+impl Receive {
+    fn new(creation: &mut Creation, name: Symbol) -> Self {
+        creation.listen(name, 0);
+        Self
+    }
+
+    #[inline(always)]
+    fn pass(&self, cx: &mut Context, message: Message) {
+        cx.send(0, message);
+    }
+}

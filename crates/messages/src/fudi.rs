@@ -1,0 +1,158 @@
+//! FUDI, Pd's messages as text: to and from lists of bytes, and to standard output.
+
+use santoor_patch::lexer::Lexer;
+use santoor_runtime::prelude::*;
+use std::fmt::Write;
+
+pub const CLASSES: &[&Class] = &[Format::CLASS, Parse::CLASS, Stdout::CLASS];
+
+pub fn push_bytes(list: &mut Vec<Atom>, bytes: &[u8]) {
+    list.extend(bytes.iter().map(|&byte| Atom::Float(byte.into())));
+}
+
+pub fn byte(atom: &Atom) -> u8 {
+    atom.float().unwrap_or(0.0) as i32 as u8
+}
+
+/// Writes a message as a message box would hold it.
+fn spell(site: &Site, message: Message, text: &mut String) {
+    let mut atoms = site.list();
+    match message {
+        Message::Float(_) | Message::List([Atom::Float(_), ..]) | Message::Other(..) => {}
+        _ => atoms.push(message.selector().into()),
+    }
+    message.append_to(&mut atoms);
+    // Writing to a string cannot fail.
+    let _ = write!(text, "{}", site.show(&atoms));
+}
+
+/// Sends each message of a text from an outlet.
+pub fn send_messages(cx: &mut Context, outlet: usize, text: &str) {
+    let mut atoms = cx.list();
+    let mut words = Lexer::new(text).peekable();
+    while let Some((word, _)) = words.next().filter(|_| cx.spend(1)) {
+        let is_last = words.peek().is_none();
+        match cx.atom(&word) {
+            Atom::Dollar(_) | Atom::DollarSymbol(_) => {
+                return cx.error("a message from outside may not hold `$`");
+            }
+            Atom::Semicolon | Atom::Comma => {}
+            atom if is_last => atoms.push(atom),
+            atom => {
+                atoms.push(atom);
+                continue;
+            }
+        }
+        if !atoms.is_empty() {
+            cx.send(outlet, Message::from_words(&atoms));
+            atoms.clear();
+        }
+    }
+}
+
+struct Format {
+    ending: &'static str,
+}
+
+class! {
+    /// Spells a message as a list of bytes. With `-u` it leaves out the semicolon and line break.
+    Format as "fudiformat" {
+        new(flag: Option<Symbol>);
+        inlets {
+            /// What to spell.
+            message {
+                /// Gives its bytes.
+                anything(message: Message) => format,
+            }
+        }
+        outlets {
+            /// The bytes.
+            bytes,
+        }
+    }
+}
+
+impl Format {
+    fn new(_: &mut Creation, flag: Option<Symbol>) -> Self {
+        Self { ending: if flag == Some(Symbol::of("-u")) { "" } else { ";\n" } }
+    }
+
+    fn format(&self, cx: &mut Context, message: Message) {
+        let (mut text, mut bytes) = (cx.string(), cx.list());
+        if let Message::Float(_) | Message::List([Atom::Float(_), ..]) = message {
+            text.extend([cx.text(message.selector()).as_str(), " "]);
+        }
+        spell(cx, message, &mut text);
+        text.push_str(self.ending);
+        push_bytes(&mut bytes, text.as_bytes());
+        cx.send_list(0, &bytes);
+    }
+}
+
+struct Parse;
+
+class! {
+    /// Reads a list of bytes as messages.
+    Parse as "fudiparse" {
+        new();
+        inlets {
+            /// The text.
+            bytes {
+                /// Sends each message in it.
+                list(bytes: &[Atom]) => parse,
+            }
+        }
+        outlets {
+            /// The messages.
+            message,
+        }
+    }
+}
+
+impl Parse {
+    fn new(_: &mut Creation) -> Self {
+        Self
+    }
+
+    fn parse(&self, cx: &mut Context, bytes: &[Atom]) {
+        send_messages(cx, 0, &String::from_utf8_lossy(&Vec::from_iter(bytes.iter().map(byte))));
+    }
+}
+
+struct Stdout {
+    ending: &'static str,
+    is_binary: bool,
+}
+
+class! {
+    /// Writes each message as a line of output, with a semicolon unless there is the flag `-cr`. With
+    /// `-b`, a list is the bytes of the line.
+    Stdout as "stdout" {
+        new(flags: &[Atom]);
+        inlets {
+            /// What to write.
+            message {
+                /// Writes it.
+                anything(message: Message) => write,
+            }
+        }
+    }
+}
+
+impl Stdout {
+    fn new(_: &mut Creation, flags: &[Atom]) -> Self {
+        let has = |flag| flags.contains(&Symbol::of(flag).into());
+        Self { ending: if has("-cr") { "" } else { ";" }, is_binary: has("-b") || has("-binary") }
+    }
+
+    fn write(&self, cx: &mut Context, message: Message) {
+        if self.is_binary {
+            let (first, rest) = message.as_list();
+            let bytes = Vec::from_iter(first.iter().chain(rest).map(byte));
+            return cx.print(String::from_utf8_lossy(&bytes).trim_end_matches('\n'));
+        }
+        let mut text = cx.string();
+        spell(cx, message, &mut text);
+        cx.print(format_args!("{text}{}", self.ending));
+    }
+}

@@ -1,0 +1,140 @@
+//! The plain number, symbol and list boxes.
+
+use super::control::{expanded, spelled};
+use super::parameter::{Adjustable, Span};
+use santoor_runtime::prelude::*;
+use santoor_runtime::table::Shape;
+
+const READY_ATOMS: usize = 64;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Number,
+    Symbol,
+    List,
+}
+
+pub struct AtomBox {
+    kind: Kind,
+    contents: Store<Vec<Atom>>,
+    receive: Option<Symbol>,
+    send: Option<Symbol>,
+    range: (f64, f64),
+}
+
+class! {
+    /// A box that shows a number, a symbol or a list. A receive name takes the place of its inlet,
+    /// and a send name that of its outlet.
+    AtomBox as "#floatatom" | "#symbolatom" | "#listbox" {
+        new(saved_settings: &[Atom]);
+        inlets {
+            /// What to hold.
+            value {
+                /// Sends the contents.
+                bang() => output,
+                /// Sets the contents and sends them. A number or symbol box takes the first atom.
+                list(atoms: &[Atom]) => pass,
+                /// Sets the contents without sending them.
+                set(atoms: &[Atom]) => set,
+            }
+        }
+        outlets {
+            /// The contents.
+            value[outlets],
+        }
+        state { contents }
+        hooks { kinds: hide_inlet }
+    }
+}
+
+impl AtomBox {
+    fn new(creation: &mut Creation, settings: &[Atom]) -> Self {
+        let [receive, send] = [5, 6].map(|position| name(creation, *settings.get(position)?));
+        receive.inspect(|name| creation.listen(*name, 0));
+        let (kind, contents) = match creation.name {
+            "#floatatom" => (Kind::Number, vec![Atom::Float(0.0)]),
+            "#symbolatom" => (Kind::Symbol, vec![Atom::Symbol(Symbol::EMPTY)]),
+            _ => (Kind::List, Vec::with_capacity(READY_ATOMS)),
+        };
+        let limit = |position: usize| {
+            settings.get(position).and_then(|atom| atom.float()).map_or(0.0, f64::from)
+        };
+        Self { kind, contents: Store::new(contents), receive, send, range: (limit(1), limit(2)) }
+    }
+
+    fn outlets(&self) -> usize {
+        usize::from(self.send.is_none())
+    }
+
+    fn hide_inlet(&self, shape: &mut Shape) {
+        if self.receive.is_some() {
+            shape.set_kinds(&[PortKind::Hidden], &[]);
+        }
+    }
+
+    /// An atom of the wrong kind becomes 0, or the symbol `float`.
+    fn set(&self, cx: &mut Context, atoms: &[Atom]) {
+        let kept = match (self.kind, atoms) {
+            (Kind::List, _) => atoms,
+            (_, []) => return,
+            (Kind::Number, [Atom::Float(_), ..]) | (Kind::Symbol, [Atom::Symbol(_), ..]) => {
+                &atoms[..1]
+            }
+            (Kind::Number, _) => &[Atom::Float(0.0)],
+            (Kind::Symbol, _) => &[Atom::Symbol(Symbol::FLOAT)],
+        };
+        kept.clone_into(&mut self.contents.edit(cx));
+    }
+
+    fn pass(&self, cx: &mut Context, atoms: &[Atom]) {
+        self.set(cx, atoms);
+        self.output(cx);
+    }
+
+    fn output(&self, cx: &mut Context) {
+        let mut atoms = cx.list();
+        atoms.extend_from_slice(&self.contents.read(cx));
+        let message = match (self.kind, &atoms[..]) {
+            (Kind::Number | Kind::Symbol, [atom]) => Message::from_atom(*atom),
+            _ => Message::List(&atoms),
+        };
+        match self.send {
+            None => cx.send(0, message),
+            Some(_) if self.send == self.receive => {
+                cx.error("its send and receive names are the same, which would loop; change one");
+            }
+            Some(name) => {
+                cx.send_to(name, message);
+            }
+        }
+    }
+}
+
+impl Adjustable for AtomBox {
+    fn addresses(&self) -> [Option<Symbol>; 2] {
+        [self.receive, self.send]
+    }
+
+    fn span(&self) -> Option<Span> {
+        matches!(self.kind, Kind::Number).then(|| Span::of_range(self.range, false))
+    }
+
+    fn get(&self, site: &Site) -> f64 {
+        if let [Atom::Float(value)] = self.contents.read(site)[..] { value } else { 0.0 }
+    }
+
+    fn put(&self, site: &Site, value: f64) {
+        self.contents.edit(site).fill(Atom::Float(value));
+    }
+
+    fn announce(&self, cx: &mut Context) {
+        self.output(cx);
+    }
+}
+
+/// A saved `-` is no name, so a name that starts with one is saved with two. Old files have `#` for `$`.
+fn name(site: &Site, saved: Atom) -> Option<Symbol> {
+    let text = site.text(spelled(site, saved)?);
+    let name = text.strip_prefix('-').map_or_else(|| text.replace('#', "$"), str::to_owned);
+    (!name.is_empty()).then(|| expanded(site, site.intern(&name)))
+}

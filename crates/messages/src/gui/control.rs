@@ -1,0 +1,224 @@
+//! What all controls share: send and receive names, init, and the messages about their looks.
+
+use super::parameter::{Adjustable, Span};
+use santoor_patch::atom::number;
+use santoor_runtime::prelude::*;
+use std::ops::RangeInclusive;
+
+/// The settings that Pd saves after a control's name.
+#[derive(Clone, Copy)]
+pub struct Saved<'a>(&'a [Atom]);
+
+impl<'a> Saved<'a> {
+    /// As in Pd, a list of any other length is ignored whole.
+    pub fn new(atoms: &'a [Atom], lengths: RangeInclusive<usize>) -> Self {
+        Self(if lengths.contains(&atoms.len()) { atoms } else { &[] })
+    }
+
+    pub fn number(self, position: usize, default: f32) -> f32 {
+        self.0.get(position).and_then(|atom| atom.float()).unwrap_or(default)
+    }
+
+    /// Old files keep other flags in the higher bits.
+    pub fn flag(self, position: usize) -> bool {
+        self.number(position, 0.0) as i32 & 1 == 1
+    }
+
+    pub fn name(self, site: &Site, position: usize) -> Option<Symbol> {
+        unless_empty(spelled(site, *self.0.get(position)?)?)
+    }
+}
+
+fn unless_empty(name: Symbol) -> Option<Symbol> {
+    (name != Symbol::EMPTY && name != const { Symbol::of("empty") }).then_some(name)
+}
+
+/// A saved name, which may be a number, such as what `$0` became.
+pub fn spelled(site: &Site, atom: Atom) -> Option<Symbol> {
+    let number = |value: f32| site.intern(&number::show(value.into()).to_string());
+    atom.symbol().or_else(|| atom.float().map(number))
+}
+
+/// A name that still has its `$0` or `$1` in it, as this canvas means it.
+pub fn expanded(site: &Site, name: Symbol) -> Symbol {
+    site.expand_in_canvas(Atom::DollarSymbol(name)).symbol().unwrap_or(name)
+}
+
+pub struct Names {
+    pub send: Cell<Option<Symbol>>,
+    pub receive: Cell<Option<Symbol>>,
+    /// Whether the value is sent at loadbang.
+    pub init: Cell<bool>,
+}
+
+impl Names {
+    pub fn new(site: &Site, send: Option<Symbol>, receive: Option<Symbol>, init: bool) -> Self {
+        receive.inspect(|name| site.listen(*name, 0));
+        Self { send: Cell::new(send), receive: Cell::new(receive), init: Cell::new(init) }
+    }
+
+    /// For the usual layout, where the receive name follows the send name.
+    pub fn saved(site: &Site, saved: Saved, send_position: usize, init: bool) -> Self {
+        Self::new(site, saved.name(site, send_position), saved.name(site, send_position + 1), init)
+    }
+
+    /// A control that would hear itself takes values in without sending them on.
+    pub fn hears_itself(&self) -> bool {
+        self.send.get().is_some() && self.send == self.receive
+    }
+
+    /// To the outlet, and then to the send name.
+    pub fn emit(&self, cx: &mut Context, message: Message) {
+        cx.send(0, message);
+        if let Some(name) = self.send.get() {
+            cx.send_to(name, message);
+        }
+    }
+}
+
+pub trait Control {
+    fn names(&self) -> &Names;
+
+    fn set_send(&self, cx: &mut Context, send: Symbol) {
+        self.names().send.set(unless_empty(expanded(cx, send)));
+    }
+
+    fn set_receive(&self, cx: &mut Context, receive: Symbol) {
+        let new = unless_empty(expanded(cx, receive));
+        let old = self.names().receive.replace(new);
+        if old != new {
+            old.inspect(|name| cx.unbind(*name));
+            new.inspect(|name| cx.listen(*name, 0));
+        }
+    }
+
+    fn set_init(&self, _: &mut Context, init: f32) {
+        self.names().init.set(init != 0.0);
+    }
+
+    fn ignore(&self, _: &mut Context) {}
+}
+
+/// A control that holds one number.
+pub trait Valued: Control {
+    fn value(&self) -> &Cell<f64>;
+
+    fn range(&self) -> Span;
+
+    fn output(&self, cx: &mut Context) {
+        let value = if is_before_free_values(cx) { self.shown_value() } else { self.value().get() };
+        self.names().emit(cx, Message::Float(value));
+    }
+
+    /// The value that Pd's drawing of it stands for.
+    fn shown_value(&self) -> f64 {
+        self.value().get()
+    }
+
+    fn pass(&self, cx: &mut Context, value: f64) {
+        self.value().set(value);
+        if !self.names().hears_itself() {
+            self.output(cx);
+        }
+    }
+
+    fn start(&self, cx: &mut Context) {
+        if self.names().init.get() {
+            self.output(cx);
+        }
+    }
+}
+
+/// `class!` for a class with `names: Names`. Its first inlet gets the shared methods, and takes
+/// and ignores the messages listed under `looks` along with those that all controls have.
+macro_rules! control_class {
+    (
+        $(#[doc = $doc:expr])+
+        $type:ty as $($name:literal)|+ {
+            $(#[doc = $inlet_doc:expr])+
+            $inlet:ident $(: $kind:ident)? { $($methods:tt)* }
+            looks { $($look:ident),* }
+            $(inlets { $($inlets:tt)* })?
+            outlets $outlets:tt
+            state { $($state:tt)* }
+            $($hooks:tt)*
+        }
+    ) => {
+        impl Control for $type {
+            fn names(&self) -> &Names {
+                &self.names
+            }
+        }
+
+        control_class! {
+            @looks [$($look)* size color label label_pos label_font zoom]
+            $(#[doc = $doc])+
+            $type as $($name)|+;
+            [$(#[doc = $inlet_doc])+ $inlet $(: $kind)?] [$($methods)*] [$($($inlets)*)?]
+            outlets $outlets
+            state { names.send, names.receive, names.init, $($state)* }
+            $($hooks)*
+        }
+    };
+    (
+        @looks [$($look:ident)*]
+        $(#[doc = $doc:expr])+
+        $type:ty as $($name:literal)|+;
+        [$($inlet:tt)*] [$($methods:tt)*] [$($inlets:tt)*]
+        $($rest:tt)*
+    ) => {
+        class! {
+            $(#[doc = $doc])+
+            /// A `.wire` patch gives its settings as attributes, such as `@receive NAME`.
+            $type as $($name)|+ {
+                new(saved_settings: &[Atom]);
+                inlets {
+                    $($inlet)* {
+                        $($methods)*
+                        /// Sets the name that it sends to, or `empty` for none.
+                        send(name: Symbol = Symbol::EMPTY) => set_send,
+                        /// Sets the name that it receives, or `empty` for none.
+                        receive(name: Symbol = Symbol::EMPTY) => set_receive,
+                        /// Sets whether `loadbang` makes it send.
+                        init(on: f32) => set_init,
+                        $(
+                            /// Matters only on Pd's screen.
+                            $look() => ignore,
+                        )*
+                    }
+                    $($inlets)*
+                }
+                $($rest)*
+            }
+        }
+    };
+}
+
+pub(super) use control_class;
+
+impl<T: Valued> Adjustable for T {
+    fn addresses(&self) -> [Option<Symbol>; 2] {
+        [self.names().receive.get(), self.names().send.get()]
+    }
+
+    fn span(&self) -> Option<Span> {
+        Some(self.range())
+    }
+
+    fn get(&self, _: &Site) -> f64 {
+        self.value().get()
+    }
+
+    fn put(&self, _: &Site, value: f64) {
+        self.value().set(value);
+    }
+
+    fn announce(&self, cx: &mut Context) {
+        self.output(cx);
+    }
+}
+
+/// Before Pd 0.46 a control gave what it showed, not the number that it had been sent.
+pub fn is_before_free_values(site: &Site) -> bool {
+    site.world.compatibility.get() < 46
+}

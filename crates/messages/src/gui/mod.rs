@@ -1,0 +1,25 @@
+//! Pd's on-screen controls, with no screen: they keep their values, names and messages.
+
+mod atoms;
+mod buttons;
+mod control;
+mod displays;
+mod numbers;
+mod parameter;
+mod parameters;
+
+pub use parameter::{Parameter, Span};
+pub use parameters::read_parameters;
+use santoor_runtime::prelude::*;
+
+pub const CLASSES: &[&Class] = &[
+    buttons::Bang::CLASS,
+    buttons::Toggle::CLASS,
+    buttons::Radio::CLASS,
+    numbers::Slider::CLASS,
+    numbers::NumberBox::CLASS,
+    displays::Meter::CLASS,
+    displays::Backdrop::CLASS,
+    atoms::AtomBox::CLASS,
+    parameters::Parameters::CLASS,
+];

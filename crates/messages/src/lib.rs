@@ -1,0 +1,65 @@
+//! The classes that work on messages.
+
+mod array;
+mod choice;
+mod console;
+mod data;
+mod desktop;
+mod file;
+mod flow;
+mod fudi;
+mod functions;
+mod gui;
+#[cfg(test)]
+mod limit_tests;
+mod line;
+mod list;
+mod makefilename;
+mod message_box;
+mod midi;
+mod net;
+mod notes;
+mod operators;
+mod osc;
+mod packing;
+mod pending;
+mod pipe;
+mod routing;
+mod stopwatch;
+mod storage;
+mod text;
+mod time;
+mod time_unit;
+
+pub use array::resize as resize_array;
+pub use gui::{Parameter, Span, read_parameters};
+use santoor_runtime::Class;
+
+pub const FAMILIES: &[&[&Class]] = &[
+    array::CLASSES,
+    choice::CLASSES,
+    console::CLASSES,
+    data::CLASSES,
+    desktop::CLASSES,
+    file::CLASSES,
+    flow::CLASSES,
+    fudi::CLASSES,
+    functions::CLASSES,
+    gui::CLASSES,
+    line::CLASSES,
+    list::CLASSES,
+    makefilename::CLASSES,
+    message_box::CLASSES,
+    midi::CLASSES,
+    net::CLASSES,
+    notes::CLASSES,
+    operators::CLASSES,
+    osc::CLASSES,
+    packing::CLASSES,
+    pipe::CLASSES,
+    routing::CLASSES,
+    stopwatch::CLASSES,
+    storage::CLASSES,
+    text::CLASSES,
+    time::CLASSES,
+];

@@ -1,0 +1,386 @@
+//! The `list` classes. They take any message as a list, with an unusual selector as its first item.
+
+use crate::message_box::report_no_receiver;
+use santoor_patch::atom::number::truncate;
+use santoor_runtime::prelude::*;
+
+pub const CLASSES: &[&Class] = &[
+    Append::CLASS,
+    Prepend::CLASS,
+    ListStore::CLASS,
+    Split::CLASS,
+    Trim::CLASS,
+    Length::CLASS,
+    FromSymbol::CLASS,
+    ToSymbol::CLASS,
+];
+
+/// Room for what a box may be given to keep while the patch plays.
+const SPARE_ITEMS: usize = 64;
+
+/// The list that a box keeps.
+struct Kept {
+    items: Store<Vec<Atom>>,
+}
+
+impl Kept {
+    fn new(first: &[Atom], spare: usize) -> Self {
+        let mut items = Vec::with_capacity(first.len() + spare);
+        items.extend_from_slice(first);
+        Self { items: Store::new(items) }
+    }
+
+    #[inline]
+    fn replace(&self, site: &Site, message: Message) {
+        if site.may_hold(message.as_list().1.len()) {
+            let mut items = self.items.edit(site);
+            items.clear();
+            message.append_to(&mut items);
+        }
+    }
+
+    #[inline]
+    fn send_between(&self, cx: &mut Context, before: Message, after: Message) {
+        let mut list = cx.list();
+        before.append_to(&mut list);
+        list.extend_from_slice(&self.items.read(cx));
+        after.append_to(&mut list);
+        cx.send_list(0, &list);
+    }
+}
+
+/// Declares a class that joins each message to the list that it keeps.
+macro_rules! joiner {
+    ($(#[doc = $doc:expr])+ $type:ident as $($name:literal)|+, |$message:ident| $before:expr, $after:expr) => {
+        struct $type {
+            kept: Kept,
+        }
+
+        class! {
+            $(#[doc = $doc])+
+            $type as $($name)|+ {
+                new(items: &[Atom]);
+                inlets {
+                    /// The list to add to.
+                    list {
+                        /// Is sent on, joined to the stored list.
+                        anything(message: Message) => join,
+                    }
+                    /// The list to add.
+                    stored {
+                        /// Replaces it. A bang empties it.
+                        anything(message: Message) => replace,
+                    }
+                }
+                outlets {
+                    /// The joined list.
+                    list,
+                }
+                state { kept.items }
+            }
+        }
+
+        impl $type {
+            fn new(creation: &mut Creation, items: &[Atom]) -> Result<Self, String> {
+                refuse_unknown_function(creation, items)?;
+                Ok(Self { kept: Kept::new(items, SPARE_ITEMS) })
+            }
+
+            fn join(&self, cx: &mut Context, $message: Message) {
+                self.kept.send_between(cx, $before, $after);
+            }
+
+            fn replace(&self, cx: &mut Context, message: Message) {
+                self.kept.replace(cx, message);
+            }
+        }
+    };
+}
+
+joiner! {
+    /// Adds a stored list to the end of each list.
+    Append as "list append" | "list", |message| message, Message::Bang
+}
+
+joiner! {
+    /// Puts a stored list in front of each list.
+    Prepend as "list prepend", |message| Message::Bang, message
+}
+
+fn refuse_unknown_function(creation: &Creation, items: &[Atom]) -> Result<(), String> {
+    match items.first() {
+        Some(&Atom::Symbol(function)) if creation.name == "list" => Err(format!(
+            "`{}` is no list function; use append, prepend, store, split, trim, length, fromsymbol or tosymbol",
+            creation.text(function)
+        )),
+        _ => Ok(()),
+    }
+}
+
+struct ListStore {
+    kept: Kept,
+}
+
+class! {
+    /// Keeps a list that can be read and edited in parts. Items are counted from 0.
+    ListStore as "list store" {
+        new(items: &[Atom]);
+        inlets {
+            /// Reads and edits the list.
+            input {
+                /// Is sent on with the stored list after it. A bang sends the stored list alone.
+                list(message: Message) => join,
+                /// Adds items at the end.
+                append(items: &[Atom]) => append,
+                /// Adds items at the start.
+                prepend(items: &[Atom]) => prepend,
+                /// Sends one item, or `count` of them. A negative count means all that follow.
+                get(index: f32, count: f32 = 1.0) => get,
+                /// Overwrites items, as far as the list reaches.
+                set(index: Atom, items: &[Atom]) => set,
+                /// Adds items before that index.
+                insert(index: Atom, items: &[Atom]) => insert,
+                /// Removes one item, or `count` of them. A negative count means all that follow.
+                delete(index: f32, count: f32 = 1.0) => delete,
+                /// Sends the list to a name instead of the outlet.
+                send(name: Symbol) => send,
+            }
+            /// The list to keep.
+            stored {
+                /// Replaces it. A bang empties it.
+                anything(message: Message) => replace,
+            }
+        }
+        outlets {
+            /// The items.
+            list,
+            /// A bang when `get` asks for items that are not there.
+            missing,
+        }
+        state { kept.items }
+    }
+}
+
+impl ListStore {
+    fn new(_: &mut Creation, items: &[Atom]) -> Self {
+        Self { kept: Kept::new(items, 4 * SPARE_ITEMS) }
+    }
+
+    fn join(&self, cx: &mut Context, message: Message) {
+        self.kept.send_between(cx, message, Message::Bang);
+    }
+
+    fn replace(&self, cx: &mut Context, message: Message) {
+        self.kept.replace(cx, message);
+    }
+
+    fn append(&self, cx: &mut Context, items: &[Atom]) {
+        self.insert_at(cx, usize::MAX, items);
+    }
+
+    fn prepend(&self, cx: &mut Context, items: &[Atom]) {
+        self.insert_at(cx, 0, items);
+    }
+
+    fn insert(&self, cx: &mut Context, index: Atom, items: &[Atom]) {
+        let index = index.float().unwrap_or_default();
+        match usize::try_from(truncate(index)) {
+            Ok(index) => self.insert_at(cx, index, items),
+            Err(_) => cx.error(format_args!("cannot insert at {index}; items are counted from 0")),
+        }
+    }
+
+    fn insert_at(&self, site: &Site, index: usize, new: &[Atom]) {
+        let mut items = self.kept.items.edit(site);
+        let index = index.min(items.len());
+        if site.may_hold(items.len() + new.len()) && site.spend_on_moving(items.len() - index) {
+            items.splice(index..index, new.iter().copied());
+        }
+    }
+
+    fn get(&self, cx: &mut Context, index: f32, count: f32) {
+        let mut list = cx.list();
+        if let Ok(index) = usize::try_from(truncate(index)) {
+            let items = self.kept.items.read(cx);
+            let rest = items.get(index..).unwrap_or_default();
+            list.extend_from_slice(rest.get(..span(count, rest.len())).unwrap_or_default());
+        }
+        if list.is_empty() { cx.send_bang(1) } else { cx.send_list(0, &list) }
+    }
+
+    fn set(&self, cx: &mut Context, index: Atom, new: &[Atom]) {
+        let index = index.float().unwrap_or_default();
+        let mut items = self.kept.items.edit(cx);
+        if let Some(index) = existing_index(cx, index, items.len()) {
+            items[index..].iter_mut().zip(new).for_each(|(item, new)| *item = *new);
+        }
+    }
+
+    fn delete(&self, cx: &mut Context, index: f32, count: f32) {
+        let mut items = self.kept.items.edit(cx);
+        let Some(index) = existing_index(cx, index, items.len()) else { return };
+        let rest = items.len() - index;
+        if cx.spend_on_moving(rest) {
+            items.drain(index..index + span(count, rest).min(rest));
+        }
+    }
+
+    fn send(&self, cx: &mut Context, name: Symbol) {
+        let mut list = cx.list();
+        list.extend_from_slice(&self.kept.items.read(cx));
+        if cx.spend(list.len()) && !cx.send_to(name, Message::List(&list)) {
+            report_no_receiver(cx, name.into());
+        }
+    }
+}
+
+/// How many items a count stands for: at least one, and all the rest if it is negative.
+fn span(count: f32, rest: usize) -> usize {
+    usize::try_from(truncate(count)).map_or(rest, |count| count.max(1))
+}
+
+fn existing_index(site: &Site, index: f32, length: usize) -> Option<usize> {
+    let found = usize::try_from(truncate(index)).ok().filter(|index| *index < length);
+    if found.is_none() {
+        site.error(format_args!("there is no item {index}; the list has {length}, counted from 0"));
+    }
+    found
+}
+
+struct Split {
+    count: Cell<f32>,
+}
+
+class! {
+    /// Cuts a list in two.
+    Split as "list split" {
+        new(count: f32 = 0.0);
+        inlets {
+            /// The list to cut.
+            list {
+                /// Is cut, and the rest leaves first.
+                list(items: &[Atom]) => split,
+                /// Counts as a list that starts with the selector.
+                anything(message: Message) => other,
+            }
+            /// Where to cut.
+            count {
+                /// Sets how many items the first part has.
+                float(count: f32) => count.set,
+            }
+        }
+        outlets {
+            /// The first part.
+            first,
+            /// The items after it.
+            rest,
+            /// A list that is too short to cut, whole.
+            short,
+        }
+        state { count }
+    }
+}
+
+impl Split {
+    fn new(_: &mut Creation, count: f32) -> Self {
+        Self { count: Cell::new(count) }
+    }
+
+    fn split(&self, cx: &mut Context, items: &[Atom]) {
+        match items.split_at_checked(truncate(self.count.get()).max(0) as usize) {
+            Some((first, rest)) => {
+                cx.send_list(1, rest);
+                cx.send_list(0, first);
+            }
+            None => cx.send_list(2, items),
+        }
+    }
+
+    fn other(&self, cx: &mut Context, message: Message) {
+        let mut items = cx.list();
+        message.append_to(&mut items);
+        self.split(cx, &items);
+    }
+}
+
+/// Declares classes with one inlet, one outlet and no state.
+macro_rules! converters {
+    ($($(#[doc = $doc:expr])+ $type:ident as $name:literal, $selector:ident($input:ident: $kind:ty) => $convert:ident;)+) => {$(
+        struct $type;
+
+        class! {
+            $(#[doc = $doc])+
+            $type as $name {
+                new();
+                inlets {
+                    /// What to convert.
+                    input {
+                        /// Is converted and sent on.
+                        $selector($input: $kind) => convert,
+                    }
+                }
+                outlets {
+                    /// The result.
+                    result,
+                }
+            }
+        }
+
+        impl $type {
+            fn new(_: &mut Creation) -> Self {
+                Self
+            }
+
+            fn convert(&self, cx: &mut Context, $input: $kind) {
+                $convert(cx, $input);
+            }
+        }
+    )+};
+}
+
+converters! {
+    /// Turns a list that starts with a symbol into a message with that selector.
+    Trim as "list trim", anything(message: Message) => trim;
+    /// Counts the items of a list.
+    Length as "list length", anything(message: Message) => length;
+    /// Turns a symbol into a list of its bytes in UTF-8.
+    FromSymbol as "list fromsymbol", symbol(text: Symbol) => to_bytes;
+    /// Turns a list of bytes in UTF-8 into a symbol.
+    ToSymbol as "list tosymbol", list(bytes: &[Atom]) => from_bytes;
+}
+
+fn trim(cx: &mut Context, message: Message) {
+    let trimmed = match message {
+        Message::Symbol(selector) => Message::new(selector, &[]),
+        Message::List(items) => Message::trimmed(items),
+        Message::Float(value) => return cx.send_list(0, &[Atom::Float(value)]),
+        _ => message,
+    };
+    cx.send(0, trimmed);
+}
+
+fn length(cx: &mut Context, message: Message) {
+    let (first, rest) = message.as_list();
+    cx.send_float(0, (usize::from(first.is_some()) + rest.len()) as f64);
+}
+
+fn to_bytes(cx: &mut Context, text: Symbol) {
+    let mut list = cx.list();
+    list.extend(cx.text(text).bytes().map(|byte| Atom::Float(byte.into())));
+    cx.send_list(0, &list);
+}
+
+/// A zero ends the text, as in C. Bytes that are not UTF-8 become the replacement character.
+fn from_bytes(cx: &mut Context, items: &[Atom]) {
+    let symbol = {
+        let mut text = cx.string();
+        let mut bytes = std::mem::take(&mut *text).into_bytes();
+        let codes = items.iter().map(|item| truncate(item.float().unwrap_or_default()) as u8);
+        bytes.extend(codes.take_while(|&byte| byte != 0));
+        let symbol = cx.intern(&String::from_utf8_lossy(&bytes));
+        bytes.clear();
+        *text = String::from_utf8(bytes).unwrap_or_default();
+        symbol
+    };
+    cx.send_symbol(0, symbol);
+}

@@ -1,0 +1,90 @@
+//! Builds symbols from a format.
+
+use santoor_patch::atom::printf::{self, Argument as Filling};
+use santoor_runtime::prelude::*;
+
+pub const CLASSES: &[&Class] = &[MakeFilename::CLASS];
+
+struct MakeFilename {
+    format: Cell<Symbol>,
+    /// Most boxes name the same few voices or arrays again and again.
+    recent: [Cell<Option<Made>>; 32],
+}
+
+#[derive(Clone, Copy)]
+struct Made {
+    format: Symbol,
+    value_bits: u32,
+    symbol: Symbol,
+}
+
+class! {
+    /// Puts a number or symbol into a format as C's `printf` does: `take%02d.wav`, `%s-level`.
+    MakeFilename as "makefilename" {
+        new(format: Symbol = Symbol::EMPTY);
+        inlets {
+            /// What to put in.
+            input {
+                /// Puts in 0, but leaves a `%s` as it is.
+                bang() => blank,
+                /// Puts in the number.
+                float(value: f32) => number,
+                /// Puts in the symbol, or 0 where the format wants a number.
+                symbol(value: Symbol) => symbol,
+                /// Changes the format.
+                set(format: Symbol) => format.set,
+            }
+        }
+        outlets {
+            /// The symbol.
+            symbol,
+        }
+        state { format }
+    }
+}
+
+impl MakeFilename {
+    fn new(creation: &mut Creation, format: Symbol) -> Self {
+        let format = if format == Symbol::EMPTY { creation.intern("file.%d") } else { format };
+        Self { format: format.into(), recent: Default::default() }
+    }
+
+    fn blank(&self, cx: &mut Context) {
+        self.output(cx, Filling::Nothing);
+    }
+
+    fn number(&self, cx: &mut Context, value: f32) {
+        let (format, value_bits) = (self.format.get(), value.to_bits());
+        let recent = &self.recent[value as usize % self.recent.len()];
+        if recent.get().is_none_or(|made| (made.format, made.value_bits) != (format, value_bits)) {
+            let symbol = self.fill(cx, Filling::Number(value));
+            recent.set(symbol.map(|symbol| Made { format, value_bits, symbol }));
+        }
+        if let Some(made) = recent.get() {
+            cx.send_symbol(0, made.symbol);
+        }
+    }
+
+    fn symbol(&self, cx: &mut Context, value: Symbol) {
+        let text = cx.text(value);
+        self.output(cx, Filling::Text(&text));
+    }
+
+    fn output(&self, cx: &mut Context, filling: Filling) {
+        if let Some(symbol) = self.fill(cx, filling) {
+            cx.send_symbol(0, symbol);
+        }
+    }
+
+    fn fill(&self, site: &Site, filling: Filling) -> Option<Symbol> {
+        let (format, mut text) = (site.text(self.format.get()), site.string());
+        if printf::write(&mut text, &format, filling).is_err() {
+            site.error(format_args!(
+                "`{format}` has more than one conversion; chain two boxes, and write %% for a percent sign"
+            ));
+            return None;
+        }
+        // `%c` can write a zero, which ends a text in C.
+        text.split('\0').next().map(|text| site.intern(text))
+    }
+}

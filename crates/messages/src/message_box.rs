@@ -1,0 +1,177 @@
+//! The message box, and the running of stored text with commas, semicolons and dollars in it.
+
+use santoor_runtime::prelude::*;
+use std::fmt::Write;
+
+pub const CLASSES: &[&Class] = &[MessageBox::CLASS];
+
+/// Room for what `set` and `add` may put into a box while the patch plays.
+const SPARE_ATOMS: usize = 32;
+
+/// Sends the messages in `text`, a copy that is expanded in place. Those before the first semicolon
+/// leave by `outlet`; with no outlet, the text starts with the name of a receiver.
+#[inline]
+pub fn evaluate(cx: &mut Context, text: &mut [Atom], arguments: &[Atom], outlet: Option<usize>) {
+    let mut rest = text;
+    if let Some(outlet) = outlet {
+        rest = run_line(cx, rest, arguments, |cx, message| cx.send(outlet, message));
+    }
+    while let Some((&mut first, line)) = rest.split_first_mut() {
+        rest = match first {
+            Atom::Semicolon | Atom::Comma => line,
+            _ => run_addressed_line(cx, first, line, arguments),
+        };
+    }
+}
+
+fn run_addressed_line<'a>(
+    cx: &mut Context,
+    receiver: Atom,
+    text: &'a mut [Atom],
+    arguments: &[Atom],
+) -> &'a mut [Atom] {
+    let receiver = cx.expand(receiver, arguments);
+    if let Some(name) = receiver.symbol().filter(|name| cx.is_bound(*name)) {
+        return run_line(cx, text, arguments, |cx, message| _ = cx.send_to(name, message));
+    }
+    report_no_receiver(cx, receiver);
+    let end = text.iter().position(|atom| *atom == Atom::Semicolon).unwrap_or(text.len());
+    &mut text[end..]
+}
+
+#[cold]
+pub fn report_no_receiver(site: &Site, name: Atom) {
+    site.error(format_args!(
+        "nothing is named `{}`; check the spelling, or add a [receive] for it",
+        site.show(&[name])
+    ));
+}
+
+/// Delivers the messages up to the first semicolon, and returns the text after it.
+#[inline]
+fn run_line<'a>(
+    cx: &mut Context,
+    text: &'a mut [Atom],
+    arguments: &[Atom],
+    deliver: impl Fn(&mut Context, Message),
+) -> &'a mut [Atom] {
+    let mut start = 0;
+    for index in 0..=text.len() {
+        let atom = text.get(index).copied().unwrap_or(Atom::Semicolon);
+        match atom {
+            Atom::Float(_) | Atom::Symbol(_) | Atom::Pointer(_) => {}
+            Atom::Dollar(_) | Atom::DollarSymbol(_) => text[index] = cx.expand(atom, arguments),
+            Atom::Comma | Atom::Semicolon => {
+                if start < index {
+                    deliver(cx, Message::from_words(&text[start..index]));
+                }
+                start = index + 1;
+                if matches!(atom, Atom::Semicolon) {
+                    break;
+                }
+            }
+        }
+    }
+    text.get_mut(start..).unwrap_or_default()
+}
+
+struct MessageBox {
+    text: Store<Vec<Atom>>,
+}
+
+class! {
+    /// Sends its text. A comma parts messages, a semicolon is followed by the name of a receiver,
+    /// and `$1` stands for the first item of the message that came in.
+    MessageBox as "#message" {
+        new(text: &[Atom]);
+        inlets {
+            /// Sends or edits the text.
+            input {
+                /// Sends the text with these items for `$1`, `$2` and so on.
+                list(items: &[Atom]) => send,
+                /// Replaces the text.
+                set(words: &[Atom]) => set,
+                /// Adds words and a semicolon.
+                add(words: &[Atom]) => add_line,
+                /// Adds words.
+                add2(words: &[Atom]) => add,
+                /// Adds a comma.
+                addcomma() => add_comma,
+                /// Adds a semicolon.
+                addsemi() => add_semicolon,
+                /// Adds `$1` or another such number.
+                adddollar(number: f32) => add_dollar,
+                /// Adds a word with a `$` in front: `1-level` adds `$1-level`.
+                adddollsym(word: Symbol) => add_dollar_symbol,
+                /// Sends the text with 0 for `$1`, as a mouse click does.
+                click() => click,
+                /// Counts as a list of its arguments, without the selector.
+                anything(message: Message) => send_arguments,
+            }
+        }
+        outlets {
+            /// The messages before the first semicolon.
+            message,
+        }
+        state { text }
+    }
+}
+
+impl MessageBox {
+    fn new(_: &mut Creation, words: &[Atom]) -> Self {
+        let mut text = Vec::with_capacity(words.len() + SPARE_ATOMS);
+        text.extend_from_slice(words);
+        Self { text: Store::new(text) }
+    }
+
+    fn send(&self, cx: &mut Context, items: &[Atom]) {
+        let mut text = cx.list();
+        text.extend_from_slice(&self.text.read(cx));
+        if cx.spend(text.len()) {
+            evaluate(cx, &mut text, items, Some(0));
+        }
+    }
+
+    fn send_arguments(&self, cx: &mut Context, message: Message) {
+        self.send(cx, message.as_list().1);
+    }
+
+    fn click(&self, cx: &mut Context) {
+        self.send(cx, &[Atom::Float(0.0)]);
+    }
+
+    fn set(&self, cx: &mut Context, words: &[Atom]) {
+        self.text.edit(cx).clear();
+        self.add(cx, words);
+    }
+
+    fn add(&self, cx: &mut Context, words: &[Atom]) {
+        let mut text = self.text.edit(cx);
+        if cx.may_hold(text.len() + words.len()) {
+            text.extend_from_slice(words);
+        }
+    }
+
+    fn add_line(&self, cx: &mut Context, words: &[Atom]) {
+        self.add(cx, words);
+        self.add_semicolon(cx);
+    }
+
+    fn add_comma(&self, cx: &mut Context) {
+        self.add(cx, &[Atom::Comma]);
+    }
+
+    fn add_semicolon(&self, cx: &mut Context) {
+        self.add(cx, &[Atom::Semicolon]);
+    }
+
+    fn add_dollar(&self, cx: &mut Context, number: f32) {
+        self.add(cx, &[Atom::Dollar(number as u32)]);
+    }
+
+    fn add_dollar_symbol(&self, cx: &mut Context, word: Symbol) {
+        let mut text = cx.string();
+        let _ = write!(text, "${}", cx.text(word));
+        self.add(cx, &[Atom::DollarSymbol(cx.intern(&text))]);
+    }
+}

@@ -1,0 +1,178 @@
+//! Classes that send MIDI. As in Pd, numbers lose their fractions and are brought into range.
+
+use santoor_runtime::prelude::*;
+
+pub struct Bytes {
+    port: Cell<f32>,
+}
+
+class! {
+    /// Sends raw MIDI, real-time and system-exclusive messages included.
+    Bytes as "midiout" {
+        new(port: f32 = 1.0);
+        inlets {
+            /// What to send.
+            byte {
+                /// One byte or several.
+                list(bytes: &[Atom]) => send,
+            }
+            /// Where to send it.
+            port {
+                /// Counted from 1.
+                float(port: f32) => port.set,
+            }
+        }
+        state { port }
+    }
+}
+
+impl Bytes {
+    fn new(_: &mut Creation, port: f32) -> Self {
+        Self { port: port.into() }
+    }
+
+    fn send(&self, cx: &mut Context, bytes: &[Atom]) {
+        for byte in bytes.iter().filter_map(|atom| atom.float()) {
+            cx.send_midi((self.port.get() - 1.0) as usize, &[byte as i32 as u8]);
+        }
+    }
+}
+
+fn data(value: f32) -> u8 {
+    (value as u8).min(127)
+}
+
+fn bend_data(bend: f32) -> [u8; 2] {
+    let value = ((bend.trunc() + 8192.0) as u16).min(16383);
+    [(value & 127) as u8, (value >> 7) as u8]
+}
+
+fn send_on_channel<const N: usize>(cx: &mut Context, status: u8, channel: f32, data: [u8; N]) {
+    let index = (channel - 1.0) as u16;
+    let mut bytes = [status | (index % 16) as u8, 0, 0];
+    bytes[1..=N].copy_from_slice(&data);
+    cx.send_midi((index / 16).into(), &bytes[..=N]);
+}
+
+/// A class with a hot inlet, perhaps a cold one, and a channel. `new` lists the arguments that come
+/// before the channel, and the last line gives the status and data bytes.
+macro_rules! channel_output {
+    (
+        $(#[doc = $doc:expr])+
+        $type:ident as $name:literal {
+            new($($argument:ident)?);
+            $(#[doc = $hot_doc:expr])+ $hot:ident,
+            $($(#[doc = $cold_doc:expr])+ $cold:ident = $start:expr,)?
+            => $status:literal, $data:expr
+        }
+    ) => {
+        pub struct $type {
+            $($cold: Cell<f32>,)?
+            channel: Cell<f32>,
+        }
+
+        class! {
+            $(#[doc = $doc])+
+            $type as $name {
+                new($($argument: f32 = 0.0,)? channel: f32 = 1.0);
+                inlets {
+                    $(#[doc = $hot_doc])+
+                    $hot {
+                        /// Sends the message.
+                        float($hot: f32) => send,
+                    }
+                    $(
+                        $(#[doc = $cold_doc])+
+                        $cold {
+                            /// Stores it.
+                            float($cold: f32) => $cold.set,
+                        }
+                    )?
+                    /// From 1 to 16, and on from 17 for further ports.
+                    channel {
+                        /// Stores it.
+                        float(channel: f32) => channel.set,
+                    }
+                }
+                state { $($cold,)? channel }
+            }
+        }
+
+        impl $type {
+            fn new(_: &mut Creation, $($argument: f32,)? channel: f32) -> Self {
+                Self { $($cold: Cell::new($start),)? channel: channel.into() }
+            }
+
+            fn send(&self, cx: &mut Context, $hot: f32) {
+                $(let $cold = self.$cold.get();)?
+                send_on_channel(cx, $status, self.channel.get(), $data);
+            }
+        }
+    };
+}
+
+channel_output! {
+    /// Starts and ends MIDI notes.
+    Notes as "noteout" {
+        new();
+        /// The pitch.
+        pitch,
+        /// The velocity, or 0 to end the note.
+        velocity = 0.0,
+        => 0x90, [pitch, velocity].map(data)
+    }
+}
+
+channel_output! {
+    /// Sends MIDI control changes.
+    Controls as "ctlout" {
+        new(number);
+        /// From 0 to 127.
+        value,
+        /// The controller.
+        number = number,
+        => 0xB0, [number, value].map(data)
+    }
+}
+
+channel_output! {
+    /// Sends MIDI program changes.
+    Programs as "pgmout" {
+        new();
+        /// From 1 to 128.
+        program,
+        => 0xC0, [data(program - 1.0)]
+    }
+}
+
+channel_output! {
+    /// Sends MIDI pitch bend.
+    Bends as "bendout" {
+        new();
+        /// From -8192 to 8191, which is not the range that `[bendin]` gives.
+        bend,
+        => 0xE0, bend_data(bend)
+    }
+}
+
+channel_output! {
+    /// Sends MIDI aftertouch for a whole channel.
+    Touches as "touchout" {
+        new();
+        /// From 0 to 127.
+        pressure,
+        => 0xD0, [data(pressure)]
+    }
+}
+
+channel_output! {
+    /// Sends MIDI aftertouch for single keys.
+    KeyTouches as "polytouchout" {
+        new();
+        /// From 0 to 127.
+        pressure,
+        /// The key.
+        pitch = 0.0,
+        => 0xA0, [pitch, pressure].map(data)
+    }
+}

@@ -1,0 +1,273 @@
+//! `[netsend]` and `[netreceive]`. A thread works the sockets, and the box looks for news each millisecond.
+
+mod socket_worker;
+#[cfg(test)]
+mod tests;
+
+use crate::fudi::{byte, push_bytes, send_messages};
+use santoor_runtime::prelude::*;
+use socket_worker::{Line, MAX_PACKET, kind};
+use std::cell::RefCell;
+use std::fmt::Write;
+
+pub const CLASSES: &[&Class] = &[Sender::CLASS, Receiver::CLASS];
+
+const POLL_MS: f64 = 1.0;
+const MAX_RECORDS_PER_POLL: usize = 256;
+const READY_BYTES: usize = 256;
+
+/// Goes to the next version of the patch whole, if that asks for the same address.
+struct Connection {
+    line: Option<Line>,
+    wish: u8,
+    address: String,
+    is_asked: bool,
+}
+
+state_fields!(Connection { wish, address });
+
+struct Socket {
+    connection: Store<Connection>,
+    record: RefCell<Vec<u8>>,
+    is_udp: bool,
+    is_binary: bool,
+    /// Where messages, the count of peers and senders' addresses leave.
+    outlets: [Option<usize>; 3],
+}
+
+impl Socket {
+    fn new(arguments: &[Atom], is_udp: bool) -> Self {
+        let connection = Connection {
+            line: None,
+            wish: kind::CLOSE,
+            address: String::with_capacity(READY_BYTES),
+            is_asked: true,
+        };
+        Self {
+            connection: Store::new(connection),
+            record: RefCell::new(Vec::with_capacity(MAX_PACKET)),
+            is_udp: is_udp || has_flag(arguments, "-u"),
+            is_binary: has_flag(arguments, "-b"),
+            outlets: [None; 3],
+        }
+    }
+
+    /// Opens nothing yet: a patch that is only checked, or still waits to take over, must not.
+    fn wish(&self, site: &Site, wish: u8, host: &str, port: f32) {
+        let mut connection = self.connection.edit(site);
+        (connection.wish, connection.is_asked) = (wish, false);
+        connection.address.clear();
+        // Writing to a string cannot fail.
+        let _ = write!(connection.address, "{host} {port}");
+        site.wake();
+    }
+
+    fn start(&self, site: &Site) {
+        let Connection { line, wish, address, is_asked } = &mut *self.connection.edit(site);
+        if line.is_none() && *wish != kind::CLOSE {
+            site.note_blocking("starts a thread");
+            *line = Line::open(self.is_udp, self.is_binary).map_err(|error| site.error(error)).ok();
+        }
+        if let Some(line) = line.as_mut().filter(|_| !*is_asked && !site.world.is_rehearsing()) {
+            *is_asked = line.put(*wish, address.bytes());
+        }
+    }
+
+    fn send(&self, site: &Site, atoms: &[Atom]) {
+        self.start(site);
+        let (mut text, mut connection) = (site.string(), self.connection.edit(site));
+        let Some(line) = connection.line.as_mut().filter(|_| !site.world.is_rehearsing()) else {
+            return;
+        };
+        let is_sent = if self.is_binary {
+            line.put(kind::DATA, atoms.iter().map(byte))
+        } else {
+            writeln!(text, "{};", site.show(atoms)).is_ok() && line.put(kind::DATA, text.bytes())
+        };
+        if !is_sent {
+            site.error(format_args!("a message was dropped: the network is behind, or it is over the limit of {MAX_PACKET} bytes"));
+        }
+    }
+
+    fn poll(&self, cx: &mut Context) {
+        self.start(cx);
+        if self.connection.read(cx).line.is_some() {
+            cx.set_clock(cx.due_in_ms(POLL_MS));
+        }
+        let mut record = self.record.take();
+        for _ in 0..MAX_RECORDS_PER_POLL {
+            let taken =
+                self.connection.edit(cx).line.as_mut().and_then(|line| line.take(&mut record));
+            let Some(kind) = taken else { break };
+            self.pass_on(cx, kind, &record);
+        }
+        self.record.replace(record);
+    }
+
+    fn pass_on(&self, cx: &mut Context, kind: u8, bytes: &[u8]) {
+        let text = || String::from_utf8_lossy(bytes);
+        match (kind, self.outlets) {
+            (kind::DATA, [Some(outlet), ..]) if !self.is_binary => {
+                send_messages(cx, outlet, &text())
+            }
+            (kind::DATA, [Some(outlet), ..]) if self.is_udp => {
+                let mut list = cx.list();
+                push_bytes(&mut list, bytes);
+                cx.send_list(outlet, &list);
+            }
+            (kind::DATA, [Some(outlet), ..]) => {
+                bytes.iter().for_each(|&byte| cx.send_float(outlet, byte))
+            }
+            (kind::PEERS, [_, Some(outlet), _]) => cx.send_float(outlet, bytes[0]),
+            (kind::SENDER, [.., Some(outlet)]) => {
+                let text = text();
+                let (host, port) = text.rsplit_once(' ').unwrap_or_default();
+                cx.send_list(
+                    outlet,
+                    &[cx.intern(host).into(), Atom::Float(port.parse().unwrap_or(0.0))],
+                );
+            }
+            (kind::PROBLEM, _) => cx.error(text()),
+            _ => {}
+        }
+    }
+
+    fn release(&self, site: &Site) {
+        self.connection.edit(site).line = None;
+    }
+}
+
+fn has_flag(arguments: &[Atom], flag: &str) -> bool {
+    arguments.contains(&Symbol::of(flag).into())
+}
+
+macro_rules! socket_user {
+    ($($type:ident),+) => {$(
+        struct $type {
+            socket: Socket,
+        }
+
+        impl $type {
+            fn send(&self, cx: &mut Context, atoms: &[Atom]) {
+                self.socket.send(cx, atoms);
+            }
+
+            fn poll(&self, cx: &mut Context) {
+                self.socket.poll(cx);
+            }
+
+            fn release(&self, site: &Site) {
+                self.socket.release(site);
+            }
+        }
+    )+};
+}
+
+socket_user!(Sender, Receiver);
+
+class! {
+    /// Sends messages over TCP, or with `-u` over UDP. With `-b` they are lists of bytes.
+    Sender as "netsend" {
+        new(flags: &[Atom]);
+        inlets {
+            /// What to do.
+            control {
+                /// Connects, without holding the sound up. What is sent meanwhile waits.
+                connect(host: Symbol, port: f32) => connect,
+                /// Closes the connection.
+                disconnect() => disconnect,
+                /// Sends a message.
+                send(message: &[Atom]) => send,
+                /// Sends it too.
+                list(message: &[Atom]) => send,
+                /// Does nothing: connecting is given up after two seconds.
+                timeout() => ignore,
+            }
+        }
+        outlets {
+            /// 1 once it is connected, and 0 when it no longer is.
+            connected,
+            /// What the other side sends back.
+            reply,
+        }
+        state { socket.connection }
+        hooks { tick: poll, retire: release }
+    }
+}
+
+impl Sender {
+    fn new(_: &mut Creation, flags: &[Atom]) -> Self {
+        let is_udp = flags.first().and_then(|flag| flag.float()).is_some_and(|flag| flag != 0.0);
+        Self { socket: Socket { outlets: [Some(1), Some(0), None], ..Socket::new(flags, is_udp) } }
+    }
+
+    fn connect(&self, cx: &mut Context, host: Symbol, port: f32) {
+        self.socket.wish(cx, kind::CONNECT, &cx.text(host), port);
+        self.socket.start(cx);
+    }
+
+    fn disconnect(&self, cx: &mut Context) {
+        self.socket.wish(cx, kind::CLOSE, "", 0.0);
+        self.socket.start(cx);
+    }
+
+    fn ignore(&self, _: &mut Context) {}
+}
+
+class! {
+    /// Takes messages over TCP, or with `-u` over UDP: `netreceive [-u] [-b] [-f] [PORT [ADDRESS]]`. With
+    /// `-b` they are bytes. It listens on loopback only, unless it names an address or `--allow-listen` is given.
+    Receiver as "netreceive" {
+        new(flags_and_port: &[Atom]);
+        inlets {
+            /// What to do.
+            control {
+                /// Listens on a port, and on an address if one follows. Port 0 stops it.
+                listen(port_and_address: &[Atom]) => listen,
+                /// Sends a message back.
+                send(message: &[Atom]) => send,
+                /// Sends it too.
+                list(message: &[Atom]) => send,
+            }
+        }
+        outlets {
+            /// What arrives.
+            message,
+            /// For TCP, the number of connections. Then with `-f`, each sender's address and port.
+            detail[detail_count],
+        }
+        state { socket.connection }
+        hooks { tick: poll, loadbang: start, retire: release }
+    }
+}
+
+impl Receiver {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Self {
+        let is_udp = matches!(arguments, [Atom::Float(_), Atom::Float(udp), ..] if *udp != 0.0);
+        let socket = Socket::new(arguments, is_udp);
+        let count = Some(1).filter(|_| !socket.is_udp);
+        let sender = has_flag(arguments, "-f").then_some(count.unwrap_or(0) + 1);
+        let receiver = Self { socket: Socket { outlets: [Some(0), count, sender], ..socket } };
+        if let Some(port) = arguments.iter().position(|atom| atom.float().is_some()) {
+            receiver.listen(creation, &arguments[port..]);
+        }
+        receiver
+    }
+
+    fn detail_count(&self) -> usize {
+        self.socket.outlets.iter().flatten().count() - 1
+    }
+
+    fn listen(&self, site: &Site, arguments: &[Atom]) {
+        let port = arguments.first().and_then(|port| port.float()).unwrap_or(0.0);
+        let host = arguments.get(1).and_then(|host| host.symbol()).map(|host| site.text(host));
+        let usual =
+            if site.world.settings.internal.listens_widely { "0.0.0.0" } else { "127.0.0.1" };
+        let wish = if port >= 1.0 { kind::LISTEN } else { kind::CLOSE };
+        self.socket.wish(site, wish, host.as_ref().map_or(usual, |host| host), port);
+    }
+
+    fn start(&self, cx: &mut Context) {
+        self.socket.start(cx);
+    }
+}

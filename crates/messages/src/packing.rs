@@ -1,0 +1,177 @@
+//! Classes that join numbers and symbols into a list, and take one apart.
+
+use santoor_runtime::prelude::*;
+use std::mem::discriminant;
+
+pub const CLASSES: &[&Class] = &[Pack::CLASS, Unpack::CLASS];
+
+/// Places that each keep their type, as the arguments `f`, `s` or a number declare them.
+pub struct Slots {
+    pub atoms: Box<[Cell<Atom>]>,
+}
+
+impl Slots {
+    pub fn new(site: &Site, types: &[Atom]) -> Self {
+        let first_value = |atom: &Atom| {
+            let Some(name) = atom.symbol().map(|name| site.text(name)) else { return *atom };
+            match name.chars().next() {
+                Some('s') => return Atom::Symbol(Symbol::SYMBOL),
+                Some('p') => return Atom::Pointer(Pointer::EMPTY),
+                Some('f') => {}
+                _ => site.error(format_args!("`{name}` is no type; use f, s, p or a number")),
+            }
+            Atom::Float(0.0)
+        };
+        Self { atoms: types.iter().map(first_value).map(Cell::new).collect() }
+    }
+
+    fn or_two_numbers(site: &Site, types: &[Atom]) -> Self {
+        Self::new(site, if types.is_empty() { &[Atom::Float(0.0); 2] } else { types })
+    }
+
+    /// Whether the atom is of that place's type. If not, that is reported.
+    #[inline]
+    fn fits(&self, site: &Site, index: usize, atom: Atom) -> bool {
+        let fits = discriminant(&self.atoms[index].get()) == discriminant(&atom);
+        if !fits {
+            report_type(site, index, self.atoms[index].get(), atom);
+        }
+        fits
+    }
+
+    /// False if the atom is of the wrong type.
+    #[inline]
+    pub fn store(&self, site: &Site, index: usize, atom: Atom) -> bool {
+        self.fits(site, index, atom).then(|| self.atoms[index].set(atom)).is_some()
+    }
+}
+
+#[cold]
+fn report_type(site: &Site, index: usize, held: Atom, atom: Atom) {
+    let wanted = match held {
+        Atom::Float(_) => "number",
+        Atom::Pointer(_) => "pointer",
+        _ => "symbol",
+    };
+    site.error(format_args!("item {} must be a {wanted}, not `{}`", index + 1, site.show(&[atom])));
+}
+
+struct Pack {
+    slots: Slots,
+}
+
+class! {
+    /// Joins numbers and symbols into a list. Each argument makes an inlet: `f` or a first value
+    /// for a number, `s` for a symbol, `p` for a pointer.
+    Pack as "pack" {
+        new(types: &[Atom]);
+        inlets {
+            /// The first item.
+            first {
+                /// Stores as many items as it has, and sends the list. A bang only sends.
+                list(items: &[Atom]) => list,
+                /// Counts as a list that starts with the selector.
+                anything(message: Message) => other,
+            }
+            /// One of the other items.
+            item [other_items] {
+                /// Stores it.
+                float(inlet: Nth, value: Atom) => store,
+                /// Stores it.
+                symbol(inlet: Nth, value: Atom) => store,
+                /// Stores it.
+                pointer(inlet: Nth, value: Atom) => store,
+            }
+        }
+        outlets {
+            /// The list.
+            list,
+        }
+        state { slots.atoms }
+    }
+}
+
+impl Pack {
+    fn new(creation: &mut Creation, types: &[Atom]) -> Self {
+        Self { slots: Slots::or_two_numbers(creation, types) }
+    }
+
+    fn other_items(&self) -> usize {
+        self.slots.atoms.len() - 1
+    }
+
+    fn store(&self, cx: &mut Context, Nth(inlet): Nth, value: Atom) {
+        self.slots.store(cx, inlet + 1, value);
+    }
+
+    #[inline]
+    fn list(&self, cx: &mut Context, items: &[Atom]) {
+        self.other(cx, Message::List(items));
+    }
+
+    #[inline]
+    fn other(&self, cx: &mut Context, message: Message) {
+        let (first, rest) = message.as_list();
+        for (index, item) in (1..self.slots.atoms.len()).zip(rest) {
+            self.slots.store(cx, index, *item);
+        }
+        if first.is_none_or(|first| self.slots.store(cx, 0, first)) {
+            self.output(cx);
+        }
+    }
+
+    fn output(&self, cx: &mut Context) {
+        let mut list = cx.list();
+        list.extend(self.slots.atoms.iter().map(Cell::get));
+        cx.send_list(0, &list);
+    }
+}
+
+struct Unpack {
+    slots: Slots,
+}
+
+class! {
+    /// Takes a list apart, from right to left. Each argument makes an outlet: `f` for a number,
+    /// `s` for a symbol, `p` for a pointer.
+    Unpack as "unpack" {
+        new(types: &[Atom]);
+        inlets {
+            /// The list.
+            list {
+                /// Sends each item that has an outlet.
+                list(items: &[Atom]) => list,
+                /// Counts as a list that starts with the selector.
+                anything(message: Message) => other,
+            }
+        }
+        outlets {
+            /// One of the items.
+            item [count],
+        }
+    }
+}
+
+impl Unpack {
+    fn new(creation: &mut Creation, types: &[Atom]) -> Self {
+        Self { slots: Slots::or_two_numbers(creation, types) }
+    }
+
+    fn count(&self) -> usize {
+        self.slots.atoms.len()
+    }
+
+    fn list(&self, cx: &mut Context, items: &[Atom]) {
+        for (outlet, item) in items.iter().take(self.count()).enumerate().rev() {
+            if self.slots.fits(cx, outlet, *item) {
+                cx.send(outlet, Message::from_atom(*item));
+            }
+        }
+    }
+
+    fn other(&self, cx: &mut Context, message: Message) {
+        let mut items = cx.list();
+        message.append_to(&mut items);
+        self.list(cx, &items);
+    }
+}

@@ -1,0 +1,96 @@
+//! Many events that wait on one box's clock, each with a few atoms.
+
+use santoor_runtime::prelude::*;
+use std::collections::VecDeque;
+
+/// Events that can wait before the queue has to grow.
+const READY_EVENTS: usize = 128;
+
+/// One atom of an event. Those of one event lie side by side and share their `due`.
+#[derive(Clone, Copy)]
+pub struct Part {
+    due: Due,
+    index: usize,
+    atom: Atom,
+}
+
+state_fields!(Part { due, index, atom });
+
+pub struct Pending {
+    /// Soonest first.
+    pub queue: Store<VecDeque<Part>>,
+    /// What a flush has still to send, newest last.
+    flushing: Store<VecDeque<Part>>,
+}
+
+impl Pending {
+    pub fn new(atoms_per_event: usize) -> Self {
+        let room = || Store::new(VecDeque::with_capacity(READY_EVENTS * atoms_per_event.min(16)));
+        Self { queue: room(), flushing: room() }
+    }
+
+    pub fn add(&self, site: &Site, delay_ms: f32, atoms: impl ExactSizeIterator<Item = Atom>) {
+        let due = site.due_in_ms(delay_ms.into());
+        let mut queue = self.queue.edit(site);
+        let place = match queue.back() {
+            Some(last) if last.due > due => queue.partition_point(|part| part.due < due),
+            _ => queue.len(),
+        };
+        let moved = place.min(queue.len() - place).saturating_mul(atoms.len());
+        if site.may_hold(queue.len() + atoms.len()) && site.spend_on_moving(moved) {
+            for (index, atom) in atoms.enumerate() {
+                queue.insert(place + index, Part { due, index, atom });
+            }
+            follow(site, &queue);
+        }
+    }
+
+    /// Sends the event that the clock was set for.
+    pub fn send_due(&self, cx: &mut Context, send: impl Fn(&mut Context, &[Atom])) {
+        let mut atoms = cx.list();
+        {
+            let mut queue = self.queue.edit(cx);
+            let Some(&Part { due, .. }) = queue.front() else { return };
+            while let Some(part) = queue.pop_front_if(|part| part.due == due) {
+                atoms.push(part.atom);
+            }
+            follow(cx, &queue);
+        }
+        send(cx, &atoms);
+    }
+
+    /// Sends all events now. As in Pd the newest goes first, even one that is added meanwhile.
+    pub fn flush(&self, cx: &mut Context, send: impl Fn(&mut Context, &[Atom])) {
+        let mut atoms = cx.list();
+        while self.take_newest(cx, &mut atoms) {
+            send(cx, &atoms);
+        }
+    }
+
+    fn take_newest(&self, site: &Site, atoms: &mut Vec<Atom>) -> bool {
+        let (mut queue, mut flushing) = (self.queue.edit(site), self.flushing.edit(site));
+        queue.make_contiguous().sort_unstable_by_key(|part| (part.due.ticket(), part.index));
+        flushing.append(&mut queue);
+        site.stop_clock();
+        let Some(last) = flushing.back().filter(|_| site.spend(1)) else {
+            flushing.clear();
+            return false;
+        };
+        let start = flushing.len() - 1 - last.index;
+        atoms.clear();
+        atoms.extend(flushing.drain(start..).map(|part| part.atom));
+        true
+    }
+
+    pub fn clear(&self, site: &Site) {
+        self.queue.edit(site).clear();
+        self.flushing.edit(site).clear();
+        site.stop_clock();
+    }
+}
+
+fn follow(site: &Site, queue: &VecDeque<Part>) {
+    if let Some(first) = queue.front() {
+        site.set_clock(first.due);
+    }
+}

@@ -1,0 +1,172 @@
+//! A text: atoms parted into lines by semicolons and commas, with an index of where the lines end.
+
+use santoor_patch::lexer;
+use santoor_runtime::prelude::*;
+use std::fmt::Write;
+use std::ops::Range;
+
+/// What a text can hold before it has to allocate.
+const READY_ATOMS: usize = 2048;
+/// Moving this many atoms in memory counts as one unit of work.
+const MOVES_PER_WORK: usize = 16;
+
+/// The position of a reader that has finished. It stays there when the text grows.
+pub const FINISHED: usize = usize::MAX;
+
+pub struct Lines {
+    atoms: Vec<Atom>,
+    /// The position of each semicolon and comma.
+    separators: Vec<u32>,
+}
+
+state_fields!(Lines { atoms });
+
+impl Default for Lines {
+    fn default() -> Self {
+        Self { atoms: Vec::with_capacity(READY_ATOMS), separators: Vec::with_capacity(READY_ATOMS) }
+    }
+}
+
+pub fn is_separator(atom: &Atom) -> bool {
+    matches!(atom, Atom::Semicolon | Atom::Comma)
+}
+
+impl Lines {
+    #[inline]
+    pub fn atoms(&self) -> &[Atom] {
+        &self.atoms
+    }
+
+    /// Whether the last line lacks its separator.
+    pub fn is_open(&self) -> bool {
+        self.atoms.last().is_some_and(|last| !is_separator(last))
+    }
+
+    pub fn count(&self) -> usize {
+        self.separators.len() + usize::from(self.is_open())
+    }
+
+    /// Where a line is, without its separator.
+    #[inline]
+    pub fn line(&self, index: usize) -> Option<Range<usize>> {
+        let start = match index.checked_sub(1) {
+            Some(previous) => *self.separators.get(previous)? as usize + 1,
+            None => 0,
+        };
+        let end = self.separators.get(index).map_or(self.atoms.len(), |&end| end as usize);
+        (start < self.atoms.len()).then_some(start..end)
+    }
+
+    /// [`Lines::line`] for a number from a message.
+    #[inline]
+    pub fn numbered(&self, number: f32) -> Option<Range<usize>> {
+        self.line(index(number)?)
+    }
+
+    /// From this position up to the next separator.
+    pub fn rest_of_line(&self, start: usize) -> &[Atom] {
+        self.atoms.get(start..).and_then(|rest| rest.split(is_separator).next()).unwrap_or_default()
+    }
+
+    pub fn clear(&mut self) {
+        self.atoms.clear();
+        self.separators.clear();
+    }
+
+    pub fn append(&mut self, site: &Site, atoms: &[Atom]) {
+        self.replace(site, self.atoms.len()..self.atoms.len(), atoms);
+    }
+
+    pub fn insert_line(&mut self, site: &Site, at: usize, atoms: &[Atom]) {
+        let mut line = site.list();
+        line.extend_from_slice(atoms);
+        line.push(Atom::Semicolon);
+        self.replace(site, at..at, &line);
+    }
+
+    pub fn append_line(&mut self, site: &Site, atoms: &[Atom]) {
+        self.insert_line(site, self.atoms.len(), atoms);
+    }
+
+    /// Appends a list in which symbols stand for separators and `$` words, as [`Lines::to_list`] makes.
+    pub fn append_list(&mut self, site: &Site, list: &[Atom]) {
+        let mut atoms = site.list();
+        atoms.extend(list.iter().map(|atom| atom.symbol().map_or(*atom, |it| unquote(site, it))));
+        self.append(site, &atoms);
+    }
+
+    pub fn to_list(&self, site: &Site, list: &mut Vec<Atom>) {
+        list.extend(self.atoms.iter().map(|atom| quote(site, *atom)));
+    }
+
+    /// Every edit comes through here, and moves the index along with the atoms.
+    pub fn replace(&mut self, site: &Site, old: Range<usize>, new: &[Atom]) {
+        let (old_length, new_end) = (self.atoms.len(), old.start + new.len());
+        let length = old_length - old.len() + new.len();
+        let moved = if length == old_length { 0 } else { old_length - old.end };
+        if !site.may_hold(length) || !site.spend(moved / MOVES_PER_WORK) {
+            return;
+        }
+        if length > self.atoms.capacity() {
+            site.note_blocking("makes room for a longer text");
+            self.atoms.reserve(length - old_length);
+            self.separators.reserve(self.atoms.capacity() - self.separators.len());
+        }
+        self.atoms.resize(length.max(old_length), Atom::Semicolon);
+        self.atoms.copy_within(old.end..old.end + moved, new_end);
+        self.atoms.truncate(length);
+        self.atoms[old.start..new_end].copy_from_slice(new);
+
+        let count_before =
+            |position| self.separators.partition_point(|&at| (at as usize) < position);
+        let (first, kept) = (count_before(old.start), count_before(old.end));
+        self.separators.drain(first..kept);
+        if moved > 0 {
+            for at in &mut self.separators[first..] {
+                *at = (*at as usize - old.end + new_end) as u32;
+            }
+        }
+        let later = self.separators.len() - first;
+        let added = (old.start as u32..).zip(new).filter(|(_, atom)| is_separator(atom));
+        self.separators.extend(added.map(|(at, _)| at));
+        self.separators[first..].rotate_left(later);
+    }
+}
+
+/// A line or field number, truncated. `None` if that is negative.
+#[inline]
+pub fn index(number: f32) -> Option<usize> {
+    (number > -1.0).then_some(number as usize)
+}
+
+#[inline]
+fn quote(site: &Site, atom: Atom) -> Atom {
+    let is_special =
+        |symbol| site.world.symbols.borrow().text(symbol).bytes().any(|it| b";,$\\".contains(&it));
+    match atom {
+        Atom::Float(_) => atom,
+        Atom::Symbol(symbol) if !is_special(symbol) => atom,
+        Atom::Semicolon => Atom::Symbol(site.intern(";")),
+        _ => spell(site, atom),
+    }
+}
+
+fn spell(site: &Site, atom: Atom) -> Atom {
+    let mut text = site.string();
+    // Writing to a string cannot fail.
+    let _ = write!(text, "{}", site.show(&[atom]));
+    Atom::Symbol(site.intern(&text))
+}
+
+fn unquote(site: &Site, symbol: Symbol) -> Atom {
+    let (quoted, mut text) = (site.text(symbol), site.string());
+    match quoted.as_str() {
+        ";" => Atom::Semicolon,
+        "," => Atom::Comma,
+        _ if lexer::unescape_into(&quoted, &mut text) => {
+            let index = text.strip_prefix('$').and_then(|digits| digits.parse().ok());
+            index.map_or_else(|| Atom::DollarSymbol(site.intern(&text)), Atom::Dollar)
+        }
+        _ => Atom::Symbol(site.intern(&text)),
+    }
+}

@@ -1,0 +1,66 @@
+//! What the music classes share in reading their arguments: flags, and lengths in beats.
+
+use santoor_runtime::prelude::*;
+
+/// A box's arguments, from which flags are taken wherever they stand.
+pub struct Flags<'a> {
+    site: Site<'a>,
+    atoms: Vec<Atom>,
+}
+
+impl<'a> Flags<'a> {
+    pub fn new(site: &Site<'a>, atoms: &[Atom]) -> Self {
+        Self { site: *site, atoms: atoms.into() }
+    }
+
+    fn take(&mut self, flag: &str) -> Option<usize> {
+        let index = self.atoms.iter().position(|atom| *atom == Symbol::of(flag).into())?;
+        self.atoms.remove(index);
+        Some(index)
+    }
+
+    pub fn switch(&mut self, flag: &str) -> bool {
+        self.take(flag).is_some()
+    }
+
+    fn value(&mut self, flag: &str) -> Result<Option<Atom>, String> {
+        match self.take(flag) {
+            Some(index) if index < self.atoms.len() => Ok(Some(self.atoms.remove(index))),
+            Some(_) => Err(format!("write a value after `{flag}`")),
+            None => Ok(None),
+        }
+    }
+
+    pub fn number(&mut self, flag: &str) -> Result<Option<f32>, String> {
+        let number = |atom: Atom| atom.float().ok_or(format!("write a number after `{flag}`"));
+        self.value(flag)?.map(number).transpose()
+    }
+
+    /// Empty without the flag. A number, such as `$0`, is a name too.
+    pub fn name(&mut self, flag: &str) -> Result<Symbol, String> {
+        let atom = self.value(flag)?;
+        Ok(atom
+            .map_or(Symbol::EMPTY, |atom| self.site.intern(&self.site.show(&[atom]).to_string())))
+    }
+
+    pub fn rest(self) -> Vec<Atom> {
+        self.atoms
+    }
+}
+
+pub fn usage(form: &str) -> String {
+    format!("bad arguments; write `{form}`")
+}
+
+/// The atoms as finite numbers, if that is what they all are.
+pub fn numbers(atoms: &[Atom]) -> Option<impl Iterator<Item = f32> + Clone> {
+    let finite = |atom: &Atom| atom.float().filter(|number| number.is_finite());
+    atoms.iter().all(|atom| finite(atom).is_some()).then(|| atoms.iter().filter_map(finite))
+}
+
+/// The simple fraction that a decimal stands for, or else the decimal. Triplets written as 0.3333
+/// would otherwise leave the beat by a sample every second.
+pub fn fraction(beats: f64) -> f64 {
+    let nearest = (1..=32).map(|parts| (beats * f64::from(parts)).round() / f64::from(parts));
+    nearest.filter(|&near| near != 0.0).find(|near| (near - beats).abs() < 5e-5).unwrap_or(beats)
+}

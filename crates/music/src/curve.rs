@@ -1,0 +1,183 @@
+//! `[curve~]`: maps a game's parameter onto a sound's, through points.
+
+use crate::arguments::{Flags, numbers, usage};
+use crate::sample_accurate_events::{Changes, Glide};
+use santoor_dsp::vector::Simd;
+use santoor_runtime::prelude::*;
+use santoor_runtime::signal::{Batch, Kernel};
+
+pub const CLASSES: &[&Class] = &[Curve::CLASS];
+
+/// Points that a message can bring without allocating.
+const READY_POINTS: usize = 128;
+const BAD_POINTS: &str = "points are pairs of numbers, X then Y, with no X below the one before";
+
+type Points = Vec<(f32, f32)>;
+
+/// Leaves `points` as they are if the atoms are no curve.
+fn read_points(atoms: &[Atom], points: &mut Points) -> Option<()> {
+    let numbers = numbers(atoms).filter(|_| atoms.len().is_multiple_of(2))?;
+    let (xs, ys) = (numbers.clone().step_by(2), numbers.skip(1).step_by(2));
+    xs.clone().is_sorted().then(|| {
+        points.clear();
+        points.extend(xs.zip(ys));
+    })
+}
+
+fn map(points: &[(f32, f32)], is_exponential: bool, x: f32) -> f32 {
+    let after = points.partition_point(|point| point.0 <= x);
+    match (points[..after].last(), points.get(after)) {
+        (Some(&(x0, y0)), Some(&(x1, y1))) => {
+            let [x, x0, x1, y0, y1] = [x, x0, x1, y0, y1].map(f64::from);
+            let along = (x - x0) / (x1 - x0);
+            // No ratio leads to 0 or across it, so such a segment is straight.
+            let has_ratio = is_exponential && y0 * y1 > 0.0;
+            (if has_ratio { y0 * (y1 / y0).powf(along) } else { y0 + (y1 - y0) * along }) as f32
+        }
+        (Some(&(_, y)), None) | (None, Some(&(_, y))) => y,
+        (None, None) if x.is_finite() => x,
+        (None, None) => 0.0,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Settings {
+    input: f32,
+    is_exponential: bool,
+    smooth_ms: f32,
+    /// Counts the `points` messages.
+    edition: u32,
+}
+
+struct Curve {
+    points: Store<Points>,
+    /// Those before the last `points` message, for the samples before it.
+    former_points: Store<Points>,
+    edition: Cell<u32>,
+    input: Cell<f32>,
+    is_exponential: Cell<bool>,
+    smooth_ms: Cell<f32>,
+    changes: Store<Changes<Settings>>,
+    /// `None` until the first sample, which has nothing to glide from.
+    output: Cell<Option<Glide>>,
+}
+
+class! {
+    /// Maps a number or signal through points: `[curve~ X Y X Y ...]`. It holds the ends, and with no
+    /// points it changes nothing. `-exp` joins them by ratios, and `-smooth MS` glides to each new value.
+    Curve as "curve~" {
+        new(points_and_flags: &[Atom]);
+        inlets {
+            /// What to map.
+            x: Signal {
+                /// Maps this from now on, while no signal is wired in.
+                float(x: f32) => set_input,
+                /// Replaces the points.
+                points(points: &[Atom]) => set_points,
+                /// Sets the time of the glide.
+                smooth(ms: f32) => set_smooth,
+                /// Joins the points by ratios (1) or by straight lines (0).
+                exp(on: f32) => set_exponential,
+            }
+        }
+        outlets {
+            /// The curve's value.
+            y: Signal,
+        }
+        state { points, input, is_exponential, smooth_ms, output }
+        hooks { signal: Self }
+    }
+}
+
+impl Curve {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(creation, arguments);
+        let (is_exponential, smooth_ms) = (flags.switch("-exp"), flags.number("-smooth")?);
+        let mut points = Vec::with_capacity(READY_POINTS);
+        read_points(&flags.rest(), &mut points).ok_or_else(|| {
+            format!("{}; {BAD_POINTS}", usage("curve~ [X Y]... [-exp] [-smooth MS]"))
+        })?;
+        Ok(Self {
+            former_points: Store::new(Vec::with_capacity(points.capacity())),
+            points: Store::new(points),
+            edition: Cell::new(0),
+            input: Cell::new(0.0),
+            is_exponential: Cell::new(is_exponential),
+            smooth_ms: Cell::new(smooth_ms.unwrap_or(0.0)),
+            changes: Store::default(),
+            output: Cell::new(None),
+        })
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            input: self.input.get(),
+            is_exponential: self.is_exponential.get(),
+            smooth_ms: self.smooth_ms.get(),
+            edition: self.edition.get(),
+        }
+    }
+
+    fn change<T>(&self, site: &Site, field: &Cell<T>, value: T) {
+        self.changes.edit(site).note(site.now(), self.settings());
+        field.set(value);
+    }
+
+    fn set_input(&self, cx: &mut Context, x: f32) {
+        self.change(cx, &self.input, x);
+        cx.set_level(0, x);
+    }
+
+    fn set_smooth(&self, cx: &mut Context, ms: f32) {
+        self.change(cx, &self.smooth_ms, ms);
+    }
+
+    fn set_exponential(&self, cx: &mut Context, on: f32) {
+        self.change(cx, &self.is_exponential, on != 0.0);
+    }
+
+    fn set_points(&self, cx: &mut Context, atoms: &[Atom]) {
+        let mut spare = self.former_points.edit(cx);
+        if read_points(atoms, &mut spare).is_none() {
+            return cx.error(BAD_POINTS);
+        }
+        std::mem::swap(&mut *spare, &mut *self.points.edit(cx));
+        self.change(cx, &self.edition, self.edition.get().wrapping_add(1));
+    }
+}
+
+impl Kernel for Curve {
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch) {
+        let format = batch.format;
+        for (this, site, mut lane) in batch.objects::<Self>() {
+            let (input, present) = (lane.input(0), this.settings());
+            let points = [this.points.read(&site), this.former_points.read(&site)];
+            let (mut output, mut constant) = (this.output.get(), None);
+            let out = lane.output(0).samples();
+            this.changes.edit(&site).stretches(site.now(), format, present, |frames, settings| {
+                let points = &points[usize::from(settings.edition != present.edition)];
+                let map = |x| map(points, settings.is_exponential, x);
+                // An inlet with no signal reads as its last float, which came at its own time.
+                let steady =
+                    input.constant().map(|x| if x == present.input { settings.input } else { x });
+                let steady = steady.map(map);
+                let target = |frame: usize| steady.unwrap_or_else(|| map(input.samples()[frame]));
+                let glide = output.get_or_insert_with(|| Glide::at(target(frames.start)));
+                if frames.len() == format.frames && steady.is_some_and(|y| glide.rests_at(y)) {
+                    constant = steady;
+                    return;
+                }
+                let glide_frames = (settings.smooth_ms * format.samples_per_ms()).round() as u32;
+                for frame in frames {
+                    glide.aim(target(frame), glide_frames);
+                    out[frame] = glide.advance();
+                }
+            });
+            this.output.set(output);
+            if let Some(value) = constant {
+                lane.output(0).set_constant(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Passing each point of a grid of beats once.
+
+use santoor_runtime::Follower;
+use santoor_runtime::prelude::*;
+
+/// The last point of a grid that a box has passed on, so that it passes none on twice.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    position: f64,
+    jumps: u32,
+    time: Time,
+}
+
+state_fields!(Mark { position, jumps, time });
+
+impl Mark {
+    /// Returns the multiple of `beats` that the clock is on, unless `last` has it already, and the
+    /// time of the next one.
+    pub fn pass(
+        last: &Cell<Option<Self>>,
+        site: &Site,
+        clock: Follower,
+        beats: f64,
+    ) -> (Option<f64>, Option<Time>) {
+        let (transport, time) = (clock.transport(site), site.now());
+        let (position, jumps) = (transport.next_beat(time, beats) + 0.0, transport.jumps);
+        if !transport.has_reached(time, position) {
+            return (None, transport.time_of(position));
+        }
+        let is_old = last.replace(Some(Self { position, jumps, time })).is_some_and(|last| {
+            last.position == position && (last.jumps == jumps || last.time == time)
+        });
+        ((!is_old).then_some(position), transport.time_of(position + beats))
+    }
+}

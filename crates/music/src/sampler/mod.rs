@@ -1,0 +1,379 @@
+//! `[sampler~]`: plays the banks of a folder, polyphonically and in tune.
+
+mod voice;
+mod voice_pool;
+
+use crate::arguments::{Flags, usage};
+use crate::pick::{mix, unit};
+use santoor_dsp::vector::Simd;
+use santoor_files::bank::{Collection, Samples};
+use santoor_files::stream::{BankLoader, Disk};
+use santoor_runtime::prelude::*;
+use santoor_runtime::signal::{Batch, Kernel, Link};
+use std::cell::RefMut;
+use std::fmt::Write;
+use voice::{Note, Voice};
+use voice_pool::{Choir, Steal};
+
+pub const CLASSES: &[&Class] = &[Sampler::CLASS];
+
+const USUAL_VOICES: f32 = 32.0;
+const MAX_VOICES: f32 = 4096.0;
+const USUAL_ENVELOPE: [f32; 4] = [0.0, 0.0, 1.0, 20.0];
+const USUAL_STOP_MS: f32 = 10.0;
+/// Banks that can get rules without allocating.
+const READY_RULES: usize = 256;
+/// What looking through a folder counts as in the work budget.
+const FOLDER_WORK: usize = 100_000;
+const POLL_MS: f64 = 5.0;
+const MAX_NAMES_SHOWN: usize = 12;
+
+/// What messages have set for one bank. It holds for a bank of that name in any folder.
+#[derive(Clone, Copy)]
+struct Rules {
+    bank: Symbol,
+    is_looped: bool,
+    priority: f32,
+    limit: usize,
+}
+
+state_fields!(Rules { bank, is_looped, priority, limit });
+
+/// Decoding takes long, so it gets a thread apart from the streams'.
+#[derive(Default)]
+struct BankDisk(Disk);
+
+struct Sampler {
+    collection: Store<Box<Collection>>,
+    samples: Samples,
+    loader: Store<BankLoader>,
+    choir: Store<Choir>,
+    rules: Store<Vec<Rules>>,
+    envelope: Cell<[f32; 4]>,
+    is_reversed: Cell<bool>,
+    bend: Cell<f32>,
+    steal: Cell<Steal>,
+    /// Also seeds the choice among variations.
+    notes_played: Cell<u64>,
+}
+
+class! {
+    /// Plays samples: `[sampler~ FOLDER -voices N]`, with 32 voices by default. The banks are the
+    /// subfolders, SFZ files and sound files of the folder.
+    Sampler as "sampler~" {
+        new(folder_and_flags: &[Atom]);
+        inlets {
+            /// Plays notes and changes settings.
+            control {
+                /// Plays a MIDI note, or with none a file at its own pitch. Pan is from -1 to 1.
+                play(bank: Atom, note: Option<f32>, gain: f32 = 1.0, pan: f32 = 0.0) => play,
+                /// Releases that note, or all notes of the bank.
+                off(bank: Atom, note: Option<f32>) => off,
+                /// `stop MS BANK` fades out a bank, or all. Both are optional, and MS is 10 by default.
+                stop(ms_and_bank: &[Atom]) => stop,
+                /// With 1, the bank's next notes loop until they are released.
+                r#loop(bank: Atom, on: f32) => set_loop,
+                /// Loads another folder, while the present one plays on.
+                folder(path: Atom) => folder,
+                /// With 1, the next notes play backwards.
+                reverse(on: f32) => reverse,
+                /// Transposes all notes, those that sound too.
+                bend(semitones: f32) => set_bend,
+                /// Sets the envelope of the next notes. Times are in ms; at first it is `0 0 1 20`.
+                env(attack: f32, decay: f32, sustain: f32, release: f32) => set_envelope,
+                /// Which voice makes room when all are in use: `oldest`, `quietest` or `none`.
+                steal(rule: Symbol) => set_steal,
+                /// A note never steals from a bank of higher priority. All start at 0.
+                priority(bank: Atom, priority: f32) => set_priority,
+                /// Lets at most this many notes of a bank sound. 0 is no limit.
+                limit(bank: Atom, voices: f32) => set_limit,
+            }
+        }
+        outlets {
+            /// The left channel.
+            left: Signal,
+            /// The right channel.
+            right: Signal,
+            /// `play BANK ROOT SEMITONES` for each file that starts, `steal` before it if it took
+            /// another's voice, `done` when one ends, and `ready` when a folder has loaded.
+            status,
+        }
+        state { collection, loader, choir, rules, envelope, is_reversed, bend, steal, notes_played }
+        hooks { tick: tick, loadbang: announce, signal: Self }
+    }
+}
+
+/// A folder may be called `0`, which a message brings as a number.
+fn spelled<'a>(site: &Site<'a>, name: Atom) -> impl std::ops::Deref<Target = String> + use<'a> {
+    let mut text = site.text(name.symbol().unwrap_or_default());
+    if let Atom::Float(_) = name {
+        let _ = write!(text, "{}", site.show(&[name]));
+    }
+    text
+}
+
+fn bank_symbol(site: &Site, name: Atom) -> Symbol {
+    name.symbol().unwrap_or_else(|| Symbol::of(&spelled(site, name)))
+}
+
+fn report(cx: &mut Context, selector: &str, atoms: &[Atom]) {
+    cx.send(2, Message::Other(cx.intern(selector), atoms));
+}
+
+fn report_missing(site: &Site, name: &str) {
+    site.error(format_args!(
+        "cannot find the folder {name}; put it beside the patch, or add its folder with --path"
+    ));
+}
+
+impl Sampler {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(creation, arguments);
+        let voices = flags.number("-voices")?.unwrap_or(USUAL_VOICES);
+        let folder = match flags.rest()[..] {
+            [] if (1.0..=MAX_VOICES).contains(&voices) => None,
+            [folder] if (1.0..=MAX_VOICES).contains(&voices) => Some(folder),
+            _ => return Err(usage("sampler~ [FOLDER] [-voices N]") + ", with N from 1 to 4096"),
+        };
+        let (settings, samples) = (&creation.world.settings, creation.samples());
+        let disk = &creation.common::<BankDisk>().0;
+        let loader =
+            BankLoader::new(disk, settings.real_time, creation.search_folders(), samples.clone())
+                .map_err(|error| format!("cannot start a thread to load its banks: {error}"))?;
+        let sampler = Self {
+            collection: Store::default(),
+            samples,
+            loader: Store::new(loader),
+            choir: Store::new(Choir::new(voices as usize, settings.sample_rate as f32)),
+            rules: Store::new(Vec::with_capacity(READY_RULES)),
+            envelope: Cell::new(USUAL_ENVELOPE),
+            is_reversed: Cell::new(false),
+            bend: Cell::new(0.0),
+            steal: Cell::new(Steal::Oldest),
+            notes_played: Cell::new(0),
+        };
+        folder.inspect(|folder| _ = sampler.load_now(creation, &spelled(creation, *folder)));
+        Ok(sampler)
+    }
+
+    /// False if the folder is not there.
+    fn load_now(&self, site: &Site, name: &str) -> bool {
+        site.note_blocking("loads its banks");
+        let found = santoor_files::find(&site.search_folders(), name);
+        site.watch(found.as_ref().unwrap_or(&site.scope().folder().join(name)));
+        match &found {
+            Some(path) => {
+                **self.collection.edit(site) = Collection::load(path, &self.samples);
+                self.report_problems(site);
+            }
+            None => report_missing(site, name),
+        }
+        found.is_some()
+    }
+
+    fn report_problems(&self, site: &Site) {
+        self.collection.read(site).problems.iter().for_each(|problem| site.relay(problem));
+    }
+
+    fn announce(&self, cx: &mut Context) {
+        if !self.collection.read(cx).banks.is_empty() {
+            report(cx, "ready", &[]);
+        }
+    }
+
+    fn folder(&self, cx: &mut Context, path: Atom) {
+        let name = spelled(cx, path);
+        if !cx.spend(FOLDER_WORK) {
+            return;
+        }
+        if !cx.world.is_live() {
+            self.load_now(cx, &name).then(|| report(cx, "ready", &[]));
+        } else if self.loader.edit(cx).ask(&name) {
+            self.tick(cx);
+        } else {
+            cx.error("too many folders are loading; wait for `ready`");
+        }
+    }
+
+    fn tick(&self, cx: &mut Context) {
+        let ended = std::mem::take(&mut self.choir.edit(cx).ended);
+        (0..ended).for_each(|_| report(cx, "done", &[]));
+        let arrival = self.loader.edit(cx).deliver(&mut self.collection.edit(cx));
+        if self.loader.read(cx).is_waiting() {
+            cx.set_clock(cx.due_in_ms(POLL_MS));
+        }
+        match arrival {
+            Some(Ok(())) => {
+                self.report_problems(cx);
+                report(cx, "ready", &[]);
+            }
+            Some(Err(name)) => report_missing(cx, &name),
+            None => {}
+        }
+    }
+
+    /// The voices, as they are at this moment.
+    fn choir<'a>(&'a self, site: &'a Site) -> RefMut<'a, Choir> {
+        let mut choir = self.choir.edit(site);
+        choir.catch_up(site, self.bend.get());
+        choir
+    }
+
+    fn rules_for(&self, site: &Site, bank: Symbol) -> Rules {
+        let found = self.rules.read(site).iter().copied().find(|rules| rules.bank == bank);
+        found.unwrap_or(Rules { bank, is_looped: false, priority: 0.0, limit: usize::MAX })
+    }
+
+    fn change_rules(&self, site: &Site, name: Atom, change: impl FnOnce(&mut Rules)) {
+        let mut changed = self.rules_for(site, bank_symbol(site, name));
+        change(&mut changed);
+        let mut rules = self.rules.edit(site);
+        if site.spend(rules.len()) {
+            rules.retain(|rules| rules.bank != changed.bank);
+            rules.push(changed);
+        }
+    }
+
+    fn play(&self, cx: &mut Context, name: Atom, pitch: Option<f32>, gain: f32, pan: f32) {
+        if ![pitch.unwrap_or(0.0), gain, pan].iter().all(|number| number.abs() < 1e9) {
+            return cx.error("a note, its gain and its pan must be finite numbers");
+        }
+        let mut started = cx.list();
+        self.start(cx, name, pitch, [gain, pan], &mut started);
+        for &[stole, root, semitones] in started.as_chunks().0 {
+            if stole != Atom::Float(0.0) {
+                report(cx, "steal", &[]);
+            }
+            report(cx, "play", &[name, root, semitones]);
+        }
+    }
+
+    /// Notes, for each voice that it starts, whether that stole one, its root and its semitones.
+    fn start(
+        &self,
+        site: &Site,
+        name: Atom,
+        pitch: Option<f32>,
+        [gain, pan]: [f32; 2],
+        started: &mut Vec<Atom>,
+    ) {
+        let Rules { bank, is_looped, priority, limit } =
+            self.rules_for(site, bank_symbol(site, name));
+        let mut collection = self.collection.edit(site);
+        let Some(found) = collection.banks.get_mut(&bank) else {
+            let mut known = site.string();
+            known
+                .extend(collection.names.iter().take(MAX_NAMES_SHOWN).flat_map(|name| [" ", name]));
+            let known = if known.is_empty() { " none" } else { &known };
+            return site.error(format_args!(
+                "there is no bank named `{}`; it has:{known}",
+                *spelled(site, name)
+            ));
+        };
+        let (pitch, serial) =
+            (pitch.unwrap_or_else(|| found.nearest_root(60.0)), self.notes_played.get() + 1);
+        self.notes_played.set(serial);
+        let (is_reversed, envelope) = (self.is_reversed.get(), self.envelope.get());
+        let note =
+            Note { bank, pitch, gain, pan, priority, is_looped, is_reversed, envelope, serial };
+        let (velocity, random) =
+            ((gain.abs() * 127.0).round().clamp(1.0, 127.0), unit(mix(serial, 0)) as f32);
+        let mut choir = self.choir(site);
+        if !site.spend_on_moving(found.zones.len()) {
+            return;
+        }
+        found.choose(pitch, velocity, random.min(1_f32.next_down()), |zone| {
+            if let Some(stole) = choir.make_room(&note, limit, self.steal.get()) {
+                let voice = Voice::new(zone, note, choir.rate);
+                choir.voices.push(voice);
+                started.extend(
+                    [stole.into(), zone.mapping.root, voice::semitones(zone, pitch)]
+                        .map(Atom::from),
+                );
+            }
+        });
+    }
+
+    fn off(&self, cx: &mut Context, name: Atom, pitch: Option<f32>) {
+        let (bank, Choir { voices, rate, .. }) = (bank_symbol(cx, name), &mut *self.choir(cx));
+        let is_meant =
+            |note: &Note| note.bank == bank && pitch.is_none_or(|pitch| pitch == note.pitch);
+        voices
+            .iter_mut()
+            .filter(|voice| is_meant(&voice.note))
+            .for_each(|voice| voice.release(*rate));
+    }
+
+    fn stop(&self, cx: &mut Context, words: &[Atom]) {
+        let (ms, name) = match words {
+            [Atom::Float(ms), name @ ..] => (*ms as f32, name.first()),
+            name => (USUAL_STOP_MS, name.first()),
+        };
+        let (bank, Choir { voices, rate, .. }) =
+            (name.map(|name| bank_symbol(cx, *name)), &mut *self.choir(cx));
+        let meant =
+            voices.iter_mut().filter(|voice| bank.is_none_or(|bank| bank == voice.note.bank));
+        meant.for_each(|voice| voice.fade(ms, *rate));
+    }
+
+    fn set_loop(&self, cx: &mut Context, name: Atom, on: f32) {
+        self.change_rules(cx, name, |rules| rules.is_looped = on != 0.0);
+    }
+
+    fn set_priority(&self, cx: &mut Context, name: Atom, priority: f32) {
+        self.change_rules(cx, name, |rules| rules.priority = priority);
+    }
+
+    fn set_limit(&self, cx: &mut Context, name: Atom, voices: f32) {
+        self.change_rules(cx, name, |rules| {
+            rules.limit = if voices >= 1.0 { voices as usize } else { usize::MAX }
+        });
+    }
+
+    fn reverse(&self, _: &mut Context, on: f32) {
+        self.is_reversed.set(on != 0.0);
+    }
+
+    fn set_bend(&self, cx: &mut Context, semitones: f32) {
+        if semitones.is_finite() {
+            drop(self.choir(cx));
+            self.bend.set(semitones.clamp(-128.0, 128.0));
+        }
+    }
+
+    fn set_envelope(&self, cx: &mut Context, attack: f32, decay: f32, sustain: f32, release: f32) {
+        let envelope = [attack, decay, sustain, release];
+        if envelope.iter().all(|number| (0.0..1e9).contains(number)) && sustain <= 1.0 {
+            self.envelope.set(envelope);
+        } else {
+            cx.error("write `env ATTACK DECAY SUSTAIN RELEASE`: three times in ms, and a level from 0 to 1");
+        }
+    }
+
+    fn set_steal(&self, cx: &mut Context, rule: Symbol) {
+        let rules =
+            [("oldest", Steal::Oldest), ("quietest", Steal::Quietest), ("none", Steal::None)];
+        match rules.into_iter().find(|(name, _)| Symbol::of(name) == rule) {
+            Some((_, steal)) => self.steal.set(steal),
+            None => cx.error("write `steal oldest`, `steal quietest` or `steal none`"),
+        }
+    }
+}
+
+impl Kernel for Sampler {
+    fn prepare(&self, link: &mut Link) {
+        self.choir.edit(link).fit(link.format, link.world.rate());
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch) {
+        let frames = batch.format.frames;
+        for (this, site, mut lane) in batch.objects::<Self>() {
+            let mut choir = this.choir.edit(&site);
+            choir.play(&site, &mut lane, frames, this.bend.get());
+            if choir.ended > 0 {
+                site.wake();
+            }
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! One note of a sampler: its place in its recording, its envelope and its loop.
+
+use santoor_dsp::sinc::{FRACTION_BITS, ONE, Run};
+use santoor_dsp::vector::Simd;
+use santoor_files::bank::{Looping, Sample, Zone};
+use santoor_runtime::prelude::Symbol;
+use std::f32::consts::{FRAC_PI_4, SQRT_2};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Ten octaves either way.
+const MAX_SPEED: f64 = 1024.0;
+/// A shorter release would click.
+const MIN_RELEASE_MS: f32 = 5.0;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Stage {
+    Attack,
+    Decay,
+    Sustain,
+    Release,
+    Over,
+}
+
+/// What a `play` message asks for, and the settings that a note keeps from its start.
+#[derive(Clone, Copy)]
+pub struct Note {
+    pub bank: Symbol,
+    pub pitch: f32,
+    pub gain: f32,
+    pub pan: f32,
+    pub priority: f32,
+    pub is_looped: bool,
+    pub is_reversed: bool,
+    /// Attack, decay, sustain level and release.
+    pub envelope: [f32; 4],
+    /// Higher for a later note.
+    pub serial: u64,
+}
+
+#[derive(Clone)]
+pub struct Voice {
+    pub note: Note,
+    sample: Arc<Sample>,
+    gains: [f32; 2],
+    /// Frames of the recording for each second.
+    speed: f64,
+    position: i64,
+    span: Range<i64>,
+    looping: Looping,
+    loop_span: Range<i64>,
+    stage: Stage,
+    level: f32,
+    slope: f32,
+    frames_left: u32,
+    /// A stolen voice fades in a spare slot, and no longer counts.
+    pub is_stolen: bool,
+    pub has_sounded: bool,
+}
+
+pub fn semitones(zone: &Zone, pitch: f32) -> f32 {
+    let mapping = &zone.mapping;
+    (pitch - mapping.root) * mapping.key_tracking + mapping.transpose + mapping.cents / 100.0
+}
+
+impl Voice {
+    pub fn new(zone: &Zone, mut note: Note, rate: f32) -> Self {
+        let (Zone { sample, mapping, .. }, length) = (zone, zone.sample.left.frames());
+        let positions = |frames: &Range<usize>| {
+            let [start, end] =
+                [frames.start, frames.end].map(|frame| (frame.min(length) as i64) << FRACTION_BITS);
+            start..end
+        };
+        let (span, loop_span) = (positions(&mapping.frames), positions(&mapping.loop_frames));
+        for (own, set) in note.envelope.iter_mut().zip(mapping.envelope) {
+            *own = set.unwrap_or(*own);
+        }
+        // Neither side ever gets louder than in the middle.
+        let angle = ((note.pan + mapping.pan).clamp(-1.0, 1.0) + 1.0) * FRAC_PI_4;
+        let sides =
+            [angle.cos(), angle.sin()].map(|side| (side * SQRT_2 * 1.000_001).clamp(0.0, 1.0));
+        let mut voice = Self {
+            note,
+            sample: sample.clone(),
+            gains: sides.map(|side| side * note.gain * mapping.gain),
+            speed: f64::from(sample.rate) * (f64::from(semitones(zone, note.pitch)) / 12.0).exp2(),
+            position: if note.is_reversed { span.end - ONE } else { span.start },
+            looping: match mapping.looping {
+                Looping::OneShot if !note.is_looped => Looping::OneShot,
+                _ if loop_span.is_empty() => Looping::Never,
+                _ if note.is_looped => Looping::Always,
+                looping => looping,
+            },
+            span,
+            loop_span,
+            stage: Stage::Attack,
+            level: 0.0,
+            slope: 0.0,
+            frames_left: 0,
+            is_stolen: false,
+            has_sounded: false,
+        };
+        voice.enter(Stage::Attack, 1.0, note.envelope[0], rate);
+        voice
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.stage == Stage::Over
+    }
+
+    pub fn is_released(&self) -> bool {
+        self.stage >= Stage::Release
+    }
+
+    /// How loud it is about to be.
+    pub fn loudness(&self) -> f32 {
+        let level = if self.stage == Stage::Attack { 1.0 } else { self.level };
+        level * self.gains[0].abs().max(self.gains[1].abs()) * self.sample.peak_near(self.position)
+    }
+
+    fn enter(&mut self, stage: Stage, target: f32, ms: f32, rate: f32) {
+        (self.stage, self.frames_left) = (stage, (ms * rate / 1000.0).round() as u32);
+        match self.frames_left {
+            0 => (self.level, self.slope) = (target, 0.0),
+            frames => self.slope = (target - self.level) / frames as f32,
+        }
+    }
+
+    pub fn release(&mut self, rate: f32) {
+        if self.looping != Looping::OneShot {
+            self.fade(self.note.envelope[3].max(MIN_RELEASE_MS), rate);
+        }
+    }
+
+    /// A fade that is under way only ever gets shorter.
+    pub fn fade(&mut self, ms: f32, rate: f32) {
+        let is_sooner =
+            self.stage == Stage::Release && ms * rate / 1000.0 < self.frames_left as f32;
+        if is_sooner || !self.is_released() {
+            self.enter(Stage::Release, 0.0, ms, rate);
+        }
+        if self.looping == Looping::UntilReleased {
+            self.looping = Looping::Never;
+        }
+    }
+
+    fn advance_envelope(&mut self, rate: f32) {
+        let [_, decay_ms, sustain, _] = self.note.envelope;
+        while self.frames_left == 0 && !self.is_over() {
+            match self.stage {
+                Stage::Attack => {
+                    self.level = 1.0;
+                    self.enter(Stage::Decay, sustain, decay_ms, rate);
+                }
+                Stage::Decay | Stage::Sustain if sustain > 0.0 => {
+                    (self.stage, self.level, self.slope, self.frames_left) =
+                        (Stage::Sustain, sustain, 0.0, u32::MAX);
+                }
+                _ => self.stage = Stage::Over,
+            }
+        }
+    }
+
+    /// Adds the voice to these frames of the outputs. `bend` is a factor on its speed.
+    #[inline(always)]
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        rate: f32,
+        bend: f64,
+        frames: Range<usize>,
+        outputs: &mut [Vec<f32>; 2],
+    ) {
+        let speed = (self.speed * bend / f64::from(rate)).clamp(1.0 / MAX_SPEED, MAX_SPEED);
+        let speed = ((speed * ONE as f64) as i64).max(1);
+        let step = if self.note.is_reversed { -speed } else { speed };
+        let loops = matches!(self.looping, Looping::Always | Looping::UntilReleased);
+        let span = if loops { self.loop_span.clone() } else { self.span.clone() };
+        let (length, whole) =
+            (span.end - span.start, (self.sample.left.frames() as i64) << FRACTION_BITS);
+        let mut start = frames.start;
+        self.has_sounded = true;
+        loop {
+            self.advance_envelope(rate);
+            let room =
+                if step > 0 { span.end - self.position } else { self.position - span.start + 1 };
+            if room <= 0 && loops {
+                self.position = span.start + (self.position - span.start).rem_euclid(length);
+                continue;
+            }
+            if room <= 0 {
+                self.stage = Stage::Over;
+            }
+            if self.is_over() || start == frames.end {
+                return;
+            }
+            let mut count = (frames.end - start).min(self.frames_left as usize);
+            let is_seamless = loops && length == whole;
+            if !is_seamless && room < speed * count as i64 {
+                count = (room as u64).div_ceil(speed as u64) as usize;
+            }
+            let end = self.position + step * count as i64;
+            // Where a whole file loops, the passes before and after it ring into this one.
+            let passes = if is_seamless {
+                let reach = self.sample.left.reach(step);
+                let [low, high] = [self.position.min(end) - reach, self.position.max(end) + reach];
+                low.div_euclid(length)..=high.div_euclid(length)
+            } else {
+                0..=0
+            };
+            for pass in passes {
+                let position = self.position - pass * length;
+                let run =
+                    Run { frames: count, position, step, level: self.level, slope: self.slope };
+                let [left, right] = outputs;
+                let (left, right) =
+                    ((&mut left[start..], self.gains[0]), (&mut right[start..], self.gains[1]));
+                match &self.sample.right {
+                    None => self.sample.left.add(simd, &run, [left, right]),
+                    Some(second) => {
+                        for (wave, output) in [(&self.sample.left, left), (second, right)] {
+                            wave.add(simd, &run, [output]);
+                        }
+                    }
+                }
+            }
+            (self.position, start) = (end, start + count);
+            self.level += self.slope * count as f32;
+            self.frames_left -= count as u32;
+        }
+    }
+}

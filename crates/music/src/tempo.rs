@@ -1,0 +1,186 @@
+//! `[tempo]`: the controls of a musical clock, and its beats.
+
+use crate::arguments::{Flags, fraction, usage};
+use crate::mark::Mark;
+use crate::midi_clock::{Following, Leading};
+use santoor_runtime::prelude::*;
+use santoor_runtime::{Follower, Transport, Turn};
+use std::ops::RangeInclusive;
+
+pub const CLASSES: &[&Class] = &[Tempo::CLASS];
+
+pub const BPM: RangeInclusive<f64> = 0.1..=10_000.0;
+const MAX_METER: f32 = 1024.0;
+/// Positions up to here are exact to far less than a sample.
+pub const MAX_BEAT: f64 = 1e8;
+
+struct Tempo {
+    clock: Follower,
+    told_beat: Cell<Option<Mark>>,
+    told_bpm: Cell<f64>,
+    following: Cell<Option<Following>>,
+    leading: Leading,
+}
+
+class! {
+    /// Sets and reports the musical clock: `[tempo BPM -clock NAME]`, both optional. The clock runs
+    /// from time 0, at 120 BPM with 4 beats to the bar unless it is told otherwise.
+    Tempo as "tempo" {
+        new(bpm_and_flags: &[Atom]);
+        inlets {
+            /// Controls the clock, for every box that follows it.
+            control {
+                /// Sets the tempo, and keeps the place within the beat.
+                float(bpm: f64) => set_bpm,
+                /// Sends the tempo.
+                bang() => send_bpm,
+                /// Sets the number of beats in a bar, from the present bar on.
+                meter(beats: f32) => meter,
+                /// Goes on from where the clock stands.
+                start() => start,
+                /// Halts the clock, and with it all that waits for a beat.
+                stop() => stop,
+                /// Jumps to a beat, counted from 0.
+                locate(beat: f64 = 0.0) => locate,
+                /// `follow midi` takes tempo, start, stop and position from MIDI clock; `follow off` ends that.
+                follow(source: Symbol) => follow,
+                /// `lead midi` sends MIDI clock to an output port, 1 by default; `lead off` ends that.
+                lead(target: Symbol, port: f32 = 1.0) => lead,
+            }
+            /// Real-time MIDI bytes.
+            pulses: Hidden {
+                /// A port and a byte.
+                anything(message: Message) => hear_pulse,
+            }
+            /// MIDI song positions.
+            positions: Hidden {
+                /// A count of sixteenths, and a port.
+                anything(message: Message) => hear_position,
+            }
+        }
+        outlets {
+            /// On each beat, the bar and the beat in it, both counted from 0.
+            beat,
+            /// The tempo, when it changes.
+            bpm,
+        }
+        state { told_beat, told_bpm, following, leading.port, leading.told, leading.pulse }
+        hooks { tick: tick }
+    }
+}
+
+/// `None`, with a report, for a word that is neither `midi` nor `off`.
+fn is_midi(site: &Site, word: Symbol) -> Option<bool> {
+    let found = ["off", "midi"].iter().position(|known| Symbol::of(known) == word);
+    if found.is_none() {
+        site.error("write `midi` or `off` after `follow` and `lead`");
+    }
+    found.map(|index| index == 1)
+}
+
+impl Tempo {
+    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(creation, arguments);
+        let name = flags.name("-clock")?;
+        let bpm = match flags.rest()[..] {
+            // An unfilled `$1` is 0.
+            [] | [Atom::Float(0.0)] => None,
+            [Atom::Float(bpm)] if BPM.contains(&bpm) => Some(bpm),
+            _ => return Err(usage("tempo [BPM] [-clock NAME]") + ", with BPM from 0.1 to 10000"),
+        };
+        let clock = Follower::new(creation, name, Turn::Counting);
+        if let Some(bpm) = bpm {
+            clock.change(creation, |transport, now| transport.set_bpm(now, bpm));
+        }
+        let told_bpm = Cell::new(clock.transport(creation).pace.bpm);
+        creation.listen_to_midi(Midi::RealTime, 1);
+        creation.listen_to_midi(Midi::SongPosition, 2);
+        let (told_beat, following, leading) = Default::default();
+        Ok(Self { clock, told_beat, told_bpm, following, leading })
+    }
+
+    fn follow(&self, cx: &mut Context, source: Symbol) {
+        let Some(is_on) = is_midi(cx, source) else { return };
+        self.following.set(is_on.then(Following::default));
+        self.clock.change(cx, |transport, now| transport.hurry(now, transport.pace.bpm));
+    }
+
+    fn lead(&self, cx: &mut Context, target: Symbol, port: f32) {
+        let Some(is_on) = is_midi(cx, target) else { return };
+        self.leading.port.set(is_on.then_some((port as usize).saturating_sub(1)));
+        self.leading.told.set(None);
+        self.clock.call_at(cx, Some(cx.now()));
+    }
+
+    fn obey(&self, cx: &Context, change: impl FnOnce(&mut Following, &mut Transport, Time)) {
+        if let Some(mut following) = self.following.get() {
+            self.clock.change(cx, |transport, now| change(&mut following, transport, now));
+            self.following.set(Some(following));
+        }
+    }
+
+    fn hear_pulse(&self, cx: &mut Context, message: Message) {
+        if let Message::List(&[_, Atom::Float(byte)]) = message {
+            self.obey(cx, |following, transport, now| following.hear(byte as u8, transport, now));
+        }
+    }
+
+    fn hear_position(&self, cx: &mut Context, message: Message) {
+        if let Message::List(&[Atom::Float(sixteenths), _]) = message {
+            self.obey(cx, |following, transport, now| following.locate(sixteenths, transport, now));
+        }
+    }
+
+    fn set_bpm(&self, cx: &mut Context, bpm: f64) {
+        if !BPM.contains(&bpm) {
+            return cx
+                .error("the tempo must be from 0.1 to 10000 BPM; send `stop` to halt the clock");
+        }
+        self.clock.change(cx, |transport, now| transport.set_bpm(now, bpm));
+        self.send_new_bpm(cx);
+    }
+
+    fn send_bpm(&self, cx: &mut Context) {
+        self.told_bpm.set(self.clock.transport(cx).pace.bpm);
+        cx.send_float(1, self.told_bpm.get());
+    }
+
+    fn send_new_bpm(&self, cx: &mut Context) {
+        if self.told_bpm.get() != self.clock.transport(cx).pace.bpm {
+            self.send_bpm(cx);
+        }
+    }
+
+    fn meter(&self, cx: &mut Context, beats: f32) {
+        if !(1.0..=MAX_METER).contains(&beats) || beats.fract() != 0.0 {
+            return cx.error(format_args!("a bar has from 1 to {MAX_METER} whole beats"));
+        }
+        self.clock.change(cx, |transport, now| transport.set_meter(now, beats.into()));
+    }
+
+    fn start(&self, cx: &mut Context) {
+        self.clock.change(cx, |transport, now| transport.set_running(now, true));
+    }
+
+    fn stop(&self, cx: &mut Context) {
+        self.clock.change(cx, |transport, now| transport.set_running(now, false));
+    }
+
+    fn locate(&self, cx: &mut Context, beat: f64) {
+        if !(-MAX_BEAT..=MAX_BEAT).contains(&beat) {
+            return cx.error(format_args!("the beat must be within {MAX_BEAT} of 0"));
+        }
+        self.clock.change(cx, |transport, now| transport.locate(now, fraction(beat)));
+    }
+
+    fn tick(&self, cx: &mut Context) {
+        self.send_new_bpm(cx);
+        let next_pulse = self.leading.send_news(cx, self.clock);
+        let (position, next_beat) = Mark::pass(&self.told_beat, cx, self.clock, 1.0);
+        self.clock.call_at(cx, next_pulse.or(next_beat));
+        if let Some(position) = position {
+            let (bar, beat) = self.clock.transport(cx).bar_and_beat(position);
+            cx.send_list(0, &[Atom::Float(bar), Atom::Float(beat)]);
+        }
+    }
+}

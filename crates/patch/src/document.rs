@@ -1,0 +1,156 @@
+//! What a patch file says, whatever its format. The order of boxes and of wires is audible.
+
+use crate::atom::{Word, Words};
+use crate::{Face, Port};
+use std::sync::Arc;
+
+/// Where something stands in its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    /// Byte offsets into the text.
+    pub start: u32,
+    pub end: u32,
+    /// The line of `start`, counted from 1.
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SyntaxError {
+    pub span: Span,
+    pub message: String,
+}
+
+impl SyntaxError {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into() }
+    }
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Document {
+    pub root: Canvas,
+    /// Data-structure templates, from `#N struct` records.
+    pub templates: Vec<Record>,
+    /// Records that made no sense and were left out. The rest of the patch stands.
+    pub skipped: Vec<SyntaxError>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Canvas {
+    /// The editor window: its place, size, and font or name.
+    pub window: Vec<Word>,
+    pub items: Vec<Item>,
+    pub wires: Vec<Wire>,
+    /// The flags of `declare`, which take effect before any box is made.
+    pub declarations: Vec<Record>,
+    /// How the canvas shows on its parent, from `#X coords`.
+    pub graph: Option<Vec<Word>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub words: Vec<Word>,
+    pub span: Span,
+}
+
+/// Anything that takes an index in its canvas: a box, comment, array or scalar.
+#[derive(Debug, PartialEq)]
+pub struct Item {
+    pub kind: ItemKind,
+    pub words: Vec<Word>,
+    /// What a `.wire` file calls it: its identity over a reload, and its port's name from outside.
+    pub name: Option<String>,
+    /// Only x has a meaning: it orders the ports of a subpatch.
+    pub position: Position,
+    /// False where the file leaves it to a layout to say where the item is drawn.
+    pub is_placed: bool,
+    /// In characters.
+    pub width: Option<u32>,
+    /// Contents saved with the box, one list for each `#A` record.
+    pub saved: Vec<Vec<Word>>,
+    /// Readers leave this empty, and so does a survey where the box cannot be made.
+    pub found: Option<Box<Found>>,
+    pub span: Span,
+}
+
+/// What only building a box can tell, for those who lay it out, draw it or write it.
+#[derive(Debug, PartialEq)]
+pub struct Found {
+    pub face: Face,
+    /// Whether its text alone decides its ports, with no say for another file or a `$1`.
+    pub is_fixed: bool,
+    pub abstraction: Option<Arc<Document>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum ItemKind {
+    Object,
+    Message,
+    Comment,
+    NumberBox,
+    SymbolBox,
+    ListBox,
+    Array,
+    Scalar,
+    /// The words are `pd NAME`, or `graph`.
+    Subpatch(Box<Canvas>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    pub x: i32,
+    pub y: i32,
+}
+
+/// Joins two items of a canvas by their indices, which a damaged file may have wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Wire {
+    pub from: usize,
+    pub outlet: Port,
+    pub to: usize,
+    pub inlet: Port,
+    /// `=>`, which stands for a wire between each pair of signal ports.
+    pub is_paired: bool,
+    pub span: Span,
+}
+
+impl Wire {
+    pub fn numbered([from, outlet, to, inlet]: [usize; 4], span: Span) -> Self {
+        let (outlet, inlet) = (Port::Number(outlet), Port::Number(inlet));
+        Self { from, outlet, to, inlet, is_paired: false, span }
+    }
+}
+
+impl Item {
+    pub fn new(kind: ItemKind, words: Vec<Word>, span: Span) -> Self {
+        let (name, position, is_placed, width, saved, found) = Default::default();
+        Self { kind, words, name, position, is_placed, width, saved, found, span }
+    }
+
+    /// The first word of an object box.
+    pub fn class(&self) -> Option<&str> {
+        self.words.first().filter(|_| self.kind == ItemKind::Object)?.symbol()
+    }
+
+    pub fn inside(&self) -> Option<&Canvas> {
+        match &self.kind {
+            ItemKind::Subpatch(canvas) => Some(canvas),
+            _ => None,
+        }
+    }
+
+    /// How messages name this item: `[osc~ 440]`, or `{1 2}` for a message box.
+    pub fn label(&self) -> String {
+        let words = Words(&self.words);
+        match self.kind {
+            ItemKind::Object | ItemKind::Subpatch(_) => format!("[{words}]"),
+            ItemKind::Message => format!("{{{words}}}"),
+            ItemKind::Comment => "a comment".into(),
+            ItemKind::NumberBox => format!("[floatatom {words}]"),
+            ItemKind::SymbolBox => format!("[symbolatom {words}]"),
+            ItemKind::ListBox => format!("[listbox {words}]"),
+            ItemKind::Array => format!("array {}", Words(&self.words[..self.words.len().min(1)])),
+            ItemKind::Scalar => "a scalar".into(),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The names by which a `.wire` patch knows the ports of a box.
+
+use crate::class::{Port, PortKind};
+use crate::node::{Node, NodeId};
+use crate::world::World;
+use santoor_patch::{Face, Item, Socket, wire};
+
+impl Node {
+    /// `item` is what the box was made from.
+    pub fn face(&self, world: &World, item: &Item) -> Face {
+        let [mut inlets, mut outlets] =
+            [&self.shape().inlets, &self.shape().outlets].map(|ports| declared(ports));
+        if let Some(canvas) = self.canvases(world).next() {
+            let name =
+                |port: &NodeId| Some(world.host().text(world.node(*port)?.name?).to_string());
+            for (sockets, boxes) in [(&mut inlets, &canvas.inlets), (&mut outlets, &canvas.outlets)]
+            {
+                for (index, socket) in sockets.iter_mut().enumerate() {
+                    socket.name = boxes.borrow().get(index).and_then(name);
+                }
+            }
+        } else if item.names_outlets_by_arguments() {
+            for (socket, key) in outlets.iter_mut().zip(&item.words[1..]) {
+                socket.name = key
+                    .symbol()
+                    .filter(|key| wire::is_name(key) && *key != "rest")
+                    .map(String::from);
+            }
+        }
+        Face { label: item.label(), inlets, outlets }
+    }
+}
+
+/// A row of the class's table that stands for several ports names none of them.
+fn declared(ports: &[(PortKind, &'static Port)]) -> Vec<Socket> {
+    let runs = ports.chunk_by(|(_, row), (_, next)| std::ptr::eq(*row, *next));
+    let sockets = runs.flat_map(|run| {
+        run.iter().filter(|(kind, _)| !kind.is_hidden()).map(move |(kind, row)| Socket {
+            name: (run.len() == 1).then(|| row.name.trim_start_matches("r#").into()),
+            is_signal: kind.is_signal(),
+        })
+    });
+    sockets.collect()
+}

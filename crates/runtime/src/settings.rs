@@ -1,0 +1,140 @@
+//! What a host decides before it opens a patch.
+
+use fearless_simd::Level;
+use santoor_dsp::LANES;
+use santoor_files::Assets;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+const RATES: RangeInclusive<u32> = 1000..=768_000;
+const MAX_CHANNELS: usize = 256;
+
+/// How to run a patch. Start from [`Settings::default`] and change what differs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// In Hz; 48,000 by default.
+    pub sample_rate: u32,
+    /// The channels of `[adc~]`; none by default.
+    pub input_channels: usize,
+    /// The channels of `[dac~]`; two by default.
+    pub output_channels: usize,
+    /// Where to look for abstractions and files that are not beside the patch.
+    pub search_paths: Vec<PathBuf>,
+    /// Folders whose sound files are decoded at load, so that `[soundfiler]` reads them by copying.
+    pub preload_paths: Vec<PathBuf>,
+    /// Folders where the patch may write and delete, besides its own, the temporary folder and the
+    /// working folder.
+    pub write_paths: Vec<PathBuf>,
+    /// True, the default, if blocks have deadlines. If false, the engine waits for the disk and
+    /// drops no report, so that a render always gives the same result.
+    pub real_time: bool,
+    /// If true, each message that the patch gets from outside comes back with its time, as
+    /// [`Report::Received`](santoor_runtime::outbox::Report::Received). False by default.
+    pub reports_received: bool,
+    /// How deep messages may nest; 1,000 by default, as in Pd. Lower it for an audio thread with
+    /// less than 1 MiB of stack.
+    pub max_depth: u32,
+    /// The outlet calls and atoms that each block of 64 frames adds to the patch's work budget;
+    /// 250,000 by default, which is about what one core does in that time.
+    pub max_work: u32,
+    /// Messages from outside for each second of sound; 50,000 by default. More of them wait.
+    pub max_event_rate: u32,
+    /// In MiB; 4,096 by default. Arrays and delay lines together may take a quarter of it.
+    pub max_memory: u32,
+    /// Files in memory. A relative path of a patch, a score or a search folder is looked for there first.
+    pub assets: Option<Assets>,
+    #[doc(hidden)]
+    pub internal: InternalSettings,
+}
+
+/// What only santoor's own hosts and tests set. It is no part of the public API.
+#[derive(Clone, Copy, Debug)]
+pub struct InternalSettings {
+    /// Whether `[netreceive]` may listen beyond loopback when the patch names no address.
+    pub listens_widely: bool,
+    /// How many bytes the process has allocated, if the host counts them.
+    pub allocated_bytes: Option<fn() -> usize>,
+    /// Whether telemetry may ask for any of the patch's wires.
+    pub is_inspectable: bool,
+    /// Whether the engine keeps what a reload needs to carry state over.
+    pub is_editable: bool,
+    pub optimisations: Optimisations,
+}
+
+/// Choices that change the speed and not the sound. Tests turn them off to compare.
+#[derive(Clone, Copy, Debug)]
+pub struct Optimisations {
+    /// The instruction set that kernels run on.
+    pub simd: Level,
+    /// The most nodes in one kernel call.
+    pub batch_size: usize,
+    /// Whether like voices may be computed together, one in each lane of a vector.
+    pub groups_voices: bool,
+    /// Whether nodes that would repeat their last block are skipped.
+    pub skips_idle: bool,
+}
+
+impl Default for Optimisations {
+    fn default() -> Self {
+        Self { simd: Level::new(), batch_size: LANES, groups_voices: true, skips_idle: true }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            sample_rate: 48_000,
+            input_channels: 0,
+            output_channels: 2,
+            search_paths: Vec::new(),
+            preload_paths: Vec::new(),
+            write_paths: Vec::new(),
+            real_time: true,
+            reports_received: false,
+            max_depth: 1000,
+            max_work: 250_000,
+            max_event_rate: 50_000,
+            max_memory: 4096,
+            assets: None,
+            internal: InternalSettings {
+                listens_widely: false,
+                allocated_bytes: None,
+                is_inspectable: false,
+                is_editable: true,
+                optimisations: Optimisations::default(),
+            },
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Settings {
+    /// Stands in for struct update syntax, which other crates cannot use on this type.
+    pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
+        self
+    }
+
+    /// The path in the assets if they have it, and otherwise the path as it is.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        self.assets.as_ref().and_then(|assets| assets.locate(path)).unwrap_or(path.into())
+    }
+
+    pub fn check_ranges(&self) -> Result<(), String> {
+        if !RATES.contains(&self.sample_rate) {
+            return Err(format!(
+                "the sample rate must be from {} to {} Hz",
+                RATES.start(),
+                RATES.end()
+            ));
+        }
+        if self.output_channels == 0 || self.output_channels.max(self.input_channels) > MAX_CHANNELS
+        {
+            return Err(format!(
+                "there must be an output channel, and at most {MAX_CHANNELS} each way"
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod sound_flags;
+pub mod table;
+pub mod variable;

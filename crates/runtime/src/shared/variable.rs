@@ -1,0 +1,16 @@
+//! The named numbers that `[value]` boxes share with each other and with `[expr]`.
+
+use crate::prelude::*;
+
+/// Every `[value]` box has one, and the oldest box of a name holds the one that counts.
+#[derive(Default)]
+pub struct Variable {
+    pub value: Cell<f64>,
+}
+
+impl Variable {
+    #[inline]
+    pub fn find<'a>(site: &Site<'a>, name: Symbol) -> Option<&'a Cell<f64>> {
+        site.find::<Self>(name).map(|(_, variable)| &variable.value)
+    }
+}

@@ -1,0 +1,154 @@
+//! `[block~]` and `[switch~]`: a canvas's own block size, overlap and rate, and whether it runs.
+
+use crate::prelude::*;
+use crate::signal::Format;
+use santoor_dsp::reblock::Border;
+
+const MAX_FRAMES: usize = 1 << 20;
+/// Inner samples for each outer one, from overlap and upsampling together.
+const MAX_FACTOR: f32 = 1024.0;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Request {
+    /// 0 for the parent's.
+    frames: usize,
+    overlap: usize,
+    up: usize,
+    down: usize,
+}
+
+state_fields!(Request { frames, overlap, up, down });
+
+/// How a canvas runs inside its parent.
+#[derive(Clone, Copy)]
+pub struct Blocking {
+    pub format: Format,
+    pub border: Border,
+    /// It runs on one in `period` of its parent's blocks, `repeats` times.
+    pub period: u64,
+    pub repeats: usize,
+    /// False if it runs block for block with its parent.
+    pub is_reblocked: bool,
+}
+
+pub struct Block {
+    request: Cell<Request>,
+    is_switch: bool,
+    pub is_on: Cell<bool>,
+}
+
+class! {
+    /// Sets this canvas's block size, overlap and resampling factor, all powers of two; a size of 0
+    /// is the parent's. `[switch~]` also turns the canvas's sound on and off, and starts off.
+    Block as "block~" | "switch~" {
+        new(size: f32 = 0.0, overlap: f32 = 1.0, factor: f32 = 1.0);
+        inlets {
+            /// Controls the canvas.
+            control {
+                /// `[switch~]` only: anything but 0 turns the canvas on.
+                float(on: f32) => switch,
+                /// `[switch~]` only, while it is off: computes one block at once.
+                bang() => run_once,
+                /// Changes the arguments.
+                set(size: f32 = 0.0, overlap: f32 = 1.0, factor: f32 = 1.0) => set,
+            }
+        }
+        state { is_on, request }
+    }
+}
+
+impl Block {
+    fn new(creation: &mut Creation, size: f32, overlap: f32, factor: f32) -> Self {
+        if creation.canvas().block.replace(Some(creation.node.id)).is_some() {
+            creation.error("this canvas has two [block~] or [switch~] boxes; remove one");
+        }
+        let is_switch = creation.name == "switch~";
+        let request = Cell::new(Request::checked(creation, size, overlap, factor));
+        Self { request, is_switch, is_on: Cell::new(!is_switch) }
+    }
+
+    pub fn is_switch(&self) -> bool {
+        self.is_switch
+    }
+
+    fn switch(&self, _: &mut Context, on: f32) {
+        self.is_on.set(on != 0.0 || !self.is_switch);
+    }
+
+    fn run_once(&self, cx: &mut Context) {
+        if self.is_on.get() {
+            cx.error("a bang works only on a [switch~] that is off");
+        } else if cx.spend(self.request.get().frames.max(64)) && !cx.world.run_switched(cx.node.id)
+        {
+            cx.error("a bang works only while DSP is on");
+        }
+    }
+
+    fn set(&self, cx: &mut Context, size: f32, overlap: f32, factor: f32) {
+        let request = Request::checked(cx, size, overlap, factor);
+        if self.request.replace(request) == request { cx.world.relink() } else { cx.world.replan() }
+    }
+
+    pub fn blocking(&self, parent: Format) -> Blocking {
+        let Request { frames, overlap, up, down } = self.request.get();
+        let frames = if frames == 0 { parent.frames } else { frames };
+        let (overlap, down) = (overlap.min(frames), down.min(parent.frames));
+        let outer_frames = parent.frames * up / down;
+        let repeats = (outer_frames * overlap / frames).max(1);
+        Blocking {
+            format: Format {
+                frames,
+                rate: parent.rate * (overlap * up) as f32 / down as f32,
+                overlap,
+            },
+            border: Border { inner_frames: frames, outer_frames, hop: outer_frames / repeats },
+            period: (frames / (outer_frames * overlap)).max(1) as u64,
+            repeats,
+            is_reblocked: (frames, overlap, up, down) != (parent.frames, 1, 1, 1),
+        }
+    }
+}
+
+impl Request {
+    /// A value that cannot work is reported and replaced by the usual one.
+    fn checked(site: &Site, size: f32, overlap: f32, factor: f32) -> Self {
+        let power_of_two = |what: &str, value: f32, limit: usize, usual: usize| {
+            let whole = value as usize;
+            if whole == 0 {
+                return usual;
+            }
+            if whole > limit || !whole.is_power_of_two() {
+                site.error(format_args!(
+                    "the {what} must be a power of two up to {limit}, which {value} is not"
+                ));
+                return usual;
+            }
+            whole
+        };
+        let overlap = power_of_two("overlap", overlap, MAX_FACTOR as usize, 1);
+        let (up, down) =
+            if factor > 0.0 && factor < 1.0 { (1.0, 1.0 / factor) } else { (factor, 1.0) };
+        Self {
+            frames: power_of_two("block size", size, MAX_FRAMES, 0),
+            overlap,
+            up: power_of_two("upsampling factor", up, MAX_FACTOR as usize / overlap, 1),
+            down: power_of_two("downsampling factor", down, MAX_FACTOR as usize, 1),
+        }
+    }
+}
+
+impl Site<'_> {
+    /// The format of this box's canvas.
+    pub fn format(&self) -> Format {
+        fn inside<'a>(
+            site: &Site<'a>,
+            mut canvases: impl Iterator<Item = &'a crate::Canvas>,
+        ) -> Format {
+            match canvases.find_map(|canvas| canvas.block(site.world)) {
+                Some((_, block)) => block.blocking(inside(site, canvases)).format,
+                None => site.world.format(),
+            }
+        }
+        inside(self, self.enclosing())
+    }
+}

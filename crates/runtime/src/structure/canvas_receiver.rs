@@ -1,0 +1,281 @@
+//! Messages to a canvas, and the boxes by which a patch learns of its own.
+
+use crate::prelude::*;
+use santoor_patch::atom::Word;
+use santoor_patch::{Item, ItemKind, Position, Span, lexer};
+
+/// What Pd's editor would act on. To drop these without a word would hide a change that never came.
+const EDITOR_MESSAGES: &[&str] = &[
+    "cut",
+    "paste",
+    "duplicate",
+    "undo",
+    "mouse",
+    "key",
+    "read",
+    "write",
+    "mergefile",
+    "menusave",
+];
+
+pub struct Mouth {
+    name: Cell<Symbol>,
+}
+
+class! {
+    /// A canvas, as the receiver `pd-NAME` of a subpatch, `pd-FILE` of a file, or by `[namecanvas]`.
+    /// Boxes are counted from 0 in the order that they were made.
+    Mouth as "#canvas" {
+        new();
+        inlets {
+            /// Messages to the canvas.
+            name: Hidden {
+                /// Makes an object box, from its place and its text. It gets no loadbang yet.
+                obj(place_and_text: &[Atom]) => add_object,
+                /// Makes a message box.
+                msg(place_and_text: &[Atom]) => add_message,
+                /// Makes a comment.
+                text(place_and_text: &[Atom]) => add_comment,
+                /// Makes a number box.
+                floatatom(place_and_settings: &[Atom]) => add_number_box,
+                /// Makes a symbol box.
+                symbolatom(place_and_settings: &[Atom]) => add_symbol_box,
+                /// Makes a list box.
+                listbox(place_and_settings: &[Atom]) => add_list_box,
+                /// Makes an array.
+                array(name_and_size: &[Atom]) => add_array,
+                /// Makes a scalar.
+                scalar(template_and_values: &[Atom]) => add_scalar,
+                /// Wires an outlet to an inlet.
+                connect(from: f32, outlet: f32, to: f32, inlet: f32) => connect,
+                /// Removes that wire.
+                disconnect(from: f32, outlet: f32, to: f32, inlet: f32) => disconnect,
+                /// Deletes every box.
+                clear() => clear,
+                /// Sends loadbang to every box.
+                loadbang() => fire,
+                /// Changes the NAME in `pd-NAME`.
+                rename(name: Symbol) => rename,
+                /// Closes a patch that `pd open` has opened.
+                menuclose() => close,
+                /// Concerns Pd's window, and does nothing.
+                anything(message: Message) => ignore,
+            }
+        }
+    }
+}
+
+fn word(site: &Site, atom: Atom) -> Word {
+    match atom {
+        Atom::Float(value) => Word::Number(value),
+        Atom::Symbol(symbol) => lexer::restore(Word::Symbol(site.text(symbol).clone())),
+        other => lexer::restore(Word::Symbol(site.show(&[other]).to_string())),
+    }
+}
+
+fn add(site: &Site, kind: ItemKind, atoms: &[Atom]) {
+    let placed = if matches!(kind, ItemKind::Array | ItemKind::Scalar) { 0 } else { 2 };
+    let (place, text) = atoms.split_at(placed.min(atoms.len()));
+    let x = place.first().and_then(|x| x.float()).unwrap_or(0.0) as i32;
+    let span = Span { line: site.node.origin.line, ..Span::default() };
+    let item = Item::new(kind, text.iter().map(|&atom| word(site, atom)).collect(), span);
+    site.add_box(&Item { position: Position { x, y: 0 }, ..item });
+}
+
+impl Mouth {
+    fn new(_: &mut Creation) -> Self {
+        Self::nameless()
+    }
+
+    pub(crate) fn nameless() -> Self {
+        Self { name: Cell::new(Symbol::EMPTY) }
+    }
+
+    pub(crate) fn rename(&self, site: &Site, name: Symbol) {
+        let name = site.intern(&format!("pd-{}", site.text(name)));
+        site.unbind(self.name.replace(name));
+        site.bind(name, 0);
+    }
+
+    fn add_object(&self, cx: &mut Context, atoms: &[Atom]) {
+        add(cx, ItemKind::Object, atoms);
+    }
+
+    fn add_message(&self, cx: &mut Context, atoms: &[Atom]) {
+        add(cx, ItemKind::Message, atoms);
+    }
+
+    fn add_comment(&self, cx: &mut Context, atoms: &[Atom]) {
+        add(cx, ItemKind::Comment, atoms);
+    }
+
+    fn add_number_box(&self, cx: &mut Context, atoms: &[Atom]) {
+        add(cx, ItemKind::NumberBox, atoms);
+    }
+
+    fn add_symbol_box(&self, cx: &mut Context, atoms: &[Atom]) {
+        add(cx, ItemKind::SymbolBox, atoms);
+    }
+
+    fn add_list_box(&self, cx: &mut Context, atoms: &[Atom]) {
+        add(cx, ItemKind::ListBox, atoms);
+    }
+
+    fn add_array(&self, cx: &mut Context, atoms: &[Atom]) {
+        add(cx, ItemKind::Array, atoms);
+    }
+
+    fn add_scalar(&self, cx: &mut Context, atoms: &[Atom]) {
+        add(cx, ItemKind::Scalar, atoms);
+    }
+
+    fn connect(&self, cx: &mut Context, from: f32, outlet: f32, to: f32, inlet: f32) {
+        let ends = [from, outlet, to, inlet].map(|number| number as i32 as usize);
+        if let Err(problem) = cx.connect_boxes(ends) {
+            cx.error(format_args!("cannot `connect {from} {outlet} {to} {inlet}`: {problem}"));
+        }
+    }
+
+    fn disconnect(&self, cx: &mut Context, from: f32, outlet: f32, to: f32, inlet: f32) {
+        cx.disconnect_boxes([from, outlet, to, inlet].map(|number| number as i32 as usize));
+    }
+
+    fn clear(&self, cx: &mut Context) {
+        cx.clear_canvas();
+    }
+
+    fn fire(&self, cx: &mut Context) {
+        cx.canvas().loadbang_within(cx.world);
+    }
+
+    fn close(&self, cx: &mut Context) {
+        if !cx.close_guest() && cx.canvas().parent.is_none() {
+            cx.warn("the first patch cannot be closed by a message, and plays on");
+        }
+    }
+
+    fn ignore(&self, cx: &mut Context, message: Message) {
+        let selector = cx.text(message.selector());
+        if EDITOR_MESSAGES.contains(&selector.as_str()) {
+            cx.warn(format_args!("`{selector}` needs Pd's editor, and does nothing here"));
+        }
+    }
+}
+
+fn tell_canvas(cx: &mut Context, message: Message) {
+    if let Some(mouth) = cx.canvas().mouth(cx.world) {
+        mouth.receive(cx.world, 0, message);
+    }
+}
+
+pub struct CanvasName;
+
+class! {
+    /// Gives its canvas a name of its own to send messages to.
+    CanvasName as "namecanvas" {
+        new(name: Symbol = Symbol::EMPTY);
+        inlets {
+            /// That name.
+            name: Hidden {
+                /// Goes to the canvas.
+                anything(message: Message) => pass,
+            }
+        }
+    }
+}
+
+impl CanvasName {
+    fn new(creation: &mut Creation, name: Symbol) -> Self {
+        creation.bind(name, 0);
+        Self
+    }
+
+    fn pass(&self, cx: &mut Context, message: Message) {
+        tell_canvas(cx, message);
+    }
+}
+
+pub struct Control;
+
+class! {
+    /// Tells a patch about itself. A level of 1 means the patch that holds this abstraction, and so on.
+    Control as "pdcontrol" {
+        new();
+        inlets {
+            /// What to ask.
+            question {
+                /// Gives the patch's folder, or the path of a file in it.
+                dir(level: f32 = 0.0, file: Option<Symbol>) => folder,
+                /// Gives the patch's arguments.
+                args(level: f32 = 0.0) => arguments,
+                /// Gives 0, as there is no window.
+                isvisible() => is_visible,
+                /// Sends the rest to the canvas.
+                sendcanvas(message: &[Atom]) => send_to_canvas,
+                /// Does nothing: santoor starts no browser.
+                browse() => ignore,
+            }
+        }
+        outlets {
+            /// The answer.
+            answer,
+        }
+    }
+}
+
+impl Control {
+    fn new(_: &mut Creation) -> Self {
+        Self
+    }
+
+    fn folder(&self, cx: &mut Context, level: f32, file: Option<Symbol>) {
+        cx.note_blocking("works out a path");
+        let mut path = cx.scope_above(level as usize).full_folder();
+        path.extend(file.map(|file| cx.text(file).clone()));
+        cx.send_symbol(0, cx.intern(&path.to_string_lossy()));
+    }
+
+    fn arguments(&self, cx: &mut Context, level: f32) {
+        cx.send_list(0, &cx.scope_above(level as usize).arguments);
+    }
+
+    fn is_visible(&self, cx: &mut Context) {
+        cx.send_float(0, 0.0);
+    }
+
+    fn send_to_canvas(&self, cx: &mut Context, words: &[Atom]) {
+        tell_canvas(cx, Message::from_words(words));
+    }
+
+    fn ignore(&self, _: &mut Context) {}
+}
+
+pub struct SavedState;
+
+class! {
+    /// Gives an abstraction the lists that Pd saved with its box, before any loadbang.
+    SavedState as "savestate" {
+        new();
+        inlets {
+            /// What to save.
+            state {
+                /// Does nothing, as santoor saves no patch.
+                list() => ignore,
+            }
+        }
+        outlets {
+            /// Each saved list.
+            restored,
+            /// Pd's request to save, which never comes.
+            saving,
+        }
+    }
+}
+
+impl SavedState {
+    fn new(_: &mut Creation) -> Self {
+        Self
+    }
+
+    fn ignore(&self, _: &mut Context) {}
+}

@@ -1,0 +1,239 @@
+//! `[clone]`: many instances of one abstraction behind one box.
+
+use crate::canvas::{Canvas, CanvasId};
+use crate::editing::BOX_WORK;
+use crate::prelude::*;
+use crate::table::Shape;
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+const MAX_INSTANCES: usize = 1 << 16;
+
+#[derive(Default)]
+pub struct Cloner {
+    instances: RefCell<Vec<CanvasId>>,
+    kinds: [Vec<PortKind>; 2],
+    file: PathBuf,
+    arguments: Box<[Atom]>,
+    first_number: i32,
+    hides_number: bool,
+    /// Whether each copy gets one channel of each input.
+    pub splits_inputs: bool,
+    /// Whether the copies' outputs become channels, instead of being summed.
+    pub joins_outputs: bool,
+    /// The instance that `this` means.
+    current: Cell<usize>,
+}
+
+class! {
+    /// Makes copies of an abstraction: `[clone NAME COUNT ARGUMENTS...]`. Each gets its number as `$1`,
+    /// unless `-x` comes first; `-s N` numbers them from N. Signals go to all copies and come back summed.
+    /// With `-di` each copy gets one channel of an input, with `-do` each gives one, and `-d` is both.
+    Cloner as "clone" {
+        new(arguments: &[Atom]);
+        inlets {
+            /// One for each inlet of the abstraction.
+            inlet[inlet_count] {
+                /// Sends the rest to the copy with the first number.
+                list(atoms: &[Atom], nth: Nth) => numbered,
+                /// Moves on to the next copy and sends it the rest.
+                next(message: &[Atom], nth: Nth) => next,
+                /// Sends the rest to the current copy.
+                this(message: &[Atom], nth: Nth) => this,
+                /// Chooses the current copy, counted from 0.
+                set(index: f32) => set,
+                /// Sends the rest to every copy.
+                all(message: &[Atom], nth: Nth) => all,
+                /// Changes the number of copies.
+                resize(count: f32) => resize,
+                /// Does nothing: there is no window to show.
+                vis() => ignore,
+            }
+            /// The outlets of the copies.
+            inside: Hidden[inner_outlet_count] {
+                /// Leaves with the copy's number in front.
+                anything(message: Message, nth: Nth) => tag,
+            }
+        }
+        outlets {
+            /// One for each outlet of the abstraction.
+            outlet[outlet_count],
+        }
+        state { current }
+        hooks { kinds: kinds }
+    }
+}
+
+fn checked_count(count: f32) -> Result<usize, String> {
+    let count = Some(count as usize).filter(|count| (1..=MAX_INSTANCES).contains(count));
+    count.ok_or_else(|| {
+        format!("the number of copies must be from 1 to the limit of {MAX_INSTANCES}")
+    })
+}
+
+impl Cloner {
+    fn new(creation: &mut Creation, mut arguments: &[Atom]) -> Result<Self, String> {
+        let mut cloner = Self::default();
+        if arguments.is_empty() {
+            return Ok(cloner);
+        }
+        while let [Atom::Symbol(flag), rest @ ..] = arguments {
+            arguments = match (creation.text(*flag).as_str(), rest) {
+                ("-s", [Atom::Float(first), rest @ ..]) => {
+                    cloner.first_number = *first as i32;
+                    rest
+                }
+                (flag @ ("-x" | "-d" | "-di" | "-do"), _) => {
+                    cloner.hides_number |= flag == "-x";
+                    cloner.splits_inputs |= matches!(flag, "-d" | "-di");
+                    cloner.joins_outputs |= matches!(flag, "-d" | "-do");
+                    rest
+                }
+                _ => break,
+            };
+        }
+        let ([Atom::Symbol(name), Atom::Float(count), extra @ ..]
+        | [Atom::Float(count), Atom::Symbol(name), extra @ ..]) = arguments
+        else {
+            return Err("bad arguments; write `clone [FLAGS] NAME COUNT [ARGUMENTS...]`".into());
+        };
+        let count = checked_count(*count as f32)?;
+        cloner.file = creation.find_abstraction(&creation.text(*name))?;
+        cloner.arguments = extra.into();
+        let first = cloner.instantiate(creation)?;
+        cloner.kinds = first.port_kinds(creation.world);
+        cloner.adopt(creation, first)?;
+        for _ in 1..count {
+            let canvas = cloner.instantiate(creation)?;
+            cloner.adopt(creation, canvas)?;
+        }
+        cloner.current.set(count - 1);
+        Ok(cloner)
+    }
+
+    /// Holds no borrow between copies, so that one of them may resize the clone.
+    pub fn instances(&self) -> impl Iterator<Item = CanvasId> {
+        (0..).map_while(|index| self.instances.borrow().get(index).copied())
+    }
+
+    fn count(&self) -> usize {
+        self.instances.borrow().len()
+    }
+
+    fn instantiate<'a>(&self, creation: &mut Creation<'a>) -> Result<&'a Canvas, String> {
+        let number = Atom::Float(self.first_number.saturating_add(self.count() as i32).into());
+        let number = Some(number).filter(|_| !self.hides_number);
+        let arguments: Vec<_> = number.into_iter().chain(self.arguments.iter().copied()).collect();
+        creation.instantiate(&self.file, &arguments)
+    }
+
+    fn adopt(&self, site: &Site, canvas: &Canvas) -> Result<(), String> {
+        let (world, first_inlet) = (site.world, self.inlet_count() + self.inner_outlet_count());
+        if canvas.port_kinds(world) != self.kinds {
+            return Err("its copies do not all have the same inlets and outlets".into());
+        }
+        for (nth, outlet) in
+            canvas.outlets.borrow().iter().filter_map(|&id| world.node(id)).enumerate()
+        {
+            world.add_wire(outlet, 0, site.node.id, first_inlet + nth);
+        }
+        self.instances.borrow_mut().push(canvas.id);
+        Ok(())
+    }
+
+    fn resize(&self, cx: &mut Context, count: f32) {
+        if let Err(problem) = checked_count(count).and_then(|count| self.change_count(cx, count)) {
+            cx.error(problem);
+        }
+    }
+
+    fn change_count(&self, site: &Site, count: usize) -> Result<(), String> {
+        let (world, old_count) = (site.world, self.count());
+        if old_count == 0 || old_count == count {
+            return Ok(());
+        }
+        site.note_blocking("changes the patch");
+        world.replan();
+        let spare = self.instances.borrow_mut().split_off(count.min(old_count));
+        let spare = spare.iter().map(|&id| world.canvas(id));
+        world.retire(spare.flat_map(|canvas| canvas.nodes(world).chain(canvas.mouth(world))));
+        while self.count() < count {
+            let canvas = self.instantiate(&mut Creation::new(*site))?;
+            self.adopt(site, canvas)?;
+            if !site.spend(BOX_WORK * (1 + canvas.boxes.borrow().len())) {
+                return Ok(());
+            }
+        }
+        self.instances().skip(old_count).for_each(|id| world.canvas(id).loadbang_within(world));
+        world.rebuild();
+        Ok(())
+    }
+
+    fn inlet_count(&self) -> usize {
+        self.kinds[0].len().max(1)
+    }
+
+    fn outlet_count(&self) -> usize {
+        self.kinds[1].len()
+    }
+
+    fn inner_outlet_count(&self) -> usize {
+        self.count() * self.outlet_count()
+    }
+
+    fn kinds(&self, shape: &mut Shape) {
+        shape.set_kinds(&self.kinds[0], &self.kinds[1]);
+    }
+
+    fn deliver(&self, cx: &mut Context, index: usize, Nth(inlet): Nth, words: &[Atom]) {
+        let instance = self.instances.borrow().get(index).map(|&id| cx.world.canvas(id));
+        let port = instance.and_then(|canvas| canvas.inlets.borrow().get(inlet).copied());
+        if let Some(port) = port.and_then(|port| cx.world.node(port)) {
+            port.receive(cx.world, 0, Message::trimmed(words));
+        }
+    }
+
+    fn numbered(&self, cx: &mut Context, atoms: &[Atom], nth: Nth) {
+        let Some(number) = atoms.first().and_then(|number| number.float()) else {
+            return cx.error("a list must start with the number of a copy");
+        };
+        match usize::try_from(i64::from(number as i32) - i64::from(self.first_number)) {
+            Ok(index) if index < self.count() => self.deliver(cx, index, nth, &atoms[1..]),
+            _ => cx.error(format_args!(
+                "there is no copy {number}; there are {} from {}",
+                self.count(),
+                self.first_number
+            )),
+        }
+    }
+
+    fn next(&self, cx: &mut Context, words: &[Atom], nth: Nth) {
+        self.current.set((self.current.get() + 1) % self.count().max(1));
+        self.this(cx, words, nth);
+    }
+
+    fn this(&self, cx: &mut Context, words: &[Atom], nth: Nth) {
+        if !words.is_empty() {
+            self.deliver(cx, self.current.get(), nth, words);
+        }
+    }
+
+    fn set(&self, _: &mut Context, index: f32) {
+        self.current.set(Some(index as usize).filter(|&index| index < self.count()).unwrap_or(0));
+    }
+
+    fn all(&self, cx: &mut Context, words: &[Atom], nth: Nth) {
+        if !words.is_empty() {
+            (0..self.count()).for_each(|index| self.deliver(cx, index, nth, words));
+        }
+    }
+
+    fn ignore(&self, _: &mut Context) {}
+
+    fn tag(&self, cx: &mut Context, message: Message, Nth(nth): Nth) {
+        let mut tagged = cx.list();
+        tagged.push(Atom::Float(f64::from(self.first_number) + (nth / self.outlet_count()) as f64));
+        message.append_to(&mut tagged);
+        cx.send_list(nth % self.outlet_count(), &tagged);
+    }
+}

@@ -1,0 +1,75 @@
+//! The receiver named `pd`.
+
+use crate::prelude::*;
+
+pub struct Host;
+
+class! {
+    /// The receiver named `pd`, which stands for the engine. Sound is on from the start.
+    Host as "#pd" {
+        new();
+        inlets {
+            /// Messages to `pd`.
+            name: Hidden {
+                /// Turns the computing of sound on or off. Clocks run either way.
+                dsp(on: f32) => dsp,
+                /// Asks for the behaviour of an older Pd, such as 0.45.
+                compatibility(version: f32) => set_compatibility,
+                /// Opens another patch, which plays beside this one.
+                open(file: Symbol, folder: Symbol) => open,
+                /// Is refused: only the host ends the sound.
+                quit() => refuse,
+                /// Is refused too.
+                exit() => refuse,
+                /// Is refused too.
+                verifyquit() => refuse,
+                /// Makes an empty patch, to be filled by messages to `pd-FILE`.
+                menunew(file: Symbol, folder: Symbol = Symbol::EMPTY) => make_patch,
+                /// Does nothing, as in libpd.
+                fast-forward() => ignore,
+                /// Concerns Pd's editor, and does nothing.
+                perf() => ignore,
+                /// Does nothing either.
+                set-tracing() => ignore,
+            }
+        }
+    }
+}
+
+fn path_of(site: &Site, file: Symbol, folder: Symbol) -> std::path::PathBuf {
+    santoor_files::resolve(site.scope().folder(), &site.text(folder)).join(site.text(file).as_str())
+}
+
+impl Host {
+    fn new(creation: &mut Creation) -> Self {
+        creation.bind(Symbol::of("pd"), 0);
+        Self
+    }
+
+    fn dsp(&self, cx: &mut Context, on: f32) {
+        cx.world.set_dsp(on as i32 != 0);
+    }
+
+    fn set_compatibility(&self, cx: &mut Context, version: f32) {
+        cx.world.compatibility.set((0.5 + 100.0 * version) as u32);
+        cx.world.changes.note_all();
+    }
+
+    fn open(&self, cx: &mut Context, file: Symbol, folder: Symbol) {
+        let path = path_of(cx, file, folder);
+        if let Err(problem) = cx.open_guest(&path) {
+            cx.error(format_args!("cannot open {}: {problem}", path.display()));
+        }
+    }
+
+    fn make_patch(&self, cx: &mut Context, file: Symbol, folder: Symbol) {
+        cx.world.library.provide(&path_of(cx, file, folder), Default::default());
+        self.open(cx, file, folder);
+    }
+
+    fn ignore(&self, _: &mut Context) {}
+
+    fn refuse(&self, cx: &mut Context) {
+        cx.warn("a patch cannot end the program, and plays on; use --seconds");
+    }
+}

@@ -1,0 +1,31 @@
+//! The classes that give a patch its structure, which building and scheduling must know by type.
+
+mod block;
+mod canvas_receiver;
+mod clone;
+mod host;
+mod ports;
+mod subpatch;
+
+use crate::prelude::{Class, Declared};
+pub use block::{Block, Blocking};
+pub use canvas_receiver::Mouth;
+pub use clone::Cloner;
+pub use ports::{Gateway, SignalInlet, SignalOutlet};
+pub use subpatch::Subpatch;
+
+pub const CLASSES: &[&Class] = &[
+    Subpatch::CLASS,
+    subpatch::Declare::CLASS,
+    host::Host::CLASS,
+    Mouth::CLASS,
+    canvas_receiver::CanvasName::CLASS,
+    canvas_receiver::Control::CLASS,
+    canvas_receiver::SavedState::CLASS,
+    Cloner::CLASS,
+    Block::CLASS,
+    ports::Inlet::CLASS,
+    ports::Outlet::CLASS,
+    SignalInlet::CLASS,
+    SignalOutlet::CLASS,
+];

@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod grouping;
+pub mod layout;
+pub mod step;

@@ -1,0 +1,195 @@
+//! Signal classes that only say which operations they stand for. The scheduler joins neighbours
+//! into one chain.
+
+use crate::prelude::*;
+use santoor_exec::fused::in_registers::Operation;
+use santoor_runtime::signal::{Routine, Signal};
+use santoor_runtime::table::Shape;
+
+/// A class's right inlet, which takes numbers only if the box has an argument.
+pub struct Operand {
+    has_argument: bool,
+}
+
+impl Operand {
+    pub fn new(creation: &mut Creation, argument: Option<Atom>) -> Self {
+        creation.start_level(1, argument.and_then(Atom::float).unwrap_or(0.0));
+        Self { has_argument: argument.is_some() }
+    }
+
+    pub fn kinds(&self, shape: &mut Shape) {
+        if self.has_argument {
+            shape.set_kinds(&[PortKind::Signal, PortKind::Level], &[]);
+        }
+    }
+}
+
+/// Declares a class of two signal inputs.
+macro_rules! operator {
+    ($(#[doc = $doc:expr])+ $type:ident as $name:literal) => {
+        struct $type($crate::arithmetic::Operand);
+
+        class! {
+            $(#[doc = $doc])+
+            $type as $name {
+                new(operand: Option<Atom>);
+                inlets {
+                    /// The left operand.
+                    left: Signal {}
+                    /// The right operand. An argument is its first value, and makes it take numbers only.
+                    right: Signal {}
+                }
+                outlets {
+                    /// The result.
+                    out: Signal,
+                }
+                hooks { signal: Self, kinds: kinds }
+            }
+        }
+
+        impl $type {
+            fn new(creation: &mut Creation, operand: Option<Atom>) -> Self {
+                Self($crate::arithmetic::Operand::new(creation, operand))
+            }
+
+            fn kinds(&self, shape: &mut santoor_runtime::table::Shape) {
+                self.0.kinds(shape);
+            }
+        }
+    };
+}
+
+/// Declares a class of one signal input.
+macro_rules! function {
+    ($(#[doc = $doc:expr])+ $type:ident as $($name:literal)|+) => {
+        struct $type;
+
+        class! {
+            $(#[doc = $doc])+
+            $type as $($name)|+ {
+                new();
+                inlets {
+                    /// The signal to work on.
+                    input: Signal {}
+                }
+                outlets {
+                    /// The result.
+                    out: Signal,
+                }
+                hooks { signal: Self }
+            }
+        }
+
+        impl $type {
+            fn new(_: &mut Creation) -> Self {
+                Self
+            }
+        }
+    };
+}
+
+pub(super) use {function, operator};
+
+macro_rules! stands_for {
+    ($type:ident: $($operation:ident),*) => {
+        impl Signal for $type {
+            fn routine(&self) -> Routine {
+                Routine::Chain(&[$(Operation::$operation),*])
+            }
+        }
+    };
+}
+
+macro_rules! operations {
+    ($($(#[doc = $doc:expr])+ $form:ident $operation:ident as $($name:literal)|+;)+) => {
+        pub const CLASSES: &[&Class] = &[Constant::CLASS, Clip::CLASS, $($operation::CLASS),+];
+        $(
+            $form! { $(#[doc = $doc])+ $operation as $($name)|+ }
+            stands_for!($operation: $operation);
+        )+
+    };
+}
+
+operations! {
+    /// Adds two signals.
+    operator Add as "+~";
+    /// Subtracts the right signal from the left.
+    operator Subtract as "-~";
+    /// Multiplies two signals.
+    operator Multiply as "*~";
+    /// Divides the left signal by the right. Dividing by zero gives zero.
+    operator Divide as "/~";
+    /// Gives the greater of two signals.
+    operator Max as "max~";
+    /// Gives the lesser of two signals.
+    operator Min as "min~";
+    /// Gives the cosine of a phase, where 1 is a whole turn.
+    function Cosine as "cos~";
+    /// Gives the absolute value.
+    function Absolute as "abs~";
+    /// Gives the distance above the whole number below, from 0 to 1.
+    function Wrap as "wrap~";
+    /// Gives the square root. Negative samples give zero.
+    function Root as "sqrt~" | "q8_sqrt~";
+    /// Gives one over the square root. Zero and below give zero.
+    function InverseRoot as "rsqrt~" | "q8_rsqrt~";
+}
+
+struct Constant;
+
+class! {
+    /// Turns numbers into a signal.
+    Constant as "sig~" {
+        new(value: f32 = 0.0);
+        inlets {
+            /// The value of every sample, from the start of this block.
+            value: Level {}
+        }
+        outlets {
+            /// The signal.
+            out: Signal,
+        }
+        hooks { signal: Self }
+    }
+}
+
+impl Constant {
+    fn new(creation: &mut Creation, value: f32) -> Self {
+        creation.start_level(0, value);
+        Self
+    }
+}
+
+stands_for!(Constant:);
+
+struct Clip;
+
+class! {
+    /// Keeps a signal between two limits.
+    Clip as "clip~" {
+        new(low: f32 = 0.0, high: f32 = 0.0);
+        inlets {
+            /// The signal to limit.
+            input: Signal {}
+            /// The lower limit.
+            low: Level {}
+            /// The upper limit, which wins if the two cross.
+            high: Level {}
+        }
+        outlets {
+            /// The limited signal.
+            out: Signal,
+        }
+        hooks { signal: Self }
+    }
+}
+
+impl Clip {
+    fn new(creation: &mut Creation, low: f32, high: f32) -> Self {
+        creation.start_level(1, low);
+        creation.start_level(2, high);
+        Self
+    }
+}
+
+stands_for!(Clip: Max, Min);

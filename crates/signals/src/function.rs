@@ -1,0 +1,95 @@
+//! Signal functions that are right to the last bit, most of them worked out sample by sample: a pitch
+//! that is off by one part in ten million drifts audibly in phase from Pd's within seconds.
+
+use crate::arithmetic::{function, operator};
+use crate::prelude::*;
+use santoor_dsp::{Samples, units};
+
+/// One copy serves every instruction set.
+fn apply<const N: usize>(lane: &mut Lane, function: impl Fn([f32; N]) -> f32) {
+    let inputs: [_; N] = std::array::from_fn(|index| lane.input(index));
+    if inputs.iter().all(|input| input.constant().is_some()) {
+        lane.output(0).set_constant(function(inputs.map(|input| input.samples()[0])));
+    } else {
+        let inputs = inputs.map(|input| input.samples());
+        for (frame, out) in lane.output(0).samples().iter_mut().enumerate() {
+            *out = function(inputs.map(|input| input[frame]));
+        }
+    }
+}
+
+/// `None` if the block is left to be done sample by sample.
+#[inline(always)]
+fn by_vector<S: Simd>(
+    simd: S,
+    lane: &mut Lane,
+    function: impl Fn(Floats<S>) -> Option<Floats<S>>,
+) -> Option<()> {
+    let Samples::Varying(input) = lane.input(0).read() else { return None };
+    for (out, input) in lane.output(0).chunks().iter_mut().zip(input) {
+        function(load(simd, input))?.store_array(out);
+    }
+    Some(())
+}
+
+macro_rules! by_sample {
+    ($($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr $(, $on_vectors:expr)?;)+) => {
+        pub const CLASSES: &[&Class] = &[$($type::CLASS),+];
+        $(
+            $form! { $(#[doc = $doc])+ $type as $name }
+
+            impl Kernel for $type {
+                const RESPONSE: Response = Response::Curve;
+                const SERVES_ALL_CHANNELS: bool = true;
+
+                #[inline(always)]
+                fn run<S: Simd>(_simd: S, batch: Batch) {
+                    #[inline(never)]
+                    fn by_sample(lane: &mut Lane) {
+                        apply(lane, $function);
+                    }
+                    for mut lane in batch {
+                        $(if by_vector(_simd, &mut lane, #[inline(always)] |values| $on_vectors(values)).is_some() {
+                            continue;
+                        })?
+                        by_sample(&mut lane);
+                    }
+                }
+            }
+        )+
+    };
+}
+
+by_sample! {
+    /// Raises the left signal to the power of the right. Where that has no real value, it gives zero.
+    operator Power as "pow~" => power;
+    /// Gives the logarithm of the left signal, in the base of the right or else naturally. Zero and below give -1000.
+    operator Logarithm as "log~" => logarithm;
+    /// Raises e to the power of the signal.
+    function Exponential as "exp~" => |[power]: [f32; 1]| power.exp();
+    /// Turns a MIDI pitch into Hz.
+    function PitchToHz as "mtof~" => |[pitch]| units::mtof(pitch), units::all_mtof;
+    /// Turns Hz into a MIDI pitch.
+    function HzToPitch as "ftom~" => |[hz]| units::ftom(hz);
+    /// Turns decibels into amplitude, where 100 dB is 1.
+    function DecibelsToAmplitude as "dbtorms~" => |[decibels]| units::dbtorms(decibels), units::all_from_decibels::<S, false>;
+    /// Turns amplitude into decibels, where 1 is 100 dB.
+    function AmplitudeToDecibels as "rmstodb~" => |[amplitude]| units::rmstodb(amplitude);
+    /// Turns decibels into power, where 100 dB is 1.
+    function DecibelsToPower as "dbtopow~" => |[decibels]| units::dbtopow(decibels), units::all_from_decibels::<S, true>;
+    /// Turns power into decibels, where 1 is 100 dB.
+    function PowerToDecibels as "powtodb~" => |[power]| units::powtodb(power);
+}
+
+fn power([base, exponent]: [f32; 2]) -> f32 {
+    let is_undefined = base == 0.0 && exponent < 0.0 || base < 0.0 && exponent.fract() != 0.0;
+    if is_undefined { 0.0 } else { base.powf(exponent) }
+}
+
+fn logarithm([value, base]: [f32; 2]) -> f32 {
+    match (value, base) {
+        (..=0.0, _) => -1000.0,
+        (_, ..=0.0 | 1.0) => value.ln(),
+        _ => value.ln() / base.ln(),
+    }
+}

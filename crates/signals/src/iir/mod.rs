@@ -1,0 +1,4 @@
+//! TODO
+
+pub mod scan_form;
+pub mod section;

@@ -1,0 +1,88 @@
+//! Ways to compute a single pole or zero a vector at a time.
+
+use super::section::is_moving;
+use crate::prelude::*;
+use santoor_dsp::iir::scan;
+use santoor_dsp::{self as dsp, LANES};
+use santoor_exec::iir::batch::{Recursion, Vectors};
+
+/// A way to compute a filter of `W` parts a vector at a time.
+pub trait Shortcut<const W: usize, const I: usize>: Default {
+    /// That of a zero beats even a full batch in lanes.
+    const IS_POLE: bool = true;
+
+    /// What to remember, or `None` if the block is left to be done sample by sample.
+    fn filter<S: Simd, F: Recursion<I, W, 0, W>>(
+        &mut self,
+        simd: S,
+        lane: &mut Lane,
+        memory: [f32; W],
+    ) -> Option<[f32; W]>;
+}
+
+impl Shortcut<1, 2> for scan::Poles<1> {
+    #[inline(always)]
+    fn filter<S: Simd, F>(&mut self, simd: S, lane: &mut Lane, last: [f32; 1]) -> Option<[f32; 1]> {
+        let (input, pole) = (lane.input(0), lane.input(1).constant()?);
+        (pole.abs() < scan::MAX_RADIUS && is_moving(input, last)).then_some(())?;
+        self.tune([pole]);
+        Some(Self::filter(self, simd, (1.0, [1.0]), last, input.chunks(), lane.output(0).chunks()))
+    }
+}
+
+impl Shortcut<2, 4> for scan::ComplexPole {
+    #[inline(always)]
+    fn filter<S: Simd, F>(&mut self, simd: S, lane: &mut Lane, last: [f32; 2]) -> Option<[f32; 2]> {
+        let (real, imaginary) = (lane.input(0), lane.input(1));
+        let pole @ [a, b] = [lane.input(2).constant()?, lane.input(3).constant()?];
+        let is_damped = a * a + b * b < scan::MAX_RADIUS * scan::MAX_RADIUS;
+        (is_damped && (is_moving(real, last) || imaginary.constant().is_none())).then_some(())?;
+        self.tune(pole);
+        let [real_out, imaginary_out] = lane.outputs();
+        let outputs = [real_out.chunks(), imaginary_out.chunks()];
+        Some(Self::filter(self, simd, last, [real.chunks(), imaginary.chunks()], outputs))
+    }
+}
+
+/// A zero remembers only its input, so all its samples can be computed at once.
+#[derive(Default)]
+pub struct Zero;
+
+impl<const W: usize, const I: usize> Shortcut<W, I> for Zero {
+    const IS_POLE: bool = false;
+
+    #[inline(always)]
+    fn filter<S: Simd, F: Recursion<I, W, 0, W>>(
+        &mut self,
+        simd: S,
+        lane: &mut Lane,
+        last: [f32; W],
+    ) -> Option<[f32; W]> {
+        if lane.inputs().all(|input| input.constant().is_some()) {
+            return None;
+        }
+        let mut inputs = [&[][..]; I];
+        for (index, input) in inputs.iter_mut().enumerate() {
+            *input = lane.input(index).chunks();
+        }
+        let mut now = [Vectors([splat(simd, 0.0)]); I];
+        for (part, last) in now.iter_mut().zip(last) {
+            part.0 = [splat(simd, last)];
+        }
+        for chunk in 0..lane.chunk_count() {
+            let before = now;
+            for (part, input) in now.iter_mut().zip(inputs) {
+                part.0 = [load(simd, &input[chunk])];
+            }
+            let mut memory = [now[0]; W];
+            for (index, part) in memory.iter_mut().enumerate() {
+                part.0 = [before[index].0[0].slide::<{ LANES - 1 }>(now[index].0[0])];
+            }
+            for (index, Vectors([result])) in F::step(now, &[], &mut memory).into_iter().enumerate()
+            {
+                result.store_array(&mut lane.output(index).chunks()[chunk]);
+            }
+        }
+        Some(std::array::from_fn(|index| dsp::flush(now[index].0[0][LANES - 1])))
+    }
+}

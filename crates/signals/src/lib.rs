@@ -1,0 +1,54 @@
+//! The classes that work on signals.
+
+mod adc_dac;
+mod analysis;
+mod arithmetic;
+mod bus;
+mod delay;
+mod extras;
+mod filter;
+mod fourier;
+mod function;
+pub mod iir;
+mod meters;
+mod oscillator;
+mod pole_zero;
+mod ramp;
+mod snake;
+mod stream;
+mod swept;
+mod table;
+
+pub use adc_dac::output_channel;
+use santoor_runtime::Class;
+
+pub const FAMILIES: &[&[&Class]] = &[
+    meters::CLASSES,
+    arithmetic::CLASSES,
+    bus::CLASSES,
+    delay::CLASSES,
+    extras::CLASSES,
+    filter::CLASSES,
+    fourier::CLASSES,
+    function::CLASSES,
+    analysis::CLASSES,
+    oscillator::CLASSES,
+    pole_zero::CLASSES,
+    ramp::CLASSES,
+    snake::CLASSES,
+    stream::CLASSES,
+    swept::CLASSES,
+    table::CLASSES,
+    adc_dac::CLASSES,
+];
+
+/// What a file of signal classes needs.
+mod prelude {
+    pub use santoor_dsp::vector::*;
+    pub use santoor_exec::voice_group::Desk;
+    pub use santoor_runtime::across_voices::Crews;
+    pub use santoor_runtime::prelude::*;
+    pub use santoor_runtime::signal::{
+        Batch, Change, Format, Kernel, Lane, Link, Resource, Response, Sleep,
+    };
+}

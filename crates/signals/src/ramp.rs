@@ -1,0 +1,342 @@
+//! Ramps: `line~` moves in whole blocks, `vline~` at exact times.
+
+use crate::prelude::*;
+use santoor_dsp::across_voices::interleaved::CREW;
+use santoor_dsp::{self as dsp, BLOCK, ramp};
+use std::collections::VecDeque;
+
+pub const CLASSES: &[&Class] = &[Line::CLASS, ExactLine::CLASS];
+
+#[derive(Clone, Copy, Default)]
+struct BlockRamp {
+    value: f32,
+    target: f32,
+    /// The length of a ramp that starts with the next block.
+    asked_ms: Option<f32>,
+    blocks_left: u32,
+    step_per_block: f32,
+}
+
+state_fields!(BlockRamp { value, target, asked_ms });
+
+struct Line {
+    ramp: Cell<BlockRamp>,
+    time_ms: Cell<f32>,
+}
+
+class! {
+    /// Ramps to a value. Ramps start and end on the edges of blocks.
+    Line as "line~" {
+        new();
+        inlets {
+            /// Where to go. Send a list to give the time too.
+            target {
+                /// Starts from the present value.
+                float(target: f32) => go,
+                /// Stays at the present value.
+                stop() => stop,
+            }
+            /// How long the next ramp takes. Without it, the value jumps.
+            time {
+                /// In milliseconds.
+                float(ms: f32) => time_ms.set,
+            }
+        }
+        outlets {
+            /// The ramp.
+            out: Signal,
+        }
+        state { ramp, time_ms }
+        hooks { signal: Self }
+    }
+}
+
+impl Line {
+    fn new(_: &mut Creation) -> Self {
+        Self { ramp: Cell::default(), time_ms: Cell::new(0.0) }
+    }
+
+    fn go(&self, _: &mut Context, target: f32) {
+        let asked_ms = Some(self.time_ms.take()).filter(|&ms| ms > 0.0);
+        let value = if asked_ms.is_some() { self.ramp.get().value } else { target };
+        self.ramp.set(BlockRamp { value, target, asked_ms, ..BlockRamp::default() });
+    }
+
+    fn stop(&self, _: &mut Context) {
+        let value = self.ramp.get().value;
+        self.ramp.set(BlockRamp { value, target: value, ..BlockRamp::default() });
+    }
+}
+
+impl Kernel for Line {
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Ramp);
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let Format { frames, rate, .. } = batch.format;
+        for (this, _, mut lane) in batch.objects::<Self>() {
+            let mut line = this.ramp.get();
+            if line.blocks_left == 0 && line.asked_ms.is_none() && line.value == line.target {
+                lane.output(0).set_constant(line.target);
+                continue;
+            }
+            line.value = dsp::flush(line.value);
+            if let Some(ms) = line.asked_ms.take() {
+                // Truncated, not rounded: a quarter of real patches sound different otherwise.
+                line.blocks_left = ((ms * (rate / (1000 * frames) as f32)) as u32).max(1);
+                line.step_per_block = (line.target - line.value) / line.blocks_left as f32;
+            }
+            if line.blocks_left == 0 {
+                line.value = line.target;
+                lane.output(0).set_constant(line.value);
+            } else {
+                ramp::accumulated(
+                    simd,
+                    line.value,
+                    line.step_per_block / frames as f32,
+                    lane.output(0).chunks(),
+                );
+                line.value += line.step_per_block;
+                line.blocks_left -= 1;
+            }
+            this.ramp.set(line);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Segment {
+    start: Time,
+    end: Time,
+    target: f32,
+}
+
+state_fields!(Segment { start, end, target });
+
+/// What every block reads comes first, to share a cache line.
+#[derive(Default)]
+#[repr(C)]
+struct Course {
+    /// Of the next sample.
+    value: f64,
+    step: f64,
+    /// The logical time of the last block, and where a further block at that time would start.
+    cursor: (Time, Time),
+    /// No segment starts or ends before this.
+    straight_until: Time,
+    /// The segment that is under way.
+    current: Option<Segment>,
+    waiting: VecDeque<Segment>,
+}
+
+state_fields!(Course { value, cursor, straight_until, current, waiting });
+
+#[repr(C)]
+struct ExactLine {
+    meets: Cell<Response>,
+    course: Store<Course>,
+    time_ms: Cell<f32>,
+    delay_ms: Cell<f32>,
+}
+
+class! {
+    /// Ramps to values at exact times, even between samples, and can queue a whole envelope.
+    ExactLine as "vline~" {
+        new();
+        inlets {
+            /// Where to go. Send a list to give the time and delay too.
+            target {
+                /// Queues a ramp, in place of any that would start later.
+                float(target: f32) => go,
+                /// Stays at the present value, and drops the queue.
+                stop() => stop,
+            }
+            /// How long the next ramp takes. Without it, the value jumps.
+            time {
+                /// In milliseconds.
+                float(ms: f32) => time_ms.set,
+            }
+            /// How long from now the next ramp starts.
+            delay {
+                /// In milliseconds.
+                float(ms: f32) => delay_ms.set,
+            }
+        }
+        outlets {
+            /// The ramps.
+            out: Signal,
+        }
+        state { course, time_ms, delay_ms }
+        hooks { signal: Self }
+    }
+}
+
+impl ExactLine {
+    const RESERVED_SEGMENTS: usize = 32;
+
+    fn new(_: &mut Creation) -> Self {
+        let course = Course {
+            waiting: VecDeque::with_capacity(Self::RESERVED_SEGMENTS),
+            straight_until: Time(f64::INFINITY),
+            ..Course::default()
+        };
+        let (time_ms, delay_ms) = Default::default();
+        Self { meets: Cell::default(), course: Store::new(course), time_ms, delay_ms }
+    }
+
+    fn go(&self, cx: &mut Context, target: f32) {
+        let (target, time_ms, delay_ms) =
+            (dsp::flush(target), self.time_ms.take().max(0.0), self.delay_ms.take());
+        if delay_ms < 0.0 {
+            self.course.edit(cx).value = target.into();
+            return self.stop(cx);
+        }
+        let start = cx.now().plus_ms(delay_ms.max(0.0).into());
+        let Course { waiting, straight_until, .. } = &mut *self.course.edit(cx);
+        *straight_until = Time(start.0.min(straight_until.0));
+        // A jump stays before a ramp that starts at the same time, which is how `0, 1 50` works.
+        let is_replaced = |old: &Segment| {
+            old.start > start || old.start == start && (old.end > start || time_ms == 0.0)
+        };
+        waiting.truncate(waiting.partition_point(|old| !is_replaced(old)));
+        if cx.may_hold(waiting.len() + 1) {
+            waiting.push_back(Segment { start, end: start.plus_ms(time_ms.into()), target });
+        }
+    }
+
+    fn stop(&self, cx: &mut Context) {
+        let mut course = self.course.edit(cx);
+        course.waiting.clear();
+        (course.current, course.step) = (None, 0.0);
+        self.time_ms.set(0.0);
+        self.delay_ms.set(0.0);
+    }
+}
+
+impl Course {
+    /// Sound is computed at the end of the time that it covers.
+    #[inline(always)]
+    fn block_start(&self, now: Time, sample: f64, frames: usize) -> f64 {
+        if self.cursor.0 == now {
+            self.cursor.1.0
+        } else {
+            now.0 - frames.max(BLOCK) as f64 * sample
+        }
+    }
+
+    #[inline(always)]
+    fn turns_by(&self, time: Time) -> bool {
+        time >= self.straight_until
+    }
+
+    fn finish_by(&mut self, time: Time) {
+        if let Some(done) = self.current.take_if(|segment| segment.end <= time) {
+            (self.value, self.step) = (done.target.into(), 0.0);
+        }
+    }
+
+    /// A sample has the value that the line reaches at the sample's end.
+    fn follow(&mut self, start: f64, sample: f64, out: &mut [f32]) {
+        for (index, out) in out.iter_mut().enumerate() {
+            let end = Time(start + (index + 1) as f64 * sample);
+            if self.turns_by(end) {
+                self.turn(end, sample);
+            }
+            *out = self.value as f32;
+            self.value += self.step;
+        }
+    }
+
+    /// Starts and ends the segments that do so by the end of a sample.
+    fn turn(&mut self, end: Time, sample: f64) {
+        while let Some(next) = self.waiting.pop_front_if(|next| next.start < end) {
+            self.finish_by(end);
+            self.current = Some(next);
+            (self.value, self.step) = if next.end > next.start {
+                let slope = (f64::from(next.target) - self.value) / (next.end.0 - next.start.0);
+                (self.value + slope * (end.0 - next.start.0), slope * sample)
+            } else {
+                (next.target.into(), 0.0)
+            };
+        }
+        self.finish_by(end);
+        let turns = [self.current.map(|now| now.end), self.waiting.front().map(|next| next.start)];
+        self.straight_until =
+            Time(turns.iter().flatten().fold(f64::INFINITY, |first, turn| first.min(turn.0)));
+    }
+}
+
+impl Kernel for ExactLine {
+    const RUNS_ABREAST: bool = true;
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Ramp);
+
+    fn prepare(&self, link: &mut Link) {
+        self.meets.set(link.node.meets.get());
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let (frames, now) = (batch.format.frames, batch.world.now());
+        let sample = Time::UNITS_PER_SECOND / f64::from(batch.format.rate);
+        for (this, site, mut lane) in batch.objects::<Self>() {
+            let mut course = this.course.edit(&site);
+            let start = course.block_start(now, sample, frames);
+            course.cursor = (now, Time(start + frames as f64 * sample));
+            if course.turns_by(course.cursor.1) {
+                course.follow(start, sample, lane.output(0).samples());
+            } else if course.step == 0.0 {
+                site.world.changes.expect_ramp(course.straight_until);
+                lane.output(0).set_constant(course.value as f32);
+            } else {
+                let out = lane.output(0).chunks();
+                if frames == BLOCK && this.meets.get() == Response::Even {
+                    ramp::nearly_precise(simd, course.value, course.step, out);
+                } else {
+                    ramp::precise(simd, course.value, course.step, out);
+                }
+                course.value += course.step * frames as f64;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
+        let (host, now) = (crews.world.host(), crews.world.now());
+        let (sample, mut done) = (Time::UNITS_PER_SECOND / f64::from(crews.rate), 0);
+        if crews.meets != Response::Even {
+            return 0;
+        }
+        for (crew, lines) in crews.each::<Self>() {
+            if !crew.has_half_in(crew.among(crews.awake)) {
+                continue;
+            }
+            let (mut values, mut steps) = ([0.0; CREW], [0.0; CREW]);
+            for lane in 0..CREW {
+                let course = lines.get(lane).course.read(&host);
+                (values[lane], steps[lane]) = (course.value, course.step);
+            }
+            if !crew.has_half_in(ramp::sloping(simd, steps)) {
+                continue;
+            }
+            let mut lanes = crew.lanes;
+            for lane in 0..CREW {
+                if crew.lanes >> lane & 1 == 0 {
+                    break;
+                }
+                let mut course = lines.get(lane).course.edit(&host);
+                let end = Time(course.block_start(now, sample, BLOCK) + BLOCK as f64 * sample);
+                if course.turns_by(end) {
+                    lanes &= !(1 << lane);
+                } else {
+                    course.cursor = (now, end);
+                    course.value += course.step * BLOCK as f64;
+                }
+            }
+            ramp::abreast(simd, values, steps, desk.sheet_mut(&crew.outputs[0]));
+            done |= crew.nodes(lanes);
+        }
+        done
+    }
+}

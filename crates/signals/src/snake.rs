@@ -1,0 +1,69 @@
+//! `[snake~]`: several channels in one wire. The scheduler only renames buffers for it.
+
+use crate::prelude::*;
+use santoor_runtime::MAX_CHANNELS;
+use santoor_runtime::signal::{Routine, Signal};
+
+pub const CLASSES: &[&Class] = &[Join::CLASS, Split::CLASS];
+
+pub fn channel_count(count: f32) -> usize {
+    (count as usize).clamp(1, MAX_CHANNELS)
+}
+
+struct Join(usize);
+
+class! {
+    /// Joins signals into one wire of several channels.
+    Join as "snake~ in" | "snake_in~" | "snake~" {
+        new(channels: f32 = 2.0);
+        inlets {
+            /// One for each channel.
+            channel: Signal[count] {}
+        }
+        outlets {
+            /// All channels.
+            out: Signal,
+        }
+        hooks { signal: Self }
+    }
+}
+
+struct Split(usize);
+
+class! {
+    /// Takes the channels of a wire apart.
+    Split as "snake~ out" | "snake_out~" {
+        new(channels: f32 = 2.0);
+        inlets {
+            /// All channels.
+            input: Signal {}
+        }
+        outlets {
+            /// One for each channel; silent if the wire has too few.
+            channel: Signal[count],
+        }
+        hooks { signal: Self }
+    }
+}
+
+macro_rules! rewires {
+    ($($type:ident),+) => {$(
+        impl $type {
+            fn new(_: &mut Creation, channels: f32) -> Self {
+                Self(channel_count(if channels < 1.0 { 2.0 } else { channels }))
+            }
+
+            fn count(&self) -> usize {
+                self.0
+            }
+        }
+
+        impl Signal for $type {
+            fn routine(&self) -> Routine {
+                Routine::$type
+            }
+        }
+    )+};
+}
+
+rewires!(Join, Split);

@@ -1,0 +1,374 @@
+//! Classes that play sound from a file, and record it to one, without holding all of it.
+
+use fearless_simd::Simd;
+use santoor_files::stream::{
+    Disk, MAX_CHANNELS, Name, Playback, Progress, Recording, Source, Target, Trouble,
+};
+use santoor_runtime::prelude::*;
+use santoor_runtime::shared::sound_flags::{self, Writing};
+use santoor_runtime::signal::{Batch, Kernel, Link};
+
+pub const CLASSES: &[&Class] = &[Player::CLASS, Recorder::CLASS];
+
+/// For each channel. Pd takes the size in bytes, and has this many at least.
+const MIN_BUFFER_FRAMES: usize = 1 << 16;
+const MAX_BUFFER_FRAMES: usize = 1 << 22;
+/// A file that is started as soon as it is opened may begin this late without a warning.
+const GRACE_SECONDS: f32 = 0.05;
+
+#[derive(Clone, Copy, Debug, Default, Hash, PartialEq)]
+enum Stage {
+    #[default]
+    Idle,
+    Opened,
+    Running,
+}
+
+state_fields!(Stage);
+
+/// A stream and how far it has got, which pass over a reload together.
+struct Deck<T> {
+    stream: T,
+    channels: usize,
+    stage: Stage,
+    file: Symbol,
+}
+
+state_fields!(Deck<Playback> { channels, stage, file });
+state_fields!(Deck<Recording> { channels, stage, file });
+
+impl<T> Deck<T> {
+    /// `make` is given the number of channels, and of frames to buffer.
+    fn new(
+        site: &Site,
+        [channels, buffer_bytes]: [f32; 2],
+        make: impl FnOnce(usize, usize) -> std::io::Result<T>,
+    ) -> Result<Self, String> {
+        let channels = (channels as usize).clamp(1, MAX_CHANNELS);
+        let frames = (buffer_bytes as usize / 4).clamp(MIN_BUFFER_FRAMES, MAX_BUFFER_FRAMES);
+        if !site.may_resize(0, channels * frames) {
+            return Err("there is no memory left for its buffer".into());
+        }
+        let stream = make(channels, frames)
+            .map_err(|error| format!("cannot use a thread for the disk: {error}"))?;
+        Ok(Self { stream, channels, stage: Stage::Idle, file: Symbol::EMPTY })
+    }
+
+    fn start(&mut self, site: &Site) {
+        if self.stage == Stage::Opened {
+            self.stage = Stage::Running;
+        } else {
+            site.error("send `open FILE` before each start");
+        }
+    }
+
+    fn describe(&self, site: &Site) {
+        let state = match self.stage {
+            Stage::Idle => "is idle",
+            Stage::Opened => "is ready to start ",
+            Stage::Running => "is streaming ",
+        };
+        let file = if self.stage == Stage::Idle { Symbol::EMPTY } else { self.file };
+        site.warn(format_args!("it {state}{}", site.text(file)));
+    }
+}
+
+fn file_name(site: &Site, file: Symbol) -> Option<Name> {
+    Name::from(&site.text(file)).map_err(|_| site.error("the file's name is too long")).ok()
+}
+
+fn report(site: &Site, trouble: Option<Trouble>) {
+    if let Some(trouble) = trouble {
+        site.error(trouble);
+    }
+}
+
+struct Player {
+    deck: Store<Deck<Playback>>,
+    channels: usize,
+    /// How much longer the file may keep the box waiting before that is reported.
+    patience_seconds: Cell<f32>,
+}
+
+class! {
+    /// Plays a sound file from the disk, at the patch's rate whatever the file's own. Live, a file
+    /// that is started the moment it is opened may begin a few milliseconds late.
+    Player as "readsf~" {
+        new(channels: f32 = 1.0, buffer_bytes: f32 = 0.0);
+        inlets {
+            /// What to play, and when.
+            command {
+                /// `open FILE ONSET HEADER CHANNELS BYTES b|l` makes a file ready. The onset is in
+                /// frames. A header size, or -1 for none, has the rest override the file's header.
+                open(arguments: &[Atom]) => open,
+                /// Plays the file that was opened.
+                start() => start,
+                /// Stops, and closes the file.
+                stop() => stop,
+                /// Stops on 0, and starts on any other number.
+                float(on: f32) => switch,
+                /// Reports what the box is doing.
+                print() => describe,
+            }
+        }
+        outlets {
+            /// One for each channel.
+            channel: Signal [channel_count],
+            /// A bang when the file has ended.
+            done,
+        }
+        state { deck }
+        hooks { signal: Self, tick: announce_end }
+    }
+}
+
+impl Player {
+    fn new(creation: &mut Creation, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
+        let (real_time, folders) = (creation.world.settings.real_time, creation.search_folders());
+        let deck = Deck::new(creation, [channels, buffer_bytes], |channels, frames| {
+            Playback::new(creation.common::<Disk>(), real_time, folders, channels, frames)
+        })?;
+        Ok(Self {
+            channels: deck.channels,
+            deck: Store::new(deck),
+            patience_seconds: Cell::new(0.0),
+        })
+    }
+
+    fn channel_count(&self) -> usize {
+        self.channels
+    }
+
+    fn open(&self, cx: &mut Context, arguments: &[Atom]) {
+        let is_flag = |atom: &Atom| {
+            atom.symbol().is_some_and(|word| sound_flags::container(&cx.text(word)).is_some())
+        };
+        let flags = arguments.iter().take_while(|atom| is_flag(atom)).count();
+        let [Atom::Symbol(file), rest @ ..] = &arguments[flags..] else {
+            return cx.error("give the name of a file after `open`");
+        };
+        let [onset, header, channels, bytes] =
+            [0, 1, 2, 3].map(|at| rest.get(at).and_then(|atom| atom.float()).unwrap_or(0.0));
+        let order = rest.get(4).and_then(|atom| atom.symbol()).unwrap_or_default();
+        let raw = (header != 0.0).then(|| {
+            sound_flags::raw_layout(cx, [header, channels.max(1.0), bytes.max(2.0)], order)
+        });
+        let raw = match raw.transpose() {
+            Ok(raw) => raw,
+            Err(problem) => return cx.error(problem),
+        };
+        let Some(name) = file_name(cx, *file).filter(|name| !name.is_empty()) else { return };
+        let mut deck = self.deck.edit(cx);
+        deck.stream.cue(Some(Source { name, onset_frames: onset as u64, raw }));
+        (deck.stage, deck.file) = (Stage::Opened, *file);
+        self.patience_seconds.set(GRACE_SECONDS);
+        if cx.spend(sound_flags::OPENING_WORK) && !cx.world.is_live() {
+            deck.stream.wait();
+        }
+        report(cx, deck.stream.take_trouble());
+    }
+
+    fn start(&self, cx: &mut Context) {
+        self.deck.edit(cx).start(cx);
+    }
+
+    fn stop(&self, cx: &mut Context) {
+        let mut deck = self.deck.edit(cx);
+        if std::mem::take(&mut deck.stage) != Stage::Idle {
+            deck.stream.cue(None);
+        }
+    }
+
+    fn switch(&self, cx: &mut Context, on: f32) {
+        if on == 0.0 { self.stop(cx) } else { self.start(cx) }
+    }
+
+    fn describe(&self, cx: &mut Context) {
+        self.deck.read(cx).describe(cx);
+    }
+
+    fn announce_end(&self, cx: &mut Context) {
+        cx.send_bang(self.channels);
+    }
+
+    /// Warns once for each gap.
+    fn endure(&self, site: &Site, file: Symbol, seconds: f32) {
+        let before = self.patience_seconds.replace(self.patience_seconds.get() - seconds);
+        if (0.0..seconds).contains(&before) {
+            site.warn(format_args!(
+                "the disk fell behind with {}, which left a gap; open it earlier, or give the box a larger buffer",
+                site.text(file)
+            ));
+        }
+    }
+}
+
+impl Kernel for Player {
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch<'_>) {
+        let format = batch.format;
+        for (player, site, mut lane) in batch.objects::<Self>() {
+            let (mut deck, channels) = (player.deck.edit(&site), player.channels);
+            deck.stream.keep_up();
+            report(&site, deck.stream.take_trouble());
+            if deck.stage != Stage::Running {
+                lane.silence();
+                continue;
+            }
+            let mut played = 0;
+            let progress = deck.stream.play(format.frames, |start, samples| {
+                for channel in 0..channels {
+                    let output = lane.output(channel).samples()[start..].iter_mut();
+                    let frames = samples.chunks_exact(channels);
+                    output.zip(frames).for_each(|(sample, frame)| *sample = frame[channel]);
+                }
+                played = start + samples.len() / channels;
+                player.patience_seconds.set(0.0);
+            });
+            (0..channels).for_each(|channel| lane.output(channel).samples()[played..].fill(0.0));
+            match progress {
+                Progress::Playing => {}
+                Progress::Starved => {
+                    player.endure(&site, deck.file, format.frames as f32 / format.rate);
+                }
+                Progress::Ended => {
+                    deck.stage = Stage::Idle;
+                    site.wake();
+                }
+            }
+        }
+    }
+}
+
+struct Recorder {
+    deck: Store<Deck<Recording>>,
+    channels: usize,
+    /// The rate of the box's canvas, in Hz.
+    rate: Cell<f32>,
+}
+
+class! {
+    /// Records signals to a sound file, which gets its name when recording stops or the patch ends.
+    Recorder as "writesf~" {
+        new(channels: f32 = 1.0, buffer_bytes: f32 = 0.0);
+        inlets {
+            /// The first channel, and what to do.
+            first: Signal {
+                /// `open FLAGS FILE` makes a file ready. The flags are `-wave`, `-aiff`, `-caf`,
+                /// `-next`, `-big`, `-little`, `-bytes N` and `-rate HZ`.
+                open(arguments: &[Atom]) => open,
+                /// Starts recording to the file that was opened.
+                start() => start,
+                /// Stops, and completes the file.
+                stop() => stop,
+                /// Reports what the box is doing.
+                print() => describe,
+            }
+            /// One for each further channel.
+            channel: Signal [further_channels] {}
+        }
+        state { deck }
+        hooks { signal: Self }
+    }
+}
+
+impl Recorder {
+    fn new(creation: &mut Creation, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
+        let (settings, folder) = (&creation.world.settings, creation.scope().folder().to_owned());
+        let deck = Deck::new(creation, [channels, buffer_bytes], |channels, frames| {
+            Recording::new(
+                creation.common::<Disk>(),
+                settings.real_time,
+                (folder, creation.fence()),
+                channels,
+                frames,
+            )
+        })?;
+        Ok(Self {
+            channels: deck.channels,
+            deck: Store::new(deck),
+            rate: Cell::new(settings.sample_rate as f32),
+        })
+    }
+
+    fn further_channels(&self) -> usize {
+        self.channels - 1
+    }
+
+    fn open(&self, cx: &mut Context, arguments: &[Atom]) {
+        let writing = match Writing::parse(cx, arguments) {
+            Ok((writing, _)) => writing,
+            Err(problem) => return cx.error(problem),
+        };
+        let Writing { file, style, rate, as_text, normalize, skip_frames, max_frames } = writing;
+        if as_text || normalize || skip_frames > 0 || max_frames < usize::MAX {
+            cx.warn(
+                "text, -normalize, -skip and -nframes are for [soundfiler], and do nothing here",
+            );
+        }
+        let name = file_name(cx, file).filter(|_| cx.spend(sound_flags::OPENING_WORK));
+        let Some(name) = name else { return };
+        let rate = rate.unwrap_or(self.rate.get() as u32);
+        let mut deck = self.deck.edit(cx);
+        if cx.world.is_rehearsing() {
+            deck.stream.leave();
+        }
+        if deck.stream.open(Target { name, style, rate }) {
+            (deck.stage, deck.file) = (Stage::Opened, file);
+        } else {
+            deck.stage = Stage::Idle;
+            cx.error(format_args!("the disk is too far behind to open {name}; try again later"));
+        }
+        report(cx, deck.stream.take_trouble());
+    }
+
+    fn start(&self, cx: &mut Context) {
+        self.deck.edit(cx).start(cx);
+    }
+
+    fn stop(&self, cx: &mut Context) {
+        let mut deck = self.deck.edit(cx);
+        deck.stage = Stage::Idle;
+        if cx.world.is_rehearsing() {
+            deck.stream.leave()
+        } else {
+            deck.stream.close()
+        }
+        report(cx, deck.stream.take_trouble());
+    }
+
+    fn describe(&self, cx: &mut Context) {
+        self.deck.read(cx).describe(cx);
+    }
+}
+
+impl Kernel for Recorder {
+    fn prepare(&self, link: &mut Link<'_>) {
+        self.rate.set(link.format.rate);
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch<'_>) {
+        let frames = batch.format.frames;
+        for (recorder, site, lane) in batch.objects::<Self>() {
+            let (mut deck, channels) = (recorder.deck.edit(&site), recorder.channels);
+            let give = |start: usize, samples: &mut [f32]| {
+                for channel in 0..channels {
+                    let input = &lane.input(channel).samples()[start..];
+                    let frames = samples.chunks_exact_mut(channels);
+                    frames.zip(input).for_each(|(frame, sample)| frame[channel] = *sample);
+                }
+            };
+            if deck.stage == Stage::Running && !deck.stream.record(frames, give) {
+                site.error(format_args!(
+                    "the disk fell behind, and part of {} is lost; give the box a larger buffer",
+                    site.text(deck.file)
+                ));
+            }
+            report(&site, deck.stream.take_trouble());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,153 @@
+use santoor_engine::Settings;
+use santoor_files::sound::{self, Container, Style, Writer};
+use santoor_testkit::{Player, offline, patch};
+use std::thread::sleep;
+use std::time::Duration;
+
+/// Never 0, so that a gap shows.
+fn ramp(frames: usize) -> Vec<f32> {
+    (1..=frames).map(|frame| frame as f32).collect()
+}
+
+fn wave(samples: &[f32]) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let style = Style::new(Container::Wave, 4, None).unwrap();
+    let mut writer = Writer::create(file.path(), style, 48_000, 1).unwrap();
+    writer.write(samples).unwrap();
+    writer.finish().unwrap();
+    std::fs::read(file.path()).unwrap()
+}
+
+fn player(boxes: &[&str], wires: &str, samples: &[f32], settings: &Settings) -> Player {
+    let (main, sound) = (patch(boxes, wires), wave(samples));
+    Player::with_files(&[("main.pd", main.as_bytes()), ("ramp.wav", &sound)], settings)
+}
+
+/// Plays until the patch prints, and returns what was heard without the gaps.
+fn heard_until_done(player: &mut Player) -> Vec<f32> {
+    let mut heard = Vec::new();
+    for _ in 0..100_000 {
+        let [left, _] = player.play(8);
+        heard.extend(left.into_iter().filter(|sample| *sample != 0.0));
+        if !player.printed().is_empty() {
+            return heard;
+        }
+        sleep(Duration::from_micros(100));
+    }
+    panic!("the file never ended");
+}
+
+const READER: [&str; 4] = ["r cue", "readsf~", "dac~", "print"];
+const READER_WIRES: &str = "0>1 1>2 1.1>3";
+
+fn cue(player: &mut Player, file: &str, onset: f64) {
+    player.controller.send("cue", &["open".into(), file.into(), onset.into()]).unwrap();
+    player.controller.send("cue", &["start".into()]).unwrap();
+}
+
+#[test]
+fn a_file_longer_than_the_buffer_plays_whole_from_the_last_of_many_cues() {
+    let samples = ramp(150_000);
+    for settings in [offline(), Settings::default()] {
+        let mut player = player(&READER, READER_WIRES, &samples, &settings);
+        cue(&mut player, "ramp.wav", 0.0);
+        player.play(50);
+        (1..=20).for_each(|onset| cue(&mut player, "ramp.wav", onset.into()));
+        assert!(heard_until_done(&mut player) == samples[20..]);
+    }
+}
+
+#[test]
+fn a_missing_file_is_reported_with_its_box_and_still_ends() {
+    for settings in [offline(), Settings::default()] {
+        let mut player = player(&READER, READER_WIRES, &[], &settings);
+        cue(&mut player, "gone.wav", 0.0);
+        assert_eq!(heard_until_done(&mut player), [0.0; 0]);
+        let problems = player.problems().concat();
+        assert!(problems.contains("main.pd:3") && problems.contains("gone.wav"), "{problems}");
+    }
+}
+
+#[test]
+fn a_file_plays_on_through_a_reload() {
+    let samples = ramp(100_000);
+    for settings in [offline(), Settings::default()] {
+        let mut player = player(&READER, READER_WIRES, &samples, &settings);
+        cue(&mut player, "ramp.wav", 0.0);
+        let [mut heard, _] = player.play(20);
+        heard.retain(|sample| *sample != 0.0);
+        player.controller.reload().unwrap();
+        heard.extend(heard_until_done(&mut player));
+        assert!(heard == samples);
+    }
+}
+
+#[test]
+fn a_recording_is_whole_once_the_patch_is_dropped() {
+    let boxes = [
+        "loadbang",
+        "msg open ramp.wav, 1",
+        "readsf~",
+        "msg open -bytes 4 take, start",
+        "writesf~ 3",
+    ];
+    for settings in [offline(), Settings::default()] {
+        let mut player = player(&boxes, "0>1 1>2 0>3 3>4 2>4.2", &ramp(200), &settings);
+        player.play(101);
+        let Player { engine, controller, folder, .. } = player;
+        drop((engine, controller));
+        let take = sound::read(&folder.path().join("take.wav")).unwrap();
+        assert_eq!((take.channels, take.samples.len()), (3, 3 * 101 * 64));
+        let last: Vec<_> = take.samples.iter().skip(2).step_by(3).copied().take(200).collect();
+        assert_eq!(last, ramp(200));
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_made_is_reported() {
+    let mut player =
+        Player::new(&["loadbang", "msg open no/such/take.wav, start", "writesf~"], "0>1 1>2");
+    player.play(40);
+    let problems = player.problems();
+    assert!(matches!(&problems[..], [only] if only.contains("no/such/take.wav")), "{problems:?}");
+}
+
+#[test]
+fn soundfiler_copies_a_named_file_live_unless_it_has_changed() {
+    let boxes =
+        ["r go", "msg read ramp.wav a", "soundfiler", "array sum a", "print", "table a 9", "b"];
+    let wires = "0>1 1>2 2>6 6>3 3>4";
+    let mut player = player(&boxes, wires, &ramp(3), &Settings::default());
+    let read = |player: &mut Player| {
+        player.controller.send("go", &[]).unwrap();
+        player.play(1);
+        (player.printed().concat(), player.problems().concat())
+    };
+    assert_eq!(read(&mut player), ("print: 6".into(), String::new()));
+
+    std::fs::write(player.folder.path().join("ramp.wav"), wave(&ramp(4))).unwrap();
+    let (printed, problems) = read(&mut player);
+    assert_eq!(printed, "print: 10");
+    assert!(problems.contains("reads a file"), "{problems}");
+}
+
+#[test]
+fn streaming_and_loading_a_named_file_do_not_allocate_live() {
+    let boxes = [
+        "r go",
+        "msg open ramp.wav 3, 1, open gone.wav, open ramp.wav, 1",
+        "readsf~",
+        "msg open -bytes 3 take.aif, start",
+        "writesf~",
+        "msg read -resize -skip 2 ramp.wav a; a sinesum 8 1; a normalize",
+        "soundfiler",
+        "table a 9000",
+    ];
+    let mut player =
+        player(&boxes, "0>1 1>2 0>3 3>4 2>4 0>5 5>6", &ramp(5000), &Settings::default());
+    for _ in 0..3 {
+        player.controller.send("go", &[]).unwrap();
+        assert_no_alloc::assert_no_alloc(|| player.engine.process(&[], &mut [0.0; 128 * 100]));
+    }
+    assert_eq!(assert_no_alloc::violation_count(), 0);
+}

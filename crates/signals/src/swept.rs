@@ -1,0 +1,220 @@
+//! Filters that change with every sample.
+
+use crate::iir::section::{Memory, SHORT_TAU, Tuning, filter_abreast, radians_per_hz};
+use crate::prelude::*;
+use santoor_exec::iir::batch::{Jobs, Real, Recursion};
+
+pub const CLASSES: &[&Class] = &[Swept::CLASS, Slew::CLASS];
+
+struct Swept {
+    memory: Memory<2>,
+    resonance: Tuning<1, 3>,
+}
+
+class! {
+    /// A resonant filter whose centre is a signal, so that it can be swept smoothly.
+    Swept as "vcf~" {
+        new(q: f32 = 0.0);
+        inlets {
+            /// The signal to filter.
+            input: Signal {
+                /// Forgets what came before.
+                clear() => memory.clear,
+            }
+            /// In Hz.
+            center: Signal {}
+            /// The centre divided by the width of the band.
+            q: Level {}
+        }
+        outlets {
+            /// The band around the centre.
+            bandpass: Signal,
+            /// What lies below the centre, with the same resonance.
+            lowpass: Signal,
+        }
+        state { memory.0 }
+        hooks { signal: Self }
+    }
+}
+
+impl Swept {
+    /// In a narrower band, resonance makes the polynomial cosine's last bits audible. It is 15 Hz at 48 kHz.
+    const NARROWEST_IN_LANES_RADIANS: f32 = 2e-3;
+    /// How far a gliding pole may be from the true one, as a share of its room: at worst by cutting
+    /// a corner, which only a passing sweep does, and on average by a centre that is not straight.
+    const MAX_SAG: f32 = 1e-4;
+    const MAX_STRAY: f32 = 2e-5;
+
+    fn new(creation: &mut Creation, q: f32) -> Self {
+        creation.start_level(2, q);
+        Self { memory: Memory::new(), resonance: Tuning::new() }
+    }
+
+    fn design([q]: [f32; 1]) -> [f32; 3] {
+        let q = q.max(0.0);
+        let (inverse_q, widest) = if q > 0.0 { (1.0 / q, 1.0) } else { (0.0, 0.0) };
+        [inverse_q, widest, 2.0 - 2.0 / (q + 2.0)]
+    }
+
+    #[inline(always)]
+    fn settings(&self, radians_per_hz: f32, q: f32) -> [f32; 4] {
+        let [inverse_q, widest, gain] = self.resonance.get([q], Self::design);
+        [radians_per_hz, inverse_q, widest, gain]
+    }
+}
+
+impl Recursion<2, 2, 4, 2> for Swept {
+    const IS_TUNED: bool = true;
+
+    /// The last coefficient is how far the pole is from the unit circle, or from its centre.
+    #[inline(always)]
+    fn tune<R: Real>([_, center_hz]: [R; 2], settings: [R; 4]) -> [R; 4] {
+        let [radians_per_hz, inverse_q, widest, gain] = settings;
+        let zero = center_hz.like(0.0);
+        let angle = (center_hz * radians_per_hz).at_least(zero);
+        let radius = angle.times_plus(inverse_q * -1.0, widest).at_least(zero);
+        let (cosine, sine) = (angle * (1.0 / SHORT_TAU as f32)).rotation(radius);
+        let width = center_hz.like(1.0) - radius;
+        [cosine, sine, gain * width, width.at_most(radius)]
+    }
+
+    #[inline(always)]
+    fn headroom<R: Real>([_, center_hz]: [R; 2], [radians_per_hz, inverse_q, ..]: [R; 4]) -> R {
+        let band = center_hz * radians_per_hz * inverse_q;
+        (band - band.like(Self::NARROWEST_IN_LANES_RADIANS)).at_least(band * -1.0)
+    }
+
+    #[inline(always)]
+    fn slack<R: Real>([from, to]: [&[R; 4]; 2], stray: R, settings: &[R; 4]) -> R {
+        let (room, across, up) = (from[3].at_most(to[3]), to[0] - from[0], to[1] - from[1]);
+        // A chord falls inside its arc by an eighth of its length squared.
+        let for_chord = room * (8.0 * Self::MAX_SAG) - across.times_plus(across, up * up);
+        let (allowed, per_hz) =
+            (room * Self::MAX_STRAY, settings[0].times_plus(settings[1], settings[0]));
+        for_chord.at_most(allowed * allowed - stray * (per_hz * per_hz))
+    }
+
+    #[inline(always)]
+    fn step<R: Real>([input, _]: [R; 2], coefficients: &[R; 4], memory: &mut [R; 2]) -> [R; 2] {
+        let (&[cosine, sine, gain, _], [real, imaginary]) = (coefficients, *memory);
+        let straight = cosine.times_plus(real, gain * input);
+        *memory = [
+            (sine * -1.0).times_plus(imaginary, straight),
+            sine.times_plus(real, cosine * imaginary),
+        ];
+        *memory
+    }
+
+    #[inline(always)]
+    fn pole<R: Real>([input, _]: [R; 2], &[cosine, sine, gain, _]: &[R; 4]) -> Option<[[R; 2]; 2]> {
+        Some([[cosine, sine], [gain * input, input.like(0.0)]])
+    }
+}
+
+impl Kernel for Swept {
+    const RUNS_ABREAST: bool = true;
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HEEDS: Option<Change> = Some(Change::Setting);
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let scale = SHORT_TAU as f32 / batch.format.rate;
+        let mut jobs = Jobs::<Self, _, _, _, _>::new();
+        for (this, _, lane) in batch.objects::<Self>() {
+            let center = lane.input(1);
+            let center_hz = center.constant().unwrap_or_else(|| center.samples()[0]);
+            let settings = this.settings(scale, lane.level(2));
+            if Self::headroom([0.0, center_hz], settings) < 0.0 {
+                jobs.run_alone(lane.ports, settings, &this.memory.0);
+            } else {
+                jobs.add(lane.ports, settings, &this.memory.0);
+            }
+        }
+        jobs.finish(simd);
+    }
+
+    #[inline(always)]
+    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
+        let scale = SHORT_TAU as f32 / crews.rate;
+        filter_abreast(
+            simd,
+            desk,
+            crews,
+            |this: &Self, [q]| this.settings(scale, q),
+            |this| &this.memory,
+        )
+    }
+}
+
+struct Slew {
+    memory: Memory<1>,
+}
+
+class! {
+    /// A low-pass filter that answers large rises and falls at speeds of their own: a slew limiter.
+    /// `[slop~ CUTOFF FALL FALL_CUTOFF RISE RISE_CUTOFF]` gives its inlets their first values.
+    Slew as "slop~" {
+        new(values: &[Atom]);
+        inlets {
+            /// The signal to follow.
+            input: Signal {
+                /// Sets the present output.
+                set(value: f32) => set,
+            }
+            /// The cutoff in Hz while the input is near the output.
+            cutoff: Signal {}
+            /// How far below the output counts as near.
+            fall: Signal {}
+            /// The cutoff in Hz for what is further below.
+            fall_cutoff: Signal {}
+            /// How far above the output counts as near.
+            rise: Signal {}
+            /// The cutoff in Hz for what is further above.
+            rise_cutoff: Signal {}
+        }
+        outlets {
+            /// The filtered signal.
+            out: Signal,
+        }
+        state { memory.0 }
+        hooks { signal: Self }
+    }
+}
+
+impl Slew {
+    fn new(creation: &mut Creation, values: &[Atom]) -> Self {
+        for (index, value) in values.iter().enumerate() {
+            creation.start_level(index + 1, value.float().unwrap_or(0.0));
+        }
+        Self { memory: Memory::new() }
+    }
+
+    fn set(&self, _: &mut Context, value: f32) {
+        self.memory.0.set([value]);
+    }
+}
+
+impl Recursion<6, 1, 1, 1> for Slew {
+    #[inline(always)]
+    fn step<R: Real>(inputs: [R; 6], &[radians_per_hz]: &[R; 1], [last]: &mut [R; 1]) -> [R; 1] {
+        let [input, near_hz, fall, fall_hz, rise, rise_hz] = inputs;
+        let (zero, gap) = (input.like(0.0), input - *last);
+        let near = gap.at_most(rise.at_least(zero)).at_least(zero - fall.at_least(zero));
+        let above = (gap - near).at_least(zero) * (rise_hz * radians_per_hz).within_unit();
+        let below = (gap - near).at_most(zero) * (fall_hz * radians_per_hz).within_unit();
+        *last = *last + (near * (near_hz * radians_per_hz).within_unit() + above + below);
+        [*last]
+    }
+}
+
+impl Kernel for Slew {
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let scale = radians_per_hz(batch.format.rate);
+        let mut jobs = Jobs::<Self, _, _, _, _>::new();
+        for (this, _, lane) in batch.objects::<Self>() {
+            jobs.add(lane.ports, [scale], &this.memory.0);
+        }
+        jobs.finish(simd);
+    }
+}

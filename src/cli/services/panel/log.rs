@@ -1,0 +1,63 @@
+//! The lines of the panel's log.
+
+use santoor_patch::Severity;
+use santoor_patch::atom::value::Field;
+use santoor_patch::atom::value::Value;
+use santoor_patch::atom::{Escaped, number};
+use santoor_runtime::midi::{MIDI_IN, MIDI_OUT};
+use santoor_runtime::outbox::{Event, Report};
+use serde_json::{Value as Json, json};
+
+/// For one frame. More than that nobody can read.
+const MAX_LINES: usize = 100;
+const MAX_LETTERS: usize = 500;
+
+#[derive(Default)]
+pub struct Log {
+    lines: Vec<Json>,
+    skipped: usize,
+}
+
+/// As a score has it, so that the page can send it again.
+fn typed(event: &Event) -> String {
+    let word = |value: &Value| match Field::of(value) {
+        Field::Number(value) if value.fract() == 0.0 => format!(" {value}"),
+        Field::Number(value) => format!(" {}", number::show(value)),
+        Field::Symbol(text) => format!(" {}", Escaped(text)),
+    };
+    Escaped(&event.receiver).to_string()
+        + &String::from_iter(event.message.iter().take(MAX_LETTERS).map(word))
+}
+
+impl Log {
+    pub fn add(&mut self, report: &Report) {
+        if self.lines.len() >= MAX_LINES {
+            self.skipped += 1;
+            return;
+        }
+        let (kind, text) = match report {
+            Report::Print(line) => ("print", line.clone()),
+            Report::Problem(problem) if problem.severity == Severity::Error => {
+                ("error", problem.to_string())
+            }
+            Report::Problem(problem) => ("warning", problem.to_string()),
+            Report::Received(event) => {
+                (if event.receiver == MIDI_IN { "midi-in" } else { "in" }, typed(event))
+            }
+            Report::Sent(event) => {
+                (if event.receiver == MIDI_OUT { "midi-out" } else { "out" }, typed(event))
+            }
+            _ => return,
+        };
+        self.lines.push(json!([kind, String::from_iter(text.chars().take(MAX_LETTERS))]));
+    }
+
+    pub fn take(&mut self) -> Vec<Json> {
+        let Self { mut lines, skipped } = std::mem::take(self);
+        lines.extend(
+            (skipped > 0)
+                .then(|| json!(["warning", format!("{skipped} lines came too fast to show")])),
+        );
+        lines
+    }
+}

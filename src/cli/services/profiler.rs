@@ -1,0 +1,21 @@
+//! `--profile`.
+
+use crate::cli::Failure;
+use crate::cli::session::{Desk, Part};
+use santoor_inspect::profile::Profile;
+use santoor_runtime::Watch;
+
+impl Part for Profile {
+    fn turn(&mut self, desk: &mut Desk) {
+        desk.wish.get_or_insert_default();
+    }
+
+    fn see(&mut self, watch: &Watch, desk: &mut Desk) {
+        self.add(desk.controller.atlas(), watch);
+    }
+
+    fn finish(self: Box<Self>, desk: &mut Desk) -> Result<(), Failure> {
+        desk.console.say(self);
+        Ok(())
+    }
+}

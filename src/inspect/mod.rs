@@ -1,8 +1,0 @@
-//! Whatever reads a patch, or the classes, without playing.
-
-pub mod check;
-pub mod drawing;
-pub mod profile;
-pub mod reference;
-pub mod strangers;
-pub mod survey;

@@ -27,4 +27,4 @@ pub use cli::command_line;
 pub use santoor_engine::{Controller, Engine, Settings, Value, open};
 pub use santoor_files::Assets;
 pub use santoor_patch::{Diagnostic, Severity};
-pub use santoor_runtime::outbox::{Event, Report};
+pub use santoor_runtime::report::{Event, Report};

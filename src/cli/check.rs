@@ -3,7 +3,7 @@
 use super::{Console, Failure};
 use santoor_inspect::check::{Located, check};
 use santoor_patch::Severity;
-use santoor_runtime::outbox::Report;
+use santoor_runtime::report::Report;
 use std::path::PathBuf;
 
 /// Report errors and likely mistakes in patches, without playing them

@@ -3,7 +3,7 @@
 use super::{Command, Console, Failure};
 use clap::CommandFactory;
 use clap_complete::Shell;
-use santoor_runtime::outbox::Report;
+use santoor_runtime::report::Report;
 
 /// Write a shell's completion script to standard output
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use indicatif::{ProgressBar, ProgressStyle};
 use santoor_engine::{Controller, Engine};
 use santoor_patch::Severity;
-use santoor_runtime::outbox::Report;
+use santoor_runtime::report::Report;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 

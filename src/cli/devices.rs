@@ -3,7 +3,7 @@
 use super::Console;
 use santoor_host::device::{self, Way};
 use santoor_host::{Layout, midi};
-use santoor_runtime::outbox::Report;
+use santoor_runtime::report::Report;
 
 /// List the sound and MIDI devices
 #[derive(clap::Args)]

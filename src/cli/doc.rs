@@ -2,7 +2,7 @@
 
 use super::{Console, Failure};
 use santoor_inspect::{reference, unknown_objects};
-use santoor_runtime::outbox::Report;
+use santoor_runtime::report::Report;
 
 /// Show an object's arguments, ports and messages, or list the objects
 #[derive(clap::Args)]

@@ -11,7 +11,7 @@ use santoor_inspect::profile::Profile;
 use santoor_patch::Diagnostic;
 use santoor_patch::atom::Word;
 use santoor_patch::score::{self, Cue};
-use santoor_runtime::outbox::Direction;
+use santoor_runtime::report::Direction;
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -107,8 +107,10 @@ impl Play {
             }
         }
         if self.profile {
-            session
-                .add(Profile::new(session.desk.controller.atlas().clone(), layout.rate_hz.into()));
+            session.add(Profile::new(
+                session.desk.controller.patch_index().clone(),
+                layout.rate_hz.into(),
+            ));
         }
         session.add(Presets::new(&self.patch, self.preset_glide.into()));
         Ok(Loaded { engine, session, score_length: score_length? })

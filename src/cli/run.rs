@@ -18,7 +18,7 @@ use santoor_host::output_stage::Performer;
 use santoor_host::recorder::Reel;
 use santoor_host::take::{Format, Take};
 use santoor_host::{Layout, capture};
-use santoor_runtime::outbox::Direction;
+use santoor_runtime::report::Direction;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Acquire;
 use std::time::{Duration, Instant};

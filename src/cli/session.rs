@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use santoor_engine::{Controller, Engine};
 use santoor_host::event_sender::Link;
 use santoor_patch::Diagnostic;
-use santoor_runtime::Watch;
-use santoor_runtime::outbox::{Event, HOST_PREFIX, Report};
+use santoor_runtime::TelemetryRequest;
+use santoor_runtime::report::host_protocol::HOST_PREFIX;
+use santoor_runtime::report::{Event, Report};
 
 /// Bounds one turn with a patch that prints without pause. It is more than the engine's queue holds.
 const MAX_REPORTS: usize = 1 << 18;
@@ -22,7 +23,7 @@ pub struct Desk<'a> {
     /// What parts have to say, for all parts to hear.
     pub replies: Vec<Report>,
     /// Set anew in each turn by the parts that want to [see](Part::see) the engine's notes.
-    pub wish: Option<Watch>,
+    pub wish: Option<TelemetryRequest>,
     /// How often a reload has been tried, and why the last one failed.
     pub reloads: (u64, Option<Diagnostic>),
     pub osc_in: Option<std::net::SocketAddr>,
@@ -43,7 +44,7 @@ pub trait Part {
     }
 
     /// Gets what the engine has noted, for as long as some part wishes for it.
-    fn see(&mut self, _: &Watch, _: &mut Desk) {}
+    fn see(&mut self, _: &TelemetryRequest, _: &mut Desk) {}
 
     /// Called once the sound has stopped and every report has been heard.
     fn finish(self: Box<Self>, _: &mut Desk) -> Result<(), Failure> {
@@ -103,7 +104,7 @@ impl<'a> Session<'a> {
         for reply in std::mem::take(&mut self.desk.replies) {
             self.parts.iter_mut().for_each(|part| part.hear(&reply, &mut self.desk));
         }
-        for watch in self.desk.controller.take_watches() {
+        for watch in self.desk.controller.take_telemetry() {
             self.parts.iter_mut().for_each(|part| part.see(&watch, &mut self.desk));
         }
         self.parts.iter_mut().for_each(|part| part.turn(&mut self.desk));
@@ -116,8 +117,9 @@ impl<'a> Session<'a> {
         let (frame, interval) =
             (controller.frame(), self.desk.link.clock.rate_hz / WATCHES_PER_SECOND);
         if self.watched_since.map_or(wish.is_some(), |since| frame >= since + interval as u64) {
-            let (since, atlas) = (wish.is_some().then_some(frame), controller.atlas());
-            let watch = wish.map(|wish| Watch { costs: vec![0.0; atlas.boxes.len()], ..wish });
+            let (since, patch_index) = (wish.is_some().then_some(frame), controller.patch_index());
+            let watch = wish
+                .map(|wish| TelemetryRequest { costs: vec![0.0; patch_index.boxes.len()], ..wish });
             if controller.watch(watch).is_ok() {
                 self.watched_since = since;
             }

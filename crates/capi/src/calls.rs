@@ -7,7 +7,7 @@ use SantoorStatus::{BadArgument, BadHandle};
 use santoor_engine::{Controller, Engine};
 use santoor_patch::atom::value::Value;
 use santoor_patch::{Diagnostic, Severity};
-use santoor_runtime::outbox::Report;
+use santoor_runtime::report::Report;
 use std::cell::RefCell;
 use std::ffi::c_char;
 use std::ptr::null;

@@ -8,7 +8,7 @@ use crate::{items, text};
 use assert_no_alloc::{assert_no_alloc, violation_count};
 use santoor_engine::Settings;
 use santoor_patch::atom::value::Value;
-use santoor_runtime::outbox::Report;
+use santoor_runtime::report::Report;
 use santoor_testkit::Player;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::mem::MaybeUninit;

@@ -1,7 +1,7 @@
 //! The cosine of a phase in turns: by polynomial on vectors, and by Pd's table where that matters.
 
 use crate::Chunk;
-use crate::across_voices::interleaved::Sheet;
+use crate::across_voices::interleaved::InterleavedBlock;
 use crate::phase::{TURNS_PER_UNIT, steps_from};
 use crate::vector::*;
 use fearless_simd::f32x8;
@@ -70,7 +70,12 @@ pub fn steady_block<S: Simd>(simd: S, phase: u32, step: u32, factor: f32) -> [Fl
 
 /// The same for a crew, given the phases of its first two moments.
 #[inline(always)]
-pub fn steady_sheet<S: Simd>(phases: Bits<S>, steps: Bits<S>, factors: Floats<S>, out: &mut Sheet) {
+pub fn steady_sheet<S: Simd>(
+    phases: Bits<S>,
+    steps: Bits<S>,
+    factors: Floats<S>,
+    out: &mut InterleavedBlock,
+) {
     let mut early = phases + (steps << 4) + (steps << 3);
     for pair in 0..4 {
         let middle = of_phase([early, early + (steps << 3)]);

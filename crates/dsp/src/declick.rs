@@ -15,28 +15,28 @@ const OFFSET_DECAY: f32 = 1.0 - 1.0 / 128.0;
 
 /// The size of a seam.
 #[derive(Clone, Copy)]
-pub struct Mending {
+pub struct FadeSpec {
     pub frames: usize,
     pub lookback: usize,
 }
 
-pub struct Seam {
+pub struct Declicker {
     /// The old signal, carried on.
     old: Box<[f32]>,
     done: usize,
     frames: usize,
 }
 
-impl Default for Seam {
+impl Default for Declicker {
     fn default() -> Self {
         Self { old: vec![0.0; MAX_FRAMES].into(), done: 0, frames: 0 }
     }
 }
 
-impl Seam {
+impl Declicker {
     /// `ring` holds the signal's past, and `head` is where its next sample would go.
-    pub fn begin(&mut self, ring: &[f32], head: usize, mending: Mending) {
-        let length = ring.len().min(mending.lookback).min(MAX_LOOKBACK);
+    pub fn begin(&mut self, ring: &[f32], head: usize, fade: FadeSpec) {
+        let length = ring.len().min(fade.lookback).min(MAX_LOOKBACK);
         if length < 2 * MIN_PERIOD {
             return;
         }
@@ -48,7 +48,7 @@ impl Seam {
         }
         let peak = past.iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
         let (period, mut last) = (period_of(past), past[0]);
-        (self.done, self.frames) = (0, mending.frames.min(MAX_FRAMES));
+        (self.done, self.frames) = (0, fade.frames.min(MAX_FRAMES));
         for repeat in self.old[..self.frames].chunks_mut(period) {
             let mut offset = last - past[period];
             for (sample, earlier) in repeat.iter_mut().zip(past[..period].iter().rev()) {
@@ -61,7 +61,7 @@ impl Seam {
 
     /// Takes each block of the new signal in turn. It changes nothing once the seam is over.
     #[inline(always)]
-    pub fn cover(&mut self, block: &mut [f32]) {
+    pub fn apply(&mut self, block: &mut [f32]) {
         if self.done < self.frames {
             self.fade(block);
         }

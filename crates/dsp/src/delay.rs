@@ -1,6 +1,6 @@
 //! A delay line: a ring whose start is repeated past its end, so that four neighbours never wrap.
 
-use crate::declick::{self, Mending, Seam};
+use crate::declick::{self, Declicker, FadeSpec};
 use crate::vector::*;
 use crate::{Chunk, LANES, cache, interpolate, vector};
 
@@ -14,7 +14,7 @@ pub struct DelayLine {
     ring: usize,
     /// Where the next sample goes.
     head: usize,
-    seam: Seam,
+    declicker: Declicker,
 }
 
 impl DelayLine {
@@ -44,8 +44,8 @@ impl DelayLine {
     }
 
     /// Fades from what has been written into what comes next.
-    pub fn begin_seam(&mut self, mending: Mending) {
-        self.seam.begin(&self.samples[..self.ring], self.head, mending);
+    pub fn begin_declick(&mut self, fade: FadeSpec) {
+        self.declicker.begin(&self.samples[..self.ring], self.head, fade);
     }
 
     /// Like Pd, stores zero for what is tiny, huge or no number, so that none of it circulates.
@@ -89,7 +89,7 @@ impl DelayLine {
 
     #[inline(always)]
     fn advance(&mut self, frames: usize) {
-        self.seam.cover(&mut self.samples[self.head..][..frames]);
+        self.declicker.apply(&mut self.samples[self.head..][..frames]);
         if self.head < GUARD {
             self.samples.copy_within(..GUARD, self.ring);
         }

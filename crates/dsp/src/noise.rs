@@ -1,6 +1,6 @@
 //! Pd's white noise: a linear congruential generator, stepped sixteen samples at a time.
 
-use crate::across_voices::interleaved::{CREW, Sheet};
+use crate::across_voices::interleaved::{GROUP_VOICES, InterleavedBlock};
 use crate::vector::*;
 use crate::{BLOCK, Chunk, LANES};
 use fearless_simd::u32x8;
@@ -40,7 +40,11 @@ pub fn fill<S: Simd>(simd: S, mut state: u32, out: &mut [Chunk], frames: usize) 
 
 /// The same for a crew.
 #[inline(always)]
-pub fn fill_abreast<S: Simd>(simd: S, states: [u32; CREW], out: &mut Sheet) -> [u32; CREW] {
+pub fn fill_abreast<S: Simd>(
+    simd: S,
+    states: [u32; GROUP_VOICES],
+    out: &mut InterleavedBlock,
+) -> [u32; GROUP_VOICES] {
     let states = u32x8::load_array(simd, states);
     let first_pair = states.combine(states * MULTIPLIER + INCREMENT);
     let mut centered = [first_pair; GROUP];

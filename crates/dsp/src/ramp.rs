@@ -1,6 +1,6 @@
 //! Straight lines through a block.
 
-use crate::across_voices::interleaved::{CREW, Lanes, Sheet};
+use crate::across_voices::interleaved::{GROUP_VOICES, InterleavedBlock, Lanes};
 use crate::vector::*;
 use crate::{Chunk, LANES};
 use fearless_simd::f64x8;
@@ -50,18 +50,23 @@ pub fn nearly_precise<S: Simd>(simd: S, value: f64, step: f64, out: &mut [Chunk]
 
 /// The lanes whose step is not zero.
 #[inline(always)]
-pub fn sloping<S: Simd>(simd: S, steps: [f64; CREW]) -> Lanes {
+pub fn sloping<S: Simd>(simd: S, steps: [f64; GROUP_VOICES]) -> Lanes {
     !f64x8::load_array(simd, steps).simd_eq(0.0).to_bitmask() as Lanes
 }
 
 /// [`nearly_precise`] for a crew.
 #[inline(always)]
-pub fn abreast<S: Simd>(simd: S, values: [f64; CREW], steps: [f64; CREW], out: &mut Sheet) {
+pub fn across_voices<S: Simd>(
+    simd: S,
+    values: [f64; GROUP_VOICES],
+    steps: [f64; GROUP_VOICES],
+    out: &mut InterleavedBlock,
+) {
     let (values, steps) = (f64x8::load_array(simd, values), f64x8::load_array(simd, steps));
     let start = values.narrow(values);
     let lost = values - start.widen().0;
     let (lost, step) = (lost.narrow(lost), steps.narrow(steps));
-    let first_pair = (load(simd, &STEPS) * (1.0 / CREW as f32)).floor();
+    let first_pair = (load(simd, &STEPS) * (1.0 / GROUP_VOICES as f32)).floor();
     let mut ways = [lost; GROUP];
     for (pair, way) in ways.iter_mut().enumerate() {
         *way = (first_pair + (2 * pair) as f32).mul_add(step, lost);

@@ -1,6 +1,6 @@
 //! Carries a signal between canvases of different block size, overlap or rate.
 
-use crate::declick::{Mending, Seam};
+use crate::declick::{Declicker, FadeSpec};
 
 /// How the missing samples are made when the rate goes up. Going down just drops samples.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub struct Border {
 
 /// A ring that is written on one side of a border and read on the other.
 #[derive(Default)]
-pub struct Crossing {
+pub struct ReblockBuffer {
     border: Border,
     pub ring: Vec<f32>,
     /// Where the next outer block goes or comes from.
@@ -29,10 +29,10 @@ pub struct Crossing {
     inner_at: usize,
     previous: f32,
     /// Only where the ring delays the signal.
-    seam: Option<Seam>,
+    declicker: Option<Declicker>,
 }
 
-impl Crossing {
+impl ReblockBuffer {
     /// Keeps what is on its way unless the ring has to change size.
     pub fn fit(&mut self, border: Border) {
         let size = border.inner_frames.max(border.outer_frames);
@@ -41,7 +41,7 @@ impl Crossing {
         }
         self.border = border;
         if self.delays() {
-            self.seam.get_or_insert_default();
+            self.declicker.get_or_insert_default();
         }
         self.outer_at -= self.outer_at % border.outer_frames;
     }
@@ -51,9 +51,9 @@ impl Crossing {
     }
 
     /// Inward: fades from what has come in into what comes next.
-    pub fn begin_seam(&mut self, mending: Mending) {
-        if let Some(seam) = &mut self.seam {
-            seam.begin(&self.ring, self.outer_at, mending);
+    pub fn begin_declick(&mut self, fade: FadeSpec) {
+        if let Some(declicker) = &mut self.declicker {
+            declicker.begin(&self.ring, self.outer_at, fade);
         }
     }
 
@@ -72,8 +72,8 @@ impl Crossing {
             std::mem::replace(&mut self.previous, samples.last().copied().unwrap_or(0.0));
         let start = self.outer_at;
         resample(samples, self.next_outer_block(), previous, method);
-        if let Some(seam) = &mut self.seam {
-            seam.cover(&mut self.ring[start..][..self.border.outer_frames]);
+        if let Some(declicker) = &mut self.declicker {
+            declicker.apply(&mut self.ring[start..][..self.border.outer_frames]);
         }
     }
 

@@ -124,7 +124,7 @@ pub struct Run {
     pub slope: f32,
 }
 
-fn halved(padded: &[f32]) -> Box<[f32]> {
+fn half_spectrum(padded: &[f32]) -> Box<[f32]> {
     let margin = [0.0; PAD + HALVING_TAPS];
     let source = [&margin, padded, &margin].concat();
     let frames = (padded.len() - 2 * PAD).div_ceil(2) + 2 * PAD;
@@ -147,7 +147,7 @@ impl Wave {
         while let Some(last) = copies.last().filter(|last| last.len() >= 2 * PAD + 8)
             && copies.len() <= OCTAVES
         {
-            copies.push(halved(last));
+            copies.push(half_spectrum(last));
         }
         LazyLock::force(&KERNELS);
         Self { copies }

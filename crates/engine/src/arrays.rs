@@ -4,7 +4,7 @@ use santoor_patch::atom::Symbol;
 use santoor_runtime::World;
 use santoor_runtime::shared::table::Table;
 
-pub enum Errand {
+pub enum ArrayOp {
     /// Once it has been run, `length` is the array's. The copy is made only if the buffer had room.
     Read {
         length: Option<usize>,
@@ -18,7 +18,7 @@ pub enum Errand {
 pub struct ArrayJob {
     pub name: String,
     pub samples: Vec<f32>,
-    pub errand: Errand,
+    pub operation: ArrayOp,
 }
 
 impl ArrayJob {
@@ -32,14 +32,14 @@ impl ArrayJob {
         };
         let mut values = table.samples.edit(&host);
         let (size, count) = (values.len(), self.samples.len());
-        match &mut self.errand {
-            Errand::Read { length } => {
+        match &mut self.operation {
+            ArrayOp::Read { length } => {
                 *length = Some(size);
                 if size <= self.samples.capacity() {
                     self.samples.extend_from_slice(&values);
                 }
             }
-            Errand::Write { offset } => {
+            ArrayOp::Write { offset } => {
                 match values.get_mut(*offset..).and_then(|rest| rest.get_mut(..count)) {
                     Some(part) => part.copy_from_slice(&self.samples),
                     None => refuse(format_args!(
@@ -47,13 +47,13 @@ impl ArrayJob {
                     )),
                 }
             }
-            Errand::Replace if host.may_resize(values.capacity(), self.samples.capacity()) => {
+            ArrayOp::Replace if host.may_resize(values.capacity(), self.samples.capacity()) => {
                 std::mem::swap(&mut *values, &mut self.samples);
                 if size != count && table.feeds_signals.get() {
-                    world.relink();
+                    world.reprepare();
                 }
             }
-            Errand::Replace => {}
+            ArrayOp::Replace => {}
         }
     }
 }

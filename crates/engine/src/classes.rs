@@ -1,11 +1,13 @@
-//! Every class that a patch can use.
+//! The classes that santoor comes with.
 
-use santoor_runtime::{Class, Registry, structure};
+use santoor_runtime::{Builtins, Class, Precedence, Registry, structure};
+use std::sync::{Arc, LazyLock};
 
 pub fn classes() -> impl Iterator<Item = &'static Class> {
     pd_classes().chain(own_classes())
 }
 
+/// Those that Pd lacks.
 pub fn own_classes() -> impl Iterator<Item = &'static Class> {
     santoor_music::FAMILIES.iter().copied().flatten().copied()
 }
@@ -16,6 +18,22 @@ pub fn pd_classes() -> impl Iterator<Item = &'static Class> {
     single.into_iter().chain(families.into_iter().flatten().copied()).flatten().copied()
 }
 
-pub fn registry() -> Registry {
-    Registry::new(classes()).yielding(own_classes())
+/// To add classes, clone what it points to and hand that to [`open_with`](crate::open_with).
+pub fn registry() -> Arc<Registry> {
+    static STANDARD: LazyLock<Arc<Registry>> = LazyLock::new(|| {
+        let mut registry = Registry::new(Builtins {
+            syntax: santoor_messages::SYNTAX_CLASSES,
+            nodes: santoor_messages::BUILTIN_NODES,
+            find_abstraction: santoor_abstractions::find,
+            abstraction_text: santoor_abstractions::text,
+        });
+        let pd = pd_classes().map(|class| (class, Precedence::Class));
+        for (class, precedence) in
+            pd.chain(own_classes().map(|class| (class, Precedence::Abstraction)))
+        {
+            registry.add(class, precedence).expect("two of santoor's classes share a name");
+        }
+        Arc::new(registry)
+    });
+    STANDARD.clone()
 }

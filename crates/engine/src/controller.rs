@@ -1,27 +1,30 @@
 //! The half that loads, sends and listens, and does all the allocating.
 
-use crate::arrays::{ArrayJob, Errand};
-use crate::event_queue::{Agenda, Sender};
+use crate::arrays::{ArrayJob, ArrayOp};
+use crate::classes;
+use crate::command::{Command, SharedCounters};
+use crate::event_queue::{EventScheduler, EventSender};
 use crate::inbox::Inbox;
 use crate::loading::{Loaded, Needs, Version, errors, flaw, load};
-use crate::patch_index::Atlas;
+use crate::patch_index::PatchIndex;
 use crate::processor::{Engine, Queues};
 use crate::reload::Swap;
 use crate::score::Score;
-use crate::{Gauges, Parcel, Settings, Value};
 use rtrb::{Consumer, Producer, RingBuffer};
 use santoor_files as files;
+use santoor_patch::atom::value::Value;
 use santoor_patch::score::Cue;
 use santoor_patch::{self as patch, Diagnostic};
-use santoor_runtime::Watch;
-use santoor_runtime::outbox::Report;
+use santoor_runtime::TelemetryRequest;
+use santoor_runtime::report::Report;
+use santoor_runtime::{Registry, Settings};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 const QUEUE_BYTES: usize = 1 << 21;
-const QUEUED_PARCELS: usize = 256;
+const QUEUED_COMMANDS: usize = 256;
 /// Each is a whole patch.
 const QUEUED_VERSIONS: usize = 8;
 
@@ -34,32 +37,42 @@ pub fn open(
     patch: impl AsRef<Path>,
     settings: &Settings,
 ) -> Result<(Engine, Controller), Diagnostic> {
-    let file = settings.locate(patch.as_ref());
-    let Loaded { world, version, reports } = load(&file, settings, None)?;
-    let (agenda, sender) = Agenda::new();
+    open_with(classes::registry(), patch.as_ref(), settings)
+}
+
+/// Like [`open`], with a registry that may have more classes. Reloads use it too.
+pub fn open_with(
+    registry: Arc<Registry>,
+    patch: &Path,
+    settings: &Settings,
+) -> Result<(Engine, Controller), Diagnostic> {
+    let file = settings.locate(patch);
+    let Loaded { world, version, reports } = load(&file, settings, &registry, None)?;
+    let (scheduler, sender) = EventScheduler::new();
     let (reports_in, report_bytes) = RingBuffer::new(QUEUE_BYTES);
-    let (parcels, parcels_out) = RingBuffer::new(QUEUED_PARCELS);
-    let (returns_in, returns) = RingBuffer::new(QUEUED_PARCELS);
-    let gauges = Arc::<Gauges>::default();
+    let (commands, commands_out) = RingBuffer::new(QUEUED_COMMANDS);
+    let (returns_in, returns) = RingBuffer::new(QUEUED_COMMANDS);
+    let counters = Arc::<SharedCounters>::default();
     let queues = Queues {
-        agenda,
+        scheduler,
         reports: reports_in,
-        parcels: parcels_out,
+        commands: commands_out,
         returns: returns_in,
-        gauges: gauges.clone(),
+        counters: counters.clone(),
     };
     let mut engine = Engine::new(world, queues);
     engine.flush_reports();
     let controller = Controller {
         file,
         settings: settings.clone(),
+        registry,
         version,
         edition: 0,
         versions_out: 0,
         sender,
-        parcels,
+        commands,
         returns,
-        gauges,
+        counters,
         inbox: Inbox::new(reports, report_bytes),
         watches: Vec::new(),
     };
@@ -70,17 +83,18 @@ pub fn open(
 pub struct Controller {
     file: PathBuf,
     settings: Settings,
+    registry: Arc<Registry>,
     version: Version,
-    sender: Sender,
+    sender: EventSender,
     /// How many reloads there have been, and how many of them the engine has yet to answer.
     edition: u64,
     versions_out: usize,
-    parcels: Producer<Box<Parcel>>,
-    returns: Consumer<Box<Parcel>>,
-    gauges: Arc<Gauges>,
+    commands: Producer<Box<Command>>,
+    returns: Consumer<Box<Command>>,
+    counters: Arc<SharedCounters>,
     inbox: Inbox,
     /// Those that have come back filled.
-    watches: Vec<Watch>,
+    watches: Vec<TelemetryRequest>,
 }
 
 impl Controller {
@@ -115,11 +129,11 @@ impl Controller {
 
     /// The first frame that the engine has not computed.
     pub fn frame(&self) -> u64 {
-        self.gauges.frame.load(Relaxed)
+        self.counters.frame.load(Relaxed)
     }
 
     #[doc(hidden)]
-    pub fn sender(&self) -> Sender {
+    pub fn sender(&self) -> EventSender {
         self.sender.clone()
     }
 
@@ -144,7 +158,7 @@ impl Controller {
         offset: usize,
         samples: &[f32],
     ) -> Result<(), Diagnostic> {
-        self.post_array(name, samples.into(), Errand::Write { offset })
+        self.post_array(name, samples.into(), ArrayOp::Write { offset })
     }
 
     /// Like [`Controller::write_array`] for the whole array, which takes this length. The engine copies
@@ -154,7 +168,7 @@ impl Controller {
     /// If the engine has stopped taking work.
     pub fn replace_array(&mut self, name: &str, mut samples: Vec<f32>) -> Result<(), Diagnostic> {
         samples.resize(samples.len().max(1), 0.0);
-        self.post_array(name, samples, Errand::Replace)
+        self.post_array(name, samples, ArrayOp::Replace)
     }
 
     /// Asks for a copy of an array, which [`Controller::poll`] gives as [`Report::Array`] once the engine
@@ -181,34 +195,34 @@ impl Controller {
     /// # Errors
     /// If the engine has stopped taking work.
     pub fn request_array(&mut self, name: &str) -> Result<(), Diagnostic> {
-        self.post_array(name, Vec::new(), Errand::Read { length: None })
+        self.post_array(name, Vec::new(), ArrayOp::Read { length: None })
     }
 
     fn post_array(
         &mut self,
         name: &str,
         samples: Vec<f32>,
-        errand: Errand,
+        operation: ArrayOp,
     ) -> Result<(), Diagnostic> {
-        self.post(Parcel::Array(ArrayJob { name: name.into(), samples, errand }))
+        self.post(Command::Array(ArrayJob { name: name.into(), samples, operation }))
     }
 
     #[doc(hidden)]
-    pub fn atlas(&self) -> &Arc<Atlas> {
-        &self.version.atlas
+    pub fn patch_index(&self) -> &Arc<PatchIndex> {
+        &self.version.patch_index
     }
 
     /// Has the engine note what this asks for, in place of the last watch, which then comes back.
     #[doc(hidden)]
-    pub fn watch(&mut self, watch: Option<Watch>) -> Result<(), Diagnostic> {
-        self.post(Parcel::Watch(
-            watch.map(|watch| Box::new(Watch { edition: self.edition, ..watch })),
+    pub fn watch(&mut self, watch: Option<TelemetryRequest>) -> Result<(), Diagnostic> {
+        self.post(Command::Telemetry(
+            watch.map(|watch| Box::new(TelemetryRequest { edition: self.edition, ..watch })),
         ))
     }
 
     /// Only those of the playing version.
     #[doc(hidden)]
-    pub fn take_watches(&mut self) -> Vec<Watch> {
+    pub fn take_telemetry(&mut self) -> Vec<TelemetryRequest> {
         self.watches.retain(|watch| watch.edition == self.edition);
         std::mem::take(&mut self.watches)
     }
@@ -228,7 +242,7 @@ impl Controller {
 
     #[doc(hidden)]
     pub fn play_cues(&mut self, file: &Path, cues: &[Cue]) -> Result<Duration, Diagnostic> {
-        self.post(Parcel::Score(Score::new(file.to_string_lossy().into(), cues)))?;
+        self.post(Command::Score(Score::new(file.to_string_lossy().into(), cues)))?;
         let ms: f64 = cues.iter().filter_map(|cue| cue.wait_ms).map(|ms| ms.max(0.0)).sum();
         Ok(Duration::try_from_secs_f64(ms / 1000.0).unwrap_or(Duration::MAX))
     }
@@ -241,7 +255,7 @@ impl Controller {
     /// How many messages from outside the patch has had.
     #[doc(hidden)]
     pub fn events(&self) -> u64 {
-        self.gauges.events.load(Relaxed)
+        self.counters.events.load(Relaxed)
     }
 
     /// Loads the patch's files again, and has the engine change to them between two blocks.
@@ -256,7 +270,7 @@ impl Controller {
             return Err(self.stalled());
         }
         let Loaded { world, version, mut reports } =
-            load(&self.file, &self.settings, Some(&self.version))?;
+            load(&self.file, &self.settings, &self.registry, Some(&self.version))?;
         let is_new = |error: &&Diagnostic| {
             version.flaws.contains(&flaw(error)) && !self.version.flaws.contains(&flaw(error))
         };
@@ -264,9 +278,9 @@ impl Controller {
             return Err(error.clone());
         }
         let (count, bytes) =
-            (self.gauges.symbols.load(Relaxed), self.gauges.symbol_bytes.load(Relaxed));
+            (self.counters.symbols.load(Relaxed), self.counters.symbol_bytes.load(Relaxed));
         world.make_room_for_symbols((count, bytes));
-        self.post(Parcel::Patch(Swap::new(world, &self.version.outline, &version.outline)))?;
+        self.post(Command::Patch(Swap::new(world, &self.version.outline, &version.outline)))?;
         (self.version, self.edition, self.versions_out) =
             (version, self.edition + 1, self.versions_out + 1);
         self.collect();
@@ -288,37 +302,37 @@ impl Controller {
 
     fn collect(&mut self) {
         self.take_returns();
-        self.inbox.collect(&self.file, self.gauges.dropped_reports.load(Relaxed));
+        self.inbox.collect(&self.file, self.counters.dropped_reports.load(Relaxed));
     }
 
     fn take_returns(&mut self) {
-        while let Ok(parcel) = self.returns.pop() {
-            match *parcel {
-                Parcel::Patch(_) => self.versions_out -= 1,
-                Parcel::Watch(watch) => self.watches.extend(watch.map(|watch| *watch)),
-                Parcel::Array(ArrayJob {
+        while let Ok(command) = self.returns.pop() {
+            match *command {
+                Command::Patch(_) => self.versions_out -= 1,
+                Command::Telemetry(watch) => self.watches.extend(watch.map(|watch| *watch)),
+                Command::Array(ArrayJob {
                     name,
                     samples,
-                    errand: Errand::Read { length: Some(length) },
+                    operation: ArrayOp::Read { length: Some(length) },
                 }) => {
                     let report = if samples.len() == length {
                         Some(Report::Array { name, samples })
                     } else {
-                        let again = Errand::Read { length: None };
+                        let again = ArrayOp::Read { length: None };
                         self.post_array(&name, Vec::with_capacity(length), again)
                             .err()
                             .map(Report::Problem)
                     };
                     self.inbox.reports.extend(report);
                 }
-                Parcel::Array(_) | Parcel::Score(_) => {}
+                Command::Array(_) | Command::Score(_) => {}
             }
         }
     }
 
-    fn post(&mut self, parcel: Parcel) -> Result<(), Diagnostic> {
+    fn post(&mut self, command: Command) -> Result<(), Diagnostic> {
         self.take_returns();
-        self.parcels.push(Box::new(parcel)).map_err(|_| self.stalled())
+        self.commands.push(Box::new(command)).map_err(|_| self.stalled())
     }
 
     fn stalled(&self) -> Diagnostic {

@@ -3,7 +3,7 @@
 use rtrb::Consumer;
 use rustc_hash::FxHashSet;
 use santoor_patch::{Diagnostic, Severity};
-use santoor_runtime::outbox::{self, Report};
+use santoor_runtime::report::{self, Report};
 use std::collections::VecDeque;
 use std::io::Read;
 use std::path::Path;
@@ -30,7 +30,7 @@ impl Inbox {
         // An empty ring reads as an error, after all that it held has been appended.
         let _ = self.bytes.read_to_end(&mut self.partial);
         let mut bytes = &self.partial[..];
-        self.reports.extend(std::iter::from_fn(|| outbox::decode(&mut bytes)));
+        self.reports.extend(std::iter::from_fn(|| report::decode(&mut bytes)));
         self.partial = bytes.to_vec();
         // Doubling keeps the count current without repeating it for ever.
         if dropped > 2 * self.dropped_told {

@@ -1,10 +1,16 @@
-//! The two halves of a playing patch: [`Engine`] for the audio thread, [`Controller`] for the rest.
+//! Loads, plays and reloads a patch.
+//!
+//! An [`Instance`] runs one synchronously. [`open`] splits that into an [`Engine`] for the audio thread and a
+//! [`Controller`] for any other, with queues between them.
 
 mod arrays;
+mod buffers;
 pub mod classes;
+mod command;
 mod controller;
 mod event_queue;
 mod inbox;
+mod instance;
 mod loading;
 mod osc_pattern;
 pub mod patch_index;
@@ -13,31 +19,11 @@ mod reload;
 mod routing;
 mod score;
 
-pub use controller::{Controller, open};
-pub use event_queue::Sender;
+pub use buffers::{HostBuffers, Interleaved, Output, Planar};
+pub use controller::{Controller, open, open_with};
+pub use event_queue::EventSender;
+pub use instance::{EventSource, Instance, OpenBlock};
 pub use loading::build;
 pub use processor::Engine;
 pub use santoor_patch::atom::value::Value;
 pub use santoor_runtime::Settings;
-
-use std::sync::atomic::{AtomicU64, AtomicUsize};
-
-/// Built by the controller. The engine swaps its contents for the old ones and hands it back,
-/// so that nothing is allocated or freed on the audio thread.
-enum Parcel {
-    Patch(reload::Swap),
-    Score(score::Score),
-    Array(arrays::ArrayJob),
-    Watch(Option<Box<santoor_runtime::Watch>>),
-}
-
-/// What the engine keeps the controller told of.
-#[derive(Default)]
-struct Gauges {
-    symbols: AtomicUsize,
-    symbol_bytes: AtomicUsize,
-    dropped_reports: AtomicUsize,
-    /// The first that has not been computed.
-    frame: AtomicU64,
-    events: AtomicU64,
-}

@@ -1,23 +1,24 @@
 //! Builds and loadbangs one version of a patch, off the audio thread.
 
-use crate::patch_index::Atlas;
-use crate::reload::Outline;
-use crate::{Settings, classes};
+use crate::patch_index::PatchIndex;
+use crate::reload::PatchSnapshot;
 use rustc_hash::FxHashSet;
 use santoor_patch::{Diagnostic, Severity};
-use santoor_runtime::outbox::{self, Report};
-use santoor_runtime::{Library, Lineage, World};
+use santoor_runtime::Registry;
+use santoor_runtime::Settings;
+use santoor_runtime::report::{self, Report};
+use santoor_runtime::{Loader, ReloadIdentity, World};
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// What the next reload needs to know of the patch that is playing.
 pub struct Version {
-    pub outline: Outline,
-    pub lineage: Lineage,
+    pub outline: PatchSnapshot,
+    pub identity: ReloadIdentity,
     pub needs: Needs,
     /// Empty unless the patch is to be inspectable.
-    pub atlas: Arc<Atlas>,
+    pub patch_index: Arc<PatchIndex>,
     /// The box and text of each error from building it.
     pub flaws: FxHashSet<(Option<String>, String)>,
 }
@@ -38,11 +39,10 @@ pub struct Loaded {
 }
 
 fn take_reports(world: &World) -> VecDeque<Report> {
-    let mut outbox = world.outbox.borrow_mut();
-    let (mut bytes, length) = (outbox.pending(), outbox.pending().len());
-    let reports = std::iter::from_fn(|| outbox::decode(&mut bytes)).collect();
-    outbox.consume(length);
-    reports
+    world
+        .outbox
+        .borrow_mut()
+        .drain(|mut bytes| std::iter::from_fn(|| report::decode(&mut bytes)).collect())
 }
 
 pub fn errors(reports: &VecDeque<Report>) -> impl Iterator<Item = &Diagnostic> {
@@ -57,33 +57,44 @@ pub fn flaw(problem: &Diagnostic) -> (Option<String>, String) {
 }
 
 /// Builds a patch, up to but not including loadbang.
-pub fn build(settings: Settings, library: Library, file: &Path) -> Result<Box<World>, Diagnostic> {
-    World::build(settings, library, santoor_schedule::plan, file)
+pub fn build(
+    settings: Settings,
+    registry: Arc<Registry>,
+    loader: Loader,
+    file: &Path,
+) -> Result<Box<World>, Diagnostic> {
+    World::build(settings, registry, loader, santoor_schedule::plan, file)
 }
 
 pub fn load(
     file: &Path,
     settings: &Settings,
+    registry: &Arc<Registry>,
     playing: Option<&Version>,
 ) -> Result<Loaded, Diagnostic> {
-    let lineage = playing.map(|version| version.lineage.clone()).unwrap_or_default();
-    let library = Library::new(classes::registry(), lineage);
-    let world = build(settings.clone(), library, file)?;
+    let identity = playing.map(|version| version.identity.clone()).unwrap_or_default();
+    let loader = Loader::new(identity);
+    let world = build(settings.clone(), registry.clone(), loader, file)?;
     let mut reports = take_reports(&world);
     let flaws: FxHashSet<_> = errors(&reports).map(flaw).collect();
     if playing.is_some() {
-        world.rehearse();
+        world.suppress_side_effects();
     }
     world.start();
     reports.append(&mut take_reports(&world));
-    let has_input = world
-        .nodes()
-        .any(|node| node.object().is_some_and(|object| object.class().names[0] == "adc~"));
+    let has_input = santoor_signals::reads_input(&world);
     let needs = Needs { sources: world.sources(), has_flaws: !flaws.is_empty(), has_input };
-    let lineage = world.library.lineage.borrow().clone();
-    let atlas = if settings.internal.is_inspectable { Atlas::of(&world) } else { Atlas::default() };
-    let outline =
-        if settings.internal.is_editable { Outline::of(&world) } else { Outline::default() };
-    let version = Version { atlas: Arc::new(atlas), outline, lineage, needs, flaws };
+    let identity = world.loader.identity.borrow().clone();
+    let patch_index = if settings.internal.is_inspectable {
+        PatchIndex::of(&world)
+    } else {
+        PatchIndex::default()
+    };
+    let outline = if settings.internal.is_editable {
+        PatchSnapshot::of(&world)
+    } else {
+        PatchSnapshot::default()
+    };
+    let version = Version { patch_index: Arc::new(patch_index), outline, identity, needs, flaws };
     Ok(Loaded { world, version, reports })
 }

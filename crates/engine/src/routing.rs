@@ -2,10 +2,12 @@
 
 use crate::osc_pattern;
 use santoor_patch::Severity;
-use santoor_patch::atom::value::{self, Field};
+use santoor_patch::atom::value::{self, ValueRef};
 use santoor_patch::atom::{Atom, Message, Symbol};
-use santoor_runtime::midi::MIDI_OUT;
-use santoor_runtime::outbox::{Direction, HOST_PREFIX, LEARNED, PRESET_SAVE, PRESET_VALUES};
+use santoor_runtime::report::Direction;
+use santoor_runtime::report::host_protocol::{
+    HOST_PREFIX, LEARNED, MIDI_OUT, PRESET_SAVE, PRESET_VALUES,
+};
 use santoor_runtime::{Origin, World};
 
 /// The parts of an address that can name a receiver. Any more only ever go in front of the arguments.
@@ -13,12 +15,17 @@ const MAX_NAME_PARTS: usize = 32;
 /// Trying a pattern on this many names costs about as much as delivering an event.
 const NAMES_PER_EVENT: usize = 8;
 
-/// Runs an encoded message at the world's present time. `origin` is blamed if nothing receives it.
+/// Runs a message at the world's present time. `origin` is blamed if nothing receives it.
 /// Returns what its wildcards cost, counted in events.
-pub fn deliver(world: &World, bytes: &[u8], origin: Origin) -> usize {
-    let Some((receiver, fields)) = value::decode(bytes).filter(|(name, _)| !name.is_empty()) else {
+pub fn deliver<'a>(
+    world: &World,
+    receiver: &'a str,
+    fields: impl Iterator<Item = ValueRef<'a>> + Clone,
+    origin: Origin,
+) -> usize {
+    if receiver.is_empty() {
         return 0;
-    };
+    }
     world.run_musical_events();
     if receiver.starts_with(HOST_PREFIX) && !world.answers_itself(receiver) {
         // Only the patch itself may ask for these.
@@ -28,7 +35,7 @@ pub fn deliver(world: &World, bytes: &[u8], origin: Origin) -> usize {
         return 0;
     }
     // A replay must not write presets again.
-    if (world.settings.reports_received || world.lookout.logs_input.get())
+    if (world.settings.reports_received || world.telemetry.logs_input.get())
         && receiver != PRESET_SAVE
     {
         world.report_event(Direction::Received, receiver, fields.clone());
@@ -37,8 +44,8 @@ pub fn deliver(world: &World, bytes: &[u8], origin: Origin) -> usize {
     world.cascade(world.host().node, || {
         let mut words = world.host().list();
         words.extend(fields.map(|field| match field {
-            Field::Number(value) => Atom::Float(value),
-            Field::Symbol(text) => world.host().intern(text).into(),
+            ValueRef::Number(value) => Atom::Float(value),
+            ValueRef::Symbol(text) => world.host().intern(text).into(),
         }));
         let reached = if receiver.starts_with('/') {
             deliver_to_address(world, receiver, &mut words, &mut names_tried)
@@ -115,7 +122,7 @@ fn matching_names<'a>(
     names_tried: &mut usize,
 ) -> impl std::ops::Deref<Target = Vec<Atom>> + use<'a> {
     let (mut names, symbols) = (world.host().list(), world.symbols.borrow());
-    world.visit_network_names(|name| {
+    world.names.visit_network_names(|name| {
         let text = symbols.text(name);
         let bare = text.strip_prefix('/').unwrap_or(text);
         *names_tried += 1 + wanted.len() / 16;

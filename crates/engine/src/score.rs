@@ -30,19 +30,20 @@ impl Score {
     pub fn play_until(&mut self, world: &World, limit: Due) {
         while let Some((wait_ms, line, bytes)) = self.cues.get(self.next) {
             if let Some(wait_ms) = wait_ms {
-                let due =
-                    *self.due.get_or_insert_with(|| world.due_at(world.now().plus_ms(*wait_ms)));
+                let due = *self
+                    .due
+                    .get_or_insert_with(|| world.clocks.due_at(world.now().plus_ms(*wait_ms)));
                 if due >= limit {
                     return;
                 }
                 world.run_until(due);
             }
             (self.next, self.due) = (self.next + 1, None);
-            routing::deliver(
-                world,
-                bytes,
-                Origin { file: world.host().intern(&self.file), line: *line, label: Symbol::EMPTY },
-            );
+            let origin =
+                Origin { file: world.host().intern(&self.file), line: *line, label: Symbol::EMPTY };
+            if let Some((receiver, words)) = value::decode(bytes) {
+                routing::deliver(world, receiver, words, origin);
+            }
         }
     }
 }

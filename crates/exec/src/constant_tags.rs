@@ -4,21 +4,21 @@
 use fearless_simd::u32x8;
 use santoor_dsp::vector::*;
 
-/// The bits of a constant, or [`MOVING`].
-pub type Flag = u32;
+/// The bits of a constant, or [`VARYING`].
+pub type ConstantTag = u32;
 
 /// A signalling NaN, which no arithmetic gives.
-pub const MOVING: Flag = 0x7fa5_a5a5;
+pub const VARYING: ConstantTag = 0x7fa5_a5a5;
 
 /// Where the flags of up to `N` signals are.
 #[derive(Clone)]
-pub struct Row<const N: usize> {
+pub struct TagRow<const N: usize> {
     /// Past the end of all flags, unless they follow each other.
     first: u32,
     places: Box<[u32; N]>,
 }
 
-impl<const N: usize> Row<N> {
+impl<const N: usize> TagRow<N> {
     /// If there are fewer than `N`, the spare flags mean nothing.
     pub fn new(places: &[u32]) -> Self {
         Self {
@@ -28,12 +28,12 @@ impl<const N: usize> Row<N> {
     }
 
     #[inline(always)]
-    fn run<'a>(&self, all: &'a [Flag]) -> Option<&'a [Flag; N]> {
+    fn run<'a>(&self, all: &'a [ConstantTag]) -> Option<&'a [ConstantTag; N]> {
         all.get(self.first as usize..(self.first as usize).saturating_add(N))?.first_chunk()
     }
 
     #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, all: &[Flag], start: usize) -> u32x8<S> {
+    fn gather<S: Simd>(&self, simd: S, all: &[ConstantTag], start: usize) -> u32x8<S> {
         let mut flags = [0; 8];
         for (flag, &place) in flags.iter_mut().zip(&self.places[start..]) {
             *flag = all[place as usize];
@@ -42,9 +42,9 @@ impl<const N: usize> Row<N> {
     }
 }
 
-impl Row<8> {
+impl TagRow<8> {
     #[inline(always)]
-    pub fn read<S: Simd>(&self, simd: S, all: &[Flag]) -> u32x8<S> {
+    pub fn read<S: Simd>(&self, simd: S, all: &[ConstantTag]) -> u32x8<S> {
         match self.run(all) {
             Some(run) => u32x8::load_array_ref(simd, run),
             None => self.gather(simd, all, 0),
@@ -52,9 +52,9 @@ impl Row<8> {
     }
 }
 
-impl Row<16> {
+impl TagRow<16> {
     #[inline(always)]
-    pub fn read<S: Simd>(&self, simd: S, all: &[Flag]) -> Bits<S> {
+    pub fn read<S: Simd>(&self, simd: S, all: &[ConstantTag]) -> Bits<S> {
         match self.run(all) {
             Some(run) => Bits::load_array_ref(simd, run),
             None => self.gather(simd, all, 0).combine(self.gather(simd, all, 8)),

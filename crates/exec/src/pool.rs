@@ -6,7 +6,7 @@
 //! one step at a time.
 #![allow(unsafe_code)]
 
-use crate::constant_tags::{Flag, MOVING};
+use crate::constant_tags::{ConstantTag, VARYING};
 use santoor_dsp::across_voices::interleaved::Block;
 use santoor_dsp::vector::GROUP;
 use santoor_dsp::{BLOCK, Chunk, LANES, Octet, Samples};
@@ -45,15 +45,15 @@ struct Aligned(UnsafeCell<Chunk>);
 
 pub struct Pool {
     chunks: Box<[Aligned]>,
-    /// For each buffer, the constant that it is filled with, or [`MOVING`].
-    fillings: Box<[Cell<Flag>]>,
-    flags: Box<[Flag]>,
+    /// For each buffer, the constant that it is filled with, or [`VARYING`].
+    filled_with: Box<[Cell<ConstantTag>]>,
+    flags: Box<[ConstantTag]>,
     frames: usize,
 }
 
 #[inline(always)]
-fn constant(flag: Flag) -> Option<f32> {
-    (flag != MOVING).then_some(f32::from_bits(flag))
+fn constant(flag: ConstantTag) -> Option<f32> {
+    (flag != VARYING).then_some(f32::from_bits(flag))
 }
 
 /// The chunks from one buffer to the next. Large buffers get a gap, or the same sample of each
@@ -69,7 +69,7 @@ impl Pool {
         let chunk_count = buffers * stride(frames);
         Self {
             chunks: (0..chunk_count).map(|_| Aligned(UnsafeCell::new([0.0; LANES]))).collect(),
-            fillings: vec![Cell::new(0); buffers].into(),
+            filled_with: vec![Cell::new(0); buffers].into(),
             flags: vec![0; flags + LANES].into(),
             frames,
         }
@@ -77,12 +77,12 @@ impl Pool {
 
     /// With a vector to spare at the end.
     #[inline(always)]
-    pub fn flags(&self) -> &[Flag] {
+    pub fn flags(&self) -> &[ConstantTag] {
         &self.flags
     }
 
     #[inline(always)]
-    pub fn flags_mut(&mut self) -> &mut [Flag] {
+    pub fn flags_mut(&mut self) -> &mut [ConstantTag] {
         &mut self.flags
     }
 
@@ -127,31 +127,31 @@ impl Pool {
 
     #[inline(always)]
     pub fn chunk_to_write(&mut self, slot: Slot) -> &mut Chunk {
-        self.flags[slot.flag as usize] = MOVING;
-        self.fillings[slot.buffer as usize].set(MOVING);
+        self.flags[slot.flag as usize] = VARYING;
+        self.filled_with[slot.buffer as usize].set(VARYING);
         self.chunks[slot.buffer as usize].0.get_mut()
     }
 
     /// The ports of each node of a step that has its bit in `nodes`, in order. With `USUAL`, the block
     /// must be of the usual size, which lets the compiler unroll every loop over it.
     #[inline(always)]
-    pub fn open<'a, const USUAL: bool>(
+    pub fn open<'a, const FIXED_BLOCK: bool>(
         &'a mut self,
         wiring: &'a Wiring,
         nodes: u32,
     ) -> AllPorts<'a> {
-        let frames = if USUAL { BLOCK } else { self.frames };
+        let frames = if FIXED_BLOCK { BLOCK } else { self.frames };
         let pool = View { read_outputs: wiring.read_outputs, ..self.view(wiring.needed, frames) };
         AllPorts { pool, slots: &wiring.slots, shape: wiring.shape, left: nodes & wiring.nodes }
     }
 
     #[inline(always)]
     fn view(&mut self, needed: Extent, frames: usize) -> View<'_> {
-        assert!(needed.buffers <= self.fillings.len() && needed.flags <= self.flags.len());
+        assert!(needed.buffers <= self.filled_with.len() && needed.flags <= self.flags.len());
         assert!(frames == self.frames);
         View {
             chunks: self.chunks.as_ptr(),
-            fillings: &self.fillings,
+            filled_with: &self.filled_with,
             flags: Cell::from_mut(&mut *self.flags).as_slice_of_cells(),
             frames,
             read_outputs: 0,
@@ -163,8 +163,8 @@ impl Pool {
 #[derive(Clone, Copy)]
 struct View<'a> {
     chunks: *const Aligned,
-    fillings: &'a [Cell<Flag>],
-    flags: &'a [Cell<Flag>],
+    filled_with: &'a [Cell<ConstantTag>],
+    flags: &'a [Cell<ConstantTag>],
     frames: usize,
     read_outputs: u32,
 }
@@ -177,7 +177,7 @@ impl<'a> View<'a> {
         unsafe {
             Buffer {
                 flag: self.flags.get_unchecked(flag),
-                filling: self.fillings.get_unchecked(buffer),
+                filling: self.filled_with.get_unchecked(buffer),
                 start: self.chunks.add(buffer * stride(self.frames)).cast::<Chunk>().cast_mut(),
                 frames: self.frames,
             }
@@ -196,7 +196,7 @@ pub struct Wiring {
     /// A bit for each output, set if that of any node has a reader.
     read_outputs: u32,
     /// Whether all that lies past the middle of each output is ignored.
-    pub is_halved: bool,
+    pub is_half_spectrum: bool,
 }
 
 impl Wiring {
@@ -222,7 +222,14 @@ impl Wiring {
         assert!(sorted.is_sorted_by(|one, next| one.buffer < next.buffer), "a buffer is shared");
         assert!(nodes.len() <= LANES);
         let needed = Extent::of(&sorted);
-        Self { slots, shape, nodes: (1 << nodes.len()) - 1, needed, read_outputs, is_halved: false }
+        Self {
+            slots,
+            shape,
+            nodes: (1 << nodes.len()) - 1,
+            needed,
+            read_outputs,
+            is_half_spectrum: false,
+        }
     }
 
     /// A bit for each node.
@@ -265,7 +272,7 @@ impl AllPorts<'_> {
 
     /// Whether at least this many of the nodes that are left have a first input that is not constant.
     #[inline(always)]
-    pub fn has_moving(&self, nodes: usize) -> bool {
+    pub fn has_varying(&self, nodes: usize) -> bool {
         let Some(mut spare) = (self.left.count_ones() as usize).checked_sub(nodes) else {
             return false;
         };
@@ -383,8 +390,8 @@ impl<'a> Ports<'a> {
 
 #[derive(Clone, Copy)]
 struct Buffer<'a> {
-    flag: &'a Cell<Flag>,
-    filling: &'a Cell<Flag>,
+    flag: &'a Cell<ConstantTag>,
+    filling: &'a Cell<ConstantTag>,
     start: *mut Chunk,
     frames: usize,
 }
@@ -427,7 +434,7 @@ impl<'a> Input<'a> {
     #[inline(always)]
     pub fn chunks(self) -> &'a [Chunk] {
         let flag = self.0.flag.get();
-        if flag != MOVING && self.0.filling.replace(flag) != flag {
+        if flag != VARYING && self.0.filling.replace(flag) != flag {
             // SAFETY: this step has handed out no reference yet, or the buffer would be filled.
             for chunk in unsafe { self.0.chunks_mut() } {
                 *chunk = [f32::from_bits(flag); LANES];
@@ -460,8 +467,8 @@ impl<'a> Output<'a> {
     /// The block in whole vectors.
     #[inline(always)]
     pub fn chunks(self) -> &'a mut [Chunk] {
-        self.0.flag.set(MOVING);
-        self.0.filling.set(MOVING);
+        self.0.flag.set(VARYING);
+        self.0.filling.set(VARYING);
         // SAFETY: only one node of the step names this buffer, and `'a` borrows its ports mutably
         // or has consumed them.
         unsafe { self.0.chunks_mut() }

@@ -2,12 +2,12 @@
 //!
 //! Whether they do is decided anew in each block, so a signal has both a buffer and a lane in a sheet.
 
-use crate::constant_tags::{Flag, MOVING, Row};
+use crate::constant_tags::{ConstantTag, TagRow, VARYING};
 use crate::pool::{Pool, Slot};
 use fearless_simd::{f32x8, u32x8};
-use santoor_dsp::across_voices::coefficient_cache::Memo;
+use santoor_dsp::across_voices::coefficient_cache::CoefficientCache;
 use santoor_dsp::across_voices::interleaved::Lanes;
-use santoor_dsp::across_voices::interleaved::{self, CREW, Sheet};
+use santoor_dsp::across_voices::interleaved::{self, GROUP_VOICES, InterleavedBlock};
 use santoor_dsp::vector::*;
 use santoor_dsp::{BLOCK, Chunk, LANES, Octet};
 use std::cell::Cell;
@@ -18,8 +18,8 @@ const MAX_INSERTED: u32 = 2;
 /// The same port of each node of a crew. Spare lanes repeat the first.
 #[derive(Clone)]
 pub struct Column {
-    pub slots: [Slot; CREW],
-    pub flags: Row<CREW>,
+    pub slots: [Slot; GROUP_VOICES],
+    pub flags: TagRow<GROUP_VOICES>,
     pub role: Role,
     /// Its sheet, which later serves other signals.
     pub page: u32,
@@ -31,25 +31,25 @@ pub struct Column {
 #[repr(u8)]
 pub enum Role {
     /// An input that never changes within a block.
-    Level,
+    Scalar,
     /// An input that comes in buffers.
     Gathered,
     /// An input that is the output of one crew, lane for lane.
-    Handed,
+    Interleaved,
     /// With the lanes that something reads from their buffers.
-    Output { is_handed: bool, scattered: Lanes },
+    Output { is_interleaved: bool, scattered: Lanes },
 }
 
-pub struct Crew {
+pub struct VoiceGroup {
     /// The place of its first node in their step.
     pub first: u8,
     pub lanes: Lanes,
     pub inputs: Box<[Column]>,
     pub outputs: Box<[Column]>,
-    pub memo: Memo,
+    pub cache: CoefficientCache,
 }
 
-impl Crew {
+impl VoiceGroup {
     #[inline(always)]
     pub fn size(&self) -> usize {
         self.lanes.count_ones() as usize
@@ -61,7 +61,7 @@ impl Crew {
         u32::from(lanes & self.lanes) << self.first
     }
 
-    /// The inverse of [`Crew::nodes`].
+    /// The inverse of [`VoiceGroup::nodes`].
     #[inline(always)]
     pub fn among(&self, nodes: u32) -> Lanes {
         (nodes >> self.first) as Lanes & self.lanes
@@ -78,28 +78,28 @@ struct State {
     /// Whether the crew that makes it ran abreast in this block.
     is_written: bool,
     /// The lanes whose buffers have yet to be filled from it.
-    owed: Lanes,
+    stale_lanes: Lanes,
 }
 
 /// The sheets of a program, and where the signals of each outlet are in this block.
-pub struct Pages {
+pub struct InterleavedPool {
     /// With a vector to spare, so that the first sheet can start on a line of the cache.
     samples: Box<[f32]>,
     states: Box<[State]>,
 }
 
-impl Pages {
+impl InterleavedPool {
     pub fn new(count: usize, outlets: usize) -> Self {
         // Not zeros, which the system would map only once they are written.
-        let samples = vec![-0.0; count * CREW * BLOCK + LANES].into();
+        let samples = vec![-0.0; count * GROUP_VOICES * BLOCK + LANES].into();
         Self { samples, states: vec![State::default(); outlets].into() }
     }
 }
 
 /// The buffers and sheets of a program, for the length of one block.
-pub struct Desk<'a> {
+pub struct PlanBuffers<'a> {
     pub pool: &'a mut Pool,
-    sheets: &'a mut [Sheet],
+    sheets: &'a mut [InterleavedBlock],
     states: &'a mut [State],
 }
 
@@ -107,7 +107,7 @@ pub struct Desk<'a> {
 #[derive(Clone, Copy)]
 pub struct Cells<'a, const N: usize, const COUNT: usize> {
     sheets: &'a [[Cell<[f32; N]>; COUNT]],
-    flags: &'a [Flag],
+    flags: &'a [ConstantTag],
 }
 
 impl<'a, const N: usize, const COUNT: usize> Cells<'a, N, COUNT> {
@@ -116,17 +116,20 @@ impl<'a, const N: usize, const COUNT: usize> Cells<'a, N, COUNT> {
         &self.sheets[column.page as usize]
     }
 
-    /// [`Desk::levels`], at both moments of a vector.
+    /// [`PlanBuffers::scalars`], at both moments of a vector.
     #[inline(always)]
-    pub fn levels<S: Simd>(self, simd: S, input: &Column) -> Floats<S> {
+    pub fn scalars<S: Simd>(self, simd: S, input: &Column) -> Floats<S> {
         let flags = input.flags.read(simd, self.flags);
         flags.combine(flags).bitcast()
     }
 }
 
-impl<'a> Desk<'a> {
+impl<'a> PlanBuffers<'a> {
     #[inline(always)]
-    pub fn new(pool: &'a mut Pool, Pages { samples, states }: &'a mut Pages) -> Self {
+    pub fn new(
+        pool: &'a mut Pool,
+        InterleavedPool { samples, states }: &'a mut InterleavedPool,
+    ) -> Self {
         let start = samples.as_ptr().addr().wrapping_neg() % size_of::<Chunk>() / size_of::<f32>();
         Self { pool, sheets: samples[start..].as_chunks_mut().0.as_chunks_mut().0, states }
     }
@@ -138,7 +141,7 @@ impl<'a> Desk<'a> {
 
     /// Whether an input has come as a sheet. Its buffers then mean nothing.
     #[inline(always)]
-    pub fn is_handed(&self, input: &Column) -> bool {
+    pub fn is_interleaved(&self, input: &Column) -> bool {
         self.is_written(input.outlet)
     }
 
@@ -150,7 +153,7 @@ impl<'a> Desk<'a> {
     /// The lanes that are not known to be constant, spare ones too.
     #[inline(always)]
     pub fn moving<S: Simd>(&self, simd: S, input: &Column) -> Lanes {
-        self.flags(simd, input).simd_eq(MOVING).to_bitmask() as Lanes
+        self.flags(simd, input).simd_eq(VARYING).to_bitmask() as Lanes
     }
 
     /// The lanes that are known to be silent.
@@ -159,33 +162,33 @@ impl<'a> Desk<'a> {
         (self.flags(simd, input) << 1).simd_eq(0).to_bitmask() as Lanes
     }
 
-    /// The values of the lanes that are not [moving](Desk::moving).
+    /// The values of the lanes that are not [moving](PlanBuffers::moving).
     #[inline(always)]
-    pub fn levels<S: Simd>(&self, simd: S, input: &Column) -> Octet {
+    pub fn scalars<S: Simd>(&self, simd: S, input: &Column) -> Octet {
         self.flags(simd, input).bitcast::<f32x8<S>>().to_array()
     }
 
     /// Makes the sheet of an input hold its signals.
     #[inline(always)]
     pub fn fetch<S: Simd>(&mut self, simd: S, input: &Column) {
-        if !self.is_handed(input) {
+        if !self.is_interleaved(input) {
             self.gather(simd, input);
         }
     }
 
     #[inline(always)]
-    pub fn sheet(&self, column: &Column) -> &Sheet {
+    pub fn sheet(&self, column: &Column) -> &InterleavedBlock {
         &self.sheets[column.page as usize]
     }
 
     #[inline(always)]
-    pub fn sheet_mut(&mut self, column: &Column) -> &mut Sheet {
+    pub fn sheet_mut(&mut self, column: &Column) -> &mut InterleavedBlock {
         &mut self.sheets[column.page as usize]
     }
 
     #[inline(always)]
     pub fn cells<const N: usize, const COUNT: usize>(&mut self) -> Cells<'_, N, COUNT> {
-        const { assert!(N * COUNT == CREW * BLOCK) };
+        const { assert!(N * COUNT == GROUP_VOICES * BLOCK) };
         let parts = self.sheets.as_flattened_mut().as_flattened_mut().as_chunks_mut().0;
         Cells {
             sheets: Cell::from_mut(parts).as_slice_of_cells().as_chunks().0,
@@ -198,7 +201,7 @@ impl<'a> Desk<'a> {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (moving, levels) = (self.moving(simd, input), self.levels(simd, input));
+                let (moving, levels) = (self.moving(simd, input), self.scalars(simd, input));
                 let sheet = &mut self.sheets[input.page as usize];
                 if moving.count_ones() > MAX_INSERTED {
                     return interleaved::gather(simd, self.pool.blocks(input.slots), sheet);
@@ -212,10 +215,10 @@ impl<'a> Desk<'a> {
     /// Fills the buffers of these lanes, if they are only in a sheet.
     #[inline(always)]
     pub fn scatter<S: Simd>(&mut self, simd: S, column: &Column, lanes: Lanes) {
-        let owed = &mut self.states[column.outlet as usize].owed;
-        let due = *owed & lanes;
+        let stale_lanes = &mut self.states[column.outlet as usize].stale_lanes;
+        let due = *stale_lanes & lanes;
         if due != 0 {
-            *owed &= !due;
+            *stale_lanes &= !due;
             self.fill_buffers(simd, column, due);
         }
     }
@@ -249,24 +252,25 @@ impl<'a> Desk<'a> {
 
     /// Ends a crew's step, of which the lanes in `done` ran abreast.
     #[inline(always)]
-    pub fn hand_on<S: Simd>(&mut self, simd: S, crew: &Crew, done: Lanes) {
-        if done != crew.lanes {
-            crew.memo.invalidate();
+    pub fn publish_outputs<S: Simd>(&mut self, simd: S, group: &VoiceGroup, done: Lanes) {
+        if done != group.lanes {
+            group.cache.invalidate();
         }
-        for output in &crew.outputs {
-            self.states[output.outlet as usize] = State { is_written: done != 0, owed: done };
-            let (1.., Role::Output { is_handed, scattered }) = (done, output.role) else {
+        for output in &group.outputs {
+            self.states[output.outlet as usize] =
+                State { is_written: done != 0, stale_lanes: done };
+            let (1.., Role::Output { is_interleaved, scattered }) = (done, output.role) else {
                 continue;
             };
             // The flags of a step's outputs are in a row.
             let first = output.slots[0].flag as usize;
-            let flags = &mut self.pool.flags_mut()[first..first + CREW];
+            let flags = &mut self.pool.flags_mut()[first..first + GROUP_VOICES];
             if done == Lanes::MAX {
-                flags.fill(MOVING);
+                flags.fill(VARYING);
             } else {
-                each(done).for_each(|lane| flags[lane] = MOVING);
-                if is_handed && done != crew.lanes {
-                    self.insert(output, crew.lanes & !done);
+                each(done).for_each(|lane| flags[lane] = VARYING);
+                if is_interleaved && done != group.lanes {
+                    self.insert(output, group.lanes & !done);
                 }
             }
             if done & scattered != 0 {
@@ -291,4 +295,9 @@ fn each(mut lanes: Lanes) -> impl Iterator<Item = usize> {
         lanes &= lanes - 1;
         Some(lane as usize)
     })
+}
+
+/// One for each lane. Spare lanes repeat the first.
+pub fn per_lane<T: Copy>(group: &[T]) -> [T; GROUP_VOICES] {
+    std::array::from_fn(|lane| *group.get(lane).unwrap_or(&group[0]))
 }

@@ -8,13 +8,13 @@ use crate::random::RandomSeries;
 use santoor_dsp::vector::{self, Select, Simd, SimdBase, SimdFloat, load, splat};
 use santoor_dsp::{Chunk, LANES, fast_math};
 use santoor_exec::pool::Ports;
+use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
-use santoor_runtime::signal::{Batch, Formula, Kernel, Link, Response};
-use santoor_runtime::table::Shape;
+use santoor_runtime::signal::{Batch, Formula, Kernel, PrepareContext, Sensitivity};
 
 pub struct ExprSignal {
     machine: Machine,
-    buffers: Store<Vec<Chunk>>,
+    buffers: StateCell<Vec<Chunk>>,
 }
 
 class! {
@@ -33,14 +33,14 @@ class! {
             result: Signal[expressions],
         }
         state { machine.inlets }
-        hooks { signal: Self, kinds: port_kinds }
+        hooks { signal: Kernel, kinds: port_kinds }
     }
 }
 
 impl ExprSignal {
-    fn new(creation: &mut Creation, words: &[Atom]) -> Result<Self, String> {
-        let machine = Machine::new(creation, Dialect::Blockwise, words)?;
-        Ok(Self { machine, buffers: Store::default() })
+    fn new(cx: &mut BuildContext, words: &[Atom]) -> Result<Self, String> {
+        let machine = Machine::new(cx, Dialect::Blockwise, words)?;
+        Ok(Self { machine, buffers: StateCell::default() })
     }
 
     fn inlets(&self) -> usize {
@@ -55,14 +55,14 @@ impl ExprSignal {
         self.machine.set_port_kinds(shape);
     }
 
-    fn set(&self, cx: &mut Context, Nth(inlet): Nth, name: Atom) {
+    fn set(&self, cx: &mut MessageContext, Nth(inlet): Nth, name: Atom) {
         self.machine.store(cx, inlet, name);
     }
 
     #[inline(always)]
-    fn compute<S: Simd>(&self, simd: S, site: &Site, ports: &mut Ports, frames: usize) {
+    fn compute<S: Simd>(&self, simd: S, cx: &NodeContext, ports: &mut Ports, frames: usize) {
         let (machine, chunks) = (&self.machine, frames.div_ceil(LANES));
-        let mut buffers = self.buffers.edit(site);
+        let mut buffers = self.buffers.edit(cx);
         if buffers.len() < machine.program.buffers * chunks {
             return ports.silence();
         }
@@ -73,16 +73,16 @@ impl ExprSignal {
                 next += 1;
                 let values = step.operands.map(|operand| machine.get(operand));
                 let Some(buffer) = step.buffer.filter(|_| varies(step, values)) else {
-                    next += machine.step(site, step, None);
+                    next += machine.step(cx, step, None);
                     continue;
                 };
                 let (earlier, rest) = buffers.split_at_mut(buffer * chunks);
-                let operand = |value| Operand::of(site, value, ports, earlier, chunks);
+                let operand = |value| Operand::of(cx, value, ports, earlier, chunks);
                 let operands = [operand(values[0]), operand(values[1]), operand(values[2])];
                 let results = &mut rest[..chunks];
                 if !on_vectors(simd, step.operation, &operands, results) {
                     on_samples(
-                        site,
+                        cx,
                         step.operation,
                         &operands,
                         &mut results.as_flattened_mut()[..frames],
@@ -90,7 +90,7 @@ impl ExprSignal {
                 }
                 machine.set(step.result, Value::Buffer(buffer));
             }
-            match Operand::of(site, machine.get(expression.result), ports, &buffers, chunks) {
+            match Operand::of(cx, machine.get(expression.result), ports, &buffers, chunks) {
                 Operand::Constant(value) => ports.output(outlet).set_constant(value),
                 Operand::Block(samples) => {
                     vector::copy(simd, samples, ports.output(outlet).chunks())
@@ -101,17 +101,17 @@ impl ExprSignal {
 }
 
 impl Kernel for ExprSignal {
-    const RESPONSE: Response = Response::Curve;
+    const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
     fn formula(&self) -> Option<Formula> {
         crate::lower::formula(&self.machine.program)
     }
 
-    fn prepare(&self, link: &mut Link<'_>) {
-        self.machine.declare_uses(link);
-        let wanted = self.machine.program.buffers * link.format.frames.div_ceil(LANES);
-        let mut buffers = self.buffers.edit(link);
-        if buffers.len() < wanted && link.may_resize(buffers.len() * LANES, wanted * LANES) {
+    fn prepare(&self, cx: &mut PrepareContext<'_>) {
+        self.machine.declare_uses(cx);
+        let wanted = self.machine.program.buffers * cx.format.frames.div_ceil(LANES);
+        let mut buffers = self.buffers.edit(cx);
+        if buffers.len() < wanted && cx.may_resize(buffers.len() * LANES, wanted * LANES) {
             buffers.resize(wanted, [0.0; LANES]);
         }
     }
@@ -119,8 +119,8 @@ impl Kernel for ExprSignal {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch<'_>) {
         let frames = batch.format.frames;
-        for (object, site, mut lane) in batch.objects::<Self>() {
-            object.compute(simd, &site, &mut lane, frames);
+        for (object, cx, mut lane) in batch.objects::<Self>() {
+            object.compute(simd, &cx, &mut lane, frames);
         }
     }
 }
@@ -140,7 +140,7 @@ enum Operand<'a> {
 impl<'a> Operand<'a> {
     #[inline(always)]
     fn of<'p: 'a>(
-        site: &Site,
+        cx: &NodeContext,
         value: Value,
         ports: &Ports<'p>,
         buffers: &'a [Chunk],
@@ -150,7 +150,7 @@ impl<'a> Operand<'a> {
             Value::Input(port) => Self::Block(ports.input(port).chunks()),
             Value::Buffer(index) => Self::Block(&buffers[index * chunks..][..chunks]),
             Value::Nothing => Self::Constant(0.0),
-            _ => Self::Constant(number(site, value)),
+            _ => Self::Constant(number(cx, value)),
         }
     }
 
@@ -230,12 +230,12 @@ fn on_vectors<S: Simd>(
 }
 
 fn on_samples(
-    site: &Site,
+    cx: &NodeContext,
     operation: Operation,
     [first, second, _]: &[Operand; 3],
     results: &mut [f32],
 ) {
-    let mut series = site.lasting::<RandomSeries>().edit(site);
+    let mut series = cx.persistent_singleton::<RandomSeries>().edit(cx);
     for (frame, result) in results.iter_mut().enumerate() {
         let (first, second) = (first.sample(frame), second.sample(frame));
         *result = match operation {

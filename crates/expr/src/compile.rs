@@ -21,17 +21,17 @@ pub enum Dialect {
 
 type Compiled<T = Register> = Result<T, String>;
 
-pub fn compile(site: &Site, dialect: Dialect, words: &[Atom]) -> Compiled<Program> {
+pub fn compile(cx: &NodeContext, dialect: Dialect, words: &[Atom]) -> Compiled<Program> {
     // As in Pd, a number that stands alone is written out again: `7.` becomes the integer 7.
     let word = |atom: &Atom| match *atom {
-        Atom::Symbol(symbol) => site.text(symbol).to_string(),
+        Atom::Symbol(symbol) => cx.text(symbol).to_string(),
         Atom::Float(value) => number::show(value).to_string(),
-        _ => site.show(&[*atom]).to_string(),
+        _ => cx.show(&[*atom]).to_string(),
     };
     let text = words.iter().map(word).collect::<Vec<_>>().join(" ");
     let tokens = tokens::split(if text.is_empty() { "0" } else { &text })?;
     let compiler = Compiler {
-        site: *site,
+        cx: *cx,
         dialect,
         tokens: &tokens,
         depth: 0,
@@ -45,7 +45,7 @@ pub fn compile(site: &Site, dialect: Dialect, words: &[Atom]) -> Compiled<Progra
 }
 
 struct Compiler<'a> {
-    site: Site<'a>,
+    cx: NodeContext<'a>,
     dialect: Dialect,
     tokens: &'a [(Token<'a>, &'a str)],
     depth: usize,
@@ -123,7 +123,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn symbol(&mut self, text: &str) -> Register {
-        self.constant(Value::Symbol(self.site.intern(text)))
+        self.constant(Value::Symbol(self.cx.intern(text)))
     }
 
     fn is_signal(&self, register: Register) -> bool {

@@ -42,8 +42,8 @@ class! {
 }
 
 impl Expr {
-    fn new(creation: &mut Creation, words: &[Atom]) -> Result<Self, String> {
-        Ok(Self { machine: Machine::new(creation, Dialect::Control, words)? })
+    fn new(cx: &mut BuildContext, words: &[Atom]) -> Result<Self, String> {
+        Ok(Self { machine: Machine::new(cx, Dialect::Control, words)? })
     }
 
     fn further_inlets(&self) -> usize {
@@ -54,18 +54,18 @@ impl Expr {
         self.machine.program.expressions.len()
     }
 
-    fn set(&self, cx: &mut Context, Nth(further): Nth, value: Atom) {
+    fn set(&self, cx: &mut MessageContext, Nth(further): Nth, value: Atom) {
         self.machine.store(cx, further + 1, value);
     }
 
-    fn set_and_compute(&self, cx: &mut Context, inputs: &[Atom]) {
+    fn set_and_compute(&self, cx: &mut MessageContext, inputs: &[Atom]) {
         for (inlet, &value) in inputs.iter().enumerate() {
             self.machine.store(cx, inlet, value);
         }
         self.compute(cx);
     }
 
-    fn compute(&self, cx: &mut Context) {
+    fn compute(&self, cx: &mut MessageContext) {
         for (outlet, expression) in self.machine.program.expressions.iter().enumerate().rev() {
             // Most steps are far cheaper than the outlet call that work is counted in.
             if !cx.spend(expression.steps.len() / 4) {

@@ -78,7 +78,7 @@ impl Floating {
     }
 
     /// Computes a block, once the machine has loaded its inlets.
-    pub fn run(&self, site: &Site, machine: &Machine, history: &mut History) {
+    pub fn run(&self, cx: &NodeContext, machine: &Machine, history: &mut History) {
         let (steps, registers) = (&*self.steps, &*self.registers);
         for (index, register) in registers.iter().enumerate() {
             register.set(machine.get(index).number().unwrap_or(0.0));
@@ -94,10 +94,10 @@ impl Floating {
                     Action::Subtract => operand(0) - operand(1),
                     Action::Multiply => operand(0) * operand(1),
                     Action::Binary(operator) => (operator.of_floats(operand(0), operand(1)))
-                        .unwrap_or_else(|| machine.by_zero(site, 0.0)),
+                        .unwrap_or_else(|| machine.by_zero(cx, 0.0)),
                     Action::Unary(operator) => operator.of_float(operand(0)),
                     Action::Copy => operand(0),
-                    Action::Recall(track, back) => history.recall(track, back),
+                    Action::Recall(track, back) => history.get_or_compute(track, back),
                     Action::PastInput(inlet) => history.past_input(inlet, operand(0)),
                     Action::PastOutput(outlet) => history.past_output(outlet, operand(0)),
                     Action::Call(operation) => {
@@ -106,7 +106,7 @@ impl Floating {
                             Value::Float(operand(1)),
                             Value::Float(operand(2)),
                         ];
-                        call(site, operation, values).number().unwrap_or(0.0)
+                        call(cx, operation, values).number().unwrap_or(0.0)
                     }
                     Action::Give(track) => {
                         history.blocks(track).1[frame] = operand(0);

@@ -16,10 +16,16 @@ state_fields!(History { samples, frames, inlets });
 
 impl History {
     /// Forgets everything if the shape is a new one. False if there is no room for it.
-    pub fn shape(&mut self, site: &Site, inlets: usize, outlets: usize, frames: usize) -> bool {
+    pub fn shape(
+        &mut self,
+        cx: &NodeContext,
+        inlets: usize,
+        outlets: usize,
+        frames: usize,
+    ) -> bool {
         let length = (inlets + outlets) * 2 * frames;
         if (self.samples.len(), self.frames, self.inlets) != (length, frames, inlets) {
-            if !site.may_resize(self.samples.len(), length) {
+            if !cx.may_resize(self.samples.len(), length) {
                 return false;
             }
             *self = Self { samples: vec![0.0; length], frames, inlets, now: 0 };
@@ -63,7 +69,7 @@ impl History {
 
     /// [`History::read`] for a whole number of samples.
     #[inline(always)]
-    pub fn recall(&self, track: usize, back: usize) -> f32 {
+    pub fn get_or_compute(&self, track: usize, back: usize) -> f32 {
         self.samples[track * 2 * self.frames + (self.frames + self.now).saturating_sub(back)]
     }
 

@@ -7,11 +7,11 @@ use crate::program::{Expression, InletKind, Operation, Program, Register, Step, 
 use crate::random::RandomSeries;
 use santoor_exec::pool::{Input, Ports};
 use santoor_patch::atom::number::truncate_wide;
+use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
 use santoor_runtime::shared::variable::Variable;
-use santoor_runtime::signal::{Link, Resource};
-use santoor_runtime::table::Shape;
+use santoor_runtime::signal::{PrepareContext, Resource};
 
 pub struct Machine {
     pub program: Program,
@@ -22,9 +22,9 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(site: &Site, dialect: Dialect, words: &[Atom]) -> Result<Self, String> {
-        let program = compile(site, dialect, words)?;
-        site.lasting::<RandomSeries>();
+    pub fn new(cx: &NodeContext, dialect: Dialect, words: &[Atom]) -> Result<Self, String> {
+        let program = compile(cx, dialect, words)?;
+        cx.persistent_singleton::<RandomSeries>();
         let blank = |kind| match kind {
             InletKind::Symbol => Atom::Symbol(Symbol::EMPTY),
             _ => Atom::Float(0.0),
@@ -48,14 +48,14 @@ impl Machine {
     }
 
     #[inline]
-    pub fn store(&self, site: &Site, inlet: usize, atom: Atom) {
+    pub fn store(&self, cx: &NodeContext, inlet: usize, atom: Atom) {
         let Some(stored) = self.inlets.get(inlet) else { return };
         match (stored.get(), atom) {
             (Atom::Float(_), Atom::Float(_)) | (Atom::Symbol(_), Atom::Symbol(_)) => {
                 stored.set(atom)
             }
-            (Atom::Symbol(_), _) => site.error(format_args!("$s{} takes only symbols", inlet + 1)),
-            _ => site
+            (Atom::Symbol(_), _) => cx.error(format_args!("$s{} takes only symbols", inlet + 1)),
+            _ => cx
                 .error(format_args!("inlet {0} takes numbers; write $s{0} for symbols", inlet + 1)),
         }
     }
@@ -90,27 +90,27 @@ impl Machine {
         let kinds = self.program.inlets.iter().map(|inlet| match inlet.kind {
             InletKind::Signal => PortKind::Signal,
             InletKind::Symbol => PortKind::Control,
-            InletKind::Float | InletKind::Integer => PortKind::Level,
+            InletKind::Float | InletKind::Integer => PortKind::Scalar,
         });
         shape.set_kinds(&kinds.collect::<Vec<_>>(), &[]);
     }
 
     /// Keeps the box in Pd's order among the others that use the same arrays or variables.
-    pub fn declare_uses(&self, link: &mut Link) {
-        let whole_patch = Some(link.world.host().node.id);
+    pub fn declare_uses(&self, cx: &mut PrepareContext) {
+        let whole_patch = Some(cx.world.host().node.id);
         for step in self.program.expressions.iter().flat_map(|expression| &expression.steps) {
             let array = match self.program.registers[step.operands[0]] {
-                Value::Symbol(name) => link.find::<Table>(name).map(|(node, _)| node.id),
+                Value::Symbol(name) => cx.find::<Table>(name).map(|(node, _)| node.id),
                 _ => None,
             };
             match step.operation {
-                Operation::SetElement => link.changes(Resource::Array, array),
+                Operation::SetElement => cx.changes(Resource::Array, array),
                 Operation::Element | Operation::Sum | Operation::Average => {
-                    link.shares(Resource::Array, array);
+                    cx.shares(Resource::Array, array);
                 }
-                Operation::Variable => link.shares(Resource::Variable, whole_patch),
+                Operation::Variable => cx.shares(Resource::Variable, whole_patch),
                 Operation::SetVariable | Operation::Random => {
-                    link.changes(Resource::Variable, whole_patch);
+                    cx.changes(Resource::Variable, whole_patch);
                 }
                 _ => {}
             }
@@ -118,62 +118,67 @@ impl Machine {
     }
 
     #[inline(always)]
-    pub fn evaluate(&self, site: &Site, expression: &Expression, past: Option<&History>) -> Value {
+    pub fn evaluate(
+        &self,
+        cx: &NodeContext,
+        expression: &Expression,
+        past: Option<&History>,
+    ) -> Value {
         let mut next = 0;
         while let Some(step) = expression.steps.get(next) {
-            next += 1 + self.step(site, step, past);
+            next += 1 + self.step(cx, step, past);
         }
         self.get(expression.result)
     }
 
     /// Returns how many steps to leave out after this one.
     #[inline(always)]
-    pub fn step(&self, site: &Site, step: &Step, past: Option<&History>) -> usize {
+    pub fn step(&self, cx: &NodeContext, step: &Step, past: Option<&History>) -> usize {
         let first = self.get(step.operands[0]);
         let result = match (step.operation, past) {
             (Operation::Binary(operator), _) => {
-                self.combine(site, operator, first, self.get(step.operands[1]))
+                self.combine(cx, operator, first, self.get(step.operands[1]))
             }
             (Operation::Unary(operator), _) => match first {
                 Value::Float(value) => Value::Float(operator.of_float(value)),
                 Value::Integer(value) => operator.of_integer(value),
-                _ => not_a_number(site),
+                _ => not_a_number(cx),
             },
             (Operation::Copy, _) => first,
             (Operation::Skip(steps), _) => return steps,
             (Operation::SkipIfZero(steps), _) => {
-                return if number(site, first) == 0.0 { steps } else { 0 };
+                return if number(cx, first) == 0.0 { steps } else { 0 };
             }
             (Operation::PastInput(inlet), Some(past)) => {
-                Value::Float(past.past_input(inlet, number(site, first)))
+                Value::Float(past.past_input(inlet, number(cx, first)))
             }
             (Operation::PastOutput(outlet), Some(past)) => {
-                Value::Float(past.past_output(outlet, number(site, first)))
+                Value::Float(past.past_output(outlet, number(cx, first)))
             }
-            _ => call(site, step.operation, step.operands.map(|operand| self.get(operand))),
+            _ => call(cx, step.operation, step.operands.map(|operand| self.get(operand))),
         };
         self.set(step.result, result);
         0
     }
 
     #[inline(always)]
-    fn combine(&self, site: &Site, operator: Binary, left: Value, right: Value) -> Value {
+    fn combine(&self, cx: &NodeContext, operator: Binary, left: Value, right: Value) -> Value {
         if let (Value::Integer(left), Value::Integer(right)) = (left, right) {
             return operator
                 .of_integers(left, right)
-                .unwrap_or_else(|| self.by_zero(site, Value::Integer(0)));
+                .unwrap_or_else(|| self.by_zero(cx, Value::Integer(0)));
         }
         let (Some(left), Some(right)) = (left.number(), right.number()) else {
-            return not_a_number(site);
+            return not_a_number(cx);
         };
         let result = operator.of_floats(left, right).map(Value::Float);
-        result.unwrap_or_else(|| self.by_zero(site, Value::Float(0.0)))
+        result.unwrap_or_else(|| self.by_zero(cx, Value::Float(0.0)))
     }
 
     #[cold]
-    pub fn by_zero<T>(&self, site: &Site, zero: T) -> T {
+    pub fn by_zero<T>(&self, cx: &NodeContext, zero: T) -> T {
         if !self.told_of_zero.replace(true) {
-            site.warn("a division by zero gives 0");
+            cx.warn("a division by zero gives 0");
         }
         zero
     }
@@ -191,89 +196,90 @@ fn inlet_value(kind: InletKind, atom: Atom) -> Value {
 }
 
 #[cold]
-fn not_a_number(site: &Site) -> Value {
-    site.error("a symbol is used where a number is needed");
+fn not_a_number(cx: &NodeContext) -> Value {
+    cx.error("a symbol is used where a number is needed");
     Value::Nothing
 }
 
 /// A symbol is reported, and counts as 0.
 #[inline(always)]
-pub fn number(site: &Site, value: Value) -> f32 {
+pub fn number(cx: &NodeContext, value: Value) -> f32 {
     value.number().unwrap_or_else(|| {
-        not_a_number(site);
+        not_a_number(cx);
         0.0
     })
 }
 
 /// The operations that reach beyond the registers, or are too rare to inline.
 pub fn call(
-    site: &Site,
+    cx: &NodeContext,
     operation: Operation,
     operands @ [first, second, third]: [Value; 3],
 ) -> Value {
     let found = match (operation, first) {
-        (Operation::String(function), _) => Some(function.apply(site, operands)),
+        (Operation::String(function), _) => Some(function.apply(cx, operands)),
         (Operation::Select, _) => {
-            let chosen = if number(site, first) == 0.0 { third } else { second };
+            let chosen = if number(cx, first) == 0.0 { third } else { second };
             Some(chosen.number().map_or(chosen, Value::Float))
         }
         (Operation::Random, _) => {
-            let mut series = site.lasting::<RandomSeries>().edit(site);
-            let drawn = series.between(number(site, first), number(site, second));
+            let mut series = cx.persistent_singleton::<RandomSeries>().edit(cx);
+            let drawn = series.between(number(cx, first), number(cx, second));
             Some(match (first, second) {
                 (Value::Integer(_), Value::Integer(_)) => Value::Integer(drawn.into()),
                 _ => Value::Float(drawn as f32),
             })
         }
         (Operation::Variable, Value::Symbol(name)) => {
-            find_variable(site, name).map(|cell| Value::Float(cell.get() as f32))
+            find_variable(cx, name).map(|cell| Value::Float(cell.get() as f32))
         }
-        (Operation::SetVariable, Value::Symbol(name)) => find_variable(site, name).map(|cell| {
-            cell.set(number(site, second).into());
+        (Operation::SetVariable, Value::Symbol(name)) => find_variable(cx, name).map(|cell| {
+            cell.set(number(cx, second).into());
             second
         }),
-        (_, Value::Symbol(name)) => Table::find(site, name)
-            .map(|(_, table)| use_array(site, operation, table, second, third)),
+        (_, Value::Symbol(name)) => {
+            Table::find(cx, name).map(|(_, table)| use_array(cx, operation, table, second, third))
+        }
         _ => {
-            site.error("an array or variable is named by a number; put its name in double quotes");
+            cx.error("an array or variable is named by a number; put its name in double quotes");
             None
         }
     };
     found.unwrap_or(Value::Integer(0))
 }
 
-fn find_variable<'a>(site: &Site<'a>, name: Symbol) -> Option<&'a Cell<f64>> {
-    let found = Variable::find(site, name);
+fn find_variable<'a>(cx: &NodeContext<'a>, name: Symbol) -> Option<&'a Cell<f64>> {
+    let found = Variable::find(cx, name);
     if found.is_none() {
-        site.error(format_args!("there is no variable {0}; add a [value {0}]", site.text(name)));
+        cx.error(format_args!("there is no variable {0}; add a [value {0}]", cx.text(name)));
     }
     found
 }
 
 /// Indices are truncated and kept inside the array.
 fn use_array(
-    site: &Site,
+    cx: &NodeContext,
     operation: Operation,
     table: &Table,
     second: Value,
     third: Value,
 ) -> Value {
-    let samples = table.samples.read(site);
+    let samples = table.samples.read(cx);
     let last = samples.len().saturating_sub(1);
-    let index = |value| (number(site, value) as usize).min(last);
+    let index = |value| (number(cx, value) as usize).min(last);
     match operation {
         Operation::Size => Value::Integer(samples.len() as i64),
         Operation::Element => Value::Float(samples[index(second)]),
         Operation::SetElement => {
             drop(samples);
-            table.samples.edit(site)[index(second)] = number(site, third);
+            table.samples.edit(cx)[index(second)] = number(cx, third);
             third
         }
         _ => {
             let start = second.number().map_or(0, |start| start as usize);
             let end =
                 third.number().map_or(last + 1, |end| (end.trunc() + 1.0) as usize).min(last + 1);
-            let range = samples.get(start..end).filter(|range| site.spend(range.len()));
+            let range = samples.get(start..end).filter(|range| cx.spend(range.len()));
             let range = range.unwrap_or_default();
             let sum = range.iter().fold(0.0, |sum, sample| sum + sample);
             Value::Float(if matches!(operation, Operation::Sum) {

@@ -6,16 +6,15 @@ use crate::history::History;
 use crate::machine::{Machine, number};
 use crate::program::InletKind;
 use santoor_dsp::BLOCK;
-use santoor_dsp::vector::Simd;
 use santoor_exec::pool::Ports;
+use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
-use santoor_runtime::signal::{Batch, Kernel, Link, Response};
-use santoor_runtime::table::Shape;
+use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext, Sensitivity};
 
 pub struct FilterExpr {
     machine: Machine,
     floating: Option<Floating>,
-    history: Store<History>,
+    history: StateCell<History>,
     running: Cell<bool>,
 }
 
@@ -48,24 +47,21 @@ class! {
             result: Signal[expressions],
         }
         state { machine.inlets, history, running }
-        hooks { signal: Self, kinds: port_kinds }
+        hooks { signal: PlainKernel, kinds: port_kinds }
     }
 }
 
 impl FilterExpr {
-    fn new(creation: &mut Creation, words: &[Atom]) -> Result<Self, String> {
-        let machine = Machine::new(creation, Dialect::Samplewise, words)?;
+    fn new(cx: &mut BuildContext, words: &[Atom]) -> Result<Self, String> {
+        let machine = Machine::new(cx, Dialect::Samplewise, words)?;
         let floating = Floating::of(&machine.program);
         let object =
-            Self { machine, floating, history: Store::default(), running: Cell::new(true) };
-        object
-            .fit(creation, BLOCK)
-            .then_some(object)
-            .ok_or("there is no room for its samples".into())
+            Self { machine, floating, history: StateCell::default(), running: Cell::new(true) };
+        object.fit(cx, BLOCK).then_some(object).ok_or("there is no room for its samples".into())
     }
 
-    fn fit(&self, site: &Site, frames: usize) -> bool {
-        self.history.edit(site).shape(site, self.machine.inlets.len(), self.expressions(), frames)
+    fn fit(&self, cx: &NodeContext, frames: usize) -> bool {
+        self.history.edit(cx).shape(cx, self.machine.inlets.len(), self.expressions(), frames)
     }
 
     fn further_inlets(&self) -> usize {
@@ -80,21 +76,21 @@ impl FilterExpr {
         self.machine.set_port_kinds(shape);
     }
 
-    fn set_name(&self, cx: &mut Context, Nth(further): Nth, name: Atom) {
+    fn set_name(&self, cx: &mut MessageContext, Nth(further): Nth, name: Atom) {
         self.machine.store(cx, further + 1, name);
     }
 
-    fn stop(&self, _: &mut Context) {
+    fn stop(&self, _: &mut MessageContext) {
         self.running.set(false);
     }
 
-    fn start(&self, _: &mut Context) {
+    fn start(&self, _: &mut MessageContext) {
         self.running.set(true);
     }
 
     /// The track that `x2` or `y` names. If there is none, that is reported.
-    fn track(&self, site: &Site, history: &History, port: Symbol) -> Option<usize> {
-        let name = site.text(port);
+    fn track(&self, cx: &NodeContext, history: &History, port: Symbol) -> Option<usize> {
+        let name = cx.text(port);
         let track = name.split_at_checked(1).and_then(|(letter, digits)| {
             let index =
                 if digits.is_empty() { 0 } else { digits.parse::<usize>().ok()?.checked_sub(1)? };
@@ -106,12 +102,12 @@ impl FilterExpr {
             }
         });
         if track.is_none() {
-            site.error(format_args!("it has no signal port {name}; name one such as x1 or y1"));
+            cx.error(format_args!("it has no signal port {name}; name one such as x1 or y1"));
         }
         track
     }
 
-    fn set_past(&self, cx: &mut Context, values: &[Atom]) {
+    fn set_past(&self, cx: &mut MessageContext, values: &[Atom]) {
         let mut history = self.history.edit(cx);
         let write = |last_block: &mut [f32], values: &[Atom]| {
             for (sample, value) in last_block.iter_mut().rev().zip(values) {
@@ -130,7 +126,7 @@ impl FilterExpr {
         }
     }
 
-    fn clear(&self, cx: &mut Context, port: Option<Symbol>) {
+    fn clear(&self, cx: &mut MessageContext, port: Option<Symbol>) {
         let mut history = self.history.edit(cx);
         let Some(port) = port else { return history.clear() };
         if let Some(track) = self.track(cx, &history, port) {
@@ -138,8 +134,8 @@ impl FilterExpr {
         }
     }
 
-    fn compute(&self, site: &Site, ports: &mut Ports, frames: usize) {
-        let (machine, mut history) = (&self.machine, self.history.edit(site));
+    fn compute(&self, cx: &NodeContext, ports: &mut Ports, frames: usize) {
+        let (machine, mut history) = (&self.machine, self.history.edit(cx));
         if !self.running.get() || history.frames() != frames {
             return ports.silence();
         }
@@ -149,13 +145,13 @@ impl FilterExpr {
         }
         let first_outlet = history.outlet_track(0);
         if let Some(floating) = &self.floating {
-            floating.run(site, machine, &mut history);
+            floating.run(cx, machine, &mut history);
         } else {
             for frame in 0..frames {
                 history.now = frame;
                 for (track, expression) in (first_outlet..).zip(&machine.program.expressions) {
-                    let result = machine.evaluate(site, expression, Some(&history));
-                    history.blocks(track).1[frame] = number(site, result);
+                    let result = machine.evaluate(cx, expression, Some(&history));
+                    history.blocks(track).1[frame] = number(cx, result);
                 }
             }
         }
@@ -166,19 +162,15 @@ impl FilterExpr {
     }
 }
 
-impl Kernel for FilterExpr {
-    const RESPONSE: Response = Response::Curve;
+impl PlainKernel for FilterExpr {
+    const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
-    fn prepare(&self, link: &mut Link<'_>) {
-        self.machine.declare_uses(link);
-        self.fit(link, link.format.frames);
+    fn prepare(&self, cx: &mut PrepareContext<'_>) {
+        self.machine.declare_uses(cx);
+        self.fit(cx, cx.format.frames);
     }
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch<'_>) {
-        let frames = batch.format.frames;
-        for (object, site, mut lane) in batch.objects::<Self>() {
-            object.compute(&site, &mut lane, frames);
-        }
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        self.compute(cx, &mut buffers.ports, buffers.format.frames);
     }
 }

@@ -7,7 +7,7 @@ const LONG_LAG: usize = 31;
 const SHORT_LAG: usize = 3;
 
 /// Each term is the sum of those 31 and 3 places before it. A patch has one series for all boxes.
-pub type RandomSeries = Store<Series>;
+pub type RandomSeries = StateCell<Series>;
 
 pub struct Series {
     terms: [u32; LONG_LAG],

@@ -45,18 +45,18 @@ impl StringFunction {
         })
     }
 
-    pub fn apply(self, site: &Site, [first, second, third]: [Value; 3]) -> Value {
+    pub fn apply(self, cx: &NodeContext, [first, second, third]: [Value; 3]) -> Value {
         let (other, limit) = match self {
-            Self::Format => return format(site, first, count(second), count(third)),
+            Self::Format => return format(cx, first, count(second), count(third)),
             Self::Lower | Self::Upper | Self::Length => (Value::Symbol(Symbol::EMPTY), second),
             _ => (second, third),
         };
         let (Value::Symbol(text), Value::Symbol(other)) = (first, other) else {
-            site.error("a string function got a number; turn it into a symbol with symbol()");
+            cx.error("a string function got a number; turn it into a symbol with symbol()");
             return Value::Integer(0);
         };
-        let (mut text, mut other) = (site.text(text), site.text(other));
-        if !site.spend(text.len() + other.len()) {
+        let (mut text, mut other) = (cx.text(text), cx.text(other));
+        if !cx.spend(text.len() + other.len()) {
             return Value::Nothing;
         }
         let limit = count(limit).unwrap_or(usize::MAX);
@@ -69,7 +69,7 @@ impl StringFunction {
             Self::SpanWithout => return Value::Integer(span(false).unwrap_or(text.len()) as i64),
             Self::FromFirstOf => {
                 return span(false)
-                    .map_or(Value::Nothing, |at| Value::Symbol(site.intern(&text[at..])));
+                    .map_or(Value::Nothing, |at| Value::Symbol(cx.intern(&text[at..])));
             }
             Self::Compare => return difference(&text[..text_end], &other[..other_end]),
             Self::CompareAnyCase => {
@@ -81,7 +81,7 @@ impl StringFunction {
             Self::Upper => text[..text_end].make_ascii_uppercase(),
             Self::Join | Self::Format => text.push_str(&other[..other_end]),
         }
-        Value::Symbol(site.intern(&text))
+        Value::Symbol(cx.intern(&text))
     }
 }
 
@@ -97,8 +97,8 @@ fn difference(left: &str, right: &str) -> Value {
 }
 
 /// As `%W.Pd`, `%W.Pf` or `%W.Ps`. With no precision, a float loses its trailing zeros but one.
-fn format(site: &Site, value: Value, precision: Option<usize>, width: Option<usize>) -> Value {
-    let (mut text, mut padded) = (site.string(), site.string());
+fn format(cx: &NodeContext, value: Value, precision: Option<usize>, width: Option<usize>) -> Value {
+    let (mut text, mut padded) = (cx.string(), cx.string());
     let precision = precision.map(|digits| digits.min(MAX_WIDTH));
     // Writing to a string cannot fail.
     let _ = match (value, precision) {
@@ -111,10 +111,10 @@ fn format(site: &Site, value: Value, precision: Option<usize>, width: Option<usi
                 text.pop();
             }
         }),
-        (Value::Symbol(symbol), Some(letters)) => write!(text, "{:.letters$}", site.text(symbol)),
-        (Value::Symbol(symbol), None) => write!(text, "{}", site.text(symbol)),
+        (Value::Symbol(symbol), Some(letters)) => write!(text, "{:.letters$}", cx.text(symbol)),
+        (Value::Symbol(symbol), None) => write!(text, "{}", cx.text(symbol)),
         _ => Ok(()),
     };
     let _ = write!(padded, "{text:>width$}", width = width.unwrap_or(0).min(MAX_WIDTH));
-    Value::Symbol(site.intern(&padded))
+    Value::Symbol(cx.intern(&padded))
 }

@@ -14,5 +14,5 @@ mod write_sandbox;
 pub use assets::Assets;
 pub use atomic_write::{Output, write_file};
 pub use search::{find, find_abstraction, find_file, resolve};
-pub use text::{read_patch, read_text};
-pub use write_sandbox::Fence;
+pub use text::{parse_patch, read_patch, read_text};
+pub use write_sandbox::WriteSandbox;

@@ -24,18 +24,21 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
 }
 
-/// The format goes by the extension. Further syntax errors follow in the message of the first.
 pub fn read_patch(path: &Path) -> Result<Document, Diagnostic> {
-    let embedded = santoor_abstractions::text(path).map(|text| Ok(text.into()));
-    let text = embedded.unwrap_or_else(|| read_text(path)).map_err(|error| {
+    let text = read_text(path).map_err(|error| {
         Diagnostic::error(path, None, format_args!("cannot open the patch: {error}"))
     })?;
+    parse_patch(path, &text)
+}
+
+/// The format goes by the extension. Further syntax errors follow in the message of the first.
+pub fn parse_patch(path: &Path, text: &str) -> Result<Document, Diagnostic> {
     if Format::of(path) != Some(Format::Wire) {
-        return pd::read(&text)
+        return pd::read(text)
             .map_err(|error| Diagnostic::error(path, Some(error.span.line), error.message));
     }
-    wire::read(&text).map_err(|errors| {
-        let problems = errors.iter().map(|error| Diagnostic::quoting(path, &text, error));
+    wire::read(text).map_err(|errors| {
+        let problems = errors.iter().map(|error| Diagnostic::quoting(path, text, error));
         let all = problems.reduce(|mut all, next| {
             all.message += &format!("\n{next}");
             all

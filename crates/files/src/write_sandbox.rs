@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 #[derive(Clone)]
-pub struct Fence {
+pub struct WriteSandbox {
     /// Allowed unless they are the home or root folder.
     pub usual: [PathBuf; 3],
     pub granted: Vec<PathBuf>,
@@ -19,7 +19,7 @@ fn destination(path: &Path) -> Option<PathBuf> {
     Some(known.canonicalize().ok().filter(|_| is_plain)?.join(rest))
 }
 
-impl Fence {
+impl WriteSandbox {
     pub fn check(&self, path: &Path) -> io::Result<()> {
         let real = |folder: &PathBuf| folder.join(".").canonicalize().ok();
         let home = std::env::home_dir().as_ref().and_then(real);
@@ -49,14 +49,15 @@ mod tests {
         [&inside, &outside].iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
         std::os::unix::fs::symlink(&outside, inside.join("link")).unwrap();
         std::os::unix::fs::symlink(outside.join("new"), inside.join("dangling")).unwrap();
-        let mut fence = Fence { usual: [inside.clone(), "/".into(), "/".into()], granted: vec![] };
+        let mut write_sandbox =
+            WriteSandbox { usual: [inside.clone(), "/".into(), "/".into()], granted: vec![] };
         for name in ["take.wav", "new/take.wav", "../in/take.wav"] {
-            assert!(fence.check(&inside.join(name)).is_ok(), "{name}");
+            assert!(write_sandbox.check(&inside.join(name)).is_ok(), "{name}");
         }
         for name in [".", "../out/x", "link/x", "dangling", "new/../../out/x"] {
-            assert!(fence.check(&inside.join(name)).is_err(), "{name}");
+            assert!(write_sandbox.check(&inside.join(name)).is_err(), "{name}");
         }
-        fence.granted.push(outside);
-        assert!(fence.check(&inside.join("link/x")).is_ok());
+        write_sandbox.granted.push(outside);
+        assert!(write_sandbox.check(&inside.join("link/x")).is_ok());
     }
 }

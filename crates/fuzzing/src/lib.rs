@@ -12,7 +12,7 @@ use santoor_inspect::drawing;
 use santoor_inspect::resolve_ports::survey;
 use santoor_patch::{layout, pd, preset, score, timeline, wire};
 use santoor_runtime::Class;
-use santoor_runtime::outbox::Report;
+use santoor_runtime::report::Report;
 use std::fmt::Write;
 use std::path::Path;
 

@@ -3,7 +3,7 @@
 use crate::clock::{self, Calendar, Clock};
 use crate::lock;
 use crate::rate_limited_counter::Tally;
-use santoor_engine::Sender;
+use santoor_engine::EventSender;
 use santoor_patch::atom::value::Value;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,7 +17,7 @@ const LATE_SECONDS: f64 = 0.001;
 
 #[derive(Clone)]
 pub struct Link {
-    sender: Sender,
+    sender: EventSender,
     pub clock: Arc<Clock>,
     /// The latest frame given to an arrival. A step of the clock must not reorder them.
     latest: Arc<AtomicU64>,
@@ -29,7 +29,7 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn new(sender: Sender, rate_hz: u32) -> Self {
+    pub fn new(sender: EventSender, rate_hz: u32) -> Self {
         let (latest, dropped, late, calendar) = Default::default();
         Self { sender, clock: Clock::new(rate_hz), latest, dropped, late, calendar }
     }

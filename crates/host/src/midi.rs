@@ -6,7 +6,7 @@ use crate::worker::Worker;
 use midir::{MidiIO, MidiInput, MidiInputConnection, MidiOutput, MidiOutputConnection};
 use midly::live::LiveEvent;
 use santoor_patch::atom::value::Value;
-use santoor_runtime::midi::MIDI_IN;
+use santoor_runtime::report::host_protocol::MIDI_IN;
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};

@@ -4,8 +4,8 @@
 //! limit, and drops every element that follows a bad one.
 
 use rosc::{OscMessage, OscPacket, OscType};
-use santoor_patch::atom::value::Field;
 use santoor_patch::atom::value::Value;
+use santoor_patch::atom::value::ValueRef;
 
 const BUNDLE_TAG: &[u8] = b"#bundle\0";
 
@@ -49,15 +49,17 @@ pub fn messages(packet: &[u8]) -> impl Iterator<Item = Result<Message, String>> 
 
 /// Whole numbers are integers, unless `all_floats`.
 pub fn encode(address: &str, values: &[Value], all_floats: bool) -> Vec<u8> {
-    let argument = |value: &Value| match Field::of(value) {
+    let argument = |value: &Value| match ValueRef::of(value) {
         // OSC ends its strings at a zero.
-        Field::Symbol(text) => OscType::String(text.replace('\0', "")),
-        Field::Number(number) if all_floats => OscType::Float(number as f32),
-        Field::Number(number) if f64::from(number as i32) == number => OscType::Int(number as i32),
-        Field::Number(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
+        ValueRef::Symbol(text) => OscType::String(text.replace('\0', "")),
+        ValueRef::Number(number) if all_floats => OscType::Float(number as f32),
+        ValueRef::Number(number) if f64::from(number as i32) == number => {
+            OscType::Int(number as i32)
+        }
+        ValueRef::Number(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
             OscType::Long(number as i64)
         }
-        Field::Number(number) => OscType::Float(number as f32),
+        ValueRef::Number(number) => OscType::Float(number as f32),
     };
     let message =
         OscMessage { addr: address.replace('\0', ""), args: values.iter().map(argument).collect() };

@@ -1,9 +1,9 @@
 //! Writes events as a score that plays them at the same times.
 
-use santoor_patch::atom::value::Field;
+use santoor_patch::atom::value::ValueRef;
 use santoor_patch::atom::{Escaped, number};
 use santoor_runtime::Time;
-use santoor_runtime::outbox::Event;
+use santoor_runtime::report::Event;
 use std::io::{self, Write};
 
 /// Up to here, f32 holds a wait to a thousandth of a millisecond. A longer one takes two.
@@ -39,10 +39,10 @@ impl Transcript {
         write_symbol(&event.receiver, out)?;
         for value in &event.message {
             out.write_all(b" ")?;
-            match Field::of(value) {
-                Field::Symbol(text) => write_symbol(text, out),
-                Field::Number(value) if value.fract() == 0.0 => write!(out, "{value}"),
-                Field::Number(value) => write!(out, "{}", value as f32),
+            match ValueRef::of(value) {
+                ValueRef::Symbol(text) => write_symbol(text, out),
+                ValueRef::Number(value) if value.fract() == 0.0 => write!(out, "{value}"),
+                ValueRef::Number(value) => write!(out, "{}", value as f32),
             }?;
         }
         out.write_all(b";\n")

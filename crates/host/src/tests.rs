@@ -11,7 +11,7 @@ use assert_no_alloc::{assert_no_alloc, violation_count};
 use cpal::{FromSample, I24, SizedSample, U24};
 use rosc::{OscMessage, OscPacket};
 use santoor_engine::Settings;
-use santoor_runtime::outbox::Report;
+use santoor_runtime::report::Report;
 use santoor_testkit::{Player, patch};
 use std::hint::black_box;
 use std::net::{Ipv4Addr, UdpSocket};

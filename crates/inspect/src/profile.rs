@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use santoor_dsp::BLOCK;
-use santoor_engine::patch_index::Atlas;
-use santoor_runtime::{Time, Watch};
+use santoor_engine::patch_index::PatchIndex;
+use santoor_runtime::{TelemetryRequest, Time};
 use std::fmt;
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ pub enum Grouping {
 
 /// Of one version of the patch: a reload starts it again.
 pub struct Profile {
-    atlas: Arc<Atlas>,
+    patch_index: Arc<PatchIndex>,
     block_seconds: f64,
     costs: Vec<f64>,
     blocks: u64,
@@ -29,10 +29,10 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn new(atlas: Arc<Atlas>, rate_hz: f64) -> Self {
-        let (costs, block_seconds) = (vec![0.0; atlas.boxes.len()], BLOCK as f64 / rate_hz);
+    pub fn new(patch_index: Arc<PatchIndex>, rate_hz: f64) -> Self {
+        let (costs, block_seconds) = (vec![0.0; patch_index.boxes.len()], BLOCK as f64 / rate_hz);
         Self {
-            atlas,
+            patch_index,
             block_seconds,
             costs,
             blocks: 0,
@@ -41,9 +41,9 @@ impl Profile {
         }
     }
 
-    pub fn add(&mut self, atlas: &Arc<Atlas>, watch: &Watch) {
-        if !Arc::ptr_eq(atlas, &self.atlas) {
-            *self = Self::new(atlas.clone(), BLOCK as f64 / self.block_seconds);
+    pub fn add(&mut self, patch_index: &Arc<PatchIndex>, watch: &TelemetryRequest) {
+        if !Arc::ptr_eq(patch_index, &self.patch_index) {
+            *self = Self::new(patch_index.clone(), BLOCK as f64 / self.block_seconds);
         }
         self.costs.iter_mut().zip(&watch.costs).for_each(|(sum, cost)| *sum += f64::from(*cost));
         self.blocks += watch.blocks;
@@ -62,7 +62,7 @@ impl Profile {
         let (mut sums, total) =
             (FxHashMap::<String, f64>::default(), self.costs.iter().sum::<f64>());
         for ((class, room), cost) in
-            self.atlas.boxes.iter().zip(&self.costs).filter(|(_, cost)| **cost > 0.0)
+            self.patch_index.boxes.iter().zip(&self.costs).filter(|(_, cost)| **cost > 0.0)
         {
             let names = match grouping {
                 Grouping::Subpatch => {

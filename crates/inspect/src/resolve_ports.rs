@@ -5,10 +5,11 @@ use santoor_engine::{Settings, classes};
 use santoor_files as files;
 use santoor_patch::atom::Word;
 use santoor_patch::{
-    self as patch, Diagnostic, Document, Face, Format, Found, Item, ItemKind, Port, Severity, Wire,
+    self as patch, Diagnostic, Document, Format, Item, ItemKind, Port, PortSignature, Resolved,
+    Severity, Wire,
 };
 use santoor_runtime::structure::Subpatch;
-use santoor_runtime::{Canvas, Library, Lineage, Node, World};
+use santoor_runtime::{Canvas, Loader, Node, ReloadIdentity, World};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -27,9 +28,9 @@ pub fn survey(file: &Path, search_paths: &[PathBuf]) -> Result<Survey, Diagnosti
         it.search_paths = search_paths.into();
         it.real_time = false;
     });
-    let mut library = Library::new(classes::registry(), Lineage::default());
-    library.restores = false;
-    let world = santoor_engine::build(settings, library, file)?;
+    let mut loader = Loader::new(ReloadIdentity::default());
+    loader.restores = false;
+    let world = santoor_engine::build(settings, classes::registry(), loader, file)?;
 
     let mut document = files::read_patch(file)?;
     let mut surveyor =
@@ -82,16 +83,16 @@ impl Surveyor<'_> {
         }
     }
 
-    fn find(&mut self, node: &Node, item: &Item) -> Found {
+    fn find(&mut self, node: &Node, item: &Item) -> Resolved {
         let scope = node.canvases(self.world).next().and_then(|inside| inside.scope.as_ref());
         let abstraction = scope.filter(|_| node.get::<Subpatch>().is_some()).and_then(|scope| {
-            let read = || files::read_patch(&scope.file).ok().map(Arc::new);
+            let read = || self.world.registry.read_patch(&scope.file).ok().map(Arc::new);
             self.abstractions.entry(scope.file.clone()).or_insert_with(read).clone()
         });
         let has_argument = item.words.iter().any(|word| matches!(word, Word::Dollar(1..)))
             || matches!(item.words.first(), Some(Word::DollarSymbol(_)));
         let is_fixed = scope.is_none() && !has_argument;
-        Found { face: node.face(self.world, item), is_fixed, abstraction }
+        Resolved { face: node.port_signature(self.world, item), is_fixed, abstraction }
     }
 }
 
@@ -122,7 +123,7 @@ fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, Loss> {
         return Ok(vec![ports]);
     }
     // A box that is not known may still be wired by number.
-    let (unknown, mut faces) = (Face::default(), Vec::new());
+    let (unknown, mut faces) = (PortSignature::default(), Vec::new());
     for (item, port) in ends.into_iter().zip([&wire.outlet, &wire.inlet]) {
         let is_number =
             matches!(port, Port::Number(_)) || (*port == Port::Unstated && !wire.is_paired);

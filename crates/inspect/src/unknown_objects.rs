@@ -51,8 +51,8 @@ const LIBRARIES: &[(&str, &str)] = &[
 ];
 
 fn library_of(name: &str) -> Option<&'static str> {
-    let has_it = |(library, names): &&(&str, &str)| match name.split_once('/') {
-        Some((prefix, _)) => prefix.eq_ignore_ascii_case(library),
+    let has_it = |(loader, names): &&(&str, &str)| match name.split_once('/') {
+        Some((prefix, _)) => prefix.eq_ignore_ascii_case(loader),
         None => names.split(' ').any(|known| known == name),
     };
     LIBRARIES.iter().find(has_it).map(|row| row.0)
@@ -60,9 +60,9 @@ fn library_of(name: &str) -> Option<&'static str> {
 
 /// What is wrong, and what to do if that is known. `abstractions` are those within the box's reach.
 pub fn explain(name: &str, abstractions: &[String]) -> (String, Option<String>) {
-    if let Some(library) = library_of(name) {
+    if let Some(loader) = library_of(name) {
         let problem =
-            format!("`{name}` is from the library {library}, and santoor loads no externals");
+            format!("`{name}` is from the library {loader}, and santoor loads no externals");
         return (problem, Some(OWN_ABSTRACTION.into()));
     }
     if name.starts_with("list-") {

@@ -16,7 +16,7 @@ struct Candidate {
 state_fields!(Candidate { direction, age });
 
 struct Choice {
-    candidates: Store<Vec<Candidate>>,
+    candidates: StateCell<Vec<Candidate>>,
     avoids_repeats: bool,
 }
 
@@ -55,12 +55,12 @@ fn dot(left: &[f32], right: &[f32]) -> f32 {
 }
 
 impl Choice {
-    fn new(_: &mut Creation, avoids_repeats: f32) -> Self {
-        let candidates = Store::new(Vec::with_capacity(READY_VECTORS));
+    fn new(_: &mut BuildContext, avoids_repeats: f32) -> Self {
+        let candidates = StateCell::new(Vec::with_capacity(READY_VECTORS));
         Self { candidates, avoids_repeats: avoids_repeats != 0.0 }
     }
 
-    fn add(&self, cx: &mut Context, numbers: &[Atom]) {
+    fn add(&self, cx: &mut MessageContext, numbers: &[Atom]) {
         let (vector, mut candidates) = (vector(numbers), self.candidates.edit(cx));
         let length =
             Some(dot(&vector, &vector).sqrt()).filter(|length| *length > 0.0).unwrap_or(1.0);
@@ -69,15 +69,15 @@ impl Choice {
         }
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         self.candidates.edit(cx).clear();
     }
 
-    fn describe(&self, cx: &mut Context) {
+    fn describe(&self, cx: &mut MessageContext) {
         cx.warn(format_args!("it holds {} lists", self.candidates.read(cx).len()));
     }
 
-    fn choose(&self, cx: &mut Context, numbers: &[Atom]) {
+    fn choose(&self, cx: &mut MessageContext, numbers: &[Atom]) {
         let (wish, mut candidates) = (vector(numbers), self.candidates.edit(cx));
         let score = |it: &Candidate| {
             dot(&it.direction, &wish) * if self.avoids_repeats { it.age.ln() } else { 1.0 }

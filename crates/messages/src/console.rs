@@ -23,17 +23,17 @@ class! {
 }
 
 impl Print {
-    fn new(creation: &mut Creation, label: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, label: &[Atom]) -> Self {
         let label = match *label {
             [] => "print".into(),
             [Atom::Symbol(name)] if name == Symbol::of("-n") => String::new(),
-            [Atom::Symbol(name)] => creation.text(name).to_string(),
-            _ => creation.show(label).to_string(),
+            [Atom::Symbol(name)] => cx.text(name).to_string(),
+            _ => cx.show(label).to_string(),
         };
         Self { prefix: if label.is_empty() { label } else { label + ": " } }
     }
 
-    fn print(&self, cx: &mut Context, message: Message) {
+    fn print(&self, cx: &mut MessageContext, message: Message) {
         let prefix = &self.prefix;
         let words = |selector, atoms: &[Atom]| {
             let space = if atoms.is_empty() { "" } else { " " };
@@ -79,13 +79,13 @@ class! {
 }
 
 impl Trace {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 
-    fn pass(&self, cx: &mut Context, message: Message) {
+    fn pass(&self, cx: &mut MessageContext, message: Message) {
         cx.send(0, message);
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 }

@@ -20,8 +20,8 @@ class! {
 }
 
 impl Keys {
-    fn new(creation: &mut Creation) -> Self {
-        Self { outlets: if creation.name == "keyname" { 2 } else { 1 } }
+    fn new(cx: &mut BuildContext) -> Self {
+        Self { outlets: if cx.name == "keyname" { 2 } else { 1 } }
     }
 
     fn count(&self) -> usize {
@@ -52,11 +52,11 @@ class! {
 }
 
 impl Panel {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 }
 
 struct Subprocess;
@@ -69,7 +69,7 @@ class! {
 }
 
 impl Subprocess {
-    fn new(_: &mut Creation) -> Result<Self, String> {
+    fn new(_: &mut BuildContext) -> Result<Self, String> {
         Err("santoor starts no second Pd; use that patch as an abstraction instead".into())
     }
 }

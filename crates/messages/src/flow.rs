@@ -20,11 +20,11 @@ class! {
 }
 
 impl Loadbang {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 
-    fn fire(&self, cx: &mut Context) {
+    fn fire(&self, cx: &mut MessageContext) {
         cx.send_bang(0);
     }
 }
@@ -50,11 +50,11 @@ class! {
 }
 
 impl Bang {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 
-    fn fire(&self, cx: &mut Context) {
+    fn fire(&self, cx: &mut MessageContext) {
         cx.send_bang(0);
     }
 }
@@ -95,9 +95,9 @@ class! {
 }
 
 impl Trigger {
-    fn new(creation: &mut Creation, types: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, types: &[Atom]) -> Self {
         let conversion = |atom: &Atom| {
-            let name = creation.text(atom.symbol().unwrap_or(Symbol::FLOAT));
+            let name = cx.text(atom.symbol().unwrap_or(Symbol::FLOAT));
             match name.chars().next() {
                 Some('b') => Conversion::Bang,
                 Some('f') => Conversion::Float,
@@ -106,7 +106,7 @@ impl Trigger {
                 Some('a') => Conversion::Anything,
                 Some('p') => Conversion::Pointer,
                 _ => {
-                    creation.error(format_args!("`{name}` is no type; use b, f, s, l, p or a"));
+                    cx.error(format_args!("`{name}` is no type; use b, f, s, l, p or a"));
                     Conversion::Float
                 }
             }
@@ -119,7 +119,7 @@ impl Trigger {
         self.conversions.len()
     }
 
-    fn list(&self, cx: &mut Context, original: Message, items: &[Atom]) {
+    fn list(&self, cx: &mut MessageContext, original: Message, items: &[Atom]) {
         for (outlet, conversion) in self.conversions.iter().enumerate().rev() {
             let message = match (conversion, items.first()) {
                 (Conversion::Bang, _) => Message::Bang,
@@ -141,7 +141,7 @@ impl Trigger {
         }
     }
 
-    fn other(&self, cx: &mut Context, message: Message) {
+    fn other(&self, cx: &mut MessageContext, message: Message) {
         for (outlet, conversion) in self.conversions.iter().enumerate().rev() {
             match conversion {
                 Conversion::Bang => cx.send_bang(outlet),
@@ -186,15 +186,15 @@ class! {
 }
 
 impl Until {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self { turns_left: Cell::new(0) }
     }
 
-    fn forever(&self, cx: &mut Context) {
+    fn forever(&self, cx: &mut MessageContext) {
         self.count(cx, f32::INFINITY);
     }
 
-    fn count(&self, cx: &mut Context, turns: f32) {
+    fn count(&self, cx: &mut MessageContext, turns: f32) {
         self.turns_left.set(turns as u64);
         while self.turns_left.get() > 0 && cx.spend(1) {
             self.turns_left.set(self.turns_left.get() - 1);
@@ -202,7 +202,7 @@ impl Until {
         }
     }
 
-    fn stop(&self, _: &mut Context) {
+    fn stop(&self, _: &mut MessageContext) {
         self.turns_left.set(0);
     }
 }
@@ -233,7 +233,7 @@ class! {
 }
 
 impl Sender {
-    fn new(_: &mut Creation, name: Symbol) -> Self {
+    fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { name: Cell::new(name), is_unnamed: name == Symbol::EMPTY }
     }
 
@@ -241,7 +241,7 @@ impl Sender {
         self.is_unnamed.into()
     }
 
-    fn pass(&self, cx: &mut Context, message: Message) {
+    fn pass(&self, cx: &mut MessageContext, message: Message) {
         cx.send_to(self.name.get(), message);
     }
 }
@@ -267,13 +267,13 @@ class! {
 }
 
 impl Receive {
-    fn new(creation: &mut Creation, name: Symbol) -> Self {
-        creation.listen(name, 0);
+    fn new(cx: &mut BuildContext, name: Symbol) -> Self {
+        cx.listen(name, 0);
         Self
     }
 
     #[inline(always)]
-    fn pass(&self, cx: &mut Context, message: Message) {
+    fn pass(&self, cx: &mut MessageContext, message: Message) {
         cx.send(0, message);
     }
 }

@@ -15,19 +15,19 @@ pub fn byte(atom: &Atom) -> u8 {
 }
 
 /// Writes a message as a message box would hold it.
-fn spell(site: &Site, message: Message, text: &mut String) {
-    let mut atoms = site.list();
+fn spell(cx: &NodeContext, message: Message, text: &mut String) {
+    let mut atoms = cx.list();
     match message {
         Message::Float(_) | Message::List([Atom::Float(_), ..]) | Message::Other(..) => {}
         _ => atoms.push(message.selector().into()),
     }
     message.append_to(&mut atoms);
     // Writing to a string cannot fail.
-    let _ = write!(text, "{}", site.show(&atoms));
+    let _ = write!(text, "{}", cx.show(&atoms));
 }
 
 /// Sends each message of a text from an outlet.
-pub fn send_messages(cx: &mut Context, outlet: usize, text: &str) {
+pub fn send_messages(cx: &mut MessageContext, outlet: usize, text: &str) {
     let mut atoms = cx.list();
     let mut words = Lexer::new(text).peekable();
     while let Some((word, _)) = words.next().filter(|_| cx.spend(1)) {
@@ -73,11 +73,11 @@ class! {
 }
 
 impl Format {
-    fn new(_: &mut Creation, flag: Option<Symbol>) -> Self {
+    fn new(_: &mut BuildContext, flag: Option<Symbol>) -> Self {
         Self { ending: if flag == Some(Symbol::of("-u")) { "" } else { ";\n" } }
     }
 
-    fn format(&self, cx: &mut Context, message: Message) {
+    fn format(&self, cx: &mut MessageContext, message: Message) {
         let (mut text, mut bytes) = (cx.string(), cx.list());
         if let Message::Float(_) | Message::List([Atom::Float(_), ..]) = message {
             text.extend([cx.text(message.selector()).as_str(), " "]);
@@ -110,11 +110,11 @@ class! {
 }
 
 impl Parse {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 
-    fn parse(&self, cx: &mut Context, bytes: &[Atom]) {
+    fn parse(&self, cx: &mut MessageContext, bytes: &[Atom]) {
         send_messages(cx, 0, &String::from_utf8_lossy(&Vec::from_iter(bytes.iter().map(byte))));
     }
 }
@@ -140,12 +140,12 @@ class! {
 }
 
 impl Stdout {
-    fn new(_: &mut Creation, flags: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, flags: &[Atom]) -> Self {
         let has = |flag| flags.contains(&Symbol::of(flag).into());
         Self { ending: if has("-cr") { "" } else { ";" }, is_binary: has("-b") || has("-binary") }
     }
 
-    fn write(&self, cx: &mut Context, message: Message) {
+    fn write(&self, cx: &mut MessageContext, message: Message) {
         if self.is_binary {
             let (first, rest) = message.as_list();
             let bytes = Vec::from_iter(first.iter().chain(rest).map(byte));

@@ -31,12 +31,12 @@ macro_rules! functions {
             }
 
             impl $type {
-                fn new(_: &mut Creation) -> Self {
+                fn new(_: &mut BuildContext) -> Self {
                     Self
                 }
 
                 #[inline(always)]
-fn apply(&self, cx: &mut Context, value: f32) {
+fn apply(&self, cx: &mut MessageContext, value: f32) {
                     let formula: fn(f32) -> f32 = $formula;
                     cx.send_float(0, formula(value));
                 }
@@ -117,12 +117,12 @@ class! {
 }
 
 impl Clip {
-    fn new(_: &mut Creation, low: f32, high: f32) -> Self {
+    fn new(_: &mut BuildContext, low: f32, high: f32) -> Self {
         Self { value: Cell::new(0.0), low: low.into(), high: high.into() }
     }
 
     #[inline(always)]
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         let (value, low, high) = (self.value.get(), self.low.get(), self.high.get());
         // Not `clamp`, which panics on a range that is upside down.
         let capped = if value > high { high } else { value };
@@ -130,7 +130,7 @@ impl Clip {
     }
 
     #[inline(always)]
-    fn float(&self, cx: &mut Context, value: f32) {
+    fn float(&self, cx: &mut MessageContext, value: f32) {
         self.value.set(value);
         self.output(cx);
     }
@@ -178,20 +178,20 @@ class! {
 }
 
 impl Random {
-    fn new(creation: &mut Creation, range: f32) -> Self {
-        let Seeds(seed) = creation.common();
+    fn new(cx: &mut BuildContext, range: f32) -> Self {
+        let Seeds(seed) = cx.singleton();
         seed.update(|seed| seed.wrapping_mul(435_898_247).wrapping_add(938_284_287));
         Self { range: range.into(), generator: Cell::new(seed.get() & 0x7fff_ffff) }
     }
 
-    fn pick(&self, cx: &mut Context) {
+    fn pick(&self, cx: &mut MessageContext) {
         self.generator.update(|last| last.wrapping_mul(472_940_017).wrapping_add(832_416_023));
         let range = truncate(self.range.get()).max(1);
         let share = f64::from(self.generator.get()) / 4_294_967_296.0;
         cx.send_float(0, ((f64::from(range) * share) as i32).min(range - 1) as f32);
     }
 
-    fn seed(&self, _: &mut Context, seed: f32) {
+    fn seed(&self, _: &mut MessageContext, seed: f32) {
         self.generator.set(truncate_wide(seed) as u32);
     }
 }

@@ -32,8 +32,8 @@ mod time;
 mod time_unit;
 
 pub use array::resize as resize_array;
-pub use gui::{Parameter, Span, read_parameters};
-use santoor_runtime::Class;
+pub use gui::{Parameter, ParameterRange, read_parameters};
+use santoor_runtime::{Class, SyntaxClasses};
 
 pub const FAMILIES: &[&[&Class]] = &[
     array::CLASSES,
@@ -63,3 +63,18 @@ pub const FAMILIES: &[&[&Class]] = &[
     text::CLASSES,
     time::CLASSES,
 ];
+
+pub const SYNTAX_CLASSES: SyntaxClasses = SyntaxClasses {
+    message_box: "#message",
+    number_box: "#floatatom",
+    symbol_box: "#symbolatom",
+    list_box: "#listbox",
+    array: "#array",
+    scalar: "#scalar",
+    template: "#struct",
+    lone_number: "float",
+    numbers: "pack",
+};
+
+/// The classes of which every patch has one node: its MIDI ports, and its parameters.
+pub const BUILTIN_NODES: &[&str] = &["#midi", "#parameters"];

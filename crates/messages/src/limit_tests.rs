@@ -53,8 +53,8 @@ fn a_message_box_finishes_the_text_it_started_with() {
 #[test]
 fn the_widest_formats_are_cut_to_the_length_that_pd_allows() {
     for format in ["%99999999999999999999d", "%.99999f", "%#.99999g", "%.99999x"] {
-        let maker = format!("makefilename {format}");
-        let boxes = ["loadbang", "f -3e+38", &maker, "list fromsymbol", "list length", "print"];
+        let producer = format!("makefilename {format}");
+        let boxes = ["loadbang", "f -3e+38", &producer, "list fromsymbol", "list length", "print"];
         let mut player = Player::new(&boxes, "0>1 1>2 2>3 3>4 4>5");
         player.play(1);
         assert_eq!(player.printed(), ["print: 999"], "{format}");

@@ -69,12 +69,12 @@ class! {
 }
 
 impl Line {
-    fn new(creation: &mut Creation, value: f32, grain_ms: f32) -> Self {
-        let ramp = Ramp { from: value, to: value, start: creation.now(), end: creation.now() };
+    fn new(cx: &mut BuildContext, value: f32, grain_ms: f32) -> Self {
+        let ramp = Ramp { from: value, to: value, start: cx.now(), end: cx.now() };
         Self { ramp: ramp.into(), next_ms: Cell::new(0.0), grain_ms: grain_ms.into() }
     }
 
-    fn go(&self, cx: &mut Context, target: f32) {
+    fn go(&self, cx: &mut MessageContext, target: f32) {
         let (now, ms) = (cx.now(), self.next_ms.get());
         if ms > 0.0 {
             let from = self.ramp.get().value_at(now);
@@ -89,21 +89,25 @@ impl Line {
         self.next_ms.set(0.0);
     }
 
-    fn rest_at(&self, cx: &mut Context, value: f32) {
+    fn rest_at(&self, cx: &mut MessageContext, value: f32) {
         cx.stop_clock();
         self.ramp.update(|ramp| Ramp { from: value, to: value, ..ramp });
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         // Before 0.48, Pd forgot how far the ramp had got.
         let ramp = self.ramp.get();
         self.rest_at(
             cx,
-            if cx.world.compatibility.get() < 48 { ramp.from } else { ramp.value_at(cx.now()) },
+            if cx.world.status.compatibility.get() < 48 {
+                ramp.from
+            } else {
+                ramp.value_at(cx.now())
+            },
         );
     }
 
-    fn step(&self, cx: &mut Context) {
+    fn step(&self, cx: &mut MessageContext) {
         let ramp = self.ramp.get();
         let ms_left = ramp.end.ms_since(cx.now());
         if ms_left < 1e-9 {
@@ -114,8 +118,8 @@ impl Line {
         }
     }
 
-    fn wait(&self, site: &Site, ms_left: f64) {
+    fn wait(&self, cx: &NodeContext, ms_left: f64) {
         let grain_ms = Some(self.grain_ms.get()).filter(|ms| *ms > 0.0).unwrap_or(DEFAULT_GRAIN_MS);
-        site.set_clock(site.due_in_ms(ms_left.min(grain_ms.into())));
+        cx.set_clock(cx.due_in_ms(ms_left.min(grain_ms.into())));
     }
 }

@@ -20,27 +20,27 @@ const SPARE_ITEMS: usize = 64;
 
 /// The list that a box keeps.
 struct Kept {
-    items: Store<Vec<Atom>>,
+    items: StateCell<Vec<Atom>>,
 }
 
 impl Kept {
     fn new(first: &[Atom], spare: usize) -> Self {
         let mut items = Vec::with_capacity(first.len() + spare);
         items.extend_from_slice(first);
-        Self { items: Store::new(items) }
+        Self { items: StateCell::new(items) }
     }
 
     #[inline]
-    fn replace(&self, site: &Site, message: Message) {
-        if site.may_hold(message.as_list().1.len()) {
-            let mut items = self.items.edit(site);
+    fn replace(&self, cx: &NodeContext, message: Message) {
+        if cx.may_hold(message.as_list().1.len()) {
+            let mut items = self.items.edit(cx);
             items.clear();
             message.append_to(&mut items);
         }
     }
 
     #[inline]
-    fn send_between(&self, cx: &mut Context, before: Message, after: Message) {
+    fn send_between(&self, cx: &mut MessageContext, before: Message, after: Message) {
         let mut list = cx.list();
         before.append_to(&mut list);
         list.extend_from_slice(&self.items.read(cx));
@@ -81,16 +81,16 @@ macro_rules! joiner {
         }
 
         impl $type {
-            fn new(creation: &mut Creation, items: &[Atom]) -> Result<Self, String> {
-                refuse_unknown_function(creation, items)?;
+            fn new(cx: &mut BuildContext, items: &[Atom]) -> Result<Self, String> {
+                refuse_unknown_function(cx, items)?;
                 Ok(Self { kept: Kept::new(items, SPARE_ITEMS) })
             }
 
-            fn join(&self, cx: &mut Context, $message: Message) {
+            fn join(&self, cx: &mut MessageContext, $message: Message) {
                 self.kept.send_between(cx, $before, $after);
             }
 
-            fn replace(&self, cx: &mut Context, message: Message) {
+            fn replace(&self, cx: &mut MessageContext, message: Message) {
                 self.kept.replace(cx, message);
             }
         }
@@ -107,11 +107,11 @@ joiner! {
     Prepend as "list prepend", |message| Message::Bang, message
 }
 
-fn refuse_unknown_function(creation: &Creation, items: &[Atom]) -> Result<(), String> {
+fn refuse_unknown_function(cx: &BuildContext, items: &[Atom]) -> Result<(), String> {
     match items.first() {
-        Some(&Atom::Symbol(function)) if creation.name == "list" => Err(format!(
+        Some(&Atom::Symbol(function)) if cx.name == "list" => Err(format!(
             "`{}` is no list function; use append, prepend, store, split, trim, length, fromsymbol or tosymbol",
-            creation.text(function)
+            cx.text(function)
         )),
         _ => Ok(()),
     }
@@ -162,27 +162,27 @@ class! {
 }
 
 impl ListStore {
-    fn new(_: &mut Creation, items: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, items: &[Atom]) -> Self {
         Self { kept: Kept::new(items, 4 * SPARE_ITEMS) }
     }
 
-    fn join(&self, cx: &mut Context, message: Message) {
+    fn join(&self, cx: &mut MessageContext, message: Message) {
         self.kept.send_between(cx, message, Message::Bang);
     }
 
-    fn replace(&self, cx: &mut Context, message: Message) {
+    fn replace(&self, cx: &mut MessageContext, message: Message) {
         self.kept.replace(cx, message);
     }
 
-    fn append(&self, cx: &mut Context, items: &[Atom]) {
+    fn append(&self, cx: &mut MessageContext, items: &[Atom]) {
         self.insert_at(cx, usize::MAX, items);
     }
 
-    fn prepend(&self, cx: &mut Context, items: &[Atom]) {
+    fn prepend(&self, cx: &mut MessageContext, items: &[Atom]) {
         self.insert_at(cx, 0, items);
     }
 
-    fn insert(&self, cx: &mut Context, index: Atom, items: &[Atom]) {
+    fn insert(&self, cx: &mut MessageContext, index: Atom, items: &[Atom]) {
         let index = index.float().unwrap_or_default();
         match usize::try_from(truncate(index)) {
             Ok(index) => self.insert_at(cx, index, items),
@@ -190,15 +190,15 @@ impl ListStore {
         }
     }
 
-    fn insert_at(&self, site: &Site, index: usize, new: &[Atom]) {
-        let mut items = self.kept.items.edit(site);
+    fn insert_at(&self, cx: &NodeContext, index: usize, new: &[Atom]) {
+        let mut items = self.kept.items.edit(cx);
         let index = index.min(items.len());
-        if site.may_hold(items.len() + new.len()) && site.spend_on_moving(items.len() - index) {
+        if cx.may_hold(items.len() + new.len()) && cx.spend_on_moving(items.len() - index) {
             items.splice(index..index, new.iter().copied());
         }
     }
 
-    fn get(&self, cx: &mut Context, index: f32, count: f32) {
+    fn get(&self, cx: &mut MessageContext, index: f32, count: f32) {
         let mut list = cx.list();
         if let Ok(index) = usize::try_from(truncate(index)) {
             let items = self.kept.items.read(cx);
@@ -208,7 +208,7 @@ impl ListStore {
         if list.is_empty() { cx.send_bang(1) } else { cx.send_list(0, &list) }
     }
 
-    fn set(&self, cx: &mut Context, index: Atom, new: &[Atom]) {
+    fn set(&self, cx: &mut MessageContext, index: Atom, new: &[Atom]) {
         let index = index.float().unwrap_or_default();
         let mut items = self.kept.items.edit(cx);
         if let Some(index) = existing_index(cx, index, items.len()) {
@@ -216,7 +216,7 @@ impl ListStore {
         }
     }
 
-    fn delete(&self, cx: &mut Context, index: f32, count: f32) {
+    fn delete(&self, cx: &mut MessageContext, index: f32, count: f32) {
         let mut items = self.kept.items.edit(cx);
         let Some(index) = existing_index(cx, index, items.len()) else { return };
         let rest = items.len() - index;
@@ -225,7 +225,7 @@ impl ListStore {
         }
     }
 
-    fn send(&self, cx: &mut Context, name: Symbol) {
+    fn send(&self, cx: &mut MessageContext, name: Symbol) {
         let mut list = cx.list();
         list.extend_from_slice(&self.kept.items.read(cx));
         if cx.spend(list.len()) && !cx.send_to(name, Message::List(&list)) {
@@ -239,10 +239,10 @@ fn span(count: f32, rest: usize) -> usize {
     usize::try_from(truncate(count)).map_or(rest, |count| count.max(1))
 }
 
-fn existing_index(site: &Site, index: f32, length: usize) -> Option<usize> {
+fn existing_index(cx: &NodeContext, index: f32, length: usize) -> Option<usize> {
     let found = usize::try_from(truncate(index)).ok().filter(|index| *index < length);
     if found.is_none() {
-        site.error(format_args!("there is no item {index}; the list has {length}, counted from 0"));
+        cx.error(format_args!("there is no item {index}; the list has {length}, counted from 0"));
     }
     found
 }
@@ -282,11 +282,11 @@ class! {
 }
 
 impl Split {
-    fn new(_: &mut Creation, count: f32) -> Self {
+    fn new(_: &mut BuildContext, count: f32) -> Self {
         Self { count: Cell::new(count) }
     }
 
-    fn split(&self, cx: &mut Context, items: &[Atom]) {
+    fn split(&self, cx: &mut MessageContext, items: &[Atom]) {
         match items.split_at_checked(truncate(self.count.get()).max(0) as usize) {
             Some((first, rest)) => {
                 cx.send_list(1, rest);
@@ -296,7 +296,7 @@ impl Split {
         }
     }
 
-    fn other(&self, cx: &mut Context, message: Message) {
+    fn other(&self, cx: &mut MessageContext, message: Message) {
         let mut items = cx.list();
         message.append_to(&mut items);
         self.split(cx, &items);
@@ -327,11 +327,11 @@ macro_rules! converters {
         }
 
         impl $type {
-            fn new(_: &mut Creation) -> Self {
+            fn new(_: &mut BuildContext) -> Self {
                 Self
             }
 
-            fn convert(&self, cx: &mut Context, $input: $kind) {
+            fn convert(&self, cx: &mut MessageContext, $input: $kind) {
                 $convert(cx, $input);
             }
         }
@@ -349,7 +349,7 @@ converters! {
     ToSymbol as "list tosymbol", list(bytes: &[Atom]) => from_bytes;
 }
 
-fn trim(cx: &mut Context, message: Message) {
+fn trim(cx: &mut MessageContext, message: Message) {
     let trimmed = match message {
         Message::Symbol(selector) => Message::new(selector, &[]),
         Message::List(items) => Message::trimmed(items),
@@ -359,19 +359,19 @@ fn trim(cx: &mut Context, message: Message) {
     cx.send(0, trimmed);
 }
 
-fn length(cx: &mut Context, message: Message) {
+fn length(cx: &mut MessageContext, message: Message) {
     let (first, rest) = message.as_list();
     cx.send_float(0, (usize::from(first.is_some()) + rest.len()) as f64);
 }
 
-fn to_bytes(cx: &mut Context, text: Symbol) {
+fn to_bytes(cx: &mut MessageContext, text: Symbol) {
     let mut list = cx.list();
     list.extend(cx.text(text).bytes().map(|byte| Atom::Float(byte.into())));
     cx.send_list(0, &list);
 }
 
 /// A zero ends the text, as in C. Bytes that are not UTF-8 become the replacement character.
-fn from_bytes(cx: &mut Context, items: &[Atom]) {
+fn from_bytes(cx: &mut MessageContext, items: &[Atom]) {
     let symbol = {
         let mut text = cx.string();
         let mut bytes = std::mem::take(&mut *text).into_bytes();

@@ -44,16 +44,16 @@ class! {
 }
 
 impl MakeFilename {
-    fn new(creation: &mut Creation, format: Symbol) -> Self {
-        let format = if format == Symbol::EMPTY { creation.intern("file.%d") } else { format };
+    fn new(cx: &mut BuildContext, format: Symbol) -> Self {
+        let format = if format == Symbol::EMPTY { cx.intern("file.%d") } else { format };
         Self { format: format.into(), recent: Default::default() }
     }
 
-    fn blank(&self, cx: &mut Context) {
+    fn blank(&self, cx: &mut MessageContext) {
         self.output(cx, Filling::Nothing);
     }
 
-    fn number(&self, cx: &mut Context, value: f32) {
+    fn number(&self, cx: &mut MessageContext, value: f32) {
         let (format, value_bits) = (self.format.get(), value.to_bits());
         let recent = &self.recent[value as usize % self.recent.len()];
         if recent.get().is_none_or(|made| (made.format, made.value_bits) != (format, value_bits)) {
@@ -65,26 +65,26 @@ impl MakeFilename {
         }
     }
 
-    fn symbol(&self, cx: &mut Context, value: Symbol) {
+    fn symbol(&self, cx: &mut MessageContext, value: Symbol) {
         let text = cx.text(value);
         self.output(cx, Filling::Text(&text));
     }
 
-    fn output(&self, cx: &mut Context, filling: Filling) {
+    fn output(&self, cx: &mut MessageContext, filling: Filling) {
         if let Some(symbol) = self.fill(cx, filling) {
             cx.send_symbol(0, symbol);
         }
     }
 
-    fn fill(&self, site: &Site, filling: Filling) -> Option<Symbol> {
-        let (format, mut text) = (site.text(self.format.get()), site.string());
+    fn fill(&self, cx: &NodeContext, filling: Filling) -> Option<Symbol> {
+        let (format, mut text) = (cx.text(self.format.get()), cx.string());
         if printf::write(&mut text, &format, filling).is_err() {
-            site.error(format_args!(
+            cx.error(format_args!(
                 "`{format}` has more than one conversion; chain two boxes, and write %% for a percent sign"
             ));
             return None;
         }
         // `%c` can write a zero, which ends a text in C.
-        text.split('\0').next().map(|text| site.intern(text))
+        text.split('\0').next().map(|text| cx.intern(text))
     }
 }

@@ -11,7 +11,12 @@ const SPARE_ATOMS: usize = 32;
 /// Sends the messages in `text`, a copy that is expanded in place. Those before the first semicolon
 /// leave by `outlet`; with no outlet, the text starts with the name of a receiver.
 #[inline]
-pub fn evaluate(cx: &mut Context, text: &mut [Atom], arguments: &[Atom], outlet: Option<usize>) {
+pub fn evaluate(
+    cx: &mut MessageContext,
+    text: &mut [Atom],
+    arguments: &[Atom],
+    outlet: Option<usize>,
+) {
     let mut rest = text;
     if let Some(outlet) = outlet {
         rest = run_line(cx, rest, arguments, |cx, message| cx.send(outlet, message));
@@ -25,7 +30,7 @@ pub fn evaluate(cx: &mut Context, text: &mut [Atom], arguments: &[Atom], outlet:
 }
 
 fn run_addressed_line<'a>(
-    cx: &mut Context,
+    cx: &mut MessageContext,
     receiver: Atom,
     text: &'a mut [Atom],
     arguments: &[Atom],
@@ -40,20 +45,20 @@ fn run_addressed_line<'a>(
 }
 
 #[cold]
-pub fn report_no_receiver(site: &Site, name: Atom) {
-    site.error(format_args!(
+pub fn report_no_receiver(cx: &NodeContext, name: Atom) {
+    cx.error(format_args!(
         "nothing is named `{}`; check the spelling, or add a [receive] for it",
-        site.show(&[name])
+        cx.show(&[name])
     ));
 }
 
 /// Delivers the messages up to the first semicolon, and returns the text after it.
 #[inline]
 fn run_line<'a>(
-    cx: &mut Context,
+    cx: &mut MessageContext,
     text: &'a mut [Atom],
     arguments: &[Atom],
-    deliver: impl Fn(&mut Context, Message),
+    deliver: impl Fn(&mut MessageContext, Message),
 ) -> &'a mut [Atom] {
     let mut start = 0;
     for index in 0..=text.len() {
@@ -76,7 +81,7 @@ fn run_line<'a>(
 }
 
 struct MessageBox {
-    text: Store<Vec<Atom>>,
+    text: StateCell<Vec<Atom>>,
 }
 
 class! {
@@ -118,13 +123,13 @@ class! {
 }
 
 impl MessageBox {
-    fn new(_: &mut Creation, words: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, words: &[Atom]) -> Self {
         let mut text = Vec::with_capacity(words.len() + SPARE_ATOMS);
         text.extend_from_slice(words);
-        Self { text: Store::new(text) }
+        Self { text: StateCell::new(text) }
     }
 
-    fn send(&self, cx: &mut Context, items: &[Atom]) {
+    fn send(&self, cx: &mut MessageContext, items: &[Atom]) {
         let mut text = cx.list();
         text.extend_from_slice(&self.text.read(cx));
         if cx.spend(text.len()) {
@@ -132,44 +137,44 @@ impl MessageBox {
         }
     }
 
-    fn send_arguments(&self, cx: &mut Context, message: Message) {
+    fn send_arguments(&self, cx: &mut MessageContext, message: Message) {
         self.send(cx, message.as_list().1);
     }
 
-    fn click(&self, cx: &mut Context) {
+    fn click(&self, cx: &mut MessageContext) {
         self.send(cx, &[Atom::Float(0.0)]);
     }
 
-    fn set(&self, cx: &mut Context, words: &[Atom]) {
+    fn set(&self, cx: &mut MessageContext, words: &[Atom]) {
         self.text.edit(cx).clear();
         self.add(cx, words);
     }
 
-    fn add(&self, cx: &mut Context, words: &[Atom]) {
+    fn add(&self, cx: &mut MessageContext, words: &[Atom]) {
         let mut text = self.text.edit(cx);
         if cx.may_hold(text.len() + words.len()) {
             text.extend_from_slice(words);
         }
     }
 
-    fn add_line(&self, cx: &mut Context, words: &[Atom]) {
+    fn add_line(&self, cx: &mut MessageContext, words: &[Atom]) {
         self.add(cx, words);
         self.add_semicolon(cx);
     }
 
-    fn add_comma(&self, cx: &mut Context) {
+    fn add_comma(&self, cx: &mut MessageContext) {
         self.add(cx, &[Atom::Comma]);
     }
 
-    fn add_semicolon(&self, cx: &mut Context) {
+    fn add_semicolon(&self, cx: &mut MessageContext) {
         self.add(cx, &[Atom::Semicolon]);
     }
 
-    fn add_dollar(&self, cx: &mut Context, number: f32) {
+    fn add_dollar(&self, cx: &mut MessageContext, number: f32) {
         self.add(cx, &[Atom::Dollar(number as u32)]);
     }
 
-    fn add_dollar_symbol(&self, cx: &mut Context, word: Symbol) {
+    fn add_dollar_symbol(&self, cx: &mut MessageContext, word: Symbol) {
         let mut text = cx.string();
         let _ = write!(text, "${}", cx.text(word));
         self.add(cx, &[Atom::DollarSymbol(cx.intern(&text))]);

@@ -50,7 +50,7 @@ class! {
 }
 
 impl MakeNote {
-    fn new(_: &mut Creation, velocity: f32, duration_ms: f32) -> Self {
+    fn new(_: &mut BuildContext, velocity: f32, duration_ms: f32) -> Self {
         Self {
             velocity: velocity.into(),
             duration_ms: duration_ms.into(),
@@ -58,27 +58,27 @@ impl MakeNote {
         }
     }
 
-    fn play(&self, cx: &mut Context, pitch: f32) {
+    fn play(&self, cx: &mut MessageContext, pitch: f32) {
         if send_start(cx, pitch, self.velocity.get()) {
             self.pending.add(cx, self.duration_ms.get(), [pitch.into()].into_iter());
         }
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         self.pending.flush(cx, send_end);
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         self.pending.clear(cx);
     }
 
-    fn tick(&self, cx: &mut Context) {
+    fn tick(&self, cx: &mut MessageContext) {
         self.pending.send_due(cx, send_end);
     }
 }
 
 /// False, with nothing sent, if the velocity starts no note.
-fn send_start(cx: &mut Context, pitch: f32, velocity: f32) -> bool {
+fn send_start(cx: &mut MessageContext, pitch: f32, velocity: f32) -> bool {
     if velocity != 0.0 {
         cx.send_float(1, velocity);
         cx.send_float(0, pitch);
@@ -86,7 +86,7 @@ fn send_start(cx: &mut Context, pitch: f32, velocity: f32) -> bool {
     velocity != 0.0
 }
 
-fn send_end(cx: &mut Context, pitch: &[Atom]) {
+fn send_end(cx: &mut MessageContext, pitch: &[Atom]) {
     cx.send_float(1, 0.0);
     cx.send(0, Message::from_words(pitch));
 }
@@ -122,11 +122,11 @@ class! {
 }
 
 impl StripNote {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self { velocity: Cell::new(0.0) }
     }
 
-    fn pass(&self, cx: &mut Context, pitch: f32) {
+    fn pass(&self, cx: &mut MessageContext, pitch: f32) {
         send_start(cx, pitch, self.velocity.get());
     }
 }
@@ -184,7 +184,7 @@ class! {
 }
 
 impl Poly {
-    fn new(_: &mut Creation, voices: f32, steal: f32) -> Result<Self, String> {
+    fn new(_: &mut BuildContext, voices: f32, steal: f32) -> Result<Self, String> {
         if voices > MAX_VOICES as f32 {
             return Err(format!("{voices} voices are over the limit of {MAX_VOICES}"));
         }
@@ -202,7 +202,7 @@ impl Poly {
         candidates.min_by_key(|(_, voice)| voice.changed_at).map(|(index, _)| index)
     }
 
-    fn note(&self, cx: &mut Context, pitch: f32) {
+    fn note(&self, cx: &mut MessageContext, pitch: f32) {
         if !cx.spend(self.voices.len()) {
             return;
         }
@@ -215,7 +215,7 @@ impl Poly {
     }
 
     /// As in Pd, the voice counts as taken only after the note has gone out.
-    fn start(&self, cx: &mut Context, pitch: f32) {
+    fn start(&self, cx: &mut MessageContext, pitch: f32) {
         let free = self.oldest(|voice| !voice.is_sounding);
         let Some(index) = free.or_else(|| self.oldest(|_| self.steals)) else { return };
         if free.is_none() {
@@ -226,7 +226,7 @@ impl Poly {
         self.mark(index, true);
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         if !cx.spend(self.voices.len()) {
             return;
         }
@@ -238,7 +238,7 @@ impl Poly {
         }
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         if cx.spend(self.voices.len()) {
             self.voices.iter().for_each(|voice| voice.set(Voice::default()));
         }
@@ -249,7 +249,7 @@ impl Poly {
         self.voices[index].update(|voice| Voice { is_sounding, changed_at, ..voice });
     }
 
-    fn output(&self, cx: &mut Context, index: usize, velocity: f32) {
+    fn output(&self, cx: &mut MessageContext, index: usize, velocity: f32) {
         cx.send_float(2, velocity);
         cx.send_float(1, self.voices[index].get().pitch);
         cx.send_float(0, (index + 1) as f64);
@@ -261,7 +261,7 @@ const READY_NUMBERS: usize = 128;
 
 struct Bag {
     adds: Cell<f32>,
-    numbers: Store<VecDeque<f64>>,
+    numbers: StateCell<VecDeque<f64>>,
 }
 
 class! {
@@ -293,11 +293,14 @@ class! {
 }
 
 impl Bag {
-    fn new(_: &mut Creation) -> Self {
-        Self { adds: Cell::new(0.0), numbers: Store::new(VecDeque::with_capacity(READY_NUMBERS)) }
+    fn new(_: &mut BuildContext) -> Self {
+        Self {
+            adds: Cell::new(0.0),
+            numbers: StateCell::new(VecDeque::with_capacity(READY_NUMBERS)),
+        }
     }
 
-    fn change(&self, cx: &mut Context, value: f64) {
+    fn change(&self, cx: &mut MessageContext, value: f64) {
         let mut numbers = self.numbers.edit(cx);
         if self.adds.get() == 0.0 {
             let found = numbers.iter().position(|number| *number as f32 == value as f32);
@@ -309,14 +312,14 @@ impl Bag {
         }
     }
 
-    fn flush(&self, cx: &mut Context) {
+    fn flush(&self, cx: &mut MessageContext) {
         while cx.spend(1) {
             let Some(value) = self.numbers.edit(cx).pop_front() else { break };
             cx.send_float(0, value);
         }
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         self.numbers.edit(cx).clear();
     }
 }

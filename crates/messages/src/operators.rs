@@ -41,18 +41,18 @@ macro_rules! operators {
             }
 
             impl $type {
-                fn new(_: &mut Creation $(, $argument: f32)?) -> Self {
+                fn new(_: &mut BuildContext $(, $argument: f32)?) -> Self {
                     Self { left: Cell::new(0.0), right: Cell::new([$($argument,)? 0.0][0]) }
                 }
 
                 #[inline(always)]
-                fn output(&self, cx: &mut Context) {
+                fn output(&self, cx: &mut MessageContext) {
                     let formula: fn(f32, f32) -> f32 = $formula;
                     cx.send_float(0, formula(self.left.get(), self.right.get()));
                 }
 
                 #[inline(always)]
-                fn float(&self, cx: &mut Context, value: f32) {
+                fn float(&self, cx: &mut MessageContext, value: f32) {
                     self.left.set(value);
                     self.output(cx);
                 }

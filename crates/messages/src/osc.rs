@@ -23,7 +23,7 @@ fn push_string(packet: &mut Vec<Atom>, text: &str) {
 }
 
 struct Format {
-    address: Store<String>,
+    address: StateCell<String>,
     types: Cell<Symbol>,
 }
 
@@ -51,32 +51,34 @@ class! {
 }
 
 impl Format {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Self {
         let (types, parts) = match *arguments {
             [flag, Atom::Symbol(types), ref parts @ ..] if flag == Symbol::of("-f").into() => {
                 (types, parts)
             }
             _ => (Symbol::EMPTY, arguments),
         };
-        let format =
-            Self { address: Store::new(String::with_capacity(READY_BYTES)), types: types.into() };
-        format.set_address(creation, parts);
+        let format = Self {
+            address: StateCell::new(String::with_capacity(READY_BYTES)),
+            types: types.into(),
+        };
+        format.set_address(cx, parts);
         format
     }
 
-    fn set_address(&self, site: &Site, parts: &[Atom]) {
-        let mut address = self.address.edit(site);
+    fn set_address(&self, cx: &NodeContext, parts: &[Atom]) {
+        let mut address = self.address.edit(cx);
         address.clear();
         for part in parts {
             // Writing to a string cannot fail.
-            let _ = match part.symbol().map(|symbol| site.text(symbol)) {
+            let _ = match part.symbol().map(|symbol| cx.text(symbol)) {
                 Some(text) => write!(address, "/{}", text.strip_prefix('/').unwrap_or(&text)),
-                None => write!(address, "/{}", site.show(&[*part])),
+                None => write!(address, "/{}", cx.show(&[*part])),
             };
         }
     }
 
-    fn format(&self, cx: &mut Context, mut arguments: &[Atom]) {
+    fn format(&self, cx: &mut MessageContext, mut arguments: &[Atom]) {
         let (mut tags, mut data, mut packet) = (cx.string(), cx.list(), cx.list());
         let types = cx.text(self.types.get());
         let mut types = types.chars();
@@ -164,17 +166,17 @@ class! {
 }
 
 impl Parse {
-    fn new(_: &mut Creation, flag: Option<Symbol>) -> Self {
+    fn new(_: &mut BuildContext, flag: Option<Symbol>) -> Self {
         Self { reads_numbers: flag == Some(Symbol::of("-n")) }
     }
 
-    fn parse(&self, cx: &mut Context, bytes: &[Atom]) {
+    fn parse(&self, cx: &mut MessageContext, bytes: &[Atom]) {
         if !bytes.is_empty() && self.packet(cx, Bytes(bytes), 0).is_none() {
             cx.error("that is no whole OSC packet, or it has a type that is unknown here");
         }
     }
 
-    fn packet(&self, cx: &mut Context, mut bytes: Bytes, depth: usize) -> Option<()> {
+    fn packet(&self, cx: &mut MessageContext, mut bytes: Bytes, depth: usize) -> Option<()> {
         let (mut text, mut tags, mut list) = (cx.string(), cx.string(), cx.list());
         bytes.string(&mut text)?;
         if *text == "#bundle" {

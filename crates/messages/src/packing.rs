@@ -11,49 +11,49 @@ pub struct Slots {
 }
 
 impl Slots {
-    pub fn new(site: &Site, types: &[Atom]) -> Self {
+    pub fn new(cx: &NodeContext, types: &[Atom]) -> Self {
         let first_value = |atom: &Atom| {
-            let Some(name) = atom.symbol().map(|name| site.text(name)) else { return *atom };
+            let Some(name) = atom.symbol().map(|name| cx.text(name)) else { return *atom };
             match name.chars().next() {
                 Some('s') => return Atom::Symbol(Symbol::SYMBOL),
                 Some('p') => return Atom::Pointer(Pointer::EMPTY),
                 Some('f') => {}
-                _ => site.error(format_args!("`{name}` is no type; use f, s, p or a number")),
+                _ => cx.error(format_args!("`{name}` is no type; use f, s, p or a number")),
             }
             Atom::Float(0.0)
         };
         Self { atoms: types.iter().map(first_value).map(Cell::new).collect() }
     }
 
-    fn or_two_numbers(site: &Site, types: &[Atom]) -> Self {
-        Self::new(site, if types.is_empty() { &[Atom::Float(0.0); 2] } else { types })
+    fn or_two_numbers(cx: &NodeContext, types: &[Atom]) -> Self {
+        Self::new(cx, if types.is_empty() { &[Atom::Float(0.0); 2] } else { types })
     }
 
     /// Whether the atom is of that place's type. If not, that is reported.
     #[inline]
-    fn fits(&self, site: &Site, index: usize, atom: Atom) -> bool {
+    fn fits(&self, cx: &NodeContext, index: usize, atom: Atom) -> bool {
         let fits = discriminant(&self.atoms[index].get()) == discriminant(&atom);
         if !fits {
-            report_type(site, index, self.atoms[index].get(), atom);
+            report_type(cx, index, self.atoms[index].get(), atom);
         }
         fits
     }
 
     /// False if the atom is of the wrong type.
     #[inline]
-    pub fn store(&self, site: &Site, index: usize, atom: Atom) -> bool {
-        self.fits(site, index, atom).then(|| self.atoms[index].set(atom)).is_some()
+    pub fn store(&self, cx: &NodeContext, index: usize, atom: Atom) -> bool {
+        self.fits(cx, index, atom).then(|| self.atoms[index].set(atom)).is_some()
     }
 }
 
 #[cold]
-fn report_type(site: &Site, index: usize, held: Atom, atom: Atom) {
+fn report_type(cx: &NodeContext, index: usize, held: Atom, atom: Atom) {
     let wanted = match held {
         Atom::Float(_) => "number",
         Atom::Pointer(_) => "pointer",
         _ => "symbol",
     };
-    site.error(format_args!("item {} must be a {wanted}, not `{}`", index + 1, site.show(&[atom])));
+    cx.error(format_args!("item {} must be a {wanted}, not `{}`", index + 1, cx.show(&[atom])));
 }
 
 struct Pack {
@@ -92,25 +92,25 @@ class! {
 }
 
 impl Pack {
-    fn new(creation: &mut Creation, types: &[Atom]) -> Self {
-        Self { slots: Slots::or_two_numbers(creation, types) }
+    fn new(cx: &mut BuildContext, types: &[Atom]) -> Self {
+        Self { slots: Slots::or_two_numbers(cx, types) }
     }
 
     fn other_items(&self) -> usize {
         self.slots.atoms.len() - 1
     }
 
-    fn store(&self, cx: &mut Context, Nth(inlet): Nth, value: Atom) {
+    fn store(&self, cx: &mut MessageContext, Nth(inlet): Nth, value: Atom) {
         self.slots.store(cx, inlet + 1, value);
     }
 
     #[inline]
-    fn list(&self, cx: &mut Context, items: &[Atom]) {
+    fn list(&self, cx: &mut MessageContext, items: &[Atom]) {
         self.other(cx, Message::List(items));
     }
 
     #[inline]
-    fn other(&self, cx: &mut Context, message: Message) {
+    fn other(&self, cx: &mut MessageContext, message: Message) {
         let (first, rest) = message.as_list();
         for (index, item) in (1..self.slots.atoms.len()).zip(rest) {
             self.slots.store(cx, index, *item);
@@ -120,7 +120,7 @@ impl Pack {
         }
     }
 
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         let mut list = cx.list();
         list.extend(self.slots.atoms.iter().map(Cell::get));
         cx.send_list(0, &list);
@@ -153,15 +153,15 @@ class! {
 }
 
 impl Unpack {
-    fn new(creation: &mut Creation, types: &[Atom]) -> Self {
-        Self { slots: Slots::or_two_numbers(creation, types) }
+    fn new(cx: &mut BuildContext, types: &[Atom]) -> Self {
+        Self { slots: Slots::or_two_numbers(cx, types) }
     }
 
     fn count(&self) -> usize {
         self.slots.atoms.len()
     }
 
-    fn list(&self, cx: &mut Context, items: &[Atom]) {
+    fn list(&self, cx: &mut MessageContext, items: &[Atom]) {
         for (outlet, item) in items.iter().take(self.count()).enumerate().rev() {
             if self.slots.fits(cx, outlet, *item) {
                 cx.send(outlet, Message::from_atom(*item));
@@ -169,7 +169,7 @@ impl Unpack {
         }
     }
 
-    fn other(&self, cx: &mut Context, message: Message) {
+    fn other(&self, cx: &mut MessageContext, message: Message) {
         let mut items = cx.list();
         message.append_to(&mut items);
         self.list(cx, &items);

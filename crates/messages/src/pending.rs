@@ -18,35 +18,36 @@ state_fields!(Part { due, index, atom });
 
 pub struct Pending {
     /// Soonest first.
-    pub queue: Store<VecDeque<Part>>,
+    pub queue: StateCell<VecDeque<Part>>,
     /// What a flush has still to send, newest last.
-    flushing: Store<VecDeque<Part>>,
+    flushing: StateCell<VecDeque<Part>>,
 }
 
 impl Pending {
     pub fn new(atoms_per_event: usize) -> Self {
-        let room = || Store::new(VecDeque::with_capacity(READY_EVENTS * atoms_per_event.min(16)));
+        let room =
+            || StateCell::new(VecDeque::with_capacity(READY_EVENTS * atoms_per_event.min(16)));
         Self { queue: room(), flushing: room() }
     }
 
-    pub fn add(&self, site: &Site, delay_ms: f32, atoms: impl ExactSizeIterator<Item = Atom>) {
-        let due = site.due_in_ms(delay_ms.into());
-        let mut queue = self.queue.edit(site);
+    pub fn add(&self, cx: &NodeContext, delay_ms: f32, atoms: impl ExactSizeIterator<Item = Atom>) {
+        let due = cx.due_in_ms(delay_ms.into());
+        let mut queue = self.queue.edit(cx);
         let place = match queue.back() {
             Some(last) if last.due > due => queue.partition_point(|part| part.due < due),
             _ => queue.len(),
         };
         let moved = place.min(queue.len() - place).saturating_mul(atoms.len());
-        if site.may_hold(queue.len() + atoms.len()) && site.spend_on_moving(moved) {
+        if cx.may_hold(queue.len() + atoms.len()) && cx.spend_on_moving(moved) {
             for (index, atom) in atoms.enumerate() {
                 queue.insert(place + index, Part { due, index, atom });
             }
-            follow(site, &queue);
+            follow(cx, &queue);
         }
     }
 
     /// Sends the event that the clock was set for.
-    pub fn send_due(&self, cx: &mut Context, send: impl Fn(&mut Context, &[Atom])) {
+    pub fn send_due(&self, cx: &mut MessageContext, send: impl Fn(&mut MessageContext, &[Atom])) {
         let mut atoms = cx.list();
         {
             let mut queue = self.queue.edit(cx);
@@ -60,19 +61,19 @@ impl Pending {
     }
 
     /// Sends all events now. As in Pd the newest goes first, even one that is added meanwhile.
-    pub fn flush(&self, cx: &mut Context, send: impl Fn(&mut Context, &[Atom])) {
+    pub fn flush(&self, cx: &mut MessageContext, send: impl Fn(&mut MessageContext, &[Atom])) {
         let mut atoms = cx.list();
         while self.take_newest(cx, &mut atoms) {
             send(cx, &atoms);
         }
     }
 
-    fn take_newest(&self, site: &Site, atoms: &mut Vec<Atom>) -> bool {
-        let (mut queue, mut flushing) = (self.queue.edit(site), self.flushing.edit(site));
+    fn take_newest(&self, cx: &NodeContext, atoms: &mut Vec<Atom>) -> bool {
+        let (mut queue, mut flushing) = (self.queue.edit(cx), self.flushing.edit(cx));
         queue.make_contiguous().sort_unstable_by_key(|part| (part.due.ticket(), part.index));
         flushing.append(&mut queue);
-        site.stop_clock();
-        let Some(last) = flushing.back().filter(|_| site.spend(1)) else {
+        cx.stop_clock();
+        let Some(last) = flushing.back().filter(|_| cx.spend(1)) else {
             flushing.clear();
             return false;
         };
@@ -82,15 +83,15 @@ impl Pending {
         true
     }
 
-    pub fn clear(&self, site: &Site) {
-        self.queue.edit(site).clear();
-        self.flushing.edit(site).clear();
-        site.stop_clock();
+    pub fn clear(&self, cx: &NodeContext) {
+        self.queue.edit(cx).clear();
+        self.flushing.edit(cx).clear();
+        cx.stop_clock();
     }
 }
 
-fn follow(site: &Site, queue: &VecDeque<Part>) {
+fn follow(cx: &NodeContext, queue: &VecDeque<Part>) {
     if let Some(first) = queue.front() {
-        site.set_clock(first.due);
+        cx.set_clock(first.due);
     }
 }

@@ -50,13 +50,12 @@ class! {
 }
 
 impl Pipe {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (time, types) = arguments.split_last().unwrap_or((&Atom::Float(0.0), &[]));
-        let slots =
-            Slots::new(creation, if types.is_empty() { &[Atom::Float(0.0)] } else { types });
+        let slots = Slots::new(cx, if types.is_empty() { &[Atom::Float(0.0)] } else { types });
         let pipe =
             Self { pending: Pending::new(slots.atoms.len()), slots, delay_ms: Cell::new(0.0) };
-        pipe.set_time(creation, *time);
+        pipe.set_time(cx, *time);
         Ok(pipe)
     }
 
@@ -68,20 +67,18 @@ impl Pipe {
         self.count() - 1
     }
 
-    fn set_time(&self, site: &Site, time: Atom) {
+    fn set_time(&self, cx: &NodeContext, time: Atom) {
         match time.float() {
             Some(ms) => self.delay_ms.set(ms),
-            None => {
-                site.error(format_args!("the time must be a number, not `{}`", site.show(&[time])))
-            }
+            None => cx.error(format_args!("the time must be a number, not `{}`", cx.show(&[time]))),
         }
     }
 
-    fn store(&self, cx: &mut Context, Nth(inlet): Nth, value: Atom) {
+    fn store(&self, cx: &mut MessageContext, Nth(inlet): Nth, value: Atom) {
         self.slots.store(cx, inlet + 1, value);
     }
 
-    fn list(&self, cx: &mut Context, items: &[Atom]) {
+    fn list(&self, cx: &mut MessageContext, items: &[Atom]) {
         if let Some(time) = items.get(self.count()) {
             self.set_time(cx, *time);
         }
@@ -96,20 +93,20 @@ impl Pipe {
         self.pending.add(cx, self.delay_ms.get(), self.slots.atoms.iter().map(Cell::get));
     }
 
-    fn flush(&self, cx: &mut Context) {
+    fn flush(&self, cx: &mut MessageContext) {
         self.pending.flush(cx, send_items);
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         self.pending.clear(cx);
     }
 
-    fn tick(&self, cx: &mut Context) {
+    fn tick(&self, cx: &mut MessageContext) {
         self.pending.send_due(cx, send_items);
     }
 }
 
-fn send_items(cx: &mut Context, items: &[Atom]) {
+fn send_items(cx: &mut MessageContext, items: &[Atom]) {
     for (outlet, item) in items.iter().enumerate().rev() {
         cx.send(outlet, Message::from_atom(*item));
     }

@@ -33,12 +33,12 @@ impl Keys {
         }
     }
 
-    fn replace(&self, site: &Site, key: Atom) {
+    fn replace(&self, cx: &NodeContext, key: Atom) {
         if key.float().is_some() == self.are_numbers {
             self.atoms[0].set(key);
         } else {
             let kind = if self.are_numbers { "number" } else { "symbol" };
-            site.error(format_args!("the right inlet takes a {kind}, as the argument is one"));
+            cx.error(format_args!("the right inlet takes a {kind}, as the argument is one"));
         }
     }
 }
@@ -79,7 +79,7 @@ class! {
 }
 
 impl Route {
-    fn new(_: &mut Creation, keys: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, keys: &[Atom]) -> Self {
         Self { keys: Keys::new(keys) }
     }
 
@@ -91,11 +91,11 @@ impl Route {
         (self.count() == 1).into()
     }
 
-    fn set_key(&self, cx: &mut Context, key: Atom) {
+    fn set_key(&self, cx: &mut MessageContext, key: Atom) {
         self.keys.replace(cx, key);
     }
 
-    fn list(&self, cx: &mut Context, items: &[Atom]) {
+    fn list(&self, cx: &mut MessageContext, items: &[Atom]) {
         let (key, matched) = match *items {
             [key @ Atom::Float(_), ref rest @ ..] if self.keys.are_numbers => {
                 (key, Message::trimmed(rest))
@@ -112,7 +112,7 @@ impl Route {
         }
     }
 
-    fn other(&self, cx: &mut Context, message: Message) {
+    fn other(&self, cx: &mut MessageContext, message: Message) {
         match self.keys.position(message.selector().into()) {
             Some(outlet) => cx.send(outlet, Message::trimmed(message.as_list().1)),
             None => cx.send(self.count(), message),
@@ -155,7 +155,7 @@ class! {
 }
 
 impl Select {
-    fn new(_: &mut Creation, keys: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, keys: &[Atom]) -> Self {
         Self { keys: Keys::new(keys) }
     }
 
@@ -167,11 +167,11 @@ impl Select {
         (self.count() == 1).into()
     }
 
-    fn set_key(&self, cx: &mut Context, key: Atom) {
+    fn set_key(&self, cx: &mut MessageContext, key: Atom) {
         self.keys.replace(cx, key);
     }
 
-    fn select(&self, cx: &mut Context, value: Atom) {
+    fn select(&self, cx: &mut MessageContext, value: Atom) {
         match self.keys.position(value) {
             Some(outlet) => cx.send_bang(outlet),
             None => cx.send(self.count(), Message::from_atom(value)),
@@ -208,12 +208,12 @@ class! {
 }
 
 impl Spigot {
-    fn new(_: &mut Creation, open: f32) -> Self {
+    fn new(_: &mut BuildContext, open: f32) -> Self {
         Self { open: Cell::new(open) }
     }
 
     #[inline(always)]
-    fn pass(&self, cx: &mut Context, message: Message) {
+    fn pass(&self, cx: &mut MessageContext, message: Message) {
         if self.open.get() != 0.0 {
             cx.send(0, message);
         }
@@ -251,12 +251,12 @@ class! {
 }
 
 impl Moses {
-    fn new(_: &mut Creation, threshold: f32) -> Self {
+    fn new(_: &mut BuildContext, threshold: f32) -> Self {
         Self { threshold: Cell::new(threshold) }
     }
 
     #[inline(always)]
-    fn part(&self, cx: &mut Context, value: f64) {
+    fn part(&self, cx: &mut MessageContext, value: f64) {
         if (value as f32) < self.threshold.get() {
             cx.send_float(0, value)
         } else {

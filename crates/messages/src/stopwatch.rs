@@ -40,16 +40,16 @@ macro_rules! stopwatches {
         impl $type {
             const READ: fn(Instant) -> Duration = $read;
 
-            fn new(_: &mut Creation) -> Self {
+            fn new(_: &mut BuildContext) -> Self {
                 let made = Instant::now();
                 Self { made, start: Self::READ(made).into() }
             }
 
-            fn restart(&self, _: &mut Context) {
+            fn restart(&self, _: &mut MessageContext) {
                 self.start.set(Self::READ(self.made));
             }
 
-            fn output(&self, cx: &mut Context) {
+            fn output(&self, cx: &mut MessageContext) {
                 let elapsed = Self::READ(self.made).saturating_sub(self.start.get());
                 cx.send_float(0, elapsed.as_secs_f32() * 1000.0);
             }

@@ -8,7 +8,7 @@ use santoor_runtime::shared::variable::Variable;
 pub const CLASSES: &[&Class] =
     &[Float::CLASS, Integer::CLASS, SymbolStore::CLASS, Value::CLASS, Swap::CLASS, Change::CLASS];
 
-fn send_number_to(cx: &mut Context, name: Symbol, value: f64) {
+fn send_number_to(cx: &mut MessageContext, name: Symbol, value: f64) {
     if !cx.send_to(name, Message::Float(value)) {
         report_no_receiver(cx, name.into());
     }
@@ -49,22 +49,22 @@ class! {
 }
 
 impl Float {
-    fn new(_: &mut Creation, value: f64) -> Self {
+    fn new(_: &mut BuildContext, value: f64) -> Self {
         Self { value: Cell::new(value) }
     }
 
     #[inline(always)]
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         cx.send_float(0, self.value.get());
     }
 
     #[inline(always)]
-    fn float(&self, cx: &mut Context, value: f64) {
+    fn float(&self, cx: &mut MessageContext, value: f64) {
         self.value.set(value);
         self.output(cx);
     }
 
-    fn read(&self, cx: &mut Context, text: Symbol) {
+    fn read(&self, cx: &mut MessageContext, text: Symbol) {
         let text = cx.text(text);
         match number::parse_start(&text) {
             Some(value) => self.float(cx, f64::from(value as f32)),
@@ -72,7 +72,7 @@ impl Float {
         }
     }
 
-    fn send(&self, cx: &mut Context, name: Symbol) {
+    fn send(&self, cx: &mut MessageContext, name: Symbol) {
         send_number_to(cx, name, self.value.get());
     }
 }
@@ -110,7 +110,7 @@ class! {
 }
 
 impl Integer {
-    fn new(_: &mut Creation, value: f32) -> Self {
+    fn new(_: &mut BuildContext, value: f32) -> Self {
         Self { value: Cell::new(value) }
     }
 
@@ -119,17 +119,17 @@ impl Integer {
     }
 
     #[inline(always)]
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         cx.send_float(0, self.whole());
     }
 
     #[inline(always)]
-    fn float(&self, cx: &mut Context, value: f32) {
+    fn float(&self, cx: &mut MessageContext, value: f32) {
         self.value.set(value);
         self.output(cx);
     }
 
-    fn send(&self, cx: &mut Context, name: Symbol) {
+    fn send(&self, cx: &mut MessageContext, name: Symbol) {
         send_number_to(cx, name, self.whole());
     }
 }
@@ -167,20 +167,20 @@ class! {
 }
 
 impl SymbolStore {
-    fn new(_: &mut Creation, value: Symbol) -> Self {
+    fn new(_: &mut BuildContext, value: Symbol) -> Self {
         Self { value: Cell::new(value) }
     }
 
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         cx.send_symbol(0, self.value.get());
     }
 
-    fn symbol(&self, cx: &mut Context, value: Symbol) {
+    fn symbol(&self, cx: &mut MessageContext, value: Symbol) {
         self.value.set(value);
         self.output(cx);
     }
 
-    fn selector(&self, cx: &mut Context, message: Message) {
+    fn selector(&self, cx: &mut MessageContext, message: Message) {
         self.symbol(cx, message.selector());
     }
 }
@@ -226,10 +226,10 @@ class! {
 }
 
 impl Value {
-    fn new(creation: &mut Creation, name: Symbol) -> Self {
+    fn new(cx: &mut BuildContext, name: Symbol) -> Self {
         let is_unnamed = name == Symbol::EMPTY;
         let value = Self { name: name.into(), own: Variable::default(), is_unnamed };
-        value.bind(creation);
+        value.bind(cx);
         value
     }
 
@@ -237,30 +237,30 @@ impl Value {
         self.is_unnamed.into()
     }
 
-    fn bind(&self, site: &Site) {
-        site.bind(self.name.get(), 1 + self.name_inlets());
+    fn bind(&self, cx: &NodeContext) {
+        cx.bind(self.name.get(), 1 + self.name_inlets());
     }
 
-    fn cell<'a>(&'a self, site: &Site<'a>) -> &'a Cell<f64> {
-        Variable::find(site, self.name.get()).unwrap_or(&self.own.value)
+    fn cell<'a>(&'a self, cx: &NodeContext<'a>) -> &'a Cell<f64> {
+        Variable::find(cx, self.name.get()).unwrap_or(&self.own.value)
     }
 
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         let value = self.cell(cx).get();
         cx.send_float(0, value);
     }
 
-    fn store(&self, cx: &mut Context, value: f64) {
+    fn store(&self, cx: &mut MessageContext, value: f64) {
         self.cell(cx).set(value);
     }
 
-    fn send(&self, cx: &mut Context, name: Symbol) {
+    fn send(&self, cx: &mut MessageContext, name: Symbol) {
         let value = self.cell(cx).get();
         send_number_to(cx, name, value);
     }
 
     /// The number stays with the boxes that keep the old name, and is forgotten if there are none.
-    fn rename(&self, cx: &mut Context, name: Symbol) {
+    fn rename(&self, cx: &mut MessageContext, name: Symbol) {
         let value = self.cell(cx).get();
         cx.unbind(self.name.get());
         self.store(cx, value);
@@ -304,16 +304,16 @@ class! {
 }
 
 impl Swap {
-    fn new(_: &mut Creation, right: f64) -> Self {
+    fn new(_: &mut BuildContext, right: f64) -> Self {
         Self { left: Cell::new(0.0), right: Cell::new(right) }
     }
 
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         cx.send_float(1, self.left.get());
         cx.send_float(0, self.right.get());
     }
 
-    fn float(&self, cx: &mut Context, value: f64) {
+    fn float(&self, cx: &mut MessageContext, value: f64) {
         self.left.set(value);
         self.output(cx);
     }
@@ -347,17 +347,17 @@ class! {
 }
 
 impl Change {
-    fn new(_: &mut Creation, last: f64) -> Self {
+    fn new(_: &mut BuildContext, last: f64) -> Self {
         Self { last: Cell::new(last) }
     }
 
     #[inline(always)]
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         cx.send_float(0, self.last.get());
     }
 
     #[inline(always)]
-    fn float(&self, cx: &mut Context, value: f64) {
+    fn float(&self, cx: &mut MessageContext, value: f64) {
         if value as f32 != self.last.get() as f32 {
             self.last.set(value);
             self.output(cx);

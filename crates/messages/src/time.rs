@@ -12,16 +12,16 @@ struct Wait {
 }
 
 impl Wait {
-    fn new(site: &Site, units: f32, amount: f32, unit: Symbol) -> Self {
-        Self { units: units.into(), tempo: Tempo::from_arguments(site, amount, unit).into() }
+    fn new(cx: &NodeContext, units: f32, amount: f32, unit: Symbol) -> Self {
+        Self { units: units.into(), tempo: Tempo::from_arguments(cx, amount, unit).into() }
     }
 
-    fn start(&self, site: &Site) {
-        self.tempo.get().set_clock(site, self.units.get().into());
+    fn start(&self, cx: &NodeContext) {
+        self.tempo.get().set_clock(cx, self.units.get().into());
     }
 
-    fn set_tempo(&self, site: &Site, amount: f32, unit: Symbol) {
-        self.tempo.update(|tempo| tempo.change_to(site, Tempo::new(site, amount, unit)));
+    fn set_tempo(&self, cx: &NodeContext, amount: f32, unit: Symbol) {
+        self.tempo.update(|tempo| tempo.change_to(cx, Tempo::new(cx, amount, unit)));
     }
 }
 
@@ -64,28 +64,28 @@ class! {
 }
 
 impl Delay {
-    fn new(creation: &mut Creation, time: f32, amount: f32, unit: Symbol) -> Self {
-        Self { wait: Wait::new(creation, time, amount, unit) }
+    fn new(cx: &mut BuildContext, time: f32, amount: f32, unit: Symbol) -> Self {
+        Self { wait: Wait::new(cx, time, amount, unit) }
     }
 
-    fn start(&self, cx: &mut Context) {
+    fn start(&self, cx: &mut MessageContext) {
         self.wait.start(cx);
     }
 
-    fn start_for(&self, cx: &mut Context, time: f32) {
+    fn start_for(&self, cx: &mut MessageContext, time: f32) {
         self.wait.units.set(time);
         self.start(cx);
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         cx.stop_clock();
     }
 
-    fn set_tempo(&self, cx: &mut Context, amount: f32, unit: Symbol) {
+    fn set_tempo(&self, cx: &mut MessageContext, amount: f32, unit: Symbol) {
         self.wait.set_tempo(cx, amount, unit);
     }
 
-    fn fire(&self, cx: &mut Context) {
+    fn fire(&self, cx: &mut MessageContext) {
         cx.send_bang(0);
     }
 }
@@ -130,8 +130,8 @@ class! {
 }
 
 impl Metro {
-    fn new(creation: &mut Creation, period: f32, amount: f32, unit: Symbol) -> Self {
-        let wait = Wait::new(creation, Self::usable(period), amount, unit);
+    fn new(cx: &mut BuildContext, period: f32, amount: f32, unit: Symbol) -> Self {
+        let wait = Wait::new(cx, Self::usable(period), amount, unit);
         Self { wait, was_switched: Cell::new(false) }
     }
 
@@ -139,29 +139,29 @@ impl Metro {
         if period > 0.0 { period } else { 1.0 }
     }
 
-    fn start(&self, cx: &mut Context) {
+    fn start(&self, cx: &mut MessageContext) {
         self.fire(cx);
         self.was_switched.set(true);
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         cx.stop_clock();
         self.was_switched.set(true);
     }
 
-    fn switch(&self, cx: &mut Context, on: f32) {
+    fn switch(&self, cx: &mut MessageContext, on: f32) {
         if on == 0.0 { self.stop(cx) } else { self.start(cx) }
     }
 
-    fn set_period(&self, _: &mut Context, period: f32) {
+    fn set_period(&self, _: &mut MessageContext, period: f32) {
         self.wait.units.set(Self::usable(period));
     }
 
-    fn set_tempo(&self, cx: &mut Context, amount: f32, unit: Symbol) {
+    fn set_tempo(&self, cx: &mut MessageContext, amount: f32, unit: Symbol) {
         self.wait.set_tempo(cx, amount, unit);
     }
 
-    fn fire(&self, cx: &mut Context) {
+    fn fire(&self, cx: &mut MessageContext) {
         self.was_switched.set(false);
         cx.send_bang(0);
         if !self.was_switched.get() {
@@ -204,27 +204,27 @@ class! {
 }
 
 impl Timer {
-    fn new(creation: &mut Creation, amount: f32, unit: Symbol) -> Self {
-        let tempo = Tempo::from_arguments(creation, amount, unit).into();
-        Self { start: creation.now().into(), units_before: Cell::new(0.0), tempo }
+    fn new(cx: &mut BuildContext, amount: f32, unit: Symbol) -> Self {
+        let tempo = Tempo::from_arguments(cx, amount, unit).into();
+        Self { start: cx.now().into(), units_before: Cell::new(0.0), tempo }
     }
 
-    fn elapsed(&self, site: &Site) -> f64 {
-        self.tempo.get().units_since(site, self.start.get()) + self.units_before.get()
+    fn elapsed(&self, cx: &NodeContext) -> f64 {
+        self.tempo.get().units_since(cx, self.start.get()) + self.units_before.get()
     }
 
-    fn restart(&self, cx: &mut Context) {
+    fn restart(&self, cx: &mut MessageContext) {
         self.start.set(cx.now());
         self.units_before.set(0.0);
     }
 
-    fn set_tempo(&self, cx: &mut Context, amount: f32, unit: Symbol) {
+    fn set_tempo(&self, cx: &mut MessageContext, amount: f32, unit: Symbol) {
         self.units_before.set(self.elapsed(cx));
         self.start.set(cx.now());
         self.tempo.set(Tempo::new(cx, amount, unit));
     }
 
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         cx.send_float(0, self.elapsed(cx) as f32);
     }
 }

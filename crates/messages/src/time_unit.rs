@@ -20,9 +20,9 @@ impl Default for Tempo {
 
 impl Tempo {
     /// Reads `2 sec` or `120 permin`. An unknown unit is reported, and gives the default.
-    pub fn new(site: &Site, amount: f32, unit: Symbol) -> Self {
+    pub fn new(cx: &NodeContext, amount: f32, unit: Symbol) -> Self {
         let amount = if amount <= 0.0 { 1.0 } else { f64::from(amount) };
-        let text = site.text(unit);
+        let text = cx.text(unit);
         let rate_name = text.strip_prefix("per");
         let (size, in_samples) = match rate_name.unwrap_or(&text) {
             "msec" | "millisecond" => (1.0, false),
@@ -30,7 +30,7 @@ impl Tempo {
             name if name.starts_with("min") => (60_000.0, false),
             name if name.starts_with("sam") => (1.0, true),
             _ => {
-                site.error(format_args!(
+                cx.error(format_args!(
                     "`{text}` is no unit of time; use msec, sec, min or samp, with `per` in front for a rate"
                 ));
                 return Self::default();
@@ -41,41 +41,41 @@ impl Tempo {
     }
 
     /// For a box's arguments, where an amount of 0 means that no tempo was given.
-    pub fn from_arguments(site: &Site, amount: f32, unit: Symbol) -> Self {
-        if amount == 0.0 { Self::default() } else { Self::new(site, amount, unit) }
+    pub fn from_arguments(cx: &NodeContext, amount: f32, unit: Symbol) -> Self {
+        if amount == 0.0 { Self::default() } else { Self::new(cx, amount, unit) }
     }
 
     /// Sets the box's clock this many units ahead.
     #[inline]
-    pub fn set_clock(self, site: &Site, units: f64) {
-        site.set_clock(site.due_at(Time(site.now().0 + self.clock_step(site) * units)));
+    pub fn set_clock(self, cx: &NodeContext, units: f64) {
+        cx.set_clock(cx.due_at(Time(cx.now().0 + self.clock_step(cx) * units)));
     }
 
     /// Has what is left of the box's pending wait pass at the `new` tempo, and returns that.
     /// As in Pd, a wait that began in samples keeps its end.
     #[must_use]
-    pub fn change_to(self, site: &Site, new: Self) -> Self {
-        if let Some(due) = site.clock().filter(|_| !self.in_samples) {
-            new.set_clock(site, (due.time.0 - site.now().0) / self.clock_step(site));
+    pub fn change_to(self, cx: &NodeContext, new: Self) -> Self {
+        if let Some(due) = cx.clock().filter(|_| !self.in_samples) {
+            new.set_clock(cx, (due.time.0 - cx.now().0) / self.clock_step(cx));
         }
         new
     }
 
-    pub fn units_since(self, site: &Site, start: Time) -> f64 {
-        (site.now().0 - start.0) / self.step(site)
+    pub fn units_since(self, cx: &NodeContext, start: Time) -> f64 {
+        (cx.now().0 - start.0) / self.step(cx)
     }
 
     #[inline]
-    fn step(self, site: &Site) -> f64 {
-        let rate = f64::from(site.world.rate());
+    fn step(self, cx: &NodeContext) -> f64 {
+        let rate = f64::from(cx.world.rate());
         let size = if self.in_samples { Time::UNITS_PER_SECOND / rate } else { Time::UNITS_PER_MS };
         size * f64::from(self.unit)
     }
 
     /// Pd's clocks round a step in milliseconds to f32 once more.
     #[inline]
-    fn clock_step(self, site: &Site) -> f64 {
-        let step = self.step(site);
+    fn clock_step(self, cx: &NodeContext) -> f64 {
+        let step = self.step(cx);
         if self.in_samples { step } else { f64::from(step as f32) }
     }
 }

@@ -4,13 +4,13 @@ use santoor_runtime::prelude::*;
 
 /// A box's arguments, from which flags are taken wherever they stand.
 pub struct Flags<'a> {
-    site: Site<'a>,
+    cx: NodeContext<'a>,
     atoms: Vec<Atom>,
 }
 
 impl<'a> Flags<'a> {
-    pub fn new(site: &Site<'a>, atoms: &[Atom]) -> Self {
-        Self { site: *site, atoms: atoms.into() }
+    pub fn new(cx: &NodeContext<'a>, atoms: &[Atom]) -> Self {
+        Self { cx: *cx, atoms: atoms.into() }
     }
 
     fn take(&mut self, flag: &str) -> Option<usize> {
@@ -39,8 +39,7 @@ impl<'a> Flags<'a> {
     /// Empty without the flag. A number, such as `$0`, is a name too.
     pub fn name(&mut self, flag: &str) -> Result<Symbol, String> {
         let atom = self.value(flag)?;
-        Ok(atom
-            .map_or(Symbol::EMPTY, |atom| self.site.intern(&self.site.show(&[atom]).to_string())))
+        Ok(atom.map_or(Symbol::EMPTY, |atom| self.cx.intern(&self.cx.show(&[atom]).to_string())))
     }
 
     pub fn rest(self) -> Vec<Atom> {

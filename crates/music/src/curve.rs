@@ -1,10 +1,9 @@
 //! `[curve~]`: maps a game's parameter onto a sound's, through points.
 
 use crate::arguments::{Flags, numbers, usage};
-use crate::sample_accurate_events::{Changes, Glide};
-use santoor_dsp::vector::Simd;
+use crate::sample_accurate_events::{Glide, WakeCounters};
 use santoor_runtime::prelude::*;
-use santoor_runtime::signal::{Batch, Kernel};
+use santoor_runtime::signal::{Buffers, PlainKernel};
 
 pub const CLASSES: &[&Class] = &[Curve::CLASS];
 
@@ -50,14 +49,14 @@ struct Settings {
 }
 
 struct Curve {
-    points: Store<Points>,
+    points: StateCell<Points>,
     /// Those before the last `points` message, for the samples before it.
-    former_points: Store<Points>,
+    former_points: StateCell<Points>,
     edition: Cell<u32>,
     input: Cell<f32>,
     is_exponential: Cell<bool>,
     smooth_ms: Cell<f32>,
-    changes: Store<Changes<Settings>>,
+    changes: StateCell<WakeCounters<Settings>>,
     /// `None` until the first sample, which has nothing to glide from.
     output: Cell<Option<Glide>>,
 }
@@ -85,26 +84,26 @@ class! {
             y: Signal,
         }
         state { points, input, is_exponential, smooth_ms, output }
-        hooks { signal: Self }
+        hooks { signal: PlainKernel }
     }
 }
 
 impl Curve {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        let mut flags = Flags::new(creation, arguments);
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(cx, arguments);
         let (is_exponential, smooth_ms) = (flags.switch("-exp"), flags.number("-smooth")?);
         let mut points = Vec::with_capacity(READY_POINTS);
         read_points(&flags.rest(), &mut points).ok_or_else(|| {
             format!("{}; {BAD_POINTS}", usage("curve~ [X Y]... [-exp] [-smooth MS]"))
         })?;
         Ok(Self {
-            former_points: Store::new(Vec::with_capacity(points.capacity())),
-            points: Store::new(points),
+            former_points: StateCell::new(Vec::with_capacity(points.capacity())),
+            points: StateCell::new(points),
             edition: Cell::new(0),
             input: Cell::new(0.0),
             is_exponential: Cell::new(is_exponential),
             smooth_ms: Cell::new(smooth_ms.unwrap_or(0.0)),
-            changes: Store::default(),
+            changes: StateCell::default(),
             output: Cell::new(None),
         })
     }
@@ -118,25 +117,25 @@ impl Curve {
         }
     }
 
-    fn change<T>(&self, site: &Site, field: &Cell<T>, value: T) {
-        self.changes.edit(site).note(site.now(), self.settings());
+    fn change<T>(&self, cx: &NodeContext, field: &Cell<T>, value: T) {
+        self.changes.edit(cx).note(cx.now(), self.settings());
         field.set(value);
     }
 
-    fn set_input(&self, cx: &mut Context, x: f32) {
+    fn set_input(&self, cx: &mut MessageContext, x: f32) {
         self.change(cx, &self.input, x);
-        cx.set_level(0, x);
+        cx.set_scalar(0, x);
     }
 
-    fn set_smooth(&self, cx: &mut Context, ms: f32) {
+    fn set_smooth(&self, cx: &mut MessageContext, ms: f32) {
         self.change(cx, &self.smooth_ms, ms);
     }
 
-    fn set_exponential(&self, cx: &mut Context, on: f32) {
+    fn set_exponential(&self, cx: &mut MessageContext, on: f32) {
         self.change(cx, &self.is_exponential, on != 0.0);
     }
 
-    fn set_points(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn set_points(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let mut spare = self.former_points.edit(cx);
         if read_points(atoms, &mut spare).is_none() {
             return cx.error(BAD_POINTS);
@@ -146,38 +145,35 @@ impl Curve {
     }
 }
 
-impl Kernel for Curve {
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        let format = batch.format;
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            let (input, present) = (lane.input(0), this.settings());
-            let points = [this.points.read(&site), this.former_points.read(&site)];
-            let (mut output, mut constant) = (this.output.get(), None);
-            let out = lane.output(0).samples();
-            this.changes.edit(&site).stretches(site.now(), format, present, |frames, settings| {
-                let points = &points[usize::from(settings.edition != present.edition)];
-                let map = |x| map(points, settings.is_exponential, x);
-                // An inlet with no signal reads as its last float, which came at its own time.
-                let steady =
-                    input.constant().map(|x| if x == present.input { settings.input } else { x });
-                let steady = steady.map(map);
-                let target = |frame: usize| steady.unwrap_or_else(|| map(input.samples()[frame]));
-                let glide = output.get_or_insert_with(|| Glide::at(target(frames.start)));
-                if frames.len() == format.frames && steady.is_some_and(|y| glide.rests_at(y)) {
-                    constant = steady;
-                    return;
-                }
-                let glide_frames = (settings.smooth_ms * format.samples_per_ms()).round() as u32;
-                for frame in frames {
-                    glide.aim(target(frame), glide_frames);
-                    out[frame] = glide.advance();
-                }
-            });
-            this.output.set(output);
-            if let Some(value) = constant {
-                lane.output(0).set_constant(value);
+impl PlainKernel for Curve {
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let format = buffers.format;
+        let (input, present) = (buffers.ports.input(0), self.settings());
+        let points = [self.points.read(cx), self.former_points.read(cx)];
+        let (mut output, mut constant) = (self.output.get(), None);
+        let out = buffers.output(0);
+        self.changes.edit(cx).stretches(cx.now(), format, present, |frames, settings| {
+            let points = &points[usize::from(settings.edition != present.edition)];
+            let map = |x| map(points, settings.is_exponential, x);
+            // An inlet with no signal reads as its last float, which came at its own time.
+            let steady =
+                input.constant().map(|x| if x == present.input { settings.input } else { x });
+            let steady = steady.map(map);
+            let target = |frame: usize| steady.unwrap_or_else(|| map(input.samples()[frame]));
+            let glide = output.get_or_insert_with(|| Glide::at(target(frames.start)));
+            if frames.len() == format.frames && steady.is_some_and(|y| glide.rests_at(y)) {
+                constant = steady;
+                return;
             }
+            let glide_frames = (settings.smooth_ms * format.samples_per_ms()).round() as u32;
+            for frame in frames {
+                glide.aim(target(frame), glide_frames);
+                out[frame] = glide.advance();
+            }
+        });
+        self.output.set(output);
+        if let Some(value) = constant {
+            buffers.set_constant(0, value);
         }
     }
 }

@@ -18,11 +18,11 @@ impl Mark {
     /// time of the next one.
     pub fn pass(
         last: &Cell<Option<Self>>,
-        site: &Site,
+        cx: &NodeContext,
         clock: Follower,
         beats: f64,
     ) -> (Option<f64>, Option<Time>) {
-        let (transport, time) = (clock.transport(site), site.now());
+        let (transport, time) = (clock.transport(cx), cx.now());
         let (position, jumps) = (transport.next_beat(time, beats) + 0.0, transport.jumps);
         if !transport.has_reached(time, position) {
             return (None, transport.time_of(position));

@@ -89,7 +89,7 @@ pub struct Leading {
 
 impl Leading {
     /// Sends what the followers have yet to hear, and returns the time of the next pulse.
-    pub fn send_news(&self, cx: &mut Context, clock: Follower) -> Option<Time> {
+    pub fn send_news(&self, cx: &mut MessageContext, clock: Follower) -> Option<Time> {
         let (port, transport) = (self.port.get()?, clock.transport(cx));
         let news = (transport.pace.is_running, transport.jumps);
         let was_running = self.told.get().is_some_and(|(was_running, _)| was_running);

@@ -64,9 +64,9 @@ struct Roll(RefCell<Vec<NodeId>>);
 
 struct Notes {
     name: Symbol,
-    key: Store<Key>,
+    key: StateCell<Key>,
     range: Cell<Option<[f32; 2]>>,
-    definitions: Store<Vec<Scale>>,
+    definitions: StateCell<Vec<Scale>>,
     cursor: Cell<i64>,
     end: Cell<End>,
     /// A hash of the list that was last sent.
@@ -127,26 +127,28 @@ fn read_range(atoms: &[Atom]) -> Option<Option<[f32; 2]>> {
 }
 
 /// Holds no borrow between boxes, so each may send.
-fn all_boxes<'a>(site: &Site<'a>) -> impl Iterator<Item = (Site<'a>, &'a Notes)> + use<'a> {
-    let (world, roll) = (site.world, site.common::<Roll>());
+fn all_boxes<'a>(
+    cx: &NodeContext<'a>,
+) -> impl Iterator<Item = (NodeContext<'a>, &'a Notes)> + use<'a> {
+    let (world, roll) = (cx.world, cx.singleton::<Roll>());
     let nodes = (0..).map_while(move |index| world.node(*roll.0.borrow().get(index)?));
-    nodes.filter_map(move |node| Some((Site { world, node }, node.get()?)))
+    nodes.filter_map(move |node| Some((NodeContext { world, node }, node.get()?)))
 }
 
 impl Notes {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        let mut flags = Flags::new(creation, arguments);
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(cx, arguments);
         let name = flags.name("-name")?;
         let range = read_range(&flags.rest())
             .ok_or_else(|| format!("{}; {BAD_RANGE}", usage("notes [LOW HIGH] [-name NAME]")))?;
-        creation.common::<Roll>().0.borrow_mut().push(creation.node.id);
+        cx.singleton::<Roll>().0.borrow_mut().push(cx.node.id);
         let steps = scales::built_in("major").unwrap_or_default();
         let scale = Scale { name: Symbol::of("major"), steps };
         Ok(Self {
             name,
-            key: Store::new(Key { tonic: 0.0, scale, revision: 0 }),
+            key: StateCell::new(Key { tonic: 0.0, scale, revision: 0 }),
             range: Cell::new(range),
-            definitions: Store::new(Vec::with_capacity(READY_DEFINITIONS)),
+            definitions: StateCell::new(Vec::with_capacity(READY_DEFINITIONS)),
             cursor: Cell::new(0),
             end: Cell::new(End::Hold),
             told: Cell::new(None),
@@ -154,27 +156,30 @@ impl Notes {
     }
 
     /// This box first, then those that share its name.
-    fn sharers<'a>(&'a self, site: Site<'a>) -> impl Iterator<Item = (Site<'a>, &'a Self)> {
-        let others = (self.name != Symbol::EMPTY).then(|| all_boxes(&site)).into_iter().flatten();
+    fn sharers<'a>(
+        &'a self,
+        cx: NodeContext<'a>,
+    ) -> impl Iterator<Item = (NodeContext<'a>, &'a Self)> {
+        let others = (self.name != Symbol::EMPTY).then(|| all_boxes(&cx)).into_iter().flatten();
         let others =
-            others.filter(move |(at, other)| other.name == self.name && at.node.id != site.node.id);
-        std::iter::once((site, self)).chain(others)
+            others.filter(move |(at, other)| other.name == self.name && at.node.id != cx.node.id);
+        std::iter::once((cx, self)).chain(others)
     }
 
-    fn present_key(&self, site: &Site) -> Key {
-        let sharers = self.sharers(*site).map(|(_, sharer)| sharer);
-        let newest = sharers.max_by_key(|sharer| sharer.key.read(site).revision);
-        newest.unwrap_or(self).key.read(site).clone()
+    fn present_key(&self, cx: &NodeContext) -> Key {
+        let sharers = self.sharers(*cx).map(|(_, sharer)| sharer);
+        let newest = sharers.max_by_key(|sharer| sharer.key.read(cx).revision);
+        newest.unwrap_or(self).key.read(cx).clone()
     }
 
-    fn fill(&self, site: &Site, list: &mut Vec<Atom>) {
-        let key = self.present_key(site);
-        let range = self.sharers(*site).find_map(|(_, sharer)| sharer.range.get());
+    fn fill(&self, cx: &NodeContext, list: &mut Vec<Atom>) {
+        let key = self.present_key(cx);
+        let range = self.sharers(*cx).find_map(|(_, sharer)| sharer.range.get());
         let notes = scales::lay_out(key.tonic, &key.scale.steps, range.unwrap_or(USUAL_RANGE));
         list.extend(notes.map(Atom::from));
     }
 
-    fn send_note(&self, cx: &mut Context, choose: impl FnOnce(&[Atom]) -> Option<f32>) {
+    fn send_note(&self, cx: &mut MessageContext, choose: impl FnOnce(&[Atom]) -> Option<f32>) {
         let mut list = cx.list();
         self.fill(cx, &mut list);
         match choose(&list) {
@@ -184,25 +189,25 @@ impl Notes {
         }
     }
 
-    fn send_degree(&self, cx: &mut Context, degree: i64) {
+    fn send_degree(&self, cx: &mut MessageContext, degree: i64) {
         self.send_note(cx, |list| list.get(self.end.get().index(degree, list.len()))?.float());
     }
 
-    fn degree(&self, cx: &mut Context, degree: f32) {
+    fn degree(&self, cx: &mut MessageContext, degree: f32) {
         self.send_degree(cx, degree.floor() as i64);
     }
 
-    fn next(&self, cx: &mut Context) {
+    fn next(&self, cx: &mut MessageContext) {
         self.send_degree(cx, self.cursor.replace(self.cursor.get().saturating_add(1)));
     }
 
-    fn at(&self, cx: &mut Context, place: f32) {
+    fn at(&self, cx: &mut MessageContext, place: f32) {
         self.send_note(cx, |list| {
             list.get(End::Hold.index((place * list.len() as f32) as i64, list.len()))?.float()
         });
     }
 
-    fn snap(&self, cx: &mut Context, pitch: f32, amount: f32) {
+    fn snap(&self, cx: &mut MessageContext, pitch: f32, amount: f32) {
         self.send_note(cx, |list| {
             // From the top, so that a tie goes up.
             let notes = list.iter().rev().filter_map(|note| note.float());
@@ -211,11 +216,11 @@ impl Notes {
         });
     }
 
-    fn rewind(&self, _: &mut Context, degree: f32) {
+    fn rewind(&self, _: &mut MessageContext, degree: f32) {
         self.cursor.set(degree.floor() as i64);
     }
 
-    fn set_end(&self, cx: &mut Context, mode: Symbol) {
+    fn set_end(&self, cx: &mut MessageContext, mode: Symbol) {
         let modes = [("hold", End::Hold), ("wrap", End::Wrap), ("fold", End::Fold)];
         match modes.into_iter().find(|(name, _)| Symbol::of(name) == mode) {
             Some((_, end)) => self.end.set(end),
@@ -224,24 +229,24 @@ impl Notes {
     }
 
     /// The box's own definitions come first, then the patch's, then those built in.
-    fn find_scale(&self, site: &Site, name: Symbol) -> Option<Scale> {
-        let mut boxes = std::iter::once(self).chain(all_boxes(site).map(|(_, other)| other));
+    fn find_scale(&self, cx: &NodeContext, name: Symbol) -> Option<Scale> {
+        let mut boxes = std::iter::once(self).chain(all_boxes(cx).map(|(_, other)| other));
         let defined = boxes.find_map(|notes| {
-            notes.definitions.read(site).iter().find(|scale| scale.name == name).cloned()
+            notes.definitions.read(cx).iter().find(|scale| scale.name == name).cloned()
         });
-        let text = site.text(name);
+        let text = cx.text(name);
         let found = defined.or_else(|| Some(Scale { name, steps: scales::built_in(&text)? }));
         if found.is_none() {
-            let mut known = site.string();
+            let mut known = cx.string();
             known.extend(scales::built_in_names().flat_map(|name| [" ", name]));
-            site.error(format_args!(
+            cx.error(format_args!(
                 "no scale is named `{text}`; `define` it, or use one of:{known}"
             ));
         }
         found
     }
 
-    fn set_key(&self, cx: &mut Context, name: Atom, scale: Option<Symbol>, range: &[Atom]) {
+    fn set_key(&self, cx: &mut MessageContext, name: Atom, scale: Option<Symbol>, range: &[Atom]) {
         let tonic = match name {
             Atom::Symbol(name) => santoor_patch::atom::pitch::class(&cx.text(name)),
             _ => name.float().filter(|note| note.is_finite()).map(|note| note.rem_euclid(12.0)),
@@ -262,13 +267,13 @@ impl Notes {
         }
     }
 
-    fn set_scale(&self, cx: &mut Context, name: Symbol) {
+    fn set_scale(&self, cx: &mut MessageContext, name: Symbol) {
         if let Some(scale) = self.find_scale(cx, name) {
             self.share(cx, self.present_key(cx).tonic, scale, None);
         }
     }
 
-    fn define(&self, cx: &mut Context, name: Symbol, steps: &[Atom]) {
+    fn define(&self, cx: &mut MessageContext, name: Symbol, steps: &[Atom]) {
         let given = numbers(steps).filter(|given| {
             (1..=MAX_STEPS).contains(&steps.len())
                 && given.clone().all(|step| (MIN_STEP..=127.0).contains(&step))
@@ -291,30 +296,30 @@ impl Notes {
         }
     }
 
-    fn set_range(&self, cx: &mut Context, range: &[Atom]) {
+    fn set_range(&self, cx: &mut MessageContext, range: &[Atom]) {
         let Some(range @ Some(_)) = read_range(range) else { return cx.error(BAD_RANGE) };
         self.range.set(range);
         self.send_new_list(cx);
     }
 
-    fn share(&self, cx: &mut Context, tonic: f32, scale: Scale, range: Option<[f32; 2]>) {
+    fn share(&self, cx: &mut MessageContext, tonic: f32, scale: Scale, range: Option<[f32; 2]>) {
         let key = Key { tonic, scale, revision: self.present_key(cx).revision + 1 };
-        let site = **cx;
-        for (_, sharer) in self.sharers(site) {
+        let node_cx = **cx;
+        for (_, sharer) in self.sharers(node_cx) {
             sharer.key.edit(cx).clone_from(&key);
             sharer.range.set(range.or(sharer.range.get()));
         }
-        for (site, sharer) in self.sharers(site) {
-            sharer.send_new_list(&mut cx.on_behalf_of(site.node));
+        for (node_cx, sharer) in self.sharers(node_cx) {
+            sharer.send_new_list(&mut cx.on_behalf_of(node_cx.node));
         }
     }
 
-    fn dump(&self, cx: &mut Context) {
+    fn dump(&self, cx: &mut MessageContext) {
         self.told.set(None);
         self.send_new_list(cx);
     }
 
-    fn send_new_list(&self, cx: &mut Context) {
+    fn send_new_list(&self, cx: &mut MessageContext) {
         let mut list = cx.list();
         self.fill(cx, &mut list);
         let mut hasher = FxBuildHasher.build_hasher();

@@ -20,12 +20,12 @@ pub fn mix(hash: u64, word: u64) -> u64 {
     bits ^ bits >> 31
 }
 
-fn mix_atom(site: &Site, hash: u64, atom: Atom) -> u64 {
+fn mix_atom(cx: &NodeContext, hash: u64, atom: Atom) -> u64 {
     match atom {
         // Adding 0 turns -0 into 0.
         Atom::Float(number) => mix(mix(hash, 0), (number + 0.0).to_bits()),
         _ => {
-            let text = site.text(atom.symbol().unwrap_or_default());
+            let text = cx.text(atom.symbol().unwrap_or_default());
             text.bytes().fold(mix(hash, 1), |hash, byte| mix(hash, byte.into()))
         }
     }
@@ -88,9 +88,9 @@ struct Pick {
     salt: u64,
     count: Cell<u32>,
     /// Empty where indices are picked.
-    items: Store<Vec<Atom>>,
+    items: StateCell<Vec<Atom>>,
     /// Empty, or one for each choice.
-    weights: Store<Vec<f32>>,
+    weights: StateCell<Vec<f32>>,
     shuffle: Cell<Shuffle>,
 }
 
@@ -125,7 +125,7 @@ class! {
 }
 
 impl Pick {
-    fn new(creation: &mut Creation, salt: Atom, choices: &[Atom]) -> Result<Self, String> {
+    fn new(cx: &mut BuildContext, salt: Atom, choices: &[Atom]) -> Result<Self, String> {
         let (count, given) = match *choices {
             [Atom::Float(count)] if (0.0..=MAX_COUNT).contains(&count) => (count as u32, &[][..]),
             [Atom::Float(_)] => return Err(usage("pick SALT N") + ", with N from 0 to 16777216"),
@@ -133,21 +133,21 @@ impl Pick {
         };
         let mut items = Vec::with_capacity(READY_ITEMS);
         items.extend_from_slice(given);
-        let salt = mix_atom(creation, 0, salt);
+        let salt = mix_atom(cx, 0, salt);
         Ok(Self {
             salt,
             count: Cell::new(count),
-            weights: Store::new(Vec::with_capacity(items.capacity())),
-            items: Store::new(items),
+            weights: StateCell::new(Vec::with_capacity(items.capacity())),
+            items: StateCell::new(items),
             shuffle: Cell::new(Shuffle::new(salt)),
         })
     }
 
-    fn seed(&self, cx: &mut Context, seed: Atom) {
+    fn seed(&self, cx: &mut MessageContext, seed: Atom) {
         self.shuffle.set(Shuffle::new(mix_atom(cx, self.salt, seed)));
     }
 
-    fn set_weights(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn set_weights(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let count = self.count.get();
         let given = numbers(atoms).filter(|given| {
             let is_sound = given.clone().all(|weight| weight >= 0.0)
@@ -162,12 +162,12 @@ impl Pick {
         weights.extend(given);
     }
 
-    fn set_items(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn set_items(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.set_size(cx, atoms.len() as f64);
         self.items.edit(cx).extend_from_slice(atoms);
     }
 
-    fn set_size(&self, cx: &mut Context, count: f64) {
+    fn set_size(&self, cx: &mut MessageContext, count: f64) {
         if !(0.0..=MAX_COUNT).contains(&count) {
             return cx.error(format_args!("the size must be from 0 to {MAX_COUNT}"));
         }
@@ -179,8 +179,8 @@ impl Pick {
     }
 
     /// `None` without weights. `barred` is passed over unless nothing else has a chance.
-    fn weighted(&self, site: &Site, hash: u64, barred: Option<u32>) -> Option<u32> {
-        let weights = self.weights.read(site);
+    fn weighted(&self, cx: &NodeContext, hash: u64, barred: Option<u32>) -> Option<u32> {
+        let weights = self.weights.read(cx);
         if weights.len() != self.count.get() as usize || weights.is_empty() {
             return None;
         }
@@ -198,7 +198,7 @@ impl Pick {
         chosen
     }
 
-    fn hash(&self, cx: &mut Context, message: Message) {
+    fn hash(&self, cx: &mut MessageContext, message: Message) {
         let (first, rest) = message.as_list();
         let hash = first.iter().chain(rest).fold(self.salt, |hash, atom| mix_atom(cx, hash, *atom));
         let even = (unit(hash) * f64::from(self.count.get())) as u32;
@@ -206,7 +206,7 @@ impl Pick {
         self.send(cx, index, hash);
     }
 
-    fn draw(&self, cx: &mut Context) {
+    fn draw(&self, cx: &mut MessageContext) {
         let (mut shuffle, count) = (self.shuffle.get(), self.count.get());
         let (index, hash) = if count > 0 && self.weights.read(cx).is_empty() {
             (shuffle.next(count), 0)
@@ -218,7 +218,7 @@ impl Pick {
         self.send(cx, index, hash);
     }
 
-    fn send(&self, cx: &mut Context, index: u32, hash: u64) {
+    fn send(&self, cx: &mut MessageContext, index: u32, hash: u64) {
         let item = self.items.read(cx).get(index as usize).copied();
         match item {
             Some(item) => cx.send(0, Message::from_atom(item)),

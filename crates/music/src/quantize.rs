@@ -44,7 +44,7 @@ struct Quantize {
     grid: Cell<Grid>,
     keeps_last_only: bool,
     /// Each message is its selector, its arguments and a semicolon.
-    held: Store<VecDeque<Atom>>,
+    held: StateCell<VecDeque<Atom>>,
 }
 
 class! {
@@ -78,21 +78,21 @@ class! {
 }
 
 impl Quantize {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        let mut flags = Flags::new(creation, arguments);
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(cx, arguments);
         let (name, keeps_last_only) = (flags.name("-clock")?, flags.switch("-last"));
         let grid = Grid { size: 1.0, is_in_bars: false }
             .changed(&flags.rest())
             .ok_or_else(|| usage("quantize [N] [beat|bar] [-last] [-clock NAME]"))?;
         Ok(Self {
-            clock: Follower::new(creation, name, Turn::Waiting),
+            clock: Follower::new(cx, name, Turn::Waiting),
             grid: Cell::new(grid),
             keeps_last_only,
-            held: Store::new(VecDeque::with_capacity(READY_ATOMS)),
+            held: StateCell::new(VecDeque::with_capacity(READY_ATOMS)),
         })
     }
 
-    fn hold(&self, cx: &mut Context, message: Message) {
+    fn hold(&self, cx: &mut MessageContext, message: Message) {
         {
             let (first, rest) = message.as_list();
             let first = first.filter(|_| !matches!(message, Message::Other(..)));
@@ -114,7 +114,7 @@ impl Quantize {
         self.tick(cx);
     }
 
-    fn set_grid(&self, cx: &mut Context, words: &[Atom]) {
+    fn set_grid(&self, cx: &mut MessageContext, words: &[Atom]) {
         match self.grid.get().changed(words) {
             Some(grid) => self.grid.set(grid),
             None => cx.error("write the grid as `N`, `N beat` or `N bar`, with N from 0 up"),
@@ -123,7 +123,7 @@ impl Quantize {
     }
 
     /// What comes back in through the outlet meanwhile is held anew.
-    fn flush(&self, cx: &mut Context) {
+    fn flush(&self, cx: &mut MessageContext) {
         let count = self.held.read(cx).iter().filter(|atom| **atom == Atom::Semicolon).count();
         let mut words = cx.list();
         for _ in 0..count {
@@ -140,11 +140,11 @@ impl Quantize {
         }
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         self.held.edit(cx).clear();
     }
 
-    fn tick(&self, cx: &mut Context) {
+    fn tick(&self, cx: &mut MessageContext) {
         if self.held.read(cx).is_empty() {
             return;
         }

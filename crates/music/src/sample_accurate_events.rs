@@ -14,20 +14,20 @@ pub const SLACK_FRAMES: f64 = 0.01;
 
 /// The settings that a box had earlier in this block. Its present ones stay in its own fields,
 /// where a reload can merge them one by one.
-pub struct Changes<T> {
+pub struct WakeCounters<T> {
     /// Each with the time until which it held.
     earlier: ArrayVec<(Time, T), MAX_CHANGES>,
     /// The time of the last block, and the frames computed at that time by a canvas with small blocks.
     done: (Time, usize),
 }
 
-impl<T> Default for Changes<T> {
+impl<T> Default for WakeCounters<T> {
     fn default() -> Self {
         Self { earlier: ArrayVec::new(), done: Default::default() }
     }
 }
 
-impl<T: Copy> Changes<T> {
+impl<T: Copy> WakeCounters<T> {
     /// Call it with the present settings, before changing them.
     pub fn note(&mut self, now: Time, settings: T) {
         if !self.earlier.is_full() && self.earlier.last().is_none_or(|(time, _)| *time < now) {

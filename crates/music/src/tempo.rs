@@ -70,17 +70,17 @@ class! {
 }
 
 /// `None`, with a report, for a word that is neither `midi` nor `off`.
-fn is_midi(site: &Site, word: Symbol) -> Option<bool> {
+fn is_midi(cx: &NodeContext, word: Symbol) -> Option<bool> {
     let found = ["off", "midi"].iter().position(|known| Symbol::of(known) == word);
     if found.is_none() {
-        site.error("write `midi` or `off` after `follow` and `lead`");
+        cx.error("write `midi` or `off` after `follow` and `lead`");
     }
     found.map(|index| index == 1)
 }
 
 impl Tempo {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        let mut flags = Flags::new(creation, arguments);
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(cx, arguments);
         let name = flags.name("-clock")?;
         let bpm = match flags.rest()[..] {
             // An unfilled `$1` is 0.
@@ -88,50 +88,50 @@ impl Tempo {
             [Atom::Float(bpm)] if BPM.contains(&bpm) => Some(bpm),
             _ => return Err(usage("tempo [BPM] [-clock NAME]") + ", with BPM from 0.1 to 10000"),
         };
-        let clock = Follower::new(creation, name, Turn::Counting);
+        let clock = Follower::new(cx, name, Turn::Counting);
         if let Some(bpm) = bpm {
-            clock.change(creation, |transport, now| transport.set_bpm(now, bpm));
+            clock.change(cx, |transport, now| transport.set_bpm(now, bpm));
         }
-        let told_bpm = Cell::new(clock.transport(creation).pace.bpm);
-        creation.listen_to_midi(Midi::RealTime, 1);
-        creation.listen_to_midi(Midi::SongPosition, 2);
+        let told_bpm = Cell::new(clock.transport(cx).pace.bpm);
+        cx.listen_to_midi(Midi::RealTime, 1);
+        cx.listen_to_midi(Midi::SongPosition, 2);
         let (told_beat, following, leading) = Default::default();
         Ok(Self { clock, told_beat, told_bpm, following, leading })
     }
 
-    fn follow(&self, cx: &mut Context, source: Symbol) {
+    fn follow(&self, cx: &mut MessageContext, source: Symbol) {
         let Some(is_on) = is_midi(cx, source) else { return };
         self.following.set(is_on.then(Following::default));
         self.clock.change(cx, |transport, now| transport.hurry(now, transport.pace.bpm));
     }
 
-    fn lead(&self, cx: &mut Context, target: Symbol, port: f32) {
+    fn lead(&self, cx: &mut MessageContext, target: Symbol, port: f32) {
         let Some(is_on) = is_midi(cx, target) else { return };
         self.leading.port.set(is_on.then_some((port as usize).saturating_sub(1)));
         self.leading.told.set(None);
         self.clock.call_at(cx, Some(cx.now()));
     }
 
-    fn obey(&self, cx: &Context, change: impl FnOnce(&mut Following, &mut Transport, Time)) {
+    fn obey(&self, cx: &MessageContext, change: impl FnOnce(&mut Following, &mut Transport, Time)) {
         if let Some(mut following) = self.following.get() {
             self.clock.change(cx, |transport, now| change(&mut following, transport, now));
             self.following.set(Some(following));
         }
     }
 
-    fn hear_pulse(&self, cx: &mut Context, message: Message) {
+    fn hear_pulse(&self, cx: &mut MessageContext, message: Message) {
         if let Message::List(&[_, Atom::Float(byte)]) = message {
             self.obey(cx, |following, transport, now| following.hear(byte as u8, transport, now));
         }
     }
 
-    fn hear_position(&self, cx: &mut Context, message: Message) {
+    fn hear_position(&self, cx: &mut MessageContext, message: Message) {
         if let Message::List(&[Atom::Float(sixteenths), _]) = message {
             self.obey(cx, |following, transport, now| following.locate(sixteenths, transport, now));
         }
     }
 
-    fn set_bpm(&self, cx: &mut Context, bpm: f64) {
+    fn set_bpm(&self, cx: &mut MessageContext, bpm: f64) {
         if !BPM.contains(&bpm) {
             return cx
                 .error("the tempo must be from 0.1 to 10000 BPM; send `stop` to halt the clock");
@@ -140,40 +140,40 @@ impl Tempo {
         self.send_new_bpm(cx);
     }
 
-    fn send_bpm(&self, cx: &mut Context) {
+    fn send_bpm(&self, cx: &mut MessageContext) {
         self.told_bpm.set(self.clock.transport(cx).pace.bpm);
         cx.send_float(1, self.told_bpm.get());
     }
 
-    fn send_new_bpm(&self, cx: &mut Context) {
+    fn send_new_bpm(&self, cx: &mut MessageContext) {
         if self.told_bpm.get() != self.clock.transport(cx).pace.bpm {
             self.send_bpm(cx);
         }
     }
 
-    fn meter(&self, cx: &mut Context, beats: f32) {
+    fn meter(&self, cx: &mut MessageContext, beats: f32) {
         if !(1.0..=MAX_METER).contains(&beats) || beats.fract() != 0.0 {
             return cx.error(format_args!("a bar has from 1 to {MAX_METER} whole beats"));
         }
         self.clock.change(cx, |transport, now| transport.set_meter(now, beats.into()));
     }
 
-    fn start(&self, cx: &mut Context) {
+    fn start(&self, cx: &mut MessageContext) {
         self.clock.change(cx, |transport, now| transport.set_running(now, true));
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         self.clock.change(cx, |transport, now| transport.set_running(now, false));
     }
 
-    fn locate(&self, cx: &mut Context, beat: f64) {
+    fn locate(&self, cx: &mut MessageContext, beat: f64) {
         if !(-MAX_BEAT..=MAX_BEAT).contains(&beat) {
             return cx.error(format_args!("the beat must be within {MAX_BEAT} of 0"));
         }
         self.clock.change(cx, |transport, now| transport.locate(now, fraction(beat)));
     }
 
-    fn tick(&self, cx: &mut Context) {
+    fn tick(&self, cx: &mut MessageContext) {
         self.send_new_bpm(cx);
         let next_pulse = self.leading.send_news(cx, self.clock);
         let (position, next_beat) = Mark::pass(&self.told_beat, cx, self.clock, 1.0);

@@ -1,7 +1,7 @@
 //! What a patch file says, whatever its format. The order of boxes and of wires is audible.
 
 use crate::atom::{Word, Words};
-use crate::{Face, Port};
+use crate::{Port, PortSignature};
 use std::sync::Arc;
 
 /// Where something stands in its file.
@@ -69,14 +69,14 @@ pub struct Item {
     /// Contents saved with the box, one list for each `#A` record.
     pub saved: Vec<Vec<Word>>,
     /// Readers leave this empty, and so does a survey where the box cannot be made.
-    pub found: Option<Box<Found>>,
+    pub found: Option<Box<Resolved>>,
     pub span: Span,
 }
 
 /// What only building a box can tell, for those who lay it out, draw it or write it.
 #[derive(Debug, PartialEq)]
-pub struct Found {
-    pub face: Face,
+pub struct Resolved {
+    pub face: PortSignature,
     /// Whether its text alone decides its ports, with no say for another file or a `$1`.
     pub is_fixed: bool,
     pub abstraction: Option<Arc<Document>>,

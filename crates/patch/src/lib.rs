@@ -16,10 +16,10 @@ pub mod timeline;
 pub mod wire;
 
 pub use diagnostic::{Diagnostic, Severity};
-pub use document::Found;
+pub use document::Resolved;
 pub use document::{Canvas, Document, Item, ItemKind, Position, Record, Span, SyntaxError, Wire};
 pub use format::Format;
-pub use ports::{Face, Port, Side, Socket};
+pub use ports::{Port, PortInfo, PortSignature, Side};
 pub use spelling::nearest;
 
 /// Empties the lines that start with `#`.

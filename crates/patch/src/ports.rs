@@ -21,14 +21,14 @@ pub enum Side {
 
 /// A box as wires see it. Only building the box can tell.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Face {
+pub struct PortSignature {
     pub label: String,
-    pub inlets: Vec<Socket>,
-    pub outlets: Vec<Socket>,
+    pub inlets: Vec<PortInfo>,
+    pub outlets: Vec<PortInfo>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Socket {
+pub struct PortInfo {
     pub name: Option<String>,
     pub is_signal: bool,
 }
@@ -60,7 +60,7 @@ impl Item {
     }
 
     /// Its ports, if they are the same wherever the patch is used.
-    pub fn fixed_face(&self) -> Option<&Face> {
+    pub fn fixed_face(&self) -> Option<&PortSignature> {
         self.found.as_ref().filter(|found| found.is_fixed).map(|found| &found.face)
     }
 }
@@ -76,8 +76,8 @@ impl crate::Canvas {
     }
 }
 
-impl Face {
-    pub fn side(&self, side: Side) -> &[Socket] {
+impl PortSignature {
+    pub fn side(&self, side: Side) -> &[PortInfo] {
         if side == Side::Inlet { &self.inlets } else { &self.outlets }
     }
 
@@ -150,8 +150,12 @@ impl Wire {
     }
 
     /// The outlets and inlets that this joins, in order.
-    pub fn resolve(&self, source: &Face, target: &Face) -> Result<Vec<(usize, usize)>, String> {
-        let ports = |face: &Face, side, port| match face.number(side, port)? {
+    pub fn resolve(
+        &self,
+        source: &PortSignature,
+        target: &PortSignature,
+    ) -> Result<Vec<(usize, usize)>, String> {
+        let ports = |face: &PortSignature, side, port| match face.number(side, port)? {
             None if self.is_paired => face.signals(side),
             number => Ok(vec![number.unwrap_or(0)]),
         };

@@ -1,83 +1,59 @@
-//! The running patch: class declarations, boxes and wires, names, clocks and budgets.
+//! The running patch: class declarations, nodes and wires, names, clocks and budgets.
 //!
-//! `docs/internals.md` explains the object model and how to add a class.
+//! | Module | Its job |
+//! |---|---|
+//! | `parts` | The state of a patch, part by part |
+//! | `model` | [`World`], [`Node`], `Object` and the contexts. Read it first |
+//! | `class`, `state`, `signal` | What a class declares and implements |
+//! | `context` | What an object can do when it is called |
+//! | `world` | Events, blocks, plans and reloading |
+//! | `build`, `structure` | From a document to nodes; subpatches, clones and their ports |
+//!
+//! # Messages
+//!
+//! A send is a depth-first call, as in Pd, so an object can be entered again through its own outlet.
+//! Methods therefore take `&self`, and scalar state lives in `Cell`s. Growable state lives in a `StateCell`,
+//! whose guard borrows the context. Sending needs the context mutably, so sending with a cell open does
+//! not compile.
+//!
+//! - A number travels as f64 and computes as f32, so a 32-bit seed from a game is routed and stored whole.
+//! - A symbol is a 64-bit hash of its text. It means the same in every thread and after a reload, and
+//!   selectors are constants, so that dispatch compiles to a direct call.
+//! - A float has an entry of its own in each class, `receive_float`, so that it crosses a wire in a register.
+//! - A pointer is a node's id with a stamp, checked at each use, so a stale one is an error and no crash.
+//! - Nothing is global: symbols, names, clocks, `$0` and seed counters belong to one [`World`].
 
-pub mod across_voices;
 mod arena;
-mod arguments;
-mod budget;
 mod build;
-mod canvas;
-mod channel_instances;
-mod class;
-mod clock;
+pub mod class;
 mod context;
-mod declare;
-mod dispatch;
-mod dollars;
-mod downcast;
-mod editing;
-mod inlet_scalars;
-mod loader;
-mod memory;
-pub mod midi;
-pub mod music;
-mod names;
-mod node;
-pub mod outbox;
-mod output;
-mod port_signature;
-mod reload;
-mod scratch;
+mod id;
+#[doc(hidden)]
+pub mod macro_support;
+mod model;
+mod parts;
+pub mod prelude;
+pub mod report;
 mod settings;
 pub mod shared;
 pub mod signal;
-mod sources;
 mod state;
 pub mod structure;
-mod telemetry;
-mod wake;
-mod wires;
+mod time;
 mod world;
-mod write_sandbox;
 
 pub use arena::Arena;
-pub use canvas::{Canvas, Connection};
-pub use channel_instances::MAX_CHANNELS;
-pub use class::Usage;
-pub use class::{Class, Registry};
-pub use clock::{Due, Time};
-pub use dispatch::Accepted;
-pub use loader::{Library, Lineage};
-pub use music::clocks::{Follower, Turn};
-pub use music::transport::Transport;
-pub use node::{Node, NodeId, Origin};
+pub use class::builtins::{Builtins, Precedence, SyntaxClasses};
+pub use id::{NodeId, Origin};
+pub use model::registry::NameTaken;
+pub use model::{Class, Constructor, Node, Registry, World};
+pub use parts::audio_io::OutputChannel;
+pub use parts::canvas::{Canvas, Connection};
+pub use parts::channel_instances::MAX_CHANNELS;
+pub use parts::loader::{Loader, ReloadIdentity};
+pub use parts::musical_clocks::{Follower, Turn};
+pub use parts::telemetry::{Reading, TelemetryRequest};
+pub use parts::transport::Transport;
 pub use settings::{Optimisations, Settings};
-pub use state::Carry;
-pub use telemetry::{Reading, Watch};
-pub use world::World;
-
-/// What a file of classes needs.
-pub mod prelude {
-    pub use super::arguments::Nth;
-    pub use super::build::Creation;
-    pub use super::class::{Class, Declared, Object, PortKind};
-    pub use super::clock::{Due, Time};
-    pub use super::context::{Context, Site};
-    pub use super::declare::class;
-    pub use super::midi::Midi;
-    pub use super::node::NodeId;
-    pub use super::state::state_fields;
-    pub use super::state::{State, Store};
-    pub use santoor_patch::atom::{Atom, Message, Pointer, Symbol};
-    pub use std::cell::Cell;
-}
-
-/// What the expansion of [`declare::class`] refers to.
-pub mod table {
-    pub use super::arguments::{Arguments, FromArguments};
-    pub use super::class::{Argument, Built, Method, Port, Shape};
-    pub use super::declare::unraw;
-    pub use super::dispatch::{Methods, dispatch};
-    pub use rustc_hash::FxHasher;
-}
+pub use state::migrate::Migrate;
+pub use time::{Due, Time};

@@ -30,7 +30,7 @@ pub struct Settings {
     /// drops no report, so that a render always gives the same result.
     pub real_time: bool,
     /// If true, each message that the patch gets from outside comes back with its time, as
-    /// [`Report::Received`](santoor_runtime::outbox::Report::Received). False by default.
+    /// [`Report::Received`](crate::report::Report::Received). False by default.
     pub reports_received: bool,
     /// How deep messages may nest; 1,000 by default, as in Pd. Lower it for an audio thread with
     /// less than 1 MiB of stack.

@@ -1,29 +1,28 @@
-//! Turns the signal boxes of a patch into a plan: a list of kernel calls on shared buffers.
+//! Turns the signal boxes of a patch into a plan, a list of kernel calls on shared buffers, and runs it.
 //!
-//! Each canvas is sorted as Pd sorts it (`sort`) and flattened into one graph for each block size
-//! (`flatten`). Arithmetic is joined into chains (`fuse`), and nodes that are independent are
-//! grouped (`batch`) and given buffers (`buffers`). Like voices also form crews (`crews`), which get
-//! sheets (`sheets`) and run by rules of their own (`abreast`). Nodes at rest are passed over (`sleep`).
+//! | Step | From | To |
+//! |---|---|---|
+//! | `snapshot` | The patch | Its canvases in Pd's order, flattened into one graph for each block size |
+//! | `compile` | That `Snapshot`, and nothing else | A `Plan` |
+//! | `execute` | The plan and the patch | One block of sound |
 
-mod across_voices;
-mod batch;
-mod buffers;
-mod flatten;
-mod fuse;
-mod fused_kernels;
+mod compile;
+mod execute;
+mod graph;
 mod plan;
-mod precision;
-mod resource_uses;
-mod single_sample;
-mod sleep;
-mod sort;
-mod taps;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 
+pub use compile::compile;
+pub use graph::Snapshot;
+pub use plan::Plan;
 use santoor_runtime::World;
-use santoor_runtime::signal::Chain;
+use santoor_runtime::signal::CompiledGraph;
 
-pub fn plan(world: &World) -> Box<dyn Chain> {
-    Box::new(plan::Plan::new(world))
+/// Plans on the calling thread.
+pub fn plan(world: &World) -> Box<dyn CompiledGraph> {
+    let mut plan = compile(Snapshot::of(world));
+    plan.bind(world);
+    Box::new(plan)
 }

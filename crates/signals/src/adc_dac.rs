@@ -4,8 +4,9 @@ use crate::prelude::*;
 use crate::snake::channel_count;
 use santoor_dsp::BLOCK;
 use santoor_runtime::Node;
+use santoor_runtime::World;
 
-pub const CLASSES: &[&Class] = &[Speakers::CLASS, Microphones::CLASS];
+pub const CLASSES: &[&Class] = &[Dac::CLASS, Adc::CLASS];
 
 /// The device's channel for each port, counted from 1.
 struct Channels(Box<[Cell<u32>]>);
@@ -21,21 +22,21 @@ impl Channels {
         Self(numbers.iter().map(|number| Cell::new(channel_number(number))).collect())
     }
 
-    fn set(&self, site: &Site, numbers: &[Atom]) {
-        site.tell_twins();
+    fn set(&self, cx: &NodeContext, numbers: &[Atom]) {
+        cx.sync_channel_instances();
         self.0
             .iter()
             .zip(numbers)
             .for_each(|(channel, number)| channel.set(channel_number(number)));
     }
 
-    fn twin(&self) -> Self {
+    fn new_channel_instance(&self) -> Self {
         Self(self.0.clone())
     }
 
     /// A twin has the channels that follow its leader's.
-    fn follow(&self, leader: &Self, offset: usize) {
-        let pairs = self.0.iter().zip(&leader.0);
+    fn follow(&self, primary: &Self, offset: usize) {
+        let pairs = self.0.iter().zip(&primary.0);
         pairs.for_each(|(own, first)| {
             own.set(first.get().saturating_add(if first.get() > 0 { offset as u32 } else { 0 }))
         });
@@ -48,22 +49,22 @@ impl Channels {
     }
 }
 
-fn check_block_size(link: &Link) {
-    if link.format.frames != BLOCK {
-        link.error(format_args!(
+fn check_block_size(cx: &PrepareContext) {
+    if cx.format.frames != BLOCK {
+        cx.error(format_args!(
             "it works only at the usual block size of {BLOCK}; move it out of this canvas"
         ));
     }
 }
 
-struct Speakers {
+struct Dac {
     channels: Channels,
 }
 
 class! {
     /// Plays signals on the numbered output channels, by default 1 and 2. Several boxes add up.
     /// A wire of several channels plays on as many, from its number on.
-    Speakers as "dac~" {
+    Dac as "dac~" {
         new(channels: &[Atom]);
         inlets {
             /// One for each channel.
@@ -73,16 +74,16 @@ class! {
             }
         }
         state { channels.0 }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
-impl Speakers {
-    fn new(_: &mut Creation, channels: &[Atom]) -> Self {
+impl Dac {
+    fn new(_: &mut BuildContext, channels: &[Atom]) -> Self {
         Self { channels: Channels::new(channels) }
     }
 
-    fn set(&self, cx: &mut Context, numbers: &[Atom]) {
+    fn set(&self, cx: &mut MessageContext, numbers: &[Atom]) {
         self.channels.set(cx, numbers);
     }
 
@@ -93,22 +94,27 @@ impl Speakers {
 
 /// The index of the channel that an inlet plays on, if the box is a `[dac~]`.
 pub fn output_channel(node: &Node, inlet: usize) -> Option<usize> {
-    Some(node.get::<Speakers>()?.channels.indices().nth(inlet)?.1)
+    Some(node.get::<Dac>()?.channels.indices().nth(inlet)?.1)
 }
 
-impl Kernel for Speakers {
-    fn channels(&self, _: &Site, widest_input: usize) -> usize {
+/// Whether the patch has an `[adc~]`.
+pub fn reads_input(world: &World) -> bool {
+    world.nodes().any(|node| node.get::<Adc>().is_some())
+}
+
+impl Kernel for Dac {
+    fn channels(&self, _: &NodeContext, widest_input: usize) -> usize {
         widest_input
     }
 
-    fn twin(&self) -> Option<Box<dyn Object>> {
-        Some(Box::new(Self { channels: self.channels.twin() }))
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { channels: self.channels.new_channel_instance() }))
     }
 
-    fn prepare(&self, link: &mut Link) {
-        let (leader, offset) = link.leader();
-        self.channels.follow(&leader.node.get::<Self>().unwrap_or(self).channels, offset);
-        check_block_size(link);
+    fn prepare(&self, cx: &mut PrepareContext) {
+        let (primary, offset) = cx.primary();
+        self.channels.follow(&primary.node.get::<Self>().unwrap_or(self).channels, offset);
+        check_block_size(cx);
     }
 
     #[inline(always)]
@@ -116,7 +122,7 @@ impl Kernel for Speakers {
         if batch.format.frames != BLOCK {
             return;
         }
-        let mut device = batch.world.output.borrow_mut();
+        let mut device = batch.world.io.output.borrow_mut();
         for (this, _, lane) in batch.objects::<Self>() {
             for (port, channel) in this.channels.indices() {
                 if let Some(output) = device.get_mut(channel)
@@ -129,7 +135,7 @@ impl Kernel for Speakers {
     }
 }
 
-struct Microphones {
+struct Adc {
     channels: Channels,
     /// The channels in each outlet.
     width: usize,
@@ -138,7 +144,7 @@ struct Microphones {
 class! {
     /// Gives the sound of the numbered input channels, by default 1 and 2. `[adc~ -m COUNT FIRST]`
     /// gives them in one wire.
-    Microphones as "adc~" {
+    Adc as "adc~" {
         new(channels: &[Atom]);
         inlets {
             /// Chooses the channels.
@@ -152,12 +158,12 @@ class! {
             channel: Signal[count],
         }
         state { channels.0 }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
-impl Microphones {
-    fn new(_: &mut Creation, arguments: &[Atom]) -> Self {
+impl Adc {
+    fn new(_: &mut BuildContext, arguments: &[Atom]) -> Self {
         match arguments {
             [flag, rest @ ..] if *flag == Symbol::of("-m").into() => {
                 let number =
@@ -169,7 +175,7 @@ impl Microphones {
         }
     }
 
-    fn set(&self, cx: &mut Context, numbers: &[Atom]) {
+    fn set(&self, cx: &mut MessageContext, numbers: &[Atom]) {
         self.channels.set(cx, numbers);
     }
 
@@ -178,24 +184,24 @@ impl Microphones {
     }
 }
 
-impl Kernel for Microphones {
-    fn channels(&self, _: &Site, _: usize) -> usize {
+impl Kernel for Adc {
+    fn channels(&self, _: &NodeContext, _: usize) -> usize {
         self.width
     }
 
-    fn twin(&self) -> Option<Box<dyn Object>> {
-        Some(Box::new(Self { channels: self.channels.twin(), width: 1 }))
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { channels: self.channels.new_channel_instance(), width: 1 }))
     }
 
-    fn prepare(&self, link: &mut Link) {
-        let (leader, offset) = link.leader();
-        self.channels.follow(&leader.node.get::<Self>().unwrap_or(self).channels, offset);
-        check_block_size(link);
+    fn prepare(&self, cx: &mut PrepareContext) {
+        let (primary, offset) = cx.primary();
+        self.channels.follow(&primary.node.get::<Self>().unwrap_or(self).channels, offset);
+        check_block_size(cx);
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        let (device, frames) = (batch.world.input.borrow(), batch.format.frames);
+        let (device, frames) = (batch.world.io.input.borrow(), batch.format.frames);
         for (this, _, mut lane) in batch.objects::<Self>() {
             for (port, channel) in this.channels.indices() {
                 match device.get(channel).filter(|_| frames == BLOCK) {

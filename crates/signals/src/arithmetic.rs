@@ -3,8 +3,8 @@
 
 use crate::prelude::*;
 use santoor_exec::fused::in_registers::Operation;
+use santoor_runtime::class::table::Shape;
 use santoor_runtime::signal::{Routine, Signal};
-use santoor_runtime::table::Shape;
 
 /// A class's right inlet, which takes numbers only if the box has an argument.
 pub struct Operand {
@@ -12,21 +12,21 @@ pub struct Operand {
 }
 
 impl Operand {
-    pub fn new(creation: &mut Creation, argument: Option<Atom>) -> Self {
-        creation.start_level(1, argument.and_then(Atom::float).unwrap_or(0.0));
+    pub fn new(cx: &mut BuildContext, argument: Option<Atom>) -> Self {
+        cx.set_default_scalar(1, argument.and_then(Atom::float).unwrap_or(0.0));
         Self { has_argument: argument.is_some() }
     }
 
     pub fn kinds(&self, shape: &mut Shape) {
         if self.has_argument {
-            shape.set_kinds(&[PortKind::Signal, PortKind::Level], &[]);
+            shape.set_kinds(&[PortKind::Signal, PortKind::Scalar], &[]);
         }
     }
 }
 
 /// Declares a class of two signal inputs.
 macro_rules! operator {
-    ($(#[doc = $doc:expr])+ $type:ident as $name:literal) => {
+    ($(#[doc = $doc:expr])+ $type:ident as $name:literal by $tier:ident) => {
         struct $type($crate::arithmetic::Operand);
 
         class! {
@@ -43,16 +43,16 @@ macro_rules! operator {
                     /// The result.
                     out: Signal,
                 }
-                hooks { signal: Self, kinds: kinds }
+                hooks { signal: $tier, kinds: kinds }
             }
         }
 
         impl $type {
-            fn new(creation: &mut Creation, operand: Option<Atom>) -> Self {
-                Self($crate::arithmetic::Operand::new(creation, operand))
+            fn new(cx: &mut BuildContext, operand: Option<Atom>) -> Self {
+                Self($crate::arithmetic::Operand::new(cx, operand))
             }
 
-            fn kinds(&self, shape: &mut santoor_runtime::table::Shape) {
+            fn kinds(&self, shape: &mut santoor_runtime::class::table::Shape) {
                 self.0.kinds(shape);
             }
         }
@@ -61,7 +61,7 @@ macro_rules! operator {
 
 /// Declares a class of one signal input.
 macro_rules! function {
-    ($(#[doc = $doc:expr])+ $type:ident as $($name:literal)|+) => {
+    ($(#[doc = $doc:expr])+ $type:ident as $($name:literal)|+ by $tier:ident) => {
         struct $type;
 
         class! {
@@ -76,12 +76,12 @@ macro_rules! function {
                     /// The result.
                     out: Signal,
                 }
-                hooks { signal: Self }
+                hooks { signal: $tier }
             }
         }
 
         impl $type {
-            fn new(_: &mut Creation) -> Self {
+            fn new(_: &mut BuildContext) -> Self {
                 Self
             }
         }
@@ -94,7 +94,7 @@ macro_rules! stands_for {
     ($type:ident: $($operation:ident),*) => {
         impl Signal for $type {
             fn routine(&self) -> Routine {
-                Routine::Chain(&[$(Operation::$operation),*])
+                Routine::Fused(&[$(Operation::$operation),*])
             }
         }
     };
@@ -104,7 +104,7 @@ macro_rules! operations {
     ($($(#[doc = $doc:expr])+ $form:ident $operation:ident as $($name:literal)|+;)+) => {
         pub const CLASSES: &[&Class] = &[Constant::CLASS, Clip::CLASS, $($operation::CLASS),+];
         $(
-            $form! { $(#[doc = $doc])+ $operation as $($name)|+ }
+            $form! { $(#[doc = $doc])+ $operation as $($name)|+ by Signal }
             stands_for!($operation: $operation);
         )+
     };
@@ -143,19 +143,19 @@ class! {
         new(value: f32 = 0.0);
         inlets {
             /// The value of every sample, from the start of this block.
-            value: Level {}
+            value: Scalar {}
         }
         outlets {
             /// The signal.
             out: Signal,
         }
-        hooks { signal: Self }
+        hooks { signal: Signal }
     }
 }
 
 impl Constant {
-    fn new(creation: &mut Creation, value: f32) -> Self {
-        creation.start_level(0, value);
+    fn new(cx: &mut BuildContext, value: f32) -> Self {
+        cx.set_default_scalar(0, value);
         Self
     }
 }
@@ -172,22 +172,22 @@ class! {
             /// The signal to limit.
             input: Signal {}
             /// The lower limit.
-            low: Level {}
+            low: Scalar {}
             /// The upper limit, which wins if the two cross.
-            high: Level {}
+            high: Scalar {}
         }
         outlets {
             /// The limited signal.
             out: Signal,
         }
-        hooks { signal: Self }
+        hooks { signal: Signal }
     }
 }
 
 impl Clip {
-    fn new(creation: &mut Creation, low: f32, high: f32) -> Self {
-        creation.start_level(1, low);
-        creation.start_level(2, high);
+    fn new(cx: &mut BuildContext, low: f32, high: f32) -> Self {
+        cx.set_default_scalar(1, low);
+        cx.set_default_scalar(2, high);
         Self
     }
 }

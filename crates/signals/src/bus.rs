@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 use crate::snake::channel_count;
-use santoor_dsp::across_voices::interleaved::{self, CREW};
+use santoor_dsp::across_voices::interleaved::{self, GROUP_VOICES};
 use santoor_dsp::{self as dsp, BLOCK, Chunk, LANES, Samples};
 use santoor_exec::voice_group::Role;
 use std::cell::RefMut;
@@ -37,34 +37,35 @@ impl Partner {
     }
 
     /// A twin pairs with the far end's twin for the same channel.
-    fn find<T: Object + Declared + Kernel>(&self, site: &Site, name: Symbol) {
-        let (class, frames, (_, channel)) =
-            (T::CLASS.names[0], site.format().frames, site.leader());
-        let found = site.find::<T>(name).map(|(node, _)| Site { node, ..*site });
+    fn find<T: Object + Declared + Kernel>(&self, cx: &NodeContext, name: Symbol) {
+        let (class, frames, (_, channel)) = (T::CLASS.names[0], cx.format().frames, cx.primary());
+        let found = cx.find::<T>(name).map(|(node, _)| NodeContext { node, ..*cx });
         let fitting = found.filter(|other| other.format().frames == frames);
         if found.is_none() && name != Symbol::EMPTY {
-            site.error(format_args!("there is no [{class} {}]", site.text(name)));
+            cx.error(format_args!("there is no [{class} {}]", cx.text(name)));
         } else if found.is_some() && fitting.is_none() {
-            site.error(format_args!(
+            cx.error(format_args!(
                 "[{class} {}] has another block size; give both the same",
-                site.text(name)
+                cx.text(name)
             ));
         }
         self.name.set(name);
-        let has_channel =
-            |other: &Site| other.node.get::<T>().is_some_and(|it| channel < it.channels(other, 1));
-        self.holder.set(fitting.filter(has_channel).map(|other| other.twin(channel).node.id));
+        let has_channel = |other: &NodeContext| {
+            other.node.get::<T>().is_some_and(|it| channel < it.channels(other, 1))
+        };
+        self.holder
+            .set(fitting.filter(has_channel).map(|other| other.channel_instance(channel).node.id));
     }
 
     #[inline(always)]
-    fn get<'a, T: Object>(&self, site: &Site<'a>) -> Option<&'a T> {
-        site.world.node(self.holder.get()?)?.get()
+    fn get<'a, T: Object>(&self, cx: &NodeContext<'a>) -> Option<&'a T> {
+        cx.world.node(self.holder.get()?)?.get()
     }
 }
 
 #[derive(Default)]
 struct Sender {
-    bus: Store<Bus>,
+    bus: StateCell<Bus>,
     width: Cell<usize>,
 }
 
@@ -80,17 +81,17 @@ class! {
             }
         }
         state { bus }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Sender {
-    fn new(creation: &mut Creation, name: Symbol, channels: f32) -> Self {
-        creation.bind(name, 0);
-        Self { bus: Store::default(), width: channel_count(channels).into() }
+    fn new(cx: &mut BuildContext, name: Symbol, channels: f32) -> Self {
+        cx.bind(name, 0);
+        Self { bus: StateCell::default(), width: channel_count(channels).into() }
     }
 
-    fn set_width(&self, cx: &mut Context, channels: f32) {
+    fn set_width(&self, cx: &mut MessageContext, channels: f32) {
         self.width.set(channel_count(channels));
         cx.world.replan();
     }
@@ -99,28 +100,28 @@ impl Sender {
 impl Kernel for Sender {
     const HAS_SAMPLE: bool = true;
 
-    fn sample(&self, site: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
-        self.bus.edit(site).constant = Some(dsp::flush(input));
+    fn sample(&self, cx: &NodeContext, _: &Format, [input, _]: [f32; 2]) -> f32 {
+        self.bus.edit(cx).constant = Some(dsp::flush(input));
         0.0
     }
 
-    fn channels(&self, _: &Site, _: usize) -> usize {
+    fn channels(&self, _: &NodeContext, _: usize) -> usize {
         self.width.get()
     }
 
-    fn twin(&self) -> Option<Box<dyn Object>> {
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
         Some(Box::<Self>::default())
     }
 
-    fn prepare(&self, link: &mut Link) {
-        self.bus.edit(link).fit(link.format.frames);
-        link.changes(Resource::Send, Some(link.node.id));
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.bus.edit(cx).fit(cx.format.frames);
+        cx.changes(Resource::Send, Some(cx.node.id));
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, site, lane) in batch.objects::<Self>() {
-            let mut bus = this.bus.edit(&site);
+        for (this, cx, lane) in batch.objects::<Self>() {
+            let mut bus = this.bus.edit(&cx);
             bus.constant = lane.input(0).constant().map(dsp::flush);
             if bus.constant.is_none() {
                 copy_flushed(simd, lane.input(0).samples(), bus.chunks.as_flattened_mut());
@@ -149,47 +150,47 @@ class! {
             out: Signal,
         }
         state { sender.name }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Receiver {
-    fn new(_: &mut Creation, name: Symbol) -> Self {
+    fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { sender: Partner::new(name) }
     }
 
-    fn set(&self, site: &Site, name: Symbol) {
-        self.sender.find::<Sender>(site, name);
-        site.tell_twins();
+    fn set(&self, cx: &NodeContext, name: Symbol) {
+        self.sender.find::<Sender>(cx, name);
+        cx.sync_channel_instances();
     }
 }
 
 impl Kernel for Receiver {
     const HAS_SAMPLE: bool = true;
 
-    fn sample(&self, site: &Site, _: &Format, _: [f32; 2]) -> f32 {
-        let bus = self.sender.get::<Sender>(site).map(|sender| sender.bus.read(site));
+    fn sample(&self, cx: &NodeContext, _: &Format, _: [f32; 2]) -> f32 {
+        let bus = self.sender.get::<Sender>(cx).map(|sender| sender.bus.read(cx));
         bus.and_then(|bus| bus.constant.or_else(|| Some(bus.chunks.first()?[0]))).unwrap_or(0.0)
     }
 
-    fn channels(&self, site: &Site, _: usize) -> usize {
-        site.find::<Sender>(self.sender.name.get()).map_or(1, |(_, sender)| sender.width.get())
+    fn channels(&self, cx: &NodeContext, _: usize) -> usize {
+        cx.find::<Sender>(self.sender.name.get()).map_or(1, |(_, sender)| sender.width.get())
     }
 
-    fn twin(&self) -> Option<Box<dyn Object>> {
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
         Some(Box::new(Self { sender: Partner::new(Symbol::EMPTY) }))
     }
 
-    fn prepare(&self, link: &mut Link) {
-        let leader = link.leader().0.node.get::<Self>().unwrap_or(self);
-        self.sender.find::<Sender>(link, leader.sender.name.get());
-        link.shares(Resource::Send, self.sender.holder.get());
+    fn prepare(&self, cx: &mut PrepareContext) {
+        let primary = cx.primary().0.node.get::<Self>().unwrap_or(self);
+        self.sender.find::<Sender>(cx, primary.sender.name.get());
+        cx.shares(Resource::Send, self.sender.holder.get());
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            match this.sender.get::<Sender>(&site).map(|sender| sender.bus.read(&site)).as_deref() {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            match this.sender.get::<Sender>(&cx).map(|sender| sender.bus.read(&cx)).as_deref() {
                 Some(Bus { constant: None, chunks }) => copy(simd, chunks, lane.output(0).chunks()),
                 bus => lane.output(0).set_constant(bus.and_then(|bus| bus.constant).unwrap_or(0.0)),
             }
@@ -199,7 +200,7 @@ impl Kernel for Receiver {
 
 #[derive(Default)]
 struct Catch {
-    bus: Store<Bus>,
+    bus: StateCell<Bus>,
     width: Cell<usize>,
 }
 
@@ -219,45 +220,45 @@ class! {
             out: Signal,
         }
         state { bus }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Catch {
-    fn new(creation: &mut Creation, name: Symbol, channels: f32) -> Self {
-        creation.bind(name, 0);
-        Self { bus: Store::default(), width: channel_count(channels).into() }
+    fn new(cx: &mut BuildContext, name: Symbol, channels: f32) -> Self {
+        cx.bind(name, 0);
+        Self { bus: StateCell::default(), width: channel_count(channels).into() }
     }
 
-    fn set_width(&self, cx: &mut Context, channels: f32) {
+    fn set_width(&self, cx: &mut MessageContext, channels: f32) {
         self.width.set(channel_count(channels));
         cx.world.replan();
     }
 
     #[inline(always)]
-    fn bus_of<'a>(site: &'a Site, holder: Option<NodeId>) -> Option<RefMut<'a, Bus>> {
-        Some(site.world.node(holder?)?.get::<Self>()?.bus.edit(site))
+    fn bus_of<'a>(cx: &'a NodeContext, holder: Option<NodeId>) -> Option<RefMut<'a, Bus>> {
+        Some(cx.world.node(holder?)?.get::<Self>()?.bus.edit(cx))
     }
 }
 
 impl Kernel for Catch {
-    fn channels(&self, _: &Site, _: usize) -> usize {
+    fn channels(&self, _: &NodeContext, _: usize) -> usize {
         self.width.get()
     }
 
-    fn twin(&self) -> Option<Box<dyn Object>> {
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
         Some(Box::<Self>::default())
     }
 
-    fn prepare(&self, link: &mut Link) {
-        self.bus.edit(link).fit(link.format.frames);
-        link.changes(Resource::Catch, Some(link.node.id));
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.bus.edit(cx).fit(cx.format.frames);
+        cx.changes(Resource::Catch, Some(cx.node.id));
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            let mut bus = this.bus.edit(&site);
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let mut bus = this.bus.edit(&cx);
             match bus.constant.replace(0.0) {
                 Some(silence) => lane.output(0).set_constant(silence),
                 None => copy_flushed(simd, bus.chunks.as_flattened(), lane.output(0).samples()),
@@ -282,39 +283,39 @@ class! {
             }
         }
         state { catch.name }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Throw {
-    fn new(_: &mut Creation, name: Symbol) -> Self {
+    fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { catch: Partner::new(name) }
     }
 
-    fn set(&self, site: &Site, name: Symbol) {
-        self.catch.find::<Catch>(site, name);
-        site.tell_twins();
+    fn set(&self, cx: &NodeContext, name: Symbol) {
+        self.catch.find::<Catch>(cx, name);
+        cx.sync_channel_instances();
     }
 }
 
 impl Kernel for Throw {
-    const RUNS_ABREAST: bool = true;
+    const RUNS_ACROSS_VOICES: bool = true;
     const SLEEP: Sleep = Sleep::InSilence;
-    const HEEDS: Option<Change> = Some(Change::Setting);
+    const WAKES_ON: Option<WakeReason> = Some(WakeReason::Setting);
     const TAKES_GAIN: bool = true;
 
-    fn channels(&self, _: &Site, widest_input: usize) -> usize {
+    fn channels(&self, _: &NodeContext, widest_input: usize) -> usize {
         widest_input
     }
 
-    fn twin(&self) -> Option<Box<dyn Object>> {
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
         Some(Box::new(Self { catch: Partner::new(Symbol::EMPTY) }))
     }
 
-    fn prepare(&self, link: &mut Link) {
-        let leader = link.leader().0.node.get::<Self>().unwrap_or(self);
-        self.catch.find::<Catch>(link, leader.catch.name.get());
-        link.shares(Resource::Catch, self.catch.holder.get());
+    fn prepare(&self, cx: &mut PrepareContext) {
+        let primary = cx.primary().0.node.get::<Self>().unwrap_or(self);
+        self.catch.find::<Catch>(cx, primary.catch.name.get());
+        cx.shares(Resource::Catch, self.catch.holder.get());
     }
 
     #[inline(always)]
@@ -345,38 +346,40 @@ impl Kernel for Throw {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
+    fn run_across_voices<S: Simd>(simd: S, buffers: &mut PlanBuffers, groups: &GroupTask) -> u32 {
         let (mut terms, mut holder, mut done) = (None, None, 0);
-        for (crew, objects) in crews.each::<Self>() {
-            let gain = crew.inputs.get(1);
-            if !desk.is_handed(&crew.inputs[0])
-                || matches!(gain, Some(gain) if gain.role != Role::Level && desk.moving(simd, gain) != 0)
+        for (group, objects) in groups.each::<Self>() {
+            let gain = group.inputs.get(1);
+            if !buffers.is_interleaved(&group.inputs[0])
+                || matches!(gain, Some(gain) if gain.role != Role::Scalar && buffers.moving(simd, gain) != 0)
             {
                 continue;
             }
             let bus = |lane| objects.get(lane).catch.holder.get();
-            let edition = crews.world.changes.edition(Change::Setting);
-            let [strays] = crew
-                .memo
-                .recall(simd, (edition, []), move |lane, []| [f32::from(bus(lane) != bus(0))]);
-            if strays.map(f32::to_bits) == [0; CREW] && *holder.get_or_insert(bus(0)) == bus(0) {
-                let mut weights = [1.0; CREW];
+            let edition = groups.world.wake_counters.generation(WakeReason::Setting);
+            let [strays] = group.cache.get_or_compute(simd, (edition, []), move |lane, []| {
+                [f32::from(bus(lane) != bus(0))]
+            });
+            if strays.map(f32::to_bits) == [0; GROUP_VOICES]
+                && *holder.get_or_insert(bus(0)) == bus(0)
+            {
+                let mut weights = [1.0; GROUP_VOICES];
                 if let Some(gain) = gain {
-                    weights = desk.levels(simd, gain);
+                    weights = buffers.scalars(simd, gain);
                 }
-                if crew.size() < CREW {
-                    weights[crew.size()..].fill(0.0);
+                if group.size() < GROUP_VOICES {
+                    weights[group.size()..].fill(0.0);
                 }
-                let term = (desk.sheet(&crew.inputs[0]), weights);
+                let term = (buffers.sheet(&group.inputs[0]), weights);
                 terms = Some([
                     term,
-                    terms.map_or((term.0, [0.0; CREW]), |[earlier, _]: [_; 2]| earlier),
+                    terms.map_or((term.0, [0.0; GROUP_VOICES]), |[earlier, _]: [_; 2]| earlier),
                 ]);
-                done |= crew.nodes(!0);
+                done |= group.nodes(!0);
             }
         }
         if let Some(terms) = terms
-            && let Some(mut bus) = Catch::bus_of(&crews.world.host(), holder.flatten())
+            && let Some(mut bus) = Catch::bus_of(&groups.world.host(), holder.flatten())
         {
             bus.add_block(load_group(simd, &interleaved::mix(simd, terms)));
         }

@@ -7,7 +7,7 @@ use santoor_dsp::delay::DelayLine;
 pub const CLASSES: &[&Class] = &[Writer::CLASS, Reader::CLASS, Tap::CLASS];
 
 struct Writer {
-    line: Store<DelayLine>,
+    line: StateCell<DelayLine>,
     length_ms: f32,
 }
 
@@ -23,17 +23,17 @@ class! {
             }
         }
         state { line }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Writer {
-    fn new(creation: &mut Creation, name: Symbol, length_ms: f32) -> Self {
-        creation.bind(name, 0);
-        Self { line: Store::default(), length_ms }
+    fn new(cx: &mut BuildContext, name: Symbol, length_ms: f32) -> Self {
+        cx.bind(name, 0);
+        Self { line: StateCell::default(), length_ms }
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         let samples = &mut self.line.edit(cx).samples;
         if cx.spend(samples.len() / 16) {
             samples.fill(0.0);
@@ -44,32 +44,32 @@ impl Writer {
 impl Kernel for Writer {
     const HAS_SAMPLE: bool = true;
     /// Its readers set the limit.
-    const LEAD: usize = usize::MAX;
+    const MAX_RUN_AHEAD: usize = usize::MAX;
 
-    fn sample(&self, site: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
-        self.line.edit(site).write_sample(input);
+    fn sample(&self, cx: &NodeContext, _: &Format, [input, _]: [f32; 2]) -> f32 {
+        self.line.edit(cx).write_sample(input);
         0.0
     }
 
-    fn samples(&self, site: &Site, _: &Format, [input, _]: &[Chunk; 2], out: &mut [f32]) {
-        self.line.edit(site).write_samples(&input[..out.len()]);
+    fn samples(&self, cx: &NodeContext, _: &Format, [input, _]: &[Chunk; 2], out: &mut [f32]) {
+        self.line.edit(cx).write_samples(&input[..out.len()]);
     }
 
-    fn prepare(&self, link: &mut Link) {
-        let Format { frames, rate, .. } = link.format;
+    fn prepare(&self, cx: &mut PrepareContext) {
+        let Format { frames, rate, .. } = cx.format;
         let asked = ((self.length_ms * rate * 0.001) as u32 as usize).max(1);
         let reach = asked.next_multiple_of(4) + frames;
-        let held = self.line.read(link).reach;
-        if link.may_resize(held, reach) {
-            self.line.edit(link).fit(reach, frames);
+        let held = self.line.read(cx).reach;
+        if cx.may_resize(held, reach) {
+            self.line.edit(cx).fit(reach, frames);
         }
-        link.changes(Resource::DelayLine, Some(link.node.id));
+        cx.changes(Resource::DelayLine, Some(cx.node.id));
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, site, lane) in batch.objects::<Self>() {
-            this.line.edit(&site).write(simd, lane.input(0).samples());
+        for (this, cx, lane) in batch.objects::<Self>() {
+            this.line.edit(&cx).write(simd, lane.input(0).samples());
         }
     }
 }
@@ -89,23 +89,27 @@ impl Source {
         Self { name, writer: Cell::new(None), lag: Cell::new(0), is_beside: Cell::new(false) }
     }
 
-    fn prepare(&self, link: &mut Link) {
-        let writer = link.find::<Writer>(self.name).map(|(node, _)| node);
+    fn prepare(&self, cx: &mut PrepareContext) {
+        let writer = cx.find::<Writer>(self.name).map(|(node, _)| node);
         if writer.is_none() && self.name != Symbol::EMPTY {
-            link.error(format_args!("there is no [delwrite~ {}]", link.text(self.name)));
+            cx.error(format_args!("there is no [delwrite~ {}]", cx.text(self.name)));
         }
-        let later = writer.filter(|writer| writer.rank > link.node.rank);
-        self.lag.set(later.map_or(0, |node| Site { node, ..**link }.format().frames));
-        self.is_beside.set(writer.is_some_and(|writer| writer.canvas == link.node.canvas));
+        let later = writer.filter(|writer| writer.rank > cx.node.rank);
+        self.lag.set(later.map_or(0, |node| NodeContext { node, ..**cx }.format().frames));
+        self.is_beside.set(writer.is_some_and(|writer| writer.canvas == cx.node.canvas));
         self.writer.set(writer.map(|writer| writer.id));
-        link.shares(Resource::DelayLine, self.writer.get());
+        cx.shares(Resource::DelayLine, self.writer.get());
     }
 
     /// `None` also if the line is shorter than a block.
     #[inline(always)]
-    fn line<'a>(&self, site: &'a Site, frames: usize) -> Option<std::cell::Ref<'a, DelayLine>> {
-        let writer = site.world.node(self.writer.get()?)?.get::<Writer>()?;
-        Some(writer.line.read(site)).filter(|line| line.reach >= frames)
+    fn line<'a>(
+        &self,
+        cx: &'a NodeContext,
+        frames: usize,
+    ) -> Option<std::cell::Ref<'a, DelayLine>> {
+        let writer = cx.world.node(self.writer.get()?)?.get::<Writer>()?;
+        Some(writer.line.read(cx)).filter(|line| line.reach >= frames)
     }
 }
 
@@ -119,19 +123,19 @@ class! {
         new(name: Symbol = Symbol::EMPTY, delay: f32 = 0.0);
         inlets {
             /// In milliseconds.
-            delay: Level {}
+            delay: Scalar {}
         }
         outlets {
             /// The delayed signal.
             out: Signal,
         }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Reader {
-    fn new(creation: &mut Creation, name: Symbol, delay_ms: f32) -> Self {
-        creation.start_level(0, delay_ms);
+    fn new(cx: &mut BuildContext, name: Symbol, delay_ms: f32) -> Self {
+        cx.set_default_scalar(0, delay_ms);
         Self { source: Source::new(name) }
     }
 
@@ -145,42 +149,48 @@ impl Reader {
 impl Kernel for Reader {
     const HAS_SAMPLE: bool = true;
 
-    fn sample(&self, site: &Site, format: &Format, [delay_ms, _]: [f32; 2]) -> f32 {
+    fn sample(&self, cx: &NodeContext, format: &Format, [delay_ms, _]: [f32; 2]) -> f32 {
         self.source
-            .line(site, 1)
+            .line(cx, 1)
             .map_or(0.0, |line| line.sample(self.frames_back(&line, format, delay_ms)))
     }
 
-    fn lead(&self, site: &Site, format: &Format, [delay_ms, _]: [f32; 2]) -> usize {
-        let line = self.source.line(site, 1).filter(|_| self.source.is_beside.get());
+    fn max_run_ahead(&self, cx: &NodeContext, format: &Format, [delay_ms, _]: [f32; 2]) -> usize {
+        let line = self.source.line(cx, 1).filter(|_| self.source.is_beside.get());
         line.map_or(1, |line| {
             let back = self.frames_back(&line, format, delay_ms);
             if self.source.lag.get() > 0 { back } else { line.reach + 1 - back }
         })
     }
 
-    fn samples(&self, site: &Site, format: &Format, [delay_ms, _]: &[Chunk; 2], out: &mut [f32]) {
+    fn samples(
+        &self,
+        cx: &NodeContext,
+        format: &Format,
+        [delay_ms, _]: &[Chunk; 2],
+        out: &mut [f32],
+    ) {
         let written_since = if self.source.lag.get() > 0 { 0 } else { out.len() - 1 };
-        if let Some(line) = self.source.line(site, 1) {
+        if let Some(line) = self.source.line(cx, 1) {
             line.read_samples(self.frames_back(&line, format, delay_ms[0]) + written_since, out);
         }
     }
 
-    fn prepare(&self, link: &mut Link) {
-        self.source.prepare(link);
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.source.prepare(cx);
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let format = batch.format;
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            let Some(line) = this.source.line(&site, format.frames) else {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let Some(line) = this.source.line(&cx, format.frames) else {
                 lane.silence();
                 continue;
             };
             line.read(
                 simd,
-                this.frames_back(&line, &format, lane.level(0)),
+                this.frames_back(&line, &format, lane.scalar(0)),
                 lane.output(0).samples(),
             );
         }
@@ -203,27 +213,27 @@ class! {
             /// The delayed signal.
             out: Signal,
         }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Tap {
-    fn new(_: &mut Creation, name: Symbol) -> Self {
+    fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { source: Source::new(name) }
     }
 }
 
 impl Kernel for Tap {
-    fn prepare(&self, link: &mut Link) {
-        self.source.prepare(link);
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.source.prepare(cx);
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (frames, samples_per_ms) = (batch.format.frames, batch.format.samples_per_ms());
-        for (this, site, mut lane) in batch.objects::<Self>() {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
             let (delays, lag) = (lane.input(0), this.source.lag.get() as f32);
-            match this.source.line(&site, frames) {
+            match this.source.line(&cx, frames) {
                 Some(line) => line.tap(
                     simd,
                     delays.chunks(),

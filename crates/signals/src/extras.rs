@@ -42,7 +42,7 @@ class! {
             out: Signal,
         }
         state { stages, saturation, oversampling }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
@@ -73,15 +73,15 @@ fn saturate<S: Simd>(levels: f64x4<S>) -> f64x4<S> {
 }
 
 impl Ladder {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self { stages: Cell::default(), saturation: 3.0.into(), oversampling: 2.0.into() }
     }
 
-    fn clear(&self, _: &mut Context) {
+    fn clear(&self, _: &mut MessageContext) {
         self.stages.take();
     }
 
-    fn describe(&self, cx: &mut Context) {
+    fn describe(&self, cx: &mut MessageContext) {
         cx.warn(format_args!(
             "saturation {}, oversample {}",
             self.saturation.get(),
@@ -90,12 +90,12 @@ impl Ladder {
     }
 
     #[inline(always)]
-    fn filter<S: Simd>(&self, simd: S, site: &Site, rate: f32, mut lane: Lane) {
+    fn filter<S: Simd>(&self, simd: S, cx: &NodeContext, rate: f32, mut lane: Lane) {
         let [input, cutoff, resonance] = [0, 1, 2].map(|index| lane.input(index).samples());
         let limit = f64::from(self.saturation.get().max(1e-3));
         let steps = (self.oversampling.get().min(MAX_OVERSAMPLING) as usize).max(1);
         let (step, inverse) = (1.0 / (steps as f64 * f64::from(rate)), 1.0 / limit);
-        let tap = if site.world.compatibility.get() > LAST_ONE_POLE_VERSION { 3 } else { 0 };
+        let tap = if cx.world.status.compatibility.get() > LAST_ONE_POLE_VERSION { 3 } else { 0 };
         let mut stages = f64x4::load_array(simd, self.stages.get()) * inverse;
         for (frame, out) in lane.output(0).samples().iter_mut().enumerate() {
             let step = step * f64::from(SHORT_TAU as f32) * f64::from(cutoff[frame]);
@@ -116,8 +116,8 @@ impl Kernel for Ladder {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let rate = batch.format.rate;
-        for (this, site, lane) in batch.objects::<Self>() {
-            this.filter(simd, &site, rate, lane);
+        for (this, cx, lane) in batch.objects::<Self>() {
+            this.filter(simd, &cx, rate, lane);
         }
     }
 }
@@ -150,32 +150,34 @@ class! {
             window: Signal,
         }
         state { phase, window }
-        hooks { signal: Self }
+        hooks { signal: PlainKernel }
     }
 }
 
 impl Loop {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self { phase: Cell::default(), window: Cell::new(1.0) }
     }
 
-    fn restart(&self, cx: &mut Context) {
+    fn restart(&self, cx: &mut MessageContext) {
         self.jump(cx, 0.0);
     }
 
-    fn jump(&self, _: &mut Context, phase: f32) {
+    fn jump(&self, _: &mut MessageContext, phase: f32) {
         self.phase.set(if (0.0..=1.0).contains(&phase) { phase.into() } else { 0.0 });
         self.window.take();
     }
+}
 
-    fn advance(&self, mut lane: Lane) {
-        let [speeds, wanted] = [0, 1].map(|index| lane.input(index).samples());
+impl PlainKernel for Loop {
+    fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
+        let [speeds, wanted] = [0, 1].map(|index| buffers.input(index));
         let usable = |window: f32| if window < 0.0 { window.min(-1.0) } else { window.max(1.0) };
         let (mut phase, mut window) = (self.phase.get(), self.window.get());
         if window == 0.0 {
             window = usable(wanted[0]);
         }
-        let [phases, windows] = lane.outputs().map(|output| output.samples());
+        let [phases, windows] = buffers.outputs();
         for frame in 0..phases.len() {
             let step = speeds[frame] * (1.0 / window.abs());
             phase += if (0.0..1.0).contains(&step) { step.into() } else { 0.0 };
@@ -186,13 +188,6 @@ impl Loop {
         }
         self.phase.set(phase);
         self.window.set(window);
-    }
-}
-
-impl Kernel for Loop {
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        batch.objects::<Self>().for_each(|(this, _, lane)| this.advance(lane));
     }
 }
 
@@ -210,28 +205,24 @@ class! {
             /// The shifted signal.
             out: Signal,
         }
-        hooks { signal: Self }
+        hooks { signal: PlainKernel }
     }
 }
 
 impl Shift {
-    fn new(_: &mut Creation, samples: f32) -> Self {
+    fn new(_: &mut BuildContext, samples: f32) -> Self {
         Self(samples as i32)
     }
 }
 
-impl Kernel for Shift {
+impl PlainKernel for Shift {
     const SERVES_ALL_CHANNELS: bool = true;
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        for (this, _, mut lane) in batch.objects::<Self>() {
-            let (input, out) = (lane.input(0).samples(), lane.output(0).samples());
-            let gap = (this.0.unsigned_abs() as usize).min(out.len());
-            let (kept, (from, to)) =
-                (out.len() - gap, if this.0 > 0 { (gap, 0) } else { (0, gap) });
-            out.fill(0.0);
-            out[to..][..kept].copy_from_slice(&input[from..][..kept]);
-        }
+    fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
+        let (input, out) = (buffers.input(0), buffers.output(0));
+        let gap = (self.0.unsigned_abs() as usize).min(out.len());
+        let (kept, (from, to)) = (out.len() - gap, if self.0 > 0 { (gap, 0) } else { (0, gap) });
+        out.fill(0.0);
+        out[to..][..kept].copy_from_slice(&input[from..][..kept]);
     }
 }

@@ -1,10 +1,10 @@
 //! The everyday filters, with one or two poles that stay put for a block.
 
-use crate::iir::section::{
-    SHORT_TAU, Section, Tuning, filter_abreast, goes_one_by_one, radians_per_hz,
-};
+use crate::iir::driver::{Filter, filter_kernel};
+use crate::iir::section::Memory;
+use crate::iir::section::{SHORT_TAU, Section, Tuning, radians_per_hz};
 use crate::prelude::*;
-use santoor_exec::iir::batch::{Jobs, Real, Recursion};
+use santoor_exec::iir::batch::{RecursiveFilter, SampleMath};
 
 pub const CLASSES: &[&Class] = &[LowPass::CLASS, HighPass::CLASS, BandPass::CLASS, Biquad::CLASS];
 
@@ -30,73 +30,71 @@ class! {
             out: Signal,
         }
         state { section.memory.0 }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl LowPass {
-    fn new(creation: &mut Creation, cutoff_hz: f32) -> Self {
-        creation.start_level(1, cutoff_hz);
+    fn new(cx: &mut BuildContext, cutoff_hz: f32) -> Self {
+        cx.set_default_scalar(1, cutoff_hz);
         Self { section: Section::new() }
     }
 }
 
-impl Recursion<2, 1, 2, 1> for LowPass {
+impl RecursiveFilter<2, 1, 2, 1> for LowPass {
     #[inline(always)]
-    fn tune<R: Real>([_, cutoff_hz]: [R; 2], [radians_per_hz, _]: [R; 2]) -> [R; 2] {
+    fn tune<R: SampleMath>([_, cutoff_hz]: [R; 2], [radians_per_hz, _]: [R; 2]) -> [R; 2] {
         let share = (cutoff_hz * radians_per_hz).within_unit();
-        [share, share.like(1.0) - share]
+        [share, share.splat_like(1.0) - share]
     }
 
     #[inline(always)]
-    fn step<R: Real>([input, _]: [R; 2], &[share, kept]: &[R; 2], [last]: &mut [R; 1]) -> [R; 1] {
+    fn step<R: SampleMath>(
+        [input, _]: [R; 2],
+        &[share, kept]: &[R; 2],
+        [last]: &mut [R; 1],
+    ) -> [R; 1] {
         *last = share * input + kept * *last;
         [*last]
     }
 
     #[inline(always)]
-    fn pole<R: Real>([input, _]: [R; 2], &[share, kept]: &[R; 2]) -> Option<[[R; 1]; 2]> {
+    fn pole<R: SampleMath>([input, _]: [R; 2], &[share, kept]: &[R; 2]) -> Option<[[R; 1]; 2]> {
         Some([[kept], [share * input]])
     }
 }
 
-impl Kernel for LowPass {
-    const RUNS_ABREAST: bool = true;
-    const SLEEP: Sleep = Sleep::OnceConstant;
-    const HEEDS: Option<Change> = Some(Change::Setting);
-    const HAS_SAMPLE: bool = true;
-    const LEAD: usize = usize::MAX;
-
+impl Filter<2, 1, 2, 1, 0> for LowPass {
     #[inline(always)]
-    fn sample(&self, _: &Site, format: &Format, inputs: [f32; 2]) -> f32 {
-        Self::step_once(inputs, [radians_per_hz(format.rate), 0.0], &self.section.memory.0)[0]
+    fn memory(&self) -> &Memory<1> {
+        &self.section.memory
     }
 
     #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        let scale = radians_per_hz(batch.format.rate);
-        let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            if this.section.rests(&mut lane) {
-                continue;
-            }
-            if one_by_one && let Some(cutoff_hz) = lane.input(1).constant() {
-                let share = (cutoff_hz * scale).within_unit();
-                if this.section.filter((simd, &site), &mut lane, [1.0 - share], (share, [1.0])) {
-                    continue;
-                }
-            }
-            jobs.add(lane.ports, [scale, 0.0], &this.section.memory.0);
-        }
-        jobs.finish(simd);
+    fn settings(&self, _: &NodeContext, rate: f32, []: [f32; 0]) -> [f32; 2] {
+        [radians_per_hz(rate), 0.0]
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
-        let scale = radians_per_hz(crews.rate);
-        filter_abreast(simd, desk, crews, |_: &Self, []| [scale, 0.0], |this| &this.section.memory)
+    fn is_idle(&self, lane: &mut Lane) -> bool {
+        self.section.is_idle(lane)
+    }
+
+    #[inline(always)]
+    fn scan<S: Simd>(
+        &self,
+        simd: S,
+        cx: &NodeContext,
+        lane: &mut Lane,
+        settings: [f32; 2],
+    ) -> bool {
+        let Some(cutoff_hz) = lane.input(1).constant() else { return false };
+        let [share, kept] = Self::tune([0.0, cutoff_hz], settings);
+        self.section.scan((simd, cx), lane, [kept], (share, [1.0]))
     }
 }
+
+filter_kernel!(LowPass, in voices { const HAS_SAMPLE: bool = true; });
 
 struct HighPass {
     section: Section<1>,
@@ -115,14 +113,14 @@ class! {
                 clear() => section.memory.clear,
             }
             /// In Hz. At 0 everything passes.
-            cutoff: Level {}
+            cutoff: Scalar {}
         }
         outlets {
             /// The filtered signal.
             out: Signal,
         }
         state { section.memory.0 }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
@@ -130,8 +128,8 @@ impl HighPass {
     /// Before this version of Pd, the highest frequencies came out too loud.
     const FIRST_LEVEL_VERSION: u32 = 44;
 
-    fn new(creation: &mut Creation, cutoff_hz: f32) -> Self {
-        creation.start_level(1, cutoff_hz);
+    fn new(cx: &mut BuildContext, cutoff_hz: f32) -> Self {
+        cx.set_default_scalar(1, cutoff_hz);
         Self { section: Section::new(), tuning: Tuning::new(), was_open: Cell::new(false) }
     }
 
@@ -140,69 +138,55 @@ impl HighPass {
         let pole = ((1.0 - angle) as f32).within_unit();
         if pole == 1.0 { [0.0, 0.0, 1.0] } else { [pole, 1.0, 0.5 * (1.0 + pole)] }
     }
-
-    #[inline(always)]
-    fn coefficients(&self, site: &Site, cutoff_hz: f32, rate: f32) -> [f32; 3] {
-        let [pole, zero, gain] = self.tuning.get([cutoff_hz, rate], Self::design);
-        if self.was_open.replace(zero.to_bits() == 0) {
-            self.section.memory.clear();
-        }
-        let is_level = site.world.compatibility.get() >= Self::FIRST_LEVEL_VERSION;
-        [pole, zero, if is_level { gain } else { 1.0 }]
-    }
 }
 
-impl Recursion<1, 1, 3, 1> for HighPass {
+impl RecursiveFilter<1, 1, 3, 1> for HighPass {
     #[inline(always)]
-    fn step<R: Real>([input]: [R; 1], &[pole, zero, gain]: &[R; 3], [last]: &mut [R; 1]) -> [R; 1] {
+    fn step<R: SampleMath>(
+        [input]: [R; 1],
+        &[pole, zero, gain]: &[R; 3],
+        [last]: &mut [R; 1],
+    ) -> [R; 1] {
         let previous = std::mem::replace(last, input + pole * *last);
         [gain * (*last - zero * previous)]
     }
 }
 
-impl Kernel for HighPass {
-    const RUNS_ABREAST: bool = true;
-    const SLEEP: Sleep = Sleep::OnceConstant;
-    const HEEDS: Option<Change> = Some(Change::Setting);
-    const HAS_SAMPLE: bool = true;
-    const LEAD: usize = usize::MAX;
-
+impl Filter<1, 1, 3, 1, 1> for HighPass {
     #[inline(always)]
-    fn sample(&self, site: &Site, format: &Format, [input, cutoff_hz]: [f32; 2]) -> f32 {
-        let coefficients = self.coefficients(site, cutoff_hz, format.rate);
-        Self::step_once([input], coefficients, &self.section.memory.0)[0]
+    fn memory(&self) -> &Memory<1> {
+        &self.section.memory
     }
 
     #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        let rate = batch.format.rate;
-        let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            if this.section.rests(&mut lane) {
-                continue;
-            }
-            let coefficients @ [pole, zero, gain] = this.coefficients(&site, lane.level(1), rate);
-            if !one_by_one
-                || !this.section.filter(
-                    (simd, &site),
-                    &mut lane,
-                    [pole],
-                    (1.0, [gain, -gain * zero]),
-                )
-            {
-                jobs.add(lane.ports, coefficients, &this.section.memory.0);
-            }
+    fn settings(&self, cx: &NodeContext, rate: f32, [cutoff_hz]: [f32; 1]) -> [f32; 3] {
+        let [pole, zero, gain] = self.tuning.get([cutoff_hz, rate], Self::design);
+        if self.was_open.replace(zero.to_bits() == 0) {
+            self.section.memory.clear();
         }
-        jobs.finish(simd);
+        let is_level = cx.world.status.compatibility.get() >= Self::FIRST_LEVEL_VERSION;
+        [pole, zero, if is_level { gain } else { 1.0 }]
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
-        let (host, rate) = (crews.world.host(), crews.rate);
-        let design = |this: &Self, [cutoff_hz]: [f32; 1]| this.coefficients(&host, cutoff_hz, rate);
-        filter_abreast(simd, desk, crews, design, |this| &this.section.memory)
+    fn is_idle(&self, lane: &mut Lane) -> bool {
+        self.section.is_idle(lane)
+    }
+
+    #[inline(always)]
+    fn scan<S: Simd>(
+        &self,
+        simd: S,
+        cx: &NodeContext,
+        lane: &mut Lane,
+        settings: [f32; 3],
+    ) -> bool {
+        let [pole, zero, gain] = settings;
+        self.section.scan((simd, cx), lane, [pole], (1.0, [gain, -gain * zero]))
     }
 }
+
+filter_kernel!(HighPass, in voices { const HAS_SAMPLE: bool = true; });
 
 struct BandPass {
     section: Section<2>,
@@ -220,23 +204,23 @@ class! {
                 clear() => section.memory.clear,
             }
             /// In Hz.
-            center: Level {}
+            center: Scalar {}
             /// The centre divided by the width of the band.
-            q: Level {}
+            q: Scalar {}
         }
         outlets {
             /// The filtered signal.
             out: Signal,
         }
         state { section.memory.0 }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl BandPass {
-    fn new(creation: &mut Creation, center_hz: f32, q: f32) -> Self {
-        creation.start_level(1, center_hz);
-        creation.start_level(2, q);
+    fn new(cx: &mut BuildContext, center_hz: f32, q: f32) -> Self {
+        cx.set_default_scalar(1, center_hz);
+        cx.set_default_scalar(2, q);
         Self { section: Section::new(), tuning: Tuning::new() }
     }
 
@@ -253,9 +237,9 @@ impl BandPass {
     }
 }
 
-impl Recursion<1, 1, 3, 2> for BandPass {
+impl RecursiveFilter<1, 1, 3, 2> for BandPass {
     #[inline(always)]
-    fn step<R: Real>(
+    fn step<R: SampleMath>(
         [input]: [R; 1],
         &[first, second, gain]: &[R; 3],
         memory: &mut [R; 2],
@@ -265,39 +249,36 @@ impl Recursion<1, 1, 3, 2> for BandPass {
     }
 }
 
-impl Kernel for BandPass {
-    const RUNS_ABREAST: bool = true;
-    const SLEEP: Sleep = Sleep::OnceConstant;
-    const HEEDS: Option<Change> = Some(Change::Setting);
-
+impl Filter<1, 1, 3, 2, 2> for BandPass {
     #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        let rate = batch.format.rate;
-        let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            if this.section.rests(&mut lane) {
-                continue;
-            }
-            let wanted = [lane.level(1), lane.level(2), rate];
-            let coefficients @ [first, second, gain] = this.tuning.get(wanted, Self::design);
-            if !one_by_one
-                || !this.section.filter((simd, &site), &mut lane, [first, second], (1.0, [gain]))
-            {
-                jobs.add(lane.ports, coefficients, &this.section.memory.0);
-            }
-        }
-        jobs.finish(simd);
+    fn memory(&self) -> &Memory<2> {
+        &self.section.memory
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
-        let rate = crews.rate;
-        let design = |this: &Self, [center_hz, q]: [f32; 2]| {
-            this.tuning.get([center_hz, q, rate], Self::design)
-        };
-        filter_abreast(simd, desk, crews, design, |this| &this.section.memory)
+    fn settings(&self, _: &NodeContext, rate: f32, [center_hz, q]: [f32; 2]) -> [f32; 3] {
+        self.tuning.get([center_hz, q, rate], Self::design)
+    }
+
+    #[inline(always)]
+    fn is_idle(&self, lane: &mut Lane) -> bool {
+        self.section.is_idle(lane)
+    }
+
+    #[inline(always)]
+    fn scan<S: Simd>(
+        &self,
+        simd: S,
+        cx: &NodeContext,
+        lane: &mut Lane,
+        settings: [f32; 3],
+    ) -> bool {
+        let [first, second, gain] = settings;
+        self.section.scan((simd, cx), lane, [first, second], (1.0, [gain]))
     }
 }
+
+filter_kernel!(BandPass, in voices {});
 
 struct Biquad {
     section: Section<2>,
@@ -324,12 +305,12 @@ class! {
             out: Signal,
         }
         state { section.memory.0, coefficients }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Biquad {
-    fn new(_: &mut Creation, coefficients: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, coefficients: &[Atom]) -> Self {
         Self { section: Section::new(), coefficients: Cell::new(Self::if_stable(coefficients)) }
     }
 
@@ -346,18 +327,18 @@ impl Biquad {
         if is_stable { coefficients } else { [0.0; 5] }
     }
 
-    fn tune(&self, _: &mut Context, coefficients: &[Atom]) {
+    fn tune(&self, _: &mut MessageContext, coefficients: &[Atom]) {
         self.coefficients.set(Self::if_stable(coefficients));
     }
 
-    fn set(&self, _: &mut Context, last: f32, before: f32) {
+    fn set(&self, _: &mut MessageContext, last: f32, before: f32) {
         self.section.memory.0.set([last, before]);
     }
 }
 
-impl Recursion<1, 1, 5, 2> for Biquad {
+impl RecursiveFilter<1, 1, 5, 2> for Biquad {
     #[inline(always)]
-    fn step<R: Real>(
+    fn step<R: SampleMath>(
         [input]: [R; 1],
         &[a1, a2, b0, b1, b2]: &[R; 5],
         memory: &mut [R; 2],
@@ -368,38 +349,33 @@ impl Recursion<1, 1, 5, 2> for Biquad {
     }
 }
 
-impl Kernel for Biquad {
-    const RUNS_ABREAST: bool = true;
-    const SLEEP: Sleep = Sleep::OnceConstant;
-    const HEEDS: Option<Change> = Some(Change::Setting);
-    const HAS_SAMPLE: bool = true;
-    const LEAD: usize = usize::MAX;
-
+impl Filter<1, 1, 5, 2, 0> for Biquad {
     #[inline(always)]
-    fn sample(&self, _: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
-        Self::step_once([input], self.coefficients.get(), &self.section.memory.0)[0]
+    fn memory(&self) -> &Memory<2> {
+        &self.section.memory
     }
 
     #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        let (mut jobs, one_by_one) = (Jobs::<Self, _, _, _, _>::new(), goes_one_by_one(&batch));
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            if this.section.rests(&mut lane) {
-                continue;
-            }
-            let coefficients @ [first, second, zeros @ ..] = this.coefficients.get();
-            if !one_by_one
-                || !this.section.filter((simd, &site), &mut lane, [first, second], (1.0, zeros))
-            {
-                jobs.add(lane.ports, coefficients, &this.section.memory.0);
-            }
-        }
-        jobs.finish(simd);
+    fn settings(&self, _: &NodeContext, _: f32, []: [f32; 0]) -> [f32; 5] {
+        self.coefficients.get()
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
-        let design = |this: &Self, []: [f32; 0]| this.coefficients.get();
-        filter_abreast(simd, desk, crews, design, |this| &this.section.memory)
+    fn is_idle(&self, lane: &mut Lane) -> bool {
+        self.section.is_idle(lane)
+    }
+
+    #[inline(always)]
+    fn scan<S: Simd>(
+        &self,
+        simd: S,
+        cx: &NodeContext,
+        lane: &mut Lane,
+        settings: [f32; 5],
+    ) -> bool {
+        let [first, second, zeros @ ..] = settings;
+        self.section.scan((simd, cx), lane, [first, second], (1.0, zeros))
     }
 }
+
+filter_kernel!(Biquad, in voices { const HAS_SAMPLE: bool = true; });

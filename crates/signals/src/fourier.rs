@@ -4,6 +4,7 @@ use crate::prelude::*;
 use num_complex::Complex32;
 use rustfft::{Fft, FftDirection, FftPlanner};
 use santoor_dsp::fourier::{RealTransform, Room, join, part};
+use santoor_exec::pool::Ports;
 use std::sync::Arc;
 
 pub const CLASSES: &[&Class] =
@@ -24,44 +25,49 @@ impl Default for Workshop {
 }
 
 /// A transform of one size, or none if the block is too small.
-struct Transform<T>(Store<Option<(usize, T)>>);
+struct Transform<T>(StateCell<Option<(usize, T)>>);
 
 impl<T> Transform<T> {
     fn new() -> Self {
-        Self(Store::new(None))
+        Self(StateCell::new(None))
     }
 
-    fn prepare(&self, link: &Link, plan: impl FnOnce(&mut Workshop, usize) -> T) {
-        let (frames, mut transform) = (link.format.frames, self.0.edit(link));
+    fn prepare(&self, cx: &PrepareContext, plan: impl FnOnce(&mut Workshop, usize) -> T) {
+        let (frames, mut transform) = (cx.format.frames, self.0.edit(cx));
         if frames < MIN_FRAMES {
-            link.error(format_args!("it needs a block of at least {MIN_FRAMES} samples"));
+            cx.error(format_args!("it needs a block of at least {MIN_FRAMES} samples"));
             *transform = None;
         } else if transform.as_ref().is_none_or(|(size, _)| *size != frames) {
             *transform =
-                Some((frames, plan(&mut link.common::<Store<Workshop>>().edit(link), frames)));
+                Some((frames, plan(&mut cx.singleton::<StateCell<Workshop>>().edit(cx), frames)));
         }
     }
 
     #[inline(always)]
-    fn apply(&self, site: &Site, lane: &mut Lane, work: impl FnOnce(&T, &mut Room, &mut Lane)) {
-        let is_silent = (0..lane.input_count()).all(|index| lane.input(index).is_silent());
-        match &*self.0.read(site) {
+    fn apply(
+        &self,
+        cx: &NodeContext,
+        ports: &mut Ports,
+        work: impl FnOnce(&T, &mut Room, &mut Ports),
+    ) {
+        let is_silent = (0..ports.input_count()).all(|index| ports.input(index).is_silent());
+        match &*self.0.read(cx) {
             Some((_, transform)) if !is_silent => {
-                work(transform, &mut site.common::<Store<Workshop>>().edit(site).room, lane)
+                work(transform, &mut cx.singleton::<StateCell<Workshop>>().edit(cx).room, ports)
             }
-            _ => lane.silence(),
+            _ => ports.silence(),
         }
     }
 }
 
 #[inline(always)]
-fn inputs<'a>(lane: &Lane<'a>) -> [&'a [f32]; 2] {
-    [lane.input(0).samples(), lane.input(1).samples()]
+fn inputs<'a>(ports: &Ports<'a>) -> [&'a [f32]; 2] {
+    [ports.input(0).samples(), ports.input(1).samples()]
 }
 
 #[inline(always)]
-fn outputs<'a>(lane: &'a mut Lane) -> [&'a mut [f32]; 2] {
-    let [real, imaginary] = lane.outputs();
+fn outputs<'a>(ports: &'a mut Ports) -> [&'a mut [f32]; 2] {
+    let [real, imaginary] = ports.outputs();
     [real.samples(), imaginary.samples()]
 }
 
@@ -81,12 +87,12 @@ class! {
             /// The imaginary part of each bin.
             imaginary: Signal,
         }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl RealForward {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self(Transform::new())
     }
 }
@@ -94,8 +100,8 @@ impl RealForward {
 impl Kernel for RealForward {
     const SERVES_ALL_CHANNELS: bool = true;
 
-    fn prepare(&self, link: &mut Link) {
-        self.0.prepare(link, |Workshop { planner, room }, frames| {
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.0.prepare(cx, |Workshop { planner, room }, frames| {
             RealTransform::new(planner, room, frames, FftDirection::Forward)
         });
     }
@@ -103,13 +109,13 @@ impl Kernel for RealForward {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let wanted = batch.frames_read();
-        for (this, site, mut lane) in batch.objects::<Self>() {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
             this.0.apply(
-                &site,
+                &cx,
                 &mut lane,
                 #[inline(always)]
-                |transform, room, lane| {
-                    let (samples, [real, imaginary]) = (lane.input(0).samples(), outputs(lane));
+                |transform, room, ports| {
+                    let (samples, [real, imaginary]) = (ports.input(0).samples(), outputs(ports));
                     transform.forward(
                         simd,
                         room,
@@ -138,12 +144,12 @@ class! {
             /// The signal.
             out: Signal,
         }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl RealInverse {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self(Transform::new())
     }
 }
@@ -152,21 +158,21 @@ impl Kernel for RealInverse {
     const READS_HALF: bool = true;
     const SERVES_ALL_CHANNELS: bool = true;
 
-    fn prepare(&self, link: &mut Link) {
-        self.0.prepare(link, |Workshop { planner, room }, frames| {
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.0.prepare(cx, |Workshop { planner, room }, frames| {
             RealTransform::new(planner, room, frames, FftDirection::Inverse)
         });
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, site, mut lane) in batch.objects::<Self>() {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
             this.0.apply(
-                &site,
+                &cx,
                 &mut lane,
                 #[inline(always)]
-                |transform, room, lane| {
-                    transform.inverse(simd, room, inputs(lane), lane.output(0).samples())
+                |transform, room, ports| {
+                    transform.inverse(simd, room, inputs(ports), ports.output(0).samples())
                 },
             );
         }
@@ -194,46 +200,43 @@ class! {
             /// Its imaginary part.
             out_imaginary: Signal,
         }
-        hooks { signal: Self }
+        hooks { signal: PlainKernel }
     }
 }
 
 impl Complex {
-    fn new(creation: &mut Creation) -> Self {
+    fn new(cx: &mut BuildContext) -> Self {
         let direction =
-            if creation.name == "fft~" { FftDirection::Forward } else { FftDirection::Inverse };
+            if cx.name == "fft~" { FftDirection::Forward } else { FftDirection::Inverse };
         Self { transform: Transform::new(), direction }
     }
 }
 
-impl Kernel for Complex {
+impl PlainKernel for Complex {
     const SERVES_ALL_CHANNELS: bool = true;
 
-    fn prepare(&self, link: &mut Link) {
-        self.transform.prepare(link, |workshop, frames| {
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.transform.prepare(cx, |workshop, frames| {
             let transform = workshop.planner.plan_fft(frames, self.direction);
             workshop.room.fit(&*transform);
             transform
         });
     }
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        let frames = batch.format.frames;
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            this.transform.apply(
-                &site,
-                &mut lane,
-                #[inline(always)]
-                |transform, room, lane| {
-                    let [bins, scratch] = room.parts();
-                    let bins = &mut bins[..frames];
-                    join(inputs(lane), bins);
-                    transform.process_with_scratch(bins, scratch);
-                    part(bins, outputs(lane));
-                },
-            );
-        }
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let frames = buffers.format.frames;
+        self.transform.apply(
+            cx,
+            &mut buffers.ports,
+            #[inline(always)]
+            |transform, room, ports| {
+                let [bins, scratch] = room.parts();
+                let bins = &mut bins[..frames];
+                join(inputs(ports), bins);
+                transform.process_with_scratch(bins, scratch);
+                part(bins, outputs(ports));
+            },
+        );
     }
 }
 
@@ -255,36 +258,32 @@ class! {
             /// The amplitude at that frequency.
             amplitude: Signal,
         }
-        hooks { signal: Self }
+        hooks { signal: PlainKernel }
     }
 }
 
 impl PeakEstimate {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 }
 
-impl Kernel for PeakEstimate {
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        let half = batch.format.frames / 2;
-        for mut lane in batch {
-            let (real, imaginary) = (lane.input(0).samples(), lane.input(1).samples());
-            let bin = |index: usize| Complex32::new(real[index], imaginary[index]);
-            let [frequencies, amplitudes] = lane.outputs().map(|output| output.samples());
-            frequencies.fill(0.0);
-            amplitudes.fill(0.0);
-            for index in 1..half.saturating_sub(1) {
-                // A Hann window, applied in the spectrum.
-                let windowed = bin(index) - (bin(index - 1) + bin(index + 1)) * 0.5;
-                let power = windowed.norm_sqr();
-                let detune =
-                    ((bin(index - 1) - bin(index + 1)) * windowed.conj()).re / (2.0 * power);
-                if power > 1e-19 && detune.abs() <= 2.0 {
-                    (frequencies[index], amplitudes[index]) =
-                        (index as f32 + detune, power.sqrt() / half as f32);
-                }
+impl PlainKernel for PeakEstimate {
+    fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
+        let half = buffers.format.frames / 2;
+        let (real, imaginary) = (buffers.input(0), buffers.input(1));
+        let bin = |index: usize| Complex32::new(real[index], imaginary[index]);
+        let [frequencies, amplitudes] = buffers.outputs();
+        frequencies.fill(0.0);
+        amplitudes.fill(0.0);
+        for index in 1..half.saturating_sub(1) {
+            // A Hann window, applied in the spectrum.
+            let windowed = bin(index) - (bin(index - 1) + bin(index + 1)) * 0.5;
+            let power = windowed.norm_sqr();
+            let detune = ((bin(index - 1) - bin(index + 1)) * windowed.conj()).re / (2.0 * power);
+            if power > 1e-19 && detune.abs() <= 2.0 {
+                (frequencies[index], amplitudes[index]) =
+                    (index as f32 + detune, power.sqrt() / half as f32);
             }
         }
     }

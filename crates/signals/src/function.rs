@@ -4,15 +4,15 @@
 use crate::arithmetic::{function, operator};
 use crate::prelude::*;
 use santoor_dsp::{Samples, units};
+use santoor_exec::pool::Ports;
 
-/// One copy serves every instruction set.
-fn apply<const N: usize>(lane: &mut Lane, function: impl Fn([f32; N]) -> f32) {
-    let inputs: [_; N] = std::array::from_fn(|index| lane.input(index));
+fn apply<const N: usize>(ports: &mut Ports, function: impl Fn([f32; N]) -> f32) {
+    let inputs: [_; N] = std::array::from_fn(|index| ports.input(index));
     if inputs.iter().all(|input| input.constant().is_some()) {
-        lane.output(0).set_constant(function(inputs.map(|input| input.samples()[0])));
+        ports.output(0).set_constant(function(inputs.map(|input| input.samples()[0])));
     } else {
         let inputs = inputs.map(|input| input.samples());
-        for (frame, out) in lane.output(0).samples().iter_mut().enumerate() {
+        for (frame, out) in ports.output(0).samples().iter_mut().enumerate() {
             *out = function(inputs.map(|input| input[frame]));
         }
     }
@@ -32,35 +32,52 @@ fn by_vector<S: Simd>(
     Some(())
 }
 
-macro_rules! by_sample {
-    ($($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr $(, $on_vectors:expr)?;)+) => {
-        pub const CLASSES: &[&Class] = &[$($type::CLASS),+];
-        $(
-            $form! { $(#[doc = $doc])+ $type as $name }
+/// A function with a vector form gets a SIMD kernel, and any other a plain one.
+macro_rules! class_of_function {
+    ($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr) => {
+        $form! { $(#[doc = $doc])+ $type as $name by PlainKernel }
 
-            impl Kernel for $type {
-                const RESPONSE: Response = Response::Curve;
-                const SERVES_ALL_CHANNELS: bool = true;
+        impl PlainKernel for $type {
+            const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
+            const SERVES_ALL_CHANNELS: bool = true;
 
-                #[inline(always)]
-                fn run<S: Simd>(_simd: S, batch: Batch) {
-                    #[inline(never)]
-                    fn by_sample(lane: &mut Lane) {
-                        apply(lane, $function);
-                    }
-                    for mut lane in batch {
-                        $(if by_vector(_simd, &mut lane, #[inline(always)] |values| $on_vectors(values)).is_some() {
-                            continue;
-                        })?
+            fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
+                apply(&mut buffers.ports, $function);
+            }
+        }
+    };
+    ($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr, $on_vectors:expr) => {
+        $form! { $(#[doc = $doc])+ $type as $name by Kernel }
+
+        impl Kernel for $type {
+            const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
+            const SERVES_ALL_CHANNELS: bool = true;
+
+            #[inline(always)]
+            fn run<S: Simd>(simd: S, batch: Batch) {
+                // One copy serves every instruction set.
+                #[inline(never)]
+                fn by_sample(ports: &mut Ports) {
+                    apply(ports, $function);
+                }
+                for mut lane in batch {
+                    if by_vector(simd, &mut lane, #[inline(always)] |values| $on_vectors(values)).is_none() {
                         by_sample(&mut lane);
                     }
                 }
             }
-        )+
+        }
     };
 }
 
-by_sample! {
+macro_rules! functions {
+    ($($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr $(, $on_vectors:expr)?;)+) => {
+        pub const CLASSES: &[&Class] = &[$($type::CLASS),+];
+        $(class_of_function! { $(#[doc = $doc])+ $form $type as $name => $function $(, $on_vectors)? })+
+    };
+}
+
+functions! {
     /// Raises the left signal to the power of the right. Where that has no real value, it gives zero.
     operator Power as "pow~" => power;
     /// Gives the logarithm of the left signal, in the base of the right or else naturally. Zero and below give -1000.

@@ -13,13 +13,14 @@ pub mod iir;
 mod meters;
 mod oscillator;
 mod pole_zero;
+mod prelude;
 mod ramp;
 mod snake;
 mod stream;
 mod swept;
 mod table;
 
-pub use adc_dac::output_channel;
+pub use adc_dac::{output_channel, reads_input};
 use santoor_runtime::Class;
 
 pub const FAMILIES: &[&[&Class]] = &[
@@ -41,14 +42,3 @@ pub const FAMILIES: &[&[&Class]] = &[
     table::CLASSES,
     adc_dac::CLASSES,
 ];
-
-/// What a file of signal classes needs.
-mod prelude {
-    pub use santoor_dsp::vector::*;
-    pub use santoor_exec::voice_group::Desk;
-    pub use santoor_runtime::across_voices::Crews;
-    pub use santoor_runtime::prelude::*;
-    pub use santoor_runtime::signal::{
-        Batch, Change, Format, Kernel, Lane, Link, Resource, Response, Sleep,
-    };
-}

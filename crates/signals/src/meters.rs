@@ -38,35 +38,31 @@ class! {
             value,
         }
         state { value }
-        hooks { signal: Self }
+        hooks { signal: PlainKernel }
     }
 }
 
 impl Snapshot {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self { value: Cell::new(0.0) }
     }
 
-    fn send(&self, cx: &mut Context) {
+    fn send(&self, cx: &mut MessageContext) {
         cx.send_float(0, self.value.get());
     }
 }
 
-impl Kernel for Snapshot {
-    const RESPONSE: Response = Response::Curve;
+impl PlainKernel for Snapshot {
+    const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        let last = batch.format.frames - 1;
-        for (this, _, lane) in batch.objects::<Self>() {
-            this.value
-                .set(lane.input(0).constant().unwrap_or_else(|| lane.input(0).samples()[last]));
-        }
+    fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
+        let last = buffers.format.frames - 1;
+        self.value.set(buffers.constant_input(0).unwrap_or_else(|| buffers.input(0)[last]));
     }
 }
 
 struct TimedSnapshot {
-    block: Store<Vec<f32>>,
+    block: StateCell<Vec<f32>>,
     taken: Cell<Time>,
 }
 
@@ -86,16 +82,16 @@ class! {
             value,
         }
         state { block, taken }
-        hooks { signal: Self }
+        hooks { signal: PlainKernel }
     }
 }
 
 impl TimedSnapshot {
-    fn new(_: &mut Creation) -> Self {
-        Self { block: Store::default(), taken: Cell::default() }
+    fn new(_: &mut BuildContext) -> Self {
+        Self { block: StateCell::default(), taken: Cell::default() }
     }
 
-    fn send(&self, cx: &mut Context) {
+    fn send(&self, cx: &mut MessageContext) {
         let index =
             (cx.now().ms_since(self.taken.get()) * f64::from(cx.format().rate / 1000.0)) as usize;
         let block = self.block.read(cx);
@@ -105,19 +101,16 @@ impl TimedSnapshot {
     }
 }
 
-impl Kernel for TimedSnapshot {
-    const RESPONSE: Response = Response::Curve;
+impl PlainKernel for TimedSnapshot {
+    const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
-    fn prepare(&self, link: &mut Link) {
-        self.block.edit(link).resize(link.format.frames, 0.0);
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.block.edit(cx).resize(cx.format.frames, 0.0);
     }
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        for (this, site, lane) in batch.objects::<Self>() {
-            this.block.edit(&site).copy_from_slice(lane.input(0).samples());
-            this.taken.set(site.now());
-        }
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        self.block.edit(cx).copy_from_slice(buffers.input(0));
+        self.taken.set(cx.now());
     }
 }
 
@@ -146,42 +139,37 @@ class! {
             out: Signal,
         }
         state { held, last_trigger }
-        hooks { signal: Self }
+        hooks { signal: PlainKernel }
     }
 }
 
 impl SampleAndHold {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self { held: Cell::new(0.0), last_trigger: Cell::new(0.0) }
     }
 }
 
-impl Kernel for SampleAndHold {
-    const RESPONSE: Response = Response::Edge;
+impl PlainKernel for SampleAndHold {
+    const SENSITIVITY: Sensitivity = Sensitivity::Discontinuous;
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        for (this, _, mut lane) in batch.objects::<Self>() {
-            let triggers = lane.input(1).samples();
-            let (mut held, mut last) =
-                (this.held.get(), this.last_trigger.replace(triggers[triggers.len() - 1]));
-            let falls = triggers
-                .iter()
-                .zip(&triggers[1..])
-                .fold(triggers[0] < last, |any, (old, new)| any | (new < old));
-            if !falls {
-                lane.output(0).set_constant(held);
-                continue;
-            }
-            let inputs = lane.input(0).samples();
-            for ((out, &input), &trigger) in
-                lane.output(0).samples().iter_mut().zip(inputs).zip(triggers)
-            {
-                held = if trigger < std::mem::replace(&mut last, trigger) { input } else { held };
-                *out = held;
-            }
-            this.held.set(held);
+    fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
+        let triggers = buffers.input(1);
+        let (mut held, mut last) =
+            (self.held.get(), self.last_trigger.replace(triggers[triggers.len() - 1]));
+        let falls = triggers
+            .iter()
+            .zip(&triggers[1..])
+            .fold(triggers[0] < last, |any, (old, new)| any | (new < old));
+        if !falls {
+            buffers.set_constant(0, held);
+            return;
         }
+        let inputs = buffers.input(0);
+        for ((out, &input), &trigger) in buffers.output(0).iter_mut().zip(inputs).zip(triggers) {
+            held = if trigger < std::mem::replace(&mut last, trigger) { input } else { held };
+            *out = held;
+        }
+        self.held.set(held);
     }
 }
 
@@ -219,14 +207,14 @@ class! {
             level,
         }
         state { windows }
-        hooks { signal: Self, tick: report }
+        hooks { signal: Kernel, tick: report }
     }
 }
 
 impl Envelope {
-    fn new(creation: &mut Creation, window: f32, period: f32) -> Self {
+    fn new(cx: &mut BuildContext, window: f32, period: f32) -> Self {
         let size = Some(window as usize)
-            .filter(|&size| size > 0 && creation.may_resize(0, size))
+            .filter(|&size| size > 0 && cx.may_resize(0, size))
             .unwrap_or(1024);
         let period = if period >= 1.0 { period as u32 as usize } else { size / 2 };
         let hann = |index| {
@@ -239,7 +227,7 @@ impl Envelope {
         }
     }
 
-    fn report(&self, cx: &mut Context) {
+    fn report(&self, cx: &mut MessageContext) {
         cx.send_float(0, units::powtodb(self.windows.get().power));
     }
 }
@@ -263,7 +251,7 @@ impl Kernel for Envelope {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let frames = batch.format.frames;
-        for (this, site, lane) in batch.objects::<Self>() {
+        for (this, cx, lane) in batch.objects::<Self>() {
             let (mut windows, period) = (this.windows.get(), this.period.next_multiple_of(frames));
             if !lane.input(0).is_silent() {
                 for (sum, offset) in windows
@@ -278,7 +266,7 @@ impl Kernel for Envelope {
                 windows.power = std::mem::take(&mut windows.sums[0]);
                 windows.sums.rotate_left(1);
                 windows.remaining = period;
-                site.wake();
+                cx.defer_tick();
             }
             windows.remaining -= frames;
             this.windows.set(windows);
@@ -317,49 +305,46 @@ class! {
             rest,
         }
         state { settings, is_triggered, dead_ms }
-        hooks { signal: Self, tick: announce }
+        hooks { signal: PlainKernel, tick: announce }
     }
 }
 
 impl Threshold {
-    fn new(_: &mut Creation, trigger: f32, trigger_ms: f32, rest: f32, rest_ms: f32) -> Self {
+    fn new(_: &mut BuildContext, trigger: f32, trigger_ms: f32, rest: f32, rest_ms: f32) -> Self {
         let settings = Cell::new([trigger, trigger_ms, rest, rest_ms]);
         Self { settings, is_triggered: Cell::new(false), dead_ms: Cell::new(0.0) }
     }
 
-    fn set(&self, _: &mut Context, trigger: f32, trigger_ms: f32, rest: f32, rest_ms: f32) {
+    fn set(&self, _: &mut MessageContext, trigger: f32, trigger_ms: f32, rest: f32, rest_ms: f32) {
         self.settings.set([trigger, trigger_ms, rest, rest_ms]);
     }
 
-    fn force(&self, _: &mut Context, state: f32) {
+    fn force(&self, _: &mut MessageContext, state: f32) {
         self.is_triggered.set(state != 0.0);
         self.dead_ms.set(0.0);
     }
 
-    fn announce(&self, cx: &mut Context) {
+    fn announce(&self, cx: &mut MessageContext) {
         cx.send_bang(usize::from(!self.is_triggered.get()));
     }
 }
 
-impl Kernel for Threshold {
-    const RESPONSE: Response = Response::Curve;
+impl PlainKernel for Threshold {
+    const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        let block_ms = 1000.0 * batch.format.frames as f32 / batch.format.rate;
-        for (this, site, lane) in batch.objects::<Self>() {
-            let ([trigger, trigger_ms, rest, rest_ms], is_triggered) =
-                (this.settings.get(), this.is_triggered.get());
-            let crosses = |&sample: &f32| {
-                if is_triggered { sample < rest.min(trigger) } else { sample >= trigger }
-            };
-            if this.dead_ms.get() > 0.0 {
-                this.dead_ms.set(this.dead_ms.get() - block_ms);
-            } else if lane.input(0).samples().iter().any(crosses) {
-                this.is_triggered.set(!is_triggered);
-                this.dead_ms.set(if is_triggered { rest_ms } else { trigger_ms });
-                site.wake();
-            }
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let block_ms = 1000.0 * buffers.format.frames as f32 / buffers.format.rate;
+        let ([trigger, trigger_ms, rest, rest_ms], is_triggered) =
+            (self.settings.get(), self.is_triggered.get());
+        let crosses = |&sample: &f32| {
+            if is_triggered { sample < rest.min(trigger) } else { sample >= trigger }
+        };
+        if self.dead_ms.get() > 0.0 {
+            self.dead_ms.set(self.dead_ms.get() - block_ms);
+        } else if buffers.input(0).iter().any(crosses) {
+            self.is_triggered.set(!is_triggered);
+            self.dead_ms.set(if is_triggered { rest_ms } else { trigger_ms });
+            cx.defer_tick();
         }
     }
 }
@@ -378,24 +363,23 @@ class! {
             /// The bang.
             bang,
         }
-        hooks { signal: Self, tick: fire }
+        hooks { signal: PlainKernel, tick: fire }
     }
 }
 
 impl BlockBang {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 
-    fn fire(&self, cx: &mut Context) {
+    fn fire(&self, cx: &mut MessageContext) {
         cx.send_bang(0);
     }
 }
 
-impl Kernel for BlockBang {
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        batch.objects::<Self>().for_each(|(_, site, _)| site.wake());
+impl PlainKernel for BlockBang {
+    fn process(&self, cx: &NodeContext, _: &mut Buffers) {
+        cx.defer_tick();
     }
 }
 
@@ -420,11 +404,11 @@ class! {
 }
 
 impl SampleRate {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 
-    fn send(&self, cx: &mut Context) {
+    fn send(&self, cx: &mut MessageContext) {
         let Format { rate, overlap, .. } = cx.format();
         cx.send_float(0, rate / overlap as f32);
     }
@@ -449,46 +433,43 @@ class! {
             }
         }
         state { blocks_left }
-        hooks { signal: Self }
+        hooks { signal: PlainKernel }
     }
 }
 
 impl BlockPrinter {
-    fn new(creation: &mut Creation, label: Symbol) -> Self {
-        let label = if label == Symbol::EMPTY { creation.intern("print~") } else { label };
+    fn new(cx: &mut BuildContext, label: Symbol) -> Self {
+        let label = if label == Symbol::EMPTY { cx.intern("print~") } else { label };
         Self { label, blocks_left: Cell::new(0) }
     }
 
-    fn ask(&self, _: &mut Context, blocks: f32) {
+    fn ask(&self, _: &mut MessageContext, blocks: f32) {
         self.blocks_left.set(blocks as u32);
     }
 
-    fn print(&self, site: &Site, samples: &[f32]) {
+    fn print(&self, cx: &NodeContext, samples: &[f32]) {
         self.blocks_left.set(self.blocks_left.get() - 1);
-        site.print(format_args!("{}:", site.text(self.label)));
+        cx.print(format_args!("{}:", cx.text(self.label)));
         for row in samples.chunks(8) {
-            let mut line = site.string();
+            let mut line = cx.string();
             for &sample in row {
                 let _ = write!(line, "{}  ", General { value: sample.into(), digits: 4 });
             }
-            site.print(line);
+            cx.print(line);
         }
     }
 }
 
-impl Kernel for BlockPrinter {
-    const RESPONSE: Response = Response::Curve;
+impl PlainKernel for BlockPrinter {
+    const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
-    fn prepare(&self, link: &mut Link) {
-        link.changes(Resource::Console, Some(link.world.host().node.id));
+    fn prepare(&self, cx: &mut PrepareContext) {
+        cx.changes(Resource::Console, Some(cx.world.host().node.id));
     }
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        for (this, site, lane) in
-            batch.objects::<Self>().filter(|(this, ..)| this.blocks_left.get() > 0)
-        {
-            this.print(&site, lane.input(0).samples());
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        if self.blocks_left.get() > 0 {
+            self.print(cx, buffers.input(0));
         }
     }
 }

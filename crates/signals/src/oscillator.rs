@@ -1,11 +1,11 @@
 //! Oscillators and noise.
 
 use crate::prelude::*;
-use santoor_dsp::across_voices::interleaved::CREW;
-use santoor_dsp::across_voices::oscillators::Chorus;
+use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
+use santoor_dsp::across_voices::oscillators::OscillatorGroup;
 use santoor_dsp::phase::{self, Oscillator, Rounding, Shape};
 use santoor_dsp::{BLOCK, LANES, cosine, interpolate, noise};
-use santoor_runtime::shared::table::TableLink;
+use santoor_runtime::shared::table::TableRef;
 
 pub const CLASSES: &[&Class] =
     &[Cycler::<Saw>::CLASS, Cycler::<Cosine>::CLASS, Wavetable::CLASS, Noise::CLASS];
@@ -76,7 +76,7 @@ impl Shape for Cosine {
 struct Cycler<W> {
     phase: Phase,
     wave: W,
-    meets: Cell<Response>,
+    downstream_sensitivity: Cell<Sensitivity>,
 }
 
 macro_rules! cycler {
@@ -99,7 +99,7 @@ macro_rules! cycler {
                     out: Signal,
                 }
                 state { phase.0 }
-                hooks { signal: Self }
+                hooks { signal: Kernel }
             }
         }
     };
@@ -116,9 +116,13 @@ cycler! {
 }
 
 impl<W: Wave> Cycler<W> {
-    fn new(creation: &mut Creation, frequency_hz: f32) -> Self {
-        creation.start_level(0, frequency_hz);
-        Self { phase: Phase::default(), wave: W::default(), meets: Cell::default() }
+    fn new(cx: &mut BuildContext, frequency_hz: f32) -> Self {
+        cx.set_default_scalar(0, frequency_hz);
+        Self {
+            phase: Phase::default(),
+            wave: W::default(),
+            downstream_sensitivity: Cell::default(),
+        }
     }
 }
 
@@ -126,10 +130,10 @@ impl<W: Wave> Kernel for Cycler<W>
 where
     Self: Object,
 {
-    const RUNS_ABREAST: bool = true;
+    const RUNS_ACROSS_VOICES: bool = true;
 
-    fn prepare(&self, link: &mut Link) {
-        self.meets.set(link.node.meets.get());
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.downstream_sensitivity.set(cx.node.downstream_sensitivity.get());
     }
 
     #[inline(always)]
@@ -140,11 +144,11 @@ where
                 phase: this.phase.0.get(),
                 turns_per_hz,
                 rounding: W::ROUNDING,
-                may_be_rough: this.meets.get() == Response::Even,
+                may_be_rough: this.downstream_sensitivity.get() == Sensitivity::Linear,
             };
             let hz = lane.input(0);
             let needs_table = W::HAS_TABLE
-                && (this.meets.get() == Response::Edge
+                && (this.downstream_sensitivity.get() == Sensitivity::Discontinuous
                     || frames > BLOCK && oscillator.overruns(hz.samples()));
             this.phase.0.set(if needs_table {
                 oscillator.run_by_table(hz.samples(), lane.output(0).samples())
@@ -155,40 +159,40 @@ where
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
-        let (turns_per_hz, mut done) = (1.0 / crews.rate, 0);
-        if W::HAS_TABLE && crews.meets == Response::Edge {
+    fn run_across_voices<S: Simd>(simd: S, buffers: &mut PlanBuffers, groups: &GroupTask) -> u32 {
+        let (turns_per_hz, mut done) = (1.0 / groups.rate, 0);
+        if W::HAS_TABLE && groups.downstream_sensitivity == Sensitivity::Discontinuous {
             return 0;
         }
-        for (crew, objects) in crews.each::<Self>() {
-            let (hz, out, shape) = (&crew.inputs[0], &crew.outputs[0], &W::default());
-            let moving = desk.moving(simd, hz);
-            if moving != 0 && !crew.has_half_in(moving) {
+        for (group, objects) in groups.each::<Self>() {
+            let (hz, out, shape) = (&group.inputs[0], &group.outputs[0], &W::default());
+            let moving = buffers.moving(simd, hz);
+            if moving != 0 && !group.has_half_in(moving) {
                 continue;
             }
-            let mut chorus = Chorus {
+            let mut chorus = OscillatorGroup {
                 phases: std::array::from_fn(|lane| objects.get(lane).phase.0.get()),
                 turns_per_hz,
                 rounding: W::ROUNDING,
-                may_be_rough: crews.meets == Response::Even,
+                may_be_rough: groups.downstream_sensitivity == Sensitivity::Linear,
             };
             if moving == 0 {
                 chorus.steady(
                     simd,
-                    (desk.levels(simd, hz), &crew.memo),
+                    (buffers.scalars(simd, hz), &group.cache),
                     shape,
-                    desk.sheet_mut(out),
+                    buffers.sheet_mut(out),
                 );
             } else {
-                desk.fetch(simd, hz);
-                let cells = desk.cells();
+                buffers.fetch(simd, hz);
+                let cells = buffers.cells();
                 chorus.modulated(simd, cells.of(hz), shape, cells.of(out));
             }
             // Backwards, since a spare lane may not have kept up with the first.
-            for lane in (0..CREW).rev() {
+            for lane in (0..GROUP_VOICES).rev() {
                 objects.get(lane).phase.0.set(chorus.phases[lane]);
             }
-            done |= crew.nodes(!0);
+            done |= group.nodes(!0);
         }
         done
     }
@@ -196,7 +200,7 @@ where
 
 struct Wavetable {
     phase: Phase,
-    table: TableLink,
+    table: TableRef,
 }
 
 class! {
@@ -220,7 +224,7 @@ class! {
             out: Signal,
         }
         state { phase.0, table.name }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
@@ -258,35 +262,35 @@ impl Shape for Cycle<'_> {
 }
 
 impl Wavetable {
-    fn new(_: &mut Creation, array: Symbol) -> Self {
-        Self { phase: Phase::default(), table: TableLink::new(array) }
+    fn new(_: &mut BuildContext, array: Symbol) -> Self {
+        Self { phase: Phase::default(), table: TableRef::new(array) }
     }
 
-    fn set(&self, cx: &mut Context, array: Symbol) {
+    fn set(&self, cx: &mut MessageContext, array: Symbol) {
         self.table.set(cx, array);
         self.check_size(cx);
     }
 
-    fn check_size(&self, site: &Site) {
-        let samples = self.table.get(site).map(|table| table.samples.read(site));
+    fn check_size(&self, cx: &NodeContext) {
+        let samples = self.table.get(cx).map(|table| table.samples.read(cx));
         if let Some(samples) = samples.filter(|samples| Cycle::of(samples).is_none()) {
             let (size, fitting) = (samples.len(), samples.len().next_power_of_two() + 3);
-            site.error(format_args!("its array has {size} points; make that a power of two plus three, such as {fitting}"));
+            cx.error(format_args!("its array has {size} points; make that a power of two plus three, such as {fitting}"));
         }
     }
 }
 
 impl Kernel for Wavetable {
-    fn prepare(&self, link: &mut Link) {
-        self.table.prepare_to_read(link);
-        self.check_size(link);
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.table.prepare_to_read(cx);
+        self.check_size(cx);
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (frames, turns_per_hz) = (batch.format.frames, 1.0 / batch.format.rate);
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            let samples = this.table.get(&site).map(|table| table.samples.read(&site));
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let samples = this.table.get(&cx).map(|table| table.samples.read(&cx));
             let Some(cycle) = samples.as_deref().and_then(|samples| Cycle::of(samples)) else {
                 lane.silence();
                 continue;
@@ -328,7 +332,7 @@ class! {
             out: Signal,
         }
         state { state }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
@@ -341,19 +345,19 @@ impl Default for NoiseSeeds {
 }
 
 impl Noise {
-    fn new(creation: &mut Creation) -> Self {
-        let NoiseSeeds(seed) = creation.common();
+    fn new(cx: &mut BuildContext) -> Self {
+        let NoiseSeeds(seed) = cx.singleton();
         seed.set(seed.get().wrapping_mul(1319));
         Self { state: seed.clone() }
     }
 
-    fn seed(&self, _: &mut Context, seed: f32) {
+    fn seed(&self, _: &mut MessageContext, seed: f32) {
         self.state.set(seed as i32 as u32);
     }
 }
 
 impl Kernel for Noise {
-    const RUNS_ABREAST: bool = true;
+    const RUNS_ACROSS_VOICES: bool = true;
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
@@ -364,13 +368,13 @@ impl Kernel for Noise {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
+    fn run_across_voices<S: Simd>(simd: S, buffers: &mut PlanBuffers, groups: &GroupTask) -> u32 {
         let mut done = 0;
-        for (crew, objects) in crews.each::<Self>() {
+        for (group, objects) in groups.each::<Self>() {
             let states = std::array::from_fn(|lane| objects.get(lane).state.get());
-            let states = noise::fill_abreast(simd, states, desk.sheet_mut(&crew.outputs[0]));
-            (0..CREW).for_each(|lane| objects.get(lane).state.set(states[lane]));
-            done |= crew.nodes(!0);
+            let states = noise::fill_abreast(simd, states, buffers.sheet_mut(&group.outputs[0]));
+            (0..GROUP_VOICES).for_each(|lane| objects.get(lane).state.set(states[lane]));
+            done |= group.nodes(!0);
         }
         done
     }

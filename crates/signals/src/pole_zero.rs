@@ -1,11 +1,11 @@
 //! Single poles and zeros, real and complex, from which other filters are built.
 
-use crate::iir::scan_form::{Shortcut, Zero};
-use crate::iir::section::{Memory, goes_one_by_one};
+use crate::iir::driver::{Filter, filter_kernel};
+use crate::iir::scan_form::{ScanForm, Zero};
+use crate::iir::section::Memory;
 use crate::prelude::*;
-use santoor_dsp::BLOCK;
 use santoor_dsp::iir::scan;
-use santoor_exec::iir::batch::{Jobs, Real, Recursion};
+use santoor_exec::iir::batch::{RecursiveFilter, SampleMath};
 
 pub const CLASSES: &[&Class] = &[
     RealPole::CLASS,
@@ -17,30 +17,30 @@ pub const CLASSES: &[&Class] = &[
 ];
 
 macro_rules! section {
-    ($type:ident, $width:literal, $shortcut:ty, |$inputs:pat_param, $last:ident| $step:expr) => {
+    ($type:ident, $width:literal, $scan_form:ty, |$inputs:pat_param, $last:ident| $step:expr) => {
         struct $type {
             memory: Memory<$width>,
-            shortcut: Store<$shortcut>,
+            scan_form: StateCell<$scan_form>,
         }
 
         impl $type {
-            fn new(creation: &mut Creation, coefficient: &[Atom]) -> Self {
+            fn new(cx: &mut BuildContext, coefficient: &[Atom]) -> Self {
                 for (part, value) in coefficient.iter().enumerate() {
-                    creation.start_level($width + part, value.float().unwrap_or(0.0));
+                    cx.set_default_scalar($width + part, value.float().unwrap_or(0.0));
                 }
-                Self { memory: Memory::new(), shortcut: Store::default() }
+                Self { memory: Memory::new(), scan_form: StateCell::default() }
             }
 
-            fn set(&self, _: &mut Context, parts: &[Atom]) {
+            fn set(&self, _: &mut MessageContext, parts: &[Atom]) {
                 self.memory.0.set(std::array::from_fn(|part| {
                     parts.get(part).and_then(|atom| atom.float()).unwrap_or(0.0)
                 }));
             }
         }
 
-        impl Recursion<{ 2 * $width }, $width, 0, $width> for $type {
+        impl RecursiveFilter<{ 2 * $width }, $width, 0, $width> for $type {
             #[inline(always)]
-            fn step<R: Real>(
+            fn step<R: SampleMath>(
                 $inputs: [R; 2 * $width],
                 _: &[R; 0],
                 memory: &mut [R; $width],
@@ -52,50 +52,41 @@ macro_rules! section {
             }
 
             #[inline(always)]
-            fn pole<R: Real>(inputs: [R; 2 * $width], _: &[R; 0]) -> Option<[[R; $width]; 2]> {
+            fn pole<R: SampleMath>(inputs: [R; 2 * $width], _: &[R; 0]) -> Option<[[R; $width]; 2]> {
                 let (drive, pole) = (*inputs.first_chunk()?, *inputs.last_chunk()?);
-                <$shortcut as Shortcut<$width, { 2 * $width }>>::IS_POLE.then_some([pole, drive])
+                <$scan_form as ScanForm<$width, { 2 * $width }>>::IS_POLE.then_some([pole, drive])
             }
         }
 
-        impl Kernel for $type {
-            const HAS_SAMPLE: bool = $width == 1;
-            const LEAD: usize = usize::MAX;
+        impl Filter<{ 2 * $width }, $width, 0, $width, 0> for $type {
+            const ALWAYS_SCANS: bool = !<$scan_form as ScanForm<$width, { 2 * $width }>>::IS_POLE;
 
             #[inline(always)]
-            fn sample(&self, _: &Site, _: &Format, inputs: [f32; 2]) -> f32 {
-                Self::step_once(std::array::from_fn(|index| inputs[index % 2]), [], &self.memory.0)
-                    [0]
+            fn memory(&self) -> &Memory<$width> {
+                &self.memory
             }
 
             #[inline(always)]
-            fn run<S: Simd>(simd: S, batch: Batch) {
-                let mut jobs = Jobs::<Self, _, _, _, _>::new();
-                let one_by_one = goes_one_by_one(&batch)
-                    || !<$shortcut as Shortcut<$width, { 2 * $width }>>::IS_POLE
-                        && batch.format.frames >= BLOCK;
-                for (this, site, mut lane) in batch.objects::<Self>() {
-                    let Memory(memory) = &this.memory;
-                    let shortcut = &mut *this.shortcut.edit(&site);
-                    if one_by_one
-                        && let Some(next) =
-                            Shortcut::filter::<S, Self>(shortcut, simd, &mut lane, memory.get())
-                    {
-                        memory.set(next);
-                    } else {
-                        jobs.add(lane.ports, [], memory);
-                    }
-                }
-                jobs.finish(simd);
+            fn settings(&self, _: &NodeContext, _: f32, []: [f32; 0]) -> [f32; 0] {
+                []
+            }
+
+            #[inline(always)]
+            fn scan<S: Simd>(&self, simd: S, cx: &NodeContext, lane: &mut Lane, []: [f32; 0]) -> bool {
+                let (form, Memory(memory)) = (&mut *self.scan_form.edit(cx), &self.memory);
+                let next = ScanForm::filter::<S, Self>(form, simd, lane, memory.get());
+                next.map(|next| memory.set(next)).is_some()
             }
         }
+
+        filter_kernel!($type { const HAS_SAMPLE: bool = $width == 1; });
     };
 }
 
 /// The step gives the output and what to remember.
 macro_rules! real {
-    ($(#[doc = $doc:expr])+ $type:ident as $name:literal by $shortcut:ty => $($step:tt)+) => {
-        section!($type, 1, $shortcut, $($step)+);
+    ($(#[doc = $doc:expr])+ $type:ident as $name:literal by $scan_form:ty => $($step:tt)+) => {
+        section!($type, 1, $scan_form, $($step)+);
 
         class! {
             $(#[doc = $doc])+
@@ -117,15 +108,15 @@ macro_rules! real {
                     out: Signal,
                 }
                 state { memory.0 }
-                hooks { signal: Self }
+                hooks { signal: Kernel }
             }
         }
     };
 }
 
 macro_rules! complex {
-    ($(#[doc = $doc:expr])+ $type:ident as $name:literal by $shortcut:ty => $($step:tt)+) => {
-        section!($type, 2, $shortcut, $($step)+);
+    ($(#[doc = $doc:expr])+ $type:ident as $name:literal by $scan_form:ty => $($step:tt)+) => {
+        section!($type, 2, $scan_form, $($step)+);
 
         class! {
             $(#[doc = $doc])+
@@ -153,19 +144,19 @@ macro_rules! complex {
                     out_imaginary: Signal,
                 }
                 state { memory.0 }
-                hooks { signal: Self }
+                hooks { signal: Kernel }
             }
         }
     };
 }
 
 #[inline(always)]
-fn times<R: Real>([a, b]: [R; 2], [c, d]: [R; 2]) -> [R; 2] {
+fn times<R: SampleMath>([a, b]: [R; 2], [c, d]: [R; 2]) -> [R; 2] {
     [a * c - b * d, a * d + b * c]
 }
 
 #[inline(always)]
-fn minus<R: Real>([a, b]: [R; 2], [c, d]: [R; 2]) -> [R; 2] {
+fn minus<R: SampleMath>([a, b]: [R; 2], [c, d]: [R; 2]) -> [R; 2] {
     [a - c, b - d]
 }
 

@@ -1,7 +1,7 @@
 //! Ramps: `line~` moves in whole blocks, `vline~` at exact times.
 
 use crate::prelude::*;
-use santoor_dsp::across_voices::interleaved::CREW;
+use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
 use santoor_dsp::{self as dsp, BLOCK, ramp};
 use std::collections::VecDeque;
 
@@ -47,22 +47,22 @@ class! {
             out: Signal,
         }
         state { ramp, time_ms }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Line {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self { ramp: Cell::default(), time_ms: Cell::new(0.0) }
     }
 
-    fn go(&self, _: &mut Context, target: f32) {
+    fn go(&self, _: &mut MessageContext, target: f32) {
         let asked_ms = Some(self.time_ms.take()).filter(|&ms| ms > 0.0);
         let value = if asked_ms.is_some() { self.ramp.get().value } else { target };
         self.ramp.set(BlockRamp { value, target, asked_ms, ..BlockRamp::default() });
     }
 
-    fn stop(&self, _: &mut Context) {
+    fn stop(&self, _: &mut MessageContext) {
         let value = self.ramp.get().value;
         self.ramp.set(BlockRamp { value, target: value, ..BlockRamp::default() });
     }
@@ -70,7 +70,7 @@ impl Line {
 
 impl Kernel for Line {
     const SLEEP: Sleep = Sleep::OnceConstant;
-    const HEEDS: Option<Change> = Some(Change::Ramp);
+    const WAKES_ON: Option<WakeReason> = Some(WakeReason::Ramp);
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
@@ -134,8 +134,8 @@ state_fields!(Course { value, cursor, straight_until, current, waiting });
 
 #[repr(C)]
 struct ExactLine {
-    meets: Cell<Response>,
-    course: Store<Course>,
+    downstream_sensitivity: Cell<Sensitivity>,
+    course: StateCell<Course>,
     time_ms: Cell<f32>,
     delay_ms: Cell<f32>,
 }
@@ -168,24 +168,29 @@ class! {
             out: Signal,
         }
         state { course, time_ms, delay_ms }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl ExactLine {
     const RESERVED_SEGMENTS: usize = 32;
 
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         let course = Course {
             waiting: VecDeque::with_capacity(Self::RESERVED_SEGMENTS),
             straight_until: Time(f64::INFINITY),
             ..Course::default()
         };
         let (time_ms, delay_ms) = Default::default();
-        Self { meets: Cell::default(), course: Store::new(course), time_ms, delay_ms }
+        Self {
+            downstream_sensitivity: Cell::default(),
+            course: StateCell::new(course),
+            time_ms,
+            delay_ms,
+        }
     }
 
-    fn go(&self, cx: &mut Context, target: f32) {
+    fn go(&self, cx: &mut MessageContext, target: f32) {
         let (target, time_ms, delay_ms) =
             (dsp::flush(target), self.time_ms.take().max(0.0), self.delay_ms.take());
         if delay_ms < 0.0 {
@@ -205,7 +210,7 @@ impl ExactLine {
         }
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         let mut course = self.course.edit(cx);
         course.waiting.clear();
         (course.current, course.step) = (None, 0.0);
@@ -268,30 +273,30 @@ impl Course {
 }
 
 impl Kernel for ExactLine {
-    const RUNS_ABREAST: bool = true;
+    const RUNS_ACROSS_VOICES: bool = true;
     const SLEEP: Sleep = Sleep::OnceConstant;
-    const HEEDS: Option<Change> = Some(Change::Ramp);
+    const WAKES_ON: Option<WakeReason> = Some(WakeReason::Ramp);
 
-    fn prepare(&self, link: &mut Link) {
-        self.meets.set(link.node.meets.get());
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.downstream_sensitivity.set(cx.node.downstream_sensitivity.get());
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (frames, now) = (batch.format.frames, batch.world.now());
         let sample = Time::UNITS_PER_SECOND / f64::from(batch.format.rate);
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            let mut course = this.course.edit(&site);
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let mut course = this.course.edit(&cx);
             let start = course.block_start(now, sample, frames);
             course.cursor = (now, Time(start + frames as f64 * sample));
             if course.turns_by(course.cursor.1) {
                 course.follow(start, sample, lane.output(0).samples());
             } else if course.step == 0.0 {
-                site.world.changes.expect_ramp(course.straight_until);
+                cx.world.wake_counters.expect_ramp(course.straight_until);
                 lane.output(0).set_constant(course.value as f32);
             } else {
                 let out = lane.output(0).chunks();
-                if frames == BLOCK && this.meets.get() == Response::Even {
+                if frames == BLOCK && this.downstream_sensitivity.get() == Sensitivity::Linear {
                     ramp::nearly_precise(simd, course.value, course.step, out);
                 } else {
                     ramp::precise(simd, course.value, course.step, out);
@@ -302,27 +307,27 @@ impl Kernel for ExactLine {
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
-        let (host, now) = (crews.world.host(), crews.world.now());
-        let (sample, mut done) = (Time::UNITS_PER_SECOND / f64::from(crews.rate), 0);
-        if crews.meets != Response::Even {
+    fn run_across_voices<S: Simd>(simd: S, buffers: &mut PlanBuffers, groups: &GroupTask) -> u32 {
+        let (host, now) = (groups.world.host(), groups.world.now());
+        let (sample, mut done) = (Time::UNITS_PER_SECOND / f64::from(groups.rate), 0);
+        if groups.downstream_sensitivity != Sensitivity::Linear {
             return 0;
         }
-        for (crew, lines) in crews.each::<Self>() {
-            if !crew.has_half_in(crew.among(crews.awake)) {
+        for (group, lines) in groups.each::<Self>() {
+            if !group.has_half_in(group.among(groups.awake)) {
                 continue;
             }
-            let (mut values, mut steps) = ([0.0; CREW], [0.0; CREW]);
-            for lane in 0..CREW {
+            let (mut values, mut steps) = ([0.0; GROUP_VOICES], [0.0; GROUP_VOICES]);
+            for lane in 0..GROUP_VOICES {
                 let course = lines.get(lane).course.read(&host);
                 (values[lane], steps[lane]) = (course.value, course.step);
             }
-            if !crew.has_half_in(ramp::sloping(simd, steps)) {
+            if !group.has_half_in(ramp::sloping(simd, steps)) {
                 continue;
             }
-            let mut lanes = crew.lanes;
-            for lane in 0..CREW {
-                if crew.lanes >> lane & 1 == 0 {
+            let mut lanes = group.lanes;
+            for lane in 0..GROUP_VOICES {
+                if group.lanes >> lane & 1 == 0 {
                     break;
                 }
                 let mut course = lines.get(lane).course.edit(&host);
@@ -334,8 +339,8 @@ impl Kernel for ExactLine {
                     course.value += course.step * BLOCK as f64;
                 }
             }
-            ramp::abreast(simd, values, steps, desk.sheet_mut(&crew.outputs[0]));
-            done |= crew.nodes(lanes);
+            ramp::across_voices(simd, values, steps, buffers.sheet_mut(&group.outputs[0]));
+            done |= group.nodes(lanes);
         }
         done
     }

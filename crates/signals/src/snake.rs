@@ -24,7 +24,7 @@ class! {
             /// All channels.
             out: Signal,
         }
-        hooks { signal: Self }
+        hooks { signal: Signal }
     }
 }
 
@@ -42,14 +42,14 @@ class! {
             /// One for each channel; silent if the wire has too few.
             channel: Signal[count],
         }
-        hooks { signal: Self }
+        hooks { signal: Signal }
     }
 }
 
 macro_rules! rewires {
     ($($type:ident),+) => {$(
         impl $type {
-            fn new(_: &mut Creation, channels: f32) -> Self {
+            fn new(_: &mut BuildContext, channels: f32) -> Self {
                 Self(channel_count(if channels < 1.0 { 2.0 } else { channels }))
             }
 

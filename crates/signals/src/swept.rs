@@ -1,8 +1,10 @@
 //! Filters that change with every sample.
 
-use crate::iir::section::{Memory, SHORT_TAU, Tuning, filter_abreast, radians_per_hz};
+use crate::iir::driver::{Filter, filter_kernel};
+use crate::iir::section::Memory;
+use crate::iir::section::{SHORT_TAU, Tuning, radians_per_hz};
 use crate::prelude::*;
-use santoor_exec::iir::batch::{Jobs, Real, Recursion};
+use santoor_exec::iir::batch::{RecursiveFilter, SampleMath};
 
 pub const CLASSES: &[&Class] = &[Swept::CLASS, Slew::CLASS];
 
@@ -24,7 +26,7 @@ class! {
             /// In Hz.
             center: Signal {}
             /// The centre divided by the width of the band.
-            q: Level {}
+            q: Scalar {}
         }
         outlets {
             /// The band around the centre.
@@ -33,7 +35,7 @@ class! {
             lowpass: Signal,
         }
         state { memory.0 }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
@@ -45,8 +47,8 @@ impl Swept {
     const MAX_SAG: f32 = 1e-4;
     const MAX_STRAY: f32 = 2e-5;
 
-    fn new(creation: &mut Creation, q: f32) -> Self {
-        creation.start_level(2, q);
+    fn new(cx: &mut BuildContext, q: f32) -> Self {
+        cx.set_default_scalar(2, q);
         Self { memory: Memory::new(), resonance: Tuning::new() }
     }
 
@@ -55,37 +57,34 @@ impl Swept {
         let (inverse_q, widest) = if q > 0.0 { (1.0 / q, 1.0) } else { (0.0, 0.0) };
         [inverse_q, widest, 2.0 - 2.0 / (q + 2.0)]
     }
-
-    #[inline(always)]
-    fn settings(&self, radians_per_hz: f32, q: f32) -> [f32; 4] {
-        let [inverse_q, widest, gain] = self.resonance.get([q], Self::design);
-        [radians_per_hz, inverse_q, widest, gain]
-    }
 }
 
-impl Recursion<2, 2, 4, 2> for Swept {
+impl RecursiveFilter<2, 2, 4, 2> for Swept {
     const IS_TUNED: bool = true;
 
     /// The last coefficient is how far the pole is from the unit circle, or from its centre.
     #[inline(always)]
-    fn tune<R: Real>([_, center_hz]: [R; 2], settings: [R; 4]) -> [R; 4] {
+    fn tune<R: SampleMath>([_, center_hz]: [R; 2], settings: [R; 4]) -> [R; 4] {
         let [radians_per_hz, inverse_q, widest, gain] = settings;
-        let zero = center_hz.like(0.0);
+        let zero = center_hz.splat_like(0.0);
         let angle = (center_hz * radians_per_hz).at_least(zero);
         let radius = angle.times_plus(inverse_q * -1.0, widest).at_least(zero);
         let (cosine, sine) = (angle * (1.0 / SHORT_TAU as f32)).rotation(radius);
-        let width = center_hz.like(1.0) - radius;
+        let width = center_hz.splat_like(1.0) - radius;
         [cosine, sine, gain * width, width.at_most(radius)]
     }
 
     #[inline(always)]
-    fn headroom<R: Real>([_, center_hz]: [R; 2], [radians_per_hz, inverse_q, ..]: [R; 4]) -> R {
+    fn headroom<R: SampleMath>(
+        [_, center_hz]: [R; 2],
+        [radians_per_hz, inverse_q, ..]: [R; 4],
+    ) -> R {
         let band = center_hz * radians_per_hz * inverse_q;
-        (band - band.like(Self::NARROWEST_IN_LANES_RADIANS)).at_least(band * -1.0)
+        (band - band.splat_like(Self::NARROWEST_IN_LANES_RADIANS)).at_least(band * -1.0)
     }
 
     #[inline(always)]
-    fn slack<R: Real>([from, to]: [&[R; 4]; 2], stray: R, settings: &[R; 4]) -> R {
+    fn slack<R: SampleMath>([from, to]: [&[R; 4]; 2], stray: R, settings: &[R; 4]) -> R {
         let (room, across, up) = (from[3].at_most(to[3]), to[0] - from[0], to[1] - from[1]);
         // A chord falls inside its arc by an eighth of its length squared.
         let for_chord = room * (8.0 * Self::MAX_SAG) - across.times_plus(across, up * up);
@@ -95,7 +94,11 @@ impl Recursion<2, 2, 4, 2> for Swept {
     }
 
     #[inline(always)]
-    fn step<R: Real>([input, _]: [R; 2], coefficients: &[R; 4], memory: &mut [R; 2]) -> [R; 2] {
+    fn step<R: SampleMath>(
+        [input, _]: [R; 2],
+        coefficients: &[R; 4],
+        memory: &mut [R; 2],
+    ) -> [R; 2] {
         let (&[cosine, sine, gain, _], [real, imaginary]) = (coefficients, *memory);
         let straight = cosine.times_plus(real, gain * input);
         *memory = [
@@ -106,45 +109,28 @@ impl Recursion<2, 2, 4, 2> for Swept {
     }
 
     #[inline(always)]
-    fn pole<R: Real>([input, _]: [R; 2], &[cosine, sine, gain, _]: &[R; 4]) -> Option<[[R; 2]; 2]> {
-        Some([[cosine, sine], [gain * input, input.like(0.0)]])
+    fn pole<R: SampleMath>(
+        [input, _]: [R; 2],
+        &[cosine, sine, gain, _]: &[R; 4],
+    ) -> Option<[[R; 2]; 2]> {
+        Some([[cosine, sine], [gain * input, input.splat_like(0.0)]])
     }
 }
 
-impl Kernel for Swept {
-    const RUNS_ABREAST: bool = true;
-    const SLEEP: Sleep = Sleep::OnceConstant;
-    const HEEDS: Option<Change> = Some(Change::Setting);
-
+impl Filter<2, 2, 4, 2, 1> for Swept {
     #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        let scale = SHORT_TAU as f32 / batch.format.rate;
-        let mut jobs = Jobs::<Self, _, _, _, _>::new();
-        for (this, _, lane) in batch.objects::<Self>() {
-            let center = lane.input(1);
-            let center_hz = center.constant().unwrap_or_else(|| center.samples()[0]);
-            let settings = this.settings(scale, lane.level(2));
-            if Self::headroom([0.0, center_hz], settings) < 0.0 {
-                jobs.run_alone(lane.ports, settings, &this.memory.0);
-            } else {
-                jobs.add(lane.ports, settings, &this.memory.0);
-            }
-        }
-        jobs.finish(simd);
+    fn memory(&self) -> &Memory<2> {
+        &self.memory
     }
 
     #[inline(always)]
-    fn run_abreast<S: Simd>(simd: S, desk: &mut Desk, crews: &Crews) -> u32 {
-        let scale = SHORT_TAU as f32 / crews.rate;
-        filter_abreast(
-            simd,
-            desk,
-            crews,
-            |this: &Self, [q]| this.settings(scale, q),
-            |this| &this.memory,
-        )
+    fn settings(&self, _: &NodeContext, rate: f32, [q]: [f32; 1]) -> [f32; 4] {
+        let [inverse_q, widest, gain] = self.resonance.get([q], Self::design);
+        [SHORT_TAU as f32 / rate, inverse_q, widest, gain]
     }
 }
+
+filter_kernel!(Swept, in voices {});
 
 struct Slew {
     memory: Memory<1>,
@@ -177,28 +163,32 @@ class! {
             out: Signal,
         }
         state { memory.0 }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Slew {
-    fn new(creation: &mut Creation, values: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, values: &[Atom]) -> Self {
         for (index, value) in values.iter().enumerate() {
-            creation.start_level(index + 1, value.float().unwrap_or(0.0));
+            cx.set_default_scalar(index + 1, value.float().unwrap_or(0.0));
         }
         Self { memory: Memory::new() }
     }
 
-    fn set(&self, _: &mut Context, value: f32) {
+    fn set(&self, _: &mut MessageContext, value: f32) {
         self.memory.0.set([value]);
     }
 }
 
-impl Recursion<6, 1, 1, 1> for Slew {
+impl RecursiveFilter<6, 1, 1, 1> for Slew {
     #[inline(always)]
-    fn step<R: Real>(inputs: [R; 6], &[radians_per_hz]: &[R; 1], [last]: &mut [R; 1]) -> [R; 1] {
+    fn step<R: SampleMath>(
+        inputs: [R; 6],
+        &[radians_per_hz]: &[R; 1],
+        [last]: &mut [R; 1],
+    ) -> [R; 1] {
         let [input, near_hz, fall, fall_hz, rise, rise_hz] = inputs;
-        let (zero, gap) = (input.like(0.0), input - *last);
+        let (zero, gap) = (input.splat_like(0.0), input - *last);
         let near = gap.at_most(rise.at_least(zero)).at_least(zero - fall.at_least(zero));
         let above = (gap - near).at_least(zero) * (rise_hz * radians_per_hz).within_unit();
         let below = (gap - near).at_most(zero) * (fall_hz * radians_per_hz).within_unit();
@@ -207,14 +197,16 @@ impl Recursion<6, 1, 1, 1> for Slew {
     }
 }
 
-impl Kernel for Slew {
+impl Filter<6, 1, 1, 1, 0> for Slew {
     #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        let scale = radians_per_hz(batch.format.rate);
-        let mut jobs = Jobs::<Self, _, _, _, _>::new();
-        for (this, _, lane) in batch.objects::<Self>() {
-            jobs.add(lane.ports, [scale], &this.memory.0);
-        }
-        jobs.finish(simd);
+    fn memory(&self) -> &Memory<1> {
+        &self.memory
+    }
+
+    #[inline(always)]
+    fn settings(&self, _: &NodeContext, rate: f32, []: [f32; 0]) -> [f32; 1] {
+        [radians_per_hz(rate)]
     }
 }
+
+filter_kernel!(Slew {});

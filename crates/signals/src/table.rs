@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 use santoor_dsp::{Chunk, interpolate};
-use santoor_runtime::shared::table::TableLink;
+use santoor_runtime::shared::table::TableRef;
 
 pub const CLASSES: &[&Class] = &[
     Lookup::CLASS,
@@ -29,31 +29,31 @@ macro_rules! one_array_for_each_channel {
     ($prepare:ident $(, $field:ident: $start:expr)*) => {
         const REPEATS_CHANNELS: bool = true;
 
-        fn channels(&self, site: &Site, widest_input: usize) -> usize {
-            let has_sound_to_give = site.node.shape().outlets.iter().any(|port| port.0.is_signal());
+        fn channels(&self, cx: &NodeContext, widest_input: usize) -> usize {
+            let has_sound_to_give = cx.node.shape().outlets.iter().any(|port| port.0.is_signal());
             self.table.channels().min(if has_sound_to_give { usize::MAX } else { widest_input })
         }
 
-        fn twin(&self) -> Option<Box<dyn Object>> {
-            Some(Box::new(Self { table: TableLink::new(Symbol::EMPTY) $(, $field: $start)* }))
+        fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+            Some(Box::new(Self { table: TableRef::new(Symbol::EMPTY) $(, $field: $start)* }))
         }
 
-        fn prepare(&self, link: &mut Link) {
-            self.table.follow(link, |leader: &Self| &leader.table).$prepare(link);
+        fn prepare(&self, cx: &mut PrepareContext) {
+            self.table.follow(cx, |primary: &Self| &primary.table).$prepare(cx);
         }
     };
 }
 
 /// A box and its twins.
 fn each_channel<'a, T: Object>(
-    site: Site<'a>,
-    table: &TableLink,
+    cx: NodeContext<'a>,
+    table: &TableRef,
 ) -> impl Iterator<Item = &'a T> + use<'a, T> {
-    (0..table.channels()).filter_map(move |channel| site.twin(channel).node.get())
+    (0..table.channels()).filter_map(move |channel| cx.channel_instance(channel).node.get())
 }
 
 struct Lookup {
-    table: TableLink,
+    table: TableRef,
 }
 
 class! {
@@ -72,19 +72,19 @@ class! {
             out: Signal,
         }
         state { table.name, table.further }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Kernel for Lookup {
-    const RESPONSE: Response = Response::Edge;
+    const SENSITIVITY: Sensitivity = Sensitivity::Discontinuous;
 
     one_array_for_each_channel!(prepare_to_read);
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            let table = this.table.get(&site).map(|table| table.samples.read(&site));
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let table = this.table.get(&cx).map(|table| table.samples.read(&cx));
             let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
             let last = samples.last().copied().unwrap_or(0.0);
             let value = |index: u32| samples.get(index as usize).copied().unwrap_or(last);
@@ -104,7 +104,7 @@ impl Kernel for Lookup {
 }
 
 struct SmoothLookup {
-    table: TableLink,
+    table: TableRef,
 }
 
 class! {
@@ -125,7 +125,7 @@ class! {
             out: Signal,
         }
         state { table.name, table.further }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
@@ -196,14 +196,14 @@ fn read_once(samples: &[f32], index: f32, onset: f32) -> f32 {
 
 impl Kernel for SmoothLookup {
     const SLEEP: Sleep = Sleep::OnceConstant;
-    const HEEDS: Option<Change> = Some(Change::Array);
+    const WAKES_ON: Option<WakeReason> = Some(WakeReason::Array);
 
     one_array_for_each_channel!(prepare_to_read);
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            let table = this.table.get(&site).map(|table| table.samples.read(&site));
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let table = this.table.get(&cx).map(|table| table.samples.read(&cx));
             let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
             let (indices, onsets, out) = (lane.input(0), lane.input(1), lane.output(0));
             match (indices.constant(), onsets.constant()) {
@@ -219,7 +219,7 @@ impl Kernel for SmoothLookup {
 }
 
 struct Player {
-    table: TableLink,
+    table: TableRef,
     position: Cell<usize>,
     end: Cell<usize>,
     /// Whether the bang for the longest of several arrays has yet to come.
@@ -248,22 +248,22 @@ class! {
             done,
         }
         state { table.name, table.further, position, end, is_awaited }
-        hooks { signal: Self, tick: announce }
+        hooks { signal: Kernel, tick: announce }
     }
 }
 
 impl Player {
-    fn new(_: &mut Creation, array: Symbol, further: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, array: Symbol, further: &[Atom]) -> Self {
         let (position, end) = (Cell::new(STOPPED), Cell::new(STOPPED));
         Self {
-            table: TableLink::for_channels(array, further),
+            table: TableRef::for_channels(array, further),
             position,
             end,
             is_awaited: Cell::new(false),
         }
     }
 
-    fn play(&self, cx: &mut Context, start: f32, length: f32) {
+    fn play(&self, cx: &mut MessageContext, start: f32, length: f32) {
         let end =
             if length >= 1.0 { (start as usize).saturating_add(length as usize) } else { STOPPED };
         for channel in each_channel::<Self>(**cx, &self.table) {
@@ -273,17 +273,17 @@ impl Player {
         self.is_awaited.set(true);
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         each_channel::<Self>(**cx, &self.table).for_each(|channel| channel.position.set(STOPPED));
     }
 
-    fn announce(&self, cx: &mut Context) {
-        let (site, _) = cx.leader();
-        let leader = site.node.get::<Self>().unwrap_or(self);
+    fn announce(&self, cx: &mut MessageContext) {
+        let (node_cx, _) = cx.primary();
+        let primary = node_cx.node.get::<Self>().unwrap_or(self);
         let is_over =
-            each_channel::<Self>(site, &leader.table).all(|it| it.position.get() == STOPPED);
-        if leader.table.channels() == 1 || is_over && leader.is_awaited.take() {
-            cx.on_behalf_of(site.node).send_bang(1);
+            each_channel::<Self>(node_cx, &primary.table).all(|it| it.position.get() == STOPPED);
+        if primary.table.channels() == 1 || is_over && primary.is_awaited.take() {
+            cx.on_behalf_of(node_cx.node).send_bang(1);
         }
     }
 }
@@ -294,8 +294,8 @@ impl Kernel for Player {
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
         let frames = batch.format.frames;
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            let table = this.table.get(&site).map(|table| table.samples.read(&site));
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let table = this.table.get(&cx).map(|table| table.samples.read(&cx));
             let left = table.as_ref().and_then(|samples| {
                 samples.get(this.position.get()..this.end.get().min(samples.len()))
             });
@@ -308,14 +308,14 @@ impl Kernel for Player {
                 this.position.set(this.position.get() + frames);
             } else {
                 this.position.set(STOPPED);
-                site.wake();
+                cx.defer_tick();
             }
         }
     }
 }
 
 struct Recorder {
-    table: TableLink,
+    table: TableRef,
     position: Cell<usize>,
 }
 
@@ -337,20 +337,20 @@ class! {
             }
         }
         state { table.name, table.further, position }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Recorder {
-    fn new(_: &mut Creation, array: Symbol, further: &[Atom]) -> Self {
-        Self { table: TableLink::for_channels(array, further), position: Cell::new(STOPPED) }
+    fn new(_: &mut BuildContext, array: Symbol, further: &[Atom]) -> Self {
+        Self { table: TableRef::for_channels(array, further), position: Cell::new(STOPPED) }
     }
 
-    fn start(&self, cx: &mut Context, position: f32) {
+    fn start(&self, cx: &mut MessageContext, position: f32) {
         each_channel::<Self>(**cx, &self.table).for_each(|it| it.position.set(position as usize));
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         each_channel::<Self>(**cx, &self.table).for_each(|it| it.position.set(STOPPED));
     }
 }
@@ -361,11 +361,10 @@ impl Kernel for Recorder {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let frames = batch.format.frames;
-        for (this, site, lane) in
+        for (this, cx, lane) in
             batch.objects::<Self>().filter(|(this, ..)| this.position.get() != STOPPED)
         {
-            let Some(mut samples) = this.table.get(&site).map(|table| table.samples.edit(&site))
-            else {
+            let Some(mut samples) = this.table.get(&cx).map(|table| table.samples.edit(&cx)) else {
                 continue;
             };
             let room = samples.get_mut(this.position.get()..).unwrap_or_default();
@@ -380,7 +379,7 @@ impl Kernel for Recorder {
 }
 
 struct BlockWriter {
-    table: TableLink,
+    table: TableRef,
 }
 
 class! {
@@ -395,17 +394,15 @@ class! {
             }
         }
         state { table.name, table.further }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Kernel for BlockWriter {
     const HAS_SAMPLE: bool = true;
 
-    fn sample(&self, site: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
-        self.table
-            .get(site)
-            .inspect(|table| table.samples.edit(site)[0] = santoor_dsp::flush(input));
+    fn sample(&self, cx: &NodeContext, _: &Format, [input, _]: [f32; 2]) -> f32 {
+        self.table.get(cx).inspect(|table| table.samples.edit(cx)[0] = santoor_dsp::flush(input));
         0.0
     }
 
@@ -413,16 +410,16 @@ impl Kernel for BlockWriter {
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, site, lane) in batch.objects::<Self>() {
-            if let Some(table) = this.table.get(&site) {
-                copy_flushed(simd, lane.input(0).samples(), &mut table.samples.edit(&site));
+        for (this, cx, lane) in batch.objects::<Self>() {
+            if let Some(table) = this.table.get(&cx) {
+                copy_flushed(simd, lane.input(0).samples(), &mut table.samples.edit(&cx));
             }
         }
     }
 }
 
 struct BlockReader {
-    table: TableLink,
+    table: TableRef,
 }
 
 class! {
@@ -441,24 +438,24 @@ class! {
             out: Signal,
         }
         state { table.name, table.further }
-        hooks { signal: Self }
+        hooks { signal: Kernel }
     }
 }
 
 impl Kernel for BlockReader {
     const HAS_SAMPLE: bool = true;
 
-    fn sample(&self, site: &Site, _: &Format, _: [f32; 2]) -> f32 {
-        self.table.get(site).map_or(0.0, |table| table.samples.read(site)[0])
+    fn sample(&self, cx: &NodeContext, _: &Format, _: [f32; 2]) -> f32 {
+        self.table.get(cx).map_or(0.0, |table| table.samples.read(cx)[0])
     }
 
     one_array_for_each_channel!(prepare_to_read);
 
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            match this.table.get(&site) {
-                Some(table) => copy_padded(&table.samples.read(&site), lane.output(0).samples()),
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            match this.table.get(&cx) {
+                Some(table) => copy_padded(&table.samples.read(&cx), lane.output(0).samples()),
                 None => lane.silence(),
             }
         }
@@ -468,8 +465,8 @@ impl Kernel for BlockReader {
 macro_rules! made_from_an_array_name {
     ($($type:ty),+) => {$(
         impl $type {
-            fn new(_: &mut Creation, array: Symbol, further: &[Atom]) -> Self {
-                Self { table: TableLink::for_channels(array, further) }
+            fn new(_: &mut BuildContext, array: Symbol, further: &[Atom]) -> Self {
+                Self { table: TableRef::for_channels(array, further) }
             }
         }
     )+};
@@ -478,7 +475,7 @@ macro_rules! made_from_an_array_name {
 macro_rules! set_to_an_array {
     ($($type:ty),+) => {$(
         impl $type {
-            fn set(&self, cx: &mut Context, array: Symbol, further: &[Atom]) {
+            fn set(&self, cx: &mut MessageContext, array: Symbol, further: &[Atom]) {
                 self.table.set_all(cx, array, further);
             }
         }

@@ -170,7 +170,7 @@ pub fn of_santoor(case: &Path, seconds: usize) -> Result<Answer, String> {
     for block in sound.chunks_mut(64 * CHANNELS) {
         engine.process(&[], block);
         while let Some(report) = controller.poll() {
-            if let santoor_runtime::outbox::Report::Print(line) = report {
+            if let santoor_runtime::report::Report::Print(line) = report {
                 printed += &(line + "\n");
             }
         }

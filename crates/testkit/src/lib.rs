@@ -5,9 +5,8 @@ pub mod measure;
 
 use fearless_simd::Level;
 use santoor_engine::{Controller, Engine, Settings, open};
-use santoor_patch::atom::value::Field;
-use santoor_patch::atom::value::Value;
-use santoor_runtime::outbox::{Event, Report};
+use santoor_patch::atom::value::{Value, ValueRef};
+use santoor_runtime::report::{Event, Report};
 use std::fmt::Write;
 use tempfile::TempDir;
 
@@ -86,9 +85,9 @@ impl Player {
     #[track_caller]
     pub fn sent(&mut self) -> Vec<String> {
         assert_eq!(self.problems(), [""; 0]);
-        let word = |value: &Value| match Field::of(value) {
-            Field::Number(number) => format!(" {}", number as f32),
-            Field::Symbol(text) => format!(" {text}"),
+        let word = |value: &Value| match ValueRef::of(value) {
+            ValueRef::Number(number) => format!(" {}", number as f32),
+            ValueRef::Symbol(text) => format!(" {text}"),
         };
         let line = |event: &Event| {
             format!(

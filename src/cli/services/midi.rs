@@ -3,8 +3,8 @@
 use crate::cli::session::{Desk, Part};
 use santoor_host::midi::{Outgoing, Ports};
 use santoor_patch::atom::value::Value;
-use santoor_runtime::midi::MIDI_OUT;
-use santoor_runtime::outbox::Event;
+use santoor_runtime::report::Event;
+use santoor_runtime::report::host_protocol::MIDI_OUT;
 use std::time::Instant;
 
 #[derive(clap::Args)]

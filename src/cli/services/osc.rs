@@ -5,7 +5,7 @@ use crate::cli::{Failure, options};
 use santoor_host::osc::{self, Listener};
 use santoor_host::packet;
 use santoor_host::rate_limited_counter::Tally;
-use santoor_runtime::outbox::Report;
+use santoor_runtime::report::Report;
 use std::net::{SocketAddr, UdpSocket};
 
 #[derive(clap::Args)]

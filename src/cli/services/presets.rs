@@ -6,7 +6,8 @@ use santoor_host::midi::PROGRAM;
 use santoor_patch::Diagnostic;
 use santoor_patch::atom::value::Value;
 use santoor_patch::preset::{self, Preset};
-use santoor_runtime::outbox::{Event, LEARNED, PARAMETER, PRESET_VALUES, Report};
+use santoor_runtime::report::host_protocol::{LEARNED, PARAMETER, PRESET_VALUES};
+use santoor_runtime::report::{Event, Report};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 

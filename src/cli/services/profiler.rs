@@ -3,15 +3,15 @@
 use crate::cli::Failure;
 use crate::cli::session::{Desk, Part};
 use santoor_inspect::profile::Profile;
-use santoor_runtime::Watch;
+use santoor_runtime::TelemetryRequest;
 
 impl Part for Profile {
     fn turn(&mut self, desk: &mut Desk) {
         desk.wish.get_or_insert_default();
     }
 
-    fn see(&mut self, watch: &Watch, desk: &mut Desk) {
-        self.add(desk.controller.atlas(), watch);
+    fn see(&mut self, watch: &TelemetryRequest, desk: &mut Desk) {
+        self.add(desk.controller.patch_index(), watch);
     }
 
     fn finish(self: Box<Self>, desk: &mut Desk) -> Result<(), Failure> {

@@ -2,7 +2,7 @@
 
 use crate::cli::session::{Desk, Part};
 use santoor_host::watcher::Watcher;
-use santoor_runtime::outbox::{Event, Report};
+use santoor_runtime::report::{Event, Report};
 use std::path::PathBuf;
 
 pub struct Reloader {

@@ -5,7 +5,7 @@ use crate::cli::session::{Desk, Part};
 use santoor_files::Output;
 use santoor_host::score_writer::Transcript;
 use santoor_patch::Diagnostic;
-use santoor_runtime::outbox::{Direction, Report};
+use santoor_runtime::report::{Direction, Report};
 use std::io;
 use std::path::{Path, PathBuf};
 

@@ -5,7 +5,7 @@ use crate::cli::session::{Desk, Part};
 use santoor_host::capture::Slips;
 use santoor_host::output_stage::Status;
 use santoor_patch::atom::value::Value;
-use santoor_runtime::outbox::{Event, Report};
+use santoor_runtime::report::{Event, Report};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};

@@ -3,9 +3,10 @@
 use super::{act, quietly, status};
 use crate::{items, items_mut, text};
 use santoor_dsp::BLOCK;
+use santoor_engine::{HostBuffers, Output};
 use santoor_messages::resize_array;
 use santoor_patch::atom::Symbol;
-use santoor_runtime::prelude::Site;
+use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::shared::table::Table;
 use std::ffi::{c_char, c_int, c_long};
 
@@ -58,6 +59,60 @@ pub extern "C" fn libpd_init_audio(inputs: c_int, outputs: c_int, rate: c_int) -
     }))
 }
 
+/// One block of the host's input and output. They may be the same memory, so each is borrowed only
+/// for as long as it is read or written.
+struct HostBlock<T, const INTERLEAVED: bool> {
+    input: *const T,
+    inputs: usize,
+    output: *mut T,
+}
+
+impl<T: Sample, const INTERLEAVED: bool> HostBlock<T, INTERLEAVED> {
+    /// `None` if a pointer that is needed is null.
+    ///
+    /// # Safety
+    /// Each must be null, or hold a block for its channels while this lives. The instance that gets
+    /// it must have that many channels.
+    unsafe fn new(input: *const T, inputs: usize, output: *mut T, outputs: usize) -> Option<Self> {
+        // SAFETY: the caller vouches for it, and the first borrow ends before the second.
+        let is_usable = unsafe {
+            items(input, inputs * BLOCK).is_some() && items_mut(output, outputs * BLOCK).is_some()
+        };
+        is_usable.then_some(Self { input, inputs, output })
+    }
+
+    fn index(channels: usize, channel: usize, frame: usize) -> usize {
+        if INTERLEAVED { frame * channels + channel } else { channel * BLOCK + frame }
+    }
+}
+
+impl<T: Sample, const INTERLEAVED: bool> HostBuffers for HostBlock<T, INTERLEAVED> {
+    fn frames(&self) -> usize {
+        BLOCK
+    }
+
+    fn read(&self, channel: usize, first: usize, samples: &mut [f32]) {
+        // SAFETY: the caller of `new` vouches for it.
+        let Some(input) = (unsafe { items(self.input, self.inputs * BLOCK) }) else { return };
+        for (frame, sample) in (first..).zip(samples) {
+            *sample = input[Self::index(self.inputs, channel, frame)].to_float();
+        }
+    }
+
+    fn write(&mut self, first: usize, output: Output<'_>) {
+        let channels = output.channels;
+        // SAFETY: the caller of `new` vouches for it.
+        let Some(samples) = (unsafe { items_mut(self.output, channels.len() * BLOCK) }) else {
+            return;
+        };
+        for (index, channel) in channels.iter().enumerate() {
+            for (frame, sample) in (first..).zip(&channel.block()[output.part.clone()]) {
+                samples[Self::index(channels.len(), index, frame)] = T::of_float(*sample);
+            }
+        }
+    }
+}
+
 /// # Safety
 /// Each must be null, or hold `ticks` blocks for its channels. They may be the same.
 unsafe fn process<T: Sample, const INTERLEAVED: bool>(
@@ -65,30 +120,18 @@ unsafe fn process<T: Sample, const INTERLEAVED: bool>(
     input: *const T,
     output: *mut T,
 ) -> c_int {
-    let place = |channels: usize, channel: usize, frame: usize| {
-        if INTERLEAVED { frame * channels + channel } else { channel * BLOCK + frame }
-    };
     let tick = |tick: usize| {
         act(|it| {
-            let world = it.world()?;
-            let (inputs, outputs) = (world.settings.input_channels, world.settings.output_channels);
-            // SAFETY: the caller vouches for it, and this borrow ends before that of the output.
-            let heard =
-                unsafe { items(input.wrapping_add(tick * inputs * BLOCK), inputs * BLOCK) }?;
-            for (channel, block) in world.input.get_mut().iter_mut().enumerate() {
-                *block =
-                    std::array::from_fn(|frame| heard[place(inputs, channel, frame)].to_float());
-            }
-            // SAFETY: the caller vouches for it.
-            let played =
-                unsafe { items_mut(output.wrapping_add(tick * outputs * BLOCK), outputs * BLOCK) }?;
-            world.begin_block();
-            world.finish_block();
-            for (channel, made) in world.output.get_mut().iter().enumerate() {
-                for (frame, sample) in made.block().iter().enumerate() {
-                    played[place(outputs, channel, frame)] = T::of_float(*sample);
-                }
-            }
+            let instance = it.instance()?;
+            let [inputs, outputs] = instance.channels();
+            let (input, output) = (
+                input.wrapping_add(tick * inputs * BLOCK),
+                output.wrapping_add(tick * outputs * BLOCK),
+            );
+            // SAFETY: the caller vouches for them.
+            let mut block =
+                unsafe { HostBlock::<T, INTERLEAVED>::new(input, inputs, output, outputs) }?;
+            instance.process(&mut block, &mut ());
             Some(())
         })
     };
@@ -99,15 +142,15 @@ unsafe fn process<T: Sample, const INTERLEAVED: bool>(
 /// `name` must be null or a C string.
 unsafe fn with_array(
     name: *const c_char,
-    work: impl FnOnce(&Site, &Table) -> Option<c_int>,
+    work: impl FnOnce(&NodeContext, &Table) -> Option<c_int>,
 ) -> c_int {
     let outcome = act(|it| {
-        let world = it.world()?;
+        let instance = &*it.instance()?;
+        let world = instance.world();
         // SAFETY: the caller vouches for it.
         let (node, table) = world.host().find::<Table>(Symbol::of(unsafe { text(name) }?))?;
         let mut outcome = None;
-        world.begin_call();
-        world.cascade(node, || outcome = work(&Site { world, node }, table));
+        instance.call(node, || outcome = work(&NodeContext { world, node }, table));
         Some(outcome.unwrap_or(OUT_OF_RANGE))
     });
     outcome.unwrap_or(NO_ARRAY)
@@ -136,8 +179,8 @@ macro_rules! calls_for {
             pub unsafe extern "C" fn $read(to: *mut $type, name: *const c_char, offset: c_int, count: c_int) -> c_int {
                 // SAFETY: each is null, or a C string and room for that many values.
                 unsafe {
-                    with_array(name, |site, table| {
-                        let samples = &mut table.samples.edit(site);
+                    with_array(name, |cx, table| {
+                        let samples = &mut table.samples.edit(cx);
                         let from = part(samples, offset, count)?;
                         items_mut(to, from.len())?.iter_mut().zip(from).for_each(|(to, from)| *to = Sample::of_float(*from));
                         Some(0)
@@ -149,8 +192,8 @@ macro_rules! calls_for {
             pub unsafe extern "C" fn $write(name: *const c_char, offset: c_int, from: *const $type, count: c_int) -> c_int {
                 // SAFETY: each is null, or a C string and that many values.
                 unsafe {
-                    with_array(name, |site, table| {
-                        let samples = &mut table.samples.edit(site);
+                    with_array(name, |cx, table| {
+                        let samples = &mut table.samples.edit(cx);
                         let to = part(samples, offset, count)?;
                         items(from, to.len())?.iter().zip(to).for_each(|(from, to)| *to = from.to_float());
                         Some(0)
@@ -168,13 +211,13 @@ calls_for!(i16: libpd_process_short, libpd_process_raw_short);
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_arraysize(name: *const c_char) -> c_int {
     // SAFETY: it is null or a C string.
-    unsafe { with_array(name, |site, table| table.samples.read(site).len().try_into().ok()) }
+    unsafe { with_array(name, |cx, table| table.samples.read(cx).len().try_into().ok()) }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_resize_array(name: *const c_char, size: c_long) -> c_int {
     // SAFETY: it is null or a C string.
     unsafe {
-        with_array(name, |site, table| resize_array(site, table, size.max(1) as usize).then_some(0))
+        with_array(name, |cx, table| resize_array(cx, table, size.max(1) as usize).then_some(0))
     }
 }

@@ -1,12 +1,12 @@
 //! What the patches say, on its way to the host's functions: at once, or through a queue that the host empties.
 
 use super::atoms::{CAtom, Symbols};
-use super::{Instance, edit, libpd_init, quietly};
+use super::{PdInstance, edit, libpd_init, quietly};
 use crate::{c_string, text};
 use santoor_patch::Severity;
-use santoor_patch::atom::value::{self, Field};
-use santoor_runtime::midi::MIDI_OUT;
-use santoor_runtime::outbox::{Direction, Record};
+use santoor_patch::atom::value::{self, ValueRef};
+use santoor_runtime::report::host_protocol::MIDI_OUT;
+use santoor_runtime::report::{Direction, Record};
 use std::ffi::{c_char, c_int};
 
 /// What each box of mail holds without growing. A queue that is full drops what comes.
@@ -131,9 +131,9 @@ impl Mail {
     }
 }
 
-fn midi_call<'a>(words: impl Iterator<Item = Field<'a>>) -> Option<Call> {
+fn midi_call<'a>(words: impl Iterator<Item = ValueRef<'a>>) -> Option<Call> {
     let mut numbers =
-        words.map(|word| if let Field::Number(number) = word { number as c_int } else { 0 });
+        words.map(|word| if let ValueRef::Number(number) = word { number as c_int } else { 0 });
     let (port, status) = (numbers.next()?.saturating_sub(1).clamp(0, 0x0fff), numbers.next()?);
     let Some(first) = numbers.next() else { return Some(Call::Byte(port, status)) };
     Some(Call::Midi([
@@ -164,16 +164,18 @@ fn prepare(
     if let Direction::Sent = direction {
         return midi_call(words).filter(|_| name == MIDI_OUT);
     }
-    let (name, Field::Symbol(selector)) = (symbols.name(name), words.next()?) else { return None };
+    let (name, ValueRef::Symbol(selector)) = (symbols.name(name), words.next()?) else {
+        return None;
+    };
     Some(match (selector, words.clone().next()) {
         ("bang", _) => Call::Bang(name),
-        ("float", Some(Field::Number(value))) => Call::Float(name, value as f32),
-        ("symbol", Some(Field::Symbol(text))) => Call::Symbol(name, symbols.name(text)),
+        ("float", Some(ValueRef::Number(value))) => Call::Float(name, value as f32),
+        ("symbol", Some(ValueRef::Symbol(text))) => Call::Symbol(name, symbols.name(text)),
         _ => {
             atoms.clear();
             atoms.extend(words.map(|word| match word {
-                Field::Number(value) => CAtom::of_float(value as f32),
-                Field::Symbol(text) => symbols.atom(text),
+                ValueRef::Number(value) => CAtom::of_float(value as f32),
+                ValueRef::Symbol(text) => symbols.atom(text),
             }));
             if selector == "list" {
                 Call::List(name)
@@ -184,7 +186,7 @@ fn prepare(
     })
 }
 
-impl Instance {
+impl PdInstance {
     fn next_call(
         &mut self,
         queue: Option<Queue>,
@@ -279,7 +281,7 @@ pub extern "C" fn libpd_set_concatenated_printhook(hook: Option<extern "C" fn(Te
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_print_concatenator(piece: Text) {
-    let finished = quietly(|Instance { mail, .. }| {
+    let finished = quietly(|PdInstance { mail, .. }| {
         // SAFETY: it is null or a C string.
         let (hook, piece) = (mail.line_hook?, unsafe { text(piece) }?);
         mail.whole_line.extend_from_slice(piece.as_bytes());

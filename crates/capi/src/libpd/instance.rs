@@ -2,23 +2,24 @@
 
 use super::atoms::Symbols;
 use super::hooks::Mail;
+use santoor_engine::Instance;
 use santoor_engine::{Settings, classes};
 use santoor_files as files;
-use santoor_patch::atom::value::Field;
-use santoor_runtime::outbox::Direction;
+use santoor_patch::atom::value::ValueRef;
 use santoor_runtime::prelude::*;
-use santoor_runtime::{Library, Lineage, World};
+use santoor_runtime::report::Direction;
+use santoor_runtime::{Loader, ReloadIdentity, World};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::path::Path;
 
 const USUAL_RATE: u32 = 44_100;
 
-pub struct Instance {
+pub struct PdInstance {
     pub settings: Settings,
     /// Made when it is first needed, and afresh after the last patch is closed, which frees its boxes.
-    world: Option<Box<World>>,
-    lineage: Lineage,
+    instance: Option<Instance>,
+    identity: ReloadIdentity,
     is_dsp_on: bool,
     /// Each patch's first box, and each receiver's name and box, by their handles.
     patches: BTreeMap<u64, NodeId>,
@@ -32,7 +33,7 @@ pub struct Instance {
     pub free_data: Option<extern "C" fn(*mut c_void)>,
 }
 
-impl Instance {
+impl PdInstance {
     pub fn new() -> Self {
         Self {
             // As in libpd, nothing is dropped and a late disk is waited for.
@@ -41,8 +42,8 @@ impl Instance {
                 it.output_channels = 0;
                 it.real_time = false;
             }),
-            world: None,
-            lineage: Lineage::default(),
+            instance: None,
+            identity: ReloadIdentity::default(),
             is_dsp_on: false,
             patches: BTreeMap::new(),
             receivers: BTreeMap::new(),
@@ -55,34 +56,33 @@ impl Instance {
         }
     }
 
-    pub fn world(&mut self) -> Option<&mut World> {
-        if self.world.is_none() {
-            let (library, file) =
-                (Library::new(classes::registry(), self.lineage.for_holder()), Path::new("libpd"));
-            library.provide(file, Default::default());
+    pub fn instance(&mut self) -> Option<&mut Instance> {
+        if self.instance.is_none() {
+            let (loader, file) = (Loader::new(self.identity.for_holder()), Path::new("libpd"));
+            loader.provide(file, Default::default());
+            // Unlike any other host, libpd may have no output.
+            let Settings { sample_rate, input_channels, output_channels, .. } = self.settings;
             let settings = self.settings.clone().with(|it| it.output_channels = 1);
-            let mut world = santoor_engine::build(settings, library, file).ok()?;
-            world.set_audio(
-                self.settings.sample_rate,
-                self.settings.input_channels,
-                self.settings.output_channels,
-            );
+            let mut world =
+                santoor_engine::build(settings, classes::registry(), loader, file).ok()?;
+            world.set_audio(sample_rate, input_channels, output_channels);
             world.set_dsp(self.is_dsp_on);
             self.receivers
                 .values_mut()
                 .for_each(|(name, node)| *node = Listener::add(&world, name));
-            self.world = Some(world);
+            self.instance = Some(Instance::new(world));
         }
-        self.world.as_deref_mut()
+        self.instance.as_mut()
+    }
+
+    pub fn world(&mut self) -> Option<&mut World> {
+        self.instance().map(Instance::world_mut)
     }
 
     /// Moves what the patches have said to where the hooks take it from.
     pub fn collect_mail(&mut self) {
-        if let Some(world) = &self.world {
-            let mut outbox = world.outbox.borrow_mut();
-            let length = outbox.pending().len();
-            self.mail.sort(outbox.pending());
-            outbox.consume(length);
+        if let Some(instance) = &self.instance {
+            instance.world().outbox.borrow_mut().drain(|bytes| self.mail.sort(bytes));
         }
     }
 
@@ -101,15 +101,15 @@ impl Instance {
         world.settings.write_paths.dedup();
         world.settings.search_paths = folders;
         let canvas = world.open_beside(file).map_err(|problem| world.host().error(problem)).ok()?;
-        let mouth = canvas.mouth(world)?.id;
+        let receiver = canvas.receiver(world)?.id;
         self.handles += 1;
-        self.patches.insert(self.handles, mouth);
+        self.patches.insert(self.handles, receiver);
         Some(self.handles)
     }
 
-    fn site(&self, node: NodeId) -> Option<Site<'_>> {
-        let world = self.world.as_ref()?;
-        Some(Site { world, node: world.node(node)? })
+    fn site(&self, node: NodeId) -> Option<NodeContext<'_>> {
+        let world = self.instance.as_ref()?.world();
+        Some(NodeContext { world, node: world.node(node)? })
     }
 
     pub fn dollar_zero(&self, patch: u64) -> Option<u32> {
@@ -117,9 +117,9 @@ impl Instance {
     }
 
     pub fn close(&mut self, patch: u64) -> Option<()> {
-        let site = self.patches.remove(&patch).and_then(|mouth| self.site(mouth))?;
-        site.world.cascade(site.node, || _ = site.close_guest());
-        if site.world.guests().is_empty() {
+        let cx = self.patches.remove(&patch).and_then(|receiver| self.site(receiver))?;
+        cx.world.cascade(cx.node, || _ = cx.close_patch());
+        if cx.world.opened_patches().is_empty() {
             self.collect_mail();
             self.close_all();
         }
@@ -128,8 +128,9 @@ impl Instance {
 
     pub fn close_all(&mut self) {
         self.patches.clear();
-        if let Some(world) = self.world.take() {
-            self.lineage = world.library.lineage.borrow().after_closing();
+        if let Some(instance) = self.instance.take() {
+            let world = instance.world();
+            self.identity = world.loader.identity.borrow().after_closing();
             self.is_dsp_on = world.is_dsp_on();
         }
     }
@@ -143,7 +144,7 @@ impl Instance {
 
     pub fn unbind(&mut self, receiver: u64) -> Option<()> {
         let (name, node) = self.receivers.remove(&receiver)?;
-        self.site(node?).map(|site| site.unbind(Symbol::of(&name)))
+        self.site(node?).map(|cx| cx.unbind(Symbol::of(&name)))
     }
 }
 
@@ -164,23 +165,23 @@ class! {
 }
 
 impl Listener {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self(Symbol::EMPTY)
     }
 
     fn add(world: &World, name: &str) -> Option<NodeId> {
         let name = world.host().intern(name);
-        let node = world.host().add_aide(world.root(), Box::new(Self(name)))?;
-        Site { world, node }.bind(name, 0);
+        let node = world.host().add_hidden_node(world.root(), Box::new(Self(name)))?;
+        NodeContext { world, node }.bind(name, 0);
         Some(node.id)
     }
 
-    fn pass(&self, cx: &mut Context, message: Message) {
+    fn pass(&self, cx: &mut MessageContext, message: Message) {
         let (symbols, (first, rest)) = (cx.world.symbols.borrow(), message.as_list());
         let first = first.filter(|_| !matches!(message, Message::Other(..)));
         let field = |atom: &Atom| match *atom {
-            Atom::Float(value) => Field::Number(value),
-            other => Field::Symbol(symbols.text(other.symbol().unwrap_or_default())),
+            Atom::Float(value) => ValueRef::Number(value),
+            other => ValueRef::Symbol(symbols.text(other.symbol().unwrap_or_default())),
         };
         let selector = [message.selector().into()];
         let words = selector.iter().chain(&first).chain(rest).map(field);

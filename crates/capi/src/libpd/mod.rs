@@ -1,5 +1,5 @@
-//! libpd's C interface. Its calls act at once on the calling thread, so they work on a
-//! [`World`](santoor_runtime::World) directly, with no queue between.
+//! libpd's C interface. Its calls act at once on the calling thread, so they work on an
+//! [`Instance`](santoor_engine::Instance), with no queue between.
 //!
 //! Each call locks its instance, as libpd's do. Hooks are called once the lock is given up again.
 
@@ -11,7 +11,7 @@ mod sending;
 
 use crate::handles::Handles;
 use crate::{guarded, text};
-use instance::Instance;
+use instance::PdInstance;
 use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_void};
 use std::path::Path;
@@ -19,17 +19,17 @@ use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI32};
 
-static INSTANCES: Handles<Instance> = Handles::new();
+static INSTANCES: Handles<PdInstance> = Handles::new();
 static MAIN: LazyLock<u64> = LazyLock::new(|| {
     unsafe extern "C" {
         safe fn atexit(function: extern "C" fn()) -> c_int;
     }
     // libpd has no call that ends the main instance, and a recording must be finished.
     extern "C" fn close_main() {
-        guarded((), || drop(INSTANCES.try_with(*MAIN, Instance::close_all)));
+        guarded((), || drop(INSTANCES.try_with(*MAIN, PdInstance::close_all)));
     }
     atexit(close_main);
-    INSTANCES.add(Instance::new()).unwrap_or(0)
+    INSTANCES.add(PdInstance::new()).unwrap_or(0)
 });
 static IS_INITIALISED: AtomicBool = AtomicBool::new(false);
 static VERBOSITY: AtomicI32 = AtomicI32::new(0);
@@ -43,16 +43,16 @@ fn current() -> u64 {
 }
 
 /// For a call that makes the patch say nothing.
-fn quietly<T>(work: impl FnOnce(&mut Instance) -> Option<T>) -> Option<T> {
+fn quietly<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
     guarded(None, || INSTANCES.with(current(), work).flatten())
 }
 
 /// For a call that cannot fail and gives nothing back.
-fn edit(change: impl FnOnce(&mut Instance)) {
+fn edit(change: impl FnOnce(&mut PdInstance)) {
     guarded(None, || INSTANCES.with(current(), change));
 }
 
-fn act<T>(work: impl FnOnce(&mut Instance) -> Option<T>) -> Option<T> {
+fn act<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
     let outcome = quietly(work);
     hooks::call_all(None);
     outcome
@@ -115,14 +115,14 @@ pub extern "C" fn libpd_unbind(binding: *mut c_void) {
 pub unsafe extern "C" fn libpd_exists(name: *const c_char) -> c_int {
     // SAFETY: it is null or a C string.
     let name = unsafe { text(name) }.map(santoor_patch::atom::Symbol::of);
-    quietly(|it| Some(it.world()?.has_bindings(name?))).unwrap_or(false).into()
+    quietly(|it| Some(it.world()?.names.has_bindings(name?))).unwrap_or(false).into()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_new_instance() -> *mut c_void {
     let handle = guarded(None, || {
         LazyLock::force(&MAIN);
-        INSTANCES.add(Instance::new())
+        INSTANCES.add(PdInstance::new())
     });
     CHOSEN.set(handle.or(CHOSEN.get()));
     as_pointer(handle)

@@ -3,7 +3,7 @@
 use super::atoms::CAtom;
 use super::{act, quietly, status};
 use crate::{items, text};
-use santoor_runtime::World;
+use santoor_engine::Instance;
 use santoor_runtime::prelude::*;
 use std::ffi::{c_char, c_int};
 
@@ -11,12 +11,9 @@ const MAX_DRAFT_ATOMS: usize = 1 << 22;
 const MAX_PORT: c_int = 0x0fff;
 
 /// `None` if nothing has that name.
-fn deliver(world: &World, name: Symbol, selector: &str, atoms: &[Atom]) -> Option<()> {
-    let (host, exists) = (world.host(), world.has_bindings(name));
-    world.begin_call();
-    world
-        .cascade(host.node, || _ = world.send_to(name, Message::new(host.intern(selector), atoms)));
-    exists.then_some(())
+fn deliver(instance: &Instance, name: Symbol, selector: &str, atoms: &[Atom]) -> Option<()> {
+    let message = Message::new(instance.world().host().intern(selector), atoms);
+    instance.send_now(name, message).then_some(())
 }
 
 /// # Safety
@@ -24,14 +21,15 @@ fn deliver(world: &World, name: Symbol, selector: &str, atoms: &[Atom]) -> Optio
 unsafe fn send(
     name: *const c_char,
     selector: Option<&str>,
-    fill: impl FnOnce(&Site, &mut Vec<Atom>) -> Option<()>,
+    fill: impl FnOnce(&NodeContext, &mut Vec<Atom>) -> Option<()>,
 ) -> c_int {
     status(act(|it| {
-        let world = &*it.world()?;
+        let instance = &*it.instance()?;
+        let world = instance.world();
         let mut atoms = world.host().list();
         fill(&world.host(), &mut atoms)?;
         // SAFETY: the caller vouches for it.
-        deliver(world, Symbol::of(unsafe { text(name) }?), selector?, &atoms)
+        deliver(instance, Symbol::of(unsafe { text(name) }?), selector?, &atoms)
     }))
 }
 
@@ -62,8 +60,8 @@ pub unsafe extern "C" fn libpd_double(name: *const c_char, value: f64) -> c_int 
 pub unsafe extern "C" fn libpd_symbol(name: *const c_char, symbol: *const c_char) -> c_int {
     // SAFETY: each is null or a C string.
     unsafe {
-        send(name, Some("symbol"), |site, atoms| {
-            text(symbol).map(|it| atoms.push(site.intern(it).into()))
+        send(name, Some("symbol"), |cx, atoms| {
+            text(symbol).map(|it| atoms.push(cx.intern(it).into()))
         })
     }
 }
@@ -77,11 +75,11 @@ pub unsafe extern "C" fn libpd_message(
 ) -> c_int {
     // SAFETY: each is null, or a C string or that many atoms that have been set.
     unsafe {
-        send(name, text(selector), |site, atoms| {
+        send(name, text(selector), |cx, atoms| {
             for word in items(words, count.try_into().ok()?)? {
                 atoms.push(match word.float() {
                     Some(value) => value.into(),
-                    None => site.intern(text(word.name()?)?).into(),
+                    None => cx.intern(text(word.name()?)?).into(),
                 });
             }
             Some(())
@@ -109,7 +107,7 @@ pub extern "C" fn libpd_start_message(room: c_int) -> c_int {
     }))
 }
 
-fn add(atom: impl FnOnce(&mut super::Instance) -> Option<Atom>) {
+fn add(atom: impl FnOnce(&mut super::PdInstance) -> Option<Atom>) {
     quietly(|it| {
         atom(it).filter(|_| it.draft.len() < MAX_DRAFT_ATOMS).map(|atom| it.draft.push(atom))
     });
@@ -140,8 +138,9 @@ pub unsafe extern "C" fn libpd_finish_message(
         // SAFETY: each is null or a C string.
         let (name, selector) = unsafe { (text(name)?, text(selector)?) };
         let draft = std::mem::take(&mut it.draft);
-        let outcome =
-            it.world().and_then(|world| deliver(world, Symbol::of(name), selector, &draft));
+        let outcome = it
+            .instance()
+            .and_then(|instance| deliver(instance, Symbol::of(name), selector, &draft));
         it.draft = draft;
         outcome
     }))
@@ -159,8 +158,8 @@ macro_rules! midi_calls {
         #[unsafe(no_mangle)]
         pub extern "C" fn $name($($argument: c_int),+) -> c_int {
             status(act(|it| {
-                let world = it.world().filter(|_| $(($range).contains(&$argument))&&+)?;
-                deliver(world, Midi::$kind.name(), "list", &$numbers.map(|number| Atom::Float(number.into())));
+                let instance = it.instance().filter(|_| $(($range).contains(&$argument))&&+)?;
+                deliver(instance, Midi::$kind.name(), "list", &$numbers.map(|number| Atom::Float(number.into())));
                 Some(())
             }))
         }

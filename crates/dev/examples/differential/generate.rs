@@ -240,7 +240,7 @@ impl Maker {
 
 /// The texts of `main.pd` and `voice.pd`.
 pub fn patches(seed: u64) -> (String, String) {
-    let (mut maker, mut canvas) = (Maker { random: Rng::with_seed(seed) }, Canvas::default());
+    let (mut producer, mut canvas) = (Maker { random: Rng::with_seed(seed) }, Canvas::default());
     for text in [
         "table wave 67",
         "table take 99",
@@ -255,9 +255,9 @@ pub fn patches(seed: u64) -> (String, String) {
         [("obj", "loadbang"), ("msg", "; wave sinesum 64 0.5 0.3; steps 0 3 1 4 1 5")]
             .map(|(kind, text)| canvas.add(kind, text));
     canvas.wires.push([start, 0, fill, 0]);
-    maker.sound(&mut canvas);
-    maker.messages(&mut canvas);
-    let block = maker.pick(BLOCKS);
+    producer.sound(&mut canvas);
+    producer.messages(&mut canvas);
+    let block = producer.pick(BLOCKS);
     let as_file = |text: String| text.replacen("part 0;", "12;", 1);
-    (as_file(canvas.text()), as_file(maker.part(block)))
+    (as_file(canvas.text()), as_file(producer.part(block)))
 }

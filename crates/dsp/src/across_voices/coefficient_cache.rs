@@ -1,6 +1,6 @@
 //! Keeps the coefficients of a voice group from block to block.
 
-use super::interleaved::CREW;
+use super::interleaved::GROUP_VOICES;
 use crate::Octet;
 use crate::vector::*;
 use fearless_simd::{f32x8, u32x8};
@@ -9,16 +9,16 @@ use std::cell::Cell;
 /// What a kernel has worked out for each lane. It is kept while the whole crew runs abreast.
 #[derive(Default)]
 #[repr(C, align(32))]
-pub struct Memo {
+pub struct CoefficientCache {
     keys: [Cell<Octet>; 2],
     values: [Cell<Octet>; 5],
     edition: Cell<Option<u64>>,
 }
 
-impl Memo {
+impl CoefficientCache {
     /// Calls `work_out` for each lane, unless the edition and the keys are those of the last time.
     #[inline(always)]
-    pub fn recall<S: Simd, const K: usize, const N: usize>(
+    pub fn get_or_compute<S: Simd, const K: usize, const N: usize>(
         &self,
         simd: S,
         (edition, keys): (u64, [Octet; K]),
@@ -33,7 +33,7 @@ impl Memo {
             self.keys.iter().zip(keys).for_each(|(known, key)| known.set(key));
             self.learn(edition, work_out);
         }
-        let mut values = [[0.0; CREW]; N];
+        let mut values = [[0.0; GROUP_VOICES]; N];
         values.iter_mut().zip(&self.values[..N]).for_each(|(value, known)| *value = known.get());
         values
     }
@@ -50,7 +50,7 @@ impl Memo {
         work_out: impl Fn(usize, [f32; K]) -> [f32; N],
     ) {
         self.edition.set(Some(edition));
-        for lane in 0..CREW {
+        for lane in 0..GROUP_VOICES {
             let keys = std::array::from_fn(|key| self.keys[key].as_array_of_cells()[lane].get());
             for (known, value) in self.values.iter().zip(work_out(lane, keys)) {
                 known.as_array_of_cells()[lane].set(value);

@@ -6,7 +6,7 @@ use crate::{BLOCK, Chunk, LANES, Octet};
 use fearless_simd::f32x8;
 
 /// The signals of a sheet.
-pub const CREW: usize = 8;
+pub const GROUP_VOICES: usize = 8;
 
 /// A bit for each node of a crew.
 pub type Lanes = u8;
@@ -14,7 +14,7 @@ pub type Lanes = u8;
 /// The vectors of a sheet.
 pub const PAIRS: usize = BLOCK / 2;
 
-pub type Sheet = [Chunk; PAIRS];
+pub type InterleavedBlock = [Chunk; PAIRS];
 pub type Block = [Chunk; GROUP];
 
 /// The same value for each signal at both moments.
@@ -32,12 +32,12 @@ fn cross<S: Simd>([first, second]: [Floats<S>; 2]) -> [Floats<S>; 2] {
 }
 
 #[inline(always)]
-pub fn gather<S: Simd>(simd: S, blocks: [&Block; CREW], sheet: &mut Sheet) {
+pub fn gather<S: Simd>(simd: S, blocks: [&Block; GROUP_VOICES], sheet: &mut InterleavedBlock) {
     for (octet, pairs) in sheet.as_chunks_mut::<4>().0.iter_mut().enumerate() {
         let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
         for (lane, block) in blocks.iter().enumerate() {
             let quads = &block.as_flattened().as_chunks().0[2 * octet..];
-            (runs[lane], runs[CREW + lane]) = (&quads[0], &quads[1]);
+            (runs[lane], runs[GROUP_VOICES + lane]) = (&quads[0], &quads[1]);
         }
         let [a, b, c, d] = transpose::to_lanes(simd, runs);
         let ([first, third], [second, fourth]) = (cross([a, b]), cross([c, d]));
@@ -47,7 +47,7 @@ pub fn gather<S: Simd>(simd: S, blocks: [&Block; CREW], sheet: &mut Sheet) {
 
 /// The first or the last four signals.
 #[inline(always)]
-pub fn four_signals<S: Simd>(simd: S, sheet: &Sheet, half: usize) -> [Block; 4] {
+pub fn four_signals<S: Simd>(simd: S, sheet: &InterleavedBlock, half: usize) -> [Block; 4] {
     let mut blocks = [[[0.0; LANES]; GROUP]; 4];
     for (chunk, moments) in moments(sheet).as_chunks::<LANES>().0.iter().enumerate() {
         let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
@@ -62,27 +62,30 @@ pub fn four_signals<S: Simd>(simd: S, sheet: &Sheet, half: usize) -> [Block; 4] 
 }
 
 #[inline(always)]
-fn moments(sheet: &Sheet) -> &[Octet] {
+fn moments(sheet: &InterleavedBlock) -> &[Octet] {
     sheet.as_flattened().as_chunks().0
 }
 
 #[inline(always)]
-pub fn extract<S: Simd>(simd: S, sheet: &Sheet, lane: usize, block: &mut Block) {
+pub fn extract<S: Simd>(simd: S, sheet: &InterleavedBlock, lane: usize, block: &mut Block) {
     for (chunk, moments) in block.iter_mut().zip(moments(sheet).as_chunks::<LANES>().0) {
         let mut samples = [0.0; LANES];
-        samples.iter_mut().zip(moments).for_each(|(one, all)| *one = all[lane % CREW]);
+        samples.iter_mut().zip(moments).for_each(|(one, all)| *one = all[lane % GROUP_VOICES]);
         load(simd, &samples).store_array(chunk);
     }
 }
 
-pub fn insert(block: &Block, lane: usize, sheet: &mut Sheet) {
-    let moments = sheet.as_flattened_mut().as_chunks_mut::<CREW>().0;
-    moments.iter_mut().zip(block.as_flattened()).for_each(|(all, &one)| all[lane % CREW] = one);
+pub fn insert(block: &Block, lane: usize, sheet: &mut InterleavedBlock) {
+    let moments = sheet.as_flattened_mut().as_chunks_mut::<GROUP_VOICES>().0;
+    moments
+        .iter_mut()
+        .zip(block.as_flattened())
+        .for_each(|(all, &one)| all[lane % GROUP_VOICES] = one);
 }
 
 /// The sum of all signals of two sheets, each times its weight.
 #[inline(always)]
-pub fn mix<S: Simd>(simd: S, [one, other]: [(&Sheet, Octet); 2]) -> Block {
+pub fn mix<S: Simd>(simd: S, [one, other]: [(&InterleavedBlock, Octet); 2]) -> Block {
     let (first, second) = (twice(simd, &one.1), twice(simd, &other.1));
     let mut block = [[0.0; LANES]; GROUP];
     let groups = one.0.as_chunks::<GROUP>().0.iter().zip(other.0.as_chunks::<GROUP>().0);

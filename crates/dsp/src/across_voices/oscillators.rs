@@ -1,7 +1,7 @@
 //! The oscillators of a crew. Each lane has a phase of its own, so none needs a sum across lanes.
 
-use super::coefficient_cache::Memo;
-use super::interleaved::{CREW, PAIRS, Sheet, twice};
+use super::coefficient_cache::CoefficientCache;
+use super::interleaved::{GROUP_VOICES, InterleavedBlock, PAIRS, twice};
 use crate::phase::{Rounding, Shape, TURNS_PER_UNIT, from_turns, to_steps};
 use crate::vector::*;
 use crate::{BLOCK, Chunk, Octet, cosine};
@@ -10,25 +10,25 @@ use std::cell::Cell;
 
 type Cells = [Cell<Chunk>; PAIRS];
 
-pub struct Chorus {
-    pub phases: [u32; CREW],
+pub struct OscillatorGroup {
+    pub phases: [u32; GROUP_VOICES],
     pub turns_per_hz: f32,
     pub rounding: Rounding,
     pub may_be_rough: bool,
 }
 
-impl Chorus {
+impl OscillatorGroup {
     #[inline(always)]
     pub fn steady<S: Simd>(
         &mut self,
         simd: S,
-        (hz, memo): (Octet, &Memo),
+        (hz, cache): (Octet, &CoefficientCache),
         shape: &impl Shape,
-        out: &mut Sheet,
+        out: &mut InterleavedBlock,
     ) {
         let (turns_per_hz, rounding) = (self.turns_per_hz, self.rounding);
         let has_recurrence = self.may_be_rough && shape.recurrence().is_some();
-        let [steps, gains, factors] = memo.recall(simd, (0, [hz]), move |_, [hz]| {
+        let [steps, gains, factors] = cache.get_or_compute(simd, (0, [hz]), move |_, [hz]| {
             let turns = f64::from(hz * turns_per_hz);
             let (step, gain) = (from_turns(turns), rounding.steady_gain(turns, BLOCK));
             let factor = if has_recurrence { cosine::Steady::factor_of(step) } else { 0.0 };

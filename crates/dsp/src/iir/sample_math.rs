@@ -4,11 +4,11 @@ use crate::vector::*;
 use crate::{cosine, vector};
 use std::ops::{Add, Mul, Sub};
 
-pub trait Real:
+pub trait SampleMath:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Mul<f32, Output = Self>
 {
     /// A constant of the same shape.
-    fn like(self, value: f32) -> Self;
+    fn splat_like(self, value: f32) -> Self;
     fn at_least(self, floor: Self) -> Self;
     fn at_most(self, ceiling: Self) -> Self;
     fn flushed(self) -> Self;
@@ -21,13 +21,13 @@ pub trait Real:
 
     #[inline(always)]
     fn within_unit(self) -> Self {
-        self.at_least(self.like(0.0)).at_most(self.like(1.0))
+        self.at_least(self.splat_like(0.0)).at_most(self.splat_like(1.0))
     }
 }
 
-impl Real for f32 {
+impl SampleMath for f32 {
     #[inline(always)]
-    fn like(self, value: f32) -> Self {
+    fn splat_like(self, value: f32) -> Self {
         value
     }
 
@@ -93,13 +93,13 @@ impl<S: Simd, const K: usize> Mul<f32> for Vectors<S, K> {
 
     #[inline(always)]
     fn mul(self, factor: f32) -> Self {
-        self * self.like(factor)
+        self * self.splat_like(factor)
     }
 }
 
-impl<S: Simd, const K: usize> Real for Vectors<S, K> {
+impl<S: Simd, const K: usize> SampleMath for Vectors<S, K> {
     #[inline(always)]
-    fn like(self, value: f32) -> Self {
+    fn splat_like(self, value: f32) -> Self {
         Self([splat(self.0[0].simd, value); K])
     }
 

@@ -1,11 +1,11 @@
 //! Finds where the sound of an edit ends up: the output channels and the delay lines downstream
 //! of it. Only those get a seam, so that the rest of the patch goes on exactly as it would have.
 
-use super::diff::{Flow, Outline, Pair};
+use super::diff::{Flow, Pair, PatchSnapshot};
 use rustc_hash::{FxHashMap, FxHashSet};
-use santoor_dsp::declick::{MAX_LOOKBACK, Mending};
-use santoor_runtime::prelude::Site;
-use santoor_runtime::signal::{Link, Resource, Use};
+use santoor_dsp::declick::{FadeSpec, MAX_LOOKBACK};
+use santoor_runtime::prelude::NodeContext;
+use santoor_runtime::signal::{PrepareContext, Resource, Use};
 use santoor_runtime::structure::Block;
 use santoor_runtime::{Node, NodeId, World};
 use santoor_signals::output_channel;
@@ -16,7 +16,7 @@ const TOTAL_LOOKBACK: usize = 16 * MAX_LOOKBACK;
 const MIN_LOOKBACK: usize = 256;
 
 #[derive(Default)]
-pub struct Wake {
+pub struct AffectedOutputs {
     boxes: FxHashSet<NodeId>,
     /// The inlets of `[dac~]` boxes, of which one may be touched and another not.
     inlets: FxHashSet<(NodeId, usize)>,
@@ -29,8 +29,8 @@ pub struct Wake {
 /// Something that signal boxes share by name. A missing holder stands for any.
 type Shared = (Resource, Option<NodeId>);
 
-impl Wake {
-    pub fn of(world: &World, [old, new]: [&Outline; 2], pairs: &[Pair]) -> Self {
+impl AffectedOutputs {
+    pub fn of(world: &World, [old, new]: [&PatchSnapshot; 2], pairs: &[Pair]) -> Self {
         let mut wake = Self::default();
         let heirs = FxHashMap::from_iter(pairs.iter().map(|pair| (pair.old.node, pair.new.node)));
         // The first field is the box's clock, which makes no sound.
@@ -44,7 +44,7 @@ impl Wake {
         for node in edited.filter(|node| node.object().is_some()) {
             wake.is_everywhere |= node.get::<Block>().is_some();
             // A float to a clone's signal inlet is kept by the clone, not by the ports inside.
-            let has_levels = node.shape().inlets.iter().any(|(kind, _)| kind.has_level());
+            let has_levels = node.shape().inlets.iter().any(|(kind, _)| kind.has_scalar());
             let ports = node.canvases(world).filter(|_| has_levels);
             wake.boxes.extend(ports.flat_map(|canvas| canvas.inlets.borrow().clone()));
             wake.inlets.extend((0..node.shape().inlets.len()).map(|inlet| (node.id, inlet)));
@@ -71,7 +71,8 @@ impl Wake {
         });
         let is_touched = |node: &&Node| wake.is_everywhere || wake.boxes.contains(&node.id);
         let touched = world.nodes().filter(is_touched).filter(|node| node.is_signal());
-        let keepers = touched.filter(|node| node.carried().any(|field| field.keeps_sound()));
+        let keepers =
+            touched.filter(|node| node.migrated_fields().any(|field| field.keeps_sound()));
         Self { keepers: keepers.map(|node| node.id).collect(), ..wake }
     }
 
@@ -88,7 +89,7 @@ impl Wake {
         let mut writings = FxHashMap::<NodeId, Vec<Shared>>::default();
         for node in world.nodes() {
             let gives_signal = node.shape().outlets.iter().any(|(kind, _)| kind.is_signal());
-            for Use { resource, holder, .. } in uses(Site { world, node }) {
+            for Use { resource, holder, .. } in uses(NodeContext { world, node }) {
                 if gives_signal {
                     readers.entry((resource, holder)).or_default().push(node.id);
                 } else {
@@ -124,12 +125,12 @@ impl Wake {
     }
 
     /// Runs on the audio thread, once `world` has the running state.
-    pub fn mend(&self, world: &World) {
+    pub fn begin_declick(&self, world: &World) {
         let frames = (SEAM_SECONDS * world.rate()) as usize;
         let lookback = |seams: usize| (TOTAL_LOOKBACK / seams.max(1)).max(MIN_LOOKBACK);
-        let mending = Mending { frames, lookback: lookback(self.keepers.len()) };
+        let fade = FadeSpec { frames, lookback: lookback(self.keepers.len()) };
         for node in self.keepers.iter().filter_map(|&node| world.node(node)) {
-            node.carried().for_each(|field| field.mend(mending));
+            node.migrated_fields().for_each(|field| field.begin_declick(fade));
         }
         let channels = world.settings.output_channels;
         for channel in 0..channels {
@@ -137,16 +138,16 @@ impl Wake {
                 world.node(node).and_then(|node| output_channel(node, inlet)) == Some(channel)
             };
             if self.is_everywhere || self.inlets.iter().any(plays_there) {
-                world.mend_output(channel, Mending { frames, lookback: lookback(channels) });
+                world.io.declick(channel, FadeSpec { frames, lookback: lookback(channels) });
             }
         }
     }
 }
 
-fn uses(site: Site) -> Vec<Use> {
+fn uses(cx: NodeContext) -> Vec<Use> {
     let mut uses = Vec::new();
-    if let Some(signal) = site.node.object().and_then(|object| object.signal()) {
-        signal.link(&mut Link::new(site, site.format(), &mut uses));
+    if let Some(signal) = cx.node.object().and_then(|object| object.signal()) {
+        signal.prepare(&mut PrepareContext::new(cx, cx.format(), &mut uses));
     }
     uses
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use santoor_patch::atom::Symbol;
-use santoor_runtime::prelude::Site;
+use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::structure::{Block, SignalOutlet};
 use santoor_runtime::{Canvas, Connection, Node, NodeId, World};
 use std::any::{Any, TypeId};
@@ -15,9 +15,9 @@ const CLUES: usize = 8;
 
 /// A patch as it was after loadbang.
 #[derive(Default)]
-pub struct Outline {
+pub struct PatchSnapshot {
     root: Vec<Entry>,
-    pub(super) lasting: Vec<(TypeId, u64)>,
+    pub(super) persistent_singleton: Vec<(TypeId, u64)>,
     pub(super) flows: Vec<Flow>,
     /// The boxes whose effect on the sound no wire shows, such as `[dac~]` and `[switch~]`.
     pub(super) outposts: Vec<NodeId>,
@@ -79,10 +79,10 @@ fn is_outpost(node: &Node) -> bool {
     node.is_signal() && !has_signal_outlet && !is_port || node.get::<Block>().is_some()
 }
 
-impl Outline {
+impl PatchSnapshot {
     pub fn of(world: &World) -> Self {
         let mut outline = Self::default();
-        world.visit_bindings(|name, node| {
+        world.names.visit_bindings(|name, node| {
             let names = outline.names.entry(node).or_default();
             *names = names.wrapping_add(hash(name));
             let object = world.node(node).and_then(Node::object);
@@ -91,20 +91,21 @@ impl Outline {
             }
         });
         outline.root = outline.add_canvas(world, world.root());
-        for node in world.guest_boxes() {
+        for node in world.opened_patch_boxes() {
             let file =
                 hash(node.canvases(world).next().and_then(|it| Some(&it.scope.as_ref()?.file)));
             let entry = outline.entry(world, node, [file; CLUES]);
             outline.root.push(entry);
         }
-        for node in world.fixtures() {
+        for node in world.builtin_nodes() {
             let class = hash(node.object().map(|object| object.class().names));
             let entry = outline.entry(world, node, [class; CLUES]);
             outline.root.push(entry);
         }
-        let lasting = world.lasting_fields();
-        outline.lasting =
-            lasting.map(|field| ((field as &dyn Any).type_id(), field.fingerprint())).collect();
+        let persistent_singleton = world.singletons.persistent();
+        outline.persistent_singleton = persistent_singleton
+            .map(|field| ((field as &dyn Any).type_id(), field.fingerprint()))
+            .collect();
         outline
     }
 
@@ -149,18 +150,23 @@ impl Outline {
     }
 
     fn entry(&mut self, world: &World, node: &Node, clues: [u64; CLUES]) -> Entry {
-        let level = |inlet| node.level_index(inlet).map(|at| world.levels.get(at).to_bits());
+        let level = |inlet| node.scalar_index(inlet).map(|at| world.scalars.get(at).to_bits());
         self.outposts.extend(is_outpost(node).then_some(node.id));
         let mut inside =
             Vec::from_iter(node.canvases(world).map(|canvas| self.add_canvas(world, canvas)));
-        let twins = (1..).map_while(|channel| Site { world, node }.made_twin(channel));
-        inside.extend(twins.map(|twin| vec![self.entry(world, twin, [0; CLUES])]));
+        let channel_instances = (1..)
+            .map_while(|channel| NodeContext { world, node }.existing_channel_instance(channel));
+        inside.extend(
+            channel_instances.map(|new_channel_instance| {
+                vec![self.entry(world, new_channel_instance, [0; CLUES])]
+            }),
+        );
         Entry {
             node: node.id,
             label: node.origin.label,
             clues,
             names: self.names.get(&node.id).copied().unwrap_or(0),
-            fingerprints: node.carried().map(|field| field.fingerprint()).collect(),
+            fingerprints: node.migrated_fields().map(|field| field.fingerprint()).collect(),
             levels: (0..node.shape().inlets.len()).map(level).collect(),
             inside,
         }

@@ -7,15 +7,15 @@
 mod affected;
 mod diff;
 
-pub use diff::Outline;
+pub use diff::PatchSnapshot;
 
-use affected::Wake;
+use affected::AffectedOutputs;
 use diff::Pair;
 use rustc_hash::FxHashMap;
 use santoor_runtime::{NodeId, World};
 
 /// What one box takes over from its forerunner.
-struct Heritage {
+struct NodeMigration {
     from: NodeId,
     to: NodeId,
     /// For each field and each inlet's level, whether the author left it as it was.
@@ -26,12 +26,12 @@ struct Heritage {
 /// A new version on its way to the engine, and then the old one on its way back.
 pub struct Swap {
     world: Box<World>,
-    heritages: Vec<Heritage>,
+    migrations: Vec<NodeMigration>,
     /// The boxes that loaded with the same names in both versions, by the old one.
-    namesakes: FxHashMap<NodeId, NodeId>,
+    same_bindings: FxHashMap<NodeId, NodeId>,
     /// The places of the patch's own fields that both versions loaded alike.
-    lasting: Vec<(usize, usize)>,
-    wake: Wake,
+    persistent_singleton: Vec<(usize, usize)>,
+    wake: AffectedOutputs,
 }
 
 fn agreement<T: PartialEq>(old: &[T], new: &[T]) -> Vec<bool> {
@@ -39,23 +39,24 @@ fn agreement<T: PartialEq>(old: &[T], new: &[T]) -> Vec<bool> {
 }
 
 impl Swap {
-    pub fn new(world: Box<World>, old: &Outline, new: &Outline) -> Self {
+    pub fn new(world: Box<World>, old: &PatchSnapshot, new: &PatchSnapshot) -> Self {
         let pairs = old.pair_with(new);
-        let heritages = pairs.iter().map(|Pair { old, new, .. }| Heritage {
+        let migrations = pairs.iter().map(|Pair { old, new, .. }| NodeMigration {
             from: old.node,
             to: new.node,
             fields: agreement(&old.fingerprints, &new.fingerprints),
             levels: agreement(&old.levels, &new.levels),
         });
-        let namesakes = pairs.iter().filter(|pair| pair.old.names == pair.new.names);
-        let lasting = old.lasting.iter().enumerate().filter_map(|(from, field)| {
-            Some((from, new.lasting.iter().position(|other| other == field)?))
-        });
+        let same_bindings = pairs.iter().filter(|pair| pair.old.names == pair.new.names);
+        let persistent_singleton =
+            old.persistent_singleton.iter().enumerate().filter_map(|(from, field)| {
+                Some((from, new.persistent_singleton.iter().position(|other| other == field)?))
+            });
         Self {
-            heritages: heritages.collect(),
-            namesakes: namesakes.map(|pair| (pair.old.node, pair.new.node)).collect(),
-            lasting: lasting.collect(),
-            wake: Wake::of(&world, [old, new], &pairs),
+            migrations: migrations.collect(),
+            same_bindings: same_bindings.map(|pair| (pair.old.node, pair.new.node)).collect(),
+            persistent_singleton: persistent_singleton.collect(),
+            wake: AffectedOutputs::of(&world, [old, new], &pairs),
             world,
         }
     }
@@ -63,29 +64,32 @@ impl Swap {
     /// Runs on the audio thread, between two blocks.
     pub fn apply(&mut self, playing: &mut Box<World>) {
         let (old, new) = (&**playing, &*self.world);
-        new.succeed(old, || {
-            self.heritages.iter().for_each(|heritage| heritage.pass_on(old, new));
-            for &(from, to) in &self.lasting {
-                let fields = old.lasting_fields().nth(from).zip(new.lasting_fields().nth(to));
-                fields.inspect(|(old, new)| old.trade(*new));
+        new.take_over_from(old, || {
+            self.migrations.iter().for_each(|migration| migration.pass_on(old, new));
+            for &(from, to) in &self.persistent_singleton {
+                let fields =
+                    old.singletons.persistent().nth(from).zip(new.singletons.persistent().nth(to));
+                fields.inspect(|(old, new)| old.swap_with(*new));
             }
         });
-        new.inherit_names(old, |node| self.namesakes.get(&node).copied());
-        self.wake.mend(new);
+        new.inherit_names(old, |node| self.same_bindings.get(&node).copied());
+        self.wake.begin_declick(new);
         std::mem::swap(playing, &mut self.world);
     }
 }
 
-impl Heritage {
+impl NodeMigration {
     fn pass_on(&self, old: &World, new: &World) {
         let (Some(from), Some(to)) = (old.node(self.from), new.node(self.to)) else { return };
-        for ((old, new), &is_unchanged) in from.carried().zip(to.carried()).zip(&self.fields) {
-            if is_unchanged { old.trade(new) } else { new.salvage(old) }
+        for ((old, new), &is_unchanged) in
+            from.migrated_fields().zip(to.migrated_fields()).zip(&self.fields)
+        {
+            if is_unchanged { old.swap_with(new) } else { new.migrate_partial(old) }
         }
         for (inlet, _) in self.levels.iter().enumerate().filter(|(_, is_unchanged)| **is_unchanged)
         {
-            if let Some((from, to)) = from.level_index(inlet).zip(to.level_index(inlet)) {
-                new.levels.set(to, old.levels.get(from));
+            if let Some((from, to)) = from.scalar_index(inlet).zip(to.scalar_index(inlet)) {
+                new.scalars.set(to, old.scalars.get(from));
             }
         }
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use santoor_engine::classes::classes;
 use santoor_patch::atom::value::Value;
-use santoor_runtime::{Class, Library};
+use santoor_runtime::{Class, Loader};
 use santoor_testkit::{Player, assert_same_sound, offline, patch, simd_levels};
 
 /// These act on the world outside the patch, or on the patch's structure.
@@ -79,7 +79,7 @@ fn odd_arguments_and_messages_never_panic() {
                 player.play(1);
             }
         }
-        assert_eq!(player.engine.world().panics(), 0, "in {name}");
+        assert_eq!(player.engine.world().status.panics.get(), 0, "in {name}");
     }
 }
 
@@ -158,9 +158,11 @@ fn some_probe_uses_every_class_of_pd() {
     for probe in
         std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/probes")).unwrap()
     {
-        let library = Library::new(santoor_engine::classes::registry(), Default::default());
+        let loader = Loader::new(Default::default());
         let main = probe.unwrap().path().join("main.pd");
-        let world = santoor_engine::build(offline(), library, &main).unwrap();
+        let world =
+            santoor_engine::build(offline(), santoor_engine::classes::registry(), loader, &main)
+                .unwrap();
         used.extend(world.nodes().filter_map(|node| Some(node.object()?.class().names[0])));
     }
     let unused = santoor_engine::classes::pd_classes()

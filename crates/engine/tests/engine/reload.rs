@@ -191,7 +191,7 @@ fn a_reload_writes_no_file_and_sends_nothing_out() {
     let sent = |player: &mut Player| {
         player.play(1);
         let reports = std::iter::from_fn(|| player.controller.poll());
-        reports.filter(|report| matches!(report, santoor_runtime::outbox::Report::Sent(_))).count()
+        reports.filter(|report| matches!(report, santoor_runtime::report::Report::Sent(_))).count()
     };
     assert_eq!(sent(&mut player), 2);
     let files = ["array.txt", "text.txt", "sound.wav", "numbers.txt", "take.wav"];

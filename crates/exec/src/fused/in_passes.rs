@@ -1,9 +1,9 @@
 //! Takes a long block or a sheet through a chain, up to three operations at a time. Each pass is a
 //! loop that has no operation to choose.
 
-use super::in_registers::{Operand, Operation, commonest};
+use super::in_registers::{Operand, Operation, specialised_sequences};
 use crate::pool::Ports;
-use crate::voice_group::{Crew, Desk, Role};
+use crate::voice_group::{PlanBuffers, Role, VoiceGroup};
 use santoor_dsp::across_voices::interleaved::PAIRS;
 use santoor_dsp::vector::*;
 use santoor_dsp::{Chunk, LANES, Samples, cosine};
@@ -97,34 +97,34 @@ impl<S: Simd> Operand<S> for Page<'_, S> {
 /// Runs a chain on a crew that is handed a sheet, unless most of its nodes multiply by silence.
 /// There must be an operation.
 #[inline(always)]
-pub fn run_abreast<S: Simd>(
+pub fn run_across_voices<S: Simd>(
     simd: S,
     operations: &[Operation],
-    desk: &mut Desk,
-    crew: &Crew,
+    buffers: &mut PlanBuffers,
+    group: &VoiceGroup,
 ) -> bool {
     let (mut handed, mut wanted, mut muted) = (0_u32, 1_u32, 0);
-    for (index, input) in crew.inputs.iter().enumerate() {
-        if desk.is_handed(input) {
+    for (index, input) in group.inputs.iter().enumerate() {
+        if buffers.is_interleaved(input) {
             handed |= 1 << index;
-        } else if input.role != Role::Level {
-            wanted |= u32::from(desk.moving(simd, input) != 0) << index;
+        } else if input.role != Role::Scalar {
+            wanted |= u32::from(buffers.moving(simd, input) != 0) << index;
             if operations[index.saturating_sub(1)] == Operation::Multiply {
-                muted |= desk.silent(simd, input);
+                muted |= buffers.silent(simd, input);
             }
         }
     }
-    if handed == 0 || !crew.has_half_in(!muted) {
+    if handed == 0 || !group.has_half_in(!muted) {
         return false;
     }
     let mut missing = wanted & !handed;
     while missing != 0 {
-        desk.fetch(simd, &crew.inputs[missing.trailing_zeros() as usize]);
+        buffers.fetch(simd, &group.inputs[missing.trailing_zeros() as usize]);
         missing &= missing - 1;
     }
-    let (cells, whole) = (desk.cells::<LANES, PAIRS>(), handed | wanted);
+    let (cells, whole) = (buffers.cells::<LANES, PAIRS>(), handed | wanted);
     let groups = |column| -> &Groups { &cells.of(column).as_chunks().0.as_chunks().0[0] };
-    let (out, mut from, mut start) = (groups(&crew.outputs[0]), groups(&crew.inputs[0]), 0);
+    let (out, mut from, mut start) = (groups(&group.outputs[0]), groups(&group.inputs[0]), 0);
     while start < operations.len() {
         start += pass(
             &operations[start..],
@@ -132,9 +132,9 @@ pub fn run_abreast<S: Simd>(
             |group| load_cells(simd, &from[group]),
             #[inline(always)]
             |offset| {
-                let input = &crew.inputs[start + offset + 1];
+                let input = &group.inputs[start + offset + 1];
                 match whole >> (start + offset + 1) & 1 {
-                    0 => Page { level: cells.levels(simd, input), groups: None },
+                    0 => Page { level: cells.scalars(simd, input), groups: None },
                     _ => Page { level: splat(simd, 0.0), groups: Some(groups(input)) },
                 }
             },
@@ -179,7 +179,7 @@ fn pass<S: Simd, T: Operand<S>, const K: usize>(
             }
         };
     }
-    commonest!(compiled_in);
+    specialised_sequences!(compiled_in);
     if operations[0] != Cosine {
         return sweep!(operations[0]);
     }

@@ -64,7 +64,7 @@ pub enum Operation {
 
 /// Hands a macro the chains that are worth code of their own. The longest come first, for a match by prefix.
 #[macro_export]
-macro_rules! commonest {
+macro_rules! specialised_sequences {
     ($take:ident) => {
         $take!(
             [Add, Max, Min],
@@ -94,7 +94,7 @@ macro_rules! commonest {
     };
 }
 
-pub use commonest;
+pub use specialised_sequences;
 
 impl Operation {
     /// The same operation with the running value on its right.

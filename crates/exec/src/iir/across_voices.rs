@@ -1,9 +1,9 @@
 //! Runs the recursive filters of two crews side by side, which hides the wait for each step.
 
-use super::batch::{Real, Recursion, Vectors};
-use crate::voice_group::{Crew, Desk};
+use super::batch::{RecursiveFilter, SampleMath, Vectors};
+use crate::voice_group::{PlanBuffers, VoiceGroup};
 use fearless_simd::f32x8;
-use santoor_dsp::across_voices::interleaved::{CREW, Lanes};
+use santoor_dsp::across_voices::interleaved::{GROUP_VOICES, Lanes};
 use santoor_dsp::vector::*;
 use santoor_dsp::{BLOCK, Octet};
 use std::cell::Cell;
@@ -32,8 +32,8 @@ fn join<S: Simd>(simd: S, low: Octet, high: Octet) -> Moment<S> {
 
 /// One or two crews of filters with `C` settings and `M` samples of memory.
 pub trait Members<const C: usize, const M: usize> {
-    fn crew(&self, half: usize) -> &Crew;
-    fn settings<S: Simd>(&self, simd: S, desk: &Desk, half: usize) -> [Octet; C];
+    fn group(&self, half: usize) -> &VoiceGroup;
+    fn settings<S: Simd>(&self, simd: S, buffers: &PlanBuffers, half: usize) -> [Octet; C];
     fn memory(&self, half: usize, lane: usize) -> &Cell<[f32; M]>;
 }
 
@@ -41,45 +41,46 @@ pub trait Members<const C: usize, const M: usize> {
 #[inline(always)]
 pub fn filter<S, F, const I: usize, const O: usize, const C: usize, const M: usize>(
     simd: S,
-    desk: &mut Desk,
+    buffers: &mut PlanBuffers,
     members: &impl Members<C, M>,
 ) -> u32
 where
     S: Simd,
-    F: Recursion<I, O, C, M>,
+    F: RecursiveFilter<I, O, C, M>,
 {
-    let (crews, zero) = ([members.crew(0), members.crew(1)], Vectors([splat(simd, 0.0)]));
+    let (groups, zero) = ([members.group(0), members.group(1)], Vectors([splat(simd, 0.0)]));
     let (mut is_steady, mut levels) = (true, [zero; I]);
     for (input, levels) in levels.iter_mut().enumerate().skip(1) {
-        let [low, high] = [&crews[0].inputs[input], &crews[1].inputs[input]];
-        is_steady &= desk.moving(simd, low) | desk.moving(simd, high) == 0;
-        *levels = join(simd, desk.levels(simd, low), desk.levels(simd, high));
+        let [low, high] = [&groups[0].inputs[input], &groups[1].inputs[input]];
+        is_steady &= buffers.moving(simd, low) | buffers.moving(simd, high) == 0;
+        *levels = join(simd, buffers.scalars(simd, low), buffers.scalars(simd, high));
     }
-    let (mut settings, mut remembered) = ([[[0.0; CREW]; C]; 2], [[[0.0; CREW]; M]; 2]);
+    let (mut settings, mut remembered) =
+        ([[[0.0; GROUP_VOICES]; C]; 2], [[[0.0; GROUP_VOICES]; M]; 2]);
     for half in 0..2 {
-        if half == 0 || !std::ptr::eq(crews[0], crews[1]) {
-            for input in &crews[half].inputs[..if is_steady { 1 } else { I }] {
-                desk.fetch(simd, input);
+        if half == 0 || !std::ptr::eq(groups[0], groups[1]) {
+            for input in &groups[half].inputs[..if is_steady { 1 } else { I }] {
+                buffers.fetch(simd, input);
             }
         }
-        settings[half] = members.settings(simd, desk, half);
-        for lane in 0..CREW {
+        settings[half] = members.settings(simd, buffers, half);
+        for lane in 0..GROUP_VOICES {
             let memory = members.memory(half, lane).get();
             remembered[half].iter_mut().zip(memory).for_each(|(all, one)| all[lane] = one);
         }
     }
-    let cells = desk.cells();
-    let mut team = Team {
-        inputs: [[cells.of(&crews[0].inputs[0]); 2]; I],
-        outputs: [[cells.of(&crews[0].outputs[0]); 2]; O],
+    let cells = buffers.cells();
+    let mut team = FilterGroupPair {
+        inputs: [[cells.of(&groups[0].inputs[0]); 2]; I],
+        outputs: [[cells.of(&groups[0].outputs[0]); 2]; O],
         settings: [zero; C],
         memory: [zero; M],
     };
     for (index, sheets) in team.inputs.iter_mut().enumerate() {
-        *sheets = [cells.of(&crews[0].inputs[index]), cells.of(&crews[1].inputs[index])];
+        *sheets = [cells.of(&groups[0].inputs[index]), cells.of(&groups[1].inputs[index])];
     }
     for (index, sheets) in team.outputs.iter_mut().enumerate() {
-        *sheets = [cells.of(&crews[0].outputs[index]), cells.of(&crews[1].outputs[index])];
+        *sheets = [cells.of(&groups[0].outputs[index]), cells.of(&groups[1].outputs[index])];
     }
     for (index, both) in team.settings.iter_mut().enumerate() {
         *both = join(simd, settings[0][index], settings[1][index]);
@@ -103,9 +104,9 @@ where
         (remembered[0][index], remembered[1][index]) = (low.to_array(), high.to_array());
     }
     let mut done = 0;
-    for (half, crew) in crews.into_iter().enumerate() {
-        let lanes = crew.lanes & !(unfit >> (half * CREW)) as Lanes;
-        for lane in 0..CREW {
+    for (half, group) in groups.into_iter().enumerate() {
+        let lanes = group.lanes & !(unfit >> (half * GROUP_VOICES)) as Lanes;
+        for lane in 0..GROUP_VOICES {
             if lanes >> lane & 1 == 0 {
                 continue;
             }
@@ -115,14 +116,15 @@ where
                 one.set(all[lane]);
             }
         }
-        done |= crew.nodes(lanes);
+        done |= group.nodes(lanes);
     }
     done
 }
 
 type Sheets<'a> = [&'a [Cell<Octet>; BLOCK]; 2];
 
-struct Team<'a, S: Simd, const I: usize, const O: usize, const C: usize, const M: usize> {
+struct FilterGroupPair<'a, S: Simd, const I: usize, const O: usize, const C: usize, const M: usize>
+{
     inputs: [Sheets<'a>; I],
     outputs: [Sheets<'a>; O],
     settings: [Moment<S>; C],
@@ -130,7 +132,7 @@ struct Team<'a, S: Simd, const I: usize, const O: usize, const C: usize, const M
 }
 
 impl<S: Simd, const I: usize, const O: usize, const C: usize, const M: usize>
-    Team<'_, S, I, O, C, M>
+    FilterGroupPair<'_, S, I, O, C, M>
 {
     #[inline(always)]
     fn input(&self, index: usize, moment: usize) -> Moment<S> {
@@ -148,7 +150,7 @@ impl<S: Simd, const I: usize, const O: usize, const C: usize, const M: usize>
     }
 
     #[inline(always)]
-    fn step<F: Recursion<I, O, C, M>>(
+    fn step<F: RecursiveFilter<I, O, C, M>>(
         &mut self,
         moment: usize,
         heard: [Moment<S>; I],
@@ -162,7 +164,7 @@ impl<S: Simd, const I: usize, const O: usize, const C: usize, const M: usize>
     }
 
     #[inline(always)]
-    fn run_steady<F: Recursion<I, O, C, M>>(&mut self, mut heard: [Moment<S>; I]) {
+    fn run_steady<F: RecursiveFilter<I, O, C, M>>(&mut self, mut heard: [Moment<S>; I]) {
         let tuned = F::tune(heard, self.settings);
         for stretch in 0..BLOCK / STRETCH {
             each_moment!(|offset| {
@@ -174,7 +176,7 @@ impl<S: Simd, const I: usize, const O: usize, const C: usize, const M: usize>
 
     /// Tunes each moment of one stretch.
     #[inline(always)]
-    fn follow<F: Recursion<I, O, C, M>>(&mut self, stretch: usize) {
+    fn follow<F: RecursiveFilter<I, O, C, M>>(&mut self, stretch: usize) {
         for moment in (stretch * STRETCH..BLOCK).take(STRETCH) {
             let heard = self.heard(moment);
             self.step::<F>(moment, heard, &F::tune(heard, self.settings));
@@ -184,7 +186,7 @@ impl<S: Simd, const I: usize, const O: usize, const C: usize, const M: usize>
     /// Tunes only the end of each stretch in which the last input is nearly straight. Each part has
     /// a loop of its own, since together they would not fit the registers.
     #[inline(always)]
-    fn glide<F: Recursion<I, O, C, M>>(&mut self) {
+    fn glide<F: RecursiveFilter<I, O, C, M>>(&mut self) {
         const SHARE: f32 = 1.0 / STRETCH as f32;
         let (mut heard, next) = (self.heard(0), self.input(I - 1, STRETCH - 1));
         let mut line = heard[I - 1] + (heard[I - 1] - next) * (1.0 / (STRETCH - 1) as f32);
@@ -196,9 +198,9 @@ impl<S: Simd, const I: usize, const O: usize, const C: usize, const M: usize>
         let mut straight = 0_u32;
         for stretch in 0..BLOCK / STRETCH {
             let last = self.input(I - 1, stretch * STRETCH + STRETCH - 1);
-            let (rise, mut stray) = (last - line, line.like(0.0));
+            let (rise, mut stray) = (last - line, line.splat_like(0.0));
             each_moment!(|offset| if offset + 1 < STRETCH {
-                let expected = rise.times_plus(rise.like(SHARE * (offset + 1) as f32), line);
+                let expected = rise.times_plus(rise.splat_like(SHARE * (offset + 1) as f32), line);
                 let off = expected - self.input(I - 1, stretch * STRETCH + offset);
                 stray = off.times_plus(off, stray);
             });

@@ -1,13 +1,13 @@
 //! Runs recursive filters sample by sample. Each sample needs the one before, so the lanes of a
 //! vector hold different filters at the same moment instead of different moments.
 //!
-//! A filter is written once, over [`Real`]. Most use no fused multiply-add: at low cutoffs the
+//! A filter is written once, over [`SampleMath`]. Most use no fused multiply-add: at low cutoffs the
 //! rounding decides where a filter settles, and that must be where Pd's does.
 
-use super::task::{Job, Lanes, OCTETS};
+use super::task::{FilterTask, OCTETS, TransposedFilters};
 use crate::pool::Ports;
 use arrayvec::ArrayVec;
-pub use santoor_dsp::iir::sample_math::{Real, Vectors};
+pub use santoor_dsp::iir::sample_math::{SampleMath, Vectors};
 use santoor_dsp::iir::scan;
 use santoor_dsp::vector::*;
 use santoor_dsp::{BLOCK, Chunk, LANES, Octet, transpose};
@@ -20,37 +20,37 @@ const MIN_LANES: usize = 3;
 const MAX_TUNED_APART: usize = 4;
 
 /// A filter with `I` inputs, `O` outputs, `C` coefficients and `M` samples of memory.
-pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usize> {
-    /// Whether only [`Recursion::tune`] reads the inputs after the first.
+pub trait RecursiveFilter<const I: usize, const O: usize, const C: usize, const M: usize> {
+    /// Whether only [`RecursiveFilter::tune`] reads the inputs after the first.
     const IS_TUNED: bool = false;
 
     /// Works out the coefficients of one moment from any input but the first. While those inputs
     /// are constant, it is called once a block.
     #[inline(always)]
-    fn tune<R: Real>(_inputs: [R; I], settings: [R; C]) -> [R; C] {
+    fn tune<R: SampleMath>(_inputs: [R; I], settings: [R; C]) -> [R; C] {
         settings
     }
 
     /// Negative for a filter whose vector form would not be accurate enough.
     #[inline(always)]
-    fn headroom<R: Real>(inputs: [R; I], _settings: [R; C]) -> R {
-        inputs[0].like(0.0)
+    fn headroom<R: SampleMath>(inputs: [R; I], _settings: [R; C]) -> R {
+        inputs[0].splat_like(0.0)
     }
 
-    /// For a filter that [is tuned](Recursion::IS_TUNED) by its last input: negative unless a straight
+    /// For a filter that [is tuned](RecursiveFilter::IS_TUNED) by its last input: negative unless a straight
     /// line may stand for the coefficients between two moments. `stray` is the mean square of how far
     /// that input is from a straight line itself.
     #[inline(always)]
-    fn slack<R: Real>(_ends: [&[R; C]; 2], stray: R, _settings: &[R; C]) -> R {
-        stray.like(-1.0)
+    fn slack<R: SampleMath>(_ends: [&[R; C]; 2], stray: R, _settings: &[R; C]) -> R {
+        stray.splat_like(-1.0)
     }
 
-    fn step<R: Real>(inputs: [R; I], coefficients: &[R; C], memory: &mut [R; M]) -> [R; O];
+    fn step<R: SampleMath>(inputs: [R; I], coefficients: &[R; C], memory: &mut [R; M]) -> [R; O];
 
     /// For a filter whose step multiplies its memory by one pole, real or complex, adds to that, and
     /// gives the result: the pole, and what is added.
     #[inline(always)]
-    fn pole<R: Real>(_inputs: [R; I], _coefficients: &[R; C]) -> Option<[[R; M]; 2]> {
+    fn pole<R: SampleMath>(_inputs: [R; I], _coefficients: &[R; C]) -> Option<[[R; M]; 2]> {
         None
     }
 
@@ -65,8 +65,8 @@ pub trait Recursion<const I: usize, const O: usize, const C: usize, const M: usi
 }
 
 /// Collects the filters of a batch, to run them together.
-pub struct Jobs<'a, F, const I: usize, const O: usize, const C: usize, const M: usize> {
-    lanes: Option<Lanes<'a, I, O, C, M>>,
+pub struct FilterBatch<'a, F, const I: usize, const O: usize, const C: usize, const M: usize> {
+    lanes: Option<TransposedFilters<'a, I, O, C, M>>,
     count: usize,
     /// A bit for each lane whose job is not steady.
     moving: u32,
@@ -75,8 +75,14 @@ pub struct Jobs<'a, F, const I: usize, const O: usize, const C: usize, const M: 
     filter: PhantomData<F>,
 }
 
-impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usize, const M: usize>
-    Jobs<'a, F, I, O, C, M>
+impl<
+    'a,
+    F: RecursiveFilter<I, O, C, M>,
+    const I: usize,
+    const O: usize,
+    const C: usize,
+    const M: usize,
+> FilterBatch<'a, F, I, O, C, M>
 {
     #[inline(always)]
     pub fn new() -> Self {
@@ -95,16 +101,16 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         for (output, is_read) in self.is_read.iter_mut().enumerate() {
             *is_read = ports.is_read(output);
         }
-        let Some(job) = Self::awake(ports, settings, memory) else { return };
-        if job.inputs[0].len() != BLOCK {
-            return Self::run_one(&job);
+        let Some(task) = Self::awake(ports, settings, memory) else { return };
+        if task.inputs[0].len() != BLOCK {
+            return Self::run_one(&task);
         }
         match &mut self.lanes {
-            Some(lanes) => lanes.set(self.count % LANES, &job),
-            empty => *empty = Some(Lanes::all_like(&job)),
+            Some(lanes) => lanes.set(self.count % LANES, &task),
+            empty => *empty = Some(TransposedFilters::all_like(&task)),
         }
-        self.moving |= u32::from(!job.is_steady) << self.count;
-        self.settling |= u32::from(job.is_settling) << self.count;
+        self.moving |= u32::from(!task.is_steady) << self.count;
+        self.settling |= u32::from(task.is_settling) << self.count;
         self.count += 1;
     }
 
@@ -116,13 +122,31 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
 
     #[inline(always)]
     pub fn finish<S: Simd>(&self, simd: S) {
-        let Some(lanes) = &self.lanes else { return };
+        if let Some(lanes) = &self.lanes {
+            self.run_collected(simd, lanes);
+        }
+    }
+
+    /// Not inlined, so that a kernel's forms for 64 frames and for any size share this large code.
+    #[inline(never)]
+    fn run_collected<S: Simd>(&self, simd: S, lanes: &TransposedFilters<'a, I, O, C, M>) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                align_stack();
+                self.choose_form(simd, lanes);
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn choose_form<S: Simd>(&self, simd: S, lanes: &TransposedFilters<'a, I, O, C, M>) {
         if self.count < MIN_LANES {
             for lane in 0..self.count {
-                let job =
-                    lanes.job(lane, self.moving >> lane & 1 == 0, self.settling >> lane & 1 == 1);
-                if job.is_settling || Self::follow_pole(simd, &job).is_none() {
-                    Self::run_one(&job);
+                let task =
+                    lanes.task(lane, self.moving >> lane & 1 == 0, self.settling >> lane & 1 == 1);
+                if task.is_settling || Self::follow_pole(simd, &task).is_none() {
+                    Self::run_one(&task);
                 }
             }
         } else if self.moving == 0 || I == 1 {
@@ -140,7 +164,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
         mut ports: Ports<'a>,
         settings: [f32; C],
         memory: &'a Cell<[f32; M]>,
-    ) -> Option<Job<'a, I, O, C, M>> {
+    ) -> Option<FilterTask<'a, I, O, C, M>> {
         let (mut moment, mut is_steady) = ([0.0; I], true);
         for (index, value) in moment.iter_mut().enumerate().skip(1) {
             let constant = ports.input(index).constant();
@@ -163,64 +187,75 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
             *input = ports.input(index).samples();
         }
         let is_settling = ports.input(0).constant().is_some_and(|value| value != 0.0);
-        Some(Job { inputs, outputs: ports.into_cells(), settings, memory, is_steady, is_settling })
+        Some(FilterTask {
+            inputs,
+            outputs: ports.into_cells(),
+            settings,
+            memory,
+            is_steady,
+            is_settling,
+        })
     }
 
-    fn run_one(job: &Job<I, O, C, M>) {
-        if job.is_steady { Self::run_samples::<true>(job) } else { Self::run_samples::<false>(job) }
+    fn run_one(task: &FilterTask<I, O, C, M>) {
+        if task.is_steady {
+            Self::run_samples::<true>(task)
+        } else {
+            Self::run_samples::<false>(task)
+        }
     }
 
     #[inline(always)]
-    fn run_samples<const STEADY: bool>(job: &Job<I, O, C, M>) {
-        let (frames, mut memory, mut moment) = (job.inputs[0].len(), job.memory.get(), [0.0; I]);
-        moment.iter_mut().zip(job.inputs).for_each(|(value, input)| *value = input[0]);
+    fn run_samples<const STEADY: bool>(task: &FilterTask<I, O, C, M>) {
+        let (frames, mut memory, mut moment) = (task.inputs[0].len(), task.memory.get(), [0.0; I]);
+        moment.iter_mut().zip(task.inputs).for_each(|(value, input)| *value = input[0]);
         let (inputs, outputs, mut coefficients) =
-            (job.inputs, job.outputs, F::tune(moment, job.settings));
+            (task.inputs, task.outputs, F::tune(moment, task.settings));
         for frame in 0..frames {
             for (value, input) in moment.iter_mut().zip(inputs).take(if STEADY { 1 } else { I }) {
                 *value = input[frame];
             }
             if !STEADY {
-                coefficients = F::tune(moment, job.settings);
+                coefficients = F::tune(moment, task.settings);
             }
             for (output, value) in outputs.iter().zip(F::step(moment, &coefficients, &mut memory)) {
                 output[frame / 8].as_array_of_cells()[frame % 8].set(value);
             }
         }
-        job.memory.set(memory.map(santoor_dsp::flush));
+        task.memory.set(memory.map(santoor_dsp::flush));
     }
 
     /// Takes a block of the usual size a vector at a time. If it cannot, the memory stays as it was.
     #[inline(always)]
-    fn follow_pole<S: Simd>(simd: S, job: &Job<I, O, C, M>) -> Option<()> {
-        let (zero, mut last) = (Vectors([splat(simd, 0.0)]), job.memory.get());
+    fn follow_pole<S: Simd>(simd: S, task: &FilterTask<I, O, C, M>) -> Option<()> {
+        let (zero, mut last) = (Vectors([splat(simd, 0.0)]), task.memory.get());
         let (mut heard, mut settings) = ([zero; I], [zero; C]);
-        let given = if job.is_steady {
-            F::tune(job.inputs.map(|input| input[0]), job.settings)
+        let given = if task.is_steady {
+            F::tune(task.inputs.map(|input| input[0]), task.settings)
         } else {
-            job.settings
+            task.settings
         };
         for (all, setting) in settings.iter_mut().zip(given) {
-            *all = zero.like(setting);
+            *all = zero.splat_like(setting);
         }
         for chunk in 0..GROUP {
-            for (values, input) in heard.iter_mut().zip(job.inputs) {
+            for (values, input) in heard.iter_mut().zip(task.inputs) {
                 values.0 = [load(simd, &input.as_chunks().0[chunk])];
             }
-            let tuned = if job.is_steady { settings } else { F::tune(heard, settings) };
+            let tuned = if task.is_steady { settings } else { F::tune(heard, settings) };
             let (mut pole, mut drive, terms) =
                 ([zero.0[0]; M], [zero.0[0]; M], F::pole(heard, &tuned)?);
             for part in 0..M {
                 (pole[part], drive[part]) = (terms[0][part].0[0], terms[1][part].0[0]);
             }
             let results = scan::follow(pole, drive, last)?;
-            for ((output, last), results) in job.outputs.iter().zip(&mut last).zip(results) {
+            for ((output, last), results) in task.outputs.iter().zip(&mut last).zip(results) {
                 output[2 * chunk].set(results.split().0.to_array());
                 output[2 * chunk + 1].set(results.split().1.to_array());
                 *last = results[LANES - 1];
             }
         }
-        job.memory.set(last.map(santoor_dsp::flush));
+        task.memory.set(last.map(santoor_dsp::flush));
         Some(())
     }
 
@@ -229,7 +264,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
     fn run_in_lanes<S: Simd, const STEADY: bool, const APART: usize>(
         &self,
         simd: S,
-        lanes: &Lanes<I, O, C, M>,
+        lanes: &TransposedFilters<I, O, C, M>,
     ) {
         let zero = Vectors([splat(simd, 0.0)]);
         let (mut settings, mut memory) =
@@ -243,7 +278,7 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
             let (lane, numbers) = (left.trailing_zeros() as usize % LANES, load(simd, &STEPS));
             let first_copy = if lane == 0 { self.count } else { LANES };
             let own = numbers.simd_eq(lane as f32) | numbers.simd_ge(first_copy as f32);
-            apart.push((own, Self::tune_block(simd, &lanes.job(lane, false, false))));
+            apart.push((own, Self::tune_block(simd, &lanes.task(lane, false, false))));
             left &= left - 1;
         }
         let varying = if STEADY { 1 } else { I };
@@ -303,14 +338,14 @@ impl<'a, F: Recursion<I, O, C, M>, const I: usize, const O: usize, const C: usiz
 
     /// One filter's coefficients at each moment of a block of the usual size.
     #[inline(always)]
-    fn tune_block<S: Simd>(simd: S, job: &Job<I, O, C, M>) -> [[Chunk; GROUP]; C] {
+    fn tune_block<S: Simd>(simd: S, task: &FilterTask<I, O, C, M>) -> [[Chunk; GROUP]; C] {
         let zero = Vectors([splat(simd, 0.0); GROUP]);
         let (mut inputs, mut settings) = ([zero; I], [zero; C]);
-        for (all, input) in inputs.iter_mut().zip(job.inputs).skip(1) {
+        for (all, input) in inputs.iter_mut().zip(task.inputs).skip(1) {
             all.0 = load_group(simd, &input.as_chunks().0.as_chunks().0[0]);
         }
-        for (all, setting) in settings.iter_mut().zip(job.settings) {
-            *all = zero.like(setting);
+        for (all, setting) in settings.iter_mut().zip(task.settings) {
+            *all = zero.splat_like(setting);
         }
         let mut coefficients = [[[0.0; LANES]; GROUP]; C];
         for (stored, tuned) in coefficients.iter_mut().zip(F::tune(inputs, settings)) {

@@ -7,7 +7,7 @@ pub const OCTETS: usize = BLOCK / 8;
 
 /// One filter's part in a block.
 #[derive(Clone, Copy)]
-pub struct Job<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
+pub struct FilterTask<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
     pub inputs: [&'a [f32]; I],
     pub outputs: [&'a [Cell<Octet>]; O],
     pub settings: [f32; C],
@@ -20,7 +20,7 @@ pub struct Job<'a, const I: usize, const O: usize, const C: usize, const M: usiz
 
 /// Jobs of the usual block size, each in a lane. Spare lanes repeat the first, and so write the same
 /// samples to the same place.
-pub struct Lanes<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
+pub struct TransposedFilters<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
     pub inputs: [[&'a [Octet; OCTETS]; LANES]; I],
     pub outputs: [[&'a [Cell<Octet>; OCTETS]; LANES]; O],
     pub memories: [&'a Cell<[f32; M]>; LANES],
@@ -30,42 +30,49 @@ pub struct Lanes<'a, const I: usize, const O: usize, const C: usize, const M: us
     pub levels: [Chunk; I],
 }
 
-impl<'a, const I: usize, const O: usize, const C: usize, const M: usize> Lanes<'a, I, O, C, M> {
+impl<'a, const I: usize, const O: usize, const C: usize, const M: usize>
+    TransposedFilters<'a, I, O, C, M>
+{
     #[inline(always)]
-    pub fn all_like(job: &Job<'a, I, O, C, M>) -> Self {
+    pub fn all_like(task: &FilterTask<'a, I, O, C, M>) -> Self {
         Self {
-            inputs: job.inputs.map(|input| [&input.as_chunks().0.as_chunks().0[0]; LANES]),
-            outputs: job.outputs.map(|output| [&output.as_chunks().0[0]; LANES]),
-            memories: [job.memory; LANES],
-            settings: job.settings.map(|setting| [setting; LANES]),
-            remembered: job.memory.get().map(|value| [value; LANES]),
-            levels: job.inputs.map(|input| [input[0]; LANES]),
+            inputs: task.inputs.map(|input| [&input.as_chunks().0.as_chunks().0[0]; LANES]),
+            outputs: task.outputs.map(|output| [&output.as_chunks().0[0]; LANES]),
+            memories: [task.memory; LANES],
+            settings: task.settings.map(|setting| [setting; LANES]),
+            remembered: task.memory.get().map(|value| [value; LANES]),
+            levels: task.inputs.map(|input| [input[0]; LANES]),
         }
     }
 
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, job: &Job<'a, I, O, C, M>) {
+    pub fn set(&mut self, lane: usize, task: &FilterTask<'a, I, O, C, M>) {
         for index in 0..I {
-            self.inputs[index][lane] = &job.inputs[index].as_chunks().0.as_chunks().0[0];
+            self.inputs[index][lane] = &task.inputs[index].as_chunks().0.as_chunks().0[0];
         }
         for index in 1..I {
-            self.levels[index][lane] = job.inputs[index][0];
+            self.levels[index][lane] = task.inputs[index][0];
         }
-        for (all, output) in self.outputs.iter_mut().zip(job.outputs) {
+        for (all, output) in self.outputs.iter_mut().zip(task.outputs) {
             all[lane] = &output.as_chunks().0[0];
         }
-        for (all, setting) in self.settings.iter_mut().zip(job.settings) {
+        for (all, setting) in self.settings.iter_mut().zip(task.settings) {
             all[lane] = setting;
         }
-        for (all, value) in self.remembered.iter_mut().zip(job.memory.get()) {
+        for (all, value) in self.remembered.iter_mut().zip(task.memory.get()) {
             all[lane] = value;
         }
-        self.memories[lane] = job.memory;
+        self.memories[lane] = task.memory;
     }
 
     #[inline(always)]
-    pub fn job(&self, lane: usize, is_steady: bool, is_settling: bool) -> Job<'a, I, O, C, M> {
-        Job {
+    pub fn task(
+        &self,
+        lane: usize,
+        is_steady: bool,
+        is_settling: bool,
+    ) -> FilterTask<'a, I, O, C, M> {
+        FilterTask {
             inputs: std::array::from_fn(|index| self.inputs[index][lane].as_flattened()),
             outputs: std::array::from_fn(|index| &self.outputs[index][lane][..]),
             settings: std::array::from_fn(|index| self.settings[index][lane]),

@@ -20,9 +20,9 @@ pub struct Decoded {
 
 /// The files that one list of folders gives, by the names that the patch has for them.
 #[derive(Default)]
-pub struct Shelf(FxHashMap<String, Arc<Decoded>>);
+pub struct PreloadedSounds(FxHashMap<String, Arc<Decoded>>);
 
-impl Shelf {
+impl PreloadedSounds {
     /// Checks the file's date, the one system call here: a patch that records a take and then
     /// loads it must not get the take before.
     pub fn get(&self, name: &str) -> Option<&Decoded> {
@@ -53,7 +53,7 @@ fn names_under(roots: &[PathBuf], folders: &[PathBuf]) -> Vec<String> {
 
 #[derive(Default)]
 pub struct Cache {
-    shelves: FxHashMap<Vec<PathBuf>, Arc<Shelf>>,
+    shelves: FxHashMap<Vec<PathBuf>, Arc<PreloadedSounds>>,
     files: FxHashMap<PathBuf, Arc<Decoded>>,
     samples_held: u64,
 }
@@ -67,7 +67,7 @@ impl Cache {
         folders: Vec<PathBuf>,
         words: impl Iterator<Item = &'a str>,
         preloaded: &[PathBuf],
-    ) -> Arc<Shelf> {
+    ) -> Arc<PreloadedSounds> {
         if let Some(shelf) = self.shelves.get(&folders) {
             return shelf.clone();
         }
@@ -82,7 +82,7 @@ impl Cache {
         let decoded = found
             .into_iter()
             .filter_map(|(name, path)| Some((name, self.decode(vfs::real_path(&path).ok()?)?)));
-        let shelf = Arc::new(Shelf(decoded.collect()));
+        let shelf = Arc::new(PreloadedSounds(decoded.collect()));
         self.shelves.insert(folders, shelf.clone());
         shelf
     }

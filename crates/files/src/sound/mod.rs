@@ -9,7 +9,7 @@ mod layout;
 mod reader;
 mod writer;
 
-pub use cache::{Cache, Shelf};
+pub use cache::{Cache, PreloadedSounds};
 pub use decoded::{has_extension, read};
 pub use layout::{Container, Encoding, Layout};
 pub use reader::Reader;

@@ -1,6 +1,6 @@
 //! Loads a sampler's banks while it plays on, and frees those that it has done with.
 
-use super::worker::{Job, Porter};
+use super::worker::{Job, JobRunner};
 use super::{Disk, Name};
 use crate::bank::{Collection, Samples};
 use crate::find;
@@ -17,10 +17,10 @@ pub struct BankLoader {
     loaded: Consumer<(Name, Option<Box<Collection>>)>,
     spent: Producer<Box<Collection>>,
     waiting: usize,
-    porter: Porter,
+    runner: JobRunner,
 }
 
-struct Librarian {
+struct BankLoadJob {
     names: Consumer<Name>,
     loaded: Producer<(Name, Option<Box<Collection>>)>,
     spent: Consumer<Box<Collection>>,
@@ -39,8 +39,8 @@ impl BankLoader {
         let (loaded_in, loaded) = RingBuffer::new(MAX_WAITING);
         let (spent, spent_out) = RingBuffer::new(2 * MAX_WAITING);
         let job =
-            Librarian { names: names_out, loaded: loaded_in, spent: spent_out, folders, samples };
-        Ok(Self { names, loaded, spent, waiting: 0, porter: disk.hire(real_time, Box::new(job))? })
+            BankLoadJob { names: names_out, loaded: loaded_in, spent: spent_out, folders, samples };
+        Ok(Self { names, loaded, spent, waiting: 0, runner: disk.hire(real_time, Box::new(job))? })
     }
 
     /// False if too many are waiting, or the name is too long.
@@ -48,7 +48,7 @@ impl BankLoader {
         let is_taken = self.waiting < MAX_WAITING
             && Name::from(name).is_ok_and(|name| self.names.push(name).is_ok());
         self.waiting += usize::from(is_taken);
-        self.porter.call();
+        self.runner.call();
         is_taken
     }
 
@@ -63,12 +63,12 @@ impl BankLoader {
         let Some(loaded) = loaded else { return Some(Err(name)) };
         // There is room: the other end empties this ring before it loads.
         let _ = self.spent.push(std::mem::replace(collection, loaded));
-        self.porter.call();
+        self.runner.call();
         Some(Ok(()))
     }
 }
 
-impl Job for Librarian {
+impl Job for BankLoadJob {
     fn step(&mut self) -> bool {
         while self.spent.pop().is_ok() {}
         let Ok(name) = self.names.pop() else { return false };

@@ -1,6 +1,6 @@
 //! Reads a sound file ahead of where it is playing.
 
-use super::worker::{Disk, Job, Porter};
+use super::worker::{Disk, Job, JobRunner};
 use super::{Complaints, Name, PACKET_SAMPLES, Packet, Trouble};
 use crate::find_file;
 use crate::sound::{Layout, Reader};
@@ -44,7 +44,7 @@ pub struct Playback {
     position: usize,
     packets_since_call: usize,
     troubles: Consumer<Trouble>,
-    porter: Porter,
+    runner: JobRunner,
 }
 
 impl Playback {
@@ -57,9 +57,10 @@ impl Playback {
     ) -> io::Result<Self> {
         let (requests, inbox) = RingBuffer::new(2);
         let (outbox, packets) =
-            RingBuffer::new(Porter::packets(real_time, channels * frames_ahead));
-        let (complaints, troubles) = Complaints::new();
-        let job = Reading { folders, channels, inbox, outbox, complaints, serial: 0, file: None };
+            RingBuffer::new(JobRunner::packets(real_time, channels * frames_ahead));
+        let (diagnostics_sent, troubles) = Complaints::new();
+        let job =
+            Reading { folders, channels, inbox, outbox, diagnostics_sent, serial: 0, file: None };
         Ok(Self {
             channels,
             requests,
@@ -69,7 +70,7 @@ impl Playback {
             position: 0,
             packets_since_call: 0,
             troubles,
-            porter: disk.hire(real_time, Box::new(job))?,
+            runner: disk.hire(real_time, Box::new(job))?,
         })
     }
 
@@ -94,7 +95,7 @@ impl Playback {
             self.drop_packet();
         }
         if has_news {
-            self.porter.call();
+            self.runner.call();
         }
     }
 
@@ -119,8 +120,8 @@ impl Playback {
     pub fn play(&mut self, frames: usize, mut take: impl FnMut(usize, &[f32])) -> Progress {
         let mut done = 0;
         while done < frames {
-            if self.packets.is_empty() && self.porter.is_prompt() {
-                self.porter.call();
+            if self.packets.is_empty() && self.runner.is_prompt() {
+                self.runner.call();
             }
             let packet = match self.packets.peek() {
                 Ok((serial, packet)) if *serial == self.serial => packet,
@@ -137,7 +138,7 @@ impl Playback {
                 self.drop_packet();
                 self.packets_since_call = (self.packets_since_call + 1) % PACKETS_PER_CALL;
                 if self.packets_since_call == 0 {
-                    self.porter.call();
+                    self.runner.call();
                 }
             }
         }
@@ -154,7 +155,7 @@ struct Reading {
     channels: usize,
     inbox: Consumer<Request>,
     outbox: Producer<(Serial, Packet)>,
-    complaints: Complaints,
+    diagnostics_sent: Complaints,
     serial: Serial,
     /// Until its end has been sent. A file that could not be opened has no reader, only an end.
     file: Option<(Name, Option<Reader>)>,
@@ -163,14 +164,14 @@ struct Reading {
 impl Reading {
     fn open(&mut self, Source { name, onset_frames, raw }: Source) -> Option<Reader> {
         let Some(path) = find_file(&self.folders, &name) else {
-            self.complaints.add(format_args!(
+            self.diagnostics_sent.add(format_args!(
                 "cannot find the file {name}; put it beside the patch, or add its folder with --path"
             ));
             return None;
         };
         Reader::open(&path, raw)
             .and_then(|mut reader| reader.seek(onset_frames).map(|()| reader))
-            .map_err(|error| self.complaints.add(format_args!("cannot read {name}: {error}")))
+            .map_err(|error| self.diagnostics_sent.add(format_args!("cannot read {name}: {error}")))
             .ok()
     }
 }
@@ -199,7 +200,7 @@ impl Job for Reading {
         let read =
             reader.as_mut().map_or(Ok(Packet::EMPTY), |file| next_packet(file, self.channels));
         let packet = read.unwrap_or_else(|error| {
-            self.complaints.add(format_args!("cannot read on in {name}: {error}"));
+            self.diagnostics_sent.add(format_args!("cannot read on in {name}: {error}"));
             Packet::EMPTY
         });
         if packet.length == 0 {

@@ -1,9 +1,9 @@
 //! Writes a sound file behind where it is being played.
 
-use super::worker::{Disk, Job, Porter};
+use super::worker::{Disk, Job, JobRunner};
 use super::{Complaints, Name, PACKET_SAMPLES, Packet, Trouble};
 use crate::sound::{Style, Writer};
-use crate::{Fence, resolve};
+use crate::{WriteSandbox, resolve};
 use rtrb::{Consumer, Producer, RingBuffer};
 use std::io;
 use std::path::PathBuf;
@@ -34,27 +34,28 @@ pub struct Recording {
     packet: Packet,
     orders: Producer<Order>,
     troubles: Consumer<Trouble>,
-    porter: Porter,
+    runner: JobRunner,
 }
 
 impl Recording {
     pub fn new(
         disk: &Disk,
         real_time: bool,
-        (folder, fence): (PathBuf, Fence),
+        (folder, write_sandbox): (PathBuf, WriteSandbox),
         channels: usize,
         frames_behind: usize,
     ) -> io::Result<Self> {
-        let (orders, inbox) = RingBuffer::new(Porter::packets(real_time, channels * frames_behind));
-        let (complaints, troubles) = Complaints::new();
-        let job = Writing { folder, fence, channels, inbox, complaints, file: None };
-        let porter = disk.hire(real_time, Box::new(job))?;
-        Ok(Self { channels, is_open: false, packet: Packet::EMPTY, orders, troubles, porter })
+        let (orders, inbox) =
+            RingBuffer::new(JobRunner::packets(real_time, channels * frames_behind));
+        let (diagnostics_sent, troubles) = Complaints::new();
+        let job = Writing { folder, write_sandbox, channels, inbox, diagnostics_sent, file: None };
+        let runner = disk.hire(real_time, Box::new(job))?;
+        Ok(Self { channels, is_open: false, packet: Packet::EMPTY, orders, troubles, runner })
     }
 
     fn send(&mut self, order: Order, slots_to_keep: usize) -> bool {
         let sent = self.orders.slots() > slots_to_keep && self.orders.push(order).is_ok();
-        self.porter.call();
+        self.runner.call();
         sent
     }
 
@@ -116,10 +117,10 @@ impl Drop for Recording {
 
 struct Writing {
     folder: PathBuf,
-    fence: Fence,
+    write_sandbox: WriteSandbox,
     channels: usize,
     inbox: Consumer<Order>,
-    complaints: Complaints,
+    diagnostics_sent: Complaints,
     file: Option<(PathBuf, Writer)>,
 }
 
@@ -129,7 +130,7 @@ impl Writing {
             (Order::Open(Target { name, style, rate }), _) => {
                 let path = style.named(resolve(&self.folder, &name));
                 match self
-                    .fence
+                    .write_sandbox
                     .check(&path)
                     .and_then(|()| Writer::create(&path, style, rate, self.channels))
                 {
@@ -159,7 +160,7 @@ impl Job for Writing {
     fn step(&mut self) -> bool {
         let Ok(order) = self.inbox.pop() else { return false };
         if let Err((path, error)) = self.obey(order) {
-            self.complaints.add(format_args!("cannot write {}: {error}", path.display()));
+            self.diagnostics_sent.add(format_args!("cannot write {}: {error}", path.display()));
         }
         true
     }

@@ -74,13 +74,13 @@ impl Drop for Worker {
 }
 
 /// Who does a stream's job. A stream that outlives its patch in a reload keeps the worker alive.
-pub(super) enum Porter {
+pub(super) enum JobRunner {
     /// Offline the caller does, which makes renders repeat exactly.
     Caller(AnyJob),
     Worker(Arc<Worker>),
 }
 
-impl Porter {
+impl JobRunner {
     /// Has at least one step done: now if offline, and otherwise soon.
     pub(super) fn call(&mut self) {
         match self {
@@ -104,13 +104,13 @@ impl Porter {
 pub struct Disk(RefCell<Option<Arc<Worker>>>);
 
 impl Disk {
-    pub(super) fn hire(&self, real_time: bool, job: AnyJob) -> io::Result<Porter> {
+    pub(super) fn hire(&self, real_time: bool, job: AnyJob) -> io::Result<JobRunner> {
         if !real_time {
-            return Ok(Porter::Caller(job));
+            return Ok(JobRunner::Caller(job));
         }
         let worker = self.0.take().map_or_else(|| Worker::start().map(Arc::new), Ok)?;
         self.0.replace(Some(worker.clone()));
         let sent = worker.running.as_ref().and_then(|(sender, _)| sender.send(job).ok());
-        sent.map(|()| Porter::Worker(worker)).ok_or_else(|| io::Error::other("it has stopped"))
+        sent.map(|()| JobRunner::Worker(worker)).ok_or_else(|| io::Error::other("it has stopped"))
     }
 }

@@ -15,7 +15,7 @@ use axum::Router;
 use axum::extract::ws::{Utf8Bytes, WebSocketUpgrade};
 use axum::routing::get;
 use santoor_patch::atom::value::Value;
-use santoor_runtime::outbox::Event;
+use santoor_runtime::report::Event;
 use std::collections::BTreeMap;
 use std::io;
 use std::net::{SocketAddr, TcpListener};

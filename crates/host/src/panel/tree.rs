@@ -1,9 +1,9 @@
 //! A patch's addresses as the nodes of OSCQuery.
 
-use santoor_engine::patch_index::Atlas;
-use santoor_messages::Span;
+use santoor_engine::patch_index::PatchIndex;
+use santoor_messages::ParameterRange;
 use santoor_patch::atom::value::Value;
-use santoor_runtime::outbox::HOST_PREFIX;
+use santoor_runtime::report::host_protocol::HOST_PREFIX;
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ const WRITE: u8 = 2;
 #[derive(Default)]
 pub struct Methods {
     /// A parameter has a span, and a plain receiver none.
-    incoming: BTreeMap<String, Option<Span>>,
+    incoming: BTreeMap<String, Option<ParameterRange>>,
     /// The last message to each address that the patch has sent to.
     outgoing: BTreeMap<String, Vec<Value>>,
 }
@@ -32,19 +32,19 @@ pub fn address_of(name: &str) -> Option<String> {
         .then_some(address)
 }
 
-fn describe_parameter(span: Span, value: Option<f64>) -> Json {
+fn describe_parameter(span: ParameterRange, value: Option<f64>) -> Json {
     let range = |low: f64, high: f64| json!({ "MIN": low.min(high), "MAX": low.max(high) });
     let (kind, range, value) = match span {
-        Span::Button => return json!({ "TYPE": "N", "ACCESS": WRITE }),
-        Span::Switch(1.0) => ("T", json!({}), json!(value.map(|value| value != 0.0))),
-        Span::Switch(on) => ("f", json!({ "VALS": [0.0, on] }), json!(value)),
-        Span::Choice(count) => {
+        ParameterRange::Button => return json!({ "TYPE": "N", "ACCESS": WRITE }),
+        ParameterRange::Switch(1.0) => ("T", json!({}), json!(value.map(|value| value != 0.0))),
+        ParameterRange::Switch(on) => ("f", json!({ "VALS": [0.0, on] }), json!(value)),
+        ParameterRange::Choice(count) => {
             ("i", json!({ "MIN": 0, "MAX": count - 1 }), json!(value.map(|it| it as i32)))
         }
-        Span::Linear(low, high) | Span::Logarithmic(low, high) => {
+        ParameterRange::Linear(low, high) | ParameterRange::Logarithmic(low, high) => {
             ("f", range(low, high), json!(value))
         }
-        Span::Open => ("f", json!({}), json!(value)),
+        ParameterRange::Open => ("f", json!({}), json!(value)),
     };
     json!({ "TYPE": kind, "ACCESS": READ | WRITE, "RANGE": [range], "VALUE": [value] })
 }
@@ -63,9 +63,10 @@ fn describe_message(words: &[Value]) -> Json {
 }
 
 impl Methods {
-    pub fn of(atlas: &Atlas) -> Self {
-        let receivers = atlas.receivers.iter().map(|name| (name, None));
-        let all = receivers.chain(atlas.knobs.iter().map(|knob| (&knob.name, Some(knob.span))));
+    pub fn of(patch_index: &PatchIndex) -> Self {
+        let receivers = patch_index.receivers.iter().map(|name| (name, None));
+        let all =
+            receivers.chain(patch_index.knobs.iter().map(|knob| (&knob.name, Some(knob.span))));
         Self {
             incoming: all.filter_map(|(name, span)| Some((address_of(name)?, span))).collect(),
             outgoing: BTreeMap::new(),
@@ -85,9 +86,9 @@ impl Methods {
     /// A value as the type that the tree gives its parameter.
     pub fn typed(&self, address: &str, value: f64) -> Option<rosc::OscType> {
         Some(match (*self.incoming.get(address)?)? {
-            Span::Button => return None,
-            Span::Switch(1.0) => (value != 0.0).into(),
-            Span::Choice(_) => (value as i32).into(),
+            ParameterRange::Button => return None,
+            ParameterRange::Switch(1.0) => (value != 0.0).into(),
+            ParameterRange::Choice(_) => (value as i32).into(),
             _ => (value as f32).into(),
         })
     }

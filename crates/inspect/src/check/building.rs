@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_files as files;
 use santoor_patch::atom::Word;
 use santoor_patch::{Diagnostic, Format, Severity, Span, wire};
-use santoor_runtime::outbox::{self, Report};
+use santoor_runtime::report::{self, Report};
 use std::path::{Path, PathBuf};
 
 /// What is wrong with a file that does not load. Nothing, if it does.
@@ -37,7 +37,7 @@ fn reworded(problem: &Diagnostic, span: Option<Span>) -> Finding {
 fn take_problems<'s, 'a>(survey: &'s Survey<'a>) -> Vec<(Diagnostic, Option<&'s Placed<'a>>)> {
     let mut outbox = survey.world.outbox.borrow_mut();
     let (mut bytes, length) = (outbox.pending(), outbox.pending().len());
-    let reports = Vec::from_iter(std::iter::from_fn(|| outbox::decode(&mut bytes)));
+    let reports = Vec::from_iter(std::iter::from_fn(|| report::decode(&mut bytes)));
     outbox.consume(length);
     drop(outbox);
     let mut by_line = FxHashMap::<_, Vec<_>>::default();
@@ -50,7 +50,7 @@ fn take_problems<'s, 'a>(survey: &'s Survey<'a>) -> Vec<(Diagnostic, Option<&'s 
         on_line
             .iter()
             .copied()
-            .find(|placed| placed.site.text(placed.site.node.origin.label).starts_with(start))
+            .find(|placed| placed.cx.text(placed.cx.node.origin.label).starts_with(start))
     };
     let mut seen = FxHashSet::default();
     let problems = reports.into_iter().filter_map(|report| match report {
@@ -117,13 +117,13 @@ fn explain_failure<'a>(
     findings: &mut Findings<'a>,
 ) -> bool {
     let mut names = (0..placed.item.words.len())
-        .filter_map(|index| Some(placed.site.text(placed.name(index)?).to_string()));
+        .filter_map(|index| Some(placed.cx.text(placed.name(index)?).to_string()));
     let name = match names.next() {
         Some(first) if first == "clone" => names.find(|word| !word.starts_with('-')),
         first => first,
     };
     let Some(name) = name else { return false };
-    let folders = placed.site.search_folders();
+    let folders = placed.cx.search_folders();
     if let Some(file) = files::find_abstraction(&folders, &name, placed.file) {
         let faults = why_unreadable(&file);
         if faults.is_empty() {
@@ -158,7 +158,7 @@ fn abstractions(folders: &[PathBuf]) -> Vec<String> {
 
 /// Sorts the signal boxes, which computes no sound.
 pub fn check_signals<'a>(survey: &Survey<'a>, findings: &mut Findings<'a>) {
-    drop((survey.world.planner)(survey.world));
+    survey.world.check_plan();
     let resizes = |placed: &Placed| {
         let mut words = placed.item.words.iter().filter_map(Word::symbol);
         placed.class == "array size"

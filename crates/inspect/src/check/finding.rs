@@ -72,7 +72,7 @@ impl<'a> Findings<'a> {
         topic: &'static str,
         word: impl FnOnce() -> (String, String),
     ) {
-        let (span, id) = (placed.item.span, placed.site.node.id);
+        let (span, id) = (placed.item.span, placed.cx.node.id);
         let is_hidden = placed.lacks_arguments || placed.is_embedded && severity != Severity::Error;
         if is_hidden || *self.speakers.entry((placed.file, span.start, topic)).or_insert(id) != id {
             return;

@@ -45,7 +45,7 @@ pub fn fixed_boxes<'s, 'a>(
     deliveries: &[Delivery],
 ) -> impl Iterator<Item = &'s Placed<'a>> + use<'s, 'a> {
     let edited = steered(survey, deliveries, &["set", "add", "add2"]);
-    message_boxes(survey).filter(move |placed| !edited.contains(&placed.site.node.id))
+    message_boxes(survey).filter(move |placed| !edited.contains(&placed.cx.node.id))
 }
 
 /// The boxes that get one of these selectors, or one that is put together while the patch plays.
@@ -95,8 +95,8 @@ pub fn deliveries<'s, 'a>(survey: &'s Survey<'a>) -> Vec<Delivery<'s, 'a>> {
             }
         }
     }
-    let fixed: FxHashSet<_> = fixed_boxes(survey, &all).map(|placed| placed.site.node.id).collect();
-    all.retain(|delivery| fixed.contains(&delivery.sender.site.node.id));
+    let fixed: FxHashSet<_> = fixed_boxes(survey, &all).map(|placed| placed.cx.node.id).collect();
+    all.retain(|delivery| fixed.contains(&delivery.sender.cx.node.id));
     all
 }
 
@@ -119,14 +119,13 @@ fn arrivals(survey: &Survey, mut inlets: Vec<Inlet>) -> Vec<Inlet> {
 }
 
 fn passed_on(survey: &Survey, placed: &Placed, inlet: usize) -> Option<Vec<Inlet>> {
-    let (site, words) = (placed.site, &placed.item.words);
+    let (cx, words) = (placed.cx, &placed.item.words);
     Some(match (placed.class, inlet) {
-        ("pd", _) => vec![(*site.node.canvases(site.world).next()?.inlets.borrow().get(inlet)?, 0)],
+        ("pd", _) => vec![(*cx.node.canvases(cx.world).next()?.inlets.borrow().get(inlet)?, 0)],
         ("inlet" | "receive" | "spigot", 0) => placed.wired_from(0).collect(),
         ("inlet~", 0) => placed.wired_from(1).collect(),
         ("outlet", 0) => {
-            let outlet =
-                site.canvas().outlets.borrow().iter().position(|id| *id == site.node.id)?;
+            let outlet = cx.canvas().outlets.borrow().iter().position(|id| *id == cx.node.id)?;
             let parent = survey.get(placed.parent?).filter(|parent| parent.class == "pd")?;
             parent.wired_from(outlet).collect()
         }

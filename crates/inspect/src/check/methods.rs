@@ -5,8 +5,7 @@ use super::finding::{Findings, label};
 use super::literals::Delivery;
 use santoor_patch::atom::{Word, Words};
 use santoor_patch::{Severity, nearest};
-use santoor_runtime::table::{Argument, Method, Port, Shape};
-use santoor_runtime::{Accepted, Usage};
+use santoor_runtime::class::table::{Accepted, Argument, Method, Port, Shape, Usage};
 
 enum Refusal<'a> {
     NoMethod { inlet: usize, port: &'static Port, selector: &'a str },
@@ -88,7 +87,7 @@ fn call<'a>(
     let Some(&(kind, port)) = shape.inlets.get(inlet) else { return Ok(()) };
     let method = |selector: &str| port.methods.iter().find(|method| method.selector == selector);
     let takes =
-        |selector: &str| method(selector).is_some() || selector == "float" && kind.has_level();
+        |selector: &str| method(selector).is_some() || selector == "float" && kind.has_scalar();
     let fit = |method: &'static Method, arguments| {
         if fits(method.arguments, arguments) { Ok(()) } else { Err(Refusal::BadArguments(method)) }
     };

@@ -18,7 +18,7 @@ use finding::Findings;
 pub use finding::Located;
 use rustc_hash::FxHashSet;
 use santoor_engine::{Settings, classes};
-use santoor_runtime::{Library, Lineage};
+use santoor_runtime::{Loader, ReloadIdentity};
 use source_map::Survey;
 use std::path::{Path, PathBuf};
 
@@ -49,9 +49,9 @@ fn check_one(file: &Path, search_paths: &[PathBuf]) -> Checked {
         it.search_paths = search_paths.into();
         it.real_time = false;
     });
-    let mut library = Library::new(classes::registry(), Lineage::default());
-    library.restores = false;
-    let built = santoor_engine::build(settings, library, file);
+    let mut loader = Loader::new(ReloadIdentity::default());
+    loader.restores = false;
+    let built = santoor_engine::build(settings, classes::registry(), loader, file);
     let (mut findings, mut files) = (Findings::default(), FxHashSet::default());
     if let Ok(world) = &built {
         let survey = Survey::new(world);

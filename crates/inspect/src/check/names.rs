@@ -57,7 +57,7 @@ pub fn check<'a>(
         let name = || placed.name(placed.class.split(' ').count());
         if let Some((holder, name)) = holder_for(placed).and_then(|holder| Some((holder, name()?)))
         {
-            let is_sure = !renamed.contains(&placed.site.node.id);
+            let is_sure = !renamed.contains(&placed.cx.node.id);
             names.need(placed, holder, name, is_sure, findings);
         } else if let Some(name) = (placed.class == "send").then(name).flatten() {
             names.need_receiver(placed, name, findings);
@@ -66,7 +66,7 @@ pub fn check<'a>(
     for placed in literals::fixed_boxes(survey, deliveries) {
         let receivers =
             literals::addressed(&placed.item.words).filter_map(|(name, _)| name.symbol());
-        receivers.for_each(|name| names.need_receiver(placed, placed.site.intern(name), findings));
+        receivers.for_each(|name| names.need_receiver(placed, placed.cx.intern(name), findings));
         if placed.item.words.iter().any(has_dollar_zero) {
             findings.add(Severity::Warning, placed, "$0", || {
                 let fix = "write `$1`, and send the message box the number from an [f $0]";
@@ -85,13 +85,7 @@ pub fn check<'a>(
         for name in words.iter().filter_map(Word::symbol).filter(|name| !name.is_empty()) {
             // Pd users switch a box off by setting it to a name that nothing has.
             let is_sure = delivery.is_direct && delivery.selector() != Some("set");
-            names.need(
-                delivery.sender,
-                holder,
-                delivery.sender.site.intern(name),
-                is_sure,
-                findings,
-            );
+            names.need(delivery.sender, holder, delivery.sender.cx.intern(name), is_sure, findings);
         }
     }
 }
@@ -157,7 +151,7 @@ impl<'s, 'a> Names<'s, 'a> {
         class: &str,
         addition: impl Fn(&str) -> String,
     ) -> (String, String) {
-        let zero = placed.site.scope().dollar_zero.to_string();
+        let zero = placed.cx.scope().dollar_zero.to_string();
         let symbols = self.survey.world.symbols.borrow();
         let as_typed = |name: &Symbol| symbols.text(*name).replace(&zero, "$0");
         let known = self.survey.receivers.keys().filter(|known| self.exists(**known, class));
@@ -197,7 +191,7 @@ impl<'s, 'a> Names<'s, 'a> {
     }
 
     fn need_receiver(&self, placed: &Placed<'a>, name: Symbol, findings: &mut Findings<'a>) {
-        let text = placed.site.text(name).to_string();
+        let text = placed.cx.text(name).to_string();
         // An address leaves as OSC.
         if text.starts_with('/')
             || self.exists(name, "")

@@ -16,7 +16,7 @@ fn answers_at_once(placed: &Placed) -> bool {
     const MODULES: [&str; 4] = ["::operators", "::functions", "::packing", "::expr::control"];
     const CLASSES: &str =
         "#message #floatatom bang float int makefilename swap symbol tabread tabread4 trigger";
-    let module = placed.site.node.object().map_or("", |object| object.class().module);
+    let module = placed.cx.node.object().map_or("", |object| object.class().module);
     MODULES.iter().any(|end| module.ends_with(end))
         || CLASSES.split(' ').any(|class| class == placed.class)
         || matches!(placed.class, "list append" | "list prepend" | "list trim" | "list length")
@@ -24,9 +24,9 @@ fn answers_at_once(placed: &Placed) -> bool {
 
 /// A subpatch's inlets mean what its author likes, and a signal box computes only later.
 fn has_cold_inlets(placed: &Placed) -> bool {
-    let first = placed.site.node.shape().inlets.first();
+    let first = placed.cx.node.shape().inlets.first();
     first.is_some_and(|(kind, _)| *kind == PortKind::Control)
-        && (!placed.site.node.is_signal() || matches!(placed.class, "line~" | "vline~"))
+        && (!placed.cx.node.is_signal() || matches!(placed.class, "line~" | "vline~"))
         && !matches!(
             placed.class,
             "pd" | "clone" | "until" | "timer" | "realtime" | "cputime" | "vu"
@@ -51,7 +51,7 @@ fn reach(survey: &Survey, source: NodeId, first: Inlet) -> Vec<Inlet> {
 
 pub fn check<'a>(survey: &Survey<'a>, findings: &mut Findings<'a>) {
     for source in survey.boxes.iter().filter(|placed| placed.wires.len() > 1) {
-        let id = source.site.node.id;
+        let id = source.cx.node.id;
         // For each outlet, the boxes that its earlier wires have set off.
         let mut fired = FxHashMap::<usize, FxHashSet<NodeId>>::default();
         for &(outlet, first) in &source.wires {

@@ -65,7 +65,7 @@ pub fn check<'a>(
             || written.contains(&Path::new(name).with_extension("").to_str())
     };
     for (sender, reader, name) in reads.into_iter().filter(|(.., name)| !is_written(name)) {
-        let folders = reader.site.search_folders();
+        let folders = reader.cx.search_folders();
         if files::find_file(&folders, name).is_none() {
             findings.add(severity, sender, "file", || {
                 (format!("there is no file {name}"), advice(&folders, name))

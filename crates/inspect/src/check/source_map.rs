@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use santoor_patch::atom::{Symbol, Word};
 use santoor_patch::{self as patch, Item, ItemKind};
-use santoor_runtime::prelude::Site;
+use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::{Canvas, NodeId, World};
 use std::collections::VecDeque;
 use std::path::Path;
@@ -13,7 +13,7 @@ pub type Inlet = (NodeId, usize);
 
 /// One box. An abstraction's boxes are here once for each copy.
 pub struct Placed<'a> {
-    pub site: Site<'a>,
+    pub cx: NodeContext<'a>,
     pub item: &'a Item,
     pub file: &'a Path,
     /// The usual name of its class: `pd` for any subpatch or abstraction, and empty if it has none.
@@ -30,7 +30,7 @@ pub struct Placed<'a> {
 impl Placed<'_> {
     /// A word of an object box as its class got it, if that is a name.
     pub fn name(&self, index: usize) -> Option<Symbol> {
-        let atom = self.site.expand_in_canvas(self.site.atom(self.item.words.get(index)?));
+        let atom = self.cx.expand_in_canvas(self.cx.atom(self.item.words.get(index)?));
         atom.symbol().filter(|name| *name != Symbol::EMPTY)
     }
 
@@ -64,12 +64,12 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(world: &'a World) -> Self {
         let (sheets, boxes, indices) = Default::default();
-        let mut survey = Self { world, sheets, boxes, indices, receivers: world.receivers() };
+        let mut survey = Self { world, sheets, boxes, indices, receivers: world.names.receivers() };
         let of_file = |built: &'a Canvas, parent, lacks_arguments| {
             let file = built.scope.as_ref()?.file.as_path();
             Some(Sheet {
                 built,
-                written: &world.library.read(file)?.root,
+                written: &world.loader.read(file)?.root,
                 file,
                 parent,
                 lacks_arguments,
@@ -78,13 +78,12 @@ impl<'a> Survey<'a> {
         let mut waiting = VecDeque::from_iter(of_file(world.root(), None, true));
         while let Some(sheet) = waiting.pop_front() {
             for placed in survey.add(sheet) {
-                let parent = Some(placed.site.node.id);
-                let insides = placed.site.node.canvases(world).filter_map(|built| {
-                    match placed.item.inside() {
+                let parent = Some(placed.cx.node.id);
+                let insides =
+                    placed.cx.node.canvases(world).filter_map(|built| match placed.item.inside() {
                         Some(written) => Some(Sheet { built, written, parent, ..sheet }),
                         None => of_file(built, parent, placed.lacks_arguments),
-                    }
-                });
+                    });
                 waiting.extend(insides);
             }
         }
@@ -98,7 +97,7 @@ impl<'a> Survey<'a> {
                 && item.words.iter().any(has_argument);
             self.indices.insert(node.id, self.boxes.len());
             self.boxes.push(Placed {
-                site: Site { world, node },
+                cx: NodeContext { world, node },
                 item,
                 file: sheet.file,
                 class: node.object().map_or("", |object| object.class().names[0]),
@@ -110,7 +109,7 @@ impl<'a> Survey<'a> {
         }
         let boxes = &mut self.boxes[first..];
         for wire in sheet.built.connections.borrow().iter().filter(|wire| !wire.is_signal) {
-            let target = boxes[wire.to].site.node.id;
+            let target = boxes[wire.to].cx.node.id;
             boxes[wire.from].wires.push((wire.outlet, (target, wire.inlet)));
         }
         self.sheets.push(sheet);

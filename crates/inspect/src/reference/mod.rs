@@ -8,8 +8,8 @@ pub mod text;
 use santoor_abstractions as embedded;
 use santoor_engine::classes;
 use santoor_patch::Side;
+use santoor_runtime::class::table::{Argument, Method, Port};
 use santoor_runtime::prelude::{Class, PortKind};
-use santoor_runtime::table::{Argument, Method, Port};
 
 /// The objects of one page.
 #[derive(PartialEq)]
@@ -185,7 +185,7 @@ fn port_rows(side: Side, ports: &[Port]) -> Vec<Row> {
         let carries = match (port.kind, side) {
             (PortKind::Signal, Side::Inlet) => "Signal or number. ",
             (PortKind::Signal, Side::Outlet) => "Signal. ",
-            (PortKind::Level, _) => "Number. ",
+            (PortKind::Scalar, _) => "Number. ",
             _ => "",
         };
         let names = vec![port.name.trim_start_matches("r#").into()];

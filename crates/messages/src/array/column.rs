@@ -22,29 +22,34 @@ impl Column {
         (Some(Box::new(Self { array, element_field, copy })), rest)
     }
 
-    fn element<'a>(&self, site: &Site<'a>, scalar: &Target, index: usize) -> Option<Target<'a>> {
-        Target::find(site, scalar.element(self.array.name.get(), index).filter(|_| site.spend(1))?)
+    fn element<'a>(
+        &self,
+        cx: &NodeContext<'a>,
+        scalar: &Target,
+        index: usize,
+    ) -> Option<Target<'a>> {
+        Target::find(cx, scalar.element(self.array.name.get(), index).filter(|_| cx.spend(1))?)
     }
 
-    pub fn read<'a>(&'a self, site: &Site<'a>) -> Option<&'a Table> {
-        let scalar = self.array.target(site)?;
+    pub fn read<'a>(&'a self, cx: &NodeContext<'a>) -> Option<&'a Table> {
+        let scalar = self.array.target(cx)?;
         if let Some(table) = scalar.table() {
             return Some(table);
         }
-        let mut samples = self.copy.samples.edit(site);
+        let mut samples = self.copy.samples.edit(cx);
         samples.clear();
         for index in 0..scalar.size(self.array.name.get())? {
-            samples.push(self.element(site, &scalar, index)?.get(self.element_field)?.float()?);
+            samples.push(self.element(cx, &scalar, index)?.get(self.element_field)?.float()?);
         }
         Some(&self.copy)
     }
 
-    pub fn write(&self, site: &Site) -> Option<()> {
-        let scalar = self.array.target(site).filter(|scalar| scalar.table().is_none())?;
-        let samples = self.copy.samples.read(site);
+    pub fn write(&self, cx: &NodeContext) -> Option<()> {
+        let scalar = self.array.target(cx).filter(|scalar| scalar.table().is_none())?;
+        let samples = self.copy.samples.read(cx);
         scalar.resize(self.array.name.get(), samples.len());
         for (index, &sample) in samples.iter().enumerate() {
-            self.element(site, &scalar, index)?.set(self.element_field, sample.into());
+            self.element(cx, &scalar, index)?.set(self.element_field, sample.into());
         }
         Some(())
     }

@@ -16,25 +16,25 @@ pub fn index(value: f32) -> usize {
 
 /// Counts a pass over this many samples. False once the cascade is cut.
 #[must_use]
-pub fn may_scan(site: &Site, samples: usize) -> bool {
-    site.spend(samples / SAMPLES_PER_WORK)
+pub fn may_scan(cx: &NodeContext, samples: usize) -> bool {
+    cx.spend(samples / SAMPLES_PER_WORK)
 }
 
 /// Keeps what fits and pads with zeros. False if the size was refused, which is reported.
-pub fn resize(site: &Site, table: &Table, size: usize) -> bool {
+pub fn resize(cx: &NodeContext, table: &Table, size: usize) -> bool {
     let size = size.max(1);
-    let mut samples = table.samples.edit(site);
+    let mut samples = table.samples.edit(cx);
     let (old_size, old_room) = (samples.len(), samples.capacity());
     if size == old_size {
         return true;
     }
-    let keeps_room = site.world.is_live()
+    let keeps_room = cx.world.is_live()
         && old_room.checked_sub(size).is_some_and(|spare| spare <= MAX_SPARE_SAMPLES);
     if !keeps_room {
-        if !site.may_resize(old_room, size) {
+        if !cx.may_resize(old_room, size) {
             return false;
         }
-        site.note_blocking("finds memory for an array");
+        cx.note_blocking("finds memory for an array");
         samples.reserve_exact(size.saturating_sub(old_size));
     }
     samples.resize(size, 0.0);
@@ -42,9 +42,9 @@ pub fn resize(site: &Site, table: &Table, size: usize) -> bool {
         samples.shrink_to_fit();
     }
     if table.feeds_signals.get() {
-        site.world.relink();
+        cx.world.reprepare();
     }
-    may_scan(site, size.saturating_sub(old_size))
+    may_scan(cx, size.saturating_sub(old_size))
 }
 
 /// As in Pd, a symbol counts as 0.

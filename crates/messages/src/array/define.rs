@@ -4,9 +4,9 @@ use super::contents::{self, may_scan};
 use crate::data::record;
 use santoor_files as files;
 use santoor_patch::atom::number;
+use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
-use santoor_runtime::table::Shape;
 use std::f64::consts::TAU;
 use std::io::Write;
 
@@ -91,21 +91,19 @@ class! {
             /// A pointer to the array, whose template is `float-array` and whose field is `z`.
             pointer [outlet_count],
         }
-        state { table.samples.carried, name }
+        state { table.samples.migrated_fields, name }
         hooks { shared: table, restore: restore_saved, kinds: hide_inlet, retire: release }
     }
 }
 
 /// What follows the flags of `[array define]`, which concern only saving and drawing.
-fn without_flags<'a>(site: &Site, mut atoms: &'a [Atom]) -> &'a [Atom] {
+fn without_flags<'a>(cx: &NodeContext, mut atoms: &'a [Atom]) -> &'a [Atom] {
     while let [Atom::Symbol(flag), rest @ ..] = atoms {
-        atoms = match (site.text(*flag).as_str(), rest) {
+        atoms = match (cx.text(*flag).as_str(), rest) {
             ("-k", _) => rest,
             ("-yrange" | "-pix", [Atom::Float(_), Atom::Float(_), rest @ ..]) => rest,
             (flag, _) if flag.starts_with('-') => {
-                site.error(format_args!(
-                    "`{flag}` is left out; the flags are -k, -yrange and -pix"
-                ));
+                cx.error(format_args!("`{flag}` is left out; the flags are -k, -yrange and -pix"));
                 rest
             }
             _ => break,
@@ -115,34 +113,34 @@ fn without_flags<'a>(site: &Site, mut atoms: &'a [Atom]) -> &'a [Atom] {
 }
 
 impl Array {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        if let ("array", [Atom::Symbol(function), ..]) = (creation.name, arguments) {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        if let ("array", [Atom::Symbol(function), ..]) = (cx.name, arguments) {
             return Err(format!(
                 "[array] has no function `{}`; use define, size, sum, get, set, quantile, random, max or min",
-                creation.text(*function)
+                cx.text(*function)
             ));
         }
-        let has_ports = creation.name.starts_with("array");
-        let arguments = if has_ports { without_flags(creation, arguments) } else { arguments };
+        let has_ports = cx.name.starts_with("array");
+        let arguments = if has_ports { without_flags(cx, arguments) } else { arguments };
         let (name, rest) = match arguments {
             [Atom::Symbol(name), rest @ ..] => (*name, rest),
             // An unfilled `$1`.
-            [Atom::Float(0.0), rest @ ..] if !has_ports => (Self::invent_name(creation), rest),
-            _ => (Self::invent_name(creation), arguments),
+            [Atom::Float(0.0), rest @ ..] if !has_ports => (Self::invent_name(cx), rest),
+            _ => (Self::invent_name(cx), arguments),
         };
         let size = rest.first().and_then(|size| size.float()).filter(|size| *size >= 1.0);
         let size = size.map_or(DEFAULT_SIZE, |size| size as usize);
-        let size = if creation.may_resize(0, size) { size } else { 1 };
-        creation.bind(name, 0);
+        let size = if cx.may_resize(0, size) { size } else { 1 };
+        cx.bind(name, 0);
         // A signal box may have been waiting for this name.
-        creation.world.relink();
+        cx.world.reprepare();
         let table = Table::new(vec![0.0; size]);
         Ok(Self { table, name: Cell::new(name), has_ports })
     }
 
-    fn invent_name(site: &Site) -> Symbol {
-        let Nameless(count) = site.common();
-        site.intern(&format!("table{}", count.replace(count.get() + 1)))
+    fn invent_name(cx: &NodeContext) -> Symbol {
+        let Nameless(count) = cx.singleton();
+        cx.intern(&format!("table{}", count.replace(count.get() + 1)))
     }
 
     fn outlet_count(&self) -> usize {
@@ -155,29 +153,29 @@ impl Array {
         }
     }
 
-    fn restore_saved(&self, cx: &mut Context, record: &[Atom]) {
+    fn restore_saved(&self, cx: &mut MessageContext, record: &[Atom]) {
         cx.receive(0, Message::from_words(record));
     }
 
-    fn give_pointer(&self, cx: &mut Context) {
+    fn give_pointer(&self, cx: &mut MessageContext) {
         cx.send(0, Message::Pointer(record::pointer_to(cx.node.id)));
     }
 
-    fn send_pointer(&self, cx: &mut Context, name: Symbol) {
+    fn send_pointer(&self, cx: &mut MessageContext, name: Symbol) {
         record::send_pointer(cx, name, record::pointer_to(cx.node.id));
     }
 
-    fn release(&self, site: &Site) {
-        let old = std::mem::replace(&mut *self.table.samples.edit(site), vec![0.0]);
-        let _shrinking_is_never_refused = site.may_resize(old.capacity(), 0);
+    fn release(&self, cx: &NodeContext) {
+        let old = std::mem::replace(&mut *self.table.samples.edit(cx), vec![0.0]);
+        let _shrinking_is_never_refused = cx.may_resize(old.capacity(), 0);
         if self.table.feeds_signals.get() {
-            site.world.relink();
+            cx.world.reprepare();
         }
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 
-    fn store(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn store(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let Some((index, values)) = atoms.split_first() else { return };
         let index = index.float().unwrap_or(0.0);
         let mut samples = self.table.samples.edit(cx);
@@ -189,18 +187,18 @@ impl Array {
         }
     }
 
-    fn fill(&self, cx: &mut Context, value: f32) {
+    fn fill(&self, cx: &mut MessageContext, value: f32) {
         let mut samples = self.table.samples.edit(cx);
         if may_scan(cx, samples.len()) {
             samples.fill(value);
         }
     }
 
-    fn resize(&self, cx: &mut Context, size: f32) {
+    fn resize(&self, cx: &mut MessageContext, size: f32) {
         contents::resize(cx, &self.table, size as usize);
     }
 
-    fn normalize(&self, cx: &mut Context, wanted: f32) {
+    fn normalize(&self, cx: &mut MessageContext, wanted: f32) {
         let mut samples = self.table.samples.edit(cx);
         let peak = contents::peak(&samples);
         if may_scan(cx, samples.len()) && peak > 0.0 {
@@ -209,27 +207,27 @@ impl Array {
         }
     }
 
-    fn sum_sines(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn sum_sines(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.sum_partials(cx, atoms, |index, phase| ((index + 1.0) * phase).sin());
     }
 
-    fn sum_cosines(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn sum_cosines(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.sum_partials(cx, atoms, |index, phase| (index * phase).cos());
     }
 
-    fn sum_partials(&self, site: &Site, atoms: &[Atom], partial: impl Fn(f64, f64) -> f64) {
+    fn sum_partials(&self, cx: &NodeContext, atoms: &[Atom], partial: impl Fn(f64, f64) -> f64) {
         let Some((length, strengths @ [_, ..])) = atoms.split_first() else {
-            return site.error("give a length and then the strength of at least one partial");
+            return cx.error("give a length and then the strength of at least one partial");
         };
         let cycle = match length.float().unwrap_or(0.0) as i32 {
             0 => DEFAULT_CYCLE,
             length => 1 << length.max(1).ilog2(),
         };
-        if !contents::resize(site, &self.table, cycle + GUARD_POINTS) {
+        if !contents::resize(cx, &self.table, cycle + GUARD_POINTS) {
             return;
         }
-        for (point, sample) in self.table.samples.edit(site).iter_mut().enumerate() {
-            if !site.spend(strengths.len()) {
+        for (point, sample) in self.table.samples.edit(cx).iter_mut().enumerate() {
+            if !cx.spend(strengths.len()) {
                 break;
             }
             let phase = point as f64 * TAU / cycle as f64;
@@ -239,7 +237,7 @@ impl Array {
         }
     }
 
-    fn read(&self, cx: &mut Context, file: Symbol) {
+    fn read(&self, cx: &mut MessageContext, file: Symbol) {
         cx.note_blocking("reads a file");
         let Some(path) = cx.find_file(&cx.text(file)) else { return };
         match files::read_text(&path) {
@@ -251,8 +249,8 @@ impl Array {
         }
     }
 
-    fn write(&self, cx: &mut Context, file: Symbol) {
-        if cx.world.is_rehearsing() {
+    fn write(&self, cx: &mut MessageContext, file: Symbol) {
+        if cx.world.suppresses_side_effects() {
             return;
         }
         cx.note_blocking("writes a file");
@@ -268,12 +266,12 @@ impl Array {
         }
     }
 
-    fn rename(&self, cx: &mut Context, name: Symbol) {
+    fn rename(&self, cx: &mut MessageContext, name: Symbol) {
         cx.unbind(self.name.replace(name));
         cx.bind(name, 0);
     }
 
-    fn describe(&self, cx: &mut Context) {
+    fn describe(&self, cx: &mut MessageContext) {
         let size = self.table.samples.read(cx).len();
         cx.warn(format_args!("the array {} has {size} points", cx.text(self.name.get())));
     }

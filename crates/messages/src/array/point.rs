@@ -35,11 +35,11 @@ class! {
 }
 
 impl Read {
-    fn new(_: &mut Creation, name: Symbol) -> Self {
+    fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { name: Cell::new(name) }
     }
 
-    fn read(&self, cx: &mut Context, index: f32) {
+    fn read(&self, cx: &mut MessageContext, index: f32) {
         let Some((_, table)) = Table::find(cx, self.name.get()) else { return };
         let value = {
             let samples = table.samples.read(cx);
@@ -75,11 +75,11 @@ class! {
 }
 
 impl Interpolate {
-    fn new(_: &mut Creation, name: Symbol) -> Self {
+    fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { name: Cell::new(name) }
     }
 
-    fn read(&self, cx: &mut Context, index: f32) {
+    fn read(&self, cx: &mut MessageContext, index: f32) {
         let Some((_, table)) = Table::find(cx, self.name.get()) else { return };
         let value = interpolate(&table.samples.read(cx), index);
         cx.send_float(0, value);
@@ -132,11 +132,11 @@ class! {
 }
 
 impl Write {
-    fn new(_: &mut Creation, name: Symbol) -> Self {
+    fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { name: Cell::new(name), index: Cell::new(0.0) }
     }
 
-    fn write(&self, cx: &mut Context, value: f32) {
+    fn write(&self, cx: &mut MessageContext, value: f32) {
         if let Some((_, table)) = Table::find(cx, self.name.get()) {
             let mut samples = table.samples.edit(cx);
             let index = clamped(self.index.get(), &samples);

@@ -14,13 +14,13 @@ struct Range {
 }
 
 impl Range {
-    fn new(site: &Site, arguments: &[Atom]) -> Result<Self, String> {
+    fn new(cx: &NodeContext, arguments: &[Atom]) -> Result<Self, String> {
         let (column, arguments) = Column::from_flags(arguments);
         let (name, numbers) = match arguments {
             [Atom::Symbol(name), numbers @ ..] => (*name, numbers),
             _ => (Symbol::EMPTY, arguments),
         };
-        if site.text(name).starts_with('-') {
+        if cx.text(name).starts_with('-') {
             return Err("name an array, or write `-s TEMPLATE FIELD [-f TEMPLATE FIELD]`".into());
         }
         let mut numbers = numbers.iter().map_while(|atom| atom.float()).fuse();
@@ -32,16 +32,16 @@ impl Range {
         self.column.as_ref().inspect(|column| column.array.pointer.set(pointer));
     }
 
-    fn table<'a>(&'a self, site: &Site<'a>) -> Option<&'a Table> {
+    fn table<'a>(&'a self, cx: &NodeContext<'a>) -> Option<&'a Table> {
         match &self.column {
-            Some(column) => column.read(site),
-            None => Table::find(site, self.name.get()).map(|(_, table)| table),
+            Some(column) => column.read(cx),
+            None => Table::find(cx, self.name.get()).map(|(_, table)| table),
         }
     }
 
     /// Must follow each change to [`Range::table`].
-    fn write_back(&self, site: &Site) {
-        self.column.as_ref().and_then(|column| column.write(site));
+    fn write_back(&self, cx: &NodeContext) {
+        self.column.as_ref().and_then(|column| column.write(cx));
     }
 
     /// The part of the range that lies inside an array of this size.
@@ -51,10 +51,10 @@ impl Range {
     }
 
     /// Hands `look` the points and the index of the first.
-    fn scan<T>(&self, site: &Site, look: impl FnOnce(&[f32], usize) -> T) -> Option<T> {
-        let samples = self.table(site)?.samples.read(site);
+    fn scan<T>(&self, cx: &NodeContext, look: impl FnOnce(&[f32], usize) -> T) -> Option<T> {
+        let samples = self.table(cx)?.samples.read(cx);
         let range = self.within(samples.len());
-        contents::may_scan(site, range.len()).then(|| look(&samples[range.clone()], range.start))
+        contents::may_scan(cx, range.len()).then(|| look(&samples[range.clone()], range.start))
     }
 }
 
@@ -102,17 +102,17 @@ class! {
 }
 
 impl Size {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        Ok(Self { range: Range::new(creation, arguments)? })
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        Ok(Self { range: Range::new(cx, arguments)? })
     }
 
-    fn report(&self, cx: &mut Context) {
+    fn report(&self, cx: &mut MessageContext) {
         if let Some(size) = self.range.table(cx).map(|table| table.samples.read(cx).len()) {
             cx.send_float(0, size as f32);
         }
     }
 
-    fn resize(&self, cx: &mut Context, size: f32) {
+    fn resize(&self, cx: &mut MessageContext, size: f32) {
         if let Some(table) = self.range.table(cx) {
             contents::resize(cx, table, size as usize);
             self.range.write_back(cx);
@@ -158,16 +158,16 @@ class! {
 }
 
 impl Sum {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        Ok(Self { range: Range::new(creation, arguments)? })
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        Ok(Self { range: Range::new(cx, arguments)? })
     }
 
-    fn start_at(&self, cx: &mut Context, onset: f32) {
+    fn start_at(&self, cx: &mut MessageContext, onset: f32) {
         self.range.onset.set(onset);
         self.add(cx);
     }
 
-    fn add(&self, cx: &mut Context) {
+    fn add(&self, cx: &mut MessageContext) {
         let add = |points: &[f32], _| points.iter().fold(0.0, |sum, &point| sum + f64::from(point));
         if let Some(sum) = self.range.scan(cx, add) {
             cx.send_float(0, sum as f32);
@@ -213,16 +213,16 @@ class! {
 }
 
 impl Get {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        Ok(Self { range: Range::new(creation, arguments)? })
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        Ok(Self { range: Range::new(cx, arguments)? })
     }
 
-    fn start_at(&self, cx: &mut Context, onset: f32) {
+    fn start_at(&self, cx: &mut MessageContext, onset: f32) {
         self.range.onset.set(onset);
         self.get(cx);
     }
 
-    fn get(&self, cx: &mut Context) {
+    fn get(&self, cx: &mut MessageContext) {
         let mut list = cx.list();
         let copied = self.range.scan(cx, |points, _| {
             cx.may_hold(points.len()).then(|| list.extend(points.iter().copied().map(Atom::from)))
@@ -265,11 +265,11 @@ class! {
 }
 
 impl Set {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        Ok(Self { range: Range::new(creation, arguments)? })
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        Ok(Self { range: Range::new(cx, arguments)? })
     }
 
-    fn set(&self, cx: &mut Context, values: &[Atom]) {
+    fn set(&self, cx: &mut MessageContext, values: &[Atom]) {
         if let Some(table) = self.range.table(cx) {
             let mut samples = table.samples.edit(cx);
             let range = self.range.within(samples.len());
@@ -321,11 +321,11 @@ class! {
 }
 
 impl Quantile {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        Ok(Self { range: Range::new(creation, arguments)? })
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        Ok(Self { range: Range::new(cx, arguments)? })
     }
 
-    fn find(&self, cx: &mut Context, share: f32) {
+    fn find(&self, cx: &mut MessageContext, share: f32) {
         if let Some(index) = self.range.scan(cx, |weights, _| quantile(weights, share)) {
             cx.send_float(0, index);
         }
@@ -382,22 +382,22 @@ class! {
 }
 
 impl Random {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        let Seeds(seed) = creation.common();
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        let Seeds(seed) = cx.singleton();
         seed.set(seed.get().wrapping_mul(435_898_247).wrapping_add(938_284_287));
-        Ok(Self { range: Range::new(creation, arguments)?, state: seed.clone() })
+        Ok(Self { range: Range::new(cx, arguments)?, state: seed.clone() })
     }
 
-    fn seed(&self, _: &mut Context, seed: f32) {
+    fn seed(&self, _: &mut MessageContext, seed: f32) {
         self.state.set(seed as i64 as u32);
     }
 
-    fn start_at(&self, cx: &mut Context, onset: f32) {
+    fn start_at(&self, cx: &mut MessageContext, onset: f32) {
         self.range.onset.set(onset);
         self.pick(cx);
     }
 
-    fn pick(&self, cx: &mut Context) {
+    fn pick(&self, cx: &mut MessageContext) {
         let picked = self.range.scan(cx, |weights, _| {
             self.state.set(self.state.get().wrapping_mul(472_940_017).wrapping_add(832_416_023));
             quantile(weights, self.state.get() as f32 / 2_f32.powi(32))
@@ -453,17 +453,17 @@ impl Extreme {
     /// What Pd starts its search from, and so gives for an empty range.
     const WORST: f32 = -1e30;
 
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        let sign = if creation.name == "array max" { 1.0 } else { -1.0 };
-        Ok(Self { range: Range::new(creation, arguments)?, sign })
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        let sign = if cx.name == "array max" { 1.0 } else { -1.0 };
+        Ok(Self { range: Range::new(cx, arguments)?, sign })
     }
 
-    fn start_at(&self, cx: &mut Context, onset: f32) {
+    fn start_at(&self, cx: &mut MessageContext, onset: f32) {
         self.range.onset.set(onset);
         self.find(cx);
     }
 
-    fn find(&self, cx: &mut Context) {
+    fn find(&self, cx: &mut MessageContext) {
         let found = self.range.scan(cx, |points, onset| {
             let mut lanes = [Self::WORST; 8];
             let (runs, rest) = points.as_chunks::<8>();

@@ -2,7 +2,7 @@
 
 use super::contents::{self, may_scan};
 use arrayvec::ArrayVec;
-use santoor_files::sound::{Cache, Encoding, Layout, Reader, Shelf, Writer};
+use santoor_files::sound::{Cache, Encoding, Layout, PreloadedSounds, Reader, Writer};
 use santoor_files::{self as files, write_file};
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
@@ -23,7 +23,7 @@ type Outcome = Option<(Layout, usize)>;
 
 pub struct Soundfiler {
     /// Filled only when playing live.
-    shelf: OnceCell<Arc<Shelf>>,
+    shelf: OnceCell<Arc<PreloadedSounds>>,
     /// `l` and `b`.
     byte_orders: [Symbol; 2],
 }
@@ -57,13 +57,13 @@ class! {
 }
 
 impl Soundfiler {
-    fn new(creation: &mut Creation) -> Self {
-        Self { shelf: OnceCell::new(), byte_orders: ["l", "b"].map(|text| creation.intern(text)) }
+    fn new(cx: &mut BuildContext) -> Self {
+        Self { shelf: OnceCell::new(), byte_orders: ["l", "b"].map(|text| cx.intern(text)) }
     }
 
-    fn preload(&self, cx: &mut Context) {
+    fn preload(&self, cx: &mut MessageContext) {
         if cx.world.settings.real_time && !cx.world.is_live() {
-            let (cache, symbols) = (cx.common::<RefCell<Cache>>(), cx.world.symbols.borrow());
+            let (cache, symbols) = (cx.singleton::<RefCell<Cache>>(), cx.world.symbols.borrow());
             self.shelf.get_or_init(|| {
                 cache.borrow_mut().shelf(
                     cx.search_folders(),
@@ -74,7 +74,7 @@ impl Soundfiler {
         }
     }
 
-    fn read(&self, cx: &mut Context, arguments: &[Atom]) {
+    fn read(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         let outcome = Reading::parse(cx, arguments).and_then(|reading| {
             let name = cx.text(reading.file);
             if reading.as_text {
@@ -89,12 +89,12 @@ impl Soundfiler {
         self.answer(cx, outcome);
     }
 
-    fn write(&self, cx: &mut Context, arguments: &[Atom]) {
+    fn write(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         let outcome = save(cx, arguments);
         self.answer(cx, outcome);
     }
 
-    fn answer(&self, cx: &mut Context, outcome: Outcome) {
+    fn answer(&self, cx: &mut MessageContext, outcome: Outcome) {
         let (numbers, big_endian, frames) = outcome.map_or(([0; 4], false, 0), |(file, frames)| {
             let Layout { rate, header_bytes, channels, encoding, .. } = file;
             let numbers = [rate.into(), header_bytes, channels as u64, encoding.bytes as u64];
@@ -107,27 +107,25 @@ impl Soundfiler {
     }
 }
 
-fn reported<T>(site: &Site, result: Result<T, impl Display>) -> Option<T> {
-    result.map_err(|problem| site.error(problem)).ok()
+fn reported<T>(cx: &NodeContext, result: Result<T, impl Display>) -> Option<T> {
+    result.map_err(|problem| cx.error(problem)).ok()
 }
 
-fn attempt<T>(site: &Site, verb: &str, path: &Path, result: io::Result<T>) -> Option<T> {
-    result
-        .map_err(|error| site.error(format_args!("cannot {verb} {}: {error}", path.display())))
-        .ok()
+fn attempt<T>(cx: &NodeContext, verb: &str, path: &Path, result: io::Result<T>) -> Option<T> {
+    result.map_err(|error| cx.error(format_args!("cannot {verb} {}: {error}", path.display()))).ok()
 }
 
-fn find_tables<'a>(site: &Site<'a>, names: &[Atom]) -> Option<Tables<'a>> {
+fn find_tables<'a>(cx: &NodeContext<'a>, names: &[Atom]) -> Option<Tables<'a>> {
     if names.len() > MAX_ARRAYS || names.iter().any(|name| name.symbol().is_none()) {
-        site.error(format_args!("give only names of arrays after the file, at most {MAX_ARRAYS}"));
+        cx.error(format_args!("give only names of arrays after the file, at most {MAX_ARRAYS}"));
         return None;
     }
-    names.iter().map(|name| Some(Table::find(site, name.symbol()?)?.1)).collect()
+    names.iter().map(|name| Some(Table::find(cx, name.symbol()?)?.1)).collect()
 }
 
 /// How Pd describes a text file of numbers.
-fn text_layout(site: &Site, channels: usize, frames: usize) -> Option<Layout> {
-    let (rate, encoding) = (site.world.rate() as u32, Encoding::of_size(4, false)?);
+fn text_layout(cx: &NodeContext, channels: usize, frames: usize) -> Option<Layout> {
+    let (rate, encoding) = (cx.world.rate() as u32, Encoding::of_size(4, false)?);
     Some(Layout { rate, channels, encoding, header_bytes: 0, frames: frames as u64 })
 }
 
@@ -143,18 +141,18 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn parse(site: &Site<'a>, mut atoms: &[Atom]) -> Option<Self> {
-        let flags = reported(site, Self::take_flags(site, &mut atoms))?;
-        Some(Self { tables: find_tables(site, atoms)?, ..flags })
+    fn parse(cx: &NodeContext<'a>, mut atoms: &[Atom]) -> Option<Self> {
+        let flags = reported(cx, Self::take_flags(cx, &mut atoms))?;
+        Some(Self { tables: find_tables(cx, atoms)?, ..flags })
     }
 
-    fn take_flags(site: &Site, atoms: &mut &[Atom]) -> Result<Self, &'static str> {
+    fn take_flags(cx: &NodeContext, atoms: &mut &[Atom]) -> Result<Self, &'static str> {
         const USAGE: &str = "give any of -resize, -maxsize N, -skip N, -ascii and \
             -raw HEADER CHANNELS BYTES b|l|n, then the file's name, then the arrays";
         let mut reading = Self::default();
         loop {
             let word = atoms.split_off_first().and_then(|atom| atom.symbol()).ok_or(USAGE)?;
-            match site.text(word).as_str() {
+            match cx.text(word).as_str() {
                 "-skip" => reading.skip_frames = count(atoms).ok_or(USAGE)?,
                 "-maxsize" => reading.max_frames = Some(count(atoms).ok_or(USAGE)?),
                 "-resize" => reading.resize = true,
@@ -163,8 +161,7 @@ impl<'a> Reading<'a> {
                     let mut number = || count(atoms).map(|count| count as f32).ok_or(USAGE);
                     let numbers = [number()?, number()?, number()?];
                     let order = atoms.split_off_first().and_then(|atom| atom.symbol());
-                    reading.raw =
-                        Some(sound_flags::raw_layout(site, numbers, order.ok_or(USAGE)?)?);
+                    reading.raw = Some(sound_flags::raw_layout(cx, numbers, order.ok_or(USAGE)?)?);
                 }
                 // The file itself says what it is.
                 flag if sound_flags::container(flag).is_some() => {}
@@ -179,35 +176,35 @@ impl<'a> Reading<'a> {
     }
 
     /// Sizes and clears the arrays for a file of this length, and says how many frames to read.
-    fn make_room(&self, site: &Site, file_frames: u64) -> Option<usize> {
+    fn make_room(&self, cx: &NodeContext, file_frames: u64) -> Option<usize> {
         let file_frames = usize::try_from(file_frames).unwrap_or(usize::MAX);
         let mut frames = file_frames.saturating_sub(self.skip_frames);
         if let Some(max_frames) = self.max_frames.filter(|&max_frames| max_frames < frames) {
-            site.warn(format_args!("only {max_frames} of {frames} frames are read, by -maxsize"));
+            cx.warn(format_args!("only {max_frames} of {frames} frames are read, by -maxsize"));
             frames = max_frames;
         }
         // Pd counts the header of a raw file when it sizes the arrays.
         let header_frames = self.raw.map_or(0, |raw| raw.header_bytes as usize / raw.frame_bytes());
         let room = frames.saturating_add(header_frames).min(self.max_frames.unwrap_or(usize::MAX));
-        let size = |table: &Table| table.samples.read(site).len();
+        let size = |table: &Table| table.samples.read(cx).len();
         // Pd also resizes arrays that differ in size.
         let resize = self.resize
             || self.max_frames.is_some()
             || self.tables.windows(2).any(|pair| size(pair[0]) != size(pair[1]));
         for table in &self.tables {
-            if resize && !contents::resize(site, table, room) || !may_scan(site, size(table)) {
+            if resize && !contents::resize(cx, table, room) || !may_scan(cx, size(table)) {
                 return None;
             }
-            table.samples.edit(site).fill(0.0);
+            table.samples.edit(cx).fill(0.0);
             frames = frames.min(size(table));
         }
         Some(frames)
     }
 
     /// Deals interleaved frames out to the arrays, from the index `start` on.
-    fn deal(&self, site: &Site, samples: &[f32], channels: usize, start: usize) {
+    fn deal(&self, cx: &NodeContext, samples: &[f32], channels: usize, start: usize) {
         for (channel, table) in self.tables.iter().enumerate().take(channels) {
-            let mut points = table.samples.edit(site);
+            let mut points = table.samples.edit(cx);
             let frames = samples.chunks_exact(channels);
             points[start..]
                 .iter_mut()
@@ -216,84 +213,84 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn load_samples(&self, site: &Site, layout: Layout, samples: &[f32]) -> Outcome {
-        let frames = self.make_room(site, layout.frames)?;
+    fn load_samples(&self, cx: &NodeContext, layout: Layout, samples: &[f32]) -> Outcome {
+        let frames = self.make_room(cx, layout.frames)?;
         let rest = samples.get(self.skip_frames.saturating_mul(layout.channels)..).unwrap_or(&[]);
-        self.deal(site, &rest[..frames * layout.channels], layout.channels, 0);
+        self.deal(cx, &rest[..frames * layout.channels], layout.channels, 0);
         Some((layout, frames))
     }
 
-    fn load_file(&self, site: &Site, name: &str) -> Outcome {
-        site.note_blocking("reads a file");
-        let path = site.find_file(name).filter(|_| site.spend(OPENING_WORK))?;
-        let mut reader = attempt(site, "read", &path, Reader::open(&path, self.raw))?;
+    fn load_file(&self, cx: &NodeContext, name: &str) -> Outcome {
+        cx.note_blocking("reads a file");
+        let path = cx.find_file(name).filter(|_| cx.spend(OPENING_WORK))?;
+        let mut reader = attempt(cx, "read", &path, Reader::open(&path, self.raw))?;
         let layout = *reader.layout();
-        let (frames, mut done) = (self.make_room(site, layout.frames)?, 0);
-        attempt(site, "read", &path, reader.seek(self.skip_frames as u64))?;
+        let (frames, mut done) = (self.make_room(cx, layout.frames)?, 0);
+        attempt(cx, "read", &path, reader.seek(self.skip_frames as u64))?;
         while done < frames && !self.tables.is_empty() {
-            let samples = attempt(site, "read", &path, reader.read(frames - done))?;
-            self.deal(site, samples, layout.channels, done);
+            let samples = attempt(cx, "read", &path, reader.read(frames - done))?;
+            self.deal(cx, samples, layout.channels, done);
             done += samples.len() / layout.channels;
         }
         Some((layout, frames))
     }
 
-    fn load_text(&self, site: &Site, name: &str) -> Outcome {
+    fn load_text(&self, cx: &NodeContext, name: &str) -> Outcome {
         if self.tables.is_empty() {
-            site.error("name an array for each column of the text");
+            cx.error("name an array for each column of the text");
             return None;
         }
-        site.note_blocking("reads a file");
-        let path = site.find_file(name).filter(|_| site.spend(OPENING_WORK))?;
-        let text = attempt(site, "read", &path, files::read_text(&path))?;
+        cx.note_blocking("reads a file");
+        let path = cx.find_file(name).filter(|_| cx.spend(OPENING_WORK))?;
+        let text = attempt(cx, "read", &path, files::read_text(&path))?;
         let values: Vec<_> = (text.replace([';', ','], " 0 ").split_whitespace())
             .map(|word| number::parse(word).unwrap_or(0.0) as f32)
             .collect();
         // For text alone, Pd applies -maxsize before -skip.
         let frames = (values.len() / self.tables.len()).min(self.max_frames.unwrap_or(usize::MAX));
-        self.load_samples(site, text_layout(site, self.tables.len(), frames)?, &values)
+        self.load_samples(cx, text_layout(cx, self.tables.len(), frames)?, &values)
     }
 }
 
-fn save(site: &Site, arguments: &[Atom]) -> Outcome {
-    let (writing, names) = reported(site, Writing::parse(site, arguments))?;
-    let tables = find_tables(site, names)?;
-    site.note_blocking("writes a file");
-    let arrays: Vec<_> = tables.iter().map(|table| table.samples.read(site)).collect();
+fn save(cx: &NodeContext, arguments: &[Atom]) -> Outcome {
+    let (writing, names) = reported(cx, Writing::parse(cx, arguments))?;
+    let tables = find_tables(cx, names)?;
+    cx.note_blocking("writes a file");
+    let arrays: Vec<_> = tables.iter().map(|table| table.samples.read(cx)).collect();
     let shortest = arrays.iter().map(|array| array.len()).min().unwrap_or(0);
     let frames = shortest.saturating_sub(writing.skip_frames).min(writing.max_frames);
     if frames == 0 {
-        site.error("there is nothing to write; name an array, and check -skip and -nframes");
+        cx.error("there is nothing to write; name an array, and check -skip and -nframes");
         return None;
     }
-    if !may_scan(site, frames.saturating_mul(arrays.len())) || !site.spend(OPENING_WORK) {
+    if !may_scan(cx, frames.saturating_mul(arrays.len())) || !cx.spend(OPENING_WORK) {
         return None;
     }
     let channels: Vec<_> =
         arrays.iter().map(|array| &array[writing.skip_frames..][..frames]).collect();
     let gain = gain(&writing, &channels);
     let frame = |index: usize| channels.iter().map(move |channel| channel[index] * gain);
-    let name = site.text(writing.file);
-    let mut path = site.file_to_write(&name)?;
+    let name = cx.text(writing.file);
+    let mut path = cx.file_to_write(&name)?;
 
     if writing.as_text {
         if !sound_flags::names_text(&name) {
             path.add_extension("txt");
         }
-        if !site.world.is_rehearsing() {
+        if !cx.world.suppresses_side_effects() {
             let written = write_file(&path, |output| {
                 let mut samples = (0..frames).flat_map(frame);
                 samples.try_for_each(|sample| writeln!(output, "{}", number::show(sample.into())))
             });
-            attempt(site, "write", &path, written)?;
+            attempt(cx, "write", &path, written)?;
         }
-        return Some((text_layout(site, channels.len(), frames)?, frames));
+        return Some((text_layout(cx, channels.len(), frames)?, frames));
     }
     let (path, rate) = (writing.style.named(path), writing.rate);
-    let rate = rate.unwrap_or(site.world.rate() as u32);
+    let rate = rate.unwrap_or(cx.world.rate() as u32);
     let written =
         Writer::create(&path, writing.style, rate, channels.len()).and_then(|mut writer| {
-            if site.world.is_rehearsing() {
+            if cx.world.suppresses_side_effects() {
                 return Ok(writer.abandon());
             }
             for index in 0..frames {
@@ -301,7 +298,7 @@ fn save(site: &Site, arguments: &[Atom]) -> Outcome {
             }
             writer.finish()
         });
-    Some((attempt(site, "write", &path, written)?, frames))
+    Some((attempt(cx, "write", &path, written)?, frames))
 }
 
 /// Normalizing aims at the greatest 16-bit sample, whatever the file's sample size.

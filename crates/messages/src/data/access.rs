@@ -62,7 +62,7 @@ class! {
 }
 
 impl Get {
-    fn new(_: &mut Creation, arguments: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, arguments: &[Atom]) -> Self {
         Self { values: Values::new(arguments, 0.0.into()) }
     }
 
@@ -70,7 +70,7 @@ impl Get {
         self.values.fields.len()
     }
 
-    fn get(&self, cx: &mut Context, pointer: Pointer) {
+    fn get(&self, cx: &mut MessageContext, pointer: Pointer) {
         for (outlet, (name, _)) in self.values.fields.iter().enumerate().rev() {
             // Found afresh for each, since what an outlet sets off may delete the scalar.
             let Some(target) = Target::expect(cx, pointer, self.values.template.get()) else {
@@ -120,7 +120,7 @@ class! {
 }
 
 impl Set {
-    fn new(_: &mut Creation, arguments: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, arguments: &[Atom]) -> Self {
         let values = match arguments.strip_prefix(&[Symbol::of("-symbol").into()]) {
             Some(arguments) => Values::new(arguments, Symbol::EMPTY.into()),
             None => Values::new(arguments, 0.0.into()),
@@ -132,12 +132,12 @@ impl Set {
         self.values.fields.len() - 1
     }
 
-    fn set(&self, cx: &mut Context, first: Atom) {
+    fn set(&self, cx: &mut MessageContext, first: Atom) {
         self.values.fields[0].1.set(first);
         self.write(cx);
     }
 
-    fn write(&self, cx: &mut Context) {
+    fn write(&self, cx: &mut MessageContext) {
         let Values { template, pointer, .. } = &self.values;
         Target::expect(cx, pointer.get(), template.get())
             .inspect(|target| self.values.write(target));
@@ -151,7 +151,7 @@ macro_rules! array_user {
         }
 
         impl $type {
-            fn new(_: &mut Creation, template: Symbol, field: Symbol) -> Self {
+            fn new(_: &mut BuildContext, template: Symbol, field: Symbol) -> Self {
                 Self { array: Field::new(template, field) }
             }
         }
@@ -186,7 +186,7 @@ class! {
 }
 
 impl Element {
-    fn give(&self, cx: &mut Context, index: f32) {
+    fn give(&self, cx: &mut MessageContext, index: f32) {
         let target = self.array.target(cx);
         if let Some(element) =
             target.and_then(|it| it.element(self.array.name.get(), index as usize))
@@ -217,7 +217,7 @@ class! {
 }
 
 impl GetSize {
-    fn give(&self, cx: &mut Context, pointer: Pointer) {
+    fn give(&self, cx: &mut MessageContext, pointer: Pointer) {
         self.array.pointer.set(pointer);
         if let Some(size) = self.array.target(cx).and_then(|it| it.size(self.array.name.get())) {
             cx.send_float(0, size as f32);
@@ -247,7 +247,7 @@ class! {
 }
 
 impl SetSize {
-    fn resize(&self, cx: &mut Context, size: f32) {
+    fn resize(&self, cx: &mut MessageContext, size: f32) {
         self.array.target(cx).inspect(|target| target.resize(self.array.name.get(), size as usize));
     }
 }

@@ -40,14 +40,17 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn new(template: Symbol) -> Store<Self> {
-        Store::new(Self { all: vec![Record { template, ..Record::default() }], unused: Vec::new() })
+    pub fn new(template: Symbol) -> StateCell<Self> {
+        StateCell::new(Self {
+            all: vec![Record { template, ..Record::default() }],
+            unused: Vec::new(),
+        })
     }
 
     /// `None` if the patch is out of memory, which is reported.
-    pub fn add(&mut self, site: &Site, template: Symbol) -> Option<u32> {
+    pub fn add(&mut self, cx: &NodeContext, template: Symbol) -> Option<u32> {
         if self.unused.is_empty() {
-            site.may_resize(0, ELEMENT_SAMPLES).then_some(())?;
+            cx.may_resize(0, ELEMENT_SAMPLES).then_some(())?;
             self.unused.push(self.all.len() as u32);
             self.all.push(Record::default());
         }
@@ -71,9 +74,9 @@ impl Records {
         *stamp = stamp.wrapping_add(1);
     }
 
-    pub fn release(&mut self, site: &Site) {
+    pub fn release(&mut self, cx: &NodeContext) {
         let elements = std::mem::take(self).all.len().saturating_sub(1);
-        let _shrinking_is_never_refused = site.may_resize(elements * ELEMENT_SAMPLES, 0);
+        let _shrinking_is_never_refused = cx.may_resize(elements * ELEMENT_SAMPLES, 0);
     }
 }
 
@@ -81,7 +84,7 @@ impl Records {
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
     /// The box that asks, and gets the blame.
-    site: Site<'a>,
+    cx: NodeContext<'a>,
     pointer: Pointer,
     pub template: Symbol,
     body: Body<'a>,
@@ -89,7 +92,7 @@ pub struct Target<'a> {
 
 #[derive(Clone, Copy)]
 enum Body<'a> {
-    Records(&'a Store<Records>),
+    Records(&'a StateCell<Records>),
     /// Record 0 is the array, and its points follow.
     Table(&'a Table),
 }
@@ -99,31 +102,31 @@ pub fn pointer_to(node: NodeId) -> Pointer {
 }
 
 impl<'a> Target<'a> {
-    pub fn find(site: &Site<'a>, pointer: Pointer) -> Option<Self> {
-        let node = site.world.node(NodeId(pointer.node)).filter(|node| !node.is_deleted.get())?;
+    pub fn find(cx: &NodeContext<'a>, pointer: Pointer) -> Option<Self> {
+        let node = cx.world.node(NodeId(pointer.node)).filter(|node| !node.is_deleted.get())?;
         let (template, body) = match node.shared::<Table>() {
             Some(table) if pointer.record == 0 => (TABLE_TEMPLATE, Body::Table(table)),
             Some(table) => (Symbol::FLOAT, Body::Table(table)),
             None => {
-                let records = node.shared::<Store<Records>>()?;
-                let all = &records.read(site).all;
+                let records = node.shared::<StateCell<Records>>()?;
+                let all = &records.read(cx).all;
                 let record =
                     all.get(pointer.record as usize).filter(|it| it.stamp == pointer.stamp)?;
                 (record.template, Body::Records(records))
             }
         };
-        Some(Self { site: *site, pointer, template, body })
+        Some(Self { cx: *cx, pointer, template, body })
     }
 
     /// Reports a pointer that is empty, out of date or of another template. `-` stands for any.
-    pub fn expect(site: &Site<'a>, pointer: Pointer, template: Symbol) -> Option<Self> {
-        let Some(target) = Self::find(site, pointer) else {
-            site.error("its pointer is empty or out of date; send it a new one");
+    pub fn expect(cx: &NodeContext<'a>, pointer: Pointer, template: Symbol) -> Option<Self> {
+        let Some(target) = Self::find(cx, pointer) else {
+            cx.error("its pointer is empty or out of date; send it a new one");
             return None;
         };
         if ![target.template, Symbol::EMPTY, Symbol::of("-")].contains(&template) {
-            let [wanted, found] = [template, target.template].map(|name| site.text(name));
-            site.error(format_args!("it needs a `{wanted}`, but its pointer is to a `{found}`"));
+            let [wanted, found] = [template, target.template].map(|name| cx.text(name));
+            cx.error(format_args!("it needs a `{wanted}`, but its pointer is to a `{found}`"));
             return None;
         }
         Some(target)
@@ -138,7 +141,7 @@ impl<'a> Target<'a> {
     }
 
     fn kind(&self, field: Symbol) -> Option<Kind> {
-        self.site.common::<Templates>().kind(self.template, field)
+        self.cx.singleton::<Templates>().kind(self.template, field)
     }
 
     /// `work` returns `None` if the field is not `wanted`, which is then reported.
@@ -148,18 +151,18 @@ impl<'a> Target<'a> {
         wanted: &str,
         work: impl FnOnce(&mut Value) -> Option<T>,
     ) -> Option<T> {
-        let (site, index) = (&self.site, self.pointer.record as usize);
+        let (cx, index) = (&self.cx, self.pointer.record as usize);
         let result = self.kind(field).and_then(|kind| match self.body {
             Body::Records(records) => {
-                let mut records = records.edit(site);
+                let mut records = records.edit(cx);
                 let known = records.all[index].values.iter().position(|(name, _)| *name == field);
                 if known.is_none() {
-                    site.note_blocking("finds memory for a scalar");
+                    cx.note_blocking("finds memory for a scalar");
                     let value = match kind {
                         Kind::Float => Value::Atom(0.0.into()),
                         Kind::Symbol => Value::Atom(Symbol::SYMBOL.into()),
                         Kind::Text => Value::Text { saved: Vec::new(), home: None },
-                        Kind::Array(template) => Value::Array(vec![records.add(site, template)?]),
+                        Kind::Array(template) => Value::Array(vec![records.add(cx, template)?]),
                     };
                     records.all[index].values.push((field, value));
                 }
@@ -168,7 +171,7 @@ impl<'a> Target<'a> {
                 work(&mut values[slot].1)
             }
             Body::Table(table) => {
-                let mut samples = table.samples.edit(site);
+                let mut samples = table.samples.edit(cx);
                 let sample = samples.get_mut(index.checked_sub(1)?)?;
                 let mut value = Value::Atom((*sample).into());
                 let result = work(&mut value);
@@ -179,8 +182,8 @@ impl<'a> Target<'a> {
             }
         });
         if result.is_none() {
-            let [template, field] = [self.template, field].map(|name| site.text(name));
-            site.error(format_args!("`{template}` has no field `{field}` that holds {wanted}"));
+            let [template, field] = [self.template, field].map(|name| cx.text(name));
+            cx.error(format_args!("`{template}` has no field `{field}` that holds {wanted}"));
         }
         result
     }
@@ -211,7 +214,7 @@ impl<'a> Target<'a> {
 
     pub fn size(&self, field: Symbol) -> Option<usize> {
         match self.table() {
-            Some(table) => Some(table.samples.read(&self.site).len()),
+            Some(table) => Some(table.samples.read(&self.cx).len()),
             None => self.elements(field, |elements| elements.len()),
         }
     }
@@ -225,26 +228,26 @@ impl<'a> Target<'a> {
         let record = self.elements(field, |all| all.get(index).or(all.last()).copied())??;
         Some(Pointer {
             record,
-            stamp: records.read(&self.site).all[record as usize].stamp,
+            stamp: records.read(&self.cx).all[record as usize].stamp,
             ..self.pointer
         })
     }
 
     pub fn resize(&self, field: Symbol, size: usize) {
-        let (site, size) = (&self.site, size.max(1));
-        if self.size(field).is_none_or(|old| old == size || !site.spend(size.min(1 << 40))) {
+        let (cx, size) = (&self.cx, size.max(1));
+        if self.size(field).is_none_or(|old| old == size || !cx.spend(size.min(1 << 40))) {
             return;
         }
         let (Body::Records(records), Some(Kind::Array(template))) = (self.body, self.kind(field))
         else {
-            return site.error("resize that array with [array size]");
+            return cx.error("resize that array with [array size]");
         };
-        site.note_blocking("finds memory for a scalar");
+        cx.note_blocking("finds memory for a scalar");
         let mut elements = self.elements(field, std::mem::take).unwrap_or_default();
-        let mut records = records.edit(site);
+        let mut records = records.edit(cx);
         records.remove(elements.split_off(size.min(elements.len())));
         elements.iter().for_each(|&index| records.outdate(index));
-        elements.extend((elements.len()..size).map_while(|_| records.add(site, template)));
+        elements.extend((elements.len()..size).map_while(|_| records.add(cx, template)));
         drop(records);
         self.elements(field, |place| *place = elements);
     }
@@ -279,12 +282,12 @@ impl Field {
         self.name.set(name);
     }
 
-    pub fn target<'a>(&self, site: &Site<'a>) -> Option<Target<'a>> {
-        Target::expect(site, self.pointer.get(), self.template.get())
+    pub fn target<'a>(&self, cx: &NodeContext<'a>) -> Option<Target<'a>> {
+        Target::expect(cx, self.pointer.get(), self.template.get())
     }
 }
 
-pub fn send_pointer(cx: &mut Context, name: Symbol, pointer: Pointer) {
+pub fn send_pointer(cx: &mut MessageContext, name: Symbol, pointer: Pointer) {
     if !cx.send_to(name, Message::Pointer(pointer)) {
         cx.error(format_args!("nothing receives `{}`", cx.text(name)));
     }

@@ -10,7 +10,7 @@ const MAX_DEPTH: usize = 32;
 /// Saved values: a line for a record's numbers and symbols, then one for each text, and for each
 /// array its elements and an empty line.
 struct Reader<'a> {
-    site: Site<'a>,
+    cx: NodeContext<'a>,
     rest: &'a [Atom],
 }
 
@@ -23,8 +23,8 @@ impl<'a> Reader<'a> {
     }
 
     fn fill(&mut self, records: &mut Records, index: usize, line: &[Atom], depth: usize) {
-        let (site, mut atoms) = (self.site, line.iter().copied());
-        for (name, kind) in site.common::<Templates>().fields(records.all[index].template) {
+        let (cx, mut atoms) = (self.cx, line.iter().copied());
+        for (name, kind) in cx.singleton::<Templates>().fields(records.all[index].template) {
             let value = match kind {
                 Kind::Float => {
                     Value::Atom(atoms.next().and_then(Atom::float).unwrap_or(0.0).into())
@@ -37,7 +37,7 @@ impl<'a> Reader<'a> {
                     let mut elements = Vec::new();
                     while let line @ [_, ..] = self.line()
                         && depth < MAX_DEPTH
-                        && let Some(element) = records.add(&site, template)
+                        && let Some(element) = records.add(&cx, template)
                     {
                         self.fill(records, element as usize, line, depth + 1);
                         elements.push(element);
@@ -53,20 +53,20 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn known_template(site: &Site, template: Symbol) -> Result<Symbol, String> {
-    let known = Some(template).filter(|&template| site.common::<Templates>().has(template));
-    known.ok_or_else(|| format!("there is no [struct {}]", site.text(template)))
+fn known_template(cx: &NodeContext, template: Symbol) -> Result<Symbol, String> {
+    let known = Some(template).filter(|&template| cx.singleton::<Templates>().has(template));
+    known.ok_or_else(|| format!("there is no [struct {}]", cx.text(template)))
 }
 
-fn load(site: &Site, records: &Store<Records>, values: &[Atom]) {
-    let mut reader = Reader { site: *site, rest: values };
-    let (line, mut records) = (reader.line(), records.edit(site));
+fn load(cx: &NodeContext, records: &StateCell<Records>, values: &[Atom]) {
+    let mut reader = Reader { cx: *cx, rest: values };
+    let (line, mut records) = (reader.line(), records.edit(cx));
     records.all[0].values.clear();
     reader.fill(&mut records, 0, line, 0);
 }
 
 pub struct Scalar {
-    records: Store<Records>,
+    records: StateCell<Records>,
 }
 
 class! {
@@ -78,19 +78,19 @@ class! {
 }
 
 impl Scalar {
-    fn new(creation: &mut Creation, template: Symbol, values: &[Atom]) -> Result<Self, String> {
-        let records = Records::new(known_template(creation, template)?);
-        load(creation, &records, values);
+    fn new(cx: &mut BuildContext, template: Symbol, values: &[Atom]) -> Result<Self, String> {
+        let records = Records::new(known_template(cx, template)?);
+        load(cx, &records, values);
         Ok(Self { records })
     }
 
-    fn release(&self, site: &Site) {
-        self.records.edit(site).release(site);
+    fn release(&self, cx: &NodeContext) {
+        self.records.edit(cx).release(cx);
     }
 }
 
 pub struct Define {
-    records: Store<Records>,
+    records: StateCell<Records>,
 }
 
 class! {
@@ -115,22 +115,22 @@ class! {
 }
 
 impl Define {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let mut names = arguments.iter().filter_map(|atom| atom.symbol());
         let template = names.find(|&name| name != Symbol::of("-k")).unwrap_or(Symbol::FLOAT);
-        Ok(Self { records: Records::new(known_template(creation, template)?) })
+        Ok(Self { records: Records::new(known_template(cx, template)?) })
     }
 
     /// The record starts with `set` and the template.
-    fn load_saved(&self, cx: &mut Context, record: &[Atom]) {
+    fn load_saved(&self, cx: &mut MessageContext, record: &[Atom]) {
         load(cx, &self.records, record.get(2..).unwrap_or_default());
     }
 
-    fn give(&self, cx: &mut Context) {
+    fn give(&self, cx: &mut MessageContext) {
         cx.send(0, Message::Pointer(pointer_to(cx.node.id)));
     }
 
-    fn send_to(&self, cx: &mut Context, name: Symbol) {
+    fn send_to(&self, cx: &mut MessageContext, name: Symbol) {
         super::record::send_pointer(cx, name, pointer_to(cx.node.id));
     }
 }
@@ -170,7 +170,7 @@ class! {
 }
 
 impl Append {
-    fn new(_: &mut Creation, arguments: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, arguments: &[Atom]) -> Self {
         Self { values: Values::new(arguments, 0.0.into()) }
     }
 
@@ -178,7 +178,7 @@ impl Append {
         self.values.fields.len() - 1
     }
 
-    fn append(&self, cx: &mut Context, first: Atom) {
+    fn append(&self, cx: &mut MessageContext, first: Atom) {
         self.values.fields[0].1.set(first);
         match self.make(cx) {
             Ok(Some(pointer)) => {
@@ -191,14 +191,14 @@ impl Append {
         }
     }
 
-    fn make(&self, site: &Site) -> Result<Option<Pointer>, String> {
+    fn make(&self, cx: &NodeContext) -> Result<Option<Pointer>, String> {
         let (after, template) = (self.values.pointer.get(), self.values.template.get());
-        let records = Records::new(known_template(site, template)?);
-        let node = site.world.node(NodeId(after.node)).filter(|node| !node.is_deleted.get());
+        let records = Records::new(known_template(cx, template)?);
+        let node = cx.world.node(NodeId(after.node)).filter(|node| !node.is_deleted.get());
         let node = node.filter(|_| matches!(after.record, 0 | HEAD));
-        let place = Site {
+        let place = NodeContext {
             node: node.ok_or("it has no pointer to a canvas or to one of its scalars")?,
-            ..*site
+            ..*cx
         };
         let index = place.canvas().boxes.borrow().iter().rposition(|&id| id == place.node.id);
         let made =

@@ -56,15 +56,15 @@ class! {
 }
 
 impl Struct {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let mut words = arguments.iter().map(|atom| atom.symbol().unwrap_or_default());
-        let name = match creation.name {
+        let name = match cx.name {
             "template" => Symbol::EMPTY,
             _ => words.next().unwrap_or_default(),
         };
         let mut fields = Vec::new();
         while let Some((kind, field)) = words.next().zip(words.next()) {
-            let kind = match creation.text(kind).as_str() {
+            let kind = match cx.text(kind).as_str() {
                 "float" => Kind::Float,
                 "symbol" => Kind::Symbol,
                 "text" | "list" => Kind::Text,
@@ -75,7 +75,7 @@ impl Struct {
             };
             fields.push((field, kind));
         }
-        creation.common::<Templates>().0.borrow_mut().insert(name, fields);
+        cx.singleton::<Templates>().0.borrow_mut().insert(name, fields);
         Ok(Self)
     }
 }
@@ -97,9 +97,9 @@ class! {
 }
 
 impl Drawing {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 }

@@ -4,7 +4,7 @@ use super::record::{HEAD, Target, pointer_to, send_pointer};
 use super::scalar::Scalar;
 use rustc_hash::FxHashMap;
 use santoor_runtime::prelude::*;
-use santoor_runtime::structure::Mouth;
+use santoor_runtime::structure::CanvasReceiver;
 use std::cell::RefCell;
 
 /// The pointer of each `[pointer]` by its box, and of each `[vpointer]` by its name.
@@ -65,12 +65,12 @@ class! {
 }
 
 impl Cursor {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Self {
-        let (owner, templates) = match (creation.name, arguments) {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Self {
+        let (owner, templates) = match (cx.name, arguments) {
             ("vpointer", [Atom::Symbol(name), templates @ ..]) => (Ok(*name), templates),
-            _ => (Err(creation.node.id), arguments),
+            _ => (Err(cx.node.id), arguments),
         };
-        creation.common::<Places>().0.borrow_mut().entry(owner).or_default();
+        cx.singleton::<Places>().0.borrow_mut().entry(owner).or_default();
         Self { owner, templates: templates.into() }
     }
 
@@ -78,21 +78,21 @@ impl Cursor {
         self.templates.len()
     }
 
-    fn store(&self, site: &Site, pointer: Pointer) {
-        site.common::<Places>().0.borrow_mut().insert(self.owner, pointer);
+    fn store(&self, cx: &NodeContext, pointer: Pointer) {
+        cx.singleton::<Places>().0.borrow_mut().insert(self.owner, pointer);
     }
 
     /// The pointer and its box. If it is empty or out of date, that is reported.
-    fn place<'a>(&self, site: &Site<'a>) -> Option<(Pointer, Site<'a>)> {
-        let pointer = *site.common::<Places>().0.borrow().get(&self.owner)?;
-        let node = site.world.node(NodeId(pointer.node)).filter(|node| !node.is_deleted.get());
+    fn place<'a>(&self, cx: &NodeContext<'a>) -> Option<(Pointer, NodeContext<'a>)> {
+        let pointer = *cx.singleton::<Places>().0.borrow().get(&self.owner)?;
+        let node = cx.world.node(NodeId(pointer.node)).filter(|node| !node.is_deleted.get());
         if node.is_none() {
-            site.error("its pointer is empty or out of date; send it `traverse` or a pointer");
+            cx.error("its pointer is empty or out of date; send it `traverse` or a pointer");
         }
-        Some((pointer, Site { node: node?, ..*site }))
+        Some((pointer, NodeContext { node: node?, ..*cx }))
     }
 
-    fn give(&self, cx: &mut Context) {
+    fn give(&self, cx: &mut MessageContext) {
         if let Some((pointer, _)) = self.place(cx) {
             let template = Target::find(cx, pointer).map(|target| target.template.into());
             let outlet = self.templates.iter().position(|name| Some(*name) == template);
@@ -100,45 +100,48 @@ impl Cursor {
         }
     }
 
-    fn pass(&self, cx: &mut Context, pointer: Pointer) {
+    fn pass(&self, cx: &mut MessageContext, pointer: Pointer) {
         self.store(cx, pointer);
         self.give(cx);
     }
 
-    fn traverse(&self, cx: &mut Context, name: Symbol) {
-        match cx.find::<Mouth>(name) {
-            Some((mouth, _)) => self.store(cx, Pointer { record: HEAD, ..pointer_to(mouth.id) }),
+    fn traverse(&self, cx: &mut MessageContext, name: Symbol) {
+        match cx.find::<CanvasReceiver>(name) {
+            Some((receiver, _)) => {
+                self.store(cx, Pointer { record: HEAD, ..pointer_to(receiver.id) })
+            }
             None => cx.error(format_args!("there is no canvas `{}`", cx.text(name))),
         }
     }
 
-    fn rewind(&self, cx: &mut Context) {
-        if let Some(mouth) = self.place(cx).and_then(|(_, place)| place.canvas().mouth(place.world))
+    fn rewind(&self, cx: &mut MessageContext) {
+        if let Some(receiver) =
+            self.place(cx).and_then(|(_, place)| place.canvas().receiver(place.world))
         {
-            self.pass(cx, Pointer { record: HEAD, ..pointer_to(mouth.id) });
+            self.pass(cx, Pointer { record: HEAD, ..pointer_to(receiver.id) });
         }
     }
 
-    fn following(site: &Site, place: &Site) -> Option<NodeId> {
+    fn following(cx: &NodeContext, place: &NodeContext) -> Option<NodeId> {
         let boxes = place.canvas().boxes.borrow();
         let start = boxes.iter().position(|&id| id == place.node.id).map_or(0, |index| index + 1);
         let is_scalar =
-            |id: &NodeId| site.world.node(*id).is_some_and(|it| it.get::<Scalar>().is_some());
-        boxes[start..].iter().copied().find(is_scalar).filter(|_| site.spend_on_moving(start))
+            |id: &NodeId| cx.world.node(*id).is_some_and(|it| it.get::<Scalar>().is_some());
+        boxes[start..].iter().copied().find(is_scalar).filter(|_| cx.spend_on_moving(start))
     }
 
-    fn go_to(&self, cx: &mut Context, scalar: Option<NodeId>) {
+    fn go_to(&self, cx: &mut MessageContext, scalar: Option<NodeId>) {
         self.store(cx, scalar.map_or(Pointer::EMPTY, pointer_to));
         if scalar.is_some() { self.give(cx) } else { cx.send_bang(self.templates.len() + 1) }
     }
 
-    fn next(&self, cx: &mut Context) {
+    fn next(&self, cx: &mut MessageContext) {
         if let Some((_, place)) = self.place(cx) {
             self.go_to(cx, Self::following(cx, &place));
         }
     }
 
-    fn next_selected(&self, cx: &mut Context, only_selected: f32) {
+    fn next_selected(&self, cx: &mut MessageContext, only_selected: f32) {
         if only_selected == 0.0 {
             self.next(cx);
         } else {
@@ -146,7 +149,7 @@ impl Cursor {
         }
     }
 
-    fn delete(&self, cx: &mut Context) {
+    fn delete(&self, cx: &mut MessageContext) {
         match self.place(cx) {
             Some((Pointer { record: 0, .. }, place)) if place.node.get::<Scalar>().is_some() => {
                 let following = Self::following(cx, &place);
@@ -158,7 +161,7 @@ impl Cursor {
         }
     }
 
-    fn compare(&self, cx: &mut Context, other: Pointer) {
+    fn compare(&self, cx: &mut MessageContext, other: Pointer) {
         match self.place(cx) {
             Some((pointer, _)) if pointer == other => self.give(cx),
             Some(_) => cx.send_bang(self.templates.len() + 1),
@@ -166,15 +169,15 @@ impl Cursor {
         }
     }
 
-    fn send_to(&self, cx: &mut Context, name: Symbol) {
+    fn send_to(&self, cx: &mut MessageContext, name: Symbol) {
         if let Some((pointer, _)) = self.place(cx) {
             send_pointer(cx, name, pointer);
         }
     }
 
-    fn send_to_canvas(&self, cx: &mut Context, words: &[Atom]) {
-        if let Some(mouth) = self.place(cx).and_then(|(_, it)| it.canvas().mouth(it.world)) {
-            mouth.receive(cx.world, 0, Message::from_words(words));
+    fn send_to_canvas(&self, cx: &mut MessageContext, words: &[Atom]) {
+        if let Some(receiver) = self.place(cx).and_then(|(_, it)| it.canvas().receiver(it.world)) {
+            receiver.receive(cx.world, 0, Message::from_words(words));
         }
     }
 }

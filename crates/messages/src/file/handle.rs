@@ -9,7 +9,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 /// The open file, and whether it is open for writing.
-type Slot = Store<Option<(File, bool)>>;
+type Slot = StateCell<Option<(File, bool)>>;
 
 /// Refuses pipes and devices, which could block the sound for good.
 pub(super) fn open_plain(path: &Path, options: &OpenOptions) -> io::Result<File> {
@@ -36,8 +36,8 @@ class! {
 }
 
 impl Define {
-    fn new(creation: &mut Creation, name: Symbol) -> Self {
-        creation.bind(name, 0);
+    fn new(cx: &mut BuildContext, name: Symbol) -> Self {
+        cx.bind(name, 0);
         Self { slot: Slot::default() }
     }
 }
@@ -89,35 +89,35 @@ fn not_open() -> io::Error {
 }
 
 impl Handle {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Self {
         let last = arguments.last().and_then(|last| last.symbol());
-        let name = last.filter(|&name| !creation.text(name).starts_with('-')).unwrap_or_default();
+        let name = last.filter(|&name| !cx.text(name).starts_with('-')).unwrap_or_default();
         Self { own: Slot::default(), name: name.into(), is_verbose: verbosity(arguments) }
     }
 
-    fn slot<'a>(&'a self, site: &Site<'a>) -> &'a Slot {
-        site.find::<Slot>(self.name.get()).map_or(&self.own, |(_, slot)| slot)
+    fn slot<'a>(&'a self, cx: &NodeContext<'a>) -> &'a Slot {
+        cx.find::<Slot>(self.name.get()).map_or(&self.own, |(_, slot)| slot)
     }
 
-    fn set_verbose(&self, _: &mut Context, on: f32) {
+    fn set_verbose(&self, _: &mut MessageContext, on: f32) {
         self.is_verbose.set(on != 0.0);
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 
-    fn close(&self, site: &Site) {
-        self.slot(site).edit(site).take();
+    fn close(&self, cx: &NodeContext) {
+        self.slot(cx).edit(cx).take();
     }
 
-    fn fail(&self, cx: &mut Context, error: &io::Error) {
+    fn fail(&self, cx: &mut MessageContext, error: &io::Error) {
         self.close(cx);
         report_failure(cx, self.is_verbose.get(), error);
     }
 
-    fn open(&self, cx: &mut Context, name: Symbol, mode: Option<Symbol>) {
+    fn open(&self, cx: &mut MessageContext, name: Symbol, mode: Option<Symbol>) {
         let (path, mode) = (full_path(cx, name), cx.text(mode.unwrap_or_default()));
         let writes = mode.starts_with(['w', 'a', 'c']);
-        if !cx.spend(CALL_WORK) || writes && cx.world.is_rehearsing() {
+        if !cx.spend(CALL_WORK) || writes && cx.world.suppresses_side_effects() {
             return;
         }
         let mut options = File::options();
@@ -133,7 +133,7 @@ impl Handle {
         }
     }
 
-    fn transfer(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn transfer(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let count = atoms.first().and_then(|count| count.float()).unwrap_or(0.0) as usize;
         let (mut read, mut list) = (Vec::new(), cx.list());
         let result = match &mut *self.slot(cx).edit(cx) {
@@ -154,7 +154,7 @@ impl Handle {
         }
     }
 
-    fn seek(&self, cx: &mut Context, offset: Option<f32>, from: Option<Symbol>) {
+    fn seek(&self, cx: &mut MessageContext, offset: Option<f32>, from: Option<Symbol>) {
         let place = match (
             offset.map(|offset| offset as i64),
             cx.text(from.unwrap_or_default()).as_str(),

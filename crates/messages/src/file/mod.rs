@@ -24,14 +24,14 @@ const CALL_WORK: usize = 2000;
 #[derive(Default)]
 struct WorkingFolder(RefCell<PathBuf>);
 
-fn full_path(site: &Site, name: Symbol) -> PathBuf {
-    site.note_blocking("uses the file system");
-    let folder = site.world.working_folder.join(&*site.common::<WorkingFolder>().0.borrow());
-    files::resolve(&folder, &site.text(name))
+fn full_path(cx: &NodeContext, name: Symbol) -> PathBuf {
+    cx.note_blocking("uses the file system");
+    let folder = cx.world.loader.working_folder.join(&*cx.singleton::<WorkingFolder>().0.borrow());
+    files::resolve(&folder, &cx.text(name))
 }
 
-fn symbol(site: &Site, path: &Path) -> Symbol {
-    site.intern(&path.to_string_lossy())
+fn symbol(cx: &NodeContext, path: &Path) -> Symbol {
+    cx.intern(&path.to_string_lossy())
 }
 
 /// Whether a box reports failures besides banging its right outlet: `-v` says so, and `-q` not.

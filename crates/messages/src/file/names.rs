@@ -45,13 +45,13 @@ fn normalized(path: &str) -> String {
 }
 
 impl Names {
-    fn new(creation: &mut Creation) -> Self {
-        Self { function: creation.name }
+    fn new(cx: &mut BuildContext) -> Self {
+        Self { function: cx.name }
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 
-    fn work(&self, cx: &mut Context, parts: &[Atom]) {
+    fn work(&self, cx: &mut MessageContext, parts: &[Atom]) {
         let (mut path, mut list) = (cx.string(), cx.list());
         for part in parts {
             if !path.is_empty() && !path.ends_with('/') {

@@ -6,7 +6,7 @@ use santoor_runtime::prelude::*;
 use std::path::Path;
 use std::{fs, io};
 
-pub(super) fn report_failure(cx: &mut Context, is_verbose: bool, error: &io::Error) {
+pub(super) fn report_failure(cx: &mut MessageContext, is_verbose: bool, error: &io::Error) {
     if is_verbose {
         cx.error(error);
     }
@@ -43,11 +43,11 @@ class! {
     }
 }
 
-fn send_found(cx: &mut Context, path: &Path) {
+fn send_found(cx: &mut MessageContext, path: &Path) {
     cx.send_list(0, &[symbol(cx, path).into(), f32::from(path.is_dir()).into()]);
 }
 
-fn send_facts(cx: &mut Context, path: &Path) -> io::Result<()> {
+fn send_facts(cx: &mut MessageContext, path: &Path) -> io::Result<()> {
     let facts = fs::metadata(path)?;
     let mut say =
         |name: &str, value: f64| cx.send(0, Message::Other(cx.intern(name), &[Atom::Float(value)]));
@@ -75,7 +75,7 @@ fn send_facts(cx: &mut Context, path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn send_matches(cx: &mut Context, pattern: Symbol) -> io::Result<()> {
+fn send_matches(cx: &mut MessageContext, pattern: Symbol) -> io::Result<()> {
     let (text, base) = (cx.text(pattern), full_path(cx, Symbol::EMPTY));
     let escaped_base = glob::Pattern::escape(&base.to_string_lossy());
     // In Pd `**` is no more than `*`, and here it would walk the whole disk.
@@ -99,15 +99,15 @@ fn send_matches(cx: &mut Context, pattern: Symbol) -> io::Result<()> {
 }
 
 impl Query {
-    fn new(creation: &mut Creation, flags: &[Atom]) -> Self {
-        Self { function: creation.name, is_verbose: verbosity(flags) }
+    fn new(cx: &mut BuildContext, flags: &[Atom]) -> Self {
+        Self { function: cx.name, is_verbose: verbosity(flags) }
     }
 
-    fn set_verbose(&self, _: &mut Context, on: f32) {
+    fn set_verbose(&self, _: &mut MessageContext, on: f32) {
         self.is_verbose.set(on != 0.0);
     }
 
-    fn ask(&self, cx: &mut Context, arguments: &[Atom]) {
+    fn ask(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         let name = arguments.first().and_then(|name| name.symbol()).unwrap_or_default();
         let level = arguments.last().and_then(|level| level.float()).unwrap_or(0.0);
         if cx.spend(CALL_WORK)
@@ -117,7 +117,7 @@ impl Query {
         }
     }
 
-    fn answer(&self, cx: &mut Context, name: Symbol, level: usize) -> io::Result<()> {
+    fn answer(&self, cx: &mut MessageContext, name: Symbol, level: usize) -> io::Result<()> {
         let path = full_path(cx, name);
         match self.function {
             "file size" => cx.send_float(
@@ -146,7 +146,7 @@ impl Query {
             _ => {
                 let folder = path.join(".").canonicalize()?;
                 let shown = symbol(cx, &folder);
-                cx.common::<WorkingFolder>().0.replace(folder);
+                cx.singleton::<WorkingFolder>().0.replace(folder);
                 cx.send_symbol(0, shown);
             }
         }
@@ -186,26 +186,26 @@ class! {
 }
 
 impl Change {
-    fn new(creation: &mut Creation, flags: &[Atom]) -> Self {
-        Self { function: creation.name, is_verbose: verbosity(flags) }
+    fn new(cx: &mut BuildContext, flags: &[Atom]) -> Self {
+        Self { function: cx.name, is_verbose: verbosity(flags) }
     }
 
-    fn set_verbose(&self, _: &mut Context, on: f32) {
+    fn set_verbose(&self, _: &mut MessageContext, on: f32) {
         self.is_verbose.set(on != 0.0);
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 
-    fn delete_all(&self, cx: &mut Context, name: Symbol) {
+    fn delete_all(&self, cx: &mut MessageContext, name: Symbol) {
         self.attempt(cx, &[name.into()], true);
     }
 
-    fn change(&self, cx: &mut Context, names: &[Atom]) {
+    fn change(&self, cx: &mut MessageContext, names: &[Atom]) {
         self.attempt(cx, names, false);
     }
 
-    fn attempt(&self, cx: &mut Context, names: &[Atom], is_recursive: bool) {
-        if cx.world.is_rehearsing() || !cx.spend(CALL_WORK) {
+    fn attempt(&self, cx: &mut MessageContext, names: &[Atom], is_recursive: bool) {
+        if cx.world.suppresses_side_effects() || !cx.spend(CALL_WORK) {
             return;
         }
         match self.act(cx, names, is_recursive) {
@@ -214,14 +214,14 @@ impl Change {
         }
     }
 
-    fn act(&self, site: &Site, names: &[Atom], is_recursive: bool) -> io::Result<()> {
+    fn act(&self, cx: &NodeContext, names: &[Atom], is_recursive: bool) -> io::Result<()> {
         let path = |index: usize| {
             let name = names.get(index).and_then(|name| name.symbol());
-            name.map(|name| full_path(site, name))
+            name.map(|name| full_path(cx, name))
                 .ok_or_else(|| io::Error::other("a path is missing"))
         };
         let allowed =
-            |path: &Path| site.may_write(path).then_some(()).ok_or(io::ErrorKind::PermissionDenied);
+            |path: &Path| cx.may_write(path).then_some(()).ok_or(io::ErrorKind::PermissionDenied);
         let first = path(0)?;
         if self.function != "file copy" {
             allowed(&first)?;

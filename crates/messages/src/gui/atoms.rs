@@ -1,9 +1,9 @@
 //! The plain number, symbol and list boxes.
 
 use super::control::{expanded, spelled};
-use super::parameter::{Adjustable, Span};
+use super::parameter::{Adjustable, ParameterRange};
+use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
-use santoor_runtime::table::Shape;
 
 const READY_ATOMS: usize = 64;
 
@@ -16,7 +16,7 @@ enum Kind {
 
 pub struct AtomBox {
     kind: Kind,
-    contents: Store<Vec<Atom>>,
+    contents: StateCell<Vec<Atom>>,
     receive: Option<Symbol>,
     send: Option<Symbol>,
     range: (f64, f64),
@@ -48,10 +48,10 @@ class! {
 }
 
 impl AtomBox {
-    fn new(creation: &mut Creation, settings: &[Atom]) -> Self {
-        let [receive, send] = [5, 6].map(|position| name(creation, *settings.get(position)?));
-        receive.inspect(|name| creation.listen(*name, 0));
-        let (kind, contents) = match creation.name {
+    fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
+        let [receive, send] = [5, 6].map(|position| name(cx, *settings.get(position)?));
+        receive.inspect(|name| cx.listen(*name, 0));
+        let (kind, contents) = match cx.name {
             "#floatatom" => (Kind::Number, vec![Atom::Float(0.0)]),
             "#symbolatom" => (Kind::Symbol, vec![Atom::Symbol(Symbol::EMPTY)]),
             _ => (Kind::List, Vec::with_capacity(READY_ATOMS)),
@@ -59,7 +59,13 @@ impl AtomBox {
         let limit = |position: usize| {
             settings.get(position).and_then(|atom| atom.float()).map_or(0.0, f64::from)
         };
-        Self { kind, contents: Store::new(contents), receive, send, range: (limit(1), limit(2)) }
+        Self {
+            kind,
+            contents: StateCell::new(contents),
+            receive,
+            send,
+            range: (limit(1), limit(2)),
+        }
     }
 
     fn outlets(&self) -> usize {
@@ -73,7 +79,7 @@ impl AtomBox {
     }
 
     /// An atom of the wrong kind becomes 0, or the symbol `float`.
-    fn set(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn set(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let kept = match (self.kind, atoms) {
             (Kind::List, _) => atoms,
             (_, []) => return,
@@ -86,12 +92,12 @@ impl AtomBox {
         kept.clone_into(&mut self.contents.edit(cx));
     }
 
-    fn pass(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn pass(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.set(cx, atoms);
         self.output(cx);
     }
 
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         let mut atoms = cx.list();
         atoms.extend_from_slice(&self.contents.read(cx));
         let message = match (self.kind, &atoms[..]) {
@@ -115,26 +121,26 @@ impl Adjustable for AtomBox {
         [self.receive, self.send]
     }
 
-    fn span(&self) -> Option<Span> {
-        matches!(self.kind, Kind::Number).then(|| Span::of_range(self.range, false))
+    fn span(&self) -> Option<ParameterRange> {
+        matches!(self.kind, Kind::Number).then(|| ParameterRange::of_range(self.range, false))
     }
 
-    fn get(&self, site: &Site) -> f64 {
-        if let [Atom::Float(value)] = self.contents.read(site)[..] { value } else { 0.0 }
+    fn get(&self, cx: &NodeContext) -> f64 {
+        if let [Atom::Float(value)] = self.contents.read(cx)[..] { value } else { 0.0 }
     }
 
-    fn put(&self, site: &Site, value: f64) {
-        self.contents.edit(site).fill(Atom::Float(value));
+    fn put(&self, cx: &NodeContext, value: f64) {
+        self.contents.edit(cx).fill(Atom::Float(value));
     }
 
-    fn announce(&self, cx: &mut Context) {
+    fn announce(&self, cx: &mut MessageContext) {
         self.output(cx);
     }
 }
 
 /// A saved `-` is no name, so a name that starts with one is saved with two. Old files have `#` for `$`.
-fn name(site: &Site, saved: Atom) -> Option<Symbol> {
-    let text = site.text(spelled(site, saved)?);
+fn name(cx: &NodeContext, saved: Atom) -> Option<Symbol> {
+    let text = cx.text(spelled(cx, saved)?);
     let name = text.strip_prefix('-').map_or_else(|| text.replace('#', "$"), str::to_owned);
-    (!name.is_empty()).then(|| expanded(site, site.intern(&name)))
+    (!name.is_empty()).then(|| expanded(cx, cx.intern(&name)))
 }

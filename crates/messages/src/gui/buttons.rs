@@ -1,7 +1,7 @@
 //! The bang button, the toggle and radio buttons.
 
 use super::control::{Control, Names, Saved, Valued, control_class, is_before_free_values};
-use super::parameter::{Adjustable, Span};
+use super::parameter::{Adjustable, ParameterRange};
 use santoor_runtime::prelude::*;
 
 /// How long a button that hears itself stays deaf after a bang.
@@ -37,18 +37,18 @@ control_class! {
 }
 
 impl Bang {
-    fn new(creation: &mut Creation, settings: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
         let saved = Saved::new(settings, 14..=14);
-        Self { names: Names::saved(creation, saved, 4, saved.flag(3)) }
+        Self { names: Names::saved(cx, saved, 4, saved.flag(3)) }
     }
 
-    fn start(&self, cx: &mut Context) {
+    fn start(&self, cx: &mut MessageContext) {
         if self.names.init.get() {
             self.press(cx);
         }
     }
 
-    fn pass(&self, cx: &mut Context) {
+    fn pass(&self, cx: &mut MessageContext) {
         if !self.names.hears_itself() {
             self.convert(cx);
         } else if cx.clock().is_none() {
@@ -57,13 +57,13 @@ impl Bang {
         }
     }
 
-    fn convert(&self, cx: &mut Context) {
+    fn convert(&self, cx: &mut MessageContext) {
         if cx.clock().is_none() {
             self.press(cx);
         }
     }
 
-    fn press(&self, cx: &mut Context) {
+    fn press(&self, cx: &mut MessageContext) {
         if self.names.hears_itself() {
             cx.set_clock(cx.due_in_ms(DEAF_MS));
         }
@@ -76,17 +76,17 @@ impl Adjustable for Bang {
         [self.names.receive.get(), self.names.send.get()]
     }
 
-    fn span(&self) -> Option<Span> {
-        Some(Span::Button)
+    fn span(&self) -> Option<ParameterRange> {
+        Some(ParameterRange::Button)
     }
 
-    fn get(&self, _: &Site) -> f64 {
+    fn get(&self, _: &NodeContext) -> f64 {
         0.0
     }
 
-    fn put(&self, _: &Site, _: f64) {}
+    fn put(&self, _: &NodeContext, _: f64) {}
 
-    fn announce(&self, cx: &mut Context) {
+    fn announce(&self, cx: &mut MessageContext) {
         self.convert(cx);
     }
 }
@@ -126,31 +126,31 @@ control_class! {
 }
 
 impl Toggle {
-    fn new(creation: &mut Creation, settings: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
         let saved = Saved::new(settings, 13..=14);
         let when_on = Some(saved.number(13, 1.0)).filter(|value| *value != 0.0).unwrap_or(1.0);
         let is_on = saved.flag(1) && saved.number(12, 0.0) != 0.0;
         Self {
-            names: Names::saved(creation, saved, 2, saved.flag(1)),
+            names: Names::saved(cx, saved, 2, saved.flag(1)),
             value: Cell::new(if is_on { when_on.into() } else { 0.0 }),
             value_when_on: Cell::new(when_on.into()),
         }
     }
 
-    fn set_value_when_on(&self, _: &mut Context, value: f64) {
+    fn set_value_when_on(&self, _: &mut MessageContext, value: f64) {
         if value as f32 != 0.0 {
             self.value_when_on.set(value);
         }
     }
 
-    fn flip(&self, cx: &mut Context) {
+    fn flip(&self, cx: &mut MessageContext) {
         self.value.update(|value| if value as f32 == 0.0 { self.value_when_on.get() } else { 0.0 });
         self.output(cx);
     }
 }
 
 impl Valued for Toggle {
-    fn pass(&self, cx: &mut Context, value: f64) {
+    fn pass(&self, cx: &mut MessageContext, value: f64) {
         if is_before_free_values(cx) {
             self.set_value_when_on(cx, value);
         }
@@ -160,8 +160,8 @@ impl Valued for Toggle {
         }
     }
 
-    fn range(&self) -> Span {
-        Span::Switch(self.value_when_on.get())
+    fn range(&self) -> ParameterRange {
+        ParameterRange::Switch(self.value_when_on.get())
     }
 
     fn value(&self) -> &Cell<f64> {
@@ -211,17 +211,17 @@ control_class! {
 }
 
 impl Radio {
-    fn new(creation: &mut Creation, settings: &[Atom]) -> Self {
-        let (saved, sends_lists) = (Saved::new(settings, 15..=15), creation.name.ends_with("dl"));
+    fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
+        let (saved, sends_lists) = (Saved::new(settings, 15..=15), cx.name.ends_with("dl"));
         let value = if sends_lists && !saved.flag(2) { 0.0 } else { saved.number(14, 0.0) };
         let radio = Self {
-            names: Names::saved(creation, saved, 4, saved.flag(2)),
+            names: Names::saved(cx, saved, 4, saved.flag(2)),
             value: Cell::new(value.into()),
             cells: Cell::new(0),
             lit: Cell::new(sends_lists.then_some(0)),
             sends_off: Cell::new(saved.number(1, 1.0) != 0.0),
         };
-        radio.set_cells(creation, saved.number(3, 8.0));
+        radio.set_cells(cx, saved.number(3, 8.0));
         radio
     }
 
@@ -229,32 +229,32 @@ impl Radio {
         (self.value.get() as f32 as u8).min(self.cells.get() - 1)
     }
 
-    fn set_cells(&self, _: &Site, count: f32) {
+    fn set_cells(&self, _: &NodeContext, count: f32) {
         let cells = (count as u8).clamp(1, MAX_CELLS);
         if self.cells.replace(cells) != cells {
             self.lit.update(|lit| lit.map(|_| self.cell()));
         }
     }
 
-    fn send_new_only(&self, _: &mut Context) {
+    fn send_new_only(&self, _: &mut MessageContext) {
         self.sends_off.set(false);
     }
 
-    fn send_old_too(&self, _: &mut Context) {
+    fn send_old_too(&self, _: &mut MessageContext) {
         self.sends_off.set(true);
     }
 }
 
 impl Valued for Radio {
-    fn range(&self) -> Span {
-        Span::Choice(self.cells.get())
+    fn range(&self) -> ParameterRange {
+        ParameterRange::Choice(self.cells.get())
     }
 
     fn value(&self) -> &Cell<f64> {
         &self.value
     }
 
-    fn pass(&self, cx: &mut Context, value: f64) {
+    fn pass(&self, cx: &mut MessageContext, value: f64) {
         self.value.set(value);
         if self.names.hears_itself() {
             self.lit.update(|lit| lit.map(|_| self.cell()));
@@ -263,7 +263,7 @@ impl Valued for Radio {
         }
     }
 
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         let Some(old) = self.lit.get() else {
             let value =
                 if is_before_free_values(cx) { self.cell().into() } else { self.value.get() };

@@ -1,6 +1,6 @@
 //! What all controls share: send and receive names, init, and the messages about their looks.
 
-use super::parameter::{Adjustable, Span};
+use super::parameter::{Adjustable, ParameterRange};
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
 use std::ops::RangeInclusive;
@@ -24,8 +24,8 @@ impl<'a> Saved<'a> {
         self.number(position, 0.0) as i32 & 1 == 1
     }
 
-    pub fn name(self, site: &Site, position: usize) -> Option<Symbol> {
-        unless_empty(spelled(site, *self.0.get(position)?)?)
+    pub fn name(self, cx: &NodeContext, position: usize) -> Option<Symbol> {
+        unless_empty(spelled(cx, *self.0.get(position)?)?)
     }
 }
 
@@ -34,14 +34,14 @@ fn unless_empty(name: Symbol) -> Option<Symbol> {
 }
 
 /// A saved name, which may be a number, such as what `$0` became.
-pub fn spelled(site: &Site, atom: Atom) -> Option<Symbol> {
-    let number = |value: f32| site.intern(&number::show(value.into()).to_string());
+pub fn spelled(cx: &NodeContext, atom: Atom) -> Option<Symbol> {
+    let number = |value: f32| cx.intern(&number::show(value.into()).to_string());
     atom.symbol().or_else(|| atom.float().map(number))
 }
 
 /// A name that still has its `$0` or `$1` in it, as this canvas means it.
-pub fn expanded(site: &Site, name: Symbol) -> Symbol {
-    site.expand_in_canvas(Atom::DollarSymbol(name)).symbol().unwrap_or(name)
+pub fn expanded(cx: &NodeContext, name: Symbol) -> Symbol {
+    cx.expand_in_canvas(Atom::DollarSymbol(name)).symbol().unwrap_or(name)
 }
 
 pub struct Names {
@@ -52,14 +52,19 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn new(site: &Site, send: Option<Symbol>, receive: Option<Symbol>, init: bool) -> Self {
-        receive.inspect(|name| site.listen(*name, 0));
+    pub fn new(
+        cx: &NodeContext,
+        send: Option<Symbol>,
+        receive: Option<Symbol>,
+        init: bool,
+    ) -> Self {
+        receive.inspect(|name| cx.listen(*name, 0));
         Self { send: Cell::new(send), receive: Cell::new(receive), init: Cell::new(init) }
     }
 
     /// For the usual layout, where the receive name follows the send name.
-    pub fn saved(site: &Site, saved: Saved, send_position: usize, init: bool) -> Self {
-        Self::new(site, saved.name(site, send_position), saved.name(site, send_position + 1), init)
+    pub fn saved(cx: &NodeContext, saved: Saved, send_position: usize, init: bool) -> Self {
+        Self::new(cx, saved.name(cx, send_position), saved.name(cx, send_position + 1), init)
     }
 
     /// A control that would hear itself takes values in without sending them on.
@@ -68,7 +73,7 @@ impl Names {
     }
 
     /// To the outlet, and then to the send name.
-    pub fn emit(&self, cx: &mut Context, message: Message) {
+    pub fn emit(&self, cx: &mut MessageContext, message: Message) {
         cx.send(0, message);
         if let Some(name) = self.send.get() {
             cx.send_to(name, message);
@@ -79,11 +84,11 @@ impl Names {
 pub trait Control {
     fn names(&self) -> &Names;
 
-    fn set_send(&self, cx: &mut Context, send: Symbol) {
+    fn set_send(&self, cx: &mut MessageContext, send: Symbol) {
         self.names().send.set(unless_empty(expanded(cx, send)));
     }
 
-    fn set_receive(&self, cx: &mut Context, receive: Symbol) {
+    fn set_receive(&self, cx: &mut MessageContext, receive: Symbol) {
         let new = unless_empty(expanded(cx, receive));
         let old = self.names().receive.replace(new);
         if old != new {
@@ -92,20 +97,20 @@ pub trait Control {
         }
     }
 
-    fn set_init(&self, _: &mut Context, init: f32) {
+    fn set_init(&self, _: &mut MessageContext, init: f32) {
         self.names().init.set(init != 0.0);
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 }
 
 /// A control that holds one number.
 pub trait Valued: Control {
     fn value(&self) -> &Cell<f64>;
 
-    fn range(&self) -> Span;
+    fn range(&self) -> ParameterRange;
 
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         let value = if is_before_free_values(cx) { self.shown_value() } else { self.value().get() };
         self.names().emit(cx, Message::Float(value));
     }
@@ -115,14 +120,14 @@ pub trait Valued: Control {
         self.value().get()
     }
 
-    fn pass(&self, cx: &mut Context, value: f64) {
+    fn pass(&self, cx: &mut MessageContext, value: f64) {
         self.value().set(value);
         if !self.names().hears_itself() {
             self.output(cx);
         }
     }
 
-    fn start(&self, cx: &mut Context) {
+    fn start(&self, cx: &mut MessageContext) {
         if self.names().init.get() {
             self.output(cx);
         }
@@ -201,24 +206,24 @@ impl<T: Valued> Adjustable for T {
         [self.names().receive.get(), self.names().send.get()]
     }
 
-    fn span(&self) -> Option<Span> {
+    fn span(&self) -> Option<ParameterRange> {
         Some(self.range())
     }
 
-    fn get(&self, _: &Site) -> f64 {
+    fn get(&self, _: &NodeContext) -> f64 {
         self.value().get()
     }
 
-    fn put(&self, _: &Site, value: f64) {
+    fn put(&self, _: &NodeContext, value: f64) {
         self.value().set(value);
     }
 
-    fn announce(&self, cx: &mut Context) {
+    fn announce(&self, cx: &mut MessageContext) {
         self.output(cx);
     }
 }
 
 /// Before Pd 0.46 a control gave what it showed, not the number that it had been sent.
-pub fn is_before_free_values(site: &Site) -> bool {
-    site.world.compatibility.get() < 46
+pub fn is_before_free_values(cx: &NodeContext) -> bool {
+    cx.world.status.compatibility.get() < 46
 }

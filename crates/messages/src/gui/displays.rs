@@ -40,23 +40,20 @@ control_class! {
 }
 
 impl Meter {
-    fn new(creation: &mut Creation, settings: &[Atom]) -> Self {
-        let receive = Saved::new(settings, 11..=usize::MAX).name(creation, 2);
-        Self {
-            names: Names::new(creation, None, receive, false),
-            levels_db: Cell::new([SILENCE_DB; 2]),
-        }
+    fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
+        let receive = Saved::new(settings, 11..=usize::MAX).name(cx, 2);
+        Self { names: Names::new(cx, None, receive, false), levels_db: Cell::new([SILENCE_DB; 2]) }
     }
 
-    fn pass_rms(&self, cx: &mut Context, decibels: f32) {
+    fn pass_rms(&self, cx: &mut MessageContext, decibels: f32) {
         self.pass(cx, 0, decibels);
     }
 
-    fn pass_peak(&self, cx: &mut Context, decibels: f32) {
+    fn pass_peak(&self, cx: &mut MessageContext, decibels: f32) {
         self.pass(cx, 1, decibels);
     }
 
-    fn pass(&self, cx: &mut Context, port: usize, decibels: f32) {
+    fn pass(&self, cx: &mut MessageContext, port: usize, decibels: f32) {
         // Pd rounds by truncating from -100 dB, so levels below that come out a hundredth high.
         let hundredths = (100.0 * f64::from(decibels) + 10_000.5) as i32;
         let mut levels = self.levels_db.get();
@@ -65,7 +62,7 @@ impl Meter {
         cx.send_float(port, levels[port]);
     }
 
-    fn output(&self, cx: &mut Context) {
+    fn output(&self, cx: &mut MessageContext) {
         for port in [1, 0] {
             cx.send_float(port, self.levels_db.get()[port]);
         }
@@ -96,23 +93,20 @@ control_class! {
 }
 
 impl Backdrop {
-    fn new(creation: &mut Creation, settings: &[Atom]) -> Self {
-        let names = Names::saved(creation, Saved::new(settings, 12..=13), 3, false);
-        Self {
-            names,
-            position: Cell::new([creation.position.x as f32, creation.position.y as f32]),
-        }
+    fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
+        let names = Names::saved(cx, Saved::new(settings, 12..=13), 3, false);
+        Self { names, position: Cell::new([cx.position.x as f32, cx.position.y as f32]) }
     }
 
-    fn move_to(&self, _: &mut Context, x: f32, y: f32) {
+    fn move_to(&self, _: &mut MessageContext, x: f32, y: f32) {
         self.position.set([x.trunc(), y.trunc()]);
     }
 
-    fn move_by(&self, _: &mut Context, x: f32, y: f32) {
+    fn move_by(&self, _: &mut MessageContext, x: f32, y: f32) {
         self.position.update(|[old_x, old_y]| [old_x + x.trunc(), old_y + y.trunc()]);
     }
 
-    fn report(&self, cx: &mut Context) {
+    fn report(&self, cx: &mut MessageContext) {
         self.names.emit(cx, Message::List(&self.position.get().map(Atom::from)));
     }
 }

@@ -8,7 +8,7 @@ mod numbers;
 mod parameter;
 mod parameters;
 
-pub use parameter::{Parameter, Span};
+pub use parameter::{Parameter, ParameterRange};
 pub use parameters::read_parameters;
 use santoor_runtime::prelude::*;
 

@@ -1,7 +1,7 @@
 //! Sliders and the number box. Their ranges shape the saved value; messages pass unchanged.
 
 use super::control::{Control, Names, Saved, Valued, control_class};
-use super::parameter::Span;
+use super::parameter::ParameterRange;
 use santoor_runtime::prelude::*;
 
 /// A logarithmic range with an end at or across zero is made to span a hundredfold.
@@ -58,10 +58,10 @@ control_class! {
 }
 
 impl Slider {
-    fn new(creation: &mut Creation, settings: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
         let saved = Saved::new(settings, 17..=18);
-        let names = Names::saved(creation, saved, 6, saved.flag(5));
-        let pixels = saved.number(usize::from(creation.name.starts_with('v')), 128.0);
+        let names = Names::saved(cx, saved, 6, saved.flag(5));
+        let pixels = saved.number(usize::from(cx.name.starts_with('v')), 128.0);
         let travel = f64::from(pixels.trunc().max(2.0)) - 1.0;
         // The position is saved in hundredths of a pixel, which Pd drops unless it hears itself.
         let hundredths =
@@ -80,15 +80,15 @@ impl Slider {
         Self { names, travel, value, range: Cell::new((low, high)), is_logarithmic }
     }
 
-    fn set_range(&self, _: &mut Context, low: f32, high: f32) {
+    fn set_range(&self, _: &mut MessageContext, low: f32, high: f32) {
         self.range.set((low.into(), high.into()));
     }
 
-    fn make_logarithmic(&self, _: &mut Context) {
+    fn make_logarithmic(&self, _: &mut MessageContext) {
         self.is_logarithmic.set(true);
     }
 
-    fn make_linear(&self, _: &mut Context) {
+    fn make_linear(&self, _: &mut MessageContext) {
         self.is_logarithmic.set(false);
     }
 }
@@ -133,10 +133,10 @@ control_class! {
 }
 
 impl NumberBox {
-    fn new(creation: &mut Creation, settings: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
         let saved = Saved::new(settings, 17..=usize::MAX);
         let number_box = Self {
-            names: Names::saved(creation, saved, 6, saved.flag(5)),
+            names: Names::saved(cx, saved, 6, saved.flag(5)),
             value: Cell::new(if saved.flag(5) { saved.number(16, 0.0).into() } else { 0.0 }),
             range: Cell::default(),
             is_logarithmic: Cell::new(saved.number(4, 0.0) != 0.0),
@@ -151,20 +151,20 @@ impl NumberBox {
         self.value.update(|value| value.max(low).min(high));
     }
 
-    fn set_range(&self, _: &mut Context, low: f32, high: f32) {
+    fn set_range(&self, _: &mut MessageContext, low: f32, high: f32) {
         self.confine((low.into(), high.into()));
     }
 
-    fn make_logarithmic(&self, _: &mut Context) {
+    fn make_logarithmic(&self, _: &mut MessageContext) {
         self.is_logarithmic.set(true);
         self.confine(self.range.get());
     }
 
-    fn make_linear(&self, _: &mut Context) {
+    fn make_linear(&self, _: &mut MessageContext) {
         self.is_logarithmic.set(false);
     }
 
-    fn take_first(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn take_first(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         match atoms.first() {
             Some(Atom::Float(value)) => self.value.set(*value),
             Some(_) => return,
@@ -191,9 +191,12 @@ impl Valued for Slider {
         if shown.is_finite() { (shown as f32).into() } else { low }
     }
 
-    fn range(&self) -> Span {
+    fn range(&self) -> ParameterRange {
         let (range, is_logarithmic) = (self.range.get(), self.is_logarithmic.get());
-        Span::of_range(if is_logarithmic { logarithmic(range) } else { range }, is_logarithmic)
+        ParameterRange::of_range(
+            if is_logarithmic { logarithmic(range) } else { range },
+            is_logarithmic,
+        )
     }
 
     fn value(&self) -> &Cell<f64> {
@@ -202,8 +205,8 @@ impl Valued for Slider {
 }
 
 impl Valued for NumberBox {
-    fn range(&self) -> Span {
-        Span::of_range(self.range.get(), self.is_logarithmic.get())
+    fn range(&self) -> ParameterRange {
+        ParameterRange::of_range(self.range.get(), self.is_logarithmic.get())
     }
 
     fn value(&self) -> &Cell<f64> {

@@ -9,7 +9,7 @@ use santoor_runtime::prelude::*;
 const MIDI_RANGE: (f64, f64) = (0.0, 127.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Span {
+pub enum ParameterRange {
     /// A bang has no value.
     Button,
     /// 0, or this.
@@ -21,7 +21,7 @@ pub enum Span {
     Open,
 }
 
-impl Span {
+impl ParameterRange {
     pub fn of_range((low, high): (f64, f64), is_logarithmic: bool) -> Self {
         match (high - low).abs() {
             0.0 | 1e36.. => Self::Open,
@@ -57,49 +57,52 @@ pub trait Adjustable {
     fn addresses(&self) -> [Option<Symbol>; 2];
 
     /// `None` if it holds no number.
-    fn span(&self) -> Option<Span>;
+    fn span(&self) -> Option<ParameterRange>;
 
-    fn get(&self, site: &Site) -> f64;
+    fn get(&self, cx: &NodeContext) -> f64;
 
     /// Without sending.
-    fn put(&self, site: &Site, value: f64);
+    fn put(&self, cx: &NodeContext, value: f64);
 
     /// Sends its value, as when it is moved by hand.
-    fn announce(&self, cx: &mut Context);
+    fn announce(&self, cx: &mut MessageContext);
 }
 
 #[derive(Clone, Copy)]
 pub struct Parameter<'a> {
     pub name: Symbol,
-    pub span: Span,
-    pub site: Site<'a>,
+    pub span: ParameterRange,
+    pub cx: NodeContext<'a>,
     pub control: &'a dyn Adjustable,
 }
 
-pub fn control_of<'a>(site: Site<'a>) -> Option<&'a dyn Adjustable> {
-    fn get<'a, T: Object + Adjustable>(site: Site<'a>) -> Option<&'a dyn Adjustable> {
-        Some(site.node.get::<T>()?)
+pub fn control_of<'a>(cx: NodeContext<'a>) -> Option<&'a dyn Adjustable> {
+    fn get<'a, T: Object + Adjustable>(cx: NodeContext<'a>) -> Option<&'a dyn Adjustable> {
+        Some(cx.node.get::<T>()?)
     }
     [get::<Slider>, get::<NumberBox>, get::<Toggle>, get::<Radio>, get::<Bang>, get::<AtomBox>]
         .iter()
-        .find_map(|get| get(site))
+        .find_map(|get| get(cx))
 }
 
 impl<'a> Parameter<'a> {
     /// A control is one if it receives, or else sends, a name that is not made from `$0`.
-    pub fn of(site: Site<'a>) -> Option<Self> {
-        let control = control_of(site)?;
-        let name =
-            control.addresses().into_iter().flatten().find(|name| !site.world.is_private(*name))?;
-        Some(Self { name, span: control.span()?, site, control })
+    pub fn of(cx: NodeContext<'a>) -> Option<Self> {
+        let control = control_of(cx)?;
+        let name = control
+            .addresses()
+            .into_iter()
+            .flatten()
+            .find(|name| !cx.world.names.is_private(*name))?;
+        Some(Self { name, span: control.span()?, cx, control })
     }
 
     pub fn value(&self) -> f64 {
-        self.control.get(&self.site)
+        self.control.get(&self.cx)
     }
 
-    pub fn move_to(&self, cx: &mut Context, value: f64) {
-        self.control.put(&self.site, value);
-        self.control.announce(&mut cx.on_behalf_of(self.site.node));
+    pub fn move_to(&self, cx: &mut MessageContext, value: f64) {
+        self.control.put(&self.cx, value);
+        self.control.announce(&mut cx.on_behalf_of(self.cx.node));
     }
 }

@@ -1,9 +1,9 @@
 //! The box that every patch has for its parameters. Presets and MIDI learn act through its
 //! messages, so a recorded score replays them.
 
-use super::parameter::{Parameter, Span, control_of};
-use santoor_runtime::outbox::{LEARNED, PARAMETER, PRESET_SAVE, PRESET_VALUES};
+use super::parameter::{Parameter, ParameterRange, control_of};
 use santoor_runtime::prelude::*;
+use santoor_runtime::report::host_protocol::{LEARNED, PARAMETER, PRESET_SAVE, PRESET_VALUES};
 use santoor_runtime::{Reading, World};
 
 const GLIDE_STEP_MS: f64 = 4.0;
@@ -23,7 +23,7 @@ state_fields!(Binding { name, controller, channel });
 #[derive(Clone, Copy)]
 struct Glide {
     name: Symbol,
-    path: Span,
+    path: ParameterRange,
     start: Time,
     ms: f64,
     /// If the control has another value by the next step, something else has taken it over.
@@ -36,8 +36,8 @@ pub struct Parameters {
     controls: Box<[NodeId]>,
     /// Those that only send their name. They follow what others send to it.
     senders: Box<[NodeId]>,
-    bindings: Store<Vec<Binding>>,
-    glides: Store<Vec<Glide>>,
+    bindings: StateCell<Vec<Binding>>,
+    glides: StateCell<Vec<Glide>>,
     learning: Cell<Option<Symbol>>,
 }
 
@@ -74,7 +74,7 @@ class! {
             /// The send names of controls that receive none.
             overheard: Hidden[sender_count] {
                 /// The value.
-                anything(message: Message, nth: Nth) => overhear,
+                anything(message: Message, nth: Nth) => monitor,
             }
         }
         state { bindings, glides, learning }
@@ -83,12 +83,12 @@ class! {
 }
 
 /// The first word as a name, which may look like a number, and the numbers after it.
-fn named<const N: usize>(site: &Site, message: Message) -> Option<(Symbol, [Option<f64>; N])> {
+fn named<const N: usize>(cx: &NodeContext, message: Message) -> Option<(Symbol, [Option<f64>; N])> {
     let (first, rest) = message.as_list();
-    let mut text = site.string();
+    let mut text = cx.string();
     let name = first?.symbol().or_else(|| {
-        std::fmt::write(&mut *text, format_args!("{}", site.show(first.as_slice()))).ok()?;
-        Some(site.intern(&text))
+        std::fmt::write(&mut *text, format_args!("{}", cx.show(first.as_slice()))).ok()?;
+        Some(cx.intern(&text))
     })?;
     let number = |index: usize| match rest.get(index) {
         Some(Atom::Float(value)) if value.is_finite() => Some(*value),
@@ -103,7 +103,7 @@ pub fn read_parameters(world: &World, readings: &mut [(NodeId, Reading)]) {
     let Some((_, all)) = host.find::<Parameters>(const { Symbol::of(PARAMETER) }) else { return };
     for (id, reading) in readings {
         if let Some(parameter) =
-            world.node(*id).and_then(|node| Parameter::of(Site { world, node }))
+            world.node(*id).and_then(|node| Parameter::of(NodeContext { world, node }))
         {
             let bindings = all.bindings.read(&host);
             let binding = bindings.iter().find(|binding| binding.name == parameter.name);
@@ -117,33 +117,33 @@ pub fn read_parameters(world: &World, readings: &mut [(NodeId, Reading)]) {
 }
 
 impl Parameters {
-    fn new(creation: &mut Creation) -> Self {
+    fn new(build_cx: &mut BuildContext) -> Self {
         for (inlet, address) in
             [PARAMETER, "/santoor/learn", "/santoor/unlearn", PRESET_SAVE].iter().enumerate()
         {
-            creation.listen(creation.intern(address), inlet);
+            build_cx.listen(build_cx.intern(address), inlet);
         }
-        creation.listen_to_midi(Midi::Control, 4);
-        let world = creation.world;
+        build_cx.listen_to_midi(Midi::Control, 4);
+        let world = build_cx.world;
         let controls = Vec::from_iter(
             world
                 .nodes()
-                .map(|node| Site { world, node })
-                .filter(|site| control_of(*site).is_some()),
+                .map(|node| NodeContext { world, node })
+                .filter(|node_cx| control_of(*node_cx).is_some()),
         );
         let mut senders = Vec::new();
-        for Parameter { name, site, control, .. } in
-            controls.iter().filter_map(|site| Parameter::of(*site))
+        for Parameter { name, cx: node_cx, control, .. } in
+            controls.iter().filter_map(|node_cx| Parameter::of(*node_cx))
         {
             if control.addresses()[0] != Some(name) {
-                creation.overhear(name, OWN_INLETS + senders.len());
-                senders.push(site.node.id);
+                build_cx.monitor(name, OWN_INLETS + senders.len());
+                senders.push(node_cx.node.id);
             }
         }
         Self {
-            bindings: Store::new(Vec::with_capacity(controls.len() + SPARE_BINDINGS)),
-            glides: Store::new(Vec::with_capacity(controls.len())),
-            controls: controls.iter().map(|site| site.node.id).collect(),
+            bindings: StateCell::new(Vec::with_capacity(controls.len() + SPARE_BINDINGS)),
+            glides: StateCell::new(Vec::with_capacity(controls.len())),
+            controls: controls.iter().map(|node_cx| node_cx.node.id).collect(),
             senders: senders.into(),
             learning: Cell::new(None),
         }
@@ -153,24 +153,26 @@ impl Parameters {
         self.senders.len()
     }
 
-    fn all<'a>(&'a self, site: Site<'a>) -> impl Iterator<Item = Parameter<'a>> {
+    fn all<'a>(&'a self, cx: NodeContext<'a>) -> impl Iterator<Item = Parameter<'a>> {
         let (world, controls) = (
-            site.world,
-            if site.spend_on_moving(self.controls.len()) { &self.controls[..] } else { &[] },
+            cx.world,
+            if cx.spend_on_moving(self.controls.len()) { &self.controls[..] } else { &[] },
         );
-        controls.iter().filter_map(move |&id| Parameter::of(Site { world, node: world.node(id)? }))
+        controls
+            .iter()
+            .filter_map(move |&id| Parameter::of(NodeContext { world, node: world.node(id)? }))
     }
 
     /// A first slash makes no difference.
-    fn find<'a>(&'a self, site: Site<'a>, name: Symbol) -> Option<Parameter<'a>> {
+    fn find<'a>(&'a self, cx: NodeContext<'a>, name: Symbol) -> Option<Parameter<'a>> {
         let is_alike = |other: Symbol| {
-            site.text(other).trim_start_matches('/') == site.text(name).trim_start_matches('/')
+            cx.text(other).trim_start_matches('/') == cx.text(name).trim_start_matches('/')
         };
-        let found = self.all(site).find(|parameter| parameter.name == name);
-        let found = found.or_else(|| self.all(site).find(|parameter| is_alike(parameter.name)));
+        let found = self.all(cx).find(|parameter| parameter.name == name);
+        let found = found.or_else(|| self.all(cx).find(|parameter| is_alike(parameter.name)));
         if found.is_none() {
-            let name = site.text(name);
-            site.warn(format_args!(
+            let name = cx.text(name);
+            cx.warn(format_args!(
                 "there is no parameter `{}`; give a control that receive name",
                 name.escape_debug()
             ));
@@ -178,13 +180,13 @@ impl Parameters {
         found
     }
 
-    fn move_all(&self, cx: &mut Context, name: Symbol, value: f64) {
+    fn move_all(&self, cx: &mut MessageContext, name: Symbol, value: f64) {
         self.all(**cx)
             .filter(|parameter| parameter.name == name)
             .for_each(|parameter| parameter.move_to(cx, value));
     }
 
-    fn set(&self, cx: &mut Context, message: Message) {
+    fn set(&self, cx: &mut MessageContext, message: Message) {
         let Some((name, [value, ms])) = named(cx, message) else {
             return cx.error("write `/santoor/parameter NAME VALUE`");
         };
@@ -200,7 +202,7 @@ impl Parameters {
         }
     }
 
-    fn glide(&self, cx: &mut Context) {
+    fn glide(&self, cx: &mut MessageContext) {
         let mut steps = cx.list();
         self.glides.edit(cx).retain_mut(|glide| {
             let share = (cx.now().ms_since(glide.start) / glide.ms).min(1.0);
@@ -223,7 +225,7 @@ impl Parameters {
         }
     }
 
-    fn learn(&self, cx: &mut Context, message: Message) {
+    fn learn(&self, cx: &mut MessageContext, message: Message) {
         self.learning.set(None);
         let Some((name, [controller, channel])) = named(cx, message) else { return };
         match (self.find(**cx, name), controller) {
@@ -234,19 +236,19 @@ impl Parameters {
         }
     }
 
-    fn bind(&self, site: &Site, name: Symbol, controller: f32, channel: f32) {
-        let mut bindings = self.bindings.edit(site);
+    fn bind(&self, cx: &NodeContext, name: Symbol, controller: f32, channel: f32) {
+        let mut bindings = self.bindings.edit(cx);
         bindings.retain(|binding| binding.name != name);
         bindings.push(Binding { name, controller, channel });
     }
 
-    fn unlearn(&self, cx: &mut Context, message: Message) {
+    fn unlearn(&self, cx: &mut MessageContext, message: Message) {
         let meant = named::<0>(cx, message)
             .map(|(name, _)| self.find(**cx, name).map_or(name, |found| found.name));
         self.bindings.edit(cx).retain(|binding| meant.is_some_and(|name| name != binding.name));
     }
 
-    fn hear_controller(&self, cx: &mut Context, message: Message) {
+    fn hear_controller(&self, cx: &mut MessageContext, message: Message) {
         let Message::List(&[Atom::Float(number), Atom::Float(value), Atom::Float(channel)]) =
             message
         else {
@@ -273,28 +275,33 @@ impl Parameters {
                 .all(**cx)
                 .find(|parameter| parameter.name == name)
                 .map(|parameter| parameter.span);
-            if let Some(span) = span.filter(|span| *span != Span::Button || value >= 64.0) {
+            if let Some(span) = span.filter(|span| *span != ParameterRange::Button || value >= 64.0)
+            {
                 self.move_all(cx, name, span.at(value / 127.0));
             }
         }
     }
 
-    fn overhear(&self, cx: &mut Context, message: Message, Nth(index): Nth) {
-        let site = cx.world.node(self.senders[index]).map(|node| Site { world: cx.world, node });
+    fn monitor(&self, cx: &mut MessageContext, message: Message, Nth(index): Nth) {
+        let node_cx =
+            cx.world.node(self.senders[index]).map(|node| NodeContext { world: cx.world, node });
         if let (Some(parameter), (Some(Atom::Float(value)), [])) =
-            (site.and_then(Parameter::of), message.as_list())
+            (node_cx.and_then(Parameter::of), message.as_list())
         {
             parameter.control.put(cx, value);
         }
     }
 
     /// Hands the host each name with its value, controller and channel. `-` stands for none.
-    fn save(&self, cx: &mut Context, message: Message) {
+    fn save(&self, cx: &mut MessageContext, message: Message) {
         let (mut words, none) = (cx.list(), Atom::from(cx.intern("-")));
         words.push(message.as_list().0.unwrap_or(Symbol::EMPTY.into()));
         for parameter in self.all(**cx) {
-            let value =
-                if parameter.span == Span::Button { none } else { Atom::Float(parameter.value()) };
+            let value = if parameter.span == ParameterRange::Button {
+                none
+            } else {
+                Atom::Float(parameter.value())
+            };
             let bound = self
                 .bindings
                 .read(cx)

@@ -26,13 +26,13 @@ class! {
 }
 
 impl Bytes {
-    fn new(creation: &mut Creation) -> Self {
-        let kind = if creation.name == "midiin" { Midi::Byte } else { Midi::Exclusive };
-        creation.listen_to_midi(kind, 0);
+    fn new(cx: &mut BuildContext) -> Self {
+        let kind = if cx.name == "midiin" { Midi::Byte } else { Midi::Exclusive };
+        cx.listen_to_midi(kind, 0);
         Self
     }
 
-    fn pass(&self, cx: &mut Context, byte: f32, port: f32) {
+    fn pass(&self, cx: &mut MessageContext, byte: f32, port: f32) {
         cx.send_float(1, port + 1.0);
         cx.send_float(0, byte);
     }
@@ -61,19 +61,19 @@ class! {
 }
 
 impl RealTime {
-    fn new(creation: &mut Creation) -> Self {
-        creation.listen_to_midi(Midi::RealTime, 0);
+    fn new(cx: &mut BuildContext) -> Self {
+        cx.listen_to_midi(Midi::RealTime, 0);
         Self
     }
 
-    fn pass(&self, cx: &mut Context, port: f32, byte: f32) {
+    fn pass(&self, cx: &mut MessageContext, port: f32, byte: f32) {
         cx.send_float(1, port);
         cx.send_float(0, byte);
     }
 }
 
 /// Sends numbers out of as many outlets, from right to left.
-fn send_each(cx: &mut Context, numbers: &[f32]) {
+fn send_each(cx: &mut MessageContext, numbers: &[f32]) {
     for (outlet, number) in numbers.iter().enumerate().rev() {
         cx.send_float(outlet, *number);
     }
@@ -114,8 +114,8 @@ macro_rules! channel_input {
         }
 
         impl $type {
-            fn new(creation: &mut Creation, channel: f32) -> Self {
-                creation.listen_to_midi(Midi::$kind, 0);
+            fn new(cx: &mut BuildContext, channel: f32) -> Self {
+                cx.listen_to_midi(Midi::$kind, 0);
                 Self { channel }
             }
 
@@ -123,7 +123,7 @@ macro_rules! channel_input {
                 usize::from(self.channel == 0.0)
             }
 
-            fn pass(&self, cx: &mut Context, $($number: f32,)+ channel: f32) {
+            fn pass(&self, cx: &mut MessageContext, $($number: f32,)+ channel: f32) {
                 if self.channel == 0.0 {
                     send_each(cx, &[$($outlet,)+ channel]);
                 } else if self.channel == channel {
@@ -212,8 +212,8 @@ class! {
 }
 
 impl Controls {
-    fn new(creation: &mut Creation, number: f32, channel: f32) -> Self {
-        creation.listen_to_midi(Midi::Control, 0);
+    fn new(cx: &mut BuildContext, number: f32, channel: f32) -> Self {
+        cx.listen_to_midi(Midi::Control, 0);
         Self {
             number: Some(number.trunc()).filter(|number| *number >= 0.0),
             channel: Some(channel.trunc()).filter(|channel| *channel > 0.0),
@@ -228,7 +228,7 @@ impl Controls {
         self.channel.is_none().into()
     }
 
-    fn pass(&self, cx: &mut Context, number: f32, value: f32, channel: f32) {
+    fn pass(&self, cx: &mut MessageContext, number: f32, value: f32, channel: f32) {
         if self.number.unwrap_or(number) == number && self.channel.unwrap_or(channel) == channel {
             if self.channel.is_none() {
                 cx.send_float(1 + self.number_outlets(), channel);

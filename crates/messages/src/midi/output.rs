@@ -27,11 +27,11 @@ class! {
 }
 
 impl Bytes {
-    fn new(_: &mut Creation, port: f32) -> Self {
+    fn new(_: &mut BuildContext, port: f32) -> Self {
         Self { port: port.into() }
     }
 
-    fn send(&self, cx: &mut Context, bytes: &[Atom]) {
+    fn send(&self, cx: &mut MessageContext, bytes: &[Atom]) {
         for byte in bytes.iter().filter_map(|atom| atom.float()) {
             cx.send_midi((self.port.get() - 1.0) as usize, &[byte as i32 as u8]);
         }
@@ -47,7 +47,12 @@ fn bend_data(bend: f32) -> [u8; 2] {
     [(value & 127) as u8, (value >> 7) as u8]
 }
 
-fn send_on_channel<const N: usize>(cx: &mut Context, status: u8, channel: f32, data: [u8; N]) {
+fn send_on_channel<const N: usize>(
+    cx: &mut MessageContext,
+    status: u8,
+    channel: f32,
+    data: [u8; N],
+) {
     let index = (channel - 1.0) as u16;
     let mut bytes = [status | (index % 16) as u8, 0, 0];
     bytes[1..=N].copy_from_slice(&data);
@@ -99,11 +104,11 @@ macro_rules! channel_output {
         }
 
         impl $type {
-            fn new(_: &mut Creation, $($argument: f32,)? channel: f32) -> Self {
+            fn new(_: &mut BuildContext, $($argument: f32,)? channel: f32) -> Self {
                 Self { $($cold: Cell::new($start),)? channel: channel.into() }
             }
 
-            fn send(&self, cx: &mut Context, $hot: f32) {
+            fn send(&self, cx: &mut MessageContext, $hot: f32) {
                 $(let $cold = self.$cold.get();)?
                 send_on_channel(cx, $status, self.channel.get(), $data);
             }

@@ -1,8 +1,8 @@
 //! The box that every patch has for its MIDI ports. MIDI comes to it as an ordinary message, so
 //! devices, files, scores and OSC all take the same way in.
 
-use santoor_runtime::midi::{MIDI_IN, MIDI_OUT};
 use santoor_runtime::prelude::*;
+use santoor_runtime::report::host_protocol::{MIDI_IN, MIDI_OUT};
 
 const PORTS: usize = 16;
 
@@ -40,7 +40,7 @@ class! {
     }
 }
 
-fn announce<const N: usize>(cx: &mut Context, kind: Midi, numbers: [u16; N]) {
+fn announce<const N: usize>(cx: &mut MessageContext, kind: Midi, numbers: [u16; N]) {
     cx.send_to(kind.name(), Message::List(&numbers.map(|number| Atom::Float(number.into()))));
 }
 
@@ -49,13 +49,13 @@ fn as_byte(atom: &Atom) -> Option<u8> {
 }
 
 impl Ports {
-    fn new(creation: &mut Creation) -> Self {
-        creation.listen(creation.intern(MIDI_IN), 0);
-        creation.intern(MIDI_OUT);
+    fn new(cx: &mut BuildContext) -> Self {
+        cx.listen(cx.intern(MIDI_IN), 0);
+        cx.intern(MIDI_OUT);
         Self { readings: vec![Cell::default(); PORTS].into() }
     }
 
-    fn receive(&self, cx: &mut Context, port: f32, bytes: &[Atom]) {
+    fn receive(&self, cx: &mut MessageContext, port: f32, bytes: &[Atom]) {
         let index = (port as usize).wrapping_sub(1);
         if index >= PORTS || !bytes.iter().all(|atom| as_byte(atom).is_some()) {
             return cx.error(format_args!(
@@ -68,7 +68,7 @@ impl Ports {
     }
 }
 
-fn read(cx: &mut Context, reading: &Cell<Reading>, port: u16, byte: u8) {
+fn read(cx: &mut MessageContext, reading: &Cell<Reading>, port: u16, byte: u8) {
     if byte >= FIRST_REAL_TIME {
         return announce(cx, Midi::RealTime, [port, byte.into()]);
     }

@@ -27,7 +27,7 @@ struct Connection {
 state_fields!(Connection { wish, address });
 
 struct Socket {
-    connection: Store<Connection>,
+    connection: StateCell<Connection>,
     record: RefCell<Vec<u8>>,
     is_udp: bool,
     is_binary: bool,
@@ -44,7 +44,7 @@ impl Socket {
             is_asked: true,
         };
         Self {
-            connection: Store::new(connection),
+            connection: StateCell::new(connection),
             record: RefCell::new(Vec::with_capacity(MAX_PACKET)),
             is_udp: is_udp || has_flag(arguments, "-u"),
             is_binary: has_flag(arguments, "-b"),
@@ -53,43 +53,46 @@ impl Socket {
     }
 
     /// Opens nothing yet: a patch that is only checked, or still waits to take over, must not.
-    fn wish(&self, site: &Site, wish: u8, host: &str, port: f32) {
-        let mut connection = self.connection.edit(site);
+    fn wish(&self, cx: &NodeContext, wish: u8, host: &str, port: f32) {
+        let mut connection = self.connection.edit(cx);
         (connection.wish, connection.is_asked) = (wish, false);
         connection.address.clear();
         // Writing to a string cannot fail.
         let _ = write!(connection.address, "{host} {port}");
-        site.wake();
+        cx.defer_tick();
     }
 
-    fn start(&self, site: &Site) {
-        let Connection { line, wish, address, is_asked } = &mut *self.connection.edit(site);
+    fn start(&self, cx: &NodeContext) {
+        let Connection { line, wish, address, is_asked } = &mut *self.connection.edit(cx);
         if line.is_none() && *wish != kind::CLOSE {
-            site.note_blocking("starts a thread");
-            *line = Line::open(self.is_udp, self.is_binary).map_err(|error| site.error(error)).ok();
+            cx.note_blocking("starts a thread");
+            *line = Line::open(self.is_udp, self.is_binary).map_err(|error| cx.error(error)).ok();
         }
-        if let Some(line) = line.as_mut().filter(|_| !*is_asked && !site.world.is_rehearsing()) {
+        if let Some(line) =
+            line.as_mut().filter(|_| !*is_asked && !cx.world.suppresses_side_effects())
+        {
             *is_asked = line.put(*wish, address.bytes());
         }
     }
 
-    fn send(&self, site: &Site, atoms: &[Atom]) {
-        self.start(site);
-        let (mut text, mut connection) = (site.string(), self.connection.edit(site));
-        let Some(line) = connection.line.as_mut().filter(|_| !site.world.is_rehearsing()) else {
+    fn send(&self, cx: &NodeContext, atoms: &[Atom]) {
+        self.start(cx);
+        let (mut text, mut connection) = (cx.string(), self.connection.edit(cx));
+        let Some(line) = connection.line.as_mut().filter(|_| !cx.world.suppresses_side_effects())
+        else {
             return;
         };
         let is_sent = if self.is_binary {
             line.put(kind::DATA, atoms.iter().map(byte))
         } else {
-            writeln!(text, "{};", site.show(atoms)).is_ok() && line.put(kind::DATA, text.bytes())
+            writeln!(text, "{};", cx.show(atoms)).is_ok() && line.put(kind::DATA, text.bytes())
         };
         if !is_sent {
-            site.error(format_args!("a message was dropped: the network is behind, or it is over the limit of {MAX_PACKET} bytes"));
+            cx.error(format_args!("a message was dropped: the network is behind, or it is over the limit of {MAX_PACKET} bytes"));
         }
     }
 
-    fn poll(&self, cx: &mut Context) {
+    fn poll(&self, cx: &mut MessageContext) {
         self.start(cx);
         if self.connection.read(cx).line.is_some() {
             cx.set_clock(cx.due_in_ms(POLL_MS));
@@ -104,7 +107,7 @@ impl Socket {
         self.record.replace(record);
     }
 
-    fn pass_on(&self, cx: &mut Context, kind: u8, bytes: &[u8]) {
+    fn pass_on(&self, cx: &mut MessageContext, kind: u8, bytes: &[u8]) {
         let text = || String::from_utf8_lossy(bytes);
         match (kind, self.outlets) {
             (kind::DATA, [Some(outlet), ..]) if !self.is_binary => {
@@ -132,8 +135,8 @@ impl Socket {
         }
     }
 
-    fn release(&self, site: &Site) {
-        self.connection.edit(site).line = None;
+    fn release(&self, cx: &NodeContext) {
+        self.connection.edit(cx).line = None;
     }
 }
 
@@ -148,16 +151,16 @@ macro_rules! socket_user {
         }
 
         impl $type {
-            fn send(&self, cx: &mut Context, atoms: &[Atom]) {
+            fn send(&self, cx: &mut MessageContext, atoms: &[Atom]) {
                 self.socket.send(cx, atoms);
             }
 
-            fn poll(&self, cx: &mut Context) {
+            fn poll(&self, cx: &mut MessageContext) {
                 self.socket.poll(cx);
             }
 
-            fn release(&self, site: &Site) {
-                self.socket.release(site);
+            fn release(&self, cx: &NodeContext) {
+                self.socket.release(cx);
             }
         }
     )+};
@@ -196,22 +199,22 @@ class! {
 }
 
 impl Sender {
-    fn new(_: &mut Creation, flags: &[Atom]) -> Self {
+    fn new(_: &mut BuildContext, flags: &[Atom]) -> Self {
         let is_udp = flags.first().and_then(|flag| flag.float()).is_some_and(|flag| flag != 0.0);
         Self { socket: Socket { outlets: [Some(1), Some(0), None], ..Socket::new(flags, is_udp) } }
     }
 
-    fn connect(&self, cx: &mut Context, host: Symbol, port: f32) {
+    fn connect(&self, cx: &mut MessageContext, host: Symbol, port: f32) {
         self.socket.wish(cx, kind::CONNECT, &cx.text(host), port);
         self.socket.start(cx);
     }
 
-    fn disconnect(&self, cx: &mut Context) {
+    fn disconnect(&self, cx: &mut MessageContext) {
         self.socket.wish(cx, kind::CLOSE, "", 0.0);
         self.socket.start(cx);
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 }
 
 class! {
@@ -242,14 +245,14 @@ class! {
 }
 
 impl Receiver {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Self {
         let is_udp = matches!(arguments, [Atom::Float(_), Atom::Float(udp), ..] if *udp != 0.0);
         let socket = Socket::new(arguments, is_udp);
         let count = Some(1).filter(|_| !socket.is_udp);
         let sender = has_flag(arguments, "-f").then_some(count.unwrap_or(0) + 1);
         let receiver = Self { socket: Socket { outlets: [Some(0), count, sender], ..socket } };
         if let Some(port) = arguments.iter().position(|atom| atom.float().is_some()) {
-            receiver.listen(creation, &arguments[port..]);
+            receiver.listen(cx, &arguments[port..]);
         }
         receiver
     }
@@ -258,16 +261,15 @@ impl Receiver {
         self.socket.outlets.iter().flatten().count() - 1
     }
 
-    fn listen(&self, site: &Site, arguments: &[Atom]) {
+    fn listen(&self, cx: &NodeContext, arguments: &[Atom]) {
         let port = arguments.first().and_then(|port| port.float()).unwrap_or(0.0);
-        let host = arguments.get(1).and_then(|host| host.symbol()).map(|host| site.text(host));
-        let usual =
-            if site.world.settings.internal.listens_widely { "0.0.0.0" } else { "127.0.0.1" };
+        let host = arguments.get(1).and_then(|host| host.symbol()).map(|host| cx.text(host));
+        let usual = if cx.world.settings.internal.listens_widely { "0.0.0.0" } else { "127.0.0.1" };
         let wish = if port >= 1.0 { kind::LISTEN } else { kind::CLOSE };
-        self.socket.wish(site, wish, host.as_ref().map_or(usual, |host| host), port);
+        self.socket.wish(cx, wish, host.as_ref().map_or(usual, |host| host), port);
     }
 
-    fn start(&self, cx: &mut Context) {
+    fn start(&self, cx: &mut MessageContext) {
         self.socket.start(cx);
     }
 }

@@ -9,9 +9,9 @@ fn setting(arguments: &[Atom], position: usize, default: f32) -> Cell<f32> {
     Cell::new(arguments.get(position).and_then(|atom| atom.float()).unwrap_or(default))
 }
 
-fn writable_line(site: &Site, number: f32) -> Option<usize> {
+fn writable_line(cx: &NodeContext, number: f32) -> Option<usize> {
     if index(number).is_none() {
-        site.error(format_args!("there is no line {number}; lines count from 0"));
+        cx.error(format_args!("there is no line {number}; lines count from 0"));
     }
     index(number)
 }
@@ -54,12 +54,12 @@ text_class! {
 }
 
 impl Get {
-    fn new(_: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+    fn new(_: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, rest) = TextName::new(arguments)?;
         Ok(Self { text, field: setting(rest, 0, -1.0), count: setting(rest, 1, 1.0) })
     }
 
-    fn get(&self, cx: &mut Context, number: f32) {
+    fn get(&self, cx: &mut MessageContext, number: f32) {
         let Some(lines) = self.text.find(cx) else { return };
         let (lines, mut atoms) = (lines.read(cx), cx.list());
         let ending = match (lines.numbered(number), index(self.field.get())) {
@@ -123,12 +123,12 @@ text_class! {
 }
 
 impl Set {
-    fn new(_: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+    fn new(_: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, rest) = TextName::new(arguments)?;
         Ok(Self { text, line: setting(rest, 0, 0.0), field: setting(rest, 1, -1.0) })
     }
 
-    fn write(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn write(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let Some(lines) = self.text.find(cx) else { return };
         let Some(number) = writable_line(cx, self.line.get()) else { return };
         let mut lines = lines.edit(cx);
@@ -176,12 +176,12 @@ text_class! {
 }
 
 impl Insert {
-    fn new(_: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+    fn new(_: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, rest) = TextName::new(arguments)?;
         Ok(Self { text, line: setting(rest, 0, 0.0) })
     }
 
-    fn insert(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn insert(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let Some(lines) = self.text.find(cx) else { return };
         let Some(number) = writable_line(cx, self.line.get()) else { return };
         let mut lines = lines.edit(cx);
@@ -198,7 +198,7 @@ macro_rules! name_only {
         }
 
         impl $type {
-            fn new(_: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+            fn new(_: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
                 Ok(Self { text: TextName::new(arguments)?.0 })
             }
         }
@@ -224,7 +224,7 @@ text_class! {
 }
 
 impl Delete {
-    fn delete(&self, cx: &mut Context, number: f32) {
+    fn delete(&self, cx: &mut MessageContext, number: f32) {
         let Some(lines) = self.text.find(cx) else { return };
         let mut lines = lines.edit(cx);
         let length = lines.atoms().len();
@@ -258,13 +258,13 @@ text_class! {
 }
 
 impl Size {
-    fn count_lines(&self, cx: &mut Context) {
+    fn count_lines(&self, cx: &mut MessageContext) {
         let Some(lines) = self.text.find(cx) else { return };
         let count = lines.read(cx).count();
         cx.send_float(0, count as f32);
     }
 
-    fn count_fields(&self, cx: &mut Context, number: f32) {
+    fn count_fields(&self, cx: &mut MessageContext, number: f32) {
         let Some(lines) = self.text.find(cx) else { return };
         let line = lines.read(cx).numbered(number);
         cx.send_float(0, line.map_or(-1.0, |line| line.len() as f32));
@@ -291,7 +291,7 @@ text_class! {
 }
 
 impl ToList {
-    fn send(&self, cx: &mut Context) {
+    fn send(&self, cx: &mut MessageContext) {
         let Some(lines) = self.text.find(cx) else { return };
         let mut list = cx.list();
         lines.read(cx).to_list(cx, &mut list);
@@ -316,7 +316,7 @@ text_class! {
 }
 
 impl FromList {
-    fn fill(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn fill(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let Some(lines) = self.text.find(cx) else { return };
         let mut lines = lines.edit(cx);
         lines.clear();

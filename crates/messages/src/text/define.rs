@@ -8,7 +8,7 @@ use santoor_runtime::prelude::*;
 use std::cmp::Ordering;
 
 pub struct Define {
-    lines: Store<Lines>,
+    lines: StateCell<Lines>,
 }
 
 class! {
@@ -55,66 +55,64 @@ class! {
 }
 
 impl Define {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        if creation.name == "text"
-            && arguments.first().is_some_and(|first| first.symbol().is_some())
-        {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        if cx.name == "text" && arguments.first().is_some_and(|first| first.symbol().is_some()) {
             return Err("write `text` and then define, get, set, insert, delete, size, tolist, \
                         fromlist, search or sequence"
                 .into());
         }
-        if let (_, Some(name)) = flag_and_name(creation, arguments, "-k") {
-            creation.bind(name, 0);
+        if let (_, Some(name)) = flag_and_name(cx, arguments, "-k") {
+            cx.bind(name, 0);
         }
-        Ok(Self { lines: Store::default() })
+        Ok(Self { lines: StateCell::default() })
     }
 
     /// The file's reader has undone the quoting already.
-    fn load_saved(&self, cx: &mut Context, record: &[Atom]) {
+    fn load_saved(&self, cx: &mut MessageContext, record: &[Atom]) {
         self.lines.edit(cx).append(cx, record.get(1..).unwrap_or_default());
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         self.lines.edit(cx).clear();
     }
 
-    fn set(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn set(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.clear(cx);
         self.append(cx, atoms);
     }
 
-    fn append(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn append(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.lines.edit(cx).append_list(cx, atoms);
     }
 
-    fn read(&self, cx: &mut Context, arguments: &[Atom]) {
+    fn read(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         if let Some((name, line_end)) = file_arguments(cx, arguments) {
             file::read(cx, &mut self.lines.edit(cx), name, line_end);
         }
     }
 
-    fn write(&self, cx: &mut Context, arguments: &[Atom]) {
+    fn write(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         if let Some((name, line_end)) = file_arguments(cx, arguments) {
             file::write(cx, &self.lines.read(cx), name, line_end);
         }
     }
 
-    fn notify(&self, cx: &mut Context) {
+    fn notify(&self, cx: &mut MessageContext) {
         let updated = cx.intern("updated");
         cx.send(1, Message::Other(updated, &[]));
     }
 
-    fn give_pointer(&self, cx: &mut Context) {
+    fn give_pointer(&self, cx: &mut MessageContext) {
         cx.send(0, Message::Pointer(record::pointer_to(cx.node.id)));
     }
 
-    fn send_pointer(&self, cx: &mut Context, name: Symbol) {
+    fn send_pointer(&self, cx: &mut MessageContext, name: Symbol) {
         record::send_pointer(cx, name, record::pointer_to(cx.node.id));
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 
-    fn sort(&self, cx: &mut Context, flags: &[Atom]) {
+    fn sort(&self, cx: &mut MessageContext, flags: &[Atom]) {
         let (mut reverse, mut unique, mut first_field) = (false, false, 0);
         let mut flags = flags.iter();
         while let Some(flag) = flags.next() {
@@ -163,8 +161,8 @@ impl Define {
 }
 
 /// Field by field, numbers before symbols. A line that runs out comes first.
-fn compare_lines(site: &Site, left: &[Atom], right: &[Atom]) -> Ordering {
-    let symbols = site.world.symbols.borrow();
+fn compare_lines(cx: &NodeContext, left: &[Atom], right: &[Atom]) -> Ordering {
+    let symbols = cx.world.symbols.borrow();
     let text = |atom: &Atom| symbols.text(atom.symbol().unwrap_or_default());
     let mut fields =
         left.iter().zip(right).map(|(left, right)| match (left.float(), right.float()) {
@@ -178,13 +176,13 @@ fn compare_lines(site: &Site, left: &[Atom], right: &[Atom]) -> Ordering {
 }
 
 /// Whether `flag` is among the leading flags, and the symbol after them.
-fn flag_and_name(site: &Site, arguments: &[Atom], flag: &str) -> (bool, Option<Symbol>) {
+fn flag_and_name(cx: &NodeContext, arguments: &[Atom], flag: &str) -> (bool, Option<Symbol>) {
     let mut given = false;
     for symbol in arguments.iter().map_while(|atom| atom.symbol()) {
-        match site.text(symbol) {
+        match cx.text(symbol) {
             text if *text == flag => given = true,
             text if text.starts_with('-') => {
-                site.error(format_args!("unknown flag {text}; the only one is {flag}"))
+                cx.error(format_args!("unknown flag {text}; the only one is {flag}"))
             }
             _ => return (given, Some(symbol)),
         }
@@ -192,29 +190,29 @@ fn flag_and_name(site: &Site, arguments: &[Atom], flag: &str) -> (bool, Option<S
     (given, None)
 }
 
-fn file_arguments(site: &Site, arguments: &[Atom]) -> Option<(Symbol, LineEnd)> {
-    let (by_newline, name) = flag_and_name(site, arguments, "-c");
+fn file_arguments(cx: &NodeContext, arguments: &[Atom]) -> Option<(Symbol, LineEnd)> {
+    let (by_newline, name) = flag_and_name(cx, arguments, "-c");
     if name.is_none() {
-        site.error("the file's name is missing");
+        cx.error("the file's name is missing");
     }
     Some((name?, if by_newline { LineEnd::Newline } else { LineEnd::Semicolon }))
 }
 
 /// The texts in the fields of scalars.
 #[derive(Default)]
-struct FieldTexts(Arena<Store<Lines>>);
+struct FieldTexts(Arena<StateCell<Lines>>);
 
-fn text_in<'a>(site: &Site<'a>, field: &Field) -> Option<&'a Store<Lines>> {
-    let holder = site.world.node(NodeId(field.pointer.get().node));
+fn text_in<'a>(cx: &NodeContext<'a>, field: &Field) -> Option<&'a StateCell<Lines>> {
+    let holder = cx.world.node(NodeId(field.pointer.get().node));
     if let Some(define) = holder.and_then(|node| node.get::<Define>()) {
         return Some(&define.lines);
     }
-    let FieldTexts(texts) = site.common();
-    field.target(site)?.edit(field.name.get(), "a text", |value| {
+    let FieldTexts(texts) = cx.singleton();
+    field.target(cx)?.edit(field.name.get(), "a text", |value| {
         let Value::Text { saved, home } = value else { return None };
         if home.is_none() {
             *home = Some(texts.len() as u32);
-            texts.push(|_| Store::default())?.edit(site).append_list(site, saved);
+            texts.push(|_| StateCell::default())?.edit(cx).append_list(cx, saved);
         }
         texts.get((*home)?)
     })
@@ -245,14 +243,14 @@ impl TextName {
 
     /// If there is no such text, that is reported.
     #[inline]
-    pub fn find<'a>(&self, site: &Site<'a>) -> Option<&'a Store<Lines>> {
+    pub fn find<'a>(&self, cx: &NodeContext<'a>) -> Option<&'a StateCell<Lines>> {
         if let Some(field) = &self.field {
-            return text_in(site, field);
+            return text_in(cx, field);
         }
-        let found = site.find::<Define>(self.name.get());
+        let found = cx.find::<Define>(self.name.get());
         if found.is_none() {
-            let name = site.text(self.name.get());
-            site.error(format_args!("there is no text named `{name}`; add a [text define {name}]"));
+            let name = cx.text(self.name.get());
+            cx.error(format_args!("there is no text named `{name}`; add a [text define {name}]"));
         }
         found.map(|(_, define)| &define.lines)
     }

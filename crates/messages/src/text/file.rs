@@ -14,44 +14,49 @@ pub enum LineEnd {
 }
 
 /// If the file cannot be read, that is reported and the text stays as it is.
-pub fn read(site: &Site, lines: &mut Lines, name: Symbol, line_end: LineEnd) {
-    site.note_blocking("reads a file");
-    let Some(path) = site.find_file(&site.text(name)) else { return };
+pub fn read(cx: &NodeContext, lines: &mut Lines, name: Symbol, line_end: LineEnd) {
+    cx.note_blocking("reads a file");
+    let Some(path) = cx.find_file(&cx.text(name)) else { return };
     let text = match files::read_text(&path) {
         Ok(text) if line_end == LineEnd::Newline => text.replace('\n', ";"),
         Ok(text) => text,
-        Err(error) => return site.error(format_args!("cannot read {}: {error}", path.display())),
+        Err(error) => return cx.error(format_args!("cannot read {}: {error}", path.display())),
     };
     let mut atoms = Vec::new();
     for (word, _) in Lexer::new(&text) {
-        if !site.may_hold(atoms.len() + 1) || !site.spend(1) {
+        if !cx.may_hold(atoms.len() + 1) || !cx.spend(1) {
             return;
         }
-        atoms.push(site.atom(&word));
+        atoms.push(cx.atom(&word));
     }
     lines.clear();
-    lines.append(site, &atoms);
+    lines.append(cx, &atoms);
 }
 
-pub fn write(site: &Site, lines: &Lines, name: Symbol, line_end: LineEnd) {
-    site.note_blocking("writes a file");
-    let Some(path) = site.file_to_write(&site.text(name)) else { return };
-    if site.spend(lines.atoms().len())
-        && !site.world.is_rehearsing()
-        && let Err(error) = files::write_file(&path, |out| spell(site, lines, line_end, out))
+pub fn write(cx: &NodeContext, lines: &Lines, name: Symbol, line_end: LineEnd) {
+    cx.note_blocking("writes a file");
+    let Some(path) = cx.file_to_write(&cx.text(name)) else { return };
+    if cx.spend(lines.atoms().len())
+        && !cx.world.suppresses_side_effects()
+        && let Err(error) = files::write_file(&path, |out| spell(cx, lines, line_end, out))
     {
-        site.error(format_args!("cannot write {}: {error}", path.display()));
+        cx.error(format_args!("cannot write {}: {error}", path.display()));
     }
 }
 
-fn spell(site: &Site, lines: &Lines, line_end: LineEnd, out: &mut impl Write) -> io::Result<()> {
+fn spell(
+    cx: &NodeContext,
+    lines: &Lines,
+    line_end: LineEnd,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let mut atoms = lines.atoms().iter().peekable();
     while let Some(atom) = atoms.next() {
         let gap = if atoms.peek().is_some_and(|next| is_separator(next)) { "" } else { " " };
         match (atom, line_end) {
             (Atom::Semicolon, LineEnd::Semicolon) => writeln!(out, ";"),
             (Atom::Semicolon, LineEnd::Newline) => writeln!(out),
-            _ => write!(out, "{}{gap}", site.show(&[*atom])),
+            _ => write!(out, "{}{gap}", cx.show(&[*atom])),
         }?;
     }
     Ok(())

@@ -73,42 +73,42 @@ impl Lines {
         self.separators.clear();
     }
 
-    pub fn append(&mut self, site: &Site, atoms: &[Atom]) {
-        self.replace(site, self.atoms.len()..self.atoms.len(), atoms);
+    pub fn append(&mut self, cx: &NodeContext, atoms: &[Atom]) {
+        self.replace(cx, self.atoms.len()..self.atoms.len(), atoms);
     }
 
-    pub fn insert_line(&mut self, site: &Site, at: usize, atoms: &[Atom]) {
-        let mut line = site.list();
+    pub fn insert_line(&mut self, cx: &NodeContext, at: usize, atoms: &[Atom]) {
+        let mut line = cx.list();
         line.extend_from_slice(atoms);
         line.push(Atom::Semicolon);
-        self.replace(site, at..at, &line);
+        self.replace(cx, at..at, &line);
     }
 
-    pub fn append_line(&mut self, site: &Site, atoms: &[Atom]) {
-        self.insert_line(site, self.atoms.len(), atoms);
+    pub fn append_line(&mut self, cx: &NodeContext, atoms: &[Atom]) {
+        self.insert_line(cx, self.atoms.len(), atoms);
     }
 
     /// Appends a list in which symbols stand for separators and `$` words, as [`Lines::to_list`] makes.
-    pub fn append_list(&mut self, site: &Site, list: &[Atom]) {
-        let mut atoms = site.list();
-        atoms.extend(list.iter().map(|atom| atom.symbol().map_or(*atom, |it| unquote(site, it))));
-        self.append(site, &atoms);
+    pub fn append_list(&mut self, cx: &NodeContext, list: &[Atom]) {
+        let mut atoms = cx.list();
+        atoms.extend(list.iter().map(|atom| atom.symbol().map_or(*atom, |it| unquote(cx, it))));
+        self.append(cx, &atoms);
     }
 
-    pub fn to_list(&self, site: &Site, list: &mut Vec<Atom>) {
-        list.extend(self.atoms.iter().map(|atom| quote(site, *atom)));
+    pub fn to_list(&self, cx: &NodeContext, list: &mut Vec<Atom>) {
+        list.extend(self.atoms.iter().map(|atom| quote(cx, *atom)));
     }
 
     /// Every edit comes through here, and moves the index along with the atoms.
-    pub fn replace(&mut self, site: &Site, old: Range<usize>, new: &[Atom]) {
+    pub fn replace(&mut self, cx: &NodeContext, old: Range<usize>, new: &[Atom]) {
         let (old_length, new_end) = (self.atoms.len(), old.start + new.len());
         let length = old_length - old.len() + new.len();
         let moved = if length == old_length { 0 } else { old_length - old.end };
-        if !site.may_hold(length) || !site.spend(moved / MOVES_PER_WORK) {
+        if !cx.may_hold(length) || !cx.spend(moved / MOVES_PER_WORK) {
             return;
         }
         if length > self.atoms.capacity() {
-            site.note_blocking("makes room for a longer text");
+            cx.note_blocking("makes room for a longer text");
             self.atoms.reserve(length - old_length);
             self.separators.reserve(self.atoms.capacity() - self.separators.len());
         }
@@ -140,33 +140,33 @@ pub fn index(number: f32) -> Option<usize> {
 }
 
 #[inline]
-fn quote(site: &Site, atom: Atom) -> Atom {
+fn quote(cx: &NodeContext, atom: Atom) -> Atom {
     let is_special =
-        |symbol| site.world.symbols.borrow().text(symbol).bytes().any(|it| b";,$\\".contains(&it));
+        |symbol| cx.world.symbols.borrow().text(symbol).bytes().any(|it| b";,$\\".contains(&it));
     match atom {
         Atom::Float(_) => atom,
         Atom::Symbol(symbol) if !is_special(symbol) => atom,
-        Atom::Semicolon => Atom::Symbol(site.intern(";")),
-        _ => spell(site, atom),
+        Atom::Semicolon => Atom::Symbol(cx.intern(";")),
+        _ => spell(cx, atom),
     }
 }
 
-fn spell(site: &Site, atom: Atom) -> Atom {
-    let mut text = site.string();
+fn spell(cx: &NodeContext, atom: Atom) -> Atom {
+    let mut text = cx.string();
     // Writing to a string cannot fail.
-    let _ = write!(text, "{}", site.show(&[atom]));
-    Atom::Symbol(site.intern(&text))
+    let _ = write!(text, "{}", cx.show(&[atom]));
+    Atom::Symbol(cx.intern(&text))
 }
 
-fn unquote(site: &Site, symbol: Symbol) -> Atom {
-    let (quoted, mut text) = (site.text(symbol), site.string());
+fn unquote(cx: &NodeContext, symbol: Symbol) -> Atom {
+    let (quoted, mut text) = (cx.text(symbol), cx.string());
     match quoted.as_str() {
         ";" => Atom::Semicolon,
         "," => Atom::Comma,
         _ if lexer::unescape_into(&quoted, &mut text) => {
             let index = text.strip_prefix('$').and_then(|digits| digits.parse().ok());
-            index.map_or_else(|| Atom::DollarSymbol(site.intern(&text)), Atom::Dollar)
+            index.map_or_else(|| Atom::DollarSymbol(cx.intern(&text)), Atom::Dollar)
         }
-        _ => Atom::Symbol(site.intern(&text)),
+        _ => Atom::Symbol(cx.intern(&text)),
     }
 }

@@ -5,14 +5,14 @@ use super::lines::{FINISHED, Lines, is_separator};
 use santoor_runtime::prelude::*;
 
 /// Sends what follows a receiver's name in a line. If nothing has that name, that is reported.
-pub fn send_words(cx: &mut Context, receiver: Symbol, words: &[Atom]) {
+pub fn send_words(cx: &mut MessageContext, receiver: Symbol, words: &[Atom]) {
     if !cx.send_to(receiver, as_message(words)) {
         report_missing(cx, receiver);
     }
 }
 
-fn report_missing(site: &Site, receiver: Symbol) {
-    site.error(format_args!("nothing receives `{0}`; add a [receive {0}]", site.text(receiver)));
+fn report_missing(cx: &NodeContext, receiver: Symbol) {
+    cx.error(format_args!("nothing receives `{0}`; add a [receive {0}]", cx.text(receiver)));
 }
 
 fn as_message(words: &[Atom]) -> Message<'_> {
@@ -23,7 +23,7 @@ fn as_message(words: &[Atom]) -> Message<'_> {
 }
 
 struct Script {
-    lines: Store<Lines>,
+    lines: StateCell<Lines>,
     position: Cell<usize>,
     /// Set when the position is moved from outside, to end a run that is under way.
     moved: Cell<bool>,
@@ -31,7 +31,7 @@ struct Script {
 
 impl Default for Script {
     fn default() -> Self {
-        Self { lines: Store::default(), position: Cell::new(FINISHED), moved: Cell::new(false) }
+        Self { lines: StateCell::default(), position: Cell::new(FINISHED), moved: Cell::new(false) }
     }
 }
 
@@ -44,54 +44,54 @@ trait Scripted {
         self.script().moved.set(true);
     }
 
-    fn rewind(&self, cx: &mut Context) {
+    fn rewind(&self, cx: &mut MessageContext) {
         self.move_to(0);
         cx.stop_clock();
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         self.rewind(cx);
         self.script().lines.edit(cx).clear();
     }
 
-    fn set(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn set(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.clear(cx);
         self.add_line(cx, atoms);
     }
 
-    fn add_line(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_line(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.script().lines.edit(cx).append_line(cx, atoms);
     }
 
-    fn add_words(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_words(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.script().lines.edit(cx).append(cx, atoms);
     }
 
-    fn add_list(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_list(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.script().lines.edit(cx).append_list(cx, atoms);
     }
 
-    fn read(&self, cx: &mut Context, name: Symbol, format: Symbol) {
+    fn read(&self, cx: &mut MessageContext, name: Symbol, format: Symbol) {
         file::read(cx, &mut self.script().lines.edit(cx), name, line_end(cx, format));
         self.move_to(FINISHED);
     }
 
-    fn write(&self, cx: &mut Context, name: Symbol, format: Symbol) {
+    fn write(&self, cx: &mut MessageContext, name: Symbol, format: Symbol) {
         file::write(cx, &self.script().lines.read(cx), name, line_end(cx, format));
     }
 
-    fn show(&self, cx: &mut Context) {
+    fn show(&self, cx: &mut MessageContext) {
         cx.warn(format_args!("it holds: {}", cx.show(self.script().lines.read(cx).atoms())));
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 }
 
-fn line_end(site: &Site, format: Symbol) -> LineEnd {
-    match site.text(format).as_str() {
+fn line_end(cx: &NodeContext, format: Symbol) -> LineEnd {
+    match cx.text(format).as_str() {
         "cr" => return LineEnd::Newline,
         "" => {}
-        other => site.error(format_args!("unknown format `{other}`; the only one is cr")),
+        other => cx.error(format_args!("unknown format `{other}`; the only one is cr")),
     }
     LineEnd::Semicolon
 }
@@ -177,11 +177,11 @@ scripted_class! {
 }
 
 impl Textfile {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self { script: Script::default() }
     }
 
-    fn next(&self, cx: &mut Context) {
+    fn next(&self, cx: &mut MessageContext) {
         let Script { lines, position, .. } = &self.script;
         let (lines, mut words) = (lines.read(cx), cx.list());
         let rest = lines.atoms().get(position.get()..).unwrap_or_default();
@@ -234,7 +234,7 @@ enum Pause {
 }
 
 impl Qlist {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self {
             script: Script::default(),
             unit_ms: Cell::new(1.0),
@@ -243,19 +243,19 @@ impl Qlist {
         }
     }
 
-    fn play(&self, cx: &mut Context) {
+    fn play(&self, cx: &mut MessageContext) {
         self.rewind(cx);
         // A restart by one of its own messages waits until that run has ended.
         if self.busy.get() { self.wait_ms(cx, 0.0) } else { self.resume(cx) }
     }
 
-    fn wait_ms(&self, site: &Site, ms: f32) {
+    fn wait_ms(&self, cx: &NodeContext, ms: f32) {
         // Pd takes a start at time 0 for no wait at all, so `tempo` at load does not shorten it.
-        self.wait.set((site.now() != Time::default()).then_some((site.now(), ms)));
-        site.set_clock(site.due_in_ms(ms.into()));
+        self.wait.set((cx.now() != Time::default()).then_some((cx.now(), ms)));
+        cx.set_clock(cx.due_in_ms(ms.into()));
     }
 
-    fn set_speed(&self, cx: &mut Context, speed: f32) {
+    fn set_speed(&self, cx: &mut MessageContext, speed: f32) {
         let unit_ms = 1.0 / speed.clamp(1e-20, 1e20);
         let old_unit_ms = self.unit_ms.replace(unit_ms);
         // As in Pd, a second change within one wait measures from the wait's first length.
@@ -265,7 +265,7 @@ impl Qlist {
         }
     }
 
-    fn resume(&self, cx: &mut Context) {
+    fn resume(&self, cx: &mut MessageContext) {
         let mut words = cx.list();
         if self.run(cx, false, &mut words) {
             let units = words.first().and_then(|first| first.float()).unwrap_or(0.0);
@@ -273,7 +273,7 @@ impl Qlist {
         }
     }
 
-    fn next(&self, cx: &mut Context, silently: f32) {
+    fn next(&self, cx: &mut MessageContext, silently: f32) {
         let mut words = cx.list();
         if self.run(cx, silently != 0.0, &mut words) {
             // Pd refuses a `next` that comes straight back from this outlet.
@@ -284,7 +284,7 @@ impl Qlist {
     }
 
     /// True if it came to a wait, whose numbers are then in `words`.
-    fn run(&self, cx: &mut Context, silently: bool, words: &mut Vec<Atom>) -> bool {
+    fn run(&self, cx: &mut MessageContext, silently: bool, words: &mut Vec<Atom>) -> bool {
         if self.busy.replace(true) {
             cx.error("`next` came back from one of its own messages; put a [delay 0] in between");
             return false;
@@ -299,7 +299,12 @@ impl Qlist {
         matches!(pause, Pause::Wait)
     }
 
-    fn send_messages(&self, cx: &mut Context, silently: bool, words: &mut Vec<Atom>) -> Pause {
+    fn send_messages(
+        &self,
+        cx: &mut MessageContext,
+        silently: bool,
+        words: &mut Vec<Atom>,
+    ) -> Pause {
         let Script { lines, position, moved } = &self.script;
         let mut receiver = None;
         moved.set(false);

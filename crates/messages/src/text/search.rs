@@ -83,14 +83,14 @@ text_class! {
 }
 
 impl Search {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, rest) = TextName::new(arguments)?;
         let (mut keys, mut relation) = (Vec::new(), Relation::Equal);
         for atom in rest {
             if let Some(field) = atom.float() {
                 keys.push(Key { field: field as usize, relation });
             }
-            relation = match creation.text(atom.symbol().unwrap_or_default()).as_str() {
+            relation = match cx.text(atom.symbol().unwrap_or_default()).as_str() {
                 "" => Relation::Equal,
                 ">" => Relation::Above,
                 ">=" => Relation::AtLeast,
@@ -98,9 +98,7 @@ impl Search {
                 "<=" => Relation::AtMost,
                 "near" => Relation::Near,
                 other => {
-                    creation.error(format_args!(
-                        "`{other}` is no comparison; use >, >=, <, <= or near"
-                    ));
+                    cx.error(format_args!("`{other}` is no comparison; use >, >=, <, <= or near"));
                     relation
                 }
             };
@@ -111,7 +109,7 @@ impl Search {
         Ok(Self { text, keys, range: Cell::new((0, usize::MAX)) })
     }
 
-    fn limit(&self, _: &mut Context, first: f32, count: f32) {
+    fn limit(&self, _: &mut MessageContext, first: f32, count: f32) {
         self.range.set((index(first).unwrap_or(0), index(count).unwrap_or(0)));
     }
 
@@ -124,7 +122,7 @@ impl Search {
         })
     }
 
-    fn search(&self, cx: &mut Context, values: &[Atom]) {
+    fn search(&self, cx: &mut MessageContext, values: &[Atom]) {
         let Some(lines) = self.text.find(cx) else { return };
         if values.len() < self.keys.len() {
             cx.error(format_args!("it needs {} values, and got {}", self.keys.len(), values.len()));

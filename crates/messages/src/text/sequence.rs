@@ -33,7 +33,7 @@ pub struct Sequence {
     sends_by_name: bool,
     waits: Waits,
     cursor: Cell<Cursor>,
-    arguments: Store<Vec<Atom>>,
+    arguments: StateCell<Vec<Atom>>,
     tempo: Cell<Tempo>,
     /// Whether to go on to the next line at once. A message that comes back can clear it.
     running: Cell<bool>,
@@ -81,12 +81,12 @@ text_class! {
 }
 
 impl Sequence {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, mut flags) = TextName::new(arguments)?;
         let (mut sends_by_name, mut waits, mut tempo) =
             (false, Waits::Numbers(0), Tempo::default());
         while let [Atom::Symbol(flag), rest @ ..] = flags {
-            flags = match (creation.text(*flag).as_str(), rest) {
+            flags = match (cx.text(*flag).as_str(), rest) {
                 ("-g", _) => {
                     sends_by_name = true;
                     rest
@@ -97,12 +97,11 @@ impl Sequence {
                     rest
                 }
                 ("-t", [Atom::Float(amount), Atom::Symbol(unit), rest @ ..]) => {
-                    tempo = Tempo::new(creation, *amount as f32, *unit);
+                    tempo = Tempo::new(cx, *amount as f32, *unit);
                     rest
                 }
                 (other, _) => {
-                    creation
-                        .error(format_args!("bad flag {other}; use -g, -w WAIT or -t AMOUNT UNIT"));
+                    cx.error(format_args!("bad flag {other}; use -g, -w WAIT or -t AMOUNT UNIT"));
                     rest
                 }
             };
@@ -112,7 +111,7 @@ impl Sequence {
             sends_by_name,
             waits,
             cursor: Cell::new(Cursor { position: FINISHED, waited: false, receiver: None }),
-            arguments: Store::new(Vec::with_capacity(READY_ARGUMENTS)),
+            arguments: StateCell::new(Vec::with_capacity(READY_ARGUMENTS)),
             tempo: Cell::new(tempo),
             running: Cell::new(false),
             automatic: Cell::new(false),
@@ -128,15 +127,15 @@ impl Sequence {
         usize::from(self.sends_by_name || self.waits != Waits::Numbers(0))
     }
 
-    fn set_arguments(&self, cx: &mut Context, arguments: &[Atom]) {
+    fn set_arguments(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         arguments.clone_into(&mut self.arguments.edit(cx));
     }
 
-    fn set_tempo(&self, cx: &mut Context, amount: f32, unit: Symbol) {
+    fn set_tempo(&self, cx: &mut MessageContext, amount: f32, unit: Symbol) {
         self.tempo.set(self.tempo.get().change_to(cx, Tempo::new(cx, amount, unit)));
     }
 
-    fn go_to(&self, cx: &mut Context, number: f32) {
+    fn go_to(&self, cx: &mut MessageContext, number: f32) {
         let Some(lines) = self.text.find(cx) else { return };
         let line = lines.read(cx).numbered(number);
         if line.is_none() {
@@ -146,31 +145,31 @@ impl Sequence {
         self.cursor.set(Cursor { position, waited: false, receiver: None });
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         self.running.set(false);
         self.automatic.set(false);
         cx.stop_clock();
     }
 
-    fn step(&self, cx: &mut Context) {
+    fn step(&self, cx: &mut MessageContext) {
         self.stop(cx);
         self.advance(cx, &[]);
     }
 
-    fn run(&self, cx: &mut Context, arguments: &[Atom]) {
+    fn run(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         self.running.set(true);
         while self.running.get() {
             if cx.spend(1) { self.advance(cx, arguments) } else { self.stop(cx) }
         }
     }
 
-    fn play(&self, cx: &mut Context) {
+    fn play(&self, cx: &mut MessageContext) {
         cx.stop_clock();
         self.automatic.set(true);
         self.resume(cx);
     }
 
-    fn resume(&self, cx: &mut Context) {
+    fn resume(&self, cx: &mut MessageContext) {
         self.cursor.update(|cursor| Cursor { receiver: None, ..cursor });
         while self.automatic.get() {
             self.run(cx, &[]);
@@ -209,7 +208,7 @@ impl Sequence {
         ))
     }
 
-    fn advance(&self, cx: &mut Context, given: &[Atom]) {
+    fn advance(&self, cx: &mut MessageContext, given: &[Atom]) {
         let Some(store) = self.text.find(cx) else { return self.finish(cx) };
         let (lines, stored, mut words) = (store.read(cx), self.arguments.read(cx), cx.list());
         let Some((atoms, is_wait, mut after)) = self.next(&lines) else {
@@ -235,7 +234,7 @@ impl Sequence {
         }
     }
 
-    fn wait(&self, cx: &mut Context, wait: &[Atom]) {
+    fn wait(&self, cx: &mut MessageContext, wait: &[Atom]) {
         self.running.set(false);
         match wait {
             [Atom::Float(delay)] if self.automatic.get() => self.delay.set(*delay as f32),
@@ -246,7 +245,7 @@ impl Sequence {
         }
     }
 
-    fn finish(&self, cx: &mut Context) {
+    fn finish(&self, cx: &mut MessageContext) {
         self.cursor.update(|cursor| Cursor { position: FINISHED, ..cursor });
         self.running.set(false);
         self.automatic.set(false);

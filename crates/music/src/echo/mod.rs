@@ -3,11 +3,10 @@
 mod line;
 
 use crate::arguments::{Flags, fraction, usage};
-use crate::sample_accurate_events::Changes;
+use crate::sample_accurate_events::WakeCounters;
 use line::{Line, Settings};
-use santoor_dsp::vector::Simd;
 use santoor_runtime::prelude::*;
-use santoor_runtime::signal::{Batch, Kernel, Link};
+use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
 use santoor_runtime::{Follower, Turn};
 
 pub const CLASSES: &[&Class] = &[Echo::CLASS];
@@ -26,8 +25,8 @@ struct Echo {
     dry: Cell<f32>,
     is_held: Cell<bool>,
     clears: Cell<u32>,
-    changes: Store<Changes<Settings>>,
-    line: Store<Line>,
+    changes: StateCell<WakeCounters<Settings>>,
+    line: StateCell<Line>,
 }
 
 class! {
@@ -63,13 +62,13 @@ class! {
             right: Signal,
         }
         state { beats, feedback, damp_hz, mix, dry, is_held, clears, line }
-        hooks { tick: tick, signal: Self }
+        hooks { tick: tick, signal: PlainKernel }
     }
 }
 
 impl Echo {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        let mut flags = Flags::new(creation, arguments);
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(cx, arguments);
         let name = flags.name("-clock")?;
         let max_seconds = flags.number("-max")?.unwrap_or(USUAL_MAX_SECONDS);
         let (beats, feedback) = match flags.rest()[..] {
@@ -81,11 +80,11 @@ impl Echo {
         if beats < 0.0 || max_seconds <= 0.0 {
             return Err("BEATS and the time after `-max` must be above 0".into());
         }
-        let clock = Follower::new(creation, name, Turn::Counting);
+        let clock = Follower::new(cx, name, Turn::Counting);
         Ok(Self {
             clock,
             max_seconds,
-            bpm: Cell::new(clock.transport(creation).pace.bpm),
+            bpm: Cell::new(clock.transport(cx).pace.bpm),
             // An unfilled `$1` is 0.
             beats: Cell::new(if beats == 0.0 { 1.0 } else { fraction(beats) }),
             feedback: Cell::new(feedback.clamp(-1.0, 1.0)),
@@ -94,8 +93,8 @@ impl Echo {
             dry: Cell::new(1.0),
             is_held: Cell::new(false),
             clears: Cell::new(0),
-            changes: Store::default(),
-            line: Store::default(),
+            changes: StateCell::default(),
+            line: StateCell::default(),
         })
     }
 
@@ -111,20 +110,20 @@ impl Echo {
         }
     }
 
-    fn change<T>(&self, site: &Site, field: &Cell<T>, value: T) {
-        self.changes.edit(site).note(site.now(), self.settings());
+    fn change<T>(&self, cx: &NodeContext, field: &Cell<T>, value: T) {
+        self.changes.edit(cx).note(cx.now(), self.settings());
         field.set(value);
     }
 
-    fn change_level(&self, site: &Site, field: &Cell<f32>, level: f32) {
+    fn change_level(&self, cx: &NodeContext, field: &Cell<f32>, level: f32) {
         if level.is_finite() {
-            self.change(site, field, level);
+            self.change(cx, field, level);
         } else {
-            site.error("the value must be a finite number");
+            cx.error("the value must be a finite number");
         }
     }
 
-    fn set_beats(&self, cx: &mut Context, beats: f64) {
+    fn set_beats(&self, cx: &mut MessageContext, beats: f64) {
         if beats > 0.0 {
             self.change(cx, &self.beats, fraction(beats));
             self.tick(cx);
@@ -133,31 +132,31 @@ impl Echo {
         }
     }
 
-    fn set_feedback(&self, cx: &mut Context, gain: f32) {
+    fn set_feedback(&self, cx: &mut MessageContext, gain: f32) {
         self.change_level(cx, &self.feedback, gain.clamp(-1.0, 1.0));
     }
 
-    fn set_damp(&self, cx: &mut Context, hz: f32) {
+    fn set_damp(&self, cx: &mut MessageContext, hz: f32) {
         self.change_level(cx, &self.damp_hz, hz);
     }
 
-    fn set_mix(&self, cx: &mut Context, gain: f32) {
+    fn set_mix(&self, cx: &mut MessageContext, gain: f32) {
         self.change_level(cx, &self.mix, gain);
     }
 
-    fn set_dry(&self, cx: &mut Context, gain: f32) {
+    fn set_dry(&self, cx: &mut MessageContext, gain: f32) {
         self.change_level(cx, &self.dry, gain);
     }
 
-    fn hold(&self, cx: &mut Context, on: f32) {
+    fn hold(&self, cx: &mut MessageContext, on: f32) {
         self.change(cx, &self.is_held, on != 0.0);
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         self.change(cx, &self.clears, self.clears.get().wrapping_add(1));
     }
 
-    fn tick(&self, cx: &mut Context) {
+    fn tick(&self, cx: &mut MessageContext) {
         self.change(cx, &self.bpm, self.clock.transport(cx).pace.bpm);
         let (seconds, max) = (self.settings().delay_ms / 1000.0, self.max_seconds);
         if seconds > max.into() {
@@ -168,40 +167,31 @@ impl Echo {
     }
 }
 
-impl Kernel for Echo {
-    fn prepare(&self, link: &mut Link) {
-        let mut line = self.line.edit(link);
-        let frames = (self.max_seconds * link.format.rate).ceil() as usize;
-        if frames != line.capacity()
-            && link.may_resize(2 * line.capacity(), frames.saturating_mul(2))
+impl PlainKernel for Echo {
+    fn prepare(&self, cx: &mut PrepareContext) {
+        let mut line = self.line.edit(cx);
+        let frames = (self.max_seconds * cx.format.rate).ceil() as usize;
+        if frames != line.capacity() && cx.may_resize(2 * line.capacity(), frames.saturating_mul(2))
         {
             *line = Line::new(frames);
         }
     }
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        let format = batch.format;
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            let (mut line, mut changes) = (this.line.edit(&site), this.changes.edit(&site));
-            let inputs = [0, 1].map(|side| lane.input(side));
-            let is_silent = || inputs.iter().flat_map(|input| input.samples()).all(|x| *x == 0.0);
-            if line.is_at_rest() && (inputs.iter().all(|input| input.is_silent()) || is_silent()) {
-                line.rest();
-                changes.stretches(site.now(), format, this.settings(), |_, _| {});
-                lane.silence();
-                continue;
-            }
-            let [left, right] = lane.outputs::<2>().map(|output| output.samples());
-            changes.stretches(site.now(), format, this.settings(), |frames, settings| {
-                let input = inputs.map(|input| &input.samples()[frames.clone()]);
-                line.run(
-                    settings,
-                    format.rate,
-                    input,
-                    [&mut left[frames.clone()], &mut right[frames]],
-                );
-            });
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let format = buffers.format;
+        let (mut line, mut changes) = (self.line.edit(cx), self.changes.edit(cx));
+        let inputs = [0, 1].map(|side| buffers.ports.input(side));
+        let is_silent = || inputs.iter().flat_map(|input| input.samples()).all(|x| *x == 0.0);
+        if line.is_at_rest() && (inputs.iter().all(|input| input.is_silent()) || is_silent()) {
+            line.rest();
+            changes.stretches(cx.now(), format, self.settings(), |_, _| {});
+            buffers.silence();
+            return;
         }
+        let [left, right] = buffers.outputs();
+        changes.stretches(cx.now(), format, self.settings(), |frames, settings| {
+            let input = inputs.map(|input| &input.samples()[frames.clone()]);
+            line.run(settings, format.rate, input, [&mut left[frames.clone()], &mut right[frames]]);
+        });
     }
 }

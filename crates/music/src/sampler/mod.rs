@@ -5,15 +5,14 @@ mod voice_pool;
 
 use crate::arguments::{Flags, usage};
 use crate::pick::{mix, unit};
-use santoor_dsp::vector::Simd;
 use santoor_files::bank::{Collection, Samples};
 use santoor_files::stream::{BankLoader, Disk};
 use santoor_runtime::prelude::*;
-use santoor_runtime::signal::{Batch, Kernel, Link};
+use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
 use std::cell::RefMut;
 use std::fmt::Write;
 use voice::{Note, Voice};
-use voice_pool::{Choir, Steal};
+use voice_pool::{Steal, VoicePool};
 
 pub const CLASSES: &[&Class] = &[Sampler::CLASS];
 
@@ -44,11 +43,11 @@ state_fields!(Rules { bank, is_looped, priority, limit });
 struct BankDisk(Disk);
 
 struct Sampler {
-    collection: Store<Box<Collection>>,
+    collection: StateCell<Box<Collection>>,
     samples: Samples,
-    loader: Store<BankLoader>,
-    choir: Store<Choir>,
-    rules: Store<Vec<Rules>>,
+    loader: StateCell<BankLoader>,
+    voice_pool: StateCell<VoicePool>,
+    rules: StateCell<Vec<Rules>>,
     envelope: Cell<[f32; 4]>,
     is_reversed: Cell<bool>,
     bend: Cell<f32>,
@@ -98,90 +97,96 @@ class! {
             /// another's voice, `done` when one ends, and `ready` when a folder has loaded.
             status,
         }
-        state { collection, loader, choir, rules, envelope, is_reversed, bend, steal, notes_played }
-        hooks { tick: tick, loadbang: announce, signal: Self }
+        state { collection, loader, voice_pool, rules, envelope, is_reversed, bend, steal, notes_played }
+        hooks { tick: tick, loadbang: announce, signal: PlainKernel }
     }
 }
 
 /// A folder may be called `0`, which a message brings as a number.
-fn spelled<'a>(site: &Site<'a>, name: Atom) -> impl std::ops::Deref<Target = String> + use<'a> {
-    let mut text = site.text(name.symbol().unwrap_or_default());
+fn spelled<'a>(
+    cx: &NodeContext<'a>,
+    name: Atom,
+) -> impl std::ops::Deref<Target = String> + use<'a> {
+    let mut text = cx.text(name.symbol().unwrap_or_default());
     if let Atom::Float(_) = name {
-        let _ = write!(text, "{}", site.show(&[name]));
+        let _ = write!(text, "{}", cx.show(&[name]));
     }
     text
 }
 
-fn bank_symbol(site: &Site, name: Atom) -> Symbol {
-    name.symbol().unwrap_or_else(|| Symbol::of(&spelled(site, name)))
+fn bank_symbol(cx: &NodeContext, name: Atom) -> Symbol {
+    name.symbol().unwrap_or_else(|| Symbol::of(&spelled(cx, name)))
 }
 
-fn report(cx: &mut Context, selector: &str, atoms: &[Atom]) {
+fn report(cx: &mut MessageContext, selector: &str, atoms: &[Atom]) {
     cx.send(2, Message::Other(cx.intern(selector), atoms));
 }
 
-fn report_missing(site: &Site, name: &str) {
-    site.error(format_args!(
+fn report_missing(cx: &NodeContext, name: &str) {
+    cx.error(format_args!(
         "cannot find the folder {name}; put it beside the patch, or add its folder with --path"
     ));
 }
 
 impl Sampler {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        let mut flags = Flags::new(creation, arguments);
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(cx, arguments);
         let voices = flags.number("-voices")?.unwrap_or(USUAL_VOICES);
         let folder = match flags.rest()[..] {
             [] if (1.0..=MAX_VOICES).contains(&voices) => None,
             [folder] if (1.0..=MAX_VOICES).contains(&voices) => Some(folder),
             _ => return Err(usage("sampler~ [FOLDER] [-voices N]") + ", with N from 1 to 4096"),
         };
-        let (settings, samples) = (&creation.world.settings, creation.samples());
-        let disk = &creation.common::<BankDisk>().0;
+        let (settings, samples) = (&cx.world.settings, cx.samples());
+        let disk = &cx.singleton::<BankDisk>().0;
         let loader =
-            BankLoader::new(disk, settings.real_time, creation.search_folders(), samples.clone())
+            BankLoader::new(disk, settings.real_time, cx.search_folders(), samples.clone())
                 .map_err(|error| format!("cannot start a thread to load its banks: {error}"))?;
         let sampler = Self {
-            collection: Store::default(),
+            collection: StateCell::default(),
             samples,
-            loader: Store::new(loader),
-            choir: Store::new(Choir::new(voices as usize, settings.sample_rate as f32)),
-            rules: Store::new(Vec::with_capacity(READY_RULES)),
+            loader: StateCell::new(loader),
+            voice_pool: StateCell::new(VoicePool::new(
+                voices as usize,
+                settings.sample_rate as f32,
+            )),
+            rules: StateCell::new(Vec::with_capacity(READY_RULES)),
             envelope: Cell::new(USUAL_ENVELOPE),
             is_reversed: Cell::new(false),
             bend: Cell::new(0.0),
             steal: Cell::new(Steal::Oldest),
             notes_played: Cell::new(0),
         };
-        folder.inspect(|folder| _ = sampler.load_now(creation, &spelled(creation, *folder)));
+        folder.inspect(|folder| _ = sampler.load_now(cx, &spelled(cx, *folder)));
         Ok(sampler)
     }
 
     /// False if the folder is not there.
-    fn load_now(&self, site: &Site, name: &str) -> bool {
-        site.note_blocking("loads its banks");
-        let found = santoor_files::find(&site.search_folders(), name);
-        site.watch(found.as_ref().unwrap_or(&site.scope().folder().join(name)));
+    fn load_now(&self, cx: &NodeContext, name: &str) -> bool {
+        cx.note_blocking("loads its banks");
+        let found = santoor_files::find(&cx.search_folders(), name);
+        cx.add_source_file(found.as_ref().unwrap_or(&cx.scope().folder().join(name)));
         match &found {
             Some(path) => {
-                **self.collection.edit(site) = Collection::load(path, &self.samples);
-                self.report_problems(site);
+                **self.collection.edit(cx) = Collection::load(path, &self.samples);
+                self.report_problems(cx);
             }
-            None => report_missing(site, name),
+            None => report_missing(cx, name),
         }
         found.is_some()
     }
 
-    fn report_problems(&self, site: &Site) {
-        self.collection.read(site).problems.iter().for_each(|problem| site.relay(problem));
+    fn report_problems(&self, cx: &NodeContext) {
+        self.collection.read(cx).problems.iter().for_each(|problem| cx.relay(problem));
     }
 
-    fn announce(&self, cx: &mut Context) {
+    fn announce(&self, cx: &mut MessageContext) {
         if !self.collection.read(cx).banks.is_empty() {
             report(cx, "ready", &[]);
         }
     }
 
-    fn folder(&self, cx: &mut Context, path: Atom) {
+    fn folder(&self, cx: &mut MessageContext, path: Atom) {
         let name = spelled(cx, path);
         if !cx.spend(FOLDER_WORK) {
             return;
@@ -195,8 +200,8 @@ impl Sampler {
         }
     }
 
-    fn tick(&self, cx: &mut Context) {
-        let ended = std::mem::take(&mut self.choir.edit(cx).ended);
+    fn tick(&self, cx: &mut MessageContext) {
+        let ended = std::mem::take(&mut self.voice_pool.edit(cx).ended);
         (0..ended).for_each(|_| report(cx, "done", &[]));
         let arrival = self.loader.edit(cx).deliver(&mut self.collection.edit(cx));
         if self.loader.read(cx).is_waiting() {
@@ -213,28 +218,28 @@ impl Sampler {
     }
 
     /// The voices, as they are at this moment.
-    fn choir<'a>(&'a self, site: &'a Site) -> RefMut<'a, Choir> {
-        let mut choir = self.choir.edit(site);
-        choir.catch_up(site, self.bend.get());
-        choir
+    fn voice_pool<'a>(&'a self, cx: &'a NodeContext) -> RefMut<'a, VoicePool> {
+        let mut voice_pool = self.voice_pool.edit(cx);
+        voice_pool.catch_up(cx, self.bend.get());
+        voice_pool
     }
 
-    fn rules_for(&self, site: &Site, bank: Symbol) -> Rules {
-        let found = self.rules.read(site).iter().copied().find(|rules| rules.bank == bank);
+    fn rules_for(&self, cx: &NodeContext, bank: Symbol) -> Rules {
+        let found = self.rules.read(cx).iter().copied().find(|rules| rules.bank == bank);
         found.unwrap_or(Rules { bank, is_looped: false, priority: 0.0, limit: usize::MAX })
     }
 
-    fn change_rules(&self, site: &Site, name: Atom, change: impl FnOnce(&mut Rules)) {
-        let mut changed = self.rules_for(site, bank_symbol(site, name));
+    fn change_rules(&self, cx: &NodeContext, name: Atom, change: impl FnOnce(&mut Rules)) {
+        let mut changed = self.rules_for(cx, bank_symbol(cx, name));
         change(&mut changed);
-        let mut rules = self.rules.edit(site);
-        if site.spend(rules.len()) {
+        let mut rules = self.rules.edit(cx);
+        if cx.spend(rules.len()) {
             rules.retain(|rules| rules.bank != changed.bank);
             rules.push(changed);
         }
     }
 
-    fn play(&self, cx: &mut Context, name: Atom, pitch: Option<f32>, gain: f32, pan: f32) {
+    fn play(&self, cx: &mut MessageContext, name: Atom, pitch: Option<f32>, gain: f32, pan: f32) {
         if ![pitch.unwrap_or(0.0), gain, pan].iter().all(|number| number.abs() < 1e9) {
             return cx.error("a note, its gain and its pan must be finite numbers");
         }
@@ -251,23 +256,22 @@ impl Sampler {
     /// Notes, for each voice that it starts, whether that stole one, its root and its semitones.
     fn start(
         &self,
-        site: &Site,
+        cx: &NodeContext,
         name: Atom,
         pitch: Option<f32>,
         [gain, pan]: [f32; 2],
         started: &mut Vec<Atom>,
     ) {
-        let Rules { bank, is_looped, priority, limit } =
-            self.rules_for(site, bank_symbol(site, name));
-        let mut collection = self.collection.edit(site);
+        let Rules { bank, is_looped, priority, limit } = self.rules_for(cx, bank_symbol(cx, name));
+        let mut collection = self.collection.edit(cx);
         let Some(found) = collection.banks.get_mut(&bank) else {
-            let mut known = site.string();
+            let mut known = cx.string();
             known
                 .extend(collection.names.iter().take(MAX_NAMES_SHOWN).flat_map(|name| [" ", name]));
             let known = if known.is_empty() { " none" } else { &known };
-            return site.error(format_args!(
+            return cx.error(format_args!(
                 "there is no bank named `{}`; it has:{known}",
-                *spelled(site, name)
+                *spelled(cx, name)
             ));
         };
         let (pitch, serial) =
@@ -278,14 +282,14 @@ impl Sampler {
             Note { bank, pitch, gain, pan, priority, is_looped, is_reversed, envelope, serial };
         let (velocity, random) =
             ((gain.abs() * 127.0).round().clamp(1.0, 127.0), unit(mix(serial, 0)) as f32);
-        let mut choir = self.choir(site);
-        if !site.spend_on_moving(found.zones.len()) {
+        let mut voice_pool = self.voice_pool(cx);
+        if !cx.spend_on_moving(found.zones.len()) {
             return;
         }
         found.choose(pitch, velocity, random.min(1_f32.next_down()), |zone| {
-            if let Some(stole) = choir.make_room(&note, limit, self.steal.get()) {
-                let voice = Voice::new(zone, note, choir.rate);
-                choir.voices.push(voice);
+            if let Some(stole) = voice_pool.make_room(&note, limit, self.steal.get()) {
+                let voice = Voice::new(zone, note, voice_pool.rate);
+                voice_pool.voices.push(voice);
                 started.extend(
                     [stole.into(), zone.mapping.root, voice::semitones(zone, pitch)]
                         .map(Atom::from),
@@ -294,8 +298,9 @@ impl Sampler {
         });
     }
 
-    fn off(&self, cx: &mut Context, name: Atom, pitch: Option<f32>) {
-        let (bank, Choir { voices, rate, .. }) = (bank_symbol(cx, name), &mut *self.choir(cx));
+    fn off(&self, cx: &mut MessageContext, name: Atom, pitch: Option<f32>) {
+        let (bank, VoicePool { voices, rate, .. }) =
+            (bank_symbol(cx, name), &mut *self.voice_pool(cx));
         let is_meant =
             |note: &Note| note.bank == bank && pitch.is_none_or(|pitch| pitch == note.pitch);
         voices
@@ -304,44 +309,51 @@ impl Sampler {
             .for_each(|voice| voice.release(*rate));
     }
 
-    fn stop(&self, cx: &mut Context, words: &[Atom]) {
+    fn stop(&self, cx: &mut MessageContext, words: &[Atom]) {
         let (ms, name) = match words {
             [Atom::Float(ms), name @ ..] => (*ms as f32, name.first()),
             name => (USUAL_STOP_MS, name.first()),
         };
-        let (bank, Choir { voices, rate, .. }) =
-            (name.map(|name| bank_symbol(cx, *name)), &mut *self.choir(cx));
+        let (bank, VoicePool { voices, rate, .. }) =
+            (name.map(|name| bank_symbol(cx, *name)), &mut *self.voice_pool(cx));
         let meant =
             voices.iter_mut().filter(|voice| bank.is_none_or(|bank| bank == voice.note.bank));
         meant.for_each(|voice| voice.fade(ms, *rate));
     }
 
-    fn set_loop(&self, cx: &mut Context, name: Atom, on: f32) {
+    fn set_loop(&self, cx: &mut MessageContext, name: Atom, on: f32) {
         self.change_rules(cx, name, |rules| rules.is_looped = on != 0.0);
     }
 
-    fn set_priority(&self, cx: &mut Context, name: Atom, priority: f32) {
+    fn set_priority(&self, cx: &mut MessageContext, name: Atom, priority: f32) {
         self.change_rules(cx, name, |rules| rules.priority = priority);
     }
 
-    fn set_limit(&self, cx: &mut Context, name: Atom, voices: f32) {
+    fn set_limit(&self, cx: &mut MessageContext, name: Atom, voices: f32) {
         self.change_rules(cx, name, |rules| {
             rules.limit = if voices >= 1.0 { voices as usize } else { usize::MAX }
         });
     }
 
-    fn reverse(&self, _: &mut Context, on: f32) {
+    fn reverse(&self, _: &mut MessageContext, on: f32) {
         self.is_reversed.set(on != 0.0);
     }
 
-    fn set_bend(&self, cx: &mut Context, semitones: f32) {
+    fn set_bend(&self, cx: &mut MessageContext, semitones: f32) {
         if semitones.is_finite() {
-            drop(self.choir(cx));
+            drop(self.voice_pool(cx));
             self.bend.set(semitones.clamp(-128.0, 128.0));
         }
     }
 
-    fn set_envelope(&self, cx: &mut Context, attack: f32, decay: f32, sustain: f32, release: f32) {
+    fn set_envelope(
+        &self,
+        cx: &mut MessageContext,
+        attack: f32,
+        decay: f32,
+        sustain: f32,
+        release: f32,
+    ) {
         let envelope = [attack, decay, sustain, release];
         if envelope.iter().all(|number| (0.0..1e9).contains(number)) && sustain <= 1.0 {
             self.envelope.set(envelope);
@@ -350,7 +362,7 @@ impl Sampler {
         }
     }
 
-    fn set_steal(&self, cx: &mut Context, rule: Symbol) {
+    fn set_steal(&self, cx: &mut MessageContext, rule: Symbol) {
         let rules =
             [("oldest", Steal::Oldest), ("quietest", Steal::Quietest), ("none", Steal::None)];
         match rules.into_iter().find(|(name, _)| Symbol::of(name) == rule) {
@@ -360,20 +372,16 @@ impl Sampler {
     }
 }
 
-impl Kernel for Sampler {
-    fn prepare(&self, link: &mut Link) {
-        self.choir.edit(link).fit(link.format, link.world.rate());
+impl PlainKernel for Sampler {
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.voice_pool.edit(cx).fit(cx.format, cx.world.rate());
     }
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch) {
-        let frames = batch.format.frames;
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            let mut choir = this.choir.edit(&site);
-            choir.play(&site, &mut lane, frames, this.bend.get());
-            if choir.ended > 0 {
-                site.wake();
-            }
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let mut voice_pool = self.voice_pool.edit(cx);
+        voice_pool.play(cx, buffers, self.bend.get());
+        if voice_pool.ended > 0 {
+            cx.defer_tick();
         }
     }
 }

@@ -7,8 +7,8 @@ use super::voice::{Note, Voice};
 use crate::sample_accurate_events::SLACK_FRAMES;
 use rustc_hash::FxHasher;
 use santoor_dsp::{BLOCK, LANES};
-use santoor_exec::pool::Ports;
 use santoor_runtime::prelude::*;
+use santoor_runtime::signal::Buffers;
 use santoor_runtime::signal::Format;
 
 const STEAL_MS: f32 = 10.0;
@@ -24,7 +24,7 @@ pub enum Steal {
 
 state_fields!(Steal);
 
-pub struct Choir {
+pub struct VoicePool {
     /// Oldest first. It never grows.
     pub voices: Vec<Voice>,
     polyphony: usize,
@@ -40,21 +40,21 @@ pub struct Choir {
     pub ended: u32,
 }
 
-impl State for Choir {
+impl State for VoicePool {
     fn digest(&self, hasher: &mut FxHasher) {
         (self.polyphony, self.mix[0].len()).digest(hasher);
         self.voices.iter().for_each(|voice| (voice.note.bank, voice.note.pitch).digest(hasher));
     }
 
     /// What was playing goes on, unless the new version starts notes of its own.
-    fn salvage(&mut self, old: &Self) {
+    fn migrate_partial(&mut self, old: &Self) {
         if self.voices.is_empty() {
             self.voices.extend(old.voices.iter().rev().take(self.voices.capacity()).rev().cloned());
         }
     }
 }
 
-impl Choir {
+impl VoicePool {
     pub fn new(polyphony: usize, rate: f32) -> Self {
         let (mix, origin, mixed, handed_out, ended) = Default::default();
         let voices = Vec::with_capacity(2 * polyphony + SPARE_SLOTS);
@@ -73,25 +73,25 @@ impl Choir {
         self.mix[0].len().saturating_sub(LANES)
     }
 
-    pub fn catch_up(&mut self, site: &Site, bend: f32) {
+    pub fn catch_up(&mut self, cx: &NodeContext, bend: f32) {
         let frame_ms = 1000.0 / f64::from(self.rate);
         // A canvas that was switched off has missed blocks.
-        let start = site.world.block_end().plus_ms(-frame_ms * self.frames() as f64);
-        let ms = site.now().ms_since(if self.origin > start { self.origin } else { start });
+        let start = cx.world.block_end().plus_ms(-frame_ms * self.frames() as f64);
+        let ms = cx.now().ms_since(if self.origin > start { self.origin } else { start });
         let end = ((ms / frame_ms + SLACK_FRAMES) as usize).min(self.frames());
-        if site.spend_on_moving(self.voices.len() + 1) && site.now() < site.world.block_end() {
-            self.mix_until(site, end, bend);
+        if cx.spend_on_moving(self.voices.len() + 1) && cx.now() < cx.world.block_end() {
+            self.mix_until(cx, end, bend);
         }
     }
 
-    fn mix_until(&mut self, site: &Site, end: usize, bend: f32) {
+    fn mix_until(&mut self, cx: &NodeContext, end: usize, bend: f32) {
         let frames = self.mixed..end;
         self.mixed = self.mixed.max(end);
         if frames.is_empty() || self.voices.is_empty() {
             return;
         }
         let (bend, rate) = ((f64::from(bend) / 12.0).exp2(), self.rate);
-        fearless_simd::dispatch!(site.world.simd(), simd => {
+        fearless_simd::dispatch!(cx.world.simd(), simd => {
             santoor_dsp::vector::align_stack();
             for voice in &mut self.voices {
                 voice.add(simd, rate, bend, frames.clone(), &mut self.mix);
@@ -106,13 +106,13 @@ impl Choir {
 
     /// Hands out one block of the canvas.
     #[inline]
-    pub fn play(&mut self, site: &Site, ports: &mut Ports, frames: usize, bend: f32) {
-        self.mix_until(site, self.frames(), bend);
-        let block = self.handed_out..self.handed_out + frames;
+    pub fn play(&mut self, cx: &NodeContext, buffers: &mut Buffers, bend: f32) {
+        self.mix_until(cx, self.frames(), bend);
+        let block = self.handed_out..self.handed_out + buffers.format.frames;
         for (side, mix) in self.mix.iter().enumerate() {
             match mix.get(block.clone()).filter(|_| !self.is_silent) {
-                Some(sound) => ports.output(side).samples().copy_from_slice(sound),
-                None => ports.output(side).set_constant(0.0),
+                Some(sound) => buffers.output(side).copy_from_slice(sound),
+                None => buffers.set_constant(side, 0.0),
             }
         }
         self.handed_out = block.end;
@@ -120,7 +120,7 @@ impl Choir {
             if !std::mem::replace(&mut self.is_silent, true) {
                 self.mix.iter_mut().for_each(|mix| mix.fill(0.0));
             }
-            (self.origin, self.mixed, self.handed_out) = (site.now(), 0, 0);
+            (self.origin, self.mixed, self.handed_out) = (cx.now(), 0, 0);
         }
     }
 

@@ -94,7 +94,7 @@ impl Events {
     }
 
     /// Takes the place of all events, unless the file cannot be read.
-    pub fn read(&mut self, site: &Site, path: &Path, is_in_ms: bool) -> io::Result<()> {
+    pub fn read(&mut self, cx: &NodeContext, path: &Path, is_in_ms: bool) -> io::Result<()> {
         let entries = if midi::has_extension(path) {
             let entry = |event: midi::Event| {
                 let beat = if is_in_ms { event.ms } else { event.beat };
@@ -104,13 +104,13 @@ impl Events {
         } else {
             let (entries, errors) = timeline::read(&santoor_files::read_text(path)?);
             for error in errors {
-                site.relay(&Diagnostic::error(path, Some(error.span.line), error.message));
+                cx.relay(&Diagnostic::error(path, Some(error.span.line), error.message));
             }
             entries
         };
         self.clear();
         for timeline::Entry { beat, message } in entries {
-            let atoms = Vec::from_iter(message.iter().map(|word| site.atom(word)));
+            let atoms = Vec::from_iter(message.iter().map(|word| cx.atom(word)));
             let event = self.stored(None, fraction(beat), &atoms);
             self.sorted.push(event);
         }

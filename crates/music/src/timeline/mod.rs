@@ -47,7 +47,7 @@ enum Step {
 struct Timeline {
     clock: Follower,
     is_in_ms: bool,
-    events: Store<Events>,
+    events: StateCell<Events>,
     looping: Cell<Option<Loop>>,
     /// `None` while it is stopped.
     playhead: Cell<Option<Playhead>>,
@@ -93,17 +93,17 @@ class! {
     }
 }
 
-fn checked(site: &Site, beat: f64) -> Option<f64> {
+fn checked(cx: &NodeContext, beat: f64) -> Option<f64> {
     let beat = (-MAX_BEAT..=MAX_BEAT).contains(&beat).then(|| fraction(beat));
     if beat.is_none() {
-        site.error(format_args!("a beat must be within {MAX_BEAT} of 0"));
+        cx.error(format_args!("a beat must be within {MAX_BEAT} of 0"));
     }
     beat
 }
 
 impl Timeline {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Result<Self, String> {
-        let mut flags = Flags::new(creation, arguments);
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(cx, arguments);
         let (name, is_in_ms) = (flags.name("-clock")?, flags.switch("-ms"));
         let file = match flags.rest()[..] {
             [] | [Atom::Float(0.0)] => None,
@@ -111,19 +111,19 @@ impl Timeline {
             _ => return Err(usage("timeline [FILE] [-ms] [-clock NAME]")),
         };
         let (events, looping, playhead) = Default::default();
-        let clock = Follower::new(creation, name, Turn::Written);
+        let clock = Follower::new(cx, name, Turn::Written);
         let timeline = Self { clock, is_in_ms, events, looping, playhead };
-        timeline.events.edit(creation).make_room();
-        file.inspect(|file| timeline.read(creation, *file));
+        timeline.events.edit(cx).make_room();
+        file.inspect(|file| timeline.read(cx, *file));
         Ok(timeline)
     }
 
     /// Looks again once this cascade is over, so that the order of `start`, `loop` and `add` is free.
-    fn review(&self, site: &Site) {
-        self.clock.call_at(site, Some(site.now()));
+    fn review(&self, cx: &NodeContext) {
+        self.clock.call_at(cx, Some(cx.now()));
     }
 
-    fn start(&self, cx: &mut Context, beat: f64) {
+    fn start(&self, cx: &mut MessageContext, beat: f64) {
         let Some(beat) = checked(cx, beat) else { return };
         self.playhead.set(Some(Playhead {
             next: (beat, 0),
@@ -134,15 +134,15 @@ impl Timeline {
         self.review(cx);
     }
 
-    fn restart(&self, cx: &mut Context) {
+    fn restart(&self, cx: &mut MessageContext) {
         self.start(cx, 0.0);
     }
 
-    fn stop(&self, _: &mut Context) {
+    fn stop(&self, _: &mut MessageContext) {
         self.playhead.set(None);
     }
 
-    fn set_loop(&self, cx: &mut Context, span: &[Atom]) {
+    fn set_loop(&self, cx: &mut MessageContext, span: &[Atom]) {
         let is = |atom: Atom, word: &str| atom == Symbol::of(word).into();
         let (start, end, follows_events) = match *span {
             [word] if is(word, "off") => {
@@ -161,16 +161,16 @@ impl Timeline {
         self.set_looping(cx, true);
     }
 
-    fn release(&self, cx: &mut Context) {
+    fn release(&self, cx: &mut MessageContext) {
         self.set_looping(cx, false);
     }
 
-    fn set_looping(&self, site: &Site, is_looping: bool) {
+    fn set_looping(&self, cx: &NodeContext, is_looping: bool) {
         self.playhead.update(|head| head.map(|head| Playhead { is_looping, end: None, ..head }));
-        self.review(site);
+        self.review(cx);
     }
 
-    fn add(&self, cx: &mut Context, id: Atom, beat: f64, message: &[Atom]) {
+    fn add(&self, cx: &mut MessageContext, id: Atom, beat: f64, message: &[Atom]) {
         let mut events = self.events.edit(cx);
         if let Some(beat) = checked(cx, beat)
             && cx.may_hold(events.size() + message.len() + 1)
@@ -184,7 +184,7 @@ impl Timeline {
         }
     }
 
-    fn remove(&self, cx: &mut Context, id: Atom) {
+    fn remove(&self, cx: &mut MessageContext, id: Atom) {
         let mut events = self.events.edit(cx);
         if cx.spend_on_moving(events.size()) {
             events.remove(id);
@@ -192,25 +192,25 @@ impl Timeline {
         }
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         self.events.edit(cx).clear();
         self.review(cx);
     }
 
-    fn read(&self, site: &Site, file: Symbol) {
-        site.note_blocking("reads a file");
-        let Some(path) = site.find_file(&site.text(file)) else { return };
-        site.watch(&path);
-        let mut events = self.events.edit(site);
-        if let Err(error) = events.read(site, &path, self.is_in_ms) {
-            site.error(format_args!("cannot read {}: {error}", path.display()));
+    fn read(&self, cx: &NodeContext, file: Symbol) {
+        cx.note_blocking("reads a file");
+        let Some(path) = cx.find_file(&cx.text(file)) else { return };
+        cx.add_source_file(&path);
+        let mut events = self.events.edit(cx);
+        if let Err(error) = events.read(cx, &path, self.is_in_ms) {
+            cx.error(format_args!("cannot read {}: {error}", path.display()));
         }
-        if site.spend(events.size()) {
-            self.review(site);
+        if cx.spend(events.size()) {
+            self.review(cx);
         }
     }
 
-    fn tick(&self, cx: &mut Context) {
+    fn tick(&self, cx: &mut MessageContext) {
         let mut message = cx.list();
         while let Some(mut head) = self.playhead.get().filter(|_| cx.spend(1)) {
             let step = self.step(cx, &mut head, &mut message);
@@ -225,10 +225,10 @@ impl Timeline {
     }
 
     /// Moves the playhead over the next thing that is due.
-    fn step(&self, site: &Site, head: &mut Playhead, message: &mut Vec<Atom>) -> Step {
+    fn step(&self, cx: &NodeContext, head: &mut Playhead, message: &mut Vec<Atom>) -> Step {
         let transport =
-            if self.is_in_ms { Transport::MILLISECONDS } else { self.clock.transport(site) };
-        let (events, elapsed) = (self.events.read(site), transport.elapsed(site.now()));
+            if self.is_in_ms { Transport::MILLISECONDS } else { self.clock.transport(cx) };
+        let (events, elapsed) = (self.events.read(cx), transport.elapsed(cx.now()));
         let is_starting = head.origin.is_none();
         let origin = *head.origin.get_or_insert(elapsed - head.next.0);
         let (position, slack) = (elapsed - origin, transport.slack());

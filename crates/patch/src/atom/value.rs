@@ -44,12 +44,12 @@ impl From<&str> for Value {
 
 /// A [`Value`] that borrows its text, so that the audio thread can read and write it.
 #[derive(Clone, Copy)]
-pub enum Field<'a> {
+pub enum ValueRef<'a> {
     Number(f64),
     Symbol(&'a str),
 }
 
-impl<'a> Field<'a> {
+impl<'a> ValueRef<'a> {
     pub fn of(value: &'a Value) -> Self {
         match value {
             Value::Number(value) => Self::Number(*value),
@@ -95,15 +95,15 @@ impl<'a> Field<'a> {
 }
 
 pub fn encode(receiver: &str, message: &[Value]) -> Box<[u8]> {
-    let words = message.iter().map(Field::of);
-    let fields = std::iter::once(Field::Symbol(receiver)).chain(words);
-    let mut bytes = Vec::with_capacity(fields.clone().map(Field::size).sum());
+    let words = message.iter().map(ValueRef::of);
+    let fields = std::iter::once(ValueRef::Symbol(receiver)).chain(words);
+    let mut bytes = Vec::with_capacity(fields.clone().map(ValueRef::size).sum());
     fields.for_each(|field| field.put(&mut bytes));
     bytes.into()
 }
 
 /// The receiver and the words that [`encode`] was given.
-pub fn decode(mut bytes: &[u8]) -> Option<(&str, impl Iterator<Item = Field<'_>> + Clone)> {
-    let Field::Symbol(receiver) = Field::take(&mut bytes)? else { return None };
-    Some((receiver, std::iter::from_fn(move || Field::take(&mut bytes))))
+pub fn decode(mut bytes: &[u8]) -> Option<(&str, impl Iterator<Item = ValueRef<'_>> + Clone)> {
+    let ValueRef::Symbol(receiver) = ValueRef::take(&mut bytes)? else { return None };
+    Some((receiver, std::iter::from_fn(move || ValueRef::take(&mut bytes))))
 }

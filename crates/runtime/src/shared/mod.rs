@@ -1,4 +1,4 @@
-//! TODO
+//! What classes of several crates share.
 
 pub mod sound_flags;
 pub mod table;

@@ -26,17 +26,17 @@ pub fn names_text(name: &str) -> bool {
 
 /// What a patch says of a file whose header is to be ignored. The order is `b`, `l` or `n`.
 pub fn raw_layout(
-    site: &Site,
+    cx: &NodeContext,
     [header_bytes, channels, bytes]: [f32; 3],
     order: Symbol,
 ) -> Result<Layout, &'static str> {
-    let big_endian = match site.text(order).chars().next() {
+    let big_endian = match cx.text(order).chars().next() {
         Some('b') => true,
         Some('l') => false,
         _ => cfg!(target_endian = "big"),
     };
     Ok(Layout {
-        rate: site.world.rate() as u32,
+        rate: cx.world.rate() as u32,
         channels: channels as usize,
         encoding: Encoding::of_size(bytes as usize, big_endian).ok_or(BAD_SIZE)?,
         header_bytes: (header_bytes as u32).into(),
@@ -59,7 +59,7 @@ pub struct Writing {
 impl Writing {
     /// Also gives the atoms after the name.
     pub fn parse<'a>(
-        site: &Site,
+        cx: &NodeContext,
         mut atoms: &'a [Atom],
     ) -> Result<(Self, &'a [Atom]), &'static str> {
         const USAGE: &str = "give any of -wave, -aiff, -caf, -next, -ascii, -big, -little, -normalize, \
@@ -70,7 +70,7 @@ impl Writing {
         let file = loop {
             let word = atoms.split_off_first().and_then(|atom| atom.symbol()).ok_or(USAGE)?;
             let mut number = || count(&mut atoms).ok_or(USAGE);
-            match site.text(word).as_str() {
+            match cx.text(word).as_str() {
                 "-skip" => skip_frames = number()?,
                 "-nframes" => max_frames = number()?,
                 "-bytes" => bytes = number()?,
@@ -85,7 +85,7 @@ impl Writing {
                 _ => break word,
             }
         };
-        let name = site.text(file);
+        let name = cx.text(file);
         as_text |= kind.is_none() && names_text(&name);
         let kind = kind.or(Container::by_extension(Path::new(&*name))).unwrap_or(Container::Wave);
         let style = Style::new(kind, bytes, big_endian).ok_or(BAD_SIZE)?;

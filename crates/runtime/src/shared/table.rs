@@ -1,7 +1,7 @@
 //! The samples of an array, as the classes that read and write one by name find them.
 
 use crate::prelude::*;
-use crate::signal::{Change, Link, Resource};
+use crate::signal::{PrepareContext, Resource, WakeReason};
 use std::cell::{Ref, RefMut};
 
 /// What an array's box offers under its name. It always has at least one sample.
@@ -11,48 +11,51 @@ pub struct Table {
     pub feeds_signals: Cell<bool>,
 }
 
-/// A [`Store`] that counts each edit as a change, which wakes the boxes that read arrays.
+/// A [`StateCell`] that counts each edit as a change, which wakes the boxes that read arrays.
 pub struct Points {
-    pub carried: Store<Vec<f32>>,
+    pub migrated_fields: StateCell<Vec<f32>>,
 }
 
 impl Points {
     #[inline(always)]
-    pub fn read<'a>(&'a self, site: &'a Site) -> Ref<'a, Vec<f32>> {
-        self.carried.read(site)
+    pub fn read<'a>(&'a self, cx: &'a NodeContext) -> Ref<'a, Vec<f32>> {
+        self.migrated_fields.read(cx)
     }
 
     #[inline(always)]
-    pub fn edit<'a>(&'a self, site: &'a Site) -> RefMut<'a, Vec<f32>> {
-        site.world.changes.note(Change::Array);
-        self.carried.edit(site)
+    pub fn edit<'a>(&'a self, cx: &'a NodeContext) -> RefMut<'a, Vec<f32>> {
+        cx.world.wake_counters.note(WakeReason::Array);
+        self.migrated_fields.edit(cx)
     }
 }
 
 impl Table {
     pub fn new(samples: Vec<f32>) -> Self {
-        Self { samples: Points { carried: Store::new(samples) }, feeds_signals: Cell::new(false) }
+        Self {
+            samples: Points { migrated_fields: StateCell::new(samples) },
+            feeds_signals: Cell::new(false),
+        }
     }
 
     /// The array of that name. If there is none, that is reported.
-    pub fn find<'a>(site: &Site<'a>, name: Symbol) -> Option<(NodeId, &'a Self)> {
-        let found = site.find::<Self>(name).map(|(node, table)| (node.id, table));
+    pub fn find<'a>(cx: &NodeContext<'a>, name: Symbol) -> Option<(NodeId, &'a Self)> {
+        let found = cx.find::<Self>(name).map(|(node, table)| (node.id, table));
         if found.is_none() && name != Symbol::EMPTY {
-            site.error(format_args!("there is no array named {}", site.text(name)));
+            cx.error(format_args!("there is no array named {}", cx.text(name)));
         }
         found
     }
 }
 
 /// A signal box's array. As in Pd, the name is looked up only on `set` and on a rebuild.
-pub struct TableLink {
+pub struct TableRef {
     pub name: Cell<Symbol>,
     /// The arrays of the channels after the first, which the box's twins take.
     pub further: Box<[Cell<Symbol>]>,
     holder: Cell<Option<NodeId>>,
 }
 
-impl TableLink {
+impl TableRef {
     pub fn new(name: Symbol) -> Self {
         Self::for_channels(name, &[])
     }
@@ -67,41 +70,41 @@ impl TableLink {
     }
 
     /// Channels that get no name fall silent.
-    pub fn set_all(&self, site: &Site, first: Symbol, further: &[Atom]) {
+    pub fn set_all(&self, cx: &NodeContext, first: Symbol, further: &[Atom]) {
         for (channel, name) in self.further.iter().enumerate() {
             name.set(further.get(channel).and_then(|name| name.symbol()).unwrap_or_default());
         }
-        self.set(site, first);
-        site.tell_twins();
+        self.set(cx, first);
+        cx.sync_channel_instances();
     }
 
     /// In a twin, takes its channel's name from the link that `of` finds in its leader.
-    pub fn follow<T: Object>(&self, site: &Site, of: fn(&T) -> &Self) -> &Self {
-        if let (leader, channel @ 1..) = site.leader() {
-            let name = leader.node.get().and_then(|leader| of(leader).further.get(channel - 1));
+    pub fn follow<T: Object>(&self, cx: &NodeContext, of: fn(&T) -> &Self) -> &Self {
+        if let (primary, channel @ 1..) = cx.primary() {
+            let name = primary.node.get().and_then(|primary| of(primary).further.get(channel - 1));
             self.name.set(name.map_or(Symbol::EMPTY, Cell::get));
         }
         self
     }
 
-    pub fn set(&self, site: &Site, name: Symbol) {
-        let found = Table::find(site, name).inspect(|(_, table)| table.feeds_signals.set(true));
+    pub fn set(&self, cx: &NodeContext, name: Symbol) {
+        let found = Table::find(cx, name).inspect(|(_, table)| table.feeds_signals.set(true));
         self.name.set(name);
         self.holder.set(found.map(|(holder, _)| holder));
     }
 
-    pub fn prepare_to_read(&self, link: &mut Link) {
-        self.set(link, self.name.get());
-        link.shares(Resource::Array, self.holder.get());
+    pub fn prepare_to_read(&self, cx: &mut PrepareContext) {
+        self.set(cx, self.name.get());
+        cx.shares(Resource::Array, self.holder.get());
     }
 
-    pub fn prepare_to_write(&self, link: &mut Link) {
-        self.set(link, self.name.get());
-        link.changes(Resource::Array, self.holder.get());
+    pub fn prepare_to_write(&self, cx: &mut PrepareContext) {
+        self.set(cx, self.name.get());
+        cx.changes(Resource::Array, self.holder.get());
     }
 
     #[inline(always)]
-    pub fn get<'a>(&self, site: &Site<'a>) -> Option<&'a Table> {
-        site.world.node(self.holder.get()?)?.shared()
+    pub fn get<'a>(&self, cx: &NodeContext<'a>) -> Option<&'a Table> {
+        cx.world.node(self.holder.get()?)?.shared()
     }
 }

@@ -10,7 +10,7 @@ pub struct Variable {
 
 impl Variable {
     #[inline]
-    pub fn find<'a>(site: &Site<'a>, name: Symbol) -> Option<&'a Cell<f64>> {
-        site.find::<Self>(name).map(|(_, variable)| &variable.value)
+    pub fn find<'a>(cx: &NodeContext<'a>, name: Symbol) -> Option<&'a Cell<f64>> {
+        cx.find::<Self>(name).map(|(_, variable)| &variable.value)
     }
 }

@@ -58,12 +58,12 @@ class! {
 }
 
 impl Block {
-    fn new(creation: &mut Creation, size: f32, overlap: f32, factor: f32) -> Self {
-        if creation.canvas().block.replace(Some(creation.node.id)).is_some() {
-            creation.error("this canvas has two [block~] or [switch~] boxes; remove one");
+    fn new(cx: &mut BuildContext, size: f32, overlap: f32, factor: f32) -> Self {
+        if cx.canvas().block.replace(Some(cx.node.id)).is_some() {
+            cx.error("this canvas has two [block~] or [switch~] boxes; remove one");
         }
-        let is_switch = creation.name == "switch~";
-        let request = Cell::new(Request::checked(creation, size, overlap, factor));
+        let is_switch = cx.name == "switch~";
+        let request = Cell::new(Request::checked(cx, size, overlap, factor));
         Self { request, is_switch, is_on: Cell::new(!is_switch) }
     }
 
@@ -71,11 +71,11 @@ impl Block {
         self.is_switch
     }
 
-    fn switch(&self, _: &mut Context, on: f32) {
+    fn switch(&self, _: &mut MessageContext, on: f32) {
         self.is_on.set(on != 0.0 || !self.is_switch);
     }
 
-    fn run_once(&self, cx: &mut Context) {
+    fn run_once(&self, cx: &mut MessageContext) {
         if self.is_on.get() {
             cx.error("a bang works only on a [switch~] that is off");
         } else if cx.spend(self.request.get().frames.max(64)) && !cx.world.run_switched(cx.node.id)
@@ -84,9 +84,13 @@ impl Block {
         }
     }
 
-    fn set(&self, cx: &mut Context, size: f32, overlap: f32, factor: f32) {
+    fn set(&self, cx: &mut MessageContext, size: f32, overlap: f32, factor: f32) {
         let request = Request::checked(cx, size, overlap, factor);
-        if self.request.replace(request) == request { cx.world.relink() } else { cx.world.replan() }
+        if self.request.replace(request) == request {
+            cx.world.reprepare()
+        } else {
+            cx.world.replan()
+        }
     }
 
     pub fn blocking(&self, parent: Format) -> Blocking {
@@ -111,14 +115,14 @@ impl Block {
 
 impl Request {
     /// A value that cannot work is reported and replaced by the usual one.
-    fn checked(site: &Site, size: f32, overlap: f32, factor: f32) -> Self {
+    fn checked(cx: &NodeContext, size: f32, overlap: f32, factor: f32) -> Self {
         let power_of_two = |what: &str, value: f32, limit: usize, usual: usize| {
             let whole = value as usize;
             if whole == 0 {
                 return usual;
             }
             if whole > limit || !whole.is_power_of_two() {
-                site.error(format_args!(
+                cx.error(format_args!(
                     "the {what} must be a power of two up to {limit}, which {value} is not"
                 ));
                 return usual;
@@ -137,16 +141,16 @@ impl Request {
     }
 }
 
-impl Site<'_> {
+impl NodeContext<'_> {
     /// The format of this box's canvas.
     pub fn format(&self) -> Format {
         fn inside<'a>(
-            site: &Site<'a>,
+            cx: &NodeContext<'a>,
             mut canvases: impl Iterator<Item = &'a crate::Canvas>,
         ) -> Format {
-            match canvases.find_map(|canvas| canvas.block(site.world)) {
-                Some((_, block)) => block.blocking(inside(site, canvases)).format,
-                None => site.world.format(),
+            match canvases.find_map(|canvas| canvas.block(cx.world)) {
+                Some((_, block)) => block.blocking(inside(cx, canvases)).format,
+                None => cx.world.format(),
             }
         }
         inside(self, self.enclosing())

@@ -18,14 +18,14 @@ const EDITOR_MESSAGES: &[&str] = &[
     "menusave",
 ];
 
-pub struct Mouth {
+pub struct CanvasReceiver {
     name: Cell<Symbol>,
 }
 
 class! {
     /// A canvas, as the receiver `pd-NAME` of a subpatch, `pd-FILE` of a file, or by `[namecanvas]`.
     /// Boxes are counted from 0 in the order that they were made.
-    Mouth as "#canvas" {
+    CanvasReceiver as "#canvas" {
         new();
         inlets {
             /// Messages to the canvas.
@@ -65,25 +65,25 @@ class! {
     }
 }
 
-fn word(site: &Site, atom: Atom) -> Word {
+fn word(cx: &NodeContext, atom: Atom) -> Word {
     match atom {
         Atom::Float(value) => Word::Number(value),
-        Atom::Symbol(symbol) => lexer::restore(Word::Symbol(site.text(symbol).clone())),
-        other => lexer::restore(Word::Symbol(site.show(&[other]).to_string())),
+        Atom::Symbol(symbol) => lexer::restore(Word::Symbol(cx.text(symbol).clone())),
+        other => lexer::restore(Word::Symbol(cx.show(&[other]).to_string())),
     }
 }
 
-fn add(site: &Site, kind: ItemKind, atoms: &[Atom]) {
+fn add(cx: &NodeContext, kind: ItemKind, atoms: &[Atom]) {
     let placed = if matches!(kind, ItemKind::Array | ItemKind::Scalar) { 0 } else { 2 };
     let (place, text) = atoms.split_at(placed.min(atoms.len()));
     let x = place.first().and_then(|x| x.float()).unwrap_or(0.0) as i32;
-    let span = Span { line: site.node.origin.line, ..Span::default() };
-    let item = Item::new(kind, text.iter().map(|&atom| word(site, atom)).collect(), span);
-    site.add_box(&Item { position: Position { x, y: 0 }, ..item });
+    let span = Span { line: cx.node.origin.line, ..Span::default() };
+    let item = Item::new(kind, text.iter().map(|&atom| word(cx, atom)).collect(), span);
+    cx.add_box(&Item { position: Position { x, y: 0 }, ..item });
 }
 
-impl Mouth {
-    fn new(_: &mut Creation) -> Self {
+impl CanvasReceiver {
+    fn new(_: &mut BuildContext) -> Self {
         Self::nameless()
     }
 
@@ -91,70 +91,70 @@ impl Mouth {
         Self { name: Cell::new(Symbol::EMPTY) }
     }
 
-    pub(crate) fn rename(&self, site: &Site, name: Symbol) {
-        let name = site.intern(&format!("pd-{}", site.text(name)));
-        site.unbind(self.name.replace(name));
-        site.bind(name, 0);
+    pub(crate) fn rename(&self, cx: &NodeContext, name: Symbol) {
+        let name = cx.intern(&format!("pd-{}", cx.text(name)));
+        cx.unbind(self.name.replace(name));
+        cx.bind(name, 0);
     }
 
-    fn add_object(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_object(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         add(cx, ItemKind::Object, atoms);
     }
 
-    fn add_message(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_message(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         add(cx, ItemKind::Message, atoms);
     }
 
-    fn add_comment(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_comment(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         add(cx, ItemKind::Comment, atoms);
     }
 
-    fn add_number_box(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_number_box(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         add(cx, ItemKind::NumberBox, atoms);
     }
 
-    fn add_symbol_box(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_symbol_box(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         add(cx, ItemKind::SymbolBox, atoms);
     }
 
-    fn add_list_box(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_list_box(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         add(cx, ItemKind::ListBox, atoms);
     }
 
-    fn add_array(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_array(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         add(cx, ItemKind::Array, atoms);
     }
 
-    fn add_scalar(&self, cx: &mut Context, atoms: &[Atom]) {
+    fn add_scalar(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         add(cx, ItemKind::Scalar, atoms);
     }
 
-    fn connect(&self, cx: &mut Context, from: f32, outlet: f32, to: f32, inlet: f32) {
+    fn connect(&self, cx: &mut MessageContext, from: f32, outlet: f32, to: f32, inlet: f32) {
         let ends = [from, outlet, to, inlet].map(|number| number as i32 as usize);
         if let Err(problem) = cx.connect_boxes(ends) {
             cx.error(format_args!("cannot `connect {from} {outlet} {to} {inlet}`: {problem}"));
         }
     }
 
-    fn disconnect(&self, cx: &mut Context, from: f32, outlet: f32, to: f32, inlet: f32) {
+    fn disconnect(&self, cx: &mut MessageContext, from: f32, outlet: f32, to: f32, inlet: f32) {
         cx.disconnect_boxes([from, outlet, to, inlet].map(|number| number as i32 as usize));
     }
 
-    fn clear(&self, cx: &mut Context) {
+    fn clear(&self, cx: &mut MessageContext) {
         cx.clear_canvas();
     }
 
-    fn fire(&self, cx: &mut Context) {
+    fn fire(&self, cx: &mut MessageContext) {
         cx.canvas().loadbang_within(cx.world);
     }
 
-    fn close(&self, cx: &mut Context) {
-        if !cx.close_guest() && cx.canvas().parent.is_none() {
+    fn close(&self, cx: &mut MessageContext) {
+        if !cx.close_patch() && cx.canvas().parent.is_none() {
             cx.warn("the first patch cannot be closed by a message, and plays on");
         }
     }
 
-    fn ignore(&self, cx: &mut Context, message: Message) {
+    fn ignore(&self, cx: &mut MessageContext, message: Message) {
         let selector = cx.text(message.selector());
         if EDITOR_MESSAGES.contains(&selector.as_str()) {
             cx.warn(format_args!("`{selector}` needs Pd's editor, and does nothing here"));
@@ -162,9 +162,9 @@ impl Mouth {
     }
 }
 
-fn tell_canvas(cx: &mut Context, message: Message) {
-    if let Some(mouth) = cx.canvas().mouth(cx.world) {
-        mouth.receive(cx.world, 0, message);
+fn tell_canvas(cx: &mut MessageContext, message: Message) {
+    if let Some(receiver) = cx.canvas().receiver(cx.world) {
+        receiver.receive(cx.world, 0, message);
     }
 }
 
@@ -185,12 +185,12 @@ class! {
 }
 
 impl CanvasName {
-    fn new(creation: &mut Creation, name: Symbol) -> Self {
-        creation.bind(name, 0);
+    fn new(cx: &mut BuildContext, name: Symbol) -> Self {
+        cx.bind(name, 0);
         Self
     }
 
-    fn pass(&self, cx: &mut Context, message: Message) {
+    fn pass(&self, cx: &mut MessageContext, message: Message) {
         tell_canvas(cx, message);
     }
 }
@@ -224,30 +224,30 @@ class! {
 }
 
 impl Control {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 
-    fn folder(&self, cx: &mut Context, level: f32, file: Option<Symbol>) {
+    fn folder(&self, cx: &mut MessageContext, level: f32, file: Option<Symbol>) {
         cx.note_blocking("works out a path");
         let mut path = cx.scope_above(level as usize).full_folder();
         path.extend(file.map(|file| cx.text(file).clone()));
         cx.send_symbol(0, cx.intern(&path.to_string_lossy()));
     }
 
-    fn arguments(&self, cx: &mut Context, level: f32) {
+    fn arguments(&self, cx: &mut MessageContext, level: f32) {
         cx.send_list(0, &cx.scope_above(level as usize).arguments);
     }
 
-    fn is_visible(&self, cx: &mut Context) {
+    fn is_visible(&self, cx: &mut MessageContext) {
         cx.send_float(0, 0.0);
     }
 
-    fn send_to_canvas(&self, cx: &mut Context, words: &[Atom]) {
+    fn send_to_canvas(&self, cx: &mut MessageContext, words: &[Atom]) {
         tell_canvas(cx, Message::from_words(words));
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 }
 
 pub struct SavedState;
@@ -273,9 +273,9 @@ class! {
 }
 
 impl SavedState {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 }

@@ -1,9 +1,10 @@
 //! `[clone]`: many instances of one abstraction behind one box.
 
-use crate::canvas::{Canvas, CanvasId};
-use crate::editing::BOX_WORK;
+use crate::class::table::Shape;
+use crate::id::CanvasId;
+use crate::parts::budget::BOX_WORK;
+use crate::parts::canvas::Canvas;
 use crate::prelude::*;
-use crate::table::Shape;
 use std::cell::RefCell;
 use std::path::PathBuf;
 
@@ -72,13 +73,13 @@ fn checked_count(count: f32) -> Result<usize, String> {
 }
 
 impl Cloner {
-    fn new(creation: &mut Creation, mut arguments: &[Atom]) -> Result<Self, String> {
+    fn new(cx: &mut BuildContext, mut arguments: &[Atom]) -> Result<Self, String> {
         let mut cloner = Self::default();
         if arguments.is_empty() {
             return Ok(cloner);
         }
         while let [Atom::Symbol(flag), rest @ ..] = arguments {
-            arguments = match (creation.text(*flag).as_str(), rest) {
+            arguments = match (cx.text(*flag).as_str(), rest) {
                 ("-s", [Atom::Float(first), rest @ ..]) => {
                     cloner.first_number = *first as i32;
                     rest
@@ -98,14 +99,14 @@ impl Cloner {
             return Err("bad arguments; write `clone [FLAGS] NAME COUNT [ARGUMENTS...]`".into());
         };
         let count = checked_count(*count as f32)?;
-        cloner.file = creation.find_abstraction(&creation.text(*name))?;
+        cloner.file = cx.find_abstraction(&cx.text(*name))?;
         cloner.arguments = extra.into();
-        let first = cloner.instantiate(creation)?;
-        cloner.kinds = first.port_kinds(creation.world);
-        cloner.adopt(creation, first)?;
+        let first = cloner.instantiate(cx)?;
+        cloner.kinds = first.port_kinds(cx.world);
+        cloner.adopt(cx, first)?;
         for _ in 1..count {
-            let canvas = cloner.instantiate(creation)?;
-            cloner.adopt(creation, canvas)?;
+            let canvas = cloner.instantiate(cx)?;
+            cloner.adopt(cx, canvas)?;
         }
         cloner.current.set(count - 1);
         Ok(cloner)
@@ -120,47 +121,47 @@ impl Cloner {
         self.instances.borrow().len()
     }
 
-    fn instantiate<'a>(&self, creation: &mut Creation<'a>) -> Result<&'a Canvas, String> {
+    fn instantiate<'a>(&self, cx: &mut BuildContext<'a>) -> Result<&'a Canvas, String> {
         let number = Atom::Float(self.first_number.saturating_add(self.count() as i32).into());
         let number = Some(number).filter(|_| !self.hides_number);
         let arguments: Vec<_> = number.into_iter().chain(self.arguments.iter().copied()).collect();
-        creation.instantiate(&self.file, &arguments)
+        cx.instantiate(&self.file, &arguments)
     }
 
-    fn adopt(&self, site: &Site, canvas: &Canvas) -> Result<(), String> {
-        let (world, first_inlet) = (site.world, self.inlet_count() + self.inner_outlet_count());
+    fn adopt(&self, cx: &NodeContext, canvas: &Canvas) -> Result<(), String> {
+        let (world, first_inlet) = (cx.world, self.inlet_count() + self.inner_outlet_count());
         if canvas.port_kinds(world) != self.kinds {
             return Err("its copies do not all have the same inlets and outlets".into());
         }
         for (nth, outlet) in
             canvas.outlets.borrow().iter().filter_map(|&id| world.node(id)).enumerate()
         {
-            world.add_wire(outlet, 0, site.node.id, first_inlet + nth);
+            world.add_wire(outlet, 0, cx.node.id, first_inlet + nth);
         }
         self.instances.borrow_mut().push(canvas.id);
         Ok(())
     }
 
-    fn resize(&self, cx: &mut Context, count: f32) {
+    fn resize(&self, cx: &mut MessageContext, count: f32) {
         if let Err(problem) = checked_count(count).and_then(|count| self.change_count(cx, count)) {
             cx.error(problem);
         }
     }
 
-    fn change_count(&self, site: &Site, count: usize) -> Result<(), String> {
-        let (world, old_count) = (site.world, self.count());
+    fn change_count(&self, cx: &NodeContext, count: usize) -> Result<(), String> {
+        let (world, old_count) = (cx.world, self.count());
         if old_count == 0 || old_count == count {
             return Ok(());
         }
-        site.note_blocking("changes the patch");
+        cx.note_blocking("changes the patch");
         world.replan();
         let spare = self.instances.borrow_mut().split_off(count.min(old_count));
         let spare = spare.iter().map(|&id| world.canvas(id));
-        world.retire(spare.flat_map(|canvas| canvas.nodes(world).chain(canvas.mouth(world))));
+        world.retire(spare.flat_map(|canvas| canvas.nodes(world).chain(canvas.receiver(world))));
         while self.count() < count {
-            let canvas = self.instantiate(&mut Creation::new(*site))?;
-            self.adopt(site, canvas)?;
-            if !site.spend(BOX_WORK * (1 + canvas.boxes.borrow().len())) {
+            let canvas = self.instantiate(&mut BuildContext::new(*cx))?;
+            self.adopt(cx, canvas)?;
+            if !cx.spend(BOX_WORK * (1 + canvas.boxes.borrow().len())) {
                 return Ok(());
             }
         }
@@ -185,7 +186,7 @@ impl Cloner {
         shape.set_kinds(&self.kinds[0], &self.kinds[1]);
     }
 
-    fn deliver(&self, cx: &mut Context, index: usize, Nth(inlet): Nth, words: &[Atom]) {
+    fn deliver(&self, cx: &mut MessageContext, index: usize, Nth(inlet): Nth, words: &[Atom]) {
         let instance = self.instances.borrow().get(index).map(|&id| cx.world.canvas(id));
         let port = instance.and_then(|canvas| canvas.inlets.borrow().get(inlet).copied());
         if let Some(port) = port.and_then(|port| cx.world.node(port)) {
@@ -193,7 +194,7 @@ impl Cloner {
         }
     }
 
-    fn numbered(&self, cx: &mut Context, atoms: &[Atom], nth: Nth) {
+    fn numbered(&self, cx: &mut MessageContext, atoms: &[Atom], nth: Nth) {
         let Some(number) = atoms.first().and_then(|number| number.float()) else {
             return cx.error("a list must start with the number of a copy");
         };
@@ -207,30 +208,30 @@ impl Cloner {
         }
     }
 
-    fn next(&self, cx: &mut Context, words: &[Atom], nth: Nth) {
+    fn next(&self, cx: &mut MessageContext, words: &[Atom], nth: Nth) {
         self.current.set((self.current.get() + 1) % self.count().max(1));
         self.this(cx, words, nth);
     }
 
-    fn this(&self, cx: &mut Context, words: &[Atom], nth: Nth) {
+    fn this(&self, cx: &mut MessageContext, words: &[Atom], nth: Nth) {
         if !words.is_empty() {
             self.deliver(cx, self.current.get(), nth, words);
         }
     }
 
-    fn set(&self, _: &mut Context, index: f32) {
+    fn set(&self, _: &mut MessageContext, index: f32) {
         self.current.set(Some(index as usize).filter(|&index| index < self.count()).unwrap_or(0));
     }
 
-    fn all(&self, cx: &mut Context, words: &[Atom], nth: Nth) {
+    fn all(&self, cx: &mut MessageContext, words: &[Atom], nth: Nth) {
         if !words.is_empty() {
             (0..self.count()).for_each(|index| self.deliver(cx, index, nth, words));
         }
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 
-    fn tag(&self, cx: &mut Context, message: Message, Nth(nth): Nth) {
+    fn tag(&self, cx: &mut MessageContext, message: Message, Nth(nth): Nth) {
         let mut tagged = cx.list();
         tagged.push(Atom::Float(f64::from(self.first_number) + (nth / self.outlet_count()) as f64));
         message.append_to(&mut tagged);

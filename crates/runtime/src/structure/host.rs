@@ -36,40 +36,40 @@ class! {
     }
 }
 
-fn path_of(site: &Site, file: Symbol, folder: Symbol) -> std::path::PathBuf {
-    santoor_files::resolve(site.scope().folder(), &site.text(folder)).join(site.text(file).as_str())
+fn path_of(cx: &NodeContext, file: Symbol, folder: Symbol) -> std::path::PathBuf {
+    santoor_files::resolve(cx.scope().folder(), &cx.text(folder)).join(cx.text(file).as_str())
 }
 
 impl Host {
-    fn new(creation: &mut Creation) -> Self {
-        creation.bind(Symbol::of("pd"), 0);
+    fn new(cx: &mut BuildContext) -> Self {
+        cx.bind(Symbol::of("pd"), 0);
         Self
     }
 
-    fn dsp(&self, cx: &mut Context, on: f32) {
+    fn dsp(&self, cx: &mut MessageContext, on: f32) {
         cx.world.set_dsp(on as i32 != 0);
     }
 
-    fn set_compatibility(&self, cx: &mut Context, version: f32) {
-        cx.world.compatibility.set((0.5 + 100.0 * version) as u32);
-        cx.world.changes.note_all();
+    fn set_compatibility(&self, cx: &mut MessageContext, version: f32) {
+        cx.world.status.compatibility.set((0.5 + 100.0 * version) as u32);
+        cx.world.wake_counters.note_all();
     }
 
-    fn open(&self, cx: &mut Context, file: Symbol, folder: Symbol) {
+    fn open(&self, cx: &mut MessageContext, file: Symbol, folder: Symbol) {
         let path = path_of(cx, file, folder);
-        if let Err(problem) = cx.open_guest(&path) {
+        if let Err(problem) = cx.open_patch(&path) {
             cx.error(format_args!("cannot open {}: {problem}", path.display()));
         }
     }
 
-    fn make_patch(&self, cx: &mut Context, file: Symbol, folder: Symbol) {
-        cx.world.library.provide(&path_of(cx, file, folder), Default::default());
+    fn make_patch(&self, cx: &mut MessageContext, file: Symbol, folder: Symbol) {
+        cx.world.loader.provide(&path_of(cx, file, folder), Default::default());
         self.open(cx, file, folder);
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 
-    fn refuse(&self, cx: &mut Context) {
+    fn refuse(&self, cx: &mut MessageContext) {
         cx.warn("a patch cannot end the program, and plays on; use --seconds");
     }
 }

@@ -6,19 +6,21 @@ mod clone;
 mod host;
 mod ports;
 mod subpatch;
+mod tree;
 
 use crate::prelude::{Class, Declared};
 pub use block::{Block, Blocking};
-pub use canvas_receiver::Mouth;
+pub use canvas_receiver::CanvasReceiver;
 pub use clone::Cloner;
-pub use ports::{Gateway, SignalInlet, SignalOutlet};
+pub(crate) use host::Host;
+pub use ports::{ReblockPort, SignalInlet, SignalOutlet};
 pub use subpatch::Subpatch;
 
 pub const CLASSES: &[&Class] = &[
     Subpatch::CLASS,
     subpatch::Declare::CLASS,
     host::Host::CLASS,
-    Mouth::CLASS,
+    CanvasReceiver::CLASS,
     canvas_receiver::CanvasName::CLASS,
     canvas_receiver::Control::CLASS,
     canvas_receiver::SavedState::CLASS,

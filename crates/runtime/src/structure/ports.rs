@@ -4,7 +4,7 @@ use crate::prelude::*;
 use crate::signal::{Batch, Format, Kernel};
 use fearless_simd::Simd;
 use santoor_dsp::Chunk;
-use santoor_dsp::reblock::{Crossing, Upsampling};
+use santoor_dsp::reblock::{ReblockBuffer, Upsampling};
 
 pub struct Inlet;
 
@@ -27,13 +27,13 @@ class! {
 }
 
 impl Inlet {
-    fn new(creation: &mut Creation) -> Self {
-        creation.canvas().inlets.borrow_mut().push(creation.node.id);
+    fn new(cx: &mut BuildContext) -> Self {
+        cx.canvas().inlets.borrow_mut().push(cx.node.id);
         Self
     }
 
     #[inline(always)]
-    fn pass(&self, cx: &mut Context, message: Message) {
+    fn pass(&self, cx: &mut MessageContext, message: Message) {
         cx.send(0, message);
     }
 }
@@ -59,44 +59,44 @@ class! {
 }
 
 impl Outlet {
-    fn new(creation: &mut Creation) -> Self {
-        creation.canvas().outlets.borrow_mut().push(creation.node.id);
+    fn new(cx: &mut BuildContext) -> Self {
+        cx.canvas().outlets.borrow_mut().push(cx.node.id);
         Self
     }
 
     #[inline(always)]
-    fn pass(&self, cx: &mut Context, message: Message) {
+    fn pass(&self, cx: &mut MessageContext, message: Message) {
         cx.send(0, message);
     }
 }
 
 /// Buffers a signal port of a canvas that has its own block size. Any other is just a wire.
-pub struct Gateway {
-    pub crossing: Store<Crossing>,
+pub struct ReblockPort {
+    pub buffer: StateCell<ReblockBuffer>,
     pub method: Upsampling,
 }
 
-impl Gateway {
-    fn new(site: &Site, method: Option<Atom>) -> Self {
+impl ReblockPort {
+    fn new(cx: &NodeContext, method: Option<Atom>) -> Self {
         let method = match method.and_then(Atom::symbol) {
             Some(name) if name == Symbol::of("pad") => Upsampling::Pad,
             Some(name) if name == Symbol::of("lin") || name == Symbol::of("linear") => {
                 Upsampling::Linear
             }
             // The default before Pd 0.44.
-            None if site.world.compatibility.get() < 44 => Upsampling::Pad,
+            None if cx.world.status.compatibility.get() < 44 => Upsampling::Pad,
             _ => Upsampling::Hold,
         };
-        Self { crossing: Store::default(), method }
+        Self { buffer: StateCell::default(), method }
     }
 
-    fn twin(&self) -> Self {
-        Self { crossing: Store::default(), method: self.method }
+    fn new_channel_instance(&self) -> Self {
+        Self { buffer: StateCell::default(), method: self.method }
     }
 }
 
 pub struct SignalInlet {
-    gateway: Gateway,
+    port: ReblockPort,
     forwards: bool,
 }
 
@@ -118,21 +118,18 @@ class! {
             /// The parent's messages other than floats.
             messages,
         }
-        state { gateway.crossing }
-        hooks { signal: Self, shared: gateway }
+        state { port.buffer }
+        hooks { signal: Kernel, shared: port }
     }
 }
 
 impl SignalInlet {
-    fn new(creation: &mut Creation, mode: Option<Atom>) -> Self {
-        creation.canvas().inlets.borrow_mut().push(creation.node.id);
-        Self {
-            gateway: Gateway::new(creation, mode),
-            forwards: mode == Some(Symbol::of("fwd").into()),
-        }
+    fn new(cx: &mut BuildContext, mode: Option<Atom>) -> Self {
+        cx.canvas().inlets.borrow_mut().push(cx.node.id);
+        Self { port: ReblockPort::new(cx, mode), forwards: mode == Some(Symbol::of("fwd").into()) }
     }
 
-    fn forward(&self, cx: &mut Context, message: Message) {
+    fn forward(&self, cx: &mut MessageContext, message: Message) {
         if self.forwards {
             cx.send(1, message);
         } else {
@@ -145,35 +142,35 @@ impl SignalInlet {
 
 impl Kernel for SignalInlet {
     const HAS_SAMPLE: bool = true;
-    const LEAD: usize = usize::MAX;
+    const MAX_RUN_AHEAD: usize = usize::MAX;
 
     #[inline(always)]
-    fn sample(&self, site: &Site, _: &Format, _: [f32; 2]) -> f32 {
-        self.gateway.crossing.edit(site).read_sample()
+    fn sample(&self, cx: &NodeContext, _: &Format, _: [f32; 2]) -> f32 {
+        self.port.buffer.edit(cx).read_sample()
     }
 
-    fn samples(&self, site: &Site, _: &Format, _: &[Chunk; 2], out: &mut [f32]) {
-        self.gateway.crossing.edit(site).read(out);
+    fn samples(&self, cx: &NodeContext, _: &Format, _: &[Chunk; 2], out: &mut [f32]) {
+        self.port.buffer.edit(cx).read(out);
     }
 
-    fn channels(&self, _: &Site, widest_input: usize) -> usize {
+    fn channels(&self, _: &NodeContext, widest_input: usize) -> usize {
         widest_input
     }
 
-    fn twin(&self) -> Option<Box<dyn Object>> {
-        Some(Box::new(Self { gateway: self.gateway.twin(), forwards: false }))
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { port: self.port.new_channel_instance(), forwards: false }))
     }
 
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
-        for (this, site, mut lane) in batch.objects::<Self>() {
-            this.gateway.crossing.edit(&site).read(lane.output(0).samples());
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            this.port.buffer.edit(&cx).read(lane.output(0).samples());
         }
     }
 }
 
 pub struct SignalOutlet {
-    gateway: Gateway,
+    port: ReblockPort,
 }
 
 class! {
@@ -185,44 +182,44 @@ class! {
             /// The signal for the parent.
             signal: Signal {}
         }
-        state { gateway.crossing }
-        hooks { signal: Self, shared: gateway }
+        state { port.buffer }
+        hooks { signal: Kernel, shared: port }
     }
 }
 
 impl SignalOutlet {
-    fn new(creation: &mut Creation, mode: Option<Atom>) -> Self {
-        creation.canvas().outlets.borrow_mut().push(creation.node.id);
-        Self { gateway: Gateway::new(creation, mode) }
+    fn new(cx: &mut BuildContext, mode: Option<Atom>) -> Self {
+        cx.canvas().outlets.borrow_mut().push(cx.node.id);
+        Self { port: ReblockPort::new(cx, mode) }
     }
 }
 
 impl Kernel for SignalOutlet {
     const HAS_SAMPLE: bool = true;
-    const LEAD: usize = usize::MAX;
+    const MAX_RUN_AHEAD: usize = usize::MAX;
 
     #[inline(always)]
-    fn sample(&self, site: &Site, _: &Format, [input, _]: [f32; 2]) -> f32 {
-        self.gateway.crossing.edit(site).add_sample(input);
+    fn sample(&self, cx: &NodeContext, _: &Format, [input, _]: [f32; 2]) -> f32 {
+        self.port.buffer.edit(cx).add_sample(input);
         0.0
     }
 
-    fn samples(&self, site: &Site, _: &Format, [input, _]: &[Chunk; 2], out: &mut [f32]) {
-        self.gateway.crossing.edit(site).add_samples(&input[..out.len()]);
+    fn samples(&self, cx: &NodeContext, _: &Format, [input, _]: &[Chunk; 2], out: &mut [f32]) {
+        self.port.buffer.edit(cx).add_samples(&input[..out.len()]);
     }
 
-    fn channels(&self, _: &Site, widest_input: usize) -> usize {
+    fn channels(&self, _: &NodeContext, widest_input: usize) -> usize {
         widest_input
     }
 
-    fn twin(&self) -> Option<Box<dyn Object>> {
-        Some(Box::new(Self { gateway: self.gateway.twin() }))
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { port: self.port.new_channel_instance() }))
     }
 
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
-        for (this, site, lane) in batch.objects::<Self>() {
-            this.gateway.crossing.edit(&site).add(lane.input(0).samples());
+        for (this, cx, lane) in batch.objects::<Self>() {
+            this.port.buffer.edit(&cx).add(lane.input(0).samples());
         }
     }
 }

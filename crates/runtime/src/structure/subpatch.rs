@@ -1,10 +1,11 @@
 //! A canvas as a box of its parent, and `[declare]`.
 
 use super::canvas_receiver::SavedState;
-use crate::canvas::{Canvas, CanvasId};
+use crate::class::table::Shape;
+use crate::id::CanvasId;
+use crate::model::World;
+use crate::parts::canvas::Canvas;
 use crate::prelude::*;
-use crate::table::Shape;
-use crate::world::World;
 
 pub struct Subpatch {
     pub canvas: CanvasId,
@@ -28,15 +29,15 @@ class! {
 }
 
 impl Subpatch {
-    fn new(creation: &mut Creation, name: Option<Atom>) -> Result<Self, String> {
-        Ok(Self::around(creation.world, creation.empty_subpatch(name)?))
+    fn new(cx: &mut BuildContext, name: Option<Atom>) -> Result<Self, String> {
+        Ok(Self::around(cx.world, cx.empty_subpatch(name)?))
     }
 
     /// The record is the word `saved`, and then a list for each `[savestate]` inside.
-    fn hand_down(&self, cx: &mut Context, record: &[Atom]) {
-        cx.world.canvas(self.canvas).visit_boxes(cx.world, &|site| {
-            if site.node.get::<SavedState>().is_some() {
-                Context::new(site).send_list(0, record.get(1..).unwrap_or_default());
+    fn hand_down(&self, cx: &mut MessageContext, record: &[Atom]) {
+        cx.world.canvas(self.canvas).visit_boxes(cx.world, &|node_cx| {
+            if node_cx.node.get::<SavedState>().is_some() {
+                MessageContext::new(node_cx).send_list(0, record.get(1..).unwrap_or_default());
             }
         });
     }
@@ -69,7 +70,7 @@ class! {
 
 impl Declare {
     /// The flags act through the `declare` record that Pd saves at the top of the file.
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self
     }
 }

@@ -1,18 +1,21 @@
 //! Voices that are computed abreast must sound as they do one by one.
 
 use super::voices::{cloned, perform, player, random_voices, tell};
-use crate::plan::Plan;
+use crate::{Snapshot, compile};
 use santoor_engine::Settings;
 use santoor_exec::voice_group::Role;
-use santoor_runtime::Watch;
+use santoor_runtime::TelemetryRequest;
 use santoor_testkit::{Player, assert_same_sound, offline, patch, simd_levels};
 
 /// The size of each crew in the plan, with how many of its inputs come lane for lane.
-fn crews(player: &Player) -> Vec<(usize, usize)> {
-    let plan = Plan::new(player.engine.world());
-    let all = plan.program.steps.iter().flat_map(|step| &step.abreast).flat_map(|it| &it.crews);
-    all.map(|crew| (crew.size(), crew.inputs.iter().filter(|it| it.role == Role::Handed).count()))
-        .collect()
+fn groups(player: &Player) -> Vec<(usize, usize)> {
+    let plan = compile(Snapshot::of(player.engine.world()));
+    let all =
+        plan.program.steps.iter().flat_map(|step| &step.across_voices).flat_map(|it| &it.groups);
+    all.map(|group| {
+        (group.size(), group.inputs.iter().filter(|it| it.role == Role::Interleaved).count())
+    })
+    .collect()
 }
 
 #[track_caller]
@@ -24,7 +27,7 @@ fn assert_sounds_as_one_by_one(
     let play = |settings: Settings| {
         let player = player(main, voice, &settings);
         assert_eq!(
-            crews(&player).is_empty(),
+            groups(&player).is_empty(),
             !settings.internal.optimisations.groups_voices,
             "{voice}"
         );
@@ -46,9 +49,9 @@ fn each_voice_keeps_its_lane_though_it_has_two_boxes_of_a_kind() {
     let boxes = ["inlet", "osc~ 100", "osc~ 3", "*~", "lop~ 500", "throw~ a"];
     let voice = patch(&boxes, "1>3 2>3.1 3>4 4>5");
     let crews_of = |count| {
-        let mut crews = crews(&player(&cloned(count), &voice, &offline()));
-        crews.sort_unstable();
-        crews
+        let mut groups = groups(&player(&cloned(count), &voice, &offline()));
+        groups.sort_unstable();
+        groups
     };
     assert_eq!(crews_of(8), [(8, 0), (8, 0), (8, 1), (8, 1), (8, 2)]);
     assert_eq!(crews_of(4), []);
@@ -162,18 +165,21 @@ fn a_wire_inside_a_crew_can_be_watched_with_no_change_to_the_sound() {
     let boxes = ["inlet", "noise~", "lop~ 900", "*~ 2", "+~ 1", "hip~ 20", "throw~ a"];
     let voice = patch(&boxes, "1>2 2>3 3>4 4>5 5>6");
     let main = patch(&[&["voice"; 6][..], &["catch~ a", "dac~"]].concat(), "6>7");
-    let watch = |index: usize, forms_crews| {
+    let watch = |index: usize, groups_voices| {
         let settings = offline().with(|it| {
             it.internal.is_inspectable = true;
-            it.internal.optimisations.groups_voices = forms_crews;
+            it.internal.optimisations.groups_voices = groups_voices;
         });
         let mut player = player(&main, &voice, &settings);
-        let watch =
-            Watch { route: vec![4, index, 0], signal: Vec::with_capacity(192), ..Watch::default() };
+        let watch = TelemetryRequest {
+            route: vec![4, index, 0],
+            signal: Vec::with_capacity(192),
+            ..TelemetryRequest::default()
+        };
         let mut watch = Some(Box::new(watch));
-        player.engine.world().swap_watch(&mut watch);
+        player.engine.world().swap_telemetry(&mut watch);
         let sound = player.play(3);
-        player.engine.world().swap_watch(&mut watch);
+        player.engine.world().swap_telemetry(&mut watch);
         (sound, watch.unwrap().signal)
     };
     for (index, text) in boxes.iter().enumerate().take(6).skip(1) {

@@ -1,7 +1,7 @@
 //! What the scheduler makes of whole patches.
 
 use super::voices::player;
-use crate::plan::Plan;
+use crate::{Snapshot, compile};
 use num_complex::Complex32;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -10,7 +10,12 @@ use std::collections::BTreeSet;
 
 /// The number of nodes in each kernel call of the patch's own block size.
 fn batch_sizes(player: &Player) -> Vec<usize> {
-    Plan::new(player.engine.world()).program.steps.iter().map(|step| step.gates.len()).collect()
+    compile(Snapshot::of(player.engine.world()))
+        .program
+        .steps
+        .iter()
+        .map(|step| step.gates.len())
+        .collect()
 }
 
 fn with_voice(main: &[&str], wires: &str, voice: &str) -> Player {
@@ -40,7 +45,7 @@ fn one_group_of_voices_ends_before_the_next_starts_so_buffers_are_reused() {
     let buffers = |count: usize| {
         let player = with_voice(&[&format!("clone voice {count}"), "catch~ bus"], "", &voice());
         assert!(batch_sizes(&player)[1..].iter().all(|&size| size == 16));
-        let steps = Plan::new(player.engine.world()).program.steps;
+        let steps = compile(Snapshot::of(player.engine.world())).program.steps;
         let outputs = steps
             .iter()
             .flat_map(|step| (0..step.nodes.len()).flat_map(|node| step.wiring.slots_of(node).1));

@@ -10,12 +10,12 @@ fn assert_sounds_as_awake(
     blocks: usize,
     script: impl Fn(usize, &mut Player),
 ) -> Vec<f32> {
-    let play = |lets_sleep| {
+    let play = |skips_idle| {
         perform(
             player(
                 main,
                 voice,
-                &offline().with(|it| it.internal.optimisations.skips_idle = lets_sleep),
+                &offline().with(|it| it.internal.optimisations.skips_idle = skips_idle),
             ),
             blocks,
             &script,

@@ -35,10 +35,10 @@ struct Memory {
 state_fields!(Memory { mask, hits_learnt });
 
 pub struct Bonk {
-    ear: Store<Ear>,
+    ear: StateCell<Ear>,
     tuning: Cell<Tuning>,
     memory: Cell<Memory>,
-    templates: Store<Vec<Bands>>,
+    templates: StateCell<Vec<Bands>>,
 }
 
 class! {
@@ -73,7 +73,7 @@ class! {
             attack,
         }
         state { ear, tuning, memory, templates }
-        hooks { signal: Self, tick: analyse }
+        hooks { signal: PlainKernel, tick: analyse }
     }
 }
 
@@ -84,11 +84,11 @@ fn dot(left: &Bands, right: &Bands) -> f32 {
 }
 
 impl Bonk {
-    fn new(creation: &mut Creation, flags: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, flags: &[Atom]) -> Self {
         let (points, hop) =
             (flag_value(flags, "-npts").unwrap_or(256.0), flag_value(flags, "-hop"));
         Self {
-            ear: Store::new(Ear::new(points, hop, creation.world.rate())),
+            ear: StateCell::new(Ear::new(points, hop, cx.world.rate())),
             tuning: Tuning {
                 thresholds: [2.5, 5.0],
                 min_velocity: 7.0,
@@ -98,27 +98,27 @@ impl Bonk {
             }
             .into(),
             memory: Cell::default(),
-            templates: Store::new(Vec::with_capacity(MAX_TEMPLATES)),
+            templates: StateCell::new(Vec::with_capacity(MAX_TEMPLATES)),
         }
     }
 
-    fn set_thresholds(&self, _: &mut Context, low: f32, high: f32) {
+    fn set_thresholds(&self, _: &mut MessageContext, low: f32, high: f32) {
         self.tuning.update(|it| Tuning { thresholds: [low, high], ..it });
     }
 
-    fn set_min_velocity(&self, _: &mut Context, min_velocity: f32) {
+    fn set_min_velocity(&self, _: &mut MessageContext, min_velocity: f32) {
         self.tuning.update(|it| Tuning { min_velocity, ..it });
     }
 
-    fn set_mask(&self, _: &mut Context, _: f32, decay: f32) {
+    fn set_mask(&self, _: &mut MessageContext, _: f32, decay: f32) {
         self.tuning.update(|it| Tuning { mask_decay: decay.clamp(0.0, 1.0), ..it });
     }
 
-    fn set_debounce(&self, _: &mut Context, debounce_ms: f32) {
+    fn set_debounce(&self, _: &mut MessageContext, debounce_ms: f32) {
         self.tuning.update(|it| Tuning { debounce_ms, ..it });
     }
 
-    fn learn(&self, cx: &mut Context, lesson: f32) {
+    fn learn(&self, cx: &mut MessageContext, lesson: f32) {
         if lesson >= 1.0 {
             self.templates.edit(cx).clear();
         }
@@ -126,16 +126,16 @@ impl Bonk {
         self.memory.update(|it| Memory { hits_learnt: 0.0, ..it });
     }
 
-    fn forget(&self, cx: &mut Context) {
+    fn forget(&self, cx: &mut MessageContext) {
         self.templates.edit(cx).pop();
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 
     /// Two narrow bands, and then half-octaves.
-    fn bands(&self, site: &Site) -> Bands {
+    fn bands(&self, cx: &NodeContext) -> Bands {
         const EDGES: [usize; BANDS + 1] = [1, 3, 6, 10, 15, 22, 32, 46, 66, 96, 138, 256];
-        let mut ear = self.ear.edit(site);
+        let mut ear = self.ear.edit(cx);
         let bins = ear.spectrum();
         std::array::from_fn(|band| {
             let [low, high] = [band, band + 1].map(|edge| EDGES[edge] * (bins.len() - 1) / 256);
@@ -144,11 +144,11 @@ impl Bonk {
         })
     }
 
-    fn give_spectrum(&self, cx: &mut Context) {
+    fn give_spectrum(&self, cx: &mut MessageContext) {
         cx.send_list(0, &self.bands(cx).map(Atom::from));
     }
 
-    fn analyse(&self, cx: &mut Context) {
+    fn analyse(&self, cx: &mut MessageContext) {
         let (bands, tuning, mut memory) = (self.bands(cx), self.tuning.get(), self.memory.get());
         let rise = |(now, past): (&f32, &f32)| (now / (past + 0.5) - 1.0).max(0.0);
         let growth: f32 = bands.iter().zip(&memory.mask).map(rise).sum();
@@ -175,9 +175,9 @@ impl Bonk {
         }
     }
 
-    fn recognise(&self, site: &Site, bands: &Bands) -> usize {
+    fn recognise(&self, cx: &NodeContext, bands: &Bands) -> usize {
         let (mut templates, lesson, memory) =
-            (self.templates.edit(site), self.tuning.get().lesson, self.memory.get());
+            (self.templates.edit(cx), self.tuning.get().lesson, self.memory.get());
         if lesson >= 1.0 {
             if memory.hits_learnt == 0.0 && templates.len() < MAX_TEMPLATES {
                 templates.push([0.0; BANDS]);

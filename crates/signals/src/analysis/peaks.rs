@@ -7,8 +7,8 @@ use santoor_runtime::shared::table::Table;
 
 #[derive(Default)]
 pub struct Pique {
-    bins: Store<Vec<Complex32>>,
-    peaks: Store<Vec<Peak>>,
+    bins: StateCell<Vec<Complex32>>,
+    peaks: StateCell<Vec<Peak>>,
 }
 
 class! {
@@ -32,13 +32,20 @@ class! {
 }
 
 impl Pique {
-    fn new(_: &mut Creation) -> Self {
+    fn new(_: &mut BuildContext) -> Self {
         Self::default()
     }
 
-    fn ignore(&self, _: &mut Context) {}
+    fn ignore(&self, _: &mut MessageContext) {}
 
-    fn analyse(&self, cx: &mut Context, points: f32, real: Symbol, imaginary: Symbol, count: f32) {
+    fn analyse(
+        &self,
+        cx: &mut MessageContext,
+        points: f32,
+        real: Symbol,
+        imaginary: Symbol,
+        count: f32,
+    ) {
         let [Some((_, real)), Some((_, imaginary))] =
             [real, imaginary].map(|name| Table::find(cx, name))
         else {

@@ -65,17 +65,22 @@ fn listen(ear: &mut Ear, state: &Cell<Notes>) -> Heard {
     Heard { pitch, loudness, note }
 }
 
-fn send_peaks(cx: &mut Context, ear: &Store<Ear>, outlet: usize, (first, fields): (usize, usize)) {
+fn send_peaks(
+    cx: &mut MessageContext,
+    ear: &StateCell<Ear>,
+    outlet: usize,
+    (first, fields): (usize, usize),
+) {
     for index in 0..MAX_PEAKS {
         let Some(peak) = ear.read(cx).peaks.get(index).copied() else { break };
         cx.send_list(outlet, &peak.atoms(first + index)[..fields]);
     }
 }
 
-fn resize(site: &Site, ear: &Store<Ear>, points: f32) {
-    site.note_blocking("finds memory for its analysis");
-    let mut ear = ear.edit(site);
-    if site.spend(points.min(1e5) as usize) {
+fn resize(cx: &NodeContext, ear: &StateCell<Ear>, points: f32) {
+    cx.note_blocking("finds memory for its analysis");
+    let mut ear = ear.edit(cx);
+    if cx.spend(points.min(1e5) as usize) {
         *ear = Ear::new(points, Some(ear.hop as f32), ear.rate);
     }
 }
@@ -92,7 +97,7 @@ enum Output {
 }
 
 pub struct Sigmund {
-    ear: Store<Ear>,
+    ear: StateCell<Ear>,
     notes: Cell<Notes>,
     outputs: Box<[Output]>,
     peak_count: Cell<f32>,
@@ -131,13 +136,13 @@ class! {
             result[count],
         }
         state { ear, notes, peak_count, max_hz }
-        hooks { signal: Self, tick: analyse }
+        hooks { signal: PlainKernel, tick: analyse }
     }
 }
 
 impl Sigmund {
-    fn new(creation: &mut Creation, arguments: &[Atom]) -> Self {
-        let output = |atom: &Atom| match creation.text(atom.symbol()?).as_str() {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Self {
+        let output = |atom: &Atom| match cx.text(atom.symbol()?).as_str() {
             "pitch" => Some(Output::Pitch),
             "quality" => Some(Output::Quality),
             "evenness" => Some(Output::Evenness),
@@ -154,10 +159,10 @@ impl Sigmund {
             Notes::new(flag("-vibrato", 1.0), flag("-minpower", 50.0), flag("-growth", 7.0));
         notes.update(|notes| Notes { stable_ms: flag("-stabletime", 50.0), ..notes });
         Self {
-            ear: Store::new(Ear::new(
+            ear: StateCell::new(Ear::new(
                 flag("-npts", 1024.0),
                 Some(flag("-hop", 512.0)),
-                creation.world.rate(),
+                cx.world.rate(),
             )),
             notes,
             outputs: outputs.unwrap_or(Box::new([Output::Pitch, Output::Loudness])),
@@ -171,15 +176,15 @@ impl Sigmund {
         self.outputs.len()
     }
 
-    fn set_points(&self, cx: &mut Context, points: f32) {
+    fn set_points(&self, cx: &mut MessageContext, points: f32) {
         resize(cx, &self.ear, points);
     }
 
-    fn set_hop(&self, cx: &mut Context, samples: f32) {
+    fn set_hop(&self, cx: &mut MessageContext, samples: f32) {
         self.ear.edit(cx).hop = (samples as usize).max(32);
     }
 
-    fn tune(&self, cx: &mut Context, message: Message) {
+    fn tune(&self, cx: &mut MessageContext, message: Message) {
         let (mut notes, value) =
             (self.notes.get(), message.as_list().1.first().and_then(|it| it.float()));
         let setting = match cx.text(message.selector()).as_str() {
@@ -193,7 +198,14 @@ impl Sigmund {
         self.notes.set(notes);
     }
 
-    fn analyse_array(&self, cx: &mut Context, array: Symbol, points: f32, onset: f32, rate: f32) {
+    fn analyse_array(
+        &self,
+        cx: &mut MessageContext,
+        array: Symbol,
+        points: f32,
+        onset: f32,
+        rate: f32,
+    ) {
         let Some((_, table)) = Table::find(cx, array) else { return };
         if self.ear.read(cx).points() as f32 != points {
             self.set_points(cx, points);
@@ -209,7 +221,7 @@ impl Sigmund {
         self.analyse(cx);
     }
 
-    fn analyse(&self, cx: &mut Context) {
+    fn analyse(&self, cx: &mut MessageContext) {
         let count = (self.peak_count.get() as usize).min(MAX_PEAKS);
         let mut ear = self.ear.edit(cx);
         if !cx.spend(ear.points()) {
@@ -237,7 +249,7 @@ impl Sigmund {
     }
 
     /// Stronger peaks choose their tracks first, and those that find none take free ones.
-    fn send_tracks(&self, cx: &mut Context, outlet: usize, count: usize) {
+    fn send_tracks(&self, cx: &mut MessageContext, outlet: usize, count: usize) {
         let (old, mut new, mut flags) =
             (self.tracks.get(), [Peak::default(); MAX_PEAKS], [-1.0; MAX_PEAKS]);
         let mut strays = arrayvec::ArrayVec::<Peak, MAX_PEAKS>::new();
@@ -263,7 +275,7 @@ impl Sigmund {
 }
 
 pub struct Fiddle {
-    ear: Store<Ear>,
+    ear: StateCell<Ear>,
     notes: Cell<Notes>,
     voices: usize,
     peak_count: usize,
@@ -304,17 +316,17 @@ class! {
             peaks[peak_outlets],
         }
         state { ear, notes, is_automatic }
-        hooks { signal: Self, tick: tick }
+        hooks { signal: PlainKernel, tick: tick }
     }
 }
 
 impl Fiddle {
-    fn new(creation: &mut Creation, points: f32, voices: f32, _: f32, peaks: f32) -> Self {
+    fn new(cx: &mut BuildContext, points: f32, voices: f32, _: f32, peaks: f32) -> Self {
         Self {
-            ear: Store::new(Ear::new(
+            ear: StateCell::new(Ear::new(
                 if points < 1.0 { 1024.0 } else { points },
                 None,
-                creation.world.rate(),
+                cx.world.rate(),
             )),
             notes: Notes::new(0.5, 40.0, 10.0),
             voices: (voices as usize).clamp(1, 3),
@@ -331,23 +343,23 @@ impl Fiddle {
         self.peak_count.min(1)
     }
 
-    fn set_automatic(&self, _: &mut Context, on: f32) {
+    fn set_automatic(&self, _: &mut MessageContext, on: f32) {
         self.is_automatic.set(on != 0.0);
     }
 
-    fn set_points(&self, cx: &mut Context, points: f32) {
+    fn set_points(&self, cx: &mut MessageContext, points: f32) {
         resize(cx, &self.ear, points);
     }
 
-    fn set_vibrato(&self, _: &mut Context, stable_ms: f32, vibrato: f32) {
+    fn set_vibrato(&self, _: &mut MessageContext, stable_ms: f32, vibrato: f32) {
         self.notes.update(|notes| Notes { stable_ms, vibrato, ..notes });
     }
 
-    fn set_growth(&self, _: &mut Context, _: f32, growth: f32) {
+    fn set_growth(&self, _: &mut MessageContext, _: f32, growth: f32) {
         self.notes.update(|notes| Notes { growth, ..notes });
     }
 
-    fn tune(&self, _: &mut Context, message: Message) {
+    fn tune(&self, _: &mut MessageContext, message: Message) {
         if let Message::Other(selector, [Atom::Float(low), ..]) = message
             && selector == Symbol::of("amp-range")
         {
@@ -355,13 +367,13 @@ impl Fiddle {
         }
     }
 
-    fn tick(&self, cx: &mut Context) {
+    fn tick(&self, cx: &mut MessageContext) {
         if self.is_automatic.get() {
             self.analyse(cx);
         }
     }
 
-    fn analyse(&self, cx: &mut Context) {
+    fn analyse(&self, cx: &mut MessageContext) {
         if !cx.spend(self.ear.read(cx).points()) {
             return;
         }
@@ -385,19 +397,16 @@ impl Fiddle {
 /// The kernel of a class with an `ear`, whose clock does the analysis.
 macro_rules! listener {
     ($($type:ident),+) => {$(
-        impl Kernel for $type {
-            fn prepare(&self, link: &mut Link) {
-                self.ear.edit(link).rate = link.format.rate;
+        impl PlainKernel for $type {
+            fn prepare(&self, cx: &mut PrepareContext) {
+                self.ear.edit(cx).rate = cx.format.rate;
             }
 
-            #[inline(always)]
-            fn run<S: Simd>(_: S, batch: Batch) {
-                for (this, site, lane) in batch.objects::<Self>() {
-                    if this.ear.edit(&site).hear(lane.input(0).samples()) {
-                        site.wake();
+fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+                    if self.ear.edit(cx).hear(buffers.input(0)) {
+                        cx.defer_tick();
                     }
-                }
-            }
+}
         }
     )+};
 }

@@ -1,4 +1,5 @@
-//! TODO
+//! What the recursive filters share.
 
+pub mod driver;
 pub mod scan_form;
 pub mod section;

@@ -1,18 +1,18 @@
 //! Ways to compute a single pole or zero a vector at a time.
 
-use super::section::is_moving;
+use super::section::needs_scan;
 use crate::prelude::*;
 use santoor_dsp::iir::scan;
 use santoor_dsp::{self as dsp, LANES};
-use santoor_exec::iir::batch::{Recursion, Vectors};
+use santoor_exec::iir::batch::{RecursiveFilter, Vectors};
 
 /// A way to compute a filter of `W` parts a vector at a time.
-pub trait Shortcut<const W: usize, const I: usize>: Default {
+pub trait ScanForm<const W: usize, const I: usize>: Default {
     /// That of a zero beats even a full batch in lanes.
     const IS_POLE: bool = true;
 
     /// What to remember, or `None` if the block is left to be done sample by sample.
-    fn filter<S: Simd, F: Recursion<I, W, 0, W>>(
+    fn filter<S: Simd, F: RecursiveFilter<I, W, 0, W>>(
         &mut self,
         simd: S,
         lane: &mut Lane,
@@ -20,23 +20,23 @@ pub trait Shortcut<const W: usize, const I: usize>: Default {
     ) -> Option<[f32; W]>;
 }
 
-impl Shortcut<1, 2> for scan::Poles<1> {
+impl ScanForm<1, 2> for scan::Poles<1> {
     #[inline(always)]
     fn filter<S: Simd, F>(&mut self, simd: S, lane: &mut Lane, last: [f32; 1]) -> Option<[f32; 1]> {
         let (input, pole) = (lane.input(0), lane.input(1).constant()?);
-        (pole.abs() < scan::MAX_RADIUS && is_moving(input, last)).then_some(())?;
+        (pole.abs() < scan::MAX_RADIUS && needs_scan(input, last)).then_some(())?;
         self.tune([pole]);
         Some(Self::filter(self, simd, (1.0, [1.0]), last, input.chunks(), lane.output(0).chunks()))
     }
 }
 
-impl Shortcut<2, 4> for scan::ComplexPole {
+impl ScanForm<2, 4> for scan::ComplexPole {
     #[inline(always)]
     fn filter<S: Simd, F>(&mut self, simd: S, lane: &mut Lane, last: [f32; 2]) -> Option<[f32; 2]> {
         let (real, imaginary) = (lane.input(0), lane.input(1));
         let pole @ [a, b] = [lane.input(2).constant()?, lane.input(3).constant()?];
         let is_damped = a * a + b * b < scan::MAX_RADIUS * scan::MAX_RADIUS;
-        (is_damped && (is_moving(real, last) || imaginary.constant().is_none())).then_some(())?;
+        (is_damped && (needs_scan(real, last) || imaginary.constant().is_none())).then_some(())?;
         self.tune(pole);
         let [real_out, imaginary_out] = lane.outputs();
         let outputs = [real_out.chunks(), imaginary_out.chunks()];
@@ -48,11 +48,11 @@ impl Shortcut<2, 4> for scan::ComplexPole {
 #[derive(Default)]
 pub struct Zero;
 
-impl<const W: usize, const I: usize> Shortcut<W, I> for Zero {
+impl<const W: usize, const I: usize> ScanForm<W, I> for Zero {
     const IS_POLE: bool = false;
 
     #[inline(always)]
-    fn filter<S: Simd, F: Recursion<I, W, 0, W>>(
+    fn filter<S: Simd, F: RecursiveFilter<I, W, 0, W>>(
         &mut self,
         simd: S,
         lane: &mut Lane,

@@ -1,12 +1,11 @@
 //! Classes that play sound from a file, and record it to one, without holding all of it.
 
-use fearless_simd::Simd;
 use santoor_files::stream::{
     Disk, MAX_CHANNELS, Name, Playback, Progress, Recording, Source, Target, Trouble,
 };
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::sound_flags::{self, Writing};
-use santoor_runtime::signal::{Batch, Kernel, Link};
+use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
 
 pub const CLASSES: &[&Class] = &[Player::CLASS, Recorder::CLASS];
 
@@ -40,13 +39,13 @@ state_fields!(Deck<Recording> { channels, stage, file });
 impl<T> Deck<T> {
     /// `make` is given the number of channels, and of frames to buffer.
     fn new(
-        site: &Site,
+        cx: &NodeContext,
         [channels, buffer_bytes]: [f32; 2],
         make: impl FnOnce(usize, usize) -> std::io::Result<T>,
     ) -> Result<Self, String> {
         let channels = (channels as usize).clamp(1, MAX_CHANNELS);
         let frames = (buffer_bytes as usize / 4).clamp(MIN_BUFFER_FRAMES, MAX_BUFFER_FRAMES);
-        if !site.may_resize(0, channels * frames) {
+        if !cx.may_resize(0, channels * frames) {
             return Err("there is no memory left for its buffer".into());
         }
         let stream = make(channels, frames)
@@ -54,37 +53,37 @@ impl<T> Deck<T> {
         Ok(Self { stream, channels, stage: Stage::Idle, file: Symbol::EMPTY })
     }
 
-    fn start(&mut self, site: &Site) {
+    fn start(&mut self, cx: &NodeContext) {
         if self.stage == Stage::Opened {
             self.stage = Stage::Running;
         } else {
-            site.error("send `open FILE` before each start");
+            cx.error("send `open FILE` before each start");
         }
     }
 
-    fn describe(&self, site: &Site) {
+    fn describe(&self, cx: &NodeContext) {
         let state = match self.stage {
             Stage::Idle => "is idle",
             Stage::Opened => "is ready to start ",
             Stage::Running => "is streaming ",
         };
         let file = if self.stage == Stage::Idle { Symbol::EMPTY } else { self.file };
-        site.warn(format_args!("it {state}{}", site.text(file)));
+        cx.warn(format_args!("it {state}{}", cx.text(file)));
     }
 }
 
-fn file_name(site: &Site, file: Symbol) -> Option<Name> {
-    Name::from(&site.text(file)).map_err(|_| site.error("the file's name is too long")).ok()
+fn file_name(cx: &NodeContext, file: Symbol) -> Option<Name> {
+    Name::from(&cx.text(file)).map_err(|_| cx.error("the file's name is too long")).ok()
 }
 
-fn report(site: &Site, trouble: Option<Trouble>) {
+fn report(cx: &NodeContext, trouble: Option<Trouble>) {
     if let Some(trouble) = trouble {
-        site.error(trouble);
+        cx.error(trouble);
     }
 }
 
 struct Player {
-    deck: Store<Deck<Playback>>,
+    deck: StateCell<Deck<Playback>>,
     channels: usize,
     /// How much longer the file may keep the box waiting before that is reported.
     patience_seconds: Cell<f32>,
@@ -118,19 +117,19 @@ class! {
             done,
         }
         state { deck }
-        hooks { signal: Self, tick: announce_end }
+        hooks { signal: PlainKernel, tick: announce_end }
     }
 }
 
 impl Player {
-    fn new(creation: &mut Creation, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
-        let (real_time, folders) = (creation.world.settings.real_time, creation.search_folders());
-        let deck = Deck::new(creation, [channels, buffer_bytes], |channels, frames| {
-            Playback::new(creation.common::<Disk>(), real_time, folders, channels, frames)
+    fn new(cx: &mut BuildContext, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
+        let (real_time, folders) = (cx.world.settings.real_time, cx.search_folders());
+        let deck = Deck::new(cx, [channels, buffer_bytes], |channels, frames| {
+            Playback::new(cx.singleton::<Disk>(), real_time, folders, channels, frames)
         })?;
         Ok(Self {
             channels: deck.channels,
-            deck: Store::new(deck),
+            deck: StateCell::new(deck),
             patience_seconds: Cell::new(0.0),
         })
     }
@@ -139,7 +138,7 @@ impl Player {
         self.channels
     }
 
-    fn open(&self, cx: &mut Context, arguments: &[Atom]) {
+    fn open(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         let is_flag = |atom: &Atom| {
             atom.symbol().is_some_and(|word| sound_flags::container(&cx.text(word)).is_some())
         };
@@ -168,80 +167,77 @@ impl Player {
         report(cx, deck.stream.take_trouble());
     }
 
-    fn start(&self, cx: &mut Context) {
+    fn start(&self, cx: &mut MessageContext) {
         self.deck.edit(cx).start(cx);
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         let mut deck = self.deck.edit(cx);
         if std::mem::take(&mut deck.stage) != Stage::Idle {
             deck.stream.cue(None);
         }
     }
 
-    fn switch(&self, cx: &mut Context, on: f32) {
+    fn switch(&self, cx: &mut MessageContext, on: f32) {
         if on == 0.0 { self.stop(cx) } else { self.start(cx) }
     }
 
-    fn describe(&self, cx: &mut Context) {
+    fn describe(&self, cx: &mut MessageContext) {
         self.deck.read(cx).describe(cx);
     }
 
-    fn announce_end(&self, cx: &mut Context) {
+    fn announce_end(&self, cx: &mut MessageContext) {
         cx.send_bang(self.channels);
     }
 
     /// Warns once for each gap.
-    fn endure(&self, site: &Site, file: Symbol, seconds: f32) {
+    fn endure(&self, cx: &NodeContext, file: Symbol, seconds: f32) {
         let before = self.patience_seconds.replace(self.patience_seconds.get() - seconds);
         if (0.0..seconds).contains(&before) {
-            site.warn(format_args!(
+            cx.warn(format_args!(
                 "the disk fell behind with {}, which left a gap; open it earlier, or give the box a larger buffer",
-                site.text(file)
+                cx.text(file)
             ));
         }
     }
 }
 
-impl Kernel for Player {
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch<'_>) {
-        let format = batch.format;
-        for (player, site, mut lane) in batch.objects::<Self>() {
-            let (mut deck, channels) = (player.deck.edit(&site), player.channels);
-            deck.stream.keep_up();
-            report(&site, deck.stream.take_trouble());
-            if deck.stage != Stage::Running {
-                lane.silence();
-                continue;
+impl PlainKernel for Player {
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let format = buffers.format;
+        let (mut deck, channels) = (self.deck.edit(cx), self.channels);
+        deck.stream.keep_up();
+        report(cx, deck.stream.take_trouble());
+        if deck.stage != Stage::Running {
+            buffers.silence();
+            return;
+        }
+        let mut played = 0;
+        let progress = deck.stream.play(format.frames, |start, samples| {
+            for channel in 0..channels {
+                let output = buffers.output(channel)[start..].iter_mut();
+                let frames = samples.chunks_exact(channels);
+                output.zip(frames).for_each(|(sample, frame)| *sample = frame[channel]);
             }
-            let mut played = 0;
-            let progress = deck.stream.play(format.frames, |start, samples| {
-                for channel in 0..channels {
-                    let output = lane.output(channel).samples()[start..].iter_mut();
-                    let frames = samples.chunks_exact(channels);
-                    output.zip(frames).for_each(|(sample, frame)| *sample = frame[channel]);
-                }
-                played = start + samples.len() / channels;
-                player.patience_seconds.set(0.0);
-            });
-            (0..channels).for_each(|channel| lane.output(channel).samples()[played..].fill(0.0));
-            match progress {
-                Progress::Playing => {}
-                Progress::Starved => {
-                    player.endure(&site, deck.file, format.frames as f32 / format.rate);
-                }
-                Progress::Ended => {
-                    deck.stage = Stage::Idle;
-                    site.wake();
-                }
+            played = start + samples.len() / channels;
+            self.patience_seconds.set(0.0);
+        });
+        (0..channels).for_each(|channel| buffers.output(channel)[played..].fill(0.0));
+        match progress {
+            Progress::Playing => {}
+            Progress::Starved => {
+                self.endure(cx, deck.file, format.frames as f32 / format.rate);
+            }
+            Progress::Ended => {
+                deck.stage = Stage::Idle;
+                cx.defer_tick();
             }
         }
     }
 }
 
 struct Recorder {
-    deck: Store<Deck<Recording>>,
+    deck: StateCell<Deck<Recording>>,
     channels: usize,
     /// The rate of the box's canvas, in Hz.
     rate: Cell<f32>,
@@ -268,25 +264,25 @@ class! {
             channel: Signal [further_channels] {}
         }
         state { deck }
-        hooks { signal: Self }
+        hooks { signal: PlainKernel }
     }
 }
 
 impl Recorder {
-    fn new(creation: &mut Creation, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
-        let (settings, folder) = (&creation.world.settings, creation.scope().folder().to_owned());
-        let deck = Deck::new(creation, [channels, buffer_bytes], |channels, frames| {
+    fn new(cx: &mut BuildContext, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
+        let (settings, folder) = (&cx.world.settings, cx.scope().folder().to_owned());
+        let deck = Deck::new(cx, [channels, buffer_bytes], |channels, frames| {
             Recording::new(
-                creation.common::<Disk>(),
+                cx.singleton::<Disk>(),
                 settings.real_time,
-                (folder, creation.fence()),
+                (folder, cx.write_sandbox()),
                 channels,
                 frames,
             )
         })?;
         Ok(Self {
             channels: deck.channels,
-            deck: Store::new(deck),
+            deck: StateCell::new(deck),
             rate: Cell::new(settings.sample_rate as f32),
         })
     }
@@ -295,7 +291,7 @@ impl Recorder {
         self.channels - 1
     }
 
-    fn open(&self, cx: &mut Context, arguments: &[Atom]) {
+    fn open(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         let writing = match Writing::parse(cx, arguments) {
             Ok((writing, _)) => writing,
             Err(problem) => return cx.error(problem),
@@ -310,7 +306,7 @@ impl Recorder {
         let Some(name) = name else { return };
         let rate = rate.unwrap_or(self.rate.get() as u32);
         let mut deck = self.deck.edit(cx);
-        if cx.world.is_rehearsing() {
+        if cx.world.suppresses_side_effects() {
             deck.stream.leave();
         }
         if deck.stream.open(Target { name, style, rate }) {
@@ -322,14 +318,14 @@ impl Recorder {
         report(cx, deck.stream.take_trouble());
     }
 
-    fn start(&self, cx: &mut Context) {
+    fn start(&self, cx: &mut MessageContext) {
         self.deck.edit(cx).start(cx);
     }
 
-    fn stop(&self, cx: &mut Context) {
+    fn stop(&self, cx: &mut MessageContext) {
         let mut deck = self.deck.edit(cx);
         deck.stage = Stage::Idle;
-        if cx.world.is_rehearsing() {
+        if cx.world.suppresses_side_effects() {
             deck.stream.leave()
         } else {
             deck.stream.close()
@@ -337,36 +333,33 @@ impl Recorder {
         report(cx, deck.stream.take_trouble());
     }
 
-    fn describe(&self, cx: &mut Context) {
+    fn describe(&self, cx: &mut MessageContext) {
         self.deck.read(cx).describe(cx);
     }
 }
 
-impl Kernel for Recorder {
-    fn prepare(&self, link: &mut Link<'_>) {
-        self.rate.set(link.format.rate);
+impl PlainKernel for Recorder {
+    fn prepare(&self, cx: &mut PrepareContext<'_>) {
+        self.rate.set(cx.format.rate);
     }
 
-    #[inline(always)]
-    fn run<S: Simd>(_: S, batch: Batch<'_>) {
-        let frames = batch.format.frames;
-        for (recorder, site, lane) in batch.objects::<Self>() {
-            let (mut deck, channels) = (recorder.deck.edit(&site), recorder.channels);
-            let give = |start: usize, samples: &mut [f32]| {
-                for channel in 0..channels {
-                    let input = &lane.input(channel).samples()[start..];
-                    let frames = samples.chunks_exact_mut(channels);
-                    frames.zip(input).for_each(|(frame, sample)| frame[channel] = *sample);
-                }
-            };
-            if deck.stage == Stage::Running && !deck.stream.record(frames, give) {
-                site.error(format_args!(
-                    "the disk fell behind, and part of {} is lost; give the box a larger buffer",
-                    site.text(deck.file)
-                ));
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let frames = buffers.format.frames;
+        let (mut deck, channels) = (self.deck.edit(cx), self.channels);
+        let give = |start: usize, samples: &mut [f32]| {
+            for channel in 0..channels {
+                let input = &buffers.input(channel)[start..];
+                let frames = samples.chunks_exact_mut(channels);
+                frames.zip(input).for_each(|(frame, sample)| frame[channel] = *sample);
             }
-            report(&site, deck.stream.take_trouble());
+        };
+        if deck.stage == Stage::Running && !deck.stream.record(frames, give) {
+            cx.error(format_args!(
+                "the disk fell behind, and part of {} is lost; give the box a larger buffer",
+                cx.text(deck.file)
+            ));
         }
+        report(cx, deck.stream.take_trouble());
     }
 }
 

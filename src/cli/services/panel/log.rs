@@ -1,11 +1,10 @@
 //! The lines of the panel's log.
 
 use santoor_patch::Severity;
-use santoor_patch::atom::value::Field;
-use santoor_patch::atom::value::Value;
+use santoor_patch::atom::value::{Value, ValueRef};
 use santoor_patch::atom::{Escaped, number};
-use santoor_runtime::midi::{MIDI_IN, MIDI_OUT};
-use santoor_runtime::outbox::{Event, Report};
+use santoor_runtime::report::host_protocol::{MIDI_IN, MIDI_OUT};
+use santoor_runtime::report::{Event, Report};
 use serde_json::{Value as Json, json};
 
 /// For one frame. More than that nobody can read.
@@ -20,10 +19,10 @@ pub struct Log {
 
 /// As a score has it, so that the page can send it again.
 fn typed(event: &Event) -> String {
-    let word = |value: &Value| match Field::of(value) {
-        Field::Number(value) if value.fract() == 0.0 => format!(" {value}"),
-        Field::Number(value) => format!(" {}", number::show(value)),
-        Field::Symbol(text) => format!(" {}", Escaped(text)),
+    let word = |value: &Value| match ValueRef::of(value) {
+        ValueRef::Number(value) if value.fract() == 0.0 => format!(" {value}"),
+        ValueRef::Number(value) => format!(" {}", number::show(value)),
+        ValueRef::Symbol(text) => format!(" {}", Escaped(text)),
     };
     Escaped(&event.receiver).to_string()
         + &String::from_iter(event.message.iter().take(MAX_LETTERS).map(word))

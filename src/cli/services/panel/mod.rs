@@ -7,7 +7,7 @@ use crate::cli::Failure;
 use crate::cli::options::Play;
 use crate::cli::session::{Desk, Part};
 use log::Log;
-use santoor_engine::patch_index::Knob;
+use santoor_engine::patch_index::ParameterInfo;
 use santoor_host::lock;
 use santoor_host::output_stage::Status;
 use santoor_host::panel::{Board, Methods, Server, address_of};
@@ -15,11 +15,11 @@ use santoor_host::scope::Scope;
 use santoor_inspect::drawing;
 use santoor_inspect::profile::{Grouping, Profile};
 use santoor_inspect::resolve_ports::survey;
-use santoor_messages::Span;
+use santoor_messages::ParameterRange;
 use santoor_patch::{Diagnostic, Severity, layout};
-use santoor_runtime::midi::MIDI_OUT;
-use santoor_runtime::outbox::{Event, Report};
-use santoor_runtime::{Reading, Watch};
+use santoor_runtime::report::host_protocol::MIDI_OUT;
+use santoor_runtime::report::{Event, Report};
+use santoor_runtime::{Reading, TelemetryRequest};
 use serde_json::{Value as Json, json};
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -49,14 +49,14 @@ pub struct Panel {
     frames: u64,
 }
 
-fn describe(knob: &Knob) -> Json {
+fn describe(knob: &ParameterInfo) -> Json {
     let (kind, low, high) = match knob.span {
-        Span::Button => ("button", 0.0, 1.0),
-        Span::Switch(on) => ("toggle", 0.0, on),
-        Span::Choice(count) => ("choice", 0.0, f64::from(count) - 1.0),
-        Span::Linear(low, high) => ("linear", low, high),
-        Span::Logarithmic(low, high) => ("logarithmic", low, high),
-        Span::Open => ("number", 0.0, 0.0),
+        ParameterRange::Button => ("button", 0.0, 1.0),
+        ParameterRange::Switch(on) => ("toggle", 0.0, on),
+        ParameterRange::Choice(count) => ("choice", 0.0, f64::from(count) - 1.0),
+        ParameterRange::Linear(low, high) => ("linear", low, high),
+        ParameterRange::Logarithmic(low, high) => ("logarithmic", low, high),
+        ParameterRange::Open => ("number", 0.0, 0.0),
     };
     json!({ "name": knob.name, "kind": kind, "low": low, "high": high })
 }
@@ -97,7 +97,7 @@ impl Panel {
             is_outline_stale: true,
             log: Log::default(),
             scopes: Default::default(),
-            profile: Profile::new(desk.controller.atlas().clone(), desk.link.clock.rate_hz),
+            profile: Profile::new(desk.controller.patch_index().clone(), desk.link.clock.rate_hz),
             frames: 0,
         })
     }
@@ -122,7 +122,7 @@ impl Panel {
             (self.refusal, self.is_outline_stale) = (refusal.clone(), true);
             if refusal.is_none() {
                 self.problems.clear();
-                self.board.methods.send_replace(Methods::of(desk.controller.atlas()));
+                self.board.methods.send_replace(Methods::of(desk.controller.patch_index()));
             }
         }
         for report in desk.console.copies.iter_mut().flat_map(std::mem::take) {
@@ -145,25 +145,25 @@ impl Panel {
         json!({ "outline": {
             "name": self.board.name,
             "isRefused": self.refusal.is_some(),
-            "parameters": Json::from_iter(desk.controller.atlas().knobs.iter().map(describe)),
+            "parameters": Json::from_iter(desk.controller.patch_index().knobs.iter().map(describe)),
             "presets": Presets::new(&self.patch, 0.0).names(),
             "problems": Json::from_iter(self.refusal.iter().chain(&self.problems).map(problem)),
         }})
     }
 
     fn costs(&mut self, desk: &Desk) -> Json {
-        let fresh = Profile::new(desk.controller.atlas().clone(), desk.link.clock.rate_hz);
+        let fresh = Profile::new(desk.controller.patch_index().clone(), desk.link.clock.rate_hz);
         let profile = std::mem::replace(&mut self.profile, fresh);
         let (parts, classes) =
             (profile.costliest(Grouping::Subpatch), profile.costliest(Grouping::Class));
         json!({ "cpu": profile.percent_of_a_core(), "late": self.status.late(), "parts": parts, "classes": classes })
     }
 
-    fn frame(&mut self, watch: &Watch, desk: &Desk) -> Json {
+    fn frame(&mut self, watch: &TelemetryRequest, desk: &Desk) -> Json {
         let reading = |(_, Reading { value, controller, is_learning }): &(_, Reading)| json!({ "value": value, "controller": controller, "isLearning": is_learning });
         self.scopes[0].add(&watch.sound);
         self.scopes[1].add(&watch.signal);
-        self.profile.add(desk.controller.atlas(), watch);
+        self.profile.add(desk.controller.patch_index(), watch);
         self.frames += 1;
         let surveys = self.frames.is_multiple_of(FRAMES_PER_SURVEY);
         self.is_outline_stale |= surveys;
@@ -192,7 +192,7 @@ impl Part for Panel {
         if has_pages || self.board.values.receiver_count() > 0 {
             // The drawing of a refused version does not match the wires that are playing.
             let shows_wire = has_pages && self.refusal.is_none();
-            desk.wish = Some(Watch {
+            desk.wish = Some(TelemetryRequest {
                 logs_input: has_pages,
                 route: if shows_wire { lock(&self.board.route).clone() } else { Vec::new() },
                 messages: String::with_capacity(MESSAGE_BYTES),
@@ -201,22 +201,22 @@ impl Part for Panel {
                 peaks: vec![0.0; self.status.meters.len()],
                 readings: desk
                     .controller
-                    .atlas()
+                    .patch_index()
                     .knobs
                     .iter()
                     .map(|knob| (knob.node, Reading::default()))
                     .collect(),
-                ..Watch::default()
+                ..TelemetryRequest::default()
             });
         }
     }
 
-    fn see(&mut self, watch: &Watch, desk: &mut Desk) {
+    fn see(&mut self, watch: &TelemetryRequest, desk: &mut Desk) {
         // One that only the profile has wished for.
         if watch.peaks.is_empty() {
             return;
         }
-        let values = desk.controller.atlas().knobs.iter().zip(&watch.readings);
+        let values = desk.controller.patch_index().knobs.iter().zip(&watch.readings);
         let values = values.filter_map(|(knob, (_, reading))| {
             Some((address_of(&knob.name)?, reading.value.into()))
         });

@@ -136,7 +136,7 @@ fn role(item: &Item) -> String {
 }
 
 /// What the receiver before a box, or the sender or inlet after it, calls its value.
-fn carried(items: &[Item], wires: &[[usize; 4]]) -> FxHashMap<usize, String> {
+fn migrated_fields(items: &[Item], wires: &[[usize; 4]]) -> FxHashMap<usize, String> {
     let carries = |item: &Item| {
         item.is_atom_box()
             || item.kind == ItemKind::Message
@@ -183,12 +183,14 @@ pub fn choose(items: &[Item], wires: &[[usize; 4]], lines: &[Line]) -> Vec<Optio
     };
     let mut names = Vec::from_iter(items.iter().map(&mut keep));
 
-    let (mut carried, mut counts) = (carried(items, wires), FxHashMap::<String, usize>::default());
+    let (mut migrated_fields, mut counts) =
+        (migrated_fields(items, wires), FxHashMap::<String, usize>::default());
     for (index, item) in items.iter().enumerate() {
         if names[index].is_some() || !is_mentioned[index] {
             continue;
         }
-        let stem = authored(item).or_else(|| carried.remove(&index)).unwrap_or_else(|| role(item));
+        let stem =
+            authored(item).or_else(|| migrated_fields.remove(&index)).unwrap_or_else(|| role(item));
         let (mut name, count) = (stem.clone(), counts.entry(stem.clone()).or_insert(1));
         while !taken.insert(name.clone()) {
             *count += 1;

@@ -1,0 +1,180 @@
+//! One patch, driven synchronously: the only code that runs a [`World`] block by block.
+//!
+//! [`Engine`](crate::Engine) puts queues in front of it, and libpd's interface a lock. It has neither
+//! itself, and in the steady state it does not allocate.
+
+use crate::buffers::{HostBuffers, Output};
+use crate::reload::Swap;
+use crate::routing;
+use crate::score::Score;
+use santoor_dsp::BLOCK;
+use santoor_patch::atom::value::ValueRef;
+use santoor_patch::atom::{Message, Symbol};
+use santoor_runtime::{Due, Node, Time, World};
+use std::ops::Range;
+
+/// Event times are multiples of this, which a score's f32 waits hold exactly. It is under a frame
+/// at every rate.
+const GRID: f64 = Time::UNITS_PER_MS / 1024.0;
+
+pub struct Instance {
+    world: Box<World>,
+    score: Score,
+    /// The first frame that has not been computed.
+    frame: u64,
+    /// The frames of the last block that have been handed out.
+    position: usize,
+    /// Set once a buffer ends inside a block. From then on input is a block late.
+    input_lags: bool,
+    /// The next event's place among clocks of its own time. It is taken when a score would take it,
+    /// after the event before, so that a recorded score replays in the same order.
+    next_due: Option<Due>,
+}
+
+/// Where an instance gets its events from. `()` has none.
+pub trait EventSource {
+    /// Called between two blocks, when the patch or the score may be replaced.
+    fn before_block(&mut self, _instance: &mut Instance) {}
+
+    /// Delivers the events before [`OpenBlock::end_frame`], in the order of their frames.
+    fn deliver(&mut self, _block: &mut OpenBlock<'_>) {}
+}
+
+impl EventSource for () {}
+
+impl Instance {
+    pub fn new(world: Box<World>) -> Self {
+        Self {
+            world,
+            score: Score::default(),
+            frame: 0,
+            position: BLOCK,
+            input_lags: false,
+            next_due: None,
+        }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// For a change of settings, between two calls.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// How many it has for input, and for output.
+    pub fn channels(&self) -> [usize; 2] {
+        [self.world.settings.input_channels, self.world.settings.output_channels]
+    }
+
+    /// Computes any number of frames. Input reaches the output at once while every call is a multiple
+    /// of 64 frames, and 64 frames later otherwise.
+    pub fn process(&mut self, buffers: &mut impl HostBuffers, events: &mut impl EventSource) {
+        let (total, mut done) = (buffers.frames(), 0);
+        self.input_lags |= !total.is_multiple_of(BLOCK);
+        while done < total {
+            let start = self.position % BLOCK;
+            let part = start..BLOCK.min(start + total - done);
+            if start == 0 {
+                if !self.input_lags {
+                    self.read_input(buffers, done, 0..BLOCK);
+                }
+                self.run_block(events);
+            }
+            if self.input_lags {
+                self.read_input(buffers, done, part.clone());
+            }
+            let (level, first) = (self.world.simd(), done);
+            (self.position, done) = (part.end, done + part.len());
+            buffers.write(first, Output { channels: self.world.io.output.get_mut(), part, level });
+        }
+    }
+
+    fn read_input(&mut self, buffers: &impl HostBuffers, first: usize, part: Range<usize>) {
+        for (channel, block) in self.world.io.input.get_mut().iter_mut().enumerate() {
+            buffers.read(channel, first, &mut block[part.clone()]);
+        }
+    }
+
+    fn run_block(&mut self, events: &mut impl EventSource) {
+        events.before_block(self);
+        let Self { world, score, frame, next_due, .. } = self;
+        let started = world.telemetry.begin_block(*frame / BLOCK as u64);
+        let (start, end) = (world.now(), world.begin_block());
+        let next_due = next_due.get_or_insert_with(|| world.clocks.due_at(start));
+        events.deliver(&mut OpenBlock { world, score, start, first_frame: *frame, next_due });
+        score.play_until(world, Due::start_of(end));
+        world.finish_block();
+        *frame += BLOCK as u64;
+        started.inspect(|started| world.telemetry.end_block(&world.io, world.now(), *started));
+    }
+
+    /// Runs one event now, between two blocks. It gets the work budget of a block, since a host may
+    /// make many calls with no block between.
+    pub fn call(&self, cause: &Node, event: impl FnOnce()) {
+        self.world.begin_call();
+        self.world.cascade(cause, event);
+    }
+
+    /// Sends to a name at once, with none of OSC's routing. False if nothing has that name.
+    pub fn send_now(&self, name: Symbol, message: Message<'_>) -> bool {
+        let exists = self.world.names.has_bindings(name);
+        self.call(self.world.host().node, || _ = self.world.send_to(name, message));
+        exists
+    }
+
+    /// Changes to the version that `swap` holds, and leaves the old one there.
+    pub(crate) fn swap_patch(&mut self, swap: &mut Swap) {
+        swap.apply(&mut self.world);
+    }
+
+    pub(crate) fn swap_score(&mut self, score: &mut Score) {
+        std::mem::swap(score, &mut self.score);
+    }
+}
+
+/// A block that has begun, and whose sound has yet to be computed.
+pub struct OpenBlock<'a> {
+    pub world: &'a World,
+    score: &'a mut Score,
+    start: Time,
+    first_frame: u64,
+    next_due: &'a mut Due,
+}
+
+impl OpenBlock<'_> {
+    /// The first frame of the next block.
+    pub fn end_frame(&self) -> u64 {
+        self.first_frame + BLOCK as u64
+    }
+
+    /// Runs the clocks and cues up to a frame of this block, and then a message. With no frame, or one that
+    /// has passed, it runs at once. Returns what its wildcards cost, counted in events.
+    pub fn send<'m>(
+        &mut self,
+        frame: Option<u64>,
+        receiver: &'m str,
+        words: impl Iterator<Item = ValueRef<'m>> + Clone,
+    ) -> usize {
+        let world = self.world;
+        if let Some(frame) = frame {
+            let due = self.next_due.at(self.time_of(frame));
+            self.score.play_until(world, due);
+            if due.time > world.now() {
+                world.run_until(due);
+            }
+        }
+        let cost = routing::deliver(world, receiver, words, world.host().node.origin);
+        *self.next_due = world.clocks.due_at(self.start);
+        cost
+    }
+
+    /// Just inside the frame, so that no rounding moves an event to the frame before.
+    fn time_of(&self, frame: u64) -> Time {
+        let frames = frame.min(self.end_frame() - 1).saturating_sub(self.first_frame);
+        let time =
+            self.start.0 + frames as f64 * Time::UNITS_PER_SECOND / f64::from(self.world.rate());
+        Time((time / GRID + 0.1).ceil() * GRID)
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds the file of an abstraction, and builds the canvases inside a box.
+
+use super::canvas::Builder;
+use crate::arena::Arena;
+use crate::id::CanvasId;
+use crate::model::{BuildContext, NewObject, NodeContext};
+use crate::parts::canvas::{Canvas, Scope};
+use crate::structure::CanvasReceiver;
+use crate::structure::Subpatch;
+use santoor_files as files;
+use santoor_patch::atom::Atom;
+use santoor_patch::{self as patch, pd};
+use std::path::{Path, PathBuf};
+
+impl<'a> BuildContext<'a> {
+    /// A built-in abstraction sees no files, so that it sounds the same in every project.
+    pub(super) fn find_on_disk(&self, name: &str) -> Option<PathBuf> {
+        let user = Some(&self.scope().file)
+            .filter(|file| !self.world.registry.is_builtin_abstraction(file))?;
+        files::find_abstraction(&self.search_folders(), name, user)
+    }
+
+    pub(crate) fn find_abstraction(&self, name: &str) -> Result<PathBuf, String> {
+        let embedded = || (self.world.registry.builtins.find_abstraction)(name, &self.scope().file);
+        self.find_on_disk(name).or_else(embedded).ok_or_else(|| {
+            format!("there is no object `{name}` and no file {name}.pd or {name}.wire; check the spelling, or add its folder with --path")
+        })
+    }
+
+    /// Builds one instance of an abstraction inside this box.
+    pub(crate) fn instantiate(
+        &mut self,
+        file: &Path,
+        arguments: &[Atom],
+    ) -> Result<&'a Canvas, String> {
+        // Compared as real paths, because `./` in a name makes the path longer at each level.
+        let real = |path: &Path| files::vfs::real_path(path).unwrap_or(path.into());
+        let is_same =
+            |other: &Path| other.file_name() == file.file_name() && real(other) == real(file);
+        if self
+            .enclosing()
+            .filter_map(|canvas| canvas.scope.as_ref())
+            .any(|scope| is_same(&scope.file))
+        {
+            return Err(format!("the abstraction {} contains itself", file.display()));
+        }
+        self.load_file(file, arguments, Some(self.node.canvas))
+    }
+
+    pub(crate) fn load_file(
+        &self,
+        file: &Path,
+        arguments: &[Atom],
+        parent: Option<CanvasId>,
+    ) -> Result<&'a Canvas, String> {
+        self.add_source_file(file);
+        let loader = &self.cx.world.loader;
+        let document = loader
+            .document(file, |file| self.world.registry.read_patch(file))
+            .map_err(|problem| format!("cannot load it: {problem}"))?;
+        let path_key = self.path_key();
+        let scope = Scope::new(file, arguments, loader.dollar_zero(path_key));
+        let canvas = self.new_canvas(parent, Some(scope), path_key)?;
+        self.bind_canvas_name(canvas, &file.file_name().unwrap_or_default().to_string_lossy());
+        let file = self.intern(&file.to_string_lossy());
+        Builder { cx: self.cx, canvas, file }.fill_file(document);
+        Ok(canvas)
+    }
+
+    pub(super) fn subpatch(&mut self, source: &patch::Canvas, words: &[Atom]) -> NewObject {
+        let canvas = self.empty_subpatch(words.get(1).copied())?;
+        Builder { cx: self.cx, canvas, file: self.node.origin.file }.fill(source);
+        Ok(Box::new(Subpatch::around(self.world, canvas)))
+    }
+
+    pub(crate) fn empty_subpatch(&self, name: Option<Atom>) -> Result<&'a Canvas, String> {
+        let canvas = self.new_canvas(Some(self.node.canvas), None, self.path_key())?;
+        match name {
+            Some(Atom::Symbol(name)) => self.bind_canvas_name(canvas, &self.text(name)),
+            name => self.bind_canvas_name(canvas, &self.show(name.as_slice()).to_string()),
+        }
+        Ok(canvas)
+    }
+
+    pub(super) fn bind_canvas_name(&self, canvas: &Canvas, name: &str) {
+        let node = self.add_hidden_node(canvas, Box::new(CanvasReceiver::nameless()));
+        if let Some((node, receiver)) =
+            node.and_then(|node| Some((node, node.get::<CanvasReceiver>()?)))
+        {
+            canvas.receiver.set(Some(node.id));
+            receiver.rename(&NodeContext { node, ..self.cx }, self.intern(name));
+        }
+    }
+
+    fn path_key(&self) -> u64 {
+        let identity = self.node.name.unwrap_or(self.node.origin.label);
+        self.world.loader.path_key(self.canvas().path_key, identity)
+    }
+
+    fn new_canvas(
+        &self,
+        parent: Option<CanvasId>,
+        scope: Option<Scope>,
+        path_key: u64,
+    ) -> Result<&'a Canvas, String> {
+        if self.enclosing().count() >= pd::MAX_NESTING {
+            return Err(format!(
+                "subpatches and abstractions are nested beyond the limit of {}",
+                pd::MAX_NESTING
+            ));
+        }
+        let canvas = self
+            .cx
+            .world
+            .graph
+            .canvases
+            .push(|id| Canvas::new(CanvasId(id), parent, scope, path_key));
+        canvas.ok_or_else(|| {
+            format!("the patch is over the limit of {} canvases", Arena::<Canvas>::CAPACITY)
+        })
+    }
+}

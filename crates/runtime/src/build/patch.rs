@@ -1,0 +1,59 @@
+//! Builds a whole patch.
+
+use super::canvas::Builder;
+use crate::class::construct::Declared;
+use crate::id::{CanvasId, NodeId, Origin};
+use crate::model::{BuildContext, Node, NodeContext, Planner, Registry, World};
+use crate::parts::canvas::{Canvas, Scope};
+use crate::parts::loader::Loader;
+use crate::settings::Settings;
+use crate::structure::Host;
+use santoor_patch::Diagnostic;
+use santoor_patch::atom::Symbol;
+use std::path::Path;
+use std::sync::Arc;
+
+impl World {
+    /// Builds a patch, up to but not including loadbang.
+    pub fn build(
+        settings: Settings,
+        registry: Arc<Registry>,
+        loader: Loader,
+        planner: Planner,
+        file: &Path,
+    ) -> Result<Box<Self>, Diagnostic> {
+        settings.check_ranges().map_err(|reason| Diagnostic::error(file, None, reason))?;
+        let world = Box::new(Self::new(settings, registry, loader, planner));
+        let document = world.loader.document(file, |file| world.registry.read_patch(file))?;
+        let scope = Scope::new(file, &[], world.loader.dollar_zero(0));
+        let name = world.symbols.borrow_mut().intern(&file.to_string_lossy()).unwrap_or_default();
+        let origin = Origin { file: name, line: 0, label: Symbol::EMPTY };
+        world.graph.canvases.push(|id| Canvas::new(CanvasId(id), None, Some(scope), 0));
+        world.graph.nodes.push(|id| Node::new(NodeId(id), CanvasId(0), origin, 0));
+        let mut build_cx = BuildContext::new(world.host());
+        let host = (Host::CLASS.create)(&mut build_cx, &[]);
+        build_cx.bind_canvas_name(
+            world.root(),
+            &file.file_name().unwrap_or_default().to_string_lossy(),
+        );
+        build_cx.install(host);
+        world.host().add_source_file(file);
+        Builder { cx: world.host(), canvas: world.root(), file: name }.fill_file(document);
+        world.add_builtin_nodes();
+        world.add_wire_probe();
+        Ok(world)
+    }
+
+    fn add_builtin_nodes(&self) {
+        let origin = self.host().node.origin;
+        for class in self.registry.builtins.nodes {
+            if let Some(node) =
+                self.graph.nodes.push(|id| Node::new(NodeId(id), CanvasId(0), origin, 0).builtin())
+            {
+                let mut cx = BuildContext::new(NodeContext { world: self, node });
+                let object = cx.create(class, &[]);
+                cx.install(object);
+            }
+        }
+    }
+}

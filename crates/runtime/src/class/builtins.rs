@@ -1,0 +1,39 @@
+//! What the runtime needs from the layers above it to build a patch, without importing them.
+
+use std::path::{Path, PathBuf};
+
+/// Which comes first when a class and a user's abstraction have one name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Precedence {
+    /// As for Pd's own classes.
+    Class,
+    /// For a class that Pd lacks, so that adding it never changes an old patch.
+    Abstraction,
+}
+
+/// The class name for each thing in a patch that is not typed into an object box.
+#[derive(Clone, Copy)]
+pub struct SyntaxClasses {
+    pub message_box: &'static str,
+    pub number_box: &'static str,
+    pub symbol_box: &'static str,
+    pub list_box: &'static str,
+    pub array: &'static str,
+    pub scalar: &'static str,
+    /// A `struct` record at the top of a file.
+    pub template: &'static str,
+    /// An object box that holds one number, and one that holds several.
+    pub lone_number: &'static str,
+    pub numbers: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub struct Builtins {
+    pub syntax: SyntaxClasses,
+    /// The classes of which every patch has one node, on no canvas. They are made last.
+    pub nodes: &'static [&'static str],
+    /// The path of the built-in abstraction that a name means in a given file.
+    pub find_abstraction: fn(&str, &Path) -> Option<PathBuf>,
+    /// The text behind such a path. `None` for any other path.
+    pub abstraction_text: fn(&Path) -> Option<&'static str>,
+}

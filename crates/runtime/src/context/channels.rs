@@ -1,0 +1,53 @@
+//! Multichannel expansion: a box gets a channel instance for each channel after the first, so that every
+//! kernel sees plain signals.
+
+use crate::model::{Node, NodeContext};
+
+impl<'a> NodeContext<'a> {
+    pub fn existing_channel_instance(&self, channel: usize) -> Option<&'a Node> {
+        self.world.node(
+            *self
+                .world
+                .graph
+                .channel_instances
+                .by_channel
+                .borrow()
+                .get(&(self.node.id, channel))?,
+        )
+    }
+
+    /// The box that does this one's work for a channel: itself, if it needs no channel instance.
+    pub fn channel_instance(&self, channel: usize) -> Self {
+        let (channel_instances, key) =
+            (&self.world.graph.channel_instances, (self.node.id, channel));
+        if channel == 0 {
+            return *self;
+        }
+        let node = self.existing_channel_instance(channel).or_else(|| {
+            let instance = self.add_hidden_node(
+                self.canvas(),
+                self.node.object()?.signal()?.new_channel_instance()?,
+            )?;
+            instance.has_message_input.set(self.node.has_message_input.get());
+            channel_instances.by_channel.borrow_mut().insert(key, instance.id);
+            channel_instances.primaries.borrow_mut().insert(instance.id, key);
+            Some(instance)
+        });
+        NodeContext { node: node.unwrap_or(self.node), ..*self }
+    }
+
+    /// The box that this one is a channel instance of, or else itself, and which channel this one has.
+    pub fn primary(&self) -> (Self, usize) {
+        let found =
+            self.world.graph.channel_instances.primaries.borrow().get(&self.node.id).copied();
+        let found = found.and_then(|(id, channel)| Some((self.world.node(id)?, channel)));
+        found.map_or((*self, 0), |(node, channel)| (NodeContext { node, ..*self }, channel))
+    }
+
+    /// Has this box's channel instances copy its settings again before the next block.
+    pub fn sync_channel_instances(&self) {
+        if self.world.graph.channel_instances.by_channel.borrow().contains_key(&(self.node.id, 1)) {
+            self.world.reprepare();
+        }
+    }
+}

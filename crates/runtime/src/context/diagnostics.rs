@@ -1,0 +1,61 @@
+//! Printing, and reporting what goes wrong at a box.
+
+use crate::model::NodeContext;
+use santoor_patch::{Diagnostic, Severity};
+use std::fmt::Display;
+
+/// A box that repeats a mistake says so this often, and then no more.
+const MAX_DIAGNOSTICS: u8 = 8;
+
+impl<'a> NodeContext<'a> {
+    /// A line for standard output.
+    pub fn print(&self, line: impl Display) {
+        let line = self.world.worded(line);
+        self.world.outbox.borrow_mut().print(&line);
+    }
+
+    /// Says what went wrong and what to do. The file, line and box are added.
+    #[cold]
+    pub fn error(&self, message: impl Display) {
+        self.diagnose(Severity::Error, &message);
+    }
+
+    #[cold]
+    pub fn warn(&self, message: impl Display) {
+        self.diagnose(Severity::Warning, &message);
+    }
+
+    /// Reports a problem in a file that this box has read.
+    pub fn relay(&self, problem: &Diagnostic) {
+        let Diagnostic { severity, file, line, message, .. } = problem;
+        let file = self.world.worded(file.display());
+        self.world.outbox.borrow_mut().diagnostic(
+            *severity,
+            line.unwrap_or(0),
+            [&file, "", message],
+        );
+    }
+
+    fn diagnose(&self, severity: Severity, message: &dyn Display) {
+        let count = self.node.diagnostics_sent.get();
+        if count < MAX_DIAGNOSTICS {
+            self.node.diagnostics_sent.set(count + 1);
+            let ending = if count + 1 == MAX_DIAGNOSTICS {
+                " (no more is reported of this box)"
+            } else {
+                ""
+            };
+            self.world.report(severity, self.node.origin, format_args!("{message}{ending}"));
+        }
+    }
+
+    /// Owns up, once and only when playing live, to work that may make the sound late.
+    /// `work` reads on from "it": `reads a file`.
+    pub fn note_blocking(&self, work: &str) {
+        if self.world.is_live() && !self.node.reported_blocking.replace(true) {
+            self.warn(format_args!(
+                "it {work} while sound is playing, which may be heard; do that at load"
+            ));
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! `$1` and its kin: from a canvas's arguments in an object box, from the message in a message box.
+
+use crate::model::NodeContext;
+use santoor_patch::atom::{Atom, Symbol, Word, number};
+use std::fmt::Write;
+
+impl NodeContext<'_> {
+    /// Interns a word of a file. Its numbers round to f32, as in Pd.
+    pub fn atom(&self, word: &Word) -> Atom {
+        match word {
+            Word::Number(value) => Atom::from(*value as f32),
+            Word::Symbol(text) => Atom::Symbol(self.intern(text)),
+            Word::Semicolon => Atom::Semicolon,
+            Word::Comma => Atom::Comma,
+            Word::Dollar(index) => Atom::Dollar(*index),
+            Word::DollarSymbol(text) => Atom::DollarSymbol(self.intern(text)),
+        }
+    }
+
+    /// Expands as a message box does: `$0` is 0, and a missing argument is an error.
+    #[inline]
+    pub fn expand(&self, atom: Atom, arguments: &[Atom]) -> Atom {
+        if !matches!(atom, Atom::Dollar(_) | Atom::DollarSymbol(_)) {
+            return atom;
+        }
+        self.substitute(atom, |index| {
+            let value = index
+                .checked_sub(1)
+                .map_or(Some(Atom::Float(0.0)), |at| arguments.get(at).copied());
+            if value.is_none() {
+                self.error(format_args!(
+                    "${index} is out of range: the message has {} arguments",
+                    arguments.len()
+                ));
+            }
+            value
+        })
+    }
+
+    /// Expands as an object box does, from the arguments of the abstraction that holds this box.
+    pub fn expand_in_canvas(&self, atom: Atom) -> Atom {
+        let scope = self.scope();
+        let mut private = false;
+        let expanded = self.substitute(atom, |index| {
+            let zero = Atom::Float(scope.dollar_zero.into());
+            let value =
+                index.checked_sub(1).map_or(Some(zero), |at| scope.arguments.get(at).copied());
+            private |= value.is_some_and(|value| self.comes_from_dollar_zero(value));
+            value
+        });
+        if let Some(name) = expanded.symbol().filter(|_| private) {
+            self.world.names.private.borrow_mut().insert(name);
+        }
+        expanded
+    }
+
+    /// A `$0` stays private when it is handed down as an argument.
+    fn comes_from_dollar_zero(&self, value: Atom) -> bool {
+        match value {
+            Atom::Symbol(name) => self.world.names.private.borrow().contains(&name),
+            Atom::Float(value) => self
+                .enclosing()
+                .filter_map(|canvas| canvas.scope.as_ref())
+                .any(|scope| f64::from(scope.dollar_zero) == value),
+            _ => false,
+        }
+    }
+
+    /// A missing value is 0 on its own, and stays as written inside a word.
+    #[inline]
+    fn substitute(&self, atom: Atom, mut value_of: impl FnMut(usize) -> Option<Atom>) -> Atom {
+        match atom {
+            Atom::Dollar(index) => value_of(index as usize).unwrap_or(Atom::Float(0.0)),
+            Atom::DollarSymbol(template) => Atom::Symbol(self.fill_in(template, &mut value_of)),
+            _ => atom,
+        }
+    }
+
+    fn fill_in(&self, template: Symbol, value_of: &mut dyn FnMut(usize) -> Option<Atom>) -> Symbol {
+        let (template, mut text) = (self.text(template), self.string());
+        let mut pieces = template.split('$');
+        text.push_str(pieces.next().unwrap_or(""));
+        for piece in pieces {
+            let rest = piece.trim_start_matches(|letter: char| letter.is_ascii_digit());
+            let digits = &piece[..piece.len() - rest.len()];
+            let _ = match digits.parse().ok().and_then(&mut *value_of) {
+                Some(Atom::Float(value)) => write!(text, "{}{rest}", number::show(value)),
+                Some(Atom::Symbol(symbol)) => write!(text, "{}{rest}", self.text(symbol)),
+                _ => write!(text, "${piece}"),
+            };
+        }
+        self.intern(&text)
+    }
+}

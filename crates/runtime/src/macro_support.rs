@@ -1,0 +1,8 @@
+//! What the expansions of this crate's macros refer to.
+
+pub use crate::class::arguments::{Arguments, FromArguments};
+pub use crate::class::construct::Built;
+pub use crate::class::declare::unraw;
+pub use crate::class::dispatch::{Methods, dispatch};
+pub use crate::class::table::{Argument, Method, Port, Shape};
+pub use rustc_hash::FxHasher;

@@ -1,0 +1,363 @@
+//! The object model: the types that name each other, and so must be declared in one file.
+//!
+//! A [`World`] holds [`Node`]s, a node holds an [`Object`], and an object is called with a context that leads
+//! back to the world. Only declarations stand here. The modules below it keep the private fields sound.
+
+use crate::arena::Arena;
+use crate::class::builtins::{Builtins, Precedence};
+use crate::class::table::{Argument, Port, Shape};
+use crate::id::{CanvasId, NodeId, Origin};
+use crate::parts::audio_io::AudioIo;
+use crate::parts::budget::Budget;
+use crate::parts::canvas::Canvas;
+use crate::parts::channel_instances::ChannelInstances;
+use crate::parts::clocks::Clocks;
+use crate::parts::inlet_scalars::InletScalars;
+use crate::parts::loader::Loader;
+use crate::parts::musical_clocks::MusicalClocks;
+use crate::parts::names::Names;
+use crate::parts::outbox::Outbox;
+use crate::parts::scratch::ScratchPools;
+use crate::parts::singletons::Singletons;
+use crate::parts::status::Status;
+use crate::parts::telemetry::Telemetry;
+use crate::parts::wake::{WakeCounters, WakeReason};
+use crate::settings::Settings;
+use crate::signal::format::Format;
+use crate::signal::properties::{Formula, Sensitivity, Sleep, Use};
+use crate::state::migrate::Migrate;
+use crate::time::Due;
+use fearless_simd::Level;
+use rustc_hash::FxHashMap;
+use santoor_dsp::Chunk;
+use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::pool::{Pool, Wiring};
+use santoor_exec::voice_group::{PlanBuffers, VoiceGroup};
+use santoor_patch::Position;
+use santoor_patch::atom::{Atom, Message, Symbol, Symbols};
+use std::any::{Any, TypeId};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+mod contexts;
+pub mod downcast;
+mod node;
+pub mod registry;
+mod wires;
+
+/// One loaded patch and all that belongs to it. Nothing is global, so engines share nothing.
+pub struct World {
+    pub settings: Settings,
+    pub registry: Arc<Registry>,
+    pub loader: Loader,
+    pub status: Status,
+
+    pub(crate) graph: Graph,
+    pub names: Names,
+    pub symbols: RefCell<Symbols>,
+    pub clocks: Clocks,
+    pub(crate) musical: MusicalClocks,
+    pub(crate) budget: Budget,
+    pub(crate) scratch: ScratchPools,
+    pub singletons: Singletons,
+
+    pub(crate) plan: PlanCache,
+    pub scalars: InletScalars,
+    pub wake_counters: WakeCounters,
+    pub io: AudioIo,
+
+    pub outbox: RefCell<Outbox>,
+    pub telemetry: Telemetry,
+}
+
+/// Boxes, wires and canvases. None is ever moved or freed before the world is.
+#[derive(Default)]
+pub(crate) struct Graph {
+    pub nodes: Arena<Node>,
+    pub canvases: Arena<Canvas>,
+    /// The boxes around the patches that `pd open` has opened.
+    pub opened_patches: RefCell<Vec<NodeId>>,
+    pub channel_instances: ChannelInstances,
+    wire_links: Arena<Cell<WireLink>>,
+    identity: Arc<()>,
+}
+
+/// A box in a running patch: its object, and what the runtime keeps beside it.
+///
+/// The fields that every message reads come first, to share a cache line. `name` is among them
+/// because the arena keeps its mark of a filled slot in that `Option`'s tag.
+#[repr(C)]
+pub struct Node {
+    outlets: OnceCell<Box<[Outlet]>>,
+    /// What a `.wire` file calls it.
+    pub name: Option<Symbol>,
+    /// Empty for a comment, for a box that failed, and while the object is being made.
+    object: OnceCell<ErasedObject>,
+    pub id: NodeId,
+    /// Where the levels of its inlets start in the world's table.
+    pub(crate) first_scalar: Cell<Option<u32>>,
+    /// Its place in Pd's signal order.
+    pub rank: Cell<u32>,
+    pub(crate) due: Cell<Option<Due>>,
+    shape: OnceCell<Shape>,
+    pub canvas: CanvasId,
+    pub origin: Origin,
+    pub(crate) x: i32,
+    /// Whether a message wire leads to it, so that it can be told to use another array or bus.
+    pub has_message_input: Cell<bool>,
+    /// Whether it is one of the boxes that every patch has, on no canvas.
+    pub(crate) is_builtin: bool,
+    /// Whether a message has changed the names that it is bound to since the patch was loaded.
+    pub(crate) is_renamed: Cell<bool>,
+    pub is_deleted: Cell<bool>,
+    /// The sharpest response of the boxes that its signal reaches through arithmetic.
+    pub downstream_sensitivity: Cell<Sensitivity>,
+    pub(crate) diagnostics_sent: Cell<u8>,
+    pub(crate) reported_blocking: Cell<bool>,
+}
+
+struct Outlet {
+    first: Cell<WireLink>,
+    last: Cell<u32>,
+}
+
+/// One wire, and the index of its outlet's next. The first is kept in the outlet itself.
+#[derive(Clone, Copy)]
+struct WireLink {
+    /// Always one of the same world's. To look it up by id took a quarter of the time of a send.
+    node: Option<NonNull<Node>>,
+    inlet: u32,
+    next: u32,
+}
+
+/// An object, with what it takes to get at its own type without a call.
+#[repr(C)]
+struct ErasedObject {
+    /// Never lent mutably or replaced, so what it once lent stays where and what it was.
+    object: Box<dyn Object>,
+    own_type: TypeId,
+    /// The type of the part that the object shares, and how far into the object that lies.
+    shared: (TypeId, usize),
+}
+
+/// Implemented by the `class!` table only.
+pub trait Object: Any + Send {
+    fn class(&self) -> &'static Class;
+    fn shape(&self) -> Shape;
+    fn receive(&self, cx: &mut MessageContext<'_>, inlet: usize, message: &Message<'_>);
+
+    /// The same for the commonest message, which so stays in a register.
+    fn receive_float(&self, cx: MessageContext<'_>, inlet: usize, value: f64);
+
+    /// The fields that survive a reload, by index.
+    fn state(&self, index: usize) -> Option<&dyn Migrate>;
+
+    /// The box's clock is due.
+    fn tick(&self, _cx: &mut MessageContext<'_>) {}
+
+    fn loadbang(&self, _cx: &mut MessageContext<'_>) {}
+
+    /// Takes one record of the contents that were saved with the box.
+    fn restore(&self, _cx: &mut MessageContext<'_>, _record: &[Atom]) {}
+
+    /// The box has been deleted, and should give back what is large or scarce.
+    fn retire(&self, _cx: &NodeContext<'_>) {}
+
+    /// What other boxes find under this box's names, if not the object itself.
+    fn shared(&self) -> Option<&dyn Any> {
+        None
+    }
+
+    fn signal(&self) -> Option<&dyn Signal> {
+        None
+    }
+}
+
+/// Made by the `class!` table, so that dispatch, messages and documentation cannot disagree.
+pub struct Class {
+    /// The first is the usual one. A name that starts with `#` cannot be typed into a box.
+    pub names: &'static [&'static str],
+    pub doc: &'static str,
+    /// Where it is declared, which decides its page of the reference.
+    pub module: &'static str,
+    pub arguments: &'static [Argument],
+    pub inlets: &'static [Port],
+    pub outlets: &'static [Port],
+    pub create: fn(&mut BuildContext<'_>, &[Atom]) -> NewObject,
+}
+
+/// An object, or the reason why it cannot be made.
+pub type NewObject = Result<Box<dyn Object>, String>;
+
+/// What the text of a box can mean: classes, and the built-in abstractions.
+#[derive(Clone)]
+pub struct Registry {
+    /// A two-word name such as `list split` is one entry.
+    classes: FxHashMap<Symbol, ClassEntry>,
+    pub(crate) builtins: Builtins,
+}
+
+/// Unlike a class's own constructor, it may hold data that is known only at run time.
+pub type Constructor = Arc<
+    dyn Fn(&mut BuildContext<'_>, &[Atom]) -> NewObject + Send + Sync + std::panic::RefUnwindSafe,
+>;
+
+#[derive(Clone)]
+struct ClassEntry {
+    name: &'static str,
+    create: Constructor,
+    precedence: Precedence,
+}
+
+/// One box in its patch. It can do all but send messages, so kernels get it too.
+#[derive(Clone, Copy)]
+pub struct NodeContext<'a> {
+    pub world: &'a World,
+    pub node: &'a Node,
+}
+
+/// A [`NodeContext`] that may send. Sending needs `&mut`, so no [`StateCell`](crate::state::StateCell) is open then.
+pub struct MessageContext<'a>(NodeContext<'a>);
+
+/// Handed to a class's constructor.
+pub struct BuildContext<'a> {
+    pub(crate) cx: NodeContext<'a>,
+    /// Which of the class's names the box was made by.
+    pub name: &'static str,
+    pub position: Position,
+    pub(crate) default_scalars: Vec<(usize, f32)>,
+}
+
+/// Handed to [`Kernel::prepare`].
+pub struct PrepareContext<'a> {
+    pub format: Format,
+    pub(crate) cx: NodeContext<'a>,
+    pub(crate) uses: &'a mut Vec<Use>,
+}
+
+/// The signal side of an object with its type erased. The methods are those of [`Kernel`](crate::signal::Kernel).
+pub trait Signal {
+    fn prepare(&self, _cx: &mut PrepareContext<'_>) {}
+    fn routine(&self) -> Routine;
+
+    fn note_message(&self, _world: &World) {}
+
+    fn sample(&self, _cx: &NodeContext<'_>, _format: &Format, _inputs: [f32; 2]) -> f32 {
+        0.0
+    }
+
+    fn max_run_ahead(&self, _cx: &NodeContext<'_>, _format: &Format, _inputs: [f32; 2]) -> usize {
+        1
+    }
+
+    fn samples(&self, _: &NodeContext<'_>, _: &Format, _inputs: &[Chunk; 2], _out: &mut [f32]) {}
+
+    fn channels(&self, _cx: &NodeContext<'_>, widest_input: usize) -> usize {
+        widest_input
+    }
+
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+        None
+    }
+
+    fn repeats_channels(&self) -> bool {
+        true
+    }
+}
+
+/// How a node's outputs are computed.
+pub enum Routine {
+    Call(Call),
+    /// Operations on the first input, which take the other inputs in order.
+    Fused(&'static [Operation]),
+    Formula(Formula),
+    /// No work: its inputs become the channels of its output.
+    Join,
+    /// No work: the channels of its input become its outputs.
+    Split,
+}
+
+/// A kernel with its type erased. Nodes with equal ids can share a call.
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub id: TypeId,
+    /// Its form for one instruction set and one block size.
+    pub runner: fn(Level, usize) -> Runner,
+    pub group_runner: Option<fn(Level) -> GroupRunner>,
+    pub takes_gain: bool,
+    pub reads_half: bool,
+    pub sensitivity: Sensitivity,
+    pub has_sample: bool,
+    pub sleep: Sleep,
+    pub wakes_on: Option<WakeReason>,
+}
+
+pub type Runner = Box<dyn Fn(&mut Task<'_>) + Send>;
+
+/// One step of a plan, ready to run.
+pub struct Task<'a> {
+    pub world: &'a World,
+    pub format: &'a Format,
+    pub pool: &'a mut Pool,
+    pub wiring: &'a Wiring,
+    pub step_nodes: &'a StepNodes,
+    /// A bit for each node, set unless it is switched off or asleep.
+    pub on: u32,
+}
+
+/// It gives a bit for each node of the step that it has computed.
+pub type GroupRunner = Box<dyn Fn(&mut PlanBuffers<'_>, &GroupTask<'_>) -> u32 + Send>;
+
+/// The one or two crews of a step, in a block of the usual size.
+pub struct GroupTask<'a> {
+    pub world: &'a World,
+    pub rate: f32,
+    pub all: &'a [VoiceGroup],
+    /// Eight for each crew.
+    pub step_nodes: &'a StepNodes,
+    /// A bit for each node of the step that does not sleep.
+    pub awake: u32,
+    /// The sharpest that any of their signals meets.
+    pub downstream_sensitivity: Sensitivity,
+}
+
+/// The signal plan, as far as the runtime knows it.
+pub trait CompiledGraph: Send {
+    /// Computes one block.
+    fn run(&mut self, world: &World);
+
+    /// Computes one block of the canvas that this `[switch~]` governs, though it is off.
+    fn run_switched(&mut self, world: &World, switch: NodeId);
+
+    /// Prepares every node again, without allocating. False if the plan no longer fits.
+    fn reprepare(&mut self, world: &World) -> bool;
+}
+
+pub type Planner = fn(&World) -> Box<dyn CompiledGraph>;
+
+/// The addresses of the nodes of one step, whose objects are all of one type.
+pub struct StepNodes {
+    /// Tells its world from any other, even one that comes to lie at the same address.
+    world: Option<Arc<()>>,
+    object_type: Option<TypeId>,
+    members: Vec<(NonNull<Node>, NonNull<()>)>,
+}
+
+/// The signal plan, and how far it lags behind the patch.
+pub(crate) struct PlanCache {
+    pub planner: Planner,
+    pub plan: RefCell<Option<Box<dyn CompiledGraph>>>,
+    pub staleness: Cell<PlanStaleness>,
+    /// Whether boxes have been made that, as in Pd, wait for the next rebuild.
+    pub has_unplanned: Cell<bool>,
+    /// Whether the signal graph has changed since the patch was loaded.
+    pub was_replanned: Cell<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum PlanStaleness {
+    None,
+    Names,
+    Graph,
+}

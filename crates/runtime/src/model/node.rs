@@ -1,0 +1,99 @@
+//! Making a node, and getting at its object.
+
+use super::{ErasedObject, Outlet};
+use super::{MessageContext, Node, NodeContext, Object, World};
+use crate::class::table::Shape;
+use crate::id::{CanvasId, NodeId, Origin};
+use santoor_patch::atom::{Message, Symbol};
+use std::any::Any;
+use std::cell::{Cell, OnceCell};
+
+impl Node {
+    pub(crate) fn new(id: NodeId, canvas: CanvasId, origin: Origin, x: i32) -> Self {
+        Self {
+            object: OnceCell::new(),
+            outlets: OnceCell::new(),
+            id,
+            first_scalar: Cell::new(None),
+            rank: Cell::new(0),
+            due: Cell::new(None),
+            shape: OnceCell::new(),
+            canvas,
+            origin,
+            name: None,
+            x,
+            has_message_input: Cell::new(false),
+            is_builtin: false,
+            is_renamed: Cell::new(false),
+            is_deleted: Cell::new(false),
+            downstream_sensitivity: Cell::default(),
+            diagnostics_sent: Cell::new(0),
+            reported_blocking: Cell::new(false),
+        }
+    }
+
+    pub(crate) fn named(self, name: Option<Symbol>) -> Self {
+        Self { name, ..self }
+    }
+
+    pub(crate) fn builtin(self) -> Self {
+        Self { is_builtin: true, ..self }
+    }
+
+    pub(crate) fn install(&self, object: Box<dyn Object>) {
+        let shape = self.shape.get_or_init(|| object.shape());
+        self.outlets.get_or_init(|| shape.outlets.iter().map(|_| Outlet::default()).collect());
+        self.object.get_or_init(|| ErasedObject::new(object));
+    }
+
+    #[inline(always)]
+    pub fn object(&self) -> Option<&dyn Object> {
+        self.object.get().map(ErasedObject::object)
+    }
+
+    pub(super) fn erased(&self) -> Option<&ErasedObject> {
+        self.object.get()
+    }
+
+    /// The object, if it is of this class.
+    #[inline(always)]
+    pub fn get<T: Object>(&self) -> Option<&T> {
+        self.object.get()?.get()
+    }
+
+    /// What the box offers to others under its names, if it is a `T`.
+    #[inline(always)]
+    pub fn shared<T: Any>(&self) -> Option<&T> {
+        self.object.get()?.shared()
+    }
+
+    #[inline]
+    pub fn shape(&self) -> &Shape {
+        const PORTLESS: &Shape = &Shape { inlets: Vec::new(), outlets: Vec::new() };
+        self.shape.get().unwrap_or(PORTLESS)
+    }
+
+    /// Where the world's table keeps the last float that a signal or level inlet got.
+    #[inline(always)]
+    pub fn scalar_index(&self, inlet: usize) -> Option<usize> {
+        let first = self.first_scalar.get()?;
+        self.shape().inlets.get(inlet)?.0.has_scalar().then_some(first as usize + inlet)
+    }
+
+    #[inline(always)]
+    pub fn receive(&self, world: &World, inlet: usize, message: Message<'_>) {
+        self.receive_lent(world, inlet, &message);
+    }
+
+    /// Copying a message that has only just been written stalls the processor, so wires lend it.
+    #[inline(always)]
+    pub(crate) fn receive_lent(&self, world: &World, inlet: usize, message: &Message<'_>) {
+        if let Some(object) = self.object() {
+            object.receive(
+                &mut MessageContext::new(NodeContext { world, node: self }),
+                inlet,
+                message,
+            );
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Adding classes, and making objects by name. A class can be added at run time.
+
+use super::ClassEntry;
+use super::{BuildContext, Class, Constructor, NewObject, Registry};
+use crate::class::builtins::{Builtins, Precedence};
+use rustc_hash::FxHashMap;
+use santoor_files as files;
+use santoor_patch::atom::{Atom, Symbol};
+use santoor_patch::{Diagnostic, Document};
+use std::path::Path;
+use std::sync::Arc;
+
+impl Registry {
+    /// It has no classes yet.
+    pub fn new(builtins: Builtins) -> Self {
+        Self { classes: FxHashMap::default(), builtins }
+    }
+
+    /// Adds a class under all of its names. If one of them is taken, nothing is added.
+    pub fn add(&mut self, class: &Class, precedence: Precedence) -> Result<(), NameTaken> {
+        self.add_constructor(class.names, Arc::new(class.create), precedence)
+    }
+
+    /// Like [`Registry::add`], for a constructor that is made at run time.
+    pub fn add_constructor(
+        &mut self,
+        names: &[&'static str],
+        create: Constructor,
+        precedence: Precedence,
+    ) -> Result<(), NameTaken> {
+        if let Some(name) = names.iter().find(|name| self.precedence(name).is_some()) {
+            return Err(NameTaken(name));
+        }
+        let entry =
+            |&name| (Symbol::of(name), ClassEntry { name, create: create.clone(), precedence });
+        self.classes.extend(names.iter().map(entry));
+        Ok(())
+    }
+
+    /// `None` if there is no such class.
+    pub fn precedence(&self, name: &str) -> Option<Precedence> {
+        self.classes.get(&Symbol::of(name)).map(|entry| entry.precedence)
+    }
+
+    pub(crate) fn create(
+        &self,
+        cx: &mut BuildContext<'_>,
+        name: &str,
+        atoms: &[Atom],
+    ) -> NewObject {
+        let entry = self.classes.get(&Symbol::of(name)).ok_or("santoor has no such object")?;
+        cx.name = entry.name;
+        (entry.create)(cx, atoms)
+    }
+
+    pub fn is_builtin_abstraction(&self, file: &Path) -> bool {
+        (self.builtins.abstraction_text)(file).is_some()
+    }
+
+    /// Reads a file or a built-in abstraction.
+    pub fn read_patch(&self, file: &Path) -> Result<Document, Diagnostic> {
+        match (self.builtins.abstraction_text)(file) {
+            Some(text) => files::parse_patch(file, text),
+            None => files::read_patch(file),
+        }
+    }
+}
+
+/// Another class has this name.
+#[derive(Debug, PartialEq)]
+pub struct NameTaken(pub &'static str);

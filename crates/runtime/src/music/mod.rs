@@ -1,4 +1,0 @@
-//! TODO
-
-pub mod clocks;
-pub mod transport;

@@ -1,0 +1,79 @@
+//! The present time, and the queue of clocks. Each box has one clock; one with many pending events queues their [`Due`]s itself.
+
+use crate::id::NodeId;
+use crate::time::{Due, FIRST_TICKET, Time};
+use std::cell::{Cell, RefCell};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+pub struct Clocks {
+    pub(crate) now: Cell<Time>,
+    pub(crate) block_end: Cell<Time>,
+    tickets: Cell<u64>,
+    /// An entry is stale, and skipped, once its box's clock says something else.
+    queue: RefCell<BinaryHeap<Reverse<(Due, NodeId)>>>,
+}
+
+impl Default for Clocks {
+    fn default() -> Self {
+        let (now, block_end, queue) = Default::default();
+        Self { now, block_end, tickets: Cell::new(FIRST_TICKET), queue }
+    }
+}
+
+impl Clocks {
+    /// The place of an event asked for now. A time in the past, or no number, means now.
+    #[inline]
+    pub fn due_at(&self, time: Time) -> Due {
+        let (now, ticket) = (self.now.get(), self.tickets.replace(self.tickets.get() + 1));
+        Due { time: if time > now { time } else { now }, ticket }
+    }
+
+    /// The place that a kernel of this rank in Pd's signal order takes, right after the block.
+    #[inline]
+    pub(crate) fn due_by_rank(&self, rank: u32) -> Due {
+        Due { time: self.now.get(), ticket: self.tickets.get() + u64::from(rank) }
+    }
+
+    /// Passes the tickets that [`Clocks::due_by_rank`] may have given out.
+    #[inline]
+    pub(crate) fn skip_tickets(&self, count: usize) {
+        self.tickets.set(self.tickets.get() + count as u64);
+    }
+
+    pub(crate) fn reserve(&self, clocks: usize) {
+        self.queue.borrow_mut().reserve(2 * clocks + 64);
+    }
+
+    /// A full queue drops its stale entries, so that it need not grow.
+    #[inline]
+    pub(crate) fn push(&self, due: Due, node: NodeId, is_current: impl Fn(Due, NodeId) -> bool) {
+        let mut queue = self.queue.borrow_mut();
+        if queue.len() == queue.capacity() {
+            queue.retain(|Reverse((due, node))| is_current(*due, *node));
+        }
+        queue.push(Reverse((due, node)));
+    }
+
+    /// The entry may be stale.
+    #[inline]
+    pub(crate) fn pop_before(&self, limit: Due) -> Option<(Due, NodeId)> {
+        let mut queue = self.queue.borrow_mut();
+        queue.peek().filter(|Reverse((due, _))| *due < limit)?;
+        queue.pop().map(|Reverse(entry)| entry)
+    }
+
+    /// False only if no clock is due until after `time`.
+    pub(crate) fn has_any_by(&self, time: Time) -> bool {
+        self.queue.borrow().peek().is_some_and(|Reverse((due, _))| due.time <= time)
+    }
+
+    /// Continues the time of the patch that this one replaces, with the clocks that its boxes now hold.
+    pub(crate) fn continue_from(&self, old: &Self, clocks: impl Iterator<Item = (Due, NodeId)>) {
+        self.now.set(old.now.get());
+        self.tickets.set(self.tickets.get().max(old.tickets.get()));
+        let mut queue = self.queue.borrow_mut();
+        queue.clear();
+        queue.extend(clocks.map(Reverse));
+    }
+}

@@ -1,0 +1,18 @@
+//! The parts that a [`World`](crate::World) is made of. Each holds plain data, and knows nothing of objects.
+
+pub mod audio_io;
+pub mod budget;
+pub mod canvas;
+pub mod channel_instances;
+pub mod clocks;
+pub mod inlet_scalars;
+pub mod loader;
+pub mod musical_clocks;
+pub mod names;
+pub mod outbox;
+pub mod scratch;
+pub mod singletons;
+pub mod status;
+pub mod telemetry;
+pub mod transport;
+pub mod wake;

@@ -1,0 +1,75 @@
+//! Names. One symbol can stand for any number of receivers, arrays, buses and delay lines at once.
+
+use crate::id::NodeId;
+use rustc_hash::{FxHashMap, FxHashSet};
+use santoor_patch::atom::Symbol;
+use std::cell::RefCell;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Private,
+    /// OSC may reach it too.
+    Open,
+    /// It gets what comes from anywhere, and does not count as a receiver.
+    Monitor,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Binding {
+    pub node: NodeId,
+    pub inlet: u32,
+    pub role: Role,
+}
+
+#[derive(Default)]
+pub struct Names {
+    /// Oldest first.
+    pub(crate) bindings: RefCell<FxHashMap<Symbol, Vec<Binding>>>,
+    /// The names that were made from a `$0`.
+    pub(crate) private: RefCell<FxHashSet<Symbol>>,
+}
+
+impl Names {
+    pub fn has_bindings(&self, name: Symbol) -> bool {
+        self.bindings
+            .borrow()
+            .get(&name)
+            .is_some_and(|bindings| bindings.iter().any(|it| it.role != Role::Monitor))
+    }
+
+    /// Visits the names that a message from the network reaches, in no particular order.
+    pub fn visit_network_names(&self, mut visit: impl FnMut(Symbol)) {
+        let private = self.private.borrow();
+        for (name, bindings) in self.bindings.borrow().iter() {
+            if bindings.iter().any(|binding| binding.role != Role::Private)
+                && !private.contains(name)
+            {
+                visit(*name);
+            }
+        }
+    }
+
+    /// For each name, the boxes that have it and the inlets where its messages arrive.
+    pub fn receivers(&self) -> FxHashMap<Symbol, Vec<(NodeId, usize)>> {
+        let inlet = |binding: &Binding| (binding.node, binding.inlet as usize);
+        let bindings = self.bindings.borrow();
+        bindings
+            .iter()
+            .map(|(name, all)| {
+                (*name, all.iter().filter(|it| it.role != Role::Monitor).map(inlet).collect())
+            })
+            .collect()
+    }
+
+    /// Whether the name was made from a `$0`.
+    pub fn is_private(&self, name: Symbol) -> bool {
+        self.private.borrow().contains(&name)
+    }
+
+    /// Visits each name with its boxes, oldest first.
+    pub fn visit_bindings(&self, mut visit: impl FnMut(Symbol, NodeId)) {
+        for (name, bindings) in self.bindings.borrow().iter() {
+            bindings.iter().for_each(|binding| visit(*name, binding.node));
+        }
+    }
+}

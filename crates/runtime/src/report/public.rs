@@ -1,0 +1,40 @@
+//! What a patch tells its host. These types are part of the public API.
+
+use crate::time::Time;
+use santoor_patch::Diagnostic;
+use santoor_patch::atom::value::Value;
+
+/// News for the host, from a patch or about it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Report {
+    /// What `[print]` and its kin say, worded as in Pd.
+    Print(String),
+    /// A problem, with its place.
+    Problem(Diagnostic),
+    /// What the patch sent to a name that starts with `/`, or anyone to one under `/santoor/`.
+    Sent(Event),
+    /// What reached the patch from outside, if
+    /// [`Settings::reports_received`](santoor_engine::Settings::reports_received) asks for it.
+    Received(Event),
+    /// The answer to [`Controller::request_array`](santoor_engine::Controller::request_array).
+    Array {
+        /// The name that was asked for.
+        name: String,
+        /// All its values at one moment between two blocks.
+        samples: Vec<f32>,
+    },
+}
+
+/// A message that left or entered a patch.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// The frame in which it happened, counted from the engine's first.
+    pub frame: u64,
+    /// The name or address that it was sent to.
+    pub receiver: String,
+    /// Its words. A selector other than `list`, `float`, `symbol` or `bang` is the first.
+    pub message: Vec<Value>,
+    #[doc(hidden)]
+    pub time: Time,
+}

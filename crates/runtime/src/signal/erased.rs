@@ -1,0 +1,121 @@
+//! Compiles each [`Kernel`] for every instruction set, and hands the planner one of the forms.
+
+use super::format::Format;
+use super::kernel::Kernel;
+use crate::model::{
+    Call, GroupRunner, GroupTask, NodeContext, Object, PrepareContext, Routine, Runner, Signal,
+    World,
+};
+use fearless_simd::Simd;
+use santoor_dsp::vector::is_specialised;
+use santoor_dsp::{BLOCK, Chunk};
+use santoor_exec::voice_group::PlanBuffers;
+use std::any::TypeId;
+
+/// Compiles `$body` for the instruction set of `$simd`. With `$fixed_block`, it takes only blocks of 64 frames.
+#[macro_export]
+macro_rules! runner {
+    ($simd:ident, $fixed_block:literal, |$batch:ident| $body:expr) => {
+        Box::new(move |task: &mut $crate::signal::Task<'_>| {
+            $simd.vectorize(
+                #[inline(always)]
+                || {
+                    santoor_dsp::vector::align_stack();
+                    let $batch = task.batch::<$fixed_block>();
+                    $body
+                },
+            )
+        })
+    };
+}
+
+/// Compiles a kernel for each instruction set, and gives that for one.
+#[macro_export]
+macro_rules! group_runner {
+    ($level:expr, |$simd:ident, $buffers:ident, $groups:ident| $body:expr) => {
+        fearless_simd::dispatch!($level, $simd => Box::new(move |$buffers: &mut PlanBuffers<'_>, $groups: &GroupTask<'_>| {
+            $simd.vectorize(
+                #[inline(always)]
+                || {
+                    santoor_dsp::vector::align_stack();
+                    $body
+                },
+            )
+        }) as GroupRunner)
+    };
+}
+
+fn runner<S: Simd, K: Kernel>(simd: S, frames: usize) -> Runner {
+    #[expect(
+        clippy::collapsible_if,
+        reason = "only a constant on its own keeps code from being compiled"
+    )]
+    if const { is_specialised::<S>() } {
+        if frames == BLOCK {
+            return runner!(simd, true, |batch| K::run(simd, batch));
+        }
+    }
+    runner!(simd, false, |batch| K::run(simd, batch))
+}
+
+impl<K: Kernel> Signal for K {
+    fn prepare(&self, cx: &mut PrepareContext<'_>) {
+        Kernel::prepare(self, cx);
+    }
+
+    #[inline(always)]
+    fn note_message(&self, world: &World) {
+        K::WAKES_ON.inspect(|&change| world.wake_counters.note(change));
+    }
+
+    fn channels(&self, cx: &NodeContext<'_>, widest_input: usize) -> usize {
+        Kernel::channels(self, cx, widest_input)
+    }
+
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+        Kernel::new_channel_instance(self)
+    }
+
+    fn repeats_channels(&self) -> bool {
+        K::REPEATS_CHANNELS
+    }
+
+    fn sample(&self, cx: &NodeContext<'_>, format: &Format, inputs: [f32; 2]) -> f32 {
+        Kernel::sample(self, cx, format, inputs)
+    }
+
+    fn max_run_ahead(&self, cx: &NodeContext<'_>, format: &Format, inputs: [f32; 2]) -> usize {
+        Kernel::max_run_ahead(self, cx, format, inputs)
+    }
+
+    fn samples(&self, cx: &NodeContext<'_>, format: &Format, inputs: &[Chunk; 2], out: &mut [f32]) {
+        Kernel::samples(self, cx, format, inputs, out);
+    }
+
+    fn routine(&self) -> Routine {
+        if let Some(formula) = self.formula() {
+            return Routine::Formula(formula);
+        }
+        Routine::Call(Call {
+            id: TypeId::of::<K>(),
+            runner: |level, frames| fearless_simd::dispatch!(level, simd => runner::<_, K>(simd, frames)),
+            group_runner: const {
+                if K::RUNS_ACROSS_VOICES {
+                    Some(|level| {
+                        group_runner!(level, |simd, buffers, groups| K::run_across_voices(
+                            simd, buffers, groups
+                        ))
+                    })
+                } else {
+                    None
+                }
+            },
+            takes_gain: K::TAKES_GAIN,
+            reads_half: K::READS_HALF,
+            sensitivity: K::SENSITIVITY,
+            has_sample: K::HAS_SAMPLE,
+            sleep: K::SLEEP,
+            wakes_on: K::WAKES_ON,
+        })
+    }
+}

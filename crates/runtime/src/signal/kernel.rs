@@ -1,0 +1,96 @@
+//! The SIMD tier: a kernel that computes up to sixteen nodes in one call, and is compiled for each instruction set.
+//!
+//! Use it only where a benchmark shows a gain over a [`PlainKernel`](super::PlainKernel).
+//!
+//! `run` and all SIMD code under it must be `#[inline(always)]`. A closure or `array::map` that fails to
+//! inline falls back to baseline instructions, at many times the cost.
+
+use super::batch::Batch;
+use super::format::Format;
+use super::properties::{Formula, Sensitivity, Sleep};
+use crate::model::{GroupTask, NodeContext, Object, PrepareContext};
+use crate::parts::wake::WakeReason;
+use fearless_simd::Simd;
+use santoor_dsp::Chunk;
+use santoor_exec::voice_group::PlanBuffers;
+
+/// The signal side of a class. A node's inputs are its signal and level inlets, in order.
+pub trait Kernel: 'static {
+    /// Whether its one input may come as two, to be multiplied, which saves a `[*~]` before it.
+    const TAKES_GAIN: bool = false;
+
+    const SENSITIVITY: Sensitivity = Sensitivity::Linear;
+
+    const SLEEP: Sleep = Sleep::Never;
+
+    /// What each message to it counts as.
+    const WAKES_ON: Option<WakeReason> = None;
+
+    /// Whether it ignores all that lies past the middle sample of its inputs.
+    const READS_HALF: bool = false;
+
+    /// Whether it keeps nothing from block to block, so that one box can serve every channel.
+    const SERVES_ALL_CHANNELS: bool = false;
+
+    /// Whether an input with too few channels starts over, instead of being silent in the rest.
+    const REPEATS_CHANNELS: bool = Self::SERVES_ALL_CHANNELS;
+
+    /// Whether it has a [`Kernel::sample`]. It may then have two inputs and one output at most.
+    const HAS_SAMPLE: bool = false;
+
+    /// A class whose samples reach other boxes only by its outlet has no limit to its [`Kernel::max_run_ahead`].
+    const MAX_RUN_AHEAD: usize = 1;
+
+    /// Computes a block of one sample, at far less cost than a call of [`Kernel::run`].
+    fn sample(&self, _cx: &NodeContext<'_>, _format: &Format, _inputs: [f32; 2]) -> f32 {
+        0.0
+    }
+
+    /// How many blocks of one sample it may compute in a row, before the next box has its turn.
+    fn max_run_ahead(&self, _cx: &NodeContext<'_>, _format: &Format, _inputs: [f32; 2]) -> usize {
+        Self::MAX_RUN_AHEAD
+    }
+
+    /// Computes as many of them as `out` holds, and no more than its [`Kernel::max_run_ahead`].
+    fn samples(&self, cx: &NodeContext<'_>, format: &Format, inputs: &[Chunk; 2], out: &mut [f32]) {
+        for ((out, left), right) in out.iter_mut().zip(&inputs[0]).zip(&inputs[1]) {
+            *out = self.sample(cx, format, [*left, *right]);
+        }
+    }
+
+    /// Arithmetic that gives the same as [`Kernel::run`], and that the scheduler can fuse and batch.
+    fn formula(&self) -> Option<Formula> {
+        None
+    }
+
+    /// How many channels it works on, given the most that any input has. Each after the first gets
+    /// a [`Kernel::new_channel_instance`], unless the class [serves all](Kernel::SERVES_ALL_CHANNELS).
+    fn channels(&self, _cx: &NodeContext<'_>, widest_input: usize) -> usize {
+        if Self::SERVES_ALL_CHANNELS { widest_input } else { 1 }
+    }
+
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+        None
+    }
+
+    /// Called in Pd's order whenever the signal graph is rebuilt: the time to look up names and
+    /// to size buffers. It must not allocate if nothing has changed.
+    fn prepare(&self, _cx: &mut PrepareContext<'_>) {}
+
+    /// Computes one block of up to sixteen independent nodes. Mark it, and all SIMD code that it
+    /// calls, `#[inline(always)]`: it is compiled once for each instruction set.
+    fn run<S: Simd>(simd: S, batch: Batch<'_>);
+
+    /// Whether it has a [`Kernel::run_across_voices`].
+    const RUNS_ACROSS_VOICES: bool = false;
+
+    /// Computes whichever nodes gain by it on sheets, and gives a bit for each. It must leave the
+    /// others as they were, for [`Kernel::run`].
+    fn run_across_voices<S: Simd>(
+        _simd: S,
+        _desk: &mut PlanBuffers<'_>,
+        _crews: &GroupTask<'_>,
+    ) -> u32 {
+        0
+    }
+}

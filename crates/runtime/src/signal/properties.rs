@@ -1,0 +1,64 @@
+//! What the planner knows of a kernel, apart from its code.
+
+use crate::id::NodeId;
+use santoor_exec::fused::in_registers::Operation;
+use std::hash::Hash;
+
+/// The kinds of thing that signal boxes share by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Resource {
+    Array,
+    DelayLine,
+    Send,
+    Catch,
+    /// Where `[print~]` writes, so that its lines keep their order.
+    Console,
+    /// All that expressions share besides arrays: variables and the random series.
+    Variable,
+}
+
+/// A box's use of something shared. The scheduler keeps Pd's order between an exclusive use and
+/// any other, and is free to batch the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    pub resource: Resource,
+    /// The box that holds it. `None` stands for any of its kind.
+    pub holder: Option<NodeId>,
+    pub exclusive: bool,
+}
+
+/// When a node need not be computed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sleep {
+    Never,
+    /// From when its outputs are constant until an input's flag or what it [heeds](Kernel::WAKES_ON) changes.
+    OnceConstant,
+    /// While any input is silent.
+    InSilence,
+}
+
+/// How much a box may make of a tiny error in a signal.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sensitivity {
+    /// No more than of the signal itself.
+    #[default]
+    Linear,
+    /// Much more in places, as a logarithm does near zero.
+    Nonlinear,
+    /// Its output jumps.
+    Discontinuous,
+}
+
+#[derive(Clone, Copy)]
+pub enum Term {
+    Input(usize),
+    Constant(f32),
+    /// The result of an earlier step.
+    Step(usize),
+}
+
+#[derive(Default)]
+pub struct Formula {
+    pub steps: Vec<(Term, Operation, Term)>,
+    pub outputs: Vec<Term>,
+}

@@ -1,0 +1,53 @@
+//! Growable state that cannot be open during a send.
+
+use super::migrate::{Migrate, State, fingerprint, same_field};
+use crate::model::NodeContext;
+use crate::time::Time;
+use santoor_dsp::declick::FadeSpec;
+use std::cell::{Ref, RefCell, RefMut};
+
+/// Growable state. It borrows the context while it is open, so sending then does not compile.
+#[derive(Default)]
+pub struct StateCell<T>(RefCell<T>);
+
+impl<T> StateCell<T> {
+    pub fn new(value: T) -> Self {
+        Self(RefCell::new(value))
+    }
+
+    #[inline(always)]
+    pub fn read<'a>(&'a self, _cx: &'a NodeContext<'_>) -> Ref<'a, T> {
+        self.0.borrow()
+    }
+
+    #[inline(always)]
+    pub fn edit<'a>(&'a self, _cx: &'a NodeContext<'_>) -> RefMut<'a, T> {
+        self.0.borrow_mut()
+    }
+}
+
+impl<T: State> Migrate for StateCell<T> {
+    fn fingerprint(&self) -> u64 {
+        fingerprint(&*self.0.borrow())
+    }
+
+    fn shift_times(&self, by: Time) {
+        self.0.borrow_mut().shift_times(by);
+    }
+
+    fn swap_with(&self, other: &dyn Migrate) {
+        same_field::<Self>(other).inspect(|other| self.0.swap(&other.0));
+    }
+
+    fn migrate_partial(&self, old: &dyn Migrate) {
+        same_field::<Self>(old).inspect(|old| self.0.borrow_mut().migrate_partial(&old.0.borrow()));
+    }
+
+    fn keeps_sound(&self) -> bool {
+        self.0.borrow().keeps_sound()
+    }
+
+    fn begin_declick(&self, fade: FadeSpec) {
+        self.0.borrow_mut().begin_declick(fade);
+    }
+}

@@ -1,0 +1,31 @@
+//! Runs one event inside the panic guard.
+
+use crate::model::{Node, NodeContext, World};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+impl World {
+    /// Earns an event the work of a block, for a host that may send many with no block between.
+    pub fn begin_call(&self) {
+        self.budget.earn();
+    }
+
+    /// Runs one event and all that follows from it. False if that had to be cut off.
+    #[inline]
+    pub fn cascade(&self, cause: &Node, event: impl FnOnce()) -> bool {
+        let started = self.telemetry.start_timing();
+        let is_whole = self.guarded(cause, event);
+        started.inspect(|started| self.telemetry.charge([cause.id].into_iter(), *started));
+        is_whole
+    }
+
+    #[inline]
+    pub(crate) fn guarded(&self, cause: &Node, event: impl FnOnce()) -> bool {
+        let panicked = catch_unwind(AssertUnwindSafe(event)).is_err();
+        if panicked {
+            self.status.panics.update(|count| count.saturating_add(1));
+            NodeContext { world: self, node: cause }
+                .error("santoor met a bug of its own here; please report it");
+        }
+        !(self.budget.end_cascade() || panicked)
+    }
+}

@@ -1,0 +1,102 @@
+//! Making a world, starting it, and opening more patches in it.
+
+use crate::model::{Graph, PlanCache, Planner, Registry, World};
+use crate::parts::audio_io::AudioIo;
+use crate::parts::budget::Budget;
+use crate::parts::canvas::Canvas;
+use crate::parts::clocks::Clocks;
+use crate::parts::inlet_scalars::InletScalars;
+use crate::parts::loader::Loader;
+use crate::parts::musical_clocks::MusicalClocks;
+use crate::parts::names::Names;
+use crate::parts::scratch::ScratchPools;
+use crate::parts::singletons::Singletons;
+use crate::parts::status::Status;
+use crate::parts::telemetry::Telemetry;
+use crate::parts::wake::WakeCounters;
+use crate::settings::Settings;
+use santoor_patch::atom::Symbols;
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::Arc;
+
+/// Room for the symbols that a patch makes while it plays: their count, and their bytes.
+const SPARE_SYMBOLS: (usize, usize) = (1 << 14, 1 << 19);
+
+impl World {
+    pub(crate) fn new(
+        mut settings: Settings,
+        registry: Arc<Registry>,
+        loader: Loader,
+        planner: Planner,
+    ) -> Self {
+        settings.search_paths =
+            settings.search_paths.iter().map(|folder| settings.locate(folder)).collect();
+        Self {
+            registry,
+            loader,
+            status: Status::default(),
+            graph: Graph::default(),
+            names: Names::default(),
+            symbols: RefCell::new(Symbols::new()),
+            clocks: Clocks::default(),
+            musical: MusicalClocks::default(),
+            budget: Budget::new(settings.max_depth, settings.max_work),
+            scratch: ScratchPools::default(),
+            singletons: Singletons::default(),
+            plan: PlanCache::new(planner),
+            scalars: InletScalars::default(),
+            wake_counters: WakeCounters::default(),
+            io: AudioIo::new(settings.input_channels, settings.output_channels),
+            outbox: RefCell::default(),
+            telemetry: Telemetry::default(),
+            settings,
+        }
+    }
+
+    /// Loadbangs, turns DSP on, and reserves what playing will need.
+    pub fn start(&self) {
+        self.root().loadbang(self);
+        self.cascade(self.host().node, || self.set_dsp(true));
+        self.make_ready();
+    }
+
+    /// Loads and loadbangs another patch, between two events. As in Pd, DSP is off meanwhile.
+    pub fn open_beside(&self, file: &Path) -> Result<&Canvas, String> {
+        let (host, was_on) = (self.host(), self.status.dsp_is_on.get());
+        self.budget.begin_load();
+        self.loader.forget_files();
+        self.cascade(host.node, || self.set_dsp(false));
+        self.status.has_started.set(false);
+        let canvas = host.load_patch(file).inspect(|canvas| canvas.loadbang(self));
+        self.replan();
+        self.cascade(host.node, || self.set_dsp(was_on || self.status.dsp_is_on.get()));
+        self.make_ready();
+        canvas
+    }
+
+    pub fn set_audio(&mut self, rate: u32, inputs: usize, outputs: usize) {
+        (self.settings.sample_rate, self.settings.input_channels, self.settings.output_channels) =
+            (rate, inputs, outputs);
+        self.io = AudioIo::new(inputs, outputs);
+        self.replan();
+    }
+
+    fn make_ready(&self) {
+        if self.status.dsp_is_on.get() {
+            self.with_plan(|_| {});
+        }
+        self.musical.note_authored();
+        self.clocks.reserve(self.graph.nodes.len());
+        self.make_room_for_symbols((0, 0));
+        if self.settings.real_time {
+            self.outbox.borrow_mut().stop_growing();
+        }
+        self.status.has_started.set(true);
+    }
+
+    /// Reserves for this many more symbols and bytes, and some to spare.
+    pub fn make_room_for_symbols(&self, (count, bytes): (usize, usize)) {
+        self.symbols.borrow_mut().reserve((count + SPARE_SYMBOLS.0, bytes + SPARE_SYMBOLS.1));
+    }
+}

@@ -1,0 +1,14 @@
+//! What a [`World`](crate::World) does with several of its parts at once, a file for each job.
+
+mod access;
+mod block_driver;
+mod cascade;
+mod clocks;
+mod lifecycle;
+mod loadbang;
+mod musical_time;
+mod plan_cache;
+mod reload;
+mod reporting;
+mod sending;
+mod wire_probe;

@@ -1,0 +1,114 @@
+//! Calls the boxes that follow a musical clock.
+//!
+//! A follower has no callback. Whenever its clock changes, and after a reload, its `tick` hook is
+//! called at once, so that hook must do what is due, if anything, and then ask for its next call.
+
+use crate::model::{Node, NodeContext, World};
+use crate::parts::musical_clocks::{Follower, MusicalClock, Turn};
+use crate::parts::transport::{TOLERANCE_MS, Transport};
+use crate::time::{Due, Time};
+use santoor_dsp::BLOCK;
+use santoor_patch::atom::Symbol;
+use std::cell::{Cell, RefCell};
+
+impl Follower {
+    /// `name` is empty for the patch's main clock.
+    pub fn new(cx: &NodeContext, name: Symbol, turn: Turn) -> Self {
+        let clocks = &cx.world.musical;
+        let clock = clocks.named(name).map_or(clocks.all.len(), |(index, _)| index) as u32;
+        if clocks.all.get(clock).is_none() {
+            let transport = cx.world.new_transport();
+            clocks.all.push(|_| MusicalClock {
+                name,
+                transport: Cell::new(transport),
+                authored: Cell::new(transport.pace),
+                followers: RefCell::default(),
+            });
+        }
+        let follower = Self { clock, node: cx.node.id, turn };
+        follower.clock(cx.world).followers.borrow_mut().push(follower);
+        follower.call_at(cx, Some(cx.now()));
+        follower
+    }
+
+    fn clock(self, world: &World) -> &MusicalClock {
+        let clock = world.musical.all.get(self.clock);
+        clock.unwrap_or_else(|| unreachable!("there are fewer clocks than boxes"))
+    }
+
+    pub fn transport(self, cx: &NodeContext) -> Transport {
+        self.clock(cx.world).transport.get()
+    }
+
+    /// Changes the clock for all of its followers.
+    pub fn change(self, cx: &NodeContext, change: impl FnOnce(&mut Transport, Time)) {
+        let (clock, mut transport) = (self.clock(cx.world), self.transport(cx));
+        change(&mut transport, cx.now());
+        clock.transport.set(transport);
+        if cx.spend_on_moving(clock.followers.borrow().len()) {
+            clock.wake_followers(cx.world, |_| true);
+        }
+    }
+
+    /// Has the box's `tick` hook called then, ahead of all that is not musical.
+    pub fn call_at(self, cx: &NodeContext, time: Option<Time>) {
+        match time {
+            Some(time) => self.set_clock(cx.world, cx.node, time),
+            None => cx.stop_clock(),
+        }
+    }
+
+    fn set_clock(self, world: &World, node: &Node, time: Time) {
+        let requests = &world.musical.requests;
+        let request = requests.replace(requests.get().wrapping_add(1));
+        let place = (self.turn as u64) << 60 | u64::from(self.node.0) << 32 | u64::from(request);
+        let time = if time > world.now() { time } else { world.now() };
+        world.set_clock(node, Due::musical(time, place));
+    }
+}
+
+impl MusicalClock {
+    fn wake_followers(&self, world: &World, is_chosen: impl Fn(&Node) -> bool) {
+        for follower in self.followers.borrow().iter() {
+            if let Some(node) = world.node(follower.node).filter(|node| is_chosen(node)) {
+                follower.set_clock(world, node, world.now());
+            }
+        }
+    }
+}
+
+impl World {
+    /// Logical time runs a hair fast or slow, as Pd's does. Beats keep to the samples.
+    fn new_transport(&self) -> Transport {
+        let true_units = BLOCK as f64 / f64::from(self.rate()) * Time::UNITS_PER_SECOND;
+        Transport::new(120.0, true_units / self.block_units())
+    }
+
+    /// Brings the musical events within the tolerance to the present, where they run by their turns.
+    pub(crate) fn gather_musical_events(&self) {
+        let limit = self.now().plus_ms(TOLERANCE_MS);
+        let is_near = |node: &Node| node.due.get().is_some_and(|due| due.time <= limit);
+        self.musical.all.iter().for_each(|clock| clock.wake_followers(self, is_near));
+    }
+
+    /// Runs the musical events of the present time. Call it before an event from outside.
+    pub fn run_musical_events(&self) {
+        if self.musical.all.len() > 0 && self.clocks.has_any_by(self.now().plus_ms(TOLERANCE_MS)) {
+            self.gather_musical_events();
+            self.run_until(Due::after_musical(self.now()));
+        }
+    }
+
+    /// Keeps the beat of the patch that this one replaces.
+    pub(crate) fn continue_musical_clocks(&self, old: &Self) {
+        self.musical.requests.set(old.musical.requests.get());
+        for clock in self.musical.all.iter() {
+            let before = old.musical.named(clock.name).map(|(_, clock)| clock);
+            let mut transport = before.map_or(self.new_transport(), |clock| clock.transport.get());
+            let authored = before.map_or(transport.pace, |clock| clock.authored.get());
+            transport.amend(self.now(), authored, clock.authored.get());
+            clock.transport.set(transport);
+            clock.wake_followers(self, |_| true);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Delivers a message to everything that has a name.
+
+use crate::model::World;
+use crate::parts::names::{Binding, Role};
+use santoor_patch::atom::{Message, Symbol};
+
+impl World {
+    /// Reaches everything of that name, newest first. False if there is nothing.
+    #[inline]
+    pub fn send_to(&self, name: Symbol, message: Message<'_>) -> bool {
+        self.deliver(name, &message, false)
+    }
+
+    /// Like [`World::send_to`], but reaches only receivers and controls, and no `$0` name.
+    pub fn send_from_network(&self, name: Symbol, message: Message<'_>) -> bool {
+        !self.names.private.borrow().contains(&name) && self.deliver(name, &message, true)
+    }
+
+    pub(crate) fn unbind_deleted(&self) {
+        let stays =
+            |binding: &Binding| self.node(binding.node).is_some_and(|it| !it.is_deleted.get());
+        self.names.bindings.borrow_mut().values_mut().for_each(|bindings| bindings.retain(stays));
+    }
+
+    fn deliver(&self, name: Symbol, message: &Message<'_>, from_network: bool) -> bool {
+        let (mut left, mut reached) = (usize::MAX, false);
+        while left > 0 {
+            // A receiver may rename itself or others, so the list is looked up afresh for each.
+            let binding = {
+                let names = self.names.bindings.borrow();
+                let Some(bindings) = names.get(&name).filter(|bindings| !bindings.is_empty())
+                else {
+                    break;
+                };
+                left = left.min(bindings.len()) - 1;
+                bindings[left]
+            };
+            if let Some(node) =
+                self.node(binding.node).filter(|_| binding.role != Role::Private || !from_network)
+            {
+                reached |= binding.role != Role::Monitor;
+                node.receive_lent(self, binding.inlet as usize, message);
+            }
+        }
+        reached
+    }
+}

@@ -1,5 +1,0 @@
-//! TODO
-
-pub mod grouping;
-pub mod layout;
-pub mod step;

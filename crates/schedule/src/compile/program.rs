@@ -1,0 +1,148 @@
+//! Lays out the steps and buffers of one block size.
+
+use super::across_voices::layout;
+use super::batch::batches;
+use super::buffers::Allocator;
+use super::fuse::fuse;
+use super::taps::Wired;
+use super::{fused_kernels, taps};
+use crate::graph::{Graph, Reblocked, ResourceUses, Work};
+use crate::plan::{Action, Form, GroupStep, Program, Sleepers, Step};
+use rustc_hash::FxHashMap;
+use santoor_dsp::{BLOCK, LANES};
+use santoor_exec::constant_tags::TagRow;
+use santoor_exec::pool::{Pool, Wiring};
+use santoor_exec::voice_group::VoiceGroup;
+use santoor_runtime::signal::{Call, Format, Sensitivity, Sleep, StepNodes, WakeReason};
+use santoor_runtime::{NodeId, Optimisations};
+
+/// What the programs of one plan share while they are made.
+pub struct Planner<'a> {
+    pub resources: &'a ResourceUses,
+    pub sensitivities: &'a FxHashMap<NodeId, Sensitivity>,
+    pub optimisations: Optimisations,
+    pub free_bytes: usize,
+    pub out_of_memory: Vec<Option<NodeId>>,
+}
+
+/// The nodes of one step, before it has its kernel.
+struct Draft {
+    work: Work,
+    wiring: Wiring,
+    groups: Vec<VoiceGroup>,
+    nodes: Vec<NodeId>,
+    gates: Vec<usize>,
+}
+
+impl Planner<'_> {
+    pub fn program(&mut self, graph: Graph, is_outermost: bool) -> Program {
+        let Graph { format, units, gates, outlets } = graph;
+        let (units, fused_into) = fuse(units);
+        // The buffers of a whole batch of large blocks would not stay in the cache.
+        let batch_size = (self.optimisations.batch_size * BLOCK / format.frames.max(BLOCK)).max(1);
+        let with_groups =
+            self.optimisations.groups_voices && (format.frames, batch_size) == (BLOCK, LANES);
+        let batches = batches(&units, self.resources, batch_size, with_groups);
+
+        let mut allocator = Allocator::new(&units);
+        let half_spectrum = fused_kernels::half_spectrum(&units);
+        let wirings = Vec::from_iter(batches.iter().map(|batch| {
+            let mut wiring = allocator.wire(&units, &batch.units);
+            // Any wire of an inspectable patch may be shown, and so must be whole.
+            wiring.is_half_spectrum =
+                outlets.is_empty() && batch.units.iter().all(|&unit| half_spectrum[unit]);
+            wiring
+        }));
+        let bytes = allocator.extent.buffers.saturating_mul(format.frames * size_of::<f32>());
+        if format.frames > BLOCK && bytes > self.free_bytes {
+            self.out_of_memory.push(units.first().map(|unit| unit.node));
+            return self.program(Graph::new(Format { frames: 1, ..format }), false);
+        }
+        let wired =
+            Wired { units: &units, fused_into: &fused_into, batches: &batches, wirings: &wirings };
+        let taps = taps::find(&outlets, &wired, &mut allocator);
+        let (groups, interleaved) = layout::lay_out(&units, &batches, &wirings);
+
+        let (places, mut works): (Vec<_>, Vec<_>) =
+            units.into_iter().map(|unit| ((unit.node, unit.gate), Some(unit.work))).unzip();
+        let drafts =
+            batches.iter().zip(wirings).zip(groups).filter_map(|((batch, wiring), groups)| {
+                let (nodes, gates) = batch.units.iter().map(|&unit| places[unit]).unzip();
+                Some(Draft { work: works[batch.units[0]].take()?, wiring, groups, nodes, gates })
+            });
+        let steps = drafts.map(|draft| self.step(draft, format.frames, is_outermost)).collect();
+
+        self.free_bytes = self.free_bytes.saturating_sub(bytes);
+        let mut pool = Pool::new(allocator.extent, format.frames);
+        for (&bits, &slot) in &allocator.constants {
+            pool.set_constant(slot, f32::from_bits(bits));
+        }
+        let mut scalars = Vec::from_iter(allocator.scalars);
+        scalars.sort_unstable();
+        Program { format, pool, interleaved, steps, scalars, generation: None, taps, gates }
+    }
+
+    fn step(&mut self, draft: Draft, frames: usize, is_outermost: bool) -> Step {
+        let Draft { work, wiring, groups, nodes, gates } = draft;
+        let level = self.optimisations.simd;
+        let marks = nodes.iter().filter_map(|node| self.sensitivities.get(node));
+        let sensitivity = marks.max().copied().unwrap_or_default();
+        let across_voices = GroupStep::new(level, &work, groups, sensitivity);
+
+        let is_gated = gates.iter().any(|&gate| gate != 0);
+        let (rule, wakes_on) = match work {
+            _ if frames != BLOCK || !self.optimisations.skips_idle => (Sleep::Never, None),
+            // A ramp must count the blocks that it is asked for at one logical time.
+            Work::Node(Call { wakes_on: Some(WakeReason::Ramp), .. })
+                if is_gated || !is_outermost =>
+            {
+                (Sleep::Never, None)
+            }
+            Work::Node(Call { sleep, wakes_on, .. }) => (sleep, wakes_on),
+            Work::Fused(_) => (Sleep::OnceConstant, None),
+            Work::Reblocked(_) => (Sleep::Never, None),
+        };
+        let action = match work {
+            Work::Node(Call { runner, has_sample, .. }) => {
+                Action::Kernel(runner(level, frames), Form::Class { has_sample })
+            }
+            Work::Fused(operations) => Action::Kernel(
+                fused_kernels::runner_for(operations.clone(), level, frames),
+                Form::Fused(operations),
+            ),
+            Work::Reblocked(canvas) => {
+                let Reblocked { blocking, inlets, outlets, gate, inside } = *canvas;
+                let inside = self.program(inside, false);
+                Action::Reblocked(Box::new(Reblocked { blocking, inlets, outlets, gate, inside }))
+            }
+        };
+        Step {
+            action,
+            sleepers: Sleepers::new(rule, wakes_on, &wiring),
+            wiring,
+            step_nodes: StepNodes::with_capacity(nodes.len()),
+            across_voices,
+            nodes: nodes.into(),
+            gates: gates.into(),
+            is_gated,
+        }
+    }
+}
+
+/// Fewer nodes than this are faster run than watched.
+const MIN_NODES: u32 = 4;
+
+impl Sleepers {
+    fn new(rule: Sleep, wakes_on: Option<WakeReason>, wiring: &Wiring) -> Option<Self> {
+        let (inputs, outputs) = wiring.shape();
+        let row = |port| TagRow::new(&Vec::from_iter(wiring.column(port).iter().map(|it| it.flag)));
+        (rule != Sleep::Never && wiring.nodes().count_ones() >= MIN_NODES).then(|| Self {
+            rule,
+            wakes_on,
+            generation: 0,
+            asleep: 0,
+            inputs: (0..inputs).map(|port| (row(port), [0; LANES])).collect(),
+            outputs: (inputs..inputs + outputs).map(row).collect(),
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! The executor: runs a [`Plan`] on the audio thread, without allocating.
+
+use crate::plan::Plan;
+use santoor_runtime::prelude::NodeContext;
+use santoor_runtime::signal::CompiledGraph;
+use santoor_runtime::structure::Block;
+use santoor_runtime::{NodeId, World};
+use steps::Run;
+
+mod across_voices;
+mod program;
+mod single_sample;
+mod sleep;
+mod steps;
+mod taps;
+
+impl Plan {
+    /// Points the plan at the objects of the patch that it was made for. It does not allocate.
+    pub fn bind(&mut self, world: &World) {
+        for node in self.out_of_memory.drain(..) {
+            let node = node.and_then(|id| world.node(id));
+            node.map_or(world.host(), |node| NodeContext { world, node }).report_out_of_memory();
+        }
+        self.program.bind(world);
+    }
+
+    /// Opens gate `top`, and the gates inside it that are switched on.
+    fn open_gates(&mut self, world: &World, top: usize) {
+        for (index, gate) in self.gates.iter().enumerate() {
+            let is_on = || {
+                gate.switch
+                    .and_then(|id| world.node(id)?.get::<Block>())
+                    .is_some_and(|block| block.is_on.get())
+            };
+            self.open[index] = index == top || index > top && self.open[gate.parent] && is_on();
+        }
+    }
+}
+
+impl CompiledGraph for Plan {
+    fn run(&mut self, world: &World) {
+        if self.gates.len() > 1 {
+            self.open_gates(world, 0);
+        }
+        self.program.run(&Run { world, open: &self.open }, world.status.dsp_blocks.get());
+    }
+
+    fn run_switched(&mut self, world: &World, switch: NodeId) {
+        let Some(gate) = self.gates.iter().position(|gate| gate.switch == Some(switch)) else {
+            return;
+        };
+        self.open_gates(world, gate);
+        if let Some(program) = self.program.holder_of(gate) {
+            program.run(&Run { world, open: &self.open }, 0);
+        }
+    }
+
+    fn reprepare(&mut self, world: &World) -> bool {
+        self.resources.renew(world)
+    }
+}

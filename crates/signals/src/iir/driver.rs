@@ -1,0 +1,193 @@
+//! The one place that chooses how a recursive filter is computed in a block.
+//!
+//! | Form | When |
+//! |---|---|
+//! | Not at all | Its inputs are constant and a step changes nothing |
+//! | Across voices | It is in a voice group, and half of the group's first inputs vary |
+//! | Prefix scan, sixteen samples at a time | Its poles stay put, and fewer than nine filters of its batch sound |
+//! | Transposed, a filter in each lane | Three or more of its batch are left, at 64 frames |
+//! | Prefix scan with a running product of the pole | One or two are left, at 64 frames |
+//! | Sample by sample | Otherwise, and wherever a vector form would drift from Pd's sound |
+//!
+//! [`FilterBatch`] has the last three. A `[rpole~]` or `[cpole~]` at a radius of 0.999 or more is never
+//! scanned, nor are two poles under about 25 Hz.
+
+use super::section::Memory;
+use crate::prelude::*;
+use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
+use santoor_dsp::{BLOCK, Octet};
+use santoor_exec::iir::across_voices::{self, Members};
+use santoor_exec::iir::batch::{FilterBatch, RecursiveFilter};
+use santoor_exec::voice_group::VoiceGroup;
+use santoor_runtime::signal::GroupObjects;
+
+/// From this many varying inputs on, a batch is faster transposed than scanned one by one.
+const MIN_TO_TRANSPOSE: usize = 9;
+
+/// The object of a [`RecursiveFilter`], with `P` scalar inlets after its `I` signals.
+pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize, const P: usize>:
+    Object + RecursiveFilter<I, O, C, M> + Sized
+{
+    /// True for a zero, whose scan beats even a full batch in lanes.
+    const ALWAYS_SCANS: bool = false;
+
+    fn memory(&self) -> &Memory<M>;
+
+    /// What [`RecursiveFilter::tune`] starts from in this block.
+    fn settings(&self, cx: &NodeContext, rate: f32, scalars: [f32; P]) -> [f32; C];
+
+    /// Silences it if that can be told without its settings.
+    #[inline(always)]
+    fn is_idle(&self, _lane: &mut Lane) -> bool {
+        false
+    }
+
+    /// Computes the block by a prefix scan, if it can.
+    #[inline(always)]
+    fn scan<S: Simd>(
+        &self,
+        _simd: S,
+        _cx: &NodeContext,
+        _lane: &mut Lane,
+        _settings: [f32; C],
+    ) -> bool {
+        false
+    }
+
+    /// For [`Kernel::sample`], which has two inputs at most.
+    #[inline(always)]
+    fn filter_sample(&self, cx: &NodeContext, format: &Format, inputs: [f32; 2]) -> f32 {
+        let input = |index: usize| inputs[index % 2];
+        let settings =
+            self.settings(cx, format.rate, std::array::from_fn(|scalar| input(I + scalar)));
+        Self::step_once(std::array::from_fn(input), settings, &self.memory().0)[0]
+    }
+
+    /// For [`Kernel::run`].
+    #[inline(always)]
+    fn filter_batch<S: Simd>(simd: S, batch: Batch) {
+        let Format { frames, rate, .. } = batch.format;
+        let scans = frames >= BLOCK && (Self::ALWAYS_SCANS || !batch.has_varying(MIN_TO_TRANSPOSE));
+        let mut rest = FilterBatch::<Self, I, O, C, M>::new();
+        for (filter, cx, mut lane) in batch.objects::<Self>() {
+            if filter.is_idle(&mut lane) {
+                continue;
+            }
+            let mut scalars = [0.0; P];
+            for (input, scalar) in (I..).zip(&mut scalars) {
+                *scalar = lane.scalar(input);
+            }
+            let settings = filter.settings(&cx, rate, scalars);
+            if scans && filter.scan(simd, &cx, &mut lane, settings) {
+                continue;
+            }
+            if Self::IS_TUNED && Self::headroom(first_tuning_inputs(&lane), settings) < 0.0 {
+                rest.run_alone(lane.ports, settings, &filter.memory().0);
+            } else {
+                rest.add(lane.ports, settings, &filter.memory().0);
+            }
+        }
+        rest.finish(simd);
+    }
+
+    /// For [`Kernel::run_across_voices`].
+    #[inline(always)]
+    fn filter_groups<S: Simd>(simd: S, buffers: &mut PlanBuffers, task: &GroupTask) -> u32 {
+        let mut sounding = None;
+        for own @ (group, _) in task.each::<Self>() {
+            if group.has_half_in(buffers.moving(simd, &group.inputs[0])) {
+                sounding.get_or_insert([own; 2])[1] = own;
+            }
+        }
+        let Some(halves) = sounding else { return 0 };
+        let generation = task.world.wake_counters.generation(WakeReason::Setting);
+        let pair =
+            GroupPair::<Self, I, O, P> { halves, generation, world: task.world, rate: task.rate };
+        across_voices::filter::<S, Self, I, O, C, M>(simd, buffers, &pair)
+    }
+}
+
+/// The first sample of each input but the first.
+#[inline(always)]
+fn first_tuning_inputs<const I: usize>(lane: &Lane) -> [f32; I] {
+    let mut samples = [0.0; I];
+    for (index, sample) in samples.iter_mut().enumerate().skip(1) {
+        let input = lane.input(index);
+        *sample = input.constant().unwrap_or_else(|| input.samples()[0]);
+    }
+    samples
+}
+
+struct GroupPair<'a, F, const I: usize, const O: usize, const P: usize> {
+    halves: [(&'a VoiceGroup, GroupObjects<'a, F, GROUP_VOICES>); 2],
+    generation: u64,
+    world: &'a santoor_runtime::World,
+    rate: f32,
+}
+
+impl<
+    F: Filter<I, O, C, M, P>,
+    const I: usize,
+    const O: usize,
+    const C: usize,
+    const M: usize,
+    const P: usize,
+> Members<C, M> for GroupPair<'_, F, I, O, P>
+{
+    #[inline(always)]
+    fn group(&self, half: usize) -> &VoiceGroup {
+        self.halves[half].0
+    }
+
+    #[inline(always)]
+    fn settings<S: Simd>(&self, simd: S, buffers: &PlanBuffers, half: usize) -> [Octet; C] {
+        let ((group, filters), mut scalars) = (self.halves[half], [[0.0; GROUP_VOICES]; P]);
+        for (scalars, input) in scalars.iter_mut().zip(&group.inputs[I..]) {
+            *scalars = buffers.scalars(simd, input);
+        }
+        let (world, rate) = (self.world, self.rate);
+        let compute = move |lane, scalars| filters.get(lane).settings(&world.host(), rate, scalars);
+        group.cache.get_or_compute(simd, (self.generation, scalars), compute)
+    }
+
+    #[inline(always)]
+    fn memory(&self, half: usize, lane: usize) -> &Cell<[f32; M]> {
+        &self.halves[half].1.get(lane).memory().0
+    }
+}
+
+/// Implements [`Kernel`] for a [`Filter`]. The items in braces are the kernel's further constants.
+macro_rules! filter_kernel {
+    ($type:ty { $($constant:item)* }) => {
+        impl Kernel for $type {
+            const MAX_RUN_AHEAD: usize = usize::MAX;
+            $($constant)*
+
+            #[inline(always)]
+            fn sample(&self, cx: &NodeContext, format: &Format, inputs: [f32; 2]) -> f32 {
+                if Self::HAS_SAMPLE { self.filter_sample(cx, format, inputs) } else { 0.0 }
+            }
+
+            #[inline(always)]
+            fn run<S: Simd>(simd: S, batch: Batch) {
+                Self::filter_batch(simd, batch);
+            }
+
+            #[inline(always)]
+            fn run_across_voices<S: Simd>(simd: S, buffers: &mut PlanBuffers, task: &GroupTask) -> u32 {
+                Self::filter_groups(simd, buffers, task)
+            }
+        }
+    };
+    // For the filters that voices are commonly made of.
+    ($type:ty, in voices { $($constant:item)* }) => {
+        filter_kernel!($type {
+            const RUNS_ACROSS_VOICES: bool = true;
+            const SLEEP: Sleep = Sleep::OnceConstant;
+            const WAKES_ON: Option<WakeReason> = Some(WakeReason::Setting);
+            $($constant)*
+        });
+    };
+}
+
+pub(crate) use filter_kernel;

@@ -24,8 +24,8 @@ pub struct ArrayJob {
 impl ArrayJob {
     pub fn run(&mut self, world: &World) {
         let (host, name) = (world.host(), &self.name);
-        let refuse = |problem: std::fmt::Arguments| {
-            world.report(santoor_patch::Severity::Error, host.node.origin, problem);
+        let refuse = |diagnostic: std::fmt::Arguments| {
+            world.report(santoor_patch::Severity::Error, host.node.origin, diagnostic);
         };
         let Some((_, table)) = host.find::<Table>(Symbol::of(name)) else {
             return refuse(format_args!("there is no array named {name}"));

@@ -5,7 +5,7 @@ use crate::classes;
 use crate::command::{Command, SharedCounters};
 use crate::event_queue::{EventScheduler, EventSender};
 use crate::inbox::Inbox;
-use crate::loading::{Loaded, Needs, Version, errors, flaw, load};
+use crate::loading::{Loaded, Needs, Version, error_key, errors, load};
 use crate::patch_index::PatchIndex;
 use crate::processor::{Engine, Queues};
 use crate::reload::Swap;
@@ -67,14 +67,14 @@ pub fn open_with(
         settings: settings.clone(),
         registry,
         version,
-        edition: 0,
-        versions_out: 0,
+        generation: 0,
+        reloads_pending: 0,
         sender,
         commands,
         returns,
         counters,
         inbox: Inbox::new(reports, report_bytes),
-        watches: Vec::new(),
+        filled_requests: Vec::new(),
     };
     Ok((engine, controller))
 }
@@ -87,14 +87,14 @@ pub struct Controller {
     version: Version,
     sender: EventSender,
     /// How many reloads there have been, and how many of them the engine has yet to answer.
-    edition: u64,
-    versions_out: usize,
+    generation: u64,
+    reloads_pending: usize,
     commands: Producer<Box<Command>>,
     returns: Consumer<Box<Command>>,
     counters: Arc<SharedCounters>,
     inbox: Inbox,
     /// Those that have come back filled.
-    watches: Vec<TelemetryRequest>,
+    filled_requests: Vec<TelemetryRequest>,
 }
 
 impl Controller {
@@ -212,19 +212,19 @@ impl Controller {
         &self.version.patch_index
     }
 
-    /// Has the engine note what this asks for, in place of the last watch, which then comes back.
+    /// Has the engine fill this request, in place of the last one, which then comes back.
     #[doc(hidden)]
     pub fn watch(&mut self, watch: Option<TelemetryRequest>) -> Result<(), Diagnostic> {
         self.post(Command::Telemetry(
-            watch.map(|watch| Box::new(TelemetryRequest { edition: self.edition, ..watch })),
+            watch.map(|watch| Box::new(TelemetryRequest { generation: self.generation, ..watch })),
         ))
     }
 
     /// Only those of the playing version.
     #[doc(hidden)]
     pub fn take_telemetry(&mut self) -> Vec<TelemetryRequest> {
-        self.watches.retain(|watch| watch.edition == self.edition);
-        std::mem::take(&mut self.watches)
+        self.filled_requests.retain(|watch| watch.generation == self.generation);
+        std::mem::take(&mut self.filled_requests)
     }
 
     #[doc(hidden)]
@@ -232,11 +232,11 @@ impl Controller {
         let text = files::read_text(file).map_err(|error| {
             Diagnostic::error(file, None, format_args!("cannot open the score: {error}"))
         })?;
-        let (cues, slips) = patch::score::read(&text);
-        let slips = slips
+        let (cues, errors) = patch::score::read(&text);
+        let errors = errors
             .into_iter()
-            .map(|slip| Diagnostic::error(file, Some(slip.span.line), slip.message));
-        self.inbox.reports.extend(slips.map(Report::Problem));
+            .map(|error| Diagnostic::error(file, Some(error.span.line), error.message));
+        self.inbox.reports.extend(errors.map(Report::Problem));
         Ok(cues)
     }
 
@@ -266,13 +266,14 @@ impl Controller {
     /// version plays on.
     pub fn reload(&mut self) -> Result<(), Diagnostic> {
         self.take_returns();
-        if self.versions_out >= QUEUED_VERSIONS {
+        if self.reloads_pending >= QUEUED_VERSIONS {
             return Err(self.stalled());
         }
         let Loaded { world, version, mut reports } =
             load(&self.file, &self.settings, &self.registry, Some(&self.version))?;
         let is_new = |error: &&Diagnostic| {
-            version.flaws.contains(&flaw(error)) && !self.version.flaws.contains(&flaw(error))
+            version.build_errors.contains(&error_key(error))
+                && !self.version.build_errors.contains(&error_key(error))
         };
         if let Some(error) = errors(&reports).find(is_new) {
             return Err(error.clone());
@@ -280,9 +281,9 @@ impl Controller {
         let (count, bytes) =
             (self.counters.symbols.load(Relaxed), self.counters.symbol_bytes.load(Relaxed));
         world.make_room_for_symbols((count, bytes));
-        self.post(Command::Patch(Swap::new(world, &self.version.outline, &version.outline)))?;
-        (self.version, self.edition, self.versions_out) =
-            (version, self.edition + 1, self.versions_out + 1);
+        self.post(Command::Patch(Swap::new(world, &self.version.snapshot, &version.snapshot)))?;
+        (self.version, self.generation, self.reloads_pending) =
+            (version, self.generation + 1, self.reloads_pending + 1);
         self.collect();
         self.inbox.seen.clear();
         // What the new version's loadbangs sent, the old one's have sent already.
@@ -308,8 +309,8 @@ impl Controller {
     fn take_returns(&mut self) {
         while let Ok(command) = self.returns.pop() {
             match *command {
-                Command::Patch(_) => self.versions_out -= 1,
-                Command::Telemetry(watch) => self.watches.extend(watch.map(|watch| *watch)),
+                Command::Patch(_) => self.reloads_pending -= 1,
+                Command::Telemetry(watch) => self.filled_requests.extend(watch.map(|watch| *watch)),
                 Command::Array(ArrayJob {
                     name,
                     samples,

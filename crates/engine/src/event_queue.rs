@@ -31,8 +31,8 @@ struct EventProducer {
     entries: Producer<Entry>,
     spent: Consumer<Box<[u8]>>,
     serial: u64,
-    events_out: usize,
-    bytes_out: usize,
+    events_pending: usize,
+    bytes_pending: usize,
 }
 
 /// Sends events from any thread but the audio thread, even while the controller is loading.
@@ -46,17 +46,17 @@ impl EventSender {
         let bytes = value::encode(receiver, message);
         let producer = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         while let Ok(spent) = producer.spent.pop() {
-            producer.events_out -= 1;
-            producer.bytes_out -= spent.len();
+            producer.events_pending -= 1;
+            producer.bytes_pending -= spent.len();
         }
         let size = bytes.len();
-        let is_taken = producer.events_out < MAX_EVENTS
-            && size <= MAX_EVENT_BYTES.min(MAX_BYTES - producer.bytes_out)
+        let is_taken = producer.events_pending < MAX_EVENTS
+            && size <= MAX_EVENT_BYTES.min(MAX_BYTES - producer.bytes_pending)
             && producer.entries.push(Entry { frame, serial: producer.serial, bytes }).is_ok();
         if is_taken {
             producer.serial += 1;
-            producer.events_out += 1;
-            producer.bytes_out += size;
+            producer.events_pending += 1;
+            producer.bytes_pending += size;
         }
         is_taken
     }
@@ -78,8 +78,8 @@ impl EventScheduler {
             entries: entries_in,
             spent: spent_out,
             serial: 0,
-            events_out: 0,
-            bytes_out: 0,
+            events_pending: 0,
+            bytes_pending: 0,
         };
         let scheduler = Self { entries, spent, waiting, allowance: BURST_EVENTS };
         (scheduler, EventSender(Arc::new(Mutex::new(producer))))

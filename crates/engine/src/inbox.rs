@@ -9,7 +9,7 @@ use std::io::Read;
 use std::path::Path;
 
 /// Distinct problems that are reported of one version of a patch.
-const MAX_PROBLEMS: usize = 1000;
+const MAX_DIAGNOSTICS: usize = 1000;
 
 pub struct Inbox {
     pub reports: VecDeque<Report>,
@@ -17,12 +17,18 @@ pub struct Inbox {
     /// The start of a record whose end has yet to arrive.
     partial: Vec<u8>,
     pub seen: FxHashSet<Diagnostic>,
-    dropped_told: usize,
+    dropped_reported: usize,
 }
 
 impl Inbox {
     pub fn new(reports: VecDeque<Report>, bytes: Consumer<u8>) -> Self {
-        Self { reports, bytes, partial: Vec::new(), seen: FxHashSet::default(), dropped_told: 0 }
+        Self {
+            reports,
+            bytes,
+            partial: Vec::new(),
+            seen: FxHashSet::default(),
+            dropped_reported: 0,
+        }
     }
 
     /// `dropped` is how many reports the engine has had no room for.
@@ -33,9 +39,9 @@ impl Inbox {
         self.reports.extend(std::iter::from_fn(|| report::decode(&mut bytes)));
         self.partial = bytes.to_vec();
         // Doubling keeps the count current without repeating it for ever.
-        if dropped > 2 * self.dropped_told {
-            self.dropped_told = dropped;
-            let problem = Diagnostic::new(
+        if dropped > 2 * self.dropped_reported {
+            self.dropped_reported = dropped;
+            let diagnostic = Diagnostic::new(
                 Severity::Warning,
                 patch,
                 None,
@@ -43,7 +49,7 @@ impl Inbox {
                     "{dropped} lines and messages were dropped: the patch prints and sends faster than they are read"
                 ),
             );
-            self.reports.push_back(Report::Problem(problem));
+            self.reports.push_back(Report::Problem(diagnostic));
         }
     }
 
@@ -51,11 +57,11 @@ impl Inbox {
         loop {
             let (report, seen) = (self.reports.pop_front()?, &mut self.seen);
             match &report {
-                Report::Problem(problem)
-                    if seen.len() >= MAX_PROBLEMS || !seen.insert(problem.clone()) => {}
-                Report::Problem(_) if seen.len() == MAX_PROBLEMS => {
+                Report::Problem(diagnostic)
+                    if seen.len() >= MAX_DIAGNOSTICS || !seen.insert(diagnostic.clone()) => {}
+                Report::Problem(_) if seen.len() == MAX_DIAGNOSTICS => {
                     let last =
-                        format!("{MAX_PROBLEMS} problems have been reported; no more will be");
+                        format!("{MAX_DIAGNOSTICS} problems have been reported; no more will be");
                     return Some(Report::Problem(Diagnostic::error(patch, None, last)));
                 }
                 _ => return Some(report),

@@ -14,13 +14,13 @@ use std::sync::Arc;
 
 /// What the next reload needs to know of the patch that is playing.
 pub struct Version {
-    pub outline: PatchSnapshot,
+    pub snapshot: PatchSnapshot,
     pub identity: ReloadIdentity,
     pub needs: Needs,
     /// Empty unless the patch is to be inspectable.
     pub patch_index: Arc<PatchIndex>,
     /// The box and text of each error from building it.
-    pub flaws: FxHashSet<(Option<String>, String)>,
+    pub build_errors: FxHashSet<(Option<String>, String)>,
 }
 
 /// What the playing version wants of its host.
@@ -47,13 +47,13 @@ fn take_reports(world: &World) -> VecDeque<Report> {
 
 pub fn errors(reports: &VecDeque<Report>) -> impl Iterator<Item = &Diagnostic> {
     reports.iter().filter_map(|report| match report {
-        Report::Problem(problem) if problem.severity == Severity::Error => Some(problem),
+        Report::Problem(diagnostic) if diagnostic.severity == Severity::Error => Some(diagnostic),
         _ => None,
     })
 }
 
-pub fn flaw(problem: &Diagnostic) -> (Option<String>, String) {
-    (problem.subject.clone(), problem.message.clone())
+pub fn error_key(diagnostic: &Diagnostic) -> (Option<String>, String) {
+    (diagnostic.subject.clone(), diagnostic.message.clone())
 }
 
 /// Builds a patch, up to but not including loadbang.
@@ -76,25 +76,26 @@ pub fn load(
     let loader = Loader::new(identity);
     let world = build(settings.clone(), registry.clone(), loader, file)?;
     let mut reports = take_reports(&world);
-    let flaws: FxHashSet<_> = errors(&reports).map(flaw).collect();
+    let build_errors: FxHashSet<_> = errors(&reports).map(error_key).collect();
     if playing.is_some() {
         world.suppress_side_effects();
     }
     world.start();
     reports.append(&mut take_reports(&world));
     let has_input = santoor_signals::reads_input(&world);
-    let needs = Needs { sources: world.sources(), has_flaws: !flaws.is_empty(), has_input };
+    let needs = Needs { sources: world.sources(), has_flaws: !build_errors.is_empty(), has_input };
     let identity = world.loader.identity.borrow().clone();
     let patch_index = if settings.internal.is_inspectable {
         PatchIndex::of(&world)
     } else {
         PatchIndex::default()
     };
-    let outline = if settings.internal.is_editable {
+    let snapshot = if settings.internal.is_editable {
         PatchSnapshot::of(&world)
     } else {
         PatchSnapshot::default()
     };
-    let version = Version { patch_index: Arc::new(patch_index), outline, identity, needs, flaws };
+    let version =
+        Version { patch_index: Arc::new(patch_index), snapshot, identity, needs, build_errors };
     Ok(Loaded { world, version, reports })
 }

@@ -31,7 +31,7 @@ pub struct PatchIndex {
     pub knobs: Vec<ParameterInfo>,
     /// The names that OSC can reach.
     pub receivers: Vec<String>,
-    /// The class and room of each box, by its id.
+    /// The class and canvas of each box, by its id.
     pub boxes: Vec<(&'static str, Arc<CanvasPath>)>,
 }
 
@@ -59,18 +59,18 @@ impl PatchIndex {
         patch_index
     }
 
-    fn visit(&mut self, world: &World, canvas: &Canvas, room: &Arc<CanvasPath>) {
+    fn visit(&mut self, world: &World, canvas: &Canvas, place: &Arc<CanvasPath>) {
         for node in canvas.nodes(world) {
             let class = node.object().map_or("", |object| object.class().names[0]);
-            self.boxes[node.id.0 as usize] = (class.trim_start_matches('#'), room.clone());
+            self.boxes[node.id.0 as usize] = (class.trim_start_matches('#'), place.clone());
             let Some(first) = node.canvases(world).next() else { continue };
             let label = world.host().text(node.origin.label).to_string();
             let file = first.scope.as_ref().and_then(|scope| scope.file.file_name());
             let inner = Arc::new(CanvasPath {
-                path: room.path.iter().cloned().chain([label]).take(MAX_PATH_PARTS).collect(),
+                path: place.path.iter().cloned().chain([label]).take(MAX_PATH_PARTS).collect(),
                 abstraction: file
                     .map(|name| name.to_string_lossy().into())
-                    .or(room.abstraction.clone()),
+                    .or(place.abstraction.clone()),
             });
             node.canvases(world).for_each(|canvas| self.visit(world, canvas, &inner));
         }

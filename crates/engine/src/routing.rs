@@ -2,7 +2,7 @@
 
 use crate::osc_pattern;
 use santoor_patch::Severity;
-use santoor_patch::atom::value::{self, ValueRef};
+use santoor_patch::atom::value::ValueRef;
 use santoor_patch::atom::{Atom, Message, Symbol};
 use santoor_runtime::report::Direction;
 use santoor_runtime::report::host_protocol::{
@@ -53,13 +53,13 @@ pub fn deliver<'a>(
             world.send_to(Symbol::of(receiver), Message::from_words(&words))
         };
         if !reached {
-            report_stray(world, receiver, origin);
+            report_unreceived(world, receiver, origin);
         }
     });
     names_tried / NAMES_PER_EVENT
 }
 
-fn report_stray(world: &World, receiver: &str, origin: Origin) {
+fn report_unreceived(world: &World, receiver: &str, origin: Origin) {
     const MAX_SHOWN_BYTES: usize = 200;
     // It may come from the network, and goes to a terminal.
     let name = receiver[..receiver.floor_char_boundary(MAX_SHOWN_BYTES)].escape_debug();

@@ -1,8 +1,8 @@
-//! Signal buffers, which are shared, and the flag of each signal, which says if it is constant. A
+//! Signal buffers, which are shared, and the constant tag of each signal, which says if it is constant. A
 //! constant is filled in only on demand.
 //!
 //! Many kernels read and write one allocation. That is sound because [`Wiring::new`] admits only
-//! steps that write each buffer and flag once and do not also read it, and [`Pool::open`] lends the pool to
+//! steps that write each buffer and tag once and do not also read it, and [`Pool::open`] lends the pool to
 //! one step at a time.
 #![allow(unsafe_code)]
 
@@ -17,9 +17,9 @@ use std::slice;
 /// Where a signal is.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Slot {
-    /// Its own for the length of some steps.
+    /// Shared: other signals use it before and after.
     pub buffer: u32,
-    /// Its own for good, so that a constant lasts from block to block.
+    /// Not shared, so that a constant lasts from block to block.
     pub flag: u32,
 }
 
@@ -66,11 +66,11 @@ fn stride(frames: usize) -> usize {
 impl Pool {
     /// Every signal starts silent.
     pub fn new(Extent { buffers, flags }: Extent, frames: usize) -> Self {
-        let chunk_count = buffers * stride(frames);
+        let chunk_count = buffers.strict_mul(stride(frames));
         Self {
             chunks: (0..chunk_count).map(|_| Aligned(UnsafeCell::new([0.0; LANES]))).collect(),
             filled_with: vec![Cell::new(0); buffers].into(),
-            flags: vec![0; flags + LANES].into(),
+            flags: vec![0; flags.strict_add(LANES)].into(),
             frames,
         }
     }
@@ -91,18 +91,24 @@ impl Pool {
         self.flags[slot.flag as usize] = value.to_bits();
     }
 
-    /// For blocks of the usual size.
+    /// For blocks of 64 frames. Panics if two slots have one buffer and different constants.
     #[inline(always)]
     pub fn blocks<const N: usize>(&mut self, slots: [Slot; N]) -> [&Block; N] {
-        let (view, mut blocks) =
-            (self.view(Extent::of(&slots), BLOCK), [&[[0.0; LANES]; GROUP]; N]);
+        let view = self.view(Extent::of(&slots), BLOCK);
+        // Every buffer is filled before any is borrowed, since two slots may name the same one.
+        for slot in slots {
+            Input(view.buffer(slot)).fill_if_constant();
+        }
+        let mut blocks = [&[[0.0; LANES]; GROUP]; N];
         for (block, slot) in blocks.iter_mut().zip(slots) {
-            *block = &Input(view.buffer(slot)).chunks().as_chunks().0[0];
+            let input = Input(view.buffer(slot));
+            assert!(!input.needs_filling(), "a buffer is shared");
+            *block = &input.unfilled().as_chunks().0[0];
         }
         blocks
     }
 
-    /// For blocks of the usual size.
+    /// For blocks of 64 frames.
     #[inline(always)]
     pub fn block_to_write(&mut self, slot: Slot) -> &mut Block {
         let buffer = self.view(Extent::of(&[slot]), BLOCK).buffer(slot);
@@ -132,8 +138,8 @@ impl Pool {
         self.chunks[slot.buffer as usize].0.get_mut()
     }
 
-    /// The ports of each node of a step that has its bit in `nodes`, in order. With `USUAL`, the block
-    /// must be of the usual size, which lets the compiler unroll every loop over it.
+    /// The ports of each node of a step that has its bit in `nodes`, in order. With `FIXED_BLOCK`, the block
+    /// must have 64 frames, which lets the compiler unroll every loop over it.
     #[inline(always)]
     pub fn open<'a, const FIXED_BLOCK: bool>(
         &'a mut self,
@@ -177,7 +183,7 @@ impl<'a> View<'a> {
         unsafe {
             Buffer {
                 flag: self.flags.get_unchecked(flag),
-                filling: self.filled_with.get_unchecked(buffer),
+                filled_with: self.filled_with.get_unchecked(buffer),
                 start: self.chunks.add(buffer * stride(self.frames)).cast::<Chunk>().cast_mut(),
                 frames: self.frames,
             }
@@ -201,7 +207,7 @@ pub struct Wiring {
 
 impl Wiring {
     /// Takes the inputs and outputs of each node. Panics if their counts differ between nodes, an output
-    /// shares its buffer or flag, a buffer has two flags or the nodes outnumber the lanes, which only
+    /// shares its buffer or tag, a buffer has two tags or the nodes outnumber the lanes, which only
     /// a fault in the scheduler can cause.
     pub fn new(nodes: &[(Vec<Slot>, Vec<Slot>)], read_outputs: u32) -> Self {
         let shape = nodes.first().map_or((0, 0), |(inputs, outputs)| (inputs.len(), outputs.len()));
@@ -276,11 +282,11 @@ impl AllPorts<'_> {
         let Some(mut spare) = (self.left.count_ones() as usize).checked_sub(nodes) else {
             return false;
         };
-        let mut moving = 0;
+        let mut varying = 0;
         for (_, ports) in (Self { ..*self }) {
             match (ports.input(0).constant(), spare) {
-                (None, _) if moving + 1 >= nodes => return true,
-                (None, _) => moving += 1,
+                (None, _) if varying + 1 >= nodes => return true,
+                (None, _) => varying += 1,
                 (Some(_), 0) => break,
                 (Some(_), _) => spare -= 1,
             }
@@ -391,7 +397,7 @@ impl<'a> Ports<'a> {
 #[derive(Clone, Copy)]
 struct Buffer<'a> {
     flag: &'a Cell<ConstantTag>,
-    filling: &'a Cell<ConstantTag>,
+    filled_with: &'a Cell<ConstantTag>,
     start: *mut Chunk,
     frames: usize,
 }
@@ -421,7 +427,7 @@ impl<'a> Input<'a> {
     pub fn read(self) -> Samples<'a> {
         match self.constant() {
             Some(value) => Samples::Constant(value),
-            None => Samples::Varying(self.as_it_is()),
+            None => Samples::Varying(self.unfilled()),
         }
     }
 
@@ -433,19 +439,32 @@ impl<'a> Input<'a> {
     /// The block in whole vectors. What lies past its last frame means nothing.
     #[inline(always)]
     pub fn chunks(self) -> &'a [Chunk] {
-        let flag = self.0.flag.get();
-        if flag != VARYING && self.0.filling.replace(flag) != flag {
-            // SAFETY: this step has handed out no reference yet, or the buffer would be filled.
-            for chunk in unsafe { self.0.chunks_mut() } {
-                *chunk = [f32::from_bits(flag); LANES];
-            }
-        }
-        self.as_it_is()
+        self.fill_if_constant();
+        self.unfilled()
     }
 
-    /// Only for a signal that moves, or whose constant is filled in.
     #[inline(always)]
-    fn as_it_is(self) -> &'a [Chunk] {
+    fn needs_filling(self) -> bool {
+        let tag = self.0.flag.get();
+        tag != VARYING && self.0.filled_with.get() != tag
+    }
+
+    #[inline(always)]
+    fn fill_if_constant(self) {
+        if self.needs_filling() {
+            let tag = self.0.flag.get();
+            self.0.filled_with.set(tag);
+            // SAFETY: no reference to the samples is alive. Within a step a buffer has one tag, which stays
+            // put, so an earlier reader would have filled it. `Pool::blocks` borrows only after it has filled.
+            for chunk in unsafe { self.0.chunks_mut() } {
+                *chunk = [f32::from_bits(tag); LANES];
+            }
+        }
+    }
+
+    /// Only for a signal that varies, or whose constant is filled in.
+    #[inline(always)]
+    fn unfilled(self) -> &'a [Chunk] {
         // SAFETY: the buffer is no output of this step, so nothing writes it again during `'a`.
         unsafe { slice::from_raw_parts(self.0.start, self.0.frames.div_ceil(LANES)) }
     }
@@ -468,7 +487,7 @@ impl<'a> Output<'a> {
     #[inline(always)]
     pub fn chunks(self) -> &'a mut [Chunk] {
         self.0.flag.set(VARYING);
-        self.0.filling.set(VARYING);
+        self.0.filled_with.set(VARYING);
         // SAFETY: only one node of the step names this buffer, and `'a` borrows its ports mutably
         // or has consumed them.
         unsafe { self.0.chunks_mut() }
@@ -500,6 +519,50 @@ mod tests {
             assert_eq!(ports.input(0).samples(), [3.0; 4]);
             assert_eq!(ports.input(1).constant(), Some(3.0));
             pool.open::<false>(&writer, 1).next().unwrap().1.output(0).samples().fill(5.0);
+        }
+    }
+
+    #[test]
+    fn blocks_may_repeat_a_slot() {
+        let mut pool = Pool::new(Extent { buffers: 2, flags: 2 }, BLOCK);
+        pool.set_constant(slot(0, 0), 1.0);
+        pool.block_to_write(slot(1, 1)).as_flattened_mut().fill(2.0);
+        let blocks = pool.blocks([slot(0, 0), slot(1, 1), slot(0, 0)]);
+        assert_eq!(
+            blocks.map(|block| block.as_flattened()),
+            [[1.0; BLOCK], [2.0; BLOCK], [1.0; BLOCK]]
+        );
+    }
+
+    #[test]
+    #[should_panic(expected = "a buffer is shared")]
+    fn blocks_refuses_two_constants_in_one_buffer() {
+        let mut pool = Pool::new(Extent { buffers: 1, flags: 2 }, BLOCK);
+        pool.set_constant(slot(0, 0), 1.0);
+        pool.set_constant(slot(0, 1), 2.0);
+        pool.blocks([slot(0, 0), slot(0, 1)]);
+    }
+
+    #[test]
+    #[should_panic(expected = "needed.buffers")]
+    fn a_step_may_not_reach_past_the_pool() {
+        let wiring = Wiring::new(&[(vec![], vec![slot(1, 0)])], 1);
+        Pool::new(Extent { buffers: 1, flags: 1 }, BLOCK).open::<true>(&wiring, 1);
+    }
+
+    #[test]
+    fn the_nodes_of_a_step_write_only_their_own_buffers_at_any_block_size() {
+        for frames in [1, 15, 16, 64, 128] {
+            let node = |index| (vec![slot(0, 0)], vec![slot(index, index)]);
+            let wiring = Wiring::new(&Vec::from_iter((1..=16).map(node)), 1);
+            let mut pool = Pool::new(Extent { buffers: 17, flags: 17 }, frames);
+            for (index, mut ports) in pool.open::<false>(&wiring, !0) {
+                ports.output(0).chunks().fill([index as f32; LANES]);
+            }
+            for (index, mut ports) in pool.open::<false>(&wiring, !0) {
+                assert_eq!(ports.written(0), vec![index as f32; frames]);
+                assert_eq!(ports.input(0).samples(), vec![0.0; frames]);
+            }
         }
     }
 

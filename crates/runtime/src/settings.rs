@@ -57,7 +57,7 @@ pub struct InternalSettings {
     pub allocated_bytes: Option<fn() -> usize>,
     /// Whether telemetry may ask for any of the patch's wires.
     pub is_inspectable: bool,
-    /// Whether the engine keeps what a reload needs to carry state over.
+    /// Whether the engine keeps what a reload needs to migrate state.
     pub is_editable: bool,
     pub optimisations: Optimisations,
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-/// A moment, in Pd's units. Keeping its unit and its roundings keeps its order of events.
+/// A logical time, in Pd's units. Keeping its unit and its roundings keeps its order of events.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub struct Time(pub f64);
 

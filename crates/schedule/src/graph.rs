@@ -69,7 +69,7 @@ pub struct Reblocked<T> {
 #[derive(Clone, Copy)]
 pub enum Source {
     Silence,
-    /// An index into the world's levels.
+    /// An index into the world's inlet scalars.
     Scalar(usize),
     Constant(f32),
     Output {

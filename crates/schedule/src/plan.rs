@@ -30,7 +30,7 @@ pub struct Program {
     pub pool: Pool,
     pub interleaved: InterleavedPool,
     pub steps: Vec<Step>,
-    /// Which of the world's levels each constant buffer stands for, and as of which edition.
+    /// Which of the world's inlet scalars each constant buffer stands for, and as of which generation.
     pub scalars: Vec<(usize, Slot)>,
     pub generation: Option<u64>,
     pub taps: Taps,
@@ -65,12 +65,12 @@ pub struct GroupStep {
     pub runner: GroupRunner,
     pub groups: Box<[VoiceGroup]>,
     pub step_nodes: StepNodes,
-    /// The outlets that it may be handed.
+    /// The outputs of other groups that it may get as interleaved blocks.
     pub producers: Box<[u32]>,
-    /// Whether it runs abreast only when it is handed one.
-    pub follows: bool,
+    /// Whether it runs across voices only when it gets one.
+    pub needs_interleaved_input: bool,
     pub ran_across_voices: bool,
-    /// With fewer nodes awake, no crew has half of its own.
+    /// With fewer nodes awake, no group has half of its own.
     pub min_awake: u32,
     pub downstream_sensitivity: Sensitivity,
 }
@@ -82,7 +82,7 @@ pub struct Sleepers {
     pub generation: u64,
     /// A bit for each node.
     pub asleep: u32,
-    /// With their flags as of the last block, if any node sleeps.
+    /// With their constant tags as of the last block, if any node sleeps.
     pub inputs: Box<[(TagRow<LANES>, [ConstantTag; LANES])]>,
     pub outputs: Box<[TagRow<LANES>]>,
 }

@@ -1,4 +1,4 @@
-//! Builds and plays small patches for the unit tests.
+//! What the tests of all crates share. [`Player`] builds and plays a small patch.
 
 pub mod answer;
 pub mod measure;
@@ -12,6 +12,13 @@ use tempfile::TempDir;
 
 #[global_allocator]
 static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;
+
+/// How often this thread allocates or frees during `work`.
+pub fn allocator_calls(work: impl FnOnce()) -> u32 {
+    assert_no_alloc::reset_violation_count();
+    assert_no_alloc::assert_no_alloc(work);
+    assert_no_alloc::violation_count()
+}
 
 /// The text of a `.pd` file. A box is `osc~ 440`, or `msg 1, 2` for a message box; a wire is
 /// `FROM.OUTLET>TO.INLET`, where port 0 may be left out.
@@ -167,7 +174,9 @@ pub fn simd_levels() -> Vec<Level> {
     ];
     #[cfg(not(target_arch = "x86_64"))]
     let lesser = [None];
-    lesser.into_iter().flatten().chain([best]).collect()
+    let mut levels = Vec::from_iter(lesser.into_iter().flatten().chain([best]));
+    levels.dedup_by_key(|level| std::mem::discriminant(level));
+    levels
 }
 
 /// No sample may be off by more than -80 dB of the peak.

@@ -10,17 +10,17 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash};
 
-/// Ways to recognise a box, from the most telling to the least.
-const CLUES: usize = 8;
+/// The keys that a box is matched by, from the most specific to the least.
+const MATCH_KEYS: usize = 8;
 
 /// A patch as it was after loadbang.
 #[derive(Default)]
 pub struct PatchSnapshot {
     root: Vec<Entry>,
-    pub(super) persistent_singleton: Vec<(TypeId, u64)>,
-    pub(super) flows: Vec<Flow>,
+    pub(super) singletons: Vec<(TypeId, u64)>,
+    pub(super) wires: Vec<SignalWire>,
     /// The boxes whose effect on the sound no wire shows, such as `[dac~]` and `[switch~]`.
-    pub(super) outposts: Vec<NodeId>,
+    pub(super) sinks: Vec<NodeId>,
     names: FxHashMap<NodeId, u64>,
     /// The box that others find under each name, such as the oldest `[value]`, by name and class.
     holders: FxHashMap<(Symbol, &'static str), NodeId>,
@@ -28,7 +28,7 @@ pub struct PatchSnapshot {
 
 /// A signal wire, taken through the ports of subpatches to the boxes inside.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Flow {
+pub(super) struct SignalWire {
     pub from: NodeId,
     pub outlet: usize,
     pub to: NodeId,
@@ -38,12 +38,12 @@ pub(super) struct Flow {
 pub(super) struct Entry {
     pub node: NodeId,
     label: Symbol,
-    clues: [u64; CLUES],
+    keys: [u64; MATCH_KEYS],
     /// Stands for the names that it is bound to.
     pub names: u64,
     pub fingerprints: Box<[u64]>,
-    /// The bits of each inlet's level.
-    pub levels: Box<[Option<u32>]>,
+    /// The bits of each inlet's scalar.
+    pub scalars: Box<[Option<u32>]>,
     inside: Vec<Vec<Entry>>,
 }
 
@@ -73,7 +73,7 @@ fn with_neighbours(own: &[u64], theirs: &[u64], wires: &[Connection]) -> Vec<u64
 }
 
 /// Whether a box can change the sound by some other way than a signal outlet.
-fn is_outpost(node: &Node) -> bool {
+fn is_sink(node: &Node) -> bool {
     let has_signal_outlet = node.shape().outlets.iter().any(|(kind, _)| kind.is_signal());
     let is_port = node.get::<SignalOutlet>().is_some();
     node.is_signal() && !has_signal_outlet && !is_port || node.get::<Block>().is_some()
@@ -81,32 +81,31 @@ fn is_outpost(node: &Node) -> bool {
 
 impl PatchSnapshot {
     pub fn of(world: &World) -> Self {
-        let mut outline = Self::default();
+        let mut snapshot = Self::default();
         world.names.visit_bindings(|name, node| {
-            let names = outline.names.entry(node).or_default();
+            let names = snapshot.names.entry(node).or_default();
             *names = names.wrapping_add(hash(name));
             let object = world.node(node).and_then(Node::object);
             if let Some(object) = object.filter(|object| object.shared().is_some()) {
-                outline.holders.entry((name, object.class().names[0])).or_insert(node);
+                snapshot.holders.entry((name, object.class().names[0])).or_insert(node);
             }
         });
-        outline.root = outline.add_canvas(world, world.root());
+        snapshot.root = snapshot.add_canvas(world, world.root());
         for node in world.opened_patch_boxes() {
             let file =
                 hash(node.canvases(world).next().and_then(|it| Some(&it.scope.as_ref()?.file)));
-            let entry = outline.entry(world, node, [file; CLUES]);
-            outline.root.push(entry);
+            let entry = snapshot.entry(world, node, [file; MATCH_KEYS]);
+            snapshot.root.push(entry);
         }
         for node in world.builtin_nodes() {
             let class = hash(node.object().map(|object| object.class().names));
-            let entry = outline.entry(world, node, [class; CLUES]);
-            outline.root.push(entry);
+            let entry = snapshot.entry(world, node, [class; MATCH_KEYS]);
+            snapshot.root.push(entry);
         }
-        let persistent_singleton = world.singletons.persistent();
-        outline.persistent_singleton = persistent_singleton
-            .map(|field| ((field as &dyn Any).type_id(), field.fingerprint()))
-            .collect();
-        outline
+        let singletons = world.singletons.persistent();
+        snapshot.singletons =
+            singletons.map(|field| ((field as &dyn Any).type_id(), field.fingerprint())).collect();
+        snapshot
     }
 
     fn add_canvas(&mut self, world: &World, canvas: &Canvas) -> Vec<Entry> {
@@ -115,7 +114,7 @@ impl PatchSnapshot {
         wires
             .iter()
             .filter(|wire| wire.is_signal)
-            .for_each(|wire| self.add_flows(world, &nodes, wire));
+            .for_each(|wire| self.add_wires(world, &nodes, wire));
         let class_of = |node: &&Node| {
             let file = node
                 .canvases(world)
@@ -139,40 +138,38 @@ impl PatchSnapshot {
             node.name.map_or(farther[index], |name| hash((name, class[index])))
         };
         let named = nodes.iter().enumerate().map(by_name).collect();
-        let clues = [named, farther, far, near, text, by_texts, by_classes, class];
+        let keys = [named, farther, far, near, text, by_texts, by_classes, class];
 
         let boxes = nodes.iter().enumerate().filter(|(_, node)| node.object().is_some());
         let mut entries = Vec::with_capacity(nodes.len());
         for (index, node) in boxes {
-            entries.push(self.entry(world, node, clues.each_ref().map(|keys| keys[index])));
+            entries.push(self.entry(world, node, keys.each_ref().map(|all| all[index])));
         }
         entries
     }
 
-    fn entry(&mut self, world: &World, node: &Node, clues: [u64; CLUES]) -> Entry {
-        let level = |inlet| node.scalar_index(inlet).map(|at| world.scalars.get(at).to_bits());
-        self.outposts.extend(is_outpost(node).then_some(node.id));
+    fn entry(&mut self, world: &World, node: &Node, keys: [u64; MATCH_KEYS]) -> Entry {
+        let scalar = |inlet| node.scalar_index(inlet).map(|at| world.scalars.get(at).to_bits());
+        self.sinks.extend(is_sink(node).then_some(node.id));
         let mut inside =
             Vec::from_iter(node.canvases(world).map(|canvas| self.add_canvas(world, canvas)));
         let channel_instances = (1..)
             .map_while(|channel| NodeContext { world, node }.existing_channel_instance(channel));
         inside.extend(
-            channel_instances.map(|new_channel_instance| {
-                vec![self.entry(world, new_channel_instance, [0; CLUES])]
-            }),
+            channel_instances.map(|instance| vec![self.entry(world, instance, [0; MATCH_KEYS])]),
         );
         Entry {
             node: node.id,
             label: node.origin.label,
-            clues,
+            keys,
             names: self.names.get(&node.id).copied().unwrap_or(0),
             fingerprints: node.migrated_fields().map(|field| field.fingerprint()).collect(),
-            levels: (0..node.shape().inlets.len()).map(level).collect(),
+            scalars: (0..node.shape().inlets.len()).map(scalar).collect(),
             inside,
         }
     }
 
-    fn add_flows(&mut self, world: &World, nodes: &[&Node], wire: &Connection) {
+    fn add_wires(&mut self, world: &World, nodes: &[&Node], wire: &Connection) {
         let ends = |node: &Node, port: usize, ports: fn(&Canvas) -> &RefCell<Vec<NodeId>>| {
             let inner = node.canvases(world).filter_map(|canvas| {
                 ports(canvas).borrow().get(port).map(|&port_box| (port_box, 0))
@@ -181,13 +178,13 @@ impl PatchSnapshot {
         };
         let sources = ends(nodes[wire.from], wire.outlet, |canvas| &canvas.outlets);
         let targets = ends(nodes[wire.to], wire.inlet, |canvas| &canvas.inlets);
-        // Between two clones, the second stands in the middle, so that flows do not multiply.
+        // Between two clones, the second stands in the middle, so that wires do not multiply.
         let middle = [(nodes[wire.to].id, wire.inlet)];
         let stages: &[&[_]] =
             if targets.len() > 1 { &[&sources, &middle, &targets] } else { &[&sources, &targets] };
         for stage in stages.windows(2) {
             for &(from, outlet) in stage[0] {
-                self.flows.extend(stage[1].iter().map(|&(to, inlet)| Flow {
+                self.wires.extend(stage[1].iter().map(|&(to, inlet)| SignalWire {
                     from,
                     outlet,
                     to,
@@ -232,16 +229,16 @@ impl PatchSnapshot {
         found
     }
 
-    /// Pairs boxes clue by clue. Those that a clue cannot tell apart pair in the order they were made.
+    /// Pairs boxes key by key. Those that a key cannot tell apart pair in the order they were made.
     fn pair_up<'a>(old: &'a [Entry], new: &'a [Entry]) -> Vec<(&'a Entry, &'a Entry)> {
         let (mut old, mut new): (Vec<_>, Vec<_>) = (old.iter().collect(), new.iter().collect());
         let mut pairs = Vec::new();
-        for clue in 0..CLUES {
+        for key in 0..MATCH_KEYS {
             let mut waiting = FxHashMap::<u64, VecDeque<&Entry>>::default();
             old.iter()
-                .for_each(|entry| waiting.entry(entry.clues[clue]).or_default().push_back(entry));
+                .for_each(|entry| waiting.entry(entry.keys[key]).or_default().push_back(entry));
             new.retain(|&entry| {
-                let partner = waiting.get_mut(&entry.clues[clue]).and_then(VecDeque::pop_front);
+                let partner = waiting.get_mut(&entry.keys[key]).and_then(VecDeque::pop_front);
                 partner.map(|partner| pairs.push((partner, entry))).is_none()
             });
             old = waiting.into_values().flatten().collect();

@@ -1,8 +1,8 @@
-//! Carries running state from one version of a patch to the next.
+//! Migrates running state from one version of a patch to the next.
 //!
-//! Boxes are matched by their names, else by their text and their neighbours (`outline`). A field
+//! Boxes are matched by their names, else by their text and their neighbours (`diff`). A field
 //! that had the same value after both loads keeps its running value; one that the author changed
-//! takes the new one. Where the sound of an edit ends up (`wake`), it is faded in.
+//! takes the new one. Where the sound of an edit ends up (`affected`), it is faded in.
 
 mod affected;
 mod diff;
@@ -14,13 +14,13 @@ use diff::Pair;
 use rustc_hash::FxHashMap;
 use santoor_runtime::{NodeId, World};
 
-/// What one box takes over from its forerunner.
+/// What one box takes over from its predecessor.
 struct NodeMigration {
     from: NodeId,
     to: NodeId,
-    /// For each field and each inlet's level, whether the author left it as it was.
+    /// For each field and each inlet's scalar, whether the author left it as it was.
     fields: Vec<bool>,
-    levels: Vec<bool>,
+    scalars: Vec<bool>,
 }
 
 /// A new version on its way to the engine, and then the old one on its way back.
@@ -29,9 +29,9 @@ pub struct Swap {
     migrations: Vec<NodeMigration>,
     /// The boxes that loaded with the same names in both versions, by the old one.
     same_bindings: FxHashMap<NodeId, NodeId>,
-    /// The places of the patch's own fields that both versions loaded alike.
-    persistent_singleton: Vec<(usize, usize)>,
-    wake: AffectedOutputs,
+    /// The indices of the persistent singletons that both versions loaded alike.
+    singletons: Vec<(usize, usize)>,
+    affected: AffectedOutputs,
 }
 
 fn agreement<T: PartialEq>(old: &[T], new: &[T]) -> Vec<bool> {
@@ -45,18 +45,17 @@ impl Swap {
             from: old.node,
             to: new.node,
             fields: agreement(&old.fingerprints, &new.fingerprints),
-            levels: agreement(&old.levels, &new.levels),
+            scalars: agreement(&old.scalars, &new.scalars),
         });
         let same_bindings = pairs.iter().filter(|pair| pair.old.names == pair.new.names);
-        let persistent_singleton =
-            old.persistent_singleton.iter().enumerate().filter_map(|(from, field)| {
-                Some((from, new.persistent_singleton.iter().position(|other| other == field)?))
-            });
+        let singletons = old.singletons.iter().enumerate().filter_map(|(from, field)| {
+            Some((from, new.singletons.iter().position(|other| other == field)?))
+        });
         Self {
             migrations: migrations.collect(),
             same_bindings: same_bindings.map(|pair| (pair.old.node, pair.new.node)).collect(),
-            persistent_singleton: persistent_singleton.collect(),
-            wake: AffectedOutputs::of(&world, [old, new], &pairs),
+            singletons: singletons.collect(),
+            affected: AffectedOutputs::of(&world, [old, new], &pairs),
             world,
         }
     }
@@ -65,28 +64,28 @@ impl Swap {
     pub fn apply(&mut self, playing: &mut Box<World>) {
         let (old, new) = (&**playing, &*self.world);
         new.take_over_from(old, || {
-            self.migrations.iter().for_each(|migration| migration.pass_on(old, new));
-            for &(from, to) in &self.persistent_singleton {
+            self.migrations.iter().for_each(|migration| migration.apply(old, new));
+            for &(from, to) in &self.singletons {
                 let fields =
                     old.singletons.persistent().nth(from).zip(new.singletons.persistent().nth(to));
                 fields.inspect(|(old, new)| old.swap_with(*new));
             }
         });
         new.inherit_names(old, |node| self.same_bindings.get(&node).copied());
-        self.wake.begin_declick(new);
+        self.affected.begin_declick(new);
         std::mem::swap(playing, &mut self.world);
     }
 }
 
 impl NodeMigration {
-    fn pass_on(&self, old: &World, new: &World) {
+    fn apply(&self, old: &World, new: &World) {
         let (Some(from), Some(to)) = (old.node(self.from), new.node(self.to)) else { return };
         for ((old, new), &is_unchanged) in
             from.migrated_fields().zip(to.migrated_fields()).zip(&self.fields)
         {
             if is_unchanged { old.swap_with(new) } else { new.migrate_partial(old) }
         }
-        for (inlet, _) in self.levels.iter().enumerate().filter(|(_, is_unchanged)| **is_unchanged)
+        for (inlet, _) in self.scalars.iter().enumerate().filter(|(_, is_unchanged)| **is_unchanged)
         {
             if let Some((from, to)) = from.scalar_index(inlet).zip(to.scalar_index(inlet)) {
                 new.scalars.set(to, old.scalars.get(from));

@@ -114,11 +114,45 @@ fn bench_for(name: &str, class: &Class, arguments: &str) -> String {
     patch(&boxes.iter().map(String::as_str).collect::<Vec<_>>(), &wires)
 }
 
+/// Arguments that a class needs to be made, or to do anything.
+fn own_arguments(name: &str) -> &'static [&'static str] {
+    match name {
+        "expr~" => &["$v1*0.5+1", "sin($v1)"],
+        "fexpr~" => &["$x1+0.5*$y1"],
+        "curve~" => &["0 0 1 1"],
+        _ => &[],
+    }
+}
+
+fn is_made(bench: &str, name: &str) -> bool {
+    let player = Player::with_files(&[("main.pd", bench.as_bytes())], &offline());
+    // Arguments are left out, since a label may spell them in another way.
+    let (world, start) = (player.engine.world(), format!("[{name}"));
+    let mut copies = world
+        .nodes()
+        .filter(|node| world.host().text(node.origin.label).starts_with(&start))
+        .peekable();
+    copies.peek().is_some() && copies.all(|node| node.object().is_some())
+}
+
+/// Benches in which the class's boxes are made. Each class must have one, or it would pass untested.
 fn signal_benches() -> impl Iterator<Item = String> {
-    let signal_classes = typed_names().filter(|(name, _)| name.ends_with('~'));
+    // That one always fails to be made.
+    let signal_classes = typed_names().filter(|(name, _)| name.contains('~') && *name != "pd~");
     signal_classes.flat_map(|(name, class)| {
-        ["", "x", "0.5 0.25 0.125"].map(|arguments| bench_for(name, class, arguments))
+        let arguments = ["", "x", "0.5 0.25 0.125"].iter().chain(own_arguments(name));
+        let benches = arguments.map(|arguments| bench_for(name, class, arguments));
+        let made = Vec::from_iter(benches.filter(|bench| is_made(bench, name)));
+        assert!(!made.is_empty(), "no [{name}] was made; add its arguments to `own_arguments`");
+        made
     })
+}
+
+#[test]
+fn a_box_that_fails_does_not_count_as_made() {
+    assert!(is_made(&patch(&["lop~ 100"], ""), "lop~"));
+    assert!(!is_made(&patch(&["lop~ 100", "lop~ word"], ""), "lop~"));
+    assert!(!is_made(&patch(&["hip~"], ""), "lop~"));
 }
 
 #[test]

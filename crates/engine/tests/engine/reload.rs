@@ -2,7 +2,7 @@
 
 use santoor_testkit::{Player, assert_same_sound, offline, patch};
 
-const SEAM_BLOCKS: usize = 15;
+const FADE_BLOCKS: usize = 15;
 
 #[test]
 fn phases_ramps_filters_and_echoes_carry_on_though_every_index_moves() {
@@ -35,7 +35,7 @@ fn an_edited_frequency_takes_effect_without_a_jump_in_phase() {
     let mut player = Player::new(&["phasor~ 3", "dac~"], "0>1");
     player.play(10);
     player.edit(&["phasor~ 6", "dac~"], "0>1");
-    player.play(SEAM_BLOCKS);
+    player.play(FADE_BLOCKS);
     let expected: Vec<_> =
         (960..1024).map(|frame| (640.0 * 3.0 + frame as f32 * 6.0) / 48_000.0).collect();
     assert_same_sound(&player.play(1)[0], &expected, "the ramp");
@@ -48,7 +48,7 @@ fn a_running_value_stays_unless_the_author_changed_it() {
     player.ask("a", &[10.0]);
     player.ask("b", &[20.0]);
     player.edit(&boxes("sig~ 1", "sig~ 3"), "0>1 2>3 1>4 3>4.1");
-    player.play(SEAM_BLOCKS);
+    player.play(FADE_BLOCKS);
     assert_eq!(player.play(1).map(|channel| channel[0]), [10.0, 3.0]);
 }
 
@@ -113,7 +113,7 @@ fn a_broken_edit_is_refused_and_the_old_patch_plays_on() {
         assert_eq!(player.play(1)[0][0], 0.5);
     }
     player.edit(&["sig~ 0.25", "dac~", "already-unknown"], "0>1");
-    player.play(SEAM_BLOCKS);
+    player.play(FADE_BLOCKS);
     assert_eq!(player.play(1)[0][0], 0.25);
 }
 

@@ -93,7 +93,7 @@ fn a_longer_delay_line_keeps_its_tail() {
         [(); 2].map(|()| Player::new(&boxes("delwrite~ d 50"), "0>1 2>3"));
     assert_eq!(edited.play(BLOCKS), untouched.play(BLOCKS));
     edited.edit(&boxes("delwrite~ d 500"), "0>1 2>3");
-    // From the end of the seam, which is 15 blocks long, to its echo.
+    // From the end of the fade, which is 15 blocks long, to its echo.
     let [sound, expected] = [edited, untouched].map(|mut player| player.play(33)[0].split_off(960));
     assert_same_sound(&sound, &expected, "the tail");
 }

@@ -28,7 +28,7 @@ pub struct Collection {
     pub names: Vec<String>,
     pub problems: Vec<Diagnostic>,
     /// Changes with any of the files.
-    pub edition: u64,
+    pub version: u64,
 }
 
 struct Loader<'a> {
@@ -65,7 +65,7 @@ impl Collection {
         }
         loader.collection.names.sort();
         loader.collection.names.dedup();
-        Self { edition: loader.hasher.finish(), ..loader.collection }
+        Self { version: loader.hasher.finish(), ..loader.collection }
     }
 }
 
@@ -151,7 +151,7 @@ impl Loader<'_> {
     fn add(&mut self, name: &str, zones: Vec<Zone>, is_mapped: bool) {
         let (banks, symbol) = (&mut self.collection.banks, Symbol::of(name));
         if !zones.is_empty() && (is_mapped || !banks.contains_key(&symbol)) {
-            zones.iter().for_each(|zone| (name, &zone.sample.edition).hash(&mut self.hasher));
+            zones.iter().for_each(|zone| (name, &zone.sample.version).hash(&mut self.hasher));
             banks.insert(symbol, Bank { zones, is_mapped });
             self.collection.names.push(name.into());
         }

@@ -13,10 +13,10 @@ const PEAK_FRAMES: usize = 2048;
 
 /// A file as it was when it was read.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Edition(PathBuf, vfs::Version);
+pub struct FileVersion(PathBuf, vfs::Version);
 
 pub struct Sample {
-    pub edition: Edition,
+    pub version: FileVersion,
     pub rate: u32,
     pub left: Wave,
     pub right: Option<Wave>,
@@ -41,22 +41,22 @@ pub struct Samples(Arc<Mutex<Held>>);
 
 #[derive(Default)]
 struct Held {
-    by_edition: FxHashMap<Edition, Arc<Sample>>,
+    by_version: FxHashMap<FileVersion, Arc<Sample>>,
     size: usize,
 }
 
 impl Samples {
     pub fn drop_unused(&self) {
         let held = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        held.by_edition.retain(|_, sample| Arc::strong_count(sample) > 1);
-        held.size = held.by_edition.values().map(|sample| sample.size()).sum();
+        held.by_version.retain(|_, sample| Arc::strong_count(sample) > 1);
+        held.size = held.by_version.values().map(|sample| sample.size()).sum();
     }
 
     /// Channels after the second are left out.
     pub fn get(&self, path: &Path) -> io::Result<Arc<Sample>> {
-        let edition = Edition(vfs::real_path(path)?, vfs::version(path)?);
+        let version = FileVersion(vfs::real_path(path)?, vfs::version(path)?);
         let held = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(sample) = held.by_edition.get(&edition) {
+        if let Some(sample) = held.by_version.get(&version) {
             return Ok(sample.clone());
         }
         let sound = sound::read(path)?;
@@ -76,9 +76,9 @@ impl Samples {
         let peak = |part: &[f32]| part.iter().fold(0.0, |most, sample| sample.abs().max(most));
         let peaks = sound.samples.chunks(PEAK_FRAMES * sound.channels).map(peak).collect();
         let sample =
-            Arc::new(Sample { edition: edition.clone(), rate: sound.rate, left, right, peaks });
+            Arc::new(Sample { version: version.clone(), rate: sound.rate, left, right, peaks });
         held.size += sample.size();
-        held.by_edition.insert(edition, sample.clone());
+        held.by_version.insert(version, sample.clone());
         Ok(sample)
     }
 }

@@ -12,7 +12,7 @@ impl<'a> BuildContext<'a> {
         Self { cx, name: "", position: Position::default(), default_scalars: Vec::new() }
     }
 
-    /// What a signal or level inlet reads as until it gets a float. Otherwise that is 0.
+    /// What a signal or scalar inlet reads as until it gets a float. Otherwise that is 0.
     pub fn set_default_scalar(&mut self, inlet: usize, value: f32) {
         self.default_scalars.push((inlet, value));
     }

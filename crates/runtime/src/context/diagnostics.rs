@@ -10,7 +10,7 @@ const MAX_DIAGNOSTICS: u8 = 8;
 impl<'a> NodeContext<'a> {
     /// A line for standard output.
     pub fn print(&self, line: impl Display) {
-        let line = self.world.worded(line);
+        let line = self.world.format_text(line);
         self.world.outbox.borrow_mut().print(&line);
     }
 
@@ -28,7 +28,7 @@ impl<'a> NodeContext<'a> {
     /// Reports a problem in a file that this box has read.
     pub fn relay(&self, problem: &Diagnostic) {
         let Diagnostic { severity, file, line, message, .. } = problem;
-        let file = self.world.worded(file.display());
+        let file = self.world.format_text(file.display());
         self.world.outbox.borrow_mut().diagnostic(
             *severity,
             line.unwrap_or(0),
@@ -49,7 +49,7 @@ impl<'a> NodeContext<'a> {
         }
     }
 
-    /// Owns up, once and only when playing live, to work that may make the sound late.
+    /// Warns, once and only when playing live, of work that may make the sound late.
     /// `work` reads on from "it": `reads a file`.
     pub fn note_blocking(&self, work: &str) {
         if self.world.is_live() && !self.node.reported_blocking.replace(true) {

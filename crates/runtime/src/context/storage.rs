@@ -5,7 +5,7 @@ use crate::state::migrate::Migrate;
 use std::any::Any;
 
 impl<'a> NodeContext<'a> {
-    /// Stores a float for a signal or level inlet. False if the inlet is neither.
+    /// Stores a float for a signal or scalar inlet. False if the inlet is neither.
     #[inline(always)]
     pub fn set_scalar(&self, inlet: usize, value: f32) -> bool {
         self.node.scalar_index(inlet).map(|index| self.world.scalars.set(index, value)).is_some()

@@ -10,13 +10,13 @@ impl<'a> NodeContext<'a> {
     /// An empty list to build a message in.
     #[inline]
     pub fn list(&self) -> Scratch<'a, Vec<Atom>> {
-        self.world.scratch.lists.lend()
+        self.world.scratch.lists.take()
     }
 
     /// An empty string to build a symbol or line in.
     #[inline]
     pub fn string(&self) -> Scratch<'a, String> {
-        self.world.scratch.strings.lend()
+        self.world.scratch.strings.take()
     }
 
     #[inline]

@@ -9,7 +9,7 @@ impl<'a> MessageContext<'a> {
         Self(cx)
     }
 
-    /// Lends the right to send to another box, to act for it.
+    /// A context in which to send from another box.
     pub fn on_behalf_of<'b>(&'b mut self, node: &'b Node) -> MessageContext<'b> {
         MessageContext(NodeContext { world: self.world, node })
     }

@@ -97,8 +97,8 @@ impl<'a, T> TypedNodes<'a, T> {
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<(&'a Node, &'a T)> {
         let (node, object) = self.addresses.get(index)?;
-        // SAFETY: `Roster::members` checked the world and the type. A world never moves, frees or
-        // lends mutably a node or its object, and it is borrowed for `'a`.
+        // SAFETY: `StepNodes::members` checked the world and the type. A world never moves, frees or
+        // mutably borrows a node or its object, and it is borrowed for `'a`.
         Some(unsafe { (node.as_ref(), object.cast().as_ref()) })
     }
 
@@ -127,7 +127,7 @@ impl<T, const N: usize> Copy for GroupObjects<'_, T, N> {}
 impl<'a, T, const N: usize> GroupObjects<'a, T, N> {
     #[inline(always)]
     pub fn get(self, index: usize) -> &'a T {
-        // SAFETY: as in `Members::get`.
+        // SAFETY: as in `TypedNodes::get`.
         unsafe { self.0[index].1.cast().as_ref() }
     }
 }

@@ -44,6 +44,8 @@ mod contexts;
 pub mod downcast;
 mod node;
 pub mod registry;
+#[cfg(test)]
+mod tests;
 mod wires;
 
 /// One loaded patch and all that belongs to it. Nothing is global, so engines share nothing.
@@ -95,7 +97,7 @@ pub struct Node {
     /// Empty for a comment, for a box that failed, and while the object is being made.
     object: OnceCell<ErasedObject>,
     pub id: NodeId,
-    /// Where the levels of its inlets start in the world's table.
+    /// Where the scalars of its inlets start in the world's table.
     pub(crate) first_scalar: Cell<Option<u32>>,
     /// Its place in Pd's signal order.
     pub rank: Cell<u32>,
@@ -111,7 +113,7 @@ pub struct Node {
     /// Whether a message has changed the names that it is bound to since the patch was loaded.
     pub(crate) is_renamed: Cell<bool>,
     pub is_deleted: Cell<bool>,
-    /// The sharpest response of the boxes that its signal reaches through arithmetic.
+    /// The highest sensitivity among the nodes that its signal reaches through arithmetic.
     pub downstream_sensitivity: Cell<Sensitivity>,
     pub(crate) diagnostics_sent: Cell<u8>,
     pub(crate) reported_blocking: Cell<bool>,
@@ -134,7 +136,7 @@ struct WireLink {
 /// An object, with what it takes to get at its own type without a call.
 #[repr(C)]
 struct ErasedObject {
-    /// Never lent mutably or replaced, so what it once lent stays where and what it was.
+    /// Never mutably borrowed or replaced, so its shared part keeps its address and type.
     object: Box<dyn Object>,
     own_type: TypeId,
     /// The type of the part that the object shares, and how far into the object that lies.
@@ -176,7 +178,7 @@ pub trait Object: Any + Send {
 
 /// Made by the `class!` table, so that dispatch, messages and documentation cannot disagree.
 pub struct Class {
-    /// The first is the usual one. A name that starts with `#` cannot be typed into a box.
+    /// The first is the main one. A name that starts with `#` cannot be typed into a box.
     pub names: &'static [&'static str],
     pub doc: &'static str,
     /// Where it is declared, which decides its page of the reference.
@@ -309,16 +311,16 @@ pub struct Task<'a> {
 /// It gives a bit for each node of the step that it has computed.
 pub type GroupRunner = Box<dyn Fn(&mut PlanBuffers<'_>, &GroupTask<'_>) -> u32 + Send>;
 
-/// The one or two crews of a step, in a block of the usual size.
+/// The one or two voice groups of a step, in a block of 64 frames.
 pub struct GroupTask<'a> {
     pub world: &'a World,
     pub rate: f32,
     pub all: &'a [VoiceGroup],
-    /// Eight for each crew.
+    /// Eight for each group.
     pub step_nodes: &'a StepNodes,
     /// A bit for each node of the step that does not sleep.
     pub awake: u32,
-    /// The sharpest that any of their signals meets.
+    /// The highest of any of their nodes.
     pub downstream_sensitivity: Sensitivity,
 }
 

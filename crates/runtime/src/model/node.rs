@@ -73,7 +73,7 @@ impl Node {
         self.shape.get().unwrap_or(PORTLESS)
     }
 
-    /// Where the world's table keeps the last float that a signal or level inlet got.
+    /// Where the world's table keeps the last float that a signal or scalar inlet got.
     #[inline(always)]
     pub fn scalar_index(&self, inlet: usize) -> Option<usize> {
         let first = self.first_scalar.get()?;
@@ -82,12 +82,12 @@ impl Node {
 
     #[inline(always)]
     pub fn receive(&self, world: &World, inlet: usize, message: Message<'_>) {
-        self.receive_lent(world, inlet, &message);
+        self.receive_by_ref(world, inlet, &message);
     }
 
-    /// Copying a message that has only just been written stalls the processor, so wires lend it.
+    /// Copying a message that has only just been written stalls the processor, so wires pass a reference.
     #[inline(always)]
-    pub(crate) fn receive_lent(&self, world: &World, inlet: usize, message: &Message<'_>) {
+    pub(crate) fn receive_by_ref(&self, world: &World, inlet: usize, message: &Message<'_>) {
         if let Some(object) = self.object() {
             object.receive(
                 &mut MessageContext::new(NodeContext { world, node: self }),

@@ -87,7 +87,7 @@ impl MessageContext<'_> {
             return self.send_float(outlet, value);
         }
         let (world, message) = (self.world, &message);
-        self.along_wires(outlet, message, |node, inlet| node.receive_lent(world, inlet, message));
+        self.along_wires(outlet, message, |node, inlet| node.receive_by_ref(world, inlet, message));
     }
 
     /// Inlined, because a long cascade outgrows the processor's memory of where calls return to.
@@ -108,7 +108,7 @@ impl MessageContext<'_> {
         let follow = |wire: &Cell<WireLink>| {
             let WireLink { node, inlet, next } = wire.get();
             if let Some(node) = node {
-                // SAFETY: a world never moves, frees or lends mutably a node, and this box's world is borrowed.
+                // SAFETY: a world never moves, frees or mutably borrows a node, and this box's world is borrowed.
                 deliver(unsafe { node.as_ref() }, inlet as usize);
             }
             next

@@ -86,18 +86,18 @@ impl AudioIo {
     /// Silences samples that are not finite. True the first time that there are any.
     #[inline]
     pub(crate) fn finish_block(&self, level: Level) -> bool {
-        let (channels, mut is_news) = (&mut **self.output.borrow_mut(), false);
+        let (channels, mut is_first) = (&mut **self.output.borrow_mut(), false);
         fearless_simd::dispatch!(level, simd => for channel in channels {
             let block = &mut channel.ring.0[channel.head % RING_BLOCKS];
             if std::mem::take(&mut channel.is_empty) {
                 *block = [0.0; BLOCK];
             } else if !is_finite(simd, block) {
                 silence_bad_samples(block);
-                is_news |= !self.has_had_bad_samples.replace(true);
+                is_first |= !self.has_had_bad_samples.replace(true);
             }
             channel.declicker.apply(block);
         });
-        is_news
+        is_first
     }
 }
 

@@ -1,4 +1,7 @@
 //! Stops runaway messages. Work is counted, not timed, so that a render always repeats.
+//!
+//! The budget is a token bucket that each block tops up: a patch can save for a burst, such as filling a
+//! table, but cannot keep one up.
 
 use santoor_patch::atom::Message;
 use std::cell::Cell;
@@ -7,7 +10,7 @@ use std::cell::Cell;
 const LOAD_BLOCKS: i64 = 800;
 /// How many a running patch can save up for a burst, such as filling a table.
 const BURST_BLOCKS: i64 = 200;
-/// What the innocent events of a block get once a runaway has used up the savings.
+/// What the other events of a block get once a runaway has used up the budget.
 const GRACE_WORK: i64 = 20_000;
 /// Far enough below zero that no refund in the same cascade brings it back.
 const CUT: i64 = i64::MIN / 2;
@@ -49,7 +52,7 @@ pub struct Budget {
     /// The same for sends by name, which Pd does not count but which can loop without an outlet.
     pub name_headroom: Cell<u32>,
     pub(crate) max_depth: u32,
-    /// The outlet calls and atoms that each block adds to the savings.
+    /// The outlet calls and atoms that each block adds to the budget.
     block_work: i64,
 }
 
@@ -115,9 +118,9 @@ impl Budget {
         self.saved.take().map(|left| self.work.set(left.max(GRACE_WORK))).is_some()
     }
 
-    /// Adds one block's work to the savings.
+    /// Adds one block's work to the budget.
     #[inline]
-    pub fn earn(&self) {
+    pub fn refill(&self) {
         self.work.set((self.work.get() + self.block_work).min(BURST_BLOCKS * self.block_work));
     }
 

@@ -1,4 +1,6 @@
-//! The present time, and the queue of clocks. Each box has one clock; one with many pending events queues their [`Due`]s itself.
+//! The present time, and the queue of clocks.
+//!
+//! Each box has one clock. One with many pending events, such as `[pipe]`, queues their [`Due`]s itself.
 
 use crate::id::NodeId;
 use crate::time::{Due, FIRST_TICKET, Time};

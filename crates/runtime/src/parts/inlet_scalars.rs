@@ -1,4 +1,4 @@
-//! The last float that each signal or level inlet got, kept together so that a plan can see at a
+//! The last float that each signal or scalar inlet got, kept together so that a plan can see at a
 //! glance whether any has changed.
 
 use std::cell::{Cell, Ref, RefCell};
@@ -10,7 +10,7 @@ pub struct InletScalars {
 }
 
 impl InletScalars {
-    /// Adds levels of 0, and returns the index of the first.
+    /// Adds scalars of 0, and returns the index of the first.
     pub(crate) fn add(&self, count: usize) -> usize {
         let mut values = self.values.borrow_mut();
         values.extend(std::iter::repeat_n(0.0, count));

@@ -46,7 +46,7 @@ impl MusicalClocks {
         self.all.iter().enumerate().find(|(_, clock)| clock.name == name)
     }
 
-    pub(crate) fn note_authored(&self) {
+    pub(crate) fn record_authored(&self) {
         self.all.iter().for_each(|clock| clock.authored.set(clock.transport.get().pace));
     }
 }

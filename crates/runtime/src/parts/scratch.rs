@@ -50,22 +50,22 @@ impl<T: Reusable> Default for ScratchPool<T> {
 
 impl<T: Reusable> ScratchPool<T> {
     #[inline]
-    pub fn lend(&self) -> Scratch<'_, T> {
-        Scratch { value: self.0.borrow_mut().pop().unwrap_or_default(), home: self }
+    pub fn take(&self) -> Scratch<'_, T> {
+        Scratch { value: self.0.borrow_mut().pop().unwrap_or_default(), pool: self }
     }
 }
 
 /// Starts empty, and goes back when it is dropped.
 pub struct Scratch<'a, T: Reusable> {
     value: T,
-    home: &'a ScratchPool<T>,
+    pool: &'a ScratchPool<T>,
 }
 
 impl<T: Reusable> Drop for Scratch<'_, T> {
     #[inline]
     fn drop(&mut self) {
         self.value.reset();
-        self.home.0.borrow_mut().push(std::mem::take(&mut self.value));
+        self.pool.0.borrow_mut().push(std::mem::take(&mut self.value));
     }
 }
 

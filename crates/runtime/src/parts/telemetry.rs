@@ -24,7 +24,7 @@ pub struct Reading {
 #[derive(Default)]
 pub struct TelemetryRequest {
     /// Which version of the patch the ids in it belong to.
-    pub edition: u64,
+    pub generation: u64,
     /// Whether what reaches the patch from outside is to be reported.
     pub logs_input: bool,
     /// The outlet to follow: the index of each subpatch on the way, of the box, and of the outlet.
@@ -47,7 +47,7 @@ pub struct TelemetryRequest {
 
 #[derive(Default)]
 pub struct Telemetry {
-    pub(crate) watch: RefCell<Option<Box<TelemetryRequest>>>,
+    pub(crate) request: RefCell<Option<Box<TelemetryRequest>>>,
     pub(crate) is_on: Cell<bool>,
     pub(crate) is_timing: Cell<bool>,
     pub logs_input: Cell<bool>,
@@ -68,7 +68,7 @@ impl Telemetry {
     }
 
     pub(crate) fn note(&self, write: impl FnOnce(&mut TelemetryRequest)) {
-        self.watch.borrow_mut().as_deref_mut().map(write);
+        self.request.borrow_mut().as_deref_mut().map(write);
     }
 
     #[inline]
@@ -80,20 +80,24 @@ impl Telemetry {
     #[cold]
     pub fn charge(&self, boxes: impl ExactSizeIterator<Item = NodeId>, started: Instant) {
         let share = started.elapsed().as_secs_f32() / boxes.len() as f32;
-        self.note(|watch| {
+        self.note(|request| {
             for id in boxes {
                 // The first stands for those that messages have made.
-                let index = Some(id.0 as usize).filter(|index| *index < watch.costs.len());
-                watch.costs.get_mut(index.unwrap_or(0)).into_iter().for_each(|cost| *cost += share);
+                let index = Some(id.0 as usize).filter(|index| *index < request.costs.len());
+                request
+                    .costs
+                    .get_mut(index.unwrap_or(0))
+                    .into_iter()
+                    .for_each(|cost| *cost += share);
             }
         });
     }
 
     pub fn note_signal(&self, samples: &[f32]) {
-        self.note(|watch| extend_within_capacity(&mut watch.signal, samples));
+        self.note(|request| extend_within_capacity(&mut request.signal, samples));
     }
 
-    /// `None` if nobody is watching.
+    /// `None` if there is no request.
     #[inline]
     pub fn begin_block(&self, count: u64) -> Option<Instant> {
         self.is_timing.set(self.is_on.get() && count.is_multiple_of(BLOCKS_PER_TIMED_BLOCK));
@@ -102,21 +106,21 @@ impl Telemetry {
 
     pub fn end_block(&self, io: &AudioIo, now: Time, started: Instant) {
         let (seconds, channels) = (started.elapsed().as_secs_f32(), io.output.borrow());
-        self.note(|watch| {
+        self.note(|request| {
             let mut mean = [0.0; BLOCK];
-            for (channel, peak) in channels.iter().zip(&mut watch.peaks) {
+            for (channel, peak) in channels.iter().zip(&mut request.peaks) {
                 for (mean, sample) in mean.iter_mut().zip(channel.block()) {
                     *mean += sample / channels.len() as f32;
                     *peak = peak.max(sample.abs());
                 }
             }
-            extend_within_capacity(&mut watch.sound, &mean);
+            extend_within_capacity(&mut request.sound, &mean);
             if !self.is_timing.get() {
-                watch.blocks += 1;
-                watch.busy_seconds += seconds;
+                request.blocks += 1;
+                request.busy_seconds += seconds;
             }
-            if seconds > watch.worst.0 {
-                watch.worst = (seconds, now);
+            if seconds > request.worst.0 {
+                request.worst = (seconds, now);
             }
         });
     }

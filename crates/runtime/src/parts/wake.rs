@@ -3,7 +3,7 @@
 use crate::time::Time;
 use std::cell::Cell;
 
-/// Each kind is counted for the whole patch, and so wakes all boxes that heed it for one block.
+/// Each kind is counted for the whole patch, and so wakes all nodes that wake on it for one block.
 #[derive(Clone, Copy, PartialEq)]
 pub enum WakeReason {
     Ramp,
@@ -30,7 +30,7 @@ impl WakeCounters {
         self.counts[change as usize].update(|count| count + 1);
     }
 
-    pub fn note_all(&self) {
+    pub fn count_all(&self) {
         self.counts.iter().for_each(|count| count.update(|count| count + 1));
     }
 

@@ -50,7 +50,7 @@ impl Table {
 /// A signal box's array. As in Pd, the name is looked up only on `set` and on a rebuild.
 pub struct TableRef {
     pub name: Cell<Symbol>,
-    /// The arrays of the channels after the first, which the box's twins take.
+    /// The arrays of the channels after the first, which the box's channel instances take.
     pub further: Box<[Cell<Symbol>]>,
     holder: Cell<Option<NodeId>>,
 }
@@ -78,7 +78,7 @@ impl TableRef {
         cx.sync_channel_instances();
     }
 
-    /// In a twin, takes its channel's name from the link that `of` finds in its leader.
+    /// In a channel instance, takes its name from the reference that `of` finds in the primary.
     pub fn follow<T: Object>(&self, cx: &NodeContext, of: fn(&T) -> &Self) -> &Self {
         if let (primary, channel @ 1..) = cx.primary() {
             let name = primary.node.get().and_then(|primary| of(primary).further.get(channel - 1));

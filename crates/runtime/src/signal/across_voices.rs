@@ -1,4 +1,4 @@
-//! What a kernel is handed for a step that has crews. It takes the nodes that gain by sheets in this
+//! What a kernel is handed for a step that has voice groups. It takes the nodes that gain by that in this
 //! block, and the rest run as in any other step.
 
 use crate::model::downcast::GroupObjects;

@@ -34,7 +34,7 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// How much of each output has to be right. It is a multiple of the usual block, or all.
+    /// How much of each output has to be right. It is a multiple of 64, or the whole block.
     #[inline(always)]
     pub fn frames_read(&self) -> usize {
         let frames = self.format.frames;
@@ -48,7 +48,7 @@ impl<'a> Batch<'a> {
         self.ports.has_varying(nodes)
     }
 
-    /// Each node with its object and site. Kernels with no state iterate over the batch itself.
+    /// Each node with its object and context. Kernels with no state iterate over the batch itself.
     #[inline(always)]
     pub fn objects<T: Object>(self) -> Objects<'a, T> {
         if self.ports.are_packed() {
@@ -95,7 +95,7 @@ pub struct Lane<'a> {
 }
 
 impl Lane<'_> {
-    /// The value of an input that is a level inlet.
+    /// The value of an input that is a scalar inlet.
     #[inline(always)]
     pub fn scalar(&self, input: usize) -> f32 {
         self.input(input).constant().unwrap_or(0.0)

@@ -14,7 +14,7 @@ use fearless_simd::Simd;
 use santoor_dsp::Chunk;
 use santoor_exec::voice_group::PlanBuffers;
 
-/// The signal side of a class. A node's inputs are its signal and level inlets, in order.
+/// The signal side of a class. A node's inputs are its signal and scalar inlets, in order.
 pub trait Kernel: 'static {
     /// Whether its one input may come as two, to be multiplied, which saves a `[*~]` before it.
     const TAKES_GAIN: bool = false;
@@ -84,7 +84,7 @@ pub trait Kernel: 'static {
     /// Whether it has a [`Kernel::run_across_voices`].
     const RUNS_ACROSS_VOICES: bool = false;
 
-    /// Computes whichever nodes gain by it on sheets, and gives a bit for each. It must leave the
+    /// Computes whichever nodes gain by it on interleaved blocks, and gives a bit for each. It must leave the
     /// others as they were, for [`Kernel::run`].
     fn run_across_voices<S: Simd>(
         _simd: S,

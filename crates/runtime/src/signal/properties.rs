@@ -31,7 +31,7 @@ pub struct Use {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sleep {
     Never,
-    /// From when its outputs are constant until an input's flag or what it [heeds](Kernel::WAKES_ON) changes.
+    /// From when its outputs are constant until an input changes, or for its `Kernel::WAKES_ON`.
     OnceConstant,
     /// While any input is silent.
     InSilence,

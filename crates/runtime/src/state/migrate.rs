@@ -1,4 +1,4 @@
-//! Objects' state, and how it is carried over a reload.
+//! Objects' state, and how it migrates over a reload.
 //!
 //! A field's fingerprint is taken once, after loadbang, and so stands for what the author wrote.
 //! Where two versions of a patch agree on it, the running value is swapped into the new one.
@@ -10,7 +10,7 @@ use std::any::Any;
 use std::cell::Cell;
 use std::hash::Hasher;
 
-/// A value that a carried field may hold. Implement it with [`state_fields`].
+/// A value that a migrated field may hold. Implement it with [`state_fields`].
 pub trait State: 'static {
     fn digest(&self, hasher: &mut FxHasher);
 
@@ -34,7 +34,7 @@ pub trait Migrate: Any {
     fn fingerprint(&self) -> u64;
     fn shift_times(&self, by: Time);
 
-    /// Trades values with the same field of another object, without allocating.
+    /// Swaps values with the same field of another object, without allocating.
     fn swap_with(&self, other: &dyn Migrate);
 
     /// These three are as in [`State`], and work only in a [`StateCell`].

@@ -74,7 +74,7 @@ impl State for DelayLine {
 
 impl State for Box<Collection> {
     fn digest(&self, hasher: &mut FxHasher) {
-        self.edition.digest(hasher);
+        self.version.digest(hasher);
     }
 }
 

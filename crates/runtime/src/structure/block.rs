@@ -114,18 +114,18 @@ impl Block {
 }
 
 impl Request {
-    /// A value that cannot work is reported and replaced by the usual one.
+    /// A value that cannot work is reported and replaced by the default.
     fn checked(cx: &NodeContext, size: f32, overlap: f32, factor: f32) -> Self {
-        let power_of_two = |what: &str, value: f32, limit: usize, usual: usize| {
+        let power_of_two = |what: &str, value: f32, limit: usize, default: usize| {
             let whole = value as usize;
             if whole == 0 {
-                return usual;
+                return default;
             }
             if whole > limit || !whole.is_power_of_two() {
                 cx.error(format_args!(
                     "the {what} must be a power of two up to {limit}, which {value} is not"
                 ));
-                return usual;
+                return default;
             }
             whole
         };

@@ -52,7 +52,7 @@ impl Host {
 
     fn set_compatibility(&self, cx: &mut MessageContext, version: f32) {
         cx.world.status.compatibility.set((0.5 + 100.0 * version) as u32);
-        cx.world.wake_counters.note_all();
+        cx.world.wake_counters.count_all();
     }
 
     fn open(&self, cx: &mut MessageContext, file: Symbol, folder: Symbol) {

@@ -4,6 +4,7 @@ mod block;
 mod canvas_receiver;
 mod clone;
 mod host;
+mod introspection;
 mod ports;
 mod subpatch;
 mod tree;
@@ -21,9 +22,9 @@ pub const CLASSES: &[&Class] = &[
     subpatch::Declare::CLASS,
     host::Host::CLASS,
     CanvasReceiver::CLASS,
-    canvas_receiver::CanvasName::CLASS,
-    canvas_receiver::Control::CLASS,
-    canvas_receiver::SavedState::CLASS,
+    introspection::CanvasName::CLASS,
+    introspection::PdControl::CLASS,
+    introspection::SavedState::CLASS,
     Cloner::CLASS,
     Block::CLASS,
     ports::Inlet::CLASS,

@@ -1,6 +1,6 @@
 //! A canvas as a box of its parent, and `[declare]`.
 
-use super::canvas_receiver::SavedState;
+use super::introspection::SavedState;
 use crate::class::table::Shape;
 use crate::id::CanvasId;
 use crate::model::World;

@@ -19,7 +19,7 @@ impl World {
 
     /// Starts a block, and says when it ends.
     pub fn begin_block(&self) -> Time {
-        self.budget.earn();
+        self.budget.refill();
         self.clocks.block_end.set(Time(self.now().0 + self.block_units()));
         self.clocks.block_end.get()
     }

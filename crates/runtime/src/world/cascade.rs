@@ -4,9 +4,9 @@ use crate::model::{Node, NodeContext, World};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 impl World {
-    /// Earns an event the work of a block, for a host that may send many with no block between.
+    /// Adds one block's work to the budget, for a host that may send many with no block between.
     pub fn begin_call(&self) {
-        self.budget.earn();
+        self.budget.refill();
     }
 
     /// Runs one event and all that follows from it. False if that had to be cut off.

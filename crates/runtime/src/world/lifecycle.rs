@@ -86,7 +86,7 @@ impl World {
         if self.status.dsp_is_on.get() {
             self.with_plan(|_| {});
         }
-        self.musical.note_authored();
+        self.musical.record_authored();
         self.clocks.reserve(self.graph.nodes.len());
         self.make_room_for_symbols((0, 0));
         if self.settings.real_time {

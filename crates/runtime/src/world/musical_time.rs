@@ -84,7 +84,7 @@ impl World {
         Transport::new(120.0, true_units / self.block_units())
     }
 
-    /// Brings the musical events within the tolerance to the present, where they run by their turns.
+    /// Brings the musical events within the tolerance to the present, where they run in their [`Turn`] order.
     pub(crate) fn gather_musical_events(&self) {
         let limit = self.now().plus_ms(TOLERANCE_MS);
         let is_near = |node: &Node| node.due.get().is_some_and(|due| due.time <= limit);

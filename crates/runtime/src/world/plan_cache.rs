@@ -19,13 +19,13 @@ impl PlanCache {
 }
 
 impl World {
-    /// Brings the plan up to date and lends it out.
+    /// Brings the plan up to date and runs `work` on it.
     pub(crate) fn with_plan(&self, work: impl FnOnce(&mut dyn CompiledGraph)) {
         let mut plan = self.plan.plan.borrow_mut();
         let fits = match self.plan.staleness.replace(PlanStaleness::None) {
             PlanStaleness::None => true,
             PlanStaleness::Names => {
-                self.wake_counters.note_all();
+                self.wake_counters.count_all();
                 plan.as_mut().is_some_and(|plan| plan.reprepare(self))
             }
             PlanStaleness::Graph => false,
@@ -48,8 +48,8 @@ impl World {
     pub fn set_dsp(&self, on: bool) {
         if self.status.dsp_is_on.replace(on) != on {
             self.reprepare();
-            let news = if on { "pd-dsp-started" } else { "pd-dsp-stopped" };
-            self.send_to(Symbol::of(news), Message::Bang);
+            let name = if on { "pd-dsp-started" } else { "pd-dsp-stopped" };
+            self.send_to(Symbol::of(name), Message::Bang);
         }
     }
 
@@ -72,7 +72,7 @@ impl World {
         self.plan.has_unplanned.set(true);
     }
 
-    /// Like [`World::replan`], and the patch hears of it as it would in Pd.
+    /// Like [`World::replan`], and the patch gets `pd-dsp-stopped` and `pd-dsp-started`, as in Pd.
     pub(crate) fn rebuild(&self) {
         self.replan();
         if self.status.dsp_is_on.get() {

@@ -37,7 +37,7 @@ impl World {
         if old.plan.was_replanned.get() { self.replan() } else { self.reprepare() }
     }
 
-    /// Gives the heirs of the boxes that were renamed in `old` the names that those had come to.
+    /// Where a message has rebound a node of `old`, binds its successor to the same names.
     pub fn inherit_names(&self, old: &Self, successor: impl Fn(NodeId) -> Option<NodeId>) {
         let successor =
             |id| self.node(successor(old.node(id).filter(|node| node.is_renamed.get())?.id)?);

@@ -15,20 +15,20 @@ use std::fmt::Write;
 const MAX_LABEL_BYTES: usize = 60;
 
 impl World {
-    pub(crate) fn worded(&self, message: impl Display) -> Scratch<'_, String> {
-        let mut text = self.scratch.strings.lend();
+    pub(crate) fn format_text(&self, message: impl Display) -> Scratch<'_, String> {
+        let mut text = self.scratch.strings.take();
         // Writing to a string cannot fail.
         let _ = write!(text, "{message}");
         text
     }
 
     pub fn report(&self, severity: Severity, origin: Origin, message: impl Display) {
-        let message = self.worded(message);
+        let message = self.format_text(message);
         let symbols = self.symbols.borrow();
         let label = symbols.text(origin.label);
         let (start, rest) = label.split_at(label.floor_char_boundary(MAX_LABEL_BYTES));
         let label =
-            self.worded(format_args!("{start}{}", if rest.is_empty() { "" } else { "..." }));
+            self.format_text(format_args!("{start}{}", if rest.is_empty() { "" } else { "..." }));
         self.outbox.borrow_mut().diagnostic(
             severity,
             origin.line,

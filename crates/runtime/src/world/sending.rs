@@ -39,7 +39,7 @@ impl World {
                 self.node(binding.node).filter(|_| binding.role != Role::Private || !from_network)
             {
                 reached |= binding.role != Role::Monitor;
-                node.receive_lent(self, binding.inlet as usize, message);
+                node.receive_by_ref(self, binding.inlet as usize, message);
             }
         }
         reached

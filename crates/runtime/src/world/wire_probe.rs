@@ -12,13 +12,13 @@ const MAX_SHOWN_ATOMS: usize = 32;
 struct WireProbe;
 
 class! {
-    /// Notes what passes the message wire that is being watched.
+    /// Records what passes the message wire that telemetry asks for.
     WireProbe as "#probe" {
         new();
         inlets {
             /// That wire.
             wire: Hidden {
-                /// Is noted.
+                /// Is recorded.
                 anything(message: Message) => note,
             }
         }
@@ -64,16 +64,16 @@ impl World {
         }
     }
 
-    /// Starts on this watch, or ends watching, and leaves the last one in its place.
-    pub fn swap_telemetry(&self, watch: &mut Option<Box<TelemetryRequest>>) {
+    /// Starts filling this request, or with `None` stops. The last request is left in its place.
+    pub fn swap_telemetry(&self, request: &mut Option<Box<TelemetryRequest>>) {
         let telemetry = &self.telemetry;
-        let found = watch.as_ref().and_then(|watch| self.outlet_at(&watch.route));
+        let found = request.as_ref().and_then(|request| self.outlet_at(&request.route));
         let tapped = |is_signal| found.filter(|found| found.1 == is_signal).map(|found| found.0);
         telemetry.tapped_signal.set(tapped(true));
         self.move_wire_probe(telemetry.tapped_messages.replace(tapped(false)), tapped(false));
-        telemetry.is_on.set(watch.is_some());
-        telemetry.logs_input.set(watch.as_ref().is_some_and(|watch| watch.logs_input));
-        std::mem::swap(watch, &mut telemetry.watch.borrow_mut());
+        telemetry.is_on.set(request.is_some());
+        telemetry.logs_input.set(request.as_ref().is_some_and(|request| request.logs_input));
+        std::mem::swap(request, &mut telemetry.request.borrow_mut());
     }
 
     /// With whether it gives a signal.

@@ -25,7 +25,7 @@ type Batches = DiGraph<Batch, ()>;
 #[derive(Clone, Default)]
 pub struct Batch {
     pub units: Vec<usize>,
-    /// If it has any crews, they are all of its units.
+    /// If it has any voice groups, they are all of its units.
     group_sizes: Vec<usize>,
 }
 

@@ -1,4 +1,4 @@
-//! Gives each signal a flag, and a buffer for as long as something has yet to read it.
+//! Gives each signal a constant tag, and a buffer for as long as something has yet to read it.
 
 use crate::graph::{Source, Unit};
 use rustc_hash::FxHashMap;
@@ -18,7 +18,7 @@ pub struct Allocator {
     signals: Vec<Vec<Signal>>,
     /// The most recently freed is reused first: it is still in the cache.
     free: Vec<u32>,
-    /// Each level has a buffer for good, whose samples are seldom touched and so take no cache.
+    /// Each inlet scalar has a buffer for good, whose samples are seldom touched and so take no cache.
     pub scalars: FxHashMap<usize, Slot>,
     /// The same for each number in a formula, by its bits.
     pub constants: FxHashMap<u32, Slot>,
@@ -53,7 +53,7 @@ impl Allocator {
         }
     }
 
-    /// Wires the next step. It goes port by port, so that like signals get flags in a row.
+    /// Wires the next step. It goes port by port, so that like signals get tags in a row.
     pub fn wire(&mut self, units: &[Unit], batch: &[usize]) -> Wiring {
         let mut nodes = vec![(Vec::new(), Vec::new()); batch.len()];
         let (mut spent, mut read_outputs) = (Vec::new(), 0);

@@ -129,7 +129,7 @@ impl Planner<'_> {
     }
 }
 
-/// Fewer nodes than this are faster run than watched.
+/// Fewer nodes than this cost less to run than to check for sleep.
 const MIN_NODES: u32 = 4;
 
 impl Sleepers {

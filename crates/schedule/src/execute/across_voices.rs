@@ -16,7 +16,7 @@ impl GroupStep {
     #[inline(always)]
     pub fn run(&self, world: &World, rate: f32, buffers: &mut PlanBuffers, awake: u32) -> u32 {
         if awake.count_ones() < self.min_awake
-            || self.follows && !self.has_interleaved_input(buffers)
+            || self.needs_interleaved_input && !self.has_interleaved_input(buffers)
         {
             return 0;
         }

@@ -42,10 +42,14 @@ impl Sleepers {
             changes |= flags ^ Bits::load_array_ref(simd, seen);
             flags.store_array(seen);
         }
-        if self.catch_up(world) { 0 } else { self.asleep & changes.simd_eq(0).to_bitmask() as u32 }
+        if self.has_wake_reason(world) {
+            0
+        } else {
+            self.asleep & changes.simd_eq(0).to_bitmask() as u32
+        }
     }
 
-    /// After the step, in which the nodes in `on` were neither switched off nor abreast.
+    /// After the step, in which the nodes in `on` were neither switched off nor run across voices.
     #[inline(always)]
     pub fn settle<S: Simd>(&mut self, simd: S, world: &World, pool: &Pool, on: u32) {
         if on == 0 || self.rule == Sleep::InSilence {
@@ -57,16 +61,16 @@ impl Sleepers {
             resting &= !row.read(simd, pool.flags()).simd_eq(VARYING).to_bitmask() as u32;
         }
         if std::mem::replace(&mut self.asleep, resting) == 0 && resting != 0 {
-            self.catch_up(world);
+            self.has_wake_reason(world);
             for (row, seen) in &mut self.inputs {
                 row.read(simd, pool.flags()).store_array(seen);
             }
         }
     }
 
-    /// Whether anything that the nodes heed has changed.
+    /// Whether the nodes' wake reason has come up since the last call.
     #[inline(always)]
-    fn catch_up(&mut self, world: &World) -> bool {
+    fn has_wake_reason(&mut self, world: &World) -> bool {
         let generation = self.wakes_on.map_or(0, |change| world.wake_counters.generation(change));
         std::mem::replace(&mut self.generation, generation) != generation
     }

@@ -48,7 +48,7 @@ impl Step {
         on
     }
 
-    /// Passes over the nodes that sleep, and runs abreast those that gain by it.
+    /// Skips the nodes that sleep, and runs across voices those that gain by it.
     #[inline(always)]
     fn run_with_skipping<S: Simd>(
         &mut self,
@@ -93,7 +93,7 @@ impl Step {
         }
     }
 
-    /// For a step with no crews and no sleepers.
+    /// For a step with no voice groups and no sleepers.
     #[inline(never)]
     pub fn run(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
         let (wiring, step_nodes, on) =

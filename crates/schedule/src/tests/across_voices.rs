@@ -1,4 +1,4 @@
-//! Voices that are computed abreast must sound as they do one by one.
+//! Voices that are computed together must sound as they do one by one.
 
 use super::voices::{cloned, perform, player, random_voices, tell};
 use crate::{Snapshot, compile};
@@ -7,7 +7,7 @@ use santoor_exec::voice_group::Role;
 use santoor_runtime::TelemetryRequest;
 use santoor_testkit::{Player, assert_same_sound, offline, patch, simd_levels};
 
-/// The size of each crew in the plan, with how many of its inputs come lane for lane.
+/// The size of each voice group in the plan, with how many of its inputs come lane for lane.
 fn groups(player: &Player) -> Vec<(usize, usize)> {
     let plan = compile(Snapshot::of(player.engine.world()));
     let all =
@@ -161,7 +161,7 @@ fn random_voices_that_come_and_go_sound_as_one_by_one() {
 }
 
 #[test]
-fn a_wire_inside_a_crew_can_be_watched_with_no_change_to_the_sound() {
+fn a_wire_inside_a_voice_group_can_be_tapped_with_no_change_to_the_sound() {
     let boxes = ["inlet", "noise~", "lop~ 900", "*~ 2", "+~ 1", "hip~ 20", "throw~ a"];
     let voice = patch(&boxes, "1>2 2>3 3>4 4>5 5>6");
     let main = patch(&[&["voice"; 6][..], &["catch~ a", "dac~"]].concat(), "6>7");

@@ -143,10 +143,10 @@ fn running_ahead_in_blocks_of_one_sample_changes_no_bit() {
 
 #[test]
 fn a_swept_filter_sounds_the_same_among_resting_and_moving_ones() {
-    let play = |(count, heard): (usize, usize), moving: usize, simd| {
+    let play = |(count, audible): (usize, usize), moving: usize, simd| {
         let (mut boxes, mut wires) = (vec!["noise~", "osc~ 90", "dac~"], String::new());
         for voice in 0..count {
-            let (first, turn) = (boxes.len(), (voice + count - heard) % count);
+            let (first, turn) = (boxes.len(), (voice + count - audible) % count);
             boxes.extend([if turn < moving { "*~ 700" } else { "*~ 0" }, "+~ 1500", "vcf~ 3"]);
             let (sum, filter) = (first + 1, first + 2);
             wires += &format!(" 1>{first} {first}>{sum} {sum}>{filter}.1 0>{filter}");
@@ -291,7 +291,7 @@ proptest! {
     }
 }
 
-/// Blocks under the usual size are filtered sample by sample.
+/// Blocks under 64 frames are filtered sample by sample.
 #[test]
 fn a_lone_filter_whose_pole_moves_sounds_as_sample_by_sample() {
     let cases = [

@@ -1,4 +1,4 @@
-//! Patches of many like voices, for the tests of crews and of sleep.
+//! Patches of many like voices, for the tests of voice groups and of sleep.
 
 use santoor_engine::Settings;
 use santoor_testkit::{Player, patch};

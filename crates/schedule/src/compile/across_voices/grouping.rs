@@ -1,6 +1,6 @@
-//! Finds like voices, so that the same box of up to eight of them can be computed abreast.
+//! Finds like voices, and puts the same node of up to eight of them in a group.
 //!
-//! A crew starts from filters or modulated oscillators with like boxes behind them. It then spreads
+//! A group starts from filters or modulated oscillators with like boxes behind them. It then spreads
 //! along the wires, which keeps each voice in one lane, however the voices were made.
 
 use crate::graph::{Unit, Work};
@@ -12,7 +12,7 @@ use std::hash::{BuildHasher, Hash};
 /// Fewer voices than this are faster one by one.
 const MIN_VOICES: usize = 5;
 
-/// The units of each crew. Those with equal `ranks` must be free to share a call.
+/// The units of each group. Those with equal `ranks` must be free to share a call.
 pub fn form<T: Hash + Eq>(units: &[Unit], ranks: &[(T, usize)]) -> Vec<Vec<usize>> {
     let starts = starts(units, ranks);
     let mut readers = vec![Vec::new(); if starts.is_empty() { 0 } else { units.len() }];
@@ -55,7 +55,7 @@ pub fn form<T: Hash + Eq>(units: &[Unit], ranks: &[(T, usize)]) -> Vec<Vec<usize
     groups
 }
 
-/// Sets of like units that gain most by a crew. The deepest come first, having most to tell them apart.
+/// Sets of like units that gain most by a group. The deepest come first, having most to tell them apart.
 fn starts<T: Hash>(units: &[Unit], ranks: &[(T, usize)]) -> Vec<Vec<usize>> {
     let (mut histories, mut sets) = (Vec::<u64>::new(), FxHashMap::<_, Vec<_>>::default());
     for (index, (unit, rank)) in units.iter().zip(ranks).enumerate() {

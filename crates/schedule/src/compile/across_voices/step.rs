@@ -21,14 +21,14 @@ impl GroupStep {
             Work::Fused(operations) => fused_kernels::group_runner_for(operations.clone(), level),
             Work::Reblocked(_) => return None,
         };
-        let handed =
+        let interleaved_source =
             groups.iter().flat_map(|group| &group.inputs).filter(|it| it.role == Role::Interleaved);
-        let follows = matches!(work, Work::Fused(_)) || !has_outputs;
+        let needs_interleaved_input = matches!(work, Work::Fused(_)) || !has_outputs;
         Some(Box::new(Self {
             runner,
             step_nodes: StepNodes::with_capacity(groups.len() * GROUP_VOICES),
-            producers: handed.map(|input| input.outlet).collect(),
-            follows,
+            producers: interleaved_source.map(|input| input.outlet).collect(),
+            needs_interleaved_input,
             ran_across_voices: false,
             min_awake: groups.iter().map(|group| group.size().div_ceil(2) as u32).min()?,
             downstream_sensitivity,

@@ -1,6 +1,7 @@
-SANTOOR := $(or $(CARGO_TARGET_DIR),target)/release/santoor
+BUILT := $(or $(CARGO_TARGET_DIR),target)
+SANTOOR := $(BUILT)/release/santoor
 
-.PHONY: build demo test banks build-packages test-packages
+.PHONY: build demo test check-neon banks build-packages test-packages
 
 build: build-packages
 	cargo build --release --locked
@@ -9,7 +10,11 @@ demo: build
 	$(SANTOOR) demo
 
 test: test-packages
-	cargo test --locked --no-fail-fast
+	cargo test --locked --no-fail-fast --workspace --exclude santoor-dev
+
+check-neon:
+	@.ci/packages neon
+	.ci/platforms $(BUILT)/platforms neon
 
 banks: build
 	patches/instruments/bake $(SANTOOR)

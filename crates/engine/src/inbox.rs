@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::io::Read;
 use std::path::Path;
 
-/// Distinct problems that are reported of one version of a patch.
+/// Distinct diagnostics that are reported of one version of a patch.
 const MAX_DIAGNOSTICS: usize = 1000;
 
 pub struct Inbox {

@@ -1,5 +1,7 @@
 //! What the planner makes and the executor runs: kernel calls in order, and their buffers.
 //!
+//! A plan owns buffers and no state, so planning again loses nothing.
+//!
 //! A plan holds no state of the patch, so planning again loses nothing.
 
 use crate::graph::{Gate, Reblocked, ResourceUses};

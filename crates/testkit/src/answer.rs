@@ -165,7 +165,7 @@ pub fn of_santoor(case: &Path, seconds: usize) -> Result<Answer, String> {
     settings.real_time = false;
     let (mut engine, mut controller) =
         santoor_engine::open(scratch.path().join("main.pd"), &settings)
-            .map_err(|problem| problem.to_string())?;
+            .map_err(|error| error.to_string())?;
     let (mut printed, mut sound) = (String::new(), vec![0.0; seconds * RATE * CHANNELS]);
     for block in sound.chunks_mut(64 * CHANNELS) {
         engine.process(&[], block);

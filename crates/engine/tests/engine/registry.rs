@@ -38,7 +38,7 @@ impl PlainKernel for Counter {
     }
 }
 
-fn open(registry: Registry, files: &[(&str, &str)]) -> (Engine, Controller, TempDir) {
+pub fn open(registry: Registry, files: &[(&str, &str)]) -> (Engine, Controller, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         std::fs::write(folder.path().join(name), text).unwrap();
@@ -49,13 +49,13 @@ fn open(registry: Registry, files: &[(&str, &str)]) -> (Engine, Controller, Temp
 }
 
 /// The last sample of the next block.
-fn play(engine: &mut Engine) -> f32 {
+pub fn play(engine: &mut Engine) -> f32 {
     let mut frames = [[0.0; 2]; 64];
     engine.process(&[], frames.as_flattened_mut());
     frames[63][0]
 }
 
-fn standard() -> Registry {
+pub fn standard() -> Registry {
     Registry::clone(&classes::registry())
 }
 

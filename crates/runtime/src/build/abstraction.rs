@@ -57,7 +57,7 @@ impl<'a> BuildContext<'a> {
         let loader = &self.cx.world.loader;
         let document = loader
             .document(file, |file| self.world.registry.read_patch(file))
-            .map_err(|problem| format!("cannot load it: {problem}"))?;
+            .map_err(|error| format!("cannot load it: {error}"))?;
         let path_key = self.path_key();
         let scope = Scope::new(file, arguments, loader.dollar_zero(path_key));
         let canvas = self.new_canvas(parent, Some(scope), path_key)?;

@@ -33,10 +33,10 @@ impl<'a> Builder<'a> {
         }
         for template in &document.templates {
             let atoms: Vec<_> = template.words.iter().map(|word| self.cx.atom(word)).collect();
-            if let Err(problem) = BuildContext::new(self.cx)
+            if let Err(error) = BuildContext::new(self.cx)
                 .create(self.cx.world.registry.builtins.syntax.template, &atoms)
             {
-                self.error(template.span.line, problem);
+                self.error(template.span.line, error);
             }
         }
         self.fill(&document.root);
@@ -54,7 +54,7 @@ impl<'a> Builder<'a> {
         for wire in
             source.wires.iter().filter(|wire| !is_left_out(wire.from) && !is_left_out(wire.to))
         {
-            if let Err(problem) = self.connect(source, wire, &mut joined) {
+            if let Err(error) = self.connect(source, wire, &mut joined) {
                 let is_pd =
                     Format::of(Path::new(self.cx.text(self.file).as_str())) != Some(Format::Wire);
                 let Wire { from, to, span, .. } = wire;
@@ -62,7 +62,7 @@ impl<'a> Builder<'a> {
                     Some((outlet, inlet)) => format!(" `connect {from} {outlet} {to} {inlet}`"),
                     None => String::new(),
                 };
-                self.error(span.line, format_args!("cannot make the wire{record}: {problem}"));
+                self.error(span.line, format_args!("cannot make the wire{record}: {error}"));
             }
         }
     }

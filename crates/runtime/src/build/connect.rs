@@ -34,10 +34,10 @@ impl<'a> Builder<'a> {
         if let Some(ports) = wire.numbers() {
             return self.join([(from, source), (to, target)], ports, made);
         }
-        let face = |node: &Node, index: usize| {
+        let signature = |node: &Node, index: usize| {
             node.port_signature(world, &written.items[index.min(written.items.len() - 1)])
         };
-        let pairs = wire.resolve(&face(source, from), &face(target, to))?;
+        let pairs = wire.resolve(&signature(source, from), &signature(target, to))?;
         pairs
             .into_iter()
             .try_for_each(|ports| self.join([(from, source), (to, target)], ports, made))

@@ -25,9 +25,9 @@ impl<'a> NodeContext<'a> {
         self.diagnose(Severity::Warning, &message);
     }
 
-    /// Reports a problem in a file that this box has read.
-    pub fn relay(&self, problem: &Diagnostic) {
-        let Diagnostic { severity, file, line, message, .. } = problem;
+    /// Reports a diagnostic about a file that this box has read.
+    pub fn relay(&self, diagnostic: &Diagnostic) {
+        let Diagnostic { severity, file, line, message, .. } = diagnostic;
         let file = self.world.format_text(file.display());
         self.world.outbox.borrow_mut().diagnostic(
             *severity,

@@ -4,7 +4,7 @@
 
 use crate::time::Time;
 
-/// Musical events this close to a moment happen at it. A tenth of a sample at 48 kHz, it covers
+/// Musical events this close to a time happen at it. A tenth of a sample at 48 kHz, it covers
 /// the rounding of a beat's time to a score's digits.
 pub const TOLERANCE_MS: f64 = 0.002;
 

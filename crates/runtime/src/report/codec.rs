@@ -62,7 +62,7 @@ pub(crate) fn encode_event<'a>(
 pub enum Record<'a> {
     Print(&'a str),
     /// With its line or 0, and its file, subject and message.
-    Problem(Severity, u32, [&'a str; 3]),
+    Diagnostic(Severity, u32, [&'a str; 3]),
     /// With its stamp, and its receiver and words as [`value::decode`] reads them.
     Event(Direction, &'a [u8; STAMP_BYTES], &'a [u8]),
 }
@@ -81,8 +81,8 @@ impl<'a> Record<'a> {
         };
         match field(0) {
             0 => Some(Self::Print(texts()[2])),
-            1 => Some(Self::Problem(Severity::Warning, field(1), texts())),
-            2 => Some(Self::Problem(Severity::Error, field(1), texts())),
+            1 => Some(Self::Diagnostic(Severity::Warning, field(1), texts())),
+            2 => Some(Self::Diagnostic(Severity::Error, field(1), texts())),
             3 => event(Direction::Sent),
             _ => event(Direction::Received),
         }
@@ -91,11 +91,11 @@ impl<'a> Record<'a> {
     pub fn to_report(&self) -> Option<Report> {
         Some(match *self {
             Self::Print(line) => Report::Print(line.into()),
-            Self::Problem(severity, line, [file, subject, message]) => {
+            Self::Diagnostic(severity, line, [file, subject, message]) => {
                 let line = Some(line).filter(|&line| line > 0);
-                let mut problem = Diagnostic::new(severity, file.as_ref(), line, message);
-                problem.subject = Some(subject.to_owned()).filter(|subject| !subject.is_empty());
-                Report::Problem(problem)
+                let mut diagnostic = Diagnostic::new(severity, file.as_ref(), line, message);
+                diagnostic.subject = Some(subject.to_owned()).filter(|subject| !subject.is_empty());
+                Report::Problem(diagnostic)
             }
             Self::Event(direction, stamp, words) => {
                 let [time, frame] =

@@ -10,7 +10,7 @@ use santoor_patch::atom::value::Value;
 pub enum Report {
     /// What `[print]` and its kin say, worded as in Pd.
     Print(String),
-    /// A problem, with its place.
+    /// An error or a warning, with its place.
     Problem(Diagnostic),
     /// What the patch sent to a name that starts with `/`, or anyone to one under `/santoor/`.
     Sent(Event),

@@ -1,6 +1,8 @@
 //! The SIMD tier: a kernel that computes up to sixteen nodes in one call, and is compiled for each instruction set.
 //!
-//! Use it only where a benchmark shows a gain over a [`PlainKernel`](super::PlainKernel).
+//! Use it only where a benchmark shows a gain over a [`PlainKernel`](super::PlainKernel). A kernel is written once on
+//! `fearless_simd`, and the instruction set is chosen when the patch loads. On AVX2, AVX-512 and NEON it is compiled a
+//! second time, for blocks of exactly 64 frames.
 //!
 //! `run` and all SIMD code under it must be `#[inline(always)]`. A closure or `array::map` that fails to
 //! inline falls back to baseline instructions, at many times the cost.
@@ -77,8 +79,7 @@ pub trait Kernel: 'static {
     /// to size buffers. It must not allocate if nothing has changed.
     fn prepare(&self, _cx: &mut PrepareContext<'_>) {}
 
-    /// Computes one block of up to sixteen independent nodes. Mark it, and all SIMD code that it
-    /// calls, `#[inline(always)]`: it is compiled once for each instruction set.
+    /// Computes one block of up to sixteen independent nodes.
     fn run<S: Simd>(simd: S, batch: Batch<'_>);
 
     /// Whether it has a [`Kernel::run_across_voices`].
@@ -88,8 +89,8 @@ pub trait Kernel: 'static {
     /// others as they were, for [`Kernel::run`].
     fn run_across_voices<S: Simd>(
         _simd: S,
-        _desk: &mut PlanBuffers<'_>,
-        _crews: &GroupTask<'_>,
+        _buffers: &mut PlanBuffers<'_>,
+        _groups: &GroupTask<'_>,
     ) -> u32 {
         0
     }

@@ -131,8 +131,8 @@ impl CanvasReceiver {
 
     fn connect(&self, cx: &mut MessageContext, from: f32, outlet: f32, to: f32, inlet: f32) {
         let ends = [from, outlet, to, inlet].map(|number| number as i32 as usize);
-        if let Err(problem) = cx.connect_boxes(ends) {
-            cx.error(format_args!("cannot `connect {from} {outlet} {to} {inlet}`: {problem}"));
+        if let Err(error) = cx.connect_boxes(ends) {
+            cx.error(format_args!("cannot `connect {from} {outlet} {to} {inlet}`: {error}"));
         }
     }
 

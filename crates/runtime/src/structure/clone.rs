@@ -143,8 +143,8 @@ impl Cloner {
     }
 
     fn resize(&self, cx: &mut MessageContext, count: f32) {
-        if let Err(problem) = checked_count(count).and_then(|count| self.change_count(cx, count)) {
-            cx.error(problem);
+        if let Err(error) = checked_count(count).and_then(|count| self.change_count(cx, count)) {
+            cx.error(error);
         }
     }
 

@@ -57,8 +57,8 @@ impl Host {
 
     fn open(&self, cx: &mut MessageContext, file: Symbol, folder: Symbol) {
         let path = path_of(cx, file, folder);
-        if let Err(problem) = cx.open_patch(&path) {
-            cx.error(format_args!("cannot open {}: {problem}", path.display()));
+        if let Err(error) = cx.open_patch(&path) {
+            cx.error(format_args!("cannot open {}: {error}", path.display()));
         }
     }
 

@@ -47,7 +47,7 @@ impl Allocator {
     pub fn slot_of_constant(&mut self, source: Source) -> Slot {
         let fresh = || fresh(&mut self.extent);
         match source {
-            Source::Scalar(level) => *self.scalars.entry(level).or_insert_with(fresh),
+            Source::Scalar(scalar) => *self.scalars.entry(scalar).or_insert_with(fresh),
             Source::Constant(value) => *self.constants.entry(value.to_bits()).or_insert_with(fresh),
             _ => SILENCE,
         }

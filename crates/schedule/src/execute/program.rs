@@ -43,7 +43,7 @@ impl Program {
             let values = world.scalars.all();
             self.scalars
                 .iter()
-                .for_each(|&(level, slot)| self.pool.set_constant(slot, values[level]));
+                .for_each(|&(scalar, slot)| self.pool.set_constant(slot, values[scalar]));
         }
     }
 

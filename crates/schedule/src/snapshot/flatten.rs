@@ -1,4 +1,7 @@
 //! Flattens sorted canvases into graphs of units. Only a change of block size starts a new graph.
+//!
+//! Subpatches and clones dissolve, and a plain `[expr~]` becomes arithmetic. A `[switch~]` becomes a mask, so that
+//! switched voices still batch. A multichannel signal gets a unit for each channel.
 
 use super::sort::sort;
 use super::units::Channels;

@@ -48,14 +48,14 @@ fn assert_sounds_as_one_by_one(
 fn each_voice_keeps_its_lane_though_it_has_two_boxes_of_a_kind() {
     let boxes = ["inlet", "osc~ 100", "osc~ 3", "*~", "lop~ 500", "throw~ a"];
     let voice = patch(&boxes, "1>3 2>3.1 3>4 4>5");
-    let crews_of = |count| {
+    let groups_of = |count| {
         let mut groups = groups(&player(&cloned(count), &voice, &offline()));
         groups.sort_unstable();
         groups
     };
-    assert_eq!(crews_of(8), [(8, 0), (8, 0), (8, 1), (8, 1), (8, 2)]);
-    assert_eq!(crews_of(4), []);
-    let sizes = Vec::from_iter(crews_of(11).into_iter().map(|(size, _)| size));
+    assert_eq!(groups_of(8), [(8, 0), (8, 0), (8, 1), (8, 1), (8, 2)]);
+    assert_eq!(groups_of(4), []);
+    let sizes = Vec::from_iter(groups_of(11).into_iter().map(|(size, _)| size));
     assert_eq!(sizes, [[5; 5], [6; 5]].concat());
 }
 
@@ -165,27 +165,27 @@ fn a_wire_inside_a_voice_group_can_be_tapped_with_no_change_to_the_sound() {
     let boxes = ["inlet", "noise~", "lop~ 900", "*~ 2", "+~ 1", "hip~ 20", "throw~ a"];
     let voice = patch(&boxes, "1>2 2>3 3>4 4>5 5>6");
     let main = patch(&[&["voice"; 6][..], &["catch~ a", "dac~"]].concat(), "6>7");
-    let watch = |index: usize, groups_voices| {
+    let tap = |index: usize, groups_voices| {
         let settings = offline().with(|it| {
             it.internal.is_inspectable = true;
             it.internal.optimisations.groups_voices = groups_voices;
         });
         let mut player = player(&main, &voice, &settings);
-        let watch = TelemetryRequest {
+        let request = TelemetryRequest {
             route: vec![4, index, 0],
             signal: Vec::with_capacity(192),
             ..TelemetryRequest::default()
         };
-        let mut watch = Some(Box::new(watch));
-        player.engine.world().swap_telemetry(&mut watch);
+        let mut request = Some(Box::new(request));
+        player.engine.world().swap_telemetry(&mut request);
         let sound = player.play(3);
-        player.engine.world().swap_telemetry(&mut watch);
-        (sound, watch.unwrap().signal)
+        player.engine.world().swap_telemetry(&mut request);
+        (sound, request.unwrap().signal)
     };
     for (index, text) in boxes.iter().enumerate().take(6).skip(1) {
-        let (sound, signal) = watch(index, true);
+        let (sound, signal) = tap(index, true);
         assert_eq!(sound, player(&main, &voice, &offline()).play(3));
         assert!(signal.len() == 192 && signal[100] != 0.0);
-        assert_same_sound(&signal, &watch(index, false).1, text);
+        assert_same_sound(&signal, &tap(index, false).1, text);
     }
 }

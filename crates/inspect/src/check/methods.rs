@@ -1,11 +1,17 @@
-//! Whether an inlet has a method for a literal message. This follows `runtime::dispatch`, from the
-//! class's table instead of by calling it; a test holds the two together.
+//! Finds literal messages that an inlet has no method for.
+//!
+//! Pd's coercions come from [`coercion`], as in dispatch. Here they act on the class's table, so no method runs.
 
 use super::finding::{Findings, label};
 use super::literals::Delivery;
-use santoor_patch::atom::{Word, Words};
+use santoor_patch::atom::{Atom, Message, Symbol, Word, Words};
 use santoor_patch::{Severity, nearest};
+use santoor_runtime::class::coercion::{self, Inlet};
 use santoor_runtime::class::table::{Accepted, Argument, Method, Port, Shape, Usage};
+use santoor_runtime::prelude::PortKind;
+
+/// Stands for a `$1`, which may be a number or a symbol.
+const UNKNOWN: Atom = Atom::Dollar(1);
 
 enum Refusal<'a> {
     NoMethod { inlet: usize, port: &'static Port, selector: &'a str },
@@ -19,7 +25,7 @@ pub fn check<'a>(deliveries: &[Delivery<'_, 'a>], findings: &mut Findings<'a>) {
             continue;
         }
         let Delivery { sender, words, target, placed, inlet, is_direct } = *delivery;
-        let Err(refusal) = offer(target.shape(), inlet, words) else { continue };
+        let Err(refusal) = check_words(target.shape(), inlet, words) else { continue };
         // Further away, the message may be meant for only some of the boxes that it reaches.
         let severity = if is_direct { Severity::Error } else { Severity::Warning };
         findings.add(severity, sender, "method", || {
@@ -59,75 +65,80 @@ fn advice(port: &'static Port, selector: &str, words: &[Word]) -> String {
     }
 }
 
-fn offer<'a>(shape: &Shape, inlet: usize, words: &'a [Word]) -> Result<(), Refusal<'a>> {
-    match words {
-        [Word::Symbol(selector), arguments @ ..] => call(shape, inlet, selector, arguments),
-        [Word::Number(_)] => call(shape, inlet, "float", words),
-        [Word::Number(_), ..] => call(shape, inlet, "list", words),
+fn check_words<'a>(shape: &Shape, inlet: usize, words: &'a [Word]) -> Result<(), Refusal<'a>> {
+    let atoms = Vec::from_iter(words.iter().map(|word| match word {
+        Word::Number(value) => Atom::Float(*value),
+        Word::Symbol(text) | Word::DollarSymbol(text) => Atom::Symbol(Symbol::of(text)),
+        _ => UNKNOWN,
+    }));
+    let message = match words {
+        [Word::Symbol(first), Word::Dollar(_) | Word::DollarSymbol(_), ..] if first == "float" => {
+            Message::Float(0.0)
+        }
+        [Word::Symbol(_) | Word::Number(_), ..] => Message::from_words(&atoms),
         // It starts with a `$`, and so may be any message.
-        _ => Ok(()),
-    }
+        _ => return Ok(()),
+    };
+    check_message(shape, inlet, message, words[0].symbol().unwrap_or_default())
 }
 
-/// The message that one word of a list makes. `None` for a `$1`, which may be of either type.
-fn kind_of(word: &Word) -> Option<&'static str> {
-    match word {
-        Word::Number(_) => Some("float"),
-        Word::Symbol(_) | Word::DollarSymbol(_) => Some("symbol"),
-        _ => None,
-    }
-}
-
-fn call<'a>(
+/// `written_selector` is the text of the selector, for a [`Message::Other`].
+fn check_message<'a>(
     shape: &Shape,
     inlet: usize,
-    selector: &'a str,
-    arguments: &[Word],
+    message: Message<'_>,
+    written_selector: &'a str,
 ) -> Result<(), Refusal<'a>> {
     let Some(&(kind, port)) = shape.inlets.get(inlet) else { return Ok(()) };
-    let method = |selector: &str| port.methods.iter().find(|method| method.selector == selector);
-    let takes =
-        |selector: &str| method(selector).is_some() || selector == "float" && kind.has_scalar();
-    let fit = |method: &'static Method, arguments| {
-        if fits(method.arguments, arguments) { Ok(()) } else { Err(Refusal::BadArguments(method)) }
-    };
-    // Left without its value, a float is 0 and a symbol is empty.
-    let value = match (selector, arguments.first()) {
-        ("bang", _) => Some(None),
-        ("float", None) => Some(Some(Word::Number(0.0))),
-        ("float", Some(Word::Symbol(_))) => None,
-        ("float", Some(word)) => Some(Some(word.clone())),
-        ("symbol", _) => Some(Some(Word::Symbol(String::new()))),
-        _ => None,
-    };
-    let is_taken = match (&value, method(selector), method("list"), arguments) {
-        (Some(_), ..) if takes(selector) => true,
-        (Some(value), _, Some(list), _) => return fit(list, value.as_slice()),
-        (None, Some(method), ..) => return fit(method, arguments),
-        (None, _, _, []) if selector == "list" => takes("bang"),
-        (None, _, _, [only]) if selector == "list" => kind_of(only).is_none_or(takes),
-        _ => false,
-    };
-    if is_taken || takes("anything") {
-        return Ok(());
+    let mut declared = DeclaredInlet { kind, port, mismatched: None };
+    if coercion::offer(&mut declared, message) || message == Message::List(&[UNKNOWN]) {
+        return declared.mismatched.map_or(Ok(()), |method| Err(Refusal::BadArguments(method)));
     }
-    if selector != "list" || inlet != 0 || arguments.is_empty() {
-        return Err(Refusal::NoMethod { inlet, port, selector });
+    if let Some(atoms) = coercion::list_to_spread(inlet, message) {
+        let mut known =
+            Vec::from_iter(coercion::spread(shape, atoms).filter(|(_, atom)| *atom != UNKNOWN));
+        // Only one error is reported, and the leftmost is the easiest to find.
+        known.sort_by_key(|(inlet, _)| *inlet);
+        return known.into_iter().try_for_each(|(inlet, atom)| {
+            check_message(shape, inlet, Message::from_atom(atom), "")
+        });
     }
-    let spread = arguments.iter().zip(&shape.inlets).enumerate();
-    spread
-        .filter(|(inlet, (_, (kind, _)))| *inlet == 0 || !kind.is_hidden())
-        .filter_map(|(inlet, (word, _))| Some((inlet, kind_of(word)?)))
-        .try_for_each(|(inlet, selector)| call(shape, inlet, selector, &[]))
+    let selector = match message {
+        Message::Float(_) => "float",
+        Message::Symbol(_) => "symbol",
+        Message::List(_) => "list",
+        _ => written_selector,
+    };
+    Err(Refusal::NoMethod { inlet, port, selector })
 }
 
-fn fits(wanted: &[Argument], given: &[Word]) -> bool {
+/// An inlet as its class declares it.
+struct DeclaredInlet {
+    kind: PortKind,
+    port: &'static Port,
+    /// The method that was chosen, if the arguments do not fit it.
+    mismatched: Option<&'static Method>,
+}
+
+impl Inlet for DeclaredInlet {
+    fn call(&mut self, selector: Symbol, atoms: &[Atom], _: Message<'_>) -> bool {
+        let method = self.port.methods.iter().find(|it| Symbol::of(it.selector) == selector);
+        self.mismatched = method.filter(|method| !fits(method.arguments, atoms));
+        method.is_some()
+    }
+
+    fn set_scalar(&mut self, _: f32) -> bool {
+        self.kind.has_scalar()
+    }
+}
+
+fn fits(wanted: &[Argument], given: &[Atom]) -> bool {
     let written = wanted.iter().filter(|argument| !argument.kind.is_empty());
     written.take_while(|argument| argument.kind != "list").enumerate().all(|(index, argument)| {
-        given.get(index).map_or(argument.optional, |word| {
+        given.get(index).map_or(argument.optional, |atom| {
             !matches!(
-                (argument.kind, kind_of(word)),
-                ("number", Some("symbol")) | ("symbol", Some("float"))
+                (argument.kind, atom),
+                ("number", Atom::Symbol(_)) | ("symbol", Atom::Float(_))
             )
         })
     })

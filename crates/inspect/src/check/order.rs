@@ -13,11 +13,16 @@ const MAX_REACH: usize = 24;
 /// Whether the box answers at once, whatever comes to its first inlet. After one that waits or
 /// chooses, nothing is known of the order.
 fn answers_at_once(placed: &Placed) -> bool {
-    const MODULES: [&str; 4] = ["::operators", "::functions", "::packing", "::expr::control"];
+    const MODULES: [&str; 4] = [
+        "santoor_messages::operators",
+        "santoor_messages::functions",
+        "santoor_messages::packing",
+        "santoor_expr::control",
+    ];
     const CLASSES: &str =
         "#message #floatatom bang float int makefilename swap symbol tabread tabread4 trigger";
     let module = placed.cx.node.object().map_or("", |object| object.class().module);
-    MODULES.iter().any(|end| module.ends_with(end))
+    MODULES.contains(&module)
         || CLASSES.split(' ').any(|class| class == placed.class)
         || matches!(placed.class, "list append" | "list prepend" | "list trim" | "list length")
 }

@@ -1,56 +1,17 @@
 //! The object reference, made from the classes' own declarations: as text for `santoor doc`, and
 //! as the pages of `docs/objects`.
 
+mod family;
 #[cfg(test)]
 mod pages;
 pub mod text;
 
+use family::{FAMILIES, Family};
 use santoor_abstractions as embedded;
 use santoor_engine::classes;
 use santoor_patch::Side;
 use santoor_runtime::class::table::{Argument, Method, Port};
 use santoor_runtime::prelude::{Class, PortKind};
-
-/// The objects of one page.
-#[derive(PartialEq)]
-pub struct Family {
-    pub title: &'static str,
-    /// Parted by spaces. A class goes where the longest part of its module's path is listed.
-    modules: &'static str,
-}
-
-const fn family(title: &'static str, modules: &'static str) -> Family {
-    Family { title, modules }
-}
-
-const FAMILIES: &[Family] = &[
-    family("Messages", "objects"),
-    family("Time", "control::time control::line control::pipe control::stopwatch"),
-    family("Maths", "control::operators control::functions classes::expr"),
-    family("Lists and text", "control::list control::packing control::text"),
-    family("Arrays and sound files", "control::array signal::table signal::stream"),
-    family("Controls", "control::gui"),
-    family("Notes and MIDI", "control::notes control::midi classes::midi"),
-    family("Music", "classes::music"),
-    family("Signals", "classes::signal"),
-    family("Signal maths", "signal::arithmetic signal::function signal::fourier"),
-    family("Filters and delays", "signal::filter signal::swept signal::pole_zero signal::delay"),
-    family("Analysis", "signal::listening"),
-    family("Files and networks", "control::file control::fudi control::osc control::net"),
-    family("Data structures", "classes::data"),
-    family("Structure", "runtime::structure"),
-    family("Abstractions", "abstractions"),
-];
-
-impl Family {
-    fn of(module: &str) -> &'static Self {
-        let depths = FAMILIES.iter().flat_map(|family| {
-            let depth = move |part: &str| Some((module.find(part)? + part.len(), family));
-            family.modules.split(' ').filter_map(depth)
-        });
-        depths.max_by_key(|(depth, _)| *depth).map_or(&FAMILIES[0], |(_, family)| family)
-    }
-}
 
 /// All that the reference says of one object.
 pub struct Entry {
@@ -129,7 +90,7 @@ impl Entry {
                 counts[side] += 1;
             }
         }
-        let family = Family::of("abstractions");
+        let family = Family::of("santoor_abstractions");
         Self { names: vec![name], family, usage: usage.into(), doc: doc.trim().into(), rows }
     }
 

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 const WIDTH: usize = 100;
-const UPDATE: &str = "SANTOOR_UPDATE=1 cargo test --lib reference";
+const UPDATE: &str = "SANTOOR_UPDATE=1 cargo test -p santoor-inspect reference";
 const INTRODUCTION: &str = "\
 `santoor doc` lists these objects in a terminal, and `santoor doc osc~` shows one.
 

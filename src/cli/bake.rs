@@ -1,12 +1,13 @@
 //! `santoor bake`: renders an instrument patch, note by note, into a sample bank.
 
-use super::{Console, Failure};
 use santoor_dsp::BLOCK;
 use santoor_engine::Settings;
 use santoor_files::bank::LOWEST_ROOT;
-use santoor_host::take::{self, Take};
-use santoor_host::{Layout, flac};
+use santoor_host::Layout;
 use santoor_patch::Diagnostic;
+use santoor_session::flac;
+use santoor_session::sound_file::{self, Take};
+use santoor_session::{Console, Error};
 use std::path::{Path, PathBuf};
 
 /// 70 dB below a note's peak, it counts as silent.
@@ -86,7 +87,7 @@ fn peak(samples: &[f32]) -> f32 {
 }
 
 impl Bake {
-    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+    pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
         let (mut files, mut loudest) = (0, 0_f32);
         for &note in &self.notes {
             for (take, sound) in (1..).zip(self.play(note, console)?) {
@@ -109,7 +110,7 @@ impl Bake {
     }
 
     /// Each note gets a fresh patch, so that none has another's tail.
-    fn play(&self, note: u32, console: &mut Console) -> Result<Vec<Vec<f32>>, Failure> {
+    fn play(&self, note: u32, console: &mut Console) -> Result<Vec<Vec<f32>>, Error> {
         let settings = Settings::default().with(|it| {
             it.sample_rate = self.rate;
             it.output_channels = self.channels.into();
@@ -180,9 +181,9 @@ impl Bake {
             |error| Diagnostic::error(path, None, format_args!("cannot write the sound: {error}"));
         std::fs::create_dir_all(&self.output).map_err(failure)?;
         let format = match self.format {
-            Format::S16 => take::Format::S16,
-            Format::S24 => take::Format::S24,
-            Format::F32 => take::Format::F32,
+            Format::S16 => sound_file::Format::S16,
+            Format::S24 => sound_file::Format::S24,
+            Format::F32 => sound_file::Format::F32,
             Format::Flac => return flac::write(path, self.layout(), sound).map_err(failure),
         };
         let mut take = Take::create(path, format, self.layout(), None)?;

@@ -1,10 +1,11 @@
 //! `santoor check`: reports the mistakes in patches without playing them.
 
-use super::{Console, Failure};
 use santoor_inspect::check::{Located, check};
 use santoor_patch::Severity;
 use santoor_runtime::report::Report;
+use santoor_session::Console;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 /// Report errors and likely mistakes in patches, without playing them
 #[derive(clap::Args)]
@@ -27,7 +28,7 @@ enum Format {
 }
 
 impl Check {
-    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+    pub fn execute(&self, console: &mut Console) -> ExitCode {
         let found = check(&self.patches, &self.paths);
         match self.format {
             Format::Text => {
@@ -41,12 +42,10 @@ impl Check {
         let errors = found.iter().filter(|one| one.finding.severity == Severity::Error).count();
         let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let summary = [count(errors, "error"), count(found.len() - errors, "warning")].join(", ");
-        if errors > 0 {
-            return Err(Failure::Found(summary));
-        }
+
         if !found.is_empty() {
             console.say(summary);
         }
-        Ok(())
+        ExitCode::from(u8::from(errors > 0))
     }
 }

@@ -1,7 +1,7 @@
 //! `santoor completions`: the script with which a shell completes commands and options.
 
-use super::{Command, Console, Failure};
-use clap::CommandFactory;
+use santoor_session::{Console, Error};
+
 use clap_complete::Shell;
 use santoor_runtime::report::Report;
 
@@ -12,9 +12,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+    pub fn execute(&self, mut command: clap::Command, console: &mut Console) -> Result<(), Error> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Command::command(), "santoor", &mut script);
+        clap_complete::generate(self.shell, &mut command, "santoor", &mut script);
         console.show([Report::Print(String::from_utf8_lossy(&script).into())]);
         Ok(())
     }

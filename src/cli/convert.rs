@@ -1,10 +1,10 @@
 //! `santoor convert`: from one format to the other, or to a drawing.
 
-use super::{Console, Failure};
 use santoor_files as files;
 use santoor_inspect::drawing;
 use santoor_inspect::resolve_ports::{Survey, survey};
 use santoor_patch::{Diagnostic, Format, Severity, layout, pd, wire};
+use santoor_session::{Console, Error};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -31,9 +31,9 @@ fn output(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 impl Convert {
-    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+    pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
         let (patch, output) = (&self.patch, &self.output);
-        let refuse = |problem: &str| Failure::from(Diagnostic::error(output, None, problem));
+        let refuse = |problem: &str| Error::from(Diagnostic::error(output, None, problem));
         if patch.canonicalize().is_ok_and(|patch| output.canonicalize().ok() == Some(patch)) {
             return Err(refuse("this is the patch itself; give the output another name"));
         }

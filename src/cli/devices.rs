@@ -1,9 +1,9 @@
 //! `santoor devices`: the names that `run` takes for sound and MIDI.
 
-use super::Console;
 use santoor_host::device::{self, Way};
-use santoor_host::{Layout, midi};
+use santoor_host::midi;
 use santoor_runtime::report::Report;
+use santoor_session::{Console, Error};
 
 /// List the sound and MIDI devices
 #[derive(clap::Args)]
@@ -18,34 +18,22 @@ fn section(title: &str, entries: Result<Vec<String>, String>) -> String {
     format!("{title}\n  {}", entries.join("\n  "))
 }
 
-fn sound_devices(id: cpal::HostId, way: Way) -> Result<Vec<String>, cpal::Error> {
-    let host = cpal::host_from_id(id)?;
-    let usual = way.usual_device(&host).as_ref().map(device::names);
-    let describe = |found: &cpal::Device| {
-        let (names, config) = (device::names(found), way.usual_config(found).ok()?);
-        let layout = Layout { rate_hz: config.sample_rate(), channels: config.channels() };
-        let mark = if usual.as_ref() == Some(&names) { ", the default" } else { "" };
-        Some(format!("{} ({}): {layout}{mark}", names[0], names[1].replace('\n', " ")))
-    };
-    Ok(way.devices(&host)?.iter().filter_map(describe).collect())
-}
-
 impl Devices {
-    pub fn execute(&self, console: &mut Console) -> Result<(), super::Failure> {
+    pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
         device::hush_alsa();
         let mut sections = Vec::new();
-        for &id in cpal::ALL_HOSTS {
+        for host in device::host_names() {
             for (way, flag) in [(Way::Output, "--device"), (Way::Input, "--input-device")] {
-                let title = format!("--host {} {flag}", id.name().to_lowercase());
+                let title = format!("--host {host} {flag}");
                 sections.push(section(
                     &title,
-                    sound_devices(id, way).map_err(|error| error.to_string()),
+                    device::list(&host, way).map_err(|error| error.to_string()),
                 ));
             }
         }
-        let inputs = midir::MidiInput::new("santoor").map(|client| midi::port_names(&client));
-        let outputs = midir::MidiOutput::new("santoor").map(|client| midi::port_names(&client));
-        for (flag, names) in [("--midi-in", inputs), ("--midi-out", outputs)] {
+        for (flag, names) in
+            [("--midi-in", midi::input_names()), ("--midi-out", midi::output_names())]
+        {
             sections.push(section(flag, names.map_err(|error| error.to_string())));
         }
         sections.push("`--device null` and `--midi-in virtual` need no hardware.".into());

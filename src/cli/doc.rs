@@ -1,8 +1,8 @@
 //! `santoor doc`: the object reference, in the terminal.
 
-use super::{Console, Failure};
 use santoor_inspect::{reference, unknown_objects};
 use santoor_runtime::report::Report;
+use santoor_session::{Console, Error};
 
 /// Show an object's arguments, ports and messages, or list the objects
 #[derive(clap::Args)]
@@ -13,7 +13,7 @@ pub struct Doc {
 }
 
 impl Doc {
-    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+    pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
         let typed = self.object.join(" ");
         let words = Vec::from_iter(typed.trim_matches(['[', ']']).split_whitespace());
         let text = match words.first() {
@@ -21,7 +21,7 @@ impl Doc {
             Some(name) => reference::text::describe(&words).ok_or_else(|| {
                 let (problem, fix) = unknown_objects::explain(name, &[]);
                 let fix = fix.unwrap_or_else(|| "`santoor doc` lists the objects".into());
-                Failure::Host(format!("{problem}; {fix}"))
+                Error::Host(format!("{problem}; {fix}"))
             })?,
         };
         console.show([Report::Print(text.trim_end().into())]);

@@ -1,6 +1,6 @@
 //! Turns Ctrl-C and SIGTERM into a request to stop, so that files are left in order.
 
-use super::Failure;
+use santoor_session::Error;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,7 +13,7 @@ const FORCED_STATUS: i32 = 130;
 pub struct Interrupt(Arc<AtomicU32>);
 
 impl Interrupt {
-    pub fn catch() -> Result<Self, Failure> {
+    pub fn catch() -> Result<Self, Error> {
         let signals = Arc::<AtomicU32>::default();
         let counted = signals.clone();
         let handler = move || {
@@ -22,7 +22,7 @@ impl Interrupt {
             }
         };
         ctrlc::set_handler(handler)
-            .map_err(|error| Failure::Host(format!("cannot catch Ctrl-C: {error}")))?;
+            .map_err(|error| Error::Host(format!("cannot catch Ctrl-C: {error}")))?;
         Ok(Self(signals))
     }
 

@@ -1,9 +1,5 @@
 //! The options that `run` and `render` share, and the loading that follows from them.
 
-use super::Console;
-use super::services::presets::{self, Presets};
-use super::services::score_recorder::Scribe;
-use super::session::Session;
 use santoor_engine::{Controller, Engine, Settings};
 use santoor_files::midi::{self, Content};
 use santoor_host::{self as host, Layout};
@@ -12,12 +8,19 @@ use santoor_patch::Diagnostic;
 use santoor_patch::atom::Word;
 use santoor_patch::score::{self, Cue};
 use santoor_runtime::report::Direction;
+use santoor_session::services::presets::{self, Presets};
+use santoor_session::services::score_recorder::Scribe;
+use santoor_session::{Console, Session};
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 /// Lets the last note of a score, or the echo of an input, die away.
 pub const TAIL_SECONDS: f64 = 3.0;
+
+/// Counts the bytes of the whole process, for `--max-memory`. Only the binary can, since it owns the allocator.
+pub static ALLOCATED_BYTES: OnceLock<fn() -> usize> = OnceLock::new();
 
 #[derive(clap::Args)]
 pub struct Play {
@@ -91,7 +94,7 @@ impl Play {
             it.max_memory = self.max_memory;
             it.max_work = self.max_work;
             it.max_event_rate = self.max_event_rate;
-            it.internal.allocated_bytes = super::MEMORY_GAUGE.get().copied();
+            it.internal.allocated_bytes = ALLOCATED_BYTES.get().copied();
             it.internal.is_inspectable |= self.profile;
         });
         let (mut engine, mut controller) = santoor_engine::open(&self.patch, &settings)?;

@@ -3,14 +3,14 @@
 use super::input::Input;
 use super::interrupt::Interrupt;
 use super::options::{self, Loaded, Play, TAIL_SECONDS};
-use super::services::midi::Midi;
-use super::{Console, Failure};
 use ebur128::{EbuR128, Mode};
 use santoor_dsp::BLOCK;
 use santoor_engine::Settings;
 use santoor_host::Layout;
-use santoor_host::plot::Plot;
-use santoor_host::take::{Format, Take};
+use santoor_inspect::plot::Plot;
+use santoor_session::services::midi::Midi;
+use santoor_session::sound_file::{self, Take};
+use santoor_session::{Console, Error};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -45,8 +45,28 @@ pub struct Render {
     input: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// 16-bit integers, clipped
+    S16,
+    /// 24-bit integers, clipped
+    S24,
+    /// 32-bit floats, never clipped
+    F32,
+}
+
+impl From<Format> for sound_file::Format {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::S16 => Self::S16,
+            Format::S24 => Self::S24,
+            Format::F32 => Self::F32,
+        }
+    }
+}
+
 impl Render {
-    pub(super) fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+    pub(super) fn execute(&self, console: &mut Console) -> Result<(), Error> {
         let layout = Layout { rate_hz: self.rate, channels: self.channels };
         let input = self.input.as_deref().map(Input::open).transpose()?;
         let input_channels = input.as_ref().map_or(0, |input| input.layout().channels);
@@ -85,20 +105,25 @@ impl Render {
         loaded: Loaded,
         input: Option<Input>,
         frames: u64,
-    ) -> Result<String, Failure> {
+    ) -> Result<String, Error> {
         let (layout, interrupt) =
             (Layout { rate_hz: self.rate, channels: self.channels }, Interrupt::catch()?);
-        let take =
-            self.output.as_ref().map(|path| Take::create(path, self.format, layout, Some(frames)));
+        let take = self
+            .output
+            .as_ref()
+            .map(|path| Take::create(path, self.format.into(), layout, Some(frames)));
         let mut take = take.transpose()?;
-        let mut plot =
-            self.plot.as_ref().map(|path| Plot::create(path, layout, frames)).transpose()?;
+        let mut plot = self
+            .plot
+            .as_ref()
+            .map(|path| Plot::create(path, self.rate, self.channels, frames))
+            .transpose()?;
         // The meter refuses more than 64 channels.
         let meter = EbuR128::new(self.channels.into(), self.rate, Mode::I | Mode::HISTOGRAM);
         let (mut meter, mut peak) = (meter.ok(), 0_f32);
         self.compute(loaded, input, frames, |samples| {
             if interrupt.has_come() {
-                return Err(Failure::Host(format!(
+                return Err(Error::Host(format!(
                     "interrupted; {} was not written",
                     path.display()
                 )));
@@ -122,8 +147,8 @@ impl Render {
         Loaded { mut engine, mut session, .. }: Loaded,
         mut input: Option<Input>,
         mut frames: u64,
-        mut keep: impl FnMut(&[f32]) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
+        mut keep: impl FnMut(&[f32]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let channels = usize::from(self.channels);
         let mut chunk = vec![0.0; CHUNK_FRAMES * channels];
         session.turn();

@@ -2,23 +2,24 @@
 
 use super::interrupt::Interrupt;
 use super::options::{self, Loaded, Play};
-use super::services::panel::Panel;
-use super::services::reloader::Reloader;
-use super::services::score_recorder::Scribe;
-use super::services::sound::Sound;
-use super::services::status::Gauges;
-use super::services::{midi, osc};
-use super::{Console, Failure};
+use super::port_args::{DeviceArgs, MidiArgs, OscArgs};
 use santoor_engine::Settings;
 use santoor_files as files;
 use santoor_host::callback::Playback;
 use santoor_host::clock::Pendulum;
-use santoor_host::device::{Request, Way};
+use santoor_host::device::Way;
 use santoor_host::output_stage::Performer;
-use santoor_host::recorder::Reel;
-use santoor_host::take::{Format, Take};
 use santoor_host::{Layout, capture};
 use santoor_runtime::report::Direction;
+use santoor_session::services::midi::Midi;
+use santoor_session::services::panel::Panel;
+use santoor_session::services::recorder::Reel;
+use santoor_session::services::reloader::Reloader;
+use santoor_session::services::score_recorder::Scribe;
+use santoor_session::services::sound::Sound;
+use santoor_session::services::status::Gauges;
+use santoor_session::sound_file::{Format, Take};
+use santoor_session::{Console, Error};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Acquire;
 use std::time::{Duration, Instant};
@@ -33,7 +34,7 @@ pub struct Run {
     #[command(flatten)]
     pub play: Play,
     #[command(flatten)]
-    devices: Request,
+    devices: DeviceArgs,
     /// Compute this far ahead on another thread, for a patch whose work comes in bursts
     #[arg(long, value_name = "MS", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=2000))]
     lookahead: u32,
@@ -41,9 +42,9 @@ pub struct Run {
     #[arg(long, value_name = "S", value_parser = options::seconds, allow_negative_numbers = true)]
     seconds: Option<f64>,
     #[command(flatten)]
-    osc: osc::OscOptions,
+    osc: OscArgs,
     #[command(flatten)]
-    midi: midi::MidiOptions,
+    midi: MidiArgs,
     /// Serve a page that shows and controls the patch, and OSCQuery; a bare port means loopback
     #[arg(long, value_name = "[ADDR:]PORT", value_parser = options::address)]
     panel: Option<std::net::SocketAddr>,
@@ -61,10 +62,10 @@ pub struct Run {
 }
 
 impl Run {
-    pub(super) fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+    pub(super) fn execute(&self, console: &mut Console) -> Result<(), Error> {
         // Loading needs the device's rate, but a mistyped name should not be blamed on the device.
         files::read_patch(&self.play.patch)?;
-        let mut request = self.devices.clone();
+        let mut request = self.devices.request();
         let device = request.find(Way::Output)?;
         let layout = device.layout;
         request.settle(Way::Output, layout);
@@ -85,7 +86,7 @@ impl Run {
         let Loaded { engine, mut session, score_length } =
             self.play.load(layout, settings, console)?;
         let interrupt = Interrupt::catch()?;
-        let ports = self.osc.open(&mut session)?;
+        let ports = self.osc.options().open(&mut session)?;
         if let Some(path) = &self.record_score {
             session.add(Scribe::create(path, Direction::Received, true)?);
         }
@@ -110,12 +111,14 @@ impl Run {
         let status = performer.status.clone();
         let panel = self
             .panel
-            .map(|address| Panel::open(address, &self.play, &status, &session.desk))
+            .map(|address| {
+                Panel::open(address, &self.play.patch, &self.play.paths, &status, &session.desk)
+            })
             .transpose()?;
         let panel_url = panel.as_ref().map(Panel::url);
         // Before the MIDI ports, whose messages it overhears.
         panel.into_iter().for_each(|panel| session.add(panel));
-        session.add(self.midi.open(&session.desk));
+        session.add(Midi::open(&self.midi.midi_in, &self.midi.midi_out, &session.desk));
         let mut playback =
             Playback::new(performer, layout.frames_in(f64::from(self.lookahead) / 1000.0) as usize);
         playback.pendulum = Some(Pendulum::new(session.desk.link.clock.clone()));

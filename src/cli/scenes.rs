@@ -2,12 +2,12 @@
 
 use super::render::Render;
 use super::run::Run;
-use super::{Console, Failure};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, FromArgMatches};
 use include_dir::{Dir, DirEntry, include_dir};
 use santoor_host::device::Refusal;
 use santoor_patch::Diagnostic;
+use santoor_session::{Console, Error};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -74,10 +74,10 @@ fn flag(name: &str, value: Option<impl AsRef<std::ffi::OsStr>>) -> Option<OsStri
 }
 
 impl Demo {
-    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+    pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
         let scratch = tempfile::Builder::new().prefix("santoor-").tempdir();
         let scratch = scratch
-            .map_err(|error| Failure::Host(format!("cannot make a temporary folder: {error}")))?;
+            .map_err(|error| Error::Host(format!("cannot make a temporary folder: {error}")))?;
         let folder = scratch.path().join(&self.scene);
         unpack_scene(&self.scene, &folder)?;
         let words = |more: Vec<Option<OsString>>| {
@@ -102,7 +102,7 @@ impl Demo {
             let mut run = parse::<Run>(words(more));
             run.ends_with_score = true;
             match run.execute(console) {
-                Err(Failure::Device(Refusal::NoDevice(_))) => {
+                Err(Error::Device(Refusal::NoDevice(_))) => {
                     console.say("there is no sound device, so the demo goes into a file")
                 }
                 outcome => return outcome,
@@ -118,7 +118,7 @@ impl Demo {
 }
 
 impl New {
-    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+    pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
         if self.folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(Diagnostic::error(
                 &self.folder,

@@ -1,9 +1,10 @@
 //! `santoor send`: one OSC message to a running patch.
 
-use super::{Failure, options};
+use super::options;
 use santoor_host::{osc, packet};
 use santoor_patch::atom::number;
 use santoor_patch::atom::value::Value;
+use santoor_session::Error;
 use std::io::{self, Write};
 use std::net::{SocketAddr, TcpStream};
 
@@ -29,13 +30,13 @@ fn address(text: &str) -> Result<String, &'static str> {
 }
 
 impl Send {
-    pub fn execute(&self) -> Result<(), Failure> {
+    pub fn execute(&self) -> Result<(), Error> {
         let value =
             |word: &String| number::parse(word).map_or_else(|| word.as_str().into(), Value::Number);
         let bytes =
             packet::encode(&self.address, &Vec::from_iter(self.arguments.iter().map(value)), false);
         self.transmit(&bytes)
-            .map_err(|error| Failure::Host(format!("cannot send to {}: {error}", self.to)))
+            .map_err(|error| Error::Host(format!("cannot send to {}: {error}", self.to)))
     }
 
     fn transmit(&self, bytes: &[u8]) -> io::Result<()> {

@@ -1,35 +1,22 @@
 //! Finds a sound device, and settles a format with it.
 
-use crate::callback::MAX_BUFFER_FRAMES;
 use crate::{Layout, null};
 use cpal::SampleFormat;
 use cpal::traits::{DeviceTrait, HostTrait};
 use std::fmt::{self, Display};
 
-/// What is left out is the device's own choice.
-#[derive(Clone, clap::Args)]
+/// The devices and format that are wanted. What is left out is the device's own choice.
+#[derive(Clone, Default)]
 pub struct Request {
-    /// The sound system, such as alsa or jack [default: the platform's]
-    #[arg(long, value_name = "NAME")]
-    host: Option<String>,
-    /// The output device, or part of its name; null keeps real time with no hardware
-    #[arg(long, value_name = "NAME")]
-    device: Option<String>,
-    /// The device for [adc~], or part of its name; null for none [default: the host's]
-    #[arg(long, value_name = "NAME")]
+    pub host: Option<String>,
+    /// A name or a part of one, or `null`.
+    pub device: Option<String>,
     pub input_device: Option<String>,
-    /// The frames in one callback; fewer answer sooner [default: the device's]
-    #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_BUFFER_FRAMES)))]
-    pub(super) buffer: Option<u32>,
-    /// The sample rate [default: the device's]
-    #[arg(long, value_name = "HZ")]
-    rate: Option<u32>,
-    /// The number of output channels [default: the device's]
-    #[arg(long, value_name = "N")]
-    channels: Option<u16>,
-    /// The number of input channels [default: the device's]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    input_channels: Option<u16>,
+    /// The frames in one callback, from 1 to [`MAX_BUFFER_FRAMES`](crate::callback::MAX_BUFFER_FRAMES).
+    pub buffer: Option<u32>,
+    pub rate: Option<u32>,
+    pub channels: Option<u16>,
+    pub input_channels: Option<u16>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +57,7 @@ impl Way {
         }
     }
 
-    pub fn devices(self, host: &cpal::Host) -> Result<Vec<cpal::Device>, cpal::Error> {
+    fn devices(self, host: &cpal::Host) -> Result<Vec<cpal::Device>, cpal::Error> {
         Ok(if self == Self::Input {
             host.input_devices()?.collect()
         } else {
@@ -78,11 +65,11 @@ impl Way {
         })
     }
 
-    pub fn usual_device(self, host: &cpal::Host) -> Option<cpal::Device> {
+    fn usual_device(self, host: &cpal::Host) -> Option<cpal::Device> {
         if self == Self::Input { host.default_input_device() } else { host.default_output_device() }
     }
 
-    pub fn usual_config(
+    fn usual_config(
         self,
         device: &cpal::Device,
     ) -> Result<cpal::SupportedStreamConfig, cpal::Error> {
@@ -113,14 +100,14 @@ pub fn hush_alsa() {
 fn host(name: Option<&str>, way: Way) -> Result<cpal::Host, Refusal> {
     let Some(name) = name else { return Ok(cpal::default_host()) };
     let id = name.parse().map_err(|_| {
-        let known = Vec::from_iter(cpal::ALL_HOSTS.iter().map(|id| id.name().to_lowercase()));
+        let known = Vec::from_iter(host_names());
         Refusal::UnknownHost(name.into(), known.join(" or "))
     })?;
     cpal::host_from_id(id).map_err(|error| way.refusal(error))
 }
 
 /// What the system calls a device, and what people do.
-pub fn names(device: &cpal::Device) -> [String; 2] {
+fn names(device: &cpal::Device) -> [String; 2] {
     let id = device.id().map(|id| id.id().to_owned());
     [id, device.description().map(|about| about.name().to_owned())].map(Result::unwrap_or_default)
 }
@@ -196,4 +183,22 @@ impl Display for Device {
             None => write!(out, "the null device ({})", self.layout),
         }
     }
+}
+
+/// The values of `--host` in this build.
+pub fn host_names() -> impl Iterator<Item = String> {
+    cpal::ALL_HOSTS.iter().map(|id| id.name().to_lowercase())
+}
+
+/// A line about each device of a host.
+pub fn list(host_name: &str, way: Way) -> Result<Vec<String>, cpal::Error> {
+    let host = cpal::host_from_id(host_name.parse()?)?;
+    let usual = way.usual_device(&host).as_ref().map(names);
+    let describe = |found: &cpal::Device| {
+        let (own, config) = (names(found), way.usual_config(found).ok()?);
+        let layout = Layout { rate_hz: config.sample_rate(), channels: config.channels() };
+        let mark = if usual.as_ref() == Some(&own) { ", the default" } else { "" };
+        Some(format!("{} ({}): {layout}{mark}", own[0], own[1].replace('\n', " ")))
+    };
+    Ok(way.devices(&host)?.iter().filter_map(describe).collect())
 }

@@ -30,7 +30,15 @@ pub fn as_messages(port: usize, bytes: &[u8]) -> impl Iterator<Item = (&'static 
     [(MIDI_IN, words)].into_iter().chain(program)
 }
 
-pub fn port_names(client: &impl MidiIO) -> Vec<String> {
+pub fn input_names() -> Result<Vec<String>, midir::InitError> {
+    MidiInput::new(CLIENT).map(|client| port_names(&client))
+}
+
+pub fn output_names() -> Result<Vec<String>, midir::InitError> {
+    MidiOutput::new(CLIENT).map(|client| port_names(&client))
+}
+
+fn port_names(client: &impl MidiIO) -> Vec<String> {
     client.ports().iter().filter_map(|port| client.port_name(port).ok()).collect()
 }
 

@@ -3,7 +3,7 @@
 use crate::Layout;
 use crate::capture::Ear;
 use crate::rate_limited_counter::Tally;
-use crate::recorder::Tap;
+use crate::record_ring::RecordProducer;
 use crate::safety_mute::{Guard, Meter};
 use santoor_dsp::BLOCK;
 use santoor_engine::Engine;
@@ -36,7 +36,7 @@ impl Status {
 pub struct Performer {
     engine: Engine,
     pub layout: Layout,
-    pub tap: Option<Tap>,
+    pub tap: Option<RecordProducer>,
     ear: Option<Ear>,
     heard: Box<[f32]>,
     guard: Guard,

@@ -5,8 +5,7 @@ use crate::callback::Playback;
 use crate::event_sender::Link;
 use crate::osc::Listener;
 use crate::output_stage::Performer;
-use crate::recorder::Reel;
-use crate::take::{Format, Take};
+use crate::record_ring;
 use assert_no_alloc::{assert_no_alloc, violation_count};
 use cpal::{FromSample, I24, SizedSample, U24};
 use rosc::{OscMessage, OscPacket};
@@ -47,8 +46,7 @@ fn allocator_calls_while_playing(bench: &Path) -> u32 {
     let link = Link::new(controller.sender(), STEREO.rate_hz);
     let listener = Listener::udp((Ipv4Addr::LOCALHOST, 0).into(), link).unwrap();
     let game = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
-    let take = Take::create(&folder.path().join("take.wav"), Format::F32, STEREO, None).unwrap();
-    let (_reel, tap) = Reel::new(take, STEREO);
+    let (tap, _consumer) = record_ring::connect(STEREO);
     let mut performer = Performer::new(engine, STEREO, None, None);
     performer.tap = Some(tap);
     let mut playback = Playback::new(performer, 0);
@@ -138,17 +136,4 @@ fn the_callback_size_changes_neither_the_sound_nor_its_end() {
     let sound = play(64);
     assert_eq!(sound.iter().rposition(|&sample| sample != 0.0), Some(2 * 3001 - 1));
     assert!([1, 100, 513, 5000].into_iter().all(|frames| play(frames) == sound));
-}
-
-#[test]
-fn a_stalled_disk_loses_whole_frames_and_says_how_many() {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, layout) = (folder.path().join("take.wav"), Layout { rate_hz: 1000, channels: 3 });
-    let (reel, mut tap) =
-        Reel::new(Take::create(&path, Format::F32, layout, None).unwrap(), layout);
-    (0..9).for_each(|_| tap.push(&[0.5; 3000]));
-    let recorder = reel.start();
-    assert!(recorder.warnings(true).any(|line| line.contains("recording: 1000;")));
-    recorder.finish().unwrap();
-    assert_eq!(hound::WavReader::open(path).unwrap().duration(), 8000);
 }

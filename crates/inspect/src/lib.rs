@@ -1,7 +1,8 @@
-//! Whatever reads a patch, or the classes, without playing.
+//! Tools that examine a patch and need no device: the checker, drawings, plots, profiles and the reference.
 
 pub mod check;
 pub mod drawing;
+pub mod plot;
 pub mod profile;
 pub mod reference;
 pub mod resolve_ports;

@@ -1,6 +1,6 @@
 //! The page's files, and its WebSocket.
 
-use super::{Board, accept};
+use super::state::{Board, accept};
 use crate::lock;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::extract::{Path, State};

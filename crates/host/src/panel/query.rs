@@ -1,6 +1,7 @@
 //! OSCQuery, as Vidvox's proposal has it: the tree over HTTP, and values over a WebSocket.
 
-use super::{Board, accept, page};
+use super::page;
+use super::state::{Board, accept};
 use crate::packet;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};

@@ -1,14 +1,13 @@
 //! Draws one box, from its own corner.
 
+use super::controls::{self, CORNER};
+use super::graph;
 use super::svg::Svg;
-use super::{controls, graph};
 use santoor_patch::layout::{Font, PORT_WIDTH, Rect};
 use santoor_patch::wire::Control;
 use santoor_patch::{Canvas, Item, ItemKind, Side};
 
 const PORT_HEIGHT: i64 = 2;
-/// The cut corners of message and atom boxes.
-pub const CORNER: i64 = 4;
 
 pub fn class(item: &Item) -> &'static str {
     match item.kind {

@@ -1,11 +1,13 @@
 //! Draws sliders, toggles, number boxes and their kin, as they stand when the patch has loaded.
 
-use super::boxes::CORNER;
 use super::svg::Svg;
 use santoor_patch::atom::{Word, number};
 use santoor_patch::layout::{Font, Rect};
 use santoor_patch::wire::Control;
 use santoor_patch::{Item, ItemKind};
+
+/// The cut corners of message and atom boxes.
+pub const CORNER: i64 = 4;
 
 /// Pd saves `#rrggbb`. Old files have six bits a channel in a negative number.
 fn color(word: &Word) -> Option<String> {

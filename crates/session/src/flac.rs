@@ -1,9 +1,9 @@
 //! Writes a whole sound as 16-bit FLAC.
 
-use crate::Layout;
 use dasp::Sample;
 use flacenc::component::BitRepr;
 use flacenc::error::Verify;
+use santoor_host::Layout;
 use std::io::{self, Write};
 use std::path::Path;
 

@@ -1,7 +1,7 @@
 //! How the sound is doing: troubles as they come, a line on a terminal, and `/santoor/status`.
 
-use crate::cli::Failure;
-use crate::cli::session::{Desk, Part};
+use crate::error::Error;
+use crate::service::{Desk, Part};
 use santoor_host::capture::Slips;
 use santoor_host::output_stage::Status;
 use santoor_patch::atom::value::Value;
@@ -113,7 +113,7 @@ impl Part for Gauges {
         is_ours
     }
 
-    fn finish(self: Box<Self>, desk: &mut Desk) -> Result<(), Failure> {
+    fn finish(self: Box<Self>, desk: &mut Desk) -> Result<(), Error> {
         self.tell_troubles(desk, true);
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! Reloads the patch when it is saved, or on `/santoor/reload`.
 
-use crate::cli::session::{Desk, Part};
+use crate::service::{Desk, Part};
 use santoor_host::watcher::Watcher;
 use santoor_runtime::report::{Event, Report};
+use std::fmt::Display;
 use std::path::PathBuf;
 
 pub struct Reloader {
@@ -12,7 +13,7 @@ pub struct Reloader {
     is_asked: bool,
 }
 
-fn warn(desk: &mut Desk, error: notify::Error) {
+fn warn(desk: &mut Desk, error: impl Display) {
     desk.console
         .warn(format_args!("cannot watch for saved files: {error}; send /santoor/reload instead"));
 }

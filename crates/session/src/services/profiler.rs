@@ -1,7 +1,7 @@
 //! `--profile`.
 
-use crate::cli::Failure;
-use crate::cli::session::{Desk, Part};
+use crate::error::Error;
+use crate::service::{Desk, Part};
 use santoor_inspect::profile::Profile;
 use santoor_runtime::TelemetryRequest;
 
@@ -14,7 +14,7 @@ impl Part for Profile {
         self.add(desk.controller.patch_index(), watch);
     }
 
-    fn finish(self: Box<Self>, desk: &mut Desk) -> Result<(), Failure> {
+    fn finish(self: Box<Self>, desk: &mut Desk) -> Result<(), Error> {
         desk.console.say(self);
         Ok(())
     }

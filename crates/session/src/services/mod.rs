@@ -5,7 +5,7 @@ pub mod osc;
 pub mod panel;
 pub mod presets;
 mod profiler;
-mod recording;
+pub mod recorder;
 pub mod reloader;
 pub mod score_recorder;
 pub mod sound;

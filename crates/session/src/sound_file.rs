@@ -1,7 +1,7 @@
 //! The engine's output as a sound file.
 
-use crate::Layout;
 use santoor_files::sound::{Container, Style, Writer};
+use santoor_host::Layout;
 use santoor_patch::Diagnostic;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 const FULL: &str = "the format's limit is 4 GiB";
 
 /// How a file stores one sample. Its number is that of the bytes.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     /// 16-bit integers, clipped
     S16 = 2,

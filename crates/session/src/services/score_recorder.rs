@@ -1,7 +1,7 @@
 //! `--sent` and `--record-score`: the messages that leave or enter the patch, as a score.
 
-use crate::cli::Failure;
-use crate::cli::session::{Desk, Part};
+use crate::error::Error;
+use crate::service::{Desk, Part};
 use santoor_files::Output;
 use santoor_host::score_writer::Transcript;
 use santoor_patch::Diagnostic;
@@ -57,7 +57,7 @@ impl Part for Scribe {
         }
     }
 
-    fn finish(self: Box<Self>, _: &mut Desk) -> Result<(), Failure> {
+    fn finish(self: Box<Self>, _: &mut Desk) -> Result<(), Error> {
         Ok(self.output.and_then(Output::finish).map_err(|error| failure(&self.path, &error))?)
     }
 }

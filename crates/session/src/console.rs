@@ -16,8 +16,8 @@ pub struct Console {
     pub copies: Option<Vec<Report>>,
 }
 
-impl Console {
-    pub fn new() -> Self {
+impl Default for Console {
+    fn default() -> Self {
         Self {
             printed: BufWriter::new(io::stdout()),
             saw_error: false,
@@ -25,7 +25,9 @@ impl Console {
             copies: None,
         }
     }
+}
 
+impl Console {
     pub fn saw_error(&self) -> bool {
         self.saw_error
     }

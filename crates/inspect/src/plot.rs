@@ -1,7 +1,6 @@
 //! A picture of a render: its waveform above its spectrogram. It is drawn a column at a time, so its
 //! memory does not grow with the length of the sound.
 
-use crate::Layout;
 use realfft::{RealFftPlanner, RealToComplex};
 use santoor_files::Output;
 use santoor_patch::Diagnostic;
@@ -34,7 +33,8 @@ const CLIPPED: Color = [240, 70, 60];
 pub struct Plot {
     path: PathBuf,
     output: Output,
-    layout: Layout,
+    rate_hz: u32,
+    channels: u16,
     pixels: Vec<Color>,
     transform: Arc<dyn RealToComplex<f32>>,
     /// The latest frames of the first two channels.
@@ -55,11 +55,17 @@ fn wave_row(sample: f32) -> usize {
 }
 
 impl Plot {
-    pub fn create(path: &Path, layout: Layout, frames: u64) -> Result<Self, Diagnostic> {
+    pub fn create(
+        path: &Path,
+        rate_hz: u32,
+        channels: u16,
+        frames: u64,
+    ) -> Result<Self, Diagnostic> {
         let mut plot = Self {
             path: path.into(),
             output: Output::create(path).map_err(|error| failure(path, error))?,
-            layout,
+            rate_hz,
+            channels,
             pixels: vec![PAPER; WIDTH * HEIGHT],
             transform: RealFftPlanner::new().plan_fft_forward(WINDOW),
             recent: vec![[0.0; 2]; WINDOW].into(),
@@ -74,7 +80,7 @@ impl Plot {
 
     /// Rows count from the bottom of the spectrogram.
     fn hz_of(&self, row: f32) -> f32 {
-        LOWEST_HZ * (self.layout.rate_hz as f32 / 2.0 / LOWEST_HZ).powf(row / SPECTRUM_ROWS as f32)
+        LOWEST_HZ * (self.rate_hz as f32 / 2.0 / LOWEST_HZ).powf(row / SPECTRUM_ROWS as f32)
     }
 
     /// Ends at `right`, and has its middle at `middle`.
@@ -101,7 +107,7 @@ impl Plot {
                 self.write(&label, LEFT - 4, SPECTRUM_TOP + SPECTRUM_ROWS - 1 - row);
             }
         }
-        let seconds = self.layout.seconds_of(self.frames.1).max(1e-3);
+        let seconds = (self.frames.1 as f64 / f64::from(self.rate_hz)).max(1e-3);
         let decade = 10_f64.powf((seconds / 14.0).log10().floor());
         let step = decade
             * [1.0, 2.0, 5.0]
@@ -119,7 +125,7 @@ impl Plot {
     }
 
     pub fn add(&mut self, samples: &[f32]) {
-        for frame in samples.chunks_exact(self.layout.channels.into()) {
+        for frame in samples.chunks_exact(self.channels.into()) {
             self.recent.pop_front();
             self.recent.push_back([frame[0], frame[1 % frame.len()]]);
             self.wave =
@@ -174,8 +180,7 @@ impl Plot {
         }
         for row in 0..SPECTRUM_ROWS {
             let bin = |row: usize| {
-                ((self.hz_of(row as f32) / self.layout.rate_hz as f32 * WINDOW as f32).round()
-                    as usize)
+                ((self.hz_of(row as f32) / self.rate_hz as f32 * WINDOW as f32).round() as usize)
                     .min(WINDOW / 2)
             };
             let power = self.powers[bin(row)..=bin(row + 1)]

@@ -1,6 +1,6 @@
 //! Saves and recalls the files in the folder `presets` beside the patch.
 
-use crate::cli::session::{Desk, Part};
+use crate::service::{Desk, Part};
 use santoor_files as files;
 use santoor_host::midi::PROGRAM;
 use santoor_patch::Diagnostic;

@@ -1,6 +1,6 @@
 //! Keeps the sound devices open. While the output is gone the patch plays on unheard, in real time.
 
-use crate::cli::session::Desk;
+use crate::service::Desk;
 use santoor_host::Layout;
 use santoor_host::callback::Playback;
 use santoor_host::capture::Microphone;

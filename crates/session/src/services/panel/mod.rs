@@ -3,9 +3,9 @@
 mod log;
 
 use super::presets::Presets;
-use crate::cli::Failure;
-use crate::cli::options::Play;
-use crate::cli::session::{Desk, Part};
+use crate::error::Error;
+
+use crate::service::{Desk, Part};
 use log::Log;
 use santoor_engine::patch_index::ParameterInfo;
 use santoor_host::lock;
@@ -22,7 +22,7 @@ use santoor_runtime::report::{Event, Report};
 use santoor_runtime::{Reading, TelemetryRequest};
 use serde_json::{Value as Json, json};
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// What the engine may note between two frames of the page.
@@ -69,27 +69,28 @@ fn short(values: &[f32]) -> Json {
 impl Panel {
     pub fn open(
         address: SocketAddr,
-        play: &Play,
+        patch: &Path,
+        search_paths: &[PathBuf],
         status: &Arc<Status>,
         desk: &Desk,
-    ) -> Result<Self, Failure> {
-        let name = play.patch.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let (patch, folders, title) = (play.patch.clone(), play.paths.clone(), name.clone());
+    ) -> Result<Self, Error> {
+        let name = patch.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let (file, folders, title) = (patch.to_owned(), search_paths.to_owned(), name.clone());
         let draw = move || {
-            let mut document = survey(&patch, &folders).ok()?.document;
+            let mut document = survey(&file, &folders).ok()?.document;
             layout::arrange(&mut document);
             Some(drawing::draw(&document, &title))
         };
         let board = Arc::new(Board::new(name, desk.link.clone(), desk.osc_in, draw));
         let server = Server::start(address, board.clone()).map_err(|error| {
-            Failure::Host(format!(
+            Error::Host(format!(
                 "cannot serve the panel on {address}: {error}; give --panel another port"
             ))
         })?;
         Ok(Self {
             board,
             server,
-            patch: play.patch.clone(),
+            patch: patch.into(),
             status: status.clone(),
             reloads: None,
             problems: Vec::new(),

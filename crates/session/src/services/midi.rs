@@ -1,21 +1,11 @@
 //! The MIDI ports, in and out.
 
-use crate::cli::session::{Desk, Part};
+use crate::service::{Desk, Part};
 use santoor_host::midi::{Outgoing, Ports};
 use santoor_patch::atom::value::Value;
 use santoor_runtime::report::Event;
 use santoor_runtime::report::host_protocol::MIDI_OUT;
 use std::time::Instant;
-
-#[derive(clap::Args)]
-pub struct MidiOptions {
-    /// A MIDI input, by a part of its name, or virtual for a port of santoor's own; may be repeated
-    #[arg(long, value_name = "NAME")]
-    midi_in: Vec<String>,
-    /// A MIDI output, likewise
-    #[arg(long, value_name = "NAME")]
-    midi_out: Vec<String>,
-}
 
 pub struct Midi {
     ports: Option<Ports>,
@@ -23,16 +13,14 @@ pub struct Midi {
     has_warned: bool,
 }
 
-impl MidiOptions {
-    pub fn open(&self, desk: &Desk) -> Midi {
-        let is_wanted = self.midi_in.len() + self.midi_out.len() > 0;
-        let ports =
-            is_wanted.then(|| Ports::open(&self.midi_in, &self.midi_out, desk.link.clone()));
-        Midi { ports, outputs: self.midi_out.len(), has_warned: false }
-    }
-}
-
 impl Midi {
+    /// Each name is a part of a port's name, or `virtual`.
+    pub fn open(inputs: &[String], outputs: &[String], desk: &Desk) -> Self {
+        let is_wanted = inputs.len() + outputs.len() > 0;
+        let ports = is_wanted.then(|| Ports::open(inputs, outputs, desk.link.clone()));
+        Self { ports, outputs: outputs.len(), has_warned: false }
+    }
+
     /// For a render, where MIDI has nowhere to go.
     pub fn none() -> Self {
         Self { ports: None, outputs: 0, has_warned: true }

@@ -1,0 +1,16 @@
+//! A patch while it plays, and the services around it: ports, presets, recordings, reloading and the panel.
+//!
+//! This crate joins `santoor-host` to `santoor-inspect`. It takes plain options and parses no command line.
+
+mod console;
+mod error;
+pub mod flac;
+mod service;
+pub mod services;
+mod session;
+pub mod sound_file;
+
+pub use console::Console;
+pub use error::Error;
+pub use service::{Desk, Part};
+pub use session::Session;

@@ -35,7 +35,7 @@ fn main() -> Result<(), Diagnostic> {
                 Some(Report::Sent(event)) => {
                     println!("{} at frame {}", event.receiver, event.frame)
                 }
-                Some(Report::Problem(problem)) => eprintln!("{problem}"),
+                Some(Report::Problem(diagnostic)) => eprintln!("{diagnostic}"),
                 Some(_) => {}
                 None => std::thread::sleep(Duration::from_millis(16)),
             }

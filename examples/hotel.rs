@@ -97,7 +97,7 @@ impl Game for Hotel {
         }
     }
 
-    fn hear(&mut self, address: &str, words: &[OscType]) {
+    fn on_message(&mut self, address: &str, words: &[OscType]) {
         if let ("/pulse", [OscType::Int(id)]) = (address, words)
             && let Some(room) = self.rooms.iter_mut().find(|room| room.id == *id)
         {

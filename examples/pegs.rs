@@ -73,7 +73,7 @@ impl Game for Pegs {
         }
     }
 
-    fn hear(&mut self, address: &str, words: &[OscType]) {
+    fn on_message(&mut self, address: &str, words: &[OscType]) {
         match (address, words) {
             ("/cue", [key @ .., _, _]) => self.key = arcade::spelled(key),
             ("/note", [OscType::Int(pitch), _]) => self.notes.push(*pitch),

@@ -119,7 +119,7 @@ impl Game for Planet {
         }
     }
 
-    fn hear(&mut self, _: &str, words: &[OscType]) {
+    fn on_message(&mut self, _: &str, words: &[OscType]) {
         self.news = arcade::spelled(words);
     }
 

@@ -2,7 +2,7 @@
 
 use std::alloc::System;
 
-/// Only counts: a refusal here would end the process, so the engine asks before it grows.
+/// Only counts: a failed allocation here would end the process, so the engine asks before it grows.
 #[global_allocator]
 static ALLOCATOR: cap::Cap<System> = cap::Cap::new(System, usize::MAX);
 

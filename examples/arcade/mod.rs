@@ -23,7 +23,7 @@ struct Options {
     auto: Option<u32>,
 }
 
-/// The game's end of the OSC connection, and its dice.
+/// The game's end of the OSC connection, and its random numbers.
 pub struct Sound {
     socket: UdpSocket,
     port: u16,
@@ -54,7 +54,7 @@ pub trait Game {
 
     fn press(&mut self, key: char, sound: &mut Sound);
 
-    fn hear(&mut self, _address: &str, _words: &[OscType]) {}
+    fn on_message(&mut self, _address: &str, _words: &[OscType]) {}
 
     fn advance(&mut self, sound: &mut Sound);
 
@@ -120,7 +120,7 @@ pub fn play<G: Game>() -> io::Result<()> {
             if let Ok((_, OscPacket::Message(message))) =
                 rosc::decoder::decode_udp(&bytes[..length])
             {
-                game.hear(&message.addr, &message.args);
+                game.on_message(&message.addr, &message.args);
             }
         }
         let key = screen.as_ref().map(Screen::key).transpose()?.flatten();

@@ -40,7 +40,7 @@ public sealed class SantoorPatch : IDisposable
 
     /// The address, and words that are each a double or a string.
     public event Action<string, object[]> Sent;
-    /// What the patch prints, and its problems.
+    /// What the patch prints, and its diagnostics.
     public event Action<string> Logged;
 
     /// With `assets`, the patch and its files are looked for there first, by their relative paths.

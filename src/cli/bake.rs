@@ -6,14 +6,14 @@ use santoor_files::bank::LOWEST_ROOT;
 use santoor_host::Layout;
 use santoor_patch::Diagnostic;
 use santoor_session::flac;
-use santoor_session::sound_file::{self, Take};
+use santoor_session::sound_file::{self, SoundFileSink};
 use santoor_session::{Console, Error};
 use std::path::{Path, PathBuf};
 
 /// 70 dB below a note's peak, it counts as silent.
 const SILENCE: f32 = 3e-4;
 /// A note is over once it has been silent for this long, which lets most echoes come.
-const PATIENCE_SECONDS: f64 = 1.0;
+const SILENCE_SECONDS: f64 = 1.0;
 const FADE_SECONDS: f64 = 0.05;
 
 /// Render an instrument patch, note by note, into a bank for [sampler~]
@@ -119,8 +119,8 @@ impl Bake {
         });
         let (mut engine, mut controller) = santoor_engine::open(&self.patch, &settings)?;
         let (layout, channels) = (self.layout(), usize::from(self.channels));
-        let [hold, patience, longest] =
-            [f64::from(self.hold) / 1000.0, PATIENCE_SECONDS, self.seconds.min(600.0)]
+        let [hold, silence, longest] =
+            [f64::from(self.hold) / 1000.0, SILENCE_SECONDS, self.seconds.min(600.0)]
                 .map(|seconds| layout.frames_in(seconds) as usize);
         let mut takes = Vec::new();
         for _ in 0..self.takes {
@@ -132,26 +132,26 @@ impl Bake {
                     &[f64::from(note).into(), f64::from(velocity).into()],
                 )?;
             }
-            let (mut sound, mut block, mut loudest, mut last_heard) =
+            let (mut sound, mut block, mut loudest, mut last_audible) =
                 (Vec::new(), vec![0.0; BLOCK * channels], 0_f32, 0);
-            while sound.len() / channels < longest.min(last_heard.max(hold) + patience) {
+            while sound.len() / channels < longest.min(last_audible.max(hold) + silence) {
                 engine.process(&[], &mut block);
                 sound.extend_from_slice(&block);
                 loudest = loudest.max(peak(&block));
                 if peak(&block) > SILENCE * loudest {
-                    last_heard = sound.len() / channels;
+                    last_audible = sound.len() / channels;
                 }
             }
             console.show_all(&mut engine, &mut controller);
             if loudest == 0.0 || console.saw_error() {
-                let problem = match loudest {
+                let reason = match loudest {
                     0.0 => "is silent; the patch must play what [r note] gets on [dac~]",
                     _ => "was not written, since the patch has errors",
                 };
                 return Err(Diagnostic::error(
                     &self.patch,
                     None,
-                    format_args!("note {note} {problem}"),
+                    format_args!("note {note} {reason}"),
                 )
                 .into());
             }
@@ -163,9 +163,9 @@ impl Bake {
     fn trimmed(&self, sound: &[f32], floor: f32) -> Vec<f32> {
         let channels = usize::from(self.channels);
         let frames = || sound.chunks_exact(channels);
-        let is_heard = |frame: &[f32]| peak(frame) > floor;
-        let first = frames().position(is_heard).unwrap_or(0).saturating_sub(1);
-        let end = frames().rposition(is_heard).map_or(first, |last| last + 1);
+        let is_audible = |frame: &[f32]| peak(frame) > floor;
+        let first = frames().position(is_audible).unwrap_or(0).saturating_sub(1);
+        let end = frames().rposition(is_audible).map_or(first, |last| last + 1);
         let mut kept = sound[first * channels..end * channels].to_vec();
         let fade = self.layout().frames_in(FADE_SECONDS) as usize;
         if frames().len() - end < fade {
@@ -177,17 +177,17 @@ impl Bake {
     }
 
     fn save(&self, path: &Path, sound: &[f32]) -> Result<(), Diagnostic> {
-        let failure =
+        let write_error =
             |error| Diagnostic::error(path, None, format_args!("cannot write the sound: {error}"));
-        std::fs::create_dir_all(&self.output).map_err(failure)?;
+        std::fs::create_dir_all(&self.output).map_err(write_error)?;
         let format = match self.format {
             Format::S16 => sound_file::Format::S16,
             Format::S24 => sound_file::Format::S24,
             Format::F32 => sound_file::Format::F32,
-            Format::Flac => return flac::write(path, self.layout(), sound).map_err(failure),
+            Format::Flac => return flac::write(path, self.layout(), sound).map_err(write_error),
         };
-        let mut take = Take::create(path, format, self.layout(), None)?;
-        take.write(sound)?;
-        take.finish()
+        let mut sink = SoundFileSink::create(path, format, self.layout(), None)?;
+        sink.write(sound)?;
+        sink.finish()
     }
 }

@@ -1,6 +1,6 @@
 //! `santoor check`: reports the mistakes in patches without playing them.
 
-use santoor_inspect::check::{Located, check};
+use santoor_inspect::check::{LocatedDiagnostic, check};
 use santoor_patch::Severity;
 use santoor_runtime::report::Report;
 use santoor_session::Console;
@@ -35,11 +35,11 @@ impl Check {
                 console.show(found.iter().map(|one| Report::Problem(one.diagnostic.clone())));
             }
             Format::Json => {
-                let all = serde_json::Value::from_iter(found.iter().map(Located::json));
+                let all = serde_json::Value::from_iter(found.iter().map(LocatedDiagnostic::json));
                 console.show([Report::Print(format!("{all:#}"))]);
             }
         }
-        let errors = found.iter().filter(|one| one.finding.severity == Severity::Error).count();
+        let errors = found.iter().filter(|one| one.raw.severity == Severity::Error).count();
         let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let summary = [count(errors, "error"), count(found.len() - errors, "warning")].join(", ");
 

@@ -2,7 +2,7 @@
 
 use santoor_files as files;
 use santoor_inspect::drawing;
-use santoor_inspect::resolve_ports::{Survey, survey};
+use santoor_inspect::resolve_ports::{ResolvedPatch, resolve_ports};
 use santoor_patch::{Diagnostic, Format, Severity, layout, pd, wire};
 use santoor_session::{Console, Error};
 use std::io::Write;
@@ -33,14 +33,15 @@ fn output(text: &str) -> Result<PathBuf, &'static str> {
 impl Convert {
     pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
         let (patch, output) = (&self.patch, &self.output);
-        let refuse = |problem: &str| Error::from(Diagnostic::error(output, None, problem));
+        let error_for = |message: &str| Error::from(Diagnostic::error(output, None, message));
         if patch.canonicalize().is_ok_and(|patch| output.canonicalize().ok() == Some(patch)) {
-            return Err(refuse("this is the patch itself; give the output another name"));
+            return Err(error_for("this is the patch itself; give the output another name"));
         }
-        let Survey { mut document, losses, only_wire } = survey(patch, &self.paths)?;
-        losses.iter().for_each(|loss| console.say(loss));
-        if losses.iter().any(|loss| loss.severity == Severity::Error) {
-            return Err(refuse("not written, since it would lack those wires"));
+        let ResolvedPatch { mut document, diagnostics, only_wire } =
+            resolve_ports(patch, &self.paths)?;
+        diagnostics.iter().for_each(|diagnostic| console.say(diagnostic));
+        if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+            return Err(error_for("not written, since it would lack those wires"));
         }
         let text = match Format::of(output) {
             Some(Format::Wire) => {
@@ -70,6 +71,6 @@ impl Convert {
             ));
         }
         files::write_file(output, |file| file.write_all(text.as_bytes()))
-            .map_err(|error| refuse(&format!("cannot write it: {error}")))
+            .map_err(|error| error_for(&format!("cannot write it: {error}")))
     }
 }

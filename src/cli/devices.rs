@@ -1,6 +1,6 @@
 //! `santoor devices`: the names that `run` takes for sound and MIDI.
 
-use santoor_host::device::{self, Way};
+use santoor_host::device::{self, Direction};
 use santoor_host::midi;
 use santoor_runtime::report::Report;
 use santoor_session::{Console, Error};
@@ -20,14 +20,16 @@ fn section(title: &str, entries: Result<Vec<String>, String>) -> String {
 
 impl Devices {
     pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
-        device::hush_alsa();
+        device::silence_alsa();
         let mut sections = Vec::new();
         for host in device::host_names() {
-            for (way, flag) in [(Way::Output, "--device"), (Way::Input, "--input-device")] {
+            for (direction, flag) in
+                [(Direction::Output, "--device"), (Direction::Input, "--input-device")]
+            {
                 let title = format!("--host {host} {flag}");
                 sections.push(section(
                     &title,
-                    device::list(&host, way).map_err(|error| error.to_string()),
+                    device::list(&host, direction).map_err(|error| error.to_string()),
                 ));
             }
         }

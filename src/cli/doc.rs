@@ -19,9 +19,9 @@ impl Doc {
         let text = match words.first() {
             None => reference::text::list(),
             Some(name) => reference::text::describe(&words).ok_or_else(|| {
-                let (problem, fix) = unknown_objects::explain(name, &[]);
+                let (message, fix) = unknown_objects::explain(name, &[]);
                 let fix = fix.unwrap_or_else(|| "`santoor doc` lists the objects".into());
-                Error::Host(format!("{problem}; {fix}"))
+                Error::Host(format!("{message}; {fix}"))
             })?,
         };
         console.show([Report::Print(text.trim_end().into())]);

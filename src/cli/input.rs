@@ -12,13 +12,13 @@ pub struct Input {
     samples: Vec<f32>,
 }
 
-fn failure(path: &Path, error: io::Error) -> Diagnostic {
+fn read_error(path: &Path, error: io::Error) -> Diagnostic {
     Diagnostic::error(path, None, format_args!("cannot read the input: {error}"))
 }
 
 impl Input {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
-        let reader = Reader::open(path, None).map_err(|error| failure(path, error))?;
+        let reader = Reader::open(path, None).map_err(|error| read_error(path, error))?;
         Ok(Self { path: path.into(), reader, samples: Vec::new() })
     }
 
@@ -41,12 +41,12 @@ impl Input {
         let channels = self.layout().channels;
         self.samples.clear();
         while frames > 0 {
-            let piece = self.reader.read(frames).map_err(|error| failure(&self.path, error))?;
-            if piece.is_empty() {
+            let chunk = self.reader.read(frames).map_err(|error| read_error(&self.path, error))?;
+            if chunk.is_empty() {
                 break;
             }
-            frames -= piece.len() / channels;
-            self.samples.extend_from_slice(piece);
+            frames -= chunk.len() / channels;
+            self.samples.extend_from_slice(chunk);
         }
         Ok(&self.samples)
     }

@@ -26,7 +26,7 @@ impl Interrupt {
         Ok(Self(signals))
     }
 
-    pub fn has_come(&self) -> bool {
+    pub fn is_requested(&self) -> bool {
         self.0.load(Relaxed) > 0
     }
 }

@@ -16,7 +16,7 @@ mod scenes;
 mod send;
 
 use clap::{CommandFactory, Parser};
-use santoor_host::device::Refusal;
+use santoor_host::device::DeviceError;
 use santoor_session::{Console, Error};
 use std::process::ExitCode;
 
@@ -59,12 +59,12 @@ pub fn command_line(allocated: fn() -> usize) -> ExitCode {
         }
         Command::Convert(convert) => (convert.execute(&mut console), false),
     };
-    if let Err(failure) = &outcome {
-        console.say(failure);
+    if let Err(error) = &outcome {
+        console.say(error);
     }
     ExitCode::from(match outcome {
         Ok(()) => u8::from(strict && console.saw_error()),
-        Err(Error::Device(Refusal::NoDevice(_))) => NO_DEVICE_STATUS,
+        Err(Error::Device(DeviceError::NoDevice(_))) => NO_DEVICE_STATUS,
         Err(_) => 1,
     })
 }

@@ -9,7 +9,7 @@ use santoor_patch::atom::Word;
 use santoor_patch::score::{self, Cue};
 use santoor_runtime::report::Direction;
 use santoor_session::services::presets::{self, Presets};
-use santoor_session::services::score_recorder::Scribe;
+use santoor_session::services::score_recorder::ScoreRecorder;
 use santoor_session::{Console, Session};
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
@@ -77,7 +77,7 @@ pub struct Loaded<'a> {
 }
 
 impl Play {
-    /// Opens the patch, cues the score, and shows what they have to say.
+    /// Opens the patch, cues the score, and shows their diagnostics.
     pub fn load<'a>(
         &self,
         layout: Layout,
@@ -102,16 +102,16 @@ impl Play {
         let mut session = Session::new(controller, layout.rate_hz, console);
         session.catch_up(&mut engine);
         if let Some(path) = &self.sent {
-            session.add(Scribe::create(path, Direction::Sent, settings.real_time)?);
+            session.add(ScoreRecorder::create(path, Direction::Sent, settings.real_time)?);
         }
         if let Some(file) = &self.preset {
-            for (address, words) in presets::read(file, 0.0, &mut session.desk)? {
-                session.desk.controller.send(address, &words)?;
+            for (address, words) in presets::read(file, 0.0, &mut session.cx)? {
+                session.cx.controller.send(address, &words)?;
             }
         }
         if self.profile {
             session.add(Profile::new(
-                session.desk.controller.patch_index().clone(),
+                session.cx.controller.patch_index().clone(),
                 layout.rate_hz.into(),
             ));
         }

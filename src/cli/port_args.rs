@@ -2,7 +2,7 @@
 
 use super::options;
 use santoor_host::callback::MAX_BUFFER_FRAMES;
-use santoor_host::device::Request;
+use santoor_host::device::DeviceRequest;
 use santoor_session::services::osc::OscOptions;
 use std::net::SocketAddr;
 
@@ -32,10 +32,10 @@ pub struct DeviceArgs {
 }
 
 impl DeviceArgs {
-    pub fn request(&self) -> Request {
+    pub fn request(&self) -> DeviceRequest {
         let Self { host, device, input_device, buffer, rate, channels, input_channels } =
             self.clone();
-        Request { host, device, input_device, buffer, rate, channels, input_channels }
+        DeviceRequest { host, device, input_device, buffer, rate, channels, input_channels }
     }
 }
 

@@ -9,7 +9,7 @@ use santoor_engine::Settings;
 use santoor_host::Layout;
 use santoor_inspect::plot::Plot;
 use santoor_session::services::midi::Midi;
-use santoor_session::sound_file::{self, Take};
+use santoor_session::sound_file::{self, SoundFileSink};
 use santoor_session::{Console, Error};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -78,7 +78,7 @@ impl Render {
         let mut loaded = self.play.load(layout, settings, console)?;
         loaded.session.add(Midi::none());
         if let Some(warning) = input.as_ref().and_then(|input| input.rate_warning(self.rate)) {
-            loaded.session.desk.console.warn(warning);
+            loaded.session.cx.console.warn(warning);
         }
 
         let score_seconds = loaded.score_length.map(|length| length.as_secs_f64());
@@ -88,18 +88,18 @@ impl Render {
         let frames = layout.frames_in(self.seconds.unwrap_or(natural_seconds));
 
         let started = Instant::now();
-        let kept = match self.output.as_ref().or(self.plot.as_ref()) {
-            Some(path) => self.keep(path, loaded, input, frames)?,
+        let summary = match self.output.as_ref().or(self.plot.as_ref()) {
+            Some(path) => self.write_files(path, loaded, input, frames)?,
             None => self.compute(loaded, input, frames, |_| Ok(())).map(|()| "".into())?,
         };
         let seconds = layout.seconds_of(frames);
         let speed = seconds / started.elapsed().as_secs_f64().max(1e-9);
-        console.say(format_args!("rendered {seconds:.2} s{kept}, {speed:.1} times real time"));
+        console.say(format_args!("rendered {seconds:.2} s{summary}, {speed:.1} times real time"));
         Ok(())
     }
 
-    /// Returns what to say of the sound.
-    fn keep(
+    /// Writes the sound file and the plot, and returns a summary of the sound.
+    fn write_files(
         &self,
         path: &Path,
         loaded: Loaded,
@@ -108,11 +108,11 @@ impl Render {
     ) -> Result<String, Error> {
         let (layout, interrupt) =
             (Layout { rate_hz: self.rate, channels: self.channels }, Interrupt::catch()?);
-        let take = self
+        let sink = self
             .output
             .as_ref()
-            .map(|path| Take::create(path, self.format.into(), layout, Some(frames)));
-        let mut take = take.transpose()?;
+            .map(|path| SoundFileSink::create(path, self.format.into(), layout, Some(frames)));
+        let mut sink = sink.transpose()?;
         let mut plot = self
             .plot
             .as_ref()
@@ -122,7 +122,7 @@ impl Render {
         let meter = EbuR128::new(self.channels.into(), self.rate, Mode::I | Mode::HISTOGRAM);
         let (mut meter, mut peak) = (meter.ok(), 0_f32);
         self.compute(loaded, input, frames, |samples| {
-            if interrupt.has_come() {
+            if interrupt.is_requested() {
                 return Err(Error::Host(format!(
                     "interrupted; {} was not written",
                     path.display()
@@ -131,9 +131,9 @@ impl Render {
             peak = samples.iter().fold(peak, |peak, sample| peak.max(sample.abs()));
             meter.take_if(|meter| meter.add_frames_f32(samples).is_err());
             plot.iter_mut().for_each(|plot| plot.add(samples));
-            Ok(take.iter_mut().try_for_each(|take| take.write(samples))?)
+            Ok(sink.iter_mut().try_for_each(|sink| sink.write(samples))?)
         })?;
-        take.map_or(Ok(()), Take::finish)?;
+        sink.map_or(Ok(()), SoundFileSink::finish)?;
         plot.map_or(Ok(()), Plot::finish)?;
         let loudness =
             meter.and_then(|meter| meter.loudness_global().ok()).filter(|lufs| lufs.is_finite());
@@ -141,27 +141,27 @@ impl Render {
         Ok(format!(" to {}, {}{loudness}", path.display(), self.describe_peak(peak)))
     }
 
-    /// The engine gets whole blocks, so that input is not delayed; `keep` gets exactly `frames`.
+    /// The engine gets whole blocks, so that input is not delayed; `write` gets exactly `frames`.
     fn compute(
         &self,
         Loaded { mut engine, mut session, .. }: Loaded,
         mut input: Option<Input>,
         mut frames: u64,
-        mut keep: impl FnMut(&[f32]) -> Result<(), Error>,
+        mut write: impl FnMut(&[f32]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let channels = usize::from(self.channels);
         let mut chunk = vec![0.0; CHUNK_FRAMES * channels];
-        session.turn();
-        session.desk.console.start_progress(frames);
+        session.poll();
+        session.cx.console.start_progress(frames);
         while frames > 0 {
             let wanted = frames.min(CHUNK_FRAMES as u64) as usize;
             let whole = wanted.next_multiple_of(BLOCK);
-            let heard = input.as_mut().map(|input| input.read(whole)).transpose()?;
-            engine.process(heard.unwrap_or_default(), &mut chunk[..whole * channels]);
+            let samples = input.as_mut().map(|input| input.read(whole)).transpose()?;
+            engine.process(samples.unwrap_or_default(), &mut chunk[..whole * channels]);
             session.catch_up(&mut engine);
-            session.turn();
-            keep(&chunk[..wanted * channels])?;
-            session.desk.console.advance(wanted as u64);
+            session.poll();
+            write(&chunk[..wanted * channels])?;
+            session.cx.console.advance(wanted as u64);
             frames -= wanted as u64;
         }
         session.finish()

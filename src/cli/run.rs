@@ -5,28 +5,28 @@ use super::options::{self, Loaded, Play};
 use super::port_args::{DeviceArgs, MidiArgs, OscArgs};
 use santoor_engine::Settings;
 use santoor_files as files;
-use santoor_host::callback::Playback;
-use santoor_host::clock::Pendulum;
-use santoor_host::device::Way;
-use santoor_host::output_stage::Performer;
+use santoor_host::callback::DeviceCallback;
+use santoor_host::clock::ClockWriter;
+use santoor_host::device::Direction;
+use santoor_host::output_stage::OutputStage;
 use santoor_host::{Layout, capture};
-use santoor_runtime::report::Direction;
+use santoor_runtime::report;
+use santoor_session::services::audio_streams::AudioStreams;
 use santoor_session::services::midi::Midi;
 use santoor_session::services::panel::Panel;
-use santoor_session::services::recorder::Reel;
+use santoor_session::services::recorder::PendingRecording;
 use santoor_session::services::reloader::Reloader;
-use santoor_session::services::score_recorder::Scribe;
-use santoor_session::services::sound::Sound;
-use santoor_session::services::status::Gauges;
-use santoor_session::sound_file::{Format, Take};
+use santoor_session::services::score_recorder::ScoreRecorder;
+use santoor_session::services::status::StatusReporter;
+use santoor_session::sound_file::{Format, SoundFileSink};
 use santoor_session::{Console, Error};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Acquire;
 use std::time::{Duration, Instant};
 
-const TURN_INTERVAL: Duration = Duration::from_millis(1);
-/// How long a device may take to ask for its first sound before `playing` is said all the same.
-const START_PATIENCE: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
+/// How long a device may take to ask for its first sound before `playing` is printed anyway.
+const START_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Play a patch live, and reload it when it is saved
 #[derive(clap::Args)]
@@ -66,13 +66,14 @@ impl Run {
         // Loading needs the device's rate, but a mistyped name should not be blamed on the device.
         files::read_patch(&self.play.patch)?;
         let mut request = self.devices.request();
-        let device = request.find(Way::Output)?;
+        let device = request.find(Direction::Output)?;
         let layout = device.layout;
-        request.settle(Way::Output, layout);
+        request.fix_layout(Direction::Output, layout);
         // An input that turns up later must fit the channels that the patch was loaded with.
-        let input =
-            request.find(Way::Input).map_or(Layout { channels: 2, ..layout }, |input| input.layout);
-        request.settle(Way::Input, input);
+        let input = request
+            .find(Direction::Input)
+            .map_or(Layout { channels: 2, ..layout }, |input| input.layout);
+        request.fix_layout(Direction::Input, input);
 
         let (input_channels, reports_received) =
             (input.channels.into(), self.record_score.is_some());
@@ -88,13 +89,13 @@ impl Run {
         let interrupt = Interrupt::catch()?;
         let ports = self.osc.options().open(&mut session)?;
         if let Some(path) = &self.record_score {
-            session.add(Scribe::create(path, Direction::Received, true)?);
+            session.add(ScoreRecorder::create(path, report::Direction::Received, true)?);
         }
         let outputs = [&self.record, &self.record_score, &self.play.sent];
         let reloader = Reloader::new(
             self.play.patch.clone(),
             (!self.no_watch).then_some(&outputs),
-            &mut session.desk,
+            &mut session.cx,
         );
         session.add(reloader);
 
@@ -102,49 +103,55 @@ impl Run {
             .filter(|_| self.ends_with_score)
             .map(|length| length.as_secs_f64() + options::TAIL_SECONDS);
         let frames = self.seconds.or(natural_seconds).map(|seconds| layout.frames_in(seconds));
-        let take =
-            self.record.as_deref().map(|path| Take::create(path, Format::F32, layout, frames));
-        let (reel, tap) = take.transpose()?.map(|take| Reel::new(take, layout)).unzip();
-        let (microphone, ear, slips) = capture::connect(input_channels);
-        let mut performer = Performer::new(engine, layout, frames, Some(ear));
-        performer.tap = tap;
-        let status = performer.status.clone();
+        let sink = self
+            .record
+            .as_deref()
+            .map(|path| SoundFileSink::create(path, Format::F32, layout, frames));
+        let (recording, tap) =
+            sink.transpose()?.map(|sink| PendingRecording::new(sink, layout)).unzip();
+        let (capture_producer, capture_consumer, xruns) = capture::connect(input_channels);
+        let mut stage = OutputStage::new(engine, layout, frames, Some(capture_consumer));
+        stage.tap = tap;
+        let status = stage.status.clone();
         let panel = self
             .panel
             .map(|address| {
-                Panel::open(address, &self.play.patch, &self.play.paths, &status, &session.desk)
+                Panel::open(address, &self.play.patch, &self.play.paths, &status, &session.cx)
             })
             .transpose()?;
         let panel_url = panel.as_ref().map(Panel::url);
-        // Before the MIDI ports, whose messages it overhears.
+        // Before the MIDI ports, whose messages it logs.
         panel.into_iter().for_each(|panel| session.add(panel));
-        session.add(Midi::open(&self.midi.midi_in, &self.midi.midi_out, &session.desk));
-        let mut playback =
-            Playback::new(performer, layout.frames_in(f64::from(self.lookahead) / 1000.0) as usize);
-        playback.pendulum = Some(Pendulum::new(session.desk.link.clock.clone()));
-        let mut sound = Sound::start(request, &device, playback, microphone, &session.desk)?;
-        session.add(Gauges::new(status.clone(), slips));
-        reel.into_iter().for_each(|reel| session.add(reel.start()));
+        session.add(Midi::open(&self.midi.midi_in, &self.midi.midi_out, &session.cx));
+        let mut callback = DeviceCallback::new(
+            stage,
+            layout.frames_in(f64::from(self.lookahead) / 1000.0) as usize,
+        );
+        callback.clock_writer = Some(ClockWriter::new(session.cx.sender.clock.clone()));
+        let mut streams =
+            AudioStreams::start(request, &device, callback, capture_producer, &session.cx)?;
+        session.add(StatusReporter::new(status.clone(), xruns));
+        recording.into_iter().for_each(|recording| session.add(recording.start()));
 
         let started = Instant::now();
-        while session.desk.link.clock.frame_at(started).is_none()
-            && started.elapsed() < START_PATIENCE
+        while session.cx.sender.clock.frame_at(started).is_none()
+            && started.elapsed() < START_TIMEOUT
         {
-            std::thread::sleep(TURN_INTERVAL);
+            std::thread::sleep(POLL_INTERVAL);
         }
         session
-            .desk
+            .cx
             .console
             .say(format_args!("playing {} on {device}, {ports}", self.play.patch.display()));
-        panel_url.inspect(|url| session.desk.console.say(format_args!("panel at {url}")));
+        panel_url.inspect(|url| session.cx.console.say(format_args!("panel at {url}")));
         drop(device);
-        while !interrupt.has_come() && !status.has_ended.load(Acquire) {
-            session.turn();
-            sound.tend(&mut session.desk);
-            session.desk.console.flush();
-            std::thread::sleep(TURN_INTERVAL);
+        while !interrupt.is_requested() && !status.has_ended.load(Acquire) {
+            session.poll();
+            streams.reconnect(&mut session.cx);
+            session.cx.console.flush();
+            std::thread::sleep(POLL_INTERVAL);
         }
-        drop(sound);
+        drop(streams);
         session.finish()
     }
 }

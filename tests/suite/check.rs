@@ -9,19 +9,19 @@ fn staged(text: &str) -> Stage {
     stage
 }
 
-fn findings(stage: &Stage, arguments: &str) -> Vec<Value> {
+fn diagnostics(stage: &Stage, arguments: &str) -> Vec<Value> {
     let ending = stage.santoor(&format!("check --format json {arguments}"));
     let found: Vec<Value> = serde_json::from_str(&ending.printed).unwrap();
     ending.expect(found.iter().any(|one| one["severity"] == "error").into(), &[]);
     found
 }
 
-/// Each is a patch with one fault, the text that is pointed at, and parts of the message and fix.
+/// Each is a patch with one mistake, the text that is pointed at, and parts of the message and fix.
 fn expect_each(severity: &str, cases: &[[&str; 4]]) {
     for [text, marked, message, fix] in cases {
         let stage = staged(text);
         stage.write("drum.wav", "");
-        let found = findings(&stage, "main.wire");
+        let found = diagnostics(&stage, "main.wire");
         let [one] = &found[..] else { panic!("{text}\n{found:#?}") };
         let [line, start, end] =
             ["line", "column", "end_column"].map(|key| one[key].as_u64().unwrap() as usize - 1);
@@ -133,6 +133,12 @@ fn what_may_be_meant_is_a_warning() {
             ["{set $1} -> [tabplay~ none]", "[tabplay~ none]", "no array", "add"],
             ["[inlet] -> [tabread outer]", "[tabread outer]", "no array", "add"],
             ["[declare -path nowhere]", "[declare -path nowhere]", "no folder nowhere", "--path"],
+            [
+                "[r x] -> (a = [expr $f1], sum.1)\na -> sum = [+]",
+                "[r x]",
+                "hot inlet of [+]",
+                "[trigger]",
+            ],
             ["x = [r x] -> (sum = [+], sum.1)", "[r x]", "hot inlet of [+]", "[trigger]"],
             [
                 "[r x] -> (a = [* 2], b = [+ 1])\na -> p = [pack]\nb -> p.1",
@@ -145,7 +151,7 @@ fn what_may_be_meant_is_a_warning() {
 }
 
 #[test]
-fn correct_patches_have_no_findings() {
+fn correct_patches_have_no_diagnostics() {
     for text in [
         "[r x] -> (sum.1, sum = [+])",
         "[r x] -> ([delay 5] , sum.1)\n[f] -> sum = [+]",
@@ -162,7 +168,7 @@ fn correct_patches_have_no_findings() {
         "[noise~] -> [s~ a]\n[r~ a] -> [delwrite~ d 5]\n[delread~ d 1] => [dac~]",
     ] {
         assert_eq!(
-            findings(&staged(text), "main.wire chimes.pd voice.pd"),
+            diagnostics(&staged(text), "main.wire chimes.pd voice.pd"),
             [] as [Value; 0],
             "{text}"
         );
@@ -185,7 +191,7 @@ fn text_shows_the_line_and_json_counts_letters() {
         "line": 2, "column": 8, "end_line": 2, "end_column": 17,
         "message": "[osc 440]: there is no object `osc`", "fix": "did you mean `osc~`?",
     });
-    assert_eq!(findings(&stage, "main.wire"), [expected]);
+    assert_eq!(diagnostics(&stage, "main.wire"), [expected]);
 }
 
 #[test]
@@ -200,7 +206,7 @@ fn abstractions_are_checked_once_and_in_their_own_files() {
         )
     };
     assert_eq!(
-        places(findings(&stage, "main.pd --path lib absent.pd")),
+        places(diagnostics(&stage, "main.pd --path lib absent.pd")),
         [
             "broken.wire:3",
             "broken.wire:4",
@@ -216,8 +222,8 @@ fn abstractions_are_checked_once_and_in_their_own_files() {
 fn an_abstraction_that_is_named_with_its_user_is_judged_there() {
     let stage = staged("[catch~ mix]\n[part]");
     stage.write("part.wire", "[throw~ mix]");
-    assert_eq!(findings(&stage, "part.wire").len(), 1);
-    assert_eq!(findings(&stage, "./part.wire main.wire").len(), 0);
+    assert_eq!(diagnostics(&stage, "part.wire").len(), 1);
+    assert_eq!(diagnostics(&stage, "./part.wire main.wire").len(), 0);
 }
 
 #[test]
@@ -237,5 +243,5 @@ fn no_part_of_the_patch_runs() {
 fn a_flood_of_warnings_hides_no_error() {
     let sends: String = (0..1200).map(|count| format!("[s n{count}]\n")).collect();
     let ending = staged(&(sends + "[tabread~ x]")).santoor("check main.wire");
-    ending.expect(1, &["no array named `x`", "more findings than are shown"]);
+    ending.expect(1, &["no array named `x`", "more diagnostics than are shown"]);
 }

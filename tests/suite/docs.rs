@@ -61,7 +61,7 @@ fn files_under(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
 fn every_patch_in_the_docs_checks_clean_and_plays() {
     let mut pages = files_under(&Path::new(ROOT).join("docs"), &["md"]);
     pages.extend(Some(Path::new(ROOT).join("README.md")).filter(|page| page.exists()));
-    let (mut played, mut faults) = (0, Vec::new());
+    let (mut played, mut failures) = (0, Vec::new());
     for page in pages {
         let (stage, blocks) = (Stage::new(""), blocks(&page));
         // A page may show an abstraction after the patch that uses it.
@@ -77,7 +77,7 @@ fn every_patch_in_the_docs_checks_clean_and_plays() {
                 let shown = blocks
                     .iter()
                     .find(|next| next.line > block.line)
-                    .filter(|next| next.has("findings"));
+                    .filter(|next| next.has("diagnostics"));
                 assert_ne!(checked.said, "", "{place} has no mistake");
                 assert!(
                     shown.is_none_or(|shown| shown.text == checked.said),
@@ -88,11 +88,11 @@ fn every_patch_in_the_docs_checks_clean_and_plays() {
             }
             let rendered = stage.santoor(&format!("render {file} --seconds 0.1 --strict"));
             let failed = [checked, rendered].into_iter().find(|ending| ending.status != Some(0));
-            faults.extend(failed.map(|ending| format!("{place}:\n{}", ending.said)));
+            failures.extend(failed.map(|ending| format!("{place}:\n{}", ending.said)));
             played += 1;
         }
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
     assert!(played >= 8, "only {played} patches were found");
 }
 

@@ -1,6 +1,6 @@
 //! Plays through cpal to a JACK server of the test's own, whose dummy driver keeps real time.
 
-use crate::live::{Live, PATIENCE, Process, lines, wait_until};
+use crate::live::{Live, Process, TIMEOUT, lines, wait_until};
 use crate::run::chimes_with_timer;
 use crate::stage::{Stage, finish, patch, pitches};
 use nix::sys::signal::Signal;
@@ -192,7 +192,7 @@ fn midi_finds_a_port_that_appears_later_and_oscdump_hears_the_result() {
         ("/lead", &[], "/started"),
     ] {
         player.send(address, words);
-        let line = dumped.recv_timeout(PATIENCE).unwrap();
+        let line = dumped.recv_timeout(TIMEOUT).unwrap();
         assert!(line.trim_end().ends_with(heard), "{line}");
     }
 }

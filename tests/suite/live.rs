@@ -11,7 +11,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant, SystemTime};
 
 /// Only a test that is failing waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 
 #[track_caller]
 pub fn wait_until<T>(what: &str, mut outcome: impl FnMut() -> Option<T>) -> T {
@@ -20,7 +20,7 @@ pub fn wait_until<T>(what: &str, mut outcome: impl FnMut() -> Option<T>) -> T {
         if let Some(outcome) = outcome() {
             return outcome;
         }
-        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        assert!(started.elapsed() < TIMEOUT, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
 }
@@ -81,7 +81,7 @@ impl Live {
         let mut process = Process(command.spawn().unwrap());
         let printed = lines(process.0.stdout.take().unwrap());
         let said = lines(process.0.stderr.take().unwrap());
-        let mut lines = std::iter::from_fn(|| said.recv_timeout(PATIENCE).ok());
+        let mut lines = std::iter::from_fn(|| said.recv_timeout(TIMEOUT).ok());
         let announcement =
             lines.find(|line| !(expects_errors && line.contains(": error: "))).unwrap();
         let port =
@@ -102,7 +102,7 @@ impl Live {
         while !before.last().is_some_and(|line: &String| line.contains(phrase)) {
             before.push(
                 self.said
-                    .recv_timeout(PATIENCE)
+                    .recv_timeout(TIMEOUT)
                     .unwrap_or_else(|_| panic!("no {phrase:?} in {before:#?}")),
             );
         }
@@ -132,7 +132,7 @@ impl Live {
     }
 
     pub fn next_print(&self) -> String {
-        self.printed.recv_timeout(PATIENCE).unwrap()
+        self.printed.recv_timeout(TIMEOUT).unwrap()
     }
 
     pub fn ending(mut self) -> Ending {

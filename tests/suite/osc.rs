@@ -1,6 +1,6 @@
 //! OSC into and out of `santoor run`, on loopback ports of the test's own.
 
-use crate::live::{Live, PATIENCE};
+use crate::live::{Live, TIMEOUT};
 use crate::stage::Stage;
 use rosc::{OscMessage, OscPacket, OscType};
 use std::io::Write;
@@ -17,7 +17,7 @@ fn start(patch: &str, flags: &str) -> (Stage, Live) {
 
 fn game() -> (UdpSocket, String) {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.set_read_timeout(Some(TIMEOUT)).unwrap();
     let flag = format!("--osc-out {}", socket.local_addr().unwrap());
     (socket, flag)
 }

@@ -43,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                             .max((event.frame as f64 - f64::from(beats) * FRAMES_PER_BEAT).abs());
                         beats += 1;
                     }
-                    Report::Problem(problem) => return Err(problem.into()),
+                    Report::Problem(diagnostic) => return Err(diagnostic.into()),
                     _ => {}
                 }
             }

@@ -9,7 +9,7 @@ use santoor_host::framing::Unframer;
 use santoor_host::packet;
 use santoor_inspect::check::check;
 use santoor_inspect::drawing;
-use santoor_inspect::resolve_ports::survey;
+use santoor_inspect::resolve_ports::resolve_ports;
 use santoor_patch::{layout, pd, preset, score, timeline, wire};
 use santoor_runtime::Class;
 use santoor_runtime::report::Report;
@@ -30,7 +30,7 @@ fn inspect(name: &str, bytes: &[u8]) {
     assets.insert(name, bytes);
     let Some(file) = assets.locate(Path::new(name)) else { return };
     check(std::slice::from_ref(&file), &[]);
-    if let Ok(found) = survey(&file, &[]) {
+    if let Ok(found) = resolve_ports(&file, &[]) {
         let mut document = found.document;
         let text = wire::write(&document);
         assert!(
@@ -92,7 +92,7 @@ fn play((engine, controller): &mut (Engine, Controller), blocks: usize) {
     assert!(sound.iter().all(|sample| sample.is_finite()));
     while let Some(report) = controller.poll() {
         assert!(
-            !matches!(&report, Report::Problem(problem) if problem.message.contains("a bug of its own")),
+            !matches!(&report, Report::Problem(diagnostic) if diagnostic.message.contains("a bug of its own")),
             "{report:?}"
         );
     }

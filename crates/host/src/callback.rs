@@ -1,7 +1,7 @@
 //! What runs in an output device's callback: the engine itself, or a ring that it fills ahead.
 
-use crate::clock::Pendulum;
-use crate::output_stage::{PIECE_FRAMES, Performer, Status};
+use crate::clock::ClockWriter;
+use crate::output_stage::{CHUNK_FRAMES, OutputStage, Status};
 use crate::worker::Worker;
 use crate::{Layout, priority};
 use cpal::{FromSample, SizedSample};
@@ -13,27 +13,32 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::time::{Duration, Instant};
 
-/// The largest callback that a ring ahead can serve.
+/// The largest callback that the lookahead ring can serve.
 pub const MAX_BUFFER_FRAMES: u32 = 1 << 16;
-const AHEAD_INTERVAL: Duration = Duration::from_micros(500);
+const LOOKAHEAD_INTERVAL: Duration = Duration::from_micros(500);
 
 enum Source {
-    Engine(Box<Performer>),
-    Ahead { ring: Consumer<f32>, frames: usize, callback_frames: Arc<AtomicUsize>, _worker: Worker },
+    Engine(Box<OutputStage>),
+    Lookahead {
+        ring: Consumer<f32>,
+        frames: usize,
+        callback_frames: Arc<AtomicUsize>,
+        _worker: Worker,
+    },
 }
 
-pub struct Playback {
+pub struct DeviceCallback {
     source: Source,
     layout: Layout,
-    piece: Box<[f32]>,
-    /// Those that the device has taken, and those that there are in all.
+    chunk: Box<[f32]>,
+    /// The frames that the device has taken, and the length of the whole run.
     frames: (u64, u64),
-    pub pendulum: Option<Pendulum>,
+    pub clock_writer: Option<ClockWriter>,
     pub status: Arc<Status>,
 }
 
-fn run_ahead(mut performer: Performer, frames: usize) -> Source {
-    let channels = usize::from(performer.layout.channels);
+fn run_ahead(mut stage: OutputStage, frames: usize) -> Source {
+    let channels = usize::from(stage.layout.channels);
     let capacity = (frames + MAX_BUFFER_FRAMES as usize + BLOCK) * channels;
     let ((mut filled, ring), callback_frames) =
         (RingBuffer::new(capacity), Arc::<AtomicUsize>::default());
@@ -44,48 +49,48 @@ fn run_ahead(mut performer: Performer, frames: usize) -> Source {
         let wanted = frames + latest.load(Relaxed);
         let blocks = wanted.saturating_sub((capacity - filled.slots()) / channels).div_ceil(BLOCK);
         if blocks > 0 {
-            performer.begin(blocks * BLOCK);
+            stage.begin(blocks * BLOCK);
         }
         for _ in 0..blocks {
-            performer.play(&mut block);
+            stage.process(&mut block);
             // There is room: no more is wanted than the ring holds.
             let _ = filled.push_entire_slice(&block);
         }
-        std::thread::sleep(AHEAD_INTERVAL);
+        std::thread::sleep(LOOKAHEAD_INTERVAL);
     });
     while ring.slots() < frames * channels && !worker.has_ended() {
-        std::thread::sleep(AHEAD_INTERVAL);
+        std::thread::sleep(LOOKAHEAD_INTERVAL);
     }
-    Source::Ahead { ring, frames, callback_frames, _worker: worker }
+    Source::Lookahead { ring, frames, callback_frames, _worker: worker }
 }
 
-impl Playback {
+impl DeviceCallback {
     /// With a lookahead in frames, the engine gets a thread of its own.
-    pub fn new(performer: Performer, lookahead: usize) -> Self {
-        let (layout, status) = (performer.layout, performer.status.clone());
-        let (piece, frames) = (
-            vec![0.0; PIECE_FRAMES * usize::from(layout.channels)].into(),
-            (0, performer.frames_left()),
+    pub fn new(stage: OutputStage, lookahead: usize) -> Self {
+        let (layout, status) = (stage.layout, stage.status.clone());
+        let (chunk, frames) = (
+            vec![0.0; CHUNK_FRAMES * usize::from(layout.channels)].into(),
+            (0, stage.frames_left()),
         );
         let source = if lookahead > 0 {
-            run_ahead(performer, lookahead)
+            run_ahead(stage, lookahead)
         } else {
-            Source::Engine(Box::new(performer))
+            Source::Engine(Box::new(stage))
         };
-        Self { source, layout, piece, frames, pendulum: None, status }
+        Self { source, layout, chunk, frames, clock_writer: None, status }
     }
 
     pub(super) fn fill<T: SizedSample + FromSample<f32>>(&mut self, output: &mut [T]) {
-        // A callback late, so that the device has taken the last frames.
+        // Set one callback late, so that the device has taken the last frames.
         self.status.has_ended.store(self.frames.0 >= self.frames.1, Release);
         let (started, channels) = (Instant::now(), usize::from(self.layout.channels));
         let frames = output.len() / channels;
-        let lead = match &mut self.source {
-            Source::Engine(performer) => {
-                performer.begin(frames);
+        let ahead_frames = match &mut self.source {
+            Source::Engine(stage) => {
+                stage.begin(frames);
                 0
             }
-            Source::Ahead { ring, frames: ahead, callback_frames, .. } => {
+            Source::Lookahead { ring, frames: ahead, callback_frames, .. } => {
                 callback_frames.fetch_max(frames.min(MAX_BUFFER_FRAMES as usize), Relaxed);
                 if ring.slots() < output.len() {
                     self.status.dropouts.add((self.frames.0 > 0).into());
@@ -95,20 +100,20 @@ impl Playback {
             }
         };
         self.frames.0 += frames as u64;
-        if let Some(pendulum) = &mut self.pendulum {
-            pendulum.tick(
+        if let Some(clock_writer) = &mut self.clock_writer {
+            clock_writer.tick(
                 started,
-                (self.frames.0 + lead).next_multiple_of(BLOCK as u64),
-                frames as u64 + lead,
+                (self.frames.0 + ahead_frames).next_multiple_of(BLOCK as u64),
+                frames as u64 + ahead_frames,
             );
         }
-        for output in output.chunks_mut(self.piece.len()) {
-            let piece = &mut self.piece[..output.len()];
+        for output in output.chunks_mut(self.chunk.len()) {
+            let chunk = &mut self.chunk[..output.len()];
             match &mut self.source {
-                Source::Engine(performer) => performer.play(piece),
-                Source::Ahead { ring, .. } => _ = ring.pop_entire_slice(piece),
+                Source::Engine(stage) => stage.process(chunk),
+                Source::Lookahead { ring, .. } => _ = ring.pop_entire_slice(chunk),
             }
-            output.iter_mut().zip(piece).for_each(|(to, from)| *to = clipped(*from));
+            output.iter_mut().zip(chunk).for_each(|(to, from)| *to = clipped(*from));
         }
         let is_late = started.elapsed().as_secs_f64() > self.layout.seconds_of(frames as u64);
         self.status.late_blocks.add(is_late.into());

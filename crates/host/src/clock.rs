@@ -30,20 +30,20 @@ impl Clock {
         Arc::new(Self { rate_hz: rate_hz.into(), epoch: Instant::now(), origin, lead })
     }
 
-    fn seconds(&self, moment: Instant) -> f64 {
-        moment.saturating_duration_since(self.epoch).as_secs_f64()
+    fn seconds(&self, instant: Instant) -> f64 {
+        instant.saturating_duration_since(self.epoch).as_secs_f64()
     }
 
-    /// The frame for an event that arrives at `moment`: one that the engine has yet to compute, by
+    /// The frame for an event that arrives at `instant`: one that the engine has yet to compute, by
     /// a constant delay. None until the device plays.
-    pub fn frame_at(&self, moment: Instant) -> Option<f64> {
+    pub fn frame_at(&self, instant: Instant) -> Option<f64> {
         let origin = f64::from_bits(self.origin.load(Relaxed));
-        let frame = (self.seconds(moment) - origin + MARGIN_SECONDS) * self.rate_hz;
+        let frame = (self.seconds(instant) - origin + MARGIN_SECONDS) * self.rate_hz;
         frame.is_finite().then_some(frame)
     }
 
     /// About when the device plays a frame.
-    pub fn moment_of(&self, frame: u64) -> Option<Instant> {
+    pub fn instant_of(&self, frame: u64) -> Option<Instant> {
         let origin = f64::from_bits(self.origin.load(Relaxed));
         let seconds = origin + (frame + self.lead.load(Relaxed)) as f64 / self.rate_hz;
         Some(self.epoch + Duration::try_from_secs_f64(seconds).ok()?)
@@ -55,16 +55,16 @@ pub fn seconds_since_1900() -> f64 {
     TO_1970 + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
-/// The time of day of frame 0, held still enough that time tags keep their distances to the sample.
+/// The time of day of frame 0. It is smoothed, so that the intervals between time tags are exact to the sample.
 #[derive(Default)]
-pub struct Calendar {
+pub struct WallClockAnchor {
     start: f64,
     last_use: f64,
 }
 
-impl Calendar {
-    /// The measured start may wander this far before it is followed.
-    const PLAY_SECONDS: f64 = 0.002;
+impl WallClockAnchor {
+    /// The measured start may vary by this much before it is followed.
+    const TOLERANCE_SECONDS: f64 = 0.002;
     /// Well above the drift of any sound card.
     const MAX_DRIFT: f64 = 3e-4;
     /// A greater difference is a dropout, or a clock that has been set.
@@ -72,7 +72,7 @@ impl Calendar {
 
     pub fn start(&mut self, now: f64, measured: f64) -> f64 {
         let (error, idle) = (measured - self.start, (now - self.last_use).abs());
-        let excess = (error.abs() - Self::PLAY_SECONDS).max(0.0);
+        let excess = (error.abs() - Self::TOLERANCE_SECONDS).max(0.0);
         self.start += match error.abs() > Self::JUMP_SECONDS {
             true => error,
             false => excess.min(Self::MAX_DRIFT * idle).copysign(error),
@@ -83,14 +83,14 @@ impl Calendar {
 }
 
 /// The audio thread's end of a [`Clock`].
-pub struct Pendulum {
+pub struct ClockWriter {
     clock: Arc<Clock>,
     window_start: f64,
     /// The earliest origin of the window before, and of this one.
     origins: [f64; 2],
 }
 
-impl Pendulum {
+impl ClockWriter {
     pub fn new(clock: Arc<Clock>) -> Self {
         Self { clock, window_start: 0.0, origins: [NOT_STARTED; 2] }
     }
@@ -111,20 +111,20 @@ impl Pendulum {
 #[test]
 fn the_clock_follows_a_drifting_device_and_not_its_jitter() {
     let clock = Clock::new(48_000);
-    let (mut pendulum, mut calendar, mut last_start) =
-        (Pendulum::new(clock.clone()), Calendar::default(), None);
+    let (mut clock_writer, mut anchor, mut last_start) =
+        (ClockWriter::new(clock.clone()), WallClockAnchor::default(), None);
     // The device is 100 parts in a million fast, and its callbacks are up to 3 ms late.
     for callback in 0..50_000_u64 {
         let due = callback as f64 * 1024.0 / 48_004.8;
-        let moment = |seconds| clock.epoch + Duration::from_secs_f64(seconds);
-        pendulum.tick(
-            moment(due + (callback * 7919 % 7) as f64 * 5e-4),
+        let instant = |seconds| clock.epoch + Duration::from_secs_f64(seconds);
+        clock_writer.tick(
+            instant(due + (callback * 7919 % 7) as f64 * 5e-4),
             1024 * (callback + 1),
             1024,
         );
-        let frame = clock.frame_at(moment(due)).unwrap();
+        let frame = clock.frame_at(instant(due)).unwrap();
         assert!((frame - (1024 * (callback + 1) + 48) as f64).abs() < 5.0, "{frame} in {callback}");
-        let start = calendar.start(1e6 + due, 1e6 + due - frame / 48_000.0);
+        let start = anchor.start(1e6 + due, 1e6 + due - frame / 48_000.0);
         assert!((start - (1e6 + due - frame / 48_000.0)).abs() < 0.0025);
         assert!((start - last_start.replace(start).unwrap_or(start)).abs() * 48_000.0 < 0.5);
     }

@@ -1,4 +1,4 @@
-//! Finds a sound device, and settles a format with it.
+//! Finds a sound device, and negotiates a format with it.
 
 use crate::{Layout, null};
 use cpal::SampleFormat;
@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 
 /// The devices and format that are wanted. What is left out is the device's own choice.
 #[derive(Clone, Default)]
-pub struct Request {
+pub struct DeviceRequest {
     pub host: Option<String>,
     /// A name or a part of one, or `null`.
     pub device: Option<String>,
@@ -20,7 +20,7 @@ pub struct Request {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Way {
+pub enum Direction {
     Input,
     Output,
 }
@@ -32,7 +32,7 @@ pub struct Device {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Refusal {
+pub enum DeviceError {
     #[error(
         "no sound device: {0}\n  \
         To play in real time without one, add `--device null`. To write a file, use `santoor render`."
@@ -48,12 +48,12 @@ pub enum Refusal {
     Unsupported(String, cpal::Error),
 }
 
-impl Way {
-    pub(super) fn refusal(self, reason: impl Display) -> Refusal {
+impl Direction {
+    pub(super) fn error(self, reason: impl Display) -> DeviceError {
         if self == Self::Input {
-            Refusal::NoInput(reason.to_string())
+            DeviceError::NoInput(reason.to_string())
         } else {
-            Refusal::NoDevice(reason.to_string())
+            DeviceError::NoDevice(reason.to_string())
         }
     }
 
@@ -65,11 +65,11 @@ impl Way {
         })
     }
 
-    fn usual_device(self, host: &cpal::Host) -> Option<cpal::Device> {
+    fn default_device(self, host: &cpal::Host) -> Option<cpal::Device> {
         if self == Self::Input { host.default_input_device() } else { host.default_output_device() }
     }
 
-    fn usual_config(
+    fn default_config(
         self,
         device: &cpal::Device,
     ) -> Result<cpal::SupportedStreamConfig, cpal::Error> {
@@ -80,7 +80,7 @@ impl Way {
         }
     }
 
-    fn offers(
+    fn supported_configs(
         self,
         device: &cpal::Device,
     ) -> Result<Vec<cpal::SupportedStreamConfigRange>, cpal::Error> {
@@ -91,84 +91,95 @@ impl Way {
     }
 }
 
-/// libasound explains a missing card in many lines, which would bury our one. It lasts for this thread.
-pub fn hush_alsa() {
+/// Silences libasound on this thread, since its many lines about a missing card would bury our one.
+pub fn silence_alsa() {
     #[cfg(target_os = "linux")]
     let _ = alsa::Output::local_error_handler();
 }
 
-fn host(name: Option<&str>, way: Way) -> Result<cpal::Host, Refusal> {
+fn host(name: Option<&str>, direction: Direction) -> Result<cpal::Host, DeviceError> {
     let Some(name) = name else { return Ok(cpal::default_host()) };
     let id = name.parse().map_err(|_| {
         let known = Vec::from_iter(host_names());
-        Refusal::UnknownHost(name.into(), known.join(" or "))
+        DeviceError::UnknownHost(name.into(), known.join(" or "))
     })?;
-    cpal::host_from_id(id).map_err(|error| way.refusal(error))
+    cpal::host_from_id(id).map_err(|error| direction.error(error))
 }
 
-/// What the system calls a device, and what people do.
+/// A device's ID and its readable name.
 fn names(device: &cpal::Device) -> [String; 2] {
     let id = device.id().map(|id| id.id().to_owned());
     [id, device.description().map(|about| about.name().to_owned())].map(Result::unwrap_or_default)
 }
 
-fn named(host: &cpal::Host, way: Way, wanted: &str) -> Result<cpal::Device, Refusal> {
+fn named(
+    host: &cpal::Host,
+    direction: Direction,
+    wanted: &str,
+) -> Result<cpal::Device, DeviceError> {
     // This knows the system's short forms, such as ALSA's `hw:1,0`.
     if let Some(device) = host.device_by_id(&cpal::DeviceId::new(host.id(), wanted)) {
         return Ok(device);
     }
-    let devices = way.devices(host).map_err(|error| way.refusal(error))?;
+    let devices = direction.devices(host).map_err(|error| direction.error(error))?;
     let find = |fits: &dyn Fn(&String) -> bool| devices.iter().find(|d| names(d).iter().any(fits));
     let found = find(&|name| name == wanted)
         .or_else(|| find(&|name| name.to_lowercase().contains(&wanted.to_lowercase())));
     found.cloned().ok_or_else(|| {
         let list = devices.iter().map(names).map(|[id, name]| format!("\n    {id} ({name})"));
         let others = if devices.is_empty() { "" } else { "; these are there:" };
-        way.refusal(format_args!("none is called {wanted}{others}{}", String::from_iter(list)))
+        direction.error(format_args!("none is called {wanted}{others}{}", String::from_iter(list)))
     })
 }
 
-impl Request {
+impl DeviceRequest {
     /// From now on, any device that is found must have this rate and these channels.
-    pub fn settle(&mut self, way: Way, layout: Layout) {
+    pub fn fix_layout(&mut self, direction: Direction, layout: Layout) {
         self.rate = Some(layout.rate_hz);
-        *if way == Way::Input { &mut self.input_channels } else { &mut self.channels } =
-            Some(layout.channels);
+        match direction {
+            Direction::Input => self.input_channels = Some(layout.channels),
+            Direction::Output => self.channels = Some(layout.channels),
+        }
     }
 
-    pub fn find(&self, way: Way) -> Result<Device, Refusal> {
+    pub fn find(&self, direction: Direction) -> Result<Device, DeviceError> {
         let null = self.device.as_deref().filter(|name| *name == "null");
-        let (name, channels) = match way {
-            Way::Input => (self.input_device.as_deref().or(null), self.input_channels),
-            Way::Output => (self.device.as_deref(), self.channels),
+        let (name, channels) = match direction {
+            Direction::Input => (self.input_device.as_deref().or(null), self.input_channels),
+            Direction::Output => (self.device.as_deref(), self.channels),
         };
-        let layout_or = |usual: Layout| Layout {
-            rate_hz: self.rate.unwrap_or(usual.rate_hz),
-            channels: channels.unwrap_or(usual.channels),
+        let layout_or = |default: Layout| Layout {
+            rate_hz: self.rate.unwrap_or(default.rate_hz),
+            channels: channels.unwrap_or(default.channels),
         };
         if name == Some("null") {
             return Ok(Device { layout: layout_or(null::LAYOUT), hardware: None });
         }
-        hush_alsa();
-        let host = host(self.host.as_deref(), way)?;
+        silence_alsa();
+        let host = host(self.host.as_deref(), direction)?;
         let device = match name.filter(|name| *name != "default") {
-            Some(name) => named(&host, way, name)?,
-            None => way.usual_device(&host).ok_or_else(|| {
-                way.refusal(format_args!("{} has none, or is not running", host.id().name()))
+            Some(name) => named(&host, direction, name)?,
+            None => direction.default_device(&host).ok_or_else(|| {
+                direction.error(format_args!("{} has none, or is not running", host.id().name()))
             })?,
         };
-        let usual = way.usual_config(&device).map_err(|error| way.refusal(error))?;
-        let layout = layout_or(Layout { rate_hz: usual.sample_rate(), channels: usual.channels() });
-        let fitting =
-            way.offers(&device).map_err(|error| way.refusal(error))?.into_iter().filter(|offer| {
-                offer.channels() == layout.channels
-                    && (offer.min_sample_rate()..=offer.max_sample_rate()).contains(&layout.rate_hz)
-                    && !offer.sample_format().is_dsd()
+        let default = direction.default_config(&device).map_err(|error| direction.error(error))?;
+        let layout =
+            layout_or(Layout { rate_hz: default.sample_rate(), channels: default.channels() });
+        let fitting = direction
+            .supported_configs(&device)
+            .map_err(|error| direction.error(error))?
+            .into_iter()
+            .filter(|config| {
+                config.channels() == layout.channels
+                    && (config.min_sample_rate()..=config.max_sample_rate())
+                        .contains(&layout.rate_hz)
+                    && !config.sample_format().is_dsd()
             });
         let format = match fitting.max_by(|a, b| a.cmp_default_heuristics(b)) {
-            Some(offer) => offer.sample_format(),
+            Some(config) => config.sample_format(),
             // Some systems convert to what they do not list. If not, starting says so.
-            None => usual.sample_format(),
+            None => default.sample_format(),
         };
         Ok(Device { layout, hardware: Some((device, format)) })
     }
@@ -191,14 +202,14 @@ pub fn host_names() -> impl Iterator<Item = String> {
 }
 
 /// A line about each device of a host.
-pub fn list(host_name: &str, way: Way) -> Result<Vec<String>, cpal::Error> {
+pub fn list(host_name: &str, direction: Direction) -> Result<Vec<String>, cpal::Error> {
     let host = cpal::host_from_id(host_name.parse()?)?;
-    let usual = way.usual_device(&host).as_ref().map(names);
+    let default = direction.default_device(&host).as_ref().map(names);
     let describe = |found: &cpal::Device| {
-        let (own, config) = (names(found), way.usual_config(found).ok()?);
+        let (own, config) = (names(found), direction.default_config(found).ok()?);
         let layout = Layout { rate_hz: config.sample_rate(), channels: config.channels() };
-        let mark = if usual.as_ref() == Some(&own) { ", the default" } else { "" };
+        let mark = if default.as_ref() == Some(&own) { ", the default" } else { "" };
         Some(format!("{} ({}): {layout}{mark}", own[0], own[1].replace('\n', " ")))
     };
-    Ok(way.devices(&host)?.iter().filter_map(describe).collect())
+    Ok(direction.devices(&host)?.iter().filter_map(describe).collect())
 }

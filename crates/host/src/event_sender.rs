@@ -1,8 +1,8 @@
-//! How the threads that hear the outside world reach the engine.
+//! Gives each OSC or MIDI message its frame, and sends it to the engine from any thread.
 
-use crate::clock::{self, Calendar, Clock};
+use crate::clock::{self, Clock, WallClockAnchor};
 use crate::lock;
-use crate::rate_limited_counter::Tally;
+use crate::rate_limited_counter::RateLimitedCounter;
 use santoor_engine::EventSender;
 use santoor_patch::atom::value::Value;
 use std::sync::atomic::AtomicU64;
@@ -16,22 +16,22 @@ const MAX_AHEAD_SECONDS: f64 = 3600.0;
 const LATE_SECONDS: f64 = 0.001;
 
 #[derive(Clone)]
-pub struct Link {
+pub struct TimestampingSender {
     sender: EventSender,
     pub clock: Arc<Clock>,
     /// The latest frame given to an arrival. A step of the clock must not reorder them.
     latest: Arc<AtomicU64>,
     /// Events that found no room.
-    pub dropped: Arc<Tally>,
+    pub dropped: Arc<RateLimitedCounter>,
     /// Events whose time tags had passed when they came.
-    pub late: Arc<Tally>,
-    calendar: Arc<Mutex<Calendar>>,
+    pub late: Arc<RateLimitedCounter>,
+    anchor: Arc<Mutex<WallClockAnchor>>,
 }
 
-impl Link {
+impl TimestampingSender {
     pub fn new(sender: EventSender, rate_hz: u32) -> Self {
-        let (latest, dropped, late, calendar) = Default::default();
-        Self { sender, clock: Clock::new(rate_hz), latest, dropped, late, calendar }
+        let (latest, dropped, late, anchor) = Default::default();
+        Self { sender, clock: Clock::new(rate_hz), latest, dropped, late, anchor }
     }
 
     /// Plays a message a constant delay after its arrival, so that a large buffer adds no jitter.
@@ -59,7 +59,7 @@ impl Link {
             self.send(arrival, receiver, message);
         } else {
             let played = self.clock.frame_at(Instant::now()).unwrap_or(0.0) / rate_hz;
-            let start = lock(&self.calendar).start(now, now - played);
+            let start = lock(&self.anchor).start(now, now - played);
             self.send_at(((now + ahead - start) * rate_hz).round() as u64, receiver, message);
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! The world outside the engine: sound devices, recordings, OSC, MIDI and files that change.
+//! The world outside the engine: sound devices, OSC, MIDI, the panel's server and file watching.
 
 pub mod callback;
 pub mod capture;

@@ -1,7 +1,7 @@
 //! MIDI ports by name, kept connected as devices come and go.
 
-use crate::device::hush_alsa;
-use crate::event_sender::Link;
+use crate::device::silence_alsa;
+use crate::event_sender::TimestampingSender;
 use crate::worker::Worker;
 use midir::{MidiIO, MidiInput, MidiInputConnection, MidiOutput, MidiOutputConnection};
 use midly::live::LiveEvent;
@@ -14,9 +14,9 @@ use std::time::{Duration, Instant};
 pub const PROGRAM: &str = "/santoor/preset/program";
 const CLIENT: &str = "santoor";
 const VIRTUAL: &str = "virtual";
-/// midir has no word of devices that are plugged in, so the ports are listed this often.
+/// midir does not report devices that are plugged in, so the ports are listed this often.
 const SCAN_INTERVAL: Duration = Duration::from_millis(500);
-const PATIENCE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const MAX_MESSAGE_BYTES: usize = 1 << 16;
 const ALL_NOTES_OFF: u8 = 123;
 
@@ -42,7 +42,7 @@ fn port_names(client: &impl MidiIO) -> Vec<String> {
     client.ports().iter().filter_map(|port| client.port_name(port).ok()).collect()
 }
 
-/// Ports of this program's own are passed over, so that it never hears itself.
+/// Ports of this program's own are skipped, so that it never receives its own output.
 fn find<T: MidiIO>(client: &T, wanted: &str) -> Option<(T::Port, String)> {
     let named = client
         .ports()
@@ -55,22 +55,22 @@ fn find<T: MidiIO>(client: &T, wanted: &str) -> Option<(T::Port, String)> {
     named.filter(|(_, name)| fits(name)).min_by_key(|(_, name)| name != wanted)
 }
 
-struct Plug<C> {
+struct MidiConnection<C> {
     wanted: String,
     connection: Option<C>,
-    /// What was last said of it.
-    told: String,
+    /// The last line that was reported about it.
+    last_notice: String,
 }
 
-impl<C> Plug<C> {
+impl<C> MidiConnection<C> {
     fn new(wanted: &str) -> Self {
-        Self { wanted: wanted.into(), connection: None, told: String::new() }
+        Self { wanted: wanted.into(), connection: None, last_notice: String::new() }
     }
 
     /// `connect` gets no port if it is to make a virtual one.
-    fn tend<T: MidiIO>(
+    fn reconnect<T: MidiIO>(
         &mut self,
-        (kind, news): (&str, &Sender<String>),
+        (kind, notices): (&str, &Sender<String>),
         scanner: &mut Option<T>,
         new_client: fn(&str) -> Result<T, midir::InitError>,
         connect: impl FnOnce(T, Option<&T::Port>) -> Result<C, String>,
@@ -98,9 +98,9 @@ impl<C> Plug<C> {
             Ok(name) => format!("MIDI {kind} is {}", name.escape_debug()),
             Err(reason) => format!("warning: MIDI {kind} `{}` is awaited: {reason}", self.wanted),
         };
-        if self.told != line {
-            self.told.clone_from(&line);
-            let _ = news.send(line);
+        if self.last_notice != line {
+            self.last_notice.clone_from(&line);
+            let _ = notices.send(line);
         }
     }
 }
@@ -109,11 +109,11 @@ fn connect_input(
     client: MidiInput,
     port: Option<&midir::MidiInputPort>,
     number: usize,
-    link: Link,
+    sender: TimestampingSender,
 ) -> Result<MidiInputConnection<()>, String> {
-    let hear = move |_: u64, bytes: &[u8], (): &mut ()| {
+    let on_message = move |_: u64, bytes: &[u8], (): &mut ()| {
         for (address, numbers) in as_messages(number, bytes) {
-            link.send(
+            sender.send(
                 Instant::now(),
                 address,
                 &Vec::from_iter(numbers.into_iter().map(Value::from)),
@@ -122,9 +122,11 @@ fn connect_input(
     };
     let name = format!("in_{number}");
     match port {
-        Some(port) => client.connect(port, &name, hear, ()).map_err(|error| error.to_string()),
+        Some(port) => {
+            client.connect(port, &name, on_message, ()).map_err(|error| error.to_string())
+        }
         #[cfg(unix)]
-        None => midir::os::unix::VirtualInput::create_virtual(client, &name, hear, ())
+        None => midir::os::unix::VirtualInput::create_virtual(client, &name, on_message, ())
             .map_err(|error| error.to_string()),
         #[cfg(not(unix))]
         None => Err("this system has no virtual ports".into()),
@@ -135,7 +137,7 @@ fn connect_output(
     client: MidiOutput,
     port: Option<&midir::MidiOutputPort>,
     number: usize,
-) -> Result<Speaker, String> {
+) -> Result<MidiSink, String> {
     let name = format!("out_{number}");
     let connection = match port {
         Some(port) => client.connect(port, &name).map_err(|error| error.to_string()),
@@ -145,17 +147,17 @@ fn connect_output(
         #[cfg(not(unix))]
         None => Err("this system has no virtual ports".into()),
     };
-    Ok(Speaker { connection: connection?, pending: Vec::new(), sounding_channels: 0 })
+    Ok(MidiSink { connection: connection?, pending: Vec::new(), sounding_channels: 0 })
 }
 
 /// An output, which takes whole messages only, while a patch may send a byte at a time.
-struct Speaker {
+struct MidiSink {
     connection: MidiOutputConnection,
     pending: Vec<u8>,
     sounding_channels: u16,
 }
 
-impl Speaker {
+impl MidiSink {
     fn put(&mut self, byte: u8) {
         match byte {
             0xF8.. => return self.connection.send(&[byte]).unwrap_or_default(),
@@ -175,18 +177,18 @@ impl Speaker {
 }
 
 /// No note is left hanging.
-impl Drop for Speaker {
+impl Drop for MidiSink {
     fn drop(&mut self) {
         for channel in (0..16).filter(|channel| self.sounding_channels >> channel & 1 == 1) {
             let _ = self.connection.send(&[0xB0 + channel, ALL_NOTES_OFF, 0]);
         }
         // JACK takes messages only in its next cycle.
-        std::thread::sleep(3 * PATIENCE);
+        std::thread::sleep(3 * POLL_INTERVAL);
     }
 }
 
 pub struct Outgoing {
-    pub moment: Instant,
+    pub instant: Instant,
     /// From 0.
     pub port: usize,
     pub bytes: Vec<u8>,
@@ -195,15 +197,15 @@ pub struct Outgoing {
 pub struct Ports {
     pub outgoing: Sender<Outgoing>,
     /// Lines for the console.
-    pub news: Receiver<String>,
+    pub notices: Receiver<String>,
     _workers: [Worker; 2],
 }
 
-/// True now and then.
+/// True once in each [`SCAN_INTERVAL`].
 fn is_scan_due(last: &mut Option<Instant>) -> bool {
     let is_due = last.is_none_or(|last| last.elapsed() > SCAN_INTERVAL);
     if is_due {
-        hush_alsa();
+        silence_alsa();
         *last = Some(Instant::now());
     }
     is_due
@@ -211,39 +213,42 @@ fn is_scan_due(last: &mut Option<Instant>) -> bool {
 
 impl Ports {
     /// Ports are numbered in the order of their names.
-    pub fn open(inputs: &[String], outputs: &[String], link: Link) -> Self {
-        let ((tell, news), (outgoing, queued)) = (mpsc::channel(), mpsc::channel::<Outgoing>());
-        let (mut plugs, told) =
-            (Vec::from_iter(inputs.iter().map(|name| Plug::new(name))), tell.clone());
+    pub fn open(inputs: &[String], outputs: &[String], sender: TimestampingSender) -> Self {
+        let ((output_notices, notices), (outgoing, queued)) =
+            (mpsc::channel(), mpsc::channel::<Outgoing>());
+        let (mut slots, input_notices) = (
+            Vec::from_iter(inputs.iter().map(|name| MidiConnection::new(name))),
+            output_notices.clone(),
+        );
         let (mut scanner, mut last_scan) = (None, None);
-        let mut listen = move || {
+        let mut poll_inputs = move || {
             if is_scan_due(&mut last_scan) {
-                for (number, plug) in (1..).zip(&mut plugs) {
+                for (number, slot) in (1..).zip(&mut slots) {
                     let connect = |client, port: Option<&_>| {
-                        connect_input(client, port, number, link.clone())
+                        connect_input(client, port, number, sender.clone())
                     };
-                    plug.tend(
-                        (&format!("input {number}"), &told),
+                    slot.reconnect(
+                        (&format!("input {number}"), &input_notices),
                         &mut scanner,
                         MidiInput::new,
                         connect,
                     );
                 }
             }
-            std::thread::sleep(PATIENCE);
+            std::thread::sleep(POLL_INTERVAL);
         };
 
-        let (mut plugs, mut waiting) = (
-            Vec::from_iter(outputs.iter().map(|name| Plug::new(name))),
+        let (mut slots, mut waiting) = (
+            Vec::from_iter(outputs.iter().map(|name| MidiConnection::new(name))),
             VecDeque::<Outgoing>::new(),
         );
         let (mut scanner, mut last_scan) = (None, None);
-        let mut speak = move || {
+        let mut poll_outputs = move || {
             if is_scan_due(&mut last_scan) {
-                for (number, plug) in (1..).zip(&mut plugs) {
+                for (number, slot) in (1..).zip(&mut slots) {
                     let connect = |client, port: Option<&_>| connect_output(client, port, number);
-                    plug.tend(
-                        (&format!("output {number}"), &tell),
+                    slot.reconnect(
+                        (&format!("output {number}"), &output_notices),
                         &mut scanner,
                         MidiOutput::new,
                         connect,
@@ -251,20 +256,25 @@ impl Ports {
                 }
             }
             let until_next =
-                waiting.front().map(|next| next.moment.saturating_duration_since(Instant::now()));
-            waiting.extend(queued.recv_timeout(until_next.unwrap_or(PATIENCE).min(PATIENCE)));
+                waiting.front().map(|next| next.instant.saturating_duration_since(Instant::now()));
+            waiting.extend(
+                queued.recv_timeout(until_next.unwrap_or(POLL_INTERVAL).min(POLL_INTERVAL)),
+            );
             while let Some(Outgoing { port, bytes, .. }) =
-                waiting.pop_front_if(|next| next.moment <= Instant::now())
+                waiting.pop_front_if(|next| next.instant <= Instant::now())
             {
-                if let Some(speaker) = plugs.get_mut(port).and_then(|plug| plug.connection.as_mut())
-                {
-                    bytes.into_iter().for_each(|byte| speaker.put(byte));
+                if let Some(sink) = slots.get_mut(port).and_then(|slot| slot.connection.as_mut()) {
+                    bytes.into_iter().for_each(|byte| sink.put(byte));
                 }
             }
         };
         // The ports that are there now are open before the patch plays.
-        listen();
-        speak();
-        Self { outgoing, news, _workers: [Worker::repeat(listen), Worker::repeat(speak)] }
+        poll_inputs();
+        poll_outputs();
+        Self {
+            outgoing,
+            notices,
+            _workers: [Worker::repeat(poll_inputs), Worker::repeat(poll_outputs)],
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! A device that keeps real time and makes no sound.
 
-use crate::callback::Playback;
-use crate::return_on_drop::Loan;
+use crate::callback::DeviceCallback;
+use crate::return_on_drop::ReturnOnDrop;
 use crate::worker::Worker;
 use crate::{Layout, priority};
 use std::thread;
@@ -12,7 +12,11 @@ pub const BUFFER_FRAMES: u32 = 256;
 /// Further behind than this, it skips time instead of racing to catch up.
 const MAX_LAG: Duration = Duration::from_millis(500);
 
-pub fn start(mut playback: Loan<Playback>, layout: Layout, buffer_frames: u32) -> Worker {
+pub fn start(
+    mut callback: ReturnOnDrop<DeviceCallback>,
+    layout: Layout,
+    buffer_frames: u32,
+) -> Worker {
     let period = Duration::from_secs_f64(layout.seconds_of(buffer_frames.into()));
     let mut buffer = vec![0_f32; buffer_frames as usize * usize::from(layout.channels)];
     let mut next = None;
@@ -22,10 +26,10 @@ pub fn start(mut playback: Loan<Playback>, layout: Layout, buffer_frames: u32) -
             Instant::now()
         });
         if due.elapsed() > MAX_LAG {
-            playback.status.dropouts.add(1);
+            callback.status.dropouts.add(1);
             *due = Instant::now();
         }
-        playback.fill(&mut buffer);
+        callback.fill(&mut buffer);
         *due += period;
         thread::sleep(due.saturating_duration_since(Instant::now()));
     })

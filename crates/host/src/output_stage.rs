@@ -1,27 +1,27 @@
-//! The engine, with all that stands between it and a device. It does not allocate, lock or touch a file.
+//! The engine with its input, recorder tap and safety mute. It does not allocate, lock or touch a file.
 
 use crate::Layout;
-use crate::capture::Ear;
-use crate::rate_limited_counter::Tally;
+use crate::capture::CaptureConsumer;
+use crate::rate_limited_counter::RateLimitedCounter;
 use crate::record_ring::RecordProducer;
-use crate::safety_mute::{Guard, Meter};
+use crate::safety_mute::{Meter, SafetyMute};
 use santoor_dsp::BLOCK;
 use santoor_engine::Engine;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-/// A callback of any size is filled in pieces of at most this.
-pub const PIECE_FRAMES: usize = 8 * BLOCK;
+/// A callback of any size is filled in chunks of at most this.
+pub const CHUNK_FRAMES: usize = 8 * BLOCK;
 
-/// What the audio thread tells the rest.
+/// What the audio thread reports to the other threads.
 #[derive(Default)]
 pub struct Status {
     /// Whether the device has had all the frames.
     pub has_ended: AtomicBool,
-    pub dropouts: Tally,
+    pub dropouts: RateLimitedCounter,
     /// Callbacks whose own work took longer than their sound lasts.
-    pub late_blocks: Tally,
+    pub late_blocks: RateLimitedCounter,
     pub busy_nanoseconds: AtomicU64,
     pub meters: Arc<[Meter]>,
 }
@@ -33,48 +33,55 @@ impl Status {
     }
 }
 
-pub struct Performer {
+pub struct OutputStage {
     engine: Engine,
     pub layout: Layout,
     pub tap: Option<RecordProducer>,
-    ear: Option<Ear>,
-    heard: Box<[f32]>,
-    guard: Guard,
+    capture: Option<CaptureConsumer>,
+    input: Box<[f32]>,
+    mute: SafetyMute,
     frames_left: u64,
     pub status: Arc<Status>,
 }
 
-impl Performer {
+impl OutputStage {
     /// Plays for `frames`, if given, and is silent after that.
-    pub fn new(engine: Engine, layout: Layout, frames: Option<u64>, ear: Option<Ear>) -> Self {
+    pub fn new(
+        engine: Engine,
+        layout: Layout,
+        frames: Option<u64>,
+        capture: Option<CaptureConsumer>,
+    ) -> Self {
         let meters: Arc<[Meter]> = (0..layout.channels).map(|_| Meter::default()).collect();
         Self {
             engine,
             layout,
             tap: None,
-            heard: vec![0.0; PIECE_FRAMES * ear.as_ref().map_or(0, |ear| ear.channels)].into(),
-            ear,
-            guard: Guard::new(meters.clone(), layout.rate_hz),
+            input: vec![0.0; CHUNK_FRAMES * capture.as_ref().map_or(0, |capture| capture.channels)]
+                .into(),
+            capture,
+            mute: SafetyMute::new(meters.clone(), layout.rate_hz),
             frames_left: frames.unwrap_or(u64::MAX),
             status: Arc::new(Status { meters, ..Status::default() }),
         }
     }
 
-    /// Says how many frames the next pieces will have together.
+    /// Says how many frames the next chunks will have together.
     pub fn begin(&mut self, frames: usize) {
-        self.ear.iter_mut().for_each(|ear| ear.begin(frames));
+        self.capture.iter_mut().for_each(|capture| capture.begin(frames));
     }
 
-    pub fn play(&mut self, piece: &mut [f32]) {
+    pub fn process(&mut self, chunk: &mut [f32]) {
         let (started, channels) = (std::time::Instant::now(), usize::from(self.layout.channels));
-        let frames = self.frames_left.min((piece.len() / channels) as u64) as usize;
+        let frames = self.frames_left.min((chunk.len() / channels) as u64) as usize;
         self.frames_left -= frames as u64;
-        let (sound, silent) = piece.split_at_mut(frames * channels);
-        let heard = &mut self.heard[..frames * self.ear.as_ref().map_or(0, |ear| ear.channels)];
-        self.ear.iter_mut().for_each(|ear| ear.read(heard));
-        self.engine.process(heard, sound);
+        let (sound, silent) = chunk.split_at_mut(frames * channels);
+        let input =
+            &mut self.input[..frames * self.capture.as_ref().map_or(0, |capture| capture.channels)];
+        self.capture.iter_mut().for_each(|capture| capture.read(input));
+        self.engine.process(input, sound);
         self.tap.iter_mut().for_each(|tap| tap.push(sound));
-        self.guard.protect(sound);
+        self.mute.protect(sound);
         silent.fill(0.0);
         self.status.busy_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
     }

@@ -205,7 +205,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_damaged_packet_gives_addresses_or_faults(at in 0..64_usize, byte: u8, end in 0..=64_usize) {
+        fn a_damaged_packet_gives_addresses_or_errors(at in 0..64_usize, byte: u8, end in 0..=64_usize) {
             let mut packet = bundle(&[PING, &bundle(&[PING])]);
             packet[at] = byte;
             let found = addresses(&packet[..end]);

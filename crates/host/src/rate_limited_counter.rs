@@ -1,15 +1,15 @@
-//! Counts a trouble on one thread, for another to report without flooding the terminal.
+//! Counts errors such as dropouts on one thread, for another to report without flooding the terminal.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Default)]
-pub struct Tally {
+pub struct RateLimitedCounter {
     count: AtomicU64,
-    told: AtomicU64,
+    reported: AtomicU64,
 }
 
-impl Tally {
+impl RateLimitedCounter {
     pub fn add(&self, count: u64) {
         self.count.fetch_add(count, Relaxed);
     }
@@ -19,10 +19,10 @@ impl Tally {
     }
 
     /// The total, each time that it has grown tenfold and, if it has grown at all, when `closing`.
-    pub fn news(&self, closing: bool) -> Option<u64> {
-        let (count, told) = (self.count.load(Relaxed), self.told.load(Relaxed));
-        (count > told && (closing || count / 10 >= told)).then(|| {
-            self.told.store(count, Relaxed);
+    pub fn take_report(&self, closing: bool) -> Option<u64> {
+        let (count, reported) = (self.count.load(Relaxed), self.reported.load(Relaxed));
+        (count > reported && (closing || count / 10 >= reported)).then(|| {
+            self.reported.store(count, Relaxed);
             count
         })
     }

@@ -1,7 +1,7 @@
 //! The ring that carries live sound from the audio thread to a thread that records it.
 
 use crate::Layout;
-use crate::rate_limited_counter::Tally;
+use crate::rate_limited_counter::RateLimitedCounter;
 use rtrb::{Consumer, Producer, RingBuffer};
 use std::sync::Arc;
 
@@ -13,12 +13,12 @@ const MAX_RING_SAMPLES: usize = 1 << 25;
 pub struct RecordProducer {
     ring: Producer<f32>,
     channels: usize,
-    lost_frames: Arc<Tally>,
+    lost_frames: Arc<RateLimitedCounter>,
 }
 
 pub struct RecordConsumer {
     ring: Consumer<f32>,
-    pub lost_frames: Arc<Tally>,
+    pub lost_frames: Arc<RateLimitedCounter>,
 }
 
 pub fn connect(layout: Layout) -> (RecordProducer, RecordConsumer) {
@@ -26,7 +26,7 @@ pub fn connect(layout: Layout) -> (RecordProducer, RecordConsumer) {
     // A ring of whole frames never wraps inside one.
     let frames = (layout.frames_in(RING_SECONDS) as usize).min(MAX_RING_SAMPLES / channels);
     let (producer, consumer) = RingBuffer::new(frames * channels);
-    let lost_frames = Arc::<Tally>::default();
+    let lost_frames = Arc::<RateLimitedCounter>::default();
     (
         RecordProducer { ring: producer, channels, lost_frames: lost_frames.clone() },
         RecordConsumer { ring: consumer, lost_frames },

@@ -1,4 +1,4 @@
-//! The latest stretch of a sound, as a trace and as a spectrum.
+//! The latest samples of a sound, as a trace and as a spectrum.
 
 use realfft::{RealFftPlanner, RealToComplex};
 use std::f32::consts::PI;
@@ -49,7 +49,7 @@ impl Scope {
             self.samples.iter().enumerate().map(|(index, sample)| sample * hann(index)),
         );
         let mut bins = self.transform.make_output_vec();
-        // The lengths are the plan's own.
+        // It cannot fail, since the buffers have the planned lengths.
         let _ = self.transform.process(&mut windowed, &mut bins);
         let edge = |band: usize| {
             let hz = RANGE_HZ.0 * (RANGE_HZ.1 / RANGE_HZ.0).powf(band as f32 / BANDS as f32);

@@ -10,13 +10,13 @@ use std::io::{self, Write};
 const MAX_EXACT_WAIT_MS: f64 = 16_384.0;
 
 #[derive(Default)]
-pub struct Transcript {
-    /// Where a reader of the waits so far stands, so that their rounding does not add up.
+pub struct ScoreWriter {
+    /// The time that the written waits add up to, so that rounding errors do not accumulate.
     time: Time,
     has_lines: bool,
 }
 
-impl Transcript {
+impl ScoreWriter {
     pub fn has_lines(&self) -> bool {
         self.has_lines
     }
@@ -29,7 +29,7 @@ impl Transcript {
         }
         if event.time > self.time {
             let nearest = event.time.ms_since(self.time) as f32;
-            // Ever so little early could be in the block before.
+            // The least bit early could fall in the block before.
             let is_early = self.time.plus_ms(nearest.into()) < event.time;
             let wait_ms = if is_early { nearest.next_up() } else { nearest };
             write!(out, "{wait_ms} ")?;

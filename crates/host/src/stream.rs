@@ -1,10 +1,10 @@
 //! Starts a device, and notices when it has gone.
 
-use crate::callback::Playback;
-use crate::capture::Microphone;
-use crate::device::{Device, Refusal, Request, Way};
+use crate::callback::DeviceCallback;
+use crate::capture::CaptureProducer;
+use crate::device::{Device, DeviceError, DeviceRequest, Direction};
 use crate::output_stage::Status;
-use crate::return_on_drop::Loan;
+use crate::return_on_drop::ReturnOnDrop;
 use crate::{Layout, null, priority};
 use cpal::traits::{DeviceTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, FromSample, I24, SampleFormat, SizedSample, StreamConfig, U24};
@@ -18,8 +18,12 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn null(playback: Loan<Playback>, layout: Layout, request: &Request) -> Self {
-        let running = null::start(playback, layout, request.buffer.unwrap_or(null::BUFFER_FRAMES));
+    pub fn null(
+        callback: ReturnOnDrop<DeviceCallback>,
+        layout: Layout,
+        request: &DeviceRequest,
+    ) -> Self {
+        let running = null::start(callback, layout, request.buffer.unwrap_or(null::BUFFER_FRAMES));
         Self { _running: Box::new(running), failure: Arc::default() }
     }
 
@@ -29,18 +33,18 @@ impl Stream {
 }
 
 /// What a stream's callback works with.
-pub enum Cargo {
-    Output(Loan<Playback>),
-    Input(Loan<Microphone>),
+pub enum CallbackState {
+    Output(ReturnOnDrop<DeviceCallback>),
+    Input(ReturnOnDrop<CaptureProducer>),
 }
 
-struct Watch {
+struct ErrorHandler {
     failure: Arc<OnceLock<cpal::Error>>,
     status: Arc<Status>,
 }
 
-impl Watch {
-    fn note(&self, error: cpal::Error) {
+impl ErrorHandler {
+    fn on_error(&self, error: cpal::Error) {
         match error.kind() {
             ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
             ErrorKind::DeviceNotAvailable
@@ -53,25 +57,34 @@ impl Watch {
     }
 }
 
-/// A thread that ends without a word has lost its device too.
-impl Drop for Watch {
+/// A thread that ends with no error has lost its device too.
+impl Drop for ErrorHandler {
     fn drop(&mut self) {
-        self.note(cpal::Error::with_message(ErrorKind::StreamInvalidated, "its thread has ended"));
+        self.on_error(cpal::Error::with_message(
+            ErrorKind::StreamInvalidated,
+            "its thread has ended",
+        ));
     }
 }
 
 impl Device {
     pub fn start(
         &self,
-        request: &Request,
-        cargo: Cargo,
+        request: &DeviceRequest,
+        state: CallbackState,
         status: &Arc<Status>,
-    ) -> Result<Stream, Refusal> {
-        let way = if matches!(cargo, Cargo::Input(_)) { Way::Input } else { Way::Output };
+    ) -> Result<Stream, DeviceError> {
+        let direction = if matches!(state, CallbackState::Input(_)) {
+            Direction::Input
+        } else {
+            Direction::Output
+        };
         let Some((device, format)) = &self.hardware else {
-            return Ok(match cargo {
-                Cargo::Output(playback) => Stream::null(playback, self.layout, request),
-                Cargo::Input(_) => Stream { _running: Box::new(()), failure: Arc::default() },
+            return Ok(match state {
+                CallbackState::Output(callback) => Stream::null(callback, self.layout, request),
+                CallbackState::Input(_) => {
+                    Stream { _running: Box::new(()), failure: Arc::default() }
+                }
             });
         };
         let build = match format {
@@ -87,7 +100,7 @@ impl Device {
             SampleFormat::U64 => build::<u64>,
             SampleFormat::F32 => build::<f32>,
             SampleFormat::F64 => build::<f64>,
-            other => return Err(way.refusal(format_args!("{self} takes only {other} samples"))),
+            other => return Err(direction.error(format_args!("{self} takes only {other} samples"))),
         };
         let config = StreamConfig {
             channels: self.layout.channels,
@@ -98,16 +111,16 @@ impl Device {
         let stream = build(
             device,
             config,
-            cargo,
-            Watch { failure: failure.clone(), status: status.clone() },
+            state,
+            ErrorHandler { failure: failure.clone(), status: status.clone() },
         );
         let stream =
             stream.and_then(|stream| stream.play().map(|()| stream)).map_err(
                 |error| match error.kind() {
                     ErrorKind::UnsupportedConfig | ErrorKind::InvalidInput => {
-                        Refusal::Unsupported(self.to_string(), error)
+                        DeviceError::Unsupported(self.to_string(), error)
                     }
-                    _ => way.refusal(error),
+                    _ => direction.error(error),
                 },
             )?;
         Ok(Stream { _running: Box::new(stream), failure })
@@ -117,28 +130,28 @@ impl Device {
 fn build<T>(
     device: &cpal::Device,
     config: StreamConfig,
-    cargo: Cargo,
-    watch: Watch,
+    state: CallbackState,
+    error_handler: ErrorHandler,
 ) -> Result<cpal::Stream, cpal::Error>
 where
     T: SizedSample + FromSample<f32>,
     f32: FromSample<T>,
 {
-    let (note, mut is_new) = (move |error| watch.note(error), true);
-    match cargo {
-        Cargo::Output(mut playback) => {
+    let (on_error, mut is_new) = (move |error| error_handler.on_error(error), true);
+    match state {
+        CallbackState::Output(mut callback) => {
             let fill = move |output: &mut [T], _: &_| {
                 std::mem::take(&mut is_new).then(priority::raise);
-                playback.fill(output);
+                callback.fill(output);
             };
-            device.build_output_stream(config, fill, note, None)
+            device.build_output_stream(config, fill, on_error, None)
         }
-        Cargo::Input(mut microphone) => {
-            let hear = move |input: &[T], _: &_| {
+        CallbackState::Input(mut capture_producer) => {
+            let capture = move |input: &[T], _: &_| {
                 std::mem::take(&mut is_new).then(priority::raise);
-                microphone.hear(input);
+                capture_producer.push(input);
             };
-            device.build_input_stream(config, hear, note, None)
+            device.build_input_stream(config, capture, on_error, None)
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Plays through the device callback, with no device.
 
 use crate::Layout;
-use crate::callback::Playback;
-use crate::event_sender::Link;
+use crate::callback::DeviceCallback;
+use crate::event_sender::TimestampingSender;
 use crate::osc::Listener;
-use crate::output_stage::Performer;
+use crate::output_stage::OutputStage;
 use crate::record_ring;
 use assert_no_alloc::{assert_no_alloc, violation_count};
 use cpal::{FromSample, I24, SizedSample, U24};
@@ -27,7 +27,7 @@ fn allocator_calls(work: impl FnOnce()) -> u32 {
 }
 
 #[test]
-fn the_trap_sees_allocations_and_frees() {
+fn the_counter_sees_allocations_and_frees() {
     let mut held = None;
     assert_eq!(allocator_calls(|| held = Some(black_box(Box::new(1)))), 1);
     assert_eq!(allocator_calls(|| drop(black_box(held))), 1);
@@ -38,25 +38,28 @@ fn the_trap_sees_allocations_and_frees() {
 fn allocator_calls_while_playing(bench: &Path) -> u32 {
     const CALLBACKS: usize = 800;
     let folder = tempfile::tempdir().unwrap();
-    let stage = folder.path().join("stage.pd");
-    std::fs::write(&stage, patch(&["main", "r sfx", "list prepend", "print heard"], "1>2 2>3"))
-        .unwrap();
+    let wrapper = folder.path().join("stage.pd");
+    std::fs::write(
+        &wrapper,
+        patch(&["main", "r sfx", "list prepend", "print received"], "1>2 2>3"),
+    )
+    .unwrap();
     let settings = Settings::default().with(|it| it.search_paths = vec![bench.into()]);
-    let (engine, mut controller) = santoor_engine::open(stage, &settings).unwrap();
-    let link = Link::new(controller.sender(), STEREO.rate_hz);
-    let listener = Listener::udp((Ipv4Addr::LOCALHOST, 0).into(), link).unwrap();
+    let (engine, mut controller) = santoor_engine::open(wrapper, &settings).unwrap();
+    let sender = TimestampingSender::new(controller.sender(), STEREO.rate_hz);
+    let listener = Listener::udp((Ipv4Addr::LOCALHOST, 0).into(), sender).unwrap();
     let game = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let (tap, _consumer) = record_ring::connect(STEREO);
-    let mut performer = Performer::new(engine, STEREO, None, None);
-    performer.tap = Some(tap);
-    let mut playback = Playback::new(performer, 0);
-    (0..100).for_each(|_| playback.fill(&mut [0_i16; 2 * 480]));
+    let mut stage = OutputStage::new(engine, STEREO, None, None);
+    stage.tap = Some(tap);
+    let mut callback = DeviceCallback::new(stage, 0);
+    (0..100).for_each(|_| callback.fill(&mut [0_i16; 2 * 480]));
 
-    let (mut calls, mut callbacks, mut sent, mut heard, mut sounded) = (0, 0, 0, 0, false);
+    let (mut calls, mut callbacks, mut sent, mut received, mut sounded) = (0, 0, 0, 0, false);
     let give_up = Instant::now() + Duration::from_secs(120);
-    while callbacks < CALLBACKS || heard < 100 {
-        assert!(Instant::now() < give_up, "only {heard} packets reached the patch");
-        if sent == heard {
+    while callbacks < CALLBACKS || received < 100 {
+        assert!(Instant::now() < give_up, "only {received} packets reached the patch");
+        if sent == received {
             // A new symbol each time, and now and then an address that nothing receives.
             let addresses = [format!("/sfx/coin{sent}"), format!("/stray/{sent}")];
             for addr in addresses.into_iter().take(1 + usize::from(sent % 50 == 0)) {
@@ -68,16 +71,16 @@ fn allocator_calls_while_playing(bench: &Path) -> u32 {
         }
         std::thread::sleep(Duration::from_micros(100));
         let buffer = &mut [0_i16; 2 * 700][..2 * [256, 700, 33][callbacks % 3]];
-        calls += allocator_calls(|| playback.fill(buffer));
+        calls += allocator_calls(|| callback.fill(buffer));
         sounded |= buffer.iter().any(|&sample| sample != 0);
         callbacks += 1;
         while let Some(report) = controller.poll() {
             match report {
-                Report::Print(line) if line == format!("heard: list coin{heard} 7 0.5 a") => {
-                    heard += 1
+                Report::Print(line) if line == format!("received: list coin{received} 7 0.5 a") => {
+                    received += 1
                 }
-                Report::Problem(problem) => {
-                    assert!(problem.message.contains("/stray"), "{problem}")
+                Report::Problem(diagnostic) => {
+                    assert!(diagnostic.message.contains("/stray"), "{diagnostic}")
                 }
                 _ => {}
             }
@@ -100,15 +103,15 @@ fn the_callback_never_allocates_while_the_benchmarks_play_and_osc_arrives() {
     assert!(counts.iter().all(|(calls, _)| *calls == 0), "{counts:#?}");
 }
 
-fn playback(boxes: &[&str], wires: &str, frames: Option<u64>) -> Playback {
-    Playback::new(Performer::new(Player::new(boxes, wires).engine, STEREO, frames, None), 0)
+fn callback(boxes: &[&str], wires: &str, frames: Option<u64>) -> DeviceCallback {
+    DeviceCallback::new(OutputStage::new(Player::new(boxes, wires).engine, STEREO, frames, None), 0)
 }
 
 #[test]
 fn every_sample_format_is_clipped_to_its_range() {
     fn extremes<T: SizedSample + FromSample<f32>>() -> [T; 2] {
         let mut frame = [T::EQUILIBRIUM; 2];
-        playback(&["sig~ -1.5", "sig~ 1.5", "dac~"], "0>2 1>2.1", None).fill(&mut frame);
+        callback(&["sig~ -1.5", "sig~ 1.5", "dac~"], "0>2 1>2.1", None).fill(&mut frame);
         frame
     }
     assert_eq!(extremes::<i8>(), [i8::MIN, i8::MAX]);
@@ -128,9 +131,9 @@ fn every_sample_format_is_clipped_to_its_range() {
 #[test]
 fn the_callback_size_changes_neither_the_sound_nor_its_end() {
     let play = |callback_frames: usize| {
-        let mut playback = playback(&["phasor~ 441", "dac~"], "0>1 0>1.1", Some(3001));
+        let mut callback = callback(&["phasor~ 441", "dac~"], "0>1 0>1.1", Some(3001));
         let mut sound = vec![1_f32; 2 * 5000];
-        sound.chunks_mut(2 * callback_frames).for_each(|buffer| playback.fill(buffer));
+        sound.chunks_mut(2 * callback_frames).for_each(|buffer| callback.fill(buffer));
         sound
     };
     let sound = play(64);

@@ -11,7 +11,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 /// A save is several steps, which are over once nothing has happened for this long.
-const QUIET: Duration = Duration::from_millis(15);
+const DEBOUNCE: Duration = Duration::from_millis(15);
 
 pub struct Watcher {
     system: RecommendedWatcher,
@@ -20,8 +20,8 @@ pub struct Watcher {
     sources: BTreeSet<PathBuf>,
     /// What this program itself writes.
     outputs: Vec<PathBuf>,
-    /// Set while the patch lacks something, which any new patch file may be.
-    pub hopes_for_any_patch: bool,
+    /// Set while the patch lacks something, which any new patch file may supply.
+    pub watches_any_patch: bool,
     last_change: Option<Instant>,
 }
 
@@ -38,12 +38,12 @@ impl Watcher {
             notify::recommended_watcher(sender)?,
             outputs.filter_map(|path| in_real_folder(path)).collect(),
         );
-        let (folders, sources, hopes_for_any_patch, last_change) = Default::default();
-        Ok(Self { system, events, folders, sources, outputs, hopes_for_any_patch, last_change })
+        let (folders, sources, watches_any_patch, last_change) = Default::default();
+        Ok(Self { system, events, folders, sources, outputs, watches_any_patch, last_change })
     }
 
     /// A folder stands for all that is under it.
-    pub fn follow(&mut self, sources: &BTreeSet<PathBuf>) -> notify::Result<()> {
+    pub fn set_sources(&mut self, sources: &BTreeSet<PathBuf>) -> notify::Result<()> {
         self.sources = sources
             .iter()
             .flat_map(|path| [in_real_folder(path), path.canonicalize().ok()])
@@ -74,9 +74,9 @@ impl Watcher {
         let is_hidden =
             path.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.'));
         let is_inside = path.ancestors().any(|folder| self.sources.contains(folder));
-        let is_hoped_for = self.hopes_for_any_patch && Format::of(path).is_some();
+        let is_candidate = self.watches_any_patch && Format::of(path).is_some();
         self.sources.contains(path)
-            || (is_inside || is_hoped_for)
+            || (is_inside || is_candidate)
                 && !is_hidden
                 && !self.outputs.iter().any(|own| own == path)
     }
@@ -93,6 +93,6 @@ impl Watcher {
                 self.last_change = Some(Instant::now());
             }
         }
-        self.last_change.take_if(|moment| moment.elapsed() > QUIET).is_some()
+        self.last_change.take_if(|instant| instant.elapsed() > DEBOUNCE).is_some()
     }
 }

@@ -23,9 +23,9 @@ const LOWEST_HZ: f32 = 30.0;
 const RANGE_DECIBELS: f32 = 90.0;
 
 type Color = [u8; 3];
-const PAPER: Color = [16, 16, 22];
+const BACKGROUND: Color = [16, 16, 22];
 const GRID: Color = [52, 52, 64];
-const INK: Color = [190, 190, 200];
+const TEXT: Color = [190, 190, 200];
 const PEAKS: Color = [70, 130, 200];
 const AVERAGE: Color = [150, 200, 250];
 const CLIPPED: Color = [240, 70, 60];
@@ -46,7 +46,7 @@ pub struct Plot {
     powers: Vec<f32>,
 }
 
-fn failure(path: &Path, error: impl std::fmt::Display) -> Diagnostic {
+fn write_error(path: &Path, error: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(path, None, format_args!("cannot write the plot: {error}"))
 }
 
@@ -63,10 +63,10 @@ impl Plot {
     ) -> Result<Self, Diagnostic> {
         let mut plot = Self {
             path: path.into(),
-            output: Output::create(path).map_err(|error| failure(path, error))?,
+            output: Output::create(path).map_err(|error| write_error(path, error))?,
             rate_hz,
             channels,
-            pixels: vec![PAPER; WIDTH * HEIGHT],
+            pixels: vec![BACKGROUND; WIDTH * HEIGHT],
             transform: RealFftPlanner::new().plan_fft_forward(WINDOW),
             recent: vec![[0.0; 2]; WINDOW].into(),
             frames: (0, frames),
@@ -91,7 +91,7 @@ impl Plot {
                 let start = (middle - 4 + row) * WIDTH + right - 8 * (index + 1);
                 (0..8)
                     .filter(|bit| bits >> bit & 1 == 1)
-                    .for_each(|bit| self.pixels[start + bit] = INK);
+                    .for_each(|bit| self.pixels[start + bit] = TEXT);
             }
         }
     }
@@ -118,7 +118,7 @@ impl Plot {
             let (x, label) =
                 (LEFT + (time / seconds * COLUMNS as f64) as usize, format!("{}s", time as f32));
             (0..5).for_each(|row| {
-                self.pixels[(SPECTRUM_TOP + SPECTRUM_ROWS + row) * WIDTH + x] = INK
+                self.pixels[(SPECTRUM_TOP + SPECTRUM_ROWS + row) * WIDTH + x] = TEXT
             });
             self.write(&label, (x + 4 * label.len()).min(WIDTH), HEIGHT - 12);
         }
@@ -199,7 +199,7 @@ impl Plot {
             writer.write_image_data(self.pixels.as_flattened())?;
             writer.finish()
         });
-        written.map_err(|error| failure(&self.path, error))?;
-        self.output.finish().map_err(|error| failure(&self.path, error))
+        written.map_err(|error| write_error(&self.path, error))?;
+        self.output.finish().map_err(|error| write_error(&self.path, error))
     }
 }

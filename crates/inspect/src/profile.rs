@@ -18,7 +18,7 @@ pub enum Grouping {
     Class,
 }
 
-/// Of one version of the patch: a reload starts it again.
+/// The costs of one version of the patch: a reload starts it again.
 pub struct Profile {
     patch_index: Arc<PatchIndex>,
     block_seconds: f64,
@@ -41,15 +41,18 @@ impl Profile {
         }
     }
 
-    pub fn add(&mut self, patch_index: &Arc<PatchIndex>, watch: &TelemetryRequest) {
+    pub fn add(&mut self, patch_index: &Arc<PatchIndex>, telemetry: &TelemetryRequest) {
         if !Arc::ptr_eq(patch_index, &self.patch_index) {
             *self = Self::new(patch_index.clone(), BLOCK as f64 / self.block_seconds);
         }
-        self.costs.iter_mut().zip(&watch.costs).for_each(|(sum, cost)| *sum += f64::from(*cost));
-        self.blocks += watch.blocks;
-        self.busy_seconds += f64::from(watch.busy_seconds);
-        if watch.worst.0 > self.worst.0 {
-            self.worst = watch.worst;
+        self.costs
+            .iter_mut()
+            .zip(&telemetry.costs)
+            .for_each(|(sum, cost)| *sum += f64::from(*cost));
+        self.blocks += telemetry.blocks;
+        self.busy_seconds += f64::from(telemetry.busy_seconds);
+        if telemetry.worst.0 > self.worst.0 {
+            self.worst = telemetry.worst;
         }
     }
 
@@ -61,14 +64,14 @@ impl Profile {
     pub fn costliest(&self, grouping: Grouping) -> Vec<(String, f64)> {
         let (mut sums, total) =
             (FxHashMap::<String, f64>::default(), self.costs.iter().sum::<f64>());
-        for ((class, room), cost) in
+        for ((class, canvas), cost) in
             self.patch_index.boxes.iter().zip(&self.costs).filter(|(_, cost)| **cost > 0.0)
         {
             let names = match grouping {
                 Grouping::Subpatch => {
-                    (1..=room.path.len()).map(|depth| room.path[..depth].join(" ")).collect()
+                    (1..=canvas.path.len()).map(|depth| canvas.path[..depth].join(" ")).collect()
                 }
-                Grouping::Abstraction => Vec::from_iter(room.abstraction.clone()),
+                Grouping::Abstraction => Vec::from_iter(canvas.abstraction.clone()),
                 Grouping::Class => vec![class.to_string()],
             };
             names

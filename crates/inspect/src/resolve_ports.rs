@@ -14,16 +14,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub struct Survey {
+pub struct ResolvedPatch {
     /// Every wire in it joins two boxes by numbered ports.
     pub document: Document,
     /// What was left out of it. That is a warning if Pd leaves it out too.
-    pub losses: Vec<Diagnostic>,
+    pub diagnostics: Vec<Diagnostic>,
     /// The abstractions in use, at any depth, that Pd could not load for want of a `.pd` file.
     pub only_wire: BTreeSet<PathBuf>,
 }
 
-pub fn survey(file: &Path, search_paths: &[PathBuf]) -> Result<Survey, Diagnostic> {
+pub fn resolve_ports(file: &Path, search_paths: &[PathBuf]) -> Result<ResolvedPatch, Diagnostic> {
     let settings = Settings::default().with(|it| {
         it.search_paths = search_paths.into();
         it.real_time = false;
@@ -33,31 +33,35 @@ pub fn survey(file: &Path, search_paths: &[PathBuf]) -> Result<Survey, Diagnosti
     let world = santoor_engine::build(settings, classes::registry(), loader, file)?;
 
     let mut document = files::read_patch(file)?;
-    let mut surveyor =
-        Surveyor { world: &world, file, losses: Vec::new(), abstractions: FxHashMap::default() };
+    let mut resolver = PortResolver {
+        world: &world,
+        file,
+        diagnostics: Vec::new(),
+        abstractions: FxHashMap::default(),
+    };
     for skipped in std::mem::take(&mut document.skipped) {
-        surveyor.lose(Severity::Warning, skipped.span.line, &skipped.message);
+        resolver.report(Severity::Warning, skipped.span.line, &skipped.message);
     }
-    surveyor.canvas(&mut document.root, Some(world.root()));
+    resolver.canvas(&mut document.root, Some(world.root()));
 
     let scopes = world.nodes().flat_map(|node| node.canvases(&world).next()?.scope.as_ref());
     let mut only_wire = BTreeSet::from_iter(scopes.map(|scope| scope.file.clone()));
     only_wire.retain(|file| {
         Format::of(file) == Some(Format::Wire) && !file.with_extension("pd").exists()
     });
-    Ok(Survey { document, losses: surveyor.losses, only_wire })
+    Ok(ResolvedPatch { document, diagnostics: resolver.diagnostics, only_wire })
 }
 
-struct Surveyor<'a> {
+struct PortResolver<'a> {
     world: &'a World,
     file: &'a Path,
-    losses: Vec<Diagnostic>,
+    diagnostics: Vec<Diagnostic>,
     abstractions: FxHashMap<PathBuf, Option<Arc<Document>>>,
 }
 
-impl Surveyor<'_> {
-    fn lose(&mut self, severity: Severity, line: u32, message: &str) {
-        self.losses.push(Diagnostic::new(severity, self.file, Some(line), message));
+impl PortResolver<'_> {
+    fn report(&mut self, severity: Severity, line: u32, message: &str) {
+        self.diagnostics.push(Diagnostic::new(severity, self.file, Some(line), message));
     }
 
     fn canvas(&mut self, written: &mut patch::Canvas, built: Option<&Canvas>) {
@@ -75,7 +79,7 @@ impl Surveyor<'_> {
                 Ok(ports) => written.wires.extend(ports.into_iter().map(|(outlet, inlet)| {
                     Wire::numbered([wire.from, outlet, wire.to, inlet], wire.span)
                 })),
-                Err((severity, message)) => self.lose(severity, wire.span.line, &message),
+                Err((severity, message)) => self.report(severity, wire.span.line, &message),
             }
         }
         for (item, node) in written.items.iter_mut().zip(nodes) {
@@ -102,15 +106,14 @@ fn drop_shared_names(item: &mut Item, node: &Node, world: &World) {
     let are_chosen = item.names_outlets_by_arguments() || node.canvases(world).next().is_some();
     let Some(found) = item.found.as_mut().filter(|_| !are_chosen) else { return };
     let inlets = found.face.inlets.iter_mut().zip(&node.shape().inlets);
-    for (socket, (_, row)) in inlets.chain(found.face.outlets.iter_mut().zip(&node.shape().outlets))
-    {
-        socket.name.take_if(|_| row.counted);
+    for (port, (_, row)) in inlets.chain(found.face.outlets.iter_mut().zip(&node.shape().outlets)) {
+        port.name.take_if(|_| row.counted);
     }
 }
 
-type Loss = (Severity, String);
+type WireError = (Severity, String);
 
-fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, Loss> {
+fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, WireError> {
     let end = |index: usize| match items.get(index) {
         Some(item) if item.has_place() && item.kind != ItemKind::Comment => Ok(item),
         other => {
@@ -123,12 +126,13 @@ fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, Loss> {
         return Ok(vec![ports]);
     }
     // A box that is not known may still be wired by number.
-    let (unknown, mut faces) = (PortSignature::default(), Vec::new());
+    let (unknown, mut signatures) = (PortSignature::default(), Vec::new());
     for (item, port) in ends.into_iter().zip([&wire.outlet, &wire.inlet]) {
         let is_number =
             matches!(port, Port::Number(_)) || (*port == Port::Unstated && !wire.is_paired);
-        let face = item.found.as_ref().map(|found| &found.face).or(is_number.then_some(&unknown));
-        faces.push(face.ok_or_else(|| {
+        let signature =
+            item.found.as_ref().map(|found| &found.face).or(is_number.then_some(&unknown));
+        signatures.push(signature.ok_or_else(|| {
             let advice = "add its folder with --path, or wire it with `->` and port numbers";
             let label = item.label();
             (
@@ -137,5 +141,5 @@ fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, Loss> {
             )
         })?);
     }
-    wire.resolve(faces[0], faces[1]).map_err(|problem| (Severity::Error, problem))
+    wire.resolve(signatures[0], signatures[1]).map_err(|message| (Severity::Error, message))
 }

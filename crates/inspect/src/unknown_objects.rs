@@ -1,4 +1,4 @@
-//! What to say of an object that santoor does not have: a library's, or a misspelling.
+//! Explains an object that santoor does not have: a library's, or a misspelling.
 
 use crate::reference;
 use santoor_patch::nearest;
@@ -51,8 +51,8 @@ const LIBRARIES: &[(&str, &str)] = &[
 ];
 
 fn library_of(name: &str) -> Option<&'static str> {
-    let has_it = |(loader, names): &&(&str, &str)| match name.split_once('/') {
-        Some((prefix, _)) => prefix.eq_ignore_ascii_case(loader),
+    let has_it = |(library, names): &&(&str, &str)| match name.split_once('/') {
+        Some((prefix, _)) => prefix.eq_ignore_ascii_case(library),
         None => names.split(' ').any(|known| known == name),
     };
     LIBRARIES.iter().find(has_it).map(|row| row.0)
@@ -60,10 +60,10 @@ fn library_of(name: &str) -> Option<&'static str> {
 
 /// What is wrong, and what to do if that is known. `abstractions` are those within the box's reach.
 pub fn explain(name: &str, abstractions: &[String]) -> (String, Option<String>) {
-    if let Some(loader) = library_of(name) {
-        let problem =
-            format!("`{name}` is from the library {loader}, and santoor loads no externals");
-        return (problem, Some(OWN_ABSTRACTION.into()));
+    if let Some(library) = library_of(name) {
+        let message =
+            format!("`{name}` is from the library {library}, and santoor loads no externals");
+        return (message, Some(OWN_ABSTRACTION.into()));
     }
     if name.starts_with("list-") {
         let fix = "if it is from the library list-abs, add that folder with --path";

@@ -12,7 +12,7 @@ pub struct Console {
     printed: BufWriter<Stdout>,
     saw_error: bool,
     progress: Option<ProgressBar>,
-    /// If set, it gets each line and problem too, for someone else to take.
+    /// If set, it gets a copy of each printed line and diagnostic, for the panel.
     pub copies: Option<Vec<Report>>,
 }
 
@@ -69,9 +69,9 @@ impl Console {
     fn show_lines(&mut self, lines: Vec<Report>) {
         self.copies.iter_mut().for_each(|copies| copies.extend_from_slice(&lines));
         for line in lines {
-            if let Report::Problem(problem) = line {
-                self.saw_error |= problem.severity == Severity::Error;
-                self.say(problem);
+            if let Report::Problem(diagnostic) = line {
+                self.saw_error |= diagnostic.severity == Severity::Error;
+                self.say(diagnostic);
             } else if let Report::Print(line) = line {
                 drop(writeln!(self.printed, "{line}"));
             }

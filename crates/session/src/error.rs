@@ -1,6 +1,6 @@
 //! Why a session could not start or finish.
 
-use santoor_host::device::Refusal;
+use santoor_host::device::DeviceError;
 use santoor_patch::Diagnostic;
 
 #[derive(Debug, thiserror::Error)]
@@ -8,7 +8,7 @@ pub enum Error {
     #[error(transparent)]
     File(#[from] Diagnostic),
     #[error("error: {0}")]
-    Device(#[from] Refusal),
+    Device(#[from] DeviceError),
     #[error("error: {0}")]
     Host(String),
 }

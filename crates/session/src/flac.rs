@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub fn write(path: &Path, layout: Layout, sound: &[f32]) -> io::Result<()> {
-    let failure = |error: &dyn std::fmt::Display| io::Error::other(error.to_string());
+    let write_error = |error: &dyn std::fmt::Display| io::Error::other(error.to_string());
     let samples = Vec::from_iter(sound.iter().map(|sample| i32::from(sample.to_sample::<i16>())));
     let source = flacenc::source::MemSource::from_samples(
         &samples,
@@ -18,13 +18,13 @@ pub fn write(path: &Path, layout: Layout, sound: &[f32]) -> io::Result<()> {
     );
     let config = flacenc::config::Encoder::default()
         .into_verified()
-        .map_err(|(_, error)| failure(&error))?;
+        .map_err(|(_, error)| write_error(&error))?;
     let stream = flacenc::encode_with_fixed_block_size(&config, source, config.block_size);
-    let mut stream = stream.map_err(|error| failure(&error))?;
+    let mut stream = stream.map_err(|error| write_error(&error))?;
     // The encoder counts the short last block, which decoders then take for a sign of varying sizes.
     let sizes = stream.stream_info_mut().set_block_sizes(config.block_size, config.block_size);
-    sizes.map_err(|error| failure(&error))?;
+    sizes.map_err(|error| write_error(&error))?;
     let mut bytes = flacenc::bitsink::ByteSink::new();
-    stream.write(&mut bytes).map_err(|error| failure(&error))?;
+    stream.write(&mut bytes).map_err(|error| write_error(&error))?;
     santoor_files::write_file(path, |file| file.write_all(bytes.as_slice()))
 }

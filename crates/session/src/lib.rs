@@ -12,5 +12,5 @@ pub mod sound_file;
 
 pub use console::Console;
 pub use error::Error;
-pub use service::{Desk, Part};
+pub use service::{Service, SessionContext};
 pub use session::Session;

@@ -6,9 +6,9 @@ use santoor_patch::Diagnostic;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-const FULL: &str = "the format's limit is 4 GiB";
+const SIZE_LIMIT: &str = "the format's limit is 4 GiB";
 
-/// How a file stores one sample. Its number is that of the bytes.
+/// How a file stores one sample. The discriminant is its size in bytes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     /// 16-bit integers, clipped
@@ -19,18 +19,18 @@ pub enum Format {
     F32 = 4,
 }
 
-/// Whatever has its name stays as it is until [`Take::publish`] or [`Take::finish`].
-pub struct Take {
+/// An older file of its name stays as it is until [`SoundFileSink::publish`] or [`SoundFileSink::finish`].
+pub struct SoundFileSink {
     path: PathBuf,
     channels: usize,
     writer: Writer,
 }
 
-fn failure(path: &Path, error: impl Display) -> Diagnostic {
+fn write_error(path: &Path, error: impl Display) -> Diagnostic {
     Diagnostic::error(path, None, format_args!("cannot write the sound: {error}"))
 }
 
-impl Take {
+impl SoundFileSink {
     /// `frames` is the length, where that is known, so that one too long is refused before it plays.
     pub fn create(
         path: &Path,
@@ -40,14 +40,16 @@ impl Take {
     ) -> Result<Self, Diagnostic> {
         let container = Container::by_extension(path).unwrap_or(Container::Wave);
         let style = Style::new(container, format as usize, None);
-        let style = style.ok_or_else(|| failure(path, "this kind of file lacks that format"))?;
+        let style =
+            style.ok_or_else(|| write_error(path, "this kind of file lacks that format"))?;
         let channels = layout.channels.into();
         let writer = Writer::create(path, style, layout.rate_hz, channels)
-            .map_err(|error| failure(path, error))?;
+            .map_err(|error| write_error(path, error))?;
         if frames.is_some_and(|frames| frames > writer.room_frames()) {
             let seconds = layout.seconds_of(writer.room_frames()).floor();
-            let advice = format!("{FULL}, here {seconds} s; give fewer --seconds, or a .caf file");
-            return Err(failure(path, advice));
+            let advice =
+                format!("{SIZE_LIMIT}, here {seconds} s; give fewer --seconds, or a .caf file");
+            return Err(write_error(path, advice));
         }
         Ok(Self { path: path.into(), channels, writer })
     }
@@ -55,16 +57,19 @@ impl Take {
     /// Takes whole frames. After a failure, what came before can still be finished.
     pub fn write(&mut self, samples: &[f32]) -> Result<(), Diagnostic> {
         if (samples.len() / self.channels) as u64 > self.writer.room_frames() {
-            return Err(failure(&self.path, format_args!("{FULL}; a .caf file has none")));
+            return Err(write_error(
+                &self.path,
+                format_args!("{SIZE_LIMIT}; a .caf file has none"),
+            ));
         }
-        self.writer.write(samples).map_err(|error| failure(&self.path, error))
+        self.writer.write(samples).map_err(|error| write_error(&self.path, error))
     }
 
     pub fn publish(&mut self) -> Result<(), Diagnostic> {
-        self.writer.publish().map_err(|error| failure(&self.path, error))
+        self.writer.publish().map_err(|error| write_error(&self.path, error))
     }
 
     pub fn finish(self) -> Result<(), Diagnostic> {
-        self.writer.finish().map(drop).map_err(|error| failure(&self.path, error))
+        self.writer.finish().map(drop).map_err(|error| write_error(&self.path, error))
     }
 }

@@ -1,6 +1,6 @@
 //! Headless Chromium, driven over WebDriver.
 
-use crate::live::{PATIENCE, Process, lines, wait_until};
+use crate::live::{Process, TIMEOUT, lines, wait_until};
 use serde_json::{Value, json};
 use std::os::unix::fs::MetadataExt;
 use std::process::{Command, Stdio};
@@ -29,7 +29,7 @@ impl Browser {
         let command = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
         let mut driver = Process(command.expect("`make test` installs chromedriver"));
         let said = lines(driver.0.stdout.take().unwrap());
-        let mut all = std::iter::from_fn(|| said.recv_timeout(PATIENCE).ok());
+        let mut all = std::iter::from_fn(|| said.recv_timeout(TIMEOUT).ok());
         let port = all
             .find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")))
             .unwrap();

@@ -85,7 +85,7 @@ fn the_log_and_the_wires_show_what_passes_and_markup_stays_text() {
         "#wire-messages li",
         "#drawing text",
         "label",
-        "#problems li",
+        "#diagnostics li",
     ] {
         page.wait_for_text(place, MARKUP);
     }
@@ -120,10 +120,10 @@ fn a_save_shows_its_edit_or_its_error() {
     page.wait_for_text("label", "added");
 
     stage.write("main.wire", PATCH.replace("sig~ 1", "ocs~ 220"));
-    page.wait_for_text("#problems .error", "main.wire:2: error: [ocs~ 220]");
+    page.wait_for_text("#diagnostics .error", "main.wire:2: error: [ocs~ 220]");
     page.wait_for_text("#state", "last good version");
-    page.wait("all('.faulty').map((box) => box.textContent.trim()).join() == 'ocs~ 220'");
+    page.wait("all('.failed').map((box) => box.textContent.trim()).join() == 'ocs~ 220'");
 
     stage.write("main.wire", PATCH);
-    page.wait("all('#problems li, .faulty').length == 0");
+    page.wait("all('#diagnostics li, .failed').length == 0");
 }

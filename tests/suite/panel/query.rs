@@ -2,7 +2,7 @@
 
 use super::browser::agent;
 use super::{PATCH, start};
-use crate::live::{PATIENCE, wait_until};
+use crate::live::{TIMEOUT, wait_until};
 use rosc::{OscMessage, OscPacket, OscType};
 use serde_json::{Value, json};
 use std::net::TcpStream;
@@ -21,7 +21,7 @@ fn connect(url: &str, path: &str, origin: Option<&str>) -> Option<WebSocket<TcpS
         .headers_mut()
         .extend(origin.map(|origin| (tungstenite::http::header::ORIGIN, origin.parse().unwrap())));
     let stream = TcpStream::connect(request.uri().authority().unwrap().as_str()).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(TIMEOUT)).unwrap();
     tungstenite::client(request, stream).ok().map(|(socket, _)| socket)
 }
 

@@ -1,4 +1,4 @@
-//! Random patches over Pd's classes: a web of messages that prints, and a web of signals that sounds.
+//! Random patches over Pd's classes: a graph of messages that prints, and a graph of signals that sounds.
 //!
 //! A wire leads only to a later box, so there is feedback only through buses, arrays and delay lines.
 //! Filters get sensible settings, since an unstable one would magnify any rounding.
@@ -7,7 +7,7 @@ use fastrand::Rng;
 use std::fmt::Write;
 
 /// Each is a text, a letter for each inlet, and a count of outlets. `s` takes any signal.
-/// A capital letter in a text or among the inlets stands for a value of that kind: see [`Maker::value`].
+/// A capital letter in a text or among the inlets stands for a value of that kind: see [`Generator::value`].
 type Kind = (&'static str, &'static str, usize);
 
 #[rustfmt::skip]
@@ -61,7 +61,7 @@ const BLOCKS: &[&str] = &[
     "switch~ 128",
 ];
 
-struct Maker {
+struct Generator {
     random: Rng,
 }
 
@@ -98,7 +98,7 @@ impl Canvas {
     }
 }
 
-impl Maker {
+impl Generator {
     fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.random.usize(..items.len())]
     }
@@ -124,7 +124,7 @@ impl Maker {
     }
 
     /// Has an inlet get a value at load, and perhaps others later.
-    fn steer(&mut self, canvas: &mut Canvas, to: (usize, usize), kind: char) {
+    fn send_values(&mut self, canvas: &mut Canvas, to: (usize, usize), kind: char) {
         let start = canvas.add("obj", "loadbang");
         for turn in 0..self.random.usize(1..4) {
             let wait = format!("del {}", f64::from(self.random.u32(..3600)) / 4.0);
@@ -147,13 +147,13 @@ impl Maker {
                 canvas.wires.push([from, outlet, to, inlet]);
             }
             if kind != 's' && (self.random.bool() || !text.contains(kind)) {
-                self.steer(canvas, (to, inlet), kind);
+                self.send_values(canvas, (to, inlet), kind);
             }
         }
         signals.extend((0..outlets).map(|outlet| (to, outlet)));
     }
 
-    /// Only at the usual block size may it use what the whole patch shares.
+    /// Only at 64 frames may it use what the whole patch shares.
     fn signals(
         &mut self,
         canvas: &mut Canvas,
@@ -180,7 +180,7 @@ impl Maker {
         canvas.chain(signals[signals.len() - 1], &["outlet~"]);
         let switch = canvas.add("obj", block);
         if block.starts_with("switch~") {
-            self.steer(&mut canvas, (switch, 0), 'B');
+            self.send_values(&mut canvas, (switch, 0), 'B');
         }
         canvas.text()
     }
@@ -240,7 +240,8 @@ impl Maker {
 
 /// The texts of `main.pd` and `voice.pd`.
 pub fn patches(seed: u64) -> (String, String) {
-    let (mut producer, mut canvas) = (Maker { random: Rng::with_seed(seed) }, Canvas::default());
+    let (mut generator, mut canvas) =
+        (Generator { random: Rng::with_seed(seed) }, Canvas::default());
     for text in [
         "table wave 67",
         "table take 99",
@@ -255,9 +256,9 @@ pub fn patches(seed: u64) -> (String, String) {
         [("obj", "loadbang"), ("msg", "; wave sinesum 64 0.5 0.3; steps 0 3 1 4 1 5")]
             .map(|(kind, text)| canvas.add(kind, text));
     canvas.wires.push([start, 0, fill, 0]);
-    producer.sound(&mut canvas);
-    producer.messages(&mut canvas);
-    let block = producer.pick(BLOCKS);
+    generator.sound(&mut canvas);
+    generator.messages(&mut canvas);
+    let block = generator.pick(BLOCKS);
     let as_file = |text: String| text.replacen("part 0;", "12;", 1);
-    (as_file(canvas.text()), as_file(producer.part(block)))
+    (as_file(canvas.text()), as_file(generator.part(block)))
 }

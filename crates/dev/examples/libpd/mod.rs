@@ -45,7 +45,7 @@ pub fn ask(case: &Path, seconds: usize) -> Outcome<Answer> {
 }
 
 /// `[print]` arrives in pieces, and Pd's own remarks as whole lines.
-extern "C" fn hear(piece: Text) {
+extern "C" fn print_hook(piece: Text) {
     static LINE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
     // SAFETY: Pd passes a C string that lasts for the call.
     let piece = unsafe { CStr::from_ptr(piece) }.to_bytes();
@@ -80,7 +80,7 @@ impl Pd {
             // Global, so that Pd's extras find its functions. Never closed, as its threads may outlive us.
             let pd = ManuallyDrop::new(Library::open(Some(file), RTLD_NOW | RTLD_GLOBAL)?);
             call!(pd, libpd_init() -> c_int);
-            call!(pd, libpd_set_printhook(hear => extern "C" fn(Text)) -> ());
+            call!(pd, libpd_set_printhook(print_hook => extern "C" fn(Text)) -> ());
             call!(pd, libpd_init_audio(0 => c_int, CHANNELS as _ => c_int, RATE as _ => c_int) -> c_int);
             call!(pd, libpd_add_to_search_path(c"/usr/lib/puredata/extra".as_ptr() => Text) -> ());
             let patch =

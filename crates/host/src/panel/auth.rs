@@ -1,4 +1,4 @@
-//! Who may use the panel: on loopback any program but another site's page, and elsewhere whoever has the token.
+//! Access control for the panel. On loopback it admits any program but another site's page; elsewhere it needs the token.
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header, uri::Authority};
@@ -8,12 +8,12 @@ use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
-pub struct Gate {
+pub struct Auth {
     address: SocketAddr,
     token: Option<String>,
 }
 
-impl Gate {
+impl Auth {
     pub fn new(address: SocketAddr) -> io::Result<Self> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
@@ -29,14 +29,14 @@ impl Gate {
         }
     }
 
-    fn refusal(&self, uri: &Uri, headers: &HeaderMap) -> Option<&'static str> {
+    fn rejection(&self, uri: &Uri, headers: &HeaderMap) -> Option<&'static str> {
         let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or("?"));
         let host = text(header::HOST).unwrap_or_default();
         if text(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
             return Some("the pages of other sites may not use the panel");
         }
         let Some(token) = &self.token else {
-            // Any other name may be a stranger's that has been pointed at this machine.
+            // Any other name may be a DNS rebinding: another site's name, pointed at this machine.
             let is_local = host.parse::<Authority>().is_ok_and(|host| {
                 let address = host.host().trim_matches(['[', ']']).parse::<IpAddr>();
                 host.host().eq_ignore_ascii_case("localhost")
@@ -54,8 +54,8 @@ impl Gate {
     }
 }
 
-pub async fn check(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
-    match gate.refusal(request.uri(), request.headers()) {
+pub async fn check(State(auth): State<Arc<Auth>>, request: Request, next: Next) -> Response {
+    match auth.rejection(request.uri(), request.headers()) {
         Some(reason) => (StatusCode::FORBIDDEN, reason).into_response(),
         None => next.run(request).await,
     }
@@ -65,39 +65,39 @@ pub async fn check(State(gate): State<Arc<Gate>>, request: Request, next: Next) 
 mod tests {
     use super::*;
 
-    fn admits(gate: &Gate, uri: &str, headers: &[(&'static str, &str)]) -> bool {
+    fn admits(auth: &Auth, uri: &str, headers: &[(&'static str, &str)]) -> bool {
         let headers = headers
             .iter()
             .map(|(name, value)| (header::HeaderName::from_static(name), value.parse().unwrap()));
-        gate.refusal(&uri.parse().unwrap(), &headers.collect()).is_none()
+        auth.rejection(&uri.parse().unwrap(), &headers.collect()).is_none()
     }
 
     #[test]
     fn loopback_admits_only_its_own_names_and_pages() {
-        let gate = Gate::new("127.0.0.1:80".parse().unwrap()).unwrap();
+        let auth = Auth::new("127.0.0.1:80".parse().unwrap()).unwrap();
         for host in ["localhost:80", "127.0.0.1:80", "[::1]:80"] {
-            assert!(admits(&gate, "/", &[("host", host), ("origin", &format!("http://{host}"))]));
+            assert!(admits(&auth, "/", &[("host", host), ("origin", &format!("http://{host}"))]));
             for origin in ["http://other.test", "null", "http://localhost:81"] {
-                assert!(!admits(&gate, "/", &[("host", host), ("origin", origin)]));
+                assert!(!admits(&auth, "/", &[("host", host), ("origin", origin)]));
             }
         }
         assert!(
-            !admits(&gate, "/", &[("host", "localhost.other.test")]) && !admits(&gate, "/", &[])
+            !admits(&auth, "/", &[("host", "localhost.other.test")]) && !admits(&auth, "/", &[])
         );
     }
 
     #[test]
     fn any_other_address_needs_the_token() {
-        let gate = Gate::new("0.0.0.0:80".parse().unwrap()).unwrap();
-        let (url, host) = (gate.url(), ("host", "stage.test"));
+        let auth = Auth::new("0.0.0.0:80".parse().unwrap()).unwrap();
+        let (url, host) = (auth.url(), ("host", "stage.test"));
         let token = url.split_once("?token=").unwrap().1;
-        assert!(admits(&gate, &format!("/a?VALUE&token={token}"), &[host]));
-        assert!(admits(&gate, "/", &[host, ("authorization", &format!("Bearer {token}"))]));
+        assert!(admits(&auth, &format!("/a?VALUE&token={token}"), &[host]));
+        assert!(admits(&auth, "/", &[host, ("authorization", &format!("Bearer {token}"))]));
         assert!(
-            !admits(&gate, "/", &[("host", "localhost")]) && !admits(&gate, "/?token=", &[host])
+            !admits(&auth, "/", &[("host", "localhost")]) && !admits(&auth, "/?token=", &[host])
         );
         assert!(!admits(
-            &gate,
+            &auth,
             &format!("/?token={token}"),
             &[host, ("origin", "http://other.test")]
         ));

@@ -1,6 +1,6 @@
 //! Serves the browser panel and OSCQuery on one port, from a thread of its own.
 //!
-//! The main thread posts to a [`Board`] and never waits for a client. A slow one misses frames.
+//! The main thread posts to a [`PanelState`] and never waits for a client. A slow one misses frames.
 
 mod auth;
 mod page;
@@ -8,10 +8,10 @@ mod query;
 mod state;
 mod tree;
 
-pub use state::Board;
+pub use state::PanelState;
 pub use tree::{Methods, address_of};
 
-use auth::Gate;
+use auth::Auth;
 use axum::Router;
 use axum::routing::get;
 use std::io;
@@ -26,16 +26,16 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn start(address: SocketAddr, board: Arc<Board>) -> io::Result<Self> {
+    pub fn start(address: SocketAddr, state: Arc<PanelState>) -> io::Result<Self> {
         let listener = TcpListener::bind(address)?;
         listener.set_nonblocking(true)?;
-        let gate = Gate::new(listener.local_addr()?)?;
-        let (url, (stop, stopped)) = (gate.url(), oneshot::channel());
+        let auth = Auth::new(listener.local_addr()?)?;
+        let (url, (stop, stopped)) = (auth.url(), oneshot::channel());
         let routes = Router::new()
             .route("/santoor/panel", get(page::connect))
-            .fallback(get(query::answer))
-            .with_state(board)
-            .layer(axum::middleware::from_fn_with_state(Arc::new(gate), auth::check))
+            .fallback(get(query::respond))
+            .with_state(state)
+            .layer(axum::middleware::from_fn_with_state(Arc::new(auth), auth::check))
             // These hold nothing of the patch, and a page cannot add a token when it asks for them.
             .route("/santoor/panel/{file}", get(page::file));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

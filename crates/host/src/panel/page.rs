@@ -1,6 +1,6 @@
 //! The page's files, and its WebSocket.
 
-use super::state::{Board, accept};
+use super::state::{PanelState, accept};
 use crate::lock;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::extract::{Path, State};
@@ -40,21 +40,21 @@ pub async fn file(Path(name): Path<String>) -> Response {
         .into_response()
 }
 
-pub async fn connect(State(board): State<Arc<Board>>, upgrade: WebSocketUpgrade) -> Response {
-    accept(upgrade, board, serve)
+pub async fn connect(State(state): State<Arc<PanelState>>, upgrade: WebSocketUpgrade) -> Response {
+    accept(upgrade, state, serve)
 }
 
-async fn serve(mut socket: WebSocket, board: Arc<Board>) -> Option<()> {
+async fn serve(mut socket: WebSocket, state: Arc<PanelState>) -> Option<()> {
     let (mut outline, mut frames, mut drawn) =
-        (board.outline.subscribe(), board.frames.subscribe(), None);
+        (state.outline.subscribe(), state.frames.subscribe(), None);
     outline.mark_changed();
     loop {
         tokio::select! {
             _ = outline.changed() => {
-                let (edition, text) = outline.borrow_and_update().clone();
-                if drawn.replace(edition) != Some(edition) {
-                    let board = board.clone();
-                    let drawing = tokio::task::spawn_blocking(move || (board.draw)()).await.ok().flatten();
+                let (generation, text) = outline.borrow_and_update().clone();
+                if drawn.replace(generation) != Some(generation) {
+                    let state = state.clone();
+                    let drawing = tokio::task::spawn_blocking(move || (state.draw)()).await.ok().flatten();
                     socket.send(json!({ "drawing": drawing }).to_string().into()).await.ok()?;
                 }
                 socket.send(Message::Text(text)).await.ok()?;
@@ -66,7 +66,7 @@ async fn serve(mut socket: WebSocket, board: Arc<Board>) -> Option<()> {
             },
             message = socket.recv() => {
                 if let Message::Text(text) = message?.ok()? {
-                    obey(&board, &serde_json::from_str(&text).ok()?);
+                    handle_request(&state, &serde_json::from_str(&text).ok()?);
                 }
             }
         }
@@ -74,20 +74,20 @@ async fn serve(mut socket: WebSocket, board: Arc<Board>) -> Option<()> {
 }
 
 /// With a slash in front, a name reaches no more than OSC does.
-fn send(board: &Board, name: &str, words: &[Value]) {
-    board.link.send(Instant::now(), &format!("/{}", name.trim_start_matches('/')), words);
+fn send(state: &PanelState, name: &str, words: &[Value]) {
+    state.sender.send(Instant::now(), &format!("/{}", name.trim_start_matches('/')), words);
 }
 
-fn obey(board: &Board, request: &Json) {
+fn handle_request(state: &PanelState, request: &Json) {
     let items = |key: &str| request[key].as_array().map(|items| items.iter());
     if let Some(route) = items("follow") {
-        *lock(&board.route) = route.filter_map(|index| Some(index.as_u64()? as usize)).collect();
+        *lock(&state.route) = route.filter_map(|index| Some(index.as_u64()? as usize)).collect();
     }
     if let Some((address, words)) = request["to"].as_str().zip(items("words")) {
         let value = |word: &Json| word.as_f64().map(Value::from).or(word.as_str().map(Value::from));
-        send(board, address, &Vec::from_iter(words.filter_map(value)));
+        send(state, address, &Vec::from_iter(words.filter_map(value)));
     }
     for cue in request["typed"].as_str().into_iter().flat_map(|line| score::read(line).0) {
-        send(board, &cue.receiver, &cue.values());
+        send(state, &cue.receiver, &cue.values());
     }
 }

@@ -1,7 +1,7 @@
 //! OSCQuery, as Vidvox's proposal has it: the tree over HTTP, and values over a WebSocket.
 
 use super::page;
-use super::state::{Board, accept};
+use super::state::{PanelState, accept};
 use crate::packet;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
@@ -17,17 +17,17 @@ use std::time::{Duration, Instant};
 const ATTRIBUTES: [&str; 7] =
     ["FULL_PATH", "CONTENTS", "TYPE", "ACCESS", "VALUE", "RANGE", "DESCRIPTION"];
 /// How long a request waits for the engine's present values.
-const PATIENCE: Duration = Duration::from_secs(2);
+const VALUES_TIMEOUT: Duration = Duration::from_secs(2);
 const MAX_LISTENED: usize = 4096;
 
 fn as_json(value: &Json) -> Response {
     ([(header::CONTENT_TYPE, "application/json")], value.to_string()).into_response()
 }
 
-fn host_info(board: &Board) -> Json {
+fn host_info(state: &PanelState) -> Json {
     let extensions = json!({ "ACCESS": true, "VALUE": true, "RANGE": true, "DESCRIPTION": true, "LISTEN": true, "PATH_CHANGED": true });
-    let mut info = json!({ "NAME": format!("santoor: {}", board.name), "EXTENSIONS": extensions });
-    if let Some(address) = board.osc_in {
+    let mut info = json!({ "NAME": format!("santoor: {}", state.name), "EXTENSIONS": extensions });
+    if let Some(address) = state.osc_in {
         (info["OSC_PORT"], info["OSC_TRANSPORT"]) = (address.port().into(), "UDP".into());
         if !address.ip().is_unspecified() {
             info["OSC_IP"] = address.ip().to_string().into();
@@ -36,14 +36,14 @@ fn host_info(board: &Board) -> Json {
     info
 }
 
-pub async fn answer(
-    State(board): State<Arc<Board>>,
+pub async fn respond(
+    State(state): State<Arc<PanelState>>,
     uri: Uri,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Response {
     if let Ok(upgrade) = upgrade {
-        return accept(upgrade, board, stream);
+        return accept(upgrade, state, stream);
     }
     let mut words =
         uri.query().unwrap_or_default().split('&').filter_map(|part| part.split('=').next());
@@ -53,15 +53,15 @@ pub async fn answer(
     let is_browser = uri.path() == "/" && accepts.contains("text/html");
     match attribute.or(is_browser.then_some("HTML")) {
         Some("HTML") => return page::file(Path("index.html".into())).await,
-        Some("HOST_INFO") => return as_json(&host_info(&board)),
+        Some("HOST_INFO") => return as_json(&host_info(&state)),
         Some(other) if !ATTRIBUTES.contains(&other) => {
             return StatusCode::BAD_REQUEST.into_response();
         }
         _ => {}
     }
     // If the engine has stalled, its last values will do.
-    let _ = tokio::time::timeout(PATIENCE, board.values.subscribe().changed()).await;
-    let tree = board.methods.borrow().tree(&board.name, &board.values.borrow());
+    let _ = tokio::time::timeout(VALUES_TIMEOUT, state.values.subscribe().changed()).await;
+    let tree = state.methods.borrow().tree(&state.name, &state.values.borrow());
     let path = percent_encoding::percent_decode_str(uri.path()).decode_utf8_lossy();
     let mut parts = path.split('/').filter(|part| !part.is_empty());
     match (parts.try_fold(&tree, |node, part| node["CONTENTS"].get(part)), attribute) {
@@ -79,11 +79,11 @@ pub async fn answer(
 /// The last value that the client has had of each address that it listens to.
 type Listened = BTreeMap<String, Option<f64>>;
 
-fn obey(board: &Board, listened: &mut Listened, message: Message) {
+fn handle_request(state: &PanelState, listened: &mut Listened, message: Message) {
     match message {
         Message::Binary(bytes) => {
             for packet::Message { address, values, .. } in packet::messages(&bytes).flatten() {
-                board.link.send(Instant::now(), &address, &values);
+                state.sender.send(Instant::now(), &address, &values);
             }
         }
         Message::Text(text) => {
@@ -100,8 +100,8 @@ fn obey(board: &Board, listened: &mut Listened, message: Message) {
     }
 }
 
-fn changes(board: &Board, listened: &mut Listened) -> Vec<Message> {
-    let (methods, values) = (board.methods.borrow(), board.values.borrow());
+fn changes(state: &PanelState, listened: &mut Listened) -> Vec<Message> {
+    let (methods, values) = (state.methods.borrow(), state.values.borrow());
     let change = |(address, last): (&String, &mut Option<f64>)| {
         let value = values
             .get(address)?
@@ -114,24 +114,24 @@ fn changes(board: &Board, listened: &mut Listened) -> Vec<Message> {
     listened.iter_mut().filter_map(change).collect()
 }
 
-async fn stream(mut socket: WebSocket, board: Arc<Board>) -> Option<()> {
+async fn stream(mut socket: WebSocket, state: Arc<PanelState>) -> Option<()> {
     let (mut methods, mut values, mut sent) =
-        (board.methods.subscribe(), board.values.subscribe(), board.sent.subscribe());
+        (state.methods.subscribe(), state.values.subscribe(), state.sent.subscribe());
     let mut listened = Listened::new();
     loop {
-        let news = tokio::select! {
+        let outgoing = tokio::select! {
             message = socket.recv() => {
-                obey(&board, &mut listened, message?.ok()?);
+                handle_request(&state, &mut listened, message?.ok()?);
                 Vec::new()
             }
             _ = methods.changed() => vec![json!({ "COMMAND": "PATH_CHANGED", "DATA": "/" }).to_string().into()],
-            _ = values.changed() => changes(&board, &mut listened),
+            _ = values.changed() => changes(&state, &mut listened),
             event = sent.recv() => {
                 let event = event.ok().filter(|event| listened.contains_key(&event.receiver));
                 Vec::from_iter(event.map(|event| packet::encode(&event.receiver, &event.message, true).into()))
             }
         };
-        for message in news {
+        for message in outgoing {
             socket.send(message).await.ok()?;
         }
     }

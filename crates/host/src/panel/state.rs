@@ -1,7 +1,7 @@
 //! What the main thread shares with the panel's clients, and the limit on their number.
 
 use super::tree::Methods;
-use crate::event_sender::Link;
+use crate::event_sender::TimestampingSender;
 use axum::extract::ws::{Utf8Bytes, WebSocketUpgrade};
 use santoor_patch::atom::value::Value;
 use santoor_runtime::report::Event;
@@ -16,9 +16,9 @@ const MAX_MESSAGE_BYTES: usize = 1 << 16;
 const QUEUED_FRAMES: usize = 32;
 const QUEUED_EVENTS: usize = 1024;
 
-pub struct Board {
+pub struct PanelState {
     pub name: String,
-    pub link: Link,
+    pub sender: TimestampingSender,
     pub osc_in: Option<SocketAddr>,
     /// Draws the patch's file as it is now.
     pub draw: Box<dyn Fn() -> Option<String> + Send + Sync>,
@@ -35,16 +35,16 @@ pub struct Board {
     sockets: Arc<Semaphore>,
 }
 
-impl Board {
+impl PanelState {
     pub fn new(
         name: String,
-        link: Link,
+        sender: TimestampingSender,
         osc_in: Option<SocketAddr>,
         draw: impl Fn() -> Option<String> + Send + Sync + 'static,
     ) -> Self {
         Self {
             name,
-            link,
+            sender,
             osc_in,
             draw: Box::new(draw),
             outline: watch::Sender::default(),
@@ -58,22 +58,22 @@ impl Board {
     }
 }
 
-/// Runs a WebSocket's job, unless too many are open.
+/// Serves a WebSocket, unless too many are open.
 pub(super) fn accept<F: Future<Output = Option<()>> + Send + 'static>(
     upgrade: WebSocketUpgrade,
-    board: Arc<Board>,
-    serve: fn(axum::extract::ws::WebSocket, Arc<Board>) -> F,
+    state: Arc<PanelState>,
+    serve: fn(axum::extract::ws::WebSocket, Arc<PanelState>) -> F,
 ) -> axum::response::Response {
-    let Ok(permit) = board.sockets.clone().try_acquire_owned() else {
-        let refusal = format!("over the limit of {MAX_SOCKETS} connections");
+    let Ok(permit) = state.sockets.clone().try_acquire_owned() else {
+        let rejection = format!("over the limit of {MAX_SOCKETS} connections");
         return axum::response::IntoResponse::into_response((
             axum::http::StatusCode::SERVICE_UNAVAILABLE,
-            refusal,
+            rejection,
         ));
     };
     upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES).on_upgrade(
         move |socket| async move {
-            serve(socket, board).await;
+            serve(socket, state).await;
             drop(permit);
         },
     )

@@ -16,7 +16,7 @@ const WRITE: u8 = 2;
 
 #[derive(Default)]
 pub struct Methods {
-    /// A parameter has a span, and a plain receiver none.
+    /// A parameter has a range, and a plain receiver none.
     incoming: BTreeMap<String, Option<ParameterRange>>,
     /// The last message to each address that the patch has sent to.
     outgoing: BTreeMap<String, Vec<Value>>,
@@ -65,8 +65,7 @@ fn describe_message(words: &[Value]) -> Json {
 impl Methods {
     pub fn of(patch_index: &PatchIndex) -> Self {
         let receivers = patch_index.receivers.iter().map(|name| (name, None));
-        let all =
-            receivers.chain(patch_index.knobs.iter().map(|knob| (&knob.name, Some(knob.span))));
+        let all = receivers.chain(patch_index.knobs.iter().map(|it| (&it.name, Some(it.span))));
         Self {
             incoming: all.filter_map(|(name, span)| Some((address_of(name)?, span))).collect(),
             outgoing: BTreeMap::new(),

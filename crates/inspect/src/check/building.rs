@@ -1,8 +1,8 @@
-//! What building the patch and sorting its signals have reported, placed exactly and explained.
+//! Takes the diagnostics from building the patch and sorting its signals, and adds exact spans and advice.
 
-use super::finding::{Finding, Findings};
+use super::diagnostics::{Diagnostics, RawDiagnostic};
 use super::names;
-use super::source_map::{Placed, Survey};
+use super::source_map::{MappedBox, SourceMap};
 use crate::unknown_objects;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_files as files;
@@ -12,70 +12,76 @@ use santoor_runtime::report::{self, Report};
 use std::path::{Path, PathBuf};
 
 /// What is wrong with a file that does not load. Nothing, if it does.
-pub fn why_unreadable(file: &Path) -> Vec<Finding> {
-    let Err(problem) = files::read_patch(file) else { return Vec::new() };
+pub fn why_unreadable(file: &Path) -> Vec<RawDiagnostic> {
+    let Err(diagnostic) = files::read_patch(file) else { return Vec::new() };
     let text = files::read_text(file).ok().filter(|_| Format::of(file) == Some(Format::Wire));
     match text.and_then(|text| wire::read(&text).err()) {
         Some(errors) => errors
             .iter()
-            .map(|error| Finding::new(Severity::Error, file, Some(error.span), &error.message))
+            .map(|error| {
+                RawDiagnostic::new(Severity::Error, file, Some(error.span), &error.message)
+            })
             .collect(),
-        None => vec![reworded(&problem, None)],
+        None => vec![to_raw(&diagnostic, None)],
     }
 }
 
-fn reworded(problem: &Diagnostic, span: Option<Span>) -> Finding {
-    let span = span.or(problem.line.map(|line| Span { line, ..Span::default() }));
-    let mut finding = Finding::new(problem.severity, &problem.file, span, &problem.message);
-    if let Some(subject) = &problem.subject {
-        finding.message = format!("{subject}: {}", finding.message);
+fn to_raw(diagnostic: &Diagnostic, span: Option<Span>) -> RawDiagnostic {
+    let span = span.or(diagnostic.line.map(|line| Span { line, ..Span::default() }));
+    let mut raw =
+        RawDiagnostic::new(diagnostic.severity, &diagnostic.file, span, &diagnostic.message);
+    if let Some(subject) = &diagnostic.subject {
+        raw.message = format!("{subject}: {}", raw.message);
     }
-    finding
+    raw
 }
 
-/// The world's new problems, each once, and with the box that it is about.
-fn take_problems<'s, 'a>(survey: &'s Survey<'a>) -> Vec<(Diagnostic, Option<&'s Placed<'a>>)> {
-    let mut outbox = survey.world.outbox.borrow_mut();
+/// The world's new diagnostics, each once, and with the box that it is about.
+fn take_diagnostics<'s, 'a>(
+    source_map: &'s SourceMap<'a>,
+) -> Vec<(Diagnostic, Option<&'s MappedBox<'a>>)> {
+    let mut outbox = source_map.world.outbox.borrow_mut();
     let (mut bytes, length) = (outbox.pending(), outbox.pending().len());
     let reports = Vec::from_iter(std::iter::from_fn(|| report::decode(&mut bytes)));
     outbox.consume(length);
     drop(outbox);
     let mut by_line = FxHashMap::<_, Vec<_>>::default();
-    for placed in &survey.boxes {
-        by_line.entry((placed.file, placed.item.span.line)).or_default().push(placed);
+    for mapped in &source_map.boxes {
+        by_line.entry((mapped.file, mapped.item.span.line)).or_default().push(mapped);
     }
-    let box_of = |problem: &Diagnostic| {
-        let start = problem.subject.as_ref()?.trim_end_matches("...");
-        let on_line = by_line.get(&(problem.file.as_path(), problem.line?))?;
+    let box_of = |diagnostic: &Diagnostic| {
+        let start = diagnostic.subject.as_ref()?.trim_end_matches("...");
+        let on_line = by_line.get(&(diagnostic.file.as_path(), diagnostic.line?))?;
         on_line
             .iter()
             .copied()
-            .find(|placed| placed.cx.text(placed.cx.node.origin.label).starts_with(start))
+            .find(|mapped| mapped.cx.text(mapped.cx.node.origin.label).starts_with(start))
     };
     let mut seen = FxHashSet::default();
-    let problems = reports.into_iter().filter_map(|report| match report {
-        Report::Problem(problem) if seen.insert(problem.clone()) => Some(problem),
+    let reported = reports.into_iter().filter_map(|report| match report {
+        Report::Problem(diagnostic) if seen.insert(diagnostic.clone()) => Some(diagnostic),
         _ => None,
     });
-    let placed = problems.take(2 * super::finding::MAX_FINDINGS).map(|problem| {
-        let placed = box_of(&problem);
-        (problem, placed)
+    let mapped = reported.take(2 * super::diagnostics::MAX_DIAGNOSTICS).map(|diagnostic| {
+        let mapped = box_of(&diagnostic);
+        (diagnostic, mapped)
     });
-    placed.collect()
+    mapped.collect()
 }
 
-pub fn check<'a>(survey: &Survey<'a>, findings: &mut Findings<'a>) {
-    let mut unmade = unmade_wires(survey);
-    for (problem, placed) in take_problems(survey) {
-        match placed {
-            Some(placed) if placed.lacks_arguments => {}
-            Some(placed) if placed.has_failed() && explain_failure(placed, &problem, findings) => {}
-            Some(placed) => findings.extend([reworded(&problem, Some(placed.item.span))]),
+pub fn check<'a>(source_map: &SourceMap<'a>, diagnostics: &mut Diagnostics<'a>) {
+    let mut failed = failed_wires(source_map);
+    for (diagnostic, mapped) in take_diagnostics(source_map) {
+        match mapped {
+            Some(mapped) if mapped.lacks_arguments => {}
+            Some(mapped)
+                if mapped.has_failed() && explain_failure(mapped, &diagnostic, diagnostics) => {}
+            Some(mapped) => diagnostics.extend([to_raw(&diagnostic, Some(mapped.item.span))]),
             None => {
-                let place = (problem.file.clone(), problem.line.unwrap_or(0));
-                let wire = unmade.get_mut(&place).and_then(Vec::pop);
+                let place = (diagnostic.file.clone(), diagnostic.line.unwrap_or(0));
+                let wire = failed.get_mut(&place).and_then(Vec::pop);
                 if !wire.is_some_and(|wire| wire.lacks_arguments) {
-                    findings.extend([reworded(&problem, wire.map(|wire| wire.span))]);
+                    diagnostics.extend([to_raw(&diagnostic, wire.map(|wire| wire.span))]);
                 }
             }
         }
@@ -83,98 +89,99 @@ pub fn check<'a>(survey: &Survey<'a>, findings: &mut Findings<'a>) {
 }
 
 #[derive(Clone, Copy)]
-struct Unmade {
+struct FailedWire {
     span: Span,
     /// The arguments of a box may decide which ports it has.
     lacks_arguments: bool,
 }
 
-/// By file and line, last first.
-fn unmade_wires(survey: &Survey) -> FxHashMap<(PathBuf, u32), Vec<Unmade>> {
-    let mut unmade = FxHashMap::<_, Vec<_>>::default();
-    for sheet in &survey.sheets {
-        let (boxes, connections) = (sheet.built.boxes.borrow(), sheet.built.connections.borrow());
+/// The wires that could not be made, by file and line, last first.
+fn failed_wires(source_map: &SourceMap) -> FxHashMap<(PathBuf, u32), Vec<FailedWire>> {
+    let mut failed = FxHashMap::<_, Vec<_>>::default();
+    for canvas in &source_map.canvases {
+        let (boxes, connections) = (canvas.built.boxes.borrow(), canvas.built.connections.borrow());
         let made: FxHashSet<_> = connections.iter().map(|wire| (wire.from, wire.to)).collect();
         for wire in
-            sheet.written.wires.iter().rev().filter(|wire| !made.contains(&(wire.from, wire.to)))
+            canvas.written.wires.iter().rev().filter(|wire| !made.contains(&(wire.from, wire.to)))
         {
-            let ends =
-                || [wire.from, wire.to].into_iter().filter_map(|end| survey.get(*boxes.get(end)?));
-            if !ends().any(Placed::has_failed) {
+            let ends = || {
+                [wire.from, wire.to].into_iter().filter_map(|end| source_map.get(*boxes.get(end)?))
+            };
+            if !ends().any(MappedBox::has_failed) {
                 let lacks_arguments = ends().any(|end| end.lacks_arguments);
-                let on_line = unmade.entry((sheet.file.to_owned(), wire.span.line)).or_default();
-                on_line.push(Unmade { span: wire.span, lacks_arguments });
+                let on_line = failed.entry((canvas.file.to_owned(), wire.span.line)).or_default();
+                on_line.push(FailedWire { span: wire.span, lacks_arguments });
             }
         }
     }
-    unmade
+    failed
 }
 
-/// Says more than the runtime can of an unknown object or a broken abstraction. False for other faults.
+/// Says more than the runtime can of an unknown object or a broken abstraction. False for other errors.
 fn explain_failure<'a>(
-    placed: &Placed<'a>,
-    problem: &Diagnostic,
-    findings: &mut Findings<'a>,
+    mapped: &MappedBox<'a>,
+    diagnostic: &Diagnostic,
+    diagnostics: &mut Diagnostics<'a>,
 ) -> bool {
-    let mut names = (0..placed.item.words.len())
-        .filter_map(|index| Some(placed.cx.text(placed.name(index)?).to_string()));
+    let mut names = (0..mapped.item.words.len())
+        .filter_map(|index| Some(mapped.cx.text(mapped.name(index)?).to_string()));
     let name = match names.next() {
         Some(first) if first == "clone" => names.find(|word| !word.starts_with('-')),
         first => first,
     };
     let Some(name) = name else { return false };
-    let folders = placed.cx.search_folders();
-    if let Some(file) = files::find_abstraction(&folders, &name, placed.file) {
-        let faults = why_unreadable(&file);
-        if faults.is_empty() {
+    let folders = mapped.cx.search_folders();
+    if let Some(file) = files::find_abstraction(&folders, &name, mapped.file) {
+        let errors = why_unreadable(&file);
+        if errors.is_empty() {
             return false;
         }
-        findings.extend(faults);
-        let fix = || format!("mend the errors in {}", file.display());
-        findings
-            .add(Severity::Error, placed, "object", || ("its file does not load".into(), fix()));
+        diagnostics.extend(errors);
+        let fix = || format!("fix the errors in {}", file.display());
+        diagnostics
+            .add(Severity::Error, mapped, "object", || ("its file does not load".into(), fix()));
         return true;
     }
-    let is_unknown = problem.message.starts_with("there is no object");
+    let is_unknown = diagnostic.message.starts_with("there is no object");
     if is_unknown {
-        findings.add(Severity::Error, placed, "object", || {
-            let (problem, fix) = unknown_objects::explain(&name, &abstractions(&folders));
-            let usual = || {
+        diagnostics.add(Severity::Error, mapped, "object", || {
+            let (message, fix) = unknown_objects::explain(&name, &abstractions(&folders));
+            let default_fix = || {
                 format!(
                     "put {name}.wire or {name}.pd beside the patch, or add its folder with --path"
                 )
             };
-            (problem, fix.unwrap_or_else(usual))
+            (message, fix.unwrap_or_else(default_fix))
         });
     }
     is_unknown
 }
 
 fn abstractions(folders: &[PathBuf]) -> Vec<String> {
-    let files =
-        super::reading::files_in(folders.iter().cloned()).filter(|file| Format::of(file).is_some());
+    let files = super::missing_files::files_in(folders.iter().cloned())
+        .filter(|file| Format::of(file).is_some());
     files.filter_map(|file| Some(file.file_stem()?.to_str()?.into())).collect()
 }
 
 /// Sorts the signal boxes, which computes no sound.
-pub fn check_signals<'a>(survey: &Survey<'a>, findings: &mut Findings<'a>) {
-    survey.world.check_plan();
-    let resizes = |placed: &Placed| {
-        let mut words = placed.item.words.iter().filter_map(Word::symbol);
-        placed.class == "array size"
+pub fn check_signals<'a>(source_map: &SourceMap<'a>, diagnostics: &mut Diagnostics<'a>) {
+    source_map.world.check_plan();
+    let resizes = |mapped: &MappedBox| {
+        let mut words = mapped.item.words.iter().filter_map(Word::symbol);
+        mapped.class == "array size"
             || words.any(|word| ["resize", "-resize", "sinesum", "cosinesum"].contains(&word))
     };
-    let sizes_may_change = survey.boxes.iter().any(resizes);
-    for (mut problem, placed) in take_problems(survey) {
-        let says = |phrase| problem.message.contains(phrase);
-        let is_about_name = says("there is no") && placed.and_then(names::holder_for).is_some();
+    let sizes_may_change = source_map.boxes.iter().any(resizes);
+    for (mut diagnostic, mapped) in take_diagnostics(source_map) {
+        let says = |phrase| diagnostic.message.contains(phrase);
+        let is_about_name = says("there is no") && mapped.and_then(names::named_resource).is_some();
         if is_about_name || says("its array has") && sizes_may_change {
             continue;
         }
         // A message to a [block~], or the user of an abstraction, may put these right in time.
         if says("block size") || says("its array has") {
-            problem.severity = Severity::Warning;
+            diagnostic.severity = Severity::Warning;
         }
-        findings.extend([reworded(&problem, placed.map(|placed| placed.item.span))]);
+        diagnostics.extend([to_raw(&diagnostic, mapped.map(|mapped| mapped.item.span))]);
     }
 }

@@ -1,6 +1,6 @@
-//! Follows what message boxes say, as it is written, to the inlets where it arrives unchanged.
+//! Follows the literal messages of message boxes to the inlets where they arrive unchanged.
 
-use super::source_map::{Inlet, Placed, Survey};
+use super::source_map::{Inlet, MappedBox, SourceMap};
 use rustc_hash::FxHashSet;
 use santoor_patch::ItemKind;
 use santoor_patch::atom::{Symbol, Word};
@@ -11,12 +11,12 @@ const MAX_INLETS: usize = 256;
 
 /// One message at one inlet.
 pub struct Delivery<'s, 'a> {
-    pub sender: &'s Placed<'a>,
+    pub sender: &'s MappedBox<'a>,
     /// Never empty.
     pub words: &'a [Word],
     pub target: &'a Node,
     /// `None` for a receiver of santoor's own, such as `pd`.
-    pub placed: Option<&'s Placed<'a>>,
+    pub mapped: Option<&'s MappedBox<'a>>,
     pub inlet: usize,
     /// Whether one wire leads from the message box to the inlet.
     pub is_direct: bool,
@@ -28,7 +28,7 @@ impl Delivery<'_, '_> {
     }
 
     pub fn class(&self) -> &'static str {
-        self.placed.map_or("", |placed| placed.class)
+        self.mapped.map_or("", |mapped| mapped.class)
     }
 }
 
@@ -41,16 +41,16 @@ pub fn addressed(words: &[Word]) -> impl Iterator<Item = (&Word, &[Word])> {
 
 /// The message boxes, less those whose saved text is only what another message last put there.
 pub fn fixed_boxes<'s, 'a>(
-    survey: &'s Survey<'a>,
+    source_map: &'s SourceMap<'a>,
     deliveries: &[Delivery],
-) -> impl Iterator<Item = &'s Placed<'a>> + use<'s, 'a> {
-    let edited = steered(survey, deliveries, &["set", "add", "add2"]);
-    message_boxes(survey).filter(move |placed| !edited.contains(&placed.cx.node.id))
+) -> impl Iterator<Item = &'s MappedBox<'a>> + use<'s, 'a> {
+    let edited = targets_of(source_map, deliveries, &["set", "add", "add2"]);
+    message_boxes(source_map).filter(move |mapped| !edited.contains(&mapped.cx.node.id))
 }
 
 /// The boxes that get one of these selectors, or one that is put together while the patch plays.
-pub fn steered(
-    survey: &Survey,
+pub fn targets_of(
+    source_map: &SourceMap,
     deliveries: &[Delivery],
     selectors: &[&str],
 ) -> FxHashSet<santoor_runtime::NodeId> {
@@ -58,58 +58,59 @@ pub fn steered(
         Word::Symbol(selector) => selectors.contains(&selector.as_str()),
         first => matches!(first, Word::DollarSymbol(_)),
     });
-    let trimmers = survey.boxes.iter().filter(|placed| placed.class == "list trim");
-    let trimmed = trimmers.flat_map(|placed| arrivals(survey, placed.wired_from(0).collect()));
+    let trimmers = source_map.boxes.iter().filter(|mapped| mapped.class == "list trim");
+    let trimmed = trimmers.flat_map(|mapped| arrivals(source_map, mapped.wired_from(0).collect()));
     told.map(|delivery| delivery.target.id).chain(trimmed.map(|(id, _)| id)).collect()
 }
 
-fn message_boxes<'s, 'a>(survey: &'s Survey<'a>) -> impl Iterator<Item = &'s Placed<'a>> {
-    survey.boxes.iter().filter(|placed| placed.item.kind == ItemKind::Message)
+fn message_boxes<'s, 'a>(source_map: &'s SourceMap<'a>) -> impl Iterator<Item = &'s MappedBox<'a>> {
+    source_map.boxes.iter().filter(|mapped| mapped.item.kind == ItemKind::Message)
 }
 
-pub fn deliveries<'s, 'a>(survey: &'s Survey<'a>) -> Vec<Delivery<'s, 'a>> {
+pub fn deliveries<'s, 'a>(source_map: &'s SourceMap<'a>) -> Vec<Delivery<'s, 'a>> {
     let mut all = Vec::new();
-    for sender in message_boxes(survey) {
+    for sender in message_boxes(source_map) {
         let words = &sender.item.words[..];
         let wired = Vec::from_iter(sender.wired_from(0));
         let own = words.split(|word| *word == Word::Semicolon).next().unwrap_or_default();
         let named = addressed(words).filter_map(|(name, line)| {
-            Some((receivers(survey, Symbol::of(name.symbol()?)), 0, line))
+            Some((receivers(source_map, Symbol::of(name.symbol()?)), 0, line))
         });
         for (first_inlets, direct, line) in
             [(wired.clone(), wired.len(), own)].into_iter().chain(named)
         {
-            for (nth, (id, inlet)) in arrivals(survey, first_inlets).into_iter().enumerate() {
-                let Some(target) = survey.world.node(id) else { continue };
-                let (placed, is_direct) = (survey.get(id), nth < direct);
+            for (nth, (id, inlet)) in arrivals(source_map, first_inlets).into_iter().enumerate() {
+                let Some(target) = source_map.world.node(id) else { continue };
+                let (mapped, is_direct) = (source_map.get(id), nth < direct);
                 let messages =
                     line.split(|word| *word == Word::Comma).filter(|words| !words.is_empty());
                 all.extend(messages.map(|words| Delivery {
                     sender,
                     words,
                     target,
-                    placed,
+                    mapped,
                     inlet,
                     is_direct,
                 }));
             }
         }
     }
-    let fixed: FxHashSet<_> = fixed_boxes(survey, &all).map(|placed| placed.cx.node.id).collect();
+    let fixed: FxHashSet<_> =
+        fixed_boxes(source_map, &all).map(|mapped| mapped.cx.node.id).collect();
     all.retain(|delivery| fixed.contains(&delivery.sender.cx.node.id));
     all
 }
 
-fn receivers(survey: &Survey, name: Symbol) -> Vec<Inlet> {
-    survey.receivers.get(&name).into_iter().flatten().copied().take(MAX_INLETS).collect()
+fn receivers(source_map: &SourceMap, name: Symbol) -> Vec<Inlet> {
+    source_map.receivers.get(&name).into_iter().flatten().copied().take(MAX_INLETS).collect()
 }
 
 /// These inlets, and then all that they pass a message on to.
-fn arrivals(survey: &Survey, mut inlets: Vec<Inlet>) -> Vec<Inlet> {
+fn arrivals(source_map: &SourceMap, mut inlets: Vec<Inlet>) -> Vec<Inlet> {
     let mut seen: FxHashSet<_> = inlets.iter().copied().collect();
     let mut next = 0;
     while let Some(&(id, inlet)) = inlets.get(next).filter(|_| inlets.len() < MAX_INLETS) {
-        let further = survey.get(id).and_then(|placed| passed_on(survey, placed, inlet));
+        let further = source_map.get(id).and_then(|mapped| passed_on(source_map, mapped, inlet));
         inlets.extend(
             further.into_iter().flatten().take(MAX_INLETS).filter(|inlet| seen.insert(*inlet)),
         );
@@ -118,21 +119,21 @@ fn arrivals(survey: &Survey, mut inlets: Vec<Inlet>) -> Vec<Inlet> {
     inlets
 }
 
-fn passed_on(survey: &Survey, placed: &Placed, inlet: usize) -> Option<Vec<Inlet>> {
-    let (cx, words) = (placed.cx, &placed.item.words);
-    Some(match (placed.class, inlet) {
+fn passed_on(source_map: &SourceMap, mapped: &MappedBox, inlet: usize) -> Option<Vec<Inlet>> {
+    let (cx, words) = (mapped.cx, &mapped.item.words);
+    Some(match (mapped.class, inlet) {
         ("pd", _) => vec![(*cx.node.canvases(cx.world).next()?.inlets.borrow().get(inlet)?, 0)],
-        ("inlet" | "receive" | "spigot", 0) => placed.wired_from(0).collect(),
-        ("inlet~", 0) => placed.wired_from(1).collect(),
+        ("inlet" | "receive" | "spigot", 0) => mapped.wired_from(0).collect(),
+        ("inlet~", 0) => mapped.wired_from(1).collect(),
         ("outlet", 0) => {
             let outlet = cx.canvas().outlets.borrow().iter().position(|id| *id == cx.node.id)?;
-            let parent = survey.get(placed.parent?).filter(|parent| parent.class == "pd")?;
+            let parent = source_map.get(mapped.parent?).filter(|parent| parent.class == "pd")?;
             parent.wired_from(outlet).collect()
         }
-        ("send", 0) => receivers(survey, placed.name(1)?),
+        ("send", 0) => receivers(source_map, mapped.name(1)?),
         ("trigger", 0) => {
             let passes = |outlet: usize| Some(words.get(1 + outlet)?.symbol()?.starts_with('a'));
-            let wires = placed.wires.iter().filter(|wire| passes(wire.0) == Some(true));
+            let wires = mapped.wires.iter().filter(|wire| passes(wire.0) == Some(true));
             wires.map(|wire| wire.1).collect()
         }
         _ => return None,

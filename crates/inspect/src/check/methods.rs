@@ -2,7 +2,7 @@
 //!
 //! Pd's coercions come from [`coercion`], as in dispatch. Here they act on the class's table, so no method runs.
 
-use super::finding::{Findings, label};
+use super::diagnostics::{Diagnostics, label};
 use super::literals::Delivery;
 use santoor_patch::atom::{Atom, Message, Symbol, Word, Words};
 use santoor_patch::{Severity, nearest};
@@ -13,32 +13,32 @@ use santoor_runtime::prelude::PortKind;
 /// Stands for a `$1`, which may be a number or a symbol.
 const UNKNOWN: Atom = Atom::Dollar(1);
 
-enum Refusal<'a> {
+enum MethodError<'a> {
     NoMethod { inlet: usize, port: &'static Port, selector: &'a str },
     BadArguments(&'static Method),
 }
 
-pub fn check<'a>(deliveries: &[Delivery<'_, 'a>], findings: &mut Findings<'a>) {
+pub fn check<'a>(deliveries: &[Delivery<'_, 'a>], diagnostics: &mut Diagnostics<'a>) {
     for delivery in deliveries {
         // Subpatches and abstractions hand the message on to the port boxes inside.
         if delivery.class() == "pd" {
             continue;
         }
-        let Delivery { sender, words, target, placed, inlet, is_direct } = *delivery;
-        let Err(refusal) = check_words(target.shape(), inlet, words) else { continue };
+        let Delivery { sender, words, target, mapped, inlet, is_direct } = *delivery;
+        let Err(error) = check_words(target.shape(), inlet, words) else { continue };
         // Further away, the message may be meant for only some of the boxes that it reaches.
         let severity = if is_direct { Severity::Error } else { Severity::Warning };
-        findings.add(severity, sender, "method", || {
+        diagnostics.add(severity, sender, "method", || {
             let name = target.object().map_or("", |object| object.class().names[0]);
-            let target = placed
+            let target = mapped
                 .map_or_else(|| format!("santoor's `{}`", name.trim_start_matches('#')), label);
-            match refusal {
-                Refusal::BadArguments(method) => (
+            match error {
+                MethodError::BadArguments(method) => (
                     format!("`{}` has the wrong arguments for {target}", Words(words)),
                     format!("write `{}`", Usage(method.selector, method.arguments)),
                 ),
-                Refusal::NoMethod { inlet, port, selector } => (
-                    match placed {
+                MethodError::NoMethod { inlet, port, selector } => (
+                    match mapped {
                         Some(_) => {
                             format!("{target} has no method for `{selector}` at inlet {inlet}")
                         }
@@ -65,7 +65,7 @@ fn advice(port: &'static Port, selector: &str, words: &[Word]) -> String {
     }
 }
 
-fn check_words<'a>(shape: &Shape, inlet: usize, words: &'a [Word]) -> Result<(), Refusal<'a>> {
+fn check_words<'a>(shape: &Shape, inlet: usize, words: &'a [Word]) -> Result<(), MethodError<'a>> {
     let atoms = Vec::from_iter(words.iter().map(|word| match word {
         Word::Number(value) => Atom::Float(*value),
         Word::Symbol(text) | Word::DollarSymbol(text) => Atom::Symbol(Symbol::of(text)),
@@ -88,11 +88,11 @@ fn check_message<'a>(
     inlet: usize,
     message: Message<'_>,
     written_selector: &'a str,
-) -> Result<(), Refusal<'a>> {
+) -> Result<(), MethodError<'a>> {
     let Some(&(kind, port)) = shape.inlets.get(inlet) else { return Ok(()) };
     let mut declared = DeclaredInlet { kind, port, mismatched: None };
     if coercion::offer(&mut declared, message) || message == Message::List(&[UNKNOWN]) {
-        return declared.mismatched.map_or(Ok(()), |method| Err(Refusal::BadArguments(method)));
+        return declared.mismatched.map_or(Ok(()), |method| Err(MethodError::BadArguments(method)));
     }
     if let Some(atoms) = coercion::list_to_spread(inlet, message) {
         let mut known =
@@ -109,7 +109,7 @@ fn check_message<'a>(
         Message::List(_) => "list",
         _ => written_selector,
     };
-    Err(Refusal::NoMethod { inlet, port, selector })
+    Err(MethodError::NoMethod { inlet, port, selector })
 }
 
 /// An inlet as its class declares it.

@@ -4,44 +4,45 @@
 //! no message is sent. What would go wrong only later is worked out from the text of the boxes.
 
 mod building;
-mod finding;
+mod diagnostics;
 mod literals;
 mod methods;
+mod missing_files;
 mod names;
 mod order;
-mod reading;
 mod source_map;
 #[cfg(test)]
 mod tests;
 
-use finding::Findings;
-pub use finding::Located;
+use diagnostics::Diagnostics;
+pub use diagnostics::LocatedDiagnostic;
 use rustc_hash::FxHashSet;
 use santoor_engine::{Settings, classes};
 use santoor_runtime::{Loader, ReloadIdentity};
-use source_map::Survey;
+use source_map::SourceMap;
 use std::path::{Path, PathBuf};
 
-/// A patch that another of them uses is judged only there, where it has its arguments and the names
+/// A patch that another of them uses is checked only there, where it has its arguments and the names
 /// that it needs.
-pub fn check(patches: &[PathBuf], search_paths: &[PathBuf]) -> Vec<Located> {
+pub fn check(patches: &[PathBuf], search_paths: &[PathBuf]) -> Vec<LocatedDiagnostic> {
     let checked = Vec::from_iter(patches.iter().map(|patch| check_one(patch, search_paths)));
     let uses = |one: &Checked, other: &Checked| {
         other.file.as_ref().is_some_and(|file| one.uses.contains(file))
     };
     // Two that use each other are both kept.
-    let is_part = |one: &Checked| checked.iter().any(|other| uses(other, one) && !uses(one, other));
+    let is_abstraction =
+        |one: &Checked| checked.iter().any(|other| uses(other, one) && !uses(one, other));
     let mut seen = FxHashSet::default();
-    let found = checked.iter().filter(|one| !is_part(one)).flat_map(|one| &one.found);
+    let found = checked.iter().filter(|one| !is_abstraction(one)).flat_map(|one| &one.found);
     found.filter(|one| seen.insert(&one.diagnostic)).cloned().collect()
 }
 
-/// Its paths are canonical.
+/// The result for one patch. Its paths are canonical.
 struct Checked {
     file: Option<PathBuf>,
     uses: FxHashSet<PathBuf>,
     /// In the order of their files and lines.
-    found: Vec<Located>,
+    found: Vec<LocatedDiagnostic>,
 }
 
 fn check_one(file: &Path, search_paths: &[PathBuf]) -> Checked {
@@ -52,20 +53,20 @@ fn check_one(file: &Path, search_paths: &[PathBuf]) -> Checked {
     let mut loader = Loader::new(ReloadIdentity::default());
     loader.restores = false;
     let built = santoor_engine::build(settings, classes::registry(), loader, file);
-    let (mut findings, mut files) = (Findings::default(), FxHashSet::default());
+    let (mut diagnostics, mut files) = (Diagnostics::default(), FxHashSet::default());
     if let Ok(world) = &built {
-        let survey = Survey::new(world);
-        files.extend(survey.sheets.iter().map(|sheet| sheet.file));
-        let deliveries = literals::deliveries(&survey);
-        building::check(&survey, &mut findings);
-        names::check(&survey, &deliveries, &mut findings);
-        methods::check(&deliveries, &mut findings);
-        reading::check(&survey, &deliveries, &mut findings);
-        order::check(&survey, &mut findings);
-        building::check_signals(&survey, &mut findings);
+        let source_map = SourceMap::new(world);
+        files.extend(source_map.canvases.iter().map(|canvas| canvas.file));
+        let deliveries = literals::deliveries(&source_map);
+        building::check(&source_map, &mut diagnostics);
+        names::check(&source_map, &deliveries, &mut diagnostics);
+        methods::check(&deliveries, &mut diagnostics);
+        missing_files::check(&source_map, &deliveries, &mut diagnostics);
+        order::check(&source_map, &mut diagnostics);
+        building::check_signals(&source_map, &mut diagnostics);
     } else {
-        findings.extend(building::why_unreadable(file));
+        diagnostics.extend(building::why_unreadable(file));
     }
     let uses = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-    Checked { file: file.canonicalize().ok(), uses, found: findings.locate() }
+    Checked { file: file.canonicalize().ok(), uses, found: diagnostics.locate() }
 }

@@ -1,8 +1,8 @@
 //! Fan-out that reaches a box's hot inlet before one of its cold inlets, so that the box computes
 //! with the value from the time before.
 
-use super::finding::{Findings, label};
-use super::source_map::{Inlet, Placed, Survey};
+use super::diagnostics::{Diagnostics, label};
+use super::source_map::{Inlet, MappedBox, SourceMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_patch::Severity;
 use santoor_runtime::prelude::{NodeId, PortKind};
@@ -10,9 +10,9 @@ use santoor_runtime::prelude::{NodeId, PortKind};
 /// How many inlets are followed from each wire. Further on, the order is the author's design.
 const MAX_REACH: usize = 24;
 
-/// Whether the box answers at once, whatever comes to its first inlet. After one that waits or
+/// Whether the box outputs at once, whatever comes to its first inlet. After one that waits or
 /// chooses, nothing is known of the order.
-fn answers_at_once(placed: &Placed) -> bool {
+fn outputs_at_once(mapped: &MappedBox) -> bool {
     const MODULES: [&str; 4] = [
         "santoor_messages::operators",
         "santoor_messages::functions",
@@ -21,29 +21,29 @@ fn answers_at_once(placed: &Placed) -> bool {
     ];
     const CLASSES: &str =
         "#message #floatatom bang float int makefilename swap symbol tabread tabread4 trigger";
-    let module = placed.cx.node.object().map_or("", |object| object.class().module);
+    let module = mapped.cx.node.object().map_or("", |object| object.class().module);
     MODULES.contains(&module)
-        || CLASSES.split(' ').any(|class| class == placed.class)
-        || matches!(placed.class, "list append" | "list prepend" | "list trim" | "list length")
+        || CLASSES.split(' ').any(|class| class == mapped.class)
+        || matches!(mapped.class, "list append" | "list prepend" | "list trim" | "list length")
 }
 
 /// A subpatch's inlets mean what its author likes, and a signal box computes only later.
-fn has_cold_inlets(placed: &Placed) -> bool {
-    let first = placed.cx.node.shape().inlets.first();
+fn has_cold_inlets(mapped: &MappedBox) -> bool {
+    let first = mapped.cx.node.shape().inlets.first();
     first.is_some_and(|(kind, _)| *kind == PortKind::Control)
-        && (!placed.cx.node.is_signal() || matches!(placed.class, "line~" | "vline~"))
+        && (!mapped.cx.node.is_signal() || matches!(mapped.class, "line~" | "vline~"))
         && !matches!(
-            placed.class,
+            mapped.class,
             "pd" | "clone" | "until" | "timer" | "realtime" | "cputime" | "vu"
         )
 }
 
 /// The inlets that a message on this wire is sure to come to.
-fn reach(survey: &Survey, source: NodeId, first: Inlet) -> Vec<Inlet> {
+fn reach(source_map: &SourceMap, source: NodeId, first: Inlet) -> Vec<Inlet> {
     let (mut inlets, mut next) = (vec![first], 0);
     while let Some(&(id, inlet)) = inlets.get(next) {
-        let passes = |placed: &&Placed| inlet == 0 && id != source && answers_at_once(placed);
-        let wires = survey.get(id).filter(passes).into_iter().flat_map(|placed| &placed.wires);
+        let passes = |mapped: &&MappedBox| inlet == 0 && id != source && outputs_at_once(mapped);
+        let wires = source_map.get(id).filter(passes).into_iter().flat_map(|mapped| &mapped.wires);
         for (_, further) in wires.take(MAX_REACH) {
             if inlets.len() < MAX_REACH && !inlets.contains(further) {
                 inlets.push(*further);
@@ -54,14 +54,14 @@ fn reach(survey: &Survey, source: NodeId, first: Inlet) -> Vec<Inlet> {
     inlets
 }
 
-pub fn check<'a>(survey: &Survey<'a>, findings: &mut Findings<'a>) {
-    for source in survey.boxes.iter().filter(|placed| placed.wires.len() > 1) {
+pub fn check<'a>(source_map: &SourceMap<'a>, diagnostics: &mut Diagnostics<'a>) {
+    for source in source_map.boxes.iter().filter(|mapped| mapped.wires.len() > 1) {
         let id = source.cx.node.id;
-        // For each outlet, the boxes that its earlier wires have set off.
+        // For each outlet, the boxes that its earlier wires have triggered.
         let mut fired = FxHashMap::<usize, FxHashSet<NodeId>>::default();
         for &(outlet, first) in &source.wires {
-            let (inlets, fired) = (reach(survey, id, first), fired.entry(outlet).or_default());
-            // A wire that sets the box off as well has its own order, or feeds the box's result back.
+            let (inlets, fired) = (reach(source_map, id, first), fired.entry(outlet).or_default());
+            // A wire that triggers the box as well has its own order, or feeds the box's result back.
             let is_late = |(target, inlet): &&Inlet| {
                 *inlet > 0
                     && *target != id
@@ -69,11 +69,11 @@ pub fn check<'a>(survey: &Survey<'a>, findings: &mut Findings<'a>) {
                     && !inlets.contains(&(*target, 0))
             };
             for &(target, inlet) in inlets.iter().filter(is_late) {
-                let Some(target) = survey.get(target).filter(|target| has_cold_inlets(target))
+                let Some(target) = source_map.get(target).filter(|target| has_cold_inlets(target))
                 else {
                     continue;
                 };
-                findings.add(Severity::Warning, source, "order", || {
+                diagnostics.add(Severity::Warning, source, "order", || {
                     let (name, line) = (label(target), target.item.span.line);
                     (
                         format!("outlet {outlet} reaches the hot inlet of {name} (line {line}) before its inlet {inlet}, which then still has its old value"),

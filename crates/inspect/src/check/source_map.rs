@@ -12,7 +12,7 @@ use std::path::Path;
 pub type Inlet = (NodeId, usize);
 
 /// One box. An abstraction's boxes are here once for each copy.
-pub struct Placed<'a> {
+pub struct MappedBox<'a> {
     pub cx: NodeContext<'a>,
     pub item: &'a Item,
     pub file: &'a Path,
@@ -27,7 +27,7 @@ pub struct Placed<'a> {
     pub is_embedded: bool,
 }
 
-impl Placed<'_> {
+impl MappedBox<'_> {
     /// A word of an object box as its class got it, if that is a name.
     pub fn name(&self, index: usize) -> Option<Symbol> {
         let atom = self.cx.expand_in_canvas(self.cx.atom(self.item.words.get(index)?));
@@ -45,7 +45,7 @@ impl Placed<'_> {
 
 /// One canvas, as it was built and as it was written.
 #[derive(Clone, Copy)]
-pub struct Sheet<'a> {
+pub struct MappedCanvas<'a> {
     pub built: &'a Canvas,
     pub written: &'a patch::Canvas,
     pub file: &'a Path,
@@ -53,21 +53,22 @@ pub struct Sheet<'a> {
     lacks_arguments: bool,
 }
 
-pub struct Survey<'a> {
+pub struct SourceMap<'a> {
     pub world: &'a World,
-    pub sheets: Vec<Sheet<'a>>,
-    pub boxes: Vec<Placed<'a>>,
+    pub canvases: Vec<MappedCanvas<'a>>,
+    pub boxes: Vec<MappedBox<'a>>,
     indices: FxHashMap<NodeId, usize>,
     pub receivers: FxHashMap<Symbol, Vec<Inlet>>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> SourceMap<'a> {
     pub fn new(world: &'a World) -> Self {
-        let (sheets, boxes, indices) = Default::default();
-        let mut survey = Self { world, sheets, boxes, indices, receivers: world.names.receivers() };
+        let (canvases, boxes, indices) = Default::default();
+        let mut source_map =
+            Self { world, canvases, boxes, indices, receivers: world.names.receivers() };
         let of_file = |built: &'a Canvas, parent, lacks_arguments| {
             let file = built.scope.as_ref()?.file.as_path();
-            Some(Sheet {
+            Some(MappedCanvas {
                 built,
                 written: &world.loader.read(file)?.root,
                 file,
@@ -76,56 +77,56 @@ impl<'a> Survey<'a> {
             })
         };
         let mut waiting = VecDeque::from_iter(of_file(world.root(), None, true));
-        while let Some(sheet) = waiting.pop_front() {
-            for placed in survey.add(sheet) {
-                let parent = Some(placed.cx.node.id);
+        while let Some(canvas) = waiting.pop_front() {
+            for mapped in source_map.add(canvas) {
+                let parent = Some(mapped.cx.node.id);
                 let insides =
-                    placed.cx.node.canvases(world).filter_map(|built| match placed.item.inside() {
-                        Some(written) => Some(Sheet { built, written, parent, ..sheet }),
-                        None => of_file(built, parent, placed.lacks_arguments),
+                    mapped.cx.node.canvases(world).filter_map(|built| match mapped.item.inside() {
+                        Some(written) => Some(MappedCanvas { built, written, parent, ..canvas }),
+                        None => of_file(built, parent, mapped.lacks_arguments),
                     });
                 waiting.extend(insides);
             }
         }
-        survey
+        source_map
     }
 
-    fn add(&mut self, sheet: Sheet<'a>) -> &[Placed<'a>] {
+    fn add(&mut self, canvas: MappedCanvas<'a>) -> &[MappedBox<'a>] {
         let (world, first) = (self.world, self.boxes.len());
-        for (node, item) in sheet.built.nodes(world).zip(&sheet.written.items) {
+        for (node, item) in canvas.built.nodes(world).zip(&canvas.written.items) {
             let takes_arguments = matches!(item.kind, ItemKind::Object | ItemKind::Array)
                 && item.words.iter().any(has_argument);
             self.indices.insert(node.id, self.boxes.len());
-            self.boxes.push(Placed {
+            self.boxes.push(MappedBox {
                 cx: NodeContext { world, node },
                 item,
-                file: sheet.file,
+                file: canvas.file,
                 class: node.object().map_or("", |object| object.class().names[0]),
-                parent: sheet.parent,
+                parent: canvas.parent,
                 wires: Vec::new(),
-                lacks_arguments: sheet.lacks_arguments && takes_arguments,
-                is_embedded: santoor_abstractions::text(sheet.file).is_some(),
+                lacks_arguments: canvas.lacks_arguments && takes_arguments,
+                is_embedded: santoor_abstractions::text(canvas.file).is_some(),
             });
         }
         let boxes = &mut self.boxes[first..];
-        for wire in sheet.built.connections.borrow().iter().filter(|wire| !wire.is_signal) {
+        for wire in canvas.built.connections.borrow().iter().filter(|wire| !wire.is_signal) {
             let target = boxes[wire.to].cx.node.id;
             boxes[wire.from].wires.push((wire.outlet, (target, wire.inlet)));
         }
-        self.sheets.push(sheet);
+        self.canvases.push(canvas);
         boxes
     }
 
-    pub fn get(&self, id: NodeId) -> Option<&Placed<'a>> {
+    pub fn get(&self, id: NodeId) -> Option<&MappedBox<'a>> {
         self.indices.get(&id).map(|&index| &self.boxes[index])
     }
 
     /// Whether the patch looks like an abstraction, whose user may supply the names that it lacks.
-    pub fn is_part(&self) -> bool {
+    pub fn is_abstraction(&self) -> bool {
         let root = self.world.root();
         !root.inlets.borrow().is_empty()
             || !root.outlets.borrow().is_empty()
-            || self.boxes.iter().any(|placed| placed.lacks_arguments)
+            || self.boxes.iter().any(|mapped| mapped.lacks_arguments)
     }
 }
 

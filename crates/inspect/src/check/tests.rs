@@ -1,4 +1,4 @@
-//! Holds what the checker expects of a message to what the classes really do with it.
+//! Compares what the checker expects of a message with what the classes really do with it.
 
 use super::check;
 use santoor_engine::classes;
@@ -10,7 +10,7 @@ fn it_finds_a_missing_method_just_where_the_runtime_does() {
     let plain =
         ["bang", "1", "symbol x", "list", "list 1", "list x", "1 2", "1 x", "list x 1", "x"];
     let classes = classes::classes().filter(|class| !class.names[0].starts_with('#'));
-    let (mut refused, mut taken) = (0, 0);
+    let (mut rejected, mut taken) = (0, 0);
     // A bang would keep `[until]` busy for the whole budget.
     for class in classes.filter(|class| class.names[0] != "until") {
         let (mut boxes, mut wires) = (vec!["loadbang".to_owned()], String::new());
@@ -33,27 +33,27 @@ fn it_finds_a_missing_method_just_where_the_runtime_does() {
         }
         let text = patch(&Vec::from_iter(boxes.iter().map(String::as_str)), &wires);
         let mut player = Player::with_files(&[("main.pd", text.as_bytes())], &offline());
-        let line = |problem: &String| -> u32 {
-            problem.split_once(".pd:").unwrap().1.split(':').next().unwrap().parse().unwrap()
+        let line = |text: &String| -> u32 {
+            text.split_once(".pd:").unwrap().1.split(':').next().unwrap().parse().unwrap()
         };
-        let lines = |problems: Vec<String>, phrases: [&str; 2]| -> BTreeSet<u32> {
-            let refusals =
-                problems.iter().filter(|text| phrases.iter().any(|phrase| text.contains(phrase)));
-            refusals.map(line).collect()
+        let lines = |texts: Vec<String>, phrases: [&str; 2]| -> BTreeSet<u32> {
+            let matching =
+                texts.iter().filter(|text| phrases.iter().any(|phrase| text.contains(phrase)));
+            matching.map(line).collect()
         };
         let found = check(&[player.folder.path().join("main.pd")], &[]);
         let found = Vec::from_iter(found.iter().map(|one| one.diagnostic.to_string()));
         let unmade = lines(found.clone(), ["bad arguments", "bad arguments"]);
-        let foreseen = lines(found, ["no method", "wrong arguments"]);
-        let met = &lines(player.problems(), ["no method", "bad arguments"]) - &unmade;
+        let predicted = lines(found, ["no method", "wrong arguments"]);
+        let actual = &lines(player.problems(), ["no method", "bad arguments"]) - &unmade;
         // The runtime blames the target, which is on the line after its message.
-        let met: BTreeSet<_> = met.iter().map(|line| line - 1).collect();
-        let differing = foreseen
-            .symmetric_difference(&met)
-            .map(|line| (&boxes[*line as usize - 2], met.contains(line)));
+        let actual: BTreeSet<_> = actual.iter().map(|line| line - 1).collect();
+        let differing = predicted
+            .symmetric_difference(&actual)
+            .map(|line| (&boxes[*line as usize - 2], actual.contains(line)));
         assert_eq!(Vec::from_iter(differing), [], "in {}", class.names[0]);
-        refused += met.len();
-        taken += boxes.len() / 2 - met.len();
+        rejected += actual.len();
+        taken += boxes.len() / 2 - actual.len();
     }
-    assert!(refused > 500 && taken > 500, "{refused} and {taken}");
+    assert!(rejected > 500 && taken > 500, "{rejected} and {taken}");
 }

@@ -1,4 +1,4 @@
-//! Draws sliders, toggles, number boxes and their kin, as they stand when the patch has loaded.
+//! Draws sliders, toggles, number boxes and the other controls, as they stand when the patch has loaded.
 
 use super::svg::Svg;
 use santoor_patch::atom::{Word, number};
@@ -23,12 +23,12 @@ fn color(word: &Word) -> Option<String> {
 
 pub fn control(svg: &mut Svg, item: &Item, control: &Control, font: Font) {
     let colors = control.get("@colors");
-    let pick = |word: Option<&Word>, usual: &str| word.and_then(color).unwrap_or(usual.into());
+    let pick = |word: Option<&Word>, default: &str| word.and_then(color).unwrap_or(default.into());
     let (back, front) = (pick(colors.first(), "#fcfcfc"), pick(colors.get(1), "#000000"));
     if item.is_atom_box() {
         atom(svg, item, font.for_atom(control), item.frame(font));
     } else {
-        face(svg, item, control, item.frame(font), [&back, &front]);
+        widget(svg, item, control, item.frame(font), [&back, &front]);
     }
     if let Some(label) = item.caption(font) {
         let fill = pick(colors.last(), "#000000");
@@ -51,7 +51,7 @@ fn atom(svg: &mut Svg, item: &Item, font: Font, Rect { width, height, .. }: Rect
     }
 }
 
-fn face(svg: &mut Svg, item: &Item, control: &Control, frame: Rect, [back, front]: [&str; 2]) {
+fn widget(svg: &mut Svg, item: &Item, control: &Control, frame: Rect, [back, front]: [&str; 2]) {
     let (class, Rect { width, height, .. }) = (item.class().unwrap_or_default(), frame);
     let outline =
         |svg: &mut Svg, path: &str| svg.path(path, &[("fill", &back), ("stroke", &"#222")]);

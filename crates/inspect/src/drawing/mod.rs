@@ -1,4 +1,4 @@
-//! Draws a patch as SVG, the way Pd shows it, with a sheet for the patch and for each subpatch.
+//! Draws a patch as SVG, the way Pd shows it, with a window for the patch and for each subpatch.
 //!
 //! `docs/convert.md` lists the ids and classes, by which a page can find and style each part.
 
@@ -16,7 +16,7 @@ use svg::Svg;
 const PADDING: i64 = 20;
 const TITLE_HEIGHT: i64 = 26;
 const TITLE_FONT: Font = Font { width: 7, height: 16 };
-const SHEET_GAP: i64 = 16;
+const WINDOW_GAP: i64 = 16;
 const PAGE_WIDTH: i64 = 1000;
 
 const STYLE: &str = "\
@@ -37,7 +37,7 @@ text { font-family: 'DejaVu Sans Mono', Menlo, Consolas, monospace; white-space:
 ";
 
 /// One canvas, as in a window of its own.
-struct Sheet<'a> {
+struct Window<'a> {
     canvas: &'a Canvas,
     title: String,
     /// What the ids inside it start with, after their kind.
@@ -48,17 +48,18 @@ struct Sheet<'a> {
     view: Rect,
 }
 
-/// The document must have been surveyed and laid out.
+/// The document must have had its ports resolved, and been laid out.
 pub fn draw(document: &Document, title: &str) -> String {
-    let (font, mut sheets) = (Font::of(document), Vec::new());
-    gather(&document.root, title.into(), Default::default(), font, &mut sheets);
-    let papers = Vec::from_iter(sheets.iter().map(|sheet| {
-        let title_width = sheet.title.chars().count() as i64 * TITLE_FONT.width;
-        let (width, height) = (sheet.view.width.max(title_width), sheet.view.height + TITLE_HEIGHT);
+    let (font, mut windows) = (Font::of(document), Vec::new());
+    gather(&document.root, title.into(), Default::default(), font, &mut windows);
+    let papers = Vec::from_iter(windows.iter().map(|window| {
+        let title_width = window.title.chars().count() as i64 * TITLE_FONT.width;
+        let (width, height) =
+            (window.view.width.max(title_width), window.view.height + TITLE_HEIGHT);
         Rect::sized(width + 2 * PADDING, height + 2 * PADDING)
     }));
     let widest = papers.iter().map(|paper| paper.width).fold(PAGE_WIDTH, i64::max);
-    let mut page = Shelves::new(widest, SHEET_GAP);
+    let mut page = Shelves::new(widest, WINDOW_GAP);
     let corners = Vec::from_iter(papers.iter().map(|&paper| page.add(paper, false)));
     let placed = papers.iter().zip(&corners).map(|(paper, &(x, y))| paper.moved(x, y));
     let all = placed.fold(Rect::default(), Rect::union);
@@ -73,13 +74,13 @@ pub fn draw(document: &Document, title: &str) -> String {
     );
     svg.leaf("title", &[], title);
     svg.0.extend(["<style>\n", STYLE, "</style>\n"]);
-    for ((sheet, paper), corner) in sheets.iter().zip(papers).zip(corners) {
-        svg.open_at(corner, &[("id", &format!("canvas{}", sheet.path)), ("class", &"canvas")]);
+    for ((window, paper), corner) in windows.iter().zip(papers).zip(corners) {
+        svg.open_at(corner, &[("id", &format!("canvas{}", window.path)), ("class", &"canvas")]);
         svg.rect(paper, &[("class", &"paper")]);
         svg.rect(Rect { height: TITLE_HEIGHT, ..paper }, &[("class", &"banner")]);
-        svg.text((PADDING, 5), TITLE_FONT, &[("class", &"title")], &sheet.title);
-        svg.open_at((PADDING - sheet.view.x, TITLE_HEIGHT + PADDING - sheet.view.y), &[]);
-        contents(&mut svg, sheet, font);
+        svg.text((PADDING, 5), TITLE_FONT, &[("class", &"title")], &window.title);
+        svg.open_at((PADDING - window.view.x, TITLE_HEIGHT + PADDING - window.view.y), &[]);
+        contents(&mut svg, window, font);
         svg.close("g");
         svg.close("g");
     }
@@ -98,10 +99,10 @@ fn gather<'a>(
     title: String,
     (path, route): (String, String),
     font: Font,
-    sheets: &mut Vec<Sheet<'a>>,
+    windows: &mut Vec<Window<'a>>,
 ) {
     let view = layout::bounds(canvas, font).unwrap_or_default();
-    sheets.push(Sheet { canvas, title, path: path.clone(), route: route.clone(), view });
+    windows.push(Window { canvas, title, path: path.clone(), route: route.clone(), view });
     for (index, item) in canvas.items.iter().enumerate() {
         // A graph of arrays shows all that it holds where it stands.
         if let Some(inside) = item.inside()
@@ -113,13 +114,13 @@ fn gather<'a>(
                 Words(&item.words).to_string(),
                 (path, format!("{route}{index}.")),
                 font,
-                sheets,
+                windows,
             );
         }
     }
 }
 
-fn contents(svg: &mut Svg, Sheet { canvas, path, route, .. }: &Sheet, font: Font) {
+fn contents(svg: &mut Svg, Window { canvas, path, route, .. }: &Window, font: Font) {
     if let Some(panel) = canvas.panel() {
         svg.rect(panel, &[("fill", &"none"), ("stroke", &"#f0a0a0")]);
         graph::arrays(svg, canvas, panel, font);

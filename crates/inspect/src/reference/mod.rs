@@ -135,9 +135,9 @@ fn argument_row(argument: &Argument) -> Row {
 fn port_rows(side: Side, ports: &[Port]) -> Vec<Row> {
     let mut rows = Vec::new();
     for (number, port) in ports.iter().enumerate() {
-        let is_plumbing = port.methods.iter().all(|method| method.selector == "anything");
+        let is_internal = port.methods.iter().all(|method| method.selector == "anything");
         let place = match port.kind.is_hidden() {
-            true if is_plumbing => continue,
+            true if is_internal => continue,
             true => "by name".into(),
             false if ports[..number].iter().any(|port| port.counted) => format!("next {side}"),
             false if port.counted => format!("{side} {number}..."),

@@ -29,10 +29,14 @@ pub fn describe(words: &[&str]) -> Option<String> {
         entries.iter().partition(|entry| entry.names.contains(&name.as_str()));
     let mut parts = Vec::from_iter(named.into_iter().map(entry));
     let prefix = format!("{name} ");
-    let kin = others.iter().map(|entry| entry.names[0]).filter(|other| other.starts_with(&prefix));
-    let kin = Vec::from_iter(kin.map(|other| &other[prefix.len()..]));
-    if !kin.is_empty() {
-        parts.push(paragraph(&format!("`{name}` may also be followed by: {}.", kin.join(", "))));
+    let subcommands =
+        others.iter().map(|entry| entry.names[0]).filter(|other| other.starts_with(&prefix));
+    let subcommands = Vec::from_iter(subcommands.map(|other| &other[prefix.len()..]));
+    if !subcommands.is_empty() {
+        parts.push(paragraph(&format!(
+            "`{name}` may also be followed by: {}.",
+            subcommands.join(", ")
+        )));
     }
     Some(parts.join("\n"))
 }

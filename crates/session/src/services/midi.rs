@@ -1,6 +1,6 @@
 //! The MIDI ports, in and out.
 
-use crate::service::{Desk, Part};
+use crate::service::{Service, SessionContext};
 use santoor_host::midi::{Outgoing, Ports};
 use santoor_patch::atom::value::Value;
 use santoor_runtime::report::Event;
@@ -15,9 +15,9 @@ pub struct Midi {
 
 impl Midi {
     /// Each name is a part of a port's name, or `virtual`.
-    pub fn open(inputs: &[String], outputs: &[String], desk: &Desk) -> Self {
+    pub fn open(inputs: &[String], outputs: &[String], cx: &SessionContext) -> Self {
         let is_wanted = inputs.len() + outputs.len() > 0;
-        let ports = is_wanted.then(|| Ports::open(inputs, outputs, desk.link.clone()));
+        let ports = is_wanted.then(|| Ports::open(inputs, outputs, cx.sender.clone()));
         Self { ports, outputs: outputs.len(), has_warned: false }
     }
 
@@ -27,15 +27,15 @@ impl Midi {
     }
 }
 
-impl Part for Midi {
-    fn turn(&mut self, desk: &mut Desk) {
+impl Service for Midi {
+    fn poll(&mut self, cx: &mut SessionContext) {
         self.ports
             .iter()
-            .flat_map(|ports| ports.news.try_iter())
-            .for_each(|line| desk.console.say(line));
+            .flat_map(|ports| ports.notices.try_iter())
+            .for_each(|line| cx.console.say(line));
     }
 
-    fn answer(&mut self, request: &Event, desk: &mut Desk) -> bool {
+    fn on_request(&mut self, request: &Event, cx: &mut SessionContext) -> bool {
         let (MIDI_OUT, [Value::Number(number), words @ ..]) =
             (&*request.receiver, &request.message[..])
         else {
@@ -44,10 +44,10 @@ impl Part for Midi {
         let port = (*number as usize).wrapping_sub(1);
         if let Some(ports) = self.ports.as_ref().filter(|_| port < self.outputs) {
             let bytes = words.iter().filter_map(|word| Some(word.as_number()? as u8)).collect();
-            let moment = desk.link.clock.moment_of(request.frame).unwrap_or_else(Instant::now);
-            let _ = ports.outgoing.send(Outgoing { moment, port, bytes });
+            let instant = cx.sender.clock.instant_of(request.frame).unwrap_or_else(Instant::now);
+            let _ = ports.outgoing.send(Outgoing { instant, port, bytes });
         } else if !std::mem::replace(&mut self.has_warned, true) {
-            desk.console.warn(format_args!(
+            cx.console.warn(format_args!(
                 "the patch sends MIDI to output {number}, which is not open; add --midi-out NAME"
             ));
         }

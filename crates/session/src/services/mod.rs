@@ -1,5 +1,6 @@
-//! The jobs of the host beside the engine, a file for each.
+//! The services of a session, a file for each.
 
+pub mod audio_streams;
 pub mod midi;
 pub mod osc;
 pub mod panel;
@@ -8,5 +9,4 @@ mod profiler;
 pub mod recorder;
 pub mod reloader;
 pub mod score_recorder;
-pub mod sound;
 pub mod status;

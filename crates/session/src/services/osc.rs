@@ -1,11 +1,11 @@
 //! The OSC ports, in and out.
 
 use crate::error::Error;
-use crate::service::{Desk, Part};
+use crate::service::{Service, SessionContext};
 use crate::session::Session;
 use santoor_host::osc::{self, Listener};
 use santoor_host::packet;
-use santoor_host::rate_limited_counter::Tally;
+use santoor_host::rate_limited_counter::RateLimitedCounter;
 use santoor_runtime::report::Report;
 use std::net::{SocketAddr, UdpSocket};
 
@@ -19,28 +19,28 @@ pub struct OscOptions {
 }
 
 impl OscOptions {
-    /// Returns what to say of the ports.
+    /// Adds a service for each port, and returns a description of those that listen.
     pub fn open(&self, session: &mut Session) -> Result<String, Error> {
-        let failure = |address, error, advice| {
+        let listen_error = |address, error, advice| {
             Error::Host(format!("cannot listen for OSC on {address}: {error}; give {advice}"))
         };
-        let mut words = String::new();
+        let mut description = String::new();
         if let Some(address) = self.tcp_in {
-            let listener = Listener::tcp(address, session.desk.link.clone());
+            let listener = Listener::tcp(address, session.cx.sender.clone());
             let listener =
-                listener.map_err(|error| failure(address, error, "--osc-tcp another port"))?;
-            words = format!("TCP on {}, ", listener.address);
+                listener.map_err(|error| listen_error(address, error, "--osc-tcp another port"))?;
+            description = format!("TCP on {}, ", listener.address);
             session.add(listener);
         }
         if let Some(address) = self.udp_in {
-            let listener = Listener::udp(address, session.desk.link.clone());
+            let listener = Listener::udp(address, session.cx.sender.clone());
             let listener = listener
-                .map_err(|error| failure(address, error, "--osc-in another port, or off"))?;
-            words += &format!("OSC on {}", listener.address);
-            session.desk.osc_in = Some(listener.address);
+                .map_err(|error| listen_error(address, error, "--osc-in another port, or off"))?;
+            description += &format!("OSC on {}", listener.address);
+            session.cx.osc_in = Some(listener.address);
             session.add(listener);
         } else {
-            words += "OSC off";
+            description += "OSC off";
         }
         for &address in &self.targets {
             let socket = osc::socket_for(address)
@@ -51,20 +51,20 @@ impl OscOptions {
                 socket,
                 address,
                 all_floats: self.all_floats,
-                failures: Tally::default(),
+                failures: RateLimitedCounter::default(),
             });
         }
-        Ok(words)
+        Ok(description)
     }
 }
 
-impl Part for Listener {
-    fn turn(&mut self, desk: &mut Desk) {
-        self.warning(false).into_iter().for_each(|line| desk.console.warn(line));
+impl Service for Listener {
+    fn poll(&mut self, cx: &mut SessionContext) {
+        self.warning(false).into_iter().for_each(|line| cx.console.warn(line));
     }
 
-    fn finish(self: Box<Self>, desk: &mut Desk) -> Result<(), Error> {
-        self.warning(true).into_iter().for_each(|line| desk.console.warn(line));
+    fn finish(self: Box<Self>, cx: &mut SessionContext) -> Result<(), Error> {
+        self.warning(true).into_iter().for_each(|line| cx.console.warn(line));
         Ok(())
     }
 }
@@ -73,17 +73,17 @@ struct Target {
     socket: UdpSocket,
     address: SocketAddr,
     all_floats: bool,
-    failures: Tally,
+    failures: RateLimitedCounter,
 }
 
-impl Part for Target {
-    fn hear(&mut self, report: &Report, desk: &mut Desk) {
+impl Service for Target {
+    fn on_report(&mut self, report: &Report, cx: &mut SessionContext) {
         let Report::Sent(event) = report else { return };
         let bytes = packet::encode(&event.receiver, &event.message, self.all_floats);
         if let Err(error) = self.socket.send_to(&bytes, self.address) {
             self.failures.add(1);
-            if let Some(count) = self.failures.news(false) {
-                desk.console.warn(format_args!(
+            if let Some(count) = self.failures.take_report(false) {
+                cx.console.warn(format_args!(
                     "OSC messages not sent to {}: {count}; {error}",
                     self.address
                 ));

@@ -1,6 +1,6 @@
 //! Saves and recalls the files in the folder `presets` beside the patch.
 
-use crate::service::{Desk, Part};
+use crate::service::{Service, SessionContext};
 use santoor_files as files;
 use santoor_host::midi::PROGRAM;
 use santoor_patch::Diagnostic;
@@ -24,7 +24,7 @@ pub struct Presets {
 pub fn read(
     file: &Path,
     glide_ms: f64,
-    desk: &mut Desk,
+    cx: &mut SessionContext,
 ) -> Result<Vec<(&'static str, Vec<Value>)>, Diagnostic> {
     let text = files::read_text(file).map_err(|error| {
         Diagnostic::error(file, None, format_args!("cannot open the preset: {error}"))
@@ -33,7 +33,7 @@ pub fn read(
         Diagnostic::error(file, Some(error.span.line), error.message)
     };
     let (Preset { values, controllers }, errors) = preset::read(&text).map_err(located)?;
-    desk.console.show(errors.into_iter().map(located).map(Report::Problem));
+    cx.console.show(errors.into_iter().map(located).map(Report::Problem));
     let words =
         |name, numbers: [f64; 2]| vec![Value::Symbol(name), numbers[0].into(), numbers[1].into()];
     let values =
@@ -61,16 +61,16 @@ impl Presets {
         names
     }
 
-    /// The name may come from the network, so it can lead nowhere else.
+    /// The name may come from the network, so it must not lead out of the folder.
     fn file(&self, name: &str) -> Result<PathBuf, Diagnostic> {
         let name = name.strip_suffix(".preset").unwrap_or(name);
         let is_plain =
             name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter));
         if !is_plain || !(1..=MAX_NAME_LETTERS).contains(&name.chars().count()) {
-            let problem = format!(
+            let message = format!(
                 "a preset's name is 1 to {MAX_NAME_LETTERS} letters, digits, spaces, - and _"
             );
-            return Err(Diagnostic::error(&self.folder, None, problem));
+            return Err(Diagnostic::error(&self.folder, None, message));
         }
         Ok(self.folder.join(name).with_added_extension(EXTENSION))
     }
@@ -80,15 +80,15 @@ impl Presets {
         name: &str,
         glide_ms: Option<f64>,
         request: &Event,
-        desk: &mut Desk,
+        cx: &mut SessionContext,
     ) -> Result<(), Diagnostic> {
-        for (address, words) in read(&self.file(name)?, glide_ms.unwrap_or(self.glide_ms), desk)? {
-            desk.link.send_at(request.frame, address, &words);
+        for (address, words) in read(&self.file(name)?, glide_ms.unwrap_or(self.glide_ms), cx)? {
+            cx.sender.send_at(request.frame, address, &words);
         }
         Ok(())
     }
 
-    fn save(&self, name: &str, words: &[Value], desk: &mut Desk) -> Result<(), Diagnostic> {
+    fn save(&self, name: &str, words: &[Value], cx: &mut SessionContext) -> Result<(), Diagnostic> {
         let (file, mut preset, mut seen) =
             (self.file(name)?, Preset::default(), rustc_hash::FxHashSet::default());
         for [name, value, number, channel] in
@@ -108,36 +108,33 @@ impl Presets {
             .map_err(|error| {
                 Diagnostic::error(&file, None, format_args!("cannot save the preset: {error}"))
             })?;
-        desk.console.say(format_args!("saved {}", file.display()));
+        cx.console.say(format_args!("saved {}", file.display()));
         Ok(())
     }
 }
 
-impl Part for Presets {
-    fn answer(&mut self, request: &Event, desk: &mut Desk) -> bool {
+impl Service for Presets {
+    fn on_request(&mut self, request: &Event, cx: &mut SessionContext) -> bool {
         let outcome = match (&*request.receiver, &request.message[..]) {
-            (PRESET_VALUES, [name, words @ ..]) => self.save(&name.to_string(), words, desk),
-            (LOAD, [name, glide @ ..]) => self.load(
-                &name.to_string(),
-                glide.first().and_then(Value::as_number),
-                request,
-                desk,
-            ),
+            (PRESET_VALUES, [name, words @ ..]) => self.save(&name.to_string(), words, cx),
+            (LOAD, [name, glide @ ..]) => {
+                self.load(&name.to_string(), glide.first().and_then(Value::as_number), request, cx)
+            }
             (PROGRAM, [Value::Number(program)]) => {
                 let number = |name: &str| {
                     name.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
                 };
                 let name = self.names().into_iter().find(|name| number(name) == Some(*program));
-                name.map_or(Ok(()), |name| self.load(&name, None, request, desk))
+                name.map_or(Ok(()), |name| self.load(&name, None, request, cx))
             }
             (LEARNED, [name, number, channel]) => {
-                desk.console
+                cx.console
                     .say(format_args!("`{name}` follows controller {number} on channel {channel}"));
                 Ok(())
             }
             _ => return false,
         };
-        desk.console.show(outcome.err().map(Report::Problem));
+        cx.console.show(outcome.err().map(Report::Problem));
         true
     }
 }

@@ -1,21 +1,21 @@
-//! `--profile`.
+//! `--profile`: collects the cost of each box, and prints the totals at the end.
 
 use crate::error::Error;
-use crate::service::{Desk, Part};
+use crate::service::{Service, SessionContext};
 use santoor_inspect::profile::Profile;
 use santoor_runtime::TelemetryRequest;
 
-impl Part for Profile {
-    fn turn(&mut self, desk: &mut Desk) {
-        desk.wish.get_or_insert_default();
+impl Service for Profile {
+    fn poll(&mut self, cx: &mut SessionContext) {
+        cx.next_telemetry.get_or_insert_default();
     }
 
-    fn see(&mut self, watch: &TelemetryRequest, desk: &mut Desk) {
-        self.add(desk.controller.patch_index(), watch);
+    fn on_telemetry(&mut self, telemetry: &TelemetryRequest, cx: &mut SessionContext) {
+        self.add(cx.controller.patch_index(), telemetry);
     }
 
-    fn finish(self: Box<Self>, desk: &mut Desk) -> Result<(), Error> {
-        desk.console.say(self);
+    fn finish(self: Box<Self>, cx: &mut SessionContext) -> Result<(), Error> {
+        cx.console.say(self);
         Ok(())
     }
 }

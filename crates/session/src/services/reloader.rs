@@ -1,6 +1,6 @@
 //! Reloads the patch when it is saved, or on `/santoor/reload`.
 
-use crate::service::{Desk, Part};
+use crate::service::{Service, SessionContext};
 use santoor_host::watcher::Watcher;
 use santoor_runtime::report::{Event, Report};
 use std::fmt::Display;
@@ -9,53 +9,57 @@ use std::path::PathBuf;
 pub struct Reloader {
     patch: PathBuf,
     watcher: Option<Watcher>,
-    /// Many requests in one turn make one reload.
-    is_asked: bool,
+    /// Many requests in one poll make one reload.
+    is_requested: bool,
 }
 
-fn warn(desk: &mut Desk, error: impl Display) {
-    desk.console
+fn warn(cx: &mut SessionContext, error: impl Display) {
+    cx.console
         .warn(format_args!("cannot watch for saved files: {error}; send /santoor/reload instead"));
 }
 
 impl Reloader {
     /// `outputs` are the files that the run writes. With `None`, nothing is watched.
-    pub fn new(patch: PathBuf, outputs: Option<&[&Option<PathBuf>]>, desk: &mut Desk) -> Self {
+    pub fn new(
+        patch: PathBuf,
+        outputs: Option<&[&Option<PathBuf>]>,
+        cx: &mut SessionContext,
+    ) -> Self {
         let watcher = outputs.map(|outputs| Watcher::new(outputs.iter().copied().flatten()));
-        let watcher = watcher.and_then(|watcher| watcher.map_err(|error| warn(desk, error)).ok());
-        let mut reloader = Self { patch, watcher, is_asked: false };
-        reloader.follow(desk, false);
+        let watcher = watcher.and_then(|watcher| watcher.map_err(|error| warn(cx, error)).ok());
+        let mut reloader = Self { patch, watcher, is_requested: false };
+        reloader.set_sources(cx, false);
         reloader
     }
 
-    fn follow(&mut self, desk: &mut Desk, has_failed: bool) {
+    fn set_sources(&mut self, cx: &mut SessionContext, has_failed: bool) {
         if let Some(watcher) = &mut self.watcher {
-            watcher.hopes_for_any_patch = has_failed || desk.controller.needs().has_flaws;
+            watcher.watches_any_patch = has_failed || cx.controller.needs().has_flaws;
             watcher
-                .follow(&desk.controller.needs().sources)
-                .unwrap_or_else(|error| warn(desk, error));
+                .set_sources(&cx.controller.needs().sources)
+                .unwrap_or_else(|error| warn(cx, error));
         }
     }
 }
 
-impl Part for Reloader {
-    fn turn(&mut self, desk: &mut Desk) {
-        if std::mem::take(&mut self.is_asked)
+impl Service for Reloader {
+    fn poll(&mut self, cx: &mut SessionContext) {
+        if std::mem::take(&mut self.is_requested)
             | self.watcher.as_mut().is_some_and(Watcher::has_changed)
         {
-            let error = desk.controller.reload().err();
-            self.follow(desk, error.is_some());
+            let error = cx.controller.reload().err();
+            self.set_sources(cx, error.is_some());
             let outcome =
                 if error.is_some() { "the last good version plays on" } else { "reloaded" };
-            desk.reloads = (desk.reloads.0 + 1, error.clone());
-            desk.console.show(error.map(Report::Problem));
-            desk.console.say(format_args!("{}: {outcome}", self.patch.display()));
+            cx.reloads = (cx.reloads.0 + 1, error.clone());
+            cx.console.show(error.map(Report::Problem));
+            cx.console.say(format_args!("{}: {outcome}", self.patch.display()));
         }
     }
 
-    fn answer(&mut self, request: &Event, _: &mut Desk) -> bool {
+    fn on_request(&mut self, request: &Event, _: &mut SessionContext) -> bool {
         let is_ours = request.receiver == "/santoor/reload";
-        self.is_asked |= is_ours;
+        self.is_requested |= is_ours;
         is_ours
     }
 }

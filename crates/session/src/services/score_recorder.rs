@@ -1,55 +1,49 @@
 //! `--sent` and `--record-score`: the messages that leave or enter the patch, as a score.
 
 use crate::error::Error;
-use crate::service::{Desk, Part};
+use crate::service::{Service, SessionContext};
 use santoor_files::Output;
-use santoor_host::score_writer::Transcript;
+use santoor_host::score_writer::ScoreWriter;
 use santoor_patch::Diagnostic;
 use santoor_runtime::report::{Direction, Report};
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub struct Scribe {
+pub struct ScoreRecorder {
     path: PathBuf,
     direction: Direction,
-    transcript: Transcript,
+    writer: ScoreWriter,
     output: io::Result<Output>,
     /// Whether each line is to be safe on disk at once.
     is_live: bool,
 }
 
-fn failure(path: &Path, error: &io::Error) -> Diagnostic {
+fn write_error(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::error(path, None, format_args!("cannot write the score: {error}"))
 }
 
-impl Scribe {
+impl ScoreRecorder {
     pub fn create(path: &Path, direction: Direction, is_live: bool) -> Result<Self, Diagnostic> {
-        let output = Ok(Output::create(path).map_err(|error| failure(path, &error))?);
-        Ok(Self {
-            path: path.into(),
-            direction,
-            transcript: Transcript::default(),
-            output,
-            is_live,
-        })
+        let output = Ok(Output::create(path).map_err(|error| write_error(path, &error))?);
+        Ok(Self { path: path.into(), direction, writer: ScoreWriter::default(), output, is_live })
     }
 }
 
-impl Part for Scribe {
-    fn hear(&mut self, report: &Report, desk: &mut Desk) {
+impl Service for ScoreRecorder {
+    fn on_report(&mut self, report: &Report, cx: &mut SessionContext) {
         if let (Report::Sent(event), Direction::Sent)
         | (Report::Received(event), Direction::Received) = (report, self.direction)
             && let Ok(output) = &mut self.output
-            && let Err(error) = self.transcript.write(event, output)
+            && let Err(error) = self.writer.write(event, output)
         {
-            desk.console.warn(format_args!("{} has stopped: {error}", self.path.display()));
+            cx.console.warn(format_args!("{} has stopped: {error}", self.path.display()));
             self.output = Err(error);
         }
     }
 
-    fn turn(&mut self, _: &mut Desk) {
+    fn poll(&mut self, _: &mut SessionContext) {
         if self.is_live
-            && self.transcript.has_lines()
+            && self.writer.has_lines()
             && let Ok(output) = &mut self.output
         {
             // A failure that lasts comes up again when the file is finished.
@@ -57,7 +51,7 @@ impl Part for Scribe {
         }
     }
 
-    fn finish(self: Box<Self>, _: &mut Desk) -> Result<(), Error> {
-        Ok(self.output.and_then(Output::finish).map_err(|error| failure(&self.path, &error))?)
+    fn finish(self: Box<Self>, _: &mut SessionContext) -> Result<(), Error> {
+        Ok(self.output.and_then(Output::finish).map_err(|error| write_error(&self.path, &error))?)
     }
 }

@@ -1,8 +1,8 @@
-//! How the sound is doing: troubles as they come, a line on a terminal, and `/santoor/status`.
+//! Reports the state of the audio thread: warnings of dropouts and the like, a line on a terminal, and `/santoor/status`.
 
 use crate::error::Error;
-use crate::service::{Desk, Part};
-use santoor_host::capture::Slips;
+use crate::service::{Service, SessionContext};
+use santoor_host::capture::InputXruns;
 use santoor_host::output_stage::Status;
 use santoor_patch::atom::value::Value;
 use santoor_runtime::report::{Event, Report};
@@ -15,25 +15,25 @@ const MAX_METERS_SHOWN: usize = 4;
 const METER_CELLS: usize = 10;
 const DECIBELS_PER_CELL: f32 = 6.0;
 
-pub struct Gauges {
+pub struct StatusReporter {
     status: Arc<Status>,
-    slips: Arc<Slips>,
+    xruns: Arc<InputXruns>,
     were_muted: Vec<bool>,
     since: Instant,
     cpu_percent: f64,
     peaks: Vec<f32>,
 }
 
-impl Gauges {
-    pub fn new(status: Arc<Status>, slips: Arc<Slips>) -> Self {
+impl StatusReporter {
+    pub fn new(status: Arc<Status>, xruns: Arc<InputXruns>) -> Self {
         let (were_muted, peaks) =
             (vec![false; status.meters.len()], vec![0.0; status.meters.len()]);
-        Self { status, slips, were_muted, since: Instant::now(), cpu_percent: 0.0, peaks }
+        Self { status, xruns, were_muted, since: Instant::now(), cpu_percent: 0.0, peaks }
     }
 
-    fn tell_troubles(&self, desk: &mut Desk, closing: bool) {
-        let link = desk.link.clone();
-        for (tally, trouble, advice) in [
+    fn warn_of_counts(&self, cx: &mut SessionContext, closing: bool) {
+        let sender = cx.sender.clone();
+        for (counter, subject, advice) in [
             (
                 &self.status.dropouts,
                 "dropouts in the sound",
@@ -44,12 +44,12 @@ impl Gauges {
                 "blocks that took longer than they last",
                 "try a larger --buffer, or --lookahead",
             ),
-            (&self.slips.count, "gaps in the input", "use one device for input and output"),
-            (&link.dropped, "messages dropped", "they come faster than the patch takes them"),
-            (&link.late, "messages whose time tags had passed", "they ran at once"),
+            (&self.xruns.count, "gaps in the input", "use one device for input and output"),
+            (&sender.dropped, "messages dropped", "they come faster than the patch takes them"),
+            (&sender.late, "messages whose time tags had passed", "they ran at once"),
         ] {
-            if let Some(count) = tally.news(closing) {
-                desk.console.warn(format_args!("{trouble}: {count}; {advice}"));
+            if let Some(count) = counter.take_report(closing) {
+                cx.console.warn(format_args!("{subject}: {count}; {advice}"));
             }
         }
     }
@@ -73,17 +73,17 @@ impl Gauges {
     }
 }
 
-impl Part for Gauges {
-    fn turn(&mut self, desk: &mut Desk) {
-        self.tell_troubles(desk, false);
+impl Service for StatusReporter {
+    fn poll(&mut self, cx: &mut SessionContext) {
+        self.warn_of_counts(cx, false);
         for (channel, (meter, was_muted)) in
             (1..).zip(self.status.meters.iter().zip(&mut self.were_muted))
         {
             match (std::mem::replace(was_muted, meter.is_muted.load(Relaxed)), *was_muted) {
-                (false, true) => desk.console.warn(format_args!(
+                (false, true) => cx.console.warn(format_args!(
                     "channel {channel} has run away and is muted; look for feedback that grows"
                 )),
-                (true, false) => desk.console.say(format_args!("channel {channel} has recovered")),
+                (true, false) => cx.console.say(format_args!("channel {channel} has recovered")),
                 _ => {}
             }
         }
@@ -93,28 +93,28 @@ impl Part for Gauges {
             self.cpu_percent =
                 100.0 * self.status.busy_nanoseconds.swap(0, Relaxed) as f64 / nanoseconds as f64;
             self.peaks = self.status.meters.iter().map(|meter| meter.take_peak()).collect();
-            desk.console.set_status(self.line(desk.controller.events()));
+            cx.console.set_status(self.line(cx.controller.events()));
         }
     }
 
-    fn answer(&mut self, request: &Event, desk: &mut Desk) -> bool {
+    fn on_request(&mut self, request: &Event, cx: &mut SessionContext) -> bool {
         let is_ours = request.receiver == "/santoor/status";
         // One with arguments is an answer that has come back.
         if is_ours && request.message.is_empty() {
             let counts =
-                [self.cpu_percent, self.status.late() as f64, desk.controller.events() as f64];
+                [self.cpu_percent, self.status.late() as f64, cx.controller.events() as f64];
             let message = counts
                 .into_iter()
                 .chain(self.peaks.iter().map(|&peak| peak.into()))
                 .map(Value::from)
                 .collect();
-            desk.replies.push(Report::Sent(Event { message, ..request.clone() }));
+            cx.replies.push(Report::Sent(Event { message, ..request.clone() }));
         }
         is_ours
     }
 
-    fn finish(self: Box<Self>, desk: &mut Desk) -> Result<(), Error> {
-        self.tell_troubles(desk, true);
+    fn finish(self: Box<Self>, cx: &mut SessionContext) -> Result<(), Error> {
+        self.warn_of_counts(cx, true);
         Ok(())
     }
 }

@@ -1,9 +1,9 @@
 // Parameters, MIDI learn and presets.
 
 import { make, onSubmit, part, rounded } from './dom.js';
-import { ask } from './link.js';
+import { ask } from './socket.js';
 
-/** @import { Parameter, Reading } from './link.js' */
+/** @import { Parameter, Reading } from './socket.js' */
 /** @typedef {{element: HTMLElement, show: (value: number) => void}} Control */
 
 const SLIDER_STEPS = 1000;

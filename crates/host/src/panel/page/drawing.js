@@ -1,15 +1,15 @@
-// The patch's drawing, its problems, and the wire that is being followed.
+// The patch's drawing, its diagnostics, and the wire that is being followed.
 
 import { make, part } from './dom.js';
 import { showTrace } from './graphs.js';
-import { ask } from './link.js';
+import { ask } from './socket.js';
 
-/** @import { Frame, Problem } from './link.js' */
+/** @import { Frame, Diagnostic } from './socket.js' */
 
 const MESSAGES_SHOWN = 6;
 
-/** @type {Problem[]} */
-let problems = [];
+/** @type {Diagnostic[]} */
+let diagnostics = [];
 /** @type {SVGElement | undefined} */
 let followed;
 
@@ -41,10 +41,10 @@ function addGrip(wire) {
 
 function markBoxes() {
   for (const box of part('drawing').querySelectorAll('g')) {
-    // A line may hold many boxes, and the subject of a problem may be cut short.
-    const isMeant = (/** @type {Problem} */ { isError, line, subject }) =>
+    // A line may hold many boxes, and the subject of a diagnostic may be cut short.
+    const isMeant = (/** @type {Diagnostic} */ { isError, line, subject }) =>
       isError && String(line) === box.dataset.line && box.dataset.label?.startsWith(subject?.replace(/\.{3}$/, '') ?? '');
-    box.classList.toggle('faulty', problems.some(isMeant));
+    box.classList.toggle('failed', diagnostics.some(isMeant));
   }
 }
 
@@ -57,10 +57,10 @@ export function showDrawing(source) {
   markBoxes();
 }
 
-/** @param {Problem[]} all */
-export function showProblems(all) {
-  problems = all;
-  part('problems').replaceChildren(...all.map(({ text, isError }) => make('li', isError ? 'error' : '', text)));
+/** @param {Diagnostic[]} all */
+export function showDiagnostics(all) {
+  diagnostics = all;
+  part('diagnostics').replaceChildren(...all.map(({ text, isError }) => make('li', isError ? 'error' : '', text)));
   markBoxes();
 }
 

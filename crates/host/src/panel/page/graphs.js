@@ -2,7 +2,7 @@
 
 import { make, part, rounded, typed } from './dom.js';
 
-/** @import { Costs } from './link.js' */
+/** @import { Costs } from './socket.js' */
 
 const METER_DECIBELS = 60;
 const SPECTRUM_DECIBELS = 100;

@@ -1,7 +1,7 @@
 // The log, and the field that sends messages.
 
 import { make, onSubmit, part, typed } from './dom.js';
-import { ask } from './link.js';
+import { ask } from './socket.js';
 
 const MAX_LINES = 500;
 
@@ -9,7 +9,7 @@ const list = part('log');
 const [filter, kinds] = [typed('filter', HTMLInputElement), typed('kind', HTMLSelectElement)];
 
 /** @param {HTMLElement} line */
-function sift(line) {
+function applyFilter(line) {
   const hasText = line.querySelector('span')?.textContent?.toLowerCase().includes(filter.value.toLowerCase());
   line.hidden = !hasText || (kinds.value !== '' && !kinds.value.split(' ').includes(line.className));
 }
@@ -23,7 +23,7 @@ function row([kind, text]) {
     again.onclick = () => ask({ typed: text });
     line.append(again);
   }
-  sift(line);
+  applyFilter(line);
   return line;
 }
 
@@ -37,7 +37,7 @@ export function showLog(entries) {
   if (isAtEnd) list.scrollTop = list.scrollHeight;
 }
 
-filter.oninput = kinds.onchange = () => list.querySelectorAll('li').forEach(sift);
+filter.oninput = kinds.onchange = () => list.querySelectorAll('li').forEach(applyFilter);
 part('clear').onclick = () => list.replaceChildren();
 part('pause').onclick = () => (part('pause').ariaPressed = String(part('pause').ariaPressed !== 'true'));
 onSubmit('send', 'typed', (line) => ask({ typed: line }));

@@ -2,12 +2,12 @@
 
 import { showParameters, showPresets, showReadings } from './controls.js';
 import { part } from './dom.js';
-import { showDrawing, showProblems, showWire } from './drawing.js';
+import { showDrawing, showDiagnostics, showWire } from './drawing.js';
 import { showCosts, showMeters, showSpectrum, showTrace } from './graphs.js';
-import { connect } from './link.js';
+import { connect } from './socket.js';
 import { showLog } from './log.js';
 
-/** @import { Frame, Outline } from './link.js' */
+/** @import { Frame, Outline } from './socket.js' */
 
 /** @type {Outline | undefined} */
 let shown;
@@ -20,11 +20,11 @@ function showState(state) {
 
 /** @param {Outline} outline */
 function showOutline(outline) {
-  // Making a control anew would take it from under the hand that holds it.
+  // Rebuilding a control would interrupt a drag.
   const isNew = (/** @type {keyof Outline} */ key) => JSON.stringify(outline[key]) !== JSON.stringify(shown?.[key]);
   if (isNew('parameters')) showParameters(outline.parameters);
   if (isNew('presets')) showPresets(outline.presets);
-  if (isNew('problems')) showProblems(outline.problems);
+  if (isNew('diagnostics')) showDiagnostics(outline.diagnostics);
   shown = outline;
   part('name').textContent = outline.name;
   document.title = `${outline.name} – santoor`;

@@ -7,7 +7,7 @@ use santoor_runtime::report::host_protocol::{MIDI_IN, MIDI_OUT};
 use santoor_runtime::report::{Event, Report};
 use serde_json::{Value as Json, json};
 
-/// For one frame. More than that nobody can read.
+/// For one frame. Nobody can read more.
 const MAX_LINES: usize = 100;
 const MAX_LETTERS: usize = 500;
 
@@ -36,10 +36,10 @@ impl Log {
         }
         let (kind, text) = match report {
             Report::Print(line) => ("print", line.clone()),
-            Report::Problem(problem) if problem.severity == Severity::Error => {
-                ("error", problem.to_string())
+            Report::Problem(diagnostic) if diagnostic.severity == Severity::Error => {
+                ("error", diagnostic.to_string())
             }
-            Report::Problem(problem) => ("warning", problem.to_string()),
+            Report::Problem(diagnostic) => ("warning", diagnostic.to_string()),
             Report::Received(event) => {
                 (if event.receiver == MIDI_IN { "midi-in" } else { "in" }, typed(event))
             }

@@ -1,8 +1,8 @@
 //! Files and folders that the patch names and that are not there.
 
-use super::finding::{Finding, Findings};
+use super::diagnostics::{Diagnostics, RawDiagnostic};
 use super::literals::Delivery;
-use super::source_map::Survey;
+use super::source_map::SourceMap;
 use rustc_hash::FxHashSet;
 use santoor_files as files;
 use santoor_patch::atom::Word;
@@ -33,13 +33,13 @@ pub fn files_in(folders: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = 
 }
 
 pub fn check<'a>(
-    survey: &Survey<'a>,
+    source_map: &SourceMap<'a>,
     deliveries: &[Delivery<'_, 'a>],
-    findings: &mut Findings<'a>,
+    diagnostics: &mut Diagnostics<'a>,
 ) {
     let (mut reads, mut written) = (Vec::new(), FxHashSet::default());
     for delivery in deliveries {
-        let (Some(selector), Some(reader)) = (delivery.selector(), delivery.placed) else {
+        let (Some(selector), Some(reader)) = (delivery.selector(), delivery.mapped) else {
             continue;
         };
         let port = delivery.target.shape().inlets.get(delivery.inlet);
@@ -67,12 +67,12 @@ pub fn check<'a>(
     for (sender, reader, name) in reads.into_iter().filter(|(.., name)| !is_written(name)) {
         let folders = reader.cx.search_folders();
         if files::find_file(&folders, name).is_none() {
-            findings.add(severity, sender, "file", || {
+            diagnostics.add(severity, sender, "file", || {
                 (format!("there is no file {name}"), advice(&folders, name))
             });
         }
     }
-    check_declared_folders(survey, findings);
+    check_declared_folders(source_map, diagnostics);
 }
 
 fn advice(folders: &[PathBuf], name: &str) -> String {
@@ -90,13 +90,13 @@ fn advice(folders: &[PathBuf], name: &str) -> String {
     }
 }
 
-fn check_declared_folders(survey: &Survey, findings: &mut Findings) {
-    for sheet in &survey.sheets {
-        let Some(scope) = &sheet.built.scope else { continue };
-        for record in &sheet.written.declarations {
+fn check_declared_folders(source_map: &SourceMap, diagnostics: &mut Diagnostics) {
+    for canvas in &source_map.canvases {
+        let Some(scope) = &canvas.built.scope else { continue };
+        for record in &canvas.written.declarations {
             let paths = record.words.windows(2).filter(|pair| pair[0].symbol() == Some("-path"));
             let roots = || {
-                survey
+                source_map
                     .world
                     .settings
                     .search_paths
@@ -105,9 +105,9 @@ fn check_declared_folders(survey: &Survey, findings: &mut Findings) {
                     .chain([scope.folder()])
             };
             let is_missing = |folder: &&str| !roots().any(|root| root.join(folder).is_dir());
-            findings.extend(paths.filter_map(|pair| pair[1].symbol()).filter(is_missing).map(|folder| {
+            diagnostics.extend(paths.filter_map(|pair| pair[1].symbol()).filter(is_missing).map(|folder| {
                 let text = format!("there is no folder {folder} to declare; put it beside the patch, or add the folder that holds it with --path");
-                Finding::new(Severity::Warning, sheet.file, Some(record.span), &text)
+                RawDiagnostic::new(Severity::Warning, canvas.file, Some(record.span), &text)
             }));
         }
     }

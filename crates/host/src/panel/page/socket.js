@@ -9,7 +9,7 @@
  */
 
 /** @typedef {{value: number | null, controller: [number, number] | null, isLearning: boolean}} Reading */
-/** @typedef {{text: string, line: number | null, subject: string | null, isError: boolean}} Problem */
+/** @typedef {{text: string, line: number | null, subject: string | null, isError: boolean}} Diagnostic */
 /** @typedef {{cpu: number, late: number, parts: [string, number][], classes: [string, number][]}} Costs */
 
 /**
@@ -18,7 +18,7 @@
  * @property {boolean} isRefused Whether the last save failed to load.
  * @property {Parameter[]} parameters
  * @property {string[]} presets
- * @property {Problem[]} problems
+ * @property {Diagnostic[]} diagnostics
  */
 
 /**
@@ -34,7 +34,7 @@
  * @property {number[] | null} signal
  */
 
-/** @typedef {{drawing?: string | null, outline?: Outline, frame?: Frame}} News */
+/** @typedef {{drawing?: string | null, outline?: Outline, frame?: Frame}} Update */
 /** @typedef {{to: string, words: (string | number)[]} | {typed: string} | {follow: number[]}} Request */
 
 const RETRY_MS = 1000;
@@ -44,15 +44,15 @@ let socket;
 
 /**
  * Connects, and again whenever santoor has gone.
- * @param {(news: News) => void} hear
- * @param {() => void} lose
+ * @param {(update: Update) => void} onUpdate
+ * @param {() => void} onClose
  */
-export function connect(hear, lose) {
+export function connect(onUpdate, onClose) {
   socket = new WebSocket(`ws://${location.host}/santoor/panel${location.search}`);
-  socket.onmessage = (event) => hear(JSON.parse(event.data));
+  socket.onmessage = (event) => onUpdate(JSON.parse(event.data));
   socket.onclose = () => {
-    lose();
-    setTimeout(connect, RETRY_MS, hear, lose);
+    onClose();
+    setTimeout(connect, RETRY_MS, onUpdate, onClose);
   };
 }
 

@@ -1,10 +1,11 @@
 //! `santoor check`: reports the mistakes in patches without playing them.
 
-use super::{Console, Failure};
-use santoor_inspect::check::{Located, check};
+use santoor_inspect::check::{LocatedDiagnostic, check};
 use santoor_patch::Severity;
 use santoor_runtime::report::Report;
+use santoor_session::Console;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 /// Report errors and likely mistakes in patches, without playing them
 #[derive(clap::Args)]
@@ -27,26 +28,24 @@ enum Format {
 }
 
 impl Check {
-    pub fn execute(&self, console: &mut Console) -> Result<(), Failure> {
+    pub fn execute(&self, console: &mut Console) -> ExitCode {
         let found = check(&self.patches, &self.paths);
         match self.format {
             Format::Text => {
                 console.show(found.iter().map(|one| Report::Problem(one.diagnostic.clone())));
             }
             Format::Json => {
-                let all = serde_json::Value::from_iter(found.iter().map(Located::json));
+                let all = serde_json::Value::from_iter(found.iter().map(LocatedDiagnostic::json));
                 console.show([Report::Print(format!("{all:#}"))]);
             }
         }
-        let errors = found.iter().filter(|one| one.finding.severity == Severity::Error).count();
+        let errors = found.iter().filter(|one| one.raw.severity == Severity::Error).count();
         let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let summary = [count(errors, "error"), count(found.len() - errors, "warning")].join(", ");
-        if errors > 0 {
-            return Err(Failure::Found(summary));
-        }
+
         if !found.is_empty() {
             console.say(summary);
         }
-        Ok(())
+        ExitCode::from(u8::from(errors > 0))
     }
 }

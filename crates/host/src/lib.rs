@@ -1,11 +1,10 @@
-//! The world outside the engine: sound devices, recordings, OSC, MIDI and files that change.
+//! The world outside the engine: sound devices, OSC, MIDI, the panel's server and file watching.
 
 pub mod callback;
 pub mod capture;
 pub mod clock;
 pub mod device;
 pub mod event_sender;
-pub mod flac;
 pub mod framing;
 pub mod midi;
 mod null;
@@ -13,16 +12,14 @@ pub mod osc;
 pub mod output_stage;
 pub mod packet;
 pub mod panel;
-pub mod plot;
 mod priority;
 pub mod rate_limited_counter;
-pub mod recorder;
+pub mod record_ring;
 pub mod return_on_drop;
 pub mod safety_mute;
 pub mod scope;
 pub mod score_writer;
 pub mod stream;
-pub mod take;
 #[cfg(test)]
 mod tests;
 pub mod watcher;

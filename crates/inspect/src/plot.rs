@@ -1,7 +1,6 @@
 //! A picture of a render: its waveform above its spectrogram. It is drawn a column at a time, so its
 //! memory does not grow with the length of the sound.
 
-use crate::Layout;
 use realfft::{RealFftPlanner, RealToComplex};
 use santoor_files::Output;
 use santoor_patch::Diagnostic;
@@ -24,9 +23,9 @@ const LOWEST_HZ: f32 = 30.0;
 const RANGE_DECIBELS: f32 = 90.0;
 
 type Color = [u8; 3];
-const PAPER: Color = [16, 16, 22];
+const BACKGROUND: Color = [16, 16, 22];
 const GRID: Color = [52, 52, 64];
-const INK: Color = [190, 190, 200];
+const TEXT: Color = [190, 190, 200];
 const PEAKS: Color = [70, 130, 200];
 const AVERAGE: Color = [150, 200, 250];
 const CLIPPED: Color = [240, 70, 60];
@@ -34,7 +33,8 @@ const CLIPPED: Color = [240, 70, 60];
 pub struct Plot {
     path: PathBuf,
     output: Output,
-    layout: Layout,
+    rate_hz: u32,
+    channels: u16,
     pixels: Vec<Color>,
     transform: Arc<dyn RealToComplex<f32>>,
     /// The latest frames of the first two channels.
@@ -46,7 +46,7 @@ pub struct Plot {
     powers: Vec<f32>,
 }
 
-fn failure(path: &Path, error: impl std::fmt::Display) -> Diagnostic {
+fn write_error(path: &Path, error: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(path, None, format_args!("cannot write the plot: {error}"))
 }
 
@@ -55,12 +55,18 @@ fn wave_row(sample: f32) -> usize {
 }
 
 impl Plot {
-    pub fn create(path: &Path, layout: Layout, frames: u64) -> Result<Self, Diagnostic> {
+    pub fn create(
+        path: &Path,
+        rate_hz: u32,
+        channels: u16,
+        frames: u64,
+    ) -> Result<Self, Diagnostic> {
         let mut plot = Self {
             path: path.into(),
-            output: Output::create(path).map_err(|error| failure(path, error))?,
-            layout,
-            pixels: vec![PAPER; WIDTH * HEIGHT],
+            output: Output::create(path).map_err(|error| write_error(path, error))?,
+            rate_hz,
+            channels,
+            pixels: vec![BACKGROUND; WIDTH * HEIGHT],
             transform: RealFftPlanner::new().plan_fft_forward(WINDOW),
             recent: vec![[0.0; 2]; WINDOW].into(),
             frames: (0, frames),
@@ -74,7 +80,7 @@ impl Plot {
 
     /// Rows count from the bottom of the spectrogram.
     fn hz_of(&self, row: f32) -> f32 {
-        LOWEST_HZ * (self.layout.rate_hz as f32 / 2.0 / LOWEST_HZ).powf(row / SPECTRUM_ROWS as f32)
+        LOWEST_HZ * (self.rate_hz as f32 / 2.0 / LOWEST_HZ).powf(row / SPECTRUM_ROWS as f32)
     }
 
     /// Ends at `right`, and has its middle at `middle`.
@@ -85,7 +91,7 @@ impl Plot {
                 let start = (middle - 4 + row) * WIDTH + right - 8 * (index + 1);
                 (0..8)
                     .filter(|bit| bits >> bit & 1 == 1)
-                    .for_each(|bit| self.pixels[start + bit] = INK);
+                    .for_each(|bit| self.pixels[start + bit] = TEXT);
             }
         }
     }
@@ -101,7 +107,7 @@ impl Plot {
                 self.write(&label, LEFT - 4, SPECTRUM_TOP + SPECTRUM_ROWS - 1 - row);
             }
         }
-        let seconds = self.layout.seconds_of(self.frames.1).max(1e-3);
+        let seconds = (self.frames.1 as f64 / f64::from(self.rate_hz)).max(1e-3);
         let decade = 10_f64.powf((seconds / 14.0).log10().floor());
         let step = decade
             * [1.0, 2.0, 5.0]
@@ -112,14 +118,14 @@ impl Plot {
             let (x, label) =
                 (LEFT + (time / seconds * COLUMNS as f64) as usize, format!("{}s", time as f32));
             (0..5).for_each(|row| {
-                self.pixels[(SPECTRUM_TOP + SPECTRUM_ROWS + row) * WIDTH + x] = INK
+                self.pixels[(SPECTRUM_TOP + SPECTRUM_ROWS + row) * WIDTH + x] = TEXT
             });
             self.write(&label, (x + 4 * label.len()).min(WIDTH), HEIGHT - 12);
         }
     }
 
     pub fn add(&mut self, samples: &[f32]) {
-        for frame in samples.chunks_exact(self.layout.channels.into()) {
+        for frame in samples.chunks_exact(self.channels.into()) {
             self.recent.pop_front();
             self.recent.push_back([frame[0], frame[1 % frame.len()]]);
             self.wave =
@@ -174,8 +180,7 @@ impl Plot {
         }
         for row in 0..SPECTRUM_ROWS {
             let bin = |row: usize| {
-                ((self.hz_of(row as f32) / self.layout.rate_hz as f32 * WINDOW as f32).round()
-                    as usize)
+                ((self.hz_of(row as f32) / self.rate_hz as f32 * WINDOW as f32).round() as usize)
                     .min(WINDOW / 2)
             };
             let power = self.powers[bin(row)..=bin(row + 1)]
@@ -194,7 +199,7 @@ impl Plot {
             writer.write_image_data(self.pixels.as_flattened())?;
             writer.finish()
         });
-        written.map_err(|error| failure(&self.path, error))?;
-        self.output.finish().map_err(|error| failure(&self.path, error))
+        written.map_err(|error| write_error(&self.path, error))?;
+        self.output.finish().map_err(|error| write_error(&self.path, error))
     }
 }

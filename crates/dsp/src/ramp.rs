@@ -1,6 +1,6 @@
 //! Straight lines through a block.
 
-use crate::across_voices::interleaved::{GROUP_VOICES, InterleavedBlock, Lanes};
+use crate::across_voices::interleaved::{GROUP_VOICES, InterleavedBlock, LaneMask};
 use crate::vector::*;
 use crate::{Chunk, LANES};
 use fearless_simd::f64x8;
@@ -50,8 +50,8 @@ pub fn nearly_precise<S: Simd>(simd: S, value: f64, step: f64, out: &mut [Chunk]
 
 /// The lanes whose step is not zero.
 #[inline(always)]
-pub fn sloping<S: Simd>(simd: S, steps: [f64; GROUP_VOICES]) -> Lanes {
-    !f64x8::load_array(simd, steps).simd_eq(0.0).to_bitmask() as Lanes
+pub fn sloping<S: Simd>(simd: S, steps: [f64; GROUP_VOICES]) -> LaneMask {
+    !f64x8::load_array(simd, steps).simd_eq(0.0).to_bitmask() as LaneMask
 }
 
 /// [`nearly_precise`] for a crew.

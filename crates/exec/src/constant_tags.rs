@@ -34,11 +34,11 @@ impl<const N: usize> TagRow<N> {
 
     #[inline(always)]
     fn gather<S: Simd>(&self, simd: S, all: &[ConstantTag], start: usize) -> u32x8<S> {
-        let mut flags = [0; 8];
-        for (flag, &place) in flags.iter_mut().zip(&self.places[start..]) {
-            *flag = all[place as usize];
+        let mut tags = [0; 8];
+        for (tag, &place) in tags.iter_mut().zip(&self.places[start..]) {
+            *tag = all[place as usize];
         }
-        u32x8::load_array(simd, flags)
+        u32x8::load_array(simd, tags)
     }
 }
 

@@ -20,14 +20,14 @@ pub struct Slot {
     /// Shared: other signals use it before and after.
     pub buffer: u32,
     /// Not shared, so that a constant lasts from block to block.
-    pub flag: u32,
+    pub tag: u32,
 }
 
 /// How many there are of each.
 #[derive(Clone, Copy, Default)]
 pub struct Extent {
     pub buffers: usize,
-    pub flags: usize,
+    pub tags: usize,
 }
 
 impl Extent {
@@ -35,7 +35,7 @@ impl Extent {
     fn of(slots: &[Slot]) -> Self {
         slots.iter().fold(Self::default(), |most, slot| Self {
             buffers: most.buffers.max((slot.buffer as usize).strict_add(1)),
-            flags: most.flags.max((slot.flag as usize).strict_add(1)),
+            tags: most.tags.max((slot.tag as usize).strict_add(1)),
         })
     }
 }
@@ -47,13 +47,13 @@ pub struct Pool {
     chunks: Box<[Aligned]>,
     /// For each buffer, the constant that it is filled with, or [`VARYING`].
     filled_with: Box<[Cell<ConstantTag>]>,
-    flags: Box<[ConstantTag]>,
+    tags: Box<[ConstantTag]>,
     frames: usize,
 }
 
 #[inline(always)]
-fn constant(flag: ConstantTag) -> Option<f32> {
-    (flag != VARYING).then_some(f32::from_bits(flag))
+fn constant(tag: ConstantTag) -> Option<f32> {
+    (tag != VARYING).then_some(f32::from_bits(tag))
 }
 
 /// The chunks from one buffer to the next. Large buffers get a gap, or the same sample of each
@@ -65,30 +65,30 @@ fn stride(frames: usize) -> usize {
 
 impl Pool {
     /// Every signal starts silent.
-    pub fn new(Extent { buffers, flags }: Extent, frames: usize) -> Self {
+    pub fn new(Extent { buffers, tags }: Extent, frames: usize) -> Self {
         let chunk_count = buffers.strict_mul(stride(frames));
         Self {
             chunks: (0..chunk_count).map(|_| Aligned(UnsafeCell::new([0.0; LANES]))).collect(),
             filled_with: vec![Cell::new(0); buffers].into(),
-            flags: vec![0; flags.strict_add(LANES)].into(),
+            tags: vec![0; tags.strict_add(LANES)].into(),
             frames,
         }
     }
 
     /// With a vector to spare at the end.
     #[inline(always)]
-    pub fn flags(&self) -> &[ConstantTag] {
-        &self.flags
+    pub fn tags(&self) -> &[ConstantTag] {
+        &self.tags
     }
 
     #[inline(always)]
-    pub fn flags_mut(&mut self) -> &mut [ConstantTag] {
-        &mut self.flags
+    pub fn tags_mut(&mut self) -> &mut [ConstantTag] {
+        &mut self.tags
     }
 
     #[inline(always)]
     pub fn set_constant(&mut self, slot: Slot, value: f32) {
-        self.flags[slot.flag as usize] = value.to_bits();
+        self.tags[slot.tag as usize] = value.to_bits();
     }
 
     /// For blocks of 64 frames. Panics if two slots have one buffer and different constants.
@@ -118,14 +118,14 @@ impl Pool {
     /// For blocks of one sample.
     #[inline(always)]
     pub fn sample(&mut self, slot: Slot) -> f32 {
-        constant(self.flags[slot.flag as usize])
+        constant(self.tags[slot.tag as usize])
             .unwrap_or_else(|| self.chunks[slot.buffer as usize].0.get_mut()[0])
     }
 
     /// For up to sixteen blocks of one sample in a row.
     #[inline(always)]
     pub fn chunk(&mut self, slot: Slot) -> Chunk {
-        match constant(self.flags[slot.flag as usize]) {
+        match constant(self.tags[slot.tag as usize]) {
             Some(value) => [value; LANES],
             None => *self.chunks[slot.buffer as usize].0.get_mut(),
         }
@@ -133,7 +133,7 @@ impl Pool {
 
     #[inline(always)]
     pub fn chunk_to_write(&mut self, slot: Slot) -> &mut Chunk {
-        self.flags[slot.flag as usize] = VARYING;
+        self.tags[slot.tag as usize] = VARYING;
         self.filled_with[slot.buffer as usize].set(VARYING);
         self.chunks[slot.buffer as usize].0.get_mut()
     }
@@ -153,12 +153,12 @@ impl Pool {
 
     #[inline(always)]
     fn view(&mut self, needed: Extent, frames: usize) -> View<'_> {
-        assert!(needed.buffers <= self.filled_with.len() && needed.flags <= self.flags.len());
+        assert!(needed.buffers <= self.filled_with.len() && needed.tags <= self.tags.len());
         assert!(frames == self.frames);
         View {
             chunks: self.chunks.as_ptr(),
             filled_with: &self.filled_with,
-            flags: Cell::from_mut(&mut *self.flags).as_slice_of_cells(),
+            tags: Cell::from_mut(&mut *self.tags).as_slice_of_cells(),
             frames,
             read_outputs: 0,
         }
@@ -170,7 +170,7 @@ impl Pool {
 struct View<'a> {
     chunks: *const Aligned,
     filled_with: &'a [Cell<ConstantTag>],
-    flags: &'a [Cell<ConstantTag>],
+    tags: &'a [Cell<ConstantTag>],
     frames: usize,
     read_outputs: u32,
 }
@@ -178,11 +178,11 @@ struct View<'a> {
 impl<'a> View<'a> {
     #[inline(always)]
     fn buffer(self, slot: Slot) -> Buffer<'a> {
-        let (buffer, flag) = (slot.buffer as usize, slot.flag as usize);
+        let (buffer, tag) = (slot.buffer as usize, slot.tag as usize);
         // SAFETY: `Pool::view` has checked the extent of all slots that it is asked for.
         unsafe {
             Buffer {
-                flag: self.flags.get_unchecked(flag),
+                tag: self.tags.get_unchecked(tag),
                 filled_with: self.filled_with.get_unchecked(buffer),
                 start: self.chunks.add(buffer * stride(self.frames)).cast::<Chunk>().cast_mut(),
                 frames: self.frames,
@@ -218,10 +218,10 @@ impl Wiring {
             .copied()
             .collect();
         let mut sorted = slots.to_vec();
-        sorted.sort_unstable_by_key(|slot| slot.flag);
+        sorted.sort_unstable_by_key(|slot| slot.tag);
         for written in nodes.iter().flat_map(|(_, outputs)| outputs) {
-            let next = sorted.get(sorted.partition_point(|slot| slot.flag < written.flag) + 1);
-            assert!(next.is_none_or(|next| next.flag != written.flag), "an output is shared");
+            let next = sorted.get(sorted.partition_point(|slot| slot.tag < written.tag) + 1);
+            assert!(next.is_none_or(|next| next.tag != written.tag), "an output is shared");
         }
         sorted.sort_unstable();
         sorted.dedup();
@@ -396,7 +396,7 @@ impl<'a> Ports<'a> {
 
 #[derive(Clone, Copy)]
 struct Buffer<'a> {
-    flag: &'a Cell<ConstantTag>,
+    tag: &'a Cell<ConstantTag>,
     filled_with: &'a Cell<ConstantTag>,
     start: *mut Chunk,
     frames: usize,
@@ -419,7 +419,7 @@ impl<'a> Input<'a> {
     /// The value of every sample, if it is known to be one.
     #[inline(always)]
     pub fn constant(self) -> Option<f32> {
-        constant(self.0.flag.get())
+        constant(self.0.tag.get())
     }
 
     /// The block, without filling it if it is constant.
@@ -433,7 +433,7 @@ impl<'a> Input<'a> {
 
     #[inline(always)]
     pub fn is_silent(self) -> bool {
-        self.0.flag.get() << 1 == 0
+        self.0.tag.get() << 1 == 0
     }
 
     /// The block in whole vectors. What lies past its last frame means nothing.
@@ -445,14 +445,14 @@ impl<'a> Input<'a> {
 
     #[inline(always)]
     fn needs_filling(self) -> bool {
-        let tag = self.0.flag.get();
+        let tag = self.0.tag.get();
         tag != VARYING && self.0.filled_with.get() != tag
     }
 
     #[inline(always)]
     fn fill_if_constant(self) {
         if self.needs_filling() {
-            let tag = self.0.flag.get();
+            let tag = self.0.tag.get();
             self.0.filled_with.set(tag);
             // SAFETY: no reference to the samples is alive. Within a step a buffer has one tag, which stays
             // put, so an earlier reader would have filled it. `Pool::blocks` borrows only after it has filled.
@@ -480,13 +480,13 @@ pub struct Output<'a>(Buffer<'a>);
 impl<'a> Output<'a> {
     #[inline(always)]
     pub fn set_constant(self, value: f32) {
-        self.0.flag.set(value.to_bits());
+        self.0.tag.set(value.to_bits());
     }
 
     /// The block in whole vectors.
     #[inline(always)]
     pub fn chunks(self) -> &'a mut [Chunk] {
-        self.0.flag.set(VARYING);
+        self.0.tag.set(VARYING);
         self.0.filled_with.set(VARYING);
         // SAFETY: only one node of the step names this buffer, and `'a` borrows its ports mutably
         // or has consumed them.
@@ -504,13 +504,13 @@ impl<'a> Output<'a> {
 mod tests {
     use super::*;
 
-    fn slot(buffer: u32, flag: u32) -> Slot {
-        Slot { buffer, flag }
+    fn slot(buffer: u32, tag: u32) -> Slot {
+        Slot { buffer, tag }
     }
 
     #[test]
     fn a_constant_is_filled_when_its_samples_are_read_even_if_its_buffer_has_served_another() {
-        let mut pool = Pool::new(Extent { buffers: 2, flags: 3 }, 4);
+        let mut pool = Pool::new(Extent { buffers: 2, tags: 3 }, 4);
         pool.set_constant(slot(0, 0), 3.0);
         let reader = Wiring::new(&[(vec![slot(0, 0), slot(0, 0)], vec![slot(1, 1)])], 1);
         let writer = Wiring::new(&[(vec![], vec![slot(0, 2)])], 1);
@@ -524,7 +524,7 @@ mod tests {
 
     #[test]
     fn blocks_may_repeat_a_slot() {
-        let mut pool = Pool::new(Extent { buffers: 2, flags: 2 }, BLOCK);
+        let mut pool = Pool::new(Extent { buffers: 2, tags: 2 }, BLOCK);
         pool.set_constant(slot(0, 0), 1.0);
         pool.block_to_write(slot(1, 1)).as_flattened_mut().fill(2.0);
         let blocks = pool.blocks([slot(0, 0), slot(1, 1), slot(0, 0)]);
@@ -537,7 +537,7 @@ mod tests {
     #[test]
     #[should_panic(expected = "a buffer is shared")]
     fn blocks_refuses_two_constants_in_one_buffer() {
-        let mut pool = Pool::new(Extent { buffers: 1, flags: 2 }, BLOCK);
+        let mut pool = Pool::new(Extent { buffers: 1, tags: 2 }, BLOCK);
         pool.set_constant(slot(0, 0), 1.0);
         pool.set_constant(slot(0, 1), 2.0);
         pool.blocks([slot(0, 0), slot(0, 1)]);
@@ -547,7 +547,7 @@ mod tests {
     #[should_panic(expected = "needed.buffers")]
     fn a_step_may_not_reach_past_the_pool() {
         let wiring = Wiring::new(&[(vec![], vec![slot(1, 0)])], 1);
-        Pool::new(Extent { buffers: 1, flags: 1 }, BLOCK).open::<true>(&wiring, 1);
+        Pool::new(Extent { buffers: 1, tags: 1 }, BLOCK).open::<true>(&wiring, 1);
     }
 
     #[test]
@@ -555,7 +555,7 @@ mod tests {
         for frames in [1, 15, 16, 64, 128] {
             let node = |index| (vec![slot(0, 0)], vec![slot(index, index)]);
             let wiring = Wiring::new(&Vec::from_iter((1..=16).map(node)), 1);
-            let mut pool = Pool::new(Extent { buffers: 17, flags: 17 }, frames);
+            let mut pool = Pool::new(Extent { buffers: 17, tags: 17 }, frames);
             for (index, mut ports) in pool.open::<false>(&wiring, !0) {
                 ports.output(0).chunks().fill([index as f32; LANES]);
             }

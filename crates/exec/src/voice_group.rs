@@ -6,7 +6,7 @@ use crate::constant_tags::{ConstantTag, TagRow, VARYING};
 use crate::pool::{Pool, Slot};
 use fearless_simd::{f32x8, u32x8};
 use santoor_dsp::across_voices::coefficient_cache::CoefficientCache;
-use santoor_dsp::across_voices::interleaved::Lanes;
+use santoor_dsp::across_voices::interleaved::LaneMask;
 use santoor_dsp::across_voices::interleaved::{self, GROUP_VOICES, InterleavedBlock};
 use santoor_dsp::vector::*;
 use santoor_dsp::{BLOCK, Chunk, LANES, Octet};
@@ -19,10 +19,10 @@ const MAX_INSERTED: u32 = 2;
 #[derive(Clone)]
 pub struct Column {
     pub slots: [Slot; GROUP_VOICES],
-    pub flags: TagRow<GROUP_VOICES>,
+    pub tags: TagRow<GROUP_VOICES>,
     pub role: Role,
     /// Its sheet, which later serves other signals.
-    pub page: u32,
+    pub buffer: u32,
     /// The number of the output that it is, or is handed. That of any other input is 0.
     pub outlet: u32,
 }
@@ -37,13 +37,13 @@ pub enum Role {
     /// An input that is the output of one crew, lane for lane.
     Interleaved,
     /// With the lanes that something reads from their buffers.
-    Output { is_interleaved: bool, scattered: Lanes },
+    Output { is_interleaved: bool, scattered: LaneMask },
 }
 
 pub struct VoiceGroup {
     /// The place of its first node in their step.
     pub first: u8,
-    pub lanes: Lanes,
+    pub lanes: LaneMask,
     pub inputs: Box<[Column]>,
     pub outputs: Box<[Column]>,
     pub cache: CoefficientCache,
@@ -57,18 +57,18 @@ impl VoiceGroup {
 
     /// Some of its lanes, as bits among those of the nodes of the step.
     #[inline(always)]
-    pub fn nodes(&self, lanes: Lanes) -> u32 {
+    pub fn nodes(&self, lanes: LaneMask) -> u32 {
         u32::from(lanes & self.lanes) << self.first
     }
 
     /// The inverse of [`VoiceGroup::nodes`].
     #[inline(always)]
-    pub fn among(&self, nodes: u32) -> Lanes {
-        (nodes >> self.first) as Lanes & self.lanes
+    pub fn lanes_of(&self, nodes: u32) -> LaneMask {
+        (nodes >> self.first) as LaneMask & self.lanes
     }
 
     #[inline(always)]
-    pub fn has_half_in(&self, lanes: Lanes) -> bool {
+    pub fn has_half_in(&self, lanes: LaneMask) -> bool {
         2 * (lanes & self.lanes).count_ones() >= self.lanes.count_ones()
     }
 }
@@ -78,7 +78,7 @@ struct State {
     /// Whether the crew that makes it ran abreast in this block.
     is_written: bool,
     /// The lanes whose buffers have yet to be filled from it.
-    stale_lanes: Lanes,
+    stale_lanes: LaneMask,
 }
 
 /// The sheets of a program, and where the signals of each outlet are in this block.
@@ -105,22 +105,22 @@ pub struct PlanBuffers<'a> {
 
 /// All sheets as cells of `N` samples, so that a kernel can hold some to read and some to write.
 #[derive(Clone, Copy)]
-pub struct Cells<'a, const N: usize, const COUNT: usize> {
+pub struct InterleavedCells<'a, const N: usize, const COUNT: usize> {
     sheets: &'a [[Cell<[f32; N]>; COUNT]],
-    flags: &'a [ConstantTag],
+    tags: &'a [ConstantTag],
 }
 
-impl<'a, const N: usize, const COUNT: usize> Cells<'a, N, COUNT> {
+impl<'a, const N: usize, const COUNT: usize> InterleavedCells<'a, N, COUNT> {
     #[inline(always)]
     pub fn of(self, column: &Column) -> &'a [Cell<[f32; N]>; COUNT] {
-        &self.sheets[column.page as usize]
+        &self.sheets[column.buffer as usize]
     }
 
     /// [`PlanBuffers::scalars`], at both moments of a vector.
     #[inline(always)]
     pub fn scalars<S: Simd>(self, simd: S, input: &Column) -> Floats<S> {
-        let flags = input.flags.read(simd, self.flags);
-        flags.combine(flags).bitcast()
+        let tags = input.tags.read(simd, self.tags);
+        tags.combine(tags).bitcast()
     }
 }
 
@@ -146,53 +146,53 @@ impl<'a> PlanBuffers<'a> {
     }
 
     #[inline(always)]
-    fn flags<S: Simd>(&self, simd: S, input: &Column) -> u32x8<S> {
-        input.flags.read(simd, self.pool.flags())
+    fn tags<S: Simd>(&self, simd: S, input: &Column) -> u32x8<S> {
+        input.tags.read(simd, self.pool.tags())
     }
 
     /// The lanes that are not known to be constant, spare ones too.
     #[inline(always)]
-    pub fn moving<S: Simd>(&self, simd: S, input: &Column) -> Lanes {
-        self.flags(simd, input).simd_eq(VARYING).to_bitmask() as Lanes
+    pub fn varying<S: Simd>(&self, simd: S, input: &Column) -> LaneMask {
+        self.tags(simd, input).simd_eq(VARYING).to_bitmask() as LaneMask
     }
 
     /// The lanes that are known to be silent.
     #[inline(always)]
-    pub fn silent<S: Simd>(&self, simd: S, input: &Column) -> Lanes {
-        (self.flags(simd, input) << 1).simd_eq(0).to_bitmask() as Lanes
+    pub fn silent<S: Simd>(&self, simd: S, input: &Column) -> LaneMask {
+        (self.tags(simd, input) << 1).simd_eq(0).to_bitmask() as LaneMask
     }
 
-    /// The values of the lanes that are not [moving](PlanBuffers::moving).
+    /// The values of the lanes that are not [moving](PlanBuffers::varying).
     #[inline(always)]
     pub fn scalars<S: Simd>(&self, simd: S, input: &Column) -> Octet {
-        self.flags(simd, input).bitcast::<f32x8<S>>().to_array()
+        self.tags(simd, input).bitcast::<f32x8<S>>().to_array()
     }
 
     /// Makes the sheet of an input hold its signals.
     #[inline(always)]
-    pub fn fetch<S: Simd>(&mut self, simd: S, input: &Column) {
+    pub fn ensure_interleaved<S: Simd>(&mut self, simd: S, input: &Column) {
         if !self.is_interleaved(input) {
             self.gather(simd, input);
         }
     }
 
     #[inline(always)]
-    pub fn sheet(&self, column: &Column) -> &InterleavedBlock {
-        &self.sheets[column.page as usize]
+    pub fn interleaved(&self, column: &Column) -> &InterleavedBlock {
+        &self.sheets[column.buffer as usize]
     }
 
     #[inline(always)]
-    pub fn sheet_mut(&mut self, column: &Column) -> &mut InterleavedBlock {
-        &mut self.sheets[column.page as usize]
+    pub fn interleaved_mut(&mut self, column: &Column) -> &mut InterleavedBlock {
+        &mut self.sheets[column.buffer as usize]
     }
 
     #[inline(always)]
-    pub fn cells<const N: usize, const COUNT: usize>(&mut self) -> Cells<'_, N, COUNT> {
+    pub fn cells<const N: usize, const COUNT: usize>(&mut self) -> InterleavedCells<'_, N, COUNT> {
         const { assert!(N * COUNT == GROUP_VOICES * BLOCK) };
         let parts = self.sheets.as_flattened_mut().as_flattened_mut().as_chunks_mut().0;
-        Cells {
+        InterleavedCells {
             sheets: Cell::from_mut(parts).as_slice_of_cells().as_chunks().0,
-            flags: self.pool.flags(),
+            tags: self.pool.tags(),
         }
     }
 
@@ -201,8 +201,8 @@ impl<'a> PlanBuffers<'a> {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (moving, levels) = (self.moving(simd, input), self.scalars(simd, input));
-                let sheet = &mut self.sheets[input.page as usize];
+                let (moving, levels) = (self.varying(simd, input), self.scalars(simd, input));
+                let sheet = &mut self.sheets[input.buffer as usize];
                 if moving.count_ones() > MAX_INSERTED {
                     return interleaved::gather(simd, self.pool.blocks(input.slots), sheet);
                 }
@@ -214,7 +214,7 @@ impl<'a> PlanBuffers<'a> {
 
     /// Fills the buffers of these lanes, if they are only in a sheet.
     #[inline(always)]
-    pub fn scatter<S: Simd>(&mut self, simd: S, column: &Column, lanes: Lanes) {
+    pub fn scatter<S: Simd>(&mut self, simd: S, column: &Column, lanes: LaneMask) {
         let stale_lanes = &mut self.states[column.outlet as usize].stale_lanes;
         let due = *stale_lanes & lanes;
         if due != 0 {
@@ -224,8 +224,8 @@ impl<'a> PlanBuffers<'a> {
     }
 
     #[inline(never)]
-    fn fill_buffers<S: Simd>(&mut self, simd: S, column: &Column, lanes: Lanes) {
-        let (sheet, pool) = (&self.sheets[column.page as usize], &mut *self.pool);
+    fn fill_buffers<S: Simd>(&mut self, simd: S, column: &Column, lanes: LaneMask) {
+        let (sheet, pool) = (&self.sheets[column.buffer as usize], &mut *self.pool);
         simd.vectorize(
             #[inline(always)]
             || {
@@ -252,7 +252,7 @@ impl<'a> PlanBuffers<'a> {
 
     /// Ends a crew's step, of which the lanes in `done` ran abreast.
     #[inline(always)]
-    pub fn publish_outputs<S: Simd>(&mut self, simd: S, group: &VoiceGroup, done: Lanes) {
+    pub fn publish_outputs<S: Simd>(&mut self, simd: S, group: &VoiceGroup, done: LaneMask) {
         if done != group.lanes {
             group.cache.invalidate();
         }
@@ -263,12 +263,12 @@ impl<'a> PlanBuffers<'a> {
                 continue;
             };
             // The flags of a step's outputs are in a row.
-            let first = output.slots[0].flag as usize;
-            let flags = &mut self.pool.flags_mut()[first..first + GROUP_VOICES];
-            if done == Lanes::MAX {
-                flags.fill(VARYING);
+            let first = output.slots[0].tag as usize;
+            let tags = &mut self.pool.tags_mut()[first..first + GROUP_VOICES];
+            if done == LaneMask::MAX {
+                tags.fill(VARYING);
             } else {
-                each(done).for_each(|lane| flags[lane] = VARYING);
+                each(done).for_each(|lane| tags[lane] = VARYING);
                 if is_interleaved && done != group.lanes {
                     self.insert(output, group.lanes & !done);
                 }
@@ -280,8 +280,8 @@ impl<'a> PlanBuffers<'a> {
     }
 
     #[inline(never)]
-    fn insert(&mut self, column: &Column, lanes: Lanes) {
-        let sheet = &mut self.sheets[column.page as usize];
+    fn insert(&mut self, column: &Column, lanes: LaneMask) {
+        let sheet = &mut self.sheets[column.buffer as usize];
         for lane in each(lanes) {
             interleaved::insert(self.pool.blocks([column.slots[lane]])[0], lane, sheet);
         }
@@ -289,7 +289,7 @@ impl<'a> PlanBuffers<'a> {
 }
 
 #[inline(always)]
-fn each(mut lanes: Lanes) -> impl Iterator<Item = usize> {
+fn each(mut lanes: LaneMask) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = std::num::NonZero::new(lanes)?.trailing_zeros();
         lanes &= lanes - 1;

@@ -2,7 +2,7 @@
 
 use crate::arithmetic::{Binary, Unary};
 use crate::program::{InletKind, Operation, Program, Value};
-use santoor_exec::fused::in_registers::Operation as Arithmetic;
+use santoor_exec::fused::Operation as Arithmetic;
 use santoor_runtime::signal::{Formula, Term};
 
 /// `None` if it needs anything else. Two numbers that meet are left to the interpreter too, which knows

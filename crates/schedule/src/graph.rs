@@ -1,7 +1,7 @@
 //! A snapshot of the signal graph: plain data that refers to the patch only by ids.
 
 use rustc_hash::FxHashMap;
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 use santoor_runtime::signal::{Call, Format, Sensitivity, Use};
 use santoor_runtime::structure::Blocking;
 use santoor_runtime::{NodeId, Optimisations};

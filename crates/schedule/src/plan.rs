@@ -6,7 +6,7 @@ use crate::graph::{Gate, Reblocked, ResourceUses};
 use rustc_hash::FxHashMap;
 use santoor_dsp::LANES;
 use santoor_exec::constant_tags::{ConstantTag, TagRow};
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 use santoor_exec::pool::{Pool, Slot, Wiring};
 use santoor_exec::voice_group::{InterleavedPool, VoiceGroup};
 use santoor_runtime::NodeId;

@@ -2,7 +2,7 @@
 //! into one chain.
 
 use crate::prelude::*;
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::signal::{Routine, Signal};
 

@@ -351,7 +351,7 @@ impl Kernel for Throw {
         for (group, objects) in groups.each::<Self>() {
             let gain = group.inputs.get(1);
             if !buffers.is_interleaved(&group.inputs[0])
-                || matches!(gain, Some(gain) if gain.role != Role::Scalar && buffers.moving(simd, gain) != 0)
+                || matches!(gain, Some(gain) if gain.role != Role::Scalar && buffers.varying(simd, gain) != 0)
             {
                 continue;
             }
@@ -370,7 +370,7 @@ impl Kernel for Throw {
                 if group.size() < GROUP_VOICES {
                     weights[group.size()..].fill(0.0);
                 }
-                let term = (buffers.sheet(&group.inputs[0]), weights);
+                let term = (buffers.interleaved(&group.inputs[0]), weights);
                 terms = Some([
                     term,
                     terms.map_or((term.0, [0.0; GROUP_VOICES]), |[earlier, _]: [_; 2]| earlier),

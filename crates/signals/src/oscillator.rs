@@ -166,7 +166,7 @@ where
         }
         for (group, objects) in groups.each::<Self>() {
             let (hz, out, shape) = (&group.inputs[0], &group.outputs[0], &W::default());
-            let moving = buffers.moving(simd, hz);
+            let moving = buffers.varying(simd, hz);
             if moving != 0 && !group.has_half_in(moving) {
                 continue;
             }
@@ -181,10 +181,10 @@ where
                     simd,
                     (buffers.scalars(simd, hz), &group.cache),
                     shape,
-                    buffers.sheet_mut(out),
+                    buffers.interleaved_mut(out),
                 );
             } else {
-                buffers.fetch(simd, hz);
+                buffers.ensure_interleaved(simd, hz);
                 let cells = buffers.cells();
                 chorus.modulated(simd, cells.of(hz), shape, cells.of(out));
             }
@@ -372,7 +372,8 @@ impl Kernel for Noise {
         let mut done = 0;
         for (group, objects) in groups.each::<Self>() {
             let states = std::array::from_fn(|lane| objects.get(lane).state.get());
-            let states = noise::fill_abreast(simd, states, buffers.sheet_mut(&group.outputs[0]));
+            let states =
+                noise::fill_abreast(simd, states, buffers.interleaved_mut(&group.outputs[0]));
             (0..GROUP_VOICES).for_each(|lane| objects.get(lane).state.set(states[lane]));
             done |= group.nodes(!0);
         }

@@ -314,7 +314,7 @@ impl Kernel for ExactLine {
             return 0;
         }
         for (group, lines) in groups.each::<Self>() {
-            if !group.has_half_in(group.among(groups.awake)) {
+            if !group.has_half_in(group.lanes_of(groups.awake)) {
                 continue;
             }
             let (mut values, mut steps) = ([0.0; GROUP_VOICES], [0.0; GROUP_VOICES]);
@@ -339,7 +339,7 @@ impl Kernel for ExactLine {
                     course.value += course.step * BLOCK as f64;
                 }
             }
-            ramp::across_voices(simd, values, steps, buffers.sheet_mut(&group.outputs[0]));
+            ramp::across_voices(simd, values, steps, buffers.interleaved_mut(&group.outputs[0]));
             done |= group.nodes(lanes);
         }
         done

@@ -9,7 +9,7 @@ use fearless_simd::f32x8;
 pub const GROUP_VOICES: usize = 8;
 
 /// A bit for each node of a crew.
-pub type Lanes = u8;
+pub type LaneMask = u8;
 
 /// The vectors of a sheet.
 pub const PAIRS: usize = BLOCK / 2;

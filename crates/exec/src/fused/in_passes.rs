@@ -1,7 +1,7 @@
 //! Takes a long block or a sheet through a chain, up to three operations at a time. Each pass is a
 //! loop that has no operation to choose.
 
-use super::in_registers::{Operand, Operation, specialised_sequences};
+use super::operation::{Operand, Operation, specialised_sequences};
 use crate::pool::Ports;
 use crate::voice_group::{PlanBuffers, Role, VoiceGroup};
 use santoor_dsp::across_voices::interleaved::PAIRS;
@@ -108,7 +108,7 @@ pub fn run_across_voices<S: Simd>(
         if buffers.is_interleaved(input) {
             handed |= 1 << index;
         } else if input.role != Role::Scalar {
-            wanted |= u32::from(buffers.moving(simd, input) != 0) << index;
+            wanted |= u32::from(buffers.varying(simd, input) != 0) << index;
             if operations[index.saturating_sub(1)] == Operation::Multiply {
                 muted |= buffers.silent(simd, input);
             }
@@ -119,7 +119,7 @@ pub fn run_across_voices<S: Simd>(
     }
     let mut missing = wanted & !handed;
     while missing != 0 {
-        buffers.fetch(simd, &group.inputs[missing.trailing_zeros() as usize]);
+        buffers.ensure_interleaved(simd, &group.inputs[missing.trailing_zeros() as usize]);
         missing &= missing - 1;
     }
     let (cells, whole) = (buffers.cells::<LANES, PAIRS>(), handed | wanted);

@@ -3,7 +3,7 @@
 use super::batch::{RecursiveFilter, SampleMath, Vectors};
 use crate::voice_group::{PlanBuffers, VoiceGroup};
 use fearless_simd::f32x8;
-use santoor_dsp::across_voices::interleaved::{GROUP_VOICES, Lanes};
+use santoor_dsp::across_voices::interleaved::{GROUP_VOICES, LaneMask};
 use santoor_dsp::vector::*;
 use santoor_dsp::{BLOCK, Octet};
 use std::cell::Cell;
@@ -31,7 +31,7 @@ fn join<S: Simd>(simd: S, low: Octet, high: Octet) -> Moment<S> {
 }
 
 /// One or two crews of filters with `C` settings and `M` samples of memory.
-pub trait Members<const C: usize, const M: usize> {
+pub trait FilterGroups<const C: usize, const M: usize> {
     fn group(&self, half: usize) -> &VoiceGroup;
     fn settings<S: Simd>(&self, simd: S, buffers: &PlanBuffers, half: usize) -> [Octet; C];
     fn memory(&self, half: usize, lane: usize) -> &Cell<[f32; M]>;
@@ -42,7 +42,7 @@ pub trait Members<const C: usize, const M: usize> {
 pub fn filter<S, F, const I: usize, const O: usize, const C: usize, const M: usize>(
     simd: S,
     buffers: &mut PlanBuffers,
-    members: &impl Members<C, M>,
+    members: &impl FilterGroups<C, M>,
 ) -> u32
 where
     S: Simd,
@@ -52,7 +52,7 @@ where
     let (mut is_steady, mut levels) = (true, [zero; I]);
     for (input, levels) in levels.iter_mut().enumerate().skip(1) {
         let [low, high] = [&groups[0].inputs[input], &groups[1].inputs[input]];
-        is_steady &= buffers.moving(simd, low) | buffers.moving(simd, high) == 0;
+        is_steady &= buffers.varying(simd, low) | buffers.varying(simd, high) == 0;
         *levels = join(simd, buffers.scalars(simd, low), buffers.scalars(simd, high));
     }
     let (mut settings, mut remembered) =
@@ -60,7 +60,7 @@ where
     for half in 0..2 {
         if half == 0 || !std::ptr::eq(groups[0], groups[1]) {
             for input in &groups[half].inputs[..if is_steady { 1 } else { I }] {
-                buffers.fetch(simd, input);
+                buffers.ensure_interleaved(simd, input);
             }
         }
         settings[half] = members.settings(simd, buffers, half);
@@ -105,7 +105,7 @@ where
     }
     let mut done = 0;
     for (half, group) in groups.into_iter().enumerate() {
-        let lanes = group.lanes & !(unfit >> (half * GROUP_VOICES)) as Lanes;
+        let lanes = group.lanes & !(unfit >> (half * GROUP_VOICES)) as LaneMask;
         for lane in 0..GROUP_VOICES {
             if lanes >> lane & 1 == 0 {
                 continue;

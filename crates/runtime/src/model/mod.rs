@@ -30,7 +30,7 @@ use crate::time::Due;
 use fearless_simd::Level;
 use rustc_hash::FxHashMap;
 use santoor_dsp::Chunk;
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 use santoor_exec::pool::{Pool, Wiring};
 use santoor_exec::voice_group::{PlanBuffers, VoiceGroup};
 use santoor_patch::Position;

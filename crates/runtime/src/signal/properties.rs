@@ -1,7 +1,7 @@
 //! What the planner knows of a kernel, apart from its code.
 
 use crate::id::NodeId;
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 use std::hash::Hash;
 
 /// The kinds of thing that signal boxes share by name.

@@ -11,7 +11,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Reversed};
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 use santoor_runtime::NodeId;
 use santoor_runtime::signal::Resource;
 use std::any::TypeId;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use santoor_exec::pool::{Extent, Slot, Wiring};
 
 /// Never written.
-const SILENCE: Slot = Slot { buffer: 0, flag: 0 };
+const SILENCE: Slot = Slot { buffer: 0, tag: 0 };
 
 #[derive(Clone, Copy, Default)]
 struct Signal {
@@ -39,7 +39,7 @@ impl Allocator {
             free: Vec::new(),
             scalars: FxHashMap::default(),
             constants: FxHashMap::default(),
-            extent: Extent { buffers: 1, flags: 1 },
+            extent: Extent { buffers: 1, tags: 1 },
         }
     }
 
@@ -74,7 +74,7 @@ impl Allocator {
             for (&index, (_, outputs)) in batch.iter().zip(&mut nodes) {
                 let buffer = self.free.pop().unwrap_or_else(|| count(&mut self.extent.buffers));
                 let signal = &mut self.signals[index][output];
-                signal.slot = Slot { buffer, flag: count(&mut self.extent.flags) };
+                signal.slot = Slot { buffer, tag: count(&mut self.extent.tags) };
                 spent.extend((signal.readers_left == 0).then_some(buffer));
                 read_outputs |= u32::from(signal.readers_left > 0).unbounded_shl(output as u32);
                 outputs.push(signal.slot);
@@ -86,7 +86,7 @@ impl Allocator {
 }
 
 pub fn fresh(extent: &mut Extent) -> Slot {
-    Slot { buffer: count(&mut extent.buffers), flag: count(&mut extent.flags) }
+    Slot { buffer: count(&mut extent.buffers), tag: count(&mut extent.tags) }
 }
 
 fn count(total: &mut usize) -> u32 {

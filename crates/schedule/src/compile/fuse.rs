@@ -2,7 +2,7 @@
 //! No operation changes or moves, so the sound is the same to the last bit.
 
 use crate::graph::{Source, Unit, Work};
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 
 /// Keeps the buffers that one step needs at once within bounds.
 const MAX_INPUTS: usize = 24;

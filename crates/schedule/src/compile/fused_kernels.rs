@@ -4,8 +4,7 @@ use crate::graph::{Unit, Work};
 use fearless_simd::{Level, Simd};
 use santoor_dsp::BLOCK;
 use santoor_dsp::vector::{GROUP, is_specialised};
-use santoor_exec::fused::in_passes;
-use santoor_exec::fused::in_registers::{self, Operation};
+use santoor_exec::fused::{Operation, in_passes, in_registers};
 use santoor_exec::voice_group::PlanBuffers;
 use santoor_runtime::signal::{GroupRunner, GroupTask, Runner};
 use santoor_runtime::{group_runner, runner};
@@ -33,7 +32,7 @@ pub fn group_runner_for(operations: Vec<Operation>, level: Level) -> GroupRunner
     group_runner!(level, |simd, buffers, groups| {
         let mut done = 0;
         for group in groups.all {
-            if group.has_half_in(group.among(groups.awake))
+            if group.has_half_in(group.lanes_of(groups.awake))
                 && in_passes::run_across_voices(simd, &operations, buffers, group)
             {
                 done |= group.nodes(!0);

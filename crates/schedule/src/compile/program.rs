@@ -135,7 +135,7 @@ const MIN_NODES: u32 = 4;
 impl Sleepers {
     fn new(rule: Sleep, wakes_on: Option<WakeReason>, wiring: &Wiring) -> Option<Self> {
         let (inputs, outputs) = wiring.shape();
-        let row = |port| TagRow::new(&Vec::from_iter(wiring.column(port).iter().map(|it| it.flag)));
+        let row = |port| TagRow::new(&Vec::from_iter(wiring.column(port).iter().map(|it| it.tag)));
         (rule != Sleep::Never && wiring.nodes().count_ones() >= MIN_NODES).then(|| Self {
             rule,
             wakes_on,

@@ -5,7 +5,7 @@ use super::buffers::{Allocator, fresh};
 use super::fuse::FusedInto;
 use crate::graph::{Source, Unit, Work};
 use crate::plan::{Tap, Taps};
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 use santoor_exec::pool::Wiring;
 use santoor_runtime::NodeId;
 

@@ -40,9 +40,9 @@ impl GroupStep {
         if !self.has_interleaved_input(buffers) {
             return;
         }
-        for group in self.groups.iter().filter(|group| group.among(nodes) != 0) {
+        for group in self.groups.iter().filter(|group| group.lanes_of(nodes) != 0) {
             for input in &group.inputs {
-                buffers.scatter(simd, input, group.among(nodes));
+                buffers.scatter(simd, input, group.lanes_of(nodes));
             }
         }
     }
@@ -51,7 +51,7 @@ impl GroupStep {
     pub fn publish_outputs<S: Simd>(&mut self, simd: S, buffers: &mut PlanBuffers, done: u32) {
         if std::mem::replace(&mut self.ran_across_voices, done != 0) || done != 0 {
             for group in &self.groups {
-                buffers.publish_outputs(simd, group, group.among(done));
+                buffers.publish_outputs(simd, group, group.lanes_of(done));
             }
         }
     }

@@ -6,7 +6,7 @@ use super::steps::Run;
 use crate::plan::{Action, Form, Program, Step};
 use arrayvec::ArrayVec;
 use santoor_dsp::LANES;
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 use santoor_exec::pool::{Pool, Slot};
 use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::signal::{Format, Signal};

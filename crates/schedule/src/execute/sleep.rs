@@ -29,7 +29,7 @@ impl Sleepers {
         if self.rule == Sleep::InSilence {
             let mut silent = 0;
             for (row, _) in &self.inputs {
-                silent |= (row.read(simd, pool.flags()) << 1).simd_eq(0).to_bitmask() as u32;
+                silent |= (row.read(simd, pool.tags()) << 1).simd_eq(0).to_bitmask() as u32;
             }
             return silent;
         }
@@ -38,7 +38,7 @@ impl Sleepers {
         }
         let mut changes = Bits::splat(simd, 0);
         for (row, seen) in &mut self.inputs {
-            let flags = row.read(simd, pool.flags());
+            let flags = row.read(simd, pool.tags());
             changes |= flags ^ Bits::load_array_ref(simd, seen);
             flags.store_array(seen);
         }
@@ -58,12 +58,12 @@ impl Sleepers {
         }
         let mut resting = on;
         for row in &self.outputs {
-            resting &= !row.read(simd, pool.flags()).simd_eq(VARYING).to_bitmask() as u32;
+            resting &= !row.read(simd, pool.tags()).simd_eq(VARYING).to_bitmask() as u32;
         }
         if std::mem::replace(&mut self.asleep, resting) == 0 && resting != 0 {
             self.has_wake_reason(world);
             for (row, seen) in &mut self.inputs {
-                row.read(simd, pool.flags()).store_array(seen);
+                row.read(simd, pool.tags()).store_array(seen);
             }
         }
     }

@@ -5,7 +5,7 @@
 //! cosine and of a ramp are a little off near zero as well, which a nonlinearity such as `[log~]` magnifies.
 
 use crate::graph::{Graph, Source, Work};
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 use santoor_runtime::World;
 use santoor_runtime::signal::Sensitivity;
 

@@ -2,7 +2,7 @@
 
 use crate::graph::{Graph, Source, Unit, Work};
 use santoor_dsp::LANES;
-use santoor_exec::fused::in_registers::Operation;
+use santoor_exec::fused::Operation;
 use santoor_runtime::NodeId;
 use santoor_runtime::signal::{Formula, Term};
 

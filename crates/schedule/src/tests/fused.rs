@@ -2,7 +2,7 @@
 
 use crate::plan::{Action, Form};
 use crate::{Snapshot, compile};
-use santoor_exec::fused::in_registers::{Operation, specialised_sequences};
+use santoor_exec::fused::{Operation, specialised_sequences};
 use santoor_testkit::{Player, offline, patch, simd_levels};
 
 macro_rules! as_slices {

@@ -16,7 +16,7 @@ use super::section::Memory;
 use crate::prelude::*;
 use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
 use santoor_dsp::{BLOCK, Octet};
-use santoor_exec::iir::across_voices::{self, Members};
+use santoor_exec::iir::across_voices::{self, FilterGroups};
 use santoor_exec::iir::batch::{FilterBatch, RecursiveFilter};
 use santoor_exec::voice_group::VoiceGroup;
 use santoor_runtime::signal::GroupObjects;
@@ -95,7 +95,7 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
     fn filter_groups<S: Simd>(simd: S, buffers: &mut PlanBuffers, task: &GroupTask) -> u32 {
         let mut sounding = None;
         for own @ (group, _) in task.each::<Self>() {
-            if group.has_half_in(buffers.moving(simd, &group.inputs[0])) {
+            if group.has_half_in(buffers.varying(simd, &group.inputs[0])) {
                 sounding.get_or_insert([own; 2])[1] = own;
             }
         }
@@ -132,7 +132,7 @@ impl<
     const C: usize,
     const M: usize,
     const P: usize,
-> Members<C, M> for GroupPair<'_, F, I, O, P>
+> FilterGroups<C, M> for GroupPair<'_, F, I, O, P>
 {
     #[inline(always)]
     fn group(&self, half: usize) -> &VoiceGroup {

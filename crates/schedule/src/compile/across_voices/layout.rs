@@ -4,7 +4,7 @@ use crate::compile::batch::Batch;
 use crate::graph::{Source, Unit};
 use rustc_hash::FxHashMap;
 use santoor_dsp::across_voices::coefficient_cache::CoefficientCache;
-use santoor_dsp::across_voices::interleaved::{GROUP_VOICES, Lanes};
+use santoor_dsp::across_voices::interleaved::{GROUP_VOICES, LaneMask};
 use santoor_exec::constant_tags::TagRow;
 use santoor_exec::pool::Wiring;
 use santoor_exec::voice_group::{Column, InterleavedPool, Role, VoiceGroup, per_lane};
@@ -17,7 +17,7 @@ struct GroupOutput {
     block: u32,
     number: u32,
     readers_left: usize,
-    scattered: Lanes,
+    scattered: LaneMask,
 }
 
 struct Readers<'a> {
@@ -81,13 +81,13 @@ pub fn lay_out(
             })
         };
         for (first, group) in batch.groups() {
-            let column = |port: usize, role, page, outlet| {
+            let column = |port: usize, role, buffer, outlet| {
                 let slots = per_lane(&wiring.column(port)[first..][..group.len()]);
                 Column {
                     slots,
-                    flags: TagRow::new(&slots.map(|slot| slot.flag)),
+                    tags: TagRow::new(&slots.map(|slot| slot.tag)),
                     role,
-                    page,
+                    buffer,
                     outlet,
                 }
             };
@@ -124,7 +124,7 @@ pub fn lay_out(
             }
             groups.push(VoiceGroup {
                 first: first as u8,
-                lanes: Lanes::MAX >> (GROUP_VOICES - group.len()),
+                lanes: LaneMask::MAX >> (GROUP_VOICES - group.len()),
                 inputs: inputs.into(),
                 outputs: outputs.into(),
                 cache: CoefficientCache::default(),

@@ -65,7 +65,7 @@ impl Surveyor<'_> {
         let nodes = Vec::from_iter(built.into_iter().flat_map(|built| built.nodes(world)));
         for (index, item) in written.items.iter_mut().enumerate() {
             let node = nodes.get(index).copied().filter(|node| node.object().is_some());
-            item.found = node.map(|node| Box::new(self.find(node, item)));
+            item.resolved = node.map(|node| Box::new(self.find(node, item)));
             if let ItemKind::Subpatch(inside) = &mut item.kind {
                 self.canvas(inside, node.and_then(|node| node.canvases(world).next()));
             }
@@ -92,7 +92,7 @@ impl Surveyor<'_> {
         let has_argument = item.words.iter().any(|word| matches!(word, Word::Dollar(1..)))
             || matches!(item.words.first(), Some(Word::DollarSymbol(_)));
         let is_fixed = scope.is_none() && !has_argument;
-        Resolved { face: node.port_signature(self.world, item), is_fixed, abstraction }
+        Resolved { signature: node.port_signature(self.world, item), is_fixed, abstraction }
     }
 }
 
@@ -100,9 +100,10 @@ impl Surveyor<'_> {
 /// less than its number.
 fn drop_shared_names(item: &mut Item, node: &Node, world: &World) {
     let are_chosen = item.names_outlets_by_arguments() || node.canvases(world).next().is_some();
-    let Some(found) = item.found.as_mut().filter(|_| !are_chosen) else { return };
-    let inlets = found.face.inlets.iter_mut().zip(&node.shape().inlets);
-    for (socket, (_, row)) in inlets.chain(found.face.outlets.iter_mut().zip(&node.shape().outlets))
+    let Some(found) = item.resolved.as_mut().filter(|_| !are_chosen) else { return };
+    let inlets = found.signature.inlets.iter_mut().zip(&node.shape().inlets);
+    for (socket, (_, row)) in
+        inlets.chain(found.signature.outlets.iter_mut().zip(&node.shape().outlets))
     {
         socket.name.take_if(|_| row.counted);
     }
@@ -127,7 +128,8 @@ fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, Loss> {
     for (item, port) in ends.into_iter().zip([&wire.outlet, &wire.inlet]) {
         let is_number =
             matches!(port, Port::Number(_)) || (*port == Port::Unstated && !wire.is_paired);
-        let face = item.found.as_ref().map(|found| &found.face).or(is_number.then_some(&unknown));
+        let face =
+            item.resolved.as_ref().map(|found| &found.signature).or(is_number.then_some(&unknown));
         faces.push(face.ok_or_else(|| {
             let advice = "add its folder with --path, or wire it with `->` and port numbers";
             let label = item.label();

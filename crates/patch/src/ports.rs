@@ -60,8 +60,11 @@ impl Item {
     }
 
     /// Its ports, if they are the same wherever the patch is used.
-    pub fn fixed_face(&self) -> Option<&PortSignature> {
-        self.found.as_ref().filter(|found| found.is_fixed).map(|found| &found.face)
+    pub fn fixed_signature(&self) -> Option<&PortSignature> {
+        self.resolved
+            .as_ref()
+            .filter(|resolved| resolved.is_fixed)
+            .map(|resolved| &resolved.signature)
     }
 }
 
@@ -155,8 +158,8 @@ impl Wire {
         source: &PortSignature,
         target: &PortSignature,
     ) -> Result<Vec<(usize, usize)>, String> {
-        let ports = |face: &PortSignature, side, port| match face.number(side, port)? {
-            None if self.is_paired => face.signals(side),
+        let ports = |signature: &PortSignature, side, port| match signature.number(side, port)? {
+            None if self.is_paired => signature.signals(side),
             number => Ok(vec![number.unwrap_or(0)]),
         };
         let mut outlets = ports(source, Side::Outlet, &self.outlet)?;

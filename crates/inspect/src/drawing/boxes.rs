@@ -17,14 +17,14 @@ pub fn class(item: &Item) -> &'static str {
         _ if Control::like(item).is_some() => "control",
         _ if item.shown_canvas().is_some() => "graph",
         ItemKind::Subpatch(_) => "subpatch",
-        _ if item.found.is_none() => "unknown",
+        _ if item.resolved.is_none() => "unknown",
         _ => "object",
     }
 }
 
 /// `None` if the port is not known.
 pub fn is_signal(item: &Item, side: Side, port: usize) -> Option<bool> {
-    Some(item.found.as_ref()?.face.side(side).get(port)?.is_signal)
+    Some(item.resolved.as_ref()?.signature.side(side).get(port)?.is_signal)
 }
 
 pub fn looks_like_signal(item: &Item) -> bool {

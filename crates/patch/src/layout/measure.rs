@@ -121,8 +121,8 @@ impl Canvas {
     /// How many inlets and outlets each item has. An unknown object has those that are wired.
     pub fn port_counts(&self) -> Vec<[usize; 2]> {
         let known = |item: &Item| {
-            let face = item.found.as_ref().map(|found| &found.face);
-            face.map_or([0, 0], |face| [face.inlets.len(), face.outlets.len()])
+            let signature = item.resolved.as_ref().map(|resolved| &resolved.signature);
+            signature.map_or([0, 0], |signature| [signature.inlets.len(), signature.outlets.len()])
         };
         let mut counts = Vec::from_iter(self.items.iter().map(known));
         for [from, outlet, to, inlet] in self.wires.iter().filter_map(Wire::ends) {
@@ -136,7 +136,7 @@ impl Canvas {
 impl Item {
     /// The canvas that shows in place of this box.
     pub fn shown_canvas(&self) -> Option<&Canvas> {
-        let abstraction = || Some(&self.found.as_ref()?.abstraction.as_ref()?.root);
+        let abstraction = || Some(&self.resolved.as_ref()?.abstraction.as_ref()?.root);
         self.inside().or_else(abstraction).filter(|canvas| canvas.panel().is_some())
     }
 

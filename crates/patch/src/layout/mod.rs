@@ -39,7 +39,7 @@ pub fn forget(canvas: &mut Canvas) {
             (panel.x..panel.right()).contains(&x) && (panel.y..panel.bottom()).contains(&y)
         });
         // An object that was not found may be an abstraction with a panel.
-        let is_unknown = item.kind == ItemKind::Object && item.found.is_none();
+        let is_unknown = item.kind == ItemKind::Object && item.resolved.is_none();
         item.is_placed =
             tells_its_place(item) || (is_inside && (is_unknown || item.shows_on_panel()));
         item.width = item.width.filter(|_| item.is_placed);

@@ -192,7 +192,7 @@ impl Planner<'_> {
         }
         let (outlet, inlet, span) = (Port::Unstated, Port::Unstated, Span::default());
         let wire = Wire { from, outlet, to, inlet, is_paired: true, span };
-        let pairs = wire.resolve(source.fixed_face()?, target.fixed_face()?).ok()?;
+        let pairs = wire.resolve(source.fixed_signature()?, target.fixed_signature()?).ok()?;
         let is_next =
             |&(outlet, inlet): &(usize, usize)| self.oldest(from, outlet) == Some((to, inlet));
         let fits = match pairs[..] {

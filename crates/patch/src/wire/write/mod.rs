@@ -149,10 +149,10 @@ impl<'a> Writer<'a> {
 }
 
 fn port_name(item: &Item, side: Side, port: usize) -> Option<&str> {
-    let face = item.fixed_face()?;
-    let name = face.side(side).get(port)?.name.as_deref()?;
+    let signature = item.fixed_signature()?;
+    let name = signature.side(side).get(port)?.name.as_deref()?;
     let is_chosen = item.names_outlets_by_arguments() || item.inside().is_some();
-    (face.find(side, name) == Some(port) && (is_chosen || !VAGUE_PORTS.contains(&name)))
+    (signature.find(side, name) == Some(port) && (is_chosen || !VAGUE_PORTS.contains(&name)))
         .then_some(name)
 }
 

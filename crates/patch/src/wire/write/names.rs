@@ -151,7 +151,9 @@ fn migrated_fields(items: &[Item], wires: &[[usize; 4]]) -> FxHashMap<usize, Str
         .filter_map(|&[from, _, to, _]| Some((to, subject(&items[from], "r receive inlet")?)));
     let from_after = wires.iter().filter(|wire| carries(&items[wire[0]]));
     let from_after = from_after.filter_map(|&[from, _, to, inlet]| {
-        let port = items[to].fixed_face().and_then(|face| face.inlets.get(inlet)?.name.clone());
+        let port = items[to]
+            .fixed_signature()
+            .and_then(|signature| signature.inlets.get(inlet)?.name.clone());
         let port = port.filter(|name| !is_among(VAGUE_INLETS, name) && !carries(&items[to]));
         let is_trigger = matches!(items[from].class(), Some("t" | "trigger"));
         Some((from, subject(&items[to], "s send outlet").or(port).filter(|_| !is_trigger)?))

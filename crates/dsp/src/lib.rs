@@ -10,6 +10,7 @@ pub mod fourier;
 pub mod iir;
 pub mod interpolate;
 pub mod noise;
+pub mod oscillator;
 pub mod phase;
 pub mod ramp;
 pub mod reblock;

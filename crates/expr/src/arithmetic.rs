@@ -1,6 +1,6 @@
 //! Operators and functions on single numbers. Only integers alone give an integer.
 
-use crate::program::Value;
+use crate::value::Value;
 use santoor_patch::atom::number::{truncate, truncate_wide};
 
 #[derive(Clone, Copy)]

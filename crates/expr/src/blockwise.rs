@@ -3,8 +3,9 @@
 use crate::arithmetic::{Binary, Unary};
 use crate::compile::Dialect;
 use crate::machine::{Machine, number};
-use crate::program::{Operation, Step, Value};
+use crate::program::{Operation, Step};
 use crate::random::RandomSeries;
+use crate::value::Value;
 use santoor_dsp::vector::{self, Select, Simd, SimdBase, SimdFloat, load, splat};
 use santoor_dsp::{Chunk, LANES, fast_math};
 use santoor_exec::pool::Ports;

@@ -1,11 +1,10 @@
 //! Turns the words of a box into a program, in one pass by precedence climbing.
 
 use crate::library;
-use crate::program::{
-    Expression, Inlet, InletKind, NOTHING, Operation, Program, Register, Step, Value,
-};
+use crate::program::{Expression, Inlet, InletKind, NOTHING, Operation, Program, Register, Step};
 use crate::strings::StringFunction;
 use crate::tokens::{self, Token};
+use crate::value::Value;
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
 

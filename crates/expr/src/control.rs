@@ -2,7 +2,7 @@
 
 use crate::compile::Dialect;
 use crate::machine::Machine;
-use crate::program::Value;
+use crate::value::Value;
 use santoor_runtime::prelude::*;
 
 pub struct Expr {

@@ -4,7 +4,8 @@
 use crate::arithmetic::{Binary, Unary};
 use crate::history::History;
 use crate::machine::{Machine, call};
-use crate::program::{InletKind, Operation, Program, Register, Step, Value};
+use crate::program::{InletKind, Operation, Program, Register, Step};
+use crate::value::Value;
 use santoor_runtime::prelude::*;
 
 /// What a register may hold.

@@ -16,6 +16,7 @@ mod strings;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod value;
 
 use santoor_runtime::prelude::*;
 

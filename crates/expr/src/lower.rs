@@ -1,7 +1,8 @@
 //! Turns an `[expr~]` that is plain arithmetic into the operations that `[+~]` and its kin stand for.
 
 use crate::arithmetic::{Binary, Unary};
-use crate::program::{InletKind, Operation, Program, Value};
+use crate::program::{InletKind, Operation, Program};
+use crate::value::Value;
 use santoor_exec::fused::Operation as Arithmetic;
 use santoor_runtime::signal::{Formula, Term};
 

@@ -3,8 +3,9 @@
 use crate::arithmetic::Binary;
 use crate::compile::{Dialect, compile};
 use crate::history::History;
-use crate::program::{Expression, InletKind, Operation, Program, Register, Step, Value};
+use crate::program::{Expression, InletKind, Operation, Program, Register, Step};
 use crate::random::RandomSeries;
+use crate::value::Value;
 use santoor_exec::pool::{Input, Ports};
 use santoor_patch::atom::number::truncate_wide;
 use santoor_runtime::class::table::Shape;

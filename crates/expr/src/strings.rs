@@ -1,6 +1,6 @@
 //! The functions that take or make symbols. They follow their namesakes in C.
 
-use crate::program::Value;
+use crate::value::Value;
 use santoor_runtime::prelude::*;
 use std::fmt::Write;
 use std::ops::RangeInclusive;

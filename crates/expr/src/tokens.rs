@@ -1,6 +1,6 @@
 //! Splits an expression into numbers, names, inlets and marks.
 
-use crate::program::Value;
+use crate::value::Value;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, tag_no_case, take_while};
 use nom::character::complete::{char, hex_digit1, multispace0, one_of, satisfy, usize};

@@ -1,6 +1,6 @@
 //! A problem with its place, worded for the person who wrote the patch.
 
-use crate::SyntaxError;
+use crate::document::SyntaxError;
 use std::fmt;
 use std::path::{Path, PathBuf};
 

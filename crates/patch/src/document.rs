@@ -1,7 +1,7 @@
 //! What a patch file says, whatever its format. The order of boxes and of wires is audible.
 
 use crate::atom::{Word, Words};
-use crate::{Port, PortSignature};
+use crate::ports::{Port, PortSignature};
 use std::sync::Arc;
 
 /// Where something stands in its file.

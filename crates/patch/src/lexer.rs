@@ -91,6 +91,12 @@ pub fn restore(word: Word) -> Word {
     }
 }
 
+/// Empties the lines that start with `#`.
+pub(crate) fn without_comments(text: &str) -> String {
+    let lines = text.lines().map(|line| if line.trim_start().starts_with('#') { "" } else { line });
+    Vec::from_iter(lines).join("\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

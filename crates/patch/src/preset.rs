@@ -1,7 +1,7 @@
 //! Presets: the values of a patch's parameters and their MIDI controllers, as text.
 
 use crate::atom::Word;
-use crate::lexer::Lexer;
+use crate::lexer::{Lexer, without_comments};
 use crate::score::slips;
 use crate::{Span, SyntaxError, escape};
 use std::fmt;
@@ -17,7 +17,7 @@ pub struct Preset {
 
 /// Fails for a file that is no preset. A line that makes no sense is left out, and returned.
 pub fn read(text: &str) -> Result<(Preset, Vec<SyntaxError>), SyntaxError> {
-    let words: Vec<(Word, Span)> = Lexer::new(&crate::without_comments(text)).collect();
+    let words: Vec<(Word, Span)> = Lexer::new(&without_comments(text)).collect();
     let mut lines =
         words.split(|(word, _)| *word == Word::Semicolon).filter(|line| !line.is_empty());
     match lines.next().unwrap_or_default() {

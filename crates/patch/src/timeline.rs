@@ -1,7 +1,7 @@
 //! Timelines as text: a beat, a message and a semicolon. A line that starts with `#` is a comment.
 
 use crate::atom::Word;
-use crate::lexer::Lexer;
+use crate::lexer::{Lexer, without_comments};
 use crate::score::slips;
 use crate::{Span, SyntaxError};
 
@@ -13,7 +13,7 @@ pub struct Entry {
 
 /// What makes no sense is left out, and returned beside the rest.
 pub fn read(text: &str) -> (Vec<Entry>, Vec<SyntaxError>) {
-    let words: Vec<(Word, Span)> = Lexer::new(&crate::without_comments(text)).collect();
+    let words: Vec<(Word, Span)> = Lexer::new(&without_comments(text)).collect();
     let (mut entries, mut errors) = (Vec::new(), Vec::new());
     for line in words.split(|(word, _)| *word == Word::Semicolon) {
         errors.extend(slips(line, |rest| matches!(rest, [(Word::Number(_), _), _, ..])));

@@ -3,7 +3,8 @@
 use crate::prelude::*;
 use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
 use santoor_dsp::across_voices::oscillators::OscillatorGroup;
-use santoor_dsp::phase::{self, Oscillator, Rounding, Shape};
+use santoor_dsp::oscillator::{Oscillator, Shape};
+use santoor_dsp::phase::{self, Rounding};
 use santoor_dsp::{BLOCK, LANES, cosine, interpolate, noise};
 use santoor_runtime::shared::table::TableRef;
 

@@ -5,7 +5,7 @@ use crate::iir::scan_form::{ScanForm, Zero};
 use crate::iir::section::Memory;
 use crate::prelude::*;
 use santoor_dsp::iir::scan;
-use santoor_exec::iir::batch::{RecursiveFilter, SampleMath};
+use santoor_dsp::iir::{RecursiveFilter, SampleMath};
 
 pub const CLASSES: &[&Class] = &[
     RealPole::CLASS,

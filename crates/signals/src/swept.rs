@@ -4,7 +4,7 @@ use crate::iir::driver::{Filter, filter_kernel};
 use crate::iir::section::Memory;
 use crate::iir::section::{SHORT_TAU, Tuning, radians_per_hz};
 use crate::prelude::*;
-use santoor_exec::iir::batch::{RecursiveFilter, SampleMath};
+use santoor_dsp::iir::{RecursiveFilter, SampleMath};
 
 pub const CLASSES: &[&Class] = &[Swept::CLASS, Slew::CLASS];
 

@@ -2,7 +2,8 @@
 
 use super::coefficient_cache::CoefficientCache;
 use super::interleaved::{GROUP_VOICES, InterleavedBlock, PAIRS, twice};
-use crate::phase::{Rounding, Shape, TURNS_PER_UNIT, from_turns, to_steps};
+use crate::oscillator::Shape;
+use crate::phase::{Rounding, TURNS_PER_UNIT, from_turns, to_steps};
 use crate::vector::*;
 use crate::{BLOCK, Chunk, Octet, cosine};
 use fearless_simd::{f32x8, i32x8, u32x8};

@@ -1,5 +1,2 @@
-//! TODO
-
 pub mod across_voices;
-pub mod batch;
-pub mod task;
+pub mod by_node;

@@ -1,6 +1,7 @@
 //! A message: a selector and its arguments, with the common selectors told apart.
 
-use super::{Atom, Pointer, Symbol};
+use super::element::{Atom, Pointer};
+use super::symbol::Symbol;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message<'a> {

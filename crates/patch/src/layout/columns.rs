@@ -1,8 +1,8 @@
 //! Stands the chains of a group side by side. Pd's wires are straight, so it is the boxes that
 //! have to move until wires are short, seldom cross, and pass through no box.
 
-use super::Rect;
 use super::group::{Group, Link};
+use super::measure::Rect;
 use crate::Side;
 use std::collections::VecDeque;
 

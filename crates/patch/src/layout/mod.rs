@@ -7,6 +7,7 @@
 mod columns;
 mod group;
 mod measure;
+mod placement;
 mod rows;
 
 use crate::atom::Word;

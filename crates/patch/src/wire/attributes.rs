@@ -1,7 +1,7 @@
 //! The `@name values` that follow a box, and the words inside one.
 
+use super::conventions::{EMPTY_SYMBOL, symbol};
 use super::syntax::{Attribute, Fault};
-use super::{EMPTY_SYMBOL, symbol};
 use crate::atom::Word;
 use crate::lexer::Lexer;
 use crate::nearest;

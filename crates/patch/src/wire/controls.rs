@@ -1,7 +1,7 @@
 //! GUI controls by attributes, which stand for the long rows of arguments that Pd saves.
 
 use super::attributes::{Attributes, words};
-use super::symbol;
+use super::conventions::symbol;
 use crate::atom::{Word, Words};
 use crate::{Item, ItemKind};
 use std::ops::RangeInclusive;

@@ -2,8 +2,10 @@
 
 use super::attributes::{Attributes, words};
 use super::controls::Control;
+use super::conventions::{
+    VALUES_PER_RECORD, VERSION, atom_box, implied_declarations, symbol, usual_graph,
+};
 use super::syntax::{self, Attribute, Chain, Fault, Statement, Term, is_name_letter};
-use super::{VALUES_PER_RECORD, VERSION, atom_box, implied_declarations, symbol, usual_graph};
 use crate::atom::{Word, number};
 use crate::pd::MAX_NESTING;
 use crate::{

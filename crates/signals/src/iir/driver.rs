@@ -15,9 +15,10 @@
 use super::section::Memory;
 use crate::prelude::*;
 use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
+use santoor_dsp::iir::{FilterBatch, RecursiveFilter};
 use santoor_dsp::{BLOCK, Octet};
 use santoor_exec::iir::across_voices::{self, FilterGroups};
-use santoor_exec::iir::batch::{FilterBatch, RecursiveFilter};
+use santoor_exec::iir::by_node;
 use santoor_exec::voice_group::VoiceGroup;
 use santoor_runtime::signal::GroupObjects;
 
@@ -82,9 +83,9 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
                 continue;
             }
             if Self::IS_TUNED && Self::headroom(first_tuning_inputs(&lane), settings) < 0.0 {
-                rest.run_alone(lane.ports, settings, &filter.memory().0);
+                by_node::run_alone::<Self, I, O, C, M>(lane.ports, settings, &filter.memory().0);
             } else {
-                rest.add(lane.ports, settings, &filter.memory().0);
+                by_node::enqueue(&mut rest, lane.ports, settings, &filter.memory().0);
             }
         }
         rest.finish(simd);

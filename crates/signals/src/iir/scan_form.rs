@@ -3,8 +3,8 @@
 use super::section::needs_scan;
 use crate::prelude::*;
 use santoor_dsp::iir::scan;
+use santoor_dsp::iir::{RecursiveFilter, Vectors};
 use santoor_dsp::{self as dsp, LANES};
-use santoor_exec::iir::batch::{RecursiveFilter, Vectors};
 
 /// A way to compute a filter of `W` parts a vector at a time.
 pub trait ScanForm<const W: usize, const I: usize>: Default {

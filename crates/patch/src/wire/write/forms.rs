@@ -2,7 +2,9 @@
 
 use super::page::{Phrase, bare, bracketed};
 use crate::atom::{Word, number};
-use crate::wire::{ATOM_BOXES, Control, atom_box, read, symbol, usual_graph};
+use crate::wire::controls::Control;
+use crate::wire::conventions::{ATOM_BOXES, atom_box, symbol, usual_graph};
+use crate::wire::read::read;
 use crate::{Item, ItemKind};
 
 /// The attributes that any item may have.

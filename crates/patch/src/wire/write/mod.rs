@@ -7,7 +7,7 @@ mod page;
 #[cfg(test)]
 mod tests;
 
-use super::{implied_declarations, symbol};
+use super::conventions::{implied_declarations, symbol};
 use crate::atom::Word;
 use crate::{Canvas, Document, Item, ItemKind, Record, Side, Wire};
 use chains::{Chain, Line, Term};

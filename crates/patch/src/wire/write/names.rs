@@ -2,7 +2,8 @@
 
 use super::chains::Line;
 use crate::atom::Word;
-use crate::wire::{Control, is_name};
+use crate::wire::controls::Control;
+use crate::wire::syntax::is_name;
 use crate::{Item, ItemKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -2,7 +2,7 @@
 
 use crate::atom::Word;
 use crate::escape::typed;
-use crate::wire::{EMPTY_SYMBOL, VERSION};
+use crate::wire::conventions::{EMPTY_SYMBOL, VERSION};
 
 const LINE_LETTERS: usize = 100;
 /// Longer text in braces may be broken over lines.

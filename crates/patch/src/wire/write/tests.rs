@@ -1,6 +1,7 @@
 //! Whatever is written, in either format, reads back as the same patch.
 
 use crate::atom::Word;
+use crate::wire::conventions::symbol;
 use crate::{Canvas, Document, Item, ItemKind, Side, Span, Wire, layout, pd, wire};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -54,7 +55,7 @@ fn item(sketch: &Sketch) -> Item {
         Sketch::Message(words) => new(ItemKind::Message, words),
         Sketch::Comment(words) => new(ItemKind::Comment, words),
         Sketch::Port(class, x) => {
-            let mut port = new(ItemKind::Object, &[wire::symbol(class)]);
+            let mut port = new(ItemKind::Object, &[symbol(class)]);
             port.position.x = *x;
             port
         }
@@ -64,7 +65,7 @@ fn item(sketch: &Sketch) -> Item {
             let wires = wires.iter().filter(|ends| is_box(ends[0]) && is_box(ends[2]));
             let wires = wires.map(|ends| Wire::numbered(*ends, Span::default())).collect();
             let inside = Box::new(Canvas { items, wires, ..Canvas::default() });
-            new(ItemKind::Subpatch(inside), &["pd", "part"].map(wire::symbol))
+            new(ItemKind::Subpatch(inside), &["pd", "part"].map(symbol))
         }
     }
 }

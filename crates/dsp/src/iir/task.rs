@@ -1,6 +1,6 @@
 //! What a recursive filter needs for one block, alone and side by side with others.
 
-use santoor_dsp::{BLOCK, Chunk, LANES, Octet};
+use crate::{BLOCK, Chunk, LANES, Octet};
 use std::cell::Cell;
 
 pub const OCTETS: usize = BLOCK / 8;

@@ -4,13 +4,13 @@
 //! A filter is written once, over [`SampleMath`]. Most use no fused multiply-add: at low cutoffs the
 //! rounding decides where a filter settles, and that must be where Pd's does.
 
+use super::filter::RecursiveFilter;
+use super::sample_math::{SampleMath, Vectors};
+use super::scan;
 use super::task::{FilterTask, OCTETS, TransposedFilters};
-use crate::pool::Ports;
+use crate::vector::*;
+use crate::{BLOCK, Chunk, LANES, Octet, transpose};
 use arrayvec::ArrayVec;
-pub use santoor_dsp::iir::sample_math::{SampleMath, Vectors};
-use santoor_dsp::iir::scan;
-use santoor_dsp::vector::*;
-use santoor_dsp::{BLOCK, Chunk, LANES, Octet, transpose};
 use std::cell::Cell;
 use std::marker::PhantomData;
 
@@ -19,51 +19,6 @@ const MIN_LANES: usize = 3;
 /// Up to this many moving filters among steady ones are faster tuned each by itself.
 const MAX_TUNED_APART: usize = 4;
 
-/// A filter with `I` inputs, `O` outputs, `C` coefficients and `M` samples of memory.
-pub trait RecursiveFilter<const I: usize, const O: usize, const C: usize, const M: usize> {
-    /// Whether only [`RecursiveFilter::tune`] reads the inputs after the first.
-    const IS_TUNED: bool = false;
-
-    /// Works out the coefficients of one moment from any input but the first. While those inputs
-    /// are constant, it is called once a block.
-    #[inline(always)]
-    fn tune<R: SampleMath>(_inputs: [R; I], settings: [R; C]) -> [R; C] {
-        settings
-    }
-
-    /// Negative for a filter whose vector form would not be accurate enough.
-    #[inline(always)]
-    fn headroom<R: SampleMath>(inputs: [R; I], _settings: [R; C]) -> R {
-        inputs[0].splat_like(0.0)
-    }
-
-    /// For a filter that [is tuned](RecursiveFilter::IS_TUNED) by its last input: negative unless a straight
-    /// line may stand for the coefficients between two moments. `stray` is the mean square of how far
-    /// that input is from a straight line itself.
-    #[inline(always)]
-    fn slack<R: SampleMath>(_ends: [&[R; C]; 2], stray: R, _settings: &[R; C]) -> R {
-        stray.splat_like(-1.0)
-    }
-
-    fn step<R: SampleMath>(inputs: [R; I], coefficients: &[R; C], memory: &mut [R; M]) -> [R; O];
-
-    /// For a filter whose step multiplies its memory by one pole, real or complex, adds to that, and
-    /// gives the result: the pole, and what is added.
-    #[inline(always)]
-    fn pole<R: SampleMath>(_inputs: [R; I], _coefficients: &[R; C]) -> Option<[[R; M]; 2]> {
-        None
-    }
-
-    /// A block of one sample.
-    #[inline(always)]
-    fn step_once(inputs: [f32; I], settings: [f32; C], memory: &Cell<[f32; M]>) -> [f32; O] {
-        let mut next = memory.get();
-        let results = Self::step(inputs, &Self::tune(inputs, settings), &mut next);
-        memory.set(next.map(santoor_dsp::flush));
-        results
-    }
-}
-
 /// Collects the filters of a batch, to run them together.
 pub struct FilterBatch<'a, F, const I: usize, const O: usize, const C: usize, const M: usize> {
     lanes: Option<TransposedFilters<'a, I, O, C, M>>,
@@ -71,7 +26,8 @@ pub struct FilterBatch<'a, F, const I: usize, const O: usize, const C: usize, co
     /// A bit for each lane whose job is not steady.
     moving: u32,
     settling: u32,
-    is_read: [bool; O],
+    /// False for an output that nothing reads, which then need not be written.
+    pub is_read: [bool; O],
     filter: PhantomData<F>,
 }
 
@@ -97,11 +53,7 @@ impl<
     }
 
     #[inline(always)]
-    pub fn add(&mut self, ports: Ports<'a>, settings: [f32; C], memory: &'a Cell<[f32; M]>) {
-        for (output, is_read) in self.is_read.iter_mut().enumerate() {
-            *is_read = ports.is_read(output);
-        }
-        let Some(task) = Self::awake(ports, settings, memory) else { return };
+    pub fn add(&mut self, task: FilterTask<'a, I, O, C, M>) {
         if task.inputs[0].len() != BLOCK {
             return Self::run_one(&task);
         }
@@ -112,12 +64,6 @@ impl<
         self.moving |= u32::from(!task.is_steady) << self.count;
         self.settling |= u32::from(task.is_settling) << self.count;
         self.count += 1;
-    }
-
-    /// For a filter whose vector form would not be accurate enough.
-    #[inline(always)]
-    pub fn run_alone(&self, ports: Ports<'a>, settings: [f32; C], memory: &'a Cell<[f32; M]>) {
-        Self::awake(ports, settings, memory).inspect(Self::run_one);
     }
 
     #[inline(always)]
@@ -158,46 +104,8 @@ impl<
         }
     }
 
-    /// A filter sleeps when its inputs are constant and a step changes nothing, which is exact.
-    #[inline(always)]
-    fn awake(
-        mut ports: Ports<'a>,
-        settings: [f32; C],
-        memory: &'a Cell<[f32; M]>,
-    ) -> Option<FilterTask<'a, I, O, C, M>> {
-        let (mut moment, mut is_steady) = ([0.0; I], true);
-        for (index, value) in moment.iter_mut().enumerate().skip(1) {
-            let constant = ports.input(index).constant();
-            *value = constant.unwrap_or(0.0);
-            is_steady &= constant.is_some();
-        }
-        if is_steady && let Some(value) = ports.input(0).constant() {
-            moment[0] = value;
-            let mut next = memory.get();
-            let results = F::step(moment, &F::tune(moment, settings), &mut next);
-            if next == memory.get() {
-                for (output, value) in results.into_iter().enumerate() {
-                    ports.output(output).set_constant(value);
-                }
-                return None;
-            }
-        }
-        let mut inputs = [&[][..]; I];
-        for (index, input) in inputs.iter_mut().enumerate() {
-            *input = ports.input(index).samples();
-        }
-        let is_settling = ports.input(0).constant().is_some_and(|value| value != 0.0);
-        Some(FilterTask {
-            inputs,
-            outputs: ports.into_cells(),
-            settings,
-            memory,
-            is_steady,
-            is_settling,
-        })
-    }
-
-    fn run_one(task: &FilterTask<I, O, C, M>) {
+    /// Computes one filter sample by sample, at once.
+    pub fn run_one(task: &FilterTask<I, O, C, M>) {
         if task.is_steady {
             Self::run_samples::<true>(task)
         } else {
@@ -222,7 +130,7 @@ impl<
                 output[frame / 8].as_array_of_cells()[frame % 8].set(value);
             }
         }
-        task.memory.set(memory.map(santoor_dsp::flush));
+        task.memory.set(memory.map(crate::flush));
     }
 
     /// Takes a block of the usual size a vector at a time. If it cannot, the memory stays as it was.
@@ -255,7 +163,7 @@ impl<
                 *last = results[LANES - 1];
             }
         }
-        task.memory.set(last.map(santoor_dsp::flush));
+        task.memory.set(last.map(crate::flush));
         Some(())
     }
 

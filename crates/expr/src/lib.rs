@@ -21,4 +21,4 @@ mod value;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] =
-    &[control::Expr::CLASS, blockwise::ExprSignal::CLASS, per_sample::FilterExpr::CLASS];
+    &[control::Expr::CLASS, blockwise::ExprSignal::CLASS, per_sample::Fexpr::CLASS];

@@ -11,7 +11,7 @@ use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext, Sensitivity};
 
-pub struct FilterExpr {
+pub struct Fexpr {
     machine: Machine,
     floating: Option<Floating>,
     history: StateCell<History>,
@@ -21,7 +21,7 @@ pub struct FilterExpr {
 class! {
     /// Computes `[expr]`'s expressions sample by sample. `$x1[-2]` is the first signal inlet two
     /// samples ago and `$y1[-1]` the last result, as far back as one block.
-    FilterExpr as "fexpr~" {
+    Fexpr as "fexpr~" {
         new(expressions: &[Atom]);
         inlets {
             /// The signal `$x1`.
@@ -51,7 +51,7 @@ class! {
     }
 }
 
-impl FilterExpr {
+impl Fexpr {
     fn new(cx: &mut BuildContext, words: &[Atom]) -> Result<Self, String> {
         let machine = Machine::new(cx, Dialect::Samplewise, words)?;
         let floating = Floating::of(&machine.program);
@@ -162,7 +162,7 @@ impl FilterExpr {
     }
 }
 
-impl PlainKernel for FilterExpr {
+impl PlainKernel for Fexpr {
     const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
     fn prepare(&self, cx: &mut PrepareContext<'_>) {

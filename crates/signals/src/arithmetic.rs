@@ -102,7 +102,7 @@ macro_rules! stands_for {
 
 macro_rules! operations {
     ($($(#[doc = $doc:expr])+ $form:ident $operation:ident as $($name:literal)|+;)+) => {
-        pub const CLASSES: &[&Class] = &[Constant::CLASS, Clip::CLASS, $($operation::CLASS),+];
+        pub const CLASSES: &[&Class] = &[Sig::CLASS, Clip::CLASS, $($operation::CLASS),+];
         $(
             $form! { $(#[doc = $doc])+ $operation as $($name)|+ by Signal }
             stands_for!($operation: $operation);
@@ -135,11 +135,11 @@ operations! {
     function InverseRoot as "rsqrt~" | "q8_rsqrt~";
 }
 
-struct Constant;
+struct Sig;
 
 class! {
     /// Turns numbers into a signal.
-    Constant as "sig~" {
+    Sig as "sig~" {
         new(value: f32 = 0.0);
         inlets {
             /// The value of every sample, from the start of this block.
@@ -153,14 +153,14 @@ class! {
     }
 }
 
-impl Constant {
+impl Sig {
     fn new(cx: &mut BuildContext, value: f32) -> Self {
         cx.set_default_scalar(0, value);
         Self
     }
 }
 
-stands_for!(Constant:);
+stands_for!(Sig:);
 
 struct Clip;
 

@@ -4,16 +4,16 @@ use crate::prelude::*;
 use santoor_dsp::Chunk;
 use santoor_dsp::delay::DelayLine;
 
-pub const CLASSES: &[&Class] = &[Writer::CLASS, Reader::CLASS, Tap::CLASS];
+pub const CLASSES: &[&Class] = &[DelWrite::CLASS, DelRead::CLASS, DelRead4::CLASS];
 
-struct Writer {
+struct DelWrite {
     line: StateCell<DelayLine>,
     length_ms: f32,
 }
 
 class! {
     /// Records a signal into a named delay line of the given length in milliseconds.
-    Writer as "delwrite~" {
+    DelWrite as "delwrite~" {
         new(name: Symbol = Symbol::EMPTY, length: f32 = 0.0);
         inlets {
             /// The signal to delay.
@@ -27,7 +27,7 @@ class! {
     }
 }
 
-impl Writer {
+impl DelWrite {
     fn new(cx: &mut BuildContext, name: Symbol, length_ms: f32) -> Self {
         cx.bind(name, 0);
         Self { line: StateCell::default(), length_ms }
@@ -41,7 +41,7 @@ impl Writer {
     }
 }
 
-impl Kernel for Writer {
+impl Kernel for DelWrite {
     const HAS_SAMPLE: bool = true;
     /// Its readers set the limit.
     const MAX_RUN_AHEAD: usize = usize::MAX;
@@ -75,7 +75,7 @@ impl Kernel for Writer {
 }
 
 /// A reader's way to its line.
-struct Source {
+struct DelayLineRef {
     name: Symbol,
     writer: Cell<Option<NodeId>>,
     /// The samples that the writer has yet to write when the reader runs.
@@ -84,13 +84,13 @@ struct Source {
     is_beside: Cell<bool>,
 }
 
-impl Source {
+impl DelayLineRef {
     fn new(name: Symbol) -> Self {
         Self { name, writer: Cell::new(None), lag: Cell::new(0), is_beside: Cell::new(false) }
     }
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        let writer = cx.find::<Writer>(self.name).map(|(node, _)| node);
+        let writer = cx.find::<DelWrite>(self.name).map(|(node, _)| node);
         if writer.is_none() && self.name != Symbol::EMPTY {
             cx.error(format_args!("there is no [delwrite~ {}]", cx.text(self.name)));
         }
@@ -108,18 +108,18 @@ impl Source {
         cx: &'a NodeContext,
         frames: usize,
     ) -> Option<std::cell::Ref<'a, DelayLine>> {
-        let writer = cx.world.node(self.writer.get()?)?.get::<Writer>()?;
+        let writer = cx.world.node(self.writer.get()?)?.get::<DelWrite>()?;
         Some(writer.line.read(cx)).filter(|line| line.reach >= frames)
     }
 }
 
-struct Reader {
-    source: Source,
+struct DelRead {
+    source: DelayLineRef,
 }
 
 class! {
     /// Reads a delay line, a whole number of samples back.
-    Reader as "delread~" {
+    DelRead as "delread~" {
         new(name: Symbol = Symbol::EMPTY, delay: f32 = 0.0);
         inlets {
             /// In milliseconds.
@@ -133,10 +133,10 @@ class! {
     }
 }
 
-impl Reader {
+impl DelRead {
     fn new(cx: &mut BuildContext, name: Symbol, delay_ms: f32) -> Self {
         cx.set_default_scalar(0, delay_ms);
-        Self { source: Source::new(name) }
+        Self { source: DelayLineRef::new(name) }
     }
 
     #[inline(always)]
@@ -146,7 +146,7 @@ impl Reader {
     }
 }
 
-impl Kernel for Reader {
+impl Kernel for DelRead {
     const HAS_SAMPLE: bool = true;
 
     fn sample(&self, cx: &NodeContext, format: &Format, [delay_ms, _]: [f32; 2]) -> f32 {
@@ -197,13 +197,13 @@ impl Kernel for Reader {
     }
 }
 
-struct Tap {
-    source: Source,
+struct DelRead4 {
+    source: DelayLineRef,
 }
 
 class! {
     /// Reads a delay line between its samples, at a delay that may glide.
-    Tap as "delread4~" | "vd~" {
+    DelRead4 as "delread4~" | "vd~" {
         new(name: Symbol = Symbol::EMPTY);
         inlets {
             /// In milliseconds.
@@ -217,13 +217,13 @@ class! {
     }
 }
 
-impl Tap {
+impl DelRead4 {
     fn new(_: &mut BuildContext, name: Symbol) -> Self {
-        Self { source: Source::new(name) }
+        Self { source: DelayLineRef::new(name) }
     }
 }
 
-impl Kernel for Tap {
+impl Kernel for DelRead4 {
     fn prepare(&self, cx: &mut PrepareContext) {
         self.source.prepare(cx);
     }

@@ -7,8 +7,7 @@ use santoor_dsp::fourier::{RealTransform, Room, join, part};
 use santoor_exec::pool::Ports;
 use std::sync::Arc;
 
-pub const CLASSES: &[&Class] =
-    &[RealForward::CLASS, RealInverse::CLASS, Complex::CLASS, PeakEstimate::CLASS];
+pub const CLASSES: &[&Class] = &[RealFft::CLASS, RealIfft::CLASS, ComplexFft::CLASS, Framp::CLASS];
 
 const MIN_FRAMES: usize = 4;
 
@@ -71,11 +70,11 @@ fn outputs<'a>(ports: &'a mut Ports) -> [&'a mut [f32]; 2] {
     [real.samples(), imaginary.samples()]
 }
 
-struct RealForward(Transform<RealTransform>);
+struct RealFft(Transform<RealTransform>);
 
 class! {
     /// The spectrum of each block of a real signal, up to half the block; the rest is zero.
-    RealForward as "rfft~" {
+    RealFft as "rfft~" {
         new();
         inlets {
             /// The signal to analyse.
@@ -91,13 +90,13 @@ class! {
     }
 }
 
-impl RealForward {
+impl RealFft {
     fn new(_: &mut BuildContext) -> Self {
         Self(Transform::new())
     }
 }
 
-impl Kernel for RealForward {
+impl Kernel for RealFft {
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
@@ -128,11 +127,11 @@ impl Kernel for RealForward {
     }
 }
 
-struct RealInverse(Transform<RealTransform>);
+struct RealIfft(Transform<RealTransform>);
 
 class! {
     /// The real signal that has this spectrum, times the block size.
-    RealInverse as "rifft~" {
+    RealIfft as "rifft~" {
         new();
         inlets {
             /// The real part of each bin.
@@ -148,13 +147,13 @@ class! {
     }
 }
 
-impl RealInverse {
+impl RealIfft {
     fn new(_: &mut BuildContext) -> Self {
         Self(Transform::new())
     }
 }
 
-impl Kernel for RealInverse {
+impl Kernel for RealIfft {
     const READS_HALF: bool = true;
     const SERVES_ALL_CHANNELS: bool = true;
 
@@ -179,14 +178,14 @@ impl Kernel for RealInverse {
     }
 }
 
-struct Complex {
+struct ComplexFft {
     transform: Transform<Arc<dyn Fft<f32>>>,
     direction: FftDirection,
 }
 
 class! {
     /// The spectrum of each block of a complex signal. `[ifft~]` goes back, times the block size.
-    Complex as "fft~" | "ifft~" {
+    ComplexFft as "fft~" | "ifft~" {
         new();
         inlets {
             /// The real part of the input.
@@ -204,7 +203,7 @@ class! {
     }
 }
 
-impl Complex {
+impl ComplexFft {
     fn new(cx: &mut BuildContext) -> Self {
         let direction =
             if cx.name == "fft~" { FftDirection::Forward } else { FftDirection::Inverse };
@@ -212,7 +211,7 @@ impl Complex {
     }
 }
 
-impl PlainKernel for Complex {
+impl PlainKernel for ComplexFft {
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
@@ -240,11 +239,11 @@ impl PlainKernel for Complex {
     }
 }
 
-struct PeakEstimate;
+struct Framp;
 
 class! {
     /// Estimates the frequency and amplitude in each bin of an unwindowed `[rfft~]`.
-    PeakEstimate as "framp~" {
+    Framp as "framp~" {
         new();
         inlets {
             /// The real part of each bin.
@@ -262,13 +261,13 @@ class! {
     }
 }
 
-impl PeakEstimate {
+impl Framp {
     fn new(_: &mut BuildContext) -> Self {
         Self
     }
 }
 
-impl PlainKernel for PeakEstimate {
+impl PlainKernel for Framp {
     fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
         let half = buffers.format.frames / 2;
         let (real, imaginary) = (buffers.input(0), buffers.input(1));

@@ -79,23 +79,23 @@ macro_rules! functions {
 
 functions! {
     /// Raises the left signal to the power of the right. Where that has no real value, it gives zero.
-    operator Power as "pow~" => power;
+    operator Pow as "pow~" => power;
     /// Gives the logarithm of the left signal, in the base of the right or else naturally. Zero and below give -1000.
-    operator Logarithm as "log~" => logarithm;
+    operator Log as "log~" => logarithm;
     /// Raises e to the power of the signal.
-    function Exponential as "exp~" => |[power]: [f32; 1]| power.exp();
+    function Exp as "exp~" => |[power]: [f32; 1]| power.exp();
     /// Turns a MIDI pitch into Hz.
-    function PitchToHz as "mtof~" => |[pitch]| units::mtof(pitch), units::all_mtof;
+    function Mtof as "mtof~" => |[pitch]| units::mtof(pitch), units::all_mtof;
     /// Turns Hz into a MIDI pitch.
-    function HzToPitch as "ftom~" => |[hz]| units::ftom(hz);
+    function Ftom as "ftom~" => |[hz]| units::ftom(hz);
     /// Turns decibels into amplitude, where 100 dB is 1.
-    function DecibelsToAmplitude as "dbtorms~" => |[decibels]| units::dbtorms(decibels), units::all_from_decibels::<S, false>;
+    function DbToRms as "dbtorms~" => |[decibels]| units::dbtorms(decibels), units::all_from_decibels::<S, false>;
     /// Turns amplitude into decibels, where 1 is 100 dB.
-    function AmplitudeToDecibels as "rmstodb~" => |[amplitude]| units::rmstodb(amplitude);
+    function RmsToDb as "rmstodb~" => |[amplitude]| units::rmstodb(amplitude);
     /// Turns decibels into power, where 100 dB is 1.
-    function DecibelsToPower as "dbtopow~" => |[decibels]| units::dbtopow(decibels), units::all_from_decibels::<S, true>;
+    function DbToPow as "dbtopow~" => |[decibels]| units::dbtopow(decibels), units::all_from_decibels::<S, true>;
     /// Turns power into decibels, where 1 is 100 dB.
-    function PowerToDecibels as "powtodb~" => |[power]| units::powtodb(power);
+    function PowToDb as "powtodb~" => |[power]| units::powtodb(power);
 }
 
 fn power([base, exponent]: [f32; 2]) -> f32 {

@@ -8,8 +8,12 @@ use santoor_dsp::phase::{self, Rounding};
 use santoor_dsp::{BLOCK, LANES, cosine, interpolate, noise};
 use santoor_runtime::shared::table::TableRef;
 
-pub const CLASSES: &[&Class] =
-    &[Cycler::<Saw>::CLASS, Cycler::<Cosine>::CLASS, Wavetable::CLASS, Noise::CLASS];
+pub const CLASSES: &[&Class] = &[
+    PhaseOscillator::<Phasor>::CLASS,
+    PhaseOscillator::<Osc>::CLASS,
+    TabOsc4::CLASS,
+    Noise::CLASS,
+];
 
 #[derive(Default)]
 struct Phase(Cell<u32>);
@@ -26,13 +30,13 @@ trait Wave: Shape + Default + Send + 'static {
 }
 
 #[derive(Default)]
-struct Saw;
+struct Phasor;
 
-impl Wave for Saw {
+impl Wave for Phasor {
     const ROUNDING: Rounding = Rounding::EachSample;
 }
 
-impl Shape for Saw {
+impl Shape for Phasor {
     #[inline(always)]
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
         let mut samples = [splat(phases[0].simd, 0.0); K];
@@ -55,14 +59,14 @@ impl Shape for Saw {
 }
 
 #[derive(Default)]
-struct Cosine(cosine::Steady);
+struct Osc(cosine::Steady);
 
-impl Wave for Cosine {
+impl Wave for Osc {
     const ROUNDING: Rounding = Rounding::EachBlock;
     const HAS_TABLE: bool = true;
 }
 
-impl Shape for Cosine {
+impl Shape for Osc {
     #[inline(always)]
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
         cosine::of_phase(phases)
@@ -74,7 +78,7 @@ impl Shape for Cosine {
     }
 }
 
-struct Cycler<W> {
+struct PhaseOscillator<W> {
     phase: Phase,
     wave: W,
     downstream_sensitivity: Cell<Sensitivity>,
@@ -84,7 +88,7 @@ macro_rules! cycler {
     ($(#[doc = $doc:expr])+ $wave:ident as $name:literal) => {
         class! {
             $(#[doc = $doc])+
-            Cycler<$wave> as $name {
+            PhaseOscillator<$wave> as $name {
                 new(frequency: f32 = 0.0);
                 inlets {
                     /// In Hz.
@@ -108,15 +112,15 @@ macro_rules! cycler {
 
 cycler! {
     /// A ramp from 0 to 1, again and again.
-    Saw as "phasor~"
+    Phasor as "phasor~"
 }
 
 cycler! {
     /// A cosine wave.
-    Cosine as "osc~"
+    Osc as "osc~"
 }
 
-impl<W: Wave> Cycler<W> {
+impl<W: Wave> PhaseOscillator<W> {
     fn new(cx: &mut BuildContext, frequency_hz: f32) -> Self {
         cx.set_default_scalar(0, frequency_hz);
         Self {
@@ -127,7 +131,7 @@ impl<W: Wave> Cycler<W> {
     }
 }
 
-impl<W: Wave> Kernel for Cycler<W>
+impl<W: Wave> Kernel for PhaseOscillator<W>
 where
     Self: Object,
 {
@@ -199,14 +203,14 @@ where
     }
 }
 
-struct Wavetable {
+struct TabOsc4 {
     phase: Phase,
     table: TableRef,
 }
 
 class! {
     /// Plays an array as one cycle of a wave. Its size must be a power of two plus three guard points.
-    Wavetable as "tabosc4~" {
+    TabOsc4 as "tabosc4~" {
         new(array: Symbol = Symbol::EMPTY);
         inlets {
             /// In Hz.
@@ -262,7 +266,7 @@ impl Shape for Cycle<'_> {
     }
 }
 
-impl Wavetable {
+impl TabOsc4 {
     fn new(_: &mut BuildContext, array: Symbol) -> Self {
         Self { phase: Phase::default(), table: TableRef::new(array) }
     }
@@ -281,7 +285,7 @@ impl Wavetable {
     }
 }
 
-impl Kernel for Wavetable {
+impl Kernel for TabOsc4 {
     fn prepare(&self, cx: &mut PrepareContext) {
         self.table.prepare_to_read(cx);
         self.check_size(cx);

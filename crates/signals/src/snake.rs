@@ -4,17 +4,17 @@ use crate::prelude::*;
 use santoor_runtime::MAX_CHANNELS;
 use santoor_runtime::signal::{Routine, Signal};
 
-pub const CLASSES: &[&Class] = &[Join::CLASS, Split::CLASS];
+pub const CLASSES: &[&Class] = &[SnakeIn::CLASS, SnakeOut::CLASS];
 
 pub fn channel_count(count: f32) -> usize {
     (count as usize).clamp(1, MAX_CHANNELS)
 }
 
-struct Join(usize);
+struct SnakeIn(usize);
 
 class! {
     /// Joins signals into one wire of several channels.
-    Join as "snake~ in" | "snake_in~" | "snake~" {
+    SnakeIn as "snake~ in" | "snake_in~" | "snake~" {
         new(channels: f32 = 2.0);
         inlets {
             /// One for each channel.
@@ -28,11 +28,11 @@ class! {
     }
 }
 
-struct Split(usize);
+struct SnakeOut(usize);
 
 class! {
     /// Takes the channels of a wire apart.
-    Split as "snake~ out" | "snake_out~" {
+    SnakeOut as "snake~ out" | "snake_out~" {
         new(channels: f32 = 2.0);
         inlets {
             /// All channels.
@@ -47,7 +47,7 @@ class! {
 }
 
 macro_rules! rewires {
-    ($($type:ident),+) => {$(
+    ($($type:ident: $routine:ident),+) => {$(
         impl $type {
             fn new(_: &mut BuildContext, channels: f32) -> Self {
                 Self(channel_count(if channels < 1.0 { 2.0 } else { channels }))
@@ -60,10 +60,10 @@ macro_rules! rewires {
 
         impl Signal for $type {
             fn routine(&self) -> Routine {
-                Routine::$type
+                Routine::$routine
             }
         }
     )+};
 }
 
-rewires!(Join, Split);
+rewires!(SnakeIn: Join, SnakeOut: Split);

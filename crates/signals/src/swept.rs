@@ -6,16 +6,16 @@ use crate::iir::section::{SHORT_TAU, Tuning, radians_per_hz};
 use crate::prelude::*;
 use santoor_dsp::iir::{RecursiveFilter, SampleMath};
 
-pub const CLASSES: &[&Class] = &[Swept::CLASS, Slew::CLASS];
+pub const CLASSES: &[&Class] = &[Vcf::CLASS, Slop::CLASS];
 
-struct Swept {
+struct Vcf {
     memory: Memory<2>,
     resonance: Tuning<1, 3>,
 }
 
 class! {
     /// A resonant filter whose centre is a signal, so that it can be swept smoothly.
-    Swept as "vcf~" {
+    Vcf as "vcf~" {
         new(q: f32 = 0.0);
         inlets {
             /// The signal to filter.
@@ -39,7 +39,7 @@ class! {
     }
 }
 
-impl Swept {
+impl Vcf {
     /// In a narrower band, resonance makes the polynomial cosine's last bits audible. It is 15 Hz at 48 kHz.
     const NARROWEST_IN_LANES_RADIANS: f32 = 2e-3;
     /// How far a gliding pole may be from the true one, as a share of its room: at worst by cutting
@@ -59,7 +59,7 @@ impl Swept {
     }
 }
 
-impl RecursiveFilter<2, 2, 4, 2> for Swept {
+impl RecursiveFilter<2, 2, 4, 2> for Vcf {
     const IS_TUNED: bool = true;
 
     /// The last coefficient is how far the pole is from the unit circle, or from its centre.
@@ -117,7 +117,7 @@ impl RecursiveFilter<2, 2, 4, 2> for Swept {
     }
 }
 
-impl Filter<2, 2, 4, 2, 1> for Swept {
+impl Filter<2, 2, 4, 2, 1> for Vcf {
     #[inline(always)]
     fn memory(&self) -> &Memory<2> {
         &self.memory
@@ -130,16 +130,16 @@ impl Filter<2, 2, 4, 2, 1> for Swept {
     }
 }
 
-filter_kernel!(Swept, in voices {});
+filter_kernel!(Vcf, in voices {});
 
-struct Slew {
+struct Slop {
     memory: Memory<1>,
 }
 
 class! {
     /// A low-pass filter that answers large rises and falls at speeds of their own: a slew limiter.
     /// `[slop~ CUTOFF FALL FALL_CUTOFF RISE RISE_CUTOFF]` gives its inlets their first values.
-    Slew as "slop~" {
+    Slop as "slop~" {
         new(values: &[Atom]);
         inlets {
             /// The signal to follow.
@@ -167,7 +167,7 @@ class! {
     }
 }
 
-impl Slew {
+impl Slop {
     fn new(cx: &mut BuildContext, values: &[Atom]) -> Self {
         for (index, value) in values.iter().enumerate() {
             cx.set_default_scalar(index + 1, value.float().unwrap_or(0.0));
@@ -180,7 +180,7 @@ impl Slew {
     }
 }
 
-impl RecursiveFilter<6, 1, 1, 1> for Slew {
+impl RecursiveFilter<6, 1, 1, 1> for Slop {
     #[inline(always)]
     fn step<R: SampleMath>(
         inputs: [R; 6],
@@ -197,7 +197,7 @@ impl RecursiveFilter<6, 1, 1, 1> for Slew {
     }
 }
 
-impl Filter<6, 1, 1, 1, 0> for Slew {
+impl Filter<6, 1, 1, 1, 0> for Slop {
     #[inline(always)]
     fn memory(&self) -> &Memory<1> {
         &self.memory
@@ -209,4 +209,4 @@ impl Filter<6, 1, 1, 1, 0> for Slew {
     }
 }
 
-filter_kernel!(Slew {});
+filter_kernel!(Slop {});

@@ -1,3 +1,5 @@
+//! `[readsf~]`, `[writesf~]` and `[soundfiler]`, live and offline.
+
 use santoor_engine::Settings;
 use santoor_files::sound::{self, Container, Style, Writer};
 use santoor_testkit::{Player, offline, patch};

@@ -1,205 +1,18 @@
-//! Signals that travel by name. Whether one arrives in this block or the next is up to the sort order.
+//! `[throw~]` and `[catch~]`: a summing bus, with any number of writers and one reader.
+//!
+//! A `[throw~]` takes over the `[*~]` before it as its gain. It sleeps while its input or gain is
+//! silent, and runs across voices if it gets an interleaved block, with one bus and constant gains.
 
+use super::buffer::{Bus, BusRef};
 use crate::prelude::*;
 use crate::snake::channel_count;
 use santoor_dsp::across_voices::interleaved::{self, GROUP_VOICES};
-use santoor_dsp::{self as dsp, BLOCK, Chunk, LANES, Samples};
+use santoor_dsp::{BLOCK, Chunk, Samples};
 use santoor_exec::voice_group::Role;
 use std::cell::RefMut;
 
-pub const CLASSES: &[&Class] = &[Sender::CLASS, Receiver::CLASS, Catch::CLASS, Throw::CLASS];
-
-/// One block that waits for its readers.
 #[derive(Default)]
-struct Bus {
-    chunks: Vec<Chunk>,
-    /// If set, it stands for the samples.
-    constant: Option<f32>,
-}
-
-state_fields!(Bus { chunks });
-
-impl Bus {
-    fn fit(&mut self, frames: usize) {
-        self.chunks.resize(frames.div_ceil(LANES), [0.0; LANES]);
-    }
-}
-
-/// The far end of a bus, which is a `T`. As in Pd, it is looked up only on `set` and on a rebuild.
-struct Partner {
-    name: Cell<Symbol>,
-    holder: Cell<Option<NodeId>>,
-}
-
-impl Partner {
-    fn new(name: Symbol) -> Self {
-        Self { name: Cell::new(name), holder: Cell::new(None) }
-    }
-
-    /// A twin pairs with the far end's twin for the same channel.
-    fn find<T: Object + Declared + Kernel>(&self, cx: &NodeContext, name: Symbol) {
-        let (class, frames, (_, channel)) = (T::CLASS.names[0], cx.format().frames, cx.primary());
-        let found = cx.find::<T>(name).map(|(node, _)| NodeContext { node, ..*cx });
-        let fitting = found.filter(|other| other.format().frames == frames);
-        if found.is_none() && name != Symbol::EMPTY {
-            cx.error(format_args!("there is no [{class} {}]", cx.text(name)));
-        } else if found.is_some() && fitting.is_none() {
-            cx.error(format_args!(
-                "[{class} {}] has another block size; give both the same",
-                cx.text(name)
-            ));
-        }
-        self.name.set(name);
-        let has_channel = |other: &NodeContext| {
-            other.node.get::<T>().is_some_and(|it| channel < it.channels(other, 1))
-        };
-        self.holder
-            .set(fitting.filter(has_channel).map(|other| other.channel_instance(channel).node.id));
-    }
-
-    #[inline(always)]
-    fn get<'a, T: Object>(&self, cx: &NodeContext<'a>) -> Option<&'a T> {
-        cx.world.node(self.holder.get()?)?.get()
-    }
-}
-
-#[derive(Default)]
-struct Sender {
-    bus: StateCell<Bus>,
-    width: Cell<usize>,
-}
-
-class! {
-    /// Offers a signal to any number of `[receive~]` boxes of the same name.
-    Sender as "send~" | "s~" {
-        new(name: Symbol = Symbol::EMPTY, channels: f32 = 1.0);
-        inlets {
-            /// The signal to offer.
-            input: Signal {
-                /// Changes the number of channels.
-                channels(count: f32) => set_width,
-            }
-        }
-        state { bus }
-        hooks { signal: Kernel }
-    }
-}
-
-impl Sender {
-    fn new(cx: &mut BuildContext, name: Symbol, channels: f32) -> Self {
-        cx.bind(name, 0);
-        Self { bus: StateCell::default(), width: channel_count(channels).into() }
-    }
-
-    fn set_width(&self, cx: &mut MessageContext, channels: f32) {
-        self.width.set(channel_count(channels));
-        cx.world.replan();
-    }
-}
-
-impl Kernel for Sender {
-    const HAS_SAMPLE: bool = true;
-
-    fn sample(&self, cx: &NodeContext, _: &Format, [input, _]: [f32; 2]) -> f32 {
-        self.bus.edit(cx).constant = Some(dsp::flush(input));
-        0.0
-    }
-
-    fn channels(&self, _: &NodeContext, _: usize) -> usize {
-        self.width.get()
-    }
-
-    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
-        Some(Box::<Self>::default())
-    }
-
-    fn prepare(&self, cx: &mut PrepareContext) {
-        self.bus.edit(cx).fit(cx.format.frames);
-        cx.changes(Resource::Send, Some(cx.node.id));
-    }
-
-    #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, cx, lane) in batch.objects::<Self>() {
-            let mut bus = this.bus.edit(&cx);
-            bus.constant = lane.input(0).constant().map(dsp::flush);
-            if bus.constant.is_none() {
-                copy_flushed(simd, lane.input(0).samples(), bus.chunks.as_flattened_mut());
-            }
-        }
-    }
-}
-
-struct Receiver {
-    sender: Partner,
-}
-
-class! {
-    /// Gives the signal of the `[send~]` of the same name.
-    Receiver as "receive~" | "r~" {
-        new(name: Symbol = Symbol::EMPTY);
-        inlets {
-            /// Chooses the source.
-            control {
-                /// Listens to another name.
-                set(name: Symbol = Symbol::EMPTY) => set,
-            }
-        }
-        outlets {
-            /// The signal.
-            out: Signal,
-        }
-        state { sender.name }
-        hooks { signal: Kernel }
-    }
-}
-
-impl Receiver {
-    fn new(_: &mut BuildContext, name: Symbol) -> Self {
-        Self { sender: Partner::new(name) }
-    }
-
-    fn set(&self, cx: &NodeContext, name: Symbol) {
-        self.sender.find::<Sender>(cx, name);
-        cx.sync_channel_instances();
-    }
-}
-
-impl Kernel for Receiver {
-    const HAS_SAMPLE: bool = true;
-
-    fn sample(&self, cx: &NodeContext, _: &Format, _: [f32; 2]) -> f32 {
-        let bus = self.sender.get::<Sender>(cx).map(|sender| sender.bus.read(cx));
-        bus.and_then(|bus| bus.constant.or_else(|| Some(bus.chunks.first()?[0]))).unwrap_or(0.0)
-    }
-
-    fn channels(&self, cx: &NodeContext, _: usize) -> usize {
-        cx.find::<Sender>(self.sender.name.get()).map_or(1, |(_, sender)| sender.width.get())
-    }
-
-    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
-        Some(Box::new(Self { sender: Partner::new(Symbol::EMPTY) }))
-    }
-
-    fn prepare(&self, cx: &mut PrepareContext) {
-        let primary = cx.primary().0.node.get::<Self>().unwrap_or(self);
-        self.sender.find::<Sender>(cx, primary.sender.name.get());
-        cx.shares(Resource::Send, self.sender.holder.get());
-    }
-
-    #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        for (this, cx, mut lane) in batch.objects::<Self>() {
-            match this.sender.get::<Sender>(&cx).map(|sender| sender.bus.read(&cx)).as_deref() {
-                Some(Bus { constant: None, chunks }) => copy(simd, chunks, lane.output(0).chunks()),
-                bus => lane.output(0).set_constant(bus.and_then(|bus| bus.constant).unwrap_or(0.0)),
-            }
-        }
-    }
-}
-
-#[derive(Default)]
-struct Catch {
+pub struct Catch {
     bus: StateCell<Bus>,
     width: Cell<usize>,
 }
@@ -267,8 +80,8 @@ impl Kernel for Catch {
     }
 }
 
-struct Throw {
-    catch: Partner,
+pub struct Throw {
+    catch: BusRef,
 }
 
 class! {
@@ -289,7 +102,7 @@ class! {
 
 impl Throw {
     fn new(_: &mut BuildContext, name: Symbol) -> Self {
-        Self { catch: Partner::new(name) }
+        Self { catch: BusRef::new(name) }
     }
 
     fn set(&self, cx: &NodeContext, name: Symbol) {
@@ -309,7 +122,7 @@ impl Kernel for Throw {
     }
 
     fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
-        Some(Box::new(Self { catch: Partner::new(Symbol::EMPTY) }))
+        Some(Box::new(Self { catch: BusRef::new(Symbol::EMPTY) }))
     }
 
     fn prepare(&self, cx: &mut PrepareContext) {

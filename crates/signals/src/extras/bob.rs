@@ -1,16 +1,14 @@
-//! The signal classes that Pd ships as extras, apart from those that analyse.
+//! `[bob~]`: a Moog ladder filter, integrated numerically with one stage in each lane.
 
 use crate::iir::section::SHORT_TAU;
 use crate::prelude::*;
 use fearless_simd::f64x4;
 
-pub const CLASSES: &[&Class] = &[Ladder::CLASS, Loop::CLASS, Shift::CLASS];
-
 const MAX_OVERSAMPLING: f32 = 64.0;
 /// Up to this version of Pd, `[bob~]` gave the first of its four stages.
 const LAST_ONE_POLE_VERSION: u32 = 51;
 
-struct Ladder {
+pub struct Bob {
     stages: Cell<[f64; 4]>,
     saturation: Cell<f32>,
     oversampling: Cell<f32>,
@@ -18,7 +16,7 @@ struct Ladder {
 
 class! {
     /// A resonant low-pass filter that models a transistor ladder.
-    Ladder as "bob~" {
+    Bob as "bob~" {
         new();
         inlets {
             /// The signal to filter.
@@ -72,7 +70,7 @@ fn saturate<S: Simd>(levels: f64x4<S>) -> f64x4<S> {
     (levels * levels).mul_add(levels * (-1.0 / 3.0), levels)
 }
 
-impl Ladder {
+impl Bob {
     fn new(_: &mut BuildContext) -> Self {
         Self { stages: Cell::default(), saturation: 3.0.into(), oversampling: 2.0.into() }
     }
@@ -112,117 +110,12 @@ impl Ladder {
     }
 }
 
-impl Kernel for Ladder {
+impl Kernel for Bob {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let rate = batch.format.rate;
         for (this, cx, lane) in batch.objects::<Self>() {
             this.filter(simd, &cx, rate, lane);
         }
-    }
-}
-
-struct Loop {
-    phase: Cell<f64>,
-    /// 0 while it is to be taken from the input at once.
-    window: Cell<f32>,
-}
-
-class! {
-    /// Makes the phase for a looping sampler. A new window size waits until the phase wraps.
-    Loop as "loop~" {
-        new();
-        inlets {
-            /// The speed, where 1 is the original pitch.
-            speed: Signal {
-                /// Starts again from 0.
-                bang() => restart,
-                /// Starts again from this phase.
-                set(phase: f32) => jump,
-            }
-            /// The length of the loop in samples.
-            window: Signal {}
-        }
-        outlets {
-            /// From 0 to 1.
-            phase: Signal,
-            /// The length that is in use.
-            window: Signal,
-        }
-        state { phase, window }
-        hooks { signal: PlainKernel }
-    }
-}
-
-impl Loop {
-    fn new(_: &mut BuildContext) -> Self {
-        Self { phase: Cell::default(), window: Cell::new(1.0) }
-    }
-
-    fn restart(&self, cx: &mut MessageContext) {
-        self.jump(cx, 0.0);
-    }
-
-    fn jump(&self, _: &mut MessageContext, phase: f32) {
-        self.phase.set(if (0.0..=1.0).contains(&phase) { phase.into() } else { 0.0 });
-        self.window.take();
-    }
-}
-
-impl PlainKernel for Loop {
-    fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
-        let [speeds, wanted] = [0, 1].map(|index| buffers.input(index));
-        let usable = |window: f32| if window < 0.0 { window.min(-1.0) } else { window.max(1.0) };
-        let (mut phase, mut window) = (self.phase.get(), self.window.get());
-        if window == 0.0 {
-            window = usable(wanted[0]);
-        }
-        let [phases, windows] = buffers.outputs();
-        for frame in 0..phases.len() {
-            let step = speeds[frame] * (1.0 / window.abs());
-            phase += if (0.0..1.0).contains(&step) { step.into() } else { 0.0 };
-            if phase >= 1.0 {
-                (phase, window) = (phase - 1.0, usable(wanted[frame]));
-            }
-            (phases[frame], windows[frame]) = (phase as f32, window);
-        }
-        self.phase.set(phase);
-        self.window.set(window);
-    }
-}
-
-struct Shift(i32);
-
-class! {
-    /// Shifts each block by some samples, to the left if the number is positive. Zeros fill the gap.
-    Shift as "lrshift~" {
-        new(samples: f32 = 0.0);
-        inlets {
-            /// The signal to shift.
-            input: Signal {}
-        }
-        outlets {
-            /// The shifted signal.
-            out: Signal,
-        }
-        hooks { signal: PlainKernel }
-    }
-}
-
-impl Shift {
-    fn new(_: &mut BuildContext, samples: f32) -> Self {
-        Self(samples as i32)
-    }
-}
-
-impl PlainKernel for Shift {
-    const SERVES_ALL_CHANNELS: bool = true;
-
-    fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
-        let (input, out) = (buffers.input(0), buffers.output(0));
-        let gap = (self.0.unsigned_abs() as usize).min(out.len());
-        let (kept, (from, to)) = (out.len() - gap, if self.0 > 0 { (gap, 0) } else { (0, gap) });
-        out.fill(0.0);
-        out[to..][..kept].copy_from_slice(&input[from..][..kept]);
     }
 }

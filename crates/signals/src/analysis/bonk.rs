@@ -1,7 +1,6 @@
 //! `[bonk~]`: attacks, by how sharply eleven bands rise above what they held lately.
 
-use super::flag_value;
-use super::pitch::listener;
+use super::common::{flag_value, listener};
 use super::window::Ear;
 use crate::prelude::*;
 

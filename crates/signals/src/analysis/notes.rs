@@ -1,0 +1,82 @@
+//! What `[sigmund~]` and `[fiddle~]` share: finding notes in a pitch track, and sending peaks.
+
+use super::window::Ear;
+use crate::prelude::*;
+
+pub const NO_PITCH: f32 = -1500.0;
+pub const MAX_PEAKS: usize = 100;
+
+/// Finds where notes begin: a pitch that has held still, and is new or struck again.
+#[derive(Clone, Copy)]
+pub struct Notes {
+    pub vibrato: f32,
+    pub stable_ms: f32,
+    pub min_decibels: f32,
+    pub growth: f32,
+    pub candidate: f32,
+    pub held_ms: f32,
+    pub sounding: f32,
+    pub loudness: f32,
+}
+
+state_fields!(Notes { vibrato, stable_ms, min_decibels, growth });
+
+impl Notes {
+    pub fn new(vibrato: f32, min_decibels: f32, growth: f32) -> Cell<Self> {
+        let (candidate, sounding) = (NO_PITCH, NO_PITCH);
+        Cell::new(Self {
+            vibrato,
+            stable_ms: 50.0,
+            min_decibels,
+            growth,
+            candidate,
+            held_ms: 0.0,
+            sounding,
+            loudness: 0.0,
+        })
+    }
+}
+
+pub struct Heard {
+    pub pitch: Option<f32>,
+    pub loudness: f32,
+    pub note: Option<f32>,
+}
+
+pub fn listen(ear: &mut Ear, state: &Cell<Notes>) -> Heard {
+    let (mut notes, loudness) = (state.get(), ear.loudness());
+    let pitch = ear.pitch().filter(|_| loudness >= notes.min_decibels);
+    let now = pitch.unwrap_or(NO_PITCH);
+    if pitch.is_none() || loudness > notes.loudness + notes.growth {
+        (notes.sounding, notes.candidate) = (NO_PITCH, NO_PITCH);
+    }
+    if (now - notes.candidate).abs() > notes.vibrato {
+        (notes.candidate, notes.held_ms) = (now, 0.0);
+    }
+    notes.held_ms += ear.hop_ms();
+    let note = pitch.filter(|now| {
+        notes.held_ms >= notes.stable_ms && (now - notes.sounding).abs() > notes.vibrato
+    });
+    state.set(Notes { sounding: note.unwrap_or(notes.sounding), loudness, ..notes });
+    Heard { pitch, loudness, note }
+}
+
+pub fn send_peaks(
+    cx: &mut MessageContext,
+    ear: &StateCell<Ear>,
+    outlet: usize,
+    (first, fields): (usize, usize),
+) {
+    for index in 0..MAX_PEAKS {
+        let Some(peak) = ear.read(cx).peaks.get(index).copied() else { break };
+        cx.send_list(outlet, &peak.atoms(first + index)[..fields]);
+    }
+}
+
+pub fn resize(cx: &NodeContext, ear: &StateCell<Ear>, points: f32) {
+    cx.note_blocking("finds memory for its analysis");
+    let mut ear = ear.edit(cx);
+    if cx.spend(points.min(1e5) as usize) {
+        *ear = Ear::new(points, Some(ear.hop as f32), ear.rate);
+    }
+}

@@ -1,0 +1,105 @@
+//! `[env~]`: an envelope follower, on overlapping Hann windows.
+
+use crate::prelude::*;
+use santoor_dsp::units;
+
+const MAX_OVERLAP: usize = 32;
+
+/// The windows that are open, the first to finish first.
+#[derive(Clone, Copy)]
+struct Windows {
+    sums: [f32; MAX_OVERLAP + 1],
+    /// How many samples the first still needs after the coming block.
+    remaining: usize,
+    power: f32,
+}
+
+state_fields!(Windows { sums, remaining });
+
+pub struct Env {
+    /// Newest sample first.
+    window: Box<[f32]>,
+    period: usize,
+    windows: Cell<Windows>,
+}
+
+class! {
+    /// Measures loudness, over a window of samples and once in each period of samples. A period
+    /// of 0 is half the window.
+    Env as "env~" {
+        new(window: f32 = 1024.0, period: f32 = 0.0);
+        inlets {
+            /// The signal to measure.
+            input: Signal {}
+        }
+        outlets {
+            /// The RMS level in decibels, where 100 is an amplitude of 1.
+            level,
+        }
+        state { windows }
+        hooks { signal: Kernel, tick: report }
+    }
+}
+
+impl Env {
+    fn new(cx: &mut BuildContext, window: f32, period: f32) -> Self {
+        let size = Some(window as usize)
+            .filter(|&size| size > 0 && cx.may_resize(0, size))
+            .unwrap_or(1024);
+        let period = if period >= 1.0 { period as u32 as usize } else { size / 2 };
+        let hann = |index| {
+            (1.0 - (std::f64::consts::TAU * index as f64 / size as f64).cos()) / size as f64
+        };
+        Self {
+            window: (0..size).map(|index| hann(index) as f32).collect(),
+            period: period.max(size / MAX_OVERLAP + 1),
+            windows: Cell::new(Windows { sums: [0.0; _], remaining: 0, power: 0.0 }),
+        }
+    }
+
+    fn report(&self, cx: &mut MessageContext) {
+        cx.send_float(0, units::powtodb(self.windows.get().power));
+    }
+}
+
+#[inline(always)]
+fn weighted_power<S: Simd>(simd: S, block: &[f32], weights_newest_first: &[f32]) -> f32 {
+    let ((oldest, chunks), (weights, last_weights)) =
+        (block.as_rchunks(), weights_newest_first.as_chunks());
+    let mut sums = splat(simd, 0.0);
+    for (chunk, weights) in chunks.iter().rev().zip(weights) {
+        let samples = load(simd, chunk).reverse();
+        sums += samples * samples * load(simd, weights);
+    }
+    let done = chunks.len().min(weights.len()) * STEPS.len();
+    let has_rest = !oldest.is_empty() || !last_weights.is_empty();
+    let rest = block.iter().rev().zip(weights_newest_first).skip(done).take_while(|_| has_rest);
+    sums.reduce_sum() + rest.map(|(sample, weight)| weight * sample * sample).sum::<f32>()
+}
+
+impl Kernel for Env {
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let frames = batch.format.frames;
+        for (this, cx, lane) in batch.objects::<Self>() {
+            let (mut windows, period) = (this.windows.get(), this.period.next_multiple_of(frames));
+            if !lane.input(0).is_silent() {
+                for (sum, offset) in windows
+                    .sums
+                    .iter_mut()
+                    .zip((windows.remaining..this.window.len()).step_by(period))
+                {
+                    *sum += weighted_power(simd, lane.input(0).samples(), &this.window[offset..]);
+                }
+            }
+            if windows.remaining < frames {
+                windows.power = std::mem::take(&mut windows.sums[0]);
+                windows.sums.rotate_left(1);
+                windows.remaining = period;
+                cx.defer_tick();
+            }
+            windows.remaining -= frames;
+            this.windows.set(windows);
+        }
+    }
+}

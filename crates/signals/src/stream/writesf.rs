@@ -1,0 +1,134 @@
+//! `[writesf~]`: records signals to a sound file.
+
+use super::state::{Stage, StreamState, file_name, report};
+use santoor_files::stream::{Disk, Recording, Target};
+use santoor_runtime::prelude::*;
+use santoor_runtime::shared::sound_flags::{self, Writing};
+use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
+
+pub struct WriteSf {
+    deck: StateCell<StreamState<Recording>>,
+    channels: usize,
+    /// The rate of the box's canvas, in Hz.
+    rate: Cell<f32>,
+}
+
+class! {
+    /// Records signals to a sound file, which gets its name when recording stops or the patch ends.
+    WriteSf as "writesf~" {
+        new(channels: f32 = 1.0, buffer_bytes: f32 = 0.0);
+        inlets {
+            /// The first channel, and what to do.
+            first: Signal {
+                /// `open FLAGS FILE` makes a file ready. The flags are `-wave`, `-aiff`, `-caf`,
+                /// `-next`, `-big`, `-little`, `-bytes N` and `-rate HZ`.
+                open(arguments: &[Atom]) => open,
+                /// Starts recording to the file that was opened.
+                start() => start,
+                /// Stops, and completes the file.
+                stop() => stop,
+                /// Reports what the box is doing.
+                print() => describe,
+            }
+            /// One for each further channel.
+            channel: Signal [further_channels] {}
+        }
+        state { deck }
+        hooks { signal: PlainKernel }
+    }
+}
+
+impl WriteSf {
+    fn new(cx: &mut BuildContext, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
+        let (settings, folder) = (&cx.world.settings, cx.scope().folder().to_owned());
+        let deck = StreamState::new(cx, [channels, buffer_bytes], |channels, frames| {
+            Recording::new(
+                cx.singleton::<Disk>(),
+                settings.real_time,
+                (folder, cx.write_sandbox()),
+                channels,
+                frames,
+            )
+        })?;
+        Ok(Self {
+            channels: deck.channels,
+            deck: StateCell::new(deck),
+            rate: Cell::new(settings.sample_rate as f32),
+        })
+    }
+
+    fn further_channels(&self) -> usize {
+        self.channels - 1
+    }
+
+    fn open(&self, cx: &mut MessageContext, arguments: &[Atom]) {
+        let writing = match Writing::parse(cx, arguments) {
+            Ok((writing, _)) => writing,
+            Err(problem) => return cx.error(problem),
+        };
+        let Writing { file, style, rate, as_text, normalize, skip_frames, max_frames } = writing;
+        if as_text || normalize || skip_frames > 0 || max_frames < usize::MAX {
+            cx.warn(
+                "text, -normalize, -skip and -nframes are for [soundfiler], and do nothing here",
+            );
+        }
+        let name = file_name(cx, file).filter(|_| cx.spend(sound_flags::OPENING_WORK));
+        let Some(name) = name else { return };
+        let rate = rate.unwrap_or(self.rate.get() as u32);
+        let mut deck = self.deck.edit(cx);
+        if cx.world.suppresses_side_effects() {
+            deck.stream.leave();
+        }
+        if deck.stream.open(Target { name, style, rate }) {
+            (deck.stage, deck.file) = (Stage::Opened, file);
+        } else {
+            deck.stage = Stage::Idle;
+            cx.error(format_args!("the disk is too far behind to open {name}; try again later"));
+        }
+        report(cx, deck.stream.take_trouble());
+    }
+
+    fn start(&self, cx: &mut MessageContext) {
+        self.deck.edit(cx).start(cx);
+    }
+
+    fn stop(&self, cx: &mut MessageContext) {
+        let mut deck = self.deck.edit(cx);
+        deck.stage = Stage::Idle;
+        if cx.world.suppresses_side_effects() {
+            deck.stream.leave()
+        } else {
+            deck.stream.close()
+        }
+        report(cx, deck.stream.take_trouble());
+    }
+
+    fn describe(&self, cx: &mut MessageContext) {
+        self.deck.read(cx).describe(cx);
+    }
+}
+
+impl PlainKernel for WriteSf {
+    fn prepare(&self, cx: &mut PrepareContext<'_>) {
+        self.rate.set(cx.format.rate);
+    }
+
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let frames = buffers.format.frames;
+        let (mut deck, channels) = (self.deck.edit(cx), self.channels);
+        let give = |start: usize, samples: &mut [f32]| {
+            for channel in 0..channels {
+                let input = &buffers.input(channel)[start..];
+                let frames = samples.chunks_exact_mut(channels);
+                frames.zip(input).for_each(|(frame, sample)| frame[channel] = *sample);
+            }
+        };
+        if deck.stage == Stage::Running && !deck.stream.record(frames, give) {
+            cx.error(format_args!(
+                "the disk fell behind, and part of {} is lost; give the box a larger buffer",
+                cx.text(deck.file)
+            ));
+        }
+        report(cx, deck.stream.take_trouble());
+    }
+}

@@ -1,0 +1,177 @@
+//! `[tabread~]` and `[tabread4~]`: reads at any index, without and with interpolation.
+//!
+//! `[tabread4~]` sleeps while its index is constant, until that or any array changes.
+
+use super::common::{made_from_an_array_name, one_array_for_each_channel, set_to_an_array};
+use crate::prelude::*;
+use santoor_dsp::{Chunk, interpolate};
+use santoor_runtime::shared::table::TableRef;
+
+pub struct TabRead {
+    table: TableRef,
+}
+
+class! {
+    /// Reads an array at the whole number below each sample of the index.
+    TabRead as "tabread~" {
+        new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
+        inlets {
+            /// Kept within the array.
+            index: Signal {
+                /// Reads another array.
+                set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
+            }
+        }
+        outlets {
+            /// The values.
+            out: Signal,
+        }
+        state { table.name, table.further }
+        hooks { signal: Kernel }
+    }
+}
+
+impl Kernel for TabRead {
+    const SENSITIVITY: Sensitivity = Sensitivity::Discontinuous;
+
+    one_array_for_each_channel!(prepare_to_read);
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let table = this.table.get(&cx).map(|table| table.samples.read(&cx));
+            let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
+            let last = samples.last().copied().unwrap_or(0.0);
+            let value = |index: u32| samples.get(index as usize).copied().unwrap_or(last);
+            let indices = lane.input(0);
+            if let Some(index) = indices.constant() {
+                lane.output(0).set_constant(value(index as u32));
+                continue;
+            }
+            for (out, index) in lane.output(0).chunks().iter_mut().zip(indices.chunks()) {
+                let whole = load(simd, index).to_int_precise::<Ints<S>>().max(0).cast_unsigned();
+                for (out, index) in out.iter_mut().zip(std::hint::black_box(&whole.to_array())) {
+                    *out = value(*index);
+                }
+            }
+        }
+    }
+}
+
+pub struct TabRead4 {
+    table: TableRef,
+}
+
+class! {
+    /// Reads an array between its points. The index runs from 1 to two below the array's size.
+    TabRead4 as "tabread4~" {
+        new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
+        inlets {
+            /// Where to read, in samples.
+            index: Signal {
+                /// Reads another array.
+                set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
+            }
+            /// Added to the index without rounding, which keeps a long array sounding clean.
+            onset: Signal {}
+        }
+        outlets {
+            /// The values.
+            out: Signal,
+        }
+        state { table.name, table.further }
+        hooks { signal: Kernel }
+    }
+}
+
+/// Splits a position into whole samples and the rest.
+#[inline(always)]
+fn split<S: Simd>(position: Floats<S>) -> (Ints<S>, Floats<S>) {
+    const FAR: f32 = 1e9;
+    let position = position.max(-FAR).min(FAR);
+    let whole = position.floor();
+    (whole.to_int(), position - whole)
+}
+
+#[inline(always)]
+fn read_between<S: Simd>(
+    simd: S,
+    samples: &[f32],
+    (indices, onsets): (&[Chunk], &[Chunk]),
+    out: &mut [Chunk],
+) {
+    let last = samples.len() as i32 - 3;
+    interpolate::read::<S, false>(
+        simd,
+        samples,
+        out,
+        #[inline(always)]
+        |chunk| {
+            let ((whole, part), (onset_whole, onset_part)) =
+                (split(load(simd, &indices[chunk])), split(load(simd, &onsets[chunk])));
+            let (carry, between) = split(part + onset_part);
+            let whole = whole + onset_whole + carry;
+            let capped = whole.simd_gt(last).select(splat(simd, 1.0), between);
+            let fractions = whole.simd_lt(1).select(splat(simd, 0.0), capped);
+            ((whole.max(1) - 1).cast_unsigned(), fractions)
+        },
+    );
+}
+
+/// The longest array whose every index is a whole number in f32.
+const MAX_EXACT_POINTS: usize = 1 << f32::MANTISSA_DIGITS;
+
+/// The same with no onsets, for an array of up to [`MAX_EXACT_POINTS`].
+#[inline(always)]
+fn read_plainly<S: Simd>(simd: S, samples: &[f32], indices: &[Chunk], out: &mut [Chunk]) {
+    let last = (samples.len() as i32 - 3) as f32;
+    interpolate::read::<S, false>(
+        simd,
+        samples,
+        out,
+        #[inline(always)]
+        |chunk| {
+            let place = load(simd, &indices[chunk]).max(1.0);
+            let whole = place.min(last).to_int::<Ints<S>>();
+            (whole.cast_unsigned() - 1, (place - whole.to_float::<Floats<S>>()).min(1.0))
+        },
+    );
+}
+
+/// The same for one place, as a voice that is not playing asks for.
+#[inline(always)]
+fn read_once(samples: &[f32], index: f32, onset: f32) -> f32 {
+    let last = samples.len() as f64 - 3.0;
+    let place = (f64::from(index) + f64::from(onset)).max(1.0);
+    let whole = place.min(last).floor();
+    let start = (whole as u32 as usize).wrapping_sub(1);
+    let points = samples.get(start..).and_then(|rest| rest.first_chunk());
+    points.map_or(0.0, |&points| interpolate::one(points, (place - whole).min(1.0) as f32))
+}
+
+impl Kernel for TabRead4 {
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const WAKES_ON: Option<WakeReason> = Some(WakeReason::Array);
+
+    one_array_for_each_channel!(prepare_to_read);
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let table = this.table.get(&cx).map(|table| table.samples.read(&cx));
+            let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
+            let (indices, onsets, out) = (lane.input(0), lane.input(1), lane.output(0));
+            match (indices.constant(), onsets.constant()) {
+                (Some(..=1.0), Some(0.0)) if samples.len() > 3 => out.set_constant(samples[1]),
+                (Some(index), Some(onset)) => out.set_constant(read_once(samples, index, onset)),
+                (_, Some(0.0)) if samples.len() <= MAX_EXACT_POINTS => {
+                    read_plainly(simd, samples, indices.chunks(), out.chunks())
+                }
+                _ => read_between(simd, samples, (indices.chunks(), onsets.chunks()), out.chunks()),
+            }
+        }
+    }
+}
+
+made_from_an_array_name!(TabRead, TabRead4);
+set_to_an_array!(TabRead, TabRead4);

@@ -1,0 +1,94 @@
+//! `[tabsend~]` and `[tabreceive~]`, which write and read the start of an array in every block.
+
+use super::common::{
+    copy_padded, made_from_an_array_name, one_array_for_each_channel, set_to_an_array,
+};
+use crate::prelude::*;
+use santoor_runtime::shared::table::TableRef;
+
+pub struct TabSend {
+    table: TableRef,
+}
+
+class! {
+    /// Writes each block of a signal over the start of an array.
+    TabSend as "tabsend~" {
+        new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
+        inlets {
+            /// The signal to write.
+            input: Signal {
+                /// Writes to another array.
+                set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
+            }
+        }
+        state { table.name, table.further }
+        hooks { signal: Kernel }
+    }
+}
+
+impl Kernel for TabSend {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, cx: &NodeContext, _: &Format, [input, _]: [f32; 2]) -> f32 {
+        self.table.get(cx).inspect(|table| table.samples.edit(cx)[0] = santoor_dsp::flush(input));
+        0.0
+    }
+
+    one_array_for_each_channel!(prepare_to_write);
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        for (this, cx, lane) in batch.objects::<Self>() {
+            if let Some(table) = this.table.get(&cx) {
+                copy_flushed(simd, lane.input(0).samples(), &mut table.samples.edit(&cx));
+            }
+        }
+    }
+}
+
+pub struct TabReceive {
+    table: TableRef,
+}
+
+class! {
+    /// Gives the start of an array as every block of a signal.
+    TabReceive as "tabreceive~" {
+        new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
+        inlets {
+            /// Chooses the array.
+            control {
+                /// Reads another array.
+                set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
+            }
+        }
+        outlets {
+            /// The array's start, with zeros if it is shorter than a block.
+            out: Signal,
+        }
+        state { table.name, table.further }
+        hooks { signal: Kernel }
+    }
+}
+
+impl Kernel for TabReceive {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, cx: &NodeContext, _: &Format, _: [f32; 2]) -> f32 {
+        self.table.get(cx).map_or(0.0, |table| table.samples.read(cx)[0])
+    }
+
+    one_array_for_each_channel!(prepare_to_read);
+
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch) {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            match this.table.get(&cx) {
+                Some(table) => copy_padded(&table.samples.read(&cx), lane.output(0).samples()),
+                None => lane.silence(),
+            }
+        }
+    }
+}
+
+made_from_an_array_name!(TabSend, TabReceive);
+set_to_an_array!(TabSend, TabReceive);

@@ -199,14 +199,16 @@ impl BinsMut for [&mut [f32]; 2] {
     }
 }
 
-#[inline(always)]
+/// Pairs real and imaginary parts into bins.
+#[inline]
 pub fn join([real, imaginary]: [&[f32]; 2], bins: &mut [Complex32]) {
     for ((bin, &re), &im) in bins.iter_mut().zip(real).zip(imaginary) {
         *bin = Complex32 { re, im };
     }
 }
 
-#[inline(always)]
+/// The inverse of [`join`].
+#[inline]
 pub fn part(bins: &[Complex32], [real, imaginary]: [&mut [f32]; 2]) {
     for ((bin, real), imaginary) in bins.iter().zip(real).zip(imaginary) {
         (*real, *imaginary) = (bin.re, bin.im);

@@ -67,7 +67,10 @@ impl ExprSignal {
         if buffers.len() < machine.program.buffers * chunks {
             return ports.silence();
         }
-        machine.load_ports(ports);
+        machine.load_inputs(
+            #[inline(always)]
+            |port| ports.input(port).constant(),
+        );
         for (outlet, expression) in machine.program.expressions.iter().enumerate() {
             let mut next = 0;
             while let Some(step) = expression.steps.get(next) {

@@ -6,7 +6,6 @@ use crate::history::History;
 use crate::program::{Expression, InletKind, Operation, Program, Register, Step};
 use crate::random::RandomSeries;
 use crate::value::Value;
-use santoor_exec::pool::{Input, Ports};
 use santoor_patch::atom::number::truncate_wide;
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
@@ -68,23 +67,23 @@ impl Machine {
         }
     }
 
-    /// Loads the inlets of a signal class. Constant signals become plain numbers.
+    /// Loads the inlets of a signal class. `constant_of` gives the value of each input of the kernel that
+    /// is constant, which becomes a plain number.
     #[inline(always)]
-    pub fn load_ports(&self, ports: &Ports) {
+    pub fn load_inputs(&self, constant_of: impl Fn(usize) -> Option<f32>) {
         self.load_inlets();
-        for (port, (index, input)) in self.inputs(ports).enumerate() {
+        for (port, index) in self.numeric_inlets().enumerate() {
             let inlet = self.program.inlets[index];
-            let constant = input.constant().map(|value| inlet_value(inlet.kind, value.into()));
+            let constant = constant_of(port).map(|value| inlet_value(inlet.kind, value.into()));
             self.set(inlet.register, constant.unwrap_or(Value::Input(port)));
         }
     }
 
-    /// The kernel's inputs, each with the index of its inlet.
+    /// The index of the inlet behind each input of the kernel.
     #[inline(always)]
-    pub fn inputs<'a>(&self, ports: &Ports<'a>) -> impl Iterator<Item = (usize, Input<'a>)> {
+    pub fn numeric_inlets(&self) -> impl Iterator<Item = usize> {
         let inlets = self.program.inlets.iter().enumerate();
-        let numeric = inlets.filter(|(_, inlet)| inlet.kind != InletKind::Symbol);
-        numeric.enumerate().map(|(port, (index, _))| (index, ports.input(port)))
+        inlets.filter(|(_, inlet)| inlet.kind != InletKind::Symbol).map(|(index, _)| index)
     }
 
     pub fn set_port_kinds(&self, shape: &mut Shape) {

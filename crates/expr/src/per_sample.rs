@@ -6,7 +6,6 @@ use crate::history::History;
 use crate::machine::{Machine, number};
 use crate::program::InletKind;
 use santoor_dsp::BLOCK;
-use santoor_exec::pool::Ports;
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext, Sensitivity};
@@ -133,15 +132,25 @@ impl Fexpr {
             history.blocks(track).0.fill(0.0);
         }
     }
+}
 
-    fn compute(&self, cx: &NodeContext, ports: &mut Ports, frames: usize) {
+impl PlainKernel for Fexpr {
+    const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
+
+    fn prepare(&self, cx: &mut PrepareContext<'_>) {
+        self.machine.declare_uses(cx);
+        self.fit(cx, cx.format.frames);
+    }
+
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let frames = buffers.format.frames;
         let (machine, mut history) = (&self.machine, self.history.edit(cx));
         if !self.running.get() || history.frames() != frames {
-            return ports.silence();
+            return buffers.silence();
         }
-        machine.load_ports(ports);
-        for (inlet, input) in machine.inputs(ports) {
-            history.blocks(inlet).1.copy_from_slice(input.samples());
+        machine.load_inputs(|port| buffers.constant_input(port));
+        for (port, inlet) in machine.numeric_inlets().enumerate() {
+            history.blocks(inlet).1.copy_from_slice(buffers.input(port));
         }
         let first_outlet = history.outlet_track(0);
         if let Some(floating) = &self.floating {
@@ -156,21 +165,8 @@ impl Fexpr {
             }
         }
         for outlet in 0..self.expressions() {
-            ports.output(outlet).samples().copy_from_slice(history.blocks(first_outlet + outlet).1);
+            buffers.output(outlet).copy_from_slice(history.blocks(first_outlet + outlet).1);
         }
         history.end_block();
-    }
-}
-
-impl PlainKernel for Fexpr {
-    const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
-
-    fn prepare(&self, cx: &mut PrepareContext<'_>) {
-        self.machine.declare_uses(cx);
-        self.fit(cx, cx.format.frames);
-    }
-
-    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
-        self.compute(cx, &mut buffers.ports, buffers.format.frames);
     }
 }

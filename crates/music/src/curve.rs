@@ -148,7 +148,9 @@ impl Curve {
 impl PlainKernel for Curve {
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
         let format = buffers.format;
-        let (input, present) = (buffers.ports.input(0), self.settings());
+        let (constant_input, present) = (buffers.constant_input(0), self.settings());
+        // Asking for the samples of a constant would fill its buffer for nothing.
+        let input = if constant_input.is_none() { buffers.input(0) } else { &[] };
         let points = [self.points.read(cx), self.former_points.read(cx)];
         let (mut output, mut constant) = (self.output.get(), None);
         let out = buffers.output(0);
@@ -157,9 +159,9 @@ impl PlainKernel for Curve {
             let map = |x| map(points, settings.is_exponential, x);
             // An inlet with no signal reads as its last float, which came at its own time.
             let steady =
-                input.constant().map(|x| if x == present.input { settings.input } else { x });
+                constant_input.map(|x| if x == present.input { settings.input } else { x });
             let steady = steady.map(map);
-            let target = |frame: usize| steady.unwrap_or_else(|| map(input.samples()[frame]));
+            let target = |frame: usize| steady.unwrap_or_else(|| map(input[frame]));
             let glide = output.get_or_insert_with(|| Glide::at(target(frames.start)));
             if frames.len() == format.frames && steady.is_some_and(|y| glide.rests_at(y)) {
                 constant = steady;

@@ -223,19 +223,18 @@ impl PlainKernel for ComplexFft {
     }
 
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
-        let frames = buffers.format.frames;
-        self.transform.apply(
-            cx,
-            &mut buffers.ports,
-            #[inline(always)]
-            |transform, room, ports| {
-                let [bins, scratch] = room.parts();
-                let bins = &mut bins[..frames];
-                join(inputs(ports), bins);
-                transform.process_with_scratch(bins, scratch);
-                part(bins, outputs(ports));
-            },
-        );
+        let Some((frames, transform)) = &*self.transform.0.read(cx) else {
+            return buffers.silence();
+        };
+        if buffers.is_silent(0) && buffers.is_silent(1) {
+            return buffers.silence();
+        }
+        let mut workshop = cx.singleton::<StateCell<Workshop>>().edit(cx);
+        let [bins, scratch] = workshop.room.parts();
+        let bins = &mut bins[..*frames];
+        join([buffers.input(0), buffers.input(1)], bins);
+        transform.process_with_scratch(bins, scratch);
+        part(bins, buffers.outputs());
     }
 }
 

@@ -180,17 +180,18 @@ impl PlainKernel for Echo {
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
         let format = buffers.format;
         let (mut line, mut changes) = (self.line.edit(cx), self.changes.edit(cx));
-        let inputs = [0, 1].map(|side| buffers.ports.input(side));
-        let is_silent = || inputs.iter().flat_map(|input| input.samples()).all(|x| *x == 0.0);
-        if line.is_at_rest() && (inputs.iter().all(|input| input.is_silent()) || is_silent()) {
+        let is_silent =
+            |side| buffers.is_silent(side) || buffers.input(side).iter().all(|x| *x == 0.0);
+        if line.is_at_rest() && is_silent(0) && is_silent(1) {
             line.rest();
             changes.stretches(cx.now(), format, self.settings(), |_, _| {});
             buffers.silence();
             return;
         }
+        let inputs = [buffers.input(0), buffers.input(1)];
         let [left, right] = buffers.outputs();
         changes.stretches(cx.now(), format, self.settings(), |frames, settings| {
-            let input = inputs.map(|input| &input.samples()[frames.clone()]);
+            let input = inputs.map(|input| &input[frames.clone()]);
             line.run(settings, format.rate, input, [&mut left[frames.clone()], &mut right[frames]]);
         });
     }

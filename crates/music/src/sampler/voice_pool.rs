@@ -8,8 +8,7 @@ use crate::sample_accurate_events::SLACK_FRAMES;
 use rustc_hash::FxHasher;
 use santoor_dsp::{BLOCK, LANES};
 use santoor_runtime::prelude::*;
-use santoor_runtime::signal::Buffers;
-use santoor_runtime::signal::Format;
+use santoor_runtime::signal::{Buffers, Format};
 
 const STEAL_MS: f32 = 10.0;
 /// Beyond one spare slot for each voice.
@@ -91,6 +90,7 @@ impl VoicePool {
             return;
         }
         let (bend, rate) = ((f64::from(bend) / 12.0).exp2(), self.rate);
+        // Messages mix too, outside any kernel, so the instruction set is chosen here.
         fearless_simd::dispatch!(cx.world.simd(), simd => {
             santoor_dsp::vector::align_stack();
             for voice in &mut self.voices {
@@ -105,7 +105,6 @@ impl VoicePool {
     }
 
     /// Hands out one block of the canvas.
-    #[inline]
     pub fn play(&mut self, cx: &NodeContext, buffers: &mut Buffers, bend: f32) {
         self.mix_until(cx, self.frames(), bend);
         let block = self.handed_out..self.handed_out + buffers.format.frames;

@@ -1,7 +1,7 @@
-//! Tells the processor what will be read soon.
+//! Cache prefetch hints.
 #![allow(unsafe_code)]
 
-/// The address need not be that of anything.
+/// The address need not be valid.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
@@ -13,7 +13,7 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// A block of the usual size, which may lie past the end.
+/// Prefetches 64 samples, which may lie past the end of the slice.
 #[inline(always)]
 pub fn prefetch_block(samples: &[f32], start: usize) {
     for offset in (0..super::BLOCK).step_by(crate::LANES) {

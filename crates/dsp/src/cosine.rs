@@ -1,4 +1,10 @@
 //! The cosine of a phase in turns: by polynomial on vectors, and by Pd's table where that matters.
+//!
+//! | Form | Accuracy | Used |
+//! |---|---|---|
+//! | Polynomial | Within -117 dB of Pd's table | By default |
+//! | Recurrence, from the polynomial in the middle of the block | Within 2e-6 of the true cosine | At a steady pitch, if everything downstream is linear |
+//! | Pd's table | Pd's | Before a discontinuity, such as that of `[wrap~]` |
 
 use crate::Chunk;
 use crate::across_voices::interleaved::InterleavedBlock;
@@ -34,22 +40,22 @@ pub fn of_phase<S: Simd, const K: usize>(phases: [Bits<S>; K]) -> [Floats<S>; K]
 /// `cos(x + d) = 2 cos(d) cos(x) - cos(x - d)`. No sample is more than three such steps from the polynomial.
 pub struct Steady {
     /// A step of the phase, and twice the cosine of eight of them.
-    known: Cell<(u32, f32)>,
+    cached: Cell<(u32, f32)>,
 }
 
 impl Default for Steady {
     fn default() -> Self {
-        Self { known: Cell::new((0, 2.0)) }
+        Self { cached: Cell::new((0, 2.0)) }
     }
 }
 
 impl Steady {
     #[inline(always)]
     pub fn factor(&self, step: u32) -> f32 {
-        if self.known.get().0 != step {
-            self.known.set((step, Self::factor_of(step)));
+        if self.cached.get().0 != step {
+            self.cached.set((step, Self::factor_of(step)));
         }
-        self.known.get().1
+        self.cached.get().1
     }
 
     #[cold]
@@ -59,7 +65,7 @@ impl Steady {
     }
 }
 
-/// A block of the usual size, given its [`Steady::factor`].
+/// A block of 64 frames, given its [`Steady::factor`].
 #[inline(always)]
 pub fn steady_block<S: Simd>(simd: S, phase: u32, step: u32, factor: f32) -> [Floats<S>; GROUP] {
     let middle = steps_from(simd, phase.wrapping_add(step.wrapping_mul(24)), step);
@@ -68,9 +74,9 @@ pub fn steady_block<S: Simd>(simd: S, phase: u32, step: u32, factor: f32) -> [Fl
     [a.combine(b), c.combine(d), e.combine(f), g.combine(h)]
 }
 
-/// The same for a crew, given the phases of its first two moments.
+/// The same for a voice group, given the phases of its first two frames.
 #[inline(always)]
-pub fn steady_sheet<S: Simd>(
+pub fn steady_across_voices<S: Simd>(
     phases: Bits<S>,
     steps: Bits<S>,
     factors: Floats<S>,
@@ -130,7 +136,7 @@ pub fn rotation<S: Simd, const K: usize>(
     group: [Floats<S>; K],
     radii: [Floats<S>; K],
 ) -> ([Floats<S>; K], [Floats<S>; K]) {
-    const SAG: f32 = (TAU * TAU / (2 * TABLE_SIZE * TABLE_SIZE) as f64) as f32;
+    const CHORD_ERROR: f32 = (TAU * TAU / (2 * TABLE_SIZE * TABLE_SIZE) as f64) as f32;
     let (mut cosines, mut sines, mut widest) = (group, group, group[0]);
     for turns in group {
         widest = widest.max(turns);
@@ -151,7 +157,7 @@ pub fn rotation<S: Simd, const K: usize>(
     {
         let place = turns * TABLE_SIZE as f32;
         let between = place - place.floor();
-        let radius = radius.mul_add(between.mul_add(SAG, -SAG) * between, radius);
+        let radius = radius.mul_add(between.mul_add(CHORD_ERROR, -CHORD_ERROR) * between, radius);
         (*cosine, *sine) = (*cosine * radius, *sine * radius);
     }
     (cosines, sines)

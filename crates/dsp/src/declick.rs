@@ -1,19 +1,20 @@
 //! Hides the jump in a signal whose source has changed.
 //!
-//! The old source is gone by then, so the signal is carried on from its own past, by repeating what
-//! followed the moment that was most like the last one. That fades into the new signal.
+//! The old source is gone by then, so the signal is extrapolated from its own past, by repeating
+//! what followed the earlier frame that was most like the last one. That is crossfaded into the new
+//! signal.
 
-/// The most frames that a seam lasts, and the most that it looks back.
+/// The longest fade, and the furthest look back, in frames.
 pub const MAX_FRAMES: usize = 2048;
 pub const MAX_LOOKBACK: usize = 4096;
 
 const MIN_PERIOD: usize = 32;
-/// Two moments are compared at this many frames before them, spaced ever wider.
-const LIKENESS_POINTS: usize = 23;
+/// Two points in time are compared at this many frames before them, spaced ever wider.
+const SIMILARITY_POINTS: usize = 23;
 /// What is left after each frame of the offset that joins a repeat to what came before it.
 const OFFSET_DECAY: f32 = 1.0 - 1.0 / 128.0;
 
-/// The size of a seam.
+/// The length of a fade, and how much of the past it may use.
 #[derive(Clone, Copy)]
 pub struct FadeSpec {
     pub frames: usize,
@@ -21,7 +22,7 @@ pub struct FadeSpec {
 }
 
 pub struct Declicker {
-    /// The old signal, carried on.
+    /// The old signal, extrapolated.
     old: Box<[f32]>,
     done: usize,
     frames: usize,
@@ -59,7 +60,7 @@ impl Declicker {
         }
     }
 
-    /// Takes each block of the new signal in turn. It changes nothing once the seam is over.
+    /// Takes each block of the new signal in turn. It changes nothing once the fade is over.
     #[inline(always)]
     pub fn apply(&mut self, block: &mut [f32]) {
         if self.done < self.frames {
@@ -79,7 +80,7 @@ impl Declicker {
     }
 }
 
-/// Rises from 0 to 1 with no corner at either end.
+/// Smoothstep: rises from 0 to 1 with no corner at either end.
 pub fn ease(step: usize, steps: usize) -> f32 {
     let share = step as f32 / steps as f32;
     share * share * (3.0 - 2.0 * share)
@@ -87,7 +88,7 @@ pub fn ease(step: usize, steps: usize) -> f32 {
 
 fn period_of(newest_first: &[f32]) -> usize {
     let span = newest_first.len() / 4;
-    let points = (0..LIKENESS_POINTS).map(|n| n * (n + 1) / 2).take_while(|&back| back < span);
+    let points = (0..SIMILARITY_POINTS).map(|n| n * (n + 1) / 2).take_while(|&back| back < span);
     let mut distances = [0.0_f32; MAX_LOOKBACK];
     let periods = newest_first.len() - points.clone().last().unwrap_or(0) - MIN_PERIOD;
     for back in points {

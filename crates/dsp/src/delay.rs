@@ -48,7 +48,7 @@ impl DelayLine {
         self.declicker.begin(&self.samples[..self.ring], self.head, fade);
     }
 
-    /// Like Pd, stores zero for what is tiny, huge or no number, so that none of it circulates.
+    /// Like Pd, stores zero for tiny and huge values and for NaN, so that none of them feeds back.
     #[inline(always)]
     pub fn write<S: Simd>(&mut self, simd: S, block: &[f32]) {
         let Some(place) = self.samples.get_mut(self.head..self.head + block.len()) else { return };

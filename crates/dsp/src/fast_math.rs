@@ -1,4 +1,5 @@
-//! Sine, exponential, logarithm and their kin on sixteen lanes, good to about one part in a million.
+//! Sine, exponential, logarithm and related functions on sixteen lanes, good to about one part in a
+//! million.
 //!
 //! Each has a polynomial for ordinary arguments. A vector with any other lane, such as an infinity
 //! or a huge angle, goes to the standard library, so the answers there are C's.
@@ -81,8 +82,8 @@ fn scaled_exp<S: Simd>(rest: Floats<S>, octaves: Floats<S>) -> Floats<S> {
     (series.bitcast::<Ints<S>>() + (octaves.to_int::<Ints<S>>() << MANTISSA_BITS)).bitcast()
 }
 
-/// e to the power of `values * rate + offset`, worked out in f64 and so as good as always right to the
-/// last bit. The result must be a normal number.
+/// e to the power of `values * rate + offset`, computed in f64 and so almost always correctly
+/// rounded. The result must be a normal number.
 #[inline(always)]
 pub fn wide_exp<S: Simd>(values: Floats<S>, [rate, offset]: [f64; 2]) -> Floats<S> {
     let rough = values.mul_add(rate as f32 * LOG2_E, offset as f32 * LOG2_E);

@@ -1,4 +1,5 @@
-//! The transform of real samples, by a complex one of half the size, with its two parts kept apart.
+//! The FFT of real samples, by a complex `rustfft` transform of half the size. The real and
+//! imaginary parts of the spectrum are separate signals.
 //!
 //! The step between the two is written here because it then runs on vectors. In the `realfft` crate it
 //! takes longer than the transform itself.
@@ -11,11 +12,11 @@ use rustfft::{Fft, FftDirection, FftPlanner};
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-/// What transforms of any size up to some limit can share.
+/// Scratch memory that transforms of any size up to some limit can share.
 #[derive(Default)]
-pub struct Room([Vec<Complex32>; 2]);
+pub struct FftScratch([Vec<Complex32>; 2]);
 
-impl Room {
+impl FftScratch {
     pub fn fit(&mut self, transform: &dyn Fft<f32>) {
         let scratch = (transform.get_inplace_scratch_len())
             .max(transform.get_outofplace_scratch_len())
@@ -25,7 +26,7 @@ impl Room {
         }
     }
 
-    /// The bins, with one to spare, and the scratch. Each starts on a line of the cache.
+    /// The bins, with one to spare, and the scratch. Each starts on a cache line.
     #[inline(always)]
     pub fn parts(&mut self) -> [&mut [Complex32]; 2] {
         self.0.each_mut().map(|part| {
@@ -37,16 +38,16 @@ impl Room {
 
 pub struct RealTransform {
     half: Arc<dyn Fft<f32>>,
-    /// The cosine and sine of each bin's angle up to the middle, times `scale`. Going back, the cosine
-    /// has the other sign.
-    turns: [Vec<f32>; 2],
+    /// The cosine and sine of each bin's angle up to the middle, times `scale`. In the inverse, the
+    /// cosine has the other sign.
+    twiddles: [Vec<f32>; 2],
     scale: f32,
 }
 
 /// Mixes a bin with its mirror image, and gives both.
 macro_rules! fold {
-    ($own:expr, $mirrored:expr, $turn:expr, $scale:expr) => {{
-        let ([a, b], [c, d], [cosine, sine]) = ($own, $mirrored, $turn);
+    ($own:expr, $mirrored:expr, $twiddle:expr, $scale:expr) => {{
+        let ([a, b], [c, d], [cosine, sine]) = ($own, $mirrored, $twiddle);
         let (across, along, even, odd) = (b + d, c - a, (a + c) * $scale, (b - d) * $scale);
         let (real, imaginary) = (cosine * across + sine * along, cosine * along - sine * across);
         [[even + real, imaginary + odd], [even - real, imaginary - odd]]
@@ -56,18 +57,18 @@ macro_rules! fold {
 impl RealTransform {
     pub fn new(
         planner: &mut FftPlanner<f32>,
-        room: &mut Room,
+        workspace: &mut FftScratch,
         frames: usize,
         direction: FftDirection,
     ) -> Self {
         let half = planner.plan_fft(frames / 2, direction);
-        room.fit(&*half);
+        workspace.fit(&*half);
         let (sign, scale) =
             if direction == FftDirection::Forward { (1.0, 0.5) } else { (-1.0, 1.0) };
         let angles = (0..=frames / 4).map(|bin| TAU * bin as f64 / frames as f64);
-        let turns =
+        let twiddles =
             angles.map(|angle| (sign * scale * angle.cos() as f32, scale * angle.sin() as f32));
-        Self { half, turns: <(Vec<_>, Vec<_>)>::from_iter(turns).into(), scale }
+        Self { half, twiddles: <(Vec<_>, Vec<_>)>::from_iter(twiddles).into(), scale }
     }
 
     /// Folds all bins, of which there is one more than the transform has.
@@ -78,20 +79,21 @@ impl RealTransform {
         from: &(impl Bins + ?Sized),
         to: &mut (impl BinsMut + ?Sized),
     ) {
-        let (count, [cosines, sines]) = (self.half.len(), &self.turns);
-        let turns = cosines.as_chunks().0.iter().zip(sines.as_chunks().0);
-        for (near, (cosines, sines)) in (0..).step_by(LANES).zip(turns) {
+        let (count, [cosines, sines]) = (self.half.len(), &self.twiddles);
+        let twiddles = cosines.as_chunks().0.iter().zip(sines.as_chunks().0);
+        for (near, (cosines, sines)) in (0..).step_by(LANES).zip(twiddles) {
             let far = count - near - (LANES - 1);
-            let (mirrored, turn) =
+            let (mirrored, twiddle) =
                 (from.vectors(simd, far), [load(simd, cosines), load(simd, sines)]);
             let mirrored = [mirrored[0].reverse(), mirrored[1].reverse()];
-            let [own, mirrored] = fold!(from.vectors(simd, near), mirrored, turn, self.scale);
+            let [own, mirrored] = fold!(from.vectors(simd, near), mirrored, twiddle, self.scale);
             to.set_vectors(near, own);
             to.set_vectors(far, [mirrored[0].reverse(), mirrored[1].reverse()]);
         }
         for near in cosines.len() / LANES * LANES..cosines.len() {
-            let turn = [cosines[near], sines[near]];
-            let [own, mirrored] = fold!(from.bin(near), from.bin(count - near), turn, self.scale);
+            let twiddle = [cosines[near], sines[near]];
+            let [own, mirrored] =
+                fold!(from.bin(near), from.bin(count - near), twiddle, self.scale);
             to.set_bin(near, own);
             to.set_bin(count - near, mirrored);
         }
@@ -102,11 +104,11 @@ impl RealTransform {
     pub fn forward<S: Simd>(
         &self,
         simd: S,
-        room: &mut Room,
+        workspace: &mut FftScratch,
         samples: &[f32],
         mut parts: [&mut [f32]; 2],
     ) {
-        let (count, [bins, scratch]) = (self.half.len(), room.parts());
+        let (count, [bins, scratch]) = (self.half.len(), workspace.parts());
         self.half.process_immutable_with_scratch(cast_slice(samples), &mut bins[..count], scratch);
         bins[count] = bins[0];
         self.fold(simd, bins, &mut parts);
@@ -119,11 +121,11 @@ impl RealTransform {
     pub fn inverse<S: Simd>(
         &self,
         simd: S,
-        room: &mut Room,
+        workspace: &mut FftScratch,
         parts @ [real, _]: [&[f32]; 2],
         samples: &mut [f32],
     ) {
-        let (count, [bins, scratch]) = (self.half.len(), room.parts());
+        let (count, [bins, scratch]) = (self.half.len(), workspace.parts());
         self.fold(simd, &parts, bins);
         bins[0] = Complex32::new(real[0] + real[count], real[0] - real[count]);
         self.half.process_outofplace_with_scratch(
@@ -201,15 +203,15 @@ impl BinsMut for [&mut [f32]; 2] {
 
 /// Pairs real and imaginary parts into bins.
 #[inline]
-pub fn join([real, imaginary]: [&[f32]; 2], bins: &mut [Complex32]) {
+pub fn interleave([real, imaginary]: [&[f32]; 2], bins: &mut [Complex32]) {
     for ((bin, &re), &im) in bins.iter_mut().zip(real).zip(imaginary) {
         *bin = Complex32 { re, im };
     }
 }
 
-/// The inverse of [`join`].
+/// The inverse of [`interleave`].
 #[inline]
-pub fn part(bins: &[Complex32], [real, imaginary]: [&mut [f32]; 2]) {
+pub fn deinterleave(bins: &[Complex32], [real, imaginary]: [&mut [f32]; 2]) {
     for ((bin, real), imaginary) in bins.iter().zip(real).zip(imaginary) {
         (*real, *imaginary) = (bin.re, bin.im);
     }
@@ -225,13 +227,13 @@ mod tests {
         for frames in [4, 16, 32, 64, 256] {
             let samples =
                 Vec::from_iter((0..frames).map(|at| ((at * at * 37 + 5) % 23) as f32 / 23.0 - 0.4));
-            let (mut planner, mut room) = (FftPlanner::new(), Room::default());
+            let (mut planner, mut workspace) = (FftPlanner::new(), FftScratch::default());
             let [there, back] = [FftDirection::Forward, FftDirection::Inverse]
-                .map(|way| RealTransform::new(&mut planner, &mut room, frames, way));
+                .map(|way| RealTransform::new(&mut planner, &mut workspace, frames, way));
             let [mut real, mut imaginary, mut returned] = [(); 3].map(|()| vec![9.0; frames]);
             dispatch!(Level::new(), simd => {
-                there.forward(simd, &mut room, &samples, [&mut real, &mut imaginary]);
-                back.inverse(simd, &mut room, [&real, &imaginary], &mut returned);
+                there.forward(simd, &mut workspace, &samples, [&mut real, &mut imaginary]);
+                back.inverse(simd, &mut workspace, [&real, &imaginary], &mut returned);
             });
             for bin in 0..frames {
                 let term = |(at, sample): (usize, &f32)| {

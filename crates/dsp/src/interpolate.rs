@@ -1,4 +1,8 @@
 //! Pd's four-point interpolation, for sixteen places in a table at once.
+//!
+//! The four neighbours of each place come in one load, and are then deinterleaved. Places that lie
+//! close together are picked by a permute instead: up to about twice the table's own speed on
+//! AVX-512, and up to that speed on AVX2.
 #![allow(unsafe_code)]
 
 use crate::transpose::{self, Quad};
@@ -29,10 +33,10 @@ pub fn read<S: Simd, const BACKWARD: bool>(
         }
         // Loading the starts from memory is quicker than taking them from their lanes.
         let all_starts = std::hint::black_box(&all_starts);
-        let pace = all_starts[GROUP - 1][LANES - 1].wrapping_sub(all_starts[0][0]);
+        let stride = all_starts[GROUP - 1][LANES - 1].wrapping_sub(all_starts[0][0]);
         for (starts, out) in all_starts.iter().zip(out) {
             cache::prefetch(
-                table.as_ptr().wrapping_add(starts[LANES - 1].wrapping_add(pace) as usize),
+                table.as_ptr().wrapping_add(starts[LANES - 1].wrapping_add(stride) as usize),
             );
             // SAFETY: no start is above `last_start`.
             let [a, b, c, d] = unsafe { neighbours(simd, table, starts) };
@@ -49,8 +53,8 @@ pub fn read<S: Simd, const BACKWARD: bool>(
 #[inline(always)]
 unsafe fn neighbours<S: Simd>(simd: S, table: &[f32], starts: &Starts) -> [Floats<S>; 4] {
     let (first, offsets) = (starts[0] as usize, Bits::load_array_ref(simd, starts) - starts[0]);
-    // Most readers move forward at about their own pace, and so need no gathering.
-    if has_whole_registers(simd) {
+    // Most readers move forward at about one sample for each frame, and so need no gather.
+    if fits_one_register(simd) {
         if let Some(window) = table.get(first..).and_then(|rest| rest.first_chunk())
             && offsets.simd_lt(2 * LANES as u32 - 3).all_true()
         {
@@ -63,23 +67,25 @@ unsafe fn neighbours<S: Simd>(simd: S, table: &[f32], starts: &Starts) -> [Float
         }
     } else if (starts[LANES - 1] as usize).wrapping_sub(first) < LANES
         && let Some(run) = table.get(first..).and_then(|rest| rest.first_chunk())
-        && let Some(points) = unhurried(run, offsets, starts[LANES / 2].wrapping_sub(starts[0]))
+        && let Some(points) =
+            neighbours_at_low_speed(run, offsets, starts[LANES / 2].wrapping_sub(starts[0]))
     {
         return points;
     }
     let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
-    // Or the compiler would keep the starts that it has seen, and run out of registers.
+    // Without `black_box` the compiler would keep the starts that it has seen, and run out of
+    // registers.
     for (run, &start) in runs.iter_mut().zip(std::hint::black_box(starts)) {
-        // SAFETY: the caller vouches for it.
+        // SAFETY: the caller guarantees that the table has these samples.
         *run = unsafe { &*table.as_ptr().add(start as usize).cast() };
     }
     transpose::to_lanes(simd, runs)
 }
 
-/// [`neighbours`] for a reader that takes single steps or, if it can pick them, none longer.
-/// `middle` is the offset at which the second half starts.
+/// [`neighbours`] for a reader at exactly the table's own speed or, where lanes can be permuted, at
+/// up to that speed. `middle` is the offset at which the second half starts.
 #[inline(always)]
-fn unhurried<S: Simd>(
+fn neighbours_at_low_speed<S: Simd>(
     run: &[f32; LANES + 3],
     offsets: Bits<S>,
     middle: u32,
@@ -124,15 +130,15 @@ mod tests {
     use fearless_simd::{Level, dispatch};
 
     #[test]
-    fn every_pace_reads_as_one_place_does_and_no_start_leaves_the_table() {
+    fn every_speed_matches_the_scalar_form_and_no_start_leaves_the_table() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
             let table = Vec::from_iter((0..random.usize(4..200)).map(|_| random.f32()));
-            let (first, pace) =
+            let (first, stride) =
                 (random.u32(..200), [0, 1, 2, u32::MAX, random.u32(..)][random.usize(..5)]);
             let share = [1.0, 1.1 * random.f32()][random.usize(..2)];
             let start =
-                |frame| first.wrapping_add(pace.wrapping_mul((share * frame as f32) as u32));
+                |frame| first.wrapping_add(stride.wrapping_mul((share * frame as f32) as u32));
             let level = Level::new();
             #[cfg(target_arch = "x86_64")]
             let level = level.as_avx2().filter(|_| random.bool()).map_or(level, Level::Avx2);
@@ -143,7 +149,7 @@ mod tests {
             }));
             for (frame, sample) in out.as_flattened().iter().enumerate() {
                 let points = table[(start(frame) as usize).min(table.len() - 4)..].first_chunk();
-                assert!((sample - one(*points.unwrap(), 0.3)).abs() < 1e-6, "{first} by {pace}");
+                assert!((sample - one(*points.unwrap(), 0.3)).abs() < 1e-6, "{first} by {stride}");
             }
         }
     }

@@ -1,4 +1,25 @@
-//! Signal maths on SIMD lanes. Nothing here knows of objects or messages.
+//! Signal maths on SIMD lanes. Nothing here knows of objects, nodes or messages.
+//!
+//! | Module | Method |
+//! |---|---|
+//! | [`oscillator`], [`phase`], [`cosine`] | Phase in 32-bit fixed point with Pd's roundings, and a polynomial cosine |
+//! | [`iir`] | Recursive filters by prefix scan, or with one filter in each lane |
+//! | [`across_voices`] | The same node of up to eight voices in one vector |
+//! | [`delay`], [`interpolate`] | Delay lines, and four-point reads of them and of tables |
+//! | [`fourier`] | Real FFTs, by a complex one of half the size |
+//! | [`sinc`] | Band-limited playback at any speed |
+//! | [`units`], [`fast_math`] | Pitch and level conversions, and elementary functions |
+//! | [`noise`], [`ramp`] | Pd's white noise, and straight lines |
+//! | [`reblock`], [`declick`] | Changes of block size or rate, and fades over a reload |
+//! | [`vector`], [`transpose`], [`cache`] | The vector type, its shuffles, and prefetching |
+//!
+//! # Writing SIMD code
+//!
+//! Code is written once on `fearless_simd`, generic over `S: Simd`, and compiled for each
+//! instruction set. The set is chosen when the patch loads. Every function under a kernel's entry
+//! point must be `#[inline(always)]`, because only inlined code gets the caller's instruction set.
+//! A closure or `array::map` that fails to inline falls back to baseline instructions, at many
+//! times the cost. That is why plain loops fill arrays here.
 
 pub mod across_voices;
 pub mod cache;
@@ -25,7 +46,9 @@ pub const BLOCK: usize = 64;
 /// Samples in one vector, and nodes in one batch. Narrower processors use several registers.
 pub const LANES: usize = 16;
 
+/// The samples of one vector, in memory.
 pub type Chunk = [f32; LANES];
+/// Half a vector: eight frames of one signal, or one frame of a voice group.
 pub type Octet = [f32; 8];
 
 /// One block of a signal.

@@ -8,13 +8,13 @@ use crate::{BLOCK, Chunk, LANES, Samples, cosine};
 pub trait Shape {
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K];
 
-    /// A quicker form, if there is one, that may be off in its last bit.
+    /// A faster form, if there is one, that may be off in its last bit.
     #[inline(always)]
-    fn nearly_at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
+    fn approximately_at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
         self.at(phases)
     }
 
-    /// What a cosine keeps for its quicker way at a steady pitch.
+    /// The state of a cosine's recurrence, which is faster at a steady pitch.
     #[inline(always)]
     fn recurrence(&self) -> Option<&cosine::Steady> {
         None
@@ -25,7 +25,9 @@ pub struct Oscillator {
     pub phase: u32,
     pub turns_per_hz: f32,
     pub rounding: Rounding,
-    pub may_be_rough: bool,
+    /// True where nothing downstream magnifies rounding error, so that the faster forms may be
+    /// used.
+    pub may_approximate: bool,
 }
 
 impl Oscillator {
@@ -41,7 +43,7 @@ impl Oscillator {
     ) -> u32 {
         match hz {
             Samples::Constant(hz) => self.steady(simd, hz, shape, out, frames),
-            Samples::Varying(hz) if frames >= BLOCK && has_whole_registers(simd) => {
+            Samples::Varying(hz) if frames >= BLOCK && fits_one_register(simd) => {
                 self.modulated::<S, GROUP>(simd, hz, shape, out, frames)
             }
             // More would not stay in narrower registers.
@@ -86,7 +88,7 @@ impl Oscillator {
         let step = from_turns(turns);
         let (mut next, (groups, rest)) = (self.phase, out.as_chunks_mut::<GROUP>());
         for group in groups {
-            if self.may_be_rough
+            if self.may_approximate
                 && let Some(steady) = shape.recurrence()
             {
                 store_group(cosine::steady_block(simd, next, step, steady.factor(step)), group);
@@ -103,7 +105,7 @@ impl Oscillator {
             shape.at([steps_from(simd, next, step)])[0].store_array(chunk);
             next = next.wrapping_add(step.wrapping_mul(LANES as u32));
         }
-        self.phase.wrapping_add(self.rounding.steady_gain(turns, frames))
+        self.phase.wrapping_add(self.rounding.steady_advance(turns, frames))
     }
 
     #[inline(always)]
@@ -117,13 +119,13 @@ impl Oscillator {
     ) -> u32 {
         let (zero, no_steps) = (splat(simd, 0.0), Bits::splat(simd, 0));
         let in_block = load(simd, &STEPS).simd_lt(frames as f32);
-        let (mut phase, mut lost) = (Bits::splat(simd, self.phase), zero);
+        let (mut phase, mut rounding_error) = (Bits::splat(simd, self.phase), zero);
         for (out, hz) in out.as_chunks_mut::<K>().0.iter_mut().zip(hz.as_chunks::<K>().0) {
             let mut steps = [no_steps; K];
             for (steps, hz) in steps.iter_mut().zip(hz) {
                 let turns = load(simd, hz) * self.turns_per_hz;
                 let turns = if K == 1 { in_block.select(turns, zero) } else { turns };
-                *steps = to_steps(turns, &mut lost);
+                *steps = to_steps(turns, &mut rounding_error);
             }
             let mut sums = steps;
             add_shifted::<S, K, 15>(&mut sums);
@@ -136,11 +138,11 @@ impl Oscillator {
             }
             store_group(shape.at(sums), out);
         }
-        phase[0].wrapping_add(self.rounding.regained(lost.reduce_sum()))
+        phase[0].wrapping_add(self.rounding.correction(rounding_error.reduce_sum()))
     }
 }
 
-/// One round of a running sum: adds to each lane the one `LANES - KEPT` before it.
+/// One round of a prefix sum: adds to each lane the one `LANES - KEPT` before it.
 #[inline(always)]
 fn add_shifted<S: Simd, const K: usize, const KEPT: usize>(group: &mut [Bits<S>; K]) {
     for sums in group {

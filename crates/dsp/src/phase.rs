@@ -14,19 +14,23 @@ pub enum Rounding {
 }
 
 impl Rounding {
-    /// How far a block takes a phase that goes up by `turns` with each sample.
+    /// How far a phase advances in a block, at `turns` for each sample.
     #[inline(always)]
-    pub(super) fn steady_gain(self, turns: f64, frames: usize) -> u32 {
+    pub(super) fn steady_advance(self, turns: f64, frames: usize) -> u32 {
         match self {
             Self::EachSample => from_turns(turns).wrapping_mul(frames as u32),
             Self::EachBlock => from_turns(turns * frames as f64),
         }
     }
 
-    /// What a phase gets back, after a block, of the units that its steps have lost.
+    /// What is added to a phase after a block, to make up for the rounding of its steps.
     #[inline(always)]
-    pub(super) fn regained(self, lost: f32) -> u32 {
-        if self == Self::EachBlock { from_turns(f64::from(lost * TURNS_PER_UNIT)) } else { 0 }
+    pub(super) fn correction(self, rounding_error: f32) -> u32 {
+        if self == Self::EachBlock {
+            from_turns(f64::from(rounding_error * TURNS_PER_UNIT))
+        } else {
+            0
+        }
     }
 }
 
@@ -42,11 +46,11 @@ pub fn steps_from<S: Simd>(simd: S, phase: u32, step: u32) -> Bits<S> {
     Bits::load_array(simd, INDICES) * step + phase
 }
 
-/// In whole units. Adds what rounding takes to `lost`.
+/// Phase increments in whole units. Their rounding error is added to `rounding_error`.
 #[inline(always)]
-pub(super) fn to_steps<S: Simd>(turns: Floats<S>, lost: &mut Floats<S>) -> Bits<S> {
+pub(super) fn to_steps<S: Simd>(turns: Floats<S>, rounding_error: &mut Floats<S>) -> Bits<S> {
     let exact = (turns - turns.round_ties_even()) * UNITS_PER_TURN as f32;
     let whole = exact.round_ties_even();
-    *lost += exact - whole;
+    *rounding_error += exact - whole;
     whole.to_int::<Ints<S>>().cast_unsigned()
 }

@@ -25,7 +25,7 @@ pub fn accumulated<S: Simd>(simd: S, mut value: f32, step: f32, out: &mut [Chunk
     }
 }
 
-/// A line that is worked out in f64, and rounded only at each sample.
+/// A line that is computed in f64, and rounded only at each sample.
 #[inline(always)]
 pub fn precise<S: Simd>(simd: S, mut value: f64, step: f64, out: &mut [Chunk]) {
     let (low, high) = load(simd, &STEPS).widen();
@@ -36,15 +36,15 @@ pub fn precise<S: Simd>(simd: S, mut value: f64, step: f64, out: &mut [Chunk]) {
     }
 }
 
-/// The same at half the cost, for a block of the usual size. Only the way from the first sample is
-/// worked out in f32, so a sample is seldom one bit off.
+/// The same at half the cost, for a block of 64 frames. Only the offset from the first sample is
+/// computed in f32, so a sample is at most one bit off, and seldom that.
 #[inline(always)]
 pub fn nearly_precise<S: Simd>(simd: S, value: f64, step: f64, out: &mut [Chunk]) {
     let start = value as f32;
-    let (lost, step) = ((value - f64::from(start)) as f32, step as f32);
+    let (rounding_error, step) = ((value - f64::from(start)) as f32, step as f32);
     for (index, chunk) in out.iter_mut().enumerate() {
         let steps = load(simd, &STEPS) + (index * LANES) as f32;
-        (steps.mul_add(step, lost) + start).store_array(chunk);
+        (steps.mul_add(step, rounding_error) + start).store_array(chunk);
     }
 }
 
@@ -54,7 +54,7 @@ pub fn sloping<S: Simd>(simd: S, steps: [f64; GROUP_VOICES]) -> LaneMask {
     !f64x8::load_array(simd, steps).simd_eq(0.0).to_bitmask() as LaneMask
 }
 
-/// [`nearly_precise`] for a crew.
+/// [`nearly_precise`] for a voice group.
 #[inline(always)]
 pub fn across_voices<S: Simd>(
     simd: S,
@@ -64,20 +64,20 @@ pub fn across_voices<S: Simd>(
 ) {
     let (values, steps) = (f64x8::load_array(simd, values), f64x8::load_array(simd, steps));
     let start = values.narrow(values);
-    let lost = values - start.widen().0;
-    let (lost, step) = (lost.narrow(lost), steps.narrow(steps));
+    let rounding_error = values - start.widen().0;
+    let (rounding_error, step) = (rounding_error.narrow(rounding_error), steps.narrow(steps));
     let first_pair = (load(simd, &STEPS) * (1.0 / GROUP_VOICES as f32)).floor();
-    let mut ways = [lost; GROUP];
-    for (pair, way) in ways.iter_mut().enumerate() {
-        *way = (first_pair + (2 * pair) as f32).mul_add(step, lost);
+    let mut offsets = [rounding_error; GROUP];
+    for (pair, offset) in offsets.iter_mut().enumerate() {
+        *offset = (first_pair + (2 * pair) as f32).mul_add(step, rounding_error);
     }
-    let mut moments = splat(simd, 0.0);
+    let mut frames = splat(simd, 0.0);
     for out in out.as_chunks_mut::<GROUP>().0 {
-        let so_far = moments * step;
-        for (chunk, way) in out.iter_mut().zip(ways) {
-            (way + so_far + start).store_array(chunk);
+        let so_far = frames * step;
+        for (chunk, offset) in out.iter_mut().zip(offsets) {
+            (offset + so_far + start).store_array(chunk);
         }
-        moments += (2 * GROUP) as f32;
+        frames += (2 * GROUP) as f32;
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! A recording is kept at its own rate and at each half of that. A voice reads the copy whose rate
 //! is nearest to its need through a short windowed sinc, which is narrowed for what is left over.
+//!
+//! On AVX-512 the taps are polynomials, and elsewhere a table. The two agree to -62 dB.
 
 use crate::transpose::{Quad, to_lanes};
 use crate::vector::*;
@@ -113,7 +115,7 @@ pub struct Wave {
     copies: Vec<Box<[f32]>>,
 }
 
-/// A stretch of output, and how loud a wave is to be in it.
+/// A run of output frames, and how loud a wave is to be in it.
 pub struct Run {
     pub frames: usize,
     pub position: i64,
@@ -124,7 +126,8 @@ pub struct Run {
     pub slope: f32,
 }
 
-fn half_spectrum(padded: &[f32]) -> Box<[f32]> {
+/// Low-pass filters a padded copy, and halves its rate.
+fn decimate(padded: &[f32]) -> Box<[f32]> {
     let margin = [0.0; PAD + HALVING_TAPS];
     let source = [&margin, padded, &margin].concat();
     let frames = (padded.len() - 2 * PAD).div_ceil(2) + 2 * PAD;
@@ -147,7 +150,7 @@ impl Wave {
         while let Some(last) = copies.last().filter(|last| last.len() >= 2 * PAD + 8)
             && copies.len() <= OCTAVES
         {
-            copies.push(half_spectrum(last));
+            copies.push(decimate(last));
         }
         LazyLock::force(&KERNELS);
         Self { copies }
@@ -209,9 +212,9 @@ impl Wave {
             let sound = if run.step == ONE && position as u32 == 0 {
                 let samples = copy[(position >> FRACTION_BITS) as usize..].first_chunk();
                 load(simd, samples.unwrap_or(&[0.0; LANES]))
-            } else if has_whole_registers(simd) && speed <= LIMITS[0] {
+            } else if fits_one_register(simd) && speed <= LIMITS[0] {
                 read_by_curves(simd, copy, wide_curves, position, run.step)
-            } else if has_whole_registers(simd) && speed <= LIMITS[2] {
+            } else if fits_one_register(simd) && speed <= LIMITS[2] {
                 read_by_curves(simd, copy, narrow_curves, position, run.step)
             } else if speed <= LIMITS[0] {
                 read(simd, copy, wide, position, run.step)
@@ -231,7 +234,7 @@ impl Wave {
     }
 }
 
-/// The wave at sixteen successive positions.
+/// The wave, by table, at sixteen successive positions.
 #[inline(always)]
 fn read<S: Simd, const N: usize>(
     simd: S,

@@ -1,4 +1,4 @@
-//! Moves between sixteen runs of samples, and vectors with one run in each lane.
+//! Transposes between sixteen runs of samples, and vectors with one run in each lane.
 
 use crate::vector::*;
 use crate::{LANES, Octet};
@@ -6,42 +6,42 @@ use fearless_simd::{f32x4, f32x8};
 use std::cell::Cell;
 
 pub type Quad = [f32; 4];
-/// Two times four moments of sixteen runs.
-pub type EightMoments<S> = [[Floats<S>; 4]; 2];
+/// Two times four frames of sixteen runs.
+pub type EightFrames<S> = [[Floats<S>; 4]; 2];
 
-/// One vector for each moment of sixteen runs. More than eight moments would not stay in registers.
+/// One vector for each frame of sixteen runs. More than eight frames would not stay in registers.
 #[inline(always)]
-pub fn gather<S: Simd>(simd: S, runs: [&Octet; LANES]) -> EightMoments<S> {
-    let mut moments = [[splat(simd, 0.0); 4]; 2];
+pub fn gather<S: Simd>(simd: S, runs: [&Octet; LANES]) -> EightFrames<S> {
+    let mut frames = [[splat(simd, 0.0); 4]; 2];
     #[cfg(target_arch = "x86_64")]
     if let Some(avx512) = simd.level().as_avx512() {
         let gathered = wide::gather(avx512, runs);
-        for (moment, raw) in moments.as_flattened_mut().iter_mut().zip(gathered.as_flattened()) {
-            *moment = load(simd, &Floats::simd_from(avx512, *raw).to_array());
+        for (frame, raw) in frames.as_flattened_mut().iter_mut().zip(gathered.as_flattened()) {
+            *frame = load(simd, &Floats::simd_from(avx512, *raw).to_array());
         }
-        return moments;
+        return frames;
     }
-    for (quad, moments) in moments.iter_mut().enumerate() {
+    for (quad, frames) in frames.iter_mut().enumerate() {
         let mut quads: [&Quad; LANES] = [&[0.0; 4]; LANES];
         for (part, run) in quads.iter_mut().zip(runs) {
             *part = &run.as_chunks().0[quad];
         }
-        *moments = to_lanes(simd, quads);
+        *frames = to_lanes(simd, quads);
     }
-    moments
+    frames
 }
 
 #[inline(always)]
-pub fn scatter<S: Simd>(moments: EightMoments<S>, runs: [&Cell<Octet>; LANES]) {
+pub fn scatter<S: Simd>(frames: EightFrames<S>, runs: [&Cell<Octet>; LANES]) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = moments[0][0].simd.level().as_avx512() {
+    if let Some(avx512) = frames[0][0].simd.level().as_avx512() {
         let mut raw = [[splat(avx512, 0.0).into(); 4]; 2];
-        for (raw, moment) in raw.as_flattened_mut().iter_mut().zip(moments.as_flattened()) {
-            *raw = load(avx512, &moment.to_array()).into();
+        for (raw, frame) in raw.as_flattened_mut().iter_mut().zip(frames.as_flattened()) {
+            *raw = load(avx512, &frame.to_array()).into();
         }
         return wide::scatter(avx512, raw, runs);
     }
-    let [early, late] = [to_runs(moments[0]), to_runs(moments[1])];
+    let [early, late] = [to_runs(frames[0]), to_runs(frames[1])];
     for ((run, early), late) in runs.iter().zip(early).zip(late) {
         run.set(early.combine(late).to_array());
     }

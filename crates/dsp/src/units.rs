@@ -1,4 +1,7 @@
 //! Conversions of pitch and level. The constants and limits are Pd's, whose last digits are audible.
+//!
+//! On vectors, `mtof`, `dbtorms` and `dbtopow` sum a series in f64, since an error in the last bit
+//! of a pitch becomes an audible drift in phase.
 
 use crate::fast_math::wide_exp;
 use crate::vector::*;

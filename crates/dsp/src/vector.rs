@@ -1,4 +1,5 @@
-//! The one vector shape that all kernels are written in.
+//! The one vector type that all kernels are written in, sixteen lanes of 32 bits, and helpers for
+//! it.
 
 use crate::{Chunk, LANES, Octet};
 pub use fearless_simd::prelude::*;
@@ -22,8 +23,8 @@ pub fn load<S: Simd>(simd: S, chunk: &Chunk) -> Floats<S> {
     Floats::load_array_ref(simd, chunk)
 }
 
-/// The vectors in a block of the usual size. Working on them in step hides the latency of each
-/// operation, which the processor does not manage across the turns of a loop.
+/// The vectors in a block of 64 frames. Working on them in lockstep hides the latency of each
+/// operation, which the processor does not manage across the iterations of a loop.
 pub const GROUP: usize = crate::BLOCK / LANES;
 
 #[inline(always)]
@@ -70,7 +71,7 @@ pub fn flush<S: Simd>(values: Floats<S>) -> Floats<S> {
     (bits + bits + (1 << 30)).cast_signed().simd_lt(0).select(values, splat(values.simd, 0.0))
 }
 
-/// Faster than a call to `memcpy` for a block of the usual size.
+/// Faster than a call to `memcpy` for a block of 64 frames.
 #[inline(always)]
 pub fn copy<S: Simd>(simd: S, from: &[Chunk], to: &mut [Chunk]) {
     for (to, from) in to.iter_mut().zip(from) {
@@ -106,9 +107,9 @@ pub const fn is_specialised<S: Simd>() -> bool {
     !cfg!(target_arch = "x86_64") || size_of::<S::f32s>() > 16
 }
 
-/// Whether a vector is one register, so that any shuffle of its lanes is one instruction.
+/// Whether a vector fits one register, so that any shuffle of its lanes is one instruction.
 #[inline(always)]
-pub fn has_whole_registers<S: Simd>(simd: S) -> bool {
+pub fn fits_one_register<S: Simd>(simd: S) -> bool {
     #[cfg(target_arch = "x86_64")]
     return simd.level().as_avx512().is_some();
     #[cfg(not(target_arch = "x86_64"))]
@@ -119,7 +120,7 @@ pub fn has_whole_registers<S: Simd>(simd: S) -> bool {
 }
 
 /// Makes the caller align its stack. The compiler does not for vectors that it merely runs out of
-/// registers for, and those then straddle lines of the cache.
+/// registers for, and those then straddle cache lines.
 #[inline(always)]
 pub fn align_stack() {
     #[repr(align(64))]
@@ -139,7 +140,7 @@ fearless_simd::kernel!(
 /// The samples that [`pick`] chooses from.
 pub type Window = [f32; 2 * LANES];
 
-/// The sample at each index. It is quick only with [`has_whole_registers`].
+/// The sample at each index. It is quick only with [`fits_one_register`].
 #[inline(always)]
 pub fn pick<S: Simd>(window: &Window, indices: Bits<S>) -> Floats<S> {
     let simd = indices.simd;

@@ -1,5 +1,8 @@
-//! The flag of a signal is its value while it is constant. Those of like nodes mostly lie side by
-//! side, so that one vector tells what all of them do.
+//! Each signal has a tag of its own, which holds its value while it is constant for a whole block.
+//! Its buffer is then filled only if something reads the samples.
+//!
+//! The planner puts the tags of like nodes side by side where it can, so that one vector load tells
+//! which of their signals are constant, silent or changed.
 
 use fearless_simd::u32x8;
 use santoor_dsp::vector::*;
@@ -10,16 +13,16 @@ pub type ConstantTag = u32;
 /// A signalling NaN, which no arithmetic gives.
 pub const VARYING: ConstantTag = 0x7fa5_a5a5;
 
-/// Where the flags of up to `N` signals are.
+/// Where the tags of up to `N` signals are.
 #[derive(Clone)]
 pub struct TagRow<const N: usize> {
-    /// Past the end of all flags, unless they follow each other.
+    /// The index of the first tag if they are adjacent, and otherwise out of range.
     first: u32,
     places: Box<[u32; N]>,
 }
 
 impl<const N: usize> TagRow<N> {
-    /// If there are fewer than `N`, the spare flags mean nothing.
+    /// If there are fewer than `N`, the spare tags mean nothing.
     pub fn new(places: &[u32]) -> Self {
         Self {
             first: if places.is_sorted_by(|one, next| one + 1 == *next) { places[0] } else { !0 },

@@ -14,7 +14,7 @@ use std::cell::{Cell, UnsafeCell};
 use std::num::NonZeroU32;
 use std::slice;
 
-/// Where a signal is.
+/// Where a signal is: the indices of its buffer and of its constant tag.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Slot {
     /// Shared: other signals use it before and after.
@@ -23,7 +23,7 @@ pub struct Slot {
     pub tag: u32,
 }
 
-/// How many there are of each.
+/// The number of buffers and of tags.
 #[derive(Clone, Copy, Default)]
 pub struct Extent {
     pub buffers: usize,
@@ -57,7 +57,7 @@ fn constant(tag: ConstantTag) -> Option<f32> {
 }
 
 /// The chunks from one buffer to the next. Large buffers get a gap, or the same sample of each
-/// would compete for one place in the cache.
+/// would compete for one cache set.
 #[inline(always)]
 fn stride(frames: usize) -> usize {
     frames.div_ceil(LANES) + usize::from(frames > BLOCK)
@@ -206,9 +206,9 @@ pub struct Wiring {
 }
 
 impl Wiring {
-    /// Takes the inputs and outputs of each node. Panics if their counts differ between nodes, an output
-    /// shares its buffer or tag, a buffer has two tags or the nodes outnumber the lanes, which only
-    /// a fault in the scheduler can cause.
+    /// Takes the inputs and outputs of each node. Panics if their counts differ between nodes, an
+    /// output shares its buffer or tag, a buffer has two tags or the nodes outnumber the lanes,
+    /// which only a bug in the scheduler can cause.
     pub fn new(nodes: &[(Vec<Slot>, Vec<Slot>)], read_outputs: u32) -> Self {
         let shape = nodes.first().map_or((0, 0), |(inputs, outputs)| (inputs.len(), outputs.len()));
         assert!(nodes.iter().all(|(inputs, outputs)| (inputs.len(), outputs.len()) == shape));
@@ -407,7 +407,7 @@ impl<'a> Buffer<'a> {
     /// No other reference to this buffer's samples may be alive while the result is.
     #[inline(always)]
     unsafe fn chunks_mut(self) -> &'a mut [Chunk] {
-        // SAFETY: the chunks lie inside the pool's cells, and the caller vouches for uniqueness.
+        // SAFETY: the chunks lie inside the pool's cells, and the caller guarantees uniqueness.
         unsafe { slice::from_raw_parts_mut(self.start, self.frames.div_ceil(LANES)) }
     }
 }
@@ -454,8 +454,9 @@ impl<'a> Input<'a> {
         if self.needs_filling() {
             let tag = self.0.tag.get();
             self.0.filled_with.set(tag);
-            // SAFETY: no reference to the samples is alive. Within a step a buffer has one tag, which stays
-            // put, so an earlier reader would have filled it. `Pool::blocks` borrows only after it has filled.
+            // SAFETY: no reference to the samples is alive. Within a step a buffer has one tag,
+            // which does not change, so an earlier reader would have filled it. `Pool::blocks`
+            // borrows only after it has filled.
             for chunk in unsafe { self.0.chunks_mut() } {
                 *chunk = [f32::from_bits(tag); LANES];
             }
@@ -536,7 +537,7 @@ mod tests {
 
     #[test]
     #[should_panic(expected = "a buffer is shared")]
-    fn blocks_refuses_two_constants_in_one_buffer() {
+    fn blocks_rejects_two_constants_in_one_buffer() {
         let mut pool = Pool::new(Extent { buffers: 1, tags: 2 }, BLOCK);
         pool.set_constant(slot(0, 0), 1.0);
         pool.set_constant(slot(0, 1), 2.0);

@@ -1,6 +1,8 @@
-//! Up to eight like nodes that are computed abreast, and hand their signals on as sheets.
+//! Voice groups: up to eight like nodes that are computed across voices, and pass their signals on
+//! as interleaved blocks.
 //!
-//! Whether they do is decided anew in each block, so a signal has both a buffer and a lane in a sheet.
+//! Whether they do is decided anew in each block, so a signal has both a plain buffer and a lane in
+//! an interleaved block. It is copied from one to the other only when something needs it there.
 
 use crate::constant_tags::{ConstantTag, TagRow, VARYING};
 use crate::pool::{Pool, Slot};
@@ -12,18 +14,19 @@ use santoor_dsp::vector::*;
 use santoor_dsp::{BLOCK, Chunk, LANES, Octet};
 use std::cell::Cell;
 
-/// Up to this many moving signals are put into a sheet faster one by one.
+/// Up to this many varying signals are faster interleaved one by one.
 const MAX_INSERTED: u32 = 2;
 
-/// The same port of each node of a crew. Spare lanes repeat the first.
+/// The same port of each node of a voice group. Spare lanes repeat the first.
 #[derive(Clone)]
 pub struct Column {
     pub slots: [Slot; GROUP_VOICES],
     pub tags: TagRow<GROUP_VOICES>,
     pub role: Role,
-    /// Its sheet, which later serves other signals.
+    /// The index of its interleaved block, which later serves other signals.
     pub buffer: u32,
-    /// The number of the output that it is, or is handed. That of any other input is 0.
+    /// The number of the group output that it is or, as an interleaved input, comes from. That of
+    /// any other input is 0.
     pub outlet: u32,
 }
 
@@ -34,7 +37,7 @@ pub enum Role {
     Scalar,
     /// An input that comes in buffers.
     Gathered,
-    /// An input that is the output of one crew, lane for lane.
+    /// An input that is the output of one group, lane for lane.
     Interleaved,
     /// With the lanes that something reads from their buffers.
     Output { is_interleaved: bool, scattered: LaneMask },
@@ -75,15 +78,15 @@ impl VoiceGroup {
 
 #[derive(Clone, Copy, Default)]
 struct State {
-    /// Whether the crew that makes it ran abreast in this block.
+    /// Whether the group that produces it ran across voices in this block.
     is_written: bool,
     /// The lanes whose buffers have yet to be filled from it.
     stale_lanes: LaneMask,
 }
 
-/// The sheets of a program, and where the signals of each outlet are in this block.
+/// The interleaved blocks of a program, and where the signals of each outlet are in this block.
 pub struct InterleavedPool {
-    /// With a vector to spare, so that the first sheet can start on a line of the cache.
+    /// With a vector to spare, so that the first block can start on a cache line.
     samples: Box<[f32]>,
     states: Box<[State]>,
 }
@@ -96,27 +99,28 @@ impl InterleavedPool {
     }
 }
 
-/// The buffers and sheets of a program, for the length of one block.
+/// The plain buffers and interleaved blocks of a program, for the length of one block.
 pub struct PlanBuffers<'a> {
     pub pool: &'a mut Pool,
-    sheets: &'a mut [InterleavedBlock],
+    blocks: &'a mut [InterleavedBlock],
     states: &'a mut [State],
 }
 
-/// All sheets as cells of `N` samples, so that a kernel can hold some to read and some to write.
+/// All interleaved blocks as cells of `N` samples, so that a kernel can hold some to read and some
+/// to write.
 #[derive(Clone, Copy)]
 pub struct InterleavedCells<'a, const N: usize, const COUNT: usize> {
-    sheets: &'a [[Cell<[f32; N]>; COUNT]],
+    blocks: &'a [[Cell<[f32; N]>; COUNT]],
     tags: &'a [ConstantTag],
 }
 
 impl<'a, const N: usize, const COUNT: usize> InterleavedCells<'a, N, COUNT> {
     #[inline(always)]
     pub fn of(self, column: &Column) -> &'a [Cell<[f32; N]>; COUNT] {
-        &self.sheets[column.buffer as usize]
+        &self.blocks[column.buffer as usize]
     }
 
-    /// [`PlanBuffers::scalars`], at both moments of a vector.
+    /// [`PlanBuffers::scalars`], at both frames of a vector.
     #[inline(always)]
     pub fn scalars<S: Simd>(self, simd: S, input: &Column) -> Floats<S> {
         let tags = input.tags.read(simd, self.tags);
@@ -131,7 +135,7 @@ impl<'a> PlanBuffers<'a> {
         InterleavedPool { samples, states }: &'a mut InterleavedPool,
     ) -> Self {
         let start = samples.as_ptr().addr().wrapping_neg() % size_of::<Chunk>() / size_of::<f32>();
-        Self { pool, sheets: samples[start..].as_chunks_mut().0.as_chunks_mut().0, states }
+        Self { pool, blocks: samples[start..].as_chunks_mut().0.as_chunks_mut().0, states }
     }
 
     #[inline(always)]
@@ -139,7 +143,7 @@ impl<'a> PlanBuffers<'a> {
         self.states[outlet as usize].is_written
     }
 
-    /// Whether an input has come as a sheet. Its buffers then mean nothing.
+    /// Whether an input has come as an interleaved block. Its buffers then mean nothing.
     #[inline(always)]
     pub fn is_interleaved(&self, input: &Column) -> bool {
         self.is_written(input.outlet)
@@ -162,13 +166,13 @@ impl<'a> PlanBuffers<'a> {
         (self.tags(simd, input) << 1).simd_eq(0).to_bitmask() as LaneMask
     }
 
-    /// The values of the lanes that are not [moving](PlanBuffers::varying).
+    /// The values of the lanes that are not [varying](PlanBuffers::varying).
     #[inline(always)]
     pub fn scalars<S: Simd>(&self, simd: S, input: &Column) -> Octet {
         self.tags(simd, input).bitcast::<f32x8<S>>().to_array()
     }
 
-    /// Makes the sheet of an input hold its signals.
+    /// Interleaves the signals of an input, unless they have come that way.
     #[inline(always)]
     pub fn ensure_interleaved<S: Simd>(&mut self, simd: S, input: &Column) {
         if !self.is_interleaved(input) {
@@ -178,20 +182,20 @@ impl<'a> PlanBuffers<'a> {
 
     #[inline(always)]
     pub fn interleaved(&self, column: &Column) -> &InterleavedBlock {
-        &self.sheets[column.buffer as usize]
+        &self.blocks[column.buffer as usize]
     }
 
     #[inline(always)]
     pub fn interleaved_mut(&mut self, column: &Column) -> &mut InterleavedBlock {
-        &mut self.sheets[column.buffer as usize]
+        &mut self.blocks[column.buffer as usize]
     }
 
     #[inline(always)]
     pub fn cells<const N: usize, const COUNT: usize>(&mut self) -> InterleavedCells<'_, N, COUNT> {
         const { assert!(N * COUNT == GROUP_VOICES * BLOCK) };
-        let parts = self.sheets.as_flattened_mut().as_flattened_mut().as_chunks_mut().0;
+        let parts = self.blocks.as_flattened_mut().as_flattened_mut().as_chunks_mut().0;
         InterleavedCells {
-            sheets: Cell::from_mut(parts).as_slice_of_cells().as_chunks().0,
+            blocks: Cell::from_mut(parts).as_slice_of_cells().as_chunks().0,
             tags: self.pool.tags(),
         }
     }
@@ -201,18 +205,18 @@ impl<'a> PlanBuffers<'a> {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (moving, levels) = (self.varying(simd, input), self.scalars(simd, input));
-                let sheet = &mut self.sheets[input.buffer as usize];
-                if moving.count_ones() > MAX_INSERTED {
-                    return interleaved::gather(simd, self.pool.blocks(input.slots), sheet);
+                let (varying, scalars) = (self.varying(simd, input), self.scalars(simd, input));
+                let block = &mut self.blocks[input.buffer as usize];
+                if varying.count_ones() > MAX_INSERTED {
+                    return interleaved::gather(simd, self.pool.blocks(input.slots), block);
                 }
-                sheet.fill(interleaved::twice(simd, &levels).to_array());
-                self.insert(input, moving);
+                block.fill(interleaved::twice(simd, &scalars).to_array());
+                self.insert(input, varying);
             },
         );
     }
 
-    /// Fills the buffers of these lanes, if they are only in a sheet.
+    /// Fills the buffers of these lanes, if they are only in an interleaved block.
     #[inline(always)]
     pub fn scatter<S: Simd>(&mut self, simd: S, column: &Column, lanes: LaneMask) {
         let stale_lanes = &mut self.states[column.outlet as usize].stale_lanes;
@@ -225,7 +229,7 @@ impl<'a> PlanBuffers<'a> {
 
     #[inline(never)]
     fn fill_buffers<S: Simd>(&mut self, simd: S, column: &Column, lanes: LaneMask) {
-        let (sheet, pool) = (&self.sheets[column.buffer as usize], &mut *self.pool);
+        let (block, pool) = (&self.blocks[column.buffer as usize], &mut *self.pool);
         simd.vectorize(
             #[inline(always)]
             || {
@@ -235,14 +239,14 @@ impl<'a> PlanBuffers<'a> {
                         let lane = wanted.ilog2() as usize % 4;
                         interleaved::extract(
                             simd,
-                            sheet,
+                            block,
                             4 * half + lane,
                             pool.block_to_write(slots[lane]),
                         );
                     } else if wanted != 0 {
-                        let blocks = interleaved::four_signals(simd, sheet, half);
+                        let signals = interleaved::four_signals(simd, block, half);
                         for lane in each(wanted) {
-                            *pool.block_to_write(slots[lane % 4]) = blocks[lane % 4];
+                            *pool.block_to_write(slots[lane % 4]) = signals[lane % 4];
                         }
                     }
                 }
@@ -250,7 +254,7 @@ impl<'a> PlanBuffers<'a> {
         );
     }
 
-    /// Ends a crew's step, of which the lanes in `done` ran abreast.
+    /// Ends a group's step, in which the lanes in `done` ran across voices.
     #[inline(always)]
     pub fn publish_outputs<S: Simd>(&mut self, simd: S, group: &VoiceGroup, done: LaneMask) {
         if done != group.lanes {
@@ -262,7 +266,7 @@ impl<'a> PlanBuffers<'a> {
             let (1.., Role::Output { is_interleaved, scattered }) = (done, output.role) else {
                 continue;
             };
-            // The flags of a step's outputs are in a row.
+            // The tags of a step's outputs are adjacent.
             let first = output.slots[0].tag as usize;
             let tags = &mut self.pool.tags_mut()[first..first + GROUP_VOICES];
             if done == LaneMask::MAX {
@@ -281,9 +285,9 @@ impl<'a> PlanBuffers<'a> {
 
     #[inline(never)]
     fn insert(&mut self, column: &Column, lanes: LaneMask) {
-        let sheet = &mut self.sheets[column.buffer as usize];
+        let block = &mut self.blocks[column.buffer as usize];
         for lane in each(lanes) {
-            interleaved::insert(self.pool.blocks([column.slots[lane]])[0], lane, sheet);
+            interleaved::insert(self.pool.blocks([column.slots[lane]])[0], lane, block);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Turns the words of a box into a program, in one pass by precedence climbing.
 
-use crate::library;
+use crate::builtins;
 use crate::program::{Expression, Inlet, InletKind, NOTHING, Operation, Program, Register, Step};
 use crate::strings::StringFunction;
 use crate::tokens::{self, Token};
@@ -92,8 +92,8 @@ impl<'a> Compiler<'a> {
         self.tokens = self.tokens.get(1..).unwrap_or_default();
     }
 
-    fn take(&mut self, mark: &str) -> bool {
-        let found = self.peek() == Some(Token::Mark(mark));
+    fn take(&mut self, punctuation: &str) -> bool {
+        let found = self.peek() == Some(Token::Punctuation(punctuation));
         if found {
             self.advance();
         }
@@ -107,9 +107,13 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn expression_then(&mut self, mark: &str) -> Compiled {
+    fn expression_then(&mut self, punctuation: &str) -> Compiled {
         let value = self.expression()?;
-        if self.take(mark) { Ok(value) } else { Err(self.expected(&format!("`{mark}`"))) }
+        if self.take(punctuation) {
+            Ok(value)
+        } else {
+            Err(self.expected(&format!("`{punctuation}`")))
+        }
     }
 
     fn register(&mut self, value: Value, is_signal: bool) -> Register {
@@ -155,8 +159,8 @@ impl<'a> Compiler<'a> {
             return Err(format!("the expression is nested beyond the limit of {MAX_NESTING}"));
         }
         let mut left = self.operand()?;
-        while let Some(Token::Mark(mark)) = self.peek()
-            && let Some((operator, binds)) = library::infix(mark)
+        while let Some(Token::Punctuation(punctuation)) = self.peek()
+            && let Some((operator, binds)) = builtins::infix(punctuation)
             && binds >= strength
         {
             self.advance();
@@ -170,8 +174,8 @@ impl<'a> Compiler<'a> {
     fn operand(&mut self) -> Compiled {
         let (before, token) = (self.tokens, self.peek());
         self.advance();
-        if let Some(Token::Mark(mark)) = token
-            && let Some(operator) = library::prefix(mark)
+        if let Some(Token::Punctuation(punctuation)) = token
+            && let Some(operator) = builtins::prefix(punctuation)
         {
             let value = self.binding_at_least(u8::MAX)?;
             // So that `$x1[-1]` has a constant for its offset.
@@ -185,7 +189,7 @@ impl<'a> Compiler<'a> {
             Some(Token::Number(value)) => Ok(self.constant(value)),
             Some(Token::Quoted(text)) => self.quoted(text),
             Some(Token::Port(letter, number)) => self.port(letter, number),
-            Some(Token::Mark("(")) => self.expression_then(")"),
+            Some(Token::Punctuation("(")) => self.expression_then(")"),
             Some(Token::Name(name)) if self.take("(") => self.call(name),
             Some(Token::Name(name)) => {
                 let name = self.symbol(name);
@@ -252,11 +256,11 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn past(&mut self, operation: Operation, usual_offset: f32) -> Compiled {
+    fn past(&mut self, operation: Operation, default_offset: f32) -> Compiled {
         let offset = if self.take("[") {
             self.expression_then("]")?
         } else {
-            self.constant(Value::Float(usual_offset))
+            self.constant(Value::Float(default_offset))
         };
         self.emit(operation, &[offset])
     }
@@ -284,7 +288,7 @@ impl<'a> Compiler<'a> {
             return self.choice();
         }
         let (operation, counts) =
-            library::function(name).ok_or_else(|| format!("there is no function {name}()"))?;
+            builtins::function(name).ok_or_else(|| format!("there is no function {name}()"))?;
         let mut arguments = Vec::new();
         while !self.take(")") {
             if !arguments.is_empty() && !self.take(",") {

@@ -69,7 +69,7 @@ impl History {
 
     /// [`History::read`] for a whole number of samples.
     #[inline(always)]
-    pub fn get_or_compute(&self, track: usize, back: usize) -> f32 {
+    pub fn sample_back(&self, track: usize, back: usize) -> f32 {
         self.samples[track * 2 * self.frames + (self.frames + self.now).saturating_sub(back)]
     }
 

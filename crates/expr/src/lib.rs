@@ -1,12 +1,20 @@
 //! `[expr]`, `[expr~]` and `[fexpr~]`: one language, compiled to one flat program, run three ways.
+//!
+//! `tokens` and `compile` turn the words of a box into a `program` for a register machine.
+//!
+//! | Class | Runs its program | Faster form |
+//! |---|---|---|
+//! | `[expr]` | For each message, in `control` | |
+//! | `[expr~]` | One step at a time over a whole block, in `blockwise` | Plain arithmetic is lowered to a fused chain, in `lower` |
+//! | `[fexpr~]` | For each sample, in `per_sample` | On bare floats unless some step needs integers or strings, in `float_program` |
 
 mod arithmetic;
 mod blockwise;
+mod builtins;
 mod compile;
 mod control;
-mod floating;
+mod float_program;
 mod history;
-mod library;
 mod lower;
 mod machine;
 mod per_sample;

@@ -1,4 +1,5 @@
-//! Turns an `[expr~]` that is plain arithmetic into the operations that `[+~]` and its kin stand for.
+//! Turns an `[expr~]` that is plain arithmetic into the operations that `[+~]`, `[*~]` and the like
+//! stand for, so that the scheduler can fuse them.
 
 use crate::arithmetic::{Binary, Unary};
 use crate::program::{InletKind, Operation, Program};
@@ -6,8 +7,8 @@ use crate::value::Value;
 use santoor_exec::fused::Operation as Arithmetic;
 use santoor_runtime::signal::{Formula, Term};
 
-/// `None` if it needs anything else. Two numbers that meet are left to the interpreter too, which knows
-/// when they are integers and warns of a division by zero.
+/// `None` if it needs anything else. An operation on two constants is left to the interpreter too,
+/// which knows when they are integers and warns of a division by zero.
 pub fn formula(program: &Program) -> Option<Formula> {
     let mut terms = Vec::from_iter(
         program.registers.iter().map(|value: &Value| value.number().map(Term::Constant)),

@@ -18,7 +18,7 @@ pub struct Machine {
     /// The last message to each inlet. The signal classes keep only symbols here.
     pub inlets: Box<[Cell<Atom>]>,
     registers: Box<[Cell<Value>]>,
-    told_of_zero: Cell<bool>,
+    has_warned_of_zero: Cell<bool>,
 }
 
 impl Machine {
@@ -32,7 +32,7 @@ impl Machine {
         Ok(Self {
             inlets: program.inlets.iter().map(|inlet| Cell::new(blank(inlet.kind))).collect(),
             registers: program.registers.iter().copied().map(Cell::new).collect(),
-            told_of_zero: Cell::new(false),
+            has_warned_of_zero: Cell::new(false),
             program,
         })
     }
@@ -177,7 +177,7 @@ impl Machine {
 
     #[cold]
     pub fn by_zero<T>(&self, cx: &NodeContext, zero: T) -> T {
-        if !self.told_of_zero.replace(true) {
+        if !self.has_warned_of_zero.replace(true) {
             cx.warn("a division by zero gives 0");
         }
         zero

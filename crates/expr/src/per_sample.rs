@@ -1,7 +1,7 @@
 //! `[fexpr~]`, which runs its program once for each sample and can look back.
 
 use crate::compile::Dialect;
-use crate::floating::Floating;
+use crate::float_program::FloatProgram;
 use crate::history::History;
 use crate::machine::{Machine, number};
 use crate::program::InletKind;
@@ -12,7 +12,7 @@ use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext, Sensitivity}
 
 pub struct Fexpr {
     machine: Machine,
-    floating: Option<Floating>,
+    float_program: Option<FloatProgram>,
     history: StateCell<History>,
     running: Cell<bool>,
 }
@@ -53,9 +53,13 @@ class! {
 impl Fexpr {
     fn new(cx: &mut BuildContext, words: &[Atom]) -> Result<Self, String> {
         let machine = Machine::new(cx, Dialect::Samplewise, words)?;
-        let floating = Floating::of(&machine.program);
-        let object =
-            Self { machine, floating, history: StateCell::default(), running: Cell::new(true) };
+        let float_program = FloatProgram::of(&machine.program);
+        let object = Self {
+            machine,
+            float_program,
+            history: StateCell::default(),
+            running: Cell::new(true),
+        };
         object.fit(cx, BLOCK).then_some(object).ok_or("there is no room for its samples".into())
     }
 
@@ -153,8 +157,8 @@ impl PlainKernel for Fexpr {
             history.blocks(inlet).1.copy_from_slice(buffers.input(port));
         }
         let first_outlet = history.outlet_track(0);
-        if let Some(floating) = &self.floating {
-            floating.run(cx, machine, &mut history);
+        if let Some(float_program) = &self.float_program {
+            float_program.run(cx, machine, &mut history);
         } else {
             for frame in 0..frames {
                 history.now = frame;

@@ -1,4 +1,4 @@
-//! The functions that take or make symbols. They follow their namesakes in C.
+//! The functions that take or make symbols. They follow the C functions of the same names.
 
 use crate::value::Value;
 use santoor_runtime::prelude::*;

@@ -1,13 +1,13 @@
-//! Mistakes and limits, where santoor does not follow Pd. The probes cover the rest.
+//! Errors and limits, where santoor does not follow Pd. The probes cover the rest.
 
 use santoor_testkit::Player;
 
-fn problem_of(words: &str) -> String {
+fn diagnostics_of(words: &str) -> String {
     Player::new(&[words], "").problems().join("\n")
 }
 
 #[test]
-fn a_mistake_says_what_is_missing() {
+fn an_error_says_what_is_missing() {
     for (words, advice) in [
         ("expr (1 + 2", "`)` is missing at the end"),
         ("expr 1 2", "an operator is missing before `2`"),
@@ -20,15 +20,15 @@ fn a_mistake_says_what_is_missing() {
         ("expr~ t[$v1]", "use [fexpr~]"),
         ("fexpr~ $y2", "an outlet that the box lacks"),
     ] {
-        let problem = problem_of(words);
-        assert!(problem.contains(advice), "{words}: {problem}");
+        let diagnostics = diagnostics_of(words);
+        assert!(diagnostics.contains(advice), "{words}: {diagnostics}");
     }
 }
 
 #[test]
 fn nesting_is_limited_but_length_is_not() {
     for opening in ["(", "-", "abs(", "v=", "t["] {
-        assert!(problem_of(&format!("expr {}1", opening.repeat(50_000))).contains("limit"));
+        assert!(diagnostics_of(&format!("expr {}1", opening.repeat(50_000))).contains("limit"));
     }
     let sum = format!("expr 0{}", "+1".repeat(50_000));
     assert_eq!(Player::new(&["loadbang", &sum, "print"], "0>1 1>2").printed(), ["print: 50000"]);

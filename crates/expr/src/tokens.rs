@@ -1,4 +1,4 @@
-//! Splits an expression into numbers, names, inlets and marks.
+//! Splits an expression into numbers, names, inlets and punctuation.
 
 use crate::value::Value;
 use nom::branch::alt;
@@ -17,7 +17,7 @@ pub enum Token<'a> {
     Quoted(&'a str),
     /// `$f2`: the letter in lower case, and the number if there is one.
     Port(char, Option<usize>),
-    Mark(&'a str),
+    Punctuation(&'a str),
 }
 
 /// Each token with the text from there on, for error messages.
@@ -32,7 +32,7 @@ pub fn split(text: &str) -> Result<Vec<(Token<'_>, &str)>, String> {
 
 fn token(text: &str) -> IResult<&str, Token<'_>> {
     let pair = alt(["<<", ">>", "<=", ">=", "==", "!=", "&&", "||"].map(tag));
-    let mark = alt((pair, recognize(one_of("+-*/%<>=!~&|^()[],;"))));
+    let punctuation = alt((pair, recognize(one_of("+-*/%<>=!~&|^()[],;"))));
     let name = recognize((
         satisfy(|first| first.is_ascii_alphabetic() || first == '_'),
         take_while(|letter: char| letter.is_ascii_alphanumeric() || letter == '_'),
@@ -40,7 +40,7 @@ fn token(text: &str) -> IResult<&str, Token<'_>> {
     let quoted = delimited(char('"'), take_while(|letter| letter != '"'), char('"'));
     let port = preceded(char('$'), (one_of("fisvxyFISVXY"), opt(usize)));
     alt((
-        mark.map(Token::Mark),
+        punctuation.map(Token::Punctuation),
         name.map(Token::Name),
         quoted.map(Token::Quoted),
         port.map(|(letter, number)| Token::Port(letter.to_ascii_lowercase(), number)),

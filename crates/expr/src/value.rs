@@ -4,7 +4,7 @@ use santoor_patch::atom::Symbol;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Value {
-    /// An argument that was left out, or the result of a mistake. It is never sent.
+    /// An argument that was left out, or the result of an error. It is never sent.
     Nothing,
     Integer(i64),
     Float(f32),

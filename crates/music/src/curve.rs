@@ -1,14 +1,14 @@
 //! `[curve~]`: maps a game's parameter onto a sound's, through points.
 
 use crate::arguments::{Flags, numbers, usage};
-use crate::sample_accurate_events::{Glide, WakeCounters};
+use crate::sample_accurate_events::{SettingsHistory, Smoother};
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel};
 
 pub const CLASSES: &[&Class] = &[Curve::CLASS];
 
 /// Points that a message can bring without allocating.
-const READY_POINTS: usize = 128;
+const RESERVED_POINTS: usize = 128;
 const BAD_POINTS: &str = "points are pairs of numbers, X then Y, with no X below the one before";
 
 type Points = Vec<(f32, f32)>;
@@ -29,7 +29,7 @@ fn map(points: &[(f32, f32)], is_exponential: bool, x: f32) -> f32 {
         (Some(&(x0, y0)), Some(&(x1, y1))) => {
             let [x, x0, x1, y0, y1] = [x, x0, x1, y0, y1].map(f64::from);
             let along = (x - x0) / (x1 - x0);
-            // No ratio leads to 0 or across it, so such a segment is straight.
+            // An exponential cannot reach 0 or cross it, so such a segment is straight.
             let has_ratio = is_exponential && y0 * y1 > 0.0;
             (if has_ratio { y0 * (y1 / y0).powf(along) } else { y0 + (y1 - y0) * along }) as f32
         }
@@ -45,20 +45,20 @@ struct Settings {
     is_exponential: bool,
     smooth_ms: f32,
     /// Counts the `points` messages.
-    edition: u32,
+    generation: u32,
 }
 
 struct Curve {
     points: StateCell<Points>,
     /// Those before the last `points` message, for the samples before it.
     former_points: StateCell<Points>,
-    edition: Cell<u32>,
+    generation: Cell<u32>,
     input: Cell<f32>,
     is_exponential: Cell<bool>,
     smooth_ms: Cell<f32>,
-    changes: StateCell<WakeCounters<Settings>>,
+    changes: StateCell<SettingsHistory<Settings>>,
     /// `None` until the first sample, which has nothing to glide from.
-    output: Cell<Option<Glide>>,
+    output: Cell<Option<Smoother>>,
 }
 
 class! {
@@ -92,14 +92,14 @@ impl Curve {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let mut flags = Flags::new(cx, arguments);
         let (is_exponential, smooth_ms) = (flags.switch("-exp"), flags.number("-smooth")?);
-        let mut points = Vec::with_capacity(READY_POINTS);
+        let mut points = Vec::with_capacity(RESERVED_POINTS);
         read_points(&flags.rest(), &mut points).ok_or_else(|| {
             format!("{}; {BAD_POINTS}", usage("curve~ [X Y]... [-exp] [-smooth MS]"))
         })?;
         Ok(Self {
             former_points: StateCell::new(Vec::with_capacity(points.capacity())),
             points: StateCell::new(points),
-            edition: Cell::new(0),
+            generation: Cell::new(0),
             input: Cell::new(0.0),
             is_exponential: Cell::new(is_exponential),
             smooth_ms: Cell::new(smooth_ms.unwrap_or(0.0)),
@@ -113,7 +113,7 @@ impl Curve {
             input: self.input.get(),
             is_exponential: self.is_exponential.get(),
             smooth_ms: self.smooth_ms.get(),
-            edition: self.edition.get(),
+            generation: self.generation.get(),
         }
     }
 
@@ -141,7 +141,7 @@ impl Curve {
             return cx.error(BAD_POINTS);
         }
         std::mem::swap(&mut *spare, &mut *self.points.edit(cx));
-        self.change(cx, &self.edition, self.edition.get().wrapping_add(1));
+        self.change(cx, &self.generation, self.generation.get().wrapping_add(1));
     }
 }
 
@@ -154,15 +154,15 @@ impl PlainKernel for Curve {
         let points = [self.points.read(cx), self.former_points.read(cx)];
         let (mut output, mut constant) = (self.output.get(), None);
         let out = buffers.output(0);
-        self.changes.edit(cx).stretches(cx.now(), format, present, |frames, settings| {
-            let points = &points[usize::from(settings.edition != present.edition)];
+        self.changes.edit(cx).for_each_segment(cx.now(), format, present, |frames, settings| {
+            let points = &points[usize::from(settings.generation != present.generation)];
             let map = |x| map(points, settings.is_exponential, x);
             // An inlet with no signal reads as its last float, which came at its own time.
             let steady =
                 constant_input.map(|x| if x == present.input { settings.input } else { x });
             let steady = steady.map(map);
             let target = |frame: usize| steady.unwrap_or_else(|| map(input[frame]));
-            let glide = output.get_or_insert_with(|| Glide::at(target(frames.start)));
+            let glide = output.get_or_insert_with(|| Smoother::at(target(frames.start)));
             if frames.len() == format.frames && steady.is_some_and(|y| glide.rests_at(y)) {
                 constant = steady;
                 return;

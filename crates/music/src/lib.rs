@@ -1,9 +1,17 @@
 //! santoor's own classes. A patch's abstraction of the same name comes before any of them.
+//!
+//! # Musical time
+//!
+//! The runtime's `Transport` converts between logical time and beats, always from the last change
+//! of tempo, so roundings never add up. A box that follows a musical clock has no callback. When
+//! the clock changes, or after a reload, its `tick` hook runs at once, does what is due and asks
+//! for its next call. A kernel that must act between two samples of a block records its settings in
+//! `sample_accurate_events`.
 
 mod arguments;
 mod curve;
 mod echo;
-mod mark;
+mod grid_point;
 mod midi_clock;
 mod notes;
 mod pick;

@@ -1,6 +1,6 @@
 //! Keeps a musical clock in step with MIDI clock, as its follower or its leader.
 
-use crate::mark::Mark;
+use crate::grid_point::GridPoint;
 use santoor_runtime::prelude::*;
 use santoor_runtime::{Follower, Transport};
 
@@ -14,24 +14,24 @@ const SONG_POSITION: u8 = 0xF2;
 const MAX_PERIOD_MS: f64 = 250.0;
 /// The pulses over which their jitter is averaged.
 const MEMORY_PULSES: u32 = 24;
-/// The tempo is told anew only when it has moved by this share, since echoes crossfade each time.
+/// The tempo is updated only when it has moved by this share, since echoes crossfade each time.
 const NOTABLE_CHANGE: f64 = 0.005;
 
 #[derive(Clone, Copy, Default)]
-pub struct Following {
+pub struct ClockInput {
     last_pulse: Option<Time>,
     period_ms: f64,
-    periods_heard: u32,
+    periods_counted: u32,
     /// Where the leader will be at its next pulse.
     next_position: Option<f64>,
     /// Set between a start and the pulse that it waits for.
     is_armed: bool,
 }
 
-state_fields!(Following { last_pulse, next_position, is_armed });
+state_fields!(ClockInput { last_pulse, next_position, is_armed });
 
-impl Following {
-    pub fn hear(&mut self, byte: u8, transport: &mut Transport, now: Time) {
+impl ClockInput {
+    pub fn on_byte(&mut self, byte: u8, transport: &mut Transport, now: Time) {
         match byte {
             PULSE => self.pulse(transport, now),
             START | CONTINUE | STOP => {
@@ -53,12 +53,12 @@ impl Following {
     fn pulse(&mut self, transport: &mut Transport, now: Time) {
         match self.last_pulse.replace(now).map(|last| now.ms_since(last)) {
             Some(ms) if ms <= MAX_PERIOD_MS => {
-                self.periods_heard = (self.periods_heard + 1).min(MEMORY_PULSES);
-                self.period_ms += (ms - self.period_ms) / f64::from(self.periods_heard);
+                self.periods_counted = (self.periods_counted + 1).min(MEMORY_PULSES);
+                self.period_ms += (ms - self.period_ms) / f64::from(self.periods_counted);
             }
-            _ => self.periods_heard = 0,
+            _ => self.periods_counted = 0,
         }
-        let bpm = match self.periods_heard {
+        let bpm = match self.periods_counted {
             0 => transport.pace.bpm,
             _ => (60_000.0 / PULSES_PER_BEAT / self.period_ms).min(10_000.0),
         };
@@ -79,31 +79,31 @@ impl Following {
 }
 
 #[derive(Default)]
-pub struct Leading {
+pub struct ClockOutput {
     /// From 0. `None` while no clock is sent.
     pub port: Cell<Option<usize>>,
     /// Whether the followers think that the clock runs, and after how many jumps.
-    pub told: Cell<Option<(bool, u32)>>,
-    pub pulse: Cell<Option<Mark>>,
+    pub last_sent: Cell<Option<(bool, u32)>>,
+    pub pulse: Cell<Option<GridPoint>>,
 }
 
-impl Leading {
-    /// Sends what the followers have yet to hear, and returns the time of the next pulse.
-    pub fn send_news(&self, cx: &mut MessageContext, clock: Follower) -> Option<Time> {
+impl ClockOutput {
+    /// Sends the pending transport messages and pulse, and returns the time of the next pulse.
+    pub fn send_pending(&self, cx: &mut MessageContext, clock: Follower) -> Option<Time> {
         let (port, transport) = (self.port.get()?, clock.transport(cx));
-        let news = (transport.pace.is_running, transport.jumps);
-        let was_running = self.told.get().is_some_and(|(was_running, _)| was_running);
-        if self.told.get() != Some(news) {
+        let status = (transport.pace.is_running, transport.jumps);
+        let was_running = self.last_sent.get().is_some_and(|(was_running, _)| was_running);
+        if self.last_sent.get() != Some(status) {
             if was_running {
                 cx.send_midi(port, &[STOP]);
-                self.told.set(Some((false, transport.jumps)));
+                self.last_sent.set(Some((false, transport.jumps)));
             }
             // MIDI can go on only from a whole sixteenth.
             let position = transport.next_beat(cx.now(), 0.25).max(0.0);
             if !transport.has_reached(cx.now(), position) {
                 return transport.time_of(position);
             }
-            self.told.set(Some(news));
+            self.last_sent.set(Some(status));
             self.pulse.set(None);
             match (position * 4.0) as u64 {
                 0 => cx.send_midi(port, &[START]),
@@ -114,7 +114,7 @@ impl Leading {
                 }
             }
         }
-        let (position, next) = Mark::pass(&self.pulse, cx, clock, 1.0 / PULSES_PER_BEAT);
+        let (position, next) = GridPoint::pass(&self.pulse, cx, clock, 1.0 / PULSES_PER_BEAT);
         if position.is_some() {
             cx.send_midi(port, &[PULSE]);
         }

@@ -9,9 +9,9 @@ use std::hash::{BuildHasher, Hasher};
 
 pub const CLASSES: &[&Class] = &[Notes::CLASS];
 
-const USUAL_RANGE: [f32; 2] = [60.0, 72.0];
-/// Scales that a box can be taught without allocating.
-const READY_DEFINITIONS: usize = 16;
+const DEFAULT_RANGE: [f32; 2] = [60.0, 72.0];
+/// Scales that a box can define without allocating.
+const RESERVED_DEFINITIONS: usize = 16;
 const BAD_RANGE: &str = "a range is two notes from 0 to 127, the lower first";
 
 #[derive(Clone)]
@@ -60,7 +60,7 @@ impl End {
 
 /// Every `[notes]` box of the patch.
 #[derive(Default)]
-struct Roll(RefCell<Vec<NodeId>>);
+struct NotesBoxes(RefCell<Vec<NodeId>>);
 
 struct Notes {
     name: Symbol,
@@ -70,7 +70,7 @@ struct Notes {
     cursor: Cell<i64>,
     end: Cell<End>,
     /// A hash of the list that was last sent.
-    told: Cell<Option<u64>>,
+    last_sent: Cell<Option<u64>>,
 }
 
 class! {
@@ -111,7 +111,7 @@ class! {
             /// All notes of the range, when they change.
             list,
         }
-        state { key, range, definitions, cursor, end, told }
+        state { key, range, definitions, cursor, end, last_sent }
     }
 }
 
@@ -130,8 +130,8 @@ fn read_range(atoms: &[Atom]) -> Option<Option<[f32; 2]>> {
 fn all_boxes<'a>(
     cx: &NodeContext<'a>,
 ) -> impl Iterator<Item = (NodeContext<'a>, &'a Notes)> + use<'a> {
-    let (world, roll) = (cx.world, cx.singleton::<Roll>());
-    let nodes = (0..).map_while(move |index| world.node(*roll.0.borrow().get(index)?));
+    let (world, boxes) = (cx.world, cx.singleton::<NotesBoxes>());
+    let nodes = (0..).map_while(move |index| world.node(*boxes.0.borrow().get(index)?));
     nodes.filter_map(move |node| Some((NodeContext { world, node }, node.get()?)))
 }
 
@@ -141,17 +141,17 @@ impl Notes {
         let name = flags.name("-name")?;
         let range = read_range(&flags.rest())
             .ok_or_else(|| format!("{}; {BAD_RANGE}", usage("notes [LOW HIGH] [-name NAME]")))?;
-        cx.singleton::<Roll>().0.borrow_mut().push(cx.node.id);
+        cx.singleton::<NotesBoxes>().0.borrow_mut().push(cx.node.id);
         let steps = scales::built_in("major").unwrap_or_default();
         let scale = Scale { name: Symbol::of("major"), steps };
         Ok(Self {
             name,
             key: StateCell::new(Key { tonic: 0.0, scale, revision: 0 }),
             range: Cell::new(range),
-            definitions: StateCell::new(Vec::with_capacity(READY_DEFINITIONS)),
+            definitions: StateCell::new(Vec::with_capacity(RESERVED_DEFINITIONS)),
             cursor: Cell::new(0),
             end: Cell::new(End::Hold),
-            told: Cell::new(None),
+            last_sent: Cell::new(None),
         })
     }
 
@@ -175,7 +175,7 @@ impl Notes {
     fn fill(&self, cx: &NodeContext, list: &mut Vec<Atom>) {
         let key = self.present_key(cx);
         let range = self.sharers(*cx).find_map(|(_, sharer)| sharer.range.get());
-        let notes = scales::lay_out(key.tonic, &key.scale.steps, range.unwrap_or(USUAL_RANGE));
+        let notes = scales::lay_out(key.tonic, &key.scale.steps, range.unwrap_or(DEFAULT_RANGE));
         list.extend(notes.map(Atom::from));
     }
 
@@ -315,7 +315,7 @@ impl Notes {
     }
 
     fn dump(&self, cx: &mut MessageContext) {
-        self.told.set(None);
+        self.last_sent.set(None);
         self.send_new_list(cx);
     }
 
@@ -325,7 +325,7 @@ impl Notes {
         let mut hasher = FxBuildHasher.build_hasher();
         list.digest(&mut hasher);
         let hash = Some(hasher.finish());
-        if self.told.replace(hash) != hash {
+        if self.last_sent.replace(hash) != hash {
             cx.send_list(1, &list);
         }
     }

@@ -10,7 +10,7 @@ pub const CLASSES: &[&Class] = &[Pick::CLASS];
 /// Every index up to here is exact in the f32 that other boxes compute with.
 const MAX_COUNT: f64 = (1 << 24) as f64;
 /// Items or weights that a message can bring without allocating.
-const READY_ITEMS: usize = 256;
+const RESERVED_ITEMS: usize = 256;
 
 /// One step of SplitMix64, in which each bit of either argument changes half of the result.
 pub fn mix(hash: u64, word: u64) -> u64 {
@@ -131,7 +131,7 @@ impl Pick {
             [Atom::Float(_)] => return Err(usage("pick SALT N") + ", with N from 0 to 16777216"),
             _ => (choices.len() as u32, choices),
         };
-        let mut items = Vec::with_capacity(READY_ITEMS);
+        let mut items = Vec::with_capacity(RESERVED_ITEMS);
         items.extend_from_slice(given);
         let salt = mix_atom(cx, 0, salt);
         Ok(Self {

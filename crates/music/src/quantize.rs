@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 pub const CLASSES: &[&Class] = &[Quantize::CLASS];
 
 /// Atoms that can wait before the queue has to grow.
-const READY_ATOMS: usize = 2048;
+const RESERVED_ATOMS: usize = 2048;
 
 #[derive(Clone, Copy)]
 struct Grid {
@@ -88,7 +88,7 @@ impl Quantize {
             clock: Follower::new(cx, name, Turn::Waiting),
             grid: Cell::new(grid),
             keeps_last_only,
-            held: StateCell::new(VecDeque::with_capacity(READY_ATOMS)),
+            held: StateCell::new(VecDeque::with_capacity(RESERVED_ATOMS)),
         })
     }
 

@@ -9,25 +9,25 @@ use std::ops::Range;
 /// More changes than this in one block take effect with the last that was noted.
 const MAX_CHANGES: usize = 16;
 
-/// Logical time is rounded, so the start of a frame may fall a hair short.
+/// Logical time is rounded, so the start of a frame may fall slightly short.
 pub const SLACK_FRAMES: f64 = 0.01;
 
 /// The settings that a box had earlier in this block. Its present ones stay in its own fields,
 /// where a reload can merge them one by one.
-pub struct WakeCounters<T> {
+pub struct SettingsHistory<T> {
     /// Each with the time until which it held.
     earlier: ArrayVec<(Time, T), MAX_CHANGES>,
     /// The time of the last block, and the frames computed at that time by a canvas with small blocks.
     done: (Time, usize),
 }
 
-impl<T> Default for WakeCounters<T> {
+impl<T> Default for SettingsHistory<T> {
     fn default() -> Self {
         Self { earlier: ArrayVec::new(), done: Default::default() }
     }
 }
 
-impl<T: Copy> WakeCounters<T> {
+impl<T: Copy> SettingsHistory<T> {
     /// Call it with the present settings, before changing them.
     pub fn note(&mut self, now: Time, settings: T) {
         if !self.earlier.is_full() && self.earlier.last().is_none_or(|(time, _)| *time < now) {
@@ -35,8 +35,8 @@ impl<T: Copy> WakeCounters<T> {
         }
     }
 
-    /// Cuts the block that ends at `now` into the stretches over which the settings held.
-    pub fn stretches(
+    /// Cuts the block that ends at `now` into the segments over which the settings held.
+    pub fn for_each_segment(
         &mut self,
         now: Time,
         format: Format,
@@ -67,15 +67,15 @@ impl<T: Copy> WakeCounters<T> {
 
 /// A value that moves to each new target in a straight line.
 #[derive(Clone, Copy, Default)]
-pub struct Glide {
+pub struct Smoother {
     target: f32,
     step: f64,
     frames_left: u32,
 }
 
-state_fields!(Glide { target, frames_left });
+state_fields!(Smoother { target, frames_left });
 
-impl Glide {
+impl Smoother {
     pub fn at(target: f32) -> Self {
         Self { target, ..Self::default() }
     }

@@ -1,8 +1,8 @@
 //! `[tempo]`: the controls of a musical clock, and its beats.
 
 use crate::arguments::{Flags, fraction, usage};
-use crate::mark::Mark;
-use crate::midi_clock::{Following, Leading};
+use crate::grid_point::GridPoint;
+use crate::midi_clock::{ClockInput, ClockOutput};
 use santoor_runtime::prelude::*;
 use santoor_runtime::{Follower, Transport, Turn};
 use std::ops::RangeInclusive;
@@ -16,10 +16,10 @@ pub const MAX_BEAT: f64 = 1e8;
 
 struct Tempo {
     clock: Follower,
-    told_beat: Cell<Option<Mark>>,
-    told_bpm: Cell<f64>,
-    following: Cell<Option<Following>>,
-    leading: Leading,
+    sent_beat: Cell<Option<GridPoint>>,
+    sent_bpm: Cell<f64>,
+    midi_input: Cell<Option<ClockInput>>,
+    midi_output: ClockOutput,
 }
 
 class! {
@@ -50,12 +50,12 @@ class! {
             /// Real-time MIDI bytes.
             pulses: Hidden {
                 /// A port and a byte.
-                anything(message: Message) => hear_pulse,
+                anything(message: Message) => on_pulse,
             }
             /// MIDI song positions.
             positions: Hidden {
                 /// A count of sixteenths, and a port.
-                anything(message: Message) => hear_position,
+                anything(message: Message) => on_position,
             }
         }
         outlets {
@@ -64,7 +64,7 @@ class! {
             /// The tempo, when it changes.
             bpm,
         }
-        state { told_beat, told_bpm, following, leading.port, leading.told, leading.pulse }
+        state { sent_beat, sent_bpm, midi_input, midi_output.port, midi_output.last_sent, midi_output.pulse }
         hooks { tick: tick }
     }
 }
@@ -92,42 +92,50 @@ impl Tempo {
         if let Some(bpm) = bpm {
             clock.change(cx, |transport, now| transport.set_bpm(now, bpm));
         }
-        let told_bpm = Cell::new(clock.transport(cx).pace.bpm);
+        let sent_bpm = Cell::new(clock.transport(cx).pace.bpm);
         cx.listen_to_midi(Midi::RealTime, 1);
         cx.listen_to_midi(Midi::SongPosition, 2);
-        let (told_beat, following, leading) = Default::default();
-        Ok(Self { clock, told_beat, told_bpm, following, leading })
+        let (sent_beat, midi_input, midi_output) = Default::default();
+        Ok(Self { clock, sent_beat, sent_bpm, midi_input, midi_output })
     }
 
     fn follow(&self, cx: &mut MessageContext, source: Symbol) {
         let Some(is_on) = is_midi(cx, source) else { return };
-        self.following.set(is_on.then(Following::default));
+        self.midi_input.set(is_on.then(ClockInput::default));
         self.clock.change(cx, |transport, now| transport.hurry(now, transport.pace.bpm));
     }
 
     fn lead(&self, cx: &mut MessageContext, target: Symbol, port: f32) {
         let Some(is_on) = is_midi(cx, target) else { return };
-        self.leading.port.set(is_on.then_some((port as usize).saturating_sub(1)));
-        self.leading.told.set(None);
+        self.midi_output.port.set(is_on.then_some((port as usize).saturating_sub(1)));
+        self.midi_output.last_sent.set(None);
         self.clock.call_at(cx, Some(cx.now()));
     }
 
-    fn obey(&self, cx: &MessageContext, change: impl FnOnce(&mut Following, &mut Transport, Time)) {
-        if let Some(mut following) = self.following.get() {
-            self.clock.change(cx, |transport, now| change(&mut following, transport, now));
-            self.following.set(Some(following));
+    fn with_midi_input(
+        &self,
+        cx: &MessageContext,
+        change: impl FnOnce(&mut ClockInput, &mut Transport, Time),
+    ) {
+        if let Some(mut midi_input) = self.midi_input.get() {
+            self.clock.change(cx, |transport, now| change(&mut midi_input, transport, now));
+            self.midi_input.set(Some(midi_input));
         }
     }
 
-    fn hear_pulse(&self, cx: &mut MessageContext, message: Message) {
+    fn on_pulse(&self, cx: &mut MessageContext, message: Message) {
         if let Message::List(&[_, Atom::Float(byte)]) = message {
-            self.obey(cx, |following, transport, now| following.hear(byte as u8, transport, now));
+            self.with_midi_input(cx, |midi_input, transport, now| {
+                midi_input.on_byte(byte as u8, transport, now)
+            });
         }
     }
 
-    fn hear_position(&self, cx: &mut MessageContext, message: Message) {
+    fn on_position(&self, cx: &mut MessageContext, message: Message) {
         if let Message::List(&[Atom::Float(sixteenths), _]) = message {
-            self.obey(cx, |following, transport, now| following.locate(sixteenths, transport, now));
+            self.with_midi_input(cx, |midi_input, transport, now| {
+                midi_input.locate(sixteenths, transport, now)
+            });
         }
     }
 
@@ -141,12 +149,12 @@ impl Tempo {
     }
 
     fn send_bpm(&self, cx: &mut MessageContext) {
-        self.told_bpm.set(self.clock.transport(cx).pace.bpm);
-        cx.send_float(1, self.told_bpm.get());
+        self.sent_bpm.set(self.clock.transport(cx).pace.bpm);
+        cx.send_float(1, self.sent_bpm.get());
     }
 
     fn send_new_bpm(&self, cx: &mut MessageContext) {
-        if self.told_bpm.get() != self.clock.transport(cx).pace.bpm {
+        if self.sent_bpm.get() != self.clock.transport(cx).pace.bpm {
             self.send_bpm(cx);
         }
     }
@@ -175,8 +183,8 @@ impl Tempo {
 
     fn tick(&self, cx: &mut MessageContext) {
         self.send_new_bpm(cx);
-        let next_pulse = self.leading.send_news(cx, self.clock);
-        let (position, next_beat) = Mark::pass(&self.told_beat, cx, self.clock, 1.0);
+        let next_pulse = self.midi_output.send_pending(cx, self.clock);
+        let (position, next_beat) = GridPoint::pass(&self.sent_beat, cx, self.clock, 1.0);
         self.clock.call_at(cx, next_pulse.or(next_beat));
         if let Some(position) = position {
             let (bar, beat) = self.clock.transport(cx).bar_and_beat(position);

@@ -1,4 +1,4 @@
-//! A problem with its place, worded for the person who wrote the patch.
+//! Diagnostics: an error or warning with its place, worded for the person who wrote the patch.
 
 use crate::document::SyntaxError;
 use std::fmt;
@@ -14,17 +14,17 @@ pub enum Severity {
     Error,
 }
 
-/// A problem in a patch or in a file that it uses.
+/// An error or warning about a patch, or about a file that it uses.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// How much it matters.
     pub severity: Severity,
-    /// The file that has the problem.
+    /// The file that it is about.
     pub file: PathBuf,
-    /// The line, counted from 1, unless the problem is the whole file's.
+    /// The line, counted from 1, unless it is about the whole file.
     pub line: Option<u32>,
-    /// The box that has the problem, as its author typed it.
+    /// The box that it is about, as its author typed it.
     pub subject: Option<String>,
     /// What is wrong, and what to do about it.
     pub message: String,

@@ -68,7 +68,8 @@ pub struct Item {
     pub width: Option<u32>,
     /// Contents saved with the box, one list for each `#A` record.
     pub saved: Vec<Vec<Word>>,
-    /// Readers leave this empty, and so does a survey where the box cannot be made.
+    /// Filled in by building the box. Readers leave it empty, and so does a box that cannot be
+    /// made.
     pub resolved: Option<Box<Resolved>>,
     pub span: Span,
 }

@@ -51,7 +51,7 @@ impl PortSignature {
     }
 
     pub fn find(&self, side: Side, name: &str) -> Option<usize> {
-        self.side(side).iter().position(|socket| socket.name.as_deref() == Some(name))
+        self.side(side).iter().position(|info| info.name.as_deref() == Some(name))
     }
 
     /// `None` for a port that is left unstated.
@@ -77,21 +77,19 @@ impl PortSignature {
 
     fn lacks(&self, name: &str, sides: &[Side]) -> String {
         let kind = if let [side] = sides { side.to_string() } else { "port".into() };
-        let sockets = || sides.iter().flat_map(|&side| self.side(side).iter().enumerate());
-        let listed =
-            sockets().map(|(number, socket)| socket.name.clone().unwrap_or(number.to_string()));
-        let advice = match nearest(name, sockets().filter_map(|(_, socket)| socket.name.as_deref()))
-        {
+        let ports = || sides.iter().flat_map(|&side| self.side(side).iter().enumerate());
+        let listed = ports().map(|(number, info)| info.name.clone().unwrap_or(number.to_string()));
+        let advice = match nearest(name, ports().filter_map(|(_, info)| info.name.as_deref())) {
             Some(meant) => format!("did you mean `{meant}`?"),
-            None if sockets().next().is_none() => format!("it has no {kind}s"),
+            None if ports().next().is_none() => format!("it has no {kind}s"),
             None => format!("its {kind}s are {}", Vec::from_iter(listed).join(", ")),
         };
         format!("{} has no {kind} `{name}`; {advice}", self.label)
     }
 
     pub(crate) fn signals(&self, side: Side) -> Result<Vec<usize>, String> {
-        let sockets = self.side(side);
-        let signals: Vec<_> = (0..sockets.len()).filter(|&port| sockets[port].is_signal).collect();
+        let ports = self.side(side);
+        let signals: Vec<_> = (0..ports.len()).filter(|&port| ports[port].is_signal).collect();
         if signals.is_empty() {
             return Err(format!(
                 "`=>` joins signals, and {} has no signal {side}; write `->`",

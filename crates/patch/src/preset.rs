@@ -2,7 +2,7 @@
 
 use crate::atom::Word;
 use crate::lexer::{Lexer, without_comments};
-use crate::score::slips;
+use crate::score::likely_typos;
 use crate::{Span, SyntaxError, escape};
 use std::fmt;
 
@@ -39,7 +39,7 @@ pub fn read(text: &str) -> Result<(Preset, Vec<SyntaxError>), SyntaxError> {
     let (mut preset, mut errors) = (Preset::default(), Vec::new());
     for line in lines {
         let (known, words) = (errors.len(), Vec::from_iter(line.iter().map(|(word, _)| word)));
-        errors.extend(slips(line, |_| true));
+        errors.extend(likely_typos(line, |_| true));
         let name =
             words.get(1).map(|word| word.symbol().map_or_else(|| word.to_string(), String::from));
         match (words[0].symbol(), name, words.get(2..).unwrap_or_default()) {
@@ -75,7 +75,7 @@ impl fmt::Display for Preset {
 }
 
 #[test]
-fn a_preset_reads_back_and_slips_are_named() {
+fn a_preset_reads_back_and_typos_are_reported() {
     let values = vec![("a b;".into(), 0.25), ("7".into(), 1_234_567_891.0)];
     let preset = Preset { values, controllers: vec![("/gain".into(), [74.0, 1.0])] };
     assert_eq!(read(&preset.to_string()).unwrap(), (preset, vec![]));

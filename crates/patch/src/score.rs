@@ -26,7 +26,7 @@ impl Cue {
     }
 }
 
-/// Any text is a score to Pd, so likely slips are returned beside what it would play.
+/// Any text is a score to Pd, so likely typos are returned beside what it would play.
 pub fn read(text: &str) -> (Vec<Cue>, Vec<SyntaxError>) {
     // Pd has no way to write the empty symbol, which OSC can bring.
     let is_empty = |span: Span| text.get(span.start as usize..span.end as usize) == Some("\"\"");
@@ -36,7 +36,7 @@ pub fn read(text: &str) -> (Vec<Cue>, Vec<SyntaxError>) {
     let (mut cues, mut errors) = (Vec::new(), Vec::new());
     for entry in words.split(|(word, _)| *word == Word::Semicolon) {
         let Some((first, start)) = entry.first() else { continue };
-        errors.extend(slips(entry, looks_like_cue));
+        errors.extend(likely_typos(entry, looks_like_cue));
         let mut wait_ms = first.number().map(|ms| f64::from(ms as f32));
         let mut rest =
             entry.iter().map(|(word, _)| word).skip_while(|word| word.symbol().is_none());
@@ -100,7 +100,7 @@ fn looks_like_cue(words: &[(Word, Span)]) -> bool {
 }
 
 /// The no-break spaces, decimal commas and missing semicolons among the words between two semicolons.
-pub(super) fn slips(
+pub(super) fn likely_typos(
     words: &[(Word, Span)],
     starts_entry: impl Fn(&[(Word, Span)]) -> bool,
 ) -> impl Iterator<Item = SyntaxError> {
@@ -121,7 +121,7 @@ mod tests {
 
     #[test]
     fn a_comma_keeps_the_receiver_and_integers_stay_whole() {
-        let (cues, slips) = read("/world 1234567891 0.1;\n250 level 1, 2;\n40");
+        let (cues, typos) = read("/world 1234567891 0.1;\n250 level 1, 2;\n40");
         let summary: Vec<_> =
             cues.iter().map(|cue| (cue.wait_ms, cue.receiver.as_str(), cue.line)).collect();
         assert_eq!(
@@ -134,14 +134,14 @@ mod tests {
             ]
         );
         assert_eq!(cues[0].message, [Word::Number(1_234_567_891.0), Word::Number(0.1_f32.into())]);
-        assert_eq!(slips, []);
+        assert_eq!(typos, []);
     }
 
     #[test]
-    fn slips_are_named_with_their_lines() {
-        let (_, slips) = read("a 1;\n/b 2\n10 /c 3;\n/d 0,5;");
+    fn typos_are_reported_with_their_lines() {
+        let (_, typos) = read("a 1;\n/b 2\n10 /c 3;\n/d 0,5;");
         let found: Vec<_> =
-            slips.iter().map(|slip| (slip.span.line, slip.message.contains("semicolon"))).collect();
+            typos.iter().map(|typo| (typo.span.line, typo.message.contains("semicolon"))).collect();
         assert_eq!(found, [(2, true), (4, false)]);
         assert_eq!(read("10\u{a0}/c 3;").1[0].message, NO_BREAK_ADVICE);
     }

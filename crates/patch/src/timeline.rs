@@ -2,7 +2,7 @@
 
 use crate::atom::Word;
 use crate::lexer::{Lexer, without_comments};
-use crate::score::slips;
+use crate::score::likely_typos;
 use crate::{Span, SyntaxError};
 
 #[derive(Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub fn read(text: &str) -> (Vec<Entry>, Vec<SyntaxError>) {
     let words: Vec<(Word, Span)> = Lexer::new(&without_comments(text)).collect();
     let (mut entries, mut errors) = (Vec::new(), Vec::new());
     for line in words.split(|(word, _)| *word == Word::Semicolon) {
-        errors.extend(slips(line, |rest| matches!(rest, [(Word::Number(_), _), _, ..])));
+        errors.extend(likely_typos(line, |rest| matches!(rest, [(Word::Number(_), _), _, ..])));
         match line {
             [] => {}
             [(Word::Number(beat), _), rest @ ..] if beat.is_finite() => {

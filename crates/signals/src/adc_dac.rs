@@ -34,7 +34,7 @@ impl Channels {
         Self(self.0.clone())
     }
 
-    /// A twin has the channels that follow its leader's.
+    /// A channel instance takes the device channels that follow its primary's.
     fn follow(&self, primary: &Self, offset: usize) {
         let pairs = self.0.iter().zip(&primary.0);
         pairs.for_each(|(own, first)| {
@@ -52,7 +52,7 @@ impl Channels {
 fn check_block_size(cx: &PrepareContext) {
     if cx.format.frames != BLOCK {
         cx.error(format_args!(
-            "it works only at the usual block size of {BLOCK}; move it out of this canvas"
+            "it works only at a block size of {BLOCK}; move it out of this canvas"
         ));
     }
 }
@@ -167,7 +167,7 @@ impl Adc {
         match arguments {
             [flag, rest @ ..] if *flag == Symbol::of("-m").into() => {
                 let number =
-                    |at: usize, usual| rest.get(at).and_then(|it| it.float()).unwrap_or(usual);
+                    |at: usize, default| rest.get(at).and_then(|it| it.float()).unwrap_or(default);
                 let channels = Channels::new(&[number(1, 1.0).into()]);
                 Self { channels, width: channel_count(number(0, 2.0)) }
             }

@@ -74,7 +74,7 @@ impl Kernel for DelWrite {
     }
 }
 
-/// A reader's way to its line.
+/// A reader's reference to its delay line.
 struct DelayLineRef {
     name: Symbol,
     writer: Cell<Option<NodeId>>,

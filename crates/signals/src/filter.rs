@@ -1,8 +1,8 @@
-//! The everyday filters, with one or two poles that stay put for a block.
+//! The everyday filters, with one or two poles that are fixed for a block.
 
 use crate::iir::driver::{Filter, filter_kernel};
 use crate::iir::section::Memory;
-use crate::iir::section::{SHORT_TAU, Section, Tuning, radians_per_hz};
+use crate::iir::section::{CachedCoefficients, SHORT_TAU, Section, radians_per_hz};
 use crate::prelude::*;
 use santoor_dsp::iir::{RecursiveFilter, SampleMath};
 
@@ -98,8 +98,8 @@ filter_kernel!(LowPass, in voices { const HAS_SAMPLE: bool = true; });
 
 struct HighPass {
     section: Section<1>,
-    tuning: Tuning<2, 3>,
-    was_open: Cell<bool>,
+    tuning: CachedCoefficients<2, 3>,
+    was_bypassed: Cell<bool>,
 }
 
 class! {
@@ -126,11 +126,15 @@ class! {
 
 impl HighPass {
     /// Before this version of Pd, the highest frequencies came out too loud.
-    const FIRST_LEVEL_VERSION: u32 = 44;
+    const FIRST_NORMALISED_VERSION: u32 = 44;
 
     fn new(cx: &mut BuildContext, cutoff_hz: f32) -> Self {
         cx.set_default_scalar(1, cutoff_hz);
-        Self { section: Section::new(), tuning: Tuning::new(), was_open: Cell::new(false) }
+        Self {
+            section: Section::new(),
+            tuning: CachedCoefficients::new(),
+            was_bypassed: Cell::new(false),
+        }
     }
 
     fn design([cutoff_hz, rate]: [f32; 2]) -> [f32; 3] {
@@ -161,11 +165,11 @@ impl Filter<1, 1, 3, 1, 1> for HighPass {
     #[inline(always)]
     fn settings(&self, cx: &NodeContext, rate: f32, [cutoff_hz]: [f32; 1]) -> [f32; 3] {
         let [pole, zero, gain] = self.tuning.get([cutoff_hz, rate], Self::design);
-        if self.was_open.replace(zero.to_bits() == 0) {
+        if self.was_bypassed.replace(zero.to_bits() == 0) {
             self.section.memory.clear();
         }
-        let is_level = cx.world.status.compatibility.get() >= Self::FIRST_LEVEL_VERSION;
-        [pole, zero, if is_level { gain } else { 1.0 }]
+        let is_normalised = cx.world.status.compatibility.get() >= Self::FIRST_NORMALISED_VERSION;
+        [pole, zero, if is_normalised { gain } else { 1.0 }]
     }
 
     #[inline(always)]
@@ -190,7 +194,7 @@ filter_kernel!(HighPass, in voices { const HAS_SAMPLE: bool = true; });
 
 struct BandPass {
     section: Section<2>,
-    tuning: Tuning<3, 3>,
+    tuning: CachedCoefficients<3, 3>,
 }
 
 class! {
@@ -221,7 +225,7 @@ impl BandPass {
     fn new(cx: &mut BuildContext, center_hz: f32, q: f32) -> Self {
         cx.set_default_scalar(1, center_hz);
         cx.set_default_scalar(2, q);
-        Self { section: Section::new(), tuning: Tuning::new() }
+        Self { section: Section::new(), tuning: CachedCoefficients::new() }
     }
 
     fn design([center_hz, q, rate]: [f32; 3]) -> [f32; 3] {

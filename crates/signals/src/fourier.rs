@@ -1,9 +1,12 @@
 //! Fourier transforms of each block. None is scaled: there and back multiplies by the block size.
+//!
+//! `[rifft~]` reads only the lower half of its inputs, so the planner lets whatever feeds it alone
+//! skip the upper half.
 
 use crate::prelude::*;
 use num_complex::Complex32;
 use rustfft::{Fft, FftDirection, FftPlanner};
-use santoor_dsp::fourier::{RealTransform, Room, join, part};
+use santoor_dsp::fourier::{FftScratch, RealTransform, deinterleave, interleave};
 use santoor_exec::pool::Ports;
 use std::sync::Arc;
 
@@ -12,14 +15,14 @@ pub const CLASSES: &[&Class] = &[RealFft::CLASS, RealIfft::CLASS, ComplexFft::CL
 const MIN_FRAMES: usize = 4;
 
 /// Shared by all of a patch's transforms, which run one at a time.
-struct Workshop {
+struct SharedFft {
     planner: FftPlanner<f32>,
-    room: Room,
+    workspace: FftScratch,
 }
 
-impl Default for Workshop {
+impl Default for SharedFft {
     fn default() -> Self {
-        Self { planner: FftPlanner::new(), room: Room::default() }
+        Self { planner: FftPlanner::new(), workspace: FftScratch::default() }
     }
 }
 
@@ -31,14 +34,14 @@ impl<T> Transform<T> {
         Self(StateCell::new(None))
     }
 
-    fn prepare(&self, cx: &PrepareContext, plan: impl FnOnce(&mut Workshop, usize) -> T) {
+    fn prepare(&self, cx: &PrepareContext, plan: impl FnOnce(&mut SharedFft, usize) -> T) {
         let (frames, mut transform) = (cx.format.frames, self.0.edit(cx));
         if frames < MIN_FRAMES {
             cx.error(format_args!("it needs a block of at least {MIN_FRAMES} samples"));
             *transform = None;
         } else if transform.as_ref().is_none_or(|(size, _)| *size != frames) {
             *transform =
-                Some((frames, plan(&mut cx.singleton::<StateCell<Workshop>>().edit(cx), frames)));
+                Some((frames, plan(&mut cx.singleton::<StateCell<SharedFft>>().edit(cx), frames)));
         }
     }
 
@@ -47,13 +50,15 @@ impl<T> Transform<T> {
         &self,
         cx: &NodeContext,
         ports: &mut Ports,
-        work: impl FnOnce(&T, &mut Room, &mut Ports),
+        work: impl FnOnce(&T, &mut FftScratch, &mut Ports),
     ) {
         let is_silent = (0..ports.input_count()).all(|index| ports.input(index).is_silent());
         match &*self.0.read(cx) {
-            Some((_, transform)) if !is_silent => {
-                work(transform, &mut cx.singleton::<StateCell<Workshop>>().edit(cx).room, ports)
-            }
+            Some((_, transform)) if !is_silent => work(
+                transform,
+                &mut cx.singleton::<StateCell<SharedFft>>().edit(cx).workspace,
+                ports,
+            ),
             _ => ports.silence(),
         }
     }
@@ -100,8 +105,8 @@ impl Kernel for RealFft {
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        self.0.prepare(cx, |Workshop { planner, room }, frames| {
-            RealTransform::new(planner, room, frames, FftDirection::Forward)
+        self.0.prepare(cx, |SharedFft { planner, workspace }, frames| {
+            RealTransform::new(planner, workspace, frames, FftDirection::Forward)
         });
     }
 
@@ -113,11 +118,11 @@ impl Kernel for RealFft {
                 &cx,
                 &mut lane,
                 #[inline(always)]
-                |transform, room, ports| {
+                |transform, workspace, ports| {
                     let (samples, [real, imaginary]) = (ports.input(0).samples(), outputs(ports));
                     transform.forward(
                         simd,
-                        room,
+                        workspace,
                         samples,
                         [&mut real[..wanted], &mut imaginary[..wanted]],
                     )
@@ -158,8 +163,8 @@ impl Kernel for RealIfft {
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        self.0.prepare(cx, |Workshop { planner, room }, frames| {
-            RealTransform::new(planner, room, frames, FftDirection::Inverse)
+        self.0.prepare(cx, |SharedFft { planner, workspace }, frames| {
+            RealTransform::new(planner, workspace, frames, FftDirection::Inverse)
         });
     }
 
@@ -170,8 +175,8 @@ impl Kernel for RealIfft {
                 &cx,
                 &mut lane,
                 #[inline(always)]
-                |transform, room, ports| {
-                    transform.inverse(simd, room, inputs(ports), ports.output(0).samples())
+                |transform, workspace, ports| {
+                    transform.inverse(simd, workspace, inputs(ports), ports.output(0).samples())
                 },
             );
         }
@@ -215,9 +220,9 @@ impl PlainKernel for ComplexFft {
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        self.transform.prepare(cx, |workshop, frames| {
-            let transform = workshop.planner.plan_fft(frames, self.direction);
-            workshop.room.fit(&*transform);
+        self.transform.prepare(cx, |shared, frames| {
+            let transform = shared.planner.plan_fft(frames, self.direction);
+            shared.workspace.fit(&*transform);
             transform
         });
     }
@@ -229,12 +234,12 @@ impl PlainKernel for ComplexFft {
         if buffers.is_silent(0) && buffers.is_silent(1) {
             return buffers.silence();
         }
-        let mut workshop = cx.singleton::<StateCell<Workshop>>().edit(cx);
-        let [bins, scratch] = workshop.room.parts();
+        let mut shared = cx.singleton::<StateCell<SharedFft>>().edit(cx);
+        let [bins, scratch] = shared.workspace.parts();
         let bins = &mut bins[..*frames];
-        join([buffers.input(0), buffers.input(1)], bins);
+        interleave([buffers.input(0), buffers.input(1)], bins);
         transform.process_with_scratch(bins, scratch);
-        part(bins, buffers.outputs());
+        deinterleave(bins, buffers.outputs());
     }
 }
 

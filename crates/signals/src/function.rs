@@ -1,4 +1,4 @@
-//! Signal functions that are right to the last bit, most of them worked out sample by sample: a pitch
+//! Signal functions that are right to the last bit, most of them computed sample by sample: a pitch
 //! that is off by one part in ten million drifts audibly in phase from Pd's within seconds.
 
 use crate::arithmetic::{function, operator};

@@ -1,4 +1,12 @@
-//! The classes that work on signals.
+//! Pd's signal classes, with a module for each family.
+//!
+//! Most new classes need only a `PlainKernel`: slices in, slices out, compiled once.
+//! `meters/samphold.rs` is a short example. A class with a SIMD `Kernel` must follow the inlining
+//! rule in the docs of `santoor-dsp`, which has the maths. A recursive filter implements
+//! [`iir::driver::Filter`], and gets its kernel from that.
+//!
+//! The object reference groups classes by their module paths, so a class that moves to another
+//! module may move in the reference too.
 
 mod adc_dac;
 mod analysis;

@@ -1,4 +1,8 @@
 //! Oscillators and noise.
+//!
+//! They never sleep, so that their phase stays exact. In a voice group, `[noise~]` and steady
+//! pitches always run across voices, and modulated oscillators do if half of the group's
+//! frequencies vary. A cosine that must read Pd's table runs by itself.
 
 use crate::prelude::*;
 use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
@@ -48,7 +52,7 @@ impl Shape for Phasor {
 
     /// Most processors convert only signed numbers in one step.
     #[inline(always)]
-    fn nearly_at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
+    fn approximately_at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
         let mut samples = [splat(phases[0].simd, 0.0); K];
         for (sample, phase) in samples.iter_mut().zip(phases) {
             *sample =
@@ -84,7 +88,7 @@ struct PhaseOscillator<W> {
     downstream_sensitivity: Cell<Sensitivity>,
 }
 
-macro_rules! cycler {
+macro_rules! phase_oscillator {
     ($(#[doc = $doc:expr])+ $wave:ident as $name:literal) => {
         class! {
             $(#[doc = $doc])+
@@ -110,12 +114,12 @@ macro_rules! cycler {
     };
 }
 
-cycler! {
+phase_oscillator! {
     /// A ramp from 0 to 1, again and again.
     Phasor as "phasor~"
 }
 
-cycler! {
+phase_oscillator! {
     /// A cosine wave.
     Osc as "osc~"
 }
@@ -149,7 +153,7 @@ where
                 phase: this.phase.0.get(),
                 turns_per_hz,
                 rounding: W::ROUNDING,
-                may_be_rough: this.downstream_sensitivity.get() == Sensitivity::Linear,
+                may_approximate: this.downstream_sensitivity.get() == Sensitivity::Linear,
             };
             let hz = lane.input(0);
             let needs_table = W::HAS_TABLE
@@ -171,18 +175,18 @@ where
         }
         for (group, objects) in groups.each::<Self>() {
             let (hz, out, shape) = (&group.inputs[0], &group.outputs[0], &W::default());
-            let moving = buffers.varying(simd, hz);
-            if moving != 0 && !group.has_half_in(moving) {
+            let varying = buffers.varying(simd, hz);
+            if varying != 0 && !group.has_half_in(varying) {
                 continue;
             }
-            let mut chorus = OscillatorGroup {
+            let mut oscillators = OscillatorGroup {
                 phases: std::array::from_fn(|lane| objects.get(lane).phase.0.get()),
                 turns_per_hz,
                 rounding: W::ROUNDING,
-                may_be_rough: groups.downstream_sensitivity == Sensitivity::Linear,
+                may_approximate: groups.downstream_sensitivity == Sensitivity::Linear,
             };
-            if moving == 0 {
-                chorus.steady(
+            if varying == 0 {
+                oscillators.steady(
                     simd,
                     (buffers.scalars(simd, hz), &group.cache),
                     shape,
@@ -191,11 +195,11 @@ where
             } else {
                 buffers.ensure_interleaved(simd, hz);
                 let cells = buffers.cells();
-                chorus.modulated(simd, cells.of(hz), shape, cells.of(out));
+                oscillators.modulated(simd, cells.of(hz), shape, cells.of(out));
             }
             // Backwards, since a spare lane may not have kept up with the first.
             for lane in (0..GROUP_VOICES).rev() {
-                objects.get(lane).phase.0.set(chorus.phases[lane]);
+                objects.get(lane).phase.0.set(oscillators.phases[lane]);
             }
             done |= group.nodes(!0);
         }
@@ -304,7 +308,7 @@ impl Kernel for TabOsc4 {
                 phase: this.phase.0.get(),
                 turns_per_hz,
                 rounding: Rounding::EachBlock,
-                may_be_rough: false,
+                may_approximate: false,
             };
             this.phase.0.set(oscillator.run(
                 simd,
@@ -378,7 +382,7 @@ impl Kernel for Noise {
         for (group, objects) in groups.each::<Self>() {
             let states = std::array::from_fn(|lane| objects.get(lane).state.get());
             let states =
-                noise::fill_abreast(simd, states, buffers.interleaved_mut(&group.outputs[0]));
+                noise::fill_across_voices(simd, states, buffers.interleaved_mut(&group.outputs[0]));
             (0..GROUP_VOICES).for_each(|lane| objects.get(lane).state.set(states[lane]));
             done |= group.nodes(!0);
         }

@@ -1,8 +1,13 @@
-//! Filters that change with every sample.
+//! Filters whose coefficients change with every sample: `[vcf~]` and `[slop~]`.
+//!
+//! In a voice group, a swept `[vcf~]` is tuned at every eighth sample and interpolated between,
+//! wherever its centre is so near a straight line that the pole strays by under 1e-4 of its
+//! distance from the unit circle. One whose band is under 0.002 radians a sample always goes sample
+//! by sample.
 
 use crate::iir::driver::{Filter, filter_kernel};
 use crate::iir::section::Memory;
-use crate::iir::section::{SHORT_TAU, Tuning, radians_per_hz};
+use crate::iir::section::{CachedCoefficients, SHORT_TAU, radians_per_hz};
 use crate::prelude::*;
 use santoor_dsp::iir::{RecursiveFilter, SampleMath};
 
@@ -10,7 +15,7 @@ pub const CLASSES: &[&Class] = &[Vcf::CLASS, Slop::CLASS];
 
 struct Vcf {
     memory: Memory<2>,
-    resonance: Tuning<1, 3>,
+    resonance: CachedCoefficients<1, 3>,
 }
 
 class! {
@@ -42,14 +47,15 @@ class! {
 impl Vcf {
     /// In a narrower band, resonance makes the polynomial cosine's last bits audible. It is 15 Hz at 48 kHz.
     const NARROWEST_IN_LANES_RADIANS: f32 = 2e-3;
-    /// How far a gliding pole may be from the true one, as a share of its room: at worst by cutting
-    /// a corner, which only a passing sweep does, and on average by a centre that is not straight.
-    const MAX_SAG: f32 = 1e-4;
-    const MAX_STRAY: f32 = 2e-5;
+    /// How far an interpolated pole may be from the true one, as a share of its distance from the
+    /// unit circle or the centre: at worst along a chord, which only a passing sweep causes, and on
+    /// average where the centre frequency is not a straight line.
+    const MAX_CHORD_ERROR: f32 = 1e-4;
+    const MAX_DEVIATION: f32 = 2e-5;
 
     fn new(cx: &mut BuildContext, q: f32) -> Self {
         cx.set_default_scalar(2, q);
-        Self { memory: Memory::new(), resonance: Tuning::new() }
+        Self { memory: Memory::new(), resonance: CachedCoefficients::new() }
     }
 
     fn design([q]: [f32; 1]) -> [f32; 3] {
@@ -75,7 +81,7 @@ impl RecursiveFilter<2, 2, 4, 2> for Vcf {
     }
 
     #[inline(always)]
-    fn headroom<R: SampleMath>(
+    fn accuracy_margin<R: SampleMath>(
         [_, center_hz]: [R; 2],
         [radians_per_hz, inverse_q, ..]: [R; 4],
     ) -> R {
@@ -84,13 +90,18 @@ impl RecursiveFilter<2, 2, 4, 2> for Vcf {
     }
 
     #[inline(always)]
-    fn slack<R: SampleMath>([from, to]: [&[R; 4]; 2], stray: R, settings: &[R; 4]) -> R {
-        let (room, across, up) = (from[3].at_most(to[3]), to[0] - from[0], to[1] - from[1]);
+    fn interpolation_margin<R: SampleMath>(
+        [from, to]: [&[R; 4]; 2],
+        deviation: R,
+        settings: &[R; 4],
+    ) -> R {
+        let (distance, across, up) = (from[3].at_most(to[3]), to[0] - from[0], to[1] - from[1]);
         // A chord falls inside its arc by an eighth of its length squared.
-        let for_chord = room * (8.0 * Self::MAX_SAG) - across.times_plus(across, up * up);
+        let for_chord =
+            distance * (8.0 * Self::MAX_CHORD_ERROR) - across.times_plus(across, up * up);
         let (allowed, per_hz) =
-            (room * Self::MAX_STRAY, settings[0].times_plus(settings[1], settings[0]));
-        for_chord.at_most(allowed * allowed - stray * (per_hz * per_hz))
+            (distance * Self::MAX_DEVIATION, settings[0].times_plus(settings[1], settings[0]));
+        for_chord.at_most(allowed * allowed - deviation * (per_hz * per_hz))
     }
 
     #[inline(always)]

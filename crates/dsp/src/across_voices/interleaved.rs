@@ -1,39 +1,46 @@
-//! One block of eight signals, laid out moment by moment. A vector holds two moments.
+//! An interleaved block: 64 frames of eight signals, laid out frame by frame. A vector holds two
+//! frames.
 
 use crate::transpose::{self, Quad};
 use crate::vector::*;
 use crate::{BLOCK, Chunk, LANES, Octet};
 use fearless_simd::f32x8;
 
-/// The signals of a sheet.
+/// The most voices in a group, and so the signals in an interleaved block.
 pub const GROUP_VOICES: usize = 8;
 
-/// A bit for each node of a crew.
+/// A bit for each node of a voice group.
 pub type LaneMask = u8;
 
-/// The vectors of a sheet.
+/// The vectors in an interleaved block, each of which holds a pair of frames.
 pub const PAIRS: usize = BLOCK / 2;
 
 pub type InterleavedBlock = [Chunk; PAIRS];
+/// 64 frames of one signal.
 pub type Block = [Chunk; GROUP];
 
-/// The same value for each signal at both moments.
+/// The same value for each signal at both frames.
 #[inline(always)]
 pub fn twice<S: Simd>(simd: S, values: &Octet) -> Floats<S> {
     let half = f32x8::load_array_ref(simd, values);
     half.combine(half)
 }
 
-/// Turns two moments of each of two sheets into both sheets at each moment, and back.
+/// Exchanges the second half of one vector with the first half of the other.
 #[inline(always)]
 fn cross<S: Simd>([first, second]: [Floats<S>; 2]) -> [Floats<S>; 2] {
     let (first, second) = (first.split(), second.split());
     [first.0.combine(second.0), first.1.combine(second.1)]
 }
 
+/// Interleaves eight signals.
 #[inline(always)]
-pub fn gather<S: Simd>(simd: S, blocks: [&Block; GROUP_VOICES], sheet: &mut InterleavedBlock) {
-    for (octet, pairs) in sheet.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+pub fn gather<S: Simd>(
+    simd: S,
+    blocks: [&Block; GROUP_VOICES],
+    interleaved: &mut InterleavedBlock,
+) {
+    for (octet, pairs) in interleaved.as_chunks_mut::<4>().0.iter_mut().enumerate() {
         let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
         for (lane, block) in blocks.iter().enumerate() {
             let quads = &block.as_flattened().as_chunks().0[2 * octet..];
@@ -45,14 +52,14 @@ pub fn gather<S: Simd>(simd: S, blocks: [&Block; GROUP_VOICES], sheet: &mut Inte
     }
 }
 
-/// The first or the last four signals.
+/// Deinterleaves the first or the last four signals.
 #[inline(always)]
-pub fn four_signals<S: Simd>(simd: S, sheet: &InterleavedBlock, half: usize) -> [Block; 4] {
+pub fn four_signals<S: Simd>(simd: S, interleaved: &InterleavedBlock, half: usize) -> [Block; 4] {
     let mut blocks = [[[0.0; LANES]; GROUP]; 4];
-    for (chunk, moments) in moments(sheet).as_chunks::<LANES>().0.iter().enumerate() {
+    for (chunk, frames) in frames_of(interleaved).as_chunks::<LANES>().0.iter().enumerate() {
         let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
-        for (run, moment) in runs.iter_mut().zip(moments) {
-            *run = &moment.as_chunks().0[half];
+        for (run, frame) in runs.iter_mut().zip(frames) {
+            *run = &frame.as_chunks().0[half];
         }
         for (block, part) in blocks.iter_mut().zip(transpose::to_lanes(simd, runs)) {
             part.store_array(&mut block[chunk]);
@@ -62,28 +69,30 @@ pub fn four_signals<S: Simd>(simd: S, sheet: &InterleavedBlock, half: usize) -> 
 }
 
 #[inline(always)]
-fn moments(sheet: &InterleavedBlock) -> &[Octet] {
-    sheet.as_flattened().as_chunks().0
+fn frames_of(interleaved: &InterleavedBlock) -> &[Octet] {
+    interleaved.as_flattened().as_chunks().0
 }
 
+/// Copies one signal out.
 #[inline(always)]
-pub fn extract<S: Simd>(simd: S, sheet: &InterleavedBlock, lane: usize, block: &mut Block) {
-    for (chunk, moments) in block.iter_mut().zip(moments(sheet).as_chunks::<LANES>().0) {
+pub fn extract<S: Simd>(simd: S, interleaved: &InterleavedBlock, lane: usize, block: &mut Block) {
+    for (chunk, frames) in block.iter_mut().zip(frames_of(interleaved).as_chunks::<LANES>().0) {
         let mut samples = [0.0; LANES];
-        samples.iter_mut().zip(moments).for_each(|(one, all)| *one = all[lane % GROUP_VOICES]);
+        samples.iter_mut().zip(frames).for_each(|(one, all)| *one = all[lane % GROUP_VOICES]);
         load(simd, &samples).store_array(chunk);
     }
 }
 
-pub fn insert(block: &Block, lane: usize, sheet: &mut InterleavedBlock) {
-    let moments = sheet.as_flattened_mut().as_chunks_mut::<GROUP_VOICES>().0;
-    moments
+/// Copies one signal in.
+pub fn insert(block: &Block, lane: usize, interleaved: &mut InterleavedBlock) {
+    let frames = interleaved.as_flattened_mut().as_chunks_mut::<GROUP_VOICES>().0;
+    frames
         .iter_mut()
         .zip(block.as_flattened())
         .for_each(|(all, &one)| all[lane % GROUP_VOICES] = one);
 }
 
-/// The sum of all signals of two sheets, each times its weight.
+/// The weighted sum of all signals of two interleaved blocks.
 #[inline(always)]
 pub fn mix<S: Simd>(simd: S, [one, other]: [(&InterleavedBlock, Octet); 2]) -> Block {
     let (first, second) = (twice(simd, &one.1), twice(simd, &other.1));
@@ -102,7 +111,7 @@ pub fn mix<S: Simd>(simd: S, [one, other]: [(&InterleavedBlock, Octet); 2]) -> B
     block
 }
 
-/// For each of four moments, the sum of its first four signals, and then that of its last four.
+/// For each of four frames, the sum of its first four signals, and then that of its last four.
 #[inline(always)]
 fn sum_quads<S: Simd>(early: Floats<S>, late: Floats<S>) -> f32x8<S> {
     let ((a, b), (c, d)) = (early.split(), late.split());

@@ -1,4 +1,5 @@
-//! The oscillators of a crew. Each lane has a phase of its own, so none needs a sum across lanes.
+//! The oscillators of a voice group. Each lane has a phase of its own, so none needs a sum across
+//! lanes.
 
 use super::coefficient_cache::CoefficientCache;
 use super::interleaved::{GROUP_VOICES, InterleavedBlock, PAIRS, twice};
@@ -15,10 +16,11 @@ pub struct OscillatorGroup {
     pub phases: [u32; GROUP_VOICES],
     pub turns_per_hz: f32,
     pub rounding: Rounding,
-    pub may_be_rough: bool,
+    pub may_approximate: bool,
 }
 
 impl OscillatorGroup {
+    /// Fills a block in which every frequency is constant.
     #[inline(always)]
     pub fn steady<S: Simd>(
         &mut self,
@@ -28,19 +30,19 @@ impl OscillatorGroup {
         out: &mut InterleavedBlock,
     ) {
         let (turns_per_hz, rounding) = (self.turns_per_hz, self.rounding);
-        let has_recurrence = self.may_be_rough && shape.recurrence().is_some();
-        let [steps, gains, factors] = cache.get_or_compute(simd, (0, [hz]), move |_, [hz]| {
+        let has_recurrence = self.may_approximate && shape.recurrence().is_some();
+        let [steps, advances, factors] = cache.get_or_compute(simd, (0, [hz]), move |_, [hz]| {
             let turns = f64::from(hz * turns_per_hz);
-            let (step, gain) = (from_turns(turns), rounding.steady_gain(turns, BLOCK));
+            let (step, advance) = (from_turns(turns), rounding.steady_advance(turns, BLOCK));
             let factor = if has_recurrence { cosine::Steady::factor_of(step) } else { 0.0 };
-            [f32::from_bits(step), f32::from_bits(gain), factor]
+            [f32::from_bits(step), f32::from_bits(advance), factor]
         });
         let (start, step) =
             (u32x8::load_array(simd, self.phases), f32x8::load_array(simd, steps).to_bits());
-        self.phases = (start + f32x8::load_array(simd, gains).to_bits()).to_array();
+        self.phases = (start + f32x8::load_array(simd, advances).to_bits()).to_array();
         let (phases, step) = (start.combine(start + step), step.combine(step));
         if has_recurrence {
-            return cosine::steady_sheet(phases, step, twice(simd, &factors), out);
+            return cosine::steady_across_voices(phases, step, twice(simd, &factors), out);
         }
         let mut pairs = [phases, phases + (step << 1)];
         macro_rules! fill {
@@ -53,14 +55,16 @@ impl OscillatorGroup {
                 }
             };
         }
-        if self.may_be_rough { fill!(nearly_at) } else { fill!(at) }
+        if self.may_approximate { fill!(approximately_at) } else { fill!(at) }
     }
 
+    /// Fills a block from a frequency for each frame.
     #[inline(always)]
     pub fn modulated<S: Simd>(&mut self, simd: S, hz: &Cells, shape: &impl Shape, out: &Cells) {
-        // The phases wait in the output, as two short loops overlap their turns better than a long one.
-        let is_quick = self.may_be_rough && self.rounding == Rounding::EachBlock;
-        if !(is_quick && self.advance::<S, true>(simd, hz, out)) {
+        // The phases are stored in the output first, since two short loops pipeline better than one
+        // long one.
+        let may_truncate = self.may_approximate && self.rounding == Rounding::EachBlock;
+        if !(may_truncate && self.advance::<S, true>(simd, hz, out)) {
             self.advance::<S, false>(simd, hz, out);
         }
         for out in out.as_chunks::<2>().0.as_chunks::<2>().0 {
@@ -71,36 +75,39 @@ impl OscillatorGroup {
         }
     }
 
-    /// Writes the phase of each moment. `QUICK` cuts the steps off instead of rounding them, and takes
-    /// what one in four has lost for all. It fails, with the phases as they were, at half the rate.
+    /// Writes the phase of each frame. `TRUNCATE` truncates the steps instead of rounding them, and
+    /// estimates the error of all from one vector in four. It then returns false, with the phases
+    /// unchanged, if a frequency reaches half the sample rate.
     #[inline(always)]
-    fn advance<S: Simd, const QUICK: bool>(&mut self, simd: S, hz: &Cells, out: &Cells) -> bool {
+    fn advance<S: Simd, const TRUNCATE: bool>(&mut self, simd: S, hz: &Cells, out: &Cells) -> bool {
         let (mut phase, zero) = (u32x8::load_array(simd, self.phases), splat(simd, 0.0));
-        let (mut lost, mut longest) = (zero, [zero; 2]);
+        let (mut rounding_error, mut longest) = (zero, [zero; 2]);
         for (out, hz) in out.as_chunks::<GROUP>().0.iter().zip(hz.as_chunks::<GROUP>().0) {
             for (index, (out, hz)) in out.iter().zip(load_cells(simd, hz)).enumerate() {
-                let steps = if QUICK {
+                let steps = if TRUNCATE {
                     let units = hz * (self.turns_per_hz / TURNS_PER_UNIT);
                     let steps = units.to_int::<Ints<S>>();
                     longest[index % 2] = longest[index % 2].max(units.abs());
                     if index == 0 {
-                        lost = (units - steps.to_float::<Floats<S>>()).mul_add(GROUP as f32, lost);
+                        rounding_error = (units - steps.to_float::<Floats<S>>())
+                            .mul_add(GROUP as f32, rounding_error);
                     }
                     steps.cast_unsigned()
                 } else {
-                    to_steps(hz * self.turns_per_hz, &mut lost)
+                    to_steps(hz * self.turns_per_hz, &mut rounding_error)
                 };
                 let (first, second) = steps.split();
                 out.set(phase.combine(phase + first).bitcast::<Floats<S>>().to_array());
                 phase = phase + first + second;
             }
         }
-        if QUICK && !longest[0].max(longest[1]).simd_lt(0.5 / TURNS_PER_UNIT).all_true() {
+        if TRUNCATE && !longest[0].max(longest[1]).simd_lt(0.5 / TURNS_PER_UNIT).all_true() {
             return false;
         }
         if self.rounding == Rounding::EachBlock {
-            let lost = (lost.split().0 + lost.split().1).round_ties_even();
-            phase += lost.to_int::<i32x8<S>>().cast_unsigned();
+            let rounding_error =
+                (rounding_error.split().0 + rounding_error.split().1).round_ties_even();
+            phase += rounding_error.to_int::<i32x8<S>>().cast_unsigned();
         }
         self.phases = phase.to_array();
         true

@@ -1,5 +1,9 @@
 //! Runs the recursive filters of two voice groups side by side in one vector, which hides the
 //! latency of each step.
+//!
+//! A modulated filter such as `[vcf~]` is tuned at every eighth frame, and its coefficients are
+//! interpolated between, wherever [`RecursiveFilter::interpolation_margin`] allows. Elsewhere it is
+//! tuned at every frame.
 
 use super::filter::RecursiveFilter;
 use super::sample_math::{SampleMath, Vectors};
@@ -8,13 +12,13 @@ use crate::{BLOCK, Octet};
 use fearless_simd::f32x8;
 use std::cell::Cell;
 
-/// The moments over which coefficients may glide.
-pub const STRETCH: usize = 8;
+/// The frames over which coefficients may be interpolated.
+pub const SEGMENT: usize = 8;
 
-/// A loop over a stretch, written out, since the compiler would keep it a loop.
-macro_rules! each_moment {
+/// A loop over a segment, unrolled by hand since the compiler would keep it a loop.
+macro_rules! each_frame {
     (|$offset:ident| $body:expr) => {
-        each_moment!($offset, $body, 0 1 2 3 4 5 6 7)
+        each_frame!($offset, $body, 0 1 2 3 4 5 6 7)
     };
     ($offset:ident, $body:expr, $($value:literal)+) => {$({
         let $offset: usize = $value;
@@ -22,15 +26,15 @@ macro_rules! each_moment {
     })+};
 }
 
-/// Each half is one crew's.
-pub type Moment<S> = Vectors<S, 1>;
+/// One frame of two voice groups, a group in each half.
+pub type Frame<S> = Vectors<S, 1>;
 
 #[inline(always)]
-pub fn join<S: Simd>(simd: S, low: Octet, high: Octet) -> Moment<S> {
+pub fn join<S: Simd>(simd: S, low: Octet, high: Octet) -> Frame<S> {
     Vectors([f32x8::load_array(simd, low).combine(f32x8::load_array(simd, high))])
 }
 
-pub type Sheets<'a> = [&'a [Cell<Octet>; BLOCK]; 2];
+pub type BlockPair<'a> = [&'a [Cell<Octet>; BLOCK]; 2];
 
 pub struct FilterGroupPair<
     'a,
@@ -40,105 +44,109 @@ pub struct FilterGroupPair<
     const C: usize,
     const M: usize,
 > {
-    pub inputs: [Sheets<'a>; I],
-    pub outputs: [Sheets<'a>; O],
-    pub settings: [Moment<S>; C],
-    pub memory: [Moment<S>; M],
+    pub inputs: [BlockPair<'a>; I],
+    pub outputs: [BlockPair<'a>; O],
+    pub settings: [Frame<S>; C],
+    pub memory: [Frame<S>; M],
 }
 
 impl<S: Simd, const I: usize, const O: usize, const C: usize, const M: usize>
     FilterGroupPair<'_, S, I, O, C, M>
 {
     #[inline(always)]
-    fn input(&self, index: usize, moment: usize) -> Moment<S> {
+    fn input(&self, index: usize, frame: usize) -> Frame<S> {
         let [low, high] = self.inputs[index];
-        join(self.memory[0].0[0].simd, low[moment].get(), high[moment].get())
+        join(self.memory[0].0[0].simd, low[frame].get(), high[frame].get())
     }
 
     #[inline(always)]
-    pub fn heard(&self, moment: usize) -> [Moment<S>; I] {
-        let mut heard = [self.memory[0]; I];
-        for (index, heard) in heard.iter_mut().enumerate() {
-            *heard = self.input(index, moment);
+    pub fn samples(&self, frame: usize) -> [Frame<S>; I] {
+        let mut samples = [self.memory[0]; I];
+        for (index, samples) in samples.iter_mut().enumerate() {
+            *samples = self.input(index, frame);
         }
-        heard
+        samples
     }
 
     #[inline(always)]
     fn step<F: RecursiveFilter<I, O, C, M>>(
         &mut self,
-        moment: usize,
-        heard: [Moment<S>; I],
-        tuned: &[Moment<S>; C],
+        frame: usize,
+        samples: [Frame<S>; I],
+        tuned: &[Frame<S>; C],
     ) {
-        for (sheets, result) in self.outputs.iter().zip(F::step(heard, tuned, &mut self.memory)) {
+        for (blocks, result) in self.outputs.iter().zip(F::step(samples, tuned, &mut self.memory)) {
             let (low, high) = result.0[0].split();
-            sheets[0][moment].set(low.to_array());
-            sheets[1][moment].set(high.to_array());
+            blocks[0][frame].set(low.to_array());
+            blocks[1][frame].set(high.to_array());
         }
     }
 
+    /// Runs a block in which all inputs but the first are constant.
     #[inline(always)]
-    pub fn run_steady<F: RecursiveFilter<I, O, C, M>>(&mut self, mut heard: [Moment<S>; I]) {
-        let tuned = F::tune(heard, self.settings);
-        for stretch in 0..BLOCK / STRETCH {
-            each_moment!(|offset| {
-                heard[0] = self.input(0, stretch * STRETCH + offset);
-                self.step::<F>(stretch * STRETCH + offset, heard, &tuned);
+    pub fn run_steady<F: RecursiveFilter<I, O, C, M>>(&mut self, mut samples: [Frame<S>; I]) {
+        let tuned = F::tune(samples, self.settings);
+        for segment in 0..BLOCK / SEGMENT {
+            each_frame!(|offset| {
+                samples[0] = self.input(0, segment * SEGMENT + offset);
+                self.step::<F>(segment * SEGMENT + offset, samples, &tuned);
             });
         }
     }
 
-    /// Tunes each moment of one stretch.
+    /// Runs one segment, with exact coefficients for each frame.
     #[inline(always)]
-    pub fn follow<F: RecursiveFilter<I, O, C, M>>(&mut self, stretch: usize) {
-        for moment in (stretch * STRETCH..BLOCK).take(STRETCH) {
-            let heard = self.heard(moment);
-            self.step::<F>(moment, heard, &F::tune(heard, self.settings));
+    pub fn run_exact_segment<F: RecursiveFilter<I, O, C, M>>(&mut self, segment: usize) {
+        for frame in (segment * SEGMENT..BLOCK).take(SEGMENT) {
+            let samples = self.samples(frame);
+            self.step::<F>(frame, samples, &F::tune(samples, self.settings));
         }
     }
 
-    /// Tunes only the end of each stretch in which the last input is nearly straight. Each part has
-    /// a loop of its own, since together they would not fit the registers.
+    /// Runs a block. Where the last input is nearly straight, only the end of each segment is
+    /// tuned. Each part has a loop of its own, since together they would not fit the registers.
     #[inline(always)]
-    pub fn glide<F: RecursiveFilter<I, O, C, M>>(&mut self) {
-        const SHARE: f32 = 1.0 / STRETCH as f32;
-        let (mut heard, next) = (self.heard(0), self.input(I - 1, STRETCH - 1));
-        let mut line = heard[I - 1] + (heard[I - 1] - next) * (1.0 / (STRETCH - 1) as f32);
-        let mut ends = [self.settings; BLOCK / STRETCH + 1];
+    pub fn run_interpolated<F: RecursiveFilter<I, O, C, M>>(&mut self) {
+        const SHARE: f32 = 1.0 / SEGMENT as f32;
+        let (mut samples, next) = (self.samples(0), self.input(I - 1, SEGMENT - 1));
+        let mut line = samples[I - 1] + (samples[I - 1] - next) * (1.0 / (SEGMENT - 1) as f32);
+        let mut ends = [self.settings; BLOCK / SEGMENT + 1];
         for (index, end) in ends.iter_mut().enumerate() {
-            heard[I - 1] = if index == 0 { line } else { self.input(I - 1, index * STRETCH - 1) };
-            *end = F::tune(heard, self.settings);
+            samples[I - 1] = if index == 0 { line } else { self.input(I - 1, index * SEGMENT - 1) };
+            *end = F::tune(samples, self.settings);
         }
         let mut straight = 0_u32;
-        for stretch in 0..BLOCK / STRETCH {
-            let last = self.input(I - 1, stretch * STRETCH + STRETCH - 1);
-            let (rise, mut stray) = (last - line, line.splat_like(0.0));
-            each_moment!(|offset| if offset + 1 < STRETCH {
+        for segment in 0..BLOCK / SEGMENT {
+            let last = self.input(I - 1, segment * SEGMENT + SEGMENT - 1);
+            let (rise, mut deviation) = (last - line, line.splat_like(0.0));
+            each_frame!(|offset| if offset + 1 < SEGMENT {
                 let expected = rise.times_plus(rise.splat_like(SHARE * (offset + 1) as f32), line);
-                let off = expected - self.input(I - 1, stretch * STRETCH + offset);
-                stray = off.times_plus(off, stray);
+                let off = expected - self.input(I - 1, segment * SEGMENT + offset);
+                deviation = off.times_plus(off, deviation);
             });
-            let slack =
-                F::slack([&ends[stretch], &ends[stretch + 1]], stray * SHARE, &self.settings);
-            straight |= u32::from(slack.0[0].simd_ge(0.0).all_true()) << stretch;
+            let margin = F::interpolation_margin(
+                [&ends[segment], &ends[segment + 1]],
+                deviation * SHARE,
+                &self.settings,
+            );
+            straight |= u32::from(margin.0[0].simd_ge(0.0).all_true()) << segment;
             line = last;
         }
-        for stretch in 0..BLOCK / STRETCH {
-            if straight >> stretch & 1 == 0 {
-                self.follow::<F>(stretch);
+        for segment in 0..BLOCK / SEGMENT {
+            if straight >> segment & 1 == 0 {
+                self.run_exact_segment::<F>(segment);
                 continue;
             }
-            let (mut tuned, mut steps) = (ends[stretch], ends[stretch + 1]);
+            let (mut tuned, mut steps) = (ends[segment], ends[segment + 1]);
             for (step, from) in steps.iter_mut().zip(tuned) {
                 *step = (*step - from) * SHARE;
             }
-            each_moment!(|offset| {
+            each_frame!(|offset| {
                 for (tuned, step) in tuned.iter_mut().zip(steps) {
                     *tuned = *tuned + step;
                 }
-                let moment = stretch * STRETCH + offset;
-                self.step::<F>(moment, self.heard(moment), &tuned);
+                let frame = segment * SEGMENT + offset;
+                self.step::<F>(frame, self.samples(frame), &tuned);
             });
         }
     }

@@ -11,8 +11,8 @@ pub trait RecursiveFilter<const I: usize, const O: usize, const C: usize, const 
     /// Whether only [`RecursiveFilter::tune`] reads the inputs after the first.
     const IS_TUNED: bool = false;
 
-    /// Works out the coefficients of one moment from any input but the first. While those inputs
-    /// are constant, it is called once a block.
+    /// Computes the coefficients of one frame from any input but the first. While those inputs are
+    /// constant, it is called once a block.
     #[inline(always)]
     fn tune<R: SampleMath>(_inputs: [R; I], settings: [R; C]) -> [R; C] {
         settings
@@ -20,18 +20,23 @@ pub trait RecursiveFilter<const I: usize, const O: usize, const C: usize, const 
 
     /// Negative for a filter whose vector form would not be accurate enough.
     #[inline(always)]
-    fn headroom<R: SampleMath>(inputs: [R; I], _settings: [R; C]) -> R {
+    fn accuracy_margin<R: SampleMath>(inputs: [R; I], _settings: [R; C]) -> R {
         inputs[0].splat_like(0.0)
     }
 
-    /// For a filter that [is tuned](RecursiveFilter::IS_TUNED) by its last input: negative unless a straight
-    /// line may stand for the coefficients between two moments. `stray` is the mean square of how far
-    /// that input is from a straight line itself.
+    /// For a filter that [is tuned](RecursiveFilter::IS_TUNED) by its last input: negative unless
+    /// the coefficients may be interpolated linearly between two frames. `deviation` is the mean
+    /// square distance of that input from a straight line.
     #[inline(always)]
-    fn slack<R: SampleMath>(_ends: [&[R; C]; 2], stray: R, _settings: &[R; C]) -> R {
-        stray.splat_like(-1.0)
+    fn interpolation_margin<R: SampleMath>(
+        _ends: [&[R; C]; 2],
+        deviation: R,
+        _settings: &[R; C],
+    ) -> R {
+        deviation.splat_like(-1.0)
     }
 
+    /// Computes one frame.
     fn step<R: SampleMath>(inputs: [R; I], coefficients: &[R; C], memory: &mut [R; M]) -> [R; O];
 
     /// For a filter whose step multiplies its memory by one pole, real or complex, adds to that, and

@@ -1,4 +1,5 @@
-//! Numbers that a filter can be written over once: a sample, a vector, or several vectors in step.
+//! The arithmetic that filters are generic over: one sample, a vector, or several vectors in
+//! lockstep.
 
 use crate::vector::*;
 use crate::{cosine, vector};
@@ -13,7 +14,8 @@ pub trait SampleMath:
     fn at_most(self, ceiling: Self) -> Self;
     fn flushed(self) -> Self;
 
-    /// On vectors it rounds once, so it is not for a filter that must settle just where Pd's does.
+    /// A multiply-add. On vectors it is fused, so it is not for a filter that must settle exactly
+    /// where Pd's does.
     fn times_plus(self, factor: Self, term: Self) -> Self;
 
     /// Cosine and sine of this many turns, times a radius.
@@ -58,7 +60,7 @@ impl SampleMath for f32 {
     }
 }
 
-/// `K` vectors, on which each operation is done in step.
+/// `K` vectors, on which each operation is done in lockstep.
 #[derive(Clone, Copy)]
 pub struct Vectors<S: Simd, const K: usize>(pub [Floats<S>; K]);
 

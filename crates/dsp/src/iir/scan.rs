@@ -1,8 +1,9 @@
-//! Poles computed sixteen samples at a time: one or two that are fixed, or one that moves.
+//! Poles computed sixteen samples at a time: one or two that are fixed, or one that varies.
 //!
-//! Within a vector, the response to the input is built up by doubling: each round folds in twice as
-//! much of the past. The response to the state from before the vector is a table, or for a
-//! moving pole the running product of its values.
+//! Within a vector, the response to the input is built by a parallel prefix scan, also known as
+//! recursive doubling: each of four rounds folds in twice as much of the past. The response to the
+//! state from before the vector is a table, or for a varying pole the running product of its
+//! values.
 
 use crate::vector::*;
 use crate::{Chunk, LANES};
@@ -11,20 +12,20 @@ use num_complex::Complex64;
 /// A pole any nearer to the unit circle rings for so long that the rounding of its powers shows.
 pub const MAX_RADIUS: f32 = 0.999;
 /// The powers of a smaller one are denormal, and so slow.
-const MIN_MOVING_RADIUS: f32 = 0.01;
+const MIN_VARYING_RADIUS: f32 = 0.01;
 
 /// `y[n] = x[n] + feedback[0] y[n-1] + feedback[1] y[n-2]`, of which there are `N` terms.
 pub struct Poles<const N: usize> {
     feedback: [f32; N],
     rounds: [[f32; N]; 4],
-    /// What a last value of 1 gives over a vector, and then what a last slope of 1 gives. Value and
+    /// The response over one vector to a last value of 1, and then to a last slope of 1. Value and
     /// slope keep their precision at low frequencies, where the last two values nearly cancel.
-    ringing: [Chunk; N],
+    state_response: [Chunk; N],
 }
 
 impl<const N: usize> Default for Poles<N> {
     fn default() -> Self {
-        Self { feedback: [0.0; N], rounds: [[0.0; N]; 4], ringing: [[0.0; LANES]; N] }
+        Self { feedback: [0.0; N], rounds: [[0.0; N]; 4], state_response: [[0.0; LANES]; N] }
     }
 }
 
@@ -45,19 +46,19 @@ impl<const N: usize> Poles<N> {
             *round = std::array::from_fn(|term| crate::flush([near, -far][term] as f32));
             (near, far) = (near * near + 2.0 * far, -far * far);
         }
-        for (ringing, (mut last, mut before)) in
-            self.ringing.iter_mut().zip([(1.0, 1.0), (0.0, -1.0)])
+        for (state_response, (mut last, mut before)) in
+            self.state_response.iter_mut().zip([(1.0, 1.0), (0.0, -1.0)])
         {
-            for sample in ringing {
+            for sample in state_response {
                 (last, before) = (first * last + second * before, last);
                 *sample = crate::flush(last as f32);
             }
         }
     }
 
-    /// One round of doubling, which adds the lanes `LANES - NEAR` and `LANES - FAR` before each.
+    /// One round of the scan, which adds the lanes `LANES - NEAR` and `LANES - FAR` before each.
     #[inline(always)]
-    fn double<S: Simd, const K: usize, const NEAR: usize, const FAR: usize>(
+    fn scan_round<S: Simd, const K: usize, const NEAR: usize, const FAR: usize>(
         weights: [f32; N],
         group: &mut [Floats<S>; K],
     ) {
@@ -70,8 +71,8 @@ impl<const N: usize> Poles<N> {
         }
     }
 
-    /// Filters a block of the usual size or more. The input is scaled by `gain`, and the output is the sum of
-    /// the newest `Z` results times `zeros`. `memory` holds the last results, newest first.
+    /// Filters a block of 64 frames or more. The input is scaled by `gain`, and the output is the
+    /// sum of the newest `Z` results times `zeros`. `memory` holds the last results, newest first.
     #[inline(always)]
     pub fn filter<S: Simd, const Z: usize>(
         &self,
@@ -88,15 +89,15 @@ impl<const N: usize> Poles<N> {
             for sums in &mut group {
                 *sums *= gain;
             }
-            Self::double::<S, GROUP, 15, 14>(self.rounds[0], &mut group);
-            Self::double::<S, GROUP, 14, 12>(self.rounds[1], &mut group);
-            Self::double::<S, GROUP, 12, 8>(self.rounds[2], &mut group);
-            Self::double::<S, GROUP, 8, 0>(self.rounds[3], &mut group);
+            Self::scan_round::<S, GROUP, 15, 14>(self.rounds[0], &mut group);
+            Self::scan_round::<S, GROUP, 14, 12>(self.rounds[1], &mut group);
+            Self::scan_round::<S, GROUP, 12, 8>(self.rounds[2], &mut group);
+            Self::scan_round::<S, GROUP, 8, 0>(self.rounds[3], &mut group);
             for (out, mut results) in out.iter_mut().zip(group) {
                 let last = previous[LANES - 1];
-                results = load(simd, &self.ringing[0]).mul_add(last, results);
+                results = load(simd, &self.state_response[0]).mul_add(last, results);
                 if N > 1 {
-                    results = load(simd, &self.ringing[N - 1])
+                    results = load(simd, &self.state_response[N - 1])
                         .mul_add(last - previous[LANES - 2], results);
                 }
                 let mut sum = results * zeros[0];
@@ -116,7 +117,7 @@ impl<const N: usize> Poles<N> {
     }
 }
 
-/// `y[n] = x[n] + pole y[n-1]` in complex numbers, by the same doubling.
+/// `y[n] = x[n] + pole y[n-1]` in complex numbers, by the same prefix scan.
 #[derive(Default)]
 pub struct ComplexPole {
     pole: [f32; 2],
@@ -142,9 +143,9 @@ impl ComplexPole {
         }
     }
 
-    /// One round of doubling, which adds the lane `LANES - KEPT` before each.
+    /// One round of the scan, which adds the lane `LANES - KEPT` before each.
     #[inline(always)]
-    fn double<S: Simd, const KEPT: usize>(&self, sums: [Floats<S>; 2]) -> [Floats<S>; 2] {
+    fn scan_round<S: Simd, const KEPT: usize>(&self, sums: [Floats<S>; 2]) -> [Floats<S>; 2] {
         let (simd, power) = (sums[0].simd, LANES - KEPT - 1);
         let zero = splat(simd, 0.0);
         let weight = [splat(simd, self.powers[0][power]), splat(simd, self.powers[1][power])];
@@ -163,8 +164,9 @@ impl ComplexPole {
         let powers = load_group(simd, &self.powers);
         let outs = real_out.iter_mut().zip(imaginary_out);
         for ((real, imaginary), (real_out, imaginary_out)) in real.iter().zip(imaginary).zip(outs) {
-            let sums = self.double::<S, 15>([load(simd, real), load(simd, imaginary)]);
-            let sums = self.double::<S, 8>(self.double::<S, 12>(self.double::<S, 14>(sums)));
+            let sums = self.scan_round::<S, 15>([load(simd, real), load(simd, imaginary)]);
+            let sums =
+                self.scan_round::<S, 8>(self.scan_round::<S, 12>(self.scan_round::<S, 14>(sums)));
             let results = times_plus(powers, [splat(simd, last[0]), splat(simd, last[1])], sums);
             results[0].store_array(real_out);
             results[1].store_array(imaginary_out);
@@ -177,7 +179,7 @@ impl ComplexPole {
 /// `y[n] = drive[n] + pole[n] y[n-1]` over one vector, in real numbers or, if `M` is 2, complex ones.
 /// `None` if the pole is ever too near the unit circle or its centre.
 #[inline(always)]
-pub fn follow<S: Simd, const M: usize>(
+pub fn varying_pole<S: Simd, const M: usize>(
     pole: [Floats<S>; M],
     drive: [Floats<S>; M],
     last: [f32; M],
@@ -186,10 +188,11 @@ pub fn follow<S: Simd, const M: usize>(
     if M > 1 {
         square = pole[M - 1].mul_add(pole[M - 1], square);
     }
-    let is_tame = square.simd_lt(MAX_RADIUS.powi(2)) & square.simd_gt(MIN_MOVING_RADIUS.powi(2));
-    is_tame.all_true().then_some(())?;
-    let so_far = double_moving::<S, M, 14>(double_moving::<S, M, 15>((pole, drive)));
-    let (product, sums) = double_moving::<S, M, 8>(double_moving::<S, M, 12>(so_far));
+    let is_in_range =
+        square.simd_lt(MAX_RADIUS.powi(2)) & square.simd_gt(MIN_VARYING_RADIUS.powi(2));
+    is_in_range.all_true().then_some(())?;
+    let so_far = scan_round_varying::<S, M, 14>(scan_round_varying::<S, M, 15>((pole, drive)));
+    let (product, sums) = scan_round_varying::<S, M, 8>(scan_round_varying::<S, M, 12>(so_far));
     let mut before = pole;
     for (part, last) in before.iter_mut().zip(last) {
         *part = splat(simd, last);
@@ -197,9 +200,9 @@ pub fn follow<S: Simd, const M: usize>(
     Some(times_plus(product, before, sums))
 }
 
-/// One round of doubling, which folds in the lane `LANES - KEPT` before each.
+/// One round of the scan, which folds in the lane `LANES - KEPT` before each.
 #[inline(always)]
-fn double_moving<S: Simd, const M: usize, const KEPT: usize>(
+fn scan_round_varying<S: Simd, const M: usize, const KEPT: usize>(
     (product, sums): ([Floats<S>; M], [Floats<S>; M]),
 ) -> ([Floats<S>; M], [Floats<S>; M]) {
     let (simd, mut earlier) = (product[0].simd, (product, sums));

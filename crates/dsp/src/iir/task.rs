@@ -18,16 +18,16 @@ pub struct FilterTask<'a, const I: usize, const O: usize, const C: usize, const 
     pub is_settling: bool,
 }
 
-/// Jobs of the usual block size, each in a lane. Spare lanes repeat the first, and so write the same
-/// samples to the same place.
+/// Tasks of 64 frames, each in a lane. Spare lanes repeat the first, and so write the same samples
+/// to the same place.
 pub struct TransposedFilters<'a, const I: usize, const O: usize, const C: usize, const M: usize> {
     pub inputs: [[&'a [Octet; OCTETS]; LANES]; I],
     pub outputs: [[&'a [Cell<Octet>; OCTETS]; LANES]; O],
     pub memories: [&'a Cell<[f32; M]>; LANES],
     pub settings: [Chunk; C],
-    pub remembered: [Chunk; M],
+    pub stored_memory: [Chunk; M],
     /// The first sample of each input but the first.
-    pub levels: [Chunk; I],
+    pub scalars: [Chunk; I],
 }
 
 impl<'a, const I: usize, const O: usize, const C: usize, const M: usize>
@@ -40,8 +40,8 @@ impl<'a, const I: usize, const O: usize, const C: usize, const M: usize>
             outputs: task.outputs.map(|output| [&output.as_chunks().0[0]; LANES]),
             memories: [task.memory; LANES],
             settings: task.settings.map(|setting| [setting; LANES]),
-            remembered: task.memory.get().map(|value| [value; LANES]),
-            levels: task.inputs.map(|input| [input[0]; LANES]),
+            stored_memory: task.memory.get().map(|value| [value; LANES]),
+            scalars: task.inputs.map(|input| [input[0]; LANES]),
         }
     }
 
@@ -51,7 +51,7 @@ impl<'a, const I: usize, const O: usize, const C: usize, const M: usize>
             self.inputs[index][lane] = &task.inputs[index].as_chunks().0.as_chunks().0[0];
         }
         for index in 1..I {
-            self.levels[index][lane] = task.inputs[index][0];
+            self.scalars[index][lane] = task.inputs[index][0];
         }
         for (all, output) in self.outputs.iter_mut().zip(task.outputs) {
             all[lane] = &output.as_chunks().0[0];
@@ -59,7 +59,7 @@ impl<'a, const I: usize, const O: usize, const C: usize, const M: usize>
         for (all, setting) in self.settings.iter_mut().zip(task.settings) {
             all[lane] = setting;
         }
-        for (all, value) in self.remembered.iter_mut().zip(task.memory.get()) {
+        for (all, value) in self.stored_memory.iter_mut().zip(task.memory.get()) {
             all[lane] = value;
         }
         self.memories[lane] = task.memory;

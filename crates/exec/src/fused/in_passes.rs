@@ -1,5 +1,5 @@
-//! Takes a long block or a sheet through a chain, up to three operations at a time. Each pass is a
-//! loop that has no operation to choose.
+//! Runs a fused chain on a long block or an interleaved one, in passes of up to three operations.
+//! Each pass is a loop with no dispatch inside it.
 
 use super::operation::{Operand, Operation, specialised_sequences};
 use crate::pool::Ports;
@@ -44,8 +44,8 @@ pub fn run<S: Simd, const K: usize>(
         let out = &mut ports.output(0).chunks()[..length];
         let from = match from.take() {
             Some(Samples::Varying(chunks)) => chunks.as_chunks::<K>().0,
-            Some(Samples::Constant(level)) => {
-                out.fill([level; LANES]);
+            Some(Samples::Constant(scalar)) => {
+                out.fill([scalar; LANES]);
                 &[]
             }
             None => &[],
@@ -68,13 +68,13 @@ pub fn run<S: Simd, const K: usize>(
 type Groups = [[Cell<Chunk>; GROUP]; PAIRS / GROUP];
 
 #[derive(Clone, Copy)]
-struct Page<'a, S: Simd> {
-    level: Floats<S>,
-    /// If there are none, it is its level throughout.
+struct InterleavedOperand<'a, S: Simd> {
+    scalar: Floats<S>,
+    /// `None` if the operand is `scalar` throughout.
     groups: Option<&'a Groups>,
 }
 
-impl<S: Simd> Operand<S> for Page<'_, S> {
+impl<S: Simd> Operand<S> for InterleavedOperand<'_, S> {
     #[inline(always)]
     fn join<const K: usize>(
         self,
@@ -84,7 +84,7 @@ impl<S: Simd> Operand<S> for Page<'_, S> {
     ) {
         let Some(groups) = self.groups else {
             for value in values {
-                *value = how(*value, self.level);
+                *value = how(*value, self.scalar);
             }
             return;
         };
@@ -94,8 +94,8 @@ impl<S: Simd> Operand<S> for Page<'_, S> {
     }
 }
 
-/// Runs a chain on a crew that is handed a sheet, unless most of its nodes multiply by silence.
-/// There must be an operation.
+/// Runs a chain on a voice group that has an interleaved input, unless most of its nodes multiply
+/// by silence. There must be an operation.
 #[inline(always)]
 pub fn run_across_voices<S: Simd>(
     simd: S,
@@ -103,10 +103,10 @@ pub fn run_across_voices<S: Simd>(
     buffers: &mut PlanBuffers,
     group: &VoiceGroup,
 ) -> bool {
-    let (mut handed, mut wanted, mut muted) = (0_u32, 1_u32, 0);
+    let (mut interleaved, mut wanted, mut muted) = (0_u32, 1_u32, 0);
     for (index, input) in group.inputs.iter().enumerate() {
         if buffers.is_interleaved(input) {
-            handed |= 1 << index;
+            interleaved |= 1 << index;
         } else if input.role != Role::Scalar {
             wanted |= u32::from(buffers.varying(simd, input) != 0) << index;
             if operations[index.saturating_sub(1)] == Operation::Multiply {
@@ -114,15 +114,15 @@ pub fn run_across_voices<S: Simd>(
             }
         }
     }
-    if handed == 0 || !group.has_half_in(!muted) {
+    if interleaved == 0 || !group.has_half_in(!muted) {
         return false;
     }
-    let mut missing = wanted & !handed;
+    let mut missing = wanted & !interleaved;
     while missing != 0 {
         buffers.ensure_interleaved(simd, &group.inputs[missing.trailing_zeros() as usize]);
         missing &= missing - 1;
     }
-    let (cells, whole) = (buffers.cells::<LANES, PAIRS>(), handed | wanted);
+    let (cells, whole) = (buffers.cells::<LANES, PAIRS>(), interleaved | wanted);
     let groups = |column| -> &Groups { &cells.of(column).as_chunks().0.as_chunks().0[0] };
     let (out, mut from, mut start) = (groups(&group.outputs[0]), groups(&group.inputs[0]), 0);
     while start < operations.len() {
@@ -134,8 +134,10 @@ pub fn run_across_voices<S: Simd>(
             |offset| {
                 let input = &group.inputs[start + offset + 1];
                 match whole >> (start + offset + 1) & 1 {
-                    0 => Page { level: cells.scalars(simd, input), groups: None },
-                    _ => Page { level: splat(simd, 0.0), groups: Some(groups(input)) },
+                    0 => InterleavedOperand { scalar: cells.scalars(simd, input), groups: None },
+                    _ => {
+                        InterleavedOperand { scalar: splat(simd, 0.0), groups: Some(groups(input)) }
+                    }
                 }
             },
             out,

@@ -1,6 +1,5 @@
-//! Chains of operations on each sample alone, such as multiply, add, clip. The running value is a
-//! single number for as long as it is constant. One node's block of the usual size stays in registers
-//! from the first operation to the last; any other block, and a sheet, takes them in `passes`.
+//! Runs a fused chain on one node whose block stays in registers from the first operation to the
+//! last.
 
 use super::operation::Operation;
 use crate::pool::Ports;
@@ -18,7 +17,7 @@ pub fn run_whole<S: Simd, const K: usize>(simd: S, operations: &[Operation], por
     for (&operation, other) in operations.iter().zip(others) {
         let is_product = operation == Operation::Multiply;
         match (known, other.read()) {
-            // The commonest steps are spared the jump by table.
+            // The commonest operations skip the jump table.
             (None, other @ Samples::Varying(_)) if is_product => {
                 values = Operation::Multiply.on_vectors(values, other, 0)
             }

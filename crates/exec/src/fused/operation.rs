@@ -3,9 +3,9 @@
 use santoor_dsp::vector::*;
 use santoor_dsp::{Samples, cosine};
 
-/// An input of a chain, of one node or of a crew.
+/// An input of a chain, of one node or of a voice group.
 pub(super) trait Operand<S: Simd>: Copy {
-    /// Joins one of its groups of `K` vectors to some values.
+    /// Combines one of its groups of `K` vectors with some values.
     fn join<const K: usize>(
         self,
         group: usize,
@@ -24,9 +24,9 @@ impl<S: Simd> Operand<S> for Samples<'_> {
     ) {
         let simd = values[0].simd;
         match self {
-            Self::Constant(level) => {
+            Self::Constant(scalar) => {
                 for value in values {
-                    *value = how(*value, splat(simd, level));
+                    *value = how(*value, splat(simd, scalar));
                 }
             }
             Self::Varying(chunks) => {
@@ -59,7 +59,8 @@ pub enum Operation {
     InverseRoot,
 }
 
-/// Hands a macro the chains that are worth code of their own. The longest come first, for a match by prefix.
+/// Calls a macro with the chains that get specialised code, as superinstructions do in an
+/// interpreter. They are the commonest short ones. The longest come first, for a match by prefix.
 #[macro_export]
 macro_rules! specialised_sequences {
     ($take:ident) => {
@@ -132,7 +133,7 @@ impl Operation {
     ) -> [Floats<S>; K] {
         let simd = values[0].simd;
         let zero = splat(simd, 0.0);
-        // Each operation fetches its own operand, which so needs no registers.
+        // Each operation fetches its own operand, so that none is held in registers.
         macro_rules! each {
             (|$left:ident| $result:expr) => {
                 for value in &mut values {

@@ -60,16 +60,16 @@ fn task_unless_asleep<
     settings: [f32; C],
     memory: &'a Cell<[f32; M]>,
 ) -> Option<FilterTask<'a, I, O, C, M>> {
-    let (mut moment, mut is_steady) = ([0.0; I], true);
-    for (index, value) in moment.iter_mut().enumerate().skip(1) {
+    let (mut input_frame, mut is_steady) = ([0.0; I], true);
+    for (index, value) in input_frame.iter_mut().enumerate().skip(1) {
         let constant = ports.input(index).constant();
         *value = constant.unwrap_or(0.0);
         is_steady &= constant.is_some();
     }
     if is_steady && let Some(value) = ports.input(0).constant() {
-        moment[0] = value;
+        input_frame[0] = value;
         let mut next = memory.get();
-        let results = F::step(moment, &F::tune(moment, settings), &mut next);
+        let results = F::step(input_frame, &F::tune(input_frame, settings), &mut next);
         if next == memory.get() {
             for (output, value) in results.into_iter().enumerate() {
                 ports.output(output).set_constant(value);

@@ -1,6 +1,7 @@
-//! A stereo delay line whose length changes by crossfading between two taps, so nothing bends.
+//! A stereo delay line whose length changes by crossfading between two taps, so that the pitch does
+//! not bend.
 
-use crate::sample_accurate_events::Glide;
+use crate::sample_accurate_events::Smoother;
 use rustc_hash::FxHasher;
 use santoor_runtime::prelude::State;
 use std::f32::consts::TAU;
@@ -8,8 +9,8 @@ use std::f32::consts::TAU;
 /// A change of length waits for the one under way, so the newest is whole after twice this.
 const CROSSFADE_MS: f32 = 25.0;
 const GLIDE_MS: f32 = 10.0;
-/// 160 dB down. What is fainter is dropped, so that the line comes to rest.
-const FAINTEST: f32 = 1e-8;
+/// 160 dB down. Anything quieter is dropped, so that the line falls silent.
+const SILENCE_THRESHOLD: f32 = 1e-8;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -37,7 +38,7 @@ pub struct Line {
     /// The tap that is fading out, and its share.
     former: (usize, f32),
     /// Feedback, mix, dry, hold, and the low-pass filter's coefficient.
-    glides: [Glide; 5],
+    smoothers: [Smoother; 5],
     has_run: bool,
     damped: [f32; 2],
     last_echo: [f32; 2],
@@ -89,10 +90,10 @@ impl Line {
         let targets =
             [settings.feedback, settings.mix, settings.dry, settings.is_held.into(), passed];
         if !std::mem::replace(&mut self.has_run, true) {
-            (self.glides, self.delay, self.former.1) = (targets.map(Glide::at), delay, 0.0);
+            (self.smoothers, self.delay, self.former.1) = (targets.map(Smoother::at), delay, 0.0);
         }
         let glide_frames = (GLIDE_MS * rate / 1000.0).max(1.0);
-        for (glide, target) in self.glides.iter_mut().zip(targets) {
+        for (glide, target) in self.smoothers.iter_mut().zip(targets) {
             glide.aim(target, glide_frames as u32);
         }
         if std::mem::replace(&mut self.clears, settings.clears) != settings.clears {
@@ -102,7 +103,8 @@ impl Line {
         let [left, right] = out;
         let inputs = input[0].iter().zip(input[1]).map(|(left, right)| [*left, *right]);
         for (input, (left, right)) in inputs.zip(left.iter_mut().zip(right)) {
-            let [feedback, mix, dry, hold, passed] = self.glides.each_mut().map(Glide::advance);
+            let [feedback, mix, dry, hold, passed] =
+                self.smoothers.each_mut().map(Smoother::advance);
             let echo = self.read(delay, 1000.0 / (CROSSFADE_MS * rate));
             let fed = [0, 1].map(|side| input[side] + feedback * echo[side]);
             self.damped = blend(self.damped, fed, passed).map(audible);
@@ -136,8 +138,8 @@ impl Line {
     }
 }
 
-/// Also keeps what is not finite from circling for good.
+/// Zero below the threshold. It also keeps NaN and infinity out of the feedback loop.
 #[inline]
 fn audible(sample: f32) -> f32 {
-    if (FAINTEST..=f32::MAX).contains(&sample.abs()) { sample } else { 0.0 }
+    if (SILENCE_THRESHOLD..=f32::MAX).contains(&sample.abs()) { sample } else { 0.0 }
 }

@@ -3,7 +3,7 @@
 mod line;
 
 use crate::arguments::{Flags, fraction, usage};
-use crate::sample_accurate_events::WakeCounters;
+use crate::sample_accurate_events::SettingsHistory;
 use line::{Line, Settings};
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
@@ -11,12 +11,12 @@ use santoor_runtime::{Follower, Turn};
 
 pub const CLASSES: &[&Class] = &[Echo::CLASS];
 
-const USUAL_MAX_SECONDS: f32 = 10.0;
+const DEFAULT_MAX_SECONDS: f32 = 10.0;
 
 struct Echo {
     clock: Follower,
     max_seconds: f32,
-    /// The clock's tempo, as last heard.
+    /// The clock's tempo at the last tick.
     bpm: Cell<f64>,
     beats: Cell<f64>,
     feedback: Cell<f32>,
@@ -25,7 +25,7 @@ struct Echo {
     dry: Cell<f32>,
     is_held: Cell<bool>,
     clears: Cell<u32>,
-    changes: StateCell<WakeCounters<Settings>>,
+    changes: StateCell<SettingsHistory<Settings>>,
     line: StateCell<Line>,
 }
 
@@ -70,7 +70,7 @@ impl Echo {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let mut flags = Flags::new(cx, arguments);
         let name = flags.name("-clock")?;
-        let max_seconds = flags.number("-max")?.unwrap_or(USUAL_MAX_SECONDS);
+        let max_seconds = flags.number("-max")?.unwrap_or(DEFAULT_MAX_SECONDS);
         let (beats, feedback) = match flags.rest()[..] {
             [] => (1.0, 0.3),
             [Atom::Float(beats)] => (beats, 0.3),
@@ -184,13 +184,13 @@ impl PlainKernel for Echo {
             |side| buffers.is_silent(side) || buffers.input(side).iter().all(|x| *x == 0.0);
         if line.is_at_rest() && is_silent(0) && is_silent(1) {
             line.rest();
-            changes.stretches(cx.now(), format, self.settings(), |_, _| {});
+            changes.for_each_segment(cx.now(), format, self.settings(), |_, _| {});
             buffers.silence();
             return;
         }
         let inputs = [buffers.input(0), buffers.input(1)];
         let [left, right] = buffers.outputs();
-        changes.stretches(cx.now(), format, self.settings(), |frames, settings| {
+        changes.for_each_segment(cx.now(), format, self.settings(), |frames, settings| {
             let input = inputs.map(|input| &input[frames.clone()]);
             line.run(settings, format.rate, input, [&mut left[frames.clone()], &mut right[frames]]);
         });

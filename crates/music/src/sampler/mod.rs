@@ -1,4 +1,7 @@
 //! `[sampler~]`: plays the banks of a folder, polyphonically and in tune.
+//!
+//! Each voice reads a copy of its recording at the nearest octave through a short windowed sinc, so
+//! that its cost does not grow with pitch. See [`santoor_dsp::sinc`].
 
 mod voice;
 mod voice_pool;
@@ -16,12 +19,12 @@ use voice_pool::{Steal, VoicePool};
 
 pub const CLASSES: &[&Class] = &[Sampler::CLASS];
 
-const USUAL_VOICES: f32 = 32.0;
+const DEFAULT_VOICES: f32 = 32.0;
 const MAX_VOICES: f32 = 4096.0;
-const USUAL_ENVELOPE: [f32; 4] = [0.0, 0.0, 1.0, 20.0];
-const USUAL_STOP_MS: f32 = 10.0;
+const DEFAULT_ENVELOPE: [f32; 4] = [0.0, 0.0, 1.0, 20.0];
+const DEFAULT_STOP_MS: f32 = 10.0;
 /// Banks that can get rules without allocating.
-const READY_RULES: usize = 256;
+const RESERVED_RULES: usize = 256;
 /// What looking through a folder counts as in the work budget.
 const FOLDER_WORK: usize = 100_000;
 const POLL_MS: f64 = 5.0;
@@ -103,7 +106,7 @@ class! {
 }
 
 /// A folder may be called `0`, which a message brings as a number.
-fn spelled<'a>(
+fn text_of<'a>(
     cx: &NodeContext<'a>,
     name: Atom,
 ) -> impl std::ops::Deref<Target = String> + use<'a> {
@@ -115,7 +118,7 @@ fn spelled<'a>(
 }
 
 fn bank_symbol(cx: &NodeContext, name: Atom) -> Symbol {
-    name.symbol().unwrap_or_else(|| Symbol::of(&spelled(cx, name)))
+    name.symbol().unwrap_or_else(|| Symbol::of(&text_of(cx, name)))
 }
 
 fn report(cx: &mut MessageContext, selector: &str, atoms: &[Atom]) {
@@ -131,7 +134,7 @@ fn report_missing(cx: &NodeContext, name: &str) {
 impl Sampler {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let mut flags = Flags::new(cx, arguments);
-        let voices = flags.number("-voices")?.unwrap_or(USUAL_VOICES);
+        let voices = flags.number("-voices")?.unwrap_or(DEFAULT_VOICES);
         let folder = match flags.rest()[..] {
             [] if (1.0..=MAX_VOICES).contains(&voices) => None,
             [folder] if (1.0..=MAX_VOICES).contains(&voices) => Some(folder),
@@ -150,14 +153,14 @@ impl Sampler {
                 voices as usize,
                 settings.sample_rate as f32,
             )),
-            rules: StateCell::new(Vec::with_capacity(READY_RULES)),
-            envelope: Cell::new(USUAL_ENVELOPE),
+            rules: StateCell::new(Vec::with_capacity(RESERVED_RULES)),
+            envelope: Cell::new(DEFAULT_ENVELOPE),
             is_reversed: Cell::new(false),
             bend: Cell::new(0.0),
             steal: Cell::new(Steal::Oldest),
             notes_played: Cell::new(0),
         };
-        folder.inspect(|folder| _ = sampler.load_now(cx, &spelled(cx, *folder)));
+        folder.inspect(|folder| _ = sampler.load_now(cx, &text_of(cx, *folder)));
         Ok(sampler)
     }
 
@@ -169,15 +172,15 @@ impl Sampler {
         match &found {
             Some(path) => {
                 **self.collection.edit(cx) = Collection::load(path, &self.samples);
-                self.report_problems(cx);
+                self.report_diagnostics(cx);
             }
             None => report_missing(cx, name),
         }
         found.is_some()
     }
 
-    fn report_problems(&self, cx: &NodeContext) {
-        self.collection.read(cx).problems.iter().for_each(|problem| cx.relay(problem));
+    fn report_diagnostics(&self, cx: &NodeContext) {
+        self.collection.read(cx).problems.iter().for_each(|diagnostic| cx.relay(diagnostic));
     }
 
     fn announce(&self, cx: &mut MessageContext) {
@@ -187,7 +190,7 @@ impl Sampler {
     }
 
     fn folder(&self, cx: &mut MessageContext, path: Atom) {
-        let name = spelled(cx, path);
+        let name = text_of(cx, path);
         if !cx.spend(FOLDER_WORK) {
             return;
         }
@@ -209,7 +212,7 @@ impl Sampler {
         }
         match arrival {
             Some(Ok(())) => {
-                self.report_problems(cx);
+                self.report_diagnostics(cx);
                 report(cx, "ready", &[]);
             }
             Some(Err(name)) => report_missing(cx, &name),
@@ -217,7 +220,7 @@ impl Sampler {
         }
     }
 
-    /// The voices, as they are at this moment.
+    /// The voices, mixed up to the present time.
     fn voice_pool<'a>(&'a self, cx: &'a NodeContext) -> RefMut<'a, VoicePool> {
         let mut voice_pool = self.voice_pool.edit(cx);
         voice_pool.catch_up(cx, self.bend.get());
@@ -271,7 +274,7 @@ impl Sampler {
             let known = if known.is_empty() { " none" } else { &known };
             return cx.error(format_args!(
                 "there is no bank named `{}`; it has:{known}",
-                *spelled(cx, name)
+                *text_of(cx, name)
             ));
         };
         let (pitch, serial) =
@@ -312,7 +315,7 @@ impl Sampler {
     fn stop(&self, cx: &mut MessageContext, words: &[Atom]) {
         let (ms, name) = match words {
             [Atom::Float(ms), name @ ..] => (*ms as f32, name.first()),
-            name => (USUAL_STOP_MS, name.first()),
+            name => (DEFAULT_STOP_MS, name.first()),
         };
         let (bank, VoicePool { voices, rate, .. }) =
             (name.map(|name| bank_symbol(cx, *name)), &mut *self.voice_pool(cx));

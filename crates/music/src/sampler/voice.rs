@@ -161,7 +161,8 @@ impl Voice {
         }
     }
 
-    /// Adds the voice to these frames of the outputs. `bend` is a factor on its speed.
+    /// Adds the voice to these frames of the outputs. `bend` is a factor on its speed. It must be
+    /// inlined into the caller's `dispatch!`, to get that instruction set.
     #[inline(always)]
     pub fn add<S: Simd>(
         &mut self,

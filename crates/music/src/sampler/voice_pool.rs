@@ -1,7 +1,7 @@
 //! All voices of a sampler, and their sound so far in this block.
 //!
-//! A sampler has no signal input, so each message first has the voices sound up to its own time.
-//! That makes everything exact to the sample, with no queue of events.
+//! A sampler has no signal input, so each message first mixes the voices up to its own time. That
+//! makes everything exact to the sample, with no queue of events.
 
 use super::voice::{Note, Voice};
 use crate::sample_accurate_events::SLACK_FRAMES;
@@ -30,10 +30,10 @@ pub struct VoicePool {
     pub rate: f32,
     /// A tick of the engine or a block of the canvas, whichever is longer, with room to spare.
     mix: [Vec<f32>; 2],
-    /// When it began, how much of it is computed, and how much has been handed out.
+    /// When it began, how much of it is computed, and how much has been output.
     origin: Time,
     mixed: usize,
-    handed_out: usize,
+    consumed: usize,
     is_silent: bool,
     /// Notes that have ended and have not been reported.
     pub ended: u32,
@@ -55,16 +55,16 @@ impl State for VoicePool {
 
 impl VoicePool {
     pub fn new(polyphony: usize, rate: f32) -> Self {
-        let (mix, origin, mixed, handed_out, ended) = Default::default();
+        let (mix, origin, mixed, consumed, ended) = Default::default();
         let voices = Vec::with_capacity(2 * polyphony + SPARE_SLOTS);
-        Self { voices, polyphony, rate, mix, origin, mixed, handed_out, is_silent: true, ended }
+        Self { voices, polyphony, rate, mix, origin, mixed, consumed, is_silent: true, ended }
     }
 
     pub fn fit(&mut self, format: Format, engine_rate: f32) {
         let frames = format.frames.max((BLOCK as f32 * format.rate / engine_rate) as usize);
         if (frames, format.rate) != (self.frames(), self.rate) {
             self.mix = [(); 2].map(|()| vec![0.0; frames + LANES]);
-            (self.rate, self.mixed, self.handed_out) = (format.rate, 0, 0);
+            (self.rate, self.mixed, self.consumed) = (format.rate, 0, 0);
         }
     }
 
@@ -104,22 +104,22 @@ impl VoicePool {
         });
     }
 
-    /// Hands out one block of the canvas.
+    /// Outputs one block of the canvas.
     pub fn play(&mut self, cx: &NodeContext, buffers: &mut Buffers, bend: f32) {
         self.mix_until(cx, self.frames(), bend);
-        let block = self.handed_out..self.handed_out + buffers.format.frames;
+        let block = self.consumed..self.consumed + buffers.format.frames;
         for (side, mix) in self.mix.iter().enumerate() {
             match mix.get(block.clone()).filter(|_| !self.is_silent) {
                 Some(sound) => buffers.output(side).copy_from_slice(sound),
                 None => buffers.set_constant(side, 0.0),
             }
         }
-        self.handed_out = block.end;
-        if self.handed_out >= self.frames() {
+        self.consumed = block.end;
+        if self.consumed >= self.frames() {
             if !std::mem::replace(&mut self.is_silent, true) {
                 self.mix.iter_mut().for_each(|mix| mix.fill(0.0));
             }
-            (self.origin, self.mixed, self.handed_out) = (cx.now(), 0, 0);
+            (self.origin, self.mixed, self.consumed) = (cx.now(), 0, 0);
         }
     }
 

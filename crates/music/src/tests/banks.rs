@@ -72,11 +72,11 @@ fn what_is_broken_or_missing_is_named_and_the_rest_plays() {
         "no bank named `c`; it has: a",
         "main.wire:1: error: [sampler~ s]: cannot find the folder nowhere",
     ];
-    let problems = player.problems();
+    let diagnostics = player.problems();
     assert!(
-        problems.len() == 4
-            && problems.iter().zip(expected).all(|(line, part)| line.contains(part)),
-        "{problems:#?}"
+        diagnostics.len() == 4
+            && diagnostics.iter().zip(expected).all(|(line, part)| line.contains(part)),
+        "{diagnostics:#?}"
     );
 }
 
@@ -99,11 +99,11 @@ fn sfz_maps_keys_velocities_turns_tuning_and_loops() {
         ":4: warning: santoor skips these: cutoff",
         ":11: error: cannot load the sound `my sounds/lost.wav`",
     ];
-    let problems = player.problems();
+    let diagnostics = player.problems();
     assert!(
-        problems.len() == 3
-            && problems.iter().zip(expected).all(|(line, part)| line.contains(part)),
-        "{problems:#?}"
+        diagnostics.len() == 3
+            && diagnostics.iter().zip(expected).all(|(line, part)| line.contains(part)),
+        "{diagnostics:#?}"
     );
     let messages = [
         "play keys 48 0.2",
@@ -117,8 +117,11 @@ fn sfz_maps_keys_velocities_turns_tuning_and_loops() {
         "off keys 62",
         "bend 0",
     ];
-    let heard = levels(&mut player, &messages);
-    assert_eq!([&heard[..8], &heard[9..]].concat(), [0.1, 0.8, 0.5, 0.4, 0.5, 0.0, 0.8, 0.8, 0.0]);
+    let played = levels(&mut player, &messages);
+    assert_eq!(
+        [&played[..8], &played[9..]].concat(),
+        [0.1, 0.8, 0.5, 0.4, 0.5, 0.0, 0.8, 0.8, 0.0]
+    );
     assert!(words(&player.sent()).contains(&"play keys 48 2.5"));
 }
 

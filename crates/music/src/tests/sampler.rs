@@ -116,16 +116,20 @@ fn every_instruction_set_and_block_size_plays_alike() {
         );
         player.perform("1.1 /do play a 63; 3 /do play a 70; 5.2 /do bend 9;", 0.1).concat()
     };
-    let usual = play(offline().internal.optimisations.simd, "64");
-    assert!(peak(&usual) > 0.5);
-    assert_same_sound(&play(offline().internal.optimisations.simd, "4"), &usual, "small blocks");
+    let reference = play(offline().internal.optimisations.simd, "64");
+    assert!(peak(&reference) > 0.5);
+    assert_same_sound(
+        &play(offline().internal.optimisations.simd, "4"),
+        &reference,
+        "small blocks",
+    );
     simd_levels()
         .into_iter()
-        .for_each(|simd| assert_same_sound(&play(simd, "64"), &usual, "a level"));
+        .for_each(|simd| assert_same_sound(&play(simd, "64"), &reference, "a level"));
 }
 
 #[test]
-fn a_whole_file_loops_without_a_seam_forwards_and_backwards() {
+fn a_whole_file_loops_without_a_click_forwards_and_backwards() {
     for (frames, score) in [
         (4800.0, "/do play a 65;"),
         (4800.0, "/do reverse 1; /do play a 79;"),

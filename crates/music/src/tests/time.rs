@@ -154,22 +154,22 @@ fn an_automatic_loop_grows_and_shrinks_with_its_events() {
 }
 
 #[test]
-fn a_timeline_reads_text_as_it_is_saved_and_names_its_slips() {
+fn a_timeline_reads_text_as_it_is_saved_and_reports_its_errors() {
     let text = "\u{feff}# in ms; really\r\n10.5\ta 1, b;\r\n\r\n0 first;\r\nlate;\r\n0,5 c;\r\n20 d\r\n30 e";
     let patch = b"[loadbang] -> {start 5} -> [timeline cues.txt -ms] -> [s /out]";
     let mut player =
         Player::with_files(&[("main.wire", patch), ("cues.txt", text.as_bytes())], &offline());
     player.play(10);
-    let problems = player.problems();
-    for (problem, part) in problems.iter().zip([
+    let diagnostics = player.problems();
+    for (diagnostic, part) in diagnostics.iter().zip([
         ":5: error: a line must start",
         ":6: error: a comma",
         ":7: error: this line has no",
     ]) {
-        assert!(problem.contains(part), "{problem}");
+        assert!(diagnostic.contains(part), "{diagnostic}");
     }
     assert_eq!(
-        (problems.len(), player.sent()),
+        (diagnostics.len(), player.sent()),
         (3, vec!["264 /out a 1".into(), "264 /out b".into()])
     );
 }

@@ -31,7 +31,7 @@ struct Playhead {
     /// that is being loaded does not know the time.
     origin: Option<f64>,
     is_looping: bool,
-    /// Where this pass ends, once that has been worked out.
+    /// Where this pass ends, once that has been computed.
     end: Option<f64>,
 }
 
@@ -118,8 +118,8 @@ impl Timeline {
         Ok(timeline)
     }
 
-    /// Looks again once this cascade is over, so that the order of `start`, `loop` and `add` is free.
-    fn review(&self, cx: &NodeContext) {
+    /// Ticks once this cascade is over, so that `start`, `loop` and `add` may come in any order.
+    fn schedule_tick(&self, cx: &NodeContext) {
         self.clock.call_at(cx, Some(cx.now()));
     }
 
@@ -131,7 +131,7 @@ impl Timeline {
             is_looping: true,
             end: None,
         }));
-        self.review(cx);
+        self.schedule_tick(cx);
     }
 
     fn restart(&self, cx: &mut MessageContext) {
@@ -167,7 +167,7 @@ impl Timeline {
 
     fn set_looping(&self, cx: &NodeContext, is_looping: bool) {
         self.playhead.update(|head| head.map(|head| Playhead { is_looping, end: None, ..head }));
-        self.review(cx);
+        self.schedule_tick(cx);
     }
 
     fn add(&self, cx: &mut MessageContext, id: Atom, beat: f64, message: &[Atom]) {
@@ -180,7 +180,7 @@ impl Timeline {
                 cx.note_blocking("makes room for more messages");
             }
             events.add(id, beat, message);
-            self.review(cx);
+            self.schedule_tick(cx);
         }
     }
 
@@ -188,13 +188,13 @@ impl Timeline {
         let mut events = self.events.edit(cx);
         if cx.spend_on_moving(events.size()) {
             events.remove(id);
-            self.review(cx);
+            self.schedule_tick(cx);
         }
     }
 
     fn clear(&self, cx: &mut MessageContext) {
         self.events.edit(cx).clear();
-        self.review(cx);
+        self.schedule_tick(cx);
     }
 
     fn read(&self, cx: &NodeContext, file: Symbol) {
@@ -206,7 +206,7 @@ impl Timeline {
             cx.error(format_args!("cannot read {}: {error}", path.display()));
         }
         if cx.spend(events.size()) {
-            self.review(cx);
+            self.schedule_tick(cx);
         }
     }
 

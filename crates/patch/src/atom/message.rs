@@ -73,7 +73,7 @@ impl<'a> Message<'a> {
         }
     }
 
-    /// The message as the `list` classes see it, a first atom and the rest: an unusual selector
+    /// The message as the `list` classes see it, a first atom and the rest: any other selector
     /// counts as the first atom.
     #[inline]
     pub fn as_list(self) -> (Option<Atom>, &'a [Atom]) {

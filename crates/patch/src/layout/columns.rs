@@ -1,19 +1,19 @@
-//! Stands the chains of a group side by side. Pd's wires are straight, so it is the boxes that
-//! have to move until wires are short, seldom cross, and pass through no box.
+//! Places the chains of a group side by side. Pd's wires are straight, so it is the boxes that have
+//! to move until wires are short, seldom cross, and pass through no box.
 
-use super::group::{Group, Link};
+use super::group::{Edge, Group};
 use super::measure::Rect;
 use crate::Side;
 use std::collections::VecDeque;
 
 /// The comparisons that one document may spend. Groups beyond that are only kept from overlapping.
-pub const EFFORT: usize = 300_000_000;
+pub const SEARCH_BUDGET: usize = 300_000_000;
 const GAP: i64 = 14;
 const ROUNDS: usize = 4;
 /// About how many places are tried for a column.
 const TRIALS: i64 = 60;
 
-// What each flaw costs, in pixels of wire.
+// What each defect of a layout costs, in pixels of wire.
 const SLANT: i64 = 25;
 const CROSSING: i64 = 70;
 const THROUGH_A_BOX: i64 = 300;
@@ -22,12 +22,12 @@ const PORTS_SWAPPED: i64 = 2000;
 /// For each part, the one that stands straight under it, by a wire between their left ports.
 pub fn chain(group: &Group, rows: &[usize]) -> Vec<Option<usize>> {
     let mut feeds = vec![false; rows.len()];
-    group.links.iter().for_each(|link| feeds[link.from] = true);
-    let mut links = group.links.clone();
-    links.retain(|link| (link.from_x, link.to_x) == (0, 0) && rows[link.from] < rows[link.to]);
-    links.sort_by_key(|link| (!feeds[link.to], rows[link.to] - rows[link.from]));
+    group.edges.iter().for_each(|edge| feeds[edge.from] = true);
+    let mut edges = group.edges.clone();
+    edges.retain(|edge| (edge.from_x, edge.to_x) == (0, 0) && rows[edge.from] < rows[edge.to]);
+    edges.sort_by_key(|edge| (!feeds[edge.to], rows[edge.to] - rows[edge.from]));
     let (mut below, mut is_below) = (vec![None; rows.len()], vec![false; rows.len()]);
-    for Link { from, to, .. } in links {
+    for Edge { from, to, .. } in edges {
         if below[from].is_none() && !is_below[to] {
             (below[from], is_below[to]) = (Some(to), true);
         }
@@ -41,14 +41,14 @@ pub fn place(
     rows: &[usize],
     tops: &[i64],
     below: &[Option<usize>],
-    effort: &mut usize,
+    budget: &mut usize,
 ) -> Vec<i64> {
     let columns = columns(group, below);
-    let things = group.parts.len() + group.links.len();
+    let things = group.parts.len() + group.edges.len();
     let work = things.saturating_mul(things).saturating_mul(3 * ROUNDS * TRIALS as usize);
-    let mut lefts = match effort.checked_sub(work).filter(|_| columns.len() > 1) {
+    let mut lefts = match budget.checked_sub(work).filter(|_| columns.len() > 1) {
         Some(rest) => {
-            *effort = rest;
+            *budget = rest;
             Search { group, rows, tops, lefts: vec![None; rows.len()] }.run(&columns)
         }
         None => packed(group, rows, &columns),
@@ -79,9 +79,9 @@ fn columns(group: &Group, below: &[Option<usize>]) -> Vec<Vec<usize>> {
     for (index, column) in waiting.iter().enumerate() {
         column.iter().for_each(|&part| homes[part] = index);
     }
-    for link in &group.links {
-        neighbours[homes[link.from]].push(homes[link.to]);
-        neighbours[homes[link.to]].push(homes[link.from]);
+    for edge in &group.edges {
+        neighbours[homes[edge.from]].push(homes[edge.to]);
+        neighbours[homes[edge.to]].push(homes[edge.from]);
     }
     let (mut columns, mut queue) = (Vec::new(), VecDeque::new());
     for start in 0..waiting.len() {
@@ -165,22 +165,22 @@ impl Search<'_> {
     }
 
     fn forks(&self, part: usize) -> bool {
-        self.group.links.iter().filter(|link| link.from == part).count() > 1
+        self.group.edges.iter().filter(|edge| edge.from == part).count() > 1
     }
 
     fn joins(&self, part: usize) -> bool {
-        self.group.links.iter().filter(|link| link.to == part).count() > 1
+        self.group.edges.iter().filter(|edge| edge.to == part).count() > 1
     }
 
     fn covered(&self, part: usize) -> Option<Rect> {
         Some(self.group.parts[part].extent.moved(self.lefts[part]?, self.tops[part]))
     }
 
-    fn line(&self, link: &Link) -> Option<[Point; 2]> {
-        let start = self.tops[link.from] + self.group.parts[link.from].frame.height;
+    fn line(&self, edge: &Edge) -> Option<[Point; 2]> {
+        let start = self.tops[edge.from] + self.group.parts[edge.from].frame.height;
         let (from_x, to_x) =
-            (self.lefts[link.from]? + link.from_x, self.lefts[link.to]? + link.to_x);
-        Some([(from_x, start), (to_x, self.tops[link.to])])
+            (self.lefts[edge.from]? + edge.from_x, self.lefts[edge.to]? + edge.to_x);
+        Some([(from_x, start), (to_x, self.tops[edge.to])])
     }
 
     /// Shifts some parts as one to where they cost least.
@@ -195,9 +195,9 @@ impl Search<'_> {
         let own = own.unwrap_or_default();
         let all = scene.boxes.iter().map(|&(_, rect)| rect).reduce(Rect::union).unwrap_or(own);
         let (least, most) = (all.x - own.right() - 2 * GAP, all.right() - own.x + 2 * GAP);
-        let upright = scene.own_links.iter().filter_map(|link| {
-            let [from, to] = self.line(link)?;
-            Some(if moving.contains(&link.from) { to.0 - from.0 } else { from.0 - to.0 })
+        let upright = scene.own_edges.iter().filter_map(|edge| {
+            let [from, to] = self.line(edge)?;
+            Some(if moving.contains(&edge.from) { to.0 - from.0 } else { from.0 - to.0 })
         });
         // Of places that cost the same, the first wins: its own, then the rightmost.
         let mut shifts = Vec::from_iter(was_placed.then_some(0).into_iter().chain(upright));
@@ -219,7 +219,7 @@ impl Search<'_> {
 
     /// `None` if boxes would overlap, or the cost is not under `limit`.
     fn cost(&self, moving: &[usize], scene: &Scene, limit: i64) -> Option<i64> {
-        let own_lines = Vec::from_iter(scene.own_links.iter().filter_map(|link| self.line(link)));
+        let own_lines = Vec::from_iter(scene.own_edges.iter().filter_map(|edge| self.line(edge)));
         let length =
             |[from, to]: &[Point; 2]| (to.0 - from.0).abs() + SLANT * i64::from(to.0 != from.0);
         let mut cost: i64 = own_lines.iter().map(length).sum();
@@ -258,19 +258,19 @@ impl Search<'_> {
 struct Scene {
     boxes: Vec<(usize, Rect)>,
     lines: Vec<[Point; 2]>,
-    own_links: Vec<Link>,
+    own_edges: Vec<Edge>,
 }
 
 impl Scene {
     /// The moving parts must have no place.
     fn new(search: &Search, moving: &[usize]) -> Self {
-        let links = &search.group.links;
-        let moves = |link: &&Link| moving.contains(&link.from) || moving.contains(&link.to);
+        let edges = &search.group.edges;
+        let moves = |edge: &&Edge| moving.contains(&edge.from) || moving.contains(&edge.to);
         let parts = 0..search.lefts.len();
         Self {
             boxes: parts.filter_map(|part| Some((part, search.covered(part)?))).collect(),
-            lines: links.iter().filter_map(|link| search.line(link)).collect(),
-            own_links: links.iter().filter(moves).copied().collect(),
+            lines: edges.iter().filter_map(|edge| search.line(edge)).collect(),
+            own_edges: edges.iter().filter(moves).copied().collect(),
         }
     }
 }

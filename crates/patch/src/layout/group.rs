@@ -6,7 +6,7 @@ use crate::Side;
 #[derive(Default)]
 pub struct Group {
     pub parts: Vec<Part>,
-    pub links: Vec<Link>,
+    pub edges: Vec<Edge>,
 }
 
 pub struct Part {
@@ -19,7 +19,7 @@ pub struct Part {
 
 /// A wire between two parts, with how far each port is from the left of its box.
 #[derive(Clone, Copy)]
-pub struct Link {
+pub struct Edge {
     pub from: usize,
     pub to: usize,
     pub from_x: i64,

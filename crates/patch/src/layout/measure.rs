@@ -6,7 +6,7 @@ use crate::{Canvas, Document, Item, ItemKind, Wire};
 
 pub const PORT_WIDTH: i64 = 7;
 /// Where Pd breaks the text of a box that has no width of its own.
-const USUAL_LETTERS: usize = 60;
+const DEFAULT_LETTERS: usize = 60;
 const MAX_PIXELS: f64 = 10_000.0;
 const MAX_PORTS: usize = 1 << 16;
 
@@ -72,7 +72,7 @@ fn pixels(value: f64) -> i64 {
 }
 
 impl Font {
-    pub const USUAL_POINTS: f64 = 12.0;
+    pub const DEFAULT_POINTS: f64 = 12.0;
 
     /// Boxes have one of six sizes.
     fn for_boxes(points: f64) -> Self {
@@ -95,7 +95,7 @@ impl Font {
 
     pub fn of(document: &Document) -> Self {
         let points = document.root.window.get(4).and_then(Word::number);
-        Self::for_boxes(points.unwrap_or(Self::USUAL_POINTS))
+        Self::for_boxes(points.unwrap_or(Self::DEFAULT_POINTS))
     }
 
     /// An atom box may have a size of its own.
@@ -150,7 +150,7 @@ impl Item {
     /// Its text, broken after each semicolon and at its width.
     pub fn lines(&self) -> Vec<String> {
         let width = self.width.filter(|&width| width > 0);
-        let width = width.map_or(USUAL_LETTERS, |width| width as usize);
+        let width = width.map_or(DEFAULT_LETTERS, |width| width as usize);
         let mut lines = Vec::new();
         for words in self.words.split_inclusive(|word| *word == Word::Semicolon) {
             let mut text = Words(words).to_string();

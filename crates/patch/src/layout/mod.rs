@@ -1,8 +1,8 @@
 //! Gives boxes the places that a `.wire` file leaves open, and takes away those that mean nothing.
 //!
-//! Boxes that are wired together form a group. A group is put into rows so that its wires run
-//! down (`rows`), and its chains are stood side by side (`columns`). Groups and comments then
-//! fill the canvas as words fill a page. The result depends on no name and on no old position.
+//! Boxes that are wired together form a group. A group is put into rows so that its wires run down
+//! (`rows`), and its chains are placed side by side (`columns`). Groups and comments then fill the
+//! canvas as words fill a page. The result depends on no name and on no old position.
 
 mod columns;
 mod group;
@@ -13,7 +13,7 @@ mod rows;
 use crate::atom::Word;
 use crate::wire::Control;
 use crate::{Canvas, Document, Item, ItemKind, Position, Side, Wire};
-use group::{Group, Link, Part};
+use group::{Edge, Group, Part};
 pub use measure::{Font, PORT_WIDTH, Rect};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
@@ -26,7 +26,7 @@ const HEADING_LETTERS: u32 = 100;
 const NOTE_LETTERS: u32 = 40;
 
 /// A `[cnv]` can be asked where it is.
-fn tells_its_place(item: &Item) -> bool {
+fn reports_its_position(item: &Item) -> bool {
     matches!(item.class(), Some("cnv" | "my_canvas"))
         && Control::of(item).is_some_and(|control| control.text("@send").is_some())
 }
@@ -42,7 +42,7 @@ pub fn forget(canvas: &mut Canvas) {
         // An object that was not found may be an abstraction with a panel.
         let is_unknown = item.kind == ItemKind::Object && item.resolved.is_none();
         item.is_placed =
-            tells_its_place(item) || (is_inside && (is_unknown || item.shows_on_panel()));
+            reports_its_position(item) || (is_inside && (is_unknown || item.shows_on_panel()));
         item.width = item.width.filter(|_| item.is_placed);
         if let Some(mut control) = Control::of(item) {
             let missing = control.values.concat().len().checked_sub(item.arguments().len());
@@ -63,27 +63,27 @@ pub fn forget(canvas: &mut Canvas) {
 
 /// Places every item that has no place yet, clear of all others. Ports must be numbers.
 pub fn arrange(document: &mut Document) {
-    let (font, mut effort) = (Font::of(document), columns::EFFORT);
-    arrange_canvas(&mut document.root, &[Word::Number(Font::USUAL_POINTS)], font, &mut effort);
+    let (font, mut budget) = (Font::of(document), columns::SEARCH_BUDGET);
+    arrange_canvas(&mut document.root, &[Word::Number(Font::DEFAULT_POINTS)], font, &mut budget);
 }
 
 /// `title` ends the record of the window, if the canvas has none.
-fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, effort: &mut usize) {
+fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, budget: &mut usize) {
     let counts = canvas.port_counts();
     for (item, counts) in canvas.items.iter_mut().zip(&counts) {
         if let ItemKind::Subpatch(inside) = &mut item.kind {
             let name = item.words.get(1).filter(|word| word.number().is_none()).cloned();
             let title = [name.unwrap_or(Word::Symbol("(subpatch)".into())), Word::Number(0.0)];
-            arrange_canvas(inside, &title, font, effort);
+            arrange_canvas(inside, &title, font, budget);
         }
         if !item.is_placed {
             settle_size(item, counts[0].max(counts[1]), font);
         }
-        item.is_placed |= tells_its_place(item) || !item.has_place();
+        item.is_placed |= reports_its_position(item) || !item.has_place();
     }
     let top = bounds(canvas, font).map_or(MARGIN, |taken| taken.bottom().max(0) + GROUP_GAP);
     let mut page = Shelves::new(PAGE_WIDTH, GROUP_GAP);
-    for block in blocks(canvas, &counts, font, effort) {
+    for block in blocks(canvas, &counts, font, budget) {
         let corner = page.add(block.bounds, block.is_alone);
         for (index, x, y) in block.places {
             let [x, y] = [MARGIN + corner.0 + x, top + corner.1 + y];
@@ -191,7 +191,7 @@ fn blocks(
     canvas: &mut Canvas,
     counts: &[[usize; 2]],
     font: Font,
-    effort: &mut usize,
+    budget: &mut usize,
 ) -> Vec<Block> {
     let groups = groups(canvas, counts, font);
     let items = &mut canvas.items[..];
@@ -216,7 +216,7 @@ fn blocks(
         let heading_end = block.stack(items, &heading, (font, NOTE_LETTERS * 3 / 2), (0, 0));
         let top = if heading.is_empty() { 0 } else { heading_end + font.height / 2 };
         let (mut notes, mut right) = (Vec::new(), 0);
-        for (part, (x, y)) in group.parts.iter().zip(group.arrange(effort)) {
+        for (part, (x, y)) in group.parts.iter().zip(group.arrange(budget)) {
             block.put(part.item, part.extent, x, top + y);
             right = right.max(x + part.extent.right());
             notes.extend(comments_of.remove(&part.item).map(|comments| (top + y, comments)));
@@ -268,7 +268,7 @@ fn groups(canvas: &Canvas, counts: &[[usize; 2]], font: Font) -> Vec<Group> {
         let (group, source, target) = (&mut groups[homes[from].0], homes[from].1, homes[to].1);
         let from_x = group.parts[source].frame.port_x(outlet, counts[from][1]);
         let to_x = group.parts[target].frame.port_x(inlet, counts[to][0]);
-        group.links.push(Link { from: source, to: target, from_x, to_x });
+        group.edges.push(Edge { from: source, to: target, from_x, to_x });
     }
     groups
 }

@@ -9,14 +9,14 @@ const ROOMY_GAP: i64 = 24;
 
 impl Group {
     /// The corner of each part. Nothing reaches above or to the left of 0.
-    pub fn arrange(&self, effort: &mut usize) -> Vec<(i64, i64)> {
+    pub fn arrange(&self, budget: &mut usize) -> Vec<(i64, i64)> {
         let rows = rows::assign(self);
         let below = columns::chain(self, &rows);
         let tops = self.tops(&rows, &below);
-        let lefts = columns::place(self, &rows, &tops, &below, effort);
-        let edges = self.parts.iter().zip(&lefts).map(|(part, left)| left + part.extent.x);
-        let edge = edges.min().unwrap_or(0);
-        lefts.into_iter().map(|left| left - edge).zip(tops).collect()
+        let lefts = columns::place(self, &rows, &tops, &below, budget);
+        let sides = self.parts.iter().zip(&lefts).map(|(part, left)| left + part.extent.x);
+        let leftmost = sides.min().unwrap_or(0);
+        lefts.into_iter().map(|left| left - leftmost).zip(tops).collect()
     }
 
     fn tops(&self, rows: &[usize], below: &[Option<usize>]) -> Vec<i64> {
@@ -26,10 +26,10 @@ impl Group {
             bands[row][0] = bands[row][0].max(-part.extent.y);
             bands[row][1] = bands[row][1].max(part.extent.bottom());
         }
-        for link in &self.links {
-            if below[link.from] != Some(link.to) && rows[link.from] < rows[link.to] {
-                bands[rows[link.from] + 1][2] = ROOMY_GAP;
-                bands[rows[link.to]][2] = ROOMY_GAP;
+        for edge in &self.edges {
+            if below[edge.from] != Some(edge.to) && rows[edge.from] < rows[edge.to] {
+                bands[rows[edge.from] + 1][2] = ROOMY_GAP;
+                bands[rows[edge.to]][2] = ROOMY_GAP;
             }
         }
         let (mut tops, mut bottom) = (Vec::new(), None);

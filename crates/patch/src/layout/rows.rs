@@ -8,9 +8,9 @@ pub fn assign(group: &Group) -> Vec<usize> {
     let count = group.parts.len();
     let side = |part: usize| group.parts[part].port.map(|(side, _)| side);
     let (mut targets, mut wires_in) = (vec![Vec::new(); count], vec![0; count]);
-    for link in &group.links {
-        targets[link.from].push(link.to);
-        wires_in[link.to] += 1;
+    for edge in &group.edges {
+        targets[edge.from].push(edge.to);
+        wires_in[edge.to] += 1;
     }
     let order = downward(&targets, &wires_in);
     let mut turns = vec![0; count];

@@ -10,7 +10,7 @@ pub use write::write;
 /// Subpatches and abstractions inside one another. Building and sorting recurse this deep.
 pub const MAX_NESTING: usize = 600;
 
-/// Fails only for a file that is no patch or is cut off. Other faults go to `Document::skipped`.
+/// Fails only for a file that is no patch or is cut off. Other errors go to `Document::skipped`.
 pub fn read(text: &str) -> Result<Document, SyntaxError> {
     let mut reader = Reader::default();
     let mut pending: Option<Record> = None;
@@ -55,12 +55,12 @@ impl Reader {
             };
             if understood.is_none() {
                 let start = Words(&message[..message.len().min(6)]);
-                let mut problem =
+                let mut text =
                     format!("`{target} {start}` is no record of a Pd patch and is left out");
-                if problem.contains(lexer::NO_BREAK_SPACE) {
-                    problem = format!("{problem}: {}", lexer::NO_BREAK_ADVICE);
+                if text.contains(lexer::NO_BREAK_SPACE) {
+                    text = format!("{text}: {}", lexer::NO_BREAK_ADVICE);
                 }
-                self.document.skipped.push(SyntaxError::new(span, problem));
+                self.document.skipped.push(SyntaxError::new(span, text));
             }
         }
         Ok(())
@@ -200,7 +200,7 @@ mod tests {
     }
 
     #[test]
-    fn other_files_and_partial_files_are_refused() {
+    fn other_files_and_partial_files_are_rejected() {
         assert!(read("version 1\noid 2;").unwrap_err().message.contains("not a Pd patch"));
         assert!(read("").unwrap_err().message.contains("not a Pd patch"));
         assert!(patch("#X obj 0 0 os").unwrap_err().message.contains("cut off"));

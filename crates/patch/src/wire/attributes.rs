@@ -1,7 +1,7 @@
 //! The `@name values` that follow a box, and the words inside one.
 
 use super::conventions::{EMPTY_SYMBOL, symbol};
-use super::syntax::{Attribute, Fault};
+use super::syntax::{Attribute, ParseFailure};
 use crate::atom::Word;
 use crate::lexer::Lexer;
 use crate::nearest;
@@ -17,16 +17,16 @@ pub fn words(text: &str) -> Vec<Word> {
 pub struct Attributes<'a> {
     given: Vec<Attribute<'a>>,
     asked: Vec<&'static str>,
-    faults: Vec<Fault<'a>>,
+    failures: Vec<ParseFailure<'a>>,
 }
 
 impl<'a> Attributes<'a> {
     pub fn new(given: Vec<Attribute<'a>>) -> Self {
-        Self { given, asked: Vec::new(), faults: Vec::new() }
+        Self { given, asked: Vec::new(), failures: Vec::new() }
     }
 
-    pub fn refuse(&mut self, at: &'a str, message: impl Into<String>) {
-        self.faults.push(Fault { at, message: message.into() });
+    pub fn reject(&mut self, at: &'a str, message: impl Into<String>) {
+        self.failures.push(ParseFailure { at, message: message.into() });
     }
 
     /// Each time that it is given, with its place.
@@ -41,7 +41,7 @@ impl<'a> Attributes<'a> {
     pub fn one(&mut self, name: &'static str) -> Option<(&'a str, Vec<Word>)> {
         let mut found = self.every(name).into_iter();
         let first = found.next();
-        found.for_each(|(at, _)| self.refuse(at, format!("`{name}` is given twice")));
+        found.for_each(|(at, _)| self.reject(at, format!("`{name}` is given twice")));
         first
     }
 
@@ -57,7 +57,7 @@ impl<'a> Attributes<'a> {
         let numbers =
             words.iter().map(whole).collect::<Option<Vec<_>>>().and_then(|all| all.try_into().ok());
         if numbers.is_none() {
-            self.refuse(at, format!("expected {wanted} after `{name}`"));
+            self.reject(at, format!("expected {wanted} after `{name}`"));
         }
         numbers
     }
@@ -66,8 +66,8 @@ impl<'a> Attributes<'a> {
         self.whole_numbers(name, "a whole number").map(|[count]| count.max(0) as u32)
     }
 
-    pub fn finish(self) -> Vec<Fault<'a>> {
-        let Self { given, asked, mut faults } = self;
+    pub fn finish(self) -> Vec<ParseFailure<'a>> {
+        let Self { given, asked, mut failures } = self;
         for Attribute { name, .. } in given {
             let message = match nearest(name, asked.iter().copied()) {
                 Some(meant) => {
@@ -79,8 +79,8 @@ impl<'a> Attributes<'a> {
                     asked.join(" ")
                 ),
             };
-            faults.push(Fault { at: name, message });
+            failures.push(ParseFailure { at: name, message });
         }
-        faults
+        failures
     }
 }

@@ -143,7 +143,7 @@ impl Control {
                     "@log" => "",
                     _ => &example,
                 };
-                attributes.refuse(
+                attributes.reject(
                     at,
                     format!("expected something like `{}`", format!("{name} {example}").trim()),
                 );
@@ -153,8 +153,8 @@ impl Control {
         }
         if let Some((at, word)) = start {
             let started = word.number().ok_or("expected a number after `@init`");
-            if let Err(problem) = started.and_then(|value| self.start_at(value, &given)) {
-                attributes.refuse(at, problem);
+            if let Err(message) = started.and_then(|value| self.start_at(value, &given)) {
+                attributes.reject(at, message);
             }
         }
         !given.is_empty()
@@ -180,12 +180,13 @@ impl Control {
             return Err("expected a value from `@min` to `@max` after `@init`");
         }
         // Pd starts a slider on a whole pixel, so it gets a length that has one at this value.
-        let usual = self.number("@size", axis);
+        let default_length = self.number("@size", axis);
         let miss = |length: f64| ((share * (length - 1.0)).round() / (length - 1.0) - share).abs();
         let lengths = SLIDER_PIXELS.map(f64::from).filter(|_| !given.contains(&"@size"));
-        let best = lengths
-            .min_by_key(|&length| ((miss(length) * 1e9) as u64, (length - usual).abs() as u64));
-        let length = best.unwrap_or(usual);
+        let best = lengths.min_by_key(|&length| {
+            ((miss(length) * 1e9) as u64, (length - default_length).abs() as u64)
+        });
+        let length = best.unwrap_or(default_length);
         self.set("@size", axis, length);
         self.set("@value", 0, (share * (length - 1.0)).round() * 100.0);
         Ok(())

@@ -33,7 +33,7 @@ pub fn implied_declarations(canvas: &Canvas) -> Vec<Record> {
 }
 
 /// How Pd shows a new array of this size.
-pub fn usual_graph(size: &Word) -> Vec<Word> {
+pub fn default_graph(size: &Word) -> Vec<Word> {
     let size = size.number().unwrap_or(100.0);
     [0.0, 1.0, size, -1.0, 200.0, 140.0, 1.0, 0.0, 0.0].map(Word::Number).into()
 }

@@ -3,9 +3,9 @@
 use super::attributes::{Attributes, words};
 use super::controls::Control;
 use super::conventions::{
-    VALUES_PER_RECORD, VERSION, atom_box, implied_declarations, symbol, usual_graph,
+    VALUES_PER_RECORD, VERSION, atom_box, default_graph, implied_declarations, symbol,
 };
-use super::syntax::{self, Attribute, Chain, Fault, Statement, Term, is_name_letter};
+use super::syntax::{self, Attribute, Chain, ParseFailure, Statement, Term, is_name_letter};
 use crate::atom::{Word, number};
 use crate::pd::MAX_NESTING;
 use crate::{
@@ -24,12 +24,12 @@ pub fn read(text: &str) -> Result<Document, Vec<SyntaxError>> {
     let mut reader = Reader::new(text);
     let start = text.trim_start();
     if start.is_empty() {
-        reader.refuse(
+        reader.reject(
             &text[..0],
             "the file is empty; expected a patch, such as `[osc~ 440] => [dac~]`",
         );
     } else if start.starts_with("#N canvas") {
-        reader.refuse(
+        reader.reject(
             &start[..2],
             "this is Pd's format; rename the file to .pd, or use `santoor convert`",
         );
@@ -41,10 +41,10 @@ pub fn read(text: &str) -> Result<Document, Vec<SyntaxError>> {
                 reader.statement(statement, comment);
                 after
             }
-            Err(fault) => reader.recover(rest, fault),
+            Err(failure) => reader.recover(rest, failure),
         };
         if reader.outer.len() >= MAX_NESTING {
-            reader.refuse(
+            reader.reject(
                 &rest[..0],
                 format!("subpatches are nested beyond the limit of {MAX_NESTING}"),
             );
@@ -63,7 +63,7 @@ struct Reader<'a> {
     templates: Vec<Record>,
     errors: Vec<SyntaxError>,
     /// The words of the lines that made no sense. Any may have been meant to name a box.
-    excused: FxHashSet<&'a str>,
+    maybe_defined: FxHashSet<&'a str>,
     wire_count: usize,
     has_statement: bool,
     /// Whether the line before was a comment alone.
@@ -93,7 +93,7 @@ impl<'a> Reader<'a> {
         let breaks =
             text.match_indices(['\r', '\n']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
         let line_starts = std::iter::once(0).chain(breaks.map(|(at, _)| at + 1)).collect();
-        let (scope, outer, templates, errors, excused) = Default::default();
+        let (scope, outer, templates, errors, maybe_defined) = Default::default();
         Self {
             text,
             line_starts,
@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
             outer,
             templates,
             errors,
-            excused,
+            maybe_defined,
             wire_count: 0,
             has_statement: false,
             is_in_comment: false,
@@ -114,17 +114,21 @@ impl<'a> Reader<'a> {
         Span { start: start as u32, end: (start + part.len()) as u32, line: line as u32 }
     }
 
-    fn refuse(&mut self, at: &str, message: impl Into<String>) {
+    fn reject(&mut self, at: &str, message: impl Into<String>) {
         self.errors.push(SyntaxError::new(self.span(at), message));
     }
 
-    /// Skips to the line after the fault.
-    fn recover(&mut self, statement: &'a str, Fault { at, message }: Fault<'a>) -> &'a str {
-        self.refuse(at, message);
+    /// Skips to the line after the error.
+    fn recover(
+        &mut self,
+        statement: &'a str,
+        ParseFailure { at, message }: ParseFailure<'a>,
+    ) -> &'a str {
+        self.reject(at, message);
         let next_line = self.line_starts.get(self.span(at).line as usize);
         let rest = &self.text[next_line.copied().unwrap_or(self.text.len())..];
         let skipped = &statement[..statement.len() - rest.len()];
-        self.excused.extend(skipped.split(|letter| !is_name_letter(letter)));
+        self.maybe_defined.extend(skipped.split(|letter| !is_name_letter(letter)));
         // A subpatch with a bad first line still has its `end`.
         let mut words = skipped.split_whitespace();
         if words.next() == Some("sub") && !words.next().unwrap_or("").starts_with(['=', '-']) {
@@ -144,15 +148,15 @@ impl<'a> Reader<'a> {
         }
         match statement {
             Statement::Blank => {}
-            Statement::Version(at) if self.has_statement => self.refuse(at, "the version belongs on the first line"),
+            Statement::Version(at) if self.has_statement => self.reject(at, "the version belongs on the first line"),
             Statement::Version(VERSION) => {}
-            Statement::Version(other) => self.refuse(
+            Statement::Version(other) => self.reject(
                 other,
                 format!("expected version {VERSION} of the format; for version {other}, get a newer santoor"),
             ),
             Statement::Chain(chain) => self.chain(chain),
             Statement::Sub { keyword, name, text, attributes } => self.begin_sub(keyword, name, text, attributes),
-            Statement::End(at) if self.outer.is_empty() => self.refuse(at, "this `end` has no `sub` to close"),
+            Statement::End(at) if self.outer.is_empty() => self.reject(at, "this `end` has no `sub` to close"),
             Statement::End(_) => self.end_sub(),
             Statement::Array { name, size, attributes, values } => self.array(name, size, attributes, &values),
             Statement::Canvas(attributes) => {
@@ -180,7 +184,10 @@ impl<'a> Reader<'a> {
     }
 
     fn check(&mut self, attributes: Attributes) {
-        attributes.finish().into_iter().for_each(|Fault { at, message }| self.refuse(at, message));
+        attributes
+            .finish()
+            .into_iter()
+            .for_each(|ParseFailure { at, message }| self.reject(at, message));
     }
 
     /// Names the item that is added next.
@@ -189,7 +196,7 @@ impl<'a> Reader<'a> {
         let items = &self.scope.canvas.items;
         let first = *self.scope.names.entry(name).or_insert(items.len());
         if let Some(line) = items.get(first).map(|item| item.span.line) {
-            self.refuse(
+            self.reject(
                 name,
                 format!("`{name}` already names the box on line {line}; choose another name"),
             );
@@ -206,7 +213,7 @@ impl<'a> Reader<'a> {
             for (from, outlet) in &sources {
                 let (span, is_paired) = (self.span(arrows[index - 1]), arrows[index - 1] == "=>");
                 if self.wire_count + targets.len() > MAX_WIRES {
-                    self.refuse(
+                    self.reject(
                         arrows[index - 1],
                         format!("the patch is over the limit of {MAX_WIRES} wires"),
                     );
@@ -240,8 +247,8 @@ impl<'a> Reader<'a> {
         {
             None => Port::Unstated,
             Some((digits, true)) if is_between => {
-                let problem = "in mid-chain a number could mean an inlet or an outlet; use the port's name, or end the chain here";
-                self.refuse(digits, problem);
+                let message = "in mid-chain a number could mean an inlet or an outlet; use the port's name, or end the chain here";
+                self.reject(digits, message);
                 Port::Unstated
             }
             Some((digits, true)) => Port::Number(digits.parse().unwrap_or(usize::MAX)),
@@ -263,13 +270,13 @@ impl<'a> Reader<'a> {
                 .port_numbers
                 .extend(attributes.count("@port").map(|number| (index, number as usize)));
         }
-        self.dress(&mut item, attributes);
+        self.apply_common_attributes(&mut item, attributes);
         self.scope.canvas.items.push(item);
         (End::Item(index), port)
     }
 
     /// Applies the attributes that any box may have.
-    fn dress(&mut self, item: &mut Item, mut attributes: Attributes) {
+    fn apply_common_attributes(&mut self, item: &mut Item, mut attributes: Attributes) {
         if item.port_side().is_none()
             && let Some([x, y]) = attributes.whole_numbers("@at", "x and y in pixels")
         {
@@ -298,7 +305,7 @@ impl<'a> Reader<'a> {
         };
         let mut attributes = Attributes::new(attributes);
         inside.canvas.graph = attributes.one("@graph").map(|(_, words)| words);
-        self.dress(&mut item, attributes);
+        self.apply_common_attributes(&mut item, attributes);
         self.outer.push((std::mem::replace(&mut self.scope, inside), item));
     }
 
@@ -321,12 +328,12 @@ impl<'a> Reader<'a> {
         let count =
             size.and_then(|size| words(size).pop()).unwrap_or(Word::Number(texts.len() as f64));
         if let (Some(size), Word::Symbol(_)) = (size, &count) {
-            self.refuse(size, format!("expected the size of the array, found `{size}`"));
+            self.reject(size, format!("expected the size of the array, found `{size}`"));
         }
         if let Some(text) = texts.get(values.len()) {
-            self.refuse(text, format!("expected a number, found `{text}`"));
+            self.reject(text, format!("expected a number, found `{text}`"));
         } else if let Some(extra) = count.number().and_then(|count| texts.get(count as usize)) {
-            self.refuse(extra, format!("there are {} values for an array of {count}", texts.len()));
+            self.reject(extra, format!("there are {} values for an array of {count}", texts.len()));
         }
         let mut attributes = Attributes::new(attributes);
         let flags = attributes.count("@flags").unwrap_or((!values.is_empty()).into());
@@ -339,18 +346,18 @@ impl<'a> Reader<'a> {
                 .map(|(values, first): (_, u32)| [&[Word::Number(first.into())], values].concat()),
         );
         if self.scope.is_graph || attributes.one("@bare").is_some() {
-            self.dress(&mut array, attributes);
+            self.apply_common_attributes(&mut array, attributes);
             return self.scope.canvas.items.push(array);
         }
         array.saved.extend(attributes.every("@saved").into_iter().map(|(_, words)| words));
         let graph =
-            attributes.one("@graph").map_or_else(|| usual_graph(&count), |(_, words)| words);
+            attributes.one("@graph").map_or_else(|| default_graph(&count), |(_, words)| words);
         let canvas = Canvas { items: vec![array], graph: Some(graph), ..Canvas::default() };
         let mut item =
             Item::new(ItemKind::Subpatch(Box::new(canvas)), vec![symbol("graph")], self.span(name));
         // No wire can use this name, but it tells one graph from another in a reload.
         item.name = Some(format!("array {name}"));
-        self.dress(&mut item, attributes);
+        self.apply_common_attributes(&mut item, attributes);
         self.scope.canvas.items.push(item);
     }
 
@@ -367,7 +374,7 @@ impl<'a> Reader<'a> {
                     _ => ItemKind::Comment,
                 };
                 let mut item = Item::new(kind, words, span);
-                self.dress(&mut item, attributes);
+                self.apply_common_attributes(&mut item, attributes);
                 return self.scope.canvas.items.push(item);
             }
         };
@@ -379,14 +386,14 @@ impl<'a> Reader<'a> {
         let mut find = |end| match end {
             End::Item(index) => index,
             End::Name(name) => names.get(name).copied().unwrap_or_else(|| {
-                if self.errors.len() < MAX_ERRORS && self.excused.insert(name) {
+                if self.errors.len() < MAX_ERRORS && self.maybe_defined.insert(name) {
                     let advice = match nearest(name, names.keys().copied()) {
                         Some(meant) => format!("did you mean `{meant}`?"),
                         None => format!(
                             "name one with `{name} = [...]`, or write `[{name}]` for a new box"
                         ),
                     };
-                    self.refuse(name, format!("no box on this canvas is named `{name}`; {advice}"));
+                    self.reject(name, format!("no box on this canvas is named `{name}`; {advice}"));
                 }
                 0
             }),
@@ -407,9 +414,9 @@ impl<'a> Reader<'a> {
         let mut is_free = vec![true; ports.len()];
         for (index, &number) in ports.iter().filter_map(|index| given.get_key_value(index)) {
             if !is_free.get_mut(number).is_some_and(std::mem::take) {
-                let problem =
+                let message =
                     format!("expected a `@port` below {} that no other {side} has", ports.len());
-                self.errors.push(SyntaxError::new(items[*index].span, problem));
+                self.errors.push(SyntaxError::new(items[*index].span, message));
             }
         }
         let mut free = (0..ports.len()).filter(|&number| is_free[number]);
@@ -421,7 +428,7 @@ impl<'a> Reader<'a> {
 
     fn finish(mut self, unread: &str) -> Result<Document, Vec<SyntaxError>> {
         if !unread.is_empty() {
-            self.refuse(
+            self.reject(
                 &unread[..0],
                 format!("after {MAX_ERRORS} errors, the rest of the file is not read"),
             );

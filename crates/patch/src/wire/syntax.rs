@@ -60,12 +60,12 @@ pub struct Attribute<'a> {
     pub text: &'a str,
 }
 
-pub struct Fault<'a> {
+pub struct ParseFailure<'a> {
     pub at: &'a str,
     pub message: String,
 }
 
-impl<'a> ParseError<&'a str> for Fault<'a> {
+impl<'a> ParseError<&'a str> for ParseFailure<'a> {
     fn from_error_kind(at: &'a str, _: ErrorKind) -> Self {
         Self { at, message: String::new() }
     }
@@ -75,10 +75,10 @@ impl<'a> ParseError<&'a str> for Fault<'a> {
     }
 }
 
-type Parsed<'a, T> = IResult<&'a str, T, Fault<'a>>;
+type Parsed<'a, T> = IResult<&'a str, T, ParseFailure<'a>>;
 
 fn fail<'a, T>(at: &'a str, message: impl Into<String>) -> Parsed<'a, T> {
-    Err(nom::Err::Failure(Fault { at, message: message.into() }))
+    Err(nom::Err::Failure(ParseFailure { at, message: message.into() }))
 }
 
 fn expected<'a, T>(input: &'a str, wanted: &str) -> Parsed<'a, T> {
@@ -95,7 +95,7 @@ fn expected<'a, T>(input: &'a str, wanted: &str) -> Parsed<'a, T> {
 /// Makes it an error for `parser` not to match.
 fn expect<'a, T>(
     wanted: &'static str,
-    mut parser: impl Parser<&'a str, Output = T, Error = Fault<'a>>,
+    mut parser: impl Parser<&'a str, Output = T, Error = ParseFailure<'a>>,
 ) -> impl FnMut(&'a str) -> Parsed<'a, T> {
     move |input| match parser.parse(input) {
         Err(nom::Err::Error(_)) => expected(input, wanted),
@@ -319,12 +319,12 @@ fn keyed(input: &str) -> Parsed<'_, Statement<'_>> {
         "struct" | "scalar" | "declare" | "comment" | "array" => (braced, attributes)
             .map(|(text, attributes)| Statement::Record { keyword, text, attributes })
             .parse(rest),
-        _ => Err(nom::Err::Error(Fault::from_error_kind(input, ErrorKind::Tag))),
+        _ => Err(nom::Err::Error(ParseFailure::from_error_kind(input, ErrorKind::Tag))),
     }
 }
 
 /// A statement up to the start of the next, and the comment that ends it.
-pub fn statement(input: &str) -> Result<(&str, Statement<'_>, Option<&str>), Fault<'_>> {
+pub fn statement(input: &str) -> Result<(&str, Statement<'_>, Option<&str>), ParseFailure<'_>> {
     let blank = peek(line_end).map(|_| Statement::Blank);
     let parsed = delimited(spaces, alt((blank, keyed, chain)), spaces).parse(input);
     let ended = parsed.and_then(|(rest, statement)| {
@@ -335,7 +335,9 @@ pub fn statement(input: &str) -> Result<(&str, Statement<'_>, Option<&str>), Fau
         expect(wanted, line_end)(rest).map(|(rest, comment)| (rest, statement, comment))
     });
     ended.map_err(|error| match error {
-        nom::Err::Error(fault) | nom::Err::Failure(fault) => fault,
-        nom::Err::Incomplete(_) => Fault { at: input, message: "the file is cut off".into() },
+        nom::Err::Error(failure) | nom::Err::Failure(failure) => failure,
+        nom::Err::Incomplete(_) => {
+            ParseFailure { at: input, message: "the file is cut off".into() }
+        }
     })
 }

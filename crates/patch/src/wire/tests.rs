@@ -1,3 +1,5 @@
+//! The `.wire` reader: what each form means, and what errors say.
+
 use super::read;
 use crate::atom::Words;
 use crate::{Canvas, Item, Port};
@@ -114,7 +116,7 @@ fn one_run_reports_each_error_once() {
 }
 
 #[test]
-fn other_files_and_endless_ones_are_refused() {
+fn other_files_and_endless_ones_are_rejected() {
     assert!(errors("#N canvas 0 0 1 1 12;")[0].1.contains("Pd's format"));
     assert!(errors("wire 2")[0].1.contains("newer"));
     assert!(errors(" \n")[0].1.contains("empty"));

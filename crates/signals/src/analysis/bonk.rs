@@ -1,7 +1,7 @@
 //! `[bonk~]`: attacks, by how sharply eleven bands rise above what they held lately.
 
-use super::common::{flag_value, listener};
-use super::window::Ear;
+use super::common::{analysis_kernel, flag_value};
+use super::window::AnalysisWindow;
 use crate::prelude::*;
 
 const BANDS: usize = 11;
@@ -12,16 +12,16 @@ const LOUDNESS_SCALE: f32 = 40.0;
 type Bands = [f32; BANDS];
 
 #[derive(Clone, Copy)]
-struct Tuning {
+struct Settings {
     thresholds: [f32; 2],
     min_velocity: f32,
     mask_decay: f32,
     debounce_ms: f32,
     /// Hits for each template that is learnt, or 0.
-    lesson: f32,
+    hits_per_template: f32,
 }
 
-state_fields!(Tuning { thresholds, min_velocity, mask_decay, debounce_ms, lesson });
+state_fields!(Settings { thresholds, min_velocity, mask_decay, debounce_ms, hits_per_template });
 
 #[derive(Clone, Copy, Default)]
 struct Memory {
@@ -34,8 +34,8 @@ struct Memory {
 state_fields!(Memory { mask, hits_learnt });
 
 pub struct Bonk {
-    ear: StateCell<Ear>,
-    tuning: Cell<Tuning>,
+    analysis: StateCell<AnalysisWindow>,
+    settings: Cell<Settings>,
     memory: Cell<Memory>,
     templates: StateCell<Vec<Bands>>,
 }
@@ -71,12 +71,12 @@ class! {
             /// The nearest template, the velocity, and the brightness from 0 to 10.
             attack,
         }
-        state { ear, tuning, memory, templates }
+        state { analysis, settings, memory, templates }
         hooks { signal: PlainKernel, tick: analyse }
     }
 }
 
-listener!(Bonk);
+analysis_kernel!(Bonk);
 
 fn dot(left: &Bands, right: &Bands) -> f32 {
     left.iter().zip(right).map(|(left, right)| left * right).sum()
@@ -87,13 +87,13 @@ impl Bonk {
         let (points, hop) =
             (flag_value(flags, "-npts").unwrap_or(256.0), flag_value(flags, "-hop"));
         Self {
-            ear: StateCell::new(Ear::new(points, hop, cx.world.rate())),
-            tuning: Tuning {
+            analysis: StateCell::new(AnalysisWindow::new(points, hop, cx.world.rate())),
+            settings: Settings {
                 thresholds: [2.5, 5.0],
                 min_velocity: 7.0,
                 mask_decay: 0.7,
                 debounce_ms: 0.0,
-                lesson: 0.0,
+                hits_per_template: 0.0,
             }
             .into(),
             memory: Cell::default(),
@@ -102,26 +102,26 @@ impl Bonk {
     }
 
     fn set_thresholds(&self, _: &mut MessageContext, low: f32, high: f32) {
-        self.tuning.update(|it| Tuning { thresholds: [low, high], ..it });
+        self.settings.update(|it| Settings { thresholds: [low, high], ..it });
     }
 
     fn set_min_velocity(&self, _: &mut MessageContext, min_velocity: f32) {
-        self.tuning.update(|it| Tuning { min_velocity, ..it });
+        self.settings.update(|it| Settings { min_velocity, ..it });
     }
 
     fn set_mask(&self, _: &mut MessageContext, _: f32, decay: f32) {
-        self.tuning.update(|it| Tuning { mask_decay: decay.clamp(0.0, 1.0), ..it });
+        self.settings.update(|it| Settings { mask_decay: decay.clamp(0.0, 1.0), ..it });
     }
 
     fn set_debounce(&self, _: &mut MessageContext, debounce_ms: f32) {
-        self.tuning.update(|it| Tuning { debounce_ms, ..it });
+        self.settings.update(|it| Settings { debounce_ms, ..it });
     }
 
-    fn learn(&self, cx: &mut MessageContext, lesson: f32) {
-        if lesson >= 1.0 {
+    fn learn(&self, cx: &mut MessageContext, hits_per_template: f32) {
+        if hits_per_template >= 1.0 {
             self.templates.edit(cx).clear();
         }
-        self.tuning.update(|it| Tuning { lesson, ..it });
+        self.settings.update(|it| Settings { hits_per_template, ..it });
         self.memory.update(|it| Memory { hits_learnt: 0.0, ..it });
     }
 
@@ -134,8 +134,8 @@ impl Bonk {
     /// Two narrow bands, and then half-octaves.
     fn bands(&self, cx: &NodeContext) -> Bands {
         const EDGES: [usize; BANDS + 1] = [1, 3, 6, 10, 15, 22, 32, 46, 66, 96, 138, 256];
-        let mut ear = self.ear.edit(cx);
-        let bins = ear.spectrum();
+        let mut analysis = self.analysis.edit(cx);
+        let bins = analysis.spectrum();
         std::array::from_fn(|band| {
             let [low, high] = [band, band + 1].map(|edge| EDGES[edge] * (bins.len() - 1) / 256);
             let power: f32 = bins[low..high].iter().map(|bin| bin.norm_sqr()).sum();
@@ -148,19 +148,20 @@ impl Bonk {
     }
 
     fn analyse(&self, cx: &mut MessageContext) {
-        let (bands, tuning, mut memory) = (self.bands(cx), self.tuning.get(), self.memory.get());
+        let (bands, settings, mut memory) =
+            (self.bands(cx), self.settings.get(), self.memory.get());
         let rise = |(now, past): (&f32, &f32)| (now / (past + 0.5) - 1.0).max(0.0);
         let growth: f32 = bands.iter().zip(&memory.mask).map(rise).sum();
         // The mask decays in power, over several analyses, and loudness is the fourth root of that.
-        let decay = tuning.mask_decay.powf(1.0 / 16.0);
+        let decay = settings.mask_decay.powf(1.0 / 16.0);
         memory.mask = std::array::from_fn(|band| bands[band].max(decay * memory.mask[band]));
-        let has_peaked = memory.is_rising && growth < tuning.thresholds[0];
-        memory.is_rising = !has_peaked && (memory.is_rising || growth > tuning.thresholds[1]);
-        memory.quiet_ms = (memory.quiet_ms - self.ear.read(cx).hop_ms()).max(0.0);
+        let has_peaked = memory.is_rising && growth < settings.thresholds[0];
+        memory.is_rising = !has_peaked && (memory.is_rising || growth > settings.thresholds[1]);
+        memory.quiet_ms = (memory.quiet_ms - self.analysis.read(cx).hop_ms()).max(0.0);
         let (bands, velocity) = (memory.mask, memory.mask.iter().sum::<f32>());
-        let is_attack = has_peaked && velocity >= tuning.min_velocity && memory.quiet_ms == 0.0;
+        let is_attack = has_peaked && velocity >= settings.min_velocity && memory.quiet_ms == 0.0;
         self.memory.set(Memory {
-            quiet_ms: if is_attack { tuning.debounce_ms } else { memory.quiet_ms },
+            quiet_ms: if is_attack { settings.debounce_ms } else { memory.quiet_ms },
             ..memory
         });
         if is_attack {
@@ -175,9 +176,9 @@ impl Bonk {
     }
 
     fn recognise(&self, cx: &NodeContext, bands: &Bands) -> usize {
-        let (mut templates, lesson, memory) =
-            (self.templates.edit(cx), self.tuning.get().lesson, self.memory.get());
-        if lesson >= 1.0 {
+        let (mut templates, hits_per_template, memory) =
+            (self.templates.edit(cx), self.settings.get().hits_per_template, self.memory.get());
+        if hits_per_template >= 1.0 {
             if memory.hits_learnt == 0.0 && templates.len() < MAX_TEMPLATES {
                 templates.push([0.0; BANDS]);
             }
@@ -187,8 +188,10 @@ impl Bonk {
                 .flatten()
                 .zip(bands)
                 .for_each(|(sum, band)| *sum += band);
-            self.memory
-                .set(Memory { hits_learnt: (memory.hits_learnt + 1.0) % lesson.floor(), ..memory });
+            self.memory.set(Memory {
+                hits_learnt: (memory.hits_learnt + 1.0) % hits_per_template.floor(),
+                ..memory
+            });
             return templates.len().saturating_sub(1);
         }
         let fit = |index: &usize| {

@@ -7,21 +7,21 @@ pub fn flag_value(arguments: &[Atom], flag: &str) -> Option<f32> {
     arguments.windows(2).find(|pair| pair[0] == Symbol::of(flag).into())?[1].float()
 }
 
-/// The kernel of a class with an `ear`, whose clock does the analysis.
-macro_rules! listener {
+/// The kernel of a class with an `analysis` window, whose `tick` hook analyses it.
+macro_rules! analysis_kernel {
     ($($type:ident),+) => {$(
         impl PlainKernel for $type {
             fn prepare(&self, cx: &mut PrepareContext) {
-                self.ear.edit(cx).rate = cx.format.rate;
+                self.analysis.edit(cx).rate = cx.format.rate;
             }
 
-fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
-                    if self.ear.edit(cx).hear(buffers.input(0)) {
-                        cx.defer_tick();
-                    }
-}
+            fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+                if self.analysis.edit(cx).push(buffers.input(0)) {
+                    cx.defer_tick();
+                }
+            }
         }
     )+};
 }
 
-pub(super) use listener;
+pub(super) use analysis_kernel;

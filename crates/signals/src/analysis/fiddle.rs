@@ -1,13 +1,13 @@
 //! `[fiddle~]`: pitch, loudness and notes.
 
-use super::common::listener;
-use super::notes::{MAX_PEAKS, Notes, listen, resize, send_peaks};
-use super::window::Ear;
+use super::common::analysis_kernel;
+use super::notes::{MAX_PEAKS, NoteTracker, estimate_pitch, resize, send_peaks};
+use super::window::AnalysisWindow;
 use crate::prelude::*;
 
 pub struct Fiddle {
-    ear: StateCell<Ear>,
-    notes: Cell<Notes>,
+    analysis: StateCell<AnalysisWindow>,
+    notes: Cell<NoteTracker>,
     voices: usize,
     peak_count: usize,
     is_automatic: Cell<bool>,
@@ -46,7 +46,7 @@ class! {
             /// Lists of index, Hz and amplitude.
             peaks[peak_outlets],
         }
-        state { ear, notes, is_automatic }
+        state { analysis, notes, is_automatic }
         hooks { signal: PlainKernel, tick: tick }
     }
 }
@@ -54,12 +54,12 @@ class! {
 impl Fiddle {
     fn new(cx: &mut BuildContext, points: f32, voices: f32, _: f32, peaks: f32) -> Self {
         Self {
-            ear: StateCell::new(Ear::new(
+            analysis: StateCell::new(AnalysisWindow::new(
                 if points < 1.0 { 1024.0 } else { points },
                 None,
                 cx.world.rate(),
             )),
-            notes: Notes::new(0.5, 40.0, 10.0),
+            notes: NoteTracker::new(0.5, 40.0, 10.0),
             voices: (voices as usize).clamp(1, 3),
             peak_count: (peaks as usize).min(MAX_PEAKS),
             is_automatic: true.into(),
@@ -79,22 +79,22 @@ impl Fiddle {
     }
 
     fn set_points(&self, cx: &mut MessageContext, points: f32) {
-        resize(cx, &self.ear, points);
+        resize(cx, &self.analysis, points);
     }
 
     fn set_vibrato(&self, _: &mut MessageContext, stable_ms: f32, vibrato: f32) {
-        self.notes.update(|notes| Notes { stable_ms, vibrato, ..notes });
+        self.notes.update(|notes| NoteTracker { stable_ms, vibrato, ..notes });
     }
 
     fn set_growth(&self, _: &mut MessageContext, _: f32, growth: f32) {
-        self.notes.update(|notes| Notes { growth, ..notes });
+        self.notes.update(|notes| NoteTracker { growth, ..notes });
     }
 
     fn tune(&self, _: &mut MessageContext, message: Message) {
         if let Message::Other(selector, [Atom::Float(low), ..]) = message
             && selector == Symbol::of("amp-range")
         {
-            self.notes.update(|notes| Notes { min_decibels: *low as f32, ..notes });
+            self.notes.update(|notes| NoteTracker { min_decibels: *low as f32, ..notes });
         }
     }
 
@@ -105,24 +105,24 @@ impl Fiddle {
     }
 
     fn analyse(&self, cx: &mut MessageContext) {
-        if !cx.spend(self.ear.read(cx).points()) {
+        if !cx.spend(self.analysis.read(cx).points()) {
             return;
         }
-        let heard = listen(&mut self.ear.edit(cx), &self.notes);
+        let estimate = estimate_pitch(&mut self.analysis.edit(cx), &self.notes);
         if self.peak_count > 0 {
-            self.ear.edit(cx).find_peaks(self.peak_count, f32::MAX);
-            send_peaks(cx, &self.ear, 3 + self.voices, (1, 3));
+            self.analysis.edit(cx).find_peaks(self.peak_count, f32::MAX);
+            send_peaks(cx, &self.analysis, 3 + self.voices, (1, 3));
         }
-        cx.send_float(2 + self.voices, heard.loudness);
+        cx.send_float(2 + self.voices, estimate.loudness);
         cx.send_list(
             2,
-            &heard.pitch.map_or([0.0; 2], |pitch| [pitch, heard.loudness]).map(Atom::from),
+            &estimate.pitch.map_or([0.0; 2], |pitch| [pitch, estimate.loudness]).map(Atom::from),
         );
-        if let Some(note) = heard.note {
+        if let Some(note) = estimate.note {
             cx.send_bang(1);
             cx.send_float(0, note);
         }
     }
 }
 
-listener!(Fiddle);
+analysis_kernel!(Fiddle);

@@ -1,6 +1,6 @@
 //! What `[sigmund~]` and `[fiddle~]` share: finding notes in a pitch track, and sending peaks.
 
-use super::window::Ear;
+use super::window::AnalysisWindow;
 use crate::prelude::*;
 
 pub const NO_PITCH: f32 = -1500.0;
@@ -8,7 +8,7 @@ pub const MAX_PEAKS: usize = 100;
 
 /// Finds where notes begin: a pitch that has held still, and is new or struck again.
 #[derive(Clone, Copy)]
-pub struct Notes {
+pub struct NoteTracker {
     pub vibrato: f32,
     pub stable_ms: f32,
     pub min_decibels: f32,
@@ -19,9 +19,9 @@ pub struct Notes {
     pub loudness: f32,
 }
 
-state_fields!(Notes { vibrato, stable_ms, min_decibels, growth });
+state_fields!(NoteTracker { vibrato, stable_ms, min_decibels, growth });
 
-impl Notes {
+impl NoteTracker {
     pub fn new(vibrato: f32, min_decibels: f32, growth: f32) -> Cell<Self> {
         let (candidate, sounding) = (NO_PITCH, NO_PITCH);
         Cell::new(Self {
@@ -37,15 +37,15 @@ impl Notes {
     }
 }
 
-pub struct Heard {
+pub struct Estimate {
     pub pitch: Option<f32>,
     pub loudness: f32,
     pub note: Option<f32>,
 }
 
-pub fn listen(ear: &mut Ear, state: &Cell<Notes>) -> Heard {
-    let (mut notes, loudness) = (state.get(), ear.loudness());
-    let pitch = ear.pitch().filter(|_| loudness >= notes.min_decibels);
+pub fn estimate_pitch(analysis: &mut AnalysisWindow, state: &Cell<NoteTracker>) -> Estimate {
+    let (mut notes, loudness) = (state.get(), analysis.loudness());
+    let pitch = analysis.pitch().filter(|_| loudness >= notes.min_decibels);
     let now = pitch.unwrap_or(NO_PITCH);
     if pitch.is_none() || loudness > notes.loudness + notes.growth {
         (notes.sounding, notes.candidate) = (NO_PITCH, NO_PITCH);
@@ -53,30 +53,30 @@ pub fn listen(ear: &mut Ear, state: &Cell<Notes>) -> Heard {
     if (now - notes.candidate).abs() > notes.vibrato {
         (notes.candidate, notes.held_ms) = (now, 0.0);
     }
-    notes.held_ms += ear.hop_ms();
+    notes.held_ms += analysis.hop_ms();
     let note = pitch.filter(|now| {
         notes.held_ms >= notes.stable_ms && (now - notes.sounding).abs() > notes.vibrato
     });
-    state.set(Notes { sounding: note.unwrap_or(notes.sounding), loudness, ..notes });
-    Heard { pitch, loudness, note }
+    state.set(NoteTracker { sounding: note.unwrap_or(notes.sounding), loudness, ..notes });
+    Estimate { pitch, loudness, note }
 }
 
 pub fn send_peaks(
     cx: &mut MessageContext,
-    ear: &StateCell<Ear>,
+    analysis: &StateCell<AnalysisWindow>,
     outlet: usize,
     (first, fields): (usize, usize),
 ) {
     for index in 0..MAX_PEAKS {
-        let Some(peak) = ear.read(cx).peaks.get(index).copied() else { break };
+        let Some(peak) = analysis.read(cx).peaks.get(index).copied() else { break };
         cx.send_list(outlet, &peak.atoms(first + index)[..fields]);
     }
 }
 
-pub fn resize(cx: &NodeContext, ear: &StateCell<Ear>, points: f32) {
+pub fn resize(cx: &NodeContext, analysis: &StateCell<AnalysisWindow>, points: f32) {
     cx.note_blocking("finds memory for its analysis");
-    let mut ear = ear.edit(cx);
+    let mut analysis = analysis.edit(cx);
     if cx.spend(points.min(1e5) as usize) {
-        *ear = Ear::new(points, Some(ear.hop as f32), ear.rate);
+        *analysis = AnalysisWindow::new(points, Some(analysis.hop as f32), analysis.rate);
     }
 }

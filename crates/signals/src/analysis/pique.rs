@@ -1,6 +1,6 @@
 //! `[pique]`: the peaks of a spectrum that lies in two arrays.
 
-use super::window::{Peak, find_peaks, threes};
+use super::window::{Peak, find_peaks, triples};
 use num_complex::Complex32;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
@@ -56,8 +56,8 @@ impl Pique {
                 (real.samples.read(cx), imaginary.samples.read(cx), self.bins.edit(cx));
             // A Hann window, as a sum of neighbouring bins.
             let hann = |[left, middle, right]: [f32; 3]| (2.0 * middle - left - right) / points;
-            let windowed = threes(&real)
-                .zip(threes(&imaginary))
+            let windowed = triples(&real)
+                .zip(triples(&imaginary))
                 .map(|(re, im)| Complex32::new(hann(re), hann(im)));
             bins.clear();
             bins.extend([Complex32::ZERO].into_iter().chain(windowed).take(points as usize / 2));

@@ -1,13 +1,13 @@
 //! `[sigmund~]`: pitch, loudness, notes and partials.
 
-use super::common::{flag_value, listener};
-use super::notes::{MAX_PEAKS, NO_PITCH, Notes, listen, resize, send_peaks};
-use super::window::{Ear, Peak};
+use super::common::{analysis_kernel, flag_value};
+use super::notes::{MAX_PEAKS, NO_PITCH, NoteTracker, estimate_pitch, resize, send_peaks};
+use super::window::{AnalysisWindow, Peak};
 use crate::prelude::*;
 use santoor_runtime::shared::table::Table;
 
 /// How far a partial may move in one hop, as a share of its frequency.
-const TRACK_REACH: f32 = 0.06;
+const MAX_TRACK_STEP: f32 = 0.06;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Output {
@@ -21,8 +21,8 @@ enum Output {
 }
 
 pub struct Sigmund {
-    ear: StateCell<Ear>,
-    notes: Cell<Notes>,
+    analysis: StateCell<AnalysisWindow>,
+    notes: Cell<NoteTracker>,
     outputs: Box<[Output]>,
     peak_count: Cell<f32>,
     max_hz: Cell<f32>,
@@ -59,7 +59,7 @@ class! {
             /// how sure the pitch is; or the share of even harmonics, both from 0 to 1.
             result[count],
         }
-        state { ear, notes, peak_count, max_hz }
+        state { analysis, notes, peak_count, max_hz }
         hooks { signal: PlainKernel, tick: analyse }
     }
 }
@@ -78,12 +78,12 @@ impl Sigmund {
         };
         let outputs =
             Some(Box::from_iter(arguments.iter().filter_map(output))).filter(|it| !it.is_empty());
-        let flag = |name, usual| flag_value(arguments, name).unwrap_or(usual);
+        let flag = |name, default| flag_value(arguments, name).unwrap_or(default);
         let notes =
-            Notes::new(flag("-vibrato", 1.0), flag("-minpower", 50.0), flag("-growth", 7.0));
-        notes.update(|notes| Notes { stable_ms: flag("-stabletime", 50.0), ..notes });
+            NoteTracker::new(flag("-vibrato", 1.0), flag("-minpower", 50.0), flag("-growth", 7.0));
+        notes.update(|notes| NoteTracker { stable_ms: flag("-stabletime", 50.0), ..notes });
         Self {
-            ear: StateCell::new(Ear::new(
+            analysis: StateCell::new(AnalysisWindow::new(
                 flag("-npts", 1024.0),
                 Some(flag("-hop", 512.0)),
                 cx.world.rate(),
@@ -101,11 +101,11 @@ impl Sigmund {
     }
 
     fn set_points(&self, cx: &mut MessageContext, points: f32) {
-        resize(cx, &self.ear, points);
+        resize(cx, &self.analysis, points);
     }
 
     fn set_hop(&self, cx: &mut MessageContext, samples: f32) {
-        self.ear.edit(cx).hop = (samples as usize).max(32);
+        self.analysis.edit(cx).hop = (samples as usize).max(32);
     }
 
     fn tune(&self, cx: &mut MessageContext, message: Message) {
@@ -131,42 +131,43 @@ impl Sigmund {
         rate: f32,
     ) {
         let Some((_, table)) = Table::find(cx, array) else { return };
-        if self.ear.read(cx).points() as f32 != points {
+        if self.analysis.read(cx).points() as f32 != points {
             self.set_points(cx, points);
         }
-        let (mut ear, samples) = (self.ear.edit(cx), table.samples.read(cx));
-        let Some(part) = samples.get(onset as usize..).and_then(|rest| rest.get(..ear.points()))
+        let (mut analysis, samples) = (self.analysis.edit(cx), table.samples.read(cx));
+        let Some(part) =
+            samples.get(onset as usize..).and_then(|rest| rest.get(..analysis.points()))
         else {
             return cx.error("the window runs past the end of the array");
         };
-        ear.rate = rate.max(1.0);
-        ear.hear(part);
-        drop((ear, samples));
+        analysis.rate = rate.max(1.0);
+        analysis.push(part);
+        drop((analysis, samples));
         self.analyse(cx);
     }
 
     fn analyse(&self, cx: &mut MessageContext) {
         let count = (self.peak_count.get() as usize).min(MAX_PEAKS);
-        let mut ear = self.ear.edit(cx);
-        if !cx.spend(ear.points()) {
+        let mut analysis = self.analysis.edit(cx);
+        if !cx.spend(analysis.points()) {
             return;
         }
-        let heard = listen(&mut ear, &self.notes);
+        let estimate = estimate_pitch(&mut analysis, &self.notes);
         if self.outputs.iter().any(|output| matches!(output, Output::Peaks | Output::Tracks)) {
-            ear.find_peaks(count, self.max_hz.get());
+            analysis.find_peaks(count, self.max_hz.get());
         }
-        let (clarity, evenness) = (ear.clarity, ear.evenness);
-        drop(ear);
+        let (clarity, evenness) = (analysis.clarity, analysis.evenness);
+        drop(analysis);
         for (outlet, output) in self.outputs.iter().enumerate().rev() {
             match output {
-                Output::Pitch => cx.send_float(outlet, heard.pitch.unwrap_or(NO_PITCH)),
+                Output::Pitch => cx.send_float(outlet, estimate.pitch.unwrap_or(NO_PITCH)),
                 Output::Quality => cx.send_float(outlet, clarity),
                 Output::Evenness => cx.send_float(outlet, evenness),
-                Output::Loudness => cx.send_float(outlet, heard.loudness),
+                Output::Loudness => cx.send_float(outlet, estimate.loudness),
                 Output::Notes => {
-                    heard.note.into_iter().for_each(|note| cx.send_float(outlet, note))
+                    estimate.note.into_iter().for_each(|note| cx.send_float(outlet, note))
                 }
-                Output::Peaks => send_peaks(cx, &self.ear, outlet, (0, 5)),
+                Output::Peaks => send_peaks(cx, &self.analysis, outlet, (0, 5)),
                 Output::Tracks => self.send_tracks(cx, outlet, count),
             }
         }
@@ -176,18 +177,18 @@ impl Sigmund {
     fn send_tracks(&self, cx: &mut MessageContext, outlet: usize, count: usize) {
         let (old, mut new, mut flags) =
             (self.tracks.get(), [Peak::default(); MAX_PEAKS], [-1.0; MAX_PEAKS]);
-        let mut strays = arrayvec::ArrayVec::<Peak, MAX_PEAKS>::new();
-        for peak in &self.ear.read(cx).peaks {
+        let mut unmatched = arrayvec::ArrayVec::<Peak, MAX_PEAKS>::new();
+        for peak in &self.analysis.read(cx).peaks {
             let distance = |track: &usize| (old[*track].hz - peak.hz).abs();
             let near = (0..count)
-                .filter(|track| flags[*track] < 0.0 && distance(track) < TRACK_REACH * peak.hz);
+                .filter(|track| flags[*track] < 0.0 && distance(track) < MAX_TRACK_STEP * peak.hz);
             match near.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
                 Some(track) => (new[track], flags[track]) = (*peak, 0.0),
-                None => strays.push(*peak),
+                None => unmatched.push(*peak),
             }
         }
         for ((track, flag), peak) in
-            new.iter_mut().zip(&mut flags).filter(|(_, flag)| **flag < 0.0).zip(strays)
+            new.iter_mut().zip(&mut flags).filter(|(_, flag)| **flag < 0.0).zip(unmatched)
         {
             (*track, *flag) = (peak, 1.0);
         }
@@ -198,4 +199,4 @@ impl Sigmund {
     }
 }
 
-listener!(Sigmund);
+analysis_kernel!(Sigmund);

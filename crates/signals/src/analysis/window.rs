@@ -1,4 +1,4 @@
-//! The latest stretch of a signal, and what can be measured in it.
+//! The latest samples of a signal, and what can be measured in them.
 
 use num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
@@ -7,7 +7,7 @@ use santoor_runtime::prelude::*;
 use std::f32::consts::PI;
 use std::sync::Arc;
 
-/// How nearly a stretch must repeat, from 0 to 1, to have a pitch.
+/// How nearly a window must repeat, from 0 to 1, to have a pitch.
 const MIN_CLARITY: f32 = 0.75;
 /// The shortest period wins if it repeats this nearly as well as the best, which avoids low octaves.
 const OCTAVE_MARGIN: f32 = 0.9;
@@ -28,7 +28,7 @@ impl Peak {
 }
 
 /// The offset and height of the top of a parabola through three points.
-fn summit([left, middle, right]: [f32; 3]) -> (f32, f32) {
+fn parabolic_peak([left, middle, right]: [f32; 3]) -> (f32, f32) {
     let offset =
         (0.5 * (left - right) / (left - 2.0 * middle + right).min(-1e-20)).clamp(-0.5, 0.5);
     (offset, middle - 0.25 * (left - right) * offset)
@@ -37,10 +37,10 @@ fn summit([left, middle, right]: [f32; 3]) -> (f32, f32) {
 /// Keeps the strongest peaks of a spectrum whose bins are amplitudes, strongest first.
 pub fn find_peaks(bins: &[Complex32], hz_per_bin: f32, count: usize, peaks: &mut Vec<Peak>) {
     peaks.clear();
-    for (index, near) in threes(bins).enumerate() {
+    for (index, near) in triples(bins).enumerate() {
         let powers = near.map(|bin| bin.norm_sqr());
         if powers[1] > powers[0].max(1e-12) && powers[1] >= powers[2] {
-            let (offset, height) = summit(powers.map(|power| power.max(1e-20).ln()));
+            let (offset, height) = parabolic_peak(powers.map(|power| power.max(1e-20).ln()));
             let hz = (index as f32 + 1.0 + offset) * hz_per_bin;
             peaks.push(Peak { hz, amplitude: (0.5 * height).exp(), phase: near[1].arg() });
         }
@@ -49,7 +49,7 @@ pub fn find_peaks(bins: &[Complex32], hz_per_bin: f32, count: usize, peaks: &mut
     peaks.truncate(count);
 }
 
-pub struct Ear {
+pub struct AnalysisWindow {
     ring: Vec<f32>,
     head: usize,
     /// Samples since the last analysis.
@@ -63,15 +63,15 @@ pub struct Ear {
     scratch: Vec<Complex32>,
     transforms: (Arc<dyn RealToComplex<f32>>, Arc<dyn ComplexToReal<f32>>),
     pub peaks: Vec<Peak>,
-    /// How nearly the last stretch repeated, from 0 to 1.
+    /// How nearly the last window repeated, from 0 to 1.
     pub clarity: f32,
     /// The share of its power that lay in even harmonics.
     pub evenness: f32,
 }
 
-state_fields!(Ear { ring, hop });
+state_fields!(AnalysisWindow { ring, hop });
 
-impl Ear {
+impl AnalysisWindow {
     pub fn new(points: f32, hop: Option<f32>, rate: f32) -> Self {
         let points = (points as usize).clamp(128, 1 << 16).next_power_of_two();
         let mut planner = RealFftPlanner::new();
@@ -106,7 +106,7 @@ impl Ear {
     }
 
     /// True if an analysis is due.
-    pub fn hear(&mut self, samples: &[f32]) -> bool {
+    pub fn push(&mut self, samples: &[f32]) -> bool {
         for &sample in samples {
             self.ring[self.head] = if sample.abs() < 1e15 { sample } else { 0.0 };
             self.head = (self.head + 1) & (self.ring.len() - 1);
@@ -162,16 +162,16 @@ impl Ear {
             .ok()?;
         let points = self.points();
         let mut energy = 2.0 * self.ring.iter().map(|sample| sample * sample).sum::<f32>();
-        let likeness = &mut self.padded[..points * 3 / 4];
-        for (lag, value) in likeness.iter_mut().enumerate() {
+        let similarity = &mut self.padded[..points * 3 / 4];
+        for (lag, value) in similarity.iter_mut().enumerate() {
             *value /= points as f32 * energy.max(1e-12);
             energy -= self.ring[lag].powi(2) + self.ring[points - 1 - lag].powi(2);
         }
-        let start = likeness.iter().position(|value| *value < 0.0)?;
+        let start = similarity.iter().position(|value| *value < 0.0)?;
         let tops = || {
-            let near = threes(&likeness[start..]).enumerate();
+            let near = triples(&similarity[start..]).enumerate();
             near.filter(|(_, near)| near[1] > near[0] && near[1] >= near[2]).map(|(index, near)| {
-                let (offset, height) = summit(near);
+                let (offset, height) = parabolic_peak(near);
                 ((start + index + 1) as f32 + offset, height)
             })
         };
@@ -179,11 +179,11 @@ impl Ear {
         let (period, _) = tops().find(|top| top.1 >= OCTAVE_MARGIN * best)?;
         self.clarity = best.clamp(0.0, 1.0);
         // Half a period on, even harmonics repeat and odd ones are upside down.
-        self.evenness = (0.5 + 0.5 * likeness[(period / 2.0).round() as usize]).clamp(0.0, 1.0);
+        self.evenness = (0.5 + 0.5 * similarity[(period / 2.0).round() as usize]).clamp(0.0, 1.0);
         (best >= MIN_CLARITY).then(|| units::ftom(self.rate / period))
     }
 }
 
-pub fn threes<T: Copy>(items: &[T]) -> impl Iterator<Item = [T; 3]> {
+pub fn triples<T: Copy>(items: &[T]) -> impl Iterator<Item = [T; 3]> {
     items.windows(3).map(|near| [near[0], near[1], near[2]])
 }

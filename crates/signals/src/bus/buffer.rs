@@ -19,7 +19,7 @@ impl Bus {
     }
 }
 
-/// The far end of a bus, which is a `T`. As in Pd, it is looked up only on `set` and on a rebuild.
+/// The far end of a bus. As in Pd, it is looked up only on `set` and on a rebuild.
 pub struct BusRef {
     pub name: Cell<Symbol>,
     pub holder: Cell<Option<NodeId>>,
@@ -30,7 +30,7 @@ impl BusRef {
         Self { name: Cell::new(name), holder: Cell::new(None) }
     }
 
-    /// A twin pairs with the far end's twin for the same channel.
+    /// A channel instance pairs with the far end's instance for the same channel.
     pub fn find<T: Object + Declared + Kernel>(&self, cx: &NodeContext, name: Symbol) {
         let (class, frames, (_, channel)) = (T::CLASS.names[0], cx.format().frames, cx.primary());
         let found = cx.find::<T>(name).map(|(node, _)| NodeContext { node, ..*cx });

@@ -169,11 +169,12 @@ impl Kernel for Throw {
                 continue;
             }
             let bus = |lane| objects.get(lane).catch.holder.get();
-            let edition = groups.world.wake_counters.generation(WakeReason::Setting);
-            let [strays] = group.cache.get_or_compute(simd, (edition, []), move |lane, []| {
-                [f32::from(bus(lane) != bus(0))]
-            });
-            if strays.map(f32::to_bits) == [0; GROUP_VOICES]
+            let generation = groups.world.wake_counters.generation(WakeReason::Setting);
+            let [has_other_bus] =
+                group.cache.get_or_compute(simd, (generation, []), move |lane, []| {
+                    [f32::from(bus(lane) != bus(0))]
+                });
+            if has_other_bus.map(f32::to_bits) == [0; GROUP_VOICES]
                 && *holder.get_or_insert(bus(0)) == bus(0)
             {
                 let mut weights = [1.0; GROUP_VOICES];

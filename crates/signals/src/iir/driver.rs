@@ -4,13 +4,17 @@
 //! |---|---|
 //! | Not at all | Its inputs are constant and a step changes nothing |
 //! | Across voices | It is in a voice group, and half of the group's first inputs vary |
-//! | Prefix scan, sixteen samples at a time | Its poles stay put, and fewer than nine filters of its batch sound |
+//! | Prefix scan, sixteen samples at a time | Its poles are fixed for the block, and fewer than nine filters of its batch sound |
 //! | Transposed, a filter in each lane | Three or more of its batch are left, at 64 frames |
 //! | Prefix scan with a running product of the pole | One or two are left, at 64 frames |
 //! | Sample by sample | Otherwise, and wherever a vector form would drift from Pd's sound |
 //!
 //! [`FilterBatch`] has the last three. A `[rpole~]` or `[cpole~]` at a radius of 0.999 or more is never
 //! scanned, nor are two poles under about 25 Hz.
+//!
+//! `[lop~]`, `[hip~]`, `[bp~]`, `[biquad~]` and `[vcf~]` join voice groups, and sleep once their
+//! input is constant and a step changes nothing. They wake when an input changes or any filter gets
+//! a message.
 
 use super::section::Memory;
 use crate::prelude::*;
@@ -29,7 +33,7 @@ const MIN_TO_TRANSPOSE: usize = 9;
 pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize, const P: usize>:
     Object + RecursiveFilter<I, O, C, M> + Sized
 {
-    /// True for a zero, whose scan beats even a full batch in lanes.
+    /// True for a zero, whose scan is faster than even a full transposed batch.
     const ALWAYS_SCANS: bool = false;
 
     fn memory(&self) -> &Memory<M>;
@@ -82,7 +86,7 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
             if scans && filter.scan(simd, &cx, &mut lane, settings) {
                 continue;
             }
-            if Self::IS_TUNED && Self::headroom(first_tuning_inputs(&lane), settings) < 0.0 {
+            if Self::IS_TUNED && Self::accuracy_margin(first_tuning_inputs(&lane), settings) < 0.0 {
                 by_node::run_alone::<Self, I, O, C, M>(lane.ports, settings, &filter.memory().0);
             } else {
                 by_node::enqueue(&mut rest, lane.ports, settings, &filter.memory().0);
@@ -94,13 +98,13 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
     /// For [`Kernel::run_across_voices`].
     #[inline(always)]
     fn filter_groups<S: Simd>(simd: S, buffers: &mut PlanBuffers, task: &GroupTask) -> u32 {
-        let mut sounding = None;
+        let mut active = None;
         for own @ (group, _) in task.each::<Self>() {
             if group.has_half_in(buffers.varying(simd, &group.inputs[0])) {
-                sounding.get_or_insert([own; 2])[1] = own;
+                active.get_or_insert([own; 2])[1] = own;
             }
         }
-        let Some(halves) = sounding else { return 0 };
+        let Some(halves) = active else { return 0 };
         let generation = task.world.wake_counters.generation(WakeReason::Setting);
         let pair =
             GroupPair::<Self, I, O, P> { halves, generation, world: task.world, rate: task.rate };

@@ -8,7 +8,7 @@ use santoor_dsp::{self as dsp, LANES};
 
 /// A way to compute a filter of `W` parts a vector at a time.
 pub trait ScanForm<const W: usize, const I: usize>: Default {
-    /// That of a zero beats even a full batch in lanes.
+    /// False for a zero, whose scan is faster than even a full transposed batch.
     const IS_POLE: bool = true;
 
     /// What to remember, or `None` if the block is left to be done sample by sample.

@@ -7,8 +7,8 @@ use santoor_exec::pool::Input;
 #[expect(clippy::approx_constant, reason = "a truer value moves every cutoff away from Pd's")]
 pub const SHORT_TAU: f64 = 2.0 * 3.14159;
 
-/// Two poles that lose less of a constant, as under 25 Hz at 48 kHz, make the rounding of each of Pd's
-/// steps audible.
+/// The least that two poles may leak at 0 Hz. Below it, as under 25 Hz at 48 kHz, the rounding of
+/// each of Pd's steps is audible, so a scan would sound different.
 const MIN_LEAK_IN_VECTORS: f32 = 1e-5;
 
 /// What a filter remembers from one sample to the next.
@@ -24,10 +24,10 @@ impl<const M: usize> Memory<M> {
     }
 }
 
-/// Coefficients, kept for as long as what they are worked out from stays the same.
-pub struct Tuning<const N: usize, const C: usize>(Cell<Option<([u32; N], [f32; C])>>);
+/// Coefficients, kept for as long as their parameters stay the same.
+pub struct CachedCoefficients<const N: usize, const C: usize>(Cell<Option<([u32; N], [f32; C])>>);
 
-impl<const N: usize, const C: usize> Tuning<N, C> {
+impl<const N: usize, const C: usize> CachedCoefficients<N, C> {
     pub fn new() -> Self {
         Self(Cell::new(None))
     }
@@ -46,7 +46,7 @@ impl<const N: usize, const C: usize> Tuning<N, C> {
     }
 }
 
-/// The memory of a filter whose poles can be computed a vector at a time while they stay put.
+/// The memory of a filter whose poles can be computed a vector at a time while they are fixed.
 pub struct Section<const N: usize> {
     pub memory: Memory<N>,
     poles: StateCell<Poles<N>>,
@@ -57,7 +57,7 @@ impl<const N: usize> Section<N> {
         Self { memory: Memory::new(), poles: StateCell::default() }
     }
 
-    /// Silences a filter that hears and remembers nothing, whatever its tuning.
+    /// Silences a filter whose input and memory are all zeros, whatever its coefficients.
     #[inline(always)]
     pub fn is_idle(&self, lane: &mut Lane) -> bool {
         let is_idle = lane.input(0).is_silent() && self.memory.0.get().map(f32::to_bits) == [0; N];

@@ -20,7 +20,7 @@ state_fields!(Segment { start, end, target });
 /// What every block reads comes first, to share a cache line.
 #[derive(Default)]
 #[repr(C)]
-struct Course {
+struct Ramps {
     /// Of the next sample.
     value: f64,
     step: f64,
@@ -33,12 +33,12 @@ struct Course {
     waiting: VecDeque<Segment>,
 }
 
-state_fields!(Course { value, cursor, straight_until, current, waiting });
+state_fields!(Ramps { value, cursor, straight_until, current, waiting });
 
 #[repr(C)]
 pub struct VLine {
     downstream_sensitivity: Cell<Sensitivity>,
-    course: StateCell<Course>,
+    ramps: StateCell<Ramps>,
     time_ms: Cell<f32>,
     delay_ms: Cell<f32>,
 }
@@ -70,7 +70,7 @@ class! {
             /// The ramps.
             out: Signal,
         }
-        state { course, time_ms, delay_ms }
+        state { ramps, time_ms, delay_ms }
         hooks { signal: Kernel }
     }
 }
@@ -79,15 +79,15 @@ impl VLine {
     const RESERVED_SEGMENTS: usize = 32;
 
     fn new(_: &mut BuildContext) -> Self {
-        let course = Course {
+        let ramps = Ramps {
             waiting: VecDeque::with_capacity(Self::RESERVED_SEGMENTS),
             straight_until: Time(f64::INFINITY),
-            ..Course::default()
+            ..Ramps::default()
         };
         let (time_ms, delay_ms) = Default::default();
         Self {
             downstream_sensitivity: Cell::default(),
-            course: StateCell::new(course),
+            ramps: StateCell::new(ramps),
             time_ms,
             delay_ms,
         }
@@ -97,11 +97,11 @@ impl VLine {
         let (target, time_ms, delay_ms) =
             (dsp::flush(target), self.time_ms.take().max(0.0), self.delay_ms.take());
         if delay_ms < 0.0 {
-            self.course.edit(cx).value = target.into();
+            self.ramps.edit(cx).value = target.into();
             return self.stop(cx);
         }
         let start = cx.now().plus_ms(delay_ms.max(0.0).into());
-        let Course { waiting, straight_until, .. } = &mut *self.course.edit(cx);
+        let Ramps { waiting, straight_until, .. } = &mut *self.ramps.edit(cx);
         *straight_until = Time(start.0.min(straight_until.0));
         // A jump stays before a ramp that starts at the same time, which is how `0, 1 50` works.
         let is_replaced = |old: &Segment| {
@@ -114,15 +114,15 @@ impl VLine {
     }
 
     fn stop(&self, cx: &mut MessageContext) {
-        let mut course = self.course.edit(cx);
-        course.waiting.clear();
-        (course.current, course.step) = (None, 0.0);
+        let mut ramps = self.ramps.edit(cx);
+        ramps.waiting.clear();
+        (ramps.current, ramps.step) = (None, 0.0);
         self.time_ms.set(0.0);
         self.delay_ms.set(0.0);
     }
 }
 
-impl Course {
+impl Ramps {
     /// Sound is computed at the end of the time that it covers.
     #[inline(always)]
     fn block_start(&self, now: Time, sample: f64, frames: usize) -> f64 {
@@ -189,22 +189,22 @@ impl Kernel for VLine {
         let (frames, now) = (batch.format.frames, batch.world.now());
         let sample = Time::UNITS_PER_SECOND / f64::from(batch.format.rate);
         for (this, cx, mut lane) in batch.objects::<Self>() {
-            let mut course = this.course.edit(&cx);
-            let start = course.block_start(now, sample, frames);
-            course.cursor = (now, Time(start + frames as f64 * sample));
-            if course.turns_by(course.cursor.1) {
-                course.follow(start, sample, lane.output(0).samples());
-            } else if course.step == 0.0 {
-                cx.world.wake_counters.expect_ramp(course.straight_until);
-                lane.output(0).set_constant(course.value as f32);
+            let mut ramps = this.ramps.edit(&cx);
+            let start = ramps.block_start(now, sample, frames);
+            ramps.cursor = (now, Time(start + frames as f64 * sample));
+            if ramps.turns_by(ramps.cursor.1) {
+                ramps.follow(start, sample, lane.output(0).samples());
+            } else if ramps.step == 0.0 {
+                cx.world.wake_counters.expect_ramp(ramps.straight_until);
+                lane.output(0).set_constant(ramps.value as f32);
             } else {
                 let out = lane.output(0).chunks();
                 if frames == BLOCK && this.downstream_sensitivity.get() == Sensitivity::Linear {
-                    ramp::nearly_precise(simd, course.value, course.step, out);
+                    ramp::nearly_precise(simd, ramps.value, ramps.step, out);
                 } else {
-                    ramp::precise(simd, course.value, course.step, out);
+                    ramp::precise(simd, ramps.value, ramps.step, out);
                 }
-                course.value += course.step * frames as f64;
+                ramps.value += ramps.step * frames as f64;
             }
         }
     }
@@ -222,8 +222,8 @@ impl Kernel for VLine {
             }
             let (mut values, mut steps) = ([0.0; GROUP_VOICES], [0.0; GROUP_VOICES]);
             for lane in 0..GROUP_VOICES {
-                let course = lines.get(lane).course.read(&host);
-                (values[lane], steps[lane]) = (course.value, course.step);
+                let ramps = lines.get(lane).ramps.read(&host);
+                (values[lane], steps[lane]) = (ramps.value, ramps.step);
             }
             if !group.has_half_in(ramp::sloping(simd, steps)) {
                 continue;
@@ -233,13 +233,13 @@ impl Kernel for VLine {
                 if group.lanes >> lane & 1 == 0 {
                     break;
                 }
-                let mut course = lines.get(lane).course.edit(&host);
-                let end = Time(course.block_start(now, sample, BLOCK) + BLOCK as f64 * sample);
-                if course.turns_by(end) {
+                let mut ramps = lines.get(lane).ramps.edit(&host);
+                let end = Time(ramps.block_start(now, sample, BLOCK) + BLOCK as f64 * sample);
+                if ramps.turns_by(end) {
                     lanes &= !(1 << lane);
                 } else {
-                    course.cursor = (now, end);
-                    course.value += course.step * BLOCK as f64;
+                    ramps.cursor = (now, end);
+                    ramps.value += ramps.step * BLOCK as f64;
                 }
             }
             ramp::across_voices(simd, values, steps, buffers.interleaved_mut(&group.outputs[0]));

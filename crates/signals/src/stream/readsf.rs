@@ -10,10 +10,10 @@ use santoor_runtime::signal::{Buffers, PlainKernel};
 const GRACE_SECONDS: f32 = 0.05;
 
 pub struct ReadSf {
-    deck: StateCell<StreamState<Playback>>,
+    state: StateCell<StreamState<Playback>>,
     channels: usize,
-    /// How much longer the file may keep the box waiting before that is reported.
-    patience_seconds: Cell<f32>,
+    /// How much longer the box may wait for the disk before that is reported.
+    grace_seconds: Cell<f32>,
 }
 
 class! {
@@ -43,7 +43,7 @@ class! {
             /// A bang when the file has ended.
             done,
         }
-        state { deck }
+        state { state }
         hooks { signal: PlainKernel, tick: announce_end }
     }
 }
@@ -51,13 +51,13 @@ class! {
 impl ReadSf {
     fn new(cx: &mut BuildContext, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
         let (real_time, folders) = (cx.world.settings.real_time, cx.search_folders());
-        let deck = StreamState::new(cx, [channels, buffer_bytes], |channels, frames| {
+        let state = StreamState::new(cx, [channels, buffer_bytes], |channels, frames| {
             Playback::new(cx.singleton::<Disk>(), real_time, folders, channels, frames)
         })?;
         Ok(Self {
-            channels: deck.channels,
-            deck: StateCell::new(deck),
-            patience_seconds: Cell::new(0.0),
+            channels: state.channels,
+            state: StateCell::new(state),
+            grace_seconds: Cell::new(0.0),
         })
     }
 
@@ -81,27 +81,27 @@ impl ReadSf {
         });
         let raw = match raw.transpose() {
             Ok(raw) => raw,
-            Err(problem) => return cx.error(problem),
+            Err(error) => return cx.error(error),
         };
         let Some(name) = file_name(cx, *file).filter(|name| !name.is_empty()) else { return };
-        let mut deck = self.deck.edit(cx);
-        deck.stream.cue(Some(Source { name, onset_frames: onset as u64, raw }));
-        (deck.stage, deck.file) = (Stage::Opened, *file);
-        self.patience_seconds.set(GRACE_SECONDS);
+        let mut state = self.state.edit(cx);
+        state.stream.cue(Some(Source { name, onset_frames: onset as u64, raw }));
+        (state.stage, state.file) = (Stage::Opened, *file);
+        self.grace_seconds.set(GRACE_SECONDS);
         if cx.spend(sound_flags::OPENING_WORK) && !cx.world.is_live() {
-            deck.stream.wait();
+            state.stream.wait();
         }
-        report(cx, deck.stream.take_trouble());
+        report(cx, state.stream.take_trouble());
     }
 
     fn start(&self, cx: &mut MessageContext) {
-        self.deck.edit(cx).start(cx);
+        self.state.edit(cx).start(cx);
     }
 
     fn stop(&self, cx: &mut MessageContext) {
-        let mut deck = self.deck.edit(cx);
-        if std::mem::take(&mut deck.stage) != Stage::Idle {
-            deck.stream.cue(None);
+        let mut state = self.state.edit(cx);
+        if std::mem::take(&mut state.stage) != Stage::Idle {
+            state.stream.cue(None);
         }
     }
 
@@ -110,7 +110,7 @@ impl ReadSf {
     }
 
     fn describe(&self, cx: &mut MessageContext) {
-        self.deck.read(cx).describe(cx);
+        self.state.read(cx).describe(cx);
     }
 
     fn announce_end(&self, cx: &mut MessageContext) {
@@ -118,8 +118,8 @@ impl ReadSf {
     }
 
     /// Warns once for each gap.
-    fn endure(&self, cx: &NodeContext, file: Symbol, seconds: f32) {
-        let before = self.patience_seconds.replace(self.patience_seconds.get() - seconds);
+    fn note_underrun(&self, cx: &NodeContext, file: Symbol, seconds: f32) {
+        let before = self.grace_seconds.replace(self.grace_seconds.get() - seconds);
         if (0.0..seconds).contains(&before) {
             cx.warn(format_args!(
                 "the disk fell behind with {}, which left a gap; open it earlier, or give the box a larger buffer",
@@ -132,31 +132,31 @@ impl ReadSf {
 impl PlainKernel for ReadSf {
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
         let format = buffers.format;
-        let (mut deck, channels) = (self.deck.edit(cx), self.channels);
-        deck.stream.keep_up();
-        report(cx, deck.stream.take_trouble());
-        if deck.stage != Stage::Running {
+        let (mut state, channels) = (self.state.edit(cx), self.channels);
+        state.stream.keep_up();
+        report(cx, state.stream.take_trouble());
+        if state.stage != Stage::Running {
             buffers.silence();
             return;
         }
         let mut played = 0;
-        let progress = deck.stream.play(format.frames, |start, samples| {
+        let progress = state.stream.play(format.frames, |start, samples| {
             for channel in 0..channels {
                 let output = buffers.output(channel)[start..].iter_mut();
                 let frames = samples.chunks_exact(channels);
                 output.zip(frames).for_each(|(sample, frame)| *sample = frame[channel]);
             }
             played = start + samples.len() / channels;
-            self.patience_seconds.set(0.0);
+            self.grace_seconds.set(0.0);
         });
         (0..channels).for_each(|channel| buffers.output(channel)[played..].fill(0.0));
         match progress {
             Progress::Playing => {}
             Progress::Starved => {
-                self.endure(cx, deck.file, format.frames as f32 / format.rate);
+                self.note_underrun(cx, state.file, format.frames as f32 / format.rate);
             }
             Progress::Ended => {
-                deck.stage = Stage::Idle;
+                state.stage = Stage::Idle;
                 cx.defer_tick();
             }
         }

@@ -68,8 +68,8 @@ pub fn file_name(cx: &NodeContext, file: Symbol) -> Option<Name> {
     Name::from(&cx.text(file)).map_err(|_| cx.error("the file's name is too long")).ok()
 }
 
-pub fn report(cx: &NodeContext, trouble: Option<Trouble>) {
-    if let Some(trouble) = trouble {
-        cx.error(trouble);
+pub fn report(cx: &NodeContext, error: Option<Trouble>) {
+    if let Some(error) = error {
+        cx.error(error);
     }
 }

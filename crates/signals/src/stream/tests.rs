@@ -26,13 +26,13 @@ fn player(boxes: &[&str], wires: &str, samples: &[f32], settings: &Settings) -> 
 }
 
 /// Plays until the patch prints, and returns what was heard without the gaps.
-fn heard_until_done(player: &mut Player) -> Vec<f32> {
-    let mut heard = Vec::new();
+fn played_until_done(player: &mut Player) -> Vec<f32> {
+    let mut played = Vec::new();
     for _ in 0..100_000 {
         let [left, _] = player.play(8);
-        heard.extend(left.into_iter().filter(|sample| *sample != 0.0));
+        played.extend(left.into_iter().filter(|sample| *sample != 0.0));
         if !player.printed().is_empty() {
-            return heard;
+            return played;
         }
         sleep(Duration::from_micros(100));
     }
@@ -55,7 +55,7 @@ fn a_file_longer_than_the_buffer_plays_whole_from_the_last_of_many_cues() {
         cue(&mut player, "ramp.wav", 0.0);
         player.play(50);
         (1..=20).for_each(|onset| cue(&mut player, "ramp.wav", onset.into()));
-        assert!(heard_until_done(&mut player) == samples[20..]);
+        assert!(played_until_done(&mut player) == samples[20..]);
     }
 }
 
@@ -64,9 +64,12 @@ fn a_missing_file_is_reported_with_its_box_and_still_ends() {
     for settings in [offline(), Settings::default()] {
         let mut player = player(&READER, READER_WIRES, &[], &settings);
         cue(&mut player, "gone.wav", 0.0);
-        assert_eq!(heard_until_done(&mut player), [0.0; 0]);
-        let problems = player.problems().concat();
-        assert!(problems.contains("main.pd:3") && problems.contains("gone.wav"), "{problems}");
+        assert_eq!(played_until_done(&mut player), [0.0; 0]);
+        let diagnostics = player.problems().concat();
+        assert!(
+            diagnostics.contains("main.pd:3") && diagnostics.contains("gone.wav"),
+            "{diagnostics}"
+        );
     }
 }
 
@@ -76,11 +79,11 @@ fn a_file_plays_on_through_a_reload() {
     for settings in [offline(), Settings::default()] {
         let mut player = player(&READER, READER_WIRES, &samples, &settings);
         cue(&mut player, "ramp.wav", 0.0);
-        let [mut heard, _] = player.play(20);
-        heard.retain(|sample| *sample != 0.0);
+        let [mut played, _] = player.play(20);
+        played.retain(|sample| *sample != 0.0);
         player.controller.reload().unwrap();
-        heard.extend(heard_until_done(&mut player));
-        assert!(heard == samples);
+        played.extend(played_until_done(&mut player));
+        assert!(played == samples);
     }
 }
 
@@ -110,8 +113,11 @@ fn a_file_that_cannot_be_made_is_reported() {
     let mut player =
         Player::new(&["loadbang", "msg open no/such/take.wav, start", "writesf~"], "0>1 1>2");
     player.play(40);
-    let problems = player.problems();
-    assert!(matches!(&problems[..], [only] if only.contains("no/such/take.wav")), "{problems:?}");
+    let diagnostics = player.problems();
+    assert!(
+        matches!(&diagnostics[..], [only] if only.contains("no/such/take.wav")),
+        "{diagnostics:?}"
+    );
 }
 
 #[test]
@@ -128,9 +134,9 @@ fn soundfiler_copies_a_named_file_live_unless_it_has_changed() {
     assert_eq!(read(&mut player), ("print: 6".into(), String::new()));
 
     std::fs::write(player.folder.path().join("ramp.wav"), wave(&ramp(4))).unwrap();
-    let (printed, problems) = read(&mut player);
+    let (printed, diagnostics) = read(&mut player);
     assert_eq!(printed, "print: 10");
-    assert!(problems.contains("reads a file"), "{problems}");
+    assert!(diagnostics.contains("reads a file"), "{diagnostics}");
 }
 
 #[test]

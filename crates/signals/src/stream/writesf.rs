@@ -7,7 +7,7 @@ use santoor_runtime::shared::sound_flags::{self, Writing};
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
 
 pub struct WriteSf {
-    deck: StateCell<StreamState<Recording>>,
+    state: StateCell<StreamState<Recording>>,
     channels: usize,
     /// The rate of the box's canvas, in Hz.
     rate: Cell<f32>,
@@ -33,7 +33,7 @@ class! {
             /// One for each further channel.
             channel: Signal [further_channels] {}
         }
-        state { deck }
+        state { state }
         hooks { signal: PlainKernel }
     }
 }
@@ -41,7 +41,7 @@ class! {
 impl WriteSf {
     fn new(cx: &mut BuildContext, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
         let (settings, folder) = (&cx.world.settings, cx.scope().folder().to_owned());
-        let deck = StreamState::new(cx, [channels, buffer_bytes], |channels, frames| {
+        let state = StreamState::new(cx, [channels, buffer_bytes], |channels, frames| {
             Recording::new(
                 cx.singleton::<Disk>(),
                 settings.real_time,
@@ -51,8 +51,8 @@ impl WriteSf {
             )
         })?;
         Ok(Self {
-            channels: deck.channels,
-            deck: StateCell::new(deck),
+            channels: state.channels,
+            state: StateCell::new(state),
             rate: Cell::new(settings.sample_rate as f32),
         })
     }
@@ -64,7 +64,7 @@ impl WriteSf {
     fn open(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         let writing = match Writing::parse(cx, arguments) {
             Ok((writing, _)) => writing,
-            Err(problem) => return cx.error(problem),
+            Err(error) => return cx.error(error),
         };
         let Writing { file, style, rate, as_text, normalize, skip_frames, max_frames } = writing;
         if as_text || normalize || skip_frames > 0 || max_frames < usize::MAX {
@@ -75,36 +75,36 @@ impl WriteSf {
         let name = file_name(cx, file).filter(|_| cx.spend(sound_flags::OPENING_WORK));
         let Some(name) = name else { return };
         let rate = rate.unwrap_or(self.rate.get() as u32);
-        let mut deck = self.deck.edit(cx);
+        let mut state = self.state.edit(cx);
         if cx.world.suppresses_side_effects() {
-            deck.stream.leave();
+            state.stream.leave();
         }
-        if deck.stream.open(Target { name, style, rate }) {
-            (deck.stage, deck.file) = (Stage::Opened, file);
+        if state.stream.open(Target { name, style, rate }) {
+            (state.stage, state.file) = (Stage::Opened, file);
         } else {
-            deck.stage = Stage::Idle;
+            state.stage = Stage::Idle;
             cx.error(format_args!("the disk is too far behind to open {name}; try again later"));
         }
-        report(cx, deck.stream.take_trouble());
+        report(cx, state.stream.take_trouble());
     }
 
     fn start(&self, cx: &mut MessageContext) {
-        self.deck.edit(cx).start(cx);
+        self.state.edit(cx).start(cx);
     }
 
     fn stop(&self, cx: &mut MessageContext) {
-        let mut deck = self.deck.edit(cx);
-        deck.stage = Stage::Idle;
+        let mut state = self.state.edit(cx);
+        state.stage = Stage::Idle;
         if cx.world.suppresses_side_effects() {
-            deck.stream.leave()
+            state.stream.leave()
         } else {
-            deck.stream.close()
+            state.stream.close()
         }
-        report(cx, deck.stream.take_trouble());
+        report(cx, state.stream.take_trouble());
     }
 
     fn describe(&self, cx: &mut MessageContext) {
-        self.deck.read(cx).describe(cx);
+        self.state.read(cx).describe(cx);
     }
 }
 
@@ -115,7 +115,7 @@ impl PlainKernel for WriteSf {
 
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
         let frames = buffers.format.frames;
-        let (mut deck, channels) = (self.deck.edit(cx), self.channels);
+        let (mut state, channels) = (self.state.edit(cx), self.channels);
         let give = |start: usize, samples: &mut [f32]| {
             for channel in 0..channels {
                 let input = &buffers.input(channel)[start..];
@@ -123,12 +123,12 @@ impl PlainKernel for WriteSf {
                 frames.zip(input).for_each(|(frame, sample)| frame[channel] = *sample);
             }
         };
-        if deck.stage == Stage::Running && !deck.stream.record(frames, give) {
+        if state.stage == Stage::Running && !state.stream.record(frames, give) {
             cx.error(format_args!(
                 "the disk fell behind, and part of {} is lost; give the box a larger buffer",
-                cx.text(deck.file)
+                cx.text(state.file)
             ));
         }
-        report(cx, deck.stream.take_trouble());
+        report(cx, state.stream.take_trouble());
     }
 }

@@ -8,7 +8,8 @@ pub fn copy_padded(from: &[f32], to: &mut [f32]) {
     rest.fill(0.0);
 }
 
-/// The part of a kernel that gives each array a channel. The fields are those of a new twin.
+/// The part of a kernel that gives each array a channel. The fields are those of a new channel
+/// instance.
 macro_rules! one_array_for_each_channel {
     ($prepare:ident $(, $field:ident: $start:expr)*) => {
         const REPEATS_CHANNELS: bool = true;

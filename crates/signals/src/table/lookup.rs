@@ -94,7 +94,7 @@ fn split<S: Simd>(position: Floats<S>) -> (Ints<S>, Floats<S>) {
 }
 
 #[inline(always)]
-fn read_between<S: Simd>(
+fn read_with_onsets<S: Simd>(
     simd: S,
     samples: &[f32],
     (indices, onsets): (&[Chunk], &[Chunk]),
@@ -121,9 +121,9 @@ fn read_between<S: Simd>(
 /// The longest array whose every index is a whole number in f32.
 const MAX_EXACT_POINTS: usize = 1 << f32::MANTISSA_DIGITS;
 
-/// The same with no onsets, for an array of up to [`MAX_EXACT_POINTS`].
+/// Reads with no onsets, for an array of up to [`MAX_EXACT_POINTS`].
 #[inline(always)]
-fn read_plainly<S: Simd>(simd: S, samples: &[f32], indices: &[Chunk], out: &mut [Chunk]) {
+fn read_without_onsets<S: Simd>(simd: S, samples: &[f32], indices: &[Chunk], out: &mut [Chunk]) {
     let last = (samples.len() as i32 - 3) as f32;
     interpolate::read::<S, false>(
         simd,
@@ -165,9 +165,14 @@ impl Kernel for TabRead4 {
                 (Some(..=1.0), Some(0.0)) if samples.len() > 3 => out.set_constant(samples[1]),
                 (Some(index), Some(onset)) => out.set_constant(read_once(samples, index, onset)),
                 (_, Some(0.0)) if samples.len() <= MAX_EXACT_POINTS => {
-                    read_plainly(simd, samples, indices.chunks(), out.chunks())
+                    read_without_onsets(simd, samples, indices.chunks(), out.chunks())
                 }
-                _ => read_between(simd, samples, (indices.chunks(), onsets.chunks()), out.chunks()),
+                _ => read_with_onsets(
+                    simd,
+                    samples,
+                    (indices.chunks(), onsets.chunks()),
+                    out.chunks(),
+                ),
             }
         }
     }

@@ -7,7 +7,7 @@ use santoor_runtime::shared::table::TableRef;
 /// A position that no array reaches.
 const STOPPED: usize = usize::MAX;
 
-/// A box and its twins.
+/// A box and its channel instances.
 fn each_channel<'a, T: Object>(
     cx: NodeContext<'a>,
     table: &TableRef,

@@ -1,14 +1,14 @@
 //! The shortest form that says all of an item: boxes, controls by attributes, and arrays.
 
-use super::page::{Phrase, bare, bracketed};
+use super::printer::{Phrase, bare, bracketed};
 use crate::atom::{Word, number};
 use crate::wire::controls::Control;
-use crate::wire::conventions::{ATOM_BOXES, atom_box, symbol, usual_graph};
+use crate::wire::conventions::{ATOM_BOXES, atom_box, default_graph, symbol};
 use crate::wire::read::read;
 use crate::{Item, ItemKind};
 
 /// The attributes that any item may have.
-pub fn dress(phrase: &mut Phrase, item: &Item) {
+pub fn common_attributes(phrase: &mut Phrase, item: &Item) {
     place(phrase, item);
     item.saved.iter().for_each(|contents| phrase.attribute("@saved", contents));
 }
@@ -50,10 +50,10 @@ type Attributes = Vec<(&'static str, Vec<Word>)>;
 
 /// The best attributes that read back as these very arguments, if there are any.
 fn control_attributes(item: &Item, words: &[Word]) -> Option<Attributes> {
-    let (usual, control) = (Control::like(item)?, Control::of(item)?);
+    let (defaults, control) = (Control::like(item)?, Control::of(item)?);
     let mut changed = Attributes::new();
     for (&(name, _), values) in control.fields.iter().zip(&control.values) {
-        let mut pairs = values.iter().zip(usual.get(name));
+        let mut pairs = values.iter().zip(defaults.get(name));
         let Some(last) = pairs.rposition(|(value, default)| value != default) else { continue };
         changed.push(match (name, &values[..]) {
             ("@init" | "@log", [Word::Number(1.0)]) => (name, Vec::new()),
@@ -97,7 +97,7 @@ pub fn graph_with_array(item: &Item) -> Option<Phrase> {
         && inside.declarations.is_empty()
         && (&array.kind, array.width) == (&ItemKind::Array, None);
     short_array(array, |phrase| {
-        if *graph != usual_graph(&array.words[1]) {
+        if *graph != default_graph(&array.words[1]) {
             phrase.attribute("@graph", graph);
         }
         place(phrase, item);
@@ -114,7 +114,7 @@ pub fn bare_array(array: &Item, is_in_graph: bool) -> Phrase {
     });
     short.unwrap_or_else(|| {
         let mut phrase = Phrase::record("array", &array.words);
-        dress(&mut phrase, array);
+        common_attributes(&mut phrase, array);
         phrase
     })
 }

@@ -3,7 +3,7 @@
 mod chains;
 mod forms;
 mod names;
-mod page;
+mod printer;
 #[cfg(test)]
 mod tests;
 
@@ -11,7 +11,7 @@ use super::conventions::{implied_declarations, symbol};
 use crate::atom::Word;
 use crate::{Canvas, Document, Item, ItemKind, Record, Side, Wire};
 use chains::{Chain, Line, Term};
-use page::{Page, Phrase};
+use printer::{Phrase, Printer};
 use rustc_hash::FxHashMap;
 
 /// Names that say no more than a port's number does.
@@ -19,9 +19,9 @@ const VAGUE_PORTS: [&str; 6] = ["left", "right", "value", "input", "output", "re
 
 /// The document's ports must be numbers. Boxes keep their order, and so do the wires of each outlet.
 pub fn write(document: &Document) -> String {
-    let mut page = Page::default();
+    let mut printer = Printer::default();
     for template in &document.templates {
-        page.statement(Phrase::record("struct", &template.words));
+        printer.statement(Phrase::record("struct", &template.words));
     }
     let texts = |records: &[Record]| {
         Vec::from_iter(
@@ -32,17 +32,17 @@ pub fn write(document: &Document) -> String {
     if declared != texts(&implied_declarations(&document.root)) {
         let none = declared.is_empty().then(Vec::new);
         for flags in declared.into_iter().chain(none) {
-            page.statement(Phrase::record("declare", &flags));
+            printer.statement(Phrase::record("declare", &flags));
         }
     }
     if let Some(graph) = &document.root.graph {
         let mut phrase = Phrase::new("canvas");
         phrase.attribute("@graph", graph);
-        page.statement(phrase);
+        printer.statement(phrase);
     }
-    page.leave_room();
-    Writer::fill(&mut page, &document.root, false);
-    page.finish()
+    printer.leave_room();
+    Writer::fill(&mut printer, &document.root, false);
+    printer.finish()
 }
 
 /// Writes one canvas.
@@ -57,7 +57,7 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn fill(page: &mut Page, canvas: &'a Canvas, is_graph: bool) {
+    fn fill(printer: &mut Printer, canvas: &'a Canvas, is_graph: bool) {
         let items = &canvas.items[..];
         let mut wires = Vec::from_iter(canvas.wires.iter().filter_map(Wire::ends));
         wires.sort_by_key(|&[from, outlet, ..]| (from, outlet));
@@ -77,30 +77,30 @@ impl<'a> Writer<'a> {
         let writer = Self { items, names, port_numbers, branches, is_graph };
         for line in &lines {
             match line {
-                Line::Item(index) => writer.item(page, *index),
-                Line::Chain(chain) => page.statement(writer.chain(chain)),
+                Line::Item(index) => writer.item(printer, *index),
+                Line::Chain(chain) => printer.statement(writer.chain(chain)),
             }
         }
     }
 
     /// What cannot stand in a chain.
-    fn item(&self, page: &mut Page, index: usize) {
+    fn item(&self, printer: &mut Printer, index: usize) {
         let (item, name) = (&self.items[index], self.names[index].as_deref());
         match &item.kind {
             ItemKind::Subpatch(inside) => {
                 let may_be_short = name.is_none() && !self.is_graph;
                 match forms::graph_with_array(item).filter(|_| may_be_short) {
-                    Some(phrase) => page.statement(phrase),
-                    None => sub(page, item, inside, name),
+                    Some(phrase) => printer.statement(phrase),
+                    None => sub(printer, item, inside, name),
                 }
             }
-            ItemKind::Array => page.statement(forms::bare_array(item, self.is_graph)),
-            ItemKind::Comment if forms::fits_a_comment_line(item) => page.comment(&item.words),
+            ItemKind::Array => printer.statement(forms::bare_array(item, self.is_graph)),
+            ItemKind::Comment if forms::fits_a_comment_line(item) => printer.comment(&item.words),
             kind => {
                 let keyword = if *kind == ItemKind::Scalar { "scalar" } else { "comment" };
                 let mut phrase = Phrase::record(keyword, &item.words);
-                forms::dress(&mut phrase, item);
-                page.statement(phrase);
+                forms::common_attributes(&mut phrase, item);
+                printer.statement(phrase);
             }
         }
     }
@@ -144,7 +144,7 @@ impl<'a> Writer<'a> {
         if let Some(&number) = self.port_numbers.get(&term.item) {
             phrase.attribute("@port", &[Word::Number(number as f64)]);
         }
-        forms::dress(phrase, item);
+        forms::common_attributes(phrase, item);
     }
 }
 
@@ -156,20 +156,20 @@ fn port_name(item: &Item, side: Side, port: usize) -> Option<&str> {
         .then_some(name)
 }
 
-fn sub(page: &mut Page, item: &Item, inside: &Canvas, name: Option<&str>) {
+fn sub(printer: &mut Printer, item: &Item, inside: &Canvas, name: Option<&str>) {
     let mut phrase = Phrase::new(&match name {
         Some(name) if item.words == [symbol("pd"), symbol(name)] => format!("sub {name}"),
-        Some(name) => format!("sub {name} = {}", page::bracketed(&item.words)),
-        None => format!("sub {}", page::bracketed(&item.words)),
+        Some(name) => format!("sub {name} = {}", printer::bracketed(&item.words)),
+        None => format!("sub {}", printer::bracketed(&item.words)),
     });
     if let Some(graph) = &inside.graph {
         phrase.attribute("@graph", graph);
     }
-    forms::dress(&mut phrase, item);
-    page.begin_sub(phrase);
+    forms::common_attributes(&mut phrase, item);
+    printer.begin_sub(phrase);
     for flags in inside.declarations.iter().filter(|flags| !flags.words.is_empty()) {
-        page.statement(Phrase::record("declare", &flags.words));
+        printer.statement(Phrase::record("declare", &flags.words));
     }
-    Writer::fill(page, inside, item.words == [symbol("graph")]);
-    page.end_sub();
+    Writer::fill(printer, inside, item.words == [symbol("graph")]);
+    printer.end_sub();
 }

@@ -1,4 +1,4 @@
-//! Finds telling names for the boxes that are mentioned away from their brackets.
+//! Finds descriptive names for the boxes that are mentioned away from their brackets.
 
 use super::chains::Line;
 use crate::atom::Word;
@@ -72,8 +72,9 @@ const SUBJECTS: &[(&str, &str)] = &[
     ("clone", "*_copies"),
 ];
 
-/// The classes that hand on what they get, and so are best called after what that is.
-const CARRIERS: &str = "f float i int t trigger sig~ line line~ hsl vsl nbx hradio vradio tgl bng";
+/// The classes that pass on what they get, and so are best called after what that is.
+const PASS_THROUGH: &str =
+    "f float i int t trigger sig~ line line~ hsl vsl nbx hradio vradio tgl bng";
 /// Names of inlets that would say nothing of the box that feeds them.
 const VAGUE_INLETS: &str =
     "left right value input in signal message trigger number list item control";
@@ -137,25 +138,26 @@ fn role(item: &Item) -> String {
 }
 
 /// What the receiver before a box, or the sender or inlet after it, calls its value.
-fn migrated_fields(items: &[Item], wires: &[[usize; 4]]) -> FxHashMap<usize, String> {
-    let carries = |item: &Item| {
+fn value_names(items: &[Item], wires: &[[usize; 4]]) -> FxHashMap<usize, String> {
+    let passes_through = |item: &Item| {
         item.is_atom_box()
             || item.kind == ItemKind::Message
-            || item.class().is_some_and(|class| is_among(CARRIERS, class))
+            || item.class().is_some_and(|class| is_among(PASS_THROUGH, class))
     };
     let subject = |item: &Item, classes| {
         item.class().filter(|class| is_among(classes, class))?;
         tidied(text_of(item.words.get(1)?)?)
     };
-    let from_before = wires.iter().filter(|&&[.., to, inlet]| inlet == 0 && carries(&items[to]));
+    let from_before =
+        wires.iter().filter(|&&[.., to, inlet]| inlet == 0 && passes_through(&items[to]));
     let from_before = from_before
         .filter_map(|&[from, _, to, _]| Some((to, subject(&items[from], "r receive inlet")?)));
-    let from_after = wires.iter().filter(|wire| carries(&items[wire[0]]));
+    let from_after = wires.iter().filter(|wire| passes_through(&items[wire[0]]));
     let from_after = from_after.filter_map(|&[from, _, to, inlet]| {
         let port = items[to]
             .fixed_signature()
             .and_then(|signature| signature.inlets.get(inlet)?.name.clone());
-        let port = port.filter(|name| !is_among(VAGUE_INLETS, name) && !carries(&items[to]));
+        let port = port.filter(|name| !is_among(VAGUE_INLETS, name) && !passes_through(&items[to]));
         let is_trigger = matches!(items[from].class(), Some("t" | "trigger"));
         Some((from, subject(&items[to], "s send outlet").or(port).filter(|_| !is_trigger)?))
     });
@@ -186,14 +188,14 @@ pub fn choose(items: &[Item], wires: &[[usize; 4]], lines: &[Line]) -> Vec<Optio
     };
     let mut names = Vec::from_iter(items.iter().map(&mut keep));
 
-    let (mut migrated_fields, mut counts) =
-        (migrated_fields(items, wires), FxHashMap::<String, usize>::default());
+    let (mut value_names, mut counts) =
+        (value_names(items, wires), FxHashMap::<String, usize>::default());
     for (index, item) in items.iter().enumerate() {
         if names[index].is_some() || !is_mentioned[index] {
             continue;
         }
         let stem =
-            authored(item).or_else(|| migrated_fields.remove(&index)).unwrap_or_else(|| role(item));
+            authored(item).or_else(|| value_names.remove(&index)).unwrap_or_else(|| role(item));
         let (mut name, count) = (stem.clone(), counts.entry(stem.clone()).or_insert(1));
         while !taken.insert(name.clone()) {
             *count += 1;

@@ -1,4 +1,4 @@
-//! Puts statements on the page: escapes, line breaks, indentation and blank lines.
+//! Prints statements: escapes, line breaks, indentation and blank lines.
 
 use crate::atom::Word;
 use crate::escape::typed;
@@ -106,13 +106,13 @@ enum Last {
 }
 
 #[derive(Default)]
-pub struct Page {
+pub struct Printer {
     text: String,
     depth: usize,
     last: Last,
 }
 
-impl Page {
+impl Printer {
     pub fn leave_room(&mut self) {
         if self.last == Last::Statement {
             self.last = Last::Closing;

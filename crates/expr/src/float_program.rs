@@ -27,21 +27,21 @@ enum Action {
     Skip(usize),
     SkipIfZero(usize),
     /// A track, and a whole number of samples to go back.
-    Recall(usize, usize),
+    Past(usize, usize),
     PastInput(usize),
     PastOutput(usize),
     /// Its first operand is a name.
     Call(Operation),
     /// Ends an expression, whose result goes to this track.
-    Give(usize),
+    Output(usize),
 }
 
-pub struct Floating {
+pub struct FloatProgram {
     steps: Box<[(Action, [Register; 3], Register)]>,
     registers: Box<[Cell<f32>]>,
 }
 
-impl Floating {
+impl FloatProgram {
     pub fn of(program: &Program) -> Option<Self> {
         let mut contents = Vec::from_iter(program.registers.iter().map(|value| match value {
             Value::Float(_) => Content::Float,
@@ -73,7 +73,7 @@ impl Floating {
                 steps.push((action, operands, result));
             }
             (contents[expression.result] != Content::Anything).then_some(())?;
-            steps.push((Action::Give(track), [expression.result; 3], expression.result));
+            steps.push((Action::Output(track), [expression.result; 3], expression.result));
         }
         Some(Self { steps: steps.into(), registers: vec![Cell::new(0.0); contents.len()].into() })
     }
@@ -98,7 +98,7 @@ impl Floating {
                         .unwrap_or_else(|| machine.by_zero(cx, 0.0)),
                     Action::Unary(operator) => operator.of_float(operand(0)),
                     Action::Copy => operand(0),
-                    Action::Recall(track, back) => history.get_or_compute(track, back),
+                    Action::Past(track, back) => history.sample_back(track, back),
                     Action::PastInput(inlet) => history.past_input(inlet, operand(0)),
                     Action::PastOutput(outlet) => history.past_output(outlet, operand(0)),
                     Action::Call(operation) => {
@@ -109,7 +109,7 @@ impl Floating {
                         ];
                         call(cx, operation, values).number().unwrap_or(0.0)
                     }
-                    Action::Give(track) => {
+                    Action::Output(track) => {
                         history.blocks(track).1[frame] = operand(0);
                         continue;
                     }
@@ -156,8 +156,8 @@ fn action_of(operation: Operation, constant: Option<f32>, inlets: usize) -> Acti
         (Operation::Copy, _) => Action::Copy,
         (Operation::Skip(steps), _) => Action::Skip(steps),
         (Operation::SkipIfZero(steps), _) => Action::SkipIfZero(steps),
-        (Operation::PastInput(inlet), Some(back)) => Action::Recall(inlet, back),
-        (Operation::PastOutput(outlet), Some(back @ 1..)) => Action::Recall(inlets + outlet, back),
+        (Operation::PastInput(inlet), Some(back)) => Action::Past(inlet, back),
+        (Operation::PastOutput(outlet), Some(back @ 1..)) => Action::Past(inlets + outlet, back),
         (Operation::PastInput(inlet), _) => Action::PastInput(inlet),
         (Operation::PastOutput(outlet), _) => Action::PastOutput(outlet),
         _ => Action::Call(operation),

@@ -1,19 +1,19 @@
-//! Passing each point of a grid of beats once.
+//! Fires once at each point of a grid of beats.
 
 use santoor_runtime::Follower;
 use santoor_runtime::prelude::*;
 
-/// The last point of a grid that a box has passed on, so that it passes none on twice.
+/// The last point of a grid that a box has fired at, so that it fires at none twice.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct GridPoint {
     position: f64,
     jumps: u32,
     time: Time,
 }
 
-state_fields!(Mark { position, jumps, time });
+state_fields!(GridPoint { position, jumps, time });
 
-impl Mark {
+impl GridPoint {
     /// Returns the multiple of `beats` that the clock is on, unless `last` has it already, and the
     /// time of the next one.
     pub fn pass(

@@ -8,8 +8,8 @@ use santoor_patch::atom::number::truncate;
 use std::ops::RangeInclusive;
 
 /// An operator between two values, and how tightly it binds. The order is C's.
-pub fn infix(mark: &str) -> Option<(Binary, u8)> {
-    Some(match mark {
+pub fn infix(punctuation: &str) -> Option<(Binary, u8)> {
+    Some(match punctuation {
         "||" => (Binary::Bits(|left, right| (left != 0 || right != 0).into()), 0),
         "&&" => (Binary::Bits(|left, right| (left != 0 && right != 0).into()), 1),
         "|" => (Binary::Bits(|left, right| left | right), 2),
@@ -32,8 +32,8 @@ pub fn infix(mark: &str) -> Option<(Binary, u8)> {
     })
 }
 
-pub fn prefix(mark: &str) -> Option<Unary> {
-    match mark {
+pub fn prefix(punctuation: &str) -> Option<Unary> {
+    match punctuation {
         "-" => Some(Unary::Negate),
         "!" => Some(Unary::Not),
         "~" => Some(Unary::Complement),

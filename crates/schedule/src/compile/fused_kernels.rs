@@ -4,7 +4,7 @@ use crate::graph::{Unit, Work};
 use fearless_simd::{Level, Simd};
 use santoor_dsp::BLOCK;
 use santoor_dsp::vector::{GROUP, is_specialised};
-use santoor_exec::fused::{Operation, in_passes, in_registers};
+use santoor_exec::fused::{Operation, in_passes, in_registers, specialised_sequences};
 use santoor_exec::voice_group::PlanBuffers;
 use santoor_runtime::signal::{GroupRunner, GroupTask, Runner};
 use santoor_runtime::{group_runner, runner};
@@ -84,5 +84,5 @@ fn specialised<S: Simd>(simd: S, operations: &[Operation]) -> Option<Runner> {
             }
         };
     }
-    in_registers::specialised_sequences!(compiled_in)
+    specialised_sequences!(compiled_in)
 }

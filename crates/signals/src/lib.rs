@@ -3,7 +3,7 @@
 //! Most new classes need only a `PlainKernel`: slices in, slices out, compiled once.
 //! `meters/samphold.rs` is a short example. A class with a SIMD `Kernel` must follow the inlining
 //! rule in the docs of `santoor-dsp`, which has the maths. A recursive filter implements
-//! [`iir::driver::Filter`], and gets its kernel from that.
+//! `iir::driver::Filter`, and gets its kernel from that.
 //!
 //! The object reference groups classes by their module paths, so a class that moves to another
 //! module may move in the reference too.
@@ -17,7 +17,7 @@ mod extras;
 mod filter;
 mod fourier;
 mod function;
-pub mod iir;
+mod iir;
 mod meters;
 mod oscillator;
 mod pole_zero;

@@ -31,17 +31,11 @@ pub struct FilterBatch<'a, F, const I: usize, const O: usize, const C: usize, co
     filter: PhantomData<F>,
 }
 
-impl<
-    'a,
-    F: RecursiveFilter<I, O, C, M>,
-    const I: usize,
-    const O: usize,
-    const C: usize,
-    const M: usize,
-> FilterBatch<'a, F, I, O, C, M>
+impl<F, const I: usize, const O: usize, const C: usize, const M: usize> Default
+    for FilterBatch<'_, F, I, O, C, M>
 {
     #[inline(always)]
-    pub fn new() -> Self {
+    fn default() -> Self {
         Self {
             lanes: None,
             count: 0,
@@ -51,7 +45,17 @@ impl<
             filter: PhantomData,
         }
     }
+}
 
+impl<
+    'a,
+    F: RecursiveFilter<I, O, C, M>,
+    const I: usize,
+    const O: usize,
+    const C: usize,
+    const M: usize,
+> FilterBatch<'a, F, I, O, C, M>
+{
     /// A task that is not 64 frames long is computed at once.
     #[inline(always)]
     pub fn add(&mut self, task: FilterTask<'a, I, O, C, M>) {

@@ -48,6 +48,12 @@ pub struct Symbols {
     text: String,
 }
 
+impl Default for Symbols {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Symbols {
     pub const MAX_COUNT: usize = 1 << 22;
     pub const MAX_BYTES: usize = 1 << 27;

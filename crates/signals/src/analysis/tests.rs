@@ -15,14 +15,14 @@ fn each_note_is_found_once_and_within_ten_cents() {
     let notes = [45.0, 57.3, 69.0, 76.5, 93.0];
     let score = notes.map(|note| format!("/note {note}; 300")).join(" ") + " /note 93;";
     for wave in ["[osc~]", "[saw~]"] {
-        for analyser in ["[sigmund~ notes]", "[fiddle~]"] {
+        for object in ["[sigmund~ notes]", "[fiddle~]"] {
             let found = printed(
-                &format!("[r /note] -> [mtof] -> {wave} -> {analysis_kernel} -> [print]"),
+                &format!("[r /note] -> [mtof] -> {wave} -> {object} -> [print]"),
                 &score,
                 1.5,
             )
             .concat();
-            assert_eq!(found.len(), notes.len(), "{wave} {analysis_kernel}: {found:?}");
+            assert_eq!(found.len(), notes.len(), "{wave} {object}: {found:?}");
             assert!(
                 found.iter().zip(notes).all(|(found, note)| (found - note).abs() < 0.1),
                 "{found:?}"

@@ -73,7 +73,7 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
     fn filter_batch<S: Simd>(simd: S, batch: Batch) {
         let Format { frames, rate, .. } = batch.format;
         let scans = frames >= BLOCK && (Self::ALWAYS_SCANS || !batch.has_varying(MIN_TO_TRANSPOSE));
-        let mut rest = FilterBatch::<Self, I, O, C, M>::new();
+        let mut rest = FilterBatch::<Self, I, O, C, M>::default();
         for (filter, cx, mut lane) in batch.objects::<Self>() {
             if filter.is_idle(&mut lane) {
                 continue;

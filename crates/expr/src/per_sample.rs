@@ -1,19 +1,18 @@
 //! `[fexpr~]`, which runs its program once for each sample and can look back.
 
 use crate::compile::Dialect;
-use crate::floating::Floating;
+use crate::float_program::FloatProgram;
 use crate::history::History;
 use crate::machine::{Machine, number};
 use crate::program::InletKind;
 use santoor_dsp::BLOCK;
-use santoor_exec::pool::Ports;
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext, Sensitivity};
 
-pub struct FilterExpr {
+pub struct Fexpr {
     machine: Machine,
-    floating: Option<Floating>,
+    float_program: Option<FloatProgram>,
     history: StateCell<History>,
     running: Cell<bool>,
 }
@@ -21,7 +20,7 @@ pub struct FilterExpr {
 class! {
     /// Computes `[expr]`'s expressions sample by sample. `$x1[-2]` is the first signal inlet two
     /// samples ago and `$y1[-1]` the last result, as far back as one block.
-    FilterExpr as "fexpr~" {
+    Fexpr as "fexpr~" {
         new(expressions: &[Atom]);
         inlets {
             /// The signal `$x1`.
@@ -51,12 +50,16 @@ class! {
     }
 }
 
-impl FilterExpr {
+impl Fexpr {
     fn new(cx: &mut BuildContext, words: &[Atom]) -> Result<Self, String> {
         let machine = Machine::new(cx, Dialect::Samplewise, words)?;
-        let floating = Floating::of(&machine.program);
-        let object =
-            Self { machine, floating, history: StateCell::default(), running: Cell::new(true) };
+        let float_program = FloatProgram::of(&machine.program);
+        let object = Self {
+            machine,
+            float_program,
+            history: StateCell::default(),
+            running: Cell::new(true),
+        };
         object.fit(cx, BLOCK).then_some(object).ok_or("there is no room for its samples".into())
     }
 
@@ -133,19 +136,29 @@ impl FilterExpr {
             history.blocks(track).0.fill(0.0);
         }
     }
+}
 
-    fn compute(&self, cx: &NodeContext, ports: &mut Ports, frames: usize) {
+impl PlainKernel for Fexpr {
+    const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
+
+    fn prepare(&self, cx: &mut PrepareContext<'_>) {
+        self.machine.declare_uses(cx);
+        self.fit(cx, cx.format.frames);
+    }
+
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let frames = buffers.format.frames;
         let (machine, mut history) = (&self.machine, self.history.edit(cx));
         if !self.running.get() || history.frames() != frames {
-            return ports.silence();
+            return buffers.silence();
         }
-        machine.load_ports(ports);
-        for (inlet, input) in machine.inputs(ports) {
-            history.blocks(inlet).1.copy_from_slice(input.samples());
+        machine.load_inputs(|port| buffers.constant_input(port));
+        for (port, inlet) in machine.numeric_inlets().enumerate() {
+            history.blocks(inlet).1.copy_from_slice(buffers.input(port));
         }
         let first_outlet = history.outlet_track(0);
-        if let Some(floating) = &self.floating {
-            floating.run(cx, machine, &mut history);
+        if let Some(float_program) = &self.float_program {
+            float_program.run(cx, machine, &mut history);
         } else {
             for frame in 0..frames {
                 history.now = frame;
@@ -156,21 +169,8 @@ impl FilterExpr {
             }
         }
         for outlet in 0..self.expressions() {
-            ports.output(outlet).samples().copy_from_slice(history.blocks(first_outlet + outlet).1);
+            buffers.output(outlet).copy_from_slice(history.blocks(first_outlet + outlet).1);
         }
         history.end_block();
-    }
-}
-
-impl PlainKernel for FilterExpr {
-    const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
-
-    fn prepare(&self, cx: &mut PrepareContext<'_>) {
-        self.machine.declare_uses(cx);
-        self.fit(cx, cx.format.frames);
-    }
-
-    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
-        self.compute(cx, &mut buffers.ports, buffers.format.frames);
     }
 }

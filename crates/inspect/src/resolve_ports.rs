@@ -69,7 +69,7 @@ impl PortResolver<'_> {
         let nodes = Vec::from_iter(built.into_iter().flat_map(|built| built.nodes(world)));
         for (index, item) in written.items.iter_mut().enumerate() {
             let node = nodes.get(index).copied().filter(|node| node.object().is_some());
-            item.found = node.map(|node| Box::new(self.find(node, item)));
+            item.resolved = node.map(|node| Box::new(self.find(node, item)));
             if let ItemKind::Subpatch(inside) = &mut item.kind {
                 self.canvas(inside, node.and_then(|node| node.canvases(world).next()));
             }
@@ -104,9 +104,9 @@ impl PortResolver<'_> {
 /// less than its number.
 fn drop_shared_names(item: &mut Item, node: &Node, world: &World) {
     let are_chosen = item.names_outlets_by_arguments() || node.canvases(world).next().is_some();
-    let Some(found) = item.found.as_mut().filter(|_| !are_chosen) else { return };
-    let inlets = found.face.inlets.iter_mut().zip(&node.shape().inlets);
-    for (port, (_, row)) in inlets.chain(found.face.outlets.iter_mut().zip(&node.shape().outlets)) {
+    let Some(resolved) = item.resolved.as_mut().filter(|_| !are_chosen) else { return };
+    let inlets = resolved.signature.inlets.iter_mut().zip(&node.shape().inlets);
+    for (port, (_, row)) in inlets.chain(resolved.signature.outlets.iter_mut().zip(&node.shape().outlets)) {
         port.name.take_if(|_| row.counted);
     }
 }
@@ -131,7 +131,7 @@ fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, WireErro
         let is_number =
             matches!(port, Port::Number(_)) || (*port == Port::Unstated && !wire.is_paired);
         let signature =
-            item.found.as_ref().map(|found| &found.face).or(is_number.then_some(&unknown));
+            item.resolved.as_ref().map(|resolved| &resolved.signature).or(is_number.then_some(&unknown));
         signatures.push(signature.ok_or_else(|| {
             let advice = "add its folder with --path, or wire it with `->` and port numbers";
             let label = item.label();

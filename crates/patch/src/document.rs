@@ -1,7 +1,7 @@
 //! What a patch file says, whatever its format. The order of boxes and of wires is audible.
 
 use crate::atom::{Word, Words};
-use crate::{Port, PortSignature};
+use crate::ports::{Port, PortSignature};
 use std::sync::Arc;
 
 /// Where something stands in its file.
@@ -68,15 +68,16 @@ pub struct Item {
     pub width: Option<u32>,
     /// Contents saved with the box, one list for each `#A` record.
     pub saved: Vec<Vec<Word>>,
-    /// Readers leave this empty, and so does a survey where the box cannot be made.
-    pub found: Option<Box<Resolved>>,
+    /// Filled in by building the box. Readers leave it empty, and so does a box that cannot be
+    /// made.
+    pub resolved: Option<Box<Resolved>>,
     pub span: Span,
 }
 
 /// What only building a box can tell, for those who lay it out, draw it or write it.
 #[derive(Debug, PartialEq)]
 pub struct Resolved {
-    pub face: PortSignature,
+    pub signature: PortSignature,
     /// Whether its text alone decides its ports, with no say for another file or a `$1`.
     pub is_fixed: bool,
     pub abstraction: Option<Arc<Document>>,
@@ -123,8 +124,8 @@ impl Wire {
 
 impl Item {
     pub fn new(kind: ItemKind, words: Vec<Word>, span: Span) -> Self {
-        let (name, position, is_placed, width, saved, found) = Default::default();
-        Self { kind, words, name, position, is_placed, width, saved, found, span }
+        let (name, position, is_placed, width, saved, resolved) = Default::default();
+        Self { kind, words, name, position, is_placed, width, saved, resolved, span }
     }
 
     /// The first word of an object box.

@@ -1,8 +1,8 @@
 //! Timelines as text: a beat, a message and a semicolon. A line that starts with `#` is a comment.
 
 use crate::atom::Word;
-use crate::lexer::Lexer;
-use crate::score::slips;
+use crate::lexer::{Lexer, without_comments};
+use crate::score::likely_typos;
 use crate::{Span, SyntaxError};
 
 #[derive(Debug, PartialEq)]
@@ -13,10 +13,10 @@ pub struct Entry {
 
 /// What makes no sense is left out, and returned beside the rest.
 pub fn read(text: &str) -> (Vec<Entry>, Vec<SyntaxError>) {
-    let words: Vec<(Word, Span)> = Lexer::new(&crate::without_comments(text)).collect();
+    let words: Vec<(Word, Span)> = Lexer::new(&without_comments(text)).collect();
     let (mut entries, mut errors) = (Vec::new(), Vec::new());
     for line in words.split(|(word, _)| *word == Word::Semicolon) {
-        errors.extend(slips(line, |rest| matches!(rest, [(Word::Number(_), _), _, ..])));
+        errors.extend(likely_typos(line, |rest| matches!(rest, [(Word::Number(_), _), _, ..])));
         match line {
             [] => {}
             [(Word::Number(beat), _), rest @ ..] if beat.is_finite() => {

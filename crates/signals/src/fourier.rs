@@ -1,26 +1,28 @@
 //! Fourier transforms of each block. None is scaled: there and back multiplies by the block size.
+//!
+//! `[rifft~]` reads only the lower half of its inputs, so the planner lets whatever feeds it alone
+//! skip the upper half.
 
 use crate::prelude::*;
 use num_complex::Complex32;
 use rustfft::{Fft, FftDirection, FftPlanner};
-use santoor_dsp::fourier::{RealTransform, Room, join, part};
+use santoor_dsp::fourier::{FftScratch, RealTransform, deinterleave, interleave};
 use santoor_exec::pool::Ports;
 use std::sync::Arc;
 
-pub const CLASSES: &[&Class] =
-    &[RealForward::CLASS, RealInverse::CLASS, Complex::CLASS, PeakEstimate::CLASS];
+pub const CLASSES: &[&Class] = &[RealFft::CLASS, RealIfft::CLASS, ComplexFft::CLASS, Framp::CLASS];
 
 const MIN_FRAMES: usize = 4;
 
 /// Shared by all of a patch's transforms, which run one at a time.
-struct Workshop {
+struct SharedFft {
     planner: FftPlanner<f32>,
-    room: Room,
+    workspace: FftScratch,
 }
 
-impl Default for Workshop {
+impl Default for SharedFft {
     fn default() -> Self {
-        Self { planner: FftPlanner::new(), room: Room::default() }
+        Self { planner: FftPlanner::new(), workspace: FftScratch::default() }
     }
 }
 
@@ -32,14 +34,14 @@ impl<T> Transform<T> {
         Self(StateCell::new(None))
     }
 
-    fn prepare(&self, cx: &PrepareContext, plan: impl FnOnce(&mut Workshop, usize) -> T) {
+    fn prepare(&self, cx: &PrepareContext, plan: impl FnOnce(&mut SharedFft, usize) -> T) {
         let (frames, mut transform) = (cx.format.frames, self.0.edit(cx));
         if frames < MIN_FRAMES {
             cx.error(format_args!("it needs a block of at least {MIN_FRAMES} samples"));
             *transform = None;
         } else if transform.as_ref().is_none_or(|(size, _)| *size != frames) {
             *transform =
-                Some((frames, plan(&mut cx.singleton::<StateCell<Workshop>>().edit(cx), frames)));
+                Some((frames, plan(&mut cx.singleton::<StateCell<SharedFft>>().edit(cx), frames)));
         }
     }
 
@@ -48,13 +50,15 @@ impl<T> Transform<T> {
         &self,
         cx: &NodeContext,
         ports: &mut Ports,
-        work: impl FnOnce(&T, &mut Room, &mut Ports),
+        work: impl FnOnce(&T, &mut FftScratch, &mut Ports),
     ) {
         let is_silent = (0..ports.input_count()).all(|index| ports.input(index).is_silent());
         match &*self.0.read(cx) {
-            Some((_, transform)) if !is_silent => {
-                work(transform, &mut cx.singleton::<StateCell<Workshop>>().edit(cx).room, ports)
-            }
+            Some((_, transform)) if !is_silent => work(
+                transform,
+                &mut cx.singleton::<StateCell<SharedFft>>().edit(cx).workspace,
+                ports,
+            ),
             _ => ports.silence(),
         }
     }
@@ -71,11 +75,11 @@ fn outputs<'a>(ports: &'a mut Ports) -> [&'a mut [f32]; 2] {
     [real.samples(), imaginary.samples()]
 }
 
-struct RealForward(Transform<RealTransform>);
+struct RealFft(Transform<RealTransform>);
 
 class! {
     /// The spectrum of each block of a real signal, up to half the block; the rest is zero.
-    RealForward as "rfft~" {
+    RealFft as "rfft~" {
         new();
         inlets {
             /// The signal to analyse.
@@ -91,18 +95,18 @@ class! {
     }
 }
 
-impl RealForward {
+impl RealFft {
     fn new(_: &mut BuildContext) -> Self {
         Self(Transform::new())
     }
 }
 
-impl Kernel for RealForward {
+impl Kernel for RealFft {
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        self.0.prepare(cx, |Workshop { planner, room }, frames| {
-            RealTransform::new(planner, room, frames, FftDirection::Forward)
+        self.0.prepare(cx, |SharedFft { planner, workspace }, frames| {
+            RealTransform::new(planner, workspace, frames, FftDirection::Forward)
         });
     }
 
@@ -114,11 +118,11 @@ impl Kernel for RealForward {
                 &cx,
                 &mut lane,
                 #[inline(always)]
-                |transform, room, ports| {
+                |transform, workspace, ports| {
                     let (samples, [real, imaginary]) = (ports.input(0).samples(), outputs(ports));
                     transform.forward(
                         simd,
-                        room,
+                        workspace,
                         samples,
                         [&mut real[..wanted], &mut imaginary[..wanted]],
                     )
@@ -128,11 +132,11 @@ impl Kernel for RealForward {
     }
 }
 
-struct RealInverse(Transform<RealTransform>);
+struct RealIfft(Transform<RealTransform>);
 
 class! {
     /// The real signal that has this spectrum, times the block size.
-    RealInverse as "rifft~" {
+    RealIfft as "rifft~" {
         new();
         inlets {
             /// The real part of each bin.
@@ -148,19 +152,19 @@ class! {
     }
 }
 
-impl RealInverse {
+impl RealIfft {
     fn new(_: &mut BuildContext) -> Self {
         Self(Transform::new())
     }
 }
 
-impl Kernel for RealInverse {
+impl Kernel for RealIfft {
     const READS_HALF: bool = true;
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        self.0.prepare(cx, |Workshop { planner, room }, frames| {
-            RealTransform::new(planner, room, frames, FftDirection::Inverse)
+        self.0.prepare(cx, |SharedFft { planner, workspace }, frames| {
+            RealTransform::new(planner, workspace, frames, FftDirection::Inverse)
         });
     }
 
@@ -171,22 +175,22 @@ impl Kernel for RealInverse {
                 &cx,
                 &mut lane,
                 #[inline(always)]
-                |transform, room, ports| {
-                    transform.inverse(simd, room, inputs(ports), ports.output(0).samples())
+                |transform, workspace, ports| {
+                    transform.inverse(simd, workspace, inputs(ports), ports.output(0).samples())
                 },
             );
         }
     }
 }
 
-struct Complex {
+struct ComplexFft {
     transform: Transform<Arc<dyn Fft<f32>>>,
     direction: FftDirection,
 }
 
 class! {
     /// The spectrum of each block of a complex signal. `[ifft~]` goes back, times the block size.
-    Complex as "fft~" | "ifft~" {
+    ComplexFft as "fft~" | "ifft~" {
         new();
         inlets {
             /// The real part of the input.
@@ -204,7 +208,7 @@ class! {
     }
 }
 
-impl Complex {
+impl ComplexFft {
     fn new(cx: &mut BuildContext) -> Self {
         let direction =
             if cx.name == "fft~" { FftDirection::Forward } else { FftDirection::Inverse };
@@ -212,39 +216,38 @@ impl Complex {
     }
 }
 
-impl PlainKernel for Complex {
+impl PlainKernel for ComplexFft {
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        self.transform.prepare(cx, |workshop, frames| {
-            let transform = workshop.planner.plan_fft(frames, self.direction);
-            workshop.room.fit(&*transform);
+        self.transform.prepare(cx, |shared, frames| {
+            let transform = shared.planner.plan_fft(frames, self.direction);
+            shared.workspace.fit(&*transform);
             transform
         });
     }
 
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
-        let frames = buffers.format.frames;
-        self.transform.apply(
-            cx,
-            &mut buffers.ports,
-            #[inline(always)]
-            |transform, room, ports| {
-                let [bins, scratch] = room.parts();
-                let bins = &mut bins[..frames];
-                join(inputs(ports), bins);
-                transform.process_with_scratch(bins, scratch);
-                part(bins, outputs(ports));
-            },
-        );
+        let Some((frames, transform)) = &*self.transform.0.read(cx) else {
+            return buffers.silence();
+        };
+        if buffers.is_silent(0) && buffers.is_silent(1) {
+            return buffers.silence();
+        }
+        let mut shared = cx.singleton::<StateCell<SharedFft>>().edit(cx);
+        let [bins, scratch] = shared.workspace.parts();
+        let bins = &mut bins[..*frames];
+        interleave([buffers.input(0), buffers.input(1)], bins);
+        transform.process_with_scratch(bins, scratch);
+        deinterleave(bins, buffers.outputs());
     }
 }
 
-struct PeakEstimate;
+struct Framp;
 
 class! {
     /// Estimates the frequency and amplitude in each bin of an unwindowed `[rfft~]`.
-    PeakEstimate as "framp~" {
+    Framp as "framp~" {
         new();
         inlets {
             /// The real part of each bin.
@@ -262,13 +265,13 @@ class! {
     }
 }
 
-impl PeakEstimate {
+impl Framp {
     fn new(_: &mut BuildContext) -> Self {
         Self
     }
 }
 
-impl PlainKernel for PeakEstimate {
+impl PlainKernel for Framp {
     fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
         let half = buffers.format.frames / 2;
         let (real, imaginary) = (buffers.input(0), buffers.input(1));

@@ -1,14 +1,23 @@
 //! Oscillators and noise.
+//!
+//! They never sleep, so that their phase stays exact. In a voice group, `[noise~]` and steady
+//! pitches always run across voices, and modulated oscillators do if half of the group's
+//! frequencies vary. A cosine that must read Pd's table runs by itself.
 
 use crate::prelude::*;
 use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
 use santoor_dsp::across_voices::oscillators::OscillatorGroup;
-use santoor_dsp::phase::{self, Oscillator, Rounding, Shape};
+use santoor_dsp::oscillator::{Oscillator, Shape};
+use santoor_dsp::phase::{self, Rounding};
 use santoor_dsp::{BLOCK, LANES, cosine, interpolate, noise};
 use santoor_runtime::shared::table::TableRef;
 
-pub const CLASSES: &[&Class] =
-    &[Cycler::<Saw>::CLASS, Cycler::<Cosine>::CLASS, Wavetable::CLASS, Noise::CLASS];
+pub const CLASSES: &[&Class] = &[
+    PhaseOscillator::<Phasor>::CLASS,
+    PhaseOscillator::<Osc>::CLASS,
+    TabOsc4::CLASS,
+    Noise::CLASS,
+];
 
 #[derive(Default)]
 struct Phase(Cell<u32>);
@@ -25,13 +34,13 @@ trait Wave: Shape + Default + Send + 'static {
 }
 
 #[derive(Default)]
-struct Saw;
+struct Phasor;
 
-impl Wave for Saw {
+impl Wave for Phasor {
     const ROUNDING: Rounding = Rounding::EachSample;
 }
 
-impl Shape for Saw {
+impl Shape for Phasor {
     #[inline(always)]
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
         let mut samples = [splat(phases[0].simd, 0.0); K];
@@ -43,7 +52,7 @@ impl Shape for Saw {
 
     /// Most processors convert only signed numbers in one step.
     #[inline(always)]
-    fn nearly_at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
+    fn approximately_at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
         let mut samples = [splat(phases[0].simd, 0.0); K];
         for (sample, phase) in samples.iter_mut().zip(phases) {
             *sample =
@@ -54,14 +63,14 @@ impl Shape for Saw {
 }
 
 #[derive(Default)]
-struct Cosine(cosine::Steady);
+struct Osc(cosine::Steady);
 
-impl Wave for Cosine {
+impl Wave for Osc {
     const ROUNDING: Rounding = Rounding::EachBlock;
     const HAS_TABLE: bool = true;
 }
 
-impl Shape for Cosine {
+impl Shape for Osc {
     #[inline(always)]
     fn at<S: Simd, const K: usize>(&self, phases: [Bits<S>; K]) -> [Floats<S>; K] {
         cosine::of_phase(phases)
@@ -73,17 +82,17 @@ impl Shape for Cosine {
     }
 }
 
-struct Cycler<W> {
+struct PhaseOscillator<W> {
     phase: Phase,
     wave: W,
     downstream_sensitivity: Cell<Sensitivity>,
 }
 
-macro_rules! cycler {
+macro_rules! phase_oscillator {
     ($(#[doc = $doc:expr])+ $wave:ident as $name:literal) => {
         class! {
             $(#[doc = $doc])+
-            Cycler<$wave> as $name {
+            PhaseOscillator<$wave> as $name {
                 new(frequency: f32 = 0.0);
                 inlets {
                     /// In Hz.
@@ -105,17 +114,17 @@ macro_rules! cycler {
     };
 }
 
-cycler! {
+phase_oscillator! {
     /// A ramp from 0 to 1, again and again.
-    Saw as "phasor~"
+    Phasor as "phasor~"
 }
 
-cycler! {
+phase_oscillator! {
     /// A cosine wave.
-    Cosine as "osc~"
+    Osc as "osc~"
 }
 
-impl<W: Wave> Cycler<W> {
+impl<W: Wave> PhaseOscillator<W> {
     fn new(cx: &mut BuildContext, frequency_hz: f32) -> Self {
         cx.set_default_scalar(0, frequency_hz);
         Self {
@@ -126,7 +135,7 @@ impl<W: Wave> Cycler<W> {
     }
 }
 
-impl<W: Wave> Kernel for Cycler<W>
+impl<W: Wave> Kernel for PhaseOscillator<W>
 where
     Self: Object,
 {
@@ -144,7 +153,7 @@ where
                 phase: this.phase.0.get(),
                 turns_per_hz,
                 rounding: W::ROUNDING,
-                may_be_rough: this.downstream_sensitivity.get() == Sensitivity::Linear,
+                may_approximate: this.downstream_sensitivity.get() == Sensitivity::Linear,
             };
             let hz = lane.input(0);
             let needs_table = W::HAS_TABLE
@@ -166,31 +175,31 @@ where
         }
         for (group, objects) in groups.each::<Self>() {
             let (hz, out, shape) = (&group.inputs[0], &group.outputs[0], &W::default());
-            let moving = buffers.moving(simd, hz);
-            if moving != 0 && !group.has_half_in(moving) {
+            let varying = buffers.varying(simd, hz);
+            if varying != 0 && !group.has_half_in(varying) {
                 continue;
             }
-            let mut chorus = OscillatorGroup {
+            let mut oscillators = OscillatorGroup {
                 phases: std::array::from_fn(|lane| objects.get(lane).phase.0.get()),
                 turns_per_hz,
                 rounding: W::ROUNDING,
-                may_be_rough: groups.downstream_sensitivity == Sensitivity::Linear,
+                may_approximate: groups.downstream_sensitivity == Sensitivity::Linear,
             };
-            if moving == 0 {
-                chorus.steady(
+            if varying == 0 {
+                oscillators.steady(
                     simd,
                     (buffers.scalars(simd, hz), &group.cache),
                     shape,
-                    buffers.sheet_mut(out),
+                    buffers.interleaved_mut(out),
                 );
             } else {
-                buffers.fetch(simd, hz);
+                buffers.ensure_interleaved(simd, hz);
                 let cells = buffers.cells();
-                chorus.modulated(simd, cells.of(hz), shape, cells.of(out));
+                oscillators.modulated(simd, cells.of(hz), shape, cells.of(out));
             }
             // Backwards, since a spare lane may not have kept up with the first.
             for lane in (0..GROUP_VOICES).rev() {
-                objects.get(lane).phase.0.set(chorus.phases[lane]);
+                objects.get(lane).phase.0.set(oscillators.phases[lane]);
             }
             done |= group.nodes(!0);
         }
@@ -198,14 +207,14 @@ where
     }
 }
 
-struct Wavetable {
+struct TabOsc4 {
     phase: Phase,
     table: TableRef,
 }
 
 class! {
     /// Plays an array as one cycle of a wave. Its size must be a power of two plus three guard points.
-    Wavetable as "tabosc4~" {
+    TabOsc4 as "tabosc4~" {
         new(array: Symbol = Symbol::EMPTY);
         inlets {
             /// In Hz.
@@ -261,7 +270,7 @@ impl Shape for Cycle<'_> {
     }
 }
 
-impl Wavetable {
+impl TabOsc4 {
     fn new(_: &mut BuildContext, array: Symbol) -> Self {
         Self { phase: Phase::default(), table: TableRef::new(array) }
     }
@@ -280,7 +289,7 @@ impl Wavetable {
     }
 }
 
-impl Kernel for Wavetable {
+impl Kernel for TabOsc4 {
     fn prepare(&self, cx: &mut PrepareContext) {
         self.table.prepare_to_read(cx);
         self.check_size(cx);
@@ -299,7 +308,7 @@ impl Kernel for Wavetable {
                 phase: this.phase.0.get(),
                 turns_per_hz,
                 rounding: Rounding::EachBlock,
-                may_be_rough: false,
+                may_approximate: false,
             };
             this.phase.0.set(oscillator.run(
                 simd,
@@ -372,7 +381,8 @@ impl Kernel for Noise {
         let mut done = 0;
         for (group, objects) in groups.each::<Self>() {
             let states = std::array::from_fn(|lane| objects.get(lane).state.get());
-            let states = noise::fill_abreast(simd, states, buffers.sheet_mut(&group.outputs[0]));
+            let states =
+                noise::fill_across_voices(simd, states, buffers.interleaved_mut(&group.outputs[0]));
             (0..GROUP_VOICES).for_each(|lane| objects.get(lane).state.set(states[lane]));
             done |= group.nodes(!0);
         }

@@ -1,6 +1,7 @@
 //! A message: a selector and its arguments, with the common selectors told apart.
 
-use super::{Atom, Pointer, Symbol};
+use super::element::{Atom, Pointer};
+use super::symbol::Symbol;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message<'a> {
@@ -72,7 +73,7 @@ impl<'a> Message<'a> {
         }
     }
 
-    /// The message as the `list` classes see it, a first atom and the rest: an unusual selector
+    /// The message as the `list` classes see it, a first atom and the rest: any other selector
     /// counts as the first atom.
     #[inline]
     pub fn as_list(self) -> (Option<Atom>, &'a [Atom]) {

@@ -1,109 +1,12 @@
-//! Ramps: `line~` moves in whole blocks, `vline~` at exact times.
+//! `[vline~]`: a queue of ramps at exact times.
+//!
+//! It computes in f64 unless everything downstream is linear. It runs across voices in a block
+//! where half of its group is on a slope; a ramp that turns a corner in that block runs by itself.
 
 use crate::prelude::*;
 use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
 use santoor_dsp::{self as dsp, BLOCK, ramp};
 use std::collections::VecDeque;
-
-pub const CLASSES: &[&Class] = &[Line::CLASS, ExactLine::CLASS];
-
-#[derive(Clone, Copy, Default)]
-struct BlockRamp {
-    value: f32,
-    target: f32,
-    /// The length of a ramp that starts with the next block.
-    asked_ms: Option<f32>,
-    blocks_left: u32,
-    step_per_block: f32,
-}
-
-state_fields!(BlockRamp { value, target, asked_ms });
-
-struct Line {
-    ramp: Cell<BlockRamp>,
-    time_ms: Cell<f32>,
-}
-
-class! {
-    /// Ramps to a value. Ramps start and end on the edges of blocks.
-    Line as "line~" {
-        new();
-        inlets {
-            /// Where to go. Send a list to give the time too.
-            target {
-                /// Starts from the present value.
-                float(target: f32) => go,
-                /// Stays at the present value.
-                stop() => stop,
-            }
-            /// How long the next ramp takes. Without it, the value jumps.
-            time {
-                /// In milliseconds.
-                float(ms: f32) => time_ms.set,
-            }
-        }
-        outlets {
-            /// The ramp.
-            out: Signal,
-        }
-        state { ramp, time_ms }
-        hooks { signal: Kernel }
-    }
-}
-
-impl Line {
-    fn new(_: &mut BuildContext) -> Self {
-        Self { ramp: Cell::default(), time_ms: Cell::new(0.0) }
-    }
-
-    fn go(&self, _: &mut MessageContext, target: f32) {
-        let asked_ms = Some(self.time_ms.take()).filter(|&ms| ms > 0.0);
-        let value = if asked_ms.is_some() { self.ramp.get().value } else { target };
-        self.ramp.set(BlockRamp { value, target, asked_ms, ..BlockRamp::default() });
-    }
-
-    fn stop(&self, _: &mut MessageContext) {
-        let value = self.ramp.get().value;
-        self.ramp.set(BlockRamp { value, target: value, ..BlockRamp::default() });
-    }
-}
-
-impl Kernel for Line {
-    const SLEEP: Sleep = Sleep::OnceConstant;
-    const WAKES_ON: Option<WakeReason> = Some(WakeReason::Ramp);
-
-    #[inline(always)]
-    fn run<S: Simd>(simd: S, batch: Batch) {
-        let Format { frames, rate, .. } = batch.format;
-        for (this, _, mut lane) in batch.objects::<Self>() {
-            let mut line = this.ramp.get();
-            if line.blocks_left == 0 && line.asked_ms.is_none() && line.value == line.target {
-                lane.output(0).set_constant(line.target);
-                continue;
-            }
-            line.value = dsp::flush(line.value);
-            if let Some(ms) = line.asked_ms.take() {
-                // Truncated, not rounded: a quarter of real patches sound different otherwise.
-                line.blocks_left = ((ms * (rate / (1000 * frames) as f32)) as u32).max(1);
-                line.step_per_block = (line.target - line.value) / line.blocks_left as f32;
-            }
-            if line.blocks_left == 0 {
-                line.value = line.target;
-                lane.output(0).set_constant(line.value);
-            } else {
-                ramp::accumulated(
-                    simd,
-                    line.value,
-                    line.step_per_block / frames as f32,
-                    lane.output(0).chunks(),
-                );
-                line.value += line.step_per_block;
-                line.blocks_left -= 1;
-            }
-            this.ramp.set(line);
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 struct Segment {
@@ -117,7 +20,7 @@ state_fields!(Segment { start, end, target });
 /// What every block reads comes first, to share a cache line.
 #[derive(Default)]
 #[repr(C)]
-struct Course {
+struct Ramps {
     /// Of the next sample.
     value: f64,
     step: f64,
@@ -130,19 +33,19 @@ struct Course {
     waiting: VecDeque<Segment>,
 }
 
-state_fields!(Course { value, cursor, straight_until, current, waiting });
+state_fields!(Ramps { value, cursor, straight_until, current, waiting });
 
 #[repr(C)]
-struct ExactLine {
+pub struct VLine {
     downstream_sensitivity: Cell<Sensitivity>,
-    course: StateCell<Course>,
+    ramps: StateCell<Ramps>,
     time_ms: Cell<f32>,
     delay_ms: Cell<f32>,
 }
 
 class! {
     /// Ramps to values at exact times, even between samples, and can queue a whole envelope.
-    ExactLine as "vline~" {
+    VLine as "vline~" {
         new();
         inlets {
             /// Where to go. Send a list to give the time and delay too.
@@ -167,24 +70,24 @@ class! {
             /// The ramps.
             out: Signal,
         }
-        state { course, time_ms, delay_ms }
+        state { ramps, time_ms, delay_ms }
         hooks { signal: Kernel }
     }
 }
 
-impl ExactLine {
+impl VLine {
     const RESERVED_SEGMENTS: usize = 32;
 
     fn new(_: &mut BuildContext) -> Self {
-        let course = Course {
+        let ramps = Ramps {
             waiting: VecDeque::with_capacity(Self::RESERVED_SEGMENTS),
             straight_until: Time(f64::INFINITY),
-            ..Course::default()
+            ..Ramps::default()
         };
         let (time_ms, delay_ms) = Default::default();
         Self {
             downstream_sensitivity: Cell::default(),
-            course: StateCell::new(course),
+            ramps: StateCell::new(ramps),
             time_ms,
             delay_ms,
         }
@@ -194,11 +97,11 @@ impl ExactLine {
         let (target, time_ms, delay_ms) =
             (dsp::flush(target), self.time_ms.take().max(0.0), self.delay_ms.take());
         if delay_ms < 0.0 {
-            self.course.edit(cx).value = target.into();
+            self.ramps.edit(cx).value = target.into();
             return self.stop(cx);
         }
         let start = cx.now().plus_ms(delay_ms.max(0.0).into());
-        let Course { waiting, straight_until, .. } = &mut *self.course.edit(cx);
+        let Ramps { waiting, straight_until, .. } = &mut *self.ramps.edit(cx);
         *straight_until = Time(start.0.min(straight_until.0));
         // A jump stays before a ramp that starts at the same time, which is how `0, 1 50` works.
         let is_replaced = |old: &Segment| {
@@ -211,15 +114,15 @@ impl ExactLine {
     }
 
     fn stop(&self, cx: &mut MessageContext) {
-        let mut course = self.course.edit(cx);
-        course.waiting.clear();
-        (course.current, course.step) = (None, 0.0);
+        let mut ramps = self.ramps.edit(cx);
+        ramps.waiting.clear();
+        (ramps.current, ramps.step) = (None, 0.0);
         self.time_ms.set(0.0);
         self.delay_ms.set(0.0);
     }
 }
 
-impl Course {
+impl Ramps {
     /// Sound is computed at the end of the time that it covers.
     #[inline(always)]
     fn block_start(&self, now: Time, sample: f64, frames: usize) -> f64 {
@@ -272,7 +175,7 @@ impl Course {
     }
 }
 
-impl Kernel for ExactLine {
+impl Kernel for VLine {
     const RUNS_ACROSS_VOICES: bool = true;
     const SLEEP: Sleep = Sleep::OnceConstant;
     const WAKES_ON: Option<WakeReason> = Some(WakeReason::Ramp);
@@ -286,22 +189,22 @@ impl Kernel for ExactLine {
         let (frames, now) = (batch.format.frames, batch.world.now());
         let sample = Time::UNITS_PER_SECOND / f64::from(batch.format.rate);
         for (this, cx, mut lane) in batch.objects::<Self>() {
-            let mut course = this.course.edit(&cx);
-            let start = course.block_start(now, sample, frames);
-            course.cursor = (now, Time(start + frames as f64 * sample));
-            if course.turns_by(course.cursor.1) {
-                course.follow(start, sample, lane.output(0).samples());
-            } else if course.step == 0.0 {
-                cx.world.wake_counters.expect_ramp(course.straight_until);
-                lane.output(0).set_constant(course.value as f32);
+            let mut ramps = this.ramps.edit(&cx);
+            let start = ramps.block_start(now, sample, frames);
+            ramps.cursor = (now, Time(start + frames as f64 * sample));
+            if ramps.turns_by(ramps.cursor.1) {
+                ramps.follow(start, sample, lane.output(0).samples());
+            } else if ramps.step == 0.0 {
+                cx.world.wake_counters.expect_ramp(ramps.straight_until);
+                lane.output(0).set_constant(ramps.value as f32);
             } else {
                 let out = lane.output(0).chunks();
                 if frames == BLOCK && this.downstream_sensitivity.get() == Sensitivity::Linear {
-                    ramp::nearly_precise(simd, course.value, course.step, out);
+                    ramp::nearly_precise(simd, ramps.value, ramps.step, out);
                 } else {
-                    ramp::precise(simd, course.value, course.step, out);
+                    ramp::precise(simd, ramps.value, ramps.step, out);
                 }
-                course.value += course.step * frames as f64;
+                ramps.value += ramps.step * frames as f64;
             }
         }
     }
@@ -314,13 +217,13 @@ impl Kernel for ExactLine {
             return 0;
         }
         for (group, lines) in groups.each::<Self>() {
-            if !group.has_half_in(group.among(groups.awake)) {
+            if !group.has_half_in(group.lanes_of(groups.awake)) {
                 continue;
             }
             let (mut values, mut steps) = ([0.0; GROUP_VOICES], [0.0; GROUP_VOICES]);
             for lane in 0..GROUP_VOICES {
-                let course = lines.get(lane).course.read(&host);
-                (values[lane], steps[lane]) = (course.value, course.step);
+                let ramps = lines.get(lane).ramps.read(&host);
+                (values[lane], steps[lane]) = (ramps.value, ramps.step);
             }
             if !group.has_half_in(ramp::sloping(simd, steps)) {
                 continue;
@@ -330,16 +233,16 @@ impl Kernel for ExactLine {
                 if group.lanes >> lane & 1 == 0 {
                     break;
                 }
-                let mut course = lines.get(lane).course.edit(&host);
-                let end = Time(course.block_start(now, sample, BLOCK) + BLOCK as f64 * sample);
-                if course.turns_by(end) {
+                let mut ramps = lines.get(lane).ramps.edit(&host);
+                let end = Time(ramps.block_start(now, sample, BLOCK) + BLOCK as f64 * sample);
+                if ramps.turns_by(end) {
                     lanes &= !(1 << lane);
                 } else {
-                    course.cursor = (now, end);
-                    course.value += course.step * BLOCK as f64;
+                    ramps.cursor = (now, end);
+                    ramps.value += ramps.step * BLOCK as f64;
                 }
             }
-            ramp::across_voices(simd, values, steps, buffers.sheet_mut(&group.outputs[0]));
+            ramp::across_voices(simd, values, steps, buffers.interleaved_mut(&group.outputs[0]));
             done |= group.nodes(lanes);
         }
         done

@@ -1,8 +1,8 @@
-//! Puts statements on the page: escapes, line breaks, indentation and blank lines.
+//! Prints statements: escapes, line breaks, indentation and blank lines.
 
 use crate::atom::Word;
 use crate::escape::typed;
-use crate::wire::{EMPTY_SYMBOL, VERSION};
+use crate::wire::conventions::{EMPTY_SYMBOL, VERSION};
 
 const LINE_LETTERS: usize = 100;
 /// Longer text in braces may be broken over lines.
@@ -106,13 +106,13 @@ enum Last {
 }
 
 #[derive(Default)]
-pub struct Page {
+pub struct Printer {
     text: String,
     depth: usize,
     last: Last,
 }
 
-impl Page {
+impl Printer {
     pub fn leave_room(&mut self) {
         if self.last == Last::Statement {
             self.last = Last::Closing;

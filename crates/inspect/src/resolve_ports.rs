@@ -96,7 +96,7 @@ impl PortResolver<'_> {
         let has_argument = item.words.iter().any(|word| matches!(word, Word::Dollar(1..)))
             || matches!(item.words.first(), Some(Word::DollarSymbol(_)));
         let is_fixed = scope.is_none() && !has_argument;
-        Resolved { face: node.port_signature(self.world, item), is_fixed, abstraction }
+        Resolved { signature: node.port_signature(self.world, item), is_fixed, abstraction }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Handles are numbers that are looked up, never pointers that are followed. The only memory that
 //! is trusted is what a caller passes with its length, or as a C string.
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 #![allow(unsafe_code)]
 
 mod calls;

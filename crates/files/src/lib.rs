@@ -1,7 +1,7 @@
 //! Everything that touches the disk: finding files, and reading patches, text and sound.
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod assets;
-mod atomic_write;
 pub mod bank;
 pub mod midi;
 mod search;
@@ -12,7 +12,7 @@ pub mod vfs;
 mod write_sandbox;
 
 pub use assets::Assets;
-pub use atomic_write::{Output, write_file};
+pub use santoor_platform::fs::{AtomicFile as Output, write_file};
 pub use search::{find, find_abstraction, find_file, resolve};
 pub use text::{parse_patch, read_patch, read_text};
 pub use write_sandbox::WriteSandbox;

@@ -2,11 +2,12 @@
 
 use crate::vfs;
 use santoor_patch::Format;
+use santoor_platform::fs;
 use std::path::{Path, PathBuf};
 
 /// What `name` means to a patch in `folder`. As in Pd, `~/` is the user's home.
 pub fn resolve(folder: &Path, name: &str) -> PathBuf {
-    let at_home = name.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let at_home = name.strip_prefix("~/").and_then(|rest| Some(fs::home_folder()?.join(rest)));
     at_home.unwrap_or_else(|| folder.join(name))
 }
 

@@ -1,5 +1,6 @@
 //! Where a patch may write and delete, so that a stranger's patch is safe to try.
 
+use santoor_platform::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -12,17 +13,17 @@ pub struct WriteSandbox {
 
 /// Where a path leads, through `..` and links, though its last parts may not exist yet.
 fn destination(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
-    let known = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+    let path = fs::absolute(path).ok()?;
+    let known = path.ancestors().find(|part| fs::link_metadata(part).is_ok())?;
     let rest = path.strip_prefix(known).ok()?;
     let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
-    Some(known.canonicalize().ok().filter(|_| is_plain)?.join(rest))
+    Some(fs::canonicalize(known).ok().filter(|_| is_plain)?.join(rest))
 }
 
 impl WriteSandbox {
     pub fn check(&self, path: &Path) -> io::Result<()> {
-        let real = |folder: &PathBuf| folder.join(".").canonicalize().ok();
-        let home = std::env::home_dir().as_ref().and_then(real);
+        let real = |folder: &PathBuf| fs::canonicalize(&folder.join(".")).ok();
+        let home = fs::home_folder().as_ref().and_then(real);
         let is_narrow =
             |folder: &PathBuf| folder.parent().is_some() && Some(folder) != home.as_ref();
         let usual = self.usual.iter().filter_map(real).filter(is_narrow);

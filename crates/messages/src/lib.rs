@@ -1,4 +1,5 @@
 //! The classes that work on messages.
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod array;
 mod choice;

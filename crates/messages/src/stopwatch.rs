@@ -1,8 +1,8 @@
 //! Classes that measure the computer's time, and so give other numbers in each run.
 
-use cpu_time::ProcessTime;
+use santoor_platform::clock::{self, Instant};
 use santoor_runtime::prelude::*;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub const CLASSES: &[&Class] = &[RealTime::CLASS, ProcessorTime::CLASS];
 
@@ -61,5 +61,5 @@ stopwatches! {
     /// Measures time by the computer's clock. For musical time use `[timer]`.
     RealTime as "realtime" => |made| made.elapsed();
     /// Measures how much processor time the whole program uses.
-    ProcessorTime as "cputime" => |_| ProcessTime::try_now().map(|now| now.as_duration()).unwrap_or_default();
+    ProcessorTime as "cputime" => |_| clock::cpu_time();
 }

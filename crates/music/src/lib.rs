@@ -1,4 +1,5 @@
 //! santoor's own classes. A patch's abstraction of the same name comes before any of them.
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod arguments;
 mod curve;

@@ -1,4 +1,5 @@
 //! The classes that work on signals.
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod adc_dac;
 mod analysis;

@@ -1,4 +1,5 @@
 //! The tests of the engine. They share one program, because linking is slow.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod classes;
 mod instance;

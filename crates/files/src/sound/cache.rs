@@ -3,6 +3,7 @@
 use super::{Container, Layout, Reader};
 use crate::{find_file, vfs};
 use rustc_hash::FxHashMap;
+use santoor_platform::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -36,16 +37,13 @@ impl PreloadedSounds {
 
 /// The ways in which a patch that searches `folders` may spell the files under `roots`.
 fn names_under(roots: &[PathBuf], folders: &[PathBuf]) -> Vec<String> {
-    let real = |path: &PathBuf| Path::new(".").join(path).canonicalize().ok();
+    let real = |path: &PathBuf| fs::canonicalize(&Path::new(".").join(path)).ok();
     let (folders, mut names) = (Vec::from_iter(folders.iter().filter_map(real)), Vec::new());
-    for entry in roots.iter().filter_map(real).flat_map(walkdir::WalkDir::new).flatten() {
-        let relative =
-            folders.iter().filter_map(|folder| pathdiff::diff_paths(entry.path(), folder));
+    for entry in roots.iter().filter_map(real).flat_map(|root| fs::walk(&root)) {
+        let relative = folders.iter().filter_map(|folder| pathdiff::diff_paths(&entry, folder));
         let spellings = relative.flat_map(|path| [Path::new(".").join(&path), path]);
         names.extend(
-            spellings
-                .chain([entry.path().into()])
-                .map(|path| path.to_string_lossy().replace('\\', "/")),
+            spellings.chain([entry.clone()]).map(|path| path.to_string_lossy().replace('\\', "/")),
         );
     }
     names
@@ -77,7 +75,7 @@ impl Cache {
             .filter_map(|name| find_file(&folders, &name).map(|path| (name, path)))
             .collect();
         found.sort_by_cached_key(|(name, path)| {
-            (vfs::version(path).ok().map(|(bytes, _)| bytes), name.clone())
+            (vfs::version(path).ok().map(|version| version.bytes), name.clone())
         });
         let decoded = found
             .into_iter()

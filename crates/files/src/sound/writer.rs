@@ -4,7 +4,7 @@
 //! NeXT and 64-bit floats, none of which hound writes.
 
 use super::layout::{Container, Encoding, Layout};
-use crate::Output;
+use santoor_platform::fs::AtomicFile;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -49,7 +49,7 @@ impl Style {
 }
 
 pub struct Writer {
-    output: Output,
+    output: AtomicFile,
     style: Style,
     layout: Layout,
     max_frames: u64,
@@ -61,7 +61,7 @@ impl Writer {
             Layout { rate, channels, encoding: style.encoding, header_bytes: 0, frames: 0 };
         let max_bytes = if style.container == Container::Caf { 1 << 62 } else { MAX_SHORT_BYTES };
         let max_frames = max_bytes / layout.frame_bytes().max(1) as u64;
-        let mut writer = Self { output: Output::create(path)?, style, layout, max_frames };
+        let mut writer = Self { output: AtomicFile::create(path)?, style, layout, max_frames };
         // Claiming the greatest length keeps the draft of a long take usable after a power cut.
         let header = writer.header(max_frames);
         writer.layout.header_bytes = header.len() as u64;

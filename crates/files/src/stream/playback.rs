@@ -5,6 +5,7 @@ use super::{Complaints, Name, PACKET_SAMPLES, Packet, Trouble};
 use crate::find_file;
 use crate::sound::{Layout, Reader};
 use rtrb::{Consumer, Producer, RingBuffer};
+use santoor_platform::thread;
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -106,7 +107,7 @@ impl Playback {
             if self.packets.peek().is_ok_and(|(serial, _)| *serial == self.serial) {
                 break;
             }
-            std::thread::sleep(Duration::from_micros(200));
+            thread::sleep(Duration::from_micros(200));
         }
     }
 

@@ -1,10 +1,10 @@
 //! The one thread that serves all streams of a patch. It sleeps until a stream calls for it.
 
 use super::PACKET_SAMPLES;
+use santoor_platform::thread::{self, Thread};
 use std::cell::RefCell;
 use std::io;
 use std::sync::{Arc, mpsc};
-use std::thread::{self, JoinHandle};
 
 /// Offline, a ring holds only what one call leaves in it.
 const MIN_PACKETS: usize = 8;
@@ -22,19 +22,19 @@ type AnyJob = Box<dyn Job>;
 
 pub(super) struct Worker {
     /// `None` only while it is dropped.
-    running: Option<(mpsc::Sender<AnyJob>, JoinHandle<()>)>,
+    running: Option<(mpsc::Sender<AnyJob>, Thread)>,
 }
 
 impl Worker {
     fn start() -> io::Result<Self> {
         let (sender, arrivals) = mpsc::channel();
-        let thread = thread::Builder::new().name("santoor disk".into());
-        Ok(Self { running: Some((sender, thread.spawn(move || serve(&arrivals))?)) })
+        let thread = Thread::spawn("santoor disk", move || serve(&arrivals))?;
+        Ok(Self { running: Some((sender, thread)) })
     }
 
     fn wake(&self) {
         if let Some((_, thread)) = &self.running {
-            thread.thread().unpark();
+            thread.unpark();
         }
     }
 }
@@ -66,9 +66,8 @@ impl Drop for Worker {
     fn drop(&mut self) {
         if let Some((sender, thread)) = self.running.take() {
             drop(sender);
-            thread.thread().unpark();
-            // A panic there has been printed, and there is nobody else left to tell.
-            let _ = thread.join();
+            thread.unpark();
+            thread.join();
         }
     }
 }

@@ -3,8 +3,8 @@
 use super::system::report_failure;
 use super::{CALL_WORK, full_path, verbosity};
 use crate::fudi::{byte, push_bytes};
+use santoor_platform::fs::{self, File, Kind, OpenMode};
 use santoor_runtime::prelude::*;
-use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
@@ -12,11 +12,11 @@ use std::path::Path;
 type Slot = StateCell<Option<(File, bool)>>;
 
 /// Refuses pipes and devices, which could block the sound for good.
-pub(super) fn open_plain(path: &Path, options: &OpenOptions) -> io::Result<File> {
-    if path.exists() && !path.is_file() {
+pub(super) fn open_plain(path: &Path, mode: OpenMode) -> io::Result<File> {
+    if fs::metadata(path).is_ok_and(|metadata| metadata.kind != Kind::File) {
         return Err(io::Error::other(format!("{} is no plain file", path.display())));
     }
-    options.open(path)
+    File::open(path, mode)
 }
 
 pub struct Define {
@@ -116,16 +116,19 @@ impl Handle {
 
     fn open(&self, cx: &mut MessageContext, name: Symbol, mode: Option<Symbol>) {
         let (path, mode) = (full_path(cx, name), cx.text(mode.unwrap_or_default()));
-        let writes = mode.starts_with(['w', 'a', 'c']);
+        let mode = match mode.chars().next() {
+            Some('w') => OpenMode::Overwrite,
+            Some('a') => OpenMode::Append,
+            Some('c') => OpenMode::Truncate,
+            _ => OpenMode::Read,
+        };
+        let writes = mode != OpenMode::Read;
         if !cx.spend(CALL_WORK) || writes && cx.world.suppresses_side_effects() {
             return;
         }
-        let mut options = File::options();
-        options.read(!writes).write(writes).create(writes);
-        options.append(mode.starts_with('a')).truncate(mode.starts_with('c'));
         let opened = match writes && !cx.may_write(&path) {
             true => Err(io::ErrorKind::PermissionDenied.into()),
-            false => open_plain(&path, &options),
+            false => open_plain(&path, mode),
         };
         match opened {
             Ok(file) => *self.slot(cx).edit(cx) = Some((file, writes)),

@@ -2,9 +2,10 @@
 
 use super::{CALL_WORK, WorkingFolder, full_path, symbol, verbosity};
 use santoor_files as files;
+use santoor_platform::fs::{self, File, Kind, Metadata, OpenMode};
 use santoor_runtime::prelude::*;
+use std::io;
 use std::path::Path;
-use std::{fs, io};
 
 pub(super) fn report_failure(cx: &mut MessageContext, is_verbose: bool, error: &io::Error) {
     if is_verbose {
@@ -44,32 +45,34 @@ class! {
 }
 
 fn send_found(cx: &mut MessageContext, path: &Path) {
-    cx.send_list(0, &[symbol(cx, path).into(), f32::from(path.is_dir()).into()]);
+    cx.send_list(0, &[symbol(cx, path).into(), f32::from(fs::is_folder(path)).into()]);
 }
 
-fn send_facts(cx: &mut MessageContext, path: &Path) -> io::Result<()> {
-    let facts = fs::metadata(path)?;
-    let mut say =
+/// Anything but a regular file has size 0.
+fn size(metadata: &Metadata) -> f64 {
+    if metadata.kind == Kind::File { metadata.bytes as f64 } else { 0.0 }
+}
+
+fn send_stat(cx: &mut MessageContext, path: &Path) -> io::Result<()> {
+    let metadata = fs::metadata(path)?;
+    let (is_file, is_folder) = (metadata.kind == Kind::File, metadata.kind == Kind::Folder);
+    let mut send =
         |name: &str, value: f64| cx.send(0, Message::Other(cx.intern(name), &[Atom::Float(value)]));
-    say("size", if facts.is_file() { facts.len() as f64 } else { 0.0 });
-    say("readable", (facts.is_dir() || facts.is_file() && fs::File::open(path).is_ok()).into());
-    say("writable", (!facts.permissions().readonly()).into());
-    say("isfile", facts.is_file().into());
-    say("isdirectory", facts.is_dir().into());
-    say("issymlink", path.is_symlink().into());
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        say("uid", facts.uid().into());
-        say("gid", facts.gid().into());
-        say("permissions", (facts.mode() & 0o777).into());
+    send("size", size(&metadata));
+    send("readable", (is_folder || is_file && File::open(path, OpenMode::Read).is_ok()).into());
+    send("writable", (!metadata.is_read_only).into());
+    send("isfile", is_file.into());
+    send("isdirectory", is_folder.into());
+    send("issymlink", fs::link_metadata(path).is_ok_and(|link| link.kind == Kind::Symlink).into());
+    if let Some(access) = metadata.unix {
+        send("uid", access.user.into());
+        send("gid", access.group.into());
+        send("permissions", access.permissions.into());
     }
-    let kind = if facts.is_dir() {
-        "directory"
-    } else if facts.is_file() {
-        "file"
-    } else {
-        "unknown"
+    let kind = match metadata.kind {
+        Kind::Folder => "directory",
+        Kind::File => "file",
+        Kind::Symlink | Kind::Other => "unknown",
     };
     cx.send(0, Message::Other(cx.intern("type"), &[cx.intern(kind).into()]));
     Ok(())
@@ -77,22 +80,19 @@ fn send_facts(cx: &mut MessageContext, path: &Path) -> io::Result<()> {
 
 fn send_matches(cx: &mut MessageContext, pattern: Symbol) -> io::Result<()> {
     let (text, base) = (cx.text(pattern), full_path(cx, Symbol::EMPTY));
-    let escaped_base = glob::Pattern::escape(&base.to_string_lossy());
+    let escaped_base = fs::escape_glob(&base.to_string_lossy());
     // In Pd `**` is no more than `*`, and here it would walk the whole disk.
     let mut pattern =
         files::resolve(Path::new(&escaped_base), &text).to_string_lossy().into_owned();
     while pattern.contains("**") {
         pattern = pattern.replace("**", "*");
     }
-    let options =
-        glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-    let found = glob::glob_with(&pattern, options).map_err(io::Error::other)?.flatten();
-    let found = Vec::from_iter(found.take_while(|_| cx.spend(CALL_WORK)));
+    let found = Vec::from_iter(fs::glob(&pattern)?.take_while(|_| cx.spend(CALL_WORK)));
     for path in &found {
         let shown = path.strip_prefix(&base).ok().filter(|_| !text.starts_with(['/', '~']));
         cx.send_list(
             0,
-            &[symbol(cx, shown.unwrap_or(path)).into(), f32::from(path.is_dir()).into()],
+            &[symbol(cx, shown.unwrap_or(path)).into(), f32::from(fs::is_folder(path)).into()],
         );
     }
     if found.is_empty() { Err(io::Error::other(format!("nothing matches {text}"))) } else { Ok(()) }
@@ -120,13 +120,10 @@ impl Query {
     fn answer(&self, cx: &mut MessageContext, name: Symbol, level: usize) -> io::Result<()> {
         let path = full_path(cx, name);
         match self.function {
-            "file size" => cx.send_float(
-                0,
-                fs::metadata(path).map(|it| if it.is_file() { it.len() } else { 0 })? as f64,
-            ),
-            "file isfile" => cx.send_float(0, fs::metadata(path)?.is_file()),
-            "file isdirectory" => cx.send_float(0, fs::metadata(path)?.is_dir()),
-            "file stat" => send_facts(cx, &path)?,
+            "file size" => cx.send_float(0, size(&fs::metadata(&path)?)),
+            "file isfile" => cx.send_float(0, fs::metadata(&path)?.kind == Kind::File),
+            "file isdirectory" => cx.send_float(0, fs::metadata(&path)?.kind == Kind::Folder),
+            "file stat" => send_stat(cx, &path)?,
             "file glob" => send_matches(cx, name)?,
             "file patchpath" => {
                 let path = files::resolve(&cx.scope_above(level).full_folder(), &cx.text(name));
@@ -139,12 +136,12 @@ impl Query {
                     vec![cx.scope_above(level).full_folder()]
                 };
                 match files::find(&folders, &cx.text(name)) {
-                    Some(found) => send_found(cx, &std::path::absolute(found)?),
+                    Some(found) => send_found(cx, &fs::absolute(&found)?),
                     None => cx.send_symbol(1, name),
                 }
             }
             _ => {
-                let folder = path.join(".").canonicalize()?;
+                let folder = fs::canonicalize(&path.join("."))?;
                 let shown = symbol(cx, &folder);
                 cx.singleton::<WorkingFolder>().0.replace(folder);
                 cx.send_symbol(0, shown);
@@ -227,18 +224,16 @@ impl Change {
             allowed(&first)?;
         }
         match self.function {
-            "file mkdir" => fs::create_dir_all(first),
-            "file delete" if first.is_symlink() || !first.is_dir() => fs::remove_file(first),
-            "file delete" if is_recursive => fs::remove_dir_all(first),
-            "file delete" => fs::remove_dir(first),
+            "file mkdir" => fs::create_folders(&first),
+            "file delete" => fs::remove(&first, is_recursive),
             _ => {
                 let mut second = path(1)?;
-                second.extend(first.file_name().filter(|_| second.is_dir()));
+                second.extend(first.file_name().filter(|_| fs::is_folder(&second)));
                 allowed(&second)?;
                 if self.function == "file move" {
-                    return fs::rename(first, second);
+                    return fs::rename(&first, &second);
                 }
-                let mut source = super::handle::open_plain(&first, fs::File::options().read(true))?;
+                let mut source = super::handle::open_plain(&first, OpenMode::Read)?;
                 files::write_file(&second, |output| io::copy(&mut source, output).map(drop))
             }
         }

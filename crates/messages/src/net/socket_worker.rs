@@ -1,15 +1,16 @@
 //! A thread that owns one box's sockets, and the rings that join it to the audio thread.
 
 use rtrb::{Consumer, Producer, RingBuffer};
-use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs, UdpSocket};
+use santoor_platform::net::{self, Received, TcpListener, TcpStream, UdpSocket};
+use santoor_platform::thread::{self, Thread};
+use std::io::{self, Read};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 pub const MAX_PACKET: usize = 1 << 16;
 const RING_BYTES: usize = 1 << 19;
 const MAX_PEERS: usize = 64;
 const PAUSE: Duration = Duration::from_millis(1);
-const PATIENCE: Duration = Duration::from_secs(2);
 
 /// What a record in a ring holds. An address is the text `HOST PORT`.
 pub mod kind {
@@ -36,7 +37,7 @@ impl Line {
         let line = Self { outgoing: news, incoming: orders };
         let worker =
             Worker { line, is_udp, is_binary, listener: None, datagrams: None, peers: Vec::new() };
-        std::thread::Builder::new().name("santoor-net".into()).spawn(|| worker.run())?;
+        Thread::spawn("santoor-net", || worker.run())?;
         Ok(Self { outgoing, incoming })
     }
 
@@ -70,16 +71,14 @@ struct Worker {
     is_udp: bool,
     is_binary: bool,
     listener: Option<TcpListener>,
-    /// With the address to send to: the one connected to, or else the last heard from.
-    datagrams: Option<(UdpSocket, Option<SocketAddr>)>,
+    datagrams: Option<UdpSocket>,
     peers: Vec<Peer>,
 }
 
 fn resolve(address: &[u8]) -> io::Result<SocketAddr> {
     let text = String::from_utf8_lossy(address);
     let (host, port) = text.rsplit_once(' ').unwrap_or_default();
-    let found = (host, port.parse().map_err(io::Error::other)?).to_socket_addrs()?;
-    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| io::ErrorKind::NotFound.into())
+    net::resolve(host, port.parse().map_err(io::Error::other)?)
 }
 
 /// How much of a text is whole messages.
@@ -110,7 +109,7 @@ impl Worker {
             }
             self.accept();
             if !(self.read_datagram(&mut buffer) | self.read_streams(&mut buffer)) {
-                std::thread::sleep(PAUSE);
+                thread::sleep(PAUSE);
             }
         }
     }
@@ -119,7 +118,7 @@ impl Worker {
     fn tell(&mut self, kind: u8, bytes: &[u8]) {
         let bytes = bytes.iter().copied().take(MAX_PACKET);
         while !self.line.put(kind, bytes.clone()) && !self.line.outgoing.is_abandoned() {
-            std::thread::sleep(PAUSE);
+            thread::sleep(PAUSE);
         }
     }
 
@@ -129,8 +128,7 @@ impl Worker {
     }
 
     fn count_peers(&mut self) {
-        let is_connected =
-            self.datagrams.as_ref().is_some_and(|(socket, _)| socket.peer_addr().is_ok());
+        let is_connected = self.datagrams.as_ref().is_some_and(UdpSocket::is_connected);
         self.tell(kind::PEERS, &[self.peers.len() as u8 + u8::from(is_connected)]);
     }
 
@@ -142,7 +140,7 @@ impl Worker {
         let result = if kind == kind::CLOSE {
             Ok(())
         } else {
-            resolve(bytes).and_then(|address| self.begin(kind, address))
+            resolve(bytes).and_then(|address| self.open(kind, address))
         };
         if kind != kind::LISTEN {
             self.count_peers();
@@ -150,59 +148,39 @@ impl Worker {
         result
     }
 
-    fn begin(&mut self, kind: u8, address: SocketAddr) -> io::Result<()> {
+    fn open(&mut self, kind: u8, address: SocketAddr) -> io::Result<()> {
         match (kind, self.is_udp) {
-            (kind::LISTEN, true) => self.datagrams = Some((UdpSocket::bind(address)?, None)),
-            (kind::LISTEN, false) => {
-                self.listener.insert(TcpListener::bind(address)?).set_nonblocking(true)?
-            }
-            (_, true) => {
-                let socket = match address {
-                    SocketAddr::V4(_) => UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))?,
-                    SocketAddr::V6(_) => UdpSocket::bind((Ipv6Addr::UNSPECIFIED, 0))?,
-                };
-                socket.set_broadcast(address.is_ipv4())?;
-                socket.connect(address)?;
-                self.datagrams = Some((socket, Some(address)));
-            }
-            (_, false) => self.add_peer(TcpStream::connect_timeout(&address, PATIENCE)?)?,
+            (kind::LISTEN, true) => self.datagrams = Some(UdpSocket::listen(address)?),
+            (kind::LISTEN, false) => self.listener = Some(TcpListener::listen(address)?),
+            (_, true) => self.datagrams = Some(UdpSocket::connect(address)?),
+            (_, false) => self.add_peer(TcpStream::connect(address)?),
         }
-        self.datagrams.iter().try_for_each(|(socket, _)| socket.set_nonblocking(true))
-    }
-
-    fn add_peer(&mut self, stream: TcpStream) -> io::Result<()> {
-        stream.set_nodelay(true)?;
-        stream.set_write_timeout(Some(PATIENCE))?;
-        stream.set_nonblocking(true)?;
-        self.peers.push(Peer { stream, pending: Vec::new() });
         Ok(())
     }
 
+    fn add_peer(&mut self, stream: TcpStream) {
+        self.peers.push(Peer { stream, pending: Vec::new() });
+    }
+
     fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
-        match &self.datagrams {
-            Some((socket, _)) if socket.peer_addr().is_ok() => drop(socket.send(bytes)?),
-            Some((socket, Some(address))) => drop(socket.send_to(bytes, address)?),
-            _ => {}
+        if let Some(socket) = &self.datagrams {
+            socket.send(bytes)?;
         }
-        self.peers.iter_mut().try_for_each(|Peer { stream, .. }| {
-            stream.set_nonblocking(false)?;
-            let written = stream.write_all(bytes);
-            stream.set_nonblocking(true).and(written)
-        })
+        self.peers.iter_mut().try_for_each(|peer| peer.stream.send(bytes))
     }
 
     fn accept(&mut self) {
-        while let Some(Ok((stream, _))) = self.listener.as_ref().map(TcpListener::accept) {
-            if self.peers.len() < MAX_PEERS && self.add_peer(stream).is_ok() {
+        while let Some(stream) = self.listener.as_ref().and_then(TcpListener::accept) {
+            if self.peers.len() < MAX_PEERS {
+                self.add_peer(stream);
                 self.count_peers();
             }
         }
     }
 
     fn read_datagram(&mut self, buffer: &mut [u8]) -> bool {
-        let Some((socket, partner)) = &mut self.datagrams else { return false };
-        let Ok((length, sender)) = socket.recv_from(buffer) else { return false };
-        *partner = Some(sender);
+        let received = self.datagrams.as_mut().and_then(|socket| socket.receive(buffer));
+        let Some(Received { length, sender }) = received else { return false };
         self.deliver(sender, &buffer[..length]);
         true
     }
@@ -211,9 +189,11 @@ impl Worker {
         let mut has_read = false;
         for index in (0..self.peers.len()).rev() {
             let peer = &mut self.peers[index];
-            match (peer.stream.read(buffer), peer.stream.peer_addr()) {
-                (Err(error), _) if error.kind() == io::ErrorKind::WouldBlock => {}
-                (Ok(length @ 1..), Ok(sender)) if peer.pending.len() + length <= MAX_PACKET => {
+            match peer.stream.receive(buffer) {
+                Ok(None) => {}
+                Ok(Some(Received { length, sender }))
+                    if peer.pending.len() + length <= MAX_PACKET =>
+                {
                     peer.pending.extend_from_slice(&buffer[..length]);
                     let whole = if self.is_binary { length } else { whole_length(&peer.pending) };
                     let bytes = Vec::from_iter(peer.pending.drain(..whole));

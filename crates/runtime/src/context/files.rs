@@ -39,7 +39,11 @@ impl<'a> NodeContext<'a> {
 
     pub fn write_sandbox(&self) -> WriteSandbox {
         let (own, settings) = (self.world.host().scope().full_folder(), &self.world.settings);
-        let usual = [own, std::env::temp_dir(), self.world.loader.working_folder.clone()];
+        let usual = [
+            own,
+            santoor_platform::fs::temporary_folder(),
+            self.world.loader.working_folder.clone(),
+        ];
         WriteSandbox { usual, granted: settings.write_paths.clone() }
     }
 

@@ -40,7 +40,7 @@ impl Scope {
     }
 
     pub fn full_folder(&self) -> PathBuf {
-        let folder = std::path::absolute(self.folder().join(".")).unwrap_or_default();
+        let folder = santoor_platform::fs::absolute(&self.folder().join(".")).unwrap_or_default();
         folder.components().collect()
     }
 }

@@ -53,7 +53,7 @@ pub struct Loader {
 impl Loader {
     pub fn new(identity: ReloadIdentity) -> Self {
         let (documents, places, repeats) = Default::default();
-        let working_folder = std::env::current_dir().unwrap_or_default();
+        let working_folder = santoor_platform::fs::working_folder().unwrap_or_default();
         Self {
             working_folder,
             identity: identity.into(),

@@ -5,8 +5,8 @@ use super::audio_io::AudioIo;
 use crate::id::NodeId;
 use crate::time::Time;
 use santoor_dsp::BLOCK;
+use santoor_platform::clock::Instant;
 use std::cell::{Cell, RefCell};
-use std::time::Instant;
 
 /// Timing every call would slow all of them. The number is odd, so that larger blocks get their share.
 const BLOCKS_PER_TIMED_BLOCK: u64 = 7;

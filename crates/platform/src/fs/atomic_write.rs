@@ -1,19 +1,19 @@
-//! The one way that santoor writes a file: beside its target, which it replaces only when whole.
+//! Writes a temporary file beside the target, and renames it over the target once it is complete.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
-/// A file on its way to its name. Dropped without [`Output::finish`], it leaves no trace.
-pub struct Output {
-    draft: BufWriter<File>,
+/// A file that is being written. If it is dropped before it is published, it leaves no trace.
+pub struct AtomicFile {
+    temporary: BufWriter<File>,
     /// `None` once the file has its name.
-    hidden_name: Option<TempPath>,
+    temporary_path: Option<TempPath>,
     target: PathBuf,
 }
 
-impl Output {
+impl AtomicFile {
     pub fn create(path: &Path) -> io::Result<Self> {
         // Through a link, it is the file linked to that is replaced.
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
@@ -24,22 +24,26 @@ impl Output {
         if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             return Err(io::Error::other("it is read-only"));
         }
-        // Made by hand, because the crate's own files can be read by their owner only.
-        let draft = tempfile::Builder::new()
+        // Opened here, because the files that `tempfile` opens can be read by their owner only.
+        let temporary = tempfile::Builder::new()
             .prefix(".santoor-")
             .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))?;
         if let Some(old) = old {
-            draft.as_file().set_permissions(old.permissions())?;
+            temporary.as_file().set_permissions(old.permissions())?;
         }
-        let (draft, hidden_name) = draft.into_parts();
-        Ok(Self { draft: BufWriter::new(draft), hidden_name: Some(hidden_name), target })
+        let (temporary, temporary_path) = temporary.into_parts();
+        Ok(Self {
+            temporary: BufWriter::new(temporary),
+            temporary_path: Some(temporary_path),
+            target,
+        })
     }
 
-    /// Gives what has been written its name. A live recording goes on growing there, so that it
-    /// outlasts a crash.
+    /// Renames the file over its target, and keeps it open. A live recording goes on growing
+    /// there, so that it survives a crash.
     pub fn publish(&mut self) -> io::Result<()> {
-        self.draft.flush()?;
-        self.hidden_name.take().map_or(Ok(()), |name| Ok(name.persist(&self.target)?))
+        self.temporary.flush()?;
+        self.temporary_path.take().map_or(Ok(()), |name| Ok(name.persist(&self.target)?))
     }
 
     pub fn finish(mut self) -> io::Result<()> {
@@ -47,27 +51,30 @@ impl Output {
     }
 }
 
-impl Write for Output {
+impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.draft.write(bytes)
+        self.temporary.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.draft.flush()
+        self.temporary.flush()
     }
 }
 
-impl Seek for Output {
+impl Seek for AtomicFile {
     fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
-        self.draft.seek(position)
+        self.temporary.seek(position)
     }
 }
 
 /// Has `fill` write the file. If that fails, whatever was at `path` stays as it was.
-pub fn write_file(path: &Path, fill: impl FnOnce(&mut Output) -> io::Result<()>) -> io::Result<()> {
-    let mut output = Output::create(path)?;
-    fill(&mut output)?;
-    output.finish()
+pub fn write_file(
+    path: &Path,
+    fill: impl FnOnce(&mut AtomicFile) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    fill(&mut file)?;
+    file.finish()
 }
 
 #[cfg(test)]
@@ -78,18 +85,18 @@ mod tests {
     fn only_a_whole_file_replaces_the_old_one() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("take.txt");
-        write_file(&path, |output| output.write_all(b"old")).unwrap();
-        let failed = write_file(&path, |output| {
-            output.write_all(b"half")?;
-            output.flush()?;
+        write_file(&path, |file| file.write_all(b"old")).unwrap();
+        let failed = write_file(&path, |file| {
+            file.write_all(b"half")?;
+            file.flush()?;
             Err(io::Error::other("the disk is full"))
         });
         assert!(failed.is_err());
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 
-        write_file(&path, |output| output.write_all(b"new")).unwrap();
+        write_file(&path, |file| file.write_all(b"new")).unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");
-        assert!(Output::create(folder.path()).is_err());
+        assert!(AtomicFile::create(folder.path()).is_err());
     }
 }

@@ -1,0 +1,24 @@
+//! The computer's clocks, for measuring. A patch's logical time is counted in frames instead.
+
+use std::time::Duration;
+
+/// A reading of the monotonic clock. The audio thread may take one.
+#[derive(Clone, Copy, Debug)]
+pub struct Instant(std::time::Instant);
+
+impl Instant {
+    #[inline]
+    pub fn now() -> Self {
+        Self(std::time::Instant::now())
+    }
+
+    #[inline]
+    pub fn elapsed(self) -> Duration {
+        self.0.elapsed()
+    }
+}
+
+/// The processor time that the whole process has used, or zero if the system cannot tell.
+pub fn cpu_time() -> Duration {
+    cpu_time::ProcessTime::try_now().map(|now| now.as_duration()).unwrap_or_default()
+}

@@ -1,0 +1,13 @@
+//! The only way from santoor's library to the operating system: the clock, threads, files and
+//! sockets. A port to another platform, such as the web, replaces this crate and no other.
+//!
+//! No type of the standard library that holds a resource of the system appears in the interface.
+//! Where a platform lacks something, the call returns [`std::io::ErrorKind::Unsupported`], and the
+//! box that made it reports that.
+//!
+//! `crates/clippy.toml` keeps the other library crates from going round this one.
+
+pub mod clock;
+pub mod fs;
+pub mod net;
+pub mod thread;

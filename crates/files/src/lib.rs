@@ -1,4 +1,4 @@
-//! Everything that touches the disk: finding files, and reading patches, text and sound.
+//! Finds files, on the disk or in memory, and reads and writes patches, text, sound and MIDI.
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod assets;

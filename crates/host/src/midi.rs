@@ -4,7 +4,7 @@ use crate::device::hush_alsa;
 use crate::event_sender::Link;
 use crate::worker::Worker;
 use midir::{MidiIO, MidiInput, MidiInputConnection, MidiOutput, MidiOutputConnection};
-use midly::live::LiveEvent;
+use santoor_files::midi::codec::{ALL_NOTES_OFF, ChannelKind, ChannelMessage, Framer};
 use santoor_patch::atom::value::Value;
 use santoor_runtime::report::host_protocol::MIDI_IN;
 use std::collections::VecDeque;
@@ -17,16 +17,13 @@ const VIRTUAL: &str = "virtual";
 /// midir has no word of devices that are plugged in, so the ports are listed this often.
 const SCAN_INTERVAL: Duration = Duration::from_millis(500);
 const PATIENCE: Duration = Duration::from_millis(20);
-const MAX_MESSAGE_BYTES: usize = 1 << 16;
-const ALL_NOTES_OFF: u8 = 123;
 
 /// The messages for the engine that stand for MIDI bytes on a port, counted from 1.
 pub fn as_messages(port: usize, bytes: &[u8]) -> impl Iterator<Item = (&'static str, Vec<f64>)> {
     let words = [port as f64].into_iter().chain(bytes.iter().map(|&byte| byte.into())).collect();
-    let program = match *bytes {
-        [0xC0..=0xCF, program] => Some((PROGRAM, vec![f64::from(program) + 1.0])),
-        _ => None,
-    };
+    let program = ChannelMessage::parse(bytes)
+        .filter(|message| message.kind == ChannelKind::ProgramChange)
+        .map(|message| (PROGRAM, vec![f64::from(message.data[0]) + 1.0]));
     [(MIDI_IN, words)].into_iter().chain(program)
 }
 
@@ -137,32 +134,27 @@ fn connect_output(
         #[cfg(not(unix))]
         None => Err("this system has no virtual ports".into()),
     };
-    Ok(Speaker { connection: connection?, pending: Vec::new(), sounding_channels: 0 })
+    Ok(Speaker { connection: connection?, framer: Framer::default(), sounding_channels: 0 })
 }
 
 /// An output, which takes whole messages only, while a patch may send a byte at a time.
 struct Speaker {
     connection: MidiOutputConnection,
-    pending: Vec<u8>,
+    framer: Framer,
     sounding_channels: u16,
 }
 
 impl Speaker {
     fn put(&mut self, byte: u8) {
-        match byte {
-            0xF8.. => return self.connection.send(&[byte]).unwrap_or_default(),
-            0x80..=0xF6 => self.pending.clear(),
-            _ if self.pending.is_empty() || self.pending.len() > MAX_MESSAGE_BYTES => return,
-            _ => {}
-        }
-        self.pending.push(byte);
-        let status = self.pending[0];
-        if if status == 0xF0 { byte == 0xF7 } else { LiveEvent::parse(&self.pending).is_ok() } {
+        self.framer.push(byte, |bytes| {
             // A port that has gone is noticed by the next scan.
-            let _ = self.connection.send(&self.pending);
-            self.sounding_channels |= u16::from(status >> 4 == 9) << (status & 15);
-            self.pending.truncate(usize::from(status < 0xF0));
-        }
+            let _ = self.connection.send(bytes);
+            if let Some(ChannelMessage { kind: ChannelKind::NoteOn, channel, .. }) =
+                ChannelMessage::parse(bytes)
+            {
+                self.sounding_channels |= 1 << channel;
+            }
+        });
     }
 }
 
@@ -170,7 +162,8 @@ impl Speaker {
 impl Drop for Speaker {
     fn drop(&mut self) {
         for channel in (0..16).filter(|channel| self.sounding_channels >> channel & 1 == 1) {
-            let _ = self.connection.send(&[0xB0 + channel, ALL_NOTES_OFF, 0]);
+            let (kind, data) = (ChannelKind::ControlChange, [ALL_NOTES_OFF, 0]);
+            let _ = self.connection.send(&ChannelMessage { kind, channel, data }.to_bytes());
         }
         // JACK takes messages only in its next cycle.
         std::thread::sleep(3 * PATIENCE);

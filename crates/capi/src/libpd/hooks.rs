@@ -3,6 +3,9 @@
 use super::atoms::{CAtom, Symbols};
 use super::{PdInstance, edit, libpd_init, quietly};
 use crate::{c_string, text};
+use santoor_files::midi::codec::{
+    BEND_CENTER, CHANNELS_PER_PORT, ChannelKind, join_14_bits, split_status,
+};
 use santoor_patch::Severity;
 use santoor_patch::atom::value::{self, ValueRef};
 use santoor_runtime::report::host_protocol::MIDI_OUT;
@@ -108,8 +111,8 @@ enum Call {
     List(Text),
     Message(Text, Text),
     Byte(c_int, c_int),
-    /// The status without its channel, the channel, and two data bytes.
-    Midi([c_int; 4]),
+    /// With the channel, counted from 0 across all ports, and two data bytes.
+    Midi(ChannelKind, [c_int; 3]),
 }
 
 impl Mail {
@@ -136,12 +139,9 @@ fn midi_call<'a>(words: impl Iterator<Item = ValueRef<'a>>) -> Option<Call> {
         words.map(|word| if let ValueRef::Number(number) = word { number as c_int } else { 0 });
     let (port, status) = (numbers.next()?.saturating_sub(1).clamp(0, 0x0fff), numbers.next()?);
     let Some(first) = numbers.next() else { return Some(Call::Byte(port, status)) };
-    Some(Call::Midi([
-        status & 0xf0,
-        16 * port + (status & 0x0f),
-        first,
-        numbers.next().unwrap_or(0),
-    ]))
+    let (kind, channel) = split_status(status as u8)?;
+    let channel = c_int::from(CHANNELS_PER_PORT) * port + c_int::from(channel);
+    Some(Call::Midi(kind, [channel, first, numbers.next().unwrap_or(0)]))
 }
 
 fn prepare(
@@ -230,15 +230,20 @@ fn call(call: Call, hooks: Hooks, Buffers { line, atoms }: &mut Buffers) -> Opti
         Call::List(name) => hooks.list?(name, count, atoms),
         Call::Message(name, selector) => hooks.message?(name, selector, count, atoms),
         Call::Byte(port, byte) => hooks.byte?(port, byte),
-        Call::Midi([0x90, channel, pitch, velocity]) => hooks.note?(channel, pitch, velocity),
-        Call::Midi([0xa0, channel, pitch, value]) => hooks.key_touch?(channel, pitch, value),
-        Call::Midi([0xb0, channel, number, value]) => hooks.control?(channel, number, value),
-        Call::Midi([0xc0, channel, program, _]) => hooks.program?(channel, program),
-        Call::Midi([0xd0, channel, value, _]) => hooks.touch?(channel, value),
-        Call::Midi([0xe0, channel, low, high]) => {
-            hooks.bend?(channel, 128 * (high & 127) + (low & 127) - 8192)
-        }
-        Call::Midi(_) | Call::Nothing => {}
+        Call::Midi(kind, [channel, first, second]) => match kind {
+            ChannelKind::NoteOn => hooks.note?(channel, first, second),
+            ChannelKind::PolyPressure => hooks.key_touch?(channel, first, second),
+            ChannelKind::ControlChange => hooks.control?(channel, first, second),
+            ChannelKind::ProgramChange => hooks.program?(channel, first),
+            ChannelKind::ChannelPressure => hooks.touch?(channel, first),
+            ChannelKind::PitchBend => {
+                let bend = join_14_bits([first as u8, second as u8]);
+                hooks.bend?(channel, c_int::from(bend) - c_int::from(BEND_CENTER))
+            }
+            // libpd has no hook for it: `[noteout]` ends a note with velocity 0.
+            ChannelKind::NoteOff => {}
+        },
+        Call::Nothing => {}
     }
     Some(())
 }

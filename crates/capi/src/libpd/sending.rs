@@ -4,8 +4,10 @@ use super::atoms::CAtom;
 use super::{act, quietly, status};
 use crate::{items, text};
 use santoor_engine::Instance;
+use santoor_files::midi::codec::{BEND_CENTER, CHANNELS_PER_PORT, MAX_DATA};
 use santoor_runtime::prelude::*;
 use std::ffi::{c_char, c_int};
+use std::ops::Range;
 
 const MAX_DRAFT_ATOMS: usize = 1 << 22;
 const MAX_PORT: c_int = 0x0fff;
@@ -166,15 +168,17 @@ macro_rules! midi_calls {
     )+};
 }
 
-const CHANNELS: std::ops::Range<c_int> = 0..16 * (MAX_PORT + 1);
+const CHANNELS: Range<c_int> = 0..CHANNELS_PER_PORT as c_int * (MAX_PORT + 1);
+const DATA: Range<c_int> = 0..MAX_DATA as c_int + 1;
+const CENTER: c_int = BEND_CENTER as c_int;
 
 midi_calls! {
-    libpd_noteon(channel: CHANNELS, pitch: 0..128, velocity: 0..128) => Note [pitch, velocity, channel + 1];
-    libpd_controlchange(channel: CHANNELS, number: 0..128, value: 0..128) => Control [number, value, channel + 1];
-    libpd_programchange(channel: CHANNELS, program: 0..128) => Program [program + 1, channel + 1];
-    libpd_pitchbend(channel: CHANNELS, bend: -8192..8192) => Bend [bend + 8192, channel + 1];
-    libpd_aftertouch(channel: CHANNELS, value: 0..128) => Touch [value, channel + 1];
-    libpd_polyaftertouch(channel: CHANNELS, pitch: 0..128, value: 0..128) => KeyTouch [pitch, value, channel + 1];
+    libpd_noteon(channel: CHANNELS, pitch: DATA, velocity: DATA) => Note [pitch, velocity, channel + 1];
+    libpd_controlchange(channel: CHANNELS, number: DATA, value: DATA) => Control [number, value, channel + 1];
+    libpd_programchange(channel: CHANNELS, program: DATA) => Program [program + 1, channel + 1];
+    libpd_pitchbend(channel: CHANNELS, bend: -CENTER..CENTER) => Bend [bend + CENTER, channel + 1];
+    libpd_aftertouch(channel: CHANNELS, value: DATA) => Touch [value, channel + 1];
+    libpd_polyaftertouch(channel: CHANNELS, pitch: DATA, value: DATA) => KeyTouch [pitch, value, channel + 1];
     libpd_midibyte(port: 0..=MAX_PORT, byte: 0..256) => Byte [byte, port];
     libpd_sysex(port: 0..=MAX_PORT, byte: 0..256) => Exclusive [byte, port];
     libpd_sysrealtime(port: 0..=MAX_PORT, byte: 0..256) => RealTime [port, byte];

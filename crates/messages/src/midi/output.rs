@@ -1,5 +1,8 @@
 //! Classes that send MIDI. As in Pd, numbers lose their fractions and are brought into range.
 
+use santoor_files::midi::codec::{
+    BEND_CENTER, CHANNELS_PER_PORT, ChannelKind, ChannelMessage, MAX_BEND, MAX_DATA, split_14_bits,
+};
 use santoor_runtime::prelude::*;
 
 pub struct Bytes {
@@ -39,28 +42,22 @@ impl Bytes {
 }
 
 fn data(value: f32) -> u8 {
-    (value as u8).min(127)
+    (value as u8).min(MAX_DATA)
 }
 
 fn bend_data(bend: f32) -> [u8; 2] {
-    let value = ((bend.trunc() + 8192.0) as u16).min(16383);
-    [(value & 127) as u8, (value >> 7) as u8]
+    split_14_bits(((bend.trunc() + f32::from(BEND_CENTER)) as u16).min(MAX_BEND))
 }
 
-fn send_on_channel<const N: usize>(
-    cx: &mut MessageContext,
-    status: u8,
-    channel: f32,
-    data: [u8; N],
-) {
-    let index = (channel - 1.0) as u16;
-    let mut bytes = [status | (index % 16) as u8, 0, 0];
-    bytes[1..=N].copy_from_slice(&data);
-    cx.send_midi((index / 16).into(), &bytes[..=N]);
+/// `channel` counts from 1, and on from 17 for further ports.
+fn send_on_channel(cx: &mut MessageContext, kind: ChannelKind, channel: f32, data: [u8; 2]) {
+    let (index, per_port) = ((channel - 1.0) as u16, u16::from(CHANNELS_PER_PORT));
+    let message = ChannelMessage { kind, channel: (index % per_port) as u8, data };
+    cx.send_midi((index / per_port).into(), &message.to_bytes());
 }
 
 /// A class with a hot inlet, perhaps a cold one, and a channel. `new` lists the arguments that come
-/// before the channel, and the last line gives the status and data bytes.
+/// before the channel, and the last line gives the kind and the data bytes.
 macro_rules! channel_output {
     (
         $(#[doc = $doc:expr])+
@@ -68,7 +65,7 @@ macro_rules! channel_output {
             new($($argument:ident)?);
             $(#[doc = $hot_doc:expr])+ $hot:ident,
             $($(#[doc = $cold_doc:expr])+ $cold:ident = $start:expr,)?
-            => $status:literal, $data:expr
+            => $kind:ident, $data:expr
         }
     ) => {
         pub struct $type {
@@ -110,7 +107,7 @@ macro_rules! channel_output {
 
             fn send(&self, cx: &mut MessageContext, $hot: f32) {
                 $(let $cold = self.$cold.get();)?
-                send_on_channel(cx, $status, self.channel.get(), $data);
+                send_on_channel(cx, ChannelKind::$kind, self.channel.get(), $data);
             }
         }
     };
@@ -124,7 +121,7 @@ channel_output! {
         pitch,
         /// The velocity, or 0 to end the note.
         velocity = 0.0,
-        => 0x90, [pitch, velocity].map(data)
+        => NoteOn, [pitch, velocity].map(data)
     }
 }
 
@@ -136,7 +133,7 @@ channel_output! {
         value,
         /// The controller.
         number = number,
-        => 0xB0, [number, value].map(data)
+        => ControlChange, [number, value].map(data)
     }
 }
 
@@ -146,7 +143,7 @@ channel_output! {
         new();
         /// From 1 to 128.
         program,
-        => 0xC0, [data(program - 1.0)]
+        => ProgramChange, [data(program - 1.0), 0]
     }
 }
 
@@ -156,7 +153,7 @@ channel_output! {
         new();
         /// From -8192 to 8191, which is not the range that `[bendin]` gives.
         bend,
-        => 0xE0, bend_data(bend)
+        => PitchBend, bend_data(bend)
     }
 }
 
@@ -166,7 +163,7 @@ channel_output! {
         new();
         /// From 0 to 127.
         pressure,
-        => 0xD0, [data(pressure)]
+        => ChannelPressure, [data(pressure), 0]
     }
 }
 
@@ -178,6 +175,6 @@ channel_output! {
         pressure,
         /// The key.
         pitch = 0.0,
-        => 0xA0, [pitch, pressure].map(data)
+        => PolyPressure, [pitch, pressure].map(data)
     }
 }

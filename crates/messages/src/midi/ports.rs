@@ -1,28 +1,22 @@
 //! The box that every patch has for its MIDI ports. MIDI comes to it as an ordinary message, so
 //! devices, files, scores and OSC all take the same way in.
 
+use santoor_files::midi::codec::{
+    CHANNELS_PER_PORT, ChannelKind, ChannelMessage, Parsed, Parser, join_14_bits,
+};
 use santoor_runtime::prelude::*;
 use santoor_runtime::report::host_protocol::{MIDI_IN, MIDI_OUT};
 
 const PORTS: usize = 16;
 
-const EXCLUSIVE: u8 = 0xF0;
-const SONG_POSITION: u8 = 0xF2;
-const END_OF_EXCLUSIVE: u8 = 0xF7;
-const FIRST_REAL_TIME: u8 = 0xF8;
-
-/// Where one port's stream has got to.
+/// A type of this crate's own, so that it can be declared as state.
 #[derive(Clone, Copy, Default, Hash)]
-struct Reading {
-    /// What data bytes belong to. It runs on from one channel message to the next.
-    status: Option<u8>,
-    first_data: Option<u8>,
-}
+struct PortParser(Parser);
 
-state_fields!(Reading);
+state_fields!(PortParser);
 
 pub struct Ports {
-    readings: Box<[Cell<Reading>]>,
+    parsers: Box<[Cell<PortParser>]>,
 }
 
 class! {
@@ -36,11 +30,11 @@ class! {
                 list(port: f32, bytes: &[Atom]) => receive,
             }
         }
-        state { readings }
+        state { parsers }
     }
 }
 
-fn announce<const N: usize>(cx: &mut MessageContext, kind: Midi, numbers: [u16; N]) {
+fn broadcast<const N: usize>(cx: &mut MessageContext, kind: Midi, numbers: [u16; N]) {
     cx.send_to(kind.name(), Message::List(&numbers.map(|number| Atom::Float(number.into()))));
 }
 
@@ -52,7 +46,7 @@ impl Ports {
     fn new(cx: &mut BuildContext) -> Self {
         cx.listen(cx.intern(MIDI_IN), 0);
         cx.intern(MIDI_OUT);
-        Self { readings: vec![Cell::default(); PORTS].into() }
+        Self { parsers: vec![Cell::default(); PORTS].into() }
     }
 
     fn receive(&self, cx: &mut MessageContext, port: f32, bytes: &[Atom]) {
@@ -63,45 +57,44 @@ impl Ports {
             ));
         }
         for byte in bytes.iter().filter_map(as_byte) {
-            read(cx, &self.readings[index], index as u16, byte);
+            dispatch(cx, &self.parsers[index], index as u16, byte);
         }
     }
 }
 
-fn read(cx: &mut MessageContext, reading: &Cell<Reading>, port: u16, byte: u8) {
-    if byte >= FIRST_REAL_TIME {
-        return announce(cx, Midi::RealTime, [port, byte.into()]);
+/// Sends a byte, and the message that it completes, to the boxes that take them.
+fn dispatch(cx: &mut MessageContext, state: &Cell<PortParser>, port: u16, byte: u8) {
+    let PortParser(mut parser) = state.get();
+    let parsed = parser.push(byte);
+    // Stored before anything is sent, since a box may answer with more MIDI for this port.
+    state.set(PortParser(parser));
+    match parsed {
+        Parsed::RealTime => return broadcast(cx, Midi::RealTime, [port, byte.into()]),
+        Parsed::Stray => {
+            return cx
+                .warn(format_args!("the MIDI byte {byte} was dropped: no status byte led it"));
+        }
+        _ => broadcast(cx, Midi::Byte, [byte.into(), port]),
     }
-    let is_status = byte >= 0x80;
-    let Reading { status, first_data } = reading.get();
-    let Some(status) = Some(byte).filter(|_| is_status).or(status) else {
-        return cx.warn(format_args!("the MIDI byte {byte} was dropped: no status byte led it"));
-    };
-    let data_bytes = match status {
-        0xC0..=0xDF | 0xF1 | 0xF3 => 1,
-        0x80..=0xEF | SONG_POSITION => 2,
-        _ => 0,
-    };
-    let is_whole = usize::from(!is_status) * (1 + usize::from(first_data.is_some())) >= data_bytes;
-    reading.set(Reading {
-        status: (status <= EXCLUSIVE || !is_whole).then_some(status),
-        first_data: (!is_whole && !is_status).then_some(byte),
-    });
-
-    let (first, last) = (u16::from(first_data.unwrap_or(0)), u16::from(byte));
-    announce(cx, Midi::Byte, [last, port]);
-    let channel = 16 * port + u16::from(status & 0x0F) + 1;
-    match status {
-        _ if !is_whole => {}
-        0x80..=0x8F => announce(cx, Midi::Note, [first, 0, channel]),
-        0x90..=0x9F => announce(cx, Midi::Note, [first, last, channel]),
-        0xA0..=0xAF => announce(cx, Midi::KeyTouch, [first, last, channel]),
-        0xB0..=0xBF => announce(cx, Midi::Control, [first, last, channel]),
-        0xC0..=0xCF => announce(cx, Midi::Program, [last + 1, channel]),
-        0xD0..=0xDF => announce(cx, Midi::Touch, [last, channel]),
-        0xE0..=0xEF => announce(cx, Midi::Bend, [(last << 7) + first, channel]),
-        SONG_POSITION => announce(cx, Midi::SongPosition, [(last << 7) + first, port]),
-        EXCLUSIVE | END_OF_EXCLUSIVE => announce(cx, Midi::Exclusive, [last, port]),
+    match parsed {
+        Parsed::Channel(message) => dispatch_channel_message(cx, port, message),
+        Parsed::SongPosition(sixteenths) => broadcast(cx, Midi::SongPosition, [sixteenths, port]),
+        Parsed::SysEx => broadcast(cx, Midi::Exclusive, [byte.into(), port]),
         _ => {}
+    }
+}
+
+fn dispatch_channel_message(cx: &mut MessageContext, port: u16, message: ChannelMessage) {
+    let channel = u16::from(CHANNELS_PER_PORT) * port + u16::from(message.channel) + 1;
+    let [first, second] = message.as_note().unwrap_or(message.data).map(u16::from);
+    match message.kind {
+        ChannelKind::NoteOff | ChannelKind::NoteOn => {
+            broadcast(cx, Midi::Note, [first, second, channel])
+        }
+        ChannelKind::PolyPressure => broadcast(cx, Midi::KeyTouch, [first, second, channel]),
+        ChannelKind::ControlChange => broadcast(cx, Midi::Control, [first, second, channel]),
+        ChannelKind::ProgramChange => broadcast(cx, Midi::Program, [first + 1, channel]),
+        ChannelKind::ChannelPressure => broadcast(cx, Midi::Touch, [first, channel]),
+        ChannelKind::PitchBend => broadcast(cx, Midi::Bend, [join_14_bits(message.data), channel]),
     }
 }

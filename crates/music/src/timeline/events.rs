@@ -1,6 +1,7 @@
 //! The messages of a timeline, in the order of their beats.
 
 use crate::arguments::fraction;
+use santoor_files::midi::codec::ChannelMessage;
 use santoor_files::midi::{self, Content};
 use santoor_patch::atom::Word;
 use santoor_patch::lexer::Lexer;
@@ -127,8 +128,9 @@ fn worded(content: &Content) -> Option<Vec<Word>> {
             ("cue", words.filter(|word| !matches!(word, Word::Comma | Word::Semicolon)).collect())
         }
         Content::Bytes(bytes) => {
-            let &[status @ 0x80..=0x9F, pitch, velocity] = &bytes[..] else { return None };
-            let numbers = [pitch, if status < 0x90 { 0 } else { velocity }, (status & 0x0F) + 1];
+            let message = ChannelMessage::parse(bytes)?;
+            let [pitch, velocity] = message.as_note()?;
+            let numbers = [pitch, velocity, message.channel + 1];
             ("note", numbers.map(|number| Word::Number(number.into())).to_vec())
         }
     };

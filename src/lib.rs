@@ -25,6 +25,21 @@ use santoor_capi as _;
 #[doc(hidden)]
 pub use cli::command_line;
 pub use santoor_engine::{Controller, Engine, Settings, Value, open};
+/// Plays a patch from memory:
+///
+/// ```
+/// let assets = santoor::Assets::new();
+/// assets.insert("music/main.wire", *b"[tone] => [dac~]");
+/// assets.insert("music/tone.wire", *b"[sig~ 0.25] -> [outlet~]");
+///
+/// let mut settings = santoor::Settings::default();
+/// settings.assets = Some(assets);
+/// let (mut engine, _) = santoor::open("music/main.wire", &settings)?;
+/// let mut frame = [0.0; 2];
+/// engine.process(&[], &mut frame);
+/// assert_eq!(frame, [0.25; 2]);
+/// # Ok::<(), santoor::Diagnostic>(())
+/// ```
 pub use santoor_files::Assets;
 pub use santoor_patch::{Diagnostic, Severity};
 pub use santoor_runtime::report::{Event, Report};

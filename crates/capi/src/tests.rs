@@ -40,8 +40,8 @@ fn play(engine: SantoorHandle, sound: &mut [f32]) -> SantoorStatus {
 fn the_header_is_current() {
     let folder = std::path::Path::new(ROOT);
     let config = cbindgen::Config::from_file(folder.join("include/cbindgen.toml")).unwrap();
-    let sources =
-        ["types", "opening", "calls"].map(|name| folder.join(format!("src/ffi/{name}.rs")));
+    let sources = ["types", "opening", "calls"]
+        .map(|name| format!("{}/src/{name}.rs", env!("CARGO_MANIFEST_DIR")));
     let builder = sources
         .iter()
         .fold(cbindgen::Builder::new().with_config(config), |all, file| all.with_src(file));
@@ -52,7 +52,7 @@ fn the_header_is_current() {
     }
     assert!(
         std::fs::read(header).unwrap() == made,
-        "run `SANTOOR_UPDATE=1 cargo test --lib header`"
+        "run `SANTOOR_UPDATE=1 cargo test -p santoor-capi header`"
     );
 }
 

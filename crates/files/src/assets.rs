@@ -26,20 +26,6 @@ struct Set {
 }
 
 /// Patches, sounds and scores in memory, for a game that packs its files. Clones share their contents.
-///
-/// ```
-/// let assets = santoor::Assets::new();
-/// assets.insert("music/main.wire", *b"[tone] => [dac~]");
-/// assets.insert("music/tone.wire", *b"[sig~ 0.25] -> [outlet~]");
-///
-/// let mut settings = santoor::Settings::default();
-/// settings.assets = Some(assets);
-/// let (mut engine, _) = santoor::open("music/main.wire", &settings)?;
-/// let mut frame = [0.0; 2];
-/// engine.process(&[], &mut frame);
-/// assert_eq!(frame, [0.25; 2]);
-/// # Ok::<(), santoor::Diagnostic>(())
-/// ```
 #[derive(Clone)]
 pub struct Assets(Arc<Set>);
 

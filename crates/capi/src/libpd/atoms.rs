@@ -1,7 +1,5 @@
 //! Atoms and symbols, laid out as in Pd's header.
 
-use super::quietly;
-use crate::text;
 use std::collections::BTreeMap;
 use std::ffi::{CString, c_char, c_int};
 
@@ -92,14 +90,6 @@ pub unsafe extern "C" fn libpd_set_float(atom: *mut CAtom, value: f32) {
 pub unsafe extern "C" fn libpd_set_double(atom: *mut CAtom, value: f64) {
     // SAFETY: it asks the same of its caller.
     unsafe { libpd_set_float(atom, value as f32) }
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn libpd_set_symbol(atom: *mut CAtom, name: *const c_char) {
-    // SAFETY: each is null, or the caller's to fill and a C string.
-    quietly(|it| unsafe {
-        text(name).filter(|_| !atom.is_null()).map(|name| atom.write(it.symbols.atom(name)))
-    });
 }
 
 /// Declares calls that read an atom, which is null or one that has been set.

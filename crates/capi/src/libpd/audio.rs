@@ -1,6 +1,6 @@
 //! The process calls, and arrays.
 
-use super::{act, quietly, status};
+use super::current::{act, quietly, status};
 use crate::{items, items_mut, text};
 use santoor_dsp::BLOCK;
 use santoor_engine::{HostBuffers, Output};

@@ -1,7 +1,7 @@
 //! One instance of libpd: an empty patch that holds the open ones, and the host's receivers.
 
 use super::atoms::Symbols;
-use super::hooks::Mail;
+use super::pending_hooks::Mail;
 use santoor_engine::Instance;
 use santoor_engine::{Settings, classes};
 use santoor_files as files;

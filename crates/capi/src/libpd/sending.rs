@@ -1,7 +1,9 @@
 //! Messages and MIDI from the host to its patches.
 
 use super::atoms::CAtom;
-use super::{act, quietly, status};
+use super::current::{act, quietly, status};
+use super::instance::PdInstance;
+use super::pending_hooks::MAX_PORT;
 use crate::{items, text};
 use santoor_engine::Instance;
 use santoor_files::midi::codec::{BEND_CENTER, CHANNELS_PER_PORT, MAX_DATA};
@@ -10,7 +12,6 @@ use std::ffi::{c_char, c_int};
 use std::ops::Range;
 
 const MAX_DRAFT_ATOMS: usize = 1 << 22;
-const MAX_PORT: c_int = 0x0fff;
 
 /// `None` if nothing has that name.
 fn deliver(instance: &Instance, name: Symbol, selector: &str, atoms: &[Atom]) -> Option<()> {
@@ -69,6 +70,14 @@ pub unsafe extern "C" fn libpd_symbol(name: *const c_char, symbol: *const c_char
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_set_symbol(atom: *mut CAtom, name: *const c_char) {
+    // SAFETY: each is null, or the caller's to fill and a C string.
+    quietly(|it| unsafe {
+        text(name).filter(|_| !atom.is_null()).map(|name| atom.write(it.symbols.atom(name)))
+    });
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_message(
     name: *const c_char,
     selector: *const c_char,
@@ -109,7 +118,7 @@ pub extern "C" fn libpd_start_message(room: c_int) -> c_int {
     }))
 }
 
-fn add(atom: impl FnOnce(&mut super::PdInstance) -> Option<Atom>) {
+fn add(atom: impl FnOnce(&mut PdInstance) -> Option<Atom>) {
     quietly(|it| {
         atom(it).filter(|_| it.draft.len() < MAX_DRAFT_ATOMS).map(|atom| it.draft.push(atom))
     });

@@ -9,7 +9,8 @@ pub use roots::LOWEST_ROOT;
 pub use samples::{Sample, Samples};
 pub use zone::{Bank, Looping, Mapping, Zone};
 
-use crate::{read_text, sound, vfs};
+use crate::text::read_text;
+use crate::{sound, vfs};
 use rustc_hash::{FxHashMap, FxHasher};
 use santoor_patch::Diagnostic;
 use santoor_patch::atom::Symbol;

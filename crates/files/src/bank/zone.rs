@@ -1,6 +1,6 @@
 //! One recording of a bank, with the notes that it plays and how.
 
-use super::Sample;
+use super::samples::Sample;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 

@@ -1,7 +1,9 @@
 //! Sound files decoded beforehand, so that loading one into an array while playing is a copy.
 
-use super::{Container, Layout, Reader};
-use crate::{find_file, vfs};
+use super::layout::{Container, Layout};
+use super::reader::Reader;
+use crate::search::find_file;
+use crate::vfs;
 use rustc_hash::FxHashMap;
 use santoor_platform::fs;
 use std::path::{Path, PathBuf};

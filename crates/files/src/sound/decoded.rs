@@ -1,7 +1,7 @@
 //! Whole sound files of any format, compressed ones included.
 
-use super::layout::damaged;
-use super::{Container, MAX_WHOLE_SAMPLES, Reader};
+use super::layout::{Container, damaged};
+use super::reader::{MAX_WHOLE_SAMPLES, Reader};
 use crate::vfs;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};

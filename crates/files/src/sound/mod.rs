@@ -15,8 +15,5 @@ pub use layout::{Container, Encoding, Layout};
 pub use reader::Reader;
 pub use writer::{Style, Writer};
 
-/// The most of a file that is held in memory at once: 1 GiB.
-const MAX_WHOLE_SAMPLES: u64 = 1 << 28;
-
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,5 @@
 //! Decodes a sound file a piece at a time, from any frame on.
 
-use super::MAX_WHOLE_SAMPLES;
 use super::layout::{Layout, damaged};
 use crate::vfs;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
@@ -13,6 +12,8 @@ use symphonia::core::packet::PacketRef;
 use symphonia::core::units::{Duration, Timestamp};
 use symphonia::default::codecs::PcmDecoder;
 
+/// The most of a file that is held in memory at once: 1 GiB.
+pub(super) const MAX_WHOLE_SAMPLES: u64 = 1 << 28;
 const PIECE_SAMPLES: usize = 1 << 13;
 const BUFFER_BYTES: usize = 1 << 15;
 

@@ -1,9 +1,9 @@
 //! Loads a sampler's banks while it plays on, and frees those that it has done with.
 
-use super::worker::{Job, JobRunner};
-use super::{Disk, Name};
+use super::packet::Name;
+use super::worker::{Disk, Job, JobRunner};
 use crate::bank::{Collection, Samples};
-use crate::find;
+use crate::search::find;
 use rtrb::{Consumer, Producer, RingBuffer};
 use std::io;
 use std::path::PathBuf;

@@ -1,8 +1,9 @@
 //! Reads a sound file ahead of where it is playing.
 
+use super::diagnostics::{DiagnosticSender, Trouble};
+use super::packet::{Name, PACKET_SAMPLES, Packet};
 use super::worker::{Disk, Job, JobRunner};
-use super::{Complaints, Name, PACKET_SAMPLES, Packet, Trouble};
-use crate::find_file;
+use crate::search::find_file;
 use crate::sound::{Layout, Reader};
 use rtrb::{Consumer, Producer, RingBuffer};
 use santoor_platform::thread;
@@ -44,7 +45,7 @@ pub struct Playback {
     /// The samples of the first packet that have been played.
     position: usize,
     packets_since_call: usize,
-    troubles: Consumer<Trouble>,
+    diagnostics: Consumer<Trouble>,
     runner: JobRunner,
 }
 
@@ -59,9 +60,16 @@ impl Playback {
         let (requests, inbox) = RingBuffer::new(2);
         let (outbox, packets) =
             RingBuffer::new(JobRunner::packets(real_time, channels * frames_ahead));
-        let (diagnostics_sent, troubles) = Complaints::new();
-        let job =
-            Reading { folders, channels, inbox, outbox, diagnostics_sent, serial: 0, file: None };
+        let (sender, diagnostics) = DiagnosticSender::new();
+        let job = Reading {
+            folders,
+            channels,
+            inbox,
+            outbox,
+            diagnostics: sender,
+            serial: 0,
+            file: None,
+        };
         Ok(Self {
             channels,
             requests,
@@ -70,7 +78,7 @@ impl Playback {
             packets,
             position: 0,
             packets_since_call: 0,
-            troubles,
+            diagnostics,
             runner: disk.hire(real_time, Box::new(job))?,
         })
     }
@@ -147,7 +155,7 @@ impl Playback {
     }
 
     pub fn take_trouble(&mut self) -> Option<Trouble> {
-        self.troubles.pop().ok()
+        self.diagnostics.pop().ok()
     }
 }
 
@@ -156,7 +164,7 @@ struct Reading {
     channels: usize,
     inbox: Consumer<Request>,
     outbox: Producer<(Serial, Packet)>,
-    diagnostics_sent: Complaints,
+    diagnostics: DiagnosticSender,
     serial: Serial,
     /// Until its end has been sent. A file that could not be opened has no reader, only an end.
     file: Option<(Name, Option<Reader>)>,
@@ -165,14 +173,14 @@ struct Reading {
 impl Reading {
     fn open(&mut self, Source { name, onset_frames, raw }: Source) -> Option<Reader> {
         let Some(path) = find_file(&self.folders, &name) else {
-            self.diagnostics_sent.add(format_args!(
+            self.diagnostics.send(format_args!(
                 "cannot find the file {name}; put it beside the patch, or add its folder with --path"
             ));
             return None;
         };
         Reader::open(&path, raw)
             .and_then(|mut reader| reader.seek(onset_frames).map(|()| reader))
-            .map_err(|error| self.diagnostics_sent.add(format_args!("cannot read {name}: {error}")))
+            .map_err(|error| self.diagnostics.send(format_args!("cannot read {name}: {error}")))
             .ok()
     }
 }
@@ -201,7 +209,7 @@ impl Job for Reading {
         let read =
             reader.as_mut().map_or(Ok(Packet::EMPTY), |file| next_packet(file, self.channels));
         let packet = read.unwrap_or_else(|error| {
-            self.diagnostics_sent.add(format_args!("cannot read on in {name}: {error}"));
+            self.diagnostics.send(format_args!("cannot read on in {name}: {error}"));
             Packet::EMPTY
         });
         if packet.length == 0 {

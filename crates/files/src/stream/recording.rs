@@ -1,9 +1,11 @@
 //! Writes a sound file behind where it is being played.
 
+use super::diagnostics::{DiagnosticSender, Trouble};
+use super::packet::{Name, PACKET_SAMPLES, Packet};
 use super::worker::{Disk, Job, JobRunner};
-use super::{Complaints, Name, PACKET_SAMPLES, Packet, Trouble};
+use crate::search::resolve;
 use crate::sound::{Style, Writer};
-use crate::{WriteSandbox, resolve};
+use crate::write_sandbox::WriteSandbox;
 use rtrb::{Consumer, Producer, RingBuffer};
 use std::io;
 use std::path::PathBuf;
@@ -33,7 +35,7 @@ pub struct Recording {
     is_open: bool,
     packet: Packet,
     orders: Producer<Order>,
-    troubles: Consumer<Trouble>,
+    diagnostics: Consumer<Trouble>,
     runner: JobRunner,
 }
 
@@ -47,10 +49,11 @@ impl Recording {
     ) -> io::Result<Self> {
         let (orders, inbox) =
             RingBuffer::new(JobRunner::packets(real_time, channels * frames_behind));
-        let (diagnostics_sent, troubles) = Complaints::new();
-        let job = Writing { folder, write_sandbox, channels, inbox, diagnostics_sent, file: None };
+        let (sender, diagnostics) = DiagnosticSender::new();
+        let job =
+            Writing { folder, write_sandbox, channels, inbox, diagnostics: sender, file: None };
         let runner = disk.hire(real_time, Box::new(job))?;
-        Ok(Self { channels, is_open: false, packet: Packet::EMPTY, orders, troubles, runner })
+        Ok(Self { channels, is_open: false, packet: Packet::EMPTY, orders, diagnostics, runner })
     }
 
     fn send(&mut self, order: Order, slots_to_keep: usize) -> bool {
@@ -105,7 +108,7 @@ impl Recording {
     }
 
     pub fn take_trouble(&mut self) -> Option<Trouble> {
-        self.troubles.pop().ok()
+        self.diagnostics.pop().ok()
     }
 }
 
@@ -120,7 +123,7 @@ struct Writing {
     write_sandbox: WriteSandbox,
     channels: usize,
     inbox: Consumer<Order>,
-    diagnostics_sent: Complaints,
+    diagnostics: DiagnosticSender,
     file: Option<(PathBuf, Writer)>,
 }
 
@@ -160,7 +163,7 @@ impl Job for Writing {
     fn step(&mut self) -> bool {
         let Ok(order) = self.inbox.pop() else { return false };
         if let Err((path, error)) = self.obey(order) {
-            self.diagnostics_sent.add(format_args!("cannot write {}: {error}", path.display()));
+            self.diagnostics.send(format_args!("cannot write {}: {error}", path.display()));
         }
         true
     }

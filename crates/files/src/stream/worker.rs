@@ -1,6 +1,6 @@
 //! The one thread that serves all streams of a patch. It sleeps until a stream calls for it.
 
-use super::PACKET_SAMPLES;
+use super::packet::PACKET_SAMPLES;
 use santoor_platform::thread::{self, Thread};
 use std::cell::RefCell;
 use std::io;

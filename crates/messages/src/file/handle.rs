@@ -1,23 +1,13 @@
 //! Reading and writing a file byte by byte.
 
-use super::system::report_failure;
-use super::{CALL_WORK, full_path, verbosity};
+use super::common::{CALL_WORK, full_path, open_plain, report_failure, verbosity};
 use crate::fudi::{byte, push_bytes};
-use santoor_platform::fs::{self, File, Kind, OpenMode};
+use santoor_platform::fs::{File, OpenMode};
 use santoor_runtime::prelude::*;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
 
 /// The open file, and whether it is open for writing.
 type Slot = StateCell<Option<(File, bool)>>;
-
-/// Refuses pipes and devices, which could block the sound for good.
-pub(super) fn open_plain(path: &Path, mode: OpenMode) -> io::Result<File> {
-    if fs::metadata(path).is_ok_and(|metadata| metadata.kind != Kind::File) {
-        return Err(io::Error::other(format!("{} is no plain file", path.display())));
-    }
-    File::open(path, mode)
-}
 
 pub struct Define {
     slot: Slot,

@@ -1,18 +1,13 @@
 //! The functions of `[file]` that look at the disk, and those that change it.
 
-use super::{CALL_WORK, WorkingFolder, full_path, symbol, verbosity};
+use super::common::{
+    CALL_WORK, WorkingFolder, full_path, open_plain, report_failure, symbol, verbosity,
+};
 use santoor_files as files;
 use santoor_platform::fs::{self, File, Kind, Metadata, OpenMode};
 use santoor_runtime::prelude::*;
 use std::io;
 use std::path::Path;
-
-pub(super) fn report_failure(cx: &mut MessageContext, is_verbose: bool, error: &io::Error) {
-    if is_verbose {
-        cx.error(error);
-    }
-    cx.send_bang(1);
-}
 
 pub struct Query {
     function: &'static str,
@@ -233,7 +228,7 @@ impl Change {
                 if self.function == "file move" {
                     return fs::rename(&first, &second);
                 }
-                let mut source = super::handle::open_plain(&first, OpenMode::Read)?;
+                let mut source = open_plain(&first, OpenMode::Read)?;
                 files::write_file(&second, |output| io::copy(&mut source, output).map(drop))
             }
         }

@@ -1,7 +1,7 @@
 //! The plain number, symbol and list boxes.
 
-use super::control::{expanded, spelled};
-use super::parameter::{Adjustable, ParameterRange};
+use super::control::{Adjustable, expanded, spelled};
+use super::parameter_range::ParameterRange;
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
 

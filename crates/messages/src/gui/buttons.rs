@@ -1,7 +1,9 @@
 //! The bang button, the toggle and radio buttons.
 
-use super::control::{Control, Names, Saved, Valued, control_class, is_before_free_values};
-use super::parameter::{Adjustable, ParameterRange};
+use super::control::{
+    Adjustable, Control, Names, Saved, Valued, control_class, is_before_free_values,
+};
+use super::parameter_range::ParameterRange;
 use santoor_runtime::prelude::*;
 
 /// How long a button that hears itself stays deaf after a bang.

@@ -1,6 +1,6 @@
 //! What all controls share: send and receive names, init, and the messages about their looks.
 
-use super::parameter::{Adjustable, ParameterRange};
+use super::parameter_range::ParameterRange;
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
 use std::ops::RangeInclusive;
@@ -79,6 +79,23 @@ impl Names {
             cx.send_to(name, message);
         }
     }
+}
+
+/// A control that the host can read and move.
+pub trait Adjustable {
+    /// The names that it receives and sends.
+    fn addresses(&self) -> [Option<Symbol>; 2];
+
+    /// `None` if it holds no number.
+    fn span(&self) -> Option<ParameterRange>;
+
+    fn get(&self, cx: &NodeContext) -> f64;
+
+    /// Without sending.
+    fn put(&self, cx: &NodeContext, value: f64);
+
+    /// Sends its value, as when it is moved by hand.
+    fn announce(&self, cx: &mut MessageContext);
 }
 
 pub trait Control {

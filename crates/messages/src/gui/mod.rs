@@ -6,9 +6,11 @@ mod control;
 mod displays;
 mod numbers;
 mod parameter;
+mod parameter_range;
 mod parameters;
 
-pub use parameter::{Parameter, ParameterRange};
+pub use parameter::Parameter;
+pub use parameter_range::ParameterRange;
 pub use parameters::read_parameters;
 use santoor_runtime::prelude::*;
 

@@ -1,7 +1,7 @@
 //! Sliders and the number box. Their ranges shape the saved value; messages pass unchanged.
 
 use super::control::{Control, Names, Saved, Valued, control_class};
-use super::parameter::ParameterRange;
+use super::parameter_range::ParameterRange;
 use santoor_runtime::prelude::*;
 
 /// A logarithmic range with an end at or across zero is made to span a hundredfold.

@@ -1,7 +1,8 @@
 //! The box that every patch has for its parameters. Presets and MIDI learn act through its
 //! messages, so a recorded score replays them.
 
-use super::parameter::{Parameter, ParameterRange, control_of};
+use super::parameter::{Parameter, control_of};
+use super::parameter_range::ParameterRange;
 use santoor_runtime::prelude::*;
 use santoor_runtime::report::host_protocol::{LEARNED, PARAMETER, PRESET_SAVE, PRESET_VALUES};
 use santoor_runtime::{Reading, World};

@@ -1,0 +1,62 @@
+//! The table of instances, and access to the one that the calling thread has chosen.
+
+use super::instance::PdInstance;
+use super::pending_hooks::{Queue, call};
+use crate::guarded;
+use crate::handles::Handles;
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::sync::LazyLock;
+
+pub static INSTANCES: Handles<PdInstance> = Handles::new();
+pub static MAIN: LazyLock<u64> = LazyLock::new(|| {
+    unsafe extern "C" {
+        safe fn atexit(function: extern "C" fn()) -> c_int;
+    }
+    // libpd has no call that ends the main instance, and a recording must be finished.
+    extern "C" fn close_main() {
+        guarded((), || drop(INSTANCES.try_with(*MAIN, PdInstance::close_all)));
+    }
+    atexit(close_main);
+    INSTANCES.add(PdInstance::new()).unwrap_or(0)
+});
+
+thread_local! {
+    pub static CHOSEN: Cell<Option<u64>> = const { Cell::new(None) };
+}
+
+pub fn current() -> u64 {
+    CHOSEN.get().unwrap_or_else(|| *MAIN)
+}
+
+/// For a call that makes the patch say nothing.
+pub fn quietly<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
+    guarded(None, || INSTANCES.with(current(), work).flatten())
+}
+
+/// For a call that cannot fail and gives nothing back.
+pub fn edit(change: impl FnOnce(&mut PdInstance)) {
+    guarded(None, || INSTANCES.with(current(), change));
+}
+
+pub fn act<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
+    let outcome = quietly(work);
+    call_all(None);
+    outcome
+}
+
+pub fn status(outcome: Option<()>) -> c_int {
+    if outcome.is_some() { 0 } else { -1 }
+}
+
+/// Empties a queue, or with `None` makes the calls that are due at once. No lock is held during a
+/// hook, so it may call libpd.
+pub fn call_all(queue: Option<Queue>) {
+    let mut buffers = None;
+    while let Some((next, hooks)) = quietly(|it| {
+        it.collect_mail();
+        it.mail.next_call(queue, &mut it.symbols, &mut buffers)
+    }) {
+        buffers.as_mut().and_then(|buffers| call(next, hooks, buffers));
+    }
+}

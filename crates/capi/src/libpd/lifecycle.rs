@@ -1,0 +1,146 @@
+//! The calls that make and free instances, open and close patches, and bind receivers.
+
+use super::current::{CHOSEN, INSTANCES, MAIN, act, current, edit, quietly, status};
+use super::instance::PdInstance;
+use crate::{guarded, text};
+use std::ffi::{c_char, c_int, c_void};
+use std::path::Path;
+use std::sync::LazyLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI32};
+
+static IS_INITIALISED: AtomicBool = AtomicBool::new(false);
+static VERBOSITY: AtomicI32 = AtomicI32::new(0);
+
+fn as_pointer(handle: Option<u64>) -> *mut c_void {
+    std::ptr::without_provenance_mut(handle.unwrap_or(0) as usize)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_init() -> c_int {
+    status(quietly(|_| (!IS_INITIALISED.swap(true, Relaxed)).then_some(())))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_clear_search_path() {
+    edit(|it| it.settings.search_paths.clear());
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_add_to_search_path(folder: *const c_char) {
+    quietly(|it| {
+        // SAFETY: it is null or a C string.
+        unsafe { text(folder) }.map(|folder| it.settings.search_paths.push(folder.into()))
+    });
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_openfile(name: *const c_char, folder: *const c_char) -> *mut c_void {
+    // SAFETY: each is null or a C string.
+    as_pointer(act(|it| it.open(&unsafe { Path::new(text(folder)?).join(text(name)?) })))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_closefile(patch: *mut c_void) {
+    act(|it| it.close(patch.addr() as u64));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_getdollarzero(patch: *mut c_void) -> c_int {
+    quietly(|it| it.dollar_zero(patch.addr() as u64)).unwrap_or(0) as c_int
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_bind(name: *const c_char) -> *mut c_void {
+    // SAFETY: it is null or a C string.
+    as_pointer(quietly(|it| it.bind(unsafe { text(name) }?)))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_unbind(binding: *mut c_void) {
+    quietly(|it| it.unbind(binding.addr() as u64));
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_exists(name: *const c_char) -> c_int {
+    // SAFETY: it is null or a C string.
+    let name = unsafe { text(name) }.map(santoor_patch::atom::Symbol::of);
+    quietly(|it| Some(it.world()?.names.has_bindings(name?))).unwrap_or(false).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_new_instance() -> *mut c_void {
+    let handle = guarded(None, || {
+        LazyLock::force(&MAIN);
+        INSTANCES.add(PdInstance::new())
+    });
+    CHOSEN.set(handle.or(CHOSEN.get()));
+    as_pointer(handle)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_set_instance(instance: *mut c_void) {
+    CHOSEN.set(Some(instance.addr() as u64));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_free_instance(instance: *mut c_void) {
+    let handle = Some(instance.addr() as u64).filter(|handle| *handle != *MAIN);
+    let owned = guarded(None, || INSTANCES.remove(handle?).map(|it| (it.data, it.free_data)));
+    if let Some((data @ 1.., Some(free))) = owned {
+        free(std::ptr::with_exposed_provenance_mut(data));
+    }
+    CHOSEN.set(None);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_this_instance() -> *mut c_void {
+    as_pointer(Some(current()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_main_instance() -> *mut c_void {
+    as_pointer(Some(*MAIN))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_num_instances() -> c_int {
+    INSTANCES.count().max(1) as c_int
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_set_instancedata(
+    data: *mut c_void,
+    free: Option<extern "C" fn(*mut c_void)>,
+) {
+    edit(|it| (it.data, it.free_data) = (data.expose_provenance(), free));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_get_instancedata() -> *mut c_void {
+    std::ptr::with_exposed_provenance_mut(quietly(|it| Some(it.data)).unwrap_or(0))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_set_verbose(level: c_int) {
+    VERBOSITY.store(level.max(0), Relaxed);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_get_verbose() -> c_int {
+    VERBOSITY.load(Relaxed)
+}
+
+/// Always fails: santoor cannot drive Pd's window.
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_start_gui(_: *const c_char) -> c_int {
+    -1
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_stop_gui() {}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn libpd_poll_gui() -> c_int {
+    0
+}

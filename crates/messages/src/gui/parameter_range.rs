@@ -1,0 +1,48 @@
+//! The values that a control can take, and how a MIDI controller or a glide moves through them.
+
+/// What a number box without limits spans under a MIDI controller.
+const MIDI_RANGE: (f64, f64) = (0.0, 127.0);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ParameterRange {
+    /// A bang has no value.
+    Button,
+    /// 0, or this.
+    Switch(f64),
+    /// One of this many, counted from 0.
+    Choice(u8),
+    Linear(f64, f64),
+    Logarithmic(f64, f64),
+    Open,
+}
+
+impl ParameterRange {
+    pub fn of_range((low, high): (f64, f64), is_logarithmic: bool) -> Self {
+        match (high - low).abs() {
+            0.0 | 1e36.. => Self::Open,
+            _ if is_logarithmic && low * high > 0.0 => Self::Logarithmic(low, high),
+            _ => Self::Linear(low, high),
+        }
+    }
+
+    /// The value at a share of the way, from 0 to 1.
+    pub fn at(self, share: f64) -> f64 {
+        match self {
+            Self::Button => share.round(),
+            Self::Switch(on) => share.round() * on,
+            Self::Choice(count) => (share * f64::from(count)).floor().min(f64::from(count - 1)),
+            Self::Linear(low, high) => low + share * (high - low),
+            Self::Logarithmic(low, high) => low * (high / low).powf(share),
+            Self::Open => Self::Linear(MIDI_RANGE.0, MIDI_RANGE.1).at(share).round(),
+        }
+    }
+
+    /// The span of a glide between two values, if this kind of control can glide.
+    pub fn between(self, from: f64, to: f64) -> Option<Self> {
+        match self {
+            Self::Logarithmic(..) if from * to > 0.0 => Some(Self::Logarithmic(from, to)),
+            Self::Linear(..) | Self::Logarithmic(..) | Self::Open => Some(Self::Linear(from, to)),
+            _ => None,
+        }
+    }
+}

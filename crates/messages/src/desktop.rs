@@ -2,15 +2,15 @@
 
 use santoor_runtime::prelude::*;
 
-pub const CLASSES: &[&Class] = &[Keys::CLASS, Panel::CLASS, Subprocess::CLASS];
+pub const CLASSES: &[&Class] = &[Key::CLASS, OpenSavePanel::CLASS, PdTilde::CLASS];
 
-struct Keys {
+struct Key {
     outlets: usize,
 }
 
 class! {
     /// Reports the keyboard in Pd, and nothing here. Send such events by OSC.
-    Keys as "key" | "keyup" | "keyname" {
+    Key as "key" | "keyup" | "keyname" {
         new();
         outlets {
             /// The key. `[keyname]` has two outlets.
@@ -19,7 +19,7 @@ class! {
     }
 }
 
-impl Keys {
+impl Key {
     fn new(cx: &mut BuildContext) -> Self {
         Self { outlets: if cx.name == "keyname" { 2 } else { 1 } }
     }
@@ -29,11 +29,11 @@ impl Keys {
     }
 }
 
-struct Panel;
+struct OpenSavePanel;
 
 class! {
     /// Asks for a file in Pd, and does nothing here. Send the path by OSC.
-    Panel as "openpanel" | "savepanel" {
+    OpenSavePanel as "openpanel" | "savepanel" {
         new();
         inlets {
             /// Would open the panel.
@@ -51,7 +51,7 @@ class! {
     }
 }
 
-impl Panel {
+impl OpenSavePanel {
     fn new(_: &mut BuildContext) -> Self {
         Self
     }
@@ -59,16 +59,16 @@ impl Panel {
     fn ignore(&self, _: &mut MessageContext) {}
 }
 
-struct Subprocess;
+struct PdTilde;
 
 class! {
     /// Runs a second Pd, which santoor does not. The box says so, and is left out.
-    Subprocess as "pd~" {
+    PdTilde as "pd~" {
         new();
     }
 }
 
-impl Subprocess {
+impl PdTilde {
     fn new(_: &mut BuildContext) -> Result<Self, String> {
         Err("santoor starts no second Pd; use that patch as an abstraction instead".into())
     }

@@ -2,8 +2,14 @@
 
 use santoor_runtime::prelude::*;
 
-pub const CLASSES: &[&Class] =
-    &[Loadbang::CLASS, Bang::CLASS, Trigger::CLASS, Until::CLASS, Sender::CLASS, Receive::CLASS];
+pub const CLASSES: &[&Class] = &[
+    Loadbang::CLASS,
+    Bang::CLASS,
+    Trigger::CLASS,
+    Until::CLASS,
+    SendObject::CLASS,
+    Receive::CLASS,
+];
 
 struct Loadbang;
 
@@ -207,14 +213,14 @@ impl Until {
     }
 }
 
-struct Sender {
+struct SendObject {
     name: Cell<Symbol>,
     is_unnamed: bool,
 }
 
 class! {
     /// Sends messages to everything of a name.
-    Sender as "send" | "s" {
+    SendObject as "send" | "s" {
         new(name: Symbol = Symbol::EMPTY);
         inlets {
             /// What to send.
@@ -232,7 +238,7 @@ class! {
     }
 }
 
-impl Sender {
+impl SendObject {
     fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { name: Cell::new(name), is_unnamed: name == Symbol::EMPTY }
     }

@@ -4,7 +4,7 @@ use santoor_patch::lexer::Lexer;
 use santoor_runtime::prelude::*;
 use std::fmt::Write;
 
-pub const CLASSES: &[&Class] = &[Format::CLASS, Parse::CLASS, Stdout::CLASS];
+pub const CLASSES: &[&Class] = &[FudiFormat::CLASS, FudiParse::CLASS, Stdout::CLASS];
 
 pub fn push_bytes(list: &mut Vec<Atom>, bytes: &[u8]) {
     list.extend(bytes.iter().map(|&byte| Atom::Float(byte.into())));
@@ -50,13 +50,13 @@ pub fn send_messages(cx: &mut MessageContext, outlet: usize, text: &str) {
     }
 }
 
-struct Format {
+struct FudiFormat {
     ending: &'static str,
 }
 
 class! {
     /// Spells a message as a list of bytes. With `-u` it leaves out the semicolon and line break.
-    Format as "fudiformat" {
+    FudiFormat as "fudiformat" {
         new(flag: Option<Symbol>);
         inlets {
             /// What to spell.
@@ -72,7 +72,7 @@ class! {
     }
 }
 
-impl Format {
+impl FudiFormat {
     fn new(_: &mut BuildContext, flag: Option<Symbol>) -> Self {
         Self { ending: if flag == Some(Symbol::of("-u")) { "" } else { ";\n" } }
     }
@@ -89,11 +89,11 @@ impl Format {
     }
 }
 
-struct Parse;
+struct FudiParse;
 
 class! {
     /// Reads a list of bytes as messages.
-    Parse as "fudiparse" {
+    FudiParse as "fudiparse" {
         new();
         inlets {
             /// The text.
@@ -109,7 +109,7 @@ class! {
     }
 }
 
-impl Parse {
+impl FudiParse {
     fn new(_: &mut BuildContext) -> Self {
         Self
     }

@@ -50,33 +50,33 @@ const MAX_EXPONENT: f32 = 87.3365;
 
 functions! {
     /// The sine of an angle in radians.
-    Sine as "sin" => f32::sin;
+    Sin as "sin" => f32::sin;
     /// The cosine of an angle in radians.
-    Cosine as "cos" => f32::cos;
+    Cos as "cos" => f32::cos;
     /// The tangent of an angle in radians.
-    Tangent as "tan" => |angle| angle.sin() / angle.cos();
+    Tan as "tan" => |angle| angle.sin() / angle.cos();
     /// The angle in radians that has this tangent.
-    ArcTangent as "atan" => f32::atan;
+    Atan as "atan" => f32::atan;
     /// The square root. Negative numbers give 0.
-    SquareRoot as "sqrt" => |value| if value > 0.0 { value.sqrt() } else { 0.0 };
+    Sqrt as "sqrt" => |value| if value > 0.0 { value.sqrt() } else { 0.0 };
     /// Raises e to the power of a number.
-    Exponential as "exp" => |value| if value > MAX_EXPONENT { MAX_EXPONENT } else { value }.exp();
+    Exp as "exp" => |value| if value > MAX_EXPONENT { MAX_EXPONENT } else { value }.exp();
     /// A number without its sign.
-    Absolute as "abs" => f32::abs;
+    Abs as "abs" => f32::abs;
     /// How far a number lies above the whole number below it.
     Wrap as "wrap" => |value| value - value.floor();
     /// Turns a MIDI pitch into a frequency in Hz.
-    PitchToFrequency as "mtof" => units::mtof;
+    Mtof as "mtof" => units::mtof;
     /// Turns a frequency in Hz into a MIDI pitch.
-    FrequencyToPitch as "ftom" => units::ftom;
+    Ftom as "ftom" => units::ftom;
     /// Turns decibels into an amplitude: 100 gives 1, and 0 gives silence.
-    DecibelsToAmplitude as "dbtorms" => units::dbtorms;
+    DbToRms as "dbtorms" => units::dbtorms;
     /// Turns an amplitude into decibels: 1 gives 100, and silence gives 0.
-    AmplitudeToDecibels as "rmstodb" => units::rmstodb;
+    RmsToDb as "rmstodb" => units::rmstodb;
     /// Turns decibels into a power: 100 gives 1, and 0 gives silence.
-    DecibelsToPower as "dbtopow" => units::dbtopow;
+    DbToPow as "dbtopow" => units::dbtopow;
     /// Turns a power into decibels: 1 gives 100, and silence gives 0.
-    PowerToDecibels as "powtodb" => units::powtodb;
+    PowToDb as "powtodb" => units::powtodb;
 }
 
 struct Clip {

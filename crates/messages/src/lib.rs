@@ -1,4 +1,7 @@
-//! The classes that work on messages.
+//! The classes that work on messages, a family to a module.
+//!
+//! A class's type is named after its object: `[array size]` is `ArraySize`. Where that name is
+//! taken, as for `[send]`, it ends in `Object`. Searching for the name in quotes always finds it.
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod array;

@@ -5,25 +5,25 @@ use santoor_patch::atom::number::truncate;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[
-    Append::CLASS,
-    Prepend::CLASS,
+    ListAppend::CLASS,
+    ListPrepend::CLASS,
     ListStore::CLASS,
-    Split::CLASS,
-    Trim::CLASS,
-    Length::CLASS,
-    FromSymbol::CLASS,
-    ToSymbol::CLASS,
+    ListSplit::CLASS,
+    ListTrim::CLASS,
+    ListLength::CLASS,
+    ListFromSymbol::CLASS,
+    ListToSymbol::CLASS,
 ];
 
 /// Room for what a box may be given to keep while the patch plays.
 const SPARE_ITEMS: usize = 64;
 
 /// The list that a box keeps.
-struct Kept {
+struct StoredList {
     items: StateCell<Vec<Atom>>,
 }
 
-impl Kept {
+impl StoredList {
     fn new(first: &[Atom], spare: usize) -> Self {
         let mut items = Vec::with_capacity(first.len() + spare);
         items.extend_from_slice(first);
@@ -53,7 +53,7 @@ impl Kept {
 macro_rules! joiner {
     ($(#[doc = $doc:expr])+ $type:ident as $($name:literal)|+, |$message:ident| $before:expr, $after:expr) => {
         struct $type {
-            kept: Kept,
+            stored: StoredList,
         }
 
         class! {
@@ -76,22 +76,22 @@ macro_rules! joiner {
                     /// The joined list.
                     list,
                 }
-                state { kept.items }
+                state { stored.items }
             }
         }
 
         impl $type {
             fn new(cx: &mut BuildContext, items: &[Atom]) -> Result<Self, String> {
                 refuse_unknown_function(cx, items)?;
-                Ok(Self { kept: Kept::new(items, SPARE_ITEMS) })
+                Ok(Self { stored: StoredList::new(items, SPARE_ITEMS) })
             }
 
             fn join(&self, cx: &mut MessageContext, $message: Message) {
-                self.kept.send_between(cx, $before, $after);
+                self.stored.send_between(cx, $before, $after);
             }
 
             fn replace(&self, cx: &mut MessageContext, message: Message) {
-                self.kept.replace(cx, message);
+                self.stored.replace(cx, message);
             }
         }
     };
@@ -99,12 +99,12 @@ macro_rules! joiner {
 
 joiner! {
     /// Adds a stored list to the end of each list.
-    Append as "list append" | "list", |message| message, Message::Bang
+    ListAppend as "list append" | "list", |message| message, Message::Bang
 }
 
 joiner! {
     /// Puts a stored list in front of each list.
-    Prepend as "list prepend", |message| Message::Bang, message
+    ListPrepend as "list prepend", |message| Message::Bang, message
 }
 
 fn refuse_unknown_function(cx: &BuildContext, items: &[Atom]) -> Result<(), String> {
@@ -118,7 +118,7 @@ fn refuse_unknown_function(cx: &BuildContext, items: &[Atom]) -> Result<(), Stri
 }
 
 struct ListStore {
-    kept: Kept,
+    stored: StoredList,
 }
 
 class! {
@@ -157,21 +157,21 @@ class! {
             /// A bang when `get` asks for items that are not there.
             missing,
         }
-        state { kept.items }
+        state { stored.items }
     }
 }
 
 impl ListStore {
     fn new(_: &mut BuildContext, items: &[Atom]) -> Self {
-        Self { kept: Kept::new(items, 4 * SPARE_ITEMS) }
+        Self { stored: StoredList::new(items, 4 * SPARE_ITEMS) }
     }
 
     fn join(&self, cx: &mut MessageContext, message: Message) {
-        self.kept.send_between(cx, message, Message::Bang);
+        self.stored.send_between(cx, message, Message::Bang);
     }
 
     fn replace(&self, cx: &mut MessageContext, message: Message) {
-        self.kept.replace(cx, message);
+        self.stored.replace(cx, message);
     }
 
     fn append(&self, cx: &mut MessageContext, items: &[Atom]) {
@@ -191,7 +191,7 @@ impl ListStore {
     }
 
     fn insert_at(&self, cx: &NodeContext, index: usize, new: &[Atom]) {
-        let mut items = self.kept.items.edit(cx);
+        let mut items = self.stored.items.edit(cx);
         let index = index.min(items.len());
         if cx.may_hold(items.len() + new.len()) && cx.spend_on_moving(items.len() - index) {
             items.splice(index..index, new.iter().copied());
@@ -201,7 +201,7 @@ impl ListStore {
     fn get(&self, cx: &mut MessageContext, index: f32, count: f32) {
         let mut list = cx.list();
         if let Ok(index) = usize::try_from(truncate(index)) {
-            let items = self.kept.items.read(cx);
+            let items = self.stored.items.read(cx);
             let rest = items.get(index..).unwrap_or_default();
             list.extend_from_slice(rest.get(..span(count, rest.len())).unwrap_or_default());
         }
@@ -210,14 +210,14 @@ impl ListStore {
 
     fn set(&self, cx: &mut MessageContext, index: Atom, new: &[Atom]) {
         let index = index.float().unwrap_or_default();
-        let mut items = self.kept.items.edit(cx);
+        let mut items = self.stored.items.edit(cx);
         if let Some(index) = existing_index(cx, index, items.len()) {
             items[index..].iter_mut().zip(new).for_each(|(item, new)| *item = *new);
         }
     }
 
     fn delete(&self, cx: &mut MessageContext, index: f32, count: f32) {
-        let mut items = self.kept.items.edit(cx);
+        let mut items = self.stored.items.edit(cx);
         let Some(index) = existing_index(cx, index, items.len()) else { return };
         let rest = items.len() - index;
         if cx.spend_on_moving(rest) {
@@ -227,7 +227,7 @@ impl ListStore {
 
     fn send(&self, cx: &mut MessageContext, name: Symbol) {
         let mut list = cx.list();
-        list.extend_from_slice(&self.kept.items.read(cx));
+        list.extend_from_slice(&self.stored.items.read(cx));
         if cx.spend(list.len()) && !cx.send_to(name, Message::List(&list)) {
             report_no_receiver(cx, name.into());
         }
@@ -247,13 +247,13 @@ fn existing_index(cx: &NodeContext, index: f32, length: usize) -> Option<usize> 
     found
 }
 
-struct Split {
+struct ListSplit {
     count: Cell<f32>,
 }
 
 class! {
     /// Cuts a list in two.
-    Split as "list split" {
+    ListSplit as "list split" {
         new(count: f32 = 0.0);
         inlets {
             /// The list to cut.
@@ -281,7 +281,7 @@ class! {
     }
 }
 
-impl Split {
+impl ListSplit {
     fn new(_: &mut BuildContext, count: f32) -> Self {
         Self { count: Cell::new(count) }
     }
@@ -340,13 +340,13 @@ macro_rules! converters {
 
 converters! {
     /// Turns a list that starts with a symbol into a message with that selector.
-    Trim as "list trim", anything(message: Message) => trim;
+    ListTrim as "list trim", anything(message: Message) => trim;
     /// Counts the items of a list.
-    Length as "list length", anything(message: Message) => length;
+    ListLength as "list length", anything(message: Message) => length;
     /// Turns a symbol into a list of its bytes in UTF-8.
-    FromSymbol as "list fromsymbol", symbol(text: Symbol) => to_bytes;
+    ListFromSymbol as "list fromsymbol", symbol(text: Symbol) => to_bytes;
     /// Turns a list of bytes in UTF-8 into a symbol.
-    ToSymbol as "list tosymbol", list(bytes: &[Atom]) => from_bytes;
+    ListToSymbol as "list tosymbol", list(bytes: &[Atom]) => from_bytes;
 }
 
 fn trim(cx: &mut MessageContext, message: Message) {

@@ -71,28 +71,28 @@ operators! {
     /// Divides the left number by the right. Dividing by zero gives 0.
     Divide as "/"(right) => |left, right| if right == 0.0 { 0.0 } else { left / right };
     /// Raises the left number to the power of the right. Where there is no real result it gives 0.
-    Power as "pow"(right) => power;
+    Pow as "pow"(right) => power;
     /// The logarithm of the left number to the base on the right, or to e if that is not positive.
     /// Zero and less give -1000.
-    Logarithm as "log"(right) => logarithm;
+    Log as "log"(right) => logarithm;
     /// The greater of two numbers.
-    Maximum as "max"(right) => |left, right| if left > right { left } else { right };
+    Max as "max"(right) => |left, right| if left > right { left } else { right };
     /// The lesser of two numbers.
-    Minimum as "min"(right) => |left, right| if left < right { left } else { right };
+    Min as "min"(right) => |left, right| if left < right { left } else { right };
     /// The angle in radians of the point with y on the left and x on the right.
-    Angle as "atan2"() => |y, x| if y == 0.0 && x == 0.0 { 0.0 } else { y.atan2(x) };
+    Atan2 as "atan2"() => |y, x| if y == 0.0 && x == 0.0 { 0.0 } else { y.atan2(x) };
     /// 1 if two numbers are equal, otherwise 0.
     Equal as "=="(right) => |left, right| (left == right).into();
     /// 1 if two numbers differ, otherwise 0.
-    Unequal as "!="(right) => |left, right| (left != right).into();
+    NotEqual as "!="(right) => |left, right| (left != right).into();
     /// 1 if the left number is greater than the right, otherwise 0.
     Greater as ">"(right) => |left, right| (left > right).into();
     /// 1 if the left number is less than the right, otherwise 0.
     Less as "<"(right) => |left, right| (left < right).into();
     /// 1 if the left number is at least the right, otherwise 0.
-    AtLeast as ">="(right) => |left, right| (left >= right).into();
+    GreaterOrEqual as ">="(right) => |left, right| (left >= right).into();
     /// 1 if the left number is at most the right, otherwise 0.
-    AtMost as "<="(right) => |left, right| (left <= right).into();
+    LessOrEqual as "<="(right) => |left, right| (left <= right).into();
     /// 1 if neither number's whole part is zero, otherwise 0.
     And as "&&"(right) => |left, right| (truncate(left) != 0 && truncate(right) != 0).into();
     /// 0 if both numbers' whole parts are zero, otherwise 1.
@@ -102,15 +102,15 @@ operators! {
     /// The bits that either of two whole numbers has.
     BitOr as "|"(right) => |left, right| (truncate(left) | truncate(right)) as f32;
     /// Shifts the left number's bits up by the right number.
-    ShiftUp as "<<"(right) => |left, right| truncate(left).wrapping_shl(truncate(right) as u32) as f32;
+    ShiftLeft as "<<"(right) => |left, right| truncate(left).wrapping_shl(truncate(right) as u32) as f32;
     /// Shifts the left number's bits down by the right number.
-    ShiftDown as ">>"(right) => |left, right| truncate(left).wrapping_shr(truncate(right) as u32) as f32;
+    ShiftRight as ">>"(right) => |left, right| truncate(left).wrapping_shr(truncate(right) as u32) as f32;
     /// The remainder of dividing whole numbers, with the sign of the left one.
     Remainder as "%"(right) => |left, right| truncate(left).wrapping_rem(divisor(right)) as f32;
     /// The remainder of dividing whole numbers, never negative.
-    Modulo as "mod"(right) => |left, right| truncate(left).wrapping_rem_euclid(divisor(right)) as f32;
+    Mod as "mod"(right) => |left, right| truncate(left).wrapping_rem_euclid(divisor(right)) as f32;
     /// Divides whole numbers and rounds down. The sign of the right one is ignored.
-    Quotient as "div"(right) => quotient;
+    Div as "div"(right) => quotient;
 }
 
 fn power(base: f32, exponent: f32) -> f32 {

@@ -6,7 +6,7 @@ use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
 use std::fmt::Write;
 
-pub const CLASSES: &[&Class] = &[Format::CLASS, Parse::CLASS];
+pub const CLASSES: &[&Class] = &[OscFormat::CLASS, OscParse::CLASS];
 
 const MAX_BUNDLE_DEPTH: usize = 16;
 const MAX_STRING_BYTES: usize = 1000;
@@ -22,14 +22,14 @@ fn push_string(packet: &mut Vec<Atom>, text: &str) {
     pad(packet);
 }
 
-struct Format {
+struct OscFormat {
     address: StateCell<String>,
     types: Cell<Symbol>,
 }
 
 class! {
     /// Makes an OSC packet: `oscformat [-f TYPES] ADDRESS-PARTS...`.
-    Format as "oscformat" {
+    OscFormat as "oscformat" {
         new(flag_and_address: &[Atom]);
         inlets {
             /// The packet's contents.
@@ -50,7 +50,7 @@ class! {
     }
 }
 
-impl Format {
+impl OscFormat {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Self {
         let (types, parts) = match *arguments {
             [flag, Atom::Symbol(types), ref parts @ ..] if flag == Symbol::of("-f").into() => {
@@ -113,9 +113,9 @@ impl Format {
 }
 
 /// What is left of a packet.
-struct Bytes<'a>(&'a [Atom]);
+struct PacketReader<'a>(&'a [Atom]);
 
-impl<'a> Bytes<'a> {
+impl<'a> PacketReader<'a> {
     fn padded(&mut self, count: usize) -> Option<&'a [Atom]> {
         let taken = self.0.get(..count)?;
         self.0 = self.0.get(count.next_multiple_of(4)..).unwrap_or_default();
@@ -140,14 +140,14 @@ impl<'a> Bytes<'a> {
     }
 }
 
-struct Parse {
+struct OscParse {
     reads_numbers: bool,
 }
 
 class! {
     /// Turns an OSC packet into a list: the parts of its address, then its arguments. With `-n`,
     /// a part that spells a number is one.
-    Parse as "oscparse" {
+    OscParse as "oscparse" {
         new(flag: Option<Symbol>);
         inlets {
             /// The packet.
@@ -165,24 +165,24 @@ class! {
     }
 }
 
-impl Parse {
+impl OscParse {
     fn new(_: &mut BuildContext, flag: Option<Symbol>) -> Self {
         Self { reads_numbers: flag == Some(Symbol::of("-n")) }
     }
 
     fn parse(&self, cx: &mut MessageContext, bytes: &[Atom]) {
-        if !bytes.is_empty() && self.packet(cx, Bytes(bytes), 0).is_none() {
+        if !bytes.is_empty() && self.packet(cx, PacketReader(bytes), 0).is_none() {
             cx.error("that is no whole OSC packet, or it has a type that is unknown here");
         }
     }
 
-    fn packet(&self, cx: &mut MessageContext, mut bytes: Bytes, depth: usize) -> Option<()> {
+    fn packet(&self, cx: &mut MessageContext, mut bytes: PacketReader, depth: usize) -> Option<()> {
         let (mut text, mut tags, mut list) = (cx.string(), cx.string(), cx.list());
         bytes.string(&mut text)?;
         if *text == "#bundle" {
             let _time_tag = bytes.padded(8).filter(|_| depth < MAX_BUNDLE_DEPTH)?;
             while !bytes.0.is_empty() {
-                self.packet(cx, Bytes(bytes.blob()?), depth + 1)?;
+                self.packet(cx, PacketReader(bytes.blob()?), depth + 1)?;
             }
             return Some(());
         }

@@ -4,7 +4,7 @@ use santoor_platform::clock::{self, Instant};
 use santoor_runtime::prelude::*;
 use std::time::Duration;
 
-pub const CLASSES: &[&Class] = &[RealTime::CLASS, ProcessorTime::CLASS];
+pub const CLASSES: &[&Class] = &[RealTime::CLASS, CpuTime::CLASS];
 
 /// Declares a class for each way of reading the time, given when the box was made.
 macro_rules! stopwatches {
@@ -61,5 +61,5 @@ stopwatches! {
     /// Measures time by the computer's clock. For musical time use `[timer]`.
     RealTime as "realtime" => |made| made.elapsed();
     /// Measures how much processor time the whole program uses.
-    ProcessorTime as "cputime" => |_| clock::cpu_time();
+    CpuTime as "cputime" => |_| clock::cpu_time();
 }

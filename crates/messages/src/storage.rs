@@ -6,7 +6,7 @@ use santoor_runtime::prelude::*;
 use santoor_runtime::shared::variable::Variable;
 
 pub const CLASSES: &[&Class] =
-    &[Float::CLASS, Integer::CLASS, SymbolStore::CLASS, Value::CLASS, Swap::CLASS, Change::CLASS];
+    &[Float::CLASS, Int::CLASS, SymbolObject::CLASS, Value::CLASS, Swap::CLASS, Change::CLASS];
 
 fn send_number_to(cx: &mut MessageContext, name: Symbol, value: f64) {
     if !cx.send_to(name, Message::Float(value)) {
@@ -77,13 +77,13 @@ impl Float {
     }
 }
 
-struct Integer {
+struct Int {
     value: Cell<f32>,
 }
 
 class! {
     /// Holds a number, and sends it without its fraction.
-    Integer as "int" | "i" {
+    Int as "int" | "i" {
         new(value: f32 = 0.0);
         inlets {
             /// Sends the whole number.
@@ -109,7 +109,7 @@ class! {
     }
 }
 
-impl Integer {
+impl Int {
     fn new(_: &mut BuildContext, value: f32) -> Self {
         Self { value: Cell::new(value) }
     }
@@ -134,13 +134,13 @@ impl Integer {
     }
 }
 
-struct SymbolStore {
+struct SymbolObject {
     value: Cell<Symbol>,
 }
 
 class! {
     /// Holds a symbol.
-    SymbolStore as "symbol" {
+    SymbolObject as "symbol" {
         new(value: Symbol = Symbol::EMPTY);
         inlets {
             /// Sends the symbol.
@@ -166,7 +166,7 @@ class! {
     }
 }
 
-impl SymbolStore {
+impl SymbolObject {
     fn new(_: &mut BuildContext, value: Symbol) -> Self {
         Self { value: Cell::new(value) }
     }

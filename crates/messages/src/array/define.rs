@@ -15,7 +15,7 @@ const DEFAULT_CYCLE: usize = 4096;
 /// What `[tabosc4~]` needs beyond a cycle.
 const GUARD_POINTS: usize = 3;
 
-pub struct Array {
+pub struct ArrayDefine {
     table: Table,
     name: Cell<Symbol>,
     /// Only `[array define]` can be wired.
@@ -24,12 +24,12 @@ pub struct Array {
 
 /// How many arrays have been made without a name.
 #[derive(Default)]
-struct Nameless(Cell<u32>);
+struct UnnamedCount(Cell<u32>);
 
 class! {
     /// Holds a row of numbers under a name: `array define [-k] NAME SIZE`, or `table NAME SIZE`,
     /// which has no ports. The size is 100 unless it is given.
-    Array as "array define" | "array d" | "array" | "table" | "#array" {
+    ArrayDefine as "array define" | "array d" | "array" | "table" | "#array" {
         new(arguments: &[Atom]);
         inlets {
             /// Takes the same messages as the array's name.
@@ -112,7 +112,7 @@ fn without_flags<'a>(cx: &NodeContext, mut atoms: &'a [Atom]) -> &'a [Atom] {
     atoms
 }
 
-impl Array {
+impl ArrayDefine {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         if let ("array", [Atom::Symbol(function), ..]) = (cx.name, arguments) {
             return Err(format!(
@@ -139,7 +139,7 @@ impl Array {
     }
 
     fn invent_name(cx: &NodeContext) -> Symbol {
-        let Nameless(count) = cx.singleton();
+        let UnnamedCount(count) = cx.singleton();
         cx.intern(&format!("table{}", count.replace(count.get() + 1)))
     }
 

@@ -13,16 +13,16 @@ pub use contents::resize;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[
-    define::Array::CLASS,
-    point::Read::CLASS,
-    point::Interpolate::CLASS,
-    point::Write::CLASS,
-    range::Size::CLASS,
-    range::Sum::CLASS,
-    range::Get::CLASS,
-    range::Set::CLASS,
-    range::Quantile::CLASS,
-    range::Random::CLASS,
-    range::Extreme::CLASS,
+    define::ArrayDefine::CLASS,
+    point::TabRead::CLASS,
+    point::TabRead4::CLASS,
+    point::TabWrite::CLASS,
+    range::ArraySize::CLASS,
+    range::ArraySum::CLASS,
+    range::ArrayGet::CLASS,
+    range::ArraySet::CLASS,
+    range::ArrayQuantile::CLASS,
+    range::ArrayRandom::CLASS,
+    range::ArrayMinMax::CLASS,
     soundfiler::Soundfiler::CLASS,
 ];

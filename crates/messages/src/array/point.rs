@@ -9,13 +9,13 @@ fn clamped(index: f32, samples: &[f32]) -> usize {
     contents::index(index).min(samples.len() - 1)
 }
 
-pub struct Read {
+pub struct TabRead {
     name: Cell<Symbol>,
 }
 
 class! {
     /// Reads one point of an array.
-    Read as "tabread" {
+    TabRead as "tabread" {
         new(array: Symbol = Symbol::EMPTY);
         inlets {
             /// Where to read.
@@ -34,7 +34,7 @@ class! {
     }
 }
 
-impl Read {
+impl TabRead {
     fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { name: Cell::new(name) }
     }
@@ -49,13 +49,13 @@ impl Read {
     }
 }
 
-pub struct Interpolate {
+pub struct TabRead4 {
     name: Cell<Symbol>,
 }
 
 class! {
     /// Reads between the points of an array, on a curve through the nearest four.
-    Interpolate as "tabread4" {
+    TabRead4 as "tabread4" {
         new(array: Symbol = Symbol::EMPTY);
         inlets {
             /// Where to read.
@@ -74,7 +74,7 @@ class! {
     }
 }
 
-impl Interpolate {
+impl TabRead4 {
     fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { name: Cell::new(name) }
     }
@@ -104,14 +104,14 @@ fn interpolate(samples: &[f32], index: f32) -> f32 {
     (from + fraction * (rise - sixth * (1.0 - fraction) * bend)) as f32
 }
 
-pub struct Write {
+pub struct TabWrite {
     name: Cell<Symbol>,
     index: Cell<f32>,
 }
 
 class! {
     /// Writes one point of an array.
-    Write as "tabwrite" {
+    TabWrite as "tabwrite" {
         new(array: Symbol = Symbol::EMPTY);
         inlets {
             /// What to write.
@@ -131,7 +131,7 @@ class! {
     }
 }
 
-impl Write {
+impl TabWrite {
     fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { name: Cell::new(name), index: Cell::new(0.0) }
     }

@@ -69,13 +69,13 @@ fn quantile(weights: &[f32], share: f32) -> f32 {
     found.unwrap_or(weights.len().saturating_sub(1)) as f32
 }
 
-pub struct Size {
+pub struct ArraySize {
     range: Range,
 }
 
 class! {
     /// Gives or changes the size of an array: `array size NAME`.
-    Size as "array size" {
+    ArraySize as "array size" {
         new(arguments: &[Atom]);
         inlets {
             /// Asks for the size, or sets it.
@@ -101,7 +101,7 @@ class! {
     }
 }
 
-impl Size {
+impl ArraySize {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         Ok(Self { range: Range::new(cx, arguments)? })
     }
@@ -120,13 +120,13 @@ impl Size {
     }
 }
 
-pub struct Sum {
+pub struct ArraySum {
     range: Range,
 }
 
 class! {
     /// Adds up points of an array: `array sum NAME ONSET COUNT`.
-    Sum as "array sum" {
+    ArraySum as "array sum" {
         new(arguments: &[Atom]);
         inlets {
             /// Asks for the result.
@@ -157,7 +157,7 @@ class! {
     }
 }
 
-impl Sum {
+impl ArraySum {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         Ok(Self { range: Range::new(cx, arguments)? })
     }
@@ -175,13 +175,13 @@ impl Sum {
     }
 }
 
-pub struct Get {
+pub struct ArrayGet {
     range: Range,
 }
 
 class! {
     /// Gives points of an array as a list: `array get NAME ONSET COUNT`.
-    Get as "array get" {
+    ArrayGet as "array get" {
         new(arguments: &[Atom]);
         inlets {
             /// Asks for the result.
@@ -212,7 +212,7 @@ class! {
     }
 }
 
-impl Get {
+impl ArrayGet {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         Ok(Self { range: Range::new(cx, arguments)? })
     }
@@ -233,13 +233,13 @@ impl Get {
     }
 }
 
-pub struct Set {
+pub struct ArraySet {
     range: Range,
 }
 
 class! {
     /// Writes a list into an array: `array set NAME ONSET`.
-    Set as "array set" {
+    ArraySet as "array set" {
         new(arguments: &[Atom]);
         inlets {
             /// What to write.
@@ -264,7 +264,7 @@ class! {
     }
 }
 
-impl Set {
+impl ArraySet {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         Ok(Self { range: Range::new(cx, arguments)? })
     }
@@ -280,13 +280,13 @@ impl Set {
     }
 }
 
-pub struct Quantile {
+pub struct ArrayQuantile {
     range: Range,
 }
 
 class! {
     /// Reads an array as a histogram and finds a quantile: `array quantile NAME ONSET COUNT`.
-    Quantile as "array quantile" {
+    ArrayQuantile as "array quantile" {
         new(arguments: &[Atom]);
         inlets {
             /// Asks for a quantile.
@@ -320,7 +320,7 @@ class! {
     }
 }
 
-impl Quantile {
+impl ArrayQuantile {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         Ok(Self { range: Range::new(cx, arguments)? })
     }
@@ -332,7 +332,7 @@ impl Quantile {
     }
 }
 
-pub struct Random {
+pub struct ArrayRandom {
     range: Range,
     state: Cell<u32>,
 }
@@ -348,7 +348,7 @@ impl Default for Seeds {
 
 class! {
     /// Picks an index by chance, with the points as weights: `array random NAME ONSET COUNT`.
-    Random as "array random" {
+    ArrayRandom as "array random" {
         new(arguments: &[Atom]);
         inlets {
             /// Asks for the result.
@@ -381,7 +381,7 @@ class! {
     }
 }
 
-impl Random {
+impl ArrayRandom {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let Seeds(seed) = cx.singleton();
         seed.set(seed.get().wrapping_mul(435_898_247).wrapping_add(938_284_287));
@@ -408,7 +408,7 @@ impl Random {
     }
 }
 
-pub struct Extreme {
+pub struct ArrayMinMax {
     range: Range,
     /// 1 to look for the greatest, -1 for the least.
     sign: f32,
@@ -416,7 +416,7 @@ pub struct Extreme {
 
 class! {
     /// Finds the greatest or least point of an array: `array max NAME ONSET COUNT`.
-    Extreme as "array max" | "array min" {
+    ArrayMinMax as "array max" | "array min" {
         new(arguments: &[Atom]);
         inlets {
             /// Asks for the result.
@@ -449,7 +449,7 @@ class! {
     }
 }
 
-impl Extreme {
+impl ArrayMinMax {
     /// What Pd starts its search from, and so gives for an empty range.
     const WORST: f32 = -1e30;
 

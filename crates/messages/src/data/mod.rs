@@ -10,11 +10,11 @@ use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[
     template::Struct::CLASS,
-    template::Drawing::CLASS,
+    template::DrawInstruction::CLASS,
     scalar::Scalar::CLASS,
-    scalar::Define::CLASS,
+    scalar::ScalarDefine::CLASS,
     scalar::Append::CLASS,
-    traversal::Cursor::CLASS,
+    traversal::PointerObject::CLASS,
     access::Get::CLASS,
     access::Set::CLASS,
     access::Element::CLASS,

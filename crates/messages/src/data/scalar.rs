@@ -89,13 +89,13 @@ impl Scalar {
     }
 }
 
-pub struct Define {
+pub struct ScalarDefine {
     records: StateCell<Records>,
 }
 
 class! {
     /// Holds one scalar: `scalar define [-k] TEMPLATE`.
-    Define as "scalar define" | "scalar d" | "scalar" {
+    ScalarDefine as "scalar define" | "scalar d" | "scalar" {
         new(flag_and_template: &[Atom]);
         inlets {
             /// Asks for the pointer.
@@ -114,7 +114,7 @@ class! {
     }
 }
 
-impl Define {
+impl ScalarDefine {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let mut names = arguments.iter().filter_map(|atom| atom.symbol());
         let template = names.find(|&name| name != Symbol::of("-k")).unwrap_or(Symbol::FLOAT);

@@ -80,11 +80,11 @@ impl Struct {
     }
 }
 
-pub struct Drawing;
+pub struct DrawInstruction;
 
 class! {
     /// Tells Pd how to draw a template's scalars. It does nothing here.
-    Drawing as "drawpolygon" | "drawcurve" | "filledpolygon" | "filledcurve" | "plot" | "drawtext" | "drawnumber" | "drawsymbol" {
+    DrawInstruction as "drawpolygon" | "drawcurve" | "filledpolygon" | "filledcurve" | "plot" | "drawtext" | "drawnumber" | "drawsymbol" {
         new();
         inlets {
             /// Whether to draw.
@@ -96,7 +96,7 @@ class! {
     }
 }
 
-impl Drawing {
+impl DrawInstruction {
     fn new(_: &mut BuildContext) -> Self {
         Self
     }

@@ -9,11 +9,11 @@ use std::cell::RefCell;
 
 /// The pointer of each `[pointer]` by its box, and of each `[vpointer]` by its name.
 #[derive(Default)]
-struct Places(RefCell<FxHashMap<Owner, Pointer>>);
+struct Pointers(RefCell<FxHashMap<Owner, Pointer>>);
 
 type Owner = Result<Symbol, NodeId>;
 
-pub struct Cursor {
+pub struct PointerObject {
     owner: Owner,
     templates: Box<[Atom]>,
 }
@@ -21,7 +21,7 @@ pub struct Cursor {
 class! {
     /// Holds a pointer, and moves it along a canvas's scalars. Each argument is a template that gets
     /// an outlet. All `[vpointer NAME]` boxes of one name hold the same pointer.
-    Cursor as "pointer" | "vpointer" {
+    PointerObject as "pointer" | "vpointer" {
         new(templates: &[Atom]);
         inlets {
             /// Moves or gives the pointer.
@@ -64,13 +64,13 @@ class! {
     }
 }
 
-impl Cursor {
+impl PointerObject {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Self {
         let (owner, templates) = match (cx.name, arguments) {
             ("vpointer", [Atom::Symbol(name), templates @ ..]) => (Ok(*name), templates),
             _ => (Err(cx.node.id), arguments),
         };
-        cx.singleton::<Places>().0.borrow_mut().entry(owner).or_default();
+        cx.singleton::<Pointers>().0.borrow_mut().entry(owner).or_default();
         Self { owner, templates: templates.into() }
     }
 
@@ -79,12 +79,12 @@ impl Cursor {
     }
 
     fn store(&self, cx: &NodeContext, pointer: Pointer) {
-        cx.singleton::<Places>().0.borrow_mut().insert(self.owner, pointer);
+        cx.singleton::<Pointers>().0.borrow_mut().insert(self.owner, pointer);
     }
 
     /// The pointer and its box. If it is empty or out of date, that is reported.
     fn place<'a>(&self, cx: &NodeContext<'a>) -> Option<(Pointer, NodeContext<'a>)> {
-        let pointer = *cx.singleton::<Places>().0.borrow().get(&self.owner)?;
+        let pointer = *cx.singleton::<Pointers>().0.borrow().get(&self.owner)?;
         let node = cx.world.node(NodeId(pointer.node)).filter(|node| !node.is_deleted.get());
         if node.is_none() {
             cx.error("its pointer is empty or out of date; send it `traverse` or a pointer");

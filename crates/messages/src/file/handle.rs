@@ -9,13 +9,13 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 /// The open file, and whether it is open for writing.
 type Slot = StateCell<Option<(File, bool)>>;
 
-pub struct Define {
+pub struct FileDefine {
     slot: Slot,
 }
 
 class! {
     /// Lets the `[file handle]` boxes of this name share one open file.
-    Define as "file define" {
+    FileDefine as "file define" {
         new(name: Symbol = Symbol::EMPTY);
         inlets {
             /// Its name, which takes no messages.
@@ -25,14 +25,14 @@ class! {
     }
 }
 
-impl Define {
+impl FileDefine {
     fn new(cx: &mut BuildContext, name: Symbol) -> Self {
         cx.bind(name, 0);
         Self { slot: Slot::default() }
     }
 }
 
-pub struct Handle {
+pub struct FileHandle {
     own: Slot,
     name: Cell<Symbol>,
     is_verbose: Cell<bool>,
@@ -40,7 +40,7 @@ pub struct Handle {
 
 class! {
     /// Reads and writes a file as lists of bytes. An argument names a `[file define]` to share.
-    Handle as "file handle" | "file" {
+    FileHandle as "file handle" | "file" {
         new(flags_and_name: &[Atom]);
         inlets {
             /// What to do.
@@ -78,7 +78,7 @@ fn not_open() -> io::Error {
     io::Error::other("no file is open")
 }
 
-impl Handle {
+impl FileHandle {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Self {
         let last = arguments.last().and_then(|last| last.symbol());
         let name = last.filter(|&name| !cx.text(name).starts_with('-')).unwrap_or_default();

@@ -8,9 +8,9 @@ mod system;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[
-    handle::Handle::CLASS,
-    handle::Define::CLASS,
-    names::Names::CLASS,
-    system::Query::CLASS,
-    system::Change::CLASS,
+    handle::FileHandle::CLASS,
+    handle::FileDefine::CLASS,
+    names::FilePath::CLASS,
+    system::FileQuery::CLASS,
+    system::FileChange::CLASS,
 ];

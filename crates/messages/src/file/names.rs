@@ -2,7 +2,7 @@
 
 use santoor_runtime::prelude::*;
 
-pub struct Names {
+pub struct FilePath {
     function: &'static str,
 }
 
@@ -10,7 +10,7 @@ class! {
     /// Works on a path without looking at the disk. `split` gives its parts and `join` takes them.
     /// `splitext` parts it at its extension, and `splitname` at its last slash. `isabsolute` gives 1
     /// or 0, and `normalize` takes out `.`, `..` and doubled slashes.
-    Names as "file split" | "file join" | "file splitext" | "file splitname" | "file isabsolute" | "file normalize" {
+    FilePath as "file split" | "file join" | "file splitext" | "file splitname" | "file isabsolute" | "file normalize" {
         new();
         inlets {
             /// The path.
@@ -44,7 +44,7 @@ fn normalized(path: &str) -> String {
     format!("{}{middle}{}", slash(is_absolute), slash(path.ends_with('/') && !middle.is_empty()))
 }
 
-impl Names {
+impl FilePath {
     fn new(cx: &mut BuildContext) -> Self {
         Self { function: cx.name }
     }

@@ -9,7 +9,7 @@ use santoor_runtime::prelude::*;
 use std::io;
 use std::path::Path;
 
-pub struct Query {
+pub struct FileQuery {
     function: &'static str,
     is_verbose: Cell<bool>,
 }
@@ -19,7 +19,7 @@ class! {
     /// each fact. `which` looks along the search path and `glob` matches a pattern: both give a path,
     /// and 1 for a folder. `patchpath` gives a path beside the patch. `cwd` gives or moves the folder
     /// that relative paths start from.
-    Query as "file stat" | "file size" | "file isfile" | "file isdirectory" | "file which" | "file glob" | "file patchpath" | "file cwd" {
+    FileQuery as "file stat" | "file size" | "file isfile" | "file isdirectory" | "file which" | "file glob" | "file patchpath" | "file cwd" {
         new(flags: &[Atom]);
         inlets {
             /// The question.
@@ -93,7 +93,7 @@ fn send_matches(cx: &mut MessageContext, pattern: Symbol) -> io::Result<()> {
     if found.is_empty() { Err(io::Error::other(format!("nothing matches {text}"))) } else { Ok(()) }
 }
 
-impl Query {
+impl FileQuery {
     fn new(cx: &mut BuildContext, flags: &[Atom]) -> Self {
         Self { function: cx.name, is_verbose: verbosity(flags) }
     }
@@ -146,14 +146,14 @@ impl Query {
     }
 }
 
-pub struct Change {
+pub struct FileChange {
     function: &'static str,
     is_verbose: Cell<bool>,
 }
 
 class! {
     /// Makes a folder, or deletes, copies or moves a file. It may do so only where the patch may write.
-    Change as "file mkdir" | "file delete" | "file copy" | "file move" {
+    FileChange as "file mkdir" | "file delete" | "file copy" | "file move" {
         new(flags: &[Atom]);
         inlets {
             /// What to change.
@@ -177,7 +177,7 @@ class! {
     }
 }
 
-impl Change {
+impl FileChange {
     fn new(cx: &mut BuildContext, flags: &[Atom]) -> Self {
         Self { function: cx.name, is_verbose: verbosity(flags) }
     }

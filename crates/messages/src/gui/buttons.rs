@@ -10,13 +10,13 @@ use santoor_runtime::prelude::*;
 const DEAF_MS: f64 = 2.0;
 const MAX_CELLS: u8 = 128;
 
-pub struct Bang {
+pub struct Bng {
     names: Names,
 }
 
 control_class! {
     /// A button that turns any message into a bang.
-    Bang as "bng" {
+    Bng as "bng" {
         /// Presses the button.
         press {
             /// Bangs. If the send and receive names are the same, only the outlet gets it.
@@ -38,7 +38,7 @@ control_class! {
     }
 }
 
-impl Bang {
+impl Bng {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
         let saved = Saved::new(settings, 14..=14);
         Self { names: Names::saved(cx, saved, 4, saved.flag(3)) }
@@ -73,7 +73,7 @@ impl Bang {
     }
 }
 
-impl Adjustable for Bang {
+impl Adjustable for Bng {
     fn addresses(&self) -> [Option<Symbol>; 2] {
         [self.names.receive.get(), self.names.send.get()]
     }

@@ -5,7 +5,7 @@ use santoor_runtime::prelude::*;
 
 const SILENCE_DB: f32 = -101.0;
 
-pub struct Meter {
+pub struct Vu {
     names: Names,
     /// RMS and peak, in the order of the ports.
     levels_db: Cell<[f32; 2]>,
@@ -13,7 +13,7 @@ pub struct Meter {
 
 control_class! {
     /// A level meter. It passes decibels on, rounded to hundredths.
-    Meter as "vu" {
+    Vu as "vu" {
         /// The RMS level.
         rms {
             /// Sends both levels.
@@ -39,7 +39,7 @@ control_class! {
     }
 }
 
-impl Meter {
+impl Vu {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
         let receive = Saved::new(settings, 11..=usize::MAX).name(cx, 2);
         Self { names: Names::new(cx, None, receive, false), levels_db: Cell::new([SILENCE_DB; 2]) }
@@ -69,14 +69,14 @@ impl Meter {
     }
 }
 
-pub struct Backdrop {
+pub struct Cnv {
     names: Names,
     position: Cell<[f32; 2]>,
 }
 
 control_class! {
     /// A coloured rectangle. It has no ports, and is reached by its receive name.
-    Backdrop as "cnv" | "my_canvas" {
+    Cnv as "cnv" | "my_canvas" {
         /// Messages to the receive name.
         name: Hidden {
             /// Sends its x and y to the send name.
@@ -92,7 +92,7 @@ control_class! {
     }
 }
 
-impl Backdrop {
+impl Cnv {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
         let names = Names::saved(cx, Saved::new(settings, 12..=13), 3, false);
         Self { names, position: Cell::new([cx.position.x as f32, cx.position.y as f32]) }

@@ -15,13 +15,13 @@ pub use parameters::read_parameters;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[
-    buttons::Bang::CLASS,
+    buttons::Bng::CLASS,
     buttons::Toggle::CLASS,
     buttons::Radio::CLASS,
     numbers::Slider::CLASS,
-    numbers::NumberBox::CLASS,
-    displays::Meter::CLASS,
-    displays::Backdrop::CLASS,
+    numbers::Nbx::CLASS,
+    displays::Vu::CLASS,
+    displays::Cnv::CLASS,
     atoms::AtomBox::CLASS,
     parameters::Parameters::CLASS,
 ];

@@ -93,7 +93,7 @@ impl Slider {
     }
 }
 
-pub struct NumberBox {
+pub struct Nbx {
     names: Names,
     value: Cell<f64>,
     range: Cell<(f64, f64)>,
@@ -102,7 +102,7 @@ pub struct NumberBox {
 
 control_class! {
     /// A number box that can save its value.
-    NumberBox as "nbx" | "my_numbox" {
+    Nbx as "nbx" | "my_numbox" {
         /// Sets the number.
         value {
             /// Sends the value.
@@ -132,7 +132,7 @@ control_class! {
     }
 }
 
-impl NumberBox {
+impl Nbx {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
         let saved = Saved::new(settings, 17..=usize::MAX);
         let number_box = Self {
@@ -204,7 +204,7 @@ impl Valued for Slider {
     }
 }
 
-impl Valued for NumberBox {
+impl Valued for Nbx {
     fn range(&self) -> ParameterRange {
         ParameterRange::of_range(self.range.get(), self.is_logarithmic.get())
     }

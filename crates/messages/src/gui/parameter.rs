@@ -1,9 +1,9 @@
 //! A control as the host sees it: a name, a range and a value.
 
 use super::atoms::AtomBox;
-use super::buttons::{Bang, Radio, Toggle};
+use super::buttons::{Bng, Radio, Toggle};
 use super::control::Adjustable;
-use super::numbers::{NumberBox, Slider};
+use super::numbers::{Nbx, Slider};
 use super::parameter_range::ParameterRange;
 use santoor_runtime::prelude::*;
 
@@ -19,7 +19,7 @@ pub fn control_of<'a>(cx: NodeContext<'a>) -> Option<&'a dyn Adjustable> {
     fn get<'a, T: Object + Adjustable>(cx: NodeContext<'a>) -> Option<&'a dyn Adjustable> {
         Some(cx.node.get::<T>()?)
     }
-    [get::<Slider>, get::<NumberBox>, get::<Toggle>, get::<Radio>, get::<Bang>, get::<AtomBox>]
+    [get::<Slider>, get::<Nbx>, get::<Toggle>, get::<Radio>, get::<Bng>, get::<AtomBox>]
         .iter()
         .find_map(|get| get(cx))
 }

@@ -2,12 +2,12 @@
 
 use santoor_runtime::prelude::*;
 
-pub struct Bytes;
+pub struct MidiIn;
 
 class! {
     /// Gives MIDI byte by byte: `[midiin]` all but real-time messages, `[sysexin]` only
     /// system-exclusive ones.
-    Bytes as "midiin" | "sysexin" {
+    MidiIn as "midiin" | "sysexin" {
         new();
         inlets {
             /// What arrives.
@@ -25,7 +25,7 @@ class! {
     }
 }
 
-impl Bytes {
+impl MidiIn {
     fn new(cx: &mut BuildContext) -> Self {
         let kind = if cx.name == "midiin" { Midi::Byte } else { Midi::Exclusive };
         cx.listen_to_midi(kind, 0);
@@ -38,11 +38,11 @@ impl Bytes {
     }
 }
 
-pub struct RealTime;
+pub struct MidiRealTimeIn;
 
 class! {
     /// Gives MIDI's real-time bytes, such as clock (248), start (250) and stop (252).
-    RealTime as "midirealtimein" {
+    MidiRealTimeIn as "midirealtimein" {
         new();
         inlets {
             /// What arrives.
@@ -60,7 +60,7 @@ class! {
     }
 }
 
-impl RealTime {
+impl MidiRealTimeIn {
     fn new(cx: &mut BuildContext) -> Self {
         cx.listen_to_midi(Midi::RealTime, 0);
         Self
@@ -136,7 +136,7 @@ macro_rules! channel_input {
 
 channel_input! {
     /// Gives the starts and ends of MIDI notes.
-    Notes as "notein" for Note {
+    NoteIn as "notein" for Note {
         list(pitch, velocity);
         /// The pitch.
         pitch,
@@ -147,7 +147,7 @@ channel_input! {
 
 channel_input! {
     /// Gives MIDI program changes.
-    Programs as "pgmin" for Program {
+    PgmIn as "pgmin" for Program {
         list(program);
         /// From 1 to 128.
         program,
@@ -156,7 +156,7 @@ channel_input! {
 
 channel_input! {
     /// Gives MIDI pitch bend.
-    Bends as "bendin" for Bend {
+    BendIn as "bendin" for Bend {
         list(bend);
         /// From 0 to 16383, with 8192 at rest.
         bend,
@@ -165,7 +165,7 @@ channel_input! {
 
 channel_input! {
     /// Gives the MIDI aftertouch of a whole channel.
-    Touches as "touchin" for Touch {
+    TouchIn as "touchin" for Touch {
         list(pressure);
         /// From 0 to 127.
         pressure,
@@ -174,7 +174,7 @@ channel_input! {
 
 channel_input! {
     /// Gives the MIDI aftertouch of single keys.
-    KeyTouches as "polytouchin" for KeyTouch {
+    PolyTouchIn as "polytouchin" for KeyTouch {
         list(pitch, pressure);
         /// From 0 to 127.
         pressure,
@@ -183,7 +183,7 @@ channel_input! {
     }
 }
 
-pub struct Controls {
+pub struct CtlIn {
     number: Option<f32>,
     channel: Option<f32>,
 }
@@ -191,7 +191,7 @@ pub struct Controls {
 class! {
     /// Gives MIDI control changes: all of them, those of one controller, or those of one controller
     /// on one channel. The controller -1 stands for all.
-    Controls as "ctlin" {
+    CtlIn as "ctlin" {
         new(number: f32 = -1.0, channel: f32 = 0.0);
         inlets {
             /// What arrives.
@@ -211,7 +211,7 @@ class! {
     }
 }
 
-impl Controls {
+impl CtlIn {
     fn new(cx: &mut BuildContext, number: f32, channel: f32) -> Self {
         cx.listen_to_midi(Midi::Control, 0);
         Self {

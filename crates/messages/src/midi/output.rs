@@ -5,13 +5,13 @@ use santoor_files::midi::codec::{
 };
 use santoor_runtime::prelude::*;
 
-pub struct Bytes {
+pub struct MidiOut {
     port: Cell<f32>,
 }
 
 class! {
     /// Sends raw MIDI, real-time and system-exclusive messages included.
-    Bytes as "midiout" {
+    MidiOut as "midiout" {
         new(port: f32 = 1.0);
         inlets {
             /// What to send.
@@ -29,7 +29,7 @@ class! {
     }
 }
 
-impl Bytes {
+impl MidiOut {
     fn new(_: &mut BuildContext, port: f32) -> Self {
         Self { port: port.into() }
     }
@@ -115,7 +115,7 @@ macro_rules! channel_output {
 
 channel_output! {
     /// Starts and ends MIDI notes.
-    Notes as "noteout" {
+    NoteOut as "noteout" {
         new();
         /// The pitch.
         pitch,
@@ -127,7 +127,7 @@ channel_output! {
 
 channel_output! {
     /// Sends MIDI control changes.
-    Controls as "ctlout" {
+    CtlOut as "ctlout" {
         new(number);
         /// From 0 to 127.
         value,
@@ -139,7 +139,7 @@ channel_output! {
 
 channel_output! {
     /// Sends MIDI program changes.
-    Programs as "pgmout" {
+    PgmOut as "pgmout" {
         new();
         /// From 1 to 128.
         program,
@@ -149,7 +149,7 @@ channel_output! {
 
 channel_output! {
     /// Sends MIDI pitch bend.
-    Bends as "bendout" {
+    BendOut as "bendout" {
         new();
         /// From -8192 to 8191, which is not the range that `[bendin]` gives.
         bend,
@@ -159,7 +159,7 @@ channel_output! {
 
 channel_output! {
     /// Sends MIDI aftertouch for a whole channel.
-    Touches as "touchout" {
+    TouchOut as "touchout" {
         new();
         /// From 0 to 127.
         pressure,
@@ -169,7 +169,7 @@ channel_output! {
 
 channel_output! {
     /// Sends MIDI aftertouch for single keys.
-    KeyTouches as "polytouchout" {
+    PolyTouchOut as "polytouchout" {
         new();
         /// From 0 to 127.
         pressure,

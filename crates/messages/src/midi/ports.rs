@@ -15,13 +15,13 @@ struct PortParser(Parser);
 
 state_fields!(PortParser);
 
-pub struct Ports {
+pub struct MidiPorts {
     parsers: Box<[Cell<PortParser>]>,
 }
 
 class! {
     /// The receiver named `/santoor/midi`.
-    Ports as "#midi" {
+    MidiPorts as "#midi" {
         new();
         inlets {
             /// MIDI for the patch.
@@ -42,7 +42,7 @@ fn as_byte(atom: &Atom) -> Option<u8> {
     atom.float().filter(|&value| f32::from(value as u8) == value).map(|value| value as u8)
 }
 
-impl Ports {
+impl MidiPorts {
     fn new(cx: &mut BuildContext) -> Self {
         cx.listen(cx.intern(MIDI_IN), 0);
         cx.intern(MIDI_OUT);

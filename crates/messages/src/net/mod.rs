@@ -10,7 +10,7 @@ use socket_worker::{Line, MAX_PACKET, kind};
 use std::cell::RefCell;
 use std::fmt::Write;
 
-pub const CLASSES: &[&Class] = &[Sender::CLASS, Receiver::CLASS];
+pub const CLASSES: &[&Class] = &[NetSend::CLASS, NetReceive::CLASS];
 
 const POLL_MS: f64 = 1.0;
 const MAX_RECORDS_PER_POLL: usize = 256;
@@ -166,11 +166,11 @@ macro_rules! socket_user {
     )+};
 }
 
-socket_user!(Sender, Receiver);
+socket_user!(NetSend, NetReceive);
 
 class! {
     /// Sends messages over TCP, or with `-u` over UDP. With `-b` they are lists of bytes.
-    Sender as "netsend" {
+    NetSend as "netsend" {
         new(flags: &[Atom]);
         inlets {
             /// What to do.
@@ -198,7 +198,7 @@ class! {
     }
 }
 
-impl Sender {
+impl NetSend {
     fn new(_: &mut BuildContext, flags: &[Atom]) -> Self {
         let is_udp = flags.first().and_then(|flag| flag.float()).is_some_and(|flag| flag != 0.0);
         Self { socket: Socket { outlets: [Some(1), Some(0), None], ..Socket::new(flags, is_udp) } }
@@ -220,7 +220,7 @@ impl Sender {
 class! {
     /// Takes messages over TCP, or with `-u` over UDP: `netreceive [-u] [-b] [-f] [PORT [ADDRESS]]`. With
     /// `-b` they are bytes. It listens on loopback only, unless it names an address or `--allow-listen` is given.
-    Receiver as "netreceive" {
+    NetReceive as "netreceive" {
         new(flags_and_port: &[Atom]);
         inlets {
             /// What to do.
@@ -244,7 +244,7 @@ class! {
     }
 }
 
-impl Receiver {
+impl NetReceive {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Self {
         let is_udp = matches!(arguments, [Atom::Float(_), Atom::Float(udp), ..] if *udp != 0.0);
         let socket = Socket::new(arguments, is_udp);

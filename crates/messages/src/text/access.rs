@@ -16,7 +16,7 @@ fn writable_line(cx: &NodeContext, number: f32) -> Option<usize> {
     index(number)
 }
 
-pub struct Get {
+pub struct TextGet {
     text: TextName,
     field: Cell<f32>,
     count: Cell<f32>,
@@ -24,7 +24,7 @@ pub struct Get {
 
 text_class! {
     /// Sends a line of a text, or some of its fields.
-    Get as "text get" {
+    TextGet as "text get" {
         new(name_field_and_count: &[Atom]);
         inlets {
             /// Which line.
@@ -53,7 +53,7 @@ text_class! {
     }
 }
 
-impl Get {
+impl TextGet {
     fn new(_: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, rest) = TextName::new(arguments)?;
         Ok(Self { text, field: setting(rest, 0, -1.0), count: setting(rest, 1, 1.0) })
@@ -90,7 +90,7 @@ impl Get {
     }
 }
 
-pub struct Set {
+pub struct TextSet {
     text: TextName,
     line: Cell<f32>,
     field: Cell<f32>,
@@ -98,7 +98,7 @@ pub struct Set {
 
 text_class! {
     /// Replaces a line of a text or some of its fields, or adds a line.
-    Set as "text set" {
+    TextSet as "text set" {
         new(name_line_and_field: &[Atom]);
         inlets {
             /// What to write.
@@ -122,7 +122,7 @@ text_class! {
     }
 }
 
-impl Set {
+impl TextSet {
     fn new(_: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, rest) = TextName::new(arguments)?;
         Ok(Self { text, line: setting(rest, 0, 0.0), field: setting(rest, 1, -1.0) })
@@ -149,14 +149,14 @@ impl Set {
     }
 }
 
-pub struct Insert {
+pub struct TextInsert {
     text: TextName,
     line: Cell<f32>,
 }
 
 text_class! {
     /// Puts a new line into a text.
-    Insert as "text insert" {
+    TextInsert as "text insert" {
         new(name_and_line: &[Atom]);
         inlets {
             /// What to insert.
@@ -175,7 +175,7 @@ text_class! {
     }
 }
 
-impl Insert {
+impl TextInsert {
     fn new(_: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, rest) = TextName::new(arguments)?;
         Ok(Self { text, line: setting(rest, 0, 0.0) })
@@ -205,11 +205,11 @@ macro_rules! name_only {
     )+};
 }
 
-name_only!(Delete, Size, ToList, FromList);
+name_only!(TextDelete, TextSize, TextToList, TextFromList);
 
 text_class! {
     /// Removes a line from a text.
-    Delete as "text delete" {
+    TextDelete as "text delete" {
         new(name: &[Atom]);
         inlets {
             /// Which line.
@@ -223,7 +223,7 @@ text_class! {
     }
 }
 
-impl Delete {
+impl TextDelete {
     fn delete(&self, cx: &mut MessageContext, number: f32) {
         let Some(lines) = self.text.find(cx) else { return };
         let mut lines = lines.edit(cx);
@@ -238,7 +238,7 @@ impl Delete {
 
 text_class! {
     /// Counts the lines of a text, or the fields of one line.
-    Size as "text size" {
+    TextSize as "text size" {
         new(name: &[Atom]);
         inlets {
             /// What to count.
@@ -257,7 +257,7 @@ text_class! {
     }
 }
 
-impl Size {
+impl TextSize {
     fn count_lines(&self, cx: &mut MessageContext) {
         let Some(lines) = self.text.find(cx) else { return };
         let count = lines.read(cx).count();
@@ -273,7 +273,7 @@ impl Size {
 
 text_class! {
     /// Sends a whole text as one list.
-    ToList as "text tolist" {
+    TextToList as "text tolist" {
         new(name: &[Atom]);
         inlets {
             /// Asks for the list.
@@ -290,7 +290,7 @@ text_class! {
     }
 }
 
-impl ToList {
+impl TextToList {
     fn send(&self, cx: &mut MessageContext) {
         let Some(lines) = self.text.find(cx) else { return };
         let mut list = cx.list();
@@ -301,7 +301,7 @@ impl ToList {
 
 text_class! {
     /// Replaces a whole text from one list.
-    FromList as "text fromlist" {
+    TextFromList as "text fromlist" {
         new(name: &[Atom]);
         inlets {
             /// The new text.
@@ -315,7 +315,7 @@ text_class! {
     }
 }
 
-impl FromList {
+impl TextFromList {
     fn fill(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let Some(lines) = self.text.find(cx) else { return };
         let mut lines = lines.edit(cx);

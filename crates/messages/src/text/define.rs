@@ -7,14 +7,14 @@ use santoor_runtime::Arena;
 use santoor_runtime::prelude::*;
 use std::cmp::Ordering;
 
-pub struct Define {
+pub struct TextDefine {
     lines: StateCell<Lines>,
 }
 
 class! {
     /// Holds a text, which is a series of messages, under a name. With `-k` before the name, the
     /// text is saved in the patch.
-    Define as "text define" | "text d" | "text" {
+    TextDefine as "text define" | "text d" | "text" {
         new(flags_and_name: &[Atom]);
         inlets {
             /// Messages for the text. They may be sent to its name too.
@@ -54,7 +54,7 @@ class! {
     }
 }
 
-impl Define {
+impl TextDefine {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         if cx.name == "text" && arguments.first().is_some_and(|first| first.symbol().is_some()) {
             return Err("write `text` and then define, get, set, insert, delete, size, tolist, \
@@ -204,7 +204,7 @@ struct FieldTexts(Arena<StateCell<Lines>>);
 
 fn text_in<'a>(cx: &NodeContext<'a>, field: &Field) -> Option<&'a StateCell<Lines>> {
     let holder = cx.world.node(NodeId(field.pointer.get().node));
-    if let Some(define) = holder.and_then(|node| node.get::<Define>()) {
+    if let Some(define) = holder.and_then(|node| node.get::<TextDefine>()) {
         return Some(&define.lines);
     }
     let FieldTexts(texts) = cx.singleton();
@@ -247,7 +247,7 @@ impl TextName {
         if let Some(field) = &self.field {
             return text_in(cx, field);
         }
-        let found = cx.find::<Define>(self.name.get());
+        let found = cx.find::<TextDefine>(self.name.get());
         if found.is_none() {
             let name = cx.text(self.name.get());
             cx.error(format_args!("there is no text named `{name}`; add a [text define {name}]"));

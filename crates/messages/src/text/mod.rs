@@ -13,16 +13,16 @@ mod tests;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[
-    define::Define::CLASS,
-    access::Get::CLASS,
-    access::Set::CLASS,
-    access::Insert::CLASS,
-    access::Delete::CLASS,
-    access::Size::CLASS,
-    access::ToList::CLASS,
-    access::FromList::CLASS,
-    search::Search::CLASS,
-    sequence::Sequence::CLASS,
+    define::TextDefine::CLASS,
+    access::TextGet::CLASS,
+    access::TextSet::CLASS,
+    access::TextInsert::CLASS,
+    access::TextDelete::CLASS,
+    access::TextSize::CLASS,
+    access::TextToList::CLASS,
+    access::TextFromList::CLASS,
+    search::TextSearch::CLASS,
+    sequence::TextSequence::CLASS,
     qlist::Qlist::CLASS,
     qlist::Textfile::CLASS,
 ];

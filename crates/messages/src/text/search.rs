@@ -52,7 +52,7 @@ impl Key {
     }
 }
 
-pub struct Search {
+pub struct TextSearch {
     text: TextName,
     /// Never empty.
     keys: Vec<Key>,
@@ -63,7 +63,7 @@ pub struct Search {
 text_class! {
     /// Finds a line of a text. The name is followed by the fields to compare, each with `>`, `>=`,
     /// `<`, `<=` or `near` before it unless it must be equal.
-    Search as "text search" {
+    TextSearch as "text search" {
         new(name_and_fields: &[Atom]);
         inlets {
             /// What to look for.
@@ -82,7 +82,7 @@ text_class! {
     }
 }
 
-impl Search {
+impl TextSearch {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, rest) = TextName::new(arguments)?;
         let (mut keys, mut relation) = (Vec::new(), Relation::Equal);

@@ -28,7 +28,7 @@ struct Cursor {
 
 state_fields!(Cursor { position, waited, receiver });
 
-pub struct Sequence {
+pub struct TextSequence {
     text: TextName,
     sends_by_name: bool,
     waits: Waits,
@@ -46,7 +46,7 @@ text_class! {
     /// Plays a text. After its name, `-g` sends each line to the receiver that it starts with and
     /// takes leading numbers for waits; `-w 1` takes one leading number for a wait, and `-w wait`
     /// the lines that start with `wait`; `-t 120 permin` sets the tempo.
-    Sequence as "text sequence" {
+    TextSequence as "text sequence" {
         new(name_and_flags: &[Atom]);
         inlets {
             /// Moves through the text.
@@ -80,7 +80,7 @@ text_class! {
     }
 }
 
-impl Sequence {
+impl TextSequence {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, mut flags) = TextName::new(arguments)?;
         let (mut sends_by_name, mut waits, mut tempo) =

@@ -1,6 +1,6 @@
 //! The calls of `santoor.h` that play a patch and talk to it.
 
-use crate::handles::{Handles, Miss};
+use crate::handles::{AccessError, Handles};
 use crate::types::{SantoorHandle, SantoorKind, SantoorReport, SantoorStatus, SantoorValue};
 use crate::{c_string, guarded, items, items_mut, text};
 use SantoorStatus::{BadArgument, BadHandle};
@@ -13,14 +13,14 @@ use std::ffi::c_char;
 use std::ptr::null;
 
 pub static ENGINES: Handles<Engine> = Handles::new();
-pub static CONTROLLERS: Handles<Remote> = Handles::new();
+pub static CONTROLLERS: Handles<ControllerState> = Handles::new();
 
 thread_local! {
     static LAST_ERROR: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
 /// A controller, and what its last report points to.
-pub struct Remote {
+pub struct ControllerState {
     controller: Controller,
     texts: Vec<Vec<u8>>,
     words: Vec<SantoorValue>,
@@ -28,9 +28,9 @@ pub struct Remote {
 }
 
 // SAFETY: the pointers in `words` lead into `texts`, which moves with them.
-unsafe impl Send for Remote {}
+unsafe impl Send for ControllerState {}
 
-impl Remote {
+impl ControllerState {
     pub fn new(controller: Controller) -> Self {
         Self { controller, texts: Vec::new(), words: Vec::new(), samples: Vec::new() }
     }
@@ -46,10 +46,10 @@ impl Remote {
         (self.texts, self.words, self.samples) = Default::default();
         let (kind, frame, text) = match self.controller.poll()? {
             Report::Print(line) => (SantoorKind::Print, 0, line),
-            Report::Problem(problem) if problem.severity == Severity::Warning => {
-                (SantoorKind::Warning, 0, problem.to_string())
+            Report::Problem(diagnostic) if diagnostic.severity == Severity::Warning => {
+                (SantoorKind::Warning, 0, diagnostic.to_string())
             }
-            Report::Problem(problem) => (SantoorKind::Error, 0, problem.to_string()),
+            Report::Problem(diagnostic) => (SantoorKind::Error, 0, diagnostic.to_string()),
             Report::Sent(event) | Report::Received(event) => {
                 for word in &event.message {
                     let symbol =
@@ -129,8 +129,8 @@ pub unsafe extern "C" fn santoor_process(
         let [inputs, outputs] = engine.channels().map(|channels| frames.saturating_mul(channels));
         let inputs = if input.is_null() { 0 } else { inputs };
         let span = |start: *const f32, count| start..start.wrapping_add(count);
-        let (heard, played) = (span(input, inputs), span(output, outputs));
-        if inputs > 0 && heard.start < played.end && played.start < heard.end {
+        let (input_span, output_span) = (span(input, inputs), span(output, outputs));
+        if inputs > 0 && input_span.start < output_span.end && output_span.start < input_span.end {
             return None;
         }
         // SAFETY: each is null or has that many frames, and they are apart.
@@ -140,8 +140,8 @@ pub unsafe extern "C" fn santoor_process(
     };
     run(|| match ENGINES.try_with(engine, process) {
         Ok(done) => done.ok_or(BadArgument),
-        Err(Miss::Busy) => Err(SantoorStatus::Busy),
-        Err(Miss::Stale) => Err(BadHandle),
+        Err(AccessError::Busy) => Err(SantoorStatus::Busy),
+        Err(AccessError::Stale) => Err(BadHandle),
     })
 }
 
@@ -250,7 +250,7 @@ pub unsafe extern "C" fn santoor_poll(
 ) -> SantoorStatus {
     run(|| {
         let place = std::ptr::NonNull::new(report).ok_or(BadArgument)?;
-        let next = CONTROLLERS.with(controller, Remote::poll).ok_or(BadHandle)?;
+        let next = CONTROLLERS.with(controller, ControllerState::poll).ok_or(BadHandle)?;
         // SAFETY: it is the caller's to fill.
         next.map(|next| unsafe { place.write(next) }).ok_or(SantoorStatus::Empty)
     })

@@ -1,4 +1,4 @@
-//! Numbers that stand for values, so that one that is stale or made up is refused.
+//! A table of values that C refers to by number, so that a stale or invented handle is rejected.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
 const SLOTS: usize = 4096;
 
-/// Common to all tables, so that a handle of one kind is none of another.
+/// Common to all tables, so that a handle from one is never valid in another.
 static SERIALS: AtomicU64 = AtomicU64::new(1);
 
 struct Slot<T> {
@@ -17,7 +17,7 @@ struct Slot<T> {
 
 pub struct Handles<T>([Slot<T>; SLOTS]);
 
-pub enum Miss {
+pub enum AccessError {
     Stale,
     Busy,
 }
@@ -59,13 +59,17 @@ impl<T> Handles<T> {
     }
 
     /// Never waits.
-    pub fn try_with<R>(&self, handle: u64, work: impl FnOnce(&mut T) -> R) -> Result<R, Miss> {
-        let mut value = match self.slot(handle).ok_or(Miss::Stale)?.value.try_lock() {
+    pub fn try_with<R>(
+        &self,
+        handle: u64,
+        work: impl FnOnce(&mut T) -> R,
+    ) -> Result<R, AccessError> {
+        let mut value = match self.slot(handle).ok_or(AccessError::Stale)?.value.try_lock() {
             Ok(value) => value,
             Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => return Err(Miss::Busy),
+            Err(TryLockError::WouldBlock) => return Err(AccessError::Busy),
         };
-        self.slot(handle).and(value.as_deref_mut()).map(work).ok_or(Miss::Stale)
+        self.slot(handle).and(value.as_deref_mut()).map(work).ok_or(AccessError::Stale)
     }
 
     pub fn remove(&self, handle: u64) -> Option<Box<T>> {

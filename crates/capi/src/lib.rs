@@ -1,6 +1,6 @@
 //! The C interfaces: santoor's own, from which `include/santoor.h` is made, and libpd's.
 //!
-//! Handles are numbers that are looked up, never pointers that are followed. The only memory that
+//! Handles are numbers that are looked up, never pointers that are dereferenced. The only memory that
 //! is trusted is what a caller passes with its length, or as a C string.
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 #![allow(unsafe_code)]

@@ -1,6 +1,6 @@
 //! The calls of `santoor.h` that make and close handles.
 
-use crate::calls::{CONTROLLERS, ENGINES, Remote, failure, run};
+use crate::calls::{CONTROLLERS, ControllerState, ENGINES, failure, run};
 use crate::handles::Handles;
 use crate::types::{SantoorHandle, SantoorStatus};
 use crate::{items, text};
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn santoor_open(
         let settings = SETTINGS.with(settings, |settings| settings.clone()).ok_or(BadHandle)?;
         let halves = santoor_engine::open(patch.ok_or(BadArgument)?, &settings).map_err(failure)?;
         let first = register(&ENGINES, halves.0)?;
-        let second = register(&CONTROLLERS, Remote::new(halves.1))
+        let second = register(&CONTROLLERS, ControllerState::new(halves.1))
             .inspect_err(|_| drop(ENGINES.remove(first)))?;
         // SAFETY: neither is null, and both are the caller's to fill.
         unsafe { (*engine, *controller) = (first, second) };

@@ -95,7 +95,7 @@ fn reports_and_arrays_cross_both_ways() {
         SantoorValue { symbol: c"né".as_ptr(), number: 0.0 },
         SantoorValue { symbol: null(), number: 2.5 },
     ];
-    let (mut heard, mut report) = (Vec::new(), MaybeUninit::<SantoorReport>::uninit());
+    let (mut reports, mut report) = (Vec::new(), MaybeUninit::<SantoorReport>::uninit());
     // SAFETY: every pointer is to what the call asks for, and a report's are followed before the next poll.
     unsafe {
         assert_eq!(santoor_send_at(controller, 70, c"/in".as_ptr(), words.as_ptr(), 2), OK);
@@ -114,7 +114,7 @@ fn reports_and_arrays_cross_both_ways() {
                 let word = |word: &SantoorValue| {
                     text(word.symbol).map_or(word.number.to_string(), String::from)
                 };
-                heard.push(match kind {
+                reports.push(match kind {
                     SantoorKind::Sent => format!(
                         "{frame} {}",
                         Vec::from_iter(items(words, count).unwrap().iter().map(word)).join(" ")
@@ -143,7 +143,7 @@ fn reports_and_arrays_cross_both_ways() {
         "heard: né 2.5",
         "[1.0, 9.0, 3.0]",
     ];
-    assert_eq!(heard, expected);
+    assert_eq!(reports, expected);
     let mut sound = [0.0; 8192];
     assert_eq!([santoor_reload(controller), play(engine, &mut sound)], [OK; 2]);
     assert_eq!(sound[8191], 1.0);
@@ -223,9 +223,9 @@ unsafe extern "C" {
     fn libpd_process_float(ticks: c_int, input: *const f32, output: *mut f32) -> c_int;
 }
 
-thread_local!(static HEARD: std::cell::Cell<f32> = const { std::cell::Cell::new(0.0) });
-extern "C" fn hear(_: *const c_char, value: f32) {
-    HEARD.set(HEARD.get() + value);
+thread_local!(static RECEIVED: std::cell::Cell<f32> = const { std::cell::Cell::new(0.0) });
+extern "C" fn add_received(_: *const c_char, value: f32) {
+    RECEIVED.set(RECEIVED.get() + value);
 }
 
 #[test]
@@ -236,7 +236,7 @@ fn libpds_process_call_and_hooks_allocate_nothing_in_the_steady_state() {
     let folder = CString::new(player.folder.path().to_str().unwrap()).unwrap();
     let (instance, mut sound) = (libpd_new_instance(), [0.0; 30 * 128]);
     libpd_init_audio(0, 2, 48_000);
-    libpd_set_floathook(hear);
+    libpd_set_floathook(add_received);
     // SAFETY: the texts are C strings, and the buffer holds that many stereo blocks.
     unsafe {
         assert!(!libpd_bind(c"tick".as_ptr()).is_null());
@@ -246,19 +246,19 @@ fn libpds_process_call_and_hooks_allocate_nothing_in_the_steady_state() {
         assert_eq!(assert_no_alloc(|| libpd_process_float(30, null(), sound.as_mut_ptr())), 0);
         assert_eq!(violation_count(), violations);
     }
-    assert_eq!((HEARD.get(), sound), (22.0, [0.5; 30 * 128]));
+    assert_eq!((RECEIVED.get(), sound), (22.0, [0.5; 30 * 128]));
     libpd_free_instance(instance);
 }
 
 #[test]
 fn libpds_instances_are_apart_and_their_hooks_may_send() {
     extern "C" fn count_down(name: *const c_char, value: f32) {
-        hear(name, value);
+        add_received(name, value);
         // SAFETY: a hook's name is a C string.
         assert!(value == 0.0 || unsafe { libpd_float(name, value - 1.0) } == 0);
     }
     extern "C" fn free(data: *mut c_void) {
-        hear(null(), data.addr() as f32);
+        add_received(null(), data.addr() as f32);
     }
     // SAFETY: it is a C string.
     let send = || unsafe { libpd_float(c"x".as_ptr(), 3.0) };
@@ -268,10 +268,10 @@ fn libpds_instances_are_apart_and_their_hooks_may_send() {
     // SAFETY: it is a C string.
     unsafe { libpd_bind(c"x".as_ptr()) };
     let second = libpd_new_instance();
-    assert_eq!((send(), HEARD.get()), (-1, 0.0));
+    assert_eq!((send(), RECEIVED.get()), (-1, 0.0));
     libpd_set_instance(first);
-    assert_eq!((send(), HEARD.get()), (0, 6.0));
+    assert_eq!((send(), RECEIVED.get()), (0, 6.0));
     [first, second].into_iter().for_each(|instance| libpd_free_instance(instance));
     libpd_set_instance(first);
-    assert_eq!((send(), HEARD.get()), (-1, 106.0));
+    assert_eq!((send(), RECEIVED.get()), (-1, 106.0));
 }

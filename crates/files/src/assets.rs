@@ -1,5 +1,5 @@
-//! Files that a host holds in memory. Each set stands at a folder name of its own, so that the
-//! paths into it pass through searching and caching as any others do.
+//! Files that a host holds in memory. Each set is mounted at a folder name of its own, so that
+//! searching and caching treat its paths like any others.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 const ROOT_PREFIX: &str = "<assets-";
 
-/// Only leads from a folder name to its set. No engine can see another's files through it.
+/// Maps a folder name to its set. No engine can see another's files through it.
 static SETS: Mutex<Vec<Weak<Set>>> = Mutex::new(Vec::new());
 static SERIALS: AtomicU64 = AtomicU64::new(1);
 
@@ -33,8 +33,8 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Without `.` and `..`, which cannot lead above the top.
-fn plain<'a>(parts: impl Iterator<Item = Component<'a>>) -> PathBuf {
+/// Without `.` and `..`, and never above the root of the set.
+fn normalized<'a>(parts: impl Iterator<Item = Component<'a>>) -> PathBuf {
     let mut path = PathBuf::new();
     for part in parts {
         match part {
@@ -59,13 +59,13 @@ impl Assets {
     /// Adds a file by its path from the top of the set, or replaces it for the next reload.
     pub fn insert(&self, path: impl AsRef<Path>, bytes: impl Into<Arc<[u8]>>) {
         let asset = Asset { bytes: bytes.into(), serial: SERIALS.fetch_add(1, Relaxed) };
-        lock(&self.0.files).insert(plain(path.as_ref().components()), asset);
+        lock(&self.0.files).insert(normalized(path.as_ref().components()), asset);
     }
 
     /// The full path of a file or folder that the set has by this relative one.
     #[doc(hidden)]
     pub fn locate(&self, path: &Path) -> Option<PathBuf> {
-        let inner = plain(path.components());
+        let inner = normalized(path.components());
         let is_here = self.get(&inner).is_some() || !self.children(&inner).is_empty();
         (is_here && path.is_relative()).then(|| self.full_path(&inner))
     }
@@ -78,7 +78,7 @@ impl Assets {
             part.as_os_str().to_str().filter(|name| name.starts_with(ROOT_PREFIX))
         })?;
         let set = lock(&SETS).iter().filter_map(Weak::upgrade).find(|set| set.root == root)?;
-        Some((Self(set), plain(parts)))
+        Some((Self(set), normalized(parts)))
     }
 
     #[doc(hidden)]

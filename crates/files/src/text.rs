@@ -1,4 +1,4 @@
-//! The one place where a file becomes text.
+//! Reads a file as text, or as a patch.
 
 use santoor_patch::{Diagnostic, Document, Format, pd, wire};
 use std::io::{self, Read};
@@ -38,8 +38,8 @@ pub fn parse_patch(path: &Path, text: &str) -> Result<Document, Diagnostic> {
             .map_err(|error| Diagnostic::error(path, Some(error.span.line), error.message));
     }
     wire::read(text).map_err(|errors| {
-        let problems = errors.iter().map(|error| Diagnostic::quoting(path, text, error));
-        let all = problems.reduce(|mut all, next| {
+        let diagnostics = errors.iter().map(|error| Diagnostic::quoting(path, text, error));
+        let all = diagnostics.reduce(|mut all, next| {
             all.message += &format!("\n{next}");
             all
         });

@@ -24,9 +24,9 @@ impl WriteSandbox {
     pub fn check(&self, path: &Path) -> io::Result<()> {
         let real = |folder: &PathBuf| fs::canonicalize(&folder.join(".")).ok();
         let home = fs::home_folder().as_ref().and_then(real);
-        let is_narrow =
+        let is_specific =
             |folder: &PathBuf| folder.parent().is_some() && Some(folder) != home.as_ref();
-        let usual = self.usual.iter().filter_map(real).filter(is_narrow);
+        let usual = self.usual.iter().filter_map(real).filter(is_specific);
         let mut allowed = usual.chain(self.granted.iter().filter_map(real));
         match destination(path) {
             Some(path) if allowed.any(|folder| path.starts_with(&folder) && path != folder) => {

@@ -5,7 +5,7 @@ use santoor_runtime::prelude::*;
 pub const CLASSES: &[&Class] = &[Choice::CLASS];
 
 const DIMENSIONS: usize = 10;
-const READY_VECTORS: usize = 64;
+const RESERVED_VECTORS: usize = 64;
 
 struct Candidate {
     direction: [f32; DIMENSIONS],
@@ -56,7 +56,7 @@ fn dot(left: &[f32], right: &[f32]) -> f32 {
 
 impl Choice {
     fn new(_: &mut BuildContext, avoids_repeats: f32) -> Self {
-        let candidates = StateCell::new(Vec::with_capacity(READY_VECTORS));
+        let candidates = StateCell::new(Vec::with_capacity(RESERVED_VECTORS));
         Self { candidates, avoids_repeats: avoids_repeats != 0.0 }
     }
 
@@ -78,9 +78,9 @@ impl Choice {
     }
 
     fn choose(&self, cx: &mut MessageContext, numbers: &[Atom]) {
-        let (wish, mut candidates) = (vector(numbers), self.candidates.edit(cx));
+        let (target, mut candidates) = (vector(numbers), self.candidates.edit(cx));
         let score = |it: &Candidate| {
-            dot(&it.direction, &wish) * if self.avoids_repeats { it.age.ln() } else { 1.0 }
+            dot(&it.direction, &target) * if self.avoids_repeats { it.age.ln() } else { 1.0 }
         };
         let scores = candidates.iter().map(score).enumerate().filter(|(_, score)| *score > 0.0);
         let best = scores.reduce(|best, next| if next.1 > best.1 { next } else { best });

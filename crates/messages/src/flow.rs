@@ -163,7 +163,7 @@ impl Trigger {
 
 struct Until {
     /// Shared with any loop that starts inside this one, as in Pd.
-    turns_left: Cell<u64>,
+    iterations_left: Cell<u64>,
 }
 
 class! {
@@ -193,7 +193,7 @@ class! {
 
 impl Until {
     fn new(_: &mut BuildContext) -> Self {
-        Self { turns_left: Cell::new(0) }
+        Self { iterations_left: Cell::new(0) }
     }
 
     fn forever(&self, cx: &mut MessageContext) {
@@ -201,15 +201,15 @@ impl Until {
     }
 
     fn count(&self, cx: &mut MessageContext, turns: f32) {
-        self.turns_left.set(turns as u64);
-        while self.turns_left.get() > 0 && cx.spend(1) {
-            self.turns_left.set(self.turns_left.get() - 1);
+        self.iterations_left.set(turns as u64);
+        while self.iterations_left.get() > 0 && cx.spend(1) {
+            self.iterations_left.set(self.iterations_left.get() - 1);
             cx.send_bang(0);
         }
     }
 
     fn stop(&self, _: &mut MessageContext) {
-        self.turns_left.set(0);
+        self.iterations_left.set(0);
     }
 }
 

@@ -15,7 +15,7 @@ pub fn byte(atom: &Atom) -> u8 {
 }
 
 /// Writes a message as a message box would hold it.
-fn spell(cx: &NodeContext, message: Message, text: &mut String) {
+fn write_message(cx: &NodeContext, message: Message, text: &mut String) {
     let mut atoms = cx.list();
     match message {
         Message::Float(_) | Message::List([Atom::Float(_), ..]) | Message::Other(..) => {}
@@ -82,7 +82,7 @@ impl FudiFormat {
         if let Message::Float(_) | Message::List([Atom::Float(_), ..]) = message {
             text.extend([cx.text(message.selector()).as_str(), " "]);
         }
-        spell(cx, message, &mut text);
+        write_message(cx, message, &mut text);
         text.push_str(self.ending);
         push_bytes(&mut bytes, text.as_bytes());
         cx.send_list(0, &bytes);
@@ -152,7 +152,7 @@ impl Stdout {
             return cx.print(String::from_utf8_lossy(&bytes).trim_end_matches('\n'));
         }
         let mut text = cx.string();
-        spell(cx, message, &mut text);
+        write_message(cx, message, &mut text);
         cx.print(format_args!("{text}{}", self.ending));
     }
 }

@@ -187,8 +187,8 @@ impl Random {
     fn pick(&self, cx: &mut MessageContext) {
         self.generator.update(|last| last.wrapping_mul(472_940_017).wrapping_add(832_416_023));
         let range = truncate(self.range.get()).max(1);
-        let share = f64::from(self.generator.get()) / 4_294_967_296.0;
-        cx.send_float(0, ((f64::from(range) * share) as i32).min(range - 1) as f32);
+        let fraction = f64::from(self.generator.get()) / 4_294_967_296.0;
+        cx.send_float(0, ((f64::from(range) * fraction) as i32).min(range - 1) as f32);
     }
 
     fn seed(&self, _: &mut MessageContext, seed: f32) {

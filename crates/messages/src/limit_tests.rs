@@ -1,16 +1,16 @@
-//! Where the message classes part from Pd on purpose: mistakes and runaways get an error, and the
+//! Where the message classes differ from Pd on purpose: mistakes and runaways get an error, and the
 //! patch plays on.
 
 use santoor_testkit::Player;
 
-/// Asserts that the patch reports this problem, and that a later event still happens.
-fn assert_survives(boxes: &[&str], wires: &str, problem: &str) {
+/// Asserts that the patch reports this diagnostic, and that a later event still happens.
+fn assert_survives(boxes: &[&str], wires: &str, diagnostic: &str) {
     let last = boxes.len();
     let boxes = [boxes, &["delay 5", "print later"]].concat();
     let mut player = Player::new(&boxes, &format!("0>{last} {last}>{} {wires}", last + 1));
     player.play(8);
-    let problems = player.problems();
-    assert!(problems.iter().any(|line| line.contains(problem)), "{problems:?}");
+    let diagnostics = player.problems();
+    assert!(diagnostics.iter().any(|line| line.contains(diagnostic)), "{diagnostics:?}");
     assert_eq!(player.printed(), ["later: bang"]);
 }
 

@@ -21,8 +21,8 @@ impl Ramp {
         if now >= self.end {
             return self.to;
         }
-        let share = (self.end.0 - self.start.0).recip() * (now.0 - self.start.0);
-        (f64::from(self.from) + share * f64::from(self.to - self.from)) as f32
+        let fraction = (self.end.0 - self.start.0).recip() * (now.0 - self.start.0);
+        (f64::from(self.from) + fraction * f64::from(self.to - self.from)) as f32
     }
 }
 

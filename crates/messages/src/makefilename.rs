@@ -1,6 +1,6 @@
 //! Builds symbols from a format.
 
-use santoor_patch::atom::printf::{self, Argument as Filling};
+use santoor_patch::atom::printf::{self, Argument as FormatArgument};
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[MakeFilename::CLASS];
@@ -8,11 +8,11 @@ pub const CLASSES: &[&Class] = &[MakeFilename::CLASS];
 struct MakeFilename {
     format: Cell<Symbol>,
     /// Most boxes name the same few voices or arrays again and again.
-    recent: [Cell<Option<Made>>; 32],
+    recent: [Cell<Option<CachedSymbol>>; 32],
 }
 
 #[derive(Clone, Copy)]
-struct Made {
+struct CachedSymbol {
     format: Symbol,
     value_bits: u32,
     symbol: Symbol,
@@ -50,35 +50,38 @@ impl MakeFilename {
     }
 
     fn blank(&self, cx: &mut MessageContext) {
-        self.output(cx, Filling::Nothing);
+        self.output(cx, FormatArgument::Nothing);
     }
 
     fn number(&self, cx: &mut MessageContext, value: f32) {
         let (format, value_bits) = (self.format.get(), value.to_bits());
         let recent = &self.recent[value as usize % self.recent.len()];
-        if recent.get().is_none_or(|made| (made.format, made.value_bits) != (format, value_bits)) {
-            let symbol = self.fill(cx, Filling::Number(value));
-            recent.set(symbol.map(|symbol| Made { format, value_bits, symbol }));
+        if recent
+            .get()
+            .is_none_or(|cached| (cached.format, cached.value_bits) != (format, value_bits))
+        {
+            let symbol = self.fill(cx, FormatArgument::Number(value));
+            recent.set(symbol.map(|symbol| CachedSymbol { format, value_bits, symbol }));
         }
-        if let Some(made) = recent.get() {
-            cx.send_symbol(0, made.symbol);
+        if let Some(cached) = recent.get() {
+            cx.send_symbol(0, cached.symbol);
         }
     }
 
     fn symbol(&self, cx: &mut MessageContext, value: Symbol) {
         let text = cx.text(value);
-        self.output(cx, Filling::Text(&text));
+        self.output(cx, FormatArgument::Text(&text));
     }
 
-    fn output(&self, cx: &mut MessageContext, filling: Filling) {
-        if let Some(symbol) = self.fill(cx, filling) {
+    fn output(&self, cx: &mut MessageContext, argument: FormatArgument) {
+        if let Some(symbol) = self.fill(cx, argument) {
             cx.send_symbol(0, symbol);
         }
     }
 
-    fn fill(&self, cx: &NodeContext, filling: Filling) -> Option<Symbol> {
+    fn fill(&self, cx: &NodeContext, argument: FormatArgument) -> Option<Symbol> {
         let (format, mut text) = (cx.text(self.format.get()), cx.string());
-        if printf::write(&mut text, &format, filling).is_err() {
+        if printf::write(&mut text, &format, argument).is_err() {
             cx.error(format_args!(
                 "`{format}` has more than one conversion; chain two boxes, and write %% for a percent sign"
             ));

@@ -1,6 +1,6 @@
 //! Classes that keep track of notes, each a pitch and a velocity. A velocity of 0 ends a note.
 
-use crate::pending::Pending;
+use crate::pending::PendingEvents;
 use santoor_patch::atom::number::truncate;
 use santoor_runtime::prelude::*;
 use std::collections::VecDeque;
@@ -10,7 +10,7 @@ pub const CLASSES: &[&Class] = &[MakeNote::CLASS, StripNote::CLASS, Poly::CLASS,
 struct MakeNote {
     velocity: Cell<f32>,
     duration_ms: Cell<f32>,
-    pending: Pending,
+    pending: PendingEvents,
 }
 
 class! {
@@ -54,7 +54,7 @@ impl MakeNote {
         Self {
             velocity: velocity.into(),
             duration_ms: duration_ms.into(),
-            pending: Pending::new(1),
+            pending: PendingEvents::new(1),
         }
     }
 
@@ -257,7 +257,7 @@ impl Poly {
 }
 
 /// Room for every key of a MIDI keyboard.
-const READY_NUMBERS: usize = 128;
+const RESERVED_NUMBERS: usize = 128;
 
 struct Bag {
     adds: Cell<f32>,
@@ -296,7 +296,7 @@ impl Bag {
     fn new(_: &mut BuildContext) -> Self {
         Self {
             adds: Cell::new(0.0),
-            numbers: StateCell::new(VecDeque::with_capacity(READY_NUMBERS)),
+            numbers: StateCell::new(VecDeque::with_capacity(RESERVED_NUMBERS)),
         }
     }
 

@@ -10,7 +10,7 @@ pub const CLASSES: &[&Class] = &[OscFormat::CLASS, OscParse::CLASS];
 
 const MAX_BUNDLE_DEPTH: usize = 16;
 const MAX_STRING_BYTES: usize = 1000;
-const READY_BYTES: usize = 256;
+const RESERVED_BYTES: usize = 256;
 
 fn pad(packet: &mut Vec<Atom>) {
     packet.resize(packet.len().next_multiple_of(4), 0.0.into());
@@ -59,7 +59,7 @@ impl OscFormat {
             _ => (Symbol::EMPTY, arguments),
         };
         let format = Self {
-            address: StateCell::new(String::with_capacity(READY_BYTES)),
+            address: StateCell::new(String::with_capacity(RESERVED_BYTES)),
             types: types.into(),
         };
         format.set_address(cx, parts);

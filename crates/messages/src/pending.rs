@@ -4,29 +4,29 @@ use santoor_runtime::prelude::*;
 use std::collections::VecDeque;
 
 /// Events that can wait before the queue has to grow.
-const READY_EVENTS: usize = 128;
+const RESERVED_EVENTS: usize = 128;
 
 /// One atom of an event. Those of one event lie side by side and share their `due`.
 #[derive(Clone, Copy)]
-pub struct Part {
+pub struct QueuedAtom {
     due: Due,
     index: usize,
     atom: Atom,
 }
 
-state_fields!(Part { due, index, atom });
+state_fields!(QueuedAtom { due, index, atom });
 
-pub struct Pending {
+pub struct PendingEvents {
     /// Soonest first.
-    pub queue: StateCell<VecDeque<Part>>,
+    pub queue: StateCell<VecDeque<QueuedAtom>>,
     /// What a flush has still to send, newest last.
-    flushing: StateCell<VecDeque<Part>>,
+    flushing: StateCell<VecDeque<QueuedAtom>>,
 }
 
-impl Pending {
+impl PendingEvents {
     pub fn new(atoms_per_event: usize) -> Self {
         let room =
-            || StateCell::new(VecDeque::with_capacity(READY_EVENTS * atoms_per_event.min(16)));
+            || StateCell::new(VecDeque::with_capacity(RESERVED_EVENTS * atoms_per_event.min(16)));
         Self { queue: room(), flushing: room() }
     }
 
@@ -34,15 +34,15 @@ impl Pending {
         let due = cx.due_in_ms(delay_ms.into());
         let mut queue = self.queue.edit(cx);
         let place = match queue.back() {
-            Some(last) if last.due > due => queue.partition_point(|part| part.due < due),
+            Some(last) if last.due > due => queue.partition_point(|queued| queued.due < due),
             _ => queue.len(),
         };
         let moved = place.min(queue.len() - place).saturating_mul(atoms.len());
         if cx.may_hold(queue.len() + atoms.len()) && cx.spend_on_moving(moved) {
             for (index, atom) in atoms.enumerate() {
-                queue.insert(place + index, Part { due, index, atom });
+                queue.insert(place + index, QueuedAtom { due, index, atom });
             }
-            follow(cx, &queue);
+            set_clock_to_first(cx, &queue);
         }
     }
 
@@ -51,11 +51,11 @@ impl Pending {
         let mut atoms = cx.list();
         {
             let mut queue = self.queue.edit(cx);
-            let Some(&Part { due, .. }) = queue.front() else { return };
-            while let Some(part) = queue.pop_front_if(|part| part.due == due) {
-                atoms.push(part.atom);
+            let Some(&QueuedAtom { due, .. }) = queue.front() else { return };
+            while let Some(queued) = queue.pop_front_if(|queued| queued.due == due) {
+                atoms.push(queued.atom);
             }
-            follow(cx, &queue);
+            set_clock_to_first(cx, &queue);
         }
         send(cx, &atoms);
     }
@@ -70,7 +70,7 @@ impl Pending {
 
     fn take_newest(&self, cx: &NodeContext, atoms: &mut Vec<Atom>) -> bool {
         let (mut queue, mut flushing) = (self.queue.edit(cx), self.flushing.edit(cx));
-        queue.make_contiguous().sort_unstable_by_key(|part| (part.due.ticket(), part.index));
+        queue.make_contiguous().sort_unstable_by_key(|queued| (queued.due.ticket(), queued.index));
         flushing.append(&mut queue);
         cx.stop_clock();
         let Some(last) = flushing.back().filter(|_| cx.spend(1)) else {
@@ -79,7 +79,7 @@ impl Pending {
         };
         let start = flushing.len() - 1 - last.index;
         atoms.clear();
-        atoms.extend(flushing.drain(start..).map(|part| part.atom));
+        atoms.extend(flushing.drain(start..).map(|queued| queued.atom));
         true
     }
 
@@ -90,7 +90,7 @@ impl Pending {
     }
 }
 
-fn follow(cx: &NodeContext, queue: &VecDeque<Part>) {
+fn set_clock_to_first(cx: &NodeContext, queue: &VecDeque<QueuedAtom>) {
     if let Some(first) = queue.front() {
         cx.set_clock(first.due);
     }

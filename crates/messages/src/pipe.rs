@@ -1,7 +1,7 @@
 //! A delay line for messages.
 
 use crate::packing::Slots;
-use crate::pending::Pending;
+use crate::pending::PendingEvents;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[Pipe::CLASS];
@@ -9,7 +9,7 @@ pub const CLASSES: &[&Class] = &[Pipe::CLASS];
 struct Pipe {
     slots: Slots,
     delay_ms: Cell<f32>,
-    pending: Pending,
+    pending: PendingEvents,
 }
 
 class! {
@@ -53,8 +53,11 @@ impl Pipe {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (time, types) = arguments.split_last().unwrap_or((&Atom::Float(0.0), &[]));
         let slots = Slots::new(cx, if types.is_empty() { &[Atom::Float(0.0)] } else { types });
-        let pipe =
-            Self { pending: Pending::new(slots.atoms.len()), slots, delay_ms: Cell::new(0.0) };
+        let pipe = Self {
+            pending: PendingEvents::new(slots.atoms.len()),
+            slots,
+            delay_ms: Cell::new(0.0),
+        };
         pipe.set_time(cx, *time);
         Ok(pipe)
     }

@@ -1,6 +1,6 @@
 //! Classes that wait, repeat and measure in logical time.
 
-use crate::time_unit::Tempo;
+use crate::time_unit::TimeUnit;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[Delay::CLASS, Metro::CLASS, Timer::CLASS];
@@ -8,12 +8,12 @@ pub const CLASSES: &[&Class] = &[Delay::CLASS, Metro::CLASS, Timer::CLASS];
 /// A length of time for the box's clock.
 struct Wait {
     units: Cell<f32>,
-    tempo: Cell<Tempo>,
+    tempo: Cell<TimeUnit>,
 }
 
 impl Wait {
     fn new(cx: &NodeContext, units: f32, amount: f32, unit: Symbol) -> Self {
-        Self { units: units.into(), tempo: Tempo::from_arguments(cx, amount, unit).into() }
+        Self { units: units.into(), tempo: TimeUnit::from_arguments(cx, amount, unit).into() }
     }
 
     fn start(&self, cx: &NodeContext) {
@@ -21,7 +21,7 @@ impl Wait {
     }
 
     fn set_tempo(&self, cx: &NodeContext, amount: f32, unit: Symbol) {
-        self.tempo.update(|tempo| tempo.change_to(cx, Tempo::new(cx, amount, unit)));
+        self.tempo.update(|tempo| tempo.change_to(cx, TimeUnit::new(cx, amount, unit)));
     }
 }
 
@@ -174,7 +174,7 @@ struct Timer {
     start: Cell<Time>,
     /// What had passed at earlier tempos.
     units_before: Cell<f64>,
-    tempo: Cell<Tempo>,
+    tempo: Cell<TimeUnit>,
 }
 
 class! {
@@ -205,7 +205,7 @@ class! {
 
 impl Timer {
     fn new(cx: &mut BuildContext, amount: f32, unit: Symbol) -> Self {
-        let tempo = Tempo::from_arguments(cx, amount, unit).into();
+        let tempo = TimeUnit::from_arguments(cx, amount, unit).into();
         Self { start: cx.now().into(), units_before: Cell::new(0.0), tempo }
     }
 
@@ -221,7 +221,7 @@ impl Timer {
     fn set_tempo(&self, cx: &mut MessageContext, amount: f32, unit: Symbol) {
         self.units_before.set(self.elapsed(cx));
         self.start.set(cx.now());
-        self.tempo.set(Tempo::new(cx, amount, unit));
+        self.tempo.set(TimeUnit::new(cx, amount, unit));
     }
 
     fn output(&self, cx: &mut MessageContext) {

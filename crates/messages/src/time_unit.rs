@@ -1,24 +1,24 @@
-//! The unit in which a box counts time, as set by `tempo 120 permin` and its kin.
+//! The unit in which a box counts time, as set by `tempo 120 permin` and the like.
 
 use santoor_runtime::prelude::*;
 
 #[derive(Clone, Copy)]
-pub struct Tempo {
+pub struct TimeUnit {
     /// In milliseconds or samples. Pd keeps it as an f32, which shows in long runs.
     unit: f32,
     in_samples: bool,
 }
 
-state_fields!(Tempo { unit, in_samples });
+state_fields!(TimeUnit { unit, in_samples });
 
 /// Counts in milliseconds.
-impl Default for Tempo {
+impl Default for TimeUnit {
     fn default() -> Self {
         Self { unit: 1.0, in_samples: false }
     }
 }
 
-impl Tempo {
+impl TimeUnit {
     /// Reads `2 sec` or `120 permin`. An unknown unit is reported, and gives the default.
     pub fn new(cx: &NodeContext, amount: f32, unit: Symbol) -> Self {
         let amount = if amount <= 0.0 { 1.0 } else { f64::from(amount) };

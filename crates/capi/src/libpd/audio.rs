@@ -1,6 +1,6 @@
 //! The process calls, and arrays.
 
-use super::current::{act, quietly, status};
+use super::current::{status, with_instance, with_instance_then_hooks};
 use crate::{items, items_mut, text};
 use santoor_dsp::BLOCK;
 use santoor_engine::{HostBuffers, Output};
@@ -41,7 +41,7 @@ pub extern "C" fn libpd_blocksize() -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_init_audio(inputs: c_int, outputs: c_int, rate: c_int) -> c_int {
-    status(quietly(|it| {
+    status(with_instance(|it| {
         let (input_channels, output_channels) = (inputs.try_into().ok()?, outputs.try_into().ok()?);
         let sample_rate = rate.try_into().ok()?;
         let settings = it.settings.clone().with(|it| {
@@ -121,7 +121,7 @@ unsafe fn process<T: Sample, const INTERLEAVED: bool>(
     output: *mut T,
 ) -> c_int {
     let tick = |tick: usize| {
-        act(|it| {
+        with_instance_then_hooks(|it| {
             let instance = it.instance()?;
             let [inputs, outputs] = instance.channels();
             let (input, output) = (
@@ -144,7 +144,7 @@ unsafe fn with_array(
     name: *const c_char,
     work: impl FnOnce(&NodeContext, &Table) -> Option<c_int>,
 ) -> c_int {
-    let outcome = act(|it| {
+    let outcome = with_instance_then_hooks(|it| {
         let instance = &*it.instance()?;
         let world = instance.world();
         // SAFETY: the caller vouches for it.

@@ -1,7 +1,7 @@
 //! The table of instances, and access to the one that the calling thread has chosen.
 
 use super::instance::PdInstance;
-use super::pending_hooks::{Queue, call};
+use super::pending_hooks::{QueueKind, call};
 use crate::guarded;
 use crate::handles::Handles;
 use std::cell::Cell;
@@ -29,19 +29,20 @@ pub fn current() -> u64 {
     CHOSEN.get().unwrap_or_else(|| *MAIN)
 }
 
-/// For a call that makes the patch say nothing.
-pub fn quietly<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
+/// For a call that makes the patch send and print nothing.
+pub fn with_instance<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
     guarded(None, || INSTANCES.with(current(), work).flatten())
 }
 
 /// For a call that cannot fail and gives nothing back.
-pub fn edit(change: impl FnOnce(&mut PdInstance)) {
+pub fn edit_instance(change: impl FnOnce(&mut PdInstance)) {
     guarded(None, || INSTANCES.with(current(), change));
 }
 
-pub fn act<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
-    let outcome = quietly(work);
-    call_all(None);
+/// For a call that may make the patch send or print.
+pub fn with_instance_then_hooks<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
+    let outcome = with_instance(work);
+    call_hooks(None);
     outcome
 }
 
@@ -51,11 +52,11 @@ pub fn status(outcome: Option<()>) -> c_int {
 
 /// Empties a queue, or with `None` makes the calls that are due at once. No lock is held during a
 /// hook, so it may call libpd.
-pub fn call_all(queue: Option<Queue>) {
+pub fn call_hooks(queue: Option<QueueKind>) {
     let mut buffers = None;
-    while let Some((next, hooks)) = quietly(|it| {
-        it.collect_mail();
-        it.mail.next_call(queue, &mut it.symbols, &mut buffers)
+    while let Some((next, hooks)) = with_instance(|it| {
+        it.collect_reports();
+        it.pending.next_call(queue, &mut it.symbols, &mut buffers)
     }) {
         buffers.as_mut().and_then(|buffers| call(next, hooks, buffers));
     }

@@ -1,7 +1,7 @@
 //! One instance of libpd: an empty patch that holds the open ones, and the host's receivers.
 
 use super::atoms::Symbols;
-use super::pending_hooks::Mail;
+use super::pending_hooks::PendingHooks;
 use santoor_engine::Instance;
 use santoor_engine::{Settings, classes};
 use santoor_files as files;
@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::path::Path;
 
-const USUAL_RATE: u32 = 44_100;
+const DEFAULT_RATE: u32 = 44_100;
 
 pub struct PdInstance {
     pub settings: Settings,
@@ -27,8 +27,8 @@ pub struct PdInstance {
     handles: u64,
     pub symbols: Symbols,
     /// The message that the host is putting together.
-    pub draft: Vec<Atom>,
-    pub mail: Mail,
+    pub message_atoms: Vec<Atom>,
+    pub pending: PendingHooks,
     pub data: usize,
     pub free_data: Option<extern "C" fn(*mut c_void)>,
 }
@@ -38,7 +38,7 @@ impl PdInstance {
         Self {
             // As in libpd, nothing is dropped and a late disk is waited for.
             settings: Settings::default().with(|it| {
-                it.sample_rate = USUAL_RATE;
+                it.sample_rate = DEFAULT_RATE;
                 it.output_channels = 0;
                 it.real_time = false;
             }),
@@ -49,8 +49,8 @@ impl PdInstance {
             receivers: BTreeMap::new(),
             handles: 0,
             symbols: Symbols::default(),
-            draft: Vec::new(),
-            mail: Mail::default(),
+            message_atoms: Vec::new(),
+            pending: PendingHooks::default(),
             data: 0,
             free_data: None,
         }
@@ -69,7 +69,7 @@ impl PdInstance {
             world.set_dsp(self.is_dsp_on);
             self.receivers
                 .values_mut()
-                .for_each(|(name, node)| *node = Listener::add(&world, name));
+                .for_each(|(name, node)| *node = HostReceiver::add(&world, name));
             self.instance = Some(Instance::new(world));
         }
         self.instance.as_mut()
@@ -79,18 +79,18 @@ impl PdInstance {
         self.instance().map(Instance::world_mut)
     }
 
-    /// Moves what the patches have said to where the hooks take it from.
-    pub fn collect_mail(&mut self) {
+    /// Moves what the patches have sent and printed into the queues of the hooks.
+    pub fn collect_reports(&mut self) {
         if let Some(instance) = &self.instance {
-            instance.world().outbox.borrow_mut().drain(|bytes| self.mail.sort(bytes));
+            instance.world().outbox.borrow_mut().drain(|bytes| self.pending.enqueue(bytes));
         }
     }
 
     pub fn open(&mut self, file: &Path) -> Option<u64> {
         let folders = self.settings.search_paths.clone();
         let world = self.world()?;
-        if let Err(problem) = files::read_patch(file) {
-            world.host().relay(&problem);
+        if let Err(error) = files::read_patch(file) {
+            world.host().relay(&error);
             return None;
         }
         world
@@ -100,27 +100,27 @@ impl PdInstance {
         world.settings.write_paths.sort();
         world.settings.write_paths.dedup();
         world.settings.search_paths = folders;
-        let canvas = world.open_beside(file).map_err(|problem| world.host().error(problem)).ok()?;
+        let canvas = world.open_beside(file).map_err(|error| world.host().error(error)).ok()?;
         let receiver = canvas.receiver(world)?.id;
         self.handles += 1;
         self.patches.insert(self.handles, receiver);
         Some(self.handles)
     }
 
-    fn site(&self, node: NodeId) -> Option<NodeContext<'_>> {
+    fn context(&self, node: NodeId) -> Option<NodeContext<'_>> {
         let world = self.instance.as_ref()?.world();
         Some(NodeContext { world, node: world.node(node)? })
     }
 
     pub fn dollar_zero(&self, patch: u64) -> Option<u32> {
-        Some(self.site(*self.patches.get(&patch)?)?.scope().dollar_zero)
+        Some(self.context(*self.patches.get(&patch)?)?.scope().dollar_zero)
     }
 
     pub fn close(&mut self, patch: u64) -> Option<()> {
-        let cx = self.patches.remove(&patch).and_then(|receiver| self.site(receiver))?;
+        let cx = self.patches.remove(&patch).and_then(|receiver| self.context(receiver))?;
         cx.world.cascade(cx.node, || _ = cx.close_patch());
         if cx.world.opened_patches().is_empty() {
-            self.collect_mail();
+            self.collect_reports();
             self.close_all();
         }
         Some(())
@@ -136,7 +136,7 @@ impl PdInstance {
     }
 
     pub fn bind(&mut self, name: &str) -> Option<u64> {
-        let node = Listener::add(self.world()?, name)?;
+        let node = HostReceiver::add(self.world()?, name)?;
         self.handles += 1;
         self.receivers.insert(self.handles, (name.into(), Some(node)));
         Some(self.handles)
@@ -144,15 +144,15 @@ impl PdInstance {
 
     pub fn unbind(&mut self, receiver: u64) -> Option<()> {
         let (name, node) = self.receivers.remove(&receiver)?;
-        self.site(node?).map(|cx| cx.unbind(Symbol::of(&name)))
+        self.context(node?).map(|cx| cx.unbind(Symbol::of(&name)))
     }
 }
 
-struct Listener(Symbol);
+struct HostReceiver(Symbol);
 
 class! {
     /// A receiver of the host's.
-    Listener as "#libpd" {
+    HostReceiver as "#libpd" {
         new();
         inlets {
             /// Its name.
@@ -164,7 +164,7 @@ class! {
     }
 }
 
-impl Listener {
+impl HostReceiver {
     fn new(_: &mut BuildContext) -> Self {
         Self(Symbol::EMPTY)
     }

@@ -1,6 +1,9 @@
 //! The calls that make and free instances, open and close patches, and bind receivers.
 
-use super::current::{CHOSEN, INSTANCES, MAIN, act, current, edit, quietly, status};
+use super::current::{
+    CHOSEN, INSTANCES, MAIN, current, edit_instance, status, with_instance,
+    with_instance_then_hooks,
+};
 use super::instance::PdInstance;
 use crate::{guarded, text};
 use std::ffi::{c_char, c_int, c_void};
@@ -18,17 +21,17 @@ fn as_pointer(handle: Option<u64>) -> *mut c_void {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_init() -> c_int {
-    status(quietly(|_| (!IS_INITIALISED.swap(true, Relaxed)).then_some(())))
+    status(with_instance(|_| (!IS_INITIALISED.swap(true, Relaxed)).then_some(())))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_clear_search_path() {
-    edit(|it| it.settings.search_paths.clear());
+    edit_instance(|it| it.settings.search_paths.clear());
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_add_to_search_path(folder: *const c_char) {
-    quietly(|it| {
+    with_instance(|it| {
         // SAFETY: it is null or a C string.
         unsafe { text(folder) }.map(|folder| it.settings.search_paths.push(folder.into()))
     });
@@ -37,35 +40,37 @@ pub unsafe extern "C" fn libpd_add_to_search_path(folder: *const c_char) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_openfile(name: *const c_char, folder: *const c_char) -> *mut c_void {
     // SAFETY: each is null or a C string.
-    as_pointer(act(|it| it.open(&unsafe { Path::new(text(folder)?).join(text(name)?) })))
+    as_pointer(with_instance_then_hooks(|it| {
+        it.open(&unsafe { Path::new(text(folder)?).join(text(name)?) })
+    }))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_closefile(patch: *mut c_void) {
-    act(|it| it.close(patch.addr() as u64));
+    with_instance_then_hooks(|it| it.close(patch.addr() as u64));
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_getdollarzero(patch: *mut c_void) -> c_int {
-    quietly(|it| it.dollar_zero(patch.addr() as u64)).unwrap_or(0) as c_int
+    with_instance(|it| it.dollar_zero(patch.addr() as u64)).unwrap_or(0) as c_int
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_bind(name: *const c_char) -> *mut c_void {
     // SAFETY: it is null or a C string.
-    as_pointer(quietly(|it| it.bind(unsafe { text(name) }?)))
+    as_pointer(with_instance(|it| it.bind(unsafe { text(name) }?)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_unbind(binding: *mut c_void) {
-    quietly(|it| it.unbind(binding.addr() as u64));
+    with_instance(|it| it.unbind(binding.addr() as u64));
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_exists(name: *const c_char) -> c_int {
     // SAFETY: it is null or a C string.
     let name = unsafe { text(name) }.map(santoor_patch::atom::Symbol::of);
-    quietly(|it| Some(it.world()?.names.has_bindings(name?))).unwrap_or(false).into()
+    with_instance(|it| Some(it.world()?.names.has_bindings(name?))).unwrap_or(false).into()
 }
 
 #[unsafe(no_mangle)]
@@ -113,12 +118,12 @@ pub extern "C" fn libpd_set_instancedata(
     data: *mut c_void,
     free: Option<extern "C" fn(*mut c_void)>,
 ) {
-    edit(|it| (it.data, it.free_data) = (data.expose_provenance(), free));
+    edit_instance(|it| (it.data, it.free_data) = (data.expose_provenance(), free));
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_get_instancedata() -> *mut c_void {
-    std::ptr::with_exposed_provenance_mut(quietly(|it| Some(it.data)).unwrap_or(0))
+    std::ptr::with_exposed_provenance_mut(with_instance(|it| Some(it.data)).unwrap_or(0))
 }
 
 #[unsafe(no_mangle)]

@@ -1,7 +1,7 @@
 //! libpd's C interface. Its calls act at once on the calling thread, so they work on an
 //! [`Instance`](santoor_engine::Instance), with no queue between.
 //!
-//! Each call locks its instance, as libpd's do. Hooks are called once the lock is given up again.
+//! Each call locks its instance, as libpd's do. Hooks are called once the lock is released.
 
 mod atoms;
 mod audio;

@@ -15,7 +15,7 @@ use std::ffi::{c_char, c_int};
 /// The highest MIDI port that libpd takes.
 pub const MAX_PORT: c_int = 0x0fff;
 /// What each queue holds without growing. One that the host empties drops what does not fit.
-const READY_BYTES: usize = 1 << 16;
+const QUEUE_BYTES: usize = 1 << 16;
 
 pub type Text = *const c_char;
 
@@ -32,30 +32,31 @@ pub struct Hooks {
     pub control: Option<extern "C" fn(c_int, c_int, c_int)>,
     pub program: Option<extern "C" fn(c_int, c_int)>,
     pub bend: Option<extern "C" fn(c_int, c_int)>,
-    pub touch: Option<extern "C" fn(c_int, c_int)>,
-    pub key_touch: Option<extern "C" fn(c_int, c_int, c_int)>,
+    pub aftertouch: Option<extern "C" fn(c_int, c_int)>,
+    pub poly_aftertouch: Option<extern "C" fn(c_int, c_int, c_int)>,
     pub byte: Option<extern "C" fn(c_int, c_int)>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Queue {
+pub enum QueueKind {
     Messages = 1,
     Midi = 2,
 }
 
 /// Records, and how many of their bytes have been read.
-pub struct Tray {
+pub struct HookQueue {
     records: Vec<u8>,
     read: usize,
 }
 
-impl Default for Tray {
+impl Default for HookQueue {
     fn default() -> Self {
-        Self { records: Vec::with_capacity(READY_BYTES), read: 0 }
+        Self { records: Vec::with_capacity(QUEUE_BYTES), read: 0 }
     }
 }
 
-/// What the pointers of one call lead to. A hook may call libpd, so the instance lends these out.
+/// What the pointers of one call point to. A hook may call libpd, so these are moved out of the
+/// instance while it runs.
 #[derive(Default)]
 pub struct Buffers {
     line: Vec<u8>,
@@ -63,11 +64,11 @@ pub struct Buffers {
 }
 
 #[derive(Default)]
-pub struct Mail {
+pub struct PendingHooks {
     /// The plain ones, then the queued.
     pub hooks: [Hooks; 2],
     /// What is due at once, then each queue.
-    pub trays: [Tray; 3],
+    pub queues: [HookQueue; 3],
     pub has_queues: bool,
     buffers: Buffers,
     /// What `libpd_print_concatenator` has gathered, and the hook that gets it.
@@ -75,11 +76,11 @@ pub struct Mail {
     pub line_hook: Option<extern "C" fn(Text)>,
 }
 
-/// A call of one hook, short of the hook.
+/// Which hook to call, and with what.
 #[derive(Clone, Copy)]
 pub enum Call {
     Nothing,
-    /// With whether the line's end is still to be sent. Hosts tell `[print]` from Pd's remarks by that.
+    /// With whether the line's end is still to be sent. Hosts tell `[print]` from Pd's diagnostics by that.
     Line(bool),
     Bang(Text),
     Float(Text, f32),
@@ -91,18 +92,19 @@ pub enum Call {
     Midi(ChannelKind, [c_int; 3]),
 }
 
-impl Mail {
-    pub fn sort(&mut self, mut records: &[u8]) {
+impl PendingHooks {
+    /// Adds encoded records to the immediate queue, and to the queue of their kind.
+    pub fn enqueue(&mut self, mut records: &[u8]) {
         loop {
             let before = records;
             let Some(record) = Record::take(&mut records) else { break };
             let bytes = &before[..before.len() - records.len()];
             let queue = match record {
-                Record::Event(Direction::Sent, ..) => Queue::Midi,
-                _ => Queue::Messages,
+                Record::Event(Direction::Sent, ..) => QueueKind::Midi,
+                _ => QueueKind::Messages,
             };
-            self.trays[0].records.extend_from_slice(bytes);
-            let queued = &mut self.trays[queue as usize].records;
+            self.queues[0].records.extend_from_slice(bytes);
+            let queued = &mut self.queues[queue as usize].records;
             if self.has_queues && queued.len() + bytes.len() <= queued.capacity() {
                 queued.extend_from_slice(bytes);
             }
@@ -162,16 +164,16 @@ fn prepare(
     })
 }
 
-impl Mail {
+impl PendingHooks {
     /// Takes the next record. `buffers` is lent from the first call until the queue is empty.
     pub fn next_call(
         &mut self,
-        queue: Option<Queue>,
+        queue: Option<QueueKind>,
         symbols: &mut Symbols,
         buffers: &mut Option<Buffers>,
     ) -> Option<(Call, Hooks)> {
-        let Tray { records: bytes, read } =
-            &mut self.trays[queue.map_or(0, |queue| queue as usize)];
+        let HookQueue { records: bytes, read } =
+            &mut self.queues[queue.map_or(0, |queue| queue as usize)];
         let mut rest = &bytes[*read..];
         let Some(record) = Record::take(&mut rest) else {
             bytes.clear();
@@ -182,12 +184,12 @@ impl Mail {
         *read = bytes.len() - rest.len();
         let buffers = buffers.get_or_insert_with(|| std::mem::take(&mut self.buffers));
         let mut hooks = self.hooks[usize::from(queue.is_some())];
-        hooks.print = hooks.print.or(Some(print_plainly as _).filter(|_| !self.has_queues));
+        hooks.print = hooks.print.or(Some(print_to_stderr as _).filter(|_| !self.has_queues));
         Some((prepare(record, symbols, buffers).unwrap_or(Call::Nothing), hooks))
     }
 }
 
-extern "C" fn print_plainly(piece: Text) {
+extern "C" fn print_to_stderr(piece: Text) {
     // SAFETY: only `call` passes it, and that a C string.
     let piece = unsafe { text(piece) }.unwrap_or_default();
     let _ = std::io::Write::write_all(&mut std::io::stderr(), piece.as_bytes());
@@ -209,10 +211,10 @@ pub fn call(call: Call, hooks: Hooks, Buffers { line, atoms }: &mut Buffers) -> 
         Call::Byte(port, byte) => hooks.byte?(port, byte),
         Call::Midi(kind, [channel, first, second]) => match kind {
             ChannelKind::NoteOn => hooks.note?(channel, first, second),
-            ChannelKind::PolyPressure => hooks.key_touch?(channel, first, second),
+            ChannelKind::PolyPressure => hooks.poly_aftertouch?(channel, first, second),
             ChannelKind::ControlChange => hooks.control?(channel, first, second),
             ChannelKind::ProgramChange => hooks.program?(channel, first),
-            ChannelKind::ChannelPressure => hooks.touch?(channel, first),
+            ChannelKind::ChannelPressure => hooks.aftertouch?(channel, first),
             ChannelKind::PitchBend => {
                 let bend = join_14_bits([first as u8, second as u8]);
                 hooks.bend?(channel, c_int::from(bend) - c_int::from(BEND_CENTER))

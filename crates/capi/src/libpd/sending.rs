@@ -1,7 +1,7 @@
 //! Messages and MIDI from the host to its patches.
 
 use super::atoms::CAtom;
-use super::current::{act, quietly, status};
+use super::current::{status, with_instance, with_instance_then_hooks};
 use super::instance::PdInstance;
 use super::pending_hooks::MAX_PORT;
 use crate::{items, text};
@@ -11,7 +11,7 @@ use santoor_runtime::prelude::*;
 use std::ffi::{c_char, c_int};
 use std::ops::Range;
 
-const MAX_DRAFT_ATOMS: usize = 1 << 22;
+const MAX_MESSAGE_ATOMS: usize = 1 << 22;
 
 /// `None` if nothing has that name.
 fn deliver(instance: &Instance, name: Symbol, selector: &str, atoms: &[Atom]) -> Option<()> {
@@ -26,7 +26,7 @@ unsafe fn send(
     selector: Option<&str>,
     fill: impl FnOnce(&NodeContext, &mut Vec<Atom>) -> Option<()>,
 ) -> c_int {
-    status(act(|it| {
+    status(with_instance_then_hooks(|it| {
         let instance = &*it.instance()?;
         let world = instance.world();
         let mut atoms = world.host().list();
@@ -72,7 +72,7 @@ pub unsafe extern "C" fn libpd_symbol(name: *const c_char, symbol: *const c_char
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_set_symbol(atom: *mut CAtom, name: *const c_char) {
     // SAFETY: each is null, or the caller's to fill and a C string.
-    quietly(|it| unsafe {
+    with_instance(|it| unsafe {
         text(name).filter(|_| !atom.is_null()).map(|name| atom.write(it.symbols.atom(name)))
     });
 }
@@ -110,17 +110,19 @@ pub unsafe extern "C" fn libpd_list(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_start_message(room: c_int) -> c_int {
-    status(quietly(|it| {
-        it.draft.clear();
-        it.draft
-            .try_reserve(Some(room.max(0) as usize).filter(|room| *room <= MAX_DRAFT_ATOMS)?)
+    status(with_instance(|it| {
+        it.message_atoms.clear();
+        it.message_atoms
+            .try_reserve(Some(room.max(0) as usize).filter(|room| *room <= MAX_MESSAGE_ATOMS)?)
             .ok()
     }))
 }
 
 fn add(atom: impl FnOnce(&mut PdInstance) -> Option<Atom>) {
-    quietly(|it| {
-        atom(it).filter(|_| it.draft.len() < MAX_DRAFT_ATOMS).map(|atom| it.draft.push(atom))
+    with_instance(|it| {
+        atom(it)
+            .filter(|_| it.message_atoms.len() < MAX_MESSAGE_ATOMS)
+            .map(|atom| it.message_atoms.push(atom))
     });
 }
 
@@ -145,14 +147,14 @@ pub unsafe extern "C" fn libpd_finish_message(
     name: *const c_char,
     selector: *const c_char,
 ) -> c_int {
-    status(act(|it| {
+    status(with_instance_then_hooks(|it| {
         // SAFETY: each is null or a C string.
         let (name, selector) = unsafe { (text(name)?, text(selector)?) };
-        let draft = std::mem::take(&mut it.draft);
+        let message_atoms = std::mem::take(&mut it.message_atoms);
         let outcome = it
             .instance()
-            .and_then(|instance| deliver(instance, Symbol::of(name), selector, &draft));
-        it.draft = draft;
+            .and_then(|instance| deliver(instance, Symbol::of(name), selector, &message_atoms));
+        it.message_atoms = message_atoms;
         outcome
     }))
 }
@@ -168,7 +170,7 @@ macro_rules! midi_calls {
     ($($name:ident($($argument:ident: $range:expr),+) => $kind:ident $numbers:expr;)+) => {$(
         #[unsafe(no_mangle)]
         pub extern "C" fn $name($($argument: c_int),+) -> c_int {
-            status(act(|it| {
+            status(with_instance_then_hooks(|it| {
                 let instance = it.instance().filter(|_| $(($range).contains(&$argument))&&+)?;
                 deliver(instance, Midi::$kind.name(), "list", &$numbers.map(|number| Atom::Float(number.into())));
                 Some(())

@@ -71,11 +71,11 @@ impl Collection {
 }
 
 impl Loader<'_> {
-    fn fail(&mut self, path: &Path, problem: impl std::fmt::Display) {
-        self.collection.problems.push(Diagnostic::error(path, None, problem));
+    fn fail(&mut self, path: &Path, message: impl std::fmt::Display) {
+        self.collection.problems.push(Diagnostic::error(path, None, message));
     }
 
-    /// `name` is the way here from the top, or empty.
+    /// `name` is the path from the top folder, or empty.
     fn folder(&mut self, folder: &Path, name: &str, depth: usize) {
         let mut paths = match vfs::list(folder, MAX_ENTRIES + 1) {
             Ok(paths) => paths,
@@ -95,8 +95,8 @@ impl Loader<'_> {
         let (folders, files): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| vfs::is_folder(path));
         for inner in folders.iter().filter(|_| depth < MAX_DEPTH) {
-            let own = inner.file_name().unwrap_or_default().to_string_lossy();
-            self.folder(inner, format!("{name}/{own}").trim_start_matches('/'), depth + 1);
+            let own_name = inner.file_name().unwrap_or_default().to_string_lossy();
+            self.folder(inner, format!("{name}/{own_name}").trim_start_matches('/'), depth + 1);
         }
         self.files(&files, folder, name);
     }
@@ -117,8 +117,8 @@ impl Loader<'_> {
                 Err(error) => self.fail(path, format_args!("cannot load the sound: {error}")),
             }
         }
-        let own = folder.file_name().unwrap_or_default().to_string_lossy();
-        self.add(if name.is_empty() { &own } else { name }, zones, false);
+        let own_name = folder.file_name().unwrap_or_default().to_string_lossy();
+        self.add(if name.is_empty() { &own_name } else { name }, zones, false);
         for path in files.iter().filter(|path| is_sfz(path)) {
             let zones = self.instrument(path);
             self.add(format!("{name}/{}", stem(path)).trim_start_matches('/'), zones, true);
@@ -136,11 +136,11 @@ impl Loader<'_> {
             match self.samples.get(&path.with_file_name(&region.file)) {
                 Ok(sample) => zones.push(Zone::new(sample, region.mapping)),
                 Err(error) => {
-                    let problem = format!("cannot load the sound `{}`: {error}", region.file);
+                    let message = format!("cannot load the sound `{}`: {error}", region.file);
                     self.collection.problems.push(Diagnostic::error(
                         path,
                         Some(region.line),
-                        problem,
+                        message,
                     ));
                 }
             }

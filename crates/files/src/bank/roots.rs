@@ -1,8 +1,8 @@
-//! The note that a recording sounds, as the name of its file tells it.
+//! Finds the root note of a recording from the name of its file.
 
 use santoor_patch::atom::pitch;
 
-/// No recording is tuned below this, so a set of files that has such a number is counting takes.
+/// No recording is tuned below this, so in a set of files with such a number, numbers count takes.
 pub const LOWEST_ROOT: u32 = 12;
 
 fn parts(stem: &str) -> impl DoubleEndedIterator<Item = &str> {

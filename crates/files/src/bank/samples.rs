@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// With their slower copies, they take 2 GiB.
+/// With their decimated copies, they take 2 GiB.
 const MAX_SAMPLES: usize = 1 << 28;
 const PEAK_FRAMES: usize = 2048;
 
@@ -37,33 +37,33 @@ impl Sample {
 
 /// It keeps every recording until nobody else does, so the audio thread never frees one.
 #[derive(Clone, Default)]
-pub struct Samples(Arc<Mutex<Held>>);
+pub struct Samples(Arc<Mutex<SampleCache>>);
 
 #[derive(Default)]
-struct Held {
+struct SampleCache {
     by_version: FxHashMap<FileVersion, Arc<Sample>>,
     size: usize,
 }
 
 impl Samples {
     pub fn drop_unused(&self) {
-        let held = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        held.by_version.retain(|_, sample| Arc::strong_count(sample) > 1);
-        held.size = held.by_version.values().map(|sample| sample.size()).sum();
+        let cache = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        cache.by_version.retain(|_, sample| Arc::strong_count(sample) > 1);
+        cache.size = cache.by_version.values().map(|sample| sample.size()).sum();
     }
 
     /// Channels after the second are left out.
     pub fn get(&self, path: &Path) -> io::Result<Arc<Sample>> {
         let version = FileVersion(vfs::real_path(path)?, vfs::version(path)?);
-        let held = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(sample) = held.by_version.get(&version) {
+        let cache = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(sample) = cache.by_version.get(&version) {
             return Ok(sample.clone());
         }
         let sound = sound::read(path)?;
         if sound.samples.is_empty() || sound.rate == 0 {
             return Err(io::Error::other("it holds no sound"));
         }
-        if held.size + sound.samples.len() > MAX_SAMPLES {
+        if cache.size + sound.samples.len() > MAX_SAMPLES {
             return Err(io::Error::other(format!(
                 "all banks together are over the limit of {MAX_SAMPLES} samples"
             )));
@@ -77,8 +77,8 @@ impl Samples {
         let peaks = sound.samples.chunks(PEAK_FRAMES * sound.channels).map(peak).collect();
         let sample =
             Arc::new(Sample { version: version.clone(), rate: sound.rate, left, right, peaks });
-        held.size += sample.size();
-        held.by_version.insert(version, sample.clone());
+        cache.size += sample.size();
+        cache.by_version.insert(version, sample.clone());
         Ok(sample)
     }
 }

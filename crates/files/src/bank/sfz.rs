@@ -13,7 +13,7 @@ use santoor_patch::{Diagnostic, Severity};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// Each of these passes its opcodes on to those after it.
+/// Each of these inherits the opcodes of those before it.
 const HEADERS: [&str; 5] = ["control", "global", "master", "group", "region"];
 const MAX_DEFINITIONS: usize = 1000;
 const MAX_VALUE_BYTES: usize = 4096;
@@ -26,7 +26,7 @@ pub struct Region {
     pub mapping: Mapping,
     folder: String,
     /// Set by what cannot be played, such as a sound for the release of a key.
-    is_left_out: bool,
+    is_skipped: bool,
 }
 
 enum Token<'a> {
@@ -40,7 +40,7 @@ fn line(text: &str) -> IResult<&str, &str> {
     take_till(|letter| matches!(letter, '\r' | '\n')).parse(text)
 }
 
-fn blanks(text: &str) -> IResult<&str, usize> {
+fn whitespace(text: &str) -> IResult<&str, usize> {
     let block = recognize((tag("/*"), alt((terminated(take_until("*/"), tag("*/")), rest))));
     many0_count(alt((multispace1, preceded(tag("//"), line), block))).parse(text)
 }
@@ -90,7 +90,7 @@ impl Region {
         match opcode {
             "sample" => self.file = value.into(),
             "default_path" => self.folder = value.into(),
-            "trigger" => self.is_left_out = value.starts_with("release") || value == "legato",
+            "trigger" => self.is_skipped = value.starts_with("release") || value == "legato",
             "key" => (mapping.root, mapping.keys) = (key()?, key()?..=key()?),
             "lokey" => mapping.keys = key()?..=*mapping.keys.end(),
             "hikey" => mapping.keys = *mapping.keys.start()..=key()?,
@@ -100,8 +100,8 @@ impl Region {
             "hivel" => mapping.velocities = *mapping.velocities.start()..=number()?,
             "lorand" => mapping.chance.start = number()?,
             "hirand" => mapping.chance.end = number()?,
-            "seq_length" => mapping.turns = (number()? as u32).max(1),
-            "seq_position" => mapping.turn = (number()? as u32).saturating_sub(1),
+            "seq_length" => mapping.sequence_length = (number()? as u32).max(1),
+            "seq_position" => mapping.sequence_position = (number()? as u32).saturating_sub(1),
             "transpose" => mapping.transpose = number()?,
             "tune" | "pitch" => mapping.cents = number()?,
             "volume" => mapping.gain = 10_f32.powf(number()?.min(48.0) / 20.0),
@@ -129,19 +129,19 @@ impl Region {
     }
 }
 
-pub fn read(path: &Path, text: &str, problems: &mut Vec<Diagnostic>) -> Vec<Region> {
+pub fn read(path: &Path, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Region> {
     let (mut regions, mut skipped, mut definitions) =
         (Vec::new(), BTreeMap::new(), BTreeMap::new());
     let (mut levels, mut level) = (HEADERS.map(|_| Region::default()), None);
     let (mut rest, mut line, mut counted) = (text, 1, 0);
     let mut finish = |level, levels: &[Region; 5]| {
         let region = &levels[4];
-        if level == Some(4) && !region.is_left_out {
+        if level == Some(4) && !region.is_skipped {
             let file = format!("{}{}", region.folder, region.file).replace('\\', "/");
             regions.push(Region { file, ..region.clone() });
         }
     };
-    while let Ok((start, _)) = blanks(rest)
+    while let Ok((start, _)) = whitespace(rest)
         && let Ok((after, token)) = token(start)
     {
         line += text[counted..text.offset(start)].matches('\n').count() as u32;
@@ -154,7 +154,7 @@ pub fn read(path: &Path, text: &str, problems: &mut Vec<Diagnostic>) -> Vec<Regi
                     Some(0) => {}
                     Some(level) => {
                         let inherited = Region { line, ..levels[level - 1].clone() };
-                        levels[level..].fill(inherited);
+                        levels[level..].substitute(inherited);
                     }
                     None => _ = skipped.entry(format!("<{header}>")).or_insert(line),
                 }
@@ -164,20 +164,20 @@ pub fn read(path: &Path, text: &str, problems: &mut Vec<Diagnostic>) -> Vec<Regi
             }
             Token::Opcode(opcode, value) => {
                 // The longer of two names that begin alike comes first.
-                let fill = |value: String, (name, meaning): (&&str, &&str)| {
-                    if value.len().max(meaning.len()) > MAX_VALUE_BYTES {
+                let substitute = |value: String, (name, replacement): (&&str, &&str)| {
+                    if value.len().max(replacement.len()) > MAX_VALUE_BYTES {
                         value
                     } else {
-                        value.replace(name, meaning)
+                        value.replace(name, replacement)
                     }
                 };
-                let value = definitions.iter().rev().fold(value.to_owned(), fill);
-                let reached = level.map_or(&mut [][..], |level| &mut levels[level..]);
-                match reached.iter_mut().map(|region| region.set(opcode, &value)).last() {
+                let value = definitions.iter().rev().fold(value.to_owned(), substitute);
+                let inheritors = level.map_or(&mut [][..], |level| &mut levels[level..]);
+                match inheritors.iter_mut().map(|region| region.set(opcode, &value)).last() {
                     Some(Ok(false)) => _ = skipped.entry(opcode.into()).or_insert(line),
                     Some(Err(wanted)) => {
                         let message = format!("`{opcode}={value}` is left out; write {wanted}");
-                        problems.push(Diagnostic::error(path, Some(line), message));
+                        diagnostics.push(Diagnostic::error(path, Some(line), message));
                     }
                     _ => {}
                 }
@@ -186,7 +186,7 @@ pub fn read(path: &Path, text: &str, problems: &mut Vec<Diagnostic>) -> Vec<Regi
                 let start = String::from_iter(words.chars().take(40));
                 let message =
                     format!("`{}` is no header or opcode, and is left out", start.escape_debug());
-                problems.push(Diagnostic::error(path, Some(line), message));
+                diagnostics.push(Diagnostic::error(path, Some(line), message));
             }
         }
     }
@@ -194,7 +194,7 @@ pub fn read(path: &Path, text: &str, problems: &mut Vec<Diagnostic>) -> Vec<Regi
     if let Some(&first) = skipped.values().min() {
         let names = Vec::from_iter(skipped.into_keys()).join(", ");
         let message = format_args!("santoor skips these: {names}");
-        problems.push(Diagnostic::new(Severity::Warning, path, Some(first), message));
+        diagnostics.push(Diagnostic::new(Severity::Warning, path, Some(first), message));
     }
     regions
 }

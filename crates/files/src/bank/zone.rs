@@ -21,9 +21,9 @@ pub struct Mapping {
     pub velocities: RangeInclusive<f32>,
     /// It plays when a random number from 0 to 1 lies here.
     pub chance: Range<f32>,
-    /// It plays on one in `turns` notes, the first time on note number `turn`, counted from 0.
-    pub turn: u32,
-    pub turns: u32,
+    /// Round robin: it plays at this position, counted from 0, in each `sequence_length` notes.
+    pub sequence_position: u32,
+    pub sequence_length: u32,
     /// These two are added to every note.
     pub transpose: f32,
     pub cents: f32,
@@ -45,8 +45,8 @@ impl Default for Mapping {
             keys: 0.0..=127.0,
             velocities: 0.0..=127.0,
             chance: 0.0..1.0,
-            turn: 0,
-            turns: 1,
+            sequence_position: 0,
+            sequence_length: 1,
             transpose: 0.0,
             cents: 0.0,
             key_tracking: 1.0,
@@ -90,13 +90,16 @@ impl Bank {
         roots.min_by(nearer).unwrap_or(note)
     }
 
-    /// Hands on each zone that is to sound. `random` is from 0 up to 1.
+    /// Calls `play` for each zone that is to sound. `random` is from 0 up to 1.
     pub fn choose(&mut self, note: f32, velocity: f32, random: f32, mut play: impl FnMut(&Zone)) {
         if self.is_mapped {
             for zone in &mut self.zones {
-                let Mapping { keys, velocities, chance, turn, turns, .. } = &zone.mapping;
+                let Mapping {
+                    keys, velocities, chance, sequence_position, sequence_length, ..
+                } = &zone.mapping;
                 if keys.contains(&note.round()) && velocities.contains(&velocity) {
-                    let is_due = zone.hits % turns == *turn && chance.contains(&random);
+                    let is_due = zone.hits % sequence_length == *sequence_position
+                        && chance.contains(&random);
                     zone.hits = zone.hits.wrapping_add(1);
                     is_due.then(|| play(zone));
                 }

@@ -4,7 +4,7 @@ use midly::{MetaMessage, Smf, Timing, TrackEventKind};
 use std::io;
 use std::path::Path;
 
-const USUAL_BEAT_MS: f64 = 500.0;
+const DEFAULT_BEAT_MS: f64 = 500.0;
 
 pub struct Event {
     pub beat: f64,
@@ -40,10 +40,10 @@ pub fn read(path: &Path) -> io::Result<Vec<Event>> {
     let (ticks_per_beat, has_tempo) = match file.header.timing {
         Timing::Metrical(ticks) => (f64::from(ticks.as_int()), true),
         Timing::Timecode(frames, ticks) => {
-            (f64::from(frames.as_f32()) * f64::from(ticks) * USUAL_BEAT_MS / 1000.0, false)
+            (f64::from(frames.as_f32()) * f64::from(ticks) * DEFAULT_BEAT_MS / 1000.0, false)
         }
     };
-    let (mut events, mut beat_ms, mut last) = (Vec::new(), USUAL_BEAT_MS, (0.0, 0.0));
+    let (mut events, mut beat_ms, mut last) = (Vec::new(), DEFAULT_BEAT_MS, (0.0, 0.0));
     for (tick, kind) in merged {
         let beat = tick as f64 / ticks_per_beat.max(1.0);
         let ms = last.1 + (beat - last.0) * beat_ms;

@@ -37,7 +37,7 @@ impl PreloadedSounds {
     }
 }
 
-/// The ways in which a patch that searches `folders` may spell the files under `roots`.
+/// The names by which a patch that searches `folders` may refer to the files under `roots`.
 fn names_under(roots: &[PathBuf], folders: &[PathBuf]) -> Vec<String> {
     let real = |path: &PathBuf| fs::canonicalize(&Path::new(".").join(path)).ok();
     let (folders, mut names) = (Vec::from_iter(folders.iter().filter_map(real)), Vec::new());
@@ -53,7 +53,7 @@ fn names_under(roots: &[PathBuf], folders: &[PathBuf]) -> Vec<String> {
 
 #[derive(Default)]
 pub struct Cache {
-    shelves: FxHashMap<Vec<PathBuf>, Arc<PreloadedSounds>>,
+    by_folders: FxHashMap<Vec<PathBuf>, Arc<PreloadedSounds>>,
     files: FxHashMap<PathBuf, Arc<Decoded>>,
     samples_held: u64,
 }
@@ -61,15 +61,15 @@ pub struct Cache {
 impl Cache {
     /// Decodes those of `words` that name sound files, and all under `preloaded`, the smallest first,
     /// while there is room.
-    /// A file that fails is left for the moment when it is asked for.
-    pub fn shelf<'a>(
+    /// A file that fails is left to be reported when it is asked for.
+    pub fn preload<'a>(
         &mut self,
         folders: Vec<PathBuf>,
         words: impl Iterator<Item = &'a str>,
         preloaded: &[PathBuf],
     ) -> Arc<PreloadedSounds> {
-        if let Some(shelf) = self.shelves.get(&folders) {
-            return shelf.clone();
+        if let Some(sounds) = self.by_folders.get(&folders) {
+            return sounds.clone();
         }
         let names = words.map(String::from).chain(names_under(preloaded, &folders));
         let mut found: Vec<_> = names
@@ -82,9 +82,9 @@ impl Cache {
         let decoded = found
             .into_iter()
             .filter_map(|(name, path)| Some((name, self.decode(vfs::real_path(&path).ok()?)?)));
-        let shelf = Arc::new(PreloadedSounds(decoded.collect()));
-        self.shelves.insert(folders, shelf.clone());
-        shelf
+        let sounds = Arc::new(PreloadedSounds(decoded.collect()));
+        self.by_folders.insert(folders, sounds.clone());
+        sounds
     }
 
     fn decode(&mut self, path: PathBuf) -> Option<Arc<Decoded>> {

@@ -51,15 +51,15 @@ fn decompress(file: Box<dyn MediaSource>) -> io::Result<Sound> {
     let decoder = symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default());
     let mut decoder = decoder.map_err(damaged)?;
 
-    let (mut sound, mut piece) =
+    let (mut sound, mut chunk) =
         (Sound { rate: 0, channels: 1, samples: Vec::new() }, Vec::<f32>::new());
     while let Some(packet) = format.next_packet().map_err(damaged)? {
         if packet.track_id == track {
             let decoded = decoder.decode(&packet).map_err(damaged)?;
             (sound.rate, sound.channels) =
                 (decoded.spec().rate(), decoded.spec().channels().count().max(1));
-            decoded.copy_to_vec_interleaved(&mut piece);
-            sound.samples.append(&mut piece);
+            decoded.copy_to_vec_interleaved(&mut chunk);
+            sound.samples.append(&mut chunk);
         }
         if sound.samples.len() as u64 > MAX_WHOLE_SAMPLES {
             return Err(io::Error::other(format!(

@@ -91,7 +91,7 @@ fn compressed() -> io::Error {
     io::Error::other("its samples are compressed or of a rare kind; save it as a plain WAV")
 }
 
-fn cut_off() -> io::Error {
+fn truncated() -> io::Error {
     damaged("its header is cut off")
 }
 
@@ -104,8 +104,8 @@ impl Layout {
         self.channels * self.encoding.bytes
     }
 
-    /// Believes the file's length over its header, which a recorder that crashed leaves wrong.
-    pub(super) fn fitted(self, file_bytes: u64) -> io::Result<Self> {
+    /// Trusts the file's length over its header, which a recorder that crashed leaves wrong.
+    pub(super) fn clamped_to_file(self, file_bytes: u64) -> io::Result<Self> {
         if !(1..=MAX_CHANNELS).contains(&self.channels) {
             return Err(io::Error::other(format!("it must have 1 to {MAX_CHANNELS} channels")));
         }
@@ -120,25 +120,26 @@ impl Layout {
         let options = Default::default();
         match start.first_chunk() {
             Some(b"RIFF" | b"RF64" | b"BW64") => Self::of_wave(file, &start),
-            Some(b"FORM") => Self::told_by(AiffReader::try_new(stream(file), options)),
-            Some(b"caff") => Self::told_by(CafReader::try_new(stream(file), options)),
+            Some(b"FORM") => Self::from_reader(AiffReader::try_new(stream(file), options)),
+            Some(b"caff") => Self::from_reader(CafReader::try_new(stream(file), options)),
             Some(b".snd") => Self::of_next(&start, true),
             Some(b"dns.") => Self::of_next(&start, false),
             _ => Err(io::Error::other("it is no WAV, AIFF, CAF or NeXT file; save it as a WAV")),
         }
     }
 
-    /// Shows symphonia a WAV that it accepts: of unknown length, which is all but true of RF64
-    /// and hides that Pd writes one too short, and mono, since it stops at 26 channels.
+    /// Patches the header so that symphonia accepts it. The length becomes unknown, because RF64
+    /// keeps it elsewhere and Pd writes it too short. The channels become one, because symphonia
+    /// stops at 26.
     fn of_wave(mut file: Box<dyn MediaSource>, start: &[u8]) -> io::Result<Self> {
-        let mut opening = *start.first_chunk::<36>().ok_or_else(cut_off)?;
+        let mut opening = *start.first_chunk::<36>().ok_or_else(truncated)?;
         opening[..8].copy_from_slice(b"RIFF\xff\xff\xff\xff");
         let channels = (&opening[12..16] == b"fmt ").then(|| {
             u16::from_le_bytes([replace(&mut opening[22], 1), replace(&mut opening[23], 0)])
         });
         file.seek(SeekFrom::Start(opening.len() as u64))?;
         let source = stream(Box::new(ReadOnlySource::new(opening.as_slice().chain(&mut file))));
-        let mut layout = Self::told_by(WavReader::try_new(source, Default::default()))?;
+        let mut layout = Self::from_reader(WavReader::try_new(source, Default::default()))?;
         layout.channels = channels.map_or(layout.channels, usize::from);
 
         let mut length = [0; 4];
@@ -153,7 +154,7 @@ impl Layout {
         Ok(Self { frames: data_bytes / layout.frame_bytes().max(1) as u64, ..layout })
     }
 
-    fn told_by(reader: symphonia::core::errors::Result<impl FormatReader>) -> io::Result<Self> {
+    fn from_reader(reader: symphonia::core::errors::Result<impl FormatReader>) -> io::Result<Self> {
         let reader = Box::new(reader.map_err(damaged)?);
         let track = reader.tracks().first().ok_or_else(compressed)?;
         let codec = track.codec_params.as_ref().and_then(|codec| codec.audio());
@@ -163,13 +164,13 @@ impl Layout {
             channels: codec.channels.as_ref().map_or(0, |channels| channels.count()),
             encoding: Encoding::of_codec(codec.codec)?,
             frames: track.num_frames.unwrap_or(u64::MAX),
-            // A new reader stands at the first sample.
+            // A new reader is positioned at the first sample.
             header_bytes: reader.into_inner().pos(),
         })
     }
 
     fn of_next(start: &[u8], big_endian: bool) -> io::Result<Self> {
-        let fields = start.as_chunks().0.first_chunk::<6>().ok_or_else(cut_off)?;
+        let fields = start.as_chunks().0.first_chunk::<6>().ok_or_else(truncated)?;
         let [_, header_bytes, data_bytes, kind, rate, channels] =
             fields.map(if big_endian { u32::from_be_bytes } else { u32::from_le_bytes });
         let order = usize::from(big_endian);

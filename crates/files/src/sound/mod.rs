@@ -1,4 +1,4 @@
-//! Sound files. WAV, RF64, AIFF, CAF and NeXT are read and written whole or in pieces; FLAC, Ogg
+//! Sound files. WAV, RF64, AIFF, CAF and NeXT are read and written whole or in chunks; FLAC, Ogg
 //! Vorbis and MP3 are read whole.
 //!
 //! AIFF and CAF files of more than 26 channels can be written but not read.

@@ -1,4 +1,4 @@
-//! Decodes a sound file a piece at a time, from any frame on.
+//! Decodes a sound file in chunks, from any frame on.
 
 use super::layout::{Layout, damaged};
 use crate::vfs;
@@ -14,7 +14,7 @@ use symphonia::default::codecs::PcmDecoder;
 
 /// The most of a file that is held in memory at once: 1 GiB.
 pub(super) const MAX_WHOLE_SAMPLES: u64 = 1 << 28;
-const PIECE_SAMPLES: usize = 1 << 13;
+const CHUNK_SAMPLES: usize = 1 << 13;
 const BUFFER_BYTES: usize = 1 << 15;
 
 pub struct Reader {
@@ -32,16 +32,16 @@ impl Reader {
         let file = vfs::open(path)?;
         let layout = match raw {
             Some(layout) => layout,
-            // A thread that streams many files must outlive a header that trips the library.
+            // A thread that streams many files must survive a header that makes symphonia panic.
             None => catch_unwind(|| Layout::of(path)).map_err(|_| damaged("a bad header"))??,
         };
-        let layout = layout.fitted(file.byte_len().unwrap_or(0))?;
+        let layout = layout.clamped_to_file(file.byte_len().unwrap_or(0))?;
         let mut codec = AudioCodecParameters::new();
         codec
             .for_codec(layout.encoding.codec)
             .with_sample_rate(layout.rate)
             .with_channels(Channels::Discrete(layout.channels as u16))
-            .with_max_frames_per_packet((PIECE_SAMPLES / layout.channels) as u64);
+            .with_max_frames_per_packet((CHUNK_SAMPLES / layout.channels) as u64);
         let mut reader = Self {
             file: BufReader::with_capacity(BUFFER_BYTES, file),
             layout,
@@ -69,7 +69,7 @@ impl Reader {
     /// The next frames, interleaved: no more than asked for, and none only at the end.
     pub fn read(&mut self, max_frames: usize) -> io::Result<&[f32]> {
         let frames =
-            self.frames_left.min(max_frames.min(PIECE_SAMPLES / self.layout.channels) as u64);
+            self.frames_left.min(max_frames.min(CHUNK_SAMPLES / self.layout.channels) as u64);
         self.frames_left -= frames;
         self.bytes.resize(frames as usize * self.layout.frame_bytes(), 0);
         self.file.read_exact(&mut self.bytes)?;
@@ -82,8 +82,8 @@ impl Reader {
     pub fn read_rest(&mut self) -> io::Result<Vec<f32>> {
         let count = self.frames_left * self.layout.channels as u64;
         if count > MAX_WHOLE_SAMPLES {
-            let problem = format!("it is over the limit of {MAX_WHOLE_SAMPLES} samples in memory");
-            return Err(io::Error::other(problem));
+            let message = format!("it is over the limit of {MAX_WHOLE_SAMPLES} samples in memory");
+            return Err(io::Error::other(message));
         }
         let mut samples = Vec::with_capacity(count as usize);
         while self.frames_left > 0 {

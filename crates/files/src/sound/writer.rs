@@ -1,4 +1,4 @@
-//! Writes a sound file a piece at a time.
+//! Writes a sound file in chunks.
 //!
 //! The headers are made here because a patch can see their size, and because Pd offers AIFF, CAF,
 //! NeXT and 64-bit floats, none of which hound writes.
@@ -62,7 +62,7 @@ impl Writer {
         let max_bytes = if style.container == Container::Caf { 1 << 62 } else { MAX_SHORT_BYTES };
         let max_frames = max_bytes / layout.frame_bytes().max(1) as u64;
         let mut writer = Self { output: AtomicFile::create(path)?, style, layout, max_frames };
-        // Claiming the greatest length keeps the draft of a long take usable after a power cut.
+        // Claiming the greatest length keeps an unfinished long take usable after a power cut.
         let header = writer.header(max_frames);
         writer.layout.header_bytes = header.len() as u64;
         writer.output.write_all(&header)?;

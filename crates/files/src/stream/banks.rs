@@ -1,4 +1,4 @@
-//! Loads a sampler's banks while it plays on, and frees those that it has done with.
+//! Loads a sampler's banks while it plays on, and frees those that it no longer uses.
 
 use super::packet::Name;
 use super::worker::{Disk, Job, JobRunner};
@@ -8,14 +8,14 @@ use rtrb::{Consumer, Producer, RingBuffer};
 use std::io;
 use std::path::PathBuf;
 
-/// Folders that may be on their way at once.
+/// Folders that may be waiting to load at once.
 const MAX_WAITING: usize = 8;
 
 /// The audio thread's end.
 pub struct BankLoader {
     names: Producer<Name>,
     loaded: Consumer<(Name, Option<Box<Collection>>)>,
-    spent: Producer<Box<Collection>>,
+    retired: Producer<Box<Collection>>,
     waiting: usize,
     runner: JobRunner,
 }
@@ -23,7 +23,7 @@ pub struct BankLoader {
 struct BankLoadJob {
     names: Consumer<Name>,
     loaded: Producer<(Name, Option<Box<Collection>>)>,
-    spent: Consumer<Box<Collection>>,
+    retired: Consumer<Box<Collection>>,
     folders: Vec<PathBuf>,
     samples: Samples,
 }
@@ -37,10 +37,21 @@ impl BankLoader {
     ) -> io::Result<Self> {
         let (names, names_out) = RingBuffer::new(MAX_WAITING);
         let (loaded_in, loaded) = RingBuffer::new(MAX_WAITING);
-        let (spent, spent_out) = RingBuffer::new(2 * MAX_WAITING);
-        let job =
-            BankLoadJob { names: names_out, loaded: loaded_in, spent: spent_out, folders, samples };
-        Ok(Self { names, loaded, spent, waiting: 0, runner: disk.hire(real_time, Box::new(job))? })
+        let (retired, retired_out) = RingBuffer::new(2 * MAX_WAITING);
+        let job = BankLoadJob {
+            names: names_out,
+            loaded: loaded_in,
+            retired: retired_out,
+            folders,
+            samples,
+        };
+        Ok(Self {
+            names,
+            loaded,
+            retired,
+            waiting: 0,
+            runner: disk.spawn(real_time, Box::new(job))?,
+        })
     }
 
     /// False if too many are waiting, or the name is too long.
@@ -48,7 +59,7 @@ impl BankLoader {
         let is_taken = self.waiting < MAX_WAITING
             && Name::from(name).is_ok_and(|name| self.names.push(name).is_ok());
         self.waiting += usize::from(is_taken);
-        self.runner.call();
+        self.runner.wake();
         is_taken
     }
 
@@ -62,15 +73,15 @@ impl BankLoader {
         self.waiting -= 1;
         let Some(loaded) = loaded else { return Some(Err(name)) };
         // There is room: the other end empties this ring before it loads.
-        let _ = self.spent.push(std::mem::replace(collection, loaded));
-        self.runner.call();
+        let _ = self.retired.push(std::mem::replace(collection, loaded));
+        self.runner.wake();
         Some(Ok(()))
     }
 }
 
 impl Job for BankLoadJob {
     fn step(&mut self) -> bool {
-        while self.spent.pop().is_ok() {}
+        while self.retired.pop().is_ok() {}
         let Ok(name) = self.names.pop() else { return false };
         let collection =
             find(&self.folders, &name).map(|path| Box::new(Collection::load(&path, &self.samples)));
@@ -78,7 +89,7 @@ impl Job for BankLoadJob {
         true
     }
 
-    fn is_over(&self) -> bool {
+    fn is_finished(&self) -> bool {
         self.names.is_abandoned()
     }
 }

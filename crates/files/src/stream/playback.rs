@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// The worker is woken once in this many packets, to spare the audio thread system calls.
-const PACKETS_PER_CALL: usize = 4;
+const PACKETS_PER_WAKE: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Source {
@@ -22,10 +22,10 @@ pub struct Source {
 }
 
 /// Counts requests, so that what was read for an earlier one can be told apart and dropped.
-type Serial = u32;
+type Generation = u32;
 
 /// A file to read, or none to close the last.
-type Request = (Serial, Option<Source>);
+type Request = (Generation, Option<Source>);
 
 pub enum Progress {
     Playing,
@@ -39,12 +39,12 @@ pub struct Playback {
     requests: Producer<Request>,
     /// The newest request, while the ring has no room for it.
     unsent: Option<Request>,
-    serial: Serial,
+    generation: Generation,
     /// An empty packet ends a file.
-    packets: Consumer<(Serial, Packet)>,
+    packets: Consumer<(Generation, Packet)>,
     /// The samples of the first packet that have been played.
     position: usize,
-    packets_since_call: usize,
+    packets_since_wake: usize,
     diagnostics: Consumer<Trouble>,
     runner: JobRunner,
 }
@@ -61,50 +61,50 @@ impl Playback {
         let (outbox, packets) =
             RingBuffer::new(JobRunner::packets(real_time, channels * frames_ahead));
         let (sender, diagnostics) = DiagnosticSender::new();
-        let job = Reading {
+        let job = ReadJob {
             folders,
             channels,
             inbox,
             outbox,
             diagnostics: sender,
-            serial: 0,
+            generation: 0,
             file: None,
         };
         Ok(Self {
             channels,
             requests,
             unsent: None,
-            serial: 0,
+            generation: 0,
             packets,
             position: 0,
-            packets_since_call: 0,
+            packets_since_wake: 0,
             diagnostics,
-            runner: disk.hire(real_time, Box::new(job))?,
+            runner: disk.spawn(real_time, Box::new(job))?,
         })
     }
 
-    /// Turns to another file, or to none.
+    /// Switches to another file, or to none.
     pub fn cue(&mut self, source: Option<Source>) {
-        self.serial = self.serial.wrapping_add(1);
+        self.generation = self.generation.wrapping_add(1);
         self.position = 0;
-        self.unsent = Some((self.serial, source));
+        self.unsent = Some((self.generation, source));
         self.keep_up();
     }
 
-    /// Passes on a waiting request, and clears the way for its samples.
+    /// Sends a waiting request, and drops the packets of earlier ones.
     pub fn keep_up(&mut self) {
-        let mut has_news = false;
+        let mut needs_wake = false;
         if !self.requests.is_full()
             && let Some(request) = self.unsent.take()
         {
-            has_news = self.requests.push(request).is_ok();
+            needs_wake = self.requests.push(request).is_ok();
         }
-        while self.packets.peek().is_ok_and(|(serial, _)| *serial != self.serial) {
-            has_news = true;
+        while self.packets.peek().is_ok_and(|(generation, _)| *generation != self.generation) {
+            needs_wake = true;
             self.drop_packet();
         }
-        if has_news {
-            self.runner.call();
+        if needs_wake {
+            self.runner.wake();
         }
     }
 
@@ -112,7 +112,7 @@ impl Playback {
     pub fn wait(&mut self) {
         for _ in 0..5000 {
             self.keep_up();
-            if self.packets.peek().is_ok_and(|(serial, _)| *serial == self.serial) {
+            if self.packets.peek().is_ok_and(|(generation, _)| *generation == self.generation) {
                 break;
             }
             thread::sleep(Duration::from_micros(200));
@@ -125,15 +125,15 @@ impl Playback {
         }
     }
 
-    /// Hands `take` up to `frames` interleaved frames, in runs, each with the index of its first.
+    /// Gives `take` up to `frames` interleaved frames, in runs, each with the index of its first.
     pub fn play(&mut self, frames: usize, mut take: impl FnMut(usize, &[f32])) -> Progress {
         let mut done = 0;
         while done < frames {
-            if self.packets.is_empty() && self.runner.is_prompt() {
-                self.runner.call();
+            if self.packets.is_empty() && self.runner.is_inline() {
+                self.runner.wake();
             }
             let packet = match self.packets.peek() {
-                Ok((serial, packet)) if *serial == self.serial => packet,
+                Ok((generation, packet)) if *generation == self.generation => packet,
                 _ => return Progress::Starved,
             };
             if packet.length == 0 {
@@ -145,9 +145,9 @@ impl Playback {
             self.position = end % packet.length;
             if self.position == 0 {
                 self.drop_packet();
-                self.packets_since_call = (self.packets_since_call + 1) % PACKETS_PER_CALL;
-                if self.packets_since_call == 0 {
-                    self.runner.call();
+                self.packets_since_wake = (self.packets_since_wake + 1) % PACKETS_PER_WAKE;
+                if self.packets_since_wake == 0 {
+                    self.runner.wake();
                 }
             }
         }
@@ -159,18 +159,18 @@ impl Playback {
     }
 }
 
-struct Reading {
+struct ReadJob {
     folders: Vec<PathBuf>,
     channels: usize,
     inbox: Consumer<Request>,
-    outbox: Producer<(Serial, Packet)>,
+    outbox: Producer<(Generation, Packet)>,
     diagnostics: DiagnosticSender,
-    serial: Serial,
+    generation: Generation,
     /// Until its end has been sent. A file that could not be opened has no reader, only an end.
     file: Option<(Name, Option<Reader>)>,
 }
 
-impl Reading {
+impl ReadJob {
     fn open(&mut self, Source { name, onset_frames, raw }: Source) -> Option<Reader> {
         let Some(path) = find_file(&self.folders, &name) else {
             self.diagnostics.send(format_args!(
@@ -196,11 +196,11 @@ fn next_packet(reader: &mut Reader, channels: usize) -> io::Result<Packet> {
     Ok(packet)
 }
 
-impl Job for Reading {
+impl Job for ReadJob {
     fn step(&mut self) -> bool {
         let request = std::iter::from_fn(|| self.inbox.pop().ok()).last();
-        if let Some((serial, source)) = request {
-            self.serial = serial;
+        if let Some((generation, source)) = request {
+            self.generation = generation;
             self.file = source.map(|source| (source.name, self.open(source)));
         }
         let Some((name, reader)) = self.file.as_mut().filter(|_| !self.outbox.is_full()) else {
@@ -215,10 +215,10 @@ impl Job for Reading {
         if packet.length == 0 {
             self.file = None;
         }
-        self.outbox.push((self.serial, packet)).is_ok()
+        self.outbox.push((self.generation, packet)).is_ok()
     }
 
-    fn is_over(&self) -> bool {
+    fn is_finished(&self) -> bool {
         self.inbox.is_abandoned()
     }
 }

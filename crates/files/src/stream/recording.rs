@@ -1,4 +1,4 @@
-//! Writes a sound file behind where it is being played.
+//! Writes a sound file from a ring that the audio thread fills.
 
 use super::diagnostics::{DiagnosticSender, Trouble};
 use super::packet::{Name, PACKET_SAMPLES, Packet};
@@ -10,7 +10,7 @@ use rtrb::{Consumer, Producer, RingBuffer};
 use std::io;
 use std::path::PathBuf;
 
-/// Room for a last packet and the order to close, so that a take can always be ended.
+/// Room for a last packet and the command to close, so that a take can always be ended.
 const SLOTS_TO_CLOSE: usize = 2;
 
 pub struct Target {
@@ -21,20 +21,20 @@ pub struct Target {
 }
 
 #[expect(clippy::large_enum_variant, reason = "the audio thread cannot box a packet")]
-enum Order {
+enum Command {
     Open(Target),
     Write(Packet),
     Close,
     /// Closes a file, unless nothing was recorded: a version of a patch that is loaded and then
     /// set aside in a reload must not wipe out the last take.
-    Leave,
+    CloseUnlessEmpty,
 }
 
 pub struct Recording {
     channels: usize,
     is_open: bool,
     packet: Packet,
-    orders: Producer<Order>,
+    commands: Producer<Command>,
     diagnostics: Consumer<Trouble>,
     runner: JobRunner,
 }
@@ -47,58 +47,58 @@ impl Recording {
         channels: usize,
         frames_behind: usize,
     ) -> io::Result<Self> {
-        let (orders, inbox) =
+        let (commands, inbox) =
             RingBuffer::new(JobRunner::packets(real_time, channels * frames_behind));
         let (sender, diagnostics) = DiagnosticSender::new();
         let job =
-            Writing { folder, write_sandbox, channels, inbox, diagnostics: sender, file: None };
-        let runner = disk.hire(real_time, Box::new(job))?;
-        Ok(Self { channels, is_open: false, packet: Packet::EMPTY, orders, diagnostics, runner })
+            WriteJob { folder, write_sandbox, channels, inbox, diagnostics: sender, file: None };
+        let runner = disk.spawn(real_time, Box::new(job))?;
+        Ok(Self { channels, is_open: false, packet: Packet::EMPTY, commands, diagnostics, runner })
     }
 
-    fn send(&mut self, order: Order, slots_to_keep: usize) -> bool {
-        let sent = self.orders.slots() > slots_to_keep && self.orders.push(order).is_ok();
-        self.runner.call();
+    fn send(&mut self, command: Command, slots_to_keep: usize) -> bool {
+        let sent = self.commands.slots() > slots_to_keep && self.commands.push(command).is_ok();
+        self.runner.wake();
         sent
     }
 
     fn send_packet(&mut self, slots_to_keep: usize) -> bool {
         let packet = std::mem::replace(&mut self.packet, Packet::EMPTY);
-        self.send(Order::Write(packet), slots_to_keep)
+        self.send(Command::Write(packet), slots_to_keep)
     }
 
     /// Closes any file before. False if the disk is too far behind to take another.
     pub fn open(&mut self, target: Target) -> bool {
         self.close();
-        self.is_open = self.send(Order::Open(target), SLOTS_TO_CLOSE);
+        self.is_open = self.send(Command::Open(target), SLOTS_TO_CLOSE);
         self.is_open
     }
 
     pub fn close(&mut self) {
-        self.end_with(Order::Close);
+        self.end_with(Command::Close);
     }
 
     /// Like [`Recording::close`], but an empty take replaces no file.
     pub fn leave(&mut self) {
-        self.end_with(Order::Leave);
+        self.end_with(Command::CloseUnlessEmpty);
     }
 
-    fn end_with(&mut self, order: Order) {
+    fn end_with(&mut self, command: Command) {
         if std::mem::take(&mut self.is_open) {
             self.send_packet(1);
-            self.send(order, 0);
+            self.send(command, 0);
         }
     }
 
-    /// Has `give` fill in `frames` interleaved frames, in runs, each with the index of its first.
+    /// Calls `fill` for `frames` interleaved frames, in runs, each with the index of its first.
     /// False if the disk is so far behind that some were lost.
-    pub fn record(&mut self, frames: usize, mut give: impl FnMut(usize, &mut [f32])) -> bool {
+    pub fn record(&mut self, frames: usize, mut fill: impl FnMut(usize, &mut [f32])) -> bool {
         let (mut done, mut is_whole) = (0, true);
         while done < frames {
             let start = self.packet.length;
             let run = (frames - done).min((PACKET_SAMPLES - start) / self.channels);
             self.packet.length += run * self.channels;
-            give(done, &mut self.packet.samples[start..self.packet.length]);
+            fill(done, &mut self.packet.samples[start..self.packet.length]);
             done += run;
             if self.packet.length + self.channels > PACKET_SAMPLES {
                 is_whole &= self.send_packet(SLOTS_TO_CLOSE);
@@ -118,19 +118,19 @@ impl Drop for Recording {
     }
 }
 
-struct Writing {
+struct WriteJob {
     folder: PathBuf,
     write_sandbox: WriteSandbox,
     channels: usize,
-    inbox: Consumer<Order>,
+    inbox: Consumer<Command>,
     diagnostics: DiagnosticSender,
     file: Option<(PathBuf, Writer)>,
 }
 
-impl Writing {
-    fn obey(&mut self, order: Order) -> Result<(), (PathBuf, io::Error)> {
-        match (order, self.file.take()) {
-            (Order::Open(Target { name, style, rate }), _) => {
+impl WriteJob {
+    fn handle(&mut self, command: Command) -> Result<(), (PathBuf, io::Error)> {
+        match (command, self.file.take()) {
+            (Command::Open(Target { name, style, rate }), _) => {
                 let path = style.named(resolve(&self.folder, &name));
                 match self
                     .write_sandbox
@@ -141,7 +141,7 @@ impl Writing {
                     Err(error) => return Err((path, error)),
                 }
             }
-            (Order::Write(packet), Some((path, mut writer))) => {
+            (Command::Write(packet), Some((path, mut writer))) => {
                 if let Err(error) = writer.write(&packet.samples[..packet.length]) {
                     // Saves the take so far if that can be done. The first error says more.
                     let _ = writer.finish();
@@ -149,8 +149,8 @@ impl Writing {
                 }
                 self.file = Some((path, writer));
             }
-            (Order::Leave, Some((_, writer))) if writer.is_empty() => {}
-            (Order::Close | Order::Leave, Some((path, writer))) => {
+            (Command::CloseUnlessEmpty, Some((_, writer))) if writer.is_empty() => {}
+            (Command::Close | Command::CloseUnlessEmpty, Some((path, writer))) => {
                 writer.finish().map_err(|error| (path, error))?;
             }
             (_, None) => {}
@@ -159,16 +159,16 @@ impl Writing {
     }
 }
 
-impl Job for Writing {
+impl Job for WriteJob {
     fn step(&mut self) -> bool {
-        let Ok(order) = self.inbox.pop() else { return false };
-        if let Err((path, error)) = self.obey(order) {
+        let Ok(command) = self.inbox.pop() else { return false };
+        if let Err((path, error)) = self.handle(command) {
             self.diagnostics.send(format_args!("cannot write {}: {error}", path.display()));
         }
         true
     }
 
-    fn is_over(&self) -> bool {
+    fn is_finished(&self) -> bool {
         self.inbox.is_abandoned() && self.file.is_none() && self.inbox.is_empty()
     }
 }

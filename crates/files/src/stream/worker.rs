@@ -1,4 +1,4 @@
-//! The one thread that serves all streams of a patch. It sleeps until a stream calls for it.
+//! The one thread that serves all streams of a patch. It sleeps until a stream wakes it.
 
 use super::packet::PACKET_SAMPLES;
 use santoor_platform::thread::{self, Thread};
@@ -6,16 +6,16 @@ use std::cell::RefCell;
 use std::io;
 use std::sync::{Arc, mpsc};
 
-/// Offline, a ring holds only what one call leaves in it.
+/// Offline, a ring holds only what one step leaves in it.
 const MIN_PACKETS: usize = 8;
 
-/// The disk's side of a stream.
+/// The worker's side of a stream.
 pub(super) trait Job: Send {
     /// Does one short piece of work, so that streams take turns. False if there was none.
     fn step(&mut self) -> bool;
 
     /// Whether the stream's other end is gone and nothing is left to do.
-    fn is_over(&self) -> bool;
+    fn is_finished(&self) -> bool;
 }
 
 type AnyJob = Box<dyn Job>;
@@ -27,8 +27,8 @@ pub(super) struct Worker {
 
 impl Worker {
     fn start() -> io::Result<Self> {
-        let (sender, arrivals) = mpsc::channel();
-        let thread = Thread::spawn("santoor disk", move || serve(&arrivals))?;
+        let (sender, new_jobs) = mpsc::channel();
+        let thread = Thread::spawn("santoor disk", move || serve(&new_jobs))?;
         Ok(Self { running: Some((sender, thread)) })
     }
 
@@ -39,11 +39,11 @@ impl Worker {
     }
 }
 
-fn serve(arrivals: &mpsc::Receiver<AnyJob>) {
+fn serve(new_jobs: &mpsc::Receiver<AnyJob>) {
     let mut jobs = Vec::new();
     loop {
         let is_closing = loop {
-            match arrivals.try_recv() {
+            match new_jobs.try_recv() {
                 Ok(job) => jobs.push(job),
                 Err(error) => break error == mpsc::TryRecvError::Disconnected,
             }
@@ -51,7 +51,7 @@ fn serve(arrivals: &mpsc::Receiver<AnyJob>) {
         let mut was_busy = false;
         jobs.retain_mut(|job| {
             was_busy |= job.step();
-            !job.is_over()
+            !job.is_finished()
         });
         match (was_busy, is_closing) {
             (true, _) => {}
@@ -72,24 +72,24 @@ impl Drop for Worker {
     }
 }
 
-/// Who does a stream's job. A stream that outlives its patch in a reload keeps the worker alive.
+/// Where a stream's job runs. A stream that outlives its patch in a reload keeps the worker alive.
 pub(super) enum JobRunner {
-    /// Offline the caller does, which makes renders repeat exactly.
-    Caller(AnyJob),
+    /// Offline it runs on the calling thread, so that a render always repeats.
+    Inline(AnyJob),
     Worker(Arc<Worker>),
 }
 
 impl JobRunner {
     /// Has at least one step done: now if offline, and otherwise soon.
-    pub(super) fn call(&mut self) {
+    pub(super) fn wake(&mut self) {
         match self {
-            Self::Caller(job) => drop(job.step()),
+            Self::Inline(job) => drop(job.step()),
             Self::Worker(worker) => worker.wake(),
         }
     }
 
-    pub(super) fn is_prompt(&self) -> bool {
-        matches!(self, Self::Caller(_))
+    pub(super) fn is_inline(&self) -> bool {
+        matches!(self, Self::Inline(_))
     }
 
     /// How many packets a ring needs to hold this many samples ahead.
@@ -103,9 +103,9 @@ impl JobRunner {
 pub struct Disk(RefCell<Option<Arc<Worker>>>);
 
 impl Disk {
-    pub(super) fn hire(&self, real_time: bool, job: AnyJob) -> io::Result<JobRunner> {
+    pub(super) fn spawn(&self, real_time: bool, job: AnyJob) -> io::Result<JobRunner> {
         if !real_time {
-            return Ok(JobRunner::Caller(job));
+            return Ok(JobRunner::Inline(job));
         }
         let worker = self.0.take().map_or_else(|| Worker::start().map(Arc::new), Ok)?;
         self.0.replace(Some(worker.clone()));

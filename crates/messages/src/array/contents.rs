@@ -6,7 +6,7 @@ use santoor_runtime::shared::table::Table;
 
 /// How many samples can be scanned or filled in the time of one message.
 const SAMPLES_PER_WORK: usize = 16;
-/// A playing array that shrinks keeps up to this much room, so that growing again is quick.
+/// A playing array that shrinks keeps up to this much spare capacity, so that growing again is quick.
 const MAX_SPARE_SAMPLES: usize = 1 << 24;
 
 /// An index as Pd reads it: what is negative, or too large for 32 bits, is 0.
@@ -24,21 +24,21 @@ pub fn may_scan(cx: &NodeContext, samples: usize) -> bool {
 pub fn resize(cx: &NodeContext, table: &Table, size: usize) -> bool {
     let size = size.max(1);
     let mut samples = table.samples.edit(cx);
-    let (old_size, old_room) = (samples.len(), samples.capacity());
+    let (old_size, old_capacity) = (samples.len(), samples.capacity());
     if size == old_size {
         return true;
     }
-    let keeps_room = cx.world.is_live()
-        && old_room.checked_sub(size).is_some_and(|spare| spare <= MAX_SPARE_SAMPLES);
-    if !keeps_room {
-        if !cx.may_resize(old_room, size) {
+    let keeps_capacity = cx.world.is_live()
+        && old_capacity.checked_sub(size).is_some_and(|spare| spare <= MAX_SPARE_SAMPLES);
+    if !keeps_capacity {
+        if !cx.may_resize(old_capacity, size) {
             return false;
         }
         cx.note_blocking("finds memory for an array");
         samples.reserve_exact(size.saturating_sub(old_size));
     }
     samples.resize(size, 0.0);
-    if !keeps_room {
+    if !keeps_capacity {
         samples.shrink_to_fit();
     }
     if table.feeds_signals.get() {

@@ -24,7 +24,8 @@ impl Range {
             return Err("name an array, or write `-s TEMPLATE FIELD [-f TEMPLATE FIELD]`".into());
         }
         let mut numbers = numbers.iter().map_while(|atom| atom.float()).fuse();
-        let [onset, count] = [0.0, -1.0].map(|usual| Cell::new(numbers.next().unwrap_or(usual)));
+        let [onset, count] =
+            [0.0, -1.0].map(|default| Cell::new(numbers.next().unwrap_or(default)));
         Ok(Self { name: Cell::new(name), onset, count, column })
     }
 
@@ -50,11 +51,11 @@ impl Range {
         start..if count < 0.0 { size } else { start + (count as usize).min(size - start) }
     }
 
-    /// Hands `look` the points and the index of the first.
-    fn scan<T>(&self, cx: &NodeContext, look: impl FnOnce(&[f32], usize) -> T) -> Option<T> {
+    /// Calls `visit` with the points and the index of the first.
+    fn scan<T>(&self, cx: &NodeContext, visit: impl FnOnce(&[f32], usize) -> T) -> Option<T> {
         let samples = self.table(cx)?.samples.read(cx);
         let range = self.within(samples.len());
-        contents::may_scan(cx, range.len()).then(|| look(&samples[range.clone()], range.start))
+        contents::may_scan(cx, range.len()).then(|| visit(&samples[range.clone()], range.start))
     }
 }
 
@@ -467,13 +468,13 @@ impl ArrayMinMax {
         let found = self.range.scan(cx, |points, onset| {
             let mut lanes = [Self::WORST; 8];
             let (runs, rest) = points.as_chunks::<8>();
-            let mut contend = |run: &[f32]| {
+            let mut keep_greatest = |run: &[f32]| {
                 for (best, point) in lanes.iter_mut().zip(run) {
                     *best = if self.sign * point > *best { self.sign * point } else { *best };
                 }
             };
-            runs.iter().for_each(|run| contend(run));
-            contend(rest);
+            runs.iter().for_each(|run| keep_greatest(run));
+            keep_greatest(rest);
             let best = lanes.into_iter().fold(Self::WORST, f32::max);
             let place = points.iter().position(|&point| point == self.sign * best);
             let place = place.filter(|_| best > Self::WORST);

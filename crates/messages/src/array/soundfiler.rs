@@ -23,7 +23,7 @@ type Outcome = Option<(Layout, usize)>;
 
 pub struct Soundfiler {
     /// Filled only when playing live.
-    shelf: OnceCell<Arc<PreloadedSounds>>,
+    preloaded: OnceCell<Arc<PreloadedSounds>>,
     /// `l` and `b`.
     byte_orders: [Symbol; 2],
 }
@@ -58,14 +58,14 @@ class! {
 
 impl Soundfiler {
     fn new(cx: &mut BuildContext) -> Self {
-        Self { shelf: OnceCell::new(), byte_orders: ["l", "b"].map(|text| cx.intern(text)) }
+        Self { preloaded: OnceCell::new(), byte_orders: ["l", "b"].map(|text| cx.intern(text)) }
     }
 
     fn preload(&self, cx: &mut MessageContext) {
         if cx.world.settings.real_time && !cx.world.is_live() {
             let (cache, symbols) = (cx.singleton::<RefCell<Cache>>(), cx.world.symbols.borrow());
-            self.shelf.get_or_init(|| {
-                cache.borrow_mut().shelf(
+            self.preloaded.get_or_init(|| {
+                cache.borrow_mut().preload(
                     cx.search_folders(),
                     symbols.texts(),
                     &cx.world.settings.preload_paths,
@@ -75,15 +75,15 @@ impl Soundfiler {
     }
 
     fn read(&self, cx: &mut MessageContext, arguments: &[Atom]) {
-        let outcome = Reading::parse(cx, arguments).and_then(|reading| {
-            let name = cx.text(reading.file);
-            if reading.as_text {
-                return reading.load_text(cx, &name);
+        let outcome = ReadRequest::parse(cx, arguments).and_then(|request| {
+            let name = cx.text(request.file);
+            if request.as_text {
+                return request.load_text(cx, &name);
             }
-            let shelf = self.shelf.get().filter(|_| reading.raw.is_none());
-            match shelf.and_then(|shelf| shelf.get(&name)) {
-                Some(file) => reading.load_samples(cx, file.layout, &file.samples),
-                None => reading.load_file(cx, &name),
+            let preloaded = self.preloaded.get().filter(|_| request.raw.is_none());
+            match preloaded.and_then(|preloaded| preloaded.get(&name)) {
+                Some(file) => request.load_samples(cx, file.layout, &file.samples),
+                None => request.load_file(cx, &name),
             }
         });
         self.answer(cx, outcome);
@@ -108,10 +108,15 @@ impl Soundfiler {
 }
 
 fn reported<T>(cx: &NodeContext, result: Result<T, impl Display>) -> Option<T> {
-    result.map_err(|problem| cx.error(problem)).ok()
+    result.map_err(|error| cx.error(error)).ok()
 }
 
-fn attempt<T>(cx: &NodeContext, verb: &str, path: &Path, result: io::Result<T>) -> Option<T> {
+fn report_io_error<T>(
+    cx: &NodeContext,
+    verb: &str,
+    path: &Path,
+    result: io::Result<T>,
+) -> Option<T> {
     result.map_err(|error| cx.error(format_args!("cannot {verb} {}: {error}", path.display()))).ok()
 }
 
@@ -130,7 +135,7 @@ fn text_layout(cx: &NodeContext, channels: usize, frames: usize) -> Option<Layou
 }
 
 #[derive(Default)]
-struct Reading<'a> {
+struct ReadRequest<'a> {
     file: Symbol,
     tables: Tables<'a>,
     skip_frames: usize,
@@ -140,7 +145,7 @@ struct Reading<'a> {
     as_text: bool,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ReadRequest<'a> {
     fn parse(cx: &NodeContext<'a>, mut atoms: &[Atom]) -> Option<Self> {
         let flags = reported(cx, Self::take_flags(cx, &mut atoms))?;
         Some(Self { tables: find_tables(cx, atoms)?, ..flags })
@@ -149,34 +154,34 @@ impl<'a> Reading<'a> {
     fn take_flags(cx: &NodeContext, atoms: &mut &[Atom]) -> Result<Self, &'static str> {
         const USAGE: &str = "give any of -resize, -maxsize N, -skip N, -ascii and \
             -raw HEADER CHANNELS BYTES b|l|n, then the file's name, then the arrays";
-        let mut reading = Self::default();
+        let mut request = Self::default();
         loop {
             let word = atoms.split_off_first().and_then(|atom| atom.symbol()).ok_or(USAGE)?;
             match cx.text(word).as_str() {
-                "-skip" => reading.skip_frames = count(atoms).ok_or(USAGE)?,
-                "-maxsize" => reading.max_frames = Some(count(atoms).ok_or(USAGE)?),
-                "-resize" => reading.resize = true,
-                "-ascii" => reading.as_text = true,
+                "-skip" => request.skip_frames = count(atoms).ok_or(USAGE)?,
+                "-maxsize" => request.max_frames = Some(count(atoms).ok_or(USAGE)?),
+                "-resize" => request.resize = true,
+                "-ascii" => request.as_text = true,
                 "-raw" => {
                     let mut number = || count(atoms).map(|count| count as f32).ok_or(USAGE);
                     let numbers = [number()?, number()?, number()?];
                     let order = atoms.split_off_first().and_then(|atom| atom.symbol());
-                    reading.raw = Some(sound_flags::raw_layout(cx, numbers, order.ok_or(USAGE)?)?);
+                    request.raw = Some(sound_flags::raw_layout(cx, numbers, order.ok_or(USAGE)?)?);
                 }
                 // The file itself says what it is.
                 flag if sound_flags::container(flag).is_some() => {}
                 flag if flag.starts_with('-') => return Err(USAGE),
                 name => {
-                    reading.as_text |= reading.raw.is_none() && sound_flags::names_text(name);
-                    reading.raw.take_if(|_| reading.as_text);
-                    return Ok(Self { file: word, ..reading });
+                    request.as_text |= request.raw.is_none() && sound_flags::names_text(name);
+                    request.raw.take_if(|_| request.as_text);
+                    return Ok(Self { file: word, ..request });
                 }
             }
         }
     }
 
     /// Sizes and clears the arrays for a file of this length, and says how many frames to read.
-    fn make_room(&self, cx: &NodeContext, file_frames: u64) -> Option<usize> {
+    fn prepare_arrays(&self, cx: &NodeContext, file_frames: u64) -> Option<usize> {
         let file_frames = usize::try_from(file_frames).unwrap_or(usize::MAX);
         let mut frames = file_frames.saturating_sub(self.skip_frames);
         if let Some(max_frames) = self.max_frames.filter(|&max_frames| max_frames < frames) {
@@ -201,8 +206,8 @@ impl<'a> Reading<'a> {
         Some(frames)
     }
 
-    /// Deals interleaved frames out to the arrays, from the index `start` on.
-    fn deal(&self, cx: &NodeContext, samples: &[f32], channels: usize, start: usize) {
+    /// Copies each channel of interleaved frames to its array, from the index `start` on.
+    fn deinterleave(&self, cx: &NodeContext, samples: &[f32], channels: usize, start: usize) {
         for (channel, table) in self.tables.iter().enumerate().take(channels) {
             let mut points = table.samples.edit(cx);
             let frames = samples.chunks_exact(channels);
@@ -214,22 +219,22 @@ impl<'a> Reading<'a> {
     }
 
     fn load_samples(&self, cx: &NodeContext, layout: Layout, samples: &[f32]) -> Outcome {
-        let frames = self.make_room(cx, layout.frames)?;
+        let frames = self.prepare_arrays(cx, layout.frames)?;
         let rest = samples.get(self.skip_frames.saturating_mul(layout.channels)..).unwrap_or(&[]);
-        self.deal(cx, &rest[..frames * layout.channels], layout.channels, 0);
+        self.deinterleave(cx, &rest[..frames * layout.channels], layout.channels, 0);
         Some((layout, frames))
     }
 
     fn load_file(&self, cx: &NodeContext, name: &str) -> Outcome {
         cx.note_blocking("reads a file");
         let path = cx.find_file(name).filter(|_| cx.spend(OPENING_WORK))?;
-        let mut reader = attempt(cx, "read", &path, Reader::open(&path, self.raw))?;
+        let mut reader = report_io_error(cx, "read", &path, Reader::open(&path, self.raw))?;
         let layout = *reader.layout();
-        let (frames, mut done) = (self.make_room(cx, layout.frames)?, 0);
-        attempt(cx, "read", &path, reader.seek(self.skip_frames as u64))?;
+        let (frames, mut done) = (self.prepare_arrays(cx, layout.frames)?, 0);
+        report_io_error(cx, "read", &path, reader.seek(self.skip_frames as u64))?;
         while done < frames && !self.tables.is_empty() {
-            let samples = attempt(cx, "read", &path, reader.read(frames - done))?;
-            self.deal(cx, samples, layout.channels, done);
+            let samples = report_io_error(cx, "read", &path, reader.read(frames - done))?;
+            self.deinterleave(cx, samples, layout.channels, done);
             done += samples.len() / layout.channels;
         }
         Some((layout, frames))
@@ -242,7 +247,7 @@ impl<'a> Reading<'a> {
         }
         cx.note_blocking("reads a file");
         let path = cx.find_file(name).filter(|_| cx.spend(OPENING_WORK))?;
-        let text = attempt(cx, "read", &path, files::read_text(&path))?;
+        let text = report_io_error(cx, "read", &path, files::read_text(&path))?;
         let values: Vec<_> = (text.replace([';', ','], " 0 ").split_whitespace())
             .map(|word| number::parse(word).unwrap_or(0.0) as f32)
             .collect();
@@ -282,7 +287,7 @@ fn save(cx: &NodeContext, arguments: &[Atom]) -> Outcome {
                 let mut samples = (0..frames).flat_map(frame);
                 samples.try_for_each(|sample| writeln!(output, "{}", number::show(sample.into())))
             });
-            attempt(cx, "write", &path, written)?;
+            report_io_error(cx, "write", &path, written)?;
         }
         return Some((text_layout(cx, channels.len(), frames)?, frames));
     }
@@ -298,7 +303,7 @@ fn save(cx: &NodeContext, arguments: &[Atom]) -> Outcome {
             }
             writer.finish()
         });
-    Some((attempt(cx, "write", &path, written)?, frames))
+    Some((report_io_error(cx, "write", &path, written)?, frames))
 }
 
 /// Normalizing aims at the greatest 16-bit sample, whatever the file's sample size.

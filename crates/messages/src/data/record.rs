@@ -1,4 +1,4 @@
-//! The values of a scalar, and the way from a pointer to them.
+//! The values of a scalar, and how a pointer is resolved to them.
 //!
 //! A scalar is a box, and holds its own record and those of all its arrays' elements. A field gets
 //! its value when it is first used, so a template may change at any time, or contain itself.
@@ -9,17 +9,18 @@ use santoor_runtime::shared::table::Table;
 
 /// What one element counts for against the limit on memory, in samples.
 const ELEMENT_SAMPLES: usize = 48;
-/// The `record` of a pointer to the start of a canvas, whose `node` is the canvas's mouth.
+/// The `record` of a pointer to the start of a canvas, whose `node` is its `CanvasReceiver`.
 pub const HEAD: u32 = u32::MAX;
 /// The template of the scalar that an `[array define]` stands for.
 const TABLE_TEMPLATE: Symbol = Symbol::of("float-array");
 
 pub enum Value {
     Atom(Atom),
-    /// What it loaded with, and where the `[text]` classes keep it once they have used it.
+    /// The atoms that it loaded with, and its index among the `[text]` classes' texts once they
+    /// have used it.
     Text {
         saved: Vec<Atom>,
-        home: Option<u32>,
+        text_index: Option<u32>,
     },
     Array(Vec<u32>),
 }
@@ -27,7 +28,7 @@ pub enum Value {
 #[derive(Default)]
 pub struct Record {
     pub template: Symbol,
-    /// Changes when the array that holds it is resized, which outdates pointers to it.
+    /// Changes when the array that holds it is resized, which invalidates pointers to it.
     stamp: u32,
     pub values: Vec<(Symbol, Value)>,
 }
@@ -64,12 +65,12 @@ impl Records {
                     indices.extend(elements);
                 }
             }
-            self.outdate(index);
+            self.invalidate(index);
             self.unused.push(index);
         }
     }
 
-    fn outdate(&mut self, index: u32) {
+    fn invalidate(&mut self, index: u32) {
         let stamp = &mut self.all[index as usize].stamp;
         *stamp = stamp.wrapping_add(1);
     }
@@ -83,7 +84,7 @@ impl Records {
 /// The record that a valid pointer points to.
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
-    /// The box that asks, and gets the blame.
+    /// The box that asks, for which errors are reported.
     cx: NodeContext<'a>,
     pointer: Pointer,
     pub template: Symbol,
@@ -161,7 +162,7 @@ impl<'a> Target<'a> {
                     let value = match kind {
                         Kind::Float => Value::Atom(0.0.into()),
                         Kind::Symbol => Value::Atom(Symbol::SYMBOL.into()),
-                        Kind::Text => Value::Text { saved: Vec::new(), home: None },
+                        Kind::Text => Value::Text { saved: Vec::new(), text_index: None },
                         Kind::Array(template) => Value::Array(vec![records.add(cx, template)?]),
                     };
                     records.all[index].values.push((field, value));
@@ -246,7 +247,7 @@ impl<'a> Target<'a> {
         let mut elements = self.elements(field, std::mem::take).unwrap_or_default();
         let mut records = records.edit(cx);
         records.remove(elements.split_off(size.min(elements.len())));
-        elements.iter().for_each(|&index| records.outdate(index));
+        elements.iter().for_each(|&index| records.invalidate(index));
         elements.extend((elements.len()..size).map_while(|_| records.add(cx, template)));
         drop(records);
         self.elements(field, |place| *place = elements);

@@ -32,7 +32,7 @@ impl<'a> Reader<'a> {
                 Kind::Symbol => {
                     Value::Atom(atoms.next().and_then(Atom::symbol).unwrap_or_default().into())
                 }
-                Kind::Text => Value::Text { saved: self.line().into(), home: None },
+                Kind::Text => Value::Text { saved: self.line().into(), text_index: None },
                 Kind::Array(template) => {
                     let mut elements = Vec::new();
                     while let line @ [_, ..] = self.line()
@@ -187,7 +187,7 @@ impl Append {
                 cx.send(0, Message::Pointer(pointer));
             }
             Ok(None) => {}
-            Err(problem) => cx.error(problem),
+            Err(error) => cx.error(error),
         }
     }
 

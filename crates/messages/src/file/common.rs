@@ -36,10 +36,10 @@ pub fn report_failure(cx: &mut MessageContext, is_verbose: bool, error: &io::Err
     cx.send_bang(1);
 }
 
-/// Refuses pipes and devices, which could block the sound for good.
-pub fn open_plain(path: &Path, mode: OpenMode) -> io::Result<File> {
+/// Refuses pipes and devices, which could block the audio thread for ever.
+pub fn open_regular(path: &Path, mode: OpenMode) -> io::Result<File> {
     if fs::metadata(path).is_ok_and(|metadata| metadata.kind != Kind::File) {
-        return Err(io::Error::other(format!("{} is no plain file", path.display())));
+        return Err(io::Error::other(format!("{} is not a regular file", path.display())));
     }
     File::open(path, mode)
 }

@@ -1,6 +1,6 @@
 //! Reading and writing a file byte by byte.
 
-use super::common::{CALL_WORK, full_path, open_plain, report_failure, verbosity};
+use super::common::{CALL_WORK, full_path, open_regular, report_failure, verbosity};
 use crate::fudi::{byte, push_bytes};
 use santoor_platform::fs::{File, OpenMode};
 use santoor_runtime::prelude::*;
@@ -118,7 +118,7 @@ impl FileHandle {
         }
         let opened = match writes && !cx.may_write(&path) {
             true => Err(io::ErrorKind::PermissionDenied.into()),
-            false => open_plain(&path, mode),
+            false => open_regular(&path, mode),
         };
         match opened {
             Ok(file) => *self.slot(cx).edit(cx) = Some((file, writes)),

@@ -16,7 +16,7 @@ class! {
             /// The path.
             path {
                 /// The path, or for `join` its parts.
-                list(parts: &[Atom]) => work,
+                list(parts: &[Atom]) => apply,
                 /// Does nothing, as these cannot fail.
                 verbose() => ignore,
             }
@@ -51,7 +51,7 @@ impl FilePath {
 
     fn ignore(&self, _: &mut MessageContext) {}
 
-    fn work(&self, cx: &mut MessageContext, parts: &[Atom]) {
+    fn apply(&self, cx: &mut MessageContext, parts: &[Atom]) {
         let (mut path, mut list) = (cx.string(), cx.list());
         for part in parts {
             if !path.is_empty() && !path.ends_with('/') {

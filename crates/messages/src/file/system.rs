@@ -1,7 +1,7 @@
 //! The functions of `[file]` that look at the disk, and those that change it.
 
 use super::common::{
-    CALL_WORK, WorkingFolder, full_path, open_plain, report_failure, symbol, verbosity,
+    CALL_WORK, WorkingFolder, full_path, open_regular, report_failure, symbol, verbosity,
 };
 use santoor_files as files;
 use santoor_platform::fs::{self, File, Kind, Metadata, OpenMode};
@@ -200,13 +200,13 @@ impl FileChange {
         if cx.world.suppresses_side_effects() || !cx.spend(CALL_WORK) {
             return;
         }
-        match self.act(cx, names, is_recursive) {
+        match self.apply(cx, names, is_recursive) {
             Ok(()) => cx.send_list(0, names),
             Err(error) => report_failure(cx, self.is_verbose.get(), &error),
         }
     }
 
-    fn act(&self, cx: &NodeContext, names: &[Atom], is_recursive: bool) -> io::Result<()> {
+    fn apply(&self, cx: &NodeContext, names: &[Atom], is_recursive: bool) -> io::Result<()> {
         let path = |index: usize| {
             let name = names.get(index).and_then(|name| name.symbol());
             name.map(|name| full_path(cx, name))
@@ -228,7 +228,7 @@ impl FileChange {
                 if self.function == "file move" {
                     return fs::rename(&first, &second);
                 }
-                let mut source = open_plain(&first, OpenMode::Read)?;
+                let mut source = open_regular(&first, OpenMode::Read)?;
                 files::write_file(&second, |output| io::copy(&mut source, output).map(drop))
             }
         }

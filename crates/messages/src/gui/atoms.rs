@@ -1,11 +1,11 @@
 //! The plain number, symbol and list boxes.
 
-use super::control::{Adjustable, expanded, spelled};
+use super::control::{Adjustable, as_name, expanded};
 use super::parameter_range::ParameterRange;
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
 
-const READY_ATOMS: usize = 64;
+const RESERVED_ATOMS: usize = 64;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -54,7 +54,7 @@ impl AtomBox {
         let (kind, contents) = match cx.name {
             "#floatatom" => (Kind::Number, vec![Atom::Float(0.0)]),
             "#symbolatom" => (Kind::Symbol, vec![Atom::Symbol(Symbol::EMPTY)]),
-            _ => (Kind::List, Vec::with_capacity(READY_ATOMS)),
+            _ => (Kind::List, Vec::with_capacity(RESERVED_ATOMS)),
         };
         let limit = |position: usize| {
             settings.get(position).and_then(|atom| atom.float()).map_or(0.0, f64::from)
@@ -129,18 +129,18 @@ impl Adjustable for AtomBox {
         if let [Atom::Float(value)] = self.contents.read(cx)[..] { value } else { 0.0 }
     }
 
-    fn put(&self, cx: &NodeContext, value: f64) {
+    fn set_value(&self, cx: &NodeContext, value: f64) {
         self.contents.edit(cx).fill(Atom::Float(value));
     }
 
-    fn announce(&self, cx: &mut MessageContext) {
+    fn send_value(&self, cx: &mut MessageContext) {
         self.output(cx);
     }
 }
 
 /// A saved `-` is no name, so a name that starts with one is saved with two. Old files have `#` for `$`.
 fn name(cx: &NodeContext, saved: Atom) -> Option<Symbol> {
-    let text = cx.text(spelled(cx, saved)?);
+    let text = cx.text(as_name(cx, saved)?);
     let name = text.strip_prefix('-').map_or_else(|| text.replace('#', "$"), str::to_owned);
     (!name.is_empty()).then(|| expanded(cx, cx.intern(&name)))
 }

@@ -1,13 +1,13 @@
 //! The bang button, the toggle and radio buttons.
 
 use super::control::{
-    Adjustable, Control, Names, Saved, Valued, control_class, is_before_free_values,
+    Adjustable, Control, Names, NumericControl, SavedSettings, control_class, is_before_pd_0_46,
 };
 use super::parameter_range::ParameterRange;
 use santoor_runtime::prelude::*;
 
-/// How long a button that hears itself stays deaf after a bang.
-const DEAF_MS: f64 = 2.0;
+/// How long a button that sends to itself ignores input after a bang.
+const LOCKOUT_MS: f64 = 2.0;
 const MAX_CELLS: u8 = 128;
 
 pub struct Bng {
@@ -28,7 +28,7 @@ control_class! {
             /// Bangs.
             anything() => convert,
         }
-        looks { flashtime, pos, delta }
+        appearance { flashtime, pos, delta }
         outlets {
             /// The bang.
             bang,
@@ -40,7 +40,7 @@ control_class! {
 
 impl Bng {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
-        let saved = Saved::new(settings, 14..=14);
+        let saved = SavedSettings::new(settings, 14..=14);
         Self { names: Names::saved(cx, saved, 4, saved.flag(3)) }
     }
 
@@ -51,10 +51,10 @@ impl Bng {
     }
 
     fn pass(&self, cx: &mut MessageContext) {
-        if !self.names.hears_itself() {
+        if !self.names.sends_to_itself() {
             self.convert(cx);
         } else if cx.clock().is_none() {
-            cx.set_clock(cx.due_in_ms(DEAF_MS));
+            cx.set_clock(cx.due_in_ms(LOCKOUT_MS));
             cx.send_bang(0);
         }
     }
@@ -66,8 +66,8 @@ impl Bng {
     }
 
     fn press(&self, cx: &mut MessageContext) {
-        if self.names.hears_itself() {
-            cx.set_clock(cx.due_in_ms(DEAF_MS));
+        if self.names.sends_to_itself() {
+            cx.set_clock(cx.due_in_ms(LOCKOUT_MS));
         }
         self.names.emit(cx, Message::Bang);
     }
@@ -86,9 +86,9 @@ impl Adjustable for Bng {
         0.0
     }
 
-    fn put(&self, _: &NodeContext, _: f64) {}
+    fn set_value(&self, _: &NodeContext, _: f64) {}
 
-    fn announce(&self, cx: &mut MessageContext) {
+    fn send_value(&self, cx: &mut MessageContext) {
         self.convert(cx);
     }
 }
@@ -117,7 +117,7 @@ control_class! {
             /// Sends the value if init is on.
             loadbang() => start,
         }
-        looks { pos, delta }
+        appearance { pos, delta }
         outlets {
             /// The value.
             value,
@@ -129,7 +129,7 @@ control_class! {
 
 impl Toggle {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
-        let saved = Saved::new(settings, 13..=14);
+        let saved = SavedSettings::new(settings, 13..=14);
         let when_on = Some(saved.number(13, 1.0)).filter(|value| *value != 0.0).unwrap_or(1.0);
         let is_on = saved.flag(1) && saved.number(12, 0.0) != 0.0;
         Self {
@@ -151,13 +151,13 @@ impl Toggle {
     }
 }
 
-impl Valued for Toggle {
+impl NumericControl for Toggle {
     fn pass(&self, cx: &mut MessageContext, value: f64) {
-        if is_before_free_values(cx) {
+        if is_before_pd_0_46(cx) {
             self.set_value_when_on(cx, value);
         }
         self.value.set(value);
-        if !self.names.hears_itself() {
+        if !self.names.sends_to_itself() {
             self.output(cx);
         }
     }
@@ -202,7 +202,7 @@ control_class! {
             /// Sends the choice if init is on.
             loadbang() => start,
         }
-        looks { orientation, pos, delta }
+        appearance { orientation, pos, delta }
         outlets {
             /// The choice.
             value,
@@ -214,7 +214,7 @@ control_class! {
 
 impl Radio {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
-        let (saved, sends_lists) = (Saved::new(settings, 15..=15), cx.name.ends_with("dl"));
+        let (saved, sends_lists) = (SavedSettings::new(settings, 15..=15), cx.name.ends_with("dl"));
         let value = if sends_lists && !saved.flag(2) { 0.0 } else { saved.number(14, 0.0) };
         let radio = Self {
             names: Names::saved(cx, saved, 4, saved.flag(2)),
@@ -247,7 +247,7 @@ impl Radio {
     }
 }
 
-impl Valued for Radio {
+impl NumericControl for Radio {
     fn range(&self) -> ParameterRange {
         ParameterRange::Choice(self.cells.get())
     }
@@ -258,7 +258,7 @@ impl Valued for Radio {
 
     fn pass(&self, cx: &mut MessageContext, value: f64) {
         self.value.set(value);
-        if self.names.hears_itself() {
+        if self.names.sends_to_itself() {
             self.lit.update(|lit| lit.map(|_| self.cell()));
         } else {
             self.output(cx);
@@ -267,8 +267,7 @@ impl Valued for Radio {
 
     fn output(&self, cx: &mut MessageContext) {
         let Some(old) = self.lit.get() else {
-            let value =
-                if is_before_free_values(cx) { self.cell().into() } else { self.value.get() };
+            let value = if is_before_pd_0_46(cx) { self.cell().into() } else { self.value.get() };
             return self.names.emit(cx, Message::Float(value));
         };
         let new = self.cell();

@@ -1,4 +1,4 @@
-//! What all controls share: send and receive names, init, and the messages about their looks.
+//! What all controls share: send and receive names, init, and the messages about their appearance.
 
 use super::parameter_range::ParameterRange;
 use santoor_patch::atom::number;
@@ -7,9 +7,9 @@ use std::ops::RangeInclusive;
 
 /// The settings that Pd saves after a control's name.
 #[derive(Clone, Copy)]
-pub struct Saved<'a>(&'a [Atom]);
+pub struct SavedSettings<'a>(&'a [Atom]);
 
-impl<'a> Saved<'a> {
+impl<'a> SavedSettings<'a> {
     /// As in Pd, a list of any other length is ignored whole.
     pub fn new(atoms: &'a [Atom], lengths: RangeInclusive<usize>) -> Self {
         Self(if lengths.contains(&atoms.len()) { atoms } else { &[] })
@@ -25,7 +25,7 @@ impl<'a> Saved<'a> {
     }
 
     pub fn name(self, cx: &NodeContext, position: usize) -> Option<Symbol> {
-        unless_empty(spelled(cx, *self.0.get(position)?)?)
+        unless_empty(as_name(cx, *self.0.get(position)?)?)
     }
 }
 
@@ -34,7 +34,7 @@ fn unless_empty(name: Symbol) -> Option<Symbol> {
 }
 
 /// A saved name, which may be a number, such as what `$0` became.
-pub fn spelled(cx: &NodeContext, atom: Atom) -> Option<Symbol> {
+pub fn as_name(cx: &NodeContext, atom: Atom) -> Option<Symbol> {
     let number = |value: f32| cx.intern(&number::show(value.into()).to_string());
     atom.symbol().or_else(|| atom.float().map(number))
 }
@@ -63,12 +63,12 @@ impl Names {
     }
 
     /// For the usual layout, where the receive name follows the send name.
-    pub fn saved(cx: &NodeContext, saved: Saved, send_position: usize, init: bool) -> Self {
+    pub fn saved(cx: &NodeContext, saved: SavedSettings, send_position: usize, init: bool) -> Self {
         Self::new(cx, saved.name(cx, send_position), saved.name(cx, send_position + 1), init)
     }
 
-    /// A control that would hear itself takes values in without sending them on.
-    pub fn hears_itself(&self) -> bool {
+    /// A control that sends to itself stores what it receives without sending it on.
+    pub fn sends_to_itself(&self) -> bool {
         self.send.get().is_some() && self.send == self.receive
     }
 
@@ -92,10 +92,10 @@ pub trait Adjustable {
     fn get(&self, cx: &NodeContext) -> f64;
 
     /// Without sending.
-    fn put(&self, cx: &NodeContext, value: f64);
+    fn set_value(&self, cx: &NodeContext, value: f64);
 
     /// Sends its value, as when it is moved by hand.
-    fn announce(&self, cx: &mut MessageContext);
+    fn send_value(&self, cx: &mut MessageContext);
 }
 
 pub trait Control {
@@ -122,13 +122,13 @@ pub trait Control {
 }
 
 /// A control that holds one number.
-pub trait Valued: Control {
+pub trait NumericControl: Control {
     fn value(&self) -> &Cell<f64>;
 
     fn range(&self) -> ParameterRange;
 
     fn output(&self, cx: &mut MessageContext) {
-        let value = if is_before_free_values(cx) { self.shown_value() } else { self.value().get() };
+        let value = if is_before_pd_0_46(cx) { self.shown_value() } else { self.value().get() };
         self.names().emit(cx, Message::Float(value));
     }
 
@@ -139,7 +139,7 @@ pub trait Valued: Control {
 
     fn pass(&self, cx: &mut MessageContext, value: f64) {
         self.value().set(value);
-        if !self.names().hears_itself() {
+        if !self.names().sends_to_itself() {
             self.output(cx);
         }
     }
@@ -152,14 +152,14 @@ pub trait Valued: Control {
 }
 
 /// `class!` for a class with `names: Names`. Its first inlet gets the shared methods, and takes
-/// and ignores the messages listed under `looks` along with those that all controls have.
+/// and ignores the messages listed under `appearance` along with those that all controls have.
 macro_rules! control_class {
     (
         $(#[doc = $doc:expr])+
         $type:ty as $($name:literal)|+ {
             $(#[doc = $inlet_doc:expr])+
             $inlet:ident $(: $kind:ident)? { $($methods:tt)* }
-            looks { $($look:ident),* }
+            appearance { $($setting:ident),* }
             $(inlets { $($inlets:tt)* })?
             outlets $outlets:tt
             state { $($state:tt)* }
@@ -173,7 +173,7 @@ macro_rules! control_class {
         }
 
         control_class! {
-            @looks [$($look)* size color label label_pos label_font zoom]
+            @appearance [$($setting)* size color label label_pos label_font zoom]
             $(#[doc = $doc])+
             $type as $($name)|+;
             [$(#[doc = $inlet_doc])+ $inlet $(: $kind)?] [$($methods)*] [$($($inlets)*)?]
@@ -183,7 +183,7 @@ macro_rules! control_class {
         }
     };
     (
-        @looks [$($look:ident)*]
+        @appearance [$($setting:ident)*]
         $(#[doc = $doc:expr])+
         $type:ty as $($name:literal)|+;
         [$($inlet:tt)*] [$($methods:tt)*] [$($inlets:tt)*]
@@ -205,7 +205,7 @@ macro_rules! control_class {
                         init(on: f32) => set_init,
                         $(
                             /// Matters only on Pd's screen.
-                            $look() => ignore,
+                            $setting() => ignore,
                         )*
                     }
                     $($inlets)*
@@ -218,7 +218,7 @@ macro_rules! control_class {
 
 pub(super) use control_class;
 
-impl<T: Valued> Adjustable for T {
+impl<T: NumericControl> Adjustable for T {
     fn addresses(&self) -> [Option<Symbol>; 2] {
         [self.names().receive.get(), self.names().send.get()]
     }
@@ -231,16 +231,16 @@ impl<T: Valued> Adjustable for T {
         self.value().get()
     }
 
-    fn put(&self, _: &NodeContext, value: f64) {
+    fn set_value(&self, _: &NodeContext, value: f64) {
         self.value().set(value);
     }
 
-    fn announce(&self, cx: &mut MessageContext) {
+    fn send_value(&self, cx: &mut MessageContext) {
         self.output(cx);
     }
 }
 
 /// Before Pd 0.46 a control gave what it showed, not the number that it had been sent.
-pub fn is_before_free_values(cx: &NodeContext) -> bool {
+pub fn is_before_pd_0_46(cx: &NodeContext) -> bool {
     cx.world.status.compatibility.get() < 46
 }

@@ -1,6 +1,6 @@
 //! The level meter and the coloured rectangle, which in Pd are there to be looked at.
 
-use super::control::{Control, Names, Saved, control_class};
+use super::control::{Control, Names, SavedSettings, control_class};
 use santoor_runtime::prelude::*;
 
 const SILENCE_DB: f32 = -101.0;
@@ -21,7 +21,7 @@ control_class! {
             /// Sets the level and sends it.
             float(decibels: f32) => pass_rms,
         }
-        looks { scale, pos, delta }
+        appearance { scale, pos, delta }
         inlets {
             /// The peak level.
             peak {
@@ -41,7 +41,7 @@ control_class! {
 
 impl Vu {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
-        let receive = Saved::new(settings, 11..=usize::MAX).name(cx, 2);
+        let receive = SavedSettings::new(settings, 11..=usize::MAX).name(cx, 2);
         Self { names: Names::new(cx, None, receive, false), levels_db: Cell::new([SILENCE_DB; 2]) }
     }
 
@@ -86,7 +86,7 @@ control_class! {
             /// Moves it by this much.
             delta(x: f32 = 0.0, y: f32 = 0.0) => move_by,
         }
-        looks { vis_size }
+        appearance { vis_size }
         outlets {}
         state { position }
     }
@@ -94,7 +94,7 @@ control_class! {
 
 impl Cnv {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
-        let names = Names::saved(cx, Saved::new(settings, 12..=13), 3, false);
+        let names = Names::saved(cx, SavedSettings::new(settings, 12..=13), 3, false);
         Self { names, position: Cell::new([cx.position.x as f32, cx.position.y as f32]) }
     }
 

@@ -1,6 +1,6 @@
 //! Sliders and the number box. Their ranges shape the saved value; messages pass unchanged.
 
-use super::control::{Control, Names, Saved, Valued, control_class};
+use super::control::{Control, Names, NumericControl, SavedSettings, control_class};
 use super::parameter_range::ParameterRange;
 use santoor_runtime::prelude::*;
 
@@ -14,7 +14,7 @@ fn logarithmic((low, high): (f64, f64)) -> (f64, f64) {
     }
 }
 
-fn saved_range(saved: Saved, (low, high): (f32, f32)) -> (f64, f64) {
+fn saved_range(saved: SavedSettings, (low, high): (f32, f32)) -> (f64, f64) {
     (saved.number(2, low).into(), saved.number(3, high).into())
 }
 
@@ -47,7 +47,7 @@ control_class! {
             /// Makes the range linear.
             lin() => make_linear,
         }
-        looks { steady, orientation, pos, delta }
+        appearance { steady, orientation, pos, delta }
         outlets {
             /// The value.
             value,
@@ -59,15 +59,15 @@ control_class! {
 
 impl Slider {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
-        let saved = Saved::new(settings, 17..=18);
+        let saved = SavedSettings::new(settings, 17..=18);
         let names = Names::saved(cx, saved, 6, saved.flag(5));
         let pixels = saved.number(usize::from(cx.name.starts_with('v')), 128.0);
         let travel = f64::from(pixels.trunc().max(2.0)) - 1.0;
-        // The position is saved in hundredths of a pixel, which Pd drops unless it hears itself.
+        // The position is saved in hundredths of a pixel, which Pd drops unless it sends to itself.
         let hundredths =
             if names.init.get() { saved.number(16, 0.0).trunc().max(0.0) } else { 0.0 };
         let position = (f64::from(hundredths) / 100.0).min(travel);
-        let position = if names.hears_itself() { position } else { position.trunc() };
+        let position = if names.sends_to_itself() { position } else { position.trunc() };
         let (low, high) = saved_range(saved, (0.0, 127.0));
         let value = if saved.number(4, 0.0) == 0.0 {
             low + position * ((high - low) / travel)
@@ -122,7 +122,7 @@ control_class! {
             /// Sends the value if init is on.
             loadbang() => start,
         }
-        looks { log_height, pos, delta }
+        appearance { log_height, pos, delta }
         outlets {
             /// The value.
             value,
@@ -134,30 +134,30 @@ control_class! {
 
 impl Nbx {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
-        let saved = Saved::new(settings, 17..=usize::MAX);
+        let saved = SavedSettings::new(settings, 17..=usize::MAX);
         let number_box = Self {
             names: Names::saved(cx, saved, 6, saved.flag(5)),
             value: Cell::new(if saved.flag(5) { saved.number(16, 0.0).into() } else { 0.0 }),
             range: Cell::default(),
             is_logarithmic: Cell::new(saved.number(4, 0.0) != 0.0),
         };
-        number_box.confine(saved_range(saved, (-1e37, 1e37)));
+        number_box.set_limits(saved_range(saved, (-1e37, 1e37)));
         number_box
     }
 
-    fn confine(&self, range: (f64, f64)) {
+    fn set_limits(&self, range: (f64, f64)) {
         let (low, high) = if self.is_logarithmic.get() { logarithmic(range) } else { range };
         self.range.set((low, high));
         self.value.update(|value| value.max(low).min(high));
     }
 
     fn set_range(&self, _: &mut MessageContext, low: f32, high: f32) {
-        self.confine((low.into(), high.into()));
+        self.set_limits((low.into(), high.into()));
     }
 
     fn make_logarithmic(&self, _: &mut MessageContext) {
         self.is_logarithmic.set(true);
-        self.confine(self.range.get());
+        self.set_limits(self.range.get());
     }
 
     fn make_linear(&self, _: &mut MessageContext) {
@@ -174,7 +174,7 @@ impl Nbx {
     }
 }
 
-impl Valued for Slider {
+impl NumericControl for Slider {
     fn shown_value(&self) -> f64 {
         let snap = |value: f64, low: f64, high: f64| {
             let hundredths =
@@ -204,7 +204,7 @@ impl Valued for Slider {
     }
 }
 
-impl Valued for Nbx {
+impl NumericControl for Nbx {
     fn range(&self) -> ParameterRange {
         ParameterRange::of_range(self.range.get(), self.is_logarithmic.get())
     }

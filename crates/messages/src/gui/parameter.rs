@@ -41,7 +41,7 @@ impl<'a> Parameter<'a> {
     }
 
     pub fn move_to(&self, cx: &mut MessageContext, value: f64) {
-        self.control.put(&self.cx, value);
-        self.control.announce(&mut cx.on_behalf_of(self.cx.node));
+        self.control.set_value(&self.cx, value);
+        self.control.send_value(&mut cx.on_behalf_of(self.cx.node));
     }
 }

@@ -25,19 +25,19 @@ impl ParameterRange {
         }
     }
 
-    /// The value at a share of the way, from 0 to 1.
-    pub fn at(self, share: f64) -> f64 {
+    /// The value at a fraction of the way, from 0 to 1.
+    pub fn at(self, fraction: f64) -> f64 {
         match self {
-            Self::Button => share.round(),
-            Self::Switch(on) => share.round() * on,
-            Self::Choice(count) => (share * f64::from(count)).floor().min(f64::from(count - 1)),
-            Self::Linear(low, high) => low + share * (high - low),
-            Self::Logarithmic(low, high) => low * (high / low).powf(share),
-            Self::Open => Self::Linear(MIDI_RANGE.0, MIDI_RANGE.1).at(share).round(),
+            Self::Button => fraction.round(),
+            Self::Switch(on) => fraction.round() * on,
+            Self::Choice(count) => (fraction * f64::from(count)).floor().min(f64::from(count - 1)),
+            Self::Linear(low, high) => low + fraction * (high - low),
+            Self::Logarithmic(low, high) => low * (high / low).powf(fraction),
+            Self::Open => Self::Linear(MIDI_RANGE.0, MIDI_RANGE.1).at(fraction).round(),
         }
     }
 
-    /// The span of a glide between two values, if this kind of control can glide.
+    /// The range of a glide between two values, if this kind of control can glide.
     pub fn between(self, from: f64, to: f64) -> Option<Self> {
         match self {
             Self::Logarithmic(..) if from * to > 0.0 => Some(Self::Logarithmic(from, to)),

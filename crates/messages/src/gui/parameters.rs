@@ -9,7 +9,7 @@ use santoor_runtime::{Reading, World};
 
 const GLIDE_STEP_MS: f64 = 4.0;
 const SPARE_BINDINGS: usize = 128;
-/// The inlets before those that overhear.
+/// The inlets before those that monitor send names.
 const OWN_INLETS: usize = 5;
 
 #[derive(Clone, Copy)]
@@ -70,7 +70,7 @@ class! {
             /// MIDI controllers.
             controllers: Hidden {
                 /// The number, the value and the channel.
-                anything(message: Message) => hear_controller,
+                anything(message: Message) => control_change,
             }
             /// The send names of controls that receive none.
             overheard: Hidden[sender_count] {
@@ -206,15 +206,15 @@ impl Parameters {
     fn glide(&self, cx: &mut MessageContext) {
         let mut steps = cx.list();
         self.glides.edit(cx).retain_mut(|glide| {
-            let share = (cx.now().ms_since(glide.start) / glide.ms).min(1.0);
+            let fraction = (cx.now().ms_since(glide.start) / glide.ms).min(1.0);
             let is_ours = self
                 .all(**cx)
                 .any(|own| own.name == glide.name && own.value() as f32 == glide.last as f32);
-            glide.last = glide.path.at(share);
+            glide.last = glide.path.at(fraction);
             steps.extend(
                 [glide.name.into(), Atom::Float(glide.last)].into_iter().filter(|_| is_ours),
             );
-            is_ours && share < 1.0
+            is_ours && fraction < 1.0
         });
         if !self.glides.read(cx).is_empty() {
             cx.set_clock(cx.due_in_ms(GLIDE_STEP_MS));
@@ -249,7 +249,7 @@ impl Parameters {
         self.bindings.edit(cx).retain(|binding| meant.is_some_and(|name| name != binding.name));
     }
 
-    fn hear_controller(&self, cx: &mut MessageContext, message: Message) {
+    fn control_change(&self, cx: &mut MessageContext, message: Message) {
         let Message::List(&[Atom::Float(number), Atom::Float(value), Atom::Float(channel)]) =
             message
         else {
@@ -289,11 +289,11 @@ impl Parameters {
         if let (Some(parameter), (Some(Atom::Float(value)), [])) =
             (node_cx.and_then(Parameter::of), message.as_list())
         {
-            parameter.control.put(cx, value);
+            parameter.control.set_value(cx, value);
         }
     }
 
-    /// Hands the host each name with its value, controller and channel. `-` stands for none.
+    /// Sends the host each name with its value, controller and channel. `-` stands for none.
     fn save(&self, cx: &mut MessageContext, message: Message) {
         let (mut words, none) = (cx.list(), Atom::from(cx.intern("-")));
         words.push(message.as_list().0.unwrap_or(Symbol::EMPTY.into()));

@@ -13,7 +13,7 @@ fn ask(player: &mut Player, receiver: &str, numbers: &[f64]) -> String {
 }
 
 /// What a box gives for these bytes, with its outlets lettered from the left.
-fn heard(text: &str, outlets: usize, port: u8, bytes: &[u8]) -> String {
+fn outputs_for(text: &str, outlets: usize, port: u8, bytes: &[u8]) -> String {
     let wires = ["0>1", "0.1>2", "0.2>3"][..outlets].join(" ");
     let mut player = Player::new(&[text, "print a", "print b", "print c"], &wires);
     assert_eq!(player.problems(), [""; 0]);
@@ -42,7 +42,7 @@ fn each_input_gives_its_messages_from_right_to_left() {
         ("midirealtimein", 2, 1, &[0xC0, 0xFA, 5], "b: 0, a: 250"),
         ("r #songposin", 1, 1, &[0xF2, 1, 2, 3, 4], "a: 257 0"),
     ] {
-        assert_eq!(heard(text, outlets, port, bytes), expected, "[{text}] of {bytes:?}");
+        assert_eq!(outputs_for(text, outlets, port, bytes), expected, "[{text}] of {bytes:?}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! `[netsend]` and `[netreceive]`. A thread works the sockets, and the box looks for news each millisecond.
+//! `[netsend]` and `[netreceive]`. A thread owns the sockets, and the box polls it each millisecond.
 
 mod socket_worker;
 #[cfg(test)]
@@ -6,7 +6,7 @@ mod tests;
 
 use crate::fudi::{byte, push_bytes, send_messages};
 use santoor_runtime::prelude::*;
-use socket_worker::{Line, MAX_PACKET, kind};
+use socket_worker::{MAX_PACKET, SocketChannel, kind};
 use std::cell::RefCell;
 use std::fmt::Write;
 
@@ -14,17 +14,17 @@ pub const CLASSES: &[&Class] = &[NetSend::CLASS, NetReceive::CLASS];
 
 const POLL_MS: f64 = 1.0;
 const MAX_RECORDS_PER_POLL: usize = 256;
-const READY_BYTES: usize = 256;
+const RESERVED_BYTES: usize = 256;
 
 /// Goes to the next version of the patch whole, if that asks for the same address.
 struct Connection {
-    line: Option<Line>,
-    wish: u8,
+    channel: Option<SocketChannel>,
+    request: u8,
     address: String,
-    is_asked: bool,
+    is_requested: bool,
 }
 
-state_fields!(Connection { wish, address });
+state_fields!(Connection { request, address });
 
 struct Socket {
     connection: StateCell<Connection>,
@@ -38,10 +38,10 @@ struct Socket {
 impl Socket {
     fn new(arguments: &[Atom], is_udp: bool) -> Self {
         let connection = Connection {
-            line: None,
-            wish: kind::CLOSE,
-            address: String::with_capacity(READY_BYTES),
-            is_asked: true,
+            channel: None,
+            request: kind::CLOSE,
+            address: String::with_capacity(RESERVED_BYTES),
+            is_requested: true,
         };
         Self {
             connection: StateCell::new(connection),
@@ -53,9 +53,9 @@ impl Socket {
     }
 
     /// Opens nothing yet: a patch that is only checked, or still waits to take over, must not.
-    fn wish(&self, cx: &NodeContext, wish: u8, host: &str, port: f32) {
+    fn request(&self, cx: &NodeContext, request: u8, host: &str, port: f32) {
         let mut connection = self.connection.edit(cx);
-        (connection.wish, connection.is_asked) = (wish, false);
+        (connection.request, connection.is_requested) = (request, false);
         connection.address.clear();
         // Writing to a string cannot fail.
         let _ = write!(connection.address, "{host} {port}");
@@ -63,29 +63,32 @@ impl Socket {
     }
 
     fn start(&self, cx: &NodeContext) {
-        let Connection { line, wish, address, is_asked } = &mut *self.connection.edit(cx);
-        if line.is_none() && *wish != kind::CLOSE {
+        let Connection { channel, request, address, is_requested } = &mut *self.connection.edit(cx);
+        if channel.is_none() && *request != kind::CLOSE {
             cx.note_blocking("starts a thread");
-            *line = Line::open(self.is_udp, self.is_binary).map_err(|error| cx.error(error)).ok();
+            *channel = SocketChannel::open(self.is_udp, self.is_binary)
+                .map_err(|error| cx.error(error))
+                .ok();
         }
-        if let Some(line) =
-            line.as_mut().filter(|_| !*is_asked && !cx.world.suppresses_side_effects())
+        if let Some(channel) =
+            channel.as_mut().filter(|_| !*is_requested && !cx.world.suppresses_side_effects())
         {
-            *is_asked = line.put(*wish, address.bytes());
+            *is_requested = channel.push(*request, address.bytes());
         }
     }
 
     fn send(&self, cx: &NodeContext, atoms: &[Atom]) {
         self.start(cx);
         let (mut text, mut connection) = (cx.string(), self.connection.edit(cx));
-        let Some(line) = connection.line.as_mut().filter(|_| !cx.world.suppresses_side_effects())
+        let Some(channel) =
+            connection.channel.as_mut().filter(|_| !cx.world.suppresses_side_effects())
         else {
             return;
         };
         let is_sent = if self.is_binary {
-            line.put(kind::DATA, atoms.iter().map(byte))
+            channel.push(kind::DATA, atoms.iter().map(byte))
         } else {
-            writeln!(text, "{};", cx.show(atoms)).is_ok() && line.put(kind::DATA, text.bytes())
+            writeln!(text, "{};", cx.show(atoms)).is_ok() && channel.push(kind::DATA, text.bytes())
         };
         if !is_sent {
             cx.error(format_args!("a message was dropped: the network is behind, or it is over the limit of {MAX_PACKET} bytes"));
@@ -94,20 +97,24 @@ impl Socket {
 
     fn poll(&self, cx: &mut MessageContext) {
         self.start(cx);
-        if self.connection.read(cx).line.is_some() {
+        if self.connection.read(cx).channel.is_some() {
             cx.set_clock(cx.due_in_ms(POLL_MS));
         }
         let mut record = self.record.take();
         for _ in 0..MAX_RECORDS_PER_POLL {
-            let taken =
-                self.connection.edit(cx).line.as_mut().and_then(|line| line.take(&mut record));
+            let taken = self
+                .connection
+                .edit(cx)
+                .channel
+                .as_mut()
+                .and_then(|channel| channel.pop(&mut record));
             let Some(kind) = taken else { break };
-            self.pass_on(cx, kind, &record);
+            self.dispatch(cx, kind, &record);
         }
         self.record.replace(record);
     }
 
-    fn pass_on(&self, cx: &mut MessageContext, kind: u8, bytes: &[u8]) {
+    fn dispatch(&self, cx: &mut MessageContext, kind: u8, bytes: &[u8]) {
         let text = || String::from_utf8_lossy(bytes);
         match (kind, self.outlets) {
             (kind::DATA, [Some(outlet), ..]) if !self.is_binary => {
@@ -130,13 +137,13 @@ impl Socket {
                     &[cx.intern(host).into(), Atom::Float(port.parse().unwrap_or(0.0))],
                 );
             }
-            (kind::PROBLEM, _) => cx.error(text()),
+            (kind::ERROR, _) => cx.error(text()),
             _ => {}
         }
     }
 
     fn release(&self, cx: &NodeContext) {
-        self.connection.edit(cx).line = None;
+        self.connection.edit(cx).channel = None;
     }
 }
 
@@ -205,12 +212,12 @@ impl NetSend {
     }
 
     fn connect(&self, cx: &mut MessageContext, host: Symbol, port: f32) {
-        self.socket.wish(cx, kind::CONNECT, &cx.text(host), port);
+        self.socket.request(cx, kind::CONNECT, &cx.text(host), port);
         self.socket.start(cx);
     }
 
     fn disconnect(&self, cx: &mut MessageContext) {
-        self.socket.wish(cx, kind::CLOSE, "", 0.0);
+        self.socket.request(cx, kind::CLOSE, "", 0.0);
         self.socket.start(cx);
     }
 
@@ -264,9 +271,10 @@ impl NetReceive {
     fn listen(&self, cx: &NodeContext, arguments: &[Atom]) {
         let port = arguments.first().and_then(|port| port.float()).unwrap_or(0.0);
         let host = arguments.get(1).and_then(|host| host.symbol()).map(|host| cx.text(host));
-        let usual = if cx.world.settings.internal.listens_widely { "0.0.0.0" } else { "127.0.0.1" };
-        let wish = if port >= 1.0 { kind::LISTEN } else { kind::CLOSE };
-        self.socket.wish(cx, wish, host.as_ref().map_or(usual, |host| host), port);
+        let default_host =
+            if cx.world.settings.internal.listens_widely { "0.0.0.0" } else { "127.0.0.1" };
+        let request = if port >= 1.0 { kind::LISTEN } else { kind::CLOSE };
+        self.socket.request(cx, request, host.as_ref().map_or(default_host, |host| host), port);
     }
 
     fn start(&self, cx: &mut MessageContext) {

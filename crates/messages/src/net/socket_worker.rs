@@ -10,7 +10,7 @@ use std::time::Duration;
 pub const MAX_PACKET: usize = 1 << 16;
 const RING_BYTES: usize = 1 << 19;
 const MAX_PEERS: usize = 64;
-const PAUSE: Duration = Duration::from_millis(1);
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// What a record in a ring holds. An address is the text `HOST PORT`.
 pub mod kind {
@@ -22,27 +22,29 @@ pub mod kind {
     pub const PEERS: u8 = 4;
     /// The address that the next data is from.
     pub const SENDER: u8 = 5;
-    pub const PROBLEM: u8 = 6;
+    pub const ERROR: u8 = 6;
 }
 
-pub struct Line {
+/// One end of the two rings. A record is its kind, four bytes of length, and its contents.
+pub struct SocketChannel {
     outgoing: Producer<u8>,
     incoming: Consumer<u8>,
 }
 
-impl Line {
-    /// The thread ends when the line is dropped.
+impl SocketChannel {
+    /// The thread ends when the channel is dropped.
     pub fn open(is_udp: bool, is_binary: bool) -> io::Result<Self> {
-        let [(outgoing, orders), (news, incoming)] = [(); 2].map(|()| RingBuffer::new(RING_BYTES));
-        let line = Self { outgoing: news, incoming: orders };
+        let [(outgoing, commands), (reports, incoming)] =
+            [(); 2].map(|()| RingBuffer::new(RING_BYTES));
+        let channel = Self { outgoing: reports, incoming: commands };
         let worker =
-            Worker { line, is_udp, is_binary, listener: None, datagrams: None, peers: Vec::new() };
+            Worker { channel, is_udp, is_binary, listener: None, udp: None, peers: Vec::new() };
         Thread::spawn("santoor-net", || worker.run())?;
         Ok(Self { outgoing, incoming })
     }
 
     /// False if there is no room.
-    pub fn put(&mut self, kind: u8, bytes: impl ExactSizeIterator<Item = u8>) -> bool {
+    pub fn push(&mut self, kind: u8, bytes: impl ExactSizeIterator<Item = u8>) -> bool {
         let length = bytes.len();
         let header = [kind].into_iter().chain((length as u32).to_le_bytes());
         let room =
@@ -50,7 +52,8 @@ impl Line {
         room.map(|room| room.fill_from_iter(header.chain(bytes))).is_some()
     }
 
-    pub fn take(&mut self, bytes: &mut Vec<u8>) -> Option<u8> {
+    /// Fills `bytes` with the next record, and returns its kind.
+    pub fn pop(&mut self, bytes: &mut Vec<u8>) -> Option<u8> {
         let mut header = [0; 5];
         self.incoming.read_exact(&mut header).ok()?;
         let [kind, length @ ..] = header;
@@ -67,11 +70,11 @@ struct Peer {
 }
 
 struct Worker {
-    line: Line,
+    channel: SocketChannel,
     is_udp: bool,
     is_binary: bool,
     listener: Option<TcpListener>,
-    datagrams: Option<UdpSocket>,
+    udp: Option<UdpSocket>,
     peers: Vec<Peer>,
 }
 
@@ -81,8 +84,8 @@ fn resolve(address: &[u8]) -> io::Result<SocketAddr> {
     net::resolve(host, port.parse().map_err(io::Error::other)?)
 }
 
-/// How much of a text is whole messages.
-fn whole_length(text: &[u8]) -> usize {
+/// How many bytes of a text are complete messages.
+fn complete_length(text: &[u8]) -> usize {
     let is_end = |&at: &usize| {
         text[at] == b';' && text[..at].iter().rev().take_while(|&&it| it == b'\\').count() % 2 == 0
     };
@@ -91,17 +94,17 @@ fn whole_length(text: &[u8]) -> usize {
 
 impl Worker {
     fn run(mut self) {
-        let (mut order, mut buffer) = (Vec::new(), vec![0; MAX_PACKET / 2]);
+        let (mut command, mut buffer) = (Vec::new(), vec![0; MAX_PACKET / 2]);
         loop {
-            let is_last_round = self.line.incoming.is_abandoned();
-            while let Some(kind) = self.line.take(&mut order) {
-                if let Err(error) = self.obey(kind, &order) {
+            let is_last_round = self.channel.incoming.is_abandoned();
+            while let Some(kind) = self.channel.pop(&mut command) {
+                if let Err(error) = self.handle(kind, &command) {
                     let subject = if kind == kind::DATA {
                         "sending".into()
                     } else {
-                        String::from_utf8_lossy(&order)
+                        String::from_utf8_lossy(&command)
                     };
-                    self.tell(kind::PROBLEM, format!("{subject}: {error}").as_bytes());
+                    self.report(kind::ERROR, format!("{subject}: {error}").as_bytes());
                 }
             }
             if is_last_round {
@@ -109,50 +112,50 @@ impl Worker {
             }
             self.accept();
             if !(self.read_datagram(&mut buffer) | self.read_streams(&mut buffer)) {
-                thread::sleep(PAUSE);
+                thread::sleep(POLL_INTERVAL);
             }
         }
     }
 
     /// Waits for room, so that a flood is left in the system's buffers.
-    fn tell(&mut self, kind: u8, bytes: &[u8]) {
+    fn report(&mut self, kind: u8, bytes: &[u8]) {
         let bytes = bytes.iter().copied().take(MAX_PACKET);
-        while !self.line.put(kind, bytes.clone()) && !self.line.outgoing.is_abandoned() {
-            thread::sleep(PAUSE);
+        while !self.channel.push(kind, bytes.clone()) && !self.channel.outgoing.is_abandoned() {
+            thread::sleep(POLL_INTERVAL);
         }
     }
 
     fn deliver(&mut self, sender: SocketAddr, bytes: &[u8]) {
-        self.tell(kind::SENDER, format!("{} {}", sender.ip(), sender.port()).as_bytes());
-        self.tell(kind::DATA, bytes);
+        self.report(kind::SENDER, format!("{} {}", sender.ip(), sender.port()).as_bytes());
+        self.report(kind::DATA, bytes);
     }
 
-    fn count_peers(&mut self) {
-        let is_connected = self.datagrams.as_ref().is_some_and(UdpSocket::is_connected);
-        self.tell(kind::PEERS, &[self.peers.len() as u8 + u8::from(is_connected)]);
+    fn report_peer_count(&mut self) {
+        let is_connected = self.udp.as_ref().is_some_and(UdpSocket::is_connected);
+        self.report(kind::PEERS, &[self.peers.len() as u8 + u8::from(is_connected)]);
     }
 
-    fn obey(&mut self, kind: u8, bytes: &[u8]) -> io::Result<()> {
+    fn handle(&mut self, kind: u8, bytes: &[u8]) -> io::Result<()> {
         if kind == kind::DATA {
             return self.send(bytes);
         }
-        (self.listener, self.datagrams, self.peers) = Default::default();
+        (self.listener, self.udp, self.peers) = Default::default();
         let result = if kind == kind::CLOSE {
             Ok(())
         } else {
             resolve(bytes).and_then(|address| self.open(kind, address))
         };
         if kind != kind::LISTEN {
-            self.count_peers();
+            self.report_peer_count();
         }
         result
     }
 
     fn open(&mut self, kind: u8, address: SocketAddr) -> io::Result<()> {
         match (kind, self.is_udp) {
-            (kind::LISTEN, true) => self.datagrams = Some(UdpSocket::listen(address)?),
+            (kind::LISTEN, true) => self.udp = Some(UdpSocket::listen(address)?),
             (kind::LISTEN, false) => self.listener = Some(TcpListener::listen(address)?),
-            (_, true) => self.datagrams = Some(UdpSocket::connect(address)?),
+            (_, true) => self.udp = Some(UdpSocket::connect(address)?),
             (_, false) => self.add_peer(TcpStream::connect(address)?),
         }
         Ok(())
@@ -163,7 +166,7 @@ impl Worker {
     }
 
     fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if let Some(socket) = &self.datagrams {
+        if let Some(socket) = &self.udp {
             socket.send(bytes)?;
         }
         self.peers.iter_mut().try_for_each(|peer| peer.stream.send(bytes))
@@ -173,13 +176,13 @@ impl Worker {
         while let Some(stream) = self.listener.as_ref().and_then(TcpListener::accept) {
             if self.peers.len() < MAX_PEERS {
                 self.add_peer(stream);
-                self.count_peers();
+                self.report_peer_count();
             }
         }
     }
 
     fn read_datagram(&mut self, buffer: &mut [u8]) -> bool {
-        let received = self.datagrams.as_mut().and_then(|socket| socket.receive(buffer));
+        let received = self.udp.as_mut().and_then(|socket| socket.receive(buffer));
         let Some(Received { length, sender }) = received else { return false };
         self.deliver(sender, &buffer[..length]);
         true
@@ -195,16 +198,17 @@ impl Worker {
                     if peer.pending.len() + length <= MAX_PACKET =>
                 {
                     peer.pending.extend_from_slice(&buffer[..length]);
-                    let whole = if self.is_binary { length } else { whole_length(&peer.pending) };
-                    let bytes = Vec::from_iter(peer.pending.drain(..whole));
-                    if whole > 0 {
+                    let complete =
+                        if self.is_binary { length } else { complete_length(&peer.pending) };
+                    let bytes = Vec::from_iter(peer.pending.drain(..complete));
+                    if complete > 0 {
                         self.deliver(sender, &bytes);
                     }
                     has_read = true;
                 }
                 _ => {
                     self.peers.remove(index);
-                    self.count_peers();
+                    self.report_peer_count();
                 }
             }
         }

@@ -15,13 +15,13 @@ fn free_port(is_udp: bool) -> u16 {
 /// Repeats a score until a line is printed.
 #[track_caller]
 fn wait_for(player: &mut Player, score: &str, line: &str) {
-    let is_heard = (0..1000).any(|_| {
+    let was_printed = (0..1000).any(|_| {
         player.perform(score, 0.004);
         std::thread::sleep(Duration::from_millis(10));
         player.perform("", 0.004);
         player.printed().iter().any(|printed| printed == line)
     });
-    assert!(is_heard, "no `{line}`: {:?}", player.problems());
+    assert!(was_printed, "no `{line}`: {:?}", player.problems());
 }
 
 #[test]

@@ -209,12 +209,12 @@ fn text_in<'a>(cx: &NodeContext<'a>, field: &Field) -> Option<&'a StateCell<Line
     }
     let FieldTexts(texts) = cx.singleton();
     field.target(cx)?.edit(field.name.get(), "a text", |value| {
-        let Value::Text { saved, home } = value else { return None };
-        if home.is_none() {
-            *home = Some(texts.len() as u32);
+        let Value::Text { saved, text_index } = value else { return None };
+        if text_index.is_none() {
+            *text_index = Some(texts.len() as u32);
             texts.push(|_| StateCell::default())?.edit(cx).append_list(cx, saved);
         }
-        texts.get((*home)?)
+        texts.get((*text_index)?)
     })
 }
 

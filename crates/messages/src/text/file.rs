@@ -38,13 +38,13 @@ pub fn write(cx: &NodeContext, lines: &Lines, name: Symbol, line_end: LineEnd) {
     let Some(path) = cx.file_to_write(&cx.text(name)) else { return };
     if cx.spend(lines.atoms().len())
         && !cx.world.suppresses_side_effects()
-        && let Err(error) = files::write_file(&path, |out| spell(cx, lines, line_end, out))
+        && let Err(error) = files::write_file(&path, |out| write_lines(cx, lines, line_end, out))
     {
         cx.error(format_args!("cannot write {}: {error}", path.display()));
     }
 }
 
-fn spell(
+fn write_lines(
     cx: &NodeContext,
     lines: &Lines,
     line_end: LineEnd,

@@ -1,4 +1,4 @@
-//! A text: atoms parted into lines by semicolons and commas, with an index of where the lines end.
+//! A text: atoms divided into lines by semicolons and commas, with an index of where the lines end.
 
 use santoor_patch::lexer;
 use santoor_runtime::prelude::*;
@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 /// What a text can hold before it has to allocate.
-const READY_ATOMS: usize = 2048;
+const RESERVED_ATOMS: usize = 2048;
 /// Moving this many atoms in memory counts as one unit of work.
 const MOVES_PER_WORK: usize = 16;
 
@@ -23,7 +23,10 @@ state_fields!(Lines { atoms });
 
 impl Default for Lines {
     fn default() -> Self {
-        Self { atoms: Vec::with_capacity(READY_ATOMS), separators: Vec::with_capacity(READY_ATOMS) }
+        Self {
+            atoms: Vec::with_capacity(RESERVED_ATOMS),
+            separators: Vec::with_capacity(RESERVED_ATOMS),
+        }
     }
 }
 
@@ -147,11 +150,11 @@ fn quote(cx: &NodeContext, atom: Atom) -> Atom {
         Atom::Float(_) => atom,
         Atom::Symbol(symbol) if !is_special(symbol) => atom,
         Atom::Semicolon => Atom::Symbol(cx.intern(";")),
-        _ => spell(cx, atom),
+        _ => to_escaped_symbol(cx, atom),
     }
 }
 
-fn spell(cx: &NodeContext, atom: Atom) -> Atom {
+fn to_escaped_symbol(cx: &NodeContext, atom: Atom) -> Atom {
     let mut text = cx.string();
     // Writing to a string cannot fail.
     let _ = write!(text, "{}", cx.show(&[atom]));

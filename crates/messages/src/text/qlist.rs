@@ -22,26 +22,26 @@ fn as_message(words: &[Atom]) -> Message<'_> {
     }
 }
 
-struct Script {
+struct TextCursor {
     lines: StateCell<Lines>,
     position: Cell<usize>,
     /// Set when the position is moved from outside, to end a run that is under way.
     moved: Cell<bool>,
 }
 
-impl Default for Script {
+impl Default for TextCursor {
     fn default() -> Self {
         Self { lines: StateCell::default(), position: Cell::new(FINISHED), moved: Cell::new(false) }
     }
 }
 
 /// The methods that the two classes share.
-trait Scripted {
-    fn script(&self) -> &Script;
+trait HasTextCursor {
+    fn cursor(&self) -> &TextCursor;
 
     fn move_to(&self, position: usize) {
-        self.script().position.set(position);
-        self.script().moved.set(true);
+        self.cursor().position.set(position);
+        self.cursor().moved.set(true);
     }
 
     fn rewind(&self, cx: &mut MessageContext) {
@@ -51,7 +51,7 @@ trait Scripted {
 
     fn clear(&self, cx: &mut MessageContext) {
         self.rewind(cx);
-        self.script().lines.edit(cx).clear();
+        self.cursor().lines.edit(cx).clear();
     }
 
     fn set(&self, cx: &mut MessageContext, atoms: &[Atom]) {
@@ -60,28 +60,28 @@ trait Scripted {
     }
 
     fn add_line(&self, cx: &mut MessageContext, atoms: &[Atom]) {
-        self.script().lines.edit(cx).append_line(cx, atoms);
+        self.cursor().lines.edit(cx).append_line(cx, atoms);
     }
 
     fn add_words(&self, cx: &mut MessageContext, atoms: &[Atom]) {
-        self.script().lines.edit(cx).append(cx, atoms);
+        self.cursor().lines.edit(cx).append(cx, atoms);
     }
 
     fn add_list(&self, cx: &mut MessageContext, atoms: &[Atom]) {
-        self.script().lines.edit(cx).append_list(cx, atoms);
+        self.cursor().lines.edit(cx).append_list(cx, atoms);
     }
 
     fn read(&self, cx: &mut MessageContext, name: Symbol, format: Symbol) {
-        file::read(cx, &mut self.script().lines.edit(cx), name, line_end(cx, format));
+        file::read(cx, &mut self.cursor().lines.edit(cx), name, line_end(cx, format));
         self.move_to(FINISHED);
     }
 
     fn write(&self, cx: &mut MessageContext, name: Symbol, format: Symbol) {
-        file::write(cx, &self.script().lines.read(cx), name, line_end(cx, format));
+        file::write(cx, &self.cursor().lines.read(cx), name, line_end(cx, format));
     }
 
     fn show(&self, cx: &mut MessageContext) {
-        cx.warn(format_args!("it holds: {}", cx.show(self.script().lines.read(cx).atoms())));
+        cx.warn(format_args!("it holds: {}", cx.show(self.cursor().lines.read(cx).atoms())));
     }
 
     fn ignore(&self, _: &mut MessageContext) {}
@@ -96,8 +96,8 @@ fn line_end(cx: &NodeContext, format: Symbol) -> LineEnd {
     LineEnd::Semicolon
 }
 
-/// `class!` for a class with a `script: Script`, whose one inlet gets the shared methods too.
-macro_rules! scripted_class {
+/// `class!` for a class with a `cursor: TextCursor`, whose one inlet gets the shared methods too.
+macro_rules! cursor_class {
     (
         $(#[doc = $doc:expr])+
         $type:ty as $name:literal {
@@ -107,9 +107,9 @@ macro_rules! scripted_class {
             $($hooks:tt)*
         }
     ) => {
-        impl Scripted for $type {
-            fn script(&self) -> &Script {
-                &self.script
+        impl HasTextCursor for $type {
+            fn cursor(&self) -> &TextCursor {
+                &self.cursor
             }
         }
 
@@ -148,7 +148,7 @@ macro_rules! scripted_class {
                     }
                 }
                 outlets $outlets
-                state { script.lines, script.position, $($state)* }
+                state { cursor.lines, cursor.position, $($state)* }
                 $($hooks)*
             }
         }
@@ -156,10 +156,10 @@ macro_rules! scripted_class {
 }
 
 pub struct Textfile {
-    script: Script,
+    cursor: TextCursor,
 }
 
-scripted_class! {
+cursor_class! {
     /// Holds the messages of a file, and sends them one at a time.
     Textfile as "textfile" {
         methods {
@@ -178,11 +178,11 @@ scripted_class! {
 
 impl Textfile {
     fn new(_: &mut BuildContext) -> Self {
-        Self { script: Script::default() }
+        Self { cursor: TextCursor::default() }
     }
 
     fn next(&self, cx: &mut MessageContext) {
-        let Script { lines, position, .. } = &self.script;
+        let TextCursor { lines, position, .. } = &self.cursor;
         let (lines, mut words) = (lines.read(cx), cx.list());
         let rest = lines.atoms().get(position.get()..).unwrap_or_default();
         let start =
@@ -195,7 +195,7 @@ impl Textfile {
 }
 
 pub struct Qlist {
-    script: Script,
+    cursor: TextCursor,
     /// The milliseconds that one unit of waiting takes.
     unit_ms: Cell<f32>,
     /// When the pending wait began, and its length then in milliseconds.
@@ -203,7 +203,7 @@ pub struct Qlist {
     busy: Cell<bool>,
 }
 
-scripted_class! {
+cursor_class! {
     /// Plays lines such as `250 pitch 60;`: a wait in milliseconds, a receiver and a message.
     Qlist as "qlist" {
         methods {
@@ -236,7 +236,7 @@ enum Pause {
 impl Qlist {
     fn new(_: &mut BuildContext) -> Self {
         Self {
-            script: Script::default(),
+            cursor: TextCursor::default(),
             unit_ms: Cell::new(1.0),
             wait: Cell::new(None),
             busy: Cell::new(false),
@@ -292,7 +292,7 @@ impl Qlist {
         let pause = self.send_messages(cx, silently, words);
         self.busy.set(false);
         if matches!(pause, Pause::End) {
-            self.script.position.set(FINISHED);
+            self.cursor.position.set(FINISHED);
             self.wait.set(None);
             cx.send_bang(1);
         }
@@ -305,7 +305,7 @@ impl Qlist {
         silently: bool,
         words: &mut Vec<Atom>,
     ) -> Pause {
-        let Script { lines, position, moved } = &self.script;
+        let TextCursor { lines, position, moved } = &self.cursor;
         let mut receiver = None;
         moved.set(false);
         while !moved.get() && cx.spend(1) {

@@ -22,7 +22,7 @@ struct Key {
 }
 
 impl Key {
-    fn admits(self, line: &[Atom], wanted: Atom) -> bool {
+    fn accepts(self, line: &[Atom], wanted: Atom) -> bool {
         let Some(&found) = line.get(self.field) else { return false };
         let (Some(found), Some(wanted)) = (found.float(), wanted.float()) else {
             return self.relation == Relation::Equal && found == wanted;
@@ -37,17 +37,17 @@ impl Key {
         }
     }
 
-    /// `Less` if `line` is nearer to what is wanted than `rival`.
-    fn rank(self, line: &[Atom], rival: &[Atom], wanted: Atom) -> Option<Ordering> {
+    /// `Less` if `line` is nearer to what is wanted than `other`.
+    fn rank(self, line: &[Atom], other: &[Atom], wanted: Atom) -> Option<Ordering> {
         let value = |line: &[Atom]| line.get(self.field)?.float();
-        let (own, rival, wanted) = (value(line)?, value(rival)?, wanted.float()?);
+        let (own, other, wanted) = (value(line)?, value(other)?, wanted.float()?);
         // On one side of it the values are compared, since distances from far away round alike.
-        if own >= wanted && rival >= wanted {
-            own.partial_cmp(&rival)
-        } else if own <= wanted && rival <= wanted {
-            rival.partial_cmp(&own)
+        if own >= wanted && other >= wanted {
+            own.partial_cmp(&other)
+        } else if own <= wanted && other <= wanted {
+            other.partial_cmp(&own)
         } else {
-            (own - wanted).abs().partial_cmp(&(rival - wanted).abs())
+            (own - wanted).abs().partial_cmp(&(other - wanted).abs())
         }
     }
 }
@@ -143,10 +143,10 @@ impl TextSearch {
         let matches = numbers
             .filter_map(|number| Some((number, lines.line(number)?)))
             .map(|(number, line)| (number, &lines.atoms()[line.start..line.end.min(last)]))
-            .filter(|(_, line)| self.criteria(values).all(|(key, value)| key.admits(line, value)));
-        let best = matches.min_by(|(_, line), (_, rival)| {
+            .filter(|(_, line)| self.criteria(values).all(|(key, value)| key.accepts(line, value)));
+        let best = matches.min_by(|(_, line), (_, other)| {
             let mut ranks =
-                self.criteria(values).filter_map(|(key, value)| key.rank(line, rival, value));
+                self.criteria(values).filter_map(|(key, value)| key.rank(line, other, value));
             ranks.find(|rank| rank.is_ne()).unwrap_or(Ordering::Equal)
         });
         let found = best.map_or(-1.0, |(number, _)| number as f32);

@@ -3,10 +3,10 @@
 use super::define::{TextName, text_class};
 use super::lines::{FINISHED, Lines};
 use super::qlist::send_words;
-use crate::time_unit::Tempo;
+use crate::time_unit::TimeUnit;
 use santoor_runtime::prelude::*;
 
-const READY_ARGUMENTS: usize = 64;
+const RESERVED_ARGUMENTS: usize = 64;
 
 /// What in a line means to wait.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +34,7 @@ pub struct TextSequence {
     waits: Waits,
     cursor: Cell<Cursor>,
     arguments: StateCell<Vec<Atom>>,
-    tempo: Cell<Tempo>,
+    tempo: Cell<TimeUnit>,
     /// Whether to go on to the next line at once. A message that comes back can clear it.
     running: Cell<bool>,
     /// Whether waits are timed here rather than sent.
@@ -84,7 +84,7 @@ impl TextSequence {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let (text, mut flags) = TextName::new(arguments)?;
         let (mut sends_by_name, mut waits, mut tempo) =
-            (false, Waits::Numbers(0), Tempo::default());
+            (false, Waits::Numbers(0), TimeUnit::default());
         while let [Atom::Symbol(flag), rest @ ..] = flags {
             flags = match (cx.text(*flag).as_str(), rest) {
                 ("-g", _) => {
@@ -97,7 +97,7 @@ impl TextSequence {
                     rest
                 }
                 ("-t", [Atom::Float(amount), Atom::Symbol(unit), rest @ ..]) => {
-                    tempo = Tempo::new(cx, *amount as f32, *unit);
+                    tempo = TimeUnit::new(cx, *amount as f32, *unit);
                     rest
                 }
                 (other, _) => {
@@ -111,7 +111,7 @@ impl TextSequence {
             sends_by_name,
             waits,
             cursor: Cell::new(Cursor { position: FINISHED, waited: false, receiver: None }),
-            arguments: StateCell::new(Vec::with_capacity(READY_ARGUMENTS)),
+            arguments: StateCell::new(Vec::with_capacity(RESERVED_ARGUMENTS)),
             tempo: Cell::new(tempo),
             running: Cell::new(false),
             automatic: Cell::new(false),
@@ -132,7 +132,7 @@ impl TextSequence {
     }
 
     fn set_tempo(&self, cx: &mut MessageContext, amount: f32, unit: Symbol) {
-        self.tempo.set(self.tempo.get().change_to(cx, Tempo::new(cx, amount, unit)));
+        self.tempo.set(self.tempo.get().change_to(cx, TimeUnit::new(cx, amount, unit)));
     }
 
     fn go_to(&self, cx: &mut MessageContext, number: f32) {
@@ -209,8 +209,8 @@ impl TextSequence {
     }
 
     fn advance(&self, cx: &mut MessageContext, given: &[Atom]) {
-        let Some(store) = self.text.find(cx) else { return self.finish(cx) };
-        let (lines, stored, mut words) = (store.read(cx), self.arguments.read(cx), cx.list());
+        let Some(text) = self.text.find(cx) else { return self.finish(cx) };
+        let (lines, stored, mut words) = (text.read(cx), self.arguments.read(cx), cx.list());
         let Some((atoms, is_wait, mut after)) = self.next(&lines) else {
             drop((lines, stored));
             return self.finish(cx);

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 #[derive(Clone)]
 pub struct WriteSandbox {
     /// Allowed unless they are the home or root folder.
-    pub usual: [PathBuf; 3],
+    pub defaults: [PathBuf; 3],
     pub granted: Vec<PathBuf>,
 }
 
@@ -26,8 +26,8 @@ impl WriteSandbox {
         let home = fs::home_folder().as_ref().and_then(real);
         let is_specific =
             |folder: &PathBuf| folder.parent().is_some() && Some(folder) != home.as_ref();
-        let usual = self.usual.iter().filter_map(real).filter(is_specific);
-        let mut allowed = usual.chain(self.granted.iter().filter_map(real));
+        let defaults = self.defaults.iter().filter_map(real).filter(is_specific);
+        let mut allowed = defaults.chain(self.granted.iter().filter_map(real));
         match destination(path) {
             Some(path) if allowed.any(|folder| path.starts_with(&folder) && path != folder) => {
                 Ok(())
@@ -51,7 +51,7 @@ mod tests {
         std::os::unix::fs::symlink(&outside, inside.join("link")).unwrap();
         std::os::unix::fs::symlink(outside.join("new"), inside.join("dangling")).unwrap();
         let mut write_sandbox =
-            WriteSandbox { usual: [inside.clone(), "/".into(), "/".into()], granted: vec![] };
+            WriteSandbox { defaults: [inside.clone(), "/".into(), "/".into()], granted: vec![] };
         for name in ["take.wav", "new/take.wav", "../in/take.wav"] {
             assert!(write_sandbox.check(&inside.join(name)).is_ok(), "{name}");
         }

@@ -27,7 +27,7 @@ pub struct Collection {
     pub banks: FxHashMap<Symbol, Bank>,
     /// In alphabetical order.
     pub names: Vec<String>,
-    pub problems: Vec<Diagnostic>,
+    pub diagnostics: Vec<Diagnostic>,
     /// Changes with any of the files.
     pub version: u64,
 }
@@ -48,7 +48,7 @@ fn stem(path: &Path) -> String {
 }
 
 impl Collection {
-    /// `path` may also be one SFZ or sound file. Whatever fails is named in `problems`.
+    /// `path` may also be one SFZ or sound file. Whatever fails is named in `diagnostics`.
     pub fn load(path: &Path, samples: &Samples) -> Self {
         samples.drop_unused();
         let (collection, hasher, entries) = Default::default();
@@ -72,7 +72,7 @@ impl Collection {
 
 impl Loader<'_> {
     fn fail(&mut self, path: &Path, message: impl std::fmt::Display) {
-        self.collection.problems.push(Diagnostic::error(path, None, message));
+        self.collection.diagnostics.push(Diagnostic::error(path, None, message));
     }
 
     /// `name` is the path from the top folder, or empty.
@@ -132,12 +132,12 @@ impl Loader<'_> {
         });
         text.hash(&mut self.hasher);
         let mut zones = Vec::new();
-        for region in sfz::read(path, &text, &mut self.collection.problems) {
+        for region in sfz::read(path, &text, &mut self.collection.diagnostics) {
             match self.samples.get(&path.with_file_name(&region.file)) {
                 Ok(sample) => zones.push(Zone::new(sample, region.mapping)),
                 Err(error) => {
                     let message = format!("cannot load the sound `{}`: {error}", region.file);
-                    self.collection.problems.push(Diagnostic::error(
+                    self.collection.diagnostics.push(Diagnostic::error(
                         path,
                         Some(region.line),
                         message,

@@ -9,7 +9,7 @@ mod recording;
 mod worker;
 
 pub use banks::BankLoader;
-pub use diagnostics::Trouble;
+pub use diagnostics::DiagnosticText;
 pub use packet::{MAX_CHANNELS, Name};
 pub use playback::{Playback, Progress, Source};
 pub use recording::{Recording, Target};

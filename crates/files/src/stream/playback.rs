@@ -1,6 +1,6 @@
 //! Reads a sound file ahead of where it is playing.
 
-use super::diagnostics::{DiagnosticSender, Trouble};
+use super::diagnostics::{DiagnosticSender, DiagnosticText};
 use super::packet::{Name, PACKET_SAMPLES, Packet};
 use super::worker::{Disk, Job, JobRunner};
 use crate::search::find_file;
@@ -45,7 +45,7 @@ pub struct Playback {
     /// The samples of the first packet that have been played.
     position: usize,
     packets_since_wake: usize,
-    diagnostics: Consumer<Trouble>,
+    diagnostics: Consumer<DiagnosticText>,
     runner: JobRunner,
 }
 
@@ -154,7 +154,7 @@ impl Playback {
         Progress::Playing
     }
 
-    pub fn take_trouble(&mut self) -> Option<Trouble> {
+    pub fn take_diagnostic(&mut self) -> Option<DiagnosticText> {
         self.diagnostics.pop().ok()
     }
 }

@@ -1,6 +1,6 @@
 //! Writes a sound file from a ring that the audio thread fills.
 
-use super::diagnostics::{DiagnosticSender, Trouble};
+use super::diagnostics::{DiagnosticSender, DiagnosticText};
 use super::packet::{Name, PACKET_SAMPLES, Packet};
 use super::worker::{Disk, Job, JobRunner};
 use crate::search::resolve;
@@ -35,7 +35,7 @@ pub struct Recording {
     is_open: bool,
     packet: Packet,
     commands: Producer<Command>,
-    diagnostics: Consumer<Trouble>,
+    diagnostics: Consumer<DiagnosticText>,
     runner: JobRunner,
 }
 
@@ -107,7 +107,7 @@ impl Recording {
         is_whole
     }
 
-    pub fn take_trouble(&mut self) -> Option<Trouble> {
+    pub fn take_diagnostic(&mut self) -> Option<DiagnosticText> {
         self.diagnostics.pop().ok()
     }
 }

@@ -177,7 +177,7 @@ impl Sampler {
     }
 
     fn report_problems(&self, cx: &NodeContext) {
-        self.collection.read(cx).problems.iter().for_each(|problem| cx.relay(problem));
+        self.collection.read(cx).diagnostics.iter().for_each(|problem| cx.relay(problem));
     }
 
     fn announce(&self, cx: &mut MessageContext) {

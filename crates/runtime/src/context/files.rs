@@ -39,12 +39,12 @@ impl<'a> NodeContext<'a> {
 
     pub fn write_sandbox(&self) -> WriteSandbox {
         let (own, settings) = (self.world.host().scope().full_folder(), &self.world.settings);
-        let usual = [
+        let defaults = [
             own,
             santoor_platform::fs::temporary_folder(),
             self.world.loader.working_folder.clone(),
         ];
-        WriteSandbox { usual, granted: settings.write_paths.clone() }
+        WriteSandbox { defaults, granted: settings.write_paths.clone() }
     }
 
     /// Whether the patch may make, change or delete this. A refusal is reported.

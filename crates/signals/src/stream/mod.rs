@@ -1,7 +1,7 @@
 //! Classes that play sound from a file, and record it to one, without holding all of it.
 
 use santoor_files::stream::{
-    Disk, MAX_CHANNELS, Name, Playback, Progress, Recording, Source, Target, Trouble,
+    DiagnosticText, Disk, MAX_CHANNELS, Name, Playback, Progress, Recording, Source, Target,
 };
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::sound_flags::{self, Writing};
@@ -76,7 +76,7 @@ fn file_name(cx: &NodeContext, file: Symbol) -> Option<Name> {
     Name::from(&cx.text(file)).map_err(|_| cx.error("the file's name is too long")).ok()
 }
 
-fn report(cx: &NodeContext, trouble: Option<Trouble>) {
+fn report(cx: &NodeContext, trouble: Option<DiagnosticText>) {
     if let Some(trouble) = trouble {
         cx.error(trouble);
     }
@@ -164,7 +164,7 @@ impl Player {
         if cx.spend(sound_flags::OPENING_WORK) && !cx.world.is_live() {
             deck.stream.wait();
         }
-        report(cx, deck.stream.take_trouble());
+        report(cx, deck.stream.take_diagnostic());
     }
 
     fn start(&self, cx: &mut MessageContext) {
@@ -207,7 +207,7 @@ impl PlainKernel for Player {
         let format = buffers.format;
         let (mut deck, channels) = (self.deck.edit(cx), self.channels);
         deck.stream.keep_up();
-        report(cx, deck.stream.take_trouble());
+        report(cx, deck.stream.take_diagnostic());
         if deck.stage != Stage::Running {
             buffers.silence();
             return;
@@ -315,7 +315,7 @@ impl Recorder {
             deck.stage = Stage::Idle;
             cx.error(format_args!("the disk is too far behind to open {name}; try again later"));
         }
-        report(cx, deck.stream.take_trouble());
+        report(cx, deck.stream.take_diagnostic());
     }
 
     fn start(&self, cx: &mut MessageContext) {
@@ -330,7 +330,7 @@ impl Recorder {
         } else {
             deck.stream.close()
         }
-        report(cx, deck.stream.take_trouble());
+        report(cx, deck.stream.take_diagnostic());
     }
 
     fn describe(&self, cx: &mut MessageContext) {
@@ -359,7 +359,7 @@ impl PlainKernel for Recorder {
                 cx.text(deck.file)
             ));
         }
-        report(cx, deck.stream.take_trouble());
+        report(cx, deck.stream.take_diagnostic());
     }
 }
 

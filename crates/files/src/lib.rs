@@ -12,7 +12,7 @@ pub mod vfs;
 mod write_sandbox;
 
 pub use assets::Assets;
-pub use santoor_platform::fs::{AtomicFile as Output, write_file};
+pub use santoor_platform::fs::{AtomicFile, write_file};
 pub use search::{find, find_abstraction, find_file, resolve};
 pub use text::{parse_patch, read_patch, read_text};
 pub use write_sandbox::WriteSandbox;

@@ -3,7 +3,7 @@
 
 use crate::Layout;
 use realfft::{RealFftPlanner, RealToComplex};
-use santoor_files::Output;
+use santoor_files::AtomicFile;
 use santoor_patch::Diagnostic;
 use std::collections::VecDeque;
 use std::f32::consts::TAU;
@@ -33,7 +33,7 @@ const CLIPPED: Color = [240, 70, 60];
 
 pub struct Plot {
     path: PathBuf,
-    output: Output,
+    output: AtomicFile,
     layout: Layout,
     pixels: Vec<Color>,
     transform: Arc<dyn RealToComplex<f32>>,
@@ -58,7 +58,7 @@ impl Plot {
     pub fn create(path: &Path, layout: Layout, frames: u64) -> Result<Self, Diagnostic> {
         let mut plot = Self {
             path: path.into(),
-            output: Output::create(path).map_err(|error| failure(path, error))?,
+            output: AtomicFile::create(path).map_err(|error| failure(path, error))?,
             layout,
             pixels: vec![PAPER; WIDTH * HEIGHT],
             transform: RealFftPlanner::new().plan_fft_forward(WINDOW),

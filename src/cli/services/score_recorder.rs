@@ -2,7 +2,7 @@
 
 use crate::cli::Failure;
 use crate::cli::session::{Desk, Part};
-use santoor_files::Output;
+use santoor_files::AtomicFile;
 use santoor_host::score_writer::Transcript;
 use santoor_patch::Diagnostic;
 use santoor_runtime::report::{Direction, Report};
@@ -13,7 +13,7 @@ pub struct Scribe {
     path: PathBuf,
     direction: Direction,
     transcript: Transcript,
-    output: io::Result<Output>,
+    output: io::Result<AtomicFile>,
     /// Whether each line is to be safe on disk at once.
     is_live: bool,
 }
@@ -24,7 +24,7 @@ fn failure(path: &Path, error: &io::Error) -> Diagnostic {
 
 impl Scribe {
     pub fn create(path: &Path, direction: Direction, is_live: bool) -> Result<Self, Diagnostic> {
-        let output = Ok(Output::create(path).map_err(|error| failure(path, &error))?);
+        let output = Ok(AtomicFile::create(path).map_err(|error| failure(path, &error))?);
         Ok(Self {
             path: path.into(),
             direction,
@@ -58,6 +58,6 @@ impl Part for Scribe {
     }
 
     fn finish(self: Box<Self>, _: &mut Desk) -> Result<(), Failure> {
-        Ok(self.output.and_then(Output::finish).map_err(|error| failure(&self.path, &error))?)
+        Ok(self.output.and_then(AtomicFile::finish).map_err(|error| failure(&self.path, &error))?)
     }
 }

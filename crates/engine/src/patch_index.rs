@@ -41,7 +41,7 @@ impl PatchIndex {
         let parameters =
             world.nodes().filter_map(|node| Parameter::of(NodeContext { world, node }));
         let knobs = parameters.filter(|it| names.insert(it.name)).map(
-            |Parameter { name, span, cx, .. }| ParameterInfo {
+            |Parameter { name, range: span, cx, .. }| ParameterInfo {
                 name: cx.text(name).to_string(),
                 span,
                 node: cx.node.id,

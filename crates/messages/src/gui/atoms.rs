@@ -121,7 +121,7 @@ impl Adjustable for AtomBox {
         [self.receive, self.send]
     }
 
-    fn span(&self) -> Option<ParameterRange> {
+    fn range(&self) -> Option<ParameterRange> {
         matches!(self.kind, Kind::Number).then(|| ParameterRange::of_range(self.range, false))
     }
 

@@ -78,7 +78,7 @@ impl Adjustable for Bng {
         [self.names.receive.get(), self.names.send.get()]
     }
 
-    fn span(&self) -> Option<ParameterRange> {
+    fn range(&self) -> Option<ParameterRange> {
         Some(ParameterRange::Button)
     }
 
@@ -162,7 +162,7 @@ impl NumericControl for Toggle {
         }
     }
 
-    fn range(&self) -> ParameterRange {
+    fn value_range(&self) -> ParameterRange {
         ParameterRange::Switch(self.value_when_on.get())
     }
 
@@ -248,7 +248,7 @@ impl Radio {
 }
 
 impl NumericControl for Radio {
-    fn range(&self) -> ParameterRange {
+    fn value_range(&self) -> ParameterRange {
         ParameterRange::Choice(self.cells.get())
     }
 

@@ -87,7 +87,7 @@ pub trait Adjustable {
     fn addresses(&self) -> [Option<Symbol>; 2];
 
     /// `None` if it holds no number.
-    fn span(&self) -> Option<ParameterRange>;
+    fn range(&self) -> Option<ParameterRange>;
 
     fn get(&self, cx: &NodeContext) -> f64;
 
@@ -125,7 +125,7 @@ pub trait Control {
 pub trait NumericControl: Control {
     fn value(&self) -> &Cell<f64>;
 
-    fn range(&self) -> ParameterRange;
+    fn value_range(&self) -> ParameterRange;
 
     fn output(&self, cx: &mut MessageContext) {
         let value = if is_before_pd_0_46(cx) { self.shown_value() } else { self.value().get() };
@@ -223,8 +223,8 @@ impl<T: NumericControl> Adjustable for T {
         [self.names().receive.get(), self.names().send.get()]
     }
 
-    fn span(&self) -> Option<ParameterRange> {
-        Some(self.range())
+    fn range(&self) -> Option<ParameterRange> {
+        Some(self.value_range())
     }
 
     fn get(&self, _: &NodeContext) -> f64 {

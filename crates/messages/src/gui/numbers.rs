@@ -191,7 +191,7 @@ impl NumericControl for Slider {
         if shown.is_finite() { (shown as f32).into() } else { low }
     }
 
-    fn range(&self) -> ParameterRange {
+    fn value_range(&self) -> ParameterRange {
         let (range, is_logarithmic) = (self.range.get(), self.is_logarithmic.get());
         ParameterRange::of_range(
             if is_logarithmic { logarithmic(range) } else { range },
@@ -205,7 +205,7 @@ impl NumericControl for Slider {
 }
 
 impl NumericControl for Nbx {
-    fn range(&self) -> ParameterRange {
+    fn value_range(&self) -> ParameterRange {
         ParameterRange::of_range(self.range.get(), self.is_logarithmic.get())
     }
 

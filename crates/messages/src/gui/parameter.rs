@@ -10,7 +10,7 @@ use santoor_runtime::prelude::*;
 #[derive(Clone, Copy)]
 pub struct Parameter<'a> {
     pub name: Symbol,
-    pub span: ParameterRange,
+    pub range: ParameterRange,
     pub cx: NodeContext<'a>,
     pub control: &'a dyn Adjustable,
 }
@@ -33,7 +33,7 @@ impl<'a> Parameter<'a> {
             .into_iter()
             .flatten()
             .find(|name| !cx.world.names.is_private(*name))?;
-        Some(Self { name, span: control.span()?, cx, control })
+        Some(Self { name, range: control.range()?, cx, control })
     }
 
     pub fn value(&self) -> f64 {

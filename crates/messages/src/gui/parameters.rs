@@ -191,10 +191,10 @@ impl Parameters {
         let Some((name, [value, ms])) = named(cx, message) else {
             return cx.error("write `/santoor/parameter NAME VALUE`");
         };
-        let Some(parameter @ Parameter { name, span, .. }) = self.find(**cx, name) else { return };
+        let Some(parameter @ Parameter { name, range, .. }) = self.find(**cx, name) else { return };
         let (last, value) = (parameter.value(), value.unwrap_or(parameter.value()));
         self.glides.edit(cx).retain(|glide| glide.name != name);
-        match span.between(last, value).zip(ms.filter(|ms| *ms > 0.0)) {
+        match range.between(last, value).zip(ms.filter(|ms| *ms > 0.0)) {
             Some((path, ms)) => {
                 self.glides.edit(cx).push(Glide { name, path, start: cx.now(), ms, last });
                 cx.set_clock(cx.clock().unwrap_or_else(|| cx.due_in_ms(GLIDE_STEP_MS)));
@@ -272,13 +272,14 @@ impl Parameters {
                 .map(|it| Atom::from(it.name)),
         );
         for name in names.iter().filter_map(|name| name.symbol()) {
-            let span = self
+            let range = self
                 .all(**cx)
                 .find(|parameter| parameter.name == name)
-                .map(|parameter| parameter.span);
-            if let Some(span) = span.filter(|span| *span != ParameterRange::Button || value >= 64.0)
+                .map(|parameter| parameter.range);
+            if let Some(range) =
+                range.filter(|range| *range != ParameterRange::Button || value >= 64.0)
             {
-                self.move_all(cx, name, span.at(value / 127.0));
+                self.move_all(cx, name, range.at(value / 127.0));
             }
         }
     }
@@ -298,7 +299,7 @@ impl Parameters {
         let (mut words, none) = (cx.list(), Atom::from(cx.intern("-")));
         words.push(message.as_list().0.unwrap_or(Symbol::EMPTY.into()));
         for parameter in self.all(**cx) {
-            let value = if parameter.span == ParameterRange::Button {
+            let value = if parameter.range == ParameterRange::Button {
                 none
             } else {
                 Atom::Float(parameter.value())

@@ -39,8 +39,8 @@ pub unsafe extern "C" fn libpd_add_to_search_path(folder: *const c_char) {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_openfile(name: *const c_char, folder: *const c_char) -> *mut c_void {
-    // SAFETY: each is null or a C string.
     as_pointer(with_instance_then_hooks(|it| {
+        // SAFETY: each is null or a C string.
         it.open(&unsafe { Path::new(text(folder)?).join(text(name)?) })
     }))
 }

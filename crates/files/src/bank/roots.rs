@@ -2,7 +2,7 @@
 
 use santoor_patch::atom::pitch;
 
-/// No recording is tuned below this, so in a set of files with such a number, numbers count takes.
+/// No recording is tuned below this, so files with a lower number among them are numbered takes.
 pub const LOWEST_ROOT: u32 = 12;
 
 fn parts(stem: &str) -> impl DoubleEndedIterator<Item = &str> {

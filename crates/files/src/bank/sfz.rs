@@ -154,7 +154,7 @@ pub fn read(path: &Path, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<R
                     Some(0) => {}
                     Some(level) => {
                         let inherited = Region { line, ..levels[level - 1].clone() };
-                        levels[level..].substitute(inherited);
+                        levels[level..].fill(inherited);
                     }
                     None => _ = skipped.entry(format!("<{header}>")).or_insert(line),
                 }

@@ -217,6 +217,10 @@ unsafe extern "C" {
     safe fn libpd_set_floathook(hook: extern "C" fn(*const c_char, f32));
     safe fn libpd_set_instance(instance: *mut c_void);
     safe fn libpd_set_instancedata(data: *mut c_void, free: extern "C" fn(*mut c_void));
+    safe fn libpd_set_noteonhook(hook: extern "C" fn(c_int, c_int, c_int));
+    safe fn libpd_set_pitchbendhook(hook: extern "C" fn(c_int, c_int));
+    safe fn libpd_noteon(channel: c_int, pitch: c_int, velocity: c_int) -> c_int;
+    safe fn libpd_pitchbend(channel: c_int, bend: c_int) -> c_int;
     fn libpd_float(name: *const c_char, value: f32) -> c_int;
     fn libpd_bind(name: *const c_char) -> *mut c_void;
     fn libpd_openfile(name: *const c_char, folder: *const c_char) -> *mut c_void;
@@ -274,4 +278,26 @@ fn libpds_instances_are_apart_and_their_hooks_may_send() {
     [first, second].into_iter().for_each(|instance| libpd_free_instance(instance));
     libpd_set_instance(first);
     assert_eq!((send(), RECEIVED.get()), (-1, 106.0));
+}
+
+#[test]
+fn libpds_midi_goes_through_a_patch_to_its_hooks() {
+    thread_local!(static MIDI: std::cell::RefCell<Vec<Vec<c_int>>> = Default::default());
+    extern "C" fn note(channel: c_int, pitch: c_int, velocity: c_int) {
+        MIDI.with_borrow_mut(|calls| calls.push(vec![channel, pitch, velocity]));
+    }
+    extern "C" fn bend(channel: c_int, bend: c_int) {
+        MIDI.with_borrow_mut(|calls| calls.push(vec![channel, bend]));
+    }
+    let player = Player::wire("[notein 18] -> [noteout 35]\n[bendin 1] -> [- 8192] -> [bendout 2]");
+    let folder = CString::new(player.folder.path().to_str().unwrap()).unwrap();
+    let instance = libpd_new_instance();
+    libpd_set_noteonhook(note);
+    libpd_set_pitchbendhook(bend);
+    // SAFETY: both are C strings.
+    assert!(!unsafe { libpd_openfile(c"main.wire".as_ptr(), folder.as_ptr()) }.is_null());
+    assert_eq!([127, 128].map(|pitch| libpd_noteon(17, pitch, 1)), [0, -1]);
+    assert_eq!([-8193, -8192, 8191, 8192].map(|bend| libpd_pitchbend(0, bend)), [-1, 0, 0, -1]);
+    assert_eq!(MIDI.take(), [vec![34, 127, 0], vec![1, -8192], vec![1, 8191]]);
+    libpd_free_instance(instance);
 }

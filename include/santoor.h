@@ -6,7 +6,7 @@
 #ifndef SANTOOR_H
 #define SANTOOR_H
 
-/* Made from src/ffi by `SANTOOR_UPDATE=1 cargo test --lib header`. */
+/* Made from crates/capi by `SANTOOR_UPDATE=1 cargo test -p santoor-capi header`. */
 
 #include <stddef.h>
 #include <stdint.h>

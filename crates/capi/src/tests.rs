@@ -40,8 +40,8 @@ fn play(engine: SantoorHandle, sound: &mut [f32]) -> SantoorStatus {
 fn the_header_is_current() {
     let folder = std::path::Path::new(ROOT);
     let config = cbindgen::Config::from_file(folder.join("include/cbindgen.toml")).unwrap();
-    let sources =
-        ["types", "opening", "calls"].map(|name| folder.join(format!("src/ffi/{name}.rs")));
+    let sources = ["types", "opening", "calls"]
+        .map(|name| format!("{}/src/{name}.rs", env!("CARGO_MANIFEST_DIR")));
     let builder = sources
         .iter()
         .fold(cbindgen::Builder::new().with_config(config), |all, file| all.with_src(file));
@@ -52,7 +52,7 @@ fn the_header_is_current() {
     }
     assert!(
         std::fs::read(header).unwrap() == made,
-        "run `SANTOOR_UPDATE=1 cargo test --lib header`"
+        "run `SANTOOR_UPDATE=1 cargo test -p santoor-capi header`"
     );
 }
 
@@ -95,7 +95,7 @@ fn reports_and_arrays_cross_both_ways() {
         SantoorValue { symbol: c"né".as_ptr(), number: 0.0 },
         SantoorValue { symbol: null(), number: 2.5 },
     ];
-    let (mut heard, mut report) = (Vec::new(), MaybeUninit::<SantoorReport>::uninit());
+    let (mut reports, mut report) = (Vec::new(), MaybeUninit::<SantoorReport>::uninit());
     // SAFETY: every pointer is to what the call asks for, and a report's are followed before the next poll.
     unsafe {
         assert_eq!(santoor_send_at(controller, 70, c"/in".as_ptr(), words.as_ptr(), 2), OK);
@@ -114,7 +114,7 @@ fn reports_and_arrays_cross_both_ways() {
                 let word = |word: &SantoorValue| {
                     text(word.symbol).map_or(word.number.to_string(), String::from)
                 };
-                heard.push(match kind {
+                reports.push(match kind {
                     SantoorKind::Sent => format!(
                         "{frame} {}",
                         Vec::from_iter(items(words, count).unwrap().iter().map(word)).join(" ")
@@ -143,7 +143,7 @@ fn reports_and_arrays_cross_both_ways() {
         "heard: né 2.5",
         "[1.0, 9.0, 3.0]",
     ];
-    assert_eq!(heard, expected);
+    assert_eq!(reports, expected);
     let mut sound = [0.0; 8192];
     assert_eq!([santoor_reload(controller), play(engine, &mut sound)], [OK; 2]);
     assert_eq!(sound[8191], 1.0);
@@ -217,15 +217,19 @@ unsafe extern "C" {
     safe fn libpd_set_floathook(hook: extern "C" fn(*const c_char, f32));
     safe fn libpd_set_instance(instance: *mut c_void);
     safe fn libpd_set_instancedata(data: *mut c_void, free: extern "C" fn(*mut c_void));
+    safe fn libpd_set_noteonhook(hook: extern "C" fn(c_int, c_int, c_int));
+    safe fn libpd_set_pitchbendhook(hook: extern "C" fn(c_int, c_int));
+    safe fn libpd_noteon(channel: c_int, pitch: c_int, velocity: c_int) -> c_int;
+    safe fn libpd_pitchbend(channel: c_int, bend: c_int) -> c_int;
     fn libpd_float(name: *const c_char, value: f32) -> c_int;
     fn libpd_bind(name: *const c_char) -> *mut c_void;
     fn libpd_openfile(name: *const c_char, folder: *const c_char) -> *mut c_void;
     fn libpd_process_float(ticks: c_int, input: *const f32, output: *mut f32) -> c_int;
 }
 
-thread_local!(static HEARD: std::cell::Cell<f32> = const { std::cell::Cell::new(0.0) });
-extern "C" fn hear(_: *const c_char, value: f32) {
-    HEARD.set(HEARD.get() + value);
+thread_local!(static RECEIVED: std::cell::Cell<f32> = const { std::cell::Cell::new(0.0) });
+extern "C" fn add_received(_: *const c_char, value: f32) {
+    RECEIVED.set(RECEIVED.get() + value);
 }
 
 #[test]
@@ -236,7 +240,7 @@ fn libpds_process_call_and_hooks_allocate_nothing_in_the_steady_state() {
     let folder = CString::new(player.folder.path().to_str().unwrap()).unwrap();
     let (instance, mut sound) = (libpd_new_instance(), [0.0; 30 * 128]);
     libpd_init_audio(0, 2, 48_000);
-    libpd_set_floathook(hear);
+    libpd_set_floathook(add_received);
     // SAFETY: the texts are C strings, and the buffer holds that many stereo blocks.
     unsafe {
         assert!(!libpd_bind(c"tick".as_ptr()).is_null());
@@ -246,19 +250,19 @@ fn libpds_process_call_and_hooks_allocate_nothing_in_the_steady_state() {
         assert_eq!(assert_no_alloc(|| libpd_process_float(30, null(), sound.as_mut_ptr())), 0);
         assert_eq!(violation_count(), violations);
     }
-    assert_eq!((HEARD.get(), sound), (22.0, [0.5; 30 * 128]));
+    assert_eq!((RECEIVED.get(), sound), (22.0, [0.5; 30 * 128]));
     libpd_free_instance(instance);
 }
 
 #[test]
 fn libpds_instances_are_apart_and_their_hooks_may_send() {
     extern "C" fn count_down(name: *const c_char, value: f32) {
-        hear(name, value);
+        add_received(name, value);
         // SAFETY: a hook's name is a C string.
         assert!(value == 0.0 || unsafe { libpd_float(name, value - 1.0) } == 0);
     }
     extern "C" fn free(data: *mut c_void) {
-        hear(null(), data.addr() as f32);
+        add_received(null(), data.addr() as f32);
     }
     // SAFETY: it is a C string.
     let send = || unsafe { libpd_float(c"x".as_ptr(), 3.0) };
@@ -268,10 +272,32 @@ fn libpds_instances_are_apart_and_their_hooks_may_send() {
     // SAFETY: it is a C string.
     unsafe { libpd_bind(c"x".as_ptr()) };
     let second = libpd_new_instance();
-    assert_eq!((send(), HEARD.get()), (-1, 0.0));
+    assert_eq!((send(), RECEIVED.get()), (-1, 0.0));
     libpd_set_instance(first);
-    assert_eq!((send(), HEARD.get()), (0, 6.0));
+    assert_eq!((send(), RECEIVED.get()), (0, 6.0));
     [first, second].into_iter().for_each(|instance| libpd_free_instance(instance));
     libpd_set_instance(first);
-    assert_eq!((send(), HEARD.get()), (-1, 106.0));
+    assert_eq!((send(), RECEIVED.get()), (-1, 106.0));
+}
+
+#[test]
+fn libpds_midi_goes_through_a_patch_to_its_hooks() {
+    thread_local!(static MIDI: std::cell::RefCell<Vec<Vec<c_int>>> = Default::default());
+    extern "C" fn note(channel: c_int, pitch: c_int, velocity: c_int) {
+        MIDI.with_borrow_mut(|calls| calls.push(vec![channel, pitch, velocity]));
+    }
+    extern "C" fn bend(channel: c_int, bend: c_int) {
+        MIDI.with_borrow_mut(|calls| calls.push(vec![channel, bend]));
+    }
+    let player = Player::wire("[notein 18] -> [noteout 35]\n[bendin 1] -> [- 8192] -> [bendout 2]");
+    let folder = CString::new(player.folder.path().to_str().unwrap()).unwrap();
+    let instance = libpd_new_instance();
+    libpd_set_noteonhook(note);
+    libpd_set_pitchbendhook(bend);
+    // SAFETY: both are C strings.
+    assert!(!unsafe { libpd_openfile(c"main.wire".as_ptr(), folder.as_ptr()) }.is_null());
+    assert_eq!([127, 128].map(|pitch| libpd_noteon(17, pitch, 1)), [0, -1]);
+    assert_eq!([-8193, -8192, 8191, 8192].map(|bend| libpd_pitchbend(0, bend)), [-1, 0, 0, -1]);
+    assert_eq!(MIDI.take(), [vec![34, 127, 0], vec![1, -8192], vec![1, 8191]]);
+    libpd_free_instance(instance);
 }

@@ -1,5 +1,5 @@
-//! Files that a host holds in memory. Each set stands at a folder name of its own, so that the
-//! paths into it pass through searching and caching as any others do.
+//! Files that a host holds in memory. Each set is mounted at a folder name of its own, so that
+//! searching and caching treat its paths like any others.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 const ROOT_PREFIX: &str = "<assets-";
 
-/// Only leads from a folder name to its set. No engine can see another's files through it.
+/// Maps a folder name to its set. No engine can see another's files through it.
 static SETS: Mutex<Vec<Weak<Set>>> = Mutex::new(Vec::new());
 static SERIALS: AtomicU64 = AtomicU64::new(1);
 
@@ -26,20 +26,6 @@ struct Set {
 }
 
 /// Patches, sounds and scores in memory, for a game that packs its files. Clones share their contents.
-///
-/// ```
-/// let assets = santoor::Assets::new();
-/// assets.insert("music/main.wire", *b"[tone] => [dac~]");
-/// assets.insert("music/tone.wire", *b"[sig~ 0.25] -> [outlet~]");
-///
-/// let mut settings = santoor::Settings::default();
-/// settings.assets = Some(assets);
-/// let (mut engine, _) = santoor::open("music/main.wire", &settings)?;
-/// let mut frame = [0.0; 2];
-/// engine.process(&[], &mut frame);
-/// assert_eq!(frame, [0.25; 2]);
-/// # Ok::<(), santoor::Diagnostic>(())
-/// ```
 #[derive(Clone)]
 pub struct Assets(Arc<Set>);
 
@@ -47,8 +33,8 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Without `.` and `..`, which cannot lead above the top.
-fn plain<'a>(parts: impl Iterator<Item = Component<'a>>) -> PathBuf {
+/// Without `.` and `..`, and never above the root of the set.
+fn normalized<'a>(parts: impl Iterator<Item = Component<'a>>) -> PathBuf {
     let mut path = PathBuf::new();
     for part in parts {
         match part {
@@ -73,13 +59,13 @@ impl Assets {
     /// Adds a file by its path from the top of the set, or replaces it for the next reload.
     pub fn insert(&self, path: impl AsRef<Path>, bytes: impl Into<Arc<[u8]>>) {
         let asset = Asset { bytes: bytes.into(), serial: SERIALS.fetch_add(1, Relaxed) };
-        lock(&self.0.files).insert(plain(path.as_ref().components()), asset);
+        lock(&self.0.files).insert(normalized(path.as_ref().components()), asset);
     }
 
     /// The full path of a file or folder that the set has by this relative one.
     #[doc(hidden)]
     pub fn locate(&self, path: &Path) -> Option<PathBuf> {
-        let inner = plain(path.components());
+        let inner = normalized(path.components());
         let is_here = self.get(&inner).is_some() || !self.children(&inner).is_empty();
         (is_here && path.is_relative()).then(|| self.full_path(&inner))
     }
@@ -92,7 +78,7 @@ impl Assets {
             part.as_os_str().to_str().filter(|name| name.starts_with(ROOT_PREFIX))
         })?;
         let set = lock(&SETS).iter().filter_map(Weak::upgrade).find(|set| set.root == root)?;
-        Some((Self(set), plain(parts)))
+        Some((Self(set), normalized(parts)))
     }
 
     #[doc(hidden)]

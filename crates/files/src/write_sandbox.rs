@@ -1,32 +1,33 @@
 //! Where a patch may write and delete, so that a stranger's patch is safe to try.
 
+use santoor_platform::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
 #[derive(Clone)]
 pub struct WriteSandbox {
     /// Allowed unless they are the home or root folder.
-    pub usual: [PathBuf; 3],
+    pub defaults: [PathBuf; 3],
     pub granted: Vec<PathBuf>,
 }
 
 /// Where a path leads, through `..` and links, though its last parts may not exist yet.
 fn destination(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
-    let known = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+    let path = fs::absolute(path).ok()?;
+    let known = path.ancestors().find(|part| fs::link_metadata(part).is_ok())?;
     let rest = path.strip_prefix(known).ok()?;
     let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
-    Some(known.canonicalize().ok().filter(|_| is_plain)?.join(rest))
+    Some(fs::canonicalize(known).ok().filter(|_| is_plain)?.join(rest))
 }
 
 impl WriteSandbox {
     pub fn check(&self, path: &Path) -> io::Result<()> {
-        let real = |folder: &PathBuf| folder.join(".").canonicalize().ok();
-        let home = std::env::home_dir().as_ref().and_then(real);
-        let is_narrow =
+        let real = |folder: &PathBuf| fs::canonicalize(&folder.join(".")).ok();
+        let home = fs::home_folder().as_ref().and_then(real);
+        let is_specific =
             |folder: &PathBuf| folder.parent().is_some() && Some(folder) != home.as_ref();
-        let usual = self.usual.iter().filter_map(real).filter(is_narrow);
-        let mut allowed = usual.chain(self.granted.iter().filter_map(real));
+        let defaults = self.defaults.iter().filter_map(real).filter(is_specific);
+        let mut allowed = defaults.chain(self.granted.iter().filter_map(real));
         match destination(path) {
             Some(path) if allowed.any(|folder| path.starts_with(&folder) && path != folder) => {
                 Ok(())
@@ -38,7 +39,8 @@ impl WriteSandbox {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(unix)]
+#[cfg(test)]
 mod tests {
     use super::*;
 
@@ -50,7 +52,7 @@ mod tests {
         std::os::unix::fs::symlink(&outside, inside.join("link")).unwrap();
         std::os::unix::fs::symlink(outside.join("new"), inside.join("dangling")).unwrap();
         let mut write_sandbox =
-            WriteSandbox { usual: [inside.clone(), "/".into(), "/".into()], granted: vec![] };
+            WriteSandbox { defaults: [inside.clone(), "/".into(), "/".into()], granted: vec![] };
         for name in ["take.wav", "new/take.wav", "../in/take.wav"] {
             assert!(write_sandbox.check(&inside.join(name)).is_ok(), "{name}");
         }

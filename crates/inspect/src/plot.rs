@@ -2,7 +2,7 @@
 //! memory does not grow with the length of the sound.
 
 use realfft::{RealFftPlanner, RealToComplex};
-use santoor_files::Output;
+use santoor_files::AtomicFile;
 use santoor_patch::Diagnostic;
 use std::collections::VecDeque;
 use std::f32::consts::TAU;
@@ -32,7 +32,7 @@ const CLIPPED: Color = [240, 70, 60];
 
 pub struct Plot {
     path: PathBuf,
-    output: Output,
+    output: AtomicFile,
     rate_hz: u32,
     channels: u16,
     pixels: Vec<Color>,
@@ -63,7 +63,7 @@ impl Plot {
     ) -> Result<Self, Diagnostic> {
         let mut plot = Self {
             path: path.into(),
-            output: Output::create(path).map_err(|error| write_error(path, error))?,
+            output: AtomicFile::create(path).map_err(|error| write_error(path, error))?,
             rate_hz,
             channels,
             pixels: vec![BACKGROUND; WIDTH * HEIGHT],

@@ -2,8 +2,14 @@
 
 use santoor_runtime::prelude::*;
 
-pub const CLASSES: &[&Class] =
-    &[Loadbang::CLASS, Bang::CLASS, Trigger::CLASS, Until::CLASS, Sender::CLASS, Receive::CLASS];
+pub const CLASSES: &[&Class] = &[
+    Loadbang::CLASS,
+    Bang::CLASS,
+    Trigger::CLASS,
+    Until::CLASS,
+    SendObject::CLASS,
+    Receive::CLASS,
+];
 
 struct Loadbang;
 
@@ -157,7 +163,7 @@ impl Trigger {
 
 struct Until {
     /// Shared with any loop that starts inside this one, as in Pd.
-    turns_left: Cell<u64>,
+    iterations_left: Cell<u64>,
 }
 
 class! {
@@ -187,7 +193,7 @@ class! {
 
 impl Until {
     fn new(_: &mut BuildContext) -> Self {
-        Self { turns_left: Cell::new(0) }
+        Self { iterations_left: Cell::new(0) }
     }
 
     fn forever(&self, cx: &mut MessageContext) {
@@ -195,26 +201,26 @@ impl Until {
     }
 
     fn count(&self, cx: &mut MessageContext, turns: f32) {
-        self.turns_left.set(turns as u64);
-        while self.turns_left.get() > 0 && cx.spend(1) {
-            self.turns_left.set(self.turns_left.get() - 1);
+        self.iterations_left.set(turns as u64);
+        while self.iterations_left.get() > 0 && cx.spend(1) {
+            self.iterations_left.set(self.iterations_left.get() - 1);
             cx.send_bang(0);
         }
     }
 
     fn stop(&self, _: &mut MessageContext) {
-        self.turns_left.set(0);
+        self.iterations_left.set(0);
     }
 }
 
-struct Sender {
+struct SendObject {
     name: Cell<Symbol>,
     is_unnamed: bool,
 }
 
 class! {
     /// Sends messages to everything of a name.
-    Sender as "send" | "s" {
+    SendObject as "send" | "s" {
         new(name: Symbol = Symbol::EMPTY);
         inlets {
             /// What to send.
@@ -232,7 +238,7 @@ class! {
     }
 }
 
-impl Sender {
+impl SendObject {
     fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { name: Cell::new(name), is_unnamed: name == Symbol::EMPTY }
     }

@@ -4,7 +4,7 @@ use santoor_patch::lexer::Lexer;
 use santoor_runtime::prelude::*;
 use std::fmt::Write;
 
-pub const CLASSES: &[&Class] = &[Format::CLASS, Parse::CLASS, Stdout::CLASS];
+pub const CLASSES: &[&Class] = &[FudiFormat::CLASS, FudiParse::CLASS, Stdout::CLASS];
 
 pub fn push_bytes(list: &mut Vec<Atom>, bytes: &[u8]) {
     list.extend(bytes.iter().map(|&byte| Atom::Float(byte.into())));
@@ -15,7 +15,7 @@ pub fn byte(atom: &Atom) -> u8 {
 }
 
 /// Writes a message as a message box would hold it.
-fn spell(cx: &NodeContext, message: Message, text: &mut String) {
+fn write_message(cx: &NodeContext, message: Message, text: &mut String) {
     let mut atoms = cx.list();
     match message {
         Message::Float(_) | Message::List([Atom::Float(_), ..]) | Message::Other(..) => {}
@@ -50,13 +50,13 @@ pub fn send_messages(cx: &mut MessageContext, outlet: usize, text: &str) {
     }
 }
 
-struct Format {
+struct FudiFormat {
     ending: &'static str,
 }
 
 class! {
     /// Spells a message as a list of bytes. With `-u` it leaves out the semicolon and line break.
-    Format as "fudiformat" {
+    FudiFormat as "fudiformat" {
         new(flag: Option<Symbol>);
         inlets {
             /// What to spell.
@@ -72,7 +72,7 @@ class! {
     }
 }
 
-impl Format {
+impl FudiFormat {
     fn new(_: &mut BuildContext, flag: Option<Symbol>) -> Self {
         Self { ending: if flag == Some(Symbol::of("-u")) { "" } else { ";\n" } }
     }
@@ -82,18 +82,18 @@ impl Format {
         if let Message::Float(_) | Message::List([Atom::Float(_), ..]) = message {
             text.extend([cx.text(message.selector()).as_str(), " "]);
         }
-        spell(cx, message, &mut text);
+        write_message(cx, message, &mut text);
         text.push_str(self.ending);
         push_bytes(&mut bytes, text.as_bytes());
         cx.send_list(0, &bytes);
     }
 }
 
-struct Parse;
+struct FudiParse;
 
 class! {
     /// Reads a list of bytes as messages.
-    Parse as "fudiparse" {
+    FudiParse as "fudiparse" {
         new();
         inlets {
             /// The text.
@@ -109,7 +109,7 @@ class! {
     }
 }
 
-impl Parse {
+impl FudiParse {
     fn new(_: &mut BuildContext) -> Self {
         Self
     }
@@ -152,7 +152,7 @@ impl Stdout {
             return cx.print(String::from_utf8_lossy(&bytes).trim_end_matches('\n'));
         }
         let mut text = cx.string();
-        spell(cx, message, &mut text);
+        write_message(cx, message, &mut text);
         cx.print(format_args!("{text}{}", self.ending));
     }
 }

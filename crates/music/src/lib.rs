@@ -7,6 +7,7 @@
 //! the clock changes, or after a reload, its `tick` hook runs at once, does what is due and asks
 //! for its next call. A kernel that must act between two samples of a block records its settings in
 //! `sample_accurate_events`.
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod arguments;
 mod curve;

@@ -1,14 +1,17 @@
 //! Messages and MIDI from the host to its patches.
 
 use super::atoms::CAtom;
-use super::{act, quietly, status};
+use super::current::{status, with_instance, with_instance_then_hooks};
+use super::instance::PdInstance;
+use super::pending_hooks::MAX_PORT;
 use crate::{items, text};
 use santoor_engine::Instance;
+use santoor_files::midi::codec::{BEND_CENTER, CHANNELS_PER_PORT, MAX_DATA};
 use santoor_runtime::prelude::*;
 use std::ffi::{c_char, c_int};
+use std::ops::Range;
 
-const MAX_DRAFT_ATOMS: usize = 1 << 22;
-const MAX_PORT: c_int = 0x0fff;
+const MAX_MESSAGE_ATOMS: usize = 1 << 22;
 
 /// `None` if nothing has that name.
 fn deliver(instance: &Instance, name: Symbol, selector: &str, atoms: &[Atom]) -> Option<()> {
@@ -23,7 +26,7 @@ unsafe fn send(
     selector: Option<&str>,
     fill: impl FnOnce(&NodeContext, &mut Vec<Atom>) -> Option<()>,
 ) -> c_int {
-    status(act(|it| {
+    status(with_instance_then_hooks(|it| {
         let instance = &*it.instance()?;
         let world = instance.world();
         let mut atoms = world.host().list();
@@ -67,6 +70,14 @@ pub unsafe extern "C" fn libpd_symbol(name: *const c_char, symbol: *const c_char
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn libpd_set_symbol(atom: *mut CAtom, name: *const c_char) {
+    // SAFETY: each is null, or the caller's to fill and a C string.
+    with_instance(|it| unsafe {
+        text(name).filter(|_| !atom.is_null()).map(|name| atom.write(it.symbols.atom(name)))
+    });
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_message(
     name: *const c_char,
     selector: *const c_char,
@@ -99,17 +110,19 @@ pub unsafe extern "C" fn libpd_list(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_start_message(room: c_int) -> c_int {
-    status(quietly(|it| {
-        it.draft.clear();
-        it.draft
-            .try_reserve(Some(room.max(0) as usize).filter(|room| *room <= MAX_DRAFT_ATOMS)?)
+    status(with_instance(|it| {
+        it.message_atoms.clear();
+        it.message_atoms
+            .try_reserve(Some(room.max(0) as usize).filter(|room| *room <= MAX_MESSAGE_ATOMS)?)
             .ok()
     }))
 }
 
-fn add(atom: impl FnOnce(&mut super::PdInstance) -> Option<Atom>) {
-    quietly(|it| {
-        atom(it).filter(|_| it.draft.len() < MAX_DRAFT_ATOMS).map(|atom| it.draft.push(atom))
+fn add(atom: impl FnOnce(&mut PdInstance) -> Option<Atom>) {
+    with_instance(|it| {
+        atom(it)
+            .filter(|_| it.message_atoms.len() < MAX_MESSAGE_ATOMS)
+            .map(|atom| it.message_atoms.push(atom))
     });
 }
 
@@ -134,14 +147,14 @@ pub unsafe extern "C" fn libpd_finish_message(
     name: *const c_char,
     selector: *const c_char,
 ) -> c_int {
-    status(act(|it| {
+    status(with_instance_then_hooks(|it| {
         // SAFETY: each is null or a C string.
         let (name, selector) = unsafe { (text(name)?, text(selector)?) };
-        let draft = std::mem::take(&mut it.draft);
+        let message_atoms = std::mem::take(&mut it.message_atoms);
         let outcome = it
             .instance()
-            .and_then(|instance| deliver(instance, Symbol::of(name), selector, &draft));
-        it.draft = draft;
+            .and_then(|instance| deliver(instance, Symbol::of(name), selector, &message_atoms));
+        it.message_atoms = message_atoms;
         outcome
     }))
 }
@@ -157,7 +170,7 @@ macro_rules! midi_calls {
     ($($name:ident($($argument:ident: $range:expr),+) => $kind:ident $numbers:expr;)+) => {$(
         #[unsafe(no_mangle)]
         pub extern "C" fn $name($($argument: c_int),+) -> c_int {
-            status(act(|it| {
+            status(with_instance_then_hooks(|it| {
                 let instance = it.instance().filter(|_| $(($range).contains(&$argument))&&+)?;
                 deliver(instance, Midi::$kind.name(), "list", &$numbers.map(|number| Atom::Float(number.into())));
                 Some(())
@@ -166,15 +179,17 @@ macro_rules! midi_calls {
     )+};
 }
 
-const CHANNELS: std::ops::Range<c_int> = 0..16 * (MAX_PORT + 1);
+const CHANNELS: Range<c_int> = 0..CHANNELS_PER_PORT as c_int * (MAX_PORT + 1);
+const DATA: Range<c_int> = 0..MAX_DATA as c_int + 1;
+const CENTER: c_int = BEND_CENTER as c_int;
 
 midi_calls! {
-    libpd_noteon(channel: CHANNELS, pitch: 0..128, velocity: 0..128) => Note [pitch, velocity, channel + 1];
-    libpd_controlchange(channel: CHANNELS, number: 0..128, value: 0..128) => Control [number, value, channel + 1];
-    libpd_programchange(channel: CHANNELS, program: 0..128) => Program [program + 1, channel + 1];
-    libpd_pitchbend(channel: CHANNELS, bend: -8192..8192) => Bend [bend + 8192, channel + 1];
-    libpd_aftertouch(channel: CHANNELS, value: 0..128) => Touch [value, channel + 1];
-    libpd_polyaftertouch(channel: CHANNELS, pitch: 0..128, value: 0..128) => KeyTouch [pitch, value, channel + 1];
+    libpd_noteon(channel: CHANNELS, pitch: DATA, velocity: DATA) => Note [pitch, velocity, channel + 1];
+    libpd_controlchange(channel: CHANNELS, number: DATA, value: DATA) => Control [number, value, channel + 1];
+    libpd_programchange(channel: CHANNELS, program: DATA) => Program [program + 1, channel + 1];
+    libpd_pitchbend(channel: CHANNELS, bend: -CENTER..CENTER) => Bend [bend + CENTER, channel + 1];
+    libpd_aftertouch(channel: CHANNELS, value: DATA) => Touch [value, channel + 1];
+    libpd_polyaftertouch(channel: CHANNELS, pitch: DATA, value: DATA) => KeyTouch [pitch, value, channel + 1];
     libpd_midibyte(port: 0..=MAX_PORT, byte: 0..256) => Byte [byte, port];
     libpd_sysex(port: 0..=MAX_PORT, byte: 0..256) => Exclusive [byte, port];
     libpd_sysrealtime(port: 0..=MAX_PORT, byte: 0..256) => RealTime [port, byte];

@@ -1,31 +1,21 @@
 //! Reading and writing a file byte by byte.
 
-use super::system::report_failure;
-use super::{CALL_WORK, full_path, verbosity};
+use super::common::{CALL_WORK, full_path, open_regular, report_failure, verbosity};
 use crate::fudi::{byte, push_bytes};
+use santoor_platform::fs::{File, OpenMode};
 use santoor_runtime::prelude::*;
-use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
 
 /// The open file, and whether it is open for writing.
 type Slot = StateCell<Option<(File, bool)>>;
 
-/// Refuses pipes and devices, which could block the sound for good.
-pub(super) fn open_plain(path: &Path, options: &OpenOptions) -> io::Result<File> {
-    if path.exists() && !path.is_file() {
-        return Err(io::Error::other(format!("{} is no plain file", path.display())));
-    }
-    options.open(path)
-}
-
-pub struct Define {
+pub struct FileDefine {
     slot: Slot,
 }
 
 class! {
     /// Lets the `[file handle]` boxes of this name share one open file.
-    Define as "file define" {
+    FileDefine as "file define" {
         new(name: Symbol = Symbol::EMPTY);
         inlets {
             /// Its name, which takes no messages.
@@ -35,14 +25,14 @@ class! {
     }
 }
 
-impl Define {
+impl FileDefine {
     fn new(cx: &mut BuildContext, name: Symbol) -> Self {
         cx.bind(name, 0);
         Self { slot: Slot::default() }
     }
 }
 
-pub struct Handle {
+pub struct FileHandle {
     own: Slot,
     name: Cell<Symbol>,
     is_verbose: Cell<bool>,
@@ -50,7 +40,7 @@ pub struct Handle {
 
 class! {
     /// Reads and writes a file as lists of bytes. An argument names a `[file define]` to share.
-    Handle as "file handle" | "file" {
+    FileHandle as "file handle" | "file" {
         new(flags_and_name: &[Atom]);
         inlets {
             /// What to do.
@@ -88,7 +78,7 @@ fn not_open() -> io::Error {
     io::Error::other("no file is open")
 }
 
-impl Handle {
+impl FileHandle {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Self {
         let last = arguments.last().and_then(|last| last.symbol());
         let name = last.filter(|&name| !cx.text(name).starts_with('-')).unwrap_or_default();
@@ -116,16 +106,19 @@ impl Handle {
 
     fn open(&self, cx: &mut MessageContext, name: Symbol, mode: Option<Symbol>) {
         let (path, mode) = (full_path(cx, name), cx.text(mode.unwrap_or_default()));
-        let writes = mode.starts_with(['w', 'a', 'c']);
+        let mode = match mode.chars().next() {
+            Some('w') => OpenMode::Overwrite,
+            Some('a') => OpenMode::Append,
+            Some('c') => OpenMode::Truncate,
+            _ => OpenMode::Read,
+        };
+        let writes = mode != OpenMode::Read;
         if !cx.spend(CALL_WORK) || writes && cx.world.suppresses_side_effects() {
             return;
         }
-        let mut options = File::options();
-        options.read(!writes).write(writes).create(writes);
-        options.append(mode.starts_with('a')).truncate(mode.starts_with('c'));
         let opened = match writes && !cx.may_write(&path) {
             true => Err(io::ErrorKind::PermissionDenied.into()),
-            false => open_plain(&path, &options),
+            false => open_regular(&path, mode),
         };
         match opened {
             Ok(file) => *self.slot(cx).edit(cx) = Some((file, writes)),

@@ -1,11 +1,11 @@
 //! The level meter and the coloured rectangle, which in Pd are there to be looked at.
 
-use super::control::{Control, Names, Saved, control_class};
+use super::control::{Control, Names, SavedSettings, control_class};
 use santoor_runtime::prelude::*;
 
 const SILENCE_DB: f32 = -101.0;
 
-pub struct Meter {
+pub struct Vu {
     names: Names,
     /// RMS and peak, in the order of the ports.
     levels_db: Cell<[f32; 2]>,
@@ -13,7 +13,7 @@ pub struct Meter {
 
 control_class! {
     /// A level meter. It passes decibels on, rounded to hundredths.
-    Meter as "vu" {
+    Vu as "vu" {
         /// The RMS level.
         rms {
             /// Sends both levels.
@@ -21,7 +21,7 @@ control_class! {
             /// Sets the level and sends it.
             float(decibels: f32) => pass_rms,
         }
-        looks { scale, pos, delta }
+        appearance { scale, pos, delta }
         inlets {
             /// The peak level.
             peak {
@@ -39,9 +39,9 @@ control_class! {
     }
 }
 
-impl Meter {
+impl Vu {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
-        let receive = Saved::new(settings, 11..=usize::MAX).name(cx, 2);
+        let receive = SavedSettings::new(settings, 11..=usize::MAX).name(cx, 2);
         Self { names: Names::new(cx, None, receive, false), levels_db: Cell::new([SILENCE_DB; 2]) }
     }
 
@@ -69,14 +69,14 @@ impl Meter {
     }
 }
 
-pub struct Backdrop {
+pub struct Cnv {
     names: Names,
     position: Cell<[f32; 2]>,
 }
 
 control_class! {
     /// A coloured rectangle. It has no ports, and is reached by its receive name.
-    Backdrop as "cnv" | "my_canvas" {
+    Cnv as "cnv" | "my_canvas" {
         /// Messages to the receive name.
         name: Hidden {
             /// Sends its x and y to the send name.
@@ -86,15 +86,15 @@ control_class! {
             /// Moves it by this much.
             delta(x: f32 = 0.0, y: f32 = 0.0) => move_by,
         }
-        looks { vis_size }
+        appearance { vis_size }
         outlets {}
         state { position }
     }
 }
 
-impl Backdrop {
+impl Cnv {
     fn new(cx: &mut BuildContext, settings: &[Atom]) -> Self {
-        let names = Names::saved(cx, Saved::new(settings, 12..=13), 3, false);
+        let names = Names::saved(cx, SavedSettings::new(settings, 12..=13), 3, false);
         Self { names, position: Cell::new([cx.position.x as f32, cx.position.y as f32]) }
     }
 

@@ -1,14 +1,15 @@
 //! The box that every patch has for its parameters. Presets and MIDI learn act through its
 //! messages, so a recorded score replays them.
 
-use super::parameter::{Parameter, ParameterRange, control_of};
+use super::parameter::{Parameter, control_of};
+use super::parameter_range::ParameterRange;
 use santoor_runtime::prelude::*;
 use santoor_runtime::report::host_protocol::{LEARNED, PARAMETER, PRESET_SAVE, PRESET_VALUES};
 use santoor_runtime::{Reading, World};
 
 const GLIDE_STEP_MS: f64 = 4.0;
 const SPARE_BINDINGS: usize = 128;
-/// The inlets before those that overhear.
+/// The inlets before those that monitor send names.
 const OWN_INLETS: usize = 5;
 
 #[derive(Clone, Copy)]
@@ -69,7 +70,7 @@ class! {
             /// MIDI controllers.
             controllers: Hidden {
                 /// The number, the value and the channel.
-                anything(message: Message) => hear_controller,
+                anything(message: Message) => control_change,
             }
             /// The send names of controls that receive none.
             overheard: Hidden[sender_count] {
@@ -190,10 +191,10 @@ impl Parameters {
         let Some((name, [value, ms])) = named(cx, message) else {
             return cx.error("write `/santoor/parameter NAME VALUE`");
         };
-        let Some(parameter @ Parameter { name, span, .. }) = self.find(**cx, name) else { return };
+        let Some(parameter @ Parameter { name, range, .. }) = self.find(**cx, name) else { return };
         let (last, value) = (parameter.value(), value.unwrap_or(parameter.value()));
         self.glides.edit(cx).retain(|glide| glide.name != name);
-        match span.between(last, value).zip(ms.filter(|ms| *ms > 0.0)) {
+        match range.between(last, value).zip(ms.filter(|ms| *ms > 0.0)) {
             Some((path, ms)) => {
                 self.glides.edit(cx).push(Glide { name, path, start: cx.now(), ms, last });
                 cx.set_clock(cx.clock().unwrap_or_else(|| cx.due_in_ms(GLIDE_STEP_MS)));
@@ -205,15 +206,15 @@ impl Parameters {
     fn glide(&self, cx: &mut MessageContext) {
         let mut steps = cx.list();
         self.glides.edit(cx).retain_mut(|glide| {
-            let share = (cx.now().ms_since(glide.start) / glide.ms).min(1.0);
+            let fraction = (cx.now().ms_since(glide.start) / glide.ms).min(1.0);
             let is_ours = self
                 .all(**cx)
                 .any(|own| own.name == glide.name && own.value() as f32 == glide.last as f32);
-            glide.last = glide.path.at(share);
+            glide.last = glide.path.at(fraction);
             steps.extend(
                 [glide.name.into(), Atom::Float(glide.last)].into_iter().filter(|_| is_ours),
             );
-            is_ours && share < 1.0
+            is_ours && fraction < 1.0
         });
         if !self.glides.read(cx).is_empty() {
             cx.set_clock(cx.due_in_ms(GLIDE_STEP_MS));
@@ -248,7 +249,7 @@ impl Parameters {
         self.bindings.edit(cx).retain(|binding| meant.is_some_and(|name| name != binding.name));
     }
 
-    fn hear_controller(&self, cx: &mut MessageContext, message: Message) {
+    fn control_change(&self, cx: &mut MessageContext, message: Message) {
         let Message::List(&[Atom::Float(number), Atom::Float(value), Atom::Float(channel)]) =
             message
         else {
@@ -271,13 +272,14 @@ impl Parameters {
                 .map(|it| Atom::from(it.name)),
         );
         for name in names.iter().filter_map(|name| name.symbol()) {
-            let span = self
+            let range = self
                 .all(**cx)
                 .find(|parameter| parameter.name == name)
-                .map(|parameter| parameter.span);
-            if let Some(span) = span.filter(|span| *span != ParameterRange::Button || value >= 64.0)
+                .map(|parameter| parameter.range);
+            if let Some(range) =
+                range.filter(|range| *range != ParameterRange::Button || value >= 64.0)
             {
-                self.move_all(cx, name, span.at(value / 127.0));
+                self.move_all(cx, name, range.at(value / 127.0));
             }
         }
     }
@@ -288,16 +290,16 @@ impl Parameters {
         if let (Some(parameter), (Some(Atom::Float(value)), [])) =
             (node_cx.and_then(Parameter::of), message.as_list())
         {
-            parameter.control.put(cx, value);
+            parameter.control.set_value(cx, value);
         }
     }
 
-    /// Hands the host each name with its value, controller and channel. `-` stands for none.
+    /// Sends the host each name with its value, controller and channel. `-` stands for none.
     fn save(&self, cx: &mut MessageContext, message: Message) {
         let (mut words, none) = (cx.list(), Atom::from(cx.intern("-")));
         words.push(message.as_list().0.unwrap_or(Symbol::EMPTY.into()));
         for parameter in self.all(**cx) {
-            let value = if parameter.span == ParameterRange::Button {
+            let value = if parameter.range == ParameterRange::Button {
                 none
             } else {
                 Atom::Float(parameter.value())

@@ -180,7 +180,7 @@ impl Sampler {
     }
 
     fn report_diagnostics(&self, cx: &NodeContext) {
-        self.collection.read(cx).problems.iter().for_each(|diagnostic| cx.relay(diagnostic));
+        self.collection.read(cx).diagnostics.iter().for_each(|diagnostic| cx.relay(diagnostic));
     }
 
     fn announce(&self, cx: &mut MessageContext) {

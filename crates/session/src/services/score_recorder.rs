@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::service::{Service, SessionContext};
-use santoor_files::Output;
+use santoor_files::AtomicFile;
 use santoor_host::score_writer::ScoreWriter;
 use santoor_patch::Diagnostic;
 use santoor_runtime::report::{Direction, Report};
@@ -13,7 +13,7 @@ pub struct ScoreRecorder {
     path: PathBuf,
     direction: Direction,
     writer: ScoreWriter,
-    output: io::Result<Output>,
+    output: io::Result<AtomicFile>,
     /// Whether each line is to be safe on disk at once.
     is_live: bool,
 }
@@ -24,7 +24,7 @@ fn write_error(path: &Path, error: &io::Error) -> Diagnostic {
 
 impl ScoreRecorder {
     pub fn create(path: &Path, direction: Direction, is_live: bool) -> Result<Self, Diagnostic> {
-        let output = Ok(Output::create(path).map_err(|error| write_error(path, &error))?);
+        let output = Ok(AtomicFile::create(path).map_err(|error| write_error(path, &error))?);
         Ok(Self { path: path.into(), direction, writer: ScoreWriter::default(), output, is_live })
     }
 }
@@ -52,6 +52,6 @@ impl Service for ScoreRecorder {
     }
 
     fn finish(self: Box<Self>, _: &mut SessionContext) -> Result<(), Error> {
-        Ok(self.output.and_then(Output::finish).map_err(|error| write_error(&self.path, &error))?)
+        Ok(self.output.and_then(AtomicFile::finish).map_err(|error| write_error(&self.path, &error))?)
     }
 }

@@ -91,7 +91,7 @@ impl ReadSf {
         if cx.spend(sound_flags::OPENING_WORK) && !cx.world.is_live() {
             state.stream.wait();
         }
-        report(cx, state.stream.take_trouble());
+        report(cx, state.stream.take_diagnostic());
     }
 
     fn start(&self, cx: &mut MessageContext) {
@@ -134,7 +134,7 @@ impl PlainKernel for ReadSf {
         let format = buffers.format;
         let (mut state, channels) = (self.state.edit(cx), self.channels);
         state.stream.keep_up();
-        report(cx, state.stream.take_trouble());
+        report(cx, state.stream.take_diagnostic());
         if state.stage != Stage::Running {
             buffers.silence();
             return;

@@ -1,6 +1,6 @@
 //! What `[readsf~]` and `[writesf~]` share: a stream, and how far it has got.
 
-use santoor_files::stream::{MAX_CHANNELS, Name, Playback, Recording, Trouble};
+use santoor_files::stream::{MAX_CHANNELS, Name, Playback, Recording, DiagnosticText};
 use santoor_runtime::prelude::*;
 
 /// For each channel. Pd takes the size in bytes, and has this many at least.
@@ -68,7 +68,7 @@ pub fn file_name(cx: &NodeContext, file: Symbol) -> Option<Name> {
     Name::from(&cx.text(file)).map_err(|_| cx.error("the file's name is too long")).ok()
 }
 
-pub fn report(cx: &NodeContext, error: Option<Trouble>) {
+pub fn report(cx: &NodeContext, error: Option<DiagnosticText>) {
     if let Some(error) = error {
         cx.error(error);
     }

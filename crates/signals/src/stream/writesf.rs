@@ -85,7 +85,7 @@ impl WriteSf {
             state.stage = Stage::Idle;
             cx.error(format_args!("the disk is too far behind to open {name}; try again later"));
         }
-        report(cx, state.stream.take_trouble());
+        report(cx, state.stream.take_diagnostic());
     }
 
     fn start(&self, cx: &mut MessageContext) {
@@ -100,7 +100,7 @@ impl WriteSf {
         } else {
             state.stream.close()
         }
-        report(cx, state.stream.take_trouble());
+        report(cx, state.stream.take_diagnostic());
     }
 
     fn describe(&self, cx: &mut MessageContext) {
@@ -129,6 +129,6 @@ impl PlainKernel for WriteSf {
                 cx.text(state.file)
             ));
         }
-        report(cx, state.stream.take_trouble());
+        report(cx, state.stream.take_diagnostic());
     }
 }

@@ -1,0 +1,63 @@
+//! The table of instances, and access to the one that the calling thread has chosen.
+
+use super::instance::PdInstance;
+use super::pending_hooks::{QueueKind, call};
+use crate::guarded;
+use crate::handles::Handles;
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::sync::LazyLock;
+
+pub static INSTANCES: Handles<PdInstance> = Handles::new();
+pub static MAIN: LazyLock<u64> = LazyLock::new(|| {
+    unsafe extern "C" {
+        safe fn atexit(function: extern "C" fn()) -> c_int;
+    }
+    // libpd has no call that ends the main instance, and a recording must be finished.
+    extern "C" fn close_main() {
+        guarded((), || drop(INSTANCES.try_with(*MAIN, PdInstance::close_all)));
+    }
+    atexit(close_main);
+    INSTANCES.add(PdInstance::new()).unwrap_or(0)
+});
+
+thread_local! {
+    pub static CHOSEN: Cell<Option<u64>> = const { Cell::new(None) };
+}
+
+pub fn current() -> u64 {
+    CHOSEN.get().unwrap_or_else(|| *MAIN)
+}
+
+/// For a call that makes the patch send and print nothing.
+pub fn with_instance<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
+    guarded(None, || INSTANCES.with(current(), work).flatten())
+}
+
+/// For a call that cannot fail and gives nothing back.
+pub fn edit_instance(change: impl FnOnce(&mut PdInstance)) {
+    guarded(None, || INSTANCES.with(current(), change));
+}
+
+/// For a call that may make the patch send or print.
+pub fn with_instance_then_hooks<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
+    let outcome = with_instance(work);
+    call_hooks(None);
+    outcome
+}
+
+pub fn status(outcome: Option<()>) -> c_int {
+    if outcome.is_some() { 0 } else { -1 }
+}
+
+/// Empties a queue, or with `None` makes the calls that are due at once. No lock is held during a
+/// hook, so it may call libpd.
+pub fn call_hooks(queue: Option<QueueKind>) {
+    let mut buffers = None;
+    while let Some((next, hooks)) = with_instance(|it| {
+        it.collect_reports();
+        it.pending.next_call(queue, &mut it.symbols, &mut buffers)
+    }) {
+        buffers.as_mut().and_then(|buffers| call(next, hooks, buffers));
+    }
+}

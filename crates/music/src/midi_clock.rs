@@ -1,15 +1,11 @@
 //! Keeps a musical clock in step with MIDI clock, as its follower or its leader.
 
 use crate::grid_point::GridPoint;
+use santoor_files::midi::codec::{CONTINUE, SONG_POSITION, START, STOP, TIMING_CLOCK, split_14_bits};
 use santoor_runtime::prelude::*;
 use santoor_runtime::{Follower, Transport};
 
 const PULSES_PER_BEAT: f64 = 24.0;
-const PULSE: u8 = 0xF8;
-const START: u8 = 0xFA;
-const CONTINUE: u8 = 0xFB;
-const STOP: u8 = 0xFC;
-const SONG_POSITION: u8 = 0xF2;
 /// A longer gap between pulses is a pause, not a tempo: 10 BPM.
 const MAX_PERIOD_MS: f64 = 250.0;
 /// The pulses over which their jitter is averaged.
@@ -33,7 +29,7 @@ state_fields!(ClockInput { last_pulse, next_position, is_armed });
 impl ClockInput {
     pub fn on_byte(&mut self, byte: u8, transport: &mut Transport, now: Time) {
         match byte {
-            PULSE => self.pulse(transport, now),
+            TIMING_CLOCK => self.pulse(transport, now),
             START | CONTINUE | STOP => {
                 transport.set_running(now, false);
                 self.is_armed = byte != STOP;
@@ -108,7 +104,7 @@ impl ClockOutput {
             match (position * 4.0) as u64 {
                 0 => cx.send_midi(port, &[START]),
                 sixteenths => {
-                    let [low, high] = [sixteenths, sixteenths >> 7].map(|bits| bits as u8 & 0x7F);
+                    let [low, high] = split_14_bits(sixteenths as u16);
                     cx.send_midi(port, &[SONG_POSITION, low, high]);
                     cx.send_midi(port, &[CONTINUE]);
                 }
@@ -116,7 +112,7 @@ impl ClockOutput {
         }
         let (position, next) = GridPoint::pass(&self.pulse, cx, clock, 1.0 / PULSES_PER_BEAT);
         if position.is_some() {
-            cx.send_midi(port, &[PULSE]);
+            cx.send_midi(port, &[TIMING_CLOCK]);
         }
         next
     }

@@ -12,13 +12,17 @@ pub const MAX_BEND: u16 = 0x3FFF;
 /// The number of the controller that ends every note of a channel.
 pub const ALL_NOTES_OFF: u8 = 123;
 
+pub const SONG_POSITION: u8 = 0xF2;
+pub const TIMING_CLOCK: u8 = 0xF8;
+pub const START: u8 = 0xFA;
+pub const CONTINUE: u8 = 0xFB;
+pub const STOP: u8 = 0xFC;
+
 const SYSEX_START: u8 = 0xF0;
 const TIME_CODE: u8 = 0xF1;
-const SONG_POSITION: u8 = 0xF2;
 const SONG_SELECT: u8 = 0xF3;
-const TUNE_REQUEST: u8 = 0xF6;
 const SYSEX_END: u8 = 0xF7;
-const FIRST_REAL_TIME: u8 = 0xF8;
+const FIRST_REAL_TIME: u8 = TIMING_CLOCK;
 
 /// [`Framer`] drops a system-exclusive message that has more than this before its end.
 const MAX_SYSEX_BYTES: usize = 1 << 16;
@@ -156,8 +160,6 @@ impl Parser {
 }
 
 /// Gathers a stream into whole messages, each with its status byte, as a MIDI driver wants them.
-///
-/// Of a system common message, such as a song position, it passes on only the status byte.
 #[derive(Default)]
 pub struct Framer {
     parser: Parser,
@@ -172,8 +174,13 @@ impl Framer {
             self.sysex.clear();
         }
         let has_open_sysex = (1..=MAX_SYSEX_BYTES).contains(&self.sysex.len());
+        let Parser { status, first_data } = self.parser;
         match self.parser.push(byte) {
             Parsed::RealTime => send(&[byte]),
+            Parsed::OtherSystem if byte > MAX_DATA => send(&[byte]),
+            Parsed::OtherSystem | Parsed::SongPosition(_) => {
+                send(&ArrayVec::<u8, 3>::from_iter([status, first_data, Some(byte)].into_iter().flatten()));
+            }
             Parsed::Channel(message) => send(&message.to_bytes()),
             Parsed::SysEx if byte == SYSEX_START || has_open_sysex => {
                 self.sysex.push(byte);
@@ -182,7 +189,6 @@ impl Framer {
                     self.sysex.clear();
                 }
             }
-            _ if (TIME_CODE..=TUNE_REQUEST).contains(&byte) => send(&[byte]),
             _ => {}
         }
     }
@@ -272,6 +278,12 @@ mod tests {
             framed(&[7, 0x90, 60, 0xF8, 1, 61, 2, 0xF0, 3, 0xFA, 4, 0xF7, 5, 0xF7, 0xF6]),
             [&[0xF8][..], &[0x90, 60, 1], &[0x90, 61, 2], &[0xFA], &[0xF0, 3, 4, 0xF7], &[0xF6]]
         );
+    }
+
+    #[test]
+    fn the_framer_keeps_the_data_of_system_common_messages() {
+        let messages = [&[SONG_POSITION, 1, 2][..], &[TIME_CODE, 3], &[SONG_SELECT, 4]];
+        assert_eq!(framed(&messages.concat()), messages);
     }
 
     #[test]

@@ -214,16 +214,21 @@ impl Controller {
 
     /// Has the engine fill this request, in place of the last one, which then comes back.
     #[doc(hidden)]
-    pub fn watch(&mut self, watch: Option<TelemetryRequest>) -> Result<(), Diagnostic> {
+    pub fn request_telemetry(
+        &mut self,
+        request: Option<TelemetryRequest>,
+    ) -> Result<(), Diagnostic> {
         self.post(Command::Telemetry(
-            watch.map(|watch| Box::new(TelemetryRequest { generation: self.generation, ..watch })),
+            request.map(|request| {
+                Box::new(TelemetryRequest { generation: self.generation, ..request })
+            }),
         ))
     }
 
     /// Only those of the playing version.
     #[doc(hidden)]
     pub fn take_telemetry(&mut self) -> Vec<TelemetryRequest> {
-        self.filled_requests.retain(|watch| watch.generation == self.generation);
+        self.filled_requests.retain(|request| request.generation == self.generation);
         std::mem::take(&mut self.filled_requests)
     }
 
@@ -292,7 +297,7 @@ impl Controller {
         Ok(())
     }
 
-    /// The next thing that the patch has printed or sent, or that went wrong. A problem is given only once.
+    /// The next thing that the patch has printed or sent, or that went wrong. A diagnostic is given only once.
     /// Call this regularly: it also frees what the engine has finished with.
     pub fn poll(&mut self) -> Option<Report> {
         if self.inbox.reports.is_empty() {
@@ -310,7 +315,9 @@ impl Controller {
         while let Ok(command) = self.returns.pop() {
             match *command {
                 Command::Patch(_) => self.reloads_pending -= 1,
-                Command::Telemetry(watch) => self.filled_requests.extend(watch.map(|watch| *watch)),
+                Command::Telemetry(request) => {
+                    self.filled_requests.extend(request.map(|request| *request))
+                }
                 Command::Array(ArrayJob {
                     name,
                     samples,

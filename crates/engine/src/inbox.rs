@@ -60,8 +60,9 @@ impl Inbox {
                 Report::Problem(diagnostic)
                     if seen.len() >= MAX_DIAGNOSTICS || !seen.insert(diagnostic.clone()) => {}
                 Report::Problem(_) if seen.len() == MAX_DIAGNOSTICS => {
-                    let last =
-                        format!("{MAX_DIAGNOSTICS} problems have been reported; no more will be");
+                    let last = format!(
+                        "{MAX_DIAGNOSTICS} errors and warnings have been reported; no more will be"
+                    );
                     return Some(Report::Problem(Diagnostic::error(patch, None, last)));
                 }
                 _ => return Some(report),

@@ -28,7 +28,7 @@ pub struct Needs {
     /// The files and folders that it was made from.
     pub sources: BTreeSet<PathBuf>,
     /// Whether a box has failed, perhaps for want of a file.
-    pub has_flaws: bool,
+    pub has_errors: bool,
     pub has_input: bool,
 }
 
@@ -83,7 +83,7 @@ pub fn load(
     world.start();
     reports.append(&mut take_reports(&world));
     let has_input = santoor_signals::reads_input(&world);
-    let needs = Needs { sources: world.sources(), has_flaws: !build_errors.is_empty(), has_input };
+    let needs = Needs { sources: world.sources(), has_errors: !build_errors.is_empty(), has_input };
     let identity = world.loader.identity.borrow().clone();
     let patch_index = if settings.internal.is_inspectable {
         PatchIndex::of(&world)

@@ -12,7 +12,7 @@ const MAX_PATH_PARTS: usize = 8;
 #[derive(Clone)]
 pub struct ParameterInfo {
     pub name: String,
-    pub span: ParameterRange,
+    pub range: ParameterRange,
     pub node: NodeId,
 }
 
@@ -28,7 +28,7 @@ pub struct CanvasPath {
 #[derive(Default)]
 pub struct PatchIndex {
     /// One for each name.
-    pub knobs: Vec<ParameterInfo>,
+    pub parameters: Vec<ParameterInfo>,
     /// The names that OSC can reach.
     pub receivers: Vec<String>,
     /// The class and canvas of each box, by its id.
@@ -40,10 +40,10 @@ impl PatchIndex {
         let (mut names, top) = (FxHashSet::default(), Arc::<CanvasPath>::default());
         let parameters =
             world.nodes().filter_map(|node| Parameter::of(NodeContext { world, node }));
-        let knobs = parameters.filter(|it| names.insert(it.name)).map(
-            |Parameter { name, range: span, cx, .. }| ParameterInfo {
+        let parameters = parameters.filter(|it| names.insert(it.name)).map(
+            |Parameter { name, range, cx, .. }| ParameterInfo {
                 name: cx.text(name).to_string(),
-                span,
+                range,
                 node: cx.node.id,
             },
         );
@@ -51,7 +51,7 @@ impl PatchIndex {
         world.names.visit_network_names(|name| receivers.push(world.host().text(name).to_string()));
         let count = world.nodes().last().map_or(0, |node| node.id.0 as usize + 1);
         let mut patch_index = Self {
-            knobs: knobs.collect(),
+            parameters: parameters.collect(),
             receivers,
             boxes: vec![("events from outside", top.clone()); count],
         };

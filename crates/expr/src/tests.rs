@@ -3,7 +3,7 @@
 use santoor_testkit::Player;
 
 fn diagnostics_of(words: &str) -> String {
-    Player::new(&[words], "").problems().join("\n")
+    Player::new(&[words], "").diagnostics().join("\n")
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn integer_overflow_wraps_and_division_by_zero_warns_once() {
     let words = format!("expr {lowest}/-1; abs({lowest}); (1<<31)%-1; 1/0; 1%0");
     let mut player = Player::new(&["loadbang", &words, "print"], "0>1 1>2 1.2>2 1.3>2");
     assert_eq!(player.printed(), ["print: 0", "print: 0", "print: -9.22337e+18"]);
-    assert_eq!(player.problems().len(), 1);
+    assert_eq!(player.diagnostics().len(), 1);
 }
 
 #[test]

@@ -106,7 +106,9 @@ fn drop_shared_names(item: &mut Item, node: &Node, world: &World) {
     let are_chosen = item.names_outlets_by_arguments() || node.canvases(world).next().is_some();
     let Some(resolved) = item.resolved.as_mut().filter(|_| !are_chosen) else { return };
     let inlets = resolved.signature.inlets.iter_mut().zip(&node.shape().inlets);
-    for (port, (_, row)) in inlets.chain(resolved.signature.outlets.iter_mut().zip(&node.shape().outlets)) {
+    for (port, (_, row)) in
+        inlets.chain(resolved.signature.outlets.iter_mut().zip(&node.shape().outlets))
+    {
         port.name.take_if(|_| row.counted);
     }
 }
@@ -130,8 +132,11 @@ fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, WireErro
     for (item, port) in ends.into_iter().zip([&wire.outlet, &wire.inlet]) {
         let is_number =
             matches!(port, Port::Number(_)) || (*port == Port::Unstated && !wire.is_paired);
-        let signature =
-            item.resolved.as_ref().map(|resolved| &resolved.signature).or(is_number.then_some(&unknown));
+        let signature = item
+            .resolved
+            .as_ref()
+            .map(|resolved| &resolved.signature)
+            .or(is_number.then_some(&unknown));
         signatures.push(signature.ok_or_else(|| {
             let advice = "add its folder with --path, or wire it with `->` and port numbers";
             let label = item.label();

@@ -9,7 +9,7 @@ fn assert_survives(boxes: &[&str], wires: &str, diagnostic: &str) {
     let boxes = [boxes, &["delay 5", "print later"]].concat();
     let mut player = Player::new(&boxes, &format!("0>{last} {last}>{} {wires}", last + 1));
     player.play(8);
-    let diagnostics = player.problems();
+    let diagnostics = player.diagnostics();
     assert!(diagnostics.iter().any(|line| line.contains(diagnostic)), "{diagnostics:?}");
     assert_eq!(player.printed(), ["later: bang"]);
 }

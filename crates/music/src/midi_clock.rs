@@ -1,7 +1,9 @@
 //! Keeps a musical clock in step with MIDI clock, as its follower or its leader.
 
 use crate::grid_point::GridPoint;
-use santoor_files::midi::codec::{CONTINUE, SONG_POSITION, START, STOP, TIMING_CLOCK, split_14_bits};
+use santoor_files::midi::codec::{
+    CONTINUE, SONG_POSITION, START, STOP, TIMING_CLOCK, split_14_bits,
+};
 use santoor_runtime::prelude::*;
 use santoor_runtime::{Follower, Transport};
 

@@ -29,7 +29,7 @@ impl<T> Arena<T> {
         self.pages.get(index as usize / PAGE)?.get()?[index as usize % PAGE].get()
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.len.get() as usize
     }
 

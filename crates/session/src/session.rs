@@ -96,7 +96,7 @@ impl<'a> Session<'a> {
                 costs: vec![0.0; patch_index.boxes.len()],
                 ..request
             });
-            if controller.watch(telemetry).is_ok() {
+            if controller.request_telemetry(telemetry).is_ok() {
                 self.telemetry_since = since;
             }
         }

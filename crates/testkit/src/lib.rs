@@ -46,7 +46,7 @@ pub struct Player {
     pub controller: Controller,
     pub folder: TempDir,
     printed: Vec<String>,
-    problems: Vec<String>,
+    diagnostics: Vec<String>,
     events: Vec<Event>,
 }
 
@@ -75,7 +75,7 @@ impl Player {
             controller,
             folder,
             printed: Vec::new(),
-            problems: Vec::new(),
+            diagnostics: Vec::new(),
             events: Vec::new(),
         }
     }
@@ -88,10 +88,10 @@ impl Player {
         self.play((seconds * f64::from(self.engine.world().rate()) / 64.0).round() as usize)
     }
 
-    /// What has left the patch since the last call, each as `FRAME RECEIVER WORDS`. There must be no problem.
+    /// What has left the patch since the last call, each as `FRAME RECEIVER WORDS`. There must be no diagnostic.
     #[track_caller]
     pub fn sent(&mut self) -> Vec<String> {
-        assert_eq!(self.problems(), [""; 0]);
+        assert_eq!(self.diagnostics(), [""; 0]);
         let word = |value: &Value| match ValueRef::of(value) {
             ValueRef::Number(number) => format!(" {}", number as f32),
             ValueRef::Symbol(text) => format!(" {text}"),
@@ -121,9 +121,9 @@ impl Player {
     }
 
     /// What has gone wrong since the last call.
-    pub fn problems(&mut self) -> Vec<String> {
+    pub fn diagnostics(&mut self) -> Vec<String> {
         self.collect();
-        std::mem::take(&mut self.problems)
+        std::mem::take(&mut self.diagnostics)
     }
 
     /// What has left the patch since the last call, or entered it if the settings ask for that.
@@ -155,7 +155,7 @@ impl Player {
         while let Some(report) = self.controller.poll() {
             match report {
                 Report::Print(line) => self.printed.push(line),
-                Report::Problem(problem) => self.problems.push(problem.to_string()),
+                Report::Problem(diagnostic) => self.diagnostics.push(diagnostic.to_string()),
                 Report::Sent(event) | Report::Received(event) => self.events.push(event),
                 _ => {}
             }

@@ -70,7 +70,7 @@ fn a_send_to_an_address_leaves_with_its_frame() {
         ]
     );
     assert_eq!(player.printed(), ["print: 1 x", "print: bang"]);
-    assert_eq!(player.problems(), [""; 0]);
+    assert_eq!(player.diagnostics(), [""; 0]);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_pattern_reaches_each_name_that_fits_longest_first() {
     player.controller.send("/w*", &[]).unwrap();
     player.play(1);
     assert_eq!(player.printed(), ["one: 0.5", "two: 0.5", "bus: gain 0.5"]);
-    assert!(player.problems()[0].contains("no receiver matches the pattern /w*"));
+    assert!(player.diagnostics()[0].contains("no receiver matches the pattern /w*"));
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn assert_no_click(first: Version, second: Version) {
         let mut player = Player::with_files(&files, &offline());
         player.play(BLOCKS);
         let [left, _] = player.play(BLOCKS);
-        assert_eq!(player.problems(), [""; 0]);
+        assert_eq!(player.diagnostics(), [""; 0]);
         (player, left)
     };
     let ((_, other), (mut player, mut sound)) = (settled(second), settled(first));

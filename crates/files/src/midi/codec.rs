@@ -179,7 +179,9 @@ impl Framer {
             Parsed::RealTime => send(&[byte]),
             Parsed::OtherSystem if byte > MAX_DATA => send(&[byte]),
             Parsed::OtherSystem | Parsed::SongPosition(_) => {
-                send(&ArrayVec::<u8, 3>::from_iter([status, first_data, Some(byte)].into_iter().flatten()));
+                send(&ArrayVec::<u8, 3>::from_iter(
+                    [status, first_data, Some(byte)].into_iter().flatten(),
+                ));
             }
             Parsed::Channel(message) => send(&message.to_bytes()),
             Parsed::SysEx if byte == SYSEX_START || has_open_sysex => {

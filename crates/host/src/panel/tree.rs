@@ -65,7 +65,8 @@ fn describe_message(words: &[Value]) -> Json {
 impl Methods {
     pub fn of(patch_index: &PatchIndex) -> Self {
         let receivers = patch_index.receivers.iter().map(|name| (name, None));
-        let all = receivers.chain(patch_index.knobs.iter().map(|it| (&it.name, Some(it.span))));
+        let all =
+            receivers.chain(patch_index.parameters.iter().map(|it| (&it.name, Some(it.span))));
         Self {
             incoming: all.filter_map(|(name, span)| Some((address_of(name)?, span))).collect(),
             outgoing: BTreeMap::new(),

@@ -45,7 +45,7 @@ fn it_finds_a_missing_method_just_where_the_runtime_does() {
         let found = Vec::from_iter(found.iter().map(|one| one.diagnostic.to_string()));
         let unmade = lines(found.clone(), ["bad arguments", "bad arguments"]);
         let predicted = lines(found, ["no method", "wrong arguments"]);
-        let actual = &lines(player.problems(), ["no method", "bad arguments"]) - &unmade;
+        let actual = &lines(player.diagnostics(), ["no method", "bad arguments"]) - &unmade;
         // The runtime blames the target, which is on the line after its message.
         let actual: BTreeSet<_> = actual.iter().map(|line| line - 1).collect();
         let differing = predicted

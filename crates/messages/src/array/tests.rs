@@ -37,7 +37,7 @@ fn a_size_over_the_limit_is_refused_and_the_array_stays() {
         let boxes = ["table a 5", "r go", message, "array size a", "print"];
         let mut player = Player::new(&boxes, "1>2 1>3 3>4");
         assert_eq!(run(&mut player, "go"), ["print: 5"]);
-        assert!(player.problems().concat().contains("limit"));
+        assert!(player.diagnostics().concat().contains("limit"));
     }
 }
 
@@ -48,6 +48,6 @@ fn soundfiler_answers_zero_to_a_raw_format_that_cannot_be() {
         let mut player =
             Player::new(&["table a", "r go", &read, "soundfiler", "print"], "1>2 2>3 3>4");
         assert_eq!(run(&mut player, "go"), ["print: 0"], "{format}");
-        assert!(!player.problems().concat().contains("bug"), "{format}");
+        assert!(!player.diagnostics().concat().contains("bug"), "{format}");
     }
 }

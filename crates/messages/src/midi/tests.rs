@@ -16,7 +16,7 @@ fn ask(player: &mut Player, receiver: &str, numbers: &[f64]) -> String {
 fn outputs_for(text: &str, outlets: usize, port: u8, bytes: &[u8]) -> String {
     let wires = ["0>1", "0.1>2", "0.2>3"][..outlets].join(" ");
     let mut player = Player::new(&[text, "print a", "print b", "print c"], &wires);
-    assert_eq!(player.problems(), [""; 0]);
+    assert_eq!(player.diagnostics(), [""; 0]);
     let numbers = Vec::from_iter([&[port], bytes].concat().into_iter().map(f64::from));
     ask(&mut player, "/santoor/midi", &numbers)
 }
@@ -75,6 +75,6 @@ fn bad_ports_and_bytes_are_refused_whole() {
     {
         let mut player = Player::new(&["midirealtimein", "print"], "0>1");
         assert_eq!(ask(&mut player, "/santoor/midi", &numbers), "");
-        assert!(player.problems()[0].contains("a port from 1 to 16"));
+        assert!(player.diagnostics()[0].contains("a port from 1 to 16"));
     }
 }

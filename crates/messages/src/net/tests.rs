@@ -21,7 +21,7 @@ fn wait_for(player: &mut Player, score: &str, line: &str) {
         player.perform("", 0.004);
         player.printed().iter().any(|printed| printed == line)
     });
-    assert!(was_printed, "no `{line}`: {:?}", player.problems());
+    assert!(was_printed, "no `{line}`: {:?}", player.diagnostics());
 }
 
 #[test]

@@ -47,5 +47,5 @@ fn a_missing_file_is_reported_and_the_text_is_kept() {
     let script = "msg add kept, read absent.txt, rewind, bang";
     let mut player = Player::new(&["loadbang", script, "textfile", "print"], "0>1 1>2 2>3");
     assert_eq!(player.printed(), ["print: kept"]);
-    assert!(player.problems()[0].contains("absent.txt"));
+    assert!(player.diagnostics()[0].contains("absent.txt"));
 }

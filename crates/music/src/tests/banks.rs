@@ -28,7 +28,7 @@ fn every_format_plays_at_its_pitch() {
             "{format} starts late"
         );
     }
-    assert_eq!(player.problems(), [""; 0]);
+    assert_eq!(player.diagnostics(), [""; 0]);
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn what_is_broken_or_missing_is_named_and_the_rest_plays() {
         "no bank named `c`; it has: a",
         "main.wire:1: error: [sampler~ s]: cannot find the folder nowhere",
     ];
-    let diagnostics = player.problems();
+    let diagnostics = player.diagnostics();
     assert!(
         diagnostics.len() == 4
             && diagnostics.iter().zip(expected).all(|(line, part)| line.contains(part)),
@@ -99,7 +99,7 @@ fn sfz_maps_keys_velocities_turns_tuning_and_loops() {
         ":4: warning: santoor skips these: cutoff",
         ":11: error: cannot load the sound `my sounds/lost.wav`",
     ];
-    let diagnostics = player.problems();
+    let diagnostics = player.diagnostics();
     assert!(
         diagnostics.len() == 3
             && diagnostics.iter().zip(expected).all(|(line, part)| line.contains(part)),

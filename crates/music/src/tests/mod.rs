@@ -26,7 +26,7 @@ fn words(lines: &[String]) -> Vec<&str> {
 fn sound(patch: &str, score: &str, seconds: f64) -> [Vec<f32>; 2] {
     let mut player = Player::wire(patch);
     let sound = player.perform(score, seconds);
-    assert_eq!(player.problems(), [""; 0]);
+    assert_eq!(player.diagnostics(), [""; 0]);
     sound
 }
 

@@ -10,7 +10,7 @@ fn announcing(name: &str) -> String {
 fn an_embedded_abstraction_needs_no_file_and_can_be_cloned() {
     let mut player = Player::new(&["sig~ 1", "clone -x pan~ 2", "dac~"], "0>1 0>1.1 1>2 1.1>2.1");
     let [left, right] = player.play(1);
-    assert_eq!(player.problems(), [""; 0]);
+    assert_eq!(player.diagnostics(), [""; 0]);
     assert!(left[0].abs() < 1e-4 && (right[0] - 2.0).abs() < 1e-4, "{} {}", left[0], right[0]);
 }
 

@@ -203,6 +203,6 @@ fn a_reload_keeps_voices_and_no_music_object_allocates_while_it_plays() {
     }
     live.controller.send("/do", &["folder".into(), "t".into()]).unwrap();
     (0..20).for_each(|_| assert_no_alloc::assert_no_alloc(|| live.engine.process(&[], &mut sound)));
-    assert_eq!((assert_no_alloc::violation_count(), live.problems()), (0, vec![]));
+    assert_eq!((assert_no_alloc::violation_count(), live.diagnostics()), (0, vec![]));
     assert!(peak(&sound) > 0.1);
 }

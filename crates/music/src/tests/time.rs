@@ -160,7 +160,7 @@ fn a_timeline_reads_text_as_it_is_saved_and_reports_its_errors() {
     let mut player =
         Player::with_files(&[("main.wire", patch), ("cues.txt", text.as_bytes())], &offline());
     player.play(10);
-    let diagnostics = player.problems();
+    let diagnostics = player.diagnostics();
     for (diagnostic, part) in diagnostics.iter().zip([
         ":5: error: a line must start",
         ":6: error: a comma",
@@ -188,5 +188,5 @@ fn a_midi_file_gives_notes_and_cues_at_its_beats() {
     );
     let mut cut =
         Player::with_files(&[("main.wire", patch), ("tune.mid", &file[..30])], &offline());
-    assert!(cut.problems()[0].contains("no whole MIDI file"));
+    assert!(cut.diagnostics()[0].contains("no whole MIDI file"));
 }

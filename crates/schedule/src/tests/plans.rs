@@ -106,11 +106,11 @@ fn throws_in_one_batch_reach_the_buses_that_they_are_steered_to() {
 fn a_signal_loop_is_named_and_silences_only_itself() {
     let mut player = Player::new(&["+~", "*~ 0.5", "sig~ 0.25", "dac~"], "0>1 1>0 1>3 2>3 2>0.1");
     assert_eq!(player.play(1)[0], [0.25; 64]);
-    let problems = player.problems();
+    let diagnostics = player.diagnostics();
     assert!(
-        problems.len() == 1
-            && problems[0].contains("main.pd:2: error: [+~]: it is in a signal loop"),
-        "{problems:?}"
+        diagnostics.len() == 1
+            && diagnostics[0].contains("main.pd:2: error: [+~]: it is in a signal loop"),
+        "{diagnostics:?}"
     );
 }
 

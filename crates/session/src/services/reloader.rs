@@ -34,7 +34,7 @@ impl Reloader {
 
     fn set_sources(&mut self, cx: &mut SessionContext, has_failed: bool) {
         if let Some(watcher) = &mut self.watcher {
-            watcher.watches_any_patch = has_failed || cx.controller.needs().has_flaws;
+            watcher.watches_any_patch = has_failed || cx.controller.needs().has_errors;
             watcher
                 .set_sources(&cx.controller.needs().sources)
                 .unwrap_or_else(|error| warn(cx, error));

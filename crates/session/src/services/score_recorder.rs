@@ -52,6 +52,9 @@ impl Service for ScoreRecorder {
     }
 
     fn finish(self: Box<Self>, _: &mut SessionContext) -> Result<(), Error> {
-        Ok(self.output.and_then(AtomicFile::finish).map_err(|error| write_error(&self.path, &error))?)
+        Ok(self
+            .output
+            .and_then(AtomicFile::finish)
+            .map_err(|error| write_error(&self.path, &error))?)
     }
 }

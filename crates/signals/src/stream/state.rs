@@ -1,6 +1,6 @@
 //! What `[readsf~]` and `[writesf~]` share: a stream, and how far it has got.
 
-use santoor_files::stream::{MAX_CHANNELS, Name, Playback, Recording, DiagnosticText};
+use santoor_files::stream::{DiagnosticText, MAX_CHANNELS, Name, Playback, Recording};
 use santoor_runtime::prelude::*;
 
 /// For each channel. Pd takes the size in bytes, and has this many at least.

@@ -65,7 +65,7 @@ fn a_missing_file_is_reported_with_its_box_and_still_ends() {
         let mut player = player(&READER, READER_WIRES, &[], &settings);
         cue(&mut player, "gone.wav", 0.0);
         assert_eq!(played_until_done(&mut player), [0.0; 0]);
-        let diagnostics = player.problems().concat();
+        let diagnostics = player.diagnostics().concat();
         assert!(
             diagnostics.contains("main.pd:3") && diagnostics.contains("gone.wav"),
             "{diagnostics}"
@@ -113,7 +113,7 @@ fn a_file_that_cannot_be_made_is_reported() {
     let mut player =
         Player::new(&["loadbang", "msg open no/such/take.wav, start", "writesf~"], "0>1 1>2");
     player.play(40);
-    let diagnostics = player.problems();
+    let diagnostics = player.diagnostics();
     assert!(
         matches!(&diagnostics[..], [only] if only.contains("no/such/take.wav")),
         "{diagnostics:?}"
@@ -129,7 +129,7 @@ fn soundfiler_copies_a_named_file_live_unless_it_has_changed() {
     let read = |player: &mut Player| {
         player.controller.send("go", &[]).unwrap();
         player.play(1);
-        (player.printed().concat(), player.problems().concat())
+        (player.printed().concat(), player.diagnostics().concat())
     };
     assert_eq!(read(&mut player), ("print: 6".into(), String::new()));
 

@@ -146,7 +146,7 @@ impl Panel {
         json!({ "outline": {
             "name": self.state.name,
             "isRefused": self.reload_error.is_some(),
-            "parameters": Json::from_iter(cx.controller.patch_index().knobs.iter().map(describe)),
+            "parameters": Json::from_iter(cx.controller.patch_index().parameters.iter().map(describe)),
             "presets": Presets::new(&self.patch, 0.0).names(),
             "diagnostics": Json::from_iter(self.reload_error.iter().chain(&self.diagnostics).map(to_json)),
         }})
@@ -203,7 +203,7 @@ impl Service for Panel {
                 readings: cx
                     .controller
                     .patch_index()
-                    .knobs
+                    .parameters
                     .iter()
                     .map(|parameter| (parameter.node, Reading::default()))
                     .collect(),
@@ -217,7 +217,7 @@ impl Service for Panel {
         if telemetry.peaks.is_empty() {
             return;
         }
-        let values = cx.controller.patch_index().knobs.iter().zip(&telemetry.readings);
+        let values = cx.controller.patch_index().parameters.iter().zip(&telemetry.readings);
         let values = values.filter_map(|(parameter, (_, reading))| {
             Some((address_of(&parameter.name)?, reading.value.into()))
         });

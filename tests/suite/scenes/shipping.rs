@@ -2,6 +2,7 @@
 
 use super::{USUAL, all_differ, folder, play_in};
 use crate::stage::{Stage, finish, pitches};
+use santoor_testkit::answer::scratch_copy;
 use santoor_testkit::measure::*;
 
 #[test]
@@ -31,6 +32,40 @@ fn each_demo_is_a_minute_at_a_sound_level_with_no_offset() {
         );
         assert!((sound.iter().sum::<f32>() / sound.len() as f32).abs() < 1e-3);
     }
+}
+
+#[test]
+fn every_shipped_patch_plays_its_scores_to_the_end_with_no_diagnostic() {
+    let mut played = 0;
+    for entry in walkdir::WalkDir::new(folder("")).into_iter().map(Result::unwrap) {
+        if entry.path().file_stem() != Some("main".as_ref()) {
+            continue;
+        }
+        let scene = entry.path().parent().unwrap();
+        let scratch = scratch_copy(scene);
+        let files = walkdir::WalkDir::new(&scratch).into_iter().map(|it| it.unwrap().into_path());
+        let scores = Vec::from_iter(files.filter(|it| it.extension() == Some("score".as_ref())));
+        assert!(!scores.is_empty(), "{} has no score", scene.display());
+        for score in scores {
+            let mut render = std::process::Command::new(env!("CARGO_BIN_EXE_santoor"));
+            render.arg("render").arg(entry.file_name()).arg("--score").arg(score);
+            let ending = finish(render.arg("--strict").current_dir(&scratch));
+            let is_clean = ending.status == Some(0) && !ending.said.contains("warning");
+            assert!(is_clean, "{}: {}", scene.display(), ending.said);
+            played += 1;
+        }
+    }
+    assert!(played >= 8);
+}
+
+#[test]
+fn the_starter_takes_its_key_by_name_or_by_number() {
+    let ending = Stage::new("").santoor("demo starter -o out.wav");
+    assert!(!ending.expect(0, &["out.wav"]).said.contains("error"), "{}", ending.said);
+
+    let takes = ["/key A minor;", "/key F# lydian;", "/key 6 lydian;"]
+        .map(|score| play_in(&folder("starter"), USUAL, score, 2.0).mono);
+    assert!(takes[0] != takes[1] && takes[1] == takes[2]);
 }
 
 #[test]

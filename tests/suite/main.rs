@@ -22,6 +22,7 @@ mod panel;
 #[cfg(feature = "cli")]
 mod presets;
 mod probes;
+mod releases;
 #[cfg(feature = "cli")]
 mod render;
 #[cfg(all(feature = "cli", unix))]

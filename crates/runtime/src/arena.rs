@@ -29,8 +29,12 @@ impl<T> Arena<T> {
         self.pages.get(index as usize / PAGE)?.get()?[index as usize % PAGE].get()
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.len.get() as usize
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {

@@ -32,9 +32,9 @@ pub fn address_of(name: &str) -> Option<String> {
         .then_some(address)
 }
 
-fn describe_parameter(span: ParameterRange, value: Option<f64>) -> Json {
+fn describe_parameter(range: ParameterRange, value: Option<f64>) -> Json {
     let range = |low: f64, high: f64| json!({ "MIN": low.min(high), "MAX": low.max(high) });
-    let (kind, range, value) = match span {
+    let (kind, range, value) = match range {
         ParameterRange::Button => return json!({ "TYPE": "N", "ACCESS": WRITE }),
         ParameterRange::Switch(1.0) => ("T", json!({}), json!(value.map(|value| value != 0.0))),
         ParameterRange::Switch(on) => ("f", json!({ "VALS": [0.0, on] }), json!(value)),
@@ -66,9 +66,9 @@ impl Methods {
     pub fn of(patch_index: &PatchIndex) -> Self {
         let receivers = patch_index.receivers.iter().map(|name| (name, None));
         let all =
-            receivers.chain(patch_index.parameters.iter().map(|it| (&it.name, Some(it.span))));
+            receivers.chain(patch_index.parameters.iter().map(|it| (&it.name, Some(it.range))));
         Self {
-            incoming: all.filter_map(|(name, span)| Some((address_of(name)?, span))).collect(),
+            incoming: all.filter_map(|(name, range)| Some((address_of(name)?, range))).collect(),
             outgoing: BTreeMap::new(),
         }
     }
@@ -94,10 +94,11 @@ impl Methods {
     }
 
     pub fn tree(&self, name: &str, values: &BTreeMap<String, Value>) -> Json {
-        let incoming = self.incoming.iter().map(|(address, span)| match span {
-            Some(span) => {
-                (address, describe_parameter(*span, values.get(address).and_then(Value::as_number)))
-            }
+        let incoming = self.incoming.iter().map(|(address, range)| match range {
+            Some(range) => (
+                address,
+                describe_parameter(*range, values.get(address).and_then(Value::as_number)),
+            ),
             None => (
                 address,
                 json!({ "TYPE": "f", "ACCESS": WRITE, "DESCRIPTION": "Takes any arguments" }),

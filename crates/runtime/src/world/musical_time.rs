@@ -93,7 +93,8 @@ impl World {
 
     /// Runs the musical events of the present time. Call it before an event from outside.
     pub fn run_musical_events(&self) {
-        if self.musical.all.len() > 0 && self.clocks.has_any_by(self.now().plus_ms(TOLERANCE_MS)) {
+        if !self.musical.all.is_empty() && self.clocks.has_any_by(self.now().plus_ms(TOLERANCE_MS))
+        {
             self.gather_musical_events();
             self.run_until(Due::after_musical(self.now()));
         }

@@ -50,7 +50,7 @@ pub struct Panel {
 }
 
 fn describe(parameter: &ParameterInfo) -> Json {
-    let (kind, low, high) = match parameter.span {
+    let (kind, low, high) = match parameter.range {
         ParameterRange::Button => ("button", 0.0, 1.0),
         ParameterRange::Switch(on) => ("toggle", 0.0, on),
         ParameterRange::Choice(count) => ("choice", 0.0, f64::from(count) - 1.0),

@@ -4,11 +4,11 @@
 //! The step between the two is written here because it then runs on vectors. In the `realfft` crate it
 //! takes longer than the transform itself.
 
+use crate::fft_planner::{Fft, FftDirection, FftPlanner};
 use crate::vector::*;
 use crate::{Chunk, LANES};
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::Complex32;
-use rustfft::{Fft, FftDirection, FftPlanner};
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -56,7 +56,7 @@ macro_rules! fold {
 
 impl RealTransform {
     pub fn new(
-        planner: &mut FftPlanner<f32>,
+        planner: &mut FftPlanner,
         workspace: &mut FftScratch,
         frames: usize,
         direction: FftDirection,
@@ -227,7 +227,7 @@ mod tests {
         for frames in [4, 16, 32, 64, 256] {
             let samples =
                 Vec::from_iter((0..frames).map(|at| ((at * at * 37 + 5) % 23) as f32 / 23.0 - 0.4));
-            let (mut planner, mut workspace) = (FftPlanner::new(), FftScratch::default());
+            let (mut planner, mut workspace) = (FftPlanner::default(), FftScratch::default());
             let [there, back] = [FftDirection::Forward, FftDirection::Inverse]
                 .map(|way| RealTransform::new(&mut planner, &mut workspace, frames, way));
             let [mut real, mut imaginary, mut returned] = [(); 3].map(|()| vec![9.0; frames]);

@@ -27,6 +27,7 @@ pub mod cosine;
 pub mod declick;
 pub mod delay;
 pub mod fast_math;
+pub mod fft_planner;
 pub mod fourier;
 pub mod iir;
 pub mod interpolate;

@@ -1,6 +1,6 @@
 //! The latest samples of a sound, as a trace and as a spectrum.
 
-use realfft::{RealFftPlanner, RealToComplex};
+use santoor_dsp::fft_planner::{self, RealToComplex};
 use std::f32::consts::PI;
 use std::sync::Arc;
 
@@ -17,10 +17,7 @@ pub struct Scope {
 
 impl Default for Scope {
     fn default() -> Self {
-        Self {
-            samples: vec![0.0; POINTS],
-            transform: RealFftPlanner::new().plan_fft_forward(POINTS),
-        }
+        Self { samples: vec![0.0; POINTS], transform: fft_planner::real_forward(POINTS) }
     }
 }
 

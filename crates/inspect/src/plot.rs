@@ -1,7 +1,7 @@
 //! A picture of a render: its waveform above its spectrogram. It is drawn a column at a time, so its
 //! memory does not grow with the length of the sound.
 
-use realfft::{RealFftPlanner, RealToComplex};
+use santoor_dsp::fft_planner::{self, RealToComplex};
 use santoor_files::AtomicFile;
 use santoor_patch::Diagnostic;
 use std::collections::VecDeque;
@@ -67,7 +67,7 @@ impl Plot {
             rate_hz,
             channels,
             pixels: vec![BACKGROUND; WIDTH * HEIGHT],
-            transform: RealFftPlanner::new().plan_fft_forward(WINDOW),
+            transform: fft_planner::real_forward(WINDOW),
             recent: vec![[0.0; 2]; WINDOW].into(),
             frames: (0, frames),
             column: 0,

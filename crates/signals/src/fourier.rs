@@ -5,7 +5,7 @@
 
 use crate::prelude::*;
 use num_complex::Complex32;
-use rustfft::{Fft, FftDirection, FftPlanner};
+use santoor_dsp::fft_planner::{Fft, FftDirection, FftPlanner};
 use santoor_dsp::fourier::{FftScratch, RealTransform, deinterleave, interleave};
 use santoor_exec::pool::Ports;
 use std::sync::Arc;
@@ -15,15 +15,10 @@ pub const CLASSES: &[&Class] = &[RealFft::CLASS, RealIfft::CLASS, ComplexFft::CL
 const MIN_FRAMES: usize = 4;
 
 /// Shared by all of a patch's transforms, which run one at a time.
+#[derive(Default)]
 struct SharedFft {
-    planner: FftPlanner<f32>,
+    planner: FftPlanner,
     workspace: FftScratch,
-}
-
-impl Default for SharedFft {
-    fn default() -> Self {
-        Self { planner: FftPlanner::new(), workspace: FftScratch::default() }
-    }
 }
 
 /// A transform of one size, or none if the block is too small.

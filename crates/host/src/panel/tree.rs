@@ -33,7 +33,7 @@ pub fn address_of(name: &str) -> Option<String> {
 }
 
 fn describe_parameter(range: ParameterRange, value: Option<f64>) -> Json {
-    let range = |low: f64, high: f64| json!({ "MIN": low.min(high), "MAX": low.max(high) });
+    let bounds = |low: f64, high: f64| json!({ "MIN": low.min(high), "MAX": low.max(high) });
     let (kind, range, value) = match range {
         ParameterRange::Button => return json!({ "TYPE": "N", "ACCESS": WRITE }),
         ParameterRange::Switch(1.0) => ("T", json!({}), json!(value.map(|value| value != 0.0))),
@@ -42,7 +42,7 @@ fn describe_parameter(range: ParameterRange, value: Option<f64>) -> Json {
             ("i", json!({ "MIN": 0, "MAX": count - 1 }), json!(value.map(|it| it as i32)))
         }
         ParameterRange::Linear(low, high) | ParameterRange::Logarithmic(low, high) => {
-            ("f", range(low, high), json!(value))
+            ("f", bounds(low, high), json!(value))
         }
         ParameterRange::Open => ("f", json!({}), json!(value)),
     };

@@ -1,7 +1,7 @@
 //! The latest samples of a signal, and what can be measured in them.
 
 use num_complex::Complex32;
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use santoor_dsp::fft_planner::{self, ComplexToReal, RealToComplex};
 use santoor_dsp::units;
 use santoor_runtime::prelude::*;
 use std::f32::consts::PI;
@@ -74,9 +74,8 @@ state_fields!(AnalysisWindow { ring, hop });
 impl AnalysisWindow {
     pub fn new(points: f32, hop: Option<f32>, rate: f32) -> Self {
         let points = (points as usize).clamp(128, 1 << 16).next_power_of_two();
-        let mut planner = RealFftPlanner::new();
         let transforms =
-            (planner.plan_fft_forward(2 * points), planner.plan_fft_inverse(2 * points));
+            (fft_planner::real_forward(2 * points), fft_planner::real_inverse(2 * points));
         let scratch = transforms.0.get_scratch_len().max(transforms.1.get_scratch_len());
         // Scaled so that a sine's bin is its amplitude.
         let hann = |index| (PI * index as f32 / points as f32).sin().powi(2) * 4.0 / points as f32;

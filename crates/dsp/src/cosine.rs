@@ -226,7 +226,8 @@ static TABLE: [f32; TABLE_SIZE + 1] = {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use fearless_simd::{Level, dispatch};
+    use crate::dispatch;
+    use fearless_simd::Level;
 
     #[test]
     fn a_steady_block_follows_the_true_cosine_at_any_pitch() {

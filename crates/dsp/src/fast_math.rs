@@ -178,7 +178,8 @@ fn lane_by_lane(left: Chunk, right: Chunk, function: fn(f32, f32) -> f32) -> Chu
 #[cfg(test)]
 mod tests {
     use super::*;
-    use fearless_simd::{Level, dispatch};
+    use crate::dispatch;
+    use fearless_simd::Level;
 
     /// Specials, then numbers of both signs and every size, densest around 1.
     fn arguments(step: usize) -> Vec<f32> {

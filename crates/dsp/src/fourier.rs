@@ -220,7 +220,8 @@ pub fn deinterleave(bins: &[Complex32], [real, imaginary]: [&mut [f32]; 2]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use fearless_simd::{Level, dispatch};
+    use crate::dispatch;
+    use fearless_simd::Level;
 
     #[test]
     fn it_agrees_with_the_sum_that_defines_it_and_comes_back() {

@@ -54,7 +54,7 @@ pub fn read<S: Simd, const BACKWARD: bool>(
 unsafe fn neighbours<S: Simd>(simd: S, table: &[f32], starts: &Starts) -> [Floats<S>; 4] {
     let (first, offsets) = (starts[0] as usize, Bits::load_array_ref(simd, starts) - starts[0]);
     // Most readers move forward at about one sample for each frame, and so need no gather.
-    if fits_one_register(simd) {
+    if const { fits_one_register::<S>() } {
         if let Some(window) = table.get(first..).and_then(|rest| rest.first_chunk())
             && offsets.simd_lt(2 * LANES as u32 - 3).all_true()
         {
@@ -127,7 +127,8 @@ pub fn one([a, b, c, d]: Quad, between: f32) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use fearless_simd::{Level, dispatch};
+    use crate::dispatch;
+    use fearless_simd::Level;
 
     #[test]
     fn every_speed_matches_the_scalar_form_and_no_start_leaves_the_table() {

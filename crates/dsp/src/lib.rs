@@ -16,16 +16,20 @@
 //! # Writing SIMD code
 //!
 //! Code is written once on `fearless_simd`, generic over `S: Simd`, and compiled for each
-//! instruction set. The set is chosen when the patch loads. Every function under a kernel's entry
-//! point must be `#[inline(always)]`, because only inlined code gets the caller's instruction set.
-//! A closure or `array::map` that fails to inline falls back to baseline instructions, at many
-//! times the cost. That is why plain loops fill arrays here.
+//! instruction set by [`dispatch!`]. The set is chosen when the patch loads. Every function under a
+//! kernel's entry point must be `#[inline(always)]`, because only inlined code gets the caller's
+//! instruction set. A closure or `array::map` that fails to inline falls back to baseline instructions,
+//! at many times the cost. That is why plain loops fill arrays here.
+//!
+//! All that inlining is most of the project's build time. Put a test of a constant in a `const` block
+//! by itself, so that the branch not taken is never compiled.
 
 pub mod across_voices;
 pub mod cache;
 pub mod cosine;
 pub mod declick;
 pub mod delay;
+pub mod dispatch;
 pub mod fast_math;
 pub mod fft_planner;
 pub mod fourier;

@@ -43,12 +43,13 @@ impl Oscillator {
     ) -> u32 {
         match hz {
             Samples::Constant(hz) => self.steady(simd, hz, shape, out, frames),
-            Samples::Varying(hz) if frames >= BLOCK && fits_one_register(simd) => {
-                self.modulated::<S, GROUP>(simd, hz, shape, out, frames)
-            }
-            // More would not stay in narrower registers.
             Samples::Varying(hz) if frames >= BLOCK => {
-                self.modulated::<S, 2>(simd, hz, shape, out, frames)
+                if const { fits_one_register::<S>() } {
+                    self.modulated::<S, GROUP>(simd, hz, shape, out, frames)
+                } else {
+                    // More would not stay in narrower registers.
+                    self.modulated::<S, 2>(simd, hz, shape, out, frames)
+                }
             }
             Samples::Varying(hz) => self.modulated::<S, 1>(simd, hz, shape, out, frames),
         }

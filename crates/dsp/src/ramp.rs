@@ -84,7 +84,8 @@ pub fn across_voices<S: Simd>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use fearless_simd::{Level, dispatch};
+    use crate::dispatch;
+    use fearless_simd::Level;
 
     #[test]
     fn a_place_in_a_long_table_is_seldom_one_bit_off() {

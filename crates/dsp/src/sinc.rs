@@ -212,9 +212,9 @@ impl Wave {
             let sound = if run.step == ONE && position as u32 == 0 {
                 let samples = copy[(position >> FRACTION_BITS) as usize..].first_chunk();
                 load(simd, samples.unwrap_or(&[0.0; LANES]))
-            } else if fits_one_register(simd) && speed <= LIMITS[0] {
+            } else if const { fits_one_register::<S>() } && speed <= LIMITS[0] {
                 read_by_curves(simd, copy, wide_curves, position, run.step)
-            } else if fits_one_register(simd) && speed <= LIMITS[2] {
+            } else if const { fits_one_register::<S>() } && speed <= LIMITS[2] {
                 read_by_curves(simd, copy, narrow_curves, position, run.step)
             } else if speed <= LIMITS[0] {
                 read(simd, copy, wide, position, run.step)
@@ -322,7 +322,8 @@ fn read_by_curves<S: Simd, const HALF: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use fearless_simd::{Level, dispatch};
+    use crate::dispatch;
+    use fearless_simd::Level;
 
     #[test]
     fn the_curves_agree_with_the_tables() {

@@ -90,7 +90,8 @@ fn at_most(value: f32, limit: f32) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use fearless_simd::{Level, dispatch};
+    use crate::dispatch;
+    use fearless_simd::Level;
 
     #[test]
     fn vectors_give_the_very_same_bits() {

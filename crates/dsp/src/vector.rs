@@ -108,15 +108,8 @@ pub const fn is_specialised<S: Simd>() -> bool {
 }
 
 /// Whether a vector fits one register, so that any shuffle of its lanes is one instruction.
-#[inline(always)]
-pub fn fits_one_register<S: Simd>(simd: S) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return simd.level().as_avx512().is_some();
-    #[cfg(not(target_arch = "x86_64"))]
-    {
-        let _ = simd;
-        false
-    }
+pub const fn fits_one_register<S: Simd>() -> bool {
+    size_of::<S::f32s>() == size_of::<Chunk>()
 }
 
 /// Makes the caller align its stack. The compiler does not for vectors that it merely runs out of

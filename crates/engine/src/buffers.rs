@@ -66,7 +66,7 @@ impl HostBuffers for Interleaved<'_> {
             && let Ok(frames) = <&mut [[f32; 2]; BLOCK]>::try_from(frames)
         {
             let (left, right) = (left.block(), right.block());
-            return fearless_simd::dispatch!(level, _simd => interleave(left, right, frames));
+            return santoor_dsp::dispatch!(level, _simd => interleave(left, right, frames));
         }
         for (index, channel) in channels.iter().enumerate() {
             let frames = output.chunks_exact_mut(channels.len());

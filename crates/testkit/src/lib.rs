@@ -163,15 +163,11 @@ impl Player {
     }
 }
 
-/// Every instruction set that this machine has.
+/// Every instruction set that this machine has and that kernels are compiled for.
 pub fn simd_levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(target_arch = "x86_64")]
-    let lesser = [
-        best.as_sse2().map(Level::Sse2),
-        best.as_sse4_2().map(Level::Sse4_2),
-        best.as_avx2().map(Level::Avx2),
-    ];
+    let lesser = [best.as_sse2().map(Level::Sse2), best.as_avx2().map(Level::Avx2)];
     #[cfg(not(target_arch = "x86_64"))]
     let lesser = [None];
     let mut levels = Vec::from_iter(lesser.into_iter().flatten().chain([best]));

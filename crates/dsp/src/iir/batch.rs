@@ -104,7 +104,7 @@ impl<
                     Self::run_one(&task);
                 }
             }
-        } else if self.modulated == 0 || I == 1 {
+        } else if const { I == 1 } || self.modulated == 0 {
             self.run_in_lanes::<S, true, 0>(simd, lanes)
         } else if F::IS_TUNED && self.modulated.count_ones() as usize <= MAX_TUNED_APART {
             self.run_in_lanes::<S, true, MAX_TUNED_APART>(simd, lanes)

@@ -27,8 +27,8 @@ pub fn enqueue<
     }
 }
 
-/// Computes a filter sample by sample, unless it sleeps. It is for one whose vector form would not be
-/// accurate enough.
+/// Computes a filter sample by sample, unless it sleeps. It is for one that has no vector form for
+/// this block, or none that is accurate enough.
 #[inline(always)]
 pub fn run_alone<
     'a,

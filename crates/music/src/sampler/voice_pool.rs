@@ -91,7 +91,7 @@ impl VoicePool {
         }
         let (bend, rate) = ((f64::from(bend) / 12.0).exp2(), self.rate);
         // Messages mix too, outside any kernel, so the instruction set is chosen here.
-        fearless_simd::dispatch!(cx.world.simd(), simd => {
+        santoor_dsp::dispatch!(cx.world.simd(), simd => {
             santoor_dsp::vector::align_stack();
             for voice in &mut self.voices {
                 voice.add(simd, rate, bend, frames.clone(), &mut self.mix);

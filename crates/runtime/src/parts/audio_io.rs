@@ -87,7 +87,7 @@ impl AudioIo {
     #[inline]
     pub(crate) fn finish_block(&self, level: Level) -> bool {
         let (channels, mut is_first) = (&mut **self.output.borrow_mut(), false);
-        fearless_simd::dispatch!(level, simd => for channel in channels {
+        santoor_dsp::dispatch!(level, simd => for channel in channels {
             let block = &mut channel.ring.0[channel.head % RING_BLOCKS];
             if std::mem::take(&mut channel.is_empty) {
                 *block = [0.0; BLOCK];

@@ -33,7 +33,7 @@ macro_rules! runner {
 #[macro_export]
 macro_rules! group_runner {
     ($level:expr, |$simd:ident, $buffers:ident, $groups:ident| $body:expr) => {
-        fearless_simd::dispatch!($level, $simd => Box::new(move |$buffers: &mut PlanBuffers<'_>, $groups: &GroupTask<'_>| {
+        santoor_dsp::dispatch!($level, $simd => Box::new(move |$buffers: &mut PlanBuffers<'_>, $groups: &GroupTask<'_>| {
             $simd.vectorize(
                 #[inline(always)]
                 || {
@@ -98,7 +98,7 @@ impl<K: Kernel> Signal for K {
         }
         Routine::Call(Call {
             id: TypeId::of::<K>(),
-            runner: |level, frames| fearless_simd::dispatch!(level, simd => runner::<_, K>(simd, frames)),
+            runner: |level, frames| santoor_dsp::dispatch!(level, simd => runner::<_, K>(simd, frames)),
             group_runner: const {
                 if K::RUNS_ACROSS_VOICES {
                     Some(|level| {

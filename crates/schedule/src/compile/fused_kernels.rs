@@ -57,7 +57,7 @@ pub fn half_spectrum(units: &[Unit]) -> Vec<bool> {
 }
 
 pub fn runner_for(operations: Vec<Operation>, level: Level, frames: usize) -> Runner {
-    fearless_simd::dispatch!(level, simd => runner_on(simd, operations, frames))
+    santoor_dsp::dispatch!(level, simd => runner_on(simd, operations, frames))
 }
 
 fn runner_on<S: Simd>(simd: S, operations: Vec<Operation>, frames: usize) -> Runner {

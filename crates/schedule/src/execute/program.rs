@@ -4,7 +4,7 @@ use super::single_sample;
 use super::steps::{Run, run_steps};
 use crate::graph::Reblocked;
 use crate::plan::{Action, GroupStep, Program, Step};
-use fearless_simd::dispatch;
+use santoor_dsp::dispatch;
 use santoor_exec::pool::Ports;
 use santoor_exec::voice_group::{PlanBuffers, VoiceGroup, per_lane};
 use santoor_runtime::prelude::NodeContext;

@@ -2,7 +2,7 @@
 
 use crate::plan::{Action, Step};
 use fearless_simd::Simd;
-use fearless_simd::dispatch;
+use santoor_dsp::dispatch;
 use santoor_exec::pool::Pool;
 use santoor_exec::voice_group::PlanBuffers;
 use santoor_runtime::World;

@@ -10,7 +10,7 @@ impl Tap {
     pub fn read(&self, world: &World, pool: &mut Pool, is_open: bool) {
         for (_, mut ports) in pool.open::<false>(&self.wiring, 1) {
             if is_open {
-                fearless_simd::dispatch!(world.simd(), simd => in_passes::run::<_, 1>(simd, &self.operations, &mut ports, usize::MAX));
+                santoor_dsp::dispatch!(world.simd(), simd => in_passes::run::<_, 1>(simd, &self.operations, &mut ports, usize::MAX));
             } else {
                 ports.silence();
             }

@@ -33,7 +33,7 @@ const MIN_TO_TRANSPOSE: usize = 9;
 pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize, const P: usize>:
     Object + RecursiveFilter<I, O, C, M> + Sized
 {
-    /// True for a zero, whose scan is faster than even a full transposed batch.
+    /// True for a zero, which is never transposed: its scan is faster than even a full batch.
     const ALWAYS_SCANS: bool = false;
 
     fn memory(&self) -> &Memory<M>;
@@ -86,13 +86,18 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
             if scans && filter.scan(simd, &cx, &mut lane, settings) {
                 continue;
             }
-            if Self::IS_TUNED && Self::accuracy_margin(first_tuning_inputs(&lane), settings) < 0.0 {
+            if Self::ALWAYS_SCANS
+                || Self::IS_TUNED
+                    && Self::accuracy_margin(first_tuning_inputs(&lane), settings) < 0.0
+            {
                 by_node::run_alone::<Self, I, O, C, M>(lane.ports, settings, &filter.memory().0);
             } else {
                 by_node::enqueue(&mut rest, lane.ports, settings, &filter.memory().0);
             }
         }
-        rest.finish(simd);
+        if const { !Self::ALWAYS_SCANS } {
+            rest.finish(simd);
+        }
     }
 
     /// For [`Kernel::run_across_voices`].

@@ -84,8 +84,8 @@ fn interleave(left: &[f32; BLOCK], right: &[f32; BLOCK], frames: &mut [[f32; 2];
     }
 }
 
-/// A slice for each channel. The shortest output decides how many frames there are, and outputs
-/// that the patch does not have are silenced.
+/// A slice for each channel. The shortest output decides how many frames there are, and the rest of
+/// a longer one is left as it was. Outputs that the patch does not have are silenced.
 pub struct Planar<'a, 'b> {
     pub inputs: &'a [&'a [f32]],
     pub outputs: &'a mut [&'b mut [f32]],

@@ -1,5 +1,6 @@
 //! The classes that santoor comes with.
 
+pub use santoor_messages::BUILTIN_NODES;
 use santoor_runtime::{Builtins, Class, Precedence, Registry, structure};
 use std::sync::{Arc, LazyLock};
 
@@ -23,7 +24,7 @@ pub fn registry() -> Arc<Registry> {
     static STANDARD: LazyLock<Arc<Registry>> = LazyLock::new(|| {
         let mut registry = Registry::new(Builtins {
             syntax: santoor_messages::SYNTAX_CLASSES,
-            nodes: santoor_messages::BUILTIN_NODES,
+            nodes: BUILTIN_NODES,
             find_abstraction: santoor_abstractions::find,
             abstraction_text: santoor_abstractions::text,
         });

@@ -1,4 +1,5 @@
 //! The half that loads, sends and listens, and does all the allocating.
+#![warn(missing_docs)]
 
 use crate::arrays::{ArrayJob, ArrayOp};
 use crate::classes;
@@ -175,6 +176,10 @@ impl Controller {
     /// has played on.
     ///
     /// ```
+    /// # mod santoor {
+    /// #     pub use {santoor_engine::*, santoor_files::Assets, santoor_patch::Diagnostic};
+    /// #     pub use santoor_runtime::report::Report;
+    /// # }
     /// # let assets = santoor::Assets::new();
     /// # assets.insert("main.wire", *b"array steps 4 = 0 2 4 7");
     /// # let mut settings = santoor::Settings::default();

@@ -1,4 +1,5 @@
 //! The half that makes sound: an [`Instance`] behind the controller's queues.
+#![warn(missing_docs)]
 
 use crate::buffers::Interleaved;
 use crate::command::{Command, SharedCounters};
@@ -77,7 +78,7 @@ impl EventSource for Queues {
             match &mut *command {
                 Command::Patch(swap) => instance.swap_patch(swap),
                 Command::Score(score) => instance.swap_score(score),
-                Command::Array(job) => job.run(instance.world()),
+                Command::Array(operation) => operation.run(instance.world()),
                 Command::Telemetry(request) => {
                     instance.world().swap_telemetry(request);
                     if let Some(filled) = request {

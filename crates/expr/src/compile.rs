@@ -15,7 +15,7 @@ const MAX_NESTING: usize = 256;
 pub enum Dialect {
     Control,
     Blockwise,
-    Samplewise,
+    PerSample,
 }
 
 type Compiled<T = Register> = Result<T, String>;
@@ -242,12 +242,12 @@ impl<'a> Compiler<'a> {
             }
             ('v', Dialect::Blockwise) => self.inlet(InletKind::Signal, given),
             ('v', _) => Err("$v works only in [expr~]".into()),
-            ('x', Dialect::Samplewise) => {
+            ('x', Dialect::PerSample) => {
                 let number = number.unwrap_or(1);
                 self.inlet(InletKind::Signal, number)?;
                 self.past(Operation::PastInput(number - 1), 0.0)
             }
-            ('y', Dialect::Samplewise) => {
+            ('y', Dialect::PerSample) => {
                 let outlet = port_index(number.unwrap_or(1))?;
                 self.outlets_read = self.outlets_read.max(outlet + 1);
                 self.past(Operation::PastOutput(outlet), -1.0)

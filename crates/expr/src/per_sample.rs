@@ -52,7 +52,7 @@ class! {
 
 impl Fexpr {
     fn new(cx: &mut BuildContext, words: &[Atom]) -> Result<Self, String> {
-        let machine = Machine::new(cx, Dialect::Samplewise, words)?;
+        let machine = Machine::new(cx, Dialect::PerSample, words)?;
         let float_program = FloatProgram::of(&machine.program);
         let object = Self {
             machine,

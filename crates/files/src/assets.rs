@@ -1,5 +1,6 @@
 //! Files that a host holds in memory. Each set is mounted at a folder name of its own, so that
 //! searching and caching treat its paths like any others.
+#![warn(missing_docs)]
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};

@@ -1,4 +1,5 @@
 //! Diagnostics: an error or warning with its place, worded for the person who wrote the patch.
+#![warn(missing_docs)]
 
 use crate::document::SyntaxError;
 use std::fmt;

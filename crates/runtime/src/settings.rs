@@ -1,4 +1,5 @@
 //! What a host decides before it opens a patch.
+#![warn(missing_docs)]
 
 use fearless_simd::Level;
 use santoor_dsp::LANES;

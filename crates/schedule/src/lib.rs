@@ -5,15 +5,12 @@
 //! | `snapshot` | The patch | Its canvases in Pd's order, flattened into one graph for each block size |
 //! | `compile` | That `Snapshot`, and nothing else | A `Plan` |
 //! | `execute` | The plan and the patch | One block of sound |
-#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod compile;
 mod execute;
 mod graph;
-mod plan;
+pub mod plan;
 mod snapshot;
-#[cfg(test)]
-mod tests;
 
 pub use compile::compile;
 pub use graph::Snapshot;

@@ -17,7 +17,7 @@ use santoor_runtime::signal::{
 };
 
 pub struct Plan {
-    pub(crate) program: Program,
+    pub program: Program,
     pub(crate) gates: Vec<Gate>,
     /// For each gate, whether its nodes run in this block.
     pub(crate) open: Vec<bool>,

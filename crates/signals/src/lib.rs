@@ -7,7 +7,6 @@
 //!
 //! The object reference groups classes by their module paths, so a class that moves to another
 //! module may move in the reference too.
-#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod adc_dac;
 mod analysis;

@@ -1,6 +1,8 @@
 //! Measures of sound. The unit tests use this file too.
 
-use realfft::RealFftPlanner;
+use rustfft::algorithm::Radix4;
+use rustfft::num_complex::Complex64;
+use rustfft::{Fft, FftDirection};
 use std::f64::consts::TAU;
 
 pub const RATE: f64 = 48_000.0;
@@ -51,14 +53,15 @@ impl Spectrum {
                 .map(|(weight, k)| weight * (TAU * f64::from(k) * at / sound.len() as f64).cos())
                 .sum::<f64>()
         };
-        let mut padded =
-            Vec::from_iter((0..).zip(sound).map(|(at, x)| f64::from(*x) * window(f64::from(at))));
-        padded.resize(4 * sound.len().next_power_of_two(), 0.0);
-        let transform = RealFftPlanner::new().plan_fft_forward(padded.len());
-        let (mut bins, bin_hz) = (transform.make_output_vec(), rate / padded.len() as f64);
-        transform.process(&mut padded, &mut bins).unwrap();
+        let windowed = (0..).zip(sound).map(|(at, x)| f64::from(*x) * window(f64::from(at)));
+        let mut bins = Vec::from_iter(windowed.map(Complex64::from));
+        let size = 4 * sound.len().next_power_of_two();
+        bins.resize(size, Complex64::ZERO);
+        // A planner would have every algorithm compiled.
+        Radix4::new(size, FftDirection::Forward).process(&mut bins);
         let scale = 2.0 / 0.35875 / sound.len() as f64;
-        Self { amplitudes: bins.iter().map(|bin| bin.norm() * scale).collect(), bin_hz }
+        let amplitudes = bins[..=size / 2].iter().map(|bin| bin.norm() * scale).collect();
+        Self { amplitudes, bin_hz: rate / size as f64 }
     }
 
     fn band(&self, low_hz: f64, high_hz: f64) -> impl Iterator<Item = (usize, f64)> {

@@ -73,7 +73,7 @@ class! {
                 anything(message: Message) => control_change,
             }
             /// The send names of controls that receive none.
-            overheard: Hidden[sender_count] {
+            monitored: Hidden[sender_count] {
                 /// The value.
                 anything(message: Message, nth: Nth) => monitor,
             }

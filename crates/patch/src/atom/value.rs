@@ -1,4 +1,5 @@
 //! Messages outside a patch: words that own their text, and their form as bytes between threads.
+#![warn(missing_docs)]
 
 const NUMBER: u8 = 0;
 const SYMBOL: u8 = 1;

@@ -231,7 +231,7 @@ pub struct BuildContext<'a> {
     pub(crate) default_scalars: Vec<(usize, f32)>,
 }
 
-/// Handed to [`Kernel::prepare`].
+/// Handed to [`Kernel::prepare`](crate::signal::Kernel::prepare).
 pub struct PrepareContext<'a> {
     pub format: Format,
     pub(crate) cx: NodeContext<'a>,

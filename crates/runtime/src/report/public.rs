@@ -1,10 +1,11 @@
 //! What a patch tells its host. These types are part of the public API.
+#![warn(missing_docs)]
 
 use crate::time::Time;
 use santoor_patch::Diagnostic;
 use santoor_patch::atom::value::Value;
 
-/// News for the host, from a patch or about it.
+/// What the host is told, by a patch or about it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Report {
@@ -15,9 +16,9 @@ pub enum Report {
     /// What the patch sent to a name that starts with `/`, or anyone to one under `/santoor/`.
     Sent(Event),
     /// What reached the patch from outside, if
-    /// [`Settings::reports_received`](santoor_engine::Settings::reports_received) asks for it.
+    /// [`Settings::reports_received`](crate::Settings::reports_received) asks for it.
     Received(Event),
-    /// The answer to [`Controller::request_array`](santoor_engine::Controller::request_array).
+    /// The answer to `Controller::request_array`.
     Array {
         /// The name that was asked for.
         name: String,
@@ -28,6 +29,7 @@ pub enum Report {
 
 /// A message that left or entered a patch.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Event {
     /// The frame in which it happened, counted from the engine's first.
     pub frame: u64,

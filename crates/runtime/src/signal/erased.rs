@@ -65,7 +65,7 @@ impl<K: Kernel> Signal for K {
 
     #[inline(always)]
     fn note_message(&self, world: &World) {
-        K::WAKES_ON.inspect(|&change| world.wake_counters.note(change));
+        K::WAKES_ON.inspect(|&reason| world.wake_counters.note(reason));
     }
 
     fn channels(&self, cx: &NodeContext<'_>, widest_input: usize) -> usize {

@@ -10,7 +10,7 @@ use std::any::Any;
 use std::cell::Cell;
 use std::hash::Hasher;
 
-/// A value that a migrated field may hold. Implement it with [`state_fields`].
+/// A value that a migrated field may hold. Implement it with [`state_fields!`](crate::state_fields).
 pub trait State: 'static {
     fn digest(&self, hasher: &mut FxHasher);
 
@@ -26,7 +26,7 @@ pub trait State: 'static {
     }
 
     /// Says that an edit upstream may make the box's input jump now.
-    fn begin_declick(&mut self, _mending: FadeSpec) {}
+    fn begin_declick(&mut self, _fade: FadeSpec) {}
 }
 
 /// A field that is named under `state` in a class's table.
@@ -37,14 +37,14 @@ pub trait Migrate: Any {
     /// Swaps values with the same field of another object, without allocating.
     fn swap_with(&self, other: &dyn Migrate);
 
-    /// These three are as in [`State`], and work only in a [`StateCell`].
+    /// These three are as in [`State`], and work only in a [`StateCell`](super::StateCell).
     fn migrate_partial(&self, _old: &dyn Migrate) {}
 
     fn keeps_sound(&self) -> bool {
         false
     }
 
-    fn begin_declick(&self, _mending: FadeSpec) {}
+    fn begin_declick(&self, _fade: FadeSpec) {}
 }
 
 pub(crate) fn fingerprint(value: &impl State) -> u64 {

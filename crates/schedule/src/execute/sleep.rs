@@ -38,9 +38,9 @@ impl Sleepers {
         }
         let mut changes = Bits::splat(simd, 0);
         for (row, seen) in &mut self.inputs {
-            let flags = row.read(simd, pool.tags());
-            changes |= flags ^ Bits::load_array_ref(simd, seen);
-            flags.store_array(seen);
+            let tags = row.read(simd, pool.tags());
+            changes |= tags ^ Bits::load_array_ref(simd, seen);
+            tags.store_array(seen);
         }
         if self.has_wake_reason(world) {
             0

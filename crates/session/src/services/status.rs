@@ -103,12 +103,13 @@ impl Service for StatusReporter {
         if is_ours && request.message.is_empty() {
             let counts =
                 [self.cpu_percent, self.status.late() as f64, cx.controller.events() as f64];
-            let message = counts
+            let mut reply = request.clone();
+            reply.message = counts
                 .into_iter()
                 .chain(self.peaks.iter().map(|&peak| peak.into()))
                 .map(Value::from)
                 .collect();
-            cx.replies.push(Report::Sent(Event { message, ..request.clone() }));
+            cx.replies.push(Report::Sent(reply));
         }
         is_ours
     }

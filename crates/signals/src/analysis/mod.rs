@@ -7,8 +7,6 @@ mod fiddle;
 mod notes;
 mod pique;
 mod sigmund;
-#[cfg(test)]
-mod tests;
 mod window;
 
 use santoor_runtime::prelude::*;

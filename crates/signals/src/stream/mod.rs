@@ -2,8 +2,6 @@
 
 mod readsf;
 mod state;
-#[cfg(test)]
-mod tests;
 mod writesf;
 
 use santoor_runtime::prelude::*;

@@ -1,10 +1,10 @@
 //! Voices that are computed together must sound as they do one by one.
 
 use super::voices::{cloned, perform, player, random_voices, tell};
-use crate::{Snapshot, compile};
 use santoor_engine::Settings;
 use santoor_exec::voice_group::Role;
 use santoor_runtime::TelemetryRequest;
+use santoor_schedule::{Snapshot, compile};
 use santoor_testkit::{Player, assert_same_sound, offline, patch, simd_levels};
 
 /// The size of each voice group in the plan, with how many of its inputs come lane for lane.
@@ -60,7 +60,7 @@ fn each_voice_keeps_its_lane_though_it_has_two_boxes_of_a_kind() {
 }
 
 #[test]
-fn voices_that_are_steered_or_switched_off_leave_the_rest_as_they_were() {
+fn voices_that_are_redirected_or_switched_off_leave_the_rest_as_they_were() {
     let boxes =
         ["inlet", "route on", "switch~", "loadbang", "f 1", "noise~", "bp~ 900 3", "throw~ a"];
     let voice = patch(&boxes, "0>1 1>2 3>4 4>2 5>6 6>7 1.1>7");

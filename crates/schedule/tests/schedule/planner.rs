@@ -1,8 +1,8 @@
 //! The planner needs nothing but its snapshot.
 
 use super::voices::{cloned, player};
-use crate::{Snapshot, compile};
 use santoor_runtime::signal::CompiledGraph;
+use santoor_schedule::{Snapshot, compile};
 use santoor_testkit::{allocator_calls, offline, patch};
 
 #[test]

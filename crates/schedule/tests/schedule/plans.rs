@@ -1,10 +1,10 @@
 //! What the scheduler makes of whole patches.
 
 use super::voices::player;
-use crate::{Snapshot, compile};
 use num_complex::Complex32;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use santoor_schedule::{Snapshot, compile};
 use santoor_testkit::{Player, assert_same_sound, offline, patch, simd_levels};
 use std::collections::BTreeSet;
 
@@ -92,7 +92,7 @@ fn boxes_at_different_depths_share_a_call_unless_one_feeds_the_other() {
 }
 
 #[test]
-fn throws_in_one_batch_reach_the_buses_that_they_are_steered_to() {
+fn throws_in_one_batch_reach_the_buses_that_they_are_redirected_to() {
     let voice = patch(&["inlet", "sig~ $1", "throw~ a"], "0>2 1>2");
     let main = ["r to", "clone -s 1 voice 4", "catch~ a", "catch~ b", "dac~"];
     let mut player = with_voice(&main, "0>1 2>4 3>4.1", &voice);

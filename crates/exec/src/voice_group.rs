@@ -244,9 +244,13 @@ impl<'a> PlanBuffers<'a> {
                             pool.block_to_write(slots[lane]),
                         );
                     } else if wanted != 0 {
-                        let signals = interleaved::four_signals(simd, block, half);
-                        for lane in each(wanted) {
-                            *pool.block_to_write(slots[lane % 4]) = signals[lane % 4];
+                        for chunk in 0..GROUP {
+                            let parts = interleaved::four_signals(simd, block, half, chunk);
+                            for (lane, part) in parts.into_iter().enumerate() {
+                                if wanted >> lane & 1 == 1 {
+                                    part.store_array(&mut pool.block_to_write(slots[lane])[chunk]);
+                                }
+                            }
                         }
                     }
                 }

@@ -52,20 +52,20 @@ pub fn gather<S: Simd>(
     }
 }
 
-/// Deinterleaves the first or the last four signals.
+/// Deinterleaves one chunk of the first or the last four signals.
 #[inline(always)]
-pub fn four_signals<S: Simd>(simd: S, interleaved: &InterleavedBlock, half: usize) -> [Block; 4] {
-    let mut blocks = [[[0.0; LANES]; GROUP]; 4];
-    for (chunk, frames) in frames_of(interleaved).as_chunks::<LANES>().0.iter().enumerate() {
-        let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
-        for (run, frame) in runs.iter_mut().zip(frames) {
-            *run = &frame.as_chunks().0[half];
-        }
-        for (block, part) in blocks.iter_mut().zip(transpose::to_lanes(simd, runs)) {
-            part.store_array(&mut block[chunk]);
-        }
+pub fn four_signals<S: Simd>(
+    simd: S,
+    interleaved: &InterleavedBlock,
+    half: usize,
+    chunk: usize,
+) -> [Floats<S>; 4] {
+    let frames = &frames_of(interleaved).as_chunks::<LANES>().0[chunk];
+    let mut runs: [&Quad; LANES] = [&[0.0; 4]; LANES];
+    for (run, frame) in runs.iter_mut().zip(frames) {
+        *run = &frame.as_chunks().0[half];
     }
-    blocks
+    transpose::to_lanes(simd, runs)
 }
 
 #[inline(always)]

@@ -88,7 +88,7 @@ impl<'a> Message<'a> {
     }
 
     /// Appends the atoms of [`Message::as_list`].
-    #[inline]
+    #[inline(always)]
     pub fn append_to(self, list: &mut Vec<Atom>) {
         let (first, rest) = self.as_list();
         list.extend(first);

@@ -1,5 +1,4 @@
 //! Messages outside a patch: words that own their text, and their form as bytes between threads.
-#![warn(missing_docs)]
 
 const NUMBER: u8 = 0;
 const SYMBOL: u8 = 1;
@@ -7,6 +6,7 @@ const SYMBOL: u8 = 1;
 /// One word of a message to or from a patch.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[warn(missing_docs)]
 pub enum Value {
     /// Objects compute on it as f32, but route and store all of its digits.
     Number(f64),
@@ -14,6 +14,7 @@ pub enum Value {
     Symbol(String),
 }
 
+#[warn(missing_docs)]
 impl Value {
     /// The number, if it is one.
     pub fn as_number(&self) -> Option<f64> {

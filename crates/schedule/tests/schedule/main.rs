@@ -1,4 +1,5 @@
 //! Tests of whole plans, by their steps and their sound.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod across_voices;
 mod fused;

@@ -2,7 +2,6 @@
 
 pub use santoor_messages::BUILTIN_NODES;
 use santoor_runtime::{Builtins, Class, Precedence, Registry, structure};
-use std::sync::{Arc, LazyLock};
 
 pub fn classes() -> impl Iterator<Item = &'static Class> {
     pd_classes().chain(own_classes())
@@ -19,22 +18,18 @@ pub fn pd_classes() -> impl Iterator<Item = &'static Class> {
     single.into_iter().chain(families.into_iter().flatten().copied()).flatten().copied()
 }
 
-/// To add classes, clone what it points to and hand that to [`open_with`](crate::open_with).
-pub fn registry() -> Arc<Registry> {
-    static STANDARD: LazyLock<Arc<Registry>> = LazyLock::new(|| {
-        let mut registry = Registry::new(Builtins {
-            syntax: santoor_messages::SYNTAX_CLASSES,
-            nodes: BUILTIN_NODES,
-            find_abstraction: santoor_abstractions::find,
-            abstraction_text: santoor_abstractions::text,
-        });
-        let pd = pd_classes().map(|class| (class, Precedence::Class));
-        for (class, precedence) in
-            pd.chain(own_classes().map(|class| (class, Precedence::Abstraction)))
-        {
-            registry.add(class, precedence).expect("two of santoor's classes share a name");
-        }
-        Arc::new(registry)
+/// To play with more classes, add them to this and hand it to [`open_with`](crate::open_with).
+pub fn registry() -> Registry {
+    let mut registry = Registry::new(Builtins {
+        syntax: santoor_messages::SYNTAX_CLASSES,
+        nodes: BUILTIN_NODES,
+        find_abstraction: santoor_abstractions::find,
+        abstraction_text: santoor_abstractions::text,
     });
-    STANDARD.clone()
+    let pd = pd_classes().map(|class| (class, Precedence::Class));
+    let own = own_classes().map(|class| (class, Precedence::Abstraction));
+    for (class, precedence) in pd.chain(own) {
+        registry.add(class, precedence).expect("two of santoor's classes share a name");
+    }
+    registry
 }

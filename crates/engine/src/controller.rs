@@ -38,7 +38,7 @@ pub fn open(
     patch: impl AsRef<Path>,
     settings: &Settings,
 ) -> Result<(Engine, Controller), Diagnostic> {
-    open_with(classes::registry(), patch.as_ref(), settings)
+    open_with(classes::registry().into(), patch.as_ref(), settings)
 }
 
 /// Like [`open`], with a registry that may have more classes. Reloads use it too.

@@ -30,7 +30,7 @@ pub fn resolve_ports(file: &Path, search_paths: &[PathBuf]) -> Result<ResolvedPa
     });
     let mut loader = Loader::new(ReloadIdentity::default());
     loader.restores = false;
-    let world = santoor_engine::build(settings, classes::registry(), loader, file)?;
+    let world = santoor_engine::build(settings, classes::registry().into(), loader, file)?;
 
     let mut document = files::read_patch(file)?;
     let mut resolver = PortResolver {

@@ -64,7 +64,7 @@ impl PdInstance {
             let Settings { sample_rate, input_channels, output_channels, .. } = self.settings;
             let settings = self.settings.clone().with(|it| it.output_channels = 1);
             let mut world =
-                santoor_engine::build(settings, classes::registry(), loader, file).ok()?;
+                santoor_engine::build(settings, classes::registry().into(), loader, file).ok()?;
             world.set_audio(sample_rate, input_channels, output_channels);
             world.set_dsp(self.is_dsp_on);
             self.receivers

@@ -194,9 +194,13 @@ fn some_probe_uses_every_class_of_pd() {
     {
         let loader = Loader::new(Default::default());
         let main = probe.unwrap().path().join("main.pd");
-        let world =
-            santoor_engine::build(offline(), santoor_engine::classes::registry(), loader, &main)
-                .unwrap();
+        let world = santoor_engine::build(
+            offline(),
+            santoor_engine::classes::registry().into(),
+            loader,
+            &main,
+        )
+        .unwrap();
         used.extend(world.nodes().filter_map(|node| Some(node.object()?.class().names[0])));
     }
     let unused = santoor_engine::classes::pd_classes()

@@ -13,7 +13,7 @@ fn instance() -> Instance {
     let (loader, file) = (Loader::new(Default::default()), Path::new("main.wire"));
     loader.provide(file, santoor_patch::wire::read(text).unwrap());
     let settings = offline().with(|it| it.input_channels = 1);
-    let world = santoor_engine::build(settings, classes::registry(), loader, file).unwrap();
+    let world = santoor_engine::build(settings, classes::registry().into(), loader, file).unwrap();
     world.start();
     Instance::new(world)
 }

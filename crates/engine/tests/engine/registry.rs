@@ -55,13 +55,9 @@ pub fn play(engine: &mut Engine) -> f32 {
     frames[63][0]
 }
 
-pub fn standard() -> Registry {
-    Registry::clone(&classes::registry())
-}
-
 #[test]
 fn an_added_class_plays_and_keeps_its_state_over_a_reload() {
-    let mut registry = standard();
+    let mut registry = classes::registry();
     registry.add(Counter::CLASS, Precedence::Class).unwrap();
     let (mut engine, mut controller, _folder) =
         open(registry, &[("main.wire", "[count~ 2] -> [dac~]")]);
@@ -69,12 +65,11 @@ fn an_added_class_plays_and_keeps_its_state_over_a_reload() {
     controller.reload().unwrap();
     assert_eq!(play(&mut engine), 254.0);
     assert_eq!(controller.poll(), None);
-    assert_eq!(classes::registry().precedence("count~"), None);
 }
 
 #[test]
 fn a_name_and_a_constructor_may_be_made_at_run_time() {
-    let mut registry = standard();
+    let mut registry = classes::registry();
     for step in [3.0, 4.0] {
         let create: Constructor = Arc::new(move |cx, _| Ok(Box::new(Counter::new(cx, step))));
         let name = format!("by{step}~").leak();
@@ -88,7 +83,7 @@ fn a_name_and_a_constructor_may_be_made_at_run_time() {
 fn precedence_decides_between_a_class_and_an_abstraction_of_its_name() {
     let files = [("main.wire", "[count~] -> [dac~]"), ("count~.wire", "[sig~ 0.5] -> [outlet~]")];
     for (precedence, expected) in [(Precedence::Class, 63.0), (Precedence::Abstraction, 0.5)] {
-        let mut registry = standard();
+        let mut registry = classes::registry();
         registry.add(Counter::CLASS, precedence).unwrap();
         assert_eq!(play(&mut open(registry, &files).0), expected);
     }
@@ -96,7 +91,7 @@ fn precedence_decides_between_a_class_and_an_abstraction_of_its_name() {
 
 #[test]
 fn a_taken_name_is_refused_with_all_its_aliases() {
-    let (mut registry, create) = (standard(), Arc::new(Counter::CLASS.create));
+    let (mut registry, create) = (classes::registry(), Arc::new(Counter::CLASS.create));
     let outcome = registry.add_constructor(&["fresh~", "osc~"], create, Precedence::Class);
     assert_eq!(outcome, Err(NameTaken("osc~")));
     assert_eq!(registry.precedence("fresh~"), None);

@@ -52,7 +52,7 @@ fn check_one(file: &Path, search_paths: &[PathBuf]) -> Checked {
     });
     let mut loader = Loader::new(ReloadIdentity::default());
     loader.restores = false;
-    let built = santoor_engine::build(settings, classes::registry(), loader, file);
+    let built = santoor_engine::build(settings, classes::registry().into(), loader, file);
     let (mut diagnostics, mut files) = (Diagnostics::default(), FxHashSet::default());
     if let Ok(world) = &built {
         let source_map = SourceMap::new(world);

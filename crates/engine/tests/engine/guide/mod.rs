@@ -2,7 +2,8 @@
 
 mod slew;
 
-use crate::registry::{open, play, standard};
+use crate::registry::{open, play};
+use santoor_engine::classes;
 use santoor_runtime::Precedence;
 use santoor_testkit::measure::assert_near;
 use std::path::Path;
@@ -12,7 +13,7 @@ const GUIDE: &str = include_str!("../../../../../docs/internals.md");
 #[test]
 fn the_example_is_this_file_and_plays() {
     assert!(GUIDE.contains(include_str!("slew.rs")));
-    let mut registry = standard();
+    let mut registry = classes::registry();
     registry.add(slew::CLASSES[0], Precedence::Abstraction).unwrap();
     let (mut engine, ..) = open(registry, &[("main.wire", "[sig~ 1] -> [slew~ 480] -> [dac~]")]);
     assert_near(play(&mut engine).into(), 0.64, 1e-5);

@@ -244,12 +244,16 @@ impl<'a> PlanBuffers<'a> {
                             pool.block_to_write(slots[lane]),
                         );
                     } else if wanted != 0 {
-                        for chunk in 0..GROUP {
-                            let parts = interleaved::four_signals(simd, block, half, chunk);
-                            for (lane, part) in parts.into_iter().enumerate() {
-                                if wanted >> lane & 1 == 1 {
-                                    part.store_array(&mut pool.block_to_write(slots[lane])[chunk]);
-                                }
+                        let chunks: [_; GROUP] = [
+                            interleaved::four_signals(simd, block, half, 0),
+                            interleaved::four_signals(simd, block, half, 1),
+                            interleaved::four_signals(simd, block, half, 2),
+                            interleaved::four_signals(simd, block, half, 3),
+                        ];
+                        for lane in each(wanted) {
+                            let out = pool.block_to_write(slots[lane % 4]);
+                            for (out, signals) in out.iter_mut().zip(&chunks) {
+                                signals[lane % 4].store_array(out);
                             }
                         }
                     }

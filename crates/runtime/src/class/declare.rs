@@ -125,13 +125,13 @@ macro_rules! class {
                         return self.receive_float(cx.on_behalf_of(cx.node), inlet, value);
                     }
                     $($(class!(@wake $hook self, cx);)*)?
-                    dispatch(self, cx, inlet, *message);
+                    dispatch(self, cx, inlet, message);
                 }
 
                 #[inline(never)]
                 fn receive_float(&self, mut cx: MessageContext<'_>, inlet: usize, value: f64) {
                     $($(class!(@wake $hook self, cx);)*)?
-                    dispatch(self, &mut cx, inlet, Message::Float(value));
+                    dispatch(self, &mut cx, inlet, &Message::Float(value));
                 }
 
                 fn state(&self, index: usize) -> Option<&dyn $crate::Migrate> {

@@ -3,7 +3,7 @@
 use super::coercion::{self, Inlet};
 use super::table::{Accepted, Port, Usage};
 use crate::model::{MessageContext, NodeContext};
-use santoor_patch::atom::{Atom, Message, Pointer, Symbol};
+use santoor_patch::atom::{Atom, Message, Symbol};
 
 pub trait Methods {
     /// Runs the inlet's method for exactly this selector, if it has one.
@@ -41,25 +41,21 @@ pub fn dispatch(
     object: &impl Methods,
     cx: &mut MessageContext<'_>,
     inlet: usize,
-    message: Message<'_>,
+    message: &Message<'_>,
 ) {
-    if let Message::Pointer(pointer) = message {
-        cx.receive_as_list(inlet, pointer);
-    } else if !coercion::offer(&mut ObjectInlet { object, cx, inlet }, message) {
-        cx.spread_or_reject(inlet, message);
+    if !coercion::offer(&mut ObjectInlet { object, cx, inlet }, *message) {
+        cx.spread_or_reject(inlet, *message);
     }
 }
 
 impl MessageContext<'_> {
-    /// Pointers are rare, so they take the path of lists and add no code to each class.
-    #[cold]
-    fn receive_as_list(&mut self, inlet: usize, pointer: Pointer) {
-        self.receive(inlet, Message::List(&[Atom::Pointer(pointer)]));
-    }
-
     fn spread_or_reject(&mut self, inlet: usize, message: Message<'_>) {
         match (coercion::list_to_spread(inlet, message), message) {
             (Some(atoms), _) => self.spread(atoms),
+            // Pointers are rare, so they take the path of lists and add no code to each class.
+            (None, Message::Pointer(pointer)) => {
+                self.receive(inlet, Message::List(&[Atom::Pointer(pointer)]))
+            }
             (None, Message::List(&[Atom::Pointer(pointer)])) => {
                 self.reject(inlet, Message::Pointer(pointer))
             }

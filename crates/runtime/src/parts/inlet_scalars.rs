@@ -27,7 +27,8 @@ impl InletScalars {
         self.values.borrow()
     }
 
-    #[inline]
+    /// Not inlined, or every class's dispatch would carry it.
+    #[inline(never)]
     pub fn set(&self, index: usize, value: f32) {
         self.values.borrow_mut()[index] = value;
         self.generation.set(self.generation.get() + 1);

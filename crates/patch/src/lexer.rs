@@ -91,10 +91,11 @@ pub fn restore(word: Word) -> Word {
     }
 }
 
-/// Empties the lines that start with `#`.
+/// Empties the lines that start with `#`. A lone carriage return ends a line too.
 pub(crate) fn without_comments(text: &str) -> String {
-    let lines = text.lines().map(|line| if line.trim_start().starts_with('#') { "" } else { line });
-    Vec::from_iter(lines).join("\n")
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let kept = lines.map(|line| if line.trim_start().starts_with('#') { "" } else { line });
+    Vec::from_iter(kept).join("\n")
 }
 
 #[cfg(test)]

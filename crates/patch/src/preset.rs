@@ -84,6 +84,7 @@ fn a_preset_reads_back_and_typos_are_reported() {
             .unwrap();
     assert_eq!(preset.values, [("d".into(), 3.0)]);
     assert_eq!(Vec::from_iter(errors.iter().map(|error| error.span.line)), [3, 4, 6]);
+    assert_eq!(read("# mine\rpreset 1;\r# soft\rset d 3;\r").unwrap(), (preset, vec![]));
     assert!(read("preset 2;").unwrap_err().message.contains("newer"));
     assert!(read("").unwrap_err().message.contains("no preset"));
 }

@@ -116,7 +116,7 @@ fn cubic<S: Simd>([a, b, c, d]: [Floats<S>; 4], between: Floats<S>) -> Floats<S>
     weight.mul_add(bend, slope).mul_add(between, b)
 }
 
-/// [`cubic`] for a single place.
+/// `cubic` for a single place.
 #[inline(always)]
 pub fn one([a, b, c, d]: Quad, between: f32) -> f32 {
     let slope = c - b;

@@ -110,7 +110,7 @@ impl<'a, T> TypedNodes<'a, T> {
     }
 }
 
-/// Some [`TypedNodes`] that follow each other.
+/// Some `TypedNodes` that follow each other.
 pub struct GroupObjects<'a, T, const N: usize>(
     &'a [(NonNull<Node>, NonNull<()>); N],
     PhantomData<&'a T>,

@@ -219,7 +219,7 @@ pub struct NodeContext<'a> {
     pub node: &'a Node,
 }
 
-/// A [`NodeContext`] that may send. Sending needs `&mut`, so no [`StateCell`](crate::state::StateCell) is open then.
+/// A [`NodeContext`] that may send. Sending needs `&mut`, so no [`StateCell`](crate::prelude::StateCell) is open then.
 pub struct MessageContext<'a>(NodeContext<'a>);
 
 /// Handed to a class's constructor.

@@ -37,7 +37,7 @@ pub trait Migrate: Any {
     /// Swaps values with the same field of another object, without allocating.
     fn swap_with(&self, other: &dyn Migrate);
 
-    /// These three are as in [`State`], and work only in a [`StateCell`](super::StateCell).
+    /// These three are as in [`State`], and work only in a [`StateCell`](super::cell::StateCell).
     fn migrate_partial(&self, _old: &dyn Migrate) {}
 
     fn keeps_sound(&self) -> bool {

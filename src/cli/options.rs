@@ -38,8 +38,8 @@ pub struct Play {
     /// How long parameters take to reach a preset that is recalled later
     #[arg(long, value_name = "MS", default_value_t = 0)]
     preset_glide: u32,
-    /// Decode the sound files under this folder beforehand, for [soundfiler]; may be repeated
-    #[arg(long = "preload", value_name = "DIR", value_parser = folder)]
+    /// No longer needed, and has no effect
+    #[arg(long = "preload", value_name = "DIR", hide = true)]
     preload_paths: Vec<PathBuf>,
     /// Let the patch write and delete under this folder too; may be repeated
     #[arg(long = "allow-write", value_name = "DIR", value_parser = folder)]
@@ -88,7 +88,6 @@ impl Play {
             it.sample_rate = layout.rate_hz;
             it.output_channels = layout.channels.into();
             it.search_paths = self.paths.clone();
-            it.preload_paths = self.preload_paths.clone();
             it.write_paths = self.write_paths.clone();
             it.internal.listens_widely = self.allow_listen;
             it.max_memory = self.max_memory;
@@ -97,6 +96,9 @@ impl Play {
             it.internal.allocated_bytes = ALLOCATED_BYTES.get().copied();
             it.internal.is_inspectable |= self.profile;
         });
+        if !self.preload_paths.is_empty() {
+            console.warn("--preload has no effect: [soundfiler] no longer holds the sound up");
+        }
         let (mut engine, mut controller) = santoor_engine::open(&self.patch, &settings)?;
         let score_length = self.cue(&mut controller);
         let mut session = Session::new(controller, layout.rate_hz, console);

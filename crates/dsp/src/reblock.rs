@@ -22,7 +22,7 @@ pub struct Border {
 /// A ring that is written on one side of a border and read on the other.
 #[derive(Default)]
 pub struct ReblockBuffer {
-    border: Border,
+    pub border: Border,
     pub ring: Vec<f32>,
     /// Where the next outer block goes or comes from.
     outer_at: usize,

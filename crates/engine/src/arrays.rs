@@ -30,28 +30,27 @@ impl ArrayJob {
         let Some((_, table)) = host.find::<Table>(Symbol::of(name)) else {
             return refuse(format_args!("there is no array named {name}"));
         };
-        let mut values = table.samples.edit(&host);
-        let (size, count) = (values.len(), self.samples.len());
+        let (points, count) = (&table.samples, self.samples.len());
+        let (size, capacity) = (points.read(&host).len(), points.read(&host).capacity());
         match &mut self.operation {
             ArrayOp::Read { length } => {
                 *length = Some(size);
                 if size <= self.samples.capacity() {
-                    self.samples.extend_from_slice(&values);
+                    points.read_in_parts(&host, 0..size, |_, part| {
+                        self.samples.extend_from_slice(part)
+                    });
                 }
             }
-            ArrayOp::Write { offset } => {
-                match values.get_mut(*offset..).and_then(|rest| rest.get_mut(..count)) {
-                    Some(part) => part.copy_from_slice(&self.samples),
-                    None => refuse(format_args!(
-                        "{count} values from {offset} on do not fit the {size} of the array {name}"
-                    )),
-                }
+            &mut ArrayOp::Write { offset } if offset.saturating_add(count) <= size => {
+                points.edit_in_parts(&host, offset..offset + count, |first, part| {
+                    part.copy_from_slice(&self.samples[first - offset..][..part.len()]);
+                });
             }
-            ArrayOp::Replace if host.may_resize(values.capacity(), self.samples.capacity()) => {
-                std::mem::swap(&mut *values, &mut self.samples);
-                if size != count && table.feeds_signals.get() {
-                    world.reprepare();
-                }
+            ArrayOp::Write { offset } => refuse(format_args!(
+                "{count} values from {offset} on do not fit the {size} of the array {name}"
+            )),
+            ArrayOp::Replace if host.may_resize_shared(capacity, self.samples.capacity()) => {
+                table.swap(&host, &mut self.samples)
             }
             ArrayOp::Replace => {}
         }

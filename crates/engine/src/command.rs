@@ -18,8 +18,6 @@ pub enum Command {
 /// What the engine keeps the controller told of.
 #[derive(Default)]
 pub struct SharedCounters {
-    pub symbols: AtomicUsize,
-    pub symbol_bytes: AtomicUsize,
     pub dropped_reports: AtomicUsize,
     /// The first that has not been computed.
     pub frame: AtomicU64,

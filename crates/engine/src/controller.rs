@@ -56,12 +56,11 @@ pub fn open_with(
     let counters = Arc::<SharedCounters>::default();
     let queues = Queues {
         scheduler,
-        reports: reports_in,
         commands: commands_out,
         returns: returns_in,
         counters: counters.clone(),
     };
-    let mut engine = Engine::new(world, queues);
+    let mut engine = Engine::new(world, queues, reports_in);
     engine.flush_reports();
     let controller = Controller {
         file,
@@ -288,9 +287,7 @@ impl Controller {
         if let Some(error) = errors(&reports).find(is_new) {
             return Err(error.clone());
         }
-        let (count, bytes) =
-            (self.counters.symbols.load(Relaxed), self.counters.symbol_bytes.load(Relaxed));
-        world.make_room_for_symbols((count, bytes));
+        world.make_room_to_inherit();
         self.post(Command::Patch(Swap::new(world, &self.version.snapshot, &version.snapshot)))?;
         (self.version, self.generation, self.reloads_pending) =
             (version, self.generation + 1, self.reloads_pending + 1);

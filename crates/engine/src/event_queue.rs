@@ -4,6 +4,7 @@
 //! that are under way.
 
 use crate::instance::OpenBlock;
+use crate::overload::OverloadDetector;
 use rtrb::{Consumer, Producer, RingBuffer};
 use santoor_dsp::BLOCK;
 use santoor_patch::atom::value::{self, Value};
@@ -67,6 +68,7 @@ pub struct EventScheduler {
     spent: Producer<Box<[u8]>>,
     waiting: BinaryHeap<Reverse<Entry>>,
     allowance: f32,
+    overload: OverloadDetector,
 }
 
 impl EventScheduler {
@@ -81,7 +83,13 @@ impl EventScheduler {
             events_pending: 0,
             bytes_pending: 0,
         };
-        let scheduler = Self { entries, spent, waiting, allowance: BURST_EVENTS };
+        let scheduler = Self {
+            entries,
+            spent,
+            waiting,
+            allowance: BURST_EVENTS,
+            overload: OverloadDetector::default(),
+        };
         (scheduler, EventSender(Arc::new(Mutex::new(producer))))
     }
 
@@ -94,8 +102,15 @@ impl EventScheduler {
         let (world, mut count) = (block.world, 0);
         let earned = world.settings.max_event_rate as f32 * BLOCK as f32 / world.rate();
         self.allowance = (self.allowance + earned).min(BURST_EVENTS.max(earned));
+        // An event waits for the logical time of its frame, unless that may never come: it may be the one to stop the load.
+        let lag_frames = if self.overload.is_overloaded(world) {
+            world.sound_time().ms_since(world.now()) * f64::from(world.rate()) / 1000.0
+        } else {
+            0.0
+        };
+        let end_frame = block.end_frame() + lag_frames as u64;
         while (self.allowance > 0.0 || !world.settings.real_time)
-            && self.waiting.peek().is_some_and(|next| next.0.frame < Some(block.end_frame()))
+            && self.waiting.peek().is_some_and(|next| next.0.frame < Some(end_frame))
             && let Some(Reverse(Entry { frame, bytes, .. })) = self.waiting.pop()
         {
             let searches = value::decode(&bytes)

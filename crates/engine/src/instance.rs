@@ -1,9 +1,10 @@
-//! One patch, driven synchronously: the only code that runs a [`World`] block by block.
+//! One patch, driven synchronously, block by block.
 //!
 //! [`Engine`](crate::Engine) puts queues in front of it, and libpd's interface a lock. It has neither
 //! itself, and in the steady state it does not allocate.
 
-use crate::buffers::{HostBuffers, Output};
+use crate::buffers::HostBuffers;
+use crate::framing::{BlockSource, Framing};
 use crate::reload::Swap;
 use crate::routing;
 use crate::score::Score;
@@ -11,7 +12,6 @@ use santoor_dsp::BLOCK;
 use santoor_patch::atom::value::ValueRef;
 use santoor_patch::atom::{Message, Symbol};
 use santoor_runtime::{Due, Node, Time, World};
-use std::ops::Range;
 
 /// Event times are multiples of this, which a score's f32 waits hold exactly. It is under a frame
 /// at every rate.
@@ -20,12 +20,9 @@ const GRID: f64 = Time::UNITS_PER_MS / 1024.0;
 pub struct Instance {
     world: Box<World>,
     score: Score,
-    /// The first frame that has not been computed.
+    /// The first frame of the next block of messages.
     frame: u64,
-    /// The frames of the last block that have been handed out.
-    position: usize,
-    /// Set once a buffer ends inside a block. From then on input is a block late.
-    input_lags: bool,
+    framing: Framing,
     /// The next event's place among clocks of its own time. It is taken when a score would take it,
     /// after the event before, so that a recorded score replays in the same order.
     next_due: Option<Due>,
@@ -48,8 +45,7 @@ impl Instance {
             world,
             score: Score::default(),
             frame: 0,
-            position: BLOCK,
-            input_lags: false,
+            framing: Framing::default(),
             next_due: None,
         }
     }
@@ -65,49 +61,32 @@ impl Instance {
 
     /// How many it has for input, and for output.
     pub fn channels(&self) -> [usize; 2] {
-        [self.world.settings.input_channels, self.world.settings.output_channels]
+        self.world.settings.channels()
+    }
+
+    /// The first frame whose messages have not been run.
+    pub(crate) fn frame(&self) -> u64 {
+        self.frame
     }
 
     /// Computes any number of frames. Input reaches the output at once while every call is a multiple
     /// of 64 frames, and 64 frames later otherwise.
     pub fn process(&mut self, buffers: &mut impl HostBuffers, events: &mut impl EventSource) {
-        let (total, mut done) = (buffers.frames(), 0);
-        self.input_lags |= !total.is_multiple_of(BLOCK);
-        while done < total {
-            let start = self.position % BLOCK;
-            let part = start..BLOCK.min(start + total - done);
-            if start == 0 {
-                if !self.input_lags {
-                    self.read_input(buffers, done, 0..BLOCK);
-                }
-                self.run_block(events);
-            }
-            if self.input_lags {
-                self.read_input(buffers, done, part.clone());
-            }
-            let (level, first) = (self.world.simd(), done);
-            (self.position, done) = (part.end, done + part.len());
-            buffers.write(first, Output { channels: self.world.io.output.get_mut(), part, level });
-        }
+        let mut framing = self.framing;
+        framing.process(buffers, &mut Synchronous(self, events));
+        self.framing = framing;
     }
 
-    fn read_input(&mut self, buffers: &impl HostBuffers, first: usize, part: Range<usize>) {
-        for (channel, block) in self.world.io.input.get_mut().iter_mut().enumerate() {
-            buffers.read(channel, first, &mut block[part.clone()]);
-        }
-    }
-
-    fn run_block(&mut self, events: &mut impl EventSource) {
+    /// Runs all that comes before the sound of the next block.
+    pub(crate) fn run_messages(&mut self, events: &mut impl EventSource) {
         events.before_block(self);
         let Self { world, score, frame, next_due, .. } = self;
-        let started = world.telemetry.begin_block(*frame / BLOCK as u64);
         let (start, end) = (world.now(), world.begin_block());
         let next_due = next_due.get_or_insert_with(|| world.clocks.due_at(start));
         events.deliver(&mut OpenBlock { world, score, start, first_frame: *frame, next_due });
         score.play_until(world, Due::start_of(end));
-        world.finish_block();
+        world.finish_messages();
         *frame += BLOCK as u64;
-        started.inspect(|started| world.telemetry.end_block(&world.io, world.now(), *started));
     }
 
     /// Runs one event now, between two blocks. It gets the work budget of a block, since a host may
@@ -131,6 +110,25 @@ impl Instance {
 
     pub(crate) fn swap_score(&mut self, score: &mut Score) {
         std::mem::swap(score, &mut self.score);
+    }
+}
+
+/// Each block's sound waits for its messages.
+struct Synchronous<'a, E>(&'a mut Instance, &'a mut E);
+
+impl<E: EventSource> BlockSource for Synchronous<'_, E> {
+    #[inline]
+    fn world(&self) -> &World {
+        &self.0.world
+    }
+
+    fn run_block(&mut self) {
+        let Self(instance, events) = self;
+        let started = instance.world.telemetry.begin_block(instance.frame / BLOCK as u64);
+        instance.run_messages(*events);
+        let world = &instance.world;
+        world.compute_sound();
+        started.inspect(|started| world.telemetry.end_block(&world.io, world.now(), *started));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Loads, plays and reloads a patch.
 //!
 //! An [`Instance`] runs one synchronously. [`open`] splits that into an [`Engine`] for the audio thread and a
-//! [`Controller`] for any other, with queues between them.
+//! [`Controller`] for any other, with queues between them. Live, `live` puts the messages on a coroutine.
 
 mod arrays;
 mod buffers;
@@ -9,10 +9,13 @@ pub mod classes;
 mod command;
 mod controller;
 mod event_queue;
+mod framing;
 mod inbox;
 mod instance;
+mod live;
 mod loading;
 mod osc_pattern;
+mod overload;
 pub mod patch_index;
 mod processor;
 mod reload;

@@ -4,7 +4,9 @@
 use crate::buffers::Interleaved;
 use crate::command::{Command, SharedCounters};
 use crate::event_queue::EventScheduler;
+use crate::framing::BlockSource;
 use crate::instance::{EventSource, Instance, OpenBlock};
+use crate::live::{Live, Resources};
 use rtrb::{Consumer, Producer};
 use santoor_messages::read_parameters;
 use santoor_runtime::World;
@@ -12,24 +14,41 @@ use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Computes a patch's sound. It belongs on the audio thread, where it takes no lock and, unless
-/// the patch asks for something that must, neither allocates nor touches a file.
+/// Computes a patch's sound. It belongs on the audio thread, where it takes no lock and touches no file. If
+/// [`Settings::real_time`](crate::Settings::real_time) is set, messages that would make a call late go on in the next.
 pub struct Engine {
-    instance: Instance,
-    queues: Queues,
+    driver: Driver,
+    reports: Producer<u8>,
+    counters: Arc<SharedCounters>,
+}
+
+#[expect(clippy::large_enum_variant, reason = "there is one for each patch")]
+enum Driver {
+    Synchronous(Instance, Queues),
+    Live(Live),
 }
 
 pub(crate) struct Queues {
     pub scheduler: EventScheduler,
-    pub reports: Producer<u8>,
     pub commands: Consumer<Box<Command>>,
     pub returns: Producer<Box<Command>>,
     pub counters: Arc<SharedCounters>,
 }
 
 impl Engine {
-    pub(crate) fn new(world: Box<World>, queues: Queues) -> Self {
-        Self { instance: Instance::new(world), queues }
+    pub(crate) fn new(world: Box<World>, queues: Queues, reports: Producer<u8>) -> Self {
+        let resources =
+            world.settings.real_time.then(|| Resources::new(&world.settings)).transpose();
+        let resources = resources.unwrap_or_else(|error| {
+            world.host().warn(format_args!("heavy messages and files will hold the sound up: they cannot be set aside here ({error})"));
+            None
+        });
+        let (counters, instance) = (queues.counters.clone(), Instance::new(world));
+        let driver = match resources {
+            Some(resources) => Driver::Live(Live::new(instance, queues, resources)),
+            None => Driver::Synchronous(instance, queues),
+        };
+        Self { driver, reports, counters }
     }
 
     /// Fills `output` with interleaved frames, any number of them. `input` is interleaved too, and
@@ -38,35 +57,50 @@ impl Engine {
     /// Input reaches the output at once while every call is a multiple of 64 frames, and 64 frames
     /// later otherwise.
     pub fn process(&mut self, input: &[f32], output: &mut [f32]) {
-        let mut buffers = Interleaved::new(self.instance.channels(), input, output);
-        self.instance.process(&mut buffers, &mut self.queues);
+        let mut buffers = Interleaved::new(self.channels(), input, output);
+        let frame = match &mut self.driver {
+            Driver::Synchronous(instance, queues) => {
+                instance.process(&mut buffers, queues);
+                instance.frame()
+            }
+            Driver::Live(live) => {
+                live.process(&mut buffers);
+                live.frame()
+            }
+        };
+        self.counters.frame.store(frame, Relaxed);
         self.flush_reports();
     }
 
     #[doc(hidden)]
     pub fn channels(&self) -> [usize; 2] {
-        self.instance.channels()
+        self.world().settings.channels()
     }
 
     #[doc(hidden)]
     pub fn world(&self) -> &World {
-        self.instance.world()
+        self.driver.world()
     }
 
     /// Hands the controller as many reports as its queue holds. True if more are waiting.
     #[doc(hidden)]
     pub fn flush_reports(&mut self) -> bool {
-        let world = self.instance.world();
-        let mut outbox = world.outbox.borrow_mut();
+        let mut outbox = self.driver.world().outbox.borrow_mut();
         if !outbox.pending().is_empty() {
-            let written = self.queues.reports.write(outbox.pending()).unwrap_or(0);
+            let written = self.reports.write(outbox.pending()).unwrap_or(0);
             outbox.consume(written);
         }
-        let (counters, (symbols, bytes)) = (&self.queues.counters, world.symbols.borrow().size());
-        counters.symbols.store(symbols, Relaxed);
-        counters.symbol_bytes.store(bytes, Relaxed);
-        counters.dropped_reports.store(outbox.dropped, Relaxed);
+        self.counters.dropped_reports.store(outbox.dropped, Relaxed);
         !outbox.pending().is_empty()
+    }
+}
+
+impl Driver {
+    fn world(&self) -> &World {
+        match self {
+            Self::Synchronous(instance, _) => instance.world(),
+            Self::Live(live) => live.world(),
+        }
     }
 }
 
@@ -78,7 +112,10 @@ impl EventSource for Queues {
             match &mut *command {
                 Command::Patch(swap) => instance.swap_patch(swap),
                 Command::Score(score) => instance.swap_score(score),
-                Command::Array(operation) => operation.run(instance.world()),
+                Command::Array(job) => {
+                    let world = instance.world();
+                    world.guarded(world.host().node, || job.run(world));
+                }
                 Command::Telemetry(request) => {
                     instance.world().swap_telemetry(request);
                     if let Some(filled) = request {
@@ -92,7 +129,6 @@ impl EventSource for Queues {
     }
 
     fn deliver(&mut self, block: &mut OpenBlock<'_>) {
-        self.counters.frame.store(block.end_frame(), Relaxed);
         if let count @ 1.. = self.scheduler.deliver(block) {
             self.counters.events.fetch_add(count, Relaxed);
         }

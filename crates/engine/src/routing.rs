@@ -43,9 +43,9 @@ pub fn deliver<'a>(
     let mut names_tried = 0;
     world.cascade(world.host().node, || {
         let mut words = world.host().list();
-        words.extend(fields.map(|field| match field {
+        words.extend(fields.inspect(|_| world.checkpoint(1)).map(|field| match field {
             ValueRef::Number(value) => Atom::Float(value),
-            ValueRef::Symbol(text) => world.host().intern(text).into(),
+            ValueRef::Symbol(text) => world.host().intern_from_outside(text).into(),
         }));
         let reached = if receiver.starts_with('/') {
             deliver_to_address(world, receiver, &mut words, &mut names_tried)
@@ -85,7 +85,7 @@ fn deliver_to_address(
 ) -> bool {
     let word = |part: &str| {
         let number = santoor_patch::atom::number::parse(part).map(Atom::Float);
-        number.unwrap_or_else(|| world.host().intern(part).into())
+        number.unwrap_or_else(|| world.host().intern_from_outside(part).into())
     };
     let cut = address.match_indices('/').nth(MAX_NAME_PARTS).map_or(address.len(), |(at, _)| at);
     let (mut prefix, tail) = address.split_at(cut);

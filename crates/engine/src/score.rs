@@ -39,8 +39,11 @@ impl Score {
                 world.run_until(due);
             }
             (self.next, self.due) = (self.next + 1, None);
-            let origin =
-                Origin { file: world.host().intern(&self.file), line: *line, label: Symbol::EMPTY };
+            let origin = Origin {
+                file: world.host().intern_from_outside(&self.file),
+                line: *line,
+                label: Symbol::EMPTY,
+            };
             if let Some((receiver, words)) = value::decode(bytes) {
                 routing::deliver(world, receiver, words, origin);
             }

@@ -21,7 +21,7 @@ fn write_message(cx: &NodeContext, message: Message, text: &mut String) {
         Message::Float(_) | Message::List([Atom::Float(_), ..]) | Message::Other(..) => {}
         _ => atoms.push(message.selector().into()),
     }
-    message.append_to(&mut atoms);
+    cx.append(&mut atoms, message);
     // Writing to a string cannot fail.
     let _ = write!(text, "{}", cx.show(&atoms));
 }

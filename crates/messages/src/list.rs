@@ -35,16 +35,22 @@ impl StoredList {
         if cx.may_hold(message.as_list().1.len()) {
             let mut items = self.items.edit(cx);
             items.clear();
-            message.append_to(&mut items);
+            cx.append(&mut items, message);
         }
+    }
+
+    #[inline(always)]
+    fn append_to(&self, cx: &NodeContext, list: &mut Vec<Atom>) {
+        let items = &self.items.read(cx)[..];
+        cx.world.offload_bulk(items.len(), move || list.extend_from_slice(items));
     }
 
     #[inline]
     fn send_between(&self, cx: &mut MessageContext, before: Message, after: Message) {
         let mut list = cx.list();
-        before.append_to(&mut list);
-        list.extend_from_slice(&self.items.read(cx));
-        after.append_to(&mut list);
+        cx.append(&mut list, before);
+        self.append_to(cx, &mut list);
+        cx.append(&mut list, after);
         cx.send_list(0, &list);
     }
 }
@@ -191,10 +197,13 @@ impl ListStore {
     }
 
     fn insert_at(&self, cx: &NodeContext, index: usize, new: &[Atom]) {
-        let mut items = self.stored.items.edit(cx);
+        let items = &mut *self.stored.items.edit(cx);
         let index = index.min(items.len());
         if cx.may_hold(items.len() + new.len()) && cx.spend_on_moving(items.len() - index) {
-            items.splice(index..index, new.iter().copied());
+            let first_moved = if items.len() + new.len() > items.capacity() { 0 } else { index };
+            cx.world.offload_bulk(items.len() - first_moved + new.len(), || {
+                drop(items.splice(index..index, new.iter().copied()))
+            });
         }
     }
 
@@ -203,7 +212,10 @@ impl ListStore {
         if let Ok(index) = usize::try_from(truncate(index)) {
             let items = self.stored.items.read(cx);
             let rest = items.get(index..).unwrap_or_default();
-            list.extend_from_slice(rest.get(..span(count, rest.len())).unwrap_or_default());
+            cx.append(
+                &mut list,
+                Message::List(rest.get(..span(count, rest.len())).unwrap_or_default()),
+            );
         }
         if list.is_empty() { cx.send_bang(1) } else { cx.send_list(0, &list) }
     }
@@ -217,17 +229,19 @@ impl ListStore {
     }
 
     fn delete(&self, cx: &mut MessageContext, index: f32, count: f32) {
-        let mut items = self.stored.items.edit(cx);
+        let items = &mut *self.stored.items.edit(cx);
         let Some(index) = existing_index(cx, index, items.len()) else { return };
         let rest = items.len() - index;
         if cx.spend_on_moving(rest) {
-            items.drain(index..index + span(count, rest).min(rest));
+            cx.world.offload_bulk(rest, || {
+                drop(items.drain(index..index + span(count, rest).min(rest)))
+            });
         }
     }
 
     fn send(&self, cx: &mut MessageContext, name: Symbol) {
         let mut list = cx.list();
-        list.extend_from_slice(&self.stored.items.read(cx));
+        self.stored.append_to(cx, &mut list);
         if cx.spend(list.len()) && !cx.send_to(name, Message::List(&list)) {
             report_no_receiver(cx, name.into());
         }
@@ -298,7 +312,7 @@ impl ListSplit {
 
     fn other(&self, cx: &mut MessageContext, message: Message) {
         let mut items = cx.list();
-        message.append_to(&mut items);
+        cx.append(&mut items, message);
         self.split(cx, &items);
     }
 }

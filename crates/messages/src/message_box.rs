@@ -153,7 +153,7 @@ impl MessageBox {
     fn add(&self, cx: &mut MessageContext, words: &[Atom]) {
         let mut text = self.text.edit(cx);
         if cx.may_hold(text.len() + words.len()) {
-            text.extend_from_slice(words);
+            cx.append(&mut text, Message::List(words));
         }
     }
 

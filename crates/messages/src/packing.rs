@@ -171,7 +171,7 @@ impl Unpack {
 
     fn other(&self, cx: &mut MessageContext, message: Message) {
         let mut items = cx.list();
-        message.append_to(&mut items);
+        cx.append(&mut items, message);
         self.list(cx, &items);
     }
 }

@@ -118,7 +118,7 @@ impl Curve {
     }
 
     fn change<T>(&self, cx: &NodeContext, field: &Cell<T>, value: T) {
-        self.changes.edit(cx).note(cx.now(), self.settings());
+        self.changes.edit(cx).note(cx.sound_time(), self.settings());
         field.set(value);
     }
 
@@ -154,25 +154,30 @@ impl PlainKernel for Curve {
         let points = [self.points.read(cx), self.former_points.read(cx)];
         let (mut output, mut constant) = (self.output.get(), None);
         let out = buffers.output(0);
-        self.changes.edit(cx).for_each_segment(cx.now(), format, present, |frames, settings| {
-            let points = &points[usize::from(settings.generation != present.generation)];
-            let map = |x| map(points, settings.is_exponential, x);
-            // An inlet with no signal reads as its last float, which came at its own time.
-            let steady =
-                constant_input.map(|x| if x == present.input { settings.input } else { x });
-            let steady = steady.map(map);
-            let target = |frame: usize| steady.unwrap_or_else(|| map(input[frame]));
-            let glide = output.get_or_insert_with(|| Smoother::at(target(frames.start)));
-            if frames.len() == format.frames && steady.is_some_and(|y| glide.rests_at(y)) {
-                constant = steady;
-                return;
-            }
-            let glide_frames = (settings.smooth_ms * format.samples_per_ms()).round() as u32;
-            for frame in frames {
-                glide.aim(target(frame), glide_frames);
-                out[frame] = glide.advance();
-            }
-        });
+        self.changes.edit(cx).for_each_segment(
+            cx.sound_time(),
+            format,
+            present,
+            |frames, settings| {
+                let points = &points[usize::from(settings.generation != present.generation)];
+                let map = |x| map(points, settings.is_exponential, x);
+                // An inlet with no signal reads as its last float, which came at its own time.
+                let steady =
+                    constant_input.map(|x| if x == present.input { settings.input } else { x });
+                let steady = steady.map(map);
+                let target = |frame: usize| steady.unwrap_or_else(|| map(input[frame]));
+                let glide = output.get_or_insert_with(|| Smoother::at(target(frames.start)));
+                if frames.len() == format.frames && steady.is_some_and(|y| glide.rests_at(y)) {
+                    constant = steady;
+                    return;
+                }
+                let glide_frames = (settings.smooth_ms * format.samples_per_ms()).round() as u32;
+                for frame in frames {
+                    glide.aim(target(frame), glide_frames);
+                    out[frame] = glide.advance();
+                }
+            },
+        );
         self.output.set(output);
         if let Some(value) = constant {
             buffers.set_constant(0, value);

@@ -25,6 +25,10 @@ impl State for Scale {
         self.name.digest(hasher);
         self.steps.iter().for_each(|step| step.digest(hasher));
     }
+
+    fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
+        visit(self.name);
+    }
 }
 
 #[derive(Clone)]
@@ -131,7 +135,9 @@ fn all_boxes<'a>(
     cx: &NodeContext<'a>,
 ) -> impl Iterator<Item = (NodeContext<'a>, &'a Notes)> + use<'a> {
     let (world, boxes) = (cx.world, cx.singleton::<NotesBoxes>());
-    let nodes = (0..).map_while(move |index| world.node(*boxes.0.borrow().get(index)?));
+    let nodes = (0..)
+        .map_while(move |index| boxes.0.borrow().get(index).copied())
+        .filter_map(|id| world.node(id));
     nodes.filter_map(move |node| Some((NodeContext { world, node }, node.get()?)))
 }
 
@@ -141,7 +147,11 @@ impl Notes {
         let name = flags.name("-name")?;
         let range = read_range(&flags.rest())
             .ok_or_else(|| format!("{}; {BAD_RANGE}", usage("notes [LOW HIGH] [-name NAME]")))?;
-        cx.singleton::<NotesBoxes>().0.borrow_mut().push(cx.node.id);
+        let mut boxes = cx.singleton::<NotesBoxes>().0.borrow_mut();
+        if boxes.len() == boxes.capacity() {
+            boxes.retain(|&id| cx.world.node(id).is_some());
+        }
+        boxes.push(cx.node.id);
         let steps = scales::built_in("major").unwrap_or_default();
         let scale = Scale { name: Symbol::of("major"), steps };
         Ok(Self {

@@ -105,7 +105,8 @@ impl Quantize {
                 return;
             }
             if length > held.capacity() {
-                cx.note_blocking("makes room for more messages");
+                let (held, more) = (&mut *held, rest.len() + 3);
+                cx.world.offload_bulk(length, || held.reserve(more));
             }
             held.push_back(message.selector().into());
             held.extend(first.iter().chain(rest).filter(|atom| **atom != Atom::Semicolon));

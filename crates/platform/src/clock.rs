@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// A reading of the monotonic clock. The audio thread may take one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Instant(std::time::Instant);
 
 impl Instant {
@@ -15,6 +15,17 @@ impl Instant {
     #[inline]
     pub fn elapsed(self) -> Duration {
         self.0.elapsed()
+    }
+
+    #[inline]
+    pub fn plus(self, duration: Duration) -> Self {
+        Self(self.0 + duration)
+    }
+
+    /// Zero if `earlier` is later.
+    #[inline]
+    pub fn since(self, earlier: Self) -> Duration {
+        self.0.saturating_duration_since(earlier.0)
     }
 }
 

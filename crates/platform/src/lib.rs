@@ -1,5 +1,5 @@
-//! The only way from santoor's library to the operating system: the clock, threads, files and
-//! sockets. A port to another platform, such as the web, replaces this crate and no other.
+//! The only way from santoor's library to the operating system: the clock, threads, coroutines,
+//! files and sockets. A port to another platform, such as the web, replaces this crate and no other.
 //!
 //! No type of the standard library that holds a resource of the system appears in the interface.
 //! Where a platform lacks something, the call returns [`std::io::ErrorKind::Unsupported`], and the
@@ -8,6 +8,8 @@
 //! `crates/clippy.toml` keeps the other library crates from going round this one.
 
 pub mod clock;
+pub mod coroutine;
 pub mod fs;
 pub mod net;
 pub mod thread;
+pub mod worker;

@@ -1,15 +1,17 @@
 //! A list that grows through a shared reference and never moves an item, so that boxes can be
 //! made while others are in the middle of a call.
+#![allow(unsafe_code)]
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, UnsafeCell};
 
 const PAGE: usize = 256;
 const PAGES: usize = 4096;
 
-type Page<T> = Box<[OnceCell<T>; PAGE]>;
+/// It is written only while it is vacant, when nothing borrows it, or by [`Arena::remove`].
+type Slot<T> = UnsafeCell<Option<T>>;
 
 pub struct Arena<T> {
-    pages: Box<[OnceCell<Page<T>>; PAGES]>,
+    pages: Box<[OnceCell<Box<[Slot<T>; PAGE]>>; PAGES]>,
     len: Cell<u32>,
 }
 
@@ -18,17 +20,39 @@ impl<T> Arena<T> {
 
     /// Makes an item from its index. `None` when the arena is full.
     pub fn push(&self, make: impl FnOnce(u32) -> T) -> Option<&T> {
-        let index = self.len.get() as usize;
-        let page = self.pages.get(index / PAGE)?.get_or_init(empty_cells);
-        self.len.set(index as u32 + 1);
-        Some(page[index % PAGE].get_or_init(|| make(index as u32)))
+        let index = self.len.get();
+        self.pages.get(index as usize / PAGE)?.get_or_init(defaults);
+        self.len.set(index + 1);
+        self.refill(index, make(index))
+    }
+
+    /// Puts an item where one has been removed. `None` if that slot is not vacant.
+    pub(crate) fn refill(&self, index: u32, item: T) -> Option<&T> {
+        let slot = self.slot(index).filter(|_| self.get(index).is_none())?;
+        // SAFETY: the slot is vacant, so no reference leads into it.
+        unsafe { slot.get().write(Some(item)) };
+        self.get(index)
+    }
+
+    /// # Safety
+    /// No reference to the item may be alive, and no pointer to it be followed again.
+    pub(crate) unsafe fn remove(&self, index: u32) -> Option<T> {
+        // SAFETY: the caller vouches that nothing borrows the slot.
+        self.slot(index).and_then(|slot| unsafe { slot.get().replace(None) })
+    }
+
+    #[inline(always)]
+    fn slot(&self, index: u32) -> Option<&Slot<T>> {
+        Some(&self.pages.get(index as usize / PAGE)?.get()?[index as usize % PAGE])
     }
 
     #[inline(always)]
     pub fn get(&self, index: u32) -> Option<&T> {
-        self.pages.get(index as usize / PAGE)?.get()?[index as usize % PAGE].get()
+        // SAFETY: a slot is not written while an item in it is borrowed.
+        self.slot(index).and_then(|slot| unsafe { &*slot.get() }.as_ref())
     }
 
+    /// Vacant slots count too.
     pub fn len(&self) -> usize {
         self.len.get() as usize
     }
@@ -44,12 +68,12 @@ impl<T> Arena<T> {
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Self { pages: empty_cells(), len: Cell::new(0) }
+        Self { pages: defaults(), len: Cell::new(0) }
     }
 }
 
 /// Built on the heap: the array would not fit a small stack.
-fn empty_cells<T, const N: usize>() -> Box<[OnceCell<T>; N]> {
-    let cells: Box<[OnceCell<T>]> = (0..N).map(|_| OnceCell::new()).collect();
-    cells.try_into().unwrap_or_else(|_| unreachable!("the length is N"))
+fn defaults<T: Default, const N: usize>() -> Box<[T; N]> {
+    let items: Box<[T]> = (0..N).map(|_| T::default()).collect();
+    items.try_into().unwrap_or_else(|_| unreachable!("the length is N"))
 }

@@ -48,6 +48,7 @@ pub use id::{NodeId, Origin};
 pub use model::registry::NameTaken;
 pub use model::{Class, Constructor, Node, Registry, World};
 pub use parts::audio_io::OutputChannel;
+pub use parts::budget::{MAX_LIST, OPENING_WORK};
 pub use parts::canvas::{Canvas, Connection};
 pub use parts::channel_instances::MAX_CHANNELS;
 pub use parts::loader::{Loader, ReloadIdentity};

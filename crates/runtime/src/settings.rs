@@ -22,19 +22,19 @@ pub struct Settings {
     pub output_channels: usize,
     /// Where to look for abstractions and files that are not beside the patch.
     pub search_paths: Vec<PathBuf>,
-    /// Folders whose sound files are decoded at load, so that `[soundfiler]` reads them by copying.
+    /// Has no effect: `[soundfiler]` holds up no sound, so nothing is decoded beforehand.
     pub preload_paths: Vec<PathBuf>,
     /// Folders where the patch may write and delete, besides its own, the temporary folder and the
     /// working folder.
     pub write_paths: Vec<PathBuf>,
-    /// True, the default, if blocks have deadlines. If false, the engine waits for the disk and
-    /// drops no report, so that a render always gives the same result.
+    /// True, the default, if blocks have deadlines, and heavy messages give way to the sound. If false,
+    /// the engine waits for them and for the disk, and drops no report, so that a render always gives the same result.
     pub real_time: bool,
     /// If true, each message that the patch gets from outside comes back with its time, as
     /// [`Report::Received`](crate::report::Report::Received). False by default.
     pub reports_received: bool,
-    /// How deep messages may nest; 1,000 by default, as in Pd. Lower it for an audio thread with
-    /// less than 1 MiB of stack.
+    /// How deep messages may nest; 1,000 by default, as in Pd. Unless `real_time` is set, they use the
+    /// calling thread's stack, and that depth needs 1 MiB of it.
     pub max_depth: u32,
     /// The outlet calls and atoms that each block of 64 frames adds to the patch's work budget;
     /// 250,000 by default, which is about what one core does in that time.
@@ -115,6 +115,11 @@ impl Settings {
     pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);
         self
+    }
+
+    /// How many there are for input, and for output.
+    pub fn channels(&self) -> [usize; 2] {
+        [self.input_channels, self.output_channels]
     }
 
     /// The path in the assets if they have it, and otherwise the path as it is.

@@ -18,9 +18,8 @@ pub use plan::Plan;
 use santoor_runtime::World;
 use santoor_runtime::signal::CompiledGraph;
 
-/// Plans on the calling thread.
+/// Live, the snapshot is taken between blocks, a little at a time, and the worker compiles it.
 pub fn plan(world: &World) -> Box<dyn CompiledGraph> {
-    let mut plan = compile(Snapshot::of(world));
-    plan.bind(world);
-    Box::new(plan)
+    let snapshot = Snapshot::of(world);
+    world.offload(|| Box::new(compile(snapshot)))
 }

@@ -1,8 +1,6 @@
 //! What the planner makes and the executor runs: kernel calls in order, and their buffers.
 //!
 //! A plan owns buffers and no state, so planning again loses nothing.
-//!
-//! A plan holds no state of the patch, so planning again loses nothing.
 
 use crate::graph::{Gate, Reblocked, ResourceUses};
 use rustc_hash::FxHashMap;
@@ -19,7 +17,7 @@ use santoor_runtime::signal::{
 pub struct Plan {
     pub program: Program,
     pub(crate) gates: Vec<Gate>,
-    /// For each gate, whether its nodes run in this block.
+    /// For each gate, whether its nodes run in this block. One more, at the end, is always closed.
     pub(crate) open: Vec<bool>,
     pub(crate) resources: ResourceUses,
     /// For each canvas that got no buffers for want of memory, a node to blame.

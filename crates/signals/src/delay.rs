@@ -3,6 +3,7 @@
 use crate::prelude::*;
 use santoor_dsp::Chunk;
 use santoor_dsp::delay::DelayLine;
+use santoor_runtime::shared::table::in_parts;
 
 pub const CLASSES: &[&Class] = &[DelWrite::CLASS, DelRead::CLASS, DelRead4::CLASS];
 
@@ -34,9 +35,9 @@ impl DelWrite {
     }
 
     fn clear(&self, cx: &mut MessageContext) {
-        let samples = &mut self.line.edit(cx).samples;
-        if cx.spend(samples.len() / 16) {
-            samples.fill(0.0);
+        let length = self.line.read(cx).samples.len();
+        if cx.spend(length / 16) {
+            in_parts(cx, 0..length, |part| self.line.edit(cx).samples[part].fill(0.0));
         }
     }
 }
@@ -61,6 +62,13 @@ impl Kernel for DelWrite {
         let reach = asked.next_multiple_of(4) + frames;
         let held = self.line.read(cx).reach;
         if cx.may_resize(held, reach) {
+            if held != reach {
+                self.line.rebuild(cx, held.max(reach), || {
+                    let mut line = DelayLine::default();
+                    line.fit(reach, frames);
+                    line
+                });
+            }
             self.line.edit(cx).fit(reach, frames);
         }
         cx.changes(Resource::DelayLine, Some(cx.node.id));

@@ -15,7 +15,7 @@ const MAX_MESSAGE_ATOMS: usize = 1 << 22;
 
 /// `None` if nothing has that name.
 fn deliver(instance: &Instance, name: Symbol, selector: &str, atoms: &[Atom]) -> Option<()> {
-    let message = Message::new(instance.world().host().intern(selector), atoms);
+    let message = Message::new(instance.world().host().intern_from_outside(selector), atoms);
     instance.send_now(name, message).then_some(())
 }
 
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn libpd_symbol(name: *const c_char, symbol: *const c_char
     // SAFETY: each is null or a C string.
     unsafe {
         send(name, Some("symbol"), |cx, atoms| {
-            text(symbol).map(|it| atoms.push(cx.intern(it).into()))
+            text(symbol).map(|it| atoms.push(cx.intern_from_outside(it).into()))
         })
     }
 }
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn libpd_message(
             for word in items(words, count.try_into().ok()?)? {
                 atoms.push(match word.float() {
                     Some(value) => value.into(),
-                    None => cx.intern(text(word.name()?)?).into(),
+                    None => cx.intern_from_outside(text(word.name()?)?).into(),
                 });
             }
             Some(())
@@ -139,7 +139,7 @@ pub extern "C" fn libpd_add_double(value: f64) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_add_symbol(symbol: *const c_char) {
     // SAFETY: it is null or a C string.
-    add(|it| Some(it.world()?.host().intern(unsafe { text(symbol) }?).into()));
+    add(|it| Some(it.world()?.host().intern_from_outside(unsafe { text(symbol) }?).into()));
 }
 
 #[unsafe(no_mangle)]

@@ -60,26 +60,37 @@ impl Swap {
         }
     }
 
-    /// Runs on the audio thread, between two blocks.
+    /// Runs on the audio thread, between two blocks. If a step meets a bug, the new version plays with the
+    /// state that it has got.
     pub fn apply(&mut self, playing: &mut Box<World>) {
-        let (old, new) = (&**playing, &*self.world);
-        new.take_over_from(old, || {
-            self.migrations.iter().for_each(|migration| migration.apply(old, new));
+        let (old, cause) = (&**playing, playing.host().node);
+        old.guarded(cause, || self.world.inherit_names(old, &mut self.same_bindings));
+        let new = &*self.world;
+        old.guarded(cause, || new.shift_times_to(old));
+        for migration in &self.migrations {
+            old.guarded(cause, || migration.apply(old, new));
+        }
+        old.guarded(cause, || {
             for &(from, to) in &self.singletons {
                 let fields =
                     old.singletons.persistent().nth(from).zip(new.singletons.persistent().nth(to));
                 fields.inspect(|(old, new)| old.swap_with(*new));
             }
         });
-        new.inherit_names(old, |node| self.same_bindings.get(&node).copied());
-        self.affected.begin_declick(new);
+        new.guarded(new.host().node, || new.take_over_from(old));
+        new.guarded(new.host().node, || self.affected.begin_declick(new));
         std::mem::swap(playing, &mut self.world);
+        // Sound may be computed before the messages of this block end.
+        if playing.is_suspendable() {
+            playing.settle_plan();
+        }
     }
 }
 
 impl NodeMigration {
     fn apply(&self, old: &World, new: &World) {
         let (Some(from), Some(to)) = (old.node(self.from), new.node(self.to)) else { return };
+        new.inherit_format(old, from, to);
         for ((old, new), &is_unchanged) in
             from.migrated_fields().zip(to.migrated_fields()).zip(&self.fields)
         {

@@ -3,13 +3,11 @@
 //!
 //! AIFF and CAF files of more than 26 channels can be written but not read.
 
-mod cache;
 mod decoded;
 mod layout;
 mod reader;
 mod writer;
 
-pub use cache::{Cache, PreloadedSounds};
 pub use decoded::{has_extension, read};
 pub use layout::{Container, Encoding, Layout};
 pub use reader::Reader;

@@ -102,6 +102,10 @@ impl Writer {
         self.max_frames - self.layout.frames
     }
 
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
     pub fn is_empty(&self) -> bool {
         self.layout.frames == 0
     }
@@ -112,6 +116,21 @@ impl Writer {
         self.output.write_all(&self.header(self.layout.frames))?;
         self.output.seek(io::SeekFrom::End(0))?;
         self.output.publish()
+    }
+
+    /// After a failure, such as a full disk: makes a whole file of the frames that got there, if any did.
+    pub fn salvage(self) -> io::Result<()> {
+        let (output, bytes) = self.output.drop_unwritten()?;
+        let mut writer = Self { output, ..self };
+        let (header_bytes, frame_bytes) =
+            (writer.layout.header_bytes, writer.layout.frame_bytes() as u64);
+        // An even count needs no padding, for which there may be no room.
+        writer.layout.frames = (bytes.saturating_sub(header_bytes) / frame_bytes) & !1;
+        if writer.is_empty() {
+            return Ok(());
+        }
+        writer.output.truncate(header_bytes + writer.layout.frames * frame_bytes)?;
+        writer.publish()
     }
 
     /// Leaves the file as it was, and says how it would have been laid out.

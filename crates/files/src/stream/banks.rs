@@ -7,6 +7,9 @@ use crate::search::find;
 use rtrb::{Consumer, Producer, RingBuffer};
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// Folders that may be waiting to load at once.
 const MAX_WAITING: usize = 8;
@@ -17,6 +20,7 @@ pub struct BankLoader {
     loaded: Consumer<(Name, Option<Box<Collection>>)>,
     retired: Producer<Box<Collection>>,
     waiting: usize,
+    wants_sweep: Arc<AtomicBool>,
     runner: JobRunner,
 }
 
@@ -26,6 +30,7 @@ struct BankLoadJob {
     retired: Consumer<Box<Collection>>,
     folders: Vec<PathBuf>,
     samples: Samples,
+    wants_sweep: Arc<AtomicBool>,
 }
 
 impl BankLoader {
@@ -38,18 +43,21 @@ impl BankLoader {
         let (names, names_out) = RingBuffer::new(MAX_WAITING);
         let (loaded_in, loaded) = RingBuffer::new(MAX_WAITING);
         let (retired, retired_out) = RingBuffer::new(2 * MAX_WAITING);
+        let wants_sweep = Arc::<AtomicBool>::default();
         let job = BankLoadJob {
             names: names_out,
             loaded: loaded_in,
             retired: retired_out,
             folders,
             samples,
+            wants_sweep: wants_sweep.clone(),
         };
         Ok(Self {
             names,
             loaded,
             retired,
             waiting: 0,
+            wants_sweep,
             runner: disk.spawn(real_time, Box::new(job))?,
         })
     }
@@ -67,6 +75,12 @@ impl BankLoader {
         self.waiting > 0
     }
 
+    /// Has the recordings freed that no bank or voice holds any more.
+    pub fn free_unused(&mut self) {
+        self.wants_sweep.store(true, Release);
+        self.runner.wake();
+    }
+
     /// Swaps in the next folder that has arrived. `Err` has the name of one that is not there.
     pub fn deliver(&mut self, collection: &mut Box<Collection>) -> Option<Result<(), Name>> {
         let (name, loaded) = self.loaded.pop().ok()?;
@@ -81,7 +95,12 @@ impl BankLoader {
 
 impl Job for BankLoadJob {
     fn step(&mut self) -> bool {
+        // Read first: a collection that was retired before the request must be gone by the sweep.
+        let wants_sweep = self.wants_sweep.swap(false, Acquire);
         while self.retired.pop().is_ok() {}
+        if wants_sweep {
+            self.samples.drop_unused();
+        }
         let Ok(name) = self.names.pop() else { return false };
         let collection =
             find(&self.folders, &name).map(|path| Box::new(Collection::load(&path, &self.samples)));
@@ -91,5 +110,13 @@ impl Job for BankLoadJob {
 
     fn is_finished(&self) -> bool {
         self.names.is_abandoned()
+    }
+}
+
+/// Its sampler has been deleted, or replaced in a reload.
+impl Drop for BankLoadJob {
+    fn drop(&mut self) {
+        while self.retired.pop().is_ok() {}
+        self.samples.drop_unused();
     }
 }

@@ -12,6 +12,7 @@ use std::path::PathBuf;
 
 /// Room for a last packet and the command to close, so that a take can always be ended.
 const SLOTS_TO_CLOSE: usize = 2;
+const PUBLISHES_PER_SECOND: u64 = 10;
 
 pub struct Target {
     pub name: Name,
@@ -127,6 +128,22 @@ struct WriteJob {
     file: Option<(PathBuf, Writer)>,
 }
 
+/// The file is made whole under its name with the first frames, and then at intervals.
+fn append(writer: &mut Writer, samples: &[f32]) -> io::Result<()> {
+    let intervals = |writer: &Writer| {
+        (writer.layout().frames * PUBLISHES_PER_SECOND).div_ceil(writer.layout().rate.max(1).into())
+    };
+    let before = intervals(writer);
+    writer.write(samples)?;
+    if intervals(writer) > before { writer.publish() } else { Ok(()) }
+}
+
+/// Gives `error` back, which says more than a second failure would.
+fn keep_take(writer: Writer, error: io::Error) -> io::Error {
+    let _ = writer.salvage();
+    error
+}
+
 impl WriteJob {
     fn handle(&mut self, command: Command) -> Result<(), (PathBuf, io::Error)> {
         match (command, self.file.take()) {
@@ -142,16 +159,18 @@ impl WriteJob {
                 }
             }
             (Command::Write(packet), Some((path, mut writer))) => {
-                if let Err(error) = writer.write(&packet.samples[..packet.length]) {
-                    // Saves the take so far if that can be done. The first error says more.
-                    let _ = writer.finish();
-                    return Err((path, error));
+                if let Err(error) = append(&mut writer, &packet.samples[..packet.length]) {
+                    return Err((path, keep_take(writer, error)));
                 }
                 self.file = Some((path, writer));
             }
             (Command::CloseUnlessEmpty, Some((_, writer))) if writer.is_empty() => {}
-            (Command::Close | Command::CloseUnlessEmpty, Some((path, writer))) => {
-                writer.finish().map_err(|error| (path, error))?;
+            (Command::Close | Command::CloseUnlessEmpty, Some((path, mut writer))) => {
+                let finished = match writer.publish() {
+                    Ok(()) => writer.finish().map(drop),
+                    Err(error) => Err(keep_take(writer, error)),
+                };
+                finished.map_err(|error| (path, error))?;
             }
             (_, None) => {}
         }

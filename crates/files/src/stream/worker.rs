@@ -2,9 +2,8 @@
 
 use super::packet::PACKET_SAMPLES;
 use santoor_platform::thread::{self, Thread};
-use std::cell::RefCell;
 use std::io;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 /// Offline, a ring holds only what one step leaves in it.
 const MIN_PACKETS: usize = 8;
@@ -79,6 +78,15 @@ pub(super) enum JobRunner {
     Worker(Arc<Worker>),
 }
 
+/// Has the worker notice that the stream is gone, and free its side. So a stream declares its runner last.
+impl Drop for JobRunner {
+    fn drop(&mut self) {
+        if let Self::Worker(worker) = self {
+            worker.wake();
+        }
+    }
+}
+
 impl JobRunner {
     /// Has at least one step done: now if offline, and otherwise soon.
     pub(super) fn wake(&mut self) {
@@ -100,15 +108,16 @@ impl JobRunner {
 
 /// Gives the streams of one patch their worker, which starts with the first that needs it.
 #[derive(Default)]
-pub struct Disk(RefCell<Option<Arc<Worker>>>);
+pub struct Disk(Mutex<Option<Arc<Worker>>>);
 
 impl Disk {
     pub(super) fn spawn(&self, real_time: bool, job: AnyJob) -> io::Result<JobRunner> {
         if !real_time {
             return Ok(JobRunner::Inline(job));
         }
-        let worker = self.0.take().map_or_else(|| Worker::start().map(Arc::new), Ok)?;
-        self.0.replace(Some(worker.clone()));
+        let mut started = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let worker = started.clone().map_or_else(|| Worker::start().map(Arc::new), Ok)?;
+        *started = Some(worker.clone());
         let sent = worker.running.as_ref().and_then(|(sender, _)| sender.send(job).ok());
         sent.map(|()| JobRunner::Worker(worker)).ok_or_else(|| io::Error::other("it has stopped"))
     }

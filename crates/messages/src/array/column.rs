@@ -4,6 +4,9 @@ use crate::data::record::{Field, Target};
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
 
+/// What finding an element counts as at a checkpoint.
+const ELEMENT_WORK: usize = 4;
+
 pub struct Column {
     pub array: Field,
     element_field: Symbol,
@@ -28,6 +31,7 @@ impl Column {
         scalar: &Target,
         index: usize,
     ) -> Option<Target<'a>> {
+        cx.world.checkpoint(ELEMENT_WORK);
         Target::find(cx, scalar.element(self.array.name.get(), index).filter(|_| cx.spend(1))?)
     }
 

@@ -4,6 +4,7 @@ use super::contents::{self, may_scan};
 use crate::data::record;
 use santoor_files as files;
 use santoor_patch::atom::number;
+use santoor_runtime::OPENING_WORK;
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
@@ -14,6 +15,8 @@ const DEFAULT_SIZE: usize = 100;
 const DEFAULT_CYCLE: usize = 4096;
 /// What `[tabosc4~]` needs beyond a cycle.
 const GUARD_POINTS: usize = 3;
+/// A sine takes as long as filling this many points.
+const SINE_WORK: usize = 8;
 
 pub struct ArrayDefine {
     table: Table,
@@ -130,11 +133,11 @@ impl ArrayDefine {
         };
         let size = rest.first().and_then(|size| size.float()).filter(|size| *size >= 1.0);
         let size = size.map_or(DEFAULT_SIZE, |size| size as usize);
-        let size = if cx.may_resize(0, size) { size } else { 1 };
+        let size = if cx.may_resize_shared(0, size) { size } else { 1 };
         cx.bind(name, 0);
         // A signal box may have been waiting for this name.
         cx.world.reprepare();
-        let table = Table::new(vec![0.0; size]);
+        let table = Table::new(cx.world.zeros(size));
         Ok(Self { table, name: Cell::new(name), has_ports })
     }
 
@@ -166,11 +169,16 @@ impl ArrayDefine {
     }
 
     fn release(&self, cx: &NodeContext) {
-        let old = std::mem::replace(&mut *self.table.samples.edit(cx), vec![0.0]);
-        let _shrinking_is_never_refused = cx.may_resize(old.capacity(), 0);
+        let _shrinking_is_never_refused =
+            cx.may_resize_shared(self.table.samples.read(cx).capacity(), 0);
+        self.table.replace(cx, vec![0.0]);
         if self.table.feeds_signals.get() {
             cx.world.reprepare();
         }
+    }
+
+    fn size(&self, cx: &NodeContext) -> usize {
+        self.table.samples.read(cx).len()
     }
 
     fn ignore(&self, _: &mut MessageContext) {}
@@ -178,19 +186,16 @@ impl ArrayDefine {
     fn store(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let Some((index, values)) = atoms.split_first() else { return };
         let index = index.float().unwrap_or(0.0);
-        let mut samples = self.table.samples.edit(cx);
         // Values before the start of the array are dropped, like those after its end.
-        if let (Some(values), Some(samples)) =
-            (values.get(-index as usize..), samples.get_mut(index as usize..))
-        {
-            contents::copy_atoms(values, samples);
+        if let Some(values) = values.get(-index as usize..) {
+            let size = self.size(cx);
+            contents::write_atoms(cx, &self.table, size.min(index as usize)..size, values);
         }
     }
 
     fn fill(&self, cx: &mut MessageContext, value: f32) {
-        let mut samples = self.table.samples.edit(cx);
-        if may_scan(cx, samples.len()) {
-            samples.fill(value);
+        if may_scan(cx, self.size(cx)) {
+            contents::rewrite(cx, &self.table, 1, |samples| samples.fill(value));
         }
     }
 
@@ -199,12 +204,16 @@ impl ArrayDefine {
     }
 
     fn normalize(&self, cx: &mut MessageContext, wanted: f32) {
-        let mut samples = self.table.samples.edit(cx);
-        let peak = contents::peak(&samples);
-        if may_scan(cx, samples.len()) && peak > 0.0 {
-            let gain = f64::from(if wanted > 0.0 { wanted } else { 1.0 }) / f64::from(peak);
-            samples.iter_mut().for_each(|sample| *sample = (f64::from(*sample) * gain) as f32);
+        if !may_scan(cx, self.size(cx)) {
+            return;
         }
+        contents::rewrite(cx, &self.table, 4, |samples| {
+            let peak = contents::peak(samples);
+            if peak > 0.0 {
+                let gain = f64::from(if wanted > 0.0 { wanted } else { 1.0 }) / f64::from(peak);
+                samples.iter_mut().for_each(|sample| *sample = (f64::from(*sample) * gain) as f32);
+            }
+        });
     }
 
     fn sum_sines(&self, cx: &mut MessageContext, atoms: &[Atom]) {
@@ -215,7 +224,12 @@ impl ArrayDefine {
         self.sum_partials(cx, atoms, |index, phase| (index * phase).cos());
     }
 
-    fn sum_partials(&self, cx: &NodeContext, atoms: &[Atom], partial: impl Fn(f64, f64) -> f64) {
+    fn sum_partials(
+        &self,
+        cx: &NodeContext,
+        atoms: &[Atom],
+        partial: impl Fn(f64, f64) -> f64 + Send,
+    ) {
         let Some((length, strengths @ [_, ..])) = atoms.split_first() else {
             return cx.error("give a length and then the strength of at least one partial");
         };
@@ -223,43 +237,48 @@ impl ArrayDefine {
             0 => DEFAULT_CYCLE,
             length => 1 << length.max(1).ilog2(),
         };
-        if !contents::resize(cx, &self.table, cycle + GUARD_POINTS) {
+        let size = cycle + GUARD_POINTS;
+        if !contents::resize(cx, &self.table, size)
+            || !cx.spend(size.saturating_mul(strengths.len()).min(1 << 40))
+        {
             return;
         }
-        for (point, sample) in self.table.samples.edit(cx).iter_mut().enumerate() {
-            if !cx.spend(strengths.len()) {
-                break;
+        contents::rewrite(cx, &self.table, SINE_WORK * strengths.len(), move |samples| {
+            for (point, sample) in samples.iter_mut().enumerate() {
+                let phase = point as f64 * TAU / cycle as f64;
+                *sample = strengths.iter().enumerate().fold(0.0, |sum, (index, strength)| {
+                    sum + f64::from(strength.float().unwrap_or(0.0)) * partial(index as f64, phase)
+                }) as f32;
             }
-            let phase = point as f64 * TAU / cycle as f64;
-            *sample = strengths.iter().enumerate().fold(0.0, |sum, (index, strength)| {
-                sum + f64::from(strength.float().unwrap_or(0.0)) * partial(index as f64, phase)
-            }) as f32;
-        }
+        });
     }
 
     fn read(&self, cx: &mut MessageContext, file: Symbol) {
-        cx.note_blocking("reads a file");
-        let Some(path) = cx.find_file(&cx.text(file)) else { return };
-        match files::read_text(&path) {
-            Ok(text) => {
-                let mut values = leading_numbers(&text);
-                self.table.samples.edit(cx).fill_with(|| values.next().unwrap_or(0.0));
-            }
-            Err(error) => cx.error(format_args!("cannot read {}: {error}", path.display())),
+        let (size, capacity) = (self.size(cx), self.table.samples.read(cx).capacity());
+        let parse = |text: String| {
+            let (mut values, mut samples) = (leading_numbers(&text), vec![0.0; size]);
+            samples.fill_with(|| values.next().unwrap_or(0.0));
+            samples
+        };
+        if let Some((_, samples)) = cx.read_text_file(&cx.text(file), parse) {
+            let _shrinking_is_never_refused = cx.may_resize_shared(capacity, size);
+            self.table.replace(cx, samples);
         }
     }
 
     fn write(&self, cx: &mut MessageContext, file: Symbol) {
-        if cx.world.suppresses_side_effects() {
+        let size = self.size(cx);
+        if cx.world.suppresses_side_effects() || !cx.spend(OPENING_WORK) || !may_scan(cx, size) {
             return;
         }
-        cx.note_blocking("writes a file");
         let Some(path) = cx.file_to_write(&cx.text(file)) else { return };
-        let samples = self.table.samples.read(cx);
-        let written = files::write_file(&path, |output| {
-            samples
-                .iter()
-                .try_for_each(|&sample| writeln!(output, "{}", number::show(sample.into())))
+        let samples = self.table.samples.copy(cx, 0..size, size);
+        let written = cx.world.offload(|| {
+            files::write_file(&path, |output| {
+                samples
+                    .into_iter()
+                    .try_for_each(|sample| writeln!(output, "{}", number::show(sample.into())))
+            })
         });
         if let Err(error) = written {
             cx.error(format_args!("cannot write {}: {error}", path.display()));
@@ -272,7 +291,7 @@ impl ArrayDefine {
     }
 
     fn describe(&self, cx: &mut MessageContext) {
-        let size = self.table.samples.read(cx).len();
+        let size = self.size(cx);
         cx.warn(format_args!("the array {} has {size} points", cx.text(self.name.get())));
     }
 }

@@ -52,10 +52,21 @@ impl Range {
     }
 
     /// Calls `visit` with the points and the index of the first.
-    fn scan<T>(&self, cx: &NodeContext, visit: impl FnOnce(&[f32], usize) -> T) -> Option<T> {
-        let samples = self.table(cx)?.samples.read(cx);
-        let range = self.within(samples.len());
-        contents::may_scan(cx, range.len()).then(|| visit(&samples[range.clone()], range.start))
+    fn scan<T: Send>(
+        &self,
+        cx: &NodeContext,
+        visit: impl FnOnce(&[f32], usize) -> T + Send,
+    ) -> Option<T> {
+        let (table, range) = self.points(cx)?;
+        let start = range.start;
+        Some(contents::scan(cx, table, range, |points| visit(points, start)))
+    }
+
+    /// `None` also if a pass over them is more than the budget has.
+    fn points<'a>(&'a self, cx: &NodeContext<'a>) -> Option<(&'a Table, std::ops::Range<usize>)> {
+        let table = self.table(cx)?;
+        let range = self.within(table.samples.read(cx).len());
+        contents::may_scan(cx, range.len()).then_some((table, range))
     }
 }
 
@@ -225,10 +236,14 @@ impl ArrayGet {
 
     fn get(&self, cx: &mut MessageContext) {
         let mut list = cx.list();
-        let copied = self.range.scan(cx, |points, _| {
-            cx.may_hold(points.len()).then(|| list.extend(points.iter().copied().map(Atom::from)))
-        });
-        if copied.flatten().is_some() {
+        if let Some((table, range)) =
+            self.range.points(cx).filter(|(_, range)| cx.may_hold(range.len()))
+        {
+            let (atoms, count) = (&mut *list, range.len());
+            cx.world.offload_bulk(count.saturating_sub(atoms.capacity()), || atoms.reserve(count));
+            table.samples.read_in_parts(cx, range, |_, points| {
+                atoms.extend(points.iter().copied().map(Atom::from))
+            });
             cx.send_list(0, &list);
         }
     }
@@ -272,10 +287,8 @@ impl ArraySet {
 
     fn set(&self, cx: &mut MessageContext, values: &[Atom]) {
         if let Some(table) = self.range.table(cx) {
-            let mut samples = table.samples.edit(cx);
-            let range = self.range.within(samples.len());
-            contents::copy_atoms(values, &mut samples[range]);
-            drop(samples);
+            let range = self.range.within(table.samples.read(cx).len());
+            contents::write_atoms(cx, table, range, values);
             self.range.write_back(cx);
         }
     }
@@ -399,11 +412,11 @@ impl ArrayRandom {
     }
 
     fn pick(&self, cx: &mut MessageContext) {
-        let picked = self.range.scan(cx, |weights, _| {
-            self.state.set(self.state.get().wrapping_mul(472_940_017).wrapping_add(832_416_023));
-            quantile(weights, self.state.get() as f32 / 2_f32.powi(32))
-        });
-        if let Some(index) = picked {
+        let state = self.state.get().wrapping_mul(472_940_017).wrapping_add(832_416_023);
+        if let Some(index) =
+            self.range.scan(cx, |weights, _| quantile(weights, state as f32 / 2_f32.powi(32)))
+        {
+            self.state.set(state);
             cx.send_float(0, index);
         }
     }
@@ -465,20 +478,21 @@ impl ArrayMinMax {
     }
 
     fn find(&self, cx: &mut MessageContext) {
+        let sign = self.sign;
         let found = self.range.scan(cx, |points, onset| {
             let mut lanes = [Self::WORST; 8];
             let (runs, rest) = points.as_chunks::<8>();
             let mut keep_greatest = |run: &[f32]| {
                 for (best, point) in lanes.iter_mut().zip(run) {
-                    *best = if self.sign * point > *best { self.sign * point } else { *best };
+                    *best = if sign * point > *best { sign * point } else { *best };
                 }
             };
             runs.iter().for_each(|run| keep_greatest(run));
             keep_greatest(rest);
             let best = lanes.into_iter().fold(Self::WORST, f32::max);
-            let place = points.iter().position(|&point| point == self.sign * best);
+            let place = points.iter().position(|&point| point == sign * best);
             let place = place.filter(|_| best > Self::WORST);
-            place.map_or((self.sign * Self::WORST, -1.0), |at| (points[at], (onset + at) as f32))
+            place.map_or((sign * Self::WORST, -1.0), |at| (points[at], (onset + at) as f32))
         });
         if let Some((value, index)) = found {
             cx.send_float(1, index);

@@ -2,35 +2,34 @@
 
 use super::contents::{self, may_scan};
 use arrayvec::ArrayVec;
-use santoor_files::sound::{Cache, Encoding, Layout, PreloadedSounds, Reader, Writer};
-use santoor_files::{self as files, write_file};
+use santoor_files::sound::{Encoding, Layout, Reader, Writer};
+use santoor_files::write_file;
 use santoor_patch::atom::number;
+use santoor_runtime::OPENING_WORK;
 use santoor_runtime::prelude::*;
-use santoor_runtime::shared::sound_flags::{self, OPENING_WORK, Writing, count};
+use santoor_runtime::shared::sound_flags::{self, Writing, count};
 use santoor_runtime::shared::table::Table;
-use std::cell::{OnceCell, RefCell};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Arc;
 
 const MAX_ARRAYS: usize = 64;
 
 type Tables<'a> = ArrayVec<&'a Table, MAX_ARRAYS>;
+type Sizes = ArrayVec<usize, MAX_ARRAYS>;
+type Arrays = ArrayVec<Vec<f32>, MAX_ARRAYS>;
 
 /// A file's layout and how many frames were moved. `None` after a failure, which is reported.
 type Outcome = Option<(Layout, usize)>;
 
 pub struct Soundfiler {
-    /// Filled only when playing live.
-    preloaded: OnceCell<Arc<PreloadedSounds>>,
     /// `l` and `b`.
     byte_orders: [Symbol; 2],
 }
 
 class! {
     /// Loads sound files into arrays and saves arrays as sound files, a channel to an array.
-    /// When playing live, files that the patch names are decoded while it loads.
+    /// Live, the sound goes on meanwhile, and later messages wait.
     Soundfiler as "soundfiler" {
         new();
         inlets {
@@ -52,38 +51,21 @@ class! {
             /// The file's rate, header size, channels, bytes in a sample, and byte order.
             format,
         }
-        hooks { loadbang: preload }
     }
 }
 
 impl Soundfiler {
     fn new(cx: &mut BuildContext) -> Self {
-        Self { preloaded: OnceCell::new(), byte_orders: ["l", "b"].map(|text| cx.intern(text)) }
-    }
-
-    fn preload(&self, cx: &mut MessageContext) {
-        if cx.world.settings.real_time && !cx.world.is_live() {
-            let (cache, symbols) = (cx.singleton::<RefCell<Cache>>(), cx.world.symbols.borrow());
-            self.preloaded.get_or_init(|| {
-                cache.borrow_mut().preload(
-                    cx.search_folders(),
-                    symbols.texts(),
-                    &cx.world.settings.preload_paths,
-                )
-            });
-        }
+        Self { byte_orders: ["l", "b"].map(|text| cx.intern(text)) }
     }
 
     fn read(&self, cx: &mut MessageContext, arguments: &[Atom]) {
         let outcome = ReadRequest::parse(cx, arguments).and_then(|request| {
             let name = cx.text(request.file);
             if request.as_text {
-                return request.load_text(cx, &name);
-            }
-            let preloaded = self.preloaded.get().filter(|_| request.raw.is_none());
-            match preloaded.and_then(|preloaded| preloaded.get(&name)) {
-                Some(file) => request.load_samples(cx, file.layout, &file.samples),
-                None => request.load_file(cx, &name),
+                request.load_text(cx, &name)
+            } else {
+                request.load_file(cx, &name)
             }
         });
         self.answer(cx, outcome);
@@ -180,8 +162,8 @@ impl<'a> ReadRequest<'a> {
         }
     }
 
-    /// Sizes and clears the arrays for a file of this length, and says how many frames to read.
-    fn prepare_arrays(&self, cx: &NodeContext, file_frames: u64) -> Option<usize> {
+    /// The size that each array is to have for a file of this length, and how many frames to read.
+    fn sizes(&self, cx: &NodeContext, file_frames: u64) -> Option<(Sizes, usize)> {
         let file_frames = usize::try_from(file_frames).unwrap_or(usize::MAX);
         let mut frames = file_frames.saturating_sub(self.skip_frames);
         if let Some(max_frames) = self.max_frames.filter(|&max_frames| max_frames < frames) {
@@ -196,118 +178,161 @@ impl<'a> ReadRequest<'a> {
         let resize = self.resize
             || self.max_frames.is_some()
             || self.tables.windows(2).any(|pair| size(pair[0]) != size(pair[1]));
-        for table in &self.tables {
-            if resize && !contents::resize(cx, table, room) || !may_scan(cx, size(table)) {
-                return None;
-            }
-            table.samples.edit(cx).fill(0.0);
-            frames = frames.min(size(table));
+        let sizes = Sizes::from_iter(
+            self.tables.iter().map(|table| if resize { room.max(1) } else { size(table) }),
+        );
+        let held: usize = self.tables.iter().map(|table| table.samples.read(cx).capacity()).sum();
+        let total = sizes.iter().fold(0, |total: usize, size| total.saturating_add(*size));
+        if !cx.may_resize_shared(held, total) {
+            return None;
         }
-        Some(frames)
+        if !may_scan(cx, total) {
+            let _it_was_held_before = cx.may_resize_shared(total, held);
+            return None;
+        }
+        let frames = sizes.iter().copied().fold(frames, usize::min);
+        Some((sizes, frames))
     }
 
-    /// Copies each channel of interleaved frames to its array, from the index `start` on.
-    fn deinterleave(&self, cx: &NodeContext, samples: &[f32], channels: usize, start: usize) {
-        for (channel, table) in self.tables.iter().enumerate().take(channels) {
-            let mut points = table.samples.edit(cx);
-            let frames = samples.chunks_exact(channels);
-            points[start..]
-                .iter_mut()
-                .zip(frames)
-                .for_each(|(point, frame)| *point = frame[channel]);
-        }
-    }
-
-    fn load_samples(&self, cx: &NodeContext, layout: Layout, samples: &[f32]) -> Outcome {
-        let frames = self.prepare_arrays(cx, layout.frames)?;
-        let rest = samples.get(self.skip_frames.saturating_mul(layout.channels)..).unwrap_or(&[]);
-        self.deinterleave(cx, &rest[..frames * layout.channels], layout.channels, 0);
-        Some((layout, frames))
+    /// Has the worker `fill` silent arrays of these sizes, which then take the place of the old ones together.
+    fn replace_arrays<T: Send>(
+        &self,
+        cx: &NodeContext,
+        sizes: &Sizes,
+        fill: impl FnOnce(&mut Arrays) -> T + Send,
+    ) -> T {
+        let (mut arrays, result) = cx.world.offload(|| {
+            let mut arrays = sizes.iter().map(|&size| vec![0.0; size]).collect();
+            let result = fill(&mut arrays);
+            (arrays, result)
+        });
+        self.tables.iter().zip(&mut arrays).for_each(|(table, samples)| table.swap(cx, samples));
+        cx.world.offload(|| drop(arrays));
+        result
     }
 
     fn load_file(&self, cx: &NodeContext, name: &str) -> Outcome {
-        cx.note_blocking("reads a file");
         let path = cx.find_file(name).filter(|_| cx.spend(OPENING_WORK))?;
-        let mut reader = report_io_error(cx, "read", &path, Reader::open(&path, self.raw))?;
+        let (raw, skip_frames) = (self.raw, self.skip_frames);
+        let mut reader =
+            report_io_error(cx, "read", &path, cx.world.offload(|| Reader::open(&path, raw)))?;
         let layout = *reader.layout();
-        let (frames, mut done) = (self.prepare_arrays(cx, layout.frames)?, 0);
-        report_io_error(cx, "read", &path, reader.seek(self.skip_frames as u64))?;
-        while done < frames && !self.tables.is_empty() {
-            let samples = report_io_error(cx, "read", &path, reader.read(frames - done))?;
-            self.deinterleave(cx, samples, layout.channels, done);
-            done += samples.len() / layout.channels;
-        }
-        Some((layout, frames))
+        let Some((sizes, frames)) = self.sizes(cx, layout.frames) else {
+            cx.world.offload(|| drop(reader));
+            return None;
+        };
+        let read = self.replace_arrays(cx, &sizes, move |arrays| {
+            reader.seek(skip_frames as u64)?;
+            let mut done = 0;
+            while done < frames && !arrays.is_empty() {
+                let samples = reader.read(frames - done)?;
+                deinterleave(samples, layout.channels, arrays, done);
+                done += samples.len() / layout.channels;
+            }
+            Ok((layout, frames))
+        });
+        report_io_error(cx, "read", &path, read)
     }
 
     fn load_text(&self, cx: &NodeContext, name: &str) -> Outcome {
-        if self.tables.is_empty() {
+        let (channels, skip_frames) = (self.tables.len(), self.skip_frames);
+        if channels == 0 {
             cx.error("name an array for each column of the text");
             return None;
         }
-        cx.note_blocking("reads a file");
-        let path = cx.find_file(name).filter(|_| cx.spend(OPENING_WORK))?;
-        let text = report_io_error(cx, "read", &path, files::read_text(&path))?;
-        let values: Vec<_> = (text.replace([';', ','], " 0 ").split_whitespace())
-            .map(|word| number::parse(word).unwrap_or(0.0) as f32)
-            .collect();
+        let (_, values) = cx.read_text_file(name, |text| {
+            let number = |word| number::parse(word).unwrap_or(0.0) as f32;
+            Vec::from_iter(text.replace([';', ','], " 0 ").split_whitespace().map(number))
+        })?;
         // For text alone, Pd applies -maxsize before -skip.
-        let frames = (values.len() / self.tables.len()).min(self.max_frames.unwrap_or(usize::MAX));
-        self.load_samples(cx, text_layout(cx, self.tables.len(), frames)?, &values)
+        let layout = text_layout(
+            cx,
+            channels,
+            (values.len() / channels).min(self.max_frames.unwrap_or(usize::MAX)),
+        )?;
+        let (sizes, frames) = self.sizes(cx, layout.frames)?;
+        self.replace_arrays(cx, &sizes, move |arrays| {
+            let rest = values.get(skip_frames.saturating_mul(channels)..).unwrap_or(&[]);
+            deinterleave(&rest[..frames * channels], channels, arrays, 0);
+        });
+        Some((layout, frames))
+    }
+}
+
+/// Copies each channel of interleaved frames to its array, from the index `start` on.
+fn deinterleave(samples: &[f32], channels: usize, arrays: &mut Arrays, start: usize) {
+    for (channel, points) in arrays.iter_mut().enumerate().take(channels) {
+        let frames = samples.chunks_exact(channels);
+        points[start..].iter_mut().zip(frames).for_each(|(point, frame)| *point = frame[channel]);
     }
 }
 
 fn save(cx: &NodeContext, arguments: &[Atom]) -> Outcome {
     let (writing, names) = reported(cx, Writing::parse(cx, arguments))?;
     let tables = find_tables(cx, names)?;
-    cx.note_blocking("writes a file");
-    let arrays: Vec<_> = tables.iter().map(|table| table.samples.read(cx)).collect();
-    let shortest = arrays.iter().map(|array| array.len()).min().unwrap_or(0);
+    let shortest = tables.iter().map(|table| table.samples.read(cx).len()).min().unwrap_or(0);
     let frames = shortest.saturating_sub(writing.skip_frames).min(writing.max_frames);
     if frames == 0 {
         cx.error("there is nothing to write; name an array, and check -skip and -nframes");
         return None;
     }
-    if !may_scan(cx, frames.saturating_mul(arrays.len())) || !cx.spend(OPENING_WORK) {
+    if !may_scan(cx, frames.saturating_mul(tables.len())) || !cx.spend(OPENING_WORK) {
         return None;
     }
-    let channels: Vec<_> =
-        arrays.iter().map(|array| &array[writing.skip_frames..][..frames]).collect();
-    let gain = gain(&writing, &channels);
-    let frame = |index: usize| channels.iter().map(move |channel| channel[index] * gain);
     let name = cx.text(writing.file);
     let mut path = cx.file_to_write(&name)?;
-
-    if writing.as_text {
-        if !sound_flags::names_text(&name) {
-            path.add_extension("txt");
-        }
-        if !cx.world.suppresses_side_effects() {
-            let written = write_file(&path, |output| {
-                let mut samples = (0..frames).flat_map(frame);
-                samples.try_for_each(|sample| writeln!(output, "{}", number::show(sample.into())))
-            });
-            report_io_error(cx, "write", &path, written)?;
-        }
-        return Some((text_layout(cx, channels.len(), frames)?, frames));
+    if !writing.as_text {
+        path = writing.style.named(path);
+    } else if !sound_flags::names_text(&name) {
+        path.add_extension("txt");
     }
-    let (path, rate) = (writing.style.named(path), writing.rate);
-    let rate = rate.unwrap_or(cx.world.rate() as u32);
+    let range = writing.skip_frames..writing.skip_frames + frames;
+    let channels =
+        Arrays::from_iter(tables.iter().map(|table| table.samples.copy(cx, range.clone(), frames)));
+    let text_layout = text_layout(cx, channels.len(), frames)?;
+    let is_dry_run = cx.world.suppresses_side_effects();
     let written =
-        Writer::create(&path, writing.style, rate, channels.len()).and_then(|mut writer| {
-            if cx.world.suppresses_side_effects() {
-                return Ok(writer.abandon());
-            }
-            for index in 0..frames {
-                writer.write(&frame(index).collect::<ArrayVec<_, MAX_ARRAYS>>())?;
-            }
-            writer.finish()
-        });
+        cx.world.offload(|| write_channels(&path, &writing, channels, text_layout, is_dry_run));
     Some((report_io_error(cx, "write", &path, written)?, frames))
 }
 
+/// With `is_dry_run`, it only says how the file would be laid out.
+fn write_channels(
+    path: &Path,
+    writing: &Writing,
+    channels: Arrays,
+    text_layout: Layout,
+    is_dry_run: bool,
+) -> io::Result<Layout> {
+    let (gain, frames) = (gain(writing, &channels), 0..text_layout.frames as usize);
+    let frame = |index: usize| channels.iter().map(move |channel| channel[index] * gain);
+    if writing.as_text {
+        if !is_dry_run {
+            write_file(path, |output| {
+                frames
+                    .flat_map(frame)
+                    .try_for_each(|sample| writeln!(output, "{}", number::show(sample.into())))
+            })?;
+        }
+        return Ok(text_layout);
+    }
+    let mut writer = Writer::create(
+        path,
+        writing.style,
+        writing.rate.unwrap_or(text_layout.rate),
+        channels.len(),
+    )?;
+    if is_dry_run {
+        return Ok(writer.abandon());
+    }
+    for index in frames {
+        writer.write(&frame(index).collect::<ArrayVec<_, MAX_ARRAYS>>())?;
+    }
+    writer.finish()
+}
+
 /// Normalizing aims at the greatest 16-bit sample, whatever the file's sample size.
-fn gain(writing: &Writing, channels: &[&[f32]]) -> f32 {
+fn gain(writing: &Writing, channels: &Arrays) -> f32 {
     let peak = channels.iter().map(|channel| contents::peak(channel)).fold(0.0, f32::max);
     let would_clip = peak > 1.0 && !writing.as_text && !writing.style.is_float();
     if peak > 0.0 && (writing.normalize || would_clip) {

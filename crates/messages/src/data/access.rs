@@ -31,6 +31,10 @@ impl Values {
         self.fields[further + 1].1.set(value);
     }
 
+    pub fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
+        self.fields.iter().for_each(|(_, value)| value.get().visit_symbols(visit));
+    }
+
     pub fn write(&self, target: &Target) {
         let named = self.fields.iter().filter(|(name, _)| name.get() != Symbol::EMPTY);
         named.for_each(|(name, value)| target.set(name.get(), value.get()));
@@ -116,10 +120,15 @@ class! {
                 pointer(pointer: Pointer) => values.pointer.set,
             }
         }
+        hooks { symbols: visit_symbols }
     }
 }
 
 impl Set {
+    fn visit_symbols(&self, _: &NodeContext, visit: &mut dyn FnMut(Symbol)) {
+        self.values.visit_symbols(visit);
+    }
+
     fn new(_: &mut BuildContext, arguments: &[Atom]) -> Self {
         let values = match arguments.strip_prefix(&[Symbol::of("-symbol").into()]) {
             Some(arguments) => Values::new(arguments, Symbol::EMPTY.into()),

@@ -4,11 +4,14 @@
 //! its value when it is first used, so a template may change at any time, or contain itself.
 
 use super::template::{Kind, Templates};
+use crate::text::fields::FieldTexts;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
 
 /// What one element counts for against the limit on memory, in samples.
 const ELEMENT_SAMPLES: usize = 48;
+/// What making or removing one counts as at a checkpoint.
+const ELEMENT_WORK: usize = 4;
 /// The `record` of a pointer to the start of a canvas, whose `node` is its `CanvasReceiver`.
 pub const HEAD: u32 = u32::MAX;
 /// The template of the scalar that an `[array define]` stands for.
@@ -50,21 +53,27 @@ impl Records {
 
     /// `None` if the patch is out of memory, which is reported.
     pub fn add(&mut self, cx: &NodeContext, template: Symbol) -> Option<u32> {
+        cx.world.checkpoint(ELEMENT_WORK);
         if self.unused.is_empty() {
-            cx.may_resize(0, ELEMENT_SAMPLES).then_some(())?;
+            cx.may_resize_shared(0, ELEMENT_SAMPLES).then_some(())?;
             self.unused.push(self.all.len() as u32);
             self.all.push(Record::default());
         }
         self.unused.pop().inspect(|&index| self.all[index as usize].template = template)
     }
 
-    fn remove(&mut self, mut indices: Vec<u32>) {
+    fn remove(&mut self, cx: &NodeContext, mut indices: Vec<u32>) {
         while let Some(index) = indices.pop() {
             for (_, value) in self.all[index as usize].values.drain(..) {
-                if let Value::Array(elements) = value {
-                    indices.extend(elements);
+                match value {
+                    Value::Array(elements) => indices.extend(elements),
+                    Value::Text { text_index: Some(text), .. } => {
+                        cx.singleton::<FieldTexts>().release(text)
+                    }
+                    _ => {}
                 }
             }
+            cx.world.checkpoint(ELEMENT_WORK);
             self.invalidate(index);
             self.unused.push(index);
         }
@@ -75,9 +84,31 @@ impl Records {
         *stamp = stamp.wrapping_add(1);
     }
 
+    /// Leaves no record for a pointer to lead to.
     pub fn release(&mut self, cx: &NodeContext) {
-        let elements = std::mem::take(self).all.len().saturating_sub(1);
-        let _shrinking_is_never_refused = cx.may_resize(elements * ELEMENT_SAMPLES, 0);
+        self.remove(cx, vec![0]);
+        let old = std::mem::take(self);
+        let _shrinking_is_never_refused =
+            cx.may_resize_shared(old.all.len().saturating_sub(1) * ELEMENT_SAMPLES, 0);
+        cx.world.offload_bulk(old.all.len(), || drop(old));
+    }
+
+    pub fn visit_symbols(&self, cx: &NodeContext, visit: &mut dyn FnMut(Symbol)) {
+        for Record { template, values, .. } in &self.all {
+            visit(*template);
+            for (_, value) in values {
+                match value {
+                    Value::Atom(atom) => atom.visit_symbols(visit),
+                    Value::Text { saved, text_index: None } => saved.visit_symbols(visit),
+                    Value::Text { text_index: Some(text), .. } => {
+                        cx.singleton::<FieldTexts>()
+                            .get(*text)
+                            .inspect(|lines| lines.read(cx).visit_symbols(visit));
+                    }
+                    Value::Array(_) => {}
+                }
+            }
+        }
     }
 }
 
@@ -158,7 +189,6 @@ impl<'a> Target<'a> {
                 let mut records = records.edit(cx);
                 let known = records.all[index].values.iter().position(|(name, _)| *name == field);
                 if known.is_none() {
-                    cx.note_blocking("finds memory for a scalar");
                     let value = match kind {
                         Kind::Float => Value::Atom(0.0.into()),
                         Kind::Symbol => Value::Atom(Symbol::SYMBOL.into()),
@@ -243,10 +273,9 @@ impl<'a> Target<'a> {
         else {
             return cx.error("resize that array with [array size]");
         };
-        cx.note_blocking("finds memory for a scalar");
         let mut elements = self.elements(field, std::mem::take).unwrap_or_default();
         let mut records = records.edit(cx);
-        records.remove(elements.split_off(size.min(elements.len())));
+        records.remove(cx, elements.split_off(size.min(elements.len())));
         elements.iter().for_each(|&index| records.invalidate(index));
         elements.extend((elements.len()..size).map_while(|_| records.add(cx, template)));
         drop(records);

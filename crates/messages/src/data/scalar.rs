@@ -65,6 +65,23 @@ fn load(cx: &NodeContext, records: &StateCell<Records>, values: &[Atom]) {
     reader.fill(&mut records, 0, line, 0);
 }
 
+/// The hooks of a class whose `records` are a scalar.
+macro_rules! holds_records {
+    ($($type:ty),+) => {$(
+        impl $type {
+            fn release(&self, cx: &NodeContext) {
+                self.records.edit(cx).release(cx);
+            }
+
+            fn visit_symbols(&self, cx: &NodeContext, visit: &mut dyn FnMut(Symbol)) {
+                self.records.read(cx).visit_symbols(cx, visit);
+            }
+        }
+    )+};
+}
+
+holds_records!(Scalar, ScalarDefine);
+
 pub struct Scalar {
     records: StateCell<Records>,
 }
@@ -73,7 +90,7 @@ class! {
     /// One item of data on a canvas.
     Scalar as "#scalar" {
         new(template: Symbol, values: &[Atom]);
-        hooks { shared: records, retire: release }
+        hooks { shared: records, retire: release, symbols: visit_symbols }
     }
 }
 
@@ -82,10 +99,6 @@ impl Scalar {
         let records = Records::new(known_template(cx, template)?);
         load(cx, &records, values);
         Ok(Self { records })
-    }
-
-    fn release(&self, cx: &NodeContext) {
-        self.records.edit(cx).release(cx);
     }
 }
 
@@ -110,7 +123,7 @@ class! {
             /// The pointer to the scalar.
             pointer,
         }
-        hooks { shared: records, restore: load_saved }
+        hooks { shared: records, restore: load_saved, retire: release, symbols: visit_symbols }
     }
 }
 
@@ -166,10 +179,15 @@ class! {
             /// The new scalar, after which the next one goes.
             pointer,
         }
+        hooks { symbols: visit_symbols }
     }
 }
 
 impl Append {
+    fn visit_symbols(&self, _: &NodeContext, visit: &mut dyn FnMut(Symbol)) {
+        self.values.visit_symbols(visit);
+    }
+
     fn new(_: &mut BuildContext, arguments: &[Atom]) -> Self {
         Self { values: Values::new(arguments, 0.0.into()) }
     }

@@ -41,7 +41,9 @@ impl Templates {
     }
 }
 
-pub struct Struct;
+pub struct Struct {
+    name: Symbol,
+}
 
 class! {
     /// Declares a template: its name, then fields as `float NAME`, `symbol NAME`, `text NAME` or
@@ -52,6 +54,7 @@ class! {
             /// What the mouse does to its scalars in Pd, so nothing here.
             events,
         }
+        hooks { retire: forget }
     }
 }
 
@@ -76,7 +79,14 @@ impl Struct {
             fields.push((field, kind));
         }
         cx.singleton::<Templates>().0.borrow_mut().insert(name, fields);
-        Ok(Self)
+        Ok(Self { name })
+    }
+
+    /// Any other template stays, as scalars elsewhere may use it.
+    fn forget(&self, cx: &NodeContext) {
+        if cx.is_of_deleted_instance(self.name) {
+            cx.singleton::<Templates>().0.borrow_mut().remove(&self.name);
+        }
     }
 }
 

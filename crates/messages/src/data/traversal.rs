@@ -61,6 +61,7 @@ class! {
             /// A bang at the end of the canvas.
             end,
         }
+        hooks { retire: forget }
     }
 }
 
@@ -72,6 +73,13 @@ impl PointerObject {
         };
         cx.singleton::<Pointers>().0.borrow_mut().entry(owner).or_default();
         Self { owner, templates: templates.into() }
+    }
+
+    /// A name that others may share keeps its pointer.
+    fn forget(&self, cx: &NodeContext) {
+        if self.owner.map_or(true, |name| cx.is_of_deleted_instance(name)) {
+            cx.singleton::<Pointers>().0.borrow_mut().remove(&self.owner);
+        }
     }
 
     fn template_count(&self) -> usize {

@@ -15,7 +15,6 @@ pub const CALL_WORK: usize = 2000;
 pub struct WorkingFolder(pub RefCell<PathBuf>);
 
 pub fn full_path(cx: &NodeContext, name: Symbol) -> PathBuf {
-    cx.note_blocking("uses the file system");
     let folder = cx.world.loader.working_folder.join(&*cx.singleton::<WorkingFolder>().0.borrow());
     files::resolve(&folder, &cx.text(name))
 }
@@ -36,7 +35,7 @@ pub fn report_failure(cx: &mut MessageContext, is_verbose: bool, error: &io::Err
     cx.send_bang(1);
 }
 
-/// Refuses pipes and devices, which could block the audio thread for ever.
+/// Refuses pipes and devices, which could hold all messages up for ever.
 pub fn open_regular(path: &Path, mode: OpenMode) -> io::Result<File> {
     if fs::metadata(path).is_ok_and(|metadata| metadata.kind != Kind::File) {
         return Err(io::Error::other(format!("{} is not a regular file", path.display())));

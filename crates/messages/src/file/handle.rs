@@ -6,6 +6,9 @@ use santoor_platform::fs::{File, OpenMode};
 use santoor_runtime::prelude::*;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
+/// What a read, write or seek counts as, so that an endless loop of them is cut off within a minute.
+const TRANSFER_WORK: usize = 50;
+
 /// The open file, and whether it is open for writing.
 type Slot = StateCell<Option<(File, bool)>>;
 
@@ -96,7 +99,14 @@ impl FileHandle {
     fn ignore(&self, _: &mut MessageContext) {}
 
     fn close(&self, cx: &NodeContext) {
-        self.slot(cx).edit(cx).take();
+        self.replace(cx, None);
+    }
+
+    fn replace(&self, cx: &NodeContext, file: Option<(File, bool)>) {
+        let old = std::mem::replace(&mut *self.slot(cx).edit(cx), file);
+        if old.is_some() {
+            cx.world.offload(|| drop(old));
+        }
     }
 
     fn fail(&self, cx: &mut MessageContext, error: &io::Error) {
@@ -118,28 +128,32 @@ impl FileHandle {
         }
         let opened = match writes && !cx.may_write(&path) {
             true => Err(io::ErrorKind::PermissionDenied.into()),
-            false => open_regular(&path, mode),
+            false => cx.world.offload(|| open_regular(&path, mode)),
         };
         match opened {
-            Ok(file) => *self.slot(cx).edit(cx) = Some((file, writes)),
+            Ok(file) => self.replace(cx, Some((file, writes))),
             Err(error) => self.fail(cx, &error),
         }
     }
 
     fn transfer(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let count = atoms.first().and_then(|count| count.float()).unwrap_or(0.0) as usize;
-        let (mut read, mut list) = (Vec::new(), cx.list());
-        let result = match &mut *self.slot(cx).edit(cx) {
-            Some((file, true)) => file.write_all(&Vec::from_iter(atoms.iter().map(byte))),
-            Some((file, false)) if cx.may_hold(count) => {
-                match file.take(count as u64).read_to_end(&mut read) {
-                    Ok(0) => Err(io::ErrorKind::UnexpectedEof.into()),
-                    result => result.map(drop),
-                }
+        if !cx.spend(TRANSFER_WORK) {
+            return;
+        }
+        let mut list = cx.list();
+        let result = match (&mut *self.slot(cx).edit(cx), &mut *list) {
+            (Some((file, true)), _) => {
+                cx.world.offload(|| file.write_all(&Vec::from_iter(atoms.iter().map(byte))))
             }
+            (Some((file, false)), list) if cx.may_hold(count) => cx.world.offload(|| {
+                let mut read = Vec::new();
+                let result = file.take(count as u64).read_to_end(&mut read);
+                push_bytes(list, &read);
+                if result? == 0 { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(()) }
+            }),
             _ => Err(not_open()),
         };
-        push_bytes(&mut list, &read);
         match result {
             Ok(()) if list.is_empty() => {}
             Ok(()) => cx.send_list(0, &list),
@@ -157,7 +171,9 @@ impl FileHandle {
             (Some(offset), "cur" | "current" | "relative") => SeekFrom::Current(offset),
             (Some(offset), _) => SeekFrom::Start(offset.max(0) as u64),
         };
-        let reached = self.slot(cx).edit(cx).as_mut().and_then(|(file, _)| file.seek(place).ok());
+        let reached = self.slot(cx).edit(cx).as_mut().and_then(|(file, _)| {
+            cx.spend(TRANSFER_WORK).then(|| cx.world.offload(|| file.seek(place).ok()))?
+        });
         let reached = Atom::Float(reached.map_or(-1.0, |place| place as f64));
         cx.send(1, Message::Other(cx.intern("seek"), &[reached]));
     }

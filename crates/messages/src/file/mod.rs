@@ -1,4 +1,4 @@
-//! The functions of `[file]`. As in Pd they act at once, so they belong in a patch's loading.
+//! The functions of `[file]`. As in Pd each has finished by the time it answers. Live, the worker does the work.
 
 mod common;
 mod handle;

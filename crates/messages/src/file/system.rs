@@ -4,10 +4,13 @@ use super::common::{
     CALL_WORK, WorkingFolder, full_path, open_regular, report_failure, symbol, verbosity,
 };
 use santoor_files as files;
-use santoor_platform::fs::{self, File, Kind, Metadata, OpenMode};
+use santoor_platform::fs::{self, Kind, Metadata, OpenMode};
 use santoor_runtime::prelude::*;
 use std::io;
 use std::path::Path;
+
+/// More than the work budget lets through by default.
+const MAX_MATCHES: usize = 1 << 17;
 
 pub struct FileQuery {
     function: &'static str,
@@ -39,8 +42,9 @@ class! {
     }
 }
 
-fn send_found(cx: &mut MessageContext, path: &Path) {
-    cx.send_list(0, &[symbol(cx, path).into(), f32::from(fs::is_folder(path)).into()]);
+fn send_found(cx: &mut MessageContext, path: &Path, shown: &Path) {
+    let is_folder = cx.world.offload(|| fs::is_folder(path));
+    cx.send_list(0, &[symbol(cx, shown).into(), f32::from(is_folder).into()]);
 }
 
 /// Anything but a regular file has size 0.
@@ -49,16 +53,20 @@ fn size(metadata: &Metadata) -> f64 {
 }
 
 fn send_stat(cx: &mut MessageContext, path: &Path) -> io::Result<()> {
-    let metadata = fs::metadata(path)?;
+    let (metadata, opens, is_link) = cx.world.offload(|| {
+        let is_link = fs::link_metadata(path).is_ok_and(|link| link.kind == Kind::Symlink);
+        fs::metadata(path)
+            .map(|metadata| (metadata, open_regular(path, OpenMode::Read).is_ok(), is_link))
+    })?;
     let (is_file, is_folder) = (metadata.kind == Kind::File, metadata.kind == Kind::Folder);
     let mut send =
         |name: &str, value: f64| cx.send(0, Message::Other(cx.intern(name), &[Atom::Float(value)]));
     send("size", size(&metadata));
-    send("readable", (is_folder || is_file && File::open(path, OpenMode::Read).is_ok()).into());
+    send("readable", (is_folder || opens).into());
     send("writable", (!metadata.is_read_only).into());
     send("isfile", is_file.into());
     send("isdirectory", is_folder.into());
-    send("issymlink", fs::link_metadata(path).is_ok_and(|link| link.kind == Kind::Symlink).into());
+    send("issymlink", is_link.into());
     if let Some(access) = metadata.unix {
         send("uid", access.user.into());
         send("gid", access.group.into());
@@ -82,13 +90,18 @@ fn send_matches(cx: &mut MessageContext, pattern: Symbol) -> io::Result<()> {
     while pattern.contains("**") {
         pattern = pattern.replace("**", "*");
     }
-    let found = Vec::from_iter(fs::glob(&pattern)?.take_while(|_| cx.spend(CALL_WORK)));
+    let found = cx
+        .world
+        .offload(|| fs::glob(&pattern).map(|paths| Vec::from_iter(paths.take(MAX_MATCHES))))?;
+    if found.len() == MAX_MATCHES {
+        cx.error(format_args!("only the first {MAX_MATCHES} matches of {text} are given"));
+    }
     for path in &found {
+        if !cx.spend(CALL_WORK) {
+            break;
+        }
         let shown = path.strip_prefix(&base).ok().filter(|_| !text.starts_with(['/', '~']));
-        cx.send_list(
-            0,
-            &[symbol(cx, shown.unwrap_or(path)).into(), f32::from(fs::is_folder(path)).into()],
-        );
+        send_found(cx, path, shown.unwrap_or(path));
     }
     if found.is_empty() { Err(io::Error::other(format!("nothing matches {text}"))) } else { Ok(()) }
 }
@@ -114,29 +127,36 @@ impl FileQuery {
 
     fn answer(&self, cx: &mut MessageContext, name: Symbol, level: usize) -> io::Result<()> {
         let path = full_path(cx, name);
+        let metadata = |cx: &NodeContext| cx.world.offload(|| fs::metadata(&path));
         match self.function {
-            "file size" => cx.send_float(0, size(&fs::metadata(&path)?)),
-            "file isfile" => cx.send_float(0, fs::metadata(&path)?.kind == Kind::File),
-            "file isdirectory" => cx.send_float(0, fs::metadata(&path)?.kind == Kind::Folder),
+            "file size" => cx.send_float(0, size(&metadata(cx)?)),
+            "file isfile" => cx.send_float(0, metadata(cx)?.kind == Kind::File),
+            "file isdirectory" => cx.send_float(0, metadata(cx)?.kind == Kind::Folder),
             "file stat" => send_stat(cx, &path)?,
             "file glob" => send_matches(cx, name)?,
             "file patchpath" => {
-                let path = files::resolve(&cx.scope_above(level).full_folder(), &cx.text(name));
+                let path = files::resolve(&cx.full_folder(cx.scope_above(level)), &cx.text(name));
                 cx.send_symbol(0, symbol(cx, &path));
             }
             "file which" => {
                 let folders = if level == 0 {
                     cx.search_folders()
                 } else {
-                    vec![cx.scope_above(level).full_folder()]
+                    vec![cx.full_folder(cx.scope_above(level))]
                 };
-                match files::find(&folders, &cx.text(name)) {
-                    Some(found) => send_found(cx, &fs::absolute(&found)?),
+                let text = cx.text(name);
+                let text = text.as_str();
+                match cx
+                    .world
+                    .offload(|| files::find(&folders, text).map(|found| fs::absolute(&found)))
+                    .transpose()?
+                {
+                    Some(found) => send_found(cx, &found, &found),
                     None => cx.send_symbol(1, name),
                 }
             }
             _ => {
-                let folder = fs::canonicalize(&path.join("."))?;
+                let folder = cx.world.offload(|| fs::canonicalize(&path.join(".")))?;
                 let shown = symbol(cx, &folder);
                 cx.singleton::<WorkingFolder>().0.replace(folder);
                 cx.send_symbol(0, shown);
@@ -219,17 +239,21 @@ impl FileChange {
             allowed(&first)?;
         }
         match self.function {
-            "file mkdir" => fs::create_folders(&first),
-            "file delete" => fs::remove(&first, is_recursive),
+            "file mkdir" => cx.world.offload(|| fs::create_folders(&first)),
+            "file delete" => cx.world.offload(|| fs::remove(&first, is_recursive)),
             _ => {
                 let mut second = path(1)?;
-                second.extend(first.file_name().filter(|_| fs::is_folder(&second)));
+                second.extend(
+                    first.file_name().filter(|_| cx.world.offload(|| fs::is_folder(&second))),
+                );
                 allowed(&second)?;
                 if self.function == "file move" {
-                    return fs::rename(&first, &second);
+                    return cx.world.offload(|| fs::rename(&first, &second));
                 }
-                let mut source = open_regular(&first, OpenMode::Read)?;
-                files::write_file(&second, |output| io::copy(&mut source, output).map(drop))
+                cx.world.offload(|| {
+                    let mut source = open_regular(&first, OpenMode::Read)?;
+                    files::write_file(&second, |output| io::copy(&mut source, output).map(drop))
+                })
             }
         }
     }

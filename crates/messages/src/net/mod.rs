@@ -65,8 +65,10 @@ impl Socket {
     fn start(&self, cx: &NodeContext) {
         let Connection { channel, request, address, is_requested } = &mut *self.connection.edit(cx);
         if channel.is_none() && *request != kind::CLOSE {
-            cx.note_blocking("starts a thread");
-            *channel = SocketChannel::open(self.is_udp, self.is_binary)
+            let (is_udp, is_binary) = (self.is_udp, self.is_binary);
+            *channel = cx
+                .world
+                .offload(|| SocketChannel::open(is_udp, is_binary))
                 .map_err(|error| cx.error(error))
                 .ok();
         }
@@ -143,7 +145,9 @@ impl Socket {
     }
 
     fn release(&self, cx: &NodeContext) {
-        self.connection.edit(cx).channel = None;
+        if let Some(channel) = self.connection.edit(cx).channel.take() {
+            cx.world.offload(|| drop(channel));
+        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! `[text define]`, which holds a text, and the way that other boxes find it by name.
 
+use super::fields::FieldTexts;
 use super::file::{self, LineEnd};
 use super::lines::{Lines, index};
 use crate::data::record::{self, Field, Value};
-use santoor_runtime::Arena;
+use santoor_patch::atom::Symbols;
 use santoor_runtime::prelude::*;
 use std::cmp::Ordering;
 
@@ -130,11 +131,30 @@ impl TextDefine {
         if lines.is_open() {
             lines.append_line(cx, &[]);
         }
-        if !cx.spend(lines.atoms().len() * (lines.count().max(1).ilog2() as usize + 1)) {
+        let work = lines.atoms().len() * (lines.count().max(1).ilog2() as usize + 1);
+        if !cx.spend(work) {
             return;
         }
-        // Line numbers are kept as atoms, since those are the lists that can be borrowed.
-        let (mut order, mut sorted) = (cx.list(), cx.list());
+        let (mut order, mut sorted, symbols) = (cx.list(), cx.list(), cx.world.symbols.borrow());
+        let (sorting, lists) =
+            (Sorting { reverse, unique, first_field }, [&mut *order, &mut *sorted]);
+        let (unsorted, table) = (&*lines, &*symbols);
+        cx.world.offload_bulk(work, || sorting.apply(unsorted, table, lists));
+        drop(symbols);
+        lines.clear();
+        lines.append(cx, &sorted);
+    }
+}
+
+struct Sorting {
+    reverse: bool,
+    unique: bool,
+    first_field: usize,
+}
+
+impl Sorting {
+    /// Line numbers are kept as atoms in `order`, since those are the lists that can be borrowed.
+    fn apply(&self, lines: &Lines, symbols: &Symbols, [order, sorted]: [&mut Vec<Atom>; 2]) {
         order.extend((0..lines.count() as u32).map(Atom::Dollar));
         let place = |number: &Atom| match number {
             Atom::Dollar(number) => lines.line(*number as usize).unwrap_or_default(),
@@ -142,27 +162,24 @@ impl TextDefine {
         };
         let compare = |left: &Atom, right: &Atom, first_field| {
             let key = |number| lines.atoms()[place(number)].get(first_field..).unwrap_or_default();
-            compare_lines(cx, key(left), key(right))
+            compare_lines(symbols, key(left), key(right))
         };
         order.sort_unstable_by(|left, right| {
-            let by_key = compare(left, right, first_field);
-            let by_key = if reverse { by_key.reverse() } else { by_key };
+            let by_key = compare(left, right, self.first_field);
+            let by_key = if self.reverse { by_key.reverse() } else { by_key };
             by_key.then_with(|| place(left).start.cmp(&place(right).start))
         });
-        if unique {
+        if self.unique {
             order.dedup_by(|later, earlier| compare(later, earlier, 0).is_eq());
         }
         for line in order.iter().map(place) {
             sorted.extend_from_slice(lines.atoms().get(line.start..=line.end).unwrap_or_default());
         }
-        lines.clear();
-        lines.append(cx, &sorted);
     }
 }
 
 /// Field by field, numbers before symbols. A line that runs out comes first.
-fn compare_lines(cx: &NodeContext, left: &[Atom], right: &[Atom]) -> Ordering {
-    let symbols = cx.world.symbols.borrow();
+fn compare_lines(symbols: &Symbols, left: &[Atom], right: &[Atom]) -> Ordering {
     let text = |atom: &Atom| symbols.text(atom.symbol().unwrap_or_default());
     let mut fields =
         left.iter().zip(right).map(|(left, right)| match (left.float(), right.float()) {
@@ -198,24 +215,20 @@ fn file_arguments(cx: &NodeContext, arguments: &[Atom]) -> Option<(Symbol, LineE
     Some((name?, if by_newline { LineEnd::Newline } else { LineEnd::Semicolon }))
 }
 
-/// The texts in the fields of scalars.
-#[derive(Default)]
-struct FieldTexts(Arena<StateCell<Lines>>);
-
 fn text_in<'a>(cx: &NodeContext<'a>, field: &Field) -> Option<&'a StateCell<Lines>> {
     let holder = cx.world.node(NodeId(field.pointer.get().node));
     if let Some(define) = holder.and_then(|node| node.get::<TextDefine>()) {
         return Some(&define.lines);
     }
-    let FieldTexts(texts) = cx.singleton();
-    field.target(cx)?.edit(field.name.get(), "a text", |value| {
+    let texts = cx.singleton::<FieldTexts>();
+    let index = field.target(cx)?.edit(field.name.get(), "a text", |value| {
         let Value::Text { saved, text_index } = value else { return None };
         if text_index.is_none() {
-            *text_index = Some(texts.len() as u32);
-            texts.push(|_| StateCell::default())?.edit(cx).append_list(cx, saved);
+            *text_index = texts.add(cx, saved);
         }
-        texts.get((*text_index)?)
-    })
+        *text_index
+    });
+    texts.get(index?)
 }
 
 /// The text that a box works on: by a name, which is looked up at each use, or in a scalar.

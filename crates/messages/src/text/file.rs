@@ -2,9 +2,14 @@
 
 use super::lines::{Lines, is_separator};
 use santoor_files as files;
+use santoor_patch::atom::Symbols;
 use santoor_patch::lexer::Lexer;
 use santoor_runtime::prelude::*;
+use santoor_runtime::{MAX_LIST, OPENING_WORK};
 use std::io::{self, Write};
+
+/// Freeing a word takes as long as copying this many atoms.
+const WORD_ATOMS: usize = 4;
 
 /// What ends a line in the file.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,37 +20,36 @@ pub enum LineEnd {
 
 /// If the file cannot be read, that is reported and the text stays as it is.
 pub fn read(cx: &NodeContext, lines: &mut Lines, name: Symbol, line_end: LineEnd) {
-    cx.note_blocking("reads a file");
-    let Some(path) = cx.find_file(&cx.text(name)) else { return };
-    let text = match files::read_text(&path) {
-        Ok(text) if line_end == LineEnd::Newline => text.replace('\n', ";"),
-        Ok(text) => text,
-        Err(error) => return cx.error(format_args!("cannot read {}: {error}", path.display())),
+    let parse = |text: String| {
+        let text = if line_end == LineEnd::Newline { text.replace('\n', ";") } else { text };
+        let words = Vec::from_iter(Lexer::new(&text).map(|(word, _)| word).take(MAX_LIST + 1));
+        (Vec::with_capacity(words.len()), words)
     };
-    let mut atoms = Vec::new();
-    for (word, _) in Lexer::new(&text) {
-        if !cx.may_hold(atoms.len() + 1) || !cx.spend(1) {
-            return;
-        }
-        atoms.push(cx.atom(&word));
+    let Some((_, (mut atoms, words))) = cx.read_text_file(&cx.text(name), parse) else { return };
+    if cx.may_hold(words.len()) && cx.spend(words.len()) {
+        atoms.extend(words.iter().inspect(|_| cx.world.checkpoint(1)).map(|word| cx.atom(word)));
+        lines.clear();
+        lines.append(cx, &atoms);
     }
-    lines.clear();
-    lines.append(cx, &atoms);
+    cx.world.offload_bulk(WORD_ATOMS * words.len(), || drop((atoms, words)));
 }
 
 pub fn write(cx: &NodeContext, lines: &Lines, name: Symbol, line_end: LineEnd) {
-    cx.note_blocking("writes a file");
     let Some(path) = cx.file_to_write(&cx.text(name)) else { return };
-    if cx.spend(lines.atoms().len())
-        && !cx.world.suppresses_side_effects()
-        && let Err(error) = files::write_file(&path, |out| write_lines(cx, lines, line_end, out))
+    if !cx.spend(OPENING_WORK + lines.atoms().len()) || cx.world.suppresses_side_effects() {
+        return;
+    }
+    let symbols = &*cx.world.symbols.borrow();
+    if let Err(error) = cx
+        .world
+        .offload(|| files::write_file(&path, |out| write_lines(symbols, lines, line_end, out)))
     {
         cx.error(format_args!("cannot write {}: {error}", path.display()));
     }
 }
 
 fn write_lines(
-    cx: &NodeContext,
+    symbols: &Symbols,
     lines: &Lines,
     line_end: LineEnd,
     out: &mut impl Write,
@@ -56,7 +60,7 @@ fn write_lines(
         match (atom, line_end) {
             (Atom::Semicolon, LineEnd::Semicolon) => writeln!(out, ";"),
             (Atom::Semicolon, LineEnd::Newline) => writeln!(out),
-            _ => write!(out, "{}{gap}", cx.show(&[*atom])),
+            _ => write!(out, "{}{gap}", symbols.show(&[*atom])),
         }?;
     }
     Ok(())

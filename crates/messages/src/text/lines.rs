@@ -82,7 +82,7 @@ impl Lines {
 
     pub fn insert_line(&mut self, cx: &NodeContext, at: usize, atoms: &[Atom]) {
         let mut line = cx.list();
-        line.extend_from_slice(atoms);
+        cx.append(&mut line, Message::List(atoms));
         line.push(Atom::Semicolon);
         self.replace(cx, at..at, &line);
     }
@@ -94,24 +94,35 @@ impl Lines {
     /// Appends a list in which symbols stand for separators and `$` words, as [`Lines::to_list`] makes.
     pub fn append_list(&mut self, cx: &NodeContext, list: &[Atom]) {
         let mut atoms = cx.list();
-        atoms.extend(list.iter().map(|atom| atom.symbol().map_or(*atom, |it| unquote(cx, it))));
+        atoms.extend(
+            list.iter()
+                .inspect(|_| cx.world.checkpoint(1))
+                .map(|atom| atom.symbol().map_or(*atom, |it| unquote(cx, it))),
+        );
         self.append(cx, &atoms);
     }
 
     pub fn to_list(&self, cx: &NodeContext, list: &mut Vec<Atom>) {
-        list.extend(self.atoms.iter().map(|atom| quote(cx, *atom)));
+        list.extend(
+            self.atoms.iter().inspect(|_| cx.world.checkpoint(1)).map(|atom| quote(cx, *atom)),
+        );
     }
 
     /// Every edit comes through here, and moves the index along with the atoms.
     pub fn replace(&mut self, cx: &NodeContext, old: Range<usize>, new: &[Atom]) {
+        let length = self.atoms.len() - old.len() + new.len();
+        let moved = if old.len() == new.len() { 0 } else { self.atoms.len() - old.end };
+        if cx.may_hold(length) && cx.spend(moved / MOVES_PER_WORK) {
+            let copied = if length > self.atoms.capacity() { length } else { moved + new.len() };
+            cx.world.offload_bulk(copied, || self.splice(old, new, moved));
+        }
+    }
+
+    /// `moved` is how many atoms after the old ones change their place.
+    fn splice(&mut self, old: Range<usize>, new: &[Atom], moved: usize) {
         let (old_length, new_end) = (self.atoms.len(), old.start + new.len());
         let length = old_length - old.len() + new.len();
-        let moved = if length == old_length { 0 } else { old_length - old.end };
-        if !cx.may_hold(length) || !cx.spend(moved / MOVES_PER_WORK) {
-            return;
-        }
         if length > self.atoms.capacity() {
-            cx.note_blocking("makes room for a longer text");
             self.atoms.reserve(length - old_length);
             self.separators.reserve(self.atoms.capacity() - self.separators.len());
         }

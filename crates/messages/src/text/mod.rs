@@ -2,6 +2,7 @@
 
 mod access;
 mod define;
+pub(crate) mod fields;
 mod file;
 mod lines;
 mod qlist;

@@ -141,6 +141,7 @@ impl TextSearch {
         // Pd overlooks the last atom of a text that does not end in a separator.
         let last = lines.atoms().len().saturating_sub(1);
         let matches = numbers
+            .inspect(|_| cx.world.checkpoint(1))
             .filter_map(|number| Some((number, lines.line(number)?)))
             .map(|(number, line)| (number, &lines.atoms()[line.start..line.end.min(last)]))
             .filter(|(_, line)| self.criteria(values).all(|(key, value)| key.accepts(line, value)));

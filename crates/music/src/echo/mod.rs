@@ -111,7 +111,7 @@ impl Echo {
     }
 
     fn change<T>(&self, cx: &NodeContext, field: &Cell<T>, value: T) {
-        self.changes.edit(cx).note(cx.now(), self.settings());
+        self.changes.edit(cx).note(cx.sound_time(), self.settings());
         field.set(value);
     }
 
@@ -169,11 +169,10 @@ impl Echo {
 
 impl PlainKernel for Echo {
     fn prepare(&self, cx: &mut PrepareContext) {
-        let mut line = self.line.edit(cx);
-        let frames = (self.max_seconds * cx.format.rate).ceil() as usize;
-        if frames != line.capacity() && cx.may_resize(2 * line.capacity(), frames.saturating_mul(2))
-        {
-            *line = Line::new(frames);
+        let (held, frames) =
+            (self.line.read(cx).capacity(), (self.max_seconds * cx.format.rate).ceil() as usize);
+        if frames != held && cx.may_resize(2 * held, frames.saturating_mul(2)) {
+            self.line.rebuild(cx, 2 * held.max(frames), || Line::new(frames));
         }
     }
 
@@ -184,13 +183,13 @@ impl PlainKernel for Echo {
             |side| buffers.is_silent(side) || buffers.input(side).iter().all(|x| *x == 0.0);
         if line.is_at_rest() && is_silent(0) && is_silent(1) {
             line.rest();
-            changes.for_each_segment(cx.now(), format, self.settings(), |_, _| {});
+            changes.for_each_segment(cx.sound_time(), format, self.settings(), |_, _| {});
             buffers.silence();
             return;
         }
         let inputs = [buffers.input(0), buffers.input(1)];
         let [left, right] = buffers.outputs();
-        changes.for_each_segment(cx.now(), format, self.settings(), |frames, settings| {
+        changes.for_each_segment(cx.sound_time(), format, self.settings(), |frames, settings| {
             let input = inputs.map(|input| &input[frames.clone()]);
             line.run(settings, format.rate, input, [&mut left[frames.clone()], &mut right[frames]]);
         });

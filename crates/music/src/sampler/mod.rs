@@ -48,7 +48,6 @@ struct BankDisk(Disk);
 struct Sampler {
     collection: StateCell<Box<Collection>>,
     samples: Samples,
-    loader: StateCell<BankLoader>,
     voice_pool: StateCell<VoicePool>,
     rules: StateCell<Vec<Rules>>,
     envelope: Cell<[f32; 4]>,
@@ -57,6 +56,8 @@ struct Sampler {
     steal: Cell<Steal>,
     /// Also seeds the choice among variations.
     notes_played: Cell<u64>,
+    /// Dropped last, so that it frees the recordings that the rest held.
+    loader: StateCell<BankLoader>,
 }
 
 class! {
@@ -142,9 +143,11 @@ impl Sampler {
         };
         let (settings, samples) = (&cx.world.settings, cx.samples());
         let disk = &cx.singleton::<BankDisk>().0;
-        let loader =
-            BankLoader::new(disk, settings.real_time, cx.search_folders(), samples.clone())
-                .map_err(|error| format!("cannot start a thread to load its banks: {error}"))?;
+        let (real_time, folders) = (settings.real_time, cx.search_folders());
+        let loader = cx
+            .world
+            .offload(|| BankLoader::new(disk, real_time, folders, samples.clone()))
+            .map_err(|error| format!("cannot start a thread to load its banks: {error}"))?;
         let sampler = Self {
             collection: StateCell::default(),
             samples,
@@ -166,12 +169,13 @@ impl Sampler {
 
     /// False if the folder is not there.
     fn load_now(&self, cx: &NodeContext, name: &str) -> bool {
-        cx.note_blocking("loads its banks");
-        let found = santoor_files::find(&cx.search_folders(), name);
+        let (folders, samples) = (cx.search_folders(), &self.samples);
+        let found = cx.world.offload(|| santoor_files::find(&folders, name));
         cx.add_source_file(found.as_ref().unwrap_or(&cx.scope().folder().join(name)));
         match &found {
             Some(path) => {
-                **self.collection.edit(cx) = Collection::load(path, &self.samples);
+                self.collection
+                    .rebuild(cx, usize::MAX, || Box::new(Collection::load(path, samples)));
                 self.report_diagnostics(cx);
             }
             None => report_missing(cx, name),
@@ -227,6 +231,15 @@ impl Sampler {
         voice_pool
     }
 
+    /// Notes a change of folder, and has the old one freed once the last of its voices has ended.
+    fn free_old_folder(&self, cx: &NodeContext) {
+        let (version, mut voice_pool) =
+            (self.collection.read(cx).version, self.voice_pool.edit(cx));
+        if voice_pool.has_outlived_old_folder(version) {
+            self.loader.edit(cx).free_unused();
+        }
+    }
+
     fn rules_for(&self, cx: &NodeContext, bank: Symbol) -> Rules {
         let found = self.rules.read(cx).iter().copied().find(|rules| rules.bank == bank);
         found.unwrap_or(Rules { bank, is_looped: false, priority: 0.0, limit: usize::MAX })
@@ -265,6 +278,7 @@ impl Sampler {
         [gain, pan]: [f32; 2],
         started: &mut Vec<Atom>,
     ) {
+        self.free_old_folder(cx);
         let Rules { bank, is_looped, priority, limit } = self.rules_for(cx, bank_symbol(cx, name));
         let mut collection = self.collection.edit(cx);
         let Some(found) = collection.banks.get_mut(&bank) else {
@@ -381,6 +395,7 @@ impl PlainKernel for Sampler {
     }
 
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        self.free_old_folder(cx);
         let mut voice_pool = self.voice_pool.edit(cx);
         voice_pool.play(cx, buffers, self.bend.get());
         if voice_pool.ended > 0 {

@@ -37,6 +37,10 @@ pub struct VoicePool {
     is_silent: bool,
     /// Notes that have ended and have not been reported.
     pub ended: u32,
+    /// That of the folder which new notes come from.
+    folder_version: Option<u64>,
+    /// While an earlier folder is in use, the serial of the last note from it.
+    last_old_note: Option<u64>,
 }
 
 impl State for VoicePool {
@@ -49,15 +53,29 @@ impl State for VoicePool {
     fn migrate_partial(&mut self, old: &Self) {
         if self.voices.is_empty() {
             self.voices.extend(old.voices.iter().rev().take(self.voices.capacity()).rev().cloned());
+            self.folder_version = old.folder_version;
         }
     }
 }
 
 impl VoicePool {
     pub fn new(polyphony: usize, rate: f32) -> Self {
-        let (mix, origin, mixed, consumed, ended) = Default::default();
+        let (mix, origin, mixed, consumed, ended, folder_version, last_old_note) =
+            Default::default();
         let voices = Vec::with_capacity(2 * polyphony + SPARE_SLOTS);
-        Self { voices, polyphony, rate, mix, origin, mixed, consumed, is_silent: true, ended }
+        Self {
+            voices,
+            polyphony,
+            rate,
+            mix,
+            origin,
+            mixed,
+            consumed,
+            is_silent: true,
+            ended,
+            folder_version,
+            last_old_note,
+        }
     }
 
     pub fn fit(&mut self, format: Format, engine_rate: f32) {
@@ -66,6 +84,18 @@ impl VoicePool {
             self.mix = [(); 2].map(|()| vec![0.0; frames + LANES]);
             (self.rate, self.mixed, self.consumed) = (format.rate, 0, 0);
         }
+    }
+
+    /// True once, when no voice from before the folder of this version is left. Call it before each new note.
+    pub fn has_outlived_old_folder(&mut self, version: u64) -> bool {
+        if self.folder_version.replace(version).is_some_and(|old| old != version) {
+            self.last_old_note =
+                Some(self.voices.iter().map(|voice| voice.note.serial).max().unwrap_or(0));
+        }
+        let voices = &self.voices;
+        self.last_old_note
+            .take_if(|last| voices.iter().all(|voice| voice.note.serial > *last))
+            .is_some()
     }
 
     fn frames(&self) -> usize {
@@ -119,7 +149,7 @@ impl VoicePool {
             if !std::mem::replace(&mut self.is_silent, true) {
                 self.mix.iter_mut().for_each(|mix| mix.fill(0.0));
             }
-            (self.origin, self.mixed, self.consumed) = (cx.now(), 0, 0);
+            (self.origin, self.mixed, self.consumed) = (cx.sound_time(), 0, 0);
         }
     }
 

@@ -46,11 +46,6 @@ impl Events {
         self.sorted.len() + self.atoms.len()
     }
 
-    pub fn has_room_for(&self, atoms: usize) -> bool {
-        self.sorted.len() < self.sorted.capacity()
-            && self.atoms.len() + atoms <= self.atoms.capacity()
-    }
-
     pub fn last_beat(&self) -> Option<f64> {
         self.sorted.last().map(|event| event.place.0)
     }
@@ -96,29 +91,40 @@ impl Events {
 
     /// Takes the place of all events, unless the file cannot be read.
     pub fn read(&mut self, cx: &NodeContext, path: &Path, is_in_ms: bool) -> io::Result<()> {
-        let entries = if midi::has_extension(path) {
-            let entry = |event: midi::Event| {
-                let beat = if is_in_ms { event.ms } else { event.beat };
-                Some(timeline::Entry { beat, message: worded(&event.content)? })
-            };
-            midi::read(path)?.into_iter().filter_map(entry).collect()
-        } else {
-            let (entries, errors) = timeline::read(&santoor_files::read_text(path)?);
-            for error in errors {
-                cx.relay(&Diagnostic::error(path, Some(error.span.line), error.message));
-            }
-            entries
-        };
-        self.clear();
-        for timeline::Entry { beat, message } in entries {
-            let atoms = Vec::from_iter(message.iter().map(|word| cx.atom(word)));
-            let event = self.stored(None, fraction(beat), &atoms);
-            self.sorted.push(event);
+        let (entries, errors) = cx.world.offload(|| read_entries(path, is_in_ms))?;
+        for error in errors {
+            cx.relay(&Diagnostic::error(path, Some(error.span.line), error.message));
         }
-        self.sorted.sort_by(|one, other| one.place.0.total_cmp(&other.place.0));
-        self.make_room();
+        self.clear();
+        let mut atoms = cx.list();
+        for timeline::Entry { beat, message } in &entries {
+            atoms.clear();
+            atoms.extend(message.iter().map(|word| cx.atom(word)));
+            let event = self.stored(None, fraction(*beat), &atoms);
+            self.sorted.push(event);
+            cx.world.checkpoint(atoms.len() + 1);
+        }
+        cx.world.offload(|| {
+            drop(entries);
+            self.sorted.sort_by(|one, other| one.place.0.total_cmp(&other.place.0));
+            self.make_room();
+        });
         Ok(())
     }
+}
+
+fn read_entries(
+    path: &Path,
+    is_in_ms: bool,
+) -> io::Result<(Vec<timeline::Entry>, Vec<santoor_patch::SyntaxError>)> {
+    if !midi::has_extension(path) {
+        return Ok(timeline::read(&santoor_files::read_text(path)?));
+    }
+    let entry = |event: midi::Event| {
+        let beat = if is_in_ms { event.ms } else { event.beat };
+        Some(timeline::Entry { beat, message: worded(&event.content)? })
+    };
+    Ok((midi::read(path)?.into_iter().filter_map(entry).collect(), Vec::new()))
 }
 
 fn worded(content: &Content) -> Option<Vec<Word>> {

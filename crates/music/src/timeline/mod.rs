@@ -176,10 +176,8 @@ impl Timeline {
             && cx.may_hold(events.size() + message.len() + 1)
             && cx.spend_on_moving(events.size())
         {
-            if !events.has_room_for(message.len()) {
-                cx.note_blocking("makes room for more messages");
-            }
-            events.add(id, beat, message);
+            let events = &mut *events;
+            cx.world.offload_bulk(events.size(), || events.add(id, beat, message));
             self.schedule_tick(cx);
         }
     }
@@ -198,8 +196,11 @@ impl Timeline {
     }
 
     fn read(&self, cx: &NodeContext, file: Symbol) {
-        cx.note_blocking("reads a file");
-        let Some(path) = cx.find_file(&cx.text(file)) else { return };
+        let Some(path) =
+            cx.find_file(&cx.text(file)).filter(|_| cx.spend(santoor_runtime::OPENING_WORK))
+        else {
+            return;
+        };
         cx.add_source_file(&path);
         let mut events = self.events.edit(cx);
         if let Err(error) = events.read(cx, &path, self.is_in_ms) {

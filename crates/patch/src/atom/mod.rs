@@ -6,10 +6,12 @@ pub mod number;
 pub mod pitch;
 pub mod printf;
 mod symbol;
+mod symbol_table;
 pub mod value;
 mod word;
 
 pub use element::{Atom, Pointer};
 pub use message::Message;
-pub use symbol::{Symbol, Symbols};
+pub use symbol::Symbol;
+pub use symbol_table::{NotInterned, Symbols, TableSize};
 pub use word::{Escaped, Word, Words};

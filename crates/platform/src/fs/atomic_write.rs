@@ -46,6 +46,18 @@ impl AtomicFile {
         self.temporary_path.take().map_or(Ok(()), |name| Ok(name.persist(&self.target)?))
     }
 
+    /// After a write has failed: drops what could not be written, and says how many bytes the file has.
+    pub fn drop_unwritten(self) -> io::Result<(Self, u64)> {
+        let (file, _unwritten) = self.temporary.into_parts();
+        let bytes = file.metadata()?.len();
+        Ok((Self { temporary: BufWriter::new(file), ..self }, bytes))
+    }
+
+    pub fn truncate(&mut self, bytes: u64) -> io::Result<()> {
+        self.temporary.flush()?;
+        self.temporary.get_ref().set_len(bytes)
+    }
+
     pub fn finish(mut self) -> io::Result<()> {
         self.publish()
     }

@@ -17,7 +17,14 @@ impl<'a> BuildContext<'a> {
     pub(super) fn find_on_disk(&self, name: &str) -> Option<PathBuf> {
         let user = Some(&self.scope().file)
             .filter(|file| !self.world.registry.is_builtin_abstraction(file))?;
-        files::find_abstraction(&self.search_folders(), name, user)
+        let (query, known) =
+            ((self.search_folders(), name.to_owned(), user.clone()), &self.world.loader.found);
+        if let Some(file) = known.borrow().get(&query) {
+            return Some(file.clone());
+        }
+        let file = self.world.offload(|| files::find_abstraction(&query.0, name, user))?;
+        known.borrow_mut().insert(query, file.clone());
+        Some(file)
     }
 
     pub(crate) fn find_abstraction(&self, name: &str) -> Result<PathBuf, String> {
@@ -35,8 +42,10 @@ impl<'a> BuildContext<'a> {
     ) -> Result<&'a Canvas, String> {
         // Compared as real paths, because `./` in a name makes the path longer at each level.
         let real = |path: &Path| files::vfs::real_path(path).unwrap_or(path.into());
-        let is_same =
-            |other: &Path| other.file_name() == file.file_name() && real(other) == real(file);
+        let is_same = |other: &Path| {
+            other.file_name() == file.file_name()
+                && self.world.offload(|| real(other) == real(file))
+        };
         if self
             .enclosing()
             .filter_map(|canvas| canvas.scope.as_ref())
@@ -54,12 +63,17 @@ impl<'a> BuildContext<'a> {
         parent: Option<CanvasId>,
     ) -> Result<&'a Canvas, String> {
         self.add_source_file(file);
-        let loader = &self.cx.world.loader;
+        let (loader, registry) = (&self.cx.world.loader, &*self.world.registry);
         let document = loader
-            .document(file, |file| self.world.registry.read_patch(file))
+            .document(file, |file| self.world.offload(|| registry.read_patch(file)))
             .map_err(|error| format!("cannot load it: {error}"))?;
         let path_key = self.path_key();
-        let scope = Scope::new(file, arguments, loader.dollar_zero(path_key));
+        let dollar_zero = if self.world.status.has_started.get() {
+            loader.later_dollar_zero()
+        } else {
+            loader.dollar_zero(path_key)
+        };
+        let scope = Scope::new(file, arguments, dollar_zero);
         let canvas = self.new_canvas(parent, Some(scope), path_key)?;
         self.bind_canvas_name(canvas, &file.file_name().unwrap_or_default().to_string_lossy());
         let file = self.intern(&file.to_string_lossy());
@@ -92,7 +106,11 @@ impl<'a> BuildContext<'a> {
         }
     }
 
+    /// Only what is loaded has one, since a reload builds only that again.
     fn path_key(&self) -> u64 {
+        if self.world.status.has_started.get() {
+            return 0;
+        }
         let identity = self.node.name.unwrap_or(self.node.origin.label);
         self.world.loader.path_key(self.canvas().path_key, identity)
     }
@@ -109,12 +127,7 @@ impl<'a> BuildContext<'a> {
                 pd::MAX_NESTING
             ));
         }
-        let canvas = self
-            .cx
-            .world
-            .graph
-            .canvases
-            .push(|id| Canvas::new(CanvasId(id), parent, scope, path_key));
+        let canvas = self.cx.world.graph.add_canvas(|id| Canvas::new(id, parent, scope, path_key));
         canvas.ok_or_else(|| {
             format!("the patch is over the limit of {} canvases", Arena::<Canvas>::CAPACITY)
         })

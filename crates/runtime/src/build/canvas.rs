@@ -1,7 +1,8 @@
 //! Makes boxes and wires from a document. A box that fails is reported, and the rest is built.
 
-use crate::id::{NodeId, Origin};
+use crate::id::Origin;
 use crate::model::{BuildContext, MessageContext, Node, NodeContext};
+use crate::parts::budget::BOX_WORK;
 use crate::parts::canvas::Canvas;
 use rustc_hash::FxHashSet;
 use santoor_files as files;
@@ -9,6 +10,9 @@ use santoor_patch::atom::Symbol;
 use santoor_patch::{self as patch, Document, Item, Severity, Wire};
 use santoor_patch::{Format, Record};
 use std::path::{Path, PathBuf};
+
+/// What making a wire counts as at a checkpoint.
+const WIRE_WORK: usize = 16;
 
 /// Fills one canvas.
 pub(crate) struct Builder<'a> {
@@ -54,6 +58,7 @@ impl<'a> Builder<'a> {
         for wire in
             source.wires.iter().filter(|wire| !is_left_out(wire.from) && !is_left_out(wire.to))
         {
+            self.cx.world.checkpoint(WIRE_WORK);
             if let Err(error) = self.connect(source, wire, &mut joined) {
                 let is_pd =
                     Format::of(Path::new(self.cx.text(self.file).as_str())) != Some(Format::Wire);
@@ -75,10 +80,9 @@ impl<'a> Builder<'a> {
                 let roots = self.cx.world.settings.search_paths.iter().map(PathBuf::as_path);
                 let mut places =
                     std::iter::once(scope.folder()).chain(roots).map(|root| root.join(folder));
-                scope
-                    .declared
-                    .borrow_mut()
-                    .extend(places.find(|place| files::vfs::is_folder(place)));
+                let found =
+                    self.cx.world.offload(|| places.find(|place| files::vfs::is_folder(place)));
+                scope.declared.borrow_mut().extend(found);
             }
         }
     }
@@ -89,9 +93,9 @@ impl<'a> Builder<'a> {
         let origin =
             Origin { file: self.file, line: item.span.line, label: self.cx.intern(&item.label()) };
         let name = item.name.as_ref().map(|name| self.cx.intern(name));
-        let node = world.graph.nodes.push(|id| {
-            Node::new(NodeId(id), self.canvas.id, origin, item.position.x).named(name)
-        })?;
+        let node = world
+            .graph
+            .add_node(|id| Node::new(id, self.canvas.id, origin, item.position.x).named(name))?;
         self.canvas.boxes.borrow_mut().push(node.id);
         let node_cx = NodeContext { world, node };
         let mut build_cx = BuildContext::new(node_cx);
@@ -105,6 +109,7 @@ impl<'a> Builder<'a> {
                     .map_or((), |object| object.restore(&mut MessageContext::new(node_cx), &atoms))
             });
         }
+        world.checkpoint(BOX_WORK);
         Some(node)
     }
 }

@@ -1,12 +1,9 @@
 //! Changes to a patch that its own messages make: boxes and wires that come and go in mid-cascade.
-//!
-//! A deleted box keeps its place in the arena, since a call may still be inside it. It only loses its
-//! names, its clock and its wires.
 
 use super::canvas::Builder;
 use crate::arena::Arena;
 use crate::id::NodeId;
-use crate::model::{BuildContext, Node, NodeContext, Object, World};
+use crate::model::{BuildContext, Node, NodeContext, Object};
 use crate::parts::budget::BOX_WORK;
 use crate::parts::canvas::{Canvas, Connection};
 use crate::structure::Subpatch;
@@ -16,27 +13,6 @@ use santoor_patch::Record;
 use std::path::Path;
 
 const MAX_OPENED_PATCHES: usize = 256;
-
-impl World {
-    /// Takes boxes out of play, with all that is inside them. True if any worked on signals.
-    pub(crate) fn retire<'a>(&'a self, nodes: impl Iterator<Item = &'a Node>) -> bool {
-        let (mut waiting, mut had_signals) = (Vec::from_iter(nodes), false);
-        while let Some(node) = waiting.pop() {
-            let cx = NodeContext { world: self, node };
-            for canvas in node.canvases(self) {
-                waiting.extend(canvas.nodes(self).chain(canvas.receiver(self)));
-                had_signals = true;
-            }
-            had_signals |= node.is_signal();
-            node.is_deleted.set(true);
-            cx.stop_clock();
-            cx.drop_wires();
-            node.object().inspect(|object| object.retire(&cx));
-        }
-        self.unbind_deleted();
-        had_signals
-    }
-}
 
 impl Canvas {
     /// Renumbers the ends of the wires. A wire goes if either end has no new number.
@@ -58,14 +34,13 @@ impl<'a> NodeContext<'a> {
     }
 
     fn may_edit(&self, work: usize) -> bool {
-        self.note_blocking("changes the patch");
         !self.node.is_deleted.get() && self.spend(work)
     }
 
     /// Adds a box to this box's canvas.
     pub(crate) fn add_box(&self, item: &Item) {
         let (world, canvas) = (self.world, self.canvas());
-        let (ports, count) = (canvas.ports(), world.graph.nodes.len());
+        let (ports, count) = (canvas.ports(), world.graph.nodes_made.get());
         if !self.may_edit(BOX_WORK) {
             return;
         }
@@ -75,7 +50,7 @@ impl<'a> NodeContext<'a> {
         let Some(node) = self.builder().add(item) else { return self.report_full() };
         world.postpone_plan();
         self.refit(ports);
-        let is_whole = self.spend(BOX_WORK * (world.graph.nodes.len() - count));
+        let is_whole = self.spend(BOX_WORK * (world.graph.nodes_made.get() - count) as usize);
         if is_whole && node.canvases(world).any(|inside| inside.scope.is_some()) {
             // Pd rebuilds once when it has read the file, and again when it has closed its canvas.
             world.rebuild();
@@ -88,9 +63,7 @@ impl<'a> NodeContext<'a> {
             return self.report_out_of_memory();
         }
         let limit = Arena::<Node>::CAPACITY;
-        self.error(format_args!(
-            "the patch is over the limit of {limit} boxes, deleted ones included"
-        ));
+        self.error(format_args!("the patch is over the limit of {limit} boxes"));
     }
 
     /// Puts an object with no ports among the boxes of this box's canvas.
@@ -107,8 +80,7 @@ impl<'a> NodeContext<'a> {
 
     /// Makes a box that belongs to a canvas without being among its boxes.
     pub fn add_hidden_node(&self, canvas: &Canvas, object: Box<dyn Object>) -> Option<&'a Node> {
-        let made =
-            self.world.graph.nodes.push(|id| Node::new(NodeId(id), canvas.id, self.node.origin, 0));
+        let made = self.world.graph.add_node(|id| Node::new(id, canvas.id, self.node.origin, 0));
         let Some(node) = made else {
             self.report_full();
             return None;
@@ -195,7 +167,8 @@ impl<'a> NodeContext<'a> {
         else {
             return;
         };
-        parent.boxes.borrow_mut()[index] = owner.id;
+        let old_owner = std::mem::replace(&mut parent.boxes.borrow_mut()[index], owner.id);
+        world.node(old_owner).inspect(|node| _ = world.mark_deleted(node));
         let follow = |side: usize, end: usize, port: &mut usize| {
             let moved =
                 || new_ports[side].iter().position(|id| Some(id) == old_ports[side].get(*port));
@@ -209,13 +182,13 @@ impl<'a> NodeContext<'a> {
 
     /// Opens a patch beside the first, as `pd open` does.
     pub(crate) fn open_patch(&self, file: &Path) -> Result<(), String> {
-        let (world, count) = (self.world, self.world.graph.nodes.len());
+        let (world, count) = (self.world, self.world.graph.nodes_made.get());
         if !self.may_edit(BOX_WORK) {
             return Ok(());
         }
         let canvas = self.load_patch(file)?;
         world.rebuild();
-        if self.spend(BOX_WORK * (world.graph.nodes.len() - count)) {
+        if self.spend(BOX_WORK * (world.graph.nodes_made.get() - count) as usize) {
             canvas.loadbang_within(world);
         }
         Ok(())

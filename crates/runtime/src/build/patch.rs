@@ -2,14 +2,14 @@
 
 use super::canvas::Builder;
 use crate::class::construct::Declared;
-use crate::id::{CanvasId, NodeId, Origin};
+use crate::id::{CanvasId, Origin};
 use crate::model::{BuildContext, Node, NodeContext, Planner, Registry, World};
 use crate::parts::canvas::{Canvas, Scope};
 use crate::parts::loader::Loader;
 use crate::settings::Settings;
 use crate::structure::Host;
 use santoor_patch::Diagnostic;
-use santoor_patch::atom::Symbol;
+use santoor_patch::atom::{Symbol, Symbols};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -26,10 +26,10 @@ impl World {
         let world = Box::new(Self::new(settings, registry, loader, planner));
         let document = world.loader.document(file, |file| world.registry.read_patch(file))?;
         let scope = Scope::new(file, &[], world.loader.dollar_zero(0));
-        let name = world.symbols.borrow_mut().intern(&file.to_string_lossy()).unwrap_or_default();
+        let name = world.intern(&file.to_string_lossy(), Symbols::LIMIT).unwrap_or_default();
         let origin = Origin { file: name, line: 0, label: Symbol::EMPTY };
-        world.graph.canvases.push(|id| Canvas::new(CanvasId(id), None, Some(scope), 0));
-        world.graph.nodes.push(|id| Node::new(NodeId(id), CanvasId(0), origin, 0));
+        world.graph.add_canvas(|id| Canvas::new(id, None, Some(scope), 0));
+        world.graph.add_node(|id| Node::new(id, CanvasId(0), origin, 0));
         let mut build_cx = BuildContext::new(world.host());
         let host = (Host::CLASS.create)(&mut build_cx, &[]);
         build_cx.bind_canvas_name(
@@ -48,7 +48,7 @@ impl World {
         let origin = self.host().node.origin;
         for class in self.registry.builtins.nodes {
             if let Some(node) =
-                self.graph.nodes.push(|id| Node::new(NodeId(id), CanvasId(0), origin, 0).builtin())
+                self.graph.add_node(|id| Node::new(id, CanvasId(0), origin, 0).builtin())
             {
                 let mut cx = BuildContext::new(NodeContext { world: self, node });
                 let object = cx.create(class, &[]);

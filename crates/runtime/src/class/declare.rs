@@ -8,7 +8,7 @@
 /// - A method is `selector(arguments) => name` to call `self.name(cx, arguments...)`, or
 ///   `=> field.set` to call that with the arguments alone. `anything` takes what is left over.
 /// - `state` lists the fields that survive a reload. The box's clock and inlet scalars always do.
-/// - Hooks: `tick`, `loadbang`, `restore` and `retire` name methods, `shared` a field, `signal` names the
+/// - Hooks: `tick`, `loadbang`, `restore`, `retire` and `symbols` name methods, `shared` a field, `signal` names the
 ///   trait that computes its sound (`PlainKernel`, `Kernel` or `Signal`), and `kinds` names a `fn(&self, &mut Shape)` for the
 ///   rare class whose arguments decide which ports carry signals.
 #[macro_export]
@@ -196,6 +196,11 @@ macro_rules! class {
     (@hook retire $method:ident) => {
         fn retire(&self, cx: &$crate::prelude::NodeContext<'_>) {
             Self::$method(self, cx);
+        }
+    };
+    (@hook symbols $method:ident) => {
+        fn visit_symbols(&self, cx: &$crate::prelude::NodeContext<'_>, visit: &mut dyn FnMut(Symbol)) {
+            Self::$method(self, cx, visit);
         }
     };
     (@hook shared $field:ident) => {

@@ -20,7 +20,7 @@ impl<'a> NodeContext<'a> {
     pub fn channel_instance(&self, channel: usize) -> Self {
         let (channel_instances, key) =
             (&self.world.graph.channel_instances, (self.node.id, channel));
-        if channel == 0 {
+        if channel == 0 || self.node.is_deleted.get() {
             return *self;
         }
         let node = self.existing_channel_instance(channel).or_else(|| {
@@ -28,12 +28,25 @@ impl<'a> NodeContext<'a> {
                 self.canvas(),
                 self.node.object()?.signal()?.new_channel_instance()?,
             )?;
+            self.node.last_channel.update(|last| last.max(channel as u16));
             instance.has_message_input.set(self.node.has_message_input.get());
             channel_instances.by_channel.borrow_mut().insert(key, instance.id);
             channel_instances.primaries.borrow_mut().insert(instance.id, key);
             Some(instance)
         });
         NodeContext { node: node.unwrap_or(self.node), ..*self }
+    }
+
+    /// Forgets this box's channel instances, and gives them to be deleted with it.
+    pub(crate) fn take_channel_instances(&self) -> impl Iterator<Item = &'a Node> + use<'a> {
+        let (world, id) = (self.world, self.node.id);
+        // The far end of a bus may have asked for any one channel, so there can be gaps.
+        (1..=self.node.last_channel.get().into()).filter_map(move |channel| {
+            let instance =
+                world.graph.channel_instances.by_channel.borrow_mut().remove(&(id, channel))?;
+            world.graph.channel_instances.primaries.borrow_mut().remove(&instance);
+            world.node(instance)
+        })
     }
 
     /// The box that this one is a channel instance of, or else itself, and which channel this one has.

@@ -9,6 +9,12 @@ impl NodeContext<'_> {
         self.world.now()
     }
 
+    /// See [`World::sound_time`](crate::World::sound_time).
+    #[inline]
+    pub fn sound_time(&self) -> Time {
+        self.world.sound_time()
+    }
+
     /// Takes a place in the order of events, to give to [`NodeContext::set_clock`] now or later.
     #[inline]
     pub fn due_at(&self, time: Time) -> Due {

@@ -48,14 +48,4 @@ impl<'a> NodeContext<'a> {
             self.world.report(severity, self.node.origin, format_args!("{message}{ending}"));
         }
     }
-
-    /// Warns, once and only when playing live, of work that may make the sound late.
-    /// `work` reads on from "it": `reads a file`.
-    pub fn note_blocking(&self, work: &str) {
-        if self.world.is_live() && !self.node.reported_blocking.replace(true) {
-            self.warn(format_args!(
-                "it {work} while sound is playing, which may be heard; do that at load"
-            ));
-        }
-    }
 }

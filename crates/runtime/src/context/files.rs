@@ -1,6 +1,8 @@
 //! Where a box may read and write files, and which files a reload depends on.
 
 use crate::model::{NodeContext, World};
+use crate::parts::budget::OPENING_WORK;
+use crate::parts::canvas::Scope;
 use santoor_files::{self as files, WriteSandbox};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -22,11 +24,28 @@ impl<'a> NodeContext<'a> {
 
     /// The file that this box means by `name`. If there is none, that is reported.
     pub fn find_file(&self, name: &str) -> Option<PathBuf> {
-        let found = santoor_files::find_file(&self.search_folders(), name);
+        let folders = self.search_folders();
+        let found = self.world.offload(|| files::find_file(&folders, name));
         if found.is_none() {
             self.error(format_args!("cannot find the file {name}; put it beside the patch, or add its folder with --path"));
         }
         found
+    }
+
+    /// Finds and reads a text file, and has the worker `parse` it. A failure is reported.
+    pub fn read_text_file<T: Send>(
+        &self,
+        name: &str,
+        parse: impl FnOnce(String) -> T + Send,
+    ) -> Option<(PathBuf, T)> {
+        let path = self.find_file(name).filter(|_| self.spend(OPENING_WORK))?;
+        match self.world.offload(|| files::read_text(&path).map(parse)) {
+            Ok(parsed) => Some((path, parsed)),
+            Err(error) => {
+                self.error(format_args!("cannot read {}: {error}", path.display()));
+                None
+            }
+        }
     }
 
     /// Asks for a reload when this file changes, or anything under this folder. It need not exist
@@ -37,8 +56,18 @@ impl<'a> NodeContext<'a> {
         }
     }
 
+    /// The absolute path of a file's folder.
+    pub fn full_folder(&self, scope: &Scope) -> PathBuf {
+        let folder = scope.folder().join(".");
+        // Only a relative path needs the system.
+        let absolute = || santoor_platform::fs::absolute(&folder).unwrap_or_default();
+        if folder.is_absolute() { absolute() } else { self.world.offload(absolute) }
+            .components()
+            .collect()
+    }
+
     pub fn write_sandbox(&self) -> WriteSandbox {
-        let (own, settings) = (self.world.host().scope().full_folder(), &self.world.settings);
+        let (own, settings) = (self.full_folder(self.world.host().scope()), &self.world.settings);
         let defaults = [
             own,
             santoor_platform::fs::temporary_folder(),
@@ -51,7 +80,8 @@ impl<'a> NodeContext<'a> {
     #[must_use]
     pub fn may_write(&self, path: &Path) -> bool {
         let refuse = |error| self.error(format_args!("cannot write {}: {error}", path.display()));
-        self.write_sandbox().check(path).map_err(refuse).is_ok()
+        let sandbox = self.write_sandbox();
+        self.world.offload(|| sandbox.check(path)).map_err(refuse).is_ok()
     }
 
     /// The file that this box means by `name`, if the patch may write to it.

@@ -60,9 +60,20 @@ impl NodeContext<'_> {
         ));
     }
 
-    /// Asks to grow or shrink an array or delay line. A refusal is reported.
+    /// Asks to grow or shrink a buffer of this box's own, such as a delay line. A refusal is reported.
+    /// What the box holds is given back when it is deleted.
     #[must_use]
     pub fn may_resize(&self, from_samples: usize, to_samples: usize) -> bool {
+        let is_granted = self.may_resize_shared(from_samples, to_samples);
+        if is_granted {
+            self.node.samples_held.update(|held| held.saturating_sub(from_samples) + to_samples);
+        }
+        is_granted
+    }
+
+    /// The same for what any box may resize, such as an array. Its holder must give it back in its `retire` hook.
+    #[must_use]
+    pub fn may_resize_shared(&self, from_samples: usize, to_samples: usize) -> bool {
         // Samples get a quarter, since a reload holds two versions of the patch at once.
         let (held, limit) =
             (&self.world.status.samples_held, self.world.max_bytes() / 4 / size_of::<f32>());

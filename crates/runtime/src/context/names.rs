@@ -5,6 +5,7 @@ use crate::parts::budget::Excess;
 use crate::parts::names::{Binding, Role};
 use santoor_patch::atom::{Message, Symbol};
 use std::any::Any;
+use std::fmt::Write;
 
 impl MessageContext<'_> {
     /// Sends to everything of that name, and an address to the host too. False if there is nothing.
@@ -17,6 +18,7 @@ impl MessageContext<'_> {
         };
         headroom.set(left);
         let reached = !self.spend(1) || {
+            self.world.checkpoint(0);
             if name.is_address() {
                 self.world.send_to_host(name, message);
             }
@@ -45,14 +47,36 @@ impl<'a> NodeContext<'a> {
     fn add_binding(&self, name: Symbol, inlet: usize, role: Role) {
         self.node.is_renamed.set(self.world.status.has_started.get());
         let binding = Binding { node: self.node.id, inlet: inlet as u32, role };
-        self.world.names.bindings.borrow_mut().entry(name).or_default().push(binding);
+        // Nothing would unbind a deleted box again.
+        if !self.node.is_deleted.get() {
+            self.node.symbols.borrow_mut().push(name);
+            self.world.names.bindings.borrow_mut().entry(name).or_default().push(binding);
+        }
     }
 
     pub fn unbind(&self, name: Symbol) {
         self.node.is_renamed.set(self.world.status.has_started.get());
         if let Some(bindings) = self.world.names.bindings.borrow_mut().get_mut(&name) {
-            bindings.retain(|binding| binding.node != self.node.id);
+            let mut symbols = self.node.symbols.borrow_mut();
+            for _ in bindings.extract_if(.., |binding| binding.node == self.node.id) {
+                symbols
+                    .iter()
+                    .rposition(|symbol| *symbol == name)
+                    .map(|at| symbols.swap_remove(at));
+            }
         }
+    }
+
+    /// Whether the name was made from a `$0`, and goes with the file that this box is in.
+    pub fn is_of_deleted_instance(&self, name: Symbol) -> bool {
+        let file = self.enclosing().find(|canvas| canvas.scope.is_some());
+        let is_deleted = file
+            .and_then(|canvas| canvas.receiver(self.world))
+            .is_some_and(|it| it.is_deleted.get());
+        let mut zero = self.string();
+        // Writing to a string cannot fail.
+        let _ = write!(zero, "{}", self.scope().dollar_zero);
+        is_deleted && self.world.names.is_private(name) && self.text(name).contains(&*zero)
     }
 
     pub fn is_bound(&self, name: Symbol) -> bool {

@@ -2,15 +2,22 @@
 
 use crate::model::{NodeContext, World};
 use crate::parts::scratch::Scratch;
-use santoor_patch::atom::{Atom, Escaped, Symbol, Symbols, number};
-use std::fmt::Write;
+use santoor_patch::atom::{Atom, Message, NotInterned, Symbol, Symbols, TableSize};
 use std::fmt::{self, Display};
+
+const ATOMS_PER_CHECKPOINT: usize = 512;
 
 impl<'a> NodeContext<'a> {
     /// An empty list to build a message in.
     #[inline]
     pub fn list(&self) -> Scratch<'a, Vec<Atom>> {
         self.world.scratch.lists.take()
+    }
+
+    /// Adds a message's atoms to a list, on the worker if that moves many.
+    #[inline(always)]
+    pub fn append(&self, list: &mut Vec<Atom>, message: Message) {
+        self.world.offload_bulk(message.as_list().1.len(), move || message.append_to(list));
     }
 
     /// An empty string to build a symbol or line in.
@@ -26,15 +33,44 @@ impl<'a> NodeContext<'a> {
         text
     }
 
+    /// Live, this may wait for room, so nothing that a kernel opens may be open.
     pub fn intern(&self, text: &str) -> Symbol {
-        let symbol = self.world.symbols.borrow_mut().intern(text);
-        symbol.unwrap_or_else(|| {
-            let (count, megabytes) = (Symbols::MAX_COUNT, Symbols::MAX_BYTES >> 20);
-            self.error(format_args!(
-                "over the limit of {count} symbols or {megabytes} MiB of their text"
-            ));
-            Symbol::EMPTY
-        })
+        let symbol = self.intern_within(text, Symbols::LIMIT);
+        // A box may keep what it is made from anywhere, so a sweep must spare all of that.
+        if self.node.object().is_none() {
+            self.node.symbols.borrow_mut().push(symbol);
+        }
+        symbol
+    }
+
+    /// For a word from the host or the network, which has room even if the patch has used up its own.
+    pub fn intern_from_outside(&self, text: &str) -> Symbol {
+        self.intern_within(text, Symbols::OUTSIDE_LIMIT)
+    }
+
+    /// A symbol that is refused can still be compared and routed.
+    #[inline]
+    fn intern_within(&self, text: &str, limit: TableSize) -> Symbol {
+        self.world
+            .intern(text, limit)
+            .unwrap_or_else(|reason| self.report_not_interned(text, &reason))
+    }
+
+    #[cold]
+    fn report_not_interned(&self, text: &str, reason: &NotInterned) -> Symbol {
+        let (symbol, TableSize { count, bytes }) = (Symbol::of(text), Symbols::LIMIT);
+        match reason {
+            NotInterned::Collision => self.error(format_args!(
+                "`{}` and `{}` have the same hash, and so count as one symbol; change either",
+                text.escape_debug(),
+                self.text(symbol).escape_debug()
+            )),
+            _ => self.error(format_args!(
+                "over the limit of {count} symbols or {} MiB of their text; a new one shows as empty",
+                bytes >> 20
+            )),
+        }
+        symbol
     }
 
     /// Shows atoms as Pd prints them: parted by spaces, with symbols escaped.
@@ -53,20 +89,12 @@ pub struct Shown<'a> {
 
 impl Display for Shown<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let symbols = self.world.symbols.borrow();
-        for (index, atom) in self.atoms.iter().enumerate() {
+        for (index, part) in self.atoms.chunks(ATOMS_PER_CHECKPOINT).enumerate() {
             if index > 0 {
-                out.write_char(' ')?;
+                self.world.checkpoint(ATOMS_PER_CHECKPOINT);
+                out.write_str(" ")?;
             }
-            match *atom {
-                Atom::Float(value) => number::show(value).fmt(out),
-                Atom::Symbol(symbol) => Escaped(symbols.text(symbol)).fmt(out),
-                Atom::Pointer(_) => out.write_str("(pointer)"),
-                Atom::Semicolon => out.write_char(';'),
-                Atom::Comma => out.write_char(','),
-                Atom::Dollar(index) => write!(out, "${index}"),
-                Atom::DollarSymbol(symbol) => out.write_str(symbols.text(symbol)),
-            }?;
+            self.world.symbols.borrow().show(part).fmt(out)?;
         }
         Ok(())
     }

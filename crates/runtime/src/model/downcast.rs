@@ -51,7 +51,7 @@ unsafe impl Send for StepNodes {}
 impl StepNodes {
     /// Room for this many nodes. It yields none until it is bound.
     pub fn with_capacity(count: usize) -> Self {
-        Self { world: None, object_type: None, members: Vec::with_capacity(count) }
+        Self { world: None, epoch: 0, object_type: None, members: Vec::with_capacity(count) }
     }
 
     /// Looks the nodes up, without allocating if there is room. Nodes of mixed types yield nothing.
@@ -61,10 +61,11 @@ impl StepNodes {
         let mut types = found.clone().map(|(_, erased)| erased.own_type);
         self.object_type = None;
         self.members.clear();
-        self.members.extend(
-            found.map(|(node, erased)| (node.into(), NonNull::from(erased.object()).cast())),
-        );
-        self.world = Some(world.graph.identity.clone());
+        self.members.extend(found.map(|(node, erased)| {
+            node.is_in_a_step.set(true);
+            (node.into(), NonNull::from(erased.object()).cast())
+        }));
+        (self.world, self.epoch) = (Some(world.graph.identity.clone()), world.graph.epoch);
         self.object_type = types.next().filter(|&first| types.all(|other| other == first));
     }
 
@@ -80,6 +81,7 @@ impl StepNodes {
     pub fn members<'a, T: Any>(&'a self, world: &'a World) -> TypedNodes<'a, T> {
         let is_valid =
             self.world.as_ref().is_some_and(|own| Arc::ptr_eq(own, &world.graph.identity))
+                && self.epoch == world.graph.epoch
                 && self.object_type == Some(TypeId::of::<T>());
         TypedNodes {
             addresses: if is_valid { &self.members } else { &[] },
@@ -97,8 +99,9 @@ impl<'a, T> TypedNodes<'a, T> {
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<(&'a Node, &'a T)> {
         let (node, object) = self.addresses.get(index)?;
-        // SAFETY: `StepNodes::members` checked the world and the type. A world never moves, frees or
-        // mutably borrows a node or its object, and it is borrowed for `'a`.
+        // SAFETY: `StepNodes::members` checked the world, the type, and by the epoch that none of these nodes has
+        // been removed. A world never moves or mutably borrows a node or its object, and removes none while it is
+        // borrowed, as it is for `'a`.
         Some(unsafe { (node.as_ref(), object.cast().as_ref()) })
     }
 

@@ -17,6 +17,7 @@ use crate::parts::loader::Loader;
 use crate::parts::musical_clocks::MusicalClocks;
 use crate::parts::names::Names;
 use crate::parts::outbox::Outbox;
+use crate::parts::pacer::Pacer;
 use crate::parts::scratch::ScratchPools;
 use crate::parts::singletons::Singletons;
 use crate::parts::status::Status;
@@ -26,7 +27,7 @@ use crate::settings::Settings;
 use crate::signal::format::Format;
 use crate::signal::properties::{Formula, Sensitivity, Sleep, Use};
 use crate::state::migrate::Migrate;
-use crate::time::Due;
+use crate::time::{Due, Time};
 use fearless_simd::Level;
 use rustc_hash::FxHashMap;
 use santoor_dsp::Chunk;
@@ -37,11 +38,13 @@ use santoor_patch::Position;
 use santoor_patch::atom::{Atom, Message, Symbol, Symbols};
 use std::any::{Any, TypeId};
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::VecDeque;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
 mod contexts;
 pub mod downcast;
+pub(crate) mod graph;
 mod node;
 pub mod registry;
 #[cfg(test)]
@@ -61,6 +64,8 @@ pub struct World {
     pub clocks: Clocks,
     pub(crate) musical: MusicalClocks,
     pub(crate) budget: Budget,
+    /// `None` unless it plays live.
+    pub(crate) pacer: RefCell<Option<Pacer<World>>>,
     pub(crate) scratch: ScratchPools,
     pub singletons: Singletons,
 
@@ -73,7 +78,7 @@ pub struct World {
     pub telemetry: Telemetry,
 }
 
-/// Boxes, wires and canvases. None is ever moved or freed before the world is.
+/// Boxes, wires and canvases. None is ever moved, and only [`World::remove_nodes`] frees any.
 #[derive(Default)]
 pub(crate) struct Graph {
     pub nodes: Arena<Node>,
@@ -82,7 +87,18 @@ pub(crate) struct Graph {
     pub opened_patches: RefCell<Vec<NodeId>>,
     pub channel_instances: ChannelInstances,
     wire_links: Arena<Cell<WireLink>>,
+    /// The first of a chain of links that no outlet uses.
+    spare_link: Cell<Option<u32>>,
     identity: Arc<()>,
+    /// Goes up when a node is removed whose address a step may hold.
+    pub epoch: u64,
+    pub nodes_made: Cell<u64>,
+    /// The nodes that wait to be removed, and when the first began to.
+    pub deleted: RefCell<Vec<NodeId>>,
+    pub deleted_since: Cell<Time>,
+    /// The slot that has been vacant longest is used first, so that ids come round seldom.
+    vacant_nodes: RefCell<VecDeque<NodeId>>,
+    vacant_canvases: RefCell<Vec<CanvasId>>,
 }
 
 /// A box in a running patch: its object, and what the runtime keeps beside it.
@@ -116,7 +132,19 @@ pub struct Node {
     /// The highest sensitivity among the nodes that its signal reaches through arithmetic.
     pub downstream_sensitivity: Cell<Sensitivity>,
     pub(crate) diagnostics_sent: Cell<u8>,
-    pub(crate) reported_blocking: Cell<bool>,
+    /// The highest channel that it has an instance for.
+    pub(crate) last_channel: Cell<u16>,
+    /// How many nodes were made before it.
+    pub(crate) birth: u64,
+    /// The format that it was last prepared for.
+    pub format: Cell<Option<Format>>,
+    /// Those that it was made from, and the names that it is bound to.
+    pub(crate) symbols: RefCell<Vec<Symbol>>,
+    /// Its share of the limit on samples.
+    pub(crate) samples_held: Cell<usize>,
+    /// Who holds its address: how many wires, and whether any step may.
+    pub(crate) wires_in: Cell<u32>,
+    is_in_a_step: Cell<bool>,
 }
 
 struct Outlet {
@@ -163,8 +191,11 @@ pub trait Object: Any + Send {
     /// Takes one record of the contents that were saved with the box.
     fn restore(&self, _cx: &mut MessageContext<'_>, _record: &[Atom]) {}
 
-    /// The box has been deleted, and should give back what is large or scarce.
+    /// The box has been deleted. It is dropped a little later, so only what others would notice need end here.
     fn retire(&self, _cx: &NodeContext<'_>) {}
+
+    /// Visits the symbols from messages that it may send later, but for those in its `state`.
+    fn visit_symbols(&self, _cx: &NodeContext<'_>, _visit: &mut dyn FnMut(Symbol)) {}
 
     /// What other boxes find under this box's names, if not the object itself.
     fn shared(&self) -> Option<&dyn Any> {
@@ -334,14 +365,22 @@ pub trait CompiledGraph: Send {
 
     /// Prepares every node again, without allocating. False if the plan no longer fits.
     fn reprepare(&mut self, world: &World) -> bool;
+
+    /// Looks its nodes up, without allocating.
+    fn bind(&mut self, world: &World);
+
+    /// Silences the nodes that have since been prepared for another format.
+    fn silence_reformatted(&mut self, world: &World);
 }
 
+/// Its plan has yet to be bound.
 pub type Planner = fn(&World) -> Box<dyn CompiledGraph>;
 
 /// The addresses of the nodes of one step, whose objects are all of one type.
 pub struct StepNodes {
     /// Tells its world from any other, even one that comes to lie at the same address.
     world: Option<Arc<()>>,
+    epoch: u64,
     object_type: Option<TypeId>,
     members: Vec<(NonNull<Node>, NonNull<()>)>,
 }
@@ -355,6 +394,12 @@ pub(crate) struct PlanCache {
     pub has_unplanned: Cell<bool>,
     /// Whether the signal graph has changed since the patch was loaded.
     pub was_replanned: Cell<bool>,
+    /// Whether DSP was on when a block's messages last ended. A suspended cascade may have turned it off for a moment.
+    pub is_playing: Cell<bool>,
+    /// Whether nodes have been prepared for another format than the plan runs them at.
+    pub has_reformatted: Cell<bool>,
+    /// Where the sound had got to when the plan was last brought up to date.
+    pub updated_at: Cell<Time>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

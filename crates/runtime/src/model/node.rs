@@ -6,7 +6,7 @@ use crate::class::table::Shape;
 use crate::id::{CanvasId, NodeId, Origin};
 use santoor_patch::atom::{Message, Symbol};
 use std::any::Any;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 impl Node {
     pub(crate) fn new(id: NodeId, canvas: CanvasId, origin: Origin, x: i32) -> Self {
@@ -28,7 +28,13 @@ impl Node {
             is_deleted: Cell::new(false),
             downstream_sensitivity: Cell::default(),
             diagnostics_sent: Cell::new(0),
-            reported_blocking: Cell::new(false),
+            last_channel: Cell::new(0),
+            birth: 0,
+            format: Cell::new(None),
+            symbols: RefCell::default(),
+            samples_held: Cell::new(0),
+            wires_in: Cell::new(0),
+            is_in_a_step: Cell::new(false),
         }
     }
 

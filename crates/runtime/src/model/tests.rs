@@ -51,6 +51,8 @@ impl CompiledGraph for NoSound {
     fn reprepare(&mut self, _: &World) -> bool {
         true
     }
+    fn bind(&mut self, _: &World) {}
+    fn silence_reformatted(&mut self, _: &World) {}
 }
 
 /// `count` adders, and `wires` between them by their indices.

@@ -6,7 +6,6 @@ use super::{Outlet, WireLink};
 use crate::id::NodeId;
 use santoor_patch::atom::{Atom, Message, Symbol};
 use std::cell::Cell;
-use std::ptr::NonNull;
 
 const NONE: u32 = u32::MAX;
 const UNUSED: WireLink = WireLink { node: None, inlet: 0, next: NONE };
@@ -28,21 +27,31 @@ impl World {
         to: NodeId,
         inlet: usize,
     ) -> Option<()> {
-        let outlet = from.outlets.get()?.get(outlet)?;
-        let link = WireLink { node: Some(self.node(to)?.into()), inlet: inlet as u32, next: NONE };
+        let (outlet, to) = (from.outlets.get()?.get(outlet)?, self.node(to)?);
         let last = self.graph.wire_links.get(outlet.last.get()).unwrap_or(&outlet.first);
         let is_unused = |wire: &&Cell<WireLink>| wire.get().node.is_none();
-        if is_unused(&last) {
-            self.wires_of(outlet)
-                .find(is_unused)?
-                .update(|old| WireLink { next: old.next, ..link });
+        let wire = if is_unused(&last) {
+            self.wires_of(outlet).find(is_unused)?
         } else {
-            let next = self.graph.wire_links.len() as u32;
-            self.graph.wire_links.push(|_| Cell::new(link))?;
+            let next = self.take_spare_link()?;
             outlet.last.set(next);
             last.update(|old| WireLink { next, ..old });
-        }
+            self.graph.wire_links.get(next)?
+        };
+        to.wires_in.update(|count| count + 1);
+        wire.update(|old| WireLink { node: Some(to.into()), inlet: inlet as u32, next: old.next });
         Some(())
+    }
+
+    fn take_spare_link(&self) -> Option<u32> {
+        let links = &self.graph.wire_links;
+        let Some(index) = self.graph.spare_link.get() else {
+            return links.push(|_| Cell::new(UNUSED)).map(|_| links.len() as u32 - 1);
+        };
+        self.graph
+            .spare_link
+            .set(Some(links.get(index)?.replace(UNUSED).next).filter(|&next| next != NONE));
+        Some(index)
     }
 
     fn wires_of<'a>(&'a self, outlet: &'a Outlet) -> impl Iterator<Item = &'a Cell<WireLink>> {
@@ -51,30 +60,61 @@ impl World {
         })
     }
 
-    /// The later wires move up, which leaves an unused link at the end for the next wire.
+    #[inline(always)]
+    fn target(&self, link: WireLink) -> Option<&Node> {
+        // SAFETY: a world never moves or mutably borrows a node. It removes none while it is borrowed, and none
+        // that is counted in `wires_in`, as the target of every link is.
+        link.node.map(|node| unsafe { node.as_ref() })
+    }
+
     pub(crate) fn remove_wire(&self, from: &Node, outlet: usize, to: NodeId, inlet: usize) {
-        let Some(outlet) = from.outlets.get().and_then(|outlets| outlets.get(outlet)) else {
-            return;
-        };
-        let end = (self.node(to).map(NonNull::from), inlet as u32);
-        let is_other = |wire: &&Cell<WireLink>| (wire.get().node, wire.get().inlet) != end;
-        for wire in self.wires_of(outlet).skip_while(is_other) {
-            let next = wire.get().next;
-            wire.set(WireLink {
-                next,
-                ..self.graph.wire_links.get(next).map_or(UNUSED, Cell::get)
-            });
+        if let Some(outlet) = from.outlets.get().and_then(|outlets| outlets.get(outlet)) {
+            self.remove_wires(outlet, |node, at| (node.id, at) == (to, inlet));
         }
     }
-}
 
-impl NodeContext<'_> {
-    /// Unhooks all that this box sends to, even in the middle of a send.
-    pub(crate) fn drop_wires(&self) {
-        for outlet in self.node.outlets.get().into_iter().flatten() {
-            self.world
-                .wires_of(outlet)
-                .for_each(|wire| wire.update(|link| WireLink { node: None, ..link }));
+    /// Unhooks all that a box sends to, even in the middle of a send.
+    pub(crate) fn drop_wires(&self, from: &Node) {
+        from.outlets
+            .get()
+            .into_iter()
+            .flatten()
+            .for_each(|outlet| self.remove_wires(outlet, |_, _| true));
+    }
+
+    pub(crate) fn drop_wires_to_deleted(&self, from: &Node) {
+        for outlet in from.outlets.get().into_iter().flatten() {
+            self.remove_wires(outlet, |node, _| node.is_deleted.get());
+        }
+    }
+
+    /// The later wires move up, which leaves the unused links at the end for the next wires.
+    fn remove_wires(&self, outlet: &Outlet, is_chosen: impl Fn(&Node, usize) -> bool) {
+        let mut places = self.wires_of(outlet);
+        for wire in self.wires_of(outlet) {
+            let link = wire.replace(WireLink { node: None, ..wire.get() });
+            match self.target(link) {
+                Some(node) if is_chosen(node, link.inlet as usize) => {
+                    node.wires_in.update(|count| count - 1)
+                }
+                Some(_) => {
+                    _ = places
+                        .next()
+                        .inspect(|place| place.update(|old| WireLink { next: old.next, ..link }))
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Takes back the links of a node that is about to be removed.
+    pub(super) fn free_wires(&self, from: &Node) {
+        self.drop_wires(from);
+        for outlet in from.outlets.get().into_iter().flatten() {
+            if let Some(last) = self.graph.wire_links.get(outlet.last.replace(NONE)) {
+                let spare = self.graph.spare_link.replace(Some(outlet.first.replace(UNUSED).next));
+                last.set(WireLink { next: spare.unwrap_or(NONE), ..UNUSED });
+            }
         }
     }
 }
@@ -102,16 +142,17 @@ impl MessageContext<'_> {
         let Some(outlet) = self.node.outlets.get().and_then(|outlets| outlets.get(outlet)) else {
             return;
         };
-        if let Err(excess) = world.budget.enter(*message, || world.is_out_of_memory()) {
+        if let Err(excess) =
+            world.budget.enter(*message, || world.is_out_of_memory(), || world.renew_allowance())
+        {
             return self.cut(excess);
         }
         let follow = |wire: &Cell<WireLink>| {
-            let WireLink { node, inlet, next } = wire.get();
-            if let Some(node) = node {
-                // SAFETY: a world never moves, frees or mutably borrows a node, and this box's world is borrowed.
-                deliver(unsafe { node.as_ref() }, inlet as usize);
+            let link = wire.get();
+            if let Some(node) = world.target(link) {
+                deliver(node, link.inlet as usize);
             }
-            next
+            link.next
         };
         // Outside the loop, the first wire gets a float straight from its register.
         let mut next = follow(&outlet.first);

@@ -1,7 +1,7 @@
 //! Stops runaway messages. Work is counted, not timed, so that a render always repeats.
 //!
 //! The budget is a token bucket that each block tops up: a patch can save for a burst, such as filling a
-//! table, but cannot keep one up.
+//! table, but cannot keep one up. Live, it is handed out in small allowances, and the clock is looked at between them.
 
 use santoor_patch::atom::Message;
 use std::cell::Cell;
@@ -21,6 +21,8 @@ pub const MAX_LIST: usize = 1 << 22;
 const SHORT_LIST: usize = 512;
 /// What making a box costs, in messages.
 pub const BOX_WORK: usize = 200;
+/// What opening a file counts as, so that a runaway loop is cut off in good time.
+pub const OPENING_WORK: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub enum Excess {
@@ -44,7 +46,9 @@ pub(crate) fn room_for_list(
 }
 
 pub struct Budget {
-    work: Cell<i64>,
+    /// What may be spent before the next checkpoint, and the rest. Either may be negative.
+    allowance: Cell<i64>,
+    reserve: Cell<i64>,
     /// The work that was left when the cascade was cut.
     saved: Cell<Option<i64>>,
     /// How many more calls may nest.
@@ -60,7 +64,8 @@ impl Budget {
     pub fn new(max_depth: u32, block_work: u32) -> Self {
         Self {
             block_work: block_work.into(),
-            work: Cell::new(LOAD_BLOCKS * i64::from(block_work)),
+            allowance: Cell::new(0),
+            reserve: Cell::new(LOAD_BLOCKS * i64::from(block_work)),
             saved: Cell::new(None),
             headroom: Cell::new(max_depth),
             name_headroom: Cell::new(max_depth),
@@ -73,6 +78,7 @@ impl Budget {
         &self,
         message: Message<'_>,
         is_out_of_memory: impl FnOnce() -> bool,
+        renew_allowance: impl FnOnce() -> bool,
     ) -> Result<(), Excess> {
         let atoms = match message {
             Message::List(atoms) | Message::Other(_, atoms) => atoms.len(),
@@ -80,7 +86,9 @@ impl Budget {
         };
         // Whichever box gets it may keep a copy.
         room_for_list(atoms, is_out_of_memory)?;
-        self.spend(atoms + 1)?;
+        if self.overdraws(atoms + 1) && !renew_allowance() {
+            return Err(Excess::Work);
+        }
         let headroom = self.headroom.get();
         if headroom <= 1 {
             return Err(Excess::Depth);
@@ -95,17 +103,56 @@ impl Budget {
     }
 
     #[inline(always)]
+    fn overdraws(&self, work: usize) -> bool {
+        let left = self.allowance.get() - work as i64;
+        self.allowance.set(left);
+        left < 0
+    }
+
+    #[inline(always)]
     pub fn spend(&self, work: usize) -> Result<(), Excess> {
-        let left = self.work.get() - work as i64;
-        self.work.set(left);
-        if left < 0 { Err(Excess::Work) } else { Ok(()) }
+        if self.overdraws(work) && self.is_spent() { Err(Excess::Work) } else { Ok(()) }
+    }
+
+    /// Uses up allowance without spending it. True if none is left.
+    #[inline(always)]
+    pub(crate) fn pass(&self, work: usize) -> bool {
+        self.reserve.set(self.reserve.get() + work as i64);
+        self.overdraws(work)
+    }
+
+    #[inline(always)]
+    fn total(&self) -> i64 {
+        self.allowance.get() + self.reserve.get()
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_spent(&self) -> bool {
+        self.total() < 0
+    }
+
+    #[inline]
+    fn set(&self, total: i64, most_allowed: i64) {
+        self.allowance.set(total.min(most_allowed));
+        self.reserve.set(total - self.allowance.get());
+    }
+
+    pub(crate) fn allowance(&self) -> i64 {
+        self.allowance.get()
+    }
+
+    /// Lets this much of the budget be spent before the next checkpoint.
+    #[inline]
+    pub(crate) fn allow(&self, work: i64) {
+        self.set(self.total(), work);
     }
 
     /// Refuses all further work in this cascade. False if it was cut already.
     pub(crate) fn cut(&self) -> bool {
         let first = self.saved.get().is_none();
         if first {
-            self.saved.set(Some(self.work.replace(CUT)));
+            self.saved.set(Some(self.total()));
+            self.set(CUT, 0);
         }
         first
     }
@@ -115,16 +162,29 @@ impl Budget {
     pub fn end_cascade(&self) -> bool {
         self.headroom.set(self.max_depth);
         self.name_headroom.set(self.max_depth);
-        self.saved.take().map(|left| self.work.set(left.max(GRACE_WORK))).is_some()
+        self.saved.take().map(|left| self.set(left.max(GRACE_WORK), 0)).is_some()
     }
 
     /// Adds one block's work to the budget.
     #[inline]
     pub fn refill(&self) {
-        self.work.set((self.work.get() + self.block_work).min(BURST_BLOCKS * self.block_work));
+        self.set(
+            (self.total() + self.block_work).min(BURST_BLOCKS * self.block_work),
+            self.allowance.get(),
+        );
     }
 
     pub fn begin_load(&self) {
-        self.work.set(LOAD_BLOCKS * self.block_work);
+        self.set(LOAD_BLOCKS * self.block_work, 0);
+    }
+
+    /// Swaps with another of the same limits.
+    #[inline]
+    pub(crate) fn swap(&self, other: &Self) {
+        self.allowance.swap(&other.allowance);
+        self.reserve.swap(&other.reserve);
+        self.saved.swap(&other.saved);
+        self.headroom.swap(&other.headroom);
+        self.name_headroom.swap(&other.name_headroom);
     }
 }

@@ -23,6 +23,8 @@ pub struct Canvas {
     pub block: Cell<Option<NodeId>>,
     /// The box that takes its messages.
     pub(crate) receiver: Cell<Option<NodeId>>,
+    /// How many nodes and canvases are on it, deleted ones included.
+    pub(crate) users: Cell<u32>,
 }
 
 /// What a file's subpatches share.
@@ -37,11 +39,6 @@ pub struct Scope {
 impl Scope {
     pub fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(Path::new(""))
-    }
-
-    pub fn full_folder(&self) -> PathBuf {
-        let folder = santoor_platform::fs::absolute(&self.folder().join(".")).unwrap_or_default();
-        folder.components().collect()
     }
 }
 
@@ -62,8 +59,25 @@ impl Canvas {
         scope: Option<Scope>,
         path_key: u64,
     ) -> Self {
-        let (boxes, connections, inlets, outlets, block, receiver) = Default::default();
-        Self { id, parent, scope, path_key, boxes, connections, inlets, outlets, block, receiver }
+        let (boxes, connections, inlets, outlets, block, receiver, users) = Default::default();
+        Self {
+            id,
+            parent,
+            scope,
+            path_key,
+            boxes,
+            connections,
+            inlets,
+            outlets,
+            block,
+            receiver,
+            users,
+        }
+    }
+
+    /// True if that was its last user.
+    pub(crate) fn release(&self) -> bool {
+        self.users.replace(self.users.get() - 1) == 1
     }
 }
 

@@ -11,6 +11,8 @@ use std::collections::BinaryHeap;
 pub struct Clocks {
     pub(crate) now: Cell<Time>,
     pub(crate) block_end: Cell<Time>,
+    /// The end of the last block of sound that has been begun.
+    pub(crate) sound: Cell<Time>,
     tickets: Cell<u64>,
     /// An entry is stale, and skipped, once its box's clock says something else.
     queue: RefCell<BinaryHeap<Reverse<(Due, NodeId)>>>,
@@ -18,8 +20,8 @@ pub struct Clocks {
 
 impl Default for Clocks {
     fn default() -> Self {
-        let (now, block_end, queue) = Default::default();
-        Self { now, block_end, tickets: Cell::new(FIRST_TICKET), queue }
+        let (now, block_end, sound, queue) = Default::default();
+        Self { now, block_end, sound, tickets: Cell::new(FIRST_TICKET), queue }
     }
 }
 
@@ -73,6 +75,7 @@ impl Clocks {
     /// Continues the time of the patch that this one replaces, with the clocks that its boxes now hold.
     pub(crate) fn continue_from(&self, old: &Self, clocks: impl Iterator<Item = (Due, NodeId)>) {
         self.now.set(old.now.get());
+        self.sound.set(old.sound.get());
         self.tickets.set(self.tickets.get().max(old.tickets.get()));
         let mut queue = self.queue.borrow_mut();
         queue.clear();

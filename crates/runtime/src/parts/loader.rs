@@ -1,11 +1,11 @@
 //! The files that building has read, and the `$0` numbers that it has given out.
 
 use crate::arena::Arena;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use santoor_files::bank::Samples;
 use santoor_patch::atom::Symbol;
 use santoor_patch::{Diagnostic, Document};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +17,7 @@ pub struct ReloadIdentity {
     pub(crate) samples: Samples,
     /// Makes the numbers start earlier or later.
     dollar_zero_shift: i32,
+    highest_loaded: u32,
 }
 
 impl ReloadIdentity {
@@ -37,6 +38,11 @@ impl ReloadIdentity {
 
 /// What Pd gives to the first patch that it opens.
 const FIRST_DOLLAR_ZERO: u32 = 1003;
+/// A higher number shows as `1e+06` in a name, as its neighbours do.
+const LAST_DOLLAR_ZERO: u32 = 999_999;
+
+/// The folders that are searched, the name, and the file that uses it.
+pub(crate) type AbstractionQuery = (Vec<PathBuf>, String, PathBuf);
 
 pub struct Loader {
     /// The process's, as it was when the patch was loaded.
@@ -45,14 +51,22 @@ pub struct Loader {
     /// False to leave out the contents saved with boxes: they are messages, and may write files.
     pub restores: bool,
     documents: Arena<Document>,
-    places: RefCell<FxHashMap<PathBuf, u32>>,
+    /// Each file's document, and whether that is still taken to be current.
+    places: RefCell<FxHashMap<PathBuf, (u32, bool)>>,
+    /// The abstractions that have been found, so that a message can make another with no wait for the disk.
+    pub(crate) found: RefCell<FxHashMap<AbstractionQuery, PathBuf>>,
+    /// The `$0` of each instance that a message has made while playing, and that is still there.
+    later_dollar_zeros: RefCell<FxHashSet<u32>>,
+    /// Where the search for the next begins, once they have all been given out.
+    reused_dollar_zero: Cell<u32>,
     /// How often each path of boxes has come up, to tell equal paths apart.
     repeats: RefCell<FxHashMap<u64, u32>>,
 }
 
 impl Loader {
     pub fn new(identity: ReloadIdentity) -> Self {
-        let (documents, places, repeats) = Default::default();
+        let (documents, places, found, later_dollar_zeros, reused_dollar_zero, repeats) =
+            Default::default();
         let working_folder = santoor_platform::fs::working_folder().unwrap_or_default();
         Self {
             working_folder,
@@ -60,18 +74,28 @@ impl Loader {
             restores: true,
             documents,
             places,
+            found,
+            later_dollar_zeros,
+            reused_dollar_zero,
             repeats,
         }
     }
 
     /// A file that building has read.
     pub fn read(&self, file: &Path) -> Option<&Document> {
-        self.documents.get(*self.places.borrow().get(file)?)
+        self.documents.get(self.places.borrow().get(file).filter(|(_, is_current)| *is_current)?.0)
     }
 
     /// Has a document stand for a file, which need not exist.
     pub fn provide(&self, file: &Path, document: Document) -> Option<&Document> {
-        self.places.borrow_mut().insert(file.to_owned(), self.documents.len() as u32);
+        let mut places = self.places.borrow_mut();
+        if let Some((index, is_current)) = places.get_mut(file)
+            && let Some(same) = self.documents.get(*index).filter(|old| **old == document)
+        {
+            *is_current = true;
+            return Some(same);
+        }
+        places.insert(file.to_owned(), (self.documents.len() as u32, true));
         self.documents.push(|_| document)
     }
 
@@ -90,12 +114,39 @@ impl Loader {
     pub(crate) fn dollar_zero(&self, path_key: u64) -> u32 {
         let identity = &mut *self.identity.borrow_mut();
         let fresh = FIRST_DOLLAR_ZERO.wrapping_add_signed(identity.numbers_used());
-        *identity.dollar_zeros.entry(path_key).or_insert(fresh)
+        let number = *identity.dollar_zeros.entry(path_key).or_insert(fresh);
+        identity.highest_loaded = identity.highest_loaded.max(number);
+        number
     }
 
-    /// Has each file read afresh when it is next needed.
+    /// For an instance that a message makes while playing. Numbers are used again once they run out.
+    pub(crate) fn later_dollar_zero(&self) -> u32 {
+        let (identity, mut taken) =
+            (&mut *self.identity.borrow_mut(), self.later_dollar_zeros.borrow_mut());
+        let fresh = FIRST_DOLLAR_ZERO.wrapping_add_signed(identity.numbers_used());
+        let reusable = || {
+            let first = identity.highest_loaded + 1;
+            let resumed = self.reused_dollar_zero.get().max(first)..=LAST_DOLLAR_ZERO;
+            resumed.chain(first..=LAST_DOLLAR_ZERO).find(|number| !taken.contains(number))
+        };
+        let number = (fresh > LAST_DOLLAR_ZERO).then(reusable).flatten().unwrap_or(fresh);
+        if number == fresh {
+            identity.dollar_zero_shift += 1;
+        } else {
+            self.reused_dollar_zero.set(number + 1);
+        }
+        taken.insert(number);
+        number
+    }
+
+    pub(crate) fn release_dollar_zero(&self, number: u32) {
+        self.later_dollar_zeros.borrow_mut().remove(&number);
+    }
+
+    /// Has each file looked for and read afresh when it is next needed.
     pub(crate) fn forget_files(&self) {
-        self.places.take();
+        self.places.borrow_mut().values_mut().for_each(|(_, is_current)| *is_current = false);
+        self.found.take();
     }
 
     /// Stands for the path of boxes that leads to a canvas.

@@ -10,6 +10,7 @@ pub mod loader;
 pub mod musical_clocks;
 pub mod names;
 pub mod outbox;
+pub mod pacer;
 pub mod scratch;
 pub mod singletons;
 pub mod status;

@@ -26,7 +26,7 @@ pub struct Follower {
 }
 
 pub(crate) struct MusicalClock {
-    pub(crate) name: Symbol,
+    pub(crate) name: Cell<Symbol>,
     pub(crate) transport: Cell<Transport>,
     /// As it was after loadbang.
     pub(crate) authored: Cell<Pace>,
@@ -43,7 +43,13 @@ pub struct MusicalClocks {
 
 impl MusicalClocks {
     pub(crate) fn named(&self, name: Symbol) -> Option<(usize, &MusicalClock)> {
-        self.all.iter().enumerate().find(|(_, clock)| clock.name == name)
+        self.all.iter().enumerate().find(|(_, clock)| clock.name.get() == name)
+    }
+
+    pub(crate) fn forget_followers(&self, is_gone: impl Fn(NodeId) -> bool) {
+        self.all
+            .iter()
+            .for_each(|clock| clock.followers.borrow_mut().retain(|it| !is_gone(it.node)));
     }
 
     pub(crate) fn record_authored(&self) {

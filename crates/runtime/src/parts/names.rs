@@ -4,6 +4,7 @@ use crate::id::NodeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_patch::atom::Symbol;
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -21,15 +22,32 @@ pub(crate) struct Binding {
     pub role: Role,
 }
 
+pub(crate) type Bindings = FxHashMap<Symbol, Vec<Binding>>;
+
 #[derive(Default)]
 pub struct Names {
     /// Oldest first.
-    pub(crate) bindings: RefCell<FxHashMap<Symbol, Vec<Binding>>>,
+    pub(crate) bindings: RefCell<Bindings>,
     /// The names that were made from a `$0`.
     pub(crate) private: RefCell<FxHashSet<Symbol>>,
 }
 
 impl Names {
+    /// Whether anything has been bound to it.
+    pub(crate) fn is_known(&self, name: Symbol) -> bool {
+        self.bindings.borrow().contains_key(&name)
+    }
+
+    /// A name that is left with none is forgotten.
+    pub(crate) fn retain_bindings(&self, name: Symbol, stays: impl Fn(NodeId) -> bool) {
+        if let Entry::Occupied(mut entry) = self.bindings.borrow_mut().entry(name) {
+            entry.get_mut().retain(|binding| stays(binding.node));
+            if entry.get().is_empty() {
+                entry.remove();
+            }
+        }
+    }
+
     pub fn has_bindings(&self, name: Symbol) -> bool {
         self.bindings
             .borrow()

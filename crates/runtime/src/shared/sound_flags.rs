@@ -4,9 +4,6 @@ use crate::prelude::*;
 use santoor_files::sound::{Container, Encoding, Layout, Style};
 use std::path::Path;
 
-/// What opening a file counts as, so that a runaway loop is cut off in good time.
-pub const OPENING_WORK: usize = 1000;
-
 const BAD_SIZE: &str = "a sample must have 2, 3, 4 or 8 bytes";
 
 pub fn container(flag: &str) -> Option<Container> {

@@ -3,6 +3,10 @@
 use crate::prelude::*;
 use crate::signal::{PrepareContext, Resource, WakeReason};
 use std::cell::{Ref, RefMut};
+use std::ops::Range;
+
+/// What is worked on between two checkpoints: some tens of microseconds.
+const PART_SAMPLES: usize = 1 << 14;
 
 /// What an array's box offers under its name. It always has at least one sample.
 pub struct Table {
@@ -27,6 +31,47 @@ impl Points {
         cx.world.wake_counters.note(WakeReason::Array);
         self.migrated_fields.edit(cx)
     }
+
+    /// Hands `visit` a range in parts, each with its first index. Sound may be computed between two.
+    #[inline]
+    pub fn read_in_parts(
+        &self,
+        cx: &NodeContext,
+        range: Range<usize>,
+        mut visit: impl FnMut(usize, &[f32]),
+    ) {
+        in_parts(cx, range, |part| visit(part.start, &self.read(cx)[part]));
+    }
+
+    #[inline]
+    pub fn edit_in_parts(
+        &self,
+        cx: &NodeContext,
+        range: Range<usize>,
+        mut visit: impl FnMut(usize, &mut [f32]),
+    ) {
+        in_parts(cx, range, |part| visit(part.start, &mut self.edit(cx)[part]));
+    }
+
+    /// For the worker, which cannot have the samples that kernels use. It is padded with zeros to `length`.
+    pub fn copy(&self, cx: &NodeContext, range: Range<usize>, length: usize) -> Vec<f32> {
+        let (mut copy, start) = (cx.world.zeros(length), range.start);
+        self.read_in_parts(cx, range, |first, part| {
+            copy[first - start..][..part.len()].copy_from_slice(part)
+        });
+        copy
+    }
+}
+
+/// Calls `visit` for a range of samples in parts, with a checkpoint between two.
+#[inline]
+pub fn in_parts(cx: &NodeContext, mut range: Range<usize>, mut visit: impl FnMut(Range<usize>)) {
+    while range.len() > PART_SAMPLES {
+        visit(range.start..range.start + PART_SAMPLES);
+        range.start += PART_SAMPLES;
+        cx.world.checkpoint(PART_SAMPLES);
+    }
+    visit(range);
 }
 
 impl Table {
@@ -35,6 +80,20 @@ impl Table {
             samples: Points { migrated_fields: StateCell::new(samples) },
             feeds_signals: Cell::new(false),
         }
+    }
+
+    /// Swaps all samples at once. The memory limit must have allowed for the new ones.
+    pub fn swap(&self, cx: &NodeContext, samples: &mut Vec<f32>) {
+        std::mem::swap(&mut *self.samples.edit(cx), samples);
+        if self.feeds_signals.get() && samples.len() != self.samples.read(cx).len() {
+            cx.world.reprepare();
+        }
+    }
+
+    /// Like [`Table::swap`], and frees the old ones.
+    pub fn replace(&self, cx: &NodeContext, mut samples: Vec<f32>) {
+        self.swap(cx, &mut samples);
+        cx.world.offload_samples(samples.capacity(), || drop(samples));
     }
 
     /// The array of that name. If there is none, that is reported.

@@ -4,6 +4,7 @@ use super::migrate::{Migrate, State, fingerprint, same_field};
 use crate::model::NodeContext;
 use crate::time::Time;
 use santoor_dsp::declick::FadeSpec;
+use santoor_patch::atom::Symbol;
 use std::cell::{Ref, RefCell, RefMut};
 
 /// Growable state. It borrows the context while it is open, so sending then does not compile.
@@ -24,6 +25,15 @@ impl<T> StateCell<T> {
     pub fn edit<'a>(&'a self, _cx: &'a NodeContext<'_>) -> RefMut<'a, T> {
         self.0.borrow_mut()
     }
+
+    /// Replaces the value. If either has many `samples`, the worker makes the new one and frees the old one.
+    pub fn rebuild(&self, cx: &NodeContext<'_>, samples: usize, make: impl FnOnce() -> T + Send)
+    where
+        T: Send,
+    {
+        let old = self.0.replace(cx.world.offload_samples(samples, make));
+        cx.world.offload_samples(samples, || drop(old));
+    }
 }
 
 impl<T: State> Migrate for StateCell<T> {
@@ -33,6 +43,10 @@ impl<T: State> Migrate for StateCell<T> {
 
     fn shift_times(&self, by: Time) {
         self.0.borrow_mut().shift_times(by);
+    }
+
+    fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
+        self.0.borrow().visit_symbols(visit);
     }
 
     fn swap_with(&self, other: &dyn Migrate) {

@@ -6,6 +6,7 @@
 use crate::time::Time;
 use rustc_hash::FxHasher;
 use santoor_dsp::declick::FadeSpec;
+use santoor_patch::atom::Symbol;
 use std::any::Any;
 use std::cell::Cell;
 use std::hash::Hasher;
@@ -16,6 +17,9 @@ pub trait State: 'static {
 
     /// Moves every [`Time`] inside later: a new patch loads at time 0 and joins the old one's time.
     fn shift_times(&mut self, _by: Time) {}
+
+    /// Visits the symbols inside, whose text must be kept.
+    fn visit_symbols(&self, _visit: &mut dyn FnMut(Symbol)) {}
 
     /// Takes what it can use of a running value that is dropped because the author changed it.
     fn migrate_partial(&mut self, _old: &Self) {}
@@ -33,6 +37,7 @@ pub trait State: 'static {
 pub trait Migrate: Any {
     fn fingerprint(&self) -> u64;
     fn shift_times(&self, by: Time);
+    fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol));
 
     /// Swaps values with the same field of another object, without allocating.
     fn swap_with(&self, other: &dyn Migrate);
@@ -68,6 +73,10 @@ impl<T: State + Copy> Migrate for Cell<T> {
         self.set(value);
     }
 
+    fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
+        self.get().visit_symbols(visit);
+    }
+
     fn swap_with(&self, other: &dyn Migrate) {
         same_field(other).inspect(|other| self.swap(other));
     }
@@ -80,6 +89,10 @@ impl<T: State + Copy> Migrate for Box<[Cell<T>]> {
 
     fn shift_times(&self, by: Time) {
         self.iter().for_each(|cell| cell.shift_times(by));
+    }
+
+    fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
+        self.iter().for_each(|cell| cell.visit_symbols(visit));
     }
 
     fn swap_with(&self, other: &dyn Migrate) {

@@ -24,6 +24,10 @@ macro_rules! state_fields {
             fn shift_times(&mut self, by: $crate::Time) {
                 $($crate::prelude::State::shift_times(&mut self.$field, by);)*
             }
+
+            fn visit_symbols(&self, visit: &mut dyn FnMut($crate::prelude::Symbol)) {
+                $($crate::prelude::State::visit_symbols(&self.$field, visit);)*
+            }
         }
     };
     ($($type:ty),+) => {$(
@@ -37,8 +41,18 @@ macro_rules! state_fields {
 
 pub use state_fields;
 
-state_fields!(bool, u8, u32, u64, usize, i32, i64, Symbol, String);
+state_fields!(bool, u8, u32, u64, usize, i32, i64, String);
 state_fields!(Due { time });
+
+impl State for Symbol {
+    fn digest(&self, hasher: &mut FxHasher) {
+        self.hash(hasher);
+    }
+
+    fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
+        visit(*self);
+    }
+}
 
 impl State for ReblockBuffer {
     fn digest(&self, hasher: &mut FxHasher) {
@@ -114,6 +128,12 @@ impl State for Atom {
             Self::Pointer(_) | Self::Semicolon | Self::Comma => {}
         }
     }
+
+    fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
+        if let Self::Symbol(symbol) | Self::DollarSymbol(symbol) = self {
+            visit(*symbol);
+        }
+    }
 }
 
 impl<A: State, B: State> State for (A, B) {
@@ -125,6 +145,11 @@ impl<A: State, B: State> State for (A, B) {
     fn shift_times(&mut self, by: Time) {
         self.0.shift_times(by);
         self.1.shift_times(by);
+    }
+
+    fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
+        self.0.visit_symbols(visit);
+        self.1.visit_symbols(visit);
     }
 }
 
@@ -138,6 +163,10 @@ macro_rules! state_of_each {
 
             fn shift_times(&mut self, by: Time) {
                 self.iter_mut().for_each(|item| item.shift_times(by));
+            }
+
+            fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
+                self.iter().for_each(|item| item.visit_symbols(visit));
             }
         }
     )*};

@@ -72,6 +72,11 @@ fn checked_count(count: f32) -> Result<usize, String> {
     })
 }
 
+fn retire(cx: &NodeContext, copies: &[CanvasId]) {
+    let (world, canvases) = (cx.world, copies.iter().map(|&id| cx.world.canvas(id)));
+    world.retire(canvases.flat_map(|canvas| canvas.nodes(world).chain(canvas.receiver(world))));
+}
+
 impl Cloner {
     fn new(cx: &mut BuildContext, mut arguments: &[Atom]) -> Result<Self, String> {
         let mut cloner = Self::default();
@@ -104,10 +109,9 @@ impl Cloner {
         let first = cloner.instantiate(cx)?;
         cloner.kinds = first.port_kinds(cx.world);
         cloner.adopt(cx, first)?;
-        for _ in 1..count {
-            let canvas = cloner.instantiate(cx)?;
-            cloner.adopt(cx, canvas)?;
-        }
+        let made = (1..count)
+            .try_for_each(|_| cloner.instantiate(cx).and_then(|canvas| cloner.adopt(cx, canvas)));
+        made.inspect_err(|_| retire(cx, &cloner.instances.take()))?;
         cloner.current.set(count - 1);
         Ok(cloner)
     }
@@ -131,6 +135,7 @@ impl Cloner {
     fn adopt(&self, cx: &NodeContext, canvas: &Canvas) -> Result<(), String> {
         let (world, first_inlet) = (cx.world, self.inlet_count() + self.inner_outlet_count());
         if canvas.port_kinds(world) != self.kinds {
+            retire(cx, &[canvas.id]);
             return Err("its copies do not all have the same inlets and outlets".into());
         }
         for (nth, outlet) in
@@ -150,14 +155,12 @@ impl Cloner {
 
     fn change_count(&self, cx: &NodeContext, count: usize) -> Result<(), String> {
         let (world, old_count) = (cx.world, self.count());
-        if old_count == 0 || old_count == count {
+        if old_count == 0 || old_count == count || cx.node.is_deleted.get() {
             return Ok(());
         }
-        cx.note_blocking("changes the patch");
         world.replan();
         let spare = self.instances.borrow_mut().split_off(count.min(old_count));
-        let spare = spare.iter().map(|&id| world.canvas(id));
-        world.retire(spare.flat_map(|canvas| canvas.nodes(world).chain(canvas.receiver(world))));
+        retire(cx, &spare);
         while self.count() < count {
             let canvas = self.instantiate(&mut BuildContext::new(*cx))?;
             self.adopt(cx, canvas)?;
@@ -234,7 +237,7 @@ impl Cloner {
     fn tag(&self, cx: &mut MessageContext, message: Message, Nth(nth): Nth) {
         let mut tagged = cx.list();
         tagged.push(Atom::Float(f64::from(self.first_number) + (nth / self.outlet_count()) as f64));
-        message.append_to(&mut tagged);
+        cx.append(&mut tagged, message);
         cx.send_list(nth % self.outlet_count(), &tagged);
     }
 }

@@ -69,8 +69,7 @@ impl PdControl {
     }
 
     fn folder(&self, cx: &mut MessageContext, level: f32, file: Option<Symbol>) {
-        cx.note_blocking("works out a path");
-        let mut path = cx.scope_above(level as usize).full_folder();
+        let mut path = cx.full_folder(cx.scope_above(level as usize));
         path.extend(file.map(|file| cx.text(file).clone()));
         cx.send_symbol(0, cx.intern(&path.to_string_lossy()));
     }

@@ -16,7 +16,7 @@ impl Canvas {
         for ports in [&self.inlets, &self.outlets] {
             ports
                 .borrow_mut()
-                .sort_by_key(|&port| (world.node(port).map(|node| node.x), Reverse(port)));
+                .sort_by_key(|&port| world.node(port).map(|node| (node.x, Reverse(node.birth))));
         }
     }
 

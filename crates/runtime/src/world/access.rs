@@ -9,7 +9,7 @@ use santoor_dsp::BLOCK;
 impl World {
     #[inline(always)]
     pub fn node(&self, id: NodeId) -> Option<&Node> {
-        self.graph.nodes.get(id.0)
+        self.graph.nodes.get(id.index()).filter(|node| node.id == id)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
@@ -17,7 +17,7 @@ impl World {
     }
 
     pub fn canvas(&self, id: CanvasId) -> &Canvas {
-        self.graph.canvases.get(id.0).unwrap_or_else(|| unreachable!("canvases are never removed"))
+        self.graph.canvases.get(id.0).unwrap_or_else(|| unreachable!("a canvas outlives its nodes"))
     }
 
     pub fn root(&self) -> &Canvas {

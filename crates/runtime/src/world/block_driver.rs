@@ -1,8 +1,11 @@
-//! One block: its clocks, then its sound.
+//! One block: its messages, then its sound. Live, the messages may fall behind the sound and catch up.
 
 use crate::model::World;
 use crate::time::{Due, Time};
 use santoor_dsp::BLOCK;
+
+/// What a block with no message counts as at a checkpoint.
+const BLOCK_WORK: usize = 8;
 
 impl World {
     /// The length of a block in logical time. Pd divides in f32, which decides events on the edge.
@@ -11,33 +14,65 @@ impl World {
         f64::from(BLOCK as f32 / self.rate()) * Time::UNITS_PER_SECOND
     }
 
-    /// When the present block ends.
+    /// When the present block of messages ends.
     #[inline]
     pub fn block_end(&self) -> Time {
         self.clocks.block_end.get()
     }
 
-    /// Starts a block, and says when it ends.
+    /// The logical time, or where the sound has got to if that is later. A signal box goes by this, so that its
+    /// ramps run on while messages are behind, and a late one is played whole.
+    #[inline]
+    pub fn sound_time(&self) -> Time {
+        let (now, sound) = (self.now(), self.clocks.sound.get());
+        if now > sound { now } else { sound }
+    }
+
+    /// Whether the block of sound that is to be computed next has yet to get its messages.
+    #[inline]
+    pub fn has_messages_due(&self) -> bool {
+        self.now() <= self.clocks.sound.get()
+    }
+
+    /// Starts a block's messages, and says when it ends.
     pub fn begin_block(&self) -> Time {
         self.budget.refill();
         self.clocks.block_end.set(Time(self.now().0 + self.block_units()));
         self.clocks.block_end.get()
     }
 
-    /// Runs the block's remaining clocks, then computes its sound into `output`.
-    pub fn finish_block(&self) {
+    /// Runs the block's remaining clocks, and brings the plan up to date with all that its messages did.
+    pub fn finish_messages(&mut self) {
         self.run_until(Due::start_of(self.clocks.block_end.get()));
+        if !self.may_postpone_plan() {
+            self.settle_plan();
+            if self.is_due_to_reclaim() {
+                let panicked =
+                    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.reclaim()));
+                panicked.unwrap_or_else(|_| self.report_panic(self.host().node));
+            }
+        }
+        self.tend_symbols();
+        self.checkpoint(BLOCK_WORK);
+    }
+
+    /// Computes the next block of sound into `output`.
+    pub fn compute_sound(&self) {
+        let (sound, units) = (&self.clocks.sound, self.block_units());
+        sound.set(Time(sound.get().0 + units));
         self.io.begin_block();
-        if self.status.dsp_is_on.get() {
-            self.wake_counters.look_ahead(Time(self.now().0 + self.block_units()));
-            self.guarded(self.host().node, || self.with_plan(|plan| plan.run(self)));
+        if self.plan.is_playing.get() {
+            self.wake_counters.look_ahead(Time(sound.get().0 + units));
+            self.with_kernel_budget(|| {
+                _ = self.guarded(self.host().node, || self.with_plan(|plan| plan.run(self)))
+            });
             self.status.dsp_blocks.set(self.status.dsp_blocks.get() + 1);
         }
         if self.io.finish_block(self.simd()) {
-            let ms = self.now().ms_since(Time::default());
+            let ms = sound.get().ms_since(Time::default());
             self.host().warn(format_args!(
                 "at {ms:.0} ms [dac~] got samples that are not finite, which play as 0; look for feedback that grows"
-    ));
+            ));
         }
     }
 }

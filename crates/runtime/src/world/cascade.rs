@@ -18,14 +18,20 @@ impl World {
         is_whole
     }
 
+    /// The same, with nothing charged to `cause`.
     #[inline]
-    pub(crate) fn guarded(&self, cause: &Node, event: impl FnOnce()) -> bool {
+    pub fn guarded(&self, cause: &Node, event: impl FnOnce()) -> bool {
         let panicked = catch_unwind(AssertUnwindSafe(event)).is_err();
         if panicked {
-            self.status.panics.update(|count| count.saturating_add(1));
-            NodeContext { world: self, node: cause }
-                .error("santoor met a bug of its own here; please report it");
+            self.report_panic(cause);
         }
         !(self.budget.end_cascade() || panicked)
+    }
+
+    #[cold]
+    pub(crate) fn report_panic(&self, cause: &Node) {
+        self.status.panics.update(|count| count.saturating_add(1));
+        NodeContext { world: self, node: cause }
+            .error("santoor met a bug of its own here; please report it");
     }
 }

@@ -4,6 +4,9 @@ use crate::id::NodeId;
 use crate::model::{MessageContext, Node, NodeContext, World};
 use crate::time::{Due, FIRST_TICKET, Time};
 
+/// What running a clock counts as at a checkpoint.
+const TICK_WORK: usize = 4;
+
 impl World {
     #[inline]
     pub fn now(&self) -> Time {
@@ -48,6 +51,7 @@ impl World {
                     object.tick(&mut MessageContext::new(cx));
                 }
             });
+            self.checkpoint(TICK_WORK);
             // A runaway that has set itself again would keep this block from ever ending.
             if !whole && cx.clock().is_some_and(|due| due.time < self.block_end()) {
                 cx.stop_clock();

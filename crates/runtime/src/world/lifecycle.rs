@@ -20,9 +20,6 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Room for the symbols that a patch makes while it plays: their count, and their bytes.
-const SPARE_SYMBOLS: (usize, usize) = (1 << 14, 1 << 19);
-
 impl World {
     pub(crate) fn new(
         mut settings: Settings,
@@ -38,10 +35,11 @@ impl World {
             status: Status::default(),
             graph: Graph::default(),
             names: Names::default(),
-            symbols: RefCell::new(Symbols::new()),
+            symbols: RefCell::default(),
             clocks: Clocks::default(),
             musical: MusicalClocks::default(),
             budget: Budget::new(settings.max_depth, settings.max_work),
+            pacer: RefCell::new(None),
             scratch: ScratchPools::default(),
             singletons: Singletons::default(),
             plan: PlanCache::new(planner),
@@ -83,20 +81,16 @@ impl World {
     }
 
     fn make_ready(&self) {
+        self.settle_plan();
         if self.status.dsp_is_on.get() {
-            self.with_plan(|_| {});
+            self.clocks.skip_tickets(self.graph.nodes.len());
         }
         self.musical.record_authored();
         self.clocks.reserve(self.graph.nodes.len());
-        self.make_room_for_symbols((0, 0));
+        self.make_room_for_symbols(Symbols::SPARE);
         if self.settings.real_time {
             self.outbox.borrow_mut().stop_growing();
         }
         self.status.has_started.set(true);
-    }
-
-    /// Reserves for this many more symbols and bytes, and some to spare.
-    pub fn make_room_for_symbols(&self, (count, bytes): (usize, usize)) {
-        self.symbols.borrow_mut().reserve((count + SPARE_SYMBOLS.0, bytes + SPARE_SYMBOLS.1));
     }
 }

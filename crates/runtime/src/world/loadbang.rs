@@ -14,6 +14,7 @@ impl Canvas {
     /// Loadbangs as a part of the event that is under way.
     pub(crate) fn loadbang_within(&self, world: &World) {
         self.visit_for_loadbang(world, &|cx| {
+            world.checkpoint(0);
             if cx.spend(1) {
                 cx.loadbang();
             }

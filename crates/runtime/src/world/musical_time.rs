@@ -15,16 +15,9 @@ impl Follower {
     /// `name` is empty for the patch's main clock.
     pub fn new(cx: &NodeContext, name: Symbol, turn: Turn) -> Self {
         let clocks = &cx.world.musical;
-        let clock = clocks.named(name).map_or(clocks.all.len(), |(index, _)| index) as u32;
-        if clocks.all.get(clock).is_none() {
-            let transport = cx.world.new_transport();
-            clocks.all.push(|_| MusicalClock {
-                name,
-                transport: Cell::new(transport),
-                authored: Cell::new(transport.pace),
-                followers: RefCell::default(),
-            });
-        }
+        let clock =
+            clocks.named(name).map_or_else(|| cx.world.add_musical_clock(name), |(index, _)| index)
+                as u32;
         let follower = Self { clock, node: cx.node.id, turn };
         follower.clock(cx.world).followers.borrow_mut().push(follower);
         follower.call_at(cx, Some(cx.now()));
@@ -61,7 +54,7 @@ impl Follower {
     fn set_clock(self, world: &World, node: &Node, time: Time) {
         let requests = &world.musical.requests;
         let request = requests.replace(requests.get().wrapping_add(1));
-        let place = (self.turn as u64) << 60 | u64::from(self.node.0) << 32 | u64::from(request);
+        let place = (self.turn as u64) << 60 | (node.birth % (1 << 28)) << 32 | u64::from(request);
         let time = if time > world.now() { time } else { world.now() };
         world.set_clock(node, Due::musical(time, place));
     }
@@ -78,6 +71,29 @@ impl MusicalClock {
 }
 
 impl World {
+    /// It takes the place of a clock whose instance is gone, if there is one.
+    fn add_musical_clock(&self, name: Symbol) -> usize {
+        let (all, transport) = (&self.musical.all, self.new_transport());
+        let is_unused = |clock: &MusicalClock| {
+            let is_of_an_instance = self.names.is_private(clock.name.get())
+                || !self.symbols.borrow().contains(clock.name.get());
+            clock.followers.borrow().is_empty() && is_of_an_instance
+        };
+        if let Some((index, clock)) = all.iter().enumerate().find(|(_, clock)| is_unused(clock)) {
+            clock.name.set(name);
+            clock.transport.set(transport);
+            clock.authored.set(transport.pace);
+            return index;
+        }
+        all.push(|_| MusicalClock {
+            name: Cell::new(name),
+            transport: Cell::new(transport),
+            authored: Cell::new(transport.pace),
+            followers: RefCell::default(),
+        });
+        all.len() - 1
+    }
+
     /// Logical time runs a hair fast or slow, as Pd's does. Beats keep to the samples.
     fn new_transport(&self) -> Transport {
         let true_units = BLOCK as f64 / f64::from(self.rate()) * Time::UNITS_PER_SECOND;
@@ -104,7 +120,7 @@ impl World {
     pub(crate) fn continue_musical_clocks(&self, old: &Self) {
         self.musical.requests.set(old.musical.requests.get());
         for clock in self.musical.all.iter() {
-            let before = old.musical.named(clock.name).map(|(_, clock)| clock);
+            let before = old.musical.named(clock.name.get()).map(|(_, clock)| clock);
             let mut transport = before.map_or(self.new_transport(), |clock| clock.transport.get());
             let authored = before.map_or(transport.pace, |clock| clock.authored.get());
             transport.amend(self.now(), authored, clock.authored.get());

@@ -1,44 +1,90 @@
 //! Keeps the signal plan in step with the patch. A new one is made at most once a block.
+//!
+//! Live, the old plan plays until the new one is ready, and later messages wait for that.
 
 use crate::id::NodeId;
 use crate::model::{CompiledGraph, PlanCache, PlanStaleness, Planner, World};
 use santoor_patch::atom::{Message, Symbol};
 use std::cell::Cell;
 
+/// Messages that are behind make a plan only this often, or they might never catch up.
+const MIN_GAP_MS: f64 = 50.0;
+
 impl PlanCache {
     pub(crate) fn new(planner: Planner) -> Self {
-        let (plan, has_unplanned, was_replanned) = Default::default();
+        let (plan, has_unplanned, was_replanned, is_playing, has_reformatted, updated_at) =
+            Default::default();
         Self {
             planner,
             plan,
             staleness: Cell::new(PlanStaleness::Graph),
             has_unplanned,
             was_replanned,
+            is_playing,
+            has_reformatted,
+            updated_at,
         }
     }
 }
 
 impl World {
-    /// Brings the plan up to date and runs `work` on it.
+    /// Runs `work` on the plan as it is.
+    #[inline]
     pub(crate) fn with_plan(&self, work: impl FnOnce(&mut dyn CompiledGraph)) {
-        let mut plan = self.plan.plan.borrow_mut();
+        if let Some(plan) = self.plan.plan.borrow_mut().as_mut() {
+            if self.plan.has_reformatted.take() {
+                plan.silence_reformatted(self);
+            }
+            work(plan.as_mut());
+        }
+        self.clocks.skip_tickets(self.graph.nodes.len());
+    }
+
+    /// Has the sound follow the patch as it now is.
+    #[inline]
+    pub fn settle_plan(&self) {
+        if self.status.dsp_is_on.get() && self.plan.staleness.get() != PlanStaleness::None {
+            self.guarded(self.host().node, || self.update_plan());
+        }
+        self.plan.is_playing.set(self.status.dsp_is_on.get());
+    }
+
+    #[inline]
+    pub(crate) fn may_postpone_plan(&self) -> bool {
+        let since = self.clocks.sound.get().ms_since(self.plan.updated_at.get());
+        self.has_messages_due()
+            && self.plan.staleness.get() != PlanStaleness::None
+            && since < MIN_GAP_MS
+    }
+
+    #[inline(never)]
+    fn update_plan(&self) {
         let fits = match self.plan.staleness.replace(PlanStaleness::None) {
-            PlanStaleness::None => true,
+            PlanStaleness::None => return,
             PlanStaleness::Names => {
                 self.wake_counters.count_all();
-                plan.as_mut().is_some_and(|plan| plan.reprepare(self))
+                self.plan.plan.borrow_mut().as_mut().is_some_and(|plan| plan.reprepare(self))
             }
             PlanStaleness::Graph => false,
         };
         if !fits {
-            self.host().note_blocking("sorts its signal boxes again");
             self.plan.has_unplanned.set(false);
-            *plan = Some((self.plan.planner)(self));
+            let mut plan = (self.plan.planner)(self);
+            plan.bind(self);
+            self.plan.has_reformatted.set(false);
+            let old = self.plan.plan.replace(Some(plan));
+            self.offload(|| drop(old));
         }
-        if let Some(plan) = plan.as_mut() {
-            work(plan.as_mut());
-        }
-        self.clocks.skip_tickets(self.graph.nodes.len());
+        self.plan.updated_at.set(self.clocks.sound.get());
+    }
+
+    pub(crate) fn bind_plan(&self) {
+        self.plan.plan.borrow_mut().iter_mut().for_each(|plan| plan.bind(self));
+    }
+
+    /// Says that a node's buffers no longer fit the plan that is playing.
+    pub fn note_reformatted(&self) {
+        self.plan.has_reformatted.set(true);
     }
 
     pub fn is_dsp_on(&self) -> bool {
@@ -84,6 +130,7 @@ impl World {
     /// False if DSP is off.
     pub(crate) fn run_switched(&self, switch: NodeId) -> bool {
         if self.status.dsp_is_on.get() {
+            self.update_plan();
             self.with_plan(|plan| plan.run_switched(self, switch));
         }
         self.status.dsp_is_on.get()
@@ -91,6 +138,6 @@ impl World {
 
     /// Makes a plan and drops it, for the diagnostics that planning gives.
     pub fn check_plan(&self) {
-        (self.plan.planner)(self);
+        (self.plan.planner)(self).bind(self);
     }
 }

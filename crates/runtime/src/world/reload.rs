@@ -2,8 +2,10 @@
 
 use crate::id::NodeId;
 use crate::model::{Node, World};
-use crate::parts::names::Binding;
+use crate::parts::names::{Binding, Bindings};
 use crate::state::migrate::Migrate;
+use rustc_hash::FxHashMap;
+use santoor_patch::atom::Symbols;
 
 impl World {
     /// Whether this is a reload's loadbang, which must leave files and sockets as they are.
@@ -16,46 +18,79 @@ impl World {
         self.status.suppresses_side_effects.set(true);
     }
 
-    /// Takes the place of `old`. `migrate` swaps running state in, once all times here are moved.
-    pub fn take_over_from(&self, old: &Self, migrate: impl FnOnce()) {
+    /// Lets [`World::inherit_names`] take a few symbols without the worker.
+    pub fn make_room_to_inherit(&self) {
+        self.make_room_for_symbols(Symbols::SPARE.plus(Symbols::SPARE));
+    }
+
+    /// Gets the symbols of `old`, and binds the successor of each node that a message has rebound to the same
+    /// names. `successors` has the nodes that loaded with the same names in both versions. `old` plays on meanwhile.
+    pub fn inherit_names(&mut self, old: &Self, successors: &mut FxHashMap<NodeId, NodeId>) {
+        successors.retain(|&id, _| {
+            old.node(id).is_some_and(|it| it.is_renamed.get() && !it.is_deleted.get())
+        });
+        let (symbols, bindings) = (&*old.symbols.borrow(), &*old.names.bindings.borrow());
+        if successors.is_empty() && symbols.size().fits_in(Symbols::SPARE) {
+            return self.symbols.get_mut().merge(symbols);
+        }
+        old.offload(move || {
+            self.symbols.get_mut().merge(symbols);
+            self.make_room_for_symbols(Symbols::SPARE);
+            self.rebind(bindings, successors);
+        });
+    }
+
+    fn rebind(&self, old: &Bindings, successors: &FxHashMap<NodeId, NodeId>) {
+        successors
+            .values()
+            .filter_map(|&id| self.node(id))
+            .for_each(|node| node.is_renamed.set(true));
+        let mut names = self.names.bindings.borrow_mut();
+        let stays =
+            |binding: &Binding| self.node(binding.node).is_some_and(|node| !node.is_renamed.get());
+        names.values_mut().for_each(|bindings| bindings.retain(stays));
+        for (name, bindings) in old {
+            for binding in bindings {
+                if let Some(node) = successors.get(&binding.node).and_then(|&id| self.node(id)) {
+                    node.symbols.borrow_mut().push(*name);
+                    names.entry(*name).or_default().push(Binding { node: node.id, ..*binding });
+                }
+            }
+        }
+    }
+
+    /// Moves all times here to those of `old`, so that running state can be swapped in.
+    pub fn shift_times_to(&self, old: &Self) {
         for field in
             self.nodes().flat_map(Node::migrated_fields).chain(self.singletons.persistent())
         {
             field.shift_times(old.now());
         }
-        migrate();
+    }
+
+    /// Takes the place of `old`, whose running state it has. No object is called.
+    pub fn take_over_from(&self, old: &Self) {
+        self.pacer.swap(&old.pacer);
+        self.outbox.swap(&old.outbox);
         let clocks = self.graph.nodes.iter().filter_map(|node| Some((node.due.get()?, node.id)));
         self.clocks.continue_from(&old.clocks, clocks);
         self.continue_musical_clocks(old);
-        self.symbols.borrow_mut().merge(&old.symbols.borrow());
-        self.outbox.swap(&old.outbox);
+        self.budget.allow(old.budget.allowance());
         self.io.input.swap(&old.io.input);
+        self.io.output.swap(&old.io.output);
         self.status.dsp_blocks.set(old.status.dsp_blocks.get());
         self.status.dsp_is_on.set(old.status.dsp_is_on.get());
-        self.io.output.swap(&old.io.output);
+        self.status.panics.update(|count| count.saturating_add(old.status.panics.get()));
         self.status.suppresses_side_effects.set(false);
+        self.plan.is_playing.set(old.plan.is_playing.get());
         if old.plan.was_replanned.get() { self.replan() } else { self.reprepare() }
     }
 
-    /// Where a message has rebound a node of `old`, binds its successor to the same names.
-    pub fn inherit_names(&self, old: &Self, successor: impl Fn(NodeId) -> Option<NodeId>) {
-        let successor =
-            |id| self.node(successor(old.node(id).filter(|node| node.is_renamed.get())?.id)?);
-        let mut renamed = old.nodes().filter_map(|node| successor(node.id)).peekable();
-        if renamed.peek().is_none() {
-            return;
-        }
-        renamed.for_each(|node| node.is_renamed.set(true));
-        let mut names = self.names.bindings.borrow_mut();
-        let stays =
-            |binding: &Binding| self.node(binding.node).is_some_and(|node| !node.is_renamed.get());
-        names.values_mut().for_each(|bindings| bindings.retain(stays));
-        for (name, bindings) in old.names.bindings.borrow().iter() {
-            for binding in bindings {
-                if let Some(node) = successor(binding.node) {
-                    names.entry(*name).or_default().push(Binding { node: node.id, ..*binding });
-                }
-            }
+    /// Where a message has changed a block size, a node's buffers come with the format that they were made for.
+    pub fn inherit_format(&self, old: &Self, from: &Node, to: &Node) {
+        if old.plan.was_replanned.get() {
+            to.format.set(from.format.get());
+            self.note_reformatted();
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Delivers a message to everything that has a name.
 
 use crate::model::World;
-use crate::parts::names::{Binding, Role};
+use crate::parts::names::Role;
 use santoor_patch::atom::{Message, Symbol};
 
 impl World {
@@ -14,12 +14,6 @@ impl World {
     /// Like [`World::send_to`], but reaches only receivers and controls, and no `$0` name.
     pub fn send_from_network(&self, name: Symbol, message: Message<'_>) -> bool {
         !self.names.private.borrow().contains(&name) && self.deliver(name, &message, true)
-    }
-
-    pub(crate) fn unbind_deleted(&self) {
-        let stays =
-            |binding: &Binding| self.node(binding.node).is_some_and(|it| !it.is_deleted.get());
-        self.names.bindings.borrow_mut().values_mut().for_each(|bindings| bindings.retain(stays));
     }
 
     fn deliver(&self, name: Symbol, message: &Message<'_>, from_network: bool) -> bool {

@@ -34,5 +34,6 @@ pub fn compile(snapshot: Snapshot) -> Plan {
     };
     let program = planner.program(graph, true);
     let out_of_memory = planner.out_of_memory;
-    Plan { program, open: vec![true; gates.len()], gates, resources, out_of_memory }
+    let open = gates.iter().map(|_| true).chain([false]).collect();
+    Plan { program, open, gates, resources, out_of_memory }
 }

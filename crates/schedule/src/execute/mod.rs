@@ -58,4 +58,12 @@ impl CompiledGraph for Plan {
     fn reprepare(&mut self, world: &World) -> bool {
         self.resources.renew(world)
     }
+
+    fn bind(&mut self, world: &World) {
+        Self::bind(self, world);
+    }
+
+    fn silence_reformatted(&mut self, world: &World) {
+        self.program.close_reformatted(world, self.gates.len());
+    }
 }

@@ -27,6 +27,26 @@ impl Program {
         }
     }
 
+    /// Puts behind gate `closed` the nodes whose buffers have been fitted to the next plan.
+    pub fn close_reformatted(&mut self, world: &World, closed: usize) {
+        for Step { action, nodes, gates, is_gated, .. } in &mut self.steps {
+            for (node, gate) in nodes.iter().filter_map(|&id| world.node(id)).zip(gates) {
+                let fits = match action {
+                    Action::Reblocked(canvas) => canvas.has_its_border(world),
+                    Action::Kernel(..) => {
+                        node.format.get().is_none_or(|format| format == self.format)
+                    }
+                };
+                if !fits {
+                    (*gate, *is_gated) = (closed, true);
+                }
+            }
+            if let Action::Reblocked(canvas) = action {
+                canvas.inside.close_reformatted(world, closed);
+            }
+        }
+    }
+
     pub fn holder_of(&mut self, gate: usize) -> Option<&mut Self> {
         if self.gates.contains(&gate) {
             return Some(self);
@@ -71,6 +91,15 @@ impl Program {
 }
 
 impl Reblocked<Program> {
+    fn has_its_border(&self, world: &World) -> bool {
+        let mut ports = self
+            .inlets
+            .iter()
+            .chain(&self.outlets)
+            .filter_map(|&id| world.node(id)?.shared::<ReblockPort>());
+        ports.all(|port| port.buffer.read(&world.host()).border == self.blocking.border)
+    }
+
     pub fn run(&mut self, run: &Run, count: u64, ports: &mut Ports) {
         let world = run.world;
         let port = |id: &NodeId| {

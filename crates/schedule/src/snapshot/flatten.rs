@@ -3,6 +3,7 @@
 //! Subpatches and clones dissolve, and a plain `[expr~]` becomes arithmetic. A `[switch~]` becomes a mask, so that
 //! switched voices still batch. A multichannel signal gets a unit for each channel.
 
+use super::prepare::NODE_WORK;
 use super::sort::sort;
 use super::units::Channels;
 use crate::graph::{Gate, Graph, Reblocked, Source, Unit, Work};
@@ -120,9 +121,14 @@ impl Flattener<'_> {
         for node in ports.iter().filter_map(|&id| world.node(id)) {
             for channel in 0..self.port_widths.get(&node.id).copied().unwrap_or(0) {
                 let cx = NodeContext { world, node }.channel_instance(channel);
-                cx.node
-                    .shared::<ReblockPort>()
-                    .inspect(|it| it.buffer.edit(&cx).fit(blocking.border));
+                if let Some(mut buffer) =
+                    cx.node.shared::<ReblockPort>().map(|it| it.buffer.edit(&cx))
+                {
+                    if buffer.border != blocking.border {
+                        world.note_reformatted();
+                    }
+                    buffer.fit(blocking.border);
+                }
                 reblock_ports.push(cx.node.id);
             }
         }
@@ -147,6 +153,7 @@ impl Flattener<'_> {
         let mut arrived = FxHashMap::<(usize, usize), Vec<Channels>>::default();
         let mut outlets = PortSignals::default();
         for (index, node) in sorted.boxes {
+            world.checkpoint(NODE_WORK);
             let mut wired: Vec<_> = (0..node.shape().inlets.len())
                 .map(|inlet| graph.mix(&arrived.remove(&(index, inlet))?, node.id, gate))
                 .collect();

@@ -2,7 +2,6 @@
 
 use crate::graph::{ResourceUses, Snapshot};
 use santoor_runtime::World;
-use santoor_runtime::signal::Sensitivity;
 
 mod flatten;
 mod precision;
@@ -14,9 +13,8 @@ impl Snapshot {
     pub fn of(world: &World) -> Self {
         let (mut graph, gates, order) = flatten::flatten(world);
         // Objects read the marks when they are prepared.
-        precision::mark(world, &mut graph);
-        let marked = world.nodes().map(|node| (node.id, node.downstream_sensitivity.get()));
-        let sensitivities = marked.filter(|(_, mark)| *mark != Sensitivity::Linear).collect();
+        let mut sensitivities = Default::default();
+        precision::mark(world, &mut graph, &mut sensitivities);
         Self {
             graph,
             gates,

@@ -5,9 +5,10 @@
 //! cosine and of a ramp are a little off near zero as well, which a nonlinearity such as `[log~]` magnifies.
 
 use crate::graph::{Graph, Source, Work};
+use rustc_hash::FxHashMap;
 use santoor_exec::fused::Operation;
-use santoor_runtime::World;
 use santoor_runtime::signal::Sensitivity;
+use santoor_runtime::{NodeId, World};
 
 fn sensitivity_of(operation: &Operation) -> Sensitivity {
     use Operation::{Add, Cosine, Multiply, Subtract, SubtractFrom, Wrap};
@@ -18,11 +19,18 @@ fn sensitivity_of(operation: &Operation) -> Sensitivity {
     }
 }
 
-pub fn mark(world: &World, graph: &mut Graph) {
+/// `marks` gets those of the nodes that are not linear.
+pub fn mark(world: &World, graph: &mut Graph, marks: &mut FxHashMap<NodeId, Sensitivity>) {
     let mut downstream = vec![Sensitivity::Linear; graph.units.len()];
     for (index, unit) in graph.units.iter_mut().enumerate().rev() {
         let sensitivity = downstream[index];
         world.node(unit.node).inspect(|node| node.downstream_sensitivity.set(sensitivity));
+        if sensitivity == Sensitivity::Linear {
+            marks.remove(&unit.node);
+        } else {
+            marks.insert(unit.node, sensitivity);
+        }
+        world.checkpoint(1);
         let upstream = match &mut unit.work {
             Work::Fused(operations) => {
                 if sensitivity == Sensitivity::Discontinuous && operations == &[Operation::Cosine] {
@@ -32,7 +40,7 @@ pub fn mark(world: &World, graph: &mut Graph) {
             }
             Work::Node(call) => call.sensitivity,
             Work::Reblocked(canvas) => {
-                mark(world, &mut canvas.inside);
+                mark(world, &mut canvas.inside, marks);
                 Sensitivity::Nonlinear
             }
         };

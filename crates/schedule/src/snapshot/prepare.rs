@@ -6,6 +6,8 @@ use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::signal::{Format, PrepareContext, Use};
 use santoor_runtime::{NodeId, World};
 
+/// What one node of a snapshot counts as at a checkpoint.
+pub const NODE_WORK: usize = 16;
 /// More than any one box declares.
 const SPARE_USES: usize = 256;
 
@@ -14,6 +16,9 @@ fn prepare(world: &World, id: NodeId, format: Format, declared: &mut Vec<Use>) {
     if let Some((node, signal)) =
         world.node(id).and_then(|node| Some((node, node.object()?.signal()?)))
     {
+        if node.format.replace(Some(format)).is_some_and(|old| old != format) {
+            world.note_reformatted();
+        }
         signal.prepare(&mut PrepareContext::new(NodeContext { world, node }, format, declared));
     }
 }
@@ -27,6 +32,7 @@ impl ResourceUses {
             if !declared.is_empty() {
                 uses.insert(id, declared.clone());
             }
+            world.checkpoint(NODE_WORK);
         }
         Self { order, uses, declared }
     }

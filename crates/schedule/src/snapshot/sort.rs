@@ -4,6 +4,9 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use santoor_runtime::{Canvas, Connection, Node, World};
 
+/// Sorting a box or wire takes as long as copying this many atoms.
+const ATOMS_PER_BOX: usize = 16;
+
 pub struct Sorted<'a> {
     /// The index and node of each box that takes part, in order.
     pub boxes: Vec<(usize, &'a Node)>,
@@ -17,24 +20,40 @@ pub struct Sorted<'a> {
 /// newest wire first, placing each box as soon as all of its inputs are placed.
 pub fn sort<'a>(world: &'a World, canvas: &'a Canvas) -> Sorted<'a> {
     let nodes: Vec<_> = canvas.nodes(world).collect();
-    let mut takes_part: Vec<_> = nodes
+    let takes_part: Vec<_> = nodes
         .iter()
         .map(|node| node.is_signal() || node.canvases(world).next().is_some())
         .collect();
     let wires: Vec<_> =
         canvas.connections.borrow().iter().filter(|wire| wire.is_signal).copied().collect();
+    let (order, wires_from, loops) = world
+        .offload_bulk(ATOMS_PER_BOX * (nodes.len() + wires.len()), || {
+            sort_indices(takes_part, &wires)
+        });
+    Sorted {
+        boxes: order.into_iter().map(|index| (index, nodes[index])).collect(),
+        wires_from,
+        loops: loops.into_iter().map(|index| nodes[index]).collect(),
+    }
+}
 
+/// The fields of [`Sorted`], with indices for nodes.
+fn sort_indices(
+    mut takes_part: Vec<bool>,
+    wires: &[Connection],
+) -> (Vec<usize>, Vec<Vec<Connection>>, Vec<usize>) {
+    let count = takes_part.len();
     let graph = DiGraphMap::<usize, ()>::from_edges(wires.iter().map(|wire| (wire.from, wire.to)));
     let mut loops = Vec::new();
     for group in kosaraju_scc(&graph) {
         if group.len() > 1 || graph.contains_edge(group[0], group[0]) {
-            loops.extend(group.iter().min().map(|&index| nodes[index]));
+            loops.extend(group.iter().min());
             group.iter().for_each(|&index| takes_part[index] = false);
         }
     }
 
-    let mut wires_from = vec![Vec::new(); nodes.len()];
-    let mut awaited = vec![0; nodes.len()];
+    let mut wires_from = vec![Vec::new(); count];
+    let mut awaited = vec![0; count];
     for wire in wires.iter().rev().filter(|wire| takes_part[wire.from] && takes_part[wire.to]) {
         wires_from[wire.from].push(*wire);
         awaited[wire.to] += 1;
@@ -42,10 +61,10 @@ pub fn sort<'a>(world: &'a World, canvas: &'a Canvas) -> Sorted<'a> {
     wires_from.iter_mut().for_each(|wires| wires.sort_by_key(|wire| wire.outlet));
 
     let sources: Vec<_> =
-        (0..nodes.len()).rev().filter(|&index| takes_part[index] && awaited[index] == 0).collect();
+        (0..count).rev().filter(|&index| takes_part[index] && awaited[index] == 0).collect();
     let mut boxes = Vec::new();
     for source in sources {
-        boxes.push((source, nodes[source]));
+        boxes.push(source);
         let mut path = vec![wires_from[source].iter()];
         while let Some(wires) = path.last_mut() {
             let Some(&Connection { to, .. }) = wires.next() else {
@@ -54,10 +73,10 @@ pub fn sort<'a>(world: &'a World, canvas: &'a Canvas) -> Sorted<'a> {
             };
             awaited[to] -= 1;
             if awaited[to] == 0 {
-                boxes.push((to, nodes[to]));
+                boxes.push(to);
                 path.push(wires_from[to].iter());
             }
         }
     }
-    Sorted { boxes, wires_from, loops }
+    (boxes, wires_from, loops)
 }

@@ -74,9 +74,8 @@ pub fn send_peaks(
 }
 
 pub fn resize(cx: &NodeContext, analysis: &StateCell<AnalysisWindow>, points: f32) {
-    cx.note_blocking("finds memory for its analysis");
-    let mut analysis = analysis.edit(cx);
     if cx.spend(points.min(1e5) as usize) {
-        *analysis = AnalysisWindow::new(points, Some(analysis.hop as f32), analysis.rate);
+        let (hop, rate) = (analysis.read(cx).hop as f32, analysis.read(cx).rate);
+        analysis.rebuild(cx, usize::MAX, || AnalysisWindow::new(points, Some(hop), rate));
     }
 }

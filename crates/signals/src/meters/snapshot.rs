@@ -78,8 +78,8 @@ impl VSnapshot {
     }
 
     fn send(&self, cx: &mut MessageContext) {
-        let index =
-            (cx.now().ms_since(self.taken.get()) * f64::from(cx.format().rate / 1000.0)) as usize;
+        let index = (cx.sound_time().ms_since(self.taken.get())
+            * f64::from(cx.format().rate / 1000.0)) as usize;
         let block = self.block.read(cx);
         let value = block.get(index).or(block.last()).copied();
         drop(block);
@@ -96,6 +96,6 @@ impl PlainKernel for VSnapshot {
 
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
         self.block.edit(cx).copy_from_slice(buffers.input(0));
-        self.taken.set(cx.now());
+        self.taken.set(cx.sound_time());
     }
 }

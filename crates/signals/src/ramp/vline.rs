@@ -100,7 +100,7 @@ impl VLine {
             self.ramps.edit(cx).value = target.into();
             return self.stop(cx);
         }
-        let start = cx.now().plus_ms(delay_ms.max(0.0).into());
+        let start = cx.sound_time().plus_ms(delay_ms.max(0.0).into());
         let Ramps { waiting, straight_until, .. } = &mut *self.ramps.edit(cx);
         *straight_until = Time(start.0.min(straight_until.0));
         // A jump stays before a ramp that starts at the same time, which is how `0, 1 50` works.
@@ -186,7 +186,7 @@ impl Kernel for VLine {
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        let (frames, now) = (batch.format.frames, batch.world.now());
+        let (frames, now) = (batch.format.frames, batch.world.sound_time());
         let sample = Time::UNITS_PER_SECOND / f64::from(batch.format.rate);
         for (this, cx, mut lane) in batch.objects::<Self>() {
             let mut ramps = this.ramps.edit(&cx);
@@ -211,7 +211,7 @@ impl Kernel for VLine {
 
     #[inline(always)]
     fn run_across_voices<S: Simd>(simd: S, buffers: &mut PlanBuffers, groups: &GroupTask) -> u32 {
-        let (host, now) = (groups.world.host(), groups.world.now());
+        let (host, now) = (groups.world.host(), groups.world.sound_time());
         let (sample, mut done) = (Time::UNITS_PER_SECOND / f64::from(groups.rate), 0);
         if groups.downstream_sensitivity != Sensitivity::Linear {
             return 0;

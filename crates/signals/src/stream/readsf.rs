@@ -2,6 +2,7 @@
 
 use super::state::{Stage, StreamState, file_name, report};
 use santoor_files::stream::{Disk, Playback, Progress, Source};
+use santoor_runtime::OPENING_WORK;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::sound_flags;
 use santoor_runtime::signal::{Buffers, PlainKernel};
@@ -50,9 +51,10 @@ class! {
 
 impl ReadSf {
     fn new(cx: &mut BuildContext, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
-        let (real_time, folders) = (cx.world.settings.real_time, cx.search_folders());
+        let (disk, real_time, folders) =
+            (cx.singleton::<Disk>(), cx.world.settings.real_time, cx.search_folders());
         let state = StreamState::new(cx, [channels, buffer_bytes], |channels, frames| {
-            Playback::new(cx.singleton::<Disk>(), real_time, folders, channels, frames)
+            Playback::new(disk, real_time, folders, channels, frames)
         })?;
         Ok(Self {
             channels: state.channels,
@@ -88,7 +90,7 @@ impl ReadSf {
         state.stream.cue(Some(Source { name, onset_frames: onset as u64, raw }));
         (state.stage, state.file) = (Stage::Opened, *file);
         self.grace_seconds.set(GRACE_SECONDS);
-        if cx.spend(sound_flags::OPENING_WORK) && !cx.world.is_live() {
+        if cx.spend(OPENING_WORK) && !cx.world.is_live() {
             state.stream.wait();
         }
         report(cx, state.stream.take_diagnostic());

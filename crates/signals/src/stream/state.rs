@@ -33,14 +33,19 @@ impl<T> StreamState<T> {
     pub fn new(
         cx: &NodeContext,
         [channels, buffer_bytes]: [f32; 2],
-        make: impl FnOnce(usize, usize) -> std::io::Result<T>,
-    ) -> Result<Self, String> {
+        make: impl FnOnce(usize, usize) -> std::io::Result<T> + Send,
+    ) -> Result<Self, String>
+    where
+        T: Send,
+    {
         let channels = (channels as usize).clamp(1, MAX_CHANNELS);
         let frames = (buffer_bytes as usize / 4).clamp(MIN_BUFFER_FRAMES, MAX_BUFFER_FRAMES);
         if !cx.may_resize(0, channels * frames) {
             return Err("there is no memory left for its buffer".into());
         }
-        let stream = make(channels, frames)
+        let stream = cx
+            .world
+            .offload(|| make(channels, frames))
             .map_err(|error| format!("cannot use a thread for the disk: {error}"))?;
         Ok(Self { stream, channels, stage: Stage::Idle, file: Symbol::EMPTY })
     }

@@ -2,8 +2,9 @@
 
 use super::state::{Stage, StreamState, file_name, report};
 use santoor_files::stream::{Disk, Recording, Target};
+use santoor_runtime::OPENING_WORK;
 use santoor_runtime::prelude::*;
-use santoor_runtime::shared::sound_flags::{self, Writing};
+use santoor_runtime::shared::sound_flags::Writing;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
 
 pub struct WriteSf {
@@ -14,7 +15,7 @@ pub struct WriteSf {
 }
 
 class! {
-    /// Records signals to a sound file, which gets its name when recording stops or the patch ends.
+    /// Records signals to a sound file. The file is whole as it grows, so a crash or a full disk loses only its end.
     WriteSf as "writesf~" {
         new(channels: f32 = 1.0, buffer_bytes: f32 = 0.0);
         inlets {
@@ -40,15 +41,10 @@ class! {
 
 impl WriteSf {
     fn new(cx: &mut BuildContext, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
-        let (settings, folder) = (&cx.world.settings, cx.scope().folder().to_owned());
+        let (settings, disk) = (&cx.world.settings, cx.singleton::<Disk>());
+        let place = (cx.scope().folder().to_owned(), cx.write_sandbox());
         let state = StreamState::new(cx, [channels, buffer_bytes], |channels, frames| {
-            Recording::new(
-                cx.singleton::<Disk>(),
-                settings.real_time,
-                (folder, cx.write_sandbox()),
-                channels,
-                frames,
-            )
+            Recording::new(disk, settings.real_time, place, channels, frames)
         })?;
         Ok(Self {
             channels: state.channels,
@@ -72,7 +68,7 @@ impl WriteSf {
                 "text, -normalize, -skip and -nframes are for [soundfiler], and do nothing here",
             );
         }
-        let name = file_name(cx, file).filter(|_| cx.spend(sound_flags::OPENING_WORK));
+        let name = file_name(cx, file).filter(|_| cx.spend(OPENING_WORK));
         let Some(name) = name else { return };
         let rate = rate.unwrap_or(self.rate.get() as u32);
         let mut state = self.state.edit(cx);

@@ -1,7 +1,6 @@
 //! Turns Ctrl-C and SIGTERM into a request to stop, so that files are left in order.
 
 use santoor_session::Error;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -10,23 +9,21 @@ const SIGNALS_TO_FORCE: u32 = 3;
 /// What a shell reports of a process that Ctrl-C ended.
 const FORCED_STATUS: i32 = 130;
 
-pub struct Interrupt(Arc<AtomicU32>);
+static SIGNALS: AtomicU32 = AtomicU32::new(0);
 
-impl Interrupt {
-    pub fn catch() -> Result<Self, Error> {
-        let signals = Arc::<AtomicU32>::default();
-        let counted = signals.clone();
-        let handler = move || {
-            if counted.fetch_add(1, Relaxed) + 1 >= SIGNALS_TO_FORCE {
-                std::process::exit(FORCED_STATUS);
-            }
-        };
-        ctrlc::set_handler(handler)
-            .map_err(|error| Error::Host(format!("cannot catch Ctrl-C: {error}")))?;
-        Ok(Self(signals))
+pub fn catch() -> Result<(), Error> {
+    let handler = || {
+        if SIGNALS.fetch_add(1, Relaxed) + 1 >= SIGNALS_TO_FORCE {
+            std::process::exit(FORCED_STATUS);
+        }
+    };
+    match ctrlc::set_handler(handler) {
+        // `demo` may render after it has tried to play.
+        Ok(()) | Err(ctrlc::Error::MultipleHandlers) => Ok(()),
+        Err(error) => Err(Error::Host(format!("cannot catch Ctrl-C: {error}"))),
     }
+}
 
-    pub fn is_requested(&self) -> bool {
-        self.0.load(Relaxed) > 0
-    }
+pub fn is_requested() -> bool {
+    SIGNALS.load(Relaxed) > 0
 }

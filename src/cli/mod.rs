@@ -16,7 +16,6 @@ mod scenes;
 mod send;
 
 use clap::{CommandFactory, Parser};
-use santoor_host::device::DeviceError;
 use santoor_session::{Console, Error};
 use std::process::ExitCode;
 
@@ -64,7 +63,7 @@ pub fn command_line(allocated: fn() -> usize) -> ExitCode {
     }
     ExitCode::from(match outcome {
         Ok(()) => u8::from(strict && console.saw_error()),
-        Err(Error::Device(DeviceError::NoDevice(_))) => NO_DEVICE_STATUS,
+        Err(Error::Device(error)) if error.leaves_no_output() => NO_DEVICE_STATUS,
         Err(_) => 1,
     })
 }

@@ -1,7 +1,7 @@
 //! `santoor render`: computes a patch's sound as fast as it can.
 
 use super::input::Input;
-use super::interrupt::Interrupt;
+use super::interrupt;
 use super::options::{self, Loaded, Play, TAIL_SECONDS};
 use ebur128::{EbuR128, Mode};
 use santoor_dsp::BLOCK;
@@ -106,8 +106,8 @@ impl Render {
         input: Option<Input>,
         frames: u64,
     ) -> Result<String, Error> {
-        let (layout, interrupt) =
-            (Layout { rate_hz: self.rate, channels: self.channels }, Interrupt::catch()?);
+        let layout = Layout { rate_hz: self.rate, channels: self.channels };
+        interrupt::catch()?;
         let sink = self
             .output
             .as_ref()
@@ -122,7 +122,7 @@ impl Render {
         let meter = EbuR128::new(self.channels.into(), self.rate, Mode::I | Mode::HISTOGRAM);
         let (mut meter, mut peak) = (meter.ok(), 0_f32);
         self.compute(loaded, input, frames, |samples| {
-            if interrupt.is_requested() {
+            if interrupt::is_requested() {
                 return Err(Error::Host(format!(
                     "interrupted; {} was not written",
                     path.display()

@@ -1,6 +1,6 @@
 //! `santoor run`: plays a patch on a sound device while OSC and MIDI drive it.
 
-use super::interrupt::Interrupt;
+use super::interrupt;
 use super::options::{self, Loaded, Play};
 use super::port_args::{DeviceArgs, MidiArgs, OscArgs};
 use santoor_engine::Settings;
@@ -9,7 +9,7 @@ use santoor_host::callback::DeviceCallback;
 use santoor_host::clock::ClockWriter;
 use santoor_host::device::Direction;
 use santoor_host::output_stage::OutputStage;
-use santoor_host::{Layout, capture};
+use santoor_host::{Layout, capture, connection};
 use santoor_runtime::report;
 use santoor_session::services::audio_streams::AudioStreams;
 use santoor_session::services::midi::Midi;
@@ -24,7 +24,10 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Acquire;
 use std::time::{Duration, Instant};
 
+/// Bounds the jitter of the OSC and MIDI that go out.
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
+/// For a run that sends neither. Waking up costs more than a small patch does.
+const RELAXED_POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// How long a device may take to ask for its first sound before `playing` is printed anyway.
 const START_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -66,14 +69,14 @@ impl Run {
         // Loading needs the device's rate, but a mistyped name should not be blamed on the device.
         files::read_patch(&self.play.patch)?;
         let mut request = self.devices.request();
-        let device = request.find(Direction::Output)?;
+        let device = connection::find(&request, Direction::Output)?;
         let layout = device.layout;
-        request.fix_layout(Direction::Output, layout);
+        request.fix_output(layout);
         // An input that turns up later must fit the channels that the patch was loaded with.
-        let input = request
-            .find(Direction::Input)
-            .map_or(Layout { channels: 2, ..layout }, |input| input.layout);
-        request.fix_layout(Direction::Input, input);
+        let channels = connection::find(&request, Direction::Input)
+            .map_or(request.input_channels.unwrap_or(2), |input| input.layout.channels);
+        let input = Layout { channels, ..layout };
+        request.input_channels = Some(channels);
 
         let (input_channels, reports_received) =
             (input.channels.into(), self.record_score.is_some());
@@ -86,7 +89,7 @@ impl Run {
         console.copies = is_inspectable.then(Vec::new);
         let Loaded { engine, mut session, score_length } =
             self.play.load(layout, settings, console)?;
-        let interrupt = Interrupt::catch()?;
+        interrupt::catch()?;
         let ports = self.osc.options().open(&mut session)?;
         if let Some(path) = &self.record_score {
             session.add(ScoreRecorder::create(path, report::Direction::Received, true)?);
@@ -109,7 +112,7 @@ impl Run {
             .map(|path| SoundFileSink::create(path, Format::F32, layout, frames));
         let (recording, tap) =
             sink.transpose()?.map(|sink| PendingRecording::new(sink, layout)).unzip();
-        let (capture_producer, capture_consumer, xruns) = capture::connect(input_channels);
+        let (capture_producer, capture_consumer, xruns) = capture::connect(input);
         let mut stage = OutputStage::new(engine, layout, frames, Some(capture_consumer));
         stage.tap = tap;
         let status = stage.status.clone();
@@ -128,14 +131,21 @@ impl Run {
             layout.frames_in(f64::from(self.lookahead) / 1000.0) as usize,
         );
         callback.clock_writer = Some(ClockWriter::new(session.cx.sender.clock.clone()));
-        let mut streams =
-            AudioStreams::start(request, &device, callback, capture_producer, &session.cx)?;
+        let mut streams = AudioStreams::start(
+            request,
+            &device,
+            callback,
+            capture_producer,
+            &session.cx,
+            &interrupt::is_requested,
+        )?;
         session.add(StatusReporter::new(status.clone(), xruns));
         recording.into_iter().for_each(|recording| session.add(recording.start()));
 
         let started = Instant::now();
         while session.cx.sender.clock.frame_at(started).is_none()
             && started.elapsed() < START_TIMEOUT
+            && !interrupt::is_requested()
         {
             std::thread::sleep(POLL_INTERVAL);
         }
@@ -145,11 +155,12 @@ impl Run {
             .say(format_args!("playing {} on {device}, {ports}", self.play.patch.display()));
         panel_url.inspect(|url| session.cx.console.say(format_args!("panel at {url}")));
         drop(device);
-        while !interrupt.is_requested() && !status.has_ended.load(Acquire) {
+        let is_sending = !self.osc.options().targets.is_empty() || !self.midi.midi_out.is_empty();
+        while !interrupt::is_requested() && !status.has_ended.load(Acquire) {
             session.poll();
             streams.reconnect(&mut session.cx);
             session.cx.console.flush();
-            std::thread::sleep(POLL_INTERVAL);
+            std::thread::sleep(if is_sending { POLL_INTERVAL } else { RELAXED_POLL_INTERVAL });
         }
         drop(streams);
         session.finish()

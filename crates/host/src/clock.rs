@@ -100,7 +100,10 @@ impl ClockWriter {
     pub fn tick(&mut self, now: Instant, frame: u64, lead: u64) {
         let seconds = self.clock.seconds(now);
         if seconds - self.window_start > WINDOW_SECONDS {
-            (self.window_start, self.origins) = (seconds, [self.origins[1], NOT_STARTED]);
+            // What was measured before a stall would delay every event by as long as the stall.
+            let has_stalled = seconds - self.window_start > 2.0 * WINDOW_SECONDS;
+            let before = if has_stalled { NOT_STARTED } else { self.origins[1] };
+            (self.window_start, self.origins) = (seconds, [before, NOT_STARTED]);
         }
         self.origins[1] = self.origins[1].min(seconds - frame as f64 / self.clock.rate_hz);
         self.clock.origin.store(self.origins[0].min(self.origins[1]).to_bits(), Relaxed);

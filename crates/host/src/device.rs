@@ -1,8 +1,8 @@
 //! Finds a sound device, and negotiates a format with it.
 
 use crate::{Layout, null};
-use cpal::SampleFormat;
 use cpal::traits::{DeviceTrait, HostTrait};
+use cpal::{ErrorKind, SampleFormat};
 use std::fmt::{self, Display};
 
 /// The devices and format that are wanted. What is left out is the device's own choice.
@@ -14,6 +14,7 @@ pub struct DeviceRequest {
     pub input_device: Option<String>,
     /// The frames in one callback, from 1 to [`MAX_BUFFER_FRAMES`](crate::callback::MAX_BUFFER_FRAMES).
     pub buffer: Option<u32>,
+    /// An input that lacks this rate is opened at its own.
     pub rate: Option<u32>,
     pub channels: Option<u16>,
     pub input_channels: Option<u16>,
@@ -28,18 +29,30 @@ pub enum Direction {
 pub struct Device {
     pub layout: Layout,
     /// None for the null device.
-    pub(super) hardware: Option<(cpal::Device, SampleFormat)>,
+    pub(super) hardware: Option<Hardware>,
 }
+
+pub(super) struct Hardware {
+    pub device: cpal::Device,
+    pub format: SampleFormat,
+    /// Whether it is one of ALSA's with no card behind it, as a sound server's is.
+    pub is_plugin: bool,
+}
+
+const WAYS_ON: &str = "\n  To play in real time without one, add `--device null`. \
+    To write a file, use `santoor render`.";
 
 #[derive(Debug, thiserror::Error)]
 pub enum DeviceError {
-    #[error(
-        "no sound device: {0}\n  \
-        To play in real time without one, add `--device null`. To write a file, use `santoor render`."
-    )]
+    #[error("no sound device: {0}{WAYS_ON}")]
     NoDevice(String),
+    /// It is there, but it is busy or forbidden, or its server is not running.
+    #[error("cannot open the sound device: {0}{WAYS_ON}")]
+    Refused(String),
     #[error("no input device: {0}")]
     NoInput(String),
+    #[error("cannot open the input device: {0}")]
+    InputRefused(String),
     #[error("there is no host called {0}; --host takes {1}")]
     UnknownHost(String, String),
     #[error(
@@ -48,8 +61,42 @@ pub enum DeviceError {
     Unsupported(String, cpal::Error),
 }
 
+impl DeviceError {
+    /// Whether there is nothing to play on, whatever the format.
+    pub fn leaves_no_output(&self) -> bool {
+        matches!(self, Self::NoDevice(_) | Self::Refused(_))
+    }
+
+    /// The message without its advice on how to run with no device.
+    pub fn cause(&self) -> String {
+        self.to_string().trim_end_matches(WAYS_ON).into()
+    }
+}
+
+#[cfg(target_os = "linux")]
+impl From<Direction> for alsa::Direction {
+    fn from(direction: Direction) -> Self {
+        if direction == Direction::Input { Self::Capture } else { Self::Playback }
+    }
+}
+
 impl Direction {
-    pub(super) fn error(self, reason: impl Display) -> DeviceError {
+    pub(super) fn error(self, error: cpal::Error) -> DeviceError {
+        match error.kind() {
+            ErrorKind::DeviceNotAvailable | ErrorKind::HostUnavailable => self.absence(error),
+            _ => self.refusal(error),
+        }
+    }
+
+    pub fn refusal(self, reason: impl Display) -> DeviceError {
+        if self == Self::Input {
+            DeviceError::InputRefused(reason.to_string())
+        } else {
+            DeviceError::Refused(reason.to_string())
+        }
+    }
+
+    fn absence(self, reason: impl Display) -> DeviceError {
         if self == Self::Input {
             DeviceError::NoInput(reason.to_string())
         } else {
@@ -94,7 +141,7 @@ impl Direction {
 /// Silences libasound on this thread, since its many lines about a missing card would bury our one.
 pub fn silence_alsa() {
     #[cfg(target_os = "linux")]
-    let _ = alsa::Output::local_error_handler();
+    crate::alsa_plugin::silence_errors();
 }
 
 fn host(name: Option<&str>, direction: Direction) -> Result<cpal::Host, DeviceError> {
@@ -128,21 +175,18 @@ fn named(
     found.cloned().ok_or_else(|| {
         let list = devices.iter().map(names).map(|[id, name]| format!("\n    {id} ({name})"));
         let others = if devices.is_empty() { "" } else { "; these are there:" };
-        direction.error(format_args!("none is called {wanted}{others}{}", String::from_iter(list)))
+        direction
+            .absence(format_args!("none is called {wanted}{others}{}", String::from_iter(list)))
     })
 }
 
 impl DeviceRequest {
-    /// From now on, any device that is found must have this rate and these channels.
-    pub fn fix_layout(&mut self, direction: Direction, layout: Layout) {
-        self.rate = Some(layout.rate_hz);
-        match direction {
-            Direction::Input => self.input_channels = Some(layout.channels),
-            Direction::Output => self.channels = Some(layout.channels),
-        }
+    /// From now on, any output that is found must have this rate and these channels.
+    pub fn fix_output(&mut self, layout: Layout) {
+        (self.rate, self.channels) = (Some(layout.rate_hz), Some(layout.channels));
     }
 
-    pub fn find(&self, direction: Direction) -> Result<Device, DeviceError> {
+    pub(super) fn find(&self, direction: Direction) -> Result<Device, DeviceError> {
         let null = self.device.as_deref().filter(|name| *name == "null");
         let (name, channels) = match direction {
             Direction::Input => (self.input_device.as_deref().or(null), self.input_channels),
@@ -160,35 +204,51 @@ impl DeviceRequest {
         let device = match name.filter(|name| *name != "default") {
             Some(name) => named(&host, direction, name)?,
             None => direction.default_device(&host).ok_or_else(|| {
-                direction.error(format_args!("{} has none, or is not running", host.id().name()))
+                direction.absence(format_args!("{} has none, or is not running", host.id().name()))
             })?,
         };
         let default = direction.default_config(&device).map_err(|error| direction.error(error))?;
-        let layout =
+        let mut layout =
             layout_or(Layout { rate_hz: default.sample_rate(), channels: default.channels() });
-        let fitting = direction
-            .supported_configs(&device)
-            .map_err(|error| direction.error(error))?
-            .into_iter()
-            .filter(|config| {
+        let configs =
+            direction.supported_configs(&device).map_err(|error| direction.error(error))?;
+        let best_format = |layout: Layout| {
+            let fitting = configs.iter().filter(|config| {
                 config.channels() == layout.channels
                     && (config.min_sample_rate()..=config.max_sample_rate())
                         .contains(&layout.rate_hz)
                     && !config.sample_format().is_dsd()
             });
-        let format = match fitting.max_by(|a, b| a.cmp_default_heuristics(b)) {
-            Some(config) => config.sample_format(),
-            // Some systems convert to what they do not list. If not, starting says so.
-            None => default.sample_format(),
+            fitting.max_by(|a, b| a.cmp_default_heuristics(b)).map(|config| config.sample_format())
         };
-        Ok(Device { layout, hardware: Some((device, format)) })
+        if direction == Direction::Input && best_format(layout).is_none() {
+            layout.rate_hz = default.sample_rate();
+        }
+        // Some systems convert to what they do not list. If not, starting says so.
+        let format = best_format(layout).unwrap_or(default.sample_format());
+        #[cfg(target_os = "linux")]
+        let is_plugin = host.id() == cpal::HostId::Alsa
+            && crate::alsa_plugin::is_plugin(&names(&device)[0], direction.into());
+        #[cfg(not(target_os = "linux"))]
+        let is_plugin = false;
+        Ok(Device { layout, hardware: Some(Hardware { device, format, is_plugin }) })
+    }
+}
+
+impl Device {
+    /// An input and an output that give the same name cannot drift apart. A sound server's plug-in
+    /// gives none, since it may lead to two cards.
+    pub fn clock_name(&self) -> Option<String> {
+        let id = self.hardware.as_ref().filter(|hardware| !hardware.is_plugin)?.device.id().ok()?;
+        let host = id.host().name();
+        Some(if host == "JACK" { host.into() } else { id.to_string() })
     }
 }
 
 impl Display for Device {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.hardware {
-            Some((device, format)) => {
+            Some(Hardware { device, format, .. }) => {
                 write!(out, "{} ({}, {format})", names(device)[1], self.layout)
             }
             None => write!(out, "the null device ({})", self.layout),

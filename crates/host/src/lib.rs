@@ -1,13 +1,18 @@
 //! The world outside the engine: sound devices, OSC, MIDI, the panel's server and file watching.
 
+#[cfg(target_os = "linux")]
+mod alsa_plugin;
 pub mod callback;
 pub mod capture;
 pub mod clock;
+pub mod connection;
 pub mod device;
+mod drift;
 pub mod event_sender;
 pub mod framing;
+pub mod handover;
 pub mod midi;
-mod null;
+pub mod null;
 pub mod osc;
 pub mod output_stage;
 pub mod packet;
@@ -15,13 +20,14 @@ pub mod panel;
 mod priority;
 pub mod rate_limited_counter;
 pub mod record_ring;
-pub mod return_on_drop;
+mod resampler;
 pub mod safety_mute;
 pub mod scope;
 pub mod score_writer;
-pub mod stream;
+mod stream;
 #[cfg(test)]
 mod tests;
+mod watchdog;
 pub mod watcher;
 pub mod worker;
 

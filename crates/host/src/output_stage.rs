@@ -10,6 +10,7 @@ use santoor_engine::Engine;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Instant;
 
 /// A callback of any size is filled in chunks of at most this.
 pub const CHUNK_FRAMES: usize = 8 * BLOCK;
@@ -68,11 +69,11 @@ impl OutputStage {
 
     /// Says how many frames the next chunks will have together.
     pub fn begin(&mut self, frames: usize) {
-        self.capture.iter_mut().for_each(|capture| capture.begin(frames));
+        self.capture.iter_mut().for_each(|capture| capture.begin(frames, Instant::now()));
     }
 
     pub fn process(&mut self, chunk: &mut [f32]) {
-        let (started, channels) = (std::time::Instant::now(), usize::from(self.layout.channels));
+        let (started, channels) = (Instant::now(), usize::from(self.layout.channels));
         let frames = self.frames_left.min((chunk.len() / channels) as u64) as usize;
         self.frames_left -= frames as u64;
         let (sound, silent) = chunk.split_at_mut(frames * channels);

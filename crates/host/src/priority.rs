@@ -1,6 +1,6 @@
 //! Real-time scheduling for the threads that compute sound.
 
-/// Where the system refuses, the thread stays as it is. Elsewhere cpal's threads have it already.
+/// Where the system refuses, the thread stays as it is. On other systems, cpal's threads have it already.
 pub fn raise() {
     #[cfg(target_os = "linux")]
     {

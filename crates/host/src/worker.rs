@@ -15,9 +15,14 @@ impl Worker {
     }
 
     pub fn repeat_while(mut step: impl FnMut() -> bool + Send + 'static) -> Self {
+        Self::run(move |is_wanted| while is_wanted() && step() {})
+    }
+
+    /// For work with a loop of its own, which must return soon after its argument gives false.
+    pub fn run(work: impl FnOnce(&dyn Fn() -> bool) + Send + 'static) -> Self {
         let owner = Arc::new(());
         let watched = Arc::downgrade(&owner);
-        let thread = thread::spawn(move || while watched.strong_count() > 0 && step() {});
+        let thread = thread::spawn(move || work(&|| watched.strong_count() > 0));
         Self(Some((owner, thread)))
     }
 

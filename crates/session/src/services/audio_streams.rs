@@ -1,72 +1,146 @@
 //! Keeps the sound devices open. While the output is gone the patch plays on unheard, in real time.
 
+use crate::console::Console;
 use crate::service::SessionContext;
-use santoor_host::Layout;
 use santoor_host::callback::DeviceCallback;
 use santoor_host::capture::CaptureProducer;
+use santoor_host::connection::{ANSWER_TIMEOUT, Closing, Connection, NO_ANSWER, State};
 use santoor_host::device::{Device, DeviceError, DeviceRequest, Direction};
+use santoor_host::handover::{Handover, Slot};
 use santoor_host::output_stage::Status;
-use santoor_host::return_on_drop::ReturnSlot;
-use santoor_host::stream::{CallbackState, Stream};
+use santoor_host::worker::Worker;
+use santoor_host::{Layout, null};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
+const WAIT_INTERVAL: Duration = Duration::from_millis(1);
 
-#[derive(Default)]
-struct DeviceSlot {
-    stream: Option<Stream>,
-    /// When it was last looked for, if it is missing.
+/// One direction's device, as it comes and goes.
+struct Link<T> {
+    direction: Direction,
+    /// What the device's callback works with.
+    handover: Handover<T>,
+    connection: Option<Connection<T>>,
+    /// Whether the connection has that now.
+    is_in_use: bool,
+    closing: Option<Closing>,
+    /// When it was last looked for or lost.
     last_search: Option<Instant>,
     last_error: String,
 }
 
-impl DeviceSlot {
-    /// Whether it is time to look for the device.
-    fn is_due(&mut self, kind: &str, cx: &mut SessionContext) -> bool {
-        if let Some(error) = self.stream.as_ref().and_then(Stream::failure) {
-            cx.console.warn(format_args!(
-                "the {kind} device is gone: {error}; the patch plays on until it is back"
-            ));
-            (self.stream, self.last_search) = (None, Some(Instant::now()));
-        }
-        self.last_search.is_some_and(|instant| instant.elapsed() > RETRY_INTERVAL)
+impl<T> Link<T> {
+    fn new(direction: Direction, value: T) -> Self {
+        let (connection, is_in_use, closing, last_search, last_error) = Default::default();
+        let handover = Handover::new(value);
+        Self { direction, handover, connection, is_in_use, closing, last_search, last_error }
     }
 
-    fn update(
+    /// Waits until the device is open, and then uses it at once.
+    fn start(
         &mut self,
-        kind: &str,
-        outcome: Result<(Device, Stream), DeviceError>,
-        cx: &mut SessionContext,
-    ) {
-        match outcome {
-            Ok((device, stream)) => {
-                cx.console.say(format_args!("the {kind} device is now {device}"));
-                *self = Self { stream: Some(stream), ..Self::default() };
-            }
-            Err(error) => {
-                let line = error.to_string();
-                if !matches!(error, DeviceError::NoDevice(_)) && self.last_error != line {
-                    cx.console.warn(&line);
+        mut connection: Connection<T>,
+        is_interrupted: &dyn Fn() -> bool,
+    ) -> Result<(), DeviceError> {
+        let started = Instant::now();
+        while !is_interrupted() {
+            match connection.check() {
+                State::Opening if started.elapsed() > ANSWER_TIMEOUT => {
+                    return Err(self.direction.refusal(NO_ANSWER));
                 }
-                (self.last_search, self.last_error) = (Some(Instant::now()), line);
+                State::Opening => std::thread::sleep(WAIT_INTERVAL),
+                State::NotOpened(error) => return Err(error),
+                _ => break,
             }
+        }
+        self.handover.give_to(&connection.slot);
+        (self.connection, self.is_in_use) = (Some(connection), true);
+        Ok(())
+    }
+
+    fn check(&mut self, console: &mut Console) {
+        let Some(connection) = &mut self.connection else { return };
+        match connection.check() {
+            State::Running if !self.is_in_use => {
+                self.handover.give_to(&connection.slot);
+                (self.is_in_use, self.last_error) = (true, String::new());
+                let device = connection.description().to_owned();
+                console.say(format_args!("the {} device is now {device}", self.kind()));
+            }
+            State::Stalled if self.is_in_use => self.lose(NO_ANSWER, console),
+            State::Opening if self.last_search.is_some_and(|at| at.elapsed() > ANSWER_TIMEOUT) => {
+                self.report(self.direction.refusal(NO_ANSWER), console)
+            }
+            State::Lost(reason) => {
+                match self.is_in_use {
+                    true => self.lose(&reason, console),
+                    false => self.report(self.direction.refusal(reason), console),
+                }
+                self.close();
+            }
+            State::NotOpened(error) => {
+                self.report(error, console);
+                self.close();
+            }
+            State::Opening | State::Starting | State::Running | State::Stalled => {}
+        }
+    }
+
+    fn kind(&self) -> &'static str {
+        if self.direction == Direction::Input { "input" } else { "sound" }
+    }
+
+    fn lose(&mut self, reason: &str, console: &mut Console) {
+        let kind = self.kind();
+        console.warn(format_args!(
+            "the {kind} device is gone: {reason}; the patch plays on until it is back"
+        ));
+        self.handover.give_to(&Slot::default());
+        (self.is_in_use, self.last_error) = (false, self.direction.refusal(reason).cause());
+    }
+
+    /// That a lost output is still missing is no news, and neither is the same error again.
+    fn report(&mut self, error: DeviceError, console: &mut Console) {
+        let line = error.cause();
+        if !matches!(error, DeviceError::NoDevice(_)) && self.last_error != line {
+            console.warn(&line);
+        }
+        self.last_error = line;
+    }
+
+    fn close(&mut self) {
+        if let Some(connection) = self.connection.take() {
+            if std::mem::take(&mut self.is_in_use) {
+                self.handover.give_to(&Slot::default());
+            }
+            (self.closing, self.last_search) = (Some(connection.close()), Some(Instant::now()));
+        }
+    }
+
+    fn is_closing(&self) -> bool {
+        self.closing.as_ref().is_some_and(|closing| !closing.is_over())
+    }
+
+    /// Looks for the device, if it is missing and the time has come.
+    fn search(&mut self, open: impl FnOnce() -> Connection<T>) {
+        if self.connection.is_none()
+            && self.last_search.is_none_or(|instant| instant.elapsed() > RETRY_INTERVAL)
+        {
+            (self.connection, self.last_search) = (Some(open()), Some(Instant::now()));
         }
     }
 }
 
 pub struct AudioStreams {
-    output: DeviceSlot,
-    input: DeviceSlot,
-    callback: ReturnSlot<DeviceCallback>,
-    capture_producer: ReturnSlot<CaptureProducer>,
+    output: Link<DeviceCallback>,
+    input: Link<CaptureProducer>,
+    /// Keeps the patch's time while the output is gone.
+    null_device: Option<Worker>,
     request: DeviceRequest,
     layout: Layout,
+    output_clock: Option<String>,
     status: Arc<Status>,
-}
-
-fn still_in_use() -> DeviceError {
-    DeviceError::NoDevice("its last stream has yet to end".into())
 }
 
 impl AudioStreams {
@@ -77,57 +151,57 @@ impl AudioStreams {
         callback: DeviceCallback,
         capture_producer: CaptureProducer,
         cx: &SessionContext,
+        is_interrupted: &dyn Fn() -> bool,
     ) -> Result<Self, DeviceError> {
-        let (status, (output, input)) = (callback.status.clone(), Default::default());
-        let (callback, capture_producer, layout) =
-            (ReturnSlot::new(callback), ReturnSlot::new(capture_producer), device.layout);
-        let mut streams =
-            Self { output, input, callback, capture_producer, request, layout, status };
-        if streams.request.input_device.is_some() {
-            streams.input.stream = Some(streams.open_input()?.1);
-        } else if cx.controller.needs().has_input {
-            streams.input.stream = streams.open_input().ok().map(|(_, stream)| stream);
+        let mut streams = Self {
+            status: callback.status.clone(),
+            output: Link::new(Direction::Output, callback),
+            input: Link::new(Direction::Input, capture_producer),
+            null_device: None,
+            request,
+            layout: device.layout,
+            output_clock: device.clock_name(),
+        };
+        let Self { output, input, request, status, output_clock, .. } = &mut streams;
+        if request.input_device.is_some() || cx.controller.needs().has_input {
+            let connection = Connection::input(request, status, output_clock.clone());
+            let outcome = input.start(connection, is_interrupted);
+            // Otherwise the first search tries again, and reports the failure.
+            if request.input_device.is_some() {
+                outcome?;
+            }
         }
-        streams.output.stream = Some(streams.open_output(device)?);
+        output.start(Connection::output(request, status), is_interrupted)?;
         Ok(streams)
     }
 
-    fn open_input(&self) -> Result<(Device, Stream), DeviceError> {
-        let device = self.request.find(Direction::Input)?;
-        let state = CallbackState::Input(self.capture_producer.lend().ok_or_else(still_in_use)?);
-        device.start(&self.request, state, &self.status).map(|stream| (device, stream))
-    }
-
-    fn open_output(&self, device: &Device) -> Result<Stream, DeviceError> {
-        device.start(
-            &self.request,
-            CallbackState::Output(self.callback.lend().ok_or_else(still_in_use)?),
-            &self.status,
-        )
-    }
-
     pub fn reconnect(&mut self, cx: &mut SessionContext) {
+        let Self { output, input, request, status, output_clock, .. } = self;
+        input.check(cx.console);
+        output.check(cx.console);
         // Both are closed before either is looked for, or a JACK client of the old server would stay.
-        let is_new = cx.controller.needs().has_input
-            && self.input.stream.is_none()
-            && self.input.last_search.is_none();
-        let (wants_input, wants_output) =
-            (self.input.is_due("input", cx) || is_new, self.output.is_due("sound", cx));
-        if wants_input {
-            self.input.update("input", self.open_input(), cx);
+        if !input.is_closing() && !output.is_closing() {
+            output.search(|| Connection::output(request, status));
+            if input.last_search.is_some() || cx.controller.needs().has_input {
+                input.search(|| Connection::input(request, status, output_clock.clone()));
+            }
         }
-        if wants_output {
-            let outcome = self.request.find(Direction::Output).and_then(|device| {
-                self.output.stream = None;
-                self.open_output(&device).map(|stream| (device, stream))
-            });
-            self.output.update("sound", outcome, cx);
+        if output.is_in_use {
+            self.null_device = None;
+        } else if self.null_device.is_none() {
+            let slot = Slot::default();
+            output.handover.give_to(&slot);
+            self.null_device = Some(null::start(slot, self.layout, request.buffer));
         }
-        if self.output.stream.is_none() {
-            self.output.stream = self
-                .callback
-                .lend()
-                .map(|callback| Stream::null(callback, self.layout, &self.request));
+    }
+}
+
+impl Drop for AudioStreams {
+    fn drop(&mut self) {
+        self.output.close();
+        self.input.close();
+        while self.output.is_closing() || self.input.is_closing() {
+            std::thread::sleep(WAIT_INTERVAL);
         }
     }
 }

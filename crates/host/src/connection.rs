@@ -1,0 +1,197 @@
+//! Opens, holds and closes a stream on a thread of its own, since any call to a frozen server may never return.
+
+use crate::callback::DeviceCallback;
+use crate::capture::CaptureProducer;
+use crate::device::{Device, DeviceError, DeviceRequest, Direction};
+use crate::handover::Slot;
+use crate::lock;
+use crate::output_stage::Status;
+use crate::resampler::Resampler;
+use crate::stream::{self, CallbackState};
+use crate::watchdog::{ErrorHandler, Health, Watchdog};
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+/// A stream that has had no callback for this long, and for [`STALL_BUFFERS`] more, has stalled.
+const STALL: Duration = Duration::from_secs(1);
+const STALL_BUFFERS: u64 = 3;
+/// Long enough for a device that has to wake up first, such as a Bluetooth speaker.
+pub const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long the closing of a stream is waited for.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+pub const NO_ANSWER: &str = "it does not answer";
+
+/// cpal gives each JACK client of one process the same name, so two searches at once would collide.
+static SEARCH: Mutex<()> = Mutex::new(());
+
+/// Like [`DeviceRequest::find`], but it gives up on a server that does not answer.
+pub fn find(request: &DeviceRequest, direction: Direction) -> Result<Device, DeviceError> {
+    // cpal's COM objects belong to the thread that first asks for them, which must therefore last.
+    if cfg!(windows) {
+        return request.find(direction);
+    }
+    let ((sender, outcome), request) = (mpsc::channel(), request.clone());
+    thread::spawn(move || drop(sender.send(request.find(direction))));
+    outcome.recv_timeout(ANSWER_TIMEOUT).unwrap_or_else(|_| Err(direction.refusal(NO_ANSWER)))
+}
+
+pub enum State {
+    Opening,
+    /// It is open, and its first callback has yet to come.
+    Starting,
+    Running,
+    /// Its callbacks are overdue, but they may still come.
+    Stalled,
+    NotOpened(DeviceError),
+    Lost(String),
+}
+
+/// What the connection's thread tells of the device that it has opened.
+struct Opened {
+    description: String,
+    layout: crate::Layout,
+    is_null: bool,
+}
+
+pub struct Connection<T> {
+    /// Empty at first.
+    pub slot: Slot<T>,
+    direction: Direction,
+    buffer_frames: u32,
+    outcome: Receiver<Result<Opened, DeviceError>>,
+    opened: Option<Opened>,
+    health: Arc<Health>,
+    watchdog: Watchdog,
+    /// The stream closes when this is dropped.
+    _keep_open: Sender<()>,
+    thread: JoinHandle<()>,
+}
+
+impl Connection<DeviceCallback> {
+    pub fn output(request: &DeviceRequest, status: &Arc<Status>) -> Self {
+        Self::open(request, Direction::Output, status, |slot, _| Ok(CallbackState::Output(slot)))
+    }
+}
+
+impl Connection<CaptureProducer> {
+    /// `output_clock` is the output's [`Device::clock_name`].
+    pub fn input(
+        request: &DeviceRequest,
+        status: &Arc<Status>,
+        output_clock: Option<String>,
+    ) -> Self {
+        let engine_hz = request.rate;
+        Self::open(request, Direction::Input, status, move |slot, device| {
+            let engine_hz = engine_hz.unwrap_or(device.layout.rate_hz);
+            let is_in_step = device.layout.rate_hz == engine_hz
+                && output_clock.is_some()
+                && device.clock_name() == output_clock;
+            let resampler = (!is_in_step && device.hardware.is_some())
+                .then(|| Resampler::new(device.layout, engine_hz).map(Box::new))
+                .transpose()
+                .map_err(|error| Direction::Input.refusal(error))?;
+            Ok(CallbackState::Input(slot, resampler))
+        })
+    }
+}
+
+impl<T: Send + 'static> Connection<T> {
+    fn open(
+        request: &DeviceRequest,
+        direction: Direction,
+        status: &Arc<Status>,
+        prepare: impl FnOnce(Slot<T>, &Device) -> Result<CallbackState, DeviceError> + Send + 'static,
+    ) -> Self {
+        let (slot, health) = (Slot::default(), Arc::<Health>::default());
+        let (own_request, own_slot) = (request.clone(), slot.clone());
+        let errors = ErrorHandler::new(health.clone(), status.clone());
+        let open = move || {
+            let _turn = lock(&SEARCH);
+            let device = own_request.find(direction)?;
+            let state = prepare(own_slot, &device)?;
+            let stream = stream::start(&device, own_request.buffer, state, errors)?;
+            let (description, is_null) = (device.to_string(), device.hardware.is_none());
+            Ok((Opened { description, layout: device.layout, is_null }, stream))
+        };
+        let ((sender, outcome), (_keep_open, closed)) = (mpsc::channel(), mpsc::channel());
+        let thread = thread::spawn(move || match open() {
+            Ok((opened, _stream)) => {
+                drop(sender.send(Ok(opened)));
+                let _ = closed.recv();
+            }
+            Err(error) => drop(sender.send(Err(error))),
+        });
+        Self {
+            slot,
+            direction,
+            buffer_frames: request.buffer.unwrap_or(0),
+            outcome,
+            opened: None,
+            health,
+            watchdog: Watchdog::new(Instant::now()),
+            _keep_open,
+            thread,
+        }
+    }
+}
+
+impl<T> Connection<T> {
+    /// Empty until it is open.
+    pub fn description(&self) -> &str {
+        self.opened.as_ref().map_or("", |opened| &opened.description)
+    }
+
+    /// To be called many times a second, until it gives `NotOpened` or `Lost`.
+    pub fn check(&mut self) -> State {
+        let Some(opened) = &self.opened else {
+            return match self.outcome.try_recv() {
+                Ok(Ok(opened)) => {
+                    (self.opened, self.watchdog) = (Some(opened), Watchdog::new(Instant::now()));
+                    State::Starting
+                }
+                Ok(Err(error)) => State::NotOpened(error),
+                Err(TryRecvError::Empty) => State::Opening,
+                Err(TryRecvError::Disconnected) => {
+                    State::NotOpened(self.direction.refusal("its driver has crashed"))
+                }
+            };
+        };
+        if opened.is_null {
+            return State::Running;
+        }
+        if let Some(error) = self.health.failure.get() {
+            return State::Lost(error.to_string());
+        }
+        let frames = self.health.largest_callback() / usize::from(opened.layout.channels.max(1));
+        let frames = STALL_BUFFERS * (frames as u64).max(self.buffer_frames.into());
+        let buffers = Duration::try_from_secs_f64(opened.layout.seconds_of(frames));
+        // Read first, so that a callback which comes in between only ends the silence.
+        let has_started = self.health.has_started();
+        let silence = self.watchdog.silence(&self.health, Instant::now());
+        match silence.saturating_sub(buffers.unwrap_or_default()) {
+            overdue if overdue > ANSWER_TIMEOUT => State::Lost(NO_ANSWER.into()),
+            overdue if overdue > STALL => State::Stalled,
+            _ if has_started => State::Running,
+            _ => State::Starting,
+        }
+    }
+
+    pub fn close(self) -> Closing {
+        Closing { thread: self.thread, since: Instant::now() }
+    }
+}
+
+/// A stream on its way out.
+pub struct Closing {
+    thread: JoinHandle<()>,
+    since: Instant,
+}
+
+impl Closing {
+    /// Also true once it is no longer worth waiting for.
+    pub fn is_over(&self) -> bool {
+        self.thread.is_finished() || self.since.elapsed() > CLOSE_TIMEOUT
+    }
+}

@@ -61,6 +61,7 @@ pub fn command_line(allocated: fn() -> usize) -> ExitCode {
     if let Err(error) = &outcome {
         console.say(error);
     }
+    console.stop_queueing(&interrupt::is_requested);
     ExitCode::from(match outcome {
         Ok(()) => u8::from(strict && console.saw_error()),
         Err(Error::Device(error)) if error.leaves_no_output() => NO_DEVICE_STATUS,

@@ -66,6 +66,7 @@ pub struct Run {
 
 impl Run {
     pub(super) fn execute(&self, console: &mut Console) -> Result<(), Error> {
+        console.start_queueing();
         // Loading needs the device's rate, but a mistyped name should not be blamed on the device.
         files::read_patch(&self.play.patch)?;
         let mut request = self.devices.request();
@@ -112,7 +113,7 @@ impl Run {
             .map(|path| SoundFileSink::create(path, Format::F32, layout, frames));
         let (recording, tap) =
             sink.transpose()?.map(|sink| PendingRecording::new(sink, layout)).unzip();
-        let (capture_producer, capture_consumer, xruns) = capture::connect(input);
+        let (capture_producer, capture_consumer, xruns) = capture::connect(input, request.buffer);
         let mut stage = OutputStage::new(engine, layout, frames, Some(capture_consumer));
         stage.tap = tap;
         let status = stage.status.clone();
@@ -159,7 +160,6 @@ impl Run {
         while !interrupt::is_requested() && !status.has_ended.load(Acquire) {
             session.poll();
             streams.reconnect(&mut session.cx);
-            session.cx.console.flush();
             std::thread::sleep(if is_sending { POLL_INTERVAL } else { RELAXED_POLL_INTERVAL });
         }
         drop(streams);

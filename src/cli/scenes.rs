@@ -1,5 +1,6 @@
 //! `santoor demo` and `santoor new`: the patches that are part of the program.
 
+use super::interrupt;
 use super::render::Render;
 use super::run::Run;
 use clap::builder::PossibleValuesParser;
@@ -102,7 +103,8 @@ impl Demo {
             run.ends_with_score = true;
             match run.execute(console) {
                 Err(Error::Device(error)) if error.leaves_no_output() => {
-                    console.say(format_args!("{}\nso the demo goes into a file", error.cause()))
+                    console.say(format_args!("{}\nso the demo goes into a file", error.cause()));
+                    console.stop_queueing(&interrupt::is_requested);
                 }
                 outcome => return outcome,
             }

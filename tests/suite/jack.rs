@@ -159,6 +159,21 @@ fn the_sound_comes_back_with_its_state_when_the_server_does() {
 }
 
 #[test]
+fn a_frozen_server_stops_neither_the_patch_nor_sigterm() {
+    let (mut server, stage) = (Server::start("freeze"), Stage::new(""));
+    let mut live = server.run(&stage, "[r /ping] -> [delay 100] -> [print]\n[adc~]", "--no-watch");
+    server.process.signal(Signal::SIGSTOP);
+    live.hear("the sound device is gone: it does not answer");
+    live.send("/ping", &[]);
+    assert_eq!(live.next_print(), "print: bang");
+    server.process.signal(Signal::SIGCONT);
+    live.hear("the sound device is now");
+    server.process.signal(Signal::SIGSTOP);
+    assert_eq!(live.process.terminate(), Some(0));
+    server.process.signal(Signal::SIGCONT);
+}
+
+#[test]
 fn input_reaches_the_patch_on_its_own_channel() {
     let (server, stage) = (Server::start("input"), Stage::new(""));
     let patch = "[sig~ 0.25] -> [dac~ 1]\n[adc~ 3] -> level = [snapshot~] -> [change] -> [print]\n[loadbang] -> [metro 10] -> level";

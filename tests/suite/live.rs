@@ -35,6 +35,16 @@ impl Process {
         }
     }
 
+    /// Sends SIGTERM, which must end it promptly whatever its devices and readers do.
+    #[track_caller]
+    pub fn terminate(&mut self) -> Option<i32> {
+        let asked = Instant::now();
+        self.signal(Signal::SIGTERM);
+        let status = self.status();
+        assert!(asked.elapsed() < Duration::from_secs(5), "it took {:?}", asked.elapsed());
+        status
+    }
+
     pub fn status(&mut self) -> Option<i32> {
         wait_until("a process ends", || self.0.try_wait().unwrap()).code()
     }

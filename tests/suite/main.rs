@@ -22,6 +22,8 @@ mod panel;
 #[cfg(feature = "cli")]
 mod presets;
 mod probes;
+#[cfg(all(feature = "cli", unix))]
+mod readers;
 mod releases;
 #[cfg(feature = "cli")]
 mod render;
@@ -29,5 +31,9 @@ mod render;
 mod run;
 #[cfg(feature = "cli")]
 mod scenes;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod sound_servers;
 #[cfg(feature = "cli")]
 mod stage;
+#[cfg(all(feature = "cli", unix))]
+mod watching;

@@ -191,3 +191,39 @@ fn an_alsa_device_gets_the_samples_in_its_own_format() {
     let sounding = bytes.chunks(4).filter(|heard| *heard == frame.as_flattened());
     assert_eq!(sounding.count(), 4800);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_device_that_is_busy_or_forbidden_is_not_called_missing() {
+    let stage = Stage::new(patch(&[], &[]));
+    stage.write(
+        "plugin.c",
+        "#include <alsa/asoundlib.h>
+         #include <signal.h>
+         // This one is taken once santoor has found it, loaded the patch and caught signals.
+         int _snd_pcm_taken_open(snd_pcm_t **pcm, char *name, void *root, void *own, int stream) {
+             struct sigaction action;
+             sigaction(SIGTERM, NULL, &action);
+             return action.sa_handler == SIG_DFL ? snd_pcm_open(pcm, \"free\", stream, 0) : -EBUSY;
+         }
+         int _snd_pcm_busy_open() { return -EBUSY; }
+         int _snd_pcm_forbidden_open() { return -EACCES; }
+         char __snd_pcm_busy_open_dlsym_pcm_001, __snd_pcm_forbidden_open_dlsym_pcm_001;
+         char __snd_pcm_taken_open_dlsym_pcm_001;",
+    );
+    let mut cc = std::process::Command::new("cc");
+    finish(
+        cc.args(["-shared", "-fPIC", "-o", "plugin.so", "plugin.c"]).current_dir(stage.path("")),
+    )
+    .expect(0, &[]);
+    for (name, cause) in [("busy", "busy"), ("taken", "busy"), ("forbidden", "Permission denied")] {
+        let library = stage.path("plugin.so");
+        let configuration =
+            format!("pcm_type.{name}.lib {library:?}\npcm.default.type {name}\npcm.free.type null");
+        on_alsa(&stage, &configuration, "--seconds 0").expect(3, &["cannot open", cause]);
+        let mut demo = stage.command("demo starter --seconds 0.1");
+        let demo = finish(demo.env("ALSA_CONFIG_PATH", stage.path("alsa.conf")));
+        demo.expect(0, &["cannot open the sound device", cause, "starter-demo.wav"]);
+        assert!(!demo.said.contains("no sound device"), "{}", demo.said);
+    }
+}

@@ -86,21 +86,28 @@ pub fn start<T: IoFormat + SizedSample + Send + 'static>(
         let buffer = vec![T::EQUILIBRIUM; period * channels];
         let mut transfer = Transfer { pcm: &pcm, io, descriptors, buffer, channels, is_wanted };
         let health = errors.health.clone();
+        let mut has_moved_sound = false;
         while is_wanted() {
-            let outcome = match direction {
-                // The first periods only fill the buffer, and show nothing of the server.
-                Direction::Playback => transfer.play(|sound| match pcm.state() {
-                    State::Running => health.during_callback(sound.len(), || callback(sound)),
-                    _ => callback(sound),
-                }),
-                Direction::Capture => transfer
-                    .capture(|sound| health.during_callback(sound.len(), || callback(sound))),
+            let run = |sound: &mut [T]| match pcm.state() {
+                // These periods only fill the buffer, and show nothing of the server.
+                State::Prepared => callback(sound),
+                _ => health.during_callback(sound.len(), || callback(sound)),
             };
-            if let Err(error) = outcome
-                && let Err(error) = recover(&pcm, error, &mut errors)
-            {
+            let outcome = match direction {
+                Direction::Playback => transfer.play(run),
+                Direction::Capture => transfer.capture(run),
+            };
+            let Err(error) = outcome else {
+                has_moved_sound = true;
+                continue;
+            };
+            if let Err(error) = recover(&pcm, error, &mut errors) {
                 let reason = os_error(&error).to_string();
                 return errors.fail(cpal::Error::with_message(ErrorKind::BackendError, reason));
+            }
+            // A server that empties a small buffer in one go gives only dropouts, but it is alive.
+            if std::mem::take(&mut has_moved_sound) {
+                health.during_callback(0, || {});
             }
         }
     }))

@@ -13,7 +13,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Instant;
 
-const RING_FRAMES: usize = 1 << 16;
+const MIN_RING_FRAMES: usize = 1 << 16;
+/// The backlog is up to three callbacks, and one more may come before any is taken.
+const MIN_RING_CALLBACKS: usize = 4;
 const NOT_RESAMPLED: f64 = f64::NAN;
 
 #[derive(Default)]
@@ -59,11 +61,15 @@ pub struct CaptureConsumer {
     drift: DriftController,
 }
 
-/// Takes the engine's rate and input channels. Returns the device's end of the ring, the engine's
-/// end, and their shared counts.
-pub fn connect(layout: Layout) -> (CaptureProducer, CaptureConsumer, Arc<InputXruns>) {
+/// Takes the engine's rate and input channels, and any size of callback that was asked for. Returns
+/// the device's end of the ring, the engine's end, and their shared counts.
+pub fn connect(
+    layout: Layout,
+    buffer_frames: Option<u32>,
+) -> (CaptureProducer, CaptureConsumer, Arc<InputXruns>) {
     let (channels, xruns) = (usize::from(layout.channels), Arc::<InputXruns>::default());
-    let (producer, ring) = RingBuffer::new(RING_FRAMES * channels);
+    let frames = MIN_RING_FRAMES.max(MIN_RING_CALLBACKS * buffer_frames.unwrap_or(0) as usize);
+    let (producer, ring) = RingBuffer::new(frames * channels);
     let shared = Arc::new(Shared {
         xruns: xruns.clone(),
         burst: 0.into(),
@@ -157,7 +163,8 @@ impl CaptureConsumer {
 
 #[test]
 fn input_flows_unbroken_whichever_callback_comes_first_and_a_backlog_is_skipped() {
-    let (mut producer, mut consumer, xruns) = connect(Layout { rate_hz: 48_000, channels: 1 });
+    let (mut producer, mut consumer, xruns) =
+        connect(Layout { rate_hz: 48_000, channels: 1 }, None);
     let (mut count, mut received) = (0_f32, Vec::new());
     for callback in "ioioiooiioiooiioiiiiiiiiiio".chars() {
         if callback == 'i' {

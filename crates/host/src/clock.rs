@@ -132,3 +132,13 @@ fn the_clock_follows_a_drifting_device_and_not_its_jitter() {
         assert!((start - last_start.replace(start).unwrap_or(start)).abs() * 48_000.0 < 0.5);
     }
 }
+
+#[test]
+fn the_clock_does_not_count_the_time_of_a_stall() {
+    let clock = Clock::new(48_000);
+    let (mut clock_writer, resumed) =
+        (ClockWriter::new(clock.clone()), clock.epoch + Duration::from_secs(2));
+    clock_writer.tick(clock.epoch, 1024, 1024);
+    clock_writer.tick(resumed, 2048, 1024);
+    assert_eq!(clock.frame_at(resumed).map(f64::round), Some(2048.0 + 48.0));
+}

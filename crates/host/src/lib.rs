@@ -30,6 +30,7 @@ mod tests;
 mod watchdog;
 pub mod watcher;
 pub mod worker;
+pub mod working_folder;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -5,12 +5,14 @@ use crate::callback::DeviceCallback;
 use crate::event_sender::TimestampingSender;
 use crate::osc::Listener;
 use crate::output_stage::OutputStage;
-use crate::record_ring;
+use crate::resampler::Resampler;
+use crate::{capture, record_ring};
 use assert_no_alloc::{assert_no_alloc, violation_count};
 use cpal::{FromSample, I24, SizedSample, U24};
 use rosc::{OscMessage, OscPacket};
 use santoor_engine::Settings;
 use santoor_runtime::report::Report;
+use santoor_testkit::measure::{Spectrum, assert_near, decibels, rms};
 use santoor_testkit::{Player, patch};
 use std::hint::black_box;
 use std::net::{Ipv4Addr, UdpSocket};
@@ -139,4 +141,57 @@ fn the_callback_size_changes_neither_the_sound_nor_its_end() {
     let sound = play(64);
     assert_eq!(sound.iter().rposition(|&sample| sample != 0.0), Some(2 * 3001 - 1));
     assert!([1, 100, 513, 5000].into_iter().all(|frames| play(frames) == sound));
+}
+
+/// Carries a sine of 1 kHz on the right channel to an engine at 48 kHz for a minute, in simulated time.
+/// The input's clock is fast by `drift`, and callbacks are up to 2 ms late. Returns the last second.
+fn resampled(input_hz: u32, drift: f64, [input_frames, output_frames]: [usize; 2]) -> Vec<f32> {
+    let (mut producer, mut consumer, xruns) = capture::connect(STEREO, Some(output_frames as u32));
+    let mut resampler = Resampler::new(Layout { rate_hz: input_hz, ..STEREO }, 48_000).unwrap();
+    let (start, true_hz) = (Instant::now(), f64::from(input_hz) * (1.0 + drift));
+    let (mut input, mut output) = (vec![0_f32; 2 * input_frames], vec![0.0; 2 * output_frames]);
+    let (mut inputs, mut outputs, mut calls, mut heard) = (0, 0, 0, Vec::new());
+    let due = |count: usize, frames: usize, hz: f64| {
+        let lateness = (count * 7919 % 11) as f64 * 2e-4;
+        start + Duration::from_secs_f64(((count + 1) * frames) as f64 / hz + lateness)
+    };
+    while heard.len() < 60 * 48_000 {
+        let (captured, played) =
+            (due(inputs, input_frames, true_hz), due(outputs, output_frames, 48_000.0));
+        if captured < played {
+            for (frame, index) in input.chunks_mut(2).zip(inputs * input_frames..) {
+                frame[1] = (std::f64::consts::TAU * 1000.0 * index as f64 / true_hz).sin() as f32;
+            }
+            calls += allocator_calls(|| resampler.push(&input, &mut producer, captured));
+            inputs += 1;
+        } else {
+            calls += allocator_calls(|| {
+                consumer.begin(output_frames, played);
+                consumer.read(&mut output);
+            });
+            assert!(output.iter().step_by(2).all(|&left| left == 0.0));
+            heard.extend(output.iter().skip(1).step_by(2));
+            outputs += 1;
+        }
+    }
+    assert_eq!((calls, xruns.count.total()), (0, 0), "allocator calls, and gaps");
+    heard.split_off(heard.len() - 48_000)
+}
+
+#[test]
+fn an_input_with_its_own_rate_and_clock_arrives_in_tune_with_no_gap_or_allocation() {
+    for (input_hz, drift, frames) in [
+        (44_100, 1e-3, [441, 256]),
+        (48_000, -1e-3, [512, 512]),
+        (96_000, 5e-5, [257, 1024]),
+        (16_000, -3e-4, [160, 200]),
+    ] {
+        let sound = resampled(input_hz, drift, frames);
+        let spectrum = Spectrum::of(&sound, 48_000.0);
+        assert_near(spectrum.strongest_hz(20.0, 20_000.0), 1000.0, 0.05);
+        assert_near(rms(&sound), 0.5_f64.sqrt(), 1e-3);
+        let noise = spectrum.greatest(20.0, 950.0).max(spectrum.greatest(1050.0, 24_000.0));
+        let noise = decibels(noise / spectrum.greatest(950.0, 1050.0));
+        assert!(noise < -85.0, "{noise} dB from {input_hz} Hz");
+    }
 }

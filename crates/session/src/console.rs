@@ -1,30 +1,31 @@
 //! Sends what a patch prints to standard output, and all else to standard error.
 
-use indicatif::{ProgressBar, ProgressStyle};
+use crate::output_queue::OutputQueue;
+use crate::terminal::{Stream, Terminal};
+use same_file::Handle;
 use santoor_engine::{Controller, Engine};
+use santoor_host::rate_limited_counter::RateLimitedCounter;
 use santoor_patch::Severity;
 use santoor_runtime::report::Report;
 use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
-/// Failures to write are ignored: a reader such as `head` that leaves must not stop the sound.
-pub struct Console {
-    printed: BufWriter<Stdout>,
-    saw_error: bool,
-    progress: Option<ProgressBar>,
-    /// If set, it gets a copy of each printed line and diagnostic, for the panel.
-    pub copies: Option<Vec<Report>>,
+/// Stands between a live run and its readers.
+struct Queues {
+    errors: OutputQueue,
+    /// `None` if both streams have one reader, who must get their lines in order.
+    output: Option<OutputQueue>,
 }
 
-impl Default for Console {
-    fn default() -> Self {
-        Self {
-            printed: BufWriter::new(io::stdout()),
-            saw_error: false,
-            progress: None,
-            copies: None,
-        }
-    }
+/// It waits for its readers and loses nothing, except while it is [queueing](Console::start_queueing).
+#[derive(Default)]
+pub struct Console {
+    terminal: Terminal,
+    queues: Option<Queues>,
+    dropped_output: RateLimitedCounter,
+    dropped_errors: RateLimitedCounter,
+    saw_error: bool,
+    /// If set, it gets a copy of each printed line and diagnostic, for the panel.
+    pub copies: Option<Vec<Report>>,
 }
 
 impl Console {
@@ -32,17 +33,59 @@ impl Console {
         self.saw_error
     }
 
-    pub fn flush(&mut self) {
-        let _ = self.printed.flush();
+    /// From now on nothing waits for a reader. Lines that find no room are dropped, and counted.
+    pub fn start_queueing(&mut self) {
+        let is_shared = Handle::stdout().is_ok_and(|output| Handle::stderr().ok() == Some(output));
+        let output = (!is_shared).then(OutputQueue::start);
+        self.queues = Some(Queues { errors: OutputQueue::start(), output });
+    }
+
+    /// Writes what is queued, unless a reader has stalled. Once it `is_urgent`, a slow one is left too.
+    pub fn stop_queueing(&mut self, is_urgent: &dyn Fn() -> bool) {
+        if let Some(output) = self.queues.as_mut().and_then(|queues| queues.output.take()) {
+            self.dropped_output.add(output.close(is_urgent));
+        }
+        if let Some(Queues { errors, .. }) = self.queues.take() {
+            self.drop_warnings(true).iter().for_each(|line| errors.push_last(line));
+            errors.close(is_urgent);
+        }
+    }
+
+    fn drop_warnings(&self, closing: bool) -> Vec<String> {
+        let counters = [(&self.dropped_output, "output"), (&self.dropped_errors, "error")];
+        let warning = |(counter, name): (&RateLimitedCounter, _)| {
+            let count = counter.take_report(closing)?;
+            Some(format!(
+                "warning: lines dropped from standard {name}: {count}; its reader does not keep up\n"
+            ))
+        };
+        counters.into_iter().filter_map(warning).collect()
+    }
+
+    /// Tells of dropped lines, as soon as that warning will not be dropped too.
+    pub fn warn_of_drops(&self) {
+        if self.queues.as_ref().is_some_and(|queues| queues.errors.has_room()) {
+            self.drop_warnings(false).iter().for_each(|line| self.write(Stream::Error, line));
+        }
+    }
+
+    fn write(&self, stream: Stream, lines: &str) {
+        match (&self.queues, stream) {
+            _ if lines.is_empty() => {}
+            (None, _) => self.terminal.write(stream, lines),
+            (Some(Queues { errors, output }), Stream::Output) => {
+                self.dropped_output.add(output.as_ref().unwrap_or(errors).push(stream, lines))
+            }
+            (Some(queues), Stream::Error) => {
+                self.dropped_errors.add(queues.errors.push(stream, lines))
+            }
+        }
     }
 
     /// Takes the place of any progress bar.
     pub fn say(&mut self, line: impl Display) {
-        if let Some(bar) = self.progress.take() {
-            bar.finish_and_clear();
-        }
-        self.flush();
-        let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+        self.terminal.clear();
+        self.write(Stream::Error, &format!("{line}\n"));
     }
 
     pub fn warn(&mut self, warning: impl Display) {
@@ -53,29 +96,19 @@ impl Console {
     pub fn show(&mut self, reports: impl IntoIterator<Item = Report>) -> Vec<Report> {
         let is_line = |report: &Report| matches!(report, Report::Print(_) | Report::Problem(_));
         let (lines, others): (Vec<_>, _) = reports.into_iter().partition(is_line);
-        match self.progress.take_if(|_| !lines.is_empty()) {
-            Some(bar) => {
-                bar.suspend(|| {
-                    self.show_lines(lines);
-                    self.flush();
-                });
-                self.progress = Some(bar);
-            }
-            None => self.show_lines(lines),
-        }
-        others
-    }
-
-    fn show_lines(&mut self, lines: Vec<Report>) {
         self.copies.iter_mut().for_each(|copies| copies.extend_from_slice(&lines));
+        let mut printed = String::new();
         for line in lines {
             if let Report::Problem(diagnostic) = line {
                 self.saw_error |= diagnostic.severity == Severity::Error;
-                self.say(diagnostic);
+                self.write(Stream::Output, &std::mem::take(&mut printed));
+                self.write(Stream::Error, &format!("{diagnostic}\n"));
             } else if let Report::Print(line) = line {
-                drop(writeln!(self.printed, "{line}"));
+                printed.extend([&*line, "\n"]);
             }
         }
+        self.write(Stream::Output, &printed);
+        others
     }
 
     /// Like [`Console::show`] for every report so far, even if they are more than the engine's
@@ -91,24 +124,18 @@ impl Console {
 
     /// Draws a bar, if standard error is a terminal.
     pub fn start_progress(&mut self, total: u64) {
-        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left").ok();
-        let style = style.filter(|_| io::stderr().is_terminal());
-        self.flush();
-        self.progress = style.map(|style| ProgressBar::new(total).with_style(style));
+        self.terminal.start_progress(total);
+    }
+
+    pub fn advance(&self, steps: u64) {
+        self.terminal.advance(steps);
     }
 
     /// Keeps a line at the foot of standard error, if that is a terminal.
     pub fn set_status(&mut self, line: String) {
-        if self.progress.is_none() && io::stderr().is_terminal() {
-            let style = ProgressStyle::with_template("{wide_msg}").ok();
-            self.progress = style.map(|style| ProgressBar::no_length().with_style(style));
-        }
-        self.progress.iter().for_each(|bar| bar.set_message(line.clone()));
-    }
-
-    pub fn advance(&self, steps: u64) {
-        if let Some(bar) = &self.progress {
-            bar.inc(steps);
+        match &self.queues {
+            Some(queues) => queues.errors.set_status(line),
+            None => self.terminal.set_status(line),
         }
     }
 }

@@ -5,10 +5,12 @@
 mod console;
 mod error;
 pub mod flac;
+mod output_queue;
 mod service;
 pub mod services;
 mod session;
 pub mod sound_file;
+mod terminal;
 
 pub use console::Console;
 pub use error::Error;

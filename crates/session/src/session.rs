@@ -79,6 +79,7 @@ impl<'a> Session<'a> {
         }
         self.services.iter_mut().for_each(|service| service.poll(&mut self.cx));
         self.renew_telemetry();
+        self.cx.console.warn_of_drops();
     }
 
     /// The interval is counted in frames, so that requests do not pile up for a stalled engine.
@@ -125,7 +126,6 @@ impl<'a> Session<'a> {
                 self.cx.console.say(earlier);
             }
         }
-        self.cx.console.flush();
         outcome
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::service::{Service, SessionContext};
 use santoor_host::watcher::Watcher;
+use santoor_host::working_folder::WorkingFolder;
 use santoor_runtime::report::{Event, Report};
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 pub struct Reloader {
     patch: PathBuf,
     watcher: Option<Watcher>,
+    working_folder: WorkingFolder,
     /// Many requests in one poll make one reload.
     is_requested: bool,
 }
@@ -27,7 +29,8 @@ impl Reloader {
     ) -> Self {
         let watcher = outputs.map(|outputs| Watcher::new(outputs.iter().copied().flatten()));
         let watcher = watcher.and_then(|watcher| watcher.map_err(|error| warn(cx, error)).ok());
-        let mut reloader = Self { patch, watcher, is_requested: false };
+        let mut reloader =
+            Self { patch, watcher, working_folder: WorkingFolder::current(), is_requested: false };
         reloader.set_sources(cx, false);
         reloader
     }
@@ -45,8 +48,12 @@ impl Reloader {
 impl Service for Reloader {
     fn poll(&mut self, cx: &mut SessionContext) {
         if std::mem::take(&mut self.is_requested)
-            | self.watcher.as_mut().is_some_and(Watcher::has_changed)
+            | self.watcher.as_mut().is_some_and(|watcher| watcher.has_changed(&self.working_folder))
         {
+            self.working_folder.enter_again();
+            if let Some(Err(error)) = self.watcher.as_mut().map(Watcher::renew) {
+                warn(cx, error);
+            }
             let error = cx.controller.reload().err();
             self.set_sources(cx, error.is_some());
             let outcome =

@@ -44,7 +44,7 @@ impl StatusReporter {
                 "blocks that took longer than they last",
                 "try a larger --buffer, or --lookahead",
             ),
-            (&self.xruns.count, "gaps in the input", "use one device for input and output"),
+            (&self.xruns.count, "gaps in the input", "try a larger --buffer"),
             (&sender.dropped, "messages dropped", "they come faster than the patch takes them"),
             (&sender.late, "messages whose time tags had passed", "they ran at once"),
         ] {

@@ -124,14 +124,14 @@ fn a_reader_that_comes_back_gets_the_queue_and_then_new_lines() {
     run.flood();
     let printed = lines(run.process.0.stdout.take().unwrap());
     run.stage.write("main.wire", "[r /ping] -> [print back]");
-    let mut read = 0;
+    let mut read = (4 << 20) / (FLOOD_WORD_BYTES + 8);
+    (0..read).for_each(|_| drop(printed.recv_timeout(TIMEOUT).unwrap()));
     wait_until("a new line is printed", || {
         run.send("/ping", vec![]);
         printed.try_iter().inspect(|_| read += 1).find(|line| line == "back: bang")
     });
     assert_eq!(run.process.terminate(), Some(0));
     let dropped = said.iter().filter_map(|line| dropped(&line, "output")).last().unwrap();
-    assert!(read > (4 << 20) / (FLOOD_WORD_BYTES + 8), "{read}");
     assert_eq!(read - 1 + dropped, FLOOD_LINES);
 }
 
@@ -144,6 +144,43 @@ fn a_stalled_reader_of_errors_holds_up_neither_the_run_nor_its_output() {
     run.flood();
     run.assert_all_else_works();
     assert!(reader.join().unwrap());
+}
+
+#[test]
+fn errors_that_were_dropped_are_counted_once_their_reader_is_back() {
+    const RELOADS: usize = 40;
+    let mut run = Run::start(Stdio::null(), Stdio::piped());
+    // Each of these is an error of its own, which each reload reports again.
+    let name = "x".repeat(900);
+    let mistakes = String::from_iter((0..200).map(|_| format!("\nbang -> {{{name}}} -> [+]")));
+    for version in 2..2 + RELOADS as i32 {
+        run.stage.write("main.wire", patch(version) + "\nbang = [loadbang]" + &mistakes);
+        run.wait_for_version(version);
+    }
+    let said = lines(run.process.0.stderr.take().unwrap());
+    let (mut read, mut said) = (0, std::iter::from_fn(|| said.recv_timeout(TIMEOUT).ok()));
+    let dropped = said.find_map(|line| {
+        read += usize::from(line.contains(": error: ") || line.ends_with("reloaded"));
+        dropped(&line, "error")
+    });
+    let dropped = dropped.unwrap();
+    assert!(read > (4 << 20) / 1100 && read + dropped >= RELOADS * 200, "{read} and {dropped}");
+}
+
+#[test]
+fn a_reader_that_keeps_up_gets_a_burst_that_is_larger_than_the_queue() {
+    let (stage, word) = (Stage::new(""), "x".repeat(FLOOD_WORD_BYTES));
+    let patch = format!(
+        "[loadbang] -> {{{FLOOD_LINES}}} -> [until] -> count = [f] -> next = [+ 1] -> count.1
+         next -> [print {word}]"
+    );
+    stage.write("main.wire", patch);
+    let ending = stage.santoor("run main.wire --device null --osc-in off --seconds 0");
+    assert!(
+        numbers(ending.expect(0, &[]).printed.as_bytes()).eq(1..=FLOOD_LINES),
+        "{}",
+        ending.said
+    );
 }
 
 #[test]

@@ -101,10 +101,11 @@ impl Watchdog {
     pub fn silence(&mut self, health: &Health, now: Instant) -> Duration {
         let beat = health.beats.load(Relaxed);
         let interval = now - std::mem::replace(&mut self.last_check, now);
-        self.silence = match std::mem::replace(&mut self.beat, beat) == beat && beat % 2 == 0 {
-            true => self.silence + interval.min(MAX_CHECK_INTERVAL),
-            false => Duration::ZERO,
-        };
+        self.silence =
+            match std::mem::replace(&mut self.beat, beat) == beat && beat.is_multiple_of(2) {
+                true => self.silence + interval.min(MAX_CHECK_INTERVAL),
+                false => Duration::ZERO,
+            };
         self.silence
     }
 }

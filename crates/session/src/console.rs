@@ -8,6 +8,7 @@ use santoor_host::rate_limited_counter::RateLimitedCounter;
 use santoor_patch::Severity;
 use santoor_runtime::report::Report;
 use std::fmt::Display;
+use std::io::{self, IsTerminal};
 
 /// Stands between a live run and its readers.
 struct Queues {
@@ -35,7 +36,9 @@ impl Console {
 
     /// From now on nothing waits for a reader. Lines that find no room are dropped, and counted.
     pub fn start_queueing(&mut self) {
-        let is_shared = Handle::stdout().is_ok_and(|output| Handle::stderr().ok() == Some(output));
+        // A console on Windows has no identity to compare.
+        let is_shared = io::stdout().is_terminal() && io::stderr().is_terminal()
+            || Handle::stdout().is_ok_and(|output| Handle::stderr().ok() == Some(output));
         let output = (!is_shared).then(OutputQueue::start);
         self.queues = Some(Queues { errors: OutputQueue::start(), output });
     }
@@ -64,7 +67,7 @@ impl Console {
 
     /// Tells of dropped lines, as soon as that warning will not be dropped too.
     pub fn warn_of_drops(&self) {
-        if self.queues.as_ref().is_some_and(|queues| queues.errors.has_room()) {
+        if self.queues.as_ref().is_some_and(|queues| queues.errors.has_room(Stream::Error)) {
             self.drop_warnings(false).iter().for_each(|line| self.write(Stream::Error, line));
         }
     }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-/// More than a patch can print in one burst, so that a reader who keeps up misses nothing.
+/// For each stream. A burst that starts below this is kept whole, so a reader who keeps up misses nothing.
 const CAPACITY_BYTES: usize = 4 << 20;
 /// A pipe takes this much whole or not at all, so a line that is counted as dropped was not read in part.
 const CHUNK_BYTES: usize = if cfg!(target_os = "linux") { 4096 } else { 512 };
@@ -20,8 +20,8 @@ struct Backlog {
     chunks: VecDeque<(Stream, String)>,
     /// Only the newest matters.
     status: Option<String>,
-    /// These two count the chunk that is being written too.
-    bytes: usize,
+    /// For each stream. Like `lines`, it counts the chunk that is being written too.
+    bytes: [usize; 2],
     lines: u64,
     is_closed: bool,
 }
@@ -34,7 +34,7 @@ impl Backlog {
             }
             _ => self.chunks.push_back((stream, line.into())),
         }
-        self.bytes += line.len();
+        self.bytes[stream as usize] += line.len();
         self.lines += 1;
     }
 }
@@ -63,7 +63,7 @@ fn write_until_closed((backlog, news): &(Mutex<Backlog>, Condvar)) {
         if let Some((stream, text)) = chunk {
             terminal.write(stream, &text);
             let mut backlog = lock(backlog);
-            backlog.bytes -= text.len();
+            backlog.bytes[stream as usize] -= text.len();
             backlog.lines -= count_lines(&text);
         }
         status.into_iter().for_each(|line| terminal.set_status(line));
@@ -86,14 +86,11 @@ impl OutputQueue {
     /// Takes whole lines, and returns how many it had to drop.
     pub fn push(&self, stream: Stream, lines: &str) -> u64 {
         self.change(|backlog| {
-            let mut dropped = 0;
-            for line in lines.split_inclusive('\n') {
-                match backlog.bytes < CAPACITY_BYTES {
-                    true => backlog.add(stream, line),
-                    false => dropped += 1,
-                }
+            if backlog.bytes[stream as usize] >= CAPACITY_BYTES {
+                return count_lines(lines);
             }
-            dropped
+            lines.split_inclusive('\n').for_each(|line| backlog.add(stream, line));
+            0
         })
     }
 
@@ -106,9 +103,9 @@ impl OutputQueue {
         self.change(|backlog| backlog.status = Some(line));
     }
 
-    /// Whether a line that is pushed now will surely be kept.
-    pub fn has_room(&self) -> bool {
-        lock(&self.shared.0).bytes < CAPACITY_BYTES / 2
+    /// Whether the next few lines will be kept.
+    pub fn has_room(&self, stream: Stream) -> bool {
+        lock(&self.shared.0).bytes[stream as usize] < CAPACITY_BYTES / 2
     }
 
     /// Waits for as long as the reader goes on reading, but only a moment once it `is_urgent`.

@@ -180,15 +180,3 @@ fn input_flows_unbroken_whichever_callback_comes_first_and_a_backlog_is_skipped(
     assert_eq!(received, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 17.0]);
     assert_eq!(xruns.count.take_report(true), Some(1));
 }
-
-#[test]
-fn input_flows_in_the_largest_callbacks() {
-    let frames = crate::callback::MAX_BUFFER_FRAMES;
-    let (mut producer, mut consumer, _) =
-        connect(Layout { rate_hz: 48_000, channels: 1 }, Some(frames));
-    let mut sound = vec![0.5; frames as usize];
-    (0..2).for_each(|_| producer.push(&sound));
-    consumer.begin(sound.len(), Instant::now());
-    consumer.read(&mut sound);
-    assert!(sound.iter().all(|&sample| sample == 0.5));
-}

@@ -1,7 +1,7 @@
 //! Plays through the device callback, with no device.
 
 use crate::Layout;
-use crate::callback::DeviceCallback;
+use crate::callback::{DeviceCallback, MAX_BUFFER_FRAMES};
 use crate::event_sender::TimestampingSender;
 use crate::osc::Listener;
 use crate::output_stage::OutputStage;
@@ -194,4 +194,16 @@ fn an_input_with_its_own_rate_and_clock_arrives_in_tune_with_no_gap_or_allocatio
         let noise = decibels(noise / spectrum.greatest(950.0, 1050.0));
         assert!(noise < -85.0, "{noise} dB from {input_hz} Hz");
     }
+}
+
+#[test]
+fn input_flows_in_the_largest_callbacks() {
+    let frames = MAX_BUFFER_FRAMES;
+    let (mut producer, mut consumer, _) =
+        capture::connect(Layout { channels: 1, ..STEREO }, Some(frames));
+    let mut sound = vec![0.5; frames as usize];
+    (0..2).for_each(|_| producer.push(&sound));
+    consumer.begin(sound.len(), Instant::now());
+    consumer.read(&mut sound);
+    assert!(sound.iter().all(|&sample| sample == 0.5));
 }

@@ -1,11 +1,11 @@
 //! `santoor demo` and `santoor new`: the patches that are part of the program.
 
+use super::interrupt;
 use super::render::Render;
 use super::run::Run;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, FromArgMatches};
 use include_dir::{Dir, DirEntry, include_dir};
-use santoor_host::device::DeviceError;
 use santoor_patch::Diagnostic;
 use santoor_session::{Console, Error};
 use std::ffi::OsString;
@@ -102,8 +102,9 @@ impl Demo {
             let mut run = parse::<Run>(words(more));
             run.ends_with_score = true;
             match run.execute(console) {
-                Err(Error::Device(DeviceError::NoDevice(_))) => {
-                    console.say("there is no sound device, so the demo goes into a file")
+                Err(Error::Device(error)) if error.leaves_no_output() => {
+                    console.say(format_args!("{}\nso the demo goes into a file", error.cause()));
+                    console.stop_queueing(&interrupt::is_requested);
                 }
                 outcome => return outcome,
             }

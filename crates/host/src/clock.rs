@@ -100,7 +100,10 @@ impl ClockWriter {
     pub fn tick(&mut self, now: Instant, frame: u64, lead: u64) {
         let seconds = self.clock.seconds(now);
         if seconds - self.window_start > WINDOW_SECONDS {
-            (self.window_start, self.origins) = (seconds, [self.origins[1], NOT_STARTED]);
+            // What was measured before a stall would delay every event by as long as the stall.
+            let has_stalled = seconds - self.window_start > 2.0 * WINDOW_SECONDS;
+            let before = if has_stalled { NOT_STARTED } else { self.origins[1] };
+            (self.window_start, self.origins) = (seconds, [before, NOT_STARTED]);
         }
         self.origins[1] = self.origins[1].min(seconds - frame as f64 / self.clock.rate_hz);
         self.clock.origin.store(self.origins[0].min(self.origins[1]).to_bits(), Relaxed);
@@ -128,4 +131,14 @@ fn the_clock_follows_a_drifting_device_and_not_its_jitter() {
         assert!((start - (1e6 + due - frame / 48_000.0)).abs() < 0.0025);
         assert!((start - last_start.replace(start).unwrap_or(start)).abs() * 48_000.0 < 0.5);
     }
+}
+
+#[test]
+fn the_clock_does_not_count_the_time_of_a_stall() {
+    let clock = Clock::new(48_000);
+    let (mut clock_writer, resumed) =
+        (ClockWriter::new(clock.clone()), clock.epoch + Duration::from_secs(2));
+    clock_writer.tick(clock.epoch, 1024, 1024);
+    clock_writer.tick(resumed, 2048, 1024);
+    assert_eq!(clock.frame_at(resumed).map(f64::round), Some(2048.0 + 48.0));
 }

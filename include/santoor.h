@@ -137,7 +137,7 @@ SantoorStatus santoor_close(SantoorHandle handle);
 const char *santoor_last_error(void);
 
 // Computes any number of interleaved frames. `input` may be null for silence, and must not overlap `output`.
-// On a failure `output` is left as it was. The audio thread, or any one thread at a time: it never waits.
+// On a failure `output` is left as it was. The audio thread, or any one thread at a time: it never blocks.
 SantoorStatus santoor_process(SantoorHandle engine,
                               const float *input,
                               float *output,

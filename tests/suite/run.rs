@@ -112,7 +112,7 @@ fn a_runaway_channel_is_named_and_so_is_its_recovery() {
 }
 
 #[test]
-fn preloaded_files_are_read_live_with_no_wait_for_the_disk() {
+fn a_file_is_read_live_with_no_warning_and_preload_says_that_it_has_no_effect() {
     let stage = Stage::new(patch(&["osc~ 440", "dac~"], &["0 0 1 0"]));
     std::fs::create_dir(stage.path("takes")).unwrap();
     stage.santoor("render main.pd --seconds 0.1 -o takes/7.wav").expect(0, &[]);
@@ -120,11 +120,13 @@ fn preloaded_files_are_read_live_with_no_wait_for_the_disk() {
         "load.wire",
         "array take 4800\n[r /load] -> {read takes/$1.wav take} -> [soundfiler] -> [print]",
     );
-    for (flags, warns) in [("", true), (" --preload takes", false)] {
+    for (flags, warns) in [("", false), (" --preload takes", true)] {
         let live = Live::start(&mut stage.command(&format!("run load.wire --device null{flags}")));
         live.send("/load", &[7.into()]);
         assert_eq!(live.next_print(), "print: 4800");
-        assert_eq!(live.stop().said.contains("while sound is playing"), warns);
+        let said = live.stop().said;
+        assert!(!said.contains("load.wire:"), "{said}");
+        assert_eq!(said.contains("--preload has no effect"), warns);
     }
 }
 
@@ -225,5 +227,53 @@ fn a_device_that_is_busy_or_forbidden_is_not_called_missing() {
         let demo = finish(demo.env("ALSA_CONFIG_PATH", stage.path("alsa.conf")));
         demo.expect(0, &["cannot open the sound device", cause, "starter-demo.wav"]);
         assert!(!demo.said.contains("no sound device"), "{}", demo.said);
+    }
+}
+
+const TAKE: &str =
+    "[sig~ 0.5] -> take = [writesf~]\n[loadbang] -> {open -bytes 3 take.wav, start} -> take\n";
+
+/// Its length, once every sample has been read and found right.
+fn whole_take(stage: &Stage) -> usize {
+    let samples: Result<Vec<i32>, _> = stage.wav("take.wav").into_samples().collect();
+    let samples = samples.unwrap();
+    assert!(samples.iter().all(|sample| *sample == 1 << 22));
+    let mut names = stage.path("").read_dir().unwrap().map(|entry| entry.unwrap().file_name());
+    assert!(!names.any(|name| name.to_string_lossy().starts_with('.')));
+    samples.len()
+}
+
+#[test]
+fn the_take_of_a_writesf_is_whole_after_a_kill() {
+    let stage = Stage::new("");
+    stage.write("take.wire", TAKE);
+    let mut child = stage
+        .command("run take.wire --device null")
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    let has_a_second =
+        || std::fs::metadata(stage.path("take.wav")).is_ok_and(|file| file.len() > 3 * 48_000);
+    let mut waits = (0..6000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
+    let has_grown = waits.any(|_| has_a_second());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(has_grown && whole_take(&stage) > 40_000);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_take_of_a_writesf_is_kept_when_the_disk_is_full() {
+    // The limit is in blocks of 512 bytes. With the first, the disk fills before the take has its name.
+    for blocks in [2, 200] {
+        let stage = Stage::new("");
+        stage.write("take.wire", TAKE);
+        let script =
+            format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" render take.wire --seconds 2");
+        let mut command = std::process::Command::new("sh");
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_santoor")]).current_dir(stage.path(""));
+        let said = crate::stage::finish(&mut command).said;
+        assert!(said.contains("take.wire:1") && said.contains("cannot write"), "{said}");
+        assert_eq!(whole_take(&stage), ((blocks * 512 - 44) / 3) & !1);
     }
 }

@@ -117,7 +117,7 @@ pub extern "C" fn santoor_last_error() -> *const c_char {
 }
 
 /// Computes any number of interleaved frames. `input` may be null for silence, and must not overlap `output`.
-/// On a failure `output` is left as it was. The audio thread, or any one thread at a time: it never waits.
+/// On a failure `output` is left as it was. The audio thread, or any one thread at a time: it never blocks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn santoor_process(
     engine: SantoorHandle,

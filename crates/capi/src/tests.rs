@@ -5,11 +5,11 @@ use crate::opening::*;
 use crate::types::SantoorStatus::{self, BadArgument, BadHandle, Empty, Failed};
 use crate::types::*;
 use crate::{items, text};
-use assert_no_alloc::{assert_no_alloc, violation_count};
 use santoor_engine::Settings;
 use santoor_patch::atom::value::Value;
 use santoor_runtime::report::Report;
 use santoor_testkit::Player;
+use santoor_testkit::allocator_calls;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::{null, null_mut};
@@ -195,14 +195,13 @@ fn a_scene_sounds_alike_from_a_score_from_rust_and_from_c_at_any_buffer_size() {
             };
             assert_eq!(status, OK);
         }
-        let ([mut from_rust, mut from_c], violations) =
-            ([(); 2].map(|()| vec![0.0; 2 * FRAMES]), violation_count());
-        assert_no_alloc(|| {
+        let [mut from_rust, mut from_c] = [(); 2].map(|()| vec![0.0; 2 * FRAMES]);
+        let calls = allocator_calls(|| {
             from_rust.chunks_mut(2 * size).for_each(|buffer| engine.process(&[], buffer));
             from_c.chunks_mut(2 * size).for_each(|buffer| assert_eq!(play(c_engine, buffer), OK));
         });
         assert!(from_rust == scored && from_c == scored, "at {size} frames");
-        assert_eq!(violation_count(), violations);
+        assert_eq!(calls, 0);
         assert!(
             !std::iter::from_fn(|| controller.poll())
                 .any(|report| matches!(report, Report::Problem(_)))
@@ -246,9 +245,10 @@ fn libpds_process_call_and_hooks_allocate_nothing_in_the_steady_state() {
         assert!(!libpd_bind(c"tick".as_ptr()).is_null());
         assert!(!libpd_openfile(c"main.wire".as_ptr(), folder.as_ptr()).is_null());
         libpd_process_float(1, null(), sound.as_mut_ptr());
-        let violations = violation_count();
-        assert_eq!(assert_no_alloc(|| libpd_process_float(30, null(), sound.as_mut_ptr())), 0);
-        assert_eq!(violation_count(), violations);
+        assert_eq!(
+            allocator_calls(|| assert_eq!(libpd_process_float(30, null(), sound.as_mut_ptr()), 0)),
+            0
+        );
     }
     assert_eq!((RECEIVED.get(), sound), (22.0, [0.5; 30 * 128]));
     libpd_free_instance(instance);

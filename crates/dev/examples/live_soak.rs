@@ -1,7 +1,9 @@
-//! Plays the `game` benchmark patch live for ten minutes, under events, garbage packets and saves.
+//! Plays the `game` benchmark patch live for ten minutes, under events, garbage packets, saves, and boxes and
+//! symbols that come and go.
 //!
 //! `cargo build --release && cargo run --release --example live_soak -- [FLAG]...` passes the flags to `run`.
 
+mod churn;
 mod timing;
 
 use std::fs;
@@ -17,9 +19,10 @@ fn main() -> Outcome<()> {
     for file in timing::repository().join("tests/bench/game").read_dir()?.flatten() {
         fs::copy(file.path(), folder.path().join(file.file_name()))?;
     }
+    fs::write(folder.path().join(churn::VOICE_FILE), churn::VOICE)?;
     let patch = |turn: u32| {
         let voice = "[r /hit] -> [random 30] -> [+ 50] -> [pluck~] => [dac~]";
-        format!("[main]\n{voice}\n[r /ask] -> {{{turn}}} -> [s /answer]")
+        format!("[main]\n{voice}\n[r /ask] -> {{{turn}}} -> [s /answer]{}", churn::PATCH)
     };
     let (run, started, mut turns) = (Run::start(folder.path(), &patch(0))?, Instant::now(), 0);
     while started.elapsed() < LENGTH {

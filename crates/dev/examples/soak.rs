@@ -1,6 +1,9 @@
-//! Plays a scene for a day of sound, offline, with its game's events and a reload every minute.
+//! Plays a scene for a day of sound, offline, with its game's events, boxes and symbols that come and go, and a
+//! reload every minute.
 //!
-//! `cargo run --release --example soak -- [HOURS]` shows the heap, and how far the beat has drifted.
+//! `cargo run --release --example soak -- [HOURS]` shows the most that the heap held in each hour, and how far the beat has drifted.
+
+mod churn;
 
 use santoor::{Assets, Report, Settings};
 use std::alloc::System;
@@ -23,18 +26,21 @@ fn main() -> Result<(), Box<dyn Error>> {
     {
         assets.insert(file.path().strip_prefix(SCENE)?, fs::read(file.path())?);
     }
-    let patch = fs::read_to_string(format!("{SCENE}/main.wire"))? + BEAT;
+    let patch = fs::read_to_string(format!("{SCENE}/main.wire"))? + BEAT + churn::PATCH;
+    assets.insert(churn::VOICE_FILE, churn::VOICE.as_bytes());
     assets.insert("main.wire", patch.as_bytes());
     (settings.assets, settings.real_time) = (Some(assets.clone()), false);
     let (mut engine, mut controller) = santoor::open("main.wire", &settings)?;
 
     let (mut second, mut beats, mut drift, mut peak) =
         (vec![0.0; 2 * RATE as usize], 0, 0.0_f64, 0.0_f32);
+    let mut most_bytes = 0;
     println!("| Hour | Heap, MB | Beats | Worst drift, frames | Peak |\n|---|---|---|---|---|");
     for minute in 1..=60 * hours {
         controller.play_score("demo.score")?;
         for _ in 0..60 {
             engine.process(&[], &mut second);
+            most_bytes = most_bytes.max(ALLOCATOR.allocated());
             peak = second.iter().fold(peak, |peak, sample| peak.max(sample.abs()));
             while let Some(report) = controller.poll() {
                 match report {
@@ -49,7 +55,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
         if minute % 60 == 0 {
-            let megabytes = ALLOCATOR.allocated() as f64 / 1e6;
+            let megabytes = std::mem::take(&mut most_bytes) as f64 / 1e6;
             println!(
                 "| {} | {megabytes:.2} | {beats} | {drift:.1} | {:.2} |",
                 minute / 60,

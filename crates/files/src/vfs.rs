@@ -39,10 +39,6 @@ impl MediaSource for DiskSource {
     }
 }
 
-pub fn is_in_memory(path: &Path) -> bool {
-    Assets::holding(path).is_some()
-}
-
 pub fn open(path: &Path) -> io::Result<Box<dyn MediaSource>> {
     Ok(match Assets::holding(path) {
         Some((set, inner)) => {

@@ -7,26 +7,18 @@ use crate::osc::Listener;
 use crate::output_stage::OutputStage;
 use crate::resampler::Resampler;
 use crate::{capture, record_ring};
-use assert_no_alloc::{assert_no_alloc, violation_count};
 use cpal::{FromSample, I24, SizedSample, U24};
 use rosc::{OscMessage, OscPacket};
 use santoor_engine::Settings;
 use santoor_runtime::report::Report;
 use santoor_testkit::measure::{Spectrum, assert_near, decibels, rms};
-use santoor_testkit::{Player, patch};
+use santoor_testkit::{Player, allocator_calls, patch};
 use std::hint::black_box;
 use std::net::{Ipv4Addr, UdpSocket};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 const STEREO: Layout = Layout { rate_hz: 48_000, channels: 2 };
-
-/// Allocations and frees on this thread.
-fn allocator_calls(work: impl FnOnce()) -> u32 {
-    let before = violation_count();
-    assert_no_alloc(work);
-    violation_count() - before
-}
 
 #[test]
 fn the_counter_sees_allocations_and_frees() {
@@ -36,7 +28,7 @@ fn the_counter_sees_allocations_and_frees() {
 }
 
 /// Plays a benchmark patch as a live host would, inside a patch that prints the OSC that it gets.
-/// Returns the allocator calls in its callbacks, after the first second.
+/// Returns the allocator calls in its callbacks, from the first on.
 fn allocator_calls_while_playing(bench: &Path) -> u32 {
     const CALLBACKS: usize = 800;
     let folder = tempfile::tempdir().unwrap();
@@ -55,7 +47,6 @@ fn allocator_calls_while_playing(bench: &Path) -> u32 {
     let mut stage = OutputStage::new(engine, STEREO, None, None);
     stage.tap = Some(tap);
     let mut callback = DeviceCallback::new(stage, 0);
-    (0..100).for_each(|_| callback.fill(&mut [0_i16; 2 * 480]));
 
     let (mut calls, mut callbacks, mut sent, mut received, mut sounded) = (0, 0, 0, 0, false);
     let give_up = Instant::now() + Duration::from_secs(120);

@@ -1,24 +1,16 @@
 //! What the tests of all crates share. [`Player`] builds and plays a small patch.
 
+mod allocation;
 pub mod answer;
 pub mod measure;
 
+pub use allocation::{Allocations, allocations, allocator_calls};
 use fearless_simd::Level;
 use santoor_engine::{Controller, Engine, Settings, open};
 use santoor_patch::atom::value::{Value, ValueRef};
 use santoor_runtime::report::{Event, Report};
 use std::fmt::Write;
 use tempfile::TempDir;
-
-#[global_allocator]
-static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;
-
-/// How often this thread allocates or frees during `work`.
-pub fn allocator_calls(work: impl FnOnce()) -> u32 {
-    assert_no_alloc::reset_violation_count();
-    assert_no_alloc::assert_no_alloc(work);
-    assert_no_alloc::violation_count()
-}
 
 /// The text of a `.pd` file. A box is `osc~ 440`, or `msg 1, 2` for a message box; a wire is
 /// `FROM.OUTLET>TO.INLET`, where port 0 may be left out.

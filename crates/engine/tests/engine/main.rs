@@ -3,8 +3,11 @@
 
 mod classes;
 mod guide;
+mod heavy_work;
 mod instance;
+mod long_show;
 mod playing;
 mod registry;
 mod reload;
 mod reload_clicks;
+mod show;

@@ -96,3 +96,47 @@ fn a_taken_name_is_refused_with_all_its_aliases() {
     assert_eq!(outcome, Err(NameTaken("osc~")));
     assert_eq!(registry.precedence("fresh~"), None);
 }
+
+struct Fragile(u32);
+
+impl State for Fragile {
+    fn digest(&self, hasher: &mut santoor_runtime::macro_support::FxHasher) {
+        self.0.digest(hasher);
+    }
+
+    fn migrate_partial(&mut self, _: &Self) {
+        panic!("a bug in a class");
+    }
+}
+
+struct Faulty {
+    state: StateCell<Fragile>,
+}
+
+class! {
+    /// Fails when its argument is edited.
+    Faulty as "faulty" {
+        new(number: f32);
+        state { state }
+    }
+}
+
+impl Faulty {
+    fn new(_: &mut BuildContext, number: f32) -> Self {
+        Self { state: StateCell::new(Fragile(number as u32)) }
+    }
+}
+
+#[test]
+fn a_panic_in_a_reload_is_reported_and_the_new_version_plays_with_the_rest_of_the_state() {
+    let mut registry = classes::registry();
+    registry.add(Counter::CLASS, Precedence::Class).unwrap();
+    registry.add(Faulty::CLASS, Precedence::Class).unwrap();
+    let patch = |number: u32| format!("[faulty {number}]\n[count~] -> [dac~]");
+    let (mut engine, mut controller, folder) = open(registry, &[("main.wire", &patch(1))]);
+    play(&mut engine);
+    std::fs::write(folder.path().join("main.wire"), patch(2)).unwrap();
+    controller.reload().unwrap();
+    assert_eq!(play(&mut engine), 127.0);
+    assert!(format!("{:?}", controller.poll()).contains("a bug of its own"));
+}

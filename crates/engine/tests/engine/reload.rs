@@ -127,9 +127,8 @@ fn the_swap_neither_allocates_nor_frees_on_the_audio_thread() {
         let mut boxes = boxes;
         boxes[4] = ["delwrite~ d 100", "delwrite~ d 100", "delwrite~ d 50"][round % 3];
         player.edit(&boxes, "0>1 1>2 3>4 5>6");
-        assert_no_alloc::assert_no_alloc(|| player.engine.process(&[], &mut frames));
+        assert_eq!(santoor_testkit::allocator_calls(|| player.engine.process(&[], &mut frames)), 0);
     }
-    assert_eq!(assert_no_alloc::violation_count(), 0);
     assert!(frames.iter().any(|sample| *sample != 0.0));
 }
 

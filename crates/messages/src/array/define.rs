@@ -260,7 +260,7 @@ impl ArrayDefine {
             samples.fill_with(|| values.next().unwrap_or(0.0));
             samples
         };
-        if let Some((_, samples)) = cx.read_text_file(&cx.text(file), parse) {
+        if let Some(samples) = cx.read_text_file(&cx.text(file), parse) {
             let _shrinking_is_never_refused = cx.may_resize_shared(capacity, size);
             self.table.replace(cx, samples);
         }

@@ -212,26 +212,21 @@ impl<'a> ReadRequest<'a> {
     }
 
     fn load_file(&self, cx: &NodeContext, name: &str) -> Outcome {
-        let path = cx.find_file(name).filter(|_| cx.spend(OPENING_WORK))?;
         let (raw, skip_frames) = (self.raw, self.skip_frames);
-        let mut reader =
-            report_io_error(cx, "read", &path, cx.world.offload(|| Reader::open(&path, raw)))?;
+        let (opened, path) = cx.open_file(name, |path| (Reader::open(&path, raw), path))?;
+        let mut reader = report_io_error(cx, "read", &path, opened)?;
         let layout = *reader.layout();
         let Some((sizes, frames)) = self.sizes(cx, layout.frames) else {
-            cx.world.offload(|| drop(reader));
+            cx.world.offload(|| drop((reader, path)));
             return None;
         };
         let read = self.replace_arrays(cx, &sizes, move |arrays| {
-            reader.seek(skip_frames as u64)?;
-            let mut done = 0;
-            while done < frames && !arrays.is_empty() {
-                let samples = reader.read(frames - done)?;
-                deinterleave(samples, layout.channels, arrays, done);
-                done += samples.len() / layout.channels;
-            }
-            Ok((layout, frames))
+            read_frames(&mut reader, skip_frames, frames, arrays).map_err(|error| (path, error))
         });
-        report_io_error(cx, "read", &path, read)
+        read.map_or_else(
+            |(path, error)| report_io_error(cx, "read", &path, Err(error)),
+            |()| Some((layout, frames)),
+        )
     }
 
     fn load_text(&self, cx: &NodeContext, name: &str) -> Outcome {
@@ -240,7 +235,7 @@ impl<'a> ReadRequest<'a> {
             cx.error("name an array for each column of the text");
             return None;
         }
-        let (_, values) = cx.read_text_file(name, |text| {
+        let values = cx.read_text_file(name, |text| {
             let number = |word| number::parse(word).unwrap_or(0.0) as f32;
             Vec::from_iter(text.replace([';', ','], " 0 ").split_whitespace().map(number))
         })?;
@@ -257,6 +252,22 @@ impl<'a> ReadRequest<'a> {
         });
         Some((layout, frames))
     }
+}
+
+fn read_frames(
+    reader: &mut Reader,
+    skip_frames: usize,
+    frames: usize,
+    arrays: &mut Arrays,
+) -> io::Result<()> {
+    reader.seek(skip_frames as u64)?;
+    let (channels, mut done) = (reader.layout().channels, 0);
+    while done < frames && !arrays.is_empty() {
+        let samples = reader.read(frames - done)?;
+        deinterleave(samples, channels, arrays, done);
+        done += samples.len() / channels;
+    }
+    Ok(())
 }
 
 /// Copies each channel of interleaved frames to its array, from the index `start` on.

@@ -8,9 +8,6 @@ use santoor_runtime::prelude::*;
 use santoor_runtime::{MAX_LIST, OPENING_WORK};
 use std::io::{self, Write};
 
-/// Freeing a word takes as long as copying this many atoms.
-const WORD_ATOMS: usize = 4;
-
 /// What ends a line in the file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum LineEnd {
@@ -25,13 +22,13 @@ pub fn read(cx: &NodeContext, lines: &mut Lines, name: Symbol, line_end: LineEnd
         let words = Vec::from_iter(Lexer::new(&text).map(|(word, _)| word).take(MAX_LIST + 1));
         (Vec::with_capacity(words.len()), words)
     };
-    let Some((_, (mut atoms, words))) = cx.read_text_file(&cx.text(name), parse) else { return };
+    let Some((mut atoms, words)) = cx.read_text_file(&cx.text(name), parse) else { return };
     if cx.may_hold(words.len()) && cx.spend(words.len()) {
         atoms.extend(words.iter().inspect(|_| cx.world.checkpoint(1)).map(|word| cx.atom(word)));
         lines.clear();
         lines.append(cx, &atoms);
     }
-    cx.world.offload_bulk(WORD_ATOMS * words.len(), || drop((atoms, words)));
+    cx.world.offload(|| drop((atoms, words)));
 }
 
 pub fn write(cx: &NodeContext, lines: &Lines, name: Symbol, line_end: LineEnd) {

@@ -142,3 +142,17 @@ fn another_folder_loads_live_and_offline_and_a_changed_file_with_a_reload() {
         assert_eq!(levels(&mut player, &["bend 0", "bend 0", "play a"])[2], 0.3);
     }
 }
+
+#[test]
+fn an_old_folder_is_freed_when_its_last_voice_ends() {
+    let files = [("s/pad.wav", wav(&[0.5; 96_000], 48_000, 1)), ("next/pad.wav", steady(0.25))];
+    let mut player = sampler_with("s", &files, &offline());
+    let mut freed_bytes = |score: &str, seconds: f64| {
+        -santoor_testkit::allocations(|| _ = player.perform(score, seconds)).net_bytes
+    };
+    // A note from the new folder that never ends must not keep the old one.
+    assert!(
+        freed_bytes("/do play pad; /do folder next; /do loop pad 1; /do play pad;", 1.9) < 100_000
+    );
+    assert!(freed_bytes("", 0.2) > 96_000 * 4);
+}

@@ -194,7 +194,7 @@ fn a_reload_keeps_voices_and_no_music_object_allocates_while_it_plays() {
         [(); 2].map(|()| Player::with_files(&files, &Settings::default()));
     let mut sound = vec![0.0; 2 * 6400];
     for round in 0..6 {
-        assert_no_alloc::assert_no_alloc(|| live.engine.process(&[], &mut sound));
+        assert_eq!(santoor_testkit::allocator_calls(|| live.engine.process(&[], &mut sound)), 0);
         assert!(
             Vec::from_iter(sound.iter().step_by(2).copied()) == untouched.play(100)[0],
             "round {round}"
@@ -202,7 +202,12 @@ fn a_reload_keeps_voices_and_no_music_object_allocates_while_it_plays() {
         live.controller.reload().unwrap();
     }
     live.controller.send("/do", &["folder".into(), "t".into()]).unwrap();
-    (0..20).for_each(|_| assert_no_alloc::assert_no_alloc(|| live.engine.process(&[], &mut sound)));
-    assert_eq!((assert_no_alloc::violation_count(), live.diagnostics()), (0, vec![]));
+    assert_eq!(
+        santoor_testkit::allocator_calls(
+            || (0..20).for_each(|_| live.engine.process(&[], &mut sound))
+        ),
+        0
+    );
+    assert_eq!(live.diagnostics(), [""; 0]);
     assert!(peak(&sound) > 0.1);
 }

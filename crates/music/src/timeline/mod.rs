@@ -196,11 +196,7 @@ impl Timeline {
     }
 
     fn read(&self, cx: &NodeContext, file: Symbol) {
-        let Some(path) =
-            cx.find_file(&cx.text(file)).filter(|_| cx.spend(santoor_runtime::OPENING_WORK))
-        else {
-            return;
-        };
+        let Some(path) = cx.open_file(&cx.text(file), |path| path) else { return };
         cx.add_source_file(&path);
         let mut events = self.events.edit(cx);
         if let Err(error) = events.read(cx, &path, self.is_in_ms) {

@@ -10,4 +10,4 @@ pub use atomic_write::{AtomicFile, write_file};
 pub use file::{File, OpenMode};
 pub use metadata::{Kind, Metadata, UnixAccess, is_file, is_folder, link_metadata, metadata};
 pub use paths::{absolute, canonicalize, home_folder, temporary_folder, working_folder};
-pub use tree::{create_folders, escape_glob, glob, list, remove, rename, walk};
+pub use tree::{create_folders, escape_glob, glob, list, remove, rename};

@@ -8,11 +8,6 @@ pub fn list(folder: &Path) -> io::Result<impl Iterator<Item = PathBuf> + use<>> 
     Ok(folder.read_dir()?.flatten().map(|entry| entry.path()))
 }
 
-/// `root` and everything under it. Symbolic links below it are not followed.
-pub fn walk(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    walkdir::WalkDir::new(root).into_iter().flatten().map(walkdir::DirEntry::into_path)
-}
-
 /// The paths that match a shell pattern, in alphabetical order. No wildcard matches a leading dot.
 pub fn glob(pattern: &str) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
     let options =
@@ -64,12 +59,11 @@ mod tests {
 
     #[cfg(unix)]
     #[test]
-    fn neither_walking_nor_removing_goes_through_a_link() {
+    fn removing_does_not_go_through_a_link() {
         let scratch = tempfile::tempdir().unwrap();
         let [folder, inner, link] = ["a", "a/b", "link"].map(|name| scratch.path().join(name));
         create_folders(&inner).unwrap();
         std::os::unix::fs::symlink(&folder, &link).unwrap();
-        assert_eq!(walk(scratch.path()).count(), 4);
 
         remove(&link, true).unwrap();
         assert!(remove(&folder, false).is_err() && inner.exists());

@@ -3,10 +3,26 @@
 use crate::model::{NodeContext, World};
 use crate::parts::budget::OPENING_WORK;
 use crate::parts::canvas::Scope;
+use arrayvec::ArrayVec;
 use santoor_files::{self as files, WriteSandbox};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+const MAX_SCOPES: usize = santoor_patch::pd::MAX_NESTING + 1;
+
+/// A box's search folders, borrowed, so that only the worker has to allocate.
+struct SearchPath<'a> {
+    declared: ArrayVec<&'a [PathBuf], MAX_SCOPES>,
+    own: &'a Path,
+    hosts: &'a [PathBuf],
+}
+
+impl SearchPath<'_> {
+    fn folders(&self) -> Vec<PathBuf> {
+        [&self.declared.concat(), &[self.own.to_owned()][..], self.hosts].concat()
+    }
+}
 
 #[derive(Default)]
 struct Sources(RefCell<BTreeSet<PathBuf>>);
@@ -14,38 +30,52 @@ struct Sources(RefCell<BTreeSet<PathBuf>>);
 impl<'a> NodeContext<'a> {
     /// Where this box looks for files, in order: declared folders, its own file's, the host's.
     pub fn search_folders(&self) -> Vec<PathBuf> {
-        let scopes = self.enclosing().filter_map(|canvas| canvas.scope.as_ref());
-        let mut folders: Vec<_> =
-            scopes.flat_map(|scope| scope.declared.borrow().clone()).collect();
-        folders.push(self.scope().folder().to_owned());
-        folders.extend_from_slice(&self.world.settings.search_paths);
-        folders
+        self.with_search_path(|path| path.folders())
     }
 
-    /// The file that this box means by `name`. If there is none, that is reported.
-    pub fn find_file(&self, name: &str) -> Option<PathBuf> {
-        let folders = self.search_folders();
-        let found = self.world.offload(|| files::find_file(&folders, name));
-        if found.is_none() {
+    /// Not inlined, or its arrays would lie on the stack of each nested message.
+    #[inline(never)]
+    fn with_search_path<T>(&self, work: impl FnOnce(&SearchPath) -> T) -> T {
+        let scopes = self.enclosing().filter_map(|canvas| canvas.scope.as_ref());
+        let declared: ArrayVec<_, MAX_SCOPES> =
+            scopes.map(|scope| scope.declared.borrow()).take(MAX_SCOPES).collect();
+        let declared = declared.iter().map(|folders| &folders[..]).collect();
+        work(&SearchPath {
+            declared,
+            own: self.scope().folder(),
+            hosts: &self.world.settings.search_paths,
+        })
+    }
+
+    /// Has the worker find the file that this box means by `name`, and `open` it. If there is none, that is reported.
+    pub fn open_file<T: Send>(
+        &self,
+        name: &str,
+        open: impl FnOnce(PathBuf) -> T + Send,
+    ) -> Option<T> {
+        self.spend(OPENING_WORK).then_some(())?;
+        let opened = self.with_search_path(|path| {
+            self.world.offload(|| files::find_file(&path.folders(), name).map(open))
+        });
+        if opened.is_none() {
             self.error(format_args!("cannot find the file {name}; put it beside the patch, or add its folder with --path"));
         }
-        found
+        opened
     }
 
-    /// Finds and reads a text file, and has the worker `parse` it. A failure is reported.
+    /// Has the worker find, read and `parse` a text file. A failure is reported.
     pub fn read_text_file<T: Send>(
         &self,
         name: &str,
         parse: impl FnOnce(String) -> T + Send,
-    ) -> Option<(PathBuf, T)> {
-        let path = self.find_file(name).filter(|_| self.spend(OPENING_WORK))?;
-        match self.world.offload(|| files::read_text(&path).map(parse)) {
-            Ok(parsed) => Some((path, parsed)),
-            Err(error) => {
-                self.error(format_args!("cannot read {}: {error}", path.display()));
-                None
-            }
-        }
+    ) -> Option<T> {
+        let read = self.open_file(name, |path| {
+            files::read_text(&path).map(parse).map_err(|error| (path, error))
+        })?;
+        read.map_err(|(path, error)| {
+            self.error(format_args!("cannot read {}: {error}", path.display()))
+        })
+        .ok()
     }
 
     /// Asks for a reload when this file changes, or anything under this folder. It need not exist

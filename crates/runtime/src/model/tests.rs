@@ -137,3 +137,23 @@ fn the_nodes_of_a_step_yield_nothing_for_another_type_or_world() {
     nodes.bind(&other, [ids(&other)[0], other.host().node.id].into_iter());
     assert!(nodes.members::<Adder>(&other).get(0).is_none());
 }
+
+#[test]
+fn a_removed_node_is_reached_by_no_wire_id_or_step_and_its_slots_are_reused() {
+    let (mut world, mut step) =
+        (world(4, &[(0, 1), (0, 2), (0, 3), (2, 1), (2, 3)]), StepNodes::with_capacity(1));
+    let (old, slots) = (ids(&world), (world.graph.nodes.len(), world.graph.wire_links.len()));
+    step.bind(&world, [old[2]].into_iter());
+    world.root().boxes.borrow_mut().remove(2);
+    world.retire(world.node(old[2]).into_iter());
+    world.reclaim();
+    assert!(step.members::<Adder>(&world).get(0).is_none());
+
+    let adder = Box::new(Adder { step: 10.0, last: Cell::new(0.0) });
+    let new = world.host().add_hidden_node(world.root(), adder).unwrap();
+    assert!(world.node(old[2]).is_none());
+    assert_eq!(send(&world, 1.0), [2.0, 3.0, 3.0]);
+    assert_eq!(new.shared::<Cell<f64>>().unwrap().get(), 0.0);
+    [old[1], old[3]].into_iter().for_each(|to| world.add_wire(new, 0, to, 0).unwrap());
+    assert_eq!((world.graph.nodes.len(), world.graph.wire_links.len()), slots);
+}

@@ -158,3 +158,17 @@ impl Loader {
         FxBuildHasher.hash_one((key, *count))
     }
 }
+
+#[test]
+fn dollar_zeros_stay_within_six_digits_and_skip_those_in_use() {
+    let loader = Loader::new(ReloadIdentity::default());
+    let (loaded, kept) = (loader.dollar_zero(0), loader.later_dollar_zero());
+    let mut cycle = std::iter::repeat_with(|| {
+        let number = loader.later_dollar_zero();
+        loader.release_dollar_zero(number);
+        number
+    });
+    assert_eq!((loaded, kept), (1003, 1004));
+    assert_eq!(cycle.nth((LAST_DOLLAR_ZERO - kept - 1) as usize), Some(LAST_DOLLAR_ZERO));
+    assert_eq!(Vec::from_iter(cycle.take(2)), [1005, 1006]);
+}

@@ -17,9 +17,10 @@ use std::time::Duration;
 const FIRST_ALLOWANCE: i64 = 1024;
 /// The work between two looks at the clock after that.
 const ALLOWANCE: i64 = 128;
-/// How long a job is waited for at most before the sound goes on without it. A short one so takes
-/// effect in the same block as in Pd.
-const MAX_SPIN: Duration = Duration::from_millis(1);
+/// How long a job is waited for before the sound goes on without it: this long, or a part of the time that is left if that is
+/// more. A short one so takes effect in the same block as in Pd.
+const SPIN: Duration = Duration::from_millis(1);
+const SPIN_DIVISOR: u32 = 4;
 /// Copying this many atoms into new memory takes a few tenths of a millisecond.
 const BULK_ITEMS: usize = 1 << 15;
 
@@ -84,7 +85,10 @@ impl World {
     /// allocates or frees much.
     pub fn offload<R: Send>(&self, job: impl FnOnce() -> R + Send) -> R {
         let Some(pacer) = self.pacer() else { return job() };
-        let spin_end = Instant::now().plus(MAX_SPIN);
+        let now = Instant::now();
+        let left =
+            pacer.suspender.deadline().map_or(Duration::ZERO, |deadline| deadline.since(now));
+        let spin_end = now.plus(SPIN.max(left / SPIN_DIVISOR));
         pacer.worker.run(job, &mut || {
             let now = Instant::now();
             if now < spin_end && pacer.suspender.deadline().is_some_and(|deadline| now < deadline) {

@@ -121,22 +121,20 @@ fn a_file_that_cannot_be_made_is_reported() {
 }
 
 #[test]
-fn soundfiler_copies_a_named_file_live_unless_it_has_changed() {
+fn soundfiler_reads_a_file_live_as_it_is_then() {
     let boxes =
         ["r go", "msg read ramp.wav a", "soundfiler", "array sum a", "print", "table a 9", "b"];
     let wires = "0>1 1>2 2>6 6>3 3>4";
     let mut player = player(&boxes, wires, &ramp(3), &Settings::default());
     let read = |player: &mut Player| {
         player.controller.send("go", &[]).unwrap();
-        player.play(1);
-        (player.printed().concat(), player.diagnostics().concat())
+        let mut printed = std::iter::repeat_with(|| (player.play(1), player.printed()).1).flatten();
+        (printed.next().unwrap(), player.diagnostics().concat())
     };
     assert_eq!(read(&mut player), ("print: 6".into(), String::new()));
 
     std::fs::write(player.folder.path().join("ramp.wav"), wave(&ramp(4))).unwrap();
-    let (printed, diagnostics) = read(&mut player);
-    assert_eq!(printed, "print: 10");
-    assert!(diagnostics.contains("reads a file"), "{diagnostics}");
+    assert_eq!(read(&mut player), ("print: 10".into(), String::new()));
 }
 
 #[test]
@@ -155,7 +153,9 @@ fn streaming_and_loading_a_named_file_do_not_allocate_live() {
         player(&boxes, "0>1 1>2 0>3 3>4 2>4 0>5 5>6", &ramp(5000), &Settings::default());
     for _ in 0..3 {
         player.controller.send("go", &[]).unwrap();
-        assert_no_alloc::assert_no_alloc(|| player.engine.process(&[], &mut [0.0; 128 * 100]));
+        assert_eq!(
+            santoor_testkit::allocator_calls(|| player.engine.process(&[], &mut [0.0; 128 * 100])),
+            0
+        );
     }
-    assert_eq!(assert_no_alloc::violation_count(), 0);
 }

@@ -138,7 +138,7 @@ fn large_arrays_lists_texts_and_files_go_to_the_worker_and_give_what_a_render_gi
     let messages = "a resize 400000, a const 0.25, sum, a sinesum 524288 1 0.5, a normalize 0.5, \
         sound write -bytes 4 take.wav a a, sound read -resize take.wav a b, max, get, store prepend 1 2, \
         store delete 0, store bang, half 0.5, a write a.txt, b read a.txt, max, sound read -ascii -resize a.txt b, \
-        a resize 10, sum, text read song.txt, text sort -r, lines, line 0, find word77777, text write copy.txt, \
+        a resize 10, sum, text read song.txt, text sort -r, lines, line 0, find list word77777, text write copy.txt, \
         text read copy.txt, line 1, file open FOLDER/copy.txt, file 500000, done";
     let song = String::from_iter((0..100_000).map(|line| format!("{line} word{line};\n")));
     let play = |settings: &Settings| {

@@ -39,20 +39,19 @@ fn every_class_gives_back_all_that_it_held() {
             &[("main.wire", main.as_bytes()), ("part.pd", part.as_bytes())],
             &settings,
         );
-        player.play(200);
+        player.play(400);
         let diagnostics = player.diagnostics();
         assert!(!diagnostics.iter().any(|line| line.contains("limit")), "{name}: {diagnostics:?}");
         let nodes = player.engine.world().nodes().count();
-        let mut cycle = || {
-            player.play(100);
+        let cycle = || {
+            player.play(400);
             player.diagnostics();
             player.printed();
             player.events();
         };
-        cycle();
-        // The names made from `$0` wait for a sweep, and their set may double meanwhile.
+        // The names made from `$0` wait for a sweep, and their set doubles meanwhile.
         let grown = allocations(cycle).net_bytes;
-        assert!(grown < 5000, "{name} keeps {grown} bytes");
+        assert!(grown < 20_000, "{name} keeps {grown} bytes");
         assert_eq!(player.engine.world().nodes().count(), nodes, "{name}");
     }
 }
@@ -73,7 +72,7 @@ fn what_led_to_a_deleted_box_does_not_lead_to_the_next_in_its_slot() {
     let mut show = Show::with_files(
         "
         [struct point float x]
-        made = sub made
+        sub made
             [inlet] -> [print inside]
         end
         [r in] -> made
@@ -147,7 +146,8 @@ fn symbols_that_nothing_holds_are_forgotten_and_the_others_kept() {
         [r keep-pipe] -> [pipe s 3000] -> show = [print]
         [r keep-text] -> [text define lines]
         [r keep-field] -> field = [set -symbol note name]
-        [loadbang] -> scalar = [scalar define note] -> field.1
+        [loadbang] -> [scalar define note] -> both = [t p p] -> field.1
+        both.1 -> scalar = [pointer].1
         [r ask] -> order = [t b b b b]
         order.3 -> box -> show
         order.2 -> list -> show

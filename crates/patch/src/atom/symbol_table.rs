@@ -56,10 +56,8 @@ pub struct Symbols {
     text: String,
     /// The size at which a sweep is worth its cost.
     sweep_at: TableSize,
-    /// A full table cannot get there, and is swept once it has refused so many texts. Each sweep that
-    /// leaves it full raises the number.
-    refusals_left: usize,
-    patience: usize,
+    /// Whether a text has been over the limit since the last sweep.
+    pub has_refused: bool,
 }
 
 impl Default for Symbols {
@@ -83,13 +81,7 @@ impl Symbols {
 
     fn with_room(room: TableSize, sweep_at: TableSize) -> Self {
         let entries = FxHashMap::with_capacity_and_hasher(room.count, Default::default());
-        Self {
-            entries,
-            text: String::with_capacity(room.bytes),
-            sweep_at,
-            refusals_left: 1,
-            patience: 1,
-        }
+        Self { entries, text: String::with_capacity(room.bytes), sweep_at, has_refused: false }
     }
 
     fn insert(&mut self, symbol: Symbol, text: &str, is_marked: bool) {
@@ -108,7 +100,7 @@ impl Symbols {
             return if known == text.as_bytes() { Ok(symbol) } else { Err(NotInterned::Collision) };
         }
         if !self.size().plus(TableSize::of(text)).fits_in(limit) {
-            self.refusals_left = self.refusals_left.saturating_sub(1);
+            self.has_refused = true;
             return Err(NotInterned::OverLimit);
         }
         if !self.has_room_for(TableSize::of(text)) {
@@ -176,7 +168,7 @@ impl Symbols {
         let mut grown = Self::with_room(room.plus(more).plus(Self::SPARE), self.sweep_at);
         grown.entries.extend(&self.entries);
         grown.text.push_str(&self.text);
-        Self { refusals_left: self.refusals_left, patience: self.patience, ..grown }
+        Self { has_refused: self.has_refused, ..grown }
     }
 
     /// Adds what only `other` has, and goes on counting towards its next sweep. It allocates if there is no room.
@@ -191,12 +183,7 @@ impl Symbols {
 
     #[inline]
     pub fn is_due_for_sweep(&self) -> bool {
-        !self.size().fits_in(self.sweep_at) || self.refusals_left == 0
-    }
-
-    /// Whether it is at or near the patch's limit.
-    pub fn is_full(&self) -> bool {
-        !self.size().plus(Self::SPARE).fits_in(Self::LIMIT)
+        !self.size().fits_in(self.sweep_at)
     }
 
     /// Has the next sweep keep this symbol.
@@ -219,10 +206,6 @@ impl Symbols {
         let sweep_at = size.plus(quarter).plus(Self::MIN_GROWTH);
         let mut swept = Self::with_room(sweep_at.plus(Self::SPARE), sweep_at);
         kept.for_each(|(&symbol, entry)| swept.insert(symbol, self.text_of(entry), false));
-        if swept.is_full() {
-            swept.refusals_left = self.patience.saturating_mul(4);
-            swept.patience = swept.refusals_left;
-        }
         swept
     }
 }

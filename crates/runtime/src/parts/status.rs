@@ -1,5 +1,6 @@
 //! Where a patch is in its life, and the counts that go with that.
 
+use crate::time::Time;
 use std::cell::Cell;
 
 const PD_VERSION: u32 = 55;
@@ -16,23 +17,23 @@ pub struct Status {
     pub dsp_blocks: Cell<u64>,
     /// In all arrays and delay lines.
     pub(crate) samples_held: Cell<usize>,
+    /// When a symbol table that is at its limit may be swept again.
+    pub(crate) next_full_sweep: Cell<Time>,
     /// How often a bug of ours has been caught.
     pub panics: Cell<u32>,
 }
 
 impl Default for Status {
     fn default() -> Self {
-        let (has_started, suppresses_side_effects, dsp_is_on, dsp_blocks, samples_held, panics) =
-            Default::default();
-        let compatibility = Cell::new(PD_VERSION);
         Self {
-            compatibility,
-            has_started,
-            suppresses_side_effects,
-            dsp_is_on,
-            dsp_blocks,
-            samples_held,
-            panics,
+            compatibility: Cell::new(PD_VERSION),
+            has_started: Cell::new(false),
+            suppresses_side_effects: Cell::new(false),
+            dsp_is_on: Cell::new(false),
+            dsp_blocks: Cell::new(0),
+            samples_held: Cell::new(0),
+            next_full_sweep: Cell::default(),
+            panics: Cell::new(0),
         }
     }
 }

@@ -8,6 +8,8 @@ use santoor_patch::atom::{NotInterned, Symbol, Symbols, TableSize};
 
 /// Kernels cannot wait for room, so a block ends with this much.
 const KERNEL_ROOM: TableSize = TableSize { count: 1 << 10, bytes: 1 << 15 };
+/// Sweeping a table that is at its limit takes long, and may find nothing.
+const FULL_SWEEP_GAP_MS: f64 = 5000.0;
 /// What looking at one box, and marking one symbol, count as at a checkpoint.
 const NODE_WORK: usize = 4;
 const MARK_WORK: usize = 2;
@@ -42,12 +44,13 @@ impl World {
     /// Call it between two blocks.
     #[inline]
     pub(crate) fn tend_symbols(&self) {
-        if self.symbols.borrow().is_due_for_sweep() {
+        if self.symbols.borrow().has_refused && self.now() >= self.status.next_full_sweep.get() {
+            self.status.next_full_sweep.set(self.now().plus_ms(FULL_SWEEP_GAP_MS));
+            // One sweep spares the newest symbols, for which a full table has no room.
             self.sweep_symbols();
-            // A sweep spares the newest symbols, for which a full table has no room.
-            if self.symbols.borrow().is_full() {
-                self.sweep_symbols();
-            }
+            self.sweep_symbols();
+        } else if self.symbols.borrow().is_due_for_sweep() {
+            self.sweep_symbols();
         }
         self.make_room_for_symbols(KERNEL_ROOM);
     }

@@ -120,14 +120,14 @@ fn a_file_is_read_live_with_no_warning_and_preload_says_that_it_has_no_effect() 
         "load.wire",
         "array take 4800\n[r /load] -> {read takes/$1.wav take} -> [soundfiler] -> [print]",
     );
-    for (flags, warns) in [("", false), (" --preload takes", true)] {
-        let live = Live::start(&mut stage.command(&format!("run load.wire --device null{flags}")));
-        live.send("/load", &[7.into()]);
-        assert_eq!(live.next_print(), "print: 4800");
-        let said = live.stop().said;
-        assert!(!said.contains("load.wire:"), "{said}");
-        assert_eq!(said.contains("--preload has no effect"), warns);
-    }
+    let live = Live::start(&mut stage.command("run load.wire --device null"));
+    live.send("/load", &[7.into()]);
+    assert_eq!(live.next_print(), "print: 4800");
+    let said = live.stop().said;
+    assert!(!said.contains("load.wire:"), "{said}");
+    stage
+        .santoor("run load.wire --device null --seconds 0.1 --preload takes")
+        .expect(0, &["--preload has no effect"]);
 }
 
 #[test]

@@ -31,9 +31,10 @@ impl DelayLine {
     pub fn copy_newest(&mut self, other: &Self) {
         let (newer, older) = other.samples[..other.ring].split_at(other.head);
         let kept = &mut self.samples[self.ring.saturating_sub(other.ring)..self.ring];
-        for (sample, old) in kept.iter_mut().rev().zip(older.iter().chain(newer).rev()) {
-            *sample = *old;
-        }
+        let newer = &newer[newer.len().saturating_sub(kept.len())..];
+        let (before, last) = kept.split_at_mut(kept.len() - newer.len());
+        last.copy_from_slice(newer);
+        before.copy_from_slice(&older[older.len() - before.len()..]);
         let faded =
             if other.ring < self.ring { (kept.len() / 2).min(declick::MAX_FRAMES / 2) } else { 0 };
         (0..faded).for_each(|index| kept[index] *= declick::ease(index, faded));

@@ -21,6 +21,7 @@ mod processor;
 mod reload;
 mod routing;
 mod score;
+mod time_share;
 
 pub use buffers::{HostBuffers, Interleaved, Output, Planar};
 pub use controller::{Controller, open, open_with};

@@ -5,21 +5,14 @@
 use crate::buffers::HostBuffers;
 use crate::framing::{BlockSource, Framing};
 use crate::instance::{EventSource, Instance};
+use crate::time_share::TimeShare;
 use santoor_dsp::BLOCK;
 use santoor_platform::clock::Instant;
 use santoor_platform::coroutine::{Coroutine, Stack};
 use santoor_platform::worker::Worker;
 use santoor_runtime::{Settings, World};
 use std::io;
-use std::time::Duration;
 
-/// The share of a callback that messages and sound may take together. The rest is the host's, and covers the
-/// work between two checkpoints.
-const SHARE: f32 = 0.7;
-/// Messages get this much however heavy the sound is.
-const MIN_MESSAGE_SHARE: f32 = 0.15;
-/// How much of its cost the sound of one block adds to the running mean.
-const SMOOTHING: f32 = 1.0 / 16.0;
 /// For building and planning, which recurse as deep as subpatches nest, and then for each nested message.
 const BASE_STACK_BYTES: usize = 8 << 20;
 const STACK_BYTES_PER_DEPTH: usize = 2 << 10;
@@ -39,11 +32,9 @@ impl Resources {
 pub struct Live {
     messages: Coroutine<World>,
     framing: Framing,
-    /// How many blocks of sound have been computed, and what one has cost of late.
+    /// How many blocks of sound have been computed.
     blocks: u64,
-    block_seconds: f32,
-    /// What is left of the messages' share of this callback.
-    time_left: Duration,
+    time_share: TimeShare,
 }
 
 impl Live {
@@ -63,23 +54,19 @@ impl Live {
         // SAFETY: the suspender stays in the playing version of the patch, which the body owns. Objects are `Send`
         // and share nothing but through the world, which is what is lent, and none sends while it holds a lock.
         let messages = unsafe { Coroutine::start(stack, body) };
-        Self {
-            messages,
-            framing: Framing::default(),
-            blocks: 0,
-            block_seconds: 0.0,
-            time_left: Duration::ZERO,
-        }
+        Self { messages, framing: Framing::default(), blocks: 0, time_share: TimeShare::default() }
     }
 
     pub fn process(&mut self, buffers: &mut impl HostBuffers) {
         let (frames, mut framing) = (buffers.frames(), self.framing);
-        let period = frames.max(BLOCK) as f32 / self.world().rate();
-        let sound = framing.blocks_in(frames) as f32 * self.block_seconds;
-        self.time_left =
-            Duration::from_secs_f32((SHARE * period - sound).max(MIN_MESSAGE_SHARE * period));
+        let (period, block_end) =
+            (frames.max(BLOCK) as f32 / self.world().rate(), self.world().block_end());
+        self.time_share.begin_callback(period, framing.blocks_in(frames));
         framing.process(buffers, self);
         self.framing = framing;
+        let world = self.messages.lent();
+        self.time_share
+            .end_callback(world.block_end() > block_end && world.now() < world.sound_time());
     }
 
     /// The first that has not been computed.
@@ -96,13 +83,13 @@ impl BlockSource for Live {
     fn run_block(&mut self) {
         let timed = self.world().telemetry.begin_block(self.blocks);
         let started = Instant::now();
-        self.messages.resume(started.plus(self.time_left));
+        self.messages.resume(started.plus(self.time_share.left_for_messages()));
         let (world, suspended) = (self.messages.lent(), Instant::now());
         world.compute_sound();
-        self.time_left = self.time_left.saturating_sub(suspended.since(started));
-        // The thread may have been preempted, which says nothing of the next block.
-        let cost = suspended.elapsed().as_secs_f32().min(BLOCK as f32 / world.rate());
-        self.block_seconds += SMOOTHING * (cost - self.block_seconds);
+        self.time_share.end_block(
+            [suspended.since(started), suspended.elapsed()],
+            BLOCK as f32 / world.rate(),
+        );
         self.blocks += 1;
         timed.inspect(|started| world.telemetry.end_block(&world.io, world.sound_time(), *started));
     }

@@ -279,9 +279,14 @@ fn use_array(
             let start = second.number().map_or(0, |start| start as usize);
             let end =
                 third.number().map_or(last + 1, |end| (end.trunc() + 1.0) as usize).min(last + 1);
-            let range = samples.get(start..end).filter(|range| cx.spend(range.len()));
-            let range = range.unwrap_or_default();
-            let sum = range.iter().fold(0.0, |sum, sample| sum + sample);
+            drop(samples);
+            let range = Some(start..end)
+                .filter(|range| start <= end && cx.spend(range.len()))
+                .unwrap_or_default();
+            let mut sum = 0.0;
+            table.samples.read_in_parts(cx, range.clone(), |_, part| {
+                sum = part.iter().fold(sum, |sum, sample| sum + sample)
+            });
             Value::Float(if matches!(operation, Operation::Sum) {
                 sum
             } else {

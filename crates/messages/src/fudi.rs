@@ -31,6 +31,7 @@ pub fn send_messages(cx: &mut MessageContext, outlet: usize, text: &str) {
     let mut atoms = cx.list();
     let mut words = Lexer::new(text).peekable();
     while let Some((word, _)) = words.next().filter(|_| cx.spend(1)) {
+        cx.world.checkpoint(0);
         let is_last = words.peek().is_none();
         match cx.atom(&word) {
             Atom::Dollar(_) | Atom::DollarSymbol(_) => {
@@ -84,7 +85,8 @@ impl FudiFormat {
         }
         write_message(cx, message, &mut text);
         text.push_str(self.ending);
-        push_bytes(&mut bytes, text.as_bytes());
+        let (list, text) = (&mut *bytes, text.as_bytes());
+        cx.world.offload_bulk(text.len(), || push_bytes(list, text));
         cx.send_list(0, &bytes);
     }
 }
@@ -115,7 +117,8 @@ impl FudiParse {
     }
 
     fn parse(&self, cx: &mut MessageContext, bytes: &[Atom]) {
-        send_messages(cx, 0, &String::from_utf8_lossy(&Vec::from_iter(bytes.iter().map(byte))));
+        let bytes = cx.world.offload_bulk(bytes.len(), || Vec::from_iter(bytes.iter().map(byte)));
+        send_messages(cx, 0, &String::from_utf8_lossy(&bytes));
     }
 }
 

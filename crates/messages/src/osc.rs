@@ -95,19 +95,25 @@ impl OscFormat {
                     let blob =
                         arguments.split_off(..count.min(arguments.len())).unwrap_or_default();
                     push_bytes(&mut data, &(blob.len() as u32).to_be_bytes());
-                    data.extend(blob.iter().map(|atom| Atom::from(atom.float().unwrap_or(0.0))));
+                    data.extend(
+                        blob.iter()
+                            .inspect(|_| cx.world.checkpoint(1))
+                            .map(|atom| Atom::from(atom.float().unwrap_or(0.0))),
+                    );
                     pad(&mut data);
                 }
                 _ => return cx.error(format_args!("`{tag}` is no type; use i, f, s or b")),
             }
             tags.push(tag);
+            cx.world.checkpoint(1);
             if !cx.may_hold(data.len()) {
                 return;
             }
         }
         push_string(&mut packet, &self.address.read(cx));
-        push_string(&mut packet, &tags);
-        packet.extend_from_slice(&data);
+        let (bytes, tags) = (&mut *packet, tags.as_str());
+        cx.world.offload_bulk(tags.len(), || push_string(bytes, tags));
+        cx.append(&mut packet, Message::List(&data));
         cx.send_list(0, &packet);
     }
 }
@@ -204,7 +210,7 @@ impl OscParse {
                 'b' => {
                     let blob = bytes.blob()?;
                     list.push((blob.len() as f32).into());
-                    list.extend_from_slice(blob);
+                    cx.append(&mut list, Message::List(blob));
                     continue;
                 }
                 _ => return None,

@@ -10,6 +10,7 @@
 pub mod clock;
 pub mod coroutine;
 pub mod fs;
+pub mod memory;
 pub mod net;
 pub mod thread;
 pub mod worker;

@@ -63,9 +63,13 @@ impl Kernel for DelWrite {
         let held = self.line.read(cx).reach;
         if cx.may_resize(held, reach) {
             if held != reach {
+                let is_live = cx.world.settings.real_time;
                 self.line.rebuild(cx, held.max(reach), || {
                     let mut line = DelayLine::default();
                     line.fit(reach, frames);
+                    if is_live {
+                        santoor_platform::memory::touch_pages(&mut line.samples);
+                    }
                     line
                 });
             }

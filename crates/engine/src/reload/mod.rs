@@ -65,8 +65,8 @@ impl Swap {
     pub fn apply(&mut self, playing: &mut Box<World>) {
         let (old, cause) = (&**playing, playing.host().node);
         old.guarded(cause, || self.world.inherit_names(old, &mut self.same_bindings));
+        old.guarded(cause, || self.world.shift_times_to(old));
         let new = &*self.world;
-        old.guarded(cause, || new.shift_times_to(old));
         for migration in &self.migrations {
             old.guarded(cause, || migration.apply(old, new));
         }

@@ -244,12 +244,13 @@ fn past_the_limit_words_from_outside_keep_their_text_and_room_comes_back() {
     assert!(show.diagnostics[0].contains("over the limit"), "{:?}", show.diagnostics);
     let word = "y".repeat(2000);
     show.player.controller.send("say", &[Value::from(&*word)]).unwrap();
-    for message in
-        ["make 1", "drop bang", "make 2", "make 3", "make 4", "make 5", "make 6", "make 7"]
-    {
+    for message in ["make 1", "drop bang", "make 2"] {
         show.send(message);
         show.play(1);
     }
+    show.play(1000);
+    show.send("make 3");
+    show.play(1);
     assert_eq!(show.printed[..2], [format!("print: {word}"), "print: 0".into()]);
     assert_eq!(show.printed.last().unwrap(), "print: 904");
 }

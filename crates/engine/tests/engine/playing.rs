@@ -42,10 +42,17 @@ fn a_flood_is_spread_over_blocks_and_then_refused() {
     let mut player = live(&["r /in", "s /out"], "0>1");
     let taken = (0..40_000).take_while(|_| player.controller.send("/in", &[]).is_ok()).count();
     assert_eq!(taken, 32_768);
-    player.play(1);
-    assert_eq!(player.events().len(), 2048);
-    player.play(3);
-    assert!((199..=201).contains(&player.events().len()));
+    // A burst may take the messages longer than a block, but it stays in its own logical time.
+    let mut events = Vec::new();
+    while events.last().is_none_or(|event: &santoor_runtime::report::Event| event.frame < 4 * 64) {
+        player.play(1);
+        events.extend(player.events());
+    }
+    let count = |frames: std::ops::Range<u64>| {
+        events.iter().filter(|event| frames.contains(&event.frame)).count()
+    };
+    assert_eq!(count(0..64), 2048);
+    assert!((199..=201).contains(&count(64..4 * 64)));
     assert!(player.controller.send("/in", &[]).is_ok());
 }
 

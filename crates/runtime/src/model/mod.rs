@@ -363,8 +363,9 @@ pub trait CompiledGraph: Send {
     /// Computes one block of the canvas that this `[switch~]` governs, though it is off.
     fn run_switched(&mut self, world: &World, switch: NodeId);
 
-    /// Prepares every node again, without allocating. False if the plan no longer fits.
-    fn reprepare(&mut self, world: &World) -> bool;
+    /// Prepares this part of its nodes again, without allocating. False if the plan no longer fits, and `None` if there is no
+    /// such part.
+    fn reprepare(&mut self, world: &World, part: usize) -> Option<bool>;
 
     /// Looks its nodes up, without allocating.
     fn bind(&mut self, world: &World);

@@ -48,8 +48,8 @@ struct NoSound;
 impl CompiledGraph for NoSound {
     fn run(&mut self, _: &World) {}
     fn run_switched(&mut self, _: &World, _: NodeId) {}
-    fn reprepare(&mut self, _: &World) -> bool {
-        true
+    fn reprepare(&mut self, _: &World, _: usize) -> Option<bool> {
+        None
     }
     fn bind(&mut self, _: &World) {}
     fn silence_reformatted(&mut self, _: &World) {}

@@ -9,6 +9,8 @@ use std::cell::Cell;
 
 /// Messages that are behind make a plan only this often, or they might never catch up.
 const MIN_GAP_MS: f64 = 50.0;
+/// What preparing a part of the plan again counts as at a checkpoint.
+const PART_WORK: usize = 128;
 
 impl PlanCache {
     pub(crate) fn new(planner: Planner) -> Self {
@@ -61,10 +63,7 @@ impl World {
     fn update_plan(&self) {
         let fits = match self.plan.staleness.replace(PlanStaleness::None) {
             PlanStaleness::None => return,
-            PlanStaleness::Names => {
-                self.wake_counters.count_all();
-                self.plan.plan.borrow_mut().as_mut().is_some_and(|plan| plan.reprepare(self))
-            }
+            PlanStaleness::Names => self.prepare_again(),
             PlanStaleness::Graph => false,
         };
         if !fits {
@@ -76,6 +75,17 @@ impl World {
             self.offload(|| drop(old));
         }
         self.plan.updated_at.set(self.clocks.sound.get());
+    }
+
+    /// False if there is no plan, or it no longer fits.
+    fn prepare_again(&self) -> bool {
+        let has_plan = self.plan.plan.borrow().is_some();
+        let mut parts = (0..).map_while(|part| {
+            self.checkpoint(PART_WORK);
+            self.wake_counters.count_all();
+            self.plan.plan.borrow_mut().as_mut()?.reprepare(self, part)
+        });
+        has_plan && parts.all(|fits| fits)
     }
 
     pub(crate) fn bind_plan(&self) {

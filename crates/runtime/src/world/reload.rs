@@ -7,6 +7,9 @@ use crate::state::migrate::Migrate;
 use rustc_hash::FxHashMap;
 use santoor_patch::atom::Symbols;
 
+/// Visiting a node takes as long as copying this many atoms.
+const ATOMS_PER_NODE: usize = 16;
+
 impl World {
     /// Whether this is a reload's loadbang, which must leave files and sockets as they are.
     pub fn suppresses_side_effects(&self) -> bool {
@@ -59,13 +62,16 @@ impl World {
         }
     }
 
-    /// Moves all times here to those of `old`, so that running state can be swapped in.
-    pub fn shift_times_to(&self, old: &Self) {
-        for field in
-            self.nodes().flat_map(Node::migrated_fields).chain(self.singletons.persistent())
-        {
-            field.shift_times(old.now());
-        }
+    /// Moves all times here to those of `old`, so that running state can be swapped in. `old` plays on meanwhile.
+    pub fn shift_times_to(&mut self, old: &Self) {
+        let (now, work) = (old.now(), ATOMS_PER_NODE * self.graph.nodes.len());
+        old.offload_bulk(work, move || {
+            for field in
+                self.nodes().flat_map(Node::migrated_fields).chain(self.singletons.persistent())
+            {
+                field.shift_times(now);
+            }
+        });
     }
 
     /// Takes the place of `old`, whose running state it has. No object is called.

@@ -9,6 +9,7 @@ use crate::parts::budget::Budget;
 use crate::parts::pacer::Pacer;
 use santoor_platform::clock::Instant;
 use santoor_platform::coroutine::Suspender;
+use santoor_platform::memory::touch_pages;
 use santoor_platform::worker::Worker;
 use std::cell::Ref;
 use std::time::Duration;
@@ -111,13 +112,14 @@ impl World {
         if items < BULK_ITEMS { job() } else { offload(self, job) }
     }
 
-    /// Silence. Live, each page of a long one is touched on the worker, so that no kernel waits for the system.
+    /// Silence, whose pages have been [touched](touch_pages) if the patch plays live.
     pub fn zeros(&self, samples: usize) -> Vec<f32> {
-        const PAGE_SAMPLES: usize = 1024;
-        let step = if self.is_suspendable() { PAGE_SAMPLES } else { usize::MAX };
+        let is_live = self.settings.real_time;
         self.offload_samples(samples, || {
             let mut zeros = vec![0.0; samples];
-            zeros.iter_mut().step_by(step).for_each(|sample| *sample = std::hint::black_box(0.0));
+            if is_live {
+                touch_pages(&mut zeros);
+            }
             zeros
         })
     }

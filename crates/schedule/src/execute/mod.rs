@@ -55,8 +55,8 @@ impl CompiledGraph for Plan {
         }
     }
 
-    fn reprepare(&mut self, world: &World) -> bool {
-        self.resources.renew(world)
+    fn reprepare(&mut self, world: &World, part: usize) -> Option<bool> {
+        self.resources.renew(world, part)
     }
 
     fn bind(&mut self, world: &World) {

@@ -8,6 +8,8 @@ use santoor_runtime::{NodeId, World};
 
 /// What one node of a snapshot counts as at a checkpoint.
 pub const NODE_WORK: usize = 16;
+/// How many are prepared again between two checkpoints.
+const NODES_PER_PART: usize = 256;
 /// More than any one box declares.
 const SPARE_USES: usize = 256;
 
@@ -38,12 +40,13 @@ impl ResourceUses {
     }
 
     /// False if a node now uses something that the plan did not allow for.
-    pub fn renew(&mut self, world: &World) -> bool {
-        self.order.iter().all(|&(id, format)| {
+    pub fn renew(&mut self, world: &World, part: usize) -> Option<bool> {
+        let fits = self.order.chunks(NODES_PER_PART).nth(part)?.iter().all(|&(id, format)| {
             prepare(world, id, format, &mut self.declared);
             self.declared
                 .iter()
                 .all(|used| self.uses.get(&id).is_some_and(|planned| planned.contains(used)))
-        })
+        });
+        Some(fits)
     }
 }

@@ -58,7 +58,7 @@ impl HostBuffers for Interleaved<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, first: usize, Output { channels, part, level }: Output<'_>) {
         let output = &mut self.output[first * channels.len()..][..part.len() * channels.len()];
         // With sizes that the compiler knows, it uses vectors.

@@ -78,6 +78,7 @@ impl Instance {
     }
 
     /// Runs all that comes before the sound of the next block.
+    #[inline]
     pub(crate) fn run_messages(&mut self, events: &mut impl EventSource) {
         events.before_block(self);
         let Self { world, score, frame, next_due, .. } = self;

@@ -108,7 +108,9 @@ impl<T: Send + 'static> Connection<T> {
         let (own_request, own_slot) = (request.clone(), slot.clone());
         let errors = ErrorHandler::new(health.clone(), status.clone());
         let open = move || {
-            let _turn = lock(&SEARCH);
+            let is_jack =
+                own_request.host.as_ref().is_some_and(|host| host.eq_ignore_ascii_case("jack"));
+            let _turn = is_jack.then(|| lock(&SEARCH));
             let device = own_request.find(direction)?;
             let state = prepare(own_slot, &device)?;
             let stream = stream::start(&device, own_request.buffer, state, errors)?;

@@ -41,8 +41,7 @@ impl StoredList {
 
     #[inline(always)]
     fn append_to(&self, cx: &NodeContext, list: &mut Vec<Atom>) {
-        let items = &self.items.read(cx)[..];
-        cx.world.offload_bulk(items.len(), move || list.extend_from_slice(items));
+        cx.append(list, Message::List(&self.items.read(cx)));
     }
 
     #[inline]

@@ -40,6 +40,7 @@ class! {
             symbol,
         }
         state { format }
+        hooks { symbols: visit_symbols }
     }
 }
 
@@ -47,6 +48,10 @@ impl MakeFilename {
     fn new(cx: &mut BuildContext, format: Symbol) -> Self {
         let format = if format == Symbol::EMPTY { cx.intern("file.%d") } else { format };
         Self { format: format.into(), recent: Default::default() }
+    }
+
+    fn visit_symbols(&self, _: &NodeContext, visit: &mut dyn FnMut(Symbol)) {
+        self.recent.iter().filter_map(Cell::get).for_each(|cached| visit(cached.symbol));
     }
 
     fn blank(&self, cx: &mut MessageContext) {

@@ -57,6 +57,29 @@ fn a_ramp_runs_on_while_messages_are_behind_and_a_late_one_is_played_whole() {
 }
 
 #[test]
+fn a_long_cascade_from_a_signal_box_lets_time_and_events_go_on() {
+    let mut show = Show::live(
+        "[bang~] -> {300000} -> [until] -> f = [f] -> [+ 1] -> f.1\n[loadbang] -> [del 5] -> [print]",
+    );
+    show.play_until_printed("print: bang");
+    assert_eq!(show.diagnostics, [""; 0]);
+    show.assert_no_gap();
+}
+
+#[test]
+fn dropping_an_engine_cuts_a_loop_that_writes_a_file() {
+    let mut show = Show::live("[r file] -> file = [file handle]\n[r go] -> [until] -> {1} -> file");
+    let path = show.player.folder.path().join("bytes");
+    let length = || std::fs::metadata(&path).map_or(0, |file| file.len());
+    show.send(&format!("file open {} c", path.display()));
+    show.send("go");
+    show.play_until(|_| length() > 0);
+    let before = length();
+    drop(show.player.engine);
+    assert!(length() <= before + 1, "{} after {before}", length());
+}
+
+#[test]
 fn each_kind_of_runaway_is_cut_off_and_named() {
     for runaway in [
         "[until] -> f = [f] -> [+ 1] -> f.1",
@@ -188,11 +211,12 @@ fn a_change_of_block_size_leaves_the_rest_playing() {
     let voice = b"
         [r size] -> {set $1} -> [block~ 64]
         [inlet~] -> forward = [rfft~] => back = [rifft~] -> [delwrite~ $0-line 10]
-        [delread~ $0-line 5] -> [outlet~]
+        [delread~ $0-line 5] -> [throw~ $0-bus]
+        [catch~ $0-bus] -> [outlet~]
     ";
     let patch = "[osc~ 100] -> [clone voice 200] -> [dac~ 2]";
     let mut show = Show::with_files(patch, &[("voice.wire", voice)], &Settings::default());
-    for size in [512, 16, 64, 2048, 64] {
+    for size in [512, 16, 128, 2048, 64] {
         show.send(&format!("size {size}"));
         show.catch_up();
         show.play(40);

@@ -186,6 +186,20 @@ fn symbols_that_nothing_holds_are_forgotten_and_the_others_kept() {
 }
 
 #[test]
+fn a_sweep_spares_what_a_box_has_cached_and_the_arguments_of_an_abstraction_with_new_ports() {
+    let patch = format!("{NEW_SYMBOLS}{MADE}[r ask] -> {{7}} -> [makefilename take%d] -> [print]");
+    let part = b"[r ask] -> {args} -> [pdcontrol] -> [print]";
+    let mut show = Show::with_files(&patch, &[("part.wire", part)], &offline());
+    for message in ["pd-made obj 0 0 part hello", "pd-part.wire obj 0 0 inlet", "ask", "run 1"] {
+        show.send(message);
+    }
+    show.play(200);
+    show.send("ask");
+    show.play(1);
+    assert_eq!(show.printed, [["print: symbol hello", "print: symbol take7"]; 2].concat());
+}
+
+#[test]
 fn the_first_second_new_symbols_and_reloads_never_allocate_in_a_callback() {
     let patch = |hz: u32| {
         format!(

@@ -82,7 +82,9 @@ impl<'a> Builder<'a> {
                     std::iter::once(scope.folder()).chain(roots).map(|root| root.join(folder));
                 let found =
                     self.cx.world.offload(|| places.find(|place| files::vfs::is_folder(place)));
-                scope.declared.borrow_mut().extend(found);
+                let mut declared = scope.declared.borrow_mut();
+                let new = found.filter(|folder| !declared.contains(folder));
+                declared.extend(new);
             }
         }
     }

@@ -168,7 +168,11 @@ impl<'a> NodeContext<'a> {
             return;
         };
         let old_owner = std::mem::replace(&mut parent.boxes.borrow_mut()[index], owner.id);
-        world.node(old_owner).inspect(|node| _ = world.mark_deleted(node));
+        if let Some(old_owner) = world.node(old_owner) {
+            // Its arguments are among them.
+            owner.symbols.swap(&old_owner.symbols);
+            world.mark_deleted(old_owner);
+        }
         let follow = |side: usize, end: usize, port: &mut usize| {
             let moved =
                 || new_ports[side].iter().position(|id| Some(id) == old_ports[side].get(*port));

@@ -46,6 +46,10 @@ impl NodeContext<'_> {
     /// called in Pd's signal order, whatever order their batches ran in.
     #[inline]
     pub fn defer_tick(&self) {
-        self.set_clock(self.world.clocks.due_by_rank(self.node.rank.get()));
+        let due = self.world.clocks.due_by_rank(self.node.rank.get());
+        // Messages that are behind may have yet to get to an earlier one.
+        if self.clock().is_none_or(|pending| pending.time >= due.time) {
+            self.set_clock(due);
+        }
     }
 }

@@ -17,7 +17,19 @@ impl<'a> NodeContext<'a> {
     /// Adds a message's atoms to a list, on the worker if that moves many.
     #[inline(always)]
     pub fn append(&self, list: &mut Vec<Atom>, message: Message) {
-        self.world.offload_bulk(message.as_list().1.len(), move || message.append_to(list));
+        #[cold]
+        #[inline(never)]
+        fn offload(world: &World, list: &mut Vec<Atom>, message: Message) {
+            world.offload(|| message.append_to(list));
+        }
+        match message {
+            Message::Bang => {}
+            Message::List(atoms) if !World::is_bulk(atoms.len()) => list.extend_from_slice(atoms),
+            Message::List(atoms) | Message::Other(_, atoms) if World::is_bulk(atoms.len()) => {
+                offload(self.world, list, message)
+            }
+            _ => message.append_to(list),
+        }
     }
 
     /// An empty string to build a symbol or line in.

@@ -4,6 +4,7 @@
 use super::{MessageContext, Node, NodeContext, World};
 use super::{Outlet, WireLink};
 use crate::id::NodeId;
+use crate::parts::budget::Excess;
 use santoor_patch::atom::{Atom, Message, Symbol};
 use std::cell::Cell;
 
@@ -132,20 +133,17 @@ impl MessageContext<'_> {
 
     /// Inlined, because a long cascade outgrows the processor's memory of where calls return to.
     #[inline(always)]
-    fn along_wires(
-        &mut self,
-        outlet: usize,
-        message: &Message<'_>,
-        deliver: impl Fn(&Node, usize),
-    ) {
+    fn along_wires(&mut self, index: usize, message: &Message<'_>, deliver: impl Fn(&Node, usize)) {
         let world = self.world;
-        let Some(outlet) = self.node.outlets.get().and_then(|outlets| outlets.get(outlet)) else {
+        let Some(outlet) = self.node.outlets.get().and_then(|outlets| outlets.get(index)) else {
             return;
         };
-        if let Err(excess) =
-            world.budget.enter(*message, || world.is_out_of_memory(), || world.renew_allowance())
-        {
-            return self.cut(excess);
+        if let Err(excess) = world.budget.enter(*message, || world.is_out_of_memory()) {
+            let cx = MessageContext::new(**self);
+            return match *message {
+                Message::Float(value) => cx.send_float_after_checkpoint(index, value, excess),
+                _ => cx.send_after_checkpoint(index, message, excess),
+            };
         }
         let follow = |wire: &Cell<WireLink>| {
             let link = wire.get();
@@ -160,6 +158,35 @@ impl MessageContext<'_> {
             next = follow(wire);
         }
         world.budget.leave();
+    }
+
+    /// The rare end of a send. It is apart so that the usual one keeps nothing across a call.
+    #[cold]
+    #[inline(never)]
+    fn send_after_checkpoint(self, index: usize, message: &Message<'_>, excess: Excess) {
+        let world = self.world;
+        let entered = match excess {
+            Excess::Work if world.renew_allowance() => world.budget.nest(),
+            _ => Err(excess),
+        };
+        if let Err(excess) = entered {
+            return self.cut(excess);
+        }
+        let mut wire = self.node.outlets.get().and_then(|outlets| Some(&outlets.get(index)?.first));
+        while let Some(link) = wire.map(Cell::get) {
+            world
+                .target(link)
+                .inspect(|node| node.receive_by_ref(world, link.inlet as usize, message));
+            wire = world.graph.wire_links.get(link.next);
+        }
+        world.budget.leave();
+    }
+
+    /// The same with the number in a register.
+    #[cold]
+    #[inline(never)]
+    fn send_float_after_checkpoint(self, index: usize, value: f64, excess: Excess) {
+        self.send_after_checkpoint(index, &Message::Float(value), excess);
     }
 
     #[inline]

@@ -73,12 +73,12 @@ impl Budget {
         }
     }
 
+    /// `Excess::Work` means only that the allowance is used up. If that is renewed, [`Budget::nest`] must follow.
     #[inline(always)]
     pub fn enter(
         &self,
         message: Message<'_>,
         is_out_of_memory: impl FnOnce() -> bool,
-        renew_allowance: impl FnOnce() -> bool,
     ) -> Result<(), Excess> {
         let atoms = match message {
             Message::List(atoms) | Message::Other(_, atoms) => atoms.len(),
@@ -86,9 +86,14 @@ impl Budget {
         };
         // Whichever box gets it may keep a copy.
         room_for_list(atoms, is_out_of_memory)?;
-        if self.overdraws(atoms + 1) && !renew_allowance() {
+        if self.overdraws(atoms + 1) {
             return Err(Excess::Work);
         }
+        self.nest()
+    }
+
+    #[inline(always)]
+    pub fn nest(&self) -> Result<(), Excess> {
         let headroom = self.headroom.get();
         if headroom <= 1 {
             return Err(Excess::Depth);

@@ -13,6 +13,8 @@ pub struct Clocks {
     pub(crate) block_end: Cell<Time>,
     /// The end of the last block of sound that has been begun.
     pub(crate) sound: Cell<Time>,
+    /// While sound is computed, the end of the block of messages that may be suspended.
+    pub(crate) deferred_until: Cell<Time>,
     tickets: Cell<u64>,
     /// An entry is stale, and skipped, once its box's clock says something else.
     queue: RefCell<BinaryHeap<Reverse<(Due, NodeId)>>>,
@@ -20,8 +22,8 @@ pub struct Clocks {
 
 impl Default for Clocks {
     fn default() -> Self {
-        let (now, block_end, sound, queue) = Default::default();
-        Self { now, block_end, sound, tickets: Cell::new(FIRST_TICKET), queue }
+        let (now, block_end, sound, deferred_until, queue) = Default::default();
+        Self { now, block_end, sound, deferred_until, tickets: Cell::new(FIRST_TICKET), queue }
     }
 }
 
@@ -36,7 +38,11 @@ impl Clocks {
     /// The place that a kernel of this rank in Pd's signal order takes, right after the block.
     #[inline]
     pub(crate) fn due_by_rank(&self, rank: u32) -> Due {
-        Due { time: self.now.get(), ticket: self.tickets.get() + u64::from(rank) }
+        let (now, until) = (self.now.get(), self.deferred_until.get());
+        Due {
+            time: if until > now { until } else { now },
+            ticket: self.tickets.get() + u64::from(rank),
+        }
     }
 
     /// Passes the tickets that [`Clocks::due_by_rank`] may have given out.

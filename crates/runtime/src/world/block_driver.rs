@@ -21,7 +21,7 @@ impl World {
     }
 
     /// The logical time, or where the sound has got to if that is later. A signal box goes by this, so that its
-    /// ramps run on while messages are behind, and a late one is played whole.
+    /// ramps run on while messages are behind, and a late one starts from its beginning.
     #[inline]
     pub fn sound_time(&self) -> Time {
         let (now, sound) = (self.now(), self.clocks.sound.get());
@@ -35,6 +35,7 @@ impl World {
     }
 
     /// Starts a block's messages, and says when it ends.
+    #[inline]
     pub fn begin_block(&self) -> Time {
         self.budget.refill();
         self.clocks.block_end.set(Time(self.now().0 + self.block_units()));
@@ -63,9 +64,11 @@ impl World {
         self.io.begin_block();
         if self.plan.is_playing.get() {
             self.wake_counters.look_ahead(Time(sound.get().0 + units));
+            self.clocks.deferred_until.set(self.block_end());
             self.with_kernel_budget(|| {
                 _ = self.guarded(self.host().node, || self.with_plan(|plan| plan.run(self)))
             });
+            self.clocks.deferred_until.take();
             self.status.dsp_blocks.set(self.status.dsp_blocks.get() + 1);
         }
         if self.io.finish_block(self.simd()) {

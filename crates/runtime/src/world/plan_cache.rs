@@ -53,10 +53,10 @@ impl World {
 
     #[inline]
     pub(crate) fn may_postpone_plan(&self) -> bool {
-        let since = self.clocks.sound.get().ms_since(self.plan.updated_at.get());
+        let since = || self.clocks.sound.get().ms_since(self.plan.updated_at.get());
         self.has_messages_due()
             && self.plan.staleness.get() != PlanStaleness::None
-            && since < MIN_GAP_MS
+            && since() < MIN_GAP_MS
     }
 
     #[inline(never)]

@@ -90,7 +90,7 @@ impl World {
         let left =
             pacer.suspender.deadline().map_or(Duration::ZERO, |deadline| deadline.since(now));
         let spin_end = now.plus(SPIN.max(left / SPIN_DIVISOR));
-        pacer.worker.run(job, &mut || {
+        let result = pacer.worker.run(job, &mut || {
             let now = Instant::now();
             if now < spin_end && pacer.suspender.deadline().is_some_and(|deadline| now < deadline) {
                 std::hint::spin_loop();
@@ -98,7 +98,11 @@ impl World {
                 pacer.suspender.suspend(self);
                 self.budget.allow(FIRST_ALLOWANCE);
             }
-        })
+        });
+        if pacer.suspender.deadline().is_none() {
+            self.budget.cut();
+        }
+        result
     }
 
     /// Offloads a job on this many atoms or the like, unless they are few.
@@ -109,7 +113,12 @@ impl World {
         fn offload<R: Send>(world: &World, job: impl FnOnce() -> R + Send) -> R {
             world.offload(job)
         }
-        if items < BULK_ITEMS { job() } else { offload(self, job) }
+        if Self::is_bulk(items) { offload(self, job) } else { job() }
+    }
+
+    #[inline(always)]
+    pub fn is_bulk(items: usize) -> bool {
+        items >= BULK_ITEMS
     }
 
     /// Silence, whose pages have been [touched](touch_pages) if the patch plays live.

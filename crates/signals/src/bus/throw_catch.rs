@@ -257,7 +257,8 @@ impl Bus {
     #[inline(always)]
     fn add_term<S: Simd>(&mut self, simd: S, term: &Term) {
         let is_empty = self.constant.take().is_some();
-        for (index, stored) in self.chunks.iter_mut().enumerate() {
+        // The bus may have been fitted to the next plan already.
+        for (index, stored) in self.chunks.iter_mut().take(term.input.len()).enumerate() {
             let mut sum = [if is_empty { splat(simd, 0.0) } else { load(simd, stored) }];
             term.add_to(&mut sum, index);
             sum[0].store_array(stored);

@@ -163,8 +163,10 @@ impl Unpack {
 
     fn list(&self, cx: &mut MessageContext, items: &[Atom]) {
         for (outlet, item) in items.iter().take(self.count()).enumerate().rev() {
-            if self.slots.fits(cx, outlet, *item) {
-                cx.send(outlet, Message::from_atom(*item));
+            match *item {
+                _ if !self.slots.fits(cx, outlet, *item) => {}
+                Atom::Float(value) => cx.send_float(outlet, value),
+                other => cx.send(outlet, Message::from_atom(other)),
             }
         }
     }

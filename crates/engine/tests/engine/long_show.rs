@@ -22,8 +22,8 @@ fn growth(player: &mut Player, blocks: usize) -> isize {
 
 #[test]
 fn every_class_gives_back_all_that_it_held() {
-    // The limit has room for a few of the largest boxes only.
-    let settings = offline().with(|it| it.max_memory = 32);
+    // The limit has room for one set of the largest boxes only.
+    let settings = offline().with(|it| it.max_memory = 64);
     let names =
         classes::classes().map(|class| class.names[0]).filter(|name| !name.starts_with('#'));
     for name in names.filter(|name| !["netreceive", "clone"].contains(name)) {
@@ -43,14 +43,8 @@ fn every_class_gives_back_all_that_it_held() {
         let diagnostics = player.diagnostics();
         assert!(!diagnostics.iter().any(|line| line.contains("limit")), "{name}: {diagnostics:?}");
         let nodes = player.engine.world().nodes().count();
-        let cycle = || {
-            player.play(400);
-            player.diagnostics();
-            player.printed();
-            player.events();
-        };
         // The names made from `$0` wait for a sweep, and their set doubles meanwhile.
-        let grown = allocations(cycle).net_bytes;
+        let grown = allocations(|| _ = player.play(400)).net_bytes;
         assert!(grown < 20_000, "{name} keeps {grown} bytes");
         assert_eq!(player.engine.world().nodes().count(), nodes, "{name}");
     }

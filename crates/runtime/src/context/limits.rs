@@ -78,14 +78,18 @@ impl NodeContext<'_> {
         let (held, limit) =
             (&self.world.status.samples_held, self.world.max_bytes() / 4 / size_of::<f32>());
         let total = held.get().saturating_sub(from_samples).saturating_add(to_samples);
-        if total > limit {
+        // What is about to be freed leaves room for its replacement, but a loop cannot pile it up.
+        let is_granted = total
+            <= limit.saturating_add(self.world.status.samples_deleted.get().min(limit))
+            || to_samples <= from_samples;
+        if !is_granted {
             self.error(format_args!(
                 "{to_samples} samples are too many: the memory limit for all arrays and delay lines is {limit}; raise --max-memory"
             ));
         } else {
             held.set(total);
         }
-        total <= limit
+        is_granted
     }
 }
 impl World {

@@ -17,6 +17,8 @@ pub struct Status {
     pub dsp_blocks: Cell<u64>,
     /// In all arrays and delay lines.
     pub(crate) samples_held: Cell<usize>,
+    /// The part of those that deleted boxes have yet to give back.
+    pub(crate) samples_deleted: Cell<usize>,
     /// When a symbol table that is at its limit may be swept again.
     pub(crate) next_full_sweep: Cell<Time>,
     /// How often a bug of ours has been caught.
@@ -32,6 +34,7 @@ impl Default for Status {
             dsp_is_on: Cell::new(false),
             dsp_blocks: Cell::new(0),
             samples_held: Cell::new(0),
+            samples_deleted: Cell::new(0),
             next_full_sweep: Cell::default(),
             panics: Cell::new(0),
         }

@@ -7,8 +7,9 @@ use crate::model::graph::Removed;
 use crate::model::{Node, NodeContext, World};
 use rustc_hash::FxHashSet;
 
-/// Deleted boxes wait for this many more, or this long, so that the worker is not woken for each.
+/// Deleted boxes wait until they are this many or this large, or for this long, so that the worker is not woken for each.
 const BATCH_NODES: usize = 1024;
+const BATCH_SAMPLES: usize = 1 << 18;
 const MAX_WAIT_MS: f64 = 50.0;
 /// What one box counts as at a checkpoint.
 const NODE_WORK: usize = 16;
@@ -46,6 +47,7 @@ impl World {
         let is_new = !node.is_deleted.replace(true);
         if is_new {
             node.due.set(None);
+            self.status.samples_deleted.update(|samples| samples + node.samples_held.get());
             self.drop_wires(node);
             let mut deleted = self.graph.deleted.borrow_mut();
             if deleted.is_empty() {
@@ -60,7 +62,9 @@ impl World {
     pub(crate) fn is_due_to_reclaim(&self) -> bool {
         match self.graph.deleted.borrow().len() {
             0 => false,
-            1..BATCH_NODES if self.is_suspendable() => {
+            1..BATCH_NODES
+                if self.is_suspendable() && self.status.samples_deleted.get() < BATCH_SAMPLES =>
+            {
                 self.now().ms_since(self.graph.deleted_since.get()) >= MAX_WAIT_MS
             }
             _ => true,
@@ -71,6 +75,7 @@ impl World {
     #[cold]
     pub(crate) fn reclaim(&mut self) {
         let deleted = self.graph.deleted.take();
+        self.status.samples_deleted.take();
         let nodes = || deleted.iter().filter_map(|&id| self.node(id));
         // A wire may have been made since, by a box that was being built when its canvas was cleared.
         nodes().for_each(|node| self.drop_wires(node));

@@ -1,5 +1,5 @@
 //! Plays a scene for a day of sound, offline, with its game's events, boxes and symbols that come and go, and a
-//! reload every minute.
+//! reload every minute of the first half. The second has none, since a reload would hide what deleted boxes keep.
 //!
 //! `cargo run --release --example soak -- [HOURS]` shows the most that the heap held in each hour, and how far the beat has drifted.
 
@@ -62,8 +62,10 @@ fn main() -> Result<(), Box<dyn Error>> {
                 std::mem::take(&mut peak)
             );
         }
-        assets.insert("main.wire", format!("{patch}[f {minute}]").as_bytes());
-        controller.reload()?;
+        if minute < 30 * hours {
+            assets.insert("main.wire", format!("{patch}[f {minute}]").as_bytes());
+            controller.reload()?;
+        }
     }
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! What the soaks add to a patch: a voice that is made anew ten times a second, and 1,000 new symbols a second.
 
 pub const PATCH: &str = "
-sub soak-made
+sub soak_made
 end
-[loadbang] -> [metro 100] -> {; pd-soak-made clear; pd-soak-made obj 0 0 soak-voice; pd-soak-made loadbang}
+[loadbang] -> [metro 100] -> {; pd-soak_made clear; pd-soak_made obj 0 0 soak-voice; pd-soak_made loadbang}
 [loadbang] -> [metro 1] -> soak_count = [f] -> [+ 1] -> [mod 1000000] -> soak_count.1
 soak_count -> soak_words = [pack f f] -> {symbol id$1-$2} -> [symbol]
 soak_count -> [select 0] -> soak_rounds = [f] -> [+ 1] -> soak_rounds.1

@@ -45,9 +45,12 @@ impl Live {
     ) -> Self {
         let body = move |suspender| {
             instance.world().allow_suspension(suspender, worker);
-            while instance.world().suspend() {
-                while instance.world().has_messages_due() && !instance.world().is_closing() {
+            instance.world().suspend();
+            while !instance.world().is_closing() {
+                if instance.world().has_messages_due() {
                     instance.run_messages(&mut events);
+                } else {
+                    instance.world().suspend();
                 }
             }
         };

@@ -67,16 +67,27 @@ fn a_long_cascade_from_a_signal_box_lets_time_and_events_go_on() {
 }
 
 #[test]
-fn dropping_an_engine_cuts_a_loop_that_writes_a_file() {
-    let mut show = Show::live("[r file] -> file = [file handle]\n[r go] -> [until] -> {1} -> file");
-    let path = show.player.folder.path().join("bytes");
-    let length = || std::fs::metadata(&path).map_or(0, |file| file.len());
-    show.send(&format!("file open {} c", path.display()));
-    show.send("go");
-    show.play_until(|_| length() > 0);
-    let before = length();
-    drop(show.player.engine);
-    assert!(length() <= before + 1, "{} after {before}", length());
+fn dropping_an_engine_lets_a_short_job_finish_and_cuts_an_endless_one() {
+    let bytes_written = |count: &str| {
+        let patch = format!(
+            "[r file] -> file = [file handle]\n[r go] -> {{{count}}} -> [until] -> {{1}} -> file"
+        );
+        let mut show =
+            Show::with_files(&patch, &[], &Settings::default().with(|it| it.max_work = u32::MAX));
+        let path = show.player.folder.path().join("bytes");
+        let length = || std::fs::metadata(&path).map_or(0, |file| file.len());
+        show.send(&format!("file open {} c", path.display()));
+        show.send("go");
+        while length() == 0 {
+            show.player.play(1);
+        }
+        let before = length();
+        drop(show.player.engine);
+        (before, length())
+    };
+    assert_eq!(bytes_written("20").1, 20);
+    let (before, after) = bytes_written("bang");
+    assert!(after > before);
 }
 
 #[test]

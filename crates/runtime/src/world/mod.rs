@@ -7,6 +7,7 @@ mod clocks;
 mod lifecycle;
 mod loadbang;
 mod musical_time;
+mod offload;
 mod plan_cache;
 mod reclaim;
 mod reload;

@@ -22,7 +22,6 @@ pub struct Engine {
     counters: Arc<SharedCounters>,
 }
 
-#[expect(clippy::large_enum_variant, reason = "there is one for each patch")]
 enum Driver {
     Synchronous(Instance, Queues),
     Live(Live),

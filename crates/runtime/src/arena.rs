@@ -9,9 +9,10 @@ const PAGES: usize = 4096;
 
 /// It is written only while it is vacant, when nothing borrows it, or by [`Arena::remove`].
 type Slot<T> = UnsafeCell<Option<T>>;
+type Page<T> = Box<[Slot<T>; PAGE]>;
 
 pub struct Arena<T> {
-    pages: Box<[OnceCell<Box<[Slot<T>; PAGE]>>; PAGES]>,
+    pages: Box<[OnceCell<Page<T>>; PAGES]>,
     len: Cell<u32>,
 }
 

@@ -5,13 +5,14 @@
 mod backend;
 
 use crate::clock::Instant;
-use backend::{CoroutineResult, DefaultStack, Yielder};
+use backend::{CoroutineResult, DefaultStack};
 use std::cell::Cell;
 use std::io;
 use std::ptr::NonNull;
 
 /// When the coroutine is to suspend itself again. `None` asks it to end.
 type Deadline = Option<Instant>;
+type Yielder<T> = backend::Yielder<Deadline, NonNull<T>>;
 
 pub struct Stack(DefaultStack);
 
@@ -42,7 +43,7 @@ impl<T: 'static> Coroutine<T> {
     /// - While it is suspended, nothing on its stack may be tied to a thread: a lock's guard, a reference to a
     ///   thread-local, or an `Rc` or `Cell` that is reachable from outside but for what it lends.
     pub unsafe fn start(stack: Stack, body: impl FnOnce(Suspender<T>) + Send + 'static) -> Self {
-        let body = backend::Coroutine::with_stack(stack.0, |yielder: &Yielder<_, _>, deadline| {
+        let body = backend::Coroutine::with_stack(stack.0, |yielder: &Yielder<T>, deadline| {
             body(Suspender {
                 yielder: Cell::new(Some(yielder.into())),
                 deadline: Cell::new(deadline),
@@ -85,7 +86,7 @@ impl<T> Drop for Coroutine<T> {
 /// The body's end of a [`Coroutine`].
 pub struct Suspender<T> {
     /// `None` while the body is suspended, so that what it has lent cannot suspend the caller.
-    yielder: Cell<Option<NonNull<Yielder<Deadline, NonNull<T>>>>>,
+    yielder: Cell<Option<NonNull<Yielder<T>>>>,
     deadline: Cell<Deadline>,
 }
 

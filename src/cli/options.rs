@@ -38,7 +38,7 @@ pub struct Play {
     /// How long parameters take to reach a preset that is recalled later
     #[arg(long, value_name = "MS", default_value_t = 0)]
     preset_glide: u32,
-    /// No longer needed, and has no effect
+    /// Has no effect
     #[arg(long = "preload", value_name = "DIR", hide = true)]
     preload_paths: Vec<PathBuf>,
     /// Let the patch write and delete under this folder too; may be repeated
@@ -97,7 +97,7 @@ impl Play {
             it.internal.is_inspectable |= self.profile;
         });
         if !self.preload_paths.is_empty() {
-            console.warn("--preload has no effect: [soundfiler] no longer holds the sound up");
+            console.warn("--preload has no effect: [soundfiler] does not hold the sound up");
         }
         let (mut engine, mut controller) = santoor_engine::open(&self.patch, &settings)?;
         let score_length = self.cue(&mut controller);

@@ -86,24 +86,24 @@ fn a_folder_is_removed_and_made_again_at_once_or_later() {
     });
 }
 
-#[test]
-fn a_folder_is_moved_aside_for_another() {
+/// Each version is written to `song`, which is `next` or lies in it. Then `next` takes the place of `folder`.
+fn follows_a_replacement_of(folder: &str, song: &str) {
     let stage = stage();
     follows(&stage, |version| {
-        write_project(&stage, "next", version);
-        rename(&stage, "live/song", &format!("old-{version}"));
-        rename(&stage, "next", "live/song");
+        write_project(&stage, song, version);
+        rename(&stage, folder, &format!("old-{version}"));
+        rename(&stage, "next", folder);
     });
 }
 
 #[test]
+fn a_folder_is_moved_aside_for_another() {
+    follows_a_replacement_of("live/song", "next");
+}
+
+#[test]
 fn a_folder_further_up_is_replaced() {
-    let stage = stage();
-    follows(&stage, |version| {
-        write_project(&stage, "next/song", version);
-        rename(&stage, "live", &format!("old-{version}"));
-        rename(&stage, "next", "live");
-    });
+    follows_a_replacement_of("live", "next/song");
 }
 
 #[test]

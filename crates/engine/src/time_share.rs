@@ -2,19 +2,18 @@
 
 use std::time::Duration;
 
-/// The share of a callback that messages and sound may take together. The rest is the host's, and covers the
-/// work between two checkpoints. It rises while the messages get through blocks and yet stay behind, so that a patch that is
-/// always busy keeps its time.
+/// The share of a callback that messages and sound may take together. The rest is the host's, and
+/// covers the work between two checkpoints.
 const USUAL_SHARE: f32 = 0.6;
+/// The share rises to this while messages advance and yet stay behind, so that a busy patch keeps its time.
 const MAX_SHARE: f32 = 0.85;
-/// How fast it rises and falls, for each second.
-const RISE: f32 = 1.0;
-const FALL: f32 = 0.1;
+const SHARE_RISE_PER_SECOND: f32 = 1.0;
+const SHARE_FALL_PER_SECOND: f32 = 0.1;
 /// Messages get this much however heavy the sound is.
 const MIN_MESSAGE_SHARE: f32 = 0.15;
-/// How far the expected cost of a block moves towards that of the last one, if that was higher, and if lower.
-const ATTACK: f32 = 0.5;
-const RELEASE: f32 = 1.0 / 16.0;
+/// The expected cost of a block follows the measured one as an envelope follower does: up fast, down slowly.
+const COST_ATTACK: f32 = 0.5;
+const COST_RELEASE: f32 = 1.0 / 16.0;
 
 /// Times are in seconds.
 #[derive(Default)]
@@ -47,11 +46,12 @@ impl TimeShare {
         self.sound_used += sound.as_secs_f32();
         self.blocks_left = self.blocks_left.saturating_sub(1);
         let change = sound.as_secs_f32().min(length) - self.block_cost;
-        self.block_cost += change * if change > 0.0 { ATTACK } else { RELEASE };
+        self.block_cost += change * if change > 0.0 { COST_ATTACK } else { COST_RELEASE };
     }
 
     pub fn end_callback(&mut self, is_short_of_time: bool) {
-        let change = if is_short_of_time { RISE } else { -FALL } * self.period;
+        let change = if is_short_of_time { SHARE_RISE_PER_SECOND } else { -SHARE_FALL_PER_SECOND }
+            * self.period;
         self.extra_share = (self.extra_share + change).clamp(0.0, MAX_SHARE - USUAL_SHARE);
     }
 }

@@ -4,34 +4,47 @@ use crate::live::{Live, Process, TIMEOUT, lines, wait_until};
 use crate::run::chimes_with_timer;
 use crate::stage::{Stage, finish, patch, pitches};
 use nix::sys::signal::Signal;
+use std::fs::File;
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, SystemTime};
 
 const MISSING: &str = "this test needs jackd2 and liblo-tools, which `make test` installs";
 
+/// A machine has room for eight servers, and a killed one gives up its place only to one of its name.
+const NAME: &str = "santoor-test";
+/// Where JACK keeps its shared memory, sockets and semaphores.
+const SHARED_MEMORY: &str = "/dev/shm";
+
 struct Server {
-    name: String,
     process: Process,
-    _turn: MutexGuard<'static, ()>,
+    said: Receiver<String>,
+    _turn: File,
 }
 
 impl Server {
-    fn start(purpose: &str) -> Self {
-        // JACK names a client's socket without its server, so two servers' tools would collide.
-        static TURN: Mutex<()> = Mutex::new(());
-        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let name = format!("santoor-test-{purpose}-{}", std::process::id());
-        let server = Self { process: Self::spawn(&name), name, _turn: turn };
-        server.wait_for_port("system:playback_1");
+    fn start() -> Self {
+        // Servers take turns, across test processes too: they share a name, and so do their clients' sockets.
+        let turn = File::open(SHARED_MEMORY).unwrap();
+        turn.lock().unwrap();
+        let (process, said) = Self::spawn();
+        let mut server = Self { process, said, _turn: turn };
+        wait_until("jackd has its ports", || {
+            let ended = server.process.0.try_wait().unwrap().is_some();
+            assert!(!ended, "jackd did not start: {:?}", Vec::from_iter(&server.said));
+            server.ports().contains("system:playback_1").then_some(())
+        });
         server
     }
 
-    fn spawn(name: &str) -> Process {
+    /// Returns the server and the lines of its standard error.
+    fn spawn() -> (Process, Receiver<String>) {
         let mut jackd = Command::new("jackd");
         // Synchronous mode waits for a late client instead of dropping its sound.
-        jackd.args(["-n", name]).args("--no-realtime --sync -d dummy -r 48000 -p 1024".split(' '));
-        Process(jackd.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect(MISSING))
+        jackd.args(["-n", NAME]).args("--no-realtime --sync -d dummy -r 48000 -p 1024".split(' '));
+        let mut child = jackd.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().expect(MISSING);
+        let said = lines(child.stderr.take().unwrap());
+        (Process(child), said)
     }
 
     /// The whole name of the first port that has this in its name.
@@ -47,7 +60,7 @@ impl Server {
     }
 
     fn client(&self, mut command: Command) -> Command {
-        command.env("JACK_DEFAULT_SERVER", &self.name).env("JACK_NO_START_SERVER", "1");
+        command.env("JACK_DEFAULT_SERVER", NAME).env("JACK_NO_START_SERVER", "1");
         command
     }
 
@@ -57,11 +70,12 @@ impl Server {
     }
 }
 
-/// jackd leaves a semaphore behind for each client that outlives it.
 impl Drop for Server {
     fn drop(&mut self) {
-        let files = std::fs::read_dir("/dev/shm").into_iter().flatten().flatten();
-        let ours = format!("_{}_", self.name);
+        self.process.end();
+        // jackd leaves a semaphore behind for each client that outlives it.
+        let files = std::fs::read_dir(SHARED_MEMORY).into_iter().flatten().flatten();
+        let ours = format!("_{NAME}_");
         for file in files.filter(|file| file.file_name().to_string_lossy().contains(&ours)) {
             let _ = std::fs::remove_file(file.path());
         }
@@ -69,8 +83,16 @@ impl Drop for Server {
 }
 
 #[test]
+fn killed_servers_do_not_use_up_the_machines_eight_places() {
+    for _ in 0..8 {
+        Server::start().process.signal(Signal::SIGKILL);
+    }
+    assert!(Server::start().ports().contains("system:capture_1"));
+}
+
+#[test]
 fn notes_from_oscsend_reach_jack_at_their_pitches() {
-    let (server, stage) = (Server::start("notes"), chimes_with_timer());
+    let (server, stage) = (Server::start(), chimes_with_timer());
     let mut live = Live::start(&mut server.client(stage.command("run main.pd --host jack")));
     let ports = server.ports();
     let left = ports.lines().find(|port| port.ends_with(":out_0")).expect(&ports).trim();
@@ -102,7 +124,7 @@ fn a_message_loop_fits_the_stack_of_jacks_thread() {
     let objects =
         ["r loop", "list prepend", "trigger a", "s loop", "r ping", "print", "r sum", "+ 1"];
     let wires = ["0 0 1 0", "1 0 2 0", "2 0 3 0", "4 0 5 0", "6 0 7 0", "7 0 7 0"];
-    let (server, stage) = (Server::start("loop"), Stage::new(patch(&objects, &wires)));
+    let (server, stage) = (Server::start(), Stage::new(patch(&objects, &wires)));
     let refused = finish(
         &mut server.client(stage.command("run main.pd --host jack --osc-in off --rate 8000")),
     );
@@ -116,7 +138,7 @@ fn a_message_loop_fits_the_stack_of_jacks_thread() {
 
 #[test]
 fn bundles_sound_in_the_order_of_their_tags_and_as_far_apart() {
-    let (server, stage) = (Server::start("tags"), Stage::new(""));
+    let (server, stage) = (Server::start(), Stage::new(""));
     let patch = "[r /first] -> {1} -> level = [vline~] -> [dac~]\n[r /second] -> {2} -> (level, done = [delay 50])\ndone -> [print]";
     let live = server.run(&stage, patch, "--record out.wav");
     let now = SystemTime::now();
@@ -132,7 +154,7 @@ fn bundles_sound_in_the_order_of_their_tags_and_as_far_apart() {
 
 #[test]
 fn the_sound_comes_back_with_its_state_when_the_server_does() {
-    let (mut server, stage) = (Server::start("loss"), Stage::new(""));
+    let (mut server, stage) = (Server::start(), Stage::new(""));
     let patch = "[r /pitch] -> [mtof] -> [osc~] -> [*~ 0.5] -> [dac~]\n[r /pitch] -> [t b] -> [delay 300] -> [print]\n[adc~]";
     let live = server.run(&stage, patch, "--no-watch");
     server.process.signal(Signal::SIGTERM);
@@ -141,7 +163,7 @@ fn the_sound_comes_back_with_its_state_when_the_server_does() {
     assert_eq!(live.next_print(), "print: bang", "time goes on with no device");
 
     server.process.status();
-    server.process = Server::spawn(&server.name);
+    (server.process, server.said) = Server::spawn();
     live.hear("the sound device is now");
     let mut recorder = server.client(Command::new("jack_rec"));
     recorder.arg("-f").arg(stage.path("jack.wav")).args([
@@ -160,7 +182,7 @@ fn the_sound_comes_back_with_its_state_when_the_server_does() {
 
 #[test]
 fn a_frozen_server_stops_neither_the_patch_nor_sigterm() {
-    let (mut server, stage) = (Server::start("freeze"), Stage::new(""));
+    let (mut server, stage) = (Server::start(), Stage::new(""));
     let mut live = server.run(&stage, "[r /ping] -> [delay 100] -> [print]\n[adc~]", "--no-watch");
     server.process.signal(Signal::SIGSTOP);
     live.hear("the sound device is gone: it does not answer");
@@ -170,12 +192,11 @@ fn a_frozen_server_stops_neither_the_patch_nor_sigterm() {
     live.hear("the sound device is now");
     server.process.signal(Signal::SIGSTOP);
     assert_eq!(live.process.terminate(), Some(0));
-    server.process.signal(Signal::SIGCONT);
 }
 
 #[test]
 fn input_reaches_the_patch_on_its_own_channel() {
-    let (server, stage) = (Server::start("input"), Stage::new(""));
+    let (server, stage) = (Server::start(), Stage::new(""));
     let patch = "[sig~ 0.25] -> [dac~ 1]\n[adc~ 3] -> level = [snapshot~] -> [change] -> [print]\n[loadbang] -> [metro 10] -> level";
     let live = server.run(&stage, patch, "--input-channels 4 --channels 6");
     let ports = [":out_0", ":in_2"].map(|part| server.wait_for_port(part));
@@ -186,7 +207,7 @@ fn input_reaches_the_patch_on_its_own_channel() {
 
 #[test]
 fn midi_finds_a_port_that_appears_later_and_oscdump_hears_the_result() {
-    let (server, stage) = (Server::start("midi"), Stage::new(""));
+    let (server, stage) = (Server::start(), Stage::new(""));
     let port =
         std::net::UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
     let mut dump = Process(

@@ -48,19 +48,25 @@ impl Process {
     pub fn status(&mut self) -> Option<i32> {
         wait_until("a process ends", || self.0.try_wait().unwrap()).code()
     }
+
+    /// Asks it to end, frozen or not, and kills it only if it does not.
+    ///
+    /// A killed JACK server keeps its shared memory, and one whose client has gone takes seconds to end.
+    pub fn end(&mut self) {
+        let asked = Instant::now();
+        self.signal(Signal::SIGCONT);
+        self.signal(Signal::SIGTERM);
+        while self.0.try_wait().is_ok_and(|status| status.is_none()) && asked.elapsed() < TIMEOUT {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self.signal(Signal::SIGKILL);
+        let _ = self.0.wait();
+    }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Asked first, so that a JACK server gives back its shared memory.
-        self.signal(Signal::SIGTERM);
-        for _ in 0..500 {
-            if self.0.try_wait().is_ok_and(|status| status.is_none()) {
-                std::thread::sleep(Duration::from_millis(10));
-            }
-        }
-        self.signal(Signal::SIGKILL);
-        let _ = self.0.wait();
+        self.end();
     }
 }
 

@@ -2,8 +2,10 @@
 
 use crate::show::{FRAMES, Show};
 use santoor_engine::Settings;
+use santoor_runtime::TelemetryRequest;
 use santoor_testkit::measure::{RATE, rms};
 use santoor_testkit::offline;
+use std::time::{Duration, Instant};
 
 /// Takes many callbacks on any machine, and then prints `long: bang`.
 const LONG_JOB: &str = "
@@ -32,6 +34,35 @@ fn later_events_wait_for_a_long_cascade_and_logical_time_catches_up() {
     let (live, rendered) = (play(&Settings::default()), play(&offline()));
     assert!(live.0 > rendered.0, "the job was never suspended");
     assert_eq!(live.1, rendered.1);
+}
+
+#[test]
+fn a_profile_charges_a_suspended_cascade_for_its_work_and_not_for_its_waiting() {
+    // Only some blocks are timed, so the job starts in each of eight in turn.
+    for block in 1..=8 {
+        let mut show = Show::live(&LONG_JOB.replace("3000000", "1000000"));
+        let controller = &mut show.player.controller;
+        // With one slot, it takes the costs of all boxes.
+        let costs = vec![0.0];
+        controller
+            .request_telemetry(Some(TelemetryRequest { costs, ..Default::default() }))
+            .unwrap();
+        controller.send_at(64 * block, "go", &[]).unwrap();
+        let mut in_callbacks = Duration::ZERO;
+        while show.printed.is_empty() && show.diagnostics.is_empty() {
+            let started = Instant::now();
+            show.callback();
+            in_callbacks += started.elapsed();
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        show.player.controller.request_telemetry(None).unwrap();
+        show.play(2);
+        let charged = show.player.controller.take_telemetry()[0].costs[0];
+        assert!(
+            charged > 0.0 && charged <= in_callbacks.as_secs_f32(),
+            "{charged} s of {in_callbacks:?}"
+        );
+    }
 }
 
 #[test]

@@ -50,6 +50,8 @@ pub struct Telemetry {
     pub(crate) request: RefCell<Option<Box<TelemetryRequest>>>,
     pub(crate) is_on: Cell<bool>,
     pub(crate) is_timing: Cell<bool>,
+    /// The box whose cascade is running, and since when, if this block is timed.
+    cascade: Cell<Option<(NodeId, Option<Instant>)>>,
     pub logs_input: Cell<bool>,
     pub tapped_signal: Cell<Option<Source>>,
     pub(crate) tapped_messages: Cell<Option<Source>>,
@@ -74,6 +76,18 @@ impl Telemetry {
     #[inline]
     pub fn start_timing(&self) -> Option<Instant> {
         self.is_timing.get().then(Instant::now)
+    }
+
+    /// Charges the running cascade for its time so far, and times that of `next` from now on.
+    /// Returns the box whose cascade was running.
+    #[inline]
+    pub(crate) fn switch_cascade(&self, next: Option<NodeId>) -> Option<NodeId> {
+        if !self.is_on.get() {
+            return None;
+        }
+        let (id, started) = self.cascade.replace(next.map(|id| (id, self.start_timing())))?;
+        started.inspect(|started| self.charge([id].into_iter(), *started));
+        Some(id)
     }
 
     /// Shares the time since `started` among boxes.

@@ -12,9 +12,9 @@ impl World {
     /// Runs one event and all that follows from it. False if that had to be cut off.
     #[inline]
     pub fn cascade(&self, cause: &Node, event: impl FnOnce()) -> bool {
-        let started = self.telemetry.start_timing();
+        let outer = self.telemetry.switch_cascade(Some(cause.id));
         let is_whole = self.guarded(cause, event);
-        started.inspect(|started| self.telemetry.charge([cause.id].into_iter(), *started));
+        self.telemetry.switch_cascade(outer);
         is_whole
     }
 

@@ -51,7 +51,9 @@ impl World {
     /// Lets a block of sound be computed. If the engine is being dropped, it cuts a cascade that takes too long.
     pub fn suspend(&self) {
         let Some(pacer) = self.pacer() else { return };
+        let cause = self.telemetry.switch_cascade(None);
         pacer.suspender.suspend(self);
+        self.telemetry.switch_cascade(cause);
         self.budget.allow(FIRST_ALLOWANCE);
         if pacer.suspender.deadline().is_none()
             && pacer.closing_since.get_or_init(Instant::now).elapsed() > CLOSING_GRACE

@@ -20,23 +20,19 @@ fn section(title: &str, entries: Result<Vec<String>, String>) -> String {
 
 impl Devices {
     pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
-        device::silence_alsa();
         let mut sections = Vec::new();
         for host in device::host_names() {
             for (direction, flag) in
                 [(Direction::Output, "--device"), (Direction::Input, "--input-device")]
             {
                 let title = format!("--host {host} {flag}");
-                sections.push(section(
-                    &title,
-                    device::list(&host, direction).map_err(|error| error.to_string()),
-                ));
+                sections.push(section(&title, device::list(&host, direction)));
             }
         }
         for (flag, names) in
             [("--midi-in", midi::input_names()), ("--midi-out", midi::output_names())]
         {
-            sections.push(section(flag, names.map_err(|error| error.to_string())));
+            sections.push(section(flag, names));
         }
         sections.push("`--device null` and `--midi-in virtual` need no hardware.".into());
         console.show(sections.into_iter().map(Report::Print));

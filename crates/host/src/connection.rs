@@ -8,6 +8,7 @@ use crate::lock;
 use crate::output_stage::Status;
 use crate::resampler::Resampler;
 use crate::stream::{self, CallbackState};
+use crate::timeout::{ANSWER_TIMEOUT, NO_ANSWER, with_timeout};
 use crate::watchdog::{ErrorHandler, Health, Watchdog};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::sync::{Arc, Mutex};
@@ -17,24 +18,17 @@ use std::time::{Duration, Instant};
 /// A stream that has had no callback for this long, and for [`STALL_BUFFERS`] more, has stalled.
 const STALL: Duration = Duration::from_secs(1);
 const STALL_BUFFERS: u64 = 3;
-/// Long enough for a device that has to wake up first, such as a Bluetooth speaker.
-pub const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long the closing of a stream is waited for.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
-pub const NO_ANSWER: &str = "it does not answer";
 
 /// cpal gives each JACK client of one process the same name, so two searches at once would collide.
 static SEARCH: Mutex<()> = Mutex::new(());
 
 /// Like [`DeviceRequest::find`], but it gives up on a server that does not answer.
 pub fn find(request: &DeviceRequest, direction: Direction) -> Result<Device, DeviceError> {
-    // cpal's COM objects belong to the thread that first asks for them, which must therefore last.
-    if cfg!(windows) {
-        return request.find(direction);
-    }
-    let ((sender, outcome), request) = (mpsc::channel(), request.clone());
-    thread::spawn(move || drop(sender.send(request.find(direction))));
-    outcome.recv_timeout(ANSWER_TIMEOUT).unwrap_or_else(|_| Err(direction.refusal(NO_ANSWER)))
+    let request = request.clone();
+    with_timeout(move || request.find(direction))
+        .unwrap_or_else(|| Err(direction.refusal(NO_ANSWER)))
 }
 
 pub enum State {

@@ -1,5 +1,6 @@
 //! Finds a sound device, and negotiates a format with it.
 
+use crate::timeout::{NO_ANSWER, with_timeout};
 use crate::{Layout, null};
 use cpal::traits::{DeviceTrait, HostTrait};
 use cpal::{ErrorKind, SampleFormat};
@@ -139,7 +140,7 @@ impl Direction {
 }
 
 /// Silences libasound on this thread, since its many lines about a missing card would bury our one.
-pub fn silence_alsa() {
+pub(crate) fn silence_alsa() {
     #[cfg(target_os = "linux")]
     crate::alsa_plugin::silence_errors();
 }
@@ -261,15 +262,29 @@ pub fn host_names() -> impl Iterator<Item = String> {
     cpal::ALL_HOSTS.iter().map(|id| id.name().to_lowercase())
 }
 
-/// A line about each device of a host.
-pub fn list(host_name: &str, direction: Direction) -> Result<Vec<String>, cpal::Error> {
-    let host = cpal::host_from_id(host_name.parse()?)?;
-    let default = direction.default_device(&host).as_ref().map(names);
-    let describe = |found: &cpal::Device| {
-        let (own, config) = (names(found), direction.default_config(found).ok()?);
-        let layout = Layout { rate_hz: config.sample_rate(), channels: config.channels() };
-        let mark = if default.as_ref() == Some(&own) { ", the default" } else { "" };
-        Some(format!("{} ({}): {layout}{mark}", own[0], own[1].replace('\n', " ")))
+/// A line about each device of a host, or why there is none.
+pub fn list(host_name: &str, direction: Direction) -> Result<Vec<String>, String> {
+    let host_name = host_name.to_owned();
+    let search = move || -> Result<_, cpal::Error> {
+        silence_alsa();
+        let host = cpal::host_from_id(host_name.parse()?)?;
+        Ok((direction.default_device(&host).as_ref().map(names), direction.devices(&host)?))
     };
-    Ok(direction.devices(&host)?.iter().filter_map(describe).collect())
+    let (default, devices) =
+        with_timeout(search).ok_or(NO_ANSWER)?.map_err(|error| error.to_string())?;
+    let mut lines = Vec::new();
+    for found in devices {
+        let own = names(&found);
+        let query = move || {
+            silence_alsa();
+            direction.default_config(&found)
+        };
+        // cpal opens one ALSA device at a time, so after one that does not answer none would.
+        if let Ok(config) = with_timeout(query).ok_or(NO_ANSWER)? {
+            let layout = Layout { rate_hz: config.sample_rate(), channels: config.channels() };
+            let mark = if default.as_ref() == Some(&own) { ", the default" } else { "" };
+            lines.push(format!("{} ({}): {layout}{mark}", own[0], own[1].replace('\n', " ")));
+        }
+    }
+    Ok(lines)
 }

@@ -27,6 +27,7 @@ pub mod score_writer;
 mod stream;
 #[cfg(test)]
 mod tests;
+pub mod timeout;
 mod watchdog;
 pub mod watcher;
 pub mod worker;

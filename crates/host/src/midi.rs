@@ -2,6 +2,7 @@
 
 use crate::device::silence_alsa;
 use crate::event_sender::TimestampingSender;
+use crate::timeout::{NO_ANSWER, with_timeout};
 use crate::worker::Worker;
 use midir::{MidiIO, MidiInput, MidiInputConnection, MidiOutput, MidiOutputConnection};
 use santoor_files::midi::codec::{ALL_NOTES_OFF, ChannelKind, ChannelMessage, Framer};
@@ -27,16 +28,23 @@ pub fn as_messages(port: usize, bytes: &[u8]) -> impl Iterator<Item = (&'static 
     [(MIDI_IN, words)].into_iter().chain(program)
 }
 
-pub fn input_names() -> Result<Vec<String>, midir::InitError> {
-    MidiInput::new(CLIENT).map(|client| port_names(&client))
+pub fn input_names() -> Result<Vec<String>, String> {
+    port_names(MidiInput::new)
 }
 
-pub fn output_names() -> Result<Vec<String>, midir::InitError> {
-    MidiOutput::new(CLIENT).map(|client| port_names(&client))
+pub fn output_names() -> Result<Vec<String>, String> {
+    port_names(MidiOutput::new)
 }
 
-fn port_names(client: &impl MidiIO) -> Vec<String> {
-    client.ports().iter().filter_map(|port| client.port_name(port).ok()).collect()
+fn port_names<T: MidiIO + 'static>(
+    new_client: fn(&str) -> Result<T, midir::InitError>,
+) -> Result<Vec<String>, String> {
+    let search = move || {
+        silence_alsa();
+        let client = new_client(CLIENT).map_err(|error| error.to_string())?;
+        Ok(client.ports().iter().filter_map(|port| client.port_name(port).ok()).collect())
+    };
+    with_timeout(search).ok_or(NO_ANSWER)?
 }
 
 /// Ports of this program's own are skipped, so that it never receives its own output.

@@ -192,6 +192,9 @@ fn a_server_that_refuses_or_does_not_answer_is_named_as_the_cause() {
     };
     server.signal(Signal::SIGSTOP);
     check(&server, "it does not answer");
+    let listed = finish(&mut server.private(server.stage.command("devices")));
+    let unanswered = "--host alsa --device\n  none: it does not answer";
+    assert!(listed.expect(0, &[]).printed.contains(unanswered), "{}", listed.printed);
     server.end(Signal::SIGKILL);
     check(&server, "Connection refused");
 }

@@ -47,7 +47,7 @@ impl Server {
         stage.write(
             "alsa.conf",
             match kind {
-                Kind::PulseAudio => "pcm.default { type pulse }".into(),
+                Kind::PulseAudio => "pcm.default { type pulse; hint.description Pulse }".into(),
                 Kind::PipeWire => format!(
                     "{plugin}\npcm.default {{ type pipewire }}
                      pcm.slow {{ type pipewire; rate 44100; hint.description Slow }}"

@@ -26,7 +26,11 @@ fn post(url: &str, body: Value) -> Value {
 
 impl Browser {
     pub fn open(url: &str) -> Self {
-        let command = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
+        let profile = tempfile::tempdir().unwrap();
+        let mut command = Command::new("chromedriver");
+        // The driver does not always remove its temporary folders, so they go with the profile.
+        let command = command.arg("--port=0").env("TMPDIR", profile.path());
+        let command = command.stdout(Stdio::piped()).spawn();
         let mut driver = Process(command.expect("`make test` installs chromedriver"));
         let said = lines(driver.0.stdout.take().unwrap());
         let mut all = std::iter::from_fn(|| said.recv_timeout(TIMEOUT).ok());
@@ -34,7 +38,6 @@ impl Browser {
             .find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")))
             .unwrap();
 
-        let profile = tempfile::tempdir().unwrap();
         let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
             --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,1100";
         let mut flags = Vec::from_iter(flags.split(' ').map(String::from));

@@ -9,6 +9,7 @@ use santoor_host::callback::DeviceCallback;
 use santoor_host::clock::ClockWriter;
 use santoor_host::device::Direction;
 use santoor_host::output_stage::OutputStage;
+use santoor_host::poll_timer::PollTimer;
 use santoor_host::{Layout, capture, connection};
 use santoor_runtime::report;
 use santoor_session::services::audio_streams::AudioStreams;
@@ -26,7 +27,7 @@ use std::time::{Duration, Instant};
 
 /// Bounds the jitter of the OSC and MIDI that go out.
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
-/// For a run that sends neither. Waking up costs more than a small patch does.
+/// For a run that sends neither.
 const RELAXED_POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// How long a device may take to ask for its first sound before `playing` is printed anyway.
 const START_TIMEOUT: Duration = Duration::from_secs(2);
@@ -115,7 +116,7 @@ impl Run {
             sink.transpose()?.map(|sink| PendingRecording::new(sink, layout)).unzip();
         let (capture_producer, capture_consumer, xruns) = capture::connect(input, request.buffer);
         let mut stage = OutputStage::new(engine, layout, frames, Some(capture_consumer));
-        stage.tap = tap;
+        (stage.tap, stage.polling_thread) = (tap, Some(std::thread::current()));
         let status = stage.status.clone();
         let panel = self
             .panel
@@ -157,10 +158,12 @@ impl Run {
         panel_url.inspect(|url| session.cx.console.say(format_args!("panel at {url}")));
         drop(device);
         let is_sending = !self.osc.options().targets.is_empty() || !self.midi.midi_out.is_empty();
+        let interval = if is_sending { POLL_INTERVAL } else { RELAXED_POLL_INTERVAL };
+        let mut timer = PollTimer::new(interval, is_sending || self.panel.is_some());
         while !interrupt::is_requested() && !status.has_ended.load(Acquire) {
             session.poll();
             streams.reconnect(&mut session.cx);
-            std::thread::sleep(if is_sending { POLL_INTERVAL } else { RELAXED_POLL_INTERVAL });
+            timer.wait();
         }
         drop(streams);
         session.finish()

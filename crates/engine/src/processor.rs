@@ -81,6 +81,12 @@ impl Engine {
         self.driver.world()
     }
 
+    /// Whether the controller has yet to take some reports from its queue.
+    #[doc(hidden)]
+    pub fn has_unread_reports(&self) -> bool {
+        self.reports.slots() < self.reports.buffer().capacity()
+    }
+
     /// Hands the controller as many reports as its queue holds. True if more are waiting.
     #[doc(hidden)]
     pub fn flush_reports(&mut self) -> bool {

@@ -17,6 +17,7 @@ pub mod osc;
 pub mod output_stage;
 pub mod packet;
 pub mod panel;
+pub mod poll_timer;
 mod priority;
 pub mod rate_limited_counter;
 pub mod record_ring;

@@ -10,6 +10,7 @@ use santoor_engine::Engine;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::thread::Thread;
 use std::time::Instant;
 
 /// A callback of any size is filled in chunks of at most this.
@@ -38,6 +39,8 @@ pub struct OutputStage {
     engine: Engine,
     pub layout: Layout,
     pub tap: Option<RecordProducer>,
+    /// Unparked whenever the controller has reports to take.
+    pub polling_thread: Option<Thread>,
     capture: Option<CaptureConsumer>,
     input: Box<[f32]>,
     mute: SafetyMute,
@@ -58,6 +61,7 @@ impl OutputStage {
             engine,
             layout,
             tap: None,
+            polling_thread: None,
             input: vec![0.0; CHUNK_FRAMES * capture.as_ref().map_or(0, |capture| capture.channels)]
                 .into(),
             capture,
@@ -81,6 +85,9 @@ impl OutputStage {
             &mut self.input[..frames * self.capture.as_ref().map_or(0, |capture| capture.channels)];
         self.capture.iter_mut().for_each(|capture| capture.read(input));
         self.engine.process(input, sound);
+        if self.engine.has_unread_reports() {
+            self.polling_thread.iter().for_each(Thread::unpark);
+        }
         self.tap.iter_mut().for_each(|tap| tap.push(sound));
         self.mute.protect(sound);
         silent.fill(0.0);

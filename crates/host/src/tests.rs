@@ -6,6 +6,7 @@ use crate::event_sender::TimestampingSender;
 use crate::osc::Listener;
 use crate::output_stage::OutputStage;
 use crate::resampler::Resampler;
+use crate::watcher::Watcher;
 use crate::{capture, record_ring};
 use cpal::{FromSample, I24, SizedSample, U24};
 use rosc::{OscMessage, OscPacket};
@@ -27,6 +28,34 @@ fn the_counter_sees_allocations_and_frees() {
     assert_eq!(allocator_calls(|| drop(black_box(held))), 1);
 }
 
+/// Fails unless this thread has been unparked, or soon is.
+#[track_caller]
+fn assert_unparked() {
+    let (started, timeout) = (Instant::now(), Duration::from_secs(60));
+    std::thread::park_timeout(timeout);
+    assert!(started.elapsed() < timeout);
+}
+
+#[test]
+fn a_report_and_a_save_each_unpark_the_polling_thread() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("main.wire");
+    std::fs::write(&file, "[r ping] -> [print]").unwrap();
+    let settings = Settings::default().with(|it| it.real_time = false);
+    let (engine, mut controller) = santoor_engine::open(&file, &settings).unwrap();
+    assert!(!engine.has_unread_reports());
+    let mut stage = OutputStage::new(engine, STEREO, None, None);
+    stage.polling_thread = Some(std::thread::current());
+    controller.send("ping", &[]).unwrap();
+    stage.process(&mut [0.0; 128]);
+    assert_unparked();
+
+    let mut watcher = Watcher::new(std::iter::empty()).unwrap();
+    watcher.set_sources(&[file.clone()].into()).unwrap();
+    std::fs::write(&file, "[print]").unwrap();
+    assert_unparked();
+}
+
 /// Plays a benchmark patch as a live host would, inside a patch that prints the OSC that it gets.
 /// Returns the allocator calls in its callbacks, from the first on.
 fn allocator_calls_while_playing(bench: &Path) -> u32 {
@@ -45,7 +74,7 @@ fn allocator_calls_while_playing(bench: &Path) -> u32 {
     let game = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let (tap, _consumer) = record_ring::connect(STEREO);
     let mut stage = OutputStage::new(engine, STEREO, None, None);
-    stage.tap = Some(tap);
+    (stage.tap, stage.polling_thread) = (Some(tap), Some(std::thread::current()));
     let mut callback = DeviceCallback::new(stage, 0);
 
     let (mut calls, mut callbacks, mut sent, mut received, mut sounded) = (0, 0, 0, 0, false);

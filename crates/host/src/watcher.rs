@@ -68,10 +68,13 @@ fn in_real_folder(path: &Path) -> Option<PathBuf> {
 }
 
 impl Watcher {
+    /// Each event in a watched folder unparks the calling thread.
     pub fn new<'a>(outputs: impl Iterator<Item = &'a PathBuf>) -> notify::Result<Self> {
-        let (sender, events) = mpsc::channel();
-        let system =
-            notify::recommended_watcher(move |event| drop(sender.send((Instant::now(), event))))?;
+        let ((sender, events), polling_thread) = (mpsc::channel(), std::thread::current());
+        let system = notify::recommended_watcher(move |event| {
+            let _ = sender.send((Instant::now(), event));
+            polling_thread.unpark();
+        })?;
         let (folders, named_sources, sources, watches_any_patch, last_change) = Default::default();
         Ok(Self {
             system,

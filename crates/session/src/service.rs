@@ -25,7 +25,7 @@ pub struct SessionContext<'a> {
 
 /// One job of the host, such as a recording or a port. All its methods run on the main thread.
 pub trait Service {
-    /// Called every few milliseconds when live, and between chunks of a render.
+    /// Called at least every 50 ms when live, soon after each report, and between chunks of a render.
     fn poll(&mut self, _: &mut SessionContext) {}
 
     /// Gets each report that is neither a line for the console nor a request.

@@ -39,6 +39,13 @@ fn cpu_share(live: &Live, meanwhile: impl FnOnce()) -> f64 {
     (ticks() - before) as f64 / TICKS_PER_SECOND / started.elapsed().as_secs_f64()
 }
 
+/// How often the main thread has gone to sleep.
+fn sleeps(live: &Live) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", live.process.0.id())).unwrap();
+    let count = status.lines().find_map(|line| line.strip_prefix("voluntary_ctxt_switches:"));
+    count.unwrap().trim().parse().unwrap()
+}
+
 /// The medians of the level and pitch of twentieths of a second, which a dropout does not move.
 fn tone(sound: &[f32], channel: usize) -> [f64; 2] {
     let samples = Vec::from_iter(sound.iter().skip(channel).step_by(2).copied());
@@ -68,12 +75,15 @@ fn assert_back(server: &Server, since: Instant, pitch: u8) {
 fn a_sine_takes_under_a_twentieth_of_a_core_at_normal_priority(kind: Kind) {
     let server = Server::started(kind);
     let live = server.run("[osc~ 440] -> [*~ 0.5] => [dac~]", "");
+    let (sleeps_before, started) = (sleeps(&live), Instant::now());
     let share = cpu_share(&live, || {
         let (_, sound) = server.listen(5.0);
         (0..2).for_each(|channel| assert_tone(&sound, channel, 69.0));
     });
     println!("it took {share:.3} of a core");
     assert!(share < 0.05, "{share}");
+    let polls_per_second = (sleeps(&live) - sleeps_before) / started.elapsed().as_secs_f64();
+    assert!(polls_per_second < 60.0, "{polls_per_second}");
 
     let threads = std::fs::read_dir(format!("/proc/{}/task", live.process.0.id())).unwrap();
     let priorities = Vec::from_iter(threads.filter_map(|thread| stat(&thread.ok()?.path(), 40)));

@@ -1,11 +1,11 @@
-//! Paces the main thread's polls, since waking up costs more than a small patch does.
+//! Decides when the main thread polls. Frequent wakeups would take more CPU than a small patch does.
 
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// Bounds the delay of what unparks nobody, such as a signal or a lost device.
+/// SIGTERM and a lost device do not wake the thread, so they are noticed within this time.
 const IDLE_INTERVAL: Duration = Duration::from_millis(50);
-/// Covers what follows an event, such as the further steps of a save.
+/// How long fast polling lasts after a wakeup, since one event is often followed by more.
 const ACTIVE_TIME: Duration = Duration::from_secs(1);
 
 /// Polls at a short interval for a while after its thread is unparked, and seldom otherwise.
@@ -25,7 +25,7 @@ impl PollTimer {
     pub fn wait(&mut self) {
         let started = Instant::now();
         if self.is_always_active || started < self.active_until {
-            // Not parked, so that a patch that reports in every block neither wakes it nor makes a system call.
+            // While this thread is not parked, unparking it costs the audio thread no system call.
             return thread::sleep(self.interval);
         }
         thread::park_timeout(IDLE_INTERVAL);

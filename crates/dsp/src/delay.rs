@@ -2,9 +2,20 @@
 
 use crate::declick::{self, Declicker, FadeSpec};
 use crate::vector::*;
-use crate::{Chunk, LANES, cache, interpolate, vector};
+use crate::{BLOCK, Chunk, LANES, cache, interpolate, vector};
 
 const GUARD: usize = 3;
+/// The shortest delay that has a sample after it to interpolate with.
+const MIN_TAP: f32 = 1.000_01;
+
+/// What turns a delay into samples: it is multiplied by `scale`, and `lag` is taken off.
+#[derive(Clone, Copy)]
+pub struct Tap {
+    pub scale: f32,
+    pub lag: f32,
+    /// The reader's block size, by which it stays short of the line's reach.
+    pub block: usize,
+}
 
 #[derive(Default)]
 pub struct DelayLine {
@@ -20,7 +31,9 @@ pub struct DelayLine {
 impl DelayLine {
     /// Keeps what it holds if the size is unchanged.
     pub fn fit(&mut self, reach: usize, frames: usize) {
-        let ring = (reach + GUARD + 1).next_multiple_of(frames.max(LANES));
+        // Small blocks may be written 64 frames ahead of their readers.
+        let ahead = BLOCK.saturating_sub(frames);
+        let ring = (reach + ahead + GUARD + 1).next_multiple_of(frames.max(BLOCK));
         if (self.reach, self.ring) != (reach, ring) {
             *self = Self { samples: vec![0.0; ring + GUARD], reach, ring, ..Self::default() };
         }
@@ -52,7 +65,10 @@ impl DelayLine {
     /// Like Pd, stores zero for tiny and huge values and for NaN, so that none of them feeds back.
     #[inline(always)]
     pub fn write<S: Simd>(&mut self, simd: S, block: &[f32]) {
-        let Some(place) = self.samples.get_mut(self.head..self.head + block.len()) else { return };
+        let Some(place) = self.samples[..self.ring].get_mut(self.head..self.head + block.len())
+        else {
+            return self.write_wrapping(block);
+        };
         vector::copy_flushed(simd, block, place);
         self.advance(block.len());
         cache::prefetch_block(&self.samples, self.head);
@@ -66,16 +82,9 @@ impl DelayLine {
         }
     }
 
-    /// Any number of samples, as if each were a block.
-    pub fn write_samples(&mut self, mut samples: &[f32]) {
-        while !samples.is_empty() && self.head < self.ring {
-            let fitting;
-            (fitting, samples) = samples.split_at(samples.len().min(self.ring - self.head));
-            for (place, &sample) in self.samples[self.head..].iter_mut().zip(fitting) {
-                *place = crate::flush(sample);
-            }
-            self.advance(fitting.len());
-        }
+    #[cold]
+    fn write_wrapping(&mut self, samples: &[f32]) {
+        samples.iter().for_each(|&sample| self.write_sample(sample));
     }
 
     #[inline(always)]
@@ -114,7 +123,7 @@ impl DelayLine {
     }
 
     #[inline(always)]
-    pub fn read_samples(&self, back: usize, block: &mut [f32]) {
+    fn read_samples(&self, back: usize, block: &mut [f32]) {
         let start = self.start(back);
         let (straight, wrapped) = block.split_at_mut(block.len().min(self.ring - start));
         straight.copy_from_slice(&self.samples[start..][..straight.len()]);
@@ -123,18 +132,33 @@ impl DelayLine {
         }
     }
 
-    /// Interpolates each sample at `delay * scale - lag` samples before its own place in the
-    /// newest block.
+    /// How many samples back a tap reads, within its limits.
+    #[inline(always)]
+    pub fn distance(&self, tap: Tap, delay: f32) -> f32 {
+        let (wanted, most) = (delay * tap.scale - tap.lag, (self.reach - tap.block) as f32);
+        (if wanted >= MIN_TAP { wanted } else { MIN_TAP }).min(most)
+    }
+
+    /// Interpolates at this many samples before the newest.
+    #[inline(always)]
+    pub fn tap_once(&self, back: f32) -> f32 {
+        let whole = back as u32;
+        let points = self.samples[self.start(whole as usize + GUARD)..].first_chunk();
+        points.map_or(0.0, |&[a, b, c, d]| interpolate::one([d, c, b, a], back - whole as f32))
+    }
+
+    /// Interpolates each sample at its distance before its own place. That of frame `newest` is the newest sample.
     #[inline(always)]
     pub fn tap<S: Simd>(
         &self,
         simd: S,
         delays: &[Chunk],
-        (scale, lag): (f32, f32),
+        tap: Tap,
+        newest: usize,
         out: &mut [Chunk],
-        frames: usize,
     ) {
-        let (least, most) = (splat(simd, 1.000_01), (self.reach - frames) as f32);
+        let Tap { scale, lag, block } = tap;
+        let (least, most) = (splat(simd, MIN_TAP), (self.reach - block) as f32);
         let (head, ring) = (Ints::splat(simd, self.head as i32 - 3), self.ring as i32);
         interpolate::read::<S, true>(
             simd,
@@ -142,7 +166,7 @@ impl DelayLine {
             out,
             #[inline(always)]
             |chunk| {
-                let last = frames as i32 - 1 - (chunk * LANES) as i32;
+                let last = newest as i32 - (chunk * LANES) as i32;
                 let to_head = splat(simd, last as f32) - load(simd, &STEPS);
                 let wanted = load(simd, &delays[chunk]) * scale - lag;
                 let back = wanted.simd_ge(least).select(wanted, least).min(most) + to_head;

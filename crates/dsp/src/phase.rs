@@ -10,23 +10,32 @@ pub const TURNS_PER_UNIT: f32 = 1.0 / UNITS_PER_TURN as f32;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rounding {
     EachSample,
-    EachBlock,
+    /// After this many frames, which is a power of two.
+    EachBlock(usize),
 }
 
 impl Rounding {
+    /// After each block of a canvas, though a call may compute several.
+    #[inline(always)]
+    pub fn for_block(frames: usize) -> Self {
+        if frames == 1 { Self::EachSample } else { Self::EachBlock(frames) }
+    }
+
     /// How far a phase advances in a block, at `turns` for each sample.
     #[inline(always)]
     pub(super) fn steady_advance(self, turns: f64, frames: usize) -> u32 {
         match self {
             Self::EachSample => from_turns(turns).wrapping_mul(frames as u32),
-            Self::EachBlock => from_turns(turns * frames as f64),
+            Self::EachBlock(block) if block >= frames => from_turns(turns * frames as f64),
+            Self::EachBlock(block) => from_turns(turns * block as f64)
+                .wrapping_mul(frames as u32 >> block.trailing_zeros()),
         }
     }
 
     /// What is added to a phase after a block, to make up for the rounding of its steps.
     #[inline(always)]
     pub(super) fn correction(self, rounding_error: f32) -> u32 {
-        if self == Self::EachBlock {
+        if self != Self::EachSample {
             from_turns(f64::from(rounding_error * TURNS_PER_UNIT))
         } else {
             0

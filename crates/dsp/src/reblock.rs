@@ -11,7 +11,7 @@ pub enum Upsampling {
 }
 
 /// The sizes at one border, all in samples at the inner canvas's rate.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Border {
     pub inner_frames: usize,
     pub outer_frames: usize,
@@ -81,9 +81,8 @@ impl ReblockBuffer {
     #[inline]
     pub fn read(&mut self, block: &mut [f32]) {
         let (wrapped, straight) = self.ring.split_at(self.inner_at);
-        for (sample, stored) in block.iter_mut().zip(straight) {
-            *sample = *stored;
-        }
+        let length = block.len().min(straight.len());
+        block[..length].copy_from_slice(&straight[..length]);
         if let Some(rest) = block.get_mut(straight.len()..) {
             rest.copy_from_slice(&wrapped[..rest.len()]);
         }
@@ -93,23 +92,12 @@ impl ReblockBuffer {
     /// Outward: adds an inner block onto those that it overlaps.
     #[inline]
     pub fn add(&mut self, block: &[f32]) {
-        self.add_and_advance(block, self.border.hop);
-    }
-
-    /// Outward: adds several inner blocks of one sample, which never overlap.
-    #[inline]
-    pub fn add_samples(&mut self, samples: &[f32]) {
-        self.add_and_advance(samples, samples.len());
-    }
-
-    #[inline]
-    fn add_and_advance(&mut self, block: &[f32], hop: usize) {
         let (wrapped, straight) = self.ring.split_at_mut(self.inner_at);
         let (first, rest) = block.split_at(block.len().min(straight.len()));
         for (sums, samples) in [(straight, first), (wrapped, rest)] {
             sums.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += sample);
         }
-        self.advance_inner(hop);
+        self.advance_inner(self.border.hop);
     }
 
     /// Outward: gives one outer block.
@@ -123,19 +111,6 @@ impl ReblockBuffer {
     }
 
     #[inline]
-    pub fn read_sample(&mut self) -> f32 {
-        let sample = self.ring[self.inner_at];
-        self.advance_inner(1);
-        sample
-    }
-
-    #[inline]
-    pub fn add_sample(&mut self, sample: f32) {
-        self.ring[self.inner_at] += sample;
-        self.advance_inner(self.border.hop);
-    }
-
-    #[inline]
     fn advance_inner(&mut self, frames: usize) {
         self.inner_at += frames;
         if self.inner_at >= self.ring.len() {
@@ -145,7 +120,7 @@ impl ReblockBuffer {
 }
 
 /// One length is a whole multiple of the other.
-fn resample(from: &[f32], to: &mut [f32], mut previous: f32, method: Upsampling) {
+fn resample(from: &[f32], to: &mut [f32], previous: f32, method: Upsampling) {
     if from.len() == to.len() {
         return to.copy_from_slice(from);
     }
@@ -153,16 +128,30 @@ fn resample(from: &[f32], to: &mut [f32], mut previous: f32, method: Upsampling)
         let kept = from.iter().step_by(from.len() / to.len());
         return to.iter_mut().zip(kept).for_each(|(sample, kept)| *sample = *kept);
     }
-    let factor = to.len() / from.len();
-    for (run, &sample) in to.chunks_exact_mut(factor).zip(from) {
-        for (index, made) in run.iter_mut().enumerate() {
-            let share = (index + 1) as f32 / factor as f32;
-            *made = match method {
-                Upsampling::Pad if index > 0 => 0.0,
-                Upsampling::Pad | Upsampling::Hold => sample,
-                Upsampling::Linear => share * sample + (1.0 - share) * previous,
-            };
-        }
-        previous = sample;
+    // With a factor that the compiler knows, it uses vectors.
+    match to.len() / from.len() {
+        2 => upsample(from, to, 2, previous, method),
+        4 => upsample(from, to, 4, previous, method),
+        8 => upsample(from, to, 8, previous, method),
+        factor => upsample(from, to, factor, previous, method),
+    }
+}
+
+#[inline(always)]
+fn upsample(from: &[f32], to: &mut [f32], factor: usize, mut previous: f32, method: Upsampling) {
+    let runs = to.chunks_exact_mut(factor).zip(from);
+    match method {
+        Upsampling::Hold => runs.for_each(|(run, &sample)| run.fill(sample)),
+        Upsampling::Pad => runs.for_each(|(run, &sample)| {
+            run.fill(0.0);
+            run[0] = sample;
+        }),
+        Upsampling::Linear => runs.for_each(|(run, &sample)| {
+            for (index, made) in run.iter_mut().enumerate() {
+                let share = (index + 1) as f32 / factor as f32;
+                *made = share * sample + (1.0 - share) * previous;
+            }
+            previous = sample;
+        }),
     }
 }

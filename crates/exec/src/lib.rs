@@ -9,10 +9,12 @@
 //! | [`constant_tags`] | The value of each signal while it is constant |
 //! | [`voice_group`] | Interleaved blocks, and the moves between them and plain buffers |
 //! | [`fused`] | Chains of arithmetic |
+//! | [`recurrence`] | Short feedback, frame by frame |
 //! | [`iir`] | Connects ports and voice groups to the recursive filters of `santoor-dsp` |
 
 pub mod constant_tags;
 pub mod fused;
 pub mod iir;
 pub mod pool;
+pub mod recurrence;
 pub mod voice_group;

@@ -115,27 +115,29 @@ impl Pool {
         &mut Output(buffer).chunks().as_chunks_mut().0[0]
     }
 
-    /// For blocks of one sample.
     #[inline(always)]
-    pub fn sample(&mut self, slot: Slot) -> f32 {
-        constant(self.tags[slot.tag as usize])
-            .unwrap_or_else(|| self.chunks[slot.buffer as usize].0.get_mut()[0])
+    pub fn frames(&self) -> usize {
+        self.frames
     }
 
-    /// For up to sixteen blocks of one sample in a row.
-    #[inline(always)]
-    pub fn chunk(&mut self, slot: Slot) -> Chunk {
-        match constant(self.tags[slot.tag as usize]) {
-            Some(value) => [value; LANES],
-            None => *self.chunks[slot.buffer as usize].0.get_mut(),
+    /// Changes the length of the buffers, up to what it was made for. Only constants stay.
+    #[inline]
+    pub fn set_frames(&mut self, frames: usize) {
+        if self.frames != frames {
+            assert!(self.filled_with.len().strict_mul(stride(frames)) <= self.chunks.len());
+            self.frames = frames;
+            self.filled_with.fill(Cell::new(VARYING));
         }
     }
 
     #[inline(always)]
-    pub fn chunk_to_write(&mut self, slot: Slot) -> &mut Chunk {
-        self.tags[slot.tag as usize] = VARYING;
-        self.filled_with[slot.buffer as usize].set(VARYING);
-        self.chunks[slot.buffer as usize].0.get_mut()
+    pub fn input(&mut self, slot: Slot) -> Input<'_> {
+        Input(self.view(Extent::of(&[slot]), self.frames).buffer(slot))
+    }
+
+    #[inline(always)]
+    pub fn output(&mut self, slot: Slot) -> Output<'_> {
+        Output(self.view(Extent::of(&[slot]), self.frames).buffer(slot))
     }
 
     /// The ports of each node of a step that has its bit in `nodes`, in order. With `FIXED_BLOCK`, the block
@@ -339,6 +341,11 @@ impl<'a> Ports<'a> {
     ) -> (Input<'a>, impl Iterator<Item = Input<'a>> + use<'a>) {
         let (pool, slots) = (self.pool, &self.inputs[..=count]);
         (Input(pool.buffer(slots[0])), slots[1..].iter().map(move |&slot| Input(pool.buffer(slot))))
+    }
+
+    #[inline(always)]
+    pub fn frames(&self) -> usize {
+        self.pool.frames
     }
 
     /// The vectors in each buffer.

@@ -1,21 +1,28 @@
 //! `[expr~]`, which does each step for a whole block. Steps on constants are done once.
 
 use crate::arithmetic::{Binary, Unary};
+use crate::bindings::Bindings;
 use crate::compile::Dialect;
+use crate::history::History;
 use crate::machine::{Machine, number};
 use crate::program::{Operation, Step};
 use crate::random::RandomSeries;
 use crate::value::Value;
 use santoor_dsp::vector::{self, Select, Simd, SimdBase, SimdFloat, load, splat};
-use santoor_dsp::{Chunk, LANES, fast_math};
+use santoor_dsp::{BLOCK, Chunk, LANES, fast_math};
 use santoor_exec::pool::Ports;
+use santoor_exec::recurrence::{Recurrence, Variables};
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
-use santoor_runtime::signal::{Batch, Formula, Kernel, PrepareContext, Sensitivity};
+use santoor_runtime::signal::{
+    Batch, Format, Formula, Kernel, PrepareContext, RunAhead, SampleCall, Sensitivity,
+};
 
 pub struct ExprSignal {
     machine: Machine,
     buffers: StateCell<Vec<Chunk>>,
+    /// Those of its recurrence, once that has been asked for.
+    bindings: StateCell<Bindings>,
 }
 
 class! {
@@ -41,7 +48,7 @@ class! {
 impl ExprSignal {
     fn new(cx: &mut BuildContext, words: &[Atom]) -> Result<Self, String> {
         let machine = Machine::new(cx, Dialect::Blockwise, words)?;
-        Ok(Self { machine, buffers: StateCell::default() })
+        Ok(Self { machine, buffers: StateCell::default(), bindings: StateCell::default() })
     }
 
     fn inlets(&self) -> usize {
@@ -106,6 +113,29 @@ impl ExprSignal {
 
 impl Kernel for ExprSignal {
     const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
+
+    fn recurrence(&self, cx: &NodeContext, _: usize, _: usize) -> Option<Recurrence> {
+        let mut steps = self.machine.program.expressions.iter().flat_map(|it| &it.steps);
+        // Other boxes of its loop would not see the variable change.
+        steps.all(|step| !matches!(step.operation, Operation::SetVariable)).then_some(())?;
+        let (recurrence, bindings) = crate::recurrence::lower(&self.machine.program)?;
+        *self.bindings.edit(cx) = bindings;
+        Some(recurrence)
+    }
+
+    fn load_variables(&self, cx: &NodeContext, _: &Format, to: Variables) {
+        self.bindings.read(cx).load(cx, &self.machine, &History::default(), to);
+    }
+
+    fn store_variables(&self, cx: &NodeContext, from: Variables) {
+        self.bindings.read(cx).store(cx, &self.machine, &mut History::default(), from);
+    }
+
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        let own = self.bindings.read(cx).calls[call.index];
+        own.answer(cx, &self.machine, &mut History::default(), call.operands)
+    }
 
     fn formula(&self) -> Option<Formula> {
         crate::lower::formula(&self.machine.program)
@@ -113,7 +143,7 @@ impl Kernel for ExprSignal {
 
     fn prepare(&self, cx: &mut PrepareContext<'_>) {
         self.machine.declare_uses(cx);
-        let wanted = self.machine.program.buffers * cx.format.frames.div_ceil(LANES);
+        let wanted = self.machine.program.buffers * cx.format.frames.max(BLOCK).div_ceil(LANES);
         let mut buffers = self.buffers.edit(cx);
         if buffers.len() < wanted && cx.may_resize(buffers.len() * LANES, wanted * LANES) {
             buffers.resize(wanted, [0.0; LANES]);

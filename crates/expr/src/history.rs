@@ -67,10 +67,23 @@ impl History {
         self.read(self.outlet_track(outlet), if offset < 0.0 { offset } else { -1.0 })
     }
 
-    /// [`History::read`] for a whole number of samples.
-    #[inline(always)]
-    pub fn sample_back(&self, track: usize, back: usize) -> f32 {
-        self.samples[track * 2 * self.frames + (self.frames + self.now).saturating_sub(back)]
+    /// Up to a block back from the start of this one.
+    #[inline]
+    pub fn before_block(&self, track: usize, back: usize) -> f32 {
+        self.samples[(track * 2 + 1) * self.frames - back]
+    }
+
+    #[inline]
+    pub fn set_before_block(&mut self, track: usize, back: usize, sample: f32) {
+        self.samples[(track * 2 + 1) * self.frames - back] = without_denormals(sample);
+    }
+
+    /// Keeps the result of this frame, and gives it back.
+    #[inline]
+    pub fn set_output(&mut self, outlet: usize, sample: f32) -> f32 {
+        let now = self.now;
+        self.blocks(self.outlet_track(outlet)).1[now] = without_denormals(sample);
+        sample
     }
 
     /// Interpolates between samples. As in Pd, it reaches back to the start of the last block.
@@ -83,4 +96,10 @@ impl History {
             at => samples[at] + fraction * (samples[at] - samples[at - 1]),
         }
     }
+}
+
+/// A decay would otherwise stay at the smallest denormal for ever, which is slow.
+#[inline]
+fn without_denormals(sample: f32) -> f32 {
+    if sample.is_subnormal() { 0.0 } else { sample }
 }

@@ -6,20 +6,21 @@
 //! |---|---|---|
 //! | `[expr]` | For each message, in `control` | |
 //! | `[expr~]` | One step at a time over a whole block, in `blockwise` | Plain arithmetic is lowered to a fused chain, in `lower` |
-//! | `[fexpr~]` | For each sample, in `per_sample` | On bare floats unless some step needs integers or strings, in `float_program` |
+//! | `[fexpr~]` | For each sample, in `per_sample` | As a `recurrence`, with like boxes in lanes, unless some step needs integers, strings or random numbers |
 
 mod arithmetic;
+mod bindings;
 mod blockwise;
 mod builtins;
 mod compile;
 mod control;
-mod float_program;
 mod history;
 mod lower;
 mod machine;
 mod per_sample;
 mod program;
 mod random;
+mod recurrence;
 mod strings;
 #[cfg(test)]
 mod tests;

@@ -1,20 +1,45 @@
 //! `[fexpr~]`, which runs its program once for each sample and can look back.
 
+use crate::bindings::Bindings;
 use crate::compile::Dialect;
-use crate::float_program::FloatProgram;
 use crate::history::History;
 use crate::machine::{Machine, number};
 use crate::program::InletKind;
-use santoor_dsp::BLOCK;
+use arrayvec::ArrayVec;
+use santoor_dsp::vector::Simd;
+use santoor_dsp::{BLOCK, LANES};
+use santoor_exec::pool::Ports;
+use santoor_exec::recurrence::{self, Host, Program, Variables};
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
-use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext, Sensitivity};
+use santoor_runtime::signal::{Batch, Kernel, PrepareContext, Sensitivity};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 pub struct Fexpr {
     machine: Machine,
-    float_program: Option<FloatProgram>,
+    compiled: Option<Compiled>,
     history: StateCell<History>,
     running: Cell<bool>,
+}
+
+struct Compiled {
+    program: Program,
+    /// Boxes with the same one run together.
+    fingerprint: u64,
+    bindings: Bindings,
+}
+
+/// One serves all boxes, since nothing in it lasts.
+type SharedMachine = StateCell<recurrence::Machine>;
+
+impl Compiled {
+    fn new(cx: &NodeContext, machine: &Machine) -> Option<Self> {
+        let (recurrence, bindings) = crate::recurrence::lower(&machine.program)?;
+        let program = Program::new(&recurrence, &vec![false; machine.numeric_inlets().count()])?;
+        cx.singleton::<SharedMachine>().edit(cx).reserve(&program, LANES);
+        let fingerprint = BuildHasherDefault::<DefaultHasher>::new().hash_one(&program);
+        Some(Self { program, fingerprint, bindings })
+    }
 }
 
 class! {
@@ -46,20 +71,16 @@ class! {
             result: Signal[expressions],
         }
         state { machine.inlets, history, running }
-        hooks { signal: PlainKernel, kinds: port_kinds }
+        hooks { signal: Kernel, kinds: port_kinds }
     }
 }
 
 impl Fexpr {
     fn new(cx: &mut BuildContext, words: &[Atom]) -> Result<Self, String> {
         let machine = Machine::new(cx, Dialect::PerSample, words)?;
-        let float_program = FloatProgram::of(&machine.program);
-        let object = Self {
-            machine,
-            float_program,
-            history: StateCell::default(),
-            running: Cell::new(true),
-        };
+        let compiled = Compiled::new(cx, &machine);
+        let object =
+            Self { machine, compiled, history: StateCell::default(), running: Cell::new(true) };
         object.fit(cx, BLOCK).then_some(object).ok_or("there is no room for its samples".into())
     }
 
@@ -136,9 +157,58 @@ impl Fexpr {
             history.blocks(track).0.fill(0.0);
         }
     }
+
+    fn keep_inputs(&self, history: &mut History, ports: &Ports) {
+        for (port, inlet) in self.machine.numeric_inlets().enumerate() {
+            history.blocks(inlet).1.copy_from_slice(ports.input(port).samples());
+        }
+    }
+
+    fn interpret(&self, cx: &NodeContext, history: &mut History, ports: &mut Ports) {
+        let machine = &self.machine;
+        machine.load_inputs(|port| ports.input(port).constant());
+        self.keep_inputs(history, ports);
+        for frame in 0..ports.frames() {
+            history.now = frame;
+            for (outlet, expression) in machine.program.expressions.iter().enumerate() {
+                let result = number(cx, machine.evaluate(cx, expression, Some(history)));
+                ports.output(outlet).samples()[frame] = history.set_output(outlet, result);
+            }
+        }
+        history.end_block();
+    }
+
+    #[inline(never)]
+    fn run_batch(batch: Batch) {
+        let (host, frames) = (batch.world.host(), batch.format.frames);
+        let mut waiting = ArrayVec::<_, LANES>::new();
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let mut history = this.history.edit(&cx);
+            match &this.compiled {
+                _ if !this.running.get() || history.frames() != frames => lane.silence(),
+                Some(compiled @ Compiled { bindings, .. })
+                    if bindings.depth <= frames && bindings.finds_its_names(&cx) =>
+                {
+                    if bindings.uses_history {
+                        this.keep_inputs(&mut history, &lane);
+                    }
+                    waiting.push(Some((Voice { object: this, compiled, cx }, lane.ports)));
+                }
+                _ => this.interpret(&cx, &mut history, &mut lane),
+            }
+        }
+        while let Some(first) = waiting.iter().flatten().next().map(|(voice, _)| voice.compiled) {
+            let is_alike =
+                |(voice, _): &mut (Voice, _)| voice.compiled.fingerprint == first.fingerprint;
+            let (voices, mut ports): (_, ArrayVec<_, LANES>) =
+                waiting.iter_mut().filter_map(|slot| slot.take_if(is_alike)).unzip();
+            let mut machine = host.singleton::<SharedMachine>().edit(&host);
+            machine.run(host.world.simd(), &first.program, &mut ports, &mut Voices(voices));
+        }
+    }
 }
 
-impl PlainKernel for Fexpr {
+impl Kernel for Fexpr {
     const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
     fn prepare(&self, cx: &mut PrepareContext<'_>) {
@@ -146,31 +216,40 @@ impl PlainKernel for Fexpr {
         self.fit(cx, cx.format.frames);
     }
 
-    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
-        let frames = buffers.format.frames;
-        let (machine, mut history) = (&self.machine, self.history.edit(cx));
-        if !self.running.get() || history.frames() != frames {
-            return buffers.silence();
+    #[inline(always)]
+    fn run<S: Simd>(_: S, batch: Batch) {
+        Self::run_batch(batch);
+    }
+}
+
+struct Voice<'a> {
+    object: &'a Fexpr,
+    compiled: &'a Compiled,
+    cx: NodeContext<'a>,
+}
+
+struct Voices<'a>(ArrayVec<Voice<'a>, LANES>);
+
+impl Host for Voices<'_> {
+    fn load(&mut self, voice: usize, variables: Variables) {
+        let Voice { object, compiled, cx } = &self.0[voice];
+        compiled.bindings.load(cx, &object.machine, &object.history.read(cx), variables);
+    }
+
+    #[inline]
+    fn call(&mut self, voice: usize, call: usize, frame: usize, operands: [f32; 3]) -> f32 {
+        let Voice { object, compiled, cx } = &self.0[voice];
+        let mut history = object.history.edit(cx);
+        history.now = frame;
+        compiled.bindings.calls[call].answer(cx, &object.machine, &mut history, operands)
+    }
+
+    fn store(&mut self, voice: usize, variables: Variables) {
+        let Voice { object, compiled, cx } = &self.0[voice];
+        let mut history = object.history.edit(cx);
+        compiled.bindings.store(cx, &object.machine, &mut history, variables);
+        if compiled.bindings.uses_history {
+            history.end_block();
         }
-        machine.load_inputs(|port| buffers.constant_input(port));
-        for (port, inlet) in machine.numeric_inlets().enumerate() {
-            history.blocks(inlet).1.copy_from_slice(buffers.input(port));
-        }
-        let first_outlet = history.outlet_track(0);
-        if let Some(float_program) = &self.float_program {
-            float_program.run(cx, machine, &mut history);
-        } else {
-            for frame in 0..frames {
-                history.now = frame;
-                for (track, expression) in (first_outlet..).zip(&machine.program.expressions) {
-                    let result = machine.evaluate(cx, expression, Some(&history));
-                    history.blocks(track).1[frame] = number(cx, result);
-                }
-            }
-        }
-        for outlet in 0..self.expressions() {
-            buffers.output(outlet).copy_from_slice(history.blocks(first_outlet + outlet).1);
-        }
-        history.end_block();
     }
 }

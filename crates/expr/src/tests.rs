@@ -65,3 +65,48 @@ fn a_filter_gives_the_same_samples_on_floats_alone_as_with_types() {
         assert!(plain.iter().any(|&sample| sample != plain[0]), "{formula}");
     }
 }
+
+#[test]
+fn like_filters_in_lanes_give_the_samples_that_each_gives_alone() {
+    for formula in [
+        "$y1 + N * $y2; $y2 + N * ($x1 - $y1 - 0.6 * $y2)",
+        "if($x1 > $y1, $y1 + N * ($x1 - $y1), min($y1 * 0.9, $x1[-3]))",
+        "$y2 * N + $x1; $y1",
+        "sin($y1 + $x1) * cos(N) + ($x1 != $x1[-1]) + $y1[-20.5] / 4",
+    ] {
+        let play = |voices: &[usize]| {
+            let text =
+                |voice: &usize| format!("fexpr~ {}", formula.replace('N', &format!("0.{voice}")));
+            let filters = Vec::from_iter(voices.iter().map(text));
+            let mut boxes = vec!["noise~", "dac~"];
+            boxes.extend(filters.iter().map(String::as_str));
+            let wires = String::from_iter((2..boxes.len()).map(|filter| format!("0>{filter} ")));
+            Player::new(&boxes, &format!("{wires} {}>1", boxes.len() - 1)).play(3)[0].clone()
+        };
+        assert_eq!(play(&[1, 2, 3, 4, 5]), play(&[5]), "{formula}");
+        assert_ne!(play(&[4]), play(&[5]), "{formula}");
+    }
+}
+
+#[test]
+fn a_branch_that_is_not_taken_has_no_effect() {
+    let play = |formula: &str| {
+        let boxes =
+            ["sig~ 0", formula, "v kept", "table t 4", "r ask", "expr kept + t[0]", "print"];
+        let mut player = Player::new(&boxes, "0>1 4>5 5>6");
+        player.play(1);
+        (player.diagnostics().len(), player.ask("ask", &[]))
+    };
+    let effects = "1 / $x1 + (kept = 2.5) + (t[0] = 4.5)";
+    let (warnings, told) = play(&format!("fexpr~ if($x1, {effects}, 0.5)"));
+    assert!(warnings == 0 && told[0].ends_with(" 0"), "{told:?}");
+    let (warnings, told) = play(&format!("fexpr~ if($x1, 0.5, {effects})"));
+    assert!(warnings == 1 && told[0].ends_with(" 7"), "{told:?}");
+}
+
+#[test]
+fn a_decay_ends_in_zero_and_not_in_denormals() {
+    let boxes = ["fexpr~ $y1 * 0.9", "dac~", "loadbang", "msg set y1 1"];
+    let [sound, _] = Player::new(&boxes, "0>1 2>3 3>0").play(20);
+    assert_eq!((sound[0], sound[sound.len() - 1]), (0.9, 0.0));
+}

@@ -74,11 +74,19 @@ pub struct Optimisations {
     pub groups_voices: bool,
     /// Whether nodes that would repeat their last block are skipped.
     pub skips_idle: bool,
+    /// Whether several small blocks may be computed at once.
+    pub joins_small_blocks: bool,
 }
 
 impl Default for Optimisations {
     fn default() -> Self {
-        Self { simd: Level::new(), batch_size: LANES, groups_voices: true, skips_idle: true }
+        Self {
+            simd: Level::new(),
+            batch_size: LANES,
+            groups_voices: true,
+            skips_idle: true,
+            joins_small_blocks: true,
+        }
     }
 }
 

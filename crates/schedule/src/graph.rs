@@ -2,21 +2,79 @@
 
 use rustc_hash::FxHashMap;
 use santoor_exec::fused::Operation;
+use santoor_exec::recurrence::{Program, Recurrence};
 use santoor_runtime::signal::{Call, Format, Sensitivity, Use};
 use santoor_runtime::structure::Blocking;
 use santoor_runtime::{NodeId, Optimisations};
+use std::ops::Index;
 
 /// All that the planner knows of a patch. It can go to another thread.
 pub struct Snapshot {
     pub(crate) graph: Graph,
     pub(crate) gates: Vec<Gate>,
-    pub(crate) resources: ResourceUses,
-    /// For each node, the most that anything downstream makes of a rounding error in its output.
-    /// Those that are left out are linear.
-    pub(crate) sensitivities: FxHashMap<NodeId, Sensitivity>,
+    pub(crate) nodes: Nodes,
     pub(crate) optimisations: Optimisations,
     /// What the memory limit leaves for buffers.
     pub(crate) free_bytes: usize,
+}
+
+/// What is known of the nodes, apart from their place in a graph.
+pub struct Nodes {
+    pub resources: ResourceUses,
+    /// For each node, the most that anything downstream makes of a rounding error in its output.
+    /// Those that are left out are linear.
+    pub sensitivities: FxHashMap<NodeId, Sensitivity>,
+    pub subdivisions: Subdivisions,
+    /// Of the nodes in subdivisions.
+    pub recurrences: FxHashMap<NodeId, Recurrence>,
+}
+
+/// A canvas that cuts the blocks around it into smaller ones. Its units are in the graph around it.
+pub struct Subdivision {
+    pub frames: usize,
+    pub parent: usize,
+    pub gate: usize,
+}
+
+/// They are counted from 1, and 0 stands for none.
+#[derive(Default)]
+pub struct Subdivisions(Vec<Subdivision>);
+
+impl Subdivisions {
+    pub fn add(&mut self, subdivision: Subdivision) -> usize {
+        self.0.push(subdivision);
+        self.0.len()
+    }
+
+    /// This one and those around it.
+    pub fn outwards(&self, first: usize) -> impl Iterator<Item = usize> {
+        let some = |index: usize| (index > 0).then_some(index);
+        std::iter::successors(some(first), move |&inner| some(self[inner].parent))
+    }
+
+    /// The innermost that holds them all.
+    pub fn around(&self, all: impl Iterator<Item = usize>) -> usize {
+        let common =
+            |one, other| self.outwards(one).find(|&it| self.outwards(other).any(|own| own == it));
+        all.reduce(|one, other| common(one, other).unwrap_or(0)).unwrap_or(0)
+    }
+
+    /// That of a unit's own canvas, where the graph runs at `format`.
+    pub fn format(&self, subdivision: usize, format: Format) -> Format {
+        if subdivision == 0 {
+            format
+        } else {
+            Format { frames: self[subdivision].frames, ..format }
+        }
+    }
+}
+
+impl Index<usize> for Subdivisions {
+    type Output = Subdivision;
+
+    fn index(&self, index: usize) -> &Subdivision {
+        &self.0[index - 1]
+    }
 }
 
 pub struct Graph {
@@ -27,11 +85,29 @@ pub struct Graph {
     pub gates: Vec<usize>,
     /// The first channel of each wired outlet, if the patch is to be inspectable.
     pub outlets: Vec<((NodeId, usize), Source)>,
+    /// What a loop hands to the graph around it.
+    pub results: Vec<Source>,
+    /// The one whose block is the graph's own. While a graph is flattened, it is that of the canvas at hand.
+    pub subdivision: usize,
 }
 
 impl Graph {
     pub fn new(format: Format) -> Self {
-        Self { format, units: Vec::new(), gates: Vec::new(), outlets: Vec::new() }
+        let (units, gates, outlets, results) = Default::default();
+        Self { format, units, gates, outlets, results, subdivision: 0 }
+    }
+
+    /// Takes in another graph of the same format, which shares nothing with it.
+    pub fn append(&mut self, mut other: Self) {
+        let inputs = other.units.iter_mut().flat_map(|unit| &mut unit.inputs);
+        for source in inputs.chain(other.outlets.iter_mut().map(|(_, source)| source)) {
+            if let Source::Output { unit, .. } = source {
+                *unit += self.units.len();
+            }
+        }
+        self.units.extend(other.units);
+        self.gates.extend(other.gates);
+        self.outlets.extend(other.outlets);
     }
 }
 
@@ -41,6 +117,7 @@ pub struct Unit {
     pub inputs: Vec<Source>,
     pub outputs: usize,
     pub gate: usize,
+    pub subdivision: usize,
 }
 
 impl Unit {
@@ -54,24 +131,50 @@ pub enum Work {
     Node(Call),
     Fused(Vec<Operation>),
     Reblocked(Box<Reblocked<Graph>>),
+    Loop(Box<Loop<Graph>>),
 }
 
-/// A canvas with a block size of its own, as a single unit of its parent.
+/// Canvases with a block size or rate of their own. In a graph each is one unit, and in a plan like ones share a step.
 pub struct Reblocked<T> {
     pub blocking: Blocking,
-    pub inlets: Vec<NodeId>,
-    pub outlets: Vec<NodeId>,
-    pub gate: usize,
+    pub canvases: Vec<ReblockedCanvas>,
     pub inside: T,
 }
 
+pub struct ReblockedCanvas {
+    pub inlets: Vec<NodeId>,
+    pub outlets: Vec<NodeId>,
+    pub gate: usize,
+}
+
+/// Units of a subdivision that must take turns within a block of the graph around them.
+pub struct Loop<T> {
+    pub inside: T,
+    /// If delay lines are its only feedback: each of their readers, and the input that is its delay.
+    pub delay_readers: Option<Vec<(NodeId, usize)>>,
+    pub per_frame: Option<PerFrame>,
+}
+
+/// A loop as one program, which computes a frame.
+pub struct PerFrame {
+    pub program: Program,
+    /// The nodes that have variables, with the first of each.
+    pub holders: Vec<(NodeId, usize)>,
+    /// For each call, its node, and which of that node's own it is.
+    pub calls: Vec<(NodeId, usize)>,
+    /// It runs only while all of these are open.
+    pub gates: Vec<usize>,
+}
+
 /// Where an input comes from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Source {
     Silence,
     /// An index into the world's inlet scalars.
     Scalar(usize),
     Constant(f32),
+    /// One of the inputs of the loop that it is in.
+    Input(usize),
     Output {
         unit: usize,
         output: usize,
@@ -101,12 +204,12 @@ pub struct ResourceUses {
 
 impl ResourceUses {
     pub fn uses_of(&self, unit: &Unit) -> Vec<Use> {
-        match &unit.work {
-            Work::Node(_) => self.uses.get(&unit.node).cloned().unwrap_or_default(),
-            Work::Fused(_) => Vec::new(),
-            Work::Reblocked(canvas) => {
-                canvas.inside.units.iter().flat_map(|unit| self.uses_of(unit)).collect()
-            }
-        }
+        let inside = match &unit.work {
+            Work::Node(_) => return self.uses.get(&unit.node).cloned().unwrap_or_default(),
+            Work::Fused(_) => return Vec::new(),
+            Work::Reblocked(canvas) => &canvas.inside,
+            Work::Loop(feedback) => &feedback.inside,
+        };
+        inside.units.iter().flat_map(|unit| self.uses_of(unit)).collect()
     }
 }

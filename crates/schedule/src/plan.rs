@@ -2,12 +2,13 @@
 //!
 //! A plan owns buffers and no state, so planning again loses nothing.
 
-use crate::graph::{Gate, Reblocked, ResourceUses};
+use crate::graph::{Gate, Loop, Reblocked, ResourceUses};
 use rustc_hash::FxHashMap;
 use santoor_dsp::LANES;
 use santoor_exec::constant_tags::{ConstantTag, TagRow};
 use santoor_exec::fused::Operation;
 use santoor_exec::pool::{Pool, Slot, Wiring};
+use santoor_exec::recurrence::Machine;
 use santoor_exec::voice_group::{InterleavedPool, VoiceGroup};
 use santoor_runtime::NodeId;
 use santoor_runtime::signal::{
@@ -19,6 +20,10 @@ pub struct Plan {
     pub(crate) gates: Vec<Gate>,
     /// For each gate, whether its nodes run in this block. One more, at the end, is always closed.
     pub(crate) open: Vec<bool>,
+    /// How many times a `[switch~]` had been turned when `open` was set from them.
+    pub(crate) switches_seen: Option<u64>,
+    /// Goes up whenever `open`, or the gate of a node, may have changed.
+    pub(crate) gates_generation: u64,
     pub(crate) resources: ResourceUses,
     /// For each canvas that got no buffers for want of memory, a node to blame.
     pub(crate) out_of_memory: Vec<Option<NodeId>>,
@@ -35,9 +40,16 @@ pub struct Program {
     pub generation: Option<u64>,
     pub taps: Taps,
     pub gates: Vec<usize>,
+    /// That of the plan's gates, as of the `on` of each step.
+    pub gates_generation: u64,
+    /// For a loop: where each of its inputs goes, and where its outputs are.
+    pub inputs: Vec<(usize, Slot)>,
+    pub results: Vec<Slot>,
 }
 
 pub struct Step {
+    /// A bit for each node that is not switched off.
+    pub on: u32,
     pub action: Action,
     pub wiring: Wiring,
     pub step_nodes: StepNodes,
@@ -46,17 +58,25 @@ pub struct Step {
     pub nodes: Box<[NodeId]>,
     /// One for each node.
     pub gates: Box<[usize]>,
-    pub is_gated: bool,
+    /// That of its nodes' canvases, whose block may be smaller than the program's.
+    pub format: Format,
 }
 
 pub enum Action {
     Kernel(Runner, Form),
     Reblocked(Box<Reblocked<Program>>),
+    Loops(Box<Loops>),
+}
+
+/// One for each node of a step. If there are several, they have the same program for a frame.
+pub struct Loops {
+    pub all: Vec<Loop<Program>>,
+    pub machine: Machine,
 }
 
 /// What a kernel is made from.
 pub enum Form {
-    Class { has_sample: bool },
+    Class,
     Fused(Vec<Operation>),
 }
 

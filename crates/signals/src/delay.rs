@@ -1,8 +1,7 @@
 //! Delay lines. A reader that is sorted before its writer cannot go shorter than one block.
 
 use crate::prelude::*;
-use santoor_dsp::Chunk;
-use santoor_dsp::delay::DelayLine;
+use santoor_dsp::delay::{DelayLine, Tap};
 use santoor_runtime::shared::table::in_parts;
 
 pub const CLASSES: &[&Class] = &[DelWrite::CLASS, DelRead::CLASS, DelRead4::CLASS];
@@ -43,17 +42,12 @@ impl DelWrite {
 }
 
 impl Kernel for DelWrite {
+    const RUN_AHEAD: RunAhead = RunAhead::WithinDelay;
     const HAS_SAMPLE: bool = true;
-    /// Its readers set the limit.
-    const MAX_RUN_AHEAD: usize = usize::MAX;
 
-    fn sample(&self, cx: &NodeContext, _: &Format, [input, _]: [f32; 2]) -> f32 {
-        self.line.edit(cx).write_sample(input);
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        self.line.edit(cx).write_sample(call.operands[0]);
         0.0
-    }
-
-    fn samples(&self, cx: &NodeContext, _: &Format, [input, _]: &[Chunk; 2], out: &mut [f32]) {
-        self.line.edit(cx).write_samples(&input[..out.len()]);
     }
 
     fn prepare(&self, cx: &mut PrepareContext) {
@@ -92,13 +86,13 @@ struct DelayLineRef {
     writer: Cell<Option<NodeId>>,
     /// The samples that the writer has yet to write when the reader runs.
     lag: Cell<usize>,
-    /// Whether the writer is on the same canvas, and so runs just as often.
-    is_beside: Cell<bool>,
+    /// The block size of the reader's canvas. A call may compute more frames, or just one.
+    block: Cell<usize>,
 }
 
 impl DelayLineRef {
     fn new(name: Symbol) -> Self {
-        Self { name, writer: Cell::new(None), lag: Cell::new(0), is_beside: Cell::new(false) }
+        Self { name, writer: Cell::new(None), lag: Cell::new(0), block: Cell::new(1) }
     }
 
     fn prepare(&self, cx: &mut PrepareContext) {
@@ -108,20 +102,27 @@ impl DelayLineRef {
         }
         let later = writer.filter(|writer| writer.rank > cx.node.rank);
         self.lag.set(later.map_or(0, |node| NodeContext { node, ..**cx }.format().frames));
-        self.is_beside.set(writer.is_some_and(|writer| writer.canvas == cx.node.canvas));
+        self.block.set(cx.format.frames);
         self.writer.set(writer.map(|writer| writer.id));
         cx.shares(Resource::DelayLine, self.writer.get());
     }
 
     /// `None` also if the line is shorter than a block.
     #[inline(always)]
-    fn line<'a>(
-        &self,
-        cx: &'a NodeContext,
-        frames: usize,
-    ) -> Option<std::cell::Ref<'a, DelayLine>> {
+    fn line<'a>(&self, cx: &'a NodeContext) -> Option<std::cell::Ref<'a, DelayLine>> {
         let writer = cx.world.node(self.writer.get()?)?.get::<DelWrite>()?;
-        Some(writer.line.read(cx)).filter(|line| line.reach >= frames)
+        Some(writer.line.read(cx)).filter(|line| line.reach >= self.block.get())
+    }
+
+    /// Which frame of a call is at the line's newest sample, if its delay is the least that it can be.
+    #[inline(always)]
+    fn newest(&self, frames: usize) -> usize {
+        (if self.lag.get() > 0 { self.block.get() } else { frames }) - 1
+    }
+
+    /// A reader before its writer must not reach the frames that the writer has yet to write.
+    fn max_run_ahead(&self, cx: &NodeContext, back: impl Fn(&DelayLine) -> usize) -> usize {
+        self.line(cx).filter(|_| self.lag.get() > 0).map_or(usize::MAX, |line| back(&line))
     }
 }
 
@@ -151,41 +152,30 @@ impl DelRead {
         Self { source: DelayLineRef::new(name) }
     }
 
+    /// Where a call of `format.frames` starts to read.
     #[inline(always)]
     fn frames_back(&self, line: &DelayLine, format: &Format, delay_ms: f32) -> usize {
         let delay = (f64::from(delay_ms * format.samples_per_ms()) + 0.5) as u32 as usize;
-        format.frames.saturating_add(delay.saturating_sub(self.source.lag.get())).min(line.reach)
+        let most = line.reach - self.source.block.get();
+        delay.saturating_sub(self.source.lag.get()).min(most)
+            + self.source.newest(format.frames)
+            + 1
     }
 }
 
 impl Kernel for DelRead {
+    const RUN_AHEAD: RunAhead = RunAhead::WithinDelay;
     const HAS_SAMPLE: bool = true;
 
-    fn sample(&self, cx: &NodeContext, format: &Format, [delay_ms, _]: [f32; 2]) -> f32 {
-        self.source
-            .line(cx, 1)
-            .map_or(0.0, |line| line.sample(self.frames_back(&line, format, delay_ms)))
+    fn max_run_ahead(&self, cx: &NodeContext, format: &Format, delay_ms: f32) -> usize {
+        self.source.max_run_ahead(cx, |line| self.frames_back(line, format, delay_ms))
     }
 
-    fn max_run_ahead(&self, cx: &NodeContext, format: &Format, [delay_ms, _]: [f32; 2]) -> usize {
-        let line = self.source.line(cx, 1).filter(|_| self.source.is_beside.get());
-        line.map_or(1, |line| {
-            let back = self.frames_back(&line, format, delay_ms);
-            if self.source.lag.get() > 0 { back } else { line.reach + 1 - back }
-        })
-    }
-
-    fn samples(
-        &self,
-        cx: &NodeContext,
-        format: &Format,
-        [delay_ms, _]: &[Chunk; 2],
-        out: &mut [f32],
-    ) {
-        let written_since = if self.source.lag.get() > 0 { 0 } else { out.len() - 1 };
-        if let Some(line) = self.source.line(cx, 1) {
-            line.read_samples(self.frames_back(&line, format, delay_ms[0]) + written_since, out);
-        }
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        let (Some(line), [delay_ms, ..]) = (self.source.line(cx), call.operands) else {
+            return 0.0;
+        };
+        line.sample(self.frames_back(&line, &Format { frames: 1, ..call.format }, delay_ms))
     }
 
     fn prepare(&self, cx: &mut PrepareContext) {
@@ -196,7 +186,7 @@ impl Kernel for DelRead {
     fn run<S: Simd>(simd: S, batch: Batch) {
         let format = batch.format;
         for (this, cx, mut lane) in batch.objects::<Self>() {
-            let Some(line) = this.source.line(&cx, format.frames) else {
+            let Some(line) = this.source.line(&cx) else {
                 lane.silence();
                 continue;
             };
@@ -233,25 +223,45 @@ impl DelRead4 {
     fn new(_: &mut BuildContext, name: Symbol) -> Self {
         Self { source: DelayLineRef::new(name) }
     }
+
+    #[inline(always)]
+    fn tap(&self, format: &Format) -> Tap {
+        let DelayLineRef { lag, block, .. } = &self.source;
+        Tap { scale: format.samples_per_ms(), lag: lag.get() as f32, block: block.get() }
+    }
 }
 
 impl Kernel for DelRead4 {
+    const RUN_AHEAD: RunAhead = RunAhead::WithinDelay;
+    const HAS_SAMPLE: bool = true;
+
+    fn max_run_ahead(&self, cx: &NodeContext, format: &Format, delay_ms: f32) -> usize {
+        let back = |line: &DelayLine| line.distance(self.tap(format), delay_ms) as usize;
+        self.source.max_run_ahead(cx, |line| back(line) + format.frames - 1)
+    }
+
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        let Some(line) = self.source.line(cx) else { return 0.0 };
+        let distance = line.distance(self.tap(&call.format), call.operands[0]);
+        line.tap_once(distance + self.source.newest(1) as f32)
+    }
+
     fn prepare(&self, cx: &mut PrepareContext) {
         self.source.prepare(cx);
     }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        let (frames, samples_per_ms) = (batch.format.frames, batch.format.samples_per_ms());
+        let format = batch.format;
         for (this, cx, mut lane) in batch.objects::<Self>() {
-            let (delays, lag) = (lane.input(0), this.source.lag.get() as f32);
-            match this.source.line(&cx, frames) {
+            let (delays, newest) = (lane.input(0), this.source.newest(format.frames));
+            match this.source.line(&cx) {
                 Some(line) => line.tap(
                     simd,
                     delays.chunks(),
-                    (samples_per_ms, lag),
+                    this.tap(&format),
+                    newest,
                     lane.output(0).chunks(),
-                    frames,
                 ),
                 None => lane.silence(),
             }

@@ -94,7 +94,7 @@ impl Filter<2, 1, 2, 1, 0> for LowPass {
     }
 }
 
-filter_kernel!(LowPass, in voices { const HAS_SAMPLE: bool = true; });
+filter_kernel!(LowPass, in voices);
 
 struct HighPass {
     section: Section<1>,
@@ -190,7 +190,7 @@ impl Filter<1, 1, 3, 1, 1> for HighPass {
     }
 }
 
-filter_kernel!(HighPass, in voices { const HAS_SAMPLE: bool = true; });
+filter_kernel!(HighPass, in voices);
 
 struct BandPass {
     section: Section<2>,
@@ -282,7 +282,7 @@ impl Filter<1, 1, 3, 2, 2> for BandPass {
     }
 }
 
-filter_kernel!(BandPass, in voices {});
+filter_kernel!(BandPass, in voices);
 
 struct Biquad {
     section: Section<2>,
@@ -382,4 +382,4 @@ impl Filter<1, 1, 5, 2, 0> for Biquad {
     }
 }
 
-filter_kernel!(Biquad, in voices { const HAS_SAMPLE: bool = true; });
+filter_kernel!(Biquad, in voices);

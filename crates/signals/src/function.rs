@@ -40,6 +40,7 @@ macro_rules! class_of_function {
         impl PlainKernel for $type {
             const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
             const SERVES_ALL_CHANNELS: bool = true;
+            const RUN_AHEAD: RunAhead = RunAhead::Always;
 
             fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
                 apply(&mut buffers.ports, $function);
@@ -52,6 +53,7 @@ macro_rules! class_of_function {
         impl Kernel for $type {
             const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
             const SERVES_ALL_CHANNELS: bool = true;
+            const RUN_AHEAD: RunAhead = RunAhead::Always;
 
             #[inline(always)]
             fn run<S: Simd>(simd: S, batch: Batch) {

@@ -26,18 +26,33 @@ impl Phase {
     fn set(&self, turns: f32) {
         self.0.set(phase::from_turns(turns.fract().into()));
     }
+
+    /// Gives the phase of this frame, and moves on to the next.
+    fn advance(&self, call: &SampleCall) -> u32 {
+        let turns = call.operands[0] * (1.0 / call.format.rate);
+        self.0.replace(self.0.get().wrapping_add(phase::from_turns(turns.into())))
+    }
 }
 
 trait Wave: Shape + Default + Send + 'static {
-    const ROUNDING: Rounding;
     const HAS_TABLE: bool = false;
+
+    fn rounding(block: usize) -> Rounding;
+    fn sample(phase: u32) -> f32;
 }
 
 #[derive(Default)]
 struct Phasor;
 
 impl Wave for Phasor {
-    const ROUNDING: Rounding = Rounding::EachSample;
+    #[inline(always)]
+    fn rounding(_: usize) -> Rounding {
+        Rounding::EachSample
+    }
+
+    fn sample(phase: u32) -> f32 {
+        phase as f32 * phase::TURNS_PER_UNIT
+    }
 }
 
 impl Shape for Phasor {
@@ -66,8 +81,18 @@ impl Shape for Phasor {
 struct Osc(cosine::Steady);
 
 impl Wave for Osc {
-    const ROUNDING: Rounding = Rounding::EachBlock;
     const HAS_TABLE: bool = true;
+
+    #[inline(always)]
+    fn rounding(block: usize) -> Rounding {
+        Rounding::for_block(block)
+    }
+
+    fn sample(phase: u32) -> f32 {
+        cosine::by_table(
+            f64::from(phase) * f64::from(phase::TURNS_PER_UNIT * cosine::TABLE_SIZE as f32),
+        )
+    }
 }
 
 impl Shape for Osc {
@@ -86,6 +111,8 @@ struct PhaseOscillator<W> {
     phase: Phase,
     wave: W,
     downstream_sensitivity: Cell<Sensitivity>,
+    /// The block size of its canvas.
+    block: Cell<usize>,
 }
 
 macro_rules! phase_oscillator {
@@ -131,6 +158,7 @@ impl<W: Wave> PhaseOscillator<W> {
             phase: Phase::default(),
             wave: W::default(),
             downstream_sensitivity: Cell::default(),
+            block: Cell::new(BLOCK),
         }
     }
 }
@@ -140,8 +168,15 @@ where
     Self: Object,
 {
     const RUNS_ACROSS_VOICES: bool = true;
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, _: &NodeContext, call: &SampleCall) -> f32 {
+        W::sample(self.phase.advance(call))
+    }
 
     fn prepare(&self, cx: &mut PrepareContext) {
+        self.block.set(cx.format.frames);
         self.downstream_sensitivity.set(cx.node.downstream_sensitivity.get());
     }
 
@@ -152,7 +187,7 @@ where
             let oscillator = Oscillator {
                 phase: this.phase.0.get(),
                 turns_per_hz,
-                rounding: W::ROUNDING,
+                rounding: W::rounding(this.block.get()),
                 may_approximate: this.downstream_sensitivity.get() == Sensitivity::Linear,
             };
             let hz = lane.input(0);
@@ -182,7 +217,7 @@ where
             let mut oscillators = OscillatorGroup {
                 phases: std::array::from_fn(|lane| objects.get(lane).phase.0.get()),
                 turns_per_hz,
-                rounding: W::ROUNDING,
+                rounding: W::rounding(objects.get(0).block.get()),
                 may_approximate: groups.downstream_sensitivity == Sensitivity::Linear,
             };
             if varying == 0 {
@@ -210,6 +245,8 @@ where
 struct TabOsc4 {
     phase: Phase,
     table: TableRef,
+    /// The block size of its canvas.
+    block: Cell<usize>,
 }
 
 class! {
@@ -249,6 +286,12 @@ impl<'a> Cycle<'a> {
         let points = samples.len().checked_sub(3).filter(|points| points.is_power_of_two())?;
         Some(Self { samples, bits: points.ilog2() })
     }
+
+    fn sample(&self, phase: u32) -> Option<f32> {
+        let points =
+            self.samples.get((phase >> 1 >> (31 - self.bits)) as usize..)?.first_chunk()?;
+        Some(interpolate::one(*points, (phase << self.bits) as f32 * phase::TURNS_PER_UNIT))
+    }
 }
 
 impl Shape for Cycle<'_> {
@@ -272,7 +315,7 @@ impl Shape for Cycle<'_> {
 
 impl TabOsc4 {
     fn new(_: &mut BuildContext, array: Symbol) -> Self {
-        Self { phase: Phase::default(), table: TableRef::new(array) }
+        Self { phase: Phase::default(), table: TableRef::new(array), block: Cell::new(BLOCK) }
     }
 
     fn set(&self, cx: &mut MessageContext, array: Symbol) {
@@ -290,7 +333,17 @@ impl TabOsc4 {
 }
 
 impl Kernel for TabOsc4 {
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        let samples = self.table.get(cx).map(|table| table.samples.read(cx));
+        let cycle = samples.as_deref().and_then(|samples| Cycle::of(samples));
+        cycle.and_then(|cycle| cycle.sample(self.phase.advance(call))).unwrap_or(0.0)
+    }
+
     fn prepare(&self, cx: &mut PrepareContext) {
+        self.block.set(cx.format.frames);
         self.table.prepare_to_read(cx);
         self.check_size(cx);
     }
@@ -307,7 +360,7 @@ impl Kernel for TabOsc4 {
             let oscillator = Oscillator {
                 phase: this.phase.0.get(),
                 turns_per_hz,
-                rounding: Rounding::EachBlock,
+                rounding: Rounding::for_block(this.block.get()),
                 may_approximate: false,
             };
             this.phase.0.set(oscillator.run(
@@ -366,6 +419,7 @@ impl Noise {
 }
 
 impl Kernel for Noise {
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
     const RUNS_ACROSS_VOICES: bool = true;
 
     #[inline(always)]

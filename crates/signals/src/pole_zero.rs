@@ -52,7 +52,10 @@ macro_rules! section {
             }
 
             #[inline(always)]
-            fn pole<R: SampleMath>(inputs: [R; 2 * $width], _: &[R; 0]) -> Option<[[R; $width]; 2]> {
+            fn pole<R: SampleMath>(
+                inputs: [R; 2 * $width],
+                _: &[R; 0],
+            ) -> Option<[[R; $width]; 2]> {
                 let (drive, pole) = (*inputs.first_chunk()?, *inputs.last_chunk()?);
                 <$scan_form as ScanForm<$width, { 2 * $width }>>::IS_POLE.then_some([pole, drive])
             }
@@ -72,14 +75,20 @@ macro_rules! section {
             }
 
             #[inline(always)]
-            fn scan<S: Simd>(&self, simd: S, cx: &NodeContext, lane: &mut Lane, []: [f32; 0]) -> bool {
+            fn scan<S: Simd>(
+                &self,
+                simd: S,
+                cx: &NodeContext,
+                lane: &mut Lane,
+                []: [f32; 0],
+            ) -> bool {
                 let (form, Memory(memory)) = (&mut *self.scan_form.edit(cx), &self.memory);
                 let next = ScanForm::filter::<S, Self>(form, simd, lane, memory.get());
                 next.map(|next| memory.set(next)).is_some()
             }
         }
 
-        filter_kernel!($type { const HAS_SAMPLE: bool = $width == 1; });
+        filter_kernel!($type);
     };
 }
 

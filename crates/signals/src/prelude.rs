@@ -5,6 +5,6 @@ pub use santoor_exec::voice_group::PlanBuffers;
 pub use santoor_runtime::prelude::*;
 pub use santoor_runtime::signal::GroupTask;
 pub use santoor_runtime::signal::{
-    Batch, Buffers, Format, Kernel, Lane, PlainKernel, PrepareContext, Resource, Sensitivity,
-    Sleep, WakeReason,
+    Batch, Buffers, Format, Kernel, Lane, PlainKernel, PrepareContext, Resource, RunAhead,
+    SampleCall, Sensitivity, Sleep, WakeReason,
 };

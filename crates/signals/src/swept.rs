@@ -141,7 +141,7 @@ impl Filter<2, 2, 4, 2, 1> for Vcf {
     }
 }
 
-filter_kernel!(Vcf, in voices {});
+filter_kernel!(Vcf, in voices);
 
 struct Slop {
     memory: Memory<1>,
@@ -220,4 +220,4 @@ impl Filter<6, 1, 1, 1, 0> for Slop {
     }
 }
 
-filter_kernel!(Slop {});
+filter_kernel!(Slop);

@@ -63,7 +63,7 @@ impl OscillatorGroup {
     pub fn modulated<S: Simd>(&mut self, simd: S, hz: &Cells, shape: &impl Shape, out: &Cells) {
         // The phases are stored in the output first, since two short loops pipeline better than one
         // long one.
-        let may_truncate = self.may_approximate && self.rounding == Rounding::EachBlock;
+        let may_truncate = self.may_approximate && self.rounding != Rounding::EachSample;
         if !(may_truncate && self.advance::<S, true>(simd, hz, out)) {
             self.advance::<S, false>(simd, hz, out);
         }
@@ -104,7 +104,7 @@ impl OscillatorGroup {
         if TRUNCATE && !longest[0].max(longest[1]).simd_lt(0.5 / TURNS_PER_UNIT).all_true() {
             return false;
         }
-        if self.rounding == Rounding::EachBlock {
+        if self.rounding != Rounding::EachSample {
             let rounding_error =
                 (rounding_error.split().0 + rounding_error.split().1).round_ties_even();
             phase += rounding_error.to_int::<i32x8<S>>().cast_unsigned();

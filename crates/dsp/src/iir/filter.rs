@@ -4,7 +4,6 @@
 //! the rounding decides where a filter settles, and that must be where Pd's does.
 
 use super::sample_math::SampleMath;
-use std::cell::Cell;
 
 /// A filter with `I` inputs, `O` outputs, `C` coefficients and `M` samples of memory.
 pub trait RecursiveFilter<const I: usize, const O: usize, const C: usize, const M: usize> {
@@ -44,14 +43,5 @@ pub trait RecursiveFilter<const I: usize, const O: usize, const C: usize, const 
     #[inline(always)]
     fn pole<R: SampleMath>(_inputs: [R; I], _coefficients: &[R; C]) -> Option<[[R; M]; 2]> {
         None
-    }
-
-    /// A block of one sample.
-    #[inline(always)]
-    fn step_once(inputs: [f32; I], settings: [f32; C], memory: &Cell<[f32; M]>) -> [f32; O] {
-        let mut next = memory.get();
-        let results = Self::step(inputs, &Self::tune(inputs, settings), &mut next);
-        memory.set(next.map(crate::flush));
-        results
     }
 }

@@ -71,7 +71,7 @@ impl<const N: usize> Poles<N> {
         }
     }
 
-    /// Filters a block of 64 frames or more. The input is scaled by `gain`, and the output is the
+    /// Filters a block of whole vectors. The input is scaled by `gain`, and the output is the
     /// sum of the newest `Z` results times `zeros`. `memory` holds the last results, newest first.
     #[inline(always)]
     pub fn filter<S: Simd, const Z: usize>(
@@ -84,15 +84,35 @@ impl<const N: usize> Poles<N> {
     ) -> [f32; N] {
         let is_last = load(simd, &STEPS).simd_eq((LANES - 1) as f32);
         let mut previous = is_last.select(splat(simd, memory[0]), splat(simd, memory[N - 1]));
-        for (out, input) in out.as_chunks_mut::<GROUP>().0.iter_mut().zip(input.as_chunks().0) {
-            let mut group = load_group::<S, GROUP>(simd, input);
+        if out.len() < GROUP {
+            self.scan::<S, Z, 1>((gain, zeros), &mut previous, input, out);
+        } else {
+            self.scan::<S, Z, GROUP>((gain, zeros), &mut previous, input, out);
+        }
+        let mut memory = [crate::flush(previous[LANES - 2]); N];
+        memory[0] = crate::flush(previous[LANES - 1]);
+        memory
+    }
+
+    /// Takes `K` vectors at a time. `previous` is the vector of results before.
+    #[inline(always)]
+    fn scan<S: Simd, const Z: usize, const K: usize>(
+        &self,
+        (gain, zeros): (f32, [f32; Z]),
+        previous: &mut Floats<S>,
+        input: &[Chunk],
+        out: &mut [Chunk],
+    ) {
+        let simd = previous.simd;
+        for (out, input) in out.as_chunks_mut::<K>().0.iter_mut().zip(input.as_chunks().0) {
+            let mut group = load_group::<S, K>(simd, input);
             for sums in &mut group {
                 *sums *= gain;
             }
-            Self::scan_round::<S, GROUP, 15, 14>(self.rounds[0], &mut group);
-            Self::scan_round::<S, GROUP, 14, 12>(self.rounds[1], &mut group);
-            Self::scan_round::<S, GROUP, 12, 8>(self.rounds[2], &mut group);
-            Self::scan_round::<S, GROUP, 8, 0>(self.rounds[3], &mut group);
+            Self::scan_round::<S, K, 15, 14>(self.rounds[0], &mut group);
+            Self::scan_round::<S, K, 14, 12>(self.rounds[1], &mut group);
+            Self::scan_round::<S, K, 12, 8>(self.rounds[2], &mut group);
+            Self::scan_round::<S, K, 8, 0>(self.rounds[3], &mut group);
             for (out, mut results) in out.iter_mut().zip(group) {
                 let last = previous[LANES - 1];
                 results = load(simd, &self.state_response[0]).mul_add(last, results);
@@ -108,12 +128,9 @@ impl<const N: usize> Poles<N> {
                     sum += previous.slide::<14>(results) * weight;
                 }
                 sum.store_array(out);
-                previous = results;
+                *previous = results;
             }
         }
-        let mut memory = [crate::flush(previous[LANES - 2]); N];
-        memory[0] = crate::flush(previous[LANES - 1]);
-        memory
     }
 }
 

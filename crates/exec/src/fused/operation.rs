@@ -104,23 +104,14 @@ impl Operation {
         }
     }
 
-    /// `None` for one that needs vectors.
     #[inline(always)]
-    pub fn on_sample(self, left: f32, right: f32) -> Option<f32> {
-        Some(match self {
+    pub(super) fn on_numbers<S: Simd>(self, simd: S, left: f32, right: f32) -> f32 {
+        match self {
             Self::Add => left + right,
             Self::Subtract => left - right,
             Self::SubtractFrom => right - left,
             Self::Multiply => left * right,
-            _ => return None,
-        })
-    }
-
-    #[inline(always)]
-    pub(super) fn on_numbers<S: Simd>(self, simd: S, left: f32, right: f32) -> f32 {
-        match self.on_sample(left, right) {
-            Some(result) => result,
-            None => self.on_vectors([splat(simd, left)], Samples::Constant(right), 0)[0][0],
+            _ => self.on_vectors([splat(simd, left)], Samples::Constant(right), 0)[0][0],
         }
     }
 

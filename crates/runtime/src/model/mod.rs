@@ -25,14 +25,14 @@ use crate::parts::telemetry::Telemetry;
 use crate::parts::wake::{WakeCounters, WakeReason};
 use crate::settings::Settings;
 use crate::signal::format::Format;
-use crate::signal::properties::{Formula, Sensitivity, Sleep, Use};
+use crate::signal::properties::{Formula, RunAhead, SampleCall, Sensitivity, Sleep, Use};
 use crate::state::migrate::Migrate;
 use crate::time::{Due, Time};
 use fearless_simd::Level;
 use rustc_hash::FxHashMap;
-use santoor_dsp::Chunk;
 use santoor_exec::fused::Operation;
 use santoor_exec::pool::{Pool, Wiring};
+use santoor_exec::recurrence::{Recurrence, Variables};
 use santoor_exec::voice_group::{PlanBuffers, VoiceGroup};
 use santoor_patch::Position;
 use santoor_patch::atom::{Atom, Message, Symbol, Symbols};
@@ -276,15 +276,26 @@ pub trait Signal {
 
     fn note_message(&self, _world: &World) {}
 
-    fn sample(&self, _cx: &NodeContext<'_>, _format: &Format, _inputs: [f32; 2]) -> f32 {
+    fn recurrence(
+        &self,
+        _cx: &NodeContext<'_>,
+        _inputs: usize,
+        _outputs: usize,
+    ) -> Option<Recurrence> {
+        None
+    }
+
+    fn load_variables(&self, _cx: &NodeContext<'_>, _format: &Format, _to: Variables<'_>) {}
+
+    fn store_variables(&self, _cx: &NodeContext<'_>, _from: Variables<'_>) {}
+
+    fn sample(&self, _cx: &NodeContext<'_>, _call: &SampleCall) -> f32 {
         0.0
     }
 
-    fn max_run_ahead(&self, _cx: &NodeContext<'_>, _format: &Format, _inputs: [f32; 2]) -> usize {
-        1
+    fn max_run_ahead(&self, _cx: &NodeContext<'_>, _format: &Format, _least_input: f32) -> usize {
+        usize::MAX
     }
-
-    fn samples(&self, _: &NodeContext<'_>, _: &Format, _inputs: &[Chunk; 2], _out: &mut [f32]) {}
 
     fn channels(&self, _cx: &NodeContext<'_>, widest_input: usize) -> usize {
         widest_input
@@ -321,7 +332,7 @@ pub struct Call {
     pub takes_gain: bool,
     pub reads_half: bool,
     pub sensitivity: Sensitivity,
-    pub has_sample: bool,
+    pub run_ahead: RunAhead,
     pub sleep: Sleep,
     pub wakes_on: Option<WakeReason>,
 }

@@ -9,10 +9,12 @@ pub enum WakeReason {
     Ramp,
     Array,
     Setting,
+    /// No node wakes on it, but the plan looks at its gates.
+    Switch,
 }
 
 pub struct WakeCounters {
-    counts: [Cell<u64>; 3],
+    counts: [Cell<u64>; 4],
     next_ramp: Cell<Time>,
 }
 

@@ -2,13 +2,15 @@
 
 use super::format::Format;
 use super::kernel::Kernel;
+use super::properties::SampleCall;
 use crate::model::{
     Call, GroupRunner, GroupTask, NodeContext, Object, PrepareContext, Routine, Runner, Signal,
     World,
 };
 use fearless_simd::Simd;
+use santoor_dsp::BLOCK;
 use santoor_dsp::vector::is_specialised;
-use santoor_dsp::{BLOCK, Chunk};
+use santoor_exec::recurrence::{Recurrence, Variables};
 use santoor_exec::voice_group::PlanBuffers;
 use std::any::TypeId;
 
@@ -80,16 +82,29 @@ impl<K: Kernel> Signal for K {
         K::REPEATS_CHANNELS
     }
 
-    fn sample(&self, cx: &NodeContext<'_>, format: &Format, inputs: [f32; 2]) -> f32 {
-        Kernel::sample(self, cx, format, inputs)
+    fn recurrence(
+        &self,
+        cx: &NodeContext<'_>,
+        inputs: usize,
+        outputs: usize,
+    ) -> Option<Recurrence> {
+        Kernel::recurrence(self, cx, inputs, outputs)
     }
 
-    fn max_run_ahead(&self, cx: &NodeContext<'_>, format: &Format, inputs: [f32; 2]) -> usize {
-        Kernel::max_run_ahead(self, cx, format, inputs)
+    fn load_variables(&self, cx: &NodeContext<'_>, format: &Format, to: Variables<'_>) {
+        Kernel::load_variables(self, cx, format, to);
     }
 
-    fn samples(&self, cx: &NodeContext<'_>, format: &Format, inputs: &[Chunk; 2], out: &mut [f32]) {
-        Kernel::samples(self, cx, format, inputs, out);
+    fn store_variables(&self, cx: &NodeContext<'_>, from: Variables<'_>) {
+        Kernel::store_variables(self, cx, from);
+    }
+
+    fn sample(&self, cx: &NodeContext<'_>, call: &SampleCall) -> f32 {
+        Kernel::sample(self, cx, call)
+    }
+
+    fn max_run_ahead(&self, cx: &NodeContext<'_>, format: &Format, least_input: f32) -> usize {
+        Kernel::max_run_ahead(self, cx, format, least_input)
     }
 
     fn routine(&self) -> Routine {
@@ -113,7 +128,7 @@ impl<K: Kernel> Signal for K {
             takes_gain: K::TAKES_GAIN,
             reads_half: K::READS_HALF,
             sensitivity: K::SENSITIVITY,
-            has_sample: K::HAS_SAMPLE,
+            run_ahead: K::RUN_AHEAD,
             sleep: K::SLEEP,
             wakes_on: K::WAKES_ON,
         })

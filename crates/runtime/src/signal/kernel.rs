@@ -9,11 +9,11 @@
 
 use super::batch::Batch;
 use super::format::Format;
-use super::properties::{Formula, Sensitivity, Sleep};
+use super::properties::{Formula, RunAhead, SampleCall, Sensitivity, Sleep};
 use crate::model::{GroupTask, NodeContext, Object, PrepareContext};
 use crate::parts::wake::WakeReason;
 use fearless_simd::Simd;
-use santoor_dsp::Chunk;
+use santoor_exec::recurrence::{Recurrence, Variables};
 use santoor_exec::voice_group::PlanBuffers;
 
 /// The signal side of a class. A node's inputs are its signal and scalar inlets, in order.
@@ -37,27 +37,35 @@ pub trait Kernel: 'static {
     /// Whether an input with too few channels starts over, instead of being silent in the rest.
     const REPEATS_CHANNELS: bool = Self::SERVES_ALL_CHANNELS;
 
-    /// Whether it has a [`Kernel::sample`]. It may then have two inputs and one output at most.
+    /// Unless it is `Never`, a call may get up to 64 frames where the canvas's block has fewer.
+    const RUN_AHEAD: RunAhead = RunAhead::Never;
+
+    /// For [`RunAhead::WithinDelay`]: how many frames one call may compute, given the least of its first input.
+    fn max_run_ahead(&self, _cx: &NodeContext<'_>, _format: &Format, _least_input: f32) -> usize {
+        usize::MAX
+    }
+
+    /// Whether its recurrence is one [`Kernel::sample`] of up to three inputs, and one output at most.
     const HAS_SAMPLE: bool = false;
 
-    /// A class whose samples reach other boxes only by its outlet has no limit to its [`Kernel::max_run_ahead`].
-    const MAX_RUN_AHEAD: usize = 1;
+    /// What it computes in one frame, for a feedback loop that is only a few frames long.
+    fn recurrence(
+        &self,
+        _cx: &NodeContext<'_>,
+        inputs: usize,
+        outputs: usize,
+    ) -> Option<Recurrence> {
+        Self::HAS_SAMPLE.then(|| Recurrence::of_call(inputs, outputs > 0))
+    }
 
-    /// Computes a block of one sample, at far less cost than a call of [`Kernel::run`].
-    fn sample(&self, _cx: &NodeContext<'_>, _format: &Format, _inputs: [f32; 2]) -> f32 {
+    /// Sets the variables of its recurrence, before a run of frames.
+    fn load_variables(&self, _cx: &NodeContext<'_>, _format: &Format, _to: Variables<'_>) {}
+
+    fn store_variables(&self, _cx: &NodeContext<'_>, _from: Variables<'_>) {}
+
+    /// Answers a call of its recurrence.
+    fn sample(&self, _cx: &NodeContext<'_>, _call: &SampleCall) -> f32 {
         0.0
-    }
-
-    /// How many blocks of one sample it may compute in a row, before the next box has its turn.
-    fn max_run_ahead(&self, _cx: &NodeContext<'_>, _format: &Format, _inputs: [f32; 2]) -> usize {
-        Self::MAX_RUN_AHEAD
-    }
-
-    /// Computes as many of them as `out` holds, and no more than its [`Kernel::max_run_ahead`].
-    fn samples(&self, cx: &NodeContext<'_>, format: &Format, inputs: &[Chunk; 2], out: &mut [f32]) {
-        for ((out, left), right) in out.iter_mut().zip(&inputs[0]).zip(&inputs[1]) {
-            *out = self.sample(cx, format, [*left, *right]);
-        }
     }
 
     /// Arithmetic that gives the same as [`Kernel::run`], and that the scheduler can fuse and batch.

@@ -20,4 +20,4 @@ pub use batch::{Batch, Lane};
 pub use format::Format;
 pub use kernel::Kernel;
 pub use plain::{Buffers, PlainKernel};
-pub use properties::{Formula, Resource, Sensitivity, Sleep, Term, Use};
+pub use properties::{Formula, Resource, RunAhead, SampleCall, Sensitivity, Sleep, Term, Use};

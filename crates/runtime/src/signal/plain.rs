@@ -1,7 +1,7 @@
 //! The plain tier: slices in, slices out, one node at a time, compiled once.
 
 use super::format::Format;
-use super::properties::{Sensitivity, Sleep};
+use super::properties::{RunAhead, Sensitivity, Sleep};
 use crate::model::{Call, NodeContext, Object, PrepareContext, Task};
 use santoor_exec::pool::{Output, Ports};
 use std::any::TypeId;
@@ -14,6 +14,9 @@ pub trait PlainKernel: Object + Sized {
     /// Whether it keeps nothing from block to block, so that one box can serve every channel of a
     /// multichannel signal.
     const SERVES_ALL_CHANNELS: bool = false;
+
+    /// With `Always`, a call may get up to 64 frames where the canvas's block has fewer, which is far faster.
+    const RUN_AHEAD: RunAhead = RunAhead::Never;
 
     /// Computes one block, on the audio thread. It must write every output, and must not allocate.
     /// It cannot send a message: [`NodeContext::defer_tick`] has the `tick` hook do that.
@@ -94,7 +97,7 @@ impl Call {
             takes_gain: false,
             reads_half: false,
             sensitivity: K::SENSITIVITY,
-            has_sample: false,
+            run_ahead: K::RUN_AHEAD,
             sleep: Sleep::Never,
             wakes_on: None,
         }

@@ -1,5 +1,6 @@
 //! What the planner knows of a kernel, apart from its code.
 
+use super::format::Format;
 use crate::id::NodeId;
 use santoor_exec::fused::Operation;
 use std::hash::Hash;
@@ -35,6 +36,26 @@ pub enum Sleep {
     OnceConstant,
     /// While any input is silent.
     InSilence,
+}
+
+/// Whether one call may compute several blocks of a canvas whose block is small.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RunAhead {
+    Never,
+    /// Its samples are the same however they are cut into blocks.
+    Always,
+    /// Along with the other users of its delay line, and up to their `Kernel::max_run_ahead`.
+    WithinDelay,
+}
+
+/// One of the calls that a kernel's recurrence makes in each frame.
+pub struct SampleCall {
+    pub format: Format,
+    /// Which call it is, counted from 0.
+    pub index: usize,
+    /// Its place in the canvas's block.
+    pub frame: usize,
+    pub operands: [f32; 3],
 }
 
 /// How much a box may make of a tiny error in a signal.

@@ -1,7 +1,8 @@
 //! `[block~]` and `[switch~]`: a canvas's own block size, overlap and rate, and whether it runs.
 
 use crate::prelude::*;
-use crate::signal::Format;
+use crate::signal::{Format, WakeReason};
+use santoor_dsp::BLOCK;
 use santoor_dsp::reblock::Border;
 
 const MAX_FRAMES: usize = 1 << 20;
@@ -20,7 +21,7 @@ struct Request {
 state_fields!(Request { frames, overlap, up, down });
 
 /// How a canvas runs inside its parent.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Blocking {
     pub format: Format,
     pub border: Border,
@@ -31,10 +32,27 @@ pub struct Blocking {
     pub is_reblocked: bool,
 }
 
+impl Blocking {
+    /// The same border with inner blocks as long as they can be, up to 64 frames. `None` if it has no run of
+    /// small blocks to join.
+    pub fn joined(self) -> Option<Self> {
+        let Border { inner_frames, outer_frames, hop } = self.border;
+        let frames = outer_frames.min(BLOCK);
+        (inner_frames < frames && hop == inner_frames).then_some(Self {
+            format: Format { frames, ..self.format },
+            border: Border { inner_frames: frames, outer_frames, hop: frames },
+            repeats: outer_frames / frames,
+            ..self
+        })
+    }
+}
+
 pub struct Block {
     request: Cell<Request>,
     is_switch: bool,
     pub is_on: Cell<bool>,
+    /// Whether a bang has asked for one of its small blocks by itself, so that the plan must keep them apart.
+    pub is_stepped: Cell<bool>,
 }
 
 class! {
@@ -64,22 +82,30 @@ impl Block {
         }
         let is_switch = cx.name == "switch~";
         let request = Cell::new(Request::checked(cx, size, overlap, factor));
-        Self { request, is_switch, is_on: Cell::new(!is_switch) }
+        Self { request, is_switch, is_on: Cell::new(!is_switch), is_stepped: Cell::new(false) }
     }
 
     pub fn is_switch(&self) -> bool {
         self.is_switch
     }
 
-    fn switch(&self, _: &mut MessageContext, on: f32) {
-        self.is_on.set(on != 0.0 || !self.is_switch);
+    fn switch(&self, cx: &mut MessageContext, on: f32) {
+        let is_on = on != 0.0 || !self.is_switch;
+        if self.is_on.replace(is_on) != is_on {
+            cx.world.wake_counters.note(WakeReason::Switch);
+        }
     }
 
     fn run_once(&self, cx: &mut MessageContext) {
         if self.is_on.get() {
-            cx.error("a bang works only on a [switch~] that is off");
-        } else if cx.spend(self.request.get().frames.max(64)) && !cx.world.run_switched(cx.node.id)
-        {
+            return cx.error("a bang works only on a [switch~] that is off");
+        }
+        if !self.is_stepped.get() && cx.format().frames < BLOCK {
+            let blocks = cx.enclosing().filter_map(|canvas| canvas.block(cx.world));
+            blocks.for_each(|(_, block)| block.is_stepped.set(true));
+            cx.world.replan();
+        }
+        if cx.spend(self.request.get().frames.max(BLOCK)) && !cx.world.run_switched(cx.node.id) {
             cx.error("a bang works only while DSP is on");
         }
     }

@@ -1,9 +1,8 @@
 //! The boxes inside a canvas that are its ports from outside.
 
 use crate::prelude::*;
-use crate::signal::{Batch, Format, Kernel};
+use crate::signal::{Batch, Kernel};
 use fearless_simd::Simd;
-use santoor_dsp::Chunk;
 use santoor_dsp::reblock::{ReblockBuffer, Upsampling};
 
 pub struct Inlet;
@@ -141,18 +140,6 @@ impl SignalInlet {
 }
 
 impl Kernel for SignalInlet {
-    const HAS_SAMPLE: bool = true;
-    const MAX_RUN_AHEAD: usize = usize::MAX;
-
-    #[inline(always)]
-    fn sample(&self, cx: &NodeContext, _: &Format, _: [f32; 2]) -> f32 {
-        self.port.buffer.edit(cx).read_sample()
-    }
-
-    fn samples(&self, cx: &NodeContext, _: &Format, _: &[Chunk; 2], out: &mut [f32]) {
-        self.port.buffer.edit(cx).read(out);
-    }
-
     fn channels(&self, _: &NodeContext, widest_input: usize) -> usize {
         widest_input
     }
@@ -195,19 +182,6 @@ impl SignalOutlet {
 }
 
 impl Kernel for SignalOutlet {
-    const HAS_SAMPLE: bool = true;
-    const MAX_RUN_AHEAD: usize = usize::MAX;
-
-    #[inline(always)]
-    fn sample(&self, cx: &NodeContext, _: &Format, [input, _]: [f32; 2]) -> f32 {
-        self.port.buffer.edit(cx).add_sample(input);
-        0.0
-    }
-
-    fn samples(&self, cx: &NodeContext, _: &Format, [input, _]: &[Chunk; 2], out: &mut [f32]) {
-        self.port.buffer.edit(cx).add_samples(&input[..out.len()]);
-    }
-
     fn channels(&self, _: &NodeContext, widest_input: usize) -> usize {
         widest_input
     }

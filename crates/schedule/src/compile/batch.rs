@@ -5,19 +5,22 @@
 //! room to spare are then joined across depths.
 
 use super::across_voices::grouping;
-use crate::graph::{ResourceUses, Source, Unit, Work};
+use super::dependencies::dependencies;
+use crate::graph::{Nodes, Unit, Work};
 use petgraph::Direction::Incoming;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Reversed};
 use rustc_hash::{FxHashMap, FxHashSet};
+use santoor_dsp::BLOCK;
 use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
+use santoor_dsp::reblock::Border;
 use santoor_exec::fused::Operation;
+use santoor_exec::recurrence::Program;
 use santoor_runtime::NodeId;
-use santoor_runtime::signal::Resource;
+use santoor_runtime::structure::Blocking;
 use std::any::TypeId;
 use std::hash::Hash;
 
-type Dependencies = DiGraph<(), ()>;
 /// With an edge to each batch that must come later.
 type Batches = DiGraph<Batch, ()>;
 
@@ -52,16 +55,15 @@ enum Kind<'a> {
     /// With the bus that it adds to, so that a batch can be summed before it is stored.
     Call(TypeId, Option<NodeId>),
     Fused(&'a [Operation]),
+    /// With the bits of its rate, and its overlap. Their graphs are joined, so that their nodes batch.
+    Reblocked(Border, u32, usize),
+    Loop(&'a Program),
     Alone(usize),
 }
 
 /// In an order that they can run in.
-pub fn batches(
-    units: &[Unit],
-    resources: &ResourceUses,
-    batch_size: usize,
-    with_groups: bool,
-) -> Vec<Batch> {
+pub fn batches(units: &[Unit], nodes: &Nodes, batch_size: usize, with_groups: bool) -> Vec<Batch> {
+    let Nodes { resources, subdivisions, .. } = nodes;
     let dependencies = dependencies(units, resources);
     let mut ranks = Vec::<(_, usize)>::new();
     for (index, unit) in units.iter().enumerate() {
@@ -73,9 +75,18 @@ pub fn batches(
             }
             Work::Node(call) => Kind::Call(call.id, None),
             Work::Fused(operations) => Kind::Fused(operations),
+            Work::Reblocked(canvas) if canvas.blocking.format.frames <= BLOCK => {
+                let Blocking { border, format, .. } = canvas.blocking;
+                Kind::Reblocked(border, format.rate.to_bits(), format.overlap)
+            }
             Work::Reblocked(_) => Kind::Alone(index),
+            Work::Loop(feedback) => {
+                feedback.per_frame.as_ref().map_or(Kind::Alone(index), |it| Kind::Loop(&it.program))
+            }
         };
-        ranks.push(((kind, unit.inputs.len(), unit.outputs), depth));
+        let has_block = unit.subdivision != 0 && !matches!(kind, Kind::Fused(_));
+        let block = has_block.then(|| subdivisions[unit.subdivision].frames);
+        ranks.push(((kind, block, unit.inputs.len(), unit.outputs), depth));
     }
     let groups = if with_groups { grouping::form(units, &ranks) } else { Vec::new() };
     let group_of: FxHashMap<_, _> =
@@ -161,48 +172,4 @@ fn may_reach(batches: &Batches, from: NodeIndex, to: NodeIndex) -> bool {
         }
     }
     false
-}
-
-/// Who has touched one shared thing so far.
-#[derive(Default)]
-struct History {
-    writer: Option<usize>,
-    readers_since: Vec<usize>,
-}
-
-/// Edges for wires, and for Pd's order among the users of each array, bus and delay line.
-fn dependencies(units: &[Unit], resources: &ResourceUses) -> Dependencies {
-    let uses: Vec<_> = units.iter().map(|unit| resources.uses_of(unit)).collect();
-    let retargetable: FxHashSet<_> = uses
-        .iter()
-        .flatten()
-        .filter(|used| used.holder.is_none())
-        .map(|used| used.resource)
-        .collect();
-    let mut histories = FxHashMap::<(Resource, Option<NodeId>), History>::default();
-    let mut graph = Dependencies::default();
-    for (index, (unit, uses)) in units.iter().zip(uses).enumerate() {
-        let this = graph.add_node(());
-        let mut earlier = Vec::new();
-        for source in &unit.inputs {
-            if let Source::Output { unit, .. } = source {
-                earlier.push(*unit);
-            }
-        }
-        for used in uses {
-            let holder = used.holder.filter(|_| !retargetable.contains(&used.resource));
-            let history = histories.entry((used.resource, holder)).or_default();
-            earlier.extend(history.writer);
-            if used.exclusive {
-                earlier.append(&mut history.readers_since);
-                history.writer = Some(index);
-            } else {
-                history.readers_since.push(index);
-            }
-        }
-        for earlier in earlier.into_iter().filter(|&earlier| earlier != index) {
-            graph.add_edge(NodeIndex::new(earlier), this, ());
-        }
-    }
-    graph
 }

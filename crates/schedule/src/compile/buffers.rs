@@ -22,14 +22,17 @@ pub struct Allocator {
     pub scalars: FxHashMap<usize, Slot>,
     /// The same for each number in a formula, by its bits.
     pub constants: FxHashMap<u32, Slot>,
+    /// And for each input of a loop.
+    pub inputs: FxHashMap<usize, Slot>,
     pub extent: Extent,
 }
 
 impl Allocator {
-    pub fn new(units: &[Unit]) -> Self {
+    /// The buffers of `results` are never freed.
+    pub fn new(units: &[Unit], results: &[Source]) -> Self {
         let mut signals: Vec<_> =
             units.iter().map(|unit| vec![Signal::default(); unit.outputs]).collect();
-        for source in units.iter().flat_map(|unit| &unit.inputs) {
+        for source in units.iter().flat_map(|unit| &unit.inputs).chain(results) {
             if let Source::Output { unit, output } = *source {
                 signals[unit][output].readers_left += 1;
             }
@@ -39,17 +42,20 @@ impl Allocator {
             free: Vec::new(),
             scalars: FxHashMap::default(),
             constants: FxHashMap::default(),
+            inputs: FxHashMap::default(),
             extent: Extent { buffers: 1, tags: 1 },
         }
     }
 
-    /// For a source that is no unit's output.
-    pub fn slot_of_constant(&mut self, source: Source) -> Slot {
+    /// A unit's output must have been wired.
+    pub fn slot_of(&mut self, source: Source) -> Slot {
         let fresh = || fresh(&mut self.extent);
         match source {
             Source::Scalar(scalar) => *self.scalars.entry(scalar).or_insert_with(fresh),
             Source::Constant(value) => *self.constants.entry(value.to_bits()).or_insert_with(fresh),
-            _ => SILENCE,
+            Source::Input(input) => *self.inputs.entry(input).or_insert_with(fresh),
+            Source::Output { unit, output } => self.signals[unit][output].slot,
+            Source::Silence => SILENCE,
         }
     }
 
@@ -66,7 +72,7 @@ impl Allocator {
                         spent.extend((signal.readers_left == 0).then_some(signal.slot.buffer));
                         signal.slot
                     }
-                    fixed => self.slot_of_constant(fixed),
+                    fixed => self.slot_of(fixed),
                 });
             }
         }

@@ -15,11 +15,12 @@ pub struct FusedInto {
     pub operations: Option<usize>,
 }
 
-pub fn fuse(units: Vec<Unit>) -> (Vec<Unit>, Vec<FusedInto>) {
+/// `results` stay outputs, and are renumbered.
+pub fn fuse(units: Vec<Unit>, results: &mut [Source]) -> (Vec<Unit>, Vec<FusedInto>) {
     let mut fused_into =
         Vec::from_iter((0..units.len()).map(|unit| FusedInto { unit, operations: None }));
     let mut readers = vec![0; units.len()];
-    for source in units.iter().flat_map(|unit| &unit.inputs) {
+    for source in units.iter().flat_map(|unit| &unit.inputs).chain(&*results) {
         if let Source::Output { unit, .. } = source {
             readers[*unit] += 1;
         }
@@ -64,11 +65,12 @@ pub fn fuse(units: Vec<Unit>) -> (Vec<Unit>, Vec<FusedInto>) {
         }
         kept.push(Some(unit));
     }
-    renumber(kept, fused_into)
+    renumber(kept, results, fused_into)
 }
 
 fn renumber(
     units: Vec<Option<Unit>>,
+    results: &mut [Source],
     mut fused_into: Vec<FusedInto>,
 ) -> (Vec<Unit>, Vec<FusedInto>) {
     let (mut kept, mut new_index) = (Vec::new(), Vec::new());
@@ -76,7 +78,7 @@ fn renumber(
         new_index.push(kept.len());
         kept.extend(unit);
     }
-    for source in kept.iter_mut().flat_map(|unit| &mut unit.inputs) {
+    for source in kept.iter_mut().flat_map(|unit| &mut unit.inputs).chain(results) {
         if let Source::Output { unit, .. } = source {
             *unit = new_index[*unit];
         }

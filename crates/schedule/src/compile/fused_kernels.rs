@@ -49,7 +49,7 @@ pub fn half_spectrum(units: &[Unit]) -> Vec<bool> {
         let reads_half = match unit.work {
             Work::Fused(_) => is_half_spectrum[index],
             Work::Node(call) => call.reads_half,
-            Work::Reblocked(_) => false,
+            Work::Reblocked(_) | Work::Loop(_) => false,
         };
         unit.producers().for_each(|producer| is_half_spectrum[producer] &= reads_half);
     }

@@ -4,22 +4,23 @@ use super::across_voices::layout;
 use super::batch::batches;
 use super::buffers::Allocator;
 use super::fuse::fuse;
+use super::small_blocks::extract_loops;
 use super::taps::Wired;
 use super::{fused_kernels, taps};
-use crate::graph::{Graph, Reblocked, ResourceUses, Work};
-use crate::plan::{Action, Form, GroupStep, Program, Sleepers, Step};
-use rustc_hash::FxHashMap;
+use crate::graph::{Graph, Loop, Nodes, Reblocked, Work};
+use crate::plan::{Action, Form, GroupStep, Loops, Program, Sleepers, Step};
 use santoor_dsp::{BLOCK, LANES};
 use santoor_exec::constant_tags::TagRow;
 use santoor_exec::pool::{Pool, Wiring};
+use santoor_exec::recurrence::Machine;
 use santoor_exec::voice_group::VoiceGroup;
-use santoor_runtime::signal::{Call, Format, Sensitivity, Sleep, StepNodes, WakeReason};
+use santoor_runtime::signal::{Call, Format, Sleep, StepNodes, WakeReason};
+use santoor_runtime::structure::Blocking;
 use santoor_runtime::{NodeId, Optimisations};
 
 /// What the programs of one plan share while they are made.
 pub struct Planner<'a> {
-    pub resources: &'a ResourceUses,
-    pub sensitivities: &'a FxHashMap<NodeId, Sensitivity>,
+    pub nodes: &'a Nodes,
     pub optimisations: Optimisations,
     pub free_bytes: usize,
     pub out_of_memory: Vec<Option<NodeId>>,
@@ -27,7 +28,10 @@ pub struct Planner<'a> {
 
 /// The nodes of one step, before it has its kernel.
 struct Draft {
-    work: Work,
+    /// That of each node.
+    works: Vec<Work>,
+    /// That of the nodes' canvases.
+    format: Format,
     wiring: Wiring,
     groups: Vec<VoiceGroup>,
     nodes: Vec<NodeId>,
@@ -36,15 +40,16 @@ struct Draft {
 
 impl Planner<'_> {
     pub fn program(&mut self, graph: Graph, is_outermost: bool) -> Program {
-        let Graph { format, units, gates, outlets } = graph;
-        let (units, fused_into) = fuse(units);
+        let Graph { format, units, gates, outlets, mut results, .. } =
+            extract_loops(graph, self.nodes);
+        let (units, fused_into) = fuse(units, &mut results);
         // The buffers of a whole batch of large blocks would not stay in the cache.
         let batch_size = (self.optimisations.batch_size * BLOCK / format.frames.max(BLOCK)).max(1);
         let with_groups =
             self.optimisations.groups_voices && (format.frames, batch_size) == (BLOCK, LANES);
-        let batches = batches(&units, self.resources, batch_size, with_groups);
+        let batches = batches(&units, self.nodes, batch_size, with_groups);
 
-        let mut allocator = Allocator::new(&units);
+        let mut allocator = Allocator::new(&units, &results);
         let half_spectrum = fused_kernels::half_spectrum(&units);
         let wirings = Vec::from_iter(batches.iter().map(|batch| {
             let mut wiring = allocator.wire(&units, &batch.units);
@@ -63,34 +68,54 @@ impl Planner<'_> {
         let taps = taps::find(&outlets, &wired, &mut allocator);
         let (groups, interleaved) = layout::lay_out(&units, &batches, &wirings);
 
-        let (places, mut works): (Vec<_>, Vec<_>) =
-            units.into_iter().map(|unit| ((unit.node, unit.gate), Some(unit.work))).unzip();
-        let drafts =
-            batches.iter().zip(wirings).zip(groups).filter_map(|((batch, wiring), groups)| {
-                let (nodes, gates) = batch.units.iter().map(|&unit| places[unit]).unzip();
-                Some(Draft { work: works[batch.units[0]].take()?, wiring, groups, nodes, gates })
-            });
+        let (places, mut works): (Vec<_>, Vec<_>) = units
+            .into_iter()
+            .map(|unit| (((unit.node, unit.gate), unit.subdivision), Some(unit.work)))
+            .unzip();
+        let subdivisions = &self.nodes.subdivisions;
+        let drafts = batches.iter().zip(wirings).zip(groups).map(|((batch, wiring), groups)| {
+            let (nodes, gates) = batch.units.iter().map(|&unit| places[unit].0).unzip();
+            let works = batch.units.iter().filter_map(|&unit| works[unit].take()).collect();
+            let format = subdivisions.format(places[batch.units[0]].1, format);
+            Draft { works, format, wiring, groups, nodes, gates }
+        });
         let steps = drafts.map(|draft| self.step(draft, format.frames, is_outermost)).collect();
 
         self.free_bytes = self.free_bytes.saturating_sub(bytes);
-        let mut pool = Pool::new(allocator.extent, format.frames);
+        let results = results.into_iter().map(|source| allocator.slot_of(source)).collect();
+        // A loop may run several small blocks at once.
+        let mut pool = Pool::new(allocator.extent, format.frames.max(BLOCK));
+        pool.set_frames(format.frames);
         for (&bits, &slot) in &allocator.constants {
             pool.set_constant(slot, f32::from_bits(bits));
         }
         let mut scalars = Vec::from_iter(allocator.scalars);
         scalars.sort_unstable();
-        Program { format, pool, interleaved, steps, scalars, generation: None, taps, gates }
+        let inputs = Vec::from_iter(allocator.inputs);
+        Program {
+            format,
+            pool,
+            interleaved,
+            steps,
+            scalars,
+            generation: None,
+            taps,
+            gates,
+            gates_generation: 0,
+            inputs,
+            results,
+        }
     }
 
     fn step(&mut self, draft: Draft, frames: usize, is_outermost: bool) -> Step {
-        let Draft { work, wiring, groups, nodes, gates } = draft;
+        let Draft { works, format, wiring, groups, nodes, gates } = draft;
         let level = self.optimisations.simd;
-        let marks = nodes.iter().filter_map(|node| self.sensitivities.get(node));
+        let marks = nodes.iter().filter_map(|node| self.nodes.sensitivities.get(node));
         let sensitivity = marks.max().copied().unwrap_or_default();
-        let across_voices = GroupStep::new(level, &work, groups, sensitivity);
+        let across_voices = GroupStep::new(level, &works[0], groups, sensitivity);
 
         let is_gated = gates.iter().any(|&gate| gate != 0);
-        let (rule, wakes_on) = match work {
+        let (rule, wakes_on) = match works[0] {
             _ if frames != BLOCK || !self.optimisations.skips_idle => (Sleep::Never, None),
             // A ramp must count the blocks that it is asked for at one logical time.
             Work::Node(Call { wakes_on: Some(WakeReason::Ramp), .. })
@@ -100,23 +125,21 @@ impl Planner<'_> {
             }
             Work::Node(Call { sleep, wakes_on, .. }) => (sleep, wakes_on),
             Work::Fused(_) => (Sleep::OnceConstant, None),
-            Work::Reblocked(_) => (Sleep::Never, None),
+            Work::Reblocked(_) | Work::Loop(_) => (Sleep::Never, None),
         };
-        let action = match work {
-            Work::Node(Call { runner, has_sample, .. }) => {
-                Action::Kernel(runner(level, frames), Form::Class { has_sample })
-            }
+        let action = match &works[0] {
+            Work::Node(call) => Action::Kernel((call.runner)(level, frames), Form::Class),
             Work::Fused(operations) => Action::Kernel(
                 fused_kernels::runner_for(operations.clone(), level, frames),
-                Form::Fused(operations),
+                Form::Fused(operations.clone()),
             ),
-            Work::Reblocked(canvas) => {
-                let Reblocked { blocking, inlets, outlets, gate, inside } = *canvas;
-                let inside = self.program(inside, false);
-                Action::Reblocked(Box::new(Reblocked { blocking, inlets, outlets, gate, inside }))
+            Work::Reblocked(first) => {
+                Action::Reblocked(Box::new(self.reblocked(first.blocking, works)))
             }
+            Work::Loop(_) => Action::Loops(Box::new(self.loops(works))),
         };
         Step {
+            on: wiring.nodes(),
             action,
             sleepers: Sleepers::new(rule, wakes_on, &wiring),
             wiring,
@@ -124,8 +147,30 @@ impl Planner<'_> {
             across_voices,
             nodes: nodes.into(),
             gates: gates.into(),
-            is_gated,
+            format,
         }
+    }
+
+    fn reblocked(&mut self, blocking: Blocking, works: Vec<Work>) -> Reblocked<Program> {
+        let (mut canvases, mut inside) = (Vec::new(), Graph::new(blocking.format));
+        for work in works {
+            let Work::Reblocked(one) = work else { continue };
+            canvases.extend(one.canvases);
+            inside.append(one.inside);
+        }
+        Reblocked { blocking, canvases, inside: self.program(inside, false) }
+    }
+
+    fn loops(&mut self, works: Vec<Work>) -> Loops {
+        let (mut loops, voices) =
+            (Loops { all: Vec::new(), machine: Machine::default() }, works.len());
+        for work in works {
+            let Work::Loop(one) = work else { continue };
+            let Loop { inside, delay_readers, per_frame } = *one;
+            per_frame.iter().for_each(|form| loops.machine.reserve(&form.program, voices));
+            loops.all.push(Loop { inside: self.program(inside, false), delay_readers, per_frame });
+        }
+        loops
     }
 }
 

@@ -42,7 +42,7 @@ pub fn find(
                 };
                 (step, *gate, operations.to_vec(), inputs.to_vec())
             }
-            fixed => (0, 0, Vec::new(), vec![allocator.slot_of_constant(fixed)]),
+            fixed => (0, 0, Vec::new(), vec![allocator.slot_of(fixed)]),
         };
         Tap { step, gate, operations, wiring: Wiring::new(&[(inputs, vec![spare])], 1) }
     };

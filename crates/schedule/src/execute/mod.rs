@@ -2,14 +2,16 @@
 
 use crate::plan::Plan;
 use santoor_runtime::prelude::NodeContext;
-use santoor_runtime::signal::CompiledGraph;
+use santoor_runtime::signal::{CompiledGraph, WakeReason};
 use santoor_runtime::structure::Block;
 use santoor_runtime::{NodeId, World};
 use steps::Run;
 
 mod across_voices;
+mod loops;
+mod per_frame;
 mod program;
-mod single_sample;
+mod reblocked;
 mod sleep;
 mod steps;
 mod taps;
@@ -21,11 +23,13 @@ impl Plan {
             let node = node.and_then(|id| world.node(id));
             node.map_or(world.host(), |node| NodeContext { world, node }).report_out_of_memory();
         }
+        self.switches_seen = None;
         self.program.bind(world);
     }
 
     /// Opens gate `top`, and the gates inside it that are switched on.
     fn open_gates(&mut self, world: &World, top: usize) {
+        self.gates_generation += 1;
         for (index, gate) in self.gates.iter().enumerate() {
             let is_on = || {
                 gate.switch
@@ -39,19 +43,23 @@ impl Plan {
 
 impl CompiledGraph for Plan {
     fn run(&mut self, world: &World) {
-        if self.gates.len() > 1 {
+        let switches = Some(world.wake_counters.generation(WakeReason::Switch));
+        if std::mem::replace(&mut self.switches_seen, switches) != switches {
             self.open_gates(world, 0);
         }
-        self.program.run(&Run { world, open: &self.open }, world.status.dsp_blocks.get());
+        let run = Run { world, open: &self.open, gates_generation: self.gates_generation };
+        self.program.run(&run, world.status.dsp_blocks.get());
     }
 
     fn run_switched(&mut self, world: &World, switch: NodeId) {
         let Some(gate) = self.gates.iter().position(|gate| gate.switch == Some(switch)) else {
             return;
         };
+        self.switches_seen = None;
         self.open_gates(world, gate);
         if let Some(program) = self.program.holder_of(gate) {
-            program.run(&Run { world, open: &self.open }, 0);
+            program
+                .run(&Run { world, open: &self.open, gates_generation: self.gates_generation }, 0);
         }
     }
 
@@ -64,6 +72,7 @@ impl CompiledGraph for Plan {
     }
 
     fn silence_reformatted(&mut self, world: &World) {
+        self.gates_generation += 1;
         self.program.close_reformatted(world, self.gates.len());
     }
 }

@@ -3,7 +3,6 @@
 use crate::plan::{Action, Step};
 use fearless_simd::Simd;
 use santoor_dsp::dispatch;
-use santoor_exec::pool::Pool;
 use santoor_exec::voice_group::PlanBuffers;
 use santoor_runtime::World;
 use santoor_runtime::signal::{Format, Task};
@@ -12,6 +11,7 @@ use santoor_runtime::signal::{Format, Task};
 pub struct Run<'a> {
     pub world: &'a World,
     pub open: &'a [bool],
+    pub gates_generation: u64,
 }
 
 #[inline(never)]
@@ -22,30 +22,34 @@ pub fn run_steps(
     format: &Format,
     buffers: &mut PlanBuffers,
 ) {
-    let (world, is_open) = (run.world, run.open[0]);
+    let world = run.world;
     dispatch!(world.simd(), simd => for step in steps {
-        let on = if is_open && !step.is_gated { step.wiring.nodes() } else { step.apply_switch_mask(run, buffers.pool) };
         match step {
-            Step { action: Action::Kernel(runner, _), wiring, step_nodes, across_voices: None, sleepers: None, .. } => {
-                if on != 0 {
-                    runner(&mut Task { world, format, pool: buffers.pool, wiring, step_nodes, on })
-                }
+            Step { on: 0, .. } => {}
+            Step { action: Action::Kernel(runner, _), wiring, step_nodes, across_voices: None, sleepers: None, on, .. } => {
+                runner(&mut Task { world, format, pool: buffers.pool, wiring, step_nodes, on: *on })
             }
-            Step { action: Action::Kernel(..), .. } => step.run_with_skipping(simd, world, on, format, buffers),
-            _ => step.run(run, count, format, buffers.pool),
+            Step { action: Action::Kernel(..), .. } => step.run_with_skipping(simd, world, format, buffers),
+            Step { action: Action::Reblocked(canvas), wiring, on, .. } => canvas.run(run, count, buffers.pool, wiring, *on),
+            Step { action: Action::Loops(loops), wiring, on, .. } => loops.run(run, count, buffers.pool.open::<false>(wiring, *on)),
         }
     })
 }
 
 impl Step {
-    /// Silences the nodes that are switched off, and gives a bit for each of the others.
+    /// Silences the nodes that have been switched off. Their constant tags keep them so, at no further cost.
     #[inline(never)]
-    fn apply_switch_mask(&self, run: &Run, pool: &mut Pool) -> u32 {
+    pub fn follow_gates(&mut self, run: &Run, buffers: &mut PlanBuffers) {
         let on = self.gates.iter().rev().fold(0, |on, &gate| on << 1 | u32::from(run.open[gate]));
-        if on != self.wiring.nodes() {
-            pool.open::<false>(&self.wiring, !on).for_each(|(_, mut ports)| ports.silence());
+        let closed = std::mem::replace(&mut self.on, on) & !on;
+        if closed == 0 {
+            return;
         }
-        on
+        buffers.pool.open::<false>(&self.wiring, closed).for_each(|(_, mut ports)| ports.silence());
+        self.sleepers.iter_mut().for_each(|sleepers| sleepers.asleep &= on);
+        if let Some(across_voices) = &mut self.across_voices {
+            dispatch!(run.world.simd(), simd => across_voices.publish_outputs(simd, buffers, 0));
+        }
     }
 
     /// Skips the nodes that sleep, and runs across voices those that gain by it.
@@ -54,7 +58,6 @@ impl Step {
         &mut self,
         simd: S,
         world: &World,
-        on: u32,
         format: &Format,
         buffers: &mut PlanBuffers,
     ) {
@@ -64,12 +67,13 @@ impl Step {
             step_nodes,
             across_voices,
             sleepers,
+            on,
             ..
         } = self
         else {
             return;
         };
-        let (mut left, mut done) = (on, 0);
+        let (on, mut left, mut done) = (*on, *on, 0);
         if let Some(sleepers) = sleepers {
             left &= !sleepers.find(simd, world, buffers.pool);
         }
@@ -90,23 +94,6 @@ impl Step {
         }
         if let Some(sleepers) = sleepers {
             sleepers.settle(simd, world, buffers.pool, on & !done);
-        }
-    }
-
-    /// For a step with no voice groups and no sleepers.
-    #[inline(never)]
-    pub fn run(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
-        let (wiring, step_nodes, on) =
-            (&self.wiring, &self.step_nodes, self.apply_switch_mask(run, pool));
-        if on == 0 {
-            return;
-        }
-        let task = &mut Task { world: run.world, format, pool, wiring, step_nodes, on };
-        match &mut self.action {
-            Action::Kernel(runner, _) => runner(task),
-            Action::Reblocked(canvas) => {
-                task.batch::<false>().for_each(|mut lane| canvas.run(run, count, &mut lane))
-            }
         }
     }
 }

@@ -1,37 +1,50 @@
-//! Flattens sorted canvases into graphs of units. Only a change of block size starts a new graph.
+//! Flattens sorted canvases into graphs of units. Only a larger block, an overlap or another rate starts a new graph.
 //!
 //! Subpatches and clones dissolve, and a plain `[expr~]` becomes arithmetic. A `[switch~]` becomes a mask, so that
-//! switched voices still batch. A multichannel signal gets a unit for each channel.
+//! switched voices still batch. A multichannel signal gets a unit for each channel. A canvas with a smaller block
+//! dissolves too, and its units are marked with their subdivision.
 
 use super::prepare::NODE_WORK;
 use super::sort::sort;
 use super::units::Channels;
-use crate::graph::{Gate, Graph, Reblocked, Source, Unit, Work};
+use crate::graph::{
+    Gate, Graph, Reblocked, ReblockedCanvas, Source, Subdivision, Subdivisions, Unit, Work,
+};
 use rustc_hash::FxHashMap;
+use santoor_dsp::BLOCK;
+use santoor_exec::recurrence::Recurrence;
 use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::signal::{Format, Routine};
 use santoor_runtime::structure::{Blocking, Cloner, ReblockPort, SignalInlet, SignalOutlet};
 use santoor_runtime::{Canvas, MAX_CHANNELS, Node, NodeId, World};
 
-/// With the `[switch~]` gates, and every signal node in Pd's order.
-pub fn flatten(world: &World) -> (Graph, Vec<Gate>, Vec<(NodeId, Format)>) {
-    let mut flattener = Flattener {
-        world,
-        gates: vec![Gate { switch: None, parent: 0 }],
-        order: Vec::new(),
-        port_widths: FxHashMap::default(),
-    };
+pub struct Flattened {
+    pub graph: Graph,
+    pub gates: Vec<Gate>,
+    /// Every signal node in Pd's order, with the format of its canvas.
+    pub order: Vec<(NodeId, Format)>,
+    pub subdivisions: Subdivisions,
+    pub recurrences: FxHashMap<NodeId, Recurrence>,
+}
+
+pub fn flatten(world: &World) -> Flattened {
+    let (order, subdivisions, recurrences, port_widths) = Default::default();
+    let gates = vec![Gate { switch: None, parent: 0 }];
+    let mut flattener = Flattener { world, gates, order, subdivisions, recurrences, port_widths };
     let mut graph = Graph::new(world.format());
     for patch in world.opened_patches().into_iter().chain([world.root()]) {
         flattener.canvas(patch, &[], &mut graph, 0);
     }
-    (graph, flattener.gates, flattener.order)
+    let Flattener { gates, order, subdivisions, recurrences, .. } = flattener;
+    Flattened { graph, gates, order, subdivisions, recurrences }
 }
 
 struct Flattener<'a> {
     world: &'a World,
     gates: Vec<Gate>,
     order: Vec<(NodeId, Format)>,
+    subdivisions: Subdivisions,
+    recurrences: FxHashMap<NodeId, Recurrence>,
     /// How many channels pass each port box of a reblocked canvas.
     port_widths: FxHashMap<NodeId, usize>,
 }
@@ -69,27 +82,37 @@ impl Flattener<'_> {
         });
         let inputs: Vec<_> = signal_inlets.collect();
 
-        let blocking = block.map(|(node, block)| (node.id, block.blocking(graph.format)));
-        let mut outputs: PortSignals = match blocking.filter(|(_, blocking)| blocking.is_reblocked)
+        let (outer, format) =
+            (graph.subdivision, self.subdivisions.format(graph.subdivision, graph.format));
+        let blocking = block.map(|(node, block)| (node.id, block.blocking(format)));
+        let may_join = self.world.settings.internal.optimisations.joins_small_blocks
+            && block.is_some_and(|(_, block)| !block.is_stepped.get());
+        let joined = blocking.and_then(|(_, blocking)| blocking.joined()).filter(|_| may_join);
+        let dissolves =
+            joined.is_some_and(|it| it.format.rate == format.rate && format.frames <= BLOCK);
+        let subdivision = blocking.filter(|_| joined.is_some()).map(|(_, blocking)| {
+            let parent = if dissolves { outer } else { 0 };
+            self.subdivisions.add(Subdivision { frames: blocking.format.frames, parent, gate })
+        });
+        let mut outputs = match blocking.filter(|(_, blocking)| blocking.is_reblocked && !dissolves)
         {
             Some((node, blocking)) => {
+                let blocking = joined.unwrap_or(blocking);
                 let mut inside = Graph::new(blocking.format);
                 inside.gates.extend(own_gate);
                 self.port_widths.extend(inputs.iter().map(|(id, signal)| (*id, signal.len())));
+                inside.subdivision = subdivision.unwrap_or(0);
                 self.boxes(canvas, None, &mut inside, gate);
+                inside.subdivision = 0;
                 let [inlets, outlets] = [&canvas.inlets, &canvas.outlets]
                     .map(|ports| self.fit_reblock_ports(&ports.borrow(), blocking));
                 let (inputs, outputs) =
                     (inputs.into_iter().flat_map(|it| it.1).collect(), outlets.len());
-                let work = Work::Reblocked(Box::new(Reblocked {
-                    blocking,
-                    inlets,
-                    outlets,
-                    gate,
-                    inside,
-                }));
-                let mut sources =
-                    graph.push(Unit { work, node, inputs, outputs, gate: outer_gate }).into_iter();
+                let canvases = vec![ReblockedCanvas { inlets, outlets, gate }];
+                let work = Work::Reblocked(Box::new(Reblocked { blocking, canvases, inside }));
+                let unit =
+                    Unit { work, node, inputs, outputs, gate: outer_gate, subdivision: outer };
+                let mut sources = graph.push(unit).into_iter();
                 let signal = |id: &NodeId| {
                     Some((*id, sources.by_ref().take(*self.port_widths.get(id)?).collect()))
                 };
@@ -97,7 +120,10 @@ impl Flattener<'_> {
             }
             None => {
                 graph.gates.extend(own_gate);
-                self.boxes(canvas, Some(&inputs.into_iter().collect()), graph, gate)
+                graph.subdivision = subdivision.unwrap_or(outer);
+                let outputs = self.boxes(canvas, Some(&inputs.into_iter().collect()), graph, gate);
+                graph.subdivision = outer;
+                outputs
             }
         };
 
@@ -211,6 +237,9 @@ impl Flattener<'_> {
         }
         let outputs = shape.outlets.iter().filter(|(kind, _)| kind.is_signal()).count();
         let mut by_outlet = vec![Channels::new(); shape.outlets.len()];
+        // The ports of a reblocked canvas take the whole of its graph's block.
+        let subdivision =
+            if node.shared::<ReblockPort>().is_some() { 0 } else { graph.subdivision };
         for channel in 0..width {
             let pick = |input: &Channels| match input.get(channel) {
                 None if signal.repeats_channels() => input[channel % input.len()],
@@ -241,9 +270,16 @@ impl Flattener<'_> {
             let worker = cx.channel_instance(channel).node;
             if channel == 0 || worker.id != node.id {
                 worker.rank.set(self.order.len() as u32);
-                self.order.push((worker.id, graph.format));
+                self.order.push((worker.id, self.subdivisions.format(subdivision, graph.format)));
+                let own =
+                    worker.object().and_then(|object| object.signal()).filter(|_| subdivision != 0);
+                let recurrence = own.and_then(|signal| {
+                    signal.recurrence(&NodeContext { node: worker, ..cx }, inputs.len(), outputs)
+                });
+                self.recurrences.extend(recurrence.map(|recurrence| (worker.id, recurrence)));
             }
-            let sources = graph.push(Unit { work, node: worker.id, inputs, outputs, gate });
+            let sources =
+                graph.push(Unit { work, node: worker.id, inputs, outputs, gate, subdivision });
             let outlets =
                 by_outlet.iter_mut().zip(&shape.outlets).filter(|(_, port)| port.0.is_signal());
             outlets.zip(sources).for_each(|((signal, _), source)| signal.push(source));

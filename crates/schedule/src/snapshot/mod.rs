@@ -1,6 +1,7 @@
 //! Reads a [`Snapshot`] off a patch. This is the only step of planning that calls objects.
 
-use crate::graph::{ResourceUses, Snapshot};
+use crate::graph::{Nodes, ResourceUses, Snapshot};
+use flatten::Flattened;
 use santoor_runtime::World;
 
 mod flatten;
@@ -11,15 +12,16 @@ mod units;
 
 impl Snapshot {
     pub fn of(world: &World) -> Self {
-        let (mut graph, gates, order) = flatten::flatten(world);
+        let Flattened { mut graph, gates, order, subdivisions, recurrences } =
+            flatten::flatten(world);
         // Objects read the marks when they are prepared.
         let mut sensitivities = Default::default();
         precision::mark(world, &mut graph, &mut sensitivities);
+        let resources = ResourceUses::new(world, order);
         Self {
             graph,
             gates,
-            sensitivities,
-            resources: ResourceUses::new(world, order),
+            nodes: Nodes { resources, sensitivities, subdivisions, recurrences },
             optimisations: world.settings.internal.optimisations,
             free_bytes: world.free_bytes(),
         }

@@ -43,7 +43,11 @@ pub fn mark(world: &World, graph: &mut Graph, marks: &mut FxHashMap<NodeId, Sens
                 mark(world, &mut canvas.inside, marks);
                 Sensitivity::Nonlinear
             }
+            Work::Loop(_) => Sensitivity::Nonlinear,
         };
+        // Feedback may take an error round again and again.
+        let upstream =
+            if unit.subdivision == 0 { upstream } else { upstream.max(Sensitivity::Nonlinear) };
         for source in &unit.inputs {
             if let Source::Output { unit, .. } = *source {
                 downstream[unit] = downstream[unit].max(upstream);

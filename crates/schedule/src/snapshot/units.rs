@@ -20,7 +20,7 @@ impl Graph {
 
     pub fn push_sum(&mut self, inputs: Vec<Source>, node: NodeId, gate: usize) -> Source {
         let work = Work::Fused(vec![Operation::Add; inputs.len() - 1]);
-        self.push(Unit { work, node, inputs, outputs: 1, gate })[0]
+        self.push(Unit { work, node, inputs, outputs: 1, gate, subdivision: self.subdivision })[0]
     }
 
     pub fn push_formula(
@@ -38,7 +38,14 @@ impl Graph {
         };
         for &(left, operation, right) in &formula.steps {
             let inputs = vec![source(left), source(right)];
-            self.push(Unit { work: Work::Fused(vec![operation]), node, inputs, outputs: 1, gate });
+            self.push(Unit {
+                work: Work::Fused(vec![operation]),
+                node,
+                inputs,
+                outputs: 1,
+                gate,
+                subdivision: self.subdivision,
+            });
         }
         formula.outputs.iter().map(|&term| source(term)).collect()
     }

@@ -6,4 +6,5 @@ mod fused;
 mod planner;
 mod plans;
 mod sleep;
+mod small_blocks;
 mod voices;

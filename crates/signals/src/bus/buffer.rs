@@ -17,6 +17,21 @@ impl Bus {
     pub fn fit(&mut self, frames: usize) {
         self.chunks.resize(frames.div_ceil(LANES), [0.0; LANES]);
     }
+
+    /// One sample of the block.
+    #[inline]
+    pub fn sample(&self, frame: usize) -> f32 {
+        self.constant.or_else(|| self.chunks.as_flattened().get(frame).copied()).unwrap_or(0.0)
+    }
+
+    #[inline]
+    pub fn edit_sample(&mut self, frame: usize, edit: impl FnOnce(f32) -> f32) {
+        let samples = self.chunks.as_flattened_mut();
+        self.constant.take().inspect(|&value| samples.fill(value));
+        if let Some(sample) = samples.get_mut(frame) {
+            *sample = edit(*sample);
+        }
+    }
 }
 
 /// The far end of a bus. As in Pd, it is looked up only on `set` and on a rebuild.

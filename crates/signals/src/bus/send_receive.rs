@@ -42,8 +42,8 @@ impl SendSignal {
 impl Kernel for SendSignal {
     const HAS_SAMPLE: bool = true;
 
-    fn sample(&self, cx: &NodeContext, _: &Format, [input, _]: [f32; 2]) -> f32 {
-        self.bus.edit(cx).constant = Some(dsp::flush(input));
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        self.bus.edit(cx).edit_sample(call.frame, |_| dsp::flush(call.operands[0]));
         0.0
     }
 
@@ -110,9 +110,10 @@ impl ReceiveSignal {
 impl Kernel for ReceiveSignal {
     const HAS_SAMPLE: bool = true;
 
-    fn sample(&self, cx: &NodeContext, _: &Format, _: [f32; 2]) -> f32 {
-        let bus = self.sender.get::<SendSignal>(cx).map(|sender| sender.bus.read(cx));
-        bus.and_then(|bus| bus.constant.or_else(|| Some(bus.chunks.first()?[0]))).unwrap_or(0.0)
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        self.sender
+            .get::<SendSignal>(cx)
+            .map_or(0.0, |sender| sender.bus.read(cx).sample(call.frame))
     }
 
     fn channels(&self, cx: &NodeContext, _: usize) -> usize {

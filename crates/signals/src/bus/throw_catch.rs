@@ -55,6 +55,15 @@ impl Catch {
 }
 
 impl Kernel for Catch {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        let mut bus = self.bus.edit(cx);
+        let sum = bus.sample(call.frame);
+        bus.edit_sample(call.frame, |_| 0.0);
+        santoor_dsp::flush(sum)
+    }
+
     fn channels(&self, _: &NodeContext, _: usize) -> usize {
         self.width.get()
     }
@@ -116,6 +125,14 @@ impl Kernel for Throw {
     const SLEEP: Sleep = Sleep::InSilence;
     const WAKES_ON: Option<WakeReason> = Some(WakeReason::Setting);
     const TAKES_GAIN: bool = true;
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        if let Some(mut bus) = Catch::bus_of(cx, self.catch.holder.get()) {
+            bus.edit_sample(call.frame, |sum| sum + call.operands[0]);
+        }
+        0.0
+    }
 
     fn channels(&self, _: &NodeContext, widest_input: usize) -> usize {
         widest_input

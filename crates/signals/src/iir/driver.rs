@@ -7,9 +7,10 @@
 //! | Prefix scan, sixteen samples at a time | Its poles are fixed for the block, and fewer than nine filters of its batch sound |
 //! | Transposed, a filter in each lane | Three or more of its batch are left, at 64 frames |
 //! | Prefix scan with a running product of the pole | One or two are left, at 64 frames |
+//! | As a recurrence | It is in a feedback loop of up to four frames |
 //! | Sample by sample | Otherwise, and wherever a vector form would drift from Pd's sound |
 //!
-//! [`FilterBatch`] has the last three. A `[rpole~]` or `[cpole~]` at a radius of 0.999 or more is never
+//! [`FilterBatch`] has the transposed form, the running product and sample by sample. A `[rpole~]` or `[cpole~]` at a radius of 0.999 or more is never
 //! scanned, nor are two poles under about 25 Hz.
 //!
 //! `[lop~]`, `[hip~]`, `[bp~]`, `[biquad~]` and `[vcf~]` join voice groups, and sleep once their
@@ -20,11 +21,13 @@ use super::section::Memory;
 use crate::prelude::*;
 use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
 use santoor_dsp::iir::{FilterBatch, RecursiveFilter};
-use santoor_dsp::{BLOCK, Octet};
+use santoor_dsp::{BLOCK, LANES, Octet};
 use santoor_exec::iir::across_voices::{self, FilterGroups};
 use santoor_exec::iir::by_node;
+use santoor_exec::recurrence::{Recurrence, Traced, Variables};
 use santoor_exec::voice_group::VoiceGroup;
 use santoor_runtime::signal::GroupObjects;
+use std::cell::RefCell;
 
 /// From this many varying inputs on, a batch is faster transposed than scanned one by one.
 const MIN_TO_TRANSPOSE: usize = 9;
@@ -59,20 +62,46 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
         false
     }
 
-    /// For [`Kernel::sample`], which has two inputs at most.
-    #[inline(always)]
-    fn filter_sample(&self, cx: &NodeContext, format: &Format, inputs: [f32; 2]) -> f32 {
-        let input = |index: usize| inputs[index % 2];
-        let settings =
-            self.settings(cx, format.rate, std::array::from_fn(|scalar| input(I + scalar)));
-        Self::step_once(std::array::from_fn(input), settings, &self.memory().0)[0]
+    /// For [`Kernel::recurrence`]. The variables are its settings and then its memory.
+    fn trace() -> Recurrence {
+        let recurrence = &RefCell::new(Recurrence::default());
+        let traced = |value| Traced { recurrence, value };
+        let inputs = std::array::from_fn(|index| traced(recurrence.borrow_mut().input(index)));
+        let variable = |_| traced(recurrence.borrow_mut().variable());
+        let (settings, before) = (std::array::from_fn(variable), std::array::from_fn(variable));
+        let mut memory = before;
+        let outputs = Self::step(inputs, &Self::tune(inputs, settings), &mut memory);
+        let mut recurrence = recurrence.take();
+        for (variable, next) in before.iter().zip(memory) {
+            recurrence.update(variable.value, next.value);
+        }
+        recurrence.outputs = outputs.map(|output| output.value).into();
+        recurrence
+    }
+
+    /// For [`Kernel::load_variables`].
+    fn load(&self, cx: &NodeContext, rate: f32, mut variables: Variables) {
+        let scalar =
+            |index| cx.node.scalar_index(I + index).map_or(0.0, |it| cx.world.scalars.get(it));
+        let settings = self.settings(cx, rate, std::array::from_fn(scalar));
+        let values = settings.into_iter().chain(self.memory().0.get());
+        values.enumerate().for_each(|(index, value)| variables.set(index, value));
+    }
+
+    /// For [`Kernel::store_variables`].
+    fn store(&self, variables: Variables) {
+        self.memory()
+            .0
+            .set(std::array::from_fn(|index| santoor_dsp::flush(variables.get(C + index))));
     }
 
     /// For [`Kernel::run`].
     #[inline(always)]
     fn filter_batch<S: Simd>(simd: S, batch: Batch) {
         let Format { frames, rate, .. } = batch.format;
-        let scans = frames >= BLOCK && (Self::ALWAYS_SCANS || !batch.has_varying(MIN_TO_TRANSPOSE));
+        let is_transposed =
+            !Self::ALWAYS_SCANS && frames == BLOCK && batch.has_varying(MIN_TO_TRANSPOSE);
+        let scans = frames >= LANES && !is_transposed;
         let mut rest = FilterBatch::<Self, I, O, C, M>::default();
         for (filter, cx, mut lane) in batch.objects::<Self>() {
             if filter.is_idle(&mut lane) {
@@ -166,16 +195,23 @@ impl<
     }
 }
 
-/// Implements [`Kernel`] for a [`Filter`]. The items in braces are the kernel's further constants.
+/// Implements [`Kernel`] for a [`Filter`].
 macro_rules! filter_kernel {
-    ($type:ty { $($constant:item)* }) => {
+    ($type:ty $({ $($constant:item)* })?) => {
         impl Kernel for $type {
-            const MAX_RUN_AHEAD: usize = usize::MAX;
-            $($constant)*
+            const RUN_AHEAD: RunAhead = RunAhead::Always;
+            $($($constant)*)?
 
-            #[inline(always)]
-            fn sample(&self, cx: &NodeContext, format: &Format, inputs: [f32; 2]) -> f32 {
-                if Self::HAS_SAMPLE { self.filter_sample(cx, format, inputs) } else { 0.0 }
+            fn recurrence(&self, _: &NodeContext, _: usize, _: usize) -> Option<santoor_exec::recurrence::Recurrence> {
+                Some(Self::trace())
+            }
+
+            fn load_variables(&self, cx: &NodeContext, format: &Format, to: santoor_exec::recurrence::Variables) {
+                self.load(cx, format.rate, to);
+            }
+
+            fn store_variables(&self, _: &NodeContext, from: santoor_exec::recurrence::Variables) {
+                self.store(from);
             }
 
             #[inline(always)]
@@ -190,12 +226,11 @@ macro_rules! filter_kernel {
         }
     };
     // For the filters that voices are commonly made of.
-    ($type:ty, in voices { $($constant:item)* }) => {
+    ($type:ty, in voices) => {
         filter_kernel!($type {
             const RUNS_ACROSS_VOICES: bool = true;
             const SLEEP: Sleep = Sleep::OnceConstant;
             const WAKES_ON: Option<WakeReason> = Some(WakeReason::Setting);
-            $($constant)*
         });
     };
 }

@@ -31,6 +31,8 @@ impl Bang {
 }
 
 impl PlainKernel for Bang {
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
+
     fn process(&self, cx: &NodeContext, _: &mut Buffers) {
         cx.defer_tick();
     }

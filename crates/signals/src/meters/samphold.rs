@@ -38,6 +38,7 @@ impl SampleAndHold {
 }
 
 impl PlainKernel for SampleAndHold {
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
     const SENSITIVITY: Sensitivity = Sensitivity::Discontinuous;
 
     fn process(&self, _: &NodeContext, buffers: &mut Buffers) {

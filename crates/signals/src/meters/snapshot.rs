@@ -39,6 +39,7 @@ impl Snapshot {
 }
 
 impl PlainKernel for Snapshot {
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
     const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
     fn process(&self, _: &NodeContext, buffers: &mut Buffers) {

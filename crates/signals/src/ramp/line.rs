@@ -15,9 +15,43 @@ struct BlockRamp {
 
 state_fields!(BlockRamp { value, target, asked_ms });
 
+impl BlockRamp {
+    /// Moves on by a block, and gives that block's first value and its step for each frame.
+    #[inline(always)]
+    fn advance(&mut self, frames: usize, rate: f32) -> (f32, Option<f32>) {
+        self.value = dsp::flush(self.value);
+        if let Some(ms) = self.asked_ms.take() {
+            // Truncated, not rounded: a quarter of real patches sound different otherwise.
+            self.blocks_left = ((ms * (rate / (1000 * frames) as f32)) as u32).max(1);
+            self.step_per_block = (self.target - self.value) / self.blocks_left as f32;
+        }
+        if self.blocks_left == 0 {
+            self.value = self.target;
+            return (self.value, None);
+        }
+        let first = self.value;
+        self.value += self.step_per_block;
+        self.blocks_left -= 1;
+        (first, Some(self.step_per_block / frames as f32))
+    }
+
+    #[inline(never)]
+    fn fill_small_blocks(&mut self, frames: usize, rate: f32, out: &mut [f32]) {
+        for block in out.chunks_mut(frames) {
+            let (mut value, step) = self.advance(frames, rate);
+            for sample in block {
+                *sample = value;
+                value += step.unwrap_or(0.0);
+            }
+        }
+    }
+}
+
 pub struct Line {
     ramp: Cell<BlockRamp>,
     time_ms: Cell<f32>,
+    /// The block size of its canvas.
+    block: Cell<usize>,
 }
 
 class! {
@@ -49,7 +83,7 @@ class! {
 
 impl Line {
     fn new(_: &mut BuildContext) -> Self {
-        Self { ramp: Cell::default(), time_ms: Cell::new(0.0) }
+        Self { ramp: Cell::default(), time_ms: Cell::new(0.0), block: Cell::new(1) }
     }
 
     fn go(&self, _: &mut MessageContext, target: f32) {
@@ -67,6 +101,11 @@ impl Line {
 impl Kernel for Line {
     const SLEEP: Sleep = Sleep::OnceConstant;
     const WAKES_ON: Option<WakeReason> = Some(WakeReason::Ramp);
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
+
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.block.set(cx.format.frames);
+    }
 
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
@@ -77,24 +116,15 @@ impl Kernel for Line {
                 lane.output(0).set_constant(line.target);
                 continue;
             }
-            line.value = dsp::flush(line.value);
-            if let Some(ms) = line.asked_ms.take() {
-                // Truncated, not rounded: a quarter of real patches sound different otherwise.
-                line.blocks_left = ((ms * (rate / (1000 * frames) as f32)) as u32).max(1);
-                line.step_per_block = (line.target - line.value) / line.blocks_left as f32;
-            }
-            if line.blocks_left == 0 {
-                line.value = line.target;
-                lane.output(0).set_constant(line.value);
+            if this.block.get() < frames {
+                line.fill_small_blocks(this.block.get(), rate, lane.output(0).samples());
             } else {
-                ramp::accumulated(
-                    simd,
-                    line.value,
-                    line.step_per_block / frames as f32,
-                    lane.output(0).chunks(),
-                );
-                line.value += line.step_per_block;
-                line.blocks_left -= 1;
+                match line.advance(frames, rate) {
+                    (value, None) => lane.output(0).set_constant(value),
+                    (value, Some(step)) => {
+                        ramp::accumulated(simd, value, step, lane.output(0).chunks())
+                    }
+                }
             }
             this.ramp.set(line);
         }

@@ -179,6 +179,7 @@ impl Kernel for VLine {
     const RUNS_ACROSS_VOICES: bool = true;
     const SLEEP: Sleep = Sleep::OnceConstant;
     const WAKES_ON: Option<WakeReason> = Some(WakeReason::Ramp);
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
 
     fn prepare(&self, cx: &mut PrepareContext) {
         self.downstream_sensitivity.set(cx.node.downstream_sensitivity.get());

@@ -33,6 +33,15 @@ class! {
 
 impl Kernel for TabRead {
     const SENSITIVITY: Sensitivity = Sensitivity::Discontinuous;
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        let Some(samples) = self.table.get(cx).map(|table| table.samples.read(cx)) else {
+            return 0.0;
+        };
+        samples.get(call.operands[0] as usize).or(samples.last()).copied().unwrap_or(0.0)
+    }
 
     one_array_for_each_channel!(prepare_to_read);
 
@@ -152,6 +161,13 @@ fn read_once(samples: &[f32], index: f32, onset: f32) -> f32 {
 impl Kernel for TabRead4 {
     const SLEEP: Sleep = Sleep::OnceConstant;
     const WAKES_ON: Option<WakeReason> = Some(WakeReason::Array);
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        let [index, onset, _] = call.operands;
+        self.table.get(cx).map_or(0.0, |table| read_once(&table.samples.read(cx), index, onset))
+    }
 
     one_array_for_each_channel!(prepare_to_read);
 

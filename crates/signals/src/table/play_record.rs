@@ -86,6 +86,8 @@ impl TabPlay {
 }
 
 impl Kernel for TabPlay {
+    const RUN_AHEAD: RunAhead = RunAhead::Always;
+
     one_array_for_each_channel!(prepare_to_read, position: Cell::new(STOPPED), end: Cell::new(STOPPED), is_awaited: Cell::new(false));
 
     #[inline(always)]
@@ -153,6 +155,20 @@ impl TabWrite {
 }
 
 impl Kernel for TabWrite {
+    const HAS_SAMPLE: bool = true;
+
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        let position = self.position.get();
+        if let Some(table) = self.table.get(cx).filter(|_| position != STOPPED) {
+            let mut samples = table.samples.edit(cx);
+            self.position.set(if position + 1 < samples.len() { position + 1 } else { STOPPED });
+            if let Some(sample) = samples.get_mut(position) {
+                *sample = santoor_dsp::flush(call.operands[0]);
+            }
+        }
+        0.0
+    }
+
     one_array_for_each_channel!(prepare_to_write, position: Cell::new(STOPPED));
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::common::{
     copy_padded, made_from_an_array_name, one_array_for_each_channel, set_to_an_array,
 };
 use crate::prelude::*;
-use santoor_runtime::shared::table::TableRef;
+use santoor_runtime::shared::table::{Table, TableRef};
 
 pub struct TabSend {
     table: TableRef,
@@ -29,8 +29,12 @@ class! {
 impl Kernel for TabSend {
     const HAS_SAMPLE: bool = true;
 
-    fn sample(&self, cx: &NodeContext, _: &Format, [input, _]: [f32; 2]) -> f32 {
-        self.table.get(cx).inspect(|table| table.samples.edit(cx)[0] = santoor_dsp::flush(input));
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        if let Some(table) = self.table.get(cx)
+            && let Some(sample) = table.samples.edit(cx).get_mut(call.frame)
+        {
+            *sample = santoor_dsp::flush(call.operands[0]);
+        }
         0.0
     }
 
@@ -73,8 +77,9 @@ class! {
 impl Kernel for TabReceive {
     const HAS_SAMPLE: bool = true;
 
-    fn sample(&self, cx: &NodeContext, _: &Format, _: [f32; 2]) -> f32 {
-        self.table.get(cx).map_or(0.0, |table| table.samples.read(cx)[0])
+    fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
+        let sample = |table: &Table| table.samples.read(cx).get(call.frame).copied();
+        self.table.get(cx).and_then(sample).unwrap_or(0.0)
     }
 
     one_array_for_each_channel!(prepare_to_read);

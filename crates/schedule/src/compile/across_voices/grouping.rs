@@ -22,7 +22,7 @@ pub fn form<T: Hash + Eq>(units: &[Unit], ranks: &[(T, usize)]) -> Vec<Vec<usize
     let mut is_free = Vec::from_iter(units.iter().map(|unit| match &unit.work {
         Work::Node(call) => call.group_runner.is_some(),
         Work::Fused(operations) => !operations.is_empty(),
-        Work::Reblocked(_) => false,
+        Work::Reblocked(_) | Work::Loop(_) => false,
     }));
     let mut groups = Vec::new();
     for mut alike in starts {

@@ -19,7 +19,7 @@ impl GroupStep {
         let runner = match work {
             Work::Node(call) => call.group_runner?(level),
             Work::Fused(operations) => fused_kernels::group_runner_for(operations.clone(), level),
-            Work::Reblocked(_) => return None,
+            Work::Reblocked(_) | Work::Loop(_) => return None,
         };
         let interleaved_source =
             groups.iter().flat_map(|group| &group.inputs).filter(|it| it.role == Role::Interleaved);

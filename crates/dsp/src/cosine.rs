@@ -194,6 +194,7 @@ pub const MAX_TURNS_PER_BLOCK: f32 = 255.0;
 
 /// The table at a place that is counted in its points. As in Pd, a place beyond
 /// [`MAX_TURNS_PER_BLOCK`] loses a bit, and so an octave, each time that its biased form doubles.
+#[inline]
 pub fn by_table(place: f64) -> f32 {
     let bits = (place + BIAS).to_bits();
     let (index, between) = ((bits >> 32) as usize % TABLE_SIZE, bits as u32 as f32);

@@ -135,7 +135,7 @@ impl Oscillator {
             add_shifted::<S, K, 8>(&mut sums);
             for (sums, steps) in sums.iter_mut().zip(steps) {
                 let ends = *sums + phase;
-                (*sums, phase) = (ends - steps, Bits::splat(simd, ends[LANES - 1]));
+                (*sums, phase) = (ends - steps, broadcast::<S, 15>(ends.bitcast()).to_bits());
             }
             store_group(shape.at(sums), out);
         }

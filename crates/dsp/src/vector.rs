@@ -173,3 +173,19 @@ pub fn pick_of_eight<S: Simd>(samples: &Octet, indices: u32x8<S>) -> Option<f32x
     let _ = (samples, indices);
     None
 }
+
+/// One of the upper eight lanes, in every lane. Indexing would have the compiler take the vector apart.
+#[inline(always)]
+pub fn broadcast<S: Simd, const LANE: u32>(values: Floats<S>) -> Floats<S> {
+    let simd = values.simd;
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = simd.level().as_avx512() {
+        let values = f32x16::load_array(avx512, values.to_array()).into();
+        let picked = permute(avx512, values, u32x16::splat(avx512, LANE).into(), values);
+        return Floats::load_array(simd, f32x16::simd_from(avx512, picked).to_array());
+    }
+    match pick_of_eight(&values.split().1.to_array(), u32x8::splat(simd, LANE - 8)) {
+        Some(half) => half.combine(half),
+        None => splat(simd, values[LANE as usize]),
+    }
+}

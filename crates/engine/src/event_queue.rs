@@ -94,7 +94,17 @@ impl EventScheduler {
     }
 
     /// Delivers the events of the block that has just begun, and returns how many there were.
+    #[inline]
     pub(crate) fn deliver(&mut self, block: &mut OpenBlock) -> u64 {
+        let is_overloaded =
+            block.world.settings.real_time && self.overload.is_overloaded(block.world);
+        let is_idle =
+            self.entries.is_empty() && self.waiting.is_empty() && self.allowance >= BURST_EVENTS;
+        if is_idle { 0 } else { self.deliver_waiting(block, is_overloaded) }
+    }
+
+    #[inline(never)]
+    fn deliver_waiting(&mut self, block: &mut OpenBlock, is_overloaded: bool) -> u64 {
         while let Ok(entry) = self.entries.pop() {
             self.waiting.push(Reverse(entry));
         }
@@ -103,7 +113,7 @@ impl EventScheduler {
         let earned = world.settings.max_event_rate as f32 * BLOCK as f32 / world.rate();
         self.allowance = (self.allowance + earned).min(BURST_EVENTS.max(earned));
         // An event waits for the logical time of its frame, unless that may never come: it may be the one to stop the load.
-        let lag_frames = if self.overload.is_overloaded(world) {
+        let lag_frames = if is_overloaded {
             world.sound_time().ms_since(world.now()) * f64::from(world.rate()) / 1000.0
         } else {
             0.0

@@ -78,7 +78,7 @@ impl Instance {
     }
 
     /// Runs all that comes before the sound of the next block.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_messages(&mut self, events: &mut impl EventSource) {
         events.before_block(self);
         let Self { world, score, frame, next_due, .. } = self;
@@ -123,6 +123,7 @@ impl<E: EventSource> BlockSource for Synchronous<'_, E> {
         &self.0.world
     }
 
+    #[inline(always)]
     fn run_block(&mut self) {
         let Self(instance, events) = self;
         let started = instance.world.telemetry.begin_block(instance.frame / BLOCK as u64);

@@ -109,8 +109,9 @@ impl Driver {
     }
 }
 
-impl EventSource for Queues {
-    fn before_block(&mut self, instance: &mut Instance) {
+impl Queues {
+    #[inline(never)]
+    fn obey_commands(&mut self, instance: &mut Instance) {
         while !self.returns.is_full()
             && let Ok(mut command) = self.commands.pop()
         {
@@ -132,7 +133,17 @@ impl EventSource for Queues {
             let _ = self.returns.push(command);
         }
     }
+}
 
+impl EventSource for Queues {
+    #[inline]
+    fn before_block(&mut self, instance: &mut Instance) {
+        if !self.commands.is_empty() {
+            self.obey_commands(instance);
+        }
+    }
+
+    #[inline]
     fn deliver(&mut self, block: &mut OpenBlock<'_>) {
         if let count @ 1.. = self.scheduler.deliver(block) {
             self.counters.events.fetch_add(count, Relaxed);

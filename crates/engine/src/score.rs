@@ -27,7 +27,15 @@ impl Score {
     }
 
     /// Plays the cues that come before `limit`, and the patch's clocks in between.
+    #[inline]
     pub fn play_until(&mut self, world: &World, limit: Due) {
+        if self.next < self.cues.len() {
+            self.play_cues(world, limit);
+        }
+    }
+
+    #[inline(never)]
+    fn play_cues(&mut self, world: &World, limit: Due) {
         while let Some((wait_ms, line, bytes)) = self.cues.get(self.next) {
             if let Some(wait_ms) = wait_ms {
                 let due = *self

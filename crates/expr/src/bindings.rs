@@ -60,12 +60,11 @@ impl Bindings {
         if !self.calls.is_empty() {
             machine.load_inlets();
         }
-        let scalar = |inlet| cx.node.scalar_index(inlet).map_or(0.0, |it| cx.world.scalars.get(it));
         for (index, binding) in self.variables.iter().enumerate() {
             let value = match *binding {
                 Binding::Number(value) => value,
-                Binding::Float(inlet) => scalar(inlet),
-                Binding::Integer(inlet) => truncate_wide(scalar(inlet)) as f32,
+                Binding::Float(inlet) => cx.scalar(inlet),
+                Binding::Integer(inlet) => truncate_wide(cx.scalar(inlet)) as f32,
                 Binding::Past { track, back } => past.before_block(track, back),
                 Binding::Named(name) => {
                     let name = [Value::Symbol(name), Value::Nothing, Value::Nothing];

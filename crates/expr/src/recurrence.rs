@@ -12,6 +12,9 @@ use santoor_patch::atom::Symbol;
 /// Samples further back than this are read from the box's history, and not kept in variables.
 const MAX_DEPTH: usize = 16;
 
+/// Their list is searched at each use.
+const MAX_NAMES: usize = 256;
+
 /// What a register holds.
 #[derive(Clone, Copy)]
 enum Held {
@@ -285,6 +288,7 @@ impl Lowering<'_> {
     /// `None` unless the name is written out.
     fn named(&mut self, register: Register) -> Option<usize> {
         let Content::Symbol(name) = self.program.registers[register] else { return None };
+        (self.named.len() < MAX_NAMES).then_some(())?;
         Some(self.named.iter().position(|known| known.0 == name).unwrap_or_else(|| {
             let variable = self.variable(Binding::Named(name));
             self.named.push((name, variable, variable));

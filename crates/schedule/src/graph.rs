@@ -77,6 +77,7 @@ impl Index<usize> for Subdivisions {
     }
 }
 
+#[derive(Clone)]
 pub struct Graph {
     pub format: Format,
     /// In Pd's order, so each comes after its inputs.
@@ -85,7 +86,8 @@ pub struct Graph {
     pub gates: Vec<usize>,
     /// The first channel of each wired outlet, if the patch is to be inspectable.
     pub outlets: Vec<((NodeId, usize), Source)>,
-    /// What a loop hands to the graph around it.
+    /// How many signals a loop takes from the graph around it, and those that it hands back.
+    pub inputs: usize,
     pub results: Vec<Source>,
     /// The one whose block is the graph's own. While a graph is flattened, it is that of the canvas at hand.
     pub subdivision: usize,
@@ -94,23 +96,29 @@ pub struct Graph {
 impl Graph {
     pub fn new(format: Format) -> Self {
         let (units, gates, outlets, results) = Default::default();
-        Self { format, units, gates, outlets, results, subdivision: 0 }
+        Self { format, units, gates, outlets, inputs: 0, results, subdivision: 0 }
     }
 
     /// Takes in another graph of the same format, which shares nothing with it.
     pub fn append(&mut self, mut other: Self) {
         let inputs = other.units.iter_mut().flat_map(|unit| &mut unit.inputs);
-        for source in inputs.chain(other.outlets.iter_mut().map(|(_, source)| source)) {
-            if let Source::Output { unit, .. } = source {
-                *unit += self.units.len();
+        let outlets = other.outlets.iter_mut().map(|(_, source)| source);
+        for source in inputs.chain(outlets).chain(&mut other.results) {
+            match source {
+                Source::Output { unit, .. } => *unit += self.units.len(),
+                Source::Input(input) => *input += self.inputs,
+                _ => {}
             }
         }
+        self.inputs += other.inputs;
+        self.results.extend(other.results);
         self.units.extend(other.units);
         self.gates.extend(other.gates);
         self.outlets.extend(other.outlets);
     }
 }
 
+#[derive(Clone)]
 pub struct Unit {
     pub work: Work,
     pub node: NodeId,
@@ -118,6 +126,8 @@ pub struct Unit {
     pub outputs: usize,
     pub gate: usize,
     pub subdivision: usize,
+    /// In a graph of several loops, which one it belongs to.
+    pub lane: u8,
 }
 
 impl Unit {
@@ -127,20 +137,23 @@ impl Unit {
     }
 }
 
+#[derive(Clone)]
 pub enum Work {
     Node(Call),
     Fused(Vec<Operation>),
     Reblocked(Box<Reblocked<Graph>>),
-    Loop(Box<Loop<Graph>>),
+    Loop(Box<Loop>),
 }
 
 /// Canvases with a block size or rate of their own. In a graph each is one unit, and in a plan like ones share a step.
+#[derive(Clone)]
 pub struct Reblocked<T> {
     pub blocking: Blocking,
     pub canvases: Vec<ReblockedCanvas>,
     pub inside: T,
 }
 
+#[derive(Clone)]
 pub struct ReblockedCanvas {
     pub inlets: Vec<NodeId>,
     pub outlets: Vec<NodeId>,
@@ -148,14 +161,22 @@ pub struct ReblockedCanvas {
 }
 
 /// Units of a subdivision that must take turns within a block of the graph around them.
-pub struct Loop<T> {
-    pub inside: T,
+#[derive(Clone)]
+pub struct Loop {
+    pub inside: Graph,
+    pub feedback: Feedback,
+}
+
+/// The ways in which a loop may run, other than block by block.
+#[derive(Clone)]
+pub struct Feedback {
     /// If delay lines are its only feedback: each of their readers, and the input that is its delay.
     pub delay_readers: Option<Vec<(NodeId, usize)>>,
     pub per_frame: Option<PerFrame>,
 }
 
 /// A loop as one program, which computes a frame.
+#[derive(Clone)]
 pub struct PerFrame {
     pub program: Program,
     /// The nodes that have variables, with the first of each.
@@ -164,6 +185,13 @@ pub struct PerFrame {
     pub calls: Vec<(NodeId, usize)>,
     /// It runs only while all of these are open.
     pub gates: Vec<usize>,
+    /// The one that its time is charged to.
+    pub node: NodeId,
+}
+
+impl PerFrame {
+    /// Their objects are looked up once for a block, onto the stack.
+    pub const MAX_CALLS: usize = 512;
 }
 
 /// Where an input comes from.
@@ -208,7 +236,7 @@ impl ResourceUses {
             Work::Node(_) => return self.uses.get(&unit.node).cloned().unwrap_or_default(),
             Work::Fused(_) => return Vec::new(),
             Work::Reblocked(canvas) => &canvas.inside,
-            Work::Loop(feedback) => &feedback.inside,
+            Work::Loop(own) => &own.inside,
         };
         inside.units.iter().flat_map(|unit| self.uses_of(unit)).collect()
     }

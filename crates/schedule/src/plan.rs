@@ -2,7 +2,7 @@
 //!
 //! A plan owns buffers and no state, so planning again loses nothing.
 
-use crate::graph::{Gate, Loop, Reblocked, ResourceUses};
+use crate::graph::{Feedback, Gate, Reblocked, ResourceUses};
 use rustc_hash::FxHashMap;
 use santoor_dsp::LANES;
 use santoor_exec::constant_tags::{ConstantTag, TagRow};
@@ -40,10 +40,14 @@ pub struct Program {
     pub generation: Option<u64>,
     pub taps: Taps,
     pub gates: Vec<usize>,
-    /// That of the plan's gates, as of the `on` of each step.
-    pub gates_generation: u64,
-    /// For a loop: where each of its inputs goes, and where its outputs are.
-    pub inputs: Vec<(usize, Slot)>,
+    /// A bit for each of its loops that is to run. Other programs have all bits set.
+    pub lanes: u32,
+    /// The generation of the plan's gates, and the lanes, that the `on` of each step was set from.
+    pub followed: (u64, u32),
+    /// Whether any step has voice groups or sleepers.
+    pub has_skipping: bool,
+    /// For loops: where the inputs of each go, and where its outputs are.
+    pub inputs: Vec<Slot>,
     pub results: Vec<Slot>,
 }
 
@@ -58,6 +62,7 @@ pub struct Step {
     pub nodes: Box<[NodeId]>,
     /// One for each node.
     pub gates: Box<[usize]>,
+    pub lanes: Box<[u8]>,
     /// That of its nodes' canvases, whose block may be smaller than the program's.
     pub format: Format,
 }
@@ -68,9 +73,13 @@ pub enum Action {
     Loops(Box<Loops>),
 }
 
-/// One for each node of a step. If there are several, they have the same program for a frame.
+/// A loop for each node of a step. If there are several, they have the same program for a frame.
 pub struct Loops {
-    pub all: Vec<Loop<Program>>,
+    pub feedback: Vec<Feedback>,
+    /// The steps of them all, for any number of frames.
+    pub in_parts: Program,
+    /// The same for 64 frames, if a delay may be that long.
+    pub at_once: Option<Program>,
     pub machine: Machine,
 }
 
@@ -114,6 +123,8 @@ pub struct Tap {
     /// The buffers that it needs are whole right after this step.
     pub step: usize,
     pub gate: usize,
+    /// That of its loop.
+    pub lane: u8,
     pub operations: Vec<Operation>,
     pub wiring: Wiring,
 }

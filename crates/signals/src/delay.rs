@@ -2,6 +2,7 @@
 
 use crate::prelude::*;
 use santoor_dsp::delay::{DelayLine, Tap};
+use santoor_exec::recurrence::{Recurrence, Variables};
 use santoor_runtime::shared::table::in_parts;
 
 pub const CLASSES: &[&Class] = &[DelWrite::CLASS, DelRead::CLASS, DelRead4::CLASS];
@@ -45,6 +46,7 @@ impl Kernel for DelWrite {
     const RUN_AHEAD: RunAhead = RunAhead::WithinDelay;
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         self.line.edit(cx).write_sample(call.operands[0]);
         0.0
@@ -165,17 +167,29 @@ impl DelRead {
 
 impl Kernel for DelRead {
     const RUN_AHEAD: RunAhead = RunAhead::WithinDelay;
-    const HAS_SAMPLE: bool = true;
 
     fn max_run_ahead(&self, cx: &NodeContext, format: &Format, delay_ms: f32) -> usize {
         self.source.max_run_ahead(cx, |line| self.frames_back(line, format, delay_ms))
     }
 
+    /// Its one variable holds the bits of how far back it reads.
+    fn recurrence(&self, _: &NodeContext, _: usize, _: usize) -> Option<Recurrence> {
+        let mut recurrence = Recurrence::default();
+        let back = recurrence.variable();
+        recurrence.outputs = vec![recurrence.call(&[back], false)];
+        Some(recurrence)
+    }
+
+    fn load_variables(&self, cx: &NodeContext, format: &Format, mut to: Variables) {
+        let format = &Format { frames: 1, ..*format };
+        let back =
+            self.source.line(cx).map_or(0, |line| self.frames_back(&line, format, cx.scalar(0)));
+        to.set(0, f32::from_bits(back as u32));
+    }
+
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
-        let (Some(line), [delay_ms, ..]) = (self.source.line(cx), call.operands) else {
-            return 0.0;
-        };
-        line.sample(self.frames_back(&line, &Format { frames: 1, ..call.format }, delay_ms))
+        self.source.line(cx).map_or(0.0, |line| line.sample(call.operands[0].to_bits() as usize))
     }
 
     fn prepare(&self, cx: &mut PrepareContext) {
@@ -240,9 +254,10 @@ impl Kernel for DelRead4 {
         self.source.max_run_ahead(cx, |line| back(line) + format.frames - 1)
     }
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         let Some(line) = self.source.line(cx) else { return 0.0 };
-        let distance = line.distance(self.tap(&call.format), call.operands[0]);
+        let distance = line.distance(self.tap(call.format), call.operands[0]);
         line.tap_once(distance + self.source.newest(1) as f32)
     }
 

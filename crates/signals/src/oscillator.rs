@@ -171,6 +171,7 @@ where
     const RUN_AHEAD: RunAhead = RunAhead::Always;
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, _: &NodeContext, call: &SampleCall) -> f32 {
         W::sample(self.phase.advance(call))
     }
@@ -336,6 +337,7 @@ impl Kernel for TabOsc4 {
     const RUN_AHEAD: RunAhead = RunAhead::Always;
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         let samples = self.table.get(cx).map(|table| table.samples.read(cx));
         let cycle = samples.as_deref().and_then(|samples| Cycle::of(samples));

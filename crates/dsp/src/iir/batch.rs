@@ -150,7 +150,11 @@ impl<
     /// Computes 64 frames by a prefix scan. If it cannot, the memory stays as it was.
     #[inline(always)]
     fn scan_varying_pole<S: Simd>(simd: S, task: &FilterTask<I, O, C, M>) -> Option<()> {
-        let (zero, mut last) = (Vectors([splat(simd, 0.0)]), task.memory.get());
+        let zero = Vectors([splat(simd, 0.0)]);
+        let mut last = [zero.0[0]; M];
+        for (all, one) in last.iter_mut().zip(task.memory.get()) {
+            *all = splat(simd, one);
+        }
         let (mut samples, mut settings) = ([zero; I], [zero; C]);
         let given = if task.is_steady {
             F::tune(task.inputs.map(|input| input[0]), task.settings)
@@ -174,10 +178,12 @@ impl<
             for ((output, last), results) in task.outputs.iter().zip(&mut last).zip(results) {
                 output[2 * chunk].set(results.split().0.to_array());
                 output[2 * chunk + 1].set(results.split().1.to_array());
-                *last = results[LANES - 1];
+                *last = broadcast::<S, 15>(results);
             }
         }
-        task.memory.set(last.map(crate::flush));
+        for (one, all) in task.memory.as_array_of_cells().iter().zip(last) {
+            one.set(crate::flush(all[0]));
+        }
         Some(())
     }
 

@@ -89,8 +89,8 @@ impl<const N: usize> Poles<N> {
         } else {
             self.scan::<S, Z, GROUP>((gain, zeros), &mut previous, input, out);
         }
-        let mut memory = [crate::flush(previous[LANES - 2]); N];
-        memory[0] = crate::flush(previous[LANES - 1]);
+        let mut memory = [crate::flush(broadcast::<S, 14>(previous)[0]); N];
+        memory[0] = crate::flush(broadcast::<S, 15>(previous)[0]);
         memory
     }
 
@@ -114,11 +114,11 @@ impl<const N: usize> Poles<N> {
             Self::scan_round::<S, K, 12, 8>(self.rounds[2], &mut group);
             Self::scan_round::<S, K, 8, 0>(self.rounds[3], &mut group);
             for (out, mut results) in out.iter_mut().zip(group) {
-                let last = previous[LANES - 1];
+                let last = broadcast::<S, 15>(*previous);
                 results = load(simd, &self.state_response[0]).mul_add(last, results);
                 if N > 1 {
                     results = load(simd, &self.state_response[N - 1])
-                        .mul_add(last - previous[LANES - 2], results);
+                        .mul_add(last - broadcast::<S, 14>(*previous), results);
                 }
                 let mut sum = results * zeros[0];
                 if let Some(&weight) = zeros.get(1) {
@@ -174,22 +174,23 @@ impl ComplexPole {
     pub fn filter<S: Simd>(
         &self,
         simd: S,
-        mut last: [f32; 2],
+        last: [f32; 2],
         [real, imaginary]: [&[Chunk]; 2],
         [real_out, imaginary_out]: [&mut [Chunk]; 2],
     ) -> [f32; 2] {
         let powers = load_group(simd, &self.powers);
+        let mut last = [splat(simd, last[0]), splat(simd, last[1])];
         let outs = real_out.iter_mut().zip(imaginary_out);
         for ((real, imaginary), (real_out, imaginary_out)) in real.iter().zip(imaginary).zip(outs) {
             let sums = self.scan_round::<S, 15>([load(simd, real), load(simd, imaginary)]);
             let sums =
                 self.scan_round::<S, 8>(self.scan_round::<S, 12>(self.scan_round::<S, 14>(sums)));
-            let results = times_plus(powers, [splat(simd, last[0]), splat(simd, last[1])], sums);
+            let results = times_plus(powers, last, sums);
             results[0].store_array(real_out);
             results[1].store_array(imaginary_out);
-            last = [results[0][LANES - 1], results[1][LANES - 1]];
+            last = [broadcast::<S, 15>(results[0]), broadcast::<S, 15>(results[1])];
         }
-        last.map(crate::flush)
+        [crate::flush(last[0][0]), crate::flush(last[1][0])]
     }
 }
 
@@ -199,9 +200,9 @@ impl ComplexPole {
 pub fn varying_pole<S: Simd, const M: usize>(
     pole: [Floats<S>; M],
     drive: [Floats<S>; M],
-    last: [f32; M],
+    before: [Floats<S>; M],
 ) -> Option<[Floats<S>; M]> {
-    let (simd, mut square) = (pole[0].simd, pole[0] * pole[0]);
+    let mut square = pole[0] * pole[0];
     if M > 1 {
         square = pole[M - 1].mul_add(pole[M - 1], square);
     }
@@ -210,10 +211,6 @@ pub fn varying_pole<S: Simd, const M: usize>(
     is_in_range.all_true().then_some(())?;
     let so_far = scan_round_varying::<S, M, 14>(scan_round_varying::<S, M, 15>((pole, drive)));
     let (product, sums) = scan_round_varying::<S, M, 8>(scan_round_varying::<S, M, 12>(so_far));
-    let mut before = pole;
-    for (part, last) in before.iter_mut().zip(last) {
-        *part = splat(simd, last);
-    }
     Some(times_plus(product, before, sums))
 }
 

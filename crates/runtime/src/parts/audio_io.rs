@@ -1,56 +1,65 @@
 //! The blocks that `[adc~]` reads and `[dac~]` adds to.
 
-use fearless_simd::{Level, Simd};
+use crate::settings::Settings;
+use fearless_simd::Simd;
 use santoor_dsp::declick::{Declicker, FadeSpec, MAX_LOOKBACK};
 use santoor_dsp::vector::*;
-use santoor_dsp::{BLOCK, Chunk};
+use santoor_dsp::{BLOCK, Chunk, LANES};
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 const RING_BLOCKS: usize = MAX_LOOKBACK / BLOCK;
 
 /// An output channel's present block, and those before it, from which a fade is made.
 pub struct OutputChannel {
-    ring: Box<Ring>,
+    samples: Box<[f32]>,
+    /// The part of them that is used, which starts at a cache line.
+    ring: Range<usize>,
     head: usize,
-    /// Whether nothing has been added to the present block, which so holds old samples.
-    is_empty: bool,
+    content: Content,
     declicker: Declicker,
 }
 
-#[repr(align(64))]
-struct Ring([[f32; BLOCK]; RING_BLOCKS]);
-
-impl Default for OutputChannel {
-    fn default() -> Self {
-        let ring = Box::new(Ring([[0.0; BLOCK]; RING_BLOCKS]));
-        Self { ring, head: 0, is_empty: false, declicker: Declicker::default() }
-    }
+/// What the present block holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    /// Nothing has been added to it.
+    Stale,
+    Finite,
+    NotFinite,
 }
 
 impl OutputChannel {
+    fn new(blocks: usize) -> Self {
+        let samples: Box<[f32]> = vec![0.0; blocks * BLOCK + LANES].into();
+        let head = samples.as_ptr().align_offset(size_of::<Chunk>()).min(LANES);
+        let ring = head..head + blocks * BLOCK;
+        Self { samples, ring, head, content: Content::Finite, declicker: Declicker::default() }
+    }
+
     /// The last block that was computed.
     #[inline(always)]
     pub fn block(&self) -> &[f32; BLOCK] {
-        &self.ring.0[self.head % RING_BLOCKS]
+        &self.samples[self.head..][..BLOCK].as_chunks().0[0]
     }
 
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, chunks: &[Chunk]) {
-        let block = self.ring.0[self.head % RING_BLOCKS].as_chunks_mut().0;
-        if std::mem::take(&mut self.is_empty) {
-            copy(simd, chunks, block);
-        } else {
-            accumulate(simd, chunks, block);
+        let block = &mut self.samples[self.head..][..BLOCK].as_chunks_mut().0.as_chunks_mut().0[0];
+        let mut sums = load_group::<S, GROUP>(simd, &chunks.as_chunks().0[0]);
+        if self.content != Content::Stale {
+            for (sum, chunk) in sums.iter_mut().zip(&*block) {
+                *sum += load(simd, chunk);
+            }
         }
+        store_group(sums, block);
+        let ([a, b, c, d], zero) = (sums, splat(simd, 0.0));
+        let is_finite =
+            (a.mul_add(zero, b * zero) + c.mul_add(zero, d * zero)).simd_eq(zero).all_true();
+        self.content = if is_finite { Content::Finite } else { Content::NotFinite };
     }
 }
 
-#[inline(always)]
-fn is_finite<S: Simd>(simd: S, block: &[f32; BLOCK]) -> bool {
-    let [a, b, c, d] = load_group::<S, GROUP>(simd, &block.as_chunks().0.as_chunks().0[0]);
-    let zero = splat(simd, 0.0);
-    (a.mul_add(zero, b * zero) + c.mul_add(zero, d * zero)).simd_eq(zero).all_true()
-}
 pub struct AudioIo {
     /// One block for each channel.
     pub input: RefCell<Box<[[f32; BLOCK]]>>,
@@ -59,44 +68,55 @@ pub struct AudioIo {
 }
 
 impl AudioIo {
-    pub(crate) fn new(inputs: usize, outputs: usize) -> Self {
+    pub(crate) fn new(settings: &Settings) -> Self {
+        let [inputs, outputs] = settings.channels();
+        // Only a reload needs the past, which takes room in the cache.
+        let blocks = if settings.internal.is_editable { RING_BLOCKS } else { 1 };
         Self {
             input: RefCell::new(vec![[0.0; BLOCK]; inputs].into()),
-            output: RefCell::new((0..outputs).map(|_| OutputChannel::default()).collect()),
+            output: RefCell::new((0..outputs).map(|_| OutputChannel::new(blocks)).collect()),
             has_had_bad_samples: Cell::new(false),
         }
     }
 
     /// Fades an output channel from what it has been playing into what comes next.
     pub fn declick(&self, channel: usize, fade: FadeSpec) {
-        if let Some(OutputChannel { ring, head, declicker, .. }) =
+        if let Some(OutputChannel { samples, ring, head, declicker, .. }) =
             self.output.borrow_mut().get_mut(channel)
         {
-            declicker.begin(ring.0.as_flattened(), (*head + 1) % RING_BLOCKS * BLOCK, fade);
+            declicker.begin(
+                &samples[ring.clone()],
+                (*head + BLOCK - ring.start) % ring.len(),
+                fade,
+            );
         }
     }
 
     #[inline]
     pub(crate) fn begin_block(&self) {
         for channel in &mut *self.output.borrow_mut() {
-            (channel.head, channel.is_empty) = ((channel.head + 1) % RING_BLOCKS, true);
+            let next = channel.head + BLOCK;
+            channel.head = if next < channel.ring.end { next } else { channel.ring.start };
+            channel.content = Content::Stale;
         }
     }
 
     /// Silences samples that are not finite. True the first time that there are any.
     #[inline]
-    pub(crate) fn finish_block(&self, level: Level) -> bool {
-        let (channels, mut is_first) = (&mut **self.output.borrow_mut(), false);
-        santoor_dsp::dispatch!(level, simd => for channel in channels {
-            let block = &mut channel.ring.0[channel.head % RING_BLOCKS];
-            if std::mem::take(&mut channel.is_empty) {
-                *block = [0.0; BLOCK];
-            } else if !is_finite(simd, block) {
-                silence_bad_samples(block);
-                is_first |= !self.has_had_bad_samples.replace(true);
+    pub(crate) fn finish_block(&self) -> bool {
+        let mut is_first = false;
+        for channel in &mut *self.output.borrow_mut() {
+            let block = &mut channel.samples[channel.head..][..BLOCK];
+            match channel.content {
+                Content::Stale => block.fill(0.0),
+                Content::Finite => {}
+                Content::NotFinite => {
+                    silence_bad_samples(block);
+                    is_first |= !self.has_had_bad_samples.replace(true);
+                }
             }
             channel.declicker.apply(block);
-        });
+        }
         is_first
     }
 }

@@ -1,10 +1,18 @@
-//! Declaring what a signal node shares, when the graph is rebuilt.
+//! What a signal node asks of its context: its scalars, and to declare what it shares when the graph is rebuilt.
 
 use super::format::Format;
 use super::properties::{Resource, Use};
 use crate::id::NodeId;
 use crate::model::{NodeContext, PrepareContext};
 use std::ops::Deref;
+
+impl NodeContext<'_> {
+    /// The last float that one of its signal or scalar inlets got.
+    #[inline]
+    pub fn scalar(&self, inlet: usize) -> f32 {
+        self.node.scalar_index(inlet).map_or(0.0, |index| self.world.scalars.get(index))
+    }
+}
 
 impl<'a> PrepareContext<'a> {
     pub fn new(cx: NodeContext<'a>, format: Format, uses: &'a mut Vec<Use>) -> Self {

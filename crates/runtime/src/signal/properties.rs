@@ -49,8 +49,8 @@ pub enum RunAhead {
 }
 
 /// One of the calls that a kernel's recurrence makes in each frame.
-pub struct SampleCall {
-    pub format: Format,
+pub struct SampleCall<'a> {
+    pub format: &'a Format,
     /// Which call it is, counted from 0.
     pub index: usize,
     /// Its place in the canvas's block.

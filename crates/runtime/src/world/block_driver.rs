@@ -43,6 +43,7 @@ impl World {
     }
 
     /// Runs the block's remaining clocks, and brings the plan up to date with all that its messages did.
+    #[inline]
     pub fn finish_messages(&mut self) {
         self.run_until(Due::start_of(self.clocks.block_end.get()));
         if !self.may_postpone_plan() {
@@ -58,6 +59,7 @@ impl World {
     }
 
     /// Computes the next block of sound into `output`.
+    #[inline]
     pub fn compute_sound(&self) {
         let (sound, units) = (&self.clocks.sound, self.block_units());
         sound.set(Time(sound.get().0 + units));
@@ -71,11 +73,16 @@ impl World {
             self.clocks.deferred_until.take();
             self.status.dsp_blocks.set(self.status.dsp_blocks.get() + 1);
         }
-        if self.io.finish_block(self.simd()) {
-            let ms = sound.get().ms_since(Time::default());
-            self.host().warn(format_args!(
-                "at {ms:.0} ms [dac~] got samples that are not finite, which play as 0; look for feedback that grows"
-            ));
+        if self.io.finish_block() {
+            self.warn_of_bad_samples();
         }
+    }
+
+    #[cold]
+    fn warn_of_bad_samples(&self) {
+        let ms = self.clocks.sound.get().ms_since(Time::default());
+        self.host().warn(format_args!(
+                "at {ms:.0} ms [dac~] got samples that are not finite, which play as 0; look for feedback that grows"
+        ));
     }
 }

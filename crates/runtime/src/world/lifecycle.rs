@@ -45,7 +45,7 @@ impl World {
             plan: PlanCache::new(planner),
             scalars: InletScalars::default(),
             wake_counters: WakeCounters::default(),
-            io: AudioIo::new(settings.input_channels, settings.output_channels),
+            io: AudioIo::new(&settings),
             outbox: RefCell::default(),
             telemetry: Telemetry::default(),
             settings,
@@ -76,7 +76,7 @@ impl World {
     pub fn set_audio(&mut self, rate: u32, inputs: usize, outputs: usize) {
         (self.settings.sample_rate, self.settings.input_channels, self.settings.output_channels) =
             (rate, inputs, outputs);
-        self.io = AudioIo::new(inputs, outputs);
+        self.io = AudioIo::new(&self.settings);
         self.replan();
     }
 

@@ -80,9 +80,11 @@ pub fn batches(units: &[Unit], nodes: &Nodes, batch_size: usize, with_groups: bo
                 Kind::Reblocked(border, format.rate.to_bits(), format.overlap)
             }
             Work::Reblocked(_) => Kind::Alone(index),
-            Work::Loop(feedback) => {
-                feedback.per_frame.as_ref().map_or(Kind::Alone(index), |it| Kind::Loop(&it.program))
-            }
+            Work::Loop(own) => own
+                .feedback
+                .per_frame
+                .as_ref()
+                .map_or(Kind::Alone(index), |it| Kind::Loop(&it.program)),
         };
         let has_block = unit.subdivision != 0 && !matches!(kind, Kind::Fused(_));
         let block = has_block.then(|| subdivisions[unit.subdivision].frames);

@@ -7,7 +7,7 @@ use super::fuse::fuse;
 use super::small_blocks::extract_loops;
 use super::taps::Wired;
 use super::{fused_kernels, taps};
-use crate::graph::{Graph, Loop, Nodes, Reblocked, Work};
+use crate::graph::{Graph, Loop, Nodes, Reblocked, Source, Work};
 use crate::plan::{Action, Form, GroupStep, Loops, Program, Sleepers, Step};
 use santoor_dsp::{BLOCK, LANES};
 use santoor_exec::constant_tags::TagRow;
@@ -36,17 +36,20 @@ struct Draft {
     groups: Vec<VoiceGroup>,
     nodes: Vec<NodeId>,
     gates: Vec<usize>,
+    lanes: Vec<u8>,
 }
 
 impl Planner<'_> {
     pub fn program(&mut self, graph: Graph, is_outermost: bool) -> Program {
-        let Graph { format, units, gates, outlets, mut results, .. } =
+        let Graph { format, units, gates, outlets, inputs, mut results, .. } =
             extract_loops(graph, self.nodes);
         let (units, fused_into) = fuse(units, &mut results);
         // The buffers of a whole batch of large blocks would not stay in the cache.
         let batch_size = (self.optimisations.batch_size * BLOCK / format.frames.max(BLOCK)).max(1);
-        let with_groups =
-            self.optimisations.groups_voices && (format.frames, batch_size) == (BLOCK, LANES);
+        // The results of a loop must be in plain buffers.
+        let with_groups = self.optimisations.groups_voices
+            && results.is_empty()
+            && (format.frames, batch_size) == (BLOCK, LANES);
         let batches = batches(&units, self.nodes, batch_size, with_groups);
 
         let mut allocator = Allocator::new(&units, &results);
@@ -70,18 +73,22 @@ impl Planner<'_> {
 
         let (places, mut works): (Vec<_>, Vec<_>) = units
             .into_iter()
-            .map(|unit| (((unit.node, unit.gate), unit.subdivision), Some(unit.work)))
+            .map(|unit| (((unit.node, unit.gate, unit.lane), unit.subdivision), Some(unit.work)))
             .unzip();
         let subdivisions = &self.nodes.subdivisions;
         let drafts = batches.iter().zip(wirings).zip(groups).map(|((batch, wiring), groups)| {
-            let (nodes, gates) = batch.units.iter().map(|&unit| places[unit].0).unzip();
+            let (nodes, gates, lanes) = batch.units.iter().map(|&unit| places[unit].0).collect();
             let works = batch.units.iter().filter_map(|&unit| works[unit].take()).collect();
             let format = subdivisions.format(places[batch.units[0]].1, format);
-            Draft { works, format, wiring, groups, nodes, gates }
+            Draft { works, format, wiring, groups, nodes, gates, lanes }
         });
-        let steps = drafts.map(|draft| self.step(draft, format.frames, is_outermost)).collect();
+        let steps =
+            Vec::from_iter(drafts.map(|draft| self.step(draft, format.frames, is_outermost)));
+        let has_skipping =
+            steps.iter().any(|step| step.across_voices.is_some() || step.sleepers.is_some());
 
         self.free_bytes = self.free_bytes.saturating_sub(bytes);
+        let inputs = (0..inputs).map(|input| allocator.slot_of(Source::Input(input))).collect();
         let results = results.into_iter().map(|source| allocator.slot_of(source)).collect();
         // A loop may run several small blocks at once.
         let mut pool = Pool::new(allocator.extent, format.frames.max(BLOCK));
@@ -91,7 +98,6 @@ impl Planner<'_> {
         }
         let mut scalars = Vec::from_iter(allocator.scalars);
         scalars.sort_unstable();
-        let inputs = Vec::from_iter(allocator.inputs);
         Program {
             format,
             pool,
@@ -101,14 +107,16 @@ impl Planner<'_> {
             generation: None,
             taps,
             gates,
-            gates_generation: 0,
+            lanes: !0,
+            followed: (0, 0),
+            has_skipping,
             inputs,
             results,
         }
     }
 
     fn step(&mut self, draft: Draft, frames: usize, is_outermost: bool) -> Step {
-        let Draft { works, format, wiring, groups, nodes, gates } = draft;
+        let Draft { works, format, wiring, groups, nodes, gates, lanes } = draft;
         let level = self.optimisations.simd;
         let marks = nodes.iter().filter_map(|node| self.nodes.sensitivities.get(node));
         let sensitivity = marks.max().copied().unwrap_or_default();
@@ -136,7 +144,9 @@ impl Planner<'_> {
             Work::Reblocked(first) => {
                 Action::Reblocked(Box::new(self.reblocked(first.blocking, works)))
             }
-            Work::Loop(_) => Action::Loops(Box::new(self.loops(works))),
+            Work::Loop(_) => {
+                Action::Loops(Box::new(self.loops(works, Format { frames, ..format }, format)))
+            }
         };
         Step {
             on: wiring.nodes(),
@@ -147,6 +157,7 @@ impl Planner<'_> {
             across_voices,
             nodes: nodes.into(),
             gates: gates.into(),
+            lanes: lanes.into(),
             format,
         }
     }
@@ -161,16 +172,27 @@ impl Planner<'_> {
         Reblocked { blocking, canvases, inside: self.program(inside, false) }
     }
 
-    fn loops(&mut self, works: Vec<Work>) -> Loops {
-        let (mut loops, voices) =
-            (Loops { all: Vec::new(), machine: Machine::default() }, works.len());
-        for work in works {
+    /// They run within a block of `outer`, and their canvases at `format`.
+    fn loops(&mut self, works: Vec<Work>, outer: Format, format: Format) -> Loops {
+        let (mut feedback, mut graph) = (Vec::new(), Graph::new(format));
+        for (lane, work) in (0..).zip(works) {
             let Work::Loop(one) = work else { continue };
-            let Loop { inside, delay_readers, per_frame } = *one;
-            per_frame.iter().for_each(|form| loops.machine.reserve(&form.program, voices));
-            loops.all.push(Loop { inside: self.program(inside, false), delay_readers, per_frame });
+            let Loop { mut inside, feedback: own } = *one;
+            inside.units.iter_mut().for_each(|unit| unit.lane = lane);
+            graph.subdivision = inside.subdivision;
+            graph.append(inside);
+            feedback.push(own);
         }
-        loops
+        let mut machine = Machine::default();
+        feedback[0]
+            .per_frame
+            .iter()
+            .for_each(|form| machine.reserve(&form.program, feedback.len()));
+        let may_run_at_once =
+            outer.frames == BLOCK && feedback.iter().any(|it| it.delay_readers.is_some());
+        let at_once =
+            may_run_at_once.then(|| self.program(Graph { format: outer, ..graph.clone() }, false));
+        Loops { feedback, in_parts: self.program(graph, false), at_once, machine }
     }
 }
 

@@ -30,6 +30,8 @@ pub fn find(
         batch.units.iter().enumerate().for_each(|(lane, &unit)| places[unit] = (step, lane));
     }
     let mut tap = |source: Source| {
+        let lane =
+            source.producer().map_or(0, |unit| wired.units[wired.fused_into[unit].unit].lane);
         let (step, gate, operations, inputs) = match source {
             Source::Output { unit, output } => {
                 let FusedInto { unit, operations } = wired.fused_into[unit];
@@ -44,7 +46,7 @@ pub fn find(
             }
             fixed => (0, 0, Vec::new(), vec![allocator.slot_of(fixed)]),
         };
-        Tap { step, gate, operations, wiring: Wiring::new(&[(inputs, vec![spare])], 1) }
+        Tap { step, gate, lane, operations, wiring: Wiring::new(&[(inputs, vec![spare])], 1) }
     };
     outlets.iter().map(|&(outlet, source)| (outlet, tap(source))).collect()
 }

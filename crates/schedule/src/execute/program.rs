@@ -10,12 +10,12 @@ use santoor_runtime::signal::Format;
 impl Action {
     /// The programs inside it.
     fn programs(&mut self) -> impl Iterator<Item = &mut Program> {
-        let (canvas, loops) = match self {
-            Self::Kernel(..) => (None, &mut [][..]),
-            Self::Reblocked(canvas) => (Some(&mut canvas.inside), &mut [][..]),
-            Self::Loops(loops) => (None, &mut loops.all[..]),
+        let programs = match self {
+            Self::Kernel(..) => [None, None],
+            Self::Reblocked(canvas) => [Some(&mut canvas.inside), None],
+            Self::Loops(loops) => [Some(&mut loops.in_parts), loops.at_once.as_mut()],
         };
-        canvas.into_iter().chain(loops.iter_mut().map(|one| &mut one.inside))
+        programs.into_iter().flatten()
     }
 }
 
@@ -36,7 +36,8 @@ impl Program {
     /// Puts behind gate `closed` the nodes whose buffers have been fitted to the next plan.
     pub fn close_reformatted(&mut self, world: &World, closed: usize) {
         for Step { action, nodes, gates, format, .. } in &mut self.steps {
-            action.programs().for_each(|program| program.close_reformatted(world, closed));
+            // The first program of a loop has the format of its canvas, and so decides for both.
+            action.programs().take(1).for_each(|program| program.close_reformatted(world, closed));
             for (lane, (&id, gate)) in nodes.iter().zip(gates).enumerate() {
                 let fits = match action {
                     Action::Kernel(_, Form::Fused(_)) => true,
@@ -45,11 +46,14 @@ impl Program {
                         .and_then(|node| node.format.get())
                         .is_none_or(|own| own == *format),
                     Action::Reblocked(canvas) => canvas.has_its_border(world, lane),
-                    Action::Loops(loops) => !loops.all[lane]
-                        .inside
-                        .steps
-                        .iter()
-                        .any(|step| step.gates.contains(&closed)),
+                    Action::Loops(loops) => {
+                        let mut all = loops
+                            .in_parts
+                            .steps
+                            .iter()
+                            .flat_map(|it| it.gates.iter().zip(&it.lanes));
+                        !all.any(|(&gate, &own)| gate == closed && usize::from(own) == lane)
+                    }
                 };
                 if !fits {
                     *gate = closed;
@@ -77,19 +81,41 @@ impl Program {
     }
 
     /// `count` is how many blocks of this size came before, which places the larger blocks inside.
+    #[inline]
     pub fn run(&mut self, run: &Run, count: u64) {
         self.load_scalars(run.world);
+        if self.followed != (run.gates_generation, self.lanes) {
+            self.follow_gates(run);
+        }
         let format = &Format { frames: self.pool.frames(), ..self.format };
+        if run.world.telemetry.is_observing() {
+            self.run_observed(run, count, format);
+        } else if self.has_skipping {
+            run_steps(
+                &mut self.steps,
+                run,
+                count,
+                format,
+                &mut PlanBuffers::new(&mut self.pool, &mut self.interleaved),
+            );
+        } else {
+            self.steps.iter_mut().for_each(|step| step.run(run, count, format, &mut self.pool));
+        }
+    }
+
+    #[inline(never)]
+    fn follow_gates(&mut self, run: &Run) {
+        self.followed = (run.gates_generation, self.lanes);
         let buffers = &mut PlanBuffers::new(&mut self.pool, &mut self.interleaved);
-        if self.gates_generation != run.gates_generation {
-            self.gates_generation = run.gates_generation;
-            self.steps.iter_mut().for_each(|step| step.follow_gates(run, buffers));
-        }
-        let telemetry = &run.world.telemetry;
-        if !telemetry.is_observing() {
-            return run_steps(&mut self.steps, run, count, format, buffers);
-        }
+        self.steps.iter_mut().for_each(|step| step.follow_gates(run, self.lanes, buffers));
+    }
+
+    #[cold]
+    fn run_observed(&mut self, run: &Run, count: u64, format: &Format) {
+        let (telemetry, buffers) =
+            (&run.world.telemetry, &mut PlanBuffers::new(&mut self.pool, &mut self.interleaved));
         let tap = telemetry.tapped_signal.get().and_then(|outlet| self.taps.get(&outlet));
+        let tap = tap.filter(|tap| self.lanes >> tap.lane & 1 == 1);
         for (index, step) in self.steps.iter_mut().enumerate() {
             // The steps inside a reblocked canvas or a loop are timed by themselves.
             let started =

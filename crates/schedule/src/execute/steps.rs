@@ -3,6 +3,7 @@
 use crate::plan::{Action, Step};
 use fearless_simd::Simd;
 use santoor_dsp::dispatch;
+use santoor_exec::pool::Pool;
 use santoor_exec::voice_group::PlanBuffers;
 use santoor_runtime::World;
 use santoor_runtime::signal::{Format, Task};
@@ -24,23 +25,32 @@ pub fn run_steps(
 ) {
     let world = run.world;
     dispatch!(world.simd(), simd => for step in steps {
-        match step {
-            Step { on: 0, .. } => {}
-            Step { action: Action::Kernel(runner, _), wiring, step_nodes, across_voices: None, sleepers: None, on, .. } => {
-                runner(&mut Task { world, format, pool: buffers.pool, wiring, step_nodes, on: *on })
-            }
-            Step { action: Action::Kernel(..), .. } => step.run_with_skipping(simd, world, format, buffers),
-            Step { action: Action::Reblocked(canvas), wiring, on, .. } => canvas.run(run, count, buffers.pool, wiring, *on),
-            Step { action: Action::Loops(loops), wiring, on, .. } => loops.run(run, count, buffers.pool.open::<false>(wiring, *on)),
+        if step.on != 0 && (step.across_voices.is_some() || step.sleepers.is_some()) {
+            step.run_with_skipping(simd, world, format, buffers);
+        } else {
+            step.run(run, count, format, buffers.pool);
         }
     })
 }
 
 impl Step {
+    /// For a step with no voice groups and no sleepers.
+    #[inline(always)]
+    pub fn run(&mut self, run: &Run, count: u64, format: &Format, pool: &mut Pool) {
+        let Self { action, wiring, step_nodes, on: on @ 1.., .. } = self else { return };
+        match action {
+            Action::Kernel(runner, _) => {
+                runner(&mut Task { world: run.world, format, pool, wiring, step_nodes, on: *on })
+            }
+            Action::Reblocked(canvas) => canvas.run(run, count, pool, wiring, *on),
+            Action::Loops(loops) => loops.run(run, count, pool, wiring, *on),
+        }
+    }
+
     /// Silences the nodes that have been switched off. Their constant tags keep them so, at no further cost.
-    #[inline(never)]
-    pub fn follow_gates(&mut self, run: &Run, buffers: &mut PlanBuffers) {
-        let on = self.gates.iter().rev().fold(0, |on, &gate| on << 1 | u32::from(run.open[gate]));
+    pub fn follow_gates(&mut self, run: &Run, lanes: u32, buffers: &mut PlanBuffers) {
+        let is_on = |(&gate, lane): (&usize, &u8)| u32::from(run.open[gate]) & lanes >> lane;
+        let on = self.gates.iter().zip(&self.lanes).rev().fold(0, |on, node| on << 1 | is_on(node));
         let closed = std::mem::replace(&mut self.on, on) & !on;
         if closed == 0 {
             return;

@@ -110,8 +110,15 @@ impl Flattener<'_> {
                     (inputs.into_iter().flat_map(|it| it.1).collect(), outlets.len());
                 let canvases = vec![ReblockedCanvas { inlets, outlets, gate }];
                 let work = Work::Reblocked(Box::new(Reblocked { blocking, canvases, inside }));
-                let unit =
-                    Unit { work, node, inputs, outputs, gate: outer_gate, subdivision: outer };
+                let unit = Unit {
+                    work,
+                    node,
+                    inputs,
+                    outputs,
+                    gate: outer_gate,
+                    subdivision: outer,
+                    lane: 0,
+                };
                 let mut sources = graph.push(unit).into_iter();
                 let signal = |id: &NodeId| {
                     Some((*id, sources.by_ref().take(*self.port_widths.get(id)?).collect()))
@@ -278,8 +285,15 @@ impl Flattener<'_> {
                 });
                 self.recurrences.extend(recurrence.map(|recurrence| (worker.id, recurrence)));
             }
-            let sources =
-                graph.push(Unit { work, node: worker.id, inputs, outputs, gate, subdivision });
+            let sources = graph.push(Unit {
+                work,
+                node: worker.id,
+                inputs,
+                outputs,
+                gate,
+                subdivision,
+                lane: 0,
+            });
             let outlets =
                 by_outlet.iter_mut().zip(&shape.outlets).filter(|(_, port)| port.0.is_signal());
             outlets.zip(sources).for_each(|((signal, _), source)| signal.push(source));

@@ -20,7 +20,15 @@ impl Graph {
 
     pub fn push_sum(&mut self, inputs: Vec<Source>, node: NodeId, gate: usize) -> Source {
         let work = Work::Fused(vec![Operation::Add; inputs.len() - 1]);
-        self.push(Unit { work, node, inputs, outputs: 1, gate, subdivision: self.subdivision })[0]
+        self.push(Unit {
+            work,
+            node,
+            inputs,
+            outputs: 1,
+            gate,
+            subdivision: self.subdivision,
+            lane: 0,
+        })[0]
     }
 
     pub fn push_formula(
@@ -45,6 +53,7 @@ impl Graph {
                 outputs: 1,
                 gate,
                 subdivision: self.subdivision,
+                lane: 0,
             });
         }
         formula.outputs.iter().map(|&term| source(term)).collect()

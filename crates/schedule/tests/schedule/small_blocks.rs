@@ -194,12 +194,10 @@ fn only_the_feedback_is_left_in_a_loop_and_like_loops_share_a_step() {
     let player = player(&main_patch(&[1.0; 7]), &files, true, simd_levels()[0]);
     let steps = compile(Snapshot::of(player.engine.world())).program.steps;
     let inner_steps = steps.iter().filter_map(|step| match &step.action {
-        Action::Loops(loops) => {
-            Some(Vec::from_iter(loops.all.iter().map(|it| it.inside.steps.len())))
-        }
+        Action::Loops(loops) => Some(loops.in_parts.steps.iter().map(|step| step.nodes.len())),
         _ => None,
     });
-    assert_eq!(Vec::from_iter(inner_steps), [[3; 7]]);
+    assert_eq!(Vec::from_iter(inner_steps.flatten()), [7; 3]);
 }
 
 #[test]

@@ -42,6 +42,7 @@ impl SendSignal {
 impl Kernel for SendSignal {
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         self.bus.edit(cx).edit_sample(call.frame, |_| dsp::flush(call.operands[0]));
         0.0
@@ -110,6 +111,7 @@ impl ReceiveSignal {
 impl Kernel for ReceiveSignal {
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         self.sender
             .get::<SendSignal>(cx)

@@ -57,6 +57,7 @@ impl Catch {
 impl Kernel for Catch {
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         let mut bus = self.bus.edit(cx);
         let sum = bus.sample(call.frame);
@@ -127,6 +128,7 @@ impl Kernel for Throw {
     const TAKES_GAIN: bool = true;
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         if let Some(mut bus) = Catch::bus_of(cx, self.catch.holder.get()) {
             bus.edit_sample(call.frame, |sum| sum + call.operands[0]);

@@ -81,9 +81,7 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
 
     /// For [`Kernel::load_variables`].
     fn load(&self, cx: &NodeContext, rate: f32, mut variables: Variables) {
-        let scalar =
-            |index| cx.node.scalar_index(I + index).map_or(0.0, |it| cx.world.scalars.get(it));
-        let settings = self.settings(cx, rate, std::array::from_fn(scalar));
+        let settings = self.settings(cx, rate, std::array::from_fn(|index| cx.scalar(I + index)));
         let values = settings.into_iter().chain(self.memory().0.get());
         values.enumerate().for_each(|(index, value)| variables.set(index, value));
     }

@@ -83,6 +83,7 @@ impl<const W: usize, const I: usize> ScanForm<W, I> for Zero {
                 result.store_array(&mut lane.output(index).chunks()[chunk]);
             }
         }
-        Some(std::array::from_fn(|index| dsp::flush(now[index].0[0][LANES - 1])))
+        let frames = lane.frames();
+        Some(std::array::from_fn(|index| dsp::flush(inputs[index].as_flattened()[frames - 1])))
     }
 }

@@ -36,6 +36,7 @@ impl Kernel for TabRead {
     const RUN_AHEAD: RunAhead = RunAhead::Always;
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         let Some(samples) = self.table.get(cx).map(|table| table.samples.read(cx)) else {
             return 0.0;
@@ -164,6 +165,7 @@ impl Kernel for TabRead4 {
     const RUN_AHEAD: RunAhead = RunAhead::Always;
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         let [index, onset, _] = call.operands;
         self.table.get(cx).map_or(0.0, |table| read_once(&table.samples.read(cx), index, onset))

@@ -157,6 +157,7 @@ impl TabWrite {
 impl Kernel for TabWrite {
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         let position = self.position.get();
         if let Some(table) = self.table.get(cx).filter(|_| position != STOPPED) {

@@ -29,6 +29,7 @@ class! {
 impl Kernel for TabSend {
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         if let Some(table) = self.table.get(cx)
             && let Some(sample) = table.samples.edit(cx).get_mut(call.frame)
@@ -77,6 +78,7 @@ class! {
 impl Kernel for TabReceive {
     const HAS_SAMPLE: bool = true;
 
+    #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         let sample = |table: &Table| table.samples.read(cx).get(call.frame).copied();
         self.table.get(cx).and_then(sample).unwrap_or(0.0)

@@ -2,7 +2,7 @@
 
 use super::components::{self, Components};
 use super::per_frame;
-use crate::graph::{Graph, Loop, Nodes, Source, Unit, Work};
+use crate::graph::{Feedback, Graph, Loop, Nodes, Source, Unit, Work};
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_runtime::signal::{Format, RunAhead};
 
@@ -16,9 +16,9 @@ pub fn extract_loops(graph: Graph, nodes: &Nodes) -> Graph {
     let Components { all, is_tied } =
         components::find(&graph, &nodes.resources, &nodes.subdivisions);
     let read_outside = outlets_read_outside(&graph, &all);
-    let Graph { format, units, gates, outlets, results, subdivision } = graph;
+    let Graph { format, units, gates, outlets, inputs, results, subdivision } = graph;
     let mut units = Vec::from_iter(units.into_iter().map(Some));
-    let mut rebuilt = Graph { gates, subdivision, ..Graph::new(format) };
+    let mut rebuilt = Graph { gates, inputs, subdivision, ..Graph::new(format) };
     // For each old unit, the unit that it has become, or the loop that it is in and its place there.
     let mut places = vec![(0, None); units.len()];
     let mut moved = FxHashMap::<Outlet, Source>::default();
@@ -115,7 +115,7 @@ fn runs_ahead_alone(unit: &Unit, nodes: &Nodes) -> bool {
 }
 
 fn loop_unit(
-    units: Vec<Unit>,
+    mut units: Vec<Unit>,
     is_tied: &[bool],
     (inputs, results): (Vec<Source>, Vec<Source>),
     outer: Format,
@@ -156,11 +156,16 @@ fn loop_unit(
     };
     let may_go_by_frame = is_flat && each().all(takes_single_frames);
 
-    let outputs = results.len();
-    let inside = Graph { units, results, subdivision, ..Graph::new(Format { frames, ..outer }) };
+    let (outputs, format) = (results.len(), Format { frames, ..outer });
+    // Without subdivisions of its own, its graph can be joined to those of other canvases.
+    let own = if is_flat { 0 } else { subdivision };
+    units.iter_mut().filter(|_| is_flat).for_each(|unit| unit.subdivision = 0);
+    let inside =
+        Graph { units, inputs: inputs.len(), results, subdivision: own, ..Graph::new(format) };
     let per_frame =
         may_go_by_frame.then(|| per_frame::compile(&inside, &inputs, &nodes.recurrences));
-    let (delay_readers, per_frame) = (delay_readers.flatten(), per_frame.flatten());
-    let work = Work::Loop(Box::new(Loop { inside, delay_readers, per_frame }));
-    Unit { work, node, inputs, outputs, gate, subdivision }
+    let feedback =
+        Feedback { delay_readers: delay_readers.flatten(), per_frame: per_frame.flatten() };
+    let work = Work::Loop(Box::new(Loop { inside, feedback }));
+    Unit { work, node, inputs, outputs, gate, subdivision, lane: 0 }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use santoor_exec::recurrence::{Program, Recurrence, Value};
 use santoor_runtime::NodeId;
 
-/// `None` if some unit has no recurrence.
+/// `None` if some unit has no recurrence, or it is too large.
 pub fn compile(
     graph: &Graph,
     inputs: &[Source],
@@ -38,5 +38,12 @@ pub fn compile(
     let mut gates = Vec::from_iter(graph.units.iter().map(|unit| unit.gate));
     gates.sort_unstable();
     gates.dedup();
-    Some(PerFrame { program, holders, calls, gates })
+    let node = graph.units[0].node;
+    (calls.len() <= PerFrame::MAX_CALLS).then_some(PerFrame {
+        program,
+        holders,
+        calls,
+        gates,
+        node,
+    })
 }

@@ -54,10 +54,12 @@ impl Expr {
         self.machine.program.expressions.len()
     }
 
+    #[inline(always)]
     fn set(&self, cx: &mut MessageContext, Nth(further): Nth, value: Atom) {
         self.machine.store(cx, further + 1, value);
     }
 
+    #[inline(always)]
     fn set_and_compute(&self, cx: &mut MessageContext, inputs: &[Atom]) {
         for (inlet, &value) in inputs.iter().enumerate() {
             self.machine.store(cx, inlet, value);

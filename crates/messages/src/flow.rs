@@ -30,6 +30,7 @@ impl Loadbang {
         Self
     }
 
+    #[inline(always)]
     fn fire(&self, cx: &mut MessageContext) {
         cx.send_bang(0);
     }
@@ -60,6 +61,7 @@ impl Bang {
         Self
     }
 
+    #[inline(always)]
     fn fire(&self, cx: &mut MessageContext) {
         cx.send_bang(0);
     }
@@ -73,6 +75,40 @@ enum Conversion {
     List,
     Anything,
     Pointer,
+}
+
+impl Conversion {
+    /// `message` is a list, or what counts as one.
+    #[inline(always)]
+    fn send(self, cx: &mut MessageContext, outlet: usize, message: Message) {
+        match (self, message) {
+            (Self::Bang, _) => cx.send_bang(outlet),
+            (Self::Anything, _)
+            | (Self::Float, Message::Float(_))
+            | (Self::List, Message::List(_)) => cx.send(outlet, message),
+            _ => self.convert(&mut cx.reborrow(), outlet, message.as_list().0),
+        }
+    }
+
+    /// A list gets here only if the outlet takes no more than its first item.
+    #[inline(never)]
+    fn convert(self, cx: &mut MessageContext, outlet: usize, first: Option<Atom>) {
+        match (self, first) {
+            (Self::Float, Some(Atom::Float(value))) => cx.send_float(outlet, value),
+            (Self::Float, _) => cx.send_float(outlet, 0.0),
+            (Self::Symbol, None) => cx.send_symbol(outlet, Symbol::SYMBOL),
+            (Self::Symbol, Some(first)) => {
+                cx.send_symbol(outlet, first.symbol().unwrap_or(Symbol::FLOAT))
+            }
+            (Self::Pointer, Some(Atom::Pointer(pointer))) => {
+                cx.send(outlet, Message::Pointer(pointer))
+            }
+            (Self::Pointer, _) => {
+                cx.error("a `p` outlet needs a pointer; use `a` for other messages")
+            }
+            _ => cx.send_list(outlet, first.as_slice()),
+        }
+    }
 }
 
 struct Trigger {
@@ -125,26 +161,13 @@ impl Trigger {
         self.conversions.len()
     }
 
-    fn list(&self, cx: &mut MessageContext, original: Message, items: &[Atom]) {
-        for (outlet, conversion) in self.conversions.iter().enumerate().rev() {
-            let message = match (conversion, items.first()) {
-                (Conversion::Bang, _) => Message::Bang,
-                (Conversion::Float, Some(&Atom::Float(value))) => Message::Float(value),
-                (Conversion::Float, _) => Message::Float(0.0),
-                (Conversion::Symbol, None) => Message::Symbol(Symbol::SYMBOL),
-                (Conversion::Symbol, Some(first)) => {
-                    Message::Symbol(first.symbol().unwrap_or(Symbol::FLOAT))
-                }
-                (Conversion::List, _) => Message::List(items),
-                (Conversion::Anything, _) => original,
-                (Conversion::Pointer, Some(&Atom::Pointer(pointer))) => Message::Pointer(pointer),
-                (Conversion::Pointer, _) => {
-                    cx.error("a `p` outlet needs a pointer; use `a` for other messages");
-                    continue;
-                }
-            };
-            cx.send(outlet, message);
+    #[inline(always)]
+    fn list(&self, cx: &mut MessageContext, message: Message, _: &[Atom]) {
+        for outlet in (1..self.count()).rev() {
+            self.conversions[outlet].send(cx, outlet, message);
         }
+        // Apart from the loop, so that nothing follows it.
+        self.conversions[0].send(cx, 0, message);
     }
 
     fn other(&self, cx: &mut MessageContext, message: Message) {
@@ -200,6 +223,7 @@ impl Until {
         self.count(cx, f32::INFINITY);
     }
 
+    #[inline(always)]
     fn count(&self, cx: &mut MessageContext, turns: f32) {
         self.iterations_left.set(turns as u64);
         while self.iterations_left.get() > 0 && cx.spend(1) {
@@ -247,6 +271,7 @@ impl SendObject {
         self.is_unnamed.into()
     }
 
+    #[inline(always)]
     fn pass(&self, cx: &mut MessageContext, message: Message) {
         cx.send_to(self.name.get(), message);
     }

@@ -6,10 +6,12 @@ use std::fmt::Write;
 
 pub const CLASSES: &[&Class] = &[FudiFormat::CLASS, FudiParse::CLASS, Stdout::CLASS];
 
+#[inline]
 pub fn push_bytes(list: &mut Vec<Atom>, bytes: &[u8]) {
     list.extend(bytes.iter().map(|&byte| Atom::Float(byte.into())));
 }
 
+#[inline]
 pub fn byte(atom: &Atom) -> u8 {
     atom.float().unwrap_or(0.0) as i32 as u8
 }

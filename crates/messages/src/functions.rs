@@ -36,7 +36,7 @@ macro_rules! functions {
                 }
 
                 #[inline(always)]
-fn apply(&self, cx: &mut MessageContext, value: f32) {
+                fn apply(&self, cx: &mut MessageContext, value: f32) {
                     let formula: fn(f32) -> f32 = $formula;
                     cx.send_float(0, formula(value));
                 }
@@ -184,6 +184,7 @@ impl Random {
         Self { range: range.into(), generator: Cell::new(seed.get() & 0x7fff_ffff) }
     }
 
+    #[inline(always)]
     fn pick(&self, cx: &mut MessageContext) {
         self.generator.update(|last| last.wrapping_mul(472_940_017).wrapping_add(832_416_023));
         let range = truncate(self.range.get()).max(1);

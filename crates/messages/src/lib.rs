@@ -8,6 +8,8 @@ mod array;
 mod choice;
 mod console;
 mod data;
+#[cfg(test)]
+mod delivery_tests;
 mod desktop;
 mod file;
 mod flow;
@@ -29,6 +31,7 @@ mod packing;
 mod pending;
 mod pipe;
 mod routing;
+mod short_list;
 mod stopwatch;
 mod storage;
 mod text;

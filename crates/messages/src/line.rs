@@ -107,6 +107,7 @@ impl Line {
         );
     }
 
+    #[inline(always)]
     fn step(&self, cx: &mut MessageContext) {
         let ramp = self.ramp.get();
         let ms_left = ramp.end.ms_since(cx.now());
@@ -118,6 +119,7 @@ impl Line {
         }
     }
 
+    #[inline(always)]
     fn wait(&self, cx: &NodeContext, ms_left: f64) {
         let grain_ms = Some(self.grain_ms.get()).filter(|ms| *ms > 0.0).unwrap_or(DEFAULT_GRAIN_MS);
         cx.set_clock(cx.due_in_ms(ms_left.min(grain_ms.into())));

@@ -1,6 +1,7 @@
 //! The `list` classes. They take any message as a list, with an unusual selector as its first item.
 
 use crate::message_box::report_no_receiver;
+use crate::short_list::{SHORT, ShortList};
 use santoor_patch::atom::number::truncate;
 use santoor_runtime::prelude::*;
 
@@ -30,7 +31,7 @@ impl StoredList {
         Self { items: StateCell::new(items) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn replace(&self, cx: &NodeContext, message: Message) {
         if cx.may_hold(message.as_list().1.len()) {
             let mut items = self.items.edit(cx);
@@ -44,8 +45,24 @@ impl StoredList {
         cx.append(list, Message::List(&self.items.read(cx)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn send_between(&self, cx: &mut MessageContext, before: Message, after: Message) {
+        let items = self.items.read(cx);
+        // One place is left for a selector or a lone atom.
+        if before.atoms().len() + items.len() + after.atoms().len() >= SHORT {
+            drop(items);
+            return self.send_long_between(&mut cx.reborrow(), before, after);
+        }
+        let mut list = ShortList::default();
+        list.append(before);
+        list.extend(&items);
+        list.append(after);
+        drop(items);
+        cx.send_list(0, &list);
+    }
+
+    #[inline(never)]
+    fn send_long_between(&self, cx: &mut MessageContext, before: Message, after: Message) {
         let mut list = cx.list();
         cx.append(&mut list, before);
         self.append_to(cx, &mut list);
@@ -91,6 +108,7 @@ macro_rules! joiner {
                 Ok(Self { stored: StoredList::new(items, SPARE_ITEMS) })
             }
 
+            #[inline(always)]
             fn join(&self, cx: &mut MessageContext, $message: Message) {
                 self.stored.send_between(cx, $before, $after);
             }
@@ -171,6 +189,7 @@ impl ListStore {
         Self { stored: StoredList::new(items, 4 * SPARE_ITEMS) }
     }
 
+    #[inline(always)]
     fn join(&self, cx: &mut MessageContext, message: Message) {
         self.stored.send_between(cx, message, Message::Bang);
     }
@@ -241,7 +260,7 @@ impl ListStore {
     fn send(&self, cx: &mut MessageContext, name: Symbol) {
         let mut list = cx.list();
         self.stored.append_to(cx, &mut list);
-        if cx.spend(list.len()) && !cx.send_to(name, Message::List(&list)) {
+        if cx.spend(list.len()) && !cx.try_send_to(name, Message::List(&list)) {
             report_no_receiver(cx, name.into());
         }
     }
@@ -299,6 +318,7 @@ impl ListSplit {
         Self { count: Cell::new(count) }
     }
 
+    #[inline(always)]
     fn split(&self, cx: &mut MessageContext, items: &[Atom]) {
         match items.split_at_checked(truncate(self.count.get()).max(0) as usize) {
             Some((first, rest)) => {
@@ -344,6 +364,7 @@ macro_rules! converters {
                 Self
             }
 
+            #[inline(always)]
             fn convert(&self, cx: &mut MessageContext, $input: $kind) {
                 $convert(cx, $input);
             }
@@ -362,6 +383,7 @@ converters! {
     ListToSymbol as "list tosymbol", list(bytes: &[Atom]) => from_bytes;
 }
 
+#[inline(always)]
 fn trim(cx: &mut MessageContext, message: Message) {
     let trimmed = match message {
         Message::Symbol(selector) => Message::new(selector, &[]),
@@ -372,6 +394,7 @@ fn trim(cx: &mut MessageContext, message: Message) {
     cx.send(0, trimmed);
 }
 
+#[inline(always)]
 fn length(cx: &mut MessageContext, message: Message) {
     let (first, rest) = message.as_list();
     cx.send_float(0, (usize::from(first.is_some()) + rest.len()) as f64);

@@ -55,7 +55,7 @@ impl MakeFilename {
     }
 
     fn blank(&self, cx: &mut MessageContext) {
-        self.output(cx, FormatArgument::Nothing);
+        self.output(cx, None);
     }
 
     fn number(&self, cx: &mut MessageContext, value: f32) {
@@ -65,7 +65,7 @@ impl MakeFilename {
             .get()
             .is_none_or(|cached| (cached.format, cached.value_bits) != (format, value_bits))
         {
-            let symbol = self.fill(cx, FormatArgument::Number(value));
+            let symbol = self.fill(cx, Some(value.into()));
             recent.set(symbol.map(|symbol| CachedSymbol { format, value_bits, symbol }));
         }
         if let Some(cached) = recent.get() {
@@ -74,25 +74,32 @@ impl MakeFilename {
     }
 
     fn symbol(&self, cx: &mut MessageContext, value: Symbol) {
-        let text = cx.text(value);
-        self.output(cx, FormatArgument::Text(&text));
+        self.output(cx, Some(value.into()));
     }
 
-    fn output(&self, cx: &mut MessageContext, argument: FormatArgument) {
-        if let Some(symbol) = self.fill(cx, argument) {
+    fn output(&self, cx: &mut MessageContext, value: Option<Atom>) {
+        if let Some(symbol) = self.fill(cx, value) {
             cx.send_symbol(0, symbol);
         }
     }
 
-    fn fill(&self, cx: &NodeContext, argument: FormatArgument) -> Option<Symbol> {
-        let (format, mut text) = (cx.text(self.format.get()), cx.string());
-        if printf::write(&mut text, &format, argument).is_err() {
+    fn fill(&self, cx: &NodeContext, value: Option<Atom>) -> Option<Symbol> {
+        let (symbols, mut text) = (cx.world.symbols.borrow(), cx.string());
+        let argument = match value {
+            Some(Atom::Float(number)) => FormatArgument::Number(number as f32),
+            Some(Atom::Symbol(symbol)) => FormatArgument::Text(symbols.text(symbol)),
+            _ => FormatArgument::Nothing,
+        };
+        let written = printf::write(&mut text, symbols.text(self.format.get()), argument);
+        drop(symbols);
+        if written.is_err() {
             cx.error(format_args!(
-                "`{format}` has more than one conversion; chain two boxes, and write %% for a percent sign"
+                "`{}` has more than one conversion; chain two boxes, and write %% for a percent sign",
+                cx.text(self.format.get())
             ));
             return None;
         }
         // `%c` can write a zero, which ends a text in C.
-        text.split('\0').next().map(|text| cx.intern(text))
+        Some(cx.intern(&text[..text.bytes().take_while(|byte| *byte != 0).count()]))
     }
 }

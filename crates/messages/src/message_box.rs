@@ -1,5 +1,6 @@
 //! The message box, and the running of stored text with commas, semicolons and dollars in it.
 
+use crate::short_list::{SHORT, ShortList};
 use santoor_runtime::prelude::*;
 use std::fmt::Write;
 
@@ -8,19 +9,9 @@ pub const CLASSES: &[&Class] = &[MessageBox::CLASS];
 /// Room for what `set` and `add` may put into a box while the patch plays.
 const SPARE_ATOMS: usize = 32;
 
-/// Sends the messages in `text`, a copy that is expanded in place. Those before the first semicolon
-/// leave by `outlet`; with no outlet, the text starts with the name of a receiver.
-#[inline]
-pub fn evaluate(
-    cx: &mut MessageContext,
-    text: &mut [Atom],
-    arguments: &[Atom],
-    outlet: Option<usize>,
-) {
-    let mut rest = text;
-    if let Some(outlet) = outlet {
-        rest = run_line(cx, rest, arguments, |cx, message| cx.send(outlet, message));
-    }
+/// Sends the messages in `text`, a copy that is expanded in place.
+fn evaluate(cx: &mut MessageContext, text: &mut [Atom], arguments: &[Atom]) {
+    let mut rest = run_line(cx, text, arguments, |cx, message| cx.send(0, message));
     while let Some((&mut first, line)) = rest.split_first_mut() {
         rest = match first {
             Atom::Semicolon | Atom::Comma => line,
@@ -37,7 +28,7 @@ fn run_addressed_line<'a>(
 ) -> &'a mut [Atom] {
     let receiver = cx.expand(receiver, arguments);
     if let Some(name) = receiver.symbol().filter(|name| cx.is_bound(*name)) {
-        return run_line(cx, text, arguments, |cx, message| _ = cx.send_to(name, message));
+        return run_line(cx, text, arguments, |cx, message| cx.send_to(name, message));
     }
     report_no_receiver(cx, receiver);
     let end = text.iter().position(|atom| *atom == Atom::Semicolon).unwrap_or(text.len());
@@ -78,6 +69,34 @@ fn run_line<'a>(
         }
     }
     text.get_mut(start..).unwrap_or_default()
+}
+
+/// Expands a text that is one short message. False if it is not, or if a `$` needs more than a copy.
+#[inline(always)]
+fn expand_short(text: &[Atom], arguments: &[Atom], words: &mut ShortList) -> bool {
+    if text.is_empty() || text.len() > SHORT {
+        return false;
+    }
+    for atom in text {
+        match atom {
+            Atom::Float(_) | Atom::Symbol(_) => words.push(atom),
+            Atom::Dollar(number) => match arguments.get((*number as usize).wrapping_sub(1)) {
+                Some(argument) => words.push(argument),
+                None => return false,
+            },
+            _ => return false,
+        }
+    }
+    true
+}
+
+/// The number that a text stands for, if it is no more than that.
+#[inline(always)]
+fn lone_number(text: &[Atom], arguments: &[Atom]) -> Option<f64> {
+    match (text, arguments) {
+        (&[Atom::Float(value)], _) | ([Atom::Dollar(1)], &[Atom::Float(value), ..]) => Some(value),
+        _ => None,
+    }
 }
 
 struct MessageBox {
@@ -129,14 +148,44 @@ impl MessageBox {
         Self { text: StateCell::new(text) }
     }
 
+    #[inline(always)]
     fn send(&self, cx: &mut MessageContext, items: &[Atom]) {
-        let mut text = cx.list();
-        text.extend_from_slice(&self.text.read(cx));
-        if cx.spend(text.len()) {
-            evaluate(cx, &mut text, items, Some(0));
+        let number = lone_number(&self.text.read(cx), items);
+        match number {
+            Some(value) => cx.send_float(0, value),
+            None => self.send_words(&mut cx.reborrow(), items),
         }
     }
 
+    /// Most boxes hold one message, for the outlet or for one name.
+    #[inline(never)]
+    fn send_words(&self, cx: &mut MessageContext, items: &[Atom]) {
+        let (text, mut words) = (self.text.read(cx), ShortList::default());
+        let (name, message) = match text[..] {
+            [Atom::Semicolon, Atom::Symbol(name), ref message @ ..] if cx.is_bound(name) => {
+                (Some(name), message.strip_suffix(&[Atom::Semicolon]).unwrap_or(message))
+            }
+            ref message => (None, message),
+        };
+        let is_short = expand_short(message, items, &mut words);
+        drop(text);
+        match name {
+            _ if !is_short => self.send_all(cx, items),
+            Some(name) => cx.send_to(name, Message::from_words(&words)),
+            None => cx.send(0, Message::from_words(&words)),
+        }
+    }
+
+    #[inline(never)]
+    fn send_all(&self, cx: &mut MessageContext, items: &[Atom]) {
+        let mut text = cx.list();
+        text.extend_from_slice(&self.text.read(cx));
+        if cx.spend(text.len()) {
+            evaluate(cx, &mut text, items);
+        }
+    }
+
+    #[inline(always)]
     fn send_arguments(&self, cx: &mut MessageContext, message: Message) {
         self.send(cx, message.as_list().1);
     }

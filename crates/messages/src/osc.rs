@@ -4,22 +4,45 @@ use crate::fudi::{byte, push_bytes};
 use arrayvec::ArrayVec;
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
+use std::borrow::Cow;
 use std::fmt::Write;
 
 pub const CLASSES: &[&Class] = &[OscFormat::CLASS, OscParse::CLASS];
 
+const BUNDLE: &[u8; 8] = b"#bundle\0";
 const MAX_BUNDLE_DEPTH: usize = 16;
 const MAX_STRING_BYTES: usize = 1000;
 const RESERVED_BYTES: usize = 256;
 
+#[inline]
 fn pad(packet: &mut Vec<Atom>) {
     packet.resize(packet.len().next_multiple_of(4), 0.0.into());
 }
 
-fn push_string(packet: &mut Vec<Atom>, text: &str) {
-    push_bytes(packet, text.as_bytes());
-    packet.push(0.0.into());
-    pad(packet);
+/// Adds one to four zeros.
+#[inline]
+fn end_string(packet: &mut Vec<Atom>) {
+    let length = (packet.len() + 1).next_multiple_of(4);
+    packet.extend([Atom::Float(0.0); 4]);
+    packet.truncate(length);
+}
+
+/// Each argument's type, its atom, and the bytes that follow it if it is a blob.
+fn typed<'a>(
+    types: &str,
+    mut arguments: &'a [Atom],
+) -> impl Iterator<Item = (char, Atom, &'a [Atom])> {
+    let mut types = types.chars();
+    std::iter::from_fn(move || {
+        let atom = *arguments.split_off_first()?;
+        let tag = types.next().unwrap_or(if atom.symbol().is_some() { 's' } else { 'f' });
+        let count = match atom.float() {
+            Some(count) if tag == 'b' && count < 0.0 => arguments.len(),
+            Some(count) if tag == 'b' => (count as usize).min(arguments.len()),
+            _ => 0,
+        };
+        Some((tag, atom, arguments.split_off(..count)?))
+    })
 }
 
 struct OscFormat {
@@ -78,43 +101,49 @@ impl OscFormat {
         }
     }
 
-    fn format(&self, cx: &mut MessageContext, mut arguments: &[Atom]) {
-        let (mut tags, mut data, mut packet) = (cx.string(), cx.list(), cx.list());
-        let types = cx.text(self.types.get());
-        let mut types = types.chars();
-        tags.push(',');
-        while let Some(atom) = arguments.split_off_first() {
-            let (tag, number) = (types.next(), atom.float().unwrap_or(0.0));
-            let tag = tag.unwrap_or(if atom.symbol().is_some() { 's' } else { 'f' });
-            match tag {
-                'f' => push_bytes(&mut data, &number.to_be_bytes()),
-                'i' => push_bytes(&mut data, &(number as i32).to_be_bytes()),
-                's' => push_string(&mut data, &cx.text(atom.symbol().unwrap_or(Symbol::FLOAT))),
-                'b' => {
-                    let count = if number < 0.0 { usize::MAX } else { number as usize };
-                    let blob =
-                        arguments.split_off(..count.min(arguments.len())).unwrap_or_default();
-                    push_bytes(&mut data, &(blob.len() as u32).to_be_bytes());
-                    data.extend(
-                        blob.iter()
-                            .inspect(|_| cx.world.checkpoint(1))
-                            .map(|atom| Atom::from(atom.float().unwrap_or(0.0))),
-                    );
-                    pad(&mut data);
-                }
-                _ => return cx.error(format_args!("`{tag}` is no type; use i, f, s or b")),
-            }
-            tags.push(tag);
-            cx.world.checkpoint(1);
-            if !cx.may_hold(data.len()) {
-                return;
-            }
+    fn format(&self, cx: &mut MessageContext, arguments: &[Atom]) {
+        let mut packet = cx.list();
+        if self.write(cx, &mut packet, arguments).is_some() {
+            cx.send_list(0, &packet);
         }
-        push_string(&mut packet, &self.address.read(cx));
-        let (bytes, tags) = (&mut *packet, tags.as_str());
-        cx.world.offload_bulk(tags.len(), || push_string(bytes, tags));
-        cx.append(&mut packet, Message::List(&data));
-        cx.send_list(0, &packet);
+    }
+
+    fn write(&self, cx: &NodeContext, packet: &mut Vec<Atom>, arguments: &[Atom]) -> Option<()> {
+        let types = (self.types.get() != Symbol::EMPTY).then(|| cx.text(self.types.get()));
+        let types = types.as_ref().map_or("", |types| types.as_str());
+        push_bytes(packet, self.address.read(cx).as_bytes());
+        end_string(packet);
+        push_bytes(packet, b",");
+        for (tag, ..) in typed(types, arguments) {
+            if !matches!(tag, 'f' | 'i' | 's' | 'b') {
+                cx.error(format_args!("`{tag}` is no type; use i, f, s or b"));
+                return None;
+            }
+            push_bytes(packet, &[tag as u8]);
+            cx.world.checkpoint(1);
+        }
+        end_string(packet);
+        for (tag, atom, blob) in typed(types, arguments) {
+            let number = atom.float().unwrap_or(0.0);
+            match tag {
+                'f' => push_bytes(packet, &number.to_be_bytes()),
+                'i' => push_bytes(packet, &(number as i32).to_be_bytes()),
+                's' => {
+                    let symbol = atom.symbol().unwrap_or(Symbol::FLOAT);
+                    push_bytes(packet, cx.world.symbols.borrow().text(symbol).as_bytes());
+                    end_string(packet);
+                }
+                _ => {
+                    push_bytes(packet, &(blob.len() as u32).to_be_bytes());
+                    let bytes = blob.iter().inspect(|_| cx.world.checkpoint(1));
+                    packet.extend(bytes.map(|atom| Atom::from(atom.float().unwrap_or(0.0))));
+                    pad(packet);
+                }
+            }
+            cx.world.checkpoint(1);
+            cx.may_hold(packet.len()).then_some(())?;
+        }
+        Some(())
     }
 }
 
@@ -137,13 +166,24 @@ impl<'a> PacketReader<'a> {
         self.padded(count as usize)
     }
 
-    fn string(&mut self, text: &mut String) -> Option<()> {
-        let length = self.0.iter().position(|atom| byte(atom) == 0)?;
-        let bytes = self.padded(length + 1)?[..length].iter().map(byte).take(MAX_STRING_BYTES);
+    /// Takes a string, and keeps as much of it as fits.
+    #[inline]
+    fn string(&mut self, text: &mut StringBytes) -> Option<()> {
         text.clear();
-        text.push_str(&String::from_utf8_lossy(&ArrayVec::<_, MAX_STRING_BYTES>::from_iter(bytes)));
-        Some(())
+        let length = self.0.iter().map(byte).position(|byte| {
+            _ = byte != 0 && text.try_push(byte).is_ok();
+            byte == 0
+        })?;
+        self.padded(length + 1).map(drop)
     }
+}
+
+type StringBytes = ArrayVec<u8, MAX_STRING_BYTES>;
+
+/// Bytes that are not UTF-8 become the replacement character.
+#[inline]
+fn as_text(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 struct OscParse {
@@ -183,42 +223,62 @@ impl OscParse {
     }
 
     fn packet(&self, cx: &mut MessageContext, mut bytes: PacketReader, depth: usize) -> Option<()> {
-        let (mut text, mut tags, mut list) = (cx.string(), cx.string(), cx.list());
-        bytes.string(&mut text)?;
-        if *text == "#bundle" {
-            let _time_tag = bytes.padded(8).filter(|_| depth < MAX_BUNDLE_DEPTH)?;
+        if bytes.0.iter().map(byte).take(BUNDLE.len()).eq(*BUNDLE) {
+            let _name_and_time_tag = bytes.padded(16).filter(|_| depth < MAX_BUNDLE_DEPTH)?;
             while !bytes.0.is_empty() {
                 self.packet(cx, PacketReader(bytes.blob()?), depth + 1)?;
             }
             return Some(());
         }
-        let part = |part| match number::parse(part).filter(|_| self.reads_numbers) {
-            Some(number) => Atom::from(number as f32),
-            None => cx.intern(part).into(),
-        };
-        list.extend(text.strip_prefix('/')?.split('/').filter(|part| !part.is_empty()).map(part));
+        let mut list = cx.list();
+        let parts = self.read(cx, bytes, &mut list)?;
+        cx.send_float(1, parts as f32);
+        cx.send_list(0, &list);
+        Some(())
+    }
+
+    /// Returns how many items are the address. Its buffers must be off the stack before anything is sent.
+    #[inline(never)]
+    fn read(
+        &self,
+        cx: &NodeContext,
+        mut bytes: PacketReader,
+        list: &mut Vec<Atom>,
+    ) -> Option<usize> {
+        let (mut text, mut tags) = (StringBytes::new(), StringBytes::new());
+        bytes.string(&mut text)?;
+        let address = as_text(&text);
+        let mut rest = address.strip_prefix('/')?;
+        while !rest.is_empty() {
+            let (part, after) =
+                rest.split_at(rest.bytes().take_while(|byte| *byte != b'/').count());
+            match self.reads_numbers.then(|| number::parse(part)).flatten() {
+                Some(number) => list.push((number as f32).into()),
+                None if part.is_empty() => {}
+                None => list.push(cx.intern(part).into()),
+            }
+            rest = after.get(1..).unwrap_or("");
+        }
         let parts = list.len();
         bytes.string(&mut tags)?;
-        for tag in tags.strip_prefix(',')?.chars() {
+        for tag in tags.strip_prefix(b",")? {
             let atom = match tag {
-                'f' => f32::from_be_bytes(bytes.array()?).into(),
-                'd' => Atom::from(f64::from_be_bytes(bytes.array()?) as f32),
-                'i' => Atom::from(i32::from_be_bytes(bytes.array()?) as f32),
-                's' => bytes.string(&mut text).map(|()| cx.intern(&text))?.into(),
-                'T' => 1.0.into(),
-                'F' => 0.0.into(),
-                'b' => {
+                b'f' => f32::from_be_bytes(bytes.array()?).into(),
+                b'd' => Atom::from(f64::from_be_bytes(bytes.array()?) as f32),
+                b'i' => Atom::from(i32::from_be_bytes(bytes.array()?) as f32),
+                b's' => bytes.string(&mut text).map(|()| cx.intern(&as_text(&text)))?.into(),
+                b'T' => 1.0.into(),
+                b'F' => 0.0.into(),
+                b'b' => {
                     let blob = bytes.blob()?;
                     list.push((blob.len() as f32).into());
-                    cx.append(&mut list, Message::List(blob));
+                    cx.append(list, Message::List(blob));
                     continue;
                 }
                 _ => return None,
             };
             list.push(atom);
         }
-        cx.send_float(1, parts as f32);
-        cx.send_list(0, &list);
-        Some(())
+        Some(parts)
     }
 }

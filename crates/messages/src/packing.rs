@@ -1,5 +1,6 @@
 //! Classes that join numbers and symbols into a list, and take one apart.
 
+use crate::short_list::{SHORT, ShortList};
 use santoor_runtime::prelude::*;
 use std::mem::discriminant;
 
@@ -30,24 +31,29 @@ impl Slots {
     }
 
     /// Whether the atom is of that place's type. If not, that is reported.
-    #[inline]
+    #[inline(always)]
     fn fits(&self, cx: &NodeContext, index: usize, atom: Atom) -> bool {
         let fits = discriminant(&self.atoms[index].get()) == discriminant(&atom);
         if !fits {
-            report_type(cx, index, self.atoms[index].get(), atom);
+            report_type(*cx, index, self.atoms[index].get(), atom);
         }
         fits
     }
 
     /// False if the atom is of the wrong type.
-    #[inline]
+    #[inline(always)]
     pub fn store(&self, cx: &NodeContext, index: usize, atom: Atom) -> bool {
-        self.fits(cx, index, atom).then(|| self.atoms[index].set(atom)).is_some()
+        match (self.atoms[index].get(), atom) {
+            (Atom::Float(_), Atom::Float(value)) => self.atoms[index].set(Atom::Float(value)),
+            _ if self.fits(cx, index, atom) => self.atoms[index].set(atom),
+            _ => return false,
+        }
+        true
     }
 }
 
 #[cold]
-fn report_type(cx: &NodeContext, index: usize, held: Atom, atom: Atom) {
+fn report_type(cx: NodeContext, index: usize, held: Atom, atom: Atom) {
     let wanted = match held {
         Atom::Float(_) => "number",
         Atom::Pointer(_) => "pointer",
@@ -100,16 +106,17 @@ impl Pack {
         self.slots.atoms.len() - 1
     }
 
+    #[inline(always)]
     fn store(&self, cx: &mut MessageContext, Nth(inlet): Nth, value: Atom) {
         self.slots.store(cx, inlet + 1, value);
     }
 
-    #[inline]
+    #[inline(always)]
     fn list(&self, cx: &mut MessageContext, items: &[Atom]) {
         self.other(cx, Message::List(items));
     }
 
-    #[inline]
+    #[inline(always)]
     fn other(&self, cx: &mut MessageContext, message: Message) {
         let (first, rest) = message.as_list();
         for (index, item) in (1..self.slots.atoms.len()).zip(rest) {
@@ -120,7 +127,19 @@ impl Pack {
         }
     }
 
+    /// It sends a copy, since the list may come back and change the items.
+    #[inline(always)]
     fn output(&self, cx: &mut MessageContext) {
+        if self.slots.atoms.len() > SHORT {
+            return self.output_long(&mut cx.reborrow());
+        }
+        let mut list = ShortList::default();
+        self.slots.atoms.iter().for_each(|slot| list.push(&slot.get()));
+        cx.send_list(0, &list);
+    }
+
+    #[inline(never)]
+    fn output_long(&self, cx: &mut MessageContext) {
         let mut list = cx.list();
         list.extend(self.slots.atoms.iter().map(Cell::get));
         cx.send_list(0, &list);
@@ -161,19 +180,38 @@ impl Unpack {
         self.slots.atoms.len()
     }
 
+    #[inline(always)]
     fn list(&self, cx: &mut MessageContext, items: &[Atom]) {
-        for (outlet, item) in items.iter().take(self.count()).enumerate().rev() {
-            match *item {
-                _ if !self.slots.fits(cx, outlet, *item) => {}
-                Atom::Float(value) => cx.send_float(outlet, value),
-                other => cx.send(outlet, Message::from_atom(other)),
-            }
+        if let Some((first, rest)) = items.split_first() {
+            self.output(cx, first, rest);
         }
     }
 
+    #[inline(always)]
     fn other(&self, cx: &mut MessageContext, message: Message) {
-        let mut items = cx.list();
-        cx.append(&mut items, message);
-        self.list(cx, &items);
+        self.output(cx, &message.selector().into(), message.atoms());
+    }
+
+    #[inline(always)]
+    fn output(&self, cx: &mut MessageContext, first: &Atom, rest: &[Atom]) {
+        for outlet in (1..self.count().min(rest.len() + 1)).rev() {
+            self.send_item(cx, outlet, &rest[outlet - 1]);
+        }
+        self.send_item(cx, 0, first);
+    }
+
+    #[inline(always)]
+    fn send_item(&self, cx: &mut MessageContext, outlet: usize, item: &Atom) {
+        match (self.slots.atoms[outlet].get(), item) {
+            (Atom::Float(_), &Atom::Float(value)) => cx.send_float(outlet, value),
+            _ => self.send_other_item(&mut cx.reborrow(), outlet, item),
+        }
+    }
+
+    #[inline(never)]
+    fn send_other_item(&self, cx: &mut MessageContext, outlet: usize, item: &Atom) {
+        if self.slots.fits(cx, outlet, *item) {
+            cx.send(outlet, Message::from_atom(*item));
+        }
     }
 }

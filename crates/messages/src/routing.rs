@@ -25,7 +25,7 @@ impl Keys {
         self.atoms.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, atom: Atom) -> Option<usize> {
         match atom {
             Atom::Float(_) => self.atoms.iter().position(|key| key.get().float() == atom.float()),
@@ -95,25 +95,32 @@ impl Route {
         self.keys.replace(cx, key);
     }
 
+    #[inline(always)]
     fn list(&self, cx: &mut MessageContext, items: &[Atom]) {
-        let (key, matched) = match *items {
+        let (outlet, matched) = match *items {
             [key @ Atom::Float(_), ref rest @ ..] if self.keys.are_numbers => {
-                (key, Message::trimmed(rest))
+                (self.keys.position(key), Message::trimmed(rest))
             }
-            [] => (Symbol::BANG.into(), Message::Bang),
-            [Atom::Float(value)] => (Symbol::FLOAT.into(), Message::Float(value)),
-            [Atom::Pointer(pointer)] => (Symbol::POINTER.into(), Message::Pointer(pointer)),
-            [item] => (Symbol::SYMBOL.into(), Message::from_atom(item)),
-            _ => (Symbol::LIST.into(), Message::trimmed(items)),
+            [] => (self.position(Symbol::BANG), Message::Bang),
+            [Atom::Float(value)] => (self.position(Symbol::FLOAT), Message::Float(value)),
+            [Atom::Pointer(pointer)] => (self.position(Symbol::POINTER), Message::Pointer(pointer)),
+            [item] => (self.position(Symbol::SYMBOL), Message::from_atom(item)),
+            _ => (self.position(Symbol::LIST), Message::trimmed(items)),
         };
-        match self.keys.position(key) {
+        match outlet {
             Some(outlet) => cx.send(outlet, matched),
             None => cx.send_list(self.count(), items),
         }
     }
 
+    #[inline(always)]
+    fn position(&self, selector: Symbol) -> Option<usize> {
+        self.keys.position(selector.into())
+    }
+
+    #[inline(always)]
     fn other(&self, cx: &mut MessageContext, message: Message) {
-        match self.keys.position(message.selector().into()) {
+        match self.position(message.selector()) {
             Some(outlet) => cx.send(outlet, Message::trimmed(message.as_list().1)),
             None => cx.send(self.count(), message),
         }
@@ -171,6 +178,7 @@ impl Select {
         self.keys.replace(cx, key);
     }
 
+    #[inline(always)]
     fn select(&self, cx: &mut MessageContext, value: Atom) {
         match self.keys.position(value) {
             Some(outlet) => cx.send_bang(outlet),

@@ -9,7 +9,7 @@ pub const CLASSES: &[&Class] =
     &[Float::CLASS, Int::CLASS, SymbolObject::CLASS, Value::CLASS, Swap::CLASS, Change::CLASS];
 
 fn send_number_to(cx: &mut MessageContext, name: Symbol, value: f64) {
-    if !cx.send_to(name, Message::Float(value)) {
+    if !cx.try_send_to(name, Message::Float(value)) {
         report_no_receiver(cx, name.into());
     }
 }
@@ -241,6 +241,7 @@ impl Value {
         cx.bind(self.name.get(), 1 + self.name_inlets());
     }
 
+    #[inline(always)]
     fn cell<'a>(&'a self, cx: &NodeContext<'a>) -> &'a Cell<f64> {
         Variable::find(cx, self.name.get()).unwrap_or(&self.own.value)
     }

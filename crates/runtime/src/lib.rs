@@ -19,7 +19,7 @@
 //! - A number travels as f64 and computes as f32, so a 32-bit seed from a game is routed and stored whole.
 //! - A symbol is a 64-bit hash of its text. It means the same in every thread and after a reload, and
 //!   selectors are constants, so that dispatch compiles to a direct call.
-//! - A float has an entry of its own in each class, `receive_float`, so that it crosses a wire in a register.
+//! - A wire holds a function for each kind of message, so that a message crosses it in registers.
 //! - A pointer is a node's id with a stamp, checked at each use, so a stale one is an error and no crash.
 //! - Nothing is global: symbols, names, clocks, `$0` and seed counters belong to one [`World`].
 

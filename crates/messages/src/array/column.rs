@@ -1,11 +1,10 @@
 //! One field of each element of an array in a scalar, seen as an array of numbers.
 
+use super::contents;
 use crate::data::record::{Field, Target};
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
-
-/// What finding an element counts as at a checkpoint.
-const ELEMENT_WORK: usize = 4;
+use std::ops::Range;
 
 pub struct Column {
     pub array: Field,
@@ -25,36 +24,66 @@ impl Column {
         (Some(Box::new(Self { array, element_field, copy })), rest)
     }
 
-    fn element<'a>(
-        &self,
-        cx: &NodeContext<'a>,
-        scalar: &Target,
-        index: usize,
-    ) -> Option<Target<'a>> {
-        cx.world.checkpoint(ELEMENT_WORK);
-        Target::find(cx, scalar.element(self.array.name.get(), index).filter(|_| cx.spend(1))?)
-    }
-
-    pub fn read<'a>(&'a self, cx: &NodeContext<'a>) -> Option<&'a Table> {
+    /// `None` if there is no such array, which is reported.
+    pub fn find<'a>(&'a self, cx: &NodeContext<'a>) -> Option<Points<'a>> {
         let scalar = self.array.target(cx)?;
-        if let Some(table) = scalar.table() {
-            return Some(table);
+        Some(match scalar.table() {
+            Some(table) => Points::Table(table),
+            None => {
+                Points::Elements { column: self, scalar, size: scalar.size(self.array.name.get())? }
+            }
+        })
+    }
+}
+
+/// The array that a box works on.
+pub enum Points<'a> {
+    Table(&'a Table),
+    Elements { column: &'a Column, scalar: Target<'a>, size: usize },
+}
+
+impl<'a> Points<'a> {
+    pub fn size(&self, cx: &NodeContext) -> usize {
+        match self {
+            Self::Table(table) => table.samples.read(cx).len(),
+            Self::Elements { size, .. } => *size,
         }
-        let mut samples = self.copy.samples.edit(cx);
-        samples.clear();
-        for index in 0..scalar.size(self.array.name.get())? {
-            samples.push(self.element(cx, &scalar, index)?.get(self.element_field)?.float()?);
-        }
-        Some(&self.copy)
     }
 
-    pub fn write(&self, cx: &NodeContext) -> Option<()> {
-        let scalar = self.array.target(cx).filter(|scalar| scalar.table().is_none())?;
-        let samples = self.copy.samples.read(cx);
-        scalar.resize(self.array.name.get(), samples.len());
-        for (index, &sample) in samples.iter().enumerate() {
-            self.element(cx, &scalar, index)?.set(self.element_field, sample.into());
+    pub fn resize(&self, cx: &NodeContext, size: usize) {
+        match self {
+            Self::Table(table) => _ = contents::resize(cx, table, size),
+            Self::Elements { column, scalar, .. } => scalar.resize(column.array.name.get(), size),
         }
-        Some(())
+    }
+
+    /// A table that holds at least this range of the points.
+    pub fn read(&self, cx: &NodeContext, range: Range<usize>) -> Option<&'a Table> {
+        match *self {
+            Self::Table(table) => Some(table),
+            Self::Elements { column, scalar, size } => {
+                let mut samples = column.copy.samples.edit(cx);
+                samples.resize(size, 0.0);
+                let (array, field) = (column.array.name.get(), column.element_field);
+                scalar.edit_numbers(array, field, range, |index, value| {
+                    samples[index] = *value as f32
+                })?;
+                Some(&column.copy)
+            }
+        }
+    }
+
+    /// Writes as many as the range holds. As in Pd, a symbol counts as 0.
+    pub fn write(&self, cx: &NodeContext, range: Range<usize>, atoms: &[Atom]) {
+        match self {
+            Self::Table(table) => contents::write_atoms(cx, table, range, atoms),
+            Self::Elements { column, scalar, .. } => {
+                let (array, field) = (column.array.name.get(), column.element_field);
+                let (start, count) = (range.start, range.len().min(atoms.len()));
+                scalar.edit_numbers(array, field, start..start + count, |index, value| {
+                    *value = atoms[index - start].float().unwrap_or(0.0).into()
+                });
+            }
+        }
     }
 }

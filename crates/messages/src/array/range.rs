@@ -1,6 +1,6 @@
 //! The functions of `[array]` that work on a range of an array's points.
 
-use super::column::Column;
+use super::column::{Column, Points};
 use super::contents;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
@@ -33,16 +33,11 @@ impl Range {
         self.column.as_ref().inspect(|column| column.array.pointer.set(pointer));
     }
 
-    fn table<'a>(&'a self, cx: &NodeContext<'a>) -> Option<&'a Table> {
+    fn array<'a>(&'a self, cx: &NodeContext<'a>) -> Option<Points<'a>> {
         match &self.column {
-            Some(column) => column.read(cx),
-            None => Table::find(cx, self.name.get()).map(|(_, table)| table),
+            Some(column) => column.find(cx),
+            None => Table::find(cx, self.name.get()).map(|(_, table)| Points::Table(table)),
         }
-    }
-
-    /// Must follow each change to [`Range::table`].
-    fn write_back(&self, cx: &NodeContext) {
-        self.column.as_ref().and_then(|column| column.write(cx));
     }
 
     /// The part of the range that lies inside an array of this size.
@@ -64,8 +59,9 @@ impl Range {
 
     /// `None` also if a pass over them is more than the budget has.
     fn points<'a>(&'a self, cx: &NodeContext<'a>) -> Option<(&'a Table, std::ops::Range<usize>)> {
-        let table = self.table(cx)?;
-        let range = self.within(table.samples.read(cx).len());
+        let array = self.array(cx)?;
+        let range = self.within(array.size(cx));
+        let table = array.read(cx, range.clone())?;
         contents::may_scan(cx, range.len()).then_some((table, range))
     }
 }
@@ -119,15 +115,14 @@ impl ArraySize {
     }
 
     fn report(&self, cx: &mut MessageContext) {
-        if let Some(size) = self.range.table(cx).map(|table| table.samples.read(cx).len()) {
+        if let Some(size) = self.range.array(cx).map(|array| array.size(cx)) {
             cx.send_float(0, size as f32);
         }
     }
 
     fn resize(&self, cx: &mut MessageContext, size: f32) {
-        if let Some(table) = self.range.table(cx) {
-            contents::resize(cx, table, size as usize);
-            self.range.write_back(cx);
+        if let Some(array) = self.range.array(cx) {
+            array.resize(cx, size as usize);
         }
     }
 }
@@ -286,10 +281,8 @@ impl ArraySet {
     }
 
     fn set(&self, cx: &mut MessageContext, values: &[Atom]) {
-        if let Some(table) = self.range.table(cx) {
-            let range = self.range.within(table.samples.read(cx).len());
-            contents::write_atoms(cx, table, range, values);
-            self.range.write_back(cx);
+        if let Some(array) = self.range.array(cx) {
+            array.write(cx, self.range.within(array.size(cx)), values);
         }
     }
 }

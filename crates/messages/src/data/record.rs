@@ -7,10 +7,11 @@ use super::template::{Kind, Templates};
 use crate::text::fields::FieldTexts;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
+use std::ops::Range;
 
 /// What one element counts for against the limit on memory, in samples.
 const ELEMENT_SAMPLES: usize = 48;
-/// What making or removing one counts as at a checkpoint.
+/// What making, visiting or removing one counts as at a checkpoint.
 const ELEMENT_WORK: usize = 4;
 /// The `record` of a pointer to the start of a canvas, whose `node` is its `CanvasReceiver`.
 pub const HEAD: u32 = u32::MAX;
@@ -34,6 +35,14 @@ pub struct Record {
     /// Changes when the array that holds it is resized, which invalidates pointers to it.
     stamp: u32,
     pub values: Vec<(Symbol, Value)>,
+}
+
+impl Record {
+    /// `None` until the field has been used.
+    #[inline]
+    fn value(&mut self, field: Symbol) -> Option<&mut Value> {
+        self.values.iter_mut().find(|(name, _)| *name == field).map(|(_, value)| value)
+    }
 }
 
 /// The scalar's own record comes first.
@@ -264,6 +273,41 @@ impl<'a> Target<'a> {
         })
     }
 
+    /// Visits a number in each of a range of an array's elements, with the element's index.
+    #[inline]
+    pub fn edit_numbers(
+        &self,
+        array: Symbol,
+        field: Symbol,
+        range: Range<usize>,
+        mut visit: impl FnMut(usize, &mut f64),
+    ) -> Option<()> {
+        let (cx, start) = (&self.cx, range.start);
+        let Body::Records(records) = self.body else { return None };
+        cx.spend(range.len()).then_some(())?;
+        for index in range {
+            cx.world.checkpoint(ELEMENT_WORK);
+            let mut records = records.edit(cx);
+            let Value::Array(elements) = records.all[self.pointer.record as usize].value(array)?
+            else {
+                return None;
+            };
+            let (record, mut visit) = (*elements.get(index)?, |value: &mut Value| match value {
+                Value::Atom(Atom::Float(number)) => Some(visit(index, number)),
+                _ => None,
+            });
+            let element = &mut records.all[record as usize];
+            // The template is asked once, and for the fields that have no value yet.
+            if index == start || element.value(field).and_then(&mut visit).is_none() {
+                let pointer = Pointer { record, stamp: element.stamp, ..self.pointer };
+                let element = Self { pointer, template: element.template, ..*self };
+                drop(records);
+                element.edit(field, "a number", visit)?;
+            }
+        }
+        Some(())
+    }
+
     pub fn resize(&self, field: Symbol, size: usize) {
         let (cx, size) = (&self.cx, size.max(1));
         if self.size(field).is_none_or(|old| old == size || !cx.spend(size.min(1 << 40))) {
@@ -318,7 +362,7 @@ impl Field {
 }
 
 pub fn send_pointer(cx: &mut MessageContext, name: Symbol, pointer: Pointer) {
-    if !cx.send_to(name, Message::Pointer(pointer)) {
+    if !cx.try_send_to(name, Message::Pointer(pointer)) {
         cx.error(format_args!("nothing receives `{}`", cx.text(name)));
     }
 }

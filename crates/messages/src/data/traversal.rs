@@ -185,7 +185,7 @@ impl PointerObject {
 
     fn send_to_canvas(&self, cx: &mut MessageContext, words: &[Atom]) {
         if let Some(receiver) = self.place(cx).and_then(|(_, it)| it.canvas().receiver(it.world)) {
-            receiver.receive(cx.world, 0, Message::from_words(words));
+            cx.on_behalf_of(receiver).receive(0, Message::from_words(words));
         }
     }
 }

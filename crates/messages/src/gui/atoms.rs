@@ -92,7 +92,18 @@ impl AtomBox {
         kept.clone_into(&mut self.contents.edit(cx));
     }
 
+    #[inline(always)]
     fn pass(&self, cx: &mut MessageContext, atoms: &[Atom]) {
+        match (self.kind, atoms, self.send) {
+            (Kind::Number, &[Atom::Float(value), ..], None) => {
+                self.set_value(cx, value);
+                cx.send_float(0, value);
+            }
+            _ => self.set_and_output(&mut cx.reborrow(), atoms),
+        }
+    }
+
+    fn set_and_output(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         self.set(cx, atoms);
         self.output(cx);
     }

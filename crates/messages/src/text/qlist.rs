@@ -6,7 +6,7 @@ use santoor_runtime::prelude::*;
 
 /// Sends what follows a receiver's name in a line. If nothing has that name, that is reported.
 pub fn send_words(cx: &mut MessageContext, receiver: Symbol, words: &[Atom]) {
-    if !cx.send_to(receiver, as_message(words)) {
+    if !cx.try_send_to(receiver, as_message(words)) {
         report_missing(cx, receiver);
     }
 }

@@ -16,7 +16,7 @@ pub enum Message<'a> {
 
 impl<'a> Message<'a> {
     /// Like Pd, drops the arguments that `bang`, `float` and `symbol` have no use for.
-    #[inline]
+    #[inline(always)]
     pub fn new(selector: Symbol, arguments: &'a [Atom]) -> Self {
         match (selector, arguments.first()) {
             (Symbol::BANG, _) => Self::Bang,
@@ -31,7 +31,7 @@ impl<'a> Message<'a> {
     }
 
     /// What a message box with these words sends: a leading symbol is the selector.
-    #[inline]
+    #[inline(always)]
     pub fn from_words(words: &'a [Atom]) -> Self {
         match words {
             [] => Self::Bang,
@@ -42,7 +42,7 @@ impl<'a> Message<'a> {
     }
 
     /// A list as it is, unless it starts with a symbol, which then becomes the selector.
-    #[inline]
+    #[inline(always)]
     pub fn trimmed(items: &'a [Atom]) -> Self {
         match items {
             [Atom::Symbol(selector), arguments @ ..] => Self::new(*selector, arguments),
@@ -51,7 +51,7 @@ impl<'a> Message<'a> {
     }
 
     /// A number as a float message, a symbol as a symbol message.
-    #[inline]
+    #[inline(always)]
     pub fn from_atom(atom: Atom) -> Self {
         match atom {
             Atom::Float(value) => Self::Float(value),
@@ -61,7 +61,7 @@ impl<'a> Message<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn selector(self) -> Symbol {
         match self {
             Self::Bang => Symbol::BANG,
@@ -73,9 +73,18 @@ impl<'a> Message<'a> {
         }
     }
 
+    /// The atoms of a list, or those after another selector. A bang, float, symbol or pointer has none.
+    #[inline(always)]
+    pub fn atoms(self) -> &'a [Atom] {
+        match self {
+            Self::List(atoms) | Self::Other(_, atoms) => atoms,
+            _ => &[],
+        }
+    }
+
     /// The message as the `list` classes see it, a first atom and the rest: any other selector
     /// counts as the first atom.
-    #[inline]
+    #[inline(always)]
     pub fn as_list(self) -> (Option<Atom>, &'a [Atom]) {
         match self {
             Self::Bang | Self::List([]) => (None, &[]),

@@ -36,6 +36,17 @@ pub fn truncate_wide(value: f32) -> i64 {
     if value < i64::MAX as f32 { value as i64 } else { i64::MIN }
 }
 
+/// The decimal digits of a number, at a fraction of the cost of `write!`.
+#[inline]
+pub fn decimal_digits(mut value: u32) -> impl ExactSizeIterator<Item = char> {
+    let (mut digits, mut start) = ([0; 10], 10);
+    while value > 0 || start == digits.len() {
+        start -= 1;
+        (digits[start], value) = ((value % 10) as u8, value / 10);
+    }
+    (start..digits.len()).map(move |index| char::from(b'0' | digits[index] & 15))
+}
+
 /// Shows a number as `%.{digits}g` does, without allocating.
 pub struct General {
     pub value: f64,
@@ -47,6 +58,25 @@ pub fn show(value: f64) -> General {
     General { value: f64::from(value as f32), digits: 6 }
 }
 
+impl General {
+    /// The number, if it is shown as a whole one other than zero.
+    #[inline]
+    fn whole(&self) -> Option<i32> {
+        let whole = self.value as i32;
+        let digits = whole.unsigned_abs().checked_ilog10()? as usize + 1;
+        (f64::from(whole) == self.value && digits <= self.digits.max(1)).then_some(whole)
+    }
+
+    #[inline]
+    pub fn append_to(&self, text: &mut String) {
+        match self.whole() {
+            Some(whole @ 0..) => text.extend(decimal_digits(whole as u32)),
+            // Writing to a string cannot fail.
+            _ => _ = write!(text, "{self}"),
+        }
+    }
+}
+
 impl fmt::Display for General {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { value, digits } = *self;
@@ -55,11 +85,7 @@ impl fmt::Display for General {
             return write!(out, "{sign}{}", if value.is_nan() { "nan" } else { "inf" });
         }
         let decimals = digits.clamp(1, 40) - 1;
-        let whole = value as i32;
-        if whole != 0
-            && f64::from(whole) == value
-            && whole.unsigned_abs().ilog10() as usize <= decimals
-        {
+        if let Some(whole) = self.whole() {
             return write!(out, "{whole}");
         }
         let mut text = ArrayString::<64>::new();

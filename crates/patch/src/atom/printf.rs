@@ -1,6 +1,6 @@
 //! C's `printf` for a format with at most one conversion, without allocating.
 
-use super::number::{General, show, truncate};
+use super::number::{General, decimal_digits, show, truncate};
 use arrayvec::ArrayString;
 use std::fmt::{self, Write};
 
@@ -75,7 +75,8 @@ impl<'a> Conversion<'a> {
         let precision = has_point.then(|| take_count(text));
         take_while(text, |byte| byte == b'l');
         let mut letters = text.chars();
-        let letter = letters.next().filter(|letter| "dsfgeGEiuoxXcp".contains(*letter))?;
+        let letter =
+            letters.next().filter(|letter| "dsfgeGEiuoxXcp".chars().any(|it| it == *letter))?;
         Some((Self { flags, width, precision, letter }, letters.as_str()))
     }
 
@@ -84,6 +85,18 @@ impl<'a> Conversion<'a> {
     }
 
     fn write(&self, out: &mut String, argument: Argument) -> fmt::Result {
+        // The commonest conversions need no padding, and so no buffer.
+        match (self.letter, self.flags, self.width, self.precision, argument) {
+            ('s', "", 0, None, Argument::Text(text)) => out.push_str(text),
+            ('d', "", 0, None, Argument::Number(number)) if truncate(number) >= 0 => {
+                out.extend(decimal_digits(truncate(number) as u32))
+            }
+            _ => return self.write_padded(out, argument),
+        }
+        Ok(())
+    }
+
+    fn write_padded(&self, out: &mut String, argument: Argument) -> fmt::Result {
         let (start, mut digits) = (out.len(), Digits::new());
         let number = if let Argument::Number(number) = argument { number } else { 0.0 };
         let mut may_fill_with_zeros = false;
@@ -146,7 +159,10 @@ impl<'a> Conversion<'a> {
         let is_marked = self.has(b'#') && value != 0;
         let prefix = match self.letter {
             'd' | 'i' => {
-                write!(digits, "{:0least$}", value.unsigned_abs()).and(Ok(self.sign(value < 0)))
+                let needed = decimal_digits(value.unsigned_abs());
+                (needed.len()..least).for_each(|_| digits.push('0'));
+                needed.for_each(|digit| digits.push(digit));
+                Ok(self.sign(value < 0))
             }
             'u' => write!(digits, "{bits:0least$}").and(Ok("")),
             'o' => write!(digits, "{bits:0least$o}")

@@ -1,7 +1,7 @@
 //! Makes boxes and wires from a document. A box that fails is reported, and the rest is built.
 
 use crate::id::Origin;
-use crate::model::{BuildContext, MessageContext, Node, NodeContext};
+use crate::model::{BuildContext, Node, NodeContext};
 use crate::parts::budget::BOX_WORK;
 use crate::parts::canvas::Canvas;
 use rustc_hash::FxHashSet;
@@ -107,8 +107,7 @@ impl<'a> Builder<'a> {
         for record in item.saved.iter().filter(|_| world.loader.restores) {
             let atoms: Vec<_> = record.iter().map(|word| node_cx.atom(word)).collect();
             world.cascade(node, || {
-                node.object()
-                    .map_or((), |object| object.restore(&mut MessageContext::new(node_cx), &atoms))
+                node.object().map_or((), |object| node_cx.enter(|cx| object.restore(cx, &atoms)))
             });
         }
         world.checkpoint(BOX_WORK);

@@ -5,6 +5,8 @@ use santoor_patch::atom::{Atom, Message, Pointer, Symbol};
 pub struct Arguments<'a> {
     pub message: Message<'a>,
     pub atoms: &'a [Atom],
+    /// The number of a float message, as its sender rounded it.
+    pub single: Option<f32>,
     pub nth: usize,
     /// An unfilled `$1` in a box is the number 0, which then passes for the empty symbol.
     pub creating: bool,
@@ -37,7 +39,8 @@ impl FromArguments<'_> for f32 {
 
     #[inline(always)]
     fn take(arguments: &mut Arguments<'_>) -> Option<Self> {
-        arguments.next()?.float()
+        let atom = arguments.next()?;
+        arguments.single.or(atom.float())
     }
 }
 

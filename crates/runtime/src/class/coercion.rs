@@ -19,29 +19,53 @@ pub trait Inlet {
 /// Offers a message to an inlet's methods in Pd's order. If none takes it, see [`list_to_spread`].
 ///
 /// A pointer must come as a list of one.
-#[inline(always)]
 pub fn offer(inlet: &mut impl Inlet, message: Message<'_>) -> bool {
-    let is_taken = match message {
-        Message::Bang => {
-            inlet.call(Symbol::BANG, &[], message) || inlet.call(Symbol::LIST, &[], message)
-        }
-        Message::Float(value) => {
-            let atoms = &[Atom::Float(value)];
-            inlet.call(Symbol::FLOAT, atoms, message)
-                || inlet.set_scalar(value as f32)
-                || inlet.call(Symbol::LIST, atoms, message)
-        }
-        Message::Symbol(symbol) => {
-            let atoms = &[Atom::Symbol(symbol)];
-            inlet.call(Symbol::SYMBOL, atoms, message) || inlet.call(Symbol::LIST, atoms, message)
-        }
-        Message::Pointer(_) => return false,
-        Message::List(atoms) => {
-            inlet.call(Symbol::LIST, atoms, message) || offer_short_list(inlet, atoms)
-        }
-        Message::Other(selector, atoms) => inlet.call(selector, atoms, message),
-    };
-    is_taken || inlet.call(ANYTHING, &[], message)
+    match message {
+        Message::Bang => offer_bang(inlet),
+        Message::Float(value) => offer_float(inlet, value),
+        Message::Symbol(symbol) => offer_symbol(inlet, symbol),
+        Message::Pointer(_) => false,
+        Message::List(atoms) => offer_list(inlet, atoms),
+        Message::Other(selector, atoms) => offer_other(inlet, selector, atoms),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn offer_bang(inlet: &mut impl Inlet) -> bool {
+    inlet.call(Symbol::BANG, &[], Message::Bang)
+        || inlet.call(Symbol::LIST, &[], Message::Bang)
+        || inlet.call(ANYTHING, &[], Message::Bang)
+}
+
+#[inline(always)]
+pub(crate) fn offer_float(inlet: &mut impl Inlet, value: f64) -> bool {
+    let message = Message::Float(value);
+    inlet.call(Symbol::FLOAT, &[Atom::Float(value)], message)
+        || inlet.set_scalar(value as f32)
+        || inlet.call(Symbol::LIST, &[Atom::Float(value)], message)
+        || inlet.call(ANYTHING, &[], message)
+}
+
+#[inline(always)]
+pub(crate) fn offer_symbol(inlet: &mut impl Inlet, symbol: Symbol) -> bool {
+    let (atoms, message) = (&[Atom::Symbol(symbol)], Message::Symbol(symbol));
+    inlet.call(Symbol::SYMBOL, atoms, message)
+        || inlet.call(Symbol::LIST, atoms, message)
+        || inlet.call(ANYTHING, &[], message)
+}
+
+#[inline(always)]
+pub(crate) fn offer_list(inlet: &mut impl Inlet, atoms: &[Atom]) -> bool {
+    let message = Message::List(atoms);
+    inlet.call(Symbol::LIST, atoms, message)
+        || offer_short_list(inlet, atoms)
+        || inlet.call(ANYTHING, &[], message)
+}
+
+#[inline(always)]
+pub(crate) fn offer_other(inlet: &mut impl Inlet, selector: Symbol, atoms: &[Atom]) -> bool {
+    let message = Message::Other(selector, atoms);
+    inlet.call(selector, atoms, message) || inlet.call(ANYTHING, &[], message)
 }
 
 /// A list of no atom or one is a bang, float or symbol, if the inlet has a method for that.

@@ -63,7 +63,7 @@ macro_rules! class {
                     methods: &[],
                 }),*)?],
                 create: |cx, atoms| {
-                    let mut arguments = Arguments { message: Message::Bang, atoms, nth: 0, creating: true };
+                    let mut arguments = Arguments { message: Message::Bang, atoms, single: None, nth: 0, creating: true };
                     $(let $argument = class!(@take arguments: $argument_type $(= $default)?)
                         .ok_or_else(|| CLASS.bad_arguments())?;)*
                     let object: $type = <$type>::new(cx $(, $argument)*).built()?;
@@ -76,20 +76,22 @@ macro_rules! class {
             }
 
             impl Methods for $type {
+                const MAY_HAVE_SCALARS: bool =
+                    false $($(| class!(@kind $($inlet_kind)?).has_scalar())*)? $($(| class!(@is_kinds $hook))*)?;
+
                 #[inline(always)]
                 fn call(
                     &self,
                     cx: &mut MessageContext<'_>,
                     inlet: usize,
                     selector: Symbol,
-                    atoms: &[Atom],
-                    message: Message<'_>,
+                    mut arguments: Arguments<'_>,
                 ) -> bool {
                     let mut nth = inlet;
                     $($(
                         let count = class!(@count self $($inlet_count)?);
                         if nth < count {
-                            let mut arguments = Arguments { message, atoms, nth, creating: false };
+                            arguments.nth = nth;
                             $(if selector == const { Symbol::of(unraw(concat!(stringify!($selector) $(, "-", stringify!($more))*))) } {
                                 $(let Some($parameter) = class!(@take arguments: $parameter_type $(= $fallback)?) else {
                                     cx.reject_arguments(inlet, selector);
@@ -103,6 +105,11 @@ macro_rules! class {
                         nth -= count;
                     )*)?
                     false
+                }
+
+                #[inline(always)]
+                fn note_message(&self, world: &$crate::World) {
+                    $($(class!(@wake $hook self, world);)*)?
                 }
             }
 
@@ -120,18 +127,9 @@ macro_rules! class {
                     shape
                 }
 
-                fn receive(&self, cx: &mut MessageContext<'_>, inlet: usize, message: &Message<'_>) {
-                    if let Message::Float(value) = *message {
-                        return self.receive_float(cx.on_behalf_of(cx.node), inlet, value);
-                    }
-                    $($(class!(@wake $hook self, cx);)*)?
-                    dispatch(self, cx, inlet, message);
-                }
-
-                #[inline(never)]
-                fn receive_float(&self, mut cx: MessageContext<'_>, inlet: usize, value: f64) {
-                    $($(class!(@wake $hook self, cx);)*)?
-                    dispatch(self, &mut cx, inlet, &Message::Float(value));
+                fn handlers(&self) -> &'static ClassHandlers {
+                    static HANDLERS: ClassHandlers = ClassHandlers::of::<$type>();
+                    &HANDLERS
                 }
 
                 fn state(&self, index: usize) -> Option<&dyn $crate::Migrate> {
@@ -170,9 +168,11 @@ macro_rules! class {
     (@invoke $this:ident, $cx:ident, $($path:ident).+, ($($argument:ident),*)) => {
         $this.$($path).+($($argument),*)
     };
+    (@is_kinds kinds) => { true };
+    (@is_kinds $other:ident) => { false };
     (@kinds kinds $this:ident, $shape:ident, $method:ident) => { $this.$method(&mut $shape) };
     (@kinds $($other:tt)*) => {};
-    (@wake signal $this:ident, $cx:ident) => { $crate::signal::Signal::note_message($this, $cx.world) };
+    (@wake signal $this:ident, $world:ident) => { $crate::signal::Signal::note_message($this, $world) };
     (@wake $($other:tt)*) => {};
     (@tier signal PlainKernel $type:ty) => { $crate::signal_of_plain_kernel!($type); };
     (@tier $($other:tt)*) => {};

@@ -57,8 +57,8 @@ impl PortKind {
     }
 
     /// Whether an inlet of this kind is an input of the kernel.
-    pub fn has_scalar(self) -> bool {
-        self.is_signal() || self == Self::Scalar
+    pub const fn has_scalar(self) -> bool {
+        matches!(self, Self::Signal | Self::Scalar)
     }
 }
 

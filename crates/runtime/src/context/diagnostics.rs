@@ -16,7 +16,7 @@ impl<'a> NodeContext<'a> {
 
     /// Says what went wrong and what to do. The file, line and box are added.
     #[cold]
-    pub fn error(&self, message: impl Display) {
+    pub fn error(self, message: impl Display) {
         self.diagnose(Severity::Error, &message);
     }
 

@@ -2,7 +2,6 @@
 
 use crate::model::NodeContext;
 use santoor_patch::atom::{Atom, Symbol, Word, number};
-use std::fmt::Write;
 
 impl NodeContext<'_> {
     /// Interns a word of a file. Its numbers round to f32, as in Pd.
@@ -78,17 +77,21 @@ impl NodeContext<'_> {
 
     fn fill_in(&self, template: Symbol, value_of: &mut dyn FnMut(usize) -> Option<Atom>) -> Symbol {
         let (template, mut text) = (self.text(template), self.string());
-        let mut pieces = template.split('$');
-        text.push_str(pieces.next().unwrap_or(""));
-        for piece in pieces {
-            let rest = piece.trim_start_matches(|letter: char| letter.is_ascii_digit());
-            let digits = &piece[..piece.len() - rest.len()];
-            let _ = match digits.parse().ok().and_then(&mut *value_of) {
-                Some(Atom::Float(value)) => write!(text, "{}{rest}", number::show(value)),
-                Some(Atom::Symbol(symbol)) => write!(text, "{}{rest}", self.text(symbol)),
-                _ => write!(text, "${piece}"),
-            };
+        let mut rest = template.as_str();
+        while let Some(dollar) = rest.bytes().position(|byte| byte == b'$') {
+            let end =
+                dollar + 1 + rest[dollar + 1..].bytes().take_while(u8::is_ascii_digit).count();
+            text.push_str(&rest[..dollar]);
+            match rest[dollar + 1..end].parse().ok().and_then(&mut *value_of) {
+                Some(Atom::Float(value)) => number::show(value).append_to(&mut text),
+                Some(Atom::Symbol(symbol)) => {
+                    text.push_str(self.world.symbols.borrow().text(symbol))
+                }
+                _ => text.push_str(&rest[dollar..end]),
+            }
+            rest = &rest[end..];
         }
+        text.push_str(rest);
         self.intern(&text)
     }
 }

@@ -7,7 +7,7 @@ use crate::parts::budget::{Excess, room_for_list};
 impl NodeContext<'_> {
     /// Drops the rest of this cascade and names the box.
     #[cold]
-    pub(crate) fn cut(&self, excess: Excess) {
+    pub(crate) fn cut(self, excess: Excess) {
         let budget = &self.world.budget;
         if budget.cut() {
             match excess {
@@ -28,7 +28,7 @@ impl NodeContext<'_> {
 
     /// Counts work that sends nothing, such as one turn of a loop or a scan of `work` items.
     /// False once the cascade is cut, when a loop must end.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn spend(&self, work: usize) -> bool {
         self.world.budget.spend(work).map_err(|excess| self.cut(excess)).is_ok()

@@ -1,35 +1,11 @@
-//! Binding a box to names, and sending to them.
+//! Binding a box to names.
 
-use crate::model::{MessageContext, Node, NodeContext};
-use crate::parts::budget::Excess;
+use crate::model::NodeContext;
 use crate::parts::names::{Binding, Role};
-use santoor_patch::atom::{Message, Symbol};
-use std::any::Any;
+use santoor_patch::atom::Symbol;
 use std::fmt::Write;
 
-impl MessageContext<'_> {
-    /// Sends to everything of that name, and an address to the host too. False if there is nothing.
-    #[inline]
-    pub fn send_to(&mut self, name: Symbol, message: Message<'_>) -> bool {
-        let headroom = &self.world.budget.name_headroom;
-        let Some(left) = headroom.get().checked_sub(1) else {
-            self.cut(Excess::Depth);
-            return true;
-        };
-        headroom.set(left);
-        let reached = !self.spend(1) || {
-            self.world.checkpoint(0);
-            if name.is_address() {
-                self.world.send_to_host(name, message);
-            }
-            self.world.send_to(name, message) || name.is_address()
-        };
-        headroom.set(left + 1);
-        reached
-    }
-}
-
-impl<'a> NodeContext<'a> {
+impl NodeContext<'_> {
     /// Has messages to `name` arrive at this inlet, and lets [`NodeContext::find`] find the box.
     pub fn bind(&self, name: Symbol, inlet: usize) {
         self.add_binding(name, inlet, Role::Private);
@@ -50,13 +26,13 @@ impl<'a> NodeContext<'a> {
         // Nothing would unbind a deleted box again.
         if !self.node.is_deleted.get() {
             self.node.symbols.borrow_mut().push(name);
-            self.world.names.bindings.borrow_mut().entry(name).or_default().push(binding);
+            self.world.names.edit_bindings().entry(name).or_default().push(binding);
         }
     }
 
     pub fn unbind(&self, name: Symbol) {
         self.node.is_renamed.set(self.world.status.has_started.get());
-        if let Some(bindings) = self.world.names.bindings.borrow_mut().get_mut(&name) {
+        if let Some(bindings) = self.world.names.edit_bindings().get_mut(&name) {
             let mut symbols = self.node.symbols.borrow_mut();
             for _ in bindings.extract_if(.., |binding| binding.node == self.node.id) {
                 symbols
@@ -77,19 +53,5 @@ impl<'a> NodeContext<'a> {
         // Writing to a string cannot fail.
         let _ = write!(zero, "{}", self.scope().dollar_zero);
         is_deleted && self.world.names.is_private(name) && self.text(name).contains(&*zero)
-    }
-
-    pub fn is_bound(&self, name: Symbol) -> bool {
-        name.is_address() || self.world.names.has_bindings(name)
-    }
-
-    /// The oldest box of that name that offers a `T`.
-    #[inline]
-    pub fn find<T: Any>(&self, name: Symbol) -> Option<(&'a Node, &'a T)> {
-        let world = self.world;
-        world.names.bindings.borrow().get(&name)?.iter().find_map(|binding| {
-            let node = world.node(binding.node)?;
-            Some((node, node.shared()?))
-        })
     }
 }

@@ -19,7 +19,9 @@ impl ErasedObject {
         let offset = std::ptr::from_ref(part).addr().wrapping_sub(std::ptr::from_ref(whole).addr());
         let end = offset.checked_add(size_of_val(part));
         assert!(end.is_some_and(|end| end <= size_of_val(whole)), "a shared part must be a field");
-        Self { own_type: whole.type_id(), shared: (part.type_id(), offset), object }
+        let (own_type, handlers) = (whole.type_id(), object.handlers());
+        assert!(handlers.object_type == own_type, "an object's handlers must be its own class's");
+        Self { own_type, shared: (part.type_id(), offset), handlers, object }
     }
 
     #[inline(always)]
@@ -30,6 +32,14 @@ impl ErasedObject {
     #[inline(always)]
     pub fn get<T: Any>(&self) -> Option<&T> {
         self.part((self.own_type, 0))
+    }
+
+    /// # Safety
+    /// The object must be a `T`.
+    #[inline(always)]
+    pub unsafe fn get_unchecked<T>(&self) -> &T {
+        // SAFETY: the caller vouches for the type.
+        unsafe { &*std::ptr::from_ref(self.object()).cast() }
     }
 
     #[inline(always)]

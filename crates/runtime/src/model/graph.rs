@@ -45,10 +45,12 @@ impl Graph {
 impl World {
     /// Takes nodes out, with the canvases that they leave unused. One that a wire still leads to stays.
     ///
-    /// This is the only way for a node to go before its world does, and the two kinds of address that are kept of
+    /// This is the only way for a node to go before its world does, and the three kinds of address that are kept of
     /// nodes rest on it. No call is inside a node, since the world is borrowed mutably. No wire leads to it, by its
-    /// count. Steps that may hold its address yield nothing until they are bound again.
+    /// count. Steps that may hold its address yield nothing until they are bound again, and names that led to it
+    /// are looked up again.
     pub(crate) fn remove_nodes(&mut self, ids: &[NodeId], removed: &mut Removed) {
+        self.names.begin_generation();
         for &id in ids {
             let Some(node) = self.node(id).filter(|node| node.wires_in.get() == 0) else {
                 continue;

@@ -8,14 +8,14 @@ use crate::class::builtins::{Builtins, Precedence};
 use crate::class::table::{Argument, Port, Shape};
 use crate::id::{CanvasId, NodeId, Origin};
 use crate::parts::audio_io::AudioIo;
-use crate::parts::budget::Budget;
+use crate::parts::budget::{Budget, Headroom};
 use crate::parts::canvas::Canvas;
 use crate::parts::channel_instances::ChannelInstances;
 use crate::parts::clocks::Clocks;
 use crate::parts::inlet_scalars::InletScalars;
 use crate::parts::loader::Loader;
 use crate::parts::musical_clocks::MusicalClocks;
-use crate::parts::names::Names;
+use crate::parts::names::{Binding, Names};
 use crate::parts::outbox::Outbox;
 use crate::parts::pacer::Pacer;
 use crate::parts::scratch::ScratchPools;
@@ -35,7 +35,7 @@ use santoor_exec::pool::{Pool, Wiring};
 use santoor_exec::recurrence::{Recurrence, Variables};
 use santoor_exec::voice_group::{PlanBuffers, VoiceGroup};
 use santoor_patch::Position;
-use santoor_patch::atom::{Atom, Message, Symbol, Symbols};
+use santoor_patch::atom::{Atom, Symbol, Symbols};
 use std::any::{Any, TypeId};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
@@ -45,6 +45,8 @@ use std::sync::Arc;
 mod contexts;
 pub mod downcast;
 pub(crate) mod graph;
+mod handlers;
+mod named;
 mod node;
 pub mod registry;
 #[cfg(test)]
@@ -103,15 +105,17 @@ pub(crate) struct Graph {
 
 /// A box in a running patch: its object, and what the runtime keeps beside it.
 ///
-/// The fields that every message reads come first, to share a cache line. `name` is among them
-/// because the arena keeps its mark of a filled slot in that `Option`'s tag.
-#[repr(C)]
+/// The outlets and the object's address, which every message reads, share the first cache line. `name` is beside
+/// `id` because the arena keeps its mark of a filled slot in that `Option`'s tag.
+#[repr(C, align(64))]
 pub struct Node {
-    outlets: OnceCell<Box<[Outlet]>>,
-    /// What a `.wire` file calls it.
-    pub name: Option<Symbol>,
+    other_outlets: OnceCell<Box<[Outlet]>>,
+    /// It is here even if the box has none, so that a chain of boxes is followed with one load for each.
+    first_outlet: Outlet,
     /// Empty for a comment, for a box that failed, and while the object is being made.
     object: OnceCell<ErasedObject>,
+    /// What a `.wire` file calls it.
+    pub name: Option<Symbol>,
     pub id: NodeId,
     /// Where the scalars of its inlets start in the world's table.
     pub(crate) first_scalar: Cell<Option<u32>>,
@@ -119,6 +123,7 @@ pub struct Node {
     pub rank: Cell<u32>,
     pub(crate) due: Cell<Option<Due>>,
     shape: OnceCell<Shape>,
+    last_lookup: Cell<NameLookup>,
     pub canvas: CanvasId,
     pub origin: Origin,
     pub(crate) x: i32,
@@ -148,17 +153,54 @@ pub struct Node {
 }
 
 struct Outlet {
-    first: Cell<WireLink>,
+    /// Its wire. Once it has had two, this leads to their chain instead.
+    head: Cell<WireLink>,
+    /// The end of that chain.
     last: Cell<u32>,
 }
 
-/// One wire, and the index of its outlet's next. The first is kept in the outlet itself.
+/// One wire, and the index of its outlet's next.
 #[derive(Clone, Copy)]
 struct WireLink {
-    /// Always one of the same world's. To look it up by id took a quarter of the time of a send.
-    node: Option<NonNull<Node>>,
-    inlet: u32,
+    target: Target,
     next: u32,
+}
+
+/// Where a message goes, resolved so far that delivering it is one call.
+#[derive(Clone, Copy)]
+struct Target {
+    /// Null, or one of the same world's. To look it up by id took a quarter of the time of a send.
+    node: *const Node,
+    handlers: &'static Handlers,
+    /// The inlet, if the handlers are a class's.
+    index: usize,
+}
+
+/// A function for each kind of message. Each takes the node and the index of a [`Target`].
+#[derive(Clone, Copy)]
+struct Handlers {
+    bang: unsafe fn(&World, *const Node, usize),
+    /// It gets the number in both widths, so that no conversion lies between two boxes that compute.
+    float: unsafe fn(&World, *const Node, usize, f64, f32),
+    symbol: unsafe fn(&World, *const Node, usize, Symbol),
+    list: unsafe fn(&World, *const Node, usize, &[Atom]),
+    other: unsafe fn(&World, *const Node, usize, Symbol, &[Atom]),
+}
+
+/// Those of one class, made from its table.
+pub struct ClassHandlers {
+    object_type: TypeId,
+    first_inlet: Handlers,
+    any_inlet: Handlers,
+}
+
+/// What a name led to, which holds while the names are of that generation.
+#[derive(Clone, Copy)]
+struct NameLookup {
+    name: Symbol,
+    generation: u64,
+    target: Target,
+    bindings: NonNull<[Binding]>,
 }
 
 /// An object, with what it takes to get at its own type without a call.
@@ -169,16 +211,15 @@ struct ErasedObject {
     own_type: TypeId,
     /// The type of the part that the object shares, and how far into the object that lies.
     shared: (TypeId, usize),
+    /// Those of its own type.
+    handlers: &'static ClassHandlers,
 }
 
 /// Implemented by the `class!` table only.
 pub trait Object: Any + Send {
     fn class(&self) -> &'static Class;
     fn shape(&self) -> Shape;
-    fn receive(&self, cx: &mut MessageContext<'_>, inlet: usize, message: &Message<'_>);
-
-    /// The same for the commonest message, which so stays in a register.
-    fn receive_float(&self, cx: MessageContext<'_>, inlet: usize, value: f64);
+    fn handlers(&self) -> &'static ClassHandlers;
 
     /// The fields that survive a reload, by index.
     fn state(&self, index: usize) -> Option<&dyn Migrate>;
@@ -251,7 +292,11 @@ pub struct NodeContext<'a> {
 }
 
 /// A [`NodeContext`] that may send. Sending needs `&mut`, so no [`StateCell`](crate::prelude::StateCell) is open then.
-pub struct MessageContext<'a>(NodeContext<'a>);
+pub struct MessageContext<'a> {
+    cx: NodeContext<'a>,
+    /// As it was when the box was entered. Each send starts from it, so none need restore the budget's.
+    headroom: Headroom,
+}
 
 /// Handed to a class's constructor.
 pub struct BuildContext<'a> {

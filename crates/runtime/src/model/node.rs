@@ -1,10 +1,9 @@
 //! Making a node, and getting at its object.
 
-use super::{ErasedObject, Outlet};
-use super::{MessageContext, Node, NodeContext, Object, World};
+use super::{ErasedObject, NameLookup, Node, Object, Outlet};
 use crate::class::table::Shape;
 use crate::id::{CanvasId, NodeId, Origin};
-use santoor_patch::atom::{Message, Symbol};
+use santoor_patch::atom::Symbol;
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 
@@ -12,7 +11,9 @@ impl Node {
     pub(crate) fn new(id: NodeId, canvas: CanvasId, origin: Origin, x: i32) -> Self {
         Self {
             object: OnceCell::new(),
-            outlets: OnceCell::new(),
+            first_outlet: Outlet::default(),
+            other_outlets: OnceCell::new(),
+            last_lookup: Cell::new(NameLookup::NONE),
             id,
             first_scalar: Cell::new(None),
             rank: Cell::new(0),
@@ -48,7 +49,8 @@ impl Node {
 
     pub(crate) fn install(&self, object: Box<dyn Object>) {
         let shape = self.shape.get_or_init(|| object.shape());
-        self.outlets.get_or_init(|| shape.outlets.iter().map(|_| Outlet::default()).collect());
+        self.other_outlets
+            .get_or_init(|| shape.outlets.iter().skip(1).map(|_| Outlet::default()).collect());
         self.object.get_or_init(|| ErasedObject::new(object));
     }
 
@@ -57,6 +59,7 @@ impl Node {
         self.object.get().map(ErasedObject::object)
     }
 
+    #[inline(always)]
     pub(super) fn erased(&self) -> Option<&ErasedObject> {
         self.object.get()
     }
@@ -84,22 +87,5 @@ impl Node {
     pub fn scalar_index(&self, inlet: usize) -> Option<usize> {
         let first = self.first_scalar.get()?;
         self.shape().inlets.get(inlet)?.0.has_scalar().then_some(first as usize + inlet)
-    }
-
-    #[inline(always)]
-    pub fn receive(&self, world: &World, inlet: usize, message: Message<'_>) {
-        self.receive_by_ref(world, inlet, &message);
-    }
-
-    /// Copying a message that has only just been written stalls the processor, so wires pass a reference.
-    #[inline(always)]
-    pub(crate) fn receive_by_ref(&self, world: &World, inlet: usize, message: &Message<'_>) {
-        if let Some(object) = self.object() {
-            object.receive(
-                &mut MessageContext::new(NodeContext { world, node: self }),
-                inlet,
-                message,
-            );
-        }
     }
 }

@@ -1,22 +1,33 @@
 //! Message wires. A send is a plain depth-first call along each wire, in the order they were made.
 #![allow(unsafe_code)]
 
-use super::{MessageContext, Node, NodeContext, World};
-use super::{Outlet, WireLink};
+use super::handlers::Relay;
+use super::{Handlers, MessageContext, Node, NodeContext, Outlet, Target, WireLink, World};
 use crate::id::NodeId;
-use crate::parts::budget::Excess;
+use crate::parts::budget::{Excess, room_for_list};
 use santoor_patch::atom::{Atom, Message, Symbol};
 use std::cell::Cell;
 
 const NONE: u32 = u32::MAX;
-const UNUSED: WireLink = WireLink { node: None, inlet: 0, next: NONE };
-
-// SAFETY: the address is followed only while its world is borrowed, and so on its thread.
-unsafe impl Send for WireLink {}
+const UNUSED: WireLink = WireLink { target: Target::NOWHERE, next: NONE };
 
 impl Default for Outlet {
     fn default() -> Self {
-        Self { first: Cell::new(UNUSED), last: Cell::new(NONE) }
+        Self { last: Cell::new(NONE), head: Cell::new(UNUSED) }
+    }
+}
+
+impl Node {
+    #[inline(always)]
+    fn outlet(&self, index: usize) -> Option<&Outlet> {
+        match index.checked_sub(1) {
+            None => Some(&self.first_outlet),
+            Some(index) => self.other_outlets.get()?.get(index),
+        }
+    }
+
+    fn outlets(&self) -> impl Iterator<Item = &Outlet> {
+        (0..).map_while(|index| self.outlet(index))
     }
 }
 
@@ -28,19 +39,25 @@ impl World {
         to: NodeId,
         inlet: usize,
     ) -> Option<()> {
-        let (outlet, to) = (from.outlets.get()?.get(outlet)?, self.node(to)?);
-        let last = self.graph.wire_links.get(outlet.last.get()).unwrap_or(&outlet.first);
-        let is_unused = |wire: &&Cell<WireLink>| wire.get().node.is_none();
+        let outlet = from.outlet(outlet).filter(|_| outlet < from.shape().outlets.len())?;
+        let (to, links) = (self.node(to)?, &self.graph.wire_links);
+        let last = links.get(outlet.last.get()).unwrap_or(&outlet.head);
+        let is_unused = |wire: &&Cell<WireLink>| wire.get().target.node.is_null();
         let wire = if is_unused(&last) {
             self.wires_of(outlet).find(is_unused)?
         } else {
+            if outlet.last.get() == NONE {
+                let first = self.take_spare_link()?;
+                let target = Target::relay(from, &FAN_OUT, first as usize);
+                links.get(first)?.set(outlet.head.replace(WireLink { target, next: first }));
+                outlet.last.set(first);
+            }
             let next = self.take_spare_link()?;
-            outlet.last.set(next);
-            last.update(|old| WireLink { next, ..old });
-            self.graph.wire_links.get(next)?
+            links.get(outlet.last.replace(next))?.update(|old| WireLink { next, ..old });
+            links.get(next)?
         };
         to.wires_in.update(|count| count + 1);
-        wire.update(|old| WireLink { node: Some(to.into()), inlet: inlet as u32, next: old.next });
+        wire.update(|old| WireLink { target: to.inlet(inlet), ..old });
         Some(())
     }
 
@@ -56,35 +73,29 @@ impl World {
     }
 
     fn wires_of<'a>(&'a self, outlet: &'a Outlet) -> impl Iterator<Item = &'a Cell<WireLink>> {
-        std::iter::successors(Some(&outlet.first), |wire| {
-            self.graph.wire_links.get(wire.get().next)
-        })
+        let next = |wire: &&Cell<WireLink>| self.graph.wire_links.get(wire.get().next);
+        std::iter::successors(next(&&outlet.head).or(Some(&outlet.head)), next)
     }
 
-    #[inline(always)]
-    fn target(&self, link: WireLink) -> Option<&Node> {
+    fn node_at(&self, link: WireLink) -> Option<&Node> {
         // SAFETY: a world never moves or mutably borrows a node. It removes none while it is borrowed, and none
-        // that is counted in `wires_in`, as the target of every link is.
-        link.node.map(|node| unsafe { node.as_ref() })
+        // that is counted in `wires_in`, as the target of every wire is.
+        unsafe { link.target.node.as_ref() }
     }
 
     pub(crate) fn remove_wire(&self, from: &Node, outlet: usize, to: NodeId, inlet: usize) {
-        if let Some(outlet) = from.outlets.get().and_then(|outlets| outlets.get(outlet)) {
+        if let Some(outlet) = from.outlet(outlet) {
             self.remove_wires(outlet, |node, at| (node.id, at) == (to, inlet));
         }
     }
 
     /// Unhooks all that a box sends to, even in the middle of a send.
     pub(crate) fn drop_wires(&self, from: &Node) {
-        from.outlets
-            .get()
-            .into_iter()
-            .flatten()
-            .for_each(|outlet| self.remove_wires(outlet, |_, _| true));
+        from.outlets().for_each(|outlet| self.remove_wires(outlet, |_, _| true));
     }
 
     pub(crate) fn drop_wires_to_deleted(&self, from: &Node) {
-        for outlet in from.outlets.get().into_iter().flatten() {
+        for outlet in from.outlets() {
             self.remove_wires(outlet, |node, _| node.is_deleted.get());
         }
     }
@@ -93,9 +104,9 @@ impl World {
     fn remove_wires(&self, outlet: &Outlet, is_chosen: impl Fn(&Node, usize) -> bool) {
         let mut places = self.wires_of(outlet);
         for wire in self.wires_of(outlet) {
-            let link = wire.replace(WireLink { node: None, ..wire.get() });
-            match self.target(link) {
-                Some(node) if is_chosen(node, link.inlet as usize) => {
+            let link = wire.replace(WireLink { target: Target::NOWHERE, ..wire.get() });
+            match self.node_at(link) {
+                Some(node) if is_chosen(node, link.target.index) => {
                     node.wires_in.update(|count| count - 1)
                 }
                 Some(_) => {
@@ -111,12 +122,18 @@ impl World {
     /// Takes back the links of a node that is about to be removed.
     pub(super) fn free_wires(&self, from: &Node) {
         self.drop_wires(from);
-        for outlet in from.outlets.get().into_iter().flatten() {
+        for outlet in from.outlets() {
             if let Some(last) = self.graph.wire_links.get(outlet.last.replace(NONE)) {
-                let spare = self.graph.spare_link.replace(Some(outlet.first.replace(UNUSED).next));
+                let spare = self.graph.spare_link.replace(Some(outlet.head.replace(UNUSED).next));
                 last.set(WireLink { next: spare.unwrap_or(NONE), ..UNUSED });
             }
         }
+    }
+
+    #[inline(always)]
+    fn follow(&self, link: WireLink, message: Message<'_>) {
+        // SAFETY: as in `node_at`. The head of a chain leads to the node that holds it.
+        unsafe { link.target.deliver(self, message) }
     }
 }
 
@@ -124,97 +141,79 @@ impl MessageContext<'_> {
     /// Sends a message out of an outlet. This box may be entered again before the call returns.
     #[inline(always)]
     pub fn send(&mut self, outlet: usize, message: Message<'_>) {
-        if let Message::Float(value) = message {
-            return self.send_float(outlet, value);
+        if !self.world.budget.enter_outlet(self.headroom, message.atoms().len()) {
+            self.hand_to(&CHECKED_OUTLET, outlet, message);
+        } else if let Some(outlet) = self.node.outlet(outlet) {
+            self.world.follow(outlet.head.get(), message);
         }
-        let (world, message) = (self.world, &message);
-        self.along_wires(outlet, message, |node, inlet| node.receive_by_ref(world, inlet, message));
     }
 
-    /// Inlined, because a long cascade outgrows the processor's memory of where calls return to.
     #[inline(always)]
-    fn along_wires(&mut self, index: usize, message: &Message<'_>, deliver: impl Fn(&Node, usize)) {
-        let world = self.world;
-        let Some(outlet) = self.node.outlets.get().and_then(|outlets| outlets.get(index)) else {
-            return;
-        };
-        if let Err(excess) = world.budget.enter(*message, || world.is_out_of_memory()) {
-            let cx = MessageContext::new(**self);
-            return match *message {
-                Message::Float(value) => cx.send_float_after_checkpoint(index, value, excess),
-                _ => cx.send_after_checkpoint(index, message, excess),
-            };
-        }
-        let follow = |wire: &Cell<WireLink>| {
-            let link = wire.get();
-            if let Some(node) = world.target(link) {
-                deliver(node, link.inlet as usize);
-            }
-            link.next
-        };
-        // Outside the loop, the first wire gets a float straight from its register.
-        let mut next = follow(&outlet.first);
-        while let Some(wire) = world.graph.wire_links.get(next) {
-            next = follow(wire);
-        }
-        world.budget.leave();
-    }
-
-    /// The rare end of a send. It is apart so that the usual one keeps nothing across a call.
-    #[cold]
-    #[inline(never)]
-    fn send_after_checkpoint(self, index: usize, message: &Message<'_>, excess: Excess) {
-        let world = self.world;
-        let entered = match excess {
-            Excess::Work if world.renew_allowance() => world.budget.nest(),
-            _ => Err(excess),
-        };
-        if let Err(excess) = entered {
-            return self.cut(excess);
-        }
-        let mut wire = self.node.outlets.get().and_then(|outlets| Some(&outlets.get(index)?.first));
-        while let Some(link) = wire.map(Cell::get) {
-            world
-                .target(link)
-                .inspect(|node| node.receive_by_ref(world, link.inlet as usize, message));
-            wire = world.graph.wire_links.get(link.next);
-        }
-        world.budget.leave();
-    }
-
-    /// The same with the number in a register.
-    #[cold]
-    #[inline(never)]
-    fn send_float_after_checkpoint(self, index: usize, value: f64, excess: Excess) {
-        self.send_after_checkpoint(index, &Message::Float(value), excess);
-    }
-
-    #[inline]
     pub fn send_bang(&mut self, outlet: usize) {
         self.send(outlet, Message::Bang);
     }
 
     #[inline(always)]
     pub fn send_float(&mut self, outlet: usize, value: impl Into<f64>) {
-        let (world, value) = (self.world, value.into());
-        self.along_wires(outlet, &Message::Float(value), move |node, inlet| {
-            if let Some(object) = node.object() {
-                object.receive_float(
-                    MessageContext::new(NodeContext { world, node }),
-                    inlet,
-                    value,
-                );
-            }
-        });
+        self.send(outlet, Message::Float(value.into()));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn send_symbol(&mut self, outlet: usize, symbol: Symbol) {
         self.send(outlet, Message::Symbol(symbol));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn send_list(&mut self, outlet: usize, atoms: &[Atom]) {
         self.send(outlet, Message::List(atoms));
+    }
+}
+
+/// For an outlet with a chain of wires. It is given the index of the first.
+static FAN_OUT: Handlers = Handlers::of_relay::<FanOut>();
+struct FanOut;
+
+impl Relay for FanOut {
+    #[inline(always)]
+    fn relay(NodeContext { world, .. }: NodeContext<'_>, first: usize, message: Message<'_>) {
+        let (mut next, headroom) = (first as u32, world.budget.headroom());
+        while let Some(link) = world.graph.wire_links.get(next).map(Cell::get) {
+            world.budget.set_headroom(headroom);
+            if link.next == NONE {
+                return world.follow(link, message);
+            }
+            world.follow(link, message);
+            next = link.next;
+        }
+    }
+}
+
+/// The rest of a send that may be at a limit. It is apart so that the usual one keeps nothing across a call.
+static CHECKED_OUTLET: Handlers = Handlers::of_relay::<CheckedOutlet>();
+struct CheckedOutlet;
+
+impl Relay for CheckedOutlet {
+    #[inline(always)]
+    fn relay(cx: NodeContext<'_>, outlet: usize, message: Message<'_>) {
+        if let Err(excess) = cx.world.check_send(message.atoms().len()) {
+            cx.cut(excess);
+        } else if let Some(outlet) = cx.node.outlet(outlet) {
+            cx.world.follow(outlet.head.get(), message);
+        }
+    }
+}
+
+impl World {
+    /// Messages may be suspended here.
+    fn check_send(&self, atoms: usize) -> Result<(), Excess> {
+        // Whichever box gets the list may keep a copy.
+        room_for_list(atoms, || self.is_out_of_memory())?;
+        if self.budget.allowance() < 0 && !self.renew_allowance() {
+            Err(Excess::Work)
+        } else if self.budget.headroom().is_used_up_by_outlets() {
+            Err(Excess::Depth)
+        } else {
+            Ok(())
+        }
     }
 }

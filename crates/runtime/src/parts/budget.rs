@@ -3,7 +3,6 @@
 //! The budget is a token bucket that each block tops up: a patch can save for a burst, such as filling a
 //! table, but cannot keep one up. Live, it is handed out in small allowances, and the clock is looked at between them.
 
-use santoor_patch::atom::Message;
 use std::cell::Cell;
 
 /// How many blocks' worth of work loading a patch may take.
@@ -45,16 +44,51 @@ pub(crate) fn room_for_list(
     }
 }
 
+/// Tells the compiler which path to lay out straight.
+#[inline(always)]
+fn usually(condition: bool) -> bool {
+    #[cold]
+    #[inline(always)]
+    fn rarely() {}
+    if !condition {
+        rarely();
+    }
+    condition
+}
+
+/// How many more sends may nest: by outlet in the low half, and by name in the high half. Pd does not count the
+/// latter, but they can loop without an outlet.
+#[derive(Clone, Copy)]
+pub struct Headroom(i64);
+
+impl Headroom {
+    const OUTLET: i64 = 1;
+    const NAME: i64 = 1 << 32;
+
+    fn new(max_depth: u32) -> Self {
+        Self(i64::from(max_depth.min(i32::MAX as u32)) * (Self::OUTLET + Self::NAME))
+    }
+
+    #[inline(always)]
+    pub fn is_used_up_by_outlets(self) -> bool {
+        self.0 as i32 <= 0
+    }
+
+    #[inline(always)]
+    pub fn is_used_up_by_names(self) -> bool {
+        self.0 < 0
+    }
+}
+
 pub struct Budget {
     /// What may be spent before the next checkpoint, and the rest. Either may be negative.
     allowance: Cell<i64>,
     reserve: Cell<i64>,
     /// The work that was left when the cascade was cut.
     saved: Cell<Option<i64>>,
-    /// How many more calls may nest.
-    headroom: Cell<u32>,
-    /// The same for sends by name, which Pd does not count but which can loop without an outlet.
-    pub name_headroom: Cell<u32>,
+    /// That of the box that was entered last, which may have returned since.
+    headroom: Cell<Headroom>,
+    full_headroom: Headroom,
     pub(crate) max_depth: u32,
     /// The outlet calls and atoms that each block adds to the budget.
     block_work: i64,
@@ -67,44 +101,38 @@ impl Budget {
             allowance: Cell::new(0),
             reserve: Cell::new(LOAD_BLOCKS * i64::from(block_work)),
             saved: Cell::new(None),
-            headroom: Cell::new(max_depth),
-            name_headroom: Cell::new(max_depth),
+            headroom: Cell::new(Headroom::new(max_depth)),
+            full_headroom: Headroom::new(max_depth),
             max_depth,
         }
     }
 
-    /// `Excess::Work` means only that the allowance is used up. If that is renewed, [`Budget::nest`] must follow.
     #[inline(always)]
-    pub fn enter(
-        &self,
-        message: Message<'_>,
-        is_out_of_memory: impl FnOnce() -> bool,
-    ) -> Result<(), Excess> {
-        let atoms = match message {
-            Message::List(atoms) | Message::Other(_, atoms) => atoms.len(),
-            _ => 0,
-        };
-        // Whichever box gets it may keep a copy.
-        room_for_list(atoms, is_out_of_memory)?;
-        if self.overdraws(atoms + 1) {
-            return Err(Excess::Work);
-        }
-        self.nest()
+    pub fn headroom(&self) -> Headroom {
+        self.headroom.get()
     }
 
     #[inline(always)]
-    pub fn nest(&self) -> Result<(), Excess> {
-        let headroom = self.headroom.get();
-        if headroom <= 1 {
-            return Err(Excess::Depth);
-        }
-        self.headroom.set(headroom - 1);
-        Ok(())
+    pub fn set_headroom(&self, headroom: Headroom) {
+        self.headroom.set(headroom);
     }
 
+    /// Counts a send from a box with this headroom. False if it may be at a limit, or at a checkpoint.
     #[inline(always)]
-    pub fn leave(&self) {
-        self.headroom.set(self.headroom.get() + 1);
+    pub fn enter_outlet(&self, outer: Headroom, atoms: usize) -> bool {
+        let inner = Headroom(outer.0 - Headroom::OUTLET);
+        self.headroom.set(inner);
+        usually(!self.overdraws(atoms + 1))
+            && usually(!inner.is_used_up_by_outlets())
+            && usually(atoms <= SHORT_LIST)
+    }
+
+    /// The same for a send by name.
+    #[inline(always)]
+    pub fn enter_name(&self, outer: Headroom) -> bool {
+        let inner = Headroom(outer.0 - Headroom::NAME);
+        self.headroom.set(inner);
+        usually(!self.overdraws(1)) && usually(!inner.is_used_up_by_names())
     }
 
     #[inline(always)]
@@ -165,8 +193,7 @@ impl Budget {
     /// Makes ready for the next cascade. True if this one was cut.
     #[inline]
     pub fn end_cascade(&self) -> bool {
-        self.headroom.set(self.max_depth);
-        self.name_headroom.set(self.max_depth);
+        self.headroom.set(self.full_headroom);
         self.saved.take().map(|left| self.set(left.max(GRACE_WORK), 0)).is_some()
     }
 
@@ -190,6 +217,5 @@ impl Budget {
         self.reserve.swap(&other.reserve);
         self.saved.swap(&other.saved);
         self.headroom.swap(&other.headroom);
-        self.name_headroom.swap(&other.name_headroom);
     }
 }

@@ -2,11 +2,10 @@
 //!
 //! Each box has one clock. One with many pending events, such as `[pipe]`, queues their [`Due`]s itself.
 
+use super::clock_queue::ClockQueue;
 use crate::id::NodeId;
 use crate::time::{Due, FIRST_TICKET, Time};
 use std::cell::{Cell, RefCell};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 pub struct Clocks {
     pub(crate) now: Cell<Time>,
@@ -17,7 +16,7 @@ pub struct Clocks {
     pub(crate) deferred_until: Cell<Time>,
     tickets: Cell<u64>,
     /// An entry is stale, and skipped, once its box's clock says something else.
-    queue: RefCell<BinaryHeap<Reverse<(Due, NodeId)>>>,
+    queue: RefCell<ClockQueue>,
 }
 
 impl Default for Clocks {
@@ -55,27 +54,20 @@ impl Clocks {
         self.queue.borrow_mut().reserve(2 * clocks + 64);
     }
 
-    /// A full queue drops its stale entries, so that it need not grow.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&self, due: Due, node: NodeId, is_current: impl Fn(Due, NodeId) -> bool) {
-        let mut queue = self.queue.borrow_mut();
-        if queue.len() == queue.capacity() {
-            queue.retain(|Reverse((due, node))| is_current(*due, *node));
-        }
-        queue.push(Reverse((due, node)));
+        self.queue.borrow_mut().push(due, node, is_current);
     }
 
     /// The entry may be stale.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pop_before(&self, limit: Due) -> Option<(Due, NodeId)> {
-        let mut queue = self.queue.borrow_mut();
-        queue.peek().filter(|Reverse((due, _))| *due < limit)?;
-        queue.pop().map(|Reverse(entry)| entry)
+        self.queue.borrow_mut().pop_before(limit)
     }
 
     /// False only if no clock is due until after `time`.
     pub(crate) fn has_any_by(&self, time: Time) -> bool {
-        self.queue.borrow().peek().is_some_and(|Reverse((due, _))| due.time <= time)
+        self.queue.borrow().first().is_some_and(|due| due.time <= time)
     }
 
     /// Continues the time of the patch that this one replaces, with the clocks that its boxes now hold.
@@ -83,8 +75,6 @@ impl Clocks {
         self.now.set(old.now.get());
         self.sound.set(old.sound.get());
         self.tickets.set(self.tickets.get().max(old.tickets.get()));
-        let mut queue = self.queue.borrow_mut();
-        queue.clear();
-        queue.extend(clocks.map(Reverse));
+        self.queue.borrow_mut().refill(clocks);
     }
 }

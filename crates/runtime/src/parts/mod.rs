@@ -4,6 +4,7 @@ pub mod audio_io;
 pub mod budget;
 pub mod canvas;
 pub mod channel_instances;
+pub mod clock_queue;
 pub mod clocks;
 pub mod inlet_scalars;
 pub mod loader;

@@ -3,7 +3,7 @@
 use crate::id::NodeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_patch::atom::Symbol;
-use std::cell::RefCell;
+use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::collections::hash_map::Entry;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,23 +24,50 @@ pub(crate) struct Binding {
 
 pub(crate) type Bindings = FxHashMap<Symbol, Vec<Binding>>;
 
-#[derive(Default)]
 pub struct Names {
     /// Oldest first.
-    pub(crate) bindings: RefCell<Bindings>,
+    bindings: RefCell<Bindings>,
+    /// Goes up whenever a name may have come to lead elsewhere. It is never 0.
+    generation: Cell<u64>,
     /// The names that were made from a `$0`.
     pub(crate) private: RefCell<FxHashSet<Symbol>>,
 }
 
+impl Default for Names {
+    fn default() -> Self {
+        Self { bindings: RefCell::default(), generation: Cell::new(1), private: RefCell::default() }
+    }
+}
+
 impl Names {
+    #[inline(always)]
+    pub(crate) fn bindings(&self) -> Ref<'_, Bindings> {
+        self.bindings.borrow()
+    }
+
+    /// The only way to change them, so that no box uses an old lookup.
+    pub(crate) fn edit_bindings(&self) -> RefMut<'_, Bindings> {
+        self.begin_generation();
+        self.bindings.borrow_mut()
+    }
+
+    pub(crate) fn begin_generation(&self) {
+        self.generation.update(|count| count + 1);
+    }
+
+    #[inline(always)]
+    pub(crate) fn generation(&self) -> u64 {
+        self.generation.get()
+    }
+
     /// Whether anything has been bound to it.
     pub(crate) fn is_known(&self, name: Symbol) -> bool {
-        self.bindings.borrow().contains_key(&name)
+        self.bindings().contains_key(&name)
     }
 
     /// A name that is left with none is forgotten.
     pub(crate) fn retain_bindings(&self, name: Symbol, stays: impl Fn(NodeId) -> bool) {
-        if let Entry::Occupied(mut entry) = self.bindings.borrow_mut().entry(name) {
+        if let Entry::Occupied(mut entry) = self.edit_bindings().entry(name) {
             entry.get_mut().retain(|binding| stays(binding.node));
             if entry.get().is_empty() {
                 entry.remove();
@@ -49,8 +76,7 @@ impl Names {
     }
 
     pub fn has_bindings(&self, name: Symbol) -> bool {
-        self.bindings
-            .borrow()
+        self.bindings()
             .get(&name)
             .is_some_and(|bindings| bindings.iter().any(|it| it.role != Role::Monitor))
     }
@@ -58,7 +84,7 @@ impl Names {
     /// Visits the names that a message from the network reaches, in no particular order.
     pub fn visit_network_names(&self, mut visit: impl FnMut(Symbol)) {
         let private = self.private.borrow();
-        for (name, bindings) in self.bindings.borrow().iter() {
+        for (name, bindings) in self.bindings().iter() {
             if bindings.iter().any(|binding| binding.role != Role::Private)
                 && !private.contains(name)
             {
@@ -70,7 +96,7 @@ impl Names {
     /// For each name, the boxes that have it and the inlets where its messages arrive.
     pub fn receivers(&self) -> FxHashMap<Symbol, Vec<(NodeId, usize)>> {
         let inlet = |binding: &Binding| (binding.node, binding.inlet as usize);
-        let bindings = self.bindings.borrow();
+        let bindings = self.bindings();
         bindings
             .iter()
             .map(|(name, all)| {
@@ -86,7 +112,7 @@ impl Names {
 
     /// Visits each name with its boxes, oldest first.
     pub fn visit_bindings(&self, mut visit: impl FnMut(Symbol, NodeId)) {
-        for (name, bindings) in self.bindings.borrow().iter() {
+        for (name, bindings) in self.bindings().iter() {
             bindings.iter().for_each(|binding| visit(*name, binding.node));
         }
     }

@@ -193,7 +193,7 @@ impl Cloner {
         let instance = self.instances.borrow().get(index).map(|&id| cx.world.canvas(id));
         let port = instance.and_then(|canvas| canvas.inlets.borrow().get(inlet).copied());
         if let Some(port) = port.and_then(|port| cx.world.node(port)) {
-            port.receive(cx.world, 0, Message::trimmed(words));
+            cx.on_behalf_of(port).receive(0, Message::trimmed(words));
         }
     }
 

@@ -4,7 +4,7 @@ use crate::prelude::*;
 
 fn forward_to_canvas(cx: &mut MessageContext, message: Message) {
     if let Some(receiver) = cx.canvas().receiver(cx.world) {
-        receiver.receive(cx.world, 0, message);
+        cx.on_behalf_of(receiver).receive(0, message);
     }
 }
 

@@ -37,7 +37,7 @@ impl Subpatch {
     fn hand_down(&self, cx: &mut MessageContext, record: &[Atom]) {
         cx.world.canvas(self.canvas).visit_boxes(cx.world, &|node_cx| {
             if node_cx.node.get::<SavedState>().is_some() {
-                MessageContext::new(node_cx).send_list(0, record.get(1..).unwrap_or_default());
+                node_cx.enter(|cx| cx.send_list(0, record.get(1..).unwrap_or_default()));
             }
         });
     }

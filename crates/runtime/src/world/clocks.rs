@@ -1,7 +1,7 @@
 //! Runs clocks in order, each as an event of its own.
 
 use crate::id::NodeId;
-use crate::model::{MessageContext, Node, NodeContext, World};
+use crate::model::{Node, NodeContext, World};
 use crate::time::{Due, FIRST_TICKET, Time};
 
 /// What running a clock counts as at a checkpoint.
@@ -25,18 +25,20 @@ impl World {
     }
 
     /// Takes the next clock that comes before `limit`, and moves time to it.
+    #[inline(always)]
     fn take_clock(&self, limit: Due) -> Option<&Node> {
         loop {
             let (due, node) = self.clocks.pop_before(limit)?;
-            if !self.is_current(due, node) {
+            let Some(node) = self.node(node).filter(|node| node.due.get() == Some(due)) else {
                 continue;
-            }
+            };
             self.clocks.now.set(due.time);
             if due.ticket < FIRST_TICKET && self.musical.gathered_at.replace(due.time) != due.time {
                 self.gather_musical_events();
                 continue;
             }
-            return self.node(node).inspect(|node| node.due.set(None));
+            node.due.set(None);
+            return Some(node);
         }
     }
 
@@ -48,7 +50,7 @@ impl World {
                 if let Some(object) =
                     node.object().filter(|_| !node.is_deleted.get() && cx.spend(1))
                 {
-                    object.tick(&mut MessageContext::new(cx));
+                    cx.enter(|cx| object.tick(cx));
                 }
             });
             self.checkpoint(TICK_WORK);

@@ -1,6 +1,6 @@
 //! Sends loadbang in Pd's order.
 
-use crate::model::{MessageContext, NodeContext, World};
+use crate::model::{NodeContext, World};
 use crate::parts::canvas::Canvas;
 
 impl Canvas {
@@ -49,6 +49,6 @@ impl Canvas {
 
 impl<'a> NodeContext<'a> {
     fn loadbang(self) {
-        self.node.object().inspect(|object| object.loadbang(&mut MessageContext::new(self)));
+        self.node.object().inspect(|object| self.enter(|cx| object.loadbang(cx)));
     }
 }

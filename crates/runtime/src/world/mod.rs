@@ -12,7 +12,6 @@ mod plan_cache;
 mod reclaim;
 mod reload;
 mod reporting;
-mod sending;
 mod suspension;
 mod symbols;
 mod wire_probe;

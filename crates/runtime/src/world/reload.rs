@@ -32,7 +32,7 @@ impl World {
         successors.retain(|&id, _| {
             old.node(id).is_some_and(|it| it.is_renamed.get() && !it.is_deleted.get())
         });
-        let (symbols, bindings) = (&*old.symbols.borrow(), &*old.names.bindings.borrow());
+        let (symbols, bindings) = (&*old.symbols.borrow(), &*old.names.bindings());
         if successors.is_empty() && symbols.size().fits_in(Symbols::SPARE) {
             return self.symbols.get_mut().merge(symbols);
         }
@@ -48,7 +48,7 @@ impl World {
             .values()
             .filter_map(|&id| self.node(id))
             .for_each(|node| node.is_renamed.set(true));
-        let mut names = self.names.bindings.borrow_mut();
+        let mut names = self.names.edit_bindings();
         let stays =
             |binding: &Binding| self.node(binding.node).is_some_and(|node| !node.is_renamed.get());
         names.values_mut().for_each(|bindings| bindings.retain(stays));

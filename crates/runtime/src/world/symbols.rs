@@ -77,7 +77,7 @@ impl World {
         }
         self.replace_symbols(&Symbols::swept);
         // Kernels look names up, so the worker cannot have the bindings.
-        self.names.bindings.borrow_mut().retain(|_, bindings| !bindings.is_empty());
+        self.names.edit_bindings().retain(|_, bindings| !bindings.is_empty());
         let (private, symbols) = (&mut *self.names.private.borrow_mut(), &*self.symbols.borrow());
         self.offload(|| private.retain(|name| symbols.contains(*name)));
     }

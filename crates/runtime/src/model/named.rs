@@ -1,0 +1,190 @@
+//! Sends by name. Each box remembers what its last name led to, until any name is bound or unbound.
+#![allow(unsafe_code)]
+
+use super::handlers::Relay;
+use super::{Handlers, MessageContext, NameLookup, Node, NodeContext, Target, World};
+use crate::parts::budget::Excess;
+use crate::parts::names::{Binding, Role};
+use santoor_patch::atom::{Message, Symbol};
+use std::any::Any;
+use std::ptr::NonNull;
+
+// SAFETY: the addresses are followed only while their world is borrowed, and so on its thread.
+unsafe impl Send for NameLookup {}
+
+impl NameLookup {
+    /// No patch's names are of this generation.
+    pub(super) const NONE: Self = Self {
+        name: Symbol::EMPTY,
+        generation: 0,
+        target: Target::NOWHERE,
+        bindings: NonNull::from_ref(&[]),
+    };
+}
+
+impl World {
+    /// Reaches everything of that name, newest first. False if there is nothing.
+    pub fn send_to(&self, name: Symbol, message: Message<'_>) -> bool {
+        self.send_from_outside(name, message, false)
+    }
+
+    /// Like [`World::send_to`], but reaches only receivers and controls, and no `$0` name.
+    pub fn send_from_network(&self, name: Symbol, message: Message<'_>) -> bool {
+        !self.names.private.borrow().contains(&name) && self.send_from_outside(name, message, true)
+    }
+
+    fn send_from_outside(&self, name: Symbol, message: Message<'_>, from_network: bool) -> bool {
+        let mut reached = false;
+        self.visit_receivers(name, self.bindings_of(name), |node, binding| {
+            if binding.role != Role::Private || !from_network {
+                reached |= binding.role != Role::Monitor;
+                node.receive(self, binding.inlet as usize, message);
+            }
+        });
+        reached
+    }
+
+    /// Valid until the generation of the names changes.
+    #[inline(always)]
+    fn bindings_of(&self, name: Symbol) -> NonNull<[Binding]> {
+        self.names.bindings().get(&name).map_or(&[][..], Vec::as_slice).into()
+    }
+
+    /// Newest first. `bindings` must be of the present generation.
+    #[inline(always)]
+    fn visit_receivers(
+        &self,
+        name: Symbol,
+        mut bindings: NonNull<[Binding]>,
+        mut visit: impl FnMut(&Node, Binding),
+    ) {
+        let (mut left, mut generation) = (bindings.len(), self.names.generation());
+        while left > 0 {
+            left -= 1;
+            // SAFETY: no binding has changed since they were looked up.
+            let binding = unsafe { bindings.as_ref() }[left];
+            if let Some(node) = self.node(binding.node) {
+                visit(node, binding);
+            }
+            // A receiver may rename itself or others.
+            if generation != self.names.generation() {
+                (bindings, generation) = (self.bindings_of(name), self.names.generation());
+                left = left.min(bindings.len());
+            }
+        }
+    }
+}
+
+impl<'a> NodeContext<'a> {
+    #[inline(always)]
+    fn remembers(self, name: Symbol) -> bool {
+        let last = self.node.last_lookup.get();
+        last.name == name && last.generation == self.world.names.generation()
+    }
+
+    #[inline(always)]
+    fn look_up(self, name: Symbol) -> NameLookup {
+        if !self.remembers(name) {
+            self.remember(name);
+        }
+        self.node.last_lookup.get()
+    }
+
+    #[inline(never)]
+    fn remember(self, name: Symbol) {
+        let (bindings, generation) = (self.world.bindings_of(name), self.world.names.generation());
+        // SAFETY: they have only just been looked up.
+        let target = match unsafe { bindings.as_ref() } {
+            _ if name.is_address() => Target::relay(self.node, &BROADCAST, 0),
+            [] => Target::NOWHERE,
+            [only] => (self.world.node(only.node))
+                .map_or(Target::NOWHERE, |node| node.inlet(only.inlet as usize)),
+            _ => Target::relay(self.node, &BROADCAST, 0),
+        };
+        self.node.last_lookup.set(NameLookup { name, generation, target, bindings });
+    }
+
+    #[inline(always)]
+    pub fn is_bound(self, name: Symbol) -> bool {
+        // SAFETY: they are of the present generation, and nothing here changes any.
+        let bindings = unsafe { self.look_up(name).bindings.as_ref() };
+        name.is_address() || bindings.iter().any(|binding| binding.role != Role::Monitor)
+    }
+
+    /// The oldest box of that name that offers a `T`.
+    #[inline]
+    pub fn find<T: Any>(self, name: Symbol) -> Option<(&'a Node, &'a T)> {
+        // SAFETY: they are of the present generation, and nothing here changes any.
+        let bindings = unsafe { self.look_up(name).bindings.as_ref() };
+        bindings.iter().find_map(|binding| {
+            let node = self.world.node(binding.node)?;
+            Some((node, node.shared()?))
+        })
+    }
+}
+
+impl MessageContext<'_> {
+    /// Sends to everything of that name, and an address to the host too.
+    #[inline(always)]
+    pub fn send_to(&mut self, name: Symbol, message: Message<'_>) {
+        let (world, last) = (self.world, &self.node.last_lookup);
+        if world.budget.enter_name(self.headroom) && self.remembers(name) {
+            // SAFETY: the generation goes up when any node is removed.
+            unsafe { last.get().target.deliver(world, message) }
+        } else {
+            if !self.remembers(name) {
+                last.set(NameLookup { name, generation: 0, ..last.get() });
+            }
+            self.hand_to(&CHECKED_NAME, 0, message);
+        }
+    }
+
+    /// The same, and false if there is nothing of that name.
+    pub fn try_send_to(&mut self, name: Symbol, message: Message<'_>) -> bool {
+        let is_bound = self.is_bound(name);
+        self.send_to(name, message);
+        is_bound
+    }
+}
+
+/// The rest of a send that is at a limit, or whose name has yet to be looked up. The name is the sender's last.
+static CHECKED_NAME: Handlers = Handlers::of_relay::<CheckedName>();
+struct CheckedName;
+
+impl Relay for CheckedName {
+    #[inline(always)]
+    fn relay(cx: NodeContext<'_>, _: usize, message: Message<'_>) {
+        let (name, budget) = (cx.node.last_lookup.get().name, &cx.world.budget);
+        if budget.headroom().is_used_up_by_names() {
+            cx.cut(Excess::Depth);
+        } else if cx.spend(0) {
+            cx.world.checkpoint(0);
+            // SAFETY: it is of the present generation, which goes up when any node is removed.
+            unsafe { cx.look_up(name).target.deliver(cx.world, message) }
+        }
+    }
+}
+
+/// For the sender's last name, if that is an address or has several receivers.
+static BROADCAST: Handlers = Handlers::of_relay::<Broadcast>();
+struct Broadcast;
+
+impl Relay for Broadcast {
+    #[inline(always)]
+    fn relay(cx: NodeContext<'_>, _: usize, message: Message<'_>) {
+        let (world, name) = (cx.world, cx.node.last_lookup.get().name);
+        let headroom = world.budget.headroom();
+        if name.is_address() {
+            world.send_to_host(name, message);
+        }
+        world.visit_receivers(
+            name,
+            cx.look_up(name).bindings,
+            #[inline(always)]
+            |node, binding| {
+                world.budget.set_headroom(headroom);
+                node.deliver(world, binding.inlet as usize, message);
+            },
+        );
+    }
+}

@@ -28,14 +28,26 @@ const TEMPLATES: &str = "#N struct holder array points point;\n#N struct point f
 
 /// A name, boxes, and how often they are repeated. `@` stands for the number of the repeat.
 const CHAINS: &[(&str, &[&str], usize)] = &[
-    ("plain", &["+ 1", "* 0.5", "f", "- 3", "abs", "max 2", "t f", "clip 0 900", "moses 1000", "i"], 3),
+    (
+        "plain",
+        &["+ 1", "* 0.5", "f", "- 3", "abs", "max 2", "t f", "clip 0 900", "moses 1000", "i"],
+        3,
+    ),
     ("bangs", &["t b", "b", "f"], 10),
     ("sends", &["s name-@", "r name-@"], 15),
-    ("receivers", &["s name", "r name", "r name", "r name", "r name", "r name", "r name", "r name", "r name"], 1),
+    (
+        "receivers",
+        &["s name", "r name", "r name", "r name", "r name", "r name", "r name", "r name", "r name"],
+        1,
+    ),
     ("messages", &["msg $1"], 20),
     ("selectors", &["msg level $1 2", "route level", "msg $2 $1", "unpack f f"], 5),
     ("addressed", &["msg ; name-@ $1", "r name-@"], 10),
-    ("lists", &["pack f 1 2", "list prepend a", "list trim", "route a", "list split 2", "unpack f f"], 3),
+    (
+        "lists",
+        &["pack f 1 2", "list prepend a", "list trim", "route a", "list split 2", "unpack f f"],
+        3,
+    ),
     ("array-set", &["msg $1 2 3 4 5 6 7 8", "array set -s holder points"], 1),
     ("oscformat", &["msg $1 0.5 saw", "oscformat synth voice"], 1),
     ("oscparse", &[PACKET, "oscparse"], 1),
@@ -46,7 +58,9 @@ const CHAINS: &[(&str, &[&str], usize)] = &[
 fn patch(chain: &[&str], repeats: usize) -> String {
     let turns = format!("msg {NUMBERS_PER_MS}");
     let start = ["loadbang", "t b b", "msg traverse pd-data, next", "pointer", "metro 1", &turns];
-    let mut boxes = Vec::from_iter(start.into_iter().chain(["until", "+ 1", "mod 1000", "f"]).map(String::from));
+    let mut boxes = Vec::from_iter(
+        start.into_iter().chain(["until", "+ 1", "mod 1000", "f"]).map(String::from),
+    );
     let mut wires = String::from("0>1 1.1>2 2>3 1>4 4>5 5>6 6>9 9>7 7>8 8>9.1");
     for repeat in 0..repeats {
         for words in chain {

@@ -2,6 +2,7 @@
 
 use crate::compile::Dialect;
 use crate::machine::Machine;
+use crate::program::{Expression, Operation, Step};
 use crate::value::Value;
 use santoor_runtime::prelude::*;
 
@@ -67,14 +68,51 @@ impl Expr {
         self.compute(cx);
     }
 
+    #[inline(always)]
+    fn evaluate(&self, cx: &NodeContext, expression: &Expression) -> Value {
+        self.machine.load_inlets();
+        let mut next = 0;
+        while let Some(step) = expression.steps.get(next) {
+            next += 1;
+            match self.float_result(step) {
+                Some(value) => self.machine.set(step.result, Value::Float(value)),
+                None => next += self.other_step(cx, step),
+            }
+        }
+        self.machine.get(expression.result)
+    }
+
+    /// Most steps give a float, which so stays in a register.
+    #[inline(always)]
+    fn float_result(&self, step: &Step) -> Option<f32> {
+        let operand = |index: usize| self.machine.get(step.operands[index]);
+        match (step.operation, operand(0)) {
+            (Operation::Binary(operator), left) => {
+                let (left, right) = match (left, operand(1)) {
+                    (Value::Float(left), Value::Float(right)) => (left, right),
+                    (Value::Float(left), Value::Integer(right)) => (left, right as f32),
+                    (Value::Integer(left), Value::Float(right)) => (left as f32, right),
+                    _ => return None,
+                };
+                operator.of_floats(left, right)
+            }
+            (Operation::Unary(operator), Value::Float(value)) => Some(operator.of_float(value)),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn other_step(&self, cx: &NodeContext, step: &Step) -> usize {
+        self.machine.step(cx, step, None)
+    }
+
     fn compute(&self, cx: &mut MessageContext) {
         for (outlet, expression) in self.machine.program.expressions.iter().enumerate().rev() {
             // Most steps are far cheaper than the outlet call that work is counted in.
             if !cx.spend(expression.steps.len() / 4) {
                 return;
             }
-            self.machine.load_inlets();
-            match self.machine.evaluate(cx, expression, None) {
+            match self.evaluate(cx, expression) {
                 Value::Float(value) => cx.send_float(outlet, value),
                 Value::Integer(value) => cx.send_float(outlet, value as f32),
                 Value::Symbol(symbol) => cx.send_symbol(outlet, symbol),

@@ -72,7 +72,8 @@ fn a_receiver_may_unbind_itself_while_the_others_wait() {
 #[test]
 fn a_box_finds_an_array_that_has_been_deleted_and_made_again() {
     let boxes = ["r index", "tabread t", "print", "pd sub", "delay 100"];
-    let make = |value| format!("msg ; pd-sub clear; pd-sub obj 0 0 table t 4; t 0 {value}; index 0");
+    let make =
+        |value| format!("msg ; pd-sub clear; pd-sub obj 0 0 table t 4; t 0 {value}; index 0");
     let (first, second) = (make(5), make(6));
     let mut player =
         Player::new(&[&boxes[..], &[&first, &second, "loadbang"]].concat(), "0>1 1>2 7>5 7>4 4>6");
@@ -114,7 +115,8 @@ fn lists_are_whole_on_both_sides_of_the_length_that_fits_the_stack() {
 
 #[test]
 fn a_trigger_converts_each_kind_of_message() {
-    let output = |input| printed(input, &["t b f s l a", "print"], "1>2 2>3 2.1>3 2.2>3 2.3>3 2.4>3");
+    let output =
+        |input| printed(input, &["t b f s l a", "print"], "1>2 2>3 2.1>3 2.2>3 2.3>3 2.4>3");
     assert_eq!(output("bang"), ["bang", "bang", "symbol symbol", "0", "bang"]);
     assert_eq!(output("3"), ["3", "3", "symbol float", "3", "bang"]);
     assert_eq!(output("list x 2"), ["list x 2", "list x 2", "symbol x", "0", "bang"]);

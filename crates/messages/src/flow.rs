@@ -299,7 +299,7 @@ class! {
 
 impl Receive {
     fn new(cx: &mut BuildContext, name: Symbol) -> Self {
-        cx.listen(name, 0);
+        cx.listen_and_pass_on(name);
         Self
     }
 

@@ -6,14 +6,33 @@ use std::fmt::Write;
 
 pub const CLASSES: &[&Class] = &[FudiFormat::CLASS, FudiParse::CLASS, Stdout::CLASS];
 
-#[inline]
+/// To copy an atom takes less time than to make one.
+static BYTES: [Atom; 256] = {
+    let (mut atoms, mut byte) = ([Atom::Float(0.0); 256], 0);
+    while byte < atoms.len() {
+        atoms[byte] = Atom::Float(byte as f64);
+        byte += 1;
+    }
+    atoms
+};
+
+#[inline(always)]
 pub fn push_bytes(list: &mut Vec<Atom>, bytes: &[u8]) {
-    list.extend(bytes.iter().map(|&byte| Atom::Float(byte.into())));
+    list.extend(bytes.iter().map(|&byte| BYTES[usize::from(byte)]));
 }
 
-#[inline]
+#[inline(always)]
 pub fn byte(atom: &Atom) -> u8 {
-    atom.float().unwrap_or(0.0) as i32 as u8
+    /// Adding it leaves a whole number in the lowest bits, which is faster than a cast that saturates.
+    const SHIFT: f64 = (1_u64 << 52) as f64;
+    let &Atom::Float(value) = atom else { return 0 };
+    let low_bits = (value + SHIFT).to_bits() as u8;
+    if f64::from(low_bits).to_bits() == value.to_bits() { low_bits } else { truncated_byte(value) }
+}
+
+#[cold]
+fn truncated_byte(value: f64) -> u8 {
+    value as f32 as i32 as u8
 }
 
 /// Writes a message as a message box would hold it.

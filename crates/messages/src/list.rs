@@ -1,7 +1,7 @@
 //! The `list` classes. They take any message as a list, with an unusual selector as its first item.
 
 use crate::message_box::report_no_receiver;
-use crate::short_list::{SHORT, ShortList};
+use crate::short_list::ShortList;
 use santoor_patch::atom::number::truncate;
 use santoor_runtime::prelude::*;
 
@@ -47,18 +47,15 @@ impl StoredList {
 
     #[inline(always)]
     fn send_between(&self, cx: &mut MessageContext, before: Message, after: Message) {
-        let items = self.items.read(cx);
-        // One place is left for a selector or a lone atom.
-        if before.atoms().len() + items.len() + after.atoms().len() >= SHORT {
-            drop(items);
-            return self.send_long_between(&mut cx.reborrow(), before, after);
-        }
         let mut list = ShortList::default();
-        list.append(before);
-        list.extend(&items);
-        list.append(after);
-        drop(items);
-        cx.send_list(0, &list);
+        let is_short = list.append(before).is_some()
+            && list.append(Message::List(&self.items.read(cx))).is_some()
+            && list.append(after).is_some();
+        if is_short {
+            cx.send_list(0, &list);
+        } else {
+            self.send_long_between(&mut cx.reborrow(), before, after);
+        }
     }
 
     #[inline(never)]

@@ -7,15 +7,6 @@ pub const CLASSES: &[&Class] = &[MakeFilename::CLASS];
 
 struct MakeFilename {
     format: Cell<Symbol>,
-    /// Most boxes name the same few voices or arrays again and again.
-    recent: [Cell<Option<CachedSymbol>>; 32],
-}
-
-#[derive(Clone, Copy)]
-struct CachedSymbol {
-    format: Symbol,
-    value_bits: u32,
-    symbol: Symbol,
 }
 
 class! {
@@ -40,47 +31,44 @@ class! {
             symbol,
         }
         state { format }
-        hooks { symbols: visit_symbols }
     }
 }
 
 impl MakeFilename {
     fn new(cx: &mut BuildContext, format: Symbol) -> Self {
         let format = if format == Symbol::EMPTY { cx.intern("file.%d") } else { format };
-        Self { format: format.into(), recent: Default::default() }
-    }
-
-    fn visit_symbols(&self, _: &NodeContext, visit: &mut dyn FnMut(Symbol)) {
-        self.recent.iter().filter_map(Cell::get).for_each(|cached| visit(cached.symbol));
+        Self { format: format.into() }
     }
 
     fn blank(&self, cx: &mut MessageContext) {
-        self.output(cx, None);
-    }
-
-    fn number(&self, cx: &mut MessageContext, value: f32) {
-        let (format, value_bits) = (self.format.get(), value.to_bits());
-        let recent = &self.recent[value as usize % self.recent.len()];
-        if recent
-            .get()
-            .is_none_or(|cached| (cached.format, cached.value_bits) != (format, value_bits))
-        {
-            let symbol = self.fill(cx, Some(value.into()));
-            recent.set(symbol.map(|symbol| CachedSymbol { format, value_bits, symbol }));
-        }
-        if let Some(cached) = recent.get() {
-            cx.send_symbol(0, cached.symbol);
-        }
-    }
-
-    fn symbol(&self, cx: &mut MessageContext, value: Symbol) {
-        self.output(cx, Some(value.into()));
-    }
-
-    fn output(&self, cx: &mut MessageContext, value: Option<Atom>) {
-        if let Some(symbol) = self.fill(cx, value) {
+        if let Some(symbol) = self.fill(cx, None) {
             cx.send_symbol(0, symbol);
         }
+    }
+
+    #[inline(always)]
+    fn number(&self, cx: &mut MessageContext, value: f32) {
+        self.output(cx, value.into());
+    }
+
+    #[inline(always)]
+    fn symbol(&self, cx: &mut MessageContext, value: Symbol) {
+        self.output(cx, value.into());
+    }
+
+    #[inline(always)]
+    fn output(&self, cx: &mut MessageContext, value: Atom) {
+        let recalled = cx.world.symbols.borrow().recent.get(self.format.get(), value);
+        if let Some(symbol) = recalled.or_else(|| self.fill_and_remember(**cx, value)) {
+            cx.send_symbol(0, symbol);
+        }
+    }
+
+    #[inline(never)]
+    fn fill_and_remember(&self, cx: NodeContext, value: Atom) -> Option<Symbol> {
+        let symbol = self.fill(&cx, Some(value))?;
+        cx.world.symbols.borrow_mut().recent.set(self.format.get(), value, symbol);
+        Some(symbol)
     }
 
     fn fill(&self, cx: &NodeContext, value: Option<Atom>) -> Option<Symbol> {

@@ -1,6 +1,6 @@
 //! The message box, and the running of stored text with commas, semicolons and dollars in it.
 
-use crate::short_list::{SHORT, ShortList};
+use crate::short_list::ShortList;
 use santoor_runtime::prelude::*;
 use std::fmt::Write;
 
@@ -51,43 +51,52 @@ fn run_line<'a>(
     arguments: &[Atom],
     deliver: impl Fn(&mut MessageContext, Message),
 ) -> &'a mut [Atom] {
-    let mut start = 0;
-    for index in 0..=text.len() {
-        let atom = text.get(index).copied().unwrap_or(Atom::Semicolon);
-        match atom {
-            Atom::Float(_) | Atom::Symbol(_) | Atom::Pointer(_) => {}
-            Atom::Dollar(_) | Atom::DollarSymbol(_) => text[index] = cx.expand(atom, arguments),
-            Atom::Comma | Atom::Semicolon => {
+    let (mut start, mut index) = (0, 0);
+    loop {
+        let is_plain =
+            |atom: &&Atom| matches!(atom, Atom::Float(_) | Atom::Symbol(_) | Atom::Pointer(_));
+        index += text[index..].iter().take_while(is_plain).count();
+        match text.get(index) {
+            Some(&atom @ (Atom::Dollar(_) | Atom::DollarSymbol(_))) => {
+                text[index] = cx.expand(atom, arguments)
+            }
+            separator => {
                 if start < index {
                     deliver(cx, Message::from_words(&text[start..index]));
                 }
                 start = index + 1;
-                if matches!(atom, Atom::Semicolon) {
+                if !matches!(separator, Some(Atom::Comma)) {
                     break;
                 }
             }
         }
+        index += 1;
     }
     text.get_mut(start..).unwrap_or_default()
 }
 
-/// Expands a text that is one short message. False if it is not, or if a `$` needs more than a copy.
+/// Takes `; NAME` from the front of a text, and then a last semicolon from its end.
 #[inline(always)]
-fn expand_short(text: &[Atom], arguments: &[Atom], words: &mut ShortList) -> bool {
-    if text.is_empty() || text.len() > SHORT {
-        return false;
+fn split_receiver(text: &[Atom]) -> (Option<Symbol>, &[Atom]) {
+    match text {
+        [Atom::Semicolon, Atom::Symbol(name), rest @ .., Atom::Semicolon]
+        | [Atom::Semicolon, Atom::Symbol(name), rest @ ..] => (Some(*name), rest),
+        _ => (None, text),
     }
+}
+
+/// Expands a text that is one short message. `None` if it is not, or if a `$` needs more than a copy.
+#[inline(always)]
+fn expand_short(text: &[Atom], arguments: &[Atom], words: &mut ShortList) -> Option<()> {
     for atom in text {
-        match atom {
-            Atom::Float(_) | Atom::Symbol(_) => words.push(atom),
-            Atom::Dollar(number) => match arguments.get((*number as usize).wrapping_sub(1)) {
-                Some(argument) => words.push(argument),
-                None => return false,
-            },
-            _ => return false,
+        match *atom {
+            Atom::Dollar(number) => {
+                words.push(*arguments.get((number as usize).wrapping_sub(1))?)?
+            }
+            atom => words.push(atom)?,
         }
     }
-    true
+    (!text.is_empty()).then_some(())
 }
 
 /// The number that a text stands for, if it is no more than that.
@@ -148,31 +157,35 @@ impl MessageBox {
         Self { text: StateCell::new(text) }
     }
 
+    /// Most boxes hold one message, for the outlet or for one name, and many only a number.
     #[inline(always)]
     fn send(&self, cx: &mut MessageContext, items: &[Atom]) {
-        let number = lone_number(&self.text.read(cx), items);
-        match number {
-            Some(value) => cx.send_float(0, value),
-            None => self.send_words(&mut cx.reborrow(), items),
+        let (name, number) = {
+            let text = self.text.read(cx);
+            let (name, message) = split_receiver(&text);
+            (name, lone_number(message, items))
+        };
+        match (name, number) {
+            (None, Some(value)) => cx.send_float(0, value),
+            (Some(name), Some(value)) if cx.is_bound(name) => {
+                cx.send_to(name, Message::Float(value))
+            }
+            _ => self.send_words(&mut cx.reborrow(), items),
         }
     }
 
-    /// Most boxes hold one message, for the outlet or for one name.
     #[inline(never)]
     fn send_words(&self, cx: &mut MessageContext, items: &[Atom]) {
         let (text, mut words) = (self.text.read(cx), ShortList::default());
-        let (name, message) = match text[..] {
-            [Atom::Semicolon, Atom::Symbol(name), ref message @ ..] if cx.is_bound(name) => {
-                (Some(name), message.strip_suffix(&[Atom::Semicolon]).unwrap_or(message))
-            }
-            ref message => (None, message),
-        };
-        let is_short = expand_short(message, items, &mut words);
+        let (name, message) = split_receiver(&text);
+        let is_short = expand_short(message, items, &mut words).is_some();
         drop(text);
         match name {
-            _ if !is_short => self.send_all(cx, items),
-            Some(name) => cx.send_to(name, Message::from_words(&words)),
-            None => cx.send(0, Message::from_words(&words)),
+            None if is_short => cx.send(0, Message::from_words(&words)),
+            Some(name) if is_short && cx.is_bound(name) => {
+                cx.send_to(name, Message::from_words(&words))
+            }
+            _ => self.send_all(cx, items),
         }
     }
 

@@ -170,11 +170,15 @@ impl<'a> PacketReader<'a> {
     #[inline]
     fn string(&mut self, text: &mut StringBytes) -> Option<()> {
         text.clear();
-        let length = self.0.iter().map(byte).position(|byte| {
-            _ = byte != 0 && text.try_push(byte).is_ok();
-            byte == 0
-        })?;
-        self.padded(length + 1).map(drop)
+        text.extend(self.0.iter().take(MAX_STRING_BYTES).map(byte).take_while(|byte| *byte != 0));
+        self.string_after(text.len()).map(drop)
+    }
+
+    /// Takes a string that is known to be at least this long.
+    #[inline]
+    fn string_after(&mut self, known: usize) -> Option<&'a [Atom]> {
+        let length = known + self.0[known..].iter().position(|atom| byte(atom) == 0)?;
+        self.padded(length + 1)?.get(..length)
     }
 }
 
@@ -237,7 +241,7 @@ impl OscParse {
         Some(())
     }
 
-    /// Returns how many items are the address. Its buffers must be off the stack before anything is sent.
+    /// Returns how many items are the address. Its buffer must be off the stack before anything is sent.
     #[inline(never)]
     fn read(
         &self,
@@ -245,7 +249,7 @@ impl OscParse {
         mut bytes: PacketReader,
         list: &mut Vec<Atom>,
     ) -> Option<usize> {
-        let (mut text, mut tags) = (StringBytes::new(), StringBytes::new());
+        let mut text = StringBytes::new();
         bytes.string(&mut text)?;
         let address = as_text(&text);
         let mut rest = address.strip_prefix('/')?;
@@ -260,15 +264,21 @@ impl OscParse {
             rest = after.get(1..).unwrap_or("");
         }
         let parts = list.len();
-        bytes.string(&mut tags)?;
-        for tag in tags.strip_prefix(b",")? {
-            let atom = match tag {
-                b'f' => f32::from_be_bytes(bytes.array()?).into(),
-                b'd' => Atom::from(f64::from_be_bytes(bytes.array()?) as f32),
-                b'i' => Atom::from(i32::from_be_bytes(bytes.array()?) as f32),
-                b's' => bytes.string(&mut text).map(|()| cx.intern(&as_text(&text)))?.into(),
-                b'T' => 1.0.into(),
-                b'F' => 0.0.into(),
+        let (_, tags) =
+            bytes.string_after(0)?.split_first().filter(|(first, _)| byte(first) == b',')?;
+        for tag in tags {
+            cx.world.checkpoint(1);
+            let number = match byte(tag) {
+                b'f' => f32::from_be_bytes(bytes.array()?),
+                b'd' => f64::from_be_bytes(bytes.array()?) as f32,
+                b'i' => i32::from_be_bytes(bytes.array()?) as f32,
+                b'T' => 1.0,
+                b'F' => 0.0,
+                b's' => {
+                    bytes.string(&mut text)?;
+                    list.push(cx.intern(&as_text(&text)).into());
+                    continue;
+                }
                 b'b' => {
                     let blob = bytes.blob()?;
                     list.push((blob.len() as f32).into());
@@ -277,7 +287,7 @@ impl OscParse {
                 }
                 _ => return None,
             };
-            list.push(atom);
+            list.push(number.into());
         }
         Some(parts)
     }

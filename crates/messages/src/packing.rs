@@ -1,6 +1,6 @@
 //! Classes that join numbers and symbols into a list, and take one apart.
 
-use crate::short_list::{SHORT, ShortList};
+use crate::short_list::ShortList;
 use santoor_runtime::prelude::*;
 use std::mem::discriminant;
 
@@ -130,12 +130,11 @@ impl Pack {
     /// It sends a copy, since the list may come back and change the items.
     #[inline(always)]
     fn output(&self, cx: &mut MessageContext) {
-        if self.slots.atoms.len() > SHORT {
-            return self.output_long(&mut cx.reborrow());
-        }
         let mut list = ShortList::default();
-        self.slots.atoms.iter().for_each(|slot| list.push(&slot.get()));
-        cx.send_list(0, &list);
+        match list.extend(self.slots.atoms.iter().map(Cell::get)) {
+            Some(()) => cx.send_list(0, &list),
+            None => self.output_long(&mut cx.reborrow()),
+        }
     }
 
     #[inline(never)]

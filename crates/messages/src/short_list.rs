@@ -1,39 +1,43 @@
-//! Builds the usual, short message on the stack, which is several times faster than in a scratch list.
+//! Builds the usual message, a few numbers and symbols, on the stack. That is several times faster than in a
+//! scratch list, which the caller falls back on when a method here gives `None`.
 
 use arrayvec::ArrayVec;
 use santoor_runtime::prelude::*;
 
-/// Each nested message may hold one, so it must stay small.
-pub const SHORT: usize = 16;
+/// Each nested message may hold one such list, so it must stay small.
+const CAPACITY: usize = 16;
 
 #[derive(Default)]
-pub struct ShortList(ArrayVec<Atom, SHORT>);
+pub struct ShortList(ArrayVec<Atom, CAPACITY>);
 
 impl ShortList {
-    /// The caller sees to it that there is room.
     #[inline(always)]
-    pub fn push(&mut self, atom: &Atom) {
-        // To copy all bytes at once stalls the processor, if they have only just been written in parts.
-        match *atom {
+    pub fn push(&mut self, atom: Atom) -> Option<()> {
+        // To copy all of an atom's bytes at once stalls the processor, if they have only just been written in parts.
+        match atom {
+            _ if self.0.len() >= CAPACITY => return None,
             Atom::Float(value) => self.0.push(Atom::Float(value)),
             Atom::Symbol(symbol) => self.0.push(Atom::Symbol(symbol)),
-            other => self.0.push(other),
+            _ => return None,
         }
+        Some(())
     }
 
     #[inline(always)]
-    pub fn extend(&mut self, atoms: &[Atom]) {
-        atoms.iter().for_each(|atom| self.push(atom));
+    pub fn extend(&mut self, atoms: impl IntoIterator<Item = Atom>) -> Option<()> {
+        for atom in atoms {
+            self.push(atom)?;
+        }
+        Some(())
     }
 
     /// Adds the atoms of [`Message::as_list`].
     #[inline(always)]
-    pub fn append(&mut self, message: Message) {
-        match message {
-            Message::Bang | Message::List(_) => {}
-            _ => message.as_list().0.iter().for_each(|first| self.push(first)),
+    pub fn append(&mut self, message: Message) -> Option<()> {
+        if !matches!(message, Message::List(_)) {
+            self.extend(message.as_list().0)?;
         }
-        self.extend(message.atoms());
+        self.extend(message.atoms().iter().copied())
     }
 }
 

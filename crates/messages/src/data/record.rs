@@ -11,8 +11,9 @@ use std::ops::Range;
 
 /// What one element counts for against the limit on memory, in samples.
 const ELEMENT_SAMPLES: usize = 48;
-/// What making, visiting or removing one counts as at a checkpoint.
+/// What making or removing one counts as at a checkpoint.
 const ELEMENT_WORK: usize = 4;
+const ELEMENTS_PER_CHECKPOINT: usize = 256;
 /// The `record` of a pointer to the start of a canvas, whose `node` is its `CanvasReceiver`.
 pub const HEAD: u32 = u32::MAX;
 /// The template of the scalar that an `[array define]` stands for.
@@ -143,6 +144,7 @@ pub fn pointer_to(node: NodeId) -> Pointer {
 }
 
 impl<'a> Target<'a> {
+    #[inline]
     pub fn find(cx: &NodeContext<'a>, pointer: Pointer) -> Option<Self> {
         let node = cx.world.node(NodeId(pointer.node)).filter(|node| !node.is_deleted.get())?;
         let (template, body) = match node.shared::<Table>() {
@@ -160,6 +162,7 @@ impl<'a> Target<'a> {
     }
 
     /// Reports a pointer that is empty, out of date or of another template. `-` stands for any.
+    #[inline]
     pub fn expect(cx: &NodeContext<'a>, pointer: Pointer, template: Symbol) -> Option<Self> {
         let Some(target) = Self::find(cx, pointer) else {
             cx.error("its pointer is empty or out of date; send it a new one");
@@ -282,28 +285,36 @@ impl<'a> Target<'a> {
         range: Range<usize>,
         mut visit: impl FnMut(usize, &mut f64),
     ) -> Option<()> {
-        let (cx, start) = (&self.cx, range.start);
+        let (cx, mut index) = (&self.cx, range.start);
         let Body::Records(records) = self.body else { return None };
         cx.spend(range.len()).then_some(())?;
-        for index in range {
-            cx.world.checkpoint(ELEMENT_WORK);
-            let mut records = records.edit(cx);
-            let Value::Array(elements) = records.all[self.pointer.record as usize].value(array)?
-            else {
-                return None;
-            };
-            let (record, mut visit) = (*elements.get(index)?, |value: &mut Value| match value {
-                Value::Atom(Atom::Float(number)) => Some(visit(index, number)),
-                _ => None,
-            });
-            let element = &mut records.all[record as usize];
-            // The template is asked once, and for the fields that have no value yet.
-            if index == start || element.value(field).and_then(&mut visit).is_none() {
-                let pointer = Pointer { record, stamp: element.stamp, ..self.pointer };
-                let element = Self { pointer, template: element.template, ..*self };
-                drop(records);
-                element.edit(field, "a number", visit)?;
+        let mut visit = |index, value: &mut Value| match value {
+            Value::Atom(Atom::Float(number)) => Some(visit(index, number)),
+            _ => None,
+        };
+        let own = self.pointer.record as usize;
+        let slot = records.read(cx).all[own].values.iter().position(|(name, _)| *name == array)?;
+        let element_at = |all: &[Record], index: usize| match &all[own].values[slot].1 {
+            Value::Array(elements) => elements.get(index).copied(),
+            _ => None,
+        };
+        // The template is asked about the first element, and about each whose field has no value yet.
+        while index < range.end {
+            let record = element_at(&records.read(cx).all, index)?;
+            let Record { template, stamp, .. } = records.read(cx).all[record as usize];
+            let element =
+                Self { pointer: Pointer { record, stamp, ..self.pointer }, template, ..*self };
+            element.edit(field, "a number", |value| visit(index, value))?;
+            let (first, all) = (index, &mut records.edit(cx).all[..]);
+            let end = range.end.min(first + ELEMENTS_PER_CHECKPOINT);
+            index += 1;
+            while index < end
+                && let Some(value) = all[element_at(all, index)? as usize].value(field)
+                && visit(index, value).is_some()
+            {
+                index += 1;
             }
+            cx.world.checkpoint(ELEMENT_WORK + index - first);
         }
         Some(())
     }

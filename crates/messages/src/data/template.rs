@@ -21,6 +21,7 @@ impl Templates {
         template == Symbol::FLOAT || self.0.borrow().contains_key(&template)
     }
 
+    #[inline]
     pub fn kind(&self, template: Symbol, field: Symbol) -> Option<Kind> {
         let is_it = |&(name, _): &(Symbol, Kind)| name == field;
         let found = match self.0.borrow().get(&template) {

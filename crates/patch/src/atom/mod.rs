@@ -5,6 +5,7 @@ mod message;
 pub mod number;
 pub mod pitch;
 pub mod printf;
+mod recent;
 mod symbol;
 mod symbol_table;
 pub mod value;

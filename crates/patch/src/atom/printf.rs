@@ -68,6 +68,12 @@ fn take_count(text: &mut &str) -> usize {
 impl<'a> Conversion<'a> {
     /// Returns the text after it too.
     fn read(mut rest: &'a str) -> Option<(Self, &'a str)> {
+        if let [letter @ (b'd' | b's'), ..] = rest.as_bytes() {
+            return Some((
+                Self { flags: "", width: 0, precision: None, letter: char::from(*letter) },
+                &rest[1..],
+            ));
+        }
         let text = &mut rest;
         let flags = take_while(text, |byte| matches!(byte, b'-' | b'+' | b' ' | b'#' | b'0'));
         let width = take_count(text);

@@ -26,6 +26,11 @@ impl Symbol {
         Self(hash & !ADDRESS_BIT | if matches!(bytes, [b'/', ..]) { ADDRESS_BIT } else { 0 })
     }
 
+    #[inline]
+    pub(super) fn bits(self) -> u64 {
+        self.0
+    }
+
     /// Whether its text starts with a slash. Every send asks, so the answer is one of its bits.
     #[inline]
     pub fn is_address(self) -> bool {

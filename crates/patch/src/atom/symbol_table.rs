@@ -5,6 +5,7 @@
 
 use super::element::Atom;
 use super::number;
+use super::recent::RecentSymbols;
 use super::symbol::Symbol;
 use super::word::Escaped;
 use rustc_hash::FxHashMap;
@@ -58,6 +59,7 @@ pub struct Symbols {
     sweep_at: TableSize,
     /// Whether a text has been over the limit since the last sweep.
     pub has_refused: bool,
+    pub recent: RecentSymbols,
 }
 
 impl Default for Symbols {
@@ -81,7 +83,13 @@ impl Symbols {
 
     fn with_room(room: TableSize, sweep_at: TableSize) -> Self {
         let entries = FxHashMap::with_capacity_and_hasher(room.count, Default::default());
-        Self { entries, text: String::with_capacity(room.bytes), sweep_at, has_refused: false }
+        Self {
+            entries,
+            text: String::with_capacity(room.bytes),
+            sweep_at,
+            has_refused: false,
+            recent: RecentSymbols::default(),
+        }
     }
 
     fn insert(&mut self, symbol: Symbol, text: &str, is_marked: bool) {
@@ -94,11 +102,19 @@ impl Symbols {
     #[inline]
     pub fn intern(&mut self, text: &str, limit: TableSize) -> Result<Symbol, NotInterned> {
         let symbol = Symbol::of(text);
-        if let Some(entry) = self.entries.get_mut(&symbol) {
-            entry.is_marked = true;
-            let known = &self.text.as_bytes()[entry.start as usize..entry.end as usize];
-            return if known == text.as_bytes() { Ok(symbol) } else { Err(NotInterned::Collision) };
-        }
+        let Some(entry) = self.entries.get_mut(&symbol) else {
+            return self.add(symbol, text, limit);
+        };
+        entry.is_marked = true;
+        let known = &self.text.as_bytes()[entry.start as usize..entry.end as usize];
+        // Byte by byte, since the text is short and has only just been written.
+        let is_same = known.len() == text.len()
+            && known.iter().zip(text.bytes()).all(|(old, new)| *old == new);
+        if is_same { Ok(symbol) } else { Err(NotInterned::Collision) }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, symbol: Symbol, text: &str, limit: TableSize) -> Result<Symbol, NotInterned> {
         if !self.size().plus(TableSize::of(text)).fits_in(limit) {
             self.has_refused = true;
             return Err(NotInterned::OverLimit);

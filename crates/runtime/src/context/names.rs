@@ -16,6 +16,12 @@ impl NodeContext<'_> {
         self.add_binding(name, inlet, Role::Open);
     }
 
+    /// Like [`NodeContext::listen`], for a box that does nothing but send what its first inlet gets out of its first
+    /// outlet. A sender may do that in its place.
+    pub fn listen_and_pass_on(&self, name: Symbol) {
+        self.add_binding(name, 0, Role::Through);
+    }
+
     pub fn monitor(&self, name: Symbol, inlet: usize) {
         self.add_binding(name, inlet, Role::Monitor);
     }

@@ -15,7 +15,24 @@ unsafe impl Send for Target {}
 
 /// Takes messages in place of an object. `index` means what the relay wants it to.
 pub(super) trait Relay {
-    fn relay(cx: NodeContext<'_>, index: usize, message: Message<'_>);
+    fn relay(cx: NodeContext<'_>, index: usize, delivery: Delivery<'_>);
+}
+
+/// A message on its way. A float goes in both widths, so that no conversion lies between two boxes that compute.
+#[derive(Clone, Copy)]
+pub(super) struct Delivery<'a> {
+    pub message: Message<'a>,
+    single: f32,
+}
+
+impl<'a> From<Message<'a>> for Delivery<'a> {
+    #[inline(always)]
+    fn from(message: Message<'a>) -> Self {
+        Self {
+            message,
+            single: if let Message::Float(value) = message { value as f32 } else { 0.0 },
+        }
+    }
 }
 
 impl Handlers {
@@ -34,14 +51,14 @@ impl Handlers {
                 #[inline(never)]
                 unsafe fn handler<R: Relay>(world: &World, node: *const Node, index: usize $(, $argument: $type)*) {
                     // SAFETY: `Target::deliver` passes the node of a target, which its caller vouches for.
-                    R::relay(NodeContext { world, node: unsafe { &*node } }, index, $message);
+                    R::relay(NodeContext { world, node: unsafe { &*node } }, index, $message.into());
                 }
                 handler::<R>
             }};
         }
         Self {
             bang: handler!(() => Message::Bang),
-            float: handler!((value: f64, _single: f32) => Message::Float(value)),
+            float: handler!((value: f64, single: f32) => Delivery { message: Message::Float(value), single }),
             symbol: handler!((symbol: Symbol) => Message::Symbol(symbol)),
             list: handler!((atoms: &[Atom]) => Message::List(atoms)),
             other: handler!((selector: Symbol, atoms: &[Atom]) => Message::Other(selector, atoms)),
@@ -64,7 +81,7 @@ macro_rules! class_handler {
             let (mut cx, inlet) = (MessageContext::new(NodeContext { world, node }), if IS_FIRST { 0 } else { inlet });
             object.note_message(world);
             if !coercion::$offer(&mut ObjectInlet { object, cx: &mut cx, inlet, single: $single } $(, $offered)*) {
-                NodeContext { world, node }.hand_to(&UNCLAIMED, inlet, $message);
+                NodeContext { world, node }.hand_to(&UNCLAIMED, inlet, $message.into());
             }
         }
     };
@@ -101,7 +118,7 @@ struct Unclaimed;
 
 impl Relay for Unclaimed {
     #[inline(always)]
-    fn relay(cx: NodeContext<'_>, inlet: usize, message: Message<'_>) {
+    fn relay(cx: NodeContext<'_>, inlet: usize, Delivery { message, .. }: Delivery<'_>) {
         match (coercion::list_to_spread(inlet, message), message) {
             (Some(atoms), _) => {
                 let mut cx = MessageContext::new(cx);
@@ -123,9 +140,9 @@ struct Unresolved;
 
 impl Relay for Unresolved {
     #[inline(always)]
-    fn relay(cx: NodeContext<'_>, inlet: usize, message: Message<'_>) {
+    fn relay(cx: NodeContext<'_>, inlet: usize, delivery: Delivery<'_>) {
         if cx.node.erased().is_some() {
-            cx.node.deliver(cx.world, inlet, message);
+            cx.node.deliver(cx.world, inlet, delivery);
         }
     }
 }
@@ -143,13 +160,13 @@ impl Target {
     /// # Safety
     /// Its node, if it has one, must not have been removed from its world.
     #[inline(always)]
-    pub(super) unsafe fn deliver(self, world: &World, message: Message<'_>) {
+    pub(super) unsafe fn deliver(self, world: &World, Delivery { message, single }: Delivery<'_>) {
         let Self { node, handlers, index } = self;
         // SAFETY: the caller vouches for the node, and a target is made only with handlers that suit it.
         unsafe {
             match message {
                 Message::Bang => (handlers.bang)(world, node, index),
-                Message::Float(value) => (handlers.float)(world, node, index, value, value as f32),
+                Message::Float(value) => (handlers.float)(world, node, index, value, single),
                 Message::Symbol(symbol) => (handlers.symbol)(world, node, index, symbol),
                 // Pointers are rare, so they take the path of lists and add no code to each class.
                 Message::Pointer(pointer) => {
@@ -177,9 +194,9 @@ impl Node {
 
     /// The headroom must have been set for the call, and is left as the call leaves it.
     #[inline(always)]
-    pub(super) fn deliver(&self, world: &World, inlet: usize, message: Message<'_>) {
+    pub(super) fn deliver(&self, world: &World, inlet: usize, delivery: Delivery<'_>) {
         // SAFETY: the node is borrowed.
-        unsafe { self.inlet(inlet).deliver(world, message) }
+        unsafe { self.inlet(inlet).deliver(world, delivery) }
     }
 
     /// For a message that no box sends. A method uses [`MessageContext::receive`].
@@ -190,9 +207,9 @@ impl Node {
 
 impl NodeContext<'_> {
     #[inline(always)]
-    pub(super) fn hand_to(self, relay: &'static Handlers, index: usize, message: Message<'_>) {
+    pub(super) fn hand_to(self, relay: &'static Handlers, index: usize, delivery: Delivery<'_>) {
         // SAFETY: the node is borrowed.
-        unsafe { Target::relay(self.node, relay, index).deliver(self.world, message) }
+        unsafe { Target::relay(self.node, relay, index).deliver(self.world, delivery) }
     }
 }
 
@@ -201,6 +218,6 @@ impl MessageContext<'_> {
     #[inline]
     pub fn receive(&mut self, inlet: usize, message: Message<'_>) {
         self.world.budget.set_headroom(self.headroom);
-        self.node.deliver(self.world, inlet, message);
+        self.node.deliver(self.world, inlet, message.into());
     }
 }

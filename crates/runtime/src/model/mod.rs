@@ -180,7 +180,6 @@ struct Target {
 #[derive(Clone, Copy)]
 struct Handlers {
     bang: unsafe fn(&World, *const Node, usize),
-    /// It gets the number in both widths, so that no conversion lies between two boxes that compute.
     float: unsafe fn(&World, *const Node, usize, f64, f32),
     symbol: unsafe fn(&World, *const Node, usize, Symbol),
     list: unsafe fn(&World, *const Node, usize, &[Atom]),
@@ -201,6 +200,7 @@ struct NameLookup {
     generation: u64,
     target: Target,
     bindings: NonNull<[Binding]>,
+    is_bound: bool,
 }
 
 /// An object, with what it takes to get at its own type without a call.

@@ -1,7 +1,7 @@
 //! Sends by name. Each box remembers what its last name led to, until any name is bound or unbound.
 #![allow(unsafe_code)]
 
-use super::handlers::Relay;
+use super::handlers::{Delivery, Relay};
 use super::{Handlers, MessageContext, NameLookup, Node, NodeContext, Target, World};
 use crate::parts::budget::Excess;
 use crate::parts::names::{Binding, Role};
@@ -19,6 +19,7 @@ impl NameLookup {
         generation: 0,
         target: Target::NOWHERE,
         bindings: NonNull::from_ref(&[]),
+        is_bound: false,
     };
 }
 
@@ -94,21 +95,21 @@ impl<'a> NodeContext<'a> {
     fn remember(self, name: Symbol) {
         let (bindings, generation) = (self.world.bindings_of(name), self.world.names.generation());
         // SAFETY: they have only just been looked up.
-        let target = match unsafe { bindings.as_ref() } {
+        let all = unsafe { bindings.as_ref() };
+        let is_bound = name.is_address() || all.iter().any(|binding| binding.role != Role::Monitor);
+        let target = match all {
             _ if name.is_address() => Target::relay(self.node, &BROADCAST, 0),
             [] => Target::NOWHERE,
             [only] => (self.world.node(only.node))
                 .map_or(Target::NOWHERE, |node| node.inlet(only.inlet as usize)),
             _ => Target::relay(self.node, &BROADCAST, 0),
         };
-        self.node.last_lookup.set(NameLookup { name, generation, target, bindings });
+        self.node.last_lookup.set(NameLookup { name, generation, target, bindings, is_bound });
     }
 
     #[inline(always)]
     pub fn is_bound(self, name: Symbol) -> bool {
-        // SAFETY: they are of the present generation, and nothing here changes any.
-        let bindings = unsafe { self.look_up(name).bindings.as_ref() };
-        name.is_address() || bindings.iter().any(|binding| binding.role != Role::Monitor)
+        self.look_up(name).is_bound
     }
 
     /// The oldest box of that name that offers a `T`.
@@ -130,12 +131,12 @@ impl MessageContext<'_> {
         let (world, last) = (self.world, &self.node.last_lookup);
         if world.budget.enter_name(self.headroom) && self.remembers(name) {
             // SAFETY: the generation goes up when any node is removed.
-            unsafe { last.get().target.deliver(world, message) }
+            unsafe { last.get().target.deliver(world, message.into()) }
         } else {
             if !self.remembers(name) {
                 last.set(NameLookup { name, generation: 0, ..last.get() });
             }
-            self.hand_to(&CHECKED_NAME, 0, message);
+            self.hand_to(&CHECKED_NAME, 0, message.into());
         }
     }
 
@@ -153,14 +154,14 @@ struct CheckedName;
 
 impl Relay for CheckedName {
     #[inline(always)]
-    fn relay(cx: NodeContext<'_>, _: usize, message: Message<'_>) {
+    fn relay(cx: NodeContext<'_>, _: usize, delivery: Delivery<'_>) {
         let (name, budget) = (cx.node.last_lookup.get().name, &cx.world.budget);
         if budget.headroom().is_used_up_by_names() {
             cx.cut(Excess::Depth);
         } else if cx.spend(0) {
             cx.world.checkpoint(0);
             // SAFETY: it is of the present generation, which goes up when any node is removed.
-            unsafe { cx.look_up(name).target.deliver(cx.world, message) }
+            unsafe { cx.look_up(name).target.deliver(cx.world, delivery) }
         }
     }
 }
@@ -171,19 +172,24 @@ struct Broadcast;
 
 impl Relay for Broadcast {
     #[inline(always)]
-    fn relay(cx: NodeContext<'_>, _: usize, message: Message<'_>) {
+    fn relay(cx: NodeContext<'_>, _: usize, delivery: Delivery<'_>) {
         let (world, name) = (cx.world, cx.node.last_lookup.get().name);
         let headroom = world.budget.headroom();
         if name.is_address() {
-            world.send_to_host(name, message);
+            world.send_to_host(name, delivery.message);
         }
         world.visit_receivers(
             name,
             cx.look_up(name).bindings,
             #[inline(always)]
             |node, binding| {
-                world.budget.set_headroom(headroom);
-                node.deliver(world, binding.inlet as usize, message);
+                if binding.role == Role::Through {
+                    MessageContext { cx: NodeContext { world, node }, headroom }
+                        .pass_on(0, delivery);
+                } else {
+                    world.budget.set_headroom(headroom);
+                    node.deliver(world, binding.inlet as usize, delivery);
+                }
             },
         );
     }

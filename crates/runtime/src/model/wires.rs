@@ -1,7 +1,7 @@
 //! Message wires. A send is a plain depth-first call along each wire, in the order they were made.
 #![allow(unsafe_code)]
 
-use super::handlers::Relay;
+use super::handlers::{Delivery, Relay};
 use super::{Handlers, MessageContext, Node, NodeContext, Outlet, Target, WireLink, World};
 use crate::id::NodeId;
 use crate::parts::budget::{Excess, room_for_list};
@@ -131,9 +131,9 @@ impl World {
     }
 
     #[inline(always)]
-    fn follow(&self, link: WireLink, message: Message<'_>) {
+    fn follow(&self, link: WireLink, delivery: Delivery<'_>) {
         // SAFETY: as in `node_at`. The head of a chain leads to the node that holds it.
-        unsafe { link.target.deliver(self, message) }
+        unsafe { link.target.deliver(self, delivery) }
     }
 }
 
@@ -141,10 +141,15 @@ impl MessageContext<'_> {
     /// Sends a message out of an outlet. This box may be entered again before the call returns.
     #[inline(always)]
     pub fn send(&mut self, outlet: usize, message: Message<'_>) {
-        if !self.world.budget.enter_outlet(self.headroom, message.atoms().len()) {
-            self.hand_to(&CHECKED_OUTLET, outlet, message);
+        self.pass_on(outlet, message.into());
+    }
+
+    #[inline(always)]
+    pub(super) fn pass_on(&mut self, outlet: usize, delivery: Delivery<'_>) {
+        if !self.world.budget.enter_outlet(self.headroom, delivery.message.atoms().len()) {
+            self.hand_to(&CHECKED_OUTLET, outlet, delivery);
         } else if let Some(outlet) = self.node.outlet(outlet) {
-            self.world.follow(outlet.head.get(), message);
+            self.world.follow(outlet.head.get(), delivery);
         }
     }
 
@@ -175,16 +180,15 @@ struct FanOut;
 
 impl Relay for FanOut {
     #[inline(always)]
-    fn relay(NodeContext { world, .. }: NodeContext<'_>, first: usize, message: Message<'_>) {
-        let (mut next, headroom) = (first as u32, world.budget.headroom());
-        while let Some(link) = world.graph.wire_links.get(next).map(Cell::get) {
+    fn relay(NodeContext { world, .. }: NodeContext<'_>, first: usize, delivery: Delivery<'_>) {
+        let (links, headroom) = (&world.graph.wire_links, world.budget.headroom());
+        let Some(mut link) = links.get(first as u32).map(Cell::get) else { return };
+        while link.next != NONE {
+            world.follow(link, delivery);
             world.budget.set_headroom(headroom);
-            if link.next == NONE {
-                return world.follow(link, message);
-            }
-            world.follow(link, message);
-            next = link.next;
+            link = links.get(link.next).map_or(UNUSED, Cell::get);
         }
+        world.follow(link, delivery);
     }
 }
 
@@ -194,11 +198,11 @@ struct CheckedOutlet;
 
 impl Relay for CheckedOutlet {
     #[inline(always)]
-    fn relay(cx: NodeContext<'_>, outlet: usize, message: Message<'_>) {
-        if let Err(excess) = cx.world.check_send(message.atoms().len()) {
+    fn relay(cx: NodeContext<'_>, outlet: usize, delivery: Delivery<'_>) {
+        if let Err(excess) = cx.world.check_send(delivery.message.atoms().len()) {
             cx.cut(excess);
         } else if let Some(outlet) = cx.node.outlet(outlet) {
-            cx.world.follow(outlet.head.get(), message);
+            cx.world.follow(outlet.head.get(), delivery);
         }
     }
 }

@@ -11,6 +11,8 @@ pub(crate) enum Role {
     Private,
     /// OSC may reach it too.
     Open,
+    /// It is open, and sends all that it gets out of its first outlet.
+    Through,
     /// It gets what comes from anywhere, and does not count as a receiver.
     Monitor,
 }

@@ -17,14 +17,13 @@ const MARK_WORK: usize = 2;
 impl World {
     #[inline]
     pub(crate) fn intern(&self, text: &str, limit: TableSize) -> Result<Symbol, NotInterned> {
-        // The table is borrowed only if this is a kernel, and the worker is reading it.
-        let intern = || {
-            self.symbols
-                .try_borrow_mut()
-                .map_or(Ok(Symbol::of(text)), |mut symbols| symbols.intern(text, limit))
-        };
         loop {
-            match intern() {
+            // The table is borrowed only if this is a kernel, and the worker is reading it.
+            let result = match self.symbols.try_borrow_mut() {
+                Ok(mut symbols) => symbols.intern(text, limit),
+                Err(_) => Ok(Symbol::of(text)),
+            };
+            match result {
                 Err(NotInterned::NeedsRoom) => self.make_room_for_symbols(TableSize::of(text)),
                 result => return result,
             }

@@ -23,11 +23,11 @@ pub fn push_bytes(list: &mut Vec<Atom>, bytes: &[u8]) {
 
 #[inline(always)]
 pub fn byte(atom: &Atom) -> u8 {
-    /// Adding it leaves a whole number in the lowest bits, which is faster than a cast that saturates.
-    const SHIFT: f64 = (1_u64 << 52) as f64;
+    /// Adding it leaves a number's whole part in the upper half of the bits, which is faster than a cast.
+    const OFFSET: f64 = (1 << 20) as f64;
     let &Atom::Float(value) = atom else { return 0 };
-    let low_bits = (value + SHIFT).to_bits() as u8;
-    if f64::from(low_bits).to_bits() == value.to_bits() { low_bits } else { truncated_byte(value) }
+    let whole = (value + OFFSET).to_bits().wrapping_sub(OFFSET.to_bits()) >> 32;
+    u8::try_from(whole).unwrap_or_else(|_| truncated_byte(value))
 }
 
 #[cold]

@@ -1,6 +1,6 @@
 //! The message box, and the running of stored text with commas, semicolons and dollars in it.
 
-use crate::short_list::ShortList;
+use crate::short_list::{self, ShortList};
 use santoor_runtime::prelude::*;
 use std::fmt::Write;
 
@@ -88,6 +88,7 @@ fn split_receiver(text: &[Atom]) -> (Option<Symbol>, &[Atom]) {
 /// Expands a text that is one short message. `None` if it is not, or if a `$` needs more than a copy.
 #[inline(always)]
 fn expand_short(text: &[Atom], arguments: &[Atom], words: &mut ShortList) -> Option<()> {
+    (1..=short_list::CAPACITY).contains(&text.len()).then_some(())?;
     for atom in text {
         match *atom {
             Atom::Dollar(number) => {
@@ -96,7 +97,7 @@ fn expand_short(text: &[Atom], arguments: &[Atom], words: &mut ShortList) -> Opt
             atom => words.push(atom)?,
         }
     }
-    (!text.is_empty()).then_some(())
+    Some(())
 }
 
 /// The number that a text stands for, if it is no more than that.

@@ -4,7 +4,6 @@ use crate::fudi::{byte, push_bytes};
 use arrayvec::ArrayVec;
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
-use std::borrow::Cow;
 use std::fmt::Write;
 
 pub const CLASSES: &[&Class] = &[OscFormat::CLASS, OscParse::CLASS];
@@ -157,8 +156,11 @@ impl<'a> PacketReader<'a> {
         Some(taken)
     }
 
+    #[inline(always)]
     fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
-        Some(self.padded(N)?.first_chunk::<N>()?.each_ref().map(byte))
+        let (atoms, mut bytes) = (self.padded(N)?, [0; N]);
+        bytes.iter_mut().zip(atoms).for_each(|(place, atom)| *place = byte(atom));
+        Some(bytes)
     }
 
     fn blob(&mut self) -> Option<&'a [Atom]> {
@@ -166,28 +168,33 @@ impl<'a> PacketReader<'a> {
         self.padded(count as usize)
     }
 
-    /// Takes a string, and keeps as much of it as fits.
+    /// Takes a string, without the zeros that end it.
     #[inline]
-    fn string(&mut self, text: &mut StringBytes) -> Option<()> {
-        text.clear();
-        text.extend(self.0.iter().take(MAX_STRING_BYTES).map(byte).take_while(|byte| *byte != 0));
-        self.string_after(text.len()).map(drop)
-    }
-
-    /// Takes a string that is known to be at least this long.
-    #[inline]
-    fn string_after(&mut self, known: usize) -> Option<&'a [Atom]> {
-        let length = known + self.0[known..].iter().position(|atom| byte(atom) == 0)?;
+    fn raw_string(&mut self) -> Option<&'a [Atom]> {
+        let length = self.0.iter().position(|atom| byte(atom) == 0)?;
         self.padded(length + 1)?.get(..length)
     }
-}
 
-type StringBytes = ArrayVec<u8, MAX_STRING_BYTES>;
+    #[inline(always)]
+    fn string(&mut self, text: &mut String) -> Option<()> {
+        text.clear();
+        for atom in self.0.iter().take(MAX_STRING_BYTES) {
+            match byte(atom) {
+                0 => return self.padded(text.len() + 1).map(drop),
+                letter @ ..0x80 => text.push(letter.into()),
+                _ => break,
+            }
+        }
+        self.long_or_unicode_string(text)
+    }
 
-/// Bytes that are not UTF-8 become the replacement character.
-#[inline]
-fn as_text(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    #[inline(never)]
+    fn long_or_unicode_string(&mut self, text: &mut String) -> Option<()> {
+        let bytes = self.raw_string()?.iter().map(byte).take(MAX_STRING_BYTES);
+        text.clear();
+        text.push_str(&String::from_utf8_lossy(&ArrayVec::<_, MAX_STRING_BYTES>::from_iter(bytes)));
+        Some(())
+    }
 }
 
 struct OscParse {
@@ -241,18 +248,16 @@ impl OscParse {
         Some(())
     }
 
-    /// Returns how many items are the address. Its buffer must be off the stack before anything is sent.
-    #[inline(never)]
+    /// Returns how many items are the address.
     fn read(
         &self,
         cx: &NodeContext,
         mut bytes: PacketReader,
         list: &mut Vec<Atom>,
     ) -> Option<usize> {
-        let mut text = StringBytes::new();
+        let mut text = cx.string();
         bytes.string(&mut text)?;
-        let address = as_text(&text);
-        let mut rest = address.strip_prefix('/')?;
+        let mut rest = text.strip_prefix('/')?;
         while !rest.is_empty() {
             let (part, after) =
                 rest.split_at(rest.bytes().take_while(|byte| *byte != b'/').count());
@@ -265,7 +270,7 @@ impl OscParse {
         }
         let parts = list.len();
         let (_, tags) =
-            bytes.string_after(0)?.split_first().filter(|(first, _)| byte(first) == b',')?;
+            bytes.raw_string()?.split_first().filter(|(first, _)| byte(first) == b',')?;
         for tag in tags {
             cx.world.checkpoint(1);
             let number = match byte(tag) {
@@ -276,7 +281,7 @@ impl OscParse {
                 b'F' => 0.0,
                 b's' => {
                     bytes.string(&mut text)?;
-                    list.push(cx.intern(&as_text(&text)).into());
+                    list.push(cx.intern(&text).into());
                     continue;
                 }
                 b'b' => {

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use santoor_runtime::prelude::*;
 
 /// Each nested message may hold one such list, so it must stay small.
-const CAPACITY: usize = 16;
+pub const CAPACITY: usize = 16;
 
 #[derive(Default)]
 pub struct ShortList(ArrayVec<Atom, CAPACITY>);
@@ -14,10 +14,12 @@ impl ShortList {
     #[inline(always)]
     pub fn push(&mut self, atom: Atom) -> Option<()> {
         // To copy all of an atom's bytes at once stalls the processor, if they have only just been written in parts.
+        // The compiler would make such a copy of `Atom::Float(value)`, but not of a call through a pointer.
+        let (float, symbol): (fn(_) -> _, fn(_) -> _) = (Atom::Float, Atom::Symbol);
         match atom {
             _ if self.0.len() >= CAPACITY => return None,
-            Atom::Float(value) => self.0.push(Atom::Float(value)),
-            Atom::Symbol(symbol) => self.0.push(Atom::Symbol(symbol)),
+            Atom::Float(value) => self.0.push(float(value)),
+            Atom::Symbol(value) => self.0.push(symbol(value)),
             _ => return None,
         }
         Some(())

@@ -44,6 +44,11 @@ impl Record {
     fn value(&mut self, field: Symbol) -> Option<&mut Value> {
         self.values.iter_mut().find(|(name, _)| *name == field).map(|(_, value)| value)
     }
+
+    #[inline]
+    fn elements(&mut self, field: Symbol) -> Option<&mut Vec<u32>> {
+        if let Value::Array(elements) = self.value(field)? { Some(elements) } else { None }
+    }
 }
 
 /// The scalar's own record comes first.
@@ -292,28 +297,24 @@ impl<'a> Target<'a> {
             Value::Atom(Atom::Float(number)) => Some(visit(index, number)),
             _ => None,
         };
-        let own = self.pointer.record as usize;
-        let slot = records.read(cx).all[own].values.iter().position(|(name, _)| *name == array)?;
-        let element_at = |all: &[Record], index: usize| match &all[own].values[slot].1 {
-            Value::Array(elements) => elements.get(index).copied(),
-            _ => None,
-        };
         // The template is asked about the first element, and about each whose field has no value yet.
         while index < range.end {
-            let record = element_at(&records.read(cx).all, index)?;
+            let (first, own) = (index, self.pointer.record as usize);
+            let record = *records.edit(cx).all[own].elements(array)?.get(first)?;
             let Record { template, stamp, .. } = records.read(cx).all[record as usize];
-            let element =
-                Self { pointer: Pointer { record, stamp, ..self.pointer }, template, ..*self };
-            element.edit(field, "a number", |value| visit(index, value))?;
-            let (first, all) = (index, &mut records.edit(cx).all[..]);
-            let end = range.end.min(first + ELEMENTS_PER_CHECKPOINT);
+            let pointer = Pointer { record, stamp, ..self.pointer };
+            Self { pointer, template, ..*self }.edit(field, "a number", |it| visit(first, it))?;
             index += 1;
-            while index < end
-                && let Some(value) = all[element_at(all, index)? as usize].value(field)
-                && visit(index, value).is_some()
-            {
+            let all = &mut records.edit(cx).all[..];
+            let end = range.end.min(first + ELEMENTS_PER_CHECKPOINT);
+            let elements = std::mem::take(all[own].elements(array)?);
+            for &record in elements.get(index..end).unwrap_or_default() {
+                if all[record as usize].value(field).and_then(|it| visit(index, it)).is_none() {
+                    break;
+                }
                 index += 1;
             }
+            *all[own].elements(array)? = elements;
             cx.world.checkpoint(ELEMENT_WORK + index - first);
         }
         Some(())

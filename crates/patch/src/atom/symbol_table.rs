@@ -107,10 +107,7 @@ impl Symbols {
         };
         entry.is_marked = true;
         let known = &self.text.as_bytes()[entry.start as usize..entry.end as usize];
-        // Byte by byte, since the text is short and has only just been written.
-        let is_same = known.len() == text.len()
-            && known.iter().zip(text.bytes()).all(|(old, new)| *old == new);
-        if is_same { Ok(symbol) } else { Err(NotInterned::Collision) }
+        if known == text.as_bytes() { Ok(symbol) } else { Err(NotInterned::Collision) }
     }
 
     #[inline(never)]

@@ -46,6 +46,7 @@ impl<'a> NodeContext<'a> {
     }
 
     /// Live, this may wait for room, so nothing that a kernel opens may be open.
+    #[inline]
     pub fn intern(&self, text: &str) -> Symbol {
         let symbol = self.intern_within(text, Symbols::LIMIT);
         // A box may keep what it is made from anywhere, so a sweep must spare all of that.

@@ -51,6 +51,12 @@ impl World {
         self.names.bindings().get(&name).map_or(&[][..], Vec::as_slice).into()
     }
 
+    #[cold]
+    #[inline(never)]
+    fn changed_bindings_of(&self, name: Symbol) -> NonNull<[Binding]> {
+        self.bindings_of(name)
+    }
+
     /// Newest first. `bindings` must be of the present generation.
     #[inline(always)]
     fn visit_receivers(
@@ -69,7 +75,7 @@ impl World {
             }
             // A receiver may rename itself or others.
             if generation != self.names.generation() {
-                (bindings, generation) = (self.bindings_of(name), self.names.generation());
+                (bindings, generation) = (self.changed_bindings_of(name), self.names.generation());
                 left = left.min(bindings.len());
             }
         }

@@ -20,3 +20,11 @@ pub fn prefetch_block(samples: &[f32], start: usize) {
         prefetch(samples.as_ptr().wrapping_add(start + offset));
     }
 }
+
+/// The samples from the first cache line on, which leaves out fewer than a vector's. A vector that
+/// straddles two lines is slow to store, and to load again.
+#[inline(always)]
+pub fn aligned(samples: &mut [f32]) -> &mut [f32] {
+    let gap = samples.as_ptr().addr().wrapping_neg() % size_of::<crate::Chunk>() / size_of::<f32>();
+    samples.get_mut(gap..).unwrap_or_default()
+}

@@ -8,7 +8,9 @@
 //! | [`delay`], [`interpolate`] | Delay lines, and four-point reads of them and of tables |
 //! | [`fourier`] | Real FFTs, by a complex one of half the size |
 //! | [`sinc`] | Band-limited playback at any speed |
-//! | [`units`], [`fast_math`] | Pitch and level conversions, and elementary functions |
+//! | [`precise_math`], [`doubles`], [`fast_math`] | Elementary functions: in f64 lanes, or in f32 where they only shape a wave |
+//! | [`units`] | Pitch and level conversions |
+//! | [`block_math`] | Those functions and conversions on whole blocks, compiled once for all classes |
 //! | [`noise`], [`ramp`] | Pd's white noise, and straight lines |
 //! | [`reblock`], [`declick`] | Changes of block size or rate, and fades over a reload |
 //! | [`vector`], [`transpose`], [`cache`] | The vector type, its shuffles, and prefetching |
@@ -25,11 +27,13 @@
 //! by itself, so that the branch not taken is never compiled.
 
 pub mod across_voices;
+pub mod block_math;
 pub mod cache;
 pub mod cosine;
 pub mod declick;
 pub mod delay;
 pub mod dispatch;
+pub mod doubles;
 pub mod fast_math;
 pub mod fft_planner;
 pub mod fourier;
@@ -38,6 +42,7 @@ pub mod interpolate;
 pub mod noise;
 pub mod oscillator;
 pub mod phase;
+pub mod precise_math;
 pub mod ramp;
 pub mod reblock;
 pub mod sinc;

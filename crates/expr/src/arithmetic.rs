@@ -1,6 +1,7 @@
 //! Operators and functions on single numbers. Only integers alone give an integer.
 
 use crate::value::Value;
+use santoor_dsp::block_math::{Function, Operator};
 use santoor_patch::atom::number::{truncate, truncate_wide};
 
 #[derive(Clone, Copy)]
@@ -17,6 +18,16 @@ pub enum Unary {
     Log,
     Sqrt,
     Floor,
+    Ceil,
+    /// Halves go away from zero.
+    Round,
+    RoundToEven,
+    /// Unlike `Truncate`, it is not limited to 32 bits.
+    WholePart,
+    Fraction,
+    Float,
+    /// Has a form for blocks.
+    Library(&'static Function),
     /// Computed in double precision, as C's library is by Pd.
     Double(fn(f64) -> f64),
     Single(fn(f32) -> f32),
@@ -40,8 +51,36 @@ pub enum Binary {
     Max,
     Power,
     /// Works on both sides truncated to 32-bit integers.
-    Bits(fn(i32, i32) -> i32),
+    Bits(Bitwise),
+    /// Has a form for blocks.
+    Library(&'static Operator),
     Double(fn(f64, f64) -> f64),
+}
+
+#[derive(Clone, Copy)]
+pub enum Bitwise {
+    Either,
+    Both,
+    Or,
+    Xor,
+    And,
+    ShiftLeft,
+    ShiftRight,
+}
+
+impl Bitwise {
+    #[inline(always)]
+    pub fn of(self, left: i32, right: i32) -> i32 {
+        match self {
+            Self::Either => (left != 0 || right != 0).into(),
+            Self::Both => (left != 0 && right != 0).into(),
+            Self::Or => left | right,
+            Self::Xor => left ^ right,
+            Self::And => left & right,
+            Self::ShiftLeft => left.wrapping_shl(right as u32),
+            Self::ShiftRight => left.wrapping_shr(right as u32),
+        }
+    }
 }
 
 impl Unary {
@@ -61,6 +100,13 @@ impl Unary {
             Self::Log => wide.ln() as f32,
             Self::Sqrt => value.sqrt(),
             Self::Floor => value.floor(),
+            Self::Ceil => value.ceil(),
+            Self::Round => value.round(),
+            Self::RoundToEven => value.round_ties_even(),
+            Self::WholePart => value.trunc(),
+            Self::Fraction => libm::modff(value).0,
+            Self::Float => value,
+            Self::Library(function) => (function.of_sample)(value),
             Self::Double(function) => function(wide) as f32,
             Self::Single(function) => function(value),
             Self::Test(test) => test(value).into(),
@@ -101,7 +147,8 @@ impl Binary {
             Self::Max if left > right => left,
             Self::Max => right,
             Self::Power => f64::from(left).powf(right.into()) as f32,
-            Self::Bits(function) => function(truncate(left), truncate(right)) as f32,
+            Self::Bits(operator) => operator.of(truncate(left), truncate(right)) as f32,
+            Self::Library(operator) => (operator.of_samples)(left, right),
             Self::Double(function) => function(left.into(), right.into()) as f32,
         })
     }
@@ -123,8 +170,8 @@ impl Binary {
             Self::Unequal => i64::from(left != right),
             Self::Min => left.min(right),
             Self::Max => left.max(right),
-            Self::Bits(function) => function(left as i32, right as i32).into(),
-            Self::Power | Self::Double(_) => {
+            Self::Bits(operator) => operator.of(left as i32, right as i32).into(),
+            Self::Power | Self::Library(_) | Self::Double(_) => {
                 return self.of_floats(left as f32, right as f32).map(Value::Float);
             }
         }))

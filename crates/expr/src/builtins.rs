@@ -1,28 +1,28 @@
 //! The names of the operators and functions.
 
-use crate::arithmetic::{Binary, Unary};
+use crate::arithmetic::{Binary, Bitwise, Unary};
 use crate::program::Operation;
 use crate::strings::StringFunction;
-use santoor_dsp::units;
+use santoor_dsp::block_math;
 use santoor_patch::atom::number::truncate;
 use std::ops::RangeInclusive;
 
 /// An operator between two values, and how tightly it binds. The order is C's.
 pub fn infix(punctuation: &str) -> Option<(Binary, u8)> {
     Some(match punctuation {
-        "||" => (Binary::Bits(|left, right| (left != 0 || right != 0).into()), 0),
-        "&&" => (Binary::Bits(|left, right| (left != 0 && right != 0).into()), 1),
-        "|" => (Binary::Bits(|left, right| left | right), 2),
-        "^" => (Binary::Bits(|left, right| left ^ right), 3),
-        "&" => (Binary::Bits(|left, right| left & right), 4),
+        "||" => (Binary::Bits(Bitwise::Either), 0),
+        "&&" => (Binary::Bits(Bitwise::Both), 1),
+        "|" => (Binary::Bits(Bitwise::Or), 2),
+        "^" => (Binary::Bits(Bitwise::Xor), 3),
+        "&" => (Binary::Bits(Bitwise::And), 4),
         "==" => (Binary::Equal, 5),
         "!=" => (Binary::Unequal, 5),
         "<" => (Binary::Less, 6),
         "<=" => (Binary::AtMost, 6),
         ">" => (Binary::Greater, 6),
         ">=" => (Binary::AtLeast, 6),
-        "<<" => (Binary::Bits(|value, by| value.wrapping_shl(by as u32)), 7),
-        ">>" => (Binary::Bits(|value, by| value.wrapping_shr(by as u32)), 7),
+        "<<" => (Binary::Bits(Bitwise::ShiftLeft), 7),
+        ">>" => (Binary::Bits(Bitwise::ShiftRight), 7),
         "+" => (Binary::Add, 8),
         "-" => (Binary::Subtract, 8),
         "*" => (Binary::Multiply, 9),
@@ -61,48 +61,48 @@ pub fn function(name: &str) -> Option<(Operation, RangeInclusive<usize>)> {
 }
 
 fn unary(name: &str) -> Option<Unary> {
-    use Unary::{Double, Single, Test};
+    use Unary::{Double, Library, Single, Test};
     Some(match name {
         "abs" => Unary::Abs,
         "int" => Unary::Truncate,
-        "float" => Single(|value| value),
+        "float" => Unary::Float,
         "floor" => Unary::Floor,
-        "ceil" => Single(f32::ceil),
-        "round" => Single(f32::round),
-        "rint" | "nearbyint" => Single(f32::round_ties_even),
-        "trunc" | "imodf" => Single(f32::trunc),
-        "modf" => Double(|value| libm::modf(value).0),
+        "ceil" => Unary::Ceil,
+        "round" => Unary::Round,
+        "rint" | "nearbyint" => Unary::RoundToEven,
+        "trunc" | "imodf" => Unary::WholePart,
+        "modf" => Unary::Fraction,
         "fact" => Single(factorial),
         "sqrt" => Unary::Sqrt,
-        "cbrt" => Double(f64::cbrt),
+        "cbrt" => Library(&block_math::CBRT),
         "exp" => Unary::Exp,
-        "expm1" => Double(f64::exp_m1),
+        "expm1" => Library(&block_math::EXPM1),
         "ln" | "log" => Unary::Log,
-        "log10" => Double(f64::log10),
-        "log1p" => Double(f64::ln_1p),
+        "log10" => Library(&block_math::LOG10),
+        "log1p" => Library(&block_math::LOG1P),
         "erf" => Double(libm::erf),
         "erfc" => Double(libm::erfc),
         "sin" => Unary::Sin,
         "cos" => Unary::Cos,
-        "tan" => Double(f64::tan),
-        "asin" => Double(f64::asin),
-        "acos" => Double(f64::acos),
-        "atan" => Double(f64::atan),
-        "sinh" => Double(f64::sinh),
-        "cosh" => Double(f64::cosh),
+        "tan" => Library(&block_math::TAN),
+        "asin" => Library(&block_math::ASIN),
+        "acos" => Library(&block_math::ACOS),
+        "atan" => Library(&block_math::ATAN),
+        "sinh" => Library(&block_math::SINH),
+        "cosh" => Library(&block_math::COSH),
         "tanh" => Unary::Tanh,
-        "asinh" => Double(libm::asinh),
+        "asinh" => Library(&block_math::ASINH),
         "acosh" => Double(libm::acosh),
-        "atanh" => Double(libm::atanh),
+        "atanh" => Library(&block_math::ATANH),
         "isnan" => Test(|value| value.is_nan().into()),
         "finite" => Test(|value| value.is_finite().into()),
         "isinf" => Test(|value| i8::from(value.is_infinite()) * value.signum() as i8),
-        "mtof" => Single(units::mtof),
-        "ftom" => Single(units::ftom),
-        "dbtorms" => Single(units::dbtorms),
-        "rmstodb" => Single(units::rmstodb),
-        "dbtopow" => Single(units::dbtopow),
-        "powtodb" => Single(units::powtodb),
+        "mtof" => Library(&block_math::MTOF),
+        "ftom" => Library(&block_math::FTOM),
+        "dbtorms" => Library(&block_math::DBTORMS),
+        "rmstodb" => Library(&block_math::RMSTODB),
+        "dbtopow" => Library(&block_math::DBTOPOW),
+        "powtodb" => Library(&block_math::POWTODB),
         _ => return None,
     })
 }
@@ -112,10 +112,10 @@ fn binary(name: &str) -> Option<Binary> {
         "min" => Binary::Min,
         "max" => Binary::Max,
         "pow" => Binary::Power,
-        "atan2" => Binary::Double(f64::atan2),
-        "hypot" => Binary::Double(f64::hypot),
-        "copysign" => Binary::Double(f64::copysign),
-        "fmod" => Binary::Double(|left, right| left % right),
+        "atan2" => Binary::Library(&block_math::ATAN2),
+        "hypot" => Binary::Library(&block_math::HYPOT),
+        "copysign" => Binary::Library(&block_math::COPYSIGN),
+        "fmod" => Binary::Library(&block_math::FMOD),
         "remainder" => Binary::Double(libm::remainder),
         "ldexp" => Binary::Double(|value, octaves| libm::ldexp(value, octaves as i32)),
         _ => return None,

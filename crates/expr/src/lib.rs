@@ -5,11 +5,12 @@
 //! | Class | Runs its program | Faster form |
 //! |---|---|---|
 //! | `[expr]` | For each message, in `control` | |
-//! | `[expr~]` | One step at a time over a whole block, in `blockwise` | Plain arithmetic is lowered to a fused chain, in `lower` |
+//! | `[expr~]` | One step at a time over a whole block, in `blockwise` and `block_steps` | Plain arithmetic is lowered to a fused chain, in `lower` |
 //! | `[fexpr~]` | For each sample, in `per_sample` | As a `recurrence`, with like boxes in lanes, unless some step needs integers, strings or random numbers |
 
 mod arithmetic;
 mod bindings;
+mod block_steps;
 mod blockwise;
 mod builtins;
 mod compile;

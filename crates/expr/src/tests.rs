@@ -110,3 +110,25 @@ fn a_decay_ends_in_zero_and_not_in_denormals() {
     let [sound, _] = Player::new(&boxes, "0>1 2>3 3>0").play(20);
     assert_eq!((sound[0], sound[sound.len() - 1]), (0.9, 0.0));
 }
+
+#[test]
+fn every_function_gives_the_same_on_vectors_as_sample_by_sample() {
+    let unary = "ceil round rint trunc modf int float floor cbrt exp expm1 log log10 log1p tan asin \
+        acos atan sinh cosh asinh atanh mtof ftom dbtorms rmstodb dbtopow powtodb";
+    let formulas = (unary.split(' ').map(|name| format!("{name}(A)")))
+        .chain(["pow", "atan2", "hypot", "fmod", "copysign"].map(|name| format!("{name}(A, B)")))
+        .chain(["%", "&&", "||", "&", "|", "^", "<<", ">>"].map(|sign| format!("A {sign} B")));
+    for formula in formulas {
+        for scale in ["3", "100", "3e9"] {
+            let [vectors, samples] = [("expr~", "$v"), ("fexpr~", "$x")].map(|(class, port)| {
+                let formula = formula.replace('A', &format!("{port}1"));
+                let formula = formula.replace('B', &format!("({port}2 * 9)"));
+                let words = format!("{class} {formula}; {port}2");
+                let boxes = ["noise~", &format!("*~ {scale}"), "noise~", &words, "dac~"];
+                Player::new(&boxes, "0>1 1>3 2>3.1 3>4").play(4)[0].clone()
+            });
+            let is_same = |(a, b): (&f32, &f32)| a == b || a.is_nan() && b.is_nan();
+            assert!(vectors.iter().zip(&samples).all(is_same), "{formula} within {scale}");
+        }
+    }
+}

@@ -8,7 +8,7 @@ use santoor_runtime::signal::{Routine, Signal};
 
 /// A class's right inlet, which takes numbers only if the box has an argument.
 pub struct Operand {
-    has_argument: bool,
+    pub has_argument: bool,
 }
 
 impl Operand {

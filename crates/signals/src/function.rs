@@ -1,114 +1,136 @@
-//! Signal functions that are right to the last bit, most of them computed sample by sample: a pitch
-//! that is off by one part in ten million drifts audibly in phase from Pd's within seconds.
+//! Signal functions that are right to the last bit: a pitch that is off by one part in ten million
+//! drifts audibly in phase from Pd's within seconds.
 
 use crate::arithmetic::{function, operator};
 use crate::prelude::*;
-use santoor_dsp::{Samples, units};
-use santoor_exec::pool::Ports;
+use fearless_simd::Level;
+use santoor_dsp::Samples;
+use santoor_dsp::block_math::{self, Function, MAX_SCALAR_FRAMES, Operator};
 
-fn apply<const N: usize>(ports: &mut Ports, function: impl Fn([f32; N]) -> f32) {
-    let inputs: [_; N] = std::array::from_fn(|index| ports.input(index));
-    if inputs.iter().all(|input| input.constant().is_some()) {
-        ports.output(0).set_constant(function(inputs.map(|input| input.samples()[0])));
-    } else {
-        let inputs = inputs.map(|input| input.samples());
-        for (frame, out) in ports.output(0).samples().iter_mut().enumerate() {
-            *out = function(inputs.map(|input| input[frame]));
+pub const CLASSES: &[&Class] = &[
+    Pow::CLASS,
+    Log::CLASS,
+    Exp::CLASS,
+    Mtof::CLASS,
+    Ftom::CLASS,
+    DbToRms::CLASS,
+    RmsToDb::CLASS,
+    DbToPow::CLASS,
+    PowToDb::CLASS,
+];
+
+/// One copy serves every class and instruction set.
+#[inline(never)]
+fn apply(level: Level, function: &Function, batch: Batch) {
+    let frames = batch.format.frames;
+    for mut lane in batch {
+        match (lane.input(0).read(), lane.output(0)) {
+            (Samples::Constant(value), out) => out.set_constant((function.of_sample)(value)),
+            (input, out) if frames <= MAX_SCALAR_FRAMES => {
+                for (frame, out) in out.samples().iter_mut().enumerate() {
+                    *out = (function.of_sample)(input.sample(frame));
+                }
+            }
+            (Samples::Varying(input), out) => (function.of_block)(level, input, out.chunks()),
         }
     }
 }
 
-/// `None` if the block is left to be done sample by sample.
-#[inline(always)]
-fn by_vector<S: Simd>(
-    simd: S,
-    lane: &mut Lane,
-    function: impl Fn(Floats<S>) -> Option<Floats<S>>,
-) -> Option<()> {
-    let Samples::Varying(input) = lane.input(0).read() else { return None };
-    for (out, input) in lane.output(0).chunks().iter_mut().zip(input) {
-        function(load(simd, input))?.store_array(out);
-    }
-    Some(())
-}
-
-/// A function with a vector form gets a SIMD kernel, and any other a plain one.
-macro_rules! class_of_function {
-    ($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr) => {
-        $form! { $(#[doc = $doc])+ $type as $name by PlainKernel }
-
-        impl PlainKernel for $type {
-            const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
-            const SERVES_ALL_CHANNELS: bool = true;
-            const RUN_AHEAD: RunAhead = RunAhead::Always;
-
-            fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
-                apply(&mut buffers.ports, $function);
+#[inline(never)]
+fn combine(level: Level, operator: &Operator, frames: usize, lane: &mut Lane) {
+    match ([lane.input(0).read(), lane.input(1).read()], lane.output(0)) {
+        ([Samples::Constant(left), Samples::Constant(right)], out) => {
+            out.set_constant((operator.of_samples)(left, right))
+        }
+        ([left, right], out) if frames <= MAX_SCALAR_FRAMES => {
+            for (frame, out) in out.samples().iter_mut().enumerate() {
+                *out = (operator.of_samples)(left.sample(frame), right.sample(frame));
             }
         }
-    };
-    ($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr, $on_vectors:expr) => {
-        $form! { $(#[doc = $doc])+ $type as $name by Kernel }
+        (inputs, out) => (operator.of_blocks)(level, &inputs, out.chunks()),
+    }
+}
 
+macro_rules! kernel {
+    ($type:ident, |$this:pat_param, $inputs:pat_param| $sample:expr, |$level:ident, $batch:ident| $body:expr) => {
         impl Kernel for $type {
             const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
             const SERVES_ALL_CHANNELS: bool = true;
             const RUN_AHEAD: RunAhead = RunAhead::Always;
+            const SLEEP: Sleep = Sleep::OnceConstant;
+            const HAS_SAMPLE: bool = true;
+
+            fn sample(&self, _: &NodeContext, call: &SampleCall) -> f32 {
+                let ($this, $inputs) = (self, call.inputs);
+                $sample
+            }
 
             #[inline(always)]
-            fn run<S: Simd>(simd: S, batch: Batch) {
-                // One copy serves every instruction set.
-                #[inline(never)]
-                fn by_sample(ports: &mut Ports) {
-                    apply(ports, $function);
-                }
-                for mut lane in batch {
-                    if by_vector(simd, &mut lane, #[inline(always)] |values| $on_vectors(values)).is_none() {
-                        by_sample(&mut lane);
-                    }
-                }
+            fn run<S: Simd>(simd: S, $batch: Batch) {
+                let $level = simd.level();
+                $body
             }
         }
     };
 }
 
+operator! {
+    /// Raises the left signal to the power of the right. Where that has no real value, it gives zero.
+    Pow as "pow~" by Kernel
+}
+
+kernel!(Pow, |_, [base, power, _]| (block_math::GUARDED_POW.of_samples)(base, power), |level, batch| {
+    let frames = batch.format.frames;
+    for mut lane in batch {
+        combine(level, &block_math::GUARDED_POW, frames, &mut lane);
+    }
+});
+
+operator! {
+    /// Gives the logarithm of the left signal, in the base of the right or else naturally. Zero and below give -1000.
+    Log as "log~" by Kernel
+}
+
+impl Log {
+    fn operator(&self) -> &'static Operator {
+        match self.0.has_argument {
+            true => &block_math::GUARDED_LOG_TO_FIXED_BASE,
+            false => &block_math::GUARDED_LOG,
+        }
+    }
+}
+
+kernel!(Log, |log, [value, base, _]| (log.operator().of_samples)(value, base), |level, batch| {
+    let frames = batch.format.frames;
+    for (log, _, mut lane) in batch.objects::<Self>() {
+        combine(level, log.operator(), frames, &mut lane);
+    }
+});
+
 macro_rules! functions {
-    ($($(#[doc = $doc:expr])+ $form:ident $type:ident as $name:literal => $function:expr $(, $on_vectors:expr)?;)+) => {
-        pub const CLASSES: &[&Class] = &[$($type::CLASS),+];
-        $(class_of_function! { $(#[doc = $doc])+ $form $type as $name => $function $(, $on_vectors)? })+
-    };
+    ($($(#[doc = $doc:expr])+ $type:ident as $name:literal => $function:ident;)+) => {$(
+        function! { $(#[doc = $doc])+ $type as $name by Kernel }
+        kernel!(
+            $type,
+            |_, [value, ..]| (block_math::$function.of_sample)(value),
+            |level, batch| apply(level, &block_math::$function, batch)
+        );
+    )+};
 }
 
 functions! {
-    /// Raises the left signal to the power of the right. Where that has no real value, it gives zero.
-    operator Pow as "pow~" => power;
-    /// Gives the logarithm of the left signal, in the base of the right or else naturally. Zero and below give -1000.
-    operator Log as "log~" => logarithm;
     /// Raises e to the power of the signal.
-    function Exp as "exp~" => |[power]: [f32; 1]| power.exp();
+    Exp as "exp~" => EXP;
     /// Turns a MIDI pitch into Hz.
-    function Mtof as "mtof~" => |[pitch]| units::mtof(pitch), units::all_mtof;
+    Mtof as "mtof~" => MTOF;
     /// Turns Hz into a MIDI pitch.
-    function Ftom as "ftom~" => |[hz]| units::ftom(hz);
+    Ftom as "ftom~" => FTOM;
     /// Turns decibels into amplitude, where 100 dB is 1.
-    function DbToRms as "dbtorms~" => |[decibels]| units::dbtorms(decibels), units::all_from_decibels::<S, false>;
+    DbToRms as "dbtorms~" => DBTORMS;
     /// Turns amplitude into decibels, where 1 is 100 dB.
-    function RmsToDb as "rmstodb~" => |[amplitude]| units::rmstodb(amplitude);
+    RmsToDb as "rmstodb~" => RMSTODB;
     /// Turns decibels into power, where 100 dB is 1.
-    function DbToPow as "dbtopow~" => |[decibels]| units::dbtopow(decibels), units::all_from_decibels::<S, true>;
+    DbToPow as "dbtopow~" => DBTOPOW;
     /// Turns power into decibels, where 1 is 100 dB.
-    function PowToDb as "powtodb~" => |[power]| units::powtodb(power);
-}
-
-fn power([base, exponent]: [f32; 2]) -> f32 {
-    let is_undefined = base == 0.0 && exponent < 0.0 || base < 0.0 && exponent.fract() != 0.0;
-    if is_undefined { 0.0 } else { base.powf(exponent) }
-}
-
-fn logarithm([value, base]: [f32; 2]) -> f32 {
-    match (value, base) {
-        (..=0.0, _) => -1000.0,
-        (_, ..=0.0 | 1.0) => value.ln(),
-        _ => value.ln() / base.ln(),
-    }
+    PowToDb as "powtodb~" => POWTODB;
 }

@@ -1,4 +1,4 @@
-//! Times chains of message boxes of each kind beside `pd -batch`.
+//! Times chains of boxes that work on messages beside `pd -batch`.
 //!
 //! `cargo build --release && cargo run --release --example message_cost -- [NAME]...` needs Pd on the path.
 //! A counter sends numbers into each chain, and its cost is included. Figures are medians of interleaved rounds.
@@ -35,11 +35,7 @@ const CHAINS: &[(&str, &[&str], usize)] = &[
     ),
     ("bangs", &["t b", "b", "f"], 10),
     ("sends", &["s name-@", "r name-@"], 15),
-    (
-        "receivers",
-        &["s name", "r name", "r name", "r name", "r name", "r name", "r name", "r name", "r name"],
-        1,
-    ),
+    ("receivers", &["r name", "f"], 10),
     ("messages", &["msg $1"], 20),
     ("selectors", &["msg level $1 2", "route level", "msg $2 $1", "unpack f f"], 5),
     ("addressed", &["msg ; name-@ $1", "r name-@"], 10),
@@ -62,6 +58,10 @@ fn patch(chain: &[&str], repeats: usize) -> String {
         start.into_iter().chain(["until", "+ 1", "mod 1000", "f"]).map(String::from),
     );
     let mut wires = String::from("0>1 1.1>2 2>3 1>4 4>5 5>6 6>9 9>7 7>8 8>9.1");
+    if chain[0] == "r name" {
+        wires += &format!(" {}>{}", boxes.len() - 1, boxes.len());
+        boxes.push("s name".into());
+    }
     for repeat in 0..repeats {
         for words in chain {
             let index = boxes.len();

@@ -86,15 +86,15 @@ impl Conversion {
             (Self::Anything, _)
             | (Self::Float, Message::Float(_))
             | (Self::List, Message::List(_)) => cx.send(outlet, message),
+            (Self::Float, Message::List(&[Atom::Float(value), ..])) => cx.send_float(outlet, value),
             _ => self.convert(&mut cx.reborrow(), outlet, message.as_list().0),
         }
     }
 
-    /// A list gets here only if the outlet takes no more than its first item.
+    /// The other cases, none of which needs more of a list than its first item.
     #[inline(never)]
     fn convert(self, cx: &mut MessageContext, outlet: usize, first: Option<Atom>) {
         match (self, first) {
-            (Self::Float, Some(Atom::Float(value))) => cx.send_float(outlet, value),
             (Self::Float, _) => cx.send_float(outlet, 0.0),
             (Self::Symbol, None) => cx.send_symbol(outlet, Symbol::SYMBOL),
             (Self::Symbol, Some(first)) => {
@@ -163,11 +163,13 @@ impl Trigger {
 
     #[inline(always)]
     fn list(&self, cx: &mut MessageContext, message: Message, _: &[Atom]) {
-        for outlet in (1..self.count()).rev() {
+        // Apart from the loop, so that nothing follows the send.
+        if let [only] = *self.conversions {
+            return only.send(cx, 0, message);
+        }
+        for outlet in (0..self.count()).rev() {
             self.conversions[outlet].send(cx, outlet, message);
         }
-        // Apart from the loop, so that nothing follows it.
-        self.conversions[0].send(cx, 0, message);
     }
 
     fn other(&self, cx: &mut MessageContext, message: Message) {

@@ -26,8 +26,12 @@ pub fn byte(atom: &Atom) -> u8 {
     /// Adding it leaves a number's whole part in the upper half of the bits, which is faster than a cast.
     const OFFSET: f64 = (1 << 20) as f64;
     let &Atom::Float(value) = atom else { return 0 };
-    let whole = (value + OFFSET).to_bits().wrapping_sub(OFFSET.to_bits()) >> 32;
-    u8::try_from(whole).unwrap_or_else(|_| truncated_byte(value))
+    // The bits of a negative number are greater too.
+    if value.to_bits() < 256_f64.to_bits() {
+        ((value + OFFSET).to_bits() >> 32) as u8
+    } else {
+        truncated_byte(value)
+    }
 }
 
 #[cold]

@@ -410,7 +410,7 @@ fn from_bytes(cx: &mut MessageContext, items: &[Atom]) {
         let mut bytes = std::mem::take(&mut *text).into_bytes();
         let codes = items.iter().map(|item| truncate(item.float().unwrap_or_default()) as u8);
         bytes.extend(codes.take_while(|&byte| byte != 0));
-        let symbol = cx.intern(&String::from_utf8_lossy(&bytes));
+        let symbol = cx.intern_bytes(&bytes);
         bytes.clear();
         *text = String::from_utf8(bytes).unwrap_or_default();
         symbol

@@ -19,28 +19,30 @@ fn pad(packet: &mut Vec<Atom>) {
 }
 
 /// Adds one to four zeros.
-#[inline]
+#[inline(always)]
 fn end_string(packet: &mut Vec<Atom>) {
     let length = (packet.len() + 1).next_multiple_of(4);
-    packet.extend([Atom::Float(0.0); 4]);
+    push_bytes(packet, &[0; 4]);
     packet.truncate(length);
 }
 
 /// Each argument's type, its atom, and the bytes that follow it if it is a blob.
+#[inline(always)]
 fn typed<'a>(
-    types: &str,
+    mut types: &[u8],
     mut arguments: &'a [Atom],
-) -> impl Iterator<Item = (char, Atom, &'a [Atom])> {
-    let mut types = types.chars();
+) -> impl Iterator<Item = (u8, &'a Atom, &'a [Atom])> {
     std::iter::from_fn(move || {
-        let atom = *arguments.split_off_first()?;
-        let tag = types.next().unwrap_or(if atom.symbol().is_some() { 's' } else { 'f' });
-        let count = match atom.float() {
-            Some(count) if tag == 'b' && count < 0.0 => arguments.len(),
-            Some(count) if tag == 'b' => (count as usize).min(arguments.len()),
-            _ => 0,
-        };
-        Some((tag, atom, arguments.split_off(..count)?))
+        let atom = arguments.split_off_first()?;
+        Some(match types.split_off_first() {
+            None => (if atom.symbol().is_some() { b's' } else { b'f' }, atom, &[][..]),
+            Some(b'b') => {
+                let count = atom.float().unwrap_or(0.0);
+                let count = if count < 0.0 { usize::MAX } else { count as usize };
+                (b'b', atom, arguments.split_off(..count.min(arguments.len()))?)
+            }
+            Some(&tag) => (tag, atom, &[][..]),
+        })
     })
 }
 
@@ -113,21 +115,22 @@ impl OscFormat {
         push_bytes(packet, self.address.read(cx).as_bytes());
         end_string(packet);
         push_bytes(packet, b",");
-        for (tag, ..) in typed(types, arguments) {
-            if !matches!(tag, 'f' | 'i' | 's' | 'b') {
+        for (index, (tag, ..)) in typed(types.as_bytes(), arguments).enumerate() {
+            if !matches!(tag, b'f' | b'i' | b's' | b'b') {
+                let tag = types.chars().nth(index)?;
                 cx.error(format_args!("`{tag}` is no type; use i, f, s or b"));
                 return None;
             }
-            push_bytes(packet, &[tag as u8]);
+            push_bytes(packet, &[tag]);
             cx.world.checkpoint(1);
         }
         end_string(packet);
-        for (tag, atom, blob) in typed(types, arguments) {
+        for (tag, atom, blob) in typed(types.as_bytes(), arguments) {
             let number = atom.float().unwrap_or(0.0);
             match tag {
-                'f' => push_bytes(packet, &number.to_be_bytes()),
-                'i' => push_bytes(packet, &(number as i32).to_be_bytes()),
-                's' => {
+                b'f' => push_bytes(packet, &number.to_be_bytes()),
+                b'i' => push_bytes(packet, &(number as i32).to_be_bytes()),
+                b's' => {
                     let symbol = atom.symbol().unwrap_or(Symbol::FLOAT);
                     push_bytes(packet, cx.world.symbols.borrow().text(symbol).as_bytes());
                     end_string(packet);
@@ -175,25 +178,22 @@ impl<'a> PacketReader<'a> {
         self.padded(length + 1)?.get(..length)
     }
 
+    /// Takes a string, and visits the parts into which the separator cuts it, each cut to the greatest length.
     #[inline(always)]
-    fn string(&mut self, text: &mut String) -> Option<()> {
-        text.clear();
-        for atom in self.0.iter().take(MAX_STRING_BYTES) {
-            match byte(atom) {
-                0 => return self.padded(text.len() + 1).map(drop),
-                letter @ ..0x80 => text.push(letter.into()),
-                _ => break,
+    fn string(&mut self, separator: u8, mut visit: impl FnMut(&[u8])) -> Option<()> {
+        let mut part = ArrayVec::<u8, MAX_STRING_BYTES>::new();
+        for (index, byte) in self.0.iter().map(byte).enumerate() {
+            if byte != 0 && byte != separator {
+                _ = part.try_push(byte);
+                continue;
             }
+            visit(&part);
+            if byte == 0 {
+                return self.padded(index + 1).map(drop);
+            }
+            part.clear();
         }
-        self.long_or_unicode_string(text)
-    }
-
-    #[inline(never)]
-    fn long_or_unicode_string(&mut self, text: &mut String) -> Option<()> {
-        let bytes = self.raw_string()?.iter().map(byte).take(MAX_STRING_BYTES);
-        text.clear();
-        text.push_str(&String::from_utf8_lossy(&ArrayVec::<_, MAX_STRING_BYTES>::from_iter(bytes)));
-        Some(())
+        None
     }
 }
 
@@ -234,7 +234,7 @@ impl OscParse {
     }
 
     fn packet(&self, cx: &mut MessageContext, mut bytes: PacketReader, depth: usize) -> Option<()> {
-        if bytes.0.iter().map(byte).take(BUNDLE.len()).eq(*BUNDLE) {
+        if bytes.0.iter().map(byte).take(BUNDLE.len()).eq(BUNDLE.iter().copied()) {
             let _name_and_time_tag = bytes.padded(16).filter(|_| depth < MAX_BUNDLE_DEPTH)?;
             while !bytes.0.is_empty() {
                 self.packet(cx, PacketReader(bytes.blob()?), depth + 1)?;
@@ -248,26 +248,29 @@ impl OscParse {
         Some(())
     }
 
-    /// Returns how many items are the address.
+    #[inline]
+    fn number(&self, part: &[u8]) -> Option<f32> {
+        self.reads_numbers.then_some(())?;
+        Some(number::parse(str::from_utf8(part).ok()?)? as f32)
+    }
+
+    /// Returns how many items are the address. Its buffers must be off the stack before anything is sent.
+    #[inline(never)]
     fn read(
         &self,
         cx: &NodeContext,
         mut bytes: PacketReader,
         list: &mut Vec<Atom>,
     ) -> Option<usize> {
-        let mut text = cx.string();
-        bytes.string(&mut text)?;
-        let mut rest = text.strip_prefix('/')?;
-        while !rest.is_empty() {
-            let (part, after) =
-                rest.split_at(rest.bytes().take_while(|byte| *byte != b'/').count());
-            match self.reads_numbers.then(|| number::parse(part)).flatten() {
-                Some(number) => list.push((number as f32).into()),
-                None if part.is_empty() => {}
-                None => list.push(cx.intern(part).into()),
+        bytes.0.first().filter(|first| byte(first) == b'/')?;
+        bytes.string(b'/', |part| match self.number(part) {
+            Some(number) => list.push(number.into()),
+            None if part.is_empty() => {}
+            None => {
+                cx.world.checkpoint(1);
+                list.push(cx.intern_bytes(part).into())
             }
-            rest = after.get(1..).unwrap_or("");
-        }
+        })?;
         let parts = list.len();
         let (_, tags) =
             bytes.raw_string()?.split_first().filter(|(first, _)| byte(first) == b',')?;
@@ -280,8 +283,7 @@ impl OscParse {
                 b'T' => 1.0,
                 b'F' => 0.0,
                 b's' => {
-                    bytes.string(&mut text)?;
-                    list.push(cx.intern(&text).into());
+                    bytes.string(0, |text| list.push(cx.intern_bytes(text).into()))?;
                     continue;
                 }
                 b'b' => {

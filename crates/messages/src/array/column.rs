@@ -25,6 +25,7 @@ impl Column {
     }
 
     /// `None` if there is no such array, which is reported.
+    #[inline(always)]
     pub fn find<'a>(&'a self, cx: &NodeContext<'a>) -> Option<Points<'a>> {
         let scalar = self.array.target(cx)?;
         Some(match scalar.table() {
@@ -74,6 +75,7 @@ impl<'a> Points<'a> {
     }
 
     /// Writes as many as the range holds. As in Pd, a symbol counts as 0.
+    #[inline(always)]
     pub fn write(&self, cx: &NodeContext, range: Range<usize>, atoms: &[Atom]) {
         match self {
             Self::Table(table) => contents::write_atoms(cx, table, range, atoms),

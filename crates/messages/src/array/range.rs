@@ -33,6 +33,7 @@ impl Range {
         self.column.as_ref().inspect(|column| column.array.pointer.set(pointer));
     }
 
+    #[inline(always)]
     fn array<'a>(&'a self, cx: &NodeContext<'a>) -> Option<Points<'a>> {
         match &self.column {
             Some(column) => column.find(cx),

@@ -77,6 +77,24 @@ impl Records {
         self.unused.pop().inspect(|&index| self.all[index as usize].template = template)
     }
 
+    #[cold]
+    fn add_value(
+        &mut self,
+        cx: &NodeContext,
+        index: usize,
+        field: Symbol,
+        kind: Kind,
+    ) -> Option<&mut Value> {
+        let value = match kind {
+            Kind::Float => Value::Atom(0.0.into()),
+            Kind::Symbol => Value::Atom(Symbol::SYMBOL.into()),
+            Kind::Text => Value::Text { saved: Vec::new(), text_index: None },
+            Kind::Array(template) => Value::Array(vec![self.add(cx, template)?]),
+        };
+        self.all[index].values.push((field, value));
+        self.all[index].value(field)
+    }
+
     fn remove(&mut self, cx: &NodeContext, mut indices: Vec<u32>) {
         while let Some(index) = indices.pop() {
             for (_, value) in self.all[index as usize].values.drain(..) {
@@ -148,8 +166,20 @@ pub fn pointer_to(node: NodeId) -> Pointer {
     Pointer { node: node.0, record: 0, stamp: 0 }
 }
 
+#[cold]
+fn report_field(cx: NodeContext, template: Symbol, field: Symbol, wanted: &str) {
+    let [template, field] = [template, field].map(|name| cx.text(name));
+    cx.error(format_args!("`{template}` has no field `{field}` that holds {wanted}"));
+}
+
+#[cold]
+fn report_template(cx: NodeContext, wanted: Symbol, found: Symbol) {
+    let [wanted, found] = [wanted, found].map(|name| cx.text(name));
+    cx.error(format_args!("it needs a `{wanted}`, but its pointer is to a `{found}`"));
+}
+
 impl<'a> Target<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn find(cx: &NodeContext<'a>, pointer: Pointer) -> Option<Self> {
         let node = cx.world.node(NodeId(pointer.node)).filter(|node| !node.is_deleted.get())?;
         let (template, body) = match node.shared::<Table>() {
@@ -167,15 +197,16 @@ impl<'a> Target<'a> {
     }
 
     /// Reports a pointer that is empty, out of date or of another template. `-` stands for any.
-    #[inline]
+    #[inline(always)]
     pub fn expect(cx: &NodeContext<'a>, pointer: Pointer, template: Symbol) -> Option<Self> {
         let Some(target) = Self::find(cx, pointer) else {
             cx.error("its pointer is empty or out of date; send it a new one");
             return None;
         };
-        if ![target.template, Symbol::EMPTY, Symbol::of("-")].contains(&template) {
-            let [wanted, found] = [template, target.template].map(|name| cx.text(name));
-            cx.error(format_args!("it needs a `{wanted}`, but its pointer is to a `{found}`"));
+        if template != target.template
+            && ![Symbol::EMPTY, const { Symbol::of("-") }].contains(&template)
+        {
+            report_template(*cx, template, target.template);
             return None;
         }
         Some(target)
@@ -189,6 +220,7 @@ impl<'a> Target<'a> {
         }
     }
 
+    #[inline(always)]
     fn kind(&self, field: Symbol) -> Option<Kind> {
         self.cx.singleton::<Templates>().kind(self.template, field)
     }
@@ -204,19 +236,10 @@ impl<'a> Target<'a> {
         let result = self.kind(field).and_then(|kind| match self.body {
             Body::Records(records) => {
                 let mut records = records.edit(cx);
-                let known = records.all[index].values.iter().position(|(name, _)| *name == field);
-                if known.is_none() {
-                    let value = match kind {
-                        Kind::Float => Value::Atom(0.0.into()),
-                        Kind::Symbol => Value::Atom(Symbol::SYMBOL.into()),
-                        Kind::Text => Value::Text { saved: Vec::new(), text_index: None },
-                        Kind::Array(template) => Value::Array(vec![records.add(cx, template)?]),
-                    };
-                    records.all[index].values.push((field, value));
+                match records.all[index].value(field) {
+                    Some(value) => work(value),
+                    None => work(records.add_value(cx, index, field, kind)?),
                 }
-                let values = &mut records.all[index].values;
-                let slot = known.unwrap_or(values.len() - 1);
-                work(&mut values[slot].1)
             }
             Body::Table(table) => {
                 let mut samples = table.samples.edit(cx);
@@ -230,8 +253,7 @@ impl<'a> Target<'a> {
             }
         });
         if result.is_none() {
-            let [template, field] = [self.template, field].map(|name| cx.text(name));
-            cx.error(format_args!("`{template}` has no field `{field}` that holds {wanted}"));
+            report_field(*cx, self.template, field, wanted);
         }
         result
     }
@@ -368,6 +390,7 @@ impl Field {
         self.name.set(name);
     }
 
+    #[inline(always)]
     pub fn target<'a>(&self, cx: &NodeContext<'a>) -> Option<Target<'a>> {
         Target::expect(cx, self.pointer.get(), self.template.get())
     }

@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 use santoor_runtime::prelude::*;
 use std::cell::RefCell;
 
+const POINT_FIELD: Symbol = Symbol::of("y");
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Float,
@@ -23,21 +25,17 @@ impl Templates {
 
     #[inline]
     pub fn kind(&self, template: Symbol, field: Symbol) -> Option<Kind> {
-        let is_it = |&(name, _): &(Symbol, Kind)| name == field;
-        let found = match self.0.borrow().get(&template) {
-            Some(fields) => fields.iter().copied().find(is_it),
-            None => self.fields(template).find(is_it),
-        };
-        found.map(|(_, kind)| kind)
+        match self.0.borrow().get(&template) {
+            Some(fields) => fields.iter().find(|(name, _)| *name == field).map(|(_, kind)| *kind),
+            None => ((template, field) == (Symbol::FLOAT, POINT_FIELD)).then_some(Kind::Float),
+        }
     }
 
     /// Its fields in order. The template `float` is built in, with the one field `y`.
     pub fn fields(&self, template: Symbol) -> impl Iterator<Item = (Symbol, Kind)> {
         (0..).map_while(move |index: usize| match self.0.borrow().get(&template) {
             Some(fields) => fields.get(index).copied(),
-            None => {
-                (template == Symbol::FLOAT && index == 0).then_some((Symbol::of("y"), Kind::Float))
-            }
+            None => (template == Symbol::FLOAT && index == 0).then_some((POINT_FIELD, Kind::Float)),
         })
     }
 }

@@ -255,7 +255,7 @@ impl TextName {
     }
 
     /// If there is no such text, that is reported.
-    #[inline]
+    #[inline(always)]
     pub fn find<'a>(&self, cx: &NodeContext<'a>) -> Option<&'a StateCell<Lines>> {
         if let Some(field) = &self.field {
             return text_in(cx, field);

@@ -14,9 +14,14 @@ impl Symbol {
     pub const POINTER: Self = Self::of("pointer");
 
     /// For comparing and looking up. A symbol that may be printed must come from [`Symbols`](super::Symbols).
+    #[inline]
     pub const fn of(text: &str) -> Self {
+        Self::of_bytes(text.as_bytes())
+    }
+
+    #[inline]
+    pub(super) const fn of_bytes(bytes: &[u8]) -> Self {
         // 64-bit FNV-1a.
-        let bytes = text.as_bytes();
         let mut hash = 0xcbf2_9ce4_8422_2325_u64;
         let mut index = 0;
         while index < bytes.len() {

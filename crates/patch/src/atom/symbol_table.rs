@@ -101,17 +101,24 @@ impl Symbols {
     /// Never allocates.
     #[inline]
     pub fn intern(&mut self, text: &str, limit: TableSize) -> Result<Symbol, NotInterned> {
-        let symbol = Symbol::of(text);
-        let Some(entry) = self.entries.get_mut(&symbol) else {
-            return self.add(symbol, text, limit);
-        };
+        self.known(text.as_bytes()).map_or_else(|| self.add(text, limit), Ok)
+    }
+
+    /// Does what [`Symbols::intern`] does, if the table has this text already.
+    #[inline]
+    pub fn known(&mut self, bytes: &[u8]) -> Option<Symbol> {
+        let symbol = Symbol::of_bytes(bytes);
+        let entry = self.entries.get_mut(&symbol)?;
         entry.is_marked = true;
-        let known = &self.text.as_bytes()[entry.start as usize..entry.end as usize];
-        if known == text.as_bytes() { Ok(symbol) } else { Err(NotInterned::Collision) }
+        (self.text.as_bytes()[entry.start as usize..entry.end as usize] == *bytes).then_some(symbol)
     }
 
     #[inline(never)]
-    fn add(&mut self, symbol: Symbol, text: &str, limit: TableSize) -> Result<Symbol, NotInterned> {
+    fn add(&mut self, text: &str, limit: TableSize) -> Result<Symbol, NotInterned> {
+        let symbol = Symbol::of(text);
+        if self.contains(symbol) {
+            return Err(NotInterned::Collision);
+        }
         if !self.size().plus(TableSize::of(text)).fits_in(limit) {
             self.has_refused = true;
             return Err(NotInterned::OverLimit);

@@ -46,7 +46,6 @@ impl<'a> NodeContext<'a> {
     }
 
     /// Live, this may wait for room, so nothing that a kernel opens may be open.
-    #[inline]
     pub fn intern(&self, text: &str) -> Symbol {
         let symbol = self.intern_within(text, Symbols::LIMIT);
         // A box may keep what it is made from anywhere, so a sweep must spare all of that.
@@ -54,6 +53,13 @@ impl<'a> NodeContext<'a> {
             self.node.symbols.borrow_mut().push(symbol);
         }
         symbol
+    }
+
+    /// Like [`NodeContext::intern`], for a method. Bytes that are not UTF-8 become the replacement character.
+    #[inline]
+    pub fn intern_bytes(&self, bytes: &[u8]) -> Symbol {
+        let known = self.world.symbols.borrow_mut().known(bytes);
+        known.unwrap_or_else(|| self.intern(&String::from_utf8_lossy(bytes)))
     }
 
     /// For a word from the host or the network, which has room even if the patch has used up its own.

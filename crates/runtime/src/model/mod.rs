@@ -88,9 +88,10 @@ pub(crate) struct Graph {
     /// The boxes around the patches that `pd open` has opened.
     pub opened_patches: RefCell<Vec<NodeId>>,
     pub channel_instances: ChannelInstances,
+    /// None is ever removed.
     wire_links: Arena<Cell<WireLink>>,
     /// The first of a chain of links that no outlet uses.
-    spare_link: Cell<Option<u32>>,
+    spare_link: Cell<Option<LinkAddress>>,
     identity: Arc<()>,
     /// Goes up when a node is removed whose address a step may hold.
     pub epoch: u64,
@@ -152,19 +153,24 @@ pub struct Node {
     is_in_a_step: Cell<bool>,
 }
 
+#[derive(Default)]
 struct Outlet {
     /// Its wire. Once it has had two, this leads to their chain instead.
     head: Cell<WireLink>,
     /// The end of that chain.
-    last: Cell<u32>,
+    last: Cell<Option<LinkAddress>>,
 }
 
-/// One wire, and the index of its outlet's next.
+/// One wire, and its outlet's next.
 #[derive(Clone, Copy)]
 struct WireLink {
     target: Target,
-    next: u32,
+    next: Option<LinkAddress>,
 }
+
+/// One of the same world's `wire_links`.
+#[derive(Clone, Copy)]
+struct LinkAddress(NonNull<Cell<WireLink>>);
 
 /// Where a message goes, resolved so far that delivering it is one call.
 #[derive(Clone, Copy)]
@@ -201,6 +207,8 @@ struct NameLookup {
     target: Target,
     bindings: NonNull<[Binding]>,
     is_bound: bool,
+    /// Whether the target is a box that would only send the message on.
+    is_through: bool,
 }
 
 /// An object, with what it takes to get at its own type without a call.

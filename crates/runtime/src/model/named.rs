@@ -20,6 +20,7 @@ impl NameLookup {
         target: Target::NOWHERE,
         bindings: NonNull::from_ref(&[]),
         is_bound: false,
+        is_through: false,
     };
 }
 
@@ -110,7 +111,17 @@ impl<'a> NodeContext<'a> {
                 .map_or(Target::NOWHERE, |node| node.inlet(only.inlet as usize)),
             _ => Target::relay(self.node, &BROADCAST, 0),
         };
-        self.node.last_lookup.set(NameLookup { name, generation, target, bindings, is_bound });
+        let is_through = matches!(all, [Binding { role: Role::Through, .. }])
+            && !name.is_address()
+            && !target.node.is_null();
+        self.node.last_lookup.set(NameLookup {
+            name,
+            generation,
+            target,
+            bindings,
+            is_bound,
+            is_through,
+        });
     }
 
     #[inline(always)]
@@ -136,8 +147,15 @@ impl MessageContext<'_> {
     pub fn send_to(&mut self, name: Symbol, message: Message<'_>) {
         let (world, last) = (self.world, &self.node.last_lookup);
         if world.budget.enter_name(self.headroom) && self.remembers(name) {
-            // SAFETY: the generation goes up when any node is removed.
-            unsafe { last.get().target.deliver(world, message.into()) }
+            let NameLookup { target, is_through, .. } = last.get();
+            if is_through {
+                // SAFETY: it is a node's, and the generation goes up when any node is removed.
+                let node = unsafe { &*target.node };
+                MessageContext::new(NodeContext { world, node }).send(0, message);
+            } else {
+                // SAFETY: the generation goes up when any node is removed.
+                unsafe { target.deliver(world, message.into()) }
+            }
         } else {
             if !self.remembers(name) {
                 last.set(NameLookup { name, generation: 0, ..last.get() });

@@ -2,18 +2,20 @@
 #![allow(unsafe_code)]
 
 use super::handlers::{Delivery, Relay};
-use super::{Handlers, MessageContext, Node, NodeContext, Outlet, Target, WireLink, World};
+use super::{
+    Handlers, LinkAddress, MessageContext, Node, NodeContext, Outlet, Target, WireLink, World,
+};
 use crate::id::NodeId;
 use crate::parts::budget::{Excess, room_for_list};
 use santoor_patch::atom::{Atom, Message, Symbol};
 use std::cell::Cell;
 
-const NONE: u32 = u32::MAX;
-const UNUSED: WireLink = WireLink { target: Target::NOWHERE, next: NONE };
+// SAFETY: the address is followed only while its world is borrowed, and so on its thread.
+unsafe impl Send for LinkAddress {}
 
-impl Default for Outlet {
+impl Default for WireLink {
     fn default() -> Self {
-        Self { last: Cell::new(NONE), head: Cell::new(UNUSED) }
+        Self { target: Target::NOWHERE, next: None }
     }
 }
 
@@ -35,45 +37,49 @@ impl World {
     pub(crate) fn add_wire(
         &self,
         from: &Node,
-        outlet: usize,
+        index: usize,
         to: NodeId,
         inlet: usize,
     ) -> Option<()> {
-        let outlet = from.outlet(outlet).filter(|_| outlet < from.shape().outlets.len())?;
-        let (to, links) = (self.node(to)?, &self.graph.wire_links);
-        let last = links.get(outlet.last.get()).unwrap_or(&outlet.head);
+        let outlet = from.outlet(index).filter(|_| index < from.shape().outlets.len())?;
+        let (to, last) =
+            (self.node(to)?, outlet.last.get().map_or(&outlet.head, |last| self.link(last)));
         let is_unused = |wire: &&Cell<WireLink>| wire.get().target.node.is_null();
         let wire = if is_unused(&last) {
             self.wires_of(outlet).find(is_unused)?
         } else {
-            if outlet.last.get() == NONE {
-                let first = self.take_spare_link()?;
-                let target = Target::relay(from, &FAN_OUT, first as usize);
-                links.get(first)?.set(outlet.head.replace(WireLink { target, next: first }));
-                outlet.last.set(first);
+            if outlet.last.get().is_none() {
+                let (first, target) =
+                    (self.take_spare_link()?, Target::relay(from, &FAN_OUT, index));
+                self.link(first).set(outlet.head.replace(WireLink { target, next: Some(first) }));
+                outlet.last.set(Some(first));
             }
-            let next = self.take_spare_link()?;
-            links.get(outlet.last.replace(next))?.update(|old| WireLink { next, ..old });
-            links.get(next)?
+            let new = self.take_spare_link()?;
+            self.link(outlet.last.replace(Some(new))?)
+                .update(|old| WireLink { next: Some(new), ..old });
+            self.link(new)
         };
         to.wires_in.update(|count| count + 1);
         wire.update(|old| WireLink { target: to.inlet(inlet), ..old });
         Some(())
     }
 
-    fn take_spare_link(&self) -> Option<u32> {
-        let links = &self.graph.wire_links;
-        let Some(index) = self.graph.spare_link.get() else {
-            return links.push(|_| Cell::new(UNUSED)).map(|_| links.len() as u32 - 1);
+    #[inline(always)]
+    fn link(&self, address: LinkAddress) -> &Cell<WireLink> {
+        // SAFETY: a world never moves, removes or mutably borrows a link.
+        unsafe { address.0.as_ref() }
+    }
+
+    fn take_spare_link(&self) -> Option<LinkAddress> {
+        let Some(spare) = self.graph.spare_link.get() else {
+            return Some(LinkAddress(self.graph.wire_links.push(|_| Cell::default())?.into()));
         };
-        self.graph
-            .spare_link
-            .set(Some(links.get(index)?.replace(UNUSED).next).filter(|&next| next != NONE));
-        Some(index)
+        self.graph.spare_link.set(self.link(spare).take().next);
+        Some(spare)
     }
 
     fn wires_of<'a>(&'a self, outlet: &'a Outlet) -> impl Iterator<Item = &'a Cell<WireLink>> {
-        let next = |wire: &&Cell<WireLink>| self.graph.wire_links.get(wire.get().next);
+        let next = |wire: &&Cell<WireLink>| Some(self.link(wire.get().next?));
         std::iter::successors(next(&&outlet.head).or(Some(&outlet.head)), next)
     }
 
@@ -123,9 +129,9 @@ impl World {
     pub(super) fn free_wires(&self, from: &Node) {
         self.drop_wires(from);
         for outlet in from.outlets() {
-            if let Some(last) = self.graph.wire_links.get(outlet.last.replace(NONE)) {
-                let spare = self.graph.spare_link.replace(Some(outlet.head.replace(UNUSED).next));
-                last.set(WireLink { next: spare.unwrap_or(NONE), ..UNUSED });
+            if let Some(last) = outlet.last.take() {
+                let next = self.graph.spare_link.replace(outlet.head.take().next);
+                self.link(last).set(WireLink { next, ..WireLink::default() });
             }
         }
     }
@@ -174,19 +180,21 @@ impl MessageContext<'_> {
     }
 }
 
-/// For an outlet with a chain of wires. It is given the index of the first.
+/// For an outlet with a chain of wires. It is given the outlet's index.
 static FAN_OUT: Handlers = Handlers::of_relay::<FanOut>();
 struct FanOut;
 
 impl Relay for FanOut {
     #[inline(always)]
-    fn relay(NodeContext { world, .. }: NodeContext<'_>, first: usize, delivery: Delivery<'_>) {
-        let (links, headroom) = (&world.graph.wire_links, world.budget.headroom());
-        let Some(mut link) = links.get(first as u32).map(Cell::get) else { return };
-        while link.next != NONE {
+    fn relay(NodeContext { world, node }: NodeContext<'_>, outlet: usize, delivery: Delivery<'_>) {
+        let Some(first) = node.outlet(outlet).and_then(|outlet| outlet.head.get().next) else {
+            return;
+        };
+        let (mut link, headroom) = (world.link(first).get(), world.budget.headroom());
+        while let Some(next) = link.next {
             world.follow(link, delivery);
             world.budget.set_headroom(headroom);
-            link = links.get(link.next).map_or(UNUSED, Cell::get);
+            link = world.link(next).get();
         }
         world.follow(link, delivery);
     }

@@ -80,15 +80,18 @@ impl Headroom {
     }
 }
 
+/// `allowance` and `reserve` lie apart, or a checkpoint would load both at once, and stall after each send.
+#[repr(C)]
 pub struct Budget {
-    /// What may be spent before the next checkpoint, and the rest. Either may be negative.
+    /// What may be spent before the next checkpoint. It may be negative.
     allowance: Cell<i64>,
-    reserve: Cell<i64>,
-    /// The work that was left when the cascade was cut.
-    saved: Cell<Option<i64>>,
     /// That of the box that was entered last, which may have returned since.
     headroom: Cell<Headroom>,
     full_headroom: Headroom,
+    /// The rest, which may be negative too.
+    reserve: Cell<i64>,
+    /// The work that was left when the cascade was cut.
+    saved: Cell<Option<i64>>,
     pub(crate) max_depth: u32,
     /// The outlet calls and atoms that each block adds to the budget.
     block_work: i64,
@@ -121,18 +124,21 @@ impl Budget {
     #[inline(always)]
     pub fn enter_outlet(&self, outer: Headroom, atoms: usize) -> bool {
         let inner = Headroom(outer.0 - Headroom::OUTLET);
-        self.headroom.set(inner);
-        usually(!self.overdraws(atoms + 1))
-            && usually(!inner.is_used_up_by_outlets())
-            && usually(atoms <= SHORT_LIST)
+        self.enter(inner, atoms + 1, inner.is_used_up_by_outlets()) && usually(atoms <= SHORT_LIST)
     }
 
     /// The same for a send by name.
     #[inline(always)]
     pub fn enter_name(&self, outer: Headroom) -> bool {
         let inner = Headroom(outer.0 - Headroom::NAME);
+        self.enter(inner, 1, inner.is_used_up_by_names())
+    }
+
+    /// With each test right after its subtraction, neither needs a comparison.
+    #[inline(always)]
+    fn enter(&self, inner: Headroom, work: usize, is_too_deep: bool) -> bool {
         self.headroom.set(inner);
-        usually(!self.overdraws(1)) && usually(!inner.is_used_up_by_names())
+        usually(!is_too_deep) && usually(!self.overdraws(work))
     }
 
     #[inline(always)]

@@ -41,7 +41,7 @@ const LOG2: [f64; 6] = [
 ];
 /// atan(x) / x, in powers of x^2, for angles within pi / 8.
 const ATAN: [f64; 9] = [
-    0.9999999999999732,
+    1.0,
     -0.33333333330803444,
     0.19999999604891977,
     -0.14285690423839287,
@@ -96,10 +96,9 @@ impl<S: Simd> Operand<S> for f64 {
 macro_rules! by_halves {
     ($simd:expr, $($name:ident = $operand:expr),+ => $result:expr) => {{
         let simd = $simd;
-        $(let $name = $operand;)+
         Doubles([
-            { $(let $name = $name.half(simd, 0);)+ $result },
-            { $(let $name = $name.half(simd, 1);)+ $result },
+            { $(let $name = $operand.half(simd, 0);)+ $result },
+            { $(let $name = $operand.half(simd, 1);)+ $result },
         ])
     }};
 }

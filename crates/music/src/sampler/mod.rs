@@ -14,7 +14,7 @@ use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
 use std::cell::RefMut;
 use std::fmt::Write;
-use voice::{Note, Voice};
+use voice::Note;
 use voice_pool::{Steal, VoicePool};
 
 pub const CLASSES: &[&Class] = &[Sampler::CLASS];
@@ -153,6 +153,7 @@ impl Sampler {
             samples,
             loader: StateCell::new(loader),
             voice_pool: StateCell::new(VoicePool::new(
+                cx,
                 voices as usize,
                 settings.sample_rate as f32,
             )),
@@ -228,6 +229,7 @@ impl Sampler {
     fn voice_pool<'a>(&'a self, cx: &'a NodeContext) -> RefMut<'a, VoicePool> {
         let mut voice_pool = self.voice_pool.edit(cx);
         voice_pool.catch_up(cx, self.bend.get());
+        voice_pool.mix_all();
         voice_pool
     }
 
@@ -299,14 +301,14 @@ impl Sampler {
             Note { bank, pitch, gain, pan, priority, is_looped, is_reversed, envelope, serial };
         let (velocity, random) =
             ((gain.abs() * 127.0).round().clamp(1.0, 127.0), unit(mix(serial, 0)) as f32);
-        let mut voice_pool = self.voice_pool(cx);
+        let mut voice_pool = self.voice_pool.edit(cx);
+        voice_pool.catch_up(cx, self.bend.get());
         if !cx.spend_on_moving(found.zones.len()) {
             return;
         }
         found.choose(pitch, velocity, random.min(1_f32.next_down()), |zone| {
             if let Some(stole) = voice_pool.make_room(&note, limit, self.steal.get()) {
-                let voice = Voice::new(zone, note, voice_pool.rate);
-                voice_pool.voices.push(voice);
+                voice_pool.start(zone, note);
                 started.extend(
                     [stole.into(), zone.mapping.root, voice::semitones(zone, pitch)]
                         .map(Atom::from),

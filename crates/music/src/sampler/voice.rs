@@ -1,6 +1,6 @@
 //! One note of a sampler: its place in its recording, its envelope and its loop.
 
-use santoor_dsp::sinc::{FRACTION_BITS, ONE, Run};
+use santoor_dsp::sinc::{FRACTION_BITS, Mixer, ONE, Run};
 use santoor_dsp::vector::Simd;
 use santoor_files::bank::{Looping, Sample, Zone};
 use santoor_runtime::prelude::Symbol;
@@ -45,6 +45,8 @@ pub struct Voice {
     gains: [f32; 2],
     /// Frames of the recording for each second.
     speed: f64,
+    /// How far each frame moves it, as of the last time that it was watched.
+    step_size: i64,
     position: i64,
     span: Range<i64>,
     looping: Looping,
@@ -56,6 +58,10 @@ pub struct Voice {
     /// A stolen voice fades in a spare slot, and no longer counts.
     pub is_stolen: bool,
     pub has_sounded: bool,
+    /// How much of the pool's mix it is in.
+    pub mixed: usize,
+    /// Whether it has to be mixed up to the time of each message, since it may end or be changed there.
+    pub is_watched: bool,
 }
 
 pub fn semitones(zone: &Zone, pitch: f32) -> f32 {
@@ -64,7 +70,7 @@ pub fn semitones(zone: &Zone, pitch: f32) -> f32 {
 }
 
 impl Voice {
-    pub fn new(zone: &Zone, mut note: Note, rate: f32) -> Self {
+    pub fn new(zone: &Zone, mut note: Note, rate: f32, start: usize) -> Self {
         let (Zone { sample, mapping, .. }, length) = (zone, zone.sample.left.frames());
         let positions = |frames: &Range<usize>| {
             let [start, end] =
@@ -84,6 +90,7 @@ impl Voice {
             sample: sample.clone(),
             gains: sides.map(|side| side * note.gain * mapping.gain),
             speed: f64::from(sample.rate) * (f64::from(semitones(zone, note.pitch)) / 12.0).exp2(),
+            step_size: ONE,
             position: if note.is_reversed { span.end - ONE } else { span.start },
             looping: match mapping.looping {
                 Looping::OneShot if !note.is_looped => Looping::OneShot,
@@ -99,6 +106,8 @@ impl Voice {
             frames_left: 0,
             is_stolen: false,
             has_sounded: false,
+            mixed: start,
+            is_watched: true,
         };
         voice.enter(Stage::Attack, 1.0, note.envelope[0], rate);
         voice
@@ -136,6 +145,7 @@ impl Voice {
     pub fn fade(&mut self, ms: f32, rate: f32) {
         let is_sooner =
             self.stage == Stage::Release && ms * rate / 1000.0 < self.frames_left as f32;
+        self.is_watched = true;
         if is_sooner || !self.is_released() {
             self.enter(Stage::Release, 0.0, ms, rate);
         }
@@ -144,6 +154,7 @@ impl Voice {
         }
     }
 
+    #[inline(always)]
     fn advance_envelope(&mut self, rate: f32) {
         let [_, decay_ms, sustain, _] = self.note.envelope;
         while self.frames_left == 0 && !self.is_over() {
@@ -161,25 +172,21 @@ impl Voice {
         }
     }
 
-    /// Adds the voice to these frames of the outputs. `bend` is a factor on its speed. It must be
+    /// Adds the voice to the mix, up to a frame. `bend` is a factor on its speed. It must be
     /// inlined into the caller's `dispatch!`, to get that instruction set.
     #[inline(always)]
-    pub fn add<S: Simd>(
-        &mut self,
-        simd: S,
-        rate: f32,
-        bend: f64,
-        frames: Range<usize>,
-        outputs: &mut [Vec<f32>; 2],
-    ) {
-        let speed = (self.speed * bend / f64::from(rate)).clamp(1.0 / MAX_SPEED, MAX_SPEED);
-        let speed = ((speed * ONE as f64) as i64).max(1);
+    pub fn add<S: Simd>(&mut self, simd: S, rate: f32, bend: f64, until: usize, mixer: &mut Mixer) {
+        if self.is_watched {
+            let speed = (self.speed * bend / f64::from(rate)).clamp(1.0 / MAX_SPEED, MAX_SPEED);
+            self.step_size = ((speed * ONE as f64) as i64).max(1);
+        }
+        let speed = self.step_size;
         let step = if self.note.is_reversed { -speed } else { speed };
         let loops = matches!(self.looping, Looping::Always | Looping::UntilReleased);
         let span = if loops { self.loop_span.clone() } else { self.span.clone() };
         let (length, whole) =
             (span.end - span.start, (self.sample.left.frames() as i64) << FRACTION_BITS);
-        let mut start = frames.start;
+        let mut start = std::mem::replace(&mut self.mixed, until);
         self.has_sounded = true;
         loop {
             self.advance_envelope(rate);
@@ -192,10 +199,13 @@ impl Voice {
             if room <= 0 {
                 self.stage = Stage::Over;
             }
-            if self.is_over() || start == frames.end {
+            if self.is_over() || start == until {
+                let horizon = mixer.frames() as i64;
+                self.is_watched =
+                    i64::from(self.frames_left) <= horizon || room <= speed.saturating_mul(horizon);
                 return;
             }
-            let mut count = (frames.end - start).min(self.frames_left as usize);
+            let mut count = (until - start).min(self.frames_left as usize);
             let is_seamless = loops && length == whole;
             if !is_seamless && room < speed * count as i64 {
                 count = (room as u64).div_ceil(speed as u64) as usize;
@@ -205,24 +215,22 @@ impl Voice {
             let passes = if is_seamless {
                 let reach = self.sample.left.reach(step);
                 let [low, high] = [self.position.min(end) - reach, self.position.max(end) + reach];
-                low.div_euclid(length)..=high.div_euclid(length)
+                low.div_euclid(length)..high.div_euclid(length) + 1
             } else {
-                0..=0
+                0..1
             };
             for pass in passes {
                 let position = self.position - pass * length;
                 let run =
                     Run { frames: count, position, step, level: self.level, slope: self.slope };
-                let [left, right] = outputs;
-                let (left, right) =
-                    ((&mut left[start..], self.gains[0]), (&mut right[start..], self.gains[1]));
-                match &self.sample.right {
-                    None => self.sample.left.add(simd, &run, [left, right]),
-                    Some(second) => {
-                        for (wave, output) in [(&self.sample.left, left), (second, right)] {
-                            wave.add(simd, &run, [output]);
-                        }
-                    }
+                let (Sample { left, right, .. }, [to_left, to_right]) = (&*self.sample, self.gains);
+                // One call in a loop, since each is inlined.
+                let mut next =
+                    Some((left, [to_left, if right.is_some() { 0.0 } else { to_right }]));
+                let mut second = right.as_ref();
+                while let Some((wave, gains)) = next {
+                    mixer.add(simd, wave, &run, start, gains);
+                    next = second.take().map(|wave| (wave, [0.0, to_right]));
                 }
             }
             (self.position, start) = (end, start + count);

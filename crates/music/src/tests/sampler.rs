@@ -211,3 +211,21 @@ fn a_reload_keeps_voices_and_no_music_object_allocates_while_it_plays() {
     assert_eq!(live.diagnostics(), [""; 0]);
     assert!(peak(&sound) > 0.1);
 }
+
+#[test]
+fn a_new_note_finds_the_other_voices_as_they_are_at_its_own_time() {
+    let notes = |between: &str| {
+        let note = |index: usize| {
+            let (wait, pitch) = (0.3 + (index * 37 % 50) as f32 / 7.0, 48 + index * 11 % 25);
+            format!("{wait} {between} /do play a {pitch} 0.1;")
+        };
+        let mut player = with_sound("s -voices 6", &sine(300.0, RATE, 0.025), 48_000);
+        let [left, _] = player.perform(&String::from_iter((0..150).map(note)), 0.7);
+        let steals = words(&player.sent()).iter().filter(|word| **word == "steal").count();
+        (left, steals)
+    };
+    // An `off` mixes every voice up to its time.
+    let ((sound, steals), (expected, expected_steals)) = (notes(""), notes("/do off b;"));
+    assert!(steals == expected_steals && (10..140).contains(&steals), "{steals}");
+    assert_same_sound(&sound, &expected, "voices that were left behind");
+}

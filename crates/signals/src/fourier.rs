@@ -269,20 +269,39 @@ impl Framp {
 impl PlainKernel for Framp {
     fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
         let half = buffers.format.frames / 2;
-        let (real, imaginary) = (buffers.input(0), buffers.input(1));
-        let bin = |index: usize| Complex32::new(real[index], imaginary[index]);
+        let (real, imaginary) = (&buffers.input(0)[..half], &buffers.input(1)[..half]);
         let [frequencies, amplitudes] = buffers.outputs();
         frequencies.fill(0.0);
         amplitudes.fill(0.0);
-        for index in 1..half.saturating_sub(1) {
-            // A Hann window, applied in the spectrum.
-            let windowed = bin(index) - (bin(index - 1) + bin(index + 1)) * 0.5;
-            let power = windowed.norm_sqr();
-            let detune = ((bin(index - 1) - bin(index + 1)) * windowed.conj()).re / (2.0 * power);
-            if power > 1e-19 && detune.abs() <= 2.0 {
-                (frequencies[index], amplitudes[index]) =
-                    (index as f32 + detune, power.sqrt() / half as f32);
-            }
+        if half > 2 {
+            estimate_partials(
+                real,
+                imaginary,
+                &mut frequencies[1..half - 1],
+                &mut amplitudes[1..half - 1],
+            );
         }
+    }
+}
+
+/// The results start at bin 1. The loop has no branch, so that it runs on vectors.
+#[inline(never)]
+fn estimate_partials(
+    real: &[f32],
+    imaginary: &[f32],
+    frequencies: &mut [f32],
+    amplitudes: &mut [f32],
+) {
+    let (size, bins) = (real.len() as f32, real.windows(3).zip(imaginary.windows(3)));
+    let outputs = frequencies.iter_mut().zip(amplitudes);
+    for (index, ((real, imaginary), (frequency, amplitude))) in bins.zip(outputs).enumerate() {
+        let bin = |at: usize| Complex32::new(real[at], imaginary[at]);
+        // A Hann window, applied in the spectrum.
+        let windowed = bin(1) - (bin(0) + bin(2)) * 0.5;
+        let power = windowed.norm_sqr();
+        let detune = ((bin(0) - bin(2)) * windowed.conj()).re / (2.0 * power);
+        let (is_clear, level) = ((power > 1e-19) & (detune.abs() <= 2.0), power.sqrt() / size);
+        *frequency = if is_clear { (index as i32 + 1) as f32 + detune } else { 0.0 };
+        *amplitude = if is_clear { level } else { 0.0 };
     }
 }

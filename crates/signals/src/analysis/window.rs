@@ -1,11 +1,12 @@
 //! The latest samples of a signal, and what can be measured in them.
 
+use fearless_simd::Level;
 use num_complex::Complex32;
-use santoor_dsp::fft_planner::{self, ComplexToReal, RealToComplex};
-use santoor_dsp::units;
+use santoor_dsp::fft_planner::{FftDirection, FftPlanner};
+use santoor_dsp::fourier::{FftScratch, RealTransform, interleave};
+use santoor_dsp::{LANES, dispatch, units};
 use santoor_runtime::prelude::*;
 use std::f32::consts::PI;
-use std::sync::Arc;
 
 /// How nearly a window must repeat, from 0 to 1, to have a pitch.
 const MIN_CLARITY: f32 = 0.75;
@@ -36,16 +37,29 @@ fn parabolic_peak([left, middle, right]: [f32; 3]) -> (f32, f32) {
 
 /// Keeps the strongest peaks of a spectrum whose bins are amplitudes, strongest first.
 pub fn find_peaks(bins: &[Complex32], hz_per_bin: f32, count: usize, peaks: &mut Vec<Peak>) {
+    // Interpolating is the slow part, and changes the order little. So twice as many as are wanted are
+    // chosen first, as a bin and its power.
+    let strongest_first = |a: &Peak, b: &Peak| b.amplitude.total_cmp(&a.amplitude);
+    let (kept, mut floor) = (count.saturating_mul(2).max(1), 1e-12);
     peaks.clear();
-    for (index, near) in triples(bins).enumerate() {
-        let powers = near.map(|bin| bin.norm_sqr());
-        if powers[1] > powers[0].max(1e-12) && powers[1] >= powers[2] {
-            let (offset, height) = parabolic_peak(powers.map(|power| power.max(1e-20).ln()));
-            let hz = (index as f32 + 1.0 + offset) * hz_per_bin;
-            peaks.push(Peak { hz, amplitude: (0.5 * height).exp(), phase: near[1].arg() });
+    for (index, [below, bin, above]) in triples(bins).enumerate() {
+        let power = bin.norm_sqr();
+        if power > floor && (power > below.norm_sqr()) & (power >= above.norm_sqr()) {
+            peaks.push(Peak { hz: (index + 1) as f32, amplitude: power, phase: 0.0 });
+            if peaks.len() / 2 == kept {
+                floor = peaks.select_nth_unstable_by(kept - 1, strongest_first).1.amplitude;
+                peaks.truncate(kept);
+            }
         }
     }
-    peaks.sort_unstable_by(|a, b| b.amplitude.total_cmp(&a.amplitude));
+    for peak in peaks.iter_mut() {
+        let index = peak.hz as usize;
+        let levels = [index - 1, index, index + 1].map(|at| bins[at].norm_sqr().max(1e-20).ln());
+        let (offset, height) = parabolic_peak(levels);
+        let hz = (peak.hz + offset) * hz_per_bin;
+        *peak = Peak { hz, amplitude: (0.5 * height).exp(), phase: bins[index].arg() };
+    }
+    peaks.sort_unstable_by(strongest_first);
     peaks.truncate(count);
 }
 
@@ -60,8 +74,12 @@ pub struct AnalysisWindow {
     /// Twice as long as the ring, so that a correlation does not wrap around.
     padded: Vec<f32>,
     bins: Vec<Complex32>,
-    scratch: Vec<Complex32>,
-    transforms: (Arc<dyn RealToComplex<f32>>, Arc<dyn ComplexToReal<f32>>),
+    /// The same spectrum, as its real and imaginary parts.
+    parts: [Vec<f32>; 2],
+    level: Level,
+    scratch: FftScratch,
+    forward: RealTransform,
+    inverse: RealTransform,
     pub peaks: Vec<Peak>,
     /// How nearly the last window repeated, from 0 to 1.
     pub clarity: f32,
@@ -74,9 +92,9 @@ state_fields!(AnalysisWindow { ring, hop });
 impl AnalysisWindow {
     pub fn new(points: f32, hop: Option<f32>, rate: f32) -> Self {
         let points = (points as usize).clamp(128, 1 << 16).next_power_of_two();
-        let transforms =
-            (fft_planner::real_forward(2 * points), fft_planner::real_inverse(2 * points));
-        let scratch = transforms.0.get_scratch_len().max(transforms.1.get_scratch_len());
+        let (mut planner, mut scratch) = (FftPlanner::default(), FftScratch::default());
+        let [forward, inverse] = [FftDirection::Forward, FftDirection::Inverse]
+            .map(|direction| RealTransform::new(&mut planner, &mut scratch, 2 * points, direction));
         // Scaled so that a sine's bin is its amplitude.
         let hann = |index| (PI * index as f32 / points as f32).sin().powi(2) * 4.0 / points as f32;
         Self {
@@ -88,8 +106,11 @@ impl AnalysisWindow {
             window: (0..points).map(hann).collect(),
             padded: vec![0.0; 2 * points],
             bins: vec![Complex32::ZERO; points + 1],
-            scratch: vec![Complex32::ZERO; scratch],
-            transforms,
+            parts: [(); 2].map(|()| vec![0.0; points + 1]),
+            level: Level::new(),
+            scratch,
+            forward,
+            inverse,
             peaks: Vec::with_capacity(points),
             clarity: 0.0,
             evenness: 0.0,
@@ -106,9 +127,13 @@ impl AnalysisWindow {
 
     /// True if an analysis is due.
     pub fn push(&mut self, samples: &[f32]) -> bool {
-        for &sample in samples {
-            self.ring[self.head] = if sample.abs() < 1e15 { sample } else { 0.0 };
-            self.head = (self.head + 1) & (self.ring.len() - 1);
+        let mut rest = samples;
+        while !rest.is_empty() {
+            let (part, later) = rest.split_at(rest.len().min(self.points() - self.head));
+            for (stored, &sample) in self.ring[self.head..].iter_mut().zip(part) {
+                *stored = if sample.abs() < 1e15 { sample } else { 0.0 };
+            }
+            (self.head, rest) = ((self.head + part.len()) & (self.points() - 1), later);
         }
         self.fresh += samples.len();
         let is_due = self.fresh >= self.hop;
@@ -118,33 +143,40 @@ impl AnalysisWindow {
 
     /// In Pd's decibels, where a level of 1 is 100.
     pub fn loudness(&self) -> f32 {
-        units::powtodb(
-            self.ring.iter().map(|sample| sample * sample).sum::<f32>() / self.points() as f32,
-        )
+        units::powtodb(self.energy() / self.points() as f32)
     }
 
+    fn energy(&self) -> f32 {
+        let mut sums = [0.0; LANES];
+        for samples in self.ring.as_chunks::<LANES>().0 {
+            sums.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += sample * sample);
+        }
+        sums.iter().sum()
+    }
+
+    /// Fills `parts`.
     fn transform(&mut self, is_windowed: bool) {
         self.ring.rotate_left(std::mem::take(&mut self.head));
-        self.padded.fill(0.0);
-        for ((padded, sample), weight) in self.padded.iter_mut().zip(&self.ring).zip(&self.window) {
+        let (samples, zeros) = self.padded.split_at_mut(self.ring.len());
+        zeros.fill(0.0);
+        for ((padded, sample), weight) in samples.iter_mut().zip(&self.ring).zip(&self.window) {
             *padded = if is_windowed { sample * weight } else { *sample };
         }
-        // The lengths are the plan's own.
-        let _ = self.transforms.0.process_with_scratch(
-            &mut self.padded,
-            &mut self.bins,
-            &mut self.scratch,
-        );
+        let [real, imaginary] = &mut self.parts;
+        dispatch!(self.level, simd => {
+            self.forward.forward(simd, &mut self.scratch, &self.padded, [real, imaginary])
+        });
     }
 
     /// Amplitudes from 0 Hz to half the rate.
     pub fn spectrum(&mut self) -> &[Complex32] {
         self.transform(true);
+        interleave([&self.parts[0], &self.parts[1]], &mut self.bins);
         &self.bins
     }
 
     pub fn find_peaks(&mut self, count: usize, max_hz: f32) {
-        self.transform(true);
+        self.spectrum();
         let hz_per_bin = self.rate / self.padded.len() as f32;
         let end = ((max_hz / hz_per_bin) as usize).min(self.bins.len());
         find_peaks(&self.bins[..end], hz_per_bin, count, &mut self.peaks);
@@ -154,17 +186,25 @@ impl AnalysisWindow {
     pub fn pitch(&mut self) -> Option<f32> {
         (self.clarity, self.evenness) = (0.0, 0.0);
         self.transform(false);
-        self.bins.iter_mut().for_each(|bin| *bin = bin.norm_sqr().into());
-        self.transforms
-            .1
-            .process_with_scratch(&mut self.bins, &mut self.padded, &mut self.scratch)
-            .ok()?;
-        let points = self.points();
-        let mut energy = 2.0 * self.ring.iter().map(|sample| sample * sample).sum::<f32>();
-        let similarity = &mut self.padded[..points * 3 / 4];
-        for (lag, value) in similarity.iter_mut().enumerate() {
+        let [real, imaginary] = &mut self.parts;
+        for (real, imaginary) in real.iter_mut().zip(imaginary.iter_mut()) {
+            (*real, *imaginary) = (*real * *real + *imaginary * *imaginary, 0.0);
+        }
+        dispatch!(self.level, simd => {
+            self.inverse.inverse(simd, &mut self.scratch, [real, imaginary], &mut self.padded)
+        });
+        let (points, mut energy) = (self.points(), 2.0 * self.energy());
+        let (similarity, energies) = self.padded.split_at_mut(points * 3 / 4);
+        // Only the running sum is serial, so it has a loop of its own.
+        let ends = self.ring.iter().zip(self.ring.iter().rev());
+        for (lost, (first, last)) in energies.iter_mut().zip(ends) {
+            *lost = first * first + last * last;
+        }
+        for left in &mut energies[..similarity.len()] {
+            energy -= std::mem::replace(left, energy);
+        }
+        for (value, energy) in similarity.iter_mut().zip(energies) {
             *value /= points as f32 * energy.max(1e-12);
-            energy -= self.ring[lag].powi(2) + self.ring[points - 1 - lag].powi(2);
         }
         let start = similarity.iter().position(|value| *value < 0.0)?;
         let tops = || {

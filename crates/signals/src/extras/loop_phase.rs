@@ -2,6 +2,9 @@
 
 use crate::prelude::*;
 
+/// A wrap wastes the rest of a run.
+const RUN_FRAMES: usize = 64;
+
 pub struct Loop {
     phase: Cell<f64>,
     /// 0 while it is to be taken from the input at once.
@@ -58,13 +61,25 @@ impl PlainKernel for Loop {
             window = usable(wanted[0]);
         }
         let [phases, windows] = buffers.outputs();
-        for frame in 0..phases.len() {
-            let step = speeds[frame] * (1.0 / window.abs());
-            phase += if (0.0..1.0).contains(&step) { step.into() } else { 0.0 };
-            if phase >= 1.0 {
-                (phase, window) = (phase - 1.0, usable(wanted[frame]));
+        let mut start = 0;
+        while start < phases.len() {
+            // The steps up to a wrap go into the output first, so that only their sum is serial.
+            let (per_frame, end) = (1.0 / window.abs(), phases.len().min(start + RUN_FRAMES));
+            for (step, speed) in phases[start..end].iter_mut().zip(&speeds[start..end]) {
+                let size = speed * per_frame;
+                *step = if (0.0..1.0).contains(&size) { size } else { 0.0 };
             }
-            (phases[frame], windows[frame]) = (phase as f32, window);
+            windows[start..end].fill(window);
+            for out in &mut phases[start..end] {
+                phase += f64::from(*out);
+                start += 1;
+                if phase >= 1.0 {
+                    (phase, window) = (phase - 1.0, usable(wanted[start - 1]));
+                    (*out, windows[start - 1]) = (phase as f32, window);
+                    break;
+                }
+                *out = phase as f32;
+            }
         }
         self.phase.set(phase);
         self.window.set(window);

@@ -64,12 +64,18 @@ impl PlainKernel for Threshold {
         let block_ms = 1000.0 * buffers.format.frames as f32 / buffers.format.rate;
         let ([trigger, trigger_ms, rest, rest_ms], is_triggered) =
             (self.settings.get(), self.is_triggered.get());
-        let crosses = |&sample: &f32| {
-            if is_triggered { sample < rest.min(trigger) } else { sample >= trigger }
+        // With no early exit, these loops run on vectors.
+        let crosses = |samples: &[f32]| {
+            if is_triggered {
+                let rest = rest.min(trigger);
+                samples.iter().fold(false, |any, &sample| any | (sample < rest))
+            } else {
+                samples.iter().fold(false, |any, &sample| any | (sample >= trigger))
+            }
         };
         if self.dead_ms.get() > 0.0 {
             self.dead_ms.set(self.dead_ms.get() - block_ms);
-        } else if buffers.input(0).iter().any(crosses) {
+        } else if crosses(buffers.input(0)) {
             self.is_triggered.set(!is_triggered);
             self.dead_ms.set(if is_triggered { rest_ms } else { trigger_ms });
             cx.defer_tick();

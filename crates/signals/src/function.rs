@@ -61,7 +61,7 @@ macro_rules! kernel {
             const HAS_SAMPLE: bool = true;
 
             fn sample(&self, _: &NodeContext, call: &SampleCall) -> f32 {
-                let ($this, $inputs) = (self, call.inputs);
+                let ($this, $inputs) = (self, call.operands);
                 $sample
             }
 

@@ -4,7 +4,7 @@ use super::input::Input;
 use super::interrupt;
 use super::options::{self, Loaded, Play, TAIL_SECONDS};
 use ebur128::{EbuR128, Mode};
-use santoor_dsp::BLOCK;
+use santoor_dsp::{BLOCK, LANES, cache};
 use santoor_engine::Settings;
 use santoor_host::Layout;
 use santoor_inspect::plot::Plot;
@@ -14,7 +14,7 @@ use santoor_session::{Console, Error};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-const CHUNK_FRAMES: usize = 16 * BLOCK;
+const CHUNK_FRAMES: usize = 32 * BLOCK;
 const DEFAULT_SECONDS: f64 = 10.0;
 
 /// Render a patch offline, the same samples every time
@@ -150,7 +150,8 @@ impl Render {
         mut write: impl FnMut(&[f32]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let channels = usize::from(self.channels);
-        let mut chunk = vec![0.0; CHUNK_FRAMES * channels];
+        let mut room = vec![0.0; CHUNK_FRAMES * channels + LANES];
+        let chunk = cache::aligned(&mut room);
         session.poll();
         session.cx.console.start_progress(frames);
         while frames > 0 {

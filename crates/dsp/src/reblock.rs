@@ -78,24 +78,30 @@ impl ReblockBuffer {
     }
 
     /// Inward: gives an inner block, oldest samples first.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, block: &mut [f32]) {
         let (wrapped, straight) = self.ring.split_at(self.inner_at);
-        let length = block.len().min(straight.len());
-        block[..length].copy_from_slice(&straight[..length]);
-        if let Some(rest) = block.get_mut(straight.len()..) {
+        if let Some(whole) = straight.get(..block.len()) {
+            block.copy_from_slice(whole);
+        } else {
+            let (first, rest) = block.split_at_mut(straight.len());
+            first.copy_from_slice(straight);
             rest.copy_from_slice(&wrapped[..rest.len()]);
         }
         self.advance_inner(block.len());
     }
 
     /// Outward: adds an inner block onto those that it overlaps.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, block: &[f32]) {
         let (wrapped, straight) = self.ring.split_at_mut(self.inner_at);
-        let (first, rest) = block.split_at(block.len().min(straight.len()));
-        for (sums, samples) in [(straight, first), (wrapped, rest)] {
-            sums.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += sample);
+        // Apart from the general case, so that a kernel for 64 frames unrolls it.
+        if let Some(sums) = straight.get_mut(..block.len()) {
+            add_to(sums, block);
+        } else {
+            let (first, rest) = block.split_at(straight.len());
+            add_to(straight, first);
+            add_to(wrapped, rest);
         }
         self.advance_inner(self.border.hop);
     }
@@ -113,28 +119,40 @@ impl ReblockBuffer {
     #[inline]
     fn advance_inner(&mut self, frames: usize) {
         self.inner_at += frames;
-        if self.inner_at >= self.ring.len() {
-            self.inner_at %= self.ring.len();
-        }
+        // Its length is a power of two.
+        self.inner_at &= self.ring.len().wrapping_sub(1);
     }
 }
 
-/// One length is a whole multiple of the other.
+#[inline(always)]
+fn add_to(sums: &mut [f32], samples: &[f32]) {
+    sums.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += sample);
+}
+
+/// One length is a whole multiple of the other. With a factor that the compiler knows, it uses vectors.
 fn resample(from: &[f32], to: &mut [f32], previous: f32, method: Upsampling) {
     if from.len() == to.len() {
         return to.copy_from_slice(from);
     }
     if from.len() > to.len() {
-        let kept = from.iter().step_by(from.len() / to.len());
-        return to.iter_mut().zip(kept).for_each(|(sample, kept)| *sample = *kept);
+        return match from.len() / to.len() {
+            2 => downsample(from, to, 2),
+            4 => downsample(from, to, 4),
+            8 => downsample(from, to, 8),
+            factor => downsample(from, to, factor),
+        };
     }
-    // With a factor that the compiler knows, it uses vectors.
     match to.len() / from.len() {
         2 => upsample(from, to, 2, previous, method),
         4 => upsample(from, to, 4, previous, method),
         8 => upsample(from, to, 8, previous, method),
         factor => upsample(from, to, factor, previous, method),
     }
+}
+
+#[inline(always)]
+fn downsample(from: &[f32], to: &mut [f32], factor: usize) {
+    to.iter_mut().zip(from.chunks_exact(factor)).for_each(|(sample, run)| *sample = run[0]);
 }
 
 #[inline(always)]

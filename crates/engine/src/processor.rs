@@ -143,7 +143,7 @@ impl EventSource for Queues {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn deliver(&mut self, block: &mut OpenBlock<'_>) {
         if let count @ 1.. = self.scheduler.deliver(block) {
             self.counters.events.fetch_add(count, Relaxed);

@@ -1,12 +1,12 @@
 //! A snapshot of the signal graph: plain data that refers to the patch only by ids.
 
+use crate::subdivisions::Subdivisions;
 use rustc_hash::FxHashMap;
 use santoor_exec::fused::Operation;
 use santoor_exec::recurrence::{Program, Recurrence};
-use santoor_runtime::signal::{Call, Format, Sensitivity, Use};
+use santoor_runtime::signal::{Call, Format, RunAhead, Sensitivity, Use};
 use santoor_runtime::structure::Blocking;
 use santoor_runtime::{NodeId, Optimisations};
-use std::ops::Index;
 
 /// All that the planner knows of a patch. It can go to another thread.
 pub struct Snapshot {
@@ -27,54 +27,6 @@ pub struct Nodes {
     pub subdivisions: Subdivisions,
     /// Of the nodes in subdivisions.
     pub recurrences: FxHashMap<NodeId, Recurrence>,
-}
-
-/// A canvas that cuts the blocks around it into smaller ones. Its units are in the graph around it.
-pub struct Subdivision {
-    pub frames: usize,
-    pub parent: usize,
-    pub gate: usize,
-}
-
-/// They are counted from 1, and 0 stands for none.
-#[derive(Default)]
-pub struct Subdivisions(Vec<Subdivision>);
-
-impl Subdivisions {
-    pub fn add(&mut self, subdivision: Subdivision) -> usize {
-        self.0.push(subdivision);
-        self.0.len()
-    }
-
-    /// This one and those around it.
-    pub fn outwards(&self, first: usize) -> impl Iterator<Item = usize> {
-        let some = |index: usize| (index > 0).then_some(index);
-        std::iter::successors(some(first), move |&inner| some(self[inner].parent))
-    }
-
-    /// The innermost that holds them all.
-    pub fn around(&self, all: impl Iterator<Item = usize>) -> usize {
-        let common =
-            |one, other| self.outwards(one).find(|&it| self.outwards(other).any(|own| own == it));
-        all.reduce(|one, other| common(one, other).unwrap_or(0)).unwrap_or(0)
-    }
-
-    /// That of a unit's own canvas, where the graph runs at `format`.
-    pub fn format(&self, subdivision: usize, format: Format) -> Format {
-        if subdivision == 0 {
-            format
-        } else {
-            Format { frames: self[subdivision].frames, ..format }
-        }
-    }
-}
-
-impl Index<usize> for Subdivisions {
-    type Output = Subdivision;
-
-    fn index(&self, index: usize) -> &Subdivision {
-        &self.0[index - 1]
-    }
 }
 
 #[derive(Clone)]
@@ -143,6 +95,16 @@ pub enum Work {
     Fused(Vec<Operation>),
     Reblocked(Box<Reblocked<Graph>>),
     Loop(Box<Loop>),
+}
+
+impl Work {
+    pub fn run_ahead(&self) -> RunAhead {
+        match self {
+            Self::Node(call) => call.run_ahead,
+            Self::Fused(_) => RunAhead::FAR,
+            Self::Reblocked(_) | Self::Loop(_) => RunAhead::Never,
+        }
+    }
 }
 
 /// Canvases with a block size or rate of their own. In a graph each is one unit, and in a plan like ones share a step.

@@ -11,6 +11,7 @@ mod execute;
 mod graph;
 pub mod plan;
 mod snapshot;
+mod subdivisions;
 
 pub use compile::compile;
 pub use graph::Snapshot;

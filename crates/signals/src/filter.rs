@@ -65,6 +65,8 @@ impl RecursiveFilter<2, 1, 2, 1> for LowPass {
 }
 
 impl Filter<2, 1, 2, 1, 0> for LowPass {
+    const SCANNED_INPUTS: usize = 1;
+
     #[inline(always)]
     fn memory(&self) -> &Memory<1> {
         &self.section.memory
@@ -157,6 +159,8 @@ impl RecursiveFilter<1, 1, 3, 1> for HighPass {
 }
 
 impl Filter<1, 1, 3, 1, 1> for HighPass {
+    const SCANNED_INPUTS: usize = 1;
+
     #[inline(always)]
     fn memory(&self) -> &Memory<1> {
         &self.section.memory
@@ -254,6 +258,8 @@ impl RecursiveFilter<1, 1, 3, 2> for BandPass {
 }
 
 impl Filter<1, 1, 3, 2, 2> for BandPass {
+    const SCANNED_INPUTS: usize = 1;
+
     #[inline(always)]
     fn memory(&self) -> &Memory<2> {
         &self.section.memory
@@ -354,6 +360,8 @@ impl RecursiveFilter<1, 1, 5, 2> for Biquad {
 }
 
 impl Filter<1, 1, 5, 2, 0> for Biquad {
+    const SCANNED_INPUTS: usize = 1;
+
     #[inline(always)]
     fn memory(&self) -> &Memory<2> {
         &self.section.memory

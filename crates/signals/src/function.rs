@@ -56,7 +56,7 @@ macro_rules! kernel {
         impl Kernel for $type {
             const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
             const SERVES_ALL_CHANNELS: bool = true;
-            const RUN_AHEAD: RunAhead = RunAhead::Always;
+            const RUN_AHEAD: RunAhead = RunAhead::FAR;
             const SLEEP: Sleep = Sleep::OnceConstant;
             const HAS_SAMPLE: bool = true;
 
@@ -79,12 +79,16 @@ operator! {
     Pow as "pow~" by Kernel
 }
 
-kernel!(Pow, |_, [base, power, _]| (block_math::GUARDED_POW.of_samples)(base, power), |level, batch| {
-    let frames = batch.format.frames;
-    for mut lane in batch {
-        combine(level, &block_math::GUARDED_POW, frames, &mut lane);
+kernel!(
+    Pow,
+    |_, [base, power, _]| (block_math::GUARDED_POW.of_samples)(base, power),
+    |level, batch| {
+        let frames = batch.format.frames;
+        for mut lane in batch {
+            combine(level, &block_math::GUARDED_POW, frames, &mut lane);
+        }
     }
-});
+);
 
 operator! {
     /// Gives the logarithm of the left signal, in the base of the right or else naturally. Zero and below give -1000.

@@ -168,7 +168,7 @@ where
     Self: Object,
 {
     const RUNS_ACROSS_VOICES: bool = true;
-    const RUN_AHEAD: RunAhead = RunAhead::Always;
+    const RUN_AHEAD: RunAhead = RunAhead::FAR;
     const HAS_SAMPLE: bool = true;
 
     #[inline]
@@ -194,7 +194,9 @@ where
             let hz = lane.input(0);
             let needs_table = W::HAS_TABLE
                 && (this.downstream_sensitivity.get() == Sensitivity::Discontinuous
-                    || frames > BLOCK && oscillator.overruns(hz.samples()));
+                    || frames > BLOCK
+                        && this.block.get() > BLOCK
+                        && oscillator.overruns(hz.samples()));
             this.phase.0.set(if needs_table {
                 oscillator.run_by_table(hz.samples(), lane.output(0).samples())
             } else {
@@ -421,7 +423,7 @@ impl Noise {
 }
 
 impl Kernel for Noise {
-    const RUN_AHEAD: RunAhead = RunAhead::Always;
+    const RUN_AHEAD: RunAhead = RunAhead::FAR;
     const RUNS_ACROSS_VOICES: bool = true;
 
     #[inline(always)]

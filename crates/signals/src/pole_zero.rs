@@ -63,6 +63,7 @@ macro_rules! section {
 
         impl Filter<{ 2 * $width }, $width, 0, $width, 0> for $type {
             const ALWAYS_SCANS: bool = !<$scan_form as ScanForm<$width, { 2 * $width }>>::IS_POLE;
+            const SCANNED_INPUTS: usize = if Self::ALWAYS_SCANS { 2 * $width } else { $width };
 
             #[inline(always)]
             fn memory(&self) -> &Memory<$width> {

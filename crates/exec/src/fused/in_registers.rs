@@ -15,30 +15,25 @@ pub fn run_whole<S: Simd, const K: usize>(simd: S, operations: &[Operation], por
         values = load_group(simd, &first.chunks().as_chunks().0[0]);
     }
     for (&operation, other) in operations.iter().zip(others) {
-        let is_product = operation == Operation::Multiply;
-        match (known, other.read()) {
-            // The commonest operations skip the jump table.
-            (None, other @ Samples::Varying(_)) if is_product => {
-                values = Operation::Multiply.on_vectors(values, other, 0)
+        let (other, is_product) = (other.read(), operation == Operation::Multiply);
+        if let Some(value) = known {
+            known = match other {
+                Samples::Constant(other) => Some(operation.on_numbers(simd, value, other)),
+                Samples::Varying(_) => (is_product && value == 0.0).then_some(0.0),
+            };
+            if known.is_some() {
+                continue;
             }
-            (None, other @ Samples::Varying(_)) if operation == Operation::Add => {
+            values = [splat(simd, value); K];
+        }
+        match other {
+            // The commonest operations skip the jump table.
+            Samples::Constant(0.0) if is_product => known = Some(0.0),
+            _ if is_product => values = Operation::Multiply.on_vectors(values, other, 0),
+            _ if operation == Operation::Add => {
                 values = Operation::Add.on_vectors(values, other, 0)
             }
-            (Some(0.0), Samples::Varying(_)) | (None, Samples::Constant(0.0)) if is_product => {
-                known = Some(0.0)
-            }
-            (None, other) if is_product => {
-                values = Operation::Multiply.on_vectors(values, other, 0)
-            }
-            (Some(value), Samples::Constant(other)) => {
-                known = Some(operation.on_numbers(simd, value, other))
-            }
-            (_, other) => {
-                if let Some(value) = known.take() {
-                    values = [splat(simd, value); K];
-                }
-                values = operation.on_vectors(values, other, 0);
-            }
+            _ => values = operation.on_vectors(values, other, 0),
         }
     }
     match known {

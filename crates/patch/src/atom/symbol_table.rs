@@ -30,6 +30,7 @@ impl TableSize {
         Self { count: self.count + other.count, bytes: self.bytes + other.bytes }
     }
 
+    #[inline]
     pub fn fits_in(self, room: Self) -> bool {
         self.count <= room.count && self.bytes <= room.bytes
     }

@@ -104,8 +104,10 @@ impl ClockQueue {
         }
     }
 
-    pub fn first(&self) -> Option<Due> {
-        self.in_order.front().max(self.others.peek()).map(|entry| entry.due())
+    #[inline]
+    pub fn has_any_by(&self, time: Time) -> bool {
+        let is_due = |entry: &Entry| entry.due().time <= time;
+        self.in_order.front().is_some_and(is_due) || self.others.peek().is_some_and(is_due)
     }
 
     #[inline(always)]
@@ -146,7 +148,8 @@ mod tests {
                 now += 0.5;
                 let limit = Due::start_of(Time(now));
                 expected.sort();
-                assert_eq!(queue.first(), Some(expected[0].0));
+                let first = expected[0].0.time;
+                assert!(queue.has_any_by(first) && !queue.has_any_by(Time(first.0.next_down())));
                 let due = Vec::from_iter(expected.extract_if(.., |entry| entry.0 < limit));
                 assert_eq!(Vec::from_iter(std::iter::from_fn(|| queue.pop_before(limit))), due);
             }

@@ -5,10 +5,13 @@
 use super::clock_queue::ClockQueue;
 use crate::id::NodeId;
 use crate::time::{Due, FIRST_TICKET, Time};
+use santoor_dsp::BLOCK;
 use std::cell::{Cell, RefCell};
 
 pub struct Clocks {
     pub(crate) now: Cell<Time>,
+    /// The length of a block in logical time.
+    pub(crate) block_units: f64,
     pub(crate) block_end: Cell<Time>,
     /// The end of the last block of sound that has been begun.
     pub(crate) sound: Cell<Time>,
@@ -19,14 +22,21 @@ pub struct Clocks {
     queue: RefCell<ClockQueue>,
 }
 
-impl Default for Clocks {
-    fn default() -> Self {
-        let (now, block_end, sound, deferred_until, queue) = Default::default();
-        Self { now, block_end, sound, deferred_until, tickets: Cell::new(FIRST_TICKET), queue }
-    }
-}
-
 impl Clocks {
+    pub(crate) fn new(rate: u32) -> Self {
+        let (now, block_units, block_end, sound, deferred_until, queue) = Default::default();
+        let tickets = Cell::new(FIRST_TICKET);
+        let mut clocks =
+            Self { now, block_units, block_end, sound, deferred_until, tickets, queue };
+        clocks.set_rate(rate);
+        clocks
+    }
+
+    /// Pd divides in f32, which decides events on the edge.
+    pub(crate) fn set_rate(&mut self, rate: u32) {
+        self.block_units = f64::from(BLOCK as f32 / rate as f32) * Time::UNITS_PER_SECOND;
+    }
+
     /// The place of an event asked for now. A time in the past, or no number, means now.
     #[inline]
     pub fn due_at(&self, time: Time) -> Due {
@@ -66,8 +76,9 @@ impl Clocks {
     }
 
     /// False only if no clock is due until after `time`.
+    #[inline]
     pub(crate) fn has_any_by(&self, time: Time) -> bool {
-        self.queue.borrow().first().is_some_and(|due| due.time <= time)
+        self.queue.borrow().has_any_by(time)
     }
 
     /// Continues the time of the patch that this one replaces, with the clocks that its boxes now hold.

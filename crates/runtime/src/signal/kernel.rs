@@ -37,7 +37,7 @@ pub trait Kernel: 'static {
     /// Whether an input with too few channels starts over, instead of being silent in the rest.
     const REPEATS_CHANNELS: bool = Self::SERVES_ALL_CHANNELS;
 
-    /// Unless it is `Never`, a call may get up to 64 frames where the canvas's block has fewer.
+    /// Unless it is `Never`, a call may get more frames than the canvas's block has.
     const RUN_AHEAD: RunAhead = RunAhead::Never;
 
     /// For [`RunAhead::WithinDelay`]: how many frames one call may compute, given the least of its first input.

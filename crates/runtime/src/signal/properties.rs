@@ -38,14 +38,23 @@ pub enum Sleep {
     InSilence,
 }
 
-/// Whether one call may compute several blocks of a canvas whose block is small.
+/// Whether one call may compute several blocks of a canvas that runs many for each of its parent's.
 #[derive(Clone, Copy, PartialEq)]
 pub enum RunAhead {
     Never,
-    /// Its samples are the same however they are cut into blocks.
+    /// Its samples are the same however they are cut into blocks. A call has up to 64 frames.
     Always,
+    /// A call may be longer still, and is faster so if no more than its first few inputs have wires.
+    Far {
+        wired_inputs: usize,
+    },
     /// Along with the other users of its delay line, and up to their `Kernel::max_run_ahead`.
     WithinDelay,
+}
+
+impl RunAhead {
+    /// However it is wired.
+    pub const FAR: Self = Self::Far { wired_inputs: usize::MAX };
 }
 
 /// One of the calls that a kernel's recurrence makes in each frame.

@@ -33,11 +33,11 @@ pub struct Blocking {
 }
 
 impl Blocking {
-    /// The same border with inner blocks as long as they can be, up to 64 frames. `None` if it has no run of
+    /// The same border with inner blocks as long as they can be, up to `max_frames`. `None` if it has no run of
     /// small blocks to join.
-    pub fn joined(self) -> Option<Self> {
+    pub fn joined(self, max_frames: usize) -> Option<Self> {
         let Border { inner_frames, outer_frames, hop } = self.border;
-        let frames = outer_frames.min(BLOCK);
+        let frames = outer_frames.min(max_frames);
         (inner_frames < frames && hop == inner_frames).then_some(Self {
             format: Format { frames, ..self.format },
             border: Border { inner_frames: frames, outer_frames, hop: frames },

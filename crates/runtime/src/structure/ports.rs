@@ -1,7 +1,7 @@
 //! The boxes inside a canvas that are its ports from outside.
 
 use crate::prelude::*;
-use crate::signal::{Batch, Kernel};
+use crate::signal::{Batch, Kernel, RunAhead};
 use fearless_simd::Simd;
 use santoor_dsp::reblock::{ReblockBuffer, Upsampling};
 
@@ -140,6 +140,8 @@ impl SignalInlet {
 }
 
 impl Kernel for SignalInlet {
+    const RUN_AHEAD: RunAhead = RunAhead::FAR;
+
     fn channels(&self, _: &NodeContext, widest_input: usize) -> usize {
         widest_input
     }
@@ -182,6 +184,8 @@ impl SignalOutlet {
 }
 
 impl Kernel for SignalOutlet {
+    const RUN_AHEAD: RunAhead = RunAhead::FAR;
+
     fn channels(&self, _: &NodeContext, widest_input: usize) -> usize {
         widest_input
     }

@@ -25,6 +25,7 @@ impl World {
     }
 
     /// The receiver `pd`, which stands for the whole patch where no box is to blame.
+    #[inline]
     pub fn host(&self) -> NodeContext<'_> {
         let node =
             self.graph.nodes.get(0).unwrap_or_else(|| unreachable!("it is the first node made"));

@@ -2,18 +2,11 @@
 
 use crate::model::World;
 use crate::time::{Due, Time};
-use santoor_dsp::BLOCK;
 
 /// What a block with no message counts as at a checkpoint.
 const BLOCK_WORK: usize = 8;
 
 impl World {
-    /// The length of a block in logical time. Pd divides in f32, which decides events on the edge.
-    #[inline]
-    pub(crate) fn block_units(&self) -> f64 {
-        f64::from(BLOCK as f32 / self.rate()) * Time::UNITS_PER_SECOND
-    }
-
     /// When the present block of messages ends.
     #[inline]
     pub fn block_end(&self) -> Time {
@@ -38,14 +31,18 @@ impl World {
     #[inline]
     pub fn begin_block(&self) -> Time {
         self.budget.refill();
-        self.clocks.block_end.set(Time(self.now().0 + self.block_units()));
+        self.clocks.block_end.set(Time(self.now().0 + self.clocks.block_units));
         self.clocks.block_end.get()
     }
 
     /// Runs the block's remaining clocks, and brings the plan up to date with all that its messages did.
-    #[inline]
+    #[inline(always)]
     pub fn finish_messages(&mut self) {
-        self.run_until(Due::start_of(self.clocks.block_end.get()));
+        let end = self.clocks.block_end.get();
+        if self.clocks.has_any_by(end) {
+            self.run_until(Due::start_of(end));
+        }
+        self.clocks.now.set(end);
         if !self.may_postpone_plan() {
             self.settle_plan();
             if self.is_due_to_reclaim() {
@@ -59,9 +56,9 @@ impl World {
     }
 
     /// Computes the next block of sound into `output`.
-    #[inline]
+    #[inline(always)]
     pub fn compute_sound(&self) {
-        let (sound, units) = (&self.clocks.sound, self.block_units());
+        let (sound, units) = (&self.clocks.sound, self.clocks.block_units);
         sound.set(Time(sound.get().0 + units));
         self.io.begin_block();
         if self.plan.is_playing.get() {

@@ -36,7 +36,7 @@ impl World {
             graph: Graph::default(),
             names: Names::default(),
             symbols: RefCell::default(),
-            clocks: Clocks::default(),
+            clocks: Clocks::new(settings.sample_rate),
             musical: MusicalClocks::default(),
             budget: Budget::new(settings.max_depth, settings.max_work),
             pacer: RefCell::new(None),
@@ -77,6 +77,7 @@ impl World {
         (self.settings.sample_rate, self.settings.input_channels, self.settings.output_channels) =
             (rate, inputs, outputs);
         self.io = AudioIo::new(&self.settings);
+        self.clocks.set_rate(rate);
         self.replan();
     }
 

@@ -97,7 +97,7 @@ impl World {
     /// Logical time runs a hair fast or slow, as Pd's does. Beats keep to the samples.
     fn new_transport(&self) -> Transport {
         let true_units = BLOCK as f64 / f64::from(self.rate()) * Time::UNITS_PER_SECOND;
-        Transport::new(120.0, true_units / self.block_units())
+        Transport::new(120.0, true_units / self.clocks.block_units)
     }
 
     /// Brings the musical events within the tolerance to the present, where they run in their [`Turn`] order.

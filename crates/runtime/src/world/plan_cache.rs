@@ -45,17 +45,22 @@ impl World {
     /// Has the sound follow the patch as it now is.
     #[inline]
     pub fn settle_plan(&self) {
-        if self.status.dsp_is_on.get() && self.plan.staleness.get() != PlanStaleness::None {
-            self.guarded(self.host().node, || self.update_plan());
+        if self.plan.staleness.get() != PlanStaleness::None && self.status.dsp_is_on.get() {
+            self.update_plan_guarded();
         }
         self.plan.is_playing.set(self.status.dsp_is_on.get());
+    }
+
+    #[cold]
+    fn update_plan_guarded(&self) {
+        self.guarded(self.host().node, || self.update_plan());
     }
 
     #[inline]
     pub(crate) fn may_postpone_plan(&self) -> bool {
         let since = || self.clocks.sound.get().ms_since(self.plan.updated_at.get());
-        self.has_messages_due()
-            && self.plan.staleness.get() != PlanStaleness::None
+        self.plan.staleness.get() != PlanStaleness::None
+            && self.has_messages_due()
             && since() < MIN_GAP_MS
     }
 

@@ -45,7 +45,7 @@ impl World {
     ) {
         // Logical time is a sum of rounded steps, so the start of a frame may fall a hair short.
         const SLACK_FRAMES: f64 = 1e-3;
-        let frame = self.now().0 / self.block_units() * BLOCK as f64 + SLACK_FRAMES;
+        let frame = self.now().0 / self.clocks.block_units * BLOCK as f64 + SLACK_FRAMES;
         let values = std::iter::once(ValueRef::Symbol(receiver)).chain(words);
         self.outbox.borrow_mut().event(direction, (self.now(), frame), values);
     }

@@ -11,7 +11,6 @@ use petgraph::Direction::Incoming;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Reversed};
 use rustc_hash::{FxHashMap, FxHashSet};
-use santoor_dsp::BLOCK;
 use santoor_dsp::across_voices::interleaved::GROUP_VOICES;
 use santoor_dsp::reblock::Border;
 use santoor_exec::fused::Operation;
@@ -49,6 +48,9 @@ impl Batch {
 /// A search for a path gives up after this many edges, so that planning stays linear.
 const MAX_SEARCH: usize = 200;
 
+/// Canvases with longer blocks hold few nodes in a batch, and so gain nothing by sharing a step.
+const MAX_SHARED_FRAMES: usize = 512;
+
 /// What units must have in common to share a call.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind<'a> {
@@ -75,7 +77,7 @@ pub fn batches(units: &[Unit], nodes: &Nodes, batch_size: usize, with_groups: bo
             }
             Work::Node(call) => Kind::Call(call.id, None),
             Work::Fused(operations) => Kind::Fused(operations),
-            Work::Reblocked(canvas) if canvas.blocking.format.frames <= BLOCK => {
+            Work::Reblocked(canvas) if canvas.blocking.format.frames <= MAX_SHARED_FRAMES => {
                 let Blocking { border, format, .. } = canvas.blocking;
                 Kind::Reblocked(border, format.rate.to_bits(), format.overlap)
             }

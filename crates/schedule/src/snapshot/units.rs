@@ -18,17 +18,29 @@ impl Graph {
         sources
     }
 
-    pub fn push_sum(&mut self, inputs: Vec<Source>, node: NodeId, gate: usize) -> Source {
-        let work = Work::Fused(vec![Operation::Add; inputs.len() - 1]);
+    /// For a unit of the canvas at hand.
+    pub fn push_new(
+        &mut self,
+        work: Work,
+        node: NodeId,
+        inputs: Vec<Source>,
+        outputs: usize,
+        gate: usize,
+    ) -> Vec<Source> {
         self.push(Unit {
             work,
             node,
             inputs,
-            outputs: 1,
+            outputs,
             gate,
             subdivision: self.subdivision,
             lane: 0,
-        })[0]
+        })
+    }
+
+    pub fn push_sum(&mut self, inputs: Vec<Source>, node: NodeId, gate: usize) -> Source {
+        let work = Work::Fused(vec![Operation::Add; inputs.len() - 1]);
+        self.push_new(work, node, inputs, 1, gate)[0]
     }
 
     pub fn push_formula(
@@ -46,15 +58,7 @@ impl Graph {
         };
         for &(left, operation, right) in &formula.steps {
             let inputs = vec![source(left), source(right)];
-            self.push(Unit {
-                work: Work::Fused(vec![operation]),
-                node,
-                inputs,
-                outputs: 1,
-                gate,
-                subdivision: self.subdivision,
-                lane: 0,
-            });
+            self.push_new(Work::Fused(vec![operation]), node, inputs, 1, gate);
         }
         formula.outputs.iter().map(|&term| source(term)).collect()
     }

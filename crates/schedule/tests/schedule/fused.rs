@@ -68,7 +68,11 @@ fn each_specialised_chain_is_exact_on_every_instruction_set() {
                 let expected = steps.fold(first, |value, (it, operand)| match it {
                     Operation::Max => value.max(operand),
                     Operation::Min => value.min(operand),
-                    _ => it.on_sample(value, operand).unwrap(),
+                    Operation::Add => value + operand,
+                    Operation::Subtract => value - operand,
+                    Operation::SubtractFrom => operand - value,
+                    Operation::Multiply => value * operand,
+                    _ => panic!("{it:?} has no reference here"),
                 });
                 assert_eq!(
                     result, expected,

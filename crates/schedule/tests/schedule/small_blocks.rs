@@ -230,9 +230,9 @@ fn like_oversampled_canvases_share_their_steps_and_keep_their_sound() {
         "outlet~",
         "*~ $1",
         "clip~ -1 1",
-        "lop~ 4000",
+        "vcf~ 0",
     ];
-    let files = [("voice.pd", patch(&boxes, "0>5 5>6 6>7 7>4 2>3"))];
+    let files = [("voice.pd", patch(&boxes, "0>5 5>6 6>7 7>4 2>3 1>7.1"))];
     let main = main_patch(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
     let score = String::from_iter((0..6).map(|voice| format!("2 do {voice} 1;\n"))) + "3 do 2 0;";
     let play = |batch_size| {
@@ -246,4 +246,38 @@ fn like_oversampled_canvases_share_their_steps_and_keep_their_sound() {
     let [(one, together), (six, apart)] = [16, 1].map(play);
     assert_eq!((one, six), (1, 6));
     assert_same_sound(&together, &apart, "oversampled");
+}
+
+#[test]
+fn an_oversampled_canvas_runs_in_one_call_unless_a_filter_in_it_is_modulated() {
+    let plain = IN_LOOP[..7].iter().copied().chain([&["*~ 900", "osc~"][..], &["samphold~"]]);
+    for (chain, block) in
+        plain.flat_map(|it| ["64 1 8", "1 1 2", "64 1 32"].map(|block| (it, block)))
+    {
+        for is_modulated in [false, true] {
+            let switch = format!("switch~ {block}");
+            let mut boxes = vec!["inlet~", "inlet~", "inlet", &switch, "outlet~", "rpole~ 0.1"];
+            let mut wires = String::from(if is_modulated { "1>5.1 0>5 2>3" } else { "0>5 2>3" });
+            for &text in chain {
+                let inlets = if text == "samphold~" { 2 } else { 1 };
+                wires.extend(
+                    (0..inlets).map(|at| format!(" {}>{}.{at}", boxes.len() - 1, boxes.len())),
+                );
+                boxes.push(text);
+            }
+            let files = [("voice.pd", patch(&boxes, &format!("{wires} {}>4", boxes.len() - 1)))];
+            assert_sounds_as_block_by_block(
+                &[0.2, 0.3],
+                &files,
+                "do 0 1; do 1 1;\n8 do 0 0;\n4 do 0 1;",
+            );
+            let player = player(&main_patch(&[0.2]), &files, true, simd_levels()[0]);
+            let steps = compile(Snapshot::of(player.engine.world())).program.steps;
+            let frames = steps.iter().find_map(|step| match &step.action {
+                Action::Reblocked(canvas) => Some(canvas.inside.format.frames),
+                _ => None,
+            });
+            assert_eq!(frames.map(|frames| frames > 64), Some(!is_modulated), "{boxes:?}");
+        }
+    }
 }

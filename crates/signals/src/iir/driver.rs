@@ -39,6 +39,9 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
     /// True for a zero, which is never transposed: its scan is faster than even a full batch.
     const ALWAYS_SCANS: bool = false;
 
+    /// How many of its first inputs may vary in a [`Filter::scan`]. Its other vector forms take only 64 frames.
+    const SCANNED_INPUTS: usize = 0;
+
     fn memory(&self) -> &Memory<M>;
 
     /// What [`RecursiveFilter::tune`] starts from in this block.
@@ -197,7 +200,10 @@ impl<
 macro_rules! filter_kernel {
     ($type:ty $({ $($constant:item)* })?) => {
         impl Kernel for $type {
-            const RUN_AHEAD: RunAhead = RunAhead::Always;
+            const RUN_AHEAD: RunAhead = match Self::SCANNED_INPUTS {
+                0 => RunAhead::Always,
+                wired_inputs => RunAhead::Far { wired_inputs },
+            };
             $($($constant)*)?
 
             fn recurrence(&self, _: &NodeContext, _: usize, _: usize) -> Option<santoor_exec::recurrence::Recurrence> {

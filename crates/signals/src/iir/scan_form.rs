@@ -5,6 +5,7 @@ use crate::prelude::*;
 use santoor_dsp::iir::scan;
 use santoor_dsp::iir::{RecursiveFilter, Vectors};
 use santoor_dsp::{self as dsp, LANES};
+use santoor_exec::pool::Output;
 
 /// A way to compute a filter of `W` parts a vector at a time.
 pub trait ScanForm<const W: usize, const I: usize>: Default {
@@ -58,18 +59,19 @@ impl<const W: usize, const I: usize> ScanForm<W, I> for Zero {
         lane: &mut Lane,
         last: [f32; W],
     ) -> Option<[f32; W]> {
-        if lane.inputs().all(|input| input.constant().is_some()) {
+        if (0..I).all(|index| lane.input(index).constant().is_some()) {
             return None;
         }
-        let mut inputs = [&[][..]; I];
+        let (mut inputs, chunks, frames) = ([&[][..]; I], lane.chunk_count(), lane.frames());
         for (index, input) in inputs.iter_mut().enumerate() {
             *input = lane.input(index).chunks();
         }
+        let mut outputs = lane.outputs::<W>().map(Output::chunks);
         let mut now = [Vectors([splat(simd, 0.0)]); I];
         for (part, last) in now.iter_mut().zip(last) {
             part.0 = [splat(simd, last)];
         }
-        for chunk in 0..lane.chunk_count() {
+        for chunk in 0..chunks {
             let before = now;
             for (part, input) in now.iter_mut().zip(inputs) {
                 part.0 = [load(simd, &input[chunk])];
@@ -78,12 +80,10 @@ impl<const W: usize, const I: usize> ScanForm<W, I> for Zero {
             for (index, part) in memory.iter_mut().enumerate() {
                 part.0 = [before[index].0[0].slide::<{ LANES - 1 }>(now[index].0[0])];
             }
-            for (index, Vectors([result])) in F::step(now, &[], &mut memory).into_iter().enumerate()
-            {
-                result.store_array(&mut lane.output(index).chunks()[chunk]);
+            for (out, Vectors([result])) in outputs.iter_mut().zip(F::step(now, &[], &mut memory)) {
+                result.store_array(&mut out[chunk]);
             }
         }
-        let frames = lane.frames();
         Some(std::array::from_fn(|index| dsp::flush(inputs[index].as_flattened()[frames - 1])))
     }
 }

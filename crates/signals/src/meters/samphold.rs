@@ -1,6 +1,8 @@
 //! `[samphold~]`: sample and hold.
 
 use crate::prelude::*;
+use santoor_dsp::{Chunk, LANES};
+use santoor_exec::recurrence::{Operator, Recurrence, Variables};
 
 pub struct SampleAndHold {
     held: Cell<f32>,
@@ -27,7 +29,7 @@ class! {
             out: Signal,
         }
         state { held, last_trigger }
-        hooks { signal: PlainKernel }
+        hooks { signal: Kernel }
     }
 }
 
@@ -35,29 +37,74 @@ impl SampleAndHold {
     fn new(_: &mut BuildContext) -> Self {
         Self { held: Cell::new(0.0), last_trigger: Cell::new(0.0) }
     }
-}
 
-impl PlainKernel for SampleAndHold {
-    const RUN_AHEAD: RunAhead = RunAhead::Always;
-    const SENSITIVITY: Sensitivity = Sensitivity::Discontinuous;
-
-    fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
-        let triggers = buffers.input(1);
-        let (mut held, mut last) =
-            (self.held.get(), self.last_trigger.replace(triggers[triggers.len() - 1]));
-        let falls = triggers
-            .iter()
-            .zip(&triggers[1..])
-            .fold(triggers[0] < last, |any, (old, new)| any | (new < old));
-        if !falls {
-            buffers.set_constant(0, held);
-            return;
-        }
-        let inputs = buffers.input(0);
-        for ((out, &input), &trigger) in buffers.output(0).iter_mut().zip(inputs).zip(triggers) {
+    #[inline(never)]
+    fn follow(&self, inputs: &[f32], triggers: &[f32], out: &mut [f32]) {
+        let (mut held, mut last) = (self.held.get(), self.last_trigger.get());
+        for ((out, &input), &trigger) in out.iter_mut().zip(inputs).zip(triggers) {
             held = if trigger < std::mem::replace(&mut last, trigger) { input } else { held };
             *out = held;
         }
         self.held.set(held);
+        self.last_trigger.set(last);
     }
+}
+
+impl Kernel for SampleAndHold {
+    const RUN_AHEAD: RunAhead = RunAhead::FAR;
+    const SENSITIVITY: Sensitivity = Sensitivity::Discontinuous;
+
+    fn recurrence(&self, _: &NodeContext, _: usize, _: usize) -> Option<Recurrence> {
+        let mut frame = Recurrence::default();
+        let (input, trigger) = (frame.input(0), frame.input(1));
+        let (held, last_trigger) = (frame.variable(), frame.variable());
+        let falls = frame.apply(Operator::Less, &[trigger, last_trigger]);
+        let out = frame.apply(Operator::Select, &[falls, input, held]);
+        frame.update(held, out);
+        frame.update(last_trigger, trigger);
+        frame.outputs.push(out);
+        Some(frame)
+    }
+
+    fn load_variables(&self, _: &NodeContext, _: &Format, mut to: Variables) {
+        to.set(0, self.held.get());
+        to.set(1, self.last_trigger.get());
+    }
+
+    fn store_variables(&self, _: &NodeContext, from: Variables) {
+        self.held.set(from.get(0));
+        self.last_trigger.set(from.get(1));
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        let frames = batch.format.frames;
+        for (this, _, mut lane) in batch.objects::<Self>() {
+            let triggers = lane.input(1);
+            let last = this.last_trigger.get();
+            let may_fall = match triggers.constant() {
+                Some(value) => value < last,
+                None => frames < LANES || falls(simd, last, triggers.chunks()),
+            };
+            if may_fall {
+                this.follow(lane.input(0).samples(), triggers.samples(), lane.output(0).samples());
+            } else {
+                let last = triggers.constant().unwrap_or_else(|| triggers.samples()[frames - 1]);
+                this.last_trigger.set(last);
+                lane.output(0).set_constant(this.held.get());
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn falls<S: Simd>(simd: S, last: f32, triggers: &[Chunk]) -> bool {
+    let mut before = splat(simd, last);
+    let mut any = before.simd_lt(before);
+    for chunk in triggers {
+        let now = load(simd, chunk);
+        any |= now.simd_lt(before.slide::<{ LANES - 1 }>(now));
+        before = now;
+    }
+    any.any_true()
 }

@@ -1,7 +1,8 @@
 //! Finds the units that must take turns, a small block at a time.
 
 use crate::compile::dependencies::{Cause, dependencies};
-use crate::graph::{Graph, ResourceUses, Subdivisions};
+use crate::graph::{Graph, ResourceUses};
+use crate::subdivisions::Subdivisions;
 use petgraph::algo::condensation;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::{DfsPostOrder, Reversed};

@@ -100,17 +100,9 @@ fn outlets_read_outside(graph: &Graph, components: &[Vec<usize>]) -> FxHashSet<O
     of_units.chain(graph.results.iter().filter_map(outlet_of)).collect()
 }
 
-fn run_ahead_of(unit: &Unit) -> RunAhead {
-    match unit.work {
-        Work::Node(call) => call.run_ahead,
-        Work::Fused(_) => RunAhead::Always,
-        Work::Reblocked(_) | Work::Loop(_) => RunAhead::Never,
-    }
-}
-
 /// A box that writes a variable or an array would do so less often.
 fn runs_ahead_alone(unit: &Unit, nodes: &Nodes) -> bool {
-    run_ahead_of(unit) == RunAhead::Always
+    matches!(unit.work.run_ahead(), RunAhead::Always | RunAhead::Far { .. })
         && !nodes.resources.uses_of(unit).iter().any(|used| used.exclusive)
 }
 
@@ -136,8 +128,8 @@ fn loop_unit(
         uses.all(|used| used.holder.and_then(|holder| writers.get(&holder)) == Some(&unit.gate))
     };
     let is_flat = units.iter().all(|unit| unit.subdivision == subdivision);
-    let ignores_borders = |(unit, &is_tied): (&Unit, &bool)| match run_ahead_of(unit) {
-        RunAhead::Always => !is_tied && runs_ahead_alone(unit, nodes),
+    let ignores_borders = |(unit, &is_tied): (&Unit, &bool)| match unit.work.run_ahead() {
+        RunAhead::Always | RunAhead::Far { .. } => !is_tied && runs_ahead_alone(unit, nodes),
         RunAhead::WithinDelay => has_its_writer(unit),
         RunAhead::Never => false,
     };
@@ -147,12 +139,12 @@ fn loop_unit(
         _ => None,
     };
     let delay_readers = (is_flat && each().all(ignores_borders)).then(|| {
-        let delays = units.iter().filter(|unit| run_ahead_of(unit) == RunAhead::WithinDelay);
+        let delays = units.iter().filter(|unit| unit.work.run_ahead() == RunAhead::WithinDelay);
         delays.filter(|unit| unit.outputs > 0).map(delay_reader).collect()
     });
     // The others keep to their own place in a block, so only their order within a frame matters.
     let takes_single_frames = |unit: (&Unit, &bool)| {
-        frames == 1 || ignores_borders(unit) || run_ahead_of(unit.0) == RunAhead::Never
+        frames == 1 || ignores_borders(unit) || unit.0.work.run_ahead() == RunAhead::Never
     };
     let may_go_by_frame = is_flat && each().all(takes_single_frames);
 

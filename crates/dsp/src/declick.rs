@@ -63,9 +63,14 @@ impl Declicker {
     /// Takes each block of the new signal in turn. It changes nothing once the fade is over.
     #[inline(always)]
     pub fn apply(&mut self, block: &mut [f32]) {
-        if self.done < self.frames {
+        if self.is_fading() {
             self.fade(block);
         }
+    }
+
+    #[inline]
+    pub fn is_fading(&self) -> bool {
+        self.done < self.frames
     }
 
     #[cold]

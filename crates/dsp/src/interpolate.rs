@@ -7,7 +7,7 @@
 
 use crate::transpose::{self, Quad};
 use crate::vector::*;
-use crate::{BLOCK, Chunk, LANES, cache};
+use crate::{Chunk, LANES, cache};
 
 type Starts = [u32; LANES];
 
@@ -23,25 +23,12 @@ pub fn read<S: Simd, const BACKWARD: bool>(
 ) {
     let Some(last_start) = table.len().checked_sub(4) else { return out.fill([0.0; LANES]) };
     let last_start = u32::try_from(last_start).unwrap_or(u32::MAX);
+    // All places come before any reading, or the processor would wait for each in turn.
     for (group, out) in out.chunks_mut(GROUP).enumerate() {
-        // All places come before any reading, or the processor would wait for each in turn.
-        let (mut vectors, mut between) = ([Bits::splat(simd, 0); GROUP], [splat(simd, 0.0); GROUP]);
-        for index in 0..out.len().min(GROUP) {
-            let (starts, fractions) = place(group * GROUP + index);
-            (vectors[index], between[index]) = (starts.min(last_start), fractions);
-        }
-        if const { fits_one_register::<S>() }
-            && let Ok(out) = <&mut [Chunk; GROUP]>::try_from(&mut *out)
-            && let Some(points) = close_neighbours(table, vectors)
-        {
-            store_group(cubic::<S, GROUP, BACKWARD>(points, between), out);
-            continue;
-        }
         let mut all_starts = [[0; LANES]; GROUP];
-        for (stored, starts) in all_starts.iter_mut().zip(vectors) {
-            starts.store_array(stored);
-        }
-        for (out, fractions) in out.iter_mut().zip(between) {
+        for (index, (stored, out)) in all_starts.iter_mut().zip(&mut *out).enumerate() {
+            let (starts, fractions) = place(group * GROUP + index);
+            starts.min(last_start).store_array(stored);
             fractions.store_array(out);
         }
         // Loading the starts from memory is quicker than taking them from their lanes.
@@ -52,38 +39,11 @@ pub fn read<S: Simd, const BACKWARD: bool>(
             let ahead = starts[LANES - 1].wrapping_add(stride).min(last_start);
             cache::prefetch(table.as_ptr().wrapping_add(ahead as usize));
             // SAFETY: no start is above `last_start`.
-            let points = unsafe { neighbours(simd, table, starts) };
-            cubic::<S, 1, BACKWARD>([points], [load(simd, out)])[0].store_array(out);
+            let [a, b, c, d] = unsafe { neighbours(simd, table, starts) };
+            let points = if BACKWARD { [d, c, b, a] } else { [a, b, c, d] };
+            cubic(points, load(simd, out)).store_array(out);
         }
     }
-}
-
-/// Most readers move forward at about one sample for each frame, and so need no gather. `None` unless the
-/// points of each vector lie within two vectors of the table.
-#[inline(always)]
-fn close_neighbours<S: Simd, const K: usize>(
-    table: &[f32],
-    mut starts: [Bits<S>; K],
-) -> Option<[[Floats<S>; 4]; K]> {
-    let simd = starts[0].simd;
-    let (mut firsts, mut furthest) = ([0; K], Bits::splat(simd, 0));
-    for (first, starts) in firsts.iter_mut().zip(&mut starts) {
-        *first = starts[0];
-        *starts -= *first;
-        furthest = furthest.max(*starts);
-    }
-    furthest.simd_lt(2 * LANES as u32 - 3).all_true().then_some(())?;
-    let mut all_points = [[splat(simd, 0.0); 4]; K];
-    for ((points, offsets), first) in all_points.iter_mut().zip(starts).zip(firsts) {
-        let window: &Window = table.get(first as usize..)?.first_chunk()?;
-        if K > 1 {
-            cache::prefetch(window.as_ptr().wrapping_add(2 * BLOCK));
-        }
-        for (point, values) in (0..).zip(points) {
-            *values = pick(window, offsets + point);
-        }
-    }
-    Some(all_points)
 }
 
 /// The four samples from each start, as four vectors.
@@ -93,9 +53,17 @@ fn close_neighbours<S: Simd, const K: usize>(
 #[inline(always)]
 unsafe fn neighbours<S: Simd>(simd: S, table: &[f32], starts: &Starts) -> [Floats<S>; 4] {
     let (first, offsets) = (starts[0] as usize, Bits::load_array_ref(simd, starts) - starts[0]);
+    // Most readers move forward at about one sample for each frame, and so need no gather.
     if const { fits_one_register::<S>() } {
-        if let Some([points]) = close_neighbours(table, [Bits::load_array_ref(simd, starts)]) {
-            return points;
+        if let Some(window) = table.get(first..).and_then(|rest| rest.first_chunk())
+            && offsets.simd_lt(2 * LANES as u32 - 3).all_true()
+        {
+            return [
+                pick(window, offsets),
+                pick(window, offsets + 1),
+                pick(window, offsets + 2),
+                pick(window, offsets + 3),
+            ];
         }
     } else if (starts[LANES - 1] as usize).wrapping_sub(first) < LANES
         && let Some(run) = table.get(first..).and_then(|rest| rest.first_chunk())
@@ -141,21 +109,11 @@ fn neighbours_at_low_speed<S: Simd>(
 
 /// The Lagrange cubic through four points, `between` of the way from the second to the third.
 #[inline(always)]
-fn cubic<S: Simd, const K: usize, const BACKWARD: bool>(
-    mut points: [[Floats<S>; 4]; K],
-    mut between: [Floats<S>; K],
-) -> [Floats<S>; K] {
-    for points in &mut points {
-        let [a, b, c, d] = *points;
-        let [a, b, c, d] = if BACKWARD { [d, c, b, a] } else { [a, b, c, d] };
-        let slope = c - b;
-        *points = [b, slope, slope.mul_add(-3.0, d - a), b.mul_add(-3.0, a.mul_add(2.0, d))];
-    }
-    for (between, [start, slope, twist, bend]) in between.iter_mut().zip(points) {
-        let weight = between.mul_add(1.0 / 6.0, -1.0 / 6.0);
-        *between = weight.mul_add(twist.mul_add(*between, bend), slope).mul_add(*between, start);
-    }
-    between
+fn cubic<S: Simd>([a, b, c, d]: [Floats<S>; 4], between: Floats<S>) -> Floats<S> {
+    let slope = c - b;
+    let bend = slope.mul_add(-3.0, d - a).mul_add(between, b.mul_add(-3.0, a.mul_add(2.0, d)));
+    let weight = between.mul_add(1.0 / 6.0, -1.0 / 6.0);
+    weight.mul_add(bend, slope).mul_add(between, b)
 }
 
 /// `cubic` for a single place.

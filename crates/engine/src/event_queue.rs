@@ -94,7 +94,7 @@ impl EventScheduler {
     }
 
     /// Delivers the events of the block that has just begun, and returns how many there were.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn deliver(&mut self, block: &mut OpenBlock) -> u64 {
         let is_overloaded =
             block.world.settings.real_time && self.overload.is_overloaded(block.world);

@@ -121,7 +121,7 @@ fn the_callback_never_allocates_while_the_benchmarks_play_and_osc_arrives() {
     let benches = benches.map(|entry| entry.unwrap().path());
     let counts =
         Vec::from_iter(benches.map(|bench| (allocator_calls_while_playing(&bench), bench)));
-    assert_eq!(counts.len(), 8);
+    assert_eq!(counts.len(), 14);
     assert!(counts.iter().all(|(calls, _)| *calls == 0), "{counts:#?}");
 }
 

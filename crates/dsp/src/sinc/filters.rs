@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 
 pub const HALVING_TAPS: usize = 96;
 const BETA: f64 = 6.2;
+/// How far past its cutoff a sinc with that window passes anything, times half its length.
+const TRANSITION: f64 = 1.6;
 
 /// The weights of the cubic, as a constant and a factor on the square of the distance from the middle.
 /// They minimise the greatest image of all that the filters pass, which lies 70 dB down.
@@ -70,6 +72,15 @@ fn midpoints() -> impl ExactSizeIterator<Item = f64> {
     (0..COUNT).map(|index| (f64::from(index) + 0.5) / f64::from(COUNT))
 }
 
+/// The gain of a windowed sinc that reaches `half` frames to each side, apart from a constant factor.
+fn gain_of_sinc(cutoff: f64, half: f64, frequency: f64) -> f64 {
+    let term = |share: f64| {
+        let angle = TAU * share * half;
+        window(BETA, share) * (angle * cutoff).sin() / angle * (angle * frequency).cos()
+    };
+    midpoints().map(term).sum()
+}
+
 /// The gain of [`cubic`], at a frequency in cycles for each of its samples.
 fn gain_of_cubic(frequency: f64) -> f64 {
     let term = |fraction: f64| {
@@ -84,15 +95,19 @@ fn gain_of_cubic(frequency: f64) -> f64 {
 }
 
 impl<const HALF: usize> Filter<HALF> {
-    /// Followed by [`cubic`], it is flat up to the cutoff, which is in cycles for each frame.
+    /// Followed by [`cubic`], it has the response of a windowed sinc of its own length. The cutoff is in cycles for
+    /// each frame.
     fn new(cutoff: f64, oversampling: f64) -> Self {
-        let frequencies = midpoints().map(|share| share * cutoff);
-        let gains = Vec::from_iter(frequencies.map(|at| (at, gain_of_cubic(at / oversampling))));
+        let stop_band = cutoff + TRANSITION / HALF as f64;
+        let gain = |at| gain_of_sinc(cutoff, HALF as f64, at) / gain_of_cubic(at / oversampling);
+        let gains =
+            Vec::from_iter(midpoints().map(|share| share * stop_band).map(|at| (at, gain(at))));
         let [on_frame, between] = [0.0, 0.5].map(|first| {
             let taps: [f64; HALF] = std::array::from_fn(|index| {
-                let x = first + index as f64;
-                let ideal: f64 = gains.iter().map(|(at, gain)| (TAU * at * x).cos() / gain).sum();
-                ideal * window(BETA, x / HALF as f64)
+                gains
+                    .iter()
+                    .map(|(at, gain)| (TAU * at * (first + index as f64)).cos() * gain)
+                    .sum()
             });
             let sum = 2.0 * taps.iter().sum::<f64>() - if first == 0.0 { taps[0] } else { 0.0 };
             taps.map(|tap| (tap / (sum * gain_of_cubic(0.0))) as f32)

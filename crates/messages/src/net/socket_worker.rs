@@ -3,7 +3,7 @@
 use rtrb::{Consumer, Producer, RingBuffer};
 use santoor_platform::net::{self, Received, TcpListener, TcpStream, UdpSocket};
 use santoor_platform::thread::{self, Thread};
-use std::io::{self, Read};
+use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -55,7 +55,7 @@ impl SocketChannel {
     /// Fills `bytes` with the next record, and returns its kind.
     pub fn pop(&mut self, bytes: &mut Vec<u8>) -> Option<u8> {
         let mut header = [0; 5];
-        self.incoming.read_exact(&mut header).ok()?;
+        self.incoming.pop_entire_slice(&mut header).ok()?;
         let [kind, length @ ..] = header;
         bytes.clear();
         bytes.extend(self.incoming.read_chunk(u32::from_le_bytes(length) as usize).ok()?);

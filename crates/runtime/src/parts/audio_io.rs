@@ -58,6 +58,19 @@ impl OutputChannel {
             (a.mul_add(zero, b * zero) + c.mul_add(zero, d * zero)).simd_eq(zero).all_true();
         self.content = if is_finite { Content::Finite } else { Content::NotFinite };
     }
+
+    #[inline(never)]
+    fn finish(&mut self) {
+        let block = &mut self.samples[self.head..][..BLOCK];
+        match self.content {
+            Content::Stale => block.fill(0.0),
+            Content::Finite => {}
+            Content::NotFinite => {
+                block.iter_mut().filter(|it| !it.is_finite()).for_each(|it| *it = 0.0)
+            }
+        }
+        self.declicker.apply(block);
+    }
 }
 
 pub struct AudioIo {
@@ -102,26 +115,15 @@ impl AudioIo {
     }
 
     /// Silences samples that are not finite. True the first time that there are any.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn finish_block(&self) -> bool {
-        let mut is_first = false;
+        let mut has_bad_samples = false;
         for channel in &mut *self.output.borrow_mut() {
-            let block = &mut channel.samples[channel.head..][..BLOCK];
-            match channel.content {
-                Content::Stale => block.fill(0.0),
-                Content::Finite => {}
-                Content::NotFinite => {
-                    silence_bad_samples(block);
-                    is_first |= !self.has_had_bad_samples.replace(true);
-                }
+            if channel.content != Content::Finite || channel.declicker.is_fading() {
+                has_bad_samples |= channel.content == Content::NotFinite;
+                channel.finish();
             }
-            channel.declicker.apply(block);
         }
-        is_first
+        has_bad_samples && !self.has_had_bad_samples.replace(true)
     }
-}
-
-#[cold]
-fn silence_bad_samples(block: &mut [f32]) {
-    block.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
 }

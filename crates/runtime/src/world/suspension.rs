@@ -85,7 +85,7 @@ impl World {
     }
 
     /// Runs kernels on a budget of their own, if a cascade may be under way.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with_kernel_budget(&self, kernels: impl FnOnce()) {
         let pacer = self.pacer.borrow();
         pacer.as_ref().inspect(|pacer| {

@@ -41,8 +41,17 @@ impl World {
     }
 
     /// Call it between two blocks.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tend_symbols(&self) {
+        let symbols = self.symbols.borrow();
+        if symbols.has_refused || symbols.is_due_for_sweep() || !symbols.has_room_for(KERNEL_ROOM) {
+            drop(symbols);
+            self.sweep_and_make_room();
+        }
+    }
+
+    #[cold]
+    fn sweep_and_make_room(&self) {
         if self.symbols.borrow().has_refused && self.now() >= self.status.next_full_sweep.get() {
             self.status.next_full_sweep.set(self.now().plus_ms(FULL_SWEEP_GAP_MS));
             // One sweep spares the newest symbols, for which a full table has no room.

@@ -64,7 +64,7 @@ const FEEDBACK: &[(&str, &str, bool)] = &[
 const IN_LOOP: &[&[&str]] = &[
     &["lop~ 3000"],
     &["hip~ 200"],
-    &["bp~ 900 1"],
+    &["*~ 0.3", "bp~ 900 1"],
     &["biquad~ 0.4 0 -0.4 1 0"],
     &["rzero~ 0.3", "*~ 0.7"],
     &["*~ 0.5", "rpole~ 0.5"],
@@ -250,7 +250,7 @@ fn like_oversampled_canvases_share_their_steps_and_keep_their_sound() {
 
 #[test]
 fn an_oversampled_canvas_runs_in_one_call_unless_a_filter_in_it_is_modulated() {
-    let plain = IN_LOOP[..7].iter().copied().chain([&["*~ 900", "osc~"][..], &["samphold~"]]);
+    let plain = IN_LOOP[..7].iter().copied().chain([&["*~ 900", "osc~"][..]]);
     for (chain, block) in
         plain.flat_map(|it| ["64 1 8", "1 1 2", "64 1 32"].map(|block| (it, block)))
     {
@@ -259,10 +259,7 @@ fn an_oversampled_canvas_runs_in_one_call_unless_a_filter_in_it_is_modulated() {
             let mut boxes = vec!["inlet~", "inlet~", "inlet", &switch, "outlet~", "rpole~ 0.1"];
             let mut wires = String::from(if is_modulated { "1>5.1 0>5 2>3" } else { "0>5 2>3" });
             for &text in chain {
-                let inlets = if text == "samphold~" { 2 } else { 1 };
-                wires.extend(
-                    (0..inlets).map(|at| format!(" {}>{}.{at}", boxes.len() - 1, boxes.len())),
-                );
+                wires += &format!(" {}>{}", boxes.len() - 1, boxes.len());
                 boxes.push(text);
             }
             let files = [("voice.pd", patch(&boxes, &format!("{wires} {}>4", boxes.len() - 1)))];
@@ -278,6 +275,31 @@ fn an_oversampled_canvas_runs_in_one_call_unless_a_filter_in_it_is_modulated() {
                 _ => None,
             });
             assert_eq!(frames.map(|frames| frames > 64), Some(!is_modulated), "{boxes:?}");
+        }
+    }
+}
+
+#[test]
+fn a_sample_and_hold_in_a_loop_counts_the_falls_of_its_trigger() {
+    for (size, voices) in [(1, 1), (1, 4), (4, 1), (16, 1)] {
+        let block = format!("block~ {size}");
+        let boxes = [
+            "inlet~",
+            "inlet~",
+            "inlet",
+            &block,
+            "outlet~",
+            "r~ $0-a",
+            "+~ 0.125",
+            "samphold~",
+            "phasor~ 750",
+            "s~ $0-a",
+        ];
+        let files = [("voice.pd", patch(&boxes, "5>6 6>7 8>7.1 7>9 7>4"))];
+        for simd in simd_levels() {
+            let [sound, _] = player(&main_patch(&vec![1.0; voices]), &files, true, simd).play(5);
+            let step = 0.125 * voices.div_ceil(2) as f32;
+            assert_eq!([10, 70, 300].map(|frame| sound[frame] / step), [0.0, 1.0, 4.0], "{size}");
         }
     }
 }

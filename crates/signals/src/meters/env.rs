@@ -5,22 +5,15 @@ use santoor_dsp::units;
 
 const MAX_OVERLAP: usize = 32;
 
-/// The windows that are open, the first to finish first.
-#[derive(Clone, Copy)]
-struct Windows {
-    sums: [f32; MAX_OVERLAP + 1],
-    /// How many samples the first still needs after the coming block.
-    remaining: usize,
-    power: f32,
-}
-
-state_fields!(Windows { sums, remaining });
-
 pub struct Env {
     /// Newest sample first.
     window: Box<[f32]>,
     period: usize,
-    windows: Cell<Windows>,
+    /// Those of the windows that are open, the first to finish first.
+    sums: Cell<[f32; MAX_OVERLAP + 1]>,
+    /// How many samples the first still needs after the coming block.
+    remaining: Cell<usize>,
+    power: Cell<f32>,
 }
 
 class! {
@@ -36,7 +29,7 @@ class! {
             /// The RMS level in decibels, where 100 is an amplitude of 1.
             level,
         }
-        state { windows }
+        state { sums, remaining }
         hooks { signal: Kernel, tick: report }
     }
 }
@@ -53,12 +46,23 @@ impl Env {
         Self {
             window: (0..size).map(|index| hann(index) as f32).collect(),
             period: period.max(size / MAX_OVERLAP + 1),
-            windows: Cell::new(Windows { sums: [0.0; _], remaining: 0, power: 0.0 }),
+            sums: Cell::new([0.0; _]),
+            remaining: Cell::new(0),
+            power: Cell::new(0.0),
         }
     }
 
     fn report(&self, cx: &mut MessageContext) {
-        cx.send_float(0, units::powtodb(self.windows.get().power));
+        cx.send_float(0, units::powtodb(self.power.get()));
+    }
+
+    #[inline(never)]
+    fn finish_window(&self, cx: &NodeContext) {
+        let mut sums = self.sums.get();
+        self.power.set(std::mem::take(&mut sums[0]));
+        sums.rotate_left(1);
+        self.sums.set(sums);
+        cx.defer_tick();
     }
 }
 
@@ -82,24 +86,19 @@ impl Kernel for Env {
     fn run<S: Simd>(simd: S, batch: Batch) {
         let frames = batch.format.frames;
         for (this, cx, lane) in batch.objects::<Self>() {
-            let (mut windows, period) = (this.windows.get(), this.period.next_multiple_of(frames));
+            let (remaining, period) = (this.remaining.get(), this.period.next_multiple_of(frames));
             if !lane.input(0).is_silent() {
-                for (sum, offset) in windows
-                    .sums
-                    .iter_mut()
-                    .zip((windows.remaining..this.window.len()).step_by(period))
-                {
-                    *sum += weighted_power(simd, lane.input(0).samples(), &this.window[offset..]);
+                let (block, mut offset) = (lane.input(0).samples(), remaining);
+                for sum in this.sums.as_array_of_cells() {
+                    let Some(weights @ [_, ..]) = this.window.get(offset..) else { break };
+                    sum.set(sum.get() + weighted_power(simd, block, weights));
+                    offset += period;
                 }
             }
-            if windows.remaining < frames {
-                windows.power = std::mem::take(&mut windows.sums[0]);
-                windows.sums.rotate_left(1);
-                windows.remaining = period;
-                cx.defer_tick();
+            if remaining < frames {
+                this.finish_window(&cx);
             }
-            windows.remaining -= frames;
-            this.windows.set(windows);
+            this.remaining.set(if remaining < frames { period } else { remaining } - frames);
         }
     }
 }

@@ -63,14 +63,9 @@ impl Declicker {
     /// Takes each block of the new signal in turn. It changes nothing once the fade is over.
     #[inline(always)]
     pub fn apply(&mut self, block: &mut [f32]) {
-        if self.is_fading() {
+        if self.done < self.frames {
             self.fade(block);
         }
-    }
-
-    #[inline]
-    pub fn is_fading(&self) -> bool {
-        self.done < self.frames
     }
 
     #[cold]

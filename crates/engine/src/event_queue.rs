@@ -98,9 +98,12 @@ impl EventScheduler {
     pub(crate) fn deliver(&mut self, block: &mut OpenBlock) -> u64 {
         let is_overloaded =
             block.world.settings.real_time && self.overload.is_overloaded(block.world);
-        let is_idle =
-            self.entries.is_empty() && self.waiting.is_empty() && self.allowance >= BURST_EVENTS;
-        if is_idle { 0 } else { self.deliver_waiting(block, is_overloaded) }
+        if self.is_idle() { 0 } else { self.deliver_waiting(block, is_overloaded) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_idle(&self) -> bool {
+        self.entries.is_empty() && self.waiting.is_empty() && self.allowance >= BURST_EVENTS
     }
 
     #[inline(never)]

@@ -34,30 +34,39 @@ impl Framing {
 
     #[inline]
     pub fn process(&mut self, buffers: &mut impl HostBuffers, source: &mut impl BlockSource) {
+        self.input_lags |= !buffers.frames().is_multiple_of(BLOCK);
+        if self.input_lags {
+            return self.process_in_parts(buffers, source);
+        }
+        for first in (0..buffers.frames() / BLOCK).map(|block| block * BLOCK) {
+            read_input(source.world(), buffers, first, 0..BLOCK);
+            source.run_block();
+            write_output(source.world(), buffers, first, 0..BLOCK);
+        }
+    }
+
+    #[inline(never)]
+    fn process_in_parts(&mut self, buffers: &mut impl HostBuffers, source: &mut impl BlockSource) {
         let (total, mut done) = (buffers.frames(), 0);
-        self.input_lags |= !total.is_multiple_of(BLOCK);
         while done < total {
             let start = self.position % BLOCK;
             let part = start..BLOCK.min(start + total - done);
             if start == 0 {
-                if !self.input_lags {
-                    read_input(source.world(), buffers, done, 0..BLOCK);
-                }
                 source.run_block();
             }
-            let (world, first) = (source.world(), done);
-            if self.input_lags {
-                read_input(world, buffers, done, part.clone());
-            }
+            read_input(source.world(), buffers, done, part.clone());
+            write_output(source.world(), buffers, done, part.clone());
             (self.position, done) = (part.end, done + part.len());
-            buffers.write(
-                first,
-                Output { channels: &world.io.output.borrow(), part, level: world.simd() },
-            );
         }
     }
 }
 
+#[inline(always)]
+fn write_output(world: &World, buffers: &mut impl HostBuffers, first: usize, part: Range<usize>) {
+    buffers.write(first, Output { channels: &world.io.output.borrow(), part, level: world.simd() });
+}
+
+#[inline(always)]
 fn read_input(world: &World, buffers: &impl HostBuffers, first: usize, part: Range<usize>) {
     for (channel, block) in world.io.input.borrow_mut().iter_mut().enumerate() {
         buffers.read(channel, first, &mut block[part.clone()]);

@@ -59,7 +59,12 @@ impl Engine {
         let mut buffers = Interleaved::new(self.channels(), input, output);
         let frame = match &mut self.driver {
             Driver::Synchronous(instance, queues) => {
-                instance.process(&mut buffers, queues);
+                // Offline, what another thread sends during a call can wait for the next.
+                if queues.is_idle() && !instance.world().settings.real_time {
+                    instance.process(&mut buffers, &mut ());
+                } else {
+                    instance.process(&mut buffers, queues);
+                }
                 instance.frame()
             }
             Driver::Live(live) => {
@@ -110,6 +115,10 @@ impl Driver {
 }
 
 impl Queues {
+    fn is_idle(&self) -> bool {
+        self.commands.is_empty() && self.scheduler.is_idle()
+    }
+
     #[inline(never)]
     fn obey_commands(&mut self, instance: &mut Instance) {
         while !self.returns.is_full()

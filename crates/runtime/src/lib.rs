@@ -27,6 +27,7 @@ mod arena;
 mod build;
 pub mod class;
 mod context;
+mod hint;
 mod id;
 #[doc(hidden)]
 pub mod macro_support;

@@ -67,6 +67,8 @@ pub struct Step {
     pub format: Format,
 }
 
+// A plain tag is quicker to read than one in a niche.
+#[repr(u8)]
 pub enum Action {
     Kernel(Runner, Form),
     Reblocked(Box<Reblocked<Program>>),

@@ -4,8 +4,7 @@ use crate::iir::driver::{Filter, filter_kernel};
 use crate::iir::scan_form::{ScanForm, Zero};
 use crate::iir::section::Memory;
 use crate::prelude::*;
-use santoor_dsp::iir::scan;
-use santoor_dsp::iir::{RecursiveFilter, SampleMath};
+use santoor_dsp::iir::{self, RecursiveFilter, SampleMath, scan};
 
 pub const CLASSES: &[&Class] = &[
     RealPole::CLASS,
@@ -187,7 +186,7 @@ real! {
 
 complex! {
     /// One complex pole: `y[n] = x[n] + a y[n-1]`.
-    ComplexPole as "cpole~" by scan::ComplexPole => |[x, xi, a, ai], last| {
+    ComplexPole as "cpole~" by iir::ComplexPole => |[x, xi, a, ai], last| {
         let [fed, fed_imaginary] = times([a, ai], last);
         ([x + fed, xi + fed_imaginary], [x + fed, xi + fed_imaginary])
     }

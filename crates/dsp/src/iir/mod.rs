@@ -13,12 +13,14 @@
 
 pub mod across_voices;
 mod batch;
+mod complex_pole;
 mod filter;
 mod sample_math;
 pub mod scan;
 mod task;
 
 pub use batch::FilterBatch;
+pub use complex_pole::ComplexPole;
 pub use filter::RecursiveFilter;
 pub use sample_math::{SampleMath, Vectors};
 pub use task::FilterTask;

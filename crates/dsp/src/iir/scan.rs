@@ -1,13 +1,12 @@
 //! Poles computed sixteen samples at a time: one or two that are fixed, or one that varies.
 //!
-//! The response to the input is built by a parallel prefix scan, also known as recursive doubling:
-//! each of four rounds folds in twice as much of the past. For one fixed pole the rounds reach into the
-//! vector before. Otherwise they keep within a vector, and the response to the state from before it is a
-//! table, or for a varying pole the running product of its values.
+//! Within a vector, the response to the input is built by a parallel prefix scan, also known as
+//! recursive doubling: each of four rounds folds in twice as much of the past. The response to the
+//! state from before the vector is a table, or for a varying pole the running product of its
+//! values.
 
 use crate::vector::*;
 use crate::{Chunk, LANES};
-use num_complex::Complex64;
 
 /// A pole any nearer to the unit circle rings for so long that the rounding of its powers shows.
 pub const MAX_RADIUS: f32 = 0.999;
@@ -65,34 +64,9 @@ impl<const N: usize> Poles<N> {
         for sums in group {
             let (zero, before) = (splat(sums.simd, 0.0), *sums);
             *sums = zero.slide::<NEAR>(before).mul_add(weights[0], before);
-            if FAR > 0 {
+            if N > 1 && FAR > 0 {
                 *sums = zero.slide::<FAR>(before).mul_add(weights[N - 1], *sums);
             }
-        }
-    }
-
-    #[inline(always)]
-    fn powers(&self) -> Powers<1> {
-        let [a, b, c, d] = &self.rounds;
-        [[a[0]], [b[0]], [c[0]], [d[0]], [self.state_response[0][LANES - 1]]]
-    }
-
-    #[inline(always)]
-    fn two_poles<S: Simd, const K: usize>(
-        &self,
-        mut previous: Floats<S>,
-        group: &mut [Floats<S>; K],
-    ) {
-        Self::scan_round::<S, K, 15, 14>(self.rounds[0], group);
-        Self::scan_round::<S, K, 14, 12>(self.rounds[1], group);
-        Self::scan_round::<S, K, 12, 8>(self.rounds[2], group);
-        Self::scan_round::<S, K, 8, 0>(self.rounds[3], group);
-        for results in group {
-            let (simd, last) = (previous.simd, broadcast::<S, 15>(previous));
-            let slope = last - broadcast::<S, 14>(previous);
-            *results = load(simd, &self.state_response[0]).mul_add(last, *results);
-            *results = load(simd, &self.state_response[N - 1]).mul_add(slope, *results);
-            previous = *results;
         }
     }
 
@@ -109,11 +83,10 @@ impl<const N: usize> Poles<N> {
     ) -> [f32; N] {
         let is_last = load(simd, &STEPS).simd_eq((LANES - 1) as f32);
         let mut previous = is_last.select(splat(simd, memory[0]), splat(simd, memory[N - 1]));
-        let one_pole = FixedPole::new(simd, self.powers(), [memory[0]]);
         if out.len() < GROUP {
-            self.scan::<S, Z, 1>((gain, zeros), one_pole, &mut previous, input, out);
+            self.scan::<S, Z, 1>((gain, zeros), &mut previous, input, out);
         } else {
-            self.scan::<S, Z, GROUP>((gain, zeros), one_pole, &mut previous, input, out);
+            self.scan::<S, Z, GROUP>((gain, zeros), &mut previous, input, out);
         }
         let mut memory = [crate::flush(broadcast::<S, 14>(previous)[0]); N];
         memory[0] = crate::flush(broadcast::<S, 15>(previous)[0]);
@@ -125,7 +98,6 @@ impl<const N: usize> Poles<N> {
     fn scan<S: Simd, const Z: usize, const K: usize>(
         &self,
         (gain, zeros): (f32, [f32; Z]),
-        mut one_pole: FixedPole<S, 1>,
         previous: &mut Floats<S>,
         input: &[Chunk],
         out: &mut [Chunk],
@@ -136,12 +108,17 @@ impl<const N: usize> Poles<N> {
             for sums in &mut group {
                 *sums *= gain;
             }
-            if N == 1 {
-                one_pole.advance(group.as_chunks_mut().0);
-            } else {
-                self.two_poles(*previous, &mut group);
-            }
-            for (out, results) in out.iter_mut().zip(group) {
+            Self::scan_round::<S, K, 15, 14>(self.rounds[0], &mut group);
+            Self::scan_round::<S, K, 14, 12>(self.rounds[1], &mut group);
+            Self::scan_round::<S, K, 12, 8>(self.rounds[2], &mut group);
+            Self::scan_round::<S, K, 8, 0>(self.rounds[3], &mut group);
+            for (out, mut results) in out.iter_mut().zip(group) {
+                let last = broadcast::<S, 15>(*previous);
+                results = load(simd, &self.state_response[0]).mul_add(last, results);
+                if N > 1 {
+                    results = load(simd, &self.state_response[N - 1])
+                        .mul_add(last - broadcast::<S, 14>(*previous), results);
+                }
                 let mut sum = results * zeros[0];
                 if let Some(&weight) = zeros.get(1) {
                     sum += previous.slide::<15>(results) * weight;
@@ -154,132 +131,6 @@ impl<const N: usize> Poles<N> {
             }
         }
     }
-}
-
-/// `y[n] = x[n] + pole y[n-1]` in complex numbers, by the same prefix scan.
-#[derive(Default)]
-pub struct ComplexPole {
-    powers: Powers<2>,
-}
-
-impl ComplexPole {
-    #[inline(always)]
-    pub fn tune(&mut self, pole: [f32; 2]) {
-        if self.powers[0] != pole {
-            self.design(pole);
-        }
-    }
-
-    fn design(&mut self, pole: [f32; 2]) {
-        let mut power = Complex64::new(pole[0].into(), pole[1].into());
-        for parts in &mut self.powers {
-            *parts = [power.re, power.im].map(|part| crate::flush(part as f32));
-            power *= power;
-        }
-    }
-
-    /// Filters a block of whole vectors. `last` is the result before it, and the next is returned.
-    #[inline(always)]
-    pub fn filter<S: Simd>(
-        &self,
-        simd: S,
-        last: [f32; 2],
-        inputs: [&[Chunk]; 2],
-        outputs: [&mut [Chunk]; 2],
-    ) -> [f32; 2] {
-        let mut pole = FixedPole::new(simd, self.powers, last);
-        if inputs[0].len() < GROUP {
-            Self::scan::<S, 1>(&mut pole, inputs, outputs);
-        } else if const { fits_one_register::<S>() } {
-            Self::scan::<S, GROUP>(&mut pole, inputs, outputs);
-        } else {
-            // More would not stay in narrower registers.
-            Self::scan::<S, 2>(&mut pole, inputs, outputs);
-        }
-        let [.., [real, imaginary]] = pole.before;
-        [crate::flush(broadcast::<S, 15>(real)[0]), crate::flush(broadcast::<S, 15>(imaginary)[0])]
-    }
-
-    /// Takes `K` vectors at a time.
-    #[inline(always)]
-    fn scan<S: Simd, const K: usize>(
-        pole: &mut FixedPole<S, 2>,
-        [real, imaginary]: [&[Chunk]; 2],
-        [real_out, imaginary_out]: [&mut [Chunk]; 2],
-    ) {
-        let simd = pole.simd;
-        let inputs = real.as_chunks::<K>().0.iter().zip(imaginary.as_chunks::<K>().0);
-        let outs =
-            real_out.as_chunks_mut::<K>().0.iter_mut().zip(imaginary_out.as_chunks_mut::<K>().0);
-        for ((real, imaginary), (real_out, imaginary_out)) in inputs.zip(outs) {
-            let mut group = [[splat(simd, 0.0); 2]; K];
-            for (index, sums) in group.iter_mut().enumerate() {
-                *sums = [load(simd, &real[index]), load(simd, &imaginary[index])];
-            }
-            pole.advance(&mut group);
-            for (index, results) in group.into_iter().enumerate() {
-                results[0].store_array(&mut real_out[index]);
-                results[1].store_array(&mut imaginary_out[index]);
-            }
-        }
-    }
-}
-
-/// A real pole or, if `M` is 2, a complex one, to the powers of 1, 2, 4, 8 and 16.
-type Powers<const M: usize> = [[f32; M]; 5];
-
-/// The scan of one pole through a block.
-struct FixedPole<S: Simd, const M: usize> {
-    simd: S,
-    powers: Powers<M>,
-    /// The last vector that went into each round, and then the last results.
-    before: [[Floats<S>; M]; 5],
-}
-
-impl<S: Simd, const M: usize> FixedPole<S, M> {
-    /// The last result stands for all that came before, as one more sample of input.
-    #[inline(always)]
-    fn new(simd: S, powers: Powers<M>, last: [f32; M]) -> Self {
-        let (mut before, zero) = (splat_parts(simd, last), splat(simd, 0.0));
-        for part in &mut before {
-            *part = load(simd, &STEPS).simd_eq((LANES - 1) as f32).select(*part, zero);
-        }
-        Self { simd, powers, before: [before; 5] }
-    }
-
-    /// Turns the next vectors of input into results.
-    #[inline(always)]
-    fn advance(&mut self, group: &mut [[Floats<S>; M]]) {
-        self.round::<15>(0, group);
-        self.round::<14>(1, group);
-        self.round::<12>(2, group);
-        self.round::<8>(3, group);
-        let weight = splat_parts(self.simd, self.powers[4]);
-        for sums in group {
-            *sums = times_plus(weight, self.before[4], *sums);
-            self.before[4] = *sums;
-        }
-    }
-
-    /// Adds the sample `LANES - KEPT` before each.
-    #[inline(always)]
-    fn round<const KEPT: usize>(&mut self, index: usize, group: &mut [[Floats<S>; M]]) {
-        let weight = splat_parts(self.simd, self.powers[index]);
-        for sums in group {
-            let mut earlier = std::mem::replace(&mut self.before[index], *sums);
-            for (earlier, now) in earlier.iter_mut().zip(*sums) {
-                *earlier = earlier.slide::<KEPT>(now);
-            }
-            *sums = times_plus(weight, earlier, *sums);
-        }
-    }
-}
-
-#[inline(always)]
-fn splat_parts<S: Simd, const M: usize>(simd: S, parts: [f32; M]) -> [Floats<S>; M] {
-    let mut vectors = [splat(simd, parts[0]); M];
-    vectors[M - 1] = splat(simd, parts[M - 1]);
-    vectors
 }
 
 /// `y[n] = drive[n] + pole[n] y[n-1]` over one vector, in real numbers or, if `M` is 2, complex ones.
@@ -318,7 +169,7 @@ fn scan_round_varying<S: Simd, const M: usize, const KEPT: usize>(
 
 /// In real numbers or, if `M` is 2, complex ones.
 #[inline(always)]
-fn times_plus<S: Simd, const M: usize>(
+pub(super) fn times_plus<S: Simd, const M: usize>(
     left: [Floats<S>; M],
     right: [Floats<S>; M],
     mut sum: [Floats<S>; M],

@@ -6,6 +6,7 @@
 
 use super::ErasedObject;
 use super::{Node, Object, StepNodes, World};
+use crate::hint::usually;
 use crate::id::NodeId;
 use std::any::{Any, TypeId};
 use std::marker::PhantomData;
@@ -94,7 +95,7 @@ impl StepNodes {
                 && self.epoch == world.graph.epoch
                 && self.object_type == Some(TypeId::of::<T>());
         TypedNodes {
-            addresses: if is_valid { &self.members } else { &[] },
+            addresses: if usually(is_valid) { &self.members } else { &[] },
             object_type: PhantomData,
         }
     }

@@ -4,19 +4,19 @@ use crate::settings::Settings;
 use fearless_simd::Simd;
 use santoor_dsp::declick::{Declicker, FadeSpec, MAX_LOOKBACK};
 use santoor_dsp::vector::*;
-use santoor_dsp::{BLOCK, Chunk, LANES};
+use santoor_dsp::{BLOCK, Chunk};
 use std::cell::{Cell, RefCell};
-use std::ops::Range;
 
 const RING_BLOCKS: usize = MAX_LOOKBACK / BLOCK;
 
-/// An output channel's present block, and those before it, from which a fade is made.
+/// An output channel's present block, and its past, from which a fade is made.
+#[repr(C, align(64))]
 pub struct OutputChannel {
-    samples: Box<[f32]>,
-    /// The part of them that is used, which starts at a cache line.
-    ring: Range<usize>,
-    head: usize,
+    block: [f32; BLOCK],
     content: Content,
+    /// A ring, with the index of its oldest block.
+    past: Box<[[f32; BLOCK]]>,
+    oldest: usize,
     declicker: Declicker,
 }
 
@@ -30,22 +30,20 @@ enum Content {
 }
 
 impl OutputChannel {
-    fn new(blocks: usize) -> Self {
-        let samples: Box<[f32]> = vec![0.0; blocks * BLOCK + LANES].into();
-        let head = samples.as_ptr().align_offset(size_of::<Chunk>()).min(LANES);
-        let ring = head..head + blocks * BLOCK;
-        Self { samples, ring, head, content: Content::Finite, declicker: Declicker::default() }
+    fn new(past_blocks: usize) -> Self {
+        let (past, declicker) = (vec![[0.0; BLOCK]; past_blocks].into(), Declicker::default());
+        Self { block: [0.0; BLOCK], content: Content::Finite, past, oldest: 0, declicker }
     }
 
     /// The last block that was computed.
     #[inline(always)]
     pub fn block(&self) -> &[f32; BLOCK] {
-        &self.samples[self.head..][..BLOCK].as_chunks().0[0]
+        &self.block
     }
 
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, chunks: &[Chunk]) {
-        let block = &mut self.samples[self.head..][..BLOCK].as_chunks_mut().0.as_chunks_mut().0[0];
+        let block = &mut self.block.as_chunks_mut().0.as_chunks_mut().0[0];
         let mut sums = load_group::<S, GROUP>(simd, &chunks.as_chunks().0[0]);
         if self.content != Content::Stale {
             for (sum, chunk) in sums.iter_mut().zip(&*block) {
@@ -61,7 +59,7 @@ impl OutputChannel {
 
     #[inline(never)]
     fn finish(&mut self) {
-        let block = &mut self.samples[self.head..][..BLOCK];
+        let block = &mut self.block;
         match self.content {
             Content::Stale => block.fill(0.0),
             Content::Finite => {}
@@ -70,6 +68,10 @@ impl OutputChannel {
             }
         }
         self.declicker.apply(block);
+        if let Some(oldest) = self.past.get_mut(self.oldest) {
+            *oldest = *block;
+            self.oldest = (self.oldest + 1) % RING_BLOCKS;
+        }
     }
 }
 
@@ -84,7 +86,7 @@ impl AudioIo {
     pub(crate) fn new(settings: &Settings) -> Self {
         let [inputs, outputs] = settings.channels();
         // Only a reload needs the past, which takes room in the cache.
-        let blocks = if settings.internal.is_editable { RING_BLOCKS } else { 1 };
+        let blocks = if settings.internal.is_editable { RING_BLOCKS } else { 0 };
         Self {
             input: RefCell::new(vec![[0.0; BLOCK]; inputs].into()),
             output: RefCell::new((0..outputs).map(|_| OutputChannel::new(blocks)).collect()),
@@ -94,24 +96,16 @@ impl AudioIo {
 
     /// Fades an output channel from what it has been playing into what comes next.
     pub fn declick(&self, channel: usize, fade: FadeSpec) {
-        if let Some(OutputChannel { samples, ring, head, declicker, .. }) =
+        if let Some(OutputChannel { past, oldest, declicker, .. }) =
             self.output.borrow_mut().get_mut(channel)
         {
-            declicker.begin(
-                &samples[ring.clone()],
-                (*head + BLOCK - ring.start) % ring.len(),
-                fade,
-            );
+            declicker.begin(past.as_flattened(), *oldest * BLOCK, fade);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin_block(&self) {
-        for channel in &mut *self.output.borrow_mut() {
-            let next = channel.head + BLOCK;
-            channel.head = if next < channel.ring.end { next } else { channel.ring.start };
-            channel.content = Content::Stale;
-        }
+        self.output.borrow_mut().iter_mut().for_each(|channel| channel.content = Content::Stale);
     }
 
     /// Silences samples that are not finite. True the first time that there are any.
@@ -119,7 +113,8 @@ impl AudioIo {
     pub(crate) fn finish_block(&self) -> bool {
         let mut has_bad_samples = false;
         for channel in &mut *self.output.borrow_mut() {
-            if channel.content != Content::Finite || channel.declicker.is_fading() {
+            // A channel with no past has no fade either.
+            if channel.content != Content::Finite || !channel.past.is_empty() {
                 has_bad_samples |= channel.content == Content::NotFinite;
                 channel.finish();
             }

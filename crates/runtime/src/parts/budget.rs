@@ -3,6 +3,7 @@
 //! The budget is a token bucket that each block tops up: a patch can save for a burst, such as filling a
 //! table, but cannot keep one up. Live, it is handed out in small allowances, and the clock is looked at between them.
 
+use crate::hint::usually;
 use std::cell::Cell;
 
 /// How many blocks' worth of work loading a patch may take.
@@ -42,18 +43,6 @@ pub(crate) fn room_for_list(
         _ if is_out_of_memory() => Err(Excess::Memory),
         _ => Ok(()),
     }
-}
-
-/// Tells the compiler which path to lay out straight.
-#[inline(always)]
-fn usually(condition: bool) -> bool {
-    #[cold]
-    #[inline(always)]
-    fn rarely() {}
-    if !condition {
-        rarely();
-    }
-    condition
 }
 
 /// How many more sends may nest: by outlet in the low half, and by name in the high half. Pd does not count the

@@ -28,6 +28,7 @@ impl Plan {
     }
 
     /// Opens gate `top`, and the gates inside it that are switched on.
+    #[inline(never)]
     fn open_gates(&mut self, world: &World, top: usize) {
         self.gates_generation += 1;
         for (index, gate) in self.gates.iter().enumerate() {
@@ -44,7 +45,8 @@ impl Plan {
 impl CompiledGraph for Plan {
     fn run(&mut self, world: &World) {
         let switches = Some(world.wake_counters.generation(WakeReason::Switch));
-        if std::mem::replace(&mut self.switches_seen, switches) != switches {
+        if self.switches_seen != switches {
+            self.switches_seen = switches;
             self.open_gates(world, 0);
         }
         let run = Run { world, open: &self.open, gates_generation: self.gates_generation };

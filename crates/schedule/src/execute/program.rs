@@ -70,20 +70,21 @@ impl Program {
         inside.find_map(|program| program.holder_of(gate))
     }
 
-    #[inline(always)]
-    pub fn load_scalars(&mut self, world: &World) {
-        if self.generation.replace(world.scalars.generation()) != self.generation {
-            let values = world.scalars.all();
-            self.scalars
-                .iter()
-                .for_each(|&(scalar, slot)| self.pool.set_constant(slot, values[scalar]));
-        }
+    #[inline(never)]
+    fn load_scalars(&mut self, world: &World) {
+        self.generation = Some(world.scalars.generation());
+        let values = world.scalars.all();
+        self.scalars
+            .iter()
+            .for_each(|&(scalar, slot)| self.pool.set_constant(slot, values[scalar]));
     }
 
     /// `count` is how many blocks of this size came before, which places the larger blocks inside.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, run: &Run, count: u64) {
-        self.load_scalars(run.world);
+        if self.generation != Some(run.world.scalars.generation()) {
+            self.load_scalars(run.world);
+        }
         if self.followed != (run.gates_generation, self.lanes) {
             self.follow_gates(run);
         }
@@ -99,7 +100,9 @@ impl Program {
                 &mut PlanBuffers::new(&mut self.pool, &mut self.interleaved),
             );
         } else {
-            self.steps.iter_mut().for_each(|step| step.run(run, count, format, &mut self.pool));
+            for step in &mut self.steps {
+                step.run(run, count, format, &mut self.pool);
+            }
         }
     }
 

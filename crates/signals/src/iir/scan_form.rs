@@ -2,8 +2,7 @@
 
 use super::section::needs_scan;
 use crate::prelude::*;
-use santoor_dsp::iir::scan;
-use santoor_dsp::iir::{RecursiveFilter, Vectors};
+use santoor_dsp::iir::{ComplexPole, RecursiveFilter, Vectors, scan};
 use santoor_dsp::{self as dsp, LANES};
 use santoor_exec::pool::Output;
 
@@ -31,7 +30,7 @@ impl ScanForm<1, 2> for scan::Poles<1> {
     }
 }
 
-impl ScanForm<2, 4> for scan::ComplexPole {
+impl ScanForm<2, 4> for ComplexPole {
     #[inline(always)]
     fn filter<S: Simd, F>(&mut self, simd: S, lane: &mut Lane, last: [f32; 2]) -> Option<[f32; 2]> {
         let (real, imaginary) = (lane.input(0), lane.input(1));

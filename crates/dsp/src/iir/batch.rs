@@ -124,8 +124,9 @@ impl<
 
     #[inline(always)]
     fn run_samples<const STEADY: bool>(task: &FilterTask<I, O, C, M>) {
-        let (frames, mut memory, mut input_frame) =
-            (task.inputs[0].len(), task.memory.get(), [0.0; I]);
+        let (frames, mut input_frame) = (task.inputs[0].len(), [0.0; I]);
+        // Or the compiler would carry the memory from frame to frame as integers, which is slow.
+        let mut memory = task.memory.get().map(std::hint::black_box);
         input_frame.iter_mut().zip(task.inputs).for_each(|(value, input)| *value = input[0]);
         let (inputs, outputs, mut coefficients) =
             (task.inputs, task.outputs, F::tune(input_frame, task.settings));
@@ -144,7 +145,7 @@ impl<
                 output[frame / 8].as_array_of_cells()[frame % 8].set(value);
             }
         }
-        task.memory.set(memory.map(crate::flush));
+        task.memory.set(memory.map(std::hint::black_box).map(crate::flush));
     }
 
     /// Computes 64 frames by a prefix scan. If it cannot, the memory stays as it was.

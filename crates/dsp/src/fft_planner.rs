@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-pub use realfft::{ComplexToReal, RealToComplex};
+pub use realfft::RealToComplex;
 pub use rustfft::{Fft, FftDirection};
 
 /// Transforms of one size and direction from one planner share their tables.
@@ -28,9 +28,4 @@ impl FftPlanner {
 #[inline(never)]
 pub fn real_forward(points: usize) -> Arc<dyn RealToComplex<f32>> {
     realfft::RealFftPlanner::new().plan_fft_forward(points)
-}
-
-#[inline(never)]
-pub fn real_inverse(points: usize) -> Arc<dyn ComplexToReal<f32>> {
-    realfft::RealFftPlanner::new().plan_fft_inverse(points)
 }

@@ -2,57 +2,19 @@
 //!
 //! The block forms are long, so they are compiled here once for each instruction set, and kernels call them.
 
+mod forms;
 mod powers;
 #[cfg(test)]
 mod tests;
 
 use crate::vector::*;
-use crate::{Chunk, Samples, dispatch, fast_math, precise_math, units};
-use fearless_simd::Level;
+use crate::{dispatch, fast_math, precise_math, units};
+use forms::fill;
+pub use forms::{Function, Operator};
 pub use powers::{GUARDED_LOG, GUARDED_LOG_TO_FIXED_BASE, GUARDED_POW, POW};
 
 /// In a block up to this size, the form for one sample costs no more than a vector.
 pub const MAX_SCALAR_FRAMES: usize = 2;
-
-pub struct Function {
-    pub of_sample: fn(f32) -> f32,
-    pub of_block: fn(Level, &[Chunk], &mut [Chunk]),
-}
-
-pub struct Operator {
-    pub of_samples: fn(f32, f32) -> f32,
-    pub of_blocks: fn(Level, &[Samples; 2], &mut [Chunk]),
-}
-
-impl Samples<'_> {
-    #[inline(always)]
-    pub fn vector<S: Simd>(self, simd: S, chunk: usize) -> Floats<S> {
-        match self {
-            Self::Constant(value) => splat(simd, value),
-            Self::Varying(chunks) => load(simd, &chunks[chunk]),
-        }
-    }
-
-    #[inline(always)]
-    pub fn sample(self, frame: usize) -> f32 {
-        match self {
-            Self::Constant(value) => value,
-            Self::Varying(chunks) => chunks.as_flattened()[frame],
-        }
-    }
-}
-
-/// Fills a block with `$result`, where each name stands for one vector of its [`Samples`].
-macro_rules! fill {
-    ($level:expr, $out:expr, $($name:ident),+ => $result:expr) => {
-        $crate::dispatch!($level, simd => for (chunk, out) in $out.iter_mut().enumerate() {
-            $(let $name = $name.vector(simd, chunk);)+
-            $result.store_array(out);
-        })
-    };
-}
-
-use fill;
 
 macro_rules! functions {
     ($($name:ident: $of_sample:expr, $of_vector:path;)+) => {$(

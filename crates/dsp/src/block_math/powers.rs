@@ -1,6 +1,6 @@
 //! Powers and logarithms of two signals. One of the two is nearly always constant, which saves work.
 
-use super::{Operator, fill};
+use super::forms::{Operator, fill};
 use crate::doubles::Doubles;
 use crate::precise_math::{self, clip};
 use crate::vector::*;
@@ -72,7 +72,8 @@ fn fractional_pow(
 ) -> bool {
     let &[Samples::Varying(bases), Samples::Constant(exponent)] = operands else { return false };
     // Every greater float is whole.
-    if !(exponent.abs() < 1.0 / f32::EPSILON && !is_whole(exponent)) {
+    let has_fraction = exponent.abs() < 1.0 / f32::EPSILON && !is_whole(exponent);
+    if !has_fraction {
         return false;
     }
     let of_zero = if exponent > 0.0 { 0.0 } else { undefined[0] };

@@ -1,7 +1,8 @@
 //! Each block form against its form for one sample, which is the standard library's in f64.
 
 use super::*;
-use crate::LANES;
+use crate::{Chunk, LANES, Samples};
+use fearless_simd::Level;
 
 const COUNT: usize = 1 << 15;
 const SPECIALS: [f32; 16] = [

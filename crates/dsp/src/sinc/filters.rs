@@ -9,6 +9,8 @@ pub const HALVING_TAPS: usize = 96;
 const BETA: f64 = 6.2;
 /// How far past its cutoff a sinc with that window passes anything, times half its length.
 const TRANSITION: f64 = 1.6;
+/// Softens the cut at the end of the taps, which would let images through.
+const LAST_TAP_SHARE: f64 = 0.88;
 
 /// The weights of the cubic, as a constant and a factor on the square of the distance from the middle.
 /// They minimise the greatest image of all that the filters pass, which lies 70 dB down.
@@ -103,12 +105,13 @@ impl<const HALF: usize> Filter<HALF> {
         let gains =
             Vec::from_iter(midpoints().map(|share| share * stop_band).map(|at| (at, gain(at))));
         let [on_frame, between] = [0.0, 0.5].map(|first| {
-            let taps: [f64; HALF] = std::array::from_fn(|index| {
+            let mut taps: [f64; HALF] = std::array::from_fn(|index| {
                 gains
                     .iter()
                     .map(|(at, gain)| (TAU * at * (first + index as f64)).cos() * gain)
                     .sum()
             });
+            taps[HALF - 1] *= LAST_TAP_SHARE;
             let sum = 2.0 * taps.iter().sum::<f64>() - if first == 0.0 { taps[0] } else { 0.0 };
             taps.map(|tap| (tap / (sum * gain_of_cubic(0.0))) as f32)
         });

@@ -4,7 +4,7 @@
 //! stage, a piece would stall on samples that are still being stored.
 
 use super::filters::{FILTERS, cubic};
-use super::{FRACTION_BITS, LIMITS, MAX_STEP, ONE, Run, Wave};
+use super::wave::{FRACTION_BITS, LIMITS, MAX_STEP, ONE, Run, Wave};
 use crate::transpose::{Quad, to_lanes};
 use crate::vector::*;
 use crate::{BLOCK, Chunk, LANES, cache, dispatch};

@@ -315,9 +315,10 @@ impl<'a> Target<'a> {
         let (cx, mut index) = (&self.cx, range.start);
         let Body::Records(records) = self.body else { return None };
         cx.spend(range.len()).then_some(())?;
-        let mut visit = |index, value: &mut Value| match value {
-            Value::Atom(Atom::Float(number)) => Some(visit(index, number)),
-            _ => None,
+        let mut visit = |index, value: &mut Value| {
+            let Value::Atom(Atom::Float(number)) = value else { return None };
+            visit(index, number);
+            Some(())
         };
         // The template is asked about the first element, and about each whose field has no value yet.
         while index < range.end {

@@ -1,5 +1,6 @@
 //! `[block~]` and `[switch~]`: a canvas's own block size, overlap and rate, and whether it runs.
 
+use crate::Node;
 use crate::prelude::*;
 use crate::signal::{Format, WakeReason};
 use santoor_dsp::BLOCK;
@@ -51,7 +52,7 @@ pub struct Block {
     request: Cell<Request>,
     is_switch: bool,
     pub is_on: Cell<bool>,
-    /// Whether a bang has asked for one of its small blocks by itself, so that the plan must keep them apart.
+    /// Whether a bang has asked for one of its blocks by itself, so that the plan must keep them apart.
     pub is_stepped: Cell<bool>,
 }
 
@@ -100,14 +101,34 @@ impl Block {
         if self.is_on.get() {
             return cx.error("a bang works only on a [switch~] that is off");
         }
-        if !self.is_stepped.get() && cx.format().frames < BLOCK {
-            let blocks = cx.enclosing().filter_map(|canvas| canvas.block(cx.world));
-            blocks.for_each(|(_, block)| block.is_stepped.set(true));
-            cx.world.replan();
+        if !self.is_stepped.get() && Self::may_be_joined(cx) {
+            Self::keep_blocks_apart(cx);
         }
         if cx.spend(self.request.get().frames.max(BLOCK)) && !cx.world.run_switched(cx.node.id) {
             cx.error("a bang works only while DSP is on");
         }
+    }
+
+    /// Whether a plan might compute several blocks of this box's canvas in one call.
+    fn may_be_joined(cx: &NodeContext) -> bool {
+        let mut blocks = cx.enclosing().filter_map(|canvas| canvas.block(cx.world));
+        let is_usual = |block: &Self| block.blocking(cx.world.format()).format == cx.world.format();
+        cx.format().frames <= BLOCK && !blocks.all(|(_, block)| is_usual(block))
+    }
+
+    /// All copies of the box follow, or each voice would ask for a plan of its own.
+    #[cold]
+    fn keep_blocks_apart(cx: &NodeContext) {
+        let place = |node: &Node| (node.origin.file, node.origin.line);
+        for node in cx.world.nodes().filter(|node| place(node) == place(cx.node)) {
+            cx.world.checkpoint(1);
+            if node.get::<Self>().is_some_and(Self::is_switch) {
+                let canvases = NodeContext { node, ..*cx }.enclosing();
+                let blocks = canvases.filter_map(|canvas| canvas.block(cx.world));
+                blocks.for_each(|(_, block)| block.is_stepped.set(true));
+            }
+        }
+        cx.world.replan();
     }
 
     fn set(&self, cx: &mut MessageContext, size: f32, overlap: f32, factor: f32) {

@@ -57,8 +57,8 @@ enum Kind<'a> {
     /// With the bus that it adds to, so that a batch can be summed before it is stored.
     Call(TypeId, Option<NodeId>),
     Fused(&'a [Operation]),
-    /// With the bits of its rate, and its overlap. Their graphs are joined, so that their nodes batch.
-    Reblocked(Border, u32, usize),
+    /// With the bits of its rate, its overlap and its repeats. Their graphs are joined, so that their nodes batch.
+    Reblocked(Border, u32, usize, usize),
     Loop(&'a Program),
     Alone(usize),
 }
@@ -78,8 +78,8 @@ pub fn batches(units: &[Unit], nodes: &Nodes, batch_size: usize, with_groups: bo
             Work::Node(call) => Kind::Call(call.id, None),
             Work::Fused(operations) => Kind::Fused(operations),
             Work::Reblocked(canvas) if canvas.blocking.format.frames <= MAX_SHARED_FRAMES => {
-                let Blocking { border, format, .. } = canvas.blocking;
-                Kind::Reblocked(border, format.rate.to_bits(), format.overlap)
+                let Blocking { border, format, repeats, .. } = canvas.blocking;
+                Kind::Reblocked(border, format.rate.to_bits(), format.overlap, repeats)
             }
             Work::Reblocked(_) => Kind::Alone(index),
             Work::Loop(own) => own

@@ -221,6 +221,43 @@ fn a_bang_to_a_switch_computes_just_one_small_block() {
 }
 
 #[test]
+fn the_first_bang_finds_the_inlets_filled_and_computes_one_block() {
+    for (switch, sum) in [("switch~ 16", 8), ("switch~ 16 1 2", 8), ("switch~ 64 1 4", 32)] {
+        let voice = patch(
+            &["inlet~", switch, "r do", "t b b", "rpole~ 1", "snapshot~", "print"],
+            "0>4 4>5 5>6 2>3 3.1>1 3>5",
+        );
+        let main = patch(&["sig~ 0.5", "voice"], "0>1");
+        let mut player = player(&main, &[("voice.pd", voice)], true, simd_levels()[0]);
+        player.perform("3 do bang;", 0.01);
+        assert_eq!(player.printed(), [format!("print: {sum}")], "{switch}");
+    }
+}
+
+#[test]
+fn a_bang_computes_one_block_within_an_oversampled_canvas() {
+    let inner = patch(&["r do", "switch~", "phasor~ 1500", "outlet~"], "0>1 2>3");
+    let voice = patch(&["inlet~", "inlet~", "inlet", "block~ 64 1 4", "inner", "outlet~"], "4>5");
+    assert_sounds_as_block_by_block(
+        &[1.0],
+        &[("voice.pd", voice), ("inner.pd", inner)],
+        "3 do bang;\n3 do 1;",
+    );
+}
+
+#[test]
+fn a_bang_to_one_voice_readies_its_copies_and_no_other_canvas() {
+    let voice = |name: &str| patch(&["switch~ 4", &format!("r {name}-$1"), "noise~"], "1>0");
+    let files = [("one.pd", voice("one")), ("other.pd", voice("other"))];
+    let mut player =
+        player(&patch(&["clone one 5", "clone other 3"], ""), &files, true, simd_levels()[0]);
+    player.perform("2 one-0 bang;", 0.01);
+    let steps = compile(Snapshot::of(player.engine.world())).program.steps;
+    let reblocked = steps.iter().filter(|step| matches!(step.action, Action::Reblocked(_)));
+    assert_eq!(reblocked.map(|step| step.nodes.len()).sum::<usize>(), 5);
+}
+
+#[test]
 fn like_oversampled_canvases_share_their_steps_and_keep_their_sound() {
     let boxes = [
         "inlet~ lin",

@@ -29,7 +29,7 @@ class! {
             /// The RMS level in decibels, where 100 is an amplitude of 1.
             level,
         }
-        state { sums, remaining }
+        state { sums, remaining, power }
         hooks { signal: Kernel, tick: report }
     }
 }

@@ -70,6 +70,9 @@ impl Flattener<'_> {
         let mut outputs = match request.filter(|request| request.blocking.is_reblocked) {
             Some(request) if !dissolves(&request) => self.reblocked(canvas, request, inputs, graph),
             small => {
+                if let Some(request) = small.filter(|_| own_gate.is_some() && !inputs.is_empty()) {
+                    self.fill_inlets(canvas, request, &inputs, graph);
+                }
                 graph.gates.extend(own_gate);
                 graph.subdivision = small.map_or(outer, |request| self.subdivide(&request, outer));
                 let outputs = self.boxes(canvas, Some(&inputs.into_iter().collect()), graph, gate);
@@ -95,6 +98,24 @@ impl Flattener<'_> {
     fn subdivide(&mut self, request: &Request, parent: usize) -> usize {
         let frames = request.blocking.format.frames;
         self.subdivisions.add(Subdivision { frames, parent, gate: request.gate })
+    }
+
+    /// A bang to its `[switch~]` may give a dissolved canvas a border at any time, and must find the last block of
+    /// each inlet there.
+    fn fill_inlets(
+        &mut self,
+        canvas: &Canvas,
+        Request { node, blocking, gate, outer_gate, .. }: Request,
+        inputs: &[(NodeId, Channels)],
+        graph: &mut Graph,
+    ) {
+        self.port_widths.extend(inputs.iter().map(|(id, signal)| (*id, signal.len())));
+        let inlets = self.fit_reblock_ports(&canvas.inlets.borrow(), blocking);
+        let canvases = vec![ReblockedCanvas { inlets, outlets: Vec::new(), gate }];
+        let (blocking, inside) = (Blocking { repeats: 0, ..blocking }, Graph::new(blocking.format));
+        let work = Work::Reblocked(Box::new(Reblocked { blocking, canvases, inside }));
+        let inputs = inputs.iter().flat_map(|(_, signal)| signal).copied().collect();
+        graph.push_new(work, node, inputs, 0, outer_gate);
     }
 
     /// Adds a canvas as one unit, with a graph of its own.

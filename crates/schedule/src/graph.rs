@@ -8,6 +8,10 @@ use santoor_runtime::signal::{Call, Format, RunAhead, Sensitivity, Use};
 use santoor_runtime::structure::Blocking;
 use santoor_runtime::{NodeId, Optimisations};
 
+/// The most frames that a call runs ahead by, and the longest block at which like canvases share a step. The buffers
+/// of longer ones would not stay in the cache.
+pub const MAX_RUN_AHEAD_FRAMES: usize = 512;
+
 /// All that the planner knows of a patch. It can go to another thread.
 pub struct Snapshot {
     pub(crate) graph: Graph,

@@ -113,7 +113,7 @@ pub struct Sleepers {
     pub generation: u64,
     /// A bit for each node.
     pub asleep: u32,
-    pub blocks_to_next_look: u8,
+    pub blocks_until_check: u8,
     /// With their constant tags as of the last block, if any node sleeps.
     pub inputs: Box<[(TagRow<LANES>, [ConstantTag; LANES])]>,
     pub outputs: Box<[TagRow<LANES>]>,

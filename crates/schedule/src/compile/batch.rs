@@ -6,7 +6,7 @@
 
 use super::across_voices::grouping;
 use super::dependencies::dependencies;
-use crate::graph::{Nodes, Unit, Work};
+use crate::graph::{MAX_RUN_AHEAD_FRAMES, Nodes, Unit, Work};
 use petgraph::Direction::Incoming;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Reversed};
@@ -48,9 +48,6 @@ impl Batch {
 /// A search for a path gives up after this many edges, so that planning stays linear.
 const MAX_SEARCH: usize = 200;
 
-/// Canvases with longer blocks hold few nodes in a batch, and so gain nothing by sharing a step.
-const MAX_SHARED_FRAMES: usize = 512;
-
 /// What units must have in common to share a call.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind<'a> {
@@ -77,7 +74,7 @@ pub fn batches(units: &[Unit], nodes: &Nodes, batch_size: usize, with_groups: bo
             }
             Work::Node(call) => Kind::Call(call.id, None),
             Work::Fused(operations) => Kind::Fused(operations),
-            Work::Reblocked(canvas) if canvas.blocking.format.frames <= MAX_SHARED_FRAMES => {
+            Work::Reblocked(canvas) if canvas.blocking.format.frames <= MAX_RUN_AHEAD_FRAMES => {
                 let Blocking { border, format, repeats, .. } = canvas.blocking;
                 Kind::Reblocked(border, format.rate.to_bits(), format.overlap, repeats)
             }

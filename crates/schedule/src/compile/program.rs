@@ -208,7 +208,7 @@ impl Sleepers {
             wakes_on,
             generation: 0,
             asleep: 0,
-            blocks_to_next_look: 0,
+            blocks_until_check: 0,
             inputs: (0..inputs).map(|port| (row(port), [0; LANES])).collect(),
             outputs: (inputs..inputs + outputs).map(row).collect(),
         })

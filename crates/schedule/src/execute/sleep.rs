@@ -22,8 +22,9 @@ use santoor_exec::pool::Pool;
 use santoor_runtime::World;
 use santoor_runtime::signal::Sleep;
 
-/// While no node of a step rests. Reading tags that have just been written stalls the processor.
-const BLOCKS_BETWEEN_LOOKS: u8 = 15;
+/// While all nodes of a step are active, it is checked for sleepers only this often, because reading tags that have
+/// just been written stalls the processor.
+const BLOCKS_BETWEEN_CHECKS: u8 = 15;
 
 impl Sleepers {
     /// Before the step: a bit for each node that may be passed over.
@@ -59,15 +60,15 @@ impl Sleepers {
             self.asleep = 0;
             return;
         }
-        if self.blocks_to_next_look > 0 {
-            self.blocks_to_next_look -= 1;
+        if self.blocks_until_check > 0 {
+            self.blocks_until_check -= 1;
             return;
         }
         let mut resting = on;
         for row in &self.outputs {
             resting &= !row.read(simd, pool.tags()).simd_eq(VARYING).to_bitmask() as u32;
         }
-        self.blocks_to_next_look = if resting == 0 { BLOCKS_BETWEEN_LOOKS } else { 0 };
+        self.blocks_until_check = if resting == 0 { BLOCKS_BETWEEN_CHECKS } else { 0 };
         if std::mem::replace(&mut self.asleep, resting) == 0 && resting != 0 {
             self.has_wake_reason(world);
             for (row, seen) in &mut self.inputs {

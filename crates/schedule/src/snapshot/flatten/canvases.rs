@@ -1,7 +1,9 @@
 //! Decides at what block size a canvas runs, and makes its gate and its border.
 
 use super::{Flattener, PortSignals, scalar, silence};
-use crate::graph::{Gate, Graph, Reblocked, ReblockedCanvas, Source, Unit, Work};
+use crate::graph::{
+    Gate, Graph, MAX_RUN_AHEAD_FRAMES, Reblocked, ReblockedCanvas, Source, Unit, Work,
+};
 use crate::snapshot::units::Channels;
 use crate::subdivisions::Subdivision;
 use santoor_dsp::BLOCK;
@@ -9,9 +11,6 @@ use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::signal::RunAhead;
 use santoor_runtime::structure::{Blocking, ReblockPort};
 use santoor_runtime::{Canvas, NodeId};
-
-/// The buffers of longer calls would not stay in the cache.
-const MAX_FAR_FRAMES: usize = 512;
 
 /// What the `[block~]` or `[switch~]` of a canvas asks for.
 #[derive(Clone, Copy)]
@@ -100,8 +99,8 @@ impl Flattener<'_> {
         self.subdivisions.add(Subdivision { frames, parent, gate: request.gate })
     }
 
-    /// A bang to its `[switch~]` may give a dissolved canvas a border at any time, and must find the last block of
-    /// each inlet there.
+    /// Keeps the last block of each inlet of a dissolved canvas. A bang to its `[switch~]` replans it as a reblocked
+    /// one and runs it at once, so its inlets must already hold their input.
     fn fill_inlets(
         &mut self,
         canvas: &Canvas,
@@ -134,7 +133,7 @@ impl Flattener<'_> {
         inside.subdivision = request.joined().map_or(0, |_| self.subdivide(&request, 0));
         self.boxes(canvas, None, &mut inside, gate);
         inside.subdivision = 0;
-        if let Some(longer) = blocking.joined(MAX_FAR_FRAMES)
+        if let Some(longer) = blocking.joined(MAX_RUN_AHEAD_FRAMES)
             && request.may_join
             && blocking.format.frames == BLOCK
             && inside.units.iter().all(gains_by_long_calls)

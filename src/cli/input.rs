@@ -18,12 +18,17 @@ fn read_error(path: &Path, error: io::Error) -> Diagnostic {
 
 impl Input {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
-        let reader = Reader::open(path, None).map_err(|error| read_error(path, error))?;
+        let reader = Reader::open_counted(path, None).map_err(|error| read_error(path, error))?;
         Ok(Self { path: path.into(), reader, samples: Vec::new() })
     }
 
     pub fn layout(&self) -> &Layout {
         self.reader.layout()
+    }
+
+    /// Of what the file has lost.
+    pub fn take_warning(&mut self) -> Option<String> {
+        self.reader.take_warning().map(|warning| format!("{}: {warning}", self.path.display()))
     }
 
     pub fn rate_warning(&self, rate_hz: u32) -> Option<String> {

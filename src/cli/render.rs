@@ -68,7 +68,7 @@ impl From<Format> for sound_file::Format {
 impl Render {
     pub(super) fn execute(&self, console: &mut Console) -> Result<(), Error> {
         let layout = Layout { rate_hz: self.rate, channels: self.channels };
-        let input = self.input.as_deref().map(Input::open).transpose()?;
+        let mut input = self.input.as_deref().map(Input::open).transpose()?;
         let input_channels = input.as_ref().map_or(0, |input| input.layout().channels);
         let settings = Settings::default().with(|it| {
             it.input_channels = input_channels;
@@ -77,6 +77,9 @@ impl Render {
         });
         let mut loaded = self.play.load(layout, settings, console)?;
         loaded.session.add(Midi::none());
+        while let Some(warning) = input.as_mut().and_then(Input::take_warning) {
+            loaded.session.cx.console.warn(warning);
+        }
         if let Some(warning) = input.as_ref().and_then(|input| input.rate_warning(self.rate)) {
             loaded.session.cx.console.warn(warning);
         }

@@ -1,16 +1,23 @@
-//! Sound files. WAV, RF64, AIFF, CAF and NeXT are read and written whole or in chunks; FLAC, Ogg
-//! Vorbis and MP3 are read whole.
+//! Sound files. Many formats are read, whole or in chunks. WAV, AIFF, CAF and NeXT are written.
 //!
-//! AIFF and CAF files of more than 26 channels can be written but not read.
+//! `container` finds the samples and reads nothing that it does not need, so a flaw elsewhere in a
+//! file does no harm. `codec` decodes them.
 
+mod codec;
+mod container;
+mod damage;
 mod decoded;
+mod input;
 mod layout;
+mod open;
 mod reader;
+mod sampler_info;
 mod writer;
 
-pub use decoded::{has_extension, read};
+pub use decoded::{Sound, has_extension, read};
 pub use layout::{Container, Encoding, Layout};
 pub use reader::Reader;
+pub use sampler_info::{LoopDirection, SampleLoop, SamplerInfo};
 pub use writer::{Style, Writer};
 
 #[cfg(test)]

@@ -1,56 +1,74 @@
 //! Decodes a sound file in chunks, from any frame on.
 
-use super::layout::{Layout, damaged};
-use crate::vfs;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::panic::catch_unwind;
-use std::path::Path;
-use symphonia::core::audio::Channels;
-use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
-use symphonia::core::io::MediaSource;
-use symphonia::core::packet::PacketRef;
-use symphonia::core::units::{Duration, Timestamp};
-use symphonia::default::codecs::PcmDecoder;
+use super::codec::decoder::Decoder;
+use super::damage::{Warnings, damaged};
+use super::layout::Layout;
+use super::open::{Opened, open, open_raw};
+use super::sampler_info::SamplerInfo;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 
 /// The most of a file that is held in memory at once: 1 GiB.
-pub(super) const MAX_WHOLE_SAMPLES: u64 = 1 << 28;
-const CHUNK_SAMPLES: usize = 1 << 13;
-const BUFFER_BYTES: usize = 1 << 15;
+const MAX_WHOLE_SAMPLES: u64 = 1 << 28;
+/// The most that is decoded only to be counted or skipped: twelve hours of stereo.
+const MAX_SKIPPED_SAMPLES: u64 = 1 << 32;
 
 pub struct Reader {
-    file: BufReader<Box<dyn MediaSource>>,
+    path: PathBuf,
+    decoder: Box<dyn Decoder>,
     layout: Layout,
-    frames_left: u64,
-    decoder: PcmDecoder,
-    bytes: Vec<u8>,
+    sampler: SamplerInfo,
+    /// The last that were decoded, of which the first `used` have been given out.
     samples: Vec<f32>,
+    used: usize,
+    /// The next to be given out.
+    frame: u64,
+    has_ended: bool,
+    warnings: Warnings,
+    taken_warnings: usize,
+}
+
+/// A thread that streams many files must survive one that makes a decoder panic.
+fn guarded<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| damaged("it does not decode"))?
+}
+
+fn over_limit(limit: u64) -> io::Error {
+    io::Error::other(format!("it is over the limit of {limit} samples"))
 }
 
 impl Reader {
     /// With `raw`, the file is taken to be laid out like that, whatever its header says.
+    /// The layout of a compressed file has no length: see [`Self::open_counted`].
     pub fn open(path: &Path, raw: Option<Layout>) -> io::Result<Self> {
-        let file = vfs::open(path)?;
-        let layout = match raw {
-            Some(layout) => layout,
-            // A thread that streams many files must survive a header that makes symphonia panic.
-            None => catch_unwind(|| Layout::of(path)).map_err(|_| damaged("a bad header"))??,
+        let mut warnings = Warnings::new();
+        let Opened { decoder, layout, sampler } = match raw {
+            Some(layout) => open_raw(path, layout)?,
+            None => guarded(|| open(path, &mut warnings))?,
         };
-        let layout = layout.clamped_to_file(file.byte_len().unwrap_or(0))?;
-        let mut codec = AudioCodecParameters::new();
-        codec
-            .for_codec(layout.encoding.codec)
-            .with_sample_rate(layout.rate)
-            .with_channels(Channels::Discrete(layout.channels as u16))
-            .with_max_frames_per_packet((CHUNK_SAMPLES / layout.channels) as u64);
-        let mut reader = Self {
-            file: BufReader::with_capacity(BUFFER_BYTES, file),
+        Ok(Self {
+            path: path.into(),
+            decoder,
             layout,
-            frames_left: 0,
-            decoder: PcmDecoder::try_new(&codec, &Default::default()).map_err(damaged)?,
-            bytes: Vec::new(),
+            sampler,
             samples: Vec::new(),
-        };
-        reader.seek(0)?;
+            used: 0,
+            frame: 0,
+            has_ended: false,
+            warnings,
+            taken_warnings: 0,
+        })
+    }
+
+    /// Also finds the length of a compressed file, and all its warnings, by decoding it once.
+    pub fn open_counted(path: &Path, raw: Option<Layout>) -> io::Result<Self> {
+        let mut reader = Self::open(path, raw)?;
+        if reader.layout.frames == u64::MAX {
+            reader.seek(u64::MAX)?;
+            reader.layout.frames = reader.frame;
+            reader.seek(0)?;
+        }
         Ok(reader)
     }
 
@@ -58,37 +76,87 @@ impl Reader {
         &self.layout
     }
 
-    /// A frame past the end means the end.
+    /// As the file has it: the loop may reach beyond the sound.
+    pub fn sampler_info(&self) -> &SamplerInfo {
+        &self.sampler
+    }
+
+    /// The next thing to tell the user of what was lost or repaired so far.
+    pub fn take_warning(&mut self) -> Option<&str> {
+        let warning = self.warnings.get(self.taken_warnings)?;
+        self.taken_warnings += 1;
+        Some(warning)
+    }
+
+    /// A frame past the end means the end. A compressed file is decoded up to there.
     pub fn seek(&mut self, frame: u64) -> io::Result<()> {
-        let frame = frame.min(self.layout.frames);
-        self.frames_left = self.layout.frames - frame;
-        let offset = self.layout.header_bytes + frame * self.layout.frame_bytes() as u64;
-        self.file.seek(SeekFrom::Start(offset)).map(drop)
+        let mut reached = self.decoder.seek(frame);
+        if reached.is_none() && frame < self.frame {
+            self.decoder = guarded(|| open(&self.path, &mut Warnings::new()))?.decoder;
+            reached = Some(0);
+        }
+        if let Some(reached) = reached {
+            (self.frame, self.used, self.has_ended) = (reached, self.samples.len(), false);
+        }
+        let limit = self.frame + MAX_SKIPPED_SAMPLES / self.layout.channels as u64;
+        while self.frame < frame {
+            if self.read((frame - self.frame).try_into().unwrap_or(usize::MAX))?.is_empty() {
+                break;
+            } else if self.frame > limit {
+                return Err(over_limit(MAX_SKIPPED_SAMPLES));
+            }
+        }
+        Ok(())
     }
 
     /// The next frames, interleaved: no more than asked for, and none only at the end.
     pub fn read(&mut self, max_frames: usize) -> io::Result<&[f32]> {
-        let frames =
-            self.frames_left.min(max_frames.min(CHUNK_SAMPLES / self.layout.channels) as u64);
-        self.frames_left -= frames;
-        self.bytes.resize(frames as usize * self.layout.frame_bytes(), 0);
-        self.file.read_exact(&mut self.bytes)?;
-        let packet = PacketRef::new(0, Timestamp::ZERO, Duration::from(frames), &self.bytes);
-        let decoded = self.decoder.decode_ref(&packet).map_err(damaged)?;
-        decoded.copy_to_vec_interleaved(&mut self.samples);
-        Ok(&self.samples)
+        while self.used == self.samples.len() && !self.has_ended {
+            self.decode()?;
+        }
+        let (start, channels) = (self.used, self.layout.channels);
+        let frames = ((self.samples.len() - start) / channels).min(max_frames);
+        self.used += frames * channels;
+        self.frame += frames as u64;
+        Ok(&self.samples[start..self.used])
+    }
+
+    /// Damage after the first frame only ends the sound.
+    fn decode(&mut self) -> io::Result<()> {
+        self.samples.clear();
+        self.used = 0;
+        let known = self.warnings.len();
+        let result = guarded(|| self.decoder.decode(&mut self.samples, &mut self.warnings));
+        self.has_ended = !matches!(result, Ok(true));
+        if let Err(error) = result {
+            self.samples.clear();
+            if self.frame == 0 {
+                return Err(error);
+            }
+            self.warnings.push(format!("{error}, so it ends after {} frames", self.frame));
+        }
+        // A second pass meets the same damage.
+        for warning in self.warnings.split_off(known) {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+        Ok(())
     }
 
     pub fn read_rest(&mut self) -> io::Result<Vec<f32>> {
-        let count = self.frames_left * self.layout.channels as u64;
-        if count > MAX_WHOLE_SAMPLES {
-            let message = format!("it is over the limit of {MAX_WHOLE_SAMPLES} samples in memory");
-            return Err(io::Error::other(message));
+        let count = match self.layout.frames {
+            u64::MAX => 0,
+            frames => frames.saturating_sub(self.frame) * self.layout.channels as u64,
+        };
+        let mut samples =
+            Vec::with_capacity(if count > MAX_WHOLE_SAMPLES { 0 } else { count as usize });
+        while count.max(samples.len() as u64) <= MAX_WHOLE_SAMPLES {
+            match self.read(usize::MAX)? {
+                [] => return Ok(samples),
+                chunk => samples.extend_from_slice(chunk),
+            }
         }
-        let mut samples = Vec::with_capacity(count as usize);
-        while self.frames_left > 0 {
-            samples.extend_from_slice(self.read(usize::MAX)?);
-        }
-        Ok(samples)
+        Err(io::Error::other(format!("{} in memory", over_limit(MAX_WHOLE_SAMPLES))))
     }
 }

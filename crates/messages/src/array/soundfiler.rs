@@ -213,9 +213,12 @@ impl<'a> ReadRequest<'a> {
 
     fn load_file(&self, cx: &NodeContext, name: &str) -> Outcome {
         let (raw, skip_frames) = (self.raw, self.skip_frames);
-        let (opened, path) = cx.open_file(name, |path| (Reader::open(&path, raw), path))?;
+        let (opened, path) = cx.open_file(name, |path| (Reader::open_counted(&path, raw), path))?;
         let mut reader = report_io_error(cx, "read", &path, opened)?;
         let layout = *reader.layout();
+        while let Some(warning) = reader.take_warning() {
+            cx.warn(format_args!("{}: {warning}", path.display()));
+        }
         let Some((sizes, frames)) = self.sizes(cx, layout.frames) else {
             cx.world.offload(|| drop((reader, path)));
             return None;
@@ -264,6 +267,9 @@ fn read_frames(
     let (channels, mut done) = (reader.layout().channels, 0);
     while done < frames && !arrays.is_empty() {
         let samples = reader.read(frames - done)?;
+        if samples.is_empty() {
+            return Err(io::Error::other("it has become shorter meanwhile"));
+        }
         deinterleave(samples, channels, arrays, done);
         done += samples.len() / channels;
     }

@@ -1,0 +1,9 @@
+//! Turns stored samples into floats.
+
+pub mod adpcm;
+pub mod alac;
+pub mod decoder;
+pub mod flac;
+mod opus;
+pub mod packets;
+pub mod pcm;

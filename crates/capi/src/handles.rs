@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
-const SLOTS: usize = 4096;
+pub const SLOTS: usize = 4096;
 
 /// Common to all tables, so that a handle from one is never valid in another.
 static SERIALS: AtomicU64 = AtomicU64::new(1);

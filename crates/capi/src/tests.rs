@@ -7,6 +7,7 @@ use crate::types::*;
 use crate::{items, text};
 use santoor_engine::Settings;
 use santoor_patch::atom::value::Value;
+use santoor_runtime::PD_VERSION;
 use santoor_runtime::report::Report;
 use santoor_testkit::Player;
 use santoor_testkit::allocator_calls;
@@ -220,6 +221,12 @@ unsafe extern "C" {
     safe fn libpd_set_pitchbendhook(hook: extern "C" fn(c_int, c_int));
     safe fn libpd_noteon(channel: c_int, pitch: c_int, velocity: c_int) -> c_int;
     safe fn libpd_pitchbend(channel: c_int, bend: c_int) -> c_int;
+    safe fn libpd_main_instance() -> *mut c_void;
+    safe fn libpd_queued_init() -> c_int;
+    safe fn libpd_queued_receive_pd_messages();
+    safe fn libpd_set_queued_floathook(hook: extern "C" fn(*const c_char, f32));
+    fn gensym(name: *const c_char) -> *const *const c_char;
+    fn sys_getversion(major: *mut c_int, minor: *mut c_int, bugfix: *mut c_int) -> u32;
     fn libpd_float(name: *const c_char, value: f32) -> c_int;
     fn libpd_bind(name: *const c_char) -> *mut c_void;
     fn libpd_openfile(name: *const c_char, folder: *const c_char) -> *mut c_void;
@@ -278,6 +285,51 @@ fn libpds_instances_are_apart_and_their_hooks_may_send() {
     [first, second].into_iter().for_each(|instance| libpd_free_instance(instance));
     libpd_set_instance(first);
     assert_eq!((send(), RECEIVED.get()), (-1, 106.0));
+}
+
+#[test]
+fn libpds_instances_without_hooks_share_the_main_ones_queue() {
+    // In the order of LibPdIntegration for Unity, with two patches and then one with a hook of its own.
+    libpd_queued_init();
+    libpd_set_queued_floathook(add_received);
+    let instances = [1.0, 20.0, 300.0].map(|value| {
+        let instance = libpd_new_instance();
+        libpd_queued_init();
+        if value == 300.0 {
+            libpd_set_queued_floathook(add_received);
+        }
+        // SAFETY: it is a C string.
+        unsafe {
+            libpd_bind(c"x".as_ptr());
+            libpd_float(c"x".as_ptr(), value);
+        }
+        instance
+    });
+    assert_eq!(RECEIVED.get(), 0.0);
+    for (instance, total) in instances.into_iter().zip([21.0, 21.0, 321.0]) {
+        libpd_set_instance(instance);
+        libpd_queued_receive_pd_messages();
+        assert_eq!(RECEIVED.get(), total);
+        libpd_free_instance(instance);
+    }
+}
+
+#[test]
+fn libpds_wrappers_may_read_pds_own_structures() {
+    let (instance, mut minor) = (libpd_new_instance(), 0);
+    libpd_init_audio(0, 2, 44_100);
+    // SAFETY: an instance starts with its time, and has its number after three pointers. A symbol starts with its name.
+    unsafe {
+        let number = |instance: *mut c_void| *instance.byte_add(32).cast::<c_int>();
+        assert!(number(libpd_main_instance()) == 0 && number(instance) > 0);
+        libpd_process_float(2, null(), [0.0; 256].as_mut_ptr());
+        assert_eq!(instance.cast::<f64>().read().round(), 128.0 * 320.0);
+        assert_eq!(text(*gensym(c"a b".as_ptr())), Some("a b"));
+        assert_eq!(gensym(c"a b".as_ptr()), gensym(c"a b".as_ptr()));
+        let code = sys_getversion(null_mut(), &mut minor, null_mut());
+        assert_eq!((code, minor as u32), (PD_VERSION << 8, PD_VERSION));
+    }
+    libpd_free_instance(instance);
 }
 
 #[test]

@@ -54,6 +54,7 @@ pub use parts::canvas::{Canvas, Connection};
 pub use parts::channel_instances::MAX_CHANNELS;
 pub use parts::loader::{Loader, ReloadIdentity};
 pub use parts::musical_clocks::{Follower, Turn};
+pub use parts::status::PD_VERSION;
 pub use parts::telemetry::{Reading, TelemetryRequest};
 pub use parts::transport::Transport;
 pub use settings::{Optimisations, Settings};

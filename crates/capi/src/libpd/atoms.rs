@@ -37,7 +37,7 @@ unsafe impl Send for CAtom {}
 pub struct Symbols(BTreeMap<Box<str>, (Box<CSymbol>, CString)>);
 
 impl Symbols {
-    fn get(&mut self, text: &str) -> &CSymbol {
+    pub fn get(&mut self, text: &str) -> &CSymbol {
         if !self.0.contains_key(text) {
             let name = CString::new(text.replace('\0', "")).unwrap_or_default();
             self.0.insert(

@@ -132,6 +132,8 @@ unsafe fn process<T: Sample, const INTERLEAVED: bool>(
             let mut block =
                 unsafe { HostBlock::<T, INTERLEAVED>::new(input, inputs, output, outputs) }?;
             instance.process(&mut block, &mut ());
+            let now = instance.world().sound_time();
+            it.header.inspect(|header| header.set_time(now.0));
             Some(())
         })
     };

@@ -1,5 +1,6 @@
 //! The table of instances, and access to the one that the calling thread has chosen.
 
+use super::header::Header;
 use super::instance::PdInstance;
 use super::pending_hooks::{QueueKind, call};
 use crate::guarded;
@@ -18,11 +19,19 @@ pub static MAIN: LazyLock<u64> = LazyLock::new(|| {
         guarded((), || drop(INSTANCES.try_with(*MAIN, PdInstance::close_all)));
     }
     atexit(close_main);
-    INSTANCES.add(PdInstance::new()).unwrap_or(0)
+    let handle = add_instance().unwrap_or(0);
+    INSTANCES.with(handle, |it| it.pending.has_own_hooks = true);
+    handle
 });
 
 thread_local! {
     pub static CHOSEN: Cell<Option<u64>> = const { Cell::new(None) };
+}
+
+pub fn add_instance() -> Option<u64> {
+    let handle = INSTANCES.add(PdInstance::new())?;
+    INSTANCES.with(handle, |it| it.header = Header::claim(handle));
+    Some(handle)
 }
 
 pub fn current() -> u64 {
@@ -50,14 +59,26 @@ pub fn status(outcome: Option<()>) -> c_int {
     if outcome.is_some() { 0 } else { -1 }
 }
 
+/// The instance whose hooks and queues serve the current one. Hosts that were written for older releases of
+/// libpd set one set of hooks for all instances, so an instance with none uses those of the main one.
+pub fn hook_owner() -> u64 {
+    let has_own = with_instance(|it| Some(it.pending.has_own_hooks));
+    if has_own == Some(true) { current() } else { *MAIN }
+}
+
 /// Empties a queue, or with `None` makes the calls that are due at once. No lock is held during a
 /// hook, so it may call libpd.
 pub fn call_hooks(queue: Option<QueueKind>) {
-    let mut buffers = None;
-    while let Some((next, hooks)) = with_instance(|it| {
+    let (handle, mut buffers) = (if queue.is_some() { hook_owner() } else { current() }, None);
+    // The main instance has hooks of its own, so it never takes a second lock.
+    let share = |bytes: &[u8]| INSTANCES.with(*MAIN, |main| main.pending.serve_another(bytes));
+    let next = |it: &mut PdInstance, buffers: &mut _| {
         it.collect_reports();
-        it.pending.next_call(queue, &mut it.symbols, &mut buffers)
-    }) {
+        it.pending.next_call(queue, &mut it.symbols, buffers, share)
+    };
+    while let Some((next, hooks)) =
+        guarded(None, || INSTANCES.with(handle, |it| next(it, &mut buffers)).flatten())
+    {
         buffers.as_mut().and_then(|buffers| call(next, hooks, buffers));
     }
 }

@@ -1,7 +1,7 @@
 //! The calls that set the host's hooks and empty its queues.
 
 use super::atoms::CAtom;
-use super::current::{call_hooks, edit_instance, with_instance};
+use super::current::{INSTANCES, call_hooks, edit_instance, hook_owner};
 use super::instance::PdInstance;
 use super::lifecycle::libpd_init;
 use super::pending_hooks::{HookQueue, Hooks, QueueKind, Text};
@@ -49,7 +49,10 @@ hooks! {
 }
 
 fn change(is_queued: bool, change: impl FnOnce(&mut Hooks)) {
-    edit_instance(|it| change(&mut it.pending.hooks[usize::from(is_queued)]));
+    edit_instance(|it| {
+        it.pending.has_own_hooks = true;
+        change(&mut it.pending.hooks[usize::from(is_queued)]);
+    });
 }
 
 #[unsafe(no_mangle)]
@@ -78,21 +81,24 @@ pub extern "C" fn libpd_queued_receive_midi_messages() {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_set_concatenated_printhook(hook: Option<extern "C" fn(Text)>) {
-    edit_instance(|it| (it.pending.line_hook, it.pending.whole_line) = (hook, Vec::new()));
+    edit_instance(|PdInstance { pending, .. }| {
+        (pending.line_hook, pending.whole_line, pending.has_own_hooks) = (hook, Vec::new(), true)
+    });
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_print_concatenator(piece: Text) {
-    let finished = with_instance(|PdInstance { pending, .. }| {
+    let owner = hook_owner();
+    let finished = INSTANCES.with(owner, |PdInstance { pending, .. }| {
         // SAFETY: it is null or a C string.
         let (hook, piece) = (pending.line_hook?, unsafe { text(piece) }?);
         pending.whole_line.extend_from_slice(piece.as_bytes());
         *pending.whole_line.last_mut().filter(|last| **last == b'\n')? = 0;
         Some((hook, std::mem::take(&mut pending.whole_line)))
     });
-    if let Some((hook, mut line)) = finished {
+    if let Some((hook, mut line)) = finished.flatten() {
         hook(line.as_ptr().cast());
         line.clear();
-        edit_instance(|it| it.pending.whole_line = line);
+        INSTANCES.with(owner, |it| it.pending.whole_line = line);
     }
 }

@@ -1,6 +1,7 @@
 //! One instance of libpd: an empty patch that holds the open ones, and the host's receivers.
 
 use super::atoms::Symbols;
+use super::header::Header;
 use super::pending_hooks::PendingHooks;
 use santoor_engine::Instance;
 use santoor_engine::{Settings, classes};
@@ -16,6 +17,7 @@ use std::path::Path;
 const DEFAULT_RATE: u32 = 44_100;
 
 pub struct PdInstance {
+    pub header: Option<&'static Header>,
     pub settings: Settings,
     /// Made when it is first needed, and afresh after the last patch is closed, which frees its boxes.
     instance: Option<Instance>,
@@ -36,6 +38,7 @@ pub struct PdInstance {
 impl PdInstance {
     pub fn new() -> Self {
         Self {
+            header: None,
             // As in libpd, nothing is dropped and a late disk is waited for.
             settings: Settings::default().with(|it| {
                 it.sample_rate = DEFAULT_RATE;

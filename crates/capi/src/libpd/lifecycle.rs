@@ -1,12 +1,13 @@
 //! The calls that make and free instances, open and close patches, and bind receivers.
 
 use super::current::{
-    CHOSEN, INSTANCES, MAIN, current, edit_instance, status, with_instance,
+    CHOSEN, INSTANCES, MAIN, add_instance, current, edit_instance, status, with_instance,
     with_instance_then_hooks,
 };
-use super::instance::PdInstance;
+use super::header::Header;
 use crate::{guarded, text};
-use std::ffi::{c_char, c_int, c_void};
+use santoor_runtime::PD_VERSION;
+use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,6 +18,25 @@ static VERBOSITY: AtomicI32 = AtomicI32::new(0);
 
 fn as_pointer(handle: Option<u64>) -> *mut c_void {
     std::ptr::without_provenance_mut(handle.unwrap_or(0) as usize)
+}
+
+fn instance_pointer(handle: Option<u64>) -> *mut c_void {
+    let header = handle.and_then(|handle| INSTANCES.with(handle, |it| it.header)?);
+    header.map_or(std::ptr::null_mut(), Header::pointer)
+}
+
+/// Gives the release of Pd that santoor follows. Each pointer may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sys_getversion(
+    major: *mut c_int,
+    minor: *mut c_int,
+    bugfix: *mut c_int,
+) -> c_uint {
+    for (place, part) in [major, minor, bugfix].into_iter().zip([0, PD_VERSION as c_int, 0]) {
+        // SAFETY: it is null or the caller's to fill.
+        unsafe { place.as_mut() }.into_iter().for_each(|place| *place = part);
+    }
+    PD_VERSION << 8
 }
 
 #[unsafe(no_mangle)]
@@ -77,21 +97,25 @@ pub unsafe extern "C" fn libpd_exists(name: *const c_char) -> c_int {
 pub extern "C" fn libpd_new_instance() -> *mut c_void {
     let handle = guarded(None, || {
         LazyLock::force(&MAIN);
-        INSTANCES.add(PdInstance::new())
+        add_instance()
     });
     CHOSEN.set(handle.or(CHOSEN.get()));
-    as_pointer(handle)
+    instance_pointer(handle)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_set_instance(instance: *mut c_void) {
-    CHOSEN.set(Some(instance.addr() as u64));
+    CHOSEN.set(Some(Header::handle_at(instance)));
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_free_instance(instance: *mut c_void) {
-    let handle = Some(instance.addr() as u64).filter(|handle| *handle != *MAIN);
-    let owned = guarded(None, || INSTANCES.remove(handle?).map(|it| (it.data, it.free_data)));
+    let handle = Some(Header::handle_at(instance)).filter(|handle| *handle != *MAIN);
+    let owned = guarded(None, || {
+        let instance = INSTANCES.remove(handle?)?;
+        instance.header.inspect(|header| header.release());
+        Some((instance.data, instance.free_data))
+    });
     if let Some((data @ 1.., Some(free))) = owned {
         free(std::ptr::with_exposed_provenance_mut(data));
     }
@@ -100,12 +124,12 @@ pub extern "C" fn libpd_free_instance(instance: *mut c_void) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_this_instance() -> *mut c_void {
-    as_pointer(Some(current()))
+    instance_pointer(Some(current()))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_main_instance() -> *mut c_void {
-    as_pointer(Some(*MAIN))
+    instance_pointer(Some(*MAIN))
 }
 
 #[unsafe(no_mangle)]

@@ -6,6 +6,7 @@
 mod atoms;
 mod audio;
 mod current;
+mod header;
 mod hooks;
 mod instance;
 mod lifecycle;

@@ -70,6 +70,8 @@ pub struct PendingHooks {
     /// What is due at once, then each queue.
     pub queues: [HookQueue; 3],
     pub has_queues: bool,
+    /// False until the host sets a hook on this instance.
+    pub has_own_hooks: bool,
     buffers: Buffers,
     /// What `libpd_print_concatenator` has gathered, and the hook that gets it.
     pub whole_line: Vec<u8>,
@@ -94,8 +96,19 @@ pub enum Call {
 
 impl PendingHooks {
     /// Adds encoded records to the immediate queue, and to the queue of their kind.
-    pub fn enqueue(&mut self, mut records: &[u8]) {
-        loop {
+    pub fn enqueue(&mut self, records: &[u8]) {
+        self.queues[0].records.extend_from_slice(records);
+        self.add_to_queues(records);
+    }
+
+    /// Queues a record of an instance that has no hooks, and gives the hooks to call at once.
+    pub fn serve_another(&mut self, record: &[u8]) -> Hooks {
+        self.add_to_queues(record);
+        self.hooks_for(None)
+    }
+
+    fn add_to_queues(&mut self, mut records: &[u8]) {
+        while self.has_queues {
             let before = records;
             let Some(record) = Record::take(&mut records) else { break };
             let bytes = &before[..before.len() - records.len()];
@@ -103,12 +116,17 @@ impl PendingHooks {
                 Record::Event(Direction::Sent, ..) => QueueKind::Midi,
                 _ => QueueKind::Messages,
             };
-            self.queues[0].records.extend_from_slice(bytes);
             let queued = &mut self.queues[queue as usize].records;
-            if self.has_queues && queued.len() + bytes.len() <= queued.capacity() {
+            if queued.len() + bytes.len() <= queued.capacity() {
                 queued.extend_from_slice(bytes);
             }
         }
+    }
+
+    fn hooks_for(&self, queue: Option<QueueKind>) -> Hooks {
+        let mut hooks = self.hooks[usize::from(queue.is_some())];
+        hooks.print = hooks.print.or(Some(print_to_stderr as _).filter(|_| !self.has_queues));
+        hooks
     }
 }
 
@@ -166,12 +184,15 @@ fn prepare(
 
 impl PendingHooks {
     /// Takes the next record. `buffers` is lent from the first call until the queue is empty.
+    /// Without hooks of its own, it gives the record to `share`, which answers with the hooks to call.
     pub fn next_call(
         &mut self,
         queue: Option<QueueKind>,
         symbols: &mut Symbols,
         buffers: &mut Option<Buffers>,
+        share: impl FnOnce(&[u8]) -> Option<Hooks>,
     ) -> Option<(Call, Hooks)> {
+        let own_hooks = self.hooks_for(queue);
         let HookQueue { records: bytes, read } =
             &mut self.queues[queue.map_or(0, |queue| queue as usize)];
         let mut rest = &bytes[*read..];
@@ -181,10 +202,10 @@ impl PendingHooks {
             buffers.take().into_iter().for_each(|buffers| self.buffers = buffers);
             return None;
         };
-        *read = bytes.len() - rest.len();
+        let taken = &bytes[*read..bytes.len() - rest.len()];
+        *read += taken.len();
+        let hooks = if self.has_own_hooks { own_hooks } else { share(taken).unwrap_or(own_hooks) };
         let buffers = buffers.get_or_insert_with(|| std::mem::take(&mut self.buffers));
-        let mut hooks = self.hooks[usize::from(queue.is_some())];
-        hooks.print = hooks.print.or(Some(print_to_stderr as _).filter(|_| !self.has_queues));
         Some((prepare(record, symbols, buffers).unwrap_or(Call::Nothing), hooks))
     }
 }

@@ -1,6 +1,6 @@
 //! Messages and MIDI from the host to its patches.
 
-use super::atoms::CAtom;
+use super::atoms::{CAtom, CSymbol};
 use super::current::{status, with_instance, with_instance_then_hooks};
 use super::instance::PdInstance;
 use super::pending_hooks::MAX_PORT;
@@ -67,6 +67,14 @@ pub unsafe extern "C" fn libpd_symbol(name: *const c_char, symbol: *const c_char
             text(symbol).map(|it| atoms.push(cx.intern_from_outside(it).into()))
         })
     }
+}
+
+/// Pd's own way to make the symbol of an atom, which libpd-rs uses.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gensym(name: *const c_char) -> *const CSymbol {
+    // SAFETY: it is null or a C string.
+    with_instance(|it| Some(std::ptr::from_ref(it.symbols.get(unsafe { text(name) }?))))
+        .unwrap_or_default()
 }
 
 #[unsafe(no_mangle)]

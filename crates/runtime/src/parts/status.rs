@@ -3,7 +3,8 @@
 use crate::time::Time;
 use std::cell::Cell;
 
-const PD_VERSION: u32 = 55;
+/// The release of Pd that santoor follows, in hundredths.
+pub const PD_VERSION: u32 = 55;
 
 pub struct Status {
     /// The version of Pd that the patch has asked for, in hundredths.

@@ -139,6 +139,35 @@ fn an_osc_packet_is_read_back_with_each_length_of_string_and_blob() {
     }
 }
 
+fn parsed(packet: &[&[u8]]) -> Vec<String> {
+    let bytes = Vec::from_iter(packet.concat().iter().map(u8::to_string)).join(" ");
+    printed(&bytes, &["oscparse", "list trim", "print"], "1>2 2>3 3>4")
+}
+
+#[test]
+fn oscparse_reads_every_type_that_the_osc_input_reads() {
+    let packet = [
+        &b"/all\0\0\0\0,hSctNI[i]mrTF\0\0"[..],
+        &(-5_i64).to_be_bytes(),
+        b"ab\0\0\0\0\0x",
+        b"\0\0\0\x05\x80\0\0\0",
+        &7_i32.to_be_bytes(),
+        b"\x01\x90\x3c\x40\x01\x02\x03\xff",
+    ];
+    assert_eq!(parsed(&packet), ["all -5 ab x 5.5 7 1 144 60 64 1 2 3 255 1 0"]);
+    assert_eq!(parsed(&[b"/go/on\0\0"]), ["go on"]);
+}
+
+#[test]
+fn bytes_that_are_no_text_get_a_warning() {
+    let boxes = ["r in", "list tosymbol", "list fromsymbol", "print"];
+    let mut player = Player::new(&boxes, "0>1 1>2 2>3");
+    assert_eq!(player.ask("in", &[195.0, 169.0]), ["print: 195 169"]);
+    assert_eq!(player.diagnostics(), [""; 0]);
+    player.ask("in", &[233.0, 65.0]);
+    assert!(player.diagnostics().concat().contains("symbols are UTF-8"));
+}
+
 #[test]
 fn a_range_of_an_array_in_a_scalar_is_written_and_read() {
     let boxes = [

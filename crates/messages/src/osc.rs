@@ -203,7 +203,7 @@ struct OscParse {
 
 class! {
     /// Turns an OSC packet into a list: the parts of its address, then its arguments. With `-n`,
-    /// a part that spells a number is one.
+    /// a part that spells a number is one. It reads every type that the OSC input does.
     OscParse as "oscparse" {
         new(flag: Option<Symbol>);
         inlets {
@@ -272,18 +272,35 @@ impl OscParse {
             }
         })?;
         let parts = list.len();
+        // The oldest senders give no type tags.
+        if bytes.0.is_empty() {
+            return Some(parts);
+        }
         let (_, tags) =
             bytes.raw_string()?.split_first().filter(|(first, _)| byte(first) == b',')?;
         for tag in tags {
             cx.world.checkpoint(1);
             let number = match byte(tag) {
-                b'f' => f32::from_be_bytes(bytes.array()?),
-                b'd' => f64::from_be_bytes(bytes.array()?) as f32,
-                b'i' => i32::from_be_bytes(bytes.array()?) as f32,
+                b'f' => f64::from(f32::from_be_bytes(bytes.array()?)),
+                b'd' => f64::from(f64::from_be_bytes(bytes.array()?) as f32),
+                b'i' => f64::from(i32::from_be_bytes(bytes.array()?) as f32),
+                // Pd has none of the rest, so they keep their digits as they do in the OSC input.
+                b'h' => i64::from_be_bytes(bytes.array()?) as f64,
+                b't' => u64::from_be_bytes(bytes.array()?) as f64 / 2_f64.powi(32),
                 b'T' => 1.0,
                 b'F' => 0.0,
-                b's' => {
+                b'N' | b'I' | b'[' | b']' => continue,
+                b's' | b'S' => {
                     bytes.string(0, |text| list.push(cx.intern_bytes(text).into()))?;
+                    continue;
+                }
+                b'c' => {
+                    let letter = char::from_u32(u32::from_be_bytes(bytes.array()?))?;
+                    list.push(cx.intern(letter.encode_utf8(&mut [0; 4])).into());
+                    continue;
+                }
+                b'm' | b'r' => {
+                    list.extend(bytes.array::<4>()?.map(|byte| Atom::from(f32::from(byte))));
                     continue;
                 }
                 b'b' => {
@@ -294,7 +311,7 @@ impl OscParse {
                 }
                 _ => return None,
             };
-            list.push(number.into());
+            list.push(Atom::Float(number));
         }
         Some(parts)
     }

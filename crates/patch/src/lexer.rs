@@ -28,7 +28,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn advance(&mut self, taken: &str, rest: &'a str) -> u32 {
-        self.line += taken.bytes().filter(|&byte| byte == b'\n').count() as u32;
+        self.line += line_starts(self.rest, taken.len()).count() as u32;
         self.rest = rest;
         (self.length - rest.len()) as u32
     }
@@ -45,6 +45,16 @@ impl Iterator for Lexer<'_> {
         let end = self.advance(token, rest);
         Some((classify(token), Span { start, end, line }))
     }
+}
+
+/// Where each further line starts, for the line ends among the first `bytes`. They may be LF, CR LF or CR.
+pub fn line_starts(text: &str, bytes: usize) -> impl Iterator<Item = usize> {
+    let text = text.as_bytes();
+    let ends_line = move |&at: &usize| match text[at..] {
+        [b'\r', b'\n', ..] => false,
+        _ => matches!(text[at], b'\r' | b'\n'),
+    };
+    (0..bytes).filter(ends_line).map(|at| at + 1)
 }
 
 fn blanks(text: &str) -> IResult<&str, &str> {
@@ -126,5 +136,7 @@ mod tests {
     fn spans_count_lines_and_bytes() {
         let spans: Vec<_> = Lexer::new("é\r\n\n  b").map(|(_, span)| span).collect();
         assert_eq!(spans, [Span { start: 0, end: 2, line: 1 }, Span { start: 7, end: 8, line: 3 }]);
+        let lines = Lexer::new("a\rb\r\rc\\\r\nd").map(|(_, span)| span.line);
+        assert_eq!(Vec::from_iter(lines), [1, 2, 4, 5]);
     }
 }

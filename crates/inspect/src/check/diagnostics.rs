@@ -3,6 +3,7 @@
 use super::source_map::MappedBox;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_files as files;
+use santoor_patch::lexer::line_starts;
 use santoor_patch::{Diagnostic, Severity, Span, SyntaxError};
 use santoor_runtime::NodeId;
 use std::path::{Path, PathBuf};
@@ -147,7 +148,10 @@ impl LocatedDiagnostic {
         };
         let range = parts.map(|(span, before, marked, through)| {
             let line = span.line as usize;
-            [(line, column(before)), (line + marked.matches('\n').count(), column(through))]
+            [
+                (line, column(before)),
+                (line + line_starts(marked, marked.len()).count(), column(through)),
+            ]
         });
         let RawDiagnostic { severity, file, message, fix, .. } = &raw;
         let mut diagnostic = match parts {
@@ -176,8 +180,8 @@ impl LocatedDiagnostic {
 }
 
 fn whole_line(text: &str, Span { line, .. }: Span) -> Span {
-    let mut lines = text.split_inclusive('\n');
-    let start: usize = lines.by_ref().take(line.saturating_sub(1) as usize).map(str::len).sum();
-    let length = lines.next().map_or(0, |line| line.trim_end().len());
+    let mut starts = std::iter::once(0).chain(line_starts(text, text.len()));
+    let start = starts.nth(line.saturating_sub(1) as usize).unwrap_or(text.len());
+    let length = text[start..starts.next().unwrap_or(text.len())].trim_end().len();
     Span { start: start as u32, end: (start + length) as u32, line }
 }

@@ -7,6 +7,7 @@ use super::conventions::{
 };
 use super::syntax::{self, Attribute, Chain, ParseFailure, Statement, Term, is_name_letter};
 use crate::atom::{Word, number};
+use crate::lexer::line_starts;
 use crate::pd::MAX_NESTING;
 use crate::{
     Canvas, Document, Item, ItemKind, Port, Position, Record, Side, Span, SyntaxError, Wire,
@@ -90,9 +91,7 @@ enum End<'a> {
 
 impl<'a> Reader<'a> {
     fn new(text: &'a str) -> Self {
-        let breaks =
-            text.match_indices(['\r', '\n']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        let line_starts = std::iter::once(0).chain(breaks.map(|(at, _)| at + 1)).collect();
+        let line_starts = std::iter::once(0).chain(line_starts(text, text.len())).collect();
         let (scope, outer, templates, errors, maybe_defined) = Default::default();
         Self {
             text,

@@ -59,7 +59,13 @@ impl<'a> NodeContext<'a> {
     #[inline]
     pub fn intern_bytes(&self, bytes: &[u8]) -> Symbol {
         let known = self.world.symbols.borrow_mut().known(bytes);
-        known.unwrap_or_else(|| self.intern(&String::from_utf8_lossy(bytes)))
+        known.unwrap_or_else(|| {
+            let text = String::from_utf8_lossy(bytes);
+            if text.as_bytes() != bytes {
+                self.warn("symbols are UTF-8, and these bytes are not, so some are replaced");
+            }
+            self.intern(&text)
+        })
     }
 
     /// For a word from the host or the network, which has room even if the patch has used up its own.

@@ -115,8 +115,8 @@ SantoorStatus santoor_add_asset(SantoorHandle settings,
                                 const uint8_t *bytes,
                                 size_t length);
 
-// Sets `real_time` (1 or 0), `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as the manual
-// describes them. Any thread but the audio thread.
+// Sets `real_time` or `exact` (1 or 0), `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as
+// the manual describes them. Any thread but the audio thread.
 SantoorStatus santoor_set_option(SantoorHandle settings,
                                  const char *name,
                                  uint32_t value);

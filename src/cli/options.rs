@@ -62,6 +62,9 @@ pub struct Play {
     /// The messages from outside that are taken each second
     #[arg(long, value_name = "N", default_value_t = Settings::default().max_event_rate, value_parser = clap::value_parser!(u32).range(1..))]
     max_event_rate: u32,
+    /// Round every sample as Pd does, which is slower
+    #[arg(long)]
+    exact: bool,
     /// At the end, show where the time went, and the worst block
     #[arg(long)]
     profile: bool,
@@ -91,6 +94,7 @@ impl Play {
             it.write_paths = self.write_paths.clone();
             it.internal.listens_widely = self.allow_listen;
             it.max_memory = self.max_memory;
+            it.exact = self.exact;
             it.max_work = self.max_work;
             it.max_event_rate = self.max_event_rate;
             it.internal.allocated_bytes = ALLOCATED_BYTES.get().copied();

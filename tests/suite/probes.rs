@@ -4,19 +4,19 @@ use santoor::{Report, Settings};
 use santoor_testkit::answer::{self, Answer, CHANNELS, RATE, SUITES};
 use std::path::Path;
 
-fn replay(case: &Path, seconds: usize) -> Result<(), String> {
+fn replay(case: &Path, seconds: usize, exact: bool) -> Result<(), String> {
     let text = std::fs::read_to_string(case.join(answer::FILE_NAME)).ok();
     let pd = text.as_deref().and_then(Answer::parse);
     let pd = pd.ok_or("no readable recording; run `cargo run --example record_pd -- NAME`")?;
-    std::panic::catch_unwind(|| answer::of_santoor(case, seconds))
+    std::panic::catch_unwind(|| answer::of_santoor(case, seconds, exact))
         .map_err(|_| "panicked")??
         .compare(&pd)
 }
 
-fn replay_suite((suite, seconds): (&str, usize)) {
+fn replay_suite((suite, seconds): (&str, usize), exact: bool) {
     let cases = answer::cases(suite);
     let verdict = |case: &Path| {
-        Some(format!("{}: {}", case.file_name()?.display(), replay(case, seconds).err()?))
+        Some(format!("{}: {}", case.file_name()?.display(), replay(case, seconds, exact).err()?))
     };
     let failures: Vec<_> = cases.iter().filter_map(|case| verdict(case)).collect();
     assert!(!cases.is_empty());
@@ -31,12 +31,17 @@ fn replay_suite((suite, seconds): (&str, usize)) {
 
 #[test]
 fn probes_agree_with_pd() {
-    replay_suite(SUITES[0]);
+    replay_suite(SUITES[0], false);
 }
 
 #[test]
 fn benchmark_patches_agree_with_pd() {
-    replay_suite(SUITES[1]);
+    replay_suite(SUITES[1], false);
+}
+
+#[test]
+fn in_exact_mode_the_last_bits_agree_too() {
+    SUITES.into_iter().for_each(|suite| replay_suite(suite, true));
 }
 
 #[test]
@@ -44,6 +49,7 @@ fn a_reload_at_any_moment_changes_no_line_and_no_sample_of_any_probe() {
     let play = |case: &Path, reloads: bool| {
         let (scratch, mut settings) = (answer::scratch_copy(case), Settings::default());
         settings.real_time = false;
+        settings.exact = case.parent().is_some_and(|suite| suite.ends_with("exact"));
         let (mut engine, mut controller) =
             santoor::open(scratch.path().join("main.pd"), &settings).unwrap();
         let (mut printed, mut sound) = (Vec::new(), vec![0.0; 600 * 64 * CHANNELS]);

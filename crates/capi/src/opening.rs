@@ -83,8 +83,8 @@ pub unsafe extern "C" fn santoor_add_asset(
     })
 }
 
-/// Sets `real_time` (1 or 0), `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as the manual
-/// describes them. Any thread but the audio thread.
+/// Sets `real_time` or `exact` (1 or 0), `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as
+/// the manual describes them. Any thread but the audio thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn santoor_set_option(
     settings: SantoorHandle,
@@ -95,6 +95,7 @@ pub unsafe extern "C" fn santoor_set_option(
         // SAFETY: it is null or a C string.
         match unsafe { text(name) }? {
             "real_time" => settings.real_time = value != 0,
+            "exact" => settings.exact = value != 0,
             "max_depth" => settings.max_depth = value,
             "max_work" => settings.max_work = value,
             "max_event_rate" => settings.max_event_rate = value,

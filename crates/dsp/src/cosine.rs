@@ -4,11 +4,11 @@
 //! |---|---|---|
 //! | Polynomial | Within -117 dB of Pd's table | By default |
 //! | Recurrence, from the polynomial in the middle of the block | Within 2e-6 of the true cosine | At a steady pitch, if everything downstream is linear |
-//! | Pd's table | Pd's | Before a discontinuity, such as that of `[wrap~]` |
+//! | Pd's table | Pd's | Before a discontinuity, such as that of `[wrap~]`, and in exact mode |
 
 use crate::Chunk;
 use crate::across_voices::interleaved::InterleavedBlock;
-use crate::phase::{TURNS_PER_UNIT, steps_from};
+use crate::phase::{Place, TURNS_PER_UNIT, steps_from};
 use crate::vector::*;
 use fearless_simd::f32x8;
 use std::cell::Cell;
@@ -179,26 +179,24 @@ fn quarter_cosine<S: Simd, const K: usize>(turns: [Floats<S>; K]) -> [Floats<S>;
 #[inline(always)]
 pub fn rotation_by_table(turns: f32) -> (f32, f32) {
     let place = turns * TABLE_SIZE as f32;
-    let (index, between) = (place as u32 as usize, place - (place as u32) as f32);
-    let read = |index: usize| {
-        let (from, to) = (TABLE[index % TABLE_SIZE], TABLE[index % TABLE_SIZE + 1]);
-        from + between * (to - from)
-    };
-    (read(index), read(index.wrapping_sub(TABLE_SIZE / 4)))
+    let (index, between) = Place::new(place.into()).split();
+    (between_points(index, between), between_points(index.wrapping_sub(TABLE_SIZE / 4), between))
 }
 
-/// A place in the table is kept in an f64 with this added, which leaves 32 bits below the point.
-const BIAS: f64 = 1_572_864.0;
-/// A phase that runs further than this within one block outgrows that form.
+/// A phase that runs further than this within one block outgrows a [`Place`].
 pub const MAX_TURNS_PER_BLOCK: f32 = 255.0;
 
-/// The table at a place that is counted in its points. As in Pd, a place beyond
-/// [`MAX_TURNS_PER_BLOCK`] loses a bit, and so an octave, each time that its biased form doubles.
+/// The table at a place that is counted in its points.
 #[inline]
 pub fn by_table(place: f64) -> f32 {
-    let bits = (place + BIAS).to_bits();
-    let (index, between) = ((bits >> 32) as usize % TABLE_SIZE, bits as u32 as f32);
-    TABLE[index] + between * TURNS_PER_UNIT * (TABLE[index + 1] - TABLE[index])
+    let (index, between) = Place::new(place).split();
+    between_points(index, between)
+}
+
+#[inline]
+pub fn between_points(index: usize, between: f32) -> f32 {
+    let index = index % TABLE_SIZE;
+    TABLE[index] + between * (TABLE[index + 1] - TABLE[index])
 }
 
 #[inline(never)]
@@ -221,6 +219,7 @@ static TABLE: [f32; TABLE_SIZE + 1] = {
         table[index] = sum as f32;
         index += 1;
     }
+    (table[TABLE_SIZE / 4], table[3 * TABLE_SIZE / 4]) = (0.0, 0.0);
     table
 };
 

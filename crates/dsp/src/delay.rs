@@ -141,10 +141,10 @@ impl DelayLine {
 
     /// Interpolates at this many samples before the newest.
     #[inline(always)]
-    pub fn tap_once(&self, back: f32) -> f32 {
+    pub fn tap_once(&self, back: f32, cubic: impl Fn([f32; 4], f32) -> f32) -> f32 {
         let whole = back as u32;
         let points = self.samples[self.start(whole as usize + GUARD)..].first_chunk();
-        points.map_or(0.0, |&[a, b, c, d]| interpolate::one([d, c, b, a], back - whole as f32))
+        points.map_or(0.0, |&[a, b, c, d]| cubic([d, c, b, a], back - whole as f32))
     }
 
     /// Interpolates each sample at its distance before its own place. That of frame `newest` is the newest sample.

@@ -116,12 +116,23 @@ fn cubic<S: Simd>([a, b, c, d]: [Floats<S>; 4], between: Floats<S>) -> Floats<S>
     weight.mul_add(bend, slope).mul_add(between, b)
 }
 
-/// `cubic` for a single place.
+/// `cubic` for a single place, rounded as by Pd's `[tabread4~]`.
 #[inline(always)]
-pub fn one([a, b, c, d]: Quad, between: f32) -> f32 {
-    let slope = c - b;
-    let bend = (d - a - 3.0 * slope) * between + (d + 2.0 * a - 3.0 * b);
-    b + between * (slope + (between - 1.0) * (1.0 / 6.0) * bend)
+pub fn one(points @ [_, b, c, _]: Quad, between: f32) -> f32 {
+    b + between * ((c - b) + (1.0 - between) * (1.0 / 6.0) * bend(points, between))
+}
+
+/// The same as Pd's `[tabosc4~]` and `[delread4~]` round it, with their shorter sixth.
+#[inline(always)]
+pub fn one_in_doubles(points @ [_, b, c, _]: Quad, between: f32) -> f32 {
+    let [b, slope, bend, between, sixth] =
+        [b, c - b, bend(points, between), between, 0.166_666_7].map(f64::from);
+    (b + between * (slope + (1.0 - between) * sixth * bend)) as f32
+}
+
+#[inline(always)]
+fn bend([a, b, c, d]: Quad, between: f32) -> f32 {
+    ((a - d + 3.0 * (c - b)) * between - 2.0 * a) + (3.0 * b - d)
 }
 
 #[cfg(test)]

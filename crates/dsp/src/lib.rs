@@ -6,7 +6,7 @@
 //! | [`iir`] | Recursive filters by prefix scan, or with one filter in each lane |
 //! | [`across_voices`] | The same node of up to eight voices in one vector |
 //! | [`delay`], [`interpolate`] | Delay lines, and four-point reads of them and of tables |
-//! | [`fourier`] | Real FFTs, by a complex one of half the size |
+//! | [`fourier`], [`double_fft`] | Real FFTs, by a complex one of half the size; all FFTs of exact mode |
 //! | [`sinc`] | Band-limited playback at any speed |
 //! | [`precise_math`], [`doubles`], [`fast_math`] | Elementary functions: in f64 lanes, or in f32 where they only shape a wave |
 //! | [`units`] | Pitch and level conversions |
@@ -33,6 +33,7 @@ pub mod cosine;
 pub mod declick;
 pub mod delay;
 pub mod dispatch;
+pub mod double_fft;
 pub mod doubles;
 pub mod fast_math;
 pub mod fft_planner;

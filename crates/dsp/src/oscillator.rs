@@ -1,6 +1,6 @@
 //! One oscillator: advances a fixed-point phase through a block, and turns it into a waveform.
 
-use crate::phase::{Rounding, UNITS_PER_TURN, from_turns, steps_from, to_steps};
+use crate::phase::{Rounding, from_turns, steps_from, to_steps, walk};
 use crate::vector::*;
 use crate::{BLOCK, Chunk, LANES, Samples, cosine};
 
@@ -67,13 +67,8 @@ impl Oscillator {
     /// Like [`Oscillator::run`] for a cosine, sample by sample from Pd's table.
     #[inline(never)]
     pub fn run_by_table(self, hz: &[f32], out: &mut [f32]) -> u32 {
-        let points = cosine::TABLE_SIZE as f64;
-        let mut turns = f64::from(self.phase) / UNITS_PER_TURN;
-        for (out, hz) in out.iter_mut().zip(hz) {
-            *out = cosine::by_table(turns * points);
-            turns += f64::from(hz * self.turns_per_hz);
-        }
-        from_turns(turns.fract())
+        let start = (self.phase, cosine::TABLE_SIZE);
+        walk(start, (hz, self.turns_per_hz), out, cosine::between_points)
     }
 
     #[inline(always)]

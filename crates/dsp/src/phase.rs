@@ -43,10 +43,50 @@ impl Rounding {
     }
 }
 
+/// Adding 1.5 * 2^20 to an f64 leaves exactly 32 bits below the point, rounded to nearest.
+const BIAS: f64 = 1_572_864.0;
+
 #[inline(always)]
 pub fn from_turns(turns: f64) -> u32 {
-    // Adding 1.5 * 2^20 leaves exactly 32 bits below the point, rounded to nearest.
-    (turns + 1_572_864.0).to_bits() as u32
+    (turns + BIAS).to_bits() as u32
+}
+
+/// A place in a table, in the form that Pd keeps it in. As there, a place beyond 2^19 points loses a bit, and so
+/// an octave, each time that its biased form doubles.
+#[derive(Clone, Copy)]
+pub struct Place(f64);
+
+impl Place {
+    #[inline(always)]
+    pub fn new(points: f64) -> Self {
+        Self(points + BIAS)
+    }
+
+    /// The index, of which only the low 19 bits are right, and the fraction.
+    #[inline(always)]
+    pub fn split(self) -> (usize, f32) {
+        let bits = self.0.to_bits();
+        ((bits >> 32) as usize, bits as u32 as f32 * TURNS_PER_UNIT)
+    }
+}
+
+/// Fills a block with Pd's rounding of each step, and returns the phase of the next. A cycle has `points`, a
+/// power of two, and `sample` gets the parts of each [`Place`].
+#[inline]
+pub fn walk(
+    (phase, points): (u32, usize),
+    (hz, turns_per_hz): (&[f32], f32),
+    out: &mut [f32],
+    sample: impl Fn(usize, f32) -> f32,
+) -> u32 {
+    let (points_per_hz, points) = (turns_per_hz * points as f32, points as f64);
+    let mut place = Place::new(f64::from(phase) / UNITS_PER_TURN * points);
+    for (out, hz) in out.iter_mut().zip(hz) {
+        let (index, between) = place.split();
+        *out = sample(index, between);
+        place.0 += f64::from(hz * points_per_hz);
+    }
+    from_turns(((place.0 - BIAS) / points).fract())
 }
 
 /// The phases of sixteen successive frames.

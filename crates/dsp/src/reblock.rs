@@ -8,6 +8,8 @@ pub enum Upsampling {
     Pad,
     Hold,
     Linear,
+    /// The same, rounded as in Pd.
+    ExactLinear,
 }
 
 /// The sizes at one border, all in samples at the inner canvas's rate.
@@ -168,6 +170,14 @@ fn upsample(from: &[f32], to: &mut [f32], factor: usize, mut previous: f32, meth
             for (index, made) in run.iter_mut().enumerate() {
                 let share = (index + 1) as f32 / factor as f32;
                 *made = share * sample + (1.0 - share) * previous;
+            }
+            previous = sample;
+        }),
+        Upsampling::ExactLinear => runs.for_each(|(run, &sample)| {
+            for (index, made) in run.iter_mut().enumerate() {
+                let share = (index + 1) as f32 / factor as f32;
+                let kept = f64::from(1.0 - share) * f64::from(previous);
+                *made = (f64::from(share * sample) + kept) as f32;
             }
             previous = sample;
         }),

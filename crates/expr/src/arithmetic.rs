@@ -40,6 +40,8 @@ pub enum Binary {
     Subtract,
     Multiply,
     Divide,
+    /// How Pd divides a signal by a number, for exact mode.
+    DivideByReciprocal,
     Modulo,
     Less,
     AtMost,
@@ -135,6 +137,7 @@ impl Binary {
             Self::Subtract => left - right,
             Self::Multiply => left * right,
             Self::Divide => (right != 0.0).then(|| left / right)?,
+            Self::DivideByReciprocal => (right != 0.0).then(|| left * (1.0 / right))?,
             Self::Modulo => modulo(truncate(left), truncate(right))? as f32,
             Self::Less => f32::from(left < right),
             Self::AtMost => f32::from(left <= right),
@@ -160,7 +163,9 @@ impl Binary {
             Self::Add => left.wrapping_add(right),
             Self::Subtract => left.wrapping_sub(right),
             Self::Multiply => left.wrapping_mul(right),
-            Self::Divide => (right != 0).then(|| left.wrapping_div(right))?,
+            Self::Divide | Self::DivideByReciprocal => {
+                (right != 0).then(|| left.wrapping_div(right))?
+            }
             Self::Modulo => modulo(left as i32, right as i32)?.into(),
             Self::Less => i64::from(left < right),
             Self::AtMost => i64::from(left <= right),

@@ -101,7 +101,7 @@ pub fn on_vectors<S: Simd>(
             Binary::Library(operator) => {
                 (operator.of_blocks)(simd.level(), &[first.samples(), second.samples()], results)
             }
-            Binary::Double(_) => return false,
+            Binary::DivideByReciprocal | Binary::Double(_) => return false,
         },
         _ => return false,
     }

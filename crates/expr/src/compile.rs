@@ -1,10 +1,11 @@
 //! Turns the words of a box into a program, in one pass by precedence climbing.
 
-use crate::builtins;
+use crate::arithmetic::Binary;
 use crate::program::{Expression, Inlet, InletKind, NOTHING, Operation, Program, Register, Step};
 use crate::strings::StringFunction;
 use crate::tokens::{self, Token};
 use crate::value::Value;
+use crate::{builtins, exact};
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
 
@@ -129,6 +130,10 @@ impl<'a> Compiler<'a> {
         self.constant(Value::Symbol(self.cx.intern(text)))
     }
 
+    fn is_exact(&self) -> bool {
+        self.cx.world.settings.exact
+    }
+
     fn is_signal(&self, register: Register) -> bool {
         self.registers[register].1
     }
@@ -165,6 +170,11 @@ impl<'a> Compiler<'a> {
         {
             self.advance();
             let right = self.binding_at_least(binds + 1)?;
+            let is_by_number = self.is_signal(left) && !self.is_signal(right);
+            let operator = match operator {
+                Binary::Divide if is_by_number && self.is_exact() => Binary::DivideByReciprocal,
+                other => other,
+            };
             left = self.emit(Operation::Binary(operator), &[left, right])?;
         }
         self.depth -= 1;
@@ -289,6 +299,7 @@ impl<'a> Compiler<'a> {
         }
         let (operation, counts) =
             builtins::function(name).ok_or_else(|| format!("there is no function {name}()"))?;
+        let operation = exact::function(name).filter(|_| self.is_exact()).unwrap_or(operation);
         let mut arguments = Vec::new();
         while !self.take(")") {
             if !arguments.is_empty() && !self.take(",") {

@@ -15,6 +15,7 @@ mod blockwise;
 mod builtins;
 mod compile;
 mod control;
+mod exact;
 mod history;
 mod lower;
 mod machine;

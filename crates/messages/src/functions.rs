@@ -54,7 +54,7 @@ functions! {
     /// The cosine of an angle in radians.
     Cos as "cos" => f32::cos;
     /// The tangent of an angle in radians.
-    Tan as "tan" => |angle| angle.sin() / angle.cos();
+    Tan as "tan" => f32::tan;
     /// The angle in radians that has this tangent.
     Atan as "atan" => f32::atan;
     /// The square root. Negative numbers give 0.

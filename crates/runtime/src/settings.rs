@@ -45,6 +45,9 @@ pub struct Settings {
     pub max_memory: u32,
     /// Files in memory. A relative path of a patch, a score or a search folder is looked for there first.
     pub assets: Option<Assets>,
+    /// If true, sound is computed with Pd's own roundings, which is slower. It is for patches that magnify
+    /// the last bit of a sample. False by default.
+    pub exact: bool,
     #[doc(hidden)]
     pub internal: InternalSettings,
 }
@@ -106,6 +109,7 @@ impl Default for Settings {
             max_event_rate: 50_000,
             max_memory: 4096,
             assets: None,
+            exact: false,
             internal: InternalSettings {
                 listens_widely: false,
                 allocated_bytes: None,
@@ -123,6 +127,14 @@ impl Settings {
     pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);
         self
+    }
+
+    /// Those that may be used. Voice groups and joined blocks round differently.
+    pub fn optimisations(&self) -> Optimisations {
+        let mut optimisations = self.internal.optimisations;
+        optimisations.groups_voices &= !self.exact;
+        optimisations.joins_small_blocks &= !self.exact;
+        optimisations
     }
 
     /// How many there are for input, and for output.

@@ -115,6 +115,9 @@ impl Kernel for Dac {
         let (primary, offset) = cx.primary();
         self.channels.follow(&primary.node.get::<Self>().unwrap_or(self).channels, offset);
         check_block_size(cx);
+        if cx.world.settings.exact {
+            cx.adds_to(Resource::Output, Some(cx.world.host().node.id));
+        }
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 use crate::prelude::*;
 use santoor_dsp::delay::{DelayLine, Tap};
+use santoor_dsp::interpolate;
 use santoor_exec::recurrence::{Recurrence, Variables};
 use santoor_runtime::shared::table::in_parts;
 
@@ -246,6 +247,21 @@ impl DelRead4 {
 }
 
 impl Kernel for DelRead4 {
+    const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
+        let format = batch.format;
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let Some(line) = this.source.line(&cx) else {
+                lane.silence();
+                continue;
+            };
+            let (delays, tap) = (lane.input(0).samples(), this.tap(&format));
+            let frames = lane.output(0).samples().iter_mut().zip(delays);
+            for (to_newest, (out, &delay)) in frames.rev().enumerate() {
+                let back = line.distance(tap, delay) + to_newest as f32;
+                *out = line.tap_once(back, interpolate::one_in_doubles);
+            }
+        }
+    });
     const RUN_AHEAD: RunAhead = RunAhead::WithinDelay;
     const HAS_SAMPLE: bool = true;
 
@@ -258,7 +274,7 @@ impl Kernel for DelRead4 {
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         let Some(line) = self.source.line(cx) else { return 0.0 };
         let distance = line.distance(self.tap(call.format), call.operands[0]);
-        line.tap_once(distance + self.source.newest(1) as f32)
+        line.tap_once(distance + self.source.newest(1) as f32, interpolate::one)
     }
 
     fn prepare(&self, cx: &mut PrepareContext) {

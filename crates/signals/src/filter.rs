@@ -233,13 +233,13 @@ impl BandPass {
     }
 
     fn design([center_hz, q, rate]: [f32; 3]) -> [f32; 3] {
-        let angle = if center_hz < 0.001 { 10.0 } else { center_hz } * SHORT_TAU as f32 / rate;
-        let damping = if q < 0.001 { 1.0 } else { (angle / q).min(1.0) };
+        let radians = if center_hz < 0.001 { 10.0 } else { center_hz } * SHORT_TAU as f32;
+        let angle = radians / rate;
+        let damping = if q < 0.001 { 1.0 } else { (radians / (q * rate)).min(1.0) };
         let (radius, square) = (1.0 - damping, angle * angle);
         // Four terms of the series, and nothing above a quarter of the rate.
-        let higher_terms =
-            square * square * square * (-1.0 / 720.0) + square * square * (1.0 / 24.0);
-        let series = (f64::from(higher_terms) - f64::from(square) * 0.5 + 1.0) as f32;
+        let higher_terms = square * square * (square * (-1.0 / 720.0) + 1.0 / 24.0);
+        let series = (1.0 - f64::from(square) * 0.5 + f64::from(higher_terms)) as f32;
         let cosine = if angle <= SHORT_TAU as f32 / 4.0 { series } else { 0.0 };
         [2.0 * cosine * radius, -radius * radius, 2.0 * damping * (damping + radius * angle)]
     }
@@ -355,7 +355,7 @@ impl RecursiveFilter<1, 1, 5, 2> for Biquad {
     ) -> [R; 1] {
         let [last, before] = *memory;
         *memory = [(input + a1 * last + a2 * before).flushed(), last];
-        [b0 * memory[0] + b1 * last + b2 * before]
+        [b0 * memory[0] + (b1 * last + b2 * before)]
     }
 }
 

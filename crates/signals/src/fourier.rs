@@ -5,6 +5,7 @@
 
 use crate::prelude::*;
 use num_complex::Complex32;
+use santoor_dsp::double_fft::DoubleFft;
 use santoor_dsp::fft_planner::{Fft, FftDirection, FftPlanner};
 use santoor_dsp::fourier::{FftScratch, RealTransform, deinterleave, interleave};
 use santoor_exec::pool::Ports;
@@ -22,21 +23,47 @@ struct SharedFft {
 }
 
 /// A transform of one size, or none if the block is too small.
-struct Transform<T>(StateCell<Option<(usize, T)>>);
+struct Transform<T> {
+    direction: FftDirection,
+    frames: Cell<usize>,
+    single: StateCell<Option<T>>,
+    /// Takes its place in exact mode.
+    double: StateCell<Option<Box<DoubleFft>>>,
+}
 
 impl<T> Transform<T> {
-    fn new() -> Self {
-        Self(StateCell::new(None))
+    fn new(direction: FftDirection) -> Self {
+        let (single, double) = (StateCell::new(None), StateCell::new(None));
+        Self { direction, frames: Cell::new(0), single, double }
     }
 
-    fn prepare(&self, cx: &PrepareContext, plan: impl FnOnce(&mut SharedFft, usize) -> T) {
-        let (frames, mut transform) = (cx.format.frames, self.0.edit(cx));
+    fn prepare(
+        &self,
+        cx: &PrepareContext,
+        plan: impl FnOnce(&mut SharedFft, usize, FftDirection) -> T,
+    ) {
+        let frames = cx.format.frames;
+        let is_new = self.frames.replace(frames) != frames;
         if frames < MIN_FRAMES {
             cx.error(format_args!("it needs a block of at least {MIN_FRAMES} samples"));
-            *transform = None;
-        } else if transform.as_ref().is_none_or(|(size, _)| *size != frames) {
-            *transform =
-                Some((frames, plan(&mut cx.singleton::<StateCell<SharedFft>>().edit(cx), frames)));
+            (*self.single.edit(cx), *self.double.edit(cx)) = (None, None);
+        } else if is_new && cx.world.settings.exact {
+            *self.double.edit(cx) = Some(Box::new(DoubleFft::new(frames, self.direction)));
+        } else if is_new {
+            let shared = &mut cx.singleton::<StateCell<SharedFft>>().edit(cx);
+            *self.single.edit(cx) = Some(plan(shared, frames, self.direction));
+        }
+    }
+
+    fn apply_exactly(
+        &self,
+        cx: &NodeContext,
+        ports: &mut Ports,
+        work: impl FnOnce(&mut DoubleFft, &mut Ports),
+    ) {
+        match &mut *self.double.edit(cx) {
+            Some(transform) if !is_silent(ports) => work(transform, ports),
+            _ => ports.silence(),
         }
     }
 
@@ -47,9 +74,8 @@ impl<T> Transform<T> {
         ports: &mut Ports,
         work: impl FnOnce(&T, &mut FftScratch, &mut Ports),
     ) {
-        let is_silent = (0..ports.input_count()).all(|index| ports.input(index).is_silent());
-        match &*self.0.read(cx) {
-            Some((_, transform)) if !is_silent => work(
+        match &*self.single.read(cx) {
+            Some(transform) if !is_silent(ports) => work(
                 transform,
                 &mut cx.singleton::<StateCell<SharedFft>>().edit(cx).workspace,
                 ports,
@@ -57,6 +83,15 @@ impl<T> Transform<T> {
             _ => ports.silence(),
         }
     }
+}
+
+#[inline(always)]
+fn is_silent(ports: &Ports) -> bool {
+    (0..ports.input_count()).all(|index| ports.input(index).is_silent())
+}
+
+fn plan_real(shared: &mut SharedFft, frames: usize, direction: FftDirection) -> RealTransform {
+    RealTransform::new(&mut shared.planner, &mut shared.workspace, frames, direction)
 }
 
 #[inline(always)]
@@ -92,17 +127,22 @@ class! {
 
 impl RealFft {
     fn new(_: &mut BuildContext) -> Self {
-        Self(Transform::new())
+        Self(Transform::new(FftDirection::Forward))
     }
 }
 
 impl Kernel for RealFft {
+    const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            this.0.apply_exactly(&cx, &mut lane, |transform, ports| {
+                transform.real_forward(ports.input(0).samples(), outputs(ports))
+            });
+        }
+    });
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        self.0.prepare(cx, |SharedFft { planner, workspace }, frames| {
-            RealTransform::new(planner, workspace, frames, FftDirection::Forward)
-        });
+        self.0.prepare(cx, plan_real);
     }
 
     #[inline(always)]
@@ -149,18 +189,23 @@ class! {
 
 impl RealIfft {
     fn new(_: &mut BuildContext) -> Self {
-        Self(Transform::new())
+        Self(Transform::new(FftDirection::Inverse))
     }
 }
 
 impl Kernel for RealIfft {
+    const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            this.0.apply_exactly(&cx, &mut lane, |transform, ports| {
+                transform.real_inverse(inputs(ports), ports.output(0).samples())
+            });
+        }
+    });
     const READS_HALF: bool = true;
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        self.0.prepare(cx, |SharedFft { planner, workspace }, frames| {
-            RealTransform::new(planner, workspace, frames, FftDirection::Inverse)
-        });
+        self.0.prepare(cx, plan_real);
     }
 
     #[inline(always)]
@@ -178,10 +223,7 @@ impl Kernel for RealIfft {
     }
 }
 
-struct ComplexFft {
-    transform: Transform<Arc<dyn Fft<f32>>>,
-    direction: FftDirection,
-}
+struct ComplexFft(Transform<Arc<dyn Fft<f32>>>);
 
 class! {
     /// The spectrum of each block of a complex signal. `[ifft~]` goes back, times the block size.
@@ -207,7 +249,7 @@ impl ComplexFft {
     fn new(cx: &mut BuildContext) -> Self {
         let direction =
             if cx.name == "fft~" { FftDirection::Forward } else { FftDirection::Inverse };
-        Self { transform: Transform::new(), direction }
+        Self(Transform::new(direction))
     }
 }
 
@@ -215,26 +257,26 @@ impl PlainKernel for ComplexFft {
     const SERVES_ALL_CHANNELS: bool = true;
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        self.transform.prepare(cx, |shared, frames| {
-            let transform = shared.planner.plan_fft(frames, self.direction);
+        self.0.prepare(cx, |shared, frames, direction| {
+            let transform = shared.planner.plan_fft(frames, direction);
             shared.workspace.fit(&*transform);
             transform
         });
     }
 
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
-        let Some((frames, transform)) = &*self.transform.0.read(cx) else {
-            return buffers.silence();
-        };
-        if buffers.is_silent(0) && buffers.is_silent(1) {
-            return buffers.silence();
+        if cx.world.settings.exact {
+            return self.0.apply_exactly(cx, &mut buffers.ports, |transform, ports| {
+                transform.complex(inputs(ports), outputs(ports))
+            });
         }
-        let mut shared = cx.singleton::<StateCell<SharedFft>>().edit(cx);
-        let [bins, scratch] = shared.workspace.parts();
-        let bins = &mut bins[..*frames];
-        interleave([buffers.input(0), buffers.input(1)], bins);
-        transform.process_with_scratch(bins, scratch);
-        deinterleave(bins, buffers.outputs());
+        self.0.apply(cx, &mut buffers.ports, |transform, workspace, ports| {
+            let [bins, scratch] = workspace.parts();
+            let bins = &mut bins[..transform.len()];
+            interleave(inputs(ports), bins);
+            transform.process_with_scratch(bins, scratch);
+            deinterleave(bins, outputs(ports));
+        });
     }
 }
 

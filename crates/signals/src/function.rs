@@ -51,9 +51,28 @@ fn combine(level: Level, operator: &Operator, frames: usize, lane: &mut Lane) {
     }
 }
 
+/// Computes a batch sample by sample.
+fn by_sample<T: Object>(batch: Batch, sample: fn(&T, [f32; 3]) -> f32) {
+    for (object, _, mut lane) in batch.objects::<T>() {
+        let [left, right] = [0, lane.input_count() - 1].map(|index| lane.input(index).read());
+        if let [Samples::Constant(left), Samples::Constant(right)] = [left, right] {
+            lane.output(0).set_constant(sample(object, [left, right, 0.0]));
+            continue;
+        }
+        for (frame, out) in lane.output(0).samples().iter_mut().enumerate() {
+            *out = sample(object, [left.sample(frame), right.sample(frame), 0.0]);
+        }
+    }
+}
+
 macro_rules! kernel {
     ($type:ident, |$this:pat_param, $inputs:pat_param| $sample:expr, |$level:ident, $batch:ident| $body:expr) => {
+        kernel!($type, |$this, $inputs| $sample, exactly $sample, |$level, $batch| $body);
+    };
+    ($type:ident, |$this:pat_param, $inputs:pat_param| $sample:expr, exactly $exact:expr, |$level:ident, $batch:ident| $body:expr) => {
         impl Kernel for $type {
+            const RUN_EXACT: Option<fn(Batch)> =
+                Some(|batch| by_sample::<Self>(batch, |$this, $inputs| $exact));
             const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
             const SERVES_ALL_CHANNELS: bool = true;
             const RUN_AHEAD: RunAhead = RunAhead::FAR;
@@ -122,9 +141,19 @@ macro_rules! functions {
     )+};
 }
 
-functions! {
+function! {
     /// Raises e to the power of the signal.
-    Exp as "exp~" => EXP;
+    Exp as "exp~" by Kernel
+}
+
+kernel!(
+    Exp,
+    |_, [value, ..]| (block_math::EXP.of_sample)(value),
+    exactly value.exp(),
+    |level, batch| apply(level, &block_math::EXP, batch)
+);
+
+functions! {
     /// Turns a MIDI pitch into Hz.
     Mtof as "mtof~" => MTOF;
     /// Turns Hz into a MIDI pitch.

@@ -27,6 +27,12 @@ impl Phase {
         self.0.set(phase::from_turns(turns.fract().into()));
     }
 
+    /// Computes a block in exact mode.
+    fn walk(&self, points: usize, rate: f32, lane: &mut Lane, sample: impl Fn(usize, f32) -> f32) {
+        let (hz, out) = (lane.input(0).samples(), lane.output(0).samples());
+        self.0.set(phase::walk((self.0.get(), points), (hz, 1.0 / rate), out, sample));
+    }
+
     /// Gives the phase of this frame, and moves on to the next.
     fn advance(&self, call: &SampleCall) -> u32 {
         let turns = call.operands[0] * (1.0 / call.format.rate);
@@ -36,7 +42,10 @@ impl Phase {
 
 trait Wave: Shape + Default + Send + 'static {
     const HAS_TABLE: bool = false;
+    /// How many points Pd gives its cycle.
+    const POINTS: usize;
 
+    fn between_points(index: usize, between: f32) -> f32;
     fn rounding(block: usize) -> Rounding;
     fn sample(phase: u32) -> f32;
 }
@@ -45,6 +54,12 @@ trait Wave: Shape + Default + Send + 'static {
 struct Phasor;
 
 impl Wave for Phasor {
+    const POINTS: usize = 1;
+
+    fn between_points(_: usize, between: f32) -> f32 {
+        between
+    }
+
     #[inline(always)]
     fn rounding(_: usize) -> Rounding {
         Rounding::EachSample
@@ -82,6 +97,11 @@ struct Osc(cosine::Steady);
 
 impl Wave for Osc {
     const HAS_TABLE: bool = true;
+    const POINTS: usize = cosine::TABLE_SIZE;
+
+    fn between_points(index: usize, between: f32) -> f32 {
+        cosine::between_points(index, between)
+    }
 
     #[inline(always)]
     fn rounding(block: usize) -> Rounding {
@@ -170,6 +190,12 @@ where
     const RUNS_ACROSS_VOICES: bool = true;
     const RUN_AHEAD: RunAhead = RunAhead::FAR;
     const HAS_SAMPLE: bool = true;
+    const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
+        let rate = batch.format.rate;
+        for (this, _, mut lane) in batch.objects::<Self>() {
+            this.phase.walk(W::POINTS, rate, &mut lane, W::between_points);
+        }
+    });
 
     #[inline]
     fn sample(&self, _: &NodeContext, call: &SampleCall) -> f32 {
@@ -336,6 +362,21 @@ impl TabOsc4 {
 }
 
 impl Kernel for TabOsc4 {
+    const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
+        let rate = batch.format.rate;
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let samples = this.table.get(&cx).map(|table| table.samples.read(&cx));
+            let Some(cycle) = samples.as_deref().and_then(|samples| Cycle::of(samples)) else {
+                lane.silence();
+                continue;
+            };
+            let points = 1 << cycle.bits;
+            this.phase.walk(points, rate, &mut lane, |index, between| {
+                let points = cycle.samples[index % points..].first_chunk();
+                points.map_or(0.0, |&points| interpolate::one_in_doubles(points, between))
+            });
+        }
+    });
     const RUN_AHEAD: RunAhead = RunAhead::Always;
     const HAS_SAMPLE: bool = true;
 

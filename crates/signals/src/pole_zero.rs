@@ -159,16 +159,6 @@ macro_rules! complex {
     };
 }
 
-#[inline(always)]
-fn times<R: SampleMath>([a, b]: [R; 2], [c, d]: [R; 2]) -> [R; 2] {
-    [a * c - b * d, a * d + b * c]
-}
-
-#[inline(always)]
-fn minus<R: SampleMath>([a, b]: [R; 2], [c, d]: [R; 2]) -> [R; 2] {
-    [a - c, b - d]
-}
-
 real! {
     /// One real pole: `y[n] = x[n] + a y[n-1]`.
     RealPole as "rpole~" by scan::Poles<1> => |[x, a], last| ([x + a * last[0]], [x + a * last[0]])
@@ -187,17 +177,21 @@ real! {
 complex! {
     /// One complex pole: `y[n] = x[n] + a y[n-1]`.
     ComplexPole as "cpole~" by iir::ComplexPole => |[x, xi, a, ai], last| {
-        let [fed, fed_imaginary] = times([a, ai], last);
-        ([x + fed, xi + fed_imaginary], [x + fed, xi + fed_imaginary])
+        let next = [x + a * last[0] - ai * last[1], xi + (a * last[1] + ai * last[0])];
+        (next, next)
     }
 }
 
 complex! {
     /// One complex zero: `y[n] = x[n] - a x[n-1]`.
-    ComplexZero as "czero~" by Zero => |[x, xi, a, ai], last| (minus([x, xi], times([a, ai], last)), [x, xi])
+    ComplexZero as "czero~" by Zero => |[x, xi, a, ai], last| {
+        ([x + ai * last[1] - a * last[0], xi - (a * last[1] + ai * last[0])], [x, xi])
+    }
 }
 
 complex! {
     /// One complex zero, reversed in time: `y[n] = x[n-1] - a conj(x[n])`.
-    ReversedComplexZero as "czero_rev~" by Zero => |[x, xi, a, ai], last| (minus(last, times([a, ai], [x, xi * -1.0])), [x, xi])
+    ReversedComplexZero as "czero_rev~" by Zero => |[x, xi, a, ai], last| {
+        ([last[0] - (a * x + ai * xi), last[1] + (a * xi - ai * x)], [x, xi])
+    }
 }

@@ -10,6 +10,8 @@ use crate::iir::section::Memory;
 use crate::iir::section::{CachedCoefficients, SHORT_TAU, radians_per_hz};
 use crate::prelude::*;
 use santoor_dsp::iir::{RecursiveFilter, SampleMath};
+use santoor_exec::iir::by_node;
+use santoor_exec::pool::Ports;
 
 pub const CLASSES: &[&Class] = &[Vcf::CLASS, Slop::CLASS];
 
@@ -61,7 +63,7 @@ impl Vcf {
     fn design([q]: [f32; 1]) -> [f32; 3] {
         let q = q.max(0.0);
         let (inverse_q, widest) = if q > 0.0 { (1.0 / q, 1.0) } else { (0.0, 0.0) };
-        [inverse_q, widest, 2.0 - 2.0 / (q + 2.0)]
+        [inverse_q, widest, (2.0 - 2.0 / (f64::from(q) + 2.0)) as f32]
     }
 }
 
@@ -128,7 +130,34 @@ impl RecursiveFilter<2, 2, 4, 2> for Vcf {
     }
 }
 
+/// `[vcf~]` in Pd's order of rounding, which takes longer.
+struct ExactVcf;
+
+impl RecursiveFilter<2, 2, 4, 2> for ExactVcf {
+    #[inline(always)]
+    fn tune<R: SampleMath>(inputs @ [_, center_hz]: [R; 2], settings: [R; 4]) -> [R; 4] {
+        let ([radians_per_hz, inverse_q, widest, gain], one) =
+            (settings, center_hz.splat_like(1.0));
+        let angle = (center_hz * radians_per_hz).at_least(one.splat_like(0.0));
+        let [cosine, sine, ..] = Vcf::tune(inputs, settings);
+        [cosine, sine, gain, (angle * inverse_q).at_least(one - widest).at_most(one)]
+    }
+
+    #[inline(always)]
+    fn step<R: SampleMath>(
+        [input, center_hz]: [R; 2],
+        &[cosine, sine, gain, width]: &[R; 4],
+        memory: &mut [R; 2],
+    ) -> [R; 2] {
+        Vcf::step([input * gain, center_hz], &[cosine, sine, width, width], memory)
+    }
+}
+
 impl Filter<2, 2, 4, 2, 1> for Vcf {
+    fn run_exact(&self, ports: Ports, settings: [f32; 4]) {
+        by_node::run_alone::<ExactVcf, 2, 2, 4, 2>(ports, settings, &self.memory.0);
+    }
+
     #[inline(always)]
     fn memory(&self) -> &Memory<2> {
         &self.memory

@@ -13,7 +13,7 @@ pub const RATE: usize = 48_000;
 pub const CHANNELS: usize = 2;
 pub const FILE_NAME: &str = "pd-answer.txt";
 /// The folders of patches under `tests`, and the seconds that each of their patches plays.
-pub const SUITES: [(&str, usize); 2] = [("probes", 1), ("bench", 3)];
+pub const SUITES: [(&str, usize); 3] = [("probes", 1), ("bench", 3), ("exact", 1)];
 
 const WINDOW_FRAMES: usize = 1024;
 const VECTORS: usize = 4;
@@ -159,10 +159,10 @@ impl fmt::Display for Answer {
     }
 }
 
-pub fn of_santoor(case: &Path, seconds: usize) -> Result<Answer, String> {
+pub fn of_santoor(case: &Path, seconds: usize, exact: bool) -> Result<Answer, String> {
     let scratch = scratch_copy(case);
     let mut settings = santoor_engine::Settings::default();
-    settings.real_time = false;
+    (settings.real_time, settings.exact) = (false, exact);
     let (mut engine, mut controller) =
         santoor_engine::open(scratch.path().join("main.pd"), &settings)
             .map_err(|error| error.to_string())?;

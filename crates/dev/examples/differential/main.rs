@@ -13,7 +13,7 @@ use std::path::Path;
 
 fn difference(folder: &Path, lines: &[&str]) -> Outcome<Option<String>> {
     fs::write(folder.join("main.pd"), lines.join("\n") + "\n")?;
-    Ok(answer::of_santoor(folder, 1)?.compare(&libpd::ask(folder, 1)?).err())
+    Ok(answer::of_santoor(folder, 1, false)?.compare(&libpd::ask(folder, 1)?).err())
 }
 
 fn main() -> Outcome {

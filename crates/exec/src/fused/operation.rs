@@ -1,7 +1,7 @@
 //! The operations that a fused chain is made of, on numbers and on vectors.
 
 use santoor_dsp::vector::*;
-use santoor_dsp::{Samples, cosine};
+use santoor_dsp::{Chunk, Samples, cosine};
 
 /// An input of a chain, of one node or of a voice group.
 pub(super) trait Operand<S: Simd>: Copy {
@@ -57,6 +57,8 @@ pub enum Operation {
     Wrap,
     Root,
     InverseRoot,
+    /// Rounded once, as Pd's is.
+    ExactInverseRoot,
 }
 
 /// Calls a macro with the chains that get specialised code, as superinstructions do in an
@@ -158,7 +160,13 @@ impl Operation {
             Self::InverseRoot => {
                 each!(|value| value.simd_gt(0.0).select((zero + 1.0) / value.sqrt(), zero))
             }
+            Self::ExactInverseRoot => each!(|value| load(simd, &inverse_roots(value.to_array()))),
         }
         values
     }
+}
+
+#[inline(never)]
+fn inverse_roots(values: Chunk) -> Chunk {
+    values.map(|value| if value > 0.0 { f64::from(value).sqrt().recip() as f32 } else { 0.0 })
 }

@@ -139,7 +139,7 @@ impl Recurrence {
                 let zero = self.constant(0.0);
                 (Operator::Root, [self.apply(Operator::Max, &[left, zero]); 2])
             }
-            Operation::InverseRoot => {
+            Operation::InverseRoot | Operation::ExactInverseRoot => {
                 (Operator::Divide, [self.constant(1.0), self.operate(Operation::Root, left, left)])
             }
         };

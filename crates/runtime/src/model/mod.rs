@@ -382,6 +382,8 @@ pub struct Call {
     /// Its form for one instruction set and one block size.
     pub runner: fn(Level, usize) -> Runner,
     pub group_runner: Option<fn(Level) -> GroupRunner>,
+    /// Replaces `runner` in exact mode.
+    pub exact_runner: Option<fn(Level, usize) -> Runner>,
     pub takes_gain: bool,
     pub reads_half: bool,
     pub sensitivity: Sensitivity,

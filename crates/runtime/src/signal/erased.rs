@@ -5,7 +5,7 @@ use super::kernel::Kernel;
 use super::properties::SampleCall;
 use crate::model::{
     Call, GroupRunner, GroupTask, NodeContext, Object, PrepareContext, Routine, Runner, Signal,
-    World,
+    Task, World,
 };
 use fearless_simd::Simd;
 use santoor_dsp::BLOCK;
@@ -58,6 +58,12 @@ fn runner<S: Simd, K: Kernel>(simd: S, frames: usize) -> Runner {
         }
     }
     runner!(simd, false, |batch| K::run(simd, batch))
+}
+
+fn run_exact<K: Kernel>(task: &mut Task<'_>) {
+    if let Some(run) = K::RUN_EXACT {
+        run(task.batch::<false>());
+    }
 }
 
 impl<K: Kernel> Signal for K {
@@ -123,6 +129,12 @@ impl<K: Kernel> Signal for K {
                     })
                 } else {
                     None
+                }
+            },
+            exact_runner: const {
+                match K::RUN_EXACT {
+                    Some(_) => Some(|_, _| Box::new(run_exact::<K>)),
+                    None => None,
                 }
             },
             takes_gain: K::TAKES_GAIN,

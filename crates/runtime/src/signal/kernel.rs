@@ -90,6 +90,9 @@ pub trait Kernel: 'static {
     /// Computes one block of up to sixteen independent nodes.
     fn run<S: Simd>(simd: S, batch: Batch<'_>);
 
+    /// What takes the place of [`Kernel::run`] in exact mode, if that may round otherwise than Pd.
+    const RUN_EXACT: Option<fn(Batch<'_>)> = None;
+
     /// Whether it has a [`Kernel::run_across_voices`].
     const RUNS_ACROSS_VOICES: bool = false;
 

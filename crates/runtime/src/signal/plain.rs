@@ -94,6 +94,7 @@ impl Call {
             id: TypeId::of::<K>(),
             runner: |_, _| Box::new(run::<K>),
             group_runner: None,
+            exact_runner: None,
             takes_gain: false,
             reads_half: false,
             sensitivity: K::SENSITIVITY,

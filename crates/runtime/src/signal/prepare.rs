@@ -19,9 +19,14 @@ impl<'a> PrepareContext<'a> {
         Self { format, cx, uses }
     }
 
-    /// Declares reading, or adding to a sum, where the order among such users makes no difference.
+    /// Declares reading, where the order among readers makes no difference.
     pub fn shares(&mut self, resource: Resource, holder: Option<NodeId>) {
         self.declare(resource, holder, false);
+    }
+
+    /// Declares adding to a sum. The order of its terms changes only the rounding, so only exact mode keeps it.
+    pub fn adds_to(&mut self, resource: Resource, holder: Option<NodeId>) {
+        self.declare(resource, holder, self.world.settings.exact);
     }
 
     pub fn changes(&mut self, resource: Resource, holder: Option<NodeId>) {

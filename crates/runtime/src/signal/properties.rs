@@ -14,6 +14,8 @@ pub enum Resource {
     Catch,
     /// Where `[print~]` writes, so that its lines keep their order.
     Console,
+    /// The sum of every `[dac~]`.
+    Output,
     /// All that expressions share besides arrays: variables and the random series.
     Variable,
 }

@@ -80,7 +80,7 @@ impl ReblockPort {
         let method = match method.and_then(Atom::symbol) {
             Some(name) if name == Symbol::of("pad") => Upsampling::Pad,
             Some(name) if name == Symbol::of("lin") || name == Symbol::of("linear") => {
-                Upsampling::Linear
+                if cx.world.settings.exact { Upsampling::ExactLinear } else { Upsampling::Linear }
             }
             // The default before Pd 0.44.
             None if cx.world.status.compatibility.get() < 44 => Upsampling::Pad,

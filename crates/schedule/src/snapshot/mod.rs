@@ -22,7 +22,7 @@ impl Snapshot {
             graph,
             gates,
             nodes: Nodes { resources, sensitivities, subdivisions, recurrences },
-            optimisations: world.settings.internal.optimisations,
+            optimisations: world.settings.optimisations(),
             free_bytes: world.free_bytes(),
         }
     }

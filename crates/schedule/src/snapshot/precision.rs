@@ -19,6 +19,27 @@ fn sensitivity_of(operation: &Operation) -> Sensitivity {
     }
 }
 
+/// Gives a box the form that rounds as Pd does.
+pub fn make_exact(work: &mut Work, inputs: &mut Vec<Source>) {
+    match work {
+        Work::Node(call) => {
+            call.runner = call.exact_runner.unwrap_or(call.runner);
+            call.takes_gain = false;
+        }
+        Work::Fused(operations) => match (&operations[..], &inputs[..]) {
+            ([Operation::Cosine], _) => operations[0] = Operation::TableCosine,
+            ([Operation::InverseRoot], _) => operations[0] = Operation::ExactInverseRoot,
+            // Pd multiplies by the reciprocal of a number.
+            ([Operation::Divide], &[left, right @ Source::Scalar(_)]) => {
+                *operations = vec![Operation::Divide, Operation::Multiply];
+                *inputs = vec![Source::Constant(1.0), right, left];
+            }
+            _ => {}
+        },
+        Work::Reblocked(_) | Work::Loop(_) => {}
+    }
+}
+
 /// `marks` gets those of the nodes that are not linear.
 pub fn mark(world: &World, graph: &mut Graph, marks: &mut FxHashMap<NodeId, Sensitivity>) {
     let mut downstream = vec![Sensitivity::Linear; graph.units.len()];

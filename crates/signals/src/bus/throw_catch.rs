@@ -147,7 +147,7 @@ impl Kernel for Throw {
     fn prepare(&self, cx: &mut PrepareContext) {
         let primary = cx.primary().0.node.get::<Self>().unwrap_or(self);
         self.catch.find::<Catch>(cx, primary.catch.name.get());
-        cx.shares(Resource::Catch, self.catch.holder.get());
+        cx.adds_to(Resource::Catch, self.catch.holder.get());
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use crate::iir::section::SHORT_TAU;
 use crate::prelude::*;
 use fearless_simd::f64x4;
+use santoor_dsp::dispatch;
 
 const MAX_OVERSAMPLING: f32 = 64.0;
 /// Up to this version of Pd, `[bob~]` gave the first of its four stages.
@@ -47,26 +48,35 @@ class! {
 /// One step of the classical Runge-Kutta method. The stages are counted in shares of the saturation
 /// level, and `step` in radians of the cutoff.
 #[inline(always)]
-fn integrate<S: Simd>(stages: f64x4<S>, step: f64, input: f64, feedback: f64) -> f64x4<S> {
-    let first = slope(stages, input, feedback);
-    let second = slope(first.mul_add(0.5 * step, stages), input, feedback);
-    let third = slope(second.mul_add(0.5 * step, stages), input, feedback);
-    let fourth = slope(third.mul_add(step, stages), input, feedback);
+fn integrate<S: Simd, const EXACT: bool>(
+    stages: f64x4<S>,
+    step: f64,
+    input: f64,
+    feedback: f64,
+) -> f64x4<S> {
+    let first = slope::<S, EXACT>(stages, input, feedback);
+    let second = slope::<S, EXACT>(first.mul_add(0.5 * step, stages), input, feedback);
+    let third = slope::<S, EXACT>(second.mul_add(0.5 * step, stages), input, feedback);
+    let fourth = slope::<S, EXACT>(third.mul_add(step, stages), input, feedback);
     let so_far = (second + third).mul_add(2.0, first).mul_add(step * (1.0 / 6.0), stages);
     fourth.mul_add(step * (1.0 / 6.0), so_far)
 }
 
 /// Each stage follows the one before it, and the first the input less the last.
 #[inline(always)]
-fn slope<S: Simd>(stages: f64x4<S>, input: f64, feedback: f64) -> f64x4<S> {
+fn slope<S: Simd, const EXACT: bool>(stages: f64x4<S>, input: f64, feedback: f64) -> f64x4<S> {
     let weights = f64x4::load_array(stages.simd, [1.0, 1.0, 1.0, -feedback]);
     let drives = stages.mul_add(weights, f64x4::load_array(stages.simd, [0.0, 0.0, 0.0, input]));
-    saturate(drives.rotate_elements_right::<1>()) - saturate(stages)
+    saturate::<S, EXACT>(drives.rotate_elements_right::<1>()) - saturate::<S, EXACT>(stages)
 }
 
 #[inline(always)]
-fn saturate<S: Simd>(levels: f64x4<S>) -> f64x4<S> {
-    let levels = levels.max(-1.0).min(1.0);
+fn saturate<S: Simd, const EXACT: bool>(levels: f64x4<S>) -> f64x4<S> {
+    let mut levels = levels.max(-1.0).min(1.0);
+    if EXACT {
+        // Pd rounds to f32 here, and nowhere else.
+        levels = levels.narrow(levels).widen().0;
+    }
     (levels * levels).mul_add(levels * (-1.0 / 3.0), levels)
 }
 
@@ -88,7 +98,13 @@ impl Bob {
     }
 
     #[inline(always)]
-    fn filter<S: Simd>(&self, simd: S, cx: &NodeContext, rate: f32, mut lane: Lane) {
+    fn filter<S: Simd, const EXACT: bool>(
+        &self,
+        simd: S,
+        cx: &NodeContext,
+        rate: f32,
+        mut lane: Lane,
+    ) {
         let [input, cutoff, resonance] = [0, 1, 2].map(|index| lane.input(index).samples());
         let limit = f64::from(self.saturation.get().max(1e-3));
         let steps = (self.oversampling.get().min(MAX_OVERSAMPLING) as usize).max(1);
@@ -99,7 +115,7 @@ impl Bob {
             let step = step * f64::from(SHORT_TAU as f32) * f64::from(cutoff[frame]);
             let (input, feedback) = (f64::from(input[frame]) * inverse, resonance[frame].max(0.0));
             for _ in 0..steps {
-                stages = integrate(stages, step, input, feedback.into());
+                stages = integrate::<S, EXACT>(stages, step, input, feedback.into());
             }
             *out = (limit * stages[tap]) as f32;
         }
@@ -111,11 +127,18 @@ impl Bob {
 }
 
 impl Kernel for Bob {
+    const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
+        let rate = batch.format.rate;
+        for (this, cx, lane) in batch.objects::<Self>() {
+            dispatch!(cx.world.simd(), simd => this.filter::<_, true>(simd, &cx, rate, lane));
+        }
+    });
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         let rate = batch.format.rate;
         for (this, cx, lane) in batch.objects::<Self>() {
-            this.filter(simd, &cx, rate, lane);
+            this.filter::<S, false>(simd, &cx, rate, lane);
         }
     }
 }

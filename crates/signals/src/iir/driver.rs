@@ -8,7 +8,7 @@
 //! | Transposed, a filter in each lane | Three or more of its batch are left, at 64 frames |
 //! | Prefix scan with a running product of the pole | One or two are left, at 64 frames |
 //! | As a recurrence | It is in a feedback loop of up to four frames |
-//! | Sample by sample | Otherwise, and wherever a vector form would drift from Pd's sound |
+//! | Sample by sample | Otherwise, and wherever a vector form would drift from Pd's sound, and always in exact mode |
 //!
 //! [`FilterBatch`] has the transposed form, the running product and sample by sample. A `[rpole~]` or `[cpole~]` at a radius of 0.999 or more is never
 //! scanned, nor are two poles under about 25 Hz.
@@ -24,6 +24,7 @@ use santoor_dsp::iir::{FilterBatch, RecursiveFilter};
 use santoor_dsp::{BLOCK, LANES, Octet};
 use santoor_exec::iir::across_voices::{self, FilterGroups};
 use santoor_exec::iir::by_node;
+use santoor_exec::pool::Ports;
 use santoor_exec::recurrence::{Recurrence, Traced, Variables};
 use santoor_exec::voice_group::VoiceGroup;
 use santoor_runtime::signal::GroupObjects;
@@ -94,6 +95,20 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
         self.memory()
             .0
             .set(std::array::from_fn(|index| santoor_dsp::flush(variables.get(C + index))));
+    }
+
+    /// Computes the block sample by sample, in Pd's order of rounding.
+    fn run_exact(&self, ports: Ports, settings: [f32; C]) {
+        by_node::run_alone::<Self, I, O, C, M>(ports, settings, &self.memory().0);
+    }
+
+    /// For [`Kernel::RUN_EXACT`].
+    fn filter_exactly(batch: Batch) {
+        let rate = batch.format.rate;
+        for (filter, cx, lane) in batch.objects::<Self>() {
+            let scalars = std::array::from_fn(|index| lane.scalar(I + index));
+            filter.run_exact(lane.ports, filter.settings(&cx, rate, scalars));
+        }
     }
 
     /// For [`Kernel::run`].
@@ -204,6 +219,7 @@ macro_rules! filter_kernel {
                 0 => RunAhead::Always,
                 wired_inputs => RunAhead::Far { wired_inputs },
             };
+            const RUN_EXACT: Option<fn(Batch)> = Some(Self::filter_exactly);
             $($($constant)*)?
 
             fn recurrence(&self, _: &NodeContext, _: usize, _: usize) -> Option<santoor_exec::recurrence::Recurrence> {

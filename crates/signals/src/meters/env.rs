@@ -1,5 +1,6 @@
 //! `[env~]`: an envelope follower, on overlapping Hann windows.
 
+use crate::iir::section::SHORT_TAU;
 use crate::prelude::*;
 use santoor_dsp::units;
 
@@ -40,9 +41,7 @@ impl Env {
             .filter(|&size| size > 0 && cx.may_resize(0, size))
             .unwrap_or(1024);
         let period = if period >= 1.0 { period as u32 as usize } else { size / 2 };
-        let hann = |index| {
-            (1.0 - (std::f64::consts::TAU * index as f64 / size as f64).cos()) / size as f64
-        };
+        let hann = |index| (1.0 - (SHORT_TAU * index as f64 / size as f64).cos()) / size as f64;
         Self {
             window: (0..size).map(|index| hann(index) as f32).collect(),
             period: period.max(size / MAX_OVERLAP + 1),
@@ -54,6 +53,27 @@ impl Env {
 
     fn report(&self, cx: &mut MessageContext) {
         cx.send_float(0, units::powtodb(self.power.get()));
+    }
+
+    /// `add` adds the power of a block to a window's sum.
+    #[inline(always)]
+    fn measure(batch: Batch, add: impl Fn(f32, &[f32], &[f32]) -> f32) {
+        let frames = batch.format.frames;
+        for (this, cx, lane) in batch.objects::<Self>() {
+            let (remaining, period) = (this.remaining.get(), this.period.next_multiple_of(frames));
+            if !lane.input(0).is_silent() {
+                let (block, mut offset) = (lane.input(0).samples(), remaining);
+                for sum in this.sums.as_array_of_cells() {
+                    let Some(weights @ [_, ..]) = this.window.get(offset..) else { break };
+                    sum.set(add(sum.get(), block, weights));
+                    offset += period;
+                }
+            }
+            if remaining < frames {
+                this.finish_window(&cx);
+            }
+            this.remaining.set(if remaining < frames { period } else { remaining } - frames);
+        }
     }
 
     #[inline(never)]
@@ -82,23 +102,19 @@ fn weighted_power<S: Simd>(simd: S, block: &[f32], weights_newest_first: &[f32])
 }
 
 impl Kernel for Env {
+    const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
+        Self::measure(batch, |sum, block, weights| {
+            let terms = block.iter().rev().zip(weights);
+            terms.fold(sum, |sum, (sample, weight)| sum + weight * sample * sample)
+        })
+    });
+
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
-        let frames = batch.format.frames;
-        for (this, cx, lane) in batch.objects::<Self>() {
-            let (remaining, period) = (this.remaining.get(), this.period.next_multiple_of(frames));
-            if !lane.input(0).is_silent() {
-                let (block, mut offset) = (lane.input(0).samples(), remaining);
-                for sum in this.sums.as_array_of_cells() {
-                    let Some(weights @ [_, ..]) = this.window.get(offset..) else { break };
-                    sum.set(sum.get() + weighted_power(simd, block, weights));
-                    offset += period;
-                }
-            }
-            if remaining < frames {
-                this.finish_window(&cx);
-            }
-            this.remaining.set(if remaining < frames { period } else { remaining } - frames);
-        }
+        Self::measure(
+            batch,
+            #[inline(always)]
+            |sum, block, weights| sum + weighted_power(simd, block, weights),
+        );
     }
 }

@@ -16,6 +16,11 @@ struct BlockRamp {
 state_fields!(BlockRamp { value, target, asked_ms });
 
 impl BlockRamp {
+    #[inline(always)]
+    fn is_at_rest(&self) -> bool {
+        self.blocks_left == 0 && self.asked_ms.is_none() && self.value == self.target
+    }
+
     /// Moves on by a block, and gives that block's first value and its step for each frame.
     #[inline(always)]
     fn advance(&mut self, frames: usize, rate: f32) -> (f32, Option<f32>) {
@@ -36,7 +41,7 @@ impl BlockRamp {
     }
 
     #[inline(never)]
-    fn fill_small_blocks(&mut self, frames: usize, rate: f32, out: &mut [f32]) {
+    fn fill_by_sample(&mut self, frames: usize, rate: f32, out: &mut [f32]) {
         for block in out.chunks_mut(frames) {
             let (mut value, step) = self.advance(frames, rate);
             for sample in block {
@@ -99,6 +104,18 @@ impl Line {
 }
 
 impl Kernel for Line {
+    const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
+        let Format { frames, rate, .. } = batch.format;
+        for (this, _, mut lane) in batch.objects::<Self>() {
+            let mut line = this.ramp.get();
+            if line.is_at_rest() {
+                lane.output(0).set_constant(line.target);
+            } else {
+                line.fill_by_sample(frames, rate, lane.output(0).samples());
+                this.ramp.set(line);
+            }
+        }
+    });
     const SLEEP: Sleep = Sleep::OnceConstant;
     const WAKES_ON: Option<WakeReason> = Some(WakeReason::Ramp);
     const RUN_AHEAD: RunAhead = RunAhead::Always;
@@ -112,12 +129,12 @@ impl Kernel for Line {
         let Format { frames, rate, .. } = batch.format;
         for (this, _, mut lane) in batch.objects::<Self>() {
             let mut line = this.ramp.get();
-            if line.blocks_left == 0 && line.asked_ms.is_none() && line.value == line.target {
+            if line.is_at_rest() {
                 lane.output(0).set_constant(line.target);
                 continue;
             }
             if this.block.get() < frames {
-                line.fill_small_blocks(this.block.get(), rate, lane.output(0).samples());
+                line.fill_by_sample(this.block.get(), rate, lane.output(0).samples());
             } else {
                 match line.advance(frames, rate) {
                     (value, None) => lane.output(0).set_constant(value),

@@ -189,11 +189,12 @@ impl Kernel for VLine {
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (frames, now) = (batch.format.frames, batch.world.sound_time());
         let sample = Time::UNITS_PER_SECOND / f64::from(batch.format.rate);
+        let is_exact = batch.world.settings.exact;
         for (this, cx, mut lane) in batch.objects::<Self>() {
             let mut ramps = this.ramps.edit(&cx);
             let start = ramps.block_start(now, sample, frames);
             ramps.cursor = (now, Time(start + frames as f64 * sample));
-            if ramps.turns_by(ramps.cursor.1) {
+            if ramps.turns_by(ramps.cursor.1) || is_exact && ramps.step != 0.0 {
                 ramps.follow(start, sample, lane.output(0).samples());
             } else if ramps.step == 0.0 {
                 cx.world.wake_counters.expect_ramp(ramps.straight_until);

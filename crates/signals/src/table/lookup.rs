@@ -160,6 +160,16 @@ fn read_once(samples: &[f32], index: f32, onset: f32) -> f32 {
 }
 
 impl Kernel for TabRead4 {
+    const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
+        for (this, cx, mut lane) in batch.objects::<Self>() {
+            let table = this.table.get(&cx).map(|table| table.samples.read(&cx));
+            let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
+            let places = lane.input(0).samples().iter().zip(lane.input(1).samples());
+            for (out, (&index, &onset)) in lane.output(0).samples().iter_mut().zip(places) {
+                *out = read_once(samples, index, onset);
+            }
+        }
+    });
     const SLEEP: Sleep = Sleep::OnceConstant;
     const WAKES_ON: Option<WakeReason> = Some(WakeReason::Array);
     const RUN_AHEAD: RunAhead = RunAhead::Always;

@@ -2,6 +2,7 @@
 
 use super::{Flattener, PortSignals, scalar, silence};
 use crate::graph::{Graph, Source, Unit, Work};
+use crate::snapshot::precision::make_exact;
 use crate::snapshot::prepare::NODE_WORK;
 use crate::snapshot::sort::sort;
 use crate::snapshot::units::Channels;
@@ -97,7 +98,7 @@ impl Flattener<'_> {
                 source => source.copied().unwrap_or(Source::Silence),
             };
             let mut inputs: Vec<_> = signals.iter().map(pick).collect();
-            let work = match signal.routine() {
+            let mut work = match signal.routine() {
                 Routine::Call(call) => Work::Node(call),
                 Routine::Fused(operations) => {
                     inputs.resize(operations.len() + 1, Source::Silence);
@@ -118,6 +119,9 @@ impl Flattener<'_> {
                     return (0..outputs).map(part).collect();
                 }
             };
+            if self.world.settings.exact {
+                make_exact(&mut work, &mut inputs);
+            }
             let worker = cx.channel_instance(channel).node;
             if channel == 0 || worker.id != node.id {
                 worker.rank.set(self.order.len() as u32);

@@ -55,8 +55,8 @@ impl Flattener<'_> {
             let gate = if block.is_switch() { self.gates.len() } else { outer_gate };
             let switch = Gate { switch: Some(node.id), parent: outer_gate };
             self.gates.extend(block.is_switch().then_some(switch));
-            let may_join = self.world.settings.internal.optimisations.joins_small_blocks
-                && !block.is_stepped.get();
+            let may_join =
+                self.world.settings.optimisations().joins_small_blocks && !block.is_stepped.get();
             Request { node: node.id, blocking: block.blocking(format), may_join, gate, outer_gate }
         });
         let own_gate = request.and_then(|request| request.own_gate());

@@ -104,7 +104,7 @@ impl Play {
             console.warn("--preload has no effect: [soundfiler] does not hold the sound up");
         }
         let (mut engine, mut controller) = santoor_engine::open(&self.patch, &settings)?;
-        let score_length = self.cue(&mut controller);
+        let score_length = self.cue(&mut controller, console);
         let mut session = Session::new(controller, layout.rate_hz, console);
         session.catch_up(&mut engine);
         if let Some(path) = &self.sent {
@@ -125,11 +125,15 @@ impl Play {
         Ok(Loaded { engine, session, score_length: score_length? })
     }
 
-    fn cue(&self, controller: &mut Controller) -> Result<Option<Duration>, Diagnostic> {
+    fn cue(
+        &self,
+        controller: &mut Controller,
+        console: &mut Console,
+    ) -> Result<Option<Duration>, Diagnostic> {
         let mut cues =
             self.score.as_ref().map_or(Ok(Vec::new()), |score| controller.read_score(score))?;
         if let Some(file) = &self.midi {
-            cues = score::merged(cues, midi_cues(file)?);
+            cues = score::merged(cues, midi_cues(file, console)?);
         }
         self.score
             .as_ref()
@@ -139,9 +143,12 @@ impl Play {
     }
 }
 
-fn midi_cues(file: &Path) -> Result<Vec<Cue>, Diagnostic> {
-    let events = midi::read(file)
+fn midi_cues(file: &Path, console: &mut Console) -> Result<Vec<Cue>, Diagnostic> {
+    let midi::Sequence { events, warnings, .. } = midi::read(file)
         .map_err(|error| Diagnostic::error(file, None, format_args!("cannot read it: {error}")))?;
+    for warning in warnings {
+        console.warn(format_args!("{}: {warning}", file.display()));
+    }
     let (mut cues, mut last_ms) = (Vec::new(), 0.0);
     for midi::Event { ms, content, .. } in events {
         let Content::Bytes(bytes) = content else { continue };

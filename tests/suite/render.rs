@@ -96,6 +96,34 @@ fn input_reaches_the_output_sample_for_sample() {
 }
 
 #[test]
+fn every_reader_plays_a_file_that_is_cut_off_and_warns_of_it() {
+    let whole = include_bytes!("../sounds/flac/69.flac");
+    let stage = Stage::new(patch(&["adc~", "dac~"], &["0 0 1 0"]));
+    stage.write("cut.flac", &whole[..whole.len() - 9]);
+    stage.write("stream.wire", "[loadbang] -> {open cut.flac, start} -> [readsf~] -> [dac~]");
+    stage.write(
+        "array.wire",
+        "array a 1\n[loadbang] -> {read -resize cut.flac a} -> [soundfiler] -> [t b] -> [tabplay~ a] -> [dac~]",
+    );
+    let sounds = ["main.pd --input cut.flac", "stream.wire", "array.wire"].map(|reader| {
+        let ending =
+            stage.santoor(&format!("render {reader} -o out.wav --rate 22050 --seconds 0.3"));
+        ending.expect(0, &["warning", "cut.flac: it is cut off", "of the 6615 frames"]);
+        assert!(!ending.said.contains("error"), "{}", ending.said);
+        stage.sound("out.wav")
+    });
+    assert!(sounds[0] == sounds[1] && sounds[0] == sounds[2]);
+    let peak = |samples: &[f32]| samples.iter().copied().fold(0.0, f32::max);
+    assert!(peak(&sounds[0][6000..6200]) > 0.49 && peak(&sounds[0][13_000..]) == 0.0);
+
+    stage.write("notes.wire", "[notein] -> [print pitch]");
+    stage.write("cut.mid", b"MThd\0\0\0\x06\0\0\0\x01\0\x60MTrk\0\0\0\x20\0\x90\x3c\x64\x60");
+    stage
+        .santoor("render notes.wire --midi cut.mid")
+        .expect(0, &["warning: cut.mid: track 1 is cut off"]);
+}
+
+#[test]
 fn integer_formats_clip_and_floats_do_not() {
     let stage = Stage::new(patch(&["sig~ 1.5", "sig~ -0.5", "dac~"], &["0 0 2 0", "1 0 2 1"]));
     for bits in [16, 24] {

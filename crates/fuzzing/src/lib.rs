@@ -72,6 +72,22 @@ pub fn text_file(bytes: &[u8]) {
     open(&patch, "").iter_mut().for_each(|player| play(player, 2));
 }
 
+/// Reads it as a MIDI file, and the start of it as a sound file.
+pub fn binary_file(bytes: &[u8]) {
+    let assets = Assets::new();
+    assets.insert("file", bytes);
+    let Some(file) = assets.locate(Path::new("file")) else { return };
+    if let Ok(sequence) = files::midi::read(&file) {
+        assert!(sequence.events.is_sorted_by_key(|event| event.ms));
+    }
+    if let Ok(mut reader) = files::sound::Reader::open(&file, None) {
+        let channels = reader.layout().channels;
+        for _ in 0..100 {
+            assert!(reader.read(4096).unwrap_or_default().len().is_multiple_of(channels));
+        }
+    }
+}
+
 fn open(main: &str, voice: &str) -> Option<(Engine, Controller)> {
     let assets = Assets::new();
     assets.insert("main.pd", main.as_bytes());
@@ -201,6 +217,9 @@ mod tests {
             b"if($f1 > 2, t[$f2 % 3], pow(-1, 0.5)); 100 /a 1; <region> sample=a.wav key=c4",
             text_file,
         );
+        on_damaged(include_bytes!("../../../tests/sounds/flac/69.flac"), binary_file);
+        on_damaged(include_bytes!("../../../tests/sounds/alac/69.caf"), binary_file);
+        on_damaged(include_bytes!("../../../tests/sounds/mp3/69.mp3"), binary_file);
         on_damaged(&packet::encode("/a/{b,c}*", &[1.0.into(), "x".into()], false), osc_packet);
     }
 

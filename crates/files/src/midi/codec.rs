@@ -18,10 +18,10 @@ pub const START: u8 = 0xFA;
 pub const CONTINUE: u8 = 0xFB;
 pub const STOP: u8 = 0xFC;
 
-const SYSEX_START: u8 = 0xF0;
+pub(super) const SYSEX_START: u8 = 0xF0;
 const TIME_CODE: u8 = 0xF1;
 const SONG_SELECT: u8 = 0xF3;
-const SYSEX_END: u8 = 0xF7;
+pub(super) const SYSEX_END: u8 = 0xF7;
 const FIRST_REAL_TIME: u8 = TIMING_CLOCK;
 
 /// [`Framer`] drops a system-exclusive message that has more than this before its end.
@@ -40,7 +40,7 @@ pub enum ChannelKind {
 }
 
 impl ChannelKind {
-    fn data_bytes(self) -> usize {
+    pub(super) fn data_bytes(self) -> usize {
         if matches!(self, Self::ProgramChange | Self::ChannelPressure) { 1 } else { 2 }
     }
 }

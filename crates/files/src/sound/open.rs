@@ -8,7 +8,6 @@ use super::codec::packets::Packets;
 use super::codec::pcm::Pcm;
 use super::container::header::{Coding, Header};
 use super::container::signature::{Format, identify};
-use super::container::{aiff, caf, next, wave};
 use super::damage::{Warnings, cut_off};
 use super::input::Input;
 use super::layout::{Encoding, Layout};
@@ -27,23 +26,20 @@ pub(super) struct Opened {
 pub(super) fn open(path: &Path, warnings: &mut Warnings) -> io::Result<Opened> {
     let mut input = Input::open(path)?;
     let ((format, start), end) = (identify(&mut input, path)?, input.bytes);
-    let header = match format {
-        Format::Wave => wave::read(&mut input, start)?,
-        Format::Aiff => aiff::read(&mut input, start)?,
-        Format::Caf => caf::read(&mut input, start)?,
-        Format::Next => next::read(&mut input, start)?,
+    let mut packets = match format {
+        Format::Container(read_header) => {
+            let header = read_header(&mut input, start)?;
+            return open_contained(input, header, warnings);
+        }
         Format::Flac => {
             let (flac, sampler) = Flac::new(input, start)?;
             return compressed(flac.spec, flac, sampler);
         }
-        Format::Ogg | Format::Mpeg => {
-            let open = if let Format::Ogg = format { Packets::ogg } else { Packets::mpeg };
-            let mut packets = open(input, start..end)?;
-            let sampler = packets.sampler_info();
-            return compressed(packets.spec(), packets, sampler);
-        }
+        Format::Ogg => Packets::ogg(input, start..end)?,
+        Format::Mpeg => Packets::mpeg(input, start..end)?,
     };
-    open_contained(input, header, warnings)
+    let sampler = packets.sampler_info();
+    compressed(packets.spec(), packets, sampler)
 }
 
 /// The file is taken to be laid out like this, whatever its header says.
@@ -61,7 +57,7 @@ fn open_contained(mut input: Input, header: Header, warnings: &mut Warnings) -> 
     let extent = data.extent(&mut input, warnings)?;
     let mut layout = |encoding, frames_in: &dyn Fn(u64) -> u64| {
         let frames = frames_in(extent.end - extent.start);
-        let promised = data.bytes.map(frames_in).filter(|&promised| promised > frames);
+        let promised = data.promised_bytes().map(frames_in).filter(|&promised| promised > frames);
         warnings.extend(promised.map(|promised| cut_off(frames, promised)));
         Layout { rate, channels, encoding, header_bytes: extent.start, frames }
     };

@@ -1,10 +1,14 @@
-//! Carries the text of a worker's errors to the audio thread, where a box reports them.
+//! Carries the text of a worker's errors and warnings to the audio thread, where a box reports them.
 
 use arrayvec::ArrayString;
 use rtrb::{Consumer, Producer, RingBuffer};
+use santoor_patch::Severity;
 use std::fmt::Display;
 
-pub type DiagnosticText = ArrayString<1200>;
+pub struct DiagnosticText {
+    pub severity: Severity,
+    pub text: ArrayString<1200>,
+}
 
 /// The worker's end of the ring.
 pub(super) struct DiagnosticSender(Producer<DiagnosticText>);
@@ -15,10 +19,18 @@ impl DiagnosticSender {
         (Self(producer), consumer)
     }
 
+    pub fn send(&mut self, error: impl Display) {
+        self.push(Severity::Error, error);
+    }
+
+    pub fn warn(&mut self, warning: impl Display) {
+        self.push(Severity::Warning, warning);
+    }
+
     /// Drops the text if the ring is full: the box has enough to report already.
-    pub fn send(&mut self, text: impl Display) {
-        let (text, mut short) = (text.to_string(), DiagnosticText::new());
+    fn push(&mut self, severity: Severity, text: impl Display) {
+        let (text, mut short) = (text.to_string(), ArrayString::new());
         short.push_str(&text[..text.floor_char_boundary(short.capacity())]);
-        let _ = self.0.push(short);
+        let _ = self.0.push(DiagnosticText { severity, text: short });
     }
 }

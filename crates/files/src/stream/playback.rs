@@ -212,6 +212,9 @@ impl Job for ReadJob {
             self.diagnostics.send(format_args!("cannot read on in {name}: {error}"));
             Packet::EMPTY
         });
+        while let Some(warning) = reader.as_mut().and_then(Reader::take_warning) {
+            self.diagnostics.warn(format_args!("{name}: {warning}"));
+        }
         if packet.length == 0 {
             self.file = None;
         }

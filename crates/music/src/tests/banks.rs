@@ -20,7 +20,7 @@ fn levels(player: &mut santoor_testkit::Player, messages: &[&str]) -> Vec<f32> {
 fn every_format_plays_at_its_pitch() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/sounds");
     let mut player = sampler_with(&folder.replace(' ', "\\ "), &[], &offline());
-    for format in ["aiff", "flac", "mp3", "ogg"] {
+    for format in ["aiff", "alac", "flac", "mp3", "ogg", "opus"] {
         let [left, _] = player.perform(&format!("/do stop 0; /do play {format} 72;"), 0.2);
         assert_near(pitch(&left, RATE), 72.0, 0.02);
         assert!(

@@ -3,6 +3,7 @@
 mod abstractions;
 mod banks;
 mod choices;
+mod clips;
 mod effects;
 mod names;
 mod sampler;

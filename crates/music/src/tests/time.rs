@@ -187,6 +187,8 @@ fn a_midi_file_gives_notes_and_cues_at_its_beats() {
         ["0 /out cue G major", "0 /out note 60 100 2", "12000 /out note 60 0 2"]
     );
     let mut cut =
-        Player::with_files(&[("main.wire", patch), ("tune.mid", &file[..30])], &offline());
-    assert!(cut.diagnostics()[0].contains("no whole MIDI file"));
+        Player::with_files(&[("main.wire", patch), ("tune.mid", &file[..39])], &offline());
+    cut.play(200);
+    assert!(cut.diagnostics()[0].contains("tune.mid: warning: track 1 is cut off"));
+    assert_eq!(cut.sent()[1..], ["0 /out note 60 100 2", "0 /out note 60 0 2"]);
 }

@@ -5,7 +5,7 @@ use santoor_files::midi::codec::ChannelMessage;
 use santoor_files::midi::{self, Content};
 use santoor_patch::atom::Word;
 use santoor_patch::lexer::Lexer;
-use santoor_patch::{Diagnostic, timeline};
+use santoor_patch::{Diagnostic, Severity, timeline};
 use santoor_runtime::prelude::*;
 use std::io;
 use std::path::Path;
@@ -31,9 +31,18 @@ pub struct Events {
     sorted: Vec<Event>,
     atoms: Vec<Atom>,
     serials: u64,
+    /// Where the MIDI file ends, if one was read. The events without an ID are its own.
+    clip_end: Option<f64>,
 }
 
-state_fields!(Events { sorted, atoms });
+state_fields!(Events { sorted, atoms, clip_end });
+
+/// What a file holds.
+struct Contents {
+    entries: Vec<timeline::Entry>,
+    diagnostics: Vec<Diagnostic>,
+    clip_end: Option<f64>,
+}
 
 impl Events {
     pub fn make_room(&mut self) {
@@ -46,18 +55,26 @@ impl Events {
         self.sorted.len() + self.atoms.len()
     }
 
-    pub fn last_beat(&self) -> Option<f64> {
-        self.sorted.last().map(|event| event.place.0)
+    pub fn has_clip(&self) -> bool {
+        self.clip_end.is_some()
+    }
+
+    /// Where `loop auto` ends: with the MIDI file, or else at the whole beat after the last event.
+    pub fn end(&self) -> Option<f64> {
+        let Some(last) = self.sorted.last() else { return self.clip_end };
+        let clip_end = self.clip_end.filter(|&end| last.id.is_none() || last.place.0 < end);
+        Some(clip_end.unwrap_or(last.place.0.floor() + 1.0))
     }
 
     fn index_of(&self, place: Place) -> usize {
         self.sorted.partition_point(|event| event.place < place)
     }
 
-    /// The first event at this place or after it.
-    pub fn next(&self, from: Place) -> Option<(Place, &[Atom])> {
+    /// The first event at this place or after it, and whether it is from a MIDI file.
+    pub fn next(&self, from: Place) -> Option<(Place, &[Atom], bool)> {
         let event = self.sorted.get(self.index_of(from))?;
-        Some((event.place, &self.atoms[event.start..][..event.length]))
+        let is_from_clip = self.has_clip() && event.id.is_none();
+        Some((event.place, &self.atoms[event.start..][..event.length], is_from_clip))
     }
 
     fn stored(&mut self, id: Option<Atom>, beat: f64, message: &[Atom]) -> Event {
@@ -87,17 +104,17 @@ impl Events {
     pub fn clear(&mut self) {
         self.sorted.clear();
         self.atoms.clear();
+        self.clip_end = None;
     }
 
     /// Takes the place of all events, unless the file cannot be read.
     pub fn read(&mut self, cx: &NodeContext, path: &Path, is_in_ms: bool) -> io::Result<()> {
-        let (entries, errors) = cx.world.offload(|| read_entries(path, is_in_ms))?;
-        for error in errors {
-            cx.relay(&Diagnostic::error(path, Some(error.span.line), error.message));
-        }
+        let contents = cx.world.offload(|| read_contents(path, is_in_ms))?;
+        contents.diagnostics.iter().for_each(|diagnostic| cx.relay(diagnostic));
         self.clear();
+        self.clip_end = contents.clip_end;
         let mut atoms = cx.list();
-        for timeline::Entry { beat, message } in &entries {
+        for timeline::Entry { beat, message } in &contents.entries {
             atoms.clear();
             atoms.extend(message.iter().map(|word| cx.atom(word)));
             let event = self.stored(None, fraction(*beat), &atoms);
@@ -105,7 +122,7 @@ impl Events {
             cx.world.checkpoint(atoms.len() + 1);
         }
         cx.world.offload(|| {
-            drop(entries);
+            drop(contents);
             self.sorted.sort_by(|one, other| one.place.0.total_cmp(&other.place.0));
             self.make_room();
         });
@@ -113,18 +130,35 @@ impl Events {
     }
 }
 
-fn read_entries(
-    path: &Path,
-    is_in_ms: bool,
-) -> io::Result<(Vec<timeline::Entry>, Vec<santoor_patch::SyntaxError>)> {
+fn read_contents(path: &Path, is_in_ms: bool) -> io::Result<Contents> {
     if !midi::has_extension(path) {
-        return Ok(timeline::read(&santoor_files::read_text(path)?));
+        let (entries, errors) = timeline::read(&santoor_files::read_text(path)?);
+        let diagnostics = Vec::from_iter(
+            errors
+                .into_iter()
+                .map(|error| Diagnostic::error(path, Some(error.span.line), error.message)),
+        );
+        return Ok(Contents { entries, diagnostics, clip_end: None });
     }
-    let entry = |event: midi::Event| {
-        let beat = if is_in_ms { event.ms } else { event.beat };
-        Some(timeline::Entry { beat, message: worded(&event.content)? })
-    };
-    Ok((midi::read(path)?.into_iter().filter_map(entry).collect(), Vec::new()))
+    let sequence = midi::read(path)?;
+    let time = |event: &midi::Event| if is_in_ms { event.ms } else { event.beat };
+    let entry =
+        |event| Some(timeline::Entry { beat: time(event), message: worded(&event.content)? });
+    let warning = |text| Diagnostic::new(Severity::Warning, path, None, text);
+    let end = fraction(if is_in_ms { sequence.end_ms } else { sequence.end_beat });
+    // A track that ends with the start of a drum hit leaves it no time, so it gets the rest of the beat.
+    let mut last = sequence.events.iter().rev().take_while(|event| event.beat == sequence.end_beat);
+    let is_open = end == 0.0 || last.any(|event| starts_note(&event.content));
+    Ok(Contents {
+        entries: sequence.events.iter().filter_map(entry).collect(),
+        diagnostics: sequence.warnings.iter().map(warning).collect(),
+        clip_end: Some(if is_open { end.floor() + 1.0 } else { end }),
+    })
+}
+
+fn starts_note(content: &Content) -> bool {
+    let Content::Bytes(bytes) = content else { return false };
+    ChannelMessage::parse(bytes).and_then(ChannelMessage::as_note).is_some_and(|note| note[1] > 0)
 }
 
 fn worded(content: &Content) -> Option<Vec<Word>> {

@@ -1,10 +1,12 @@
 //! `[timeline]`: messages at beats, with loops.
 
 mod events;
+mod held;
 
 use crate::arguments::{Flags, fraction, usage};
 use crate::tempo::MAX_BEAT;
 use events::{Events, Place};
+use held::HeldNotes;
 use santoor_runtime::prelude::*;
 use santoor_runtime::{Follower, Transport, Turn};
 
@@ -16,7 +18,7 @@ const MIN_LOOP: f64 = 1e-3;
 #[derive(Clone, Copy)]
 struct Loop {
     start: f64,
-    /// With `follows_events`, the least that it can be.
+    /// With `follows_events`, the least that it can be, or 0 if none was given.
     end: f64,
     follows_events: bool,
 }
@@ -38,7 +40,7 @@ struct Playhead {
 state_fields!(Playhead { next, origin, is_looping, end });
 
 enum Step {
-    Play,
+    Play { is_from_clip: bool },
     Wrap,
     Done,
     Wait(Option<Time>),
@@ -51,6 +53,9 @@ struct Timeline {
     looping: Cell<Option<Loop>>,
     /// `None` while it is stopped.
     playhead: Cell<Option<Playhead>>,
+    held: StateCell<HeldNotes>,
+    /// The held notes are released before anything else is sent.
+    is_releasing: Cell<bool>,
 }
 
 class! {
@@ -61,14 +66,16 @@ class! {
         inlets {
             /// Edits and plays the timeline.
             control {
-                /// Plays from a beat, 0 by default, now.
+                /// Plays from a beat, 0 by default, now. Like `stop` and the end of a loop, it releases
+                /// the notes of a MIDI file that are on.
                 start(beat: f64 = 0.0) => start,
                 /// Plays from beat 0, now.
                 bang() => restart,
                 /// Stops.
                 stop() => stop,
                 /// `loop A B` goes back to beat A at beat B. `loop auto MIN` goes back to 0 at the
-                /// beat after the last event, but not before MIN. `loop off` plays through.
+                /// end of a MIDI file or the beat after the last event, but not before MIN. `loop off`
+                /// plays through.
                 r#loop(span: &[Atom]) => set_loop,
                 /// Plays on past the end of the loop, until the next `start`.
                 release() => release,
@@ -88,7 +95,7 @@ class! {
             /// `wrap` when the loop starts again, and `done` after the last message.
             status,
         }
-        state { events, looping, playhead }
+        state { events, looping, playhead, held, is_releasing }
         hooks { tick: tick }
     }
 }
@@ -110,9 +117,9 @@ impl Timeline {
             [Atom::Symbol(file)] => Some(file),
             _ => return Err(usage("timeline [FILE] [-ms] [-clock NAME]")),
         };
-        let (events, looping, playhead) = Default::default();
+        let (events, looping, playhead, held, is_releasing) = Default::default();
         let clock = Follower::new(cx, name, Turn::Written);
-        let timeline = Self { clock, is_in_ms, events, looping, playhead };
+        let timeline = Self { clock, is_in_ms, events, looping, playhead, held, is_releasing };
         timeline.events.edit(cx).make_room();
         file.inspect(|file| timeline.read(cx, *file));
         Ok(timeline)
@@ -123,6 +130,27 @@ impl Timeline {
         self.clock.call_at(cx, Some(cx.now()));
     }
 
+    /// The notes end in the tick, so that no note-off can overtake a note-on that is still being sent.
+    fn release_notes(&self, cx: &NodeContext) {
+        if !self.held.read(cx).is_empty() {
+            self.is_releasing.set(true);
+            self.schedule_tick(cx);
+        }
+    }
+
+    /// Sends the note-offs that are due. False if the work budget runs out first.
+    fn send_releases(&self, cx: &mut MessageContext) -> bool {
+        while self.is_releasing.get() {
+            if !cx.spend(1) {
+                return false;
+            }
+            let note = self.held.edit(cx).release_next();
+            self.is_releasing.set(note.is_some());
+            note.inspect(|note| cx.send(0, Message::Other(cx.intern("note"), note)));
+        }
+        true
+    }
+
     fn start(&self, cx: &mut MessageContext, beat: f64) {
         let Some(beat) = checked(cx, beat) else { return };
         self.playhead.set(Some(Playhead {
@@ -131,6 +159,7 @@ impl Timeline {
             is_looping: true,
             end: None,
         }));
+        self.release_notes(cx);
         self.schedule_tick(cx);
     }
 
@@ -138,8 +167,9 @@ impl Timeline {
         self.start(cx, 0.0);
     }
 
-    fn stop(&self, _: &mut MessageContext) {
+    fn stop(&self, cx: &mut MessageContext) {
         self.playhead.set(None);
+        self.release_notes(cx);
     }
 
     fn set_loop(&self, cx: &mut MessageContext, span: &[Atom]) {
@@ -149,7 +179,7 @@ impl Timeline {
                 self.looping.set(None);
                 return self.release(cx);
             }
-            [word] if is(word, "auto") => (0.0, 1.0, true),
+            [word] if is(word, "auto") => (0.0, 0.0, true),
             [word, Atom::Float(min)] if is(word, "auto") => (0.0, min.max(MIN_LOOP), true),
             [Atom::Float(start), Atom::Float(end)] if end - start >= MIN_LOOP => {
                 (start, end, false)
@@ -192,6 +222,7 @@ impl Timeline {
 
     fn clear(&self, cx: &mut MessageContext) {
         self.events.edit(cx).clear();
+        self.release_notes(cx);
         self.schedule_tick(cx);
     }
 
@@ -199,8 +230,13 @@ impl Timeline {
         let Some(path) = cx.open_file(&cx.text(file), |path| path) else { return };
         cx.add_source_file(&path);
         let mut events = self.events.edit(cx);
-        if let Err(error) = events.read(cx, &path, self.is_in_ms) {
-            cx.error(format_args!("cannot read {}: {error}", path.display()));
+        match events.read(cx, &path, self.is_in_ms) {
+            Ok(()) => self.release_notes(cx),
+            Err(error) => cx.error(format_args!("cannot read {}: {error}", path.display())),
+        }
+        if events.has_clip() {
+            let held = &mut *self.held.edit(cx);
+            cx.world.offload(|| held.make_room());
         }
         if cx.spend(events.size()) {
             self.schedule_tick(cx);
@@ -209,12 +245,23 @@ impl Timeline {
 
     fn tick(&self, cx: &mut MessageContext) {
         let mut message = cx.list();
-        while let Some(mut head) = self.playhead.get().filter(|_| cx.spend(1)) {
+        while self.send_releases(cx)
+            && let Some(mut head) = self.playhead.get().filter(|_| cx.spend(1))
+        {
             let step = self.step(cx, &mut head, &mut message);
             self.playhead.set(Some(head).filter(|_| !matches!(step, Step::Done)));
             match step {
-                Step::Play => cx.send(0, Message::from_words(&message)),
-                Step::Wrap => cx.send(1, Message::Other(cx.intern("wrap"), &[])),
+                Step::Play { is_from_clip } => {
+                    if is_from_clip {
+                        self.held.edit(cx).follow(&message);
+                    }
+                    cx.send(0, Message::from_words(&message));
+                }
+                Step::Wrap => {
+                    self.is_releasing.set(!self.held.read(cx).is_empty());
+                    self.send_releases(cx);
+                    cx.send(1, Message::Other(cx.intern("wrap"), &[]));
+                }
                 Step::Done => cx.send(1, Message::Other(cx.intern("done"), &[])),
                 Step::Wait(time) => return self.clock.call_at(cx, time),
             }
@@ -237,33 +284,46 @@ impl Timeline {
 
         let looping = self.looping.get().filter(|_| head.is_looping);
         let end_of = |looping: Loop| {
-            let last = events.last_beat().filter(|_| looping.follows_events);
-            last.map_or(looping.end, |last| looping.end.max(last.floor() + 1.0))
+            if !looping.follows_events {
+                return looping.end;
+            }
+            let least = match looping.end {
+                0.0 if events.has_clip() => MIN_LOOP,
+                0.0 => 1.0,
+                given => given,
+            };
+            events.end().map_or(least, |end| least.max(end))
         };
         if let Some(looping) = looping.filter(|_| head.end.is_none_or(is_due)) {
             let end = end_of(looping);
             head.end = match head.end {
                 Some(reached) => Some(reached.max(end)),
-                None if looping.follows_events => Some(end.max((position - slack).ceil())),
+                None if looping.follows_events => {
+                    let is_in_clip = events.has_clip() && position - slack <= end;
+                    Some(if is_in_clip { end } else { end.max((position - slack).ceil()) })
+                }
                 // As on a tape, a loop that lies behind the playhead does not catch it.
                 None => Some(end)
                     .filter(|&end| end > position + if is_starting { slack } else { -slack }),
             };
         }
-        let next =
-            events.next(head.next).filter(|((beat, _), _)| head.end.is_none_or(|end| *beat < end));
+        // What a MIDI file has at its very end belongs to the pass that ends there.
+        let plays_whole_clip = looping.is_some_and(|looping| looping.follows_events);
+        let next = events.next(head.next).filter(|&((beat, _), _, is_from_clip)| {
+            plays_whole_clip && is_from_clip || head.end.is_none_or(|end| beat < end)
+        });
         match (next, head.end.zip(looping)) {
-            (Some(((beat, serial), words)), _) if is_due(beat) => {
+            (Some(((beat, serial), words, is_from_clip)), _) if is_due(beat) => {
                 head.next = (beat, serial + 1);
                 words.clone_into(message);
-                Step::Play
+                Step::Play { is_from_clip }
             }
             (None, Some((end, looping))) if is_due(end) => {
                 (head.next, head.end) = ((looping.start, 0), Some(end_of(looping)));
                 head.origin = Some(origin + end - looping.start);
                 Step::Wrap
             }
-            (Some(((beat, _), _)), _) | (None, Some((beat, _))) => {
+            (Some(((beat, _), ..)), _) | (None, Some((beat, _))) => {
                 Step::Wait(transport.time_of_elapsed(origin + beat))
             }
             (None, None) => Step::Done,

@@ -1,6 +1,7 @@
 //! What `[readsf~]` and `[writesf~]` share: a stream, and how far it has got.
 
 use santoor_files::stream::{DiagnosticText, MAX_CHANNELS, Name, Playback, Recording};
+use santoor_patch::Severity;
 use santoor_runtime::prelude::*;
 
 /// For each channel. Pd takes the size in bytes, and has this many at least.
@@ -73,8 +74,10 @@ pub fn file_name(cx: &NodeContext, file: Symbol) -> Option<Name> {
     Name::from(&cx.text(file)).map_err(|_| cx.error("the file's name is too long")).ok()
 }
 
-pub fn report(cx: &NodeContext, error: Option<DiagnosticText>) {
-    if let Some(error) = error {
-        cx.error(error);
+pub fn report(cx: &NodeContext, diagnostic: Option<DiagnosticText>) {
+    match diagnostic {
+        Some(DiagnosticText { severity: Severity::Warning, text }) => cx.warn(text),
+        Some(DiagnosticText { text, .. }) => cx.error(text),
+        None => {}
     }
 }

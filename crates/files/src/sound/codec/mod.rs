@@ -7,3 +7,4 @@ pub mod flac;
 mod opus;
 pub mod packets;
 pub mod pcm;
+mod surround;

@@ -2,13 +2,14 @@
 
 use super::decoder::{Decoder, Spec};
 use super::opus::Opus;
+use super::surround::SurroundVorbis;
 use crate::sound::damage::{DamagedPlaces, Warnings, cut_off, damaged, unsupported, warn_of_gap};
 use crate::sound::input::Input;
 use crate::sound::sampler_info::{SamplerInfo, SamplerTags};
 use std::io::{self, ErrorKind};
 use std::ops::Range;
 use symphonia::core::codecs::audio::AudioDecoder;
-use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_OPUS, CODEC_ID_VORBIS};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::FormatReader;
 use symphonia::core::packet::Packet;
@@ -22,7 +23,8 @@ const MAX_JUMP_FRAMES: i64 = 8192;
 
 enum Codec {
     Symphonia(Box<dyn AudioDecoder>),
-    Opus(Box<Opus>),
+    Opus(Opus),
+    SurroundVorbis(Box<SurroundVorbis>),
 }
 
 /// One stream of a file. An Ogg file may be a chain of them.
@@ -32,6 +34,8 @@ struct Link {
     spec: Spec,
     /// The frames that an MP3's header counts.
     promised: Option<u64>,
+    /// The header gives the encoder's delay, and then its count is exact.
+    is_gapless: bool,
     /// The time at which the next packet should start.
     next_time: Option<i64>,
 }
@@ -41,24 +45,38 @@ impl Link {
         let mut tracks = format.tracks().iter();
         let found = tracks.find_map(|track| Some((track, track.codec_params.as_ref()?.audio()?)));
         let (track, settings) =
-            found.ok_or_else(|| unsupported("Ogg without Vorbis, Opus or FLAC, such as Speex,"))?;
-        let codec = if settings.codec == CODEC_ID_OPUS {
-            Codec::Opus(Opus::new(settings.extra_data.as_deref().unwrap_or_default())?.into())
-        } else {
-            let codecs = symphonia::default::get_codecs();
-            Codec::Symphonia(
-                codecs.make_audio_decoder(settings, &Default::default()).map_err(cause)?,
-            )
-        };
+            found.ok_or_else(|| unsupported("Ogg without Vorbis, Opus or FLAC"))?;
         let spec = Spec {
             rate: settings.sample_rate.unwrap_or(0),
             channels: settings.channels.as_ref().map_or(0, |channels| channels.count()),
         };
-        Ok(Self { track: track.id, codec, spec, promised: track.num_frames, next_time: None })
+        let headers = settings.extra_data.as_deref().unwrap_or_default();
+        let codec = if settings.codec == CODEC_ID_OPUS {
+            Codec::Opus(Opus::new(headers)?)
+        } else {
+            // This also checks the sizes in a Vorbis header, which lewton takes on trust.
+            let codecs = symphonia::default::get_codecs();
+            let decoder =
+                codecs.make_audio_decoder(settings, &Default::default()).map_err(cause)?;
+            if settings.codec == CODEC_ID_VORBIS && spec.channels == SurroundVorbis::CHANNELS {
+                Codec::SurroundVorbis(SurroundVorbis::new(headers)?.into())
+            } else {
+                Codec::Symphonia(decoder)
+            }
+        };
+        Ok(Self {
+            track: track.id,
+            codec,
+            spec,
+            promised: track.num_frames,
+            is_gapless: track.delay.is_some(),
+            next_time: None,
+        })
     }
 
     fn decode(&mut self, packet: &Packet, samples: &mut Vec<f32>) -> io::Result<Spec> {
         match &mut self.codec {
+            Codec::SurroundVorbis(vorbis) => vorbis.decode(packet, samples).map(|()| self.spec),
             Codec::Opus(opus) => opus.decode(packet, samples).map(|()| self.spec),
             Codec::Symphonia(decoder) => {
                 let decoded = decoder.decode(packet).map_err(cause)?;
@@ -82,6 +100,21 @@ fn cause(error: Error) -> io::Error {
     }
 }
 
+/// symphonia misses this in the first page of sound, and at the start of a later link.
+fn lacks_last_page(input: &mut Input) -> io::Result<bool> {
+    const MAX_PAGE_BYTES: usize = 1 << 16;
+    const IS_LAST: u8 = 4;
+    let tail = input.read(input.bytes.saturating_sub(MAX_PAGE_BYTES as u64), MAX_PAGE_BYTES)?;
+    let Some(start) = memchr::memmem::rfind(&tail, b"OggS\0") else { return Ok(false) };
+    let has_end = |page: &[u8]| {
+        let (header, rest) = page.split_first_chunk::<27>()?;
+        let (sizes, body) = rest.split_at_checked(header[26].into())?;
+        let bytes = sizes.iter().map(|&size| usize::from(size)).sum();
+        Some(header[5] & IS_LAST != 0 && body.len() >= bytes)
+    };
+    Ok(has_end(&tail[start..]) != Some(true))
+}
+
 pub struct Packets {
     format: Box<dyn FormatReader>,
     link: Link,
@@ -90,22 +123,26 @@ pub struct Packets {
     /// The frames of packets that did not decode. They become silence if sound follows.
     lost_frames: u64,
     damaged_places: DamagedPlaces,
+    is_cut_off: bool,
 }
 
 impl Packets {
-    pub fn ogg(input: Input, data: Range<u64>) -> io::Result<Self> {
+    pub fn ogg(mut input: Input, data: Range<u64>) -> io::Result<Self> {
+        let is_cut_off = lacks_last_page(&mut input)?;
         let format = OggReader::try_new(input.into_stream(data)?, Default::default());
-        Self::new(Box::new(format.map_err(cause)?))
+        Ok(Self { is_cut_off, ..Self::new(Box::new(format.map_err(cause)?))? })
     }
 
     pub fn mpeg(input: Input, data: Range<u64>) -> io::Result<Self> {
         let format = MpaReader::try_new(input.into_stream(data)?, Default::default());
-        Self::new(Box::new(format.map_err(|_| damaged("it has no MPEG audio frames"))?))
+        Self::new(Box::new(
+            format.map_err(|_| damaged("it has no MPEG audio at a standard bit rate"))?,
+        ))
     }
 
     fn new(format: Box<dyn FormatReader>) -> io::Result<Self> {
         let (link, damaged_places) = (Link::first_of(&*format)?, DamagedPlaces::default());
-        Ok(Self { format, link, frames: 0, lost_frames: 0, damaged_places })
+        Ok(Self { format, link, frames: 0, lost_frames: 0, damaged_places, is_cut_off: false })
     }
 
     pub fn spec(&self) -> Spec {
@@ -138,7 +175,11 @@ impl Packets {
 impl Decoder for Packets {
     fn decode(&mut self, samples: &mut Vec<f32>, warnings: &mut Warnings) -> io::Result<bool> {
         let Some(mut packet) = self.next_packet()? else {
-            let promised = self.link.promised.filter(|&all| all > self.frames + SLACK_FRAMES);
+            if self.is_cut_off {
+                return Err(io::Error::other("it is cut off"));
+            }
+            let slack = if self.link.is_gapless { 0 } else { SLACK_FRAMES };
+            let promised = self.link.promised.filter(|&all| all > self.frames + slack);
             warnings.extend(promised.map(|promised| cut_off(self.frames, promised)));
             return if self.frames == 0 && self.lost_frames > 0 {
                 Err(damaged("no frame decodes"))
@@ -152,6 +193,9 @@ impl Decoder for Packets {
         if expected.is_some_and(|expected| time.saturating_sub(expected) > MAX_JUMP_FRAMES) {
             warn_of_gap(self.frames, warnings);
         }
+        // A stream that was cut without encoding it anew starts before time 0.
+        let early = Duration::from(time.min(0).unsigned_abs().min(length));
+        packet.trim_start = packet.trim_start.max(early);
         // MP3 files that were joined keep the first one's count.
         if self
             .link

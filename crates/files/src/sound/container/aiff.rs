@@ -56,7 +56,10 @@ fn coding(code: [u8; 4], bits: usize, channels: usize) -> io::Result<Coding> {
         b"ulaw" => Some(Encoding::MU_LAW),
         b"ima4" => return Ok(Coding::Adpcm(Blocks::apple(channels))),
         _ => {
-            return Err(unsupported(format_args!("AIFC with the coding `{}`", code.escape_ascii())));
+            return Err(unsupported(format_args!(
+                "AIFC with the coding `{}`",
+                code.escape_ascii()
+            )));
         }
     };
     encoding.map(Coding::Pcm).ok_or_else(|| unsupported(format_args!("AIFF with {bits} bits")))

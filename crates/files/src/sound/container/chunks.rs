@@ -1,6 +1,6 @@
 //! Walks the chunks of a file by their headers alone.
 
-use super::header::Data;
+use super::header::{Data, MAX_STRAY_BYTES};
 use crate::sound::damage::damaged;
 use crate::sound::input::{Fields, Input};
 use crate::sound::sampler_info::{SamplerInfo, SamplerTags};
@@ -46,12 +46,13 @@ impl Chunk {
 pub struct Chunks {
     dialect: Dialect,
     found: Vec<Chunk>,
+    file_bytes: u64,
 }
 
 impl Chunks {
     /// The file's outer length is ignored, since it is often wrong.
     pub fn walk(input: &mut Input, dialect: Dialect, first: u64) -> io::Result<Self> {
-        let mut chunks = Self { dialect, found: Vec::new() };
+        let mut chunks = Self { dialect, found: Vec::new(), file_bytes: input.bytes };
         let (mut end, mut padding, mut search_from) = (first, 0, first);
         while chunks.found.len() < MAX_CHUNKS {
             let next = match chunks.after(input, end, padding)? {
@@ -138,11 +139,13 @@ impl Chunks {
     /// The body of the data chunk but for its first `skip` bytes.
     pub fn data(&self, skip: u64) -> io::Result<Data> {
         let chunk = self.require(&self.dialect.data_id)?;
-        Ok(Data {
-            start: chunk.start + skip,
-            bytes: chunk.size.map(|size| size.saturating_sub(skip)),
-            is_followed: self.found.iter().any(|other| other.start > chunk.start),
-        })
+        let bytes = chunk.size.map(|size| size.saturating_sub(skip));
+        // Sound can look like a chunk by chance, so a length of 0 takes chunks up to the end.
+        let last = self.found.last().filter(|last| last.start > chunk.start);
+        let is_followed = last.is_some_and(|last| {
+            bytes != Some(0) || last.end().saturating_add(MAX_STRAY_BYTES) >= self.file_bytes
+        });
+        Ok(Data { start: chunk.start + skip, bytes, is_followed })
     }
 
     pub fn sampler_info(&self, input: &mut Input) -> io::Result<SamplerInfo> {

@@ -9,7 +9,7 @@ use std::io;
 use std::ops::Range;
 
 /// Padding and stray bytes after the samples, up to this many, are not worth a word.
-const MAX_STRAY_BYTES: u64 = 4096;
+pub const MAX_STRAY_BYTES: u64 = 4096;
 const TAGS: [&[u8]; 3] = [b"ID3", b"TAG", b"APETAGEX"];
 
 pub enum Coding {
@@ -39,6 +39,12 @@ pub struct Data {
 }
 
 impl Data {
+    /// `None` also for a length that sox, arecord and ffmpeg put when they write to a pipe.
+    pub fn promised_bytes(self) -> Option<u64> {
+        self.bytes
+            .filter(|bytes| !matches!(bytes, 0x7eff_0000..=0x8000_0000 | 0x7fff_ffff_ffff_0000..))
+    }
+
     /// The bytes that are really there. A recorder that crashed leaves the length 0, or behind.
     pub fn extent(self, input: &mut Input, warnings: &mut Warnings) -> io::Result<Range<u64>> {
         let start = self.start.min(input.bytes);

@@ -1,9 +1,10 @@
-//! Finds the samples in WAV, AIFF, CAF and NeXT files, and tells formats apart.
+//! Finds the samples in the formats that are not a codec's own, and tells formats apart.
 
 pub mod aiff;
 pub mod caf;
 mod chunks;
 pub mod header;
+pub mod legacy;
 pub mod next;
 pub mod signature;
 pub mod wave;

@@ -13,7 +13,7 @@ pub fn read(input: &mut Input, start: u64) -> io::Result<Header> {
     if bytes.len() < HEADER_BYTES {
         return Err(damaged("its header is cut off"));
     }
-    let big_endian = bytes.starts_with(b".snd");
+    let big_endian = bytes.starts_with(b".s");
     let [offset, data_bytes, kind, rate, channels] =
         [4, 8, 12, 16, 20].map(|at| Fields { bytes: &bytes, big_endian }.number(at..at + 4));
     let encoding = match kind {

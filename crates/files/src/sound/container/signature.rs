@@ -1,5 +1,7 @@
 //! Tells a file's format by its first bytes, since its name is often wrong.
 
+use super::header::Header;
+use super::{aiff, caf, legacy, next, wave};
 use crate::sound::damage::unsupported;
 use crate::sound::input::Input;
 use std::io;
@@ -9,10 +11,8 @@ const MAX_TAGS: usize = 16;
 
 #[derive(Clone, Copy)]
 pub enum Format {
-    Wave,
-    Aiff,
-    Caf,
-    Next,
+    /// With the function that reads its header.
+    Container(fn(&mut Input, u64) -> io::Result<Header>),
     Flac,
     Ogg,
     Mpeg,
@@ -20,13 +20,16 @@ pub enum Format {
 
 /// The offset of each signature, its bytes, and what it stands for. `Err` names a format that is not read.
 const SIGNATURES: &[(usize, &[u8], Result<Format, &str>)] = &[
-    (8, b"WAVE", Ok(Format::Wave)),
-    (0, b"riff", Ok(Format::Wave)),
-    (8, b"AIF", Ok(Format::Aiff)),
-    (0, b"caff", Ok(Format::Caf)),
-    (0, b".snd", Ok(Format::Next)),
-    (0, b"dns.", Ok(Format::Next)),
+    (8, b"WAVE", Ok(Format::Container(wave::read))),
+    (0, b"riff", Ok(Format::Container(wave::read))),
+    (8, b"AIF", Ok(Format::Container(aiff::read))),
+    (0, b"caff", Ok(Format::Container(caf::read))),
+    (0, b".snd", Ok(Format::Container(next::read))),
+    (0, b"dns.", Ok(Format::Container(next::read))),
+    (0, b".sd\0", Ok(Format::Container(next::read))),
+    (0, b"\0ds.", Ok(Format::Container(next::read))),
     (0, b"fLaC", Ok(Format::Flac)),
+    (28, b"Speex", Err("Speex")),
     (0, b"OggS", Ok(Format::Ogg)),
     (4, b"ftyp", Err("MP4 (M4A)")),
     (0, b"\xff\xf1", Err("AAC")),
@@ -39,23 +42,23 @@ const SIGNATURES: &[(usize, &[u8], Result<Format, &str>)] = &[
     (0, b"DSD ", Err("DSD")),
     (8, b"sfbk", Err("SoundFont")),
     (8, b"REX2", Err("REX2")),
-    (8, b"8SVX", Err("Amiga 8SVX")),
-    (8, b"16SV", Err("Amiga 16SV")),
-    (0, b"NIST", Err("NIST SPHERE")),
+    (8, b"8SVX", Ok(Format::Container(legacy::svx))),
+    (8, b"16SV", Ok(Format::Container(legacy::svx))),
+    (0, b"NIST", Ok(Format::Container(legacy::nist))),
     (0, b"Creative", Err("Creative VOC")),
-    (0, b"\x64\xa3", Err("IRCAM")),
-    (2, b"\xa3\x64", Err("IRCAM")),
-    (0, b" paf", Err("Ensoniq PARIS")),
-    (0, b"fap ", Err("Ensoniq PARIS")),
+    (0, b"\x64\xa3", Ok(Format::Container(legacy::ircam))),
+    (2, b"\xa3\x64", Ok(Format::Container(legacy::ircam))),
+    (0, b" paf", Ok(Format::Container(legacy::paris))),
+    (0, b"fap ", Ok(Format::Container(legacy::paris))),
     (0, b"MATLAB", Err("MATLAB")),
     (0, b"\0\0\0\0\x01\0\0\0\x01\0\0\0", Err("MATLAB")),
     (0, b"\0\0\x03\xe8\0\0\0\x01", Err("MATLAB")),
-    (0, b"PVF1", Err("Portable Voice Format")),
+    (0, b"PVF1", Err("PVF")),
     (0, b"Extended Ins", Err("FastTracker XI")),
     (0, b"ALawSound", Err("Psion WVE")),
-    (0, b"2BIT", Err("AVR")),
+    (0, b"2BIT", Ok(Format::Container(legacy::avr))),
     (0, b"\xf0\x7e", Err("MIDI Sample Dump")),
-    (0, b"\x01\x04", Err("Akai MPC 2000")),
+    (0, b"\x01\x04", Ok(Format::Container(legacy::mpc2000))),
     (8, b"\0\x02\0\0", Err("HTK")),
 ];
 
@@ -63,13 +66,15 @@ const SIGNATURES: &[(usize, &[u8], Result<Format, &str>)] = &[
 pub fn identify(input: &mut Input, path: &Path) -> io::Result<(Format, u64)> {
     let start = skip_tags(input)?;
     let bytes = input.read(start, 40)?;
+    // The layer is never 0. 0xfe would be the byte-order mark of a text.
+    if matches!(bytes[..], [0xff, sync @ 0xe0..0xfe, ..] if sync & 6 != 0) {
+        return Ok((Format::Mpeg, start));
+    }
     let known = SIGNATURES.iter().find(|(offset, signature, _)| {
         bytes.get(*offset..).is_some_and(|rest| rest.starts_with(signature))
     });
-    if let Some((.., Ok(format))) = known {
-        return Ok((*format, start));
-    }
-    // The compressed formats can be picked up after stray bytes, so there the name is worth a try.
+    // The compressed formats can be picked up after stray bytes, so there the name outweighs a
+    // signature that is short enough to be chance.
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let mut find = |format, name: &[u8; 4]| {
         input.find(start, &[*name]).map(|found| found.map(|start| (format, start)))
@@ -86,8 +91,9 @@ pub fn identify(input: &mut Input, path: &Path) -> io::Result<(Format, u64)> {
             Err(io::Error::other("it is a Git LFS pointer and not the sound; run `git lfs pull`"))
         }
         (Some(found), ..) => Ok(found),
+        (_, Some((.., Ok(format))), _) => Ok((*format, start)),
         (_, Some((.., Err(name))), _) => Err(unsupported(format_args!("the {name} format"))),
-        (.., [0xff, 0xe2..=0xfd, ..]) => Ok((Format::Mpeg, start)),
+
         (.., []) => Err(io::Error::other("it is empty")),
         _ => Err(io::Error::other(
             "it is no WAV, AIFF, CAF, NeXT, FLAC, Ogg or MP3 file; save it as a WAV",

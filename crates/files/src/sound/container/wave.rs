@@ -45,11 +45,11 @@ fn coding(format: Fields, input: &mut Input, data: Data) -> io::Result<Coding> {
     let [channels, block_bytes, bits, block_frames] =
         [2, 12, 14, 18].map(|offset| format.number(offset..offset + 2) as usize);
     let tag = match format.number(0..2) {
-        // The tag is the first field of a GUID. Some writers of RIFX leave that little-endian.
-        EXTENSIBLE => [format, Fields::little(format.bytes)]
-            .map(|fields| fields.number(24..28))
-            .into_iter()
-            .fold(u64::MAX, u64::min),
+        // The tag is in the first field of a GUID, where writers of RIFX put it in three ways.
+        EXTENSIBLE if format.big_endian => {
+            format.bytes.iter().skip(24).take(4).max().map_or(0, |&tag| tag.into())
+        }
+        EXTENSIBLE => format.number(24..26),
         tag => tag,
     };
     let adpcm = |kind| Blocks::new(kind, channels, block_bytes, block_frames).map(Coding::Adpcm);

@@ -18,6 +18,8 @@ pub struct FrameHeader {
     pub frames: u64,
     /// The rate may be 0.
     pub spec: Spec,
+    /// The difference of two channels takes one bit more than they do.
+    pub has_difference: bool,
 }
 
 impl FrameHeader {
@@ -58,8 +60,13 @@ impl FrameHeader {
         };
         let mut checksum = Crc8Ccitt::new(0);
         checksum.process_buf_bytes(bytes.get(..=end)?);
-        let header =
-            Self { number, counts_blocks: sync == 0xf8, frames, spec: Spec { rate, channels } };
+        let header = Self {
+            number,
+            counts_blocks: sync == 0xf8,
+            frames,
+            spec: Spec { rate, channels },
+            has_difference: channel_code >= 0x80,
+        };
         (checksum.crc() == 0 && channel_code & 1 == 0).then_some(header)
     }
 }

@@ -33,7 +33,10 @@ pub struct Flac {
     offset: u64,
     start: usize,
     decoder: FlacDecoder,
+    /// The STREAMINFO block.
+    info: Vec<u8>,
     pub spec: Spec,
+    bits: u64,
     /// The frames in every block but the last, if the header gives one size.
     block_frames: Option<u64>,
     max_frame_bytes: usize,
@@ -47,24 +50,31 @@ pub struct Flac {
     damaged_places: DamagedPlaces,
 }
 
+/// One with room for blocks of this many frames. It is told a least size and a rate that it accepts.
+fn decoder_for(info: &[u8], frames: u64) -> io::Result<FlacDecoder> {
+    let most = (frames.clamp(16, u16::MAX.into()) as u16).to_be_bytes();
+    let info = [b"\0\x10", &most[..], &[0; 6], b"\x0a\xc4", &info[12..]].concat();
+    let mut codec = AudioCodecParameters::new();
+    codec.for_codec(CODEC_ID_FLAC).with_extra_data(info.into());
+    FlacDecoder::try_new(&codec, &Default::default()).map_err(damaged)
+}
+
 impl Flac {
     pub fn new(mut input: Input, start: u64) -> io::Result<(Self, SamplerInfo)> {
-        let (mut info, sampler, offset) = read_metadata(&mut input, start + 4)?;
+        let (info, sampler, offset) = read_metadata(&mut input, start + 4)?;
         let fields = Fields::big(&info);
         let (least, most) = (fields.number(0..2), fields.number(2..4));
         let (packed, max_frame_bytes) = (fields.number(10..18), fields.number(7..10) as usize);
         let spec = Spec { rate: (packed >> 44) as u32, channels: (packed >> 41 & 7) as usize + 1 };
-        // The decoder is told of the widest range of sizes, and of a rate that it accepts.
-        info[..12].copy_from_slice(b"\0\x10\xff\xff\0\0\0\0\0\0\x0a\xc4");
-        let mut codec = AudioCodecParameters::new();
-        codec.for_codec(CODEC_ID_FLAC).with_extra_data(info.into());
         let flac = Self {
             input,
             window: Vec::new(),
             offset,
             start: 0,
-            decoder: FlacDecoder::try_new(&codec, &Default::default()).map_err(damaged)?,
+            decoder: decoder_for(&info, most)?,
+            info,
             spec,
+            bits: (packed >> 36 & 31) + 1,
             block_frames: (least == most).then_some(most),
             max_frame_bytes,
             promised: packed & ((1 << 36) - 1),
@@ -105,6 +115,9 @@ impl Flac {
 
     /// Decodes the frame at `start`, and gives its end. `None` if it is damaged.
     fn decode_frame(&mut self, header: FrameHeader) -> io::Result<Option<usize>> {
+        if self.decoder.codec_params().max_frames_per_packet < Some(header.frames) {
+            self.decoder = decoder_for(&self.info, header.frames)?;
+        }
         // Twice what 32-bit samples would take as they are, unless the encoder owns up to more.
         let room =
             (header.frames as usize * header.spec.channels * 8 + 1024).max(self.max_frame_bytes);
@@ -169,6 +182,9 @@ impl Decoder for Flac {
         let same_spec = self.spec.require(Spec { rate, ..header.spec });
         if same_spec.is_err() && !is_after_junk && !self.has_lost_frames {
             return same_spec.map(|()| false);
+        }
+        if header.has_difference && self.bits == 32 {
+            return Err(io::Error::other("32-bit FLAC in joint stereo is not supported"));
         }
         let Some(end) = self.decode_frame(header)?.filter(|_| same_spec.is_ok()) else {
             (self.start, self.has_lost_frames) = (start + 1, true);

@@ -1,39 +1,18 @@
-use super::decoded::Sound;
-use super::*;
+//! What is written here, and by hound, reads back.
+
+use super::support::{bytes_of, decode, ramp, wave};
+use crate::sound::{Container, Style};
 use hound::{SampleFormat, WavSpec, WavWriter};
-use std::{fs, io};
+use std::io;
 
 const CONTAINERS: [Container; 4] =
     [Container::Wave, Container::Aiff, Container::Caf, Container::Next];
-
-/// Exact at every sample size.
-fn ramp(count: usize) -> Vec<f32> {
-    (0..count).map(|index| (index % 200) as f32 / 128.0 - 0.75).collect()
-}
-
-fn bytes_of(style: Style, channels: usize, samples: &[f32]) -> Vec<u8> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let mut writer = Writer::create(file.path(), style, 44_100, channels).unwrap();
-    writer.write(samples).unwrap();
-    writer.finish().unwrap();
-    fs::read(file.path()).unwrap()
-}
-
-fn decode(bytes: &[u8]) -> io::Result<Sound> {
-    let file = tempfile::NamedTempFile::new()?;
-    fs::write(file.path(), bytes)?;
-    read(file.path())
-}
-
-fn wave(samples: &[f32]) -> Vec<u8> {
-    bytes_of(Style::new(Container::Wave, 2, None).unwrap(), 1, samples)
-}
 
 #[test]
 fn every_style_reads_back_as_it_was_written() {
     for container in CONTAINERS {
         for (bytes, big_endian) in [2, 3, 4, 8].into_iter().flat_map(|n| [(n, false), (n, true)]) {
-            for channels in [1, 2, 5, if container == Container::Wave { 64 } else { 26 }] {
+            for channels in [1, 2, 5, 64] {
                 let style = Style::new(container, bytes, Some(big_endian)).unwrap();
                 let samples = ramp(channels * 301);
                 let sound = decode(&bytes_of(style, channels, &samples))

@@ -1,0 +1,4 @@
+mod compressed;
+mod containers;
+mod support;
+mod writing;

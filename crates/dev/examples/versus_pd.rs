@@ -18,10 +18,13 @@ struct Options {
     /// How often each program plays each patch
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
+    /// Time santoor in exact mode
+    #[arg(long)]
+    exact: bool,
 }
 
 fn main() -> Outcome<()> {
-    let Options { mut names, seconds, rounds } = Options::parse();
+    let Options { mut names, seconds, rounds, exact } = Options::parse();
     let bench = timing::repository().join("tests/bench");
     if names.is_empty() {
         names.extend(bench.read_dir()?.flatten().flat_map(|entry| entry.file_name().into_string()));
@@ -33,7 +36,11 @@ fn main() -> Outcome<()> {
     for name in &names {
         let patch = bench.join(name).join("main.pd");
         let pd = |seconds| timing::play_in_pd(&patch, seconds);
-        let ours = |seconds| timing::play(&patch, None, seconds);
+        let ours = |seconds| {
+            let mut render = timing::render(&patch, seconds)?;
+            render.args(exact.then_some("--exact"));
+            timing::measure(render)
+        };
         let mut rows = Vec::new();
         for _ in 0..rounds {
             let mut row = Vec::new();

@@ -57,10 +57,15 @@ pub fn play_in_pd(patch: &Path, seconds: u32) -> Outcome<Cost> {
     measure(pd)
 }
 
-/// The same for santoor, with a score if there is one.
-pub fn play(patch: &Path, score: Option<&Path>, seconds: u32) -> Outcome<Cost> {
+pub fn render(patch: &Path, seconds: u32) -> Outcome<Command> {
     let mut render = Command::new(santoor()?);
     render.arg("render").arg(patch).args(["--strict", "--seconds", &seconds.to_string()]);
+    Ok(render)
+}
+
+/// What it costs santoor to do so, with a score if there is one.
+pub fn play(patch: &Path, score: Option<&Path>, seconds: u32) -> Outcome<Cost> {
+    let mut render = render(patch, seconds)?;
     render.args(score.into_iter().flat_map(|score| ["--score".as_ref(), score.as_os_str()]));
     measure(render)
 }

@@ -359,6 +359,11 @@ impl<'a> Ports<'a> {
         self.inputs.len()
     }
 
+    #[inline(always)]
+    pub fn output_count(&self) -> usize {
+        self.outputs.len()
+    }
+
     /// Holds anything until it is written, so a kernel must write all of its outputs.
     #[inline(always)]
     pub fn output(&mut self, index: usize) -> Output<'_> {

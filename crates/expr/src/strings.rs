@@ -68,8 +68,7 @@ impl StringFunction {
             Self::SpanOf => return Value::Integer(span(true).unwrap_or(text.len()) as i64),
             Self::SpanWithout => return Value::Integer(span(false).unwrap_or(text.len()) as i64),
             Self::FromFirstOf => {
-                return span(false)
-                    .map_or(Value::Nothing, |at| Value::Symbol(cx.intern(&text[at..])));
+                return Value::Symbol(cx.intern(&text[span(false).unwrap_or(text.len())..]));
             }
             Self::Compare => return difference(&text[..text_end], &other[..other_end]),
             Self::CompareAnyCase => {

@@ -126,8 +126,8 @@ fn a_trigger_converts_each_kind_of_message() {
 fn whole_numbers_are_formatted_with_and_without_padding() {
     let output = |format| printed("0, 7.9, -12, 3e+09", &[format, "print"], "1>2 2>3").join(" ");
     let texts = |format| output(format).replace("symbol ", "");
-    assert_eq!(texts("makefilename %d"), "0 7 -12 -2147483648");
-    assert_eq!(texts("makefilename %.3d"), "000 007 -012 -2147483648");
+    assert_eq!(texts("makefilename %d"), "0 7 -12 2147483647");
+    assert_eq!(texts("makefilename %.3d"), "000 007 -012 2147483647");
 }
 
 #[test]

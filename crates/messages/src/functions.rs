@@ -160,6 +160,8 @@ class! {
             pick {
                 /// Sends the next one.
                 bang() => pick,
+                /// Sets the range, and sends the next one.
+                float(range: f32) => pick_below,
                 /// Starts the series that belongs to this number.
                 seed(seed: f32) => seed,
             }
@@ -190,6 +192,11 @@ impl Random {
         let range = truncate(self.range.get()).max(1);
         let fraction = f64::from(self.generator.get()) / 4_294_967_296.0;
         cx.send_float(0, ((f64::from(range) * fraction) as i32).min(range - 1) as f32);
+    }
+
+    fn pick_below(&self, cx: &mut MessageContext, range: f32) {
+        self.range.set(range);
+        self.pick(cx);
     }
 
     fn seed(&self, _: &mut MessageContext, seed: f32) {

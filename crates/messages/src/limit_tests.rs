@@ -60,3 +60,29 @@ fn the_widest_formats_are_cut_to_the_length_that_pd_allows() {
         assert_eq!(player.printed(), ["print: 999"], "{format}");
     }
 }
+
+#[test]
+fn a_poly_may_shrink_itself_in_the_middle_of_a_note() {
+    let boxes = ["r note", "poly 3", "sel 64", "msg resize 1", "print"];
+    let mut player = Player::new(&boxes, "0>1 1.1>2 2>3 3>1 1>4");
+    let voices = [60.0, 62.0, 64.0, 65.0].map(|pitch| player.ask("note", &[pitch, 1.0]).join(", "));
+    assert_eq!(voices, ["print: 1", "print: 2", "print: 2, print: 3", ""]);
+    assert_eq!(player.diagnostics(), [""; 0]);
+}
+
+#[test]
+fn a_pointer_sets_symbols_and_any_field_after_an_element() {
+    let fields =
+        "msg traverse pd-main.pd, next, set parts 1 y 5 name two x 3, get parts 1 y name x";
+    let boxes = [
+        "struct note float x symbol name array parts part 2",
+        "struct part float y",
+        "r go",
+        "msg add pd-main.pd name one",
+        fields,
+        "pointer",
+        "print",
+    ];
+    let mut player = Player::new(&boxes, "2>3 3>0 2>4 4>5 5.1>6");
+    assert_eq!(player.ask("go", &[]), ["print: 5 two 3"]);
+}

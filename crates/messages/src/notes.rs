@@ -144,8 +144,8 @@ struct Voice {
 state_fields!(Voice { pitch, is_sounding, changed_at });
 
 struct Poly {
-    voices: Box<[Cell<Voice>]>,
-    steals: bool,
+    voices: StateCell<Vec<Voice>>,
+    steals: Cell<bool>,
     velocity: Cell<f32>,
     changes: Cell<u64>,
 }
@@ -164,6 +164,10 @@ class! {
                 stop() => stop,
                 /// Frees all voices without ending their notes.
                 clear() => clear,
+                /// Changes the number of voices, and ends the notes of those that go.
+                resize(voices: f32) => resize,
+                /// Anything but 0 lets a new note take the voice of the oldest.
+                steal(on: f32) => set_stealing,
             }
             /// The note's velocity.
             velocity {
@@ -179,79 +183,115 @@ class! {
             /// The velocity, or 0 at the note's end.
             velocity,
         }
-        state { voices, velocity, changes }
+        state { voices, steals, velocity, changes }
     }
 }
 
+fn voice_count(voices: f32) -> Result<usize, String> {
+    if voices > MAX_VOICES as f32 {
+        return Err(format!("{voices} voices are over the limit of {MAX_VOICES}"));
+    }
+    Ok(truncate(voices).max(1) as usize)
+}
+
+/// What an outlet sets off may resize it, so a voice can be gone after any send.
 impl Poly {
     fn new(_: &mut BuildContext, voices: f32, steal: f32) -> Result<Self, String> {
-        if voices > MAX_VOICES as f32 {
-            return Err(format!("{voices} voices are over the limit of {MAX_VOICES}"));
-        }
         Ok(Self {
-            voices: vec![Cell::default(); truncate(voices).max(1) as usize].into(),
-            steals: steal != 0.0,
+            voices: StateCell::new(vec![Voice::default(); voice_count(voices)?]),
+            steals: Cell::new(steal != 0.0),
             velocity: Cell::new(0.0),
             changes: Cell::new(0),
         })
     }
 
-    fn oldest(&self, wanted: impl Fn(Voice) -> bool) -> Option<usize> {
-        let voices = self.voices.iter().map(Cell::get).enumerate();
-        let candidates = voices.filter(|(_, voice)| wanted(*voice));
+    fn count(&self, cx: &NodeContext) -> usize {
+        self.voices.read(cx).len()
+    }
+
+    fn voice(&self, cx: &NodeContext, index: usize) -> Voice {
+        self.voices.read(cx).get(index).copied().unwrap_or_default()
+    }
+
+    fn oldest(&self, cx: &NodeContext, wanted: impl Fn(&Voice) -> bool) -> Option<usize> {
+        let voices = self.voices.read(cx);
+        let candidates = voices.iter().enumerate().filter(|(_, voice)| wanted(voice));
         candidates.min_by_key(|(_, voice)| voice.changed_at).map(|(index, _)| index)
     }
 
     fn note(&self, cx: &mut MessageContext, pitch: f32) {
-        if !cx.spend(self.voices.len()) {
+        if !cx.spend(self.count(cx)) {
             return;
         }
         if self.velocity.get() > 0.0 {
             self.start(cx, pitch);
-        } else if let Some(index) = self.oldest(|voice| voice.is_sounding && voice.pitch == pitch) {
-            self.mark(index, false);
+        } else if let Some(index) = self.oldest(cx, |it| it.is_sounding && it.pitch == pitch) {
+            self.mark(cx, index, false);
             self.output(cx, index, 0.0);
         }
     }
 
     /// As in Pd, the voice counts as taken only after the note has gone out.
     fn start(&self, cx: &mut MessageContext, pitch: f32) {
-        let free = self.oldest(|voice| !voice.is_sounding);
-        let Some(index) = free.or_else(|| self.oldest(|_| self.steals)) else { return };
+        let free = self.oldest(cx, |voice| !voice.is_sounding);
+        let Some(index) = free.or_else(|| self.oldest(cx, |_| self.steals.get())) else { return };
         if free.is_none() {
             self.output(cx, index, 0.0);
         }
-        self.voices[index].update(|voice| Voice { pitch, ..voice });
-        self.output(cx, index, self.velocity.get());
-        self.mark(index, true);
+        if self.voices.edit(cx).get_mut(index).map(|voice| voice.pitch = pitch).is_some() {
+            self.output(cx, index, self.velocity.get());
+            self.mark(cx, index, true);
+        }
     }
 
     fn stop(&self, cx: &mut MessageContext) {
-        if !cx.spend(self.voices.len()) {
+        self.stop_from(cx, 0);
+    }
+
+    fn stop_from(&self, cx: &mut MessageContext, first: usize) {
+        if !cx.spend(self.count(cx)) {
             return;
         }
-        for (index, voice) in self.voices.iter().enumerate() {
-            if voice.get().is_sounding {
+        for index in first..self.count(cx) {
+            if self.voice(cx, index).is_sounding {
                 self.output(cx, index, 0.0);
-                self.mark(index, false);
+                self.mark(cx, index, false);
             }
         }
     }
 
     fn clear(&self, cx: &mut MessageContext) {
-        if cx.spend(self.voices.len()) {
-            self.voices.iter().for_each(|voice| voice.set(Voice::default()));
+        if cx.spend(self.count(cx)) {
+            self.voices.edit(cx).fill(Voice::default());
         }
     }
 
-    fn mark(&self, index: usize, is_sounding: bool) {
+    fn resize(&self, cx: &mut MessageContext, voices: f32) {
+        match voice_count(voices) {
+            Ok(count) if cx.spend(count) => {
+                self.stop_from(cx, count);
+                let voices = &mut *self.voices.edit(cx);
+                cx.world.offload_bulk(count, || voices.resize(count, Voice::default()));
+            }
+            Ok(_) => {}
+            Err(error) => cx.error(error),
+        }
+    }
+
+    fn set_stealing(&self, _: &mut MessageContext, on: f32) {
+        self.steals.set(on != 0.0);
+    }
+
+    fn mark(&self, cx: &NodeContext, index: usize, is_sounding: bool) {
         let changed_at = self.changes.replace(self.changes.get() + 1);
-        self.voices[index].update(|voice| Voice { is_sounding, changed_at, ..voice });
+        if let Some(voice) = self.voices.edit(cx).get_mut(index) {
+            *voice = Voice { is_sounding, changed_at, ..*voice };
+        }
     }
 
     fn output(&self, cx: &mut MessageContext, index: usize, velocity: f32) {
         cx.send_float(2, velocity);
-        cx.send_float(1, self.voices[index].get().pitch);
+        cx.send_float(1, self.voice(cx, index).pitch);
         cx.send_float(0, (index + 1) as f64);
     }
 }
@@ -261,18 +301,26 @@ const RESERVED_NUMBERS: usize = 128;
 
 struct Bag {
     adds: Cell<f32>,
+    is_unique: Cell<bool>,
     numbers: StateCell<VecDeque<f64>>,
 }
 
 class! {
-    /// Collects numbers, such as the pitches of the keys that are held.
+    /// Collects numbers, such as the pitches of the keys that are held. `[bag -u]` adds no
+    /// number that it already has.
     Bag as "bag" {
-        new();
+        new(flag: Option<Atom>);
         inlets {
             /// The number to add or remove.
             value {
                 /// Is added, or its oldest copy is removed.
                 float(value: f64) => change,
+                /// Sends all numbers, oldest first, and keeps them.
+                bang() => give,
+                /// Tells how many copies of a number it has.
+                count(value: f32) => count,
+                /// Anything but 0 acts as `-u` from now on.
+                unique(on: f32) => set_unique,
                 /// Sends all numbers, oldest first, and empties the bag.
                 flush() => flush,
                 /// Empties the bag.
@@ -285,22 +333,62 @@ class! {
             }
         }
         outlets {
-            /// The numbers, on `flush`.
+            /// The numbers, on a bang or `flush`.
             value,
+            /// The answer to `count`, and a bang for a number that `-u` keeps out.
+            count,
         }
-        state { adds, numbers }
+        state { adds, is_unique, numbers }
     }
 }
 
 impl Bag {
-    fn new(_: &mut BuildContext) -> Self {
+    fn new(cx: &mut BuildContext, flag: Option<Atom>) -> Self {
+        let is_unique = flag == Some(Symbol::of("-u").into());
+        if let Some(flag) = flag.and_then(Atom::symbol).filter(|_| !is_unique) {
+            cx.warn(format_args!("`{}` is left out; the only flag is -u", cx.text(flag)));
+        }
         Self {
             adds: Cell::new(0.0),
+            is_unique: Cell::new(is_unique),
             numbers: StateCell::new(VecDeque::with_capacity(RESERVED_NUMBERS)),
         }
     }
 
+    fn copies(&self, cx: &NodeContext, value: f32) -> Option<usize> {
+        let numbers = self.numbers.read(cx);
+        cx.spend(numbers.len()).then(|| numbers.iter().filter(|it| **it as f32 == value).count())
+    }
+
+    fn count(&self, cx: &mut MessageContext, value: f32) {
+        if let Some(copies) = self.copies(cx, value) {
+            cx.send_float(1, copies as f64);
+        }
+    }
+
+    fn set_unique(&self, _: &mut MessageContext, on: f32) {
+        self.is_unique.set(on != 0.0);
+    }
+
+    /// Sends a copy, since what it sets off may change the bag.
+    fn give(&self, cx: &mut MessageContext) {
+        let mut copy = cx.list();
+        copy.extend(self.numbers.read(cx).iter().map(|&number| Atom::Float(number)));
+        for &number in copy.iter() {
+            if !cx.spend(1) {
+                break;
+            }
+            cx.send(0, Message::from_atom(number));
+        }
+    }
+
     fn change(&self, cx: &mut MessageContext, value: f64) {
+        if self.adds.get() != 0.0
+            && self.is_unique.get()
+            && self.copies(cx, value as f32) != Some(0)
+        {
+            return cx.send_bang(1);
+        }
         let mut numbers = self.numbers.edit(cx);
         if self.adds.get() == 0.0 {
             let found = numbers.iter().position(|number| *number as f32 == value as f32);

@@ -45,6 +45,8 @@ pub struct Canvas {
     pub declarations: Vec<Record>,
     /// How the canvas shows on its parent, from `#X coords`.
     pub graph: Option<Vec<Word>>,
+    /// A graph's ticks and labels, each from its selector on, such as `xticks 0 10 5`.
+    pub axes: Vec<Vec<Word>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

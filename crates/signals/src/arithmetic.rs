@@ -3,6 +3,7 @@
 
 use crate::prelude::*;
 use santoor_exec::fused::Operation;
+use santoor_runtime::MAX_CHANNELS;
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::signal::{Routine, Signal};
 
@@ -135,15 +136,19 @@ operations! {
     function InverseRoot as "rsqrt~" | "q8_rsqrt~";
 }
 
-struct Sig;
+struct Sig {
+    further_channels: usize,
+}
 
 class! {
-    /// Turns numbers into a signal.
+    /// Turns numbers into a signal, with a channel for each argument.
     Sig as "sig~" {
-        new(value: f32 = 0.0);
+        new(value: f32 = 0.0, further_channels: &[Atom]);
         inlets {
             /// The value of every sample, from the start of this block.
             value: Scalar {}
+            /// One for each further channel.
+            channel: Scalar[further_channels] {}
         }
         outlets {
             /// The signal.
@@ -154,13 +159,27 @@ class! {
 }
 
 impl Sig {
-    fn new(cx: &mut BuildContext, value: f32) -> Self {
+    fn new(cx: &mut BuildContext, value: f32, further: &[Atom]) -> Result<Self, String> {
+        if further.len() >= MAX_CHANNELS {
+            return Err(format!("its channels are over the limit of {MAX_CHANNELS}"));
+        }
         cx.set_default_scalar(0, value);
-        Self
+        for (index, value) in further.iter().enumerate() {
+            cx.set_default_scalar(1 + index, value.float().unwrap_or(0.0));
+        }
+        Ok(Self { further_channels: further.len() })
+    }
+
+    fn further_channels(&self) -> usize {
+        self.further_channels
     }
 }
 
-stands_for!(Sig:);
+impl Signal for Sig {
+    fn routine(&self) -> Routine {
+        if self.further_channels == 0 { Routine::Fused(&[]) } else { Routine::Join }
+    }
+}
 
 struct Clip;
 
@@ -192,4 +211,15 @@ impl Clip {
     }
 }
 
-stands_for!(Clip: Max, Min);
+impl Signal for Clip {
+    fn routine(&self) -> Routine {
+        Routine::Fused(&[Operation::Max, Operation::Min])
+    }
+
+    /// Limits that messages can change may cross for a moment, which is no mistake.
+    fn prepare(&self, cx: &mut PrepareContext) {
+        if cx.scalar(1) > cx.scalar(2) && !cx.node.has_message_input.get() {
+            cx.warn("LOW is above HIGH in [clip~ LOW HIGH], so it always gives HIGH");
+        }
+    }
+}

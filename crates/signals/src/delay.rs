@@ -1,6 +1,9 @@
 //! Delay lines. A reader that is sorted before its writer cannot go shorter than one block.
+//!
+//! Each channel is a line of its own, which a channel instance of the writer holds.
 
 use crate::prelude::*;
+use crate::snake::channel_count;
 use santoor_dsp::delay::{DelayLine, Tap};
 use santoor_dsp::interpolate;
 use santoor_exec::recurrence::{Recurrence, Variables};
@@ -11,31 +14,48 @@ pub const CLASSES: &[&Class] = &[DelWrite::CLASS, DelRead::CLASS, DelRead4::CLAS
 struct DelWrite {
     line: StateCell<DelayLine>,
     length_ms: f32,
+    width: Cell<usize>,
 }
 
 class! {
     /// Records a signal into a named delay line of the given length in milliseconds.
+    /// Its readers give all of its channels.
     DelWrite as "delwrite~" {
-        new(name: Symbol = Symbol::EMPTY, length: f32 = 0.0);
+        new(name: Symbol = Symbol::EMPTY, length: f32 = 0.0, channels: f32 = 1.0);
         inlets {
             /// The signal to delay.
             input: Signal {
                 /// Silences all that the line holds.
                 clear() => clear,
+                /// Changes the number of channels, which also clears the line.
+                channels(count: f32) => set_width,
             }
         }
-        state { line }
+        state { line, width }
         hooks { signal: Kernel }
     }
 }
 
 impl DelWrite {
-    fn new(cx: &mut BuildContext, name: Symbol, length_ms: f32) -> Self {
+    fn new(cx: &mut BuildContext, name: Symbol, length_ms: f32, channels: f32) -> Self {
         cx.bind(name, 0);
-        Self { line: StateCell::default(), length_ms }
+        Self { line: StateCell::default(), length_ms, width: channel_count(channels).into() }
+    }
+
+    fn set_width(&self, cx: &mut MessageContext, channels: f32) {
+        if self.width.replace(channel_count(channels)) == self.width.get() {
+            return cx.world.reprepare();
+        }
+        cx.world.replan();
+        self.clear(cx);
     }
 
     fn clear(&self, cx: &mut MessageContext) {
+        let further = cx.existing_channel_instances().filter_map(|(_, node)| node.get::<Self>());
+        std::iter::once(self).chain(further).for_each(|channel| channel.clear_line(cx));
+    }
+
+    fn clear_line(&self, cx: &NodeContext) {
         let length = self.line.read(cx).samples.len();
         if cx.spend(length / 16) {
             in_parts(cx, 0..length, |part| self.line.edit(cx).samples[part].fill(0.0));
@@ -51,6 +71,14 @@ impl Kernel for DelWrite {
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         self.line.edit(cx).write_sample(call.operands[0]);
         0.0
+    }
+
+    fn channels(&self, _: &NodeContext, _: usize) -> usize {
+        self.width.get()
+    }
+
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { line: StateCell::default(), width: 1.into(), ..*self }))
     }
 
     fn prepare(&self, cx: &mut PrepareContext) {
@@ -98,9 +126,17 @@ impl DelayLineRef {
         Self { name, writer: Cell::new(None), lag: Cell::new(0), block: Cell::new(1) }
     }
 
+    fn channels(&self, cx: &NodeContext) -> usize {
+        cx.find::<DelWrite>(self.name).map_or(1, |(_, writer)| writer.width.get())
+    }
+
+    /// A reader with more channels than the line starts over at its first.
     fn prepare(&self, cx: &mut PrepareContext) {
-        let writer = cx.find::<DelWrite>(self.name).map(|(node, _)| node);
-        if writer.is_none() && self.name != Symbol::EMPTY {
+        let (_, channel) = cx.primary();
+        let writer = cx.find::<DelWrite>(self.name).map(|(node, writer)| {
+            NodeContext { node, ..**cx }.channel_instance(channel % writer.width.get()).node
+        });
+        if writer.is_none() && self.name != Symbol::EMPTY && channel == 0 {
             cx.error(format_args!("there is no [delwrite~ {}]", cx.text(self.name)));
         }
         let later = writer.filter(|writer| writer.rank > cx.node.rank);
@@ -131,6 +167,8 @@ impl DelayLineRef {
 
 struct DelRead {
     source: DelayLineRef,
+    /// Which scalar holds the delay. All channels use that of the first.
+    delay_index: Cell<Option<usize>>,
 }
 
 class! {
@@ -152,7 +190,11 @@ class! {
 impl DelRead {
     fn new(cx: &mut BuildContext, name: Symbol, delay_ms: f32) -> Self {
         cx.set_default_scalar(0, delay_ms);
-        Self { source: DelayLineRef::new(name) }
+        Self::of(name)
+    }
+
+    fn of(name: Symbol) -> Self {
+        Self { source: DelayLineRef::new(name), delay_index: Cell::new(None) }
     }
 
     /// Where a call of `format.frames` starts to read.
@@ -167,6 +209,7 @@ impl DelRead {
 }
 
 impl Kernel for DelRead {
+    const REPEATS_CHANNELS: bool = true;
     const RUN_AHEAD: RunAhead = RunAhead::WithinDelay;
 
     fn max_run_ahead(&self, cx: &NodeContext, format: &Format, delay_ms: f32) -> usize {
@@ -183,8 +226,8 @@ impl Kernel for DelRead {
 
     fn load_variables(&self, cx: &NodeContext, format: &Format, mut to: Variables) {
         let format = &Format { frames: 1, ..*format };
-        let back =
-            self.source.line(cx).map_or(0, |line| self.frames_back(&line, format, cx.scalar(0)));
+        let delay_ms = self.delay_index.get().map_or(0.0, |index| cx.world.scalars.get(index));
+        let back = self.source.line(cx).map_or(0, |line| self.frames_back(&line, format, delay_ms));
         to.set(0, f32::from_bits(back as u32));
     }
 
@@ -193,7 +236,16 @@ impl Kernel for DelRead {
         self.source.line(cx).map_or(0.0, |line| line.sample(call.operands[0].to_bits() as usize))
     }
 
+    fn channels(&self, cx: &NodeContext, _: usize) -> usize {
+        self.source.channels(cx)
+    }
+
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self::of(self.source.name)))
+    }
+
     fn prepare(&self, cx: &mut PrepareContext) {
+        self.delay_index.set(cx.primary().0.node.scalar_index(0));
         self.source.prepare(cx);
     }
 
@@ -223,7 +275,7 @@ class! {
     DelRead4 as "delread4~" | "vd~" {
         new(name: Symbol = Symbol::EMPTY);
         inlets {
-            /// In milliseconds.
+            /// In milliseconds. Each channel of a wire is a tap of its own.
             delay: Signal {}
         }
         outlets {
@@ -262,6 +314,7 @@ impl Kernel for DelRead4 {
             }
         }
     });
+    const REPEATS_CHANNELS: bool = true;
     const RUN_AHEAD: RunAhead = RunAhead::WithinDelay;
     const HAS_SAMPLE: bool = true;
 
@@ -275,6 +328,14 @@ impl Kernel for DelRead4 {
         let Some(line) = self.source.line(cx) else { return 0.0 };
         let distance = line.distance(self.tap(call.format), call.operands[0]);
         line.tap_once(distance + self.source.newest(1) as f32, interpolate::one)
+    }
+
+    fn channels(&self, cx: &NodeContext, widest_input: usize) -> usize {
+        self.source.channels(cx).max(widest_input)
+    }
+
+    fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { source: DelayLineRef::new(self.source.name) }))
     }
 
     fn prepare(&self, cx: &mut PrepareContext) {

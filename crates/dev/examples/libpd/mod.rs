@@ -1,5 +1,5 @@
-//! Asks real Pd what a patch prints and plays. It needs libpd 0.55: Debian's `libpd0`, or the library
-//! that `LIBPD` names.
+//! Asks real Pd what a patch prints and plays. It needs libpd: Debian's `libpd0`, or the library
+//! that `LIBPD` names. `docs/testing.md` says which version.
 
 #![allow(dead_code, reason = "each example uses a part")]
 #![expect(unsafe_code, reason = "only libpd's C interface tells [print] from Pd's own remarks")]

@@ -67,6 +67,7 @@ impl AffectedOutputs {
             affected.touch(wire.to, wire.inlet);
         }
         affected.spread(world, &new.wires);
+        affected.touch_further_channels(world);
         affected.inlets.retain(|&(node, inlet)| {
             world.node(node).is_some_and(|node| output_channel(node, inlet).is_some())
         });
@@ -81,6 +82,17 @@ impl AffectedOutputs {
     fn touch(&mut self, node: NodeId, inlet: usize) -> bool {
         self.inlets.insert((node, inlet));
         self.boxes.insert(node)
+    }
+
+    /// No wire leads to a channel instance, so it follows its box.
+    fn touch_further_channels(&mut self, world: &World) {
+        for (id, inlet) in Vec::from_iter(self.inlets.iter().copied()) {
+            let instances = world
+                .node(id)
+                .into_iter()
+                .flat_map(|node| NodeContext { world, node }.existing_channel_instances());
+            instances.for_each(|(_, instance)| _ = self.touch(instance.id, inlet));
+        }
     }
 
     fn spread(&mut self, world: &World, all: &[SignalWire]) {

@@ -44,7 +44,8 @@ pub(super) struct Entry {
     pub fingerprints: Box<[u64]>,
     /// The bits of each inlet's scalar.
     pub scalars: Box<[Option<u32>]>,
-    inside: Vec<Vec<Entry>>,
+    /// Its canvases, or its channel instances.
+    pub inside: Vec<Vec<Entry>>,
 }
 
 /// One box in two versions.

@@ -12,6 +12,7 @@ pub use diff::PatchSnapshot;
 use affected::AffectedOutputs;
 use diff::Pair;
 use rustc_hash::FxHashMap;
+use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::{NodeId, World};
 
 /// What one box takes over from its predecessor.
@@ -21,6 +22,8 @@ struct NodeMigration {
     /// For each field and each inlet's scalar, whether the author left it as it was.
     fields: Vec<bool>,
     scalars: Vec<bool>,
+    /// How many channel instances the old box loaded with. Those have migrations of their own.
+    loaded_instances: usize,
 }
 
 /// A new version on its way to the engine, and then the old one on its way back.
@@ -46,6 +49,7 @@ impl Swap {
             to: new.node,
             fields: agreement(&old.fingerprints, &new.fingerprints),
             scalars: agreement(&old.scalars, &new.scalars),
+            loaded_instances: old.inside.len(),
         });
         let same_bindings = pairs.iter().filter(|pair| pair.old.names == pair.new.names);
         let singletons = old.singletons.iter().enumerate().filter_map(|(from, field)| {
@@ -100,6 +104,24 @@ impl NodeMigration {
         {
             if let Some((from, to)) = from.scalar_index(inlet).zip(to.scalar_index(inlet)) {
                 new.scalars.set(to, old.scalars.get(from));
+            }
+        }
+        self.keep_later_channels(
+            NodeContext { world: old, node: from },
+            NodeContext { world: new, node: to },
+        );
+    }
+
+    /// The channels that a message has added since the load.
+    fn keep_later_channels(&self, old: NodeContext, new: NodeContext) {
+        for (channel, from) in old.existing_channel_instances() {
+            if channel > self.loaded_instances && new.existing_channel_instance(channel).is_none() {
+                let to = new.channel_instance(channel).node;
+                if to.id != new.node.id {
+                    new.world.inherit_format(old.world, from, to);
+                    let fields = from.migrated_fields().zip(to.migrated_fields());
+                    fields.for_each(|(old, new)| old.swap_with(new));
+                }
             }
         }
     }

@@ -11,6 +11,6 @@ mod worker;
 pub use banks::BankLoader;
 pub use diagnostics::DiagnosticText;
 pub use packet::{MAX_CHANNELS, Name};
-pub use playback::{Playback, Progress, Source};
+pub use playback::{Playback, Progress, Run, Source};
 pub use recording::{Recording, Target};
 pub use worker::Disk;

@@ -27,6 +27,26 @@ type Generation = u32;
 /// A file to read, or none to close the last.
 type Request = (Generation, Option<Source>);
 
+/// What was read in one go. An empty packet ends a file.
+struct Delivery {
+    generation: Generation,
+    packet: Packet,
+    channels: usize,
+    rate: Option<u32>,
+}
+
+/// Frames that follow each other in a file.
+pub struct Run<'a> {
+    /// How many of the frames that were asked for came before.
+    pub start: usize,
+    /// Interleaved.
+    pub samples: &'a [f32],
+    /// Those of the file, up to the most that the stream takes.
+    pub channels: usize,
+    /// In Hz. A raw file has none.
+    pub rate: Option<u32>,
+}
+
 pub enum Progress {
     Playing,
     /// The disk has fallen behind. Playing goes on later from where it stopped.
@@ -35,13 +55,11 @@ pub enum Progress {
 }
 
 pub struct Playback {
-    channels: usize,
     requests: Producer<Request>,
     /// The newest request, while the ring has no room for it.
     unsent: Option<Request>,
     generation: Generation,
-    /// An empty packet ends a file.
-    packets: Consumer<(Generation, Packet)>,
+    packets: Consumer<Delivery>,
     /// The samples of the first packet that have been played.
     position: usize,
     packets_since_wake: usize,
@@ -54,16 +72,15 @@ impl Playback {
         disk: &Disk,
         real_time: bool,
         folders: Vec<PathBuf>,
-        channels: usize,
-        frames_ahead: usize,
+        max_channels: usize,
+        samples_ahead: usize,
     ) -> io::Result<Self> {
         let (requests, inbox) = RingBuffer::new(2);
-        let (outbox, packets) =
-            RingBuffer::new(JobRunner::packets(real_time, channels * frames_ahead));
+        let (outbox, packets) = RingBuffer::new(JobRunner::packets(real_time, samples_ahead));
         let (sender, diagnostics) = DiagnosticSender::new();
         let job = ReadJob {
             folders,
-            channels,
+            max_channels,
             inbox,
             outbox,
             diagnostics: sender,
@@ -71,7 +88,6 @@ impl Playback {
             file: None,
         };
         Ok(Self {
-            channels,
             requests,
             unsent: None,
             generation: 0,
@@ -99,7 +115,7 @@ impl Playback {
         {
             needs_wake = self.requests.push(request).is_ok();
         }
-        while self.packets.peek().is_ok_and(|(generation, _)| *generation != self.generation) {
+        while self.packets.peek().is_ok_and(|it| it.generation != self.generation) {
             needs_wake = true;
             self.drop_packet();
         }
@@ -112,7 +128,7 @@ impl Playback {
     pub fn wait(&mut self) {
         for _ in 0..5000 {
             self.keep_up();
-            if self.packets.peek().is_ok_and(|(generation, _)| *generation == self.generation) {
+            if self.packets.peek().is_ok_and(|it| it.generation == self.generation) {
                 break;
             }
             thread::sleep(Duration::from_micros(200));
@@ -125,23 +141,23 @@ impl Playback {
         }
     }
 
-    /// Gives `take` up to `frames` interleaved frames, in runs, each with the index of its first.
-    pub fn play(&mut self, frames: usize, mut take: impl FnMut(usize, &[f32])) -> Progress {
+    /// Gives `take` up to `frames` frames.
+    pub fn play(&mut self, frames: usize, mut take: impl FnMut(Run)) -> Progress {
         let mut done = 0;
         while done < frames {
             if self.packets.is_empty() && self.runner.is_inline() {
                 self.runner.wake();
             }
-            let packet = match self.packets.peek() {
-                Ok((generation, packet)) if *generation == self.generation => packet,
+            let &Delivery { ref packet, channels, rate, .. } = match self.packets.peek() {
+                Ok(delivery) if delivery.generation == self.generation => delivery,
                 _ => return Progress::Starved,
             };
             if packet.length == 0 {
                 return Progress::Ended;
             }
-            let end = packet.length.min(self.position + (frames - done) * self.channels);
-            take(done, &packet.samples[self.position..end]);
-            done += (end - self.position) / self.channels;
+            let end = packet.length.min(self.position + (frames - done) * channels);
+            take(Run { start: done, samples: &packet.samples[self.position..end], channels, rate });
+            done += (end - self.position) / channels;
             self.position = end % packet.length;
             if self.position == 0 {
                 self.drop_packet();
@@ -161,13 +177,13 @@ impl Playback {
 
 struct ReadJob {
     folders: Vec<PathBuf>,
-    channels: usize,
+    max_channels: usize,
     inbox: Consumer<Request>,
-    outbox: Producer<(Generation, Packet)>,
+    outbox: Producer<Delivery>,
     diagnostics: DiagnosticSender,
     generation: Generation,
     /// Until its end has been sent. A file that could not be opened has no reader, only an end.
-    file: Option<(Name, Option<Reader>)>,
+    file: Option<(Source, Option<Reader>)>,
 }
 
 impl ReadJob {
@@ -185,7 +201,7 @@ impl ReadJob {
     }
 }
 
-/// Spare channels of the file are dropped, and those that it lacks are silent.
+/// Further channels of the file are dropped.
 fn next_packet(reader: &mut Reader, channels: usize) -> io::Result<Packet> {
     let (mut packet, file_channels) = (Packet::EMPTY, reader.layout().channels);
     let frames = reader.read(PACKET_SAMPLES / channels)?.chunks_exact(file_channels);
@@ -201,13 +217,17 @@ impl Job for ReadJob {
         let request = std::iter::from_fn(|| self.inbox.pop().ok()).last();
         if let Some((generation, source)) = request {
             self.generation = generation;
-            self.file = source.map(|source| (source.name, self.open(source)));
+            self.file = source.map(|source| (source, self.open(source)));
         }
-        let Some((name, reader)) = self.file.as_mut().filter(|_| !self.outbox.is_full()) else {
+        let Some((Source { name, raw, .. }, reader)) =
+            self.file.as_mut().filter(|_| !self.outbox.is_full())
+        else {
             return request.is_some();
         };
-        let read =
-            reader.as_mut().map_or(Ok(Packet::EMPTY), |file| next_packet(file, self.channels));
+        let layout = reader.as_ref().map(Reader::layout);
+        let channels = layout.map_or(1, |it| it.channels.min(self.max_channels));
+        let rate = layout.map(|it| it.rate).filter(|_| raw.is_none());
+        let read = reader.as_mut().map_or(Ok(Packet::EMPTY), |file| next_packet(file, channels));
         let packet = read.unwrap_or_else(|error| {
             self.diagnostics.send(format_args!("cannot read on in {name}: {error}"));
             Packet::EMPTY
@@ -218,7 +238,7 @@ impl Job for ReadJob {
         if packet.length == 0 {
             self.file = None;
         }
-        self.outbox.push((self.generation, packet)).is_ok()
+        self.outbox.push(Delivery { generation: self.generation, packet, channels, rate }).is_ok()
     }
 
     fn is_finished(&self) -> bool {

@@ -14,11 +14,13 @@ use std::path::PathBuf;
 const SLOTS_TO_CLOSE: usize = 2;
 const PUBLISHES_PER_SECOND: u64 = 10;
 
+#[derive(Clone, Copy)]
 pub struct Target {
     pub name: Name,
     pub style: Style,
     /// In Hz.
     pub rate: u32,
+    pub channels: usize,
 }
 
 #[expect(clippy::large_enum_variant, reason = "the audio thread cannot box a packet")]
@@ -32,8 +34,10 @@ enum Command {
 }
 
 pub struct Recording {
-    channels: usize,
-    is_open: bool,
+    /// The file that is open.
+    target: Option<Target>,
+    /// Whether nothing has been recorded to it.
+    is_empty: bool,
     packet: Packet,
     commands: Producer<Command>,
     diagnostics: Consumer<DiagnosticText>,
@@ -45,16 +49,20 @@ impl Recording {
         disk: &Disk,
         real_time: bool,
         (folder, write_sandbox): (PathBuf, WriteSandbox),
-        channels: usize,
-        frames_behind: usize,
+        samples_behind: usize,
     ) -> io::Result<Self> {
-        let (commands, inbox) =
-            RingBuffer::new(JobRunner::packets(real_time, channels * frames_behind));
+        let (commands, inbox) = RingBuffer::new(JobRunner::packets(real_time, samples_behind));
         let (sender, diagnostics) = DiagnosticSender::new();
-        let job =
-            WriteJob { folder, write_sandbox, channels, inbox, diagnostics: sender, file: None };
+        let job = WriteJob { folder, write_sandbox, inbox, diagnostics: sender, file: None };
         let runner = disk.spawn(real_time, Box::new(job))?;
-        Ok(Self { channels, is_open: false, packet: Packet::EMPTY, commands, diagnostics, runner })
+        Ok(Self {
+            target: None,
+            is_empty: true,
+            packet: Packet::EMPTY,
+            commands,
+            diagnostics,
+            runner,
+        })
     }
 
     fn send(&mut self, command: Command, slots_to_keep: usize) -> bool {
@@ -71,8 +79,14 @@ impl Recording {
     /// Closes any file before. False if the disk is too far behind to take another.
     pub fn open(&mut self, target: Target) -> bool {
         self.close();
-        self.is_open = self.send(Command::Open(target), SLOTS_TO_CLOSE);
-        self.is_open
+        self.is_empty = true;
+        self.target = self.send(Command::Open(target), SLOTS_TO_CLOSE).then_some(target);
+        self.target.is_some()
+    }
+
+    /// The file that is open, and whether it is still empty.
+    pub fn target(&self) -> Option<(&Target, bool)> {
+        self.target.as_ref().map(|target| (target, self.is_empty))
     }
 
     pub fn close(&mut self) {
@@ -85,23 +99,25 @@ impl Recording {
     }
 
     fn end_with(&mut self, command: Command) {
-        if std::mem::take(&mut self.is_open) {
+        if self.target.take().is_some() {
             self.send_packet(1);
             self.send(command, 0);
         }
     }
 
-    /// Calls `fill` for `frames` interleaved frames, in runs, each with the index of its first.
+    /// Calls `fill` for `frames` silent frames, in interleaved runs, each with the index of its first.
     /// False if the disk is so far behind that some were lost.
     pub fn record(&mut self, frames: usize, mut fill: impl FnMut(usize, &mut [f32])) -> bool {
+        let Some(channels) = self.target.as_ref().map(|it| it.channels) else { return false };
         let (mut done, mut is_whole) = (0, true);
+        self.is_empty = false;
         while done < frames {
             let start = self.packet.length;
-            let run = (frames - done).min((PACKET_SAMPLES - start) / self.channels);
-            self.packet.length += run * self.channels;
+            let run = (frames - done).min((PACKET_SAMPLES - start) / channels);
+            self.packet.length += run * channels;
             fill(done, &mut self.packet.samples[start..self.packet.length]);
             done += run;
-            if self.packet.length + self.channels > PACKET_SAMPLES {
+            if self.packet.length + channels > PACKET_SAMPLES {
                 is_whole &= self.send_packet(SLOTS_TO_CLOSE);
             }
         }
@@ -122,7 +138,6 @@ impl Drop for Recording {
 struct WriteJob {
     folder: PathBuf,
     write_sandbox: WriteSandbox,
-    channels: usize,
     inbox: Consumer<Command>,
     diagnostics: DiagnosticSender,
     file: Option<(PathBuf, Writer)>,
@@ -147,12 +162,12 @@ fn keep_take(writer: Writer, error: io::Error) -> io::Error {
 impl WriteJob {
     fn handle(&mut self, command: Command) -> Result<(), (PathBuf, io::Error)> {
         match (command, self.file.take()) {
-            (Command::Open(Target { name, style, rate }), _) => {
+            (Command::Open(Target { name, style, rate, channels }), _) => {
                 let path = style.named(resolve(&self.folder, &name));
                 match self
                     .write_sandbox
                     .check(&path)
-                    .and_then(|()| Writer::create(&path, style, rate, self.channels))
+                    .and_then(|()| Writer::create(&path, style, rate, channels))
                 {
                     Ok(writer) => self.file = Some((path, writer)),
                     Err(error) => return Err((path, error)),

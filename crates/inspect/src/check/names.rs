@@ -29,6 +29,8 @@ pub fn named_resource(mapped: &MappedBox) -> Option<Resource> {
         "receive~" => resource("[send~]", "send~", ""),
         "throw~" => resource("[catch~]", "catch~", ""),
         "array define" | "text define" => None,
+        // It works on a field of a scalar.
+        _ if mapped.item.words.get(2).and_then(Word::symbol) == Some("-s") => None,
         class if class.starts_with("text ") => resource("text", "text define", ""),
         class if class.starts_with("tab") || class.starts_with("array ") => Some(ARRAY),
         _ => None,

@@ -57,3 +57,12 @@ fn it_finds_a_missing_method_just_where_the_runtime_does() {
     }
     assert!(rejected > 500 && taken > 500, "{rejected} and {taken}");
 }
+
+#[test]
+fn a_field_of_a_scalar_is_no_missing_name() {
+    let player =
+        Player::new(&["text get -s note words", "array size -s note parts", "text get gone"], "");
+    let found = check(&[player.folder.path().join("main.pd")], &[]);
+    let found = Vec::from_iter(found.iter().map(|one| one.diagnostic.to_string()));
+    assert!(matches!(&found[..], [only] if only.contains("`gone`")), "{found:?}");
+}

@@ -80,6 +80,8 @@ class! {
                 color() => ignore,
                 /// Only changes how Pd draws the array.
                 vis() => ignore,
+                /// Only changes whether Pd shows the array's name.
+                visname() => ignore,
                 /// Only changes whether Pd lets the mouse edit the array.
                 edit() => ignore,
                 /// Only changes whether Pd saves the points with the patch.
@@ -286,6 +288,12 @@ impl ArrayDefine {
     }
 
     fn rename(&self, cx: &mut MessageContext, name: Symbol) {
+        if self.table.feeds_signals.get() && cx.world.is_dsp_on() && name != self.name.get() {
+            cx.warn(format_args!(
+                "signal boxes go on using the array that was {} until they look names up again; send them `set`",
+                cx.text(self.name.get())
+            ));
+        }
         cx.unbind(self.name.replace(name));
         cx.bind(name, 0);
     }

@@ -238,10 +238,17 @@ impl<'a> ReadRequest<'a> {
             cx.error("name an array for each column of the text");
             return None;
         }
-        let values = cx.read_text_file(name, |text| {
-            let number = |word| number::parse(word).unwrap_or(0.0) as f32;
-            Vec::from_iter(text.replace([';', ','], " 0 ").split_whitespace().map(number))
+        let (values, unread) = cx.read_text_file(name, |text| {
+            let (text, mut unread) = (text.replace([';', ','], " ; "), 0);
+            let numbers = text.split_whitespace().map(number::parse);
+            let numbers = numbers.inspect(|number| unread += usize::from(number.is_none()));
+            (Vec::from_iter(numbers.map(|number| number.unwrap_or(0.0) as f32)), unread)
         })?;
+        if unread > 0 {
+            cx.warn(format_args!(
+                "{name} has words, commas or semicolons ({unread} in all), which are read as 0; write only numbers and spaces"
+            ));
+        }
         // For text alone, Pd applies -maxsize before -skip.
         let layout = text_layout(
             cx,

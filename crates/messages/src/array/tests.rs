@@ -51,3 +51,29 @@ fn soundfiler_answers_zero_to_a_raw_format_that_cannot_be() {
         assert!(!player.diagnostics().concat().contains("bug"), "{format}");
     }
 }
+
+#[test]
+fn soundfiler_names_a_text_that_has_more_than_numbers() {
+    let boxes =
+        ["table a", "r go", "msg read -resize a.txt a", "soundfiler", "b", "array get a", "print"];
+    for (text, points, warnings) in
+        [("1 2\r\n3\n", "print: 1 2 3", 0), ("1;\nx 3", "print: 1 0 0 3", 1)]
+    {
+        let mut player = Player::new(&boxes, "1>2 2>3 3>4 4>5 5>6");
+        player.save("a.txt", text);
+        assert_eq!(run(&mut player, "go"), [points]);
+        let said = player.diagnostics();
+        assert_eq!(said.len(), warnings);
+        assert!(
+            said.iter().all(|it| it.contains("a.txt has words, commas or semicolons (2 in all)"))
+        );
+    }
+}
+
+#[test]
+fn a_canvas_deletes_its_array_by_name() {
+    let edit = "msg ; pd-main.pd array a 3 float; pd-main.pd array a; pd-main.pd array a 5 float";
+    let mut player = Player::new(&["r go", edit, "array size a", "print"], "0>1 0>2 2>3");
+    assert_eq!(run(&mut player, "go"), ["print: 5"]);
+    assert_eq!(player.diagnostics(), [""; 0]);
+}

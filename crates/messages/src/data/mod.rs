@@ -1,6 +1,8 @@
 //! Pd's data structures, without their drawing.
 
 mod access;
+mod declaration;
+mod paths;
 pub mod record;
 mod scalar;
 mod template;
@@ -9,8 +11,8 @@ mod traversal;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[
-    template::Struct::CLASS,
-    template::DrawInstruction::CLASS,
+    declaration::Struct::CLASS,
+    declaration::DrawInstruction::CLASS,
     scalar::Scalar::CLASS,
     scalar::ScalarDefine::CLASS,
     scalar::Append::CLASS,

@@ -5,6 +5,7 @@
 
 use super::template::{Kind, Templates};
 use crate::text::fields::FieldTexts;
+use crate::text::lines::Lines;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
 use std::ops::Range;
@@ -89,7 +90,10 @@ impl Records {
             Kind::Float => Value::Atom(0.0.into()),
             Kind::Symbol => Value::Atom(Symbol::SYMBOL.into()),
             Kind::Text => Value::Text { saved: Vec::new(), text_index: None },
-            Kind::Array(template) => Value::Array(vec![self.add(cx, template)?]),
+            Kind::Array(template, length) => {
+                let elements = Vec::from_iter((0..length).map_while(|_| self.add(cx, template)));
+                Value::Array(Some(elements).filter(|elements| !elements.is_empty())?)
+            }
         };
         self.all[index].values.push((field, value));
         self.all[index].value(field)
@@ -221,7 +225,7 @@ impl<'a> Target<'a> {
     }
 
     #[inline(always)]
-    fn kind(&self, field: Symbol) -> Option<Kind> {
+    pub fn kind(&self, field: Symbol) -> Option<Kind> {
         self.cx.singleton::<Templates>().kind(self.template, field)
     }
 
@@ -273,6 +277,17 @@ impl<'a> Target<'a> {
             }
             _ => None,
         });
+    }
+
+    pub fn text(&self, field: Symbol) -> Option<&'a StateCell<Lines>> {
+        let texts = self.cx.singleton::<FieldTexts>();
+        texts.get(self.edit(field, "a text", |value| {
+            let Value::Text { saved, text_index } = value else { return None };
+            if text_index.is_none() {
+                *text_index = texts.add(&self.cx, saved);
+            }
+            *text_index
+        })?)
     }
 
     fn elements<T>(&self, field: Symbol, work: impl FnOnce(&mut Vec<u32>) -> T) -> Option<T> {
@@ -348,7 +363,8 @@ impl<'a> Target<'a> {
         if self.size(field).is_none_or(|old| old == size || !cx.spend(size.min(1 << 40))) {
             return;
         }
-        let (Body::Records(records), Some(Kind::Array(template))) = (self.body, self.kind(field))
+        let (Body::Records(records), Some(Kind::Array(template, _))) =
+            (self.body, self.kind(field))
         else {
             return cx.error("resize that array with [array size]");
         };

@@ -33,7 +33,7 @@ impl<'a> Reader<'a> {
                     Value::Atom(atoms.next().and_then(Atom::symbol).unwrap_or_default().into())
                 }
                 Kind::Text => Value::Text { saved: self.line().into(), text_index: None },
-                Kind::Array(template) => {
+                Kind::Array(template, _) => {
                     let mut elements = Vec::new();
                     while let line @ [_, ..] = self.line()
                         && depth < MAX_DEPTH
@@ -95,6 +95,10 @@ class! {
 }
 
 impl Scalar {
+    pub fn blank(template: Symbol) -> Self {
+        Self { records: Records::new(template) }
+    }
+
     fn new(cx: &mut BuildContext, template: Symbol, values: &[Atom]) -> Result<Self, String> {
         let records = Records::new(known_template(cx, template)?);
         load(cx, &records, values);
@@ -211,7 +215,7 @@ impl Append {
 
     fn make(&self, cx: &NodeContext) -> Result<Option<Pointer>, String> {
         let (after, template) = (self.values.pointer.get(), self.values.template.get());
-        let records = Records::new(known_template(cx, template)?);
+        let scalar = Scalar::blank(known_template(cx, template)?);
         let node = cx.world.node(NodeId(after.node)).filter(|node| !node.is_deleted.get());
         let node = node.filter(|_| matches!(after.record, 0 | HEAD));
         let place = NodeContext {
@@ -219,8 +223,7 @@ impl Append {
             ..*cx
         };
         let index = place.canvas().boxes.borrow().iter().rposition(|&id| id == place.node.id);
-        let made =
-            place.insert_box(index.map_or(0, |index| index + 1), Box::new(Scalar { records }));
+        let made = place.insert_box(index.map_or(0, |index| index + 1), Box::new(scalar));
         Ok(made.map(|node| pointer_to(node.id)))
     }
 }

@@ -11,14 +11,22 @@ pub enum Kind {
     Float,
     Symbol,
     Text,
-    /// With the template of its elements.
-    Array(Symbol),
+    /// With the template of its elements, and how many a new one has.
+    Array(Symbol, u32),
 }
 
 #[derive(Default)]
 pub struct Templates(RefCell<FxHashMap<Symbol, Vec<(Symbol, Kind)>>>);
 
 impl Templates {
+    pub fn define(&self, template: Symbol, fields: Vec<(Symbol, Kind)>) {
+        self.0.borrow_mut().insert(template, fields);
+    }
+
+    pub fn remove(&self, template: Symbol) {
+        self.0.borrow_mut().remove(&template);
+    }
+
     pub fn has(&self, template: Symbol) -> bool {
         template == Symbol::FLOAT || self.0.borrow().contains_key(&template)
     }
@@ -38,77 +46,4 @@ impl Templates {
             None => (template == Symbol::FLOAT && index == 0).then_some((POINT_FIELD, Kind::Float)),
         })
     }
-}
-
-pub struct Struct {
-    name: Symbol,
-}
-
-class! {
-    /// Declares a template: its name, then fields as `float NAME`, `symbol NAME`, `text NAME` or
-    /// `array NAME TEMPLATE`.
-    Struct as "struct" | "template" | "#struct" {
-        new(name_and_fields: &[Atom]);
-        outlets {
-            /// What the mouse does to its scalars in Pd, so nothing here.
-            events,
-        }
-        hooks { retire: forget }
-    }
-}
-
-impl Struct {
-    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
-        let mut words = arguments.iter().map(|atom| atom.symbol().unwrap_or_default());
-        let name = match cx.name {
-            "template" => Symbol::EMPTY,
-            _ => words.next().unwrap_or_default(),
-        };
-        let mut fields = Vec::new();
-        while let Some((kind, field)) = words.next().zip(words.next()) {
-            let kind = match cx.text(kind).as_str() {
-                "float" => Kind::Float,
-                "symbol" => Kind::Symbol,
-                "text" | "list" => Kind::Text,
-                "array" => Kind::Array(words.next().unwrap_or_default()),
-                other => {
-                    return Err(format!("`{other}` is no type; use float, symbol, text or array"));
-                }
-            };
-            fields.push((field, kind));
-        }
-        cx.singleton::<Templates>().0.borrow_mut().insert(name, fields);
-        Ok(Self { name })
-    }
-
-    /// Any other template stays, as scalars elsewhere may use it.
-    fn forget(&self, cx: &NodeContext) {
-        if cx.is_of_deleted_instance(self.name) {
-            cx.singleton::<Templates>().0.borrow_mut().remove(&self.name);
-        }
-    }
-}
-
-pub struct DrawInstruction;
-
-class! {
-    /// Tells Pd how to draw a template's scalars. It does nothing here.
-    DrawInstruction as "drawpolygon" | "drawcurve" | "filledpolygon" | "filledcurve" | "plot" | "drawtext" | "drawnumber" | "drawsymbol" {
-        new();
-        inlets {
-            /// Whether to draw.
-            visible {
-                /// Does nothing.
-                float() => ignore,
-            }
-        }
-    }
-}
-
-impl DrawInstruction {
-    fn new(_: &mut BuildContext) -> Self {
-        Self
-    }
-
-    fn ignore(&self, _: &mut MessageContext) {}
 }

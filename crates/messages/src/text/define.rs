@@ -1,9 +1,8 @@
 //! `[text define]`, which holds a text, and the way that other boxes find it by name.
 
-use super::fields::FieldTexts;
 use super::file::{self, LineEnd};
 use super::lines::{Lines, index};
-use crate::data::record::{self, Field, Value};
+use crate::data::record::{self, Field};
 use santoor_patch::atom::Symbols;
 use santoor_runtime::prelude::*;
 use std::cmp::Ordering;
@@ -220,15 +219,7 @@ fn text_in<'a>(cx: &NodeContext<'a>, field: &Field) -> Option<&'a StateCell<Line
     if let Some(define) = holder.and_then(|node| node.get::<TextDefine>()) {
         return Some(&define.lines);
     }
-    let texts = cx.singleton::<FieldTexts>();
-    let index = field.target(cx)?.edit(field.name.get(), "a text", |value| {
-        let Value::Text { saved, text_index } = value else { return None };
-        if text_index.is_none() {
-            *text_index = texts.add(cx, saved);
-        }
-        *text_index
-    });
-    texts.get(index?)
+    field.target(cx)?.text(field.name.get())
 }
 
 /// The text that a box works on: by a name, which is looked up at each use, or in a scalar.

@@ -4,7 +4,7 @@ mod access;
 mod define;
 pub(crate) mod fields;
 mod file;
-mod lines;
+pub(crate) mod lines;
 mod qlist;
 mod search;
 mod sequence;

@@ -23,6 +23,8 @@ struct Conversion<'a> {
     flags: &'a str,
     width: usize,
     precision: Option<usize>,
+    /// The size of a whole number, which `h` and `l` change.
+    bits: u32,
     letter: char,
 }
 
@@ -70,7 +72,13 @@ impl<'a> Conversion<'a> {
     fn read(mut rest: &'a str) -> Option<(Self, &'a str)> {
         if let [letter @ (b'd' | b's'), ..] = rest.as_bytes() {
             return Some((
-                Self { flags: "", width: 0, precision: None, letter: char::from(*letter) },
+                Self {
+                    flags: "",
+                    width: 0,
+                    precision: None,
+                    bits: 32,
+                    letter: char::from(*letter),
+                },
                 &rest[1..],
             ));
         }
@@ -79,11 +87,16 @@ impl<'a> Conversion<'a> {
         let width = take_count(text);
         let has_point = !take_while(text, |byte| byte == b'.').is_empty();
         let precision = has_point.then(|| take_count(text));
-        take_while(text, |byte| byte == b'l');
+        let bits = match take_while(text, |byte| matches!(byte, b'h' | b'l' | b'L')) {
+            "" => 32,
+            "h" => 16,
+            "hh" => 8,
+            _ => 64,
+        };
         let mut letters = text.chars();
         let letter =
-            letters.next().filter(|letter| "dsfgeGEiuoxXcp".chars().any(|it| it == *letter))?;
-        Some((Self { flags, width, precision, letter }, letters.as_str()))
+            letters.next().filter(|letter| "dsfgeFGEaAiuoxXcp".chars().any(|it| it == *letter))?;
+        Some((Self { flags, width, precision, bits, letter }, letters.as_str()))
     }
 
     fn has(&self, flag: u8) -> bool {
@@ -94,7 +107,9 @@ impl<'a> Conversion<'a> {
         // The commonest conversions need no padding, and so no buffer.
         match (self.letter, self.flags, self.width, self.precision, argument) {
             ('s', "", 0, None, Argument::Text(text)) => out.push_str(text),
-            ('d', "", 0, None, Argument::Number(number)) if truncate(number) >= 0 => {
+            ('d', "", 0, None, Argument::Number(number))
+                if self.bits == 32 && truncate(number) >= 0 =>
+            {
                 out.extend(decimal_digits(truncate(number) as u32))
             }
             _ => return self.write_padded(out, argument),
@@ -128,9 +143,16 @@ impl<'a> Conversion<'a> {
                 self.decimal(&mut digits, number.abs().into())?;
                 &digits
             }
+            'a' => {
+                may_fill_with_zeros = number.is_finite();
+                out.push_str(self.sign(number.is_sign_negative()));
+                out.push_str(if number.is_finite() { "0x" } else { "" });
+                self.hexadecimal(&mut digits, number.abs().into())?;
+                &digits
+            }
             _ => {
                 may_fill_with_zeros = self.precision.is_none();
-                out.push_str(self.whole(&mut digits, truncate(number))?);
+                out.push_str(self.whole(&mut digits, number)?);
                 &digits
             }
         };
@@ -160,16 +182,22 @@ impl<'a> Conversion<'a> {
     }
 
     /// Returns the sign or mark of the base that goes before the digits.
-    fn whole(&self, digits: &mut Digits, value: i32) -> Result<&'static str, fmt::Error> {
-        let (bits, least) = (value as u32, self.precision.unwrap_or(1));
-        let is_marked = self.has(b'#') && value != 0;
+    fn whole(&self, digits: &mut Digits, number: f32) -> Result<&'static str, fmt::Error> {
+        // Pd clamps to an int or a long, of which `h` then drops the upper bits.
+        let (signed, unsigned) = match self.bits {
+            64 => (number as i64, number as u64),
+            _ => (i64::from(number as i32), u64::from(number as u32)),
+        };
+        let spare = 64 - self.bits;
+        let (value, least) = (signed << spare >> spare, self.precision.unwrap_or(1));
+        let bits = match self.letter {
+            'd' | 'i' => value.unsigned_abs(),
+            'p' => number as i64 as u64,
+            _ => unsigned << spare >> spare,
+        };
+        let is_marked = self.has(b'#') && bits != 0;
         let prefix = match self.letter {
-            'd' | 'i' => {
-                let needed = decimal_digits(value.unsigned_abs());
-                (needed.len()..least).for_each(|_| digits.push('0'));
-                needed.for_each(|digit| digits.push(digit));
-                Ok(self.sign(value < 0))
-            }
+            'd' | 'i' => write!(digits, "{bits:0least$}").and(Ok(self.sign(value < 0))),
             'u' => write!(digits, "{bits:0least$}").and(Ok("")),
             'o' => write!(digits, "{bits:0least$o}")
                 .and(Ok(if is_marked && !digits.starts_with('0') { "0" } else { "" })),
@@ -178,10 +206,30 @@ impl<'a> Conversion<'a> {
             }
             _ => write!(digits, "{bits:x}").and(Ok("0x")),
         };
-        if value == 0 && least == 0 {
+        if bits == 0 && least == 0 {
             digits.clear();
         }
         prefix
+    }
+
+    /// What `%a` has after its `0x`. No f32 is subnormal as an f64.
+    fn hexadecimal(&self, digits: &mut Digits, value: f64) -> fmt::Result {
+        /// The places that the fraction of an f32 can fill.
+        const PLACES: usize = 6;
+        if !value.is_finite() {
+            return write!(digits, "{}", General { value, digits: 1 });
+        }
+        let exponent = if value == 0.0 { 0 } else { (value.to_bits() >> 52) as i32 - 1023 };
+        let scaled = |places: usize| value * 2_f64.powi(4 * places as i32 - exponent);
+        let needed = || (0..PLACES).find(|&places| scaled(places).fract() == 0.0).unwrap_or(PLACES);
+        let wanted = self.precision.unwrap_or_else(needed);
+        let places = wanted.min(PLACES);
+        write!(digits, "{:0width$x}", scaled(places).round_ties_even() as u64, width = places + 1)?;
+        let rounded = *digits;
+        let (first, fraction) = rounded.split_at(1);
+        let point = if wanted > 0 || self.has(b'#') { "." } else { "" };
+        digits.clear();
+        write!(digits, "{first}{point}{fraction:0<wanted$}p{exponent:+}")
     }
 
     fn decimal(&self, digits: &mut Digits, value: f64) -> fmt::Result {

@@ -14,7 +14,11 @@ pub const MAX_NESTING: usize = 600;
 pub fn read(text: &str) -> Result<Document, SyntaxError> {
     let mut reader = Reader::default();
     let mut pending: Option<Record> = None;
-    for (word, span) in Lexer::new(text) {
+    // A first line such as `#!/usr/bin/pd` makes the file a script.
+    let start =
+        if text.starts_with("#!") { text.find(['\n', '\r']).unwrap_or(text.len()) } else { 0 };
+    for (word, span) in Lexer::new(&text[start..]) {
+        let span = Span { start: span.start + start as u32, end: span.end + start as u32, ..span };
         if word == Word::Semicolon {
             pending.take().map_or(Ok(()), |record| reader.record(record))?;
         } else {
@@ -121,6 +125,10 @@ impl Reader {
             }
             "f" => self.last_item()?.width = Some(index(0)? as u32),
             "coords" => self.canvas()?.graph = Some(restored(words)),
+            "xticks" | "yticks" | "xlabel" | "ylabel" => {
+                let record = [&[Word::Symbol(selector.into())], &restored(words)[..]].concat();
+                self.canvas()?.axes.push(record);
+            }
             "declare" => self.canvas()?.declarations.push(Record { words: restored(words), span }),
             // The oldest files open a graph with this instead of `#N canvas`.
             "graph" => self.begin_canvas(&[], span).ok()?,
@@ -187,6 +195,19 @@ mod tests {
         let root = patch(body).unwrap().root;
         let ItemKind::Subpatch(graph) = &root.items[0].kind else { panic!("{root:?}") };
         assert_eq!(graph.items[0].saved.iter().map(Vec::len).collect::<Vec<_>>(), [3, 2]);
+    }
+
+    #[test]
+    fn a_script_starts_after_its_first_line() {
+        for end in ["\n", "\r\n"] {
+            let text = format!("#!/usr/bin/env -S pd -send a;{end}{HEADER}#X obj 0 0 f;");
+            let span = read(&text).unwrap().root.items[0].span;
+            assert_eq!(
+                (span.line, &text[span.start as usize..span.end as usize]),
+                (3, "#X obj 0 0 f")
+            );
+        }
+        assert!(read("#!/usr/bin/pd").unwrap_err().message.contains("not a Pd patch"));
     }
 
     #[test]

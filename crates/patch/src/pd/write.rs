@@ -1,15 +1,17 @@
 //! Writes a document in Pd's format, with its records in the order that Pd saves them.
 
 use crate::atom::Word;
-use crate::{Canvas, Document, Item, ItemKind, Position, Wire, escape};
+use crate::{Canvas, Document, Item, ItemKind, Position, Record, Wire, escape};
 
 /// The document must have been laid out, and its ports must be numbers.
 pub fn write(document: &Document) -> String {
     let mut text = String::new();
-    for template in &document.templates {
-        record(&mut text, "#N struct", &template.words);
-    }
-    canvas(&mut text, &document.root);
+    // Before the canvas, Pd would not know what a `$0` stands for.
+    let has_dollar = |word: &Word| matches!(word, Word::Dollar(_) | Word::DollarSymbol(_));
+    let (own, shared): (Vec<_>, Vec<_>) =
+        document.templates.iter().partition(|template| template.words.iter().any(has_dollar));
+    shared.iter().for_each(|template| record(&mut text, "#N struct", &template.words));
+    canvas(&mut text, &document.root, &own);
     text
 }
 
@@ -22,11 +24,12 @@ fn record(text: &mut String, head: &str, words: &[Word]) {
     text.push_str(";\n");
 }
 
-fn canvas(text: &mut String, canvas: &Canvas) {
+fn canvas(text: &mut String, canvas: &Canvas, templates: &[&Record]) {
     record(text, "#N canvas", &canvas.window);
     for flags in &canvas.declarations {
         record(text, "#X declare", &flags.words);
     }
+    templates.iter().for_each(|template| record(text, "#N struct", &template.words));
     canvas.items.iter().for_each(|each| item(text, each));
     // Pd keeps the order of wires only among those of one outlet.
     let mut wires = Vec::from_iter(canvas.wires.iter().filter_map(Wire::ends));
@@ -37,6 +40,7 @@ fn canvas(text: &mut String, canvas: &Canvas) {
     if let Some(graph) = &canvas.graph {
         record(text, "#X coords", graph);
     }
+    canvas.axes.iter().for_each(|axis| record(text, "#X", axis));
 }
 
 fn item(text: &mut String, item: &Item) {
@@ -52,7 +56,7 @@ fn item(text: &mut String, item: &Item) {
         ItemKind::Array => "#X array".into(),
         ItemKind::Scalar => "#X scalar".into(),
         ItemKind::Subpatch(inside) => {
-            canvas(text, inside);
+            canvas(text, inside, &[]);
             placed("restore")
         }
     };

@@ -160,7 +160,7 @@ impl<'a> Reader<'a> {
             Statement::Array { name, size, attributes, values } => self.array(name, size, attributes, &values),
             Statement::Canvas(attributes) => {
                 let mut attributes = Attributes::new(attributes);
-                self.scope.canvas.graph = attributes.one("@graph").map(|(_, words)| words);
+                take_graph_settings(&mut self.scope.canvas, &mut attributes);
                 self.check(attributes);
             }
             Statement::Record { keyword, text, attributes } => self.record(keyword, text, attributes),
@@ -303,7 +303,7 @@ impl<'a> Reader<'a> {
             ..Item::new(ItemKind::Object, words, self.span(keyword))
         };
         let mut attributes = Attributes::new(attributes);
-        inside.canvas.graph = attributes.one("@graph").map(|(_, words)| words);
+        take_graph_settings(&mut inside.canvas, &mut attributes);
         self.apply_common_attributes(&mut item, attributes);
         self.outer.push((std::mem::replace(&mut self.scope, inside), item));
     }
@@ -465,4 +465,9 @@ fn new_box(text: &str, span: Span) -> Item {
         _ => ItemKind::Object,
     };
     Item::new(kind, words, span)
+}
+
+fn take_graph_settings(canvas: &mut Canvas, attributes: &mut Attributes) {
+    canvas.graph = attributes.one("@graph").map(|(_, words)| words);
+    canvas.axes = attributes.every("@axis").into_iter().map(|(_, words)| words).collect();
 }

@@ -35,8 +35,12 @@ impl<'a> Builder<'a> {
         for skipped in &document.skipped {
             self.error(skipped.span.line, &skipped.message);
         }
+        // A template's name may have the file's own `$0` or arguments.
+        let node = self.canvas.receiver(self.cx.world).unwrap_or(self.cx.node);
+        let inside = NodeContext { node, ..self.cx };
         for template in &document.templates {
-            let atoms: Vec<_> = template.words.iter().map(|word| self.cx.atom(word)).collect();
+            let atom = |word| inside.expand_in_canvas(inside.atom(word));
+            let atoms: Vec<_> = template.words.iter().map(atom).collect();
             if let Err(error) = BuildContext::new(self.cx)
                 .create(self.cx.world.registry.builtins.syntax.template, &atoms)
             {

@@ -16,6 +16,13 @@ impl<'a> NodeContext<'a> {
         )
     }
 
+    /// Those that it has ever had, each with its channel. A plan may use fewer.
+    pub fn existing_channel_instances(&self) -> impl Iterator<Item = (usize, &'a Node)> + use<'a> {
+        let cx = *self;
+        (1..=self.node.last_channel.get().into())
+            .filter_map(move |channel| Some((channel, cx.existing_channel_instance(channel)?)))
+    }
+
     /// The box that does this one's work for a channel: itself, if it needs no channel instance.
     pub fn channel_instance(&self, channel: usize) -> Self {
         let (channel_instances, key) =

@@ -140,6 +140,8 @@ pub struct Node {
     pub(crate) diagnostics_sent: Cell<u8>,
     /// The highest channel that it has an instance for.
     pub(crate) last_channel: Cell<u16>,
+    /// For a box with [`Signal::whole_wires`]: the channels of all its inlets in the newest plan.
+    pub input_channels: Cell<u16>,
     /// How many nodes were made before it.
     pub(crate) birth: u64,
     /// The format that it was last prepared for.
@@ -360,6 +362,11 @@ pub trait Signal {
 
     fn repeats_channels(&self) -> bool {
         true
+    }
+
+    /// See [`PlainKernel::whole_wires`](crate::signal::PlainKernel::whole_wires).
+    fn whole_wires(&self) -> Option<usize> {
+        None
     }
 }
 

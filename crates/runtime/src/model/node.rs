@@ -30,6 +30,7 @@ impl Node {
             downstream_sensitivity: Cell::default(),
             diagnostics_sent: Cell::new(0),
             last_channel: Cell::new(0),
+            input_channels: Cell::new(0),
             birth: 0,
             format: Cell::new(None),
             symbols: RefCell::default(),

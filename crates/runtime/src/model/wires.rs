@@ -89,6 +89,11 @@ impl World {
         unsafe { link.target.node.as_ref() }
     }
 
+    pub(crate) fn has_wire_from(&self, from: &Node, outlet: usize) -> bool {
+        let mut wires = from.outlet(outlet).into_iter().flat_map(|outlet| self.wires_of(outlet));
+        wires.any(|wire| !wire.get().target.node.is_null())
+    }
+
     pub(crate) fn remove_wire(&self, from: &Node, outlet: usize, to: NodeId, inlet: usize) {
         if let Some(outlet) = from.outlet(outlet) {
             self.remove_wires(outlet, |node, at| (node.id, at) == (to, inlet));

@@ -4,7 +4,7 @@ use crate::time::Time;
 use std::cell::Cell;
 
 /// The release of Pd that santoor follows, in hundredths.
-pub const PD_VERSION: u32 = 55;
+pub const PD_VERSION: u32 = 56;
 
 pub struct Status {
     /// The version of Pd that the patch has asked for, in hundredths.

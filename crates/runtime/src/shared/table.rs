@@ -1,5 +1,6 @@
 //! The samples of an array, as the classes that read and write one by name find them.
 
+use crate::MAX_CHANNELS;
 use crate::prelude::*;
 use crate::signal::{PrepareContext, Resource, WakeReason};
 use std::cell::{Ref, RefMut};
@@ -110,7 +111,7 @@ impl Table {
 pub struct TableRef {
     pub name: Cell<Symbol>,
     /// The arrays of the channels after the first, which the box's channel instances take.
-    pub further: Box<[Cell<Symbol>]>,
+    pub further: StateCell<Vec<Symbol>>,
     holder: Cell<Option<NodeId>>,
 }
 
@@ -120,28 +121,37 @@ impl TableRef {
     }
 
     pub fn for_channels(first: Symbol, further: &[Atom]) -> Self {
-        let further = further.iter().filter_map(|name| name.symbol().map(Cell::new)).collect();
+        let further = StateCell::new(further.iter().filter_map(|name| name.symbol()).collect());
         Self { name: Cell::new(first), further, holder: Cell::new(None) }
     }
 
-    pub fn channels(&self) -> usize {
-        1 + self.further.len()
+    /// How many arrays it names.
+    pub fn channels(&self, cx: &NodeContext) -> usize {
+        1 + self.further.read(cx).len()
     }
 
-    /// Channels that get no name fall silent.
+    /// With no name at all, the channels stay and fall silent.
     pub fn set_all(&self, cx: &NodeContext, first: Symbol, further: &[Atom]) {
-        for (channel, name) in self.further.iter().enumerate() {
-            name.set(further.get(channel).and_then(|name| name.symbol()).unwrap_or_default());
+        let (before, mut names) = (self.channels(cx), self.further.edit(cx));
+        if first == Symbol::EMPTY && further.is_empty() {
+            names.fill(Symbol::EMPTY);
+        } else {
+            names.clear();
+            names.extend(further.iter().filter_map(|name| name.symbol()).take(MAX_CHANNELS - 1));
         }
+        drop(names);
         self.set(cx, first);
-        cx.sync_channel_instances();
+        if self.channels(cx) == before { cx.sync_channel_instances() } else { cx.world.replan() }
     }
 
-    /// In a channel instance, takes its name from the reference that `of` finds in the primary.
+    /// In a channel instance, takes its name from the reference that `of` finds in the primary. Where there are more
+    /// channels than names, these start over.
     pub fn follow<T: Object>(&self, cx: &NodeContext, of: fn(&T) -> &Self) -> &Self {
-        if let (primary, channel @ 1..) = cx.primary() {
-            let name = primary.node.get().and_then(|primary| of(primary).further.get(channel - 1));
-            self.name.set(name.map_or(Symbol::EMPTY, Cell::get));
+        if let (primary, channel @ 1..) = cx.primary()
+            && let Some(names) = primary.node.get().map(of)
+        {
+            let further = (channel % names.channels(cx)).checked_sub(1);
+            self.name.set(further.map_or(names.name.get(), |at| names.further.read(cx)[at]));
         }
         self
     }

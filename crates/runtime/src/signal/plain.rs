@@ -35,6 +35,13 @@ pub trait PlainKernel: Object + Sized {
     fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
         None
     }
+
+    /// `Some` if one call needs all channels at once. Its inputs are then the channels of each wire in turn, and its
+    /// outputs are this many channels of its first outlet. Go by the counts of [`Buffers`] in `process`, since the
+    /// last plan plays until a new one is ready.
+    fn whole_wires(&self) -> Option<usize> {
+        None
+    }
 }
 
 /// One node's signals for one block. Inputs are its signal and scalar inlets, and outputs its signal
@@ -46,6 +53,16 @@ pub struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
+    #[inline]
+    pub fn input_count(&self) -> usize {
+        self.ports.input_count()
+    }
+
+    #[inline]
+    pub fn output_count(&self) -> usize {
+        self.ports.output_count()
+    }
+
     #[inline]
     pub fn input(&self, index: usize) -> &'a [f32] {
         self.ports.input(index).samples()
@@ -136,6 +153,10 @@ macro_rules! signal_of_plain_kernel {
 
                 fn new_channel_instance(&self) -> Option<Box<dyn Object>> {
                     PlainKernel::new_channel_instance(self)
+                }
+
+                fn whole_wires(&self) -> Option<usize> {
+                    PlainKernel::whole_wires(self)
                 }
 
                 fn repeats_channels(&self) -> bool {

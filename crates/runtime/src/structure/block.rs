@@ -17,17 +17,20 @@ struct Request {
     overlap: usize,
     up: usize,
     down: usize,
+    /// In frames.
+    offset: usize,
 }
 
-state_fields!(Request { frames, overlap, up, down });
+state_fields!(Request { frames, overlap, up, down, offset });
 
 /// How a canvas runs inside its parent.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Blocking {
     pub format: Format,
     pub border: Border,
-    /// It runs on one in `period` of its parent's blocks, `repeats` times.
+    /// It runs on one in `period` of its parent's blocks, from block `phase` on, `repeats` times.
     pub period: u64,
+    pub phase: u64,
     pub repeats: usize,
     /// False if it runs block for block with its parent.
     pub is_reblocked: bool,
@@ -58,9 +61,10 @@ pub struct Block {
 
 class! {
     /// Sets this canvas's block size, overlap and resampling factor, all powers of two; a size of 0
-    /// is the parent's. `[switch~]` also turns the canvas's sound on and off, and starts off.
+    /// is the parent's. The offset, in samples, computes its blocks that much later, so that large ones
+    /// can take turns. `[switch~]` also turns the canvas's sound on and off, and starts off.
     Block as "block~" | "switch~" {
-        new(size: f32 = 0.0, overlap: f32 = 1.0, factor: f32 = 1.0);
+        new(size: f32 = 0.0, overlap: f32 = 1.0, factor: f32 = 1.0, offset: f32 = 0.0);
         inlets {
             /// Controls the canvas.
             control {
@@ -69,7 +73,7 @@ class! {
                 /// `[switch~]` only, while it is off: computes one block at once.
                 bang() => run_once,
                 /// Changes the arguments.
-                set(size: f32 = 0.0, overlap: f32 = 1.0, factor: f32 = 1.0) => set,
+                set(size: f32 = 0.0, overlap: f32 = 1.0, factor: f32 = 1.0, offset: f32 = 0.0) => set,
             }
         }
         state { is_on, request }
@@ -77,12 +81,12 @@ class! {
 }
 
 impl Block {
-    fn new(cx: &mut BuildContext, size: f32, overlap: f32, factor: f32) -> Self {
+    fn new(cx: &mut BuildContext, size: f32, overlap: f32, factor: f32, offset: f32) -> Self {
         if cx.canvas().block.replace(Some(cx.node.id)).is_some() {
             cx.error("this canvas has two [block~] or [switch~] boxes; remove one");
         }
         let is_switch = cx.name == "switch~";
-        let request = Cell::new(Request::checked(cx, size, overlap, factor));
+        let request = Cell::new(Request::checked(cx, size, overlap, factor, offset));
         Self { request, is_switch, is_on: Cell::new(!is_switch), is_stepped: Cell::new(false) }
     }
 
@@ -131,8 +135,8 @@ impl Block {
         cx.world.replan();
     }
 
-    fn set(&self, cx: &mut MessageContext, size: f32, overlap: f32, factor: f32) {
-        let request = Request::checked(cx, size, overlap, factor);
+    fn set(&self, cx: &mut MessageContext, size: f32, overlap: f32, factor: f32, offset: f32) {
+        let request = Request::checked(cx, size, overlap, factor, offset);
         if self.request.replace(request) == request {
             cx.world.reprepare()
         } else {
@@ -141,11 +145,15 @@ impl Block {
     }
 
     pub fn blocking(&self, parent: Format) -> Blocking {
-        let Request { frames, overlap, up, down } = self.request.get();
+        let Request { frames, overlap, up, down, offset } = self.request.get();
         let frames = if frames == 0 { parent.frames } else { frames };
         let (overlap, down) = (overlap.min(frames), down.min(parent.frames));
         let outer_frames = parent.frames * up / down;
         let repeats = (outer_frames * overlap / frames).max(1);
+        let period = (frames / (outer_frames * overlap)).max(1);
+        // As in Pd, overlap divides the offset.
+        let phase =
+            (if offset > frames { offset % frames } else { offset }) / (outer_frames * overlap);
         Blocking {
             format: Format {
                 frames,
@@ -153,7 +161,8 @@ impl Block {
                 overlap,
             },
             border: Border { inner_frames: frames, outer_frames, hop: outer_frames / repeats },
-            period: (frames / (outer_frames * overlap)).max(1) as u64,
+            period: period as u64,
+            phase: (phase % period) as u64,
             repeats,
             is_reblocked: (frames, overlap, up, down) != (parent.frames, 1, 1, 1),
         }
@@ -162,7 +171,7 @@ impl Block {
 
 impl Request {
     /// A value that cannot work is reported and replaced by the default.
-    fn checked(cx: &NodeContext, size: f32, overlap: f32, factor: f32) -> Self {
+    fn checked(cx: &NodeContext, size: f32, overlap: f32, factor: f32, offset: f32) -> Self {
         let power_of_two = |what: &str, value: f32, limit: usize, default: usize| {
             let whole = value as usize;
             if whole == 0 {
@@ -184,6 +193,7 @@ impl Request {
             overlap,
             up: power_of_two("upsampling factor", up, MAX_FACTOR as usize / overlap, 1),
             down: power_of_two("downsampling factor", down, MAX_FACTOR as usize, 1),
+            offset: offset as usize,
         }
     }
 }

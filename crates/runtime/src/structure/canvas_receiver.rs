@@ -1,6 +1,8 @@
 //! The hidden node that takes a canvas's messages, such as `obj` and `connect`.
 
+use crate::Node;
 use crate::prelude::*;
+use crate::shared::table::Table;
 use santoor_patch::atom::Word;
 use santoor_patch::{Item, ItemKind, Position, Span, lexer};
 
@@ -42,7 +44,7 @@ class! {
                 symbolatom(place_and_settings: &[Atom]) => add_symbol_box,
                 /// Makes a list box.
                 listbox(place_and_settings: &[Atom]) => add_list_box,
-                /// Makes an array.
+                /// Makes an array. With only a name, deletes the canvas's array of that name.
                 array(name_and_size: &[Atom]) => add_array,
                 /// Makes a scalar.
                 scalar(template_and_values: &[Atom]) => add_scalar,
@@ -122,7 +124,13 @@ impl CanvasReceiver {
     }
 
     fn add_array(&self, cx: &mut MessageContext, atoms: &[Atom]) {
-        add(cx, ItemKind::Array, atoms);
+        let [Atom::Symbol(name)] = *atoms else { return add(cx, ItemKind::Array, atoms) };
+        let is_its_own =
+            |node: &&Node| node.canvas == cx.node.canvas && node.shape().outlets.is_empty();
+        match cx.find::<Table>(name).map(|(node, _)| node).filter(is_its_own) {
+            Some(node) => NodeContext { node, ..**cx }.delete_box(),
+            None => cx.error(format_args!("this canvas has no array {} to delete", cx.text(name))),
+        }
     }
 
     fn add_scalar(&self, cx: &mut MessageContext, atoms: &[Atom]) {

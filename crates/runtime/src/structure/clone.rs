@@ -1,5 +1,6 @@
 //! `[clone]`: many instances of one abstraction behind one box.
 
+use super::introspection::restore_state;
 use crate::class::table::Shape;
 use crate::id::CanvasId;
 use crate::parts::budget::BOX_WORK;
@@ -24,6 +25,8 @@ pub struct Cloner {
     pub joins_outputs: bool,
     /// The instance that `this` means.
     current: Cell<usize>,
+    /// The instance that saved lists are for. It may be one that only a `resize` had made.
+    restored: Cell<usize>,
 }
 
 class! {
@@ -61,7 +64,7 @@ class! {
             outlet[outlet_count],
         }
         state { current }
-        hooks { kinds: kinds }
+        hooks { kinds: kinds, restore: hand_down }
     }
 }
 
@@ -145,6 +148,20 @@ impl Cloner {
         }
         self.instances.borrow_mut().push(canvas.id);
         Ok(())
+    }
+
+    /// Pd saves `set INDEX` before the lists of each copy.
+    fn hand_down(&self, cx: &mut MessageContext, record: &[Atom]) {
+        match *record {
+            [Atom::Symbol(word), Atom::Float(index)] if word == Symbol::of("set") => {
+                self.restored.set(index as usize);
+                self.current.set((index as usize).min(self.count().saturating_sub(1)));
+            }
+            _ => {
+                let copy = self.instances.borrow().get(self.restored.get()).copied();
+                copy.inspect(|&canvas| restore_state(cx, canvas, record));
+            }
+        }
     }
 
     fn resize(&self, cx: &mut MessageContext, count: f32) {

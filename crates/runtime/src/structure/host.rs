@@ -31,6 +31,14 @@ class! {
                 perf() => ignore,
                 /// Does nothing either.
                 set-tracing() => ignore,
+                /// Only changes the colours of Pd's windows.
+                colors() => ignore,
+                /// Only starts or stops Pd's windows.
+                vis() => ignore,
+                /// Only closes windows in Pd.
+                close-subwindows() => ignore,
+                /// Only renews the list of devices in Pd's settings.
+                rescan-audio() => ignore,
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The boxes by which a patch refers to its own canvas: `[namecanvas]`, `[pdcontrol]` and `[savestate]`.
 
+use crate::id::CanvasId;
 use crate::prelude::*;
 
 fn forward_to_canvas(cx: &mut MessageContext, message: Message) {
@@ -92,7 +93,7 @@ impl PdControl {
 pub struct SavedState;
 
 class! {
-    /// Gives an abstraction the lists that Pd saved with its box, before any loadbang.
+    /// Gives an abstraction the lists that Pd saved with its box or its `[clone]`, before any loadbang.
     SavedState as "savestate" {
         new();
         inlets {
@@ -117,4 +118,13 @@ impl SavedState {
     }
 
     fn ignore(&self, _: &mut MessageContext) {}
+}
+
+/// The record is the word `saved`, and then a list for each `[savestate]` in the canvas.
+pub(super) fn restore_state(cx: &NodeContext, canvas: CanvasId, record: &[Atom]) {
+    cx.world.canvas(canvas).visit_boxes(cx.world, &|node_cx| {
+        if node_cx.node.get::<SavedState>().is_some() {
+            node_cx.enter(|cx| cx.send_list(0, record.get(1..).unwrap_or_default()));
+        }
+    });
 }

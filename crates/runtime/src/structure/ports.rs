@@ -100,14 +100,14 @@ pub struct SignalInlet {
 }
 
 class! {
-    /// A signal inlet of this subpatch or abstraction. The argument is `fwd`, or how to upsample:
-    /// `hold`, `lin` or `pad`.
+    /// A signal inlet of this subpatch or abstraction. The argument says how to upsample: `hold`,
+    /// `lin` or `pad`. With `fwd`, it is no error that nothing takes its messages.
     SignalInlet as "inlet~" {
-        new(mode: Option<Atom>);
+        new(modes: &[Atom]);
         inlets {
             /// The inlet on the parent. A number from inside is what it gives with no signal wired in.
             outside: Signal {
-                /// Leaves by the right outlet, if the argument is `fwd`.
+                /// Leaves by the right outlet.
                 anything(message: Message) => forward,
             }
         }
@@ -123,17 +123,19 @@ class! {
 }
 
 impl SignalInlet {
-    fn new(cx: &mut BuildContext, mode: Option<Atom>) -> Self {
+    fn new(cx: &mut BuildContext, modes: &[Atom]) -> Self {
         cx.canvas().inlets.borrow_mut().push(cx.node.id);
-        Self { port: ReblockPort::new(cx, mode), forwards: mode == Some(Symbol::of("fwd").into()) }
+        let forward = Symbol::of("fwd").into();
+        let method = modes.iter().copied().find(|mode| *mode != forward);
+        Self { port: ReblockPort::new(cx, method), forwards: modes.contains(&forward) }
     }
 
     fn forward(&self, cx: &mut MessageContext, message: Message) {
-        if self.forwards {
+        if self.forwards || cx.world.has_wire_from(cx.node, 1) {
             cx.send(1, message);
         } else {
             cx.error(
-                "it got a message that is no number; write [inlet~ fwd] to pass such messages on",
+                "it got a message that is no number; wire its right outlet to pass such messages on",
             );
         }
     }

@@ -1,6 +1,6 @@
 //! A canvas as a box of its parent, and `[declare]`.
 
-use super::introspection::SavedState;
+use super::introspection::restore_state;
 use crate::class::table::Shape;
 use crate::id::CanvasId;
 use crate::model::World;
@@ -33,13 +33,8 @@ impl Subpatch {
         Ok(Self::around(cx.world, cx.empty_subpatch(name)?))
     }
 
-    /// The record is the word `saved`, and then a list for each `[savestate]` inside.
     fn hand_down(&self, cx: &mut MessageContext, record: &[Atom]) {
-        cx.world.canvas(self.canvas).visit_boxes(cx.world, &|node_cx| {
-            if node_cx.node.get::<SavedState>().is_some() {
-                node_cx.enter(|cx| cx.send_list(0, record.get(1..).unwrap_or_default()));
-            }
-        });
+        restore_state(cx, self.canvas, record);
     }
 
     pub(crate) fn around(world: &World, canvas: &Canvas) -> Self {

@@ -54,8 +54,8 @@ enum Kind<'a> {
     /// With the bus that it adds to, so that a batch can be summed before it is stored.
     Call(TypeId, Option<NodeId>),
     Fused(&'a [Operation]),
-    /// With the bits of its rate, its overlap and its repeats. Their graphs are joined, so that their nodes batch.
-    Reblocked(Border, u32, usize, usize),
+    /// With the bits of its rate, its overlap, its repeats and its phase. Their graphs are joined, so that their nodes batch.
+    Reblocked(Border, u32, usize, usize, u64),
     Loop(&'a Program),
     Alone(usize),
 }
@@ -75,8 +75,8 @@ pub fn batches(units: &[Unit], nodes: &Nodes, batch_size: usize, with_groups: bo
             Work::Node(call) => Kind::Call(call.id, None),
             Work::Fused(operations) => Kind::Fused(operations),
             Work::Reblocked(canvas) if canvas.blocking.format.frames <= MAX_RUN_AHEAD_FRAMES => {
-                let Blocking { border, format, repeats, .. } = canvas.blocking;
-                Kind::Reblocked(border, format.rate.to_bits(), format.overlap, repeats)
+                let Blocking { border, format, repeats, phase, .. } = canvas.blocking;
+                Kind::Reblocked(border, format.rate.to_bits(), format.overlap, repeats, phase)
             }
             Work::Reblocked(_) => Kind::Alone(index),
             Work::Loop(own) => own

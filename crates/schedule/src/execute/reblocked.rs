@@ -36,7 +36,7 @@ impl Reblocked<Program> {
             is_open |= run.open[self.canvases[lane].gate];
         }
         let (period, repeats) = (self.blocking.period, self.blocking.repeats as u64);
-        if is_open && count.is_multiple_of(period) {
+        if is_open && count % period == self.blocking.phase {
             let first = count / period * repeats;
             (first..first + repeats).for_each(|count| self.inside.run(run, count));
         }

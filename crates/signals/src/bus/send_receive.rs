@@ -22,7 +22,7 @@ class! {
                 channels(count: f32) => set_width,
             }
         }
-        state { bus }
+        state { bus, width }
         hooks { signal: Kernel }
     }
 }

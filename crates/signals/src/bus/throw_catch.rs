@@ -32,7 +32,7 @@ class! {
             /// The sum.
             out: Signal,
         }
-        state { bus }
+        state { bus, width }
         hooks { signal: Kernel }
     }
 }
@@ -145,8 +145,14 @@ impl Kernel for Throw {
     }
 
     fn prepare(&self, cx: &mut PrepareContext) {
-        let primary = cx.primary().0.node.get::<Self>().unwrap_or(self);
+        let (primary_cx, channel) = cx.primary();
+        let primary = primary_cx.node.get::<Self>().unwrap_or(self);
         self.catch.find::<Catch>(cx, primary.catch.name.get());
+        if primary.catch.get::<Catch>(cx).is_some_and(|catch| catch.width.get() == channel) {
+            primary_cx.warn(format_args!(
+                "its [catch~] takes only {channel} of the channels in its wire; give that box a larger count"
+            ));
+        }
         cx.adds_to(Resource::Catch, self.catch.holder.get());
     }
 

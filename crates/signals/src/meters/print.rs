@@ -10,7 +10,7 @@ pub struct Print {
 }
 
 class! {
-    /// Prints the samples of a signal on demand.
+    /// Prints the samples of a signal on demand, channel by channel.
     Print as "print~" {
         new(label: Symbol = Symbol::EMPTY);
         inlets {
@@ -37,9 +37,18 @@ impl Print {
         self.blocks_left.set(blocks as u32);
     }
 
-    fn print(&self, cx: &NodeContext, samples: &[f32]) {
+    fn print(&self, cx: &NodeContext, buffers: &Buffers) {
         self.blocks_left.set(self.blocks_left.get() - 1);
         cx.print(format_args!("{}:", cx.text(self.label)));
+        for channel in 0..buffers.input_count() {
+            if buffers.input_count() > 1 {
+                cx.print(format_args!("channel {}:", channel + 1));
+            }
+            Self::print_samples(cx, buffers.input(channel));
+        }
+    }
+
+    fn print_samples(cx: &NodeContext, samples: &[f32]) {
         for row in samples.chunks(8) {
             let mut line = cx.string();
             for &sample in row {
@@ -53,13 +62,17 @@ impl Print {
 impl PlainKernel for Print {
     const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
+    fn whole_wires(&self) -> Option<usize> {
+        Some(0)
+    }
+
     fn prepare(&self, cx: &mut PrepareContext) {
         cx.changes(Resource::Console, Some(cx.world.host().node.id));
     }
 
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
         if self.blocks_left.get() > 0 {
-            self.print(cx, buffers.input(0));
+            self.print(cx, buffers);
         }
     }
 }

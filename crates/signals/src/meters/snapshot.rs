@@ -4,10 +4,12 @@ use crate::prelude::*;
 
 pub struct Snapshot {
     value: Cell<f32>,
+    /// The channels after the first.
+    further: StateCell<Vec<f32>>,
 }
 
 class! {
-    /// Turns a signal into a number on demand.
+    /// Turns a signal into a number on demand, and several channels into a list.
     Snapshot as "snapshot~" {
         new();
         inlets {
@@ -15,26 +17,39 @@ class! {
             input: Signal {
                 /// Sends the last sample of the block before.
                 bang() => send,
-                /// Sets the value until the next block.
-                set(value: f32 = 0.0) => value.set,
+                /// Sets the values until the next block.
+                set(value: f32 = 0.0, further_channels: &[Atom]) => set,
             }
         }
         outlets {
             /// The sample.
             value,
         }
-        state { value }
+        state { value, further }
         hooks { signal: PlainKernel }
     }
 }
 
 impl Snapshot {
     fn new(_: &mut BuildContext) -> Self {
-        Self { value: Cell::new(0.0) }
+        Self { value: Cell::new(0.0), further: StateCell::default() }
+    }
+
+    fn set(&self, cx: &mut MessageContext, first: f32, further: &[Atom]) {
+        self.value.set(first);
+        for (value, new) in self.further.edit(cx).iter_mut().zip(further) {
+            *value = new.float().unwrap_or(0.0);
+        }
     }
 
     fn send(&self, cx: &mut MessageContext) {
-        cx.send_float(0, self.value.get());
+        if self.further.read(cx).is_empty() {
+            return cx.send_float(0, self.value.get());
+        }
+        let mut values = cx.list();
+        values.push(self.value.get().into());
+        values.extend(self.further.read(cx).iter().map(|&value| Atom::from(value)));
+        cx.send_list(0, &values);
     }
 }
 
@@ -42,9 +57,23 @@ impl PlainKernel for Snapshot {
     const RUN_AHEAD: RunAhead = RunAhead::Always;
     const SENSITIVITY: Sensitivity = Sensitivity::Nonlinear;
 
-    fn process(&self, _: &NodeContext, buffers: &mut Buffers) {
+    fn whole_wires(&self) -> Option<usize> {
+        Some(0)
+    }
+
+    fn prepare(&self, cx: &mut PrepareContext) {
+        let further = cx.node.input_channels.get().saturating_sub(1);
+        self.further.edit(cx).resize(further.into(), 0.0);
+    }
+
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
         let last = buffers.format.frames - 1;
-        self.value.set(buffers.constant_input(0).unwrap_or_else(|| buffers.input(0)[last]));
+        let sample =
+            |input| buffers.constant_input(input).unwrap_or_else(|| buffers.input(input)[last]);
+        self.value.set(sample(0));
+        for (value, input) in self.further.edit(cx).iter_mut().zip(1..buffers.input_count()) {
+            *value = sample(input);
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! `[readsf~]`: plays a sound file from the disk.
 
-use super::state::{Stage, StreamState, file_name, report};
-use santoor_files::stream::{Disk, Playback, Progress, Source};
+use super::state::{Stage, StreamState, channel_count, file_name, report};
+use santoor_files::stream::{Disk, MAX_CHANNELS, Playback, Progress, Run, Source};
 use santoor_runtime::OPENING_WORK;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::sound_flags;
@@ -12,7 +12,10 @@ const GRACE_SECONDS: f32 = 0.05;
 
 pub struct ReadSf {
     state: StateCell<StreamState<Playback>>,
-    channels: usize,
+    signal_outlets: usize,
+    /// With `-m`, the channels of its one signal outlet.
+    width: Cell<Option<usize>>,
+    has_warned_of_rate: Cell<bool>,
     /// How much longer the box may wait for the disk before that is reported.
     grace_seconds: Cell<f32>,
 }
@@ -20,7 +23,8 @@ pub struct ReadSf {
 class! {
     /// Plays a sound file from the disk, at the patch's rate whatever the file's own. Live, a file
     /// that is started the moment it is opened may begin a few milliseconds late.
-    ReadSf as "readsf~" {
+    /// `[readsf~ -m CHANNELS]` gives all channels in one wire.
+    ReadSf as "readsf~" | "readsf~ -m" {
         new(channels: f32 = 1.0, buffer_bytes: f32 = 0.0);
         inlets {
             /// What to play, and when.
@@ -34,17 +38,19 @@ class! {
                 stop() => stop,
                 /// Stops on 0, and starts on any other number.
                 float(on: f32) => switch,
+                /// With `-m`, changes the number of channels.
+                channels(count: f32) => set_width,
                 /// Reports what the box is doing.
                 print() => describe,
             }
         }
         outlets {
-            /// One for each channel.
-            channel: Signal [channel_count],
+            /// One for each channel, or with `-m` one for all.
+            channel: Signal [signal_outlets],
             /// A bang when the file has ended.
             done,
         }
-        state { state }
+        state { state, width, has_warned_of_rate }
         hooks { signal: PlainKernel, tick: announce_end }
     }
 }
@@ -53,18 +59,32 @@ impl ReadSf {
     fn new(cx: &mut BuildContext, channels: f32, buffer_bytes: f32) -> Result<Self, String> {
         let (disk, real_time, folders) =
             (cx.singleton::<Disk>(), cx.world.settings.real_time, cx.search_folders());
-        let state = StreamState::new(cx, [channels, buffer_bytes], |channels, frames| {
-            Playback::new(disk, real_time, folders, channels, frames)
+        let has_one_wire = cx.name == "readsf~ -m";
+        let state = StreamState::new(cx, [channels, buffer_bytes], |channels, samples| {
+            // `channels` may ask for more of what has been read ahead.
+            let max_channels = if has_one_wire { MAX_CHANNELS } else { channels };
+            Playback::new(disk, real_time, folders, max_channels, samples)
         })?;
         Ok(Self {
-            channels: state.channels,
+            signal_outlets: if has_one_wire { 1 } else { state.channels },
+            width: Cell::new(has_one_wire.then_some(state.channels)),
+            has_warned_of_rate: Cell::new(false),
             state: StateCell::new(state),
             grace_seconds: Cell::new(0.0),
         })
     }
 
-    fn channel_count(&self) -> usize {
-        self.channels
+    fn signal_outlets(&self) -> usize {
+        self.signal_outlets
+    }
+
+    fn set_width(&self, cx: &mut MessageContext, channels: f32) {
+        let width = Some(channel_count(channels));
+        if self.width.get().is_none() {
+            cx.error("`channels` works only in a [readsf~ -m]");
+        } else if self.width.replace(width) != width {
+            cx.world.replan();
+        }
     }
 
     fn open(&self, cx: &mut MessageContext, arguments: &[Atom]) {
@@ -116,7 +136,17 @@ impl ReadSf {
     }
 
     fn announce_end(&self, cx: &mut MessageContext) {
-        cx.send_bang(self.channels);
+        cx.send_bang(self.signal_outlets);
+    }
+
+    fn check_rate(&self, cx: &NodeContext, file: Symbol, file_rate: u32, rate: f32) {
+        if file_rate as f32 != rate && !self.has_warned_of_rate.replace(true) {
+            let speed = if rate > file_rate as f32 { "fast" } else { "slowly" };
+            cx.warn(format_args!(
+                "{} is at {file_rate} Hz and plays at {rate} Hz, so too {speed}; resample it, or use --rate {file_rate}",
+                cx.text(file)
+            ));
+        }
     }
 
     /// Warns once for each gap.
@@ -132,30 +162,37 @@ impl ReadSf {
 }
 
 impl PlainKernel for ReadSf {
+    fn whole_wires(&self) -> Option<usize> {
+        self.width.get()
+    }
+
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
         let format = buffers.format;
-        let (mut state, channels) = (self.state.edit(cx), self.channels);
+        let (mut state, outputs) = (self.state.edit(cx), buffers.output_count());
         state.stream.keep_up();
         report(cx, state.stream.take_diagnostic());
         if state.stage != Stage::Running {
             buffers.silence();
             return;
         }
-        let mut played = 0;
-        let progress = state.stream.play(format.frames, |start, samples| {
-            for channel in 0..channels {
-                let output = buffers.output(channel)[start..].iter_mut();
-                let frames = samples.chunks_exact(channels);
-                output.zip(frames).for_each(|(sample, frame)| *sample = frame[channel]);
-            }
-            played = start + samples.len() / channels;
-            self.grace_seconds.set(0.0);
-        });
-        (0..channels).for_each(|channel| buffers.output(channel)[played..].fill(0.0));
+        let (file, mut played, mut filled) = (state.file, 0, 0);
+        let progress =
+            state.stream.play(format.frames, |Run { start, samples, channels, rate }| {
+                (played, filled) = (start + samples.len() / channels, channels.min(outputs));
+                for channel in 0..filled {
+                    let output = buffers.output(channel)[start..].iter_mut();
+                    let frames = samples.chunks_exact(channels);
+                    output.zip(frames).for_each(|(sample, frame)| *sample = frame[channel]);
+                }
+                rate.inspect(|&rate| self.check_rate(cx, file, rate, format.rate));
+                self.grace_seconds.set(0.0);
+            });
+        (0..filled).for_each(|channel| buffers.output(channel)[played..].fill(0.0));
+        (filled..outputs).for_each(|channel| buffers.set_constant(channel, 0.0));
         match progress {
             Progress::Playing => {}
             Progress::Starved => {
-                self.note_underrun(cx, state.file, format.frames as f32 / format.rate);
+                self.note_underrun(cx, file, format.frames as f32 / format.rate);
             }
             Progress::Ended => {
                 state.stage = Stage::Idle;

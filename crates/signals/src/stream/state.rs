@@ -21,6 +21,7 @@ state_fields!(Stage);
 /// A stream and how far it has got, which pass over a reload together.
 pub struct StreamState<T> {
     pub stream: T,
+    /// As the box was written.
     pub channels: usize,
     pub stage: Stage,
     pub file: Symbol,
@@ -30,7 +31,7 @@ state_fields!(StreamState<Playback> { channels, stage, file });
 state_fields!(StreamState<Recording> { channels, stage, file });
 
 impl<T> StreamState<T> {
-    /// `make` is given the number of channels, and of frames to buffer.
+    /// `make` is given the number of channels, and of samples to buffer.
     pub fn new(
         cx: &NodeContext,
         [channels, buffer_bytes]: [f32; 2],
@@ -39,14 +40,15 @@ impl<T> StreamState<T> {
     where
         T: Send,
     {
-        let channels = (channels as usize).clamp(1, MAX_CHANNELS);
+        let channels = channel_count(channels);
         let frames = (buffer_bytes as usize / 4).clamp(MIN_BUFFER_FRAMES, MAX_BUFFER_FRAMES);
-        if !cx.may_resize(0, channels * frames) {
+        let samples = channels * frames;
+        if !cx.may_resize(0, samples) {
             return Err("there is no memory left for its buffer".into());
         }
         let stream = cx
             .world
-            .offload(|| make(channels, frames))
+            .offload(|| make(channels, samples))
             .map_err(|error| format!("cannot use a thread for the disk: {error}"))?;
         Ok(Self { stream, channels, stage: Stage::Idle, file: Symbol::EMPTY })
     }
@@ -68,6 +70,10 @@ impl<T> StreamState<T> {
         let file = if self.stage == Stage::Idle { Symbol::EMPTY } else { self.file };
         cx.warn(format_args!("it {state}{}", cx.text(file)));
     }
+}
+
+pub fn channel_count(channels: f32) -> usize {
+    (channels as usize).clamp(1, MAX_CHANNELS)
 }
 
 pub fn file_name(cx: &NodeContext, file: Symbol) -> Option<Name> {

@@ -8,15 +8,16 @@ pub fn copy_padded(from: &[f32], to: &mut [f32]) {
     rest.fill(0.0);
 }
 
-/// The part of a kernel that gives each array a channel. The fields are those of a new channel
-/// instance.
+/// The part of a kernel that gives each array a channel, and a reader one for each channel of its index too. The
+/// fields are those of a new channel instance.
 macro_rules! one_array_for_each_channel {
     ($prepare:ident $(, $field:ident: $start:expr)*) => {
         const REPEATS_CHANNELS: bool = true;
 
         fn channels(&self, cx: &NodeContext, widest_input: usize) -> usize {
             let has_sound_to_give = cx.node.shape().outlets.iter().any(|port| port.0.is_signal());
-            self.table.channels().min(if has_sound_to_give { usize::MAX } else { widest_input })
+            let arrays = self.table.channels(cx);
+            if has_sound_to_give { arrays.max(widest_input) } else { arrays.min(widest_input) }
         }
 
         fn new_channel_instance(&self) -> Option<Box<dyn Object>> {

@@ -16,9 +16,9 @@ class! {
     TabRead as "tabread~" {
         new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
         inlets {
-            /// Kept within the array.
+            /// Kept within the array. Each channel of a wire is read by itself.
             index: Signal {
-                /// Reads another array.
+                /// Reads other arrays, a channel for each.
                 set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
         }
@@ -77,9 +77,9 @@ class! {
     TabRead4 as "tabread4~" {
         new(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]);
         inlets {
-            /// Where to read, in samples.
+            /// Where to read, in samples. Each channel of a wire is read by itself.
             index: Signal {
-                /// Reads another array.
+                /// Reads other arrays, a channel for each.
                 set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
             /// Added to the index without rounding, which keeps a long array sounding clean.

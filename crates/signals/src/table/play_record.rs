@@ -1,6 +1,6 @@
 //! `[tabplay~]` and `[tabwrite~]`, which go through an array once, sample for sample.
 
-use super::common::{copy_padded, one_array_for_each_channel, set_to_an_array};
+use super::common::{copy_padded, one_array_for_each_channel};
 use crate::prelude::*;
 use santoor_runtime::shared::table::TableRef;
 
@@ -12,7 +12,7 @@ fn each_channel<'a, T: Object>(
     cx: NodeContext<'a>,
     table: &TableRef,
 ) -> impl Iterator<Item = &'a T> + use<'a, T> {
-    (0..table.channels()).filter_map(move |channel| cx.channel_instance(channel).node.get())
+    (0..table.channels(&cx)).filter_map(move |channel| cx.channel_instance(channel).node.get())
 }
 
 pub struct TabPlay {
@@ -34,7 +34,7 @@ class! {
                 list(start: f32 = 0.0, length: f32 = 0.0) => play,
                 /// Stops without a bang.
                 stop() => stop,
-                /// Plays another array.
+                /// Stops, and chooses other arrays, a channel for each.
                 set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
         }
@@ -79,7 +79,7 @@ impl TabPlay {
         let primary = node_cx.node.get::<Self>().unwrap_or(self);
         let is_over =
             each_channel::<Self>(node_cx, &primary.table).all(|it| it.position.get() == STOPPED);
-        if primary.table.channels() == 1 || is_over && primary.is_awaited.take() {
+        if primary.table.channels(cx) == 1 || is_over && primary.is_awaited.take() {
             cx.on_behalf_of(node_cx.node).send_bang(1);
         }
     }
@@ -131,7 +131,7 @@ class! {
                 start(position: f32 = 0.0) => start,
                 /// Stops recording.
                 stop() => stop,
-                /// Records into another array.
+                /// Stops, and chooses other arrays, a channel to each.
                 set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
         }
@@ -192,4 +192,18 @@ impl Kernel for TabWrite {
     }
 }
 
-set_to_an_array!(TabPlay, TabWrite);
+/// Defines the method for the `set` message. As in Pd, one with no name leaves the position as it is.
+macro_rules! stop_at_another_array {
+    ($($type:ty),+) => {$(
+        impl $type {
+            fn set(&self, cx: &mut MessageContext, array: Symbol, further: &[Atom]) {
+                self.table.set_all(cx, array, further);
+                if array != Symbol::EMPTY {
+                    self.stop(cx);
+                }
+            }
+        }
+    )+};
+}
+
+stop_at_another_array!(TabPlay, TabWrite);

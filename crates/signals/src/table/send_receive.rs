@@ -17,7 +17,7 @@ class! {
         inlets {
             /// The signal to write.
             input: Signal {
-                /// Writes to another array.
+                /// Writes to other arrays, a channel to each.
                 set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
         }
@@ -62,7 +62,7 @@ class! {
         inlets {
             /// Chooses the array.
             control {
-                /// Reads another array.
+                /// Reads other arrays, a channel for each.
                 set(array: Symbol = Symbol::EMPTY, further_channels: &[Atom]) => set,
             }
         }

@@ -159,3 +159,81 @@ fn streaming_and_loading_a_named_file_do_not_allocate_live() {
         );
     }
 }
+
+fn take(player: Player) -> sound::Sound {
+    let Player { engine, controller, folder, .. } = player;
+    drop((engine, controller));
+    sound::read(&folder.path().join("take.wav")).unwrap()
+}
+
+#[test]
+fn a_recording_has_the_channels_of_all_its_wires() {
+    let boxes =
+        ["loadbang", "msg open -bytes 4 take, start", "sig~ 1 2 3", "sig~ 4 5", "writesf~ 2"];
+    for settings in [offline(), Settings::default()] {
+        let mut player = player(&boxes, "0>1 1>4 2>4 3>4.1", &[], &settings);
+        player.play(50);
+        player.controller.reload().unwrap();
+        player.play(50);
+        assert_eq!(player.diagnostics(), [""; 0]);
+        let take = take(player);
+        assert_eq!(take.channels, 5);
+        assert!(take.samples == [1.0, 2.0, 3.0, 4.0, 5.0].repeat(6400));
+    }
+}
+
+#[test]
+fn a_recording_keeps_its_channels_and_says_so_when_its_wire_changes() {
+    let boxes = [
+        "loadbang",
+        "msg open -bytes 4 take, start",
+        "r width",
+        "msg channels $1",
+        "sig~ 1 2 3",
+        "send~ wire 2",
+        "receive~ wire",
+        "writesf~",
+    ];
+    for (width, frame) in [(1.0, [1.0, 0.0]), (3.0, [1.0, 2.0])] {
+        let mut player = Player::new(&boxes, "0>1 1>7 2>3 3>5 4>5 6>7");
+        player.play(10);
+        player.ask("width", &[width]);
+        player.play(20);
+        let diagnostics = player.diagnostics();
+        let warnings = diagnostics.iter().filter(|it| it.contains("but take has 2"));
+        assert_eq!(warnings.count(), 1, "{diagnostics:?}");
+        let take = take(player);
+        assert_eq!((take.channels, take.samples.len()), (2, 2 * 31 * 64));
+        assert_eq!(take.samples[take.samples.len() - 2..], frame);
+    }
+}
+
+#[test]
+fn one_wire_plays_a_file_live_and_is_silent_in_the_channels_that_it_lacks() {
+    let (boxes, samples) = (["r cue", "readsf~ -m 2", "dac~ 1", "print"], ramp(100_000));
+    let mut player = player(&boxes, READER_WIRES, &samples, &Settings::default());
+    cue(&mut player, "ramp.wav", 0.0);
+    let [mut played, right] = player.play(20);
+    assert!(right.iter().all(|sample| *sample == 0.0));
+    played.retain(|sample| *sample != 0.0);
+    player.controller.send("cue", &["channels".into(), 7.0.into()]).unwrap();
+    played.extend(played_until_done(&mut player));
+    assert!(played == samples);
+}
+
+#[test]
+fn a_file_at_another_rate_is_named_once() {
+    for (rate, warnings) in [(48_000, 0), (44_100, 1)] {
+        let settings = offline().with(|it| it.sample_rate = rate);
+        let mut player = player(&READER, READER_WIRES, &ramp(500), &settings);
+        for _ in 0..3 {
+            cue(&mut player, "ramp.wav", 0.0);
+            assert_eq!(played_until_done(&mut player), ramp(500));
+            player.controller.reload().unwrap();
+        }
+        let diagnostics = player.diagnostics();
+        assert_eq!(diagnostics.len(), warnings, "{diagnostics:?}");
+        let is_clear = |it: &String| it.contains("ramp.wav is at 48000 Hz and plays at 44100 Hz");
+        assert!(diagnostics.iter().all(is_clear), "{diagnostics:?}");
+    }
+}

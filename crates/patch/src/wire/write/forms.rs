@@ -88,6 +88,11 @@ fn is_plain_word(text: &str) -> bool {
     !text.is_empty() && number::parse(text).is_none()
 }
 
+pub fn graph_settings(phrase: &mut Phrase, canvas: &crate::Canvas) {
+    canvas.graph.iter().for_each(|graph| phrase.attribute("@graph", graph));
+    canvas.axes.iter().for_each(|axis| phrase.attribute("@axis", axis));
+}
+
 /// A graph that holds one array and nothing else is written as that array.
 pub fn graph_with_array(item: &Item) -> Option<Phrase> {
     let inside = item.inside()?;
@@ -95,6 +100,7 @@ pub fn graph_with_array(item: &Item) -> Option<Phrase> {
     let is_plain = item.words == [symbol("graph")]
         && item.saved.is_empty()
         && inside.declarations.is_empty()
+        && inside.axes.is_empty()
         && (&array.kind, array.width) == (&ItemKind::Array, None);
     short_array(array, |phrase| {
         if *graph != default_graph(&array.words[1]) {

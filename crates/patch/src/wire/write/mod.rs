@@ -35,9 +35,9 @@ pub fn write(document: &Document) -> String {
             printer.statement(Phrase::record("declare", &flags));
         }
     }
-    if let Some(graph) = &document.root.graph {
+    if document.root.graph.is_some() || !document.root.axes.is_empty() {
         let mut phrase = Phrase::new("canvas");
-        phrase.attribute("@graph", graph);
+        forms::graph_settings(&mut phrase, &document.root);
         printer.statement(phrase);
     }
     printer.leave_room();
@@ -162,9 +162,7 @@ fn sub(printer: &mut Printer, item: &Item, inside: &Canvas, name: Option<&str>) 
         Some(name) => format!("sub {name} = {}", printer::bracketed(&item.words)),
         None => format!("sub {}", printer::bracketed(&item.words)),
     });
-    if let Some(graph) = &inside.graph {
-        phrase.attribute("@graph", graph);
-    }
+    forms::graph_settings(&mut phrase, inside);
     forms::common_attributes(&mut phrase, item);
     printer.begin_sub(phrase);
     for flags in inside.declarations.iter().filter(|flags| !flags.words.is_empty()) {

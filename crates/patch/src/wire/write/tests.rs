@@ -120,3 +120,23 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn ticks_labels_and_private_templates_come_back_from_a_wire_file() {
+    let original = pd::read(
+        "#N canvas 0 0 450 300 12; #N struct \\$0-mark float y; #N canvas 0 0 450 300 (subpatch) 0;
+        #X array a 4 float 0; #X coords 0 1 4 -1 200 140 1 0 0; #X xticks 0 1 2; #X ylabel -1 low \\$1;
+        #X restore 9 9 graph; #X yticks 0 0.5 4;",
+    );
+    let original = original.unwrap();
+    assert!(original.skipped.is_empty());
+    let mut read = wire::read(&wire::write(&original)).unwrap();
+    layout::arrange(&mut read);
+    let text = pd::write(&read);
+    assert!(text.lines().nth(1).unwrap().starts_with("#N struct \\$0-mark"), "{text}");
+    let axes = |document: &crate::Document| {
+        [&document.root, document.root.items[0].inside().unwrap()].map(|it| it.axes.clone())
+    };
+    assert_eq!(axes(&original).map(|records| records.len()), [1, 2]);
+    assert_eq!(axes(&pd::read(&text).unwrap()), axes(&original));
+}

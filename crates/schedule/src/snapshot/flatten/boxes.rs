@@ -75,9 +75,14 @@ impl Flattener<'_> {
             .iter()
             .enumerate()
             .filter(|(_, (kind, _))| kind.has_scalar() && !kind.is_hidden());
-        let signals: Vec<_> = inlets
+        let mut signals: Vec<_> = inlets
             .map(|(inlet, _)| wired[inlet].take().unwrap_or_else(|| scalar(node, inlet)))
             .collect();
+        let whole_wires = signal.whole_wires();
+        if whole_wires.is_some() {
+            signals = signals.iter().flatten().take(MAX_CHANNELS).map(|it| vec![*it]).collect();
+            node.input_channels.set(signals.len() as u16);
+        }
         let widest = self.port_widths.get(&node.id).copied().or(signals.iter().map(Vec::len).max());
         let mut width = signal.channels(&cx, widest.unwrap_or(1)).clamp(1, MAX_CHANNELS);
         if width > 1 && self.world.is_out_of_memory() {
@@ -87,7 +92,11 @@ impl Flattener<'_> {
         if node.get::<SignalOutlet>().is_some() {
             self.port_widths.insert(node.id, width);
         }
-        let outputs = shape.outlets.iter().filter(|(kind, _)| kind.is_signal()).count();
+        if let Some(widest) = widest.filter(|&widest| widest > 1) {
+            warn_of_lost_channels(&cx, &signal.routine(), width, widest);
+        }
+        let outputs = whole_wires
+            .unwrap_or_else(|| shape.outlets.iter().filter(|(kind, _)| kind.is_signal()).count());
         let mut by_outlet = vec![Channels::new(); shape.outlets.len()];
         // The ports of a reblocked canvas take the whole of its graph's block.
         let subdivision =
@@ -142,6 +151,10 @@ impl Flattener<'_> {
                 subdivision,
                 lane: 0,
             });
+            if whole_wires.is_some_and(|channels| channels > 0) {
+                by_outlet[0] = sources;
+                break;
+            }
             let outlets =
                 by_outlet.iter_mut().zip(&shape.outlets).filter(|(_, port)| port.0.is_signal());
             outlets.zip(sources).for_each(|((signal, _), source)| signal.push(source));
@@ -186,5 +199,18 @@ impl Flattener<'_> {
             graph.mix(&terms, node.id, gate).unwrap_or_else(silence)
         };
         outlets.map(|(outlet, (kind, _))| (outlet, kind.is_signal())).map(total).collect()
+    }
+}
+
+fn warn_of_lost_channels(cx: &NodeContext, routine: &Routine, width: usize, widest_input: usize) {
+    let taken = match routine {
+        Routine::Split => widest_input,
+        Routine::Join => 1,
+        _ => width,
+    };
+    if taken < widest_input {
+        cx.warn(format_args!(
+            "it takes only {taken} of the {widest_input} channels in its wire; [snake~ out] takes a wire apart"
+        ));
     }
 }

@@ -41,7 +41,8 @@ pub struct Settings {
     pub max_work: u32,
     /// Messages from outside for each second of sound; 50,000 by default. More of them wait.
     pub max_event_rate: u32,
-    /// In MiB; 4,096 by default. Arrays and delay lines together may take a quarter of it.
+    /// In MiB; 4,096 by default. Arrays and delay lines together may take a quarter of it, and
+    /// sample banks seven eighths.
     pub max_memory: u32,
     /// Files in memory. A relative path of a patch, a score or a search folder is looked for there first.
     pub assets: Option<Assets>,

@@ -84,10 +84,16 @@ impl Mixer {
 
     /// The left or right side of all that has been added.
     pub fn side(&mut self, side: usize) -> &[f32] {
+        let [left, right] = self.sides();
+        if side == 0 { left } else { right }
+    }
+
+    /// Both sides, to change or to add to.
+    pub fn sides(&mut self) -> [&mut [f32]; 2] {
         if self.waiting > 0 {
             self.finish_pieces();
         }
-        &cache::aligned(&mut self.sides[side])[..self.frames]
+        self.sides.each_mut().map(|side| &mut cache::aligned(side)[..self.frames])
     }
 
     /// Adds a run of a wave from a frame onwards, at a gain for each side.

@@ -69,6 +69,11 @@ impl Wave {
         self.copies[0].len() - 2 * PAD
     }
 
+    /// As they were recorded.
+    pub fn samples(&self) -> &[f32] {
+        &self.copies[0][PAD..][..self.frames()]
+    }
+
     #[inline]
     fn octave(&self, step: i64) -> usize {
         let speed = step.unsigned_abs() / LIMITS[2] as u64;

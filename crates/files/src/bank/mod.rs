@@ -1,19 +1,25 @@
 //! Sample banks: the subfolders, SFZ files and loose recordings of a folder.
 
+mod curve;
+mod instrument;
+pub mod parameters;
+pub mod region;
 mod roots;
 mod samples;
+mod seam;
 mod sfz;
 mod zone;
 
+pub use instrument::{Instrument, KEYS, Stroke, is_controller, key_of};
 pub use roots::LOWEST_ROOT;
 pub use samples::{Sample, Samples};
+pub use seam::Seam;
 pub use zone::{Bank, Looping, Mapping, Zone};
 
-use crate::text::read_text;
 use crate::{sound, vfs};
 use rustc_hash::{FxHashMap, FxHasher};
-use santoor_patch::Diagnostic;
 use santoor_patch::atom::Symbol;
+use santoor_patch::{Diagnostic, Severity};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
@@ -37,6 +43,9 @@ struct Loader<'a> {
     collection: Collection,
     hasher: FxHasher,
     entries: usize,
+    sfz: sfz::Reader,
+    /// SFZ files that gave no bank, and why. Those that are only parts of others go unmentioned.
+    unplayable: Vec<(PathBuf, Vec<Diagnostic>)>,
 }
 
 fn is_sfz(path: &Path) -> bool {
@@ -51,12 +60,17 @@ impl Collection {
     /// `path` may also be one SFZ or sound file. Whatever fails is named in `diagnostics`.
     pub fn load(path: &Path, samples: &Samples) -> Self {
         samples.drop_unused();
-        let (collection, hasher, entries) = Default::default();
-        let mut loader = Loader { samples, collection, hasher, entries };
+        let (collection, hasher, entries, sfz, unplayable) = Default::default();
+        let mut loader = Loader { samples, collection, hasher, entries, sfz, unplayable };
         if vfs::is_folder(path) {
             loader.folder(path, "", 0);
         } else {
             loader.files(&[path.into()], path, "");
+        }
+        for (path, diagnostics) in loader.unplayable.drain(..) {
+            if !vfs::real_path(&path).is_ok_and(|path| loader.sfz.included.contains(&path)) {
+                loader.collection.diagnostics.extend(diagnostics);
+            }
         }
         if loader.entries > MAX_ENTRIES {
             loader.fail(
@@ -67,6 +81,13 @@ impl Collection {
         loader.collection.names.sort();
         loader.collection.names.dedup();
         Self { version: loader.hasher.finish(), ..loader.collection }
+    }
+
+    /// Takes in its files, and the controllers and key switches that messages have set.
+    pub fn hash_settings(&self, hasher: &mut impl Hasher) {
+        self.version.hash(hasher);
+        let instruments = self.banks.values().filter_map(|bank| bank.instrument.as_ref());
+        instruments.for_each(|instrument| instrument.hash_settings(hasher));
     }
 }
 
@@ -107,53 +128,41 @@ impl Loader<'_> {
         let mut zones = Vec::new();
         for ((path, stem), root) in sounds.into_iter().zip(&stems).zip(roots::of(&stems)) {
             let mapping = Mapping { root: root.unwrap_or(60.0), ..Mapping::default() };
-            match self.samples.get(path) {
-                Ok(sample) => {
+            let zone = self.samples.get(path).and_then(|sample| {
+                let mapping = mapping.with_loop_of(&sample);
+                Zone::new(sample, mapping, self.samples)
+            });
+            match zone {
+                Ok(zone) => {
+                    let warn = |text| Diagnostic::new(Severity::Warning, path, None, text);
+                    self.collection.diagnostics.extend(zone.sample.warnings.iter().map(warn));
                     if name.is_empty() {
-                        self.add(stem, vec![Zone::new(sample.clone(), mapping.clone())], false);
+                        self.add(stem, Bank { zones: vec![zone.clone()], instrument: None });
                     }
-                    zones.push(Zone::new(sample, mapping));
+                    zones.push(zone);
                 }
                 Err(error) => self.fail(path, format_args!("cannot load the sound: {error}")),
             }
         }
         let own_name = folder.file_name().unwrap_or_default().to_string_lossy();
-        self.add(if name.is_empty() { &own_name } else { name }, zones, false);
+        self.add(if name.is_empty() { &own_name } else { name }, Bank { zones, instrument: None });
         for path in files.iter().filter(|path| is_sfz(path)) {
-            let zones = self.instrument(path);
-            self.add(format!("{name}/{}", stem(path)).trim_start_matches('/'), zones, true);
-        }
-    }
-
-    fn instrument(&mut self, path: &Path) -> Vec<Zone> {
-        let text = read_text(path).unwrap_or_else(|error| {
-            self.fail(path, format_args!("cannot read it: {error}"));
-            String::new()
-        });
-        text.hash(&mut self.hasher);
-        let mut zones = Vec::new();
-        for region in sfz::read(path, &text, &mut self.collection.diagnostics) {
-            match self.samples.get(&path.with_file_name(&region.file)) {
-                Ok(sample) => zones.push(Zone::new(sample, region.mapping)),
-                Err(error) => {
-                    let message = format!("cannot load the sound `{}`: {error}", region.file);
-                    self.collection.diagnostics.push(Diagnostic::error(
-                        path,
-                        Some(region.line),
-                        message,
-                    ));
-                }
+            let (bank, diagnostics) = self.sfz.read(path, self.samples, &mut self.hasher);
+            if bank.zones.is_empty() {
+                self.unplayable.push((path.clone(), diagnostics));
+            } else {
+                self.collection.diagnostics.extend(diagnostics);
+                self.add(format!("{name}/{}", stem(path)).trim_start_matches('/'), bank);
             }
         }
-        zones
     }
 
     /// Of two banks of one name, an SFZ file wins, and otherwise the first.
-    fn add(&mut self, name: &str, zones: Vec<Zone>, is_mapped: bool) {
+    fn add(&mut self, name: &str, bank: Bank) {
         let (banks, symbol) = (&mut self.collection.banks, Symbol::of(name));
-        if !zones.is_empty() && (is_mapped || !banks.contains_key(&symbol)) {
-            zones.iter().for_each(|zone| (name, &zone.sample.version).hash(&mut self.hasher));
-            banks.insert(symbol, Bank { zones, is_mapped });
+        if !bank.zones.is_empty() && (bank.instrument.is_some() || !banks.contains_key(&symbol)) {
+            bank.zones.iter().for_each(|zone| (name, &zone.sample.origin).hash(&mut self.hasher));
+            banks.insert(symbol, bank);
             self.collection.names.push(name.into());
         }
     }

@@ -3,12 +3,18 @@
 //! Each voice reads a copy of its recording at the nearest octave through a short windowed sinc, so
 //! that its cost does not grow with pitch. See [`santoor_dsp::sinc`].
 
+mod articulation;
+mod envelope;
+mod filter;
+mod lfo;
+mod performer;
 mod voice;
 mod voice_pool;
 
 use crate::arguments::{Flags, usage};
-use crate::pick::{mix, unit};
-use santoor_files::bank::{Collection, Samples};
+use performer::{Performer, Strength};
+use santoor_files::bank::region::Pedal;
+use santoor_files::bank::{Collection, Samples, is_controller};
 use santoor_files::stream::{BankLoader, Disk};
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
@@ -35,11 +41,12 @@ const MAX_NAMES_SHOWN: usize = 12;
 struct Rules {
     bank: Symbol,
     is_looped: bool,
+    is_sustained: bool,
     priority: f32,
     limit: usize,
 }
 
-state_fields!(Rules { bank, is_looped, priority, limit });
+state_fields!(Rules { bank, is_looped, is_sustained, priority, limit });
 
 /// Decoding takes long, so it gets a thread apart from the streams'.
 #[derive(Default)]
@@ -72,9 +79,18 @@ class! {
                 play(bank: Atom, note: Option<f32>, gain: f32 = 1.0, pan: f32 = 0.0) => play,
                 /// Releases that note, or all notes of the bank.
                 off(bank: Atom, note: Option<f32>) => off,
+                /// Plays a note as a MIDI keyboard does. The velocity is up to 127, and 0 releases it.
+                note(bank: Atom, note: f32, velocity: f32) => note,
+                /// With 1, the bank's notes sound on after `off`, until it is 0. It sets controller 64.
+                sustain(bank: Atom, on: f32) => sustain,
+                /// Sets a MIDI controller of an SFZ instrument, from 0 to 127.
+                cc(bank: Atom, number: f32, value: f32) => control,
+                /// Chooses among the programs of an SFZ instrument, from 0 to 127.
+                program(bank: Atom, number: f32) => set_program,
                 /// `stop MS BANK` fades out a bank, or all. Both are optional, and MS is 10 by default.
                 stop(ms_and_bank: &[Atom]) => stop,
-                /// With 1, the bank's next notes loop until they are released.
+                /// With 1, the bank's next notes loop until they are released: between the points stored in
+                /// their files, or else whole.
                 r#loop(bank: Atom, on: f32) => set_loop,
                 /// Loads another folder, while the present one plays on.
                 folder(path: Atom) => folder,
@@ -143,10 +159,14 @@ impl Sampler {
         };
         let (settings, samples) = (&cx.world.settings, cx.samples());
         let disk = &cx.singleton::<BankDisk>().0;
-        let (real_time, folders) = (settings.real_time, cx.search_folders());
+        let (real_time, max_memory, folders) =
+            (settings.real_time, settings.max_memory, cx.search_folders());
         let loader = cx
             .world
-            .offload(|| BankLoader::new(disk, real_time, folders, samples.clone()))
+            .offload(|| {
+                samples.set_max_memory(max_memory);
+                BankLoader::new(disk, real_time, folders, samples.clone())
+            })
             .map_err(|error| format!("cannot start a thread to load its banks: {error}"))?;
         let sampler = Self {
             collection: StateCell::default(),
@@ -244,7 +264,13 @@ impl Sampler {
 
     fn rules_for(&self, cx: &NodeContext, bank: Symbol) -> Rules {
         let found = self.rules.read(cx).iter().copied().find(|rules| rules.bank == bank);
-        found.unwrap_or(Rules { bank, is_looped: false, priority: 0.0, limit: usize::MAX })
+        found.unwrap_or(Rules {
+            bank,
+            is_looped: false,
+            is_sustained: false,
+            priority: 0.0,
+            limit: usize::MAX,
+        })
     }
 
     fn change_rules(&self, cx: &NodeContext, name: Atom, change: impl FnOnce(&mut Rules)) {
@@ -261,8 +287,21 @@ impl Sampler {
         if ![pitch.unwrap_or(0.0), gain, pan].iter().all(|number| number.abs() < 1e9) {
             return cx.error("a note, its gain and its pan must be finite numbers");
         }
-        let mut started = cx.list();
-        self.start(cx, name, pitch, [gain, pan], &mut started);
+        self.perform(cx, name, |it| it.press(pitch, Strength::Gain(gain), pan));
+    }
+
+    fn note(&self, cx: &mut MessageContext, name: Atom, pitch: f32, velocity: f32) {
+        if !(-1e9..1e9).contains(&pitch) || !(0.0..=127.0).contains(&velocity) {
+            cx.error("write `note BANK NOTE VELOCITY`, with a velocity from 0 to 127");
+        } else if velocity == 0.0 {
+            self.off(cx, name, Some(pitch));
+        } else {
+            let strength = Strength::Velocity(velocity);
+            self.perform(cx, name, |it| it.press(Some(pitch), strength, 0.0));
+        }
+    }
+
+    fn report_started(cx: &mut MessageContext, name: Atom, started: &[Atom]) {
         for &[stole, root, semitones] in started.as_chunks().0 {
             if stole != Atom::Float(0.0) {
                 report(cx, "steal", &[]);
@@ -271,61 +310,130 @@ impl Sampler {
         }
     }
 
-    /// Notes, for each voice that it starts, whether that stole one, its root and its semitones.
-    fn start(
+    /// Acts on a bank, and reports the voices that this starts.
+    fn perform(&self, cx: &mut MessageContext, name: Atom, act: impl FnOnce(&mut Performer)) {
+        let mut started = cx.list();
+        if !self.perform_silently(cx, name, &mut started, act) {
+            self.complain(cx, name);
+        }
+        Self::report_started(cx, name, &started);
+    }
+
+    fn complain(&self, cx: &NodeContext, name: Atom) {
+        let (collection, mut known) = (self.collection.read(cx), cx.string());
+        known.extend(collection.names.iter().take(MAX_NAMES_SHOWN).flat_map(|name| [" ", name]));
+        let known = if known.is_empty() { " none" } else { &known };
+        cx.error(format_args!("there is no bank named `{}`; it has:{known}", *text_of(cx, name)));
+    }
+
+    /// False if there is no such bank.
+    fn perform_silently(
         &self,
         cx: &NodeContext,
         name: Atom,
-        pitch: Option<f32>,
-        [gain, pan]: [f32; 2],
         started: &mut Vec<Atom>,
-    ) {
+        act: impl FnOnce(&mut Performer),
+    ) -> bool {
         self.free_old_folder(cx);
-        let Rules { bank, is_looped, priority, limit } = self.rules_for(cx, bank_symbol(cx, name));
-        let mut collection = self.collection.edit(cx);
-        let Some(found) = collection.banks.get_mut(&bank) else {
-            let mut known = cx.string();
-            known
-                .extend(collection.names.iter().take(MAX_NAMES_SHOWN).flat_map(|name| [" ", name]));
-            let known = if known.is_empty() { " none" } else { &known };
-            return cx.error(format_args!(
-                "there is no bank named `{}`; it has:{known}",
-                *text_of(cx, name)
-            ));
+        let Rules { bank, is_looped, priority, limit, .. } =
+            self.rules_for(cx, bank_symbol(cx, name));
+        let Collection { banks, version, .. } = &mut **self.collection.edit(cx);
+        let Some(found) = banks.get_mut(&bank) else { return false };
+        let note = Note {
+            bank,
+            pitch: 0.0,
+            gain: 1.0,
+            pan: 0.0,
+            priority,
+            is_looped,
+            is_reversed: self.is_reversed.get(),
+            is_attack: true,
+            pedal: Pedal::SUSTAIN,
+            envelope: self.envelope.get(),
+            serial: self.notes_played.get(),
         };
-        let (pitch, serial) =
-            (pitch.unwrap_or_else(|| found.nearest_root(60.0)), self.notes_played.get() + 1);
-        self.notes_played.set(serial);
-        let (is_reversed, envelope) = (self.is_reversed.get(), self.envelope.get());
-        let note =
-            Note { bank, pitch, gain, pan, priority, is_looped, is_reversed, envelope, serial };
-        let (velocity, random) =
-            ((gain.abs() * 127.0).round().clamp(1.0, 127.0), unit(mix(serial, 0)) as f32);
-        let mut voice_pool = self.voice_pool.edit(cx);
-        voice_pool.catch_up(cx, self.bend.get());
-        if !cx.spend_on_moving(found.zones.len()) {
-            return;
+        let (pool, steal) = (&mut *self.voice_pool.edit(cx), self.steal.get());
+        pool.catch_up(cx, self.bend.get());
+        let mut performer = Performer {
+            cx,
+            bank: found,
+            folder_version: *version,
+            pool,
+            note,
+            limit,
+            steal,
+            started,
+        };
+        act(&mut performer);
+        self.notes_played.set(performer.note.serial);
+        true
+    }
+
+    /// Releases the notes of a bank whose keys and pedals are up, once `lifts` has raised some more keys.
+    fn release(&self, cx: &NodeContext, name: Atom, lifts: impl Fn(&Note) -> bool) {
+        let Rules { bank, is_sustained, .. } = self.rules_for(cx, bank_symbol(cx, name));
+        let (collection, mut pool) = (self.collection.read(cx), self.voice_pool(cx));
+        for voice in pool.voices.iter_mut().filter(|voice| voice.note.bank == bank) {
+            voice.is_lifted |= lifts(&voice.note);
         }
-        found.choose(pitch, velocity, random.min(1_f32.next_down()), |zone| {
-            if let Some(stole) = voice_pool.make_room(&note, limit, self.steal.get()) {
-                voice_pool.start(zone, note);
-                started.extend(
-                    [stole.into(), zone.mapping.root, voice::semitones(zone, pitch)]
-                        .map(Atom::from),
-                );
-            }
-        });
+        let found = collection.banks.get(&bank);
+        pool.release_lifted(bank, |pedal| performer::is_down(found, is_sustained, pedal));
     }
 
     fn off(&self, cx: &mut MessageContext, name: Atom, pitch: Option<f32>) {
-        let (bank, VoicePool { voices, rate, .. }) =
-            (bank_symbol(cx, name), &mut *self.voice_pool(cx));
-        let is_meant =
-            |note: &Note| note.bank == bank && pitch.is_none_or(|pitch| pitch == note.pitch);
-        voices
-            .iter_mut()
-            .filter(|voice| is_meant(&voice.note))
-            .for_each(|voice| voice.release(*rate));
+        let (mut started, last) = (cx.list(), self.notes_played.get());
+        self.perform_silently(cx, name, &mut started, |it| it.lift(pitch));
+        self.release(cx, name, |note| {
+            note.serial <= last && pitch.is_none_or(|it| it == note.pitch)
+        });
+        Self::report_started(cx, name, &started);
+    }
+
+    fn control(&self, cx: &mut MessageContext, name: Atom, number: f32, value: f32) {
+        let controller = number as u16;
+        if f32::from(controller) != number
+            || !is_controller(controller)
+            || !(0.0..=127.0).contains(&value)
+        {
+            return cx.error("write `cc BANK NUMBER VALUE`, with a number from 0 to 127 or 156 to 511, and a value from 0 to 127");
+        }
+        let (value, mut started) = (value / 127.0, cx.list());
+        let is_pedal = controller == Pedal::SUSTAIN.controller;
+        if is_pedal {
+            self.change_rules(cx, name, |rules| {
+                rules.is_sustained = Pedal::SUSTAIN.is_down_at(value)
+            });
+        }
+        let is_found = self.perform_silently(cx, name, &mut started, |performer| {
+            if performer.bank.instrument.is_none() && !is_pedal {
+                cx.warn("only an SFZ instrument follows controllers other than 64, the pedal");
+            }
+            performer.control(controller, value);
+        });
+        if !is_found {
+            self.complain(cx, name);
+        }
+        self.release(cx, name, |_| false);
+        Self::report_started(cx, name, &started);
+    }
+
+    fn sustain(&self, cx: &mut MessageContext, name: Atom, on: f32) {
+        self.control(
+            cx,
+            name,
+            Pedal::SUSTAIN.controller.into(),
+            if on == 0.0 { 0.0 } else { 127.0 },
+        );
+    }
+
+    fn set_program(&self, cx: &mut MessageContext, name: Atom, program: f32) {
+        if !(0.0..=127.0).contains(&program) {
+            return cx.error("write `program BANK NUMBER`, with a number from 0 to 127");
+        }
+        self.perform(cx, name, |performer| match &mut performer.bank.instrument {
+            Some(instrument) => instrument.program = program.floor(),
+            None => performer.cx.warn("only an SFZ instrument has programs"),
+        });
     }
 
     fn stop(&self, cx: &mut MessageContext, words: &[Atom]) {
@@ -338,6 +446,13 @@ impl Sampler {
         let meant =
             voices.iter_mut().filter(|voice| bank.is_none_or(|bank| bank == voice.note.bank));
         meant.for_each(|voice| voice.fade(ms, *rate));
+        let banks = &mut self.collection.edit(cx).banks;
+        if cx.spend_on_moving(banks.len()) {
+            let meant = banks.iter_mut().filter(|(name, _)| bank.is_none_or(|bank| bank == **name));
+            meant
+                .filter_map(|(_, it)| it.instrument.as_mut())
+                .for_each(|it| it.lift_all_silently());
+        }
     }
 
     fn set_loop(&self, cx: &mut MessageContext, name: Atom, on: f32) {

@@ -2,7 +2,8 @@
 
 use santoor_dsp::sinc::{FRACTION_BITS, Mixer, ONE, Run};
 use santoor_dsp::vector::Simd;
-use santoor_files::bank::{Looping, Sample, Zone};
+use santoor_files::bank::region::Pedal;
+use santoor_files::bank::{Looping, Sample, Seam, Zone};
 use santoor_runtime::prelude::Symbol;
 use std::f32::consts::{FRAC_PI_4, SQRT_2};
 use std::ops::Range;
@@ -11,7 +12,9 @@ use std::sync::Arc;
 /// Ten octaves either way.
 const MAX_SPEED: f64 = 1024.0;
 /// A shorter release would click.
-const MIN_RELEASE_MS: f32 = 5.0;
+pub const MIN_RELEASE_MS: f32 = 5.0;
+/// What the resampler reads beyond a voice's place.
+const TAIL_FRAMES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Stage {
@@ -32,6 +35,9 @@ pub struct Note {
     pub priority: f32,
     pub is_looped: bool,
     pub is_reversed: bool,
+    /// False for one that the release of a key, or a controller, has started.
+    pub is_attack: bool,
+    pub pedal: Pedal,
     /// Attack, decay, sustain level and release.
     pub envelope: [f32; 4],
     /// Higher for a later note.
@@ -51,10 +57,17 @@ pub struct Voice {
     span: Range<i64>,
     looping: Looping,
     loop_span: Range<i64>,
+    /// While it has one, its position counts along that.
+    seam: Option<Seam>,
     stage: Stage,
     level: f32,
     slope: f32,
     frames_left: u32,
+    /// The slot of the articulation that shapes it, and its own envelope then only fades it out.
+    pub articulation: Option<u32>,
+    /// Whether its key is up, though a pedal may hold it.
+    pub is_lifted: bool,
+    is_let_go: bool,
     /// A stolen voice fades in a spare slot, and no longer counts.
     pub is_stolen: bool,
     pub has_sounded: bool,
@@ -69,6 +82,11 @@ pub fn semitones(zone: &Zone, pitch: f32) -> f32 {
     (pitch - mapping.root) * mapping.key_tracking + mapping.transpose + mapping.cents / 100.0
 }
 
+/// That of the note, where the zone has none.
+pub fn envelope(zone: &Zone, note: &Note) -> [f32; 4] {
+    std::array::from_fn(|index| zone.mapping.envelope[index].unwrap_or(note.envelope[index]))
+}
+
 impl Voice {
     pub fn new(zone: &Zone, mut note: Note, rate: f32, start: usize) -> Self {
         let (Zone { sample, mapping, .. }, length) = (zone, zone.sample.left.frames());
@@ -78,9 +96,8 @@ impl Voice {
             start..end
         };
         let (span, loop_span) = (positions(&mapping.frames), positions(&mapping.loop_frames));
-        for (own, set) in note.envelope.iter_mut().zip(mapping.envelope) {
-            *own = set.unwrap_or(*own);
-        }
+        note.envelope = envelope(zone, &note);
+        note.is_reversed ^= mapping.is_reversed;
         // Neither side ever gets louder than in the middle.
         let angle = ((note.pan + mapping.pan).clamp(-1.0, 1.0) + 1.0) * FRAC_PI_4;
         let sides =
@@ -100,17 +117,59 @@ impl Voice {
             },
             span,
             loop_span,
+            seam: None,
             stage: Stage::Attack,
             level: 0.0,
             slope: 0.0,
             frames_left: 0,
+            articulation: None,
+            is_lifted: false,
+            is_let_go: false,
             is_stolen: false,
             has_sounded: false,
             mixed: start,
             is_watched: true,
         };
+        // A basic instrument's own points are a plain jump, if there is sound to read beyond them.
+        if sample.info.sustain_loop.is_some()
+            || mapping.loop_frames.end >= length.saturating_sub(TAIL_FRAMES)
+        {
+            voice.take_seam(zone);
+        }
         voice.enter(Stage::Attack, 1.0, note.envelope[0], rate);
         voice
+    }
+
+    fn take_seam(&mut self, zone: &Zone) {
+        if self.loops() && !self.note.is_reversed {
+            self.seam.clone_from(&zone.seam);
+        }
+    }
+
+    /// Leaves level, pan and envelope to the articulation in a slot, and skips some frames.
+    pub fn articulate(&mut self, zone: &Zone, slot: u32, frames: f32, rate: f32) {
+        self.take_seam(zone);
+        (self.articulation, self.gains) = (Some(slot), [1.0; 2]);
+        self.note.envelope = [0.0, 0.0, 1.0, 0.0];
+        self.enter(Stage::Attack, 1.0, 0.0, rate);
+        let most = self.sample.left.frames() as f32;
+        let distance = (frames.clamp(-most, most) as i64) << FRACTION_BITS;
+        self.position =
+            (self.position + if self.note.is_reversed { -distance } else { distance }).max(0);
+    }
+
+    #[inline(always)]
+    fn loops(&self) -> bool {
+        matches!(self.looping, Looping::Always | Looping::UntilReleased)
+    }
+
+    /// Whether it plays on after its key is up.
+    pub fn is_one_shot(&self) -> bool {
+        self.looping == Looping::OneShot
+    }
+
+    pub fn end(&mut self) {
+        self.stage = Stage::Over;
     }
 
     pub fn is_over(&self) -> bool {
@@ -118,13 +177,18 @@ impl Voice {
     }
 
     pub fn is_released(&self) -> bool {
-        self.stage >= Stage::Release
+        self.is_let_go || self.is_over()
     }
 
     /// How loud it is about to be.
     pub fn loudness(&self) -> f32 {
         let level = if self.stage == Stage::Attack { 1.0 } else { self.level };
-        level * self.gains[0].abs().max(self.gains[1].abs()) * self.sample.peak_near(self.position)
+        let peak = self.sample.peak_near(self.position_in_recording());
+        level * self.gains[0].abs().max(self.gains[1].abs()) * peak
+    }
+
+    fn position_in_recording(&self) -> i64 {
+        self.seam.as_ref().map_or(self.position, |seam| seam.position_in_recording(self.position))
     }
 
     fn enter(&mut self, stage: Stage, target: f32, ms: f32, rate: f32) {
@@ -136,9 +200,7 @@ impl Voice {
     }
 
     pub fn release(&mut self, rate: f32) {
-        if self.looping != Looping::OneShot {
-            self.fade(self.note.envelope[3].max(MIN_RELEASE_MS), rate);
-        }
+        self.fade(self.note.envelope[3].max(MIN_RELEASE_MS), rate);
     }
 
     /// A fade that is under way only ever gets shorter.
@@ -146,11 +208,18 @@ impl Voice {
         let is_sooner =
             self.stage == Stage::Release && ms * rate / 1000.0 < self.frames_left as f32;
         self.is_watched = true;
-        if is_sooner || !self.is_released() {
+        if is_sooner || self.stage < Stage::Release {
             self.enter(Stage::Release, 0.0, ms, rate);
         }
+        self.let_go();
+    }
+
+    /// Counts as released from now on, and leaves a loop that lasts only until then.
+    pub fn let_go(&mut self) {
+        self.is_let_go = true;
         if self.looping == Looping::UntilReleased {
-            self.looping = Looping::Never;
+            (self.looping, self.position) = (Looping::Never, self.position_in_recording());
+            self.seam = None;
         }
     }
 
@@ -182,16 +251,21 @@ impl Voice {
         }
         let speed = self.step_size;
         let step = if self.note.is_reversed { -speed } else { speed };
-        let loops = matches!(self.looping, Looping::Always | Looping::UntilReleased);
-        let span = if loops { self.loop_span.clone() } else { self.span.clone() };
+        let loops = self.loops();
+        let (span, seam_entry) = match &self.seam {
+            Some(seam) => (seam.cycle(), seam.entry()),
+            None => (if loops { self.loop_span.clone() } else { self.span.clone() }, i64::MAX),
+        };
         let (length, whole) =
             (span.end - span.start, (self.sample.left.frames() as i64) << FRACTION_BITS);
         let mut start = std::mem::replace(&mut self.mixed, until);
         self.has_sounded = true;
         loop {
             self.advance_envelope(rate);
+            let is_in_seam = self.position >= seam_entry;
+            let limit = if is_in_seam { span.end } else { span.end.min(seam_entry) };
             let room =
-                if step > 0 { span.end - self.position } else { self.position - span.start + 1 };
+                if step > 0 { limit - self.position } else { self.position - span.start + 1 };
             if room <= 0 && loops {
                 self.position = span.start + (self.position - span.start).rem_euclid(length);
                 continue;
@@ -206,7 +280,7 @@ impl Voice {
                 return;
             }
             let mut count = (until - start).min(self.frames_left as usize);
-            let is_seamless = loops && length == whole;
+            let is_seamless = loops && length == whole && self.seam.is_none();
             if !is_seamless && room < speed * count as i64 {
                 count = (room as u64).div_ceil(speed as u64) as usize;
             }
@@ -219,11 +293,15 @@ impl Voice {
             } else {
                 0..1
             };
+            let (sample, offset) = match &self.seam {
+                Some(seam) if is_in_seam => (&*seam.sample, seam.offset()),
+                _ => (&*self.sample, 0),
+            };
             for pass in passes {
-                let position = self.position - pass * length;
+                let position = self.position - offset - pass * length;
                 let run =
                     Run { frames: count, position, step, level: self.level, slope: self.slope };
-                let (Sample { left, right, .. }, [to_left, to_right]) = (&*self.sample, self.gains);
+                let (Sample { left, right, .. }, [to_left, to_right]) = (sample, self.gains);
                 // One call in a loop, since each is inlined.
                 let mut next =
                     Some((left, [to_left, if right.is_some() { 0.0 } else { to_right }]));

@@ -4,12 +4,14 @@
 //! makes everything exact to the sample, with no queue of events. A new note leaves out the voices that it
 //! cannot affect, since a block costs less in one piece.
 
+use super::articulation::Articulation;
 use super::voice::{Note, Voice};
 use crate::sample_accurate_events::SLACK_FRAMES;
 use rustc_hash::FxHasher;
 use santoor_dsp::BLOCK;
 use santoor_dsp::sinc::Mixer;
 use santoor_files::bank::Zone;
+use santoor_files::bank::region::{Exclusion, Pedal};
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, Format};
 
@@ -29,6 +31,11 @@ state_fields!(Steal);
 pub struct VoicePool {
     /// Oldest first. It never grows.
     pub voices: Vec<Voice>,
+    /// Those of SFZ voices. They lie apart, so that voices stay small and quick to look through.
+    articulations: Vec<Articulation>,
+    free_slots: Vec<u32>,
+    /// What one such voice plays into.
+    voice_mixer: Mixer,
     polyphony: usize,
     pub rate: f32,
     /// A factor on the speed of all voices.
@@ -58,6 +65,12 @@ impl State for VoicePool {
     fn migrate_partial(&mut self, old: &Self) {
         if self.voices.is_empty() {
             self.voices.extend(old.voices.iter().rev().take(self.voices.capacity()).rev().cloned());
+            self.articulations.clear();
+            self.free_slots.clear();
+            for slot in self.voices.iter_mut().filter_map(|voice| voice.articulation.as_mut()) {
+                self.articulations.push(old.articulations[*slot as usize]);
+                *slot = self.articulations.len() as u32 - 1;
+            }
             self.folder_version = old.folder_version;
             self.restart();
         }
@@ -68,7 +81,12 @@ impl VoicePool {
     pub fn new(cx: &NodeContext, polyphony: usize, rate: f32) -> Self {
         let (origin, present, consumed, ended, folder_version, last_old_note) = Default::default();
         let voices = Vec::with_capacity(2 * polyphony + SPARE_SLOTS);
+        let mut voice_mixer = Mixer::new(cx.world.simd());
+        voice_mixer.resize(BLOCK);
         Self {
+            articulations: Vec::with_capacity(voices.capacity()),
+            free_slots: Vec::with_capacity(voices.capacity()),
+            voice_mixer,
             voices,
             polyphony,
             rate,
@@ -146,7 +164,16 @@ impl VoicePool {
             santoor_dsp::vector::align_stack();
             for voice in &mut self.voices {
                 if (takes_all || voice.is_watched) && voice.mixed < self.present {
-                    voice.add(simd, self.rate, self.bend, self.present, &mut self.mixer);
+                    match voice.articulation {
+                        None => voice.add(simd, self.rate, self.bend, self.present, &mut self.mixer),
+                        Some(slot) => self.articulations[slot as usize].add(
+                            voice,
+                            (self.rate, self.bend),
+                            self.present,
+                            &mut self.voice_mixer,
+                            &mut self.mixer,
+                        ),
+                    }
                     has_ended |= voice.is_over();
                 }
             }
@@ -155,6 +182,7 @@ impl VoicePool {
         if has_ended {
             self.voices.retain(|voice| {
                 self.ended += u32::from(voice.is_over() && !voice.is_stolen);
+                self.free_slots.extend(voice.articulation.filter(|_| voice.is_over()));
                 !voice.is_over()
             });
         }
@@ -190,6 +218,98 @@ impl VoicePool {
         self.voices.push(Voice::new(zone, note, self.rate, self.present));
     }
 
+    pub fn start_articulated(&mut self, zone: &Zone, note: Note, articulation: &Articulation) {
+        let slot = self.free_slots.pop().unwrap_or(self.articulations.len() as u32);
+        match self.articulations.get_mut(slot as usize) {
+            Some(old) => *old = *articulation,
+            None => self.articulations.push(*articulation),
+        }
+        let mut voice = Voice::new(zone, note, self.rate, self.present);
+        voice.articulate(zone, slot, articulation.parameters.offset, self.rate);
+        self.voices.push(voice);
+    }
+
+    fn remove(&mut self, index: usize) {
+        self.free_slots.extend(self.voices.remove(index).articulation);
+    }
+
+    fn loudness(&self, voice: &Voice) -> f32 {
+        let factor = |slot| self.articulations[slot as usize].loudness();
+        voice.loudness() * voice.articulation.map_or(1.0, factor)
+    }
+
+    /// Visits a bank's articulated voices, oldest first. Those are always mixed up to the present.
+    pub fn visit(&mut self, bank: Symbol, mut visit: impl FnMut(&mut Voice, &mut Articulation)) {
+        for voice in self.voices.iter_mut().filter(|voice| voice.note.bank == bank) {
+            if let Some(slot) = voice.articulation {
+                visit(voice, &mut self.articulations[slot as usize]);
+            }
+        }
+    }
+
+    /// Releases the voices of a bank whose keys are up, but for those that their pedals hold.
+    pub fn release_lifted(&mut self, bank: Symbol, is_down: impl Fn(Pedal) -> bool) {
+        for voice in self.voices.iter_mut().filter(|voice| voice.note.bank == bank) {
+            if !voice.is_lifted || voice.is_one_shot() || is_down(voice.note.pedal) {
+                continue;
+            }
+            voice.is_lifted = false;
+            match voice.articulation {
+                Some(slot) => {
+                    self.articulations[slot as usize].release(self.rate);
+                    voice.let_go();
+                }
+                None => voice.release(self.rate),
+            }
+        }
+    }
+
+    /// Chokes the voices of earlier notes that `is_meant` finds, oldest first, until `spared` are left.
+    fn choke_all_but(
+        &mut self,
+        spared: usize,
+        note: &Note,
+        is_meant: impl Fn(&Note, &Articulation) -> bool,
+        may_go: impl Fn(&Articulation) -> bool,
+    ) {
+        let counts = |voice: &Voice, it: &Articulation| {
+            voice.note.serial != note.serial
+                && !voice.is_stolen
+                && !it.is_choked
+                && is_meant(&voice.note, it)
+        };
+        let (mut count, rate) = (0, self.rate);
+        self.visit(note.bank, |voice, it| count += usize::from(counts(voice, it)));
+        self.visit(note.bank, |voice, articulation| {
+            if count > spared && counts(voice, articulation) && may_go(articulation) {
+                articulation.choke(rate);
+                voice.let_go();
+                count -= 1;
+            }
+        });
+    }
+
+    /// Silences what a new region excludes, by its group and its limits on polyphony.
+    pub fn choke(&mut self, note: &Note, new: &Exclusion, velocity: f32) {
+        if new.group != 0 {
+            self.choke_all_but(0, note, |_, old| old.exclusion.off_by == new.group, |_| true);
+        }
+        if let Some((scope, voices)) = new.polyphony {
+            let shares = |_: &Note, old: &Articulation| {
+                old.exclusion.polyphony.is_some_and(|(other, _)| other == scope)
+            };
+            self.choke_all_but(voices - 1, note, shares, |_| true);
+        }
+        if let Some(voices) = new.note_polyphony {
+            let shares = |other: &Note, old: &Articulation| {
+                (other.pitch, other.is_attack, old.exclusion.group)
+                    == (note.pitch, note.is_attack, new.group)
+            };
+            let may_go = |old: &Articulation| !new.spares_louder || old.stroke.velocity <= velocity;
+            self.choke_all_but(voices - 1, note, shares, may_go);
+        }
+    }
+
     /// Makes room for a note, of whose bank at most `limit` may sound. `None` if there is no room,
     /// and otherwise whether a voice was stolen.
     pub fn make_room(&mut self, note: &Note, limit: usize, steal: Steal) -> Option<bool> {
@@ -212,7 +332,7 @@ impl VoicePool {
             };
             let worth = |voice: &Voice| {
                 let measure = if steal == Steal::Quietest {
-                    voice.loudness()
+                    self.loudness(voice)
                 } else {
                     (!voice.is_released()).into()
                 };
@@ -227,13 +347,14 @@ impl VoicePool {
             self.voices[index].is_stolen = true;
             self.voices[index].fade(STEAL_MS, self.rate);
             if !self.voices[index].has_sounded {
-                self.voices.remove(index);
+                self.remove(index);
             }
         }
         if self.voices.len() == self.voices.capacity() {
             let fading = self.voices.iter().enumerate().filter(|(_, voice)| voice.is_stolen);
-            let (faintest, _) = fading.min_by(|a, b| a.1.loudness().total_cmp(&b.1.loudness()))?;
-            self.voices.remove(faintest);
+            let (faintest, _) =
+                fading.min_by(|a, b| self.loudness(a.1).total_cmp(&self.loudness(b.1)))?;
+            self.remove(faintest);
         }
         Some(is_full)
     }

@@ -1,6 +1,6 @@
 //! What `[sampler~]` makes of folders, files and SFZ.
 
-use super::{sampler_with, wav, words};
+use super::{looped_wav, sampler_with, wav, words};
 use santoor_engine::Settings;
 use santoor_testkit::measure::*;
 use santoor_testkit::offline;
@@ -82,7 +82,7 @@ fn what_is_broken_or_missing_is_named_and_the_rest_plays() {
 
 #[test]
 fn sfz_maps_keys_velocities_turns_tuning_and_loops() {
-    let sfz = "\u{feff}// a test\r\n#define $TOP 59\r\n<control> default_path=my sounds\\\r\n<global>cutoff=300\r\n\
+    let sfz = "\u{feff}// a test\r\n#define $TOP 59\r\n<control> default_path=my sounds\\\r\n<global>\r\n\
         <group> hikey=$TOP pitch_keycenter=c3 /* low */\r\n\
         <region> sample=soft one.wav hivel=63 <region>sample=b.wav\tlovel=64 transpose=1 tune=-50\r\n\
         <group>key=60 seq_length=2\r\n<region>sample=soft one.wav\r\n<region>sample=b.wav seq_position=2 volume=-6.02\r\n\
@@ -94,14 +94,11 @@ fn sfz_maps_keys_velocities_turns_tuning_and_loops() {
         ("s/my sounds/b.wav", steady(0.8)),
     ];
     let mut player = sampler_with("s", &files, &offline());
-    let expected = [
-        ":11: error: `tune=0,5`",
-        ":4: warning: santoor skips these: cutoff",
-        ":11: error: cannot load the sound `my sounds/lost.wav`",
-    ];
+    let expected =
+        [":11: error: `tune=0,5`", ":11: error: cannot load the sound `my sounds/lost.wav`"];
     let diagnostics = player.diagnostics();
     assert!(
-        diagnostics.len() == 3
+        diagnostics.len() == 2
             && diagnostics.iter().zip(expected).all(|(line, part)| line.contains(part)),
         "{diagnostics:#?}"
     );
@@ -123,6 +120,27 @@ fn sfz_maps_keys_velocities_turns_tuning_and_loops() {
         [0.1, 0.8, 0.5, 0.4, 0.5, 0.0, 0.8, 0.8, 0.0]
     );
     assert!(words(&player.sent()).contains(&"play keys 48 2.5"));
+}
+
+#[test]
+fn a_plain_bank_loops_between_the_points_in_its_file_and_keeps_the_root_of_its_name() {
+    let parts = [[0.1; 960], [0.2; 960], [0.3; 960]].concat();
+    let files = [("s/pad/62.wav", looped_wav(&parts, 70, [960, 1919, 0]))];
+    let mut player = sampler_with("s", &files, &offline());
+    let idle = "bend 0";
+    assert_eq!(levels(&mut player, &["play pad", idle, idle, idle]), [0.1, 0.2, 0.3, 0.0]);
+    let looped = levels(&mut player, &["loop pad 1, play pad", idle, idle, idle]);
+    assert_eq!(looped, [0.1, 0.2, 0.2, 0.2]);
+    assert!(words(&player.sent()).contains(&"play pad 62 0"));
+}
+
+#[test]
+fn the_pedal_holds_the_notes_of_a_plain_bank() {
+    let mut player = sampler_with("s", &[("s/a.wav", wav(&[0.5; 48_000], 48_000, 1))], &offline());
+    let messages = ["note a 60 127", "sustain a 1, note a 60 0", "bend 0", "cc a 64 0", "cc a 1 9"];
+    let played = levels(&mut player, &messages);
+    assert_eq!([played[0], played[2], played[4]], [0.5, 0.5, 0.0]);
+    assert!(player.diagnostics().concat().contains("only an SFZ instrument follows controllers"));
 }
 
 #[test]

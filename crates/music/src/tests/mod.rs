@@ -7,6 +7,9 @@ mod clips;
 mod effects;
 mod names;
 mod sampler;
+mod sfz_files;
+mod sfz_playing;
+mod sfz_sound;
 mod time;
 
 use santoor_testkit::Player;
@@ -39,6 +42,33 @@ fn wav(samples: &[f32], sample_rate: u32, channels: u16) -> Vec<u8> {
     samples.iter().for_each(|sample| writer.write_sample(*sample).unwrap());
     writer.finalize().unwrap();
     bytes.into_inner()
+}
+
+/// At 48 kHz, with a root and a loop: its first and last frame, and its direction.
+fn looped_wav(samples: &[f32], root: u32, [first, last, direction]: [u32; 3]) -> Vec<u8> {
+    let mut bytes = wav(samples, 48_000, 1);
+    bytes.extend(b"smpl");
+    let fields = [60, 0, 0, 0, root, 0, 0, 0, 1, 0, 0, direction, first, last, 0, 0];
+    bytes.extend(fields.into_iter().flat_map(u32::to_le_bytes));
+    let length = bytes.len() as u32 - 8;
+    bytes[4..8].copy_from_slice(&length.to_le_bytes());
+    bytes
+}
+
+/// The bank `i`, beside `1.wav`, `2.wav`, `4.wav` and `8.wav`, which hold so many hundredths for a second.
+fn instrument(sfz: &str, further_files: &[(&str, Vec<u8>)]) -> Player {
+    let steady = [("1.wav", 0.01), ("2.wav", 0.02), ("4.wav", 0.04), ("8.wav", 0.08)];
+    let mut files = Vec::from(steady.map(|(name, level)| (name, wav(&[level; 48_000], 48_000, 1))));
+    files.push(("i.sfz", sfz.into()));
+    files.extend_from_slice(further_files);
+    sampler_with("i.sfz", &files, &santoor_testkit::offline())
+}
+
+/// Sends each message in turn, and returns the level 40 ms after it, in hundredths. So the sum tells
+/// which of the files of [`instrument`] sound.
+fn hundredths(player: &mut Player, messages: &str) -> Vec<f32> {
+    let level = |message: &str| player.perform(&format!("/do {message};"), 0.04)[0][1900];
+    messages.split(';').map(level).map(|level| (level * 1e4).round() / 100.0).collect()
 }
 
 /// `/do` reaches the sampler, and its status leaves as `/status`.

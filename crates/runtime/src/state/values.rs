@@ -88,7 +88,7 @@ impl State for DelayLine {
 
 impl State for Box<Collection> {
     fn digest(&self, hasher: &mut FxHasher) {
-        self.version.digest(hasher);
+        self.hash_settings(hasher);
     }
 }
 

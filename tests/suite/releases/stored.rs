@@ -6,8 +6,25 @@ use santoor_testkit::answer::{Answer, scratch_copy};
 use std::fs::read_to_string;
 use std::path::Path;
 use std::process::Command;
+use tempfile::TempDir;
 
 const TODAY: &str = env!("CARGO_BIN_EXE_santoor");
+
+/// A wrong result of a release that has since been corrected. The manual gives a line that brings it back,
+/// so the release's sound still holds for the file with that line before it.
+struct Correction {
+    release: &'static str,
+    case: &'static str,
+    file: &'static str,
+    line: &'static str,
+}
+
+const CORRECTIONS: [Correction; 1] = [Correction {
+    release: "5d6f268",
+    case: "banks",
+    file: "banks/sounds/mapped.sfz",
+    line: "<control> amp_velcurve_127=1 ampeg_decay_shape=0 ampeg_decay_zero=0 ampeg_release_shape=0 pan_law=balance",
+}];
 
 /// A line of `cases.txt`.
 pub struct Case {
@@ -41,7 +58,10 @@ fn run(santoor: &Path, folder: &Path, line: &str) -> Ending {
 
 impl Case {
     pub fn play(&self, release: &str, santoor: &Path) -> Render {
-        let scratch = scratch_copy(&folder(release).join("stored"));
+        self.play_in(&scratch_copy(&folder(release).join("stored")), santoor)
+    }
+
+    fn play_in(&self, scratch: &TempDir, santoor: &Path) -> Render {
         let line = format!("render {} -o out.wav --sent out.score", self.arguments);
         let Ending { printed, said, .. } = run(santoor, scratch.path(), &line);
         let sent = read_to_string(scratch.path().join("out.score")).unwrap();
@@ -61,8 +81,16 @@ impl Case {
             let file = folder(release).join(format!("answers/{}.{extension}", self.name));
             read_to_string(file).unwrap()
         };
-        let render = self.play(release, TODAY.as_ref());
+        let mut render = self.play(release, TODAY.as_ref());
         same_lines(&render.messages, &recorded("messages"))?;
+        let is_ours = |it: &&Correction| (it.release, it.case) == (release, &self.name);
+        if let Some(Correction { file, line, .. }) = CORRECTIONS.iter().find(is_ours) {
+            assert!(include_str!("../../../docs/releases.md").contains(line));
+            let scratch = scratch_copy(&folder(release).join("stored"));
+            let file = scratch.path().join(file);
+            std::fs::write(&file, format!("{line}\n{}", read_to_string(&file).unwrap())).unwrap();
+            render = self.play_in(&scratch, TODAY.as_ref());
+        }
         render.sound.compare(&Answer::parse(&recorded("sound")).unwrap())
     }
 }

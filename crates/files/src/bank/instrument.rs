@@ -20,8 +20,6 @@ pub struct Stroke {
     pub velocity: f32,
     pub gain: f32,
     pub pan: f32,
-    /// Whether it sounds as a note of a plain bank does, with `gain` in place of the velocity curve.
-    pub is_plain: bool,
     /// Semitones from the key before.
     pub interval: f32,
     pub is_odd: bool,
@@ -51,8 +49,6 @@ struct RegionState {
 pub struct Instrument {
     /// One for each zone of the bank.
     pub regions: Vec<Region>,
-    /// Whether its file asks for no more than the voices of a plain bank can do.
-    pub is_basic: bool,
     /// From 0 to 127.
     pub program: f32,
     curves: Curves,
@@ -96,8 +92,8 @@ impl Instrument {
             RegionState { hits: 0, is_selected }
         }));
         let chosen = Vec::with_capacity(regions.len());
-        let (is_basic, program, last_stroke) = Default::default();
-        Self { regions, is_basic, program, curves, controllers, keys, last_stroke, states, chosen }
+        let (program, last_stroke) = Default::default();
+        Self { regions, program, curves, controllers, keys, last_stroke, states, chosen }
     }
 
     /// Takes in what messages have set.
@@ -187,9 +183,7 @@ impl Instrument {
         let (key, velocity) = (stroke.pitch.round(), stroke.velocity.round());
         let is_in_layer = |region: &Region| region.conditions.velocities.contains(&velocity);
         let counts = |instrument: &Self, region: &Region| {
-            region.conditions.keys.contains(&key)
-                && (!stroke.is_plain || is_in_layer(region))
-                && counts(instrument, region)
+            region.conditions.keys.contains(&key) && counts(instrument, region)
         };
         self.choose(stroke, random, counts, |region| is_in_layer(region) && fits(region));
     }

@@ -1,5 +1,7 @@
 //! The numbers that shape the sound of an SFZ region, in the format's own units.
 
+use std::f32::consts::{FRAC_PI_4, SQRT_2};
+
 /// Times are in seconds, and levels in percent.
 #[derive(Clone, Copy, Default)]
 pub struct Envelope {
@@ -82,6 +84,30 @@ impl KeyTracking {
     }
 }
 
+/// Both leave the middle at full level.
+#[derive(Clone, Copy, Default)]
+pub enum PanLaw {
+    #[default]
+    EqualPower,
+    /// It only turns the far side down.
+    Balance,
+}
+
+impl PanLaw {
+    /// For the left and the right. `pan` is from -1 to 1.
+    pub fn gains(self, pan: f32) -> [f32; 2] {
+        if pan == 0.0 {
+            return [1.0; 2];
+        }
+        let angle = (pan.clamp(-1.0, 1.0) + 1.0) * FRAC_PI_4;
+        let most = match self {
+            Self::EqualPower => SQRT_2,
+            Self::Balance => 1.0,
+        };
+        [angle.cos(), angle.sin()].map(|side| (side * SQRT_2).clamp(0.0, most))
+    }
+}
+
 /// Two filters, then three bands of the equaliser.
 pub const FILTERS: usize = 5;
 /// `amplfo`, `fillfo` and `pitchlfo`, then `lfo1` to `lfo5`.
@@ -96,6 +122,7 @@ pub struct Parameters {
     pub velocity_tracking: f32,
     pub volume_tracking: KeyTracking,
     pub pan: f32,
+    pub pan_law: PanLaw,
     pub pan_tracking: KeyTracking,
     pub width: f32,
     pub position: f32,

@@ -26,8 +26,6 @@ pub struct Mapping {
     pub cents: f32,
     /// Semitones for each key away from the root.
     pub key_tracking: f32,
-    pub gain: f32,
-    pub pan: f32,
     pub frames: Range<usize>,
     pub is_reversed: bool,
     pub looping: Looping,
@@ -44,8 +42,6 @@ impl Default for Mapping {
             transpose: 0.0,
             cents: 0.0,
             key_tracking: 1.0,
-            gain: 1.0,
-            pan: 0.0,
             frames: 0..usize::MAX,
             is_reversed: false,
             looping: Looping::Never,

@@ -13,7 +13,6 @@ use santoor_dsp::sinc::Mixer;
 use santoor_files::bank::parameters::{self, EXPONENTIAL, FILTERS, LFOS, Parameters};
 use santoor_files::bank::region::{Exclusion, FAST_OFF_SECONDS, OffMode};
 use santoor_files::bank::{Instrument, Stroke};
-use std::f32::consts::{FRAC_PI_4, SQRT_2};
 
 /// The time constant with which the gains follow a controller.
 const SMOOTHING_SECONDS: f32 = 0.005;
@@ -44,18 +43,9 @@ pub struct Articulation {
     age_seconds: f64,
 }
 
-/// At an even power, and at full level in the middle.
-fn pan_gains(percent: f32) -> [f32; 2] {
-    if percent == 0.0 {
-        return [1.0; 2];
-    }
-    let angle = ((percent / 100.0).clamp(-1.0, 1.0) + 1.0) * FRAC_PI_4;
-    [angle.cos(), angle.sin()].map(|side| (side * SQRT_2).max(0.0))
-}
-
 fn gains(parameters: &Parameters, gain: f32, pan: f32) -> Gains {
-    let [left, right] = pan_gains(parameters.pan).map(|side| side * gain);
-    let [to_left, to_right] = pan_gains(parameters.position + 100.0 * pan);
+    let [left, right] = parameters.pan_law.gains(parameters.pan / 100.0).map(|side| side * gain);
+    let [to_left, to_right] = parameters.pan_law.gains(parameters.position / 100.0 + pan);
     let width = (parameters.width / 100.0).clamp(-4.0, 4.0);
     let (own, other) = ((1.0 + width) / 2.0, (1.0 - width) / 2.0);
     [left * own * to_left, right * other * to_left, left * other * to_right, right * own * to_right]

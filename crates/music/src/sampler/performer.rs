@@ -67,16 +67,13 @@ impl Performer<'_, '_> {
             }
             return;
         };
-        let is_plain = instrument.is_basic && matches!(strength, Strength::Gain(_));
         let (velocity, gain) = match strength {
             Strength::Velocity(velocity) => (velocity, 1.0),
-            Strength::Gain(gain) if is_plain || gain == 0.0 || gain.abs() >= 1.0 => {
-                (gain.abs() * 127.0, gain)
-            }
+            Strength::Gain(gain) if gain == 0.0 || gain.abs() >= 1.0 => (gain.abs() * 127.0, gain),
             Strength::Gain(gain) => (gain.abs() * 127.0, gain.signum()),
         };
         let velocity = velocity.clamp(1.0, 127.0);
-        let mut stroke = Stroke { pitch, velocity, gain, pan, is_plain, ..Stroke::default() };
+        let mut stroke = Stroke { pitch, velocity, gain, pan, ..Stroke::default() };
         instrument.press(&mut stroke, now_ms, random);
         self.start_chosen(stroke);
     }
@@ -151,25 +148,19 @@ impl Performer<'_, '_> {
             let is_looped = self.note.is_looped && is_attack;
             let note =
                 Note { pitch, gain, pan, is_attack, is_looped, pedal: region.pedal, ..self.note };
-            let articulation = (!stroke.is_plain).then(|| {
-                self.pool.choke(&note, &region.exclusion, stroke.velocity);
-                let (place, envelope) =
-                    ((self.folder_version, index), voice::envelope(zone, &note));
-                Articulation::new(instrument, place, stroke, envelope, note.serial, self.pool.rate)
-            });
+            self.pool.choke(&note, &region.exclusion, stroke.velocity);
             // Such a region is there to silence others.
-            if zone.sample.left.frames() == 0 || !stroke.is_plain && zone.mapping.frames.end == 0 {
+            if zone.sample.left.frames() == 0 || zone.mapping.frames.end == 0 {
                 continue;
             }
             if let Some(stole) = self.pool.make_room(&note, self.limit, self.steal) {
-                let mut semitones = voice::semitones(zone, pitch);
-                match &articulation {
-                    Some(articulation) => {
-                        semitones += articulation.parameters.tune_cents.iter().sum::<f32>() / 100.0;
-                        self.pool.start_articulated(zone, note, articulation);
-                    }
-                    None => self.pool.start(zone, note),
-                }
+                let (place, envelope, rate) =
+                    ((self.folder_version, index), voice::envelope(zone, &note), self.pool.rate);
+                let articulation =
+                    Articulation::new(instrument, place, stroke, envelope, note.serial, rate);
+                self.pool.start_articulated(zone, note, &articulation);
+                let cents = articulation.parameters.tune_cents.iter().sum::<f32>();
+                let semitones = voice::semitones(zone, pitch) + cents / 100.0;
                 self.started.extend([stole.into(), zone.mapping.root, semitones].map(Atom::from));
             }
         }

@@ -2,10 +2,10 @@
 
 use santoor_dsp::sinc::{FRACTION_BITS, Mixer, ONE, Run};
 use santoor_dsp::vector::Simd;
+use santoor_files::bank::parameters::PanLaw;
 use santoor_files::bank::region::Pedal;
 use santoor_files::bank::{Looping, Sample, Seam, Zone};
 use santoor_runtime::prelude::Symbol;
-use std::f32::consts::{FRAC_PI_4, SQRT_2};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -96,16 +96,14 @@ impl Voice {
             start..end
         };
         let (span, loop_span) = (positions(&mapping.frames), positions(&mapping.loop_frames));
-        note.envelope = envelope(zone, &note);
         note.is_reversed ^= mapping.is_reversed;
-        // Neither side ever gets louder than in the middle.
-        let angle = ((note.pan + mapping.pan).clamp(-1.0, 1.0) + 1.0) * FRAC_PI_4;
-        let sides =
-            [angle.cos(), angle.sin()].map(|side| (side * SQRT_2 * 1.000_001).clamp(0.0, 1.0));
+        // The frames beyond a loop's end may be missing, or not be meant to be heard.
+        let has_seam = sample.info.sustain_loop.is_some()
+            || mapping.loop_frames.end >= length.saturating_sub(TAIL_FRAMES);
         let mut voice = Self {
             note,
             sample: sample.clone(),
-            gains: sides.map(|side| side * note.gain * mapping.gain),
+            gains: PanLaw::Balance.gains(note.pan).map(|side| side * note.gain),
             speed: f64::from(sample.rate) * (f64::from(semitones(zone, note.pitch)) / 12.0).exp2(),
             step_size: ONE,
             position: if note.is_reversed { span.end - ONE } else { span.start },
@@ -130,25 +128,15 @@ impl Voice {
             mixed: start,
             is_watched: true,
         };
-        // A basic instrument's own points are a plain jump, if there is sound to read beyond them.
-        if sample.info.sustain_loop.is_some()
-            || mapping.loop_frames.end >= length.saturating_sub(TAIL_FRAMES)
-        {
-            voice.take_seam(zone);
+        if has_seam && voice.loops() && !note.is_reversed {
+            voice.seam.clone_from(&zone.seam);
         }
         voice.enter(Stage::Attack, 1.0, note.envelope[0], rate);
         voice
     }
 
-    fn take_seam(&mut self, zone: &Zone) {
-        if self.loops() && !self.note.is_reversed {
-            self.seam.clone_from(&zone.seam);
-        }
-    }
-
     /// Leaves level, pan and envelope to the articulation in a slot, and skips some frames.
-    pub fn articulate(&mut self, zone: &Zone, slot: u32, frames: f32, rate: f32) {
-        self.take_seam(zone);
+    pub fn articulate(&mut self, slot: u32, frames: f32, rate: f32) {
         (self.articulation, self.gains) = (Some(slot), [1.0; 2]);
         self.note.envelope = [0.0, 0.0, 1.0, 0.0];
         self.enter(Stage::Attack, 1.0, 0.0, rate);

@@ -225,7 +225,7 @@ impl VoicePool {
             None => self.articulations.push(*articulation),
         }
         let mut voice = Voice::new(zone, note, self.rate, self.present);
-        voice.articulate(zone, slot, articulation.parameters.offset, self.rate);
+        voice.articulate(slot, articulation.parameters.offset, self.rate);
         self.voices.push(voice);
     }
 

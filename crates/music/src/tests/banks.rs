@@ -117,7 +117,7 @@ fn sfz_maps_keys_velocities_turns_tuning_and_loops() {
     let played = levels(&mut player, &messages);
     assert_eq!(
         [&played[..8], &played[9..]].concat(),
-        [0.1, 0.8, 0.5, 0.4, 0.5, 0.0, 0.8, 0.8, 0.0]
+        [0.02, 0.8, 0.5, 0.4, 0.5, 0.0, 0.8, 0.8, 0.0]
     );
     assert!(words(&player.sent()).contains(&"play keys 48 2.5"));
 }

@@ -28,8 +28,8 @@ fn assert_gain(opcodes: &str, message: &str, wanted: f64) {
 #[test]
 fn the_gain_is_the_square_of_the_velocity_unless_the_region_says() {
     assert_gain("", "note i 60 63.5", 0.25);
-    assert_gain("group=1", "play i 60 0.5", 0.25);
-    assert_gain("group=1", "play i 60 -2", -2.0);
+    assert_gain("", "play i 60 0.5", 0.25);
+    assert_gain("", "play i 60 -2", -2.0);
     assert_gain("amp_veltrack=0", "play i 60 0.5", 1.0);
     assert_gain("amp_veltrack=0", "play i 60 0", 0.0);
     assert_gain("amp_veltrack=40", "note i 60 63.5", 0.7);
@@ -37,13 +37,6 @@ fn the_gain_is_the_square_of_the_velocity_unless_the_region_says() {
     assert_gain("amp_velcurve_40=1", "note i 60 10", 0.25);
     assert_gain("amp_velcurve_1=0.2 amp_velcurve_3=0.3", "note i 60 2", 0.25);
     assert_gain("amp_veltrack=0 amp_veltrack_oncc9=100", "cc i 9 127, note i 60 63.5", 0.25);
-}
-
-#[test]
-fn play_treats_a_basic_instrument_like_a_plain_bank() {
-    let gain = gains("ampeg_release=0.2", "/do play i 60 0.5; 100 /do off i;", 0.3);
-    assert_near(gain(0.05), 0.5, 1e-4);
-    assert_near(gain(0.2), 0.25, 1e-3);
 }
 
 #[test]
@@ -88,6 +81,7 @@ fn pan_keeps_the_power_and_width_narrows() {
     };
     assert_eq!(sides(""), [500.0, 100.0]);
     assert_eq!(sides("pan=-100"), [707.0, 0.0]);
+    assert_eq!(sides("pan=-100 pan_law=balance"), [500.0, 0.0]);
     assert_eq!(sides("width=-100"), [100.0, 500.0]);
     assert_eq!(sides("width=0 position=100"), [0.0, 424.0]);
 }

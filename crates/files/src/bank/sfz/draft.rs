@@ -3,7 +3,7 @@
 use super::report::Place;
 use super::value::{Value, Wanted};
 use super::{conditions, generators, modulations};
-use crate::bank::parameters::Response;
+use crate::bank::parameters::{PanLaw, Response};
 use crate::bank::region::{OffMode, Region, Scope, Trigger};
 use crate::bank::samples::Sample;
 use crate::bank::zone::{Looping, Mapping};
@@ -13,12 +13,6 @@ use std::rc::Rc;
 /// Of modulations, crossfades and conditions on controllers, since every region below inherits a copy.
 const MAX_ENTRIES: usize = 512;
 const MAX_UNKNOWN_CONDITIONS: usize = 16;
-
-/// Opcodes that the voices of a plain bank can follow, or that only choose among such voices.
-const BASIC: &str = "sample default_path trigger key lokey hikey pitch_keycenter pitch_keytrack \
-    lovel hivel lorand hirand seq_length seq_position transpose tune pitch volume pan offset end \
-    loop_start loopstart loop_end loopend loop_mode loopmode \
-    ampeg_attack ampeg_decay ampeg_sustain ampeg_release";
 
 const FILTER_TYPES: &[(&str, (Response, u8))] = &[
     ("lpf_1p", (Response::LowPass, 1)),
@@ -43,10 +37,6 @@ const FILTER_TYPES: &[(&str, (Response, u8))] = &[
     ("lsh", (Response::LowShelf, 2)),
     ("hsh", (Response::HighShelf, 2)),
 ];
-
-pub fn is_basic(opcode: &str) -> bool {
-    BASIC.split(' ').any(|basic| basic == opcode)
-}
 
 #[derive(Clone, Default)]
 pub struct Draft {
@@ -168,6 +158,10 @@ impl Draft {
             "xf_keycurve" => region.keeps_power[0] = value.one_of(&curves)?,
             "xf_velcurve" => region.keeps_power[1] = value.one_of(&curves)?,
             "xf_cccurve" => region.keeps_power[2] = value.one_of(&curves)?,
+            "pan_law" => {
+                region.parameters.pan_law =
+                    value.one_of(&[("mma", PanLaw::EqualPower), ("balance", PanLaw::Balance)])?;
+            }
             "phase" => region.is_inverted = value.one_of(&[("normal", false), ("invert", true)])?,
             "fil_type" | "filtype" | "fil2_type" => {
                 let filter = &mut region.parameters.filters[usize::from(opcode == "fil2_type")];
@@ -212,10 +206,7 @@ impl Draft {
             Some(_) => mapping.transpose += mapping.root - 60.0,
             None => {}
         }
-        let parameters = &mut region.parameters;
-        mapping.cents = std::mem::take(&mut parameters.tune_cents).iter().sum();
-        mapping.gain = 10_f32.powf(parameters.volume_db[0].min(48.0) / 20.0);
-        mapping.pan = parameters.pan / 100.0;
+        mapping.cents = std::mem::take(&mut region.parameters.tune_cents).iter().sum();
         region.modulations.retain(|modulation| modulation.depth.is_some());
         region.exclusion.polyphony =
             self.polyphony.map(|(voices, (header, is_inner))| match region.exclusion.group {

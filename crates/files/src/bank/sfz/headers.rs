@@ -1,6 +1,6 @@
 //! Gathers opcodes under their headers, into regions, curves and the settings of the instrument.
 
-use super::draft::{self, Draft};
+use super::draft::Draft;
 use super::preprocessor::Item;
 use super::report::{Place, Report, quote};
 use super::value::{Value, Wanted, split_number};
@@ -42,7 +42,6 @@ pub struct Headers {
     pub curves: Curves,
     /// Those that the file sets, as shares of 127.
     pub controllers: BTreeMap<u16, f32>,
-    pub goes_beyond_basics: bool,
     /// What the regions take, with those of the instruments before.
     pub bytes: usize,
     levels: [Draft; LEVELS.len()],
@@ -93,7 +92,6 @@ impl Headers {
                 self.open(name, place, report);
             }
             Item::Opcode(opcode, text) => {
-                self.goes_beyond_basics |= !draft::is_basic(opcode);
                 let value =
                     Value { text, key_offset: self.note_offset + 12.0 * self.octave_offset };
                 match self.set(opcode, value, place, report) {

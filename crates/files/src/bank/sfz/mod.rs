@@ -62,8 +62,7 @@ impl Reader {
             |item: Item, place: &Place, report: &mut Report| headers.take(item, place, report);
         let texts = Preprocessor::run(path, &mut self.finder, &mut report, &mut sink);
         headers.close(&mut report);
-        let (is_basic, own) =
-            (texts.len() == 1 && !headers.goes_beyond_basics, vfs::real_path(path));
+        let own = vfs::real_path(path);
         for (file, text) in BTreeMap::from_iter(texts) {
             text.hash(hasher);
             self.included.extend(Some(file).filter(|file| own.as_ref().ok() != Some(file)));
@@ -90,8 +89,7 @@ impl Reader {
         }
         let mut controllers = connect_standard_controllers(&mut regions);
         headers.controllers.iter().for_each(|(&at, &value)| controllers[usize::from(at)] = value);
-        let mut instrument = Box::new(Instrument::new(regions, headers.curves, controllers));
-        instrument.is_basic = is_basic;
+        let instrument = Box::new(Instrument::new(regions, headers.curves, controllers));
         if instrument.awaits_switch() {
             report
                 .warn(&start, "it is silent until a key switch is played; `sw_default` names one");

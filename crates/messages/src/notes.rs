@@ -1,6 +1,7 @@
 //! Classes that keep track of notes, each a pitch and a velocity. A velocity of 0 ends a note.
 
 use crate::pending::PendingEvents;
+use rustc_hash::FxHasher;
 use santoor_patch::atom::number::truncate;
 use santoor_runtime::prelude::*;
 use std::collections::VecDeque;
@@ -143,8 +144,25 @@ struct Voice {
 
 state_fields!(Voice { pitch, is_sounding, changed_at });
 
+struct Voices(Vec<Voice>);
+
+impl State for Voices {
+    fn digest(&self, hasher: &mut FxHasher) {
+        self.0.digest(hasher);
+    }
+
+    /// Held notes stay in their voices when the author changes how many there are, so they still get their ends.
+    fn migrate_partial(&mut self, old: &Self) {
+        self.0
+            .iter_mut()
+            .zip(&old.0)
+            .filter(|(new, _)| !new.is_sounding)
+            .for_each(|(new, old)| *new = *old);
+    }
+}
+
 struct Poly {
-    voices: StateCell<Vec<Voice>>,
+    voices: StateCell<Voices>,
     steals: Cell<bool>,
     velocity: Cell<f32>,
     changes: Cell<u64>,
@@ -198,7 +216,7 @@ fn voice_count(voices: f32) -> Result<usize, String> {
 impl Poly {
     fn new(_: &mut BuildContext, voices: f32, steal: f32) -> Result<Self, String> {
         Ok(Self {
-            voices: StateCell::new(vec![Voice::default(); voice_count(voices)?]),
+            voices: StateCell::new(Voices(vec![Voice::default(); voice_count(voices)?])),
             steals: Cell::new(steal != 0.0),
             velocity: Cell::new(0.0),
             changes: Cell::new(0),
@@ -206,16 +224,16 @@ impl Poly {
     }
 
     fn count(&self, cx: &NodeContext) -> usize {
-        self.voices.read(cx).len()
+        self.voices.read(cx).0.len()
     }
 
     fn voice(&self, cx: &NodeContext, index: usize) -> Voice {
-        self.voices.read(cx).get(index).copied().unwrap_or_default()
+        self.voices.read(cx).0.get(index).copied().unwrap_or_default()
     }
 
     fn oldest(&self, cx: &NodeContext, wanted: impl Fn(&Voice) -> bool) -> Option<usize> {
         let voices = self.voices.read(cx);
-        let candidates = voices.iter().enumerate().filter(|(_, voice)| wanted(voice));
+        let candidates = voices.0.iter().enumerate().filter(|(_, voice)| wanted(voice));
         candidates.min_by_key(|(_, voice)| voice.changed_at).map(|(index, _)| index)
     }
 
@@ -238,7 +256,7 @@ impl Poly {
         if free.is_none() {
             self.output(cx, index, 0.0);
         }
-        if self.voices.edit(cx).get_mut(index).map(|voice| voice.pitch = pitch).is_some() {
+        if self.voices.edit(cx).0.get_mut(index).map(|voice| voice.pitch = pitch).is_some() {
             self.output(cx, index, self.velocity.get());
             self.mark(cx, index, true);
         }
@@ -262,7 +280,7 @@ impl Poly {
 
     fn clear(&self, cx: &mut MessageContext) {
         if cx.spend(self.count(cx)) {
-            self.voices.edit(cx).fill(Voice::default());
+            self.voices.edit(cx).0.fill(Voice::default());
         }
     }
 
@@ -270,7 +288,7 @@ impl Poly {
         match voice_count(voices) {
             Ok(count) if cx.spend(count) => {
                 self.stop_from(cx, count);
-                let voices = &mut *self.voices.edit(cx);
+                let voices = &mut self.voices.edit(cx).0;
                 cx.world.offload_bulk(count, || voices.resize(count, Voice::default()));
             }
             Ok(_) => {}
@@ -284,7 +302,7 @@ impl Poly {
 
     fn mark(&self, cx: &NodeContext, index: usize, is_sounding: bool) {
         let changed_at = self.changes.replace(self.changes.get() + 1);
-        if let Some(voice) = self.voices.edit(cx).get_mut(index) {
+        if let Some(voice) = self.voices.edit(cx).0.get_mut(index) {
             *voice = Voice { is_sounding, changed_at, ..*voice };
         }
     }

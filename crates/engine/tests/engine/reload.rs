@@ -199,3 +199,15 @@ fn a_reload_writes_no_file_and_sends_nothing_out() {
     assert_eq!(sent(&mut player), 0);
     assert_eq!(player.folder.path().read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn a_held_note_keeps_its_voice_when_the_author_adds_voices() {
+    let boxes = |poly| ["r note", poly, "sig~", "dac~"];
+    let mut player = Player::new(&boxes("poly 2"), "0>1 1>2 2>3");
+    player.ask("note", &[60.0, 100.0]);
+    player.ask("note", &[64.0, 100.0]);
+    player.edit(&boxes("poly 4"), "0>1 1>2 2>3");
+    player.play(30);
+    player.ask("note", &[60.0, 0.0]);
+    assert_eq!(player.play(1)[0], [1.0; 64]);
+}

@@ -19,6 +19,9 @@ const ELEMENTS_PER_CHECKPOINT: usize = 256;
 pub const HEAD: u32 = u32::MAX;
 /// The template of the scalar that an `[array define]` stands for.
 const TABLE_TEMPLATE: Symbol = Symbol::of("float-array");
+/// The same for a `[text define]`, and its one field.
+const TEXT_TEMPLATE: Symbol = Symbol::of("text");
+const TEXT_FIELD: Symbol = Symbol::of("t");
 
 pub enum Value {
     Atom(Atom),
@@ -164,6 +167,7 @@ enum Body<'a> {
     Records(&'a StateCell<Records>),
     /// Record 0 is the array, and its points follow.
     Table(&'a Table),
+    Text(&'a StateCell<Lines>),
 }
 
 pub fn pointer_to(node: NodeId) -> Pointer {
@@ -190,7 +194,10 @@ impl<'a> Target<'a> {
             Some(table) if pointer.record == 0 => (TABLE_TEMPLATE, Body::Table(table)),
             Some(table) => (Symbol::FLOAT, Body::Table(table)),
             None => {
-                let records = node.shared::<StateCell<Records>>()?;
+                let Some(records) = node.shared::<StateCell<Records>>() else {
+                    let body = Body::Text(node.shared()?);
+                    return Some(Self { cx: *cx, pointer, template: TEXT_TEMPLATE, body });
+                };
                 let all = &records.read(cx).all;
                 let record =
                     all.get(pointer.record as usize).filter(|it| it.stamp == pointer.stamp)?;
@@ -226,7 +233,10 @@ impl<'a> Target<'a> {
 
     #[inline(always)]
     pub fn kind(&self, field: Symbol) -> Option<Kind> {
-        self.cx.singleton::<Templates>().kind(self.template, field)
+        match self.body {
+            Body::Text(_) => (field == TEXT_FIELD).then_some(Kind::Text),
+            _ => self.cx.singleton::<Templates>().kind(self.template, field),
+        }
     }
 
     /// `work` returns `None` if the field is not `wanted`, which is then reported.
@@ -255,6 +265,7 @@ impl<'a> Target<'a> {
                 }
                 result
             }
+            Body::Text(_) => None,
         });
         if result.is_none() {
             report_field(*cx, self.template, field, wanted);
@@ -280,6 +291,9 @@ impl<'a> Target<'a> {
     }
 
     pub fn text(&self, field: Symbol) -> Option<&'a StateCell<Lines>> {
+        if let (Body::Text(lines), TEXT_FIELD) = (self.body, field) {
+            return Some(lines);
+        }
         let texts = self.cx.singleton::<FieldTexts>();
         texts.get(self.edit(field, "a text", |value| {
             let Value::Text { saved, text_index } = value else { return None };

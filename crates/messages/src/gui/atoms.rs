@@ -104,7 +104,10 @@ impl AtomBox {
     }
 
     fn set_and_output(&self, cx: &mut MessageContext, atoms: &[Atom]) {
-        self.set(cx, atoms);
+        // An empty list is a bang, and only `set` empties a list box.
+        if !atoms.is_empty() {
+            self.set(cx, atoms);
+        }
         self.output(cx);
     }
 

@@ -50,7 +50,7 @@ class! {
             notice,
         }
         state { lines }
-        hooks { restore: load_saved }
+        hooks { shared: lines, restore: load_saved }
     }
 }
 
@@ -251,12 +251,12 @@ impl TextName {
         if let Some(field) = &self.field {
             return text_in(cx, field);
         }
-        let found = cx.find::<TextDefine>(self.name.get());
+        let found = cx.find::<StateCell<Lines>>(self.name.get());
         if found.is_none() {
             let name = cx.text(self.name.get());
             cx.error(format_args!("there is no text named `{name}`; add a [text define {name}]"));
         }
-        found.map(|(_, define)| &define.lines)
+        found.map(|(_, lines)| lines)
     }
 }
 

@@ -115,14 +115,24 @@ pub struct TableRef {
     holder: Cell<Option<NodeId>>,
 }
 
+/// A number keeps its place, so that the names after it keep their channels. At the end it is left out.
+fn channel_names(cx: &NodeContext, words: &[Atom]) -> impl Iterator<Item = Symbol> {
+    let count = words.iter().rposition(|word| word.symbol().is_some()).map_or(0, |last| last + 1);
+    words[..count].iter().take(MAX_CHANNELS - 1).map(|word| {
+        word.symbol().unwrap_or_else(|| {
+            cx.error("a number is no name of an array, so its channel is silent");
+            Symbol::EMPTY
+        })
+    })
+}
+
 impl TableRef {
     pub fn new(name: Symbol) -> Self {
-        Self::for_channels(name, &[])
+        Self { name: Cell::new(name), further: StateCell::default(), holder: Cell::new(None) }
     }
 
-    pub fn for_channels(first: Symbol, further: &[Atom]) -> Self {
-        let further = StateCell::new(further.iter().filter_map(|name| name.symbol()).collect());
-        Self { name: Cell::new(first), further, holder: Cell::new(None) }
+    pub fn for_channels(cx: &NodeContext, first: Symbol, further: &[Atom]) -> Self {
+        Self { further: StateCell::new(channel_names(cx, further).collect()), ..Self::new(first) }
     }
 
     /// How many arrays it names.
@@ -137,7 +147,7 @@ impl TableRef {
             names.fill(Symbol::EMPTY);
         } else {
             names.clear();
-            names.extend(further.iter().filter_map(|name| name.symbol()).take(MAX_CHANNELS - 1));
+            names.extend(channel_names(cx, further));
         }
         drop(names);
         self.set(cx, first);

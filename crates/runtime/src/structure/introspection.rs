@@ -122,9 +122,18 @@ impl SavedState {
 
 /// The record is the word `saved`, and then a list for each `[savestate]` in the canvas.
 pub(super) fn restore_state(cx: &NodeContext, canvas: CanvasId, record: &[Atom]) {
+    let mut list = cx.list();
+    // What a message box would expand was a plain symbol when it was saved.
+    list.extend(record.iter().skip(1).map(|&atom| match atom {
+        Atom::Float(_) | Atom::Symbol(_) | Atom::Pointer(_) => atom,
+        Atom::DollarSymbol(text) => text.into(),
+        Atom::Dollar(index) => cx.intern(&format!("${index}")).into(),
+        Atom::Semicolon => cx.intern(";").into(),
+        Atom::Comma => cx.intern(",").into(),
+    }));
     cx.world.canvas(canvas).visit_boxes(cx.world, &|node_cx| {
         if node_cx.node.get::<SavedState>().is_some() {
-            node_cx.enter(|cx| cx.send_list(0, record.get(1..).unwrap_or_default()));
+            node_cx.enter(|cx| cx.send_list(0, &list));
         }
     });
 }

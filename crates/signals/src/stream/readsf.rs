@@ -142,8 +142,13 @@ impl ReadSf {
     fn check_rate(&self, cx: &NodeContext, file: Symbol, file_rate: u32, rate: f32) {
         if file_rate as f32 != rate && !self.has_warned_of_rate.replace(true) {
             let speed = if rate > file_rate as f32 { "fast" } else { "slowly" };
+            let remedy = if rate == cx.world.rate() {
+                format_args!("resample it, or use --rate {file_rate}")
+            } else {
+                format_args!("its canvas has a rate of its own, by [block~] or [switch~]")
+            };
             cx.warn(format_args!(
-                "{} is at {file_rate} Hz and plays at {rate} Hz, so too {speed}; resample it, or use --rate {file_rate}",
+                "{} is at {file_rate} Hz and plays at {rate} Hz, so too {speed}; {remedy}",
                 cx.text(file)
             ));
         }

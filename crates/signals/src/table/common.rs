@@ -34,8 +34,8 @@ macro_rules! one_array_for_each_channel {
 macro_rules! made_from_an_array_name {
     ($($type:ty),+) => {$(
         impl $type {
-            fn new(_: &mut BuildContext, array: Symbol, further: &[Atom]) -> Self {
-                Self { table: TableRef::for_channels(array, further) }
+            fn new(cx: &mut BuildContext, array: Symbol, further: &[Atom]) -> Self {
+                Self { table: TableRef::for_channels(cx, array, further) }
             }
         }
     )+};

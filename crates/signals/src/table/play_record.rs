@@ -50,10 +50,10 @@ class! {
 }
 
 impl TabPlay {
-    fn new(_: &mut BuildContext, array: Symbol, further: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, array: Symbol, further: &[Atom]) -> Self {
         let (position, end) = (Cell::new(STOPPED), Cell::new(STOPPED));
         Self {
-            table: TableRef::for_channels(array, further),
+            table: TableRef::for_channels(cx, array, further),
             position,
             end,
             is_awaited: Cell::new(false),
@@ -141,8 +141,8 @@ class! {
 }
 
 impl TabWrite {
-    fn new(_: &mut BuildContext, array: Symbol, further: &[Atom]) -> Self {
-        Self { table: TableRef::for_channels(array, further), position: Cell::new(STOPPED) }
+    fn new(cx: &mut BuildContext, array: Symbol, further: &[Atom]) -> Self {
+        Self { table: TableRef::for_channels(cx, array, further), position: Cell::new(STOPPED) }
     }
 
     fn start(&self, cx: &mut MessageContext, position: f32) {

@@ -91,3 +91,13 @@ fn what_pd_0_56_does_in_another_way_is_said() {
     let said = diagnostics(&boxes, "2>3 3>4");
     assert!(matches!(&said[..], [only] if only.contains("array that was a")), "{said:?}");
 }
+
+#[test]
+fn a_number_among_the_names_of_arrays_keeps_its_channel_silent() {
+    let boxes =
+        ["table a", "loadbang", "msg ; a const 1", "tabread~ a 0 a", "snake~ out 3", "dac~"];
+    let mut player = Player::new(&boxes, "1>2 3>4 4.1>5 4.2>5.1");
+    assert_eq!(player.play(1), [[0.0; 64], [1.0; 64]]);
+    let said = player.diagnostics();
+    assert!(matches!(&said[..], [only] if only.contains("no name of an array")), "{said:?}");
+}

@@ -38,7 +38,7 @@ pub fn read(bytes: &[u8]) -> io::Result<Chunks> {
         return refuse("its header is cut off");
     };
     let (format, promised) = (u16::from_be_bytes([f1, f0]), u16::from_be_bytes([t1, t0]).into());
-    if d1 == 0 && d0 == 0 || d1 >= 0x80 && d0 == 0 {
+    if matches!([d1, d0], [0 | 0x80.., 0]) {
         return refuse("its header gives its ticks no length");
     }
 
@@ -60,6 +60,8 @@ pub fn read(bytes: &[u8]) -> io::Result<Chunks> {
         } else if let Some(next) = find(rest, TRACK).filter(|_| tracks.len() < promised) {
             rest = &rest[next..];
         } else {
+            let text = "a track lies among the stray bytes after its end, and is left out";
+            warnings.extend(find(rest, TRACK).map(|_| text.into()));
             break;
         }
     }

@@ -28,6 +28,8 @@ pub struct Sequence {
     /// Where the last track ends, which may be after a rest.
     pub end_beat: f64,
     pub end_ms: f64,
+    /// The length of a beat there.
+    pub end_beat_ms: f64,
     /// What was lost or repaired, to tell the user.
     pub warnings: Vec<String>,
 }
@@ -75,7 +77,8 @@ pub fn read(path: &Path) -> io::Result<Sequence> {
         events.push(Event { beat, ms, content });
     }
     let end_beat = end_tick as f64 / ticks_per_beat;
-    Ok(Sequence { events, end_beat, end_ms: last.1 + (end_beat - last.0) * beat_ms, warnings })
+    let end_ms = last.1 + (end_beat - last.0) * beat_ms;
+    Ok(Sequence { events, end_beat, end_ms, end_beat_ms: beat_ms, warnings })
 }
 
 /// Each kind is told once, of the first track that has it.

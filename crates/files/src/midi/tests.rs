@@ -49,7 +49,7 @@ fn assert_plays(parts: &[&[u8]], expected: &[(f64, [u8; 3])], warning: Option<&s
 
 #[test]
 fn running_status_goes_on_after_a_meta_event_or_sysex() {
-    for between in [&b"\0\xff\x01\x02hi"[..], b"\0\xf0\x04\x7e\x7f\x09\xf7", b"\0\xf7\x01\xf8"] {
+    for between in [&b"\0\xff\x01\x02hi"[..], b"\0\xf0\x04\x7e\x7f\x09\xf7"] {
         let notes = track(&[&NOTES[..7], between, &NOTES[7..], END]);
         assert_plays(&[&header(0, 1), &notes], &PLAYED, None);
     }
@@ -181,4 +181,17 @@ fn any_damage_gives_an_error_or_events_in_order() {
             assert!(times.is_sorted() && sequence.end_ms.is_finite(), "{byte} at {at}");
         }
     }
+}
+
+#[test]
+fn what_is_left_out_is_named() {
+    for odd in [&b"\0\xf7\x03\x90\x30\x64"[..], b"\0\xf0\x02\x43\x12"] {
+        assert_plays(
+            &[&header(0, 1), &track(&[&NOTES[..7], odd, &NOTES[7..], END])],
+            &PLAYED,
+            Some("raw bytes"),
+        );
+    }
+    let whole = track(&[NOTES, END]);
+    assert_plays(&[&header(1, 1), &whole, b"\0", &whole], &PLAYED, Some("stray bytes"));
 }

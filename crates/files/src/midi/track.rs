@@ -30,6 +30,7 @@ pub enum Flaw {
     LargeData,
     SystemMessage,
     NoTempo,
+    RawBytes,
 }
 
 impl Flaw {
@@ -44,6 +45,7 @@ impl Flaw {
                 "has a system message that only a cable may carry, which is skipped"
             }
             Self::NoTempo => "has a tempo without a value, which is skipped",
+            Self::RawBytes => "has raw bytes for a cable or a sysex with no end, which are skipped",
         }
     }
 }
@@ -166,10 +168,13 @@ impl<'a> TrackReader<'a> {
 
     fn sysex(&mut self, status: u8) -> Option<()> {
         let packet = self.counted_bytes()?;
+        // A start should find none open, and a later packet should find one.
+        if (status == SYSEX_START) != self.open_sysex.is_empty() {
+            self.add_flaw(Flaw::RawBytes);
+        }
         if status == SYSEX_START {
             self.open_sysex = vec![SYSEX_START];
         }
-        // Otherwise these are raw bytes for a cable, which players leave out.
         if !self.open_sysex.is_empty() {
             self.open_sysex.extend(packet);
         }
@@ -191,6 +196,9 @@ impl<'a> TrackReader<'a> {
             // Nothing is lost if the file ends before the length, which is 0.
             self.byte();
             self.running_status = None;
+            if !std::mem::take(&mut self.open_sysex).is_empty() {
+                self.add_flaw(Flaw::RawBytes);
+            }
             return Some(true);
         }
         match (kind, self.counted_bytes()?) {

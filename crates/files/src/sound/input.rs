@@ -44,11 +44,11 @@ impl Input {
         self.append(offset, count, &mut bytes).map(|()| bytes)
     }
 
-    /// The first place soon after `offset` that has one of these names.
-    pub fn find(&mut self, offset: u64, names: &[[u8; 4]]) -> io::Result<Option<u64>> {
+    /// The places soon after `offset` that have one of these names.
+    pub fn find(&mut self, offset: u64, names: &[[u8; 4]]) -> io::Result<Vec<u64>> {
         let bytes = self.read(offset, SEARCH_BYTES)?;
-        let index = bytes.windows(4).position(|word| names.iter().any(|name| name == word));
-        Ok(index.map(|index| offset + index as u64))
+        let words = (offset..).zip(bytes.windows(4));
+        Ok(words.filter(|(_, word)| names.iter().any(|name| name == word)).map(|it| it.0).collect())
     }
 
     /// It cannot seek, which keeps symphonia from guessing a length and trimming the sound to it.

@@ -90,6 +90,12 @@ impl Reader {
 
     /// A frame past the end means the end. A compressed file is decoded up to there.
     pub fn seek(&mut self, frame: u64) -> io::Result<()> {
+        let is_there = self.seek_towards(frame, MAX_SKIPPED_SAMPLES)?;
+        is_there.then_some(()).ok_or_else(|| over_limit(MAX_SKIPPED_SAMPLES))
+    }
+
+    /// Stops on the way once it has decoded about `max_samples`, and then gives false.
+    pub fn seek_towards(&mut self, frame: u64, max_samples: u64) -> io::Result<bool> {
         let mut reached = self.decoder.seek(frame);
         if reached.is_none() && frame < self.frame {
             self.decoder = guarded(|| open(&self.path, &mut Warnings::new()))?.decoder;
@@ -98,15 +104,15 @@ impl Reader {
         if let Some(reached) = reached {
             (self.frame, self.used, self.has_ended) = (reached, self.samples.len(), false);
         }
-        let limit = self.frame + MAX_SKIPPED_SAMPLES / self.layout.channels as u64;
+        let limit = self.frame + max_samples / self.layout.channels as u64;
         while self.frame < frame {
             if self.read((frame - self.frame).try_into().unwrap_or(usize::MAX))?.is_empty() {
                 break;
-            } else if self.frame > limit {
-                return Err(over_limit(MAX_SKIPPED_SAMPLES));
+            } else if self.frame > limit && self.layout.frames == u64::MAX {
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     /// The next frames, interleaved: no more than asked for, and none only at the end.

@@ -13,6 +13,8 @@ use std::time::Duration;
 
 /// The worker is woken once in this many packets, to spare the audio thread system calls.
 const PACKETS_PER_WAKE: usize = 4;
+/// What is decoded in one step on the way to an onset: about a millisecond's work.
+const SKIPPED_SAMPLES_PER_STEP: u64 = 1 << 14;
 
 #[derive(Clone, Copy)]
 pub struct Source {
@@ -81,11 +83,13 @@ impl Playback {
         let job = ReadJob {
             folders,
             max_channels,
+            real_time,
             inbox,
             outbox,
             diagnostics: sender,
             generation: 0,
             file: None,
+            onset: None,
         };
         Ok(Self {
             requests,
@@ -178,16 +182,19 @@ impl Playback {
 struct ReadJob {
     folders: Vec<PathBuf>,
     max_channels: usize,
+    real_time: bool,
     inbox: Consumer<Request>,
     outbox: Producer<Delivery>,
     diagnostics: DiagnosticSender,
     generation: Generation,
     /// Until its end has been sent. A file that could not be opened has no reader, only an end.
     file: Option<(Source, Option<Reader>)>,
+    /// The frame that the reader is still on its way to.
+    onset: Option<u64>,
 }
 
 impl ReadJob {
-    fn open(&mut self, Source { name, onset_frames, raw }: Source) -> Option<Reader> {
+    fn open(&mut self, Source { name, raw, .. }: Source) -> Option<Reader> {
         let Some(path) = find_file(&self.folders, &name) else {
             self.diagnostics.send(format_args!(
                 "cannot find the file {name}; put it beside the patch, or add its folder with --path"
@@ -195,9 +202,28 @@ impl ReadJob {
             return None;
         };
         Reader::open(&path, raw)
-            .and_then(|mut reader| reader.seek(onset_frames).map(|()| reader))
             .map_err(|error| self.diagnostics.send(format_args!("cannot read {name}: {error}")))
             .ok()
+    }
+
+    /// A compressed file is decoded up to its onset. Live that takes many steps, so other streams go on.
+    fn reach_onset(&mut self) -> bool {
+        let (Some(onset), Some((source, file))) = (self.onset.take(), &mut self.file) else {
+            return true;
+        };
+        let result = match file {
+            Some(reader) if self.real_time => reader.seek_towards(onset, SKIPPED_SAMPLES_PER_STEP),
+            Some(reader) => reader.seek(onset).map(|()| true),
+            None => Ok(true),
+        };
+        match result {
+            Ok(is_there) => self.onset = Some(onset).filter(|_| !is_there),
+            Err(error) => {
+                self.diagnostics.send(format_args!("cannot read {}: {error}", source.name));
+                *file = None;
+            }
+        }
+        self.onset.is_none()
     }
 }
 
@@ -218,6 +244,10 @@ impl Job for ReadJob {
         if let Some((generation, source)) = request {
             self.generation = generation;
             self.file = source.map(|source| (source, self.open(source)));
+            self.onset = source.map(|source| source.onset_frames);
+        }
+        if !self.reach_onset() {
+            return true;
         }
         let Some((Source { name, raw, .. }, reader)) =
             self.file.as_mut().filter(|_| !self.outbox.is_full())
@@ -243,5 +273,42 @@ impl Job for ReadJob {
 
     fn is_finished(&self) -> bool {
         self.inbox.is_abandoned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Assets, sound};
+    use std::path::Path;
+
+    #[test]
+    fn the_way_to_a_late_onset_leaves_other_streams_their_turns() {
+        let assets = Assets::new();
+        assets.insert("long.ogg", include_bytes!("../../../../tests/sounds/ogg/69.ogg").repeat(20));
+        let path = assets.locate(Path::new("long.ogg")).unwrap();
+        let ((mut requests, inbox), (outbox, mut packets)) =
+            (RingBuffer::new(1), RingBuffer::new(1));
+        let mut job = ReadJob {
+            folders: vec![path.parent().unwrap().into()],
+            max_channels: 1,
+            real_time: true,
+            inbox,
+            outbox,
+            diagnostics: DiagnosticSender::new().0,
+            generation: 0,
+            file: None,
+            onset: None,
+        };
+        let source =
+            Source { name: Name::from("long.ogg").unwrap(), onset_frames: 100_000, raw: None };
+        assert!(requests.push((1, Some(source))).is_ok());
+        let steps = (1..100).find(|_| job.step() && !packets.is_empty()).unwrap();
+        assert!(steps > 5, "{steps}");
+        let Packet { samples, length, .. } = packets.pop().unwrap().packet;
+        assert!(
+            length > 0
+                && sound::read(&path).unwrap().samples[100_000..].starts_with(&samples[..length])
+        );
     }
 }

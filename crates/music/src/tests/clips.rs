@@ -41,7 +41,9 @@ fn an_automatic_loop_ends_where_the_track_does() {
     assert_eq!(wraps(BAR, "", "/do loop auto, add a 4 later, start;"), ["5 wrap"]);
     assert_eq!(wraps(BAR, "", "/do loop auto, add a 3 within, start;"), ["4 wrap", "8 wrap"]);
     let last_hit = b"\0\x99\x24\x64\x82\x20\x26\x64\0\xff\x2f\0";
-    assert_eq!(wraps(last_hit, "", "/do loop auto, start;"), ["4 wrap", "8 wrap"]);
+    for flags in ["", "-ms"] {
+        assert_eq!(wraps(last_hit, flags, "/do loop auto, start;"), ["4 wrap", "8 wrap"]);
+    }
 }
 
 #[test]
@@ -59,4 +61,11 @@ fn only_notes_of_the_file_are_released_and_as_often_as_they_were_struck() {
     let twice = b"\0\x90\x3c\x64\0\x3c\x50\x83\0\x3c\0\0\x3c\0\0\xff\x2f\0";
     let sent = played(twice, "", "/do add a 0 note 70 100 1, start; 500 /do stop;", 3.0);
     assert_eq!(sent, ["0 60 100 1", "0 60 80 1", "0 70 100 1", "1 60 0 1", "1 60 0 1"]);
+}
+
+#[test]
+fn all_notes_off_ends_the_notes_of_its_channel() {
+    let track = b"\0\x90\x3c\x64\0\x91\x40\x64\x60\xb0\x7b\0\x60\x81\x40\0\0\xff\x2f\0";
+    let sent = played(track, "", "/do start;", 1.1);
+    assert_eq!(sent, ["0 60 100 1", "0 64 100 2", "1 60 0 1", "2 64 0 2", "2 done"]);
 }

@@ -1,11 +1,8 @@
 //! The messages of a timeline, in the order of their beats.
 
+use super::file;
 use crate::arguments::fraction;
-use santoor_files::midi::codec::ChannelMessage;
-use santoor_files::midi::{self, Content};
-use santoor_patch::atom::Word;
-use santoor_patch::lexer::Lexer;
-use santoor_patch::{Diagnostic, Severity, timeline};
+use santoor_patch::timeline;
 use santoor_runtime::prelude::*;
 use std::io;
 use std::path::Path;
@@ -36,13 +33,6 @@ pub struct Events {
 }
 
 state_fields!(Events { sorted, atoms, clip_end });
-
-/// What a file holds.
-struct Contents {
-    entries: Vec<timeline::Entry>,
-    diagnostics: Vec<Diagnostic>,
-    clip_end: Option<f64>,
-}
 
 impl Events {
     pub fn make_room(&mut self) {
@@ -109,7 +99,7 @@ impl Events {
 
     /// Takes the place of all events, unless the file cannot be read.
     pub fn read(&mut self, cx: &NodeContext, path: &Path, is_in_ms: bool) -> io::Result<()> {
-        let contents = cx.world.offload(|| read_contents(path, is_in_ms))?;
+        let contents = cx.world.offload(|| file::read(path, is_in_ms))?;
         contents.diagnostics.iter().for_each(|diagnostic| cx.relay(diagnostic));
         self.clear();
         self.clip_end = contents.clip_end;
@@ -128,51 +118,4 @@ impl Events {
         });
         Ok(())
     }
-}
-
-fn read_contents(path: &Path, is_in_ms: bool) -> io::Result<Contents> {
-    if !midi::has_extension(path) {
-        let (entries, errors) = timeline::read(&santoor_files::read_text(path)?);
-        let diagnostics = Vec::from_iter(
-            errors
-                .into_iter()
-                .map(|error| Diagnostic::error(path, Some(error.span.line), error.message)),
-        );
-        return Ok(Contents { entries, diagnostics, clip_end: None });
-    }
-    let sequence = midi::read(path)?;
-    let time = |event: &midi::Event| if is_in_ms { event.ms } else { event.beat };
-    let entry =
-        |event| Some(timeline::Entry { beat: time(event), message: worded(&event.content)? });
-    let warning = |text| Diagnostic::new(Severity::Warning, path, None, text);
-    let end = fraction(if is_in_ms { sequence.end_ms } else { sequence.end_beat });
-    // A track that ends with the start of a drum hit leaves it no time, so it gets the rest of the beat.
-    let mut last = sequence.events.iter().rev().take_while(|event| event.beat == sequence.end_beat);
-    let is_open = end == 0.0 || last.any(|event| starts_note(&event.content));
-    Ok(Contents {
-        entries: sequence.events.iter().filter_map(entry).collect(),
-        diagnostics: sequence.warnings.iter().map(warning).collect(),
-        clip_end: Some(if is_open { end.floor() + 1.0 } else { end }),
-    })
-}
-
-fn starts_note(content: &Content) -> bool {
-    let Content::Bytes(bytes) = content else { return false };
-    ChannelMessage::parse(bytes).and_then(ChannelMessage::as_note).is_some_and(|note| note[1] > 0)
-}
-
-fn worded(content: &Content) -> Option<Vec<Word>> {
-    let (selector, rest) = match content {
-        Content::Marker(text) => {
-            let words = Lexer::new(text).map(|(word, _)| word);
-            ("cue", words.filter(|word| !matches!(word, Word::Comma | Word::Semicolon)).collect())
-        }
-        Content::Bytes(bytes) => {
-            let message = ChannelMessage::parse(bytes)?;
-            let [pitch, velocity] = message.as_note()?;
-            let numbers = [pitch, velocity, message.channel + 1];
-            ("note", numbers.map(|number| Word::Number(number.into())).to_vec())
-        }
-    };
-    Some([vec![Word::Symbol(selector.into())], rest].concat())
 }

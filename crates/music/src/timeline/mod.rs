@@ -1,6 +1,7 @@
 //! `[timeline]`: messages at beats, with loops.
 
 mod events;
+mod file;
 mod held;
 
 use crate::arguments::{Flags, fraction, usage};

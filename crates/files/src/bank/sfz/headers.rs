@@ -187,9 +187,11 @@ impl Headers {
                 report.warn(place, "opcodes before the first header have no effect");
             }
             (Section::Level(level), _) => {
-                let results =
-                    self.levels[level..].iter_mut().map(|it| it.set(opcode, value, place));
-                return results.fold(Ok(true), |_, last| last);
+                // Even a wrong value goes to every level, since a wrong condition silences regions.
+                for inner in &mut self.levels[level + 1..] {
+                    let _said_below = inner.set(opcode, value, place);
+                }
+                return self.levels[level].set(opcode, value, place);
             }
         }
         Ok(true)

@@ -1,6 +1,6 @@
 //! Opus, which symphonia finds in an Ogg file but does not decode.
 
-use super::surround::OGG_PLACES;
+use super::vorbis::OGG_PLACES;
 use crate::sound::damage::{damaged, unsupported};
 use crate::sound::input::Fields;
 use rusty_opus::OpusDecoder;

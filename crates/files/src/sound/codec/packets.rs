@@ -1,8 +1,9 @@
 //! Ogg and MPEG audio, which symphonia cuts into packets.
 
 use super::decoder::{Decoder, Spec};
+use super::ogg_pages::{Ending, check_channel_layout};
 use super::opus::Opus;
-use super::surround::SurroundVorbis;
+use super::vorbis::Vorbis;
 use crate::sound::damage::{DamagedPlaces, Warnings, cut_off, damaged, unsupported, warn_of_gap};
 use crate::sound::input::Input;
 use crate::sound::sampler_info::{SamplerInfo, SamplerTags};
@@ -18,13 +19,13 @@ use symphonia::default::formats::{MpaReader, OggReader};
 
 /// Two MP3 frames: more than an encoder pads the end with, or than a count of frames is off by.
 const SLACK_FRAMES: u64 = 2304;
-/// More than any one Vorbis packet holds.
-const MAX_JUMP_FRAMES: i64 = 8192;
+/// Less than a page of Ogg holds, and more than the times of a remuxed file are off by.
+const MAX_JUMP_FRAMES: i64 = 1024;
 
 enum Codec {
     Symphonia(Box<dyn AudioDecoder>),
     Opus(Opus),
-    SurroundVorbis(Box<SurroundVorbis>),
+    Vorbis(Box<Vorbis>),
 }
 
 /// One stream of a file. An Ogg file may be a chain of them.
@@ -58,8 +59,8 @@ impl Link {
             let codecs = symphonia::default::get_codecs();
             let decoder =
                 codecs.make_audio_decoder(settings, &Default::default()).map_err(cause)?;
-            if settings.codec == CODEC_ID_VORBIS && spec.channels == SurroundVorbis::CHANNELS {
-                Codec::SurroundVorbis(SurroundVorbis::new(headers)?.into())
+            if settings.codec == CODEC_ID_VORBIS {
+                Codec::Vorbis(Vorbis::new(headers)?.into())
             } else {
                 Codec::Symphonia(decoder)
             }
@@ -74,9 +75,14 @@ impl Link {
         })
     }
 
+    /// Ogg drops a page whose checksum is wrong, and only the times show it.
+    fn skips_to(&self, time: i64) -> bool {
+        self.next_time.is_some_and(|next| time.saturating_sub(next) > MAX_JUMP_FRAMES)
+    }
+
     fn decode(&mut self, packet: &Packet, samples: &mut Vec<f32>) -> io::Result<Spec> {
         match &mut self.codec {
-            Codec::SurroundVorbis(vorbis) => vorbis.decode(packet, samples).map(|()| self.spec),
+            Codec::Vorbis(vorbis) => vorbis.decode(packet, samples).map(|()| self.spec),
             Codec::Opus(opus) => opus.decode(packet, samples).map(|()| self.spec),
             Codec::Symphonia(decoder) => {
                 let decoded = decoder.decode(packet).map_err(cause)?;
@@ -100,21 +106,6 @@ fn cause(error: Error) -> io::Error {
     }
 }
 
-/// symphonia misses this in the first page of sound, and at the start of a later link.
-fn lacks_last_page(input: &mut Input) -> io::Result<bool> {
-    const MAX_PAGE_BYTES: usize = 1 << 16;
-    const IS_LAST: u8 = 4;
-    let tail = input.read(input.bytes.saturating_sub(MAX_PAGE_BYTES as u64), MAX_PAGE_BYTES)?;
-    let Some(start) = memchr::memmem::rfind(&tail, b"OggS\0") else { return Ok(false) };
-    let has_end = |page: &[u8]| {
-        let (header, rest) = page.split_first_chunk::<27>()?;
-        let (sizes, body) = rest.split_at_checked(header[26].into())?;
-        let bytes = sizes.iter().map(|&size| usize::from(size)).sum();
-        Some(header[5] & IS_LAST != 0 && body.len() >= bytes)
-    };
-    Ok(has_end(&tail[start..]) != Some(true))
-}
-
 pub struct Packets {
     format: Box<dyn FormatReader>,
     link: Link,
@@ -123,14 +114,15 @@ pub struct Packets {
     /// The frames of packets that did not decode. They become silence if sound follows.
     lost_frames: u64,
     damaged_places: DamagedPlaces,
-    is_cut_off: bool,
+    ending: Ending,
 }
 
 impl Packets {
     pub fn ogg(mut input: Input, data: Range<u64>) -> io::Result<Self> {
-        let is_cut_off = lacks_last_page(&mut input)?;
+        check_channel_layout(&input.read(data.start, 64)?)?;
+        let ending = Ending::of(&mut input)?;
         let format = OggReader::try_new(input.into_stream(data)?, Default::default());
-        Ok(Self { is_cut_off, ..Self::new(Box::new(format.map_err(cause)?))? })
+        Ok(Self { ending, ..Self::new(Box::new(format.map_err(cause)?))? })
     }
 
     pub fn mpeg(input: Input, data: Range<u64>) -> io::Result<Self> {
@@ -142,7 +134,14 @@ impl Packets {
 
     fn new(format: Box<dyn FormatReader>) -> io::Result<Self> {
         let (link, damaged_places) = (Link::first_of(&*format)?, DamagedPlaces::default());
-        Ok(Self { format, link, frames: 0, lost_frames: 0, damaged_places, is_cut_off: false })
+        Ok(Self {
+            format,
+            link,
+            frames: 0,
+            lost_frames: 0,
+            damaged_places,
+            ending: Ending::Unknown,
+        })
     }
 
     pub fn spec(&self) -> Spec {
@@ -175,8 +174,14 @@ impl Packets {
 impl Decoder for Packets {
     fn decode(&mut self, samples: &mut Vec<f32>, warnings: &mut Warnings) -> io::Result<bool> {
         let Some(mut packet) = self.next_packet()? else {
-            if self.is_cut_off {
-                return Err(io::Error::other("it is cut off"));
+            match self.ending {
+                Ending::CutOff => return Err(io::Error::other("it is cut off")),
+                Ending::At { track, time }
+                    if track == self.link.track && self.link.skips_to(time) =>
+                {
+                    warn_of_gap(self.frames, warnings);
+                }
+                _ => {}
             }
             let slack = if self.link.is_gapless { 0 } else { SLACK_FRAMES };
             let promised = self.link.promised.filter(|&all| all > self.frames + slack);
@@ -188,11 +193,10 @@ impl Decoder for Packets {
             };
         };
         let (time, length) = (packet.pts.get(), packet.block_dur().get());
-        // Ogg drops a page whose checksum is wrong, and only the times show it.
-        let expected = self.link.next_time.replace(time.saturating_add_unsigned(length));
-        if expected.is_some_and(|expected| time.saturating_sub(expected) > MAX_JUMP_FRAMES) {
+        if self.link.skips_to(time) {
             warn_of_gap(self.frames, warnings);
         }
+        self.link.next_time = Some(time.saturating_add_unsigned(length));
         // A stream that was cut without encoding it anew starts before time 0.
         let early = Duration::from(time.min(0).unsigned_abs().min(length));
         packet.trim_start = packet.trim_start.max(early);

@@ -43,6 +43,10 @@ impl Chunk {
     }
 }
 
+fn is_printable(byte: &u8) -> bool {
+    (b' '..=b'~').contains(byte)
+}
+
 pub struct Chunks {
     dialect: Dialect,
     found: Vec<Chunk>,
@@ -92,7 +96,15 @@ impl Chunks {
         if missing.is_empty() {
             return Ok(None);
         }
-        input.find(from, &missing)?.map_or(Ok(None), |offset| self.at(input, offset))
+        // A word such as "metadata" goes on with more text, where a chunk has its length.
+        let is_text = |size: u64| size.to_le_bytes()[..4].iter().all(is_printable);
+        for offset in input.find(from, &missing)?.into_iter().take(MAX_CHUNKS) {
+            let chunk = self.at(input, offset)?;
+            if chunk.is_some_and(|it| it.end() <= input.bytes || !it.size.is_some_and(is_text)) {
+                return Ok(chunk);
+            }
+        }
+        Ok(None)
     }
 
     fn is_wanted(&self, id: [u8; 4]) -> bool {
@@ -116,9 +128,9 @@ impl Chunks {
                 size.saturating_sub(if size_counts_header { header_bytes as u64 } else { 0 })
             });
         let chunk = Chunk { id: header.name(0), start: offset + header_bytes as u64, size };
-        // The longer ids of Wave64 need not be text.
+        // The longer ids of Wave64 need not be text, and a tag may start with a sign such as ©.
         let is_named = id_bytes > 4 && chunk.id != [0; 4]
-            || chunk.id.iter().all(|byte| (b' '..=b'~').contains(byte));
+            || chunk.id[0] >= b' ' && chunk.id[1..].iter().all(is_printable);
         Ok((self.is_wanted(chunk.id) || is_named && chunk.end() <= input.bytes).then_some(chunk))
     }
 
@@ -138,13 +150,20 @@ impl Chunks {
 
     /// The body of the data chunk but for its first `skip` bytes.
     pub fn data(&self, skip: u64) -> io::Result<Data> {
-        let chunk = self.require(&self.dialect.data_id)?;
+        let has_sound =
+            |it: &&Chunk| it.id == self.dialect.data_id && it.size.is_none_or(|size| size > skip);
+        let first = self.found.iter().find(has_sound).copied();
+        let chunk = first.map_or_else(|| self.require(&self.dialect.data_id), Ok)?;
+        // A second data chunk, or a second file, does not bear the length out.
+        let mut later = self.found.iter().filter(|it| it.start > chunk.start);
+        let has_more = later.any(|it| has_sound(&it) || [*b"RIFF", *b"FORM"].contains(&it.id));
         let bytes = chunk.size.map(|size| size.saturating_sub(skip));
         // Sound can look like a chunk by chance, so a length of 0 takes chunks up to the end.
         let last = self.found.last().filter(|last| last.start > chunk.start);
-        let is_followed = last.is_some_and(|last| {
-            bytes != Some(0) || last.end().saturating_add(MAX_STRAY_BYTES) >= self.file_bytes
-        });
+        let is_followed = !has_more
+            && last.is_some_and(|last| {
+                bytes != Some(0) || last.end().saturating_add(MAX_STRAY_BYTES) >= self.file_bytes
+            });
         Ok(Data { start: chunk.start + skip, bytes, is_followed })
     }
 

@@ -28,6 +28,14 @@ pub struct Header {
     pub sampler: SamplerInfo,
 }
 
+impl Header {
+    /// The same, with samples that end at this offset.
+    pub fn ending_at(mut self, end: u64) -> Self {
+        self.data.bytes = Some(end.saturating_sub(self.data.start));
+        self
+    }
+}
+
 /// Where the header says that the samples are.
 #[derive(Clone, Copy)]
 pub struct Data {
@@ -36,6 +44,17 @@ pub struct Data {
     pub bytes: Option<u64>,
     /// Whether a chunk comes next, which bears the length out.
     pub is_followed: bool,
+}
+
+/// Room that a recorder has set aside is all zeros. Sound may have pauses, so many places are tried.
+fn is_zeroed(input: &mut Input, range: Range<u64>) -> io::Result<bool> {
+    let step = ((range.end - range.start) / 64).max(MAX_STRAY_BYTES);
+    for offset in range.step_by(step as usize) {
+        if input.read(offset, MAX_STRAY_BYTES as usize)?.iter().any(|&byte| byte != 0) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 impl Data {
@@ -53,7 +72,7 @@ impl Data {
         if self.is_followed || rest == 0 {
             return Ok(start..end);
         }
-        let next = input.read(end, MAX_STRAY_BYTES as usize)?;
+        let next = input.read(end, 16)?;
         let is_tag = |bytes: &[u8]| TAGS.iter().any(|tag| bytes.starts_with(tag));
         if is_tag(&next) || is_tag(&next[1..]) {
             return Ok(start..end);
@@ -63,10 +82,10 @@ impl Data {
             warnings.push(format!("{cause}, so it is read to the end of the file"));
             return Ok(start..input.bytes);
         }
-        if rest > MAX_STRAY_BYTES && next.iter().any(|&byte| byte != 0) {
+        if rest > MAX_STRAY_BYTES && !is_zeroed(input, end..input.bytes)? {
             warnings.push(format!(
                 "{rest} bytes after the length that its header gives are left out; \
-                 if a recorder crashed, they are sound"
+                 if a recorder crashed or files were joined, they are sound"
             ));
         }
         Ok(start..end)

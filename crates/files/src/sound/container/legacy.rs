@@ -17,13 +17,15 @@ const SVX: Dialect = Dialect {
     data_id: *b"BODY",
 };
 
-fn header_bytes(input: &mut Input, start: u64, count: usize) -> io::Result<Vec<u8>> {
+const MAX_VOC_BLOCKS: usize = 64;
+
+pub fn header_bytes(input: &mut Input, start: u64, count: usize) -> io::Result<Vec<u8>> {
     let bytes = input.read(start, count)?;
     if bytes.len() < count { Err(damaged("its header is cut off")) } else { Ok(bytes) }
 }
 
 /// Its samples fill the rest of the file.
-fn plain(
+pub fn plain(
     name: &str,
     [rate, channels]: [u64; 2],
     encoding: Option<Encoding>,
@@ -117,4 +119,62 @@ pub fn svx(input: &mut Input, start: u64) -> io::Result<Header> {
     let header =
         plain("Amiga 8SVX or 16SV", [Fields::big(&format).number(12..14), 1], encoding, 0)?;
     Ok(Header { data: chunks.data(0)?, ..header })
+}
+
+/// The header's second line gives the channels, the rate and the bits.
+pub fn pvf(input: &mut Input, start: u64) -> io::Result<Header> {
+    let bytes = input.read(start + 5, 32)?;
+    let line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let text = String::from_utf8_lossy(line);
+    let mut numbers = text.split_whitespace().map(|word| word.parse::<u32>().map_or(0, u64::from));
+    let [channels, rate, bits] = std::array::from_fn(|_| numbers.next().unwrap_or(0));
+    let encoding = Encoding::integer(bits as usize / 8, true);
+    plain("PVF", [rate, channels], encoding, start + 6 + line.len() as u64)
+}
+
+pub fn psion(_: &mut Input, start: u64) -> io::Result<Header> {
+    plain("Psion WVE", [8000, 1], Some(Encoding::A_LAW), start + 32)
+}
+
+/// It has no signature, so its count of samples must bear it out. The period is in units of 100 ns.
+pub fn htk(input: &mut Input, start: u64) -> io::Result<Header> {
+    let bytes = header_bytes(input, start, 12)?;
+    let [count, period] = [0, 4].map(|at| Fields::big(&bytes).number(at..at + 4));
+    let encoding = Encoding::integer(2, true).filter(|_| start + 12 + 2 * count == input.bytes);
+    plain("file", [10_000_000 / period.max(1), 1], encoding, start + 12)
+}
+
+/// Creative's format is a row of blocks, each with a kind and a length. The first that holds sound is read.
+pub fn voc(input: &mut Input, start: u64) -> io::Result<Header> {
+    let mut offset = start + Fields::little(&header_bytes(input, start, 26)?).number(20..22);
+    let mut extended = None;
+    for _ in 0..MAX_VOC_BLOCKS {
+        let bytes = input.read(offset, 16)?;
+        let block = Fields::little(&bytes);
+        let end = offset + 4 + block.number(1..4);
+        let (spec, coding, skip) = match block.number(0..1) {
+            0 => break,
+            1 => {
+                let spec = extended.unwrap_or([1_000_000 / (256 - block.number(4..5)), 1]);
+                (spec, block.number(5..6), 6)
+            }
+            9 => ([block.number(4..8), block.number(9..10)], block.number(10..12), 16),
+            kind => {
+                let channels = 1 + block.number(7..8);
+                let rate = 256_000_000 / channels / (65_536 - block.number(4..6));
+                (extended, offset) =
+                    (Some([rate, channels]).filter(|_| kind == 8).or(extended), end);
+                continue;
+            }
+        };
+        let encoding = match coding {
+            0 => Some(Encoding::UNSIGNED_BYTE),
+            4 => Encoding::integer(2, false),
+            6 => Some(Encoding::A_LAW),
+            7 => Some(Encoding::MU_LAW),
+            _ => None,
+        };
+        return Ok(plain("Creative VOC", spec, encoding, offset + skip)?.ending_at(end));
+    }
+    Err(damaged("it has no block of sound"))
 }

@@ -5,6 +5,7 @@ pub mod caf;
 mod chunks;
 pub mod header;
 pub mod legacy;
+mod matlab;
 pub mod next;
 pub mod signature;
 pub mod wave;

@@ -1,7 +1,7 @@
 //! Tells a file's format by its first bytes, since its name is often wrong.
 
 use super::header::Header;
-use super::{aiff, caf, legacy, next, wave};
+use super::{aiff, caf, legacy, matlab, next, wave};
 use crate::sound::damage::unsupported;
 use crate::sound::input::Input;
 use std::io;
@@ -45,21 +45,21 @@ const SIGNATURES: &[(usize, &[u8], Result<Format, &str>)] = &[
     (8, b"8SVX", Ok(Format::Container(legacy::svx))),
     (8, b"16SV", Ok(Format::Container(legacy::svx))),
     (0, b"NIST", Ok(Format::Container(legacy::nist))),
-    (0, b"Creative", Err("Creative VOC")),
+    (0, b"Creative", Ok(Format::Container(legacy::voc))),
     (0, b"\x64\xa3", Ok(Format::Container(legacy::ircam))),
     (2, b"\xa3\x64", Ok(Format::Container(legacy::ircam))),
     (0, b" paf", Ok(Format::Container(legacy::paris))),
     (0, b"fap ", Ok(Format::Container(legacy::paris))),
-    (0, b"MATLAB", Err("MATLAB")),
-    (0, b"\0\0\0\0\x01\0\0\0\x01\0\0\0", Err("MATLAB")),
-    (0, b"\0\0\x03\xe8\0\0\0\x01", Err("MATLAB")),
-    (0, b"PVF1", Err("PVF")),
+    (0, b"MATLAB", Ok(Format::Container(matlab::read_5))),
+    (0, b"\0\0\0\0\x01\0\0\0\x01\0\0\0", Ok(Format::Container(matlab::read_4))),
+    (0, b"\0\0\x03\xe8\0\0\0\x01", Ok(Format::Container(matlab::read_4))),
+    (0, b"PVF1", Ok(Format::Container(legacy::pvf))),
     (0, b"Extended Ins", Err("FastTracker XI")),
-    (0, b"ALawSound", Err("Psion WVE")),
+    (0, b"ALawSound", Ok(Format::Container(legacy::psion))),
     (0, b"2BIT", Ok(Format::Container(legacy::avr))),
     (0, b"\xf0\x7e", Err("MIDI Sample Dump")),
     (0, b"\x01\x04", Ok(Format::Container(legacy::mpc2000))),
-    (8, b"\0\x02\0\0", Err("HTK")),
+    (8, b"\0\x02\0\0", Ok(Format::Container(legacy::htk))),
 ];
 
 /// The format, and where it starts.
@@ -77,7 +77,7 @@ pub fn identify(input: &mut Input, path: &Path) -> io::Result<(Format, u64)> {
     // signature that is short enough to be chance.
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let mut find = |format, name: &[u8; 4]| {
-        input.find(start, &[*name]).map(|found| found.map(|start| (format, start)))
+        input.find(start, &[*name]).map(|found| found.first().map(|&start| (format, start)))
     };
     let by_name = match extension.to_str() {
         _ if bytes.is_empty() || known.is_some_and(|(_, signature, _)| signature.len() > 2) => None,

@@ -56,7 +56,8 @@ fn coding(format: Fields, input: &mut Input, data: Data) -> io::Result<Coding> {
     let encoding = match (tag, bits.div_ceil(8)) {
         (1, 1) => Some(Encoding::UNSIGNED_BYTE),
         (1, 3) if block_bytes == 4 * channels && !format.big_endian => survey_24_bits(input, data)?,
-        (1, bytes) => Encoding::integer(bytes, format.big_endian),
+        // No float has two or three bytes, so Pd takes them for integers.
+        (1, bytes) | (3, bytes @ (2 | 3)) => Encoding::integer(bytes, format.big_endian),
         (3, bytes) => Encoding::float(bytes, format.big_endian),
         (6 | 0x102, _) => Some(Encoding::A_LAW),
         (7 | 0x101, _) => Some(Encoding::MU_LAW),

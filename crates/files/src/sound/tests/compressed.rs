@@ -145,3 +145,31 @@ fn a_stream_that_is_cut_off_gives_its_start_and_says_so() {
         }
     }
 }
+
+/// 0.4 s at 48 kHz in pages of 60 ms: 300 Hz on the left, 500 Hz on the right and 700 Hz in the centre.
+const THREE_TONES: &[u8] = include_bytes!("three_tones.ogg");
+
+#[test]
+fn each_channel_of_vorbis_has_its_own_sound() {
+    let sound = decode(THREE_TONES).unwrap();
+    assert_eq!((sound.channels, sound.samples.len(), sound.warnings.len()), (3, 57_600, 0));
+    let errors = sound.samples.iter().enumerate().map(|(index, sample)| {
+        let cycles = [300.0, 500.0, 700.0][index % 3] * (index / 3) as f32 / 48_000.0;
+        (sample - 0.5 * (std::f32::consts::TAU * cycles).sin()).powi(2)
+    });
+    assert!(errors.sum::<f32>() / 57_600.0 < 1e-3);
+}
+
+#[test]
+fn a_damaged_page_of_ogg_is_named_however_short_it_is() {
+    let pages = Vec::from_iter(memchr::memmem::find_iter(THREE_TONES, b"OggS"));
+    for page in &pages[3..pages.len() - 1] {
+        let mut file = THREE_TONES.to_vec();
+        file[page + 60] ^= 1;
+        let warnings = decode(&file).unwrap().warnings;
+        assert!(
+            matches!(&warnings[..], [only] if only.contains("damaged at frame")),
+            "{warnings:?}"
+        );
+    }
+}

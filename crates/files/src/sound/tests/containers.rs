@@ -31,7 +31,9 @@ fn sound_chunk(samples: &[u8]) -> Vec<u8> {
 #[test]
 fn a_flaw_in_a_chunk_that_holds_no_sound_does_no_harm() {
     let [plain, data] = plain_chunks();
-    let others: [&[u8]; 9] = [
+    let others: [&[u8]; 11] = [
+        &chunk(b"\xa9art", &[0; 2 << 20]),
+        b"bext\x04\0\0\0\0\0\0\0\0\0metadata by a recorder",
         &chunk(b"fact", &[0; 8]),
         &chunk(b"LIST", b""),
         &chunk(b"LIST", b"INFOINAM\x03\0\0\0ab\0"),
@@ -120,6 +122,14 @@ fn a_wrong_length_of_the_data_gives_what_is_there_and_a_warning() {
     assert_reads(&riff(&[&plain, b"data\xff\xff\xff\xff", &samples]), &ramp(5000), None);
     assert_reads(&riff(&[&plain, b"data\x14\0\0\0", &samples]), &ramp(10), Some("9980 bytes"));
     assert_reads(&riff(&[&plain, b"data\0\0\0\0", &chunk(b"LIST", b"INFO")]), &[], None);
+    let after_pause = riff(&[&plain, b"data\x14\0\0\0", &samples[..20], &[0; 9000], &samples]);
+    assert_reads(&after_pause, &ramp(10), Some("19000 bytes"));
+    assert_reads(&after_pause[..9000], &ramp(10), None);
+    let data = chunk(b"data", &samples);
+    assert_reads(&riff(&[&plain, b"data\0\0\0\0", &data]), &ramp(5000), None);
+    assert_reads(&riff(&[&plain, &data, &data]), &ramp(5000), Some("joined"));
+    assert_reads(&wave(&ramp(5000)).repeat(2), &ramp(5000), Some("joined"));
+    assert_reads(&riff(&[&chunk(b"fmt ", &format(3, 1, 2, 16)), &data]), &ramp(5000), None);
 }
 
 #[test]
@@ -187,7 +197,10 @@ fn adpcm_decodes_to_the_bit_and_its_last_block_may_be_short() {
 #[test]
 fn what_is_not_read_is_named() {
     let [_, data] = plain_chunks();
-    let files: [(&[u8], &str); 6] = [
+    let ogg = |packet: &[u8]| [b"OggS", &[0; 24][..], packet].concat();
+    let files: [(&[u8], &str); 8] = [
+        (&ogg(b"\x01vorbis\0\0\0\0\x0a"), "more than 8 channels"),
+        (&ogg(b"OpusHead\x01\x04\0\0\0\0\0\0\0\0\x02"), "Opus that is not"),
         (&riff(&[&chunk(b"fmt ", &format(0x31, 1, 65, 0)), &data]), "WAV with GSM 6.10 is not"),
         (&aiff(16, b"MAC3", &[&sound_chunk(&[0; 8])]), "`MAC3` is not supported"),
         (b"\0\0\0\x20ftypM4A ", "M4A"),
@@ -245,6 +258,11 @@ fn the_formats_of_older_machines_are_read() {
     let nist = b"NIST_1A\n   1024\nchannel_count -i 1\nsample_rate -i 8000\nsample_n_bytes -i 2\n\
         sample_byte_format -s2 10\nend_head\n";
     let voice = big_chunk(b"VHDR", &padded(&[&[0; 12], b"\x1f\x40\x01"], 20));
+    let voc = b"Creative Voice File\x1a\x1a\0\x14\x01\x1f\x11";
+    let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+    let matrix = |columns, [tag, value]: [u32; 2]| {
+        words(&[14, 0, 6, 8, 6, 0, 5, 8, 1, columns, 0x1_0001, 97, tag, value])
+    };
     let headers = [
         (padded(&[b"\x64\xa3\x02\0\x45\xfa\0\0\0\0\0\x01\0\0\0\x02"], 1024), true),
         (padded(&[b"\x64\xa3\x03\0\0\0\xfa\x45\x01\0\0\0\x02"], 1024), false),
@@ -253,6 +271,27 @@ fn the_formats_of_older_machines_are_read() {
         (padded(&[b"2BIT", &[0; 11], b"\x10\xff\xff", &[0; 4], b"\xff\0\x1f\x40"], 128), true),
         (padded(&[b"\x01\x04", &[b' '; 17], &[0; 21], b"\x40\x1f"], 42), false),
         ([b"FORM\0\0\0\x0016SV", &voice[..], b"BODY\0\0\0\xc8"].concat(), true),
+        (b"PVF1\n1 8000 16\n".into(), true),
+        ([100, 1250, 0x2_0000].map(u32::to_be_bytes).concat(), true),
+        (
+            [&voc[..], b"\x05\x02\0\0a\0\x09\xd4\0\0\x40\x1f\0\0\x10\x01\x04\0\0\0\0\0"].concat(),
+            false,
+        ),
+        (
+            [words(&[0, 1, 1, 0, 0]), 8000_f64.to_le_bytes().into(), words(&[30, 1, 100, 0, 0])]
+                .concat(),
+            false,
+        ),
+        (
+            [
+                padded(&[b"MATLAB 5.0"], 126),
+                b"IM".into(),
+                matrix(1, [0x2_0004, 8000]),
+                matrix(100, [3, 200]),
+            ]
+            .concat(),
+            false,
+        ),
     ];
     for (header, big_endian) in headers {
         let sound = assert_reads(&[header, pcm(100, 2, big_endian)].concat(), &ramp(100), None);

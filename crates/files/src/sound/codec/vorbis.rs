@@ -1,7 +1,6 @@
-//! The order of channels in Ogg, and 5.1 Vorbis.
+//! Vorbis, and its order of channels, which Opus shares.
 //!
-//! Encoders couple the channels of 5.1 in a chain. symphonia 0.6 undoes that from the wrong end,
-//! which mixes them up, so lewton decodes those files.
+//! lewton decodes it. symphonia 0.6 mixes up the channels of 5.1, and garbles those that are not coupled.
 
 use crate::sound::damage::damaged;
 use lewton::audio::{PreviousWindowRight, read_audio_packet_generic};
@@ -23,15 +22,13 @@ pub const OGG_PLACES: [&[usize]; 8] = [
     &[0, 2, 1, 7, 5, 6, 3, 4],
 ];
 
-pub struct SurroundVorbis {
+pub struct Vorbis {
     identification: IdentHeader,
     setup: SetupHeader,
     overlap: PreviousWindowRight,
 }
 
-impl SurroundVorbis {
-    pub const CHANNELS: usize = 6;
-
+impl Vorbis {
     /// `headers` are the stream's first and third packet.
     pub fn new(headers: &[u8]) -> io::Result<Self> {
         let (first, third) = headers.split_at(IDENTIFICATION_BYTES.min(headers.len()));
@@ -47,14 +44,13 @@ impl SurroundVorbis {
 
     pub fn decode(&mut self, packet: &Packet, samples: &mut Vec<f32>) -> io::Result<()> {
         let Self { identification, setup, overlap } = self;
-        let channels: Vec<Vec<f32>> =
-            read_audio_packet_generic(identification, setup, &packet.data, overlap)
+        let channels: &Vec<Vec<f32>> =
+            &read_audio_packet_generic(identification, setup, &packet.data, overlap)
                 .map_err(damaged)?;
         let end = channels[0].len().saturating_sub(packet.trim_end.get() as usize);
-        for frame in packet.trim_start.get() as usize..end {
-            samples
-                .extend(OGG_PLACES[Self::CHANNELS - 1].iter().map(|&place| channels[place][frame]));
-        }
+        let places = OGG_PLACES[channels.len() - 1];
+        let frame = |frame: usize| places.iter().map(move |&place| channels[place][frame]);
+        samples.extend((packet.trim_start.get() as usize..end).flat_map(frame));
         Ok(())
     }
 }

@@ -84,7 +84,7 @@ impl Opus {
         for (index, stream) in self.streams.iter_mut().enumerate() {
             (rest, frames) = stream.decode(rest, index + 1 == count)?;
         }
-        for frame in self.delay..frames.saturating_sub(packet.trim_end.get() as usize) {
+        for frame in self.delay..frames {
             let sample = |(stream, channel): (usize, usize)| {
                 let Stream { samples, channels, .. } = &self.streams[stream];
                 samples[frame * channels + channel] * self.gain

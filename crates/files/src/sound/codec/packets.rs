@@ -21,6 +21,8 @@ use symphonia::default::formats::{MpaReader, OggReader};
 const SLACK_FRAMES: u64 = 2304;
 /// Less than a page of Ogg holds, and more than the times of a remuxed file are off by.
 const MAX_JUMP_FRAMES: i64 = 1024;
+/// More than an encoder pads a stream of Ogg with.
+const MAX_PADDING_FRAMES: usize = 1 << 16;
 
 enum Codec {
     Symphonia(Box<dyn AudioDecoder>),
@@ -39,6 +41,8 @@ struct Link {
     is_gapless: bool,
     /// The time at which the next packet should start.
     next_time: Option<i64>,
+    /// Samples after the time at which their page of Ogg ends.
+    padding: Vec<f32>,
 }
 
 impl Link {
@@ -72,6 +76,7 @@ impl Link {
             promised: track.num_frames,
             is_gapless: track.delay.is_some(),
             next_time: None,
+            padding: Vec::new(),
         })
     }
 
@@ -82,17 +87,28 @@ impl Link {
 
     fn decode(&mut self, packet: &Packet, samples: &mut Vec<f32>) -> io::Result<Spec> {
         match &mut self.codec {
-            Codec::Vorbis(vorbis) => vorbis.decode(packet, samples).map(|()| self.spec),
-            Codec::Opus(opus) => opus.decode(packet, samples).map(|()| self.spec),
+            Codec::Vorbis(vorbis) => vorbis.decode(packet, samples)?,
+            Codec::Opus(opus) => opus.decode(packet, samples)?,
             Codec::Symphonia(decoder) => {
                 let decoded = decoder.decode(packet).map_err(cause)?;
                 decoded.copy_to_vec_interleaved(samples);
-                Ok(Spec {
-                    rate: decoded.spec().rate(),
-                    channels: decoded.spec().channels().count(),
-                })
+                let (rate, channels) = (decoded.spec().rate(), decoded.spec().channels().count());
+                return Ok(Spec { rate, channels });
             }
         }
+        self.hold_back_padding(packet.trim_end.get() as usize, samples);
+        Ok(self.spec)
+    }
+
+    /// symphonia trims every page to its time, but only the last has padding. In a file that came from
+    /// Matroska the times are rounded, so what was trimmed is put back if sound follows.
+    fn hold_back_padding(&mut self, frames: usize, samples: &mut Vec<f32>) {
+        let channels = self.spec.channels;
+        let trimmed = samples.split_off(samples.len().saturating_sub(frames * channels));
+        if !samples.is_empty() || self.padding.len() > MAX_PADDING_FRAMES * channels {
+            samples.splice(..0, self.padding.drain(..));
+        }
+        self.padding.extend(trimmed);
     }
 }
 

@@ -47,10 +47,9 @@ impl Vorbis {
         let channels: &Vec<Vec<f32>> =
             &read_audio_packet_generic(identification, setup, &packet.data, overlap)
                 .map_err(damaged)?;
-        let end = channels[0].len().saturating_sub(packet.trim_end.get() as usize);
         let places = OGG_PLACES[channels.len() - 1];
         let frame = |frame: usize| places.iter().map(move |&place| channels[place][frame]);
-        samples.extend((packet.trim_start.get() as usize..end).flat_map(frame));
+        samples.extend((packet.trim_start.get() as usize..channels[0].len()).flat_map(frame));
         Ok(())
     }
 }

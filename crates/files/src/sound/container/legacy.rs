@@ -144,7 +144,7 @@ pub fn htk(input: &mut Input, start: u64) -> io::Result<Header> {
     plain("file", [10_000_000 / period.max(1), 1], encoding, start + 12)
 }
 
-/// Creative's format is a row of blocks, each with a kind and a length. The first that holds sound is read.
+/// Creative's format is a row of blocks, each with a kind and a length. The sound must lie in one of them.
 pub fn voc(input: &mut Input, start: u64) -> io::Result<Header> {
     let mut offset = start + Fields::little(&header_bytes(input, start, 26)?).number(20..22);
     let mut extended = None;
@@ -174,6 +174,11 @@ pub fn voc(input: &mut Input, start: u64) -> io::Result<Header> {
             7 => Some(Encoding::MU_LAW),
             _ => None,
         };
+        // sox gives a length that is 8 bytes short. A last byte ends the file.
+        let is_last = input.bytes <= end + 9;
+        let encoding =
+            encoding.filter(|_| is_last || input.read(end, 1).is_ok_and(|next| next != [2]));
+        let end = if is_last { end.max(input.bytes - 1) } else { end };
         return Ok(plain("Creative VOC", spec, encoding, offset + skip)?.ending_at(end));
     }
     Err(damaged("it has no block of sound"))

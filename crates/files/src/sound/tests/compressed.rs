@@ -2,7 +2,7 @@
 
 use super::support::*;
 use crate::sound::{LoopDirection, SampleLoop};
-use symphonia::core::checksum::{Crc8Ccitt, Crc16Ansi};
+use symphonia::core::checksum::{Crc8Ccitt, Crc16Ansi, Crc32};
 use symphonia::core::io::Monitor;
 
 macro_rules! tone {
@@ -172,4 +172,18 @@ fn a_damaged_page_of_ogg_is_named_however_short_it_is() {
             "{warnings:?}"
         );
     }
+}
+
+#[test]
+fn rounded_times_in_the_pages_of_ogg_lose_no_sound() {
+    let pages = Vec::from_iter(memchr::memmem::find_iter(THREE_TONES, b"OggS"));
+    let mut file = THREE_TONES.to_vec();
+    let page = &mut file[pages[4]..pages[5]];
+    let time = u64::from_le_bytes(page[6..14].try_into().unwrap());
+    page[6..14].copy_from_slice(&(time - 40).to_le_bytes());
+    page[22..26].fill(0);
+    let mut checksum = Crc32::new(0);
+    checksum.process_buf_bytes(page);
+    page[22..26].copy_from_slice(&checksum.crc().to_le_bytes());
+    assert_reads(&file, &decode(THREE_TONES).unwrap().samples, None);
 }

@@ -165,6 +165,27 @@ fn a_folder_of_samples_is_replaced() {
 }
 
 #[test]
+fn saving_what_an_instrument_includes_reloads_it() {
+    let stage = stage();
+    for folder in ["programs", "maps"] {
+        fs::create_dir(stage.path(folder)).unwrap();
+    }
+    stage.write("programs/i.sfz", "<region> sample=*sine #include \"../maps/tuning.txt\"");
+    stage.write("maps/tuning.txt", "transpose=1");
+    let patch = "[r /ask] -> {play i 60} -> s = [sampler~ programs/i.sfz]
+                 s.status -> [route play] -> [print]";
+    stage.write("main.wire", patch);
+    let live = Live::start(&mut stage.command("run main.wire --device null"));
+    for semitones in 1..3 {
+        wait_until("the tuning", || {
+            live.send("/ask", &[]);
+            (live.next_print() == format!("print: i 60 {semitones}")).then_some(())
+        });
+        stage.write("maps/tuning.txt", "transpose=2");
+    }
+}
+
+#[test]
 fn a_reload_that_is_asked_for_finds_the_new_folder() {
     let stage = stage();
     let mut run = Asked::start(&stage, "live/song", "main.wire --no-watch");

@@ -315,6 +315,28 @@ fn libpds_instances_without_hooks_share_the_main_ones_queue() {
 }
 
 #[test]
+fn libpds_new_instance_uses_the_hooks_that_were_set_on_one_left_behind() {
+    extern "C" fn subtract(_: *const c_char, value: f32) {
+        RECEIVED.set(RECEIVED.get() - value);
+    }
+    let left_behind = libpd_new_instance();
+    libpd_queued_init();
+    libpd_set_queued_floathook(subtract);
+    let instances = [1.0, 20.0].map(|value| {
+        let instance = libpd_new_instance();
+        // SAFETY: it is a C string.
+        unsafe {
+            libpd_bind(c"x".as_ptr());
+            libpd_float(c"x".as_ptr(), value);
+        }
+        instance
+    });
+    libpd_queued_receive_pd_messages();
+    assert_eq!(RECEIVED.get(), -21.0);
+    instances.into_iter().chain([left_behind]).for_each(|it| libpd_free_instance(it));
+}
+
+#[test]
 fn libpds_wrappers_may_read_pds_own_structures() {
     let (instance, mut minor) = (libpd_new_instance(), 0);
     libpd_init_audio(0, 2, 44_100);

@@ -31,14 +31,21 @@ pub struct PdInstance {
     /// The message that the host is putting together.
     pub message_atoms: Vec<Atom>,
     pub pending: PendingHooks,
+    /// The instance whose hooks it uses while it has none, if that is not the main one.
+    pub hook_lender: Option<u64>,
     pub data: usize,
     pub free_data: Option<extern "C" fn(*mut c_void)>,
 }
 
 impl PdInstance {
+    pub fn has_patches(&self) -> bool {
+        !self.patches.is_empty()
+    }
+
     pub fn new() -> Self {
         Self {
             header: None,
+            hook_lender: None,
             // As in libpd, nothing is dropped and a late disk is waited for.
             settings: Settings::default().with(|it| {
                 it.sample_rate = DEFAULT_RATE;

@@ -2,7 +2,8 @@
 
 use super::curve::Curves;
 use super::parameters::Parameters;
-use super::region::{ControllerRange, Pedal, Region, Source, Trigger};
+use super::region::{ControllerRange, KeySwitches, Pedal, Region, Source, Trigger};
+use rustc_hash::FxHashMap;
 use std::hash::{Hash, Hasher};
 
 pub const KEYS: usize = 128;
@@ -49,12 +50,15 @@ struct RegionState {
 pub struct Instrument {
     /// One for each zone of the bank.
     pub regions: Vec<Region>,
-    /// From 0 to 127.
-    pub program: f32,
+    /// From 0 to 127. It counts as 0 until a message sets it.
+    pub program: Option<f32>,
     curves: Curves,
     /// As shares of 127.
     controllers: [f32; CONTROLLERS],
+    /// Which of them messages have set.
+    is_moved: [bool; CONTROLLERS],
     keys: [Key; KEYS],
+    last_switch: Option<usize>,
     last_stroke: Option<Stroke>,
     states: Vec<RegionState>,
     /// Has room for all regions.
@@ -84,21 +88,54 @@ impl Instrument {
                 ..Key::default()
             }
         });
-        let shared_default = all().rev().find_map(|conditions| conditions.switches.default);
+        // Regions that heed the same keys have one last switch between them, and so one default.
+        let range = |it: &KeySwitches| {
+            it.range.clone().map(|keys| [*keys.start(), *keys.end()].map(f32::to_bits))
+        };
+        let defaults = FxHashMap::from_iter(
+            all().filter_map(|it| Some((range(&it.switches), it.switches.default?))),
+        );
+        let last_default = all().rev().find_map(|conditions| conditions.switches.default);
         let states = Vec::from_iter(all().map(|conditions| {
-            let default = conditions.switches.default.or(shared_default);
+            let default = defaults.get(&range(&conditions.switches)).copied().or(last_default);
             let last = conditions.switches.last.as_ref();
             let is_selected = last.is_none_or(|keys| default.is_some_and(|it| keys.contains(&it)));
             RegionState { hits: 0, is_selected }
         }));
         let chosen = Vec::with_capacity(regions.len());
-        let (program, last_stroke) = Default::default();
-        Self { regions, program, curves, controllers, keys, last_stroke, states, chosen }
+        Self {
+            regions,
+            program: None,
+            curves,
+            controllers,
+            is_moved: [false; CONTROLLERS],
+            keys,
+            last_switch: None,
+            last_stroke: None,
+            states,
+            chosen,
+        }
+    }
+
+    /// Takes over from an earlier version of its file what messages have set there and not here.
+    pub fn resume(&mut self, old: &Self) {
+        for number in (0..CONTROLLERS).filter(|&number| old.is_moved[number]) {
+            if !std::mem::replace(&mut self.is_moved[number], true) {
+                self.controllers[number] = old.controllers[number];
+            }
+        }
+        for (key, old) in self.keys.iter_mut().zip(old.keys).filter(|(key, _)| !key.is_down) {
+            *key = Key { is_mapped: key.is_mapped, is_switch: key.is_switch, ..old };
+        }
+        self.program = self.program.or(old.program);
+        if let (None, Some(key)) = (self.last_switch, old.last_switch) {
+            self.select(key);
+        }
     }
 
     /// Takes in what messages have set.
     pub fn hash_settings(&self, hasher: &mut impl Hasher) {
-        (self.controllers.map(f32::to_bits), self.program.to_bits()).hash(hasher);
+        (self.controllers.map(f32::to_bits), self.program.map(f32::to_bits)).hash(hasher);
         self.states.iter().for_each(|state| state.is_selected.hash(hasher));
     }
 
@@ -114,6 +151,11 @@ impl Instrument {
 
     pub fn is_down(&self, pedal: Pedal) -> bool {
         pedal.is_down_at(self.controllers[usize::from(pedal.controller)])
+    }
+
+    /// Whether a controller makes any difference to it.
+    pub fn follows(&self, controller: u16) -> bool {
+        self.regions.iter().any(|it| it.follows(controller) || it.pedal.controller == controller)
     }
 
     fn is_key_down(&self, pitch: f32) -> bool {
@@ -162,7 +204,7 @@ impl Instrument {
                 && hits % conditions.sequence_length == conditions.sequence_position
                 && fits(region)
                 && conditions.chance.contains(&random)
-                && conditions.programs.contains(&self.program)
+                && conditions.programs.contains(&self.program.unwrap_or(0.0))
                 && conditions.controllers.iter().all(holds)
                 && switches.down.is_none_or(|key| self.is_key_down(key))
                 && switches.up.is_none_or(|key| !self.is_key_down(key))
@@ -189,7 +231,9 @@ impl Instrument {
     }
 
     fn select(&mut self, key: usize) {
-        let (Key { is_switch, is_mapped, .. }, key) = (self.keys[key], key as f32);
+        let Key { is_switch, is_mapped, .. } = self.keys[key];
+        self.last_switch = Some(key).filter(|_| is_switch).or(self.last_switch);
+        let key = key as f32;
         for (region, state) in self.regions.iter().zip(&mut self.states) {
             let switches = &region.conditions.switches;
             let Some(own) = &switches.last else { continue };
@@ -293,6 +337,7 @@ impl Instrument {
 
     /// Sets a controller to a share of 127, chooses the regions that this starts, and returns its old value.
     pub fn control(&mut self, controller: u16, value: f32, stroke: &Stroke, random: f32) -> f32 {
+        self.is_moved[usize::from(controller)] = true;
         let before = std::mem::replace(&mut self.controllers[usize::from(controller)], value);
         let counts = |_: &Self, region: &Region| {
             let starts =

@@ -34,6 +34,8 @@ pub struct Collection {
     /// In alphabetical order.
     pub names: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
+    /// What SFZ files include, or would if it were there. It may lie outside the folder.
+    pub includes: Vec<PathBuf>,
     /// Changes with any of the files.
     pub version: u64,
 }
@@ -80,7 +82,18 @@ impl Collection {
         }
         loader.collection.names.sort();
         loader.collection.names.dedup();
-        Self { version: loader.hasher.finish(), ..loader.collection }
+        let includes = Vec::from_iter(loader.sfz.wanted);
+        Self { version: loader.hasher.finish(), includes, ..loader.collection }
+    }
+
+    /// After an edit, each instrument goes on as messages have left it.
+    pub fn resume(&mut self, old: &Self) {
+        for (name, bank) in &mut self.banks {
+            let former = old.banks.get(name).and_then(|bank| bank.instrument.as_ref());
+            if let (Some(instrument), Some(former)) = (&mut bank.instrument, former) {
+                instrument.resume(former);
+            }
+        }
     }
 
     /// Takes in its files, and the controllers and key switches that messages have set.

@@ -105,10 +105,17 @@ pub struct Exclusion {
     pub off_mode: OffMode,
     pub off_seconds: f32,
     pub off_shape: f32,
-    pub polyphony: Option<(Scope, usize)>,
+    /// That of `<global>` or `<master>`, and that of `<group>` or `<region>`.
+    pub polyphony: [Option<(Scope, usize)>; 2],
     pub note_polyphony: Option<usize>,
     /// Whether a soft note spares a louder one of the same key.
     pub spares_louder: bool,
+}
+
+impl Exclusion {
+    pub fn is_in(&self, scope: Scope) -> bool {
+        scope == Scope::Group(self.group) || self.polyphony.iter().flatten().any(|it| it.0 == scope)
+    }
 }
 
 pub const FAST_OFF_SECONDS: f32 = 0.006;
@@ -169,7 +176,7 @@ impl Default for Region {
                 off_mode: OffMode::Time,
                 off_seconds: FAST_OFF_SECONDS,
                 off_shape: EXPONENTIAL,
-                polyphony: None,
+                polyphony: [None; 2],
                 note_polyphony: None,
                 spares_louder: true,
             },

@@ -34,6 +34,9 @@ const RESERVED_RULES: usize = 256;
 /// What looking through a folder counts as in the work budget.
 const FOLDER_WORK: usize = 100_000;
 const POLL_MS: f64 = 5.0;
+/// What MIDI means by these controllers, unless an instrument has its own use for them.
+const ALL_SOUND_OFF: u16 = 120;
+const ALL_NOTES_OFF: u16 = 123;
 const MAX_NAMES_SHOWN: usize = 12;
 
 /// What messages have set for one bank. It holds for a bank of that name in any folder.
@@ -197,6 +200,7 @@ impl Sampler {
             Some(path) => {
                 self.collection
                     .rebuild(cx, usize::MAX, || Box::new(Collection::load(path, samples)));
+                self.collection.read(cx).includes.iter().for_each(|file| cx.add_source_file(file));
                 self.report_diagnostics(cx);
             }
             None => report_missing(cx, name),
@@ -404,14 +408,21 @@ impl Sampler {
                 rules.is_sustained = Pedal::SUSTAIN.is_down_at(value)
             });
         }
+        let mut is_followed = is_pedal;
         let is_found = self.perform_silently(cx, name, &mut started, |performer| {
-            if performer.bank.instrument.is_none() && !is_pedal {
-                cx.warn("only an SFZ instrument follows controllers other than 64, the pedal");
-            }
+            is_followed |=
+                performer.bank.instrument.as_ref().is_some_and(|it| it.follows(controller));
             performer.control(controller, value);
         });
-        if !is_found {
-            self.complain(cx, name);
+        match controller {
+            _ if !is_found => self.complain(cx, name),
+            _ if is_followed => {}
+            ALL_SOUND_OFF => self.stop(cx, &[DEFAULT_STOP_MS.into(), name]),
+            ALL_NOTES_OFF => self.off(cx, name, None),
+            _ => cx.warn(format_args!(
+                "`{}` makes no use of controller {controller}",
+                *text_of(cx, name)
+            )),
         }
         self.release(cx, name, |_| false);
         Self::report_started(cx, name, &started);
@@ -431,7 +442,7 @@ impl Sampler {
             return cx.error("write `program BANK NUMBER`, with a number from 0 to 127");
         }
         self.perform(cx, name, |performer| match &mut performer.bank.instrument {
-            Some(instrument) => instrument.program = program.floor(),
+            Some(instrument) => instrument.program = Some(program.floor()),
             None => performer.cx.warn("only an SFZ instrument has programs"),
         });
     }

@@ -5,6 +5,7 @@ use santoor_dsp::vector::Simd;
 use santoor_files::bank::parameters::PanLaw;
 use santoor_files::bank::region::Pedal;
 use santoor_files::bank::{Looping, Sample, Seam, Zone};
+use santoor_files::sound::LoopDirection;
 use santoor_runtime::prelude::Symbol;
 use std::ops::Range;
 use std::sync::Arc;
@@ -97,9 +98,11 @@ impl Voice {
         };
         let (span, loop_span) = (positions(&mapping.frames), positions(&mapping.loop_frames));
         note.is_reversed ^= mapping.is_reversed;
-        // The frames beyond a loop's end may be missing, or not be meant to be heard.
+        // A plain jump reads on beyond the loop's end, so it needs sound there that is meant to be heard.
         let has_seam = sample.info.sustain_loop.is_some()
-            || mapping.loop_frames.end >= length.saturating_sub(TAIL_FRAMES);
+            || mapping.loop_direction != LoopDirection::Forward
+            || mapping.loop_frames.end
+                >= length.min(mapping.frames.end).saturating_sub(TAIL_FRAMES);
         let mut voice = Self {
             note,
             sample: sample.clone(),

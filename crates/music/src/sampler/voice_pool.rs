@@ -294,11 +294,8 @@ impl VoicePool {
         if new.group != 0 {
             self.choke_all_but(0, note, |_, old| old.exclusion.off_by == new.group, |_| true);
         }
-        if let Some((scope, voices)) = new.polyphony {
-            let shares = |_: &Note, old: &Articulation| {
-                old.exclusion.polyphony.is_some_and(|(other, _)| other == scope)
-            };
-            self.choke_all_but(voices - 1, note, shares, |_| true);
+        for &(scope, voices) in new.polyphony.iter().rev().flatten() {
+            self.choke_all_but(voices - 1, note, |_, old| old.exclusion.is_in(scope), |_| true);
         }
         if let Some(voices) = new.note_polyphony {
             let shares = |other: &Note, old: &Articulation| {

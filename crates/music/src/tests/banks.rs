@@ -140,7 +140,7 @@ fn the_pedal_holds_the_notes_of_a_plain_bank() {
     let messages = ["note a 60 127", "sustain a 1, note a 60 0", "bend 0", "cc a 64 0", "cc a 1 9"];
     let played = levels(&mut player, &messages);
     assert_eq!([played[0], played[2], played[4]], [0.5, 0.5, 0.0]);
-    assert!(player.diagnostics().concat().contains("only an SFZ instrument follows controllers"));
+    assert!(player.diagnostics().concat().contains("makes no use of controller"));
 }
 
 #[test]

@@ -123,5 +123,30 @@ fn a_reload_keeps_voices_and_controllers_and_notices_an_included_file() {
     assert_eq!(hundredths(&mut player, "bend 0; bend 0; play i")[1..], [2.0, 4.0]);
     std::fs::write(player.folder.path().join("part.txt"), "sample=8.wav").unwrap();
     player.controller.reload().unwrap();
-    assert_eq!(hundredths(&mut player, "bend 0; stop; cc i 1 127, play i")[2], 8.0);
+    assert_eq!(hundredths(&mut player, "bend 0; stop; play i")[2], 8.0);
+}
+
+#[test]
+fn an_edit_of_the_file_keeps_the_key_switch_and_the_keys_that_are_down() {
+    let sfz = "<global> lokey=40 sw_default=24 <region> sw_last=24 sample=1.wav <region> sw_last=25 sample=2.wav";
+    let mut player = instrument(sfz, &[]);
+    assert_eq!(hundredths(&mut player, "play i 25, play i 60"), [2.0]);
+    player.save("i.sfz", &format!("{sfz} <region> sample=4.wav trigger=release"));
+    player.controller.reload().unwrap();
+    assert_eq!(hundredths(&mut player, "bend 0; off i 60; stop, play i 60")[1..], [4.0, 2.0]);
+}
+
+#[test]
+fn what_follows_a_value_is_named_and_left_out() {
+    let sfz = "<region> sample=8.wav key=c4 middle C volume=-6.02dB\nhivel=127offset=9 offset=1.5 tune=0,5";
+    let mut player = instrument(sfz, &[]);
+    assert_eq!(hundredths(&mut player, "play i 61; play i 60"), [0.0, 4.0]);
+    let said = [
+        "read as c4",
+        "read as -6.02",
+        ":2: warning: `hivel=127offset=9` is read as 127",
+        "read as 1",
+        "error: `tune=0,5`",
+    ];
+    assert_says(&mut player, &said);
 }

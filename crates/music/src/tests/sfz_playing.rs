@@ -26,6 +26,10 @@ fn key_switches_select_articulations() {
             ("off i, play i 60", 1.0),
         ],
     );
+    assert_levels(
+        "sw_down=-1 <region> sample=1.wav sw_last=24 sw_default=24 <region> sample=2.wav sw_last=25 sw_default=25",
+        &[("play i 60", 2.0)],
+    );
     let said = instrument("<region> sample=1.wav sw_last=24", &[]).diagnostics();
     assert!(said.concat().contains("silent until a key switch is played"));
 }
@@ -85,6 +89,11 @@ fn polyphony_is_limited_by_key_group_and_header() {
             ("play i 63, play i 64", 16.0),
         ],
     );
+    assert_levels(
+        "polyphony=2 <group> polyphony=5 <region> sample=1.wav key=60 <group> <region> sample=2.wav key=61 group=1 \
+         <region> sample=4.wav key=62 group=1 polyphony=1",
+        &[("play i 61, play i 60, play i 60", 2.0), ("stop, play i 61, play i 62", 4.0)],
+    );
 }
 
 #[test]
@@ -109,6 +118,19 @@ fn releases_follow_the_key_or_the_pedal() {
          <region> sample=4.wav rt_dead=on rt_decay=150.5",
         &[("play i 60", 0.0), ("off i 60", 2.0)],
     );
+    assert_levels(
+        "<region> sample=*silence <region> sample=2.wav trigger=release",
+        &[("play i 60", 0.0), ("off i 60", 2.0)],
+    );
+}
+
+#[test]
+fn midis_ways_to_silence_work_unless_the_file_has_a_use_for_them() {
+    assert_levels(
+        "<region> sample=1.wav <region> sample=2.wav loop_mode=one_shot",
+        &[("play i", 3.0), ("cc i 123 0", 2.0), ("cc i 120 0", 0.0)],
+    );
+    assert_levels("<region> sample=1.wav hicc123=9", &[("play i, cc i 123 0", 1.0)]);
 }
 
 #[test]
@@ -164,9 +186,18 @@ fn every_voice_is_stolen_or_ends() {
 #[test]
 fn wrong_messages_say_what_is_wanted() {
     let mut player = instrument("<region> sample=1.wav", &[]);
-    hundredths(&mut player, "cc i 131 0; cc i 1 128; note i 60 200; program i -1; sustain x 1");
+    hundredths(
+        &mut player,
+        "cc i 131 0; cc i 1 128; note i 60 200; program i -1; sustain x 1; cc i 66 1",
+    );
     let said = player.diagnostics().concat();
-    for part in ["`cc BANK NUMBER VALUE`", "`note BANK", "`program BANK", "no bank named `x`"] {
+    for part in [
+        "`cc BANK NUMBER VALUE`",
+        "`note BANK",
+        "`program BANK",
+        "no bank named `x`",
+        "no use of controller 66",
+    ] {
         assert!(said.contains(part), "{said}");
     }
 }

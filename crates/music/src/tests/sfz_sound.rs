@@ -158,7 +158,8 @@ fn filters_have_their_slopes_and_follow_key_velocity_and_envelope() {
 fn pitch_follows_roots_controllers_envelope_and_lfos() {
     let pitch_of = |opcodes: &str| {
         let tone = looped_wav(&sine(440.0, RATE, 0.5), 69, [0, 23_999, 0]);
-        pitch(&render(opcodes, tone, "/do play i 69, cc i 1 127;", 0.3)[0], RATE)
+        let wheel = if opcodes.contains("oncc1") { ", cc i 1 127" } else { "" };
+        pitch(&render(opcodes, tone, &format!("/do play i 69{wheel};"), 0.3)[0], RATE)
     };
     for (opcodes, wanted) in [
         ("", 78.0),
@@ -193,9 +194,22 @@ fn a_stored_loop_plays_in_its_direction_unless_the_region_says() {
     assert_eq!(frames("loop_start=2000", 0, held), [2500.0, 2500.0, 2500.0, 2500.0]);
     assert_eq!(frames("loop_mode=no_loop direction=reverse", 0, held), [2299.0, 1299.0, 0.0, 0.0]);
     assert_eq!(frames("offset=50 offset_oncc11=50", 0, held), [2600.0, 1600.0, 1600.0, 1600.0]);
+    assert_eq!(frames("end=1999", 0, held), [1500.0; 4]);
     let until_released = "loop_mode=loop_sustain ampeg_release=99999";
     let released = format!("{held} 65 /do off i;");
     assert_eq!(frames(until_released, 0, &released), [2500.0, 1500.0, 3500.0, 0.0]);
+}
+
+#[test]
+fn a_loop_that_opcodes_give_has_its_direction_too() {
+    let ramp = Vec::from_iter((0..4800).map(|frame| frame as f32 / 8192.0));
+    for (direction, wanted) in [("forward", 1500.0), ("alternate", 2499.0), ("backward", 2499.0)] {
+        let opcodes = format!(
+            "loop_mode=loop_continuous loop_start=1000 loop_end=2999 loop_type={direction}"
+        );
+        let [left, _] = render(&opcodes, wav(&ramp, 48_000, 1), "/do play i;", 0.1);
+        assert_eq!((left[3500] * 8192.0).round(), wanted, "{direction}");
+    }
 }
 
 #[test]

@@ -90,6 +90,10 @@ impl State for Box<Collection> {
     fn digest(&self, hasher: &mut FxHasher) {
         self.hash_settings(hasher);
     }
+
+    fn migrate_partial(&mut self, old: &Self) {
+        self.resume(old);
+    }
 }
 
 impl State for BankLoader {

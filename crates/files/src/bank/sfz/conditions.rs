@@ -43,6 +43,7 @@ fn set_limit(range: &mut RangeInclusive<f32>, opcode: &str, limit: f32) {
 /// `Ok(false)` for an opcode that santoor does not have.
 pub fn set(conditions: &mut Conditions, opcode: &str, value: Value) -> Result<bool, Wanted> {
     let switches = &mut conditions.switches;
+    let key_or_none = || value.key().map(|key| Some(key).filter(|key| *key >= 0.0));
     match opcode {
         "key" => conditions.keys = value.key()?..=value.key()?,
         "lokey" | "hikey" => set_limit(&mut conditions.keys, opcode, value.key()?),
@@ -60,9 +61,9 @@ pub fn set(conditions: &mut Conditions, opcode: &str, value: Value) -> Result<bo
         }
         "sw_last" => switches.last = Some(value.key()?..=value.key()?),
         "sw_default" => switches.default = Some(value.key()?),
-        "sw_down" => switches.down = Some(value.key()?),
-        "sw_up" => switches.up = Some(value.key()?),
-        "sw_previous" => switches.previous = Some(value.key()?),
+        "sw_down" => switches.down = key_or_none()?,
+        "sw_up" => switches.up = key_or_none()?,
+        "sw_previous" => switches.previous = key_or_none()?,
         "trigger" => {
             conditions.trigger = value.one_of(&[
                 ("attack", Trigger::Attack),

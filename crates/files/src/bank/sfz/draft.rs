@@ -53,8 +53,8 @@ pub struct Draft {
     loop_start: Option<usize>,
     loop_end: Option<usize>,
     loop_direction: Option<LoopDirection>,
-    /// With the header that it stood under.
-    polyphony: Option<(usize, (u32, bool))>,
+    /// That of an outer and of an inner header, each with the header's serial number.
+    polyphony: [Option<(usize, u32)>; 2],
 }
 
 impl Draft {
@@ -144,8 +144,11 @@ impl Draft {
             }
             "off_time" => exclusion.off_seconds = value.number()?,
             "off_shape" => exclusion.off_shape = value.number()?,
-            "polyphony" if value.text == "legato_last" => self.polyphony = Some((1, self.header)),
-            "polyphony" => self.polyphony = limit()?.map(|voices| (voices, self.header)),
+            "polyphony" => {
+                let voices = if value.text == "legato_last" { Some(1) } else { limit()? };
+                let (header, is_inner) = self.header;
+                self.polyphony[usize::from(is_inner)] = voices.map(|voices| (voices, header));
+            }
             "note_polyphony" => exclusion.note_polyphony = limit()?,
             "note_selfmask" => exclusion.spares_louder = value.is_on()?,
             "sustain_cc" => region.pedal.controller = value.up_to(127)?.into(),
@@ -159,8 +162,11 @@ impl Draft {
             "xf_velcurve" => region.keeps_power[1] = value.one_of(&curves)?,
             "xf_cccurve" => region.keeps_power[2] = value.one_of(&curves)?,
             "pan_law" => {
-                region.parameters.pan_law =
-                    value.one_of(&[("mma", PanLaw::EqualPower), ("balance", PanLaw::Balance)])?;
+                region.parameters.pan_law = value.one_of(&[
+                    ("mma", PanLaw::EqualPower),
+                    ("balance", PanLaw::Balance),
+                    ("no_law", PanLaw::Balance),
+                ])?;
             }
             "phase" => region.is_inverted = value.one_of(&[("normal", false), ("invert", true)])?,
             "fil_type" | "filtype" | "fil2_type" => {
@@ -184,7 +190,8 @@ impl Draft {
     pub fn finish(self, sample: &Sample, generator: Option<&str>) -> (Mapping, Region) {
         let (mut mapping, mut region) = (self.mapping.with_loop_of(sample), self.region);
         mapping.loop_frames.start = self.loop_start.unwrap_or(mapping.loop_frames.start);
-        mapping.loop_frames.end = self.loop_end.unwrap_or(mapping.loop_frames.end);
+        mapping.loop_frames.end =
+            self.loop_end.unwrap_or(mapping.loop_frames.end).min(mapping.frames.end);
         mapping.loop_direction = self.loop_direction.unwrap_or(mapping.loop_direction);
         if matches!(region.conditions.trigger, Trigger::Release | Trigger::ReleaseKey) {
             region.conditions.starters.clear();
@@ -208,11 +215,13 @@ impl Draft {
         }
         mapping.cents = std::mem::take(&mut region.parameters.tune_cents).iter().sum();
         region.modulations.retain(|modulation| modulation.depth.is_some());
-        region.exclusion.polyphony =
-            self.polyphony.map(|(voices, (header, is_inner))| match region.exclusion.group {
-                group if group != 0 && is_inner => (Scope::Group(group), voices),
-                _ => (Scope::Header(header), voices),
-            });
+        let ([outer, inner], group) = (self.polyphony, region.exclusion.group);
+        let inner_scope =
+            |header| if group == 0 { Scope::Header(header) } else { Scope::Group(group) };
+        region.exclusion.polyphony = [
+            outer.map(|(voices, header)| (Scope::Header(header), voices)),
+            inner.map(|(voices, header)| (inner_scope(header), voices)),
+        ];
         (mapping, region)
     }
 }

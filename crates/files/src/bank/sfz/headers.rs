@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::preprocessor::Item;
 use super::report::{Place, Report, quote};
-use super::value::{Value, Wanted, split_number};
+use super::value::{Value, Wanted, beginnings, split_number};
 use crate::bank::curve::{Curve, Curves};
 use crate::bank::instrument::{NOTE_CONTROLLERS, is_controller};
 use crate::bank::region::ControllerRange;
@@ -91,21 +91,25 @@ impl Headers {
                 }
                 self.open(name, place, report);
             }
-            Item::Opcode(opcode, text) => {
-                let value =
-                    Value { text, key_offset: self.note_offset + 12.0 * self.octave_offset };
-                match self.set(opcode, value, place, report) {
-                    Ok(true) => {}
-                    Ok(false) => report.skipped.add(place, &family(opcode)),
-                    Err(wanted) => {
-                        let written = quote(&format!("{opcode}={text}"));
-                        report
-                            .error(place, format_args!("`{written}` is left out; write {wanted}"));
-                    }
-                }
-            }
+            Item::Opcode(opcode, text) => self.read(opcode, text, place, report),
         }
         ControlFlow::Continue(())
+    }
+
+    fn read(&mut self, opcode: &str, text: &str, place: &Place, report: &mut Report) {
+        let key_offset = self.note_offset + 12.0 * self.octave_offset;
+        let wanted = match self.set(opcode, Value { text, key_offset }, place, report) {
+            Ok(true) => return,
+            Ok(false) => return report.skipped.add(place, &family(opcode)),
+            Err(wanted) => wanted,
+        };
+        let written = quote(&format!("{opcode}={text}"));
+        let is_taken =
+            |text: &&str| self.set(opcode, Value { text, key_offset }, place, report) == Ok(true);
+        match beginnings(text).find(is_taken).map(quote) {
+            Some(start) => report.warn(place, format_args!("`{written}` is read as {start}")),
+            None => report.error(place, format_args!("`{written}` is left out; write {wanted}")),
+        }
     }
 
     fn open(&mut self, name: &str, place: &Place, report: &mut Report) {

@@ -12,7 +12,7 @@ mod tokens;
 mod value;
 
 use super::curve::{BIPOLAR, Curves, SQUARED};
-use super::instrument::{CONTROLLERS, Instrument};
+use super::instrument::{CONTROLLERS, Instrument, KEYS};
 use super::parameters::Parameter;
 use super::region::{Modulation, Region, Source};
 use super::samples::{Sample, Samples};
@@ -24,7 +24,7 @@ use preprocessor::{Item, Preprocessor};
 use report::{Place, Report, quote};
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_patch::Diagnostic;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -42,6 +42,8 @@ const STANDARD_CONTROLLERS: [(u16, &str, u8, [f32; 2]); 3] = [
 pub struct Reader {
     /// The real paths of the files that others include.
     pub included: FxHashSet<PathBuf>,
+    /// Those files and the missing ones, as they were looked for.
+    pub wanted: BTreeSet<PathBuf>,
     finder: Finder,
     region_bytes: usize,
 }
@@ -60,7 +62,8 @@ impl Reader {
         let (mut report, mut headers) = (Report::default(), Headers::new(self.region_bytes));
         let mut sink =
             |item: Item, place: &Place, report: &mut Report| headers.take(item, place, report);
-        let texts = Preprocessor::run(path, &mut self.finder, &mut report, &mut sink);
+        let (finder, wanted) = (&mut self.finder, &mut self.wanted);
+        let texts = Preprocessor::run(path, finder, wanted, &mut report, &mut sink);
         headers.close(&mut report);
         let own = vfs::real_path(path);
         for (file, text) in BTreeMap::from_iter(texts) {
@@ -87,6 +90,7 @@ impl Reader {
         if !regions.is_empty() {
             self.region_bytes = headers.bytes;
         }
+        free_releases_of_silent_attacks(&zones, &mut regions);
         let mut controllers = connect_standard_controllers(&mut regions);
         headers.controllers.iter().for_each(|(&at, &value)| controllers[usize::from(at)] = value);
         let instrument = Box::new(Instrument::new(regions, headers.curves, controllers));
@@ -139,6 +143,20 @@ impl Reader {
 fn check_curves(region: &Region, curves: &Curves, place: &Place, report: &mut Report) {
     for Modulation { curve, .. } in region.modulations.iter().filter(|it| !curves.has(it.curve)) {
         report.warn(place, format_args!("there is no curve {curve}, so a straight line stands in"));
+    }
+}
+
+/// `*silence` takes no voice here, though for its releases it sounds until its key is up.
+fn free_releases_of_silent_attacks(zones: &[Zone], regions: &mut [Region]) {
+    let is_silent = |(zone, region): (&Zone, &Region)| {
+        region.is_attack() && zone.sample.left.frames() == 0 && zone.mapping.frames.end > 0
+    };
+    let is_on = |region: &Region, key: usize| region.conditions.keys.contains(&(key as f32));
+    let silent_keys = Vec::from_iter((0..KEYS).filter(|&key| {
+        zones.iter().zip(&*regions).any(|both| is_on(both.1, key) && is_silent(both))
+    }));
+    for region in regions {
+        region.conditions.outlives_attack |= silent_keys.iter().any(|&key| is_on(region, key));
     }
 }
 

@@ -6,11 +6,14 @@ use super::tokens::{Token, is_in_name, tokens};
 use crate::text::read_text;
 use crate::vfs;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 const MAX_DEPTH: usize = 32;
+/// Each is watched for changes.
+const MAX_WANTED: usize = 4096;
 const MAX_DEFINITIONS: usize = 10_000;
 const MAX_VARIABLE_BYTES: usize = 128;
 const MAX_VALUE_BYTES: usize = 4096;
@@ -31,6 +34,8 @@ pub struct Preprocessor<'a> {
     /// That of the main file, where every path starts.
     folder: &'a Path,
     finder: &'a mut Finder,
+    /// Gets the path of each file to include.
+    wanted: &'a mut BTreeSet<PathBuf>,
     report: &'a mut Report,
     sink: &'a mut Sink<'a>,
     definitions: FxHashMap<String, String>,
@@ -45,12 +50,14 @@ impl<'a> Preprocessor<'a> {
     pub fn run(
         path: &'a Path,
         finder: &'a mut Finder,
+        wanted: &'a mut BTreeSet<PathBuf>,
         report: &'a mut Report,
         sink: &'a mut Sink<'a>,
     ) -> FxHashMap<PathBuf, Rc<str>> {
         let folder = path.parent().unwrap_or(path);
         let (definitions, texts, open, bytes) = Default::default();
-        let mut this = Self { folder, finder, report, sink, definitions, texts, open, bytes };
+        let mut this =
+            Self { folder, finder, wanted, report, sink, definitions, texts, open, bytes };
         let _ = this.read(path, &Place { file: path.into(), line: 1 });
         this.texts
     }
@@ -148,7 +155,12 @@ impl<'a> Preprocessor<'a> {
             Token::Include(name) => {
                 let name = self.substitute(name, place)?;
                 self.spend(INCLUDE_BYTES, place)?;
-                match self.finder.find(self.folder, &name) {
+                let found = self.finder.find(self.folder, &name);
+                if self.wanted.len() < MAX_WANTED {
+                    let written = || self.folder.join(name.replace('\\', "/"));
+                    self.wanted.insert(found.clone().unwrap_or_else(written));
+                }
+                match found {
                     Some(path) => self.read(&path, place)?,
                     None => {
                         let message = format!("cannot find `{}` to include it", quote(&name));

@@ -1,5 +1,6 @@
 //! Reads the value of an opcode, and the number in its name.
 
+use nom::number::complete::recognize_float;
 use santoor_patch::atom::pitch;
 
 /// What should have been written.
@@ -61,6 +62,16 @@ impl Value<'_> {
     pub fn is_on(self) -> Result<bool, Wanted> {
         self.one_of(&[("on", true), ("off", false)])
     }
+}
+
+/// What other players take of a value that has more after it, such as `-6dB` or `c4 middle C`.
+/// A comma between digits may be meant as a decimal point, so that gives nothing.
+pub fn beginnings(text: &str) -> impl Iterator<Item = &str> {
+    let (rest, number) = recognize_float::<_, ()>(text).unwrap_or((text, ""));
+    let is_ambiguous = matches!(rest.as_bytes(), [b',', b'0'..=b'9', ..]);
+    let (whole, word) = (number.split_once('.'), text.split_once(char::is_whitespace));
+    let all = [Some(number), whole.map(|parts| parts.0), word.map(|parts| parts.0)];
+    all.into_iter().flatten().filter(move |it| !is_ambiguous && !it.is_empty())
 }
 
 /// Parts `locc64` into `locc` and 64.

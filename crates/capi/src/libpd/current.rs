@@ -60,34 +60,30 @@ pub fn status(outcome: Option<()>) -> c_int {
 }
 
 /// The instance whose hooks and queues serve the current one. Hosts that were written for older releases of
-/// libpd set one set of hooks for all instances, so an instance with none uses those of the main one.
+/// libpd set one set of hooks for all instances, so an instance with none falls back on another's.
 pub fn hook_owner() -> u64 {
-    let owner = |it: &mut PdInstance| {
-        if it.pending.has_own_hooks { Some(current()) } else { it.hook_lender }
-    };
-    with_instance(owner).unwrap_or(*MAIN)
+    with_instance(|it| it.fallback_hook_owner.filter(|_| !it.pending.has_own_hooks))
+        .unwrap_or_else(current)
 }
 
-/// Such a host sets its hooks on whichever instance is current before it makes its own. After a patch
-/// has failed to open, that is one which it has left behind, and the main one's hooks are out of date.
-pub fn hook_lender_for_next() -> Option<u64> {
-    with_instance(|it| match it.pending.has_own_hooks {
-        true => Some(current()).filter(|_| !it.has_patches()),
-        false => it.hook_lender,
-    })
+/// The instance whose hooks a new one falls back on. That is the main one, unless the host has set hooks
+/// on an instance with no patch, as Unity's wrapper does after a patch has failed to open.
+pub fn fallback_for_new_instance() -> u64 {
+    let has_hooks_for_its_patch =
+        with_instance(|it| Some(it.pending.has_own_hooks && it.has_patches()));
+    if has_hooks_for_its_patch == Some(false) { hook_owner() } else { *MAIN }
 }
 
 /// Empties a queue, or with `None` makes the calls that are due at once. No lock is held during a
 /// hook, so it may call libpd.
 pub fn call_hooks(queue: Option<QueueKind>) {
     let (handle, mut buffers) = (if queue.is_some() { hook_owner() } else { current() }, None);
-    // A lender has hooks of its own, so it never takes a second lock.
-    let share =
-        |lender: u64, bytes: &[u8]| INSTANCES.with(lender, |it| it.pending.serve_another(bytes));
     let next = |it: &mut PdInstance, buffers: &mut _| {
         it.collect_reports();
-        let lender = it.hook_lender.unwrap_or(*MAIN);
-        it.pending.next_call(queue, &mut it.symbols, buffers, |bytes: &[u8]| share(lender, bytes))
+        // The fallback has hooks of its own, so it never takes a second lock.
+        let fallback = it.fallback_hook_owner;
+        let share = |bytes: &[u8]| INSTANCES.with(fallback?, |it| it.pending.serve_another(bytes));
+        it.pending.next_call(queue, &mut it.symbols, buffers, share)
     };
     while let Some((next, hooks)) =
         guarded(None, || INSTANCES.with(handle, |it| next(it, &mut buffers)).flatten())

@@ -31,8 +31,8 @@ pub struct PdInstance {
     /// The message that the host is putting together.
     pub message_atoms: Vec<Atom>,
     pub pending: PendingHooks,
-    /// The instance whose hooks it uses while it has none, if that is not the main one.
-    pub hook_lender: Option<u64>,
+    /// The instance whose hooks it uses while it has none. Only the main instance has no such fallback.
+    pub fallback_hook_owner: Option<u64>,
     pub data: usize,
     pub free_data: Option<extern "C" fn(*mut c_void)>,
 }
@@ -45,7 +45,7 @@ impl PdInstance {
     pub fn new() -> Self {
         Self {
             header: None,
-            hook_lender: None,
+            fallback_hook_owner: None,
             // As in libpd, nothing is dropped and a late disk is waited for.
             settings: Settings::default().with(|it| {
                 it.sample_rate = DEFAULT_RATE;

@@ -1,8 +1,8 @@
 //! The calls that make and free instances, open and close patches, and bind receivers.
 
 use super::current::{
-    CHOSEN, INSTANCES, MAIN, add_instance, current, edit_instance, hook_lender_for_next, status,
-    with_instance, with_instance_then_hooks,
+    CHOSEN, INSTANCES, MAIN, add_instance, current, edit_instance, fallback_for_new_instance,
+    status, with_instance, with_instance_then_hooks,
 };
 use super::header::Header;
 use crate::{guarded, text};
@@ -97,8 +97,9 @@ pub unsafe extern "C" fn libpd_exists(name: *const c_char) -> c_int {
 pub extern "C" fn libpd_new_instance() -> *mut c_void {
     let handle = guarded(None, || {
         LazyLock::force(&MAIN);
-        let lender = hook_lender_for_next();
-        add_instance().inspect(|&new| _ = INSTANCES.with(new, |it| it.hook_lender = lender))
+        let fallback = Some(fallback_for_new_instance());
+        add_instance()
+            .inspect(|&new| _ = INSTANCES.with(new, |it| it.fallback_hook_owner = fallback))
     });
     CHOSEN.set(handle.or(CHOSEN.get()));
     instance_pointer(handle)

@@ -55,8 +55,9 @@ pub struct Instrument {
     curves: Curves,
     /// As shares of 127.
     controllers: [f32; CONTROLLERS],
-    /// Which of them messages have set.
-    is_moved: [bool; CONTROLLERS],
+    /// Which of them any region depends on.
+    is_used: [bool; CONTROLLERS],
+    is_set_by_message: [bool; CONTROLLERS],
     keys: [Key; KEYS],
     last_switch: Option<usize>,
     last_stroke: Option<Stroke>,
@@ -83,7 +84,8 @@ impl Instrument {
             let key = key as f32;
             let mut switches = all().filter_map(|conditions| conditions.switches.last.as_ref());
             Key {
-                is_mapped: all().any(|it| it.starters.is_empty() && it.keys.contains(&key)),
+                is_mapped: all()
+                    .any(|it| it.trigger_controllers.is_empty() && it.keys.contains(&key)),
                 is_switch: switches.any(|keys| keys.contains(&key)),
                 ..Key::default()
             }
@@ -102,13 +104,18 @@ impl Instrument {
             let is_selected = last.is_none_or(|keys| default.is_some_and(|it| keys.contains(&it)));
             RegionState { hits: 0, is_selected }
         }));
+        let mut is_used = [false; CONTROLLERS];
+        for number in regions.iter().flat_map(|it| it.controllers().chain([it.pedal.controller])) {
+            is_used[usize::from(number)] = true;
+        }
         let chosen = Vec::with_capacity(regions.len());
         Self {
             regions,
             program: None,
             curves,
             controllers,
-            is_moved: [false; CONTROLLERS],
+            is_used,
+            is_set_by_message: [false; CONTROLLERS],
             keys,
             last_switch: None,
             last_stroke: None,
@@ -117,10 +124,11 @@ impl Instrument {
         }
     }
 
-    /// Takes over from an earlier version of its file what messages have set there and not here.
-    pub fn resume(&mut self, old: &Self) {
-        for number in (0..CONTROLLERS).filter(|&number| old.is_moved[number]) {
-            if !std::mem::replace(&mut self.is_moved[number], true) {
+    /// Copies controllers, program, held keys and key switch from the version before a reload.
+    /// What this version's loadbang has set stays.
+    pub fn migrate_from(&mut self, old: &Self) {
+        for number in (0..CONTROLLERS).filter(|&number| old.is_set_by_message[number]) {
+            if !std::mem::replace(&mut self.is_set_by_message[number], true) {
                 self.controllers[number] = old.controllers[number];
             }
         }
@@ -155,7 +163,7 @@ impl Instrument {
 
     /// Whether a controller makes any difference to it.
     pub fn follows(&self, controller: u16) -> bool {
-        self.regions.iter().any(|it| it.follows(controller) || it.pedal.controller == controller)
+        self.is_used[usize::from(controller)]
     }
 
     fn is_key_down(&self, pitch: f32) -> bool {
@@ -178,22 +186,25 @@ impl Instrument {
         }
     }
 
-    /// Chooses among the regions that `counts` lets through. Each of those takes a turn of its round
-    /// robin, even if `fits` or one of its other conditions then keeps it silent.
+    /// Chooses the regions that an event starts. Every candidate on the key advances its round robin,
+    /// even if `is_allowed` or one of its other conditions then keeps it silent.
     fn choose(
         &mut self,
         stroke: &Stroke,
         random: f32,
-        counts: impl Fn(&Self, &Region) -> bool,
-        fits: impl Fn(&Region) -> bool,
+        is_candidate: impl Fn(&Self, &Region) -> bool,
+        is_allowed: impl Fn(&Region) -> bool,
     ) {
         self.chosen.clear();
         let previous = self.last_stroke.map(|stroke| stroke.pitch.round());
+        let (key, velocity) = (stroke.pitch.round(), stroke.velocity.round());
         for (index, region) in self.regions.iter().enumerate() {
-            if !counts(self, region) {
+            let (conditions, switches) = (&region.conditions, &region.conditions.switches);
+            // A region that a controller triggers has neither key nor velocity.
+            let is_keyless = !conditions.trigger_controllers.is_empty();
+            if !(is_keyless || conditions.keys.contains(&key)) || !is_candidate(self, region) {
                 continue;
             }
-            let (conditions, switches) = (&region.conditions, &region.conditions.switches);
             let RegionState { hits, is_selected } = self.states[index];
             self.states[index].hits = hits.wrapping_add(1);
             let holds = |range: &ControllerRange| {
@@ -202,7 +213,8 @@ impl Instrument {
             };
             if is_selected
                 && hits % conditions.sequence_length == conditions.sequence_position
-                && fits(region)
+                && (is_keyless || conditions.velocities.contains(&velocity))
+                && is_allowed(region)
                 && conditions.chance.contains(&random)
                 && conditions.programs.contains(&self.program.unwrap_or(0.0))
                 && conditions.controllers.iter().all(holds)
@@ -213,21 +225,6 @@ impl Instrument {
                 self.chosen.push(index);
             }
         }
-    }
-
-    fn choose_for_key(
-        &mut self,
-        stroke: &Stroke,
-        random: f32,
-        counts: impl Fn(&Self, &Region) -> bool,
-        fits: impl Fn(&Region) -> bool,
-    ) {
-        let (key, velocity) = (stroke.pitch.round(), stroke.velocity.round());
-        let is_in_layer = |region: &Region| region.conditions.velocities.contains(&velocity);
-        let counts = |instrument: &Self, region: &Region| {
-            region.conditions.keys.contains(&key) && counts(instrument, region)
-        };
-        self.choose(stroke, random, counts, |region| is_in_layer(region) && fits(region));
     }
 
     fn select(&mut self, key: usize) {
@@ -258,9 +255,9 @@ impl Instrument {
                 Key { stroke, pressed_ms, is_down: true, awaits_pedal: false, ..self.keys[key] };
             self.select(key);
         }
-        let unfit = if is_legato { Trigger::First } else { Trigger::Legato };
-        let fits = |region: &Region| region.conditions.trigger != unfit;
-        self.choose_for_key(stroke, random, |_, region| region.is_attack(), fits);
+        let excluded = if is_legato { Trigger::First } else { Trigger::Legato };
+        let is_allowed = |region: &Region| region.conditions.trigger != excluded;
+        self.choose(stroke, random, |_, region| region.is_attack(), is_allowed);
         self.last_stroke = Some(*stroke);
     }
 
@@ -283,14 +280,16 @@ impl Instrument {
             region.conditions.trigger == Trigger::Release && instrument.is_down(region.pedal)
         };
         self.keys[key].awaits_pedal = self.regions.iter().any(|region| waits(self, region));
-        let counts = |instrument: &Self, region: &Region| {
+        let is_candidate = |instrument: &Self, region: &Region| {
             matches!(region.conditions.trigger, Trigger::Release | Trigger::ReleaseKey)
                 && !waits(instrument, region)
         };
-        let fits = |Region { conditions, .. }: &Region| {
-            is_sounding || conditions.outlives_attack || conditions.trigger == Trigger::ReleaseKey
+        let is_allowed = |Region { conditions, .. }: &Region| {
+            is_sounding
+                || conditions.plays_after_attack_ends
+                || conditions.trigger == Trigger::ReleaseKey
         };
-        self.choose_for_key(&stroke, random, counts, fits);
+        self.choose(&stroke, random, is_candidate, is_allowed);
         Some(stroke)
     }
 
@@ -305,11 +304,11 @@ impl Instrument {
         is_sounding: impl FnOnce() -> bool,
     ) -> Option<Stroke> {
         std::mem::take(&mut self.keys[key].awaits_pedal).then_some(())?;
-        let counts =
+        let is_candidate =
             |instrument: &Self, region: &Region| instrument.is_freed(region, controller, before);
         let (stroke, is_sounding) = (self.held_stroke(key, now_ms), is_sounding());
-        let fits = |region: &Region| is_sounding || region.conditions.outlives_attack;
-        self.choose_for_key(&stroke, random, counts, fits);
+        let is_allowed = |region: &Region| is_sounding || region.conditions.plays_after_attack_ends;
+        self.choose(&stroke, random, is_candidate, is_allowed);
         Some(stroke)
     }
 
@@ -337,14 +336,14 @@ impl Instrument {
 
     /// Sets a controller to a share of 127, chooses the regions that this starts, and returns its old value.
     pub fn control(&mut self, controller: u16, value: f32, stroke: &Stroke, random: f32) -> f32 {
-        self.is_moved[usize::from(controller)] = true;
+        self.is_set_by_message[usize::from(controller)] = true;
         let before = std::mem::replace(&mut self.controllers[usize::from(controller)], value);
-        let counts = |_: &Self, region: &Region| {
+        let is_candidate = |_: &Self, region: &Region| {
             let starts =
                 |it: &ControllerRange| it.controller == controller && it.values.contains(&value);
-            value != before && region.conditions.starters.iter().any(starts)
+            value != before && region.conditions.trigger_controllers.iter().any(starts)
         };
-        self.choose(stroke, random, counts, |_| true);
+        self.choose(stroke, random, is_candidate, |_| true);
         before
     }
 

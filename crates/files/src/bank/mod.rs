@@ -82,16 +82,16 @@ impl Collection {
         }
         loader.collection.names.sort();
         loader.collection.names.dedup();
-        let includes = Vec::from_iter(loader.sfz.wanted);
+        let includes = Vec::from_iter(loader.sfz.include_paths);
         Self { version: loader.hasher.finish(), includes, ..loader.collection }
     }
 
-    /// After an edit, each instrument goes on as messages have left it.
-    pub fn resume(&mut self, old: &Self) {
+    /// Carries the playing state of each SFZ instrument over a reload.
+    pub fn migrate_from(&mut self, old: &Self) {
         for (name, bank) in &mut self.banks {
             let former = old.banks.get(name).and_then(|bank| bank.instrument.as_ref());
             if let (Some(instrument), Some(former)) = (&mut bank.instrument, former) {
-                instrument.resume(former);
+                instrument.migrate_from(former);
             }
         }
     }

@@ -58,9 +58,9 @@ pub struct Conditions {
     pub switches: KeySwitches,
     pub controllers: Vec<ControllerRange>,
     /// If there are any, these start it, and no key does.
-    pub starters: Vec<ControllerRange>,
+    pub trigger_controllers: Vec<ControllerRange>,
     /// Whether a release sounds even though its attack has died away.
-    pub outlives_attack: bool,
+    pub plays_after_attack_ends: bool,
 }
 
 /// The controller that holds a note after its key is up.
@@ -167,8 +167,8 @@ impl Default for Region {
                 sequence_length: 1,
                 switches: KeySwitches::default(),
                 controllers: Vec::new(),
-                starters: Vec::new(),
-                outlives_attack: false,
+                trigger_controllers: Vec::new(),
+                plays_after_attack_ends: false,
             },
             exclusion: Exclusion {
                 group: 0,
@@ -195,22 +195,33 @@ impl Default for Region {
 impl Region {
     /// Whether a key starts it as it goes down.
     pub fn is_attack(&self) -> bool {
-        let Conditions { trigger, starters, .. } = &self.conditions;
-        starters.is_empty() && !matches!(trigger, Trigger::Release | Trigger::ReleaseKey)
+        let Conditions { trigger, trigger_controllers, .. } = &self.conditions;
+        trigger_controllers.is_empty() && !matches!(trigger, Trigger::Release | Trigger::ReleaseKey)
+    }
+
+    /// Those that its modulations, crossfades and conditions name.
+    pub fn controllers(&self) -> impl Iterator<Item = u16> {
+        let Conditions { controllers, trigger_controllers, .. } = &self.conditions;
+        let modulations = self.modulations.iter().map(|it| it.source);
+        let sources = modulations.chain(self.crossfades.iter().map(|it| it.source));
+        let numbers = sources.filter_map(|source| match source {
+            Source::Controller(number) => Some(number),
+            _ => None,
+        });
+        numbers.chain(controllers.iter().chain(trigger_controllers).map(|it| it.controller))
     }
 
     pub fn follows(&self, controller: u16) -> bool {
-        let source = Source::Controller(controller);
-        let Conditions { controllers, starters, .. } = &self.conditions;
-        self.modulations.iter().any(|modulation| modulation.source == source)
-            || self.crossfades.iter().any(|crossfade| crossfade.source == source)
-            || controllers.iter().chain(starters).any(|range| range.controller == controller)
+        self.controllers().any(|number| number == controller)
     }
 
     /// The entries of its lists.
     pub fn entries(&self) -> usize {
-        let Conditions { controllers, starters, .. } = &self.conditions;
-        self.modulations.len() + self.crossfades.len() + controllers.len() + starters.len()
+        let Conditions { controllers, trigger_controllers, .. } = &self.conditions;
+        self.modulations.len()
+            + self.crossfades.len()
+            + controllers.len()
+            + trigger_controllers.len()
     }
 
     /// Its gain for a velocity from 0 to 1, which it follows by `tracking` percent.

@@ -34,7 +34,7 @@ pub struct Articulation {
     /// Attack, decay, sustain level and release, to which modulations add.
     base_envelope: [f32; 4],
     gains: Gains,
-    wanted_gains: Gains,
+    target_gains: Gains,
     envelopes: [Envelope; 3],
     filters: [Filter; FILTERS],
     lfos: [Lfo; LFOS],
@@ -71,7 +71,7 @@ impl Articulation {
             seed: mix(serial, region as u64),
             base_envelope,
             gains: Gains::default(),
-            wanted_gains: Gains::default(),
+            target_gains: Gains::default(),
             envelopes: [Envelope::new(&parameters.envelopes[0], rate); 3],
             filters: Default::default(),
             lfos: Default::default(),
@@ -80,7 +80,7 @@ impl Articulation {
             age_seconds: 0.0,
         };
         new.update(instrument, rate);
-        new.gains = new.wanted_gains;
+        new.gains = new.target_gains;
         new.envelopes = new.parameters.envelopes.each_ref().map(|it| Envelope::new(it, rate));
         new.frames_to_wait = (new.parameters.delay * rate).round() as usize;
         new
@@ -105,7 +105,7 @@ impl Articulation {
                 envelope.fit(settings, rate);
             }
         }
-        (self.parameters, self.wanted_gains) =
+        (self.parameters, self.target_gains) =
             (parameters, gains(&parameters, gain, self.stroke.pan));
     }
 
@@ -208,7 +208,7 @@ impl Articulation {
         let last = envelope.advance(frames, &self.parameters.envelopes[0], rate) * lfo_gain;
         let (from, share) =
             (self.gains.map(|gain| gain * first), frames as f32 / rate / SMOOTHING_SECONDS);
-        for (gain, wanted) in self.gains.iter_mut().zip(self.wanted_gains) {
+        for (gain, wanted) in self.gains.iter_mut().zip(self.target_gains) {
             let gap = (*gain - wanted) * (1.0 - share).max(0.0);
             *gain = if gap.abs() < 1e-6 { wanted } else { wanted + gap };
         }

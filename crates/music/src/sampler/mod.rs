@@ -5,14 +5,14 @@
 
 mod articulation;
 mod envelope;
+mod event_handler;
 mod filter;
 mod lfo;
-mod performer;
 mod voice;
 mod voice_pool;
 
 use crate::arguments::{Flags, usage};
-use performer::{Performer, Strength};
+use event_handler::{EventHandler, Strength};
 use santoor_files::bank::region::Pedal;
 use santoor_files::bank::{Collection, Samples, is_controller};
 use santoor_files::stream::{BankLoader, Disk};
@@ -291,7 +291,7 @@ impl Sampler {
         if ![pitch.unwrap_or(0.0), gain, pan].iter().all(|number| number.abs() < 1e9) {
             return cx.error("a note, its gain and its pan must be finite numbers");
         }
-        self.perform(cx, name, |it| it.press(pitch, Strength::Gain(gain), pan));
+        self.handle(cx, name, |it| it.press(pitch, Strength::Gain(gain), pan));
     }
 
     fn note(&self, cx: &mut MessageContext, name: Atom, pitch: f32, velocity: f32) {
@@ -301,7 +301,7 @@ impl Sampler {
             self.off(cx, name, Some(pitch));
         } else {
             let strength = Strength::Velocity(velocity);
-            self.perform(cx, name, |it| it.press(Some(pitch), strength, 0.0));
+            self.handle(cx, name, |it| it.press(Some(pitch), strength, 0.0));
         }
     }
 
@@ -315,9 +315,9 @@ impl Sampler {
     }
 
     /// Acts on a bank, and reports the voices that this starts.
-    fn perform(&self, cx: &mut MessageContext, name: Atom, act: impl FnOnce(&mut Performer)) {
+    fn handle(&self, cx: &mut MessageContext, name: Atom, act: impl FnOnce(&mut EventHandler)) {
         let mut started = cx.list();
-        if !self.perform_silently(cx, name, &mut started, act) {
+        if !self.handle_unreported(cx, name, &mut started, act) {
             self.complain(cx, name);
         }
         Self::report_started(cx, name, &started);
@@ -331,12 +331,12 @@ impl Sampler {
     }
 
     /// False if there is no such bank.
-    fn perform_silently(
+    fn handle_unreported(
         &self,
         cx: &NodeContext,
         name: Atom,
         started: &mut Vec<Atom>,
-        act: impl FnOnce(&mut Performer),
+        act: impl FnOnce(&mut EventHandler),
     ) -> bool {
         self.free_old_folder(cx);
         let Rules { bank, is_looped, priority, limit, .. } =
@@ -358,7 +358,7 @@ impl Sampler {
         };
         let (pool, steal) = (&mut *self.voice_pool.edit(cx), self.steal.get());
         pool.catch_up(cx, self.bend.get());
-        let mut performer = Performer {
+        let mut handler = EventHandler {
             cx,
             bank: found,
             folder_version: *version,
@@ -368,8 +368,8 @@ impl Sampler {
             steal,
             started,
         };
-        act(&mut performer);
-        self.notes_played.set(performer.note.serial);
+        act(&mut handler);
+        self.notes_played.set(handler.note.serial);
         true
     }
 
@@ -381,12 +381,12 @@ impl Sampler {
             voice.is_lifted |= lifts(&voice.note);
         }
         let found = collection.banks.get(&bank);
-        pool.release_lifted(bank, |pedal| performer::is_down(found, is_sustained, pedal));
+        pool.release_lifted(bank, |pedal| event_handler::is_down(found, is_sustained, pedal));
     }
 
     fn off(&self, cx: &mut MessageContext, name: Atom, pitch: Option<f32>) {
         let (mut started, last) = (cx.list(), self.notes_played.get());
-        self.perform_silently(cx, name, &mut started, |it| it.lift(pitch));
+        self.handle_unreported(cx, name, &mut started, |it| it.lift(pitch));
         self.release(cx, name, |note| {
             note.serial <= last && pitch.is_none_or(|it| it == note.pitch)
         });
@@ -409,10 +409,10 @@ impl Sampler {
             });
         }
         let mut is_followed = is_pedal;
-        let is_found = self.perform_silently(cx, name, &mut started, |performer| {
+        let is_found = self.handle_unreported(cx, name, &mut started, |handler| {
             is_followed |=
-                performer.bank.instrument.as_ref().is_some_and(|it| it.follows(controller));
-            performer.control(controller, value);
+                handler.bank.instrument.as_ref().is_some_and(|it| it.follows(controller));
+            handler.control(controller, value);
         });
         match controller {
             _ if !is_found => self.complain(cx, name),
@@ -441,9 +441,9 @@ impl Sampler {
         if !(0.0..=127.0).contains(&program) {
             return cx.error("write `program BANK NUMBER`, with a number from 0 to 127");
         }
-        self.perform(cx, name, |performer| match &mut performer.bank.instrument {
+        self.handle(cx, name, |handler| match &mut handler.bank.instrument {
             Some(instrument) => instrument.program = Some(program.floor()),
-            None => performer.cx.warn("only an SFZ instrument has programs"),
+            None => handler.cx.warn("only an SFZ instrument has programs"),
         });
     }
 

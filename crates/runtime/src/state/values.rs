@@ -92,7 +92,7 @@ impl State for Box<Collection> {
     }
 
     fn migrate_partial(&mut self, old: &Self) {
-        self.resume(old);
+        self.migrate_from(old);
     }
 }
 

@@ -97,11 +97,14 @@ fn set_controller_range(
     let is_it = |range: &ControllerRange| range.controller == controller;
     if starter.is_some() && value.number()? < 0.0 {
         // The format's default, which some editors write out: no controller starts the region.
-        conditions.starters.retain(|range| !is_it(range));
+        conditions.trigger_controllers.retain(|range| !is_it(range));
         return Ok(true);
     }
-    let list =
-        if starter.is_some() { &mut conditions.starters } else { &mut conditions.controllers };
+    let list = if starter.is_some() {
+        &mut conditions.trigger_controllers
+    } else {
+        &mut conditions.controllers
+    };
     let whole = ControllerRange { controller, values: f32::MIN..=f32::MAX };
     set_limit(&mut entry(list, whole, is_it).values, stem, limit);
     Ok(true)

@@ -156,7 +156,7 @@ impl Draft {
             "sustain_sw" => region.pedal.is_heeded = value.is_on()?,
             // There is no such pedal.
             "sostenuto_sw" => return Ok(!value.is_on()?),
-            "rt_dead" => region.conditions.outlives_attack = value.is_on()?,
+            "rt_dead" => region.conditions.plays_after_attack_ends = value.is_on()?,
             "rt_decay" => region.release_decay_db = value.number()?,
             "xf_keycurve" => region.keeps_power[0] = value.one_of(&curves)?,
             "xf_velcurve" => region.keeps_power[1] = value.one_of(&curves)?,
@@ -194,7 +194,7 @@ impl Draft {
             self.loop_end.unwrap_or(mapping.loop_frames.end).min(mapping.frames.end);
         mapping.loop_direction = self.loop_direction.unwrap_or(mapping.loop_direction);
         if matches!(region.conditions.trigger, Trigger::Release | Trigger::ReleaseKey) {
-            region.conditions.starters.clear();
+            region.conditions.trigger_controllers.clear();
         }
         mapping.looping = match self.looping {
             Some(Looping::Always) => Looping::Always,

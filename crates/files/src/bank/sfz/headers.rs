@@ -193,7 +193,7 @@ impl Headers {
             (Section::Level(level), _) => {
                 // Even a wrong value goes to every level, since a wrong condition silences regions.
                 for inner in &mut self.levels[level + 1..] {
-                    let _said_below = inner.set(opcode, value, place);
+                    let _same_as_the_result_below = inner.set(opcode, value, place);
                 }
                 return self.levels[level].set(opcode, value, place);
             }

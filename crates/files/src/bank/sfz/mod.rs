@@ -42,8 +42,8 @@ const STANDARD_CONTROLLERS: [(u16, &str, u8, [f32; 2]); 3] = [
 pub struct Reader {
     /// The real paths of the files that others include.
     pub included: FxHashSet<PathBuf>,
-    /// Those files and the missing ones, as they were looked for.
-    pub wanted: BTreeSet<PathBuf>,
+    /// The path of every `#include`, found or not, to watch for changes.
+    pub include_paths: BTreeSet<PathBuf>,
     finder: Finder,
     region_bytes: usize,
 }
@@ -62,8 +62,8 @@ impl Reader {
         let (mut report, mut headers) = (Report::default(), Headers::new(self.region_bytes));
         let mut sink =
             |item: Item, place: &Place, report: &mut Report| headers.take(item, place, report);
-        let (finder, wanted) = (&mut self.finder, &mut self.wanted);
-        let texts = Preprocessor::run(path, finder, wanted, &mut report, &mut sink);
+        let (finder, include_paths) = (&mut self.finder, &mut self.include_paths);
+        let texts = Preprocessor::run(path, finder, include_paths, &mut report, &mut sink);
         headers.close(&mut report);
         let own = vfs::real_path(path);
         for (file, text) in BTreeMap::from_iter(texts) {
@@ -156,7 +156,8 @@ fn free_releases_of_silent_attacks(zones: &[Zone], regions: &mut [Region]) {
         zones.iter().zip(&*regions).any(|both| is_on(both.1, key) && is_silent(both))
     }));
     for region in regions {
-        region.conditions.outlives_attack |= silent_keys.iter().any(|&key| is_on(region, key));
+        region.conditions.plays_after_attack_ends |=
+            silent_keys.iter().any(|&key| is_on(region, key));
     }
 }
 

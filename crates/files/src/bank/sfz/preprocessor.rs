@@ -12,8 +12,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 const MAX_DEPTH: usize = 32;
-/// Each is watched for changes.
-const MAX_WANTED: usize = 4096;
+const MAX_WATCHED_INCLUDES: usize = 4096;
 const MAX_DEFINITIONS: usize = 10_000;
 const MAX_VARIABLE_BYTES: usize = 128;
 const MAX_VALUE_BYTES: usize = 4096;
@@ -35,7 +34,7 @@ pub struct Preprocessor<'a> {
     folder: &'a Path,
     finder: &'a mut Finder,
     /// Gets the path of each file to include.
-    wanted: &'a mut BTreeSet<PathBuf>,
+    include_paths: &'a mut BTreeSet<PathBuf>,
     report: &'a mut Report,
     sink: &'a mut Sink<'a>,
     definitions: FxHashMap<String, String>,
@@ -50,14 +49,14 @@ impl<'a> Preprocessor<'a> {
     pub fn run(
         path: &'a Path,
         finder: &'a mut Finder,
-        wanted: &'a mut BTreeSet<PathBuf>,
+        include_paths: &'a mut BTreeSet<PathBuf>,
         report: &'a mut Report,
         sink: &'a mut Sink<'a>,
     ) -> FxHashMap<PathBuf, Rc<str>> {
         let folder = path.parent().unwrap_or(path);
         let (definitions, texts, open, bytes) = Default::default();
         let mut this =
-            Self { folder, finder, wanted, report, sink, definitions, texts, open, bytes };
+            Self { folder, finder, include_paths, report, sink, definitions, texts, open, bytes };
         let _ = this.read(path, &Place { file: path.into(), line: 1 });
         this.texts
     }
@@ -156,9 +155,9 @@ impl<'a> Preprocessor<'a> {
                 let name = self.substitute(name, place)?;
                 self.spend(INCLUDE_BYTES, place)?;
                 let found = self.finder.find(self.folder, &name);
-                if self.wanted.len() < MAX_WANTED {
+                if self.include_paths.len() < MAX_WATCHED_INCLUDES {
                     let written = || self.folder.join(name.replace('\\', "/"));
-                    self.wanted.insert(found.clone().unwrap_or_else(written));
+                    self.include_paths.insert(found.clone().unwrap_or_else(written));
                 }
                 match found {
                     Some(path) => self.read(&path, place)?,

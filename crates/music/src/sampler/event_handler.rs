@@ -15,7 +15,7 @@ pub enum Strength {
     Velocity(f32),
 }
 
-pub struct Performer<'a, 'b> {
+pub struct EventHandler<'a, 'b> {
     pub cx: &'a NodeContext<'b>,
     pub bank: &'a mut Bank,
     pub folder_version: u64,
@@ -35,7 +35,7 @@ fn is_sounding(voices: &[Voice], bank: Symbol, key: usize) -> bool {
     voices.iter().any(|voice| is_meant(&voice.note) && !voice.is_released())
 }
 
-impl Performer<'_, '_> {
+impl EventHandler<'_, '_> {
     /// For the next note.
     fn random(&self) -> f32 {
         (unit(mix(self.note.serial + 1, 0)) as f32).min(1_f32.next_down())
@@ -138,7 +138,7 @@ impl Performer<'_, '_> {
             }
             let (zone, region) = (&self.bank.zones[index], &instrument.regions[index]);
             // A controller has no key, so its regions play at their roots.
-            let is_keyless = !region.conditions.starters.is_empty();
+            let is_keyless = !region.conditions.trigger_controllers.is_empty();
             let stroke = Stroke {
                 pitch: if is_keyless { zone.mapping.root } else { stroke.pitch },
                 ..stroke

@@ -60,10 +60,15 @@ impl Declicker {
         }
     }
 
+    #[inline(always)]
+    pub fn is_fading(&self) -> bool {
+        self.done < self.frames
+    }
+
     /// Takes each block of the new signal in turn. It changes nothing once the fade is over.
     #[inline(always)]
     pub fn apply(&mut self, block: &mut [f32]) {
-        if self.done < self.frames {
+        if self.is_fading() {
             self.fade(block);
         }
     }

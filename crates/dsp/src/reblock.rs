@@ -48,6 +48,15 @@ impl ReblockBuffer {
         self.outer_at -= self.outer_at % border.outer_frames;
     }
 
+    /// Does nothing unless both have one size.
+    pub fn copy_from(&mut self, other: &Self) {
+        if self.ring.len() == other.ring.len() {
+            self.ring.copy_from_slice(&other.ring);
+            (self.outer_at, self.inner_at, self.previous) =
+                (other.outer_at, other.inner_at, other.previous);
+        }
+    }
+
     pub fn delays(&self) -> bool {
         self.border.inner_frames > self.border.outer_frames
     }

@@ -78,7 +78,7 @@ pub fn load(
     let mut reports = take_reports(&world);
     let build_errors: FxHashSet<_> = errors(&reports).map(error_key).collect();
     if playing.is_some() {
-        world.suppress_side_effects();
+        world.prepare_to_succeed(santoor_runtime::Succession::Reload);
     }
     world.start();
     reports.append(&mut take_reports(&world));

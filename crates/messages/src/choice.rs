@@ -7,6 +7,7 @@ pub const CLASSES: &[&Class] = &[Choice::CLASS];
 const DIMENSIONS: usize = 10;
 const RESERVED_VECTORS: usize = 64;
 
+#[derive(Clone)]
 struct Candidate {
     direction: [f32; DIMENSIONS],
     /// One more than the choices since it was last chosen.

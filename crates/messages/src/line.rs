@@ -76,7 +76,10 @@ impl Line {
 
     fn go(&self, cx: &mut MessageContext, target: f32) {
         let (now, ms) = (cx.now(), self.next_ms.get());
-        if ms > 0.0 {
+        if cx.world.is_replaying() && now < self.ramp.get().end && cx.clock().is_some() {
+            let ramp = self.ramp.get();
+            self.ramp.set(Ramp { from: ramp.value_at(now), to: target, start: now, ..ramp });
+        } else if ms > 0.0 && !cx.world.is_replaying() {
             let from = self.ramp.get().value_at(now);
             self.ramp.set(Ramp { from, to: target, start: now, end: now.plus_ms(ms.into()) });
             self.step(cx);
@@ -95,8 +98,12 @@ impl Line {
     }
 
     fn stop(&self, cx: &mut MessageContext) {
-        // Before 0.48, Pd forgot how far the ramp had got.
         let ramp = self.ramp.get();
+        if cx.world.is_replaying() {
+            self.rest_at(cx, ramp.to);
+            return cx.send_float(0, ramp.to);
+        }
+        // Before 0.48, Pd forgot how far the ramp had got.
         self.rest_at(
             cx,
             if cx.world.status.compatibility.get() < 48 {

@@ -140,11 +140,14 @@ struct Voice {
     is_sounding: bool,
     /// The count of changes when it last started or ended.
     changed_at: u64,
+    /// Whether it was held over an edit upstream, so that its end may come with another pitch.
+    is_rewired: bool,
 }
 
 state_fields!(Voice { pitch, is_sounding, changed_at });
 
-struct Voices(Vec<Voice>);
+/// The voices, and how many of them take new notes. An edit can leave more, whose notes have yet to end.
+struct Voices(Vec<Voice>, usize);
 
 impl State for Voices {
     fn digest(&self, hasher: &mut FxHasher) {
@@ -152,12 +155,18 @@ impl State for Voices {
     }
 
     /// Held notes stay in their voices when the author changes how many there are, so they still get their ends.
-    fn migrate_partial(&mut self, old: &Self) {
-        self.0
-            .iter_mut()
-            .zip(&old.0)
-            .filter(|(new, _)| !new.is_sounding)
-            .for_each(|(new, old)| *new = *old);
+    fn migrate_partial(&mut self, old: &mut Self) -> bool {
+        for (new, old) in self.0.iter_mut().zip(&mut old.0) {
+            if new.is_sounding { *old = *new } else { *new = *old }
+        }
+        if old.0.len() > self.0.len() {
+            std::mem::swap(&mut self.0, &mut old.0);
+        }
+        true
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(mine, theirs)| *mine = *theirs);
     }
 }
 
@@ -202,6 +211,7 @@ class! {
             velocity,
         }
         state { voices, steals, velocity, changes }
+        hooks { rewired: note_rewiring }
     }
 }
 
@@ -215,8 +225,9 @@ fn voice_count(voices: f32) -> Result<usize, String> {
 /// What an outlet sets off may resize it, so a voice can be gone after any send.
 impl Poly {
     fn new(_: &mut BuildContext, voices: f32, steal: f32) -> Result<Self, String> {
+        let count = voice_count(voices)?;
         Ok(Self {
-            voices: StateCell::new(Voices(vec![Voice::default(); voice_count(voices)?])),
+            voices: StateCell::new(Voices(vec![Voice::default(); count], count)),
             steals: Cell::new(steal != 0.0),
             velocity: Cell::new(0.0),
             changes: Cell::new(0),
@@ -231,10 +242,29 @@ impl Poly {
         self.voices.read(cx).0.get(index).copied().unwrap_or_default()
     }
 
-    fn oldest(&self, cx: &NodeContext, wanted: impl Fn(&Voice) -> bool) -> Option<usize> {
+    /// Among the first `count`.
+    fn oldest(
+        &self,
+        cx: &NodeContext,
+        count: usize,
+        wanted: impl Fn(&Voice) -> bool,
+    ) -> Option<usize> {
         let voices = self.voices.read(cx);
-        let candidates = voices.0.iter().enumerate().filter(|(_, voice)| wanted(voice));
+        let candidates = voices.0.iter().take(count).enumerate().filter(|(_, voice)| wanted(voice));
         candidates.min_by_key(|(_, voice)| voice.changed_at).map(|(index, _)| index)
+    }
+
+    /// The voice that the end of a note is for.
+    fn holder_of(&self, cx: &NodeContext, pitch: f32) -> Option<usize> {
+        self.oldest(cx, usize::MAX, |it| it.is_sounding && it.pitch == pitch).or_else(|| {
+            let (voices, distance) = (self.voices.read(cx), |it: &Voice| (it.pitch - pitch).abs());
+            let rewired = voices.0.iter().enumerate().filter(|(_, it)| it.is_rewired);
+            rewired.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1))).map(|(index, _)| index)
+        })
+    }
+
+    fn note_rewiring(&self, cx: &mut MessageContext) {
+        self.voices.edit(cx).0.iter_mut().for_each(|voice| voice.is_rewired = voice.is_sounding);
     }
 
     fn note(&self, cx: &mut MessageContext, pitch: f32) {
@@ -243,7 +273,7 @@ impl Poly {
         }
         if self.velocity.get() > 0.0 {
             self.start(cx, pitch);
-        } else if let Some(index) = self.oldest(cx, |it| it.is_sounding && it.pitch == pitch) {
+        } else if let Some(index) = self.holder_of(cx, pitch) {
             self.mark(cx, index, false);
             self.output(cx, index, 0.0);
         }
@@ -251,8 +281,11 @@ impl Poly {
 
     /// As in Pd, the voice counts as taken only after the note has gone out.
     fn start(&self, cx: &mut MessageContext, pitch: f32) {
-        let free = self.oldest(cx, |voice| !voice.is_sounding);
-        let Some(index) = free.or_else(|| self.oldest(cx, |_| self.steals.get())) else { return };
+        let count = self.voices.read(cx).1;
+        let free = self.oldest(cx, count, |voice| !voice.is_sounding);
+        let Some(index) = free.or_else(|| self.oldest(cx, count, |_| self.steals.get())) else {
+            return;
+        };
         if free.is_none() {
             self.output(cx, index, 0.0);
         }
@@ -288,7 +321,8 @@ impl Poly {
         match voice_count(voices) {
             Ok(count) if cx.spend(count) => {
                 self.stop_from(cx, count);
-                let voices = &mut self.voices.edit(cx).0;
+                let Voices(voices, in_use) = &mut *self.voices.edit(cx);
+                *in_use = count;
                 cx.world.offload_bulk(count, || voices.resize(count, Voice::default()));
             }
             Ok(_) => {}
@@ -303,7 +337,7 @@ impl Poly {
     fn mark(&self, cx: &NodeContext, index: usize, is_sounding: bool) {
         let changed_at = self.changes.replace(self.changes.get() + 1);
         if let Some(voice) = self.voices.edit(cx).0.get_mut(index) {
-            *voice = Voice { is_sounding, changed_at, ..*voice };
+            *voice = Voice { is_sounding, changed_at, is_rewired: false, ..*voice };
         }
     }
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 const RATES: RangeInclusive<u32> = 1000..=768_000;
 const MAX_CHANNELS: usize = 256;
+const MAX_RELOAD_FADE_MS: u32 = 10_000;
 
 /// How to run a patch. Start from [`Settings::default`] and change what differs.
 #[derive(Clone, Debug)]
@@ -49,13 +50,40 @@ pub struct Settings {
     /// If true, sound is computed with Pd's own roundings, which is slower. It is for patches that magnify
     /// the last bit of a sample. False by default.
     pub exact: bool,
+    /// When a reload, or a change of patch, takes effect; at once by default.
+    pub reload_on: ReloadOn,
+    /// How long a reload takes to fade from the old version to the new; 20 by default, and at most 10,000.
+    pub reload_fade_ms: u32,
+    /// How long parameters take to reach a preset, unless its recall says; 0 by default.
+    pub preset_glide_ms: u32,
+    /// If true, the engine says what it has reloaded, loaded, saved and learned, as
+    /// [`Report::Notice`](crate::report::Report::Notice). False by default.
+    pub reports_notices: bool,
     #[doc(hidden)]
     pub internal: InternalSettings,
 }
 
+/// The moment at which a new version of a patch takes over. It goes by the patch's main musical clock, and while that
+/// is stopped nothing waits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ReloadOn {
+    /// As soon as it has loaded.
+    #[default]
+    Now,
+    /// On the next beat.
+    Beat,
+    /// At the start of the next bar.
+    Bar,
+}
+
 /// What only santoor's own hosts and tests set. It is no part of the public API.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct InternalSettings {
+    /// Those that play beside the first, and share its names.
+    pub other_patches: Vec<PathBuf>,
+    /// Is called before the files of a new version are read.
+    pub before_loading: Option<fn()>,
     /// Whether `[netreceive]` may listen beyond loopback when the patch names no address.
     pub listens_widely: bool,
     /// How many bytes the process has allocated, if the host counts them.
@@ -111,7 +139,13 @@ impl Default for Settings {
             max_memory: 4096,
             assets: None,
             exact: false,
+            reload_on: ReloadOn::Now,
+            reload_fade_ms: 20,
+            preset_glide_ms: 0,
+            reports_notices: false,
             internal: InternalSettings {
+                other_patches: Vec::new(),
+                before_loading: None,
                 listens_widely: false,
                 allocated_bytes: None,
                 is_inspectable: false,
@@ -161,6 +195,9 @@ impl Settings {
             return Err(format!(
                 "there must be an output channel, and at most {MAX_CHANNELS} each way"
             ));
+        }
+        if self.reload_fade_ms > MAX_RELOAD_FADE_MS {
+            return Err(format!("a reload's fade may take at most {MAX_RELOAD_FADE_MS} ms"));
         }
         Ok(())
     }

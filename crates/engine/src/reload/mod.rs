@@ -13,7 +13,7 @@ use affected::AffectedOutputs;
 use diff::Pair;
 use rustc_hash::FxHashMap;
 use santoor_runtime::prelude::NodeContext;
-use santoor_runtime::{NodeId, World};
+use santoor_runtime::{NodeId, Succession, World};
 
 /// What one box takes over from its predecessor.
 struct NodeMigration {
@@ -69,7 +69,7 @@ impl Swap {
     pub fn apply(&mut self, playing: &mut Box<World>) {
         let (old, cause) = (&**playing, playing.host().node);
         old.guarded(cause, || self.world.inherit_names(old, &mut self.same_bindings));
-        old.guarded(cause, || self.world.shift_times_to(old));
+        old.guarded(cause, || self.world.shift_times_to(old, old.now()));
         let new = &*self.world;
         for migration in &self.migrations {
             old.guarded(cause, || migration.apply(old, new));
@@ -81,7 +81,7 @@ impl Swap {
                 fields.inspect(|(old, new)| old.swap_with(*new));
             }
         });
-        new.guarded(new.host().node, || new.take_over_from(old));
+        new.guarded(new.host().node, || new.take_over_from(old, Succession::Reload, old.now()));
         new.guarded(new.host().node, || self.affected.begin_declick(new));
         std::mem::swap(playing, &mut self.world);
         // Sound may be computed before the messages of this block end.
@@ -98,7 +98,11 @@ impl NodeMigration {
         for ((old, new), &is_unchanged) in
             from.migrated_fields().zip(to.migrated_fields()).zip(&self.fields)
         {
-            if is_unchanged { old.swap_with(new) } else { new.migrate_partial(old) }
+            if is_unchanged {
+                old.swap_with(new)
+            } else {
+                _ = new.merge(old, old.fingerprint(), true)
+            }
         }
         for (inlet, _) in self.scalars.iter().enumerate().filter(|(_, is_unchanged)| **is_unchanged)
         {

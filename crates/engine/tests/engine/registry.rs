@@ -104,7 +104,7 @@ impl State for Fragile {
         self.0.digest(hasher);
     }
 
-    fn migrate_partial(&mut self, _: &Self) {
+    fn migrate_partial(&mut self, _: &mut Self) -> bool {
         panic!("a bug in a class");
     }
 }

@@ -2,6 +2,7 @@
 
 use super::contents::{self, may_scan};
 use crate::data::record;
+use rustc_hash::FxHasher;
 use santoor_files as files;
 use santoor_patch::atom::number;
 use santoor_runtime::OPENING_WORK;
@@ -9,6 +10,7 @@ use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
 use std::f64::consts::TAU;
+use std::hash::Hasher;
 use std::io::Write;
 
 const DEFAULT_SIZE: usize = 100;
@@ -96,7 +98,7 @@ class! {
             /// A pointer to the array, whose template is `float-array` and whose field is `z`.
             pointer [outlet_count],
         }
-        state { table.samples.migrated_fields, name }
+        state { table.samples, name }
         hooks { shared: table, restore: restore_saved, kinds: hide_inlet, retire: release }
     }
 }
@@ -159,6 +161,18 @@ impl ArrayDefine {
     }
 
     fn restore_saved(&self, cx: &mut MessageContext, record: &[Atom]) {
+        let mut hasher = FxHasher::with_seed(self.table.samples.saved_hash.get() as usize);
+        // A longer array with the same values at its start counts as unchanged.
+        if record.iter().skip(1).any(|value| *value != Atom::Float(0.0))
+            && record[0].float().is_some()
+        {
+            record
+                .iter()
+                .rev()
+                .skip_while(|it| **it == Atom::Float(0.0))
+                .for_each(|it| it.digest(&mut hasher));
+            self.table.samples.saved_hash.set(hasher.finish());
+        }
         cx.receive(0, Message::from_words(record));
     }
 

@@ -124,6 +124,8 @@ impl AtomBox {
                 cx.error("its send and receive names are the same, which would loop; change one");
             }
             Some(name) => {
+                // There is no wire, but a reload asks the outlet what was sent last.
+                cx.send(0, message);
                 cx.send_to(name, message);
             }
         }

@@ -9,7 +9,7 @@ mod parameter;
 mod parameter_range;
 mod parameters;
 
-pub use parameter::Parameter;
+pub use parameter::{Parameter, control_of};
 pub use parameter_range::ParameterRange;
 pub use parameters::read_parameters;
 use santoor_runtime::prelude::*;

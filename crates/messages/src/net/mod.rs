@@ -72,9 +72,10 @@ impl Socket {
                 .map_err(|error| cx.error(error))
                 .ok();
         }
-        if let Some(channel) =
-            channel.as_mut().filter(|_| !*is_requested && !cx.world.suppresses_side_effects())
-        {
+        // The patch that this one is to replace may still have the port.
+        let waits = cx.world.suppresses_side_effects()
+            || *request == kind::LISTEN && cx.world.is_successor();
+        if let Some(channel) = channel.as_mut().filter(|_| !*is_requested && !waits) {
             *is_requested = channel.push(*request, address.bytes());
         }
     }
@@ -148,6 +149,13 @@ impl Socket {
         if let Some(channel) = self.connection.edit(cx).channel.take() {
             cx.world.offload(|| drop(channel));
         }
+    }
+}
+
+/// Frees the ports of a patch that another takes over from.
+pub fn release_sockets(world: &santoor_runtime::World) {
+    for node in world.nodes() {
+        node.get::<NetReceive>().inspect(|it| it.release(&NodeContext { world, node }));
     }
 }
 

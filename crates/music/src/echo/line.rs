@@ -3,6 +3,7 @@
 
 use crate::sample_accurate_events::Smoother;
 use rustc_hash::FxHasher;
+use santoor_dsp::declick::FadeSpec;
 use santoor_runtime::prelude::State;
 use std::f32::consts::TAU;
 
@@ -44,11 +45,39 @@ pub struct Line {
     last_echo: [f32; 2],
     /// What the echo stood at when it was cleared, and its share.
     remnant: ([f32; 2], f32),
+    /// What came in last, and its share while an edit is faded in.
+    last_input: ([f32; 2], f32),
 }
 
 impl State for Line {
     fn digest(&self, hasher: &mut FxHasher) {
         self.capacity().digest(hasher);
+    }
+
+    fn migrate_partial(&mut self, old: &mut Self) -> bool {
+        self.copy_from(old);
+        true
+    }
+
+    /// Takes as much of the other's past as fits.
+    fn copy_from(&mut self, other: &Self) {
+        let (mut frames, filled) = (std::mem::take(&mut self.frames), other.filled);
+        let filled = filled.min(frames.len());
+        let (newer, older) = other.frames.split_at(other.head);
+        let newer = &newer[newer.len().saturating_sub(filled)..];
+        let (before, last) = frames[..filled].split_at_mut(filled - newer.len());
+        last.copy_from_slice(newer);
+        before.copy_from_slice(&older[older.len() - before.len()..]);
+        let head = if filled < frames.len() { filled } else { 0 };
+        *self = Self { frames, head, filled, ..*other };
+    }
+
+    fn keeps_sound(&self) -> bool {
+        true
+    }
+
+    fn begin_declick(&mut self, _: FadeSpec) {
+        self.last_input = (self.last_input.0, 1.0);
     }
 }
 
@@ -78,7 +107,7 @@ impl Line {
 
     /// Has the next settings apply at once, as they may after silence.
     pub fn rest(&mut self) {
-        (self.filled, self.has_run) = (0, false);
+        (self.filled, self.has_run, self.last_input) = (0, false, Default::default());
     }
 
     pub fn run(&mut self, settings: Settings, rate: f32, input: [&[f32]; 2], out: [&mut [f32]; 2]) {
@@ -106,13 +135,25 @@ impl Line {
             let [feedback, mix, dry, hold, passed] =
                 self.smoothers.each_mut().map(Smoother::advance);
             let echo = self.read(delay, 1000.0 / (CROSSFADE_MS * rate));
-            let fed = [0, 1].map(|side| input[side] + feedback * echo[side]);
+            let heard = self.declicked(input, 1.0 / glide_frames);
+            let fed = [0, 1].map(|side| heard[side] + feedback * echo[side]);
             self.damped = blend(self.damped, fed, passed).map(audible);
             self.write(blend(self.damped, echo, hold).map(audible));
             self.remnant.1 = (self.remnant.1 - 1.0 / glide_frames).max(0.0);
             self.last_echo = [0, 1].map(|side| echo[side] + self.remnant.0[side] * self.remnant.1);
             [*left, *right] = [0, 1].map(|side| dry * input[side] + mix * self.last_echo[side]);
         }
+    }
+
+    #[inline]
+    fn declicked(&mut self, input: [f32; 2], step: f32) -> [f32; 2] {
+        let (last, share) = self.last_input;
+        if share == 0.0 {
+            self.last_input.0 = input;
+            return input;
+        }
+        self.last_input.1 = (share - step).max(0.0);
+        blend(input, last.map(audible), share * share * (3.0 - 2.0 * share))
     }
 
     #[inline]

@@ -20,7 +20,7 @@ use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
 use std::cell::RefMut;
 use std::fmt::Write;
-use voice::Note;
+use voice::{Note, Voice};
 use voice_pool::{Steal, VoicePool};
 
 pub const CLASSES: &[&Class] = &[Sampler::CLASS];
@@ -66,6 +66,8 @@ struct Sampler {
     steal: Cell<Steal>,
     /// Also seeds the choice among variations.
     notes_played: Cell<u64>,
+    /// The serial of the last note before an edit upstream, which may have changed the pitches that end notes.
+    last_rewired: Cell<u64>,
     /// Dropped last, so that it frees the recordings that the rest held.
     loader: StateCell<BankLoader>,
 }
@@ -120,8 +122,8 @@ class! {
             /// another's voice, `done` when one ends, and `ready` when a folder has loaded.
             status,
         }
-        state { collection, loader, voice_pool, rules, envelope, is_reversed, bend, steal, notes_played }
-        hooks { tick: tick, loadbang: announce, signal: PlainKernel }
+        state { collection, loader, voice_pool, rules, envelope, is_reversed, bend, steal, notes_played, last_rewired }
+        hooks { tick: tick, loadbang: announce, rewired: note_rewiring, signal: PlainKernel }
     }
 }
 
@@ -186,6 +188,7 @@ impl Sampler {
             bend: Cell::new(0.0),
             steal: Cell::new(Steal::Oldest),
             notes_played: Cell::new(0),
+            last_rewired: Cell::new(0),
         };
         folder.inspect(|folder| _ = sampler.load_now(cx, &text_of(cx, *folder)));
         Ok(sampler)
@@ -384,7 +387,29 @@ impl Sampler {
         pool.release_lifted(bank, |pedal| event_handler::is_down(found, is_sustained, pedal));
     }
 
+    fn note_rewiring(&self, _: &mut MessageContext) {
+        self.last_rewired.set(self.notes_played.get());
+    }
+
+    /// If no key of that pitch is down, the nearest that has been since before an edit.
+    fn rewired_key(&self, cx: &NodeContext, bank: Symbol, pitch: f32) -> Option<(Symbol, f32)> {
+        let (pool, last) = (self.voice_pool.read(cx), self.last_rewired.get());
+        let is_down = |it: &&Voice| it.note.is_attack && !it.is_lifted && !it.is_released();
+        let keys = || pool.voices.iter().filter(is_down).map(|voice| &voice.note);
+        if last == 0 || keys().any(|key| (key.bank, key.pitch) == (bank, pitch)) {
+            return None;
+        }
+        let distance = |key: &Note| (key.bank != bank, (key.pitch - pitch).abs().to_bits());
+        let nearest = keys().filter(|key| key.serial <= last).min_by_key(|key| distance(key))?;
+        Some((nearest.bank, nearest.pitch))
+    }
+
     fn off(&self, cx: &mut MessageContext, name: Atom, pitch: Option<f32>) {
+        let rewired = pitch.and_then(|pitch| self.rewired_key(cx, bank_symbol(cx, name), pitch));
+        let (name, pitch) = match rewired {
+            Some((bank, pitch)) if bank != bank_symbol(cx, name) => (bank.into(), Some(pitch)),
+            _ => (name, rewired.map(|(_, pitch)| pitch).or(pitch)),
+        };
         let (mut started, last) = (cx.list(), self.notes_played.get());
         self.handle_unreported(cx, name, &mut started, |it| it.lift(pitch));
         self.release(cx, name, |note| {

@@ -62,16 +62,25 @@ impl State for VoicePool {
     }
 
     /// What was playing goes on, unless the new version starts notes of its own.
-    fn migrate_partial(&mut self, old: &Self) {
+    fn migrate_partial(&mut self, old: &mut Self) -> bool {
+        let is_idle = self.voices.is_empty();
+        if is_idle {
+            self.copy_from(old);
+        }
+        is_idle
+    }
+
+    fn copy_from(&mut self, other: &Self) {
         if self.voices.is_empty() {
-            self.voices.extend(old.voices.iter().rev().take(self.voices.capacity()).rev().cloned());
+            self.voices
+                .extend(other.voices.iter().rev().take(self.voices.capacity()).rev().cloned());
             self.articulations.clear();
             self.free_slots.clear();
             for slot in self.voices.iter_mut().filter_map(|voice| voice.articulation.as_mut()) {
-                self.articulations.push(old.articulations[*slot as usize]);
+                self.articulations.push(other.articulations[*slot as usize]);
                 *slot = self.articulations.len() as u32 - 1;
             }
-            self.folder_version = old.folder_version;
+            self.folder_version = other.folder_version;
             self.restart();
         }
     }

@@ -14,6 +14,7 @@ const RESERVED_ATOMS: usize = 8192;
 /// A beat, and a serial number that orders the events of one beat.
 pub type Place = (f64, u64);
 
+#[derive(Clone)]
 struct Event {
     place: Place,
     id: Option<Atom>,

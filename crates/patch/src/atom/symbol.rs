@@ -36,6 +36,12 @@ impl Symbol {
         self.0
     }
 
+    /// For telling a few selectors apart.
+    #[inline]
+    pub const fn short_hash(self) -> u32 {
+        self.0 as u32
+    }
+
     /// Whether its text starts with a slash. Every send asks, so the answer is one of its bits.
     #[inline]
     pub fn is_address(self) -> bool {

@@ -39,6 +39,13 @@ impl World {
         build_cx.install(host);
         world.host().add_source_file(file);
         Builder { cx: world.host(), canvas: world.root(), file: name }.fill_file(document);
+        for other in &world.settings.internal.other_patches {
+            world.loader.document(other, |file| world.registry.read_patch(file))?;
+            world
+                .host()
+                .load_patch(other)
+                .map_err(|error| Diagnostic::error(other, None, error))?;
+        }
         world.add_builtin_nodes();
         world.add_wire_probe();
         Ok(world)

@@ -8,7 +8,7 @@
 /// - A method is `selector(arguments) => name` to call `self.name(cx, arguments...)`, or
 ///   `=> field.set` to call that with the arguments alone. `anything` takes what is left over.
 /// - `state` lists the fields that survive a reload. The box's clock and inlet scalars always do.
-/// - Hooks: `tick`, `loadbang`, `restore`, `retire` and `symbols` name methods, `shared` a field, `signal` names the
+/// - Hooks: `tick`, `loadbang`, `restore`, `retire`, `rewired` and `symbols` name methods, `shared` a field, `signal` names the
 ///   trait that computes its sound (`PlainKernel`, `Kernel` or `Signal`), and `kinds` names a `fn(&self, &mut Shape)` for the
 ///   rare class whose arguments decide which ports carry signals.
 #[macro_export]
@@ -185,6 +185,11 @@ macro_rules! class {
     };
     (@hook loadbang $method:ident) => {
         fn loadbang(&self, cx: &mut MessageContext<'_>) {
+            Self::$method(self, cx);
+        }
+    };
+    (@hook rewired $method:ident) => {
+        fn rewired(&self, cx: &mut MessageContext<'_>) {
             Self::$method(self, cx);
         }
     };

@@ -6,12 +6,17 @@ use std::fmt::Display;
 
 /// A box that repeats a mistake says so this often, and then no more.
 const MAX_DIAGNOSTICS: u8 = 8;
+const MAX_HELD_PRINTS: usize = 1000;
 
 impl<'a> NodeContext<'a> {
     /// A line for standard output.
     pub fn print(&self, line: impl Display) {
-        let line = self.world.format_text(line);
-        self.world.outbox.borrow_mut().print(&line);
+        let (line, status) = (self.world.format_text(line), &self.world.status);
+        if !status.suppresses_side_effects.get() {
+            self.world.outbox.borrow_mut().print(&line);
+        } else if !status.has_started.get() && status.held_prints.borrow().len() < MAX_HELD_PRINTS {
+            status.held_prints.borrow_mut().push((self.node.id, line.to_string()));
+        }
     }
 
     /// Says what went wrong and what to do. The file, line and box are added.
@@ -38,7 +43,7 @@ impl<'a> NodeContext<'a> {
 
     fn diagnose(&self, severity: Severity, message: &dyn Display) {
         let count = self.node.diagnostics_sent.get();
-        if count < MAX_DIAGNOSTICS {
+        if count < MAX_DIAGNOSTICS && !self.world.is_replaying() {
             self.node.diagnostics_sent.set(count + 1);
             let ending = if count + 1 == MAX_DIAGNOSTICS {
                 " (no more is reported of this box)"

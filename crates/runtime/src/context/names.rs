@@ -22,6 +22,14 @@ impl NodeContext<'_> {
         self.add_binding(name, 0, Role::Through);
     }
 
+    /// Like [`NodeContext::listen`], but every box that has the name so far gets a message first.
+    pub fn listen_last(&self, name: Symbol, inlet: usize) {
+        self.listen(name, inlet);
+        if let Some(bindings) = self.world.names.edit_bindings().get_mut(&name) {
+            bindings.rotate_right(1);
+        }
+    }
+
     pub fn monitor(&self, name: Symbol, inlet: usize) {
         self.add_binding(name, inlet, Role::Monitor);
     }

@@ -12,7 +12,9 @@ use crate::parts::budget::{Budget, Headroom};
 use crate::parts::canvas::Canvas;
 use crate::parts::channel_instances::ChannelInstances;
 use crate::parts::clocks::Clocks;
+use crate::parts::fade::Fade;
 use crate::parts::inlet_scalars::InletScalars;
+use crate::parts::last_sent::{LastSent, SendCounter};
 use crate::parts::loader::Loader;
 use crate::parts::musical_clocks::MusicalClocks;
 use crate::parts::names::{Binding, Names};
@@ -35,7 +37,7 @@ use santoor_exec::pool::{Pool, Wiring};
 use santoor_exec::recurrence::{Recurrence, Variables};
 use santoor_exec::voice_group::{PlanBuffers, VoiceGroup};
 use santoor_patch::Position;
-use santoor_patch::atom::{Atom, Symbol, Symbols};
+use santoor_patch::atom::{Atom, Message, Symbol, Symbols};
 use std::any::{Any, TypeId};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
@@ -46,6 +48,7 @@ mod contexts;
 pub mod downcast;
 pub(crate) mod graph;
 mod handlers;
+mod intercept;
 mod named;
 mod node;
 pub mod registry;
@@ -66,6 +69,8 @@ pub struct World {
     pub clocks: Clocks,
     pub(crate) musical: MusicalClocks,
     pub(crate) budget: Budget,
+    pub sends: SendCounter,
+    pub(crate) interceptor: RefCell<Option<Box<dyn Interceptor>>>,
     /// `None` unless it plays live.
     pub(crate) pacer: RefCell<Option<Pacer<World>>>,
     pub(crate) scratch: ScratchPools,
@@ -75,9 +80,34 @@ pub struct World {
     pub scalars: InletScalars,
     pub wake_counters: WakeCounters,
     pub io: AudioIo,
+    pub(crate) crossfade: Crossfade,
 
     pub outbox: RefCell<Outbox>,
     pub telemetry: Telemetry,
+}
+
+/// Decides where messages go, in place of wires and names.
+pub trait Interceptor: Any + Send {
+    fn send(&self, cx: NodeContext<'_>, outlet: usize, message: Message<'_>);
+    fn send_to(&self, cx: NodeContext<'_>, name: Symbol, message: Message<'_>);
+}
+
+/// How a patch's sound fades, and the earlier patches that still sound beside it.
+#[derive(Default)]
+pub(crate) struct Crossfade {
+    /// False if there is nothing below to attend to.
+    pub is_active: Cell<bool>,
+    pub fade_in: Cell<Option<Fade>>,
+    /// The second cuts the first short.
+    pub fades_out: Cell<[Option<Fade>; 2]>,
+    /// Oldest first. Only the playing patch has any.
+    #[allow(clippy::vec_box, reason = "nodes and plans hold addresses in their world")]
+    pub outgoing: RefCell<Vec<Box<World>>>,
+    /// Until when an outgoing patch runs its messages, and whether it gets those from outside.
+    pub messages_until: Cell<Time>,
+    pub takes_events: Cell<bool>,
+    /// The hidden boxes that signal wires pass through, by each wire's source, outlet, target and inlet.
+    pub inserts: RefCell<FxHashMap<(NodeId, usize, NodeId, usize), NodeId>>,
 }
 
 /// Boxes, wires and canvases. None is ever moved, and only [`World::remove_nodes`] frees any.
@@ -106,7 +136,7 @@ pub(crate) struct Graph {
 
 /// A box in a running patch: its object, and what the runtime keeps beside it.
 ///
-/// The outlets and the object's address, which every message reads, share the first cache line. `name` is beside
+/// The outlets and the object's address, which every message reads, come first. `name` is beside
 /// `id` because the arena keeps its mark of a filled slot in that `Option`'s tag.
 #[repr(C, align(64))]
 pub struct Node {
@@ -159,6 +189,7 @@ pub struct Node {
 struct Outlet {
     /// Its wire. Once it has had two, this leads to their chain instead.
     head: Cell<WireLink>,
+    last_sent: Cell<LastSent>,
     /// The end of that chain.
     last: Cell<Option<LinkAddress>>,
 }
@@ -244,6 +275,9 @@ pub trait Object: Any + Send {
 
     /// The box has been deleted. It is dropped a little later, so only what others would notice need end here.
     fn retire(&self, _cx: &NodeContext<'_>) {}
+
+    /// An edit upstream may have changed the numbers that end the notes it holds.
+    fn rewired(&self, _cx: &mut MessageContext<'_>) {}
 
     /// Visits the symbols from messages that it may send later, but for those in its `state`.
     fn visit_symbols(&self, _cx: &NodeContext<'_>, _visit: &mut dyn FnMut(Symbol)) {}

@@ -46,6 +46,13 @@ impl World {
         reached
     }
 
+    /// Visits each box of that name with its inlet, newest first.
+    pub fn visit_named(&self, name: Symbol, mut visit: impl FnMut(&Node, usize)) {
+        self.visit_receivers(name, self.bindings_of(name), |node, binding| {
+            visit(node, binding.inlet as usize)
+        });
+    }
+
     /// Valid until the generation of the names changes.
     #[inline(always)]
     fn bindings_of(&self, name: Symbol) -> NonNull<[Binding]> {
@@ -182,6 +189,9 @@ impl Relay for CheckedName {
         let (name, budget) = (cx.node.last_lookup.get().name, &cx.world.budget);
         if budget.headroom().is_used_up_by_names() {
             cx.cut(Excess::Depth);
+        } else if cx.world.is_replaying() {
+            let interceptor = cx.world.interceptor.borrow();
+            interceptor.iter().for_each(|it| it.send_to(cx, name, delivery.message));
         } else if cx.spend(0) {
             cx.world.checkpoint(0);
             // SAFETY: it is of the present generation, which goes up when any node is removed.

@@ -7,6 +7,7 @@ use super::{
 };
 use crate::id::NodeId;
 use crate::parts::budget::{Excess, room_for_list};
+use crate::parts::last_sent::{Content, LastSent};
 use santoor_patch::atom::{Atom, Message, Symbol};
 use std::cell::Cell;
 
@@ -30,6 +31,11 @@ impl Node {
 
     fn outlets(&self) -> impl Iterator<Item = &Outlet> {
         (0..).map_while(|index| self.outlet(index))
+    }
+
+    /// Every box has one for outlet 0, which a control uses even if it only sends by name.
+    pub fn last_sent(&self, outlet: usize) -> Option<&Cell<LastSent>> {
+        Some(&self.outlet(outlet)?.last_sent)
     }
 }
 
@@ -89,9 +95,18 @@ impl World {
         unsafe { link.target.node.as_ref() }
     }
 
+    /// The boxes and inlets that an outlet's message wires lead to, in the order that they fire.
+    pub fn targets_of<'a>(
+        &'a self,
+        from: &'a Node,
+        outlet: usize,
+    ) -> impl Iterator<Item = (&'a Node, usize)> {
+        let wires = from.outlet(outlet).into_iter().flat_map(|outlet| self.wires_of(outlet));
+        wires.filter_map(|wire| Some((self.node_at(wire.get())?, wire.get().target.index)))
+    }
+
     pub(crate) fn has_wire_from(&self, from: &Node, outlet: usize) -> bool {
-        let mut wires = from.outlet(outlet).into_iter().flat_map(|outlet| self.wires_of(outlet));
-        wires.any(|wire| !wire.get().target.node.is_null())
+        self.targets_of(from, outlet).next().is_some()
     }
 
     pub(crate) fn remove_wire(&self, from: &Node, outlet: usize, to: NodeId, inlet: usize) {
@@ -142,6 +157,12 @@ impl World {
     }
 
     #[inline(always)]
+    fn leave_by(&self, outlet: &Outlet, delivery: Delivery<'_>) {
+        outlet.last_sent.set(LastSent::new(self.sends.next(), Content::of(delivery.message)));
+        self.follow(outlet.head.get(), delivery);
+    }
+
+    #[inline(always)]
     fn follow(&self, link: WireLink, delivery: Delivery<'_>) {
         // SAFETY: as in `node_at`. The head of a chain leads to the node that holds it.
         unsafe { link.target.deliver(self, delivery) }
@@ -160,7 +181,7 @@ impl MessageContext<'_> {
         if !self.world.budget.enter_outlet(self.headroom, delivery.message.atoms().len()) {
             self.hand_to(&CHECKED_OUTLET, outlet, delivery);
         } else if let Some(outlet) = self.node.outlet(outlet) {
-            self.world.follow(outlet.head.get(), delivery);
+            self.world.leave_by(outlet, delivery);
         }
     }
 
@@ -214,8 +235,11 @@ impl Relay for CheckedOutlet {
     fn relay(cx: NodeContext<'_>, outlet: usize, delivery: Delivery<'_>) {
         if let Err(excess) = cx.world.check_send(delivery.message.atoms().len()) {
             cx.cut(excess);
+        } else if cx.world.is_replaying() {
+            let interceptor = cx.world.interceptor.borrow();
+            interceptor.iter().for_each(|it| it.send(cx, outlet, delivery.message));
         } else if let Some(outlet) = cx.node.outlet(outlet) {
-            cx.world.follow(outlet.head.get(), delivery);
+            cx.world.leave_by(outlet, delivery);
         }
     }
 }

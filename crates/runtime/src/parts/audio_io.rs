@@ -57,6 +57,14 @@ impl OutputChannel {
         self.content = if is_finite { Content::Finite } else { Content::NotFinite };
     }
 
+    /// The present block, before it is finished, for a crossfade to change.
+    pub(crate) fn edit(&mut self) -> &mut [f32; BLOCK] {
+        if self.content == Content::Stale {
+            (self.block, self.content) = ([0.0; BLOCK], Content::Finite);
+        }
+        &mut self.block
+    }
+
     #[inline(never)]
     fn finish(&mut self) {
         let block = &mut self.block;
@@ -96,10 +104,11 @@ impl AudioIo {
 
     /// Fades an output channel from what it has been playing into what comes next.
     pub fn declick(&self, channel: usize, fade: FadeSpec) {
-        if let Some(OutputChannel { past, oldest, declicker, .. }) =
+        if let Some(OutputChannel { block, past, oldest, declicker, .. }) =
             self.output.borrow_mut().get_mut(channel)
         {
-            declicker.begin(past.as_flattened(), *oldest * BLOCK, fade);
+            let past = if past.is_empty() { &block[..] } else { past.as_flattened() };
+            declicker.begin(past, *oldest * BLOCK, fade);
         }
     }
 
@@ -113,8 +122,10 @@ impl AudioIo {
     pub(crate) fn finish_block(&self) -> bool {
         let mut has_bad_samples = false;
         for channel in &mut *self.output.borrow_mut() {
-            // A channel with no past has no fade either.
-            if channel.content != Content::Finite || !channel.past.is_empty() {
+            if channel.content != Content::Finite
+                || !channel.past.is_empty()
+                || channel.declicker.is_fading()
+            {
                 has_bad_samples |= channel.content == Content::NotFinite;
                 channel.finish();
             }

@@ -84,6 +84,8 @@ pub struct Budget {
     pub(crate) max_depth: u32,
     /// The outlet calls and atoms that each block adds to the budget.
     block_work: i64,
+    /// If set, there is never any allowance.
+    checks_every_send: Cell<bool>,
 }
 
 impl Budget {
@@ -96,6 +98,7 @@ impl Budget {
             headroom: Cell::new(Headroom::new(max_depth)),
             full_headroom: Headroom::new(max_depth),
             max_depth,
+            checks_every_send: Cell::new(false),
         }
     }
 
@@ -172,7 +175,17 @@ impl Budget {
     /// Lets this much of the budget be spent before the next checkpoint.
     #[inline]
     pub(crate) fn allow(&self, work: i64) {
-        self.set(self.total(), work);
+        self.set(self.total(), if self.checks_every_send() { 0 } else { work });
+    }
+
+    pub(crate) fn check_every_send(&self, is_on: bool) {
+        self.checks_every_send.set(is_on);
+        self.allow(0);
+    }
+
+    #[inline(always)]
+    pub(crate) fn checks_every_send(&self) -> bool {
+        self.checks_every_send.get()
     }
 
     /// Refuses all further work in this cascade. False if it was cut already.

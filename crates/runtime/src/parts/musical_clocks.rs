@@ -30,6 +30,8 @@ pub(crate) struct MusicalClock {
     pub(crate) transport: Cell<Transport>,
     /// As it was after loadbang.
     pub(crate) authored: Cell<Pace>,
+    /// Whether the patch had named a tempo by then, be it the usual one.
+    pub(crate) sets_tempo: Cell<bool>,
     pub(crate) followers: RefCell<Vec<Follower>>,
 }
 
@@ -53,6 +55,9 @@ impl MusicalClocks {
     }
 
     pub(crate) fn record_authored(&self) {
-        self.all.iter().for_each(|clock| clock.authored.set(clock.transport.get().pace));
+        for clock in self.all.iter() {
+            clock.authored.set(clock.transport.get().pace);
+            clock.sets_tempo.set(clock.transport.get().was_given_tempo);
+        }
     }
 }

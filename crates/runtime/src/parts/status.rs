@@ -1,7 +1,8 @@
 //! Where a patch is in its life, and the counts that go with that.
 
+use crate::id::NodeId;
 use crate::time::Time;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 /// The release of Pd that santoor follows, in hundredths.
 pub const PD_VERSION: u32 = 56;
@@ -13,6 +14,10 @@ pub struct Status {
     pub(crate) has_started: Cell<bool>,
     /// True while a reload's loadbang runs, which must leave files and sockets as they are.
     pub(crate) suppresses_side_effects: Cell<bool>,
+    /// What that loadbang has printed. The reload decides which of it to show.
+    pub held_prints: RefCell<Vec<(NodeId, String)>>,
+    /// True until it takes the place of the patch that is playing, which has its ports until then.
+    pub(crate) is_successor: Cell<bool>,
     pub(crate) dsp_is_on: Cell<bool>,
     /// How many blocks of sound have been computed.
     pub dsp_blocks: Cell<u64>,
@@ -32,6 +37,8 @@ impl Default for Status {
             compatibility: Cell::new(PD_VERSION),
             has_started: Cell::new(false),
             suppresses_side_effects: Cell::new(false),
+            held_prints: RefCell::default(),
+            is_successor: Cell::new(false),
             dsp_is_on: Cell::new(false),
             dsp_blocks: Cell::new(0),
             samples_held: Cell::new(0),

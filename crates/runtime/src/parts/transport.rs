@@ -32,6 +32,7 @@ pub struct Transport {
     first_bar: (f64, f64),
     /// How often the position has been set.
     pub jumps: u32,
+    pub(crate) was_given_tempo: bool,
 }
 
 impl Transport {
@@ -47,6 +48,7 @@ impl Transport {
             offset: 0.0,
             first_bar: (0.0, 0.0),
             jumps: 0,
+            was_given_tempo: false,
         }
     }
 
@@ -103,7 +105,7 @@ impl Transport {
     }
 
     pub fn set_bpm(&mut self, now: Time, bpm: f64) {
-        self.pace.bpm = bpm;
+        (self.pace.bpm, self.was_given_tempo) = (bpm, true);
         self.hurry(now, bpm);
     }
 
@@ -129,6 +131,10 @@ impl Transport {
     pub fn locate(&mut self, now: Time, position: f64) {
         self.offset = position - self.elapsed(now);
         (self.first_bar, self.jumps) = ((0.0, 0.0), self.jumps.wrapping_add(1));
+    }
+
+    pub(crate) fn delayed_by(self, time: Time) -> Self {
+        Self { since: Time(self.since.0 + time.0), ..self }
     }
 
     /// Takes over what the author changed between two versions of a patch.

@@ -3,14 +3,29 @@
 /// Addresses that start so are requests to the host. The engine answers some itself.
 pub const HOST_PREFIX: &str = "/santoor/";
 
+pub const PANIC: &str = "/santoor/panic";
 pub const PARAMETER: &str = "/santoor/parameter";
-
+pub const LEARN: &str = "/santoor/learn";
+pub const UNLEARN: &str = "/santoor/unlearn";
 pub const PRESET_SAVE: &str = "/santoor/preset/save";
+pub const PRESET_INCLUDE: &str = "/santoor/preset/include";
 
-/// What the engine answers to the two requests that it cannot finish by itself.
+/// The requests that need the disk, and so go to the controller.
+pub const RELOAD: &str = "/santoor/reload";
+pub const RESTART: &str = "/santoor/restart";
+pub const LOAD: &str = "/santoor/load";
+pub const PRESET_LOAD: &str = "/santoor/preset/load";
+pub const PRESET_DELETE: &str = "/santoor/preset/delete";
+/// A MIDI program change, from 1.
+pub const PRESET_PROGRAM: &str = "/santoor/preset/program";
+
+/// One line of a preset, but for a parameter's value, on its way into the patch.
+pub const PRESET_RECALL: &str = "/santoor/preset/recall";
+
+/// By these the patch tells the controller that a preset is ready to be written, and which controllers it has.
 pub const PRESET_VALUES: &str = "/santoor/preset/values";
-
 pub const LEARNED: &str = "/santoor/learned";
+pub const UNLEARNED: &str = "/santoor/unlearned";
 
 /// The addresses by which MIDI comes from the host and goes to it.
 pub const MIDI_IN: &str = "/santoor/midi";

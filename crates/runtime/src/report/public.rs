@@ -18,6 +18,9 @@ pub enum Report {
     /// What reached the patch from outside, if
     /// [`Settings::reports_received`](crate::Settings::reports_received) asks for it.
     Received(Event),
+    /// A line that says what the engine has reloaded, loaded, saved or learned, if
+    /// [`Settings::reports_notices`](crate::Settings::reports_notices) asks for it.
+    Notice(String),
     /// The answer to `Controller::request_array`.
     Array {
         /// The name that was asked for.

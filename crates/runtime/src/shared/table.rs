@@ -3,6 +3,7 @@
 use crate::MAX_CHANNELS;
 use crate::prelude::*;
 use crate::signal::{PrepareContext, Resource, WakeReason};
+use crate::state::migrate::{Merged, Migrate, same_field};
 use std::cell::{Ref, RefMut};
 use std::ops::Range;
 
@@ -18,19 +19,69 @@ pub struct Table {
 
 /// A [`StateCell`] that counts each edit as a change, which wakes the boxes that read arrays.
 pub struct Points {
-    pub migrated_fields: StateCell<Vec<f32>>,
+    samples: StateCell<Vec<f32>>,
+    /// Whether they have been edited since loadbang.
+    is_edited: Cell<bool>,
+    /// Stands for the values that the patch's file gives.
+    pub saved_hash: Cell<u64>,
+}
+
+impl Migrate for Points {
+    fn fingerprint(&self) -> u64 {
+        self.samples.fingerprint()
+    }
+
+    fn shift_times(&self, _: Time) {}
+
+    fn visit_symbols(&self, _: &mut dyn FnMut(Symbol)) {}
+
+    fn swap_with(&self, other: &dyn Migrate) {
+        if let Some(other) = same_field::<Self>(other) {
+            self.samples.swap_with(&other.samples);
+            self.is_edited.swap(&other.is_edited);
+        }
+    }
+
+    /// What has been recorded stays, as far as it fits, unless the author has typed other values.
+    fn merge(&self, old: &dyn Migrate, _: u64, _: bool) -> Merged {
+        let Some(old) = same_field::<Self>(old).filter(|old| old.is_edited.get()) else {
+            return Merged::Whole;
+        };
+        let lengths = [self, old].map(|it| it.samples.unchecked().len());
+        if self.saved_hash != old.saved_hash {
+            Merged::Lost
+        } else if lengths[0] == lengths[1] {
+            self.swap_with(old);
+            Merged::KeptRunning
+        } else {
+            let kept = lengths[0].min(lengths[1]);
+            self.samples.unchecked()[..kept].copy_from_slice(&old.samples.unchecked()[..kept]);
+            self.is_edited.set(true);
+            Merged::Whole
+        }
+    }
+
+    fn finish_loading(&self) {
+        self.is_edited.set(false);
+    }
+
+    fn copy_from(&self, other: &dyn Migrate) {
+        let edited = same_field::<Self>(other).filter(|other| other.is_edited.get());
+        edited.inspect(|other| self.samples.copy_from(&other.samples));
+    }
 }
 
 impl Points {
     #[inline(always)]
     pub fn read<'a>(&'a self, cx: &'a NodeContext) -> Ref<'a, Vec<f32>> {
-        self.migrated_fields.read(cx)
+        self.samples.read(cx)
     }
 
     #[inline(always)]
     pub fn edit<'a>(&'a self, cx: &'a NodeContext) -> RefMut<'a, Vec<f32>> {
         cx.world.wake_counters.note(WakeReason::Array);
-        self.migrated_fields.edit(cx)
+        self.is_edited.set(true);
+        self.samples.edit(cx)
     }
 
     /// Hands `visit` a range in parts, each with its first index. Sound may be computed between two.
@@ -78,7 +129,11 @@ pub fn in_parts(cx: &NodeContext, mut range: Range<usize>, mut visit: impl FnMut
 impl Table {
     pub fn new(samples: Vec<f32>) -> Self {
         Self {
-            samples: Points { migrated_fields: StateCell::new(samples) },
+            samples: Points {
+                samples: StateCell::new(samples),
+                is_edited: Cell::new(false),
+                saved_hash: Cell::new(0),
+            },
             feeds_signals: Cell::new(false),
         }
     }

@@ -1,6 +1,6 @@
 //! Growable state that cannot be open during a send.
 
-use super::migrate::{Migrate, State, fingerprint, same_field};
+use super::migrate::{Merged, Migrate, State, fingerprint, same_field};
 use crate::model::NodeContext;
 use crate::time::Time;
 use santoor_dsp::declick::FadeSpec;
@@ -23,6 +23,11 @@ impl<T> StateCell<T> {
 
     #[inline(always)]
     pub fn edit<'a>(&'a self, _cx: &'a NodeContext<'_>) -> RefMut<'a, T> {
+        self.0.borrow_mut()
+    }
+
+    /// For a migration, which has no context and sends nothing.
+    pub(crate) fn unchecked(&self) -> RefMut<'_, T> {
         self.0.borrow_mut()
     }
 
@@ -53,8 +58,26 @@ impl<T: State> Migrate for StateCell<T> {
         same_field::<Self>(other).inspect(|other| self.0.swap(&other.0));
     }
 
-    fn migrate_partial(&self, old: &dyn Migrate) {
-        same_field::<Self>(old).inspect(|old| self.0.borrow_mut().migrate_partial(&old.0.borrow()));
+    fn merge(&self, old: &dyn Migrate, loaded: u64, _: bool) -> Merged {
+        let Some(old) = same_field::<Self>(old) else { return Merged::Whole };
+        if self.0.borrow_mut().migrate_partial(&mut old.0.borrow_mut())
+            || old.fingerprint() == loaded
+        {
+            Merged::Whole
+        } else if T::FITS_ANY_VERSION {
+            self.swap_with(old);
+            Merged::KeptRunning
+        } else {
+            Merged::Lost
+        }
+    }
+
+    fn copy_from(&self, other: &dyn Migrate) {
+        same_field::<Self>(other).inspect(|other| self.0.borrow_mut().copy_from(&other.0.borrow()));
+    }
+
+    fn silence(&self) {
+        self.0.borrow_mut().silence();
     }
 
     fn keeps_sound(&self) -> bool {

@@ -12,11 +12,14 @@ use santoor_patch::atom::{Atom, Symbol};
 use std::collections::VecDeque;
 use std::hash::Hash;
 
-/// Implements [`State`] for a struct by listing its fields, or for a plain `Hash` type by name.
+/// Implements [`State`] for a struct by listing its fields, or for a plain `Hash` type by name. More of the trait's
+/// items may follow the fields.
 #[macro_export]
 macro_rules! state_fields {
-    ($type:ty { $($field:tt),* $(,)? }) => {
+    ($type:ty { $($field:tt),* $(,)? } $($more:item)*) => {
         impl $crate::prelude::State for $type {
+            $($more)*
+
             fn digest(&self, hasher: &mut $crate::macro_support::FxHasher) {
                 $($crate::prelude::State::digest(&self.$field, hasher);)*
             }
@@ -59,6 +62,14 @@ impl State for ReblockBuffer {
         self.ring.digest(hasher);
     }
 
+    fn copy_from(&mut self, other: &Self) {
+        self.copy_from(other);
+    }
+
+    fn silence(&mut self) {
+        self.ring.fill(0.0);
+    }
+
     fn keeps_sound(&self) -> bool {
         self.delays()
     }
@@ -73,8 +84,13 @@ impl State for DelayLine {
         self.reach.digest(hasher);
     }
 
-    fn migrate_partial(&mut self, old: &Self) {
+    fn migrate_partial(&mut self, old: &mut Self) -> bool {
         self.copy_newest(old);
+        true
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.copy_newest(other);
     }
 
     fn keeps_sound(&self) -> bool {
@@ -91,8 +107,9 @@ impl State for Box<Collection> {
         self.hash_settings(hasher);
     }
 
-    fn migrate_partial(&mut self, old: &Self) {
+    fn migrate_partial(&mut self, old: &mut Self) -> bool {
         self.migrate_from(old);
+        true
     }
 }
 
@@ -158,8 +175,10 @@ impl<A: State, B: State> State for (A, B) {
 }
 
 macro_rules! state_of_each {
-    ($([$($generics:tt)*] $type:ty),*) => {$(
-        impl<T: State, $($generics)*> State for $type {
+    ($([$($generics:tt)*] $type:ty { $($more:item)* }),*) => {$(
+        impl<$($generics)*> State for $type {
+            $($more)*
+
             fn digest(&self, hasher: &mut FxHasher) {
                 self.iter().len().hash(hasher);
                 self.iter().for_each(|item| item.digest(hasher));
@@ -176,4 +195,25 @@ macro_rules! state_of_each {
     )*};
 }
 
-state_of_each!([] Option<T>, [] Vec<T>, [] VecDeque<T>, [const N: usize] [T; N]);
+state_of_each!(
+    [T: State] Option<T> {},
+    [T: State, const N: usize] [T; N] {},
+    [T: State + Clone] Vec<T> {
+        fn copy_from(&mut self, other: &Self) {
+            if other.len() <= self.capacity() {
+                self.clone_from(other);
+            }
+        }
+    },
+    // A queue holds what is under way, such as the ends of notes.
+    [T: State + Clone] VecDeque<T> {
+        const FITS_ANY_VERSION: bool = true;
+
+        fn copy_from(&mut self, other: &Self) {
+            if other.len() <= self.capacity() {
+                self.clear();
+                self.extend(other.iter().cloned());
+            }
+        }
+    }
+);

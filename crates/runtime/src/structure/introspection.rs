@@ -90,23 +90,28 @@ impl PdControl {
     fn ignore(&self, _: &mut MessageContext) {}
 }
 
-pub struct SavedState;
+#[derive(Default)]
+pub struct SavedState {
+    /// While it is asked to save, the lists so far, each ended by a semicolon.
+    saved: StateCell<Option<Vec<Atom>>>,
+}
 
 class! {
-    /// Gives an abstraction the lists that Pd saved with its box or its `[clone]`, before any loadbang.
+    /// Keeps an abstraction's own state in presets. It also gives the lists that Pd saved with the abstraction's box or
+    /// its `[clone]`, before any loadbang.
     SavedState as "savestate" {
         new();
         inlets {
             /// What to save.
             state {
-                /// Does nothing, as santoor saves no patch.
-                list() => ignore,
+                /// Goes into the preset, if it comes in answer to the right outlet.
+                list(atoms: &[Atom]) => keep,
             }
         }
         outlets {
-            /// Each saved list.
+            /// Each saved list, when the patch loads or a preset is recalled.
             restored,
-            /// Pd's request to save, which never comes.
+            /// A bang when a preset is saved.
             saving,
         }
     }
@@ -114,10 +119,24 @@ class! {
 
 impl SavedState {
     fn new(_: &mut BuildContext) -> Self {
-        Self
+        Self::default()
     }
 
-    fn ignore(&self, _: &mut MessageContext) {}
+    fn keep(&self, cx: &mut MessageContext, atoms: &[Atom]) {
+        if let Some(saved) = &mut *self.saved.edit(cx)
+            && cx.may_hold(saved.len() + atoms.len() + 1)
+        {
+            cx.append(saved, Message::List(atoms));
+            saved.push(Atom::Semicolon);
+        }
+    }
+
+    /// Asks the patch for its lists, and adds each to `lists` with a semicolon. `cx` must be this box's.
+    pub fn save(&self, cx: &mut MessageContext, lists: &mut Vec<Atom>) {
+        *self.saved.edit(cx) = Some(std::mem::take(lists));
+        cx.send_bang(1);
+        *lists = self.saved.edit(cx).take().unwrap_or_default();
+    }
 }
 
 /// The record is the word `saved`, and then a list for each `[savestate]` in the canvas.

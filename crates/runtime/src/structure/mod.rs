@@ -14,6 +14,7 @@ pub use block::{Block, Blocking};
 pub use canvas_receiver::CanvasReceiver;
 pub use clone::Cloner;
 pub(crate) use host::Host;
+pub use introspection::SavedState;
 pub use ports::{ReblockPort, SignalInlet, SignalOutlet};
 pub use subpatch::Subpatch;
 

@@ -70,6 +70,9 @@ impl World {
             self.clocks.deferred_until.take();
             self.status.dsp_blocks.set(self.status.dsp_blocks.get() + 1);
         }
+        if self.crossfade.is_active.get() {
+            self.mix_crossfade();
+        }
         if self.io.finish_block() {
             self.warn_of_bad_samples();
         }

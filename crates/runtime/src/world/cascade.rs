@@ -12,6 +12,7 @@ impl World {
     /// Runs one event and all that follows from it. False if that had to be cut off.
     #[inline]
     pub fn cascade(&self, cause: &Node, event: impl FnOnce()) -> bool {
+        self.sends.begin_cascade();
         let outer = self.telemetry.switch_cascade(Some(cause.id));
         let is_whole = self.guarded(cause, event);
         self.telemetry.switch_cascade(outer);

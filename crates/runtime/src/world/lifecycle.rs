@@ -1,11 +1,12 @@
 //! Making a world, starting it, and opening more patches in it.
 
-use crate::model::{Graph, PlanCache, Planner, Registry, World};
+use crate::model::{Graph, Node, PlanCache, Planner, Registry, World};
 use crate::parts::audio_io::AudioIo;
 use crate::parts::budget::Budget;
 use crate::parts::canvas::Canvas;
 use crate::parts::clocks::Clocks;
 use crate::parts::inlet_scalars::InletScalars;
+use crate::parts::last_sent::Serial;
 use crate::parts::loader::Loader;
 use crate::parts::musical_clocks::MusicalClocks;
 use crate::parts::names::Names;
@@ -39,6 +40,8 @@ impl World {
             clocks: Clocks::new(settings.sample_rate),
             musical: MusicalClocks::default(),
             budget: Budget::new(settings.max_depth, settings.max_work),
+            sends: Default::default(),
+            interceptor: RefCell::new(None),
             pacer: RefCell::new(None),
             scratch: ScratchPools::default(),
             singletons: Singletons::default(),
@@ -46,6 +49,7 @@ impl World {
             scalars: InletScalars::default(),
             wake_counters: WakeCounters::default(),
             io: AudioIo::new(&settings),
+            crossfade: Default::default(),
             outbox: RefCell::default(),
             telemetry: Telemetry::default(),
             settings,
@@ -54,9 +58,34 @@ impl World {
 
     /// Loadbangs, turns DSP on, and reserves what playing will need.
     pub fn start(&self) {
-        self.root().loadbang(self);
-        self.cascade(self.host().node, || self.set_dsp(true));
+        self.loadbang();
         self.make_ready();
+    }
+
+    /// The first half of [`World::start`]. Patches that were built together get theirs in turn.
+    pub fn loadbang(&self) {
+        let others = self.opened_patches();
+        std::iter::once(self.root())
+            .chain(others.into_iter().rev())
+            .for_each(|it| it.loadbang(self));
+        self.cascade(self.host().node, || self.set_dsp(true));
+    }
+
+    /// The second half, which plans the sound.
+    pub fn make_ready(&self) {
+        self.settle_plan();
+        if self.status.dsp_is_on.get() {
+            self.clocks.skip_tickets(self.graph.nodes.len());
+        }
+        self.musical.record_authored();
+        self.clocks.reserve(self.graph.nodes.len());
+        self.make_room_for_symbols(Symbols::SPARE);
+        if self.settings.real_time {
+            self.outbox.borrow_mut().stop_growing();
+        }
+        self.nodes().flat_map(Node::migrated_fields).for_each(|field| field.finish_loading());
+        self.sends.skip_to(Serial::FIRST_PLAYED);
+        self.status.has_started.set(true);
     }
 
     /// Loads and loadbangs another patch, between two events. As in Pd, DSP is off meanwhile.
@@ -79,19 +108,5 @@ impl World {
         self.io = AudioIo::new(&self.settings);
         self.clocks.set_rate(rate);
         self.replan();
-    }
-
-    fn make_ready(&self) {
-        self.settle_plan();
-        if self.status.dsp_is_on.get() {
-            self.clocks.skip_tickets(self.graph.nodes.len());
-        }
-        self.musical.record_authored();
-        self.clocks.reserve(self.graph.nodes.len());
-        self.make_room_for_symbols(Symbols::SPARE);
-        if self.settings.real_time {
-            self.outbox.borrow_mut().stop_growing();
-        }
-        self.status.has_started.set(true);
     }
 }

@@ -5,7 +5,7 @@
 
 use crate::model::{Node, NodeContext, World};
 use crate::parts::musical_clocks::{Follower, MusicalClock, Turn};
-use crate::parts::transport::{TOLERANCE_MS, Transport};
+use crate::parts::transport::{Pace, TOLERANCE_MS, Transport};
 use crate::time::{Due, Time};
 use santoor_dsp::BLOCK;
 use santoor_patch::atom::Symbol;
@@ -83,12 +83,14 @@ impl World {
             clock.name.set(name);
             clock.transport.set(transport);
             clock.authored.set(transport.pace);
+            clock.sets_tempo.set(false);
             return index;
         }
         all.push(|_| MusicalClock {
             name: Cell::new(name),
             transport: Cell::new(transport),
             authored: Cell::new(transport.pace),
+            sets_tempo: Cell::new(false),
             followers: RefCell::default(),
         });
         all.len() - 1
@@ -116,16 +118,78 @@ impl World {
         }
     }
 
-    /// Keeps the beat of the patch that this one replaces.
-    pub(crate) fn continue_musical_clocks(&self, old: &Self) {
-        self.musical.requests.set(old.musical.requests.get());
+    pub(crate) fn add_main_musical_clock(&self) {
+        if self.musical.named(Symbol::EMPTY).is_none() {
+            self.add_musical_clock(Symbol::EMPTY);
+        }
+    }
+
+    /// That of the main clock, which runs even if no box follows it.
+    pub fn main_transport(&self) -> Transport {
+        let main = self.musical.named(Symbol::EMPTY);
+        main.map_or_else(|| self.new_transport(), |(_, clock)| clock.transport.get())
+    }
+
+    /// Gives each clock the transport of its namesake in `old`, with `amend` applied. That also gets the pace that the
+    /// old one loaded with.
+    fn take_transports(&self, old: &Self, amend: impl Fn(&MusicalClock, &mut Transport, Pace)) {
+        self.musical.requests.update(|own| own.max(old.musical.requests.get()));
         for clock in self.musical.all.iter() {
             let before = old.musical.named(clock.name.get()).map(|(_, clock)| clock);
             let mut transport = before.map_or(self.new_transport(), |clock| clock.transport.get());
             let authored = before.map_or(transport.pace, |clock| clock.authored.get());
-            transport.amend(self.now(), authored, clock.authored.get());
+            amend(clock, &mut transport, authored);
             clock.transport.set(transport);
-            clock.wake_followers(self, |_| true);
+        }
+    }
+
+    /// Those that begin at `start` wait for it.
+    fn wake_all_followers(&self, start: Time) {
+        let waits =
+            |node: &Node| start > self.now() && node.due.get().is_some_and(|due| due.time == start);
+        self.musical.all.iter().for_each(|clock| clock.wake_followers(self, |node| !waits(node)));
+    }
+
+    /// Keeps the beat of the version that this one replaces.
+    pub(crate) fn continue_musical_clocks(&self, old: &Self, start: Time) {
+        self.take_transports(old, |clock, transport, authored| {
+            transport.amend(self.now(), authored, clock.authored.get());
+        });
+        self.wake_all_followers(start);
+    }
+
+    /// For catching up with `old`. Beats that it has counted are not counted again.
+    pub(crate) fn share_musical_clocks(&self, old: &Self) {
+        self.take_transports(old, |_, _, _| {});
+        for clock in self.musical.all.iter() {
+            let followers = clock.followers.borrow();
+            let counting = followers.iter().filter(|it| matches!(it.turn, Turn::Counting));
+            counting.filter_map(|it| self.node(it.node)).for_each(|node| node.due.set(None));
+        }
+    }
+
+    /// Keeps the position of another patch, and its pace but for what this one sets otherwise than that did.
+    pub(crate) fn keep_beat_of(&self, old: &Self, start: Time) {
+        let time = if start > self.now() { start } else { self.now() };
+        self.take_transports(old, |clock, transport, before| {
+            let (own, usual) = (clock.authored.get(), self.new_transport().pace);
+            let wanted = Pace {
+                bpm: if clock.sets_tempo.get() { own.bpm } else { before.bpm },
+                meter: if own.meter == usual.meter { before.meter } else { own.meter },
+                ..own
+            };
+            transport.amend(time, Pace { is_running: transport.pace.is_running, ..before }, wanted);
+            clock.authored.set(wanted);
+            // The two must agree while they are crossfaded.
+            old.musical.named(clock.name.get()).inspect(|(_, it)| it.transport.set(*transport));
+        });
+        self.wake_all_followers(start);
+        old.wake_all_followers(old.now());
+    }
+
+    pub(crate) fn restart_musical_clocks(&self, start: Time) {
+        for clock in self.musical.all.iter() {
+            clock.transport.update(|transport| transport.delayed_by(start));
         }
     }
 }

@@ -3,10 +3,11 @@
 //! Live, messages run on a coroutine. When their share of a callback is used up, or they wait for the worker, they are
 //! suspended and the sound is computed. So nothing that a kernel opens may be open at a send, a
 //! [`World::checkpoint`] or a [`World::offload`]. With no coroutine, as in a render, all of these carry straight on.
+#![allow(unsafe_code)]
 
 use crate::model::World;
 use crate::parts::budget::Budget;
-use crate::parts::pacer::Pacer;
+use crate::parts::pacer::{Owner, Pacer};
 use santoor_platform::clock::Instant;
 use santoor_platform::coroutine::Suspender;
 use santoor_platform::worker::Worker;
@@ -29,7 +30,19 @@ impl World {
             worker,
             kernel_budget,
             closing_since: OnceCell::new(),
+            owner: None,
         }));
+    }
+
+    /// Runs the messages of a patch that is not the playing one. When they are suspended, this one's sound is computed.
+    /// No cascade of this one may be under way.
+    pub fn lend_pacer(&self, other: &Self, messages: impl FnOnce()) {
+        let lent = self.pacer.take().map(|it| Pacer { owner: Some(Owner(self.into())), ..it });
+        other.pacer.replace(lent);
+        other.budget.allow(ALLOWANCE);
+        other.guarded(other.host().node, messages);
+        self.pacer.replace(other.pacer.take().map(|it| Pacer { owner: None, ..it }));
+        self.budget.allow(ALLOWANCE);
     }
 
     /// `None` inside the plan too, whether a kernel runs or is prepared again.
@@ -52,7 +65,8 @@ impl World {
     pub fn suspend(&self) {
         let Some(pacer) = self.pacer() else { return };
         let cause = self.telemetry.switch_cascade(None);
-        pacer.suspender.suspend(self);
+        // SAFETY: only `lend_pacer` sets it, for a time in which it borrows that world.
+        pacer.suspender.suspend(pacer.owner.as_ref().map_or(self, |it| unsafe { it.0.as_ref() }));
         self.telemetry.switch_cascade(cause);
         self.budget.allow(FIRST_ALLOWANCE);
         if pacer.suspender.deadline().is_none()
@@ -75,6 +89,7 @@ impl World {
     #[inline(never)]
     pub(crate) fn renew_allowance(&self) -> bool {
         match self.pacer().map(|pacer| pacer.suspender.deadline()) {
+            _ if self.is_replaying() => {}
             None if !self.is_suspendable() => self.budget.allow(i64::MAX),
             Some(deadline) if deadline.is_none_or(|deadline| Instant::now() >= deadline) => {
                 self.suspend()

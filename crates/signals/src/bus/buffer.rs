@@ -11,7 +11,17 @@ pub struct Bus {
     pub constant: Option<f32>,
 }
 
-state_fields!(Bus { chunks });
+state_fields!(Bus { chunks }
+    fn copy_from(&mut self, other: &Self) {
+        self.chunks.copy_from(&other.chunks);
+        self.constant = other.constant;
+    }
+
+    fn silence(&mut self) {
+        self.chunks.fill([0.0; LANES]);
+        self.constant = None;
+    }
+);
 
 impl Bus {
     pub fn fit(&mut self, frames: usize) {

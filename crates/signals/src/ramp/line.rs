@@ -13,12 +13,28 @@ struct BlockRamp {
     step_per_block: f32,
 }
 
-state_fields!(BlockRamp { value, target, asked_ms });
+state_fields!(BlockRamp { value, target, asked_ms }
+    fn silence(&mut self) {
+        if self.target == 0.0 {
+            *self = Self::default();
+        }
+    }
+);
 
 impl BlockRamp {
     #[inline(always)]
     fn is_at_rest(&self) -> bool {
         self.blocks_left == 0 && self.asked_ms.is_none() && self.value == self.target
+    }
+
+    /// Ends somewhere else, at the same time.
+    fn retarget(&mut self, target: f32) {
+        self.target = target;
+        if self.blocks_left > 0 {
+            self.step_per_block = (target - self.value) / self.blocks_left as f32;
+        } else if self.asked_ms.is_none() {
+            self.value = target;
+        }
     }
 
     /// Moves on by a block, and gives that block's first value and its step for each frame.
@@ -91,14 +107,20 @@ impl Line {
         Self { ramp: Cell::default(), time_ms: Cell::new(0.0), block: Cell::new(1) }
     }
 
-    fn go(&self, _: &mut MessageContext, target: f32) {
+    fn go(&self, cx: &mut MessageContext, target: f32) {
         let asked_ms = Some(self.time_ms.take()).filter(|&ms| ms > 0.0);
+        if cx.world.is_replaying() {
+            let mut ramp = self.ramp.get();
+            ramp.retarget(target);
+            return self.ramp.set(ramp);
+        }
         let value = if asked_ms.is_some() { self.ramp.get().value } else { target };
         self.ramp.set(BlockRamp { value, target, asked_ms, ..BlockRamp::default() });
     }
 
-    fn stop(&self, _: &mut MessageContext) {
-        let value = self.ramp.get().value;
+    fn stop(&self, cx: &mut MessageContext) {
+        let ramp = self.ramp.get();
+        let value = if cx.world.is_replaying() { ramp.target } else { ramp.value };
         self.ramp.set(BlockRamp { value, target: value, ..BlockRamp::default() });
     }
 }

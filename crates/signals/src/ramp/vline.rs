@@ -33,7 +33,20 @@ struct Ramps {
     waiting: VecDeque<Segment>,
 }
 
-state_fields!(Ramps { value, cursor, straight_until, current, waiting });
+state_fields!(Ramps { value, cursor, straight_until, current, waiting }
+    const FITS_ANY_VERSION: bool = true;
+
+    fn copy_from(&mut self, other: &Self) {
+        self.waiting.copy_from(&other.waiting);
+        *self = Self { waiting: std::mem::take(&mut self.waiting), ..*other };
+    }
+
+    fn silence(&mut self) {
+        if self.last_target() == 0.0 {
+            self.rest_at(0.0);
+        }
+    }
+);
 
 #[repr(C)]
 pub struct VLine {
@@ -96,6 +109,9 @@ impl VLine {
     fn go(&self, cx: &mut MessageContext, target: f32) {
         let (target, time_ms, delay_ms) =
             (dsp::flush(target), self.time_ms.take().max(0.0), self.delay_ms.take());
+        if cx.world.is_replaying() {
+            return self.ramps.edit(cx).retarget(cx.sound_time(), target);
+        }
         if delay_ms < 0.0 {
             self.ramps.edit(cx).value = target.into();
             return self.stop(cx);
@@ -115,14 +131,35 @@ impl VLine {
 
     fn stop(&self, cx: &mut MessageContext) {
         let mut ramps = self.ramps.edit(cx);
-        ramps.waiting.clear();
-        (ramps.current, ramps.step) = (None, 0.0);
+        let value = if cx.world.is_replaying() { ramps.last_target() } else { ramps.value };
+        ramps.rest_at(value);
         self.time_ms.set(0.0);
         self.delay_ms.set(0.0);
     }
 }
 
 impl Ramps {
+    fn last_target(&self) -> f64 {
+        self.waiting.back().or(self.current.as_ref()).map_or(self.value, |last| last.target.into())
+    }
+
+    fn rest_at(&mut self, value: f64) {
+        self.waiting.clear();
+        (self.current, self.step, self.value) = (None, 0.0, value);
+    }
+
+    /// Ends somewhere else, at the same time.
+    fn retarget(&mut self, now: Time, target: f32) {
+        match (self.waiting.back_mut(), self.current) {
+            (Some(last), _) => last.target = target,
+            (None, Some(Segment { end, .. })) => {
+                self.waiting.push_back(Segment { start: now, end, target });
+                self.straight_until = now;
+            }
+            (None, None) => self.value = target.into(),
+        }
+    }
+
     /// Sound is computed at the end of the time that it covers.
     #[inline(always)]
     fn block_start(&self, now: Time, sample: f64, frames: usize) -> f64 {

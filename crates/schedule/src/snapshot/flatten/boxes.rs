@@ -50,10 +50,14 @@ impl Flattener<'_> {
                 if world.settings.internal.is_inspectable {
                     graph.outlets.push(((node.id, wire.outlet), outputs[wire.outlet][0]));
                 }
-                arrived
-                    .entry((wire.to, wire.inlet))
-                    .or_default()
-                    .push(outputs[wire.outlet].clone());
+                let (mut signal, target) =
+                    (outputs[wire.outlet].clone(), canvas.boxes.borrow().get(wire.to).copied());
+                if let Some(insert) =
+                    target.and_then(|to| world.insert_of((node.id, wire.outlet, to, wire.inlet)))
+                {
+                    signal = self.node(insert, vec![Some(signal)], graph, gate).swap_remove(0);
+                }
+                arrived.entry((wire.to, wire.inlet)).or_default().push(signal);
             }
         }
         outlets

@@ -56,6 +56,8 @@ enum SantoorKind
   SANTOOR_KIND_SENT = 3,
   // The array named `text` has `count` of `samples`.
   SANTOOR_KIND_ARRAY = 4,
+  // `text` says what has been reloaded, loaded, saved or learned, if the option `reports_notices` is set.
+  SANTOOR_KIND_NOTICE = 5,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -115,8 +117,9 @@ SantoorStatus santoor_add_asset(SantoorHandle settings,
                                 const uint8_t *bytes,
                                 size_t length);
 
-// Sets `real_time` or `exact` (1 or 0), `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as
-// the manual describes them. Any thread but the audio thread.
+// Sets `real_time`, `exact` or `reports_notices` (1 or 0), `reload_on` (0 at once, 1 beat, 2 bar), `reload_fade_ms`,
+// `preset_glide_ms`, `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as the manual describes them.
+// Any thread but the audio thread.
 SantoorStatus santoor_set_option(SantoorHandle settings,
                                  const char *name,
                                  uint32_t value);

@@ -24,7 +24,7 @@ use santoor_capi as _;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::command_line;
-pub use santoor_engine::{Controller, Engine, Settings, Value, open};
+pub use santoor_engine::{Controller, Engine, ReloadOn, Settings, Value, open};
 /// Plays a patch from memory:
 ///
 /// ```

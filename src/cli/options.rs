@@ -95,6 +95,7 @@ impl Play {
             it.internal.listens_widely = self.allow_listen;
             it.max_memory = self.max_memory;
             it.exact = self.exact;
+            it.reports_notices = true;
             it.max_work = self.max_work;
             it.max_event_rate = self.max_event_rate;
             it.internal.allocated_bytes = ALLOCATED_BYTES.get().copied();

@@ -3,14 +3,14 @@
 use super::interrupt;
 use super::options::{self, Loaded, Play};
 use super::port_args::{DeviceArgs, MidiArgs, OscArgs};
-use santoor_engine::Settings;
+use santoor_engine::{ReloadOn, Settings};
 use santoor_files as files;
 use santoor_host::callback::DeviceCallback;
 use santoor_host::clock::ClockWriter;
 use santoor_host::device::Direction;
 use santoor_host::output_stage::OutputStage;
 use santoor_host::poll_timer::PollTimer;
-use santoor_host::{Layout, capture, connection};
+use santoor_host::{Layout, capture, connection, working_folder};
 use santoor_runtime::report;
 use santoor_session::services::audio_streams::AudioStreams;
 use santoor_session::services::midi::Midi;
@@ -37,6 +37,9 @@ const START_TIMEOUT: Duration = Duration::from_secs(2);
 pub struct Run {
     #[command(flatten)]
     pub play: Play,
+    /// More patches to play beside it, which share its names
+    #[arg(value_name = "PATCH")]
+    pub others: Vec<PathBuf>,
     #[command(flatten)]
     devices: DeviceArgs,
     /// Compute this far ahead on another thread, for a patch whose work comes in bursts
@@ -61,15 +64,31 @@ pub struct Run {
     /// Do not reload when a file of the patch is saved
     #[arg(long)]
     no_watch: bool,
+    /// When a save, or /santoor/load, takes effect
+    #[arg(long, value_name = "WHEN", value_enum, default_value_t = Moment::Now)]
+    reload_on: Moment,
+    /// How long a save takes to fade in
+    #[arg(long, value_name = "MS", default_value_t = Settings::default().reload_fade_ms, value_parser = clap::value_parser!(u32).range(..=10_000))]
+    reload_fade: u32,
     #[arg(skip)]
     pub ends_with_score: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Moment {
+    Now,
+    Beat,
+    Bar,
 }
 
 impl Run {
     pub(super) fn execute(&self, console: &mut Console) -> Result<(), Error> {
         console.start_queueing();
         // Loading needs the device's rate, but a mistyped name should not be blamed on the device.
-        files::read_patch(&self.play.patch)?;
+        for patch in std::iter::once(&self.play.patch).chain(&self.others) {
+            files::read_patch(patch)?;
+        }
+        working_folder::enter_again();
         let mut request = self.devices.request();
         let device = connection::find(&request, Direction::Output)?;
         let layout = device.layout;
@@ -86,7 +105,15 @@ impl Run {
         let settings = Settings::default().with(|it| {
             it.input_channels = input_channels;
             it.reports_received = reports_received;
+            it.reload_on = match self.reload_on {
+                Moment::Now => ReloadOn::Now,
+                Moment::Beat => ReloadOn::Beat,
+                Moment::Bar => ReloadOn::Bar,
+            };
+            it.reload_fade_ms = self.reload_fade;
             it.internal.is_inspectable = is_inspectable;
+            it.internal.other_patches = self.others.clone();
+            it.internal.before_loading = Some(working_folder::enter_again);
         });
         console.copies = is_inspectable.then(Vec::new);
         let Loaded { engine, mut session, score_length } =
@@ -97,12 +124,10 @@ impl Run {
             session.add(ScoreRecorder::create(path, report::Direction::Received, true)?);
         }
         let outputs = [&self.record, &self.record_score, &self.play.sent];
-        let reloader = Reloader::new(
-            self.play.patch.clone(),
-            (!self.no_watch).then_some(&outputs),
-            &mut session.cx,
-        );
-        session.add(reloader);
+        if !self.no_watch {
+            let reloader = Reloader::new(&outputs, &mut session.cx);
+            reloader.into_iter().for_each(|reloader| session.add(reloader));
+        }
 
         let natural_seconds = score_length
             .filter(|_| self.ends_with_score)

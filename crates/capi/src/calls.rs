@@ -50,6 +50,7 @@ impl ControllerState {
                 (SantoorKind::Warning, 0, diagnostic.to_string())
             }
             Report::Problem(diagnostic) => (SantoorKind::Error, 0, diagnostic.to_string()),
+            Report::Notice(line) => (SantoorKind::Notice, 0, line),
             Report::Sent(event) | Report::Received(event) => {
                 for word in &event.message {
                     let symbol =

@@ -5,6 +5,7 @@ use crate::handles::Handles;
 use crate::types::{SantoorHandle, SantoorStatus};
 use crate::{items, text};
 use SantoorStatus::{BadArgument, BadHandle};
+use santoor_engine::ReloadOn;
 use santoor_engine::Settings;
 use std::ffi::c_char;
 
@@ -83,8 +84,9 @@ pub unsafe extern "C" fn santoor_add_asset(
     })
 }
 
-/// Sets `real_time` or `exact` (1 or 0), `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as
-/// the manual describes them. Any thread but the audio thread.
+/// Sets `real_time`, `exact` or `reports_notices` (1 or 0), `reload_on` (0 at once, 1 beat, 2 bar), `reload_fade_ms`,
+/// `preset_glide_ms`, `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as the manual describes them.
+/// Any thread but the audio thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn santoor_set_option(
     settings: SantoorHandle,
@@ -96,6 +98,13 @@ pub unsafe extern "C" fn santoor_set_option(
         match unsafe { text(name) }? {
             "real_time" => settings.real_time = value != 0,
             "exact" => settings.exact = value != 0,
+            "reports_notices" => settings.reports_notices = value != 0,
+            "reload_on" => {
+                settings.reload_on =
+                    *[ReloadOn::Now, ReloadOn::Beat, ReloadOn::Bar].get(value as usize)?
+            }
+            "reload_fade_ms" => settings.reload_fade_ms = value,
+            "preset_glide_ms" => settings.preset_glide_ms = value,
             "max_depth" => settings.max_depth = value,
             "max_work" => settings.max_work = value,
             "max_event_rate" => settings.max_event_rate = value,

@@ -49,6 +49,8 @@ pub enum SantoorKind {
     Sent = 3,
     /// The array named `text` has `count` of `samples`.
     Array = 4,
+    /// `text` says what has been reloaded, loaded, saved or learned, if the option `reports_notices` is set.
+    Notice = 5,
 }
 
 /// News from a patch. Its pointers hold until the controller is next polled, or closed.

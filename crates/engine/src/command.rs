@@ -1,8 +1,8 @@
 //! What the controller and the engine share, besides events and reports.
 
 use crate::arrays::ArrayJob;
-use crate::reload::Swap;
 use crate::score::Score;
+use crate::swap::Swap;
 use santoor_runtime::TelemetryRequest;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 

@@ -6,19 +6,20 @@ use crate::classes;
 use crate::command::{Command, SharedCounters};
 use crate::event_queue::{EventScheduler, EventSender};
 use crate::inbox::Inbox;
-use crate::loading::{Loaded, Needs, Version, error_key, errors, load};
+use crate::loading::{Loaded, Needs, Version, load};
 use crate::patch_index::PatchIndex;
 use crate::processor::{Engine, Queues};
-use crate::reload::Swap;
 use crate::score::Score;
+use crate::versions::{QUEUED_VERSIONS, Request, is_request};
 use rtrb::{Consumer, Producer, RingBuffer};
 use santoor_files as files;
 use santoor_patch::atom::value::Value;
 use santoor_patch::score::Cue;
 use santoor_patch::{self as patch, Diagnostic};
 use santoor_runtime::TelemetryRequest;
-use santoor_runtime::report::Report;
-use santoor_runtime::{Registry, Settings};
+use santoor_runtime::report::{Event, Report};
+use santoor_runtime::{Registry, Settings, World};
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -26,8 +27,6 @@ use std::time::Duration;
 
 const QUEUE_BYTES: usize = 1 << 21;
 const QUEUED_COMMANDS: usize = 256;
-/// Each is a whole patch.
-const QUEUED_VERSIONS: usize = 8;
 
 /// Loads a patch, runs its loadbangs, and returns the two halves that play it.
 ///
@@ -53,22 +52,30 @@ pub fn open_with(
     let (reports_in, report_bytes) = RingBuffer::new(QUEUE_BYTES);
     let (commands, commands_out) = RingBuffer::new(QUEUED_COMMANDS);
     let (returns_in, returns) = RingBuffer::new(QUEUED_COMMANDS);
+    let (faded_out_in, faded_out) = RingBuffer::new(QUEUED_VERSIONS);
     let counters = Arc::<SharedCounters>::default();
     let queues = Queues {
         scheduler,
         commands: commands_out,
         returns: returns_in,
+        waiting: VecDeque::with_capacity(QUEUED_VERSIONS),
+        faded_out: faded_out_in,
         counters: counters.clone(),
     };
     let mut engine = Engine::new(world, queues, reports_in);
     engine.flush_reports();
     let controller = Controller {
+        set_folder: file.parent().unwrap_or(Path::new("")).into(),
         file,
         settings: settings.clone(),
         registry,
         version,
         generation: 0,
-        reloads_pending: 0,
+        versions_pending: 0,
+        request: None,
+        attempts: (0, None),
+        faded_out,
+        answered: VecDeque::new(),
         sender,
         commands,
         returns,
@@ -81,18 +88,25 @@ pub fn open_with(
 
 /// Talks to an [`Engine`] from any other thread. Nothing that it does makes the engine wait.
 pub struct Controller {
-    file: PathBuf,
-    settings: Settings,
-    registry: Arc<Registry>,
-    version: Version,
+    pub(crate) file: PathBuf,
+    /// That of the first patch, under which all later ones lie.
+    pub(crate) set_folder: PathBuf,
+    pub(crate) settings: Settings,
+    pub(crate) registry: Arc<Registry>,
+    pub(crate) version: Version,
     sender: EventSender,
-    /// How many reloads there have been, and how many of them the engine has yet to answer.
-    generation: u64,
-    reloads_pending: usize,
+    /// How many new versions there have been, and how many of them the engine has yet to answer.
+    pub(crate) generation: u64,
+    pub(crate) versions_pending: usize,
+    pub(crate) request: Option<Request>,
+    pub(crate) attempts: (u64, Option<Diagnostic>),
+    faded_out: Consumer<Box<World>>,
+    /// The requests that [`Controller::send`] has answered, and that have yet to be reported.
+    answered: VecDeque<Event>,
     commands: Producer<Box<Command>>,
     returns: Consumer<Box<Command>>,
     counters: Arc<SharedCounters>,
-    inbox: Inbox,
+    pub(crate) inbox: Inbox,
     /// Those that have come back filled.
     filled_requests: Vec<TelemetryRequest>,
 }
@@ -104,6 +118,13 @@ impl Controller {
     /// # Errors
     /// If the engine is too far behind to take it. The message is dropped.
     pub fn send(&mut self, receiver: &str, message: &[Value]) -> Result<(), Diagnostic> {
+        if is_request(receiver) && !self.version.own_requests.contains(&receiver) {
+            // At once, so that what is sent next reaches the new version.
+            self.request(receiver, message);
+            self.answered.truncate(QUEUED_COMMANDS);
+            self.answered.push_back(Event::at(self.frame(), receiver, message));
+            return Ok(());
+        }
         self.send_for(None, receiver, message)
     }
 
@@ -232,7 +253,8 @@ impl Controller {
     /// Only those of the playing version.
     #[doc(hidden)]
     pub fn take_telemetry(&mut self) -> Vec<TelemetryRequest> {
-        self.filled_requests.retain(|request| request.generation == self.generation);
+        self.filled_requests
+            .retain(|request| request.generation == self.generation && self.versions_pending == 0);
         std::mem::take(&mut self.filled_requests)
     }
 
@@ -267,56 +289,38 @@ impl Controller {
         self.counters.events.load(Relaxed)
     }
 
-    /// Loads the patch's files again, and has the engine change to them between two blocks.
-    /// Running state carries over, except for the values that the author has changed.
-    ///
-    /// # Errors
-    /// If the patch cannot be read, or has a box or wire that fails and did not before. The old
-    /// version plays on.
-    pub fn reload(&mut self) -> Result<(), Diagnostic> {
-        self.take_returns();
-        if self.reloads_pending >= QUEUED_VERSIONS {
-            return Err(self.stalled());
-        }
-        let Loaded { world, version, mut reports } =
-            load(&self.file, &self.settings, &self.registry, Some(&self.version))?;
-        let is_new = |error: &&Diagnostic| {
-            version.build_errors.contains(&error_key(error))
-                && !self.version.build_errors.contains(&error_key(error))
-        };
-        if let Some(error) = errors(&reports).find(is_new) {
-            return Err(error.clone());
-        }
-        world.make_room_to_inherit();
-        self.post(Command::Patch(Swap::new(world, &self.version.snapshot, &version.snapshot)))?;
-        (self.version, self.generation, self.reloads_pending) =
-            (version, self.generation + 1, self.reloads_pending + 1);
-        self.collect();
-        self.inbox.seen.clear();
-        // What the new version's loadbangs sent, the old one's have sent already.
-        reports.retain(|report| !matches!(report, Report::Sent(_)));
-        self.inbox.reports.append(&mut reports);
-        Ok(())
-    }
-
     /// The next thing that the patch has printed or sent, or that went wrong. A diagnostic is given only once.
     /// Call this regularly: it also frees what the engine has finished with.
     pub fn poll(&mut self) -> Option<Report> {
+        if let Some(event) = self.answered.pop_front() {
+            return Some(Report::Sent(event));
+        }
         if self.inbox.reports.is_empty() {
             self.collect();
         }
-        self.inbox.next(&self.file)
+        let report = self.inbox.next(&self.file);
+        if let Some(Report::Sent(event)) = &report
+            && is_request(&event.receiver)
+        {
+            self.note_request(&event.receiver, &event.message);
+        }
+        let is_next_a_request = matches!(self.inbox.reports.front(), Some(Report::Sent(it)) if is_request(&it.receiver));
+        if !is_next_a_request {
+            self.answer_request();
+        }
+        report
     }
 
-    fn collect(&mut self) {
+    pub(crate) fn collect(&mut self) {
         self.take_returns();
         self.inbox.collect(&self.file, self.counters.dropped_reports.load(Relaxed));
     }
 
-    fn take_returns(&mut self) {
+    pub(crate) fn take_returns(&mut self) {
+        while self.faded_out.pop().is_ok() {}
         while let Ok(command) = self.returns.pop() {
             match *command {
-                Command::Patch(_) => self.reloads_pending -= 1,
+                Command::Patch(swap) => self.note_swap(&swap),
                 Command::Telemetry(request) => {
                     self.filled_requests.extend(request.map(|request| *request))
                 }
@@ -340,7 +344,7 @@ impl Controller {
         }
     }
 
-    fn post(&mut self, command: Command) -> Result<(), Diagnostic> {
+    pub(crate) fn post(&mut self, command: Command) -> Result<(), Diagnostic> {
         self.take_returns();
         self.commands.push(Box::new(command)).map_err(|_| self.stalled())
     }
@@ -349,7 +353,7 @@ impl Controller {
         self.error("the engine is not running, and its queue is full")
     }
 
-    fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
+    pub(crate) fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
         Diagnostic::error(&self.file, None, message)
     }
 }

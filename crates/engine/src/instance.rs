@@ -5,9 +5,9 @@
 
 use crate::buffers::HostBuffers;
 use crate::framing::{BlockSource, Framing};
-use crate::reload::Swap;
 use crate::routing;
 use crate::score::Score;
+use crate::swap::Swap;
 use santoor_dsp::BLOCK;
 use santoor_patch::atom::value::ValueRef;
 use santoor_patch::atom::{Message, Symbol};
@@ -83,9 +83,16 @@ impl Instance {
         events.before_block(self);
         let Self { world, score, frame, next_due, .. } = self;
         let (start, end) = (world.now(), world.begin_block());
+        let is_crossfading = world.is_crossfading();
+        if is_crossfading {
+            world.begin_outgoing_blocks();
+        }
         let next_due = next_due.get_or_insert_with(|| world.clocks.due_at(start));
         events.deliver(&mut OpenBlock { world, score, start, first_frame: *frame, next_due });
         score.play_until(world, Due::start_of(end));
+        if is_crossfading {
+            world.finish_outgoing_blocks();
+        }
         world.finish_messages();
         *frame += BLOCK as u64;
     }
@@ -105,8 +112,8 @@ impl Instance {
     }
 
     /// Changes to the version that `swap` holds, and leaves the old one there.
-    pub(crate) fn swap_patch(&mut self, swap: &mut Swap) {
-        swap.apply(&mut self.world);
+    pub(crate) fn swap_patch(&mut self, swap: &mut Swap, start: Time) {
+        swap.apply(&mut self.world, start);
     }
 
     pub(crate) fn swap_score(&mut self, score: &mut Score) {

@@ -2,12 +2,15 @@
 
 use crate::patch_index::PatchIndex;
 use crate::reload::PatchSnapshot;
+use crate::signal_wires::SignalWire;
+use crate::{recent_input, swap, tails};
 use rustc_hash::FxHashSet;
 use santoor_patch::{Diagnostic, Severity};
 use santoor_runtime::Registry;
 use santoor_runtime::Settings;
+use santoor_runtime::report::host_protocol::{LOAD, RELOAD, RESTART};
 use santoor_runtime::report::{self, Report};
-use santoor_runtime::{Loader, ReloadIdentity, World};
+use santoor_runtime::{Loader, ReloadIdentity, Succession, World};
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +20,11 @@ pub struct Version {
     pub snapshot: PatchSnapshot,
     pub identity: ReloadIdentity,
     pub needs: Needs,
+    /// The requests for a new version that the patch has a `[receive]` for, and so answers itself.
+    pub own_requests: Vec<&'static str>,
+    pub box_count: usize,
+    /// Those that fade when another patch takes over, while its tails ring on.
+    pub dry_wires: Vec<SignalWire>,
     /// Empty unless the patch is to be inspectable.
     pub patch_index: Arc<PatchIndex>,
     /// The box and text of each error from building it.
@@ -70,15 +78,17 @@ pub fn load(
     file: &Path,
     settings: &Settings,
     registry: &Arc<Registry>,
-    playing: Option<&Version>,
+    playing: Option<(&Version, Succession)>,
 ) -> Result<Loaded, Diagnostic> {
-    let identity = playing.map(|version| version.identity.clone()).unwrap_or_default();
+    let edited = playing.filter(|(_, succession)| *succession == Succession::Reload);
+    let identity = edited.map(|(version, _)| version.identity.clone()).unwrap_or_default();
     let loader = Loader::new(identity);
     let world = build(settings.clone(), registry.clone(), loader, file)?;
     let mut reports = take_reports(&world);
     let build_errors: FxHashSet<_> = errors(&reports).map(error_key).collect();
-    if playing.is_some() {
-        world.prepare_to_succeed(santoor_runtime::Succession::Reload);
+    playing.inspect(|(_, succession)| world.prepare_to_succeed(*succession));
+    if settings.internal.is_editable {
+        recent_input::make_room(&world);
     }
     world.start();
     reports.append(&mut take_reports(&world));
@@ -90,12 +100,30 @@ pub fn load(
     } else {
         PatchIndex::default()
     };
-    let snapshot = if settings.internal.is_editable {
+    let mut snapshot = if settings.internal.is_editable {
         PatchSnapshot::of(&world)
     } else {
         PatchSnapshot::default()
     };
-    let version =
-        Version { patch_index: Arc::new(patch_index), snapshot, identity, needs, build_errors };
+    if settings.internal.is_editable {
+        let shown = reports
+            .iter()
+            .filter_map(|it| if let Report::Print(line) = it { Some(line.clone()) } else { None });
+        snapshot.printed =
+            world.status.held_prints.borrow().iter().map(|it| it.1.clone()).chain(shown).collect();
+    }
+    let own_requests =
+        [RELOAD, RESTART, LOAD].into_iter().filter(|it| world.answers_itself(it)).collect();
+    let (box_count, dry_wires) = (swap::count_boxes(&world), tails::dry_wires(&world));
+    let version = Version {
+        patch_index: Arc::new(patch_index),
+        snapshot,
+        identity,
+        needs,
+        own_requests,
+        box_count,
+        dry_wires,
+        build_errors,
+    };
     Ok(Loaded { world, version, reports })
 }

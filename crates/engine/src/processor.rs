@@ -7,9 +7,11 @@ use crate::event_queue::EventScheduler;
 use crate::framing::BlockSource;
 use crate::instance::{EventSource, Instance, OpenBlock};
 use crate::live::{Live, Resources};
+use crate::swap::{Change, Swap};
 use rtrb::{Consumer, Producer};
 use santoor_messages::read_parameters;
 use santoor_runtime::World;
+use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -31,6 +33,9 @@ pub(crate) struct Queues {
     pub scheduler: EventScheduler,
     pub commands: Consumer<Box<Command>>,
     pub returns: Producer<Box<Command>>,
+    /// The versions that wait for a beat. Other commands pass them.
+    pub waiting: VecDeque<Box<Command>>,
+    pub faded_out: Producer<Box<World>>,
     pub counters: Arc<SharedCounters>,
 }
 
@@ -60,7 +65,7 @@ impl Engine {
         let frame = match &mut self.driver {
             Driver::Synchronous(instance, queues) => {
                 // Offline, what another thread sends during a call can wait for the next.
-                if queues.is_idle() && !instance.world().settings.real_time {
+                if queues.is_idle(instance.world()) && !instance.world().settings.real_time {
                     instance.process(&mut buffers, &mut ());
                 } else {
                     instance.process(&mut buffers, queues);
@@ -115,17 +120,48 @@ impl Driver {
 }
 
 impl Queues {
-    fn is_idle(&self) -> bool {
-        self.commands.is_empty() && self.scheduler.is_idle()
+    fn is_idle(&self, world: &World) -> bool {
+        !self.has_work(world) && self.scheduler.is_idle()
+    }
+
+    #[inline]
+    fn has_work(&self, world: &World) -> bool {
+        !self.commands.is_empty() || !self.waiting.is_empty() || world.is_crossfading()
+    }
+
+    fn swap_patches(&mut self, instance: &mut Instance) {
+        let is_restart =
+            |it: &Command| matches!(it, Command::Patch(Swap { change: Change::Restart, .. }));
+        while !self.waiting.is_empty()
+            && !self.returns.is_full()
+            && let Some(start) =
+                Swap::start_in(instance.world(), self.waiting.iter().any(|it| is_restart(it)))
+            && let Some(mut command) = self.waiting.pop_front()
+        {
+            if let Command::Patch(swap) = &mut *command {
+                instance.swap_patch(swap, start);
+            }
+            let _ = self.returns.push(command);
+        }
     }
 
     #[inline(never)]
     fn obey_commands(&mut self, instance: &mut Instance) {
+        while !self.faded_out.is_full()
+            && let Some(world) = instance.world().take_faded_out()
+        {
+            let _ = self.faded_out.push(world);
+        }
+        self.swap_patches(instance);
         while !self.returns.is_full()
             && let Ok(mut command) = self.commands.pop()
         {
             match &mut *command {
-                Command::Patch(swap) => instance.swap_patch(swap),
+                Command::Patch(_) => {
+                    self.waiting.push_back(command);
+                    self.swap_patches(instance);
+                    continue;
+                }
                 Command::Score(score) => instance.swap_score(score),
                 Command::Array(job) => {
                     let world = instance.world();
@@ -147,7 +183,7 @@ impl Queues {
 impl EventSource for Queues {
     #[inline]
     fn before_block(&mut self, instance: &mut Instance) {
-        if !self.commands.is_empty() {
+        if self.has_work(instance.world()) {
             self.obey_commands(instance);
         }
     }

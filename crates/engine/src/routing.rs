@@ -1,6 +1,6 @@
 //! Whom a message from outside the patch reaches.
 
-use crate::osc_pattern;
+use crate::{osc_pattern, recent_input};
 use santoor_patch::Severity;
 use santoor_patch::atom::value::ValueRef;
 use santoor_patch::atom::{Atom, Message, Symbol};
@@ -40,6 +40,18 @@ pub fn deliver<'a>(
     {
         world.report_event(Direction::Received, receiver, fields.clone());
     }
+    if world.is_crossfading() {
+        world.repeat_for_outgoing(|old| _ = deliver_here(old, receiver, fields.clone(), origin));
+    }
+    deliver_here(world, receiver, fields, origin)
+}
+
+fn deliver_here<'a>(
+    world: &World,
+    receiver: &'a str,
+    fields: impl Iterator<Item = ValueRef<'a>>,
+    origin: Origin,
+) -> usize {
     let mut names_tried = 0;
     world.cascade(world.host().node, || {
         let mut words = world.host().list();
@@ -50,6 +62,7 @@ pub fn deliver<'a>(
         let reached = if receiver.starts_with('/') {
             deliver_to_address(world, receiver, &mut words, &mut names_tried)
         } else {
+            recent_input::note(world, Symbol::of(receiver), &words);
             world.send_to(Symbol::of(receiver), Message::from_words(&words))
         };
         if !reached {
@@ -97,14 +110,20 @@ fn deliver_to_address(
     while let Some((shorter, last_part)) = prefix.rsplit_once('/')
         && Some(prefix) != HOST_PREFIX.strip_suffix('/').filter(|_| prefix != address)
     {
-        let message = Message::from_words(words);
+        let send = |name| {
+            let is_reached = world.send_from_network(name, Message::from_words(words));
+            if is_reached && !address.starts_with(HOST_PREFIX) {
+                recent_input::note(world, name, words);
+            }
+            is_reached
+        };
         if osc_pattern::has_wildcards(prefix) {
             for name in matching_names(world, &prefix[1..], names_tried).iter() {
-                reached |= name.symbol().is_some_and(|name| world.send_from_network(name, message));
+                reached |= name.symbol().is_some_and(send);
             }
         } else {
             for name in [prefix, &prefix[1..]] {
-                reached |= world.send_from_network(Symbol::of(name), message);
+                reached |= send(Symbol::of(name));
             }
         }
         if !shorter.is_empty() && !last_part.is_empty() {

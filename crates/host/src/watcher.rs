@@ -4,7 +4,7 @@
 //! A watch stays with the folder that it was set on, and a checkout may replace that folder, one above it
 //! or a link on the way. So it also looks now and then at what each path leads to.
 
-use crate::working_folder::WorkingFolder;
+use crate::working_folder;
 use notify::event::{EventKind, ModifyKind};
 use notify::{ErrorKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use santoor_patch::Format;
@@ -146,7 +146,7 @@ impl Watcher {
     }
 
     /// True once for each save, if [`Watcher::renew`] follows.
-    pub fn has_changed(&mut self, working_folder: &WorkingFolder) -> bool {
+    pub fn has_changed(&mut self) -> bool {
         for (instant, event) in self.events.try_iter() {
             let Ok(event) = event else { continue };
             let is_change = !matches!(
@@ -159,7 +159,7 @@ impl Watcher {
             }
         }
         if self.last_change.is_none() && self.last_look.elapsed() > LOOK_INTERVAL {
-            working_folder.enter_again();
+            working_folder::enter_again();
             self.last_look = Instant::now();
             if self.named_sources.iter().any(|(path, before)| identities(path) != *before) {
                 self.last_change = Some(self.last_look);

@@ -5,23 +5,20 @@
 
 use std::env;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
-pub struct WorkingFolder(Option<PathBuf>);
+static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    let real = env::current_dir().ok();
+    // The shell's name for it keeps the links on the way, which may later point elsewhere.
+    let named = env::var_os("PWD").map(PathBuf::from).filter(|named| {
+        named.is_absolute() && named.canonicalize().is_ok_and(|path| Some(path) == real)
+    });
+    named.or(real)
+});
 
-impl WorkingFolder {
-    pub fn current() -> Self {
-        let real = env::current_dir().ok();
-        // The shell's name for it keeps the links on the way, which may later point elsewhere.
-        let named = env::var_os("PWD").map(PathBuf::from).filter(|named| {
-            named.is_absolute() && named.canonicalize().is_ok_and(|path| Some(path) == real)
-        });
-        Self(named.or(real))
-    }
-
-    /// While no folder has that name, the process stays where it is.
-    pub fn enter_again(&self) {
-        if let Some(path) = &self.0 {
-            let _ = env::set_current_dir(path);
-        }
+/// The first call notes the name. While no folder has it, the process stays where it is.
+pub fn enter_again() {
+    if let Some(path) = &*FOLDER {
+        let _ = env::set_current_dir(path);
     }
 }

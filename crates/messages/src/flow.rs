@@ -239,8 +239,8 @@ impl Until {
     }
 }
 
-struct SendObject {
-    name: Cell<Symbol>,
+pub struct SendObject {
+    pub name: Cell<Symbol>,
     is_unnamed: bool,
 }
 

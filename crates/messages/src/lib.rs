@@ -41,6 +41,8 @@ mod time_unit;
 pub use array::resize as resize_array;
 pub use gui::{Parameter, ParameterRange, control_of, read_parameters};
 pub use net::release_sockets;
+pub use notes::Poly;
+use santoor_runtime::prelude::{NodeContext, Symbol};
 use santoor_runtime::{Class, SyntaxClasses};
 
 pub const FAMILIES: &[&[&Class]] = &[
@@ -86,3 +88,11 @@ pub const SYNTAX_CLASSES: SyntaxClasses = SyntaxClasses {
 
 /// The classes of which every patch has one node: its MIDI ports, and its parameters.
 pub const BUILTIN_NODES: &[&str] = &["#midi", "#parameters"];
+
+/// The names that a box sends to, as far as they are known before it runs.
+pub fn send_names(cx: NodeContext) -> Vec<Symbol> {
+    let own = cx.node.get::<flow::SendObject>().map(|send| send.name.get());
+    let own = own.or_else(|| control_of(cx)?.addresses()[1]);
+    let written = cx.node.get::<message_box::MessageBox>().map(|it| it.receivers(&cx));
+    written.unwrap_or_else(|| Vec::from_iter(own))
+}

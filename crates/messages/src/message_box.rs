@@ -109,7 +109,7 @@ fn lone_number(text: &[Atom], arguments: &[Atom]) -> Option<f64> {
     }
 }
 
-struct MessageBox {
+pub struct MessageBox {
     text: StateCell<Vec<Atom>>,
 }
 
@@ -152,6 +152,13 @@ class! {
 }
 
 impl MessageBox {
+    /// Those that are written out after its semicolons.
+    pub fn receivers(&self, cx: &NodeContext) -> Vec<Symbol> {
+        let text = self.text.read(cx);
+        let addressed = text.windows(2).filter(|pair| pair[0] == Atom::Semicolon);
+        addressed.filter_map(|pair| pair[1].symbol()).collect()
+    }
+
     fn new(_: &mut BuildContext, words: &[Atom]) -> Self {
         let mut text = Vec::with_capacity(words.len() + SPARE_ATOMS);
         text.extend_from_slice(words);

@@ -156,11 +156,10 @@ impl State for Voices {
 
     /// Held notes stay in their voices when the author changes how many there are, so they still get their ends.
     fn migrate_partial(&mut self, old: &mut Self) -> bool {
-        for (new, old) in self.0.iter_mut().zip(&mut old.0) {
-            if new.is_sounding { *old = *new } else { *new = *old }
-        }
-        if old.0.len() > self.0.len() {
+        if old.0.iter().skip(self.0.len()).any(|voice| voice.is_sounding) {
             std::mem::swap(&mut self.0, &mut old.0);
+        } else if old.0.iter().any(|voice| voice.is_sounding || voice.changed_at > 0) {
+            self.copy_from(old);
         }
         true
     }
@@ -170,7 +169,7 @@ impl State for Voices {
     }
 }
 
-struct Poly {
+pub struct Poly {
     voices: StateCell<Voices>,
     steals: Cell<bool>,
     velocity: Cell<f32>,
@@ -234,7 +233,7 @@ impl Poly {
         })
     }
 
-    fn count(&self, cx: &NodeContext) -> usize {
+    pub fn count(&self, cx: &NodeContext) -> usize {
         self.voices.read(cx).0.len()
     }
 

@@ -4,7 +4,6 @@ use crate::console::Console;
 use crate::error::Error;
 use santoor_engine::Controller;
 use santoor_host::event_sender::TimestampingSender;
-use santoor_patch::Diagnostic;
 use santoor_runtime::TelemetryRequest;
 use santoor_runtime::report::{Event, Report};
 
@@ -18,8 +17,6 @@ pub struct SessionContext<'a> {
     pub replies: Vec<Report>,
     /// Set anew in each poll by the services that want [telemetry](Service::on_telemetry).
     pub next_telemetry: Option<TelemetryRequest>,
-    /// How often a reload has been tried, and why the last one failed.
-    pub reloads: (u64, Option<Diagnostic>),
     pub osc_in: Option<std::net::SocketAddr>,
 }
 

@@ -34,7 +34,6 @@ impl<'a> Session<'a> {
             sender,
             replies: Vec::new(),
             next_telemetry: None,
-            reloads: (0, None),
             osc_in: None,
         };
         Self {
@@ -104,7 +103,8 @@ impl<'a> Session<'a> {
     }
 
     fn dispatch_request(&mut self, request: &Event) {
-        if !self.services.iter_mut().any(|service| service.on_request(request, &mut self.cx))
+        if !santoor_engine::is_version_request(&request.receiver)
+            && !self.services.iter_mut().any(|service| service.on_request(request, &mut self.cx))
             && self.unknown_requests.len() < MAX_UNKNOWN_REQUESTS
             && self.unknown_requests.insert(request.receiver.clone())
         {

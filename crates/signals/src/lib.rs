@@ -27,9 +27,12 @@ mod snake;
 mod stream;
 mod swept;
 mod table;
+mod wire_fade;
 
 pub use adc_dac::{output_channel, reads_input};
+pub use bus::bus_link;
 use santoor_runtime::Class;
+pub use wire_fade::WireFade;
 
 pub const FAMILIES: &[&[&Class]] = &[
     meters::CLASSES,
@@ -49,4 +52,5 @@ pub const FAMILIES: &[&[&Class]] = &[
     swept::CLASSES,
     table::CLASSES,
     adc_dac::CLASSES,
+    wire_fade::CLASSES,
 ];

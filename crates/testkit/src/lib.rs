@@ -40,6 +40,7 @@ pub struct Player {
     printed: Vec<String>,
     diagnostics: Vec<String>,
     events: Vec<Event>,
+    notices: Vec<String>,
 }
 
 impl Player {
@@ -69,6 +70,7 @@ impl Player {
             printed: Vec::new(),
             diagnostics: Vec::new(),
             events: Vec::new(),
+            notices: Vec::new(),
         }
     }
 
@@ -124,6 +126,20 @@ impl Player {
         std::mem::take(&mut self.events)
     }
 
+    /// What the engine has said since the last call, without the folder, if the settings ask for that.
+    pub fn notices(&mut self) -> Vec<String> {
+        self.collect();
+        let folder = format!("{}/", self.folder.path().display());
+        self.notices.drain(..).map(|line| line.replace(&folder, "")).collect()
+    }
+
+    /// Saves another `main.wire` and reloads.
+    #[track_caller]
+    pub fn edit_wire(&mut self, text: &str) {
+        self.save("main.wire", text);
+        self.controller.reload().unwrap();
+    }
+
     /// Saves another `main.pd` and reloads.
     pub fn edit(&mut self, boxes: &[&str], wires: &str) {
         self.save("main.pd", &patch(boxes, wires));
@@ -149,6 +165,7 @@ impl Player {
                 Report::Print(line) => self.printed.push(line),
                 Report::Problem(diagnostic) => self.diagnostics.push(diagnostic.to_string()),
                 Report::Sent(event) | Report::Received(event) => self.events.push(event),
+                Report::Notice(line) => self.notices.push(line),
                 _ => {}
             }
         }

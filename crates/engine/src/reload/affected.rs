@@ -1,7 +1,8 @@
 //! Finds where the sound of an edit ends up: the output channels and the delay lines downstream
 //! of it. Only those are faded, so that the rest of the patch goes on exactly as it would have.
 
-use super::diff::{Pair, PatchSnapshot, SignalWire};
+use super::diff::{Diff, Pair};
+use crate::signal_wires::SignalWire;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_dsp::declick::{FadeSpec, MAX_LOOKBACK};
 use santoor_runtime::prelude::NodeContext;
@@ -10,7 +11,6 @@ use santoor_runtime::structure::Block;
 use santoor_runtime::{Node, NodeId, World};
 use santoor_signals::output_channel;
 
-const FADE_SECONDS: f32 = 0.02;
 /// The frames that all fades together may look back, which bounds their cost to one block.
 const TOTAL_LOOKBACK: usize = 16 * MAX_LOOKBACK;
 const MIN_LOOKBACK: usize = 256;
@@ -30,13 +30,13 @@ pub struct AffectedOutputs {
 type Shared = (Resource, Option<NodeId>);
 
 impl AffectedOutputs {
-    pub fn of(world: &World, [old, new]: [&PatchSnapshot; 2], pairs: &[Pair]) -> Self {
-        let mut affected = Self::default();
-        let successors =
-            FxHashMap::from_iter(pairs.iter().map(|pair| (pair.old.node, pair.new.node)));
+    /// `is_reached` adds boxes to those that have been edited.
+    pub fn of(world: &World, diff: &Diff, is_reached: impl Fn(NodeId) -> bool) -> Self {
+        let (mut affected, Diff { old, new, pairs, successors, .. }) = (Self::default(), diff);
         // The first field is the box's clock, which makes no sound.
         let is_alike = |pair: &&Pair| {
             !pair.is_retyped
+                && !is_reached(pair.new.node)
                 && pair.old.fingerprints[1..] == pair.new.fingerprints[1..]
                 && pair.old.scalars == pair.new.scalars
         };
@@ -72,10 +72,14 @@ impl AffectedOutputs {
             world.node(node).is_some_and(|node| output_channel(node, inlet).is_some())
         });
         let is_touched = |node: &&Node| affected.is_everywhere || affected.boxes.contains(&node.id);
-        let touched = world.nodes().filter(is_touched).filter(|node| node.is_signal());
-        let delaying =
-            touched.filter(|node| node.migrated_fields().any(|field| field.keeps_sound()));
+        let delaying = world.nodes().filter(is_touched).filter(|node| is_delaying(node));
         Self { delaying: delaying.map(|node| node.id).collect(), ..affected }
+    }
+
+    /// For when boxes that messages made are gone.
+    pub fn everywhere(world: &World) -> Self {
+        let delaying = world.nodes().filter(|node| is_delaying(node)).map(|node| node.id).collect();
+        Self { is_everywhere: true, delaying, ..Self::default() }
     }
 
     /// True if the box was untouched until now.
@@ -139,7 +143,7 @@ impl AffectedOutputs {
 
     /// Runs on the audio thread, once `world` has the running state.
     pub fn begin_declick(&self, world: &World) {
-        let frames = (FADE_SECONDS * world.rate()) as usize;
+        let frames = (world.settings.reload_fade_ms as f32 * world.rate() / 1000.0) as usize;
         let lookback = |fades: usize| (TOTAL_LOOKBACK / fades.max(1)).max(MIN_LOOKBACK);
         let fade = FadeSpec { frames, lookback: lookback(self.delaying.len()) };
         for node in self.delaying.iter().filter_map(|&node| world.node(node)) {
@@ -155,6 +159,10 @@ impl AffectedOutputs {
             }
         }
     }
+}
+
+fn is_delaying(node: &Node) -> bool {
+    node.is_signal() && node.migrated_fields().any(|field| field.keeps_sound())
 }
 
 fn uses(cx: NodeContext) -> Vec<Use> {

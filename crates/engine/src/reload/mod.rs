@@ -1,132 +1,182 @@
-//! Migrates running state from one version of a patch to the next.
+//! Carries a patch over an edit, so that it sounds as if the new version had been there all along.
 //!
-//! Boxes are matched by their names, else by their text and their neighbours (`diff`). A field
-//! that had the same value after both loads keeps its running value; one that the author changed
-//! takes the new one. Where the sound of an edit ends up (`affected`), it is faded in.
+//! Boxes are matched by their names, else by their text and their neighbours (`snapshot`, `diff`). Each takes its
+//! predecessor's running state (`migration`), and what that last sent (`history`). Those messages are then sent through
+//! what the edit has changed (`replay`). Where the sound of an edit ends up (`affected`), it is faded in.
 
 mod affected;
 mod diff;
+mod held_notes;
+mod history;
+mod message_graph;
+mod migration;
+mod replay;
+mod roles;
+mod snapshot;
+mod summary;
 
-pub use diff::PatchSnapshot;
+pub use snapshot::PatchSnapshot;
 
 use affected::AffectedOutputs;
-use diff::Pair;
+use diff::Diff;
+use held_notes::Ending;
+use history::History;
+use message_graph::Vertex;
+use migration::NodeMigration;
+use replay::Replay;
+use roles::Kind;
 use rustc_hash::FxHashMap;
-use santoor_runtime::prelude::NodeContext;
-use santoor_runtime::{NodeId, Succession, World};
+use santoor_patch::atom::{Message, Symbol};
+use santoor_runtime::{Content, Node, NodeId, Succession, Time, World};
+use summary::Summary;
 
-/// What one box takes over from its predecessor.
-struct NodeMigration {
-    from: NodeId,
-    to: NodeId,
-    /// For each field and each inlet's scalar, whether the author left it as it was.
-    fields: Vec<bool>,
-    scalars: Vec<bool>,
-    /// How many channel instances the old box loaded with. Those have migrations of their own.
-    loaded_instances: usize,
-}
-
-/// A new version on its way to the engine, and then the old one on its way back.
-pub struct Swap {
-    world: Box<World>,
+/// All that the audio thread needs to go from one version to the next, worked out beforehand.
+pub struct Reload {
+    endings: Vec<Ending>,
     migrations: Vec<NodeMigration>,
     /// The boxes that loaded with the same names in both versions, by the old one.
     same_bindings: FxHashMap<NodeId, NodeId>,
     /// The indices of the persistent singletons that both versions loaded alike.
     singletons: Vec<(usize, usize)>,
-    affected: AffectedOutputs,
+    /// The world has it while it replays.
+    replay: Option<Box<Replay>>,
+    /// The boxes that hold notes, downstream of an edit.
+    rewired: Vec<NodeId>,
+    /// The edited boxes that loadbang may have set going, in the order that they were made.
+    stoppable: Vec<NodeId>,
+    /// The lines of the new version's loadbang that the old one's did not have.
+    prints: Vec<(NodeId, String)>,
+    /// By the edit itself, by all that messages can reach from it, and by anything.
+    affected: [AffectedOutputs; 3],
+    has_cut_wires: bool,
+    summary: Summary,
 }
 
-fn agreement<T: PartialEq>(old: &[T], new: &[T]) -> Vec<bool> {
-    old.iter().zip(new).map(|(old, new)| old == new).collect()
-}
-
-impl Swap {
-    pub fn new(world: Box<World>, old: &PatchSnapshot, new: &PatchSnapshot) -> Self {
-        let pairs = old.pair_with(new);
-        let migrations = pairs.iter().map(|Pair { old, new, .. }| NodeMigration {
-            from: old.node,
-            to: new.node,
-            fields: agreement(&old.fingerprints, &new.fingerprints),
-            scalars: agreement(&old.scalars, &new.scalars),
-            loaded_instances: old.inside.len(),
-        });
-        let same_bindings = pairs.iter().filter(|pair| pair.old.names == pair.new.names);
+impl Reload {
+    pub fn new(world: &World, old: &PatchSnapshot, new: &PatchSnapshot) -> Self {
+        let (diff, graph) = (Diff::of(old, new), &new.messages);
+        let same_bindings = diff.pairs.iter().filter(|pair| pair.old.names == pair.new.names);
         let singletons = old.singletons.iter().enumerate().filter_map(|(from, field)| {
             Some((from, new.singletons.iter().position(|other| other == field)?))
         });
+        let history = History::new(&diff);
+        let edited =
+            history.marks.iter().filter(|(_, marks)| marks.is_edited.get()).map(|(id, _)| *id);
+        let added = graph.edges.iter().zip(&diff.is_new_edge).filter(|it| *it.1).map(|it| it.0.to);
+        let cut = diff.lost_edges.iter().filter_map(|edge| diff.successor(edge.to));
+        let reached = graph.downstream(edited.clone().map(Vertex::Box).chain(added).chain(cut));
+        let holds_notes = |id: &NodeId| graph.role(*id).holds_notes;
+        let mut stoppable = Vec::from_iter(edited.filter(|&id| graph.role(id).stop.is_some()));
+        stoppable.sort();
+        let mut prints = world.status.held_prints.take();
+        prints.retain(|(_, line)| !old.printed.contains(line));
         Self {
-            migrations: migrations.collect(),
+            endings: held_notes::endings(&diff),
+            migrations: diff.pairs.iter().map(NodeMigration::new).collect(),
             same_bindings: same_bindings.map(|pair| (pair.old.node, pair.new.node)).collect(),
             singletons: singletons.collect(),
-            affected: AffectedOutputs::of(&world, [old, new], &pairs),
-            world,
+            rewired: reached.iter().filter_map(|it| it.node()).filter(holds_notes).collect(),
+            stoppable,
+            prints,
+            affected: [
+                AffectedOutputs::of(world, &diff, |_| false),
+                AffectedOutputs::of(world, &diff, |id| {
+                    new.is_signal(id) && reached.contains(&Vertex::Box(id))
+                }),
+                AffectedOutputs::everywhere(world),
+            ],
+            has_cut_wires: false,
+            summary: Summary::of(&diff),
+            replay: Some(Box::new(Replay::new(history))),
         }
     }
 
-    /// Runs on the audio thread, between two blocks. If a step meets a bug, the new version plays with the
-    /// state that it has got.
-    pub fn apply(&mut self, playing: &mut Box<World>) {
-        let (old, cause) = (&**playing, playing.host().node);
-        old.guarded(cause, || self.world.inherit_names(old, &mut self.same_bindings));
-        old.guarded(cause, || self.world.shift_times_to(old, old.now()));
-        let new = &*self.world;
-        for migration in &self.migrations {
-            old.guarded(cause, || migration.apply(old, new));
+    /// Runs on the audio thread, between two blocks. The new version's time 0 becomes `start`. If `plays_on`, the old
+    /// one keeps a copy of its state. If a step meets a bug, the new version plays with the state that it has got.
+    pub fn migrate(&mut self, old: &World, new: &mut World, start: Time, plays_on: bool) {
+        let cause = old.host().node;
+        self.endings.iter().for_each(|ending| ending.apply(old));
+        old.guarded(cause, || new.inherit_names(old, &mut self.same_bindings));
+        old.guarded(cause, || new.shift_times_to(old, start));
+        let (new, Some(replay)) = (&*new, &mut self.replay) else { return };
+        replay.start = start;
+        old.guarded(cause, || self.has_cut_wires = replay.history.inherit(old, new));
+        for migration in &mut self.migrations {
+            old.guarded(cause, || migration.apply([old, new], &replay.history, plays_on));
         }
         old.guarded(cause, || {
             for &(from, to) in &self.singletons {
                 let fields =
                     old.singletons.persistent().nth(from).zip(new.singletons.persistent().nth(to));
-                fields.inspect(|(old, new)| old.swap_with(*new));
+                if let Some((old, new)) = fields {
+                    old.swap_with(new);
+                    plays_on.then(|| old.copy_from(new));
+                }
             }
         });
-        new.guarded(new.host().node, || new.take_over_from(old, Succession::Reload, old.now()));
-        new.guarded(new.host().node, || self.affected.begin_declick(new));
-        std::mem::swap(playing, &mut self.world);
-        // Sound may be computed before the messages of this block end.
-        if playing.is_suspendable() {
-            playing.settle_plan();
+        new.guarded(new.host().node, || new.take_over_from(old, Succession::Reload, start));
+    }
+
+    /// Fades the edit in where it is heard. It is all heard if messages had changed the old version's signal boxes.
+    pub fn declick(&self, world: &World, is_everywhere: bool) {
+        let has_replayed = self.replay.as_ref().is_some_and(|it| it.has_reached_signals.get());
+        let reach = if is_everywhere { 2 } else { usize::from(self.has_cut_wires || has_replayed) };
+        world.guarded(world.host().node, || self.affected[reach].begin_declick(world));
+    }
+
+    /// Call it once `world` is the playing version. True if that has changed any signal box.
+    pub fn replay(&mut self, world: &World) -> bool {
+        let Some(replay) = self.replay.take() else { return false };
+        let history = &replay.history;
+        let stoppable = || self.stoppable.iter().filter_map(|&id| world.node(id));
+        let is_ramp = |node: &&Node| history.graph.role(node.id).kind == Kind::Ramp;
+        for node in
+            stoppable().filter(|node| !is_ramp(node) && has_stale_start(world, history, node))
+        {
+            let stop = history.graph.role(node.id).stop.unwrap_or_default();
+            world.cascade(node, || node.receive(world, 0, Message::Other(Symbol::of(stop), &[])));
         }
+        for node in self.rewired.iter().filter_map(|&id| world.node(id)) {
+            world.cascade(node, || node.note_rewiring(world));
+        }
+        self.replay = world.intercept(replay, |replay| {
+            let history = &replay.history;
+            let restarted =
+                self.migrations.iter().filter(|it| it.starts_again(world, history)).map(|it| it.to);
+            let stale = self.stoppable.iter().copied();
+            let stale = stale
+                .filter(|&id| world.node(id).is_some_and(|it| has_stale_start(world, history, it)));
+            let ramps =
+                restarted.chain(stale).filter(|&id| history.graph.role(id).kind == Kind::Ramp);
+            ramps.filter_map(|id| world.node(id)).for_each(|node| replay.settle(world, node));
+            replay.run(world);
+        });
+        let Some(replay) = &self.replay else { return false };
+        for (_, line) in
+            self.prints.iter().filter(|it| !replay.history.has_played_input(world, it.0))
+        {
+            world.host().print(line);
+        }
+        replay.has_reached_signals.get()
+    }
+
+    /// Once it is over.
+    pub fn summary(&self, has_lost_boxes: bool) -> String {
+        self.summary.line(self.migrations.iter().map(|it| (it.to, it.outcome)), has_lost_boxes)
     }
 }
 
-impl NodeMigration {
-    fn apply(&self, old: &World, new: &World) {
-        let (Some(from), Some(to)) = (old.node(self.from), new.node(self.to)) else { return };
-        new.inherit_format(old, from, to);
-        for ((old, new), &is_unchanged) in
-            from.migrated_fields().zip(to.migrated_fields()).zip(&self.fields)
-        {
-            if is_unchanged {
-                old.swap_with(new)
-            } else {
-                _ = new.merge(old, old.fingerprint(), true)
+/// Whether all that a box has under way comes of the new version's loadbang, by a way that has been used since.
+fn has_stale_start(world: &World, history: &History, node: &Node) -> bool {
+    let (role, is_new) =
+        (history.graph.role(node.id), history.marks.get(&node.id).is_some_and(|it| it.is_new));
+    let mut starts = history.edges_into((node.id, 0)).map(|at| history.record(world, at));
+    (is_new || !history.has_played_input(world, node.id))
+        && starts.any(|sent| match sent.content() {
+            Content::Selector(selector) if role.is_set_by(selector) => false,
+            _ => {
+                history.is_of_control(sent.serial)
+                    || role.kind == Kind::Ramp && sent.serial.was_played()
             }
-        }
-        for (inlet, _) in self.scalars.iter().enumerate().filter(|(_, is_unchanged)| **is_unchanged)
-        {
-            if let Some((from, to)) = from.scalar_index(inlet).zip(to.scalar_index(inlet)) {
-                new.scalars.set(to, old.scalars.get(from));
-            }
-        }
-        self.keep_later_channels(
-            NodeContext { world: old, node: from },
-            NodeContext { world: new, node: to },
-        );
-    }
-
-    /// The channels that a message has added since the load.
-    fn keep_later_channels(&self, old: NodeContext, new: NodeContext) {
-        for (channel, from) in old.existing_channel_instances() {
-            if channel > self.loaded_instances && new.existing_channel_instance(channel).is_none() {
-                let to = new.channel_instance(channel).node;
-                if to.id != new.node.id {
-                    new.world.inherit_format(old.world, from, to);
-                    let fields = from.migrated_fields().zip(to.migrated_fields());
-                    fields.for_each(|(old, new)| old.swap_with(new));
-                }
-            }
-        }
-    }
+        })
 }

@@ -42,12 +42,11 @@ fn an_edited_frequency_takes_effect_without_a_jump_in_phase() {
 }
 
 #[test]
-fn a_running_value_stays_unless_the_author_changed_it() {
+fn a_number_that_has_been_played_stays_and_any_other_takes_the_edit() {
     let boxes = |first, second| ["r a", first, "r b", second, "dac~"];
     let mut player = Player::new(&boxes("sig~ 1", "sig~ 2"), "0>1 2>3 1>4 3>4.1");
     player.ask("a", &[10.0]);
-    player.ask("b", &[20.0]);
-    player.edit(&boxes("sig~ 1", "sig~ 3"), "0>1 2>3 1>4 3>4.1");
+    player.edit(&boxes("sig~ 4", "sig~ 3"), "0>1 2>3 1>4 3>4.1");
     player.play(FADE_BLOCKS);
     assert_eq!(player.play(1).map(|channel| channel[0]), [10.0, 3.0]);
 }
@@ -62,7 +61,7 @@ fn counters_and_pending_clocks_go_on_and_a_new_clock_counts_from_the_edit() {
         &[&counter[..], &["delay 80", "print new"]].concat(),
         "0>1 1>2 2>3 3>2.1 2>4 0>5 5>6",
     );
-    assert_eq!(player.printed(), ["count: 0"], "the new version's loadbang");
+    assert_eq!(player.printed(), [""; 0], "the new version's loadbang");
     player.play(44);
     assert_eq!(player.printed(), [""; 0]);
     player.play(31);

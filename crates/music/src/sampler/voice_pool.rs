@@ -61,28 +61,27 @@ impl State for VoicePool {
         self.voices.iter().for_each(|voice| (voice.note.bank, voice.note.pitch).digest(hasher));
     }
 
-    /// What was playing goes on, unless the new version starts notes of its own.
+    /// What was playing goes on, unless that is only what loadbang started.
     fn migrate_partial(&mut self, old: &mut Self) -> bool {
-        let is_idle = self.voices.is_empty();
-        if is_idle {
+        let newest = |pool: &Self| pool.voices.iter().map(|voice| voice.note.serial).max();
+        let goes_on = newest(old).is_none_or(|serial| Some(serial) > newest(self));
+        if goes_on {
             self.copy_from(old);
         }
-        is_idle
+        goes_on
     }
 
     fn copy_from(&mut self, other: &Self) {
-        if self.voices.is_empty() {
-            self.voices
-                .extend(other.voices.iter().rev().take(self.voices.capacity()).rev().cloned());
-            self.articulations.clear();
-            self.free_slots.clear();
-            for slot in self.voices.iter_mut().filter_map(|voice| voice.articulation.as_mut()) {
-                self.articulations.push(other.articulations[*slot as usize]);
-                *slot = self.articulations.len() as u32 - 1;
-            }
-            self.folder_version = other.folder_version;
-            self.restart();
+        self.voices.clear();
+        self.voices.extend(other.voices.iter().rev().take(self.voices.capacity()).rev().cloned());
+        self.articulations.clear();
+        self.free_slots.clear();
+        for slot in self.voices.iter_mut().filter_map(|voice| voice.articulation.as_mut()) {
+            self.articulations.push(other.articulations[*slot as usize]);
+            *slot = self.articulations.len() as u32 - 1;
         }
+        self.folder_version = other.folder_version;
+        self.restart();
     }
 }
 

@@ -52,15 +52,20 @@ impl World {
     }
 
     fn add_builtin_nodes(&self) {
+        self.registry
+            .builtins
+            .nodes
+            .iter()
+            .for_each(|class| _ = self.add_hidden_box(class, self.root().id));
+    }
+
+    /// Makes a box that is among the boxes of no canvas, but has the block size of this one.
+    pub fn add_hidden_box(&self, class: &str, canvas: CanvasId) -> Option<&Node> {
         let origin = self.host().node.origin;
-        for class in self.registry.builtins.nodes {
-            if let Some(node) =
-                self.graph.add_node(|id| Node::new(id, CanvasId(0), origin, 0).builtin())
-            {
-                let mut cx = BuildContext::new(NodeContext { world: self, node });
-                let object = cx.create(class, &[]);
-                cx.install(object);
-            }
-        }
+        let node = self.graph.add_node(|id| Node::new(id, canvas, origin, 0).builtin())?;
+        let mut cx = BuildContext::new(NodeContext { world: self, node });
+        let object = cx.create(class, &[]);
+        cx.install(object);
+        Some(node)
     }
 }

@@ -43,3 +43,10 @@ pub struct Event {
     #[doc(hidden)]
     pub time: Time,
 }
+
+impl Event {
+    #[doc(hidden)]
+    pub fn at(frame: u64, receiver: &str, message: &[Value]) -> Self {
+        Self { frame, receiver: receiver.into(), message: message.into(), time: Time::default() }
+    }
+}

@@ -75,7 +75,7 @@ pub trait Migrate: Any {
 }
 
 /// What has become of a field that the author changed.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Merged {
     /// It has the author's value, and nothing is lost.
     Whole,

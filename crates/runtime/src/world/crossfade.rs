@@ -56,6 +56,10 @@ impl World {
         self.crossfade.fades_out.update(|[first, second]| [first, second.or(Some(cut))]);
     }
 
+    pub fn silence_outgoing_over(&self, ms: f64) {
+        self.crossfade.outgoing.borrow().iter().for_each(|old| old.cut_short(ms));
+    }
+
     /// Ends the sound of the earlier patches with the last block.
     pub fn silence_outgoing(&self) {
         let cut = |old: &Self| Some(Fade::out(old.clocks.sound.get().plus_ms(-2.0), 1.0));

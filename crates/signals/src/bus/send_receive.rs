@@ -74,7 +74,7 @@ impl Kernel for SendSignal {
 }
 
 pub struct ReceiveSignal {
-    sender: BusRef,
+    pub(super) sender: BusRef,
 }
 
 class! {

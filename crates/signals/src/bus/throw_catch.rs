@@ -91,7 +91,7 @@ impl Kernel for Catch {
 }
 
 pub struct Throw {
-    catch: BusRef,
+    pub(super) catch: BusRef,
 }
 
 class! {

@@ -23,7 +23,7 @@ use santoor_runtime::{Reading, TelemetryRequest};
 use serde_json::{Value as Json, json};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// The size of the telemetry buffers, which fill between two frames of the page.
 const SAMPLES: usize = 1 << 14;
@@ -35,7 +35,8 @@ const FRAMES_PER_REFRESH: u64 = 30;
 pub struct Panel {
     state: Arc<PanelState>,
     server: Server,
-    patch: PathBuf,
+    /// The one that is playing. The server's thread draws it.
+    patch: Arc<Mutex<PathBuf>>,
     status: Arc<Status>,
     /// How many reloads had been tried when it last looked.
     reloads: Option<u64>,
@@ -66,6 +67,10 @@ fn rounded(values: &[f32]) -> Json {
     values.iter().map(|value| (f64::from(*value) * 1e4).round() / 1e4).collect()
 }
 
+fn file_name(patch: &Path) -> String {
+    patch.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 impl Panel {
     pub fn open(
         address: SocketAddr,
@@ -74,12 +79,13 @@ impl Panel {
         status: &Arc<Status>,
         cx: &SessionContext,
     ) -> Result<Self, Error> {
-        let name = patch.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let (file, folders, title) = (patch.to_owned(), search_paths.to_owned(), name.clone());
+        let (name, patch) = (file_name(patch), Arc::new(Mutex::new(patch.to_owned())));
+        let (playing, folders) = (patch.clone(), search_paths.to_owned());
         let draw = move || {
+            let file = lock(&playing).clone();
             let mut document = resolve_ports(&file, &folders).ok()?.document;
             layout::arrange(&mut document);
-            Some(drawing::draw(&document, &title))
+            Some(drawing::draw(&document, &file_name(&file)))
         };
         let state = Arc::new(PanelState::new(name, cx.sender.clone(), cx.osc_in, draw));
         let server = Server::start(address, state.clone()).map_err(|error| {
@@ -90,7 +96,7 @@ impl Panel {
         Ok(Self {
             state,
             server,
-            patch: patch.into(),
+            patch,
             status: status.clone(),
             reloads: None,
             diagnostics: Vec::new(),
@@ -118,11 +124,12 @@ impl Panel {
     }
 
     fn update_diagnostics(&mut self, cx: &mut SessionContext) {
-        let (reloads, reload_error) = &cx.reloads;
+        let (reloads, reload_error) = cx.controller.attempts();
         if self.reloads.replace(*reloads) != Some(*reloads) {
             (self.reload_error, self.is_outline_stale) = (reload_error.clone(), true);
             if reload_error.is_none() {
                 self.diagnostics.clear();
+                cx.controller.file().clone_into(&mut lock(&self.patch));
                 self.state.methods.send_replace(Methods::of(cx.controller.patch_index()));
             }
         }
@@ -140,14 +147,14 @@ impl Panel {
 
     fn outline(&self, cx: &SessionContext) -> Json {
         let to_json = |diagnostic: &Diagnostic| {
-            let line = diagnostic.line.filter(|_| diagnostic.file == self.patch);
+            let line = diagnostic.line.filter(|_| diagnostic.file == cx.controller.file());
             json!({ "text": diagnostic.to_string(), "line": line, "subject": diagnostic.subject, "isError": diagnostic.severity == Severity::Error })
         };
         json!({ "outline": {
-            "name": self.state.name,
+            "name": file_name(cx.controller.file()),
             "isRefused": self.reload_error.is_some(),
             "parameters": Json::from_iter(cx.controller.patch_index().parameters.iter().map(describe)),
-            "presets": Presets::new(&self.patch, 0.0).names(),
+            "presets": Presets::new(cx.controller.file(), 0.0).names(),
             "diagnostics": Json::from_iter(self.reload_error.iter().chain(&self.diagnostics).map(to_json)),
         }})
     }
@@ -186,7 +193,7 @@ impl Service for Panel {
     fn poll(&mut self, cx: &mut SessionContext) {
         self.update_diagnostics(cx);
         if std::mem::take(&mut self.is_outline_stale) {
-            let outline = (cx.reloads.0, self.outline(cx).to_string().into());
+            let outline = (cx.controller.attempts().0, self.outline(cx).to_string().into());
             self.state.outline.send_if_modified(|old| std::mem::replace(old, outline) != *old);
         }
         let has_pages = self.has_pages();

@@ -1,0 +1,242 @@
+//! Which messages to a class only set a value, and so may be sent again, and which are events.
+
+use santoor_patch::atom::Symbol;
+use santoor_runtime::Class;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Kind {
+    /// A message to its first inlet is an event, but for its settings.
+    #[default]
+    Event,
+    /// The same, but a number or list there is a setting too.
+    Setting,
+    /// What it sends follows from the last message to each inlet.
+    Function,
+    /// It passes each message on, and keeps none.
+    Router,
+    Clone,
+    Control,
+    /// While a reload replays, it only takes a new target.
+    Ramp,
+    /// Its last message says whether it runs.
+    Metronome,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Role {
+    pub kind: Kind,
+    /// The selectors that set a value.
+    settings: &'static [&'static str],
+    /// The message that ends what it has under way.
+    pub stop: Option<&'static str>,
+    /// Whether it keeps notes until it is told that they end.
+    pub holds_notes: bool,
+    /// Whether its second inlet restarts it.
+    pub has_phase_inlet: bool,
+    /// Whether both its inlets set one value.
+    pub has_one_value: bool,
+    /// Whether a message can set off work or changes without bound.
+    pub is_unbounded: bool,
+}
+
+const KINDS: &[(Kind, &[&str])] = &[
+    (
+        Kind::Function,
+        &[
+            "+",
+            "-",
+            "*",
+            "/",
+            "pow",
+            "log",
+            "max",
+            "min",
+            "atan2",
+            "==",
+            "!=",
+            ">",
+            "<",
+            ">=",
+            "<=",
+            "&&",
+            "||",
+            "&",
+            "|",
+            "<<",
+            ">>",
+            "%",
+            "mod",
+            "div",
+            "sin",
+            "cos",
+            "tan",
+            "atan",
+            "sqrt",
+            "exp",
+            "abs",
+            "wrap",
+            "mtof",
+            "ftom",
+            "dbtorms",
+            "rmstodb",
+            "dbtopow",
+            "powtodb",
+            "clip",
+            "expr",
+            "float",
+            "int",
+            "symbol",
+            "swap",
+            "change",
+            "pack",
+            "list store",
+            "makefilename",
+            "tabread",
+            "tabread4",
+            "text get",
+            "text size",
+            "array size",
+            "array sum",
+            "array get",
+            "samplerate~",
+            "bng",
+        ],
+    ),
+    (
+        Kind::Router,
+        &[
+            "inlet",
+            "outlet",
+            "inlet~",
+            "send",
+            "receive",
+            "trigger",
+            "bang",
+            "route",
+            "select",
+            "spigot",
+            "moses",
+            "unpack",
+            "#message",
+            "list append",
+            "list prepend",
+            "list split",
+            "list trim",
+            "list length",
+            "list fromsymbol",
+            "list tosymbol",
+        ],
+    ),
+    (Kind::Setting, &["delread~", "biquad~", "sig~", "tempo", "block~"]),
+    (Kind::Clone, &["clone"]),
+    (Kind::Control, &["hsl", "nbx", "tgl", "hradio", "#floatatom"]),
+    (Kind::Ramp, &["line", "line~", "vline~"]),
+    (Kind::Metronome, &["metro"]),
+];
+
+const SETTINGS: &[(&[&str], &[&str])] = &[
+    (
+        &["set"],
+        &[
+            "tabread~",
+            "tabread4~",
+            "tabosc4~",
+            "tabplay~",
+            "tabwrite~",
+            "tabsend~",
+            "tabreceive~",
+            "receive~",
+            "throw~",
+            "dac~",
+            "adc~",
+            "block~",
+            "tabread",
+            "tabread4",
+            "tabwrite",
+            "makefilename",
+            "#message",
+            "#floatatom",
+            "tgl",
+            "hradio",
+        ],
+    ),
+    (&["set", "range"], &["hsl", "nbx"]),
+    (&["all", "this"], &["clone"]),
+    (&["get"], &["list store"]),
+    (&["tempo"], &["delay", "metro", "timer"]),
+    (&["steal"], &["poly"]),
+    (&["saturation", "oversample"], &["bob~"]),
+    (&["beats", "feedback", "damp", "mix", "dry", "hold"], &["echo~"]),
+    (&["bend", "env", "reverse", "steal", "loop", "limit", "priority", "program"], &["sampler~"]),
+    (&["key", "scale", "range", "end"], &["notes"]),
+    (&["items", "weights", "size"], &["pick"]),
+    (&["meter"], &["tempo"]),
+    (&["grid"], &["quantize"]),
+    (&["loop"], &["timeline"]),
+];
+
+const STOPPED: &[&str] = &[
+    "line", "line~", "vline~", "metro", "delay", "makenote", "poly", "tabplay~", "readsf~",
+    "sampler~", "timeline",
+];
+const CLEARED: &[&str] = &["pipe", "quantize"];
+const NOTE_HOLDERS: &[&str] = &["poly", "makenote", "sampler~", "noteout"];
+const PHASED: &[&str] = &["osc~", "phasor~", "tabosc4~"];
+const STORES: &[&str] = &["float", "int", "symbol"];
+const UNBOUNDED: &[&str] = &["until", "soundfiler", "pdcontrol"];
+
+impl Role {
+    pub fn of(class: &Class) -> Self {
+        let has = |classes: &[&str]| class.names.iter().any(|name| classes.contains(name));
+        Self {
+            kind: KINDS.iter().find(|row| has(row.1)).map_or(Kind::Event, |row| row.0),
+            settings: SETTINGS.iter().find(|row| has(row.1)).map_or(&[], |row| row.0),
+            stop: has(STOPPED).then_some("stop").or(has(CLEARED).then_some("clear")),
+            holds_notes: has(NOTE_HOLDERS),
+            has_phase_inlet: has(PHASED),
+            has_one_value: has(STORES),
+            is_unbounded: has(UNBOUNDED),
+        }
+    }
+
+    /// `selector` is a [`Symbol::short_hash`].
+    pub fn is_set_by(self, selector: u32) -> bool {
+        self.settings.iter().any(|name| Symbol::of(name).short_hash() == selector)
+    }
+
+    /// Whether a message that is sent again goes on from its outlets.
+    pub fn passes(self) -> bool {
+        matches!(self.kind, Kind::Function | Kind::Router | Kind::Clone | Kind::Control)
+    }
+}
+
+/// Whether an `[expr]` draws random numbers or assigns to something.
+pub fn has_side_effects(expression: &str) -> bool {
+    let without_comparisons = ["==", "!=", "<=", ">="]
+        .iter()
+        .fold(expression.to_owned(), |text, it| text.replace(it, ""));
+    without_comparisons.contains('=') || expression.contains("random")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::classes::{own_classes, pd_classes};
+
+    #[test]
+    fn every_class_and_selector_in_the_tables_exists() {
+        let takes = |name: &str, selector: Option<&str>| {
+            let class = pd_classes().chain(own_classes()).find(|class| class.names.contains(&name));
+            let methods = class.unwrap_or_else(|| panic!("no [{name}]")).inlets[0].methods;
+            let has = |selector| methods.iter().any(|it| it.selector == selector);
+            assert!(selector.is_none_or(has), "[{name}] takes no {selector:?}");
+        };
+        let lists = KINDS.iter().map(|row| row.1).chain([NOTE_HOLDERS, PHASED, STORES, UNBOUNDED]);
+        lists.flatten().for_each(|name| takes(name, None));
+        for (selectors, names) in
+            SETTINGS.iter().chain(&[(&["stop"][..], STOPPED), (&["clear"], CLEARED)])
+        {
+            names.iter().for_each(|name| selectors.iter().for_each(|it| takes(name, Some(it))));
+        }
+    }
+}

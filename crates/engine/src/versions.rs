@@ -1,0 +1,200 @@
+//! The controller's part in reloading, restarting and changing to another patch.
+
+use crate::command::Command;
+use crate::controller::Controller;
+use crate::loading::{Loaded, error_key, errors, load};
+use crate::reload::Reload;
+use crate::swap::{Change, Swap};
+use santoor_patch::atom::value::Value;
+use santoor_patch::{Diagnostic, Severity};
+use santoor_runtime::Succession;
+use santoor_runtime::report::Report;
+use santoor_runtime::report::host_protocol::{LOAD, RELOAD, RESTART};
+use std::path::{Component, Path, PathBuf};
+
+/// Each is a whole patch.
+pub const QUEUED_VERSIONS: usize = 8;
+const MAX_FADE_MS: f64 = 600_000.0;
+
+/// In the order in which one makes another needless.
+#[derive(PartialEq, PartialOrd)]
+pub enum Request {
+    Reload,
+    Restart,
+    Load(PathBuf, f64),
+}
+
+pub fn is_request(address: &str) -> bool {
+    [RELOAD, RESTART, LOAD].contains(&address)
+}
+
+impl Controller {
+    /// Loads the patch's files again, and has the engine change to them between two blocks. It then sounds as if the
+    /// edited version had been there all along, with the controls where they are now.
+    ///
+    /// # Errors
+    /// If the patch cannot be read, or has an error by the rules of `santoor check` that it did not have before. The old
+    /// version plays on.
+    pub fn reload(&mut self) -> Result<(), Diagnostic> {
+        self.change(Request::Reload)
+    }
+
+    /// How often a new version has been tried, and why the last one was refused.
+    #[doc(hidden)]
+    pub fn attempts(&self) -> &(u64, Option<Diagnostic>) {
+        &self.attempts
+    }
+
+    /// The patch that is playing.
+    #[doc(hidden)]
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// Answers a request for a new version at once. Its errors are reported.
+    #[doc(hidden)]
+    pub fn request(&mut self, address: &str, words: &[Value]) {
+        self.note_request(address, words);
+        self.answer_request();
+    }
+
+    /// Notes a request for which [`is_request`] holds. Many in a row make one load.
+    pub(crate) fn note_request(&mut self, address: &str, words: &[Value]) {
+        let request = match (address, words) {
+            (LOAD, [file, rest @ ..]) => self.load_request(&file.to_string(), rest),
+            (LOAD, []) => Err(self.error("write `/santoor/load FILE MS`")),
+            (RESTART, _) => Ok(Request::Restart),
+            _ if self.settings.internal.is_editable => Ok(Request::Reload),
+            _ => Err(self.warning("/santoor/reload has no effect in a render")),
+        };
+        match request {
+            Ok(request) => {
+                let is_needless =
+                    |it: &Request| !matches!(request, Request::Load(..)) && *it > request;
+                self.request = self.request.take().filter(is_needless).or(Some(request));
+            }
+            Err(error) => self.inbox.reports.push_back(Report::Problem(error)),
+        }
+    }
+
+    /// The name may come from the network, so it must not lead out of the folder.
+    fn load_request(&self, name: &str, rest: &[Value]) -> Result<Request, Diagnostic> {
+        let ms = match rest {
+            [] => self.settings.reload_fade_ms.into(),
+            [Value::Number(ms)] if (0.0..=MAX_FADE_MS).contains(ms) => *ms,
+            _ => {
+                return Err(self.error(format_args!(
+                    "write `/santoor/load FILE MS`, with MS from 0 to {MAX_FADE_MS}"
+                )));
+            }
+        };
+        let relative = Path::new(name)
+            .strip_prefix(&self.set_folder)
+            .ok()
+            .filter(|_| Path::new(name).is_absolute());
+        let relative = relative.unwrap_or(Path::new(name));
+        if !relative
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        {
+            let name = name.escape_debug();
+            return Err(self.error(format_args!("/santoor/load takes only patches under the folder of the first one, and {name} is not")));
+        }
+        Ok(Request::Load(self.set_folder.join(relative), ms))
+    }
+
+    pub(crate) fn answer_request(&mut self) {
+        let Some(Err(error)) = self.request.take().map(|request| self.change(request)) else {
+            return;
+        };
+        // It is said again for each request.
+        self.inbox.seen.remove(&error);
+        self.inbox.reports.push_back(Report::Problem(error));
+        self.notify(format!("{}: the last good version plays on", self.file.display()));
+    }
+
+    fn change(&mut self, request: Request) -> Result<(), Diagnostic> {
+        let outcome = self.try_change(request);
+        self.attempts = (self.attempts.0 + 1, outcome.clone().err());
+        outcome
+    }
+
+    fn try_change(&mut self, request: Request) -> Result<(), Diagnostic> {
+        self.take_returns();
+        if self.versions_pending >= QUEUED_VERSIONS {
+            return Err(self.error(format_args!(
+                "{QUEUED_VERSIONS} versions are waiting for the engine already"
+            )));
+        }
+        let (succession, file) = match &request {
+            Request::Reload => (Succession::Reload, self.file.clone()),
+            Request::Restart => (Succession::Restart, self.file.clone()),
+            Request::Load(file, _) => (Succession::Load, file.clone()),
+        };
+        self.settings.internal.before_loading.inspect(|call| call());
+        let Loaded { world, version, mut reports } =
+            load(&file, &self.settings, &self.registry, Some((&self.version, succession)))?;
+        let is_new = |error: &&Diagnostic| {
+            version.build_errors.contains(&error_key(error))
+                && !self.version.build_errors.contains(&error_key(error))
+        };
+        if let Some(error) =
+            errors(&reports).find(is_new).filter(|_| succession != Succession::Load)
+        {
+            return Err(error.clone());
+        }
+        let change = match request {
+            Request::Reload => Change::Reload(
+                Reload::new(&world, &self.version.snapshot, &version.snapshot).into(),
+            ),
+            Request::Restart => Change::Restart,
+            Request::Load(_, ms) => Change::Load(ms, self.version.dry_wires.clone()),
+        };
+        self.post(Command::Patch(Swap::new(
+            world,
+            change,
+            self.version.box_count,
+            file.display().to_string(),
+        )))?;
+        (self.file, self.version) = (file, version);
+        (self.generation, self.versions_pending) = (self.generation + 1, self.versions_pending + 1);
+        self.collect();
+        self.inbox.seen.clear();
+        // What a reload's loadbangs sent, the old version's have sent already.
+        reports.retain(|report| {
+            succession != Succession::Reload || !matches!(report, Report::Sent(_))
+        });
+        for report in &mut reports {
+            if let Report::Sent(event) = report {
+                event.frame = self.frame();
+                if is_request(&event.receiver) {
+                    let text = format!(
+                        "{} is left out at this loadbang, since it could load for ever",
+                        event.receiver
+                    );
+                    *report = Report::Problem(self.warning(text));
+                }
+            }
+        }
+        self.inbox.reports.append(&mut reports);
+        Ok(())
+    }
+
+    pub(crate) fn note_swap(&mut self, swap: &Swap) {
+        self.versions_pending -= 1;
+        let outcome = match &swap.change {
+            Change::Reload(reload) => format!("reloaded: {}", reload.summary(swap.has_lost_boxes)),
+            Change::Load(..) => "loaded".into(),
+            Change::Restart => "restarted".into(),
+        };
+        self.notify(format!("{}: {outcome}", swap.name));
+    }
+
+    fn notify(&mut self, line: String) {
+        self.inbox.reports.extend(self.settings.reports_notices.then_some(Report::Notice(line)));
+    }
+
+    fn warning(&self, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::new(Severity::Warning, &self.file, None, message)
+    }
+}

@@ -6,7 +6,7 @@ use crate::classes;
 use crate::command::{Command, SharedCounters};
 use crate::event_queue::{EventScheduler, EventSender};
 use crate::inbox::Inbox;
-use crate::loading::{Loaded, Needs, Version, error_key, errors, load};
+use crate::loading::{Loaded, Needs, Version, load};
 use crate::patch_index::PatchIndex;
 use crate::processor::{Engine, Queues};
 use crate::reload::Swap;
@@ -271,22 +271,18 @@ impl Controller {
     /// Running state carries over, except for the values that the author has changed.
     ///
     /// # Errors
-    /// If the patch cannot be read, or has a box or wire that fails and did not before. The old
-    /// version plays on.
+    /// If the patch cannot be read, or has an error by the rules of `santoor check` that it did not
+    /// have before. The old version plays on.
     pub fn reload(&mut self) -> Result<(), Diagnostic> {
         self.take_returns();
         if self.reloads_pending >= QUEUED_VERSIONS {
             return Err(self.stalled());
         }
-        let Loaded { world, version, mut reports } =
-            load(&self.file, &self.settings, &self.registry, Some(&self.version))?;
-        let is_new = |error: &&Diagnostic| {
-            version.build_errors.contains(&error_key(error))
-                && !self.version.build_errors.contains(&error_key(error))
-        };
-        if let Some(error) = errors(&reports).find(is_new) {
-            return Err(error.clone());
+        let loaded = load(&self.file, &self.settings, &self.registry, Some(&self.version))?;
+        if let Some(error) = loaded.new_error(&self.version) {
+            return Err(error);
         }
+        let Loaded { world, version, mut reports } = loaded;
         world.make_room_to_inherit();
         self.post(Command::Patch(Swap::new(world, &self.version.snapshot, &version.snapshot)))?;
         (self.version, self.generation, self.reloads_pending) =

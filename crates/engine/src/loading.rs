@@ -2,8 +2,8 @@
 
 use crate::patch_index::PatchIndex;
 use crate::reload::PatchSnapshot;
-use rustc_hash::FxHashSet;
 use santoor_patch::{Diagnostic, Severity};
+use santoor_rules::{Detail, Diagnostics, ErrorCounts, SourceMap};
 use santoor_runtime::Registry;
 use santoor_runtime::Settings;
 use santoor_runtime::report::{self, Report};
@@ -19,8 +19,8 @@ pub struct Version {
     pub needs: Needs,
     /// Empty unless the patch is to be inspectable.
     pub patch_index: Arc<PatchIndex>,
-    /// The box and text of each error from building it.
-    pub build_errors: FxHashSet<(Option<String>, String)>,
+    /// Those that `santoor check` finds. Empty unless the patch is editable.
+    errors: ErrorCounts,
 }
 
 /// What the playing version wants of its host.
@@ -38,6 +38,13 @@ pub struct Loaded {
     pub reports: VecDeque<Report>,
 }
 
+impl Loaded {
+    /// An error by the rules of `santoor check` that the playing version does not have.
+    pub fn new_error(&self, playing: &Version) -> Option<Diagnostic> {
+        self.version.errors.first_new(&playing.errors).cloned()
+    }
+}
+
 fn take_reports(world: &World) -> VecDeque<Report> {
     world
         .outbox
@@ -45,15 +52,32 @@ fn take_reports(world: &World) -> VecDeque<Report> {
         .drain(|mut bytes| std::iter::from_fn(|| report::decode(&mut bytes)).collect())
 }
 
-pub fn errors(reports: &VecDeque<Report>) -> impl Iterator<Item = &Diagnostic> {
+fn errors(reports: &VecDeque<Report>) -> impl Iterator<Item = &Diagnostic> {
     reports.iter().filter_map(|report| match report {
         Report::Problem(diagnostic) if diagnostic.severity == Severity::Error => Some(diagnostic),
         _ => None,
     })
 }
 
-pub fn error_key(diagnostic: &Diagnostic) -> (Option<String>, String) {
-    (diagnostic.subject.clone(), diagnostic.message.clone())
+/// The rules of `santoor check`, applied to a version while it loads.
+struct Review<'a>(SourceMap<'a>, Diagnostics<'a>);
+
+impl<'a> Review<'a> {
+    /// Call it before loadbang, while the patch is as it was written.
+    fn begin(world: &'a World, building: &VecDeque<Report>, is_reload: bool) -> Self {
+        // The errors of a first load are only compared, and never shown.
+        let detail = if is_reload { Detail::Errors } else { Detail::BareErrors };
+        let (source_map, mut found) = (SourceMap::new(world), Diagnostics::new(detail));
+        santoor_rules::check_building(&source_map, errors(building), |_, _, _| false, &mut found);
+        santoor_rules::check_text(&source_map, &mut found);
+        Self(source_map, found)
+    }
+
+    fn finish(self, planning: &VecDeque<Report>) -> ErrorCounts {
+        let Self(source_map, mut found) = self;
+        santoor_rules::check_planning(&source_map, errors(planning), &mut found);
+        ErrorCounts::of(&found)
+    }
 }
 
 /// Builds a patch, up to but not including loadbang.
@@ -76,14 +100,20 @@ pub fn load(
     let loader = Loader::new(identity);
     let world = build(settings.clone(), registry.clone(), loader, file)?;
     let mut reports = take_reports(&world);
-    let build_errors: FxHashSet<_> = errors(&reports).map(error_key).collect();
+    let has_errors = errors(&reports).next().is_some();
+    let review =
+        settings.internal.is_editable.then(|| Review::begin(&world, &reports, playing.is_some()));
     if playing.is_some() {
         world.prepare_to_succeed(santoor_runtime::Succession::Reload);
     }
-    world.start();
+    world.loadbang();
     reports.append(&mut take_reports(&world));
+    world.make_ready();
+    let mut planning = take_reports(&world);
+    let errors = review.map(|review| review.finish(&planning)).unwrap_or_default();
+    reports.append(&mut planning);
     let has_input = santoor_signals::reads_input(&world);
-    let needs = Needs { sources: world.sources(), has_errors: !build_errors.is_empty(), has_input };
+    let needs = Needs { sources: world.sources(), has_errors, has_input };
     let identity = world.loader.identity.borrow().clone();
     let patch_index = if settings.internal.is_inspectable {
         PatchIndex::of(&world)
@@ -95,7 +125,6 @@ pub fn load(
     } else {
         PatchSnapshot::default()
     };
-    let version =
-        Version { patch_index: Arc::new(patch_index), snapshot, identity, needs, build_errors };
+    let version = Version { patch_index: Arc::new(patch_index), snapshot, identity, needs, errors };
     Ok(Loaded { world, version, reports })
 }

@@ -7,6 +7,7 @@ mod heavy_work;
 mod instance;
 mod long_show;
 mod playing;
+mod refused_saves;
 mod registry;
 mod reload;
 mod reload_clicks;

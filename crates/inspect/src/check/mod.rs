@@ -1,25 +1,19 @@
 //! Finds the mistakes in a patch without running it.
 //!
 //! The patch is built by the same code that plays it, so the two agree on every box and wire, but
-//! no message is sent. What would go wrong only later is worked out from the text of the boxes.
+//! no message is sent. The rules that can give an error are in `santoor_rules`, where reloading uses them too.
 
 mod building;
 mod diagnostics;
-mod literals;
-mod methods;
-mod missing_files;
-mod names;
 mod order;
-mod source_map;
 #[cfg(test)]
 mod tests;
 
-use diagnostics::Diagnostics;
 pub use diagnostics::LocatedDiagnostic;
 use rustc_hash::FxHashSet;
 use santoor_engine::{Settings, classes};
+use santoor_rules::{Diagnostics, SourceMap};
 use santoor_runtime::{Loader, ReloadIdentity};
-use source_map::SourceMap;
 use std::path::{Path, PathBuf};
 
 /// A patch that another of them uses is checked only there, where it has its arguments and the names
@@ -57,16 +51,13 @@ fn check_one(file: &Path, search_paths: &[PathBuf]) -> Checked {
     if let Ok(world) = &built {
         let source_map = SourceMap::new(world);
         files.extend(source_map.canvases.iter().map(|canvas| canvas.file));
-        let deliveries = literals::deliveries(&source_map);
         building::check(&source_map, &mut diagnostics);
-        names::check(&source_map, &deliveries, &mut diagnostics);
-        methods::check(&deliveries, &mut diagnostics);
-        missing_files::check(&source_map, &deliveries, &mut diagnostics);
+        santoor_rules::check_text(&source_map, &mut diagnostics);
         order::check(&source_map, &mut diagnostics);
         building::check_signals(&source_map, &mut diagnostics);
     } else {
         diagnostics.extend(building::why_unreadable(file));
     }
     let uses = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-    Checked { file: file.canonicalize().ok(), uses, found: diagnostics.locate() }
+    Checked { file: file.canonicalize().ok(), uses, found: diagnostics::locate(diagnostics) }
 }

@@ -1,10 +1,9 @@
 //! Fan-out that reaches a box's hot inlet before one of its cold inlets, so that the box computes
 //! with the value from the time before.
 
-use super::diagnostics::{Diagnostics, label};
-use super::source_map::{Inlet, MappedBox, SourceMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_patch::Severity;
+use santoor_rules::{Diagnostics, Inlet, MappedBox, SourceMap, label};
 use santoor_runtime::prelude::{NodeId, PortKind};
 
 /// How many inlets are followed from each wire. Further on, the order is the author's design.

@@ -2,8 +2,8 @@
 //!
 //! Pd's coercions come from [`coercion`], as in dispatch. Here they act on the class's table, so no method runs.
 
-use super::diagnostics::{Diagnostics, label};
-use super::literals::Delivery;
+use crate::diagnostics::{Diagnostics, label};
+use crate::literals::Delivery;
 use santoor_patch::atom::{Atom, Message, Symbol, Word, Words};
 use santoor_patch::{Severity, nearest};
 use santoor_runtime::class::coercion::{self, Inlet};
@@ -25,9 +25,12 @@ pub fn check<'a>(deliveries: &[Delivery<'_, 'a>], diagnostics: &mut Diagnostics<
             continue;
         }
         let Delivery { sender, words, target, mapped, inlet, is_direct } = *delivery;
-        let Err(error) = check_words(target.shape(), inlet, words) else { continue };
         // Further away, the message may be meant for only some of the boxes that it reaches.
         let severity = if is_direct { Severity::Error } else { Severity::Warning };
+        if !diagnostics.wants(severity) {
+            continue;
+        }
+        let Err(error) = check_words(target.shape(), inlet, words) else { continue };
         diagnostics.add(severity, sender, "method", || {
             let name = target.object().map_or("", |object| object.class().names[0]);
             let target = mapped

@@ -1,6 +1,6 @@
 //! Follows the literal messages of message boxes to the inlets where they arrive unchanged.
 
-use super::source_map::{Inlet, MappedBox, SourceMap};
+use crate::source_map::{Inlet, MappedBox, SourceMap};
 use rustc_hash::FxHashSet;
 use santoor_patch::ItemKind;
 use santoor_patch::atom::{Symbol, Word};
@@ -8,6 +8,8 @@ use santoor_runtime::Node;
 
 /// Keeps the work in proportion to the patch, where many boxes send to a name that many receive.
 const MAX_INLETS: usize = 256;
+/// Bounds the memory, since a long message box may reach all of those.
+const MAX_DELIVERIES: usize = 1 << 21;
 
 /// One message at one inlet.
 pub struct Delivery<'s, 'a> {
@@ -67,7 +69,8 @@ fn message_boxes<'s, 'a>(source_map: &'s SourceMap<'a>) -> impl Iterator<Item = 
     source_map.boxes.iter().filter(|mapped| mapped.item.kind == ItemKind::Message)
 }
 
-pub fn deliveries<'s, 'a>(source_map: &'s SourceMap<'a>) -> Vec<Delivery<'s, 'a>> {
+/// `None` if there are too many.
+pub fn deliveries<'s, 'a>(source_map: &'s SourceMap<'a>) -> Option<Vec<Delivery<'s, 'a>>> {
     let mut all = Vec::new();
     for sender in message_boxes(source_map) {
         let words = &sender.item.words[..];
@@ -92,13 +95,16 @@ pub fn deliveries<'s, 'a>(source_map: &'s SourceMap<'a>) -> Vec<Delivery<'s, 'a>
                     inlet,
                     is_direct,
                 }));
+                if all.len() > MAX_DELIVERIES {
+                    return None;
+                }
             }
         }
     }
     let fixed: FxHashSet<_> =
         fixed_boxes(source_map, &all).map(|mapped| mapped.cx.node.id).collect();
     all.retain(|delivery| fixed.contains(&delivery.sender.cx.node.id));
-    all
+    Some(all)
 }
 
 fn receivers(source_map: &SourceMap, name: Symbol) -> Vec<Inlet> {
@@ -123,18 +129,18 @@ fn passed_on(source_map: &SourceMap, mapped: &MappedBox, inlet: usize) -> Option
     let (cx, words) = (mapped.cx, &mapped.item.words);
     Some(match (mapped.class, inlet) {
         ("pd", _) => vec![(*cx.node.canvases(cx.world).next()?.inlets.borrow().get(inlet)?, 0)],
-        ("inlet" | "receive" | "spigot", 0) => mapped.wired_from(0).collect(),
-        ("inlet~", 0) => mapped.wired_from(1).collect(),
+        ("inlet" | "receive" | "spigot", 0) => mapped.wired_from(0).take(MAX_INLETS).collect(),
+        ("inlet~", 0) => mapped.wired_from(1).take(MAX_INLETS).collect(),
         ("outlet", 0) => {
             let outlet = cx.canvas().outlets.borrow().iter().position(|id| *id == cx.node.id)?;
             let parent = source_map.get(mapped.parent?).filter(|parent| parent.class == "pd")?;
-            parent.wired_from(outlet).collect()
+            parent.wired_from(outlet).take(MAX_INLETS).collect()
         }
         ("send", 0) => receivers(source_map, mapped.name(1)?),
         ("trigger", 0) => {
             let passes = |outlet: usize| Some(words.get(1 + outlet)?.symbol()?.starts_with('a'));
             let wires = mapped.wires.iter().filter(|wire| passes(wire.0) == Some(true));
-            wires.map(|wire| wire.1).collect()
+            wires.map(|wire| wire.1).take(MAX_INLETS).collect()
         }
         _ => return None,
     })

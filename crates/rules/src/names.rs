@@ -1,9 +1,9 @@
 //! Names that one box uses and no other has: arrays, texts, delay lines, buses and receivers.
 
-use super::diagnostics::Diagnostics;
-use super::literals::{self, Delivery};
-use super::missing_files::file_and_arrays;
-use super::source_map::{MappedBox, SourceMap, has_argument};
+use crate::diagnostics::Diagnostics;
+use crate::literals::{self, Delivery};
+use crate::missing_files::file_and_arrays;
+use crate::source_map::{MappedBox, SourceMap, has_argument};
 use rustc_hash::FxHashSet;
 use santoor_patch::atom::{Symbol, Word};
 use santoor_patch::{ItemKind, Severity, nearest};
@@ -53,6 +53,7 @@ pub fn check<'a>(
     diagnostics: &mut Diagnostics<'a>,
 ) {
     let names = Names::new(source_map);
+    let warns = diagnostics.wants(Severity::Warning);
     let mut renamed = literals::targets_of(source_map, deliveries, &["set"]);
     renamed.extend(wired_to_name_inlets(source_map));
     for mapped in &source_map.boxes {
@@ -62,11 +63,12 @@ pub fn check<'a>(
         {
             let is_sure = !renamed.contains(&mapped.cx.node.id);
             names.need(mapped, resource, name, is_sure, diagnostics);
-        } else if let Some(name) = (mapped.class == "send").then(name).flatten() {
+        } else if let Some(name) = (warns && mapped.class == "send").then(name).flatten() {
             names.need_receiver(mapped, name, diagnostics);
         }
     }
-    for mapped in literals::fixed_boxes(source_map, deliveries) {
+    for mapped in warns.then(|| literals::fixed_boxes(source_map, deliveries)).into_iter().flatten()
+    {
         let receivers =
             literals::addressed(&mapped.item.words).filter_map(|(name, _)| name.symbol());
         receivers.for_each(|name| names.need_receiver(mapped, mapped.cx.intern(name), diagnostics));
@@ -156,17 +158,21 @@ impl<'s, 'a> Names<'s, 'a> {
         })
     }
 
-    /// The name as its author would type it, and the name that was meant or else what to add.
+    /// The name as its author would type it.
+    fn as_typed(&self, mapped: &MappedBox, name: Symbol) -> String {
+        let zero = mapped.cx.scope().dollar_zero.to_string();
+        self.source_map.world.symbols.borrow().text(name).replace(&zero, "$0")
+    }
+
+    /// The name that was meant, or else what to add.
     fn advice(
         &self,
         mapped: &MappedBox,
         name: Symbol,
         class: &str,
         addition: impl Fn(&str) -> String,
-    ) -> (String, String) {
-        let zero = mapped.cx.scope().dollar_zero.to_string();
-        let symbols = self.source_map.world.symbols.borrow();
-        let as_typed = |name: &Symbol| symbols.text(*name).replace(&zero, "$0");
+    ) -> String {
+        let as_typed = |name: &Symbol| self.as_typed(mapped, *name);
         let known = self.source_map.receivers.keys().filter(|known| self.exists(**known, class));
         let (name, known) = (as_typed(&name), Vec::from_iter(known.map(as_typed)));
         // The `$0-` is easily forgotten, and makes no two names alike.
@@ -176,11 +182,10 @@ impl<'s, 'a> Names<'s, 'a> {
         let others =
             known.iter().filter(|known| !known.starts_with(|first: char| first.is_ascii_digit()));
         let meant = nearest(stem(&name), others.map(|known| stem(known)));
-        let fix = match known.iter().filter(|known| Some(stem(known)) == meant).min() {
+        match known.iter().filter(|known| Some(stem(known)) == meant).min() {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => addition(&name),
-        };
-        (name, fix)
+        }
     }
 
     fn need(
@@ -196,10 +201,10 @@ impl<'s, 'a> Names<'s, 'a> {
             return;
         }
         let severity = if is_sure && !self.may_grow { Severity::Error } else { Severity::Warning };
-        diagnostics.add(severity, mapped, "name", || {
-            let (name, fix) =
-                self.advice(mapped, name, class, |name| format!("add [{class} {name}{more}]"));
-            (format!("there is no {noun} named `{name}`"), fix)
+        diagnostics.add_with_search(severity, mapped, "name", || {
+            let addition = move |name: &str| format!("add [{class} {name}{more}]");
+            let message = format!("there is no {noun} named `{}`", self.as_typed(mapped, name));
+            (message, move || self.advice(mapped, name, class, addition))
         });
     }
 
@@ -219,13 +224,13 @@ impl<'s, 'a> Names<'s, 'a> {
             return;
         }
         diagnostics.add(Severity::Warning, mapped, "receiver", || {
-            let (name, fix) = self.advice(mapped, name, "", |name| match name.starts_with("pd-") {
+            let fix = self.advice(mapped, name, "", |name| match name.starts_with("pd-") {
                 true => "that name reaches a subpatch or an open file, and there is none".into(),
                 false => {
                     format!("add [receive {name}], or start the name with `/` to send it as OSC")
                 }
             });
-            (format!("nothing receives `{name}`"), fix)
+            (format!("nothing receives `{}`", self.as_typed(mapped, name)), fix)
         });
     }
 }

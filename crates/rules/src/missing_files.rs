@@ -1,13 +1,16 @@
 //! Files and folders that the patch names and that are not there.
 
-use super::diagnostics::{Diagnostics, RawDiagnostic};
-use super::literals::Delivery;
-use super::source_map::SourceMap;
-use rustc_hash::FxHashSet;
-use santoor_files as files;
+use crate::diagnostics::{Diagnostics, RawDiagnostic};
+use crate::literals::Delivery;
+use crate::source_map::SourceMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use santoor_files::{self as files, vfs};
 use santoor_patch::atom::Word;
 use santoor_patch::{Severity, nearest};
 use std::path::{Path, PathBuf};
+
+/// How many files of a folder are looked through for advice.
+const MAX_LISTED: usize = 1 << 16;
 
 /// What follows the selector and flags of a message such as `read -resize FILE ARRAY`.
 pub fn file_and_arrays(message: &[Word]) -> &[Word] {
@@ -27,8 +30,9 @@ pub fn file_and_arrays(message: &[Word]) -> &[Word] {
 /// Sorted within each folder.
 pub fn files_in(folders: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
     folders.flat_map(|folder| {
-        let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
-        entries.map(|entry| entry.path()).collect::<std::collections::BTreeSet<_>>()
+        let mut files = vfs::list(&Path::new(".").join(folder), MAX_LISTED).unwrap_or_default();
+        files.sort();
+        files
     })
 }
 
@@ -64,15 +68,20 @@ pub fn check<'a>(
         written.contains(&Some(name))
             || written.contains(&Path::new(name).with_extension("").to_str())
     };
+    // The copies of an abstraction all ask for the same files.
+    let mut exists = FxHashMap::default();
     for (sender, reader, name) in reads.into_iter().filter(|(.., name)| !is_written(name)) {
         let folders = reader.cx.search_folders();
-        if files::find_file(&folders, name).is_none() {
-            diagnostics.add(severity, sender, "file", || {
-                (format!("there is no file {name}"), advice(&folders, name))
+        let known = exists.entry((folders.clone(), name));
+        if !*known.or_insert_with(|| files::find_file(&folders, name).is_some()) {
+            diagnostics.add_with_search(severity, sender, "file", || {
+                (format!("there is no file {name}"), || advice(&folders, name))
             });
         }
     }
-    check_declared_folders(source_map, diagnostics);
+    if diagnostics.wants(Severity::Warning) {
+        check_declared_folders(source_map, diagnostics);
+    }
 }
 
 fn advice(folders: &[PathBuf], name: &str) -> String {
@@ -104,7 +113,8 @@ fn check_declared_folders(source_map: &SourceMap, diagnostics: &mut Diagnostics)
                     .map(PathBuf::as_path)
                     .chain([scope.folder()])
             };
-            let is_missing = |folder: &&str| !roots().any(|root| root.join(folder).is_dir());
+            let is_missing =
+                |folder: &&str| !roots().any(|root| vfs::is_folder(&root.join(folder)));
             diagnostics.extend(paths.filter_map(|pair| pair[1].symbol()).filter(is_missing).map(|folder| {
                 let text = format!("there is no folder {folder} to declare; put it beside the patch, or add the folder that holds it with --path");
                 RawDiagnostic::new(Severity::Warning, canvas.file, Some(record.span), &text)

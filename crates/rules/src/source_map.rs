@@ -76,7 +76,8 @@ impl<'a> SourceMap<'a> {
                 lacks_arguments,
             })
         };
-        let mut waiting = VecDeque::from_iter(of_file(world.root(), None, true));
+        let roots = std::iter::once(world.root()).chain(world.opened_patches());
+        let mut waiting = VecDeque::from_iter(roots.filter_map(|root| of_file(root, None, true)));
         while let Some(canvas) = waiting.pop_front() {
             for mapped in source_map.add(canvas) {
                 let parent = Some(mapped.cx.node.id);
@@ -93,6 +94,7 @@ impl<'a> SourceMap<'a> {
 
     fn add(&mut self, canvas: MappedCanvas<'a>) -> &[MappedBox<'a>] {
         let (world, first) = (self.world, self.boxes.len());
+        let is_embedded = santoor_abstractions::text(canvas.file).is_some();
         for (node, item) in canvas.built.nodes(world).zip(&canvas.written.items) {
             let takes_arguments = matches!(item.kind, ItemKind::Object | ItemKind::Array)
                 && item.words.iter().any(has_argument);
@@ -105,7 +107,7 @@ impl<'a> SourceMap<'a> {
                 parent: canvas.parent,
                 wires: Vec::new(),
                 lacks_arguments: canvas.lacks_arguments && takes_arguments,
-                is_embedded: santoor_abstractions::text(canvas.file).is_some(),
+                is_embedded,
             });
         }
         let boxes = &mut self.boxes[first..];

@@ -28,6 +28,7 @@ mod notes;
 mod operators;
 mod osc;
 mod packing;
+mod panic;
 mod pending;
 mod pipe;
 mod routing;
@@ -64,6 +65,7 @@ pub const FAMILIES: &[&[&Class]] = &[
     operators::CLASSES,
     osc::CLASSES,
     packing::CLASSES,
+    panic::CLASSES,
     pipe::CLASSES,
     routing::CLASSES,
     stopwatch::CLASSES,
@@ -84,5 +86,5 @@ pub const SYNTAX_CLASSES: SyntaxClasses = SyntaxClasses {
     numbers: "pack",
 };
 
-/// The classes of which every patch has one node: its MIDI ports, and its parameters.
-pub const BUILTIN_NODES: &[&str] = &["#midi", "#parameters"];
+/// The classes of which every patch has one node: its MIDI ports, its parameters, and `/santoor/panic`.
+pub const BUILTIN_NODES: &[&str] = &["#midi", "#parameters", "#panic"];

@@ -46,7 +46,7 @@ class! {
             velocity,
         }
         state { velocity, duration_ms, pending.queue }
-        hooks { tick: tick }
+        hooks { tick: tick, end_notes: stop }
     }
 }
 
@@ -211,7 +211,7 @@ class! {
             velocity,
         }
         state { voices, steals, velocity, changes }
-        hooks { rewired: note_rewiring }
+        hooks { rewired: note_rewiring, end_notes: stop }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::iir::driver::{Filter, filter_kernel};
 use crate::iir::section::Memory;
-use crate::iir::section::{CachedCoefficients, SHORT_TAU, Section, radians_per_hz};
+use crate::iir::section::{CachedCoefficients, Restart, SHORT_TAU, Section, radians_per_hz};
 use crate::prelude::*;
 use santoor_dsp::iir::{RecursiveFilter, SampleMath};
 
@@ -10,6 +10,7 @@ pub const CLASSES: &[&Class] = &[LowPass::CLASS, HighPass::CLASS, BandPass::CLAS
 
 struct LowPass {
     section: Section<1>,
+    restart: Restart,
 }
 
 class! {
@@ -30,14 +31,18 @@ class! {
             out: Signal,
         }
         state { section.memory.0 }
-        hooks { signal: Kernel }
+        hooks { signal: Kernel, end_notes: note_panic }
     }
 }
 
 impl LowPass {
     fn new(cx: &mut BuildContext, cutoff_hz: f32) -> Self {
         cx.set_default_scalar(1, cutoff_hz);
-        Self { section: Section::new() }
+        Self { section: Section::new(), restart: Restart::default() }
+    }
+
+    fn note_panic(&self, _: &mut MessageContext) {
+        self.restart.note();
     }
 }
 
@@ -78,6 +83,13 @@ impl Filter<2, 1, 2, 1, 0> for LowPass {
     }
 
     #[inline(always)]
+    fn restart(&self, lane: &Lane, _: f32) {
+        self.restart
+            .steady_input(self.memory(), lane)
+            .inspect(|&input| self.section.memory.0.set([input]));
+    }
+
+    #[inline(always)]
     fn is_idle(&self, lane: &mut Lane) -> bool {
         self.section.is_idle(lane)
     }
@@ -100,6 +112,7 @@ filter_kernel!(LowPass, in voices);
 
 struct HighPass {
     section: Section<1>,
+    restart: Restart,
     tuning: CachedCoefficients<2, 3>,
     was_bypassed: Cell<bool>,
 }
@@ -122,7 +135,7 @@ class! {
             out: Signal,
         }
         state { section.memory.0 }
-        hooks { signal: Kernel }
+        hooks { signal: Kernel, end_notes: note_panic }
     }
 }
 
@@ -136,7 +149,12 @@ impl HighPass {
             section: Section::new(),
             tuning: CachedCoefficients::new(),
             was_bypassed: Cell::new(false),
+            restart: Restart::default(),
         }
+    }
+
+    fn note_panic(&self, _: &mut MessageContext) {
+        self.restart.note();
     }
 
     fn design([cutoff_hz, rate]: [f32; 2]) -> [f32; 3] {
@@ -174,6 +192,14 @@ impl Filter<1, 1, 3, 1, 1> for HighPass {
         }
         let is_normalised = cx.world.status.compatibility.get() >= Self::FIRST_NORMALISED_VERSION;
         [pole, zero, if is_normalised { gain } else { 1.0 }]
+    }
+
+    #[inline(always)]
+    fn restart(&self, lane: &Lane, rate: f32) {
+        if let Some(input) = self.restart.steady_input(self.memory(), lane) {
+            let [pole, ..] = Self::design([lane.scalar(1), rate]);
+            self.section.memory.0.set([input / (1.0 - pole)]);
+        }
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ mod guide;
 mod heavy_work;
 mod instance;
 mod long_show;
+mod panic;
 mod playing;
 mod refused_saves;
 mod registry;

@@ -1,11 +1,13 @@
 //! Pd's MIDI classes, and the box behind them that turns bytes into messages.
 
+mod held;
 mod input;
 mod output;
 mod ports;
 #[cfg(test)]
 mod tests;
 
+pub use ports::MidiPorts;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[

@@ -1,9 +1,11 @@
 //! Classes that send MIDI. As in Pd, numbers lose their fractions and are brought into range.
 
-use santoor_files::midi::codec::{
-    BEND_CENTER, CHANNELS_PER_PORT, ChannelKind, ChannelMessage, MAX_BEND, MAX_DATA, split_14_bits,
-};
+use super::held::{Channel, HeldNotes};
+use santoor_files::midi::codec::{BEND_CENTER, ChannelKind, MAX_BEND, MAX_DATA, split_14_bits};
+use santoor_patch::atom::value::ValueRef;
 use santoor_runtime::prelude::*;
+use santoor_runtime::report::Direction;
+use santoor_runtime::report::host_protocol::MIDI_OUT;
 
 pub struct MidiOut {
     port: Cell<f32>,
@@ -49,11 +51,71 @@ fn bend_data(bend: f32) -> [u8; 2] {
     split_14_bits(((bend.trunc() + f32::from(BEND_CENTER)) as u16).min(MAX_BEND))
 }
 
-/// `channel` counts from 1, and on from 17 for further ports.
-fn send_on_channel(cx: &mut MessageContext, kind: ChannelKind, channel: f32, data: [u8; 2]) {
-    let (index, per_port) = ((channel - 1.0) as u16, u16::from(CHANNELS_PER_PORT));
-    let message = ChannelMessage { kind, channel: (index % per_port) as u8, data };
-    cx.send_midi((index / per_port).into(), &message.to_bytes());
+fn send_on_channel(cx: &mut MessageContext, kind: ChannelKind, channel: Channel, data: [u8; 2]) {
+    cx.send_midi(channel.port().into(), &channel.message(kind, data).to_bytes());
+}
+
+pub struct NoteOut {
+    velocity: Cell<f32>,
+    channel: Cell<f32>,
+    held: HeldNotes,
+}
+
+class! {
+    /// Starts and ends MIDI notes.
+    NoteOut as "noteout" {
+        new(channel: f32 = 1.0);
+        inlets {
+            /// The pitch.
+            pitch {
+                /// Sends the message.
+                float(pitch: f32) => send,
+            }
+            /// The velocity, or 0 to end the note.
+            velocity {
+                /// Stores it.
+                float(velocity: f32) => velocity.set,
+            }
+            /// From 1 to 16, and on from 17 for further ports.
+            channel {
+                /// Stores it.
+                float(channel: f32) => channel.set,
+            }
+        }
+        state { velocity, channel, held.keys }
+        hooks { rewired: end_held_notes, end_notes: end_held_notes, retire: retire }
+    }
+}
+
+impl NoteOut {
+    fn new(_: &mut BuildContext, channel: f32) -> Self {
+        Self { velocity: Cell::new(0.0), channel: channel.into(), held: HeldNotes::new() }
+    }
+
+    fn send(&self, cx: &mut MessageContext, pitch: f32) {
+        let [pitch, velocity] = [pitch, self.velocity.get()].map(data);
+        let channel = Channel::numbered(self.channel.get());
+        self.held.follow(cx, channel, pitch, velocity > 0);
+        send_on_channel(cx, ChannelKind::NoteOn, channel, [pitch, velocity]);
+    }
+
+    /// After an edit too they end at once, since the edit may have cut off all that would end them.
+    fn end_held_notes(&self, cx: &mut MessageContext) {
+        for _ in 0..self.held.count(cx) {
+            let Some((channel, pitch)) = self.held.take(cx) else { break };
+            send_on_channel(cx, ChannelKind::NoteOn, channel, [pitch, 0]);
+        }
+    }
+
+    /// No box may get a message now, so the ends go straight to the host.
+    fn retire(&self, cx: &NodeContext) {
+        while let Some((channel, pitch)) = self.held.take(cx) {
+            let bytes = channel.message(ChannelKind::NoteOn, [pitch, 0]).to_bytes();
+            let numbers = bytes.iter().map(|&byte| f64::from(byte));
+            let words = std::iter::once(f64::from(channel.port()) + 1.0).chain(numbers);
+            cx.world.report_event(Direction::Sent, MIDI_OUT, words.map(ValueRef::Number));
+        }
+    }
 }
 
 /// A class with a hot inlet, perhaps a cold one, and a channel. `new` lists the arguments that come
@@ -107,22 +169,11 @@ macro_rules! channel_output {
 
             fn send(&self, cx: &mut MessageContext, $hot: f32) {
                 $(let $cold = self.$cold.get();)?
-                send_on_channel(cx, ChannelKind::$kind, self.channel.get(), $data);
+                let channel = Channel::numbered(self.channel.get());
+                send_on_channel(cx, ChannelKind::$kind, channel, $data);
             }
         }
     };
-}
-
-channel_output! {
-    /// Starts and ends MIDI notes.
-    NoteOut as "noteout" {
-        new();
-        /// The pitch.
-        pitch,
-        /// The velocity, or 0 to end the note.
-        velocity = 0.0,
-        => NoteOn, [pitch, velocity].map(data)
-    }
 }
 
 channel_output! {

@@ -72,6 +72,12 @@ impl State for Line {
         *self = Self { frames, head, filled, ..*other };
     }
 
+    /// Unlike `clear`, it leaves no remnant to go on into other echoes.
+    fn silence(&mut self) {
+        (self.filled, self.damped, self.last_echo, self.remnant, self.last_input) =
+            Default::default();
+    }
+
     fn keeps_sound(&self) -> bool {
         true
     }

@@ -123,7 +123,7 @@ class! {
             status,
         }
         state { collection, loader, voice_pool, rules, envelope, is_reversed, bend, steal, notes_played, last_rewired }
-        hooks { tick: tick, loadbang: announce, rewired: note_rewiring, signal: PlainKernel }
+        hooks { tick: tick, loadbang: announce, rewired: note_rewiring, end_notes: stop_all, signal: PlainKernel }
     }
 }
 
@@ -489,6 +489,10 @@ impl Sampler {
                 .filter_map(|(_, it)| it.instrument.as_mut())
                 .for_each(|it| it.lift_all_silently());
         }
+    }
+
+    fn stop_all(&self, cx: &mut MessageContext) {
+        self.stop(cx, &[]);
     }
 
     fn set_loop(&self, cx: &mut MessageContext, name: Atom, on: f32) {

@@ -84,6 +84,14 @@ impl State for VoicePool {
             self.restart();
         }
     }
+
+    /// With no fade, which would go on into echoes.
+    fn silence(&mut self) {
+        self.ended += self.voices.drain(..).filter(|voice| !voice.is_stolen).count() as u32;
+        self.articulations.clear();
+        self.free_slots.clear();
+        self.mixer.clear();
+    }
 }
 
 impl VoicePool {

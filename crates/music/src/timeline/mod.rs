@@ -97,7 +97,7 @@ class! {
             status,
         }
         state { events, looping, playhead, held, is_releasing }
-        hooks { tick: tick }
+        hooks { tick: tick, end_notes: release_notes_now }
     }
 }
 
@@ -137,6 +137,12 @@ impl Timeline {
             self.is_releasing.set(true);
             self.schedule_tick(cx);
         }
+    }
+
+    /// It plays on.
+    fn release_notes_now(&self, cx: &mut MessageContext) {
+        self.is_releasing.set(!self.held.read(cx).is_empty());
+        self.send_releases(cx);
     }
 
     /// Sends the note-offs that are due. False if the work budget runs out first.

@@ -279,6 +279,9 @@ pub trait Object: Any + Send {
     /// An edit upstream may have changed the numbers that end the notes it holds.
     fn rewired(&self, _cx: &mut MessageContext<'_>) {}
 
+    /// `/santoor/panic` has come. Signal boxes are called after all others, and should send nothing.
+    fn end_notes(&self, _cx: &mut MessageContext<'_>) {}
+
     /// Visits the symbols from messages that it may send later, but for those in its `state`.
     fn visit_symbols(&self, _cx: &NodeContext<'_>, _visit: &mut dyn FnMut(Symbol)) {}
 

@@ -30,8 +30,8 @@ enum Content {
 }
 
 impl OutputChannel {
-    fn new(past_blocks: usize) -> Self {
-        let (past, declicker) = (vec![[0.0; BLOCK]; past_blocks].into(), Declicker::default());
+    fn new() -> Self {
+        let (past, declicker) = (vec![[0.0; BLOCK]; RING_BLOCKS].into(), Declicker::default());
         Self { block: [0.0; BLOCK], content: Content::Finite, past, oldest: 0, declicker }
     }
 
@@ -93,22 +93,19 @@ pub struct AudioIo {
 impl AudioIo {
     pub(crate) fn new(settings: &Settings) -> Self {
         let [inputs, outputs] = settings.channels();
-        // Only a reload needs the past, which takes room in the cache.
-        let blocks = if settings.internal.is_editable { RING_BLOCKS } else { 0 };
         Self {
             input: RefCell::new(vec![[0.0; BLOCK]; inputs].into()),
-            output: RefCell::new((0..outputs).map(|_| OutputChannel::new(blocks)).collect()),
+            output: RefCell::new((0..outputs).map(|_| OutputChannel::new()).collect()),
             has_had_bad_samples: Cell::new(false),
         }
     }
 
     /// Fades an output channel from what it has been playing into what comes next.
     pub fn declick(&self, channel: usize, fade: FadeSpec) {
-        if let Some(OutputChannel { block, past, oldest, declicker, .. }) =
+        if let Some(OutputChannel { past, oldest, declicker, .. }) =
             self.output.borrow_mut().get_mut(channel)
         {
-            let past = if past.is_empty() { &block[..] } else { past.as_flattened() };
-            declicker.begin(past, *oldest * BLOCK, fade);
+            declicker.begin(past.as_flattened(), *oldest * BLOCK, fade);
         }
     }
 
@@ -122,13 +119,8 @@ impl AudioIo {
     pub(crate) fn finish_block(&self) -> bool {
         let mut has_bad_samples = false;
         for channel in &mut *self.output.borrow_mut() {
-            if channel.content != Content::Finite
-                || !channel.past.is_empty()
-                || channel.declicker.is_fading()
-            {
-                has_bad_samples |= channel.content == Content::NotFinite;
-                channel.finish();
-            }
+            has_bad_samples |= channel.content == Content::NotFinite;
+            channel.finish();
         }
         has_bad_samples && !self.has_had_bad_samples.replace(true)
     }

@@ -97,6 +97,13 @@ impl World {
         self.plan.plan.borrow_mut().iter_mut().for_each(|plan| plan.bind(self));
     }
 
+    /// If `work` is suspended, the signal boxes do not run meanwhile, and so never see a part of what it does.
+    pub fn with_plan_paused(&self, work: impl FnOnce()) {
+        let was_playing = self.plan.is_playing.replace(false);
+        work();
+        self.plan.is_playing.set(was_playing);
+    }
+
     /// Says that a node's buffers no longer fit the plan that is playing.
     pub fn note_reformatted(&self) {
         self.plan.has_reformatted.set(true);

@@ -48,6 +48,10 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
     /// What [`RecursiveFilter::tune`] starts from in this block.
     fn settings(&self, cx: &NodeContext, rate: f32, scalars: [f32; P]) -> [f32; C];
 
+    /// After a panic, comes to rest on a steady input at once. The forms that see no lane leave it cleared.
+    #[inline(always)]
+    fn restart(&self, _lane: &Lane, _rate: f32) {}
+
     /// Silences it if that can be told without its settings.
     #[inline(always)]
     fn is_idle(&self, _lane: &mut Lane) -> bool {
@@ -106,6 +110,7 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
     fn filter_exactly(batch: Batch) {
         let rate = batch.format.rate;
         for (filter, cx, lane) in batch.objects::<Self>() {
+            filter.restart(&lane, rate);
             let scalars = std::array::from_fn(|index| lane.scalar(I + index));
             filter.run_exact(lane.ports, filter.settings(&cx, rate, scalars));
         }
@@ -120,6 +125,7 @@ pub trait Filter<const I: usize, const O: usize, const C: usize, const M: usize,
         let scans = frames >= LANES && !is_transposed;
         let mut rest = FilterBatch::<Self, I, O, C, M>::default();
         for (filter, cx, mut lane) in batch.objects::<Self>() {
+            filter.restart(&lane, rate);
             if filter.is_idle(&mut lane) {
                 continue;
             }

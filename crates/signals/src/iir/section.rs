@@ -24,6 +24,32 @@ impl<const M: usize> Memory<M> {
     }
 }
 
+/// Notes a panic, which clears the filter. An offset at its input would then come as a step, and thump.
+#[derive(Default)]
+pub struct Restart(Cell<bool>);
+
+impl Restart {
+    pub fn note(&self) {
+        self.0.set(true);
+    }
+
+    /// In the first block after a panic, the input if that is steady.
+    #[inline(always)]
+    pub fn steady_input(&self, memory: &Memory<1>, lane: &Lane) -> Option<f32> {
+        #[cold]
+        fn steady(samples: &[f32]) -> Option<f32> {
+            let first = *samples.first().filter(|_| samples.len() >= santoor_dsp::LANES)?;
+            samples.iter().all(|it| (it - first).abs() <= 1e-4 * first.abs()).then_some(first)
+        }
+        // A form that sees no lane may have run since.
+        if !self.0.take() || memory.0.get() != [0.0] {
+            return None;
+        }
+        let input = lane.input(0);
+        input.constant().or_else(|| steady(input.samples())).filter(|value| value.is_finite())
+    }
+}
+
 /// Coefficients, kept for as long as their parameters stay the same.
 pub struct CachedCoefficients<const N: usize, const C: usize>(Cell<Option<([u32; N], [f32; C])>>);
 

@@ -51,7 +51,7 @@ class! {
             done,
         }
         state { state, width, has_warned_of_rate }
-        hooks { signal: PlainKernel, tick: announce_end }
+        hooks { signal: PlainKernel, tick: announce_end, end_notes: stop_if_running }
     }
 }
 
@@ -124,6 +124,13 @@ impl ReadSf {
         let mut state = self.state.edit(cx);
         if std::mem::take(&mut state.stage) != Stage::Idle {
             state.stream.cue(None);
+        }
+    }
+
+    /// A file that is open and has not started stays ready.
+    fn stop_if_running(&self, cx: &mut MessageContext) {
+        if self.state.read(cx).stage == Stage::Running {
+            self.stop(cx);
         }
     }
 

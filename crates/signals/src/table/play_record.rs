@@ -45,7 +45,7 @@ class! {
             done,
         }
         state { table.name, table.further, position, end, is_awaited }
-        hooks { signal: Kernel, tick: announce }
+        hooks { signal: Kernel, tick: announce, end_notes: stop }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::loading::{Loaded, Needs, Version, load};
 use crate::patch_index::PatchIndex;
 use crate::processor::{Engine, Queues};
 use crate::score::Score;
-use crate::versions::{QUEUED_VERSIONS, Request, is_request};
+use crate::versions::{Pending, QUEUED_VERSIONS, Request, is_request};
 use rtrb::{Consumer, Producer, RingBuffer};
 use santoor_files as files;
 use santoor_patch::atom::value::Value;
@@ -71,7 +71,7 @@ pub fn open_with(
         registry,
         version,
         generation: 0,
-        versions_pending: 0,
+        pending: VecDeque::new(),
         request: None,
         attempts: (0, None),
         faded_out,
@@ -95,9 +95,9 @@ pub struct Controller {
     pub(crate) registry: Arc<Registry>,
     pub(crate) version: Version,
     sender: EventSender,
-    /// How many new versions there have been, and how many of them the engine has yet to answer.
+    /// How many new versions there have been.
     pub(crate) generation: u64,
-    pub(crate) versions_pending: usize,
+    pub(crate) pending: VecDeque<Pending>,
     pub(crate) request: Option<Request>,
     pub(crate) attempts: (u64, Option<Diagnostic>),
     faded_out: Consumer<Box<World>>,
@@ -122,7 +122,12 @@ impl Controller {
             // At once, so that what is sent next reaches the new version.
             self.request(receiver, message);
             self.answered.truncate(QUEUED_COMMANDS);
-            self.answered.push_back(Event::at(self.frame(), receiver, message));
+            self.answered.push_back(Event::new(
+                self.frame(),
+                self.settings.sample_rate,
+                receiver,
+                message,
+            ));
             return Ok(());
         }
         self.send_for(None, receiver, message)
@@ -254,7 +259,7 @@ impl Controller {
     #[doc(hidden)]
     pub fn take_telemetry(&mut self) -> Vec<TelemetryRequest> {
         self.filled_requests
-            .retain(|request| request.generation == self.generation && self.versions_pending == 0);
+            .retain(|request| request.generation == self.generation && self.pending.is_empty());
         std::mem::take(&mut self.filled_requests)
     }
 
@@ -313,6 +318,10 @@ impl Controller {
 
     pub(crate) fn collect(&mut self) {
         self.take_returns();
+        self.read_reports();
+    }
+
+    pub(crate) fn read_reports(&mut self) {
         self.inbox.collect(&self.file, self.counters.dropped_reports.load(Relaxed));
     }
 

@@ -113,6 +113,7 @@ impl Instance {
 
     /// Changes to the version that `swap` holds, and leaves the old one there.
     pub(crate) fn swap_patch(&mut self, swap: &mut Swap, start: Time) {
+        swap.frame = self.frame;
         swap.apply(&mut self.world, start);
     }
 

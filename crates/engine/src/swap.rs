@@ -33,14 +33,14 @@ pub struct Swap {
     loaded_nodes: usize,
     /// Whether messages had made boxes in it since.
     pub has_lost_boxes: bool,
-    /// The file of the new version, as it is shown.
-    pub name: String,
+    /// When it took place.
+    pub frame: u64,
 }
 
 impl Swap {
-    pub fn new(world: Box<World>, change: Change, loaded_nodes: usize, name: String) -> Self {
+    pub fn new(world: Box<World>, change: Change, loaded_nodes: usize) -> Self {
         world.make_room_to_inherit();
-        Self { world: Some(world), change, loaded_nodes, has_lost_boxes: false, name }
+        Self { world: Some(world), change, loaded_nodes, has_lost_boxes: false, frame: 0 }
     }
 
     /// When it takes effect, if that is in the block that comes next.

@@ -2,14 +2,15 @@
 
 use crate::command::Command;
 use crate::controller::Controller;
-use crate::loading::{Loaded, error_key, errors, load};
+use crate::loading::{Loaded, load};
 use crate::reload::Reload;
 use crate::swap::{Change, Swap};
 use santoor_patch::atom::value::Value;
 use santoor_patch::{Diagnostic, Severity};
 use santoor_runtime::Succession;
-use santoor_runtime::report::Report;
 use santoor_runtime::report::host_protocol::{LOAD, RELOAD, RESTART};
+use santoor_runtime::report::{Event, Report};
+use std::collections::VecDeque;
 use std::path::{Component, Path, PathBuf};
 
 /// Each is a whole patch.
@@ -22,6 +23,13 @@ pub enum Request {
     Reload,
     Restart,
     Load(PathBuf, f64),
+}
+
+/// A version that the engine has yet to change to.
+pub struct Pending {
+    file: PathBuf,
+    /// What its loadbang sent, which goes out when it begins to play.
+    sent: Vec<Event>,
 }
 
 pub fn is_request(address: &str) -> bool {
@@ -121,7 +129,7 @@ impl Controller {
 
     fn try_change(&mut self, request: Request) -> Result<(), Diagnostic> {
         self.take_returns();
-        if self.versions_pending >= QUEUED_VERSIONS {
+        if self.pending.len() >= QUEUED_VERSIONS {
             return Err(self.error(format_args!(
                 "{QUEUED_VERSIONS} versions are waiting for the engine already"
             )));
@@ -132,16 +140,33 @@ impl Controller {
             Request::Load(file, _) => (Succession::Load, file.clone()),
         };
         self.settings.internal.before_loading.inspect(|call| call());
-        let Loaded { world, version, mut reports } =
+        let loaded =
             load(&file, &self.settings, &self.registry, Some((&self.version, succession)))?;
-        let is_new = |error: &&Diagnostic| {
-            version.build_errors.contains(&error_key(error))
-                && !self.version.build_errors.contains(&error_key(error))
-        };
         if let Some(error) =
-            errors(&reports).find(is_new).filter(|_| succession != Succession::Load)
+            loaded.new_error(&self.version).filter(|_| succession != Succession::Load)
         {
-            return Err(error.clone());
+            return Err(error);
+        }
+        let Loaded { world, version, reports } = loaded;
+        let (mut sent, mut lines) = (Vec::new(), VecDeque::new());
+        for report in reports {
+            match report {
+                // What a reload's loadbangs sent, the old version's have sent already.
+                Report::Sent(_) if succession == Succession::Reload => {}
+                Report::Sent(Event { receiver, .. }) if is_request(&receiver) => {
+                    let text = format!(
+                        "{receiver} is left out at this loadbang, since it could load for ever"
+                    );
+                    lines.push_back(Report::Problem(Diagnostic::new(
+                        Severity::Warning,
+                        &file,
+                        None,
+                        text,
+                    )));
+                }
+                Report::Sent(event) => sent.push(event),
+                line => lines.push_back(line),
+            }
         }
         let change = match request {
             Request::Reload => Change::Reload(
@@ -150,44 +175,39 @@ impl Controller {
             Request::Restart => Change::Restart,
             Request::Load(_, ms) => Change::Load(ms, self.version.dry_wires.clone()),
         };
-        self.post(Command::Patch(Swap::new(
-            world,
-            change,
-            self.version.box_count,
-            file.display().to_string(),
-        )))?;
+        let swap = Swap::new(world, change, self.version.box_count);
+        self.post(Command::Patch(swap))?;
+        self.pending.push_back(Pending { file: file.clone(), sent });
         (self.file, self.version) = (file, version);
-        (self.generation, self.versions_pending) = (self.generation + 1, self.versions_pending + 1);
+        self.generation += 1;
         self.collect();
         self.inbox.seen.clear();
-        // What a reload's loadbangs sent, the old version's have sent already.
-        reports.retain(|report| {
-            succession != Succession::Reload || !matches!(report, Report::Sent(_))
-        });
-        for report in &mut reports {
-            if let Report::Sent(event) = report {
-                event.frame = self.frame();
-                if is_request(&event.receiver) {
-                    let text = format!(
-                        "{} is left out at this loadbang, since it could load for ever",
-                        event.receiver
-                    );
-                    *report = Report::Problem(self.warning(text));
-                }
-            }
-        }
-        self.inbox.reports.append(&mut reports);
+        self.inbox.reports.append(&mut lines);
         Ok(())
     }
 
     pub(crate) fn note_swap(&mut self, swap: &Swap) {
-        self.versions_pending -= 1;
+        let Some(Pending { file, sent }) = self.pending.pop_front() else { return };
+        self.read_reports();
+        let reports = &mut self.inbox.reports;
+        let first_later =
+            reports.iter().position(|it| matches!(it, Report::Sent(it) if it.frame >= swap.frame));
+        let mut later = reports.split_off(first_later.unwrap_or(reports.len()));
+        reports.extend(sent.iter().map(|it| {
+            Report::Sent(Event::new(
+                swap.frame,
+                self.settings.sample_rate,
+                &it.receiver,
+                &it.message,
+            ))
+        }));
+        reports.append(&mut later);
         let outcome = match &swap.change {
             Change::Reload(reload) => format!("reloaded: {}", reload.summary(swap.has_lost_boxes)),
             Change::Load(..) => "loaded".into(),
             Change::Restart => "restarted".into(),
         };
-        self.notify(format!("{}: {outcome}", swap.name));
+        self.notify(format!("{}: {outcome}", file.display()));
     }
 
     fn notify(&mut self, line: String) {

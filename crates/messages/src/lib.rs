@@ -28,6 +28,7 @@ mod notes;
 mod operators;
 mod osc;
 mod packing;
+mod panic;
 mod pending;
 mod pipe;
 mod routing;
@@ -66,6 +67,7 @@ pub const FAMILIES: &[&[&Class]] = &[
     operators::CLASSES,
     osc::CLASSES,
     packing::CLASSES,
+    panic::CLASSES,
     pipe::CLASSES,
     routing::CLASSES,
     stopwatch::CLASSES,
@@ -86,8 +88,8 @@ pub const SYNTAX_CLASSES: SyntaxClasses = SyntaxClasses {
     numbers: "pack",
 };
 
-/// The classes of which every patch has one node: its MIDI ports, and its parameters.
-pub const BUILTIN_NODES: &[&str] = &["#midi", "#parameters"];
+/// The classes of which every patch has one node: its MIDI ports, its parameters, and `/santoor/panic`.
+pub const BUILTIN_NODES: &[&str] = &["#midi", "#parameters", "#panic"];
 
 /// The names that a box sends to, as far as they are known before it runs.
 pub fn send_names(cx: NodeContext) -> Vec<Symbol> {

@@ -39,6 +39,8 @@ pub(super) struct Entry {
     pub node: NodeId,
     pub class: &'static str,
     pub origin: Origin,
+    /// For a control, the name that it receives or else sends, or the empty one.
+    pub control_name: Option<Symbol>,
     pub keys: [u64; MATCH_KEYS],
     /// Stands for the names that it is bound to.
     pub names: u64,
@@ -78,6 +80,11 @@ fn is_sink(node: &Node) -> bool {
     let has_signal_outlet = node.shape().outlets.iter().any(|(kind, _)| kind.is_signal());
     let is_port = node.get::<SignalOutlet>().is_some();
     node.is_signal() && !has_signal_outlet && !is_port || node.get::<Block>().is_some()
+}
+
+fn control_name(cx: NodeContext) -> Option<Symbol> {
+    let [receive, send] = control_of(cx)?.addresses();
+    Some(receive.or(send).unwrap_or_default())
 }
 
 fn plain_subpatch<'a>(world: &'a World, node: &Node) -> Option<&'a Canvas> {
@@ -138,8 +145,9 @@ impl PatchSnapshot {
 
         let mut entries = Vec::with_capacity(nodes.len());
         for (at, &node) in nodes.iter().enumerate().filter(|(_, node)| node.object().is_some()) {
-            let addresses = control_of(NodeContext { world, node }).map(|it| it.addresses());
-            let name = node.name.or(addresses.and_then(|names| names[0].or(names[1])));
+            let address =
+                control_name(NodeContext { world, node }).filter(|it| *it != Symbol::EMPTY);
+            let name = node.name.or(address);
             let named = name.map_or(farther[at], |name| hash((name, class[at])));
             let here = |key: &[u64]| hash((place.named, key[at]));
             // A box keeps its state in another subpatch too, but only if more than its class says that it is the same.
@@ -174,8 +182,10 @@ impl PatchSnapshot {
         self.sinks.extend(is_sink(node).then_some(node.id));
         self.signal_boxes.extend(node.is_signal().then_some(node.id));
         self.voices.extend(node.get::<Poly>().map(|poly| (node.id, poly.count(&cx))));
-        let label = node.origin.label;
-        self.labels.entry(label).or_insert_with(|| cx.text(label).to_string());
+        let control_name = control_name(cx);
+        for label in control_name.into_iter().chain([node.origin.label]) {
+            self.labels.entry(label).or_insert_with(|| cx.text(label).to_string());
+        }
         let files = node.canvases(world).filter(|canvas| canvas.scope.is_some());
         let mut inside = Vec::from_iter(files.map(|it| self.entries(world, it, Place::default())));
         let channel_instances = (1..).map_while(|channel| cx.existing_channel_instance(channel));
@@ -186,6 +196,7 @@ impl PatchSnapshot {
             node: node.id,
             class: node.object().map_or("", |object| object.class().names[0]),
             origin: node.origin,
+            control_name,
             keys,
             names: self.names.get(&node.id).copied().unwrap_or(0),
             fingerprints: node.migrated_fields().map(|field| field.fingerprint()).collect(),

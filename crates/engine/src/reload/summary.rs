@@ -18,6 +18,11 @@ pub(super) struct Summary {
 
 fn shown(snapshot: &PatchSnapshot, entry: &Entry) -> String {
     let label = snapshot.label(entry);
+    // A control's settings are a long row of numbers.
+    if let Some(name) = entry.control_name.and_then(|name| snapshot.labels.get(&name)) {
+        let class = label.split([' ', ']']).next().unwrap_or_default();
+        return format!("{}]", format!("{class} {name}").trim_end());
+    }
     match label.char_indices().nth(MAX_LABEL_LETTERS) {
         Some((end, _)) => format!("{}…{}", &label[..end], label.chars().next_back().unwrap_or(' ')),
         None => label.into(),
@@ -71,8 +76,10 @@ impl Summary {
     pub fn of(diff: &Diff) -> Self {
         let (olds, news): (FxHashSet<_>, FxHashSet<_>) = diff.successors.iter().unzip();
         let retyped = diff.pairs.iter().filter(|pair| pair.has_new_text());
-        let retyped = retyped
-            .map(|pair| format!("{} to {}", shown(diff.old, pair.old), shown(diff.new, pair.new)));
+        let retyped = retyped.map(|pair| {
+            let [old, new] = [shown(diff.old, pair.old), shown(diff.new, pair.new)];
+            if old == new { new } else { format!("{old} to {new}") }
+        });
         let clauses = [
             clause("changed", retyped),
             clause("added", unpaired(diff.new, &news).into_iter()),

@@ -90,7 +90,7 @@ fn a_new_path_from_a_fader_that_is_down_makes_no_sound_at_all() {
 fn what_came_from_outside_is_sent_through_an_edit() {
     let pair = "[r /pair] -> both = [unpack f f] -> sum = [+] -> [sig~] -> [dac~]\nboth.1 -> sum.1";
     assert_level(pair, ["[+]", "[*]"], "/pair 2 3;", 6.0);
-    assert_level(pair, ["[unpack f f]", "{$2 1} -> [unpack f f]"], "/pair 2 3;", 4.0);
+    assert_level(pair, ["both =", "{$2 1} -> both ="], "/pair 2 3;", 4.0);
     assert_level(pair, ["-> sum.1", "-> [* 2] -> sum.1"], "/pair 2 3;", 8.0);
     let routed = "[r synth] -> it = [route a b]\nit.a -> [* 2] -> [sig~] -> [dac~]\nit.b -> [* 10] -> [sig~] -> [dac~]";
     assert_level(routed, ["* 2", "* 3"], "/synth/a 1; 10 /synth/b 2;", 23.0);
@@ -125,7 +125,8 @@ fn a_cut_wire_takes_its_value_with_it() {
     let text = "[r /x] -> half = [* 0.5] -> out = [sig~ 7] -> [dac~]";
     assert_level(text, ["] -> out", "]\nout"], "/x 4;", 7.0);
     assert_level(text, ["] -> half", "]\nhalf"], "/x 4;", 7.0);
-    assert_level(text, ["[r /x]", "[r /y] -> [f]\n[r /y]"], "/y 2; 10 /x 4;", 2.0 * 0.5);
+    let two = format!("{text}\n[r /y]");
+    assert_level(&two, ["[r /x] ->", "[r /x]\n[r /y] -> [+ 0] ->"], "/y 2; 10 /x 4;", 1.0);
 }
 
 #[test]
@@ -255,10 +256,14 @@ fn a_reload_says_what_changed_and_prints_only_what_is_new() {
     assert_eq!(player.ask("/x", &[9.0]).len(), 3);
     let steps = [
         (text.to_owned(), "no box or wire has changed", vec![]),
-        (text.replace("@init 5", "@init 6"), "", vec![]),
+        (
+            text.replace("@init 5", "@init 6"),
+            "changed [hsl /x]; kept the running value of [hsl /x]",
+            vec![],
+        ),
         (
             text.replace("{ready}", "{steady}").replace("[osc~ 1]", "[saw~]"),
-            "added [saw~]; removed [osc~ 1]",
+            "{ready} to {steady}; added [saw~]; removed [osc~ 1]",
             vec!["print: steady"],
         ),
         (
@@ -274,7 +279,7 @@ fn a_reload_says_what_changed_and_prints_only_what_is_new() {
         assert!(
             notices.len() == 1
                 && notices[0].starts_with("main.wire: reloaded: ")
-                && notices[0].ends_with(said),
+                && notices[0].contains(said),
             "{notices:?}"
         );
         assert_eq!(player.printed(), printed);

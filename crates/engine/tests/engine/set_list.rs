@@ -118,10 +118,10 @@ fn a_restart_forgets_all_and_counts_from_the_first_beat() {
     let text = "[tempo 120] -> [s /beat]\n[hsl] @max 1 @init 0.5 @receive /level -> [sig~] -> [dac~]\n[loadbang] -> [print]";
     let mut player = player(&[("main.wire", text)], offline());
     let mut sound = player.perform("/level 1; 700 /santoor/restart;", 0.8)[0].clone();
-    assert_eq!((player.sent().len(), player.printed().len()), (4, 2));
+    assert_eq!((player.sent().len(), player.printed().len()), (3, 2));
     sound.append(&mut player.play(400)[0]);
     assert!(sound.last() == Some(&0.5) && largest_step(&sound) < 0.001);
-    assert_eq!(player.sent(), ["62400 /beat 0 1"]);
+    assert_eq!(player.sent(), ["38400 /beat 0 0", "62400 /beat 0 1"]);
     assert_eq!(player.notices(), ["main.wire: restarted"]);
 }
 

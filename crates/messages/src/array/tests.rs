@@ -8,14 +8,14 @@ fn run(player: &mut Player, receiver: &str) -> Vec<String> {
 }
 
 #[test]
-fn points_survive_a_reload_unless_the_author_changed_the_array() {
+fn points_survive_a_reload_and_a_change_of_size() {
     let version = |array| {
         patch(&[array, "r set", "msg ; a 0 7 8", "r get", "array get a", "print"], "1>2 3>4 4>5")
     };
     let files: &[(_, &[u8])] = &[("main.pd", &version("table a 2").into_bytes())];
     let mut player = Player::with_files(files, &Default::default());
     run(&mut player, "set");
-    for (array, points) in [("table a 2", "print: 7 8"), ("table a 3", "print: 0 0 0")] {
+    for (array, points) in [("table a 2", "print: 7 8"), ("table a 3", "print: 7 8 0")] {
         fs::write(player.folder.path().join("main.pd"), version(array)).unwrap();
         player.controller.reload().unwrap();
         assert_eq!(run(&mut player, "get"), [points]);

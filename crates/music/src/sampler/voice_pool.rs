@@ -83,6 +83,14 @@ impl State for VoicePool {
         self.folder_version = other.folder_version;
         self.restart();
     }
+
+    /// With no fade, which would go on into echoes.
+    fn silence(&mut self) {
+        self.ended += self.voices.drain(..).filter(|voice| !voice.is_stolen).count() as u32;
+        self.articulations.clear();
+        self.free_slots.clear();
+        self.mixer.clear();
+    }
 }
 
 impl VoicePool {

@@ -8,7 +8,6 @@ use santoor_patch::Diagnostic;
 use santoor_patch::atom::Word;
 use santoor_patch::score::{self, Cue};
 use santoor_runtime::report::Direction;
-use santoor_session::services::presets::{self, Presets};
 use santoor_session::services::score_recorder::ScoreRecorder;
 use santoor_session::{Console, Session};
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
@@ -95,6 +94,8 @@ impl Play {
             it.internal.listens_widely = self.allow_listen;
             it.max_memory = self.max_memory;
             it.exact = self.exact;
+            it.preset_glide_ms = self.preset_glide;
+            it.reports_notices = true;
             it.max_work = self.max_work;
             it.max_event_rate = self.max_event_rate;
             it.internal.allocated_bytes = ALLOCATED_BYTES.get().copied();
@@ -111,9 +112,8 @@ impl Play {
             session.add(ScoreRecorder::create(path, Direction::Sent, settings.real_time)?);
         }
         if let Some(file) = &self.preset {
-            for (address, words) in presets::read(file, 0.0, &mut session.cx)? {
-                session.cx.controller.send(address, &words)?;
-            }
+            session.cx.controller.recall_preset(file)?;
+            session.catch_up(&mut engine);
         }
         if self.profile {
             session.add(Profile::new(
@@ -121,7 +121,6 @@ impl Play {
                 layout.rate_hz.into(),
             ));
         }
-        session.add(Presets::new(&self.patch, self.preset_glide.into()));
         Ok(Loaded { engine, session, score_length: score_length? })
     }
 

@@ -33,7 +33,7 @@ fn a_preset_keeps_values_and_learned_controllers() {
     assert_eq!(sent(&stage, score, ""), ["/heard 10000", "/muted 1", "/heard 440.5", "/heard 1"]);
     assert_eq!(
         std::fs::read_to_string(stage.path("presets/bright.preset")).unwrap(),
-        "preset 1;\nset cutoff 440.5;\nset mute 1;\nlearn cutoff 74 2;\nlearn fire 20 1;\n"
+        "preset 2;\npatch main;\nset ./hidden 0;\nset cutoff 440.5;\nset mute 1;\nlearn cutoff 74 2;\nlearn fire 20 1;\n"
     );
     let score = "10 /santoor/midi 1 177 74 0 176 74 5 176 20 127 176 20 0; /santoor/unlearn cutoff; /santoor/midi 1 177 74 9;";
     assert_eq!(
@@ -88,4 +88,22 @@ fn a_name_leads_nowhere_else_and_a_bad_preset_is_named() {
     stage.santoor("render main.wire --score in.score").expect(0, &phrases);
     assert!(!stage.path("escaped.preset").exists());
     stage.santoor("render main.wire --preset main.wire").expect(1, &["this is no preset"]);
+}
+
+#[test]
+fn a_render_says_what_it_saves_and_deletes_and_stores_no_controller() {
+    let stage = stage();
+    stage.write("presets/main.controllers", "preset 2; learn cutoff 1 1;");
+    stage.write(
+        "in.score",
+        "/santoor/midi 1 176 1 0; /santoor/learn mute 2 1; /santoor/preset/save Rock\\ &\\ roll?;
+         /santoor/preset/save b; /santoor/preset/delete b;",
+    );
+    let ending = stage.santoor("render main.wire --score in.score --sent out.score --strict");
+    let phrases = ["`mute` follows controller 2", "saved", "roll%3F.preset", "deleted"];
+    assert!(!ending.expect(0, &phrases).said.contains("warning"));
+    assert_eq!(stage.path("presets").read_dir().unwrap().count(), 2);
+    let read = |name| std::fs::read_to_string(stage.path(name)).unwrap();
+    assert_eq!(read("presets/main.controllers"), "preset 2; learn cutoff 1 1;");
+    assert!(!read("out.score").contains("/heard"));
 }

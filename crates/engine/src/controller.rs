@@ -8,6 +8,7 @@ use crate::event_queue::{EventScheduler, EventSender};
 use crate::inbox::Inbox;
 use crate::loading::{Loaded, Needs, Version, error_key, errors, load};
 use crate::patch_index::PatchIndex;
+use crate::presets::{PresetState, Presets};
 use crate::processor::{Engine, Queues};
 use crate::reload::Swap;
 use crate::score::Score;
@@ -47,6 +48,7 @@ pub fn open_with(
     patch: &Path,
     settings: &Settings,
 ) -> Result<(Engine, Controller), Diagnostic> {
+    let (presets, ref settings) = PresetState::new(settings);
     let file = settings.locate(patch);
     let Loaded { world, version, reports } = load(&file, settings, &registry, None)?;
     let (scheduler, sender) = EventScheduler::new();
@@ -62,7 +64,7 @@ pub fn open_with(
     };
     let mut engine = Engine::new(world, queues, reports_in);
     engine.flush_reports();
-    let controller = Controller {
+    let mut controller = Controller {
         file,
         settings: settings.clone(),
         registry,
@@ -75,7 +77,9 @@ pub fn open_with(
         counters,
         inbox: Inbox::new(reports, report_bytes),
         filled_requests: Vec::new(),
+        presets,
     };
+    controller.presets().restore_controllers(None);
     Ok((engine, controller))
 }
 
@@ -95,15 +99,21 @@ pub struct Controller {
     inbox: Inbox,
     /// Those that have come back filled.
     filled_requests: Vec<TelemetryRequest>,
+    presets: PresetState,
 }
 
 impl Controller {
     /// Sends a message that the patch gets at the start of its next block. A leading symbol is the
     /// selector, and no words make a bang. A receiver that starts with `/` is an OSC address.
+    /// `/santoor/preset/load` reads its file during the call.
     ///
     /// # Errors
     /// If the engine is too far behind to take it. The message is dropped.
     pub fn send(&mut self, receiver: &str, message: &[Value]) -> Result<(), Diagnostic> {
+        let frame = self.frame();
+        if self.presets().answer_at_once(frame, receiver, message) {
+            return Ok(());
+        }
         self.send_for(None, receiver, message)
     }
 
@@ -211,6 +221,23 @@ impl Controller {
         self.post(Command::Array(ArrayJob { name: name.into(), samples, operation }))
     }
 
+    /// The presets that the patch is offered, in alphabetical order.
+    #[doc(hidden)]
+    pub fn preset_names(&mut self) -> Vec<String> {
+        self.presets().names()
+    }
+
+    /// Recalls a preset from any file, at once and in the next block.
+    #[doc(hidden)]
+    pub fn recall_preset(&mut self, file: &Path) -> Result<(), Diagnostic> {
+        self.presets().recall(None, file, 0.0)
+    }
+
+    fn presets(&mut self) -> Presets<'_> {
+        let Self { presets: state, file: patch, version, settings, sender, inbox, .. } = self;
+        Presets { state, patch, index: &version.patch_index, settings, sender, inbox }
+    }
+
     #[doc(hidden)]
     pub fn patch_index(&self) -> &Arc<PatchIndex> {
         &self.version.patch_index
@@ -300,12 +327,15 @@ impl Controller {
     }
 
     /// The next thing that the patch has printed or sent, or that went wrong. A diagnostic is given only once.
-    /// Call this regularly: it also frees what the engine has finished with.
+    /// Call this regularly: it also frees what the engine has finished with, and reads and writes presets.
     pub fn poll(&mut self) -> Option<Report> {
+        if let Some(request) = self.presets.answered.pop_front() {
+            return Some(request);
+        }
         if self.inbox.reports.is_empty() {
             self.collect();
         }
-        self.inbox.next(&self.file)
+        self.inbox.next(&self.file).inspect(|report| self.presets().answer(report))
     }
 
     fn collect(&mut self) {

@@ -17,7 +17,7 @@ pub struct Version {
     pub snapshot: PatchSnapshot,
     pub identity: ReloadIdentity,
     pub needs: Needs,
-    /// Empty unless the patch is to be inspectable.
+    /// It has only the controls, unless the patch is to be inspectable.
     pub patch_index: Arc<PatchIndex>,
     /// The box and text of each error from building it.
     pub build_errors: FxHashSet<(Option<String>, String)>,
@@ -88,7 +88,7 @@ pub fn load(
     let patch_index = if settings.internal.is_inspectable {
         PatchIndex::of(&world)
     } else {
-        PatchIndex::default()
+        PatchIndex::of_controls(&world)
     };
     let snapshot = if settings.internal.is_editable {
         PatchSnapshot::of(&world)

@@ -1,7 +1,7 @@
 //! What the ids in a [`TelemetryRequest`](santoor_runtime::TelemetryRequest) stand for, noted while the patch is loaded.
 
 use rustc_hash::FxHashSet;
-use santoor_messages::{Parameter, ParameterRange};
+use santoor_messages::{Parameter, ParameterRange, place_names};
 use santoor_runtime::prelude::{NodeContext, NodeId};
 use santoor_runtime::{Canvas, World};
 use std::sync::Arc;
@@ -29,6 +29,8 @@ pub struct CanvasPath {
 pub struct PatchIndex {
     /// One for each name.
     pub parameters: Vec<ParameterInfo>,
+    /// The names that presets have for boxes with none of their own.
+    pub places: FxHashSet<String>,
     /// The names that OSC can reach.
     pub receivers: Vec<String>,
     /// The class and canvas of each box, by its id.
@@ -36,8 +38,9 @@ pub struct PatchIndex {
 }
 
 impl PatchIndex {
-    pub fn of(world: &World) -> Self {
-        let (mut names, top) = (FxHashSet::default(), Arc::<CanvasPath>::default());
+    /// Only what presets need.
+    pub fn of_controls(world: &World) -> Self {
+        let mut names = FxHashSet::default();
         let parameters =
             world.nodes().filter_map(|node| Parameter::of(NodeContext { world, node }));
         let parameters = parameters.filter(|it| names.insert(it.name)).map(
@@ -47,13 +50,18 @@ impl PatchIndex {
                 node: cx.node.id,
             },
         );
-        let mut receivers = Vec::new();
+        let places = place_names(world).into_iter().collect();
+        Self { parameters: parameters.collect(), places, ..Self::default() }
+    }
+
+    pub fn of(world: &World) -> Self {
+        let (mut receivers, top) = (Vec::new(), Arc::<CanvasPath>::default());
         world.names.visit_network_names(|name| receivers.push(world.host().text(name).to_string()));
         let count = world.nodes().last().map_or(0, |node| node.id.0 as usize + 1);
         let mut patch_index = Self {
-            parameters: parameters.collect(),
             receivers,
             boxes: vec![("events from outside", top.clone()); count],
+            ..Self::of_controls(world)
         };
         patch_index.visit(world, world.root(), &top);
         patch_index

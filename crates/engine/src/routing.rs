@@ -6,7 +6,7 @@ use santoor_patch::atom::value::ValueRef;
 use santoor_patch::atom::{Atom, Message, Symbol};
 use santoor_runtime::report::Direction;
 use santoor_runtime::report::host_protocol::{
-    HOST_PREFIX, LEARNED, MIDI_OUT, PRESET_SAVE, PRESET_VALUES,
+    HOST_PREFIX, LEARNED, MIDI_OUT, PRESET_SAVE, PRESET_VALUES, UNLEARNED,
 };
 use santoor_runtime::{Origin, World};
 
@@ -29,7 +29,7 @@ pub fn deliver<'a>(
     world.run_musical_events();
     if receiver.starts_with(HOST_PREFIX) && !world.answers_itself(receiver) {
         // Only the patch itself may ask for these.
-        if ![PRESET_VALUES, LEARNED, MIDI_OUT].contains(&receiver) {
+        if ![PRESET_VALUES, LEARNED, UNLEARNED, MIDI_OUT].contains(&receiver) {
             world.report_event(Direction::Sent, receiver, fields);
         }
         return 0;

@@ -24,6 +24,13 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
 }
 
+/// Like [`read_text`], for no more than the first `limit` bytes.
+pub fn read_start_of_text(path: &Path, limit: u64) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    crate::vfs::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
 pub fn read_patch(path: &Path) -> Result<Document, Diagnostic> {
     let text = read_text(path).map_err(|error| {
         Diagnostic::error(path, None, format_args!("cannot open the patch: {error}"))

@@ -39,7 +39,7 @@ mod time;
 mod time_unit;
 
 pub use array::resize as resize_array;
-pub use gui::{Parameter, ParameterRange, control_of, read_parameters};
+pub use gui::{Parameter, ParameterRange, control_of, place_names, read_parameters};
 pub use net::release_sockets;
 use santoor_runtime::{Class, SyntaxClasses};
 

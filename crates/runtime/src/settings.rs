@@ -92,6 +92,8 @@ pub struct InternalSettings {
     pub is_inspectable: bool,
     /// Whether the engine keeps what a reload needs to migrate state.
     pub is_editable: bool,
+    /// Where the patch leaves the presets that its controller is to write, if it has one.
+    pub captured_presets: Option<crate::report::CapturedPresets>,
     pub optimisations: Optimisations,
 }
 
@@ -150,6 +152,7 @@ impl Default for Settings {
                 allocated_bytes: None,
                 is_inspectable: false,
                 is_editable: true,
+                captured_presets: None,
                 optimisations: Optimisations::default(),
             },
         }

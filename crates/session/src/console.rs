@@ -97,7 +97,9 @@ impl Console {
 
     /// Returns the reports that are not lines.
     pub fn show(&mut self, reports: impl IntoIterator<Item = Report>) -> Vec<Report> {
-        let is_line = |report: &Report| matches!(report, Report::Print(_) | Report::Problem(_));
+        let is_line = |report: &Report| {
+            matches!(report, Report::Print(_) | Report::Problem(_) | Report::Notice(_))
+        };
         let (lines, others): (Vec<_>, _) = reports.into_iter().partition(is_line);
         self.copies.iter_mut().for_each(|copies| copies.extend_from_slice(&lines));
         let mut printed = String::new();
@@ -108,6 +110,9 @@ impl Console {
                 self.write(Stream::Error, &format!("{diagnostic}\n"));
             } else if let Report::Print(line) = line {
                 printed.extend([&*line, "\n"]);
+            } else if let Report::Notice(line) = line {
+                self.write(Stream::Output, &std::mem::take(&mut printed));
+                self.say(line);
             }
         }
         self.write(Stream::Output, &printed);

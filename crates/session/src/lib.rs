@@ -1,4 +1,4 @@
-//! A patch while it plays, and the services around it: ports, presets, recordings, reloading and the panel.
+//! A patch while it plays, and the services around it: ports, recordings, reloading and the panel.
 //!
 //! This crate joins `santoor-host` to `santoor-inspect`. It takes plain options and parses no command line.
 

@@ -105,6 +105,7 @@ impl<'a> Session<'a> {
 
     fn dispatch_request(&mut self, request: &Event) {
         if !self.services.iter_mut().any(|service| service.on_request(request, &mut self.cx))
+            && !santoor_engine::is_preset_request(&request.receiver)
             && self.unknown_requests.len() < MAX_UNKNOWN_REQUESTS
             && self.unknown_requests.insert(request.receiver.clone())
         {

@@ -11,7 +11,7 @@ mod parameters;
 
 pub use parameter::{Parameter, control_of};
 pub use parameter_range::ParameterRange;
-pub use parameters::read_parameters;
+pub use parameters::{place_names, read_parameters};
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[

@@ -1,7 +1,7 @@
 //! The values that a control can take, and how a MIDI controller or a glide moves through them.
 
 /// What a number box without limits spans under a MIDI controller.
-const MIDI_RANGE: (f64, f64) = (0.0, 127.0);
+pub(super) const MIDI_RANGE: (f64, f64) = (0.0, 127.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ParameterRange {
@@ -35,6 +35,18 @@ impl ParameterRange {
             Self::Logarithmic(low, high) => low * (high / low).powf(fraction),
             Self::Open => Self::Linear(MIDI_RANGE.0, MIDI_RANGE.1).at(fraction).round(),
         }
+    }
+
+    /// How far along the way a value is, from 0 to 1.
+    pub fn fraction_of(self, value: f64) -> f64 {
+        let fraction = match self {
+            Self::Button | Self::Switch(_) => f64::from(value != 0.0),
+            Self::Choice(count) => value.floor() / f64::from(count.max(2) - 1),
+            Self::Linear(low, high) => (value - low) / (high - low),
+            Self::Logarithmic(low, high) => (value / low).max(0.0).ln() / (high / low).ln(),
+            Self::Open => Self::Linear(MIDI_RANGE.0, MIDI_RANGE.1).fraction_of(value),
+        };
+        if fraction.is_nan() { 0.0 } else { fraction.clamp(0.0, 1.0) }
     }
 
     /// The range of a glide between two values, if this kind of control can glide.

@@ -19,8 +19,8 @@ pub const PRESET_DELETE: &str = "/santoor/preset/delete";
 /// A MIDI program change, from 1.
 pub const PRESET_PROGRAM: &str = "/santoor/preset/program";
 
-/// One line of a preset, but for a parameter's value, on its way into the patch.
-pub const PRESET_RECALL: &str = "/santoor/preset/recall";
+/// One line of a preset on its way into the patch. It is no address, since the network may not reach arrays and `$0` names.
+pub const PRESET_RECALL: &str = "santoor-recall";
 
 /// By these the patch tells the controller that a preset is ready to be written, and which controllers it has.
 pub const PRESET_VALUES: &str = "/santoor/preset/values";

@@ -43,3 +43,11 @@ pub struct Event {
     #[doc(hidden)]
     pub time: Time,
 }
+
+impl Event {
+    #[doc(hidden)]
+    pub fn new(frame: u64, rate_hz: u32, receiver: &str, message: &[Value]) -> Self {
+        let time = Time(frame as f64 * Time::UNITS_PER_SECOND / f64::from(rate_hz));
+        Self { frame, receiver: receiver.into(), message: message.into(), time }
+    }
+}

@@ -53,6 +53,11 @@ impl World {
         self.settings.real_time && self.status.has_started.get()
     }
 
+    /// Whether loadbang has yet to end.
+    pub fn is_loading(&self) -> bool {
+        !self.status.has_started.get()
+    }
+
     /// The boxes that are on no canvas.
     pub fn builtin_nodes(&self) -> impl Iterator<Item = &Node> {
         self.nodes().filter(|node| node.is_builtin)

@@ -4,7 +4,6 @@ pub mod audio_streams;
 pub mod midi;
 pub mod osc;
 pub mod panel;
-pub mod presets;
 mod profiler;
 pub mod recorder;
 pub mod reloader;

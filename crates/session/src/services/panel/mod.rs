@@ -2,7 +2,6 @@
 
 mod log;
 
-use super::presets::Presets;
 use crate::error::Error;
 
 use crate::service::{Service, SessionContext};
@@ -138,7 +137,7 @@ impl Panel {
         }
     }
 
-    fn outline(&self, cx: &SessionContext) -> Json {
+    fn outline(&self, cx: &mut SessionContext) -> Json {
         let to_json = |diagnostic: &Diagnostic| {
             let line = diagnostic.line.filter(|_| diagnostic.file == self.patch);
             json!({ "text": diagnostic.to_string(), "line": line, "subject": diagnostic.subject, "isError": diagnostic.severity == Severity::Error })
@@ -147,7 +146,7 @@ impl Panel {
             "name": self.state.name,
             "isRefused": self.reload_error.is_some(),
             "parameters": Json::from_iter(cx.controller.patch_index().parameters.iter().map(describe)),
-            "presets": Presets::new(&self.patch, 0.0).names(),
+            "presets": cx.controller.preset_names(),
             "diagnostics": Json::from_iter(self.reload_error.iter().chain(&self.diagnostics).map(to_json)),
         }})
     }

@@ -56,7 +56,8 @@ pub fn wire_file(bytes: &[u8]) {
 /// Reads it as a score, a timeline, a preset, an SFZ file and an expression.
 pub fn text_file(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let _ = (score::read(&text), timeline::read(&text), preset::read(&text));
+    let _ = (score::read(&text), timeline::read(&text));
+    let _ = preset::read(&text).map(|(preset, _)| preset::read(&preset.to_string()));
     let assets = Assets::new();
     assets.insert("bank.sfz", bytes);
     assets

@@ -4,7 +4,7 @@ use super::name::{self, Name};
 use crate::patch_index::PatchIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_files::{self as files, Assets, vfs};
-use santoor_patch::preset::{self, PLACE_PREFIX, Preset};
+use santoor_patch::preset::{self, Preset, is_place};
 use santoor_patch::{Diagnostic, Format, SyntaxError};
 use santoor_platform::fs;
 use std::collections::BTreeMap;
@@ -106,7 +106,7 @@ impl Head {
     }
 
     fn fits(&self, index: &PatchIndex) -> bool {
-        let has = |name: &&String| match name.starts_with(PLACE_PREFIX) {
+        let has = |name: &&String| match is_place(name) {
             true => index.places.contains(*name),
             false => index.parameters.iter().any(|parameter| bare(&parameter.name) == *name),
         };

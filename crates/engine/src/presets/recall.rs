@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_patch::atom::value::{Value, ValueRef};
-use santoor_patch::preset::{Mapping, PLACE_PREFIX, Preset};
+use santoor_patch::preset::{Mapping, Preset, is_place};
 
 /// With the words before them, this many fit a list that the engine has ready.
 const CHUNK: usize = 500;
@@ -33,8 +33,13 @@ pub fn messages(preset: &Preset, glide_ms: f64) -> impl Iterator<Item = Vec<Valu
         chunks(words).map(|(first, it)| line("text", name, [first].into_iter().chain(it.to_vec())))
     });
     let states = preset.states.iter().map(|(name, list)| line("state", name, list.clone()));
-    let values = (preset.values.iter())
-        .map(move |(name, value)| line("set", name, [(*value).into(), glide_ms.into()]));
+    // A patch may have more places than the queue holds messages.
+    let runs = preset.values.chunk_by(|left, right| is_place(&left.0) && is_place(&right.0));
+    let values = runs.flat_map(|run| run.chunks(CHUNK / 3)).map(move |chunk| {
+        let words =
+            |(name, value): &(String, f64)| [name[..].into(), (*value).into(), glide_ms.into()];
+        std::iter::once("set".into()).chain(chunk.iter().flat_map(words)).collect()
+    });
     let controllers = preset.controllers.iter().map(|entry| controller("learn", entry));
     arrays.chain(texts).chain(states).chain(values).chain(controllers)
 }
@@ -58,7 +63,7 @@ fn unmatched<'a>(
 
 /// Renames each place that an edit has changed, if just one of the patch's can be meant.
 pub fn follow_edits(preset: &mut Preset, places: &FxHashSet<String>) {
-    let names = preset.names_mut().filter(|name| name.starts_with(PLACE_PREFIX));
+    let names = preset.names_mut().filter(|name| is_place(name));
     let saved = Vec::from_iter(names.map(|name| name.clone()));
     let saved = FxHashSet::from_iter(saved.iter().map(String::as_str));
     let present = FxHashSet::from_iter(places.iter().map(String::as_str));

@@ -145,7 +145,7 @@ state -> [print state]";
 const RIG: &str = "[r /tone] -> [hsl] -> [print tone]\n[r /tone] -> [floatatom]\n[bng] -> [print bang]
 [floatatom] -> [print untouched]\n[r /on] -> on = [tgl] -> [print on]\n[voice 1]\n[voice 2]
 array steps 4\narray other 2\n[text define $0-notes]
-[loadbang] -> [list steps $0-notes] -> [s /santoor/preset/include]
+[loadbang] -> [list append steps $0-notes] -> [s /santoor/preset/include]
 [r /steps] -> [s steps]\n[r /notes] -> [s $0-notes]
 show = [r /show]\nshow -> [array get steps] -> [print steps]\nshow -> [text tolist $0-notes] -> [print notes]";
 
@@ -290,4 +290,14 @@ fn a_save_that_asks_for_itself_is_cut_off() {
     let folder = folder(&[("main.wire", patch)]);
     let lines = Host::new(&folder, "main.wire").ask("/santoor/preset/save a");
     assert_says(lines, &["stack overflow"]);
+}
+
+#[test]
+fn more_controls_are_recalled_than_the_queue_holds_messages() {
+    let voice = "[r /set] -> [tgl] -> [s count]\n".repeat(100);
+    let patch = "[clone voice 400]\n[r count] -> [t b] -> sum = [f] -> [+ 1] -> sum.1\n[r /ask] -> [t b] -> last = [f] -> [print]\nsum -> last.1";
+    let folder = folder(&[("main.wire", patch), ("voice.wire", &voice)]);
+    let mut host = Host::new(&folder, "main.wire");
+    assert_eq!(host.ask("/santoor/preset/save a; /set 1; /santoor/preset/load a"), NOTHING);
+    assert_eq!(host.ask("/ask"), ["print: 79999"]);
 }

@@ -10,7 +10,7 @@ pub const PLACE_PREFIX: &str = "./";
 
 /// The points and words of one preset. A recall within these limits fits the queue to the engine.
 pub const MAX_POINTS: usize = 1_200_000;
-pub(super) const MAX_ENTRIES: usize = 20_000;
+const MAX_ENTRIES: usize = 24_000;
 const MAX_LIST_WORDS: usize = 32_000;
 const BYTES_PER_WORD: usize = 16;
 
@@ -25,6 +25,10 @@ pub struct Preset {
     /// Each as `[text tolist]` gives it, with the symbol `;` at the end of a line.
     pub texts: Vec<(String, Vec<Value>)>,
     pub arrays: Vec<(String, Vec<f32>)>,
+}
+
+pub fn is_place(name: &str) -> bool {
+    name.starts_with(PLACE_PREFIX)
 }
 
 /// How many words a symbol counts as.
@@ -44,15 +48,18 @@ pub fn too_many_points() -> String {
 }
 
 impl Preset {
-    /// The points and words of its arrays, texts and lists.
+    /// The points and words of its arrays, texts, lists and values.
     pub fn points(&self) -> usize {
         let words = self.texts.iter().chain(&self.states).map(|(_, words)| weight(words));
-        words.chain(self.arrays.iter().map(|(_, points)| points.len())).sum()
+        let values = self.values.iter().map(|(name, _)| 2 + weight_of_text(name));
+        words.chain(values).chain(self.arrays.iter().map(|(_, points)| points.len())).sum()
     }
 
+    /// Those that take a message each. The values of places share theirs.
     pub fn entries(&self) -> usize {
         let Self { values, controllers, states, texts, arrays, .. } = self;
-        values.len() + controllers.len() + states.len() + texts.len() + arrays.len()
+        let runs = values.chunk_by(|left, right| is_place(&left.0) && is_place(&right.0));
+        runs.count() + controllers.len() + states.len() + texts.len() + arrays.len()
     }
 
     pub fn check_size(&self) -> Result<(), String> {
@@ -60,7 +67,7 @@ impl Preset {
             return Err(too_many_points());
         }
         if self.entries() > MAX_ENTRIES {
-            return Err(format!("it is over the limit of {MAX_ENTRIES} controls and lists"));
+            return Err(format!("it is over the limit of {MAX_ENTRIES} parameters and lists"));
         }
         match self.states.iter().find(|(_, list)| weight(list) > MAX_LIST_WORDS) {
             Some((name, _)) => {

@@ -7,6 +7,6 @@ mod read;
 mod tests;
 mod write;
 
-pub use contents::{MAX_POINTS, PLACE_PREFIX, Preset, too_many_points, weight_of_text};
+pub use contents::{MAX_POINTS, PLACE_PREFIX, Preset, is_place, too_many_points, weight_of_text};
 pub use mapping::{Encoding, Mapping, Response, Source};
 pub use read::read;

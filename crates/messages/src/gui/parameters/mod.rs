@@ -15,7 +15,7 @@ use controllers::Controllers;
 use controls::{Controls, context_of, no_parameter, warn};
 use included::Included;
 use places::Kind;
-use santoor_patch::preset::PLACE_PREFIX;
+use santoor_patch::preset::is_place;
 use santoor_runtime::prelude::*;
 use santoor_runtime::report::host_protocol::{
     LEARN, PARAMETER, PRESET_INCLUDE, PRESET_RECALL, PRESET_SAVE, PRESET_VALUES, UNLEARN,
@@ -308,7 +308,13 @@ impl Parameters {
         const TEXT: Symbol = Symbol::of("text");
         let Message::Other(kind, &[Atom::Symbol(name), ref words @ ..]) = message else { return };
         match kind {
-            SET => self.recall_value(cx, name, words),
+            SET => {
+                for line in message.atoms().chunks(3) {
+                    if let [Atom::Symbol(name), words @ ..] = line {
+                        self.recall_value(cx, *name, words);
+                    }
+                }
+            }
             LEARN | LEARNED => {
                 match (kind, self.find_recalled(**cx, name).map(|it| it.name)) {
                     (LEARNED, found) => self.controllers.restore(cx, found.unwrap_or(name), words),
@@ -326,7 +332,7 @@ impl Parameters {
 
     fn find_recalled<'a>(&'a self, cx: NodeContext<'a>, name: Symbol) -> Option<Parameter<'a>> {
         let (found, text) = (self.controls.parameter(cx, name), cx.text(name));
-        if found.is_none() && text.starts_with(PLACE_PREFIX) {
+        if found.is_none() && is_place(&text) {
             let name = text.escape_debug();
             warn(&cx, format_args!("the preset has the control `{name}`, and the patch has not"));
         } else if found.is_none() {

@@ -16,6 +16,8 @@ use santoor_runtime::structure::{Cloner, SavedState};
 use santoor_runtime::{Canvas, Node, World};
 
 const MAX_PART_LETTERS: usize = 40;
+/// A longer path gives way to its hash, so that deep nesting takes little memory.
+const MAX_PATH_BYTES: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -137,7 +139,10 @@ impl<'a> Walk<'a> {
             (None, None) if arguments.is_empty() => "pd".into(),
             (None, None) => arguments,
         };
-        let outer = self.unique(format!("{path}{part}"));
+        let mut outer = self.unique(format!("{path}{part}"));
+        if outer.len() > MAX_PATH_BYTES {
+            outer = self.unique(format!("{PLACE_PREFIX}{:08x}", Symbol::of(&outer).short_hash()));
+        }
         for (copy, canvas) in node.canvases(self.world).enumerate() {
             let inner = if is_clone { format!("{outer}/{copy}/") } else { format!("{outer}/") };
             self.canvas(canvas, [&inner, if file.is_some() { &inner } else { file_path }]);

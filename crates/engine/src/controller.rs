@@ -8,16 +8,17 @@ use crate::event_queue::{EventScheduler, EventSender};
 use crate::inbox::Inbox;
 use crate::loading::{Loaded, Needs, Version, load};
 use crate::patch_index::PatchIndex;
+use crate::presets::{PresetState, Presets};
 use crate::processor::{Engine, Queues};
 use crate::score::Score;
-use crate::versions::{Pending, QUEUED_VERSIONS, Request, is_request};
+use crate::versions::{Pending, QUEUED_VERSIONS, Request};
 use rtrb::{Consumer, Producer, RingBuffer};
 use santoor_files as files;
 use santoor_patch::atom::value::Value;
 use santoor_patch::score::Cue;
 use santoor_patch::{self as patch, Diagnostic};
 use santoor_runtime::TelemetryRequest;
-use santoor_runtime::report::{Event, Report};
+use santoor_runtime::report::Report;
 use santoor_runtime::{Registry, Settings, World};
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -46,6 +47,7 @@ pub fn open_with(
     patch: &Path,
     settings: &Settings,
 ) -> Result<(Engine, Controller), Diagnostic> {
+    let (presets, ref settings) = PresetState::new(settings);
     let file = settings.locate(patch);
     let Loaded { world, version, reports } = load(&file, settings, &registry, None)?;
     let (scheduler, sender) = EventScheduler::new();
@@ -64,7 +66,7 @@ pub fn open_with(
     };
     let mut engine = Engine::new(world, queues, reports_in);
     engine.flush_reports();
-    let controller = Controller {
+    let mut controller = Controller {
         set_folder: file.parent().unwrap_or(Path::new("")).into(),
         file,
         settings: settings.clone(),
@@ -75,14 +77,15 @@ pub fn open_with(
         request: None,
         attempts: (0, None),
         faded_out,
-        answered: VecDeque::new(),
         sender,
         commands,
         returns,
         counters,
         inbox: Inbox::new(reports, report_bytes),
         filled_requests: Vec::new(),
+        presets,
     };
+    controller.presets().restore_controllers(None);
     Ok((engine, controller))
 }
 
@@ -101,33 +104,27 @@ pub struct Controller {
     pub(crate) request: Option<Request>,
     pub(crate) attempts: (u64, Option<Diagnostic>),
     faded_out: Consumer<Box<World>>,
-    /// The requests that [`Controller::send`] has answered, and that have yet to be reported.
-    answered: VecDeque<Event>,
     commands: Producer<Box<Command>>,
     returns: Consumer<Box<Command>>,
     counters: Arc<SharedCounters>,
     pub(crate) inbox: Inbox,
     /// Those that have come back filled.
     filled_requests: Vec<TelemetryRequest>,
+    presets: PresetState,
 }
 
 impl Controller {
     /// Sends a message that the patch gets at the start of its next block. A leading symbol is the
     /// selector, and no words make a bang. A receiver that starts with `/` is an OSC address.
+    /// `/santoor/preset/load`, `/santoor/load`, `/santoor/reload` and `/santoor/restart` read their files during the call.
     ///
     /// # Errors
     /// If the engine is too far behind to take it. The message is dropped.
     pub fn send(&mut self, receiver: &str, message: &[Value]) -> Result<(), Diagnostic> {
-        if is_request(receiver) && !self.version.own_requests.contains(&receiver) {
-            // At once, so that what is sent next reaches the new version.
-            self.request(receiver, message);
-            self.answered.truncate(QUEUED_COMMANDS);
-            self.answered.push_back(Event::new(
-                self.frame(),
-                self.settings.sample_rate,
-                receiver,
-                message,
-            ));
+        let frame = self.frame();
+        if self.answer_at_once(frame, receiver, message)
+            || self.presets().answer_at_once(frame, receiver, message)
+        {
             return Ok(());
         }
         self.send_for(None, receiver, message)
@@ -237,6 +234,23 @@ impl Controller {
         self.post(Command::Array(ArrayJob { name: name.into(), samples, operation }))
     }
 
+    /// The presets that the patch is offered, in alphabetical order.
+    #[doc(hidden)]
+    pub fn preset_names(&mut self) -> Vec<String> {
+        self.presets().names()
+    }
+
+    /// Recalls a preset from any file, at once and in the next block.
+    #[doc(hidden)]
+    pub fn recall_preset(&mut self, file: &Path) -> Result<(), Diagnostic> {
+        self.presets().recall(None, file, 0.0)
+    }
+
+    pub(crate) fn presets(&mut self) -> Presets<'_> {
+        let Self { presets: state, file: patch, version, settings, sender, inbox, .. } = self;
+        Presets { state, patch, index: &version.patch_index, settings, sender, inbox }
+    }
+
     #[doc(hidden)]
     pub fn patch_index(&self) -> &Arc<PatchIndex> {
         &self.version.patch_index
@@ -295,24 +309,18 @@ impl Controller {
     }
 
     /// The next thing that the patch has printed or sent, or that went wrong. A diagnostic is given only once.
-    /// Call this regularly: it also frees what the engine has finished with.
+    /// Call this regularly: it also frees what the engine has finished with, and answers the requests that
+    /// need files, such as `/santoor/load` from a score.
     pub fn poll(&mut self) -> Option<Report> {
-        if let Some(event) = self.answered.pop_front() {
-            return Some(Report::Sent(event));
+        if let Some(request) = self.inbox.answered.pop_front() {
+            return Some(request);
         }
         if self.inbox.reports.is_empty() {
             self.collect();
         }
         let report = self.inbox.next(&self.file);
-        if let Some(Report::Sent(event)) = &report
-            && is_request(&event.receiver)
-        {
-            self.note_request(&event.receiver, &event.message);
-        }
-        let is_next_a_request = matches!(self.inbox.reports.front(), Some(Report::Sent(it)) if is_request(&it.receiver));
-        if !is_next_a_request {
-            self.answer_request();
-        }
+        report.iter().for_each(|report| self.presets().answer(report));
+        self.answer(report.as_ref());
         report
     }
 

@@ -10,9 +10,13 @@ use std::path::Path;
 
 /// Distinct diagnostics that are reported of one version of a patch.
 const MAX_DIAGNOSTICS: usize = 1000;
+/// A host that never polls must not fill its memory with the reports of its own requests.
+const MAX_UNPOLLED: usize = 4096;
 
 pub struct Inbox {
     pub reports: VecDeque<Report>,
+    /// The requests that were answered as they were sent, and have yet to be reported.
+    pub answered: VecDeque<Report>,
     bytes: Consumer<u8>,
     /// The start of a record whose end has yet to arrive.
     partial: Vec<u8>,
@@ -24,11 +28,16 @@ impl Inbox {
     pub fn new(reports: VecDeque<Report>, bytes: Consumer<u8>) -> Self {
         Self {
             reports,
+            answered: VecDeque::new(),
             bytes,
             partial: Vec::new(),
             seen: FxHashSet::default(),
             dropped_reported: 0,
         }
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.answered.len() + self.reports.len() < MAX_UNPOLLED
     }
 
     /// `dropped` is how many reports the engine has had no room for.

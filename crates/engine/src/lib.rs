@@ -17,6 +17,7 @@ mod loading;
 mod osc_pattern;
 mod overload;
 pub mod patch_index;
+mod presets;
 mod processor;
 mod recent_input;
 mod reload;
@@ -36,4 +37,8 @@ pub use loading::build;
 pub use processor::Engine;
 pub use santoor_patch::atom::value::Value;
 pub use santoor_runtime::{ReloadOn, Settings};
-pub use versions::is_request as is_version_request;
+
+/// Whether the controller answers this address itself, and so leaves nothing for its host to do.
+pub fn is_answered(address: &str) -> bool {
+    versions::is_request(address) || presets::is_preset_request(address)
+}

@@ -25,7 +25,7 @@ pub struct Version {
     pub box_count: usize,
     /// Those that fade when another patch takes over, while its tails ring on.
     pub dry_wires: Vec<SignalWire>,
-    /// Empty unless the patch is to be inspectable.
+    /// It has only the controls, unless the patch is to be inspectable.
     pub patch_index: Arc<PatchIndex>,
     /// Those that `santoor check` finds. Empty unless the patch is editable.
     errors: ErrorCounts,
@@ -128,7 +128,7 @@ pub fn load(
     let patch_index = if settings.internal.is_inspectable {
         PatchIndex::of(&world)
     } else {
-        PatchIndex::default()
+        PatchIndex::of_controls(&world)
     };
     let mut snapshot = if settings.internal.is_editable {
         PatchSnapshot::of(&world)

@@ -36,6 +36,10 @@ pub fn is_request(address: &str) -> bool {
     [RELOAD, RESTART, LOAD].contains(&address)
 }
 
+fn asks_for_version(report: &Report) -> bool {
+    matches!(report, Report::Sent(event) if is_request(&event.receiver))
+}
+
 impl Controller {
     /// Loads the patch's files again, and has the engine change to them between two blocks. It then sounds as if the
     /// edited version had been there all along, with the controls where they are now.
@@ -66,8 +70,36 @@ impl Controller {
         self.answer_request();
     }
 
-    /// Notes a request for which [`is_request`] holds. Many in a row make one load.
-    pub(crate) fn note_request(&mut self, address: &str, words: &[Value]) {
+    /// Answers in the engine's place, so that what the host sends next reaches the new version.
+    pub(crate) fn answer_at_once(&mut self, frame: u64, address: &str, words: &[Value]) -> bool {
+        let is_ours = is_request(address)
+            && !self.version.own_requests.contains(&address)
+            && self.inbox.has_room();
+        if is_ours {
+            self.inbox.answered.push_back(Report::Sent(Event::new(
+                frame,
+                self.settings.sample_rate,
+                address,
+                words,
+            )));
+            self.request(address, words);
+        }
+        is_ours
+    }
+
+    /// Acts on a report, if it is a request for a new version. Many in a row make one load.
+    pub(crate) fn answer(&mut self, report: Option<&Report>) {
+        if let Some(Report::Sent(Event { receiver, message, .. })) =
+            report.filter(|it| asks_for_version(it))
+        {
+            self.note_request(receiver, message);
+        }
+        if !self.inbox.reports.front().is_some_and(asks_for_version) {
+            self.answer_request();
+        }
+    }
+
+    fn note_request(&mut self, address: &str, words: &[Value]) {
         let request = match (address, words) {
             (LOAD, [file, rest @ ..]) => self.load_request(&file.to_string(), rest),
             (LOAD, []) => Err(self.error("write `/santoor/load FILE MS`")),
@@ -111,7 +143,7 @@ impl Controller {
         Ok(Request::Load(self.set_folder.join(relative), ms))
     }
 
-    pub(crate) fn answer_request(&mut self) {
+    fn answer_request(&mut self) {
         let Some(Err(error)) = self.request.take().map(|request| self.change(request)) else {
             return;
         };
@@ -207,6 +239,9 @@ impl Controller {
             Change::Load(..) => "loaded".into(),
             Change::Restart => "restarted".into(),
         };
+        if !matches!(swap.change, Change::Reload(_)) {
+            self.presets().restore_controllers(None);
+        }
         self.notify(format!("{}: {outcome}", file.display()));
     }
 

@@ -103,7 +103,7 @@ impl<'a> Session<'a> {
     }
 
     fn dispatch_request(&mut self, request: &Event) {
-        if !santoor_engine::is_version_request(&request.receiver)
+        if !santoor_engine::is_answered(&request.receiver)
             && !self.services.iter_mut().any(|service| service.on_request(request, &mut self.cx))
             && self.unknown_requests.len() < MAX_UNKNOWN_REQUESTS
             && self.unknown_requests.insert(request.receiver.clone())

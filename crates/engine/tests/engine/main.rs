@@ -2,12 +2,14 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod classes;
+mod controllers;
 mod guide;
 mod heavy_work;
 mod instance;
 mod long_show;
 mod panic;
 mod playing;
+mod presets;
 mod refused_saves;
 mod registry;
 mod reload;

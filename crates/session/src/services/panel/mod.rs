@@ -2,7 +2,6 @@
 
 mod log;
 
-use super::presets::Presets;
 use crate::error::Error;
 
 use crate::service::{Service, SessionContext};
@@ -145,7 +144,8 @@ impl Panel {
         }
     }
 
-    fn outline(&self, cx: &SessionContext) -> Json {
+    fn outline(&self, cx: &mut SessionContext) -> Json {
+        let presets = cx.controller.preset_names();
         let to_json = |diagnostic: &Diagnostic| {
             let line = diagnostic.line.filter(|_| diagnostic.file == cx.controller.file());
             json!({ "text": diagnostic.to_string(), "line": line, "subject": diagnostic.subject, "isError": diagnostic.severity == Severity::Error })
@@ -154,7 +154,7 @@ impl Panel {
             "name": file_name(cx.controller.file()),
             "isRefused": self.reload_error.is_some(),
             "parameters": Json::from_iter(cx.controller.patch_index().parameters.iter().map(describe)),
-            "presets": Presets::new(cx.controller.file(), 0.0).names(),
+            "presets": presets,
             "diagnostics": Json::from_iter(self.reload_error.iter().chain(&self.diagnostics).map(to_json)),
         }})
     }

@@ -3,6 +3,7 @@
 use super::options;
 use santoor_host::callback::MAX_BUFFER_FRAMES;
 use santoor_host::device::DeviceRequest;
+use santoor_session::Console;
 use santoor_session::services::osc::OscOptions;
 use std::net::SocketAddr;
 
@@ -29,13 +30,58 @@ pub struct DeviceArgs {
     /// The number of input channels [default: the device's]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     input_channels: Option<u16>,
+    /// What JACK and the MIDI system call this run [default: santoor]
+    #[arg(long, value_name = "NAME", value_parser = client_name)]
+    name: Option<String>,
+    /// Leave JACK's ports unconnected
+    #[arg(long)]
+    no_connect: bool,
+}
+
+fn client_name(text: &str) -> Result<String, &'static str> {
+    // JACK takes 63 bytes, and `-midi-01` may be added. A colon ends the client's part of a port's name.
+    let is_fit = (1..=55).contains(&text.len()) && !text.contains(':');
+    is_fit.then(|| text.into()).ok_or("expected a name of 1 to 55 bytes, with no colon")
 }
 
 impl DeviceArgs {
     pub fn request(&self) -> DeviceRequest {
-        let Self { host, device, input_device, buffer, rate, channels, input_channels } =
-            self.clone();
-        DeviceRequest { host, device, input_device, buffer, rate, channels, input_channels }
+        let Self {
+            host,
+            device,
+            input_device,
+            buffer,
+            rate,
+            channels,
+            input_channels,
+            name,
+            no_connect,
+        } = self.clone();
+        DeviceRequest {
+            host,
+            device,
+            input_device,
+            buffer,
+            rate,
+            channels,
+            input_channels,
+            name,
+            no_connect,
+        }
+    }
+
+    pub fn warn_of_unused(&self, midi: &MidiArgs, console: &mut Console) {
+        if self.request().uses_jack() {
+            return;
+        }
+        if self.no_connect {
+            console.warn("--no-connect has no effect: the sound is not on JACK");
+        }
+        // Windows has no names for MIDI clients.
+        let has_midi_client = !cfg!(windows) && midi.midi_in.len() + midi.midi_out.len() > 0;
+        if self.name.is_some() && !has_midi_client {
+            console.warn("--name has no effect: this run has no JACK or MIDI client");
+        }
     }
 }
 

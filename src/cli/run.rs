@@ -70,6 +70,7 @@ impl Run {
         console.start_queueing();
         // Loading needs the device's rate, but a mistyped name should not be blamed on the device.
         files::read_patch(&self.play.patch)?;
+        self.devices.warn_of_unused(&self.midi, console);
         let mut request = self.devices.request();
         let device = connection::find(&request, Direction::Output)?;
         let layout = device.layout;
@@ -127,7 +128,7 @@ impl Run {
         let panel_url = panel.as_ref().map(Panel::url);
         // Before the MIDI ports, whose messages it logs.
         panel.into_iter().for_each(|panel| session.add(panel));
-        session.add(Midi::open(&self.midi.midi_in, &self.midi.midi_out, &session.cx));
+        session.add(Midi::open(&self.midi.midi_in, &self.midi.midi_out, &request, &session.cx));
         let mut callback = DeviceCallback::new(
             stage,
             layout.frames_in(f64::from(self.lookahead) / 1000.0) as usize,

@@ -1,8 +1,8 @@
-//! Plays through cpal to a JACK server of the test's own, whose dummy driver keeps real time.
+//! Plays to a JACK server of the test's own, whose dummy driver keeps real time.
 
 use crate::live::{Live, Process, TIMEOUT, lines, wait_until};
 use crate::run::chimes_with_timer;
-use crate::stage::{Stage, finish, patch, pitches};
+use crate::stage::{Ending, Stage, finish, patch, pitches};
 use nix::sys::signal::Signal;
 use std::fs::File;
 use std::process::{Command, Stdio};
@@ -15,6 +15,9 @@ const MISSING: &str = "this test needs jackd2 and liblo-tools, which `make test`
 const NAME: &str = "santoor-test";
 /// Where JACK keeps its shared memory, sockets and semaphores.
 const SHARED_MEMORY: &str = "/dev/shm";
+
+const CONNECTED: &str = "santoor:output_1 system:playback_1, santoor:output_2 system:playback_2, \
+    santoor:input_1 system:capture_1, santoor:input_2 system:capture_2";
 
 struct Server {
     process: Process,
@@ -68,6 +71,16 @@ impl Server {
     fn ports(&self) -> String {
         finish(self.client(Command::new("jack_lsp")).arg("-c")).printed
     }
+
+    /// The ports that are not the server's, each with its connections.
+    fn own_ports(&self) -> String {
+        let ports = self.ports().replace("\n   ", " ");
+        Vec::from_iter(ports.lines().filter(|port| !port.starts_with("system:"))).join(", ")
+    }
+
+    fn santoor(&self, stage: &Stage, arguments: &str) -> Ending {
+        finish(&mut self.client(stage.command(arguments)))
+    }
 }
 
 impl Drop for Server {
@@ -91,11 +104,85 @@ fn killed_servers_do_not_use_up_the_machines_eight_places() {
 }
 
 #[test]
+fn one_client_has_the_ports_that_the_options_ask_for() {
+    let (server, stage) = (Server::start(), Stage::new(""));
+    for (flags, ports) in [
+        ("--no-watch", CONNECTED),
+        ("--device OUT --input-device input --rate 48000 --buffer 1024", CONNECTED),
+        ("--name a --no-connect --channels 1 --input-channels 1", "a:output_1, a:input_1"),
+        ("--name a --input-device null --channels 1", "a:output_1 system:playback_1"),
+        (
+            "--device null --input-device default --input-channels 1",
+            "santoor:input_1 system:capture_1",
+        ),
+    ] {
+        let live = server.run(&stage, "[osc~] -> [dac~]", flags);
+        assert_eq!(server.own_ports(), ports, "{flags}");
+        assert!(!live.stop().said.contains("--name"));
+    }
+}
+
+#[test]
+fn devices_are_listed_and_what_the_server_lacks_is_refused() {
+    let (server, stage) = (Server::start(), Stage::new(patch(&[], &[])));
+    let listed = server.santoor(&stage, "devices").printed;
+    assert!(listed.contains("jack --device\n  output (JACK Output): 48000 Hz, 2 ch"), "{listed}");
+    let run = "run main.pd --host jack --osc-in off --seconds 0.1";
+    for (flags, status, phrase) in [
+        ("--buffer 256", 1, "a buffer of 1024 frames"),
+        ("--device other", 3, "none is called other; these are there:\n    output (JACK Output)"),
+        ("--input-device other", 1, "no input device: none is called other"),
+        ("--name a:b", 2, "no colon"),
+        ("--device null --name a", 0, "--name has no effect"),
+        ("--device null --no-connect", 0, "--no-connect has no effect"),
+    ] {
+        server.santoor(&stage, &format!("{run} {flags}")).expect(status, &[phrase]);
+    }
+    let mut command = server.client(stage.command(run));
+    finish(command.env("JACK_DEFAULT_SERVER", "santoor-absent"))
+        .expect(3, &["JACK is not running"]);
+}
+
+#[test]
+fn a_taken_name_is_reported_and_each_run_keeps_its_own_over_a_restart() {
+    let (mut server, stage) = (Server::start(), Stage::new(""));
+    let flags = "--no-watch --no-connect --channels 1 --input-device null";
+    let [first, second] = [(); 2].map(|()| server.run(&stage, "[dac~]", flags));
+    second.hear("called santoor already, so this one is santoor-01");
+    server.process.signal(Signal::SIGTERM);
+    second.hear("the JACK server has shut down");
+    first.stop();
+    server.process.status();
+    (server.process, server.said) = Server::spawn();
+    second.hear("the sound device is now");
+    assert_eq!(server.own_ports(), "santoor-01:output_1");
+}
+
+#[test]
+fn sound_passes_through_at_a_new_buffer_size_and_an_xrun_is_counted() {
+    let (server, stage) = (Server::start(), Stage::new(""));
+    let patch = "[r /level] -> [sig~] -> [dac~ 1]\n[loadbang] -> [metro 10] -> level
+                 [adc~ 2] -> level = [snapshot~] -> [change] -> [print]";
+    let mut live = server.run(&stage, patch, "--no-connect");
+    let ports = ["santoor:output_1", "santoor:input_2"];
+    finish(server.client(Command::new("jack_connect")).args(ports)).expect(0, &[]);
+    for (frames, level) in [("4096", 0.25), ("256", 0.5)] {
+        finish(server.client(Command::new("jack_bufsize")).arg(frames)).expect(0, &[]);
+        live.send("/level", &[level.into()]);
+        while live.next_print() != format!("print: {level}") {}
+    }
+    live.process.signal(Signal::SIGSTOP);
+    std::thread::sleep(Duration::from_millis(200));
+    live.process.signal(Signal::SIGCONT);
+    live.hear("dropouts");
+}
+
+#[test]
 fn notes_from_oscsend_reach_jack_at_their_pitches() {
     let (server, stage) = (Server::start(), chimes_with_timer());
     let mut live = Live::start(&mut server.client(stage.command("run main.pd --host jack")));
     let ports = server.ports();
-    let left = ports.lines().find(|port| port.ends_with(":out_0")).expect(&ports).trim();
+    let left = "santoor:output_1";
     assert!(ports.contains(&format!("system:playback_1\n   {left}")), "{ports}");
 
     let mut recorder = server.client(Command::new("jack_rec"));
@@ -171,12 +258,12 @@ fn the_sound_comes_back_with_its_state_when_the_server_does() {
         "1",
         "-B",
         "1000000",
-        &server.wait_for_port(":out_0"),
+        "santoor:output_1",
     ]);
     finish(&mut recorder);
     let heard = stage.wav("jack.wav").into_samples::<i16>().map(|sample| sample.unwrap().into());
     assert_eq!(pitches(&Vec::from_iter(heard), 1), [67]);
-    server.wait_for_port(":in_0");
+    assert_eq!(server.own_ports(), CONNECTED);
     live.stop();
 }
 
@@ -190,6 +277,7 @@ fn a_frozen_server_stops_neither_the_patch_nor_sigterm() {
     assert_eq!(live.next_print(), "print: bang");
     server.process.signal(Signal::SIGCONT);
     live.hear("the sound device is now");
+    assert_eq!(server.own_ports(), CONNECTED);
     server.process.signal(Signal::SIGSTOP);
     assert_eq!(live.process.terminate(), Some(0));
 }
@@ -199,10 +287,10 @@ fn input_reaches_the_patch_on_its_own_channel() {
     let (server, stage) = (Server::start(), Stage::new(""));
     let patch = "[sig~ 0.25] -> [dac~ 1]\n[adc~ 3] -> level = [snapshot~] -> [change] -> [print]\n[loadbang] -> [metro 10] -> level";
     let live = server.run(&stage, patch, "--input-channels 4 --channels 6");
-    let ports = [":out_0", ":in_2"].map(|part| server.wait_for_port(part));
+    let ports = ["santoor:output_1", "santoor:input_3"].map(|part| server.wait_for_port(part));
     finish(server.client(Command::new("jack_connect")).args(ports)).expect(0, &[]);
     assert_eq!(live.next_print(), "print: 0.25");
-    server.wait_for_port(":out_5");
+    server.wait_for_port("santoor:output_6");
 }
 
 #[test]
@@ -216,12 +304,17 @@ fn midi_finds_a_port_that_appears_later_and_oscdump_hears_the_result() {
     let dumped = lines(dump.0.stdout.take().unwrap());
     let patch = "in = [notein] -> note = [pack f f f] -> [s /note]\nin.1 -> note.1\nin.2 -> note.2
                  [midirealtimein] -> [select 250] -> [s /started]";
-    let listener =
-        server.run(&stage, patch, &format!("--no-watch --midi-in santoor:out_1 --osc-out {port}"));
+    let listener = server.run(
+        &stage,
+        patch,
+        &format!("--no-watch --name listener --midi-in santoor:out_1 --osc-out {port}"),
+    );
     listener.hear("is awaited");
     let patch = "[r /play] -> [noteout 3]\n[r /bytes] -> {144, 61, 9} -> [midiout]\n[r /lead] -> {locate 0, lead midi} -> [tempo]";
     let player = server.run(&stage, patch, "--no-watch --midi-out virtual");
-    listener.hear("MIDI input 1 is santoor:out_1");
+    listener.hear("MIDI input 1 is santoor-midi:out_1");
+    ["santoor:output_1", "listener:output_1", "listener-midi:in_1"]
+        .map(|port| server.wait_for_port(port));
     for (address, words, heard) in [
         ("/play", &[60.into(), 100.into()][..], "/note iii 60 100 3"),
         ("/bytes", &[], "/note iii 61 9 1"),

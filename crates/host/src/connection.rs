@@ -4,14 +4,13 @@ use crate::callback::DeviceCallback;
 use crate::capture::CaptureProducer;
 use crate::device::{Device, DeviceError, DeviceRequest, Direction};
 use crate::handover::Slot;
-use crate::lock;
 use crate::output_stage::Status;
 use crate::resampler::Resampler;
 use crate::stream::{self, CallbackState};
 use crate::timeout::{ANSWER_TIMEOUT, NO_ANSWER, with_timeout};
 use crate::watchdog::{ErrorHandler, Health, Watchdog};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
-use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -20,9 +19,6 @@ const STALL: Duration = Duration::from_secs(1);
 const STALL_BUFFERS: u64 = 3;
 /// How long the closing of a stream is waited for.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
-
-/// cpal gives each JACK client of one process the same name, so two searches at once would collide.
-static SEARCH: Mutex<()> = Mutex::new(());
 
 /// Like [`DeviceRequest::find`], but it gives up on a server that does not answer.
 pub fn find(request: &DeviceRequest, direction: Direction) -> Result<Device, DeviceError> {
@@ -47,6 +43,7 @@ struct Opened {
     description: String,
     layout: crate::Layout,
     is_null: bool,
+    client_name: Option<String>,
 }
 
 pub struct Connection<T> {
@@ -64,8 +61,14 @@ pub struct Connection<T> {
 }
 
 impl Connection<DeviceCallback> {
-    pub fn output(request: &DeviceRequest, status: &Arc<Status>) -> Self {
-        Self::open(request, Direction::Output, status, |slot, _| Ok(CallbackState::Output(slot)))
+    /// `input` is for a request that [is duplex](DeviceRequest::is_duplex).
+    pub fn output(
+        request: &DeviceRequest,
+        status: &Arc<Status>,
+        input: Option<Slot<CaptureProducer>>,
+    ) -> Self {
+        let prepare = |slot, _: &Device| Ok(CallbackState::Output(slot));
+        Self::open(request, Direction::Output, status, input, prepare)
     }
 }
 
@@ -77,12 +80,12 @@ impl Connection<CaptureProducer> {
         output_clock: Option<String>,
     ) -> Self {
         let engine_hz = request.rate;
-        Self::open(request, Direction::Input, status, move |slot, device| {
+        Self::open(request, Direction::Input, status, None, move |slot, device| {
             let engine_hz = engine_hz.unwrap_or(device.layout.rate_hz);
             let is_in_step = device.layout.rate_hz == engine_hz
                 && output_clock.is_some()
                 && device.clock_name() == output_clock;
-            let resampler = (!is_in_step && device.hardware.is_some())
+            let resampler = (!is_in_step && !device.is_null())
                 .then(|| Resampler::new(device.layout, engine_hz).map(Box::new))
                 .transpose()
                 .map_err(|error| Direction::Input.refusal(error))?;
@@ -96,20 +99,23 @@ impl<T: Send + 'static> Connection<T> {
         request: &DeviceRequest,
         direction: Direction,
         status: &Arc<Status>,
+        duplex: Option<Slot<CaptureProducer>>,
         prepare: impl FnOnce(Slot<T>, &Device) -> Result<CallbackState, DeviceError> + Send + 'static,
     ) -> Self {
         let (slot, health) = (Slot::default(), Arc::<Health>::default());
         let (own_request, own_slot) = (request.clone(), slot.clone());
         let errors = ErrorHandler::new(health.clone(), status.clone());
         let open = move || {
-            let is_jack =
-                own_request.host.as_ref().is_some_and(|host| host.eq_ignore_ascii_case("jack"));
-            let _turn = is_jack.then(|| lock(&SEARCH));
             let device = own_request.find(direction)?;
             let state = prepare(own_slot, &device)?;
-            let stream = stream::start(&device, own_request.buffer, state, errors)?;
-            let (description, is_null) = (device.to_string(), device.hardware.is_none());
-            Ok((Opened { description, layout: device.layout, is_null }, stream))
+            let duplex = match duplex {
+                Some(slot) => Some((slot, own_request.find(Direction::Input)?.layout.channels)),
+                None => None,
+            };
+            let (stream, client_name) =
+                stream::start(&device, &own_request, state, duplex, errors)?;
+            let (description, is_null) = (device.to_string(), device.is_null());
+            Ok((Opened { description, layout: device.layout, is_null, client_name }, stream))
         };
         let ((sender, outcome), (_keep_open, closed)) = (mpsc::channel(), mpsc::channel());
         let thread = thread::spawn(move || match open() {
@@ -137,6 +143,11 @@ impl<T> Connection<T> {
     /// Empty until it is open.
     pub fn description(&self) -> &str {
         self.opened.as_ref().map_or("", |opened| &opened.description)
+    }
+
+    /// The name that JACK gave its client. It is given once, when the stream is open.
+    pub fn take_client_name(&mut self) -> Option<String> {
+        self.opened.as_mut()?.client_name.take()
     }
 
     /// To be called many times a second, until it gives `NotOpened` or `Lost`.

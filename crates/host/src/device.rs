@@ -19,7 +19,15 @@ pub struct DeviceRequest {
     pub rate: Option<u32>,
     pub channels: Option<u16>,
     pub input_channels: Option<u16>,
+    /// The name of the JACK client, in place of [`CLIENT_NAME`].
+    pub name: Option<String>,
+    /// Whether JACK's ports are left unconnected.
+    pub no_connect: bool,
 }
+
+/// What JACK and the MIDI system call this program, unless it is given a name.
+pub const CLIENT_NAME: &str = "santoor";
+const JACK: &str = "jack";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -29,8 +37,14 @@ pub enum Direction {
 
 pub struct Device {
     pub layout: Layout,
-    /// None for the null device.
-    pub(super) hardware: Option<Hardware>,
+    pub(super) backend: Backend,
+}
+
+pub(super) enum Backend {
+    Null,
+    Cpal(Hardware),
+    #[cfg(feature = "jack")]
+    Jack(Direction),
 }
 
 pub(super) struct Hardware {
@@ -160,6 +174,37 @@ fn names(device: &cpal::Device) -> [String; 2] {
     [id, device.description().map(|about| about.name().to_owned())].map(Result::unwrap_or_default)
 }
 
+/// The index of the device whose names fit best.
+fn choose(names: &[[String; 2]], direction: Direction, wanted: &str) -> Result<usize, DeviceError> {
+    let find = |fits: &dyn Fn(&String) -> bool| names.iter().position(|own| own.iter().any(fits));
+    let found = find(&|name| name == wanted)
+        .or_else(|| find(&|name| name.to_lowercase().contains(&wanted.to_lowercase())));
+    found.ok_or_else(|| {
+        let list = names.iter().map(|[id, name]| format!("\n    {id} ({name})"));
+        let others = if names.is_empty() { "" } else { "; these are there:" };
+        direction
+            .absence(format_args!("none is called {wanted}{others}{}", String::from_iter(list)))
+    })
+}
+
+fn is_jack(host: &str) -> bool {
+    cfg!(feature = "jack") && host.eq_ignore_ascii_case(JACK)
+}
+
+/// JACK has one device for each direction.
+#[cfg(feature = "jack")]
+fn jack_names(direction: Direction) -> [String; 2] {
+    match direction {
+        Direction::Input => ["input", "JACK Input"].map(Into::into),
+        Direction::Output => ["output", "JACK Output"].map(Into::into),
+    }
+}
+
+#[cfg(feature = "jack")]
+fn jack_layout() -> Result<Layout, cpal::Error> {
+    Ok(Layout { rate_hz: crate::jack_server::rate_hz()?, channels: 2 })
+}
+
 fn named(
     host: &cpal::Host,
     direction: Direction,
@@ -170,15 +215,7 @@ fn named(
         return Ok(device);
     }
     let devices = direction.devices(host).map_err(|error| direction.error(error))?;
-    let find = |fits: &dyn Fn(&String) -> bool| devices.iter().find(|d| names(d).iter().any(fits));
-    let found = find(&|name| name == wanted)
-        .or_else(|| find(&|name| name.to_lowercase().contains(&wanted.to_lowercase())));
-    found.cloned().ok_or_else(|| {
-        let list = devices.iter().map(names).map(|[id, name]| format!("\n    {id} ({name})"));
-        let others = if devices.is_empty() { "" } else { "; these are there:" };
-        direction
-            .absence(format_args!("none is called {wanted}{others}{}", String::from_iter(list)))
-    })
+    Ok(devices[choose(&Vec::from_iter(devices.iter().map(names)), direction, wanted)?].clone())
 }
 
 impl DeviceRequest {
@@ -187,22 +224,55 @@ impl DeviceRequest {
         (self.rate, self.channels) = (Some(layout.rate_hz), Some(layout.channels));
     }
 
-    pub(super) fn find(&self, direction: Direction) -> Result<Device, DeviceError> {
+    pub fn client_name(&self) -> &str {
+        self.name.as_deref().unwrap_or(CLIENT_NAME)
+    }
+
+    fn device_name(&self, direction: Direction) -> Option<&str> {
         let null = self.device.as_deref().filter(|name| *name == "null");
-        let (name, channels) = match direction {
-            Direction::Input => (self.input_device.as_deref().or(null), self.input_channels),
-            Direction::Output => (self.device.as_deref(), self.channels),
-        };
+        match direction {
+            Direction::Input => self.input_device.as_deref().or(null),
+            Direction::Output => self.device.as_deref(),
+        }
+    }
+
+    fn is_on_jack(&self, direction: Direction) -> bool {
+        self.host.as_deref().is_some_and(is_jack) && self.device_name(direction) != Some("null")
+    }
+
+    pub fn uses_jack(&self) -> bool {
+        self.is_on_jack(Direction::Output) || self.is_on_jack(Direction::Input)
+    }
+
+    /// Whether the output's stream brings the input too.
+    pub fn is_duplex(&self) -> bool {
+        self.is_on_jack(Direction::Output) && self.is_on_jack(Direction::Input)
+    }
+
+    pub(super) fn find(&self, direction: Direction) -> Result<Device, DeviceError> {
+        let name = self.device_name(direction).filter(|name| *name != "default");
+        let channels =
+            if direction == Direction::Input { self.input_channels } else { self.channels };
         let layout_or = |default: Layout| Layout {
             rate_hz: self.rate.unwrap_or(default.rate_hz),
             channels: channels.unwrap_or(default.channels),
         };
         if name == Some("null") {
-            return Ok(Device { layout: layout_or(null::LAYOUT), hardware: None });
+            return Ok(Device { layout: layout_or(null::LAYOUT), backend: Backend::Null });
+        }
+        #[cfg(feature = "jack")]
+        if self.is_on_jack(direction) {
+            let default = jack_layout().map_err(|error| direction.error(error))?;
+            name.map(|name| choose(&[jack_names(direction)], direction, name)).transpose()?;
+            let mut layout = layout_or(default);
+            if direction == Direction::Input {
+                layout.rate_hz = default.rate_hz;
+            }
+            return Ok(Device { layout, backend: Backend::Jack(direction) });
         }
         silence_alsa();
         let host = host(self.host.as_deref(), direction)?;
-        let device = match name.filter(|name| *name != "default") {
+        let device = match name {
             Some(name) => named(&host, direction, name)?,
             None => direction.default_device(&host).ok_or_else(|| {
                 direction.absence(format_args!("{} has none, or is not running", host.id().name()))
@@ -232,7 +302,7 @@ impl DeviceRequest {
             && crate::alsa_plugin::is_plugin(&names(&device)[0], direction.into());
         #[cfg(not(target_os = "linux"))]
         let is_plugin = false;
-        Ok(Device { layout, hardware: Some(Hardware { device, format, is_plugin }) })
+        Ok(Device { layout, backend: Backend::Cpal(Hardware { device, format, is_plugin }) })
     }
 }
 
@@ -240,30 +310,49 @@ impl Device {
     /// An input and an output that give the same name cannot drift apart. A sound server's plug-in
     /// gives none, since it may lead to two cards.
     pub fn clock_name(&self) -> Option<String> {
-        let id = self.hardware.as_ref().filter(|hardware| !hardware.is_plugin)?.device.id().ok()?;
-        let host = id.host().name();
-        Some(if host == "JACK" { host.into() } else { id.to_string() })
+        match &self.backend {
+            Backend::Cpal(Hardware { device, is_plugin: false, .. }) => {
+                Some(device.id().ok()?.to_string())
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_null(&self) -> bool {
+        matches!(self.backend, Backend::Null)
     }
 }
 
 impl Display for Device {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.hardware {
-            Some(Hardware { device, format, .. }) => {
+        match &self.backend {
+            Backend::Cpal(Hardware { device, format, .. }) => {
                 write!(out, "{} ({}, {format})", names(device)[1], self.layout)
             }
-            None => write!(out, "the null device ({})", self.layout),
+            #[cfg(feature = "jack")]
+            Backend::Jack(direction) => {
+                write!(out, "{} ({}, f32)", jack_names(*direction)[1], self.layout)
+            }
+            Backend::Null => write!(out, "the null device ({})", self.layout),
         }
     }
 }
 
 /// The values of `--host` in this build.
 pub fn host_names() -> impl Iterator<Item = String> {
-    cpal::ALL_HOSTS.iter().map(|id| id.name().to_lowercase())
+    let jack = cfg!(feature = "jack").then(|| JACK.into());
+    jack.into_iter().chain(cpal::ALL_HOSTS.iter().map(|id| id.name().to_lowercase()))
 }
 
 /// A line about each device of a host, or why there is none.
 pub fn list(host_name: &str, direction: Direction) -> Result<Vec<String>, String> {
+    #[cfg(feature = "jack")]
+    if is_jack(host_name) {
+        let layout = with_timeout(jack_layout).ok_or(NO_ANSWER)?;
+        let (layout, [id, name]) =
+            (layout.map_err(|error| error.to_string())?, jack_names(direction));
+        return Ok(vec![format!("{id} ({name}): {layout}, the default")]);
+    }
     let host_name = host_name.to_owned();
     let search = move || -> Result<_, cpal::Error> {
         silence_alsa();

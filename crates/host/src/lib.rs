@@ -11,6 +11,10 @@ mod drift;
 pub mod event_sender;
 pub mod framing;
 pub mod handover;
+#[cfg(feature = "jack")]
+mod jack_server;
+#[cfg(feature = "jack")]
+mod jack_stream;
 pub mod midi;
 pub mod null;
 pub mod osc;

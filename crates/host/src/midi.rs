@@ -1,6 +1,6 @@
 //! MIDI ports by name, kept connected as devices come and go.
 
-use crate::device::silence_alsa;
+use crate::device::{CLIENT_NAME, DeviceRequest, silence_alsa};
 use crate::event_sender::TimestampingSender;
 use crate::timeout::{NO_ANSWER, with_timeout};
 use crate::worker::Worker;
@@ -13,7 +13,10 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 pub const PROGRAM: &str = "/santoor/preset/program";
-const CLIENT: &str = "santoor";
+/// midir has no JACK backend on Windows.
+const IS_ON_JACK: bool = cfg!(all(feature = "jack-midi", not(windows)));
+const JACK_SUFFIX: &str = "-midi";
+const SCANNER: &str = "santoor-scanner";
 const VIRTUAL: &str = "virtual";
 /// midir does not report devices that are plugged in, so the ports are listed this often.
 const SCAN_INTERVAL: Duration = Duration::from_millis(500);
@@ -26,6 +29,12 @@ pub fn as_messages(port: usize, bytes: &[u8]) -> impl Iterator<Item = (&'static 
         .filter(|message| message.kind == ChannelKind::ProgramChange)
         .map(|message| (PROGRAM, vec![f64::from(message.data[0]) + 1.0]));
     [(MIDI_IN, words)].into_iter().chain(program)
+}
+
+/// On JACK, midir's clients must leave the run's own name to the client of its sound.
+pub fn client_name(devices: &DeviceRequest) -> String {
+    let suffix = if IS_ON_JACK && devices.uses_jack() { JACK_SUFFIX } else { "" };
+    format!("{}{suffix}", devices.client_name())
 }
 
 pub fn input_names() -> Result<Vec<String>, String> {
@@ -41,26 +50,36 @@ fn port_names<T: MidiIO + 'static>(
 ) -> Result<Vec<String>, String> {
     let search = move || {
         silence_alsa();
-        let client = new_client(CLIENT).map_err(|error| error.to_string())?;
+        let client = new_client(SCANNER).map_err(|error| error.to_string())?;
         Ok(client.ports().iter().filter_map(|port| client.port_name(port).ok()).collect())
     };
     with_timeout(search).ok_or(NO_ANSWER)?
 }
 
+/// Whether a port belongs to a client of this name, or to one that JACK has numbered, as in `santoor-01:out_1`.
+fn is_of_client(port: &str, client_name: &str) -> bool {
+    let rest = port.strip_prefix(client_name).and_then(|rest| rest.split_once(':'));
+    rest.is_some_and(|(number, _)| number.chars().all(|it| it == '-' || it.is_ascii_digit()))
+}
+
 /// Ports of this program's own are skipped, so that it never receives its own output.
-fn find<T: MidiIO>(client: &T, wanted: &str) -> Option<(T::Port, String)> {
+fn find<T: MidiIO>(client: &T, own_name: &str, wanted: &str) -> Option<(T::Port, String)> {
     let named = client
         .ports()
         .into_iter()
         .filter_map(|port| client.port_name(&port).ok().map(|name| (port, name)));
     let fits = |name: &str| {
+        let is_own = name.starts_with(CLIENT_NAME) || is_of_client(name, own_name);
         name == wanted
-            || !name.starts_with(CLIENT) && name.to_lowercase().contains(&wanted.to_lowercase())
+            // So `santoor:out_1` finds another run's port, wherever that run's sound is.
+            || IS_ON_JACK && name.replacen(JACK_SUFFIX, "", 1) == wanted
+            || !is_own && name.to_lowercase().contains(&wanted.to_lowercase())
     };
     named.filter(|(_, name)| fits(name)).min_by_key(|(_, name)| name != wanted)
 }
 
 struct MidiConnection<C> {
+    client_name: String,
     wanted: String,
     connection: Option<C>,
     /// The last line that was reported about it.
@@ -68,8 +87,13 @@ struct MidiConnection<C> {
 }
 
 impl<C> MidiConnection<C> {
-    fn new(wanted: &str) -> Self {
-        Self { wanted: wanted.into(), connection: None, last_notice: String::new() }
+    fn new(client_name: &str, wanted: &str) -> Self {
+        Self {
+            client_name: client_name.into(),
+            wanted: wanted.into(),
+            connection: None,
+            last_notice: String::new(),
+        }
     }
 
     /// `connect` gets no port if it is to make a virtual one.
@@ -80,24 +104,25 @@ impl<C> MidiConnection<C> {
         new_client: fn(&str) -> Result<T, midir::InitError>,
         connect: impl FnOnce(T, Option<&T::Port>) -> Result<C, String>,
     ) {
-        let is_virtual = self.wanted == VIRTUAL;
+        let (is_virtual, own_name) = (self.wanted == VIRTUAL, &self.client_name);
         if self.connection.is_some()
-            && (is_virtual || scanner.as_ref().and_then(|it| find(it, &self.wanted)).is_some())
+            && (is_virtual
+                || scanner.as_ref().and_then(|it| find(it, own_name, &self.wanted)).is_some())
         {
             return;
         }
         self.connection = None;
-        let outcome = new_client(CLIENT).map_err(|error| error.to_string()).and_then(|client| {
+        let outcome = new_client(own_name).map_err(|error| error.to_string()).and_then(|client| {
             let found = match is_virtual {
                 true => None,
                 false => Some(
-                    find(&client, &self.wanted)
+                    find(&client, own_name, &self.wanted)
                         .ok_or("no port has that name; `santoor devices` lists them")?,
                 ),
             };
             self.connection = Some(connect(client, found.as_ref().map(|(port, _)| port))?);
-            *scanner = new_client("santoor-scanner").ok();
-            Ok(found.map_or_else(|| format!("a virtual port of {CLIENT}"), |(_, name)| name))
+            *scanner = new_client(SCANNER).ok();
+            Ok(found.map_or_else(|| format!("a virtual port of {own_name}"), |(_, name)| name))
         });
         let line = match outcome {
             Ok(name) => format!("MIDI {kind} is {}", name.escape_debug()),
@@ -214,11 +239,16 @@ fn is_scan_due(last: &mut Option<Instant>) -> bool {
 
 impl Ports {
     /// Ports are numbered in the order of their names.
-    pub fn open(inputs: &[String], outputs: &[String], sender: TimestampingSender) -> Self {
+    pub fn open(
+        client_name: &str,
+        inputs: &[String],
+        outputs: &[String],
+        sender: TimestampingSender,
+    ) -> Self {
         let ((output_notices, notices), (outgoing, queued)) =
             (mpsc::channel(), mpsc::channel::<Outgoing>());
         let (mut slots, input_notices) = (
-            Vec::from_iter(inputs.iter().map(|name| MidiConnection::new(name))),
+            Vec::from_iter(inputs.iter().map(|name| MidiConnection::new(client_name, name))),
             output_notices.clone(),
         );
         let (mut scanner, mut last_scan) = (None, None);
@@ -240,7 +270,7 @@ impl Ports {
         };
 
         let (mut slots, mut waiting) = (
-            Vec::from_iter(outputs.iter().map(|name| MidiConnection::new(name))),
+            Vec::from_iter(outputs.iter().map(|name| MidiConnection::new(client_name, name))),
             VecDeque::<Outgoing>::new(),
         );
         let (mut scanner, mut last_scan) = (None, None);

@@ -2,8 +2,10 @@
 
 use crate::callback::DeviceCallback;
 use crate::capture::CaptureProducer;
-use crate::device::{Device, DeviceError, Direction, Hardware};
+use crate::device::{Backend, Device, DeviceError, DeviceRequest, Direction, Hardware};
 use crate::handover::Slot;
+#[cfg(feature = "jack")]
+use crate::jack_stream::{self, JackStream};
 use crate::resampler::Resampler;
 use crate::watchdog::ErrorHandler;
 use crate::{null, priority};
@@ -45,21 +47,82 @@ fn capture<T: SizedSample>(
     });
 }
 
+/// The input that an output's stream brings too, and its channels.
+pub type DuplexInput = (Slot<CaptureProducer>, u16);
+
+/// On JACK, it also gives the name that the client got.
 pub fn start(
     device: &Device,
+    request: &DeviceRequest,
+    state: CallbackState,
+    #[cfg_attr(not(feature = "jack"), expect(unused_variables))] duplex: Option<DuplexInput>,
+    errors: ErrorHandler,
+) -> Result<(Stream, Option<String>), DeviceError> {
+    match (&device.backend, state) {
+        (Backend::Null, CallbackState::Output(slot)) => {
+            Ok((Box::new(null::start(slot, device.layout, request.buffer)), None))
+        }
+        (Backend::Null, CallbackState::Input(..)) => Ok((Box::new(()), None)),
+        (Backend::Cpal(hardware), state) => {
+            Ok((start_on_cpal(device, hardware, request.buffer, state, errors)?, None))
+        }
+        #[cfg(feature = "jack")]
+        (Backend::Jack(direction), state) => {
+            let stream = start_on_jack(device, request, state, duplex, errors)
+                .map_err(|error| start_error(device, *direction, error))?;
+            let name = stream.name().into();
+            Ok((Box::new(stream), Some(name)))
+        }
+    }
+}
+
+fn start_error(device: &Device, direction: Direction, error: cpal::Error) -> DeviceError {
+    match error.kind() {
+        ErrorKind::UnsupportedConfig | ErrorKind::InvalidInput => {
+            DeviceError::Unsupported(device.to_string(), error)
+        }
+        _ => direction.error(error),
+    }
+}
+
+#[cfg(feature = "jack")]
+fn start_on_jack(
+    device: &Device,
+    request: &DeviceRequest,
+    mut state: CallbackState,
+    duplex: Option<DuplexInput>,
+    errors: ErrorHandler,
+) -> Result<JackStream, cpal::Error> {
+    let (inputs, outputs) = match state.direction() {
+        Direction::Input => (device.layout.channels, 0),
+        Direction::Output => (duplex.as_ref().map_or(0, |input| input.1), device.layout.channels),
+    };
+    let config = jack_stream::Config {
+        name: request.client_name(),
+        connects_ports: !request.no_connect,
+        rate_hz: device.layout.rate_hz,
+        buffer_frames: request.buffer,
+        inputs,
+        outputs,
+    };
+    let callback = move |input: &[f32], output: &mut [f32]| match &mut state {
+        CallbackState::Input(slot, resampler) => capture(slot, resampler, input),
+        CallbackState::Output(slot) => {
+            duplex.iter().for_each(|(slot, _)| capture(slot, &mut None, input));
+            fill(slot, output);
+        }
+    };
+    JackStream::start(&config, Box::new(callback), errors)
+}
+
+fn start_on_cpal(
+    device: &Device,
+    hardware: &Hardware,
     buffer_frames: Option<u32>,
     state: CallbackState,
     errors: ErrorHandler,
 ) -> Result<Stream, DeviceError> {
     let direction = state.direction();
-    let Some(hardware) = &device.hardware else {
-        return Ok(match state {
-            CallbackState::Output(slot) => {
-                Box::new(null::start(slot, device.layout, buffer_frames))
-            }
-            CallbackState::Input(..) => Box::new(()),
-        });
-    };
     let build = match hardware.format {
         #[cfg(target_os = "linux")]
         SampleFormat::I16 if hardware.is_plugin => build_on_plugin::<i16>,
@@ -86,12 +149,7 @@ pub fn start(
         sample_rate: device.layout.rate_hz,
         buffer_size: buffer_frames.map_or(BufferSize::Default, BufferSize::Fixed),
     };
-    build(hardware, config, state, errors).map_err(|error| match error.kind() {
-        ErrorKind::UnsupportedConfig | ErrorKind::InvalidInput => {
-            DeviceError::Unsupported(device.to_string(), error)
-        }
-        _ => direction.error(error),
-    })
+    build(hardware, config, state, errors).map_err(|error| start_error(device, direction, error))
 }
 
 fn build<T>(

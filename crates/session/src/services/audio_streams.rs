@@ -88,6 +88,10 @@ impl<T> Link<T> {
         }
     }
 
+    fn take_client_name(&mut self) -> Option<String> {
+        self.connection.as_mut()?.take_client_name()
+    }
+
     fn kind(&self) -> &'static str {
         if self.direction == Direction::Input { "input" } else { "sound" }
     }
@@ -136,6 +140,9 @@ impl<T> Link<T> {
 pub struct AudioStreams {
     output: Link<DeviceCallback>,
     input: Link<CaptureProducer>,
+    /// Where the output's callback finds the input's ring, if it serves both.
+    duplex_input: Option<Slot<CaptureProducer>>,
+    has_had_name: bool,
     /// Keeps the patch's time while the output is gone.
     null_device: Option<Worker>,
     request: DeviceRequest,
@@ -145,7 +152,8 @@ pub struct AudioStreams {
 }
 
 impl AudioStreams {
-    /// The input is opened only if it was named, or once the patch has an `[adc~]`.
+    /// The input is opened only if it was named, or once the patch has an `[adc~]`. Where it
+    /// comes with the output, as on JACK, it is always there.
     pub fn start(
         request: DeviceRequest,
         device: &Device,
@@ -158,13 +166,17 @@ impl AudioStreams {
             status: callback.status.clone(),
             output: Link::new(Direction::Output, callback),
             input: Link::new(Direction::Input, capture_producer),
+            duplex_input: request.is_duplex().then(Slot::default),
+            has_had_name: false,
             null_device: None,
             request,
             layout: device.layout,
             output_clock: device.clock_name(),
         };
-        let Self { output, input, request, status, output_clock, .. } = &mut streams;
-        if request.input_device.is_some() || cx.controller.needs().has_input {
+        let Self { output, input, request, status, output_clock, duplex_input, .. } = &mut streams;
+        if let Some(slot) = duplex_input {
+            input.handover.give_to(slot);
+        } else if request.input_device.is_some() || cx.controller.needs().has_input {
             let connection = Connection::input(request, status, output_clock.clone());
             let outcome = input.start(connection, is_interrupted);
             // Otherwise the first search tries again, and reports the failure.
@@ -172,18 +184,35 @@ impl AudioStreams {
                 outcome?;
             }
         }
-        output.start(Connection::output(request, status), is_interrupted)?;
+        output.start(Connection::output(request, status, duplex_input.clone()), is_interrupted)?;
         Ok(streams)
     }
 
+    /// The first name that JACK gives is kept, so that two runs do not trade names when the server restarts.
+    fn check_client_name(&mut self, console: &mut Console) {
+        let name = self.output.take_client_name().or_else(|| self.input.take_client_name());
+        let Some(name) = name else { return };
+        let wanted = self.request.client_name();
+        if name != wanted {
+            console.warn(format_args!(
+                "JACK has a client called {wanted} already, so this one is {name}; choose another with --name"
+            ));
+        }
+        if !std::mem::replace(&mut self.has_had_name, true) {
+            self.request.name = Some(name);
+        }
+    }
+
     pub fn reconnect(&mut self, cx: &mut SessionContext) {
-        let Self { output, input, request, status, output_clock, .. } = self;
+        self.check_client_name(cx.console);
+        let Self { output, input, request, status, output_clock, duplex_input, .. } = self;
         input.check(cx.console);
         output.check(cx.console);
-        // Both are closed before either is looked for, or a JACK client of the old server would stay.
+        // Both are closed before either is looked for, since they may hold the same card or server.
         if !input.is_closing() && !output.is_closing() {
-            output.search(|| Connection::output(request, status));
-            if input.last_search.is_some() || cx.controller.needs().has_input {
+            output.search(|| Connection::output(request, status, duplex_input.clone()));
+            let is_wanted = input.last_search.is_some() || cx.controller.needs().has_input;
+            if is_wanted && duplex_input.is_none() {
                 input.search(|| Connection::input(request, status, output_clock.clone()));
             }
         }

@@ -1,7 +1,8 @@
 //! The MIDI ports, in and out.
 
 use crate::service::{Service, SessionContext};
-use santoor_host::midi::{Outgoing, Ports};
+use santoor_host::device::DeviceRequest;
+use santoor_host::midi::{self, Outgoing, Ports};
 use santoor_patch::atom::value::Value;
 use santoor_runtime::report::Event;
 use santoor_runtime::report::host_protocol::MIDI_OUT;
@@ -15,9 +16,15 @@ pub struct Midi {
 
 impl Midi {
     /// Each name is a part of a port's name, or `virtual`.
-    pub fn open(inputs: &[String], outputs: &[String], cx: &SessionContext) -> Self {
+    pub fn open(
+        inputs: &[String],
+        outputs: &[String],
+        devices: &DeviceRequest,
+        cx: &SessionContext,
+    ) -> Self {
         let is_wanted = inputs.len() + outputs.len() > 0;
-        let ports = is_wanted.then(|| Ports::open(inputs, outputs, cx.sender.clone()));
+        let ports = is_wanted
+            .then(|| Ports::open(&midi::client_name(devices), inputs, outputs, cx.sender.clone()));
         Self { ports, outputs: outputs.len(), has_warned: false }
     }
 

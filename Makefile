@@ -1,7 +1,7 @@
 BUILT := $(or $(CARGO_TARGET_DIR),target)
 SANTOOR := $(BUILT)/release/santoor
 
-.PHONY: build demo test check-neon banks build-packages test-packages
+.PHONY: build demo test check-neon check-link banks build-packages test-packages
 
 build: build-packages
 	cargo build --release --locked
@@ -15,6 +15,10 @@ test: test-packages
 check-neon:
 	@.ci/packages neon
 	.ci/platforms $(BUILT)/platforms neon
+
+check-link:
+	@.ci/packages link
+	.ci/link
 
 banks: build
 	patches/instruments/bake $(SANTOOR)

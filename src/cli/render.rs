@@ -8,6 +8,7 @@ use santoor_dsp::{BLOCK, LANES, cache};
 use santoor_engine::Settings;
 use santoor_host::Layout;
 use santoor_inspect::plot::Plot;
+use santoor_session::services::link;
 use santoor_session::services::midi::Midi;
 use santoor_session::sound_file::{self, SoundFileSink};
 use santoor_session::{Console, Error};
@@ -77,6 +78,7 @@ impl Render {
         });
         let mut loaded = self.play.load(layout, settings, console)?;
         loaded.session.add(Midi::none());
+        loaded.session.add(link::offline());
         while let Some(warning) = input.as_mut().and_then(Input::take_warning) {
             loaded.session.cx.console.warn(warning);
         }

@@ -13,6 +13,8 @@ use santoor_host::poll_timer::PollTimer;
 use santoor_host::{Layout, capture, connection};
 use santoor_runtime::report;
 use santoor_session::services::audio_streams::AudioStreams;
+use santoor_session::services::input_file::InputFile;
+use santoor_session::services::link;
 use santoor_session::services::midi::Midi;
 use santoor_session::services::panel::Panel;
 use santoor_session::services::recorder::PendingRecording;
@@ -39,6 +41,9 @@ pub struct Run {
     pub play: Play,
     #[command(flatten)]
     devices: DeviceArgs,
+    /// A sound file to loop into [adc~], in place of an input device
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["input_device", "input_channels"])]
+    input: Option<PathBuf>,
     /// Compute this far ahead on another thread, for a patch whose work comes in bursts
     #[arg(long, value_name = "MS", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=2000))]
     lookahead: u32,
@@ -72,6 +77,8 @@ impl Run {
         files::read_patch(&self.play.patch)?;
         self.devices.warn_of_unused(&self.midi, console);
         let mut request = self.devices.request();
+        let input_file =
+            self.input.as_deref().map(|path| InputFile::open(path, &mut request)).transpose()?;
         let device = connection::find(&request, Direction::Output)?;
         let layout = device.layout;
         request.fix_output(layout);
@@ -118,6 +125,9 @@ impl Run {
         let (capture_producer, capture_consumer, xruns) = capture::connect(input, request.buffer);
         let mut stage = OutputStage::new(engine, layout, frames, Some(capture_consumer));
         (stage.tap, stage.polling_thread) = (tap, Some(std::thread::current()));
+        let lookahead = layout.frames_in(f64::from(self.lookahead) / 1000.0);
+        stage.looped_file =
+            input_file.map(|file| file.start(layout, lookahead, &mut session)).transpose()?;
         let status = stage.status.clone();
         let panel = self
             .panel
@@ -129,10 +139,8 @@ impl Run {
         // Before the MIDI ports, whose messages it logs.
         panel.into_iter().for_each(|panel| session.add(panel));
         session.add(Midi::open(&self.midi.midi_in, &self.midi.midi_out, &request, &session.cx));
-        let mut callback = DeviceCallback::new(
-            stage,
-            layout.frames_in(f64::from(self.lookahead) / 1000.0) as usize,
-        );
+        session.add(link::live());
+        let mut callback = DeviceCallback::new(stage, lookahead as usize);
         callback.clock_writer = Some(ClockWriter::new(session.cx.sender.clock.clone()));
         let mut streams = AudioStreams::start(
             request,

@@ -19,14 +19,14 @@ const SHARED_MEMORY: &str = "/dev/shm";
 const CONNECTED: &str = "santoor:output_1 system:playback_1, santoor:output_2 system:playback_2, \
     santoor:input_1 system:capture_1, santoor:input_2 system:capture_2";
 
-struct Server {
+pub struct Server {
     process: Process,
     said: Receiver<String>,
     _turn: File,
 }
 
 impl Server {
-    fn start() -> Self {
+    pub fn start() -> Self {
         // Servers take turns, across test processes too: they share a name, and so do their clients' sockets.
         let turn = File::open(SHARED_MEMORY).unwrap();
         turn.lock().unwrap();
@@ -51,24 +51,24 @@ impl Server {
     }
 
     /// The whole name of the first port that has this in its name.
-    fn wait_for_port(&self, part: &str) -> String {
+    pub fn wait_for_port(&self, part: &str) -> String {
         wait_until(part, || {
             self.ports().lines().find(|port| port.contains(part)).map(|port| port.trim().into())
         })
     }
 
-    fn run(&self, stage: &Stage, patch: &str, flags: &str) -> Live {
+    pub fn run(&self, stage: &Stage, patch: &str, flags: &str) -> Live {
         stage.write("main.wire", patch);
         Live::start(&mut self.client(stage.command(&format!("run main.wire --host jack {flags}"))))
     }
 
-    fn client(&self, mut command: Command) -> Command {
+    pub fn client(&self, mut command: Command) -> Command {
         command.env("JACK_DEFAULT_SERVER", NAME).env("JACK_NO_START_SERVER", "1");
         command
     }
 
     /// Every port, each followed by those that it is connected to, indented.
-    fn ports(&self) -> String {
+    pub fn ports(&self) -> String {
         finish(self.client(Command::new("jack_lsp")).arg("-c")).printed
     }
 
@@ -120,6 +120,18 @@ fn one_client_has_the_ports_that_the_options_ask_for() {
         assert_eq!(server.own_ports(), ports, "{flags}");
         assert!(!live.stop().said.contains("--name"));
     }
+}
+
+#[test]
+fn a_file_plays_in_place_of_the_input_ports() {
+    let (server, stage) =
+        (Server::start(), Stage::new(patch(&["sig~ 0.25", "dac~"], &["0 0 1 0"])));
+    stage.santoor("render main.pd -o in.wav --seconds 0.1").expect(0, &[]);
+    let patch =
+        "[adc~ 1] -> level = [snapshot~] -> [change] -> [print]\n[loadbang] -> [metro 10] -> level";
+    let live = server.run(&stage, patch, "--input in.wav --channels 1");
+    assert_eq!(live.next_print(), "print: 0.25");
+    assert_eq!(server.own_ports(), "santoor:output_1 system:playback_1");
 }
 
 #[test]
@@ -313,8 +325,9 @@ fn midi_finds_a_port_that_appears_later_and_oscdump_hears_the_result() {
     let patch = "[r /play] -> [noteout 3]\n[r /bytes] -> {144, 61, 9} -> [midiout]\n[r /lead] -> {locate 0, lead midi} -> [tempo]";
     let player = server.run(&stage, patch, "--no-watch --midi-out virtual");
     listener.hear("MIDI input 1 is santoor-midi:out_1");
-    ["santoor:output_1", "listener:output_1", "listener-midi:in_1"]
-        .map(|port| server.wait_for_port(port));
+    for port in ["santoor:output_1", "listener:output_1", "listener-midi:in_1"] {
+        server.wait_for_port(port);
+    }
     for (address, words, heard) in [
         ("/play", &[60.into(), 100.into()][..], "/note iii 60 100 3"),
         ("/bytes", &[], "/note iii 61 9 1"),

@@ -11,8 +11,12 @@ mod docs;
 #[cfg(all(feature = "cli", unix))]
 mod editing;
 mod embedding;
+#[cfg(all(feature = "cli", unix))]
+mod input_file;
 #[cfg(all(feature = "jack", target_os = "linux"))]
 mod jack;
+#[cfg(all(feature = "link", feature = "jack", target_os = "linux"))]
+mod link;
 #[cfg(all(feature = "cli", unix))]
 mod live;
 #[cfg(all(feature = "cli", unix))]

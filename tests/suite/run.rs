@@ -277,3 +277,20 @@ fn the_take_of_a_writesf_is_kept_when_the_disk_is_full() {
         assert_eq!(whole_take(&stage), ((blocks * 512 - 44) / 3) & !1);
     }
 }
+
+#[test]
+fn follow_link_says_once_why_it_has_no_effect() {
+    let stage = Stage::new("");
+    stage.write("main.wire", "[loadbang] -> {follow link, 240} -> [tempo] -> [print]");
+    let live = "run main.wire --device null --osc-in off";
+    let commands = [("render main.wire", "a render joins no"), (live, "--features link")];
+    // With the feature, a run would reach the network. `make check-link` tests that.
+    for (command, reason) in &commands[..if cfg!(feature = "link") { 1 } else { 2 }] {
+        let ending = stage.santoor(&format!("{command} --seconds 1.1"));
+        ending.expect(0, &["`follow link` has no effect", reason]);
+        assert_eq!(
+            (ending.said.matches("warning").count(), ending.printed.lines().count()),
+            (1, 5)
+        );
+    }
+}

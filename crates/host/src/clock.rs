@@ -22,12 +22,14 @@ pub struct Clock {
     origin: AtomicU64,
     /// How far the engine runs ahead of the device, in frames.
     lead: AtomicU64,
+    latency_nanoseconds: AtomicU64,
 }
 
 impl Clock {
     pub fn new(rate_hz: u32) -> Arc<Self> {
-        let (origin, lead) = (NOT_STARTED.to_bits().into(), 0.into());
-        Arc::new(Self { rate_hz: rate_hz.into(), epoch: Instant::now(), origin, lead })
+        let (origin, epoch) = (NOT_STARTED.to_bits().into(), Instant::now());
+        let (lead, latency_nanoseconds) = Default::default();
+        Arc::new(Self { rate_hz: rate_hz.into(), epoch, origin, lead, latency_nanoseconds })
     }
 
     fn seconds(&self, instant: Instant) -> f64 {
@@ -47,6 +49,11 @@ impl Clock {
         let origin = f64::from_bits(self.origin.load(Relaxed));
         let seconds = origin + (frame + self.lead.load(Relaxed)) as f64 / self.rate_hz;
         Some(self.epoch + Duration::try_from_secs_f64(seconds).ok()?)
+    }
+
+    /// How long after [`Self::instant_of`] a frame leaves the device, as far as the device says.
+    pub fn output_latency(&self) -> Duration {
+        Duration::from_nanos(self.latency_nanoseconds.load(Relaxed))
     }
 }
 
@@ -93,6 +100,10 @@ pub struct ClockWriter {
 impl ClockWriter {
     pub fn new(clock: Arc<Clock>) -> Self {
         Self { clock, window_start: 0.0, origins: [NOT_STARTED; 2] }
+    }
+
+    pub fn set_output_latency(&self, latency: Duration) {
+        self.clock.latency_nanoseconds.store(latency.as_nanos() as u64, Relaxed);
     }
 
     /// Says that the engine may now compute all that comes before `frame`, which is `lead` frames

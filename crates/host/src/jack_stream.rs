@@ -5,10 +5,11 @@ use crate::priority;
 use crate::watchdog::{ErrorHandler, Health};
 use cpal::ErrorKind;
 use jack::{
-    AsyncClient, AudioIn, AudioOut, Client, ClientStatus, Control, Frames, NotificationHandler,
-    Port, PortFlags, PortSpec, ProcessHandler, ProcessScope,
+    AsyncClient, AudioIn, AudioOut, Client, ClientStatus, Control, Frames, LatencyType,
+    NotificationHandler, Port, PortFlags, PortSpec, ProcessHandler, ProcessScope,
 };
 use std::sync::Arc;
+use std::time::Duration;
 
 /// JACK's largest buffer, so that a new buffer size needs no new memory. A larger one is served in parts.
 const MAX_FRAMES: usize = 8192;
@@ -22,8 +23,8 @@ pub struct Config<'a> {
     pub outputs: u16,
 }
 
-/// Takes interleaved input, and fills interleaved output.
-pub type Callback = Box<dyn FnMut(&[f32], &mut [f32]) + Send>;
+/// Takes interleaved input, and fills interleaved output, which is heard after the given latency.
+pub type Callback = Box<dyn FnMut(&[f32], &mut [f32], Duration) + Send>;
 
 /// Plays until it is dropped.
 pub struct JackStream {
@@ -71,6 +72,7 @@ impl JackStream {
             output: vec![0.0; MAX_FRAMES * usize::from(config.outputs)].into(),
             callback,
             health: errors.health.clone(),
+            rate_hz: config.rate_hz,
             wants_priority: true,
         };
         let notifications = Notifications { errors, rate_hz: config.rate_hz };
@@ -112,6 +114,7 @@ struct Process {
     output: Box<[f32]>,
     callback: Callback,
     health: Arc<Health>,
+    rate_hz: u32,
     wants_priority: bool,
 }
 
@@ -120,6 +123,9 @@ impl ProcessHandler for Process {
         std::mem::take(&mut self.wants_priority).then(priority::raise);
         let (total, inputs, outputs) =
             (scope.n_frames() as usize, self.inputs.len(), self.outputs.len());
+        let delays =
+            self.outputs.iter().map(|port| port.get_latency_range(LatencyType::Playback).1);
+        let latency = Duration::from_secs(delays.max().unwrap_or(0).into()) / self.rate_hz;
         for first in (0..total).step_by(MAX_FRAMES) {
             let part = first..total.min(first + MAX_FRAMES);
             let input = &mut self.input[..part.len() * inputs];
@@ -129,7 +135,7 @@ impl ProcessHandler for Process {
                 places.zip(&port.as_slice(scope)[part.clone()]).for_each(|(to, from)| *to = *from);
             }
             let samples = if outputs > 0 { output.len() } else { input.len() };
-            self.health.during_callback(samples, || (self.callback)(input, output));
+            self.health.during_callback(samples, || (self.callback)(input, output, latency));
             for (channel, port) in self.outputs.iter_mut().enumerate() {
                 let places = port.as_mut_slice(scope)[part.clone()].iter_mut();
                 let samples = output[channel..].iter().step_by(outputs);

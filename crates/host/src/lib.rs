@@ -15,6 +15,7 @@ pub mod handover;
 mod jack_server;
 #[cfg(feature = "jack")]
 mod jack_stream;
+pub mod looped_file;
 pub mod midi;
 pub mod null;
 pub mod osc;

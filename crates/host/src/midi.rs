@@ -18,6 +18,13 @@ const IS_ON_JACK: bool = cfg!(all(feature = "jack-midi", not(windows)));
 const JACK_SUFFIX: &str = "-midi";
 const SCANNER: &str = "santoor-scanner";
 const VIRTUAL: &str = "virtual";
+/// Under midir, CoreMIDI's list of ports is known to stay as it was when the first client was made.
+const NO_PORT: &str = if cfg!(target_os = "macos") && !IS_ON_JACK {
+    "no port has that name; `santoor devices` lists them. On macOS a device that is plugged in \
+     later may never be seen, so plug it in and start again"
+} else {
+    "no port has that name; `santoor devices` lists them"
+};
 /// midir does not report devices that are plugged in, so the ports are listed this often.
 const SCAN_INTERVAL: Duration = Duration::from_millis(500);
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -115,10 +122,7 @@ impl<C> MidiConnection<C> {
         let outcome = new_client(own_name).map_err(|error| error.to_string()).and_then(|client| {
             let found = match is_virtual {
                 true => None,
-                false => Some(
-                    find(&client, own_name, &self.wanted)
-                        .ok_or("no port has that name; `santoor devices` lists them")?,
-                ),
+                false => Some(find(&client, own_name, &self.wanted).ok_or(NO_PORT)?),
             };
             self.connection = Some(connect(client, found.as_ref().map(|(port, _)| port))?);
             *scanner = new_client(SCANNER).ok();

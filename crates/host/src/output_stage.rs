@@ -2,6 +2,7 @@
 
 use crate::Layout;
 use crate::capture::CaptureConsumer;
+use crate::looped_file::LoopConsumer;
 use crate::rate_limited_counter::RateLimitedCounter;
 use crate::record_ring::RecordProducer;
 use crate::safety_mute::{Meter, SafetyMute};
@@ -42,6 +43,8 @@ pub struct OutputStage {
     /// Unparked whenever the controller has reports to take.
     pub polling_thread: Option<Thread>,
     capture: Option<CaptureConsumer>,
+    /// Plays in place of the captured sound, and has its channels.
+    pub looped_file: Option<LoopConsumer>,
     input: Box<[f32]>,
     mute: SafetyMute,
     frames_left: u64,
@@ -65,6 +68,7 @@ impl OutputStage {
             input: vec![0.0; CHUNK_FRAMES * capture.as_ref().map_or(0, |capture| capture.channels)]
                 .into(),
             capture,
+            looped_file: None,
             mute: SafetyMute::new(meters.clone(), layout.rate_hz),
             frames_left: frames.unwrap_or(u64::MAX),
             status: Arc::new(Status { meters, ..Status::default() }),
@@ -83,7 +87,10 @@ impl OutputStage {
         let (sound, silent) = chunk.split_at_mut(frames * channels);
         let input =
             &mut self.input[..frames * self.capture.as_ref().map_or(0, |capture| capture.channels)];
-        self.capture.iter_mut().for_each(|capture| capture.read(input));
+        match &mut self.looped_file {
+            Some(file) => file.read(input),
+            None => self.capture.iter_mut().for_each(|capture| capture.read(input)),
+        }
         self.engine.process(input, sound);
         if self.engine.has_unread_reports() {
             self.polling_thread.iter().for_each(Thread::unpark);

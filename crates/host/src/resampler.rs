@@ -1,4 +1,4 @@
-//! Brings an input that has a rate or a clock of its own to the engine's, in the input's callback.
+//! Brings an input that has a rate or a clock of its own to the engine's. It may run in a callback.
 
 use crate::Layout;
 use crate::capture::CaptureProducer;
@@ -11,7 +11,7 @@ use rubato::{
 };
 use std::time::Instant;
 
-const CHUNK_FRAMES: usize = 256;
+pub const CHUNK_FRAMES: usize = 256;
 /// The filter delays the input by half of this.
 const FILTER_FRAMES: usize = 128;
 const FILTER_PHASES: usize = 256;
@@ -51,8 +51,7 @@ impl Resampler {
         let _ = self.filter.set_resample_ratio_relative(1.0 + producer.correction(), false);
         let mut samples = 0;
         for chunk in input.chunks(self.input.len()) {
-            self.input.iter_mut().zip(chunk).for_each(|(to, from)| *to = from.to_sample());
-            match self.convert(chunk.len() / self.channels) {
+            match self.process(chunk) {
                 Some(sound) => {
                     producer.write::<f32>(sound);
                     samples += sound.len();
@@ -63,7 +62,13 @@ impl Resampler {
         producer.end_resampled_burst(samples, now);
     }
 
-    fn convert(&mut self, frames: usize) -> Option<&[f32]> {
+    /// Takes up to [`CHUNK_FRAMES`].
+    pub fn process<T: Sample>(&mut self, chunk: &[T]) -> Option<&[f32]>
+    where
+        f32: FromSample<T>,
+    {
+        self.input.iter_mut().zip(chunk).for_each(|(to, from)| *to = from.to_sample());
+        let frames = chunk.len() / self.channels;
         self.filter.set_chunk_size(frames).ok()?;
         let room = self.output.len() / self.channels;
         let input = InterleavedSlice::new(&self.input, self.channels, frames).ok()?;

@@ -12,6 +12,10 @@ use crate::{null, priority};
 use cpal::traits::{DeviceTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, FromSample, I24, SampleFormat, SizedSample, StreamConfig, U24};
 use std::any::Any;
+use std::time::Duration;
+
+/// The share of each callback in the average of a device's latency, which varies as the callbacks' lateness does.
+const LATENCY_SMOOTHING: f64 = 1.0 / 32.0;
 
 /// Plays until it is dropped.
 pub type Stream = Box<dyn Any>;
@@ -28,8 +32,16 @@ impl CallbackState {
     }
 }
 
-fn fill<T: SizedSample + FromSample<f32>>(slot: &Slot<DeviceCallback>, output: &mut [T]) {
-    if slot.with(|callback| callback.fill(output)).is_none() {
+fn fill<T: SizedSample + FromSample<f32>>(
+    slot: &Slot<DeviceCallback>,
+    output: &mut [T],
+    latency: Duration,
+) {
+    let fill = |callback: &mut DeviceCallback| {
+        callback.clock_writer.iter().for_each(|clock| clock.set_output_latency(latency));
+        callback.fill(output)
+    };
+    if slot.with(fill).is_none() {
         output.fill(T::EQUILIBRIUM);
     }
 }
@@ -105,11 +117,11 @@ fn start_on_jack(
         inputs,
         outputs,
     };
-    let callback = move |input: &[f32], output: &mut [f32]| match &mut state {
+    let callback = move |input: &[f32], output: &mut [f32], latency| match &mut state {
         CallbackState::Input(slot, resampler) => capture(slot, resampler, input),
         CallbackState::Output(slot) => {
             duplex.iter().for_each(|(slot, _)| capture(slot, &mut None, input));
-            fill(slot, output);
+            fill(slot, output, latency);
         }
     };
     JackStream::start(&config, Box::new(callback), errors)
@@ -167,9 +179,16 @@ where
     let on_error = move |error| errors.on_error(error);
     let stream = match state {
         CallbackState::Output(slot) => {
-            let callback = move |output: &mut [T], _: &_| {
+            let mut average = None;
+            let callback = move |output: &mut [T], info: &cpal::OutputCallbackInfo| {
                 std::mem::take(&mut wants_priority).then(priority::raise);
-                health.during_callback(output.len(), || fill(&slot, output));
+                let times = info.timestamp();
+                let seconds =
+                    times.playback.saturating_duration_since(times.callback).as_secs_f64();
+                let average = average.get_or_insert(seconds);
+                *average += LATENCY_SMOOTHING * (seconds - *average);
+                let latency = Duration::try_from_secs_f64(*average).unwrap_or_default();
+                health.during_callback(output.len(), || fill(&slot, output, latency));
             };
             hardware.device.build_output_stream(config, callback, on_error, None)
         }
@@ -198,7 +217,11 @@ where
 {
     let (id, direction) = (hardware.device.id()?, state.direction().into());
     let callback = move |sound: &mut [T]| match &mut state {
-        CallbackState::Output(slot) => fill(slot, sound),
+        // One period is ahead of this one. The server is not asked for its share, since it may not answer.
+        CallbackState::Output(slot) => {
+            let frames = (sound.len() / usize::from(config.channels)) as u32;
+            fill(slot, sound, Duration::from_secs(frames.into()) / config.sample_rate)
+        }
         CallbackState::Input(slot, resampler) => capture(slot, resampler, sound),
     };
     Ok(Box::new(crate::alsa_plugin::start(id.id(), direction, config, callback, errors)?))

@@ -3,6 +3,7 @@
 use crate::Layout;
 use crate::callback::{DeviceCallback, MAX_BUFFER_FRAMES};
 use crate::event_sender::TimestampingSender;
+use crate::looped_file::LoopedFile;
 use crate::osc::Listener;
 use crate::output_stage::OutputStage;
 use crate::resampler::Resampler;
@@ -226,4 +227,25 @@ fn input_flows_in_the_largest_callbacks() {
     consumer.begin(sound.len(), Instant::now());
     consumer.read(&mut sound);
     assert!(sound.iter().all(|&sample| sample == 0.5));
+}
+
+#[test]
+fn a_looped_file_reaches_the_callback_with_no_allocation_and_an_empty_ring_is_counted() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/sounds/flac/69.flac");
+    let file = LoopedFile::open(path.as_ref()).unwrap();
+    let layout = Layout { rate_hz: STEREO.rate_hz, ..file.layout };
+    let (mut consumer, feed) = file.start(layout.rate_hz, 0).unwrap();
+    let mut too_much = vec![1.0; 2 * layout.rate_hz as usize];
+    consumer.read(&mut too_much);
+    assert_eq!((feed.gaps.total(), rms(&too_much)), (1, 0.0));
+
+    let settings = Settings::default().with(|it| it.input_channels = 1);
+    let player = Player::with_files(&[("main.wire", b"[adc~ 1] -> [dac~]")], &settings);
+    let mut stage =
+        OutputStage::new(player.engine, STEREO, None, Some(capture::connect(layout, None).1));
+    stage.looped_file = Some(consumer);
+    let (mut callback, mut sound) = (DeviceCallback::new(stage, 0), vec![0_f32; 2 * 40_000]);
+    assert_eq!(allocator_calls(|| sound.chunks_mut(512).for_each(|part| callback.fill(part))), 0);
+    // The file lasts 0.3 s.
+    assert!(rms(&sound[60_000..]) > 0.1 && feed.gaps.total() == 1);
 }

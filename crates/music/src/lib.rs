@@ -13,6 +13,7 @@ mod arguments;
 mod curve;
 mod echo;
 mod grid_point;
+mod link_clock;
 mod midi_clock;
 mod notes;
 mod pick;

@@ -2,8 +2,10 @@
 
 use crate::arguments::{Flags, fraction, usage};
 use crate::grid_point::GridPoint;
+use crate::link_clock::LinkInput;
 use crate::midi_clock::{ClockInput, ClockOutput};
 use santoor_runtime::prelude::*;
+use santoor_runtime::report::host_protocol::LINK;
 use santoor_runtime::{Follower, Transport, Turn};
 use std::ops::RangeInclusive;
 
@@ -20,6 +22,7 @@ struct Tempo {
     sent_bpm: Cell<f64>,
     midi_input: Cell<Option<ClockInput>>,
     midi_output: ClockOutput,
+    link_input: Cell<Option<LinkInput>>,
 }
 
 class! {
@@ -42,7 +45,8 @@ class! {
                 stop() => stop,
                 /// Jumps to a beat, counted from 0.
                 locate(beat: f64 = 0.0) => locate,
-                /// `follow midi` takes tempo, start, stop and position from MIDI clock; `follow off` ends that.
+                /// `follow midi` takes tempo, start, stop and position from MIDI clock. `follow link` takes
+                /// the tempo and the place in the bar from Ableton Link. `follow off` ends either.
                 follow(source: Symbol) => follow,
                 /// `lead midi` sends MIDI clock to an output port, 1 by default; `lead off` ends that.
                 lead(target: Symbol, port: f32 = 1.0) => lead,
@@ -57,6 +61,11 @@ class! {
                 /// A count of sixteenths, and a port.
                 anything(message: Message) => on_position,
             }
+            /// The time of a Link session.
+            session: Hidden {
+                /// A tempo and a beat.
+                anything(message: Message) => on_link,
+            }
         }
         outlets {
             /// On each beat, the bar and the beat in it, both counted from 0.
@@ -64,18 +73,9 @@ class! {
             /// The tempo, when it changes.
             bpm,
         }
-        state { sent_beat, sent_bpm, midi_input, midi_output.port, midi_output.last_sent, midi_output.pulse }
+        state { sent_beat, sent_bpm, midi_input, midi_output.port, midi_output.last_sent, midi_output.pulse, link_input }
         hooks { tick: tick }
     }
-}
-
-/// `None`, with a report, for a word that is neither `midi` nor `off`.
-fn is_midi(cx: &NodeContext, word: Symbol) -> Option<bool> {
-    let found = ["off", "midi"].iter().position(|known| Symbol::of(known) == word);
-    if found.is_none() {
-        cx.error("write `midi` or `off` after `follow` and `lead`");
-    }
-    found.map(|index| index == 1)
 }
 
 impl Tempo {
@@ -95,18 +95,26 @@ impl Tempo {
         let sent_bpm = Cell::new(clock.transport(cx).pace.bpm);
         cx.listen_to_midi(Midi::RealTime, 1);
         cx.listen_to_midi(Midi::SongPosition, 2);
-        let (sent_beat, midi_input, midi_output) = Default::default();
-        Ok(Self { clock, sent_beat, sent_bpm, midi_input, midi_output })
+        cx.listen(cx.intern(LINK), 3);
+        let (sent_beat, midi_input, midi_output, link_input) = Default::default();
+        Ok(Self { clock, sent_beat, sent_bpm, midi_input, midi_output, link_input })
     }
 
     fn follow(&self, cx: &mut MessageContext, source: Symbol) {
-        let Some(is_on) = is_midi(cx, source) else { return };
-        self.midi_input.set(is_on.then(ClockInput::default));
+        let [is_midi, is_link, is_off] = ["midi", "link", "off"].map(|it| Symbol::of(it) == source);
+        if !(is_midi || is_link || is_off) {
+            return cx.error("write `midi`, `link` or `off` after `follow`");
+        }
+        self.midi_input.set(is_midi.then(ClockInput::default));
+        self.link_input.set(is_link.then(LinkInput::default));
         self.clock.change(cx, |transport, now| transport.hurry(now, transport.pace.bpm));
     }
 
     fn lead(&self, cx: &mut MessageContext, target: Symbol, port: f32) {
-        let Some(is_on) = is_midi(cx, target) else { return };
+        let is_on = target == Symbol::of("midi");
+        if !is_on && target != Symbol::of("off") {
+            return cx.error("write `midi` or `off` after `lead`");
+        }
         self.midi_output.port.set(is_on.then_some((port as usize).saturating_sub(1)));
         self.midi_output.last_sent.set(None);
         self.clock.call_at(cx, Some(cx.now()));
@@ -139,7 +147,35 @@ impl Tempo {
         }
     }
 
+    fn on_link(&self, cx: &mut MessageContext, message: Message) {
+        let Some(mut link_input) = self.link_input.get() else { return };
+        match message {
+            Message::List(&[Atom::Float(bpm), Atom::Float(beat)])
+                if BPM.contains(&bpm) && (-MAX_BEAT..=MAX_BEAT).contains(&beat) =>
+            {
+                self.clock
+                    .change(cx, |transport, now| link_input.on_time(bpm, beat, transport, now));
+                self.link_input.set(Some(link_input));
+            }
+            _ => cx.error(format_args!("{LINK} takes a tempo from 0.1 to 10000 BPM, and a beat")),
+        }
+    }
+
+    /// Returns when it is next needed.
+    fn keep_link(&self, cx: &MessageContext) -> Option<Time> {
+        let mut link_input = self.link_input.get()?;
+        if link_input.has_caught_up(cx.now()) {
+            self.clock.change(cx, |transport, now| transport.hurry(now, transport.pace.bpm));
+        }
+        link_input.ask_if_due(cx, self.clock.transport(cx));
+        self.link_input.set(Some(link_input));
+        link_input.in_step_at
+    }
+
     fn set_bpm(&self, cx: &mut MessageContext, bpm: f64) {
+        if self.link_input.get().is_some_and(|link_input| link_input.is_heard(cx.now())) {
+            return cx.warn("Link sets the tempo; send `follow off` to set it here");
+        }
         if !BPM.contains(&bpm) {
             return cx
                 .error("the tempo must be from 0.1 to 10000 BPM; send `stop` to halt the clock");
@@ -183,9 +219,11 @@ impl Tempo {
 
     fn tick(&self, cx: &mut MessageContext) {
         self.send_new_bpm(cx);
+        let in_step_at = self.keep_link(cx);
         let next_pulse = self.midi_output.send_pending(cx, self.clock);
         let (position, next_beat) = GridPoint::pass(&self.sent_beat, cx, self.clock, 1.0);
-        self.clock.call_at(cx, next_pulse.or(next_beat));
+        let times = next_pulse.or(next_beat).into_iter().chain(in_step_at);
+        self.clock.call_at(cx, times.min_by(|one, other| one.0.total_cmp(&other.0)));
         if let Some(position) = position {
             let (bar, beat) = self.clock.transport(cx).bar_and_beat(position);
             cx.send_list(0, &[Atom::Float(bar), Atom::Float(beat)]);

@@ -90,6 +90,65 @@ fn the_clock_follows_midi_through_jitter() {
     );
 }
 
+/// Plays a session at 100 BPM whose bar starts at `first_frame`, and returns the frames and places of the beats.
+fn beats_under_link(player: &mut Player, first_frame: u64, seconds: u64) -> Vec<(u64, f64)> {
+    let start = player.controller.frame();
+    for frame in (start..start + seconds * 48_000).step_by(2400) {
+        let beat = 400.0 + (frame as f64 - first_frame as f64) / 28_800.0;
+        player.controller.send_at(frame, "/santoor/link", &[100.0.into(), beat.into()]).unwrap();
+    }
+    player.play(seconds as usize * 750);
+    let beats = player.events().into_iter().filter(|event| event.receiver == "/beat");
+    beats.map(|event| (event.frame, event.message[1].as_number().unwrap())).collect()
+}
+
+#[test]
+fn the_clock_finds_the_bar_of_link_from_any_place_and_skips_no_beat() {
+    for meter in [3, 4] {
+        for first_frame in (0..meter * 28_800).step_by(10_007) {
+            let mut player = Player::wire(TEMPO);
+            player.perform(&format!("/do meter {meter}; /do follow link;"), 0.004);
+            let beats = beats_under_link(&mut player, first_frame, 8);
+            assert!(beats.len() > 10);
+            for (count, (frame, beat)) in (0..).zip(beats) {
+                assert_eq!(beat, (count % meter) as f64);
+                let due = first_frame as f64 + (beat - 400.0) * 28_800.0;
+                let bar = meter as f64 * 28_800.0;
+                let error = (frame as f64 - due + bar / 2.0).rem_euclid(bar) - bar / 2.0;
+                assert!(frame < 5 * 28_800 || error.abs() <= 1.0, "{error} at {frame}");
+            }
+        }
+    }
+}
+
+#[test]
+fn link_is_followed_over_a_reload_and_has_the_tempo_until_it_is_silent_or_off() {
+    let mut player = Player::wire(TEMPO);
+    player.perform("/do follow link;", 0.004);
+    player.controller.reload().unwrap();
+    let (frame, _) = beats_under_link(&mut player, 5000, 4).pop().unwrap();
+    assert!((frame + 1 - 5000) % 28_800 <= 2, "{frame}");
+    player.perform("/do 60; /santoor/link 0 1; /do follow lynx;", 1.1);
+    let said = player.diagnostics().join("\n");
+    for phrase in ["Link sets the tempo", "takes a tempo from", "`midi`, `link` or `off`"] {
+        assert!(said.contains(phrase), "{said}");
+    }
+    player.events();
+    player.perform("/do 60; /do follow off; /santoor/link 90 0; 10 /do bang;", 2.0);
+    let lines = player.sent();
+    let others = Vec::from_iter(lines.into_iter().filter(|line| !line.contains("/beat")));
+    assert_eq!(words(&others), ["60", "60"]);
+}
+
+#[test]
+fn after_one_word_from_link_the_clock_catches_up_and_then_keeps_the_tempo() {
+    let lines = sent(TEMPO, "/do follow link; /santoor/link 60 1;", 3.1);
+    let beats = lines.iter().filter(|line| line.contains("/beat"));
+    let frames = beats.map(|line| line.split(' ').next().unwrap().parse::<u64>().unwrap());
+    let errors = frames.zip([0, 24_000, 48_000, 96_000, 144_000]).map(|(at, due)| at.abs_diff(due));
+    assert_eq!(errors.filter(|error| *error <= 1).count(), 5, "{lines:?}");
+}
+
 #[test]
 fn the_clock_leads_midi_with_24_pulses_a_beat() {
     let lines = sent(

@@ -16,3 +16,7 @@ pub const LEARNED: &str = "/santoor/learned";
 pub const MIDI_IN: &str = "/santoor/midi";
 
 pub const MIDI_OUT: &str = "/santoor/midiout";
+
+/// The host sends `BPM BEAT` of an Ableton Link session here, for as long as a `[tempo]` keeps
+/// asking for that with `follow BPM BEAT`, which are its own.
+pub const LINK: &str = "/santoor/link";

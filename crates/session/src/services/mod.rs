@@ -1,6 +1,10 @@
 //! The services of a session, a file for each.
 
 pub mod audio_streams;
+pub mod input_file;
+pub mod link;
+#[cfg(feature = "link")]
+mod link_peer;
 pub mod midi;
 pub mod osc;
 pub mod panel;

@@ -3,7 +3,7 @@
 use santoor_patch::Severity;
 use santoor_patch::atom::value::{Value, ValueRef};
 use santoor_patch::atom::{Escaped, number};
-use santoor_runtime::report::host_protocol::{MIDI_IN, MIDI_OUT};
+use santoor_runtime::report::host_protocol::{LINK, MIDI_IN, MIDI_OUT};
 use santoor_runtime::report::{Event, Report};
 use serde_json::{Value as Json, json};
 
@@ -40,6 +40,8 @@ impl Log {
                 ("error", diagnostic.to_string())
             }
             Report::Problem(diagnostic) => ("warning", diagnostic.to_string()),
+            // It comes so often that it would hide all else.
+            Report::Received(event) if event.receiver == LINK => return,
             Report::Received(event) => {
                 (if event.receiver == MIDI_IN { "midi-in" } else { "in" }, typed(event))
             }

@@ -50,6 +50,10 @@ pub struct LoopFeed {
 
 impl LoopedFile {
     pub fn open(path: &Path) -> io::Result<Self> {
+        // A pipe cannot be read twice, and opening one would wait for its writer.
+        if !path.metadata()?.is_file() {
+            return Err(io::Error::other("it is not a plain file"));
+        }
         let mut reader = Reader::open(path, None)?;
         let (rate_hz, channels) = (reader.layout().rate, reader.layout().channels);
         if !RATES.contains(&rate_hz) {

@@ -52,12 +52,22 @@ pub fn output_names() -> Result<Vec<String>, String> {
     port_names(MidiOutput::new)
 }
 
+fn open_client<T>(
+    new_client: fn(&str) -> Result<T, midir::InitError>,
+    name: &str,
+) -> Result<T, String> {
+    // Without the library, midir would panic.
+    #[cfg(all(feature = "jack", feature = "jack-midi", not(windows)))]
+    jack::jack_sys::library().map_err(|error| format!("JACK is not installed: {error}"))?;
+    new_client(name).map_err(|error| error.to_string())
+}
+
 fn port_names<T: MidiIO + 'static>(
     new_client: fn(&str) -> Result<T, midir::InitError>,
 ) -> Result<Vec<String>, String> {
     let search = move || {
         silence_alsa();
-        let client = new_client(SCANNER).map_err(|error| error.to_string())?;
+        let client = open_client(new_client, SCANNER)?;
         Ok(client.ports().iter().filter_map(|port| client.port_name(port).ok()).collect())
     };
     with_timeout(search).ok_or(NO_ANSWER)?
@@ -119,7 +129,7 @@ impl<C> MidiConnection<C> {
             return;
         }
         self.connection = None;
-        let outcome = new_client(own_name).map_err(|error| error.to_string()).and_then(|client| {
+        let outcome = open_client(new_client, own_name).and_then(|client| {
             let found = match is_virtual {
                 true => None,
                 false => Some(find(&client, own_name, &self.wanted).ok_or(NO_PORT)?),

@@ -2,14 +2,20 @@
 
 use crate::callback::DeviceCallback;
 use crate::capture::CaptureProducer;
-use crate::device::{Device, DeviceError, Direction, Hardware};
+use crate::device::{Backend, Device, DeviceError, DeviceRequest, Direction, Hardware};
 use crate::handover::Slot;
+#[cfg(feature = "jack")]
+use crate::jack_stream::{self, JackStream};
 use crate::resampler::Resampler;
 use crate::watchdog::ErrorHandler;
 use crate::{null, priority};
 use cpal::traits::{DeviceTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, FromSample, I24, SampleFormat, SizedSample, StreamConfig, U24};
 use std::any::Any;
+use std::time::Duration;
+
+/// The share of each callback in the average of a device's latency, which varies as the callbacks' lateness does.
+const LATENCY_SMOOTHING: f64 = 1.0 / 32.0;
 
 /// Plays until it is dropped.
 pub type Stream = Box<dyn Any>;
@@ -26,8 +32,16 @@ impl CallbackState {
     }
 }
 
-fn fill<T: SizedSample + FromSample<f32>>(slot: &Slot<DeviceCallback>, output: &mut [T]) {
-    if slot.with(|callback| callback.fill(output)).is_none() {
+fn fill<T: SizedSample + FromSample<f32>>(
+    slot: &Slot<DeviceCallback>,
+    output: &mut [T],
+    latency: Duration,
+) {
+    let fill = |callback: &mut DeviceCallback| {
+        callback.clock_writer.iter().for_each(|clock| clock.set_output_latency(latency));
+        callback.fill(output)
+    };
+    if slot.with(fill).is_none() {
         output.fill(T::EQUILIBRIUM);
     }
 }
@@ -45,21 +59,82 @@ fn capture<T: SizedSample>(
     });
 }
 
+/// The input that an output's stream brings too, and its channels.
+pub type DuplexInput = (Slot<CaptureProducer>, u16);
+
+/// On JACK, it also gives the name that the client got.
 pub fn start(
     device: &Device,
+    request: &DeviceRequest,
+    state: CallbackState,
+    #[cfg_attr(not(feature = "jack"), expect(unused_variables))] duplex: Option<DuplexInput>,
+    errors: ErrorHandler,
+) -> Result<(Stream, Option<String>), DeviceError> {
+    match (&device.backend, state) {
+        (Backend::Null, CallbackState::Output(slot)) => {
+            Ok((Box::new(null::start(slot, device.layout, request.buffer)), None))
+        }
+        (Backend::Null, CallbackState::Input(..)) => Ok((Box::new(()), None)),
+        (Backend::Cpal(hardware), state) => {
+            Ok((start_on_cpal(device, hardware, request.buffer, state, errors)?, None))
+        }
+        #[cfg(feature = "jack")]
+        (Backend::Jack(direction), state) => {
+            let stream = start_on_jack(device, request, state, duplex, errors)
+                .map_err(|error| start_error(device, *direction, error))?;
+            let name = stream.name().into();
+            Ok((Box::new(stream), Some(name)))
+        }
+    }
+}
+
+fn start_error(device: &Device, direction: Direction, error: cpal::Error) -> DeviceError {
+    match error.kind() {
+        ErrorKind::UnsupportedConfig | ErrorKind::InvalidInput => {
+            DeviceError::Unsupported(device.to_string(), error)
+        }
+        _ => direction.error(error),
+    }
+}
+
+#[cfg(feature = "jack")]
+fn start_on_jack(
+    device: &Device,
+    request: &DeviceRequest,
+    mut state: CallbackState,
+    duplex: Option<DuplexInput>,
+    errors: ErrorHandler,
+) -> Result<JackStream, cpal::Error> {
+    let (inputs, outputs) = match state.direction() {
+        Direction::Input => (device.layout.channels, 0),
+        Direction::Output => (duplex.as_ref().map_or(0, |input| input.1), device.layout.channels),
+    };
+    let config = jack_stream::Config {
+        name: request.client_name(),
+        connects_ports: !request.no_connect,
+        rate_hz: device.layout.rate_hz,
+        buffer_frames: request.buffer,
+        inputs,
+        outputs,
+    };
+    let callback = move |input: &[f32], output: &mut [f32], latency| match &mut state {
+        CallbackState::Input(slot, resampler) => capture(slot, resampler, input),
+        CallbackState::Output(slot) => {
+            duplex.iter().for_each(|(slot, _)| capture(slot, &mut None, input));
+            fill(slot, output, latency);
+        }
+    };
+    JackStream::start(&config, Box::new(callback), errors)
+}
+
+fn start_on_cpal(
+    device: &Device,
+    hardware: &Hardware,
     buffer_frames: Option<u32>,
     state: CallbackState,
     errors: ErrorHandler,
 ) -> Result<Stream, DeviceError> {
     let direction = state.direction();
-    let Some(hardware) = &device.hardware else {
-        return Ok(match state {
-            CallbackState::Output(slot) => {
-                Box::new(null::start(slot, device.layout, buffer_frames))
-            }
-            CallbackState::Input(..) => Box::new(()),
-        });
-    };
     let build = match hardware.format {
         #[cfg(target_os = "linux")]
         SampleFormat::I16 if hardware.is_plugin => build_on_plugin::<i16>,
@@ -86,12 +161,7 @@ pub fn start(
         sample_rate: device.layout.rate_hz,
         buffer_size: buffer_frames.map_or(BufferSize::Default, BufferSize::Fixed),
     };
-    build(hardware, config, state, errors).map_err(|error| match error.kind() {
-        ErrorKind::UnsupportedConfig | ErrorKind::InvalidInput => {
-            DeviceError::Unsupported(device.to_string(), error)
-        }
-        _ => direction.error(error),
-    })
+    build(hardware, config, state, errors).map_err(|error| start_error(device, direction, error))
 }
 
 fn build<T>(
@@ -109,9 +179,16 @@ where
     let on_error = move |error| errors.on_error(error);
     let stream = match state {
         CallbackState::Output(slot) => {
-            let callback = move |output: &mut [T], _: &_| {
+            let mut average = None;
+            let callback = move |output: &mut [T], info: &cpal::OutputCallbackInfo| {
                 std::mem::take(&mut wants_priority).then(priority::raise);
-                health.during_callback(output.len(), || fill(&slot, output));
+                let times = info.timestamp();
+                let seconds =
+                    times.playback.saturating_duration_since(times.callback).as_secs_f64();
+                let average = average.get_or_insert(seconds);
+                *average += LATENCY_SMOOTHING * (seconds - *average);
+                let latency = Duration::try_from_secs_f64(*average).unwrap_or_default();
+                health.during_callback(output.len(), || fill(&slot, output, latency));
             };
             hardware.device.build_output_stream(config, callback, on_error, None)
         }
@@ -140,7 +217,11 @@ where
 {
     let (id, direction) = (hardware.device.id()?, state.direction().into());
     let callback = move |sound: &mut [T]| match &mut state {
-        CallbackState::Output(slot) => fill(slot, sound),
+        // One period is ahead of this one. The server is not asked for its share, since it may not answer.
+        CallbackState::Output(slot) => {
+            let frames = (sound.len() / usize::from(config.channels)) as u32;
+            fill(slot, sound, Duration::from_secs(frames.into()) / config.sample_rate)
+        }
         CallbackState::Input(slot, resampler) => capture(slot, resampler, sound),
     };
     Ok(Box::new(crate::alsa_plugin::start(id.id(), direction, config, callback, errors)?))

@@ -257,6 +257,7 @@ fn names_are_in_any_script_and_stay_in_the_folder() {
 fn a_long_array_is_saved_live_without_allocating_and_a_longer_is_refused() {
     let patch = format!(
         "{LEVEL}\narray take 1000000\narray more 300000\n[text define t]\n[r /take] -> [s take]
+         [sig~ 0.25] -> recorder = [tabwrite~ take]\n[loadbang] -> recorder
          [r /read] -> [tabread take] -> [print read]\nstate = [savestate]\nstate.saving -> {{1 2}} -> state"
     );
     let folder = folder(&[("main.wire", &patch)]);

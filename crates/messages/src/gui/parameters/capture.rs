@@ -72,13 +72,15 @@ impl Capturer<'_> {
         }
         let mut lists = cx.list();
         self.ask_for_states(cx, &mut lists);
-        if !cx.spend(OPENING_WORK + self.controls.nodes.len()) {
+        let jobs = 1 + self.included.names.read(cx).len();
+        if !cx.spend(jobs * OPENING_WORK + self.controls.nodes.len()) {
             return;
         }
         self.note_values(cx);
         let mut draft = Draft { preset: Preset::default(), room: Some(MAX_POINTS) };
         self.add_controls_and_states(cx, &mut draft, &lists);
         self.included.names.read(cx).iter().for_each(|name| self.add_data(cx, &mut draft, *name));
+        let points = MAX_POINTS - draft.room.unwrap_or(0);
         let number = world.offload(move || {
             let size =
                 draft.room.ok_or_else(too_many_points).and_then(|_| draft.preset.check_size());
@@ -89,6 +91,8 @@ impl Capturer<'_> {
         let (name, rest) = request.as_list();
         words.extend(name.iter().chain(rest));
         cx.send_to(const { Symbol::of(PRESET_VALUES) }, Message::List(&words));
+        // This cuts off a loop of saves.
+        let _ = cx.spend(points);
     }
 
     /// The lists of each `[savestate]` follow the index of its place, as a `$` word.
@@ -163,8 +167,9 @@ impl Capturer<'_> {
             );
         }
         let stored = place.map_or(text.as_str(), |place| &place.name);
-        if let Some(table) = table
-            && let size = table.samples.read(cx).len()
+        // Kernels use the array while the worker runs, so it is open only for a part at a time.
+        let size = table.map(|table| table.samples.read(cx).len());
+        if let Some((table, size)) = table.zip(size)
             && draft.has_room_for(size)
         {
             // Zeros would leave the pages for this thread to fault in.
@@ -181,6 +186,5 @@ impl Capturer<'_> {
                 draft.preset.texts.push((stored.into(), words));
             });
         }
-        let _a_cut_ends_the_next_save = cx.spend_on_moving(places.len() + OPENING_WORK);
     }
 }

@@ -61,8 +61,6 @@ fn a_reload_at_any_moment_changes_no_line_and_no_sample_of_any_probe() {
             );
             if reloads && [0, 5, 40, 170, 333].contains(&index) {
                 controller.reload().unwrap();
-                // What the new version prints as it loads is no part of the playing.
-                while controller.poll().is_some() {}
             }
         }
         (printed, sound)

@@ -150,9 +150,10 @@ fn a_stalled_reader_of_errors_holds_up_neither_the_run_nor_its_output() {
 fn errors_that_were_dropped_are_counted_once_their_reader_is_back() {
     const RELOADS: usize = 40;
     let mut run = Run::start(Stdio::null(), Stdio::piped());
-    // Each of these is an error of its own, which each reload reports again.
+    // Each of these is an error of its own, which `check` cannot foresee, and which each reload reports again.
     let name = "x".repeat(900);
-    let mistakes = String::from_iter((0..200).map(|_| format!("\nbang -> {{{name}}} -> [+]")));
+    let mistakes =
+        String::from_iter((0..200).map(|_| format!("\nbang -> {{{name}}} -> [spigot 1] -> [+]")));
     for version in 2..2 + RELOADS as i32 {
         run.stage.write("main.wire", patch(version) + "\nbang = [loadbang]" + &mistakes);
         run.wait_for_version(version);
@@ -160,7 +161,7 @@ fn errors_that_were_dropped_are_counted_once_their_reader_is_back() {
     let said = lines(run.process.0.stderr.take().unwrap());
     let (mut read, mut said) = (0, std::iter::from_fn(|| said.recv_timeout(TIMEOUT).ok()));
     let dropped = said.find_map(|line| {
-        read += usize::from(line.contains(": error: ") || line.ends_with("reloaded"));
+        read += usize::from(line.contains(": error: ") || line.contains("reloaded"));
         dropped(&line, "error")
     });
     let dropped = dropped.unwrap();

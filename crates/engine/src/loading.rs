@@ -22,7 +22,7 @@ pub struct Version {
     pub needs: Needs,
     /// The requests for a new version that the patch has a `[receive]` for, and so answers itself.
     pub own_requests: Vec<&'static str>,
-    pub box_count: usize,
+    pub structure: u64,
     /// Those that fade when another patch takes over, while its tails ring on.
     pub dry_wires: Vec<SignalWire>,
     /// It has only the controls, unless the patch is to be inspectable.
@@ -144,14 +144,14 @@ pub fn load(
     }
     let own_requests =
         [RELOAD, RESTART, LOAD].into_iter().filter(|it| world.answers_itself(it)).collect();
-    let (box_count, dry_wires) = (swap::count_boxes(&world), tails::dry_wires(&world));
+    let (structure, dry_wires) = (swap::structure_of(&world), tails::dry_wires(&world));
     let version = Version {
         patch_index: Arc::new(patch_index),
         snapshot,
         identity,
         needs,
         own_requests,
-        box_count,
+        structure,
         dry_wires,
         errors,
     };

@@ -2,12 +2,14 @@
 
 use crate::reload::Reload;
 use crate::signal_wires::SignalWire;
+use rustc_hash::FxHasher;
 use santoor_dsp::BLOCK;
 use santoor_dsp::declick::MAX_FRAMES;
 use santoor_messages::release_sockets;
 use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::{Fade, ReloadOn, Succession, Time, World};
 use santoor_signals::WireFade;
+use std::hash::{Hash, Hasher};
 
 /// A reload that fades for longer plays both versions meanwhile.
 const MAX_DECLICK_MS: f64 = 40.0;
@@ -29,18 +31,18 @@ pub enum Change {
 pub struct Swap {
     world: Option<Box<World>>,
     pub change: Change,
-    /// How many nodes the playing version had after its loadbang.
-    loaded_nodes: usize,
-    /// Whether messages had made boxes in it since.
+    /// The playing version's, after its loadbang.
+    loaded_structure: u64,
+    /// Whether messages had changed that since.
     pub has_lost_boxes: bool,
     /// When it took place.
     pub frame: u64,
 }
 
 impl Swap {
-    pub fn new(world: Box<World>, change: Change, loaded_nodes: usize) -> Self {
+    pub fn new(world: Box<World>, change: Change, loaded_structure: u64) -> Self {
         world.make_room_to_inherit();
-        Self { world: Some(world), change, loaded_nodes, has_lost_boxes: false, frame: 0 }
+        Self { world: Some(world), change, loaded_structure, has_lost_boxes: false, frame: 0 }
     }
 
     /// When it takes effect, if that is in the block that comes next.
@@ -61,8 +63,8 @@ impl Swap {
     /// Runs on the audio thread, between two blocks.
     pub fn apply(&mut self, playing: &mut Box<World>, start: Time) {
         let Some(mut world) = self.world.take() else { return };
-        let was_replanned = playing.was_replanned();
-        self.has_lost_boxes = was_replanned && count_boxes(playing) > self.loaded_nodes;
+        self.has_lost_boxes = structure_of(playing) != self.loaded_structure;
+        let is_everywhere = self.has_lost_boxes && playing.was_replanned();
         match &mut self.change {
             Change::Reload(reload) => {
                 let ms = f64::from(playing.settings.reload_fade_ms);
@@ -78,15 +80,15 @@ impl Swap {
                     playing.begin_crossfade(fade.reversed(), old, fade, true);
                 } else {
                     self.world = Some(old);
-                    reload.declick(playing, was_replanned);
+                    reload.declick(playing, is_everywhere);
                 }
-                if reload.replay(playing) && !plays_on && !was_replanned {
+                if reload.replay(playing) && !plays_on && !is_everywhere {
                     reload.declick(playing, false);
                 }
             }
             Change::Load(ms, dry_wires) => {
                 // The sound of boxes that messages made would go on as long as the tails.
-                let dry_wires = if self.has_lost_boxes { &[][..] } else { dry_wires };
+                let dry_wires = if is_everywhere { &[][..] } else { dry_wires };
                 load(playing, world, start, ms.max(MIN_LOAD_MS), dry_wires);
             }
             Change::Restart => {
@@ -100,11 +102,16 @@ impl Swap {
     }
 }
 
-/// Those on its canvases.
-pub fn count_boxes(world: &World) -> usize {
+/// Stands for its boxes and wires, which messages may change.
+pub fn structure_of(world: &World) -> u64 {
+    let mut hasher = FxHasher::default();
     let canvases =
         world.nodes().filter(|node| !node.is_deleted.get()).flat_map(|node| node.canvases(world));
-    canvases.chain([world.root()]).map(|canvas| canvas.boxes.borrow().len()).sum()
+    for canvas in canvases.chain([world.root()]) {
+        canvas.nodes(world).for_each(|node| node.origin.label.hash(&mut hasher));
+        canvas.connections.borrow().hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
 fn exchange(playing: &mut Box<World>, world: Box<World>) -> Box<World> {

@@ -207,7 +207,7 @@ impl Controller {
             Request::Restart => Change::Restart,
             Request::Load(_, ms) => Change::Load(ms, self.version.dry_wires.clone()),
         };
-        let swap = Swap::new(world, change, self.version.box_count);
+        let swap = Swap::new(world, change, self.version.structure);
         self.post(Command::Patch(swap))?;
         self.pending.push_back(Pending { file: file.clone(), sent });
         (self.file, self.version) = (file, version);

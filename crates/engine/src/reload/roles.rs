@@ -171,7 +171,6 @@ const SETTINGS: &[(&[&str], &[&str])] = &[
     (&["key", "scale", "range", "end"], &["notes"]),
     (&["items", "weights", "size"], &["pick"]),
     (&["meter"], &["tempo"]),
-    (&["grid"], &["quantize"]),
     (&["loop"], &["timeline"]),
 ];
 
@@ -179,7 +178,7 @@ const STOPPED: &[&str] = &[
     "line", "line~", "vline~", "metro", "delay", "makenote", "poly", "tabplay~", "readsf~",
     "sampler~", "timeline",
 ];
-const CLEARED: &[&str] = &["pipe", "quantize"];
+const CLEARED: &[&str] = &["pipe"];
 const NOTE_HOLDERS: &[&str] = &["poly", "makenote", "sampler~", "noteout"];
 const PHASED: &[&str] = &["osc~", "phasor~", "tabosc4~"];
 const STORES: &[&str] = &["float", "int", "symbol"];

@@ -206,6 +206,6 @@ fn some_probe_uses_every_class_of_pd() {
     let unused = santoor_engine::classes::pd_classes()
         .map(|class| class.names[0])
         .filter(|name| !used.contains(name));
-    // That one always fails to be made.
-    assert_eq!(Vec::from_iter(unused), ["pd~"]);
+    // The first always fails to be made, and only a change of patch makes the second.
+    assert_eq!(Vec::from_iter(unused), ["pd~", "#fade"]);
 }

@@ -1,6 +1,6 @@
 //! What each outlet sent last, and when. A reload replays that through the boxes that an edit has changed.
 
-use santoor_patch::atom::Message;
+use santoor_patch::atom::{Atom, Message};
 use std::cell::Cell;
 
 /// A place in the order of all sends. Its high bits count cascades, and its low bits the sends of one.
@@ -62,8 +62,8 @@ impl Content {
     #[inline(always)]
     pub fn of(message: Message<'_>) -> Self {
         match message {
-            Message::Float(value) => Self::Number(value),
-            Message::Bang => Self::Bang,
+            Message::Float(value) | Message::List(&[Atom::Float(value)]) => Self::Number(value),
+            Message::Bang | Message::List([]) => Self::Bang,
             Message::Other(selector, _) => Self::Selector(selector.short_hash()),
             _ => Self::Data,
         }

@@ -15,22 +15,27 @@ const MISSING: &str = "this test needs jackd2 and liblo-tools, which `make test`
 const NAME: &str = "santoor-test";
 /// Where JACK keeps its shared memory, sockets and semaphores.
 const SHARED_MEMORY: &str = "/dev/shm";
+const NO_REALTIME: &str = "--no-realtime";
 
 const CONNECTED: &str = "santoor:output_1 system:playback_1, santoor:output_2 system:playback_2, \
     santoor:input_1 system:capture_1, santoor:input_2 system:capture_2";
 
 pub struct Server {
     process: Process,
-    said: Receiver<String>,
+    pub said: Receiver<String>,
     _turn: File,
 }
 
 impl Server {
-    pub fn start() -> Self {
+    fn start() -> Self {
+        Self::start_with(NO_REALTIME)
+    }
+
+    pub fn start_with(priority: &str) -> Self {
         // Servers take turns, across test processes too: they share a name, and so do their clients' sockets.
         let turn = File::open(SHARED_MEMORY).unwrap();
         turn.lock().unwrap();
-        let (process, said) = Self::spawn();
+        let (process, said) = Self::spawn(priority);
         let mut server = Self { process, said, _turn: turn };
         wait_until("jackd has its ports", || {
             let ended = server.process.0.try_wait().unwrap().is_some();
@@ -41,10 +46,10 @@ impl Server {
     }
 
     /// Returns the server and the lines of its standard error.
-    fn spawn() -> (Process, Receiver<String>) {
+    fn spawn(priority: &str) -> (Process, Receiver<String>) {
         let mut jackd = Command::new("jackd");
         // Synchronous mode waits for a late client instead of dropping its sound.
-        jackd.args(["-n", NAME]).args("--no-realtime --sync -d dummy -r 48000 -p 1024".split(' '));
+        jackd.args(["-n", NAME, priority]).args("--sync -d dummy -r 48000 -p 1024".split(' '));
         let mut child = jackd.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().expect(MISSING);
         let said = lines(child.stderr.take().unwrap());
         (Process(child), said)
@@ -165,7 +170,7 @@ fn a_taken_name_is_reported_and_each_run_keeps_its_own_over_a_restart() {
     second.hear("the JACK server has shut down");
     first.stop();
     server.process.status();
-    (server.process, server.said) = Server::spawn();
+    (server.process, server.said) = Server::spawn(NO_REALTIME);
     second.hear("the sound device is now");
     assert_eq!(server.own_ports(), "santoor-01:output_1");
 }
@@ -262,7 +267,7 @@ fn the_sound_comes_back_with_its_state_when_the_server_does() {
     assert_eq!(live.next_print(), "print: bang", "time goes on with no device");
 
     server.process.status();
-    (server.process, server.said) = Server::spawn();
+    (server.process, server.said) = Server::spawn(NO_REALTIME);
     live.hear("the sound device is now");
     let mut recorder = server.client(Command::new("jack_rec"));
     recorder.arg("-f").arg(stage.path("jack.wav")).args([

@@ -21,7 +21,8 @@ fn private_server() -> Server {
     let addresses = finish(Command::new("ip").args(["-brief", "address", "show", "up"])).printed;
     let is_private = addresses.starts_with("lo ") && addresses.lines().count() == 1;
     assert!(is_private, "run this through `make check-link`, and not with:\n{addresses}");
-    Server::start()
+    // LinkHut averages the times of its callbacks, so late ones would move its clicks by milliseconds.
+    Server::start_with("--realtime")
 }
 
 struct LinkHut {
@@ -69,35 +70,59 @@ impl LinkHut {
 
 /// The frames at which sound starts after a silence.
 fn onsets(sound: &[i16]) -> Vec<usize> {
-    let loud = Vec::from_iter((0..sound.len()).filter(|&at| sound[at].unsigned_abs() > 300));
+    let is_loud = |&at: &usize| at == 0 || sound[at].unsigned_abs() > 300;
+    let loud = Vec::from_iter((0..sound.len()).filter(is_loud));
     loud.windows(2).filter(|pair| pair[1] - pair[0] > 4800).map(|pair| pair[1]).collect()
 }
 
-/// Records both, and fails unless their beats and bars fall together.
-fn assert_in_step(server: &Server, stage: &Stage, what: &str) {
-    // Two beats of lead take four to lose.
-    sleep(Duration::from_secs(4));
+/// Records both. For each of LinkHut's beats, gives how much later santoor's is, and whether they agree on the bar.
+fn compare(server: &Server, stage: &Stage) -> Vec<(f64, bool)> {
     let mut recorder = server.client(Command::new("jack_rec"));
     recorder.arg("-f").arg(stage.path("both.wav")).args(["-d", "12", "-B", "4000000"]);
     finish(recorder.args(["santoor:output_1", &server.wait_for_port("LinkHut:")]));
     let both = Vec::from_iter(stage.wav("both.wav").into_samples::<i16>().map(Result::unwrap));
     let [own, other] = [0, 1].map(|at| Vec::from_iter(both.iter().skip(at).step_by(2).copied()));
-    let (own_onsets, mut errors_ms) = (onsets(&own), Vec::new());
-    for due in onsets(&other).into_iter().filter(|due| (9600..own.len() - 9600).contains(due)) {
+    let own_onsets = onsets(&own);
+    let beat = |due: usize| {
         let at = *own_onsets.iter().min_by_key(|at| at.abs_diff(due)).unwrap();
-        errors_ms.push((at as f64 - due as f64) / FRAMES_PER_MS);
         // LinkHut starts a bar with 1,568 Hz and the other beats with 1,109 Hz.
         let crossings = other[due..due + 480].windows(2).filter(|it| (it[0] < 0) != (it[1] < 0));
-        assert_eq!(own[at + 10] > 20_000, crossings.count() > 26, "the bars differ {what}");
+        let is_same_place = (own[at + 10] > 20_000) == (crossings.count() > 26);
+        ((at as f64 - due as f64) / FRAMES_PER_MS, is_same_place)
+    };
+    onsets(&other)
+        .into_iter()
+        .filter(|due| (9600..own.len() - 9600).contains(due))
+        .map(beat)
+        .collect()
+}
+
+/// Fails unless their beats and bars fall together.
+fn assert_in_step(server: &Server, stage: &Stage, what: &str) {
+    // Two beats of lead take four to lose.
+    sleep(Duration::from_secs(4));
+    // 3 ms is what Link's own test plan allows.
+    let is_in_step = |&(ms, is_same_place): &(f64, bool)| ms.abs() < 3.0 && is_same_place;
+    let mut beats = compare(server, stage);
+    // A dropout of the server throws LinkHut off for ten seconds, which may spoil two recordings.
+    let mut spare = 0;
+    for _ in 0..6 {
+        if Vec::from_iter(server.said.try_iter()).iter().any(|line| line.contains("XRun")) {
+            spare = 2;
+        }
+        if spare == 0 || beats.iter().all(is_in_step) {
+            break;
+        }
+        println!("{what}: the server had a dropout, so this is recorded again");
+        (beats, spare) = (compare(server, stage), spare - 1);
     }
-    errors_ms.sort_by(f64::total_cmp);
-    let (count, median) = (errors_ms.len(), errors_ms[errors_ms.len() / 2]);
-    let (least, most) = (errors_ms[0], errors_ms[count - 1]);
+    assert!(beats.len() >= 16 && beats.iter().all(is_in_step), "{what}: {beats:.2?}");
+    beats.sort_by(|one, other| one.0.total_cmp(&other.0));
+    let count = beats.len();
+    let [least, median, most] = [0, count / 2, count - 1].map(|index| beats[index].0);
     println!(
         "{what}: {count} beats, {median:+.2} ms after LinkHut's, from {least:+.2} to {most:+.2}"
     );
-    // 3 ms is what Link's own test plan allows. A dropout of the server upsets a few beats of both.
-    assert!(count >= 16 && median.abs() < 3.0, "{errors_ms:?}");
 }
 
 fn hear_tempo(live: &Live, bpm: u32) {
@@ -126,7 +151,10 @@ fn the_clock_takes_the_tempo_and_the_bar_of_an_older_session() {
     hut.wait_for(1, "0");
     live.stop();
 
+    // A peer that is left alone starts a new session, and of two as young either may win.
+    sleep(Duration::from_secs(2));
     let live = server.run(&stage, CLICKS, "--lookahead 100");
+    hear_tempo(&live, 133);
     assert_in_step(&server, &stage, "with a lookahead");
     stage.write("main.wire", "[dac~]");
     live.hear("left the Link session");

@@ -58,3 +58,32 @@ fn a_new_sample_is_heard_and_no_watch_waits_to_be_asked() {
     waiting.hear("reloaded");
     assert_eq!(ask(&waiting), "print: bell 62 -1");
 }
+
+#[test]
+fn several_patches_share_their_names_and_each_is_watched() {
+    let stage = stage();
+    stage.write("main.wire", "[r /count] -> count = [f] -> [+ 1] -> count.1\ncount -> [s shared]");
+    stage.write("other.wire", "[r shared] -> [* 10] -> [print]");
+    let live = Live::start(&mut stage.command("run main.wire other.wire --device null"));
+    assert_eq!([ask(&live), ask(&live)], ["print: 0", "print: 10"]);
+    stage.write("other.wire", "[r shared] -> [* 100] -> [print]");
+    live.hear("reloaded: changed [* 10] to [* 100]");
+    assert_eq!(ask(&live), "print: 200");
+    stage.santoor("run main.wire missing.wire --device null").expect(1, &["missing.wire"]);
+}
+
+#[test]
+fn the_next_patch_of_a_set_is_watched_and_can_be_restarted() {
+    let stage = stage();
+    stage.write("next.wire", MAIN.replace("[print]", "[print next]"));
+    let live = Live::start(&mut stage.command("run main.wire --device null --reload-on beat --reload-fade 100"));
+    live.send("/santoor/load", &["next.wire".into(), 50.into()]);
+    live.hear("next.wire: loaded");
+    assert_eq!([ask(&live), ask(&live)], ["next: 0", "next: 10"]);
+    stage.write("next.wire", MAIN.replace("[print]", "[print edited]"));
+    live.hear("next.wire: reloaded");
+    assert_eq!(ask(&live), "edited: 20");
+    live.send("/santoor/restart", &[]);
+    live.hear("next.wire: restarted");
+    assert_eq!(ask(&live), "edited: 0");
+}

@@ -33,9 +33,9 @@ struct Row {
 
 /// In the order of their families.
 pub fn entries() -> Vec<Entry> {
-    // The pages on MIDI and on presets explain the built-in nodes, which nobody can type.
-    let classes =
-        classes::classes().filter(|class| !classes::BUILTIN_NODES.contains(&class.names[0]));
+    // Nobody can type the built-in nodes, which the pages on MIDI, presets and playing live explain.
+    let is_hidden = |name| classes::BUILTIN_NODES.contains(&name) || name == "#fade";
+    let classes = classes::classes().filter(|class| !is_hidden(class.names[0]));
     let mut entries = Vec::from_iter(classes.map(Entry::of_class));
     entries.extend(embedded::all().map(|(name, text)| Entry::of_abstraction(name, text)));
     entries.sort_by_key(|entry| FAMILIES.iter().position(|family| family == entry.family));

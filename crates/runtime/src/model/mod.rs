@@ -136,15 +136,15 @@ pub(crate) struct Graph {
 
 /// A box in a running patch: its object, and what the runtime keeps beside it.
 ///
-/// The outlets and the object's address, which every message reads, come first. `name` is beside
+/// The first outlet and the object's address, which every message uses, share the first cache line. `name` is beside
 /// `id` because the arena keeps its mark of a filled slot in that `Option`'s tag.
 #[repr(C, align(64))]
 pub struct Node {
-    other_outlets: OnceCell<Box<[Outlet]>>,
     /// It is here even if the box has none, so that a chain of boxes is followed with one load for each.
     first_outlet: Outlet,
     /// Empty for a comment, for a box that failed, and while the object is being made.
     object: OnceCell<ErasedObject>,
+    other_outlets: OnceCell<Box<[Outlet]>>,
     /// What a `.wire` file calls it.
     pub name: Option<Symbol>,
     pub id: NodeId,

@@ -76,7 +76,9 @@ fn several_patches_share_their_names_and_each_is_watched() {
 fn the_next_patch_of_a_set_is_watched_and_can_be_restarted() {
     let stage = stage();
     stage.write("next.wire", MAIN.replace("[print]", "[print next]"));
-    let live = Live::start(&mut stage.command("run main.wire --device null --reload-on beat --reload-fade 100"));
+    let live = Live::start(
+        &mut stage.command("run main.wire --device null --reload-on beat --reload-fade 100"),
+    );
     live.send("/santoor/load", &["next.wire".into(), 50.into()]);
     live.hear("next.wire: loaded");
     assert_eq!([ask(&live), ask(&live)], ["next: 0", "next: 10"]);

@@ -11,7 +11,7 @@ use crate::patch_index::PatchIndex;
 use crate::presets::{PresetState, Presets};
 use crate::processor::{Engine, Queues};
 use crate::score::Score;
-use crate::versions::{Pending, QUEUED_VERSIONS, Request};
+use crate::versions::{Patch, Pending, QUEUED_VERSIONS, Request};
 use rtrb::{Consumer, Producer, RingBuffer};
 use santoor_files as files;
 use santoor_patch::atom::value::Value;
@@ -67,6 +67,7 @@ pub fn open_with(
     let mut engine = Engine::new(world, queues, reports_in);
     engine.flush_reports();
     let mut controller = Controller {
+        played: [(0, Patch { file: file.clone(), index: version.patch_index.clone() })].into(),
         set_folder: file.parent().unwrap_or(Path::new("")).into(),
         file,
         settings: settings.clone(),
@@ -101,6 +102,8 @@ pub struct Controller {
     /// How many new versions there have been.
     pub(crate) generation: u64,
     pub(crate) pending: VecDeque<Pending>,
+    /// The last versions, each with its first frame. The first is the one that reports now come from.
+    pub(crate) played: VecDeque<(u64, Patch)>,
     pub(crate) request: Option<Request>,
     pub(crate) attempts: (u64, Option<Diagnostic>),
     faded_out: Consumer<Box<World>>,
@@ -123,7 +126,8 @@ impl Controller {
     pub fn send(&mut self, receiver: &str, message: &[Value]) -> Result<(), Diagnostic> {
         let frame = self.frame();
         if self.answer_at_once(frame, receiver, message)
-            || self.presets().answer_at_once(frame, receiver, message)
+            || self.awaited_by(receiver).is_none()
+                && self.presets().answer_at_once(frame, receiver, message)
         {
             return Ok(());
         }
@@ -247,8 +251,15 @@ impl Controller {
     }
 
     pub(crate) fn presets(&mut self) -> Presets<'_> {
-        let Self { presets: state, file: patch, version, settings, sender, inbox, .. } = self;
-        Presets { state, patch, index: &version.patch_index, settings, sender, inbox }
+        self.presets_of(false)
+    }
+
+    /// Those of the newest version, or of the one that the last report `was_played` by.
+    pub(crate) fn presets_of(&mut self, was_played: bool) -> Presets<'_> {
+        let Self { presets: state, file, version, played, settings, sender, inbox, .. } = self;
+        let played = played.front().filter(|_| was_played).map(|(_, it)| (&it.file, &it.index));
+        let (patch, index) = played.unwrap_or((file, &version.patch_index));
+        Presets { state, patch, index, settings, sender, inbox }
     }
 
     #[doc(hidden)]
@@ -319,7 +330,6 @@ impl Controller {
             self.collect();
         }
         let report = self.inbox.next(&self.file);
-        report.iter().for_each(|report| self.presets().answer(report));
         self.answer(report.as_ref());
         report
     }
@@ -327,6 +337,8 @@ impl Controller {
     pub(crate) fn collect(&mut self) {
         self.take_returns();
         self.read_reports();
+        // The engine may have changed versions in between.
+        self.take_returns();
     }
 
     pub(crate) fn read_reports(&mut self) {

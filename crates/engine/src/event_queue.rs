@@ -61,6 +61,11 @@ impl EventSender {
         }
         is_taken
     }
+
+    /// That of the next event.
+    pub(crate) fn serial(&self) -> u64 {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).serial
+    }
 }
 
 pub struct EventScheduler {
@@ -68,6 +73,8 @@ pub struct EventScheduler {
     spent: Producer<Box<[u8]>>,
     waiting: BinaryHeap<Reverse<Entry>>,
     allowance: f32,
+    /// In this block, it stops at an event with this serial or a higher one.
+    held_from: Option<u64>,
     overload: OverloadDetector,
 }
 
@@ -88,6 +95,7 @@ impl EventScheduler {
             spent,
             waiting,
             allowance: BURST_EVENTS,
+            held_from: None,
             overload: OverloadDetector::default(),
         };
         (scheduler, EventSender(Arc::new(Mutex::new(producer))))
@@ -106,11 +114,27 @@ impl EventScheduler {
         self.entries.is_empty() && self.waiting.is_empty() && self.allowance >= BURST_EVENTS
     }
 
-    #[inline(never)]
-    fn deliver_waiting(&mut self, block: &mut OpenBlock, is_overloaded: bool) -> u64 {
+    fn take_entries(&mut self) {
         while let Ok(entry) = self.entries.pop() {
             self.waiting.push(Reverse(entry));
         }
+    }
+
+    /// If events for the next block were sent before the one with this serial, has that block take only those.
+    pub(crate) fn holds_from(&mut self, serial: u64) -> bool {
+        self.take_entries();
+        let has_earlier = self
+            .waiting
+            .peek()
+            .is_some_and(|next| next.0.frame.is_none() && next.0.serial < serial);
+        self.held_from = has_earlier.then_some(serial);
+        has_earlier
+    }
+
+    #[inline(never)]
+    fn deliver_waiting(&mut self, block: &mut OpenBlock, is_overloaded: bool) -> u64 {
+        self.take_entries();
+        let held_from = self.held_from.take().unwrap_or(u64::MAX);
         // This keeps a flood from making blocks late. Events beyond it wait, and then find no room.
         let (world, mut count) = (block.world, 0);
         let earned = world.settings.max_event_rate as f32 * BLOCK as f32 / world.rate();
@@ -123,7 +147,10 @@ impl EventScheduler {
         };
         let end_frame = block.end_frame() + lag_frames as u64;
         while (self.allowance > 0.0 || !world.settings.real_time)
-            && self.waiting.peek().is_some_and(|next| next.0.frame < Some(end_frame))
+            && self
+                .waiting
+                .peek()
+                .is_some_and(|next| next.0.frame < Some(end_frame) && next.0.serial < held_from)
             && let Some(Reverse(Entry { frame, bytes, .. })) = self.waiting.pop()
         {
             let searches = value::decode(&bytes)

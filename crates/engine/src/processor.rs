@@ -132,10 +132,12 @@ impl Queues {
     fn swap_patches(&mut self, instance: &mut Instance) {
         let is_restart =
             |it: &Command| matches!(it, Command::Patch(Swap { change: Change::Restart, .. }));
-        while !self.waiting.is_empty()
+        while let Some(Command::Patch(Swap { first_event, .. })) =
+            self.waiting.front().map(|it| &**it)
             && !self.returns.is_full()
             && let Some(start) =
                 Swap::start_in(instance.world(), self.waiting.iter().any(|it| is_restart(it)))
+            && !self.scheduler.holds_from(*first_event)
             && let Some(mut command) = self.waiting.pop_front()
         {
             if let Command::Patch(swap) = &mut *command {

@@ -6,7 +6,7 @@ use santoor_patch::atom::value::ValueRef;
 use santoor_patch::atom::{Atom, Message, Symbol};
 use santoor_runtime::report::Direction;
 use santoor_runtime::report::host_protocol::{
-    HOST_PREFIX, LEARNED, MIDI_OUT, PRESET_SAVE, PRESET_VALUES, UNLEARNED,
+    HOST_PREFIX, LEARNED, LOAD, MIDI_OUT, PRESET_SAVE, PRESET_VALUES, RESTART, UNLEARNED,
 };
 use santoor_runtime::{Origin, World};
 
@@ -28,6 +28,9 @@ pub fn deliver<'a>(
     }
     world.run_musical_events();
     if receiver.starts_with(HOST_PREFIX) && !world.answers_itself(receiver) {
+        if world.settings.reports_received && [LOAD, RESTART].contains(&receiver) {
+            world.report_event(Direction::Received, receiver, fields.clone());
+        }
         // Only the patch itself may ask for these.
         if ![PRESET_VALUES, LEARNED, UNLEARNED, MIDI_OUT].contains(&receiver) {
             world.report_event(Direction::Sent, receiver, fields);

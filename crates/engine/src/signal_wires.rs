@@ -35,8 +35,11 @@ pub fn visit(world: &World, mut visit: impl FnMut(SignalWire, [&[(NodeId, usize)
     }
 }
 
+/// The way from a `[throw~]` or to a `[receive~]` counts as one too.
 pub fn all(world: &World) -> Vec<SignalWire> {
-    let mut wires = Vec::new();
+    let buses = world.nodes().filter_map(santoor_signals::bus_link);
+    let mut wires =
+        Vec::from_iter(buses.map(|(from, to)| SignalWire { from, outlet: 0, to, inlet: 0 }));
     visit(world, |drawn, [sources, targets]| {
         // Between two clones, the second stands in the middle, so that wires do not multiply.
         let middle = [(drawn.to, drawn.inlet)];

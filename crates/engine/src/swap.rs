@@ -6,7 +6,7 @@ use rustc_hash::FxHasher;
 use santoor_dsp::BLOCK;
 use santoor_dsp::declick::MAX_FRAMES;
 use santoor_messages::release_sockets;
-use santoor_runtime::prelude::NodeContext;
+use santoor_runtime::prelude::{NodeContext, Object};
 use santoor_runtime::{Fade, ReloadOn, Succession, Time, World};
 use santoor_signals::WireFade;
 use std::hash::{Hash, Hasher};
@@ -19,12 +19,71 @@ const RESTART_MS: f64 = 20.0;
 const TAIL_MS: f64 = 12_000.0;
 /// A beat that is this near the next block counts as in this one, so that no rounding lets the old version have it.
 const MARGIN_MS: f64 = 0.5;
+const CATCH_UP_REPORT_BYTES: usize = 1 << 20;
 
 pub enum Change {
     Reload(Box<Reload>),
-    /// With the time of its crossfade, and the wires of the playing patch that get a fade each.
-    Load(f64, Vec<SignalWire>),
+    Load(Load),
     Restart,
+}
+
+pub struct Load {
+    ms: f64,
+    /// Those of the playing patch that get a fade each.
+    dry_wires: Vec<SignalWire>,
+    /// Whether loadbang has started a `[metro]`. The patch then begins as of a beat, so that its ticks fall on the beats.
+    has_metronome: bool,
+    /// Whether that beat had passed, and what the patch reported while it caught up.
+    pub has_caught_up: bool,
+    pub reports: Vec<u8>,
+}
+
+impl Load {
+    pub fn new(world: &World, ms: f64, dry_wires: Vec<SignalWire>) -> Self {
+        let has_metronome = boxes_of(world, "metro").any(|(cx, _)| cx.clock().is_some());
+        Self {
+            ms: ms.max(MIN_LOAD_MS),
+            dry_wires,
+            has_metronome,
+            has_caught_up: false,
+            reports: Vec::with_capacity(CATCH_UP_REPORT_BYTES),
+        }
+    }
+
+    fn apply(&mut self, playing: &mut Box<World>, mut world: Box<World>, start: Time) {
+        let old = &**playing;
+        old.guarded(old.host().node, || {
+            for &SignalWire { from, outlet, to, inlet } in &self.dry_wires {
+                let insert =
+                    old.node(from).and_then(|node| old.add_hidden_box("#fade", node.canvas));
+                insert.inspect(|insert| old.insert_in_wire((from, outlet, to, inlet), insert.id));
+                old.checkpoint(1);
+            }
+        });
+        old.settle_plan();
+        let transport = old.main_transport();
+        let last_beat = transport.time_of((transport.position(start) + transport.slack()).floor());
+        let origin = last_beat.filter(|it| self.has_metronome && *it < start).unwrap_or(start);
+        old.guarded(old.host().node, || world.shift_times_to(old, origin));
+        self.has_caught_up = origin < old.now();
+        if self.has_caught_up {
+            old.guarded(old.host().node, || world.catch_up_with(old, origin));
+            let room = self.reports.capacity();
+            world
+                .outbox
+                .borrow_mut()
+                .drain(|bytes| self.reports.extend(&bytes[..bytes.len().min(room)]));
+        }
+        succeed(old, &world, Succession::Load, origin);
+
+        let old = exchange(playing, world);
+        let begins = if start > playing.sound_time() { start } else { playing.sound_time() };
+        let fade =
+            Fade { is_equal_power: true, ..Fade::out(begins, playing.crossfade_ms(self.ms)) };
+        old.nodes().filter_map(|node| node.get::<WireFade>()).for_each(|it| it.0.set(Some(fade)));
+        let whole = if self.dry_wires.is_empty() { fade } else { Fade::out(fade.end(), TAIL_MS) };
+        playing.begin_crossfade(fade.reversed(), old, whole, false);
+    }
 }
 
 /// A new version on its way to the engine, and then the old one on its way back, unless that is still fading out.
@@ -35,6 +94,8 @@ pub struct Swap {
     loaded_structure: u64,
     /// Whether messages had changed that since.
     pub has_lost_boxes: bool,
+    /// The events with a lower serial than this are for the patch that is playing.
+    pub first_event: u64,
     /// When it took place.
     pub frame: u64,
 }
@@ -42,7 +103,14 @@ pub struct Swap {
 impl Swap {
     pub fn new(world: Box<World>, change: Change, loaded_structure: u64) -> Self {
         world.make_room_to_inherit();
-        Self { world: Some(world), change, loaded_structure, has_lost_boxes: false, frame: 0 }
+        Self {
+            world: Some(world),
+            change,
+            loaded_structure,
+            has_lost_boxes: false,
+            first_event: 0,
+            frame: 0,
+        }
     }
 
     /// When it takes effect, if that is in the block that comes next.
@@ -75,24 +143,27 @@ impl Swap {
                 reload.migrate(playing, &mut world, start, plays_on);
                 let old = exchange(playing, world);
                 if plays_on {
-                    let fade = Fade::out(playing.sound_time(), ms);
+                    let fade = Fade::out(playing.sound_time(), playing.crossfade_ms(ms));
                     old.reprepare();
                     playing.begin_crossfade(fade.reversed(), old, fade, true);
                 } else {
                     self.world = Some(old);
-                    reload.declick(playing, is_everywhere);
                 }
-                if reload.replay(playing) && !plays_on && !is_everywhere {
-                    reload.declick(playing, false);
+                reload.declick(playing, is_everywhere, plays_on);
+                if reload.replay(playing) && !is_everywhere {
+                    reload.declick(playing, false, plays_on);
                 }
             }
-            Change::Load(ms, dry_wires) => {
+            Change::Load(load) => {
                 // The sound of boxes that messages made would go on as long as the tails.
-                let dry_wires = if is_everywhere { &[][..] } else { dry_wires };
-                load(playing, world, start, ms.max(MIN_LOAD_MS), dry_wires);
+                if is_everywhere {
+                    load.dry_wires.clear();
+                }
+                load.apply(playing, world, start);
             }
             Change::Restart => {
-                succeed(playing, &mut world, Succession::Restart, start);
+                playing.guarded(playing.host().node, || world.shift_times_to(playing, start));
+                succeed(playing, &world, Succession::Restart, start);
                 let old = exchange(playing, world);
                 let fade = Fade::out(playing.sound_time(), RESTART_MS);
                 playing.silence_outgoing_over(RESTART_MS);
@@ -123,48 +194,24 @@ fn exchange(playing: &mut Box<World>, world: Box<World>) -> Box<World> {
     old
 }
 
-/// For a patch that takes no state from `old`. Its time 0 becomes `start`, which may have passed.
-fn succeed(old: &World, new: &mut World, succession: Succession, start: Time) {
-    let cause = old.host().node;
-    old.guarded(cause, || release_sockets(old));
-    old.guarded(cause, || new.shift_times_to(old, start));
-    if start < old.now() {
-        old.guarded(cause, || new.catch_up_with(old, start));
-    }
-    // Its messages have no effect outside from here on, so notes on other instruments must end now.
-    for (node, object) in old.nodes().filter_map(|node| Some((node, node.object()?))) {
-        if object.class().names[0] == "noteout" {
-            old.guarded(node, || object.retire(&NodeContext { world: old, node }));
-        }
-    }
-    new.guarded(new.host().node, || new.take_over_from(old, succession, start));
+fn boxes_of<'a>(
+    world: &'a World,
+    class: &'a str,
+) -> impl Iterator<Item = (NodeContext<'a>, &'a dyn Object)> {
+    let boxes =
+        world.nodes().filter_map(move |node| Some((NodeContext { world, node }, node.object()?)));
+    boxes.filter(move |(_, object)| object.class().names[0] == class)
 }
 
-fn load(
-    playing: &mut Box<World>,
-    mut world: Box<World>,
-    start: Time,
-    ms: f64,
-    dry_wires: &[SignalWire],
-) {
-    let old = &**playing;
+/// For a patch that takes from `old` only what lies outside both: its ports, and which MIDI keys and channels are in use.
+fn succeed(old: &World, new: &World, succession: Succession, start: Time) {
     old.guarded(old.host().node, || {
-        for &SignalWire { from, outlet, to, inlet } in dry_wires {
-            let insert = old.node(from).and_then(|node| old.add_hidden_box("#fade", node.canvas));
-            insert.inspect(|insert| old.insert_in_wire((from, outlet, to, inlet), insert.id));
-            old.checkpoint(1);
-        }
+        release_sockets(old);
+        // Its messages have no effect outside from here on, so notes on other instruments must end now.
+        boxes_of(old, "noteout").for_each(|(cx, object)| object.retire(&cx));
+        let [from, to] = [old, new]
+            .map(|it| boxes_of(it, "#midi").flat_map(|(cx, _)| cx.node.migrated_fields()));
+        from.zip(to).for_each(|(from, to)| from.swap_with(to));
     });
-    old.settle_plan();
-    // The new patch begins as of a beat, so that its metronomes fall on the beats too.
-    let transport = old.main_transport();
-    let last_beat = transport.time_of((transport.position(start) + transport.slack()).floor());
-    succeed(old, &mut world, Succession::Load, last_beat.filter(|it| *it < start).unwrap_or(start));
-
-    let old = exchange(playing, world);
-    let begins = if start > playing.sound_time() { start } else { playing.sound_time() };
-    let fade = Fade { is_equal_power: true, ..Fade::out(begins, ms) };
-    old.nodes().filter_map(|node| node.get::<WireFade>()).for_each(|it| it.0.set(Some(fade)));
-    let whole = if dry_wires.is_empty() { fade } else { Fade::out(fade.end(), TAIL_MS) };
-    playing.begin_crossfade(fade.reversed(), old, whole, false);
+    new.guarded(new.host().node, || new.take_over_from(old, succession, start));
 }

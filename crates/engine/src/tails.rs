@@ -6,13 +6,13 @@
 use crate::signal_wires::{self, SignalWire};
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_runtime::{NodeId, World};
-use santoor_signals::bus_link;
 
 const DELAY_READERS: &[&str] = &["delread~", "delread4~", "echo~"];
 /// What comes into these only controls the sound that they make.
 const GENERATORS: &[&str] = &[
     "osc~",
     "phasor~",
+    "cos~",
     "tabosc4~",
     "noise~",
     "adc~",
@@ -25,8 +25,25 @@ const GENERATORS: &[&str] = &[
     "loop~",
 ];
 const SINKS: &[&str] = &["dac~", "delwrite~", "echo~"];
-/// Any of their inlets may carry sound. In other boxes, a dry signal beside a wet one is a gain or a frequency.
-const MIXERS: &[&str] = &["+~", "-~", "expr~", "fexpr~", "snake~ in"];
+/// Any of their inlets may carry sound. In other boxes, only the first does.
+const MIXERS: &[&str] = &["+~", "-~", "*~", "expr~", "fexpr~", "snake~ in"];
+
+type Neighbours = FxHashMap<NodeId, Vec<NodeId>>;
+
+/// These boxes, and all that they lead to by way of those that `passes` lets in.
+fn search(
+    mut waiting: Vec<NodeId>,
+    neighbours: &Neighbours,
+    passes: impl Fn(NodeId) -> bool,
+) -> FxHashSet<NodeId> {
+    let mut found = FxHashSet::from_iter(waiting.iter().copied());
+    while let Some(id) = waiting.pop() {
+        waiting.extend(
+            neighbours.get(&id).into_iter().flatten().filter(|&&it| passes(it) && found.insert(it)),
+        );
+    }
+    found
+}
 
 /// Empty if the patch has no delay line.
 pub fn dry_wires(world: &World) -> Vec<SignalWire> {
@@ -41,36 +58,33 @@ pub fn dry_wires(world: &World) -> Vec<SignalWire> {
     if readers.is_empty() {
         return Vec::new();
     }
-    let (wires, buses) =
-        (signal_wires::all(world), Vec::from_iter(world.nodes().filter_map(bus_link)));
-    let mut targets = FxHashMap::<NodeId, Vec<NodeId>>::default();
-    for (from, to) in wires.iter().map(|wire| (wire.from, wire.to)).chain(buses.iter().copied()) {
-        targets.entry(from).or_default().push(to);
+    let wires = signal_wires::all(world);
+    let (mut targets, mut sources) = (Neighbours::default(), Neighbours::default());
+    for wire in &wires {
+        targets.entry(wire.from).or_default().push(wire.to);
+        sources.entry(wire.to).or_default().push(wire.from);
     }
-    let downstream = |mut waiting: Vec<NodeId>| {
-        let mut found = FxHashSet::from_iter(waiting.iter().copied());
-        while let Some(id) = waiting.pop() {
-            let next = targets.get(&id).into_iter().flatten();
-            waiting.extend(next.filter(|&&to| !is_one_of(to, GENERATORS) && found.insert(to)));
-        }
-        found
-    };
-    let (wet, sound) = (downstream(readers), downstream(all_of(GENERATORS)));
-    let wet_wires = wires.iter().filter(|wire| wet.contains(&wire.from) && wet.contains(&wire.to));
-    let into_wet_buses = buses.iter().filter(|(_, reader)| wet.contains(reader));
-    let wet_inlets = FxHashSet::from_iter(
-        wet_wires.map(|wire| (wire.to, wire.inlet)).chain(into_wet_buses.map(|bus| (bus.0, 0))),
-    );
+    let passes = |id| !is_one_of(id, GENERATORS);
+    let wet = search(readers, &targets, passes);
+    let sound = search([all_of(GENERATORS), all_of(&["fexpr~"])].concat(), &targets, passes);
+    // A wet signal that only controls a generator is no tail.
+    let tails = search(all_of(SINKS), &sources, |id| wet.contains(&id));
+    let into_tails = wires.iter().filter(|wire| tails.contains(&wire.to));
+    let buses = into_tails.filter(|wire| is_one_of(wire.from, &["throw~", "send~"]));
+    let buses = FxHashSet::from_iter(buses.map(|wire| wire.from));
 
     let mut dry = Vec::new();
     signal_wires::visit(world, |drawn, [sources, targets]| {
-        let is_dry = |(id, _): &(NodeId, usize)| sound.contains(id) && !wet.contains(id);
+        let is_dry = sources.iter().all(|(id, _)| !wet.contains(id));
+        let is_sound = sources.iter().any(|(id, _)| sound.contains(id));
         let joins = |&(id, inlet): &(NodeId, usize)| {
-            wet_inlets.contains(&(id, inlet))
-                || is_one_of(id, SINKS)
-                || wet.contains(&id) && is_one_of(id, MIXERS)
+            let takes_sound =
+                (inlet == 0 || is_one_of(id, MIXERS)) && !is_one_of(id, DELAY_READERS);
+            is_one_of(id, SINKS)
+                || buses.contains(&id)
+                || is_sound && tails.contains(&id) && takes_sound
         };
-        if sources.iter().all(is_dry) && targets.iter().any(joins) {
+        if is_dry && targets.iter().any(joins) {
             dry.push(drawn);
         }
     });

@@ -3,18 +3,27 @@
 use crate::command::Command;
 use crate::controller::Controller;
 use crate::loading::{Loaded, load};
+use crate::patch_index::PatchIndex;
 use crate::reload::Reload;
-use crate::swap::{Change, Swap};
+use crate::swap::{Change, Load, Swap};
+use santoor_files::vfs;
 use santoor_patch::atom::value::Value;
 use santoor_patch::{Diagnostic, Severity};
+use santoor_runtime::ReloadOn;
 use santoor_runtime::Succession;
-use santoor_runtime::report::host_protocol::{LOAD, RELOAD, RESTART};
-use santoor_runtime::report::{Event, Report};
+use santoor_runtime::report::host_protocol::{
+    LOAD, MIDI_OUT, PRESET_LOAD, PRESET_PROGRAM, RELOAD, RESTART,
+};
+use santoor_runtime::report::{self, Event, Report};
 use std::collections::VecDeque;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 /// Each is a whole patch.
 pub const QUEUED_VERSIONS: usize = 8;
+/// How many versions are remembered for reports that have yet to be polled.
+const MAX_PLAYED: usize = 2 * QUEUED_VERSIONS;
+const MAX_RECALLS: usize = 256;
 const MAX_FADE_MS: f64 = 600_000.0;
 
 /// In the order in which one makes another needless.
@@ -27,9 +36,19 @@ pub enum Request {
 
 /// A version that the engine has yet to change to.
 pub struct Pending {
-    file: PathBuf,
+    patch: Patch,
+    is_another_patch: bool,
     /// What its loadbang sent, which goes out when it begins to play.
     sent: Vec<Event>,
+    /// The presets that have been asked for while it waits for a beat.
+    recalls: Vec<Event>,
+}
+
+/// What presets need to know of a version.
+#[derive(Clone)]
+pub struct Patch {
+    pub file: PathBuf,
+    pub index: Arc<PatchIndex>,
 }
 
 pub fn is_request(address: &str) -> bool {
@@ -38,6 +57,12 @@ pub fn is_request(address: &str) -> bool {
 
 fn asks_for_version(report: &Report) -> bool {
     matches!(report, Report::Sent(event) if is_request(&event.receiver))
+}
+
+fn is_note_on(event: &Event) -> bool {
+    let is_on = |status: f64, velocity: f64| status as u8 >> 4 == 9 && velocity > 0.0;
+    event.receiver == MIDI_OUT
+        && matches!(event.message[..], [_, Value::Number(status), _, Value::Number(velocity)] if is_on(status, velocity))
 }
 
 impl Controller {
@@ -87,12 +112,28 @@ impl Controller {
         is_ours
     }
 
-    /// Acts on a report, if it is a request for a new version. Many in a row make one load.
+    /// The patch that a recall must wait for, as it was asked for after a load that waits for its beat.
+    pub(crate) fn awaited_by(&mut self, address: &str) -> Option<&mut Pending> {
+        let waits = self.settings.reload_on != ReloadOn::Now
+            && [PRESET_LOAD, PRESET_PROGRAM].contains(&address);
+        self.pending.iter_mut().rfind(|it| waits && it.is_another_patch)
+    }
+
+    /// Acts on a report, if it is a request. Many for a new version in a row make one load.
     pub(crate) fn answer(&mut self, report: Option<&Report>) {
-        if let Some(Report::Sent(Event { receiver, message, .. })) =
-            report.filter(|it| asks_for_version(it))
-        {
-            self.note_request(receiver, message);
+        if let Some(report @ Report::Sent(event)) = report {
+            while self.played.get(1).is_some_and(|(since, _)| *since <= event.frame) {
+                self.played.pop_front();
+            }
+            if is_request(&event.receiver) {
+                self.note_request(&event.receiver, &event.message);
+            } else if let Some(pending) = self.awaited_by(&event.receiver) {
+                pending.recalls.truncate(MAX_RECALLS);
+                pending.recalls.push(event.clone());
+            } else {
+                let is_recall = [PRESET_LOAD, PRESET_PROGRAM].contains(&&*event.receiver);
+                self.presets_of(!is_recall).answer(report);
+            }
         }
         if !self.inbox.reports.front().is_some_and(asks_for_version) {
             self.answer_request();
@@ -140,10 +181,22 @@ impl Controller {
             let name = name.escape_debug();
             return Err(self.error(format_args!("/santoor/load takes only patches under the folder of the first one, and {name} is not")));
         }
-        Ok(Request::Load(self.set_folder.join(relative), ms))
+        let file = self.set_folder.join(relative);
+        // Opening a pipe would wait for ever.
+        if vfs::version(&file).is_ok() && !vfs::is_file(&file) {
+            return Err(Diagnostic::error(&file, None, "cannot open the patch: this is no file"));
+        }
+        Ok(Request::Load(file, ms))
     }
 
+    /// One that finds the engine's queue full waits for a later poll.
     fn answer_request(&mut self) {
+        if self.request.is_some() {
+            self.take_returns();
+        }
+        if self.pending.len() >= QUEUED_VERSIONS {
+            return;
+        }
         let Some(Err(error)) = self.request.take().map(|request| self.change(request)) else {
             return;
         };
@@ -205,12 +258,23 @@ impl Controller {
                 Reload::new(&world, &self.version.snapshot, &version.snapshot).into(),
             ),
             Request::Restart => Change::Restart,
-            Request::Load(_, ms) => Change::Load(ms, self.version.dry_wires.clone()),
+            Request::Load(_, ms) => {
+                Change::Load(Load::new(&world, ms, self.version.dry_wires.clone()))
+            }
         };
-        let swap = Swap::new(world, change, self.version.structure);
+        let mut swap = Swap::new(world, change, self.version.structure);
+        swap.first_event =
+            if succession == Succession::Reload { 0 } else { self.sender().serial() };
         self.post(Command::Patch(swap))?;
-        self.pending.push_back(Pending { file: file.clone(), sent });
+        let patch = Patch { file: file.clone(), index: version.patch_index.clone() };
+        let is_another_patch = succession == Succession::Load;
+        self.pending.push_back(Pending { patch, is_another_patch, sent, recalls: Vec::new() });
         (self.file, self.version) = (file, version);
+        if succession == Succession::Restart
+            || is_another_patch && self.settings.reload_on == ReloadOn::Now
+        {
+            self.presets().restore_controllers(None);
+        }
         self.generation += 1;
         self.collect();
         self.inbox.seen.clear();
@@ -219,8 +283,23 @@ impl Controller {
     }
 
     pub(crate) fn note_swap(&mut self, swap: &Swap) {
-        let Some(Pending { file, sent }) = self.pending.pop_front() else { return };
+        let Some(Pending { patch, is_another_patch, mut sent, recalls }) = self.pending.pop_front()
+        else {
+            return;
+        };
         self.read_reports();
+        if let Change::Load(Load { reports, has_caught_up, .. }) = &swap.change {
+            let mut bytes = &reports[..];
+            for report in std::iter::from_fn(|| report::decode(&mut bytes)) {
+                if let Report::Sent(event) = report {
+                    sent.push(event)
+                } else {
+                    self.inbox.reports.push_back(report)
+                }
+            }
+            // The notes since the last beat would all sound at once.
+            sent.retain(|event| !(*has_caught_up && is_note_on(event)));
+        }
         let reports = &mut self.inbox.reports;
         let first_later =
             reports.iter().position(|it| matches!(it, Report::Sent(it) if it.frame >= swap.frame));
@@ -239,10 +318,18 @@ impl Controller {
             Change::Load(..) => "loaded".into(),
             Change::Restart => "restarted".into(),
         };
-        if !matches!(swap.change, Change::Reload(_)) {
+        self.notify(format!("{}: {outcome}", patch.file.display()));
+        if is_another_patch && self.settings.reload_on != ReloadOn::Now {
             self.presets().restore_controllers(None);
         }
-        self.notify(format!("{}: {outcome}", file.display()));
+        for Event { receiver, message, .. } in recalls {
+            let event = Event::new(swap.frame, self.settings.sample_rate, &receiver, &message);
+            self.presets().answer(&Report::Sent(event));
+        }
+        if self.played.len() >= MAX_PLAYED {
+            self.played.pop_front();
+        }
+        self.played.push_back((swap.frame, patch));
     }
 
     fn notify(&mut self, line: String) {

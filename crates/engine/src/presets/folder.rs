@@ -30,6 +30,8 @@ pub struct Heads(FxHashMap<PathBuf, (vfs::Version, Option<Head>)>);
 enum Owner {
     /// This patch has saved it, or it has no owner and fits.
     Us,
+    /// It names no patch, and this one has half of its names. It is offered, but never replaced.
+    Likely,
     Other(String),
     /// It has no owner, and does not fit.
     Unknown,
@@ -105,12 +107,13 @@ impl Head {
         Some(Self { patch: preset.patch.map(|patch| patch.nfc().collect()), parameters })
     }
 
-    fn fits(&self, index: &PatchIndex) -> bool {
+    /// How many of its names the patch has.
+    fn known(&self, index: &PatchIndex) -> usize {
         let has = |name: &&String| match is_place(name) {
             true => index.places.contains(*name),
             false => index.parameters.iter().any(|parameter| bare(&parameter.name) == *name),
         };
-        2 * self.parameters.iter().filter(has).count() >= self.parameters.len()
+        self.parameters.iter().filter(has).count()
     }
 }
 
@@ -144,7 +147,8 @@ impl Folder<'_> {
         match &head.patch {
             Some(patch) if *patch == name::of_patch(self.patch) => Owner::Us,
             Some(patch) if neighbours.contains(patch) => Owner::Other(patch.clone()),
-            _ if head.fits(self.index) => Owner::Us,
+            _ if head.known(self.index) == head.parameters.len() => Owner::Us,
+            _ if 2 * head.known(self.index) >= head.parameters.len() => Owner::Likely,
             _ => Owner::Unknown,
         }
     }
@@ -153,7 +157,7 @@ impl Folder<'_> {
     pub fn offered(&mut self) -> BTreeMap<Name, PathBuf> {
         let ([shared, own], neighbours) = (self.paths(), self.neighbours());
         let files = presets_in(&shared).filter(|(_, file)| {
-            matches!(self.owner(file, &neighbours), Owner::Us | Owner::Unreadable)
+            matches!(self.owner(file, &neighbours), Owner::Us | Owner::Likely | Owner::Unreadable)
         });
         files.chain(presets_in(&own)).filter(|(_, file)| vfs::is_file(file)).collect()
     }
@@ -193,11 +197,13 @@ impl Folder<'_> {
 
     pub fn file_to_delete(&mut self, name: &Name) -> Result<PathBuf, Diagnostic> {
         match self.find(name) {
-            (file, Some(Owner::Other(_) | Owner::Unknown)) => Err(Diagnostic::error(
-                &file,
-                None,
-                "this preset is another patch's, and is not deleted",
-            )),
+            (file, Some(Owner::Other(_) | Owner::Likely | Owner::Unknown)) => {
+                Err(Diagnostic::error(
+                    &file,
+                    None,
+                    "this preset is another patch's, and is not deleted",
+                ))
+            }
             (file, _) => Ok(file),
         }
     }

@@ -196,6 +196,15 @@ impl Presets<'_> {
         let mapping =
             Mapping::parse(words.iter().map(ValueRef::of)).map_err(|it| self.error(it))?;
         self.store(Some(name), Some(mapping));
+        let learned = self.state.learned.of(self.patch, &mut Vec::new());
+        let sharing = learned.iter().filter(|it| it.0 != name && it.1.source == mapping.source);
+        let warnings = Vec::from_iter(sharing.map(|(other, _)| {
+            let message = format!(
+                "that controller moves `{other}` too; `/santoor/unlearn {other}` ends that"
+            );
+            Diagnostic::new(Severity::Warning, self.patch, None, message)
+        }));
+        self.report(warnings);
         self.notify(format_args!(
             "`{name}` follows controller {} on channel {}",
             mapping.source.controller, mapping.source.channel

@@ -17,7 +17,12 @@ pub struct Name(String);
 
 fn is_blank(letter: char) -> bool {
     letter.is_whitespace()
-        || matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+        || matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}' | '\u{feff}')
+        || matches!(
+            letter,
+            '\u{202a}'
+                ..='\u{202e}' | '\u{115f}' | '\u{1160}' | '\u{2800}' | '\u{3164}' | '\u{ffa0}'
+        )
 }
 
 /// Windows takes these for devices, with any extension.
@@ -117,7 +122,19 @@ fn a_name_is_one_part_of_a_path_on_any_system() {
         assert_eq!(Name::of_file(file_name.as_ref()).unwrap().file_name(), file_name);
     }
     let long = "é".repeat(125);
-    for name in ["", " \u{200b}", ".preset", "..", "a/../b", "a\\..", "/a", ".a", "a\nb", &long] {
+    for name in [
+        "",
+        " \u{200b}",
+        "\u{3164}\u{202e}",
+        ".preset",
+        "..",
+        "a/../b",
+        "a\\..",
+        "/a",
+        ".a",
+        "a\nb",
+        &long,
+    ] {
         assert!(file(name).unwrap_err().contains("a preset's name is"), "{name}");
     }
     assert_eq!(encoded_folder(".."), "%2E%2E");

@@ -141,8 +141,9 @@ impl AffectedOutputs {
         }
     }
 
-    /// Runs on the audio thread, once `world` has the running state.
-    pub fn begin_declick(&self, world: &World) {
+    /// Runs on the audio thread, once `world` has the running state. A crossfade covers the outputs, but not what delay
+    /// lines will play later.
+    pub fn begin_declick(&self, world: &World, has_crossfade: bool) {
         let frames = (world.settings.reload_fade_ms as f32 * world.rate() / 1000.0) as usize;
         let lookback = |fades: usize| (TOTAL_LOOKBACK / fades.max(1)).max(MIN_LOOKBACK);
         let fade = FadeSpec { frames, lookback: lookback(self.delaying.len()) };
@@ -150,7 +151,7 @@ impl AffectedOutputs {
             node.migrated_fields().for_each(|field| field.begin_declick(fade));
         }
         let channels = world.settings.output_channels;
-        for channel in 0..channels {
+        for channel in (0..channels).filter(|_| !has_crossfade) {
             let plays_there = |&(node, inlet): &(NodeId, usize)| {
                 world.node(node).and_then(|node| output_channel(node, inlet)) == Some(channel)
             };

@@ -3,6 +3,8 @@
 use super::diff::Diff;
 use super::message_graph::Vertex;
 use super::roles::Kind;
+use super::snapshot::Entry;
+use rustc_hash::FxHashSet;
 use santoor_patch::atom::{Atom, Message, Symbol};
 use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::{NodeId, World};
@@ -16,27 +18,48 @@ pub(super) enum Ending {
     Beyond(NodeId, usize),
 }
 
+/// The boxes that may now send the end of a note another way than its start went, in the old version and in the new.
+fn changed_routers(diff: &Diff) -> (Vec<Vertex>, Vec<Vertex>) {
+    let chooses = |entry: &Entry| ["route", "select", "moses", "spigot"].contains(&entry.class);
+    let first_number =
+        |label: &str| label.split(' ').skip_while(|it| *it != "-s").nth(1).map(String::from);
+    let cut = FxHashSet::from_iter(diff.lost_edges.iter().map(|edge| edge.from));
+    let changed = diff.pairs.iter().filter(|pair| match pair.new.class {
+        "clone" => first_number(diff.old.label(pair.old)) != first_number(diff.new.label(pair.new)),
+        _ => chooses(pair.new) && (pair.is_edited() || cut.contains(&Vertex::Box(pair.old.node))),
+    });
+    let (old, mut new): (Vec<_>, Vec<_>) =
+        changed.map(|pair| (Vertex::Box(pair.old.node), Vertex::Box(pair.new.node))).unzip();
+    // One that is put into a wire counts too.
+    let paired = FxHashSet::from_iter(diff.successors.values());
+    let added =
+        diff.new.all_entries().into_iter().filter(|it| chooses(it) && !paired.contains(&it.node));
+    new.extend(added.filter(|_| !diff.lost_edges.is_empty()).map(|it| Vertex::Box(it.node)));
+    (old, new)
+}
+
 pub(super) fn endings(diff: &Diff) -> Vec<Ending> {
     let (old, new) = (&diff.old.messages, &diff.new.messages);
-    if diff.lost_edges.is_empty() {
+    let (old_routers, new_routers) = changed_routers(diff);
+    if diff.lost_edges.is_empty() && new_routers.is_empty() {
         return Vec::new();
     }
+    let rerouted = new.downstream(new_routers);
     let near_cuts = old.downstream(diff.lost_edges.iter().map(|edge| edge.to));
     let (entries, mut visits) = (diff.old.all_entries(), 0);
     let loadbangs =
-        Vec::from_iter(entries.iter().filter(|it| it.class == "loadbang").map(|it| it.node));
-    let loadbangs = rustc_hash::FxHashSet::from_iter(loadbangs);
+        FxHashSet::from_iter(entries.iter().filter(|it| it.class == "loadbang").map(|it| it.node));
     let holders = entries.iter().filter(|entry| old.role(entry.node).holds_notes);
     let endings = holders.filter_map(|entry| {
         let (id, plays_itself) = (entry.node, entry.class == "sampler~");
         let Some(successor) = diff.successor(Vertex::Box(id)) else {
             return (!plays_itself).then_some(Ending::All(id));
         };
-        if visits > MAX_VISITS {
+        let ends_itself = entry.class == "makenote";
+        if visits > MAX_VISITS || !ends_itself && !plays_itself && rerouted.contains(&successor) {
             return Some(Ending::All(id));
         }
-        // A `[makenote]` ends its own notes.
-        if entry.class != "makenote" && near_cuts.contains(&Vertex::Box(id)) {
+        if !ends_itself && near_cuts.contains(&Vertex::Box(id)) {
             let (before, after) = (old.upstream(Vertex::Box(id)), new.upstream(successor));
             visits += before.len() + after.len();
             let is_source = |vertex: &&Vertex| {
@@ -53,6 +76,9 @@ pub(super) fn endings(diff: &Diff) -> Vec<Ending> {
         }
         let (before, after) = (old.downstream([Vertex::Box(id)]), new.downstream([successor]));
         visits += before.len() + after.len();
+        if !plays_itself && old_routers.iter().any(|router| before.contains(router)) {
+            return Some(Ending::All(id));
+        }
         let sustains = |id| {
             old.role(id).kind == Kind::Ramp || old.role(id).holds_notes || diff.old.is_signal(id)
         };

@@ -13,8 +13,8 @@ use std::sync::Arc;
 struct Heir {
     from: NodeId,
     to: NodeId,
-    /// False if its outlets may now mean other things, so that only the times hold.
-    keeps_contents: bool,
+    /// The outlets, as bits, that may now mean other things, so that only their times hold.
+    changed_outlets: u64,
 }
 
 /// A wire that is gone, from an outlet of the old version to an inlet that the new one has too.
@@ -29,7 +29,7 @@ pub(super) struct Marks {
     pub is_new: bool,
     pub is_edited: Cell<bool>,
     /// The inlets, as bits, whose last message came by a wire that is gone with nothing in its place.
-    pub cut_inlets: Cell<u64>,
+    cut_inlets: Cell<u64>,
     /// The predecessor that has its records from loadbang, if its own are that one's.
     swapped_with: Cell<Option<NodeId>>,
 }
@@ -46,7 +46,13 @@ pub(super) struct History {
     heirs: Vec<Heir>,
     cuts: Vec<Cut>,
     retracted: Vec<(NodeId, usize)>,
-    /// Sorted: the cascades in which controls have been moved, and those in which the same controls loaded.
+    /// The boxes that a cut has taken a message from.
+    pub bereft: Vec<NodeId>,
+    /// For each edge, whether what it carried at loadbang came from a box that has sent since, and those to follow up.
+    pub is_outdated: Vec<Cell<bool>>,
+    outdated: Vec<usize>,
+    edges_to_names: Vec<(usize, Symbol)>,
+    /// Sorted: the cascades in which controls were last moved.
     control_cascades: Vec<u64>,
 }
 
@@ -70,7 +76,10 @@ impl History {
             {
                 let mut outlets = graph.outgoing(Vertex::Box(to)).map(|at| graph.edges[at].outlet);
                 let has_many = kind == Kind::Router && outlets.any(|it| it != 0 && it != UNWIRED);
-                heirs.push(Heir { from, to, keeps_contents: !(pair.has_new_text() && has_many) });
+                let labels = [diff.old.label(pair.old), diff.new.label(pair.new)];
+                let changed_outlets =
+                    if pair.has_new_text() && has_many { changed_arguments(labels) } else { 0 };
+                heirs.push(Heir { from, to, changed_outlets });
             }
         }
         for entry in diff.old.all_entries().into_iter().filter(|entry| entry.class == "receive") {
@@ -104,7 +113,16 @@ impl History {
                 .collect(),
             heirs,
             retracted: Vec::with_capacity(graph.edges.len() + 1),
-            control_cascades: Vec::with_capacity(2 * controls.count()),
+            bereft: Vec::with_capacity(graph.roles.len()),
+            is_outdated: vec![Cell::new(false); graph.edges.len()],
+            outdated: Vec::with_capacity(graph.edges.len()),
+            edges_to_names: graph
+                .edges
+                .iter()
+                .enumerate()
+                .filter_map(|(at, edge)| Some((at, name_of(edge.to)?)))
+                .collect(),
+            control_cascades: Vec::with_capacity(controls.count()),
             graph,
         }
     }
@@ -116,22 +134,17 @@ impl History {
             self.note(name, sent((id, 0)));
         }
         // The records of `old` are about to change places.
+        self.cuts.retain(|cut| sent(cut.from).serial.was_played());
         for cut in &self.cuts {
             for at in self.edges_into(cut.to).filter(|&at| self.is_new_edge[at]) {
                 self.floors[at].update(|floor| floor.max(sent(cut.from).serial));
             }
         }
-        self.cuts.retain(|cut| sent(cut.from).serial.was_played());
-        self.floors.iter().filter(|floor| !floor.get().was_played()).for_each(|it| _ = it.take());
         for index in 0..self.heirs.len() {
             self.swap_records(old, new, index);
         }
         self.control_cascades.sort_unstable();
-        for (at, edge) in self.graph.edges.iter().enumerate() {
-            if let Vertex::Name(name) = edge.to {
-                self.note(name, self.record(new, at));
-            }
-        }
+        self.edges_to_names.iter().for_each(|&(at, name)| self.note(name, self.record(new, at)));
         for index in 0..self.cuts.len() {
             let to = self.cuts[index].to;
             if !self.edges_into(to).any(|at| self.is_new_edge[at]) {
@@ -142,14 +155,22 @@ impl History {
     }
 
     fn swap_records(&mut self, old: &World, new: &World, heir: usize) {
-        let Heir { from, to, keeps_contents } = self.heirs[heir];
-        for (theirs, own) in outlets(old, from).zip(outlets(new, to)) {
+        let Heir { from, to, changed_outlets } = self.heirs[heir];
+        for (outlet, (theirs, own)) in outlets(old, from).zip(outlets(new, to)).enumerate() {
             if theirs.get().serial.was_played() {
                 if self.graph.role(to).kind == Kind::Control {
-                    self.control_cascades.extend([theirs, own].map(|it| it.get().serial.cascade()));
+                    self.control_cascades.push(theirs.get().serial.cascade());
+                }
+                if own.get().serial != Serial::NEVER {
+                    let edges = self.graph.outgoing(Vertex::Box(to));
+                    let is_its =
+                        |&at: &usize| [outlet, UNWIRED].contains(&self.graph.edges[at].outlet);
+                    self.outdated.extend(
+                        edges.filter(is_its).filter(|&at| !self.is_outdated[at].replace(true)),
+                    );
                 }
                 own.swap(theirs);
-                if !keeps_contents {
+                if changed_outlets >> outlet.min(63) & 1 == 1 {
                     own.update(|it| LastSent::new(it.serial, Content::Data));
                 }
                 self.marks.get(&to).inspect(|marks| marks.swapped_with.set(Some(from)));
@@ -162,7 +183,9 @@ impl History {
         self.retracted.push(inlet);
         while let Some((id, inlet)) = self.retracted.pop() {
             let Some(marks) = self.marks.get(&id) else { continue };
-            marks.is_edited.set(true);
+            if !marks.is_edited.replace(true) {
+                self.bereft.push(id);
+            }
             if self
                 .edges_into((id, inlet))
                 .any(|at| self.is_new_edge[at] || self.record(new, at).serial.was_played())
@@ -184,6 +207,40 @@ impl History {
                 }
             }
         }
+    }
+
+    /// Completes [`History::is_outdated`].
+    pub fn find_outdated(&mut self, world: &World) {
+        for (&name, _) in self.names.iter().filter(|(_, last)| last.get().serial.was_played()) {
+            let edges = self.graph.outgoing(Vertex::Name(name));
+            self.outdated.extend(edges.filter(|&at| !self.is_outdated[at].replace(true)));
+        }
+        while let Some(at) = self.outdated.pop() {
+            let Edge { to, inlet, .. } = self.graph.edges[at];
+            let is_hot =
+                inlet == 0 || to.node().is_some_and(|id| self.graph.role(id).kind == Kind::Clone);
+            for next in self.graph.outgoing(to).filter(|_| is_hot) {
+                let serial = self.record(world, next).serial;
+                if serial != Serial::NEVER
+                    && !serial.was_played()
+                    && !self.is_outdated[next].replace(true)
+                {
+                    self.outdated.push(next);
+                }
+            }
+        }
+    }
+
+    pub fn cut_inlets(&self, id: NodeId) -> u64 {
+        if self.cuts.is_empty() {
+            0
+        } else {
+            self.marks.get(&id).map_or(0, |it| it.cut_inlets.get())
+        }
+    }
+
+    pub fn is_edited(&self, vertex: Vertex) -> bool {
+        vertex.node().and_then(|id| self.marks.get(&id)).is_some_and(|marks| marks.is_edited.get())
     }
 
     /// Keeps it as a name's last message, unless that has a later one.
@@ -227,10 +284,17 @@ impl History {
         self.graph.incoming(Vertex::Box(id)).any(|at| self.record(world, at).serial.was_played())
     }
 
-    /// Whether a control that has been moved sent in this cascade, last or at loadbang.
+    /// Whether a control was last moved in this cascade.
     pub fn is_of_control(&self, serial: Serial) -> bool {
-        serial != Serial::NEVER && self.control_cascades.binary_search(&serial.cascade()).is_ok()
+        self.control_cascades.binary_search(&serial.cascade()).is_ok()
     }
+}
+
+/// As bits. In a box such as `[route]`, each argument has an outlet.
+fn changed_arguments(labels: [&str; 2]) -> u64 {
+    let [old, new] = labels.map(|label| label.trim_end_matches(']').split(' ').skip(1));
+    let same = old.zip(new).take(63).enumerate().filter(|(_, (old, new))| old == new);
+    !same.map(|(index, _)| 1 << index).sum::<u64>()
 }
 
 fn outlets(world: &World, id: NodeId) -> impl Iterator<Item = &Cell<LastSent>> {

@@ -10,7 +10,10 @@ use santoor_runtime::{Merged, Node, NodeId, World};
 pub(super) struct NodeMigration {
     from: NodeId,
     pub to: NodeId,
+    pub kind: Kind,
     is_retyped: bool,
+    /// Whether it is a ramp or metronome that only its loadbang has set going, and that now loads otherwise.
+    pub starts_again: bool,
     /// What each field and each inlet's scalar had after the old version's loadbang, if the new one's differs.
     fields: Vec<Option<u64>>,
     scalars: Vec<Option<Option<u32>>>,
@@ -25,23 +28,18 @@ fn changes<T: PartialEq + Copy>(old: &[T], new: &[T]) -> Vec<Option<T>> {
 }
 
 impl NodeMigration {
-    pub fn new(&Pair { old, new, is_retyped }: &Pair) -> Self {
+    pub fn new(&Pair { old, new, is_retyped }: &Pair, kind: Kind) -> Self {
         Self {
             from: old.node,
             to: new.node,
+            kind,
             is_retyped,
+            starts_again: false,
             fields: changes(&old.fingerprints, &new.fingerprints),
             scalars: changes(&old.scalars, &new.scalars),
             loaded_instances: old.inside.len(),
             outcome: Merged::Whole,
         }
-    }
-
-    /// Whether it is a ramp or metronome that only its loadbang has set going, and that now loads otherwise.
-    pub fn starts_again(&self, new: &World, history: &History) -> bool {
-        matches!(history.graph.role(self.to).kind, Kind::Ramp | Kind::Metronome)
-            && self.fields.iter().any(Option::is_some)
-            && !history.has_played_input(new, self.to)
     }
 
     /// If `plays_on`, the old box keeps a copy.
@@ -50,20 +48,26 @@ impl NodeMigration {
         let (before, after) =
             (NodeContext { world: old, node: from }, NodeContext { world: new, node: to });
         new.inherit_format(old, from, to);
-        let cut_inlets = history.marks.get(&to.id).map_or(0, |marks| marks.cut_inlets.get());
-        let kind = history.graph.role(to.id).kind;
+        let (cut_inlets, kind) = (history.cut_inlets(to.id), self.kind);
+        self.starts_again = matches!(kind, Kind::Ramp | Kind::Metronome)
+            && self.fields.iter().any(Option::is_some)
+            && !history.has_played_input(new, self.to);
         let is_cut = match kind {
             Kind::Function | Kind::Router => cut_inlets != 0,
             Kind::Ramp | Kind::Metronome => cut_inlets & 1 != 0,
             _ => false,
         };
         // A control may have been moved back to where it began.
-        let moved = control_of(before).filter(|_| last_sent(new, to.id, 0).serial.was_played());
-        let value = moved.filter(|it| it.range().is_some()).map(|control| control.get(&before));
-        if !is_cut && !self.starts_again(new, history) {
+        let is_moved = kind == Kind::Control && last_sent(new, to.id, 0).serial.was_played();
+        let moved =
+            is_moved.then(|| control_of(before)).flatten().filter(|it| it.range().is_some());
+        let value = moved.map(|control| control.get(&before));
+        if !is_cut && !self.starts_again {
             self.merge_fields(from, to, plays_on);
         }
-        value.zip(control_of(after)).inspect(|(value, control)| control.set_value(&after, *value));
+        if let Some(value) = value {
+            control_of(after).inspect(|control| control.set_value(&after, value));
+        }
         for (inlet, loaded) in self.scalars.iter().enumerate() {
             let Some((from, to)) = from.scalar_index(inlet).zip(to.scalar_index(inlet)) else {
                 continue;

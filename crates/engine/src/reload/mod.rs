@@ -13,6 +13,7 @@ mod migration;
 mod replay;
 mod roles;
 mod snapshot;
+mod stale_starts;
 mod summary;
 
 pub use snapshot::PatchSnapshot;
@@ -27,7 +28,8 @@ use replay::Replay;
 use roles::Kind;
 use rustc_hash::FxHashMap;
 use santoor_patch::atom::{Message, Symbol};
-use santoor_runtime::{Content, Node, NodeId, Succession, Time, World};
+use santoor_runtime::{NodeId, Succession, Time, World};
+use stale_starts::Starts;
 use summary::Summary;
 
 /// All that the audio thread needs to go from one version to the next, worked out beforehand.
@@ -42,8 +44,7 @@ pub struct Reload {
     replay: Option<Box<Replay>>,
     /// The boxes that hold notes, downstream of an edit.
     rewired: Vec<NodeId>,
-    /// The edited boxes that loadbang may have set going, in the order that they were made.
-    stoppable: Vec<NodeId>,
+    starts: Starts,
     /// The lines of the new version's loadbang that the old one's did not have.
     prints: Vec<(NodeId, String)>,
     /// By the edit itself, by all that messages can reach from it, and by anything.
@@ -64,19 +65,21 @@ impl Reload {
             history.marks.iter().filter(|(_, marks)| marks.is_edited.get()).map(|(id, _)| *id);
         let added = graph.edges.iter().zip(&diff.is_new_edge).filter(|it| *it.1).map(|it| it.0.to);
         let cut = diff.lost_edges.iter().filter_map(|edge| diff.successor(edge.to));
-        let reached = graph.downstream(edited.clone().map(Vertex::Box).chain(added).chain(cut));
+        let reached = graph.downstream(edited.map(Vertex::Box).chain(added).chain(cut));
         let holds_notes = |id: &NodeId| graph.role(*id).holds_notes;
-        let mut stoppable = Vec::from_iter(edited.filter(|&id| graph.role(id).stop.is_some()));
-        stoppable.sort();
         let mut prints = world.status.held_prints.take();
         prints.retain(|(_, line)| !old.printed.contains(line));
         Self {
             endings: held_notes::endings(&diff),
-            migrations: diff.pairs.iter().map(NodeMigration::new).collect(),
+            migrations: diff
+                .pairs
+                .iter()
+                .map(|pair| NodeMigration::new(pair, graph.role(pair.new.node).kind))
+                .collect(),
             same_bindings: same_bindings.map(|pair| (pair.old.node, pair.new.node)).collect(),
             singletons: singletons.collect(),
             rewired: reached.iter().filter_map(|it| it.node()).filter(holds_notes).collect(),
-            stoppable,
+            starts: Starts::of(&history),
             prints,
             affected: [
                 AffectedOutputs::of(world, &diff, |_| false),
@@ -101,6 +104,7 @@ impl Reload {
         let (new, Some(replay)) = (&*new, &mut self.replay) else { return };
         replay.start = start;
         old.guarded(cause, || self.has_cut_wires = replay.history.inherit(old, new));
+        old.guarded(cause, || self.starts.judge(new, &mut replay.history));
         for migration in &mut self.migrations {
             old.guarded(cause, || migration.apply([old, new], &replay.history, plays_on));
         }
@@ -118,37 +122,32 @@ impl Reload {
     }
 
     /// Fades the edit in where it is heard. It is all heard if messages had changed the old version's signal boxes.
-    pub fn declick(&self, world: &World, is_everywhere: bool) {
+    pub fn declick(&self, world: &World, is_everywhere: bool, plays_on: bool) {
         let has_replayed = self.replay.as_ref().is_some_and(|it| it.has_reached_signals.get());
         let reach = if is_everywhere { 2 } else { usize::from(self.has_cut_wires || has_replayed) };
-        world.guarded(world.host().node, || self.affected[reach].begin_declick(world));
+        world.guarded(world.host().node, || self.affected[reach].begin_declick(world, plays_on));
     }
 
     /// Call it once `world` is the playing version. True if that has changed any signal box.
     pub fn replay(&mut self, world: &World) -> bool {
         let Some(replay) = self.replay.take() else { return false };
-        let history = &replay.history;
-        let stoppable = || self.stoppable.iter().filter_map(|&id| world.node(id));
-        let is_ramp = |node: &&Node| history.graph.role(node.id).kind == Kind::Ramp;
-        for node in
-            stoppable().filter(|node| !is_ramp(node) && has_stale_start(world, history, node))
+        for node in self
+            .starts
+            .stale(world, &replay.history, |kind| !matches!(kind, Kind::Ramp | Kind::Timer))
         {
-            let stop = history.graph.role(node.id).stop.unwrap_or_default();
-            world.cascade(node, || node.receive(world, 0, Message::Other(Symbol::of(stop), &[])));
+            world.cascade(node, || node.receive(world, 0, Message::Other(Symbol::of("stop"), &[])));
         }
         for node in self.rewired.iter().filter_map(|&id| world.node(id)) {
             world.cascade(node, || node.note_rewiring(world));
         }
         self.replay = world.intercept(replay, |replay| {
-            let history = &replay.history;
+            let stale =
+                |wanted| self.starts.stale(world, &replay.history, move |kind| kind == wanted);
+            replay.skip_waits(world, stale(Kind::Timer));
             let restarted =
-                self.migrations.iter().filter(|it| it.starts_again(world, history)).map(|it| it.to);
-            let stale = self.stoppable.iter().copied();
-            let stale = stale
-                .filter(|&id| world.node(id).is_some_and(|it| has_stale_start(world, history, it)));
-            let ramps =
-                restarted.chain(stale).filter(|&id| history.graph.role(id).kind == Kind::Ramp);
-            ramps.filter_map(|id| world.node(id)).for_each(|node| replay.settle(world, node));
+                self.migrations.iter().filter(|it| it.kind == Kind::Ramp && it.starts_again);
+            let ramps = restarted.filter_map(|it| world.node(it.to)).chain(stale(Kind::Ramp));
+            ramps.for_each(|node| replay.settle(world, node));
             replay.run(world);
         });
         let Some(replay) = &self.replay else { return false };
@@ -164,19 +163,4 @@ impl Reload {
     pub fn summary(&self, has_lost_boxes: bool) -> String {
         self.summary.line(self.migrations.iter().map(|it| (it.to, it.outcome)), has_lost_boxes)
     }
-}
-
-/// Whether all that a box has under way comes of the new version's loadbang, by a way that has been used since.
-fn has_stale_start(world: &World, history: &History, node: &Node) -> bool {
-    let (role, is_new) =
-        (history.graph.role(node.id), history.marks.get(&node.id).is_some_and(|it| it.is_new));
-    let mut starts = history.edges_into((node.id, 0)).map(|at| history.record(world, at));
-    (is_new || !history.has_played_input(world, node.id))
-        && starts.any(|sent| match sent.content() {
-            Content::Selector(selector) if role.is_set_by(selector) => false,
-            _ => {
-                history.is_of_control(sent.serial)
-                    || role.kind == Kind::Ramp && sent.serial.was_played()
-            }
-        })
 }

@@ -20,6 +20,8 @@ pub enum Kind {
     Ramp,
     /// Its last message says whether it runs.
     Metronome,
+    /// It passes a message on after a wait.
+    Timer,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -27,8 +29,8 @@ pub struct Role {
     pub kind: Kind,
     /// The selectors that set a value.
     settings: &'static [&'static str],
-    /// The message that ends what it has under way.
-    pub stop: Option<&'static str>,
+    /// Whether `stop` ends what it has under way.
+    pub stops: bool,
     /// Whether it keeps notes until it is told that they end.
     pub holds_notes: bool,
     /// Whether its second inlet restarts it.
@@ -132,6 +134,7 @@ const KINDS: &[(Kind, &[&str])] = &[
     (Kind::Control, &["hsl", "nbx", "tgl", "hradio", "#floatatom"]),
     (Kind::Ramp, &["line", "line~", "vline~"]),
     (Kind::Metronome, &["metro"]),
+    (Kind::Timer, &["delay", "pipe"]),
 ];
 
 const SETTINGS: &[(&[&str], &[&str])] = &[
@@ -174,11 +177,8 @@ const SETTINGS: &[(&[&str], &[&str])] = &[
     (&["loop"], &["timeline"]),
 ];
 
-const STOPPED: &[&str] = &[
-    "line", "line~", "vline~", "metro", "delay", "makenote", "poly", "tabplay~", "readsf~",
-    "sampler~", "timeline",
-];
-const CLEARED: &[&str] = &["pipe"];
+const STOPPED: &[&str] =
+    &["metro", "makenote", "poly", "tabplay~", "tabwrite~", "readsf~", "sampler~", "timeline"];
 const NOTE_HOLDERS: &[&str] = &["poly", "makenote", "sampler~", "noteout"];
 const PHASED: &[&str] = &["osc~", "phasor~", "tabosc4~"];
 const STORES: &[&str] = &["float", "int", "symbol"];
@@ -190,7 +190,7 @@ impl Role {
         Self {
             kind: KINDS.iter().find(|row| has(row.1)).map_or(Kind::Event, |row| row.0),
             settings: SETTINGS.iter().find(|row| has(row.1)).map_or(&[], |row| row.0),
-            stop: has(STOPPED).then_some("stop").or(has(CLEARED).then_some("clear")),
+            stops: has(STOPPED),
             holds_notes: has(NOTE_HOLDERS),
             has_phase_inlet: has(PHASED),
             has_one_value: has(STORES),
@@ -232,9 +232,7 @@ mod tests {
         };
         let lists = KINDS.iter().map(|row| row.1).chain([NOTE_HOLDERS, PHASED, STORES, UNBOUNDED]);
         lists.flatten().for_each(|name| takes(name, None));
-        for (selectors, names) in
-            SETTINGS.iter().chain(&[(&["stop"][..], STOPPED), (&["clear"], CLEARED)])
-        {
+        for (selectors, names) in SETTINGS.iter().chain(&[(&["stop"][..], STOPPED)]) {
             names.iter().for_each(|name| selectors.iter().for_each(|it| takes(name, Some(it))));
         }
     }

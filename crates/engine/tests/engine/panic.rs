@@ -191,7 +191,15 @@ fn outside_synths_are_silenced_on_the_channels_that_had_notes() {
     player.perform("/note 60 9 3; /note 61 9 3; /note 61 0 3; /raw 144 1 1; /cc 1;", 0.01);
     player.sent();
     player.ask(PANIC, &[]);
-    let expected = ["1 146 60 0", "1 178 120 0", "1 178 123 0", "2 176 120 0", "2 176 123 0"];
+    let expected = [
+        "1 146 60 0",
+        "1 178 64 0",
+        "1 178 120 0",
+        "1 178 123 0",
+        "2 176 64 0",
+        "2 176 120 0",
+        "2 176 123 0",
+    ];
     assert_eq!(midi_sent(&mut player), expected);
 }
 

@@ -149,6 +149,66 @@ fn no_event_is_fired_again() {
 }
 
 #[test]
+fn a_trigger_that_is_sent_again_is_followed_by_its_delayed_end() {
+    let gate = "go = [t b b] -> {1 5} -> out = [line~] -> [dac~]\ngo.1 -> [delay 50] -> {0 5} -> out\n\
+        go.1 -> [delay 20] -> {0.5 5} -> out";
+    let steps = format!("step = [r /step] -> [select 0] -> {gate}");
+    assert_levels(
+        &steps,
+        ["select 0", "select 1"],
+        ["/step 0; 100 /step 1;", "/step 1;"],
+        [0.0; 2],
+    );
+    assert_level("hit = [r /hit]", ["[r /hit]", &format!("[r /hit] -> {gate}")], "/hit;", 0.0);
+    assert_level(
+        "go = [tgl] @init 1 @receive /on",
+        ["go = [tgl] @init 1 @receive /on", &format!("[tgl] @init 1 @receive /on -> {gate}")],
+        "/on 0;",
+        0.0,
+    );
+}
+
+#[test]
+fn the_first_tick_of_the_silent_loadbang_is_not_heard() {
+    let text = "[loadbang] -> [metro 100] -> count = [f] -> [+ 1] -> count.1\nfirst = [select 0]\ncount -> first";
+    for voice in ["{1 5, 0 100 5} -> [vline~]", "{60} -> note = [makenote 1 100]\nnote.1 -> [sig~]"]
+    {
+        let mut player = player(text);
+        player.play(200);
+        player.edit_wire(&format!("{text} -> {voice} -> [dac~]"));
+        assert_eq!(peak(&player.play(200)[0]), 0.0, "{voice}");
+    }
+}
+
+#[test]
+fn a_first_value_that_comes_late_does_not_replace_a_played_one() {
+    let text = "[loadbang] -> {; /gain 1}\n[r /gain] -> [sig~] -> [dac~]";
+    assert_level(text, ["[sig~]", "[pipe 10] -> [sig~]"], "/gain 0.25;", 0.25);
+    assert_level(text, ["[loadbang]", "[loadbang] -> [delay 10]"], "/gain 0.25;", 0.25);
+}
+
+#[test]
+fn an_edit_is_heard_through_a_bang_that_came_later() {
+    let text = "[r /x] -> [* 2] -> both = [*] -> [sig~] -> [dac~]\n[r /y] -> order = [t b f] -> both\norder.1 -> both.1";
+    assert_level(text, ["* 2", "* 3"], "/x 5; 10 /y 7;", 105.0);
+}
+
+#[test]
+fn what_was_appended_stays_and_a_toggle_records_nothing() {
+    let text = "[r /set] -> store = [list store].1\n[r /do] -> store -> [print]\ngo = [tgl] @receive /on\n\
+        array take 2 = 5 6\n[r /ask] -> [array get take] -> [print]";
+    let mut player = player(text);
+    player.perform("/set 1; 5 /do append 2; /on 1;", 0.1);
+    player.edit_wire(
+        &(text.replace("[r /set]", "[r /set] -> [list]") + "\ngo -> [t b] -> [tabwrite~ take]"),
+    );
+    assert_eq!(
+        [player.ask("/do", &[]), player.ask("/ask", &[])].concat(),
+        ["print: 1 2", "print: 5 6"]
+    );
+}
+
+#[test]
 fn a_metronome_runs_if_its_toggle_is_on() {
     let text = "go = [tgl] @init 1 @receive /go -> [metro 20] -> [s /a]";
     let edits = [
@@ -186,6 +246,8 @@ fn held_notes_end_when_they_are_released() {
         ("4", "8", 7.0),
         ("[+ 0]", "[+ 12]", 7.0),
         ("note -> [clone", "note -> [t l] -> [clone", 7.0),
+        ("[+ 0]", "[+ 0] -> [moses 2]", 0.0),
+        ("-s 1 voice 4", "voice 5", 0.0),
         ("note -> [clone", "[clone", 0.0),
         ("[r /note] -> ", "[r /note]\n", 0.0),
         (

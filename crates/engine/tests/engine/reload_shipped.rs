@@ -12,8 +12,6 @@ use tempfile::TempDir;
 const SEEDS: u64 = 6;
 /// 80 dB down.
 const SILENCE: f32 = 1e-4;
-/// The two sums of the same partials have other phases, and so steps that differ a little.
-const STEP_MARGIN: f32 = 1.25;
 
 /// With the messages that turn all of each one's sound down, and whether it takes notes.
 const PATCHES: &[(&str, &[&str], bool)] = &[
@@ -170,12 +168,7 @@ fn try_seed((name, volumes, takes_notes): (&str, &[&str], bool), seed: u64) -> [
         "a note hangs at {}; {case}",
         saved[1]
     );
-    assert!(
-        saved[2] <= STEP_MARGIN * own[2] + SILENCE,
-        "a step of {}, not {}; {case}",
-        saved[2],
-        own[2]
-    );
+    assert!(saved[2] <= own[2] + SILENCE, "a step of {}, not {}; {case}", saved[2], own[2]);
     [own[0] <= SILENCE, takes_notes && !is_down && own[1] <= 10.0 * SILENCE].map(usize::from)
 }
 

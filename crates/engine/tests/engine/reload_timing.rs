@@ -68,3 +68,36 @@ fn a_long_fade_plays_both_versions_and_leaves_the_rest_as_it_was() {
     assert_near(left[15_000].into(), 1.39, 0.02);
     assert_eq!(left[20_000], 1.5);
 }
+
+#[test]
+fn a_long_fade_leaves_no_click_in_an_echo() {
+    let text = "[osc~ 101] -> [*~ 0.5] -> [delwrite~ d 1000]\n[delread~ d 803] -> [dac~]";
+    let mut player = player(text, ReloadOn::Now, 500);
+    let own = largest_step(&player.play(1500)[0][48_000..]);
+    player.edit_wire(&text.replace("0.5", "0.1"));
+    assert!(largest_step(&player.play(900)[0]) <= 1.01 * own);
+}
+
+#[test]
+fn saves_during_a_long_fade_keep_the_level() {
+    let mut player = player("[sig~ 0.5] -> [dac~]", ReloadOn::Now, 2000);
+    for blocks in [75, 75, 75, 10, 10, 10, 300, 75, 2000] {
+        player.controller.reload().unwrap();
+        player.play(blocks)[0].iter().for_each(|&level| assert_near(level.into(), 0.5, 1e-3));
+    }
+}
+
+#[test]
+fn the_last_of_many_saves_within_a_bar_is_the_one_that_plays() {
+    let mut player = player("[sig~ 0] -> [dac~]", ReloadOn::Bar, 20);
+    player.play(10);
+    for level in 1..=12 {
+        player.save("main.wire", &format!("[sig~ {level}] -> [dac~]"));
+        player.controller.send("/santoor/reload", &[]).unwrap();
+    }
+    for _ in 0..2 {
+        player.play(1600);
+        assert_eq!(player.diagnostics(), [""; 0]);
+    }
+    assert_eq!(player.play(1)[0][0], 12.0);
+}

@@ -161,3 +161,67 @@ fn any_number_of_changes_in_a_row_leaves_only_the_last_patch() {
     assert_eq!(player.play(100)[0].last(), Some(&0.25));
     assert_eq!(player.diagnostics(), [""; 0]);
 }
+
+#[test]
+fn dry_sound_ends_with_the_crossfade_whatever_makes_it_or_a_delay_does_to_it() {
+    let line = "[noise~] -> [delwrite~ d 100]\nwet = [delread~ d 50] -> [*~ 0.01] -> [dac~]";
+    for dry in [
+        "[sig~ 0.3] -> [dac~]",
+        "[fexpr~ -0.5*$y1+0.2-0.5*$y1] -> [dac~]",
+        "[phasor~ 200] -> sum = [+~] -> [cos~] -> [dac~]\nwet -> sum.1",
+        "[osc~ 200] -> filter = [vcf~ 2] -> [dac~]\nwet -> [+~ 200] -> filter.1",
+        "[osc~ 200] -> gain = [*~] -> [dac~]\nwet -> [+~ 1] -> gain.1",
+    ] {
+        let mut player =
+            player(&[("main.wire", &format!("{line}\n{dry}")), ("next.wire", "[f]")], offline());
+        assert!(peak(&player.play(100)[0]) > 0.1);
+        load(&mut player, "next.wire", 100.0);
+        assert!(peak(&player.play(400)[0][20_000..]) < 1e-4, "{dry}");
+    }
+}
+
+#[test]
+fn a_patch_that_comes_in_between_beats_plays_no_notes_in_a_rush() {
+    let next = "[loadbang] -> [metro 125] -> {60} -> note = [makenote 100 50] -> out = [noteout]\nnote.1 -> out.1";
+    let once = "[loadbang] -> {1, 0 300} -> [vline~] -> [dac~]";
+    let mut player =
+        player(&[("main.wire", "[f]"), ("next.wire", next), ("once.wire", once)], offline());
+    player.play(675);
+    load(&mut player, "next.wire", 0.0);
+    player.play(100);
+    let starts = Vec::from_iter(player.sent().into_iter().filter(|line| line.ends_with("60 100")));
+    assert_eq!(starts, ["48000 /santoor/midiout 1 144 60 100"]);
+    player.play(250);
+    load(&mut player, "once.wire", 0.0);
+    assert!(peak(&player.play(100)[0]) > 0.9);
+    player.sent();
+    player.ask("/santoor/panic", &[]);
+    assert!(player.sent().iter().any(|line| line.ends_with("1 176 123 0")));
+}
+
+#[test]
+fn presets_belong_to_the_patch_that_is_heard_until_the_next_comes_in() {
+    let song = |name: &str| format!("[hsl] @max 1 @init 0.5 @receive {name} -> [sig~] -> [dac~]");
+    let files = [
+        ("main.wire", &*song("/a")),
+        ("next.wire", &song("/b")),
+        ("presets/x.preset", "preset 2\npatch next\nset /b 0.75\n"),
+    ];
+    let name = |name: &str| [Value::Symbol(name.into())];
+    for on in [ReloadOn::Now, ReloadOn::Bar] {
+        let mut player = player(&files, offline().with(|it| it.reload_on = on));
+        player.play(10);
+        player.controller.send("/a", &[0.25.into()]).unwrap();
+        player.controller.send("/santoor/preset/save", &name("x")).unwrap();
+        load(&mut player, "next.wire", 0.0);
+        player.controller.send("/santoor/preset/load", &name("x")).unwrap();
+        for _ in 0..20 {
+            player.play(100);
+            assert_eq!(player.diagnostics(), [""; 0]);
+        }
+        assert_eq!(player.play(1)[0][0], 0.75);
+        let saved =
+            std::fs::read_to_string(player.folder.path().join("presets/main/x.preset")).unwrap();
+        assert!(saved.contains("patch main") && saved.contains("/a 0.25"), "{saved}");
+    }
+}

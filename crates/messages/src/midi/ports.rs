@@ -149,7 +149,7 @@ impl MidiPorts {
 
     pub(crate) fn silence_outputs(&self, cx: &mut MessageContext) {
         for channel in flagged(&self.played) {
-            for number in [ALL_SOUND_OFF, ALL_NOTES_OFF] {
+            for number in [SUSTAIN_PEDAL, ALL_SOUND_OFF, ALL_NOTES_OFF] {
                 let message = channel.message(ChannelKind::ControlChange, [number, 0]);
                 cx.send_midi(channel.port().into(), &message.to_bytes());
             }

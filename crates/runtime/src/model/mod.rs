@@ -98,8 +98,8 @@ pub(crate) struct Crossfade {
     /// False if there is nothing below to attend to.
     pub is_active: Cell<bool>,
     pub fade_in: Cell<Option<Fade>>,
-    /// The second cuts the first short.
-    pub fades_out: Cell<[Option<Fade>; 2]>,
+    /// Its own, and those of the changes that have come meanwhile. Their gains multiply.
+    pub fades_out: Cell<[Option<Fade>; 8]>,
     /// Oldest first. Only the playing patch has any.
     #[allow(clippy::vec_box, reason = "nodes and plans hold addresses in their world")]
     pub outgoing: RefCell<Vec<Box<World>>>,

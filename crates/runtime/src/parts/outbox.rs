@@ -59,15 +59,6 @@ impl Outbox {
             usize::from(!encode_event(&mut self.bytes, self.limit, direction, stamp, values));
     }
 
-    /// Takes the records of another.
-    pub(crate) fn append(&mut self, records: &[u8]) {
-        if self.bytes.len() + records.len() <= self.limit {
-            self.bytes.extend_from_slice(records);
-        } else {
-            self.dropped += 1;
-        }
-    }
-
     /// Hands over all waiting records at once.
     pub fn drain<T>(&mut self, read: impl FnOnce(&[u8]) -> T) -> T {
         let result = read(self.pending());

@@ -9,6 +9,9 @@ const MAX_OUTGOING: usize = 8;
 /// With more than this many, the oldest are cut short.
 const MAX_RINGING: usize = 3;
 const CUT_MS: f64 = 20.0;
+/// While this many are in their crossfades, the next one is short, since each takes the CPU of a whole patch.
+const MAX_CROSSFADING: usize = 2;
+const HURRIED_MS: f64 = 100.0;
 
 impl World {
     /// Call it before this patch takes the place of another.
@@ -25,6 +28,17 @@ impl World {
         self.crossfade.is_active.get()
     }
 
+    fn is_in_its_crossfade(&self) -> bool {
+        self.clocks.sound.get() < self.crossfade.messages_until.get()
+    }
+
+    /// How long the next crossfade may take, if it is to take `ms`.
+    pub fn crossfade_ms(&self, ms: f64) -> f64 {
+        let crossfading =
+            self.crossfade.outgoing.borrow().iter().filter(|it| it.is_in_its_crossfade()).count();
+        if crossfading < MAX_CROSSFADING { ms } else { ms.min(HURRIED_MS) }
+    }
+
     /// Fades this patch in. `old`, whose place it has taken, runs its messages for as long, with no effect but its sound,
     /// and gets those from outside too if it `takes_events`. Its sound follows `fade_out`.
     pub fn begin_crossfade(
@@ -35,7 +49,7 @@ impl World {
         takes_events: bool,
     ) {
         old.status.suppresses_side_effects.set(true);
-        old.crossfade.fades_out.set([Some(fade_out), None]);
+        old.add_fade_out(fade_out);
         old.crossfade.messages_until.set(fade_in.end());
         old.crossfade.takes_events.set(takes_events);
         old.crossfade.is_active.set(true);
@@ -47,24 +61,36 @@ impl World {
             .iter()
             .filter(|_| !takes_events)
             .for_each(|it| it.crossfade.takes_events.set(false));
+        // Those that `old` was taking over from go with it. Tails ring on.
+        outgoing
+            .iter()
+            .filter(|it| it.is_in_its_crossfade())
+            .for_each(|it| it.add_fade_out(fade_in.reversed()));
+        let ringing = outgoing.iter().rev().filter(|it| !it.is_in_its_crossfade());
+        ringing.skip(MAX_RINGING - 1).for_each(|it| it.cut_short(CUT_MS));
         outgoing.push(old);
-        outgoing.iter().rev().skip(MAX_RINGING).for_each(|it| it.cut_short(CUT_MS));
+    }
+
+    /// With no room, it takes the place of the last, by when the others have left little.
+    fn add_fade_out(&self, fade: Fade) {
+        let mut fades = self.crossfade.fades_out.get();
+        fades[fades.iter().position(Option::is_none).unwrap_or(fades.len() - 1)] = Some(fade);
+        self.crossfade.fades_out.set(fades);
     }
 
     fn cut_short(&self, ms: f64) {
-        let cut = Fade::out(self.clocks.sound.get(), ms);
-        self.crossfade.fades_out.update(|[first, second]| [first, second.or(Some(cut))]);
+        self.add_fade_out(Fade::out(self.clocks.sound.get(), ms));
     }
 
     pub fn silence_outgoing_over(&self, ms: f64) {
         self.crossfade.outgoing.borrow().iter().for_each(|old| old.cut_short(ms));
     }
 
-    /// Ends the sound of the earlier patches with the last block.
+    /// Ends the crossfade, and the sound of the earlier patches, with the last block.
     pub fn silence_outgoing(&self) {
-        let cut = |old: &Self| Some(Fade::out(old.clocks.sound.get().plus_ms(-2.0), 1.0));
+        self.crossfade.fade_in.take();
         for old in self.crossfade.outgoing.borrow().iter() {
-            old.crossfade.fades_out.set([None, cut(old)]);
+            old.add_fade_out(Fade::out(old.clocks.sound.get().plus_ms(-2.0), 1.0));
         }
     }
 

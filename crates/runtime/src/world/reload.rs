@@ -112,7 +112,6 @@ impl World {
         self.clocks.block_end.set(old.now());
         self.share_musical_clocks(old);
         old.lend_pacer(self, || self.run_until(Due::start_of(old.now())));
-        self.outbox.borrow_mut().drain(|reports| old.outbox.borrow_mut().append(reports));
     }
 
     /// Takes the place of `old`. Time 0 has been shifted to `start`. No object is called.

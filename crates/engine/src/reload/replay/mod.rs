@@ -3,10 +3,15 @@
 //! It goes on through arithmetic and routing, and ends where it has set a value. It never reaches an inlet where it
 //! would be an event, nor one that has had a later message.
 
+mod clocks;
+mod guards;
+
 use super::history::History;
 use super::message_graph::{Edge, UNWIRED, Vertex};
-use super::roles::{Kind, Role};
+use super::roles::Kind;
 use crate::recent_input;
+use clocks::Waits;
+use guards::{is_cold, is_setting};
 use rustc_hash::FxHashSet;
 use santoor_patch::atom::{Message, Symbol};
 use santoor_runtime::prelude::NodeContext;
@@ -24,6 +29,9 @@ const MAX_MESSAGES: usize = 1 << 21;
 pub(super) struct Replay {
     pub history: History,
     accumulators: FxHashSet<NodeId>,
+    /// The edges that an edit touches.
+    edited_edges: Vec<usize>,
+    waits: Waits,
     /// Cold inlets first, and then in the order of their last messages.
     queue: RefCell<BinaryHeap<Reverse<(bool, Serial, usize)>>>,
     /// For each edge, whether it waits, and how often it has.
@@ -37,29 +45,19 @@ pub(super) struct Replay {
     pub has_reached_signals: Cell<bool>,
 }
 
-fn is_cold(node: &Node, role: Role, inlet: usize, content: Content) -> bool {
-    let is_scalar = node.shape().inlets.get(inlet).is_some_and(|(kind, _)| kind.has_scalar());
-    is_scalar && matches!(content, Content::Number(_)) || inlet > 0 && role.kind != Kind::Clone
-}
-
-/// Whether a later message to the same inlet has undone an earlier one.
-fn undoes(role: Role, later: Content, earlier: Content) -> bool {
-    let setting = |content| match content {
-        Content::Selector(selector) if role.is_set_by(selector) => Some(selector),
-        _ => None,
-    };
-    match (role.kind, later) {
-        _ if setting(later).or(setting(earlier)).is_some() => later == earlier,
-        (Kind::Ramp | Kind::Metronome | Kind::Event, _) => true,
-        (_, Content::Number(_) | Content::Data) => true,
-        (_, Content::Bang | Content::Selector(_)) => false,
-    }
-}
-
 impl Replay {
     pub fn new(history: History) -> Self {
-        let edges = history.graph.edges.len();
+        let (graph, edges) = (&history.graph, history.graph.edges.len());
+        let is_edited = |&at: &usize| {
+            let Edge { from, to, .. } = graph.edges[at];
+            let is_control = from.node().is_some_and(|id| graph.role(id).kind == Kind::Control);
+            history.is_new_edge[at]
+                || history.is_edited(to)
+                || is_control && history.is_edited(from)
+        };
         Self {
+            edited_edges: (0..edges).filter(is_edited).collect(),
+            waits: Waits::new(graph),
             accumulators: history.graph.accumulators(),
             queue: BinaryHeap::with_capacity(usize::from(MAX_TURNS) * edges).into(),
             turns: vec![Cell::default(); edges],
@@ -74,24 +72,15 @@ impl Replay {
 
     /// Call it inside [`World::intercept`].
     pub fn run(&self, world: &World) {
-        let History { graph, marks, is_new_edge, floors, .. } = &self.history;
-        let is_edited = |end: Vertex| {
-            end.node().and_then(|id| marks.get(&id)).is_some_and(|it| it.is_edited.get())
-        };
-        for (at, edge) in graph.edges.iter().enumerate() {
-            let is_from_control =
-                edge.from.node().is_some_and(|id| graph.role(id).kind == Kind::Control);
-            let is_wanted = if self.history.record(world, at).serial.was_played() {
-                is_new_edge[at] || is_edited(edge.to) || is_from_control && is_edited(edge.from)
-            } else {
-                // Loadbang has sent it, but running state may have taken its place.
-                let is_old = |id| marks.get(&id).is_some_and(|it| !it.is_new);
-                floors[at].get().was_played()
-                    || is_edited(edge.to)
-                        && edge.to.node().is_some_and(is_old)
-                        && self.is_cold(world, at)
-            };
-            if is_wanted {
+        let History { graph, marks, floors, bereft, .. } = &self.history;
+        let behind_cuts = bereft.iter().flat_map(|&id| graph.incoming(Vertex::Box(id)));
+        for at in self.edited_edges.iter().copied().chain(behind_cuts) {
+            let to = graph.edges[at].to;
+            let is_old = to.node().and_then(|id| marks.get(&id)).is_some_and(|it| !it.is_new);
+            // What loadbang has sent to a cold inlet may have given way to running state.
+            if self.history.record(world, at).serial.max(floors[at].get()).was_played()
+                || is_old && self.history.is_edited(to) && self.is_cold(world, at)
+            {
                 self.enqueue(world, at);
             }
         }
@@ -99,11 +88,27 @@ impl Replay {
         while let Some(at) = self.pop() {
             world.begin_call();
             self.resend(world, at);
+            self.end_waits(world);
             if self.messages.get() > next_block {
                 next_block = self.messages.get() + MESSAGES_PER_BLOCK;
                 world.suspend();
             }
         }
+    }
+
+    /// Ends at once the waits that loadbang has begun in these boxes.
+    pub fn skip_waits<'a>(&self, world: &World, timers: impl Iterator<Item = &'a Node>) {
+        for node in timers {
+            let starts = self
+                .history
+                .edges_into((node.id, 0))
+                .map(|at| self.history.record(world, at).serial);
+            self.note_wait(
+                NodeContext { world, node },
+                starts.filter(|it| !it.was_played()).max().unwrap_or_default(),
+            );
+        }
+        self.end_waits(world);
     }
 
     /// Takes a ramp to its end at once.
@@ -213,130 +218,29 @@ impl Replay {
 
     fn deliver(&self, world: &World, node: &Node, inlet: usize, message: Message<'_>) {
         let (role, content) = (self.history.graph.role(node.id), Content::of(message));
-        let is_cold = is_cold(node, role, inlet, content);
-        let is_taken = if is_cold {
-            self.sets_value(world, node, inlet, content)
-        } else {
-            self.is_no_event(world, node, content)
-        };
-        let keeps_nothing = matches!(role.kind, Kind::Router | Kind::Clone)
-            && !is_cold
-            && !is_setting(role, content);
-        if !is_taken
-            || !keeps_nothing
-                && role.kind != Kind::Clone
-                && self.is_undone(world, node, inlet, content)
-        {
+        if !self.may_deliver(world, node, inlet, content) {
             return;
         }
         self.has_reached_signals.update(|has| has || node.is_signal() || role.kind == Kind::Clone);
-        if role.kind == Kind::Metronome && !is_cold && !is_setting(role, content) {
-            return self.switch(NodeContext { world, node }, message);
+        let (cx, is_start) =
+            (NodeContext { world, node }, inlet == 0 && !is_setting(role, content));
+        match role.kind {
+            Kind::Metronome if is_start => self.switch(cx, message),
+            Kind::Timer if is_start => self.start_timer(cx, message),
+            _ => node.receive(world, inlet, message),
         }
-        node.receive(world, inlet, message);
-        if inlet > 0 && matches!(role.kind, Kind::Function | Kind::Router) {
+        // A later message to its first inlet was combined with this one.
+        if role.kind == Kind::Function || role.kind == Kind::Router && inlet > 0 {
             let hot = self.history.edges_into((node.id, 0));
             let last = hot.map(|at| (self.history.record(world, at).serial, at)).max();
             let later =
                 last.filter(|(serial, _)| serial.was_played() && *serial > self.serial.get());
-            later.inspect(|(_, at)| self.enqueue(world, *at));
+            let is_bang = |at| self.history.record(world, at).content() == Content::Bang;
+            later
+                .filter(|&(_, at)| inlet > 0 || is_bang(at))
+                .inspect(|(_, at)| self.enqueue(world, *at));
         }
     }
-
-    /// The last messages to the inlets of a box that `is_wanted` picks.
-    fn inputs<'a>(
-        &'a self,
-        world: &'a World,
-        node: &Node,
-        is_wanted: impl Fn(usize) -> bool + 'a,
-    ) -> impl Iterator<Item = (usize, LastSent)> + 'a {
-        let graph = &self.history.graph;
-        let edges = graph.incoming(Vertex::Box(node.id)).map(|at| (at, graph.edges[at].inlet));
-        edges.filter(move |(_, inlet)| is_wanted(*inlet)).map(|(at, inlet)| {
-            self.messages.update(|count| count + 1);
-            (inlet, self.history.record(world, at))
-        })
-    }
-
-    fn sets_value(&self, world: &World, node: &Node, inlet: usize, content: Content) -> bool {
-        let (role, serial) = (self.history.graph.role(node.id), self.serial.get());
-        match content {
-            _ if role.has_phase_inlet && inlet == 1 => false,
-            // A ramp's times hold for one target only.
-            _ if role.kind == Kind::Ramp && (inlet == 1 || node.is_signal()) => self
-                .inputs(world, node, |inlet| inlet == 0)
-                .all(|(_, it)| it.serial.cascade() < serial.cascade()),
-            Content::Number(_) | Content::Data => true,
-            // `[list append]` stores any message as a list.
-            Content::Bang | Content::Selector(_) => role.kind == Kind::Router,
-        }
-    }
-
-    fn is_no_event(&self, world: &World, node: &Node, content: Content) -> bool {
-        let (role, serial) = (self.history.graph.role(node.id), self.serial.get());
-        // The box would not answer as it did then.
-        let has_changed =
-            || self.inputs(world, node, |inlet| inlet > 0).any(|(_, it)| it.serial > serial);
-        let is_plain = matches!(content, Content::Number(_) | Content::Data);
-        match (role.kind, content) {
-            _ if self.accumulators.contains(&node.id) => false,
-            (Kind::Control, _) => {
-                let last = node.last_sent(0).map(Cell::get).unwrap_or_default();
-                (is_plain || is_setting(role, content)) && last.serial.cascade() <= serial.cascade()
-            }
-            _ if is_setting(role, content) => true,
-            (Kind::Router, Content::Selector(selector)) if has_method(node, selector) => false,
-            (Kind::Router, _) | (Kind::Function, Content::Bang) => !has_changed(),
-            (Kind::Metronome, _) => true,
-            (Kind::Clone, Content::Selector(selector)) => !has_method(node, selector),
-            (Kind::Function | Kind::Clone | Kind::Setting | Kind::Ramp, _) => is_plain,
-            (Kind::Event, _) => {
-                // A new box has had nothing, so where a control stands is news to it.
-                let is_new = self.history.marks.get(&node.id).is_some_and(|marks| marks.is_new);
-                let is_wired =
-                    node.shape().inlets.first().is_some_and(|(kind, _)| !kind.is_hidden());
-                is_new
-                    && is_wired
-                    && !role.holds_notes
-                    && !role.is_unbounded
-                    && self.history.is_of_control(serial)
-                    && serial.was_played()
-            }
-        }
-    }
-
-    fn is_undone(&self, world: &World, node: &Node, inlet: usize, content: Content) -> bool {
-        let (role, cascade) = (self.history.graph.role(node.id), self.serial.get().cascade());
-        let mut rivals = self.inputs(world, node, move |it| {
-            it == inlet || role.has_one_value && content != Content::Bang
-        });
-        rivals.any(|(_, it)| {
-            let is_comparable =
-                !is_cold(node, role, inlet, content) || is_cold(node, role, inlet, it.content());
-            it.serial.cascade() > cascade && is_comparable && undoes(role, it.content(), content)
-        })
-    }
-
-    /// One that runs keeps its phase, unless its period is now shorter than the wait.
-    fn switch(&self, cx: NodeContext, message: Message<'_>) {
-        let before = cx.clock();
-        self.is_muted.set(true);
-        cx.node.receive(cx.world, 0, message);
-        self.is_muted.set(false);
-        if let Some(after) = cx.clock() {
-            let first = before.unwrap_or_else(|| cx.due_at(self.start));
-            cx.set_clock(if first.time <= after.time { first } else { after });
-        }
-    }
-}
-
-fn is_setting(role: Role, content: Content) -> bool {
-    matches!(content, Content::Selector(selector) if role.is_set_by(selector))
-}
-
-fn has_method(node: &Node, selector: u32) -> bool {
-    let methods = node.shape().inlets.first().map_or(&[][..], |(_, port)| port.methods);
-    methods.iter().any(|method| Symbol::of(method.selector).short_hash() == selector)
 }
 
 impl Interceptor for Replay {

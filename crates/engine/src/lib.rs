@@ -21,9 +21,11 @@ mod presets;
 mod processor;
 mod recent_input;
 mod reload;
+mod requests;
 mod routing;
 mod score;
 mod signal_wires;
+mod structure;
 mod swap;
 mod tails;
 mod time_share;
@@ -40,5 +42,5 @@ pub use santoor_runtime::{ReloadOn, Settings};
 
 /// Whether the controller answers this address itself, and so leaves nothing for its host to do.
 pub fn is_answered(address: &str) -> bool {
-    versions::is_request(address) || presets::is_preset_request(address)
+    requests::is_request(address) || presets::is_preset_request(address)
 }

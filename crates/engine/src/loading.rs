@@ -3,7 +3,8 @@
 use crate::patch_index::PatchIndex;
 use crate::reload::PatchSnapshot;
 use crate::signal_wires::SignalWire;
-use crate::{recent_input, swap, tails};
+use crate::structure::Structure;
+use crate::{recent_input, tails};
 use santoor_patch::{Diagnostic, Severity};
 use santoor_rules::{Detail, Diagnostics, ErrorCounts, SourceMap};
 use santoor_runtime::Registry;
@@ -22,7 +23,7 @@ pub struct Version {
     pub needs: Needs,
     /// The requests for a new version that the patch has a `[receive]` for, and so answers itself.
     pub own_requests: Vec<&'static str>,
-    pub structure: u64,
+    pub structure: Structure,
     /// Those that fade when another patch takes over, while its tails ring on.
     pub dry_wires: Vec<SignalWire>,
     /// It has only the controls, unless the patch is to be inspectable.
@@ -144,7 +145,7 @@ pub fn load(
     }
     let own_requests =
         [RELOAD, RESTART, LOAD].into_iter().filter(|it| world.answers_itself(it)).collect();
-    let (structure, dry_wires) = (swap::structure_of(&world), tails::dry_wires(&world));
+    let (structure, dry_wires) = (Structure::of(&world), tails::dry_wires(&world));
     let version = Version {
         patch_index: Arc::new(patch_index),
         snapshot,

@@ -25,7 +25,7 @@ pub struct Engine {
 }
 
 enum Driver {
-    Synchronous(Instance, Queues),
+    Synchronous(Instance, Box<Queues>),
     Live(Live),
 }
 
@@ -50,7 +50,7 @@ impl Engine {
         let (counters, instance) = (queues.counters.clone(), Instance::new(world));
         let driver = match resources {
             Some(resources) => Driver::Live(Live::new(instance, queues, resources)),
-            None => Driver::Synchronous(instance, queues),
+            None => Driver::Synchronous(instance, queues.into()),
         };
         Self { driver, reports, counters }
     }
@@ -68,7 +68,7 @@ impl Engine {
                 if queues.is_idle(instance.world()) && !instance.world().settings.real_time {
                     instance.process(&mut buffers, &mut ());
                 } else {
-                    instance.process(&mut buffers, queues);
+                    instance.process(&mut buffers, &mut **queues);
                 }
                 instance.frame()
             }

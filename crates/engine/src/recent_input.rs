@@ -1,19 +1,19 @@
-//! The last short list or message that came from outside to each of some names, for a reload to send again.
+//! The last short message that came from outside to each of some names, for a reload to send again.
 //!
-//! A number needs no place here, since the outlet of its `[receive]` keeps it.
+//! A `[receive]` keeps only a number, and a name that the edit gives its first `[receive]` has had none.
 
 use santoor_patch::atom::{Atom, Message, Symbol};
 use santoor_runtime::prelude::StateCell;
-use santoor_runtime::{Serial, World, state_fields};
+use santoor_runtime::{Content, LastSent, Serial, World, state_fields};
 
 /// Two names may share a slot, and the later one then has it.
 const SLOTS: usize = 512;
 const MAX_WORDS: usize = 8;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Slot {
     name: Symbol,
-    cascade: u64,
+    serial: Serial,
     words: [Option<Atom>; MAX_WORDS],
 }
 
@@ -25,7 +25,7 @@ state_fields!(Slots { 0 });
 
 impl Default for Slots {
     fn default() -> Self {
-        Self(vec![Slot { name: Symbol::EMPTY, cascade: 0, words: [None; MAX_WORDS] }; SLOTS])
+        Self(vec![Slot::default(); SLOTS])
     }
 }
 
@@ -39,23 +39,28 @@ pub fn make_room(world: &World) {
 }
 
 pub fn note(world: &World, name: Symbol, words: &[Atom]) {
-    if world.settings.internal.is_editable
-        && words.len() <= MAX_WORDS
-        && !matches!(words, [] | [Atom::Float(_)])
-    {
-        let (cascade, words) =
-            (world.sends.last().cascade(), std::array::from_fn(|at| words.get(at).copied()));
+    if world.settings.internal.is_editable && words.len() <= MAX_WORDS {
+        let (serial, words) =
+            (world.sends.last(), std::array::from_fn(|at| words.get(at).copied()));
         slots(world).edit(&world.host()).0[name.short_hash() as usize % SLOTS] =
-            Slot { name, cascade, words };
+            Slot { name, serial, words };
     }
 }
 
-/// Gives what came to a name in the cascade of `serial`, if that is still known.
-pub fn recall(world: &World, name: Symbol, serial: Serial, take: impl FnOnce(Message<'_>)) {
+/// Gives what came to a name last, and when, if that is still known.
+pub fn recall<T>(
+    world: &World,
+    name: Symbol,
+    take: impl FnOnce(Serial, Message<'_>) -> T,
+) -> Option<T> {
     let slot = slots(world).read(&world.host()).0[name.short_hash() as usize % SLOTS];
-    if (slot.name, slot.cascade) == (name, serial.cascade()) {
+    (slot.name == name && slot.serial != Serial::NEVER).then(|| {
         let mut words = world.host().list();
         words.extend(slot.words.into_iter().flatten());
-        take(Message::from_words(&words));
-    }
+        take(slot.serial, Message::from_words(&words))
+    })
+}
+
+pub fn last(world: &World, name: Symbol) -> Option<LastSent> {
+    recall(world, name, |serial, message| LastSent::new(serial, Content::of(message)))
 }

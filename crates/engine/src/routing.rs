@@ -115,7 +115,7 @@ fn deliver_to_address(
     {
         let send = |name| {
             let is_reached = world.send_from_network(name, Message::from_words(words));
-            if is_reached && !address.starts_with(HOST_PREFIX) {
+            if (is_reached || prefix == address) && !address.starts_with(HOST_PREFIX) {
                 recent_input::note(world, name, words);
             }
             is_reached

@@ -2,14 +2,13 @@
 
 use crate::reload::Reload;
 use crate::signal_wires::SignalWire;
-use rustc_hash::FxHasher;
+use crate::structure::Structure;
 use santoor_dsp::BLOCK;
 use santoor_dsp::declick::MAX_FRAMES;
 use santoor_messages::release_sockets;
 use santoor_runtime::prelude::{NodeContext, Object};
 use santoor_runtime::{Fade, ReloadOn, Succession, Time, World};
 use santoor_signals::WireFade;
-use std::hash::{Hash, Hasher};
 
 /// A reload that fades for longer plays both versions meanwhile.
 const MAX_DECLICK_MS: f64 = 40.0;
@@ -91,7 +90,7 @@ pub struct Swap {
     world: Option<Box<World>>,
     pub change: Change,
     /// The playing version's, after its loadbang.
-    loaded_structure: u64,
+    loaded_structure: Structure,
     /// Whether messages had changed that since.
     pub has_lost_boxes: bool,
     /// The events with a lower serial than this are for the patch that is playing.
@@ -101,7 +100,7 @@ pub struct Swap {
 }
 
 impl Swap {
-    pub fn new(world: Box<World>, change: Change, loaded_structure: u64) -> Self {
+    pub fn new(world: Box<World>, change: Change, loaded_structure: Structure) -> Self {
         world.make_room_to_inherit();
         Self {
             world: Some(world),
@@ -131,7 +130,7 @@ impl Swap {
     /// Runs on the audio thread, between two blocks.
     pub fn apply(&mut self, playing: &mut Box<World>, start: Time) {
         let Some(mut world) = self.world.take() else { return };
-        self.has_lost_boxes = structure_of(playing) != self.loaded_structure;
+        self.has_lost_boxes = self.loaded_structure.differs_from(playing);
         let is_everywhere = self.has_lost_boxes && playing.was_replanned();
         match &mut self.change {
             Change::Reload(reload) => {
@@ -171,18 +170,6 @@ impl Swap {
             }
         }
     }
-}
-
-/// Stands for its boxes and wires, which messages may change.
-pub fn structure_of(world: &World) -> u64 {
-    let mut hasher = FxHasher::default();
-    let canvases =
-        world.nodes().filter(|node| !node.is_deleted.get()).flat_map(|node| node.canvases(world));
-    for canvas in canvases.chain([world.root()]) {
-        canvas.nodes(world).for_each(|node| node.origin.label.hash(&mut hasher));
-        canvas.connections.borrow().hash(&mut hasher);
-    }
-    hasher.finish()
 }
 
 fn exchange(playing: &mut Box<World>, world: Box<World>) -> Box<World> {

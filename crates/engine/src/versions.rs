@@ -3,8 +3,8 @@
 use crate::command::Command;
 use crate::controller::Controller;
 use crate::loading::{Loaded, load};
-use crate::patch_index::PatchIndex;
 use crate::reload::Reload;
+use crate::requests::{Patch, Pending, QUEUED_VERSIONS, Request, is_request};
 use crate::swap::{Change, Load, Swap};
 use santoor_files::vfs;
 use santoor_patch::atom::value::Value;
@@ -12,48 +12,16 @@ use santoor_patch::{Diagnostic, Severity};
 use santoor_runtime::ReloadOn;
 use santoor_runtime::Succession;
 use santoor_runtime::report::host_protocol::{
-    LOAD, MIDI_OUT, PRESET_LOAD, PRESET_PROGRAM, RELOAD, RESTART,
+    LOAD, MIDI_OUT, PRESET_LOAD, PRESET_PROGRAM, RESTART,
 };
 use santoor_runtime::report::{self, Event, Report};
 use std::collections::VecDeque;
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::path::{Component, Path};
 
-/// Each is a whole patch.
-pub const QUEUED_VERSIONS: usize = 8;
 /// How many versions are remembered for reports that have yet to be polled.
 const MAX_PLAYED: usize = 2 * QUEUED_VERSIONS;
 const MAX_RECALLS: usize = 256;
 const MAX_FADE_MS: f64 = 600_000.0;
-
-/// In the order in which one makes another needless.
-#[derive(PartialEq, PartialOrd)]
-pub enum Request {
-    Reload,
-    Restart,
-    Load(PathBuf, f64),
-}
-
-/// A version that the engine has yet to change to.
-pub struct Pending {
-    patch: Patch,
-    is_another_patch: bool,
-    /// What its loadbang sent, which goes out when it begins to play.
-    sent: Vec<Event>,
-    /// The presets that have been asked for while it waits for a beat.
-    recalls: Vec<Event>,
-}
-
-/// What presets need to know of a version.
-#[derive(Clone)]
-pub struct Patch {
-    pub file: PathBuf,
-    pub index: Arc<PatchIndex>,
-}
-
-pub fn is_request(address: &str) -> bool {
-    [RELOAD, RESTART, LOAD].contains(&address)
-}
 
 fn asks_for_version(report: &Report) -> bool {
     matches!(report, Report::Sent(event) if is_request(&event.receiver))

@@ -1,6 +1,7 @@
 //! The box that every patch has for `/santoor/panic`, which ends all notes and empties tails.
 
 use crate::midi::MidiPorts;
+use santoor_dsp::BLOCK;
 use santoor_dsp::declick::{FadeSpec, MAX_LOOKBACK};
 use santoor_runtime::prelude::*;
 use santoor_runtime::report::host_protocol::PANIC;
@@ -66,7 +67,8 @@ impl Panic {
 /// Sound that was computed halfway through would flow from a full delay line into an emptied one, so none is.
 fn empty_tails(cx: &mut MessageContext) {
     let (world, began) = (cx.world, cx.sound_time());
-    declick_outputs(world);
+    let channels = world.settings.output_channels.max(1);
+    declick_outputs(world, (TOTAL_LOOKBACK / channels).max(MIN_LOOKBACK));
     world.silence_outgoing();
     world.with_plan_paused(|| {
         for node in world.nodes().filter(|node| node.is_signal()) {
@@ -74,9 +76,9 @@ fn empty_tails(cx: &mut MessageContext) {
         }
     });
     world.wake_counters.count_all();
-    // What sounds on has had a gap.
+    // What sounds on has had a gap. A longer look back would bring back the sound from before it.
     if cx.sound_time() > began {
-        declick_outputs(world);
+        declick_outputs(world, BLOCK);
     }
 }
 
@@ -99,9 +101,8 @@ fn silence(cx: &mut MessageContext) {
     world.checkpoint(1);
 }
 
-fn declick_outputs(world: &World) {
+fn declick_outputs(world: &World, lookback: usize) {
     let channels = world.settings.output_channels;
     let frames = (OUTPUT_FADE_SECONDS * world.rate()) as usize;
-    let lookback = (TOTAL_LOOKBACK / channels.max(1)).max(MIN_LOOKBACK);
     (0..channels).for_each(|channel| world.io.declick(channel, FadeSpec { frames, lookback }));
 }

@@ -3,6 +3,7 @@
 use super::diff::Diff;
 use super::message_graph::{Edge, MessageGraph, UNWIRED, Vertex};
 use super::roles::Kind;
+use crate::recent_input;
 use rustc_hash::FxHashMap;
 use santoor_patch::atom::Symbol;
 use santoor_runtime::{Content, LastSent, NodeId, Serial, World};
@@ -43,6 +44,8 @@ pub(super) struct History {
     names: FxHashMap<Symbol, Cell<LastSent>>,
     /// The old version's `[receive]` boxes, which know what came from outside.
     receivers: Vec<(Symbol, NodeId)>,
+    /// The names that lead to a box that they did not.
+    newly_received: Vec<Symbol>,
     heirs: Vec<Heir>,
     cuts: Vec<Cut>,
     retracted: Vec<(NodeId, usize)>,
@@ -111,6 +114,13 @@ impl History {
                 .iter()
                 .filter_map(|(&id, &name)| Some((name_of(name)?, id)))
                 .collect(),
+            newly_received: graph
+                .edges
+                .iter()
+                .zip(&diff.is_new_edge)
+                .filter(|it| *it.1)
+                .filter_map(|it| name_of(it.0.from))
+                .collect(),
             heirs,
             retracted: Vec::with_capacity(graph.edges.len() + 1),
             bereft: Vec::with_capacity(graph.roles.len()),
@@ -132,6 +142,12 @@ impl History {
         let sent = |(id, outlet)| last_sent(old, id, outlet);
         for &(name, id) in self.receivers.iter().filter(|it| sent((it.1, 0)).serial.was_played()) {
             self.note(name, sent((id, 0)));
+        }
+        for &name in &self.newly_received {
+            let is_known = self.names.get(&name).is_some_and(|last| last.get().serial.was_played());
+            recent_input::last(old, name)
+                .filter(|_| !is_known)
+                .inspect(|sent| self.note(name, *sent));
         }
         // The records of `old` are about to change places.
         self.cuts.retain(|cut| sent(cut.from).serial.was_played());

@@ -67,6 +67,15 @@ fn two_controllers_make_14_bits() {
 }
 
 #[test]
+fn an_encoder_with_a_light_loses_no_step() {
+    let (_folder, mut host) = learned("a 7 1 relative feedback");
+    host.ask("");
+    for value in 1..4 {
+        assert_eq!(turn(&mut host, "7 1")[0], format!("a: {value}"));
+    }
+}
+
+#[test]
 fn a_fader_is_sent_what_others_set_and_its_echo_moves_nothing() {
     let (_folder, mut host) = learned("a 7 1 feedback");
     assert_eq!(host.ask(""), ["midi 1 176 7 0"]);

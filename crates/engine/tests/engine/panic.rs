@@ -235,5 +235,6 @@ fn long_lines_are_emptied_live() {
     (0..100).for_each(|_| drop(player.play(1)));
     player.ask(PANIC, &[]);
     let sound = Vec::from_iter((0..20_000).flat_map(|_| player.play(1)[0].clone()));
-    assert_eq!(peak(&sound[FADE_FRAMES..]), 0.0);
+    // If the work ends within the fade, a second fade goes on from there.
+    assert_eq!(peak(&sound[2 * FADE_FRAMES + 128..]), 0.0);
 }

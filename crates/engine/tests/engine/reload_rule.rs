@@ -101,6 +101,17 @@ fn what_came_from_outside_is_sent_through_an_edit() {
 }
 
 #[test]
+fn a_name_gets_its_last_value_though_nothing_received_it_for_a_while() {
+    let text = "[loadbang] -> {1} -> out = [sig~] -> [dac~]\n[r /gain] -> out";
+    let mut player = player(text);
+    player.ask("/gain", &[0.25]);
+    for (edited, level) in [(text.replace("[r /gain] -> out", ""), 1.0), (text.into(), 0.25)] {
+        player.edit_wire(&edited);
+        assert_eq!(player.play(30)[0].last(), Some(&level));
+    }
+}
+
+#[test]
 fn a_later_message_to_the_same_inlet_stays() {
     let two = "[r /a] -> [* 2] -> out = [line~] -> [dac~]\n[r /b] -> out";
     assert_level(two, ["* 2", "* 3"], "/a 1; 10 /b 5;", 5.0);

@@ -158,8 +158,13 @@ fn any_number_of_changes_in_a_row_leaves_only_the_last_patch() {
     }
     load(&mut player, "last.wire", 10.0);
     player.controller.send("/santoor/restart", &[]).unwrap();
-    assert_eq!(player.play(100)[0].last(), Some(&0.25));
-    assert_eq!(player.diagnostics(), [""; 0]);
+    for _ in 0..10 {
+        player.play(100);
+        assert_eq!(player.diagnostics(), [""; 0]);
+    }
+    // The last to be loaded may let the one before it ring.
+    assert_eq!(player.play(10_000)[0].last(), Some(&0.25));
+    assert!(!player.engine.world().is_crossfading());
 }
 
 #[test]
@@ -205,7 +210,7 @@ fn presets_belong_to_the_patch_that_is_heard_until_the_next_comes_in() {
     let files = [
         ("main.wire", &*song("/a")),
         ("next.wire", &song("/b")),
-        ("presets/x.preset", "preset 2\npatch next\nset /b 0.75\n"),
+        ("presets/x.preset", "preset 2; patch next; set /b 0.75;"),
     ];
     let name = |name: &str| [Value::Symbol(name.into())];
     for on in [ReloadOn::Now, ReloadOn::Bar] {

@@ -3,34 +3,12 @@
 //! The message is old, so a wait that it begins is over already. Otherwise a trigger would open an envelope and leave
 //! out the delayed message that closes it.
 
-use super::Replay;
-use crate::reload::message_graph::MessageGraph;
-use crate::reload::roles::Kind;
-use rustc_hash::FxHashMap;
+use super::state::{Replay, Waits};
 use santoor_patch::atom::{Message, Symbol};
 use santoor_runtime::prelude::NodeContext;
-use santoor_runtime::{Interceptor, NodeId, Serial, World};
-use std::cell::{Cell, RefCell};
+use santoor_runtime::{Interceptor, Serial, World};
+use std::cell::Cell;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-pub(super) struct Waits {
-    /// By their ends, in microseconds from the message that is under way.
-    queue: RefCell<BinaryHeap<Reverse<(u64, Serial, NodeId)>>>,
-    now: Cell<u64>,
-    /// Counts the messages that have been sent again, with the last of them that each box has waited for.
-    round: Cell<u32>,
-    rounds: FxHashMap<NodeId, Cell<u32>>,
-}
-
-impl Waits {
-    pub fn new(graph: &MessageGraph) -> Self {
-        let timers = graph.roles.iter().filter(|(_, role)| role.kind == Kind::Timer);
-        let rounds = FxHashMap::from_iter(timers.map(|(&id, _)| (id, Cell::new(0))));
-        let queue = BinaryHeap::with_capacity(rounds.len()).into();
-        Self { queue, now: Cell::new(0), round: Cell::new(1), rounds }
-    }
-}
 
 impl Replay {
     /// One that runs keeps its phase, unless its period is now shorter than the wait.

@@ -1,6 +1,6 @@
 //! Whether a box may get a message again.
 
-use super::Replay;
+use super::state::Replay;
 use crate::reload::message_graph::Vertex;
 use crate::reload::roles::{Kind, Role};
 use santoor_patch::atom::Symbol;

@@ -5,71 +5,27 @@
 
 mod clocks;
 mod guards;
+mod state;
+
+pub(super) use state::Replay;
 
 use super::history::History;
 use super::message_graph::{Edge, UNWIRED, Vertex};
 use super::roles::Kind;
 use crate::recent_input;
-use clocks::Waits;
 use guards::{is_cold, is_setting};
-use rustc_hash::FxHashSet;
 use santoor_patch::atom::{Message, Symbol};
 use santoor_runtime::prelude::NodeContext;
-use santoor_runtime::{Content, Interceptor, LastSent, Node, NodeId, Serial, Time, World};
-use std::cell::{Cell, RefCell};
+use santoor_runtime::{Content, Interceptor, LastSent, Node, Serial, World};
+use state::MAX_TURNS;
+use std::cell::Cell;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
-/// An edge is queued again when a value that it is combined with changes.
-const MAX_TURNS: u8 = 4;
 /// After this many messages a block of sound is computed, though the replay is not over.
 const MESSAGES_PER_BLOCK: usize = 10_000;
 const MAX_MESSAGES: usize = 1 << 21;
 
-pub(super) struct Replay {
-    pub history: History,
-    accumulators: FxHashSet<NodeId>,
-    /// The edges that an edit touches.
-    edited_edges: Vec<usize>,
-    waits: Waits,
-    /// Cold inlets first, and then in the order of their last messages.
-    queue: RefCell<BinaryHeap<Reverse<(bool, Serial, usize)>>>,
-    /// For each edge, whether it waits, and how often it has.
-    turns: Vec<Cell<(bool, u8)>>,
-    /// When the message that is under way was first sent.
-    serial: Cell<Serial>,
-    /// When a metronome that it starts has its first tick.
-    pub start: Time,
-    is_muted: Cell<bool>,
-    messages: Cell<usize>,
-    pub has_reached_signals: Cell<bool>,
-}
-
 impl Replay {
-    pub fn new(history: History) -> Self {
-        let (graph, edges) = (&history.graph, history.graph.edges.len());
-        let is_edited = |&at: &usize| {
-            let Edge { from, to, .. } = graph.edges[at];
-            let is_control = from.node().is_some_and(|id| graph.role(id).kind == Kind::Control);
-            history.is_new_edge[at]
-                || history.is_edited(to)
-                || is_control && history.is_edited(from)
-        };
-        Self {
-            edited_edges: (0..edges).filter(is_edited).collect(),
-            waits: Waits::new(graph),
-            accumulators: history.graph.accumulators(),
-            queue: BinaryHeap::with_capacity(usize::from(MAX_TURNS) * edges).into(),
-            turns: vec![Cell::default(); edges],
-            serial: Cell::default(),
-            start: Time::default(),
-            is_muted: Cell::new(false),
-            messages: Cell::new(0),
-            has_reached_signals: Cell::new(false),
-            history,
-        }
-    }
-
     /// Call it inside [`World::intercept`].
     pub fn run(&self, world: &World) {
         let History { graph, marks, floors, bereft, .. } = &self.history;
@@ -167,7 +123,9 @@ impl Replay {
             (Vertex::Box(_), _) => {}
             (Vertex::Name(_), Some((_, cause))) => self.enqueue(world, cause),
             (Vertex::Name(name), None) => {
-                recent_input::recall(world, name, serial, |message| self.offer(world, at, message));
+                recent_input::recall(world, name, |came, message| {
+                    (came.cascade() == serial.cascade()).then(|| self.offer(world, at, message))
+                });
             }
         }
     }

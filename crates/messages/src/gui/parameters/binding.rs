@@ -109,9 +109,9 @@ impl Binding {
     ) -> Option<f64> {
         let response = self.mapping.response;
         let code = if controller == self.mapping.source.controller {
-            // An encoder's steps are no echo, though one may equal what its light was sent.
-            self.coarse =
-                Some(byte).filter(|_| response.relative.is_some() || !self.take_echo(byte, now));
+            // An encoder's single step is no echo, though it may equal what its light was sent.
+            let is_step = response.relative.is_some_and(|it| it.steps(byte).abs() == 1);
+            self.coarse = Some(byte).filter(|_| is_step || !self.take_echo(byte, now));
             u16::from(self.coarse?) << if response.has_14_bits { 7 } else { 0 }
         } else {
             u16::from(self.coarse?) << 7 | u16::from(byte)

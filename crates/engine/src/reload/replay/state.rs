@@ -12,7 +12,7 @@ use std::collections::BinaryHeap;
 /// An edge is queued again when a value that it is combined with changes.
 pub(super) const MAX_TURNS: u8 = 4;
 
-pub(in crate::reload) struct Replay {
+pub struct Replay {
     pub history: History,
     pub(super) accumulators: FxHashSet<NodeId>,
     /// The edges that an edit touches.

@@ -96,7 +96,11 @@ pub fn build(
     loader: Loader,
     file: &Path,
 ) -> Result<Box<World>, Diagnostic> {
-    World::build(settings, registry, loader, santoor_schedule::plan, file)
+    let world = World::build(settings, registry, loader, santoor_schedule::plan, file)?;
+    if world.settings.internal.is_editable {
+        recent_input::make_room(&world);
+    }
+    Ok(world)
 }
 
 pub fn load(
@@ -114,9 +118,6 @@ pub fn load(
     let review =
         settings.internal.is_editable.then(|| Review::begin(&world, &reports, playing.is_some()));
     playing.inspect(|(_, succession)| world.prepare_to_succeed(*succession));
-    if settings.internal.is_editable {
-        recent_input::make_room(&world);
-    }
     world.loadbang();
     reports.append(&mut take_reports(&world));
     world.make_ready();

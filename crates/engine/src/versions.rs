@@ -204,8 +204,11 @@ impl Controller {
         let (mut sent, mut lines) = (Vec::new(), VecDeque::new());
         for report in reports {
             match report {
-                // What a reload's loadbangs sent, the old version's have sent already.
+                // The old version has sent and printed these already.
                 Report::Sent(_) if succession == Succession::Reload => {}
+                Report::Print(line)
+                    if succession == Succession::Reload
+                        && self.version.snapshot.printed.contains(&line) => {}
                 Report::Sent(Event { receiver, .. }) if is_request(&receiver) => {
                     let text = format!(
                         "{receiver} is left out at this loadbang, since it could load for ever"

@@ -67,8 +67,6 @@ impl Reload {
         let cut = diff.lost_edges.iter().filter_map(|edge| diff.successor(edge.to));
         let reached = graph.downstream(edited.map(Vertex::Box).chain(added).chain(cut));
         let holds_notes = |id: &NodeId| graph.role(*id).holds_notes;
-        let mut prints = world.status.held_prints.take();
-        prints.retain(|(_, line)| !old.printed.contains(line));
         Self {
             endings: held_notes::endings(&diff),
             migrations: diff
@@ -80,7 +78,7 @@ impl Reload {
             singletons: singletons.collect(),
             rewired: reached.iter().filter_map(|it| it.node()).filter(holds_notes).collect(),
             starts: Starts::of(&history),
-            prints,
+            prints: new_prints(world, &diff),
             affected: [
                 AffectedOutputs::of(world, &diff, |_| false),
                 AffectedOutputs::of(world, &diff, |id| {
@@ -163,4 +161,18 @@ impl Reload {
     pub fn summary(&self, has_lost_boxes: bool) -> String {
         self.summary.line(self.migrations.iter().map(|it| (it.to, it.outcome)), has_lost_boxes)
     }
+}
+
+/// A line that differs with no edit upstream comes only of the files that this loadbang may not write.
+fn new_prints(world: &World, diff: &Diff) -> Vec<(NodeId, String)> {
+    let (mut prints, graph) = (world.status.held_prints.take(), &diff.new.messages);
+    prints.retain(|(_, line)| !diff.old.printed.contains(line));
+    if !prints.is_empty() {
+        let retyped =
+            diff.pairs.iter().filter(|pair| pair.is_retyped).map(|pair| Vertex::Box(pair.new.node));
+        let added = graph.edges.iter().zip(&diff.is_new_edge).filter(|it| *it.1).map(|it| it.0.to);
+        let reached = graph.downstream(retyped.chain(added));
+        prints.retain(|(id, _)| reached.contains(&Vertex::Box(*id)));
+    }
+    prints
 }

@@ -32,6 +32,11 @@ fn open(patch: &CStr, assets: &[(&CStr, &str)]) -> [SantoorHandle; 3] {
     [settings, engine, controller]
 }
 
+/// An open engine would count as a leak, since the sanitizer does not look through a coroutine's stack.
+fn close(handles: [SantoorHandle; 3]) {
+    assert_eq!(handles.map(|handle| santoor_close(handle)), [OK; 3]);
+}
+
 fn play(engine: SantoorHandle, sound: &mut [f32]) -> SantoorStatus {
     // SAFETY: the buffer has that many stereo frames.
     unsafe { santoor_process(engine, null(), sound.as_mut_ptr(), sound.len() / 2) }
@@ -80,12 +85,13 @@ fn null_stale_and_mistaken_arguments_are_refused() {
     }
     assert_eq!([0, controller, u64::MAX].map(|wrong| play(wrong, &mut sound)), [BadHandle; 3]);
     assert!(ENGINES.with(engine, |_| play(engine, &mut sound)) == Some(SantoorStatus::Busy));
-    assert_eq!([settings, engine, controller].map(|handle| santoor_close(handle)), [OK; 3]);
-    let _in_the_same_slots = open(c"a.wire", &[(c"a.wire", "[f]")]);
+    close([settings, engine, controller]);
+    let in_the_same_slots = open(c"a.wire", &[(c"a.wire", "[f]")]);
     assert_eq!(
         [play(engine, &mut sound), santoor_reload(controller), santoor_close(settings)],
         [BadHandle; 3]
     );
+    close(in_the_same_slots);
 }
 
 #[test]
@@ -148,6 +154,7 @@ fn reports_and_arrays_cross_both_ways() {
     let mut sound = [0.0; 8192];
     assert_eq!([santoor_reload(controller), play(engine, &mut sound)], [OK; 2]);
     assert_eq!(sound[8191], 1.0);
+    close([settings, engine, controller]);
 }
 
 #[test]

@@ -6,8 +6,8 @@ use crate::structure::Structure;
 use santoor_dsp::BLOCK;
 use santoor_dsp::declick::MAX_FRAMES;
 use santoor_messages::release_sockets;
-use santoor_runtime::prelude::{NodeContext, Object};
-use santoor_runtime::{Fade, ReloadOn, Succession, Time, World};
+use santoor_runtime::prelude::NodeContext;
+use santoor_runtime::{Fade, Node, ReloadOn, Succession, Time, World};
 use santoor_signals::WireFade;
 
 /// A reload that fades for longer plays both versions meanwhile.
@@ -39,7 +39,7 @@ pub struct Load {
 
 impl Load {
     pub fn new(world: &World, ms: f64, dry_wires: Vec<SignalWire>) -> Self {
-        let has_metronome = boxes_of(world, "metro").any(|(cx, _)| cx.clock().is_some());
+        let has_metronome = boxes_of(world, "metro").any(|cx| cx.clock().is_some());
         Self {
             ms: ms.max(MIN_LOAD_MS),
             dry_wires,
@@ -181,13 +181,10 @@ fn exchange(playing: &mut Box<World>, world: Box<World>) -> Box<World> {
     old
 }
 
-fn boxes_of<'a>(
-    world: &'a World,
-    class: &'a str,
-) -> impl Iterator<Item = (NodeContext<'a>, &'a dyn Object)> {
-    let boxes =
-        world.nodes().filter_map(move |node| Some((NodeContext { world, node }, node.object()?)));
-    boxes.filter(move |(_, object)| object.class().names[0] == class)
+fn boxes_of<'a>(world: &'a World, class: &'a str) -> impl Iterator<Item = NodeContext<'a>> {
+    let is_wanted =
+        move |node: &&Node| node.object().is_some_and(|it| it.class().names[0] == class);
+    world.nodes().filter(is_wanted).map(move |node| NodeContext { world, node })
 }
 
 /// For a patch that takes from `old` only what lies outside both: its ports, and which MIDI keys and channels are in use.
@@ -195,9 +192,9 @@ fn succeed(old: &World, new: &World, succession: Succession, start: Time) {
     old.guarded(old.host().node, || {
         release_sockets(old);
         // Its messages have no effect outside from here on, so notes on other instruments must end now.
-        boxes_of(old, "noteout").for_each(|(cx, object)| object.retire(&cx));
-        let [from, to] = [old, new]
-            .map(|it| boxes_of(it, "#midi").flat_map(|(cx, _)| cx.node.migrated_fields()));
+        boxes_of(old, "noteout").for_each(|cx| cx.node.note_rewiring(old));
+        let [from, to] =
+            [old, new].map(|it| boxes_of(it, "#midi").flat_map(|cx| cx.node.migrated_fields()));
         from.zip(to).for_each(|(from, to)| from.swap_with(to));
     });
     new.guarded(new.host().node, || new.take_over_from(old, succession, start));

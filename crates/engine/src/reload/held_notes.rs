@@ -6,7 +6,6 @@ use super::roles::Kind;
 use super::snapshot::Entry;
 use rustc_hash::FxHashSet;
 use santoor_patch::atom::{Atom, Message, Symbol};
-use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::{NodeId, World};
 
 /// Bounds the search in a patch with many such boxes. Any more have their notes ended.
@@ -108,9 +107,7 @@ impl Ending {
                     Message::Other(Symbol::of("resize"), &[Atom::Float(*voices as f64)]),
                 );
             }
-            (_, Some(object)) if object.class().names[0] == "noteout" => {
-                object.retire(&NodeContext { world, node })
-            }
+            (_, Some(object)) if object.class().names[0] == "noteout" => node.note_rewiring(world),
             _ => node.receive(world, 0, Message::Other(Symbol::of("stop"), &[])),
         });
     }

@@ -204,15 +204,25 @@ fn outside_synths_are_silenced_on_the_channels_that_had_notes() {
 }
 
 #[test]
-fn a_noteout_that_is_deleted_ends_its_notes_though_they_began_before_a_reload() {
-    let text = "sub out\n[r /note] -> [noteout]\nend\n";
-    let mut player = Player::wire(text);
-    player.perform("/note 60 9 18; /note 62 9 1; /note 64 9 1; /note 64 0 1;", 0.01);
-    player.sent();
-    player.save("main.wire", &format!("{text}[f]"));
-    player.controller.reload().unwrap();
-    player.perform("pd-out clear;", 0.01);
-    assert_eq!(midi_sent(&mut player), ["2 145 60 0", "1 144 62 0"]);
+fn a_noteout_ends_its_notes_when_it_is_removed_edited_or_restarted() {
+    let text = "[r /note] -> [noteout]";
+    for (edited, request) in [
+        ("[r /note]", "/santoor/reload"),
+        ("[r /note] -> [noteout 5]", "/santoor/reload"),
+        (text, "/santoor/restart"),
+    ] {
+        let mut player = Player::wire(text);
+        player.perform("/note 60 9 18; /note 62 9 1; /note 64 9 1; /note 64 0 1;", 0.01);
+        player.sent();
+        player.edit_wire(&format!("{text}\n[f]"));
+        player.play(1);
+        assert_eq!(midi_sent(&mut player), [""; 0]);
+        player.save("main.wire", edited);
+        player.controller.send(request, &[]).unwrap();
+        player.sent();
+        player.play(1);
+        assert_eq!(midi_sent(&mut player), ["2 145 60 0", "1 144 62 0"], "{edited}");
+    }
 }
 
 #[test]

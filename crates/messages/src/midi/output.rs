@@ -2,10 +2,7 @@
 
 use super::held::{Channel, HeldNotes};
 use santoor_files::midi::codec::{BEND_CENTER, ChannelKind, MAX_BEND, MAX_DATA, split_14_bits};
-use santoor_patch::atom::value::ValueRef;
 use santoor_runtime::prelude::*;
-use santoor_runtime::report::Direction;
-use santoor_runtime::report::host_protocol::MIDI_OUT;
 
 pub struct MidiOut {
     port: Cell<f32>,
@@ -83,7 +80,7 @@ class! {
             }
         }
         state { velocity, channel, held.keys }
-        hooks { rewired: end_held_notes, end_notes: end_held_notes, retire: retire }
+        hooks { rewired: end_held_notes, end_notes: end_held_notes }
     }
 }
 
@@ -104,16 +101,6 @@ impl NoteOut {
         for _ in 0..self.held.count(cx) {
             let Some((channel, pitch)) = self.held.take(cx) else { break };
             send_on_channel(cx, ChannelKind::NoteOn, channel, [pitch, 0]);
-        }
-    }
-
-    /// No box may get a message now, so the ends go straight to the host.
-    fn retire(&self, cx: &NodeContext) {
-        while let Some((channel, pitch)) = self.held.take(cx) {
-            let bytes = channel.message(ChannelKind::NoteOn, [pitch, 0]).to_bytes();
-            let numbers = bytes.iter().map(|&byte| f64::from(byte));
-            let words = std::iter::once(f64::from(channel.port()) + 1.0).chain(numbers);
-            cx.world.report_event(Direction::Sent, MIDI_OUT, words.map(ValueRef::Number));
         }
     }
 }

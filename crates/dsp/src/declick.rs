@@ -7,6 +7,9 @@
 /// The longest fade, and the furthest look back, in frames.
 pub const MAX_FRAMES: usize = 2048;
 pub const MAX_LOOKBACK: usize = 4096;
+/// The frames that all fades together may look back, which bounds their cost to one block.
+const TOTAL_LOOKBACK: usize = 16 * MAX_LOOKBACK;
+pub const MIN_LOOKBACK: usize = 256;
 
 const MIN_PERIOD: usize = 32;
 /// Two points in time are compared at this many frames before them, spaced ever wider.
@@ -19,6 +22,11 @@ const OFFSET_DECAY: f32 = 1.0 - 1.0 / 128.0;
 pub struct FadeSpec {
     pub frames: usize,
     pub lookback: usize,
+}
+
+/// How far each of this many fades, begun together, may look back.
+pub fn lookback_for(fades: usize) -> usize {
+    (TOTAL_LOOKBACK / fades.max(1)).max(MIN_LOOKBACK)
 }
 
 pub struct Declicker {

@@ -254,10 +254,10 @@ impl Controller {
         self.presets_of(false)
     }
 
-    /// Those of the newest version, or of the one that the last report `was_played` by.
-    pub(crate) fn presets_of(&mut self, was_played: bool) -> Presets<'_> {
+    /// Those of the newest version, or of the one that the last report came from.
+    pub(crate) fn presets_of(&mut self, is_for_report: bool) -> Presets<'_> {
         let Self { presets: state, file, version, played, settings, sender, inbox, .. } = self;
-        let played = played.front().filter(|_| was_played).map(|(_, it)| (&it.file, &it.index));
+        let played = played.front().filter(|_| is_for_report).map(|(_, it)| (&it.file, &it.index));
         let (patch, index) = played.unwrap_or((file, &version.patch_index));
         Presets { state, patch, index, settings, sender, inbox }
     }

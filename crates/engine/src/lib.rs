@@ -10,6 +10,7 @@ mod command;
 mod controller;
 mod event_queue;
 mod framing;
+mod graph_search;
 mod inbox;
 mod instance;
 mod live;

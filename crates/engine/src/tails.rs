@@ -3,6 +3,7 @@
 //! A signal is wet if it comes from a delay line. The wires by which dry sound joins the wet, or enters a delay line
 //! or the output, get a fade each.
 
+use crate::graph_search::reachable;
 use crate::signal_wires::{self, SignalWire};
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_runtime::{NodeId, World};
@@ -32,17 +33,13 @@ type Neighbours = FxHashMap<NodeId, Vec<NodeId>>;
 
 /// These boxes, and all that they lead to by way of those that `passes` lets in.
 fn search(
-    mut waiting: Vec<NodeId>,
+    starts: Vec<NodeId>,
     neighbours: &Neighbours,
     passes: impl Fn(NodeId) -> bool,
 ) -> FxHashSet<NodeId> {
-    let mut found = FxHashSet::from_iter(waiting.iter().copied());
-    while let Some(id) = waiting.pop() {
-        waiting.extend(
-            neighbours.get(&id).into_iter().flatten().filter(|&&it| passes(it) && found.insert(it)),
-        );
-    }
-    found
+    reachable(starts, |id| {
+        neighbours.get(&id).into_iter().flatten().copied().filter(|&it| passes(it))
+    })
 }
 
 /// Empty if the patch has no delay line.

@@ -2,7 +2,7 @@
 
 use crate::midi::MidiPorts;
 use santoor_dsp::BLOCK;
-use santoor_dsp::declick::{FadeSpec, MAX_LOOKBACK};
+use santoor_dsp::declick::{FadeSpec, MIN_LOOKBACK, lookback_for};
 use santoor_runtime::prelude::*;
 use santoor_runtime::report::host_protocol::PANIC;
 use santoor_runtime::{Node, World};
@@ -12,9 +12,6 @@ pub const CLASSES: &[&Class] = &[Panic::CLASS];
 const OUTPUT_FADE_SECONDS: f32 = 0.02;
 /// Short, since it also softens the next pluck of a string.
 const DELAY_FADE_SECONDS: f32 = 0.004;
-/// The frames that all outputs together may look back, which bounds their cost to one block.
-const TOTAL_LOOKBACK: usize = 16 * MAX_LOOKBACK;
-const MIN_LOOKBACK: usize = 256;
 /// What starting a fade counts as in the work budget.
 const FADE_WORK: usize = 256;
 const CLEAR: &str = "clear";
@@ -67,8 +64,7 @@ impl Panic {
 /// Sound that was computed halfway through would flow from a full delay line into an emptied one, so none is.
 fn empty_tails(cx: &mut MessageContext) {
     let (world, began) = (cx.world, cx.sound_time());
-    let channels = world.settings.output_channels.max(1);
-    declick_outputs(world, (TOTAL_LOOKBACK / channels).max(MIN_LOOKBACK));
+    declick_outputs(world, lookback_for(world.settings.output_channels));
     world.silence_outgoing();
     world.with_plan_paused(|| {
         for node in world.nodes().filter(|node| node.is_signal()) {

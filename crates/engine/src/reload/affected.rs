@@ -4,16 +4,12 @@
 use super::diff::{Diff, Pair};
 use crate::signal_wires::SignalWire;
 use rustc_hash::{FxHashMap, FxHashSet};
-use santoor_dsp::declick::{FadeSpec, MAX_LOOKBACK};
+use santoor_dsp::declick::{FadeSpec, lookback_for};
 use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::signal::{PrepareContext, Resource, Use};
 use santoor_runtime::structure::Block;
 use santoor_runtime::{Node, NodeId, World};
 use santoor_signals::output_channel;
-
-/// The frames that all fades together may look back, which bounds their cost to one block.
-const TOTAL_LOOKBACK: usize = 16 * MAX_LOOKBACK;
-const MIN_LOOKBACK: usize = 256;
 
 #[derive(Default)]
 pub struct AffectedOutputs {
@@ -145,8 +141,7 @@ impl AffectedOutputs {
     /// lines will play later.
     pub fn begin_declick(&self, world: &World, has_crossfade: bool) {
         let frames = (world.settings.reload_fade_ms as f32 * world.rate() / 1000.0) as usize;
-        let lookback = |fades: usize| (TOTAL_LOOKBACK / fades.max(1)).max(MIN_LOOKBACK);
-        let fade = FadeSpec { frames, lookback: lookback(self.delaying.len()) };
+        let fade = FadeSpec { frames, lookback: lookback_for(self.delaying.len()) };
         for node in self.delaying.iter().filter_map(|&node| world.node(node)) {
             node.migrated_fields().for_each(|field| field.begin_declick(fade));
         }
@@ -156,7 +151,7 @@ impl AffectedOutputs {
                 world.node(node).and_then(|node| output_channel(node, inlet)) == Some(channel)
             };
             if self.is_everywhere || self.inlets.iter().any(plays_there) {
-                world.io.declick(channel, FadeSpec { frames, lookback: lookback(channels) });
+                world.io.declick(channel, FadeSpec { frames, lookback: lookback_for(channels) });
             }
         }
     }

@@ -10,8 +10,8 @@ use santoor_runtime::{Content, LastSent, NodeId, Serial, World};
 use std::cell::Cell;
 use std::sync::Arc;
 
-/// A box whose outlets take the records of another's.
-struct Heir {
+/// A box of the old version, and the one whose outlets take over what it last sent.
+struct RecordTransfer {
     from: NodeId,
     to: NodeId,
     /// The outlets, as bits, that may now mean other things, so that only their times hold.
@@ -39,18 +39,18 @@ pub(super) struct History {
     pub graph: Arc<MessageGraph>,
     pub is_new_edge: Vec<bool>,
     /// For each new edge, when the edge that it replaces was last used.
-    pub floors: Vec<Cell<Serial>>,
+    pub replaced_at: Vec<Cell<Serial>>,
     pub marks: FxHashMap<NodeId, Marks>,
     names: FxHashMap<Symbol, Cell<LastSent>>,
     /// The old version's `[receive]` boxes, which know what came from outside.
     receivers: Vec<(Symbol, NodeId)>,
     /// The names that lead to a box that they did not.
     newly_received: Vec<Symbol>,
-    heirs: Vec<Heir>,
+    transfers: Vec<RecordTransfer>,
     cuts: Vec<Cut>,
     retracted: Vec<(NodeId, usize)>,
-    /// The boxes that a cut has taken a message from.
-    pub bereft: Vec<NodeId>,
+    /// The unedited boxes whose last message came by way of a wire that is gone.
+    pub disconnected: Vec<NodeId>,
     /// For each edge, whether what it carried at loadbang came from a box that has sent since, and those to follow up.
     pub is_outdated: Vec<Cell<bool>>,
     outdated: Vec<usize>,
@@ -66,7 +66,7 @@ impl History {
             FxHashMap::from_iter(graph.roles.keys().map(|&id| {
                 (id, Marks { is_new: true, is_edited: true.into(), ..Marks::default() })
             }));
-        let mut heirs = Vec::new();
+        let mut transfers = Vec::new();
         let mut receives = FxHashMap::default();
         for pair in &diff.pairs {
             let (from, to) = (pair.old.node, pair.new.node);
@@ -82,7 +82,7 @@ impl History {
                 let labels = [diff.old.label(pair.old), diff.new.label(pair.new)];
                 let changed_outlets =
                     if pair.has_new_text() && has_many { changed_arguments(labels) } else { 0 };
-                heirs.push(Heir { from, to, changed_outlets });
+                transfers.push(RecordTransfer { from, to, changed_outlets });
             }
         }
         for entry in diff.old.all_entries().into_iter().filter(|entry| entry.class == "receive") {
@@ -102,7 +102,7 @@ impl History {
         let controls = graph.roles.values().filter(|role| role.kind == Kind::Control);
         Self {
             is_new_edge: diff.is_new_edge.clone(),
-            floors: vec![Cell::default(); graph.edges.len()],
+            replaced_at: vec![Cell::default(); graph.edges.len()],
             marks,
             names: graph
                 .edges
@@ -121,9 +121,9 @@ impl History {
                 .filter(|it| *it.1)
                 .filter_map(|it| name_of(it.0.from))
                 .collect(),
-            heirs,
+            transfers,
             retracted: Vec::with_capacity(graph.edges.len() + 1),
-            bereft: Vec::with_capacity(graph.roles.len()),
+            disconnected: Vec::with_capacity(graph.roles.len()),
             is_outdated: vec![Cell::new(false); graph.edges.len()],
             outdated: Vec::with_capacity(graph.edges.len()),
             edges_to_names: graph
@@ -153,10 +153,10 @@ impl History {
         self.cuts.retain(|cut| sent(cut.from).serial.was_played());
         for cut in &self.cuts {
             for at in self.edges_into(cut.to).filter(|&at| self.is_new_edge[at]) {
-                self.floors[at].update(|floor| floor.max(sent(cut.from).serial));
+                self.replaced_at[at].update(|last| last.max(sent(cut.from).serial));
             }
         }
-        for index in 0..self.heirs.len() {
+        for index in 0..self.transfers.len() {
             self.swap_records(old, new, index);
         }
         self.control_cascades.sort_unstable();
@@ -170,8 +170,8 @@ impl History {
         !self.cuts.is_empty()
     }
 
-    fn swap_records(&mut self, old: &World, new: &World, heir: usize) {
-        let Heir { from, to, changed_outlets } = self.heirs[heir];
+    fn swap_records(&mut self, old: &World, new: &World, transfer: usize) {
+        let RecordTransfer { from, to, changed_outlets } = self.transfers[transfer];
         for (outlet, (theirs, own)) in outlets(old, from).zip(outlets(new, to)).enumerate() {
             if theirs.get().serial.was_played() {
                 if self.graph.role(to).kind == Kind::Control {
@@ -200,7 +200,7 @@ impl History {
         while let Some((id, inlet)) = self.retracted.pop() {
             let Some(marks) = self.marks.get(&id) else { continue };
             if !marks.is_edited.replace(true) {
-                self.bereft.push(id);
+                self.disconnected.push(id);
             }
             if self
                 .edges_into((id, inlet))

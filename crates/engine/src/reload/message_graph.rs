@@ -1,6 +1,7 @@
 //! Where messages can go in one version of a patch, by wire and by name.
 
 use super::roles::{Kind, Role, has_side_effects};
+use crate::graph_search::reachable;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -100,11 +101,11 @@ impl MessageGraph {
 
     /// These vertices, and all that they reach.
     pub fn downstream(&self, starts: impl IntoIterator<Item = Vertex>) -> FxHashSet<Vertex> {
-        search(starts, |from| self.outgoing(from).map(|index| self.edges[index].to))
+        reachable(starts, |from| self.outgoing(from).map(|index| self.edges[index].to))
     }
 
     pub fn upstream(&self, start: Vertex) -> FxHashSet<Vertex> {
-        search([start], |to| self.incoming(to).map(|index| self.edges[index].from))
+        reachable([start], |to| self.incoming(to).map(|index| self.edges[index].from))
     }
 
     /// The boxes, such as a counter's `[f]`, whose results come back to a cold inlet of theirs. To run one again
@@ -129,16 +130,4 @@ impl MessageGraph {
         let boxes = fed_back.filter_map(|(.., edge)| edge.to.node());
         boxes.filter(|&id| self.role(id).kind != Kind::Clone).collect()
     }
-}
-
-fn search<I: Iterator<Item = Vertex>>(
-    starts: impl IntoIterator<Item = Vertex>,
-    neighbours: impl Fn(Vertex) -> I,
-) -> FxHashSet<Vertex> {
-    let mut found = FxHashSet::from_iter(starts);
-    let mut waiting = Vec::from_iter(found.iter().copied());
-    while let Some(vertex) = waiting.pop() {
-        waiting.extend(neighbours(vertex).filter(|&next| found.insert(next)));
-    }
-    found
 }

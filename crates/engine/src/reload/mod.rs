@@ -102,7 +102,7 @@ impl Reload {
         let (new, Some(replay)) = (&*new, &mut self.replay) else { return };
         replay.start = start;
         old.guarded(cause, || self.has_cut_wires = replay.history.inherit(old, new));
-        old.guarded(cause, || self.starts.judge(new, &mut replay.history));
+        old.guarded(cause, || self.starts.mark_stale(new, &mut replay.history));
         for migration in &mut self.migrations {
             old.guarded(cause, || migration.apply([old, new], &replay.history, plays_on));
         }

@@ -44,7 +44,7 @@ impl Starts {
     }
 
     /// Call it before any message is sent.
-    pub fn judge(&mut self, world: &World, history: &mut History) {
+    pub fn mark_stale(&mut self, world: &World, history: &mut History) {
         if !self.0.is_empty() {
             history.find_outdated(world);
         }

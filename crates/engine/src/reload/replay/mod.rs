@@ -28,13 +28,13 @@ const MAX_MESSAGES: usize = 1 << 21;
 impl Replay {
     /// Call it inside [`World::intercept`].
     pub fn run(&self, world: &World) {
-        let History { graph, marks, floors, bereft, .. } = &self.history;
-        let behind_cuts = bereft.iter().flat_map(|&id| graph.incoming(Vertex::Box(id)));
+        let History { graph, marks, replaced_at, disconnected, .. } = &self.history;
+        let behind_cuts = disconnected.iter().flat_map(|&id| graph.incoming(Vertex::Box(id)));
         for at in self.edited_edges.iter().copied().chain(behind_cuts) {
             let to = graph.edges[at].to;
             let is_old = to.node().and_then(|id| marks.get(&id)).is_some_and(|it| !it.is_new);
             // What loadbang has sent to a cold inlet may have given way to running state.
-            if self.history.record(world, at).serial.max(floors[at].get()).was_played()
+            if self.history.record(world, at).serial.max(replaced_at[at].get()).was_played()
                 || is_old && self.history.is_edited(to) && self.is_cold(world, at)
             {
                 self.enqueue(world, at);
@@ -136,7 +136,7 @@ impl Replay {
         if own.cascade() <= outer.cascade() {
             self.turns[at].update(|(_, turns)| (false, turns));
         }
-        self.serial.set(outer.max(self.history.floors[at].get()));
+        self.serial.set(outer.max(self.history.replaced_at[at].get()));
         self.messages.update(|count| count + 1);
         match to {
             _ if self.messages.get() > MAX_MESSAGES => {}

@@ -13,14 +13,18 @@ mod arguments;
 mod curve;
 mod echo;
 mod grid_point;
+mod handle;
 mod link_clock;
 mod midi_clock;
+mod mixing;
 mod notes;
 mod pick;
 mod quantize;
 mod sample_accurate_events;
 mod sampler;
 mod scales;
+mod spatial;
+mod streaming;
 mod tempo;
 #[cfg(test)]
 mod tests;
@@ -37,4 +41,7 @@ pub const FAMILIES: &[&[&Class]] = &[
     sampler::CLASSES,
     echo::CLASSES,
     curve::CLASSES,
+    streaming::CLASSES,
+    spatial::CLASSES,
+    mixing::CLASSES,
 ];

@@ -5,11 +5,15 @@ mod banks;
 mod choices;
 mod clips;
 mod effects;
+mod handles;
+mod mixing;
 mod names;
 mod sampler;
 mod sfz_files;
 mod sfz_playing;
 mod sfz_sound;
+mod spatial;
+mod streaming;
 mod time;
 
 use santoor_testkit::Player;

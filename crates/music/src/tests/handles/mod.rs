@@ -1,0 +1,1 @@
+//! Sounds that a game starts, moves and ends by their IDs.

@@ -48,6 +48,9 @@ pub struct Bake {
     /// How the files store a sample
     #[arg(long, default_value = "f32")]
     format: Format,
+    /// The mean bit rate of Opus, for all channels [default: 64 for each]
+    #[arg(long, value_name = "KBPS", value_parser = super::options::bitrate)]
+    bitrate: Option<u16>,
     /// A folder to search for abstractions and files; may be repeated
     #[arg(long = "path", value_name = "DIR")]
     paths: Vec<PathBuf>,
@@ -63,6 +66,8 @@ enum Format {
     F32,
     /// FLAC with 16-bit integers
     Flac,
+    /// Ogg Opus, which is lossy and about a twentieth of the size of f32
+    Opus,
 }
 
 /// An alias, because clap would take a plain `Vec` for a flag that may be repeated.
@@ -88,16 +93,23 @@ fn peak(samples: &[f32]) -> f32 {
 
 impl Bake {
     pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
+        if self.bitrate.is_some() && self.format != Format::Opus {
+            return Err(Error::Host("--bitrate is only for --format opus".into()));
+        }
         let (mut files, mut loudest) = (0, 0_f32);
         for &note in &self.notes {
             for (take, sound) in (1..).zip(self.play(note, console)?) {
                 let suffix = if take > 1 { format!("_{take}") } else { String::new() };
-                let extension = if self.format == Format::Flac { "flac" } else { "wav" };
+                let extension = match self.format {
+                    Format::Flac => "flac",
+                    Format::Opus => "opus",
+                    _ => "wav",
+                };
                 self.save(&self.output.join(format!("{note}{suffix}.{extension}")), &sound)?;
                 (files, loudest) = (files + 1, loudest.max(peak(&sound)));
             }
         }
-        if loudest > 1.0 && self.format != Format::F32 {
+        if loudest > 1.0 && !matches!(self.format, Format::F32 | Format::Opus) {
             console.warn("the loudest notes are clipped; turn the patch down, or use --format f32");
         }
         let (folder, decibels) = (self.output.display(), 20.0 * loudest.log10());
@@ -183,10 +195,11 @@ impl Bake {
         let format = match self.format {
             Format::S16 => sound_file::Format::S16,
             Format::S24 => sound_file::Format::S24,
-            Format::F32 => sound_file::Format::F32,
+            Format::F32 | Format::Opus => sound_file::Format::F32,
             Format::Flac => return flac::write(path, self.layout(), sound).map_err(write_error),
         };
-        let mut sink = SoundFileSink::create(path, format, self.layout(), None)?;
+        let mut sink =
+            SoundFileSink::create(path, format, self.layout(), None)?.with_bitrate(self.bitrate)?;
         sink.write(sound)?;
         sink.finish()
     }

@@ -174,6 +174,11 @@ pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
     address.ok_or("expected a port such as 9000, or an address such as 0.0.0.0:9000")
 }
 
+pub fn bitrate(text: &str) -> Result<u16, &'static str> {
+    let kbps = text.parse().ok().filter(|kbps| santoor_session::opus::KBPS.contains(kbps));
+    kbps.ok_or("expected kilobits a second, from 6 to 510")
+}
+
 pub fn seconds(text: &str) -> Result<f64, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
     seconds.ok_or("expected a number of seconds, from 0 to 1e9")

@@ -23,7 +23,7 @@ const DEFAULT_SECONDS: f64 = 10.0;
 pub struct Render {
     #[command(flatten)]
     pub play: Play,
-    /// The sound file to write; with neither this nor a plot, only the speed is reported
+    /// The sound file to write, such as a .wav or .opus; with neither this nor a plot, only the speed is reported
     #[arg(short, long, value_name = "OUT.wav")]
     output: Option<PathBuf>,
     /// Draw the waveform and the spectrogram
@@ -41,6 +41,9 @@ pub struct Render {
     /// How the file stores a sample
     #[arg(long, default_value = "f32")]
     format: Format,
+    /// The mean bit rate of Opus, for all channels [default: 64 for each]
+    #[arg(long, value_name = "KBPS", value_parser = options::bitrate, requires = "output")]
+    bitrate: Option<u16>,
     /// A sound file for [adc~], which is silent after its end
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
@@ -113,10 +116,10 @@ impl Render {
     ) -> Result<String, Error> {
         let layout = Layout { rate_hz: self.rate, channels: self.channels };
         interrupt::catch()?;
-        let sink = self
-            .output
-            .as_ref()
-            .map(|path| SoundFileSink::create(path, self.format.into(), layout, Some(frames)));
+        let sink = self.output.as_ref().map(|path| {
+            SoundFileSink::create(path, self.format.into(), layout, Some(frames))?
+                .with_bitrate(self.bitrate)
+        });
         let mut sink = sink.transpose()?;
         let mut plot = self
             .plot

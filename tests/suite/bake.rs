@@ -26,7 +26,9 @@ fn a_baked_bank_is_trimmed_and_plays_in_tune_in_each_format() {
     let line =
         "bake tone.wire -o s/flac --notes 62 --rate 22050 --channels 1 --format flac --takes 2";
     stage.santoor(line).expect(0, &["baked 2 files"]);
-    for bank in ["wav", "flac"] {
+    stage.santoor("bake tone.wire -o s/opus --notes 62 --format opus --bitrate 48").expect(0, &[]);
+    stage.santoor("bake tone.wire -o x --format opus --rate 44100").expect(1, &["--rate 48000"]);
+    for bank in ["wav", "flac", "opus"] {
         stage.write(
             "play.wire",
             format!("[loadbang] -> {{play {bank} 67}} -> [sampler~ s] -> [dac~]"),

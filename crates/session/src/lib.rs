@@ -5,6 +5,7 @@
 mod console;
 mod error;
 pub mod flac;
+pub mod opus;
 mod output_queue;
 mod service;
 pub mod services;

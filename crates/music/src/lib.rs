@@ -10,6 +10,7 @@
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod arguments;
+mod banks;
 mod curve;
 mod echo;
 mod grid_point;
@@ -19,6 +20,7 @@ mod midi_clock;
 mod mixing;
 mod notes;
 mod pick;
+mod playhead;
 mod quantize;
 mod sample_accurate_events;
 mod sampler;

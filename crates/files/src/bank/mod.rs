@@ -18,7 +18,7 @@ pub use zone::{Bank, Looping, Mapping, Zone};
 
 use crate::{sound, vfs};
 use rustc_hash::{FxHashMap, FxHasher};
-use santoor_patch::atom::Symbol;
+use santoor_patch::atom::{Atom, Symbol, number};
 use santoor_patch::{Diagnostic, Severity};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -33,6 +33,8 @@ pub struct Collection {
     pub banks: FxHashMap<Symbol, Bank>,
     /// In alphabetical order.
     pub names: Vec<String>,
+    /// The banks whose names a message box reads as numbers, sorted by those.
+    numbers: Vec<(f64, Symbol)>,
     pub diagnostics: Vec<Diagnostic>,
     /// What SFZ files include, or would if it were there. It may lie outside the folder.
     pub includes: Vec<PathBuf>,
@@ -82,8 +84,22 @@ impl Collection {
         }
         loader.collection.names.sort();
         loader.collection.names.dedup();
+        loader.number_banks(path);
         let includes = Vec::from_iter(loader.sfz.include_paths);
         Self { version: loader.hasher.finish(), includes, ..loader.collection }
+    }
+
+    /// The bank whose name reads as this number, such as `0042` for 42.
+    pub fn numbered(&self, name: Atom) -> Option<Symbol> {
+        let Atom::Float(wanted) = name else { return None };
+        let exact = self.numbers.binary_search_by(|(number, _)| number.total_cmp(&wanted)).ok();
+        // A fraction is rounded on its way through a patch.
+        let rounded = || {
+            self.numbers
+                .iter()
+                .find(|(number, _)| number.fract() != 0.0 && *number as f32 == wanted as f32)
+        };
+        exact.map(|index| &self.numbers[index]).or_else(rounded).map(|(_, bank)| *bank)
     }
 
     /// Carries the playing state of each SFZ instrument over a reload.
@@ -107,6 +123,25 @@ impl Collection {
 impl Loader<'_> {
     fn fail(&mut self, path: &Path, message: impl std::fmt::Display) {
         self.collection.diagnostics.push(Diagnostic::error(path, None, message));
+    }
+
+    /// Of the names that read as one number, the shortest gets it.
+    fn number_banks(&mut self, path: &Path) {
+        let Collection { names, numbers, diagnostics, .. } = &mut self.collection;
+        let mut named =
+            Vec::from_iter(names.iter().filter_map(|name| Some((number::parse(name)?, name))));
+        let rank = |name: &str| (name.contains(['e', 'E']), name.len());
+        named.sort_by(|a, b| a.0.total_cmp(&b.0).then(rank(a.1).cmp(&rank(b.1))));
+        for alike in named.chunk_by(|a, b| a.0 == b.0) {
+            let (number, first) = alike[0];
+            numbers.push((number, Symbol::of(first)));
+            for (_, other) in &alike[1..] {
+                let text = format!(
+                    "the number {other} names the bank `{first}`; for the bank `{other}`, write `\\{other}` or send a string"
+                );
+                diagnostics.push(Diagnostic::new(Severity::Warning, path, None, text));
+            }
+        }
     }
 
     /// `name` is the path from the top folder, or empty.

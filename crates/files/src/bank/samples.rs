@@ -7,6 +7,8 @@ use santoor_dsp::sinc::{FRACTION_BITS, Wave};
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// With its decimated copies.
@@ -35,6 +37,8 @@ pub struct Sample {
     pub warnings: Vec<String>,
     /// One for each `PEAK_FRAMES`.
     peaks: Box<[f32]>,
+    /// That of the cache that it is in.
+    has_unused: Arc<AtomicBool>,
 }
 
 impl Sample {
@@ -53,12 +57,21 @@ impl Sample {
             info: SamplerInfo::default(),
             warnings: Vec::new(),
             peaks,
+            has_unused: Arc::default(),
         }
     }
 
     pub fn peak_near(&self, position: i64) -> f32 {
         let index = (position.max(0) >> FRACTION_BITS) as usize / PEAK_FRAMES;
         self.peaks.iter().skip(index).take(2).fold(0.0, |most, peak| peak.max(most))
+    }
+
+    /// Call it before dropping a voice's reference. If only the cache has another, that is told.
+    #[inline]
+    pub fn note_last_use(self: &Arc<Self>) {
+        if Arc::strong_count(self) <= 2 {
+            self.has_unused.store(true, Relaxed);
+        }
     }
 
     fn size(&self) -> usize {
@@ -68,7 +81,10 @@ impl Sample {
 
 /// It keeps every recording until nobody else does, so the audio thread never frees one.
 #[derive(Clone, Default)]
-pub struct Samples(Arc<Mutex<SampleCache>>);
+pub struct Samples {
+    cache: Arc<Mutex<SampleCache>>,
+    has_unused: Arc<AtomicBool>,
+}
 
 #[derive(Default)]
 struct SampleCache {
@@ -95,11 +111,18 @@ impl SampleCache {
 impl Samples {
     /// Lets the recordings take all but an eighth of the program's memory.
     pub fn set_max_memory(&self, mib: u32) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).limit_mib = (mib - mib / 8) as usize;
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner).limit_mib =
+            (mib - mib / 8) as usize;
+    }
+
+    /// True once, after a recording has lost its last voice. It takes no lock.
+    #[inline]
+    pub fn take_has_unused(&self) -> bool {
+        self.has_unused.load(Relaxed) && self.has_unused.swap(false, Relaxed)
     }
 
     pub fn drop_unused(&self) {
-        let cache = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = &mut *self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         cache.is_full = false;
         cache.by_origin.retain(|_, sample| Arc::strong_count(sample) > 1);
         cache.size = cache.by_origin.values().map(|sample| sample.size()).sum();
@@ -112,12 +135,13 @@ impl Samples {
         least_size: usize,
         make: impl FnOnce(Origin) -> io::Result<Sample>,
     ) -> io::Result<Arc<Sample>> {
-        let cache = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = &mut *self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(sample) = cache.by_origin.get(&origin) {
             return Ok(sample.clone());
         }
         cache.check_room(least_size)?;
-        let sample = Arc::new(make(origin.clone())?);
+        let sample =
+            Arc::new(Sample { has_unused: self.has_unused.clone(), ..make(origin.clone())? });
         cache.check_room(sample.size())?;
         cache.size += sample.size();
         cache.by_origin.insert(origin, sample.clone());

@@ -83,6 +83,11 @@ impl Zone {
             .transpose()?;
         Ok(Self { sample, mapping, seam, was_last: false })
     }
+
+    /// An SFZ region with none is there to silence others.
+    pub fn has_sound(&self) -> bool {
+        self.sample.left.frames() > 0 && self.mapping.frames.end > 0
+    }
 }
 
 pub struct Bank {
@@ -100,19 +105,41 @@ impl Bank {
         roots.min_by(nearer).unwrap_or(note)
     }
 
-    /// The zone of a plain bank that is to sound. `random` is from 0 up to 1.
+    /// The zone of a plain bank that is to sound. `random` is from 0 to 1.
     pub fn choose(&mut self, note: f32, random: f32) -> Option<&Zone> {
         let root = self.nearest_root(note);
-        let variations = || self.zones.iter().filter(|zone| zone.mapping.root == root);
-        let is_alone = variations().count() == 1;
-        let fresh = variations().filter(|zone| is_alone || !zone.was_last).count();
-        let (mut countdown, mut chosen) = ((random * fresh as f32) as isize, None);
-        for zone in self.zones.iter_mut().filter(|zone| zone.mapping.root == root) {
-            let is_fresh = is_alone || !zone.was_last;
-            zone.was_last = is_fresh && countdown == 0;
-            countdown -= isize::from(is_fresh);
-            chosen = zone.was_last.then_some(&*zone).or(chosen);
+        let index = self.choose_among(random, |_, zone| zone.mapping.root == root)?;
+        self.zones.get(index)
+    }
+
+    /// The index of any zone with sound that a key would start, whatever its root.
+    pub fn choose_any(&mut self, random: f32) -> Option<usize> {
+        let instrument = self.instrument.take();
+        let is_attack =
+            |index: usize| instrument.as_ref().is_none_or(|it| it.regions[index].is_attack());
+        let index = self.choose_among(random, |index, zone| is_attack(index) && zone.has_sound());
+        self.instrument = instrument;
+        index
+    }
+
+    /// Never the same twice running, unless there is only one.
+    fn choose_among(
+        &mut self,
+        random: f32,
+        counts: impl Fn(usize, &Zone) -> bool,
+    ) -> Option<usize> {
+        let variations =
+            || self.zones.iter().enumerate().filter(|(index, zone)| counts(*index, zone));
+        let is_any_fresh = variations().any(|(_, zone)| !zone.was_last);
+        let fresh = || variations().filter(|(_, zone)| !is_any_fresh || !zone.was_last);
+        let count = fresh().count();
+        let (chosen, _) =
+            fresh().nth(((random * count as f32) as usize).min(count.checked_sub(1)?))?;
+        for (index, zone) in self.zones.iter_mut().enumerate() {
+            if counts(index, zone) {
+                zone.was_last = index == chosen;
+            }
         }
-        chosen
+        Some(chosen)
     }
 }

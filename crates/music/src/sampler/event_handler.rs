@@ -149,8 +149,7 @@ impl EventHandler<'_, '_> {
             let note =
                 Note { pitch, gain, pan, is_attack, is_looped, pedal: region.pedal, ..self.note };
             self.pool.choke(&note, &region.exclusion, stroke.velocity);
-            // Such a region is there to silence others.
-            if zone.sample.left.frames() == 0 || zone.mapping.frames.end == 0 {
+            if !zone.has_sound() {
                 continue;
             }
             if let Some(stole) = self.pool.make_room(&note, self.limit, self.steal) {

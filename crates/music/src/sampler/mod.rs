@@ -12,14 +12,13 @@ mod voice;
 mod voice_pool;
 
 use crate::arguments::{Flags, usage};
+use crate::banks::{Banks, Rules, text_of};
 use event_handler::{EventHandler, Strength};
 use santoor_files::bank::region::Pedal;
-use santoor_files::bank::{Collection, Samples, is_controller};
-use santoor_files::stream::{BankLoader, Disk};
+use santoor_files::bank::{Collection, is_controller};
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
 use std::cell::RefMut;
-use std::fmt::Write;
 use voice::{Note, Voice};
 use voice_pool::{Steal, VoicePool};
 
@@ -29,37 +28,13 @@ const DEFAULT_VOICES: f32 = 32.0;
 const MAX_VOICES: f32 = 4096.0;
 const DEFAULT_ENVELOPE: [f32; 4] = [0.0, 0.0, 1.0, 20.0];
 const DEFAULT_STOP_MS: f32 = 10.0;
-/// Banks that can get rules without allocating.
-const RESERVED_RULES: usize = 256;
-/// What looking through a folder counts as in the work budget.
-const FOLDER_WORK: usize = 100_000;
-const POLL_MS: f64 = 5.0;
 /// What MIDI means by these controllers, unless an instrument has its own use for them.
 const ALL_SOUND_OFF: u16 = 120;
 const ALL_NOTES_OFF: u16 = 123;
-const MAX_NAMES_SHOWN: usize = 12;
-
-/// What messages have set for one bank. It holds for a bank of that name in any folder.
-#[derive(Clone, Copy)]
-struct Rules {
-    bank: Symbol,
-    is_looped: bool,
-    is_sustained: bool,
-    priority: f32,
-    limit: usize,
-}
-
-state_fields!(Rules { bank, is_looped, is_sustained, priority, limit });
-
-/// Decoding takes long, so it gets a thread apart from the streams'.
-#[derive(Default)]
-struct BankDisk(Disk);
+const STATUS: usize = 2;
 
 struct Sampler {
-    collection: StateCell<Box<Collection>>,
-    samples: Samples,
     voice_pool: StateCell<VoicePool>,
-    rules: StateCell<Vec<Rules>>,
     envelope: Cell<[f32; 4]>,
     is_reversed: Cell<bool>,
     bend: Cell<f32>,
@@ -68,8 +43,7 @@ struct Sampler {
     notes_played: Cell<u64>,
     /// The serial of the last note before an edit upstream, which may have changed the pitches that end notes.
     last_rewired: Cell<u64>,
-    /// Dropped last, so that it frees the recordings that the rest held.
-    loader: StateCell<BankLoader>,
+    banks: Banks,
 }
 
 class! {
@@ -122,35 +96,13 @@ class! {
             /// another's voice, `done` when one ends, and `ready` when a folder has loaded.
             status,
         }
-        state { collection, loader, voice_pool, rules, envelope, is_reversed, bend, steal, notes_played, last_rewired }
+        state { banks, voice_pool, envelope, is_reversed, bend, steal, notes_played, last_rewired }
         hooks { tick: tick, loadbang: announce, rewired: note_rewiring, end_notes: stop_all, signal: PlainKernel }
     }
 }
 
-/// A folder may be called `0`, which a message brings as a number.
-fn text_of<'a>(
-    cx: &NodeContext<'a>,
-    name: Atom,
-) -> impl std::ops::Deref<Target = String> + use<'a> {
-    let mut text = cx.text(name.symbol().unwrap_or_default());
-    if let Atom::Float(_) = name {
-        let _ = write!(text, "{}", cx.show(&[name]));
-    }
-    text
-}
-
-fn bank_symbol(cx: &NodeContext, name: Atom) -> Symbol {
-    name.symbol().unwrap_or_else(|| Symbol::of(&text_of(cx, name)))
-}
-
 fn report(cx: &mut MessageContext, selector: &str, atoms: &[Atom]) {
-    cx.send(2, Message::Other(cx.intern(selector), atoms));
-}
-
-fn report_missing(cx: &NodeContext, name: &str) {
-    cx.error(format_args!(
-        "cannot find the folder {name}; put it beside the patch, or add its folder with --path"
-    ));
+    cx.send(STATUS, Message::Other(cx.intern(selector), atoms));
 }
 
 impl Sampler {
@@ -162,94 +114,34 @@ impl Sampler {
             [folder] if (1.0..=MAX_VOICES).contains(&voices) => Some(folder),
             _ => return Err(usage("sampler~ [FOLDER] [-voices N]") + ", with N from 1 to 4096"),
         };
-        let (settings, samples) = (&cx.world.settings, cx.samples());
-        let disk = &cx.singleton::<BankDisk>().0;
-        let (real_time, max_memory, folders) =
-            (settings.real_time, settings.max_memory, cx.search_folders());
-        let loader = cx
-            .world
-            .offload(|| {
-                samples.set_max_memory(max_memory);
-                BankLoader::new(disk, real_time, folders, samples.clone())
-            })
-            .map_err(|error| format!("cannot start a thread to load its banks: {error}"))?;
-        let sampler = Self {
-            collection: StateCell::default(),
-            samples,
-            loader: StateCell::new(loader),
+        Ok(Self {
             voice_pool: StateCell::new(VoicePool::new(
                 cx,
                 voices as usize,
-                settings.sample_rate as f32,
+                cx.world.settings.sample_rate as f32,
             )),
-            rules: StateCell::new(Vec::with_capacity(RESERVED_RULES)),
             envelope: Cell::new(DEFAULT_ENVELOPE),
             is_reversed: Cell::new(false),
             bend: Cell::new(0.0),
             steal: Cell::new(Steal::Oldest),
             notes_played: Cell::new(0),
             last_rewired: Cell::new(0),
-        };
-        folder.inspect(|folder| _ = sampler.load_now(cx, &text_of(cx, *folder)));
-        Ok(sampler)
-    }
-
-    /// False if the folder is not there.
-    fn load_now(&self, cx: &NodeContext, name: &str) -> bool {
-        let (folders, samples) = (cx.search_folders(), &self.samples);
-        let found = cx.world.offload(|| santoor_files::find(&folders, name));
-        cx.add_source_file(found.as_ref().unwrap_or(&cx.scope().folder().join(name)));
-        match &found {
-            Some(path) => {
-                self.collection
-                    .rebuild(cx, usize::MAX, || Box::new(Collection::load(path, samples)));
-                self.collection.read(cx).includes.iter().for_each(|file| cx.add_source_file(file));
-                self.report_diagnostics(cx);
-            }
-            None => report_missing(cx, name),
-        }
-        found.is_some()
-    }
-
-    fn report_diagnostics(&self, cx: &NodeContext) {
-        self.collection.read(cx).diagnostics.iter().for_each(|diagnostic| cx.relay(diagnostic));
+            banks: Banks::new(cx, folder, false, STATUS)?,
+        })
     }
 
     fn announce(&self, cx: &mut MessageContext) {
-        if !self.collection.read(cx).banks.is_empty() {
-            report(cx, "ready", &[]);
-        }
+        self.banks.loadbang(cx);
     }
 
     fn folder(&self, cx: &mut MessageContext, path: Atom) {
-        let name = text_of(cx, path);
-        if !cx.spend(FOLDER_WORK) {
-            return;
-        }
-        if !cx.world.is_live() {
-            self.load_now(cx, &name).then(|| report(cx, "ready", &[]));
-        } else if self.loader.edit(cx).ask(&name) {
-            self.tick(cx);
-        } else {
-            cx.error("too many folders are loading; wait for `ready`");
-        }
+        self.banks.folder(cx, path);
     }
 
     fn tick(&self, cx: &mut MessageContext) {
         let ended = std::mem::take(&mut self.voice_pool.edit(cx).ended);
         (0..ended).for_each(|_| report(cx, "done", &[]));
-        let arrival = self.loader.edit(cx).deliver(&mut self.collection.edit(cx));
-        if self.loader.read(cx).is_waiting() {
-            cx.set_clock(cx.due_in_ms(POLL_MS));
-        }
-        match arrival {
-            Some(Ok(())) => {
-                self.report_diagnostics(cx);
-                report(cx, "ready", &[]);
-            }
-            Some(Err(name)) => report_missing(cx, &name),
-            None => {}
-        }
+        self.banks.tick(cx);
     }
 
     /// The voices, mixed up to the present time.
@@ -258,36 +150,6 @@ impl Sampler {
         voice_pool.catch_up(cx, self.bend.get());
         voice_pool.mix_all();
         voice_pool
-    }
-
-    /// Notes a change of folder, and has the old one freed once the last of its voices has ended.
-    fn free_old_folder(&self, cx: &NodeContext) {
-        let (version, mut voice_pool) =
-            (self.collection.read(cx).version, self.voice_pool.edit(cx));
-        if voice_pool.has_outlived_old_folder(version) {
-            self.loader.edit(cx).free_unused();
-        }
-    }
-
-    fn rules_for(&self, cx: &NodeContext, bank: Symbol) -> Rules {
-        let found = self.rules.read(cx).iter().copied().find(|rules| rules.bank == bank);
-        found.unwrap_or(Rules {
-            bank,
-            is_looped: false,
-            is_sustained: false,
-            priority: 0.0,
-            limit: usize::MAX,
-        })
-    }
-
-    fn change_rules(&self, cx: &NodeContext, name: Atom, change: impl FnOnce(&mut Rules)) {
-        let mut changed = self.rules_for(cx, bank_symbol(cx, name));
-        change(&mut changed);
-        let mut rules = self.rules.edit(cx);
-        if cx.spend(rules.len()) {
-            rules.retain(|rules| rules.bank != changed.bank);
-            rules.push(changed);
-        }
     }
 
     fn play(&self, cx: &mut MessageContext, name: Atom, pitch: Option<f32>, gain: f32, pan: f32) {
@@ -321,16 +183,9 @@ impl Sampler {
     fn handle(&self, cx: &mut MessageContext, name: Atom, act: impl FnOnce(&mut EventHandler)) {
         let mut started = cx.list();
         if !self.handle_unreported(cx, name, &mut started, act) {
-            self.complain(cx, name);
+            self.banks.report_unplayable(cx, name);
         }
         Self::report_started(cx, name, &started);
-    }
-
-    fn complain(&self, cx: &NodeContext, name: Atom) {
-        let (collection, mut known) = (self.collection.read(cx), cx.string());
-        known.extend(collection.names.iter().take(MAX_NAMES_SHOWN).flat_map(|name| [" ", name]));
-        let known = if known.is_empty() { " none" } else { &known };
-        cx.error(format_args!("there is no bank named `{}`; it has:{known}", *text_of(cx, name)));
     }
 
     /// False if there is no such bank.
@@ -341,10 +196,9 @@ impl Sampler {
         started: &mut Vec<Atom>,
         act: impl FnOnce(&mut EventHandler),
     ) -> bool {
-        self.free_old_folder(cx);
         let Rules { bank, is_looped, priority, limit, .. } =
-            self.rules_for(cx, bank_symbol(cx, name));
-        let Collection { banks, version, .. } = &mut **self.collection.edit(cx);
+            self.banks.rules(cx, self.banks.key(cx, name));
+        let Collection { banks, version, .. } = &mut **self.banks.collection(cx);
         let Some(found) = banks.get_mut(&bank) else { return false };
         let note = Note {
             bank,
@@ -378,8 +232,8 @@ impl Sampler {
 
     /// Releases the notes of a bank whose keys and pedals are up, once `lifts` has raised some more keys.
     fn release(&self, cx: &NodeContext, name: Atom, lifts: impl Fn(&Note) -> bool) {
-        let Rules { bank, is_sustained, .. } = self.rules_for(cx, bank_symbol(cx, name));
-        let (collection, mut pool) = (self.collection.read(cx), self.voice_pool(cx));
+        let Rules { bank, is_sustained, .. } = self.banks.rules(cx, self.banks.key(cx, name));
+        let (collection, mut pool) = (self.banks.collection(cx), self.voice_pool(cx));
         for voice in pool.voices.iter_mut().filter(|voice| voice.note.bank == bank) {
             voice.is_lifted |= lifts(&voice.note);
         }
@@ -405,9 +259,9 @@ impl Sampler {
     }
 
     fn off(&self, cx: &mut MessageContext, name: Atom, pitch: Option<f32>) {
-        let rewired = pitch.and_then(|pitch| self.rewired_key(cx, bank_symbol(cx, name), pitch));
+        let rewired = pitch.and_then(|pitch| self.rewired_key(cx, self.banks.key(cx, name), pitch));
         let (name, pitch) = match rewired {
-            Some((bank, pitch)) if bank != bank_symbol(cx, name) => (bank.into(), Some(pitch)),
+            Some((bank, pitch)) if bank != self.banks.key(cx, name) => (bank.into(), Some(pitch)),
             _ => (name, rewired.map(|(_, pitch)| pitch).or(pitch)),
         };
         let (mut started, last) = (cx.list(), self.notes_played.get());
@@ -429,7 +283,7 @@ impl Sampler {
         let (value, mut started) = (value / 127.0, cx.list());
         let is_pedal = controller == Pedal::SUSTAIN.controller;
         if is_pedal {
-            self.change_rules(cx, name, |rules| {
+            self.banks.change_rules(cx, name, |rules| {
                 rules.is_sustained = Pedal::SUSTAIN.is_down_at(value)
             });
         }
@@ -440,7 +294,7 @@ impl Sampler {
             handler.control(controller, value);
         });
         match controller {
-            _ if !is_found => self.complain(cx, name),
+            _ if !is_found => self.banks.report_unplayable(cx, name),
             _ if is_followed => {}
             ALL_SOUND_OFF => self.stop(cx, &[DEFAULT_STOP_MS.into(), name]),
             ALL_NOTES_OFF => self.off(cx, name, None),
@@ -478,11 +332,11 @@ impl Sampler {
             name => (DEFAULT_STOP_MS, name.first()),
         };
         let (bank, VoicePool { voices, rate, .. }) =
-            (name.map(|name| bank_symbol(cx, *name)), &mut *self.voice_pool(cx));
+            (name.map(|name| self.banks.key(cx, *name)), &mut *self.voice_pool(cx));
         let meant =
             voices.iter_mut().filter(|voice| bank.is_none_or(|bank| bank == voice.note.bank));
         meant.for_each(|voice| voice.fade(ms, *rate));
-        let banks = &mut self.collection.edit(cx).banks;
+        let banks = &mut self.banks.collection(cx).banks;
         if cx.spend_on_moving(banks.len()) {
             let meant = banks.iter_mut().filter(|(name, _)| bank.is_none_or(|bank| bank == **name));
             meant
@@ -496,17 +350,15 @@ impl Sampler {
     }
 
     fn set_loop(&self, cx: &mut MessageContext, name: Atom, on: f32) {
-        self.change_rules(cx, name, |rules| rules.is_looped = on != 0.0);
+        self.banks.set_loop(cx, name, on);
     }
 
     fn set_priority(&self, cx: &mut MessageContext, name: Atom, priority: f32) {
-        self.change_rules(cx, name, |rules| rules.priority = priority);
+        self.banks.set_priority(cx, name, priority);
     }
 
     fn set_limit(&self, cx: &mut MessageContext, name: Atom, voices: f32) {
-        self.change_rules(cx, name, |rules| {
-            rules.limit = if voices >= 1.0 { voices as usize } else { usize::MAX }
-        });
+        self.banks.set_limit(cx, name, voices);
     }
 
     fn reverse(&self, _: &mut MessageContext, on: f32) {
@@ -552,9 +404,9 @@ impl PlainKernel for Sampler {
     }
 
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
-        self.free_old_folder(cx);
         let mut voice_pool = self.voice_pool.edit(cx);
         voice_pool.play(cx, buffers, self.bend.get());
+        self.banks.end_block(cx);
         if voice_pool.ended > 0 {
             cx.defer_tick();
         }

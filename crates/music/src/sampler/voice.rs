@@ -1,21 +1,15 @@
 //! One note of a sampler: its place in its recording, its envelope and its loop.
 
-use santoor_dsp::sinc::{FRACTION_BITS, Mixer, ONE, Run};
+use crate::playhead::{Level, Playhead};
+use santoor_dsp::sinc::Mixer;
 use santoor_dsp::vector::Simd;
+use santoor_files::bank::Zone;
 use santoor_files::bank::parameters::PanLaw;
 use santoor_files::bank::region::Pedal;
-use santoor_files::bank::{Looping, Sample, Seam, Zone};
-use santoor_files::sound::LoopDirection;
 use santoor_runtime::prelude::Symbol;
-use std::ops::Range;
-use std::sync::Arc;
 
-/// Ten octaves either way.
-const MAX_SPEED: f64 = 1024.0;
 /// A shorter release would click.
 pub const MIN_RELEASE_MS: f32 = 5.0;
-/// What the resampler reads beyond a voice's place.
-const TAIL_FRAMES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Stage {
@@ -48,18 +42,10 @@ pub struct Note {
 #[derive(Clone)]
 pub struct Voice {
     pub note: Note,
-    sample: Arc<Sample>,
+    pub playhead: Playhead,
     gains: [f32; 2],
     /// Frames of the recording for each second.
     speed: f64,
-    /// How far each frame moves it, as of the last time that it was watched.
-    step_size: i64,
-    position: i64,
-    span: Range<i64>,
-    looping: Looping,
-    loop_span: Range<i64>,
-    /// While it has one, its position counts along that.
-    seam: Option<Seam>,
     stage: Stage,
     level: f32,
     slope: f32,
@@ -89,36 +75,13 @@ pub fn envelope(zone: &Zone, note: &Note) -> [f32; 4] {
 }
 
 impl Voice {
-    pub fn new(zone: &Zone, mut note: Note, rate: f32, start: usize) -> Self {
-        let (Zone { sample, mapping, .. }, length) = (zone, zone.sample.left.frames());
-        let positions = |frames: &Range<usize>| {
-            let [start, end] =
-                [frames.start, frames.end].map(|frame| (frame.min(length) as i64) << FRACTION_BITS);
-            start..end
-        };
-        let (span, loop_span) = (positions(&mapping.frames), positions(&mapping.loop_frames));
-        note.is_reversed ^= mapping.is_reversed;
-        // A plain jump reads on beyond the loop's end, so it needs sound there that is meant to be heard.
-        let has_seam = sample.info.sustain_loop.is_some()
-            || mapping.loop_direction != LoopDirection::Forward
-            || mapping.loop_frames.end
-                >= length.min(mapping.frames.end).saturating_sub(TAIL_FRAMES);
+    pub fn new(zone: &Zone, note: Note, rate: f32, start: usize) -> Self {
         let mut voice = Self {
             note,
-            sample: sample.clone(),
+            playhead: Playhead::new(zone, note.is_looped, note.is_reversed),
             gains: PanLaw::Balance.gains(note.pan).map(|side| side * note.gain),
-            speed: f64::from(sample.rate) * (f64::from(semitones(zone, note.pitch)) / 12.0).exp2(),
-            step_size: ONE,
-            position: if note.is_reversed { span.end - ONE } else { span.start },
-            looping: match mapping.looping {
-                Looping::OneShot if !note.is_looped => Looping::OneShot,
-                _ if loop_span.is_empty() => Looping::Never,
-                _ if note.is_looped => Looping::Always,
-                looping => looping,
-            },
-            span,
-            loop_span,
-            seam: None,
+            speed: f64::from(zone.sample.rate)
+                * (f64::from(semitones(zone, note.pitch)) / 12.0).exp2(),
             stage: Stage::Attack,
             level: 0.0,
             slope: 0.0,
@@ -131,9 +94,6 @@ impl Voice {
             mixed: start,
             is_watched: true,
         };
-        if has_seam && voice.loops() && !note.is_reversed {
-            voice.seam.clone_from(&zone.seam);
-        }
         voice.enter(Stage::Attack, 1.0, note.envelope[0], rate);
         voice
     }
@@ -143,20 +103,7 @@ impl Voice {
         (self.articulation, self.gains) = (Some(slot), [1.0; 2]);
         self.note.envelope = [0.0, 0.0, 1.0, 0.0];
         self.enter(Stage::Attack, 1.0, 0.0, rate);
-        let most = self.sample.left.frames() as f32;
-        let distance = (frames.clamp(-most, most) as i64) << FRACTION_BITS;
-        self.position =
-            (self.position + if self.note.is_reversed { -distance } else { distance }).max(0);
-    }
-
-    #[inline(always)]
-    fn loops(&self) -> bool {
-        matches!(self.looping, Looping::Always | Looping::UntilReleased)
-    }
-
-    /// Whether it plays on after its key is up.
-    pub fn is_one_shot(&self) -> bool {
-        self.looping == Looping::OneShot
+        self.playhead.jump(frames.into());
     }
 
     pub fn end(&mut self) {
@@ -174,12 +121,7 @@ impl Voice {
     /// How loud it is about to be.
     pub fn loudness(&self) -> f32 {
         let level = if self.stage == Stage::Attack { 1.0 } else { self.level };
-        let peak = self.sample.peak_near(self.position_in_recording());
-        level * self.gains[0].abs().max(self.gains[1].abs()) * peak
-    }
-
-    fn position_in_recording(&self) -> i64 {
-        self.seam.as_ref().map_or(self.position, |seam| seam.position_in_recording(self.position))
+        level * self.gains[0].abs().max(self.gains[1].abs()) * self.playhead.peak()
     }
 
     fn enter(&mut self, stage: Stage, target: f32, ms: f32, rate: f32) {
@@ -208,10 +150,7 @@ impl Voice {
     /// Counts as released from now on, and leaves a loop that lasts only until then.
     pub fn let_go(&mut self) {
         self.is_let_go = true;
-        if self.looping == Looping::UntilReleased {
-            (self.looping, self.position) = (Looping::Never, self.position_in_recording());
-            self.seam = None;
-        }
+        self.playhead.leave_sustain_loop();
     }
 
     #[inline(always)]
@@ -237,72 +176,26 @@ impl Voice {
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, rate: f32, bend: f64, until: usize, mixer: &mut Mixer) {
         if self.is_watched {
-            let speed = (self.speed * bend / f64::from(rate)).clamp(1.0 / MAX_SPEED, MAX_SPEED);
-            self.step_size = ((speed * ONE as f64) as i64).max(1);
+            self.playhead.set_speed(self.speed * bend / f64::from(rate));
         }
-        let speed = self.step_size;
-        let step = if self.note.is_reversed { -speed } else { speed };
-        let loops = self.loops();
-        let (span, seam_entry) = match &self.seam {
-            Some(seam) => (seam.cycle(), seam.entry()),
-            None => (if loops { self.loop_span.clone() } else { self.span.clone() }, i64::MAX),
-        };
-        let (length, whole) =
-            (span.end - span.start, (self.sample.left.frames() as i64) << FRACTION_BITS);
+        let gains = self.playhead.side_by_side(self.gains);
         let mut start = std::mem::replace(&mut self.mixed, until);
         self.has_sounded = true;
         loop {
             self.advance_envelope(rate);
-            let is_in_seam = self.position >= seam_entry;
-            let limit = if is_in_seam { span.end } else { span.end.min(seam_entry) };
-            let room =
-                if step > 0 { limit - self.position } else { self.position - span.start + 1 };
-            if room <= 0 && loops {
-                self.position = span.start + (self.position - span.start).rem_euclid(length);
-                continue;
-            }
-            if room <= 0 {
+            if self.playhead.is_over() {
                 self.stage = Stage::Over;
             }
             if self.is_over() || start == until {
-                let horizon = mixer.frames() as i64;
+                let horizon = mixer.frames();
                 self.is_watched =
-                    i64::from(self.frames_left) <= horizon || room <= speed.saturating_mul(horizon);
+                    self.frames_left as usize <= horizon || self.playhead.is_near_boundary(horizon);
                 return;
             }
-            let mut count = (until - start).min(self.frames_left as usize);
-            let is_seamless = loops && length == whole && self.seam.is_none();
-            if !is_seamless && room < speed * count as i64 {
-                count = (room as u64).div_ceil(speed as u64) as usize;
-            }
-            let end = self.position + step * count as i64;
-            // Where a whole file loops, the passes before and after it ring into this one.
-            let passes = if is_seamless {
-                let reach = self.sample.left.reach(step);
-                let [low, high] = [self.position.min(end) - reach, self.position.max(end) + reach];
-                low.div_euclid(length)..high.div_euclid(length) + 1
-            } else {
-                0..1
-            };
-            let (sample, offset) = match &self.seam {
-                Some(seam) if is_in_seam => (&*seam.sample, seam.offset()),
-                _ => (&*self.sample, 0),
-            };
-            for pass in passes {
-                let position = self.position - offset - pass * length;
-                let run =
-                    Run { frames: count, position, step, level: self.level, slope: self.slope };
-                let (Sample { left, right, .. }, [to_left, to_right]) = (sample, self.gains);
-                // One call in a loop, since each is inlined.
-                let mut next =
-                    Some((left, [to_left, if right.is_some() { 0.0 } else { to_right }]));
-                let mut second = right.as_ref();
-                while let Some((wave, gains)) = next {
-                    mixer.add(simd, wave, &run, start, gains);
-                    next = second.take().map(|wave| (wave, [0.0, to_right]));
-                }
-            }
-            (self.position, start) = (end, start + count);
+            let count = (until - start).min(self.frames_left as usize);
+            let level = Level { start: self.level, slope: self.slope };
+            self.playhead.add(simd, mixer, start..start + count, level, gains);
+            start += count;
             self.level += self.slope * count as f32;
             self.frames_left -= count as u32;
         }

@@ -49,10 +49,6 @@ pub struct VoicePool {
     is_silent: bool,
     /// Notes that have ended and have not been reported.
     pub ended: u32,
-    /// That of the folder which new notes come from.
-    folder_version: Option<u64>,
-    /// While an earlier folder is in use, the serial of the last note from it.
-    last_old_note: Option<u64>,
 }
 
 impl State for VoicePool {
@@ -80,7 +76,6 @@ impl State for VoicePool {
             self.articulations.push(other.articulations[*slot as usize]);
             *slot = self.articulations.len() as u32 - 1;
         }
-        self.folder_version = other.folder_version;
         self.restart();
     }
 
@@ -95,7 +90,7 @@ impl State for VoicePool {
 
 impl VoicePool {
     pub fn new(cx: &NodeContext, polyphony: usize, rate: f32) -> Self {
-        let (origin, present, consumed, ended, folder_version, last_old_note) = Default::default();
+        let (origin, present, consumed, ended) = Default::default();
         let voices = Vec::with_capacity(2 * polyphony + SPARE_SLOTS);
         let mut voice_mixer = Mixer::new(cx.world.simd());
         voice_mixer.resize(BLOCK);
@@ -113,8 +108,6 @@ impl VoicePool {
             consumed,
             is_silent: true,
             ended,
-            folder_version,
-            last_old_note,
         }
     }
 
@@ -130,18 +123,6 @@ impl VoicePool {
     fn restart(&mut self) {
         (self.present, self.consumed) = (0, 0);
         self.voices.iter_mut().for_each(|voice| (voice.mixed, voice.is_watched) = (0, true));
-    }
-
-    /// True once, when no voice from before the folder of this version is left. Call it before each new note.
-    pub fn has_outlived_old_folder(&mut self, version: u64) -> bool {
-        if self.folder_version.replace(version).is_some_and(|old| old != version) {
-            self.last_old_note =
-                Some(self.voices.iter().map(|voice| voice.note.serial).max().unwrap_or(0));
-        }
-        let voices = &self.voices;
-        self.last_old_note
-            .take_if(|last| voices.iter().all(|voice| voice.note.serial > *last))
-            .is_some()
     }
 
     /// Mixes, up to the present, at least those voices that end by then.
@@ -266,7 +247,7 @@ impl VoicePool {
     /// Releases the voices of a bank whose keys are up, but for those that their pedals hold.
     pub fn release_lifted(&mut self, bank: Symbol, is_down: impl Fn(Pedal) -> bool) {
         for voice in self.voices.iter_mut().filter(|voice| voice.note.bank == bank) {
-            if !voice.is_lifted || voice.is_one_shot() || is_down(voice.note.pedal) {
+            if !voice.is_lifted || voice.playhead.is_one_shot() || is_down(voice.note.pedal) {
                 continue;
             }
             voice.is_lifted = false;

@@ -2,7 +2,7 @@
 
 use crate::pending::PendingEvents;
 use rustc_hash::FxHasher;
-use santoor_patch::atom::number::truncate;
+use santoor_patch::atom::number::{are_equal, truncate};
 use santoor_runtime::prelude::*;
 use std::collections::VecDeque;
 
@@ -22,7 +22,7 @@ class! {
             /// Starts and ends notes.
             pitch {
                 /// Starts a note, unless the velocity is 0.
-                float(pitch: f32) => play,
+                float(pitch: f64) => play,
                 /// Ends all notes now, newest first.
                 stop() => stop,
                 /// Forgets the notes without ending them.
@@ -59,9 +59,9 @@ impl MakeNote {
         }
     }
 
-    fn play(&self, cx: &mut MessageContext, pitch: f32) {
+    fn play(&self, cx: &mut MessageContext, pitch: f64) {
         if send_start(cx, pitch, self.velocity.get()) {
-            self.pending.add(cx, self.duration_ms.get(), [pitch.into()].into_iter());
+            self.pending.add(cx, self.duration_ms.get(), [Atom::Float(pitch)].into_iter());
         }
     }
 
@@ -79,7 +79,7 @@ impl MakeNote {
 }
 
 /// False, with nothing sent, if the velocity starts no note.
-fn send_start(cx: &mut MessageContext, pitch: f32, velocity: f32) -> bool {
+fn send_start(cx: &mut MessageContext, pitch: f64, velocity: f32) -> bool {
     if velocity != 0.0 {
         cx.send_float(1, velocity);
         cx.send_float(0, pitch);
@@ -104,7 +104,7 @@ class! {
             /// The note's pitch.
             pitch {
                 /// Passes, unless the velocity is 0.
-                float(pitch: f32) => pass,
+                float(pitch: f64) => pass,
             }
             /// The note's velocity.
             velocity {
@@ -127,7 +127,7 @@ impl StripNote {
         Self { velocity: Cell::new(0.0) }
     }
 
-    fn pass(&self, cx: &mut MessageContext, pitch: f32) {
+    fn pass(&self, cx: &mut MessageContext, pitch: f64) {
         send_start(cx, pitch, self.velocity.get());
     }
 }
@@ -136,7 +136,7 @@ const MAX_VOICES: i32 = 1 << 16;
 
 #[derive(Clone, Copy, Default)]
 struct Voice {
-    pitch: f32,
+    pitch: f64,
     is_sounding: bool,
     /// The count of changes when it last started or ended.
     changed_at: u64,
@@ -185,7 +185,7 @@ class! {
             /// Starts and ends notes.
             pitch {
                 /// Starts a note if the velocity is above 0, or else ends the oldest of this pitch.
-                float(pitch: f32) => note,
+                float(pitch: f64) => note,
                 /// Ends all notes.
                 stop() => stop,
                 /// Frees all voices without ending their notes.
@@ -254,19 +254,24 @@ impl Poly {
     }
 
     /// The voice that the end of a note is for.
-    fn holder_of(&self, cx: &NodeContext, pitch: f32) -> Option<usize> {
-        self.oldest(cx, usize::MAX, |it| it.is_sounding && it.pitch == pitch).or_else(|| {
-            let (voices, distance) = (self.voices.read(cx), |it: &Voice| (it.pitch - pitch).abs());
-            let rewired = voices.0.iter().enumerate().filter(|(_, it)| it.is_rewired);
-            rewired.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1))).map(|(index, _)| index)
-        })
+    fn holder_of(&self, cx: &NodeContext, pitch: f64) -> Option<usize> {
+        self.oldest(cx, usize::MAX, |it| it.is_sounding && are_equal(it.pitch, pitch)).or_else(
+            || {
+                let (voices, distance) =
+                    (self.voices.read(cx), |it: &Voice| (it.pitch - pitch).abs());
+                let rewired = voices.0.iter().enumerate().filter(|(_, it)| it.is_rewired);
+                rewired
+                    .min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)))
+                    .map(|(index, _)| index)
+            },
+        )
     }
 
     fn note_rewiring(&self, cx: &mut MessageContext) {
         self.voices.edit(cx).0.iter_mut().for_each(|voice| voice.is_rewired = voice.is_sounding);
     }
 
-    fn note(&self, cx: &mut MessageContext, pitch: f32) {
+    fn note(&self, cx: &mut MessageContext, pitch: f64) {
         if !cx.spend(self.count(cx)) {
             return;
         }
@@ -279,7 +284,7 @@ impl Poly {
     }
 
     /// As in Pd, the voice counts as taken only after the note has gone out.
-    fn start(&self, cx: &mut MessageContext, pitch: f32) {
+    fn start(&self, cx: &mut MessageContext, pitch: f64) {
         let count = self.voices.read(cx).1;
         let free = self.oldest(cx, count, |voice| !voice.is_sounding);
         let Some(index) = free.or_else(|| self.oldest(cx, count, |_| self.steals.get())) else {
@@ -369,7 +374,7 @@ class! {
                 /// Sends all numbers, oldest first, and keeps them.
                 bang() => give,
                 /// Tells how many copies of a number it has.
-                count(value: f32) => count,
+                count(value: f64) => count,
                 /// Anything but 0 acts as `-u` from now on.
                 unique(on: f32) => set_unique,
                 /// Sends all numbers, oldest first, and empties the bag.
@@ -406,12 +411,12 @@ impl Bag {
         }
     }
 
-    fn copies(&self, cx: &NodeContext, value: f32) -> Option<usize> {
+    fn copies(&self, cx: &NodeContext, value: f64) -> Option<usize> {
         let numbers = self.numbers.read(cx);
-        cx.spend(numbers.len()).then(|| numbers.iter().filter(|it| **it as f32 == value).count())
+        cx.spend(numbers.len()).then(|| numbers.iter().filter(|it| are_equal(**it, value)).count())
     }
 
-    fn count(&self, cx: &mut MessageContext, value: f32) {
+    fn count(&self, cx: &mut MessageContext, value: f64) {
         if let Some(copies) = self.copies(cx, value) {
             cx.send_float(1, copies as f64);
         }
@@ -434,15 +439,12 @@ impl Bag {
     }
 
     fn change(&self, cx: &mut MessageContext, value: f64) {
-        if self.adds.get() != 0.0
-            && self.is_unique.get()
-            && self.copies(cx, value as f32) != Some(0)
-        {
+        if self.adds.get() != 0.0 && self.is_unique.get() && self.copies(cx, value) != Some(0) {
             return cx.send_bang(1);
         }
         let mut numbers = self.numbers.edit(cx);
         if self.adds.get() == 0.0 {
-            let found = numbers.iter().position(|number| *number as f32 == value as f32);
+            let found = numbers.iter().position(|number| are_equal(*number, value));
             if cx.spend(found.unwrap_or(numbers.len())) {
                 found.and_then(|index| numbers.remove(index));
             }

@@ -1,5 +1,6 @@
 //! Classes that choose where a message goes.
 
+use santoor_patch::atom::number::are_equal;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[Route::CLASS, Select::CLASS, Spigot::CLASS, Moses::CLASS];
@@ -14,9 +15,10 @@ impl Keys {
     fn new(arguments: &[Atom]) -> Self {
         let arguments = if arguments.is_empty() { &[Atom::Float(0.0)] } else { arguments };
         let are_numbers = arguments[0].float().is_some();
-        let key = |atom: &Atom| match are_numbers {
-            true => Atom::from(atom.float().unwrap_or_default()),
-            false => Atom::from(atom.symbol().unwrap_or_default()),
+        let key = |atom: &Atom| match (atom, are_numbers) {
+            (Atom::Float(_), true) => *atom,
+            (_, true) => Atom::Float(0.0),
+            (_, false) => Atom::from(atom.symbol().unwrap_or_default()),
         };
         Self { atoms: arguments.iter().map(key).map(Cell::new).collect(), are_numbers }
     }
@@ -28,7 +30,10 @@ impl Keys {
     #[inline(always)]
     fn position(&self, atom: Atom) -> Option<usize> {
         match atom {
-            Atom::Float(_) => self.atoms.iter().position(|key| key.get().float() == atom.float()),
+            Atom::Float(number) => self
+                .atoms
+                .iter()
+                .position(|key| matches!(key.get(), Atom::Float(key) if are_equal(key, number))),
             _ => self.atoms.iter().position(|key| key.get().symbol() == atom.symbol()),
         }
     }

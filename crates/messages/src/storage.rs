@@ -1,7 +1,7 @@
 //! Classes that hold one number or symbol.
 
 use crate::message_box::report_no_receiver;
-use santoor_patch::atom::number;
+use santoor_patch::atom::number::{self, are_equal};
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::variable::Variable;
 
@@ -359,7 +359,7 @@ impl Change {
 
     #[inline(always)]
     fn float(&self, cx: &mut MessageContext, value: f64) {
-        if value as f32 != self.last.get() as f32 {
+        if !are_equal(value, self.last.get()) {
             self.last.set(value);
             self.output(cx);
         }

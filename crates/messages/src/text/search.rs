@@ -2,6 +2,7 @@
 
 use super::define::{TextName, text_class};
 use super::lines::index;
+use santoor_patch::atom::number::are_equal;
 use santoor_runtime::prelude::*;
 use std::cmp::Ordering;
 
@@ -24,11 +25,12 @@ struct Key {
 impl Key {
     fn accepts(self, line: &[Atom], wanted: Atom) -> bool {
         let Some(&found) = line.get(self.field) else { return false };
-        let (Some(found), Some(wanted)) = (found.float(), wanted.float()) else {
+        let (Atom::Float(found), Atom::Float(wanted)) = (found, wanted) else {
             return self.relation == Relation::Equal && found == wanted;
         };
+        let (is_equal, found, wanted) = (are_equal(found, wanted), found as f32, wanted as f32);
         match self.relation {
-            Relation::Equal => found == wanted,
+            Relation::Equal => is_equal,
             Relation::Above => found > wanted,
             Relation::AtLeast => found >= wanted,
             Relation::Below => found < wanted,

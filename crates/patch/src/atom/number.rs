@@ -24,6 +24,38 @@ pub fn parse_start(text: &str) -> Option<f64> {
     Some(if text.starts_with('-') { -size } else { size })
 }
 
+/// Up to here, a message holds every whole number.
+pub const MAX_WHOLE: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+
+#[inline]
+fn is_whole(value: f64) -> bool {
+    value.abs() < MAX_WHOLE && value as i64 as f64 == value
+}
+
+/// What a number in a file stands for: a whole one keeps its digits, and any other rounds to f32, as in Pd.
+pub fn as_loaded(value: f64) -> f64 {
+    if is_whole(value) { value } else { f64::from(value as f32) }
+}
+
+/// Whether two numbers name the same thing. Whole ones must have the same digits, and others the same f32.
+#[inline(always)]
+pub fn are_equal(one: f64, other: f64) -> bool {
+    one as f32 == other as f32 && (one == other || may_differ(one, other))
+}
+
+/// For two numbers that round alike. Pd writes six digits, so beyond the IDs of 32 bits, a number like 1e+11
+/// still matches what arithmetic makes of it.
+#[cold]
+fn may_differ(one: f64, other: f64) -> bool {
+    let is_rounding_of = |rounded: f64, written: f64| {
+        let size = written.abs() as u64;
+        size > u32::MAX.into()
+            && size.is_multiple_of(10_u64.pow(size.ilog10() - 5))
+            && f64::from(written as f32) == rounded
+    };
+    !is_whole(one) || !is_whole(other) || is_rounding_of(one, other) || is_rounding_of(other, one)
+}
+
 /// Drops the fraction as Pd does on x86, where NaN and all that is out of range give the lowest value.
 #[inline]
 pub fn truncate(value: f32) -> i32 {

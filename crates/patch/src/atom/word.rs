@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Word {
-    /// As written. A patch rounds it to f32 when it loads.
+    /// As written. A patch rounds it to f32 when it loads, unless it is whole.
     Number(f64),
     Symbol(String),
     Semicolon,

@@ -4,10 +4,10 @@ use crate::model::NodeContext;
 use santoor_patch::atom::{Atom, Symbol, Word, number};
 
 impl NodeContext<'_> {
-    /// Interns a word of a file. Its numbers round to f32, as in Pd.
+    /// Interns a word of a file. Its fractions round to f32, as in Pd.
     pub fn atom(&self, word: &Word) -> Atom {
         match word {
-            Word::Number(value) => Atom::from(*value as f32),
+            Word::Number(value) => Atom::Float(number::as_loaded(*value)),
             Word::Symbol(text) => Atom::Symbol(self.intern(text)),
             Word::Semicolon => Atom::Semicolon,
             Word::Comma => Atom::Comma,

@@ -1,5 +1,6 @@
 //! The filters of both stages, and the one that halves a recording's rate.
 
+use super::storage::Storage;
 use crate::vector::*;
 use crate::{Chunk, LANES};
 use std::f64::consts::TAU;
@@ -123,11 +124,13 @@ impl<const HALF: usize> Filter<HALF> {
     pub fn apply<S: Simd, const DOUBLES: bool>(
         &self,
         simd: S,
-        copy: &[f32],
+        (copy, room): (&Storage, &mut [Chunk]),
         frame: usize,
         out: &mut [Chunk],
     ) {
-        let (Self { on_frame, between }, frames) = (*self, &copy[frame + 1 - HALF..]);
+        let chunks = (out.len() >> usize::from(DOUBLES)) + (2 * HALF - 1).div_ceil(LANES);
+        let (Self { on_frame, between }, frames) =
+            (*self, copy.window(frame + 1 - HALF, chunks, room));
         for (index, out) in out.chunks_exact_mut(1 + usize::from(DOUBLES)).enumerate() {
             let near = &frames[index * LANES..][..2 * HALF - 1 + LANES];
             let middle = Floats::from_slice(simd, &near[HALF - 1..][..LANES]);

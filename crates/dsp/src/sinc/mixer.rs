@@ -4,6 +4,7 @@
 //! stage, a piece would stall on samples that are still being stored.
 
 use super::filters::{FILTERS, cubic};
+use super::storage::Storage;
 use super::wave::{FRACTION_BITS, LIMITS, MAX_STEP, ONE, Run, Wave};
 use crate::transpose::{Quad, to_lanes};
 use crate::vector::*;
@@ -25,7 +26,13 @@ pub struct Mixer {
     sides: [Vec<f32>; 2],
     pieces: Box<[Piece; MAX_WAITING]>,
     waiting: usize,
+    widened: Box<Widened>,
 }
+
+/// The frames that a piece reads of a copy in 16 bits, as floats.
+#[derive(Default)]
+#[repr(align(64))]
+struct Widened([Chunk; SPAN / LANES + 4]);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Reading {
@@ -57,7 +64,8 @@ struct Piece {
 impl Mixer {
     /// It has no frames yet.
     pub fn new(level: Level) -> Self {
-        Self { level, frames: 0, sides: Default::default(), pieces: Box::default(), waiting: 0 }
+        let (frames, sides, pieces, waiting, widened) = Default::default();
+        Self { level, frames, sides, pieces, waiting, widened }
     }
 
     /// Also clears it.
@@ -106,7 +114,7 @@ impl Mixer {
             let piece = &mut self.pieces[self.waiting % MAX_WAITING];
             (piece.start, piece.frames) = (start, frames.min(BLOCK));
             (piece.level, piece.slope, piece.gains) = (level, slope, gains);
-            piece.fill(simd, copy, position, step);
+            piece.fill(simd, copy, &mut self.widened.0, position, step);
             (frames, start) = (frames - piece.frames, start + BLOCK);
             (position, level) = (position + step * BLOCK as i64, level + slope * BLOCK as f32);
             self.waiting += 1;
@@ -146,15 +154,20 @@ fn second_stage<S: Simd>(simd: S, pieces: &[Piece], [left, right]: [&mut [f32]; 
 impl Piece {
     /// The first stage.
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, copy: &[f32], position: i64, step: i64) {
+    fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        copy: &Storage,
+        room: &mut [Chunk],
+        position: i64,
+        step: i64,
+    ) {
         // The processor cannot follow so many voices by itself.
         let next = ((position + step * BLOCK as i64) >> FRACTION_BITS) as usize;
-        for chunk in 1..=GROUP {
-            cache::prefetch(copy.as_ptr().wrapping_add(next).wrapping_add(chunk * LANES));
-        }
+        copy.prefetch(next, GROUP);
         if step == ONE && position as u32 == 0 {
             self.reading = Reading::Exact;
-            let frames = &copy[(position >> FRACTION_BITS) as usize..][..BLOCK];
+            let frames = &copy.window((position >> FRACTION_BITS) as usize, GROUP, room)[..BLOCK];
             return self.samples.as_flattened_mut()[..BLOCK].copy_from_slice(frames);
         }
         let speed = step.abs();
@@ -172,11 +185,11 @@ impl Piece {
         let chunks = ((((samples - 1) / LANES) >> doubling) + 1) << doubling;
         let (filters, frame, out) = (&*FILTERS, frame as usize, &mut self.samples[..chunks]);
         if speed <= LIMITS[0] {
-            filters.wide.apply::<_, true>(simd, copy, frame, out);
+            filters.wide.apply::<_, true>(simd, (copy, room), frame, out);
         } else if speed <= LIMITS[1] {
-            filters.medium.apply::<_, true>(simd, copy, frame, out);
+            filters.medium.apply::<_, true>(simd, (copy, room), frame, out);
         } else {
-            filters.narrow.apply::<_, false>(simd, copy, frame, out);
+            filters.narrow.apply::<_, false>(simd, (copy, room), frame, out);
         }
     }
 

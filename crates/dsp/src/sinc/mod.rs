@@ -7,11 +7,14 @@
 //!    Its result is oversampled twice. Its taps are fixed, so it runs on whole vectors.
 //! 2. A cubic through four of those samples gives each frame of output. The first stage makes up for its droop.
 
+mod builder;
 mod filters;
 mod mixer;
+mod storage;
 #[cfg(test)]
 mod tests;
 mod wave;
 
+pub use builder::{Precision, WaveBuilder};
 pub use mixer::Mixer;
 pub use wave::{FRACTION_BITS, ONE, Run, Wave};

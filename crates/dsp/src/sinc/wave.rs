@@ -1,8 +1,9 @@
 //! A recording, with a copy for each octave that it may be raised by.
 
 use super::filters::{FILTERS, HALVING_TAPS};
+use super::storage::{PAD, Storage, to_steps};
 use crate::LANES;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 /// Positions are in frames of the recording, with this many bits of fraction.
 pub const FRACTION_BITS: u32 = 32;
@@ -12,15 +13,19 @@ const OCTAVES: usize = 6;
 const REACH: i64 = 64;
 /// What is still this fast in the last copy is silent.
 pub(super) const MAX_STEP: i64 = 4 * ONE;
-/// Whole vectors and their taps read past the reach.
-const PAD: usize = REACH as usize + 5 * LANES;
+/// The filters overshoot, so a copy in 16 bits has room for this many times the original's peak.
+const HEADROOM: f32 = 2.5;
+/// The frames of a copy that are made at a time.
+const PART_FRAMES: usize = 1024;
 /// The steps up to which the wide, the medium and the narrow filter serve.
 pub(super) const LIMITS: [i64; 3] = [ONE * 9 / 8, ONE * 27 / 20, ONE * 17 / 10];
 
-/// One channel of a recording.
+/// One channel of a recording. A clone shares its samples.
+#[derive(Clone)]
 pub struct Wave {
-    /// Each at half the rate of the one before, with `PAD` frames before its frame 0 and after its last.
-    copies: Vec<Box<[f32]>>,
+    /// Each at half the rate of the one before.
+    copies: Arc<[Storage]>,
+    frames: usize,
 }
 
 /// A run of output frames, and how loud a wave is to be in it.
@@ -34,44 +39,82 @@ pub struct Run {
     pub slope: f32,
 }
 
-/// Low-pass filters a padded copy, and halves its rate.
-fn decimate(padded: &[f32]) -> Box<[f32]> {
-    let margin = [0.0; PAD + HALVING_TAPS];
-    let source = [&margin, padded, &margin].concat();
-    let frames = (padded.len() - 2 * PAD).div_ceil(2) + 2 * PAD;
-    let windows = source[HALVING_TAPS / 2 + 1..].windows(HALVING_TAPS).step_by(2).take(frames);
+/// Low-pass filters a copy, and halves its rate. The result has so many frames, and is stored alike.
+fn decimate(copy: &Storage, frames: usize, unit: f32) -> Storage {
     let taps = FILTERS.halving.as_chunks::<LANES>().0;
     let filter = |window: &[f32]| {
         let mut sums = [0.0; LANES];
         for (samples, taps) in window.as_chunks::<LANES>().0.iter().zip(taps) {
             (0..LANES).for_each(|lane| sums[lane] += samples[lane] * taps[lane]);
         }
-        sums.iter().sum()
+        sums.iter().sum::<f32>() * copy.unit()
     };
-    windows.map(filter).collect()
+    let (length, mut source) = (frames + 2 * PAD, [0.0; 2 * PART_FRAMES + HALVING_TAPS]);
+    let (mut floats, mut steps) = match copy {
+        Storage::Floats(_) => (Vec::with_capacity(length), Vec::new()),
+        Storage::Steps { .. } => (Vec::new(), Vec::with_capacity(length)),
+    };
+    for start in (0..length).step_by(PART_FRAMES) {
+        copy.read(2 * start as isize - (PAD + HALVING_TAPS / 2 - 1) as isize, &mut source);
+        let windows = source.windows(HALVING_TAPS).step_by(2);
+        let part = windows.take(PART_FRAMES.min(length - start)).map(filter);
+        match copy {
+            Storage::Floats(_) => floats.extend(part),
+            Storage::Steps { .. } => steps.extend(part.map(|sample| to_steps(sample, unit))),
+        }
+    }
+    match copy {
+        Storage::Floats(_) => Storage::Floats(floats.into()),
+        Storage::Steps { .. } => Storage::of_steps(steps, 0, unit),
+    }
 }
 
 impl Wave {
+    /// It is stored as floats.
     pub fn new(samples: impl Iterator<Item = f32>) -> Self {
-        let first: Box<[f32]> = [0.0; PAD].into_iter().chain(samples).chain([0.0; PAD]).collect();
-        let mut copies = vec![first];
-        while let Some(last) = copies.last().filter(|last| last.len() >= 2 * PAD + 8)
-            && copies.len() <= OCTAVES
-        {
-            copies.push(decimate(last));
+        Self::new_padded([0.0; PAD].into_iter().chain(samples).collect())
+    }
+
+    /// The samples come after `PAD` of silence.
+    pub(super) fn new_padded(mut samples: Vec<f32>) -> Self {
+        let frames = samples.len() - PAD;
+        samples.extend([0.0; PAD]);
+        Self::with_copies(Storage::Floats(samples.into()), frames)
+    }
+
+    pub(super) fn with_copies(original: Storage, frames: usize) -> Self {
+        let peak = match &original {
+            Storage::Floats(_) => None,
+            Storage::Steps { steps, .. } => steps.iter().map(|step| step.unsigned_abs()).max(),
+        };
+        let unit = HEADROOM * original.unit() * f32::from(peak.unwrap_or(1)) / f32::from(i16::MAX);
+        let (mut copies, mut length) = (vec![original], frames);
+        while let Some(last) = copies.last().filter(|_| length >= 8 && copies.len() <= OCTAVES) {
+            length = length.div_ceil(2);
+            copies.push(decimate(last, length, unit));
         }
         LazyLock::force(&FILTERS);
-        Self { copies }
+        Self { copies: copies.into(), frames }
     }
 
     #[inline]
     pub fn frames(&self) -> usize {
-        self.copies[0].len() - 2 * PAD
+        self.frames
     }
 
-    /// As they were recorded.
-    pub fn samples(&self) -> &[f32] {
-        &self.copies[0][PAD..][..self.frames()]
+    /// What its samples take in memory.
+    pub fn bytes(&self) -> usize {
+        self.copies.iter().map(Storage::bytes).sum()
+    }
+
+    pub(super) fn original(&self) -> &Storage {
+        &self.copies[0]
+    }
+
+    /// The samples from a frame on, as they were recorded, with silence beyond their ends.
+    pub fn read(&self, frame: isize, out: &mut [f32]) {
+        self.original().read(frame + PAD as isize, out);
+        out.iter_mut().for_each(|sample| *sample *= self.original().unit());
     }
 
     #[inline]
@@ -86,9 +129,9 @@ impl Wave {
         REACH << (FRACTION_BITS as usize + self.octave(step))
     }
 
-    /// The copy for a run, the frames of the run that sound, and that part in the copy's own positions.
+    /// The copy for a run, the frames of the run that sound, and that part in the copy's own positions and units.
     #[inline(always)]
-    pub(super) fn audible_part(&self, run: &Run) -> (&[f32], usize, Run) {
+    pub(super) fn audible_part(&self, run: &Run) -> (&Storage, usize, Run) {
         let (octave, reach) = (self.octave(run.step), self.reach(run.step));
         let (low, high) = (-reach, ((self.frames() as i64) << FRACTION_BITS) + reach);
         let (entry, exit) = if run.step > 0 {
@@ -103,14 +146,14 @@ impl Wave {
         };
         let (first, end) = (frames_to(entry), frames_to(exit));
         let position = (run.position + run.step * first as i64) >> octave;
-        let step = run.step >> octave;
+        let (step, copy) = (run.step >> octave, &self.copies[octave]);
         let part = Run {
             frames: if step.abs() < MAX_STEP { end - first } else { 0 },
             position: position + ((PAD as i64) << FRACTION_BITS),
             step,
-            level: run.level + run.slope * first as i32 as f32,
-            slope: run.slope,
+            level: (run.level + run.slope * first as i32 as f32) * copy.unit(),
+            slope: run.slope * copy.unit(),
         };
-        (&self.copies[octave], first, part)
+        (copy, first, part)
     }
 }

@@ -4,9 +4,10 @@
 //! are the wrong ones, or are missing, and each pass would click. So there the voice reads this
 //! stretch, and its position counts on past the loop's end until it is well into the next pass.
 
-use super::samples::{Origin, Sample, Samples};
+use super::sample::{Origin, Sample};
+use super::samples::Samples;
 use crate::sound::LoopDirection;
-use santoor_dsp::sinc::{FRACTION_BITS, ONE, Wave};
+use santoor_dsp::sinc::{FRACTION_BITS, ONE, Wave, WaveBuilder};
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
@@ -60,12 +61,16 @@ impl Seam {
             UnrolledLoop { start: frames.start as i64, end: frames.end as i64, direction };
         let origin = Origin::Seam(Box::new(recording.origin.clone()), frames, direction as u8);
         let frames = unrolled.end - 2 * REACH..unrolled.cycle().end + 2 * REACH;
-        let size =
-            (frames.end - frames.start) as usize * (1 + usize::from(recording.right.is_some()));
-        let sample = samples.get_or_make(origin, size, |origin| {
+        let share = (frames.end - frames.start) as f64 / recording.left.frames() as f64;
+        let bytes = (share * recording.bytes() as f64) as usize;
+        let sample = samples.get_or_make(origin, bytes, |origin| {
             let unroll = |wave: &Wave| {
-                let sources = frames.clone().map(|frame| usize::try_from(unrolled.source(frame)));
-                Wave::new(sources.map(|frame| frame.map_or(0.0, |frame| wave.samples()[frame])))
+                let (mut builder, mut sample) = (WaveBuilder::like(wave), [0.0]);
+                for frame in frames.clone() {
+                    wave.read(unrolled.source(frame) as isize, &mut sample);
+                    builder.extend(&sample);
+                }
+                builder.finish()
             };
             let (left, right) = (unroll(&recording.left), recording.right.as_ref().map(unroll));
             Ok(Sample::new(origin, recording.rate, left, right))

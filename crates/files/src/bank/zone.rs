@@ -1,7 +1,8 @@
 //! One recording of a bank, with the notes that it plays and how.
 
 use super::instrument::Instrument;
-use super::samples::{Sample, Samples};
+use super::sample::Sample;
+use super::samples::Samples;
 use super::seam::Seam;
 use crate::sound::{LoopDirection, SampleLoop};
 use std::io;
@@ -97,6 +98,13 @@ pub struct Bank {
 }
 
 impl Bank {
+    /// Carries the playing state of an SFZ instrument over to its next version.
+    pub fn migrate_from(&mut self, old: &Self) {
+        if let (Some(instrument), Some(former)) = (&mut self.instrument, &old.instrument) {
+            instrument.migrate_from(former);
+        }
+    }
+
     /// The root nearest to a note. A tie goes up.
     pub fn nearest_root(&self, note: f32) -> f32 {
         let roots = self.zones.iter().map(|zone| zone.mapping.root);

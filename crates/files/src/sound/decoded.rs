@@ -32,9 +32,6 @@ pub fn has_extension(path: &Path) -> bool {
 pub fn read(path: &Path) -> io::Result<Sound> {
     let mut reader = Reader::open(path, None)?;
     let (Layout { rate, channels, .. }, samples) = (*reader.layout(), reader.read_rest()?);
-    let mut warnings =
-        Vec::from_iter(std::iter::from_fn(|| reader.take_warning().map(String::from)));
-    let mut sampler = reader.sampler_info().clone();
-    sampler.fit((samples.len() / channels) as u64, &mut warnings);
+    let (sampler, warnings) = reader.finish();
     Ok(Sound { rate, channels, samples, sampler, warnings })
 }

@@ -7,6 +7,7 @@ mod codec;
 mod container;
 mod damage;
 mod decoded;
+mod downmix;
 mod input;
 mod layout;
 mod open;
@@ -15,6 +16,7 @@ mod sampler_info;
 mod writer;
 
 pub use decoded::{Sound, has_extension, read};
+pub use downmix::Downmix;
 pub use layout::{Container, Encoding, Layout};
 pub use reader::Reader;
 pub use sampler_info::{LoopDirection, SampleLoop, SamplerInfo};

@@ -76,6 +76,16 @@ impl Reader {
         &self.layout
     }
 
+    pub fn is_lossy(&self) -> bool {
+        self.decoder.is_lossy()
+    }
+
+    /// For a file that has been read to its end: its root and a loop that fits it, and all that was lost or repaired.
+    pub fn finish(mut self) -> (SamplerInfo, Vec<String>) {
+        self.sampler.fit(self.frame, &mut self.warnings);
+        (self.sampler, self.warnings)
+    }
+
     /// As the file has it: the loop may reach beyond the sound.
     pub fn sampler_info(&self) -> &SamplerInfo {
         &self.sampler

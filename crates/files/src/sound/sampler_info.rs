@@ -8,6 +8,8 @@ use std::ops::Range;
 pub struct SamplerInfo {
     /// The MIDI note that the recording sounds, with its fraction.
     pub root: Option<f32>,
+    /// A bit for the speaker of each channel, as in WAV, or 0 if the file does not say.
+    pub channel_mask: u32,
     pub sustain_loop: Option<SampleLoop>,
 }
 
@@ -96,6 +98,10 @@ impl SamplerTags {
             "LOOPSTART" => &mut self.loop_start,
             "LOOPLENGTH" => &mut self.loop_length,
             "LOOPEND" => &mut self.loop_end,
+            "WAVEFORMATEXTENSIBLECHANNELMASK" => {
+                let digits = value.trim().get(2..).unwrap_or_default();
+                return self.sample.channel_mask = u32::from_str_radix(digits, 16).unwrap_or(0);
+            }
             _ => return,
         };
         *field = value.trim().parse().ok();
@@ -112,6 +118,7 @@ impl SamplerTags {
             SampleLoop::new(start..end.unwrap_or(u64::MAX), LoopDirection::Forward)
         });
         SamplerInfo {
+            channel_mask: self.sample.channel_mask,
             root: self.sample.root.or(self.instrument_root),
             sustain_loop: self.sample.sustain_loop.or(marked).or(commented),
         }
@@ -129,6 +136,7 @@ fn read_sample_chunk(body: Fields) -> SamplerInfo {
     let (start, last) = (body.number(44..48), body.number(48..52));
     let has_loop = body.number(28..32) > 0 && last > start;
     SamplerInfo {
+        channel_mask: 0,
         root: (note < 128).then_some((note as f64 + fraction) as f32),
         sustain_loop: SampleLoop::new(start..last + 1, direction).filter(|_| has_loop),
     }

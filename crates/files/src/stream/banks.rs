@@ -2,22 +2,36 @@
 
 use super::packet::Name;
 use super::worker::{Disk, Job, JobRunner};
-use crate::bank::{Collection, Samples};
+use crate::bank::{Collection, Loaded, Samples, Source};
 use crate::search::find;
 use rtrb::{Consumer, Producer, RingBuffer};
+use santoor_patch::atom::Symbol;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-/// Folders that may be waiting to load at once.
-const MAX_WAITING: usize = 8;
+/// Folders and banks that may be waiting to load at once. Banks leave half of it to folders.
+const MAX_WAITING: usize = 16;
+
+#[expect(clippy::large_enum_variant, reason = "the audio thread cannot box a name")]
+enum Request {
+    Folder { name: Name, is_lazy: bool },
+    Bank(Symbol, Arc<Source>),
+}
+
+#[expect(clippy::large_enum_variant, reason = "the audio thread cannot free a boxed name")]
+pub enum Arrival {
+    Folder(Box<Collection>),
+    MissingFolder(Name),
+    Bank(Symbol, Arc<Source>, Loaded),
+}
 
 /// The audio thread's end.
 pub struct BankLoader {
-    names: Producer<Name>,
-    loaded: Consumer<(Name, Option<Box<Collection>>)>,
+    requests: Producer<Request>,
+    loaded: Consumer<Arrival>,
     retired: Producer<Box<Collection>>,
     waiting: usize,
     wants_sweep: Arc<AtomicBool>,
@@ -25,8 +39,8 @@ pub struct BankLoader {
 }
 
 struct BankLoadJob {
-    names: Consumer<Name>,
-    loaded: Producer<(Name, Option<Box<Collection>>)>,
+    requests: Consumer<Request>,
+    loaded: Producer<Arrival>,
     retired: Consumer<Box<Collection>>,
     folders: Vec<PathBuf>,
     samples: Samples,
@@ -40,12 +54,12 @@ impl BankLoader {
         folders: Vec<PathBuf>,
         samples: Samples,
     ) -> io::Result<Self> {
-        let (names, names_out) = RingBuffer::new(MAX_WAITING);
+        let (requests, requests_out) = RingBuffer::new(MAX_WAITING);
         let (loaded_in, loaded) = RingBuffer::new(MAX_WAITING);
         let (retired, retired_out) = RingBuffer::new(2 * MAX_WAITING);
         let wants_sweep = Arc::<AtomicBool>::default();
         let job = BankLoadJob {
-            names: names_out,
+            requests: requests_out,
             loaded: loaded_in,
             retired: retired_out,
             folders,
@@ -53,7 +67,7 @@ impl BankLoader {
             wants_sweep: wants_sweep.clone(),
         };
         Ok(Self {
-            names,
+            requests,
             loaded,
             retired,
             waiting: 0,
@@ -63,9 +77,17 @@ impl BankLoader {
     }
 
     /// False if too many are waiting, or the name is too long.
-    pub fn ask(&mut self, name: &str) -> bool {
-        let is_taken = self.waiting < MAX_WAITING
-            && Name::from(name).is_ok_and(|name| self.names.push(name).is_ok());
+    pub fn ask_for_folder(&mut self, name: &str, is_lazy: bool) -> bool {
+        Name::from(name).is_ok_and(|name| self.ask(Request::Folder { name, is_lazy }))
+    }
+
+    /// False if too many are waiting.
+    pub fn ask_for_bank(&mut self, key: Symbol, source: &Arc<Source>) -> bool {
+        self.waiting < MAX_WAITING / 2 && self.ask(Request::Bank(key, source.clone()))
+    }
+
+    fn ask(&mut self, request: Request) -> bool {
+        let is_taken = self.waiting < MAX_WAITING && self.requests.push(request).is_ok();
         self.waiting += usize::from(is_taken);
         self.runner.wake();
         is_taken
@@ -81,15 +103,15 @@ impl BankLoader {
         self.runner.wake();
     }
 
-    /// Swaps in the next folder that has arrived. `Err` has the name of one that is not there.
-    pub fn deliver(&mut self, collection: &mut Box<Collection>) -> Option<Result<(), Name>> {
-        let (name, loaded) = self.loaded.pop().ok()?;
-        self.waiting -= 1;
-        let Some(loaded) = loaded else { return Some(Err(name)) };
+    pub fn next_arrival(&mut self) -> Option<Arrival> {
+        self.loaded.pop().ok().inspect(|_| self.waiting -= 1)
+    }
+
+    /// Has the folder freed whose place an arrival has taken.
+    pub fn retire(&mut self, collection: Box<Collection>) {
         // There is room: the other end empties this ring before it loads.
-        let _ = self.retired.push(std::mem::replace(collection, loaded));
-        self.runner.wake();
-        Some(Ok(()))
+        let _ = self.retired.push(collection);
+        self.free_unused();
     }
 }
 
@@ -101,15 +123,23 @@ impl Job for BankLoadJob {
         if wants_sweep {
             self.samples.drop_unused();
         }
-        let Ok(name) = self.names.pop() else { return false };
-        let collection =
-            find(&self.folders, &name).map(|path| Box::new(Collection::load(&path, &self.samples)));
-        let _ = self.loaded.push((name, collection));
+        let Ok(request) = self.requests.pop() else { return false };
+        let _ = self.loaded.push(match request {
+            Request::Folder { name, is_lazy } => match find(&self.folders, &name) {
+                Some(path) if is_lazy => Arrival::Folder(Collection::list(&path).into()),
+                Some(path) => Arrival::Folder(Collection::load(&path, &self.samples).into()),
+                None => Arrival::MissingFolder(name),
+            },
+            Request::Bank(key, source) => {
+                let loaded = source.load(&self.samples);
+                Arrival::Bank(key, source, loaded)
+            }
+        });
         true
     }
 
     fn is_finished(&self) -> bool {
-        self.names.is_abandoned()
+        self.requests.is_abandoned()
     }
 }
 

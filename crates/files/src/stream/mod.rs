@@ -8,7 +8,7 @@ mod playback;
 mod recording;
 mod worker;
 
-pub use banks::BankLoader;
+pub use banks::{Arrival, BankLoader};
 pub use diagnostics::DiagnosticText;
 pub use packet::{MAX_CHANNELS, Name};
 pub use playback::{Playback, Progress, Run, Source};

@@ -3,23 +3,24 @@
 //! A class keeps one [`Banks`] as a field of its `state`, after its voices. It passes on the messages about banks, its
 //! `loadbang` and its `tick`, and calls [`Banks::end_block`] from its kernel.
 
+mod lazy;
 mod reload;
 mod rules;
 
 pub use rules::{Deviation, Rules};
 
 use crate::pick::{mix, unit};
-use santoor_files::bank::{Bank, Collection, Samples, Zone};
-use santoor_files::stream::{BankLoader, Disk};
+use santoor_files::bank::{Bank, Collection, Residence, Samples, Zone};
+use santoor_files::stream::{Arrival, BankLoader, Disk};
 use santoor_runtime::prelude::*;
 use std::cell::{Ref, RefMut};
 use std::fmt::Write;
+use std::sync::Arc;
 
 /// Banks that can get rules without allocating.
 const RESERVED_RULES: usize = 256;
 /// What looking through a folder counts as in the work budget.
 const FOLDER_WORK: usize = 100_000;
-const POLL_MS: f64 = 5.0;
 const MAX_NAMES_SHOWN: usize = 12;
 const MAX_VARY_SEMITONES: f32 = 48.0;
 const MAX_VARY_DB: f32 = 60.0;
@@ -33,6 +34,8 @@ pub struct Banks {
     rules: StateCell<Vec<Rules>>,
     /// Seeds the variations.
     starts: Cell<u64>,
+    was_merged: Cell<bool>,
+    is_lazy: bool,
     status_outlet: usize,
     samples: Samples,
     /// Dropped last, so that it frees the recordings that the rest held.
@@ -73,7 +76,7 @@ impl Banks {
     pub fn new(
         cx: &mut BuildContext,
         folder: Option<Atom>,
-        _is_lazy: bool,
+        is_lazy: bool,
         status_outlet: usize,
     ) -> Result<Self, String> {
         let (settings, samples) = (&cx.world.settings, cx.samples());
@@ -91,6 +94,8 @@ impl Banks {
             collection: StateCell::default(),
             rules: StateCell::new(Vec::with_capacity(RESERVED_RULES)),
             starts: Cell::new(0),
+            was_merged: Cell::new(false),
+            is_lazy,
             status_outlet,
             samples,
             loader: StateCell::new(loader),
@@ -105,13 +110,16 @@ impl Banks {
 
     /// False if the folder is not there.
     fn open_now(&self, cx: &NodeContext, name: &str) -> bool {
-        let (folders, samples) = (cx.search_folders(), &self.samples);
+        let (folders, samples, is_lazy) = (cx.search_folders(), &self.samples, self.is_lazy);
         let found = cx.world.offload(|| santoor_files::find(&folders, name));
         cx.add_source_file(found.as_ref().unwrap_or(&cx.scope().folder().join(name)));
         match &found {
             Some(path) => {
-                self.collection
-                    .rebuild(cx, usize::MAX, || Box::new(Collection::load(path, samples)));
+                let read = || {
+                    if is_lazy { Collection::list(path) } else { Collection::load(path, samples) }
+                };
+                let old = self.replace_collection(cx, cx.world.offload(|| read().into()));
+                self.discard(cx, old);
                 self.collection.read(cx).includes.iter().for_each(|file| cx.add_source_file(file));
                 self.report_diagnostics(cx);
             }
@@ -120,12 +128,19 @@ impl Banks {
         found.is_some()
     }
 
+    /// The lazy banks that were loaded are wanted of the new folder too.
+    fn replace_collection(&self, cx: &NodeContext, mut new: Box<Collection>) -> Box<Collection> {
+        let mut collection = self.collection.edit(cx);
+        new.request_like(&collection);
+        std::mem::replace(&mut collection, new)
+    }
+
     fn report_diagnostics(&self, cx: &NodeContext) {
         self.collection.read(cx).diagnostics.iter().for_each(|diagnostic| cx.relay(diagnostic));
     }
 
     pub fn loadbang(&self, cx: &mut MessageContext) {
-        if !self.collection.read(cx).banks.is_empty() {
+        if !self.collection.read(cx).names.is_empty() {
             self.report(cx, "ready", &[]);
         }
     }
@@ -136,37 +151,41 @@ impl Banks {
             return;
         }
         if !cx.world.is_live() {
-            self.open_now(cx, &name).then(|| self.report(cx, "ready", &[]));
-        } else if self.loader.edit(cx).ask(&name) {
-            self.tick(cx);
+            if self.open_now(cx, &name) {
+                self.load_queued_now(cx);
+                self.report(cx, "ready", &[]);
+            }
+        } else if self.loader.edit(cx).ask_for_folder(&name, self.is_lazy) {
+            self.ask_for_queued(cx);
         } else {
             cx.error("too many folders are loading; wait for `ready`");
         }
     }
 
-    pub fn load(&self, cx: &mut MessageContext, name: Atom) {
-        if self.find(cx, name).is_some() {
-            self.report(cx, "loaded", &[name]);
-        }
-    }
-
-    pub fn unload(&self, cx: &mut MessageContext, _name: Atom) {
-        cx.warn("`unload` has no effect without `-lazy`");
-    }
-
     /// Takes in what has loaded. It sets the box's clock while it waits, unless that is set.
     pub fn tick(&self, cx: &mut MessageContext) {
-        let arrival = self.loader.edit(cx).deliver(&mut self.collection.edit(cx));
-        if self.loader.read(cx).is_waiting() && cx.clock().is_none() {
-            cx.set_clock(cx.due_in_ms(POLL_MS));
-        }
-        match arrival {
-            Some(Ok(())) => {
-                self.report_diagnostics(cx);
-                self.report(cx, "ready", &[]);
+        loop {
+            self.ask_for_queued(cx);
+            let Some(arrival) = self.loader.edit(cx).next_arrival() else { return };
+            match arrival {
+                Arrival::Folder(collection) => {
+                    let old = self.replace_collection(cx, collection);
+                    self.loader.edit(cx).retire(old);
+                    self.report_diagnostics(cx);
+                    self.report(cx, "ready", &[]);
+                }
+                Arrival::MissingFolder(name) => report_missing(cx, &name),
+                Arrival::Bank(key, source, loaded) => {
+                    let is_awaited = self.collection.read(cx).lazy.get(&key).is_some_and(|bank| {
+                        bank.residence == Residence::Loading && Arc::ptr_eq(&bank.source, &source)
+                    });
+                    if is_awaited {
+                        self.install(cx, key, loaded);
+                    } else {
+                        self.discard(cx, (source, loaded));
+                    }
+                }
             }
-            Some(Err(name)) => report_missing(cx, &name),
-            None => {}
         }
     }
 
@@ -175,6 +194,10 @@ impl Banks {
     pub fn end_block(&self, cx: &NodeContext) {
         if self.samples.take_has_unused() {
             self.loader.edit(cx).free_unused();
+        }
+        // A reload can leave banks to load, with no clock set.
+        if self.was_merged.take() {
+            cx.defer_tick();
         }
     }
 
@@ -201,6 +224,13 @@ impl Banks {
 
     pub fn report_unplayable(&self, cx: &NodeContext, name: Atom) {
         let (collection, mut known) = (self.collection.read(cx), cx.string());
+        if let Some(bank) = collection.lazy.get(&self.key(cx, name)) {
+            let advice = match bank.residence {
+                Residence::Unloaded => "is not loaded; send `load` first",
+                _ => "is still loading; wait for `loaded`",
+            };
+            return cx.error(format_args!("the bank `{}` {advice}", bank.name));
+        }
         known.extend(collection.names.iter().take(MAX_NAMES_SHOWN).flat_map(|name| [" ", name]));
         let known = if known.is_empty() { " none" } else { &known };
         cx.error(format_args!("there is no bank named `{}`; it has:{known}", *text_of(cx, name)));

@@ -46,6 +46,7 @@ impl Migrate for Banks {
     fn merge(&self, old: &dyn Migrate, loaded: u64, is_retyped: bool) -> Merged {
         let Some(old) = downcast(old) else { return Merged::Whole };
         self.swap_running(old);
+        self.was_merged.set(true);
         let merge = |((new, old), half): ((&dyn Migrate, &dyn Migrate), u64)| {
             if (new.fingerprint() ^ loaded) & half == 0 {
                 new.swap_with(old);

@@ -5,7 +5,7 @@ use super::value::{Value, Wanted};
 use super::{conditions, generators, modulations};
 use crate::bank::parameters::{PanLaw, Response};
 use crate::bank::region::{OffMode, Region, Scope, Trigger};
-use crate::bank::samples::Sample;
+use crate::bank::sample::Sample;
 use crate::bank::zone::{Looping, Mapping};
 use crate::sound::LoopDirection;
 use std::rc::Rc;

@@ -1,6 +1,7 @@
 //! The waves that a region names with a star, such as `sample=*sine`.
 
-use crate::bank::samples::{Origin, Sample, Samples};
+use crate::bank::sample::{Origin, Sample};
+use crate::bank::samples::Samples;
 use santoor_dsp::sinc::Wave;
 use std::f32::consts::{PI, TAU};
 use std::io;

@@ -10,6 +10,11 @@ pub trait Decoder: Send {
     /// Puts the next frames in `samples`, which is empty, interleaved. False at the end.
     fn decode(&mut self, samples: &mut Vec<f32>, warnings: &mut Warnings) -> io::Result<bool>;
 
+    /// Whether it is a perceptual codec, whose samples have no size of their own.
+    fn is_lossy(&self) -> bool {
+        false
+    }
+
     /// Goes to this frame or one shortly before, and says which. `None` if it can only go on.
     fn seek(&mut self, _frame: u64) -> Option<u64> {
         None

@@ -10,7 +10,7 @@ use crate::sound::sampler_info::{SamplerInfo, SamplerTags};
 use std::io::{self, ErrorKind};
 use std::ops::Range;
 use symphonia::core::codecs::audio::AudioDecoder;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_OPUS, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_FLAC, CODEC_ID_OPUS, CODEC_ID_VORBIS};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::FormatReader;
 use symphonia::core::packet::Packet;
@@ -188,6 +188,10 @@ impl Packets {
 }
 
 impl Decoder for Packets {
+    fn is_lossy(&self) -> bool {
+        !matches!(&self.link.codec, Codec::Symphonia(it) if it.codec_params().codec == CODEC_ID_FLAC)
+    }
+
     fn decode(&mut self, samples: &mut Vec<f32>, warnings: &mut Warnings) -> io::Result<bool> {
         let Some(mut packet) = self.next_packet()? else {
             match self.ending {

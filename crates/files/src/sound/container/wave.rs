@@ -32,12 +32,16 @@ pub fn read(input: &mut Input, start: u64) -> io::Result<Header> {
     let chunks = Chunks::walk(input, dialect, start + opening_bytes)?;
     let (bytes, data) = (chunks.format(input, 16)?, chunks.data(0)?);
     let format = Fields { bytes: &bytes, big_endian: dialect.big_endian };
+    let mut sampler = chunks.sampler_info(input)?;
+    if format.number(0..2) == EXTENSIBLE {
+        sampler.channel_mask = format.number(20..24) as u32;
+    }
     Ok(Header {
         rate: format.number(4..8) as u32,
         channels: format.number(2..4) as usize,
         coding: coding(format, input, data)?,
         data,
-        sampler: chunks.sampler_info(input)?,
+        sampler,
     })
 }
 

@@ -215,7 +215,11 @@ fn what_is_not_read_is_named() {
 }
 
 fn info(root: f32, frames: std::ops::Range<u64>, direction: LoopDirection) -> SamplerInfo {
-    SamplerInfo { root: Some(root), sustain_loop: Some(SampleLoop { frames, direction }) }
+    SamplerInfo {
+        root: Some(root),
+        sustain_loop: Some(SampleLoop { frames, direction }),
+        ..Default::default()
+    }
 }
 
 #[test]
@@ -227,7 +231,7 @@ fn a_wav_gives_its_root_and_loop_from_before_or_after_the_data() {
     let expected = info(57.25, 10..50, LoopDirection::Backward);
     assert_eq!(of(&[&plain, &sample, &data], None), expected);
     assert_eq!(of(&[&plain, &data, &instrument, &sample], None), expected);
-    let detuned = SamplerInfo { root: Some(63.75), sustain_loop: None };
+    let detuned = SamplerInfo { root: Some(63.75), ..Default::default() };
     assert_eq!(of(&[&plain, &data, &instrument], None), detuned);
 
     let looped = |first, last| chunk(b"smpl", &sample_chunk(60, 0, 0, first, last));

@@ -8,6 +8,7 @@
 //! | [`delay`], [`interpolate`] | Delay lines, and four-point reads of them and of tables |
 //! | [`fourier`], [`double_fft`] | Real FFTs, by a complex one of half the size; all FFTs of exact mode |
 //! | [`sinc`] | Band-limited playback at any speed |
+//! | [`binaural`], [`pitch_shift`] | Convolution with the responses of a head; Doppler shifts of a live signal |
 //! | [`precise_math`], [`doubles`], [`fast_math`] | Elementary functions: in f64 lanes, or in f32 where they only shape a wave |
 //! | [`units`] | Pitch and level conversions |
 //! | [`block_math`] | Those functions and conversions on whole blocks, compiled once for all classes |
@@ -27,6 +28,7 @@
 //! by itself, so that the branch not taken is never compiled.
 
 pub mod across_voices;
+pub mod binaural;
 pub mod block_math;
 pub mod cache;
 pub mod cosine;
@@ -43,6 +45,7 @@ pub mod interpolate;
 pub mod noise;
 pub mod oscillator;
 pub mod phase;
+pub mod pitch_shift;
 pub mod precise_math;
 pub mod ramp;
 pub mod reblock;

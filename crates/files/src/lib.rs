@@ -5,6 +5,7 @@ mod assets;
 pub mod bank;
 pub mod midi;
 mod search;
+pub mod sofa;
 pub mod sound;
 pub mod stream;
 mod text;

@@ -22,6 +22,7 @@ mod notes;
 mod pick;
 mod playhead;
 mod quantize;
+mod ramp;
 mod sample_accurate_events;
 mod sampler;
 mod scales;

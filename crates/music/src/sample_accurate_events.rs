@@ -12,6 +12,12 @@ const MAX_CHANGES: usize = 16;
 /// Logical time is rounded, so the start of a frame may fall slightly short.
 pub const SLACK_FRAMES: f64 = 0.01;
 
+/// Where a time lies in the engine's present block. One outside it gives 0.
+pub fn frame_in_block(cx: &NodeContext, time: Time) -> usize {
+    let frames_left = cx.world.block_end().ms_since(time) * f64::from(cx.world.rate()) / 1000.0;
+    Some((BLOCK as f64 - frames_left + SLACK_FRAMES) as usize).filter(|it| *it < BLOCK).unwrap_or(0)
+}
+
 /// The settings that a box had earlier in this block. Its present ones stay in its own fields,
 /// where a reload can merge them one by one.
 pub struct SettingsHistory<T> {

@@ -1,0 +1,427 @@
+//! `[emitters~]`: plays the banks of a folder at places in a world.
+
+use super::emitter::{Emitter, Importance};
+use super::layout::Layout;
+use super::messages::{self, Change, MIN_FADE_MS, Movement, Property, Setting, StartOptions};
+use super::motion::Listener;
+use super::panner::Outputs;
+use super::placement::{Attenuation, Pose, Viewpoint};
+use super::pool::{EmitterPool, MAX_EMITTERS, Surroundings};
+use super::voices::Voices;
+use crate::arguments::{Flags, usage};
+use crate::banks::{Banks, Variation};
+use crate::handle::{Ending, Handle};
+use crate::playhead::Playhead;
+use crate::ramp::Ramp;
+use santoor_dsp::BLOCK;
+use santoor_runtime::prelude::*;
+use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
+
+const DEFAULT_VOICES: f32 = 32.0;
+const MAX_VOICES: f32 = 1024.0;
+/// Banks that can get settings without allocating.
+const RESERVED_SETTINGS: usize = 256;
+
+pub struct Emitters {
+    layout: Layout,
+    pool: StateCell<EmitterPool>,
+    attenuations: StateCell<Vec<(Symbol, Attenuation)>>,
+    /// The frames of the last block that a canvas with shorter ones has taken.
+    consumed: Cell<usize>,
+    banks: Banks,
+}
+
+class! {
+    /// Plays samples at places in a world: `[emitters~ FOLDER -voices N -layout stereo -sofa FILE -lazy]`. The N
+    /// most audible sound, 32 by default, and the others keep their place. Layouts are `stereo`, `binaural`,
+    /// `quad`, `5.1` and `7.1`. Distances are in metres, and times in ms.
+    Emitters as "emitters~" {
+        new(folder_and_flags: &[Atom]);
+        inlets {
+            /// Starts and moves sounds, and changes settings.
+            control {
+                /// `listener X Y Z`, then optionally forward, up and velocity. It holds for the whole patch.
+                listener(vectors: &[Atom]) => move_listener,
+                /// `start ID BANK X Y Z` plays one of the bank's files, with any of `-gain G`, `-pitch SEMITONES`
+                /// and `-offset MS`.
+                start(id: Atom, bank: Atom, position_and_flags: &[Atom]) => start,
+                /// `move ID X Y Z`, then optionally a velocity. Without one, it follows from the positions.
+                r#move(id: Atom, position_and_velocity: &[Atom]) => move_to,
+                /// `face ID X Y Z` points a sound's cone. At first it points along -Z.
+                face(id: Atom, direction: &[Atom]) => face,
+                /// Moves `gain`, `pitch` in semitones, or `occlusion` from 0 to 1, which dulls and lowers.
+                set(id: Atom, property: Symbol, value: f32, ms: f32 = 0.0) => set,
+                /// Fades a sound out, and ends it.
+                release(id: Atom, ms: f32 = 20.0) => release,
+                /// `stop MS BANK` releases the sounds of a bank, or all. Both are optional, and MS is 10 by default.
+                stop(ms_and_bank: &[Atom]) => stop,
+                /// With 1, fades out and holds all sounds. One-shots that start then are dropped, and loops wait.
+                pause(on: f32, ms: f32 = 20.0) => pause,
+                /// The level is full within NEAR, falls with the distance, and fades to nothing before FAR. At first
+                /// they are 1 and 200.
+                rolloff(bank: Atom, near: f32, far: f32) => rolloff,
+                /// The level is full within the inner angle, and has this gain beyond the outer. Angles are in degrees.
+                cone(bank: Atom, inner: f32, outer: f32, gain: f32 = 0.0) => cone,
+                /// How wide the sounds are, from 0 for a point to 360 degrees for all around.
+                spread(bank: Atom, degrees: f32) => spread,
+                /// Scales the velocities in the Doppler shift, and 0 turns that off. At first it is 1.
+                doppler(bank: Atom, factor: f32) => doppler,
+                /// The bank's gain in the reverb send. At first it is 1.
+                send(bank: Atom, gain: f32) => send,
+                /// With 1, the bank's next sounds loop until they are released.
+                r#loop(bank: Atom, on: f32) => set_loop,
+                /// The next sounds of a bank get voices before those of a lower priority. All start at 0.
+                priority(bank: Atom, priority: f32) => set_priority,
+                /// Lets at most this many emitters of a bank live, and steals the oldest. 0 is no limit.
+                limit(bank: Atom, emitters: f32) => set_limit,
+                /// Each start is off by a seeded random amount, up to these.
+                vary(bank: Atom, semitones: f32, db: f32) => vary,
+                /// With `-lazy`, reads a bank into memory.
+                load(bank: Atom) => load,
+                /// With `-lazy`, frees a bank once its sounds have ended.
+                unload(bank: Atom) => unload,
+                /// Loads another folder, while the present one plays on.
+                folder(path: Atom) => folder,
+            }
+        }
+        outlets {
+            /// The left channel.
+            left: Signal,
+            /// The right channel.
+            right: Signal,
+            /// The further channels of a surround layout, in the order of a WAV file.
+            surround: Signal [surround_count],
+            /// All sounds in mono, for a reverb.
+            send: Signal,
+            /// `ended ID finished|released|stolen` once for each `start`, `ready` when a folder has loaded, and
+            /// `loaded BANK`.
+            status,
+        }
+        state { pool, attenuations, banks }
+        hooks { tick: tick, loadbang: announce, end_notes: stop_all, signal: PlainKernel }
+    }
+}
+
+impl Emitters {
+    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
+        let mut flags = Flags::new(cx, arguments);
+        let voices = flags.number("-voices")?.unwrap_or(DEFAULT_VOICES);
+        let (is_lazy, outputs) = (flags.switch("-lazy"), Outputs::new(cx, &mut flags)?);
+        let rest = flags.rest();
+        if rest.len() > 1 || !(1.0..=MAX_VOICES).contains(&voices) {
+            let form = "emitters~ [FOLDER] [-voices N] [-layout NAME] [-sofa FILE] [-lazy]";
+            return Err(usage(form) + ", with N from 1 to 1024");
+        }
+        let (layout, level) = (outputs.layout, cx.world.simd());
+        let pool =
+            cx.world.offload(|| EmitterPool::new(Voices::new(level, voices as usize, outputs)));
+        Listener::of(cx);
+        Ok(Self {
+            layout,
+            pool: StateCell::new(pool),
+            attenuations: StateCell::new(Vec::with_capacity(RESERVED_SETTINGS)),
+            consumed: Cell::new(0),
+            banks: Banks::new(cx, rest.first().copied(), is_lazy, layout.channels() + 1)?,
+        })
+    }
+
+    fn surround_count(&self) -> usize {
+        self.layout.channels() - 2
+    }
+
+    fn announce(&self, cx: &mut MessageContext) {
+        self.banks.loadbang(cx);
+    }
+
+    fn tick(&self, cx: &mut MessageContext) {
+        self.report_endings(cx);
+        self.banks.tick(cx);
+    }
+
+    fn report_endings(&self, cx: &mut MessageContext) {
+        while let Some((handle, why)) = { self.pool.edit(cx).endings.pop_front() } {
+            why.report(cx, self.layout.channels() + 1, handle);
+        }
+    }
+
+    /// Changes the pool at the time of the present message.
+    fn change(&self, cx: &mut MessageContext, change: impl FnOnce(&NodeContext, &mut EmitterPool)) {
+        let mut pool = self.pool.edit(cx);
+        pool.note_time(cx);
+        change(cx, &mut pool);
+        drop(pool);
+        self.report_endings(cx);
+    }
+
+    /// Like [`Self::change`], for the emitter of an ID.
+    #[inline]
+    fn change_one(
+        &self,
+        cx: &mut MessageContext,
+        id: Atom,
+        change: impl FnOnce(&NodeContext, &mut EmitterPool, usize),
+    ) {
+        let Some(handle) = Handle::of(cx, id) else { return };
+        self.change(cx, |cx, pool| match pool.find(handle) {
+            Some(index) => change(cx, pool, index),
+            None => cx.warn(format_args!("no sound has the ID {}", cx.show(&[id]))),
+        });
+    }
+
+    fn surroundings<T>(
+        &self,
+        cx: &NodeContext,
+        time: Time,
+        work: impl FnOnce(&Surroundings) -> T,
+    ) -> T {
+        work(&Surroundings {
+            viewpoint: Viewpoint::at(cx, time),
+            attenuations: &self.attenuations.read(cx),
+        })
+    }
+
+    fn move_listener(&self, cx: &mut MessageContext, vectors: &[Atom]) {
+        messages::move_listener(cx, vectors);
+    }
+
+    fn start(&self, cx: &mut MessageContext, id: Atom, bank: Atom, rest: &[Atom]) {
+        let Some(handle) = Handle::of(cx, id) else { return };
+        self.change(cx, |cx, pool| {
+            pool.find(handle).inspect(|former| pool.retire(*former, Ending::Released));
+            let emitter = StartOptions::of(cx, rest).and_then(|options| {
+                let variation = self.banks.next_variation(cx, bank)?;
+                Some((new_emitter(cx, handle, &variation, &options), variation.rules.limit))
+            });
+            let is_started =
+                emitter.is_some_and(|(emitter, limit)| self.admit(cx, pool, emitter, limit));
+            if !is_started {
+                pool.endings.push_back((handle, Ending::Stolen));
+            }
+        });
+    }
+
+    /// False if it is dropped.
+    fn admit(
+        &self,
+        cx: &NodeContext,
+        pool: &mut EmitterPool,
+        emitter: Emitter,
+        limit: usize,
+    ) -> bool {
+        if pool.is_paused() && !emitter.playhead.loops() {
+            return false;
+        }
+        let searches = limit < MAX_EMITTERS || pool.is_full();
+        if !cx.spend_on_moving(pool.voices.polyphony + if searches { pool.len() } else { 0 }) {
+            return false;
+        }
+        if searches {
+            let of_bank = |it: &(usize, &Emitter)| it.1.bank == emitter.bank;
+            while pool.live().filter(of_bank).count() >= limit
+                && let Some((oldest, _)) =
+                    pool.live().filter(of_bank).min_by_key(|(_, it)| (!it.is_released, it.serial))
+            {
+                pool.retire(oldest, Ending::Stolen);
+            }
+        }
+        self.surroundings(cx, cx.now(), |surroundings| pool.start(cx, emitter, surroundings));
+        true
+    }
+
+    #[inline]
+    fn apply_movement(&self, cx: &mut MessageContext, id: Atom, movement: Option<Movement>) {
+        let Some(movement) = movement else { return };
+        self.change_one(cx, id, |cx, pool, index| {
+            let pose = &mut pool.emitter(index).pose;
+            movement.apply(pose, cx.now());
+            if pose.motion.jumped() == Some(cx.now()) && cx.spend_on_moving(pool.voices.polyphony) {
+                self.surroundings(cx, cx.now(), |surroundings| {
+                    pool.reconsider(index, surroundings)
+                });
+            }
+        });
+    }
+
+    fn move_to(&self, cx: &mut MessageContext, id: Atom, vectors: &[Atom]) {
+        self.apply_movement(cx, id, Movement::to(cx, vectors));
+    }
+
+    fn face(&self, cx: &mut MessageContext, id: Atom, direction: &[Atom]) {
+        self.apply_movement(cx, id, Movement::face(cx, direction));
+    }
+
+    fn set(&self, cx: &mut MessageContext, id: Atom, property: Symbol, value: f32, ms: f32) {
+        let Some(Change { property, value, ms }) = Change::of(cx, property, value, ms) else {
+            return;
+        };
+        self.change_one(cx, id, |cx, pool, index| {
+            pool.catch_up(index);
+            let frames = pool.frames(if pool.is_unheard(index) { ms } else { ms.max(MIN_FADE_MS) });
+            let emitter = pool.emitter(index);
+            match property {
+                Property::Gain => emitter.gain.aim(value, frames),
+                Property::Pitch => emitter.pitch.aim(value, frames),
+                Property::Occlusion => emitter.occlusion.aim(value, frames),
+            }
+            if emitter.importance == Importance::INAUDIBLE || emitter.is_new {
+                self.surroundings(cx, cx.now(), |surroundings| {
+                    pool.reconsider(index, surroundings)
+                });
+            }
+        });
+    }
+
+    fn release(&self, cx: &mut MessageContext, id: Atom, ms: f32) {
+        let Some(ms) = messages::fade_ms(cx, ms) else { return };
+        self.change_one(cx, id, |_, pool, index| pool.release(index, pool.frames(ms)));
+    }
+
+    fn stop(&self, cx: &mut MessageContext, words: &[Atom]) {
+        let (ms, name) = match words {
+            [Atom::Float(ms), name @ ..] => (*ms as f32, name.first()),
+            name => (10.0, name.first()),
+        };
+        let (Some(ms), bank) = (messages::fade_ms(cx, ms), name.map(|it| self.banks.key(cx, *it)))
+        else {
+            return;
+        };
+        self.change(cx, |cx, pool| {
+            for index in (0..pool.len()).rev().take_while(|_| cx.spend_on_moving(1)) {
+                if bank.is_none_or(|bank| bank == pool.emitter(index).bank) {
+                    pool.release(index, pool.frames(ms));
+                }
+            }
+        });
+    }
+
+    fn stop_all(&self, cx: &mut MessageContext) {
+        self.stop(cx, &[]);
+    }
+
+    fn pause(&self, cx: &mut MessageContext, on: f32, ms: f32) {
+        let Some(ms) = messages::fade_ms(cx, ms) else { return };
+        self.change(cx, |cx, pool| {
+            if cx.spend_on_moving(pool.len()) {
+                pool.set_paused(on != 0.0, pool.frames(ms));
+            }
+        });
+    }
+
+    fn configure(&self, cx: &mut MessageContext, name: Atom, setting: Setting) {
+        let (bank, mut all) = (self.banks.key(cx, name), self.attenuations.edit(cx));
+        if !cx.spend(all.len()) {
+            return;
+        }
+        let index = all.iter().position(|(other, _)| *other == bank).unwrap_or(all.len());
+        if index == all.len() {
+            all.push((bank, Attenuation::DEFAULT));
+        }
+        setting.apply(cx, &mut all[index].1);
+        self.pool.edit(cx).invalidate_ranking();
+    }
+
+    fn rolloff(&self, cx: &mut MessageContext, bank: Atom, near: f32, far: f32) {
+        self.configure(cx, bank, Setting::Rolloff(near, far));
+    }
+
+    fn cone(&self, cx: &mut MessageContext, bank: Atom, inner: f32, outer: f32, gain: f32) {
+        self.configure(cx, bank, Setting::Cone([inner, outer, gain]));
+    }
+
+    fn spread(&self, cx: &mut MessageContext, bank: Atom, degrees: f32) {
+        self.configure(cx, bank, Setting::Spread(degrees));
+    }
+
+    fn doppler(&self, cx: &mut MessageContext, bank: Atom, factor: f32) {
+        self.configure(cx, bank, Setting::Doppler(factor));
+    }
+
+    fn send(&self, cx: &mut MessageContext, bank: Atom, gain: f32) {
+        self.configure(cx, bank, Setting::Send(gain));
+    }
+
+    fn set_loop(&self, cx: &mut MessageContext, bank: Atom, on: f32) {
+        self.banks.set_loop(cx, bank, on);
+    }
+
+    fn set_priority(&self, cx: &mut MessageContext, bank: Atom, priority: f32) {
+        self.banks.set_priority(cx, bank, priority);
+    }
+
+    fn set_limit(&self, cx: &mut MessageContext, bank: Atom, emitters: f32) {
+        self.banks.set_limit(cx, bank, emitters);
+    }
+
+    fn vary(&self, cx: &mut MessageContext, bank: Atom, semitones: f32, db: f32) {
+        self.banks.vary(cx, bank, semitones, db);
+    }
+
+    fn load(&self, cx: &mut MessageContext, bank: Atom) {
+        self.banks.load(cx, bank);
+    }
+
+    fn unload(&self, cx: &mut MessageContext, bank: Atom) {
+        self.banks.unload(cx, bank);
+    }
+
+    fn folder(&self, cx: &mut MessageContext, path: Atom) {
+        self.banks.folder(cx, path);
+    }
+}
+
+fn new_emitter(
+    cx: &NodeContext,
+    handle: Handle,
+    variation: &Variation,
+    options: &StartOptions,
+) -> Emitter {
+    let Variation { zone, rules, deviation, .. } = variation;
+    let mut playhead = Playhead::new(zone, rules.is_looped, false);
+    playhead.jump((f64::from(options.offset_ms) * playhead.rate() / 1000.0).round());
+    Emitter {
+        handle: Some(handle),
+        bank: rules.bank,
+        priority: rules.priority,
+        serial: 0,
+        origin: cx.world.is_loading().then_some(options.position),
+        pose: Pose::resting(options.position, cx.now()),
+        playhead,
+        deviation: (deviation.gain, (f64::from(deviation.semitones) / 12.0).exp2()),
+        gain: Ramp::at(options.gain),
+        pitch: Ramp::at(options.pitch),
+        occlusion: Ramp::at(0.0),
+        release: Ramp::at(1.0),
+        is_released: false,
+        doppler: 1.0,
+        importance: Importance::INAUDIBLE,
+        voice: None,
+        played: 0,
+        is_new: true,
+    }
+}
+
+impl PlainKernel for Emitters {
+    fn prepare(&self, cx: &mut PrepareContext) {
+        self.pool.edit(cx).voices.outputs.prepare(cx);
+    }
+
+    fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
+        let (mut pool, mut done) = (self.pool.edit(cx), 0);
+        while done < buffers.format.frames {
+            let consumed = self.consumed.get();
+            if consumed == 0 {
+                self.surroundings(cx, cx.sound_time(), |surroundings| {
+                    pool.render(cx, surroundings)
+                });
+            }
+            let count = (buffers.format.frames - done).min(BLOCK - consumed);
+            pool.voices.outputs.write(consumed..consumed + count, buffers, done);
+            self.consumed.set((consumed + count) % BLOCK);
+            done += count;
+        }
+        self.banks.end_block(cx);
+        if !pool.endings.is_empty() {
+            cx.defer_tick();
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Reads the messages that `[emitters~]` and `[spatial~]` share, and reports wrong ones.
+
+use super::motion::Listener;
+use super::placement::{Attenuation, Pose};
+use super::vector::Vector;
+use arrayvec::ArrayVec;
+use santoor_runtime::prelude::*;
+
+/// For distances, times and factors.
+const MAX_NUMBER: f64 = 1e9;
+const MAX_GAIN: f32 = 1e6;
+const MAX_SEMITONES: f32 = 120.0;
+/// A faster change of level would click.
+pub const MIN_FADE_MS: f32 = 5.0;
+
+/// `None` unless the atoms are finite numbers, in threes.
+#[inline]
+pub fn vectors<const MOST: usize>(atoms: &[Atom]) -> Option<ArrayVec<Vector, MOST>> {
+    let (triples, []) = atoms.as_chunks() else { return None };
+    let mut vectors = ArrayVec::new();
+    for triple in triples {
+        let [Atom::Float(x), Atom::Float(y), Atom::Float(z)] = *triple else { return None };
+        [x, y, z].iter().all(|part| part.abs() < MAX_NUMBER).then_some(())?;
+        vectors.try_push(Vector([x, y, z])).ok()?;
+    }
+    Some(vectors)
+}
+
+pub fn move_listener(cx: &NodeContext, atoms: &[Atom]) {
+    let given = vectors::<4>(atoms).unwrap_or_default();
+    let Some(position) = given.first() else {
+        return cx.error("write `listener X Y Z`, and after that optionally three numbers each for forward, up and velocity");
+    };
+    let mut listener = Listener::of(cx).get();
+    listener.motion.update(cx.now(), *position, given.get(3).copied());
+    if let Some(forward) = given.get(1) {
+        let up = given.get(2).copied().unwrap_or(Vector::UP);
+        match (forward.normalized(), forward.cross(up).normalized()) {
+            (Some(forward), Some(right)) => {
+                listener.axes.aim(cx.now(), [right, right.cross(forward), forward])
+            }
+            _ => cx.error(
+                "the listener's forward and up must be two different directions, and neither 0 0 0",
+            ),
+        }
+    }
+    Listener::of(cx).set(listener);
+}
+
+/// What a message does to one sound.
+#[derive(Clone, Copy)]
+pub enum Movement {
+    To(Vector, Option<Vector>),
+    Face(Vector),
+}
+
+impl Movement {
+    #[inline]
+    pub fn to(cx: &NodeContext, atoms: &[Atom]) -> Option<Self> {
+        let given = vectors::<2>(atoms).unwrap_or_default();
+        if given.is_empty() {
+            cx.error("`move` takes a position as three finite numbers, and optionally a velocity as three more");
+        }
+        Some(Self::To(*given.first()?, given.get(1).copied()))
+    }
+
+    pub fn face(cx: &NodeContext, atoms: &[Atom]) -> Option<Self> {
+        let direction = vectors::<1>(atoms).and_then(|given| given.first()?.normalized());
+        if direction.is_none() {
+            cx.error("`face` takes a direction as three finite numbers, other than 0 0 0");
+        }
+        direction.map(Self::Face)
+    }
+
+    #[inline]
+    pub fn apply(self, pose: &mut Pose, now: Time) {
+        match self {
+            Self::To(position, velocity) => pose.motion.update(now, position, velocity),
+            Self::Face(direction) => pose.facing.aim(now, [direction]),
+        }
+    }
+}
+
+/// What a message sets for a bank, or for a signal.
+#[derive(Clone, Copy)]
+pub enum Setting {
+    Rolloff(f32, f32),
+    Cone([f32; 3]),
+    Spread(f32),
+    Doppler(f32),
+    Send(f32),
+}
+
+impl Setting {
+    pub fn apply(self, cx: &NodeContext, attenuation: &mut Attenuation) {
+        let (size, angle) = (0.0..MAX_NUMBER as f32, 0.0..=360.0);
+        match self {
+            Self::Rolloff(near, far) if near > 1e-6 && near < far && size.contains(&far) => {
+                (attenuation.near, attenuation.far) = (near, far);
+            }
+            Self::Rolloff(..) => cx.error("`rolloff` takes two distances, NEAR above 0 and FAR beyond it"),
+            Self::Cone(cone @ [inner, outer, gain])
+                if (0.0..=outer).contains(&inner) && angle.contains(&outer) && (0.0..=1.0).contains(&gain) =>
+            {
+                attenuation.cone = cone;
+            }
+            Self::Cone(_) => cx.error("`cone` takes an inner and a greater outer angle up to 360 degrees, and a gain from 0 to 1"),
+            Self::Spread(degrees) if angle.contains(&degrees) => {
+                // The length of the mean direction of an arc.
+                let half = (degrees / 2.0).to_radians();
+                attenuation.focus = if half == 0.0 { 1.0 } else { (half.sin() / half).max(0.0) };
+            }
+            Self::Spread(_) => cx.error("`spread` takes an angle from 0 to 360 degrees"),
+            Self::Doppler(factor) if size.contains(&factor) => attenuation.doppler = factor,
+            Self::Doppler(_) => cx.error("`doppler` takes a factor from 0 up"),
+            Self::Send(gain) if size.contains(&gain) => attenuation.send = gain,
+            Self::Send(_) => cx.error("`send` takes a gain from 0 up"),
+        }
+    }
+}
+
+/// Reports a time that is none, and lengthens one that would click.
+pub fn fade_ms(cx: &NodeContext, ms: f32) -> Option<f32> {
+    let is_time = (0.0..MAX_NUMBER as f32).contains(&ms);
+    if !is_time {
+        cx.error("a time must be a number of ms from 0 up");
+    }
+    is_time.then(|| ms.max(MIN_FADE_MS))
+}
+
+#[derive(Clone, Copy)]
+pub enum Property {
+    Gain,
+    Pitch,
+    Occlusion,
+}
+
+/// What `set` asks for.
+pub struct Change {
+    pub property: Property,
+    pub value: f32,
+    pub ms: f32,
+}
+
+impl Change {
+    pub fn of(cx: &NodeContext, name: Symbol, value: f32, ms: f32) -> Option<Self> {
+        let known = [
+            ("gain", Property::Gain, -MAX_GAIN..=MAX_GAIN),
+            ("pitch", Property::Pitch, -MAX_SEMITONES..=MAX_SEMITONES),
+            ("occlusion", Property::Occlusion, 0.0..=1.0),
+        ];
+        let Some((name, property, range)) = known.into_iter().find(|it| Symbol::of(it.0) == name)
+        else {
+            cx.error("`set` takes `gain`, `pitch` or `occlusion`");
+            return None;
+        };
+        if !range.contains(&value) {
+            cx.error(format_args!("{name} must be from {} to {}", range.start(), range.end()));
+            return None;
+        }
+        fade_ms(cx, ms).map(|_| Self { property, value, ms })
+    }
+}
+
+/// What follows the bank in `start`.
+pub struct StartOptions {
+    pub position: Vector,
+    pub gain: f32,
+    pub pitch: f32,
+    pub offset_ms: f32,
+}
+
+impl StartOptions {
+    pub fn of(cx: &NodeContext, atoms: &[Atom]) -> Option<Self> {
+        let options = Self::read(atoms);
+        if options.is_none() {
+            cx.error("write `start ID BANK X Y Z` with finite numbers, then any of `-gain G`, `-pitch SEMITONES` and `-offset MS`");
+        }
+        options
+    }
+
+    fn read(atoms: &[Atom]) -> Option<Self> {
+        let (position, flags) = atoms.split_at_checked(3)?;
+        let position = *vectors::<1>(position)?.first()?;
+        let mut options = Self { position, gain: 1.0, pitch: 0.0, offset_ms: 0.0 };
+        for pair in flags.chunks(2) {
+            let (flag, value) = (pair[0].symbol()?, pair.get(1)?.float()?);
+            match value.abs() {
+                ..=MAX_GAIN if flag == Symbol::of("-gain") => options.gain = value,
+                ..=MAX_SEMITONES if flag == Symbol::of("-pitch") => options.pitch = value,
+                ..1e9 if flag == Symbol::of("-offset") && value >= 0.0 => options.offset_ms = value,
+                _ => return None,
+            }
+        }
+        Some(options)
+    }
+}

@@ -19,6 +19,8 @@ const MAX_EVENT_BYTES: usize = 1 << 20;
 const BURST_EVENTS: f32 = 2048.0;
 /// A long message counts as one more event for each of these.
 const BYTES_PER_EVENT: f32 = 512.0;
+/// What the move of an emitter counts as, so that all of them can move in each frame of a game.
+const LIGHT_EVENT: f32 = 0.125;
 
 /// Ordered by time, then by arrival. One with no frame comes first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -153,11 +155,13 @@ impl EventScheduler {
                 .is_some_and(|next| next.0.frame < Some(end_frame) && next.0.serial < held_from)
             && let Some(Reverse(Entry { frame, bytes, .. })) = self.waiting.pop()
         {
+            world.status.is_light_event.set(false);
             let searches = value::decode(&bytes)
                 .map_or(0, |(receiver, words)| block.send(frame, receiver, words));
             count += 1;
+            let own = if world.status.is_light_event.get() { LIGHT_EVENT } else { 1.0 };
             self.allowance -=
-                1.0 + searches as f32 + (bytes.len() as f32 / BYTES_PER_EVENT).floor();
+                own + searches as f32 + (bytes.len() as f32 / BYTES_PER_EVENT).floor();
             // There is room: no more than this holds are ever under way.
             let _ = self.spent.push(bytes);
         }

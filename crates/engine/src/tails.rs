@@ -18,6 +18,7 @@ const GENERATORS: &[&str] = &[
     "noise~",
     "adc~",
     "sampler~",
+    "emitters~",
     "readsf~",
     "tabplay~",
     "tabread~",

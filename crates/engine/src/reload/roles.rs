@@ -170,15 +170,35 @@ const SETTINGS: &[(&[&str], &[&str])] = &[
     (&["steal"], &["poly"]),
     (&["saturation", "oversample"], &["bob~"]),
     (&["beats", "feedback", "damp", "mix", "dry", "hold"], &["echo~"]),
-    (&["bend", "env", "reverse", "steal", "loop", "limit", "priority", "program"], &["sampler~"]),
+    (
+        &["bend", "env", "reverse", "steal", "loop", "limit", "priority", "program", "vary"],
+        &["sampler~"],
+    ),
+    (
+        &[
+            "listener", "rolloff", "cone", "spread", "doppler", "send", "loop", "limit",
+            "priority", "vary",
+        ],
+        &["emitters~"],
+    ),
+    (&["listener", "move", "face", "rolloff", "cone", "spread", "doppler", "send"], &["spatial~"]),
     (&["key", "scale", "range", "end"], &["notes"]),
     (&["items", "weights", "size"], &["pick"]),
     (&["meter"], &["tempo"]),
     (&["loop"], &["timeline"]),
 ];
 
-const STOPPED: &[&str] =
-    &["metro", "makenote", "poly", "tabplay~", "tabwrite~", "readsf~", "sampler~", "timeline"];
+const STOPPED: &[&str] = &[
+    "metro",
+    "makenote",
+    "poly",
+    "tabplay~",
+    "tabwrite~",
+    "readsf~",
+    "sampler~",
+    "emitters~",
+    "timeline",
+];
 const NOTE_HOLDERS: &[&str] = &["poly", "makenote", "sampler~", "noteout"];
 const PHASED: &[&str] = &["osc~", "phasor~", "tabosc4~"];
 const STORES: &[&str] = &["float", "int", "symbol"];

@@ -21,6 +21,7 @@ pub const FAMILIES: &[Family] = &[
     family("Controls", &["messages::gui"]),
     family("Notes and MIDI", &["messages::notes", "messages::midi"]),
     family("Music", &["music"]),
+    family("Game sound", &["music::spatial"]),
     family("Signals", &["signals"]),
     family("Signal maths", &["signals::arithmetic", "signals::function", "signals::fourier"]),
     family(

@@ -231,6 +231,7 @@ impl Emitters {
     #[inline]
     fn apply_movement(&self, cx: &mut MessageContext, id: Atom, movement: Option<Movement>) {
         let Some(movement) = movement else { return };
+        cx.world.status.is_light_event.set(true);
         self.change_one(cx, id, |cx, pool, index| {
             let pose = &mut pool.emitter(index).pose;
             movement.apply(pose, cx.now());

@@ -13,8 +13,10 @@ const GLIDE_MARGIN_MS: f64 = 8.0;
 const INTERVAL_DECAY: f64 = 0.9;
 /// How long a fitted velocity takes to end, once updates have stopped.
 const STOP_MS: f64 = 40.0;
-/// How far back the fit looks, and the least deviation of its times that can be trusted.
+/// How far back the fit looks: so long, and at least so many intervals.
 const FIT_MS: f64 = 120.0;
+const FIT_INTERVALS: f64 = 5.0;
+/// The least deviation of its times at which it is trusted.
 const MIN_FIT_MS: f64 = 15.0;
 /// A step that is so many times the usual one, and so many metres more, is a teleport.
 const TELEPORT: (f64, f64) = (4.0, 0.5);
@@ -151,7 +153,7 @@ impl Motion {
             if is_teleport { present } else { Vector::default() }
         } else {
             self.usual_step += (length - self.usual_step) / f64::from(updates.min(4));
-            self.fit.add(ms, length, FIT_MS.max(3.0 * interval_ms));
+            self.fit.add(ms, length, FIT_MS.max(FIT_INTERVALS * interval_ms));
             // The fit lags behind a sudden stop.
             let braking = (3.0 * length / self.usual_step).min(1.0);
             let speed = self.fit.speed().unwrap_or(present.length()) * braking;

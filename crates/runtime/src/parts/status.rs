@@ -27,6 +27,8 @@ pub struct Status {
     pub(crate) samples_deleted: Cell<usize>,
     /// When a symbol table that is at its limit may be swept again.
     pub(crate) next_full_sweep: Cell<Time>,
+    /// Set by a box to say that the present event from outside has cost it next to nothing.
+    pub is_light_event: Cell<bool>,
     /// How often a bug of ours has been caught.
     pub panics: Cell<u32>,
 }
@@ -44,6 +46,7 @@ impl Default for Status {
             samples_held: Cell::new(0),
             samples_deleted: Cell::new(0),
             next_full_sweep: Cell::default(),
+            is_light_event: Cell::new(false),
             panics: Cell::new(0),
         }
     }

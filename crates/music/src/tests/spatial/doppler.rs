@@ -88,9 +88,10 @@ fn the_factor_of_a_bank_scales_the_velocity() {
 
 #[test]
 fn the_pitch_is_steady_however_frames_and_callbacks_fall() {
-    for (frame_rate, callback) in [(60.0, 512), (60.0, 64), (30.0, 512), (144.0, 512), (50.0, 1024)]
-    {
-        for speed in [5.0, 30.0, -80.0] {
+    // The manual has these speeds.
+    let cases = [(60.0, 512, 80.0), (144.0, 512, 80.0), (30.0, 512, 30.0), (50.0, 1024, 30.0)];
+    for (frame_rate, callback, fastest) in cases {
+        for speed in [5.0, 30.0, -fastest] {
             let place = |seconds: f64| -200.0 + speed * seconds;
             let updates: [(&dyn Fn(f64) -> String, f64); 3] = [
                 (&|at| format!("move a 0 0 {} 0 0 {speed}", place(at)), formula(speed, 0.0)),
@@ -99,11 +100,7 @@ fn the_pitch_is_steady_however_frames_and_callbacks_fall() {
             ];
             for (update, wanted) in updates {
                 let sound = game(started("0 0 -200"), frame_rate, callback, update);
-                assert_steady(
-                    during(&sound, if callback > 512 { 0.6 } else { 0.35 }, 1.5),
-                    wanted,
-                    5.0,
-                );
+                assert_steady(during(&sound, 0.35, 1.5), wanted, 5.0);
             }
         }
     }

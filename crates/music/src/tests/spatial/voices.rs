@@ -1,6 +1,7 @@
 //! Which emitters sound, and what the others do meanwhile.
 
 use super::*;
+use santoor_patch::atom::value::Value;
 use santoor_testkit::allocator_calls;
 use santoor_testkit::measure::{assert_near, largest_step, onset};
 
@@ -95,10 +96,10 @@ fn a_busy_world_ends_each_start_once_and_never_allocates() {
             let (ms, id, x) = (f64::from(step / 3) * 1.3, draw(60), draw(40) as f64 - 20.0);
             let message = match draw(40) {
                 0..12 => format!(
-                    "start {id} {} {x} 0 1",
+                    "start {id} {} {x} 0 -9",
                     ["tone", "click", "rise", "level"][draw(4) as usize]
                 ),
-                12..24 => format!("move {id} {x} 0 {}", draw(250)),
+                12..24 => format!("move {id} {x} 0 -{}", draw(250)),
                 24..28 => format!("release {id} {}", draw(30)),
                 28..34 => format!(
                     "set {id} {} 0.{} {}",
@@ -116,9 +117,26 @@ fn a_busy_world_ends_each_start_once_and_never_allocates() {
         player.perform(&score(&format!("{script} 2700 pause 0 5; 2700 stop")), 0.5);
         let mut frames = vec![0.0; 2 * 115_200];
         assert_eq!(allocator_calls(|| player.engine.process(&[], &mut frames)), 0, "{flags}");
-        assert!(frames.iter().all(|sample| sample.abs() < 20.0) && rms(&frames) > 1e-3);
+        let (peak, level) = (santoor_testkit::measure::peak(&frames), rms(&frames));
+        assert!(peak < 20.0 && level > 1e-3, "{peak} and {level} with {flags}");
         assert!(frames[2 * 110_000..].iter().all(|sample| *sample == 0.0));
         player.diagnostics();
         assert_eq!(endings(&mut player).len(), starts, "{flags}");
     }
+}
+
+#[test]
+fn a_move_counts_as_an_eighth_against_the_limit_on_events() {
+    let taken = |message: &[Value]| {
+        let settings = Settings::default().with(|it| it.max_event_rate = 1);
+        let mut player = player_with(&PATCH.replace("FLAGS", ""), &settings);
+        let start =
+            [&["start", "a", "level"].map(Value::from)[..], &[1.0, 0.0, 0.0].map(Value::from)];
+        player.controller.send("/do", &start.concat()).unwrap();
+        (0..20_000).for_each(|_| player.controller.send("/do", message).unwrap());
+        (0..1000).for_each(|_| drop(player.play(1)));
+        player.controller.events() / 100
+    };
+    assert_eq!(taken(&["move".into(), "a".into(), 2.0.into(), 0.0.into(), 0.0.into()]), 163);
+    assert_eq!(taken(&["set".into(), "a".into(), "gain".into(), 1.0.into()]), 20);
 }

@@ -117,6 +117,11 @@ SantoorStatus santoor_add_asset(SantoorHandle settings,
                                 const uint8_t *bytes,
                                 size_t length);
 
+// Takes a file that `santoor_add_asset` has added out of memory, or gives `SANTOOR_STATUS_BAD_ARGUMENT` if there
+// is none. What is playing from it goes on. Any thread but the audio thread.
+SantoorStatus santoor_remove_asset(SantoorHandle settings,
+                                   const char *path);
+
 // Sets `real_time`, `exact` or `reports_notices` (1 or 0), `reload_on` (0 at once, 1 beat, 2 bar), `reload_fade_ms`,
 // `preset_glide_ms`, `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as the manual describes them.
 // Any thread but the audio thread.
@@ -124,7 +129,7 @@ SantoorStatus santoor_set_option(SantoorHandle settings,
                                  const char *name,
                                  uint32_t value);
 
-// Loads a patch, and gives the engine that plays it and the controller that talks to it. A box that
+// Loads a patch or a pack, and gives the engine that plays it and the controller that talks to it. A box that
 // fails is no failure here: `santoor_poll` reports it. Any thread but the audio thread.
 SantoorStatus santoor_open(SantoorHandle settings,
                            const char *patch,

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 /// Report errors and likely mistakes in patches, without playing them
 #[derive(clap::Args)]
 pub struct Check {
-    /// The .pd or .wire files to check, each with the abstractions that it uses
+    /// The .pd or .wire files, or the packs, to check, each with the abstractions that it uses
     #[arg(required = true, value_name = "PATCH")]
     patches: Vec<PathBuf>,
     /// A folder to search for abstractions and files; may be repeated

@@ -9,6 +9,7 @@ mod doc;
 mod input;
 mod interrupt;
 mod options;
+mod pack;
 mod port_args;
 mod render;
 mod run;
@@ -31,6 +32,7 @@ enum Command {
     Check(check::Check),
     Doc(doc::Doc),
     Bake(bake::Bake),
+    Pack(pack::Pack),
     Demo(scenes::Demo),
     New(scenes::New),
     Send(send::Send),
@@ -48,6 +50,7 @@ pub fn command_line(allocated: fn() -> usize) -> ExitCode {
         Command::Render(render) => (render.execute(&mut console), render.play.strict),
         Command::Check(check) => return check.execute(&mut console),
         Command::Bake(bake) => (bake.execute(&mut console), false),
+        Command::Pack(pack) => (pack.execute(&mut console), false),
         Command::Demo(demo) => (demo.execute(&mut console), false),
         Command::New(new) => (new.execute(&mut console), false),
         Command::Send(send) => (send.execute(), false),

@@ -23,7 +23,7 @@ pub static ALLOCATED_BYTES: OnceLock<fn() -> usize> = OnceLock::new();
 
 #[derive(clap::Args)]
 pub struct Play {
-    /// The .pd or .wire file to play
+    /// The .pd or .wire file, or the pack, to play
     pub patch: PathBuf,
     /// Timed messages to play, in the format of Pd's qlist
     #[arg(long, value_name = "FILE")]

@@ -91,7 +91,8 @@ impl Run {
         console.start_queueing();
         // Loading needs the device's rate, but a mistyped name should not be blamed on the device.
         for patch in std::iter::once(&self.play.patch).chain(&self.others) {
-            files::read_patch(patch)?;
+            let located = files::pack::locate(patch, true)?;
+            files::read_patch(&located.patch)?;
         }
         working_folder::enter_again();
         self.devices.warn_of_unused(&self.midi, console);

@@ -21,6 +21,8 @@ mod link;
 mod live;
 #[cfg(all(feature = "cli", unix))]
 mod osc;
+#[cfg(feature = "cli")]
+mod pack;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod panel;
 #[cfg(feature = "cli")]

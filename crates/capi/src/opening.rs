@@ -84,6 +84,19 @@ pub unsafe extern "C" fn santoor_add_asset(
     })
 }
 
+/// Takes a file that `santoor_add_asset` has added out of memory, or gives `SANTOOR_STATUS_BAD_ARGUMENT` if there
+/// is none. What is playing from it goes on. Any thread but the audio thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn santoor_remove_asset(
+    settings: SantoorHandle,
+    path: *const c_char,
+) -> SantoorStatus {
+    change(settings, |settings| {
+        // SAFETY: it is null or a C string.
+        settings.assets.as_ref()?.remove(unsafe { text(path) }?).then_some(())
+    })
+}
+
 /// Sets `real_time`, `exact` or `reports_notices` (1 or 0), `reload_on` (0 at once, 1 beat, 2 bar), `reload_fade_ms`,
 /// `preset_glide_ms`, `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as the manual describes them.
 /// Any thread but the audio thread.
@@ -115,7 +128,7 @@ pub unsafe extern "C" fn santoor_set_option(
     })
 }
 
-/// Loads a patch, and gives the engine that plays it and the controller that talks to it. A box that
+/// Loads a patch or a pack, and gives the engine that plays it and the controller that talks to it. A box that
 /// fails is no failure here: `santoor_poll` reports it. Any thread but the audio thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn santoor_open(

@@ -63,6 +63,20 @@ fn the_header_is_current() {
 }
 
 #[test]
+fn a_removed_asset_plays_on_and_is_not_found_again() {
+    let handles @ [settings, engine, controller] =
+        open(c"a.wire", &[(c"a.wire", "[sig~ 1] => [dac~]")]);
+    // SAFETY: each is null or a C string.
+    let remove = |path| unsafe { santoor_remove_asset(settings, path) };
+    let path = c"a.wire".as_ptr();
+    assert_eq!([path, path, null()].map(remove), [OK, BadArgument, BadArgument]);
+    let mut sound = [0.0; 128];
+    assert_eq!([santoor_reload(controller), play(engine, &mut sound)], [Failed, OK]);
+    assert_eq!(sound[127], 1.0);
+    close(handles);
+}
+
+#[test]
 fn null_stale_and_mistaken_arguments_are_refused() {
     let [settings, engine, controller] = open(c"a.wire", &[(c"a.wire", "[adc~] => [dac~]")]);
     let (mut sound, mut handle, name) = ([0.0; 128], 0, c"x".as_ptr());

@@ -29,7 +29,8 @@ use std::time::Duration;
 const QUEUE_BYTES: usize = 1 << 21;
 const QUEUED_COMMANDS: usize = 256;
 
-/// Loads a patch, runs its loadbangs, and returns the two halves that play it.
+/// Loads a patch, runs its loadbangs, and returns the two halves that play it. A pack that `santoor pack` has
+/// made can take the patch's place.
 ///
 /// # Errors
 /// If the file cannot be read, is no patch or is cut off, or the settings are out of range. A box
@@ -48,8 +49,9 @@ pub fn open_with(
     settings: &Settings,
 ) -> Result<(Engine, Controller), Diagnostic> {
     let (presets, ref settings) = PresetState::new(settings);
-    let file = settings.locate(patch);
-    let Loaded { world, version, reports } = load(&file, settings, &registry, None)?;
+    let source = settings.locate(patch);
+    let Loaded { world, version, reports } = load(&source, settings, &registry, None)?;
+    let file = world.file().to_owned();
     let (scheduler, sender) = EventScheduler::new();
     let (reports_in, report_bytes) = RingBuffer::new(QUEUE_BYTES);
     let (commands, commands_out) = RingBuffer::new(QUEUED_COMMANDS);
@@ -70,6 +72,8 @@ pub fn open_with(
         played: [(0, Patch { file: file.clone(), index: version.patch_index.clone() })].into(),
         set_folder: file.parent().unwrap_or(Path::new("")).into(),
         file,
+        first_source: source.clone(),
+        source,
         settings: settings.clone(),
         registry,
         version,
@@ -93,6 +97,9 @@ pub fn open_with(
 /// Talks to an [`Engine`] from any other thread. Nothing that it does makes the engine wait.
 pub struct Controller {
     pub(crate) file: PathBuf,
+    /// What was asked for: the same as `file`, or a pack whose patch that is.
+    pub(crate) source: PathBuf,
+    pub(crate) first_source: PathBuf,
     /// That of the first patch, under which all later ones lie.
     pub(crate) set_folder: PathBuf,
     pub(crate) settings: Settings,

@@ -37,6 +37,7 @@ pub use controller::{Controller, open, open_with};
 pub use event_queue::EventSender;
 pub use instance::{EventSource, Instance, OpenBlock};
 pub use loading::build;
+pub use presets::files_of as preset_files;
 pub use processor::Engine;
 pub use santoor_patch::atom::value::Value;
 pub use santoor_runtime::{ReloadOn, Settings};

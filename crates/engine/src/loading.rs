@@ -5,6 +5,7 @@ use crate::reload::PatchSnapshot;
 use crate::signal_wires::SignalWire;
 use crate::structure::Structure;
 use crate::{recent_input, tails};
+use santoor_files::vfs;
 use santoor_patch::{Diagnostic, Severity};
 use santoor_rules::{Detail, Diagnostics, ErrorCounts, SourceMap};
 use santoor_runtime::Registry;
@@ -34,7 +35,7 @@ pub struct Version {
 
 /// What the playing version wants of its host.
 pub struct Needs {
-    /// The files and folders that it was made from.
+    /// The files and folders that it was made from. A pack stands for those in it.
     pub sources: BTreeSet<PathBuf>,
     /// Whether a box has failed, perhaps for want of a file.
     pub has_errors: bool,
@@ -125,7 +126,8 @@ pub fn load(
     let errors = review.map(|review| review.finish(&planning)).unwrap_or_default();
     reports.append(&mut planning);
     let has_input = santoor_signals::reads_input(&world);
-    let needs = Needs { sources: world.sources(), has_errors, has_input };
+    let sources = world.sources().iter().map(|source| vfs::container(source)).collect();
+    let needs = Needs { sources, has_errors, has_input };
     let identity = world.loader.identity.borrow().clone();
     let patch_index = if settings.internal.is_inspectable {
         PatchIndex::of(&world)

@@ -6,7 +6,7 @@ use crate::loading::{Loaded, load};
 use crate::reload::Reload;
 use crate::requests::{Patch, Pending, QUEUED_VERSIONS, Request, is_request};
 use crate::swap::{Change, Load, Swap};
-use santoor_files::vfs;
+use santoor_files::{pack, vfs};
 use santoor_patch::atom::value::Value;
 use santoor_patch::{Diagnostic, Severity};
 use santoor_runtime::ReloadOn;
@@ -149,7 +149,10 @@ impl Controller {
             let name = name.escape_debug();
             return Err(self.error(format_args!("/santoor/load takes only patches under the folder of the first one, and {name} is not")));
         }
-        let file = self.set_folder.join(relative);
+        // The packs of a set lie beside each other.
+        let beside =
+            Some(self.first_source.with_file_name(relative)).filter(|it| pack::is_pack(it));
+        let file = beside.unwrap_or_else(|| self.set_folder.join(relative));
         // Opening a pipe would wait for ever.
         if vfs::version(&file).is_ok() && !vfs::is_file(&file) {
             return Err(Diagnostic::error(&file, None, "cannot open the patch: this is no file"));
@@ -187,20 +190,21 @@ impl Controller {
                 "{QUEUED_VERSIONS} versions are waiting for the engine already"
             )));
         }
-        let (succession, file) = match &request {
-            Request::Reload => (Succession::Reload, self.file.clone()),
-            Request::Restart => (Succession::Restart, self.file.clone()),
+        let (succession, source) = match &request {
+            Request::Reload => (Succession::Reload, self.source.clone()),
+            Request::Restart => (Succession::Restart, self.source.clone()),
             Request::Load(file, _) => (Succession::Load, file.clone()),
         };
         self.settings.internal.before_loading.inspect(|call| call());
         let loaded =
-            load(&file, &self.settings, &self.registry, Some((&self.version, succession)))?;
+            load(&source, &self.settings, &self.registry, Some((&self.version, succession)))?;
         if let Some(error) =
             loaded.new_error(&self.version).filter(|_| succession != Succession::Load)
         {
             return Err(error);
         }
         let Loaded { world, version, reports } = loaded;
+        let file = world.file().to_owned();
         let (mut sent, mut lines) = (Vec::new(), VecDeque::new());
         for report in reports {
             match report {
@@ -240,7 +244,11 @@ impl Controller {
         let patch = Patch { file: file.clone(), index: version.patch_index.clone() };
         let is_another_patch = succession == Succession::Load;
         self.pending.push_back(Pending { patch, is_another_patch, sent, recalls: Vec::new() });
-        (self.file, self.version) = (file, version);
+        if source == self.first_source {
+            // A new pack may have its patch in another folder.
+            self.set_folder = file.parent().unwrap_or(Path::new("")).into();
+        }
+        (self.file, self.source, self.version) = (file, source, version);
         if succession == Succession::Restart
             || is_another_patch && self.settings.reload_on == ReloadOn::Now
         {

@@ -63,11 +63,20 @@ impl Assets {
         lock(&self.0.files).insert(normalized(path.as_ref().components()), asset);
     }
 
+    /// Takes a file out of the set, and says whether it was there. What is playing from it goes on, and its
+    /// memory is freed after that.
+    pub fn remove(&self, path: impl AsRef<Path>) -> bool {
+        let removed = lock(&self.0.files).remove(&normalized(path.as_ref().components()));
+        removed.is_some()
+    }
+
     /// The full path of a file or folder that the set has by this relative one.
     #[doc(hidden)]
     pub fn locate(&self, path: &Path) -> Option<PathBuf> {
         let inner = normalized(path.components());
-        let is_here = self.get(&inner).is_some() || !self.children(&inner).is_empty();
+        // A file on the way may be a pack.
+        let is_here = inner.ancestors().any(|file| self.get(file).is_some())
+            || !self.children(&inner).is_empty();
         (is_here && path.is_relative()).then(|| self.full_path(&inner))
     }
 

@@ -1,12 +1,14 @@
-//! Finds files, on the disk or in memory, and reads and writes patches, text, sound and MIDI.
+//! Finds files, on the disk, in memory or in a pack, and reads and writes patches, text, sound and MIDI.
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod assets;
 pub mod bank;
 pub mod midi;
+pub mod pack;
 mod search;
 pub mod sofa;
 pub mod sound;
+mod storage;
 pub mod stream;
 mod text;
 pub mod vfs;

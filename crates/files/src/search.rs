@@ -1,5 +1,6 @@
 //! Looks for the files that a patch names, in a list of folders.
 
+use crate::pack::Pack;
 use crate::vfs;
 use santoor_patch::Format;
 use santoor_platform::fs;
@@ -7,6 +8,11 @@ use std::path::{Path, PathBuf};
 
 /// What `name` means to a patch in `folder`. As in Pd, `~/` is the user's home.
 pub fn resolve(folder: &Path, name: &str) -> PathBuf {
+    if (Path::new(name).has_root() || name.starts_with("~/"))
+        && let Some(copy) = Pack::holding(folder).and_then(|it| it.0.follow_link(name.as_ref()))
+    {
+        return copy;
+    }
     let at_home = name.strip_prefix("~/").and_then(|rest| Some(fs::home_folder()?.join(rest)));
     at_home.unwrap_or_else(|| folder.join(name))
 }

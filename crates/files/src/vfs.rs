@@ -1,82 +1,56 @@
-//! Reading that works alike on the disk and in [`Assets`].
+//! Reading that works alike on the disk, in [`Assets`](crate::Assets) and in a [`Pack`].
 
-use crate::assets::Assets;
-use santoor_platform::fs::{self, File, Kind, OpenMode};
-use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom};
+use crate::pack::Pack;
+use crate::storage;
+use std::io;
 use std::path::{Path, PathBuf};
 use symphonia::core::io::MediaSource;
 
-/// Changes when a file's contents do.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Version {
-    pub bytes: u64,
-    /// The date of a file on the disk, or the serial number of an asset.
-    stamp: i128,
-}
-
-/// A file on the disk, as symphonia wants it.
-struct DiskSource(File);
-
-impl Read for DiskSource {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
-    }
-}
-
-impl Seek for DiskSource {
-    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
-        self.0.seek(position)
-    }
-}
-
-impl MediaSource for DiskSource {
-    fn is_seekable(&self) -> bool {
-        self.0.metadata().is_ok_and(|metadata| metadata.kind == Kind::File)
-    }
-
-    fn byte_len(&self) -> Option<u64> {
-        self.0.metadata().ok().map(|metadata| metadata.bytes)
-    }
-}
+pub use crate::storage::Version;
 
 pub fn open(path: &Path) -> io::Result<Box<dyn MediaSource>> {
-    Ok(match Assets::holding(path) {
-        Some((set, inner)) => {
-            Box::new(Cursor::new(set.get(&inner).ok_or(ErrorKind::NotFound)?.bytes))
-        }
-        None => Box::new(DiskSource(File::open(path, OpenMode::Read)?)),
-    })
+    match Pack::holding(path) {
+        Some((pack, inner)) => Ok(Box::new(pack.open_entry(&inner)?)),
+        None => storage::open(path),
+    }
 }
 
 pub fn is_file(path: &Path) -> bool {
-    Assets::holding(path)
-        .map_or_else(|| fs::is_file(path), |(set, inner)| set.get(&inner).is_some())
+    Pack::holding(path)
+        .map_or_else(|| storage::is_file(path), |(pack, inner)| pack.version(&inner).is_ok())
 }
 
 pub fn is_folder(path: &Path) -> bool {
-    let has_files = |(set, inner): (Assets, PathBuf)| !set.children(&inner).is_empty();
-    Assets::holding(path).map_or_else(|| fs::is_folder(path), has_files)
+    Pack::holding(path)
+        .map_or_else(|| storage::is_folder(path), |(pack, inner)| pack.is_folder(&inner))
 }
 
 /// At most `limit` of the files and folders in a folder, in no particular order.
 pub fn list(folder: &Path, limit: usize) -> io::Result<Vec<PathBuf>> {
-    Ok(match Assets::holding(folder) {
-        Some((set, inner)) => set.children(&inner).into_iter().take(limit).collect(),
-        None => fs::list(folder)?.take(limit).collect(),
-    })
+    let Some((pack, inner)) = Pack::holding(folder) else { return storage::list(folder, limit) };
+    Ok(pack.names_in(&inner).into_iter().take(limit).map(|name| folder.join(name)).collect())
 }
 
 /// The one path that all spellings of this one have in common.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-    Assets::holding(path)
-        .map_or_else(|| fs::canonicalize(path), |(set, inner)| Ok(set.full_path(&inner)))
+    Pack::holding(path)
+        .map_or_else(|| storage::real_path(path), |(pack, inner)| Ok(pack.real_path(&inner)))
 }
 
 pub fn version(path: &Path) -> io::Result<Version> {
-    if let Some((set, inner)) = Assets::holding(path) {
-        let asset = set.get(&inner).ok_or(ErrorKind::NotFound)?;
-        return Ok(Version { bytes: asset.bytes.len() as u64, stamp: asset.serial.into() });
+    Pack::holding(path).map_or_else(|| storage::version(path), |(pack, inner)| pack.version(&inner))
+}
+
+/// The pack that a path leads into, or else the path itself.
+pub fn container(path: &Path) -> PathBuf {
+    Pack::holding(path).map_or_else(|| path.into(), |(pack, _)| pack.path().into())
+}
+
+/// Fails for a path in a pack or in the assets.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    match (Pack::holding(path), crate::assets::Assets::holding(path)) {
+        (Some(_), _) => Err(io::Error::other("a pack is read-only")),
+        (_, Some(_)) => Err(io::Error::other("assets are read-only")),
+        _ => Ok(()),
     }
-    let metadata = fs::metadata(path)?;
-    Ok(Version { bytes: metadata.bytes, stamp: metadata.modified_ns })
 }

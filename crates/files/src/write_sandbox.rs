@@ -1,5 +1,6 @@
 //! Where a patch may write and delete, so that a stranger's patch is safe to try.
 
+use crate::pack::Pack;
 use santoor_platform::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -22,6 +23,9 @@ fn destination(path: &Path) -> Option<PathBuf> {
 
 impl WriteSandbox {
     pub fn check(&self, path: &Path) -> io::Result<()> {
+        if Pack::holding(path).is_some() {
+            return Err(io::Error::other("a pack is read-only; give an absolute path"));
+        }
         let real = |folder: &PathBuf| fs::canonicalize(&folder.join(".")).ok();
         let home = fs::home_folder().as_ref().and_then(real);
         let is_specific =

@@ -7,3 +7,4 @@ pub mod profile;
 pub mod reference;
 pub mod resolve_ports;
 pub mod unknown_objects;
+pub mod used_files;

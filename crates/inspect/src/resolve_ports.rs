@@ -1,7 +1,6 @@
 //! Reads a patch, and builds it without playing it to learn the ports of its boxes.
 
 use rustc_hash::FxHashMap;
-use santoor_engine::{Settings, classes};
 use santoor_files as files;
 use santoor_patch::atom::Word;
 use santoor_patch::{
@@ -9,7 +8,7 @@ use santoor_patch::{
     Severity, Wire,
 };
 use santoor_runtime::structure::Subpatch;
-use santoor_runtime::{Canvas, Loader, Node, ReloadIdentity, World};
+use santoor_runtime::{Canvas, Node, World};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,14 +23,8 @@ pub struct ResolvedPatch {
 }
 
 pub fn resolve_ports(file: &Path, search_paths: &[PathBuf]) -> Result<ResolvedPatch, Diagnostic> {
-    let settings = Settings::default().with(|it| {
-        it.search_paths = search_paths.into();
-        it.real_time = false;
-    });
-    let mut loader = Loader::new(ReloadIdentity::default());
-    loader.restores = false;
-    let world = santoor_engine::build(settings, classes::registry().into(), loader, file)?;
-
+    let world = crate::check::build(file, search_paths)?;
+    let file = world.file();
     let mut document = files::read_patch(file)?;
     let mut resolver = PortResolver {
         world: &world,

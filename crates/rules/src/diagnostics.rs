@@ -52,7 +52,7 @@ impl RawDiagnostic {
     }
 
     /// In one line, as the runtime words it.
-    pub(crate) fn to_diagnostic(&self) -> Diagnostic {
+    pub fn to_diagnostic(&self) -> Diagnostic {
         let line = self.span.map(|span| span.line);
         let mut diagnostic = Diagnostic::new(self.severity, &self.file, line, &self.message);
         diagnostic.subject.clone_from(&self.subject);

@@ -5,6 +5,7 @@
 
 mod diagnostics;
 mod error_counts;
+mod file_names;
 mod literals;
 mod methods;
 mod missing_files;
@@ -14,7 +15,9 @@ mod source_map;
 
 pub use diagnostics::{Detail, Diagnostics, RawDiagnostic, label};
 pub use error_counts::ErrorCounts;
-pub use missing_files::files_in;
+pub use file_names::{Access, FileName, access, file_names};
+pub use literals::reached_from_outside;
+pub use missing_files::{check as check_files, files_in};
 pub use reported::{check_building, check_planning};
 pub use source_map::{Inlet, MappedBox, SourceMap};
 
@@ -25,7 +28,12 @@ pub fn check_text<'a>(source_map: &SourceMap<'a>, diagnostics: &mut Diagnostics<
     if let Some(deliveries) = literals::deliveries(source_map) {
         names::check(source_map, &deliveries, diagnostics);
         methods::check(&deliveries, diagnostics);
-        missing_files::check(source_map, &deliveries, diagnostics);
+        missing_files::check(
+            source_map,
+            &file_names::of(&deliveries),
+            Severity::Warning,
+            diagnostics,
+        );
     } else if let Some(root) = source_map.canvases.first() {
         let text =
             "there are too many messages to follow, so names, methods and files are not checked";

@@ -107,6 +107,19 @@ pub fn deliveries<'s, 'a>(source_map: &'s SourceMap<'a>) -> Option<Vec<Delivery<
     Some(all)
 }
 
+/// The boxes that a message to an OSC address arrives at unchanged.
+pub fn reached_from_outside<'s, 'a>(
+    source_map: &'s SourceMap<'a>,
+) -> impl Iterator<Item = &'s MappedBox<'a>> {
+    let is_addressed = |mapped: &&MappedBox| {
+        mapped.class == "receive"
+            && mapped.name(1).is_some_and(|name| mapped.cx.text(name).starts_with('/'))
+    };
+    let receivers = source_map.boxes.iter().filter(is_addressed);
+    let inlets = receivers.flat_map(|mapped| arrivals(source_map, mapped.wired_from(0).collect()));
+    inlets.filter_map(|(id, _)| source_map.get(id))
+}
+
 fn receivers(source_map: &SourceMap, name: Symbol) -> Vec<Inlet> {
     source_map.receivers.get(&name).into_iter().flatten().copied().take(MAX_INLETS).collect()
 }

@@ -1,7 +1,7 @@
 //! Files and folders that the patch names and that are not there.
 
 use crate::diagnostics::{Diagnostics, RawDiagnostic};
-use crate::literals::Delivery;
+use crate::file_names::{Access, FileName};
 use crate::source_map::SourceMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_files::{self as files, vfs};
@@ -12,21 +12,6 @@ use std::path::{Path, PathBuf};
 /// How many files of a folder are looked through for advice.
 const MAX_LISTED: usize = 1 << 16;
 
-/// What follows the selector and flags of a message such as `read -resize FILE ARRAY`.
-pub fn file_and_arrays(message: &[Word]) -> &[Word] {
-    let mut words = &message[1..];
-    while let Some(flag) = words.first().and_then(Word::symbol).filter(|word| word.starts_with('-'))
-    {
-        let values = match flag {
-            "-raw" => 4,
-            "-skip" | "-maxsize" | "-bytes" | "-rate" | "-nframes" => 1,
-            _ => 0,
-        };
-        words = words.get(1 + values..).unwrap_or_default();
-    }
-    words
-}
-
 /// Sorted within each folder.
 pub fn files_in(folders: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
     folders.flat_map(|folder| {
@@ -36,31 +21,15 @@ pub fn files_in(folders: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = 
     })
 }
 
+/// `for_folders` is the severity of a missing folder of banks.
 pub fn check<'a>(
     source_map: &SourceMap<'a>,
-    deliveries: &[Delivery<'_, 'a>],
+    names: &[FileName<'_, 'a>],
+    for_folders: Severity,
     diagnostics: &mut Diagnostics<'a>,
 ) {
-    let (mut reads, mut written) = (Vec::new(), FxHashSet::default());
-    for delivery in deliveries {
-        let (Some(selector), Some(reader)) = (delivery.selector(), delivery.mapped) else {
-            continue;
-        };
-        let port = delivery.target.shape().inlets.get(delivery.inlet);
-        if !port
-            .is_some_and(|(_, port)| port.methods.iter().any(|method| method.selector == selector))
-        {
-            continue;
-        }
-        let name = || file_and_arrays(delivery.words).first().and_then(Word::symbol);
-        match (selector, reader.class) {
-            ("write", _) | ("open", "writesf~") => drop(written.insert(name())),
-            ("read", _) | ("open", "readsf~") => {
-                reads.extend(name().map(|name| (delivery.sender, reader, name)))
-            }
-            _ => {}
-        }
-    }
+    let writes = names.iter().filter(|name| name.access == Access::Write);
+    let written = FxHashSet::from_iter(writes.map(|name| name.word.and_then(Word::symbol)));
     // A file of a name that is made while the patch plays may be any file.
     let severity = if written.contains(&None) { Severity::Warning } else { Severity::Error };
     // `write` adds an extension to a name that has none.
@@ -70,12 +39,17 @@ pub fn check<'a>(
     };
     // The copies of an abstraction all ask for the same files.
     let mut exists = FxHashMap::default();
-    for (sender, reader, name) in reads.into_iter().filter(|(.., name)| !is_written(name)) {
-        let folders = reader.cx.search_folders();
-        let known = exists.entry((folders.clone(), name));
-        if !*known.or_insert_with(|| files::find_file(&folders, name).is_some()) {
-            diagnostics.add_with_search(severity, sender, "file", || {
-                (format!("there is no file {name}"), || advice(&folders, name))
+    for named in names {
+        let Some(name) = named.text().filter(|name| !is_written(name)) else { continue };
+        let (folders, is_folder) =
+            (named.target.cx.search_folders(), named.access == Access::ReadFolder);
+        let find = if is_folder { files::find } else { files::find_file };
+        let known = exists.entry((folders.clone(), name.clone(), is_folder));
+        if !*known.or_insert_with(|| find(&folders, &name).is_some()) {
+            let (severity, noun) =
+                if is_folder { (for_folders, "folder") } else { (severity, "file") };
+            diagnostics.add_with_search(severity, named.sender, "file", || {
+                (format!("there is no {noun} {name}"), || advice(&folders, &name))
             });
         }
     }

@@ -1,8 +1,8 @@
 //! Names that one box uses and no other has: arrays, texts, delay lines, buses and receivers.
 
 use crate::diagnostics::Diagnostics;
+use crate::file_names::file_and_arrays;
 use crate::literals::{self, Delivery};
-use crate::missing_files::file_and_arrays;
 use crate::source_map::{MappedBox, SourceMap, has_argument};
 use rustc_hash::FxHashSet;
 use santoor_patch::atom::{Symbol, Word};

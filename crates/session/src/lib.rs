@@ -7,11 +7,13 @@ mod error;
 pub mod flac;
 pub mod opus;
 mod output_queue;
+pub mod pack;
 mod service;
 pub mod services;
 mod session;
 pub mod sound_file;
 mod terminal;
+mod vorbis_comments;
 
 pub use console::Console;
 pub use error::Error;

@@ -1,5 +1,6 @@
 //! Writes Ogg Opus (RFC 7845) that decodes to exactly as many frames as it was given.
 
+use crate::vorbis_comments;
 use ogg::{PacketWriteEndInfo, PacketWriter};
 use rusty_opus::{Application, OpusEncoder};
 use std::io::{self, Write};
@@ -8,7 +9,7 @@ use std::ops::RangeInclusive;
 /// The only rate at which Opus counts its frames.
 pub const RATE_HZ: u32 = 48_000;
 pub const KBPS: RangeInclusive<u16> = 6..=510;
-const DEFAULT_KBPS_PER_CHANNEL: u32 = 64;
+pub const DEFAULT_KBPS_PER_CHANNEL: u16 = 64;
 /// 20 ms.
 const PACKET_FRAMES: usize = 960;
 /// By how much the codec delays the sound.
@@ -50,10 +51,11 @@ impl<W: Write> OpusWriter<W> {
         let mut encoder = Box::new(encoder.map_err(io::Error::other)?);
         encoder.complexity = 10;
         let mut pages = PacketWriter::new(output);
-        for header in [identification_header(channels), comment_header(comments)] {
+        let tags = [&b"OpusTags"[..], &vorbis_comments::block(comments)].concat();
+        for header in [identification_header(channels), tags] {
             pages.write_packet(header, SERIAL, PacketWriteEndInfo::EndPage, 0)?;
         }
-        let bitrate_bps = 1000 * (DEFAULT_KBPS_PER_CHANNEL * channels as u32) as i32;
+        let bitrate_bps = 1000 * i32::from(DEFAULT_KBPS_PER_CHANNEL) * channels as i32;
         let pending = Vec::new();
         Ok(Self { pages, encoder, channels, bitrate_bps, pending, frames: 0, packets: 0 })
     }
@@ -146,14 +148,6 @@ fn identification_header(channels: usize) -> Vec<u8> {
     let rate = RATE_HZ.to_le_bytes();
     [&b"OpusHead"[..], &[version, channels as u8], &pre_skip, &rate, &gain, &mapping_family]
         .concat()
-}
-
-fn comment_header(comments: &[String]) -> Vec<u8> {
-    let counted = |text: &str| [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
-    let count = (comments.len() as u32).to_le_bytes();
-    let mut header = [&b"OpusTags"[..], &counted("santoor"), &count].concat();
-    header.extend(comments.iter().flat_map(|comment| counted(comment)));
-    header
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use super::name::{self, Name};
 use crate::patch_index::PatchIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use santoor_files::{self as files, Assets, vfs};
+use santoor_files::{self as files, vfs};
 use santoor_patch::preset::{self, Preset, is_place};
 use santoor_patch::{Diagnostic, Format, SyntaxError};
 use santoor_platform::fs;
@@ -57,12 +57,8 @@ pub fn read(file: &Path) -> Result<(Preset, Vec<Diagnostic>), Diagnostic> {
     Ok((preset, errors.into_iter().take(1000).map(located).collect()))
 }
 
-fn on_disk(file: &Path) -> io::Result<()> {
-    Assets::holding(file).map_or(Ok(()), |_| Err(io::Error::other("assets are read-only")))
-}
-
 pub fn write(file: &Path, preset: &Preset) -> io::Result<()> {
-    on_disk(file)?;
+    vfs::check_writable(file)?;
     file.parent().map_or(Ok(()), fs::create_folders)?;
     files::write_file(file, |output| {
         let mut output = BufWriter::new(output);
@@ -71,11 +67,26 @@ pub fn write(file: &Path, preset: &Preset) -> io::Result<()> {
 }
 
 pub fn remove(file: &Path) -> io::Result<()> {
-    on_disk(file).and_then(|()| fs::remove(file, false))
+    vfs::check_writable(file).and_then(|()| fs::remove(file, false))
 }
 
 pub fn path_beside(patch: &Path) -> PathBuf {
     patch.with_file_name("presets")
+}
+
+/// The presets that a patch can recall, and its learned controllers.
+pub fn files_of(patch: &Path) -> Vec<PathBuf> {
+    let (index, mut heads) = Default::default();
+    let mut folder = Folder { patch, index: &index, heads: &mut heads };
+    let ([shared, own], neighbours) = (folder.paths(), folder.neighbours());
+    let shared = presets_in(&shared)
+        .filter(|(_, file)| !matches!(folder.owner(file, &neighbours), Owner::Other(_)));
+    let presets = shared.chain(presets_in(&own)).map(|(_, file)| file);
+    presets.chain([controllers_file(patch)]).filter(|file| vfs::is_file(file)).collect()
+}
+
+pub fn controllers_file(patch: &Path) -> PathBuf {
+    path_beside(patch).join(format!("{}.controllers", name::encoded(&name::of_patch(patch))))
 }
 
 /// A folder that is missing has none.

@@ -22,11 +22,6 @@ struct Stored {
     is_unreadable: bool,
 }
 
-fn file_of(patch: &Path) -> PathBuf {
-    let name = format!("{}.controllers", name::encoded(&name::of_patch(patch)));
-    folder::path_beside(patch).join(name)
-}
-
 impl Learned {
     pub fn new(uses_files: bool) -> Self {
         Self { uses_files, patches: FxHashMap::default() }
@@ -34,7 +29,7 @@ impl Learned {
 
     fn stored(&mut self, patch: &Path, problems: &mut Vec<Diagnostic>) -> &mut Stored {
         self.patches.entry(patch.into()).or_insert_with(|| {
-            let file = file_of(patch);
+            let file = folder::controllers_file(patch);
             if !self.uses_files || !vfs::is_file(&file) {
                 return Stored::default();
             }
@@ -58,7 +53,7 @@ impl Learned {
         mapping: Option<Mapping>,
         problems: &mut Vec<Diagnostic>,
     ) {
-        let (uses_files, file) = (self.uses_files, file_of(patch));
+        let (uses_files, file) = (self.uses_files, folder::controllers_file(patch));
         let Stored { preset, is_unreadable } = self.stored(patch, problems);
         let before = preset.controllers.clone();
         preset.controllers.retain(|(other, _)| name.is_some_and(|name| name != other));

@@ -8,6 +8,8 @@ mod learned;
 mod name;
 mod recall;
 
+pub use folder::files_of;
+
 use crate::event_queue::EventSender;
 use crate::inbox::Inbox;
 use crate::patch_index::PatchIndex;

@@ -25,6 +25,8 @@ pub struct Collection {
     pub diagnostics: Vec<Diagnostic>,
     /// What SFZ files include, or would if it were there. It may lie outside the folder.
     pub includes: Vec<PathBuf>,
+    /// The sound files that SFZ files name.
+    pub recordings: Vec<PathBuf>,
     /// Changes with any of the files.
     pub version: u64,
 }

@@ -12,7 +12,8 @@ use santoor_patch::{Diagnostic, Severity};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-const MAX_DEPTH: usize = 4;
+/// How many folders deep a bank may lie.
+pub const MAX_DEPTH: usize = 4;
 /// Files and folders that are looked at, so that a wrong folder, such as the home, is soon refused.
 const MAX_ENTRIES: usize = 20_000;
 
@@ -27,7 +28,7 @@ struct Loader<'a> {
     unplayable: Vec<(PathBuf, Vec<Diagnostic>)>,
 }
 
-fn is_sfz(path: &Path) -> bool {
+pub fn is_sfz(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sfz"))
 }
 
@@ -75,7 +76,8 @@ impl Collection {
         loader.collection.names.dedup();
         loader.number_banks(path);
         let includes = Vec::from_iter(loader.sfz.include_paths);
-        Self { version: loader.hasher.finish(), includes, ..loader.collection }
+        let recordings = Vec::from_iter(loader.sfz.recording_paths);
+        Self { version: loader.hasher.finish(), includes, recordings, ..loader.collection }
     }
 }
 

@@ -16,6 +16,7 @@ mod source;
 mod zone;
 
 pub use collection::{Collection, Residence};
+pub use folder::{MAX_DEPTH, is_sfz};
 pub use instrument::{Instrument, KEYS, Stroke, is_controller, key_of};
 pub use roots::LOWEST_ROOT;
 pub use sample::Sample;

@@ -4,6 +4,7 @@
 //! file does no harm. `codec` decodes them.
 
 mod codec;
+mod comments;
 mod container;
 mod damage;
 mod decoded;

@@ -3,7 +3,7 @@
 //! The patch is built by the same code that plays it, so the two agree on every box and wire, but
 //! no message is sent. The rules that can give an error are in `santoor_rules`, where reloading uses them too.
 
-mod building;
+pub(crate) mod building;
 mod diagnostics;
 mod order;
 #[cfg(test)]
@@ -12,8 +12,10 @@ mod tests;
 pub use diagnostics::LocatedDiagnostic;
 use rustc_hash::FxHashSet;
 use santoor_engine::{Settings, classes};
-use santoor_rules::{Diagnostics, SourceMap};
-use santoor_runtime::{Loader, ReloadIdentity};
+use santoor_files::pack;
+use santoor_patch::Diagnostic;
+use santoor_rules::{Diagnostics, RawDiagnostic, SourceMap};
+use santoor_runtime::{Loader, ReloadIdentity, World};
 use std::path::{Path, PathBuf};
 
 /// A patch that another of them uses is checked only there, where it has its arguments and the names
@@ -39,16 +41,27 @@ struct Checked {
     found: Vec<LocatedDiagnostic>,
 }
 
-fn check_one(file: &Path, search_paths: &[PathBuf]) -> Checked {
+/// Builds a patch, and sends it no message.
+pub(crate) fn build(file: &Path, search_paths: &[PathBuf]) -> Result<Box<World>, Diagnostic> {
     let settings = Settings::default().with(|it| {
         it.search_paths = search_paths.into();
         it.real_time = false;
     });
     let mut loader = Loader::new(ReloadIdentity::default());
     loader.restores = false;
-    let built = santoor_engine::build(settings, classes::registry().into(), loader, file);
+    santoor_engine::build(settings, classes::registry().into(), loader, file)
+}
+
+fn check_one(file: &Path, search_paths: &[PathBuf]) -> Checked {
     let (mut diagnostics, mut files) = (Diagnostics::default(), FxHashSet::default());
-    if let Ok(world) = &built {
+    let located = pack::locate(file, false);
+    let file = located.as_ref().map_or(file, |located| &located.patch);
+    let built = build(file, search_paths);
+    if let Err(error) = &located {
+        diagnostics.extend([RawDiagnostic::of(error, None)]);
+    } else if let Ok(world) = &built {
+        let damaged = world.loader.packs.iter().flat_map(|pack| pack.verify());
+        diagnostics.extend(damaged.map(|error| RawDiagnostic::of(&error, None)));
         let source_map = SourceMap::new(world);
         files.extend(source_map.canvases.iter().map(|canvas| canvas.file));
         building::check(&source_map, &mut diagnostics);

@@ -82,8 +82,9 @@ impl<'a> Builder<'a> {
             if let (Some("-path" | "-stdpath"), Some(folder)) = (pair[0].symbol(), pair[1].symbol())
             {
                 let roots = self.cx.world.settings.search_paths.iter().map(PathBuf::as_path);
-                let mut places =
-                    std::iter::once(scope.folder()).chain(roots).map(|root| root.join(folder));
+                let mut places = std::iter::once(scope.folder())
+                    .chain(roots)
+                    .map(|root| files::resolve(root, folder));
                 let found =
                     self.cx.world.offload(|| places.find(|place| files::vfs::is_folder(place)));
                 let mut declared = scope.declared.borrow_mut();

@@ -8,21 +8,39 @@ use crate::parts::canvas::{Canvas, Scope};
 use crate::parts::loader::Loader;
 use crate::settings::Settings;
 use crate::structure::Host;
+use santoor_files::pack::{self, Located};
 use santoor_patch::Diagnostic;
 use santoor_patch::atom::{Symbol, Symbols};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+/// Puts the patch of each pack in that pack's place, and gives the first. The packs' folders are searched before the host's.
+fn open_packs(
+    file: &Path,
+    settings: &mut Settings,
+    loader: &mut Loader,
+) -> Result<PathBuf, Diagnostic> {
+    let mut file = file.to_owned();
+    for path in std::iter::once(&mut file).chain(&mut settings.internal.other_patches) {
+        let Located { patch, pack } = pack::locate(path, settings.real_time)?;
+        loader.packs.extend(pack);
+        *path = patch;
+    }
+    settings.search_paths.splice(..0, loader.packs.iter().flat_map(|pack| pack.search_paths()));
+    Ok(file)
+}
+
 impl World {
-    /// Builds a patch, up to but not including loadbang.
+    /// Builds a patch, up to but not including loadbang. `file` may be a pack.
     pub fn build(
-        settings: Settings,
+        mut settings: Settings,
         registry: Arc<Registry>,
-        loader: Loader,
+        mut loader: Loader,
         planner: Planner,
         file: &Path,
     ) -> Result<Box<Self>, Diagnostic> {
         settings.check_ranges().map_err(|reason| Diagnostic::error(file, None, reason))?;
+        let file = &open_packs(file, &mut settings, &mut loader)?;
         let world = Box::new(Self::new(settings, registry, loader, planner));
         let document = world.loader.document(file, |file| world.registry.read_patch(file))?;
         let scope = Scope::new(file, &[], world.loader.dollar_zero(0));
@@ -38,6 +56,8 @@ impl World {
         );
         build_cx.install(host);
         world.host().add_source_file(file);
+        let refused = world.loader.packs.iter().flat_map(|pack| pack.refused_names());
+        refused.for_each(|diagnostic| world.host().relay(&diagnostic));
         Builder { cx: world.host(), canvas: world.root(), file: name }.fill_file(document);
         for other in &world.settings.internal.other_patches {
             world.loader.document(other, |file| world.registry.read_patch(file))?;

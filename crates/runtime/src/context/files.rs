@@ -121,6 +121,11 @@ impl<'a> NodeContext<'a> {
 }
 
 impl World {
+    /// The first patch, which may be in a pack.
+    pub fn file(&self) -> &Path {
+        &self.host().scope().file
+    }
+
     pub fn sources(&self) -> BTreeSet<PathBuf> {
         self.host().singleton::<Sources>().0.borrow().clone()
     }

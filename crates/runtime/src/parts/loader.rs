@@ -3,11 +3,13 @@
 use crate::arena::Arena;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use santoor_files::bank::Samples;
+use santoor_files::pack::Pack;
 use santoor_patch::atom::Symbol;
 use santoor_patch::{Diagnostic, Document};
 use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// What each version of a patch hands to the next while that loads.
 #[derive(Clone, Default)]
@@ -50,6 +52,8 @@ pub struct Loader {
     pub identity: RefCell<ReloadIdentity>,
     /// False to leave out the contents saved with boxes: they are messages, and may write files.
     pub restores: bool,
+    /// Those that its patches are in, which can be read only while they are kept.
+    pub packs: Vec<Arc<Pack>>,
     documents: Arena<Document>,
     /// Each file's document, and whether that is still taken to be current.
     places: RefCell<FxHashMap<PathBuf, (u32, bool)>>,
@@ -72,6 +76,7 @@ impl Loader {
             working_folder,
             identity: identity.into(),
             restores: true,
+            packs: Vec::new(),
             documents,
             places,
             found,

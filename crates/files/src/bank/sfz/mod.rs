@@ -45,6 +45,7 @@ pub struct Reader {
     pub included: FxHashSet<PathBuf>,
     /// The path of every `#include`, found or not, to watch for changes.
     pub include_paths: BTreeSet<PathBuf>,
+    pub recording_paths: BTreeSet<PathBuf>,
     finder: Finder,
     region_bytes: usize,
 }
@@ -119,6 +120,7 @@ impl Reader {
             None => {
                 let folder = path.parent().unwrap_or(path);
                 let found = names.iter().find_map(|name| self.finder.find(folder, name));
+                self.recording_paths.extend(found.clone());
                 samples.get(&found.ok_or_else(|| std::io::Error::other("there is no such file"))?)
             }
         };

@@ -1,5 +1,6 @@
 //! Finds the files that an instrument names, as the system that it was made on would.
 
+use crate::search::resolve;
 use crate::vfs;
 use rustc_hash::FxHashMap;
 use std::path::{Component, Path, PathBuf};
@@ -13,12 +14,13 @@ pub struct Finder(FxHashMap<PathBuf, FxHashMap<String, PathBuf>>);
 impl Finder {
     /// `name` may have backslashes, and letters in another case than the disk has.
     pub fn find(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
-        let name = PathBuf::from(name.replace('\\', "/"));
-        if vfs::is_file(&folder.join(&name)) {
-            return Some(folder.join(name));
+        let name = name.replace('\\', "/");
+        let exact = resolve(folder, &name);
+        if vfs::is_file(&exact) {
+            return Some(exact);
         }
         let mut path = folder.to_owned();
-        for part in name.components() {
+        for part in Path::new(&name).components() {
             let exact = path.join(part);
             path = match part {
                 Component::Normal(part) if !vfs::is_folder(&exact) && !vfs::is_file(&exact) => {

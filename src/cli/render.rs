@@ -127,7 +127,8 @@ impl Render {
             .map(|path| Plot::create(path, self.rate, self.channels, frames))
             .transpose()?;
         // The meter refuses more than 64 channels.
-        let meter = EbuR128::new(self.channels.into(), self.rate, Mode::I | Mode::HISTOGRAM);
+        let mode = Mode::I | Mode::HISTOGRAM | Mode::TRUE_PEAK;
+        let meter = EbuR128::new(self.channels.into(), self.rate, mode);
         let (mut meter, mut peak) = (meter.ok(), 0_f32);
         self.compute(loaded, input, frames, |samples| {
             if interrupt::is_requested() {
@@ -143,10 +144,8 @@ impl Render {
         })?;
         sink.map_or(Ok(()), SoundFileSink::finish)?;
         plot.map_or(Ok(()), Plot::finish)?;
-        let loudness =
-            meter.and_then(|meter| meter.loudness_global().ok()).filter(|lufs| lufs.is_finite());
-        let loudness = loudness.map(|lufs| format!(", {lufs:.1} LUFS")).unwrap_or_default();
-        Ok(format!(" to {}, {}{loudness}", path.display(), self.describe_peak(peak)))
+        let readings = meter.as_ref().map(describe_readings).unwrap_or_default();
+        Ok(format!(" to {}, {}{readings}", path.display(), self.describe_peak(peak)))
     }
 
     /// The engine gets whole blocks, so that input is not delayed; `write` gets exactly `frames`.
@@ -183,4 +182,14 @@ impl Render {
             _ => format!("peak {:+.1} dBFS{clipped}", 20.0 * peak.log10()),
         }
     }
+}
+
+/// The loudness and the true peak, each after a comma. Silence has neither.
+fn describe_readings(meter: &EbuR128) -> String {
+    let lufs = meter.loudness_global().ok().filter(|lufs| lufs.is_finite());
+    let peaks = (0..meter.channels()).filter_map(|channel| meter.true_peak(channel).ok());
+    let dbtp = Some(20.0 * peaks.fold(0.0, f64::max).log10()).filter(|dbtp| dbtp.is_finite());
+    let loudness = lufs.map(|lufs| format!(", {lufs:.1} LUFS"));
+    let true_peak = dbtp.map(|dbtp| format!(", true peak {dbtp:+.1} dBTP"));
+    loudness.into_iter().chain(true_peak).collect()
 }

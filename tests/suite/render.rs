@@ -124,6 +124,18 @@ fn every_reader_plays_a_file_that_is_cut_off_and_warns_of_it() {
 }
 
 #[test]
+fn the_report_has_the_peak_between_the_samples() {
+    let stage = Stage::new("");
+    stage.write(
+        "tone.wire",
+        "[loadbang] -> {0.125} -> tone = [osc~ 12000].1\ntone -> amp = [*~] => [dac~]
+        [loadbang] -> {0.5 50} -> [line~] -> amp.1",
+    );
+    let ending = stage.santoor("render tone.wire --seconds 0.5 -o out.wav");
+    ending.expect(0, &["peak -9.0 dBFS", "LUFS, true peak -6.0 dBTP"]);
+}
+
+#[test]
 fn integer_formats_clip_and_floats_do_not() {
     let stage = Stage::new(patch(&["sig~ 1.5", "sig~ -0.5", "dac~"], &["0 0 2 0", "1 0 2 1"]));
     for bits in [16, 24] {

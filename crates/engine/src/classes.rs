@@ -1,5 +1,6 @@
 //! The classes that santoor comes with.
 
+use crate::presets::lookup;
 pub use santoor_messages::BUILTIN_NODES;
 use santoor_runtime::{Builtins, Class, Precedence, Registry, structure};
 
@@ -25,6 +26,8 @@ pub fn registry() -> Registry {
         nodes: BUILTIN_NODES,
         find_abstraction: santoor_abstractions::find,
         abstraction_text: santoor_abstractions::text,
+        preset_names: lookup::names,
+        read_preset: lookup::read,
     });
     let pd = pd_classes().map(|class| (class, Precedence::Class));
     let own = own_classes().map(|class| (class, Precedence::Abstraction));

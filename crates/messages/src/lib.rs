@@ -88,8 +88,8 @@ pub const SYNTAX_CLASSES: SyntaxClasses = SyntaxClasses {
     numbers: "pack",
 };
 
-/// The classes of which every patch has one node: its MIDI ports, its parameters, and `/santoor/panic`.
-pub const BUILTIN_NODES: &[&str] = &["#midi", "#parameters", "#panic"];
+/// The classes of which every patch has one node: its MIDI ports, its parameters, its snapshots, and `/santoor/panic`.
+pub const BUILTIN_NODES: &[&str] = &["#midi", "#parameters", "#snapshots", "#panic"];
 
 /// The names that a box sends to, as far as they are known before it runs.
 pub fn send_names(cx: NodeContext) -> Vec<Symbol> {

@@ -44,7 +44,7 @@ mod time;
 mod world;
 
 pub use arena::Arena;
-pub use class::builtins::{Builtins, Precedence, SyntaxClasses};
+pub use class::builtins::{Builtins, Precedence, PresetFile, SyntaxClasses};
 pub use id::{NodeId, Origin};
 pub use model::registry::NameTaken;
 pub use model::{Class, Constructor, Interceptor, Node, Registry, World};

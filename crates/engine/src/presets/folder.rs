@@ -173,6 +173,11 @@ impl Folder<'_> {
         files.chain(presets_in(&own)).filter(|(_, file)| vfs::is_file(file)).collect()
     }
 
+    /// Whoever their owners are.
+    pub fn all(&self) -> impl Iterator<Item = (Name, PathBuf)> + use<> {
+        self.paths().into_iter().flat_map(|folder| presets_in(&folder))
+    }
+
     /// The file of that name, and its owner if it exists.
     fn find(&mut self, name: &Name) -> (PathBuf, Option<Owner>) {
         let [shared, own] = self.paths().map(|folder| file_in(&folder, name));

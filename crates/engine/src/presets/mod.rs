@@ -5,6 +5,7 @@
 
 mod folder;
 mod learned;
+pub mod lookup;
 mod name;
 mod recall;
 

@@ -4,6 +4,7 @@ use super::control::{Adjustable, as_name, expanded};
 use super::parameter_range::ParameterRange;
 use santoor_runtime::class::table::Shape;
 use santoor_runtime::prelude::*;
+use santoor_runtime::shared::parameter::Overlay;
 
 const RESERVED_ATOMS: usize = 64;
 
@@ -20,6 +21,7 @@ pub struct AtomBox {
     receive: Option<Symbol>,
     send: Option<Symbol>,
     range: (f64, f64),
+    overlay: Cell<Option<Overlay>>,
 }
 
 class! {
@@ -42,8 +44,8 @@ class! {
             /// The contents.
             value[outlets],
         }
-        state { contents }
-        hooks { kinds: hide_inlet }
+        state { contents, overlay }
+        hooks { kinds: hide_inlet, tick: output }
     }
 }
 
@@ -65,6 +67,7 @@ impl AtomBox {
             receive,
             send,
             range: (limit(1), limit(2)),
+            overlay: Cell::new(None),
         }
     }
 
@@ -95,7 +98,7 @@ impl AtomBox {
     #[inline(always)]
     fn pass(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         match (self.kind, atoms, self.send) {
-            (Kind::Number, &[Atom::Float(value), ..], None) => {
+            (Kind::Number, &[Atom::Float(value), ..], None) if self.overlay.get().is_none() => {
                 self.set_value(cx, value);
                 cx.send_float(0, value);
             }
@@ -112,6 +115,9 @@ impl AtomBox {
     }
 
     fn output(&self, cx: &mut MessageContext) {
+        if self.overlay.get().is_some() {
+            return self.send_overlaid(cx);
+        }
         let mut atoms = cx.list();
         atoms.extend_from_slice(&self.contents.read(cx));
         let message = match (self.kind, &atoms[..]) {
@@ -151,6 +157,10 @@ impl Adjustable for AtomBox {
 
     fn send_value(&self, cx: &mut MessageContext) {
         self.output(cx);
+    }
+
+    fn overlay(&self) -> &Cell<Option<Overlay>> {
+        &self.overlay
     }
 }
 

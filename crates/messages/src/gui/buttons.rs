@@ -5,6 +5,7 @@ use super::control::{
 };
 use super::parameter_range::ParameterRange;
 use santoor_runtime::prelude::*;
+use santoor_runtime::shared::parameter::Overlay;
 
 /// How long a button that sends to itself ignores input after a bang.
 const LOCKOUT_MS: f64 = 2.0;
@@ -91,6 +92,10 @@ impl Adjustable for Bng {
     fn send_value(&self, cx: &mut MessageContext) {
         self.convert(cx);
     }
+
+    fn overlay(&self) -> &Cell<Option<Overlay>> {
+        &self.names.overlay
+    }
 }
 
 pub struct Toggle {
@@ -123,7 +128,7 @@ control_class! {
             value,
         }
         state { value, value_when_on }
-        hooks { loadbang: start }
+        hooks { loadbang: start, tick: output }
     }
 }
 
@@ -157,9 +162,7 @@ impl NumericControl for Toggle {
             self.set_value_when_on(cx, value);
         }
         self.value.set(value);
-        if !self.names.sends_to_itself() {
-            self.output(cx);
-        }
+        self.pass_on(cx);
     }
 
     fn value_range(&self) -> ParameterRange {
@@ -208,7 +211,7 @@ control_class! {
             value,
         }
         state { value, cells, lit, sends_off }
-        hooks { loadbang: start }
+        hooks { loadbang: start, tick: output }
     }
 }
 
@@ -260,12 +263,11 @@ impl NumericControl for Radio {
         self.value.set(value);
         if self.names.sends_to_itself() {
             self.lit.update(|lit| lit.map(|_| self.cell()));
-        } else {
-            self.output(cx);
         }
+        self.pass_on(cx);
     }
 
-    fn output(&self, cx: &mut MessageContext) {
+    fn emit(&self, cx: &mut MessageContext) {
         let Some(old) = self.lit.get() else {
             let value = if is_before_pd_0_46(cx) { self.cell().into() } else { self.value.get() };
             return self.names.emit(cx, Message::Float(value));

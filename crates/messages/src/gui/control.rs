@@ -3,6 +3,7 @@
 use super::parameter_range::ParameterRange;
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
+use santoor_runtime::shared::parameter::Overlay;
 use std::ops::RangeInclusive;
 
 /// The settings that Pd saves after a control's name.
@@ -49,6 +50,7 @@ pub struct Names {
     pub receive: Cell<Option<Symbol>>,
     /// Whether the value is sent at loadbang.
     pub init: Cell<bool>,
+    pub overlay: Cell<Option<Overlay>>,
 }
 
 impl Names {
@@ -59,7 +61,12 @@ impl Names {
         init: bool,
     ) -> Self {
         receive.inspect(|name| cx.listen(*name, 0));
-        Self { send: Cell::new(send), receive: Cell::new(receive), init: Cell::new(init) }
+        Self {
+            send: Cell::new(send),
+            receive: Cell::new(receive),
+            init: Cell::new(init),
+            overlay: Cell::new(None),
+        }
     }
 
     /// For the usual layout, where the receive name follows the send name.
@@ -96,6 +103,28 @@ pub trait Adjustable {
 
     /// Sends its value, as when it is moved by hand.
     fn send_value(&self, cx: &mut MessageContext);
+
+    /// While there is one, the control keeps its own value, and sends what the overlay makes of that.
+    fn overlay(&self) -> &Cell<Option<Overlay>>;
+
+    /// What [`Adjustable::send_value`] does under an overlay.
+    #[cold]
+    fn send_overlaid(&self, cx: &mut MessageContext) {
+        let (own, overlay) = (self.get(cx), self.overlay().take());
+        self.set_value(cx, Overlay::apply(overlay, own));
+        self.send_value(cx);
+        // This also undoes what has come back by its own name, or by a loop of wires.
+        self.set_value(cx, own);
+        self.overlay().set(overlay);
+    }
+
+    /// Says that a value has gone to the receivers of its send name directly. If that was under an overlay, its `tick`
+    /// hook sends the right one after it.
+    fn note_bypass(&self, cx: &NodeContext) {
+        if self.overlay().get().is_some() {
+            cx.set_clock(cx.due_in_ms(0.0));
+        }
+    }
 }
 
 pub trait Control {
@@ -122,12 +151,16 @@ pub trait Control {
 }
 
 /// A control that holds one number.
-pub trait NumericControl: Control {
+pub trait NumericControl: Control + Sized {
     fn value(&self) -> &Cell<f64>;
 
     fn value_range(&self) -> ParameterRange;
 
     fn output(&self, cx: &mut MessageContext) {
+        if self.names().overlay.get().is_some() { self.send_overlaid(cx) } else { self.emit(cx) }
+    }
+
+    fn emit(&self, cx: &mut MessageContext) {
         let value = if is_before_pd_0_46(cx) { self.shown_value() } else { self.value().get() };
         self.names().emit(cx, Message::Float(value));
     }
@@ -139,9 +172,11 @@ pub trait NumericControl: Control {
 
     fn pass(&self, cx: &mut MessageContext, value: f64) {
         self.value().set(value);
-        if !self.names().sends_to_itself() {
-            self.output(cx);
-        }
+        self.pass_on(cx);
+    }
+
+    fn pass_on(&self, cx: &mut MessageContext) {
+        if self.names().sends_to_itself() { self.note_bypass(cx) } else { self.output(cx) }
     }
 
     fn start(&self, cx: &mut MessageContext) {
@@ -178,7 +213,7 @@ macro_rules! control_class {
             $type as $($name)|+;
             [$(#[doc = $inlet_doc])+ $inlet $(: $kind)?] [$($methods)*] [$($($inlets)*)?]
             outlets $outlets
-            state { names.send, names.receive, names.init, $($state)* }
+            state { names.send, names.receive, names.init, names.overlay, $($state)* }
             $($hooks)*
         }
     };
@@ -237,6 +272,10 @@ impl<T: NumericControl> Adjustable for T {
 
     fn send_value(&self, cx: &mut MessageContext) {
         self.output(cx);
+    }
+
+    fn overlay(&self) -> &Cell<Option<Overlay>> {
+        &self.names().overlay
     }
 }
 

@@ -8,6 +8,7 @@ mod numbers;
 mod parameter;
 mod parameter_range;
 mod parameters;
+mod snapshots;
 
 pub use parameter::{Parameter, control_of};
 pub use parameter_range::ParameterRange;
@@ -24,4 +25,5 @@ pub const CLASSES: &[&Class] = &[
     displays::Cnv::CLASS,
     atoms::AtomBox::CLASS,
     parameters::Parameters::CLASS,
+    snapshots::Snapshots::CLASS,
 ];

@@ -53,7 +53,7 @@ control_class! {
             value,
         }
         state { value, range, is_logarithmic }
-        hooks { loadbang: start }
+        hooks { loadbang: start, tick: output }
     }
 }
 
@@ -128,7 +128,7 @@ control_class! {
             value,
         }
         state { value, range, is_logarithmic }
-        hooks { loadbang: start }
+        hooks { loadbang: start, tick: output }
     }
 }
 

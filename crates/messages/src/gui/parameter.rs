@@ -6,6 +6,7 @@ use super::control::Adjustable;
 use super::numbers::{Nbx, Slider};
 use super::parameter_range::ParameterRange;
 use santoor_runtime::prelude::*;
+use santoor_runtime::shared::parameter::{Overlay, SharedParameter};
 
 #[derive(Clone, Copy)]
 pub struct Parameter<'a> {
@@ -22,6 +23,33 @@ pub fn control_of<'a>(cx: NodeContext<'a>) -> Option<&'a dyn Adjustable> {
     [get::<Slider>, get::<Nbx>, get::<Toggle>, get::<Radio>, get::<Bng>, get::<AtomBox>]
         .iter()
         .find_map(|get| get(cx))
+        .or_else(|| Some(cx.node.shared::<SharedParameter>()?))
+}
+
+impl Adjustable for SharedParameter {
+    fn addresses(&self) -> [Option<Symbol>; 2] {
+        [Some(self.name), None]
+    }
+
+    fn range(&self) -> Option<ParameterRange> {
+        Some(ParameterRange::of_range(self.range, false))
+    }
+
+    fn get(&self, _: &NodeContext) -> f64 {
+        self.value.get()
+    }
+
+    fn set_value(&self, _: &NodeContext, value: f64) {
+        self.value.set(value);
+    }
+
+    fn send_value(&self, cx: &mut MessageContext) {
+        cx.receive(self.inlet, Message::Bang);
+    }
+
+    fn overlay(&self) -> &Cell<Option<Overlay>> {
+        &self.overlay
+    }
 }
 
 impl<'a> Parameter<'a> {

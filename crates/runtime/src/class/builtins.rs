@@ -1,5 +1,7 @@
 //! What the runtime needs from the layers above it to build a patch, without importing them.
 
+use santoor_patch::Diagnostic;
+use santoor_patch::preset::Preset;
 use std::path::{Path, PathBuf};
 
 /// Which comes first when a class and a user's abstraction have one name.
@@ -36,4 +38,15 @@ pub struct Builtins {
     pub find_abstraction: fn(&str, &Path) -> Option<PathBuf>,
     /// The text behind such a path. `None` for any other path.
     pub abstraction_text: fn(&Path) -> Option<&'static str>,
+    /// The names of the presets beside a patch, of those whose files have at most this many bytes.
+    pub preset_names: fn(&Path, u64) -> Vec<String>,
+    /// Reads a patch's preset by its name. The last argument is the patch's places.
+    pub read_preset: fn(&Path, &str, &[String]) -> Result<PresetFile, Diagnostic>,
+}
+
+pub struct PresetFile {
+    pub path: PathBuf,
+    pub preset: Preset,
+    /// Of the lines that are left out.
+    pub errors: Vec<Diagnostic>,
 }

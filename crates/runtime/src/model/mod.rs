@@ -316,7 +316,7 @@ pub type NewObject = Result<Box<dyn Object>, String>;
 pub struct Registry {
     /// A two-word name such as `list split` is one entry.
     classes: FxHashMap<Symbol, ClassEntry>,
-    pub(crate) builtins: Builtins,
+    pub builtins: Builtins,
 }
 
 /// Unlike a class's own constructor, it may hold data that is known only at run time.

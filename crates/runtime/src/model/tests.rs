@@ -76,6 +76,8 @@ fn world(count: usize, wires: &[(usize, usize)]) -> Box<World> {
         syntax,
         nodes: &[],
         find_abstraction: |_, _| None,
+        preset_names: |_, _| Vec::new(),
+        read_preset: |patch, _, _| Err(santoor_patch::Diagnostic::error(patch, None, "none")),
         abstraction_text: |_| None,
     });
     for class in structure::CLASSES.iter().chain([&Adder::CLASS]) {

@@ -9,6 +9,8 @@ pub const LEARN: &str = "/santoor/learn";
 pub const UNLEARN: &str = "/santoor/unlearn";
 pub const PRESET_SAVE: &str = "/santoor/preset/save";
 pub const PRESET_INCLUDE: &str = "/santoor/preset/include";
+pub const SNAPSHOT_PUSH: &str = "/santoor/snapshot/push";
+pub const SNAPSHOT_POP: &str = "/santoor/snapshot/pop";
 
 /// The requests that need the disk, and so go to the controller.
 pub const RELOAD: &str = "/santoor/reload";

@@ -1,6 +1,6 @@
 //! Finds a patch's controls by name or by place, and moves them.
 
-use super::places::Places;
+use super::places::{Kind, Places};
 use crate::gui::parameter::{Parameter, control_of};
 use santoor_patch::Severity;
 use santoor_runtime::prelude::*;
@@ -53,6 +53,13 @@ impl Controls {
         let cx = context_of(cx, self.places.find(name)?.node)?;
         let control = control_of(cx)?;
         Some(Parameter { name, range: control.range()?, cx, control })
+    }
+
+    /// Those with a place, and then the parameters.
+    pub fn all<'a>(&'a self, cx: NodeContext<'a>) -> impl Iterator<Item = Parameter<'a>> {
+        let places = self.places.all.iter().filter(|place| place.kind == Kind::Control);
+        let placed = places.filter_map(move |place| self.placed(cx, Symbol::of(&place.name)));
+        placed.filter(|it| Parameter::of(it.cx).is_none()).chain(self.parameters(cx))
     }
 
     /// The control at that place, or else all that have that name.

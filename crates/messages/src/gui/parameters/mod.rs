@@ -4,7 +4,7 @@
 mod binding;
 mod capture;
 mod controllers;
-mod controls;
+pub(super) mod controls;
 mod included;
 mod places;
 
@@ -22,7 +22,7 @@ use santoor_runtime::report::host_protocol::{
 };
 use santoor_runtime::{Reading, World};
 
-const GLIDE_STEP_MS: f64 = 4.0;
+pub(super) const GLIDE_STEP_MS: f64 = 4.0;
 /// A MIDI cable carries twenty controllers in this time.
 const FEEDBACK_MS: f64 = 20.0;
 /// The inlets before those that monitor send names.
@@ -103,7 +103,7 @@ class! {
 }
 
 /// The first word as a name, which may look like a number, and the words after it.
-fn named<'a>(cx: &NodeContext, message: Message<'a>) -> Option<(Symbol, &'a [Atom])> {
+pub(super) fn named<'a>(cx: &NodeContext, message: Message<'a>) -> Option<(Symbol, &'a [Atom])> {
     let (first, rest) = message.as_list();
     let mut text = cx.string();
     let name = first?.symbol().or_else(|| {
@@ -119,6 +119,10 @@ fn finite(word: Option<&Atom>) -> Option<f64> {
 
 fn parameters_of(world: &World) -> Option<&Parameters> {
     world.builtin_nodes().find_map(|node| node.get())
+}
+
+pub(super) fn controls_of(cx: NodeContext<'_>) -> Option<&Controls> {
+    Some(&cx.find::<Parameters>(const { Symbol::of(PARAMETER) })?.1.controls)
 }
 
 /// The names by which presets know the boxes that have none of their own.
@@ -287,6 +291,7 @@ impl Parameters {
             (context_of(**cx, self.senders[index]).and_then(Parameter::of), message.as_list())
         {
             parameter.control.set_value(cx, value);
+            parameter.control.note_bypass(&parameter.cx);
         }
     }
 

@@ -12,6 +12,7 @@
 //! | [`precise_math`], [`doubles`], [`fast_math`] | Elementary functions: in f64 lanes, or in f32 where they only shape a wave |
 //! | [`units`] | Pitch and level conversions |
 //! | [`block_math`] | Those functions and conversions on whole blocks, compiled once for all classes |
+//! | [`mixing`] | Partitioned convolution, a true-peak limiter, and the bands of an equaliser |
 //! | [`noise`], [`ramp`] | Pd's white noise, and straight lines |
 //! | [`reblock`], [`declick`] | Changes of block size or rate, and fades over a reload |
 //! | [`vector`], [`transpose`], [`cache`] | The vector type, its shuffles, and prefetching |
@@ -42,6 +43,7 @@ pub mod fft_planner;
 pub mod fourier;
 pub mod iir;
 pub mod interpolate;
+pub mod mixing;
 pub mod noise;
 pub mod oscillator;
 pub mod phase;

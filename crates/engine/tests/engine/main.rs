@@ -20,3 +20,4 @@ mod reload_shipped;
 mod reload_timing;
 mod set_list;
 mod show;
+mod snapshots;

@@ -1,5 +1,24 @@
-//! Faders, dynamics, equalisation, convolution and meters.
+//! The mixer: faders, dynamics, an equaliser, convolution and meters. All are stereo.
 
-use santoor_runtime::Class;
+mod bus;
+mod compressor;
+mod convolve;
+mod eq;
+mod gain;
+mod limiter;
+mod loudness;
+mod meter;
+mod ramp;
+mod segments;
 
-pub const CLASSES: &[&Class] = &[];
+use santoor_runtime::prelude::*;
+
+pub const CLASSES: &[&Class] = &[
+    bus::Bus::CLASS,
+    gain::Gain::CLASS,
+    compressor::Compressor::CLASS,
+    eq::Equalizer::CLASS,
+    convolve::Convolve::CLASS,
+    loudness::Loudness::CLASS,
+    limiter::Limiter::CLASS,
+];

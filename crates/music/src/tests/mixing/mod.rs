@@ -1,1 +1,11 @@
-//! The mixing objects.
+//! Faders, dynamics, the equaliser, convolution and meters.
+
+mod bench;
+mod compressor;
+mod convolve;
+mod eq;
+mod faders;
+mod limiter;
+mod loudness;
+mod reverb;
+mod rules;

@@ -1,0 +1,9 @@
+//! The maths of the stereo mixing effects.
+
+pub mod convolver;
+pub mod equalizer;
+pub mod limiter;
+mod partitions;
+pub mod response;
+mod true_peak;
+mod windowed_sinc;

@@ -329,9 +329,13 @@ impl Instrument {
             && !self.is_down(*pedal)
     }
 
-    /// Forgets the keys, so that none starts a release.
+    /// Forgets a key, so that it starts no release.
+    pub fn lift_silently(&mut self, key: usize) {
+        (self.keys[key].is_down, self.keys[key].awaits_pedal) = (false, false);
+    }
+
     pub fn lift_all_silently(&mut self) {
-        self.keys.iter_mut().for_each(|key| (key.is_down, key.awaits_pedal) = (false, false));
+        (0..KEYS).for_each(|key| self.lift_silently(key));
     }
 
     /// Sets a controller to a share of 127, chooses the regions that this starts, and returns its old value.

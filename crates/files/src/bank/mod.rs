@@ -19,7 +19,7 @@ pub use collection::{Collection, Residence};
 pub use folder::{MAX_DEPTH, is_sfz};
 pub use instrument::{Instrument, KEYS, Stroke, is_controller, key_of};
 pub use roots::LOWEST_ROOT;
-pub use sample::Sample;
+pub use sample::{Origin, Sample};
 pub use samples::Samples;
 pub use seam::Seam;
 pub use source::{Loaded, Source};

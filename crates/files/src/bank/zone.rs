@@ -113,11 +113,10 @@ impl Bank {
         roots.min_by(nearer).unwrap_or(note)
     }
 
-    /// The zone of a plain bank that is to sound. `random` is from 0 to 1.
-    pub fn choose(&mut self, note: f32, random: f32) -> Option<&Zone> {
+    /// The index of the zone of a plain bank that is to sound. `random` is from 0 to 1.
+    pub fn choose(&mut self, note: f32, random: f32) -> Option<usize> {
         let root = self.nearest_root(note);
-        let index = self.choose_among(random, |_, zone| zone.mapping.root == root)?;
-        self.zones.get(index)
+        self.choose_among(random, |_, zone| zone.mapping.root == root)
     }
 
     /// The index of any zone with sound that a key would start, whatever its root.

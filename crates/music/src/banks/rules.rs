@@ -27,6 +27,10 @@ pub struct Deviation {
     pub gain: f32,
 }
 
+impl Deviation {
+    pub const NONE: Self = Self { semitones: 0.0, gain: 1.0 };
+}
+
 impl Rules {
     pub(super) fn new(bank: Symbol) -> Self {
         let (is_looped, is_sustained, priority, vary) = Default::default();
@@ -36,7 +40,7 @@ impl Rules {
     /// Evenly spread to both sides, and the same for the same seed.
     pub fn deviation(&self, seed: u64) -> Deviation {
         if self.vary == [0.0; 2] {
-            return Deviation { semitones: 0.0, gain: 1.0 };
+            return Deviation::NONE;
         }
         let draw = |index: usize| {
             self.vary[index] * (2.0 * unit(mix(mix(seed, 0), index as u64 + 1)) as f32 - 1.0)

@@ -3,6 +3,7 @@
 //! The voice plays into a mixer of its own, a block or less at a time. Between those steps the pitch
 //! and the filters move, and within them the gains follow straight lines.
 
+use super::controls::Control;
 use super::envelope::Envelope;
 use super::filter::Filter;
 use super::lfo::Lfo;
@@ -33,6 +34,7 @@ pub struct Articulation {
     seed: u64,
     /// Attack, decay, sustain level and release, to which modulations add.
     base_envelope: [f32; 4],
+    gain: f32,
     gains: Gains,
     target_gains: Gains,
     envelopes: [Envelope; 3],
@@ -70,6 +72,7 @@ impl Articulation {
             parameters,
             seed: mix(serial, region as u64),
             base_envelope,
+            gain: 0.0,
             gains: Gains::default(),
             target_gains: Gains::default(),
             envelopes: [Envelope::new(&parameters.envelopes[0], rate); 3],
@@ -105,8 +108,8 @@ impl Articulation {
                 envelope.fit(settings, rate);
             }
         }
-        (self.parameters, self.target_gains) =
-            (parameters, gains(&parameters, gain, self.stroke.pan));
+        (self.parameters, self.gain, self.target_gains) =
+            (parameters, gain, gains(&parameters, gain, self.stroke.pan));
     }
 
     pub fn release(&mut self, rate: f32) {
@@ -161,6 +164,16 @@ impl Articulation {
         (if octaves == 0.0 { 1.0 } else { f64::from(octaves.clamp(-64.0, 64.0)).exp2() }, gain)
     }
 
+    fn follow_pan(&mut self, voice: &Voice) {
+        let pan = voice.controls.ramp(Control::Pan).value();
+        if std::mem::replace(&mut self.stroke.pan, pan) != pan {
+            self.target_gains = gains(&self.parameters, self.gain, pan);
+            if !voice.has_sounded {
+                self.gains = self.target_gains;
+            }
+        }
+    }
+
     /// Adds its voice to the mix, up to a frame. `own` is a mixer of one block.
     #[inline(never)]
     pub fn add(
@@ -174,10 +187,14 @@ impl Articulation {
         let waited = self.frames_to_wait.min(until - voice.mixed);
         let mut start = voice.mixed + waited;
         self.frames_to_wait -= waited;
+        if waited > 0 {
+            voice.controls.advance(waited);
+        }
         while start < until && !voice.is_over() && !self.envelopes[0].is_over() {
             let frames =
                 (until - start).min(BLOCK - start % BLOCK).min(self.envelopes[0].straight_frames());
             let (speed, lfo_gain) = self.modulate(frames, rate);
+            self.follow_pan(voice);
             own.clear();
             (voice.mixed, voice.is_watched) = (0, true);
             santoor_dsp::dispatch!(own.level(), simd => {

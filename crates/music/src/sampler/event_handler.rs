@@ -1,11 +1,16 @@
 //! Turns the keys, pedal and controllers of one bank into voices.
 
 use super::articulation::Articulation;
+use super::start_flags::StartFlags;
+use super::stealing::Steal;
 use super::voice::{self, Note, Voice};
-use super::voice_pool::{Steal, VoicePool};
+use super::voice_pool::VoicePool;
+use crate::banks::Rules;
+use crate::handle::{Ending, Handle};
 use crate::pick::{mix, unit};
+use crate::playhead::Playhead;
 use santoor_files::bank::region::Pedal;
-use santoor_files::bank::{Bank, Instrument, KEYS, Stroke, key_of};
+use santoor_files::bank::{Bank, Instrument, KEYS, Stroke, Zone, key_of};
 use santoor_runtime::prelude::*;
 
 /// How hard a key is struck.
@@ -22,10 +27,12 @@ pub struct EventHandler<'a, 'b> {
     pub pool: &'a mut VoicePool,
     /// The settings for new notes, and the serial number of the last.
     pub note: Note,
-    pub limit: usize,
+    pub rules: Rules,
     pub steal: Steal,
     /// Gets, for each voice that starts, whether that stole one, its root and its semitones.
     pub started: &'a mut Vec<Atom>,
+    /// Whether a voice has been left out, for want of room or in a pause.
+    pub has_dropped: bool,
 }
 
 /// Whether a key's attack can still be heard.
@@ -47,8 +54,37 @@ impl EventHandler<'_, '_> {
 
     pub fn press(&mut self, pitch: Option<f32>, strength: Strength, pan: f32) {
         let pitch = pitch.unwrap_or_else(|| self.bank.nearest_root(60.0));
+        self.press_zone(pitch, None, strength, pan);
+    }
+
+    /// Plays a note, or else a zone at its own pitch. If no voice starts, it gives the sound's ending.
+    pub fn start(
+        &mut self,
+        handle: Handle,
+        flags: StartFlags,
+        zone: Option<usize>,
+    ) -> Option<Ending> {
+        let StartFlags { note, gain, pan, pitch, offset_ms } = flags;
+        let root = zone.and_then(|zone| self.bank.zones.get(zone)).map(|zone| zone.mapping.root);
+        self.note = Note { handle: Some(handle), transposition: pitch, offset_ms, ..self.note };
+        let mut strength = gain;
+        if self.bank.instrument.is_some() {
+            // The gain chooses the velocity, as for `play`, and the voices then follow it in proportion.
+            strength = if gain == 0.0 { 1.0 } else { gain.abs().clamp(1e-6, 1.0) };
+            (self.note.gain, self.note.deviation.gain) = (gain, 1.0 / strength);
+        }
+        self.press_zone(note.or(root).unwrap_or(60.0), zone, Strength::Gain(strength), pan);
+        let ending = if self.has_dropped { Ending::Stolen } else { Ending::Finished };
+        self.started.is_empty().then_some(ending)
+    }
+
+    /// With no zone, the bank chooses.
+    fn press_zone(&mut self, pitch: f32, zone: Option<usize>, strength: Strength, pan: f32) {
         let (random, now_ms) = (self.random(), self.now_ms());
         self.note.serial += 1;
+        let deviation = self.rules.deviation(self.note.serial);
+        self.note.deviation.semitones = deviation.semitones;
+        self.note.deviation.gain *= deviation.gain;
         if !self.cx.spend_on_moving(self.bank.zones.len()) {
             return;
         }
@@ -57,13 +93,8 @@ impl EventHandler<'_, '_> {
                 Strength::Gain(gain) => gain,
                 Strength::Velocity(velocity) => velocity / 127.0,
             };
-            let note = Note { pitch, gain, pan, ..self.note };
-            if let Some(zone) = self.bank.choose(pitch, random)
-                && let Some(stole) = self.pool.make_room(&note, self.limit, self.steal)
-            {
-                self.pool.start(zone, note);
-                let semitones = voice::semitones(zone, pitch);
-                self.started.extend([stole.into(), zone.mapping.root, semitones].map(Atom::from));
+            if let Some(zone) = zone.or_else(|| self.bank.choose(pitch, random)) {
+                self.start_voice(zone, Note { pitch, gain, pan, ..self.note }, None);
             }
             return;
         };
@@ -74,8 +105,20 @@ impl EventHandler<'_, '_> {
         };
         let velocity = velocity.clamp(1.0, 127.0);
         let mut stroke = Stroke { pitch, velocity, gain, pan, ..Stroke::default() };
-        instrument.press(&mut stroke, now_ms, random);
-        self.start_chosen(stroke);
+        match zone {
+            Some(zone) => self.start_region(zone, stroke),
+            None => {
+                instrument.press(&mut stroke, now_ms, random);
+                self.start_chosen(stroke);
+            }
+        }
+    }
+
+    /// Tells an instrument that a key is up, and starts nothing.
+    pub fn lift_silently(&mut self, pitch: f32) {
+        if let (Some(instrument), Some(key)) = (&mut self.bank.instrument, key_of(pitch)) {
+            instrument.lift_silently(key);
+        }
     }
 
     /// Starts the releases of a key, or of all keys.
@@ -131,39 +174,54 @@ impl EventHandler<'_, '_> {
     }
 
     fn start_chosen(&mut self, stroke: Stroke) -> bool {
-        let Some(instrument) = &self.bank.instrument else { return true };
-        for &index in instrument.chosen() {
+        for turn in 0.. {
+            let chosen = self.bank.instrument.as_ref().and_then(|it| it.chosen().get(turn));
+            let Some(&index) = chosen else { break };
             if !self.cx.spend_on_moving(self.pool.voices.len() + 16) {
                 return false;
             }
-            let (zone, region) = (&self.bank.zones[index], &instrument.regions[index]);
-            // A controller has no key, so its regions play at their roots.
-            let is_keyless = !region.conditions.trigger_controllers.is_empty();
-            let stroke = Stroke {
-                pitch: if is_keyless { zone.mapping.root } else { stroke.pitch },
-                ..stroke
-            };
-            let Stroke { pitch, gain, pan, .. } = stroke;
-            let is_attack = region.is_attack();
-            let is_looped = self.note.is_looped && is_attack;
-            let note =
-                Note { pitch, gain, pan, is_attack, is_looped, pedal: region.pedal, ..self.note };
-            self.pool.choke(&note, &region.exclusion, stroke.velocity);
-            if !zone.has_sound() {
-                continue;
-            }
-            if let Some(stole) = self.pool.make_room(&note, self.limit, self.steal) {
-                let (place, envelope, rate) =
-                    ((self.folder_version, index), voice::envelope(zone, &note), self.pool.rate);
-                let articulation =
-                    Articulation::new(instrument, place, stroke, envelope, note.serial, rate);
-                self.pool.start_articulated(zone, note, &articulation);
-                let cents = articulation.parameters.tune_cents.iter().sum::<f32>();
-                let semitones = voice::semitones(zone, pitch) + cents / 100.0;
-                self.started.extend([stole.into(), zone.mapping.root, semitones].map(Atom::from));
-            }
+            self.start_region(index, stroke);
         }
         true
+    }
+
+    fn start_region(&mut self, index: usize, stroke: Stroke) {
+        let Some(instrument) = &self.bank.instrument else { return };
+        let (zone, region) = (&self.bank.zones[index], &instrument.regions[index]);
+        // A controller has no key, so its regions play at their roots.
+        let is_keyless = !region.conditions.trigger_controllers.is_empty();
+        let stroke =
+            Stroke { pitch: if is_keyless { zone.mapping.root } else { stroke.pitch }, ..stroke };
+        let (Stroke { pitch, pan, .. }, is_attack) = (stroke, region.is_attack());
+        let is_looped = self.note.is_looped && is_attack;
+        let note = Note { pitch, pan, is_attack, is_looped, pedal: region.pedal, ..self.note };
+        if !self.misses_a_pause(zone, &note) {
+            self.pool.choke(&note, &region.exclusion, stroke.velocity);
+        }
+        if zone.has_sound() {
+            self.start_voice(index, note, Some(stroke));
+        }
+    }
+
+    /// Only a loop waits for the end of a pause.
+    fn misses_a_pause(&self, zone: &Zone, note: &Note) -> bool {
+        self.pool.is_paused && !Playhead::new(zone, note.is_looped, note.is_reversed).loops()
+    }
+
+    /// `stroke` is that of an SFZ region.
+    fn start_voice(&mut self, index: usize, note: Note, stroke: Option<Stroke>) {
+        let zone = &self.bank.zones[index];
+        let room = (!self.misses_a_pause(zone, &note))
+            .then(|| self.pool.make_room(&note, self.rules.limit, self.steal));
+        let Some(Some(stole)) = room else { return self.has_dropped = true };
+        let articulation = self.bank.instrument.as_ref().zip(stroke).map(|(instrument, stroke)| {
+            let (place, envelope) = ((self.folder_version, index), voice::envelope(zone, &note));
+            Articulation::new(instrument, place, stroke, envelope, note.serial, self.pool.rate)
+        });
+        self.pool.start(zone, note, articulation.as_ref());
+        let cents = articulation.as_ref().map_or(0.0, |it| it.parameters.tune_cents.iter().sum());
+        let semitones = voice::semitones(zone, &note) + note.transposition + cents / 100.0;
+        self.started.extend([stole.into(), zone.mapping.root, semitones].map(Atom::from));
     }
 }
 

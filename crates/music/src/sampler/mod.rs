@@ -4,33 +4,33 @@
 //! that its cost does not grow with pitch. See [`santoor_dsp::sinc`].
 
 mod articulation;
+mod controls;
+mod endings;
 mod envelope;
 mod event_handler;
 mod filter;
+mod handles;
+mod keys;
 mod lfo;
+mod sounds;
+mod start_flags;
+mod stealing;
 mod voice;
 mod voice_pool;
 
 use crate::arguments::{Flags, usage};
-use crate::banks::{Banks, Rules, text_of};
-use event_handler::{EventHandler, Strength};
-use santoor_files::bank::region::Pedal;
-use santoor_files::bank::{Collection, is_controller};
+use crate::banks::Banks;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
 use std::cell::RefMut;
-use voice::{Note, Voice};
-use voice_pool::{Steal, VoicePool};
+use stealing::Steal;
+use voice_pool::VoicePool;
 
 pub const CLASSES: &[&Class] = &[Sampler::CLASS];
 
 const DEFAULT_VOICES: f32 = 32.0;
 const MAX_VOICES: f32 = 4096.0;
 const DEFAULT_ENVELOPE: [f32; 4] = [0.0, 0.0, 1.0, 20.0];
-const DEFAULT_STOP_MS: f32 = 10.0;
-/// What MIDI means by these controllers, unless an instrument has its own use for them.
-const ALL_SOUND_OFF: u16 = 120;
-const ALL_NOTES_OFF: u16 = 123;
 const STATUS: usize = 2;
 
 struct Sampler {
@@ -47,8 +47,8 @@ struct Sampler {
 }
 
 class! {
-    /// Plays samples: `[sampler~ FOLDER -voices N]`, with 32 voices by default. The banks are the
-    /// subfolders, SFZ files and sound files of the folder.
+    /// Plays samples: `[sampler~ FOLDER -voices N -lazy]`, with 32 voices by default. The banks are the
+    /// subfolders, SFZ files and sound files of the folder. With `-lazy`, each waits for `load`.
     Sampler as "sampler~" {
         new(folder_and_flags: &[Atom]);
         inlets {
@@ -56,6 +56,21 @@ class! {
             control {
                 /// Plays a MIDI note, or with none a file at its own pitch. Pan is from -1 to 1.
                 play(bank: Atom, note: Option<f32>, gain: f32 = 1.0, pan: f32 = 0.0) => play,
+                /// Plays a sound that has an ID, with any of `-note N -gain G -pan P -pitch SEMITONES -offset MS`.
+                /// With no note, any file of the bank plays at its own pitch. A live ID is released first.
+                start(id: Atom, bank: Atom, flags: &[Atom]) => start,
+                /// Moves the `gain`, `pitch` or `pan` of one sound.
+                set(id: Atom, control: Symbol, value: f32, ms: f32 = 0.0) => set,
+                /// Fades one sound out. With no time, it has the release of its envelope.
+                release(id: Atom, ms: Option<f32>) => release_sound,
+                /// Puts each start of a bank off by a seeded random amount, up to these in either direction.
+                vary(bank: Atom, semitones: f32, db: f32 = 0.0) => vary,
+                /// With 1, fades out and holds all voices, until it is 0. Meanwhile one-shots are dropped, and loops wait.
+                pause(on: f32, ms: f32 = 10.0) => pause,
+                /// With `-lazy`, reads a bank into memory. The status says `loaded BANK`, or `failed BANK`.
+                load(bank: Atom) => load,
+                /// With `-lazy`, frees a bank once its voices have ended.
+                unload(bank: Atom) => unload,
                 /// Releases that note, or all notes of the bank.
                 off(bank: Atom, note: Option<f32>) => off,
                 /// Plays a note as a MIDI keyboard does. The velocity is up to 127, and 0 releases it.
@@ -93,7 +108,8 @@ class! {
             /// The right channel.
             right: Signal,
             /// `play BANK ROOT SEMITONES` for each file that starts, `steal` before it if it took
-            /// another's voice, `done` when one ends, and `ready` when a folder has loaded.
+            /// another's voice, `done` when one ends, and `ready` when a folder has loaded. Each `start`
+            /// gets one `ended ID finished|released|stolen`.
             status,
         }
         state { banks, voice_pool, envelope, is_reversed, bend, steal, notes_played, last_rewired }
@@ -109,10 +125,15 @@ impl Sampler {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let mut flags = Flags::new(cx, arguments);
         let voices = flags.number("-voices")?.unwrap_or(DEFAULT_VOICES);
+        let is_lazy = flags.switch("-lazy");
         let folder = match flags.rest()[..] {
             [] if (1.0..=MAX_VOICES).contains(&voices) => None,
             [folder] if (1.0..=MAX_VOICES).contains(&voices) => Some(folder),
-            _ => return Err(usage("sampler~ [FOLDER] [-voices N]") + ", with N from 1 to 4096"),
+            _ => {
+                return Err(
+                    usage("sampler~ [FOLDER] [-voices N] [-lazy]") + ", with N from 1 to 4096"
+                );
+            }
         };
         Ok(Self {
             voice_pool: StateCell::new(VoicePool::new(
@@ -126,7 +147,7 @@ impl Sampler {
             steal: Cell::new(Steal::Oldest),
             notes_played: Cell::new(0),
             last_rewired: Cell::new(0),
-            banks: Banks::new(cx, folder, false, STATUS)?,
+            banks: Banks::new(cx, folder, is_lazy, STATUS)?,
         })
     }
 
@@ -141,7 +162,22 @@ impl Sampler {
     fn tick(&self, cx: &mut MessageContext) {
         let ended = std::mem::take(&mut self.voice_pool.edit(cx).ended);
         (0..ended).for_each(|_| report(cx, "done", &[]));
+        // Those that a receiver's answers add must wait for the next block.
+        let endings = self.voice_pool.read(cx).endings.unsent.len();
+        _ = (0..endings).all(|_| self.send_ending(cx));
         self.banks.tick(cx);
+    }
+
+    fn load(&self, cx: &mut MessageContext, name: Atom) {
+        self.banks.load(cx, name);
+    }
+
+    fn unload(&self, cx: &mut MessageContext, name: Atom) {
+        self.banks.unload(cx, name);
+    }
+
+    fn vary(&self, cx: &mut MessageContext, name: Atom, semitones: f32, db: f32) {
+        self.banks.vary(cx, name, semitones, db);
     }
 
     /// The voices, mixed up to the present time.
@@ -150,203 +186,6 @@ impl Sampler {
         voice_pool.catch_up(cx, self.bend.get());
         voice_pool.mix_all();
         voice_pool
-    }
-
-    fn play(&self, cx: &mut MessageContext, name: Atom, pitch: Option<f32>, gain: f32, pan: f32) {
-        if ![pitch.unwrap_or(0.0), gain, pan].iter().all(|number| number.abs() < 1e9) {
-            return cx.error("a note, its gain and its pan must be finite numbers");
-        }
-        self.handle(cx, name, |it| it.press(pitch, Strength::Gain(gain), pan));
-    }
-
-    fn note(&self, cx: &mut MessageContext, name: Atom, pitch: f32, velocity: f32) {
-        if !(-1e9..1e9).contains(&pitch) || !(0.0..=127.0).contains(&velocity) {
-            cx.error("write `note BANK NOTE VELOCITY`, with a velocity from 0 to 127");
-        } else if velocity == 0.0 {
-            self.off(cx, name, Some(pitch));
-        } else {
-            let strength = Strength::Velocity(velocity);
-            self.handle(cx, name, |it| it.press(Some(pitch), strength, 0.0));
-        }
-    }
-
-    fn report_started(cx: &mut MessageContext, name: Atom, started: &[Atom]) {
-        for &[stole, root, semitones] in started.as_chunks().0 {
-            if stole != Atom::Float(0.0) {
-                report(cx, "steal", &[]);
-            }
-            report(cx, "play", &[name, root, semitones]);
-        }
-    }
-
-    /// Acts on a bank, and reports the voices that this starts.
-    fn handle(&self, cx: &mut MessageContext, name: Atom, act: impl FnOnce(&mut EventHandler)) {
-        let mut started = cx.list();
-        if !self.handle_unreported(cx, name, &mut started, act) {
-            self.banks.report_unplayable(cx, name);
-        }
-        Self::report_started(cx, name, &started);
-    }
-
-    /// False if there is no such bank.
-    fn handle_unreported(
-        &self,
-        cx: &NodeContext,
-        name: Atom,
-        started: &mut Vec<Atom>,
-        act: impl FnOnce(&mut EventHandler),
-    ) -> bool {
-        let Rules { bank, is_looped, priority, limit, .. } =
-            self.banks.rules(cx, self.banks.key(cx, name));
-        let Collection { banks, version, .. } = &mut **self.banks.collection(cx);
-        let Some(found) = banks.get_mut(&bank) else { return false };
-        let note = Note {
-            bank,
-            pitch: 0.0,
-            gain: 1.0,
-            pan: 0.0,
-            priority,
-            is_looped,
-            is_reversed: self.is_reversed.get(),
-            is_attack: true,
-            pedal: Pedal::SUSTAIN,
-            envelope: self.envelope.get(),
-            serial: self.notes_played.get(),
-        };
-        let (pool, steal) = (&mut *self.voice_pool.edit(cx), self.steal.get());
-        pool.catch_up(cx, self.bend.get());
-        let mut handler = EventHandler {
-            cx,
-            bank: found,
-            folder_version: *version,
-            pool,
-            note,
-            limit,
-            steal,
-            started,
-        };
-        act(&mut handler);
-        self.notes_played.set(handler.note.serial);
-        true
-    }
-
-    /// Releases the notes of a bank whose keys and pedals are up, once `lifts` has raised some more keys.
-    fn release(&self, cx: &NodeContext, name: Atom, lifts: impl Fn(&Note) -> bool) {
-        let Rules { bank, is_sustained, .. } = self.banks.rules(cx, self.banks.key(cx, name));
-        let (collection, mut pool) = (self.banks.collection(cx), self.voice_pool(cx));
-        for voice in pool.voices.iter_mut().filter(|voice| voice.note.bank == bank) {
-            voice.is_lifted |= lifts(&voice.note);
-        }
-        let found = collection.banks.get(&bank);
-        pool.release_lifted(bank, |pedal| event_handler::is_down(found, is_sustained, pedal));
-    }
-
-    fn note_rewiring(&self, _: &mut MessageContext) {
-        self.last_rewired.set(self.notes_played.get());
-    }
-
-    /// If no key of that pitch is down, the nearest that has been since before an edit.
-    fn rewired_key(&self, cx: &NodeContext, bank: Symbol, pitch: f32) -> Option<(Symbol, f32)> {
-        let (pool, last) = (self.voice_pool.read(cx), self.last_rewired.get());
-        let is_down = |it: &&Voice| it.note.is_attack && !it.is_lifted && !it.is_released();
-        let keys = || pool.voices.iter().filter(is_down).map(|voice| &voice.note);
-        if last == 0 || keys().any(|key| (key.bank, key.pitch) == (bank, pitch)) {
-            return None;
-        }
-        let distance = |key: &Note| (key.bank != bank, (key.pitch - pitch).abs().to_bits());
-        let nearest = keys().filter(|key| key.serial <= last).min_by_key(|key| distance(key))?;
-        Some((nearest.bank, nearest.pitch))
-    }
-
-    fn off(&self, cx: &mut MessageContext, name: Atom, pitch: Option<f32>) {
-        let rewired = pitch.and_then(|pitch| self.rewired_key(cx, self.banks.key(cx, name), pitch));
-        let (name, pitch) = match rewired {
-            Some((bank, pitch)) if bank != self.banks.key(cx, name) => (bank.into(), Some(pitch)),
-            _ => (name, rewired.map(|(_, pitch)| pitch).or(pitch)),
-        };
-        let (mut started, last) = (cx.list(), self.notes_played.get());
-        self.handle_unreported(cx, name, &mut started, |it| it.lift(pitch));
-        self.release(cx, name, |note| {
-            note.serial <= last && pitch.is_none_or(|it| it == note.pitch)
-        });
-        Self::report_started(cx, name, &started);
-    }
-
-    fn control(&self, cx: &mut MessageContext, name: Atom, number: f32, value: f32) {
-        let controller = number as u16;
-        if f32::from(controller) != number
-            || !is_controller(controller)
-            || !(0.0..=127.0).contains(&value)
-        {
-            return cx.error("write `cc BANK NUMBER VALUE`, with a number from 0 to 127 or 156 to 511, and a value from 0 to 127");
-        }
-        let (value, mut started) = (value / 127.0, cx.list());
-        let is_pedal = controller == Pedal::SUSTAIN.controller;
-        if is_pedal {
-            self.banks.change_rules(cx, name, |rules| {
-                rules.is_sustained = Pedal::SUSTAIN.is_down_at(value)
-            });
-        }
-        let mut is_followed = is_pedal;
-        let is_found = self.handle_unreported(cx, name, &mut started, |handler| {
-            is_followed |=
-                handler.bank.instrument.as_ref().is_some_and(|it| it.follows(controller));
-            handler.control(controller, value);
-        });
-        match controller {
-            _ if !is_found => self.banks.report_unplayable(cx, name),
-            _ if is_followed => {}
-            ALL_SOUND_OFF => self.stop(cx, &[DEFAULT_STOP_MS.into(), name]),
-            ALL_NOTES_OFF => self.off(cx, name, None),
-            _ => cx.warn(format_args!(
-                "`{}` makes no use of controller {controller}",
-                *text_of(cx, name)
-            )),
-        }
-        self.release(cx, name, |_| false);
-        Self::report_started(cx, name, &started);
-    }
-
-    fn sustain(&self, cx: &mut MessageContext, name: Atom, on: f32) {
-        self.control(
-            cx,
-            name,
-            Pedal::SUSTAIN.controller.into(),
-            if on == 0.0 { 0.0 } else { 127.0 },
-        );
-    }
-
-    fn set_program(&self, cx: &mut MessageContext, name: Atom, program: f32) {
-        if !(0.0..=127.0).contains(&program) {
-            return cx.error("write `program BANK NUMBER`, with a number from 0 to 127");
-        }
-        self.handle(cx, name, |handler| match &mut handler.bank.instrument {
-            Some(instrument) => instrument.program = Some(program.floor()),
-            None => handler.cx.warn("only an SFZ instrument has programs"),
-        });
-    }
-
-    fn stop(&self, cx: &mut MessageContext, words: &[Atom]) {
-        let (ms, name) = match words {
-            [Atom::Float(ms), name @ ..] => (*ms as f32, name.first()),
-            name => (DEFAULT_STOP_MS, name.first()),
-        };
-        let (bank, VoicePool { voices, rate, .. }) =
-            (name.map(|name| self.banks.key(cx, *name)), &mut *self.voice_pool(cx));
-        let meant =
-            voices.iter_mut().filter(|voice| bank.is_none_or(|bank| bank == voice.note.bank));
-        meant.for_each(|voice| voice.fade(ms, *rate));
-        let banks = &mut self.banks.collection(cx).banks;
-        if cx.spend_on_moving(banks.len()) {
-            let meant = banks.iter_mut().filter(|(name, _)| bank.is_none_or(|bank| bank == **name));
-            meant
-                .filter_map(|(_, it)| it.instrument.as_mut())
-                .for_each(|it| it.lift_all_silently());
-        }
-    }
-
-    fn stop_all(&self, cx: &mut MessageContext) {
-        self.stop(cx, &[]);
     }
 
     fn set_loop(&self, cx: &mut MessageContext, name: Atom, on: f32) {
@@ -407,7 +246,7 @@ impl PlainKernel for Sampler {
         let mut voice_pool = self.voice_pool.edit(cx);
         voice_pool.play(cx, buffers, self.bend.get());
         self.banks.end_block(cx);
-        if voice_pool.ended > 0 {
+        if voice_pool.ended > 0 || !voice_pool.endings.unsent.is_empty() {
             cx.defer_tick();
         }
     }

@@ -1,15 +1,19 @@
 //! One note of a sampler: its place in its recording, its envelope and its loop.
 
+use super::controls::{Control, Controls};
+use crate::banks::Deviation;
+use crate::handle::{Ending, Handle};
 use crate::playhead::{Level, Playhead};
 use santoor_dsp::sinc::Mixer;
 use santoor_dsp::vector::Simd;
 use santoor_files::bank::Zone;
-use santoor_files::bank::parameters::PanLaw;
 use santoor_files::bank::region::Pedal;
 use santoor_runtime::prelude::Symbol;
 
 /// A shorter release would click.
 pub const MIN_RELEASE_MS: f32 = 5.0;
+/// A sound that starts partway through its file would click without it.
+const MIN_OFFSET_ATTACK_MS: f32 = 2.0;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Stage {
@@ -24,9 +28,15 @@ enum Stage {
 #[derive(Clone, Copy)]
 pub struct Note {
     pub bank: Symbol,
+    /// Until the end of its sound has been noted.
+    pub handle: Option<Handle>,
     pub pitch: f32,
+    /// These three are where its [`Controls`] start.
     pub gain: f32,
+    pub transposition: f32,
     pub pan: f32,
+    pub deviation: Deviation,
+    pub offset_ms: f32,
     pub priority: f32,
     pub is_looped: bool,
     pub is_reversed: bool,
@@ -43,9 +53,7 @@ pub struct Note {
 pub struct Voice {
     pub note: Note,
     pub playhead: Playhead,
-    gains: [f32; 2],
-    /// Frames of the recording for each second.
-    speed: f64,
+    pub controls: Controls,
     stage: Stage,
     level: f32,
     slope: f32,
@@ -55,6 +63,10 @@ pub struct Voice {
     /// Whether its key is up, though a pedal may hold it.
     pub is_lifted: bool,
     is_let_go: bool,
+    /// Whether its release began before a pause, and so waits with the rest.
+    holds_release: bool,
+    /// Why it will have ended.
+    pub ending: Ending,
     /// A stolen voice fades in a spare slot, and no longer counts.
     pub is_stolen: bool,
     pub has_sounded: bool,
@@ -64,9 +76,13 @@ pub struct Voice {
     pub is_watched: bool,
 }
 
-pub fn semitones(zone: &Zone, pitch: f32) -> f32 {
+/// Without the note's transposition, which a message may change.
+pub fn semitones(zone: &Zone, note: &Note) -> f32 {
     let mapping = &zone.mapping;
-    (pitch - mapping.root) * mapping.key_tracking + mapping.transpose + mapping.cents / 100.0
+    (note.pitch - mapping.root) * mapping.key_tracking
+        + mapping.transpose
+        + mapping.cents / 100.0
+        + note.deviation.semitones
 }
 
 /// That of the note, where the zone has none.
@@ -75,35 +91,72 @@ pub fn envelope(zone: &Zone, note: &Note) -> [f32; 4] {
 }
 
 impl Voice {
-    pub fn new(zone: &Zone, note: Note, rate: f32, start: usize) -> Self {
+    /// An articulation comes with its slot, and the frames that it skips. It sees to the pan and the envelope.
+    pub fn new(
+        zone: &Zone,
+        mut note: Note,
+        articulation: Option<(u32, f32)>,
+        rate: f32,
+        start: usize,
+    ) -> Self {
+        if articulation.is_some() {
+            note.envelope = [0.0, 0.0, 1.0, 0.0];
+        }
+        if note.offset_ms > 0.0 {
+            note.envelope[0] = note.envelope[0].max(MIN_OFFSET_ATTACK_MS);
+        }
+        let file_rate = f64::from(zone.sample.rate);
+        let speed = file_rate * (f64::from(semitones(zone, &note)) / 12.0).exp2();
+        let values = [note.gain, note.transposition, note.pan];
         let mut voice = Self {
             note,
             playhead: Playhead::new(zone, note.is_looped, note.is_reversed),
-            gains: PanLaw::Balance.gains(note.pan).map(|side| side * note.gain),
-            speed: f64::from(zone.sample.rate)
-                * (f64::from(semitones(zone, note.pitch)) / 12.0).exp2(),
+            controls: Controls::new(values, note.deviation.gain, speed, articulation.is_none()),
             stage: Stage::Attack,
             level: 0.0,
             slope: 0.0,
             frames_left: 0,
-            articulation: None,
+            articulation: articulation.map(|(slot, _)| slot),
             is_lifted: false,
             is_let_go: false,
+            holds_release: false,
+            ending: Ending::Finished,
             is_stolen: false,
             has_sounded: false,
             mixed: start,
             is_watched: true,
         };
         voice.enter(Stage::Attack, 1.0, note.envelope[0], rate);
+        let offset = (f64::from(note.offset_ms) * file_rate / 1000.0).round();
+        let skipped = offset + articulation.map_or(0.0, |(_, frames)| frames.into());
+        if skipped != 0.0 {
+            voice.playhead.jump(skipped);
+        }
         voice
     }
 
-    /// Leaves level, pan and envelope to the articulation in a slot, and skips some frames.
-    pub fn articulate(&mut self, slot: u32, frames: f32, rate: f32) {
-        (self.articulation, self.gains) = (Some(slot), [1.0; 2]);
-        self.note.envelope = [0.0, 0.0, 1.0, 0.0];
-        self.enter(Stage::Attack, 1.0, 0.0, rate);
-        self.playhead.jump(frames.into());
+    /// What can be heard takes a little time even if none is given.
+    pub fn glide(&mut self, control: Control, target: f32, ms: f32, rate: f32) {
+        let could_click = self.has_sounded && control != Control::Pitch;
+        let ms = if could_click { ms.max(MIN_RELEASE_MS) } else { ms };
+        self.controls.aim(control, target, (ms * rate / 1000.0).round() as u32);
+        self.is_watched = true;
+    }
+
+    pub fn pause(&mut self, is_paused: bool, ms: f32, rate: f32) {
+        self.holds_release = self.is_let_go && !self.is_stolen;
+        self.glide(Control::Presence, (!is_paused).into(), ms, rate);
+    }
+
+    /// While it is paused, the frames that it still plays.
+    #[inline(always)]
+    pub fn frames_until_held(&self) -> usize {
+        self.controls.ramp(Control::Presence).frames_left() as usize
+    }
+
+    /// While it is paused, whether it is silent and has been told to end.
+    pub fn is_unheard(&self) -> bool {
+        self.is_let_go && !self.holds_release && self.frames_until_held() == 0
     }
 
     pub fn end(&mut self) {
@@ -121,7 +174,7 @@ impl Voice {
     /// How loud it is about to be.
     pub fn loudness(&self) -> f32 {
         let level = if self.stage == Stage::Attack { 1.0 } else { self.level };
-        level * self.gains[0].abs().max(self.gains[1].abs()) * self.playhead.peak()
+        level * self.controls.peak_gain() * self.playhead.peak()
     }
 
     fn enter(&mut self, stage: Stage, target: f32, ms: f32, rate: f32) {
@@ -147,9 +200,20 @@ impl Voice {
         self.let_go();
     }
 
+    /// Says that another sound has taken its place, unless it was ending anyway.
+    pub fn displace(&mut self) {
+        if !self.is_let_go {
+            self.ending = Ending::Stolen;
+        }
+        self.let_go();
+    }
+
     /// Counts as released from now on, and leaves a loop that lasts only until then.
     pub fn let_go(&mut self) {
-        self.is_let_go = true;
+        if !std::mem::replace(&mut self.is_let_go, true) && self.ending == Ending::Finished {
+            self.ending = Ending::Released;
+        }
+        self.holds_release = false;
         self.playhead.leave_sustain_loop();
     }
 
@@ -176,9 +240,8 @@ impl Voice {
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, rate: f32, bend: f64, until: usize, mixer: &mut Mixer) {
         if self.is_watched {
-            self.playhead.set_speed(self.speed * bend / f64::from(rate));
+            self.playhead.set_speed(self.controls.speed * bend / f64::from(rate));
         }
-        let gains = self.playhead.side_by_side(self.gains);
         let mut start = std::mem::replace(&mut self.mixed, until);
         self.has_sounded = true;
         loop {
@@ -188,13 +251,20 @@ impl Voice {
             }
             if self.is_over() || start == until {
                 let horizon = mixer.frames();
-                self.is_watched =
-                    self.frames_left as usize <= horizon || self.playhead.is_near_boundary(horizon);
+                self.is_watched = self.controls.is_gliding
+                    || self.frames_left as usize <= horizon
+                    || self.playhead.is_near_boundary(horizon);
                 return;
             }
-            let count = (until - start).min(self.frames_left as usize);
+            let mut count = (until - start).min(self.frames_left as usize);
             let level = Level { start: self.level, slope: self.slope };
-            self.playhead.add(simd, mixer, start..start + count, level, gains);
+            let (Self { controls, playhead, .. }, frames) = (&mut *self, start..start + count);
+            if controls.is_gliding {
+                count =
+                    controls.add_gliding(playhead, mixer, frames, level, bend / f64::from(rate));
+            } else {
+                playhead.add(simd, mixer, frames, level, playhead.side_by_side(controls.gains));
+            }
             start += count;
             self.level += self.slope * count as f32;
             self.frames_left -= count as u32;

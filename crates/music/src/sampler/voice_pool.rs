@@ -5,38 +5,31 @@
 //! cannot affect, since a block costs less in one piece.
 
 use super::articulation::Articulation;
+use super::controls::Control;
+use super::endings::Endings;
 use super::voice::{Note, Voice};
+use crate::handle::Ending;
 use crate::sample_accurate_events::SLACK_FRAMES;
 use rustc_hash::FxHasher;
 use santoor_dsp::BLOCK;
 use santoor_dsp::sinc::Mixer;
 use santoor_files::bank::Zone;
-use santoor_files::bank::region::{Exclusion, Pedal};
+use santoor_files::bank::region::Pedal;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, Format};
 
-const STEAL_MS: f32 = 10.0;
 /// Beyond one spare slot for each voice.
 const SPARE_SLOTS: usize = 16;
-
-#[derive(Clone, Copy, PartialEq, Hash)]
-pub enum Steal {
-    Oldest,
-    Quietest,
-    None,
-}
-
-state_fields!(Steal);
 
 pub struct VoicePool {
     /// Oldest first. It never grows.
     pub voices: Vec<Voice>,
     /// Those of SFZ voices. They lie apart, so that voices stay small and quick to look through.
-    articulations: Vec<Articulation>,
-    free_slots: Vec<u32>,
+    pub articulations: Vec<Articulation>,
+    pub free_slots: Vec<u32>,
     /// What one such voice plays into.
     voice_mixer: Mixer,
-    polyphony: usize,
+    pub polyphony: usize,
     pub rate: f32,
     /// A factor on the speed of all voices.
     bend: f64,
@@ -49,41 +42,56 @@ pub struct VoicePool {
     is_silent: bool,
     /// Notes that have ended and have not been reported.
     pub ended: u32,
+    pub endings: Endings,
+    pub is_paused: bool,
 }
 
 impl State for VoicePool {
     fn digest(&self, hasher: &mut FxHasher) {
-        (self.polyphony, self.mixer.frames()).digest(hasher);
-        self.voices.iter().for_each(|voice| (voice.note.bank, voice.note.pitch).digest(hasher));
+        (self.polyphony, (self.mixer.frames(), self.is_paused)).digest(hasher);
+        for Voice { note, .. } in &self.voices {
+            ((note.bank, note.handle), note.pitch).digest(hasher);
+        }
+    }
+
+    fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
+        self.voices
+            .iter()
+            .for_each(|voice| (voice.note.bank, voice.note.handle).visit_symbols(visit));
+        self.endings.unsent.iter().for_each(|(handle, _)| handle.visit_symbols(visit));
     }
 
     /// What was playing goes on, unless that is only what loadbang started.
     fn migrate_partial(&mut self, old: &mut Self) -> bool {
         let newest = |pool: &Self| pool.voices.iter().map(|voice| voice.note.serial).max();
         let goes_on = newest(old).is_none_or(|serial| Some(serial) > newest(self));
+        self.endings.take_over(&mut old.endings);
         if goes_on {
-            self.copy_from(old);
+            self.endings.abandon(&mut self.voices, &old.voices, Ending::Stolen);
+            self.take_voices(old);
+        } else if old.is_paused {
+            self.is_paused = true;
+            self.voices.iter_mut().for_each(|voice| voice.pause(true, 0.0, self.rate));
         }
+        let ending = if goes_on { Ending::Stolen } else { Ending::Released };
+        self.endings.abandon(&mut old.voices, &self.voices, ending);
         goes_on
     }
 
+    /// The version that fades out reports no ends.
     fn copy_from(&mut self, other: &Self) {
-        self.voices.clear();
-        self.voices.extend(other.voices.iter().rev().take(self.voices.capacity()).rev().cloned());
-        self.articulations.clear();
-        self.free_slots.clear();
-        for slot in self.voices.iter_mut().filter_map(|voice| voice.articulation.as_mut()) {
-            self.articulations.push(other.articulations[*slot as usize]);
-            *slot = self.articulations.len() as u32 - 1;
-        }
-        self.restart();
+        self.take_voices(other);
+        self.voices.iter_mut().for_each(|voice| voice.note.handle = None);
+        self.endings.unsent.clear();
     }
 
     /// With no fade, which would go on into echoes.
     fn silence(&mut self) {
-        self.ended += self.voices.drain(..).filter(|voice| !voice.is_stolen).count() as u32;
-        self.articulations.clear();
-        self.free_slots.clear();
+        for voice in &mut self.voices {
+            voice.let_go();
+            voice.end();
+        }
+        self.remove_ended();
         self.mixer.clear();
     }
 }
@@ -97,6 +105,8 @@ impl VoicePool {
         Self {
             articulations: Vec::with_capacity(voices.capacity()),
             free_slots: Vec::with_capacity(voices.capacity()),
+            endings: Endings::new(voices.capacity()),
+            is_paused: false,
             voice_mixer,
             voices,
             polyphony,
@@ -109,6 +119,19 @@ impl VoicePool {
             is_silent: true,
             ended,
         }
+    }
+
+    fn take_voices(&mut self, other: &Self) {
+        self.voices.clear();
+        self.voices.extend(other.voices.iter().rev().take(self.voices.capacity()).rev().cloned());
+        self.articulations.clear();
+        self.free_slots.clear();
+        for slot in self.voices.iter_mut().filter_map(|voice| voice.articulation.as_mut()) {
+            self.articulations.push(other.articulations[*slot as usize]);
+            *slot = self.articulations.len() as u32 - 1;
+        }
+        self.is_paused = other.is_paused;
+        self.restart();
     }
 
     pub fn fit(&mut self, format: Format, engine_rate: f32) {
@@ -151,7 +174,8 @@ impl VoicePool {
         }
     }
 
-    fn mix(&mut self, takes_all: bool) {
+    /// Up to the present, all voices or those that are watched.
+    pub fn mix(&mut self, takes_all: bool) {
         if self.present == 0 || self.voices.is_empty() {
             return;
         }
@@ -161,27 +185,50 @@ impl VoicePool {
             santoor_dsp::vector::align_stack();
             for voice in &mut self.voices {
                 if (takes_all || voice.is_watched) && voice.mixed < self.present {
+                    let mut until = self.present;
+                    if self.is_paused {
+                        until = until.min(voice.mixed + voice.frames_until_held());
+                    }
                     match voice.articulation {
-                        None => voice.add(simd, self.rate, self.bend, self.present, &mut self.mixer),
+                        _ if until == voice.mixed => {}
+                        None => voice.add(simd, self.rate, self.bend, until, &mut self.mixer),
                         Some(slot) => self.articulations[slot as usize].add(
                             voice,
                             (self.rate, self.bend),
-                            self.present,
+                            until,
                             &mut self.voice_mixer,
                             &mut self.mixer,
                         ),
                     }
+                    voice.mixed = self.present;
                     has_ended |= voice.is_over();
                 }
             }
         });
         self.is_silent = false;
         if has_ended {
-            self.voices.retain(|voice| {
-                self.ended += u32::from(voice.is_over() && !voice.is_stolen);
-                self.free_slots.extend(voice.articulation.filter(|_| voice.is_over()));
-                !voice.is_over()
-            });
+            self.remove_ended();
+        }
+    }
+
+    pub fn remove_ended(&mut self) {
+        for index in 0..self.voices.len() {
+            if self.voices[index].is_over() {
+                self.endings.detach(&mut self.voices, index);
+            }
+        }
+        self.voices.retain(|voice| {
+            self.ended += u32::from(voice.is_over() && !voice.is_stolen);
+            self.free_slots.extend(voice.articulation.filter(|_| voice.is_over()));
+            !voice.is_over()
+        });
+    }
+
+    /// A paused voice that is told to end has nothing to fade out.
+    pub fn end_unheard(&mut self) {
+        if self.is_paused {
+            self.voices.iter_mut().filter(|voice| voice.is_unheard()).for_each(Voice::end);
+            self.remove_ended();
         }
     }
 
@@ -192,6 +239,7 @@ impl VoicePool {
             self.set_bend(bend);
             self.present = frames;
             self.mix_all();
+            self.end_unheard();
         }
         let block = self.consumed..self.consumed + buffers.format.frames;
         for side in 0..2 {
@@ -211,28 +259,20 @@ impl VoicePool {
     }
 
     /// Starts a note at the present, once there is room for it.
-    pub fn start(&mut self, zone: &Zone, note: Note) {
-        self.voices.push(Voice::new(zone, note, self.rate, self.present));
-    }
-
-    pub fn start_articulated(&mut self, zone: &Zone, note: Note, articulation: &Articulation) {
-        let slot = self.free_slots.pop().unwrap_or(self.articulations.len() as u32);
-        match self.articulations.get_mut(slot as usize) {
-            Some(old) => *old = *articulation,
-            None => self.articulations.push(*articulation),
+    pub fn start(&mut self, zone: &Zone, note: Note, articulation: Option<&Articulation>) {
+        let articulation = articulation.map(|articulation| {
+            let slot = self.free_slots.pop().unwrap_or(self.articulations.len() as u32);
+            match self.articulations.get_mut(slot as usize) {
+                Some(old) => *old = *articulation,
+                None => self.articulations.push(*articulation),
+            }
+            (slot, articulation.parameters.offset)
+        });
+        let mut voice = Voice::new(zone, note, articulation, self.rate, self.present);
+        if self.is_paused {
+            voice.controls.aim(Control::Presence, 0.0, 0);
         }
-        let mut voice = Voice::new(zone, note, self.rate, self.present);
-        voice.articulate(slot, articulation.parameters.offset, self.rate);
         self.voices.push(voice);
-    }
-
-    fn remove(&mut self, index: usize) {
-        self.free_slots.extend(self.voices.remove(index).articulation);
-    }
-
-    fn loudness(&self, voice: &Voice) -> f32 {
-        let factor = |slot| self.articulations[slot as usize].loudness();
-        voice.loudness() * voice.articulation.map_or(1.0, factor)
     }
 
     /// Visits a bank's articulated voices, oldest first. Those are always mixed up to the present.
@@ -246,10 +286,18 @@ impl VoicePool {
 
     /// Releases the voices of a bank whose keys are up, but for those that their pedals hold.
     pub fn release_lifted(&mut self, bank: Symbol, is_down: impl Fn(Pedal) -> bool) {
-        for voice in self.voices.iter_mut().filter(|voice| voice.note.bank == bank) {
-            if !voice.is_lifted || voice.playhead.is_one_shot() || is_down(voice.note.pedal) {
-                continue;
-            }
+        self.release_where(|Voice { note, is_lifted, playhead, .. }| {
+            note.bank == bank && *is_lifted && !playhead.is_one_shot() && !is_down(note.pedal)
+        });
+    }
+
+    /// Releases all voices of a note, whatever holds them.
+    pub fn release_note(&mut self, serial: u64) {
+        self.release_where(|voice| voice.note.serial == serial);
+    }
+
+    fn release_where(&mut self, is_meant: impl Fn(&Voice) -> bool) {
+        for voice in self.voices.iter_mut().filter(|voice| is_meant(voice)) {
             voice.is_lifted = false;
             match voice.articulation {
                 Some(slot) => {
@@ -259,97 +307,5 @@ impl VoicePool {
                 None => voice.release(self.rate),
             }
         }
-    }
-
-    /// Chokes the voices of earlier notes that `is_meant` finds, oldest first, until `spared` are left.
-    fn choke_all_but(
-        &mut self,
-        spared: usize,
-        note: &Note,
-        is_meant: impl Fn(&Note, &Articulation) -> bool,
-        may_go: impl Fn(&Articulation) -> bool,
-    ) {
-        let counts = |voice: &Voice, it: &Articulation| {
-            voice.note.serial != note.serial
-                && !voice.is_stolen
-                && !it.is_choked
-                && is_meant(&voice.note, it)
-        };
-        let (mut count, rate) = (0, self.rate);
-        self.visit(note.bank, |voice, it| count += usize::from(counts(voice, it)));
-        self.visit(note.bank, |voice, articulation| {
-            if count > spared && counts(voice, articulation) && may_go(articulation) {
-                articulation.choke(rate);
-                voice.let_go();
-                count -= 1;
-            }
-        });
-    }
-
-    /// Silences what a new region excludes, by its group and its limits on polyphony.
-    pub fn choke(&mut self, note: &Note, new: &Exclusion, velocity: f32) {
-        if new.group != 0 {
-            self.choke_all_but(0, note, |_, old| old.exclusion.off_by == new.group, |_| true);
-        }
-        for &(scope, voices) in new.polyphony.iter().rev().flatten() {
-            self.choke_all_but(voices - 1, note, |_, old| old.exclusion.is_in(scope), |_| true);
-        }
-        if let Some(voices) = new.note_polyphony {
-            let shares = |other: &Note, old: &Articulation| {
-                (other.pitch, other.is_attack, old.exclusion.group)
-                    == (note.pitch, note.is_attack, new.group)
-            };
-            let may_go = |old: &Articulation| !new.spares_louder || old.stroke.velocity <= velocity;
-            self.choke_all_but(voices - 1, note, shares, may_go);
-        }
-    }
-
-    /// Makes room for a note, of whose bank at most `limit` may sound. `None` if there is no room,
-    /// and otherwise whether a voice was stolen.
-    pub fn make_room(&mut self, note: &Note, limit: usize, steal: Steal) -> Option<bool> {
-        // Levels are compared as they are at present.
-        if steal == Steal::Quietest || self.voices.len() == self.voices.capacity() {
-            self.mix_all();
-        }
-        let counting = || self.voices.iter().enumerate().filter(|(_, voice)| !voice.is_stolen);
-        let is_bank_full =
-            counting().filter(|(_, voice)| voice.note.bank == note.bank).count() >= limit;
-        let is_full = is_bank_full || counting().count() >= self.polyphony;
-        if is_full {
-            let may_go = |Voice { note: other, .. }: &Voice| {
-                other.serial != note.serial
-                    && if is_bank_full {
-                        other.bank == note.bank
-                    } else {
-                        other.priority <= note.priority
-                    }
-            };
-            let worth = |voice: &Voice| {
-                let measure = if steal == Steal::Quietest {
-                    self.loudness(voice)
-                } else {
-                    (!voice.is_released()).into()
-                };
-                (voice.note.priority, measure)
-            };
-            let candidates = counting().filter(|(_, voice)| steal != Steal::None && may_go(voice));
-            let (index, _) =
-                candidates.reduce(|a, b| if worth(b.1) < worth(a.1) { b } else { a })?;
-            // No voice can end in this, or it would have been watched, so the index holds.
-            self.voices[index].is_watched = true;
-            self.mix(false);
-            self.voices[index].is_stolen = true;
-            self.voices[index].fade(STEAL_MS, self.rate);
-            if !self.voices[index].has_sounded {
-                self.remove(index);
-            }
-        }
-        if self.voices.len() == self.voices.capacity() {
-            let fading = self.voices.iter().enumerate().filter(|(_, voice)| voice.is_stolen);
-            let (faintest, _) =
-                fading.min_by(|a, b| self.loudness(a.1).total_cmp(&self.loudness(b.1)))?;
-            self.remove(faintest);
-        }
-        Some(is_full)
     }
 }

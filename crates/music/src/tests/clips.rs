@@ -69,3 +69,13 @@ fn all_notes_off_ends_the_notes_of_its_channel() {
     let sent = played(track, "", "/do start;", 1.1);
     assert_eq!(sent, ["0 60 100 1", "0 64 100 2", "1 60 0 1", "2 64 0 2", "2 done"]);
 }
+
+#[test]
+fn a_pause_ends_the_held_notes_and_starts_them_again() {
+    let paused = "/do start; 250 /do pause 1 20; 1000 /do pause 0";
+    let expected = ["0 60 100 1", "0.5 60 0 1", "2.5 60 100 1", "3 60 0 1", "4 64 80 2"];
+    assert_eq!(played(BAR, "", &format!("{paused};"), 2.1), expected);
+    assert_eq!(played(BAR, "-ms", &format!("{paused};"), 2.1), expected);
+    let stopped = "/do start; 250 /do pause 1; /do stop; 250 /do pause 0;";
+    assert_eq!(played(BAR, "", stopped, 2.1), expected[..2]);
+}

@@ -251,3 +251,15 @@ fn a_midi_file_gives_notes_and_cues_at_its_beats() {
     assert!(cut.diagnostics()[0].contains("tune.mid: warning: track 1 is cut off"));
     assert_eq!(cut.sent()[1..], ["0 /out note 60 100 2", "0 /out note 60 0 2"]);
 }
+
+#[test]
+fn a_paused_timeline_goes_on_from_its_place_while_its_clock_runs_on() {
+    let patch =
+        "[r /do] -> line = [timeline] -> [s /out]\nline.status -> [s /out]\n[r /tempo] -> [tempo]";
+    let start = "/do add a 0 a, add b 1 b, loop 0 2, start";
+    let lines =
+        sent(patch, &format!("{start}; 250 /do pause 1; /tempo 60; 3000 /do pause 0;"), 5.0);
+    assert_eq!(lines, ["0 /out a", "180000 /out b", "228000 /out wrap", "228000 /out a"]);
+    let lines = sent(patch, &format!("/do pause 1; {start}; 700 /do pause 0 50;"), 1.3);
+    assert_eq!(lines, ["33600 /out a", "57600 /out b"]);
+}

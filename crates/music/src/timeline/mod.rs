@@ -3,49 +3,17 @@
 mod events;
 mod file;
 mod held;
+mod pass;
 
 use crate::arguments::{Flags, fraction, usage};
 use crate::tempo::MAX_BEAT;
-use events::{Events, Place};
+use events::Events;
 use held::HeldNotes;
+use pass::{Loop, MIN_LOOP, Playhead, Step};
 use santoor_runtime::prelude::*;
 use santoor_runtime::{Follower, Transport, Turn};
 
 pub const CLASSES: &[&Class] = &[Timeline::CLASS];
-
-/// In beats or milliseconds.
-const MIN_LOOP: f64 = 1e-3;
-
-#[derive(Clone, Copy)]
-struct Loop {
-    start: f64,
-    /// With `follows_events`, the least that it can be, or 0 if none was given.
-    end: f64,
-    follows_events: bool,
-}
-
-state_fields!(Loop { start, end, follows_events });
-
-#[derive(Clone, Copy)]
-struct Playhead {
-    /// Everything before this has had its turn in this pass.
-    next: Place,
-    /// The clock's elapsed beats at beat 0 of this pass. `None` until the first tick, since a patch
-    /// that is being loaded does not know the time.
-    origin: Option<f64>,
-    is_looping: bool,
-    /// Where this pass ends, once that has been computed.
-    end: Option<f64>,
-}
-
-state_fields!(Playhead { next, origin, is_looping, end });
-
-enum Step {
-    Play { is_from_clip: bool },
-    Wrap,
-    Done,
-    Wait(Option<Time>),
-}
 
 struct Timeline {
     clock: Follower,
@@ -57,6 +25,7 @@ struct Timeline {
     held: StateCell<HeldNotes>,
     /// The held notes are released before anything else is sent.
     is_releasing: Cell<bool>,
+    is_paused: Cell<bool>,
 }
 
 class! {
@@ -74,6 +43,9 @@ class! {
                 bang() => restart,
                 /// Stops.
                 stop() => stop,
+                /// With 1, holds its place until it is 0. The notes of a MIDI file that are on end, and start again
+                /// then. The musical clock runs on. The time is for `[sampler~]`'s sake, and has no effect here.
+                pause(on: f32, ms: f32 = 0.0) => pause,
                 /// `loop A B` goes back to beat A at beat B. `loop auto MIN` goes back to 0 at the
                 /// end of a MIDI file or the beat after the last event, but not before MIN. `loop off`
                 /// plays through.
@@ -96,7 +68,7 @@ class! {
             /// `wrap` when the loop starts again, and `done` after the last message.
             status,
         }
-        state { events, looping, playhead, held, is_releasing }
+        state { events, looping, playhead, held, is_releasing, is_paused }
         hooks { tick: tick, end_notes: release_notes_now }
     }
 }
@@ -118,9 +90,10 @@ impl Timeline {
             [Atom::Symbol(file)] => Some(file),
             _ => return Err(usage("timeline [FILE] [-ms] [-clock NAME]")),
         };
-        let (events, looping, playhead, held, is_releasing) = Default::default();
+        let (events, looping, playhead, held, is_releasing, is_paused) = Default::default();
         let clock = Follower::new(cx, name, Turn::Written);
-        let timeline = Self { clock, is_in_ms, events, looping, playhead, held, is_releasing };
+        let timeline =
+            Self { clock, is_in_ms, events, looping, playhead, held, is_releasing, is_paused };
         timeline.events.edit(cx).make_room();
         file.inspect(|file| timeline.read(cx, *file));
         Ok(timeline)
@@ -133,6 +106,7 @@ impl Timeline {
 
     /// The notes end in the tick, so that no note-off can overtake a note-on that is still being sent.
     fn release_notes(&self, cx: &NodeContext) {
+        self.held.edit(cx).forget_suspended();
         if !self.held.read(cx).is_empty() {
             self.is_releasing.set(true);
             self.schedule_tick(cx);
@@ -141,31 +115,43 @@ impl Timeline {
 
     /// It plays on.
     fn release_notes_now(&self, cx: &mut MessageContext) {
+        self.held.edit(cx).forget_suspended();
         self.is_releasing.set(!self.held.read(cx).is_empty());
-        self.send_releases(cx);
+        self.send_held_notes(cx);
     }
 
-    /// Sends the note-offs that are due. False if the work budget runs out first.
-    fn send_releases(&self, cx: &mut MessageContext) -> bool {
-        while self.is_releasing.get() {
-            if !cx.spend(1) {
-                return false;
-            }
-            let note = self.held.edit(cx).release_next();
-            self.is_releasing.set(note.is_some());
-            note.inspect(|note| cx.send(0, Message::Other(cx.intern("note"), note)));
+    /// Ends the notes that must end, and starts those again that a pause has ended. False if the work budget runs out first.
+    fn send_held_notes(&self, cx: &mut MessageContext) -> bool {
+        loop {
+            let mut held = self.held.edit(cx);
+            self.is_releasing.set(self.is_releasing.get() && !held.is_empty());
+            let note = match (self.is_releasing.get(), self.is_paused.get()) {
+                (false, false) if !held.has_suspended() => return true,
+                _ if !cx.spend(1) => return false,
+                (false, false) => held.resume_next(),
+                (is_releasing, _) => held.release_next(!is_releasing),
+            };
+            drop(held);
+            let Some(note) = note else { return true };
+            cx.send(0, Message::Other(cx.intern("note"), &note));
         }
-        true
+    }
+
+    fn transport(&self, cx: &NodeContext) -> Transport {
+        if self.is_in_ms { Transport::MILLISECONDS } else { self.clock.transport(cx) }
+    }
+
+    fn pause(&self, cx: &mut MessageContext, on: f32, _ms: f32) {
+        if self.is_paused.replace(on != 0.0) != (on != 0.0) {
+            let elapsed = self.transport(cx).elapsed(cx.now());
+            self.playhead.update(|head| head.map(|head| head.paused(on != 0.0, elapsed)));
+            self.schedule_tick(cx);
+        }
     }
 
     fn start(&self, cx: &mut MessageContext, beat: f64) {
         let Some(beat) = checked(cx, beat) else { return };
-        self.playhead.set(Some(Playhead {
-            next: (beat, 0),
-            origin: None,
-            is_looping: true,
-            end: None,
-        }));
+        self.playhead.set(Some(Playhead::at(beat)));
         self.release_notes(cx);
         self.schedule_tick(cx);
     }
@@ -203,7 +189,7 @@ impl Timeline {
     }
 
     fn set_looping(&self, cx: &NodeContext, is_looping: bool) {
-        self.playhead.update(|head| head.map(|head| Playhead { is_looping, end: None, ..head }));
+        self.playhead.update(|head| head.map(|head| head.looping(is_looping)));
         self.schedule_tick(cx);
     }
 
@@ -252,10 +238,12 @@ impl Timeline {
 
     fn tick(&self, cx: &mut MessageContext) {
         let mut message = cx.list();
-        while self.send_releases(cx)
+        while self.send_held_notes(cx)
+            && !self.is_paused.get()
             && let Some(mut head) = self.playhead.get().filter(|_| cx.spend(1))
         {
-            let step = self.step(cx, &mut head, &mut message);
+            let (transport, looping) = (self.transport(cx), self.looping.get());
+            let step = head.step(&self.events.read(cx), looping, transport, cx.now(), &mut message);
             self.playhead.set(Some(head).filter(|_| !matches!(step, Step::Done)));
             match step {
                 Step::Play { is_from_clip } => {
@@ -266,74 +254,12 @@ impl Timeline {
                 }
                 Step::Wrap => {
                     self.is_releasing.set(!self.held.read(cx).is_empty());
-                    self.send_releases(cx);
+                    self.send_held_notes(cx);
                     cx.send(1, Message::Other(cx.intern("wrap"), &[]));
                 }
                 Step::Done => cx.send(1, Message::Other(cx.intern("done"), &[])),
                 Step::Wait(time) => return self.clock.call_at(cx, time),
             }
-        }
-    }
-
-    /// Moves the playhead over the next thing that is due.
-    fn step(&self, cx: &NodeContext, head: &mut Playhead, message: &mut Vec<Atom>) -> Step {
-        let transport =
-            if self.is_in_ms { Transport::MILLISECONDS } else { self.clock.transport(cx) };
-        let (events, elapsed) = (self.events.read(cx), transport.elapsed(cx.now()));
-        let is_starting = head.origin.is_none();
-        let origin = *head.origin.get_or_insert(elapsed - head.next.0);
-        let (position, slack) = (elapsed - origin, transport.slack());
-        let is_due = |beat: f64| transport.pace.is_running && beat <= position + slack;
-        // What has been added behind the playhead waits for the next pass.
-        if head.next.0 < position - 2.0 * slack {
-            head.next = (position - 2.0 * slack, 0);
-        }
-
-        let looping = self.looping.get().filter(|_| head.is_looping);
-        let end_of = |looping: Loop| {
-            if !looping.follows_events {
-                return looping.end;
-            }
-            let least = match looping.end {
-                0.0 if events.has_clip() => MIN_LOOP,
-                0.0 => 1.0,
-                given => given,
-            };
-            events.end().map_or(least, |end| least.max(end))
-        };
-        if let Some(looping) = looping.filter(|_| head.end.is_none_or(is_due)) {
-            let end = end_of(looping);
-            head.end = match head.end {
-                Some(reached) => Some(reached.max(end)),
-                None if looping.follows_events => {
-                    let is_in_clip = events.has_clip() && position - slack <= end;
-                    Some(if is_in_clip { end } else { end.max((position - slack).ceil()) })
-                }
-                // As on a tape, a loop that lies behind the playhead does not catch it.
-                None => Some(end)
-                    .filter(|&end| end > position + if is_starting { slack } else { -slack }),
-            };
-        }
-        // What a MIDI file has at its very end belongs to the pass that ends there.
-        let plays_whole_clip = looping.is_some_and(|looping| looping.follows_events);
-        let next = events.next(head.next).filter(|&((beat, _), _, is_from_clip)| {
-            plays_whole_clip && is_from_clip || head.end.is_none_or(|end| beat < end)
-        });
-        match (next, head.end.zip(looping)) {
-            (Some(((beat, serial), words, is_from_clip)), _) if is_due(beat) => {
-                head.next = (beat, serial + 1);
-                words.clone_into(message);
-                Step::Play { is_from_clip }
-            }
-            (None, Some((end, looping))) if is_due(end) => {
-                (head.next, head.end) = ((looping.start, 0), Some(end_of(looping)));
-                head.origin = Some(origin + end - looping.start);
-                Step::Wrap
-            }
-            (Some(((beat, _), ..)), _) | (None, Some((beat, _))) => {
-                Step::Wait(transport.time_of_elapsed(origin + beat))
-            }
-            (None, None) => Step::Done,
         }
     }
 }

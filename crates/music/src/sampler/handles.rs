@@ -1,0 +1,114 @@
+//! The messages about sounds that have an ID, and `pause`.
+
+use super::controls::Control;
+use super::start_flags::StartFlags;
+use super::voice::{MIN_RELEASE_MS, Voice};
+use super::{STATUS, Sampler};
+use crate::banks::text_of;
+use crate::handle::{Ending, Handle};
+use santoor_runtime::prelude::*;
+
+/// Reports a time that is none.
+fn is_time(cx: &NodeContext, ms: f32) -> bool {
+    let is_time = (0.0..1e9).contains(&ms);
+    if !is_time {
+        cx.error("the time must be 0 ms or more");
+    }
+    is_time
+}
+
+impl Sampler {
+    pub(super) fn start(&self, cx: &mut MessageContext, id: Atom, name: Atom, flags: &[Atom]) {
+        let Some(handle) = Handle::of(cx, id) else { return };
+        while !self.voice_pool.read(cx).endings.has_room_for_a_start() {
+            if !self.send_ending(cx) {
+                return;
+            }
+        }
+        let (mut started, mut pool) = (cx.list(), self.voice_pool.edit(cx));
+        pool.catch_up(cx, self.bend.get());
+        pool.hand_over(handle, self.envelope.get()[3].max(MIN_RELEASE_MS));
+        drop(pool);
+        let mut unplayed = Some(Ending::Stolen);
+        if let Some(flags) = StartFlags::of(cx, flags) {
+            let variation = || self.banks.next_variation(cx, name).map(|it| it.index);
+            let zone = if flags.note.is_none() { variation().map(Some) } else { Some(None) };
+            if let Some(zone) = zone
+                && !self.handle_unreported(cx, name, &mut started, |handler| {
+                    unplayed = handler.start(handle, flags, zone);
+                })
+            {
+                self.banks.report_unplayable(cx, name);
+            }
+        }
+        self.voice_pool.edit(cx).endings.unsent.extend(unplayed.map(|ending| (handle, ending)));
+        self.schedule_endings(cx);
+        Self::report_started(cx, name, &started);
+    }
+
+    /// They go out between two blocks, so that a patch which answers each with a `start` cannot go round for ever.
+    pub(super) fn schedule_endings(&self, cx: &NodeContext) {
+        let due = cx.due_at(cx.world.block_end());
+        if !self.voice_pool.read(cx).endings.unsent.is_empty()
+            && cx.clock().is_none_or(|pending| pending.time > due.time)
+        {
+            cx.set_clock(due);
+        }
+    }
+
+    /// False if there is none, or no work is left for it.
+    pub(super) fn send_ending(&self, cx: &mut MessageContext) -> bool {
+        let next = cx.spend(1).then(|| self.voice_pool.edit(cx).endings.unsent.pop_front());
+        next.flatten().map(|(handle, ending)| ending.report(cx, STATUS, handle)).is_some()
+    }
+
+    /// Changes the voices of a sound, as they are at present. One that has ended is passed over.
+    fn change_sound(&self, cx: &NodeContext, id: Atom, change: impl FnMut(&mut Voice, f32)) {
+        let Some(handle) = Handle::of(cx, id) else { return };
+        let mut pool = self.voice_pool.edit(cx);
+        pool.catch_up(cx, self.bend.get());
+        pool.change_sound(handle, change);
+        if !pool.endings.may_have_started(handle) {
+            cx.warn(format_args!("no sound has started with the ID {}", *text_of(cx, id)));
+        }
+    }
+
+    pub(super) fn set(&self, cx: &mut MessageContext, id: Atom, what: Symbol, value: f32, ms: f32) {
+        let controls = [("gain", Control::Gain), ("pitch", Control::Pitch), ("pan", Control::Pan)];
+        let control = controls.into_iter().find(|(name, _)| Symbol::of(name) == what);
+        let Some((_, control)) = control.filter(|_| value.abs() < 1e9) else {
+            return cx.error("write `set ID gain|pitch|pan VALUE MS`, with a finite value");
+        };
+        if is_time(cx, ms) {
+            self.change_sound(cx, id, |voice, rate| voice.glide(control, value, ms, rate));
+        }
+    }
+
+    pub(super) fn release_sound(&self, cx: &mut MessageContext, id: Atom, ms: Option<f32>) {
+        if !is_time(cx, ms.unwrap_or(0.0)) {
+            return;
+        }
+        let mut key = None;
+        self.change_sound(cx, id, |voice, rate| {
+            key = key.or(Some(voice.note).filter(|_| !voice.is_released()));
+            ms.inspect(|ms| voice.fade(ms.max(MIN_RELEASE_MS), rate));
+        });
+        let Some(note) = key else { return };
+        let (name, mut started) = (note.bank.into(), cx.list());
+        // An SFZ instrument hears of the key, and without a fade plays its release.
+        self.handle_unreported(cx, name, &mut started, |handler| match ms {
+            Some(_) => handler.lift_silently(note.pitch),
+            None => handler.lift(Some(note.pitch)),
+        });
+        if ms.is_none() {
+            self.voice_pool.edit(cx).release_note(note.serial);
+        }
+        Self::report_started(cx, name, &started);
+    }
+
+    pub(super) fn pause(&self, cx: &mut MessageContext, on: f32, ms: f32) {
+        if is_time(cx, ms) {
+            self.voice_pool(cx).pause(on != 0.0, ms);
+        }
+    }
+}

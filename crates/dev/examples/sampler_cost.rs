@@ -13,7 +13,7 @@ const ROUNDS: usize = 5;
 const INSTRUMENT: &str = "[r note] -> {$1} -> [mtof] -> [saw~] -> [*~ 0.1] => [dac~]";
 /// A new note every 5 ms, up to an octave from its file. Each lasts until it is stolen.
 const BUSY: &str = "[loadbang] -> [metro 5] -> [random 2400] -> [expr 48 + $f1 / 100] ->
-    {play CHANNELS $1 0.01} -> [sampler~ banks -voices 256] => [dac~]";
+    {play BANK $1 0.01} -> [sampler~ banks -voices 256] => [dac~]";
 
 fn main() -> Outcome<()> {
     let folder = tempfile::tempdir()?;
@@ -22,15 +22,19 @@ fn main() -> Outcome<()> {
         fs::write(&path, text).map(|()| path)
     };
     let instrument = patch("instrument.wire", INSTRUMENT)?;
-    for channels in ["1", "2"] {
+    for (bank, channels, format) in
+        [("mono", "1", "f32"), ("stereo", "2", "f32"), ("short", "2", "s16")]
+    {
         let mut bake = Command::new(timing::santoor()?);
-        bake.arg("bake").arg(&instrument).arg("-o").arg(folder.path().join("banks").join(channels));
+        bake.arg("bake").arg(&instrument).arg("-o").arg(folder.path().join("banks").join(bank));
         bake.args(["--notes", "60", "--seconds", "4", "--rate", "44100", "--channels", channels]);
+        bake.args(["--format", format]);
         timing::measure(bake)?;
     }
     let jobs = [
-        ("256 mono voices", patch("mono.wire", &BUSY.replace("CHANNELS", "1"))?),
-        ("256 stereo voices", patch("stereo.wire", &BUSY.replace("CHANNELS", "2"))?),
+        ("256 mono voices", patch("mono.wire", &BUSY.replace("BANK", "mono"))?),
+        ("256 stereo voices", patch("stereo.wire", &BUSY.replace("BANK", "stereo"))?),
+        ("256 stereo voices of 16 bits", patch("short.wire", &BUSY.replace("BANK", "short"))?),
         ("256 idle voices", patch("idle.wire", "[sampler~ banks -voices 256] => [dac~]")?),
         ("no sampler", patch("empty.wire", "[dac~]")?),
     ];

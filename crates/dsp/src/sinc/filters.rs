@@ -124,13 +124,13 @@ impl<const HALF: usize> Filter<HALF> {
     pub fn apply<S: Simd, const DOUBLES: bool>(
         &self,
         simd: S,
-        (copy, room): (&Storage, &mut [Chunk]),
+        (copy, room): (Storage, &mut [Chunk]),
         frame: usize,
         out: &mut [Chunk],
     ) {
         let chunks = (out.len() >> usize::from(DOUBLES)) + (2 * HALF - 1).div_ceil(LANES);
         let (Self { on_frame, between }, frames) =
-            (*self, copy.window(frame + 1 - HALF, chunks, room));
+            (*self, copy.window(simd, frame + 1 - HALF, chunks, room));
         for (index, out) in out.chunks_exact_mut(1 + usize::from(DOUBLES)).enumerate() {
             let near = &frames[index * LANES..][..2 * HALF - 1 + LANES];
             let middle = Floats::from_slice(simd, &near[HALF - 1..][..LANES]);

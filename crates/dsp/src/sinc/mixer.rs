@@ -157,17 +157,18 @@ impl Piece {
     fn fill<S: Simd>(
         &mut self,
         simd: S,
-        copy: &Storage,
+        copy: Storage,
         room: &mut [Chunk],
         position: i64,
         step: i64,
     ) {
         // The processor cannot follow so many voices by itself.
         let next = ((position + step * BLOCK as i64) >> FRACTION_BITS) as usize;
-        copy.prefetch(next, GROUP);
+        copy.prefetch(next);
         if step == ONE && position as u32 == 0 {
             self.reading = Reading::Exact;
-            let frames = &copy.window((position >> FRACTION_BITS) as usize, GROUP, room)[..BLOCK];
+            let frames =
+                &copy.window(simd, (position >> FRACTION_BITS) as usize, GROUP, room)[..BLOCK];
             return self.samples.as_flattened_mut()[..BLOCK].copy_from_slice(frames);
         }
         let speed = step.abs();

@@ -1,7 +1,7 @@
 //! A recording, with a copy for each octave that it may be raised by.
 
 use super::filters::{FILTERS, HALVING_TAPS};
-use super::storage::{PAD, Storage, to_steps};
+use super::storage::{Buffer, Extent, PAD, Storage};
 use crate::LANES;
 use std::sync::{Arc, LazyLock};
 
@@ -23,9 +23,15 @@ pub(super) const LIMITS: [i64; 3] = [ONE * 9 / 8, ONE * 27 / 20, ONE * 17 / 10];
 /// One channel of a recording. A clone shares its samples.
 #[derive(Clone)]
 pub struct Wave {
-    /// Each at half the rate of the one before.
-    copies: Arc<[Storage]>,
+    copies: Arc<Copies>,
     frames: usize,
+    last_octave: usize,
+}
+
+struct Copies {
+    buffer: Buffer,
+    /// Each at half the rate of the one before.
+    extents: [Extent; OCTAVES + 1],
 }
 
 /// A run of output frames, and how loud a wave is to be in it.
@@ -39,62 +45,59 @@ pub struct Run {
     pub slope: f32,
 }
 
-/// Low-pass filters a copy, and halves its rate. The result has so many frames, and is stored alike.
-fn decimate(copy: &Storage, frames: usize, unit: f32) -> Storage {
+/// Low-pass filters a copy, halves its rate, and adds the result, which has so many frames.
+fn decimate(buffer: &mut Buffer, extent: &Extent, frames: usize, unit: f32) -> Extent {
     let taps = FILTERS.halving.as_chunks::<LANES>().0;
     let filter = |window: &[f32]| {
         let mut sums = [0.0; LANES];
         for (samples, taps) in window.as_chunks::<LANES>().0.iter().zip(taps) {
             (0..LANES).for_each(|lane| sums[lane] += samples[lane] * taps[lane]);
         }
-        sums.iter().sum::<f32>() * copy.unit()
+        sums.iter().sum::<f32>()
     };
-    let (length, mut source) = (frames + 2 * PAD, [0.0; 2 * PART_FRAMES + HALVING_TAPS]);
-    let (mut floats, mut steps) = match copy {
-        Storage::Floats(_) => (Vec::with_capacity(length), Vec::new()),
-        Storage::Steps { .. } => (Vec::new(), Vec::with_capacity(length)),
-    };
-    for start in (0..length).step_by(PART_FRAMES) {
-        copy.read(2 * start as isize - (PAD + HALVING_TAPS / 2 - 1) as isize, &mut source);
-        let windows = source.windows(HALVING_TAPS).step_by(2);
-        let part = windows.take(PART_FRAMES.min(length - start)).map(filter);
-        match copy {
-            Storage::Floats(_) => floats.extend(part),
-            Storage::Steps { .. } => steps.extend(part.map(|sample| to_steps(sample, unit))),
+    let (mut source, mut part) = ([0.0; 2 * PART_FRAMES + HALVING_TAPS], [0.0; PART_FRAMES]);
+    let (length, start) = (frames + 2 * PAD, buffer.len());
+    for index in (0..length).step_by(PART_FRAMES) {
+        let from = 2 * index as isize - (PAD + HALVING_TAPS / 2 - 1) as isize;
+        Storage { buffer, extent }.read(from, &mut source);
+        let part = &mut part[..PART_FRAMES.min(length - index)];
+        for (frame, out) in part.iter_mut().enumerate() {
+            *out = filter(&source[2 * frame..][..HALVING_TAPS]);
         }
+        buffer.extend(part, extent.unit / unit);
     }
-    match copy {
-        Storage::Floats(_) => Storage::Floats(floats.into()),
-        Storage::Steps { .. } => Storage::of_steps(steps, 0, unit),
-    }
+    buffer.close(start, 0, unit)
 }
 
 impl Wave {
     /// It is stored as floats.
     pub fn new(samples: impl Iterator<Item = f32>) -> Self {
-        Self::new_padded([0.0; PAD].into_iter().chain(samples).collect())
+        Self::with_copies(Buffer::Floats([0.0; PAD].into_iter().chain(samples).collect()), 1.0)
     }
 
-    /// The samples come after `PAD` of silence.
-    pub(super) fn new_padded(mut samples: Vec<f32>) -> Self {
-        let frames = samples.len() - PAD;
-        samples.extend([0.0; PAD]);
-        Self::with_copies(Storage::Floats(samples.into()), frames)
-    }
-
-    pub(super) fn with_copies(original: Storage, frames: usize) -> Self {
-        let peak = match &original {
-            Storage::Floats(_) => None,
-            Storage::Steps { steps, .. } => steps.iter().map(|step| step.unsigned_abs()).max(),
+    /// Floats come after `PAD` of silence.
+    pub(super) fn with_copies(mut buffer: Buffer, unit: f32) -> Self {
+        let mut extents: [Extent; OCTAVES + 1] = Default::default();
+        let (frames, first, unit_of_copies) = match &buffer {
+            Buffer::Floats(samples) => (samples.len() - PAD, 0, 1.0),
+            Buffer::Steps(steps) => {
+                let peak = steps.iter().fold(1, |peak, step| step.unsigned_abs().max(peak));
+                (steps.len(), PAD, HEADROOM * unit * f32::from(peak) / f32::from(i16::MAX))
+            }
         };
-        let unit = HEADROOM * original.unit() * f32::from(peak.unwrap_or(1)) / f32::from(i16::MAX);
-        let (mut copies, mut length) = (vec![original], frames);
-        while let Some(last) = copies.last().filter(|_| length >= 8 && copies.len() <= OCTAVES) {
+        buffer.reserve(frames + 2 * PAD * extents.len());
+        buffer.extend(&[0.0; PAD], 1.0);
+        extents[0] = buffer.close(0, first, unit);
+        let (mut length, mut last_octave) = (frames, 0);
+        while length >= 8 && last_octave < OCTAVES {
             length = length.div_ceil(2);
-            copies.push(decimate(last, length, unit));
+            extents[last_octave + 1] =
+                decimate(&mut buffer, &extents[last_octave], length, unit_of_copies);
+            last_octave += 1;
         }
+        buffer.shrink_to_fit();
         LazyLock::force(&FILTERS);
-        Self { copies: copies.into(), frames }
+        Self { copies: Arc::new(Copies { buffer, extents }), frames, last_octave }
     }
 
     #[inline]
@@ -104,23 +107,25 @@ impl Wave {
 
     /// What its samples take in memory.
     pub fn bytes(&self) -> usize {
-        self.copies.iter().map(Storage::bytes).sum()
+        self.copies.buffer.bytes()
     }
 
-    pub(super) fn original(&self) -> &Storage {
-        &self.copies[0]
+    #[inline(always)]
+    pub(super) fn copy(&self, octave: usize) -> Storage<'_> {
+        Storage { buffer: &self.copies.buffer, extent: &self.copies.extents[octave] }
     }
 
     /// The samples from a frame on, as they were recorded, with silence beyond their ends.
     pub fn read(&self, frame: isize, out: &mut [f32]) {
-        self.original().read(frame + PAD as isize, out);
-        out.iter_mut().for_each(|sample| *sample *= self.original().unit());
+        let original = self.copy(0);
+        original.read(frame + PAD as isize, out);
+        out.iter_mut().for_each(|sample| *sample *= original.extent.unit);
     }
 
     #[inline]
     fn octave(&self, step: i64) -> usize {
         let speed = step.unsigned_abs() / LIMITS[2] as u64;
-        ((u64::BITS - speed.leading_zeros()) as usize).min(self.copies.len() - 1)
+        ((u64::BITS - speed.leading_zeros()) as usize).min(self.last_octave)
     }
 
     /// How far beyond its ends it sounds at this speed, as a position.
@@ -131,7 +136,7 @@ impl Wave {
 
     /// The copy for a run, the frames of the run that sound, and that part in the copy's own positions and units.
     #[inline(always)]
-    pub(super) fn audible_part(&self, run: &Run) -> (&Storage, usize, Run) {
+    pub(super) fn audible_part(&self, run: &Run) -> (Storage<'_>, usize, Run) {
         let (octave, reach) = (self.octave(run.step), self.reach(run.step));
         let (low, high) = (-reach, ((self.frames() as i64) << FRACTION_BITS) + reach);
         let (entry, exit) = if run.step > 0 {
@@ -146,13 +151,13 @@ impl Wave {
         };
         let (first, end) = (frames_to(entry), frames_to(exit));
         let position = (run.position + run.step * first as i64) >> octave;
-        let (step, copy) = (run.step >> octave, &self.copies[octave]);
+        let (step, copy) = (run.step >> octave, self.copy(octave));
         let part = Run {
             frames: if step.abs() < MAX_STEP { end - first } else { 0 },
             position: position + ((PAD as i64) << FRACTION_BITS),
             step,
-            level: (run.level + run.slope * first as i32 as f32) * copy.unit(),
-            slope: run.slope * copy.unit(),
+            level: (run.level + run.slope * first as i32 as f32) * copy.extent.unit,
+            slope: run.slope * copy.extent.unit,
         };
         (copy, first, part)
     }

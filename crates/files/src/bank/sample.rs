@@ -105,9 +105,12 @@ impl Sample {
             frames += chunk.len() / channels;
             for (side, builder) in sides.iter_mut().enumerate() {
                 part.clear();
-                part.extend(
-                    downmix.side(chunk, side).map(|it| if it.abs() < 1e9 { it } else { 0.0 }),
-                );
+                if channels > 2 {
+                    part.extend(downmix.side(chunk, side));
+                } else {
+                    part.extend(chunk.chunks_exact(channels).map(|frame| frame[side]));
+                }
+                part.iter_mut().for_each(|it| *it = if it.abs() < 1e9 { *it } else { 0.0 });
                 builder.extend(&part);
             }
             check_room(sides.iter().map(WaveBuilder::bytes).sum())?;

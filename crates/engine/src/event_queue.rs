@@ -9,7 +9,7 @@ use rtrb::{Consumer, Producer, RingBuffer};
 use santoor_dsp::BLOCK;
 use santoor_patch::atom::value::{self, Value};
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 use std::sync::{Arc, Mutex, PoisonError};
 
 const MAX_EVENTS: usize = 1 << 15;
@@ -22,7 +22,7 @@ const BYTES_PER_EVENT: f32 = 512.0;
 /// What the move of an emitter counts as, so that all of them can move in each frame of a game.
 const LIGHT_EVENT: f32 = 0.125;
 
-/// Ordered by time, then by arrival. One with no frame comes first.
+/// Ordered by time, then by arrival.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
     frame: Option<u64>,
@@ -73,6 +73,8 @@ impl EventSender {
 pub struct EventScheduler {
     entries: Consumer<Entry>,
     spent: Producer<Box<[u8]>>,
+    /// Those with no frame come first, and need no sorting.
+    untimed: VecDeque<Entry>,
     waiting: BinaryHeap<Reverse<Entry>>,
     allowance: f32,
     /// In this block, it stops at an event with this serial or a higher one.
@@ -95,6 +97,7 @@ impl EventScheduler {
         let scheduler = Self {
             entries,
             spent,
+            untimed: VecDeque::with_capacity(MAX_EVENTS),
             waiting,
             allowance: BURST_EVENTS,
             held_from: None,
@@ -113,22 +116,32 @@ impl EventScheduler {
 
     #[inline(always)]
     pub(crate) fn is_idle(&self) -> bool {
-        self.entries.is_empty() && self.waiting.is_empty() && self.allowance >= BURST_EVENTS
+        self.entries.is_empty()
+            && self.untimed.is_empty()
+            && self.waiting.is_empty()
+            && self.allowance >= BURST_EVENTS
     }
 
     fn take_entries(&mut self) {
         while let Ok(entry) = self.entries.pop() {
-            self.waiting.push(Reverse(entry));
+            match entry.frame {
+                None => self.untimed.push_back(entry),
+                Some(_) => self.waiting.push(Reverse(entry)),
+            }
+        }
+    }
+
+    fn pop_if(&mut self, is_due: impl Fn(&Entry) -> bool) -> Option<Entry> {
+        match self.untimed.front() {
+            Some(next) => is_due(next).then(|| self.untimed.pop_front())?,
+            None => is_due(&self.waiting.peek()?.0).then(|| Some(self.waiting.pop()?.0))?,
         }
     }
 
     /// If events for the next block were sent before the one with this serial, has that block take only those.
     pub(crate) fn holds_from(&mut self, serial: u64) -> bool {
         self.take_entries();
-        let has_earlier = self
-            .waiting
-            .peek()
-            .is_some_and(|next| next.0.frame.is_none() && next.0.serial < serial);
+        let has_earlier = self.untimed.front().is_some_and(|next| next.serial < serial);
         self.held_from = has_earlier.then_some(serial);
         has_earlier
     }
@@ -149,11 +162,8 @@ impl EventScheduler {
         };
         let end_frame = block.end_frame() + lag_frames as u64;
         while (self.allowance > 0.0 || !world.settings.real_time)
-            && self
-                .waiting
-                .peek()
-                .is_some_and(|next| next.0.frame < Some(end_frame) && next.0.serial < held_from)
-            && let Some(Reverse(Entry { frame, bytes, .. })) = self.waiting.pop()
+            && let Some(Entry { frame, bytes, .. }) =
+                self.pop_if(|next| next.frame < Some(end_frame) && next.serial < held_from)
         {
             world.status.is_light_event.set(false);
             let searches = value::decode(&bytes)

@@ -103,6 +103,18 @@ fn deliver_to_address(
         let number = santoor_patch::atom::number::parse(part).map(Atom::Float);
         number.unwrap_or_else(|| world.host().intern_from_outside(part).into())
     };
+    let send = |name, words: &[Atom], is_whole: bool| {
+        let is_reached = world.send_from_network(name, Message::from_words(words));
+        if (is_reached || is_whole) && !address.starts_with(HOST_PREFIX) {
+            recent_input::note(world, name, words);
+        }
+        is_reached
+    };
+    // A game may send tens of thousands of these a second, so they skip the splitting.
+    if address[1..].bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return send(Symbol::of(address), words, true)
+            | send(Symbol::of(&address[1..]), words, true);
+    }
     let cut = address.match_indices('/').nth(MAX_NAME_PARTS).map_or(address.len(), |(at, _)| at);
     let (mut prefix, tail) = address.split_at(cut);
     let arguments = words.len();
@@ -113,13 +125,7 @@ fn deliver_to_address(
     while let Some((shorter, last_part)) = prefix.rsplit_once('/')
         && Some(prefix) != HOST_PREFIX.strip_suffix('/').filter(|_| prefix != address)
     {
-        let send = |name| {
-            let is_reached = world.send_from_network(name, Message::from_words(words));
-            if (is_reached || prefix == address) && !address.starts_with(HOST_PREFIX) {
-                recent_input::note(world, name, words);
-            }
-            is_reached
-        };
+        let send = |name| send(name, words, prefix == address);
         if osc_pattern::has_wildcards(prefix) {
             for name in matching_names(world, &prefix[1..], names_tried).iter() {
                 reached |= name.symbol().is_some_and(send);

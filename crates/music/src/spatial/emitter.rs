@@ -1,7 +1,7 @@
 //! One sound in the world. It keeps its place in its recording, whether or not it has a voice.
 
 use super::panner::occlusion_gain;
-use super::placement::{Placement, Pose};
+use super::placement::Pose;
 use super::vector::Vector;
 use crate::handle::{Ending, Handle};
 use crate::playhead::{Level, Playhead};
@@ -77,13 +77,12 @@ impl Emitter {
         }
     }
 
-    /// Takes in where it now is. A fade in counts at its full level.
+    /// Takes in the gain that its position gives it. A fade in counts at its full level.
     #[inline]
-    pub fn judge(&mut self, placement: &Placement) {
+    pub fn judge(&mut self, attenuation: f32) {
         let gain = self.gain.value().abs().max(self.gain.target().abs()) * self.deviation.0;
         let level = gain * self.release.value() * occlusion_gain(self.occlusion.value());
-        self.doppler = placement.doppler;
-        self.importance = match level * placement.gain {
+        self.importance = match level * attenuation {
             0.0 => Importance::INAUDIBLE,
             level => Importance(self.priority, level * self.playhead.peak().max(MIN_PEAK)),
         };
@@ -103,11 +102,12 @@ impl Emitter {
         (self.played, self.is_new) = (self.played + frames as u64, false);
     }
 
-    /// Moves on with no sound.
+    /// Moves on with no sound, and so with no Doppler shift.
     #[inline]
     pub fn skip_to(&mut self, frame: u64, rate: f32) {
         if frame > self.played {
             let frames = (frame - self.played) as usize;
+            self.doppler = 1.0;
             self.advance(frames, rate);
             self.playhead.skip(frames);
         }

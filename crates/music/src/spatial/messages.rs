@@ -95,7 +95,7 @@ impl Setting {
     pub fn apply(self, cx: &NodeContext, attenuation: &mut Attenuation) {
         let (size, angle) = (0.0..MAX_NUMBER as f32, 0.0..=360.0);
         match self {
-            Self::Rolloff(near, far) if near > 1e-6 && near < far && size.contains(&far) => {
+            Self::Rolloff(near, far) if near >= 1e-6 && near + 1e-6 < far && size.contains(&far) => {
                 (attenuation.near, attenuation.far) = (near, far);
             }
             Self::Rolloff(..) => cx.error("`rolloff` takes two distances, NEAR above 0 and FAR beyond it"),

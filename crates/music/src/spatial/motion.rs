@@ -29,6 +29,8 @@ pub struct Glide<const N: usize> {
     updated: Time,
     /// The longest of the recent intervals.
     interval_ms: f64,
+    /// The share of the way that it goes in a ms.
+    pace: f64,
     /// How many have followed each other closely.
     updates: u32,
 }
@@ -45,16 +47,21 @@ impl<const N: usize> State for Glide<N> {
 
 impl<const N: usize> Glide<N> {
     pub fn resting(at: [Vector; N], now: Time) -> Self {
-        Self { from: at, to: at, updated: now, interval_ms: 0.0, updates: 0 }
+        Self { from: at, to: at, updated: now, interval_ms: 0.0, pace: 0.0, updates: 0 }
     }
 
-    #[inline]
+    /// Multiplies where [`Time::ms_since`] divides, since it runs for each emitter.
+    #[inline(always)]
+    fn age_ms(&self, time: Time) -> f64 {
+        (time.0 - self.updated.0) * Time::UNITS_PER_MS.recip()
+    }
+
+    #[inline(always)]
     pub fn at(&self, time: Time) -> [Vector; N] {
-        let share = time.ms_since(self.updated) / (self.interval_ms + GLIDE_MARGIN_MS);
-        if share >= 1.0 {
-            return self.to;
-        }
-        std::array::from_fn(|it| self.from[it] + (self.to[it] - self.from[it]) * share.max(0.0))
+        let left = (1.0 - self.age_ms(time) * self.pace).clamp(0.0, 1.0);
+        let mut vectors = self.to;
+        vectors.iter_mut().zip(self.from).for_each(|(to, from)| *to = *to + (from - *to) * left);
+        vectors
     }
 
     /// The time of its last update, if that was a jump.
@@ -63,15 +70,17 @@ impl<const N: usize> Glide<N> {
     }
 
     fn follows_on(&self, now: Time) -> bool {
-        self.updates > 0 && now.ms_since(self.updated) <= MAX_INTERVAL_MS
+        self.updates > 0 && self.age_ms(now) <= MAX_INTERVAL_MS
     }
 
     /// A lone update jumps, and leaves the smoothing to the gains. A glide would sweep past the listener.
+    #[inline(always)]
     pub fn aim(&mut self, now: Time, to: [Vector; N]) {
         *self = if self.follows_on(now) {
-            let interval_ms = now.ms_since(self.updated).max(self.interval_ms * INTERVAL_DECAY);
-            let updates = self.updates.saturating_add(1);
-            Self { from: self.at(now), to, updated: now, interval_ms, updates }
+            let interval_ms = self.age_ms(now).max(self.interval_ms * INTERVAL_DECAY);
+            let (pace, updates) =
+                ((interval_ms + GLIDE_MARGIN_MS).recip(), self.updates.saturating_add(1));
+            Self { from: self.at(now), to, updated: now, interval_ms, pace, updates }
         } else {
             Self { updates: 1, ..Self::resting(to, now) }
         };
@@ -124,14 +133,20 @@ impl Motion {
     }
 
     /// The position and the velocity. One that was given holds until the next update.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, time: Time) -> [Vector; 2] {
         let [position, velocity] = self.glide.at(time);
         if self.is_velocity_given {
             return [position, velocity];
         }
-        let overdue_ms = time.ms_since(self.glide.updated) - 2.0 * self.glide.interval_ms;
-        [position, velocity * (1.5 - overdue_ms / STOP_MS).clamp(0.0, 1.0)]
+        let overdue_ms = self.glide.age_ms(time) - 2.0 * self.glide.interval_ms;
+        [position, velocity * (1.5 - overdue_ms * STOP_MS.recip()).clamp(0.0, 1.0)]
+    }
+
+    /// Where it was last said to be.
+    #[inline(always)]
+    pub fn target(&self) -> Vector {
+        self.glide.to[0]
     }
 
     pub fn jumped(&self) -> Option<Time> {
@@ -139,25 +154,26 @@ impl Motion {
     }
 
     pub fn update(&mut self, now: Time, position: Vector, velocity: Option<Vector>) {
-        let (step, ms) = (position - self.glide.to[0], now.ms_since(self.glide.updated));
+        let (step, ms) = (position - self.glide.to[0], self.glide.age_ms(now));
         let length = step.length();
         // A game that draws more often than it simulates repeats positions.
         if length == 0.0 && velocity.is_none() && !self.is_velocity_given {
             return;
         }
         let (present, Glide { updates, interval_ms, .. }) = (self.at(now)[1], self.glide);
-        let expected = self.usual_step * (ms / interval_ms).max(1.0);
-        let is_teleport = updates > 2 && length > TELEPORT.0 * expected + TELEPORT.1;
+        let is_teleport = updates > 2
+            && length > TELEPORT.1
+            && length > TELEPORT.0 * self.usual_step * (ms / interval_ms).max(1.0) + TELEPORT.1;
         let fitted = if is_teleport || !self.glide.follows_on(now) {
             (self.glide.updates, self.fit) = (0, SpeedFit { weight: 1.0, ..SpeedFit::default() });
             if is_teleport { present } else { Vector::default() }
         } else {
-            self.usual_step += (length - self.usual_step) / f64::from(updates.min(4));
+            self.usual_step += (length - self.usual_step) * if updates == 1 { 1.0 } else { 0.25 };
             self.fit.add(ms, length, FIT_MS.max(FIT_INTERVALS * interval_ms));
-            // The fit lags behind a sudden stop.
-            let braking = (3.0 * length / self.usual_step).min(1.0);
-            let speed = self.fit.speed().unwrap_or(present.length()) * braking;
-            step.normalized().unwrap_or_default() * speed
+            // The fit lags behind a sudden stop, so a step that is far too short counts for less.
+            let speed = || self.fit.speed().unwrap_or_else(|| present.length());
+            velocity
+                .unwrap_or_else(|| step * (speed() / length.max(self.usual_step / 3.0).max(1e-9)))
         };
         self.glide.aim(now, [position, velocity.unwrap_or(fitted)]);
         if self.glide.updates > 1 {

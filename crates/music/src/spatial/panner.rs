@@ -17,6 +17,16 @@ const SMOOTHING_MS: f32 = 8.0;
 const OCCLUDED_GAIN: f32 = 0.25;
 const OCCLUDED_HZ: f32 = 1000.0;
 
+/// A block of zeros, and then a ramp up to 1 over a block.
+const SHARES: [f32; 2 * BLOCK] = {
+    let (mut shares, mut frame) = ([0.0; 2 * BLOCK], 0);
+    while frame < BLOCK {
+        shares[BLOCK + frame] = frame as f32 / BLOCK as f32;
+        frame += 1;
+    }
+    shares
+};
+
 pub fn occlusion_gain(occlusion: f32) -> f32 {
     1.0 + (OCCLUDED_GAIN - 1.0) * occlusion
 }
@@ -193,10 +203,7 @@ impl Outputs {
             targets
         });
         panner.filter.process(block, coefficient);
-        let (mut shares, mut ends) = ([0.0; BLOCK], targets);
-        for (frame, share) in shares.iter_mut().enumerate() {
-            *share = (frame as i32 - onset as i32).max(0) as f32 / BLOCK as f32;
-        }
+        let (shares, mut ends) = (&SHARES[BLOCK - onset..][..BLOCK], targets);
         let smoothing = self.smoothing * (BLOCK - onset) as f32 / BLOCK as f32;
         for (index, sum) in self.blocks.iter_mut().enumerate() {
             let (start, way) = (starts[index], targets[index] - starts[index]);

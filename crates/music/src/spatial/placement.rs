@@ -38,9 +38,10 @@ impl Attenuation {
         send: 1.0,
     };
 
+    #[inline(always)]
     fn gain_at(&self, distance: f32) -> f32 {
-        let fade = ((self.far - distance) / (FAR_FADE * (self.far - self.near))).clamp(0.0, 1.0);
-        self.near / distance.max(self.near) * fade
+        let span = FAR_FADE * (self.far - self.near);
+        self.near * (self.far - distance).clamp(0.0, span) / (distance.max(self.near) * span)
     }
 
     /// `cosine` is that of the angle by which the sound faces away from the listener.
@@ -104,9 +105,9 @@ impl Viewpoint {
         Self { time, position, velocity, axes: axes.at(time), jumped }
     }
 
-    #[inline]
-    pub fn place(&self, pose: &Pose, attenuation: &Attenuation) -> Placement {
-        let [position, velocity] = pose.motion.at(self.time);
+    /// The gain of a sound at a position, and the way to it, which has a length of 1 outside the head.
+    #[inline(always)]
+    fn attenuate(&self, position: Vector, pose: &Pose, attenuation: &Attenuation) -> (f32, Vector) {
         let distance = (position - self.position).length();
         let towards = (position - self.position) * distance.max(HEAD_RADIUS).recip();
         let mut gain = attenuation.gain_at(distance as f32);
@@ -115,6 +116,19 @@ impl Viewpoint {
             let cone = attenuation.cone_gain(-facing.dot(towards) as f32);
             gain *= 1.0 + (cone - 1.0) * towards.length() as f32;
         }
+        (gain, towards)
+    }
+
+    /// The gain that it is gliding to. That costs far less than [`Self::place`].
+    #[inline(always)]
+    pub fn gain_of(&self, pose: &Pose, attenuation: &Attenuation) -> f32 {
+        self.attenuate(pose.motion.target(), pose, attenuation).0
+    }
+
+    #[inline(always)]
+    pub fn place(&self, pose: &Pose, attenuation: &Attenuation) -> Placement {
+        let [position, velocity] = pose.motion.at(self.time);
+        let (gain, towards) = self.attenuate(position, pose, attenuation);
         let local = self.axes.map(|axis| axis.dot(towards) as f32);
         let length = local.iter().map(|part| part * part).sum::<f32>().sqrt();
         // Beyond the speed of sound the formula would change its sign.
@@ -124,7 +138,7 @@ impl Viewpoint {
         Placement {
             gain,
             direction: if length > 1e-6 {
-                local.map(|part| part / length)
+                local.map(|part| part * length.recip())
             } else {
                 [0.0, 0.0, 1.0]
             },

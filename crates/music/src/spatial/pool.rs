@@ -25,10 +25,20 @@ pub struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
-    #[inline]
-    fn place(&self, emitter: &Emitter) -> Placement {
+    #[inline(always)]
+    fn attenuation(&self, emitter: &Emitter) -> &Attenuation {
         let own = self.attenuations.iter().find(|(bank, _)| *bank == emitter.bank);
-        self.viewpoint.place(&emitter.pose, own.map_or(&Attenuation::DEFAULT, |it| &it.1))
+        own.map_or(&Attenuation::DEFAULT, |it| &it.1)
+    }
+
+    #[inline(always)]
+    fn place(&self, emitter: &Emitter) -> Placement {
+        self.viewpoint.place(&emitter.pose, self.attenuation(emitter))
+    }
+
+    #[inline(always)]
+    fn judge(&self, emitter: &mut Emitter) {
+        emitter.judge(self.viewpoint.gain_of(&emitter.pose, self.attenuation(emitter)));
     }
 }
 
@@ -66,7 +76,9 @@ pub struct EmitterPool {
     present: u64,
     next_ranking: u64,
     serial: u64,
-    order: Vec<usize>,
+    /// Scratch: each emitter by its importance, with whether it sounds; and those that are done with their voices.
+    ranking: Vec<(Importance, usize, bool)>,
+    spent: Vec<usize>,
 }
 
 fn compare(a: Importance, b: Importance) -> Ordering {
@@ -88,7 +100,8 @@ impl EmitterPool {
             present,
             next_ranking,
             serial,
-            order: Vec::with_capacity(room),
+            ranking: Vec::with_capacity(room),
+            spent: Vec::with_capacity(room),
         }
     }
 
@@ -156,7 +169,7 @@ impl EmitterPool {
         self.serial += 1;
         (emitter.serial, emitter.played) =
             (self.serial, if self.is_paused() { u64::MAX } else { self.present });
-        emitter.judge(&surroundings.place(&emitter));
+        surroundings.judge(&mut emitter);
         if self.is_full() {
             cx.warn(format_args!(
                 "more than {MAX_EMITTERS} emitters are live, so the least audible is stolen"
@@ -180,7 +193,8 @@ impl EmitterPool {
     /// Gives an emitter a voice at once, if a change has made it matter.
     pub fn reconsider(&mut self, index: usize, surroundings: &Surroundings) {
         let emitter = self.catch_up(index);
-        emitter.judge(&surroundings.place(emitter));
+        surroundings.judge(emitter);
+        emitter.doppler = surroundings.place(emitter).doppler;
         let own = emitter.importance;
         if own == Importance::INAUDIBLE || self.voices.is_sounding(&self.emitters[index]) {
             return;
@@ -266,31 +280,28 @@ impl EmitterPool {
                 self.remove_if_over(index);
             }
         }
-        self.order.clear();
-        for (index, emitter) in self.emitters.iter_mut().enumerate() {
-            emitter.judge(&surroundings.place(emitter));
-            self.order.extend(emitter.handle.map(|_| index));
+        let mut ranking = std::mem::take(&mut self.ranking);
+        ranking.clear();
+        for (index, emitter) in
+            self.emitters.iter_mut().enumerate().filter(|it| it.1.handle.is_some())
+        {
+            surroundings.judge(emitter);
+            let (Importance(priority, level), is_sounding) =
+                (emitter.importance, self.voices.is_sounding(emitter));
+            let level = if is_sounding && !emitter.is_new { level * HYSTERESIS } else { level };
+            ranking.push((Importance(priority, level), index, is_sounding));
         }
-        let (mut order, emitters, voices) =
-            (std::mem::take(&mut self.order), &self.emitters, &self.voices);
-        let favoured = |index: usize| {
-            let Importance(priority, level) = emitters[index].importance;
-            let is_heard = !emitters[index].is_new && voices.is_sounding(&emitters[index]);
-            Importance(priority, if is_heard { level * HYSTERESIS } else { level })
-        };
-        let chosen = voices.polyphony.min(order.len());
-        if chosen < order.len() {
-            let earlier = |a: usize, b: usize| emitters[a].serial.cmp(&emitters[b].serial);
-            order.select_nth_unstable_by(chosen, |&a, &b| {
-                compare(favoured(b), favoured(a)).then(earlier(a, b))
+        let chosen = self.voices.polyphony.min(ranking.len());
+        if chosen < ranking.len() {
+            ranking.select_nth_unstable_by(chosen, |a, b| {
+                compare(b.0, a.0).then(b.2.cmp(&a.2)).then(a.1.cmp(&b.1))
             });
         }
         // The losers come first, to make room.
-        for (place, &index) in order.iter().enumerate().rev() {
-            let emitter = &self.emitters[index];
-            let is_wanted = place < chosen && emitter.importance != Importance::INAUDIBLE;
-            if is_wanted != self.voices.is_sounding(emitter) {
-                if !emitter.is_new {
+        for (place, &(importance, index, is_sounding)) in ranking.iter().enumerate().rev() {
+            let is_wanted = place < chosen && importance != Importance::INAUDIBLE;
+            if is_wanted != is_sounding {
+                if !self.emitters[index].is_new {
                     self.catch_up(index);
                 }
                 match is_wanted {
@@ -299,7 +310,7 @@ impl EmitterPool {
                 }
             }
         }
-        (self.order, self.next_ranking) = (order, self.block_start + RANKING_FRAMES);
+        (self.ranking, self.next_ranking) = (ranking, self.block_start + RANKING_FRAMES);
     }
 
     /// Makes the outputs' next block.
@@ -313,15 +324,15 @@ impl EmitterPool {
         self.voices.outputs.begin_block();
         let until = self.until(end);
         self.voices.play(&mut self.emitters, None, self.block_start, until);
-        self.order.clear();
+        self.spent.clear();
         self.voices.pan(
             cx,
             &mut self.emitters,
             |emitter| surroundings.place(emitter),
-            &mut self.order,
+            &mut self.spent,
         );
-        self.order.sort_unstable();
-        while let Some(index) = self.order.pop() {
+        self.spent.sort_unstable();
+        while let Some(index) = self.spent.pop() {
             self.voices.detach(&mut self.emitters[index]);
             self.remove_if_over(index);
         }

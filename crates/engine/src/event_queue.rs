@@ -123,6 +123,10 @@ impl EventScheduler {
     }
 
     fn take_entries(&mut self) {
+        if self.untimed.is_empty() {
+            // It then starts at the front again, which is in the cache.
+            self.untimed.clear();
+        }
         while let Ok(entry) = self.entries.pop() {
             match entry.frame {
                 None => self.untimed.push_back(entry),
@@ -165,7 +169,6 @@ impl EventScheduler {
             && let Some(Entry { frame, bytes, .. }) =
                 self.pop_if(|next| next.frame < Some(end_frame) && next.serial < held_from)
         {
-            world.status.is_light_event.set(false);
             let searches = value::decode(&bytes)
                 .map_or(0, |(receiver, words)| block.send(frame, receiver, words));
             count += 1;

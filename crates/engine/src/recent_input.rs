@@ -38,8 +38,10 @@ pub fn make_room(world: &World) {
     slots(world);
 }
 
+#[inline]
 pub fn note(world: &World, name: Symbol, words: &[Atom]) {
-    if world.settings.internal.is_editable && words.len() <= MAX_WORDS {
+    let is_worth_keeping = words.len() <= MAX_WORDS && !world.status.is_light_event.get();
+    if world.settings.internal.is_editable && is_worth_keeping {
         let (serial, words) =
             (world.sends.last(), std::array::from_fn(|at| words.get(at).copied()));
         slots(world).edit(&world.host()).0[name.short_hash() as usize % SLOTS] =

@@ -23,6 +23,7 @@ pub fn deliver<'a>(
     fields: impl Iterator<Item = ValueRef<'a>> + Clone,
     origin: Origin,
 ) -> usize {
+    world.status.is_light_event.set(false);
     if receiver.is_empty() {
         return 0;
     }
@@ -112,8 +113,8 @@ fn deliver_to_address(
     };
     // A game may send tens of thousands of these a second, so they skip the splitting.
     if address[1..].bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-        return send(Symbol::of(address), words, true)
-            | send(Symbol::of(&address[1..]), words, true);
+        let names = [Symbol::of(address), Symbol::of(&address[1..])];
+        return send(names[0], words, true) | send(names[1], words, true);
     }
     let cut = address.match_indices('/').nth(MAX_NAME_PARTS).map_or(address.len(), |(at, _)| at);
     let (mut prefix, tail) = address.split_at(cut);

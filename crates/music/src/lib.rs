@@ -13,6 +13,7 @@ mod arguments;
 mod banks;
 mod curve;
 mod echo;
+mod endings;
 mod grid_point;
 mod handle;
 mod link_clock;

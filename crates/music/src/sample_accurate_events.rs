@@ -13,9 +13,11 @@ const MAX_CHANGES: usize = 16;
 pub const SLACK_FRAMES: f64 = 0.01;
 
 /// Where a time lies in the engine's present block. One outside it gives 0.
+#[inline(always)]
 pub fn frame_in_block(cx: &NodeContext, time: Time) -> usize {
-    let frames_left = cx.world.block_end().ms_since(time) * f64::from(cx.world.rate()) / 1000.0;
-    Some((BLOCK as f64 - frames_left + SLACK_FRAMES) as usize).filter(|it| *it < BLOCK).unwrap_or(0)
+    let frames_per_unit = f64::from(cx.world.rate()) * Time::UNITS_PER_SECOND.recip();
+    let frame = BLOCK as f64 + SLACK_FRAMES - (cx.world.block_end().0 - time.0) * frames_per_unit;
+    if (1.0..BLOCK as f64).contains(&frame) { frame as usize } else { 0 }
 }
 
 /// The settings that a box had earlier in this block. Its present ones stay in its own fields,

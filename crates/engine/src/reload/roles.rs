@@ -176,7 +176,7 @@ const SETTINGS: &[(&[&str], &[&str])] = &[
     ),
     (
         &[
-            "listener", "rolloff", "cone", "spread", "doppler", "send", "loop", "limit",
+            "listener", "gain", "rolloff", "cone", "spread", "doppler", "send", "loop", "limit",
             "priority", "vary",
         ],
         &["emitters~"],

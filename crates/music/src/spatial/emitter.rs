@@ -1,7 +1,7 @@
 //! One sound in the world. It keeps its place in its recording, whether or not it has a voice.
 
 use super::panner::occlusion_gain;
-use super::placement::Pose;
+use super::placement::{Pose, Surroundings};
 use super::vector::Vector;
 use crate::handle::{Ending, Handle};
 use crate::playhead::{Level, Playhead};
@@ -77,12 +77,12 @@ impl Emitter {
         }
     }
 
-    /// Takes in the gain that its position gives it. A fade in counts at its full level.
-    #[inline]
-    pub fn judge(&mut self, attenuation: f32) {
+    /// Finds its importance. A fade in counts at its full level.
+    #[inline(always)]
+    pub fn judge(&mut self, surroundings: &Surroundings) {
         let gain = self.gain.value().abs().max(self.gain.target().abs()) * self.deviation.0;
         let level = gain * self.release.value() * occlusion_gain(self.occlusion.value());
-        self.importance = match level * attenuation {
+        self.importance = match level * surroundings.gain_of(self.bank, &self.pose) {
             0.0 => Importance::INAUDIBLE,
             level => Importance(self.priority, level * self.playhead.peak().max(MIN_PEAK)),
         };

@@ -5,11 +5,12 @@ use super::layout::Layout;
 use super::messages::{self, Change, MIN_FADE_MS, Movement, Property, Setting, StartOptions};
 use super::motion::Listener;
 use super::panner::Outputs;
-use super::placement::{Attenuation, Pose, Viewpoint};
-use super::pool::{EmitterPool, MAX_EMITTERS, Surroundings};
+use super::placement::{Attenuation, Pose, Surroundings, Viewpoint};
+use super::pool::{EmitterPool, MAX_EMITTERS};
 use super::voices::Voices;
 use crate::arguments::{Flags, usage};
 use crate::banks::{Banks, Variation};
+use crate::endings;
 use crate::handle::{Ending, Handle};
 use crate::playhead::Playhead;
 use crate::ramp::Ramp;
@@ -57,6 +58,8 @@ class! {
                 stop(ms_and_bank: &[Atom]) => stop,
                 /// With 1, fades out and holds all sounds. One-shots that start then are dropped, and loops wait.
                 pause(on: f32, ms: f32 = 20.0) => pause,
+                /// Scales all sounds of a bank, those that play too.
+                gain(bank: Atom, gain: f32) => set_gain,
                 /// The level is full within NEAR, falls with the distance, and fades to nothing before FAR. At first
                 /// they are 1 and 200.
                 rolloff(bank: Atom, near: f32, far: f32) => rolloff,
@@ -134,38 +137,32 @@ impl Emitters {
     }
 
     fn tick(&self, cx: &mut MessageContext) {
-        self.report_endings(cx);
+        self.send_endings(cx, 0);
         self.banks.tick(cx);
     }
 
-    fn report_endings(&self, cx: &mut MessageContext) {
-        while let Some((handle, why)) = { self.pool.edit(cx).endings.pop_front() } {
-            why.report(cx, self.layout.channels() + 1, handle);
-        }
+    fn send_endings(&self, cx: &mut MessageContext, spared: usize) {
+        let outlet = self.layout.channels() + 1;
+        endings::send(cx, outlet, spared, &self.pool, |pool| &mut pool.endings);
     }
 
     /// Changes the pool at the time of the present message.
-    fn change(&self, cx: &mut MessageContext, change: impl FnOnce(&NodeContext, &mut EmitterPool)) {
+    fn change(&self, cx: &NodeContext, change: impl FnOnce(&mut EmitterPool)) {
         let mut pool = self.pool.edit(cx);
         pool.note_time(cx);
-        change(cx, &mut pool);
-        drop(pool);
-        self.report_endings(cx);
+        change(&mut pool);
+        pool.endings.schedule(cx);
     }
 
-    /// Like [`Self::change`], for the emitter of an ID.
-    #[inline]
-    fn change_one(
-        &self,
-        cx: &mut MessageContext,
-        id: Atom,
-        change: impl FnOnce(&NodeContext, &mut EmitterPool, usize),
-    ) {
-        let Some(handle) = Handle::of(cx, id) else { return };
-        self.change(cx, |cx, pool| match pool.find(handle) {
-            Some(index) => change(cx, pool, index),
-            None => cx.warn(format_args!("no sound has the ID {}", cx.show(&[id]))),
-        });
+    /// The index of an emitter. One that has ended is passed over.
+    #[inline(always)]
+    fn find(&self, cx: &NodeContext, id: Atom) -> Option<usize> {
+        let (handle, pool) = (Handle::of(cx, id)?, self.pool.read(cx));
+        let index = pool.find(handle);
+        if index.is_none() {
+            pool.endings.warn_unless_started(cx, handle);
+        }
+        index
     }
 
     fn surroundings<T>(
@@ -186,7 +183,9 @@ impl Emitters {
 
     fn start(&self, cx: &mut MessageContext, id: Atom, bank: Atom, rest: &[Atom]) {
         let Some(handle) = Handle::of(cx, id) else { return };
-        self.change(cx, |cx, pool| {
+        self.send_endings(cx, endings::MAX_WAITING);
+        self.change(cx, |pool| {
+            pool.endings.note_start(handle);
             pool.find(handle).inspect(|former| pool.retire(*former, Ending::Released));
             let emitter = StartOptions::of(cx, rest).and_then(|options| {
                 let variation = self.banks.next_variation(cx, bank)?;
@@ -195,7 +194,7 @@ impl Emitters {
             let is_started =
                 emitter.is_some_and(|(emitter, limit)| self.admit(cx, pool, emitter, limit));
             if !is_started {
-                pool.endings.push_back((handle, Ending::Stolen));
+                pool.endings.push(handle, Ending::Stolen);
             }
         });
     }
@@ -228,14 +227,19 @@ impl Emitters {
         true
     }
 
-    #[inline]
-    fn apply_movement(&self, cx: &mut MessageContext, id: Atom, movement: Option<Movement>) {
-        let Some(movement) = movement else { return };
+    #[inline(always)]
+    fn apply_movement(&self, cx: &NodeContext, id: Atom, movement: Option<Movement>) {
         cx.world.status.is_light_event.set(true);
-        self.change_one(cx, id, |cx, pool, index| {
-            let pose = &mut pool.emitter(index).pose;
-            movement.apply(pose, cx.now());
-            if pose.motion.jumped() == Some(cx.now()) && cx.spend_on_moving(pool.voices.polyphony) {
+        let (Some(movement), Some(index)) = (movement, self.find(cx, id)) else { return };
+        let has_jumped = movement.apply(&mut self.pool.edit(cx).emitter(index).pose, cx.now());
+        if has_jumped {
+            self.reconsider(cx, index);
+        }
+    }
+
+    fn reconsider(&self, cx: &NodeContext, index: usize) {
+        self.change(cx, |pool| {
+            if cx.spend_on_moving(pool.voices.polyphony) {
                 self.surroundings(cx, cx.now(), |surroundings| {
                     pool.reconsider(index, surroundings)
                 });
@@ -252,10 +256,13 @@ impl Emitters {
     }
 
     fn set(&self, cx: &mut MessageContext, id: Atom, property: Symbol, value: f32, ms: f32) {
-        let Some(Change { property, value, ms }) = Change::of(cx, property, value, ms) else {
+        let (Some(change), Some(index)) = (Change::of(cx, property, value, ms), self.find(cx, id))
+        else {
             return;
         };
-        self.change_one(cx, id, |cx, pool, index| {
+        let Change { property, value, ms } = change;
+        let mut may_matter_now = false;
+        self.change(cx, |pool| {
             pool.catch_up(index);
             let frames = pool.frames(if pool.is_unheard(index) { ms } else { ms.max(MIN_FADE_MS) });
             let emitter = pool.emitter(index);
@@ -264,17 +271,17 @@ impl Emitters {
                 Property::Pitch => emitter.pitch.aim(value, frames),
                 Property::Occlusion => emitter.occlusion.aim(value, frames),
             }
-            if emitter.importance == Importance::INAUDIBLE || emitter.is_new {
-                self.surroundings(cx, cx.now(), |surroundings| {
-                    pool.reconsider(index, surroundings)
-                });
-            }
+            may_matter_now = emitter.importance == Importance::INAUDIBLE || emitter.is_new;
         });
+        if may_matter_now {
+            self.reconsider(cx, index);
+        }
     }
 
     fn release(&self, cx: &mut MessageContext, id: Atom, ms: f32) {
-        let Some(ms) = messages::fade_ms(cx, ms) else { return };
-        self.change_one(cx, id, |_, pool, index| pool.release(index, pool.frames(ms)));
+        if let (Some(ms), Some(index)) = (messages::fade_ms(cx, ms), self.find(cx, id)) {
+            self.change(cx, |pool| pool.release(index, pool.frames(ms)));
+        }
     }
 
     fn stop(&self, cx: &mut MessageContext, words: &[Atom]) {
@@ -286,7 +293,7 @@ impl Emitters {
         else {
             return;
         };
-        self.change(cx, |cx, pool| {
+        self.change(cx, |pool| {
             for index in (0..pool.len()).rev().take_while(|_| cx.spend_on_moving(1)) {
                 if bank.is_none_or(|bank| bank == pool.emitter(index).bank) {
                     pool.release(index, pool.frames(ms));
@@ -301,7 +308,7 @@ impl Emitters {
 
     fn pause(&self, cx: &mut MessageContext, on: f32, ms: f32) {
         let Some(ms) = messages::fade_ms(cx, ms) else { return };
-        self.change(cx, |cx, pool| {
+        self.change(cx, |pool| {
             if cx.spend_on_moving(pool.len()) {
                 pool.set_paused(on != 0.0, pool.frames(ms));
             }
@@ -319,6 +326,10 @@ impl Emitters {
         }
         setting.apply(cx, &mut all[index].1);
         self.pool.edit(cx).invalidate_ranking();
+    }
+
+    fn set_gain(&self, cx: &mut MessageContext, bank: Atom, gain: f32) {
+        self.configure(cx, bank, Setting::Gain(gain));
     }
 
     fn rolloff(&self, cx: &mut MessageContext, bank: Atom, near: f32, far: f32) {

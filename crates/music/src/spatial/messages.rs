@@ -72,18 +72,21 @@ impl Movement {
         direction.map(Self::Face)
     }
 
-    #[inline]
-    pub fn apply(self, pose: &mut Pose, now: Time) {
+    /// Whether it was a jump, and no part of a glide.
+    #[inline(always)]
+    pub fn apply(self, pose: &mut Pose, now: Time) -> bool {
         match self {
             Self::To(position, velocity) => pose.motion.update(now, position, velocity),
             Self::Face(direction) => pose.facing.aim(now, [direction]),
         }
+        pose.motion.jumped() == Some(now)
     }
 }
 
 /// What a message sets for a bank, or for a signal.
 #[derive(Clone, Copy)]
 pub enum Setting {
+    Gain(f32),
     Rolloff(f32, f32),
     Cone([f32; 3]),
     Spread(f32),
@@ -95,6 +98,8 @@ impl Setting {
     pub fn apply(self, cx: &NodeContext, attenuation: &mut Attenuation) {
         let (size, angle) = (0.0..MAX_NUMBER as f32, 0.0..=360.0);
         match self {
+            Self::Gain(gain) if (0.0..=MAX_GAIN).contains(&gain) => attenuation.gain = gain,
+            Self::Gain(_) => cx.error("`gain` takes a factor from 0 up"),
             Self::Rolloff(near, far) if near >= 1e-6 && near + 1e-6 < far && size.contains(&far) => {
                 (attenuation.near, attenuation.far) = (near, far);
             }

@@ -4,6 +4,7 @@ use super::layout::{Layout, MAX_CHANNELS};
 use super::placement::Placement;
 use crate::arguments::Flags;
 use santoor_dsp::binaural::{BinauralMixer, Block, Direction, Source};
+use santoor_dsp::vector::*;
 use santoor_dsp::{BLOCK, flush};
 use santoor_files::sofa;
 use santoor_runtime::prelude::*;
@@ -65,7 +66,9 @@ impl OcclusionFilter {
 pub struct Panner {
     /// `None` until its first block, which takes them with no smoothing.
     gains: Option<Gains>,
-    direction: Direction,
+    targets: Gains,
+    /// That of the last placement, and the one that is heard. A jump in the middle of a block turns it in the next.
+    directions: [Direction; 2],
     filter: OcclusionFilter,
     ears: Option<Source>,
 }
@@ -88,8 +91,8 @@ impl Panner {
     pub fn copy_from(&mut self, other: &Self, is_same_layout: bool) {
         self.clear();
         if is_same_layout {
-            (self.gains, self.direction, self.filter) =
-                (other.gains, other.direction, other.filter);
+            (self.gains, self.targets) = (other.gains, other.targets);
+            (self.directions, self.filter) = (other.directions, other.filter);
             self.ears.iter_mut().zip(&other.ears).for_each(|(own, other)| own.copy_from(other));
         }
     }
@@ -170,8 +173,10 @@ impl Outputs {
         }
     }
 
+    /// Sets what a sound's gains move towards.
     #[inline(always)]
-    fn targets(&self, &Placement { gain, direction, focus, send, .. }: &Placement) -> Gains {
+    pub fn aim(&self, panner: &mut Panner, placement: &Placement) {
+        let Placement { gain, direction, focus, send, .. } = *placement;
         let mut targets = Gains::default();
         if self.binaural.is_some() {
             (targets[0], targets[1]) = (gain, focus);
@@ -180,30 +185,35 @@ impl Outputs {
             targets.iter_mut().zip(gains).for_each(|(target, share)| *target = gain * share);
         }
         targets[self.blocks.len() - 1] = gain * send;
-        targets
+        (panner.targets, panner.directions[0]) = (targets, direction);
     }
 
     /// The gains start to move at the frame `onset`. It must be inlined into the caller's `dispatch!`.
     #[inline(always)]
-    pub fn add(
+    pub fn add<S: Simd>(
         &mut self,
+        simd: S,
         panner: &mut Panner,
         block: &mut Block,
-        placement: &Placement,
         occlusion: f32,
         onset: usize,
     ) {
-        let (targets, send) = (self.targets(placement), self.blocks.len() - 1);
+        let (targets, send) = (panner.targets, self.blocks.len() - 1);
         let coefficient = if occlusion == 0.0 { 1.0 } else { (self.occluded * occlusion).exp() };
         if panner.gains.is_none() || onset == 0 {
-            panner.direction = placement.direction;
+            panner.directions[1] = panner.directions[0];
         }
         let starts = panner.gains.unwrap_or_else(|| {
             panner.filter.coefficients = [coefficient; 2];
             targets
         });
         panner.filter.process(block, coefficient);
-        let (shares, mut ends) = (&SHARES[BLOCK - onset..][..BLOCK], targets);
+        let (mut shares, mut sound, mut ends) =
+            ([splat(simd, 0.0); GROUP], [splat(simd, 0.0); GROUP], targets);
+        for chunk in 0..GROUP {
+            shares[chunk] = load(simd, &SHARES[BLOCK - onset..].as_chunks().0[chunk]);
+            sound[chunk] = load(simd, &block.as_chunks().0[chunk]);
+        }
         let smoothing = self.smoothing * (BLOCK - onset) as f32 / BLOCK as f32;
         for (index, sum) in self.blocks.iter_mut().enumerate() {
             let (start, way) = (starts[index], targets[index] - starts[index]);
@@ -211,17 +221,20 @@ impl Outputs {
                 ends[index] = start + way * smoothing;
             }
             if (self.binaural.is_none() || index == send) && (start != 0.0 || way != 0.0) {
-                for frame in 0..BLOCK {
-                    sum[frame] += block[frame] * (start + way * self.smoothing * shares[frame]);
+                for chunk in 0..GROUP {
+                    let gains = shares[chunk].mul_add(way * self.smoothing, start);
+                    let sum = &mut sum.as_chunks_mut().0[chunk];
+                    sound[chunk].mul_add(gains, load(simd, sum)).store_array(sum);
                 }
             }
         }
         if let (Some(mixer), Some(ears)) = (&mut self.binaural, &mut panner.ears) {
             let step = (targets[0] - starts[0]) * self.smoothing;
-            for frame in 0..BLOCK {
-                block[frame] *= starts[0] + step * shares[frame];
+            for chunk in 0..GROUP {
+                let gains = shares[chunk].mul_add(step, starts[0]);
+                (sound[chunk] * gains).store_array(&mut block.as_chunks_mut().0[chunk]);
             }
-            mixer.add(ears, block, panner.direction, [starts[1], ends[1]]);
+            mixer.add(ears, block, panner.directions[1], [starts[1], ends[1]]);
         }
         (panner.gains, self.is_silent) = (Some(ends), false);
     }

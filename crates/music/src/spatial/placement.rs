@@ -16,6 +16,7 @@ const HEAD_RADIUS: f64 = 0.2;
 /// What messages have set for a bank, or for a signal.
 #[derive(Clone, Copy)]
 pub struct Attenuation {
+    pub gain: f32,
     pub near: f32,
     pub far: f32,
     /// Whole angles in degrees, and the gain outside the outer one.
@@ -26,10 +27,11 @@ pub struct Attenuation {
     pub send: f32,
 }
 
-state_fields!(Attenuation { near, far, cone, focus, doppler, send });
+state_fields!(Attenuation { gain, near, far, cone, focus, doppler, send });
 
 impl Attenuation {
     pub const DEFAULT: Self = Self {
+        gain: 1.0,
         near: 1.0,
         far: 200.0,
         cone: [360.0, 360.0, 1.0],
@@ -41,7 +43,8 @@ impl Attenuation {
     #[inline(always)]
     fn gain_at(&self, distance: f32) -> f32 {
         let span = FAR_FADE * (self.far - self.near);
-        self.near * (self.far - distance).clamp(0.0, span) / (distance.max(self.near) * span)
+        self.gain * self.near * (self.far - distance).clamp(0.0, span)
+            / (distance.max(self.near) * span)
     }
 
     /// `cosine` is that of the angle by which the sound faces away from the listener.
@@ -90,7 +93,7 @@ pub struct Viewpoint {
     position: Vector,
     velocity: Vector,
     axes: [Vector; 3],
-    pub jumped: Time,
+    jumped: Time,
 }
 
 fn latest(times: [Option<Time>; 2]) -> Time {
@@ -119,12 +122,6 @@ impl Viewpoint {
         (gain, towards)
     }
 
-    /// The gain that it is gliding to. That costs far less than [`Self::place`].
-    #[inline(always)]
-    pub fn gain_of(&self, pose: &Pose, attenuation: &Attenuation) -> f32 {
-        self.attenuate(pose.motion.target(), pose, attenuation).0
-    }
-
     #[inline(always)]
     pub fn place(&self, pose: &Pose, attenuation: &Attenuation) -> Placement {
         let [position, velocity] = pose.motion.at(self.time);
@@ -148,5 +145,38 @@ impl Viewpoint {
             doppler: (arriving / leaving).clamp(1.0 / MAX_RATIO, MAX_RATIO),
             jumped: latest([Some(self.jumped), pose.motion.jumped()]),
         }
+    }
+}
+
+/// The listener and the banks' settings, at one time.
+pub struct Surroundings<'a> {
+    pub viewpoint: Viewpoint,
+    pub attenuations: &'a [(Symbol, Attenuation)],
+}
+
+impl Surroundings<'_> {
+    #[inline(always)]
+    fn attenuation(&self, bank: Symbol) -> &Attenuation {
+        let own = self.attenuations.iter().find(|(other, _)| *other == bank);
+        own.map_or(&Attenuation::DEFAULT, |it| &it.1)
+    }
+
+    #[inline(always)]
+    pub fn place(&self, bank: Symbol, pose: &Pose) -> Placement {
+        self.viewpoint.place(pose, self.attenuation(bank))
+    }
+
+    /// The gain that a sound is gliding to. That costs far less than placing it.
+    #[inline(always)]
+    pub fn gain_of(&self, bank: Symbol, pose: &Pose) -> f32 {
+        self.viewpoint.attenuate(pose.motion.target(), pose, self.attenuation(bank)).0
+    }
+
+    /// Whether that was in the block that is being made.
+    pub fn has_listener_jumped(&self, cx: &NodeContext) -> bool {
+        let frames = self.viewpoint.time.ms_since(self.viewpoint.jumped)
+            * f64::from(cx.world.rate())
+            / 1000.0;
+        frames < santoor_dsp::BLOCK as f64 + 0.5
     }
 }

@@ -1,8 +1,9 @@
 //! All emitters of a box, and the choice of those that sound.
 
 use super::emitter::{Emitter, Importance};
-use super::placement::{Attenuation, Placement, Viewpoint};
+use super::placement::Surroundings;
 use super::voices::Voices;
+use crate::endings::Endings;
 use crate::handle::{Ending, Handle};
 use crate::ramp::Ramp;
 use crate::sample_accurate_events::frame_in_block;
@@ -10,37 +11,12 @@ use rustc_hash::{FxHashMap, FxHasher};
 use santoor_dsp::BLOCK;
 use santoor_runtime::prelude::*;
 use std::cmp::Ordering;
-use std::collections::VecDeque;
 
 pub const MAX_EMITTERS: usize = 4096;
 /// All emitters are compared once in so many frames.
-const RANKING_FRAMES: u64 = 512;
+const RANKING_FRAMES: u64 = 1024;
 /// How much louder an emitter must grow than one that sounds, so that two do not take turns.
 const HYSTERESIS: f32 = 1.12;
-
-/// The listener and the banks' settings, at one time.
-pub struct Surroundings<'a> {
-    pub viewpoint: Viewpoint,
-    pub attenuations: &'a [(Symbol, Attenuation)],
-}
-
-impl Surroundings<'_> {
-    #[inline(always)]
-    fn attenuation(&self, emitter: &Emitter) -> &Attenuation {
-        let own = self.attenuations.iter().find(|(bank, _)| *bank == emitter.bank);
-        own.map_or(&Attenuation::DEFAULT, |it| &it.1)
-    }
-
-    #[inline(always)]
-    fn place(&self, emitter: &Emitter) -> Placement {
-        self.viewpoint.place(&emitter.pose, self.attenuation(emitter))
-    }
-
-    #[inline(always)]
-    fn judge(&self, emitter: &mut Emitter) {
-        emitter.judge(self.viewpoint.gain_of(&emitter.pose, self.attenuation(emitter)));
-    }
-}
 
 /// Fades the outputs, and then holds all emitters.
 #[derive(Clone, Copy)]
@@ -68,8 +44,7 @@ pub struct EmitterPool {
     emitters: Vec<Emitter>,
     indices: FxHashMap<Handle, usize>,
     pub voices: Voices,
-    /// Those that are yet to be reported.
-    pub endings: VecDeque<(Handle, Ending)>,
+    pub endings: Endings,
     pause: Pause,
     /// The first frame of the block that is being made, and that of the last message.
     block_start: u64,
@@ -94,7 +69,7 @@ impl EmitterPool {
             // A table that is at most half full clears what was removed from it in place.
             indices: FxHashMap::with_capacity_and_hasher(2 * MAX_EMITTERS + 2, Default::default()),
             voices,
-            endings: VecDeque::with_capacity(2 * room),
+            endings: Endings::new(2 * room),
             pause: Pause { level: Ramp::at(1.0), held_from: None, levels: [1.0; BLOCK], known: 0 },
             block_start,
             present,
@@ -169,7 +144,7 @@ impl EmitterPool {
         self.serial += 1;
         (emitter.serial, emitter.played) =
             (self.serial, if self.is_paused() { u64::MAX } else { self.present });
-        surroundings.judge(&mut emitter);
+        emitter.judge(surroundings);
         if self.is_full() {
             cx.warn(format_args!(
                 "more than {MAX_EMITTERS} emitters are live, so the least audible is stolen"
@@ -193,9 +168,10 @@ impl EmitterPool {
     /// Gives an emitter a voice at once, if a change has made it matter.
     pub fn reconsider(&mut self, index: usize, surroundings: &Surroundings) {
         let emitter = self.catch_up(index);
-        surroundings.judge(emitter);
-        emitter.doppler = surroundings.place(emitter).doppler;
+        emitter.judge(surroundings);
+        emitter.doppler = surroundings.place(emitter.bank, &emitter.pose).doppler;
         let own = emitter.importance;
+        self.voices.note_jump(&self.emitters[index]);
         if own == Importance::INAUDIBLE || self.voices.is_sounding(&self.emitters[index]) {
             return;
         }
@@ -234,7 +210,7 @@ impl EmitterPool {
     fn note_ending(&mut self, index: usize, why: Ending) {
         if let Some(handle) = self.emitters[index].handle.take() {
             self.indices.remove(&handle);
-            self.endings.push_back((handle, why));
+            self.endings.push(handle, why);
         }
     }
 
@@ -242,7 +218,7 @@ impl EmitterPool {
         self.voices.detach(&mut self.emitters.swap_remove(index));
         if let Some(moved) = self.emitters.get(index) {
             self.indices.extend(moved.handle.map(|handle| (handle, index)));
-            self.voices.note_moved(moved, index);
+            self.voices.note_index(moved, index);
         }
     }
 
@@ -285,7 +261,7 @@ impl EmitterPool {
         for (index, emitter) in
             self.emitters.iter_mut().enumerate().filter(|it| it.1.handle.is_some())
         {
-            surroundings.judge(emitter);
+            emitter.judge(surroundings);
             let (Importance(priority, level), is_sounding) =
                 (emitter.importance, self.voices.is_sounding(emitter));
             let level = if is_sounding && !emitter.is_new { level * HYSTERESIS } else { level };
@@ -315,9 +291,7 @@ impl EmitterPool {
 
     /// Makes the outputs' next block.
     pub fn render(&mut self, cx: &NodeContext, surroundings: &Surroundings) {
-        if self.block_start >= self.next_ranking
-            || frame_in_block(cx, surroundings.viewpoint.jumped) > 0
-        {
+        if self.block_start >= self.next_ranking || surroundings.has_listener_jumped(cx) {
             self.rank(surroundings);
         }
         let end = self.block_start + BLOCK as u64;
@@ -325,12 +299,7 @@ impl EmitterPool {
         let until = self.until(end);
         self.voices.play(&mut self.emitters, None, self.block_start, until);
         self.spent.clear();
-        self.voices.pan(
-            cx,
-            &mut self.emitters,
-            |emitter| surroundings.place(emitter),
-            &mut self.spent,
-        );
+        self.voices.pan(cx, &mut self.emitters, surroundings, &mut self.spent);
         self.spent.sort_unstable();
         while let Some(index) = self.spent.pop() {
             self.voices.detach(&mut self.emitters[index]);
@@ -384,13 +353,13 @@ impl State for EmitterPool {
     }
 
     fn visit_symbols(&self, visit: &mut dyn FnMut(Symbol)) {
-        let ended = self.endings.iter().map(|(handle, _)| handle);
-        self.indices.keys().chain(ended).for_each(|handle| handle.visit_symbols(visit));
+        self.endings.visit_symbols(visit);
+        self.indices.keys().for_each(|handle| handle.visit_symbols(visit));
     }
 
     /// All emitters go on, but for those of loadbang that the author has changed or deleted.
     fn migrate_partial(&mut self, old: &mut Self) -> bool {
-        self.endings.extend(old.endings.drain(..));
+        self.endings.take_over(&mut old.endings);
         self.continue_from(old, |pool, former| {
             let successor =
                 former.handle.and_then(|handle| pool.find(handle)).map(|it| &pool.emitters[it]);

@@ -15,6 +15,8 @@ use santoor_dsp::{BLOCK, flush};
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
 
+const PAUSE: usize = Property::Occlusion as usize + 1;
+
 /// The sound that is under way.
 struct Path {
     input: Block,
@@ -50,8 +52,8 @@ pub struct Spatial {
     layout: Layout,
     pose: Cell<Pose>,
     attenuation: Cell<Attenuation>,
-    /// One for each [`Property`], with the frame of this block at which it starts to move.
-    ramps: Cell<[(Ramp, usize); 3]>,
+    /// One for each [`Property`] and one for the pause, with the frame of this block at which it starts to move.
+    ramps: Cell<[(Ramp, usize); PAUSE + 1]>,
     path: StateCell<Path>,
 }
 
@@ -71,6 +73,8 @@ class! {
                 face(direction: &[Atom]) => face,
                 /// Moves `gain`, `pitch` in semitones, or `occlusion` from 0 to 1, which dulls and lowers.
                 set(property: Symbol, value: f32, ms: f32 = 0.0) => set,
+                /// With 1, fades out, and with 0 in again. Its input runs on.
+                pause(on: f32, ms: f32 = 20.0) => pause,
                 /// The level is full within NEAR, falls with the distance, and fades to nothing before FAR. At first
                 /// they are 1 and 200.
                 rolloff(near: f32, far: f32) => rolloff,
@@ -112,7 +116,7 @@ impl Spatial {
             layout: outputs.layout,
             pose: Cell::new(Pose::resting(position.first().copied().unwrap_or_default(), cx.now())),
             attenuation: Cell::new(Attenuation::DEFAULT),
-            ramps: Cell::new([1.0, 0.0, 0.0].map(|value| (Ramp::at(value), 0))),
+            ramps: Cell::new([1.0, 0.0, 0.0, 1.0].map(|value| (Ramp::at(value), 0))),
             path: StateCell::new(Path { input: [0.0; BLOCK], filled: 0, shifter, panner, outputs }),
         })
     }
@@ -127,7 +131,7 @@ impl Spatial {
 
     fn apply_movement(&self, cx: &NodeContext, movement: Option<Movement>) {
         let mut pose = self.pose.get();
-        movement.inspect(|movement| movement.apply(&mut pose, cx.now()));
+        movement.inspect(|movement| _ = movement.apply(&mut pose, cx.now()));
         self.pose.set(pose);
     }
 
@@ -140,12 +144,21 @@ impl Spatial {
     }
 
     fn set(&self, cx: &mut MessageContext, property: Symbol, value: f32, ms: f32) {
-        let Some(Change { property, value, ms }) = Change::of(cx, property, value, ms) else {
-            return;
-        };
+        if let Some(Change { property, value, ms }) = Change::of(cx, property, value, ms) {
+            self.aim(cx, property as usize, value, ms);
+        }
+    }
+
+    fn pause(&self, cx: &mut MessageContext, on: f32, ms: f32) {
+        if let Some(ms) = messages::fade_ms(cx, ms) {
+            self.aim(cx, PAUSE, f32::from(on == 0.0), ms);
+        }
+    }
+
+    fn aim(&self, cx: &NodeContext, index: usize, value: f32, ms: f32) {
         let (mut ramps, path) = (self.ramps.get(), self.path.read(cx));
         let ms = if path.panner.is_new() { ms } else { ms.max(MIN_FADE_MS) };
-        let (ramp, onset) = &mut ramps[property as usize];
+        let (ramp, onset) = &mut ramps[index];
         *onset = if ramp.is_resting() { frame_in_block(cx, cx.now()) } else { *onset };
         ramp.aim(value, (ms * path.outputs.rate / 1000.0).round() as u32);
         self.ramps.set(ramps);
@@ -183,25 +196,29 @@ impl Spatial {
         let placement =
             Viewpoint::at(cx, cx.sound_time()).place(&self.pose.get(), &self.attenuation.get());
         let mut ramps = self.ramps.get();
-        let value_at = |property: Property, frame: usize| {
-            let (mut ramp, onset) = ramps[property as usize];
+        let value_at = |index: usize, frame: usize| {
+            let (mut ramp, onset) = ramps[index];
             ramp.advance(frame.saturating_sub(onset));
             ramp.value()
         };
+        let [gain, pitch, occlusion] =
+            [Property::Gain, Property::Pitch, Property::Occlusion].map(|it| it as usize);
+        let level_at = |frame| {
+            value_at(gain, frame)
+                * occlusion_gain(value_at(occlusion, frame))
+                * value_at(PAUSE, frame)
+        };
         // A NaN would stay in the shifter's search and the filter.
         input.iter_mut().for_each(|sample| *sample = flush(*sample));
-        shifter.process(
-            input,
-            placement.doppler * f64::from(value_at(Property::Pitch, 0) / 12.0).exp2(),
-        );
+        shifter.process(input, placement.doppler * f64::from(value_at(pitch, 0) / 12.0).exp2());
+        let steady = ramps.iter().all(|(ramp, _)| ramp.is_resting()).then(|| level_at(0));
         for (frame, sample) in input.iter_mut().enumerate() {
-            *sample *= value_at(Property::Gain, frame)
-                * occlusion_gain(value_at(Property::Occlusion, frame));
+            *sample *= steady.unwrap_or_else(|| level_at(frame));
         }
-        let (occlusion, onset) =
-            (value_at(Property::Occlusion, BLOCK), frame_in_block(cx, placement.jumped));
+        let (occlusion, onset) = (value_at(occlusion, BLOCK), frame_in_block(cx, placement.jumped));
+        outputs.aim(panner, &placement);
         outputs.begin_block();
-        santoor_dsp::dispatch!(cx.world.simd(), _simd => outputs.add(panner, input, &placement, occlusion, onset));
+        santoor_dsp::dispatch!(cx.world.simd(), simd => outputs.add(simd, panner, input, occlusion, onset));
         outputs.end_block();
         ramps.iter_mut().for_each(|(ramp, onset)| ramp.advance(BLOCK - std::mem::take(onset)));
         self.ramps.set(ramps);

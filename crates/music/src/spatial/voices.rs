@@ -5,7 +5,7 @@
 
 use super::emitter::Emitter;
 use super::panner::{Outputs, Panner};
-use super::placement::Placement;
+use super::placement::Surroundings;
 use crate::ramp::Ramp;
 use crate::sample_accurate_events::frame_in_block;
 use santoor_dsp::BLOCK;
@@ -16,6 +16,8 @@ use santoor_runtime::prelude::*;
 const FADE_MS: f32 = 10.0;
 /// Beyond one spare voice for each that sounds.
 const SPARE_VOICES: usize = 16;
+/// Each voice is placed anew once in so many blocks, in turns. Its gains glide in between.
+const PLACING_BLOCKS: usize = 4;
 
 struct Voice {
     /// `None` while it rings out, and while it is free.
@@ -23,8 +25,9 @@ struct Voice {
     fade: Ramp,
     has_sounded: bool,
     panner: Panner,
-    placement: Placement,
     occlusion: f32,
+    /// Whether its emitter has jumped since it was last placed.
+    is_stale: bool,
 }
 
 impl Voice {
@@ -41,6 +44,7 @@ pub struct Voices {
     busy: Vec<usize>,
     free: Vec<usize>,
     mixer: Mixer,
+    turn: usize,
     pub outputs: Outputs,
 }
 
@@ -55,11 +59,20 @@ impl Voices {
         let (count, mut mixer) = (2 * polyphony + SPARE_VOICES, Mixer::new(level));
         mixer.resize(count * BLOCK);
         let voice = |_| {
-            let (emitter, fade, has_sounded, placement, occlusion) = Default::default();
-            Voice { emitter, fade, has_sounded, panner: outputs.new_panner(), placement, occlusion }
+            let (emitter, fade, has_sounded, occlusion, is_stale) = Default::default();
+            Voice { emitter, fade, has_sounded, panner: outputs.new_panner(), occlusion, is_stale }
         };
         let (all, free) = ((0..count).map(voice).collect(), (0..count).rev().collect());
-        Self { polyphony, sounding: 0, all, busy: Vec::with_capacity(count), free, mixer, outputs }
+        Self {
+            polyphony,
+            sounding: 0,
+            all,
+            busy: Vec::with_capacity(count),
+            free,
+            mixer,
+            turn: 0,
+            outputs,
+        }
     }
 
     pub fn capacity(&self) -> usize {
@@ -92,6 +105,7 @@ impl Voices {
             let voice = &mut self.all[free];
             (voice.emitter, voice.fade, voice.has_sounded) = (Some(index), Ramp::at(0.0), false);
             voice.panner.clear();
+            voice.is_stale = true;
             emitter.voice = Some(free);
         }
         let frames = if emitter.is_new { 0 } else { self.fade_frames() };
@@ -127,7 +141,11 @@ impl Voices {
         }
     }
 
-    pub fn note_moved(&mut self, emitter: &Emitter, index: usize) {
+    pub fn note_jump(&mut self, emitter: &Emitter) {
+        emitter.voice.inspect(|voice| self.all[*voice].is_stale = true);
+    }
+
+    pub fn note_index(&mut self, emitter: &Emitter, index: usize) {
         emitter.voice.inspect(|voice| self.all[*voice].emitter = Some(index));
     }
 
@@ -171,30 +189,36 @@ impl Voices {
         });
     }
 
-    /// Adds the block to the outputs, and has `done` list the emitters that have ended or faded out.
+    /// Adds the block to the outputs, and has `spent` list the emitters that have ended or faded out.
     pub fn pan(
         &mut self,
         cx: &NodeContext,
         emitters: &mut [Emitter],
-        place: impl Fn(&Emitter) -> Placement,
-        done: &mut Vec<usize>,
+        surroundings: &Surroundings,
+        spent: &mut Vec<usize>,
     ) {
-        let (level, Self { all, busy, free, mixer, outputs, .. }) = (self.mixer.level(), self);
+        let (level, Self { all, busy, free, mixer, turn, outputs, .. }) =
+            (self.mixer.level(), self);
         let blocks = mixer.sides()[0].as_chunks_mut::<BLOCK>().0;
-        santoor_dsp::dispatch!(level, _simd => {
+        let has_listener_jumped = surroundings.has_listener_jumped(cx);
+        *turn = (*turn + 1) % PLACING_BLOCKS;
+        santoor_dsp::dispatch!(level, simd => {
             for &index in &*busy {
-                let voice = &mut all[index];
+                let (voice, mut onset) = (&mut all[index], 0);
                 if let Some(at) = voice.emitter {
                     let emitter = &mut emitters[at];
-                    (voice.placement, voice.occlusion) = (place(emitter), emitter.occlusion.value());
-                    emitter.doppler = voice.placement.doppler;
+                    if std::mem::take(&mut voice.is_stale) || has_listener_jumped || index % PLACING_BLOCKS == *turn {
+                        let placement = surroundings.place(emitter.bank, &emitter.pose);
+                        outputs.aim(&mut voice.panner, &placement);
+                        (emitter.doppler, onset) = (placement.doppler, frame_in_block(cx, placement.jumped));
+                    }
+                    voice.occlusion = emitter.occlusion.value();
                     if emitter.ending().is_some() || !voice.is_sounding() && voice.fade.is_resting() {
-                        done.push(at);
+                        spent.push(at);
                     }
                 }
                 if voice.has_sounded {
-                    let onset = frame_in_block(cx, voice.placement.jumped);
-                    outputs.add(&mut voice.panner, &mut blocks[index], &voice.placement, voice.occlusion, onset);
+                    outputs.add(simd, &mut voice.panner, &mut blocks[index], voice.occlusion, onset);
                     blocks[index] = [0.0; BLOCK];
                 }
             }

@@ -80,6 +80,7 @@ impl<'a> ValueRef<'a> {
         }
     }
 
+    #[inline(always)]
     fn take(bytes: &mut &'a [u8]) -> Option<Self> {
         if *bytes.split_off_first()? == NUMBER {
             return Some(Self::Number(f64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?)));
@@ -105,6 +106,7 @@ pub fn encode(receiver: &str, message: &[Value]) -> Box<[u8]> {
 }
 
 /// The receiver and the words that [`encode`] was given.
+#[inline]
 pub fn decode(mut bytes: &[u8]) -> Option<(&str, impl Iterator<Item = ValueRef<'_>> + Clone)> {
     let ValueRef::Symbol(receiver) = ValueRef::take(&mut bytes)? else { return None };
     Some((receiver, std::iter::from_fn(move || ValueRef::take(&mut bytes))))

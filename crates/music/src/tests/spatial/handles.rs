@@ -90,7 +90,7 @@ fn a_pause_holds_the_place_drops_one_shots_and_lets_loops_wait() {
     assert_near(right[28_800].into(), 0.11 + 0.0995, 1e-6);
     assert_eq!(onset(&left), Some(24_025));
     assert!(left[28_800] == 0.5 && largest_step(&left).max(largest_step(&right)) < 0.002);
-    assert_eq!(endings(&mut player), [(9600, "b stolen".into())]);
+    assert_eq!(endings(&mut player), [(9664, "b stolen".into())]);
 }
 
 #[test]

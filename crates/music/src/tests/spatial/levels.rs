@@ -29,6 +29,14 @@ fn rolloff_moves_both_ends_for_sounds_that_play() {
 }
 
 #[test]
+fn the_gain_of_a_bank_scales_its_sounds_alone() {
+    let [left, right] =
+        gains(&heard("0 start a tone -1 0 0; 0 start b high 1 0 0; 20 gain tone 0.25", 0.2));
+    assert_near(left, 0.25, 1e-3);
+    assert_near(right, 1.0, 1e-3);
+}
+
+#[test]
 fn the_world_is_right_handed_and_turns_with_the_listener() {
     let cases = [
         ("", "1 0 0", [0.0, 1.0]),
@@ -58,6 +66,8 @@ fn a_signal_follows_the_same_rules_and_listener() {
         ("0 move 1 0 0; 0 spread 360", [0.707, 0.707]),
         ("0 move 1 0 0; 0 cone 90 180 0.1; 0 face 1 0 0", [0.0, 0.1]),
         ("0 listener -2 0 0; 10 set gain 0.5 20", [0.0, 0.25]),
+        ("0 move 1 0 0; 10 pause 1 20", [0.0, 0.0]),
+        ("0 move 1 0 0; 10 pause 1 5; 20 pause 0 5", [0.0, 1.0]),
     ];
     for (script, wanted) in cases {
         let gains = gains(&signal("", script, 0.1));

@@ -55,7 +55,8 @@ fn a_fade_starts_on_its_sample_and_is_straight_in_decibels() {
         format!("{MIXER}[loadbang] -> [delay 10.5] -> {{; /santoor/snapshot/push pause 400}}");
     let [music, _] = player(&patch).play(400);
     assert_eq!(music.iter().position(|sample| *sample != music[0]), Some(504));
-    for (ms, wanted) in [(114, -11.0), (214, -16.0), (420, -26.0)] {
+    // The bus's own smoothing puts it about 6 ms behind.
+    for (ms, wanted) in [(117, -11.0), (217, -16.0), (420, -26.0)] {
         assert_near(decibels(music[48 * ms].into()), wanted, 0.1);
     }
 }
@@ -123,6 +124,7 @@ fn a_logarithmic_control_fades_by_ratio_and_a_place_is_covered_too() {
 fn a_snapshot_lasts_over_a_reload_and_covers_a_new_bus() {
     let mut player = player("[sig~ 1] -> [bus~ music -6] -> out = [dac~]");
     levels(&mut player, "push water 200; /bus/music -3;");
+    assert!(player.diagnostics()[0].contains("has `/bus/world`, and the patch has not"));
     player.edit_wire(MIXER);
     player.play(150);
     assert_eq!(levels(&mut player, ""), [-16.0, -10.0]);

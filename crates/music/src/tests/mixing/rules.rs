@@ -75,6 +75,26 @@ fn a_reload_in_the_middle_of_a_move_changes_nothing() {
 }
 
 #[test]
+fn an_edited_argument_takes_effect_at_a_reload() {
+    let input = noise(1, 38_400);
+    for (before, after) in [
+        ("[gain~ 0.5]", "[gain~ 0.2]"),
+        ("[bus~ a -3]", "[bus~ a -9]"),
+        ("[compressor~ -20 4 1 30]", "[compressor~ -30 8 1 30]"),
+        ("[eq~ bell 300 6]", "[eq~ bell 900 -6 lowpass 5000]"),
+        ("[convolve~]", "[convolve~ a.wav]"),
+        ("[limiter~ 0.3]", "[limiter~ 0.1]"),
+        ("[reverb~ 0.2]", "[reverb~ 0.2 0.3 0.6 40]"),
+    ] {
+        let mut edited = bench(&patch_for(before));
+        edited.mono(&steady(0.0, 100));
+        edited.0.edit_wire(&patch_for(after));
+        let [sound, wanted] = [edited, bench(&patch_for(after))].map(|mut it| it.mono(&input));
+        assert_same_sound(&sound[36_000..], &wanted[36_000..], after);
+    }
+}
+
+#[test]
 fn they_recover_from_samples_that_are_not_finite_and_a_panic_silences_them() {
     for (effect, _) in EFFECTS {
         let (mut bench, bad) = (bench(&patch_for(effect)), [f32::NAN, f32::INFINITY, 1.0, -1.0]);

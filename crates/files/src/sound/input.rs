@@ -3,7 +3,7 @@
 use crate::vfs;
 use std::io::{self, BufReader, Read, Seek};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 
 const BUFFER_BYTES: usize = 1 << 15;
@@ -14,13 +14,15 @@ pub(super) struct Input {
     file: BufReader<Box<dyn MediaSource>>,
     position: u64,
     pub bytes: u64,
+    pub path: PathBuf,
 }
 
 impl Input {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = vfs::open(path)?;
         let bytes = file.byte_len().unwrap_or(0);
-        Ok(Self { file: BufReader::with_capacity(BUFFER_BYTES, file), position: 0, bytes })
+        let file = BufReader::with_capacity(BUFFER_BYTES, file);
+        Ok(Self { file, position: 0, bytes, path: path.into() })
     }
 
     fn seek(&mut self, offset: u64) -> io::Result<()> {
@@ -51,11 +53,17 @@ impl Input {
         Ok(words.filter(|(_, word)| names.iter().any(|name| name == word)).map(|it| it.0).collect())
     }
 
-    /// It cannot seek, which keeps symphonia from guessing a length and trimming the sound to it.
-    pub fn into_stream(self, range: Range<u64>) -> io::Result<MediaSourceStream<'static>> {
+    /// Gives `opening` and then the range. It cannot seek, which keeps symphonia from guessing a length
+    /// and trimming the sound to it.
+    pub fn into_stream(
+        self,
+        opening: Vec<u8>,
+        range: Range<u64>,
+    ) -> io::Result<MediaSourceStream<'static>> {
         let mut file = self.file.into_inner();
         file.seek(io::SeekFrom::Start(range.start))?;
-        let source = ReadOnlySource::new(file.take(range.end.saturating_sub(range.start)));
+        let rest = file.take(range.end.saturating_sub(range.start));
+        let source = ReadOnlySource::new(io::Cursor::new(opening).chain(rest));
         Ok(MediaSourceStream::new(Box::new(source), Default::default()))
     }
 }

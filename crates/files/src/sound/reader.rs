@@ -125,11 +125,50 @@ impl Reader {
         Ok(true)
     }
 
-    /// The next frames, interleaved: no more than asked for, and none only at the end.
-    pub fn read(&mut self, max_frames: usize) -> io::Result<&[f32]> {
+    /// Like [`Self::seek`], but FLAC, Ogg and MP3 are decoded only from shortly before the frame. So damage
+    /// on the way goes unnoticed, and Opus may differ by a rounding.
+    pub fn jump(&mut self, frame: u64) -> io::Result<()> {
+        if self.layout.frames != u64::MAX {
+            return self.seek(frame);
+        }
+        if frame < self.frame {
+            self.seek(0)?;
+        }
+        self.decode_if_empty()?;
+        let decoded = self.frame + ((self.samples.len() - self.used) / self.layout.channels) as u64;
+        if frame > decoded
+            && !self.has_ended
+            && let Some(reached) = guarded(|| self.decoder.skip(frame))?
+        {
+            (self.frame, self.used) = (reached, self.samples.len());
+        }
+        self.seek(frame.max(self.frame))
+    }
+
+    /// The length in frames, found with as little decoding as the format allows. Call it before reading.
+    pub fn find_length(&mut self) -> io::Result<u64> {
+        if self.layout.frames != u64::MAX {
+            return Ok(self.layout.frames);
+        }
+        self.decode_if_empty()?;
+        if let Some(frames) = self.decoder.length()? {
+            return Ok(frames);
+        }
+        self.jump(u64::MAX)?;
+        let frames = self.frame;
+        self.seek(0).map(|()| frames)
+    }
+
+    fn decode_if_empty(&mut self) -> io::Result<()> {
         while self.used == self.samples.len() && !self.has_ended {
             self.decode()?;
         }
+        Ok(())
+    }
+
+    /// The next frames, interleaved: no more than asked for, and none only at the end.
+    pub fn read(&mut self, max_frames: usize) -> io::Result<&[f32]> {
+        self.decode_if_empty()?;
         let (start, channels) = (self.used, self.layout.channels);
         let frames = ((self.samples.len() - start) / channels).min(max_frames);
         self.used += frames * channels;

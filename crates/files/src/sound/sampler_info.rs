@@ -1,8 +1,12 @@
-//! The root note and the loop that a file stores for samplers.
+//! The root note, the loop and the markers that a file stores for samplers.
 
 use super::damage::Warnings;
 use super::input::Fields;
+use std::collections::BTreeMap;
 use std::ops::Range;
+
+const MAX_MARKERS: usize = 4096;
+const MAX_NAME_BYTES: usize = 255;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SamplerInfo {
@@ -11,6 +15,15 @@ pub struct SamplerInfo {
     /// A bit for the speaker of each channel, as in WAV, or 0 if the file does not say.
     pub channel_mask: u32,
     pub sustain_loop: Option<SampleLoop>,
+    /// In the order of their frames. Those that bound an AIFF's loop are left out.
+    pub markers: Vec<Marker>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Marker {
+    pub frame: u64,
+    /// Its number, if it has no label.
+    pub name: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,13 +70,15 @@ pub(super) struct SamplerTags {
     marked_loop: Option<([u64; 2], LoopDirection)>,
     /// Each marker's number and frame.
     markers: Vec<(u64, u64)>,
+    /// By the marker's number.
+    labels: BTreeMap<u64, String>,
     loop_start: Option<u64>,
     loop_length: Option<u64>,
     loop_end: Option<u64>,
 }
 
 impl SamplerTags {
-    pub const CHUNKS: [[u8; 4]; 4] = [*b"smpl", *b"inst", *b"INST", *b"MARK"];
+    pub const CHUNKS: [[u8; 4]; 5] = [*b"smpl", *b"inst", *b"INST", *b"MARK", *b"cue "];
 
     pub fn add_chunk(&mut self, id: [u8; 4], body: Fields) {
         match (&id, body.bytes) {
@@ -84,12 +99,51 @@ impl SamplerTags {
                 while let Some(&name_bytes) = rest.get(6) {
                     let marker = Fields::big(rest);
                     self.markers.push((marker.number(0..2), marker.number(2..6)));
+                    let name = rest.get(7..7 + usize::from(name_bytes));
+                    self.add_label(marker.number(0..2), name.unwrap_or_default());
                     let size = (7 + usize::from(name_bytes)).next_multiple_of(2);
                     rest = rest.get(size..).unwrap_or_default();
                 }
             }
+            (b"cue ", [_, _, _, _, points @ ..]) => {
+                let points = points.chunks_exact(24).map(|bytes| Fields { bytes, ..body });
+                self.markers = points.map(|it| (it.number(0..4), it.number(20..24))).collect();
+            }
+            (b"LIST", [b'a', b'd', b't', b'l', parts @ ..]) => {
+                let mut rest = parts;
+                while rest.len() >= 12 {
+                    let part = Fields { bytes: rest, ..body };
+                    let end = (8 + part.number(4..8)).min(rest.len() as u64) as usize;
+                    if part.name(0) == *b"labl" {
+                        self.add_label(part.number(8..12), rest.get(12..end).unwrap_or_default());
+                    }
+                    rest = rest.get(end.next_multiple_of(2)..).unwrap_or_default();
+                }
+            }
             _ => {}
         }
+    }
+
+    /// Older editors write Windows-1252, and newer ones UTF-8.
+    fn add_label(&mut self, marker: u64, bytes: &[u8]) {
+        let bytes = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+        let text = str::from_utf8(bytes)
+            .map_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0, Into::into);
+        let text = text[..text.floor_char_boundary(MAX_NAME_BYTES)].trim();
+        if !text.is_empty() && self.labels.len() < MAX_MARKERS {
+            self.labels.insert(marker, text.into());
+        }
+    }
+
+    fn named_markers(&self) -> Vec<Marker> {
+        let is_free = |id| self.marked_loop.is_none_or(|(ends, _)| !ends.contains(id));
+        let free = self.markers.iter().filter(|(id, _)| is_free(id)).take(MAX_MARKERS);
+        let mut markers = Vec::from_iter(free.map(|&(id, frame)| Marker {
+            frame,
+            name: self.labels.get(&id).cloned().unwrap_or_else(|| id.to_string()),
+        }));
+        markers.sort_by_key(|marker| marker.frame);
+        markers
     }
 
     /// A Vorbis comment, in which game engines keep a loop as frames.
@@ -119,6 +173,7 @@ impl SamplerTags {
         });
         SamplerInfo {
             channel_mask: self.sample.channel_mask,
+            markers: self.named_markers(),
             root: self.sample.root.or(self.instrument_root),
             sustain_loop: self.sample.sustain_loop.or(marked).or(commented),
         }
@@ -139,5 +194,6 @@ fn read_sample_chunk(body: Fields) -> SamplerInfo {
         channel_mask: 0,
         root: (note < 128).then_some((note as f64 + fraction) as f32),
         sustain_loop: SampleLoop::new(start..last + 1, direction).filter(|_| has_loop),
+        markers: Vec::new(),
     }
 }

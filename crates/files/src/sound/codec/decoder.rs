@@ -19,6 +19,17 @@ pub trait Decoder: Send {
     fn seek(&mut self, _frame: u64) -> Option<u64> {
         None
     }
+
+    /// Goes on to shortly before this frame, or to near the end, without decoding the way there. Says
+    /// which frame comes next. Call it only once some sound has been decoded, as for `length`.
+    fn skip(&mut self, _frame: u64) -> io::Result<Option<u64>> {
+        Ok(None)
+    }
+
+    /// In frames, if the file gives a length that can be trusted.
+    fn length(&self) -> io::Result<Option<u64>> {
+        Ok(None)
+    }
 }
 
 /// The rate in Hz and the channels that a compressed stream starts with.

@@ -1,16 +1,15 @@
 //! Ogg and MPEG audio, which symphonia cuts into packets.
 
 use super::decoder::{Decoder, Spec};
+use super::link::{Link, cause};
 use super::ogg_pages::{Ending, check_channel_layout};
-use super::opus::Opus;
-use super::vorbis::Vorbis;
-use crate::sound::damage::{DamagedPlaces, Warnings, cut_off, damaged, unsupported, warn_of_gap};
-use crate::sound::input::Input;
+use super::ogg_search::PageSearch;
+use crate::sound::damage::{DamagedPlaces, Warnings, cut_off, damaged, warn_of_gap};
+use crate::sound::input::{Fields, Input};
 use crate::sound::sampler_info::{SamplerInfo, SamplerTags};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::ops::Range;
-use symphonia::core::codecs::audio::AudioDecoder;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_FLAC, CODEC_ID_OPUS, CODEC_ID_VORBIS};
+use std::path::PathBuf;
 use symphonia::core::errors::Error;
 use symphonia::core::formats::FormatReader;
 use symphonia::core::packet::Packet;
@@ -19,112 +18,30 @@ use symphonia::default::formats::{MpaReader, OggReader};
 
 /// Two MP3 frames: more than an encoder pads the end with, or than a count of frames is off by.
 const SLACK_FRAMES: u64 = 2304;
-/// Less than a page of Ogg holds, and more than the times of a remuxed file are off by.
-const MAX_JUMP_FRAMES: i64 = 1024;
-/// More than an encoder pads a stream of Ogg with.
-const MAX_PADDING_FRAMES: usize = 1 << 16;
+/// No packet of Vorbis, Opus or MP3 is longer.
+const MAX_PACKET_FRAMES: i64 = 1 << 13;
+/// Decoding starts this far ahead of a skip's end. Opus takes the longest to settle.
+const PRE_ROLL_FRAMES: i64 = 1 << 15;
+/// Room for the tags at the end of an MP3.
+const MAX_TAG_BYTES: u64 = 1024;
 
-enum Codec {
-    Symphonia(Box<dyn AudioDecoder>),
-    Opus(Opus),
-    Vorbis(Box<Vorbis>),
-}
-
-/// One stream of a file. An Ogg file may be a chain of them.
-struct Link {
-    track: u32,
-    codec: Codec,
-    spec: Spec,
-    /// The frames that an MP3's header counts.
-    promised: Option<u64>,
-    /// The header gives the encoder's delay, and then its count is exact.
-    is_gapless: bool,
-    /// The time at which the next packet should start.
-    next_time: Option<i64>,
-    /// Samples after the time at which their page of Ogg ends.
-    padding: Vec<f32>,
-}
-
-impl Link {
-    fn first_of(format: &dyn FormatReader) -> io::Result<Self> {
-        let mut tracks = format.tracks().iter();
-        let found = tracks.find_map(|track| Some((track, track.codec_params.as_ref()?.audio()?)));
-        let (track, settings) =
-            found.ok_or_else(|| unsupported("Ogg without Vorbis, Opus or FLAC"))?;
-        let spec = Spec {
-            rate: settings.sample_rate.unwrap_or(0),
-            channels: settings.channels.as_ref().map_or(0, |channels| channels.count()),
-        };
-        let headers = settings.extra_data.as_deref().unwrap_or_default();
-        let codec = if settings.codec == CODEC_ID_OPUS {
-            Codec::Opus(Opus::new(headers)?)
-        } else {
-            // This also checks the sizes in a Vorbis header, which lewton takes on trust.
-            let codecs = symphonia::default::get_codecs();
-            let decoder =
-                codecs.make_audio_decoder(settings, &Default::default()).map_err(cause)?;
-            if settings.codec == CODEC_ID_VORBIS {
-                Codec::Vorbis(Vorbis::new(headers)?.into())
-            } else {
-                Codec::Symphonia(decoder)
-            }
-        };
-        Ok(Self {
-            track: track.id,
-            codec,
-            spec,
-            promised: track.num_frames,
-            is_gapless: track.delay.is_some(),
-            next_time: None,
-            padding: Vec::new(),
-        })
-    }
-
-    /// Ogg drops a page whose checksum is wrong, and only the times show it.
-    fn skips_to(&self, time: i64) -> bool {
-        self.next_time.is_some_and(|next| time.saturating_sub(next) > MAX_JUMP_FRAMES)
-    }
-
-    fn decode(&mut self, packet: &Packet, samples: &mut Vec<f32>) -> io::Result<Spec> {
-        match &mut self.codec {
-            Codec::Vorbis(vorbis) => vorbis.decode(packet, samples)?,
-            Codec::Opus(opus) => opus.decode(packet, samples)?,
-            Codec::Symphonia(decoder) => {
-                let decoded = decoder.decode(packet).map_err(cause)?;
-                decoded.copy_to_vec_interleaved(samples);
-                let (rate, channels) = (decoded.spec().rate(), decoded.spec().channels().count());
-                return Ok(Spec { rate, channels });
-            }
-        }
-        self.hold_back_padding(packet.trim_end.get() as usize, samples);
-        Ok(self.spec)
-    }
-
-    /// symphonia trims every page to its time, but only the last has padding. In a file that came from
-    /// Matroska the times are rounded, so what was trimmed is put back if sound follows.
-    fn hold_back_padding(&mut self, frames: usize, samples: &mut Vec<f32>) {
-        let channels = self.spec.channels;
-        let trimmed = samples.split_off(samples.len().saturating_sub(frames * channels));
-        if !samples.is_empty() || self.padding.len() > MAX_PADDING_FRAMES * channels {
-            samples.splice(..0, self.padding.drain(..));
-        }
-        self.padding.extend(trimmed);
-    }
-}
-
-fn cause(error: Error) -> io::Error {
-    match error {
-        Error::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => {
-            io::Error::other("it is cut off")
-        }
-        Error::IoError(error) => error,
-        error => damaged(error),
-    }
+enum Format {
+    Ogg {
+        path: PathBuf,
+        start: u64,
+    },
+    /// It is whole if it has as many bytes as its header says.
+    Mpeg {
+        is_whole: bool,
+    },
 }
 
 pub struct Packets {
-    format: Box<dyn FormatReader>,
+    format: Format,
+    reader: Box<dyn FormatReader>,
     link: Link,
+    /// The time of the first frame, once that has been decoded.
+    origin: Option<i64>,
     /// How many have been given out.
     frames: u64,
     /// The frames of packets that did not decode. They become silence if sound follows.
@@ -133,26 +50,42 @@ pub struct Packets {
     ending: Ending,
 }
 
+/// The time at which the sound of a packet ends.
+fn end_of(packet: &Packet) -> i64 {
+    packet.pts.get().saturating_add_unsigned(packet.trim_start.get() + packet.dur.get())
+}
+
+/// The length of the whole stream, if a Xing header in its first frame gives that.
+fn promised_bytes(first_frame: &[u8]) -> Option<u64> {
+    let start = first_frame.windows(4).position(|name| name == b"Xing" || name == b"Info")?;
+    let header = Fields::big(&first_frame[start..]);
+    (header.number(4..8) & 3 == 3).then(|| header.number(12..16))
+}
+
 impl Packets {
     pub fn ogg(mut input: Input, data: Range<u64>) -> io::Result<Self> {
         check_channel_layout(&input.read(data.start, 64)?)?;
         let ending = Ending::of(&mut input)?;
-        let format = OggReader::try_new(input.into_stream(data)?, Default::default());
-        Ok(Self { ending, ..Self::new(Box::new(format.map_err(cause)?))? })
+        let format = Format::Ogg { path: input.path.clone(), start: data.start };
+        let reader = OggReader::try_new(input.into_stream(Vec::new(), data)?, Default::default());
+        Ok(Self { ending, ..Self::new(format, Box::new(reader.map_err(cause)?))? })
     }
 
-    pub fn mpeg(input: Input, data: Range<u64>) -> io::Result<Self> {
-        let format = MpaReader::try_new(input.into_stream(data)?, Default::default());
-        Self::new(Box::new(
-            format.map_err(|_| damaged("it has no MPEG audio at a standard bit rate"))?,
-        ))
+    pub fn mpeg(mut input: Input, data: Range<u64>) -> io::Result<Self> {
+        let is_whole = promised_bytes(&input.read(data.start, 64)?)
+            .is_some_and(|bytes| (bytes..bytes + MAX_TAG_BYTES).contains(&(data.end - data.start)));
+        let reader = MpaReader::try_new(input.into_stream(Vec::new(), data)?, Default::default())
+            .map_err(|_| damaged("it has no MPEG audio at a standard bit rate"))?;
+        Self::new(Format::Mpeg { is_whole }, Box::new(reader))
     }
 
-    fn new(format: Box<dyn FormatReader>) -> io::Result<Self> {
-        let (link, damaged_places) = (Link::first_of(&*format)?, DamagedPlaces::default());
+    fn new(format: Format, reader: Box<dyn FormatReader>) -> io::Result<Self> {
+        let (link, damaged_places) = (Link::first_of(&*reader)?, DamagedPlaces::default());
         Ok(Self {
             format,
+            reader,
             link,
+            origin: None,
             frames: 0,
             lost_frames: 0,
             damaged_places,
@@ -166,7 +99,7 @@ impl Packets {
 
     pub fn sampler_info(&mut self) -> SamplerInfo {
         let mut tags = SamplerTags::default();
-        for tag in self.format.metadata().current().iter().flat_map(|all| &all.media.tags) {
+        for tag in self.reader.metadata().current().iter().flat_map(|all| &all.media.tags) {
             tags.add_comment(&tag.raw.key, &tag.raw.value.to_string());
         }
         tags.finish()
@@ -174,22 +107,63 @@ impl Packets {
 
     fn next_packet(&mut self) -> io::Result<Option<Packet>> {
         loop {
-            match self.format.next_packet() {
+            match self.reader.next_packet() {
                 Ok(Some(packet)) if packet.track_id != self.link.track => {}
                 Err(Error::ResetRequired) => {
-                    let link = Link::first_of(&*self.format)?;
+                    let link = Link::first_of(&*self.reader)?;
                     self.link.spec.require(link.spec)?;
                     self.link = link;
+                }
+                Ok(Some(packet)) if matches!(self.format, Format::Mpeg { .. }) => {
+                    return Ok(Some(self.trim_mpeg(packet)));
                 }
                 result => return result.map_err(cause),
             }
         }
     }
+
+    /// symphonia leaves what it trims in the duration of an MPEG packet, unlike in that of an Ogg one.
+    fn trim_mpeg(&self, mut packet: Packet) -> Packet {
+        // Files that were joined keep the first one's count.
+        let time = packet.pts.get().max(0) as u64;
+        let is_joined =
+            self.link.promised.is_some_and(|all| time > all.saturating_add(SLACK_FRAMES));
+        let rest = packet.dur.saturating_sub(packet.trim_start);
+        packet.trim_end = if is_joined { Duration::ZERO } else { packet.trim_end.min(rest) };
+        packet.dur = rest.saturating_sub(packet.trim_end);
+        packet
+    }
+
+    /// `None` for MPEG audio, and for a chain, whose times start anew with each link.
+    fn page_search(&self) -> io::Result<Option<PageSearch>> {
+        let Format::Ogg { path, start } = &self.format else { return Ok(None) };
+        PageSearch::new(Input::open(path)?, *start, self.link.track)
+    }
+
+    /// Reads on to within a packet of `time`, or to the end, and decodes only the pre-roll. Gives the
+    /// time that it has reached.
+    fn pass_packets(&mut self, time: i64, mut reached: i64) -> i64 {
+        self.link.reset();
+        // The next `decode` meets the same error, and reports it.
+        while reached < time - MAX_PACKET_FRAMES
+            && let Ok(Some(packet)) = self.next_packet()
+        {
+            self.link.next_time =
+                Some(packet.pts.get().saturating_add_unsigned(packet.block_dur().get()));
+            if packet.dur > Duration::ZERO {
+                reached = end_of(&packet);
+            }
+            if reached > time - PRE_ROLL_FRAMES {
+                self.link.prime(&packet);
+            }
+        }
+        reached
+    }
 }
 
 impl Decoder for Packets {
     fn is_lossy(&self) -> bool {
-        !matches!(&self.link.codec, Codec::Symphonia(it) if it.codec_params().codec == CODEC_ID_FLAC)
+        self.link.is_lossy()
     }
 
     fn decode(&mut self, samples: &mut Vec<f32>, warnings: &mut Warnings) -> io::Result<bool> {
@@ -217,17 +191,10 @@ impl Decoder for Packets {
             warn_of_gap(self.frames, warnings);
         }
         self.link.next_time = Some(time.saturating_add_unsigned(length));
+        let packet_end = end_of(&packet);
         // A stream that was cut without encoding it anew starts before time 0.
         let early = Duration::from(time.min(0).unsigned_abs().min(length));
         packet.trim_start = packet.trim_start.max(early);
-        // MP3 files that were joined keep the first one's count.
-        if self
-            .link
-            .promised
-            .is_some_and(|all| time.max(0) as u64 > all.saturating_add(SLACK_FRAMES))
-        {
-            (packet.dur, packet.trim_end) = (packet.block_dur(), Duration::ZERO);
-        }
         let Ok(spec) = self.link.decode(&packet, samples) else {
             samples.clear();
             self.lost_frames += packet.dur.get().min(1 << 16);
@@ -240,6 +207,37 @@ impl Decoder for Packets {
             samples.splice(..0, std::iter::repeat_n(0.0, silence));
         }
         self.frames += (samples.len() / spec.channels) as u64;
+        if self.origin.is_none() && self.frames > 0 {
+            self.origin = Some(packet_end.saturating_sub_unsigned(self.frames));
+        }
         Ok(true)
+    }
+
+    fn skip(&mut self, frame: u64) -> io::Result<Option<u64>> {
+        let Some(origin) = self.origin else { return Ok(None) };
+        let [present, time] = [self.frames, frame].map(|it| origin.saturating_add_unsigned(it));
+        if time.saturating_sub(present) < 2 * PRE_ROLL_FRAMES {
+            return Ok(None);
+        }
+        if let Format::Ogg { .. } = self.format {
+            let Some(search) = self.page_search()? else { return Ok(None) };
+            if let Some(stream) = search.stream_from(present..time - PRE_ROLL_FRAMES)? {
+                self.reader =
+                    Box::new(OggReader::try_new(stream, Default::default()).map_err(cause)?);
+            }
+        }
+        self.frames = self.pass_packets(time, present).saturating_sub(origin).max(0) as u64;
+        self.lost_frames = 0;
+        Ok(Some(self.frames))
+    }
+
+    fn length(&self) -> io::Result<Option<u64>> {
+        Ok(match (&self.format, self.ending, self.origin) {
+            (Format::Mpeg { is_whole: true }, ..) => self.link.promised,
+            (_, Ending::At { time, .. }, Some(origin)) if self.page_search()?.is_some() => {
+                time.saturating_sub(origin).try_into().ok()
+            }
+            _ => None,
+        })
     }
 }

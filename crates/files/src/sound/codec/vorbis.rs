@@ -42,6 +42,10 @@ impl Vorbis {
         })
     }
 
+    pub fn reset(&mut self) {
+        self.overlap = PreviousWindowRight::new();
+    }
+
     pub fn decode(&mut self, packet: &Packet, samples: &mut Vec<f32>) -> io::Result<()> {
         let Self { identification, setup, overlap } = self;
         let channels: &Vec<Vec<f32>> =

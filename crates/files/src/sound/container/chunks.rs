@@ -7,6 +7,7 @@ use crate::sound::sampler_info::{SamplerInfo, SamplerTags};
 use std::io;
 
 const MAX_CHUNKS: usize = 1 << 14;
+const MAX_LISTS: usize = 8;
 /// Room for the packet table of many hours.
 const MAX_BODY_BYTES: u64 = 1 << 24;
 
@@ -169,7 +170,11 @@ impl Chunks {
 
     pub fn sampler_info(&self, input: &mut Input) -> io::Result<SamplerInfo> {
         let mut tags = SamplerTags::default();
-        for chunk in SamplerTags::CHUNKS.iter().filter_map(|id| self.get(id)) {
+        // The labels of cue points are in one of the lists.
+        let has_cues = self.get(b"cue ").is_some();
+        let lists = self.found.iter().filter(|it| has_cues && it.id == *b"LIST").copied();
+        let wanted = SamplerTags::CHUNKS.iter().filter_map(|id| self.get(id));
+        for chunk in wanted.chain(lists.take(MAX_LISTS)) {
             let bytes = chunk.body(input)?;
             tags.add_chunk(chunk.id, Fields { bytes: &bytes, big_endian: self.dialect.big_endian });
         }

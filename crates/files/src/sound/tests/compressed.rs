@@ -119,6 +119,38 @@ fn every_codec_gives_the_tone_at_its_length_from_any_frame() {
     }
 }
 
+/// Each holds a sweep of 4 s, in Ogg with a page for every tenth of a second.
+const SWEEPS: [&[u8]; 3] =
+    [include_bytes!("sweep.ogg"), include_bytes!("sweep.opus"), include_bytes!("sweep.mp3")];
+
+#[test]
+fn a_jump_finds_the_length_and_the_frames_that_decoding_all_would() {
+    let flac = flac([1000; 2], 0, &[], &flac_frames(&[1000; 200], false));
+    for whole in SWEEPS.into_iter().chain([&flac[..]]) {
+        assert_jumps(whole);
+        assert_jumps(&whole[..whole.len() * 4 / 5]);
+    }
+    // These are decoded all the way.
+    assert_jumps(TONES[1]);
+    for link in &SWEEPS[..2] {
+        (2..5).for_each(|count| assert_jumps(&link.repeat(count)));
+    }
+}
+
+#[test]
+fn a_jump_passes_over_damage_that_lies_on_its_way() {
+    let mut file = SWEEPS[0].to_vec();
+    let page = memchr::memmem::find_iter(&file, b"OggS").nth(8).unwrap();
+    file[page + 40] ^= 1;
+    assert!(decode(&file).unwrap().warnings[0].contains("damaged"));
+    with_file(&file, |path| {
+        let mut reader = crate::sound::Reader::open(path, None).unwrap();
+        reader.jump(170_000).unwrap();
+        assert!(reader.read_rest().unwrap() == decode(SWEEPS[0]).unwrap().samples[170_000..]);
+        assert_eq!(reader.take_warning(), None);
+    });
+}
+
 #[test]
 fn a_chain_of_ogg_streams_plays_on_until_the_rate_changes() {
     let [.., vorbis, opus] = TONES;

@@ -33,7 +33,7 @@ pub fn wave(samples: &[f32]) -> Vec<u8> {
 }
 
 /// The file's name does not tell its format.
-fn with_file<T>(bytes: &[u8], work: impl FnOnce(&Path) -> T) -> T {
+pub fn with_file<T>(bytes: &[u8], work: impl FnOnce(&Path) -> T) -> T {
     let assets = Assets::new();
     assets.insert("sound", bytes);
     work(&assets.locate(Path::new("sound")).unwrap())
@@ -64,6 +64,27 @@ pub fn assert_seeks(bytes: &[u8]) {
         for frame in [frames / 2, 1, frames + 5, frames - 1, 0] {
             reader.seek(frame as u64).unwrap();
             assert!(reader.read_rest().unwrap() == samples[frame.min(frames) * channels..]);
+        }
+    });
+}
+
+/// The same with [`Reader::jump`], which may round otherwise.
+#[track_caller]
+pub fn assert_jumps(bytes: &[u8]) {
+    let Sound { samples, channels, .. } = decode(bytes).unwrap();
+    let frames = samples.len() / channels;
+    with_file(bytes, |path| {
+        let mut reader = Reader::open(path, None).unwrap();
+        assert_eq!(reader.find_length().unwrap(), frames as u64);
+        for frame in [frames * 2 / 3, 1, frames - 1, frames / 2, frames + 5, 0] {
+            reader.jump(frame as u64).unwrap();
+            let (rest, expected) =
+                (reader.read_rest().unwrap(), &samples[frame.min(frames) * channels..]);
+            assert_eq!(rest.len(), expected.len(), "from {frame}");
+            assert!(
+                rest.iter().zip(expected).all(|(one, other)| (one - other).abs() < 1e-5),
+                "from {frame}"
+            );
         }
     });
 }

@@ -25,6 +25,11 @@ const MAX_FRAME_BYTES: usize = 1 << 24;
 const READ_BYTES: usize = 1 << 16;
 /// The most silence that stands in for damaged frames at one place.
 const MAX_GAP_FRAMES: u64 = 1 << 18;
+/// A search for a time ends when it is this near. Silence takes few bytes, so it must get close.
+const SEARCH_STEP_BYTES: u64 = 1 << 10;
+const MAX_PROBE_BYTES: usize = 1 << 18;
+/// Sound may look like a header by chance.
+const MAX_FALSE_HEADERS: usize = 4;
 
 pub struct Flac {
     input: Input,
@@ -155,6 +160,32 @@ impl Flac {
         self.decoder.decode_ref(&packet).is_ok()
     }
 
+    fn time_of(&self, header: FrameHeader) -> u64 {
+        header.number * self.block_frames.filter(|_| header.counts_blocks).unwrap_or(1)
+    }
+
+    fn move_to(&mut self, offset: u64) {
+        self.window.clear();
+        (self.offset, self.start) = (offset, 0);
+    }
+
+    /// The offset and the time of the first sound frame from `offset` on, if one comes soon.
+    fn probe(&mut self, offset: u64) -> io::Result<Option<(u64, u64)>> {
+        self.move_to(offset);
+        for _ in 0..MAX_FALSE_HEADERS {
+            let Some((start, header)) = self.find_header(self.start, MAX_PROBE_BYTES)? else {
+                break;
+            };
+            self.start = start;
+            let has_time = !header.counts_blocks || self.block_frames == Some(header.frames);
+            if has_time && self.decode_frame(header)?.is_some() {
+                return Ok(Some((offset + start as u64, self.time_of(header))));
+            }
+            self.start += 1;
+        }
+        Ok(None)
+    }
+
     fn end(&self, warnings: &mut Warnings) -> io::Result<bool> {
         if self.frames == 0 && (self.promised > 0 || self.has_lost_frames) {
             return Err(damaged("no frame decodes"));
@@ -193,8 +224,7 @@ impl Decoder for Flac {
         self.start = end;
         self.decoder.last_decoded().copy_to_vec_interleaved(samples);
 
-        let block_frames = self.block_frames.filter(|_| header.counts_blocks);
-        let time = header.number * block_frames.unwrap_or(1);
+        let time = self.time_of(header);
         let gap = time.saturating_sub(std::mem::replace(&mut self.next_time, time + header.frames));
         if std::mem::take(&mut self.has_lost_frames) || is_after_junk && gap > 0 {
             self.damaged_places.count()?;
@@ -204,5 +234,23 @@ impl Decoder for Flac {
         }
         self.frames += (samples.len() / self.spec.channels) as u64;
         Ok(true)
+    }
+
+    /// A binary search, since many files have no seek table.
+    fn skip(&mut self, frame: u64) -> io::Result<Option<u64>> {
+        let wanted = self.next_time.saturating_add(frame.saturating_sub(self.frames));
+        let (mut low, mut high) = (self.offset + self.start as u64, self.input.bytes);
+        while high.saturating_sub(low) > SEARCH_STEP_BYTES {
+            let middle = low.midpoint(high);
+            match self.probe(middle)? {
+                Some((offset, time)) if (self.next_time..=wanted).contains(&time) => {
+                    self.frames += time - self.next_time;
+                    (low, self.next_time) = (offset, time);
+                }
+                _ => high = middle,
+            }
+        }
+        self.move_to(low);
+        Ok(Some(self.frames))
     }
 }

@@ -28,7 +28,7 @@ impl DiagnosticSender {
     }
 
     /// Drops the text if the ring is full: the box has enough to report already.
-    fn push(&mut self, severity: Severity, text: impl Display) {
+    pub fn push(&mut self, severity: Severity, text: impl Display) {
         let (text, mut short) = (text.to_string(), ArrayString::new());
         short.push_str(&text[..text.floor_char_boundary(short.capacity())]);
         let _ = self.0.push(DiagnosticText { severity, text: short });

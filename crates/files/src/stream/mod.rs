@@ -6,6 +6,7 @@ mod diagnostics;
 mod packet;
 mod playback;
 mod recording;
+pub mod stems;
 mod worker;
 
 pub use banks::{Arrival, BankLoader};

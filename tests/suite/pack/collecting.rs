@@ -182,3 +182,38 @@ fn the_same_files_give_the_same_bytes_wherever_and_whenever_they_are_packed() {
     });
     assert!(packs[0] == packs[1]);
 }
+
+#[test]
+fn streams_music_emitters_and_an_impulse_response_sound_the_same_from_a_pack() {
+    let main = "go = [loadbang]
+        go -> {open a.wav b.wav, queue c.wav, play} -> [stream~] => out = [dac~]
+        go -> {state on} -> [music~ music/score.music] => room = [convolve~ hall.wav] => out
+        go -> [del 200] -> {open cave.wav 50} -> room
+        go -> {load step, start 1 step 1 0 -2} -> [emitters~ world -lazy] => out
+        go -> {; /santoor/snapshot/push quiet 100}
+        [osc~ 90] => [bus~ hum] => out";
+    let score = "santoor music 1\nsegment one\nstem pad pad.wav # not old.wav\nstem bass ../bass.wav\nstate on one";
+    let quiet = "preset 2;\nset /bus/hum -20;";
+    let stage = project(&[
+        ("p/main.wire", main),
+        ("p/music/score.music", score),
+        ("p/presets/quiet.preset", quiet),
+    ]);
+    put_tones(
+        &stage,
+        "p/a.wav p/b.wav p/c.wav p/music/pad.wav p/music/old.wav p/bass.wav p/world/step/1.wav",
+    );
+    put_tones(&stage, "p/hall.wav p/cave.wav");
+    let said = assert_packs_whole(&stage, "p/main.wire", &["p"]);
+    assert!(!said.contains("warning"), "{said}");
+    let expected = "a.wav b.wav bass.wav c.wav cave.wav hall.wav main.wire music/pad.wav music/score.music \
+        presets/quiet.preset world/step/1.wav";
+    assert_eq!(listing(&stage), expected);
+
+    stage.write("main.wire", "\n{queue game.santoor gone.ogg} -> [stream~]");
+    for command in ["check", "pack"] {
+        stage
+            .santoor(&format!("{command} main.wire"))
+            .expect(1, &["main.wire:2", "there is no file gone.ogg"]);
+    }
+}

@@ -16,6 +16,11 @@ impl SamplerInfo {
                 LoopDirection::Backward => Some("SANTOOR_LOOP=backward".into()),
             });
         }
+        if self.channel_mask != 0 {
+            comments.push(format!("WAVEFORMATEXTENSIBLE_CHANNEL_MASK=0x{:X}", self.channel_mask));
+        }
+        let markers = self.markers.iter();
+        comments.extend(markers.map(|it| format!("SANTOOR_MARKER={} {}", it.frame, it.name)));
         comments
     }
 }

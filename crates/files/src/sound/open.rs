@@ -86,9 +86,10 @@ fn open_contained(mut input: Input, header: Header, warnings: &mut Warnings) -> 
 fn compressed(
     Spec { rate, channels }: Spec,
     decoder: impl Decoder + 'static,
-    sampler: SamplerInfo,
+    mut sampler: SamplerInfo,
 ) -> io::Result<Opened> {
     check_channels(channels)?;
+    let rate = sampler.rate.take().unwrap_or(rate);
     let layout =
         Layout { rate, channels, encoding: Encoding::DECODED, header_bytes: 0, frames: u64::MAX };
     Ok(Opened { decoder: Box::new(decoder), layout, sampler })

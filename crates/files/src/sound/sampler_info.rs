@@ -17,6 +17,8 @@ pub struct SamplerInfo {
     pub sustain_loop: Option<SampleLoop>,
     /// In the order of their frames. Those that bound an AIFF's loop are left out.
     pub markers: Vec<Marker>,
+    /// One that a comment gives in place of the codec's. It moves to the layout as the file opens.
+    pub(super) rate: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +77,7 @@ pub(super) struct SamplerTags {
     loop_start: Option<u64>,
     loop_length: Option<u64>,
     loop_end: Option<u64>,
+    loop_direction: Option<LoopDirection>,
 }
 
 impl SamplerTags {
@@ -156,9 +159,29 @@ impl SamplerTags {
                 let digits = value.trim().get(2..).unwrap_or_default();
                 return self.sample.channel_mask = u32::from_str_radix(digits, 16).unwrap_or(0);
             }
-            _ => return,
+            key => return key.strip_prefix("SANTOOR").map_or((), |key| self.add_own(key, value)),
         };
         *field = value.trim().parse().ok();
+    }
+
+    /// One of those that [`SamplerInfo::comments`] writes.
+    fn add_own(&mut self, key: &str, value: &str) {
+        match (key, value) {
+            ("RATE", _) => self.sample.rate = value.parse().ok().filter(|&rate| rate > 0),
+            ("ROOT", _) => {
+                self.instrument_root =
+                    value.parse().ok().filter(|root| (-2.0..130.0).contains(root));
+            }
+            ("LOOP", "alternate") => self.loop_direction = Some(LoopDirection::Alternate),
+            ("LOOP", "backward") => self.loop_direction = Some(LoopDirection::Backward),
+            ("MARKER", _) => {
+                let (frame, name) = value.split_once(' ').unwrap_or((value, ""));
+                let id = self.markers.len() as u64;
+                self.markers.extend(frame.parse().ok().map(|frame| (id, frame)));
+                self.add_label(id, name.as_bytes());
+            }
+            _ => {}
+        }
     }
 
     pub fn finish(self) -> SamplerInfo {
@@ -169,11 +192,13 @@ impl SamplerTags {
         });
         let commented = self.loop_start.and_then(|start| {
             let end = self.loop_length.map(|length| start.saturating_add(length)).or(self.loop_end);
-            SampleLoop::new(start..end.unwrap_or(u64::MAX), LoopDirection::Forward)
+            let direction = self.loop_direction.unwrap_or(LoopDirection::Forward);
+            SampleLoop::new(start..end.unwrap_or(u64::MAX), direction)
         });
         SamplerInfo {
             channel_mask: self.sample.channel_mask,
             markers: self.named_markers(),
+            rate: self.sample.rate,
             root: self.sample.root.or(self.instrument_root),
             sustain_loop: self.sample.sustain_loop.or(marked).or(commented),
         }
@@ -195,5 +220,6 @@ fn read_sample_chunk(body: Fields) -> SamplerInfo {
         root: (note < 128).then_some((note as f64 + fraction) as f32),
         sustain_loop: SampleLoop::new(start..last + 1, direction).filter(|_| has_loop),
         markers: Vec::new(),
+        rate: None,
     }
 }

@@ -7,11 +7,12 @@ use santoor_files::sound::{self, Sound};
 use santoor_host::Layout;
 use santoor_inspect::used_files::Role;
 use std::io;
-use std::ops::RangeInclusive;
 use std::path::Path;
 
-/// Opus takes every sound for one at 48 kHz. Within this range that hardly moves what it keeps and drops.
-const OPUS_RATES_HZ: RangeInclusive<u32> = 44_100..=48_000;
+/// Opus takes every sound for one at 48 kHz, and drops the top sixth of its spectrum. Below this rate that can be heard.
+const MIN_FULL_BAND_RATE_HZ: u32 = 44_100;
+/// The share of its power that a sound at a lower rate may have there: -40 dB.
+const MAX_DROPPED_POWER: f64 = 1e-4;
 /// A shorter sound may be a cycle of a waveform, and is small anyway.
 const MIN_OPUS_SECONDS: f64 = 0.1;
 /// Opus filters a constant offset out, and is not made for levels far over full scale.
@@ -27,7 +28,8 @@ pub enum Coding {
 
 /// `None` if the file is to stay as it is.
 pub fn encode(path: &Path, role: Role, kbps_per_channel: u16) -> Option<(Coding, Vec<u8>)> {
-    if role == Role::RawSound || !is_lossless(path) {
+    // What is lossy already would only lose more.
+    if role == Role::RawSound || sound::Reader::open(path, None).ok()?.is_lossy() {
         return None;
     }
     let sound =
@@ -47,10 +49,16 @@ pub fn encode(path: &Path, role: Role, kbps_per_channel: u16) -> Option<(Coding,
         .then_some((coding, bytes))
 }
 
-/// What is lossy already would only lose more. Of the formats whose length takes decoding, only FLAC is not.
-fn is_lossless(path: &Path) -> bool {
-    let is_flac = || santoor_files::read_start_of_text(path, 4).is_ok_and(|start| start == "fLaC");
-    sound::Reader::open(path, None).is_ok_and(|it| it.layout().header_bytes > 0) || is_flac()
+/// Roughly the share of the power that lies in the top sixth of the spectrum.
+fn top_power(sound: &Sound) -> f64 {
+    let power = |samples: &[f32]| samples.iter().map(|&it| f64::from(it * it)).sum::<f64>();
+    let mut filtered = sound.samples.clone();
+    // Each difference is a high-pass filter. Together they pass 0.6 at five sixths, and 0.004 at half.
+    for _ in 0..16 {
+        let later = filtered.iter().skip(sound.channels);
+        filtered = filtered.iter().zip(later).map(|(one, next)| 0.5 * (next - one)).collect();
+    }
+    power(&filtered) / power(&sound.samples).max(f64::MIN_POSITIVE)
 }
 
 fn suits_opus(sound: &Sound) -> bool {
@@ -63,7 +71,7 @@ fn suits_opus(sound: &Sound) -> bool {
         mean.abs() <= MAX_OPUS_OFFSET * power.sqrt()
     };
     sound.channels <= 2
-        && OPUS_RATES_HZ.contains(&sound.rate)
+        && (sound.rate >= MIN_FULL_BAND_RATE_HZ || top_power(sound) <= MAX_DROPPED_POWER)
         && frames >= MIN_OPUS_SECONDS * f64::from(sound.rate)
         && sound.sampler.sustain_loop.is_none()
         && sound.samples.iter().all(|sample| sample.abs() <= MAX_OPUS_PEAK)
@@ -74,7 +82,10 @@ fn suits_opus(sound: &Sound) -> bool {
 fn to_opus(sound: &Sound, kbps_per_channel: u16) -> io::Result<Vec<u8>> {
     let comments = sound.sampler.comments(Some(sound.rate).filter(|&rate| rate != opus::RATE_HZ));
     let mut writer = OpusWriter::new(Vec::new(), sound.channels, &comments)?;
-    let kbps = u32::from(kbps_per_channel) * sound.channels as u32 * opus::RATE_HZ / sound.rate;
+    // A second of the sound is less than one to Opus if its rate is low, and more if it is high. What then
+    // reaches the ear lies elsewhere than Opus expects, so a high rate is given more bits.
+    let scale = (opus::RATE_HZ as f32 / sound.rate as f32).clamp(1.0, 1.5);
+    let kbps = f32::from(kbps_per_channel) * sound.channels as f32 * scale;
     writer.set_bitrate((kbps as u16).clamp(*opus::KBPS.start(), *opus::KBPS.end()));
     writer.write(&sound.samples)?;
     writer.finish()

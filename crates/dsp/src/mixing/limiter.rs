@@ -12,9 +12,10 @@ use std::f32::consts::TAU;
 const DELAY_MS: f32 = 3.0;
 const ATTACK_HZ: f32 = 300.0;
 const RELEASE_HZ: f32 = 1.0;
-/// The share of the unresolved level that is added to each peak, and what is left of that level after a frame.
-const UNRESOLVED_SHARE: f32 = 0.5;
-const UNRESOLVED_DECAY: f32 = 0.99;
+/// Each side of a bump, as a share of the delay. A longer one would change the sound of released patches.
+const BUMP_SHARE: f32 = 0.28;
+/// The unresolved level is added to each peak. This much of it is left after a frame.
+const UNRESOLVED_DECAY: f32 = 0.9995;
 /// Keeps a rounded quotient from passing the ceiling.
 const ROUNDING_MARGIN: f32 = 1.0 + 8.0 * f32::EPSILON;
 /// Within these, no square or quotient overflows.
@@ -55,8 +56,9 @@ impl Limiter {
 
     pub fn new(rate: f32) -> Self {
         let delay = Self::delay_at(rate);
+        let length = (BUMP_SHARE * delay as f32) as usize;
         // Flat for the two frames that a peak lies between.
-        let side = (0..=delay / 3).map(|at| window(at as f64 / (delay / 3 + 1) as f64, 2) as f32);
+        let side = (0..=length).map(|at| window(at as f64 / (length + 1) as f64, 2) as f32);
         Self {
             rate,
             delay,
@@ -137,6 +139,8 @@ impl Limiter {
         }
         if self.followers.loud_frames > 0 {
             self.add_bumps(simd, scale, frames);
+        } else {
+            self.followers.unresolved = 0.0;
         }
         if self.is_limiting() || f32::from_bits(peak_bits) * scale > 1.0 {
             self.divide(scale, output);
@@ -161,7 +165,7 @@ impl Limiter {
         let mut unresolved = followers.unresolved;
         for frame in 0..frames {
             unresolved = found.unresolved[frame].max(unresolved * UNRESOLVED_DECAY);
-            let excess = (found.peaks[frame] + UNRESOLVED_SHARE * unresolved) * scale - 1.0;
+            let excess = (found.peaks[frame] + unresolved) * scale - 1.0;
             if excess > 0.0 {
                 let start = first_start + frame;
                 for (least, share) in self.bumps[start..].iter_mut().zip(&self.bump) {

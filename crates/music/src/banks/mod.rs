@@ -222,6 +222,15 @@ impl Banks {
         })
     }
 
+    /// For a rule that would have no effect in the present folder.
+    pub fn warn_if_unknown(&self, cx: &NodeContext, name: Atom) {
+        let (key, collection) = (self.key(cx, name), self.collection.read(cx));
+        let is_known = collection.banks.contains_key(&key) || collection.lazy.contains_key(&key);
+        if !is_known && !collection.names.is_empty() {
+            cx.warn(format_args!("this folder has no bank named `{}`", *text_of(cx, name)));
+        }
+    }
+
     pub fn report_unplayable(&self, cx: &NodeContext, name: Atom) {
         let (collection, mut known) = (self.collection.read(cx), cx.string());
         if let Some(bank) = collection.lazy.get(&self.key(cx, name)) {

@@ -22,17 +22,21 @@ impl Importance {
     pub const INAUDIBLE: Self = Self(f32::NEG_INFINITY, 0.0);
 }
 
+/// What a move needs comes first, in few cache lines.
 #[derive(Clone)]
+#[repr(C, align(64))]
 pub struct Emitter {
     /// `None` once its end has been reported, while its voice fades.
     pub handle: Option<Handle>,
+    /// The index of the one that was moved after it last time.
+    pub next_moved: usize,
+    pub pose: Pose,
     pub bank: Symbol,
     pub priority: f32,
     /// Higher for a later one.
     pub serial: u64,
     /// Where it started, if loadbang started it.
     pub origin: Option<Vector>,
-    pub pose: Pose,
     pub playhead: Playhead,
     /// What `vary` gave it, as factors on its level and its speed.
     pub deviation: (f32, f64),
@@ -88,14 +92,23 @@ impl Emitter {
         };
     }
 
+    #[inline(always)]
+    fn is_steady(&self) -> bool {
+        [&self.gain, &self.pitch, &self.occlusion, &self.release].iter().all(|it| it.is_resting())
+    }
+
     /// Moves its ramps on, and sets the speed for those frames.
     #[inline(always)]
     fn advance(&mut self, frames: usize, rate: f32) {
-        let before = self.pitch.value();
-        for ramp in [&mut self.gain, &mut self.pitch, &mut self.occlusion, &mut self.release] {
-            ramp.advance(frames);
+        let mut semitones = self.pitch.target();
+        if !self.is_steady() {
+            semitones = self.pitch.value();
+            for ramp in [&mut self.gain, &mut self.pitch, &mut self.occlusion, &mut self.release] {
+                ramp.advance(frames);
+            }
+            semitones = semitones.midpoint(self.pitch.value());
         }
-        let octaves = f64::from(before + self.pitch.value()) / 24.0;
+        let octaves = f64::from(semitones) * 12_f64.recip();
         let factor =
             self.deviation.1 * self.doppler * if octaves == 0.0 { 1.0 } else { octaves.exp2() };
         self.playhead.set_speed(self.playhead.rate() / f64::from(rate) * factor);
@@ -125,14 +138,17 @@ impl Emitter {
     ) {
         let gains = [[if self.playhead.is_stereo() { 0.5 } else { 1.0 }, 0.0]; 2];
         while !frames.is_empty() {
-            let ramps = [&self.gain, &self.pitch, &self.occlusion, &self.release, &*fade];
-            let moving = ramps.into_iter().filter(|ramp| !ramp.is_resting());
-            let count =
-                moving.fold(frames.len(), |count, ramp| count.min(ramp.frames_left() as usize));
-            let start = self.level() * fade.value();
+            let (mut count, start) = (frames.len(), self.level() * fade.value());
+            let is_steady = self.is_steady() && fade.is_resting();
+            if !is_steady {
+                let ramps = [&self.gain, &self.pitch, &self.occlusion, &self.release, &*fade];
+                let moving = ramps.into_iter().filter(|ramp| !ramp.is_resting());
+                count = moving.fold(count, |count, ramp| count.min(ramp.frames_left() as usize));
+                fade.advance(count);
+            }
             self.advance(count, rate);
-            fade.advance(count);
-            let slope = (self.level() * fade.value() - start) / count as f32;
+            let slope =
+                if is_steady { 0.0 } else { (self.level() * fade.value() - start) / count as f32 };
             self.playhead.add(
                 simd,
                 mixer,

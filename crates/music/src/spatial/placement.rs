@@ -57,6 +57,7 @@ impl Attenuation {
 
 /// Where a sound is, and which way it points.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Pose {
     pub motion: Motion,
     pub facing: Glide<1>,

@@ -220,6 +220,7 @@ fn wrong_messages_and_arguments_are_named() {
         ("release a -1", "from 0 up"),
         ("rolloff tone 5 2", "FAR beyond it"),
         ("cone tone 90 45 0", "greater outer angle"),
+        ("rolloff toon 1 9", "no bank named `toon`"),
         ("spread tone 400", "360"),
         ("doppler tone -1", "from 0 up"),
         ("send tone -1", "from 0 up"),

@@ -1,19 +1,20 @@
 //! `[emitters~]`: plays the banks of a folder at places in a world.
 
-use super::emitter::{Emitter, Importance};
+mod banks;
+mod start;
+
+use super::emitter::Importance;
 use super::layout::Layout;
-use super::messages::{self, Change, MIN_FADE_MS, Movement, Property, Setting, StartOptions};
+use super::messages::{self, Change, MIN_FADE_MS, Movement, Property};
 use super::motion::Listener;
 use super::panner::Outputs;
-use super::placement::{Attenuation, Pose, Surroundings, Viewpoint};
-use super::pool::{EmitterPool, MAX_EMITTERS};
+use super::placement::{Attenuation, Surroundings, Viewpoint};
+use super::pool::EmitterPool;
 use super::voices::Voices;
 use crate::arguments::{Flags, usage};
-use crate::banks::{Banks, Variation};
+use crate::banks::Banks;
 use crate::endings;
-use crate::handle::{Ending, Handle};
-use crate::playhead::Playhead;
-use crate::ramp::Ramp;
+use crate::handle::Handle;
 use santoor_dsp::BLOCK;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
@@ -155,7 +156,6 @@ impl Emitters {
     }
 
     /// The index of an emitter. One that has ended is passed over.
-    #[inline(always)]
     fn find(&self, cx: &NodeContext, id: Atom) -> Option<usize> {
         let (handle, pool) = (Handle::of(cx, id)?, self.pool.read(cx));
         let index = pool.find(handle);
@@ -181,58 +181,16 @@ impl Emitters {
         messages::move_listener(cx, vectors);
     }
 
-    fn start(&self, cx: &mut MessageContext, id: Atom, bank: Atom, rest: &[Atom]) {
-        let Some(handle) = Handle::of(cx, id) else { return };
-        self.send_endings(cx, endings::MAX_WAITING);
-        self.change(cx, |pool| {
-            pool.endings.note_start(handle);
-            pool.find(handle).inspect(|former| pool.retire(*former, Ending::Released));
-            let emitter = StartOptions::of(cx, rest).and_then(|options| {
-                let variation = self.banks.next_variation(cx, bank)?;
-                Some((new_emitter(cx, handle, &variation, &options), variation.rules.limit))
-            });
-            let is_started =
-                emitter.is_some_and(|(emitter, limit)| self.admit(cx, pool, emitter, limit));
-            if !is_started {
-                pool.endings.push(handle, Ending::Stolen);
-            }
-        });
-    }
-
-    /// False if it is dropped.
-    fn admit(
-        &self,
-        cx: &NodeContext,
-        pool: &mut EmitterPool,
-        emitter: Emitter,
-        limit: usize,
-    ) -> bool {
-        if pool.is_paused() && !emitter.playhead.loops() {
-            return false;
-        }
-        let searches = limit < MAX_EMITTERS || pool.is_full();
-        if !cx.spend_on_moving(pool.voices.polyphony + if searches { pool.len() } else { 0 }) {
-            return false;
-        }
-        if searches {
-            let of_bank = |it: &(usize, &Emitter)| it.1.bank == emitter.bank;
-            while pool.live().filter(of_bank).count() >= limit
-                && let Some((oldest, _)) =
-                    pool.live().filter(of_bank).min_by_key(|(_, it)| (!it.is_released, it.serial))
-            {
-                pool.retire(oldest, Ending::Stolen);
-            }
-        }
-        self.surroundings(cx, cx.now(), |surroundings| pool.start(cx, emitter, surroundings));
-        true
-    }
-
     #[inline(always)]
     fn apply_movement(&self, cx: &NodeContext, id: Atom, movement: Option<Movement>) {
         cx.world.status.is_light_event.set(true);
-        let (Some(movement), Some(index)) = (movement, self.find(cx, id)) else { return };
-        let has_jumped = movement.apply(&mut self.pool.edit(cx).emitter(index).pose, cx.now());
-        if has_jumped {
+        let (Some(movement), Some(handle)) = (movement, Handle::of(cx, id)) else { return };
+        let mut pool = self.pool.edit(cx);
+        let Some(index) = pool.find_to_move(handle) else {
+            return pool.endings.warn_unless_started(cx, handle);
+        };
+        if movement.apply(&mut pool.emitter(index).pose, cx.now()) {
+            drop(pool);
             self.reconsider(cx, index);
         }
     }
@@ -313,102 +271,6 @@ impl Emitters {
                 pool.set_paused(on != 0.0, pool.frames(ms));
             }
         });
-    }
-
-    fn configure(&self, cx: &mut MessageContext, name: Atom, setting: Setting) {
-        let (bank, mut all) = (self.banks.key(cx, name), self.attenuations.edit(cx));
-        if !cx.spend(all.len()) {
-            return;
-        }
-        let index = all.iter().position(|(other, _)| *other == bank).unwrap_or(all.len());
-        if index == all.len() {
-            all.push((bank, Attenuation::DEFAULT));
-        }
-        setting.apply(cx, &mut all[index].1);
-        self.pool.edit(cx).invalidate_ranking();
-    }
-
-    fn set_gain(&self, cx: &mut MessageContext, bank: Atom, gain: f32) {
-        self.configure(cx, bank, Setting::Gain(gain));
-    }
-
-    fn rolloff(&self, cx: &mut MessageContext, bank: Atom, near: f32, far: f32) {
-        self.configure(cx, bank, Setting::Rolloff(near, far));
-    }
-
-    fn cone(&self, cx: &mut MessageContext, bank: Atom, inner: f32, outer: f32, gain: f32) {
-        self.configure(cx, bank, Setting::Cone([inner, outer, gain]));
-    }
-
-    fn spread(&self, cx: &mut MessageContext, bank: Atom, degrees: f32) {
-        self.configure(cx, bank, Setting::Spread(degrees));
-    }
-
-    fn doppler(&self, cx: &mut MessageContext, bank: Atom, factor: f32) {
-        self.configure(cx, bank, Setting::Doppler(factor));
-    }
-
-    fn send(&self, cx: &mut MessageContext, bank: Atom, gain: f32) {
-        self.configure(cx, bank, Setting::Send(gain));
-    }
-
-    fn set_loop(&self, cx: &mut MessageContext, bank: Atom, on: f32) {
-        self.banks.set_loop(cx, bank, on);
-    }
-
-    fn set_priority(&self, cx: &mut MessageContext, bank: Atom, priority: f32) {
-        self.banks.set_priority(cx, bank, priority);
-    }
-
-    fn set_limit(&self, cx: &mut MessageContext, bank: Atom, emitters: f32) {
-        self.banks.set_limit(cx, bank, emitters);
-    }
-
-    fn vary(&self, cx: &mut MessageContext, bank: Atom, semitones: f32, db: f32) {
-        self.banks.vary(cx, bank, semitones, db);
-    }
-
-    fn load(&self, cx: &mut MessageContext, bank: Atom) {
-        self.banks.load(cx, bank);
-    }
-
-    fn unload(&self, cx: &mut MessageContext, bank: Atom) {
-        self.banks.unload(cx, bank);
-    }
-
-    fn folder(&self, cx: &mut MessageContext, path: Atom) {
-        self.banks.folder(cx, path);
-    }
-}
-
-fn new_emitter(
-    cx: &NodeContext,
-    handle: Handle,
-    variation: &Variation,
-    options: &StartOptions,
-) -> Emitter {
-    let Variation { zone, rules, deviation, .. } = variation;
-    let mut playhead = Playhead::new(zone, rules.is_looped, false);
-    playhead.jump((f64::from(options.offset_ms) * playhead.rate() / 1000.0).round());
-    Emitter {
-        handle: Some(handle),
-        bank: rules.bank,
-        priority: rules.priority,
-        serial: 0,
-        origin: cx.world.is_loading().then_some(options.position),
-        pose: Pose::resting(options.position, cx.now()),
-        playhead,
-        deviation: (deviation.gain, (f64::from(deviation.semitones) / 12.0).exp2()),
-        gain: Ramp::at(options.gain),
-        pitch: Ramp::at(options.pitch),
-        occlusion: Ramp::at(0.0),
-        release: Ramp::at(1.0),
-        is_released: false,
-        doppler: 1.0,
-        importance: Importance::INAUDIBLE,
-        voice: None,
-        played: 0,
-        is_new: true,
     }
 }
 

@@ -63,3 +63,12 @@ pub fn fraction(beats: f64) -> f64 {
     let nearest = (1..=32).map(|parts| (beats * f64::from(parts)).round() / f64::from(parts));
     nearest.filter(|&near| near != 0.0).find(|near| (near - beats).abs() < 5e-5).unwrap_or(beats)
 }
+
+/// Reports a time that is none.
+pub fn is_time(cx: &NodeContext, ms: f32) -> bool {
+    let is_time = (0.0..1e9).contains(&ms);
+    if !is_time {
+        cx.error("the time must be 0 ms or more");
+    }
+    is_time
+}

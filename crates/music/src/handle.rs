@@ -1,9 +1,7 @@
 //! The IDs by which a game names the sounds that it has started.
 
+use santoor_patch::atom::number::MAX_WHOLE;
 use santoor_runtime::prelude::*;
-
-/// Up to here, a message holds every whole number.
-const MAX_WHOLE: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// A symbol, or a whole number with all of its digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -28,6 +28,7 @@ mod sample_accurate_events;
 mod sampler;
 mod scales;
 mod spatial;
+mod start_flags;
 mod streaming;
 mod tempo;
 #[cfg(test)]

@@ -22,8 +22,8 @@ pub fn mix(hash: u64, word: u64) -> u64 {
 
 fn mix_atom(cx: &NodeContext, hash: u64, atom: Atom) -> u64 {
     match atom {
-        // Adding 0 turns -0 into 0.
-        Atom::Float(number) => mix(mix(hash, 0), (number + 0.0).to_bits()),
+        // The first release rounded a seed that was typed into the patch. Adding 0 turns -0 into 0.
+        Atom::Float(number) => mix(mix(hash, 0), (cx.round_if_literal(number) + 0.0).to_bits()),
         _ => {
             let text = cx.text(atom.symbol().unwrap_or_default());
             text.bytes().fold(mix(hash, 1), |hash, byte| mix(hash, byte.into()))

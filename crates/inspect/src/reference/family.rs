@@ -21,7 +21,8 @@ pub const FAMILIES: &[Family] = &[
     family("Controls", &["messages::gui"]),
     family("Notes and MIDI", &["messages::notes", "messages::midi"]),
     family("Music", &["music"]),
-    family("Game sound", &["music::spatial"]),
+    family("Game sound", &["music::spatial", "music::streaming"]),
+    family("Mixing", &["music::mixing"]),
     family("Signals", &["signals"]),
     family("Signal maths", &["signals::arithmetic", "signals::function", "signals::fourier"]),
     family(

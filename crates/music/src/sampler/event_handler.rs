@@ -1,7 +1,6 @@
 //! Turns the keys, pedal and controllers of one bank into voices.
 
 use super::articulation::Articulation;
-use super::start_flags::StartFlags;
 use super::stealing::Steal;
 use super::voice::{self, Note, Voice};
 use super::voice_pool::VoicePool;
@@ -9,6 +8,7 @@ use crate::banks::Rules;
 use crate::handle::{Ending, Handle};
 use crate::pick::{mix, unit};
 use crate::playhead::Playhead;
+use crate::start_flags::StartFlags;
 use santoor_files::bank::region::Pedal;
 use santoor_files::bank::{Bank, Instrument, KEYS, Stroke, Zone, key_of};
 use santoor_runtime::prelude::*;

@@ -1,30 +1,18 @@
 //! The messages about sounds that have an ID, and `pause`.
 
 use super::controls::Control;
-use super::start_flags::StartFlags;
 use super::voice::{MIN_RELEASE_MS, Voice};
 use super::{STATUS, Sampler};
-use crate::banks::text_of;
+use crate::arguments::is_time;
+use crate::endings;
 use crate::handle::{Ending, Handle};
+use crate::start_flags::StartFlags;
 use santoor_runtime::prelude::*;
-
-/// Reports a time that is none.
-fn is_time(cx: &NodeContext, ms: f32) -> bool {
-    let is_time = (0.0..1e9).contains(&ms);
-    if !is_time {
-        cx.error("the time must be 0 ms or more");
-    }
-    is_time
-}
 
 impl Sampler {
     pub(super) fn start(&self, cx: &mut MessageContext, id: Atom, name: Atom, flags: &[Atom]) {
         let Some(handle) = Handle::of(cx, id) else { return };
-        while !self.voice_pool.read(cx).endings.has_room_for_a_start() {
-            if !self.send_ending(cx) {
-                return;
-            }
-        }
+        self.send_endings(cx, endings::MAX_WAITING);
         let (mut started, mut pool) = (cx.list(), self.voice_pool.edit(cx));
         pool.catch_up(cx, self.bend.get());
         pool.hand_over(handle, self.envelope.get()[3].max(MIN_RELEASE_MS));
@@ -41,25 +29,13 @@ impl Sampler {
                 self.banks.report_unplayable(cx, name);
             }
         }
-        self.voice_pool.edit(cx).endings.unsent.extend(unplayed.map(|ending| (handle, ending)));
-        self.schedule_endings(cx);
+        self.voice_pool.edit(cx).endings.extend(unplayed.map(|ending| (handle, ending)));
+        self.voice_pool.read(cx).endings.schedule(cx);
         Self::report_started(cx, name, &started);
     }
 
-    /// They go out between two blocks, so that a patch which answers each with a `start` cannot go round for ever.
-    pub(super) fn schedule_endings(&self, cx: &NodeContext) {
-        let due = cx.due_at(cx.world.block_end());
-        if !self.voice_pool.read(cx).endings.unsent.is_empty()
-            && cx.clock().is_none_or(|pending| pending.time > due.time)
-        {
-            cx.set_clock(due);
-        }
-    }
-
-    /// False if there is none, or no work is left for it.
-    pub(super) fn send_ending(&self, cx: &mut MessageContext) -> bool {
-        let next = cx.spend(1).then(|| self.voice_pool.edit(cx).endings.unsent.pop_front());
-        next.flatten().map(|(handle, ending)| ending.report(cx, STATUS, handle)).is_some()
+    pub(super) fn send_endings(&self, cx: &mut MessageContext, spared: usize) {
+        endings::send(cx, STATUS, spared, &self.voice_pool, |pool| &mut pool.endings);
     }
 
     /// Changes the voices of a sound, as they are at present. One that has ended is passed over.
@@ -68,9 +44,7 @@ impl Sampler {
         let mut pool = self.voice_pool.edit(cx);
         pool.catch_up(cx, self.bend.get());
         pool.change_sound(handle, change);
-        if !pool.endings.may_have_started(handle) {
-            cx.warn(format_args!("no sound has started with the ID {}", *text_of(cx, id)));
-        }
+        pool.endings.warn_unless_started(cx, handle);
     }
 
     pub(super) fn set(&self, cx: &mut MessageContext, id: Atom, what: Symbol, value: f32, ms: f32) {

@@ -13,7 +13,6 @@ mod handles;
 mod keys;
 mod lfo;
 mod sounds;
-mod start_flags;
 mod stealing;
 mod voice;
 mod voice_pool;
@@ -162,9 +161,7 @@ impl Sampler {
     fn tick(&self, cx: &mut MessageContext) {
         let ended = std::mem::take(&mut self.voice_pool.edit(cx).ended);
         (0..ended).for_each(|_| report(cx, "done", &[]));
-        // Those that a receiver's answers add must wait for the next block.
-        let endings = self.voice_pool.read(cx).endings.unsent.len();
-        _ = (0..endings).all(|_| self.send_ending(cx));
+        self.send_endings(cx, 0);
         self.banks.tick(cx);
     }
 
@@ -246,7 +243,7 @@ impl PlainKernel for Sampler {
         let mut voice_pool = self.voice_pool.edit(cx);
         voice_pool.play(cx, buffers, self.bend.get());
         self.banks.end_block(cx);
-        if voice_pool.ended > 0 || !voice_pool.endings.unsent.is_empty() {
+        if voice_pool.ended > 0 || !voice_pool.endings.is_empty() {
             cx.defer_tick();
         }
     }

@@ -34,7 +34,7 @@ impl VoicePool {
         });
         if count > 0 {
             self.ended += count;
-            self.endings.unsent.push_back((handle, Ending::Released));
+            self.endings.push(handle, Ending::Released);
             self.remove_ended();
         }
         self.endings.note_start(handle);

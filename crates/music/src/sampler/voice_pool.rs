@@ -6,8 +6,8 @@
 
 use super::articulation::Articulation;
 use super::controls::Control;
-use super::endings::Endings;
 use super::voice::{Note, Voice};
+use crate::endings::Endings;
 use crate::handle::Ending;
 use crate::sample_accurate_events::SLACK_FRAMES;
 use rustc_hash::FxHasher;
@@ -58,7 +58,7 @@ impl State for VoicePool {
         self.voices
             .iter()
             .for_each(|voice| (voice.note.bank, voice.note.handle).visit_symbols(visit));
-        self.endings.unsent.iter().for_each(|(handle, _)| handle.visit_symbols(visit));
+        self.endings.visit_symbols(visit);
     }
 
     /// What was playing goes on, unless that is only what loadbang started.
@@ -82,7 +82,7 @@ impl State for VoicePool {
     fn copy_from(&mut self, other: &Self) {
         self.take_voices(other);
         self.voices.iter_mut().for_each(|voice| voice.note.handle = None);
-        self.endings.unsent.clear();
+        self.endings.clear();
     }
 
     /// With no fade, which would go on into echoes.

@@ -3,6 +3,7 @@
 use super::motion::Listener;
 use super::placement::{Attenuation, Pose};
 use super::vector::Vector;
+use crate::arguments::is_time;
 use arrayvec::ArrayVec;
 use santoor_runtime::prelude::*;
 
@@ -126,11 +127,7 @@ impl Setting {
 
 /// Reports a time that is none, and lengthens one that would click.
 pub fn fade_ms(cx: &NodeContext, ms: f32) -> Option<f32> {
-    let is_time = (0.0..MAX_NUMBER as f32).contains(&ms);
-    if !is_time {
-        cx.error("a time must be a number of ms from 0 up");
-    }
-    is_time.then(|| ms.max(MIN_FADE_MS))
+    is_time(cx, ms).then(|| ms.max(MIN_FADE_MS))
 }
 
 #[derive(Clone, Copy)]
@@ -164,39 +161,5 @@ impl Change {
             return None;
         }
         fade_ms(cx, ms).map(|_| Self { property, value, ms })
-    }
-}
-
-/// What follows the bank in `start`.
-pub struct StartOptions {
-    pub position: Vector,
-    pub gain: f32,
-    pub pitch: f32,
-    pub offset_ms: f32,
-}
-
-impl StartOptions {
-    pub fn of(cx: &NodeContext, atoms: &[Atom]) -> Option<Self> {
-        let options = Self::read(atoms);
-        if options.is_none() {
-            cx.error("write `start ID BANK X Y Z` with finite numbers, then any of `-gain G`, `-pitch SEMITONES` and `-offset MS`");
-        }
-        options
-    }
-
-    fn read(atoms: &[Atom]) -> Option<Self> {
-        let (position, flags) = atoms.split_at_checked(3)?;
-        let position = *vectors::<1>(position)?.first()?;
-        let mut options = Self { position, gain: 1.0, pitch: 0.0, offset_ms: 0.0 };
-        for pair in flags.chunks(2) {
-            let (flag, value) = (pair[0].symbol()?, pair.get(1)?.float()?);
-            match value.abs() {
-                ..=MAX_GAIN if flag == Symbol::of("-gain") => options.gain = value,
-                ..=MAX_SEMITONES if flag == Symbol::of("-pitch") => options.pitch = value,
-                ..1e9 if flag == Symbol::of("-offset") && value >= 0.0 => options.offset_ms = value,
-                _ => return None,
-            }
-        }
-        Some(options)
     }
 }

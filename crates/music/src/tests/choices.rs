@@ -124,3 +124,10 @@ fn a_shuffle_has_each_once_and_none_twice_running_and_weights_count() {
     let count = |item| weighted.iter().filter(|&&pick| pick == item).count();
     assert!(count(20) == 0 && (2900..3100).contains(&count(10)));
 }
+
+#[test]
+fn a_seed_that_is_typed_into_the_patch_picks_as_its_rounding_does() {
+    let patch = "[r /do] -> it = [pick world 100000] -> [s /note]\n[r /typed] -> {20261231} -> it";
+    assert_eq!(answers(patch, "/typed;"), answers(patch, "/do 20261232;"));
+    assert_ne!(answers(patch, "/do 20261233;"), answers(patch, "/do 20261232;"));
+}

@@ -4,10 +4,25 @@ use crate::model::NodeContext;
 use santoor_patch::atom::{Atom, Symbol, Word, number};
 
 impl NodeContext<'_> {
+    /// Rounds a number to f32 if the patch's text has it, and leaves any other whole.
+    pub fn round_if_literal(&self, number: f64) -> f64 {
+        let rounded = f64::from(number as f32);
+        let is_literal = || self.world.status.long_literals.borrow().contains(&number.to_bits());
+        if rounded != number && is_literal() { rounded } else { number }
+    }
+
+    fn literal(&self, written: f64) -> f64 {
+        let number = number::as_loaded(written);
+        if f64::from(number as f32) != number {
+            self.world.status.long_literals.borrow_mut().insert(number.to_bits());
+        }
+        number
+    }
+
     /// Interns a word of a file. Its fractions round to f32, as in Pd.
     pub fn atom(&self, word: &Word) -> Atom {
         match word {
-            Word::Number(value) => Atom::Float(number::as_loaded(*value)),
+            Word::Number(value) => Atom::Float(self.literal(*value)),
             Word::Symbol(text) => Atom::Symbol(self.intern(text)),
             Word::Semicolon => Atom::Semicolon,
             Word::Comma => Atom::Comma,

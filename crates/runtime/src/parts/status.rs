@@ -2,6 +2,7 @@
 
 use crate::id::NodeId;
 use crate::time::Time;
+use rustc_hash::FxHashSet;
 use std::cell::{Cell, RefCell};
 
 /// The release of Pd that santoor follows, in hundredths.
@@ -27,6 +28,8 @@ pub struct Status {
     pub(crate) samples_deleted: Cell<usize>,
     /// When a symbol table that is at its limit may be swept again.
     pub(crate) next_full_sweep: Cell<Time>,
+    /// The bits of the whole numbers in its text that f32 cannot hold.
+    pub(crate) long_literals: RefCell<FxHashSet<u64>>,
     /// Set by a box to say that the present event from outside has cost it next to nothing.
     pub is_light_event: Cell<bool>,
     /// How often a bug of ours has been caught.
@@ -46,6 +49,7 @@ impl Default for Status {
             samples_held: Cell::new(0),
             samples_deleted: Cell::new(0),
             next_full_sweep: Cell::default(),
+            long_literals: RefCell::default(),
             is_light_event: Cell::new(false),
             panics: Cell::new(0),
         }

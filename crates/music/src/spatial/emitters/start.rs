@@ -7,9 +7,11 @@ use crate::handle::{Ending, Handle};
 use crate::playhead::Playhead;
 use crate::ramp::Ramp;
 use crate::spatial::emitter::{Emitter, Importance};
-use crate::spatial::messages::StartOptions;
+use crate::spatial::messages::vectors;
 use crate::spatial::placement::Pose;
 use crate::spatial::pool::{EmitterPool, MAX_EMITTERS};
+use crate::spatial::vector::Vector;
+use crate::start_flags::StartFlags;
 use santoor_runtime::prelude::*;
 
 impl Emitters {
@@ -19,9 +21,9 @@ impl Emitters {
         self.change(cx, |pool| {
             pool.endings.note_start(handle);
             pool.find(handle).inspect(|former| pool.retire(*former, Ending::Released));
-            let emitter = StartOptions::of(cx, rest).and_then(|options| {
+            let emitter = position_and_flags(cx, rest).and_then(|(position, flags)| {
                 let variation = self.banks.next_variation(cx, bank)?;
-                Some((new_emitter(cx, handle, &variation, &options), variation.rules.limit))
+                Some((new_emitter(cx, handle, &variation, position, flags), variation.rules.limit))
             });
             let is_started =
                 emitter.is_some_and(|(emitter, limit)| self.admit(cx, pool, emitter, limit));
@@ -60,27 +62,42 @@ impl Emitters {
     }
 }
 
+fn position_and_flags(cx: &NodeContext, words: &[Atom]) -> Option<(Vector, StartFlags)> {
+    let (position, flags) = words.split_at(words.len().min(3));
+    let Some(position) = vectors::<1>(position).and_then(|it| it.first().copied()) else {
+        cx.error("write `start ID BANK X Y Z`, with finite numbers");
+        return None;
+    };
+    let flags = StartFlags::of(cx, flags)?;
+    if flags.note.is_some() || flags.pan != 0.0 {
+        cx.error("an emitter has no -pan or -note; it takes -gain, -pitch and -offset");
+        return None;
+    }
+    Some((position, flags))
+}
+
 fn new_emitter(
     cx: &NodeContext,
     handle: Handle,
     variation: &Variation,
-    options: &StartOptions,
+    position: Vector,
+    flags: StartFlags,
 ) -> Emitter {
     let Variation { zone, rules, deviation, .. } = variation;
     let mut playhead = Playhead::new(zone, rules.is_looped, false);
-    playhead.jump((f64::from(options.offset_ms) * playhead.rate() / 1000.0).round());
+    playhead.jump((f64::from(flags.offset_ms) * playhead.rate() / 1000.0).round());
     Emitter {
         handle: Some(handle),
         next_moved: 0,
         bank: rules.bank,
         priority: rules.priority,
         serial: 0,
-        origin: cx.world.is_loading().then_some(options.position),
-        pose: Pose::resting(options.position, cx.now()),
+        origin: cx.world.is_loading().then_some(position),
+        pose: Pose::resting(position, cx.now()),
         playhead,
         deviation: (deviation.gain, (f64::from(deviation.semitones) / 12.0).exp2()),
-        gain: Ramp::at(options.gain),
-        pitch: Ramp::at(options.pitch),
+        gain: Ramp::at(flags.gain),
+        pitch: Ramp::at(flags.pitch),
         occlusion: Ramp::at(0.0),
         release: Ramp::at(1.0),
         is_released: false,

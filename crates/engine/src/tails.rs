@@ -8,7 +8,7 @@ use crate::signal_wires::{self, SignalWire};
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_runtime::{NodeId, World};
 
-const DELAY_READERS: &[&str] = &["delread~", "delread4~", "echo~"];
+const DELAY_READERS: &[&str] = &["delread~", "delread4~", "echo~", "convolve~"];
 /// What comes into these only controls the sound that they make.
 const GENERATORS: &[&str] = &[
     "osc~",
@@ -26,9 +26,21 @@ const GENERATORS: &[&str] = &[
     "tabreceive~",
     "loop~",
 ];
-const SINKS: &[&str] = &["dac~", "delwrite~", "echo~"];
+const SINKS: &[&str] = &["dac~", "delwrite~", "echo~", "convolve~"];
 /// Any of their inlets may carry sound. In other boxes, only the first does.
-const MIXERS: &[&str] = &["+~", "-~", "*~", "expr~", "fexpr~", "snake~ in"];
+const MIXERS: &[&str] = &[
+    "+~",
+    "-~",
+    "*~",
+    "expr~",
+    "fexpr~",
+    "snake~ in",
+    "bus~",
+    "gain~",
+    "compressor~",
+    "eq~",
+    "limiter~",
+];
 
 type Neighbours = FxHashMap<NodeId, Vec<NodeId>>;
 

@@ -48,18 +48,13 @@ impl Link {
             channels: settings.channels.as_ref().map_or(0, |channels| channels.count()),
         };
         let headers = settings.extra_data.as_deref().unwrap_or_default();
-        let codec = if settings.codec == CODEC_ID_OPUS {
-            Codec::Opus(Opus::new(headers)?)
-        } else {
-            // This also checks the sizes in a Vorbis header, which lewton takes on trust.
-            let codecs = symphonia::default::get_codecs();
-            let decoder =
-                codecs.make_audio_decoder(settings, &Default::default()).map_err(cause)?;
-            if settings.codec == CODEC_ID_VORBIS {
-                Codec::Vorbis(Vorbis::new(headers)?.into())
-            } else {
-                Codec::Symphonia(decoder)
-            }
+        let codecs = symphonia::default::get_codecs();
+        let decoder = || codecs.make_audio_decoder(settings, &Default::default()).map_err(cause);
+        let codec = match settings.codec {
+            CODEC_ID_OPUS => Codec::Opus(Opus::new(headers)?),
+            // symphonia checks the sizes in the headers, which lewton takes on trust.
+            CODEC_ID_VORBIS => Codec::Vorbis(Vorbis::new(headers, || decoder().map(drop))?.into()),
+            _ => Codec::Symphonia(decoder()?),
         };
         Ok(Self {
             track: track.id,

@@ -19,6 +19,8 @@ pub struct SamplerInfo {
     pub markers: Vec<Marker>,
     /// One that a comment gives in place of the codec's. It moves to the layout as the file opens.
     pub(super) rate: Option<u32>,
+    /// The length of an ADPCM file without what fills its last block, if it says so.
+    pub unpadded_frames: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -199,6 +201,7 @@ impl SamplerTags {
             channel_mask: self.sample.channel_mask,
             markers: self.named_markers(),
             rate: self.sample.rate,
+            unpadded_frames: None,
             root: self.sample.root.or(self.instrument_root),
             sustain_loop: self.sample.sustain_loop.or(marked).or(commented),
         }
@@ -216,10 +219,8 @@ fn read_sample_chunk(body: Fields) -> SamplerInfo {
     let (start, last) = (body.number(44..48), body.number(48..52));
     let has_loop = body.number(28..32) > 0 && last > start;
     SamplerInfo {
-        channel_mask: 0,
         root: (note < 128).then_some((note as f64 + fraction) as f32),
         sustain_loop: SampleLoop::new(start..last + 1, direction).filter(|_| has_loop),
-        markers: Vec::new(),
-        rate: None,
+        ..Default::default()
     }
 }

@@ -36,10 +36,15 @@ pub fn read(input: &mut Input, start: u64) -> io::Result<Header> {
     if format.number(0..2) == EXTENSIBLE {
         sampler.channel_mask = format.number(20..24) as u32;
     }
+    let coding = coding(format, input, data)?;
+    if let (Coding::Adpcm(_), Some(fact)) = (&coding, chunks.get(b"fact")) {
+        sampler.unpadded_frames =
+            Some(Fields { bytes: &input.read(fact.start, 4)?, ..format }.number(0..4));
+    }
     Ok(Header {
         rate: format.number(4..8) as u32,
         channels: format.number(2..4) as usize,
-        coding: coding(format, input, data)?,
+        coding,
         data,
         sampler,
     })

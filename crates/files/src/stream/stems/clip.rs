@@ -16,6 +16,7 @@ use std::sync::{Mutex, PoisonError};
 
 const RATES: RangeInclusive<u32> = 1000..=768_000;
 const MAX_HOURS: u64 = 24;
+const MAX_PADDING_FRAMES: u64 = 4096;
 
 pub struct Problem {
     pub stem: usize,
@@ -57,6 +58,11 @@ fn open_stem(path: &Path, resamplers: &mut Resamplers) -> io::Result<(Stem, Read
         frames if frames / u64::from(rate) < MAX_HOURS * 3600 => frames,
         _ => return Err(io::Error::other(format!("it is over the limit of {MAX_HOURS} hours"))),
     };
+    // Padding would be a gap in a loop. Some writers give a wrong length, which is then far off.
+    let is_near = |unpadded: &u64| {
+        (frames.saturating_sub(MAX_PADDING_FRAMES).max(1)..frames).contains(unpadded)
+    };
+    let frames = reader.sampler_info().unpadded_frames.filter(is_near).unwrap_or(frames);
     let (step, resampler) = (f64::from(resamplers.rate) / f64::from(rate), resamplers.get(rate));
     Ok((
         Stem { path: path.into(), frames, step, resampler, is_flaw_reported: false.into() },

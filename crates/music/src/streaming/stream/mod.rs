@@ -28,9 +28,10 @@ pub struct Stream {
 }
 
 class! {
-    /// Plays long sound files from the disk, at their right pitch whatever their rate.
+    /// Plays long sound files from the disk, at their right pitch whatever their rate. Files that are given
+    /// as arguments are opened.
     Stream as "stream~" {
-        new(nothing: &[Atom]);
+        new(files: &[Atom]);
         inlets {
             /// What to play, and how.
             control {
@@ -85,12 +86,17 @@ fn names_of(cx: &NodeContext, files: &[Atom]) -> Option<Names> {
 }
 
 impl Stream {
-    fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
-        if !arguments.is_empty() {
-            return Err("it takes no arguments; send it `open FILE`".into());
+    fn new(cx: &mut BuildContext, files: &[Atom]) -> Result<Self, String> {
+        let mut player = Player::new(cx)?;
+        if let Some(names) = (!files.is_empty()).then(|| names_of(cx, files)).flatten() {
+            let paths =
+                names.split_terminator('\0').filter_map(|name| cx.open_file(name, |path| path));
+            paths.for_each(|path| cx.add_source_file(&path));
+            player.open(cx, &names);
+            player.update(cx);
         }
         Ok(Self {
-            player: StateCell::new(Player::new(cx)?),
+            player: StateCell::new(player),
             looping: Cell::default(),
             gains: Cell::new([1.0; MAX_STEMS]),
             needs_tick: Cell::new(true),

@@ -21,7 +21,7 @@ fn send(player: &mut Player, messages: &str) {
 fn play(player: &mut Player, callbacks: usize, rest_ms: u64) -> (Vec<f32>, u32) {
     let (mut sound, mut calls) = (vec![0.0; 1024 * callbacks], 0);
     for buffer in sound.chunks_mut(1024) {
-        calls += allocator_calls(|| _ = player.engine.process(&[], buffer));
+        calls += allocator_calls(|| player.engine.process(&[], buffer));
         std::thread::sleep(Duration::from_millis(rest_ms));
     }
     (sound.into_iter().step_by(2).collect(), calls)

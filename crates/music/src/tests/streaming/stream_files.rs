@@ -122,3 +122,22 @@ fn a_file_that_goes_away_while_it_is_needed_is_named() {
         "{diagnostics:?}"
     );
 }
+
+#[test]
+fn adpcm_loops_without_the_padding_of_its_last_block() {
+    // One block of 505 frames that start at 0.5, of which 300 are sound.
+    let format = [0x11, 1, 48_000, 0, 0, 0, 256, 4, 2, 505].map(u16::to_le_bytes).concat();
+    let chunks = [
+        b"fmt \x14\0\0\0",
+        &format[..],
+        b"fact\x04\0\0\0\x2c\x01\0\0data\0\x01\0\0\0\x40\0\0",
+        &[0x11; 252],
+    ];
+    let file = with_chunks(b"RIFF\0\0\0\0WAVE".into(), &chunks.concat());
+    let mut player =
+        player_with(&STREAM.replace("stream~", "stream~ a"), &[("a", file)], &offline());
+    let [sound, _] = perform(&mut player, "0 loop 1, play", 0.02);
+    assert_eq!((sound[0], sound[300], sound[600]), (0.5, 0.5, 0.5));
+    assert!(sound[299] > 0.5);
+    assert_eq!(reports(&mut player)[..2], ["0 ready", "300 wrap"]);
+}

@@ -58,6 +58,9 @@ pub trait Game {
 
     fn advance(&mut self, sound: &mut Sound);
 
+    /// Ends the sounds that would otherwise outlast the game.
+    fn stop(&mut self, _sound: &mut Sound) {}
+
     /// The keys that it presses in this frame when it plays itself.
     fn play_itself(&mut self, frame: u32, sound: &mut Sound) -> &'static str;
 
@@ -138,6 +141,8 @@ pub fn play<G: Game>() -> io::Result<()> {
         let next = Duration::from_secs(1) * (frame + 1) / FRAMES_PER_SECOND;
         std::thread::sleep(next.saturating_sub(start.elapsed()));
     }
+    let last_picture = game.draw().join("\n");
+    game.stop(&mut sound);
     drop(screen);
-    writeln!(io::stdout(), "{}", game.draw().join("\n"))
+    writeln!(io::stdout(), "{last_picture}")
 }

@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 static PATCHES: Dir = include_dir!("$CARGO_MANIFEST_DIR/patches");
-const SCENES: [&str; 7] = ["planet", "hotel", "pegs", "flame", "polysynth", "looper", "starter"];
+const SCENES: [&str; 8] =
+    ["planet", "hotel", "pegs", "flame", "arena", "polysynth", "looper", "starter"];
 
 /// Play a shipped scene, with a recording of a game driving it
 #[derive(Args)]

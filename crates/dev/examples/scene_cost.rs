@@ -11,7 +11,7 @@ const ROUNDS: usize = 5;
 
 fn main() -> Outcome<()> {
     println!("| Scene | Share of a core | Load, ms | Memory, MB |\n|---|---|---|---|");
-    for scene in ["planet", "hotel", "pegs", "flame"] {
+    for scene in ["planet", "hotel", "pegs", "flame", "arena"] {
         let folder = timing::repository().join("patches").join(scene);
         let play = |seconds| {
             timing::play(&folder.join("main.wire"), Some(&folder.join("demo.score")), seconds)

@@ -1,5 +1,6 @@
 //! The shipped scenes, measured by their sound and by what they send.
 
+mod arena;
 mod flame;
 mod hotel;
 mod pegs;
@@ -36,9 +37,13 @@ pub struct Host {
 pub const USUAL: Host = Host { rate: 48_000, frames: 1024 };
 
 pub fn play_in(folder: &Path, host: Host, score: &str, seconds: f64) -> Take {
+    play_file(&folder.join("main.wire"), host, score, seconds)
+}
+
+pub fn play_file(patch: &Path, host: Host, score: &str, seconds: f64) -> Take {
     let mut settings = Settings::default();
     (settings.real_time, settings.sample_rate) = (false, host.rate);
-    let (mut engine, mut controller) = santoor::open(folder.join("main.wire"), &settings).unwrap();
+    let (mut engine, mut controller) = santoor::open(patch, &settings).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, score).unwrap();
     controller.play_score(&file).unwrap();

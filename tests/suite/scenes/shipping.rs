@@ -7,7 +7,7 @@ use santoor_testkit::measure::*;
 
 #[test]
 fn each_demo_is_a_minute_at_a_sound_level_with_no_offset() {
-    for scene in ["planet", "hotel", "pegs", "flame"] {
+    for scene in ["planet", "hotel", "pegs", "flame", "arena"] {
         let stage = Stage::new("");
         stage.santoor(&format!("new game --from {scene}")).expect(0, &["santoor run main.wire"]);
         let ending =

@@ -19,6 +19,8 @@ const GENERATORS: &[&str] = &[
     "adc~",
     "sampler~",
     "emitters~",
+    "stream~",
+    "music~",
     "readsf~",
     "tabplay~",
     "tabread~",

@@ -23,6 +23,7 @@ const PATCHES: &[(&str, &[&str], bool)] = &[
     ("planet/main.wire", &[], false),
     ("pegs/main.wire", &[], false),
     ("hotel/main.wire", &[], false),
+    ("arena/main.wire", &[], false),
 ];
 
 /// It plays copies of the patch's files, and finds their sounds where they are.

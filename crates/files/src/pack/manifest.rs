@@ -25,7 +25,9 @@ pub struct Link {
 
 impl Manifest {
     pub(super) fn parse(file: &Path, text: &str) -> Result<Self, Diagnostic> {
-        let mut lines = (1..).zip(text.split('\n').map(str::trim)).filter(|it| !it.1.is_empty());
+        let text = text.replace("\r\n", "\n");
+        let mut lines =
+            (1..).zip(text.split(['\n', '\r']).map(str::trim)).filter(|it| !it.1.is_empty());
         let version = lines.next().and_then(|(_, line)| line.strip_prefix(HEADER));
         match version.and_then(|version| version.trim().parse::<u64>().ok()) {
             Some(version) if version > VERSION.into() => {

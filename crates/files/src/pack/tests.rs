@@ -86,7 +86,8 @@ fn folders_and_links_are_found_while_the_pack_is_open() {
 fn a_manifest_reads_alike_as_any_editor_saves_it() {
     let text = "\u{feff}santoor pack 1 \r\n\r\npatch\tmy main.wire \r\npath a b\r\n";
     let utf16 = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
-    for bytes in [text.as_bytes(), &utf16] {
+    let with_cr = text.replace('\n', "");
+    for bytes in [text.as_bytes(), &utf16, with_cr.as_bytes()] {
         let files = [("game\\santoor-pack.txt", bytes), ("game\\my main.wire", b"[f]")];
         let Located { patch, pack } = opened(&zipped(CompressionMethod::Deflated, &files)).unwrap();
         assert_eq!(read_text(&patch).unwrap(), "[f]");
@@ -100,6 +101,7 @@ fn a_wrong_manifest_is_named() {
         ("santoor pack 2\nnew things", "use a newer santoor"),
         ("pack", "must start with `santoor pack 1`"),
         ("santoor pack 1\npatch main.wire\nwhat", "santoor-pack.txt:3"),
+        ("santoor pack 1\r\npatch main.wire\rwhat", "santoor-pack.txt:3"),
         ("santoor pack 1\npatch ../main.wire", "is not in the pack"),
         ("santoor pack 1\npatch main.wire\npath /etc", "leads out of the pack"),
     ] {

@@ -107,7 +107,7 @@ pub fn deliveries<'s, 'a>(source_map: &'s SourceMap<'a>) -> Option<Vec<Delivery<
     Some(all)
 }
 
-/// The boxes that a message to an OSC address arrives at unchanged.
+/// The boxes that a message to an OSC address arrives at, whole or in part.
 pub fn reached_from_outside<'s, 'a>(
     source_map: &'s SourceMap<'a>,
 ) -> impl Iterator<Item = &'s MappedBox<'a>> {
@@ -116,7 +116,11 @@ pub fn reached_from_outside<'s, 'a>(
             && mapped.name(1).is_some_and(|name| mapped.cx.text(name).starts_with('/'))
     };
     let receivers = source_map.boxes.iter().filter(is_addressed);
-    let inlets = receivers.flat_map(|mapped| arrivals(source_map, mapped.wired_from(0).collect()));
+    let step = |mapped: &MappedBox, inlet| {
+        passed_on_in_part(mapped, inlet).or_else(|| passed_on(source_map, mapped, inlet))
+    };
+    let inlets =
+        receivers.flat_map(move |mapped| follow(source_map, mapped.wired_from(0).collect(), step));
     inlets.filter_map(|(id, _)| source_map.get(id))
 }
 
@@ -125,11 +129,20 @@ fn receivers(source_map: &SourceMap, name: Symbol) -> Vec<Inlet> {
 }
 
 /// These inlets, and then all that they pass a message on to.
-fn arrivals(source_map: &SourceMap, mut inlets: Vec<Inlet>) -> Vec<Inlet> {
+fn arrivals(source_map: &SourceMap, inlets: Vec<Inlet>) -> Vec<Inlet> {
+    follow(source_map, inlets, |mapped, inlet| passed_on(source_map, mapped, inlet))
+}
+
+/// `step` gives the inlets that come after an inlet of a box.
+fn follow(
+    source_map: &SourceMap,
+    mut inlets: Vec<Inlet>,
+    step: impl Fn(&MappedBox, usize) -> Option<Vec<Inlet>>,
+) -> Vec<Inlet> {
     let mut seen: FxHashSet<_> = inlets.iter().copied().collect();
     let mut next = 0;
     while let Some(&(id, inlet)) = inlets.get(next).filter(|_| inlets.len() < MAX_INLETS) {
-        let further = source_map.get(id).and_then(|mapped| passed_on(source_map, mapped, inlet));
+        let further = source_map.get(id).and_then(|mapped| step(mapped, inlet));
         inlets.extend(
             further.into_iter().flatten().take(MAX_INLETS).filter(|inlet| seen.insert(*inlet)),
         );
@@ -157,4 +170,19 @@ fn passed_on(source_map: &SourceMap, mapped: &MappedBox, inlet: usize) -> Option
         }
         _ => return None,
     })
+}
+
+/// Where a file's name in a message may go from a box that takes words off, or puts some on.
+fn passed_on_in_part(mapped: &MappedBox, inlet: usize) -> Option<Vec<Inlet>> {
+    let word = |index: usize| mapped.item.words.get(index).and_then(Word::symbol);
+    let passes = |outlet: usize| match mapped.class {
+        "trigger" => word(1 + outlet).is_some_and(|kind| kind.starts_with(['a', 'l', 's'])),
+        // After a selector such as `gain`, no name follows.
+        "list prepend" => word(2).is_none_or(|it| matches!(it, "open" | "queue" | "read")),
+        class => class != "list length",
+    };
+    let is_followed = mapped.class.split(' ').next() == Some("list")
+        || inlet == 0 && matches!(mapped.class, "route" | "symbol" | "trigger");
+    let wires = mapped.wires.iter().filter(|wire| passes(wire.0));
+    is_followed.then(|| wires.map(|wire| wire.1).take(MAX_INLETS).collect())
 }

@@ -217,3 +217,19 @@ fn streams_music_emitters_and_an_impulse_response_sound_the_same_from_a_pack() {
             .expect(1, &["main.wire:2", "there is no file gone.ogg"]);
     }
 }
+
+#[test]
+fn a_name_from_outside_is_warned_of_through_the_boxes_that_can_pass_it_on() {
+    for (between, can_pass) in [
+        ("[route a]", true),
+        ("[list prepend open] -> [list trim]", true),
+        ("[route a] -> [t l] -> [list] -> [list trim]", true),
+        ("[list prepend gain] -> [list trim]", false),
+        ("[route a] -> [t b] -> {play}", false),
+    ] {
+        let stage = project(&[("main.wire", &format!("[r /s] -> {between} -> [stream~]"))]);
+        let ending = stage.santoor("pack main.wire");
+        let said = &ending.expect(0, &["packed 1 file"]).said;
+        assert_eq!(said.contains("only a message from outside"), can_pass, "{between}: {said}");
+    }
+}

@@ -124,6 +124,11 @@ impl Play {
         Ok(Loaded { engine, session, score_length: score_length? })
     }
 
+    /// The files that the options name to be read.
+    pub fn input_files(&self) -> impl Iterator<Item = &Path> {
+        [&self.score, &self.midi, &self.preset].into_iter().filter_map(Option::as_deref)
+    }
+
     fn cue(
         &self,
         controller: &mut Controller,

@@ -8,6 +8,7 @@ use santoor_dsp::{BLOCK, LANES, cache};
 use santoor_engine::Settings;
 use santoor_host::Layout;
 use santoor_inspect::plot::Plot;
+use santoor_session::overwrite::Inputs;
 use santoor_session::services::link;
 use santoor_session::services::midi::Midi;
 use santoor_session::sound_file::{self, SoundFileSink};
@@ -80,6 +81,7 @@ impl Render {
             it.internal.is_editable = false;
         });
         let mut loaded = self.play.load(layout, settings, console)?;
+        self.check_outputs(&loaded)?;
         loaded.session.add(Midi::none());
         loaded.session.add(link::offline());
         while let Some(warning) = input.as_mut().and_then(Input::take_warning) {
@@ -103,6 +105,20 @@ impl Render {
         let seconds = layout.seconds_of(frames);
         let speed = seconds / started.elapsed().as_secs_f64().max(1e-9);
         console.say(format_args!("rendered {seconds:.2} s{summary}, {speed:.1} times real time"));
+        Ok(())
+    }
+
+    fn check_outputs(&self, loaded: &Loaded) -> Result<(), Error> {
+        let inputs = Inputs {
+            patch: &self.play.patch,
+            search_paths: &self.play.paths,
+            given: self.play.input_files().chain(self.input.as_deref()).collect(),
+            sources: &loaded.session.cx.controller.needs().sources,
+        };
+        let outputs = [("-o", &self.output), ("--plot", &self.plot), ("--sent", &self.play.sent)];
+        for (option, output) in outputs {
+            output.iter().try_for_each(|output| inputs.check_output(option, output))?;
+        }
         Ok(())
     }
 

@@ -7,6 +7,7 @@ mod error;
 pub mod flac;
 pub mod opus;
 mod output_queue;
+pub mod overwrite;
 pub mod pack;
 mod service;
 pub mod services;

@@ -1,6 +1,6 @@
 //! `--compress`, and the Opus files that `render` writes.
 
-use super::{played, project, put, tone};
+use super::{played, project, put, put_tones, tone};
 use crate::stage::Stage;
 use santoor_files::sound::{self, Sound};
 use std::fs;
@@ -83,6 +83,22 @@ fn each_sound_gets_a_safe_coding_and_keeps_its_length_rate_root_loop_and_markers
         0,
         &["4 sounds as Opus: 183.0 kB to", "7 sounds as lossless FLAC", "1 sound unchanged"],
     );
+}
+
+#[test]
+fn a_sound_that_a_message_loops_whole_stays_lossless() {
+    let main = "{loop hum 1, loop fan 1, loop coin 0} -> [sampler~ s]
+        {open wind.wav, loop 1, play} -> [stream~]
+        {loop 1} -> [stream~ rain.wav]
+        {open line.wav, loop 0, play} -> [stream~]";
+    let stage = project(&[("main.wire", main)]);
+    let (looped, others) = ("s/hum/a.wav s/fan.wav wind.wav rain.wav", "s/coin.wav line.wav");
+    put_tones(&stage, &format!("{looped} {others}"));
+    stage.santoor("pack main.wire -o game.santoor --compress").expect(0, &["2 sounds as Opus"]);
+    for name in looped.split(' ') {
+        let (sound, copy) = (sound::read(&stage.path(name)).unwrap(), packed(&stage, name).1);
+        assert!(copy.samples == sound.samples, "{name}");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod collecting;
 mod compressing;
+mod overwriting;
 mod playing;
 
 use crate::stage::Stage;

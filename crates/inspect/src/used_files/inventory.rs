@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Of a file's several roles, the latest here counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
     /// A patch, or a text that may name other files.
     Text,
@@ -44,6 +44,8 @@ pub struct Inventory {
     pub declared_folders: BTreeSet<PathBuf>,
     /// An error means that something is missing, or does not load.
     pub diagnostics: Vec<Diagnostic>,
+    /// The names in `loop BANK 1`.
+    pub(super) looped_banks: BTreeSet<String>,
     /// The patches that have been built.
     pub(super) patches: BTreeSet<PathBuf>,
     /// Texts and patches that have yet to be looked through, each with the folders that it searches.

@@ -5,10 +5,12 @@
 
 mod folders;
 mod inventory;
+mod loops;
 mod mentions;
 mod patch;
 
 pub use inventory::{Inventory, Role};
+pub use patch::read_by_messages;
 
 use mentions::Mentions;
 use santoor_patch::Diagnostic;
@@ -31,6 +33,7 @@ pub fn find(
         let outcome = patch::scan(&patch, &folders, &mut inventory, &mut mentions);
         inventory.diagnostics.extend(outcome.err());
     }
+    loops::mark_banks(&mut inventory);
     mentions.warn_of_missing(&mut inventory);
     Ok(inventory)
 }

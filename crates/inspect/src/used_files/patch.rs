@@ -2,6 +2,7 @@
 
 use super::folders::Pattern;
 use super::inventory::{Inventory, Role};
+use super::loops;
 use super::mentions::{Mentions, describe_matches};
 use crate::check;
 use rustc_hash::FxHashSet;
@@ -42,17 +43,23 @@ pub fn scan(
     inventory.add_instruments(&loaded);
     loaded.extend(santoor_engine::preset_files(patch));
     loaded.iter().for_each(|file| inventory.add_file(file, Role::of(file), &folders));
+    let looped_streams = loops::scan(&source_map, inventory);
+    let role_of = |reader: &MappedBox| match looped_streams.contains(&reader.cx.node.id) {
+        true => Some(Role::ExactSound),
+        false => role_for(reader),
+    };
     // The copies of an abstraction all name the same files.
     let mut seen = FxHashSet::default();
     for name in &names {
         let place = (name.word.map(std::ptr::from_ref), std::ptr::from_ref(name.target.item));
-        if seen.insert((place, name.target.cx.search_folders())) {
-            add_named(name, inventory, mentions);
+        let role = role_of(name.target);
+        if seen.insert((place, role, name.target.cx.search_folders())) {
+            add_named(name, role, inventory, mentions);
         }
     }
     let computed = computed_inputs(&source_map, &names);
     for mapped in source_map.boxes.iter().filter(|mapped| !mapped.is_embedded) {
-        add_box(mapped, inventory, mentions);
+        add_box(mapped, role_of(mapped), inventory, mentions);
         if reads_files(mapped) && computed.contains(&mapped.cx.node.id) {
             mentions.reader_folders.insert(mapped.cx.search_folders());
             mentions.needs_exact_sounds |= role_for(mapped) == Some(Role::ExactSound);
@@ -66,6 +73,16 @@ pub fn scan(
         warn(mapped, text, inventory);
     }
     Ok(())
+}
+
+/// The files that message boxes name in full to a box that reads them. Empty if the patch does not build.
+pub fn read_by_messages(patch: &Path, search_paths: &[PathBuf]) -> Vec<PathBuf> {
+    let Ok(world) = check::build(patch, search_paths) else { return Vec::new() };
+    let source_map = SourceMap::new(&world);
+    let names = santoor_rules::file_names(&source_map).unwrap_or_default();
+    let read = names.iter().filter(|name| matches!(name.access, Access::Read | Access::ReadRaw));
+    read.filter_map(|name| files::find_file(&name.target.cx.search_folders(), &name.text()?))
+        .collect()
 }
 
 fn warn(mapped: &MappedBox, message: impl std::fmt::Display, inventory: &mut Inventory) {
@@ -97,7 +114,12 @@ fn computed_inputs(source_map: &SourceMap, names: &[FileName]) -> FxHashSet<Node
     wired.chain(made_up.map(|name| name.target.cx.node.id)).collect()
 }
 
-fn add_named(name: &FileName, inventory: &mut Inventory, mentions: &mut Mentions) {
+fn add_named(
+    name: &FileName,
+    role: Option<Role>,
+    inventory: &mut Inventory,
+    mentions: &mut Mentions,
+) {
     let Some(word) = name.word else { return };
     let (folders, text) = (name.target.cx.search_folders(), name.text());
     let written = text.clone().unwrap_or_else(|| word.to_string());
@@ -125,7 +147,7 @@ fn add_named(name: &FileName, inventory: &mut Inventory, mentions: &mut Mentions
     for path in found {
         let role = match name.access {
             Access::ReadRaw => Role::RawSound,
-            _ => role_for(name.target).unwrap_or_else(|| Role::of(&path)),
+            _ => role.unwrap_or_else(|| Role::of(&path)),
         };
         if is_folder {
             inventory.add_banks(&path)
@@ -135,7 +157,12 @@ fn add_named(name: &FileName, inventory: &mut Inventory, mentions: &mut Mentions
     }
 }
 
-fn add_box(mapped: &MappedBox, inventory: &mut Inventory, mentions: &mut Mentions) {
+fn add_box(
+    mapped: &MappedBox,
+    role: Option<Role>,
+    inventory: &mut Inventory,
+    mentions: &mut Mentions,
+) {
     let (item, folders) = (mapped.item, || mapped.cx.search_folders());
     if item.kind == ItemKind::Comment {
         return;
@@ -150,7 +177,7 @@ fn add_box(mapped: &MappedBox, inventory: &mut Inventory, mentions: &mut Mention
     for words in std::iter::once(&words).chain(&item.saved) {
         mentions.add(words, mapped.file, item.span.line, folders);
     }
-    if let Some(role) = role_for(mapped) {
+    if let Some(role) = role {
         let arguments = words.iter().skip(1).filter_map(Word::symbol);
         let files = arguments.filter_map(|name| files::find_file(&folders(), name));
         files.for_each(|file| _ = inventory.insert(&file, role));

@@ -5,6 +5,7 @@ mod placement;
 
 pub use compress::Coding;
 
+use crate::overwrite::is_same_file;
 use crate::{Console, Error};
 use placement::Placement;
 use santoor_files::AtomicFile;
@@ -125,12 +126,11 @@ fn contents<'a>(
     placement: &Placement,
     output: &Path,
 ) -> Result<Contents<'a>, Diagnostic> {
-    let is_same = |one: &Path, other: &Path| same_file::is_same_file(one, other).unwrap_or(false);
     let mut contents = Contents::new();
     for (path, &role) in &inventory.files {
         let name = placement.name_of(path);
         let refuse = |reason: &str| Err(Diagnostic::error(path, None, reason));
-        if is_same(path, output) {
+        if is_same_file(path, output) {
             return refuse("the patch uses this file, so the pack cannot take its name");
         } else if name.ends_with(MANIFEST) && !name.contains('/') {
             return refuse("a pack has a file of its own by this name");
@@ -138,7 +138,7 @@ fn contents<'a>(
             return refuse("cannot pack it: its path is not UTF-8");
         }
         let known = contents.entry(name).or_insert((path, role));
-        if known.0 != path && !is_same(known.0, path) {
+        if known.0 != path && !is_same_file(known.0, path) {
             let other = known.0.display();
             return refuse(&format!(
                 "in a pack, which has no links, this would be the same file as {other}"

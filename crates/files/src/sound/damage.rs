@@ -18,6 +18,11 @@ pub(super) fn cut_off(frames: u64, promised: u64) -> String {
     format!("it is cut off: it has {frames} of the {promised} frames that its header promises")
 }
 
+/// For a file that has all its bytes.
+pub(super) fn lacks_frames(frames: u64, promised: u64) -> String {
+    damaged(format_args!("{frames} of its {promised} frames can be read")).to_string()
+}
+
 /// What was lost or repaired, for the user. A decoder adds at most a few.
 pub(super) type Warnings = Vec<String>;
 

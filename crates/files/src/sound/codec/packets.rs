@@ -4,7 +4,7 @@ use super::decoder::{Decoder, Spec};
 use super::link::{Link, cause};
 use super::ogg_pages::{Ending, check_channel_layout};
 use super::ogg_search::PageSearch;
-use crate::sound::damage::{DamagedPlaces, Warnings, cut_off, damaged, warn_of_gap};
+use crate::sound::damage::{DamagedPlaces, Warnings, cut_off, damaged, lacks_frames, warn_of_gap};
 use crate::sound::input::{Fields, Input};
 use crate::sound::sampler_info::{SamplerInfo, SamplerTags};
 use std::io;
@@ -24,6 +24,10 @@ const MAX_PACKET_FRAMES: i64 = 1 << 13;
 const PRE_ROLL_FRAMES: i64 = 1 << 15;
 /// Room for the tags at the end of an MP3.
 const MAX_TAG_BYTES: u64 = 1024;
+/// MPEG audio has no checksum, but a frame that peaks 12 dB over full scale is no music.
+const GARBLED_PEAK: f32 = 4.0;
+/// Leaves a loud master room for its overshoot.
+const MAX_MPEG_PEAK: f32 = 2.0;
 
 enum Format {
     Ogg {
@@ -47,6 +51,8 @@ pub struct Packets {
     /// The frames of packets that did not decode. They become silence if sound follows.
     lost_frames: u64,
     damaged_places: DamagedPlaces,
+    /// Whether the last frame of MPEG audio was far too loud.
+    is_garbled: bool,
     ending: Ending,
 }
 
@@ -89,6 +95,7 @@ impl Packets {
             frames: 0,
             lost_frames: 0,
             damaged_places,
+            is_garbled: false,
             ending: Ending::Unknown,
         })
     }
@@ -132,6 +139,16 @@ impl Packets {
         packet.trim_end = if is_joined { Duration::ZERO } else { packet.trim_end.min(rest) };
         packet.dur = rest.saturating_sub(packet.trim_end);
         packet
+    }
+
+    /// Silences a garbled frame and the next, which overlaps it.
+    fn limit_mpeg(&mut self, samples: &mut [f32], warnings: &mut Warnings) {
+        let is_garbled = !samples.iter().all(|sample| sample.abs() <= GARBLED_PEAK);
+        if std::mem::replace(&mut self.is_garbled, is_garbled) || is_garbled {
+            warn_of_gap(self.frames, warnings);
+            samples.fill(0.0);
+        }
+        samples.iter_mut().for_each(|sample| *sample = sample.clamp(-MAX_MPEG_PEAK, MAX_MPEG_PEAK));
     }
 
     /// `None` for MPEG audio, and for a chain, whose times start anew with each link.
@@ -179,7 +196,10 @@ impl Decoder for Packets {
             }
             let slack = if self.link.is_gapless { 0 } else { SLACK_FRAMES };
             let promised = self.link.promised.filter(|&all| all > self.frames + slack);
-            warnings.extend(promised.map(|promised| cut_off(self.frames, promised)));
+            warnings.extend(promised.map(|promised| match self.format {
+                Format::Mpeg { is_whole: true } => lacks_frames(self.frames, promised),
+                _ => cut_off(self.frames, promised),
+            }));
             return if self.frames == 0 && self.lost_frames > 0 {
                 Err(damaged("no frame decodes"))
             } else {
@@ -201,6 +221,9 @@ impl Decoder for Packets {
             return self.damaged_places.count().map(|()| true);
         };
         self.link.spec.require(spec)?;
+        if let Format::Mpeg { .. } = self.format {
+            self.limit_mpeg(samples, warnings);
+        }
         if self.lost_frames > 0 {
             warn_of_gap(self.frames, warnings);
             let silence = std::mem::take(&mut self.lost_frames) as usize * spec.channels;
@@ -227,7 +250,7 @@ impl Decoder for Packets {
             }
         }
         self.frames = self.pass_packets(time, present).saturating_sub(origin).max(0) as u64;
-        self.lost_frames = 0;
+        (self.lost_frames, self.is_garbled) = (0, false);
         Ok(Some(self.frames))
     }
 

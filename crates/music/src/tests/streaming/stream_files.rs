@@ -3,6 +3,7 @@
 use super::support::*;
 use crate::tests::wav;
 use santoor_files::{Assets, sound};
+use santoor_testkit::measure::peak;
 use santoor_testkit::{Player, offline};
 
 /// Each lasts 4 s. The first loops from frame 100,000 to 150,000.
@@ -76,6 +77,32 @@ fn a_file_that_is_cut_off_is_named_and_plays_to_its_end() {
         );
         assert_eq!(reports(&mut player), ["0 ready".into(), format!("{} done", samples.len())]);
     }
+}
+
+#[test]
+fn a_damaged_mp3_is_called_damaged_and_does_not_blast() {
+    let play = |file: &[u8]| {
+        let (mut player, _) = at_own_rate(file);
+        send(&mut player, "play", &[]);
+        let [sound, _] = player.play(3000);
+        let diagnostics = player.diagnostics();
+        let is_damaged = diagnostics.iter().all(|line| line.contains("a: it is damaged"));
+        assert!(is_damaged && !diagnostics.is_empty(), "{diagnostics:?}");
+        sound
+    };
+    for start in [4000, 5000, 6000, 7000] {
+        let mut file = SWEEPS[2].to_vec();
+        file[start..start + 300].fill(0);
+        assert!(peak(&play(&file)) <= 2.0);
+    }
+    // The top bits of one frame's global gain.
+    let (mut file, whole) = (SWEEPS[2].to_vec(), at_own_rate(SWEEPS[2]).1);
+    let frame = 8000 + file[8000..].windows(2).position(|sync| sync == b"\xff\xfb").unwrap();
+    file[frame + 8] |= 1;
+    file[frame + 9] |= 0xfe;
+    let sound = play(&file);
+    assert!(peak(&sound) <= peak(&whole));
+    assert_is(&sound[100_000..], &whole[100_000..]);
 }
 
 #[test]

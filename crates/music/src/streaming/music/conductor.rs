@@ -62,9 +62,15 @@ impl Conductor {
         Self { schedule: Schedule::silent(0.0), mixer, score }
     }
 
+    /// The latest time that is due at `now`. What falls on the frame where a pause holds waits for its end.
+    fn due_by(&self, now: f64) -> f64 {
+        let (hold, slack) = (self.mixer.clock.hold, self.mixer.clock.frames_in(DUE_MS));
+        (now + slack).min(hold.map_or(f64::INFINITY, |hold| hold as f64 - slack))
+    }
+
     /// The last part that has begun. Live, the sound may be ahead of what has been reported.
     fn sounding(&self) -> usize {
-        let now = self.mixer.now() as f64 + self.mixer.clock.frames_in(DUE_MS);
+        let now = self.due_by(self.mixer.now() as f64);
         self.schedule.parts.iter().rposition(|it| it.part.downbeat <= now).unwrap_or(0)
     }
 
@@ -163,7 +169,7 @@ impl Conductor {
 
     /// Moves on over the next thing to report.
     pub fn next_event(&mut self, now: f64) -> Event {
-        let due = now + self.mixer.clock.frames_in(DUE_MS);
+        let (due, last_due) = (self.due_by(now), self.due_by(f64::INFINITY));
         loop {
             let Self { schedule, mixer, score } = self;
             let present = schedule.parts[0].part;
@@ -194,7 +200,8 @@ impl Conductor {
                 (cue, next) => {
                     let times =
                         [cue.map(|cue| cue.0), next.map(|next| next.downbeat), schedule.done_time];
-                    return Event::Wait(times.into_iter().flatten().min_by(f64::total_cmp));
+                    let times = times.into_iter().flatten().filter(|time| *time <= last_due);
+                    return Event::Wait(times.min_by(f64::total_cmp));
                 }
             }
         }

@@ -8,6 +8,7 @@ mod beat;
 mod booking;
 mod conductor;
 mod loading;
+mod names;
 mod plan;
 mod reload;
 mod score;
@@ -19,6 +20,7 @@ use super::mixer::Mixer;
 use crate::arguments::{Flags, usage};
 use beat::Beat;
 use conductor::{Conductor, Event};
+use names::{as_in_file, find};
 use reload::Performance;
 use santoor_files::stream::stems::Clip;
 use santoor_patch::Diagnostic;
@@ -100,27 +102,6 @@ fn read_score(cx: &NodeContext, name: &str) -> Option<Score> {
     Some(loaded.score)
 }
 
-/// Its place among the names. One that is not there is reported.
-fn find(
-    cx: &NodeContext,
-    kind: &str,
-    name: Atom,
-    known: impl Iterator<Item = Atom> + Clone,
-) -> Option<usize> {
-    let index = known.clone().position(|known| known == name);
-    if index.is_none() {
-        let mut names = cx.list();
-        names.extend(known.take(20));
-        let has = if names.is_empty() { "none" } else { "" };
-        cx.error(format_args!(
-            "there is no {kind} {}; the file has {has}{}",
-            cx.show(&[name]),
-            cx.show(&names)
-        ));
-    }
-    index
-}
-
 impl Music {
     fn new(cx: &mut BuildContext, arguments: &[Atom]) -> Result<Self, String> {
         let mut flags = Flags::new(cx, arguments);
@@ -161,6 +142,7 @@ impl Music {
     }
 
     fn go_to(&self, cx: &mut MessageContext, name: Atom) {
+        let name = as_in_file(cx, name);
         self.change(cx, |performance| {
             let states = performance.conductor.score.states.iter().map(|state| state.name);
             let Some(state) = find(cx, "state", name, states) else { return };
@@ -174,6 +156,7 @@ impl Music {
     }
 
     fn layer(&self, cx: &mut MessageContext, name: Atom, gain: f32, ms: f64) {
+        let name = as_in_file(cx, name);
         let Some((gain, ms)) = checked_gain(cx, gain).zip(checked_ms(cx, ms)) else { return };
         self.with_performance(cx, |Performance { conductor, moved_layers, .. }| {
             if find(cx, "layer", name, conductor.score.layers.iter().map(|layer| layer.0)).is_some()
@@ -187,6 +170,7 @@ impl Music {
     }
 
     fn stinger(&self, cx: &mut MessageContext, name: Atom) {
+        let name = as_in_file(cx, name);
         self.change(cx, |Performance { conductor, .. }| {
             let stinger =
                 find(cx, "stinger", name, conductor.score.stingers.iter().map(|it| it.name));

@@ -112,6 +112,14 @@ impl Part {
         point.map(|point| self.downbeat + point)
     }
 
+    /// A cue at the start of the state's next segment counts as the end of this one, so that the next never begins.
+    fn exit_point(&self, score: &Score, when: When<Atom>, earliest: f64) -> Option<f64> {
+        self.next_point(score, when, earliest).or_else(|| {
+            let next = self.next_in_state(score).filter(|next| next.state == self.state)?;
+            next.next_point(score, when, earliest).filter(|point| *point <= next.downbeat)
+        })
+    }
+
     /// The first part of the wanted state, or its bridge, if this part has a point that leaves time for the pickup.
     fn give_way(&self, score: &Score, Request { state, time }: Request) -> Option<Self> {
         let rule = self.state.map_or(Rule::USUAL, |from| score.rule(from, state));
@@ -121,7 +129,7 @@ impl Part {
             part = Self { segment: Some(bridge), next_step: 0, opens_state: false, ..part };
             lead = (lead - part.end(score)).max(-part.start(score));
         }
-        part.downbeat = self.next_point(score, rule.when, time + lead)?;
+        part.downbeat = self.exit_point(score, rule.when, time + lead)?;
         part.transition = Some(Transition { rule, is_sudden: part.downbeat < time + 1.0 });
         part = part.fitted_to_head(score, time);
         let (start, fade) =

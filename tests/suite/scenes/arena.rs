@@ -136,6 +136,13 @@ fn a_line_ducks_the_music_and_is_reported_when_it_is_over() {
 }
 
 #[test]
+fn a_line_that_is_cut_off_is_reported_by_its_own_name() {
+    let said = told(&play("/say hit; 100 /say sweep; 100 /say clear;", 4.0), "/said");
+    assert_eq!(said[..2], ["0.10 hit", "0.20 sweep"]);
+    assert!(said.len() == 3 && said[2].ends_with("clear"), "{said:?}");
+}
+
+#[test]
 fn a_pause_holds_the_game_and_leaves_the_menu_its_sounds() {
     let game =
         "/world/start 1 blast 0 0 -20; /world/start 2 drone 3 0 0; /car/move -5 0 0; /rpm 3000;

@@ -60,7 +60,8 @@ class! {
             /// The right channel.
             right: Signal,
             /// `ready` when `play` would be on time, `marker NAME` at a cue point, `wrap` when a loop starts
-            /// again, `next` when a queued file does, `done` at the end, and `late` if the disk did not keep up.
+            /// again, `next` when a queued file does, `done` at the end, `stopped` if `open`, `stop` or a panic comes
+            /// before that, and `late` if the disk did not keep up.
             status,
         }
         state { player, looping, gains }
@@ -132,8 +133,19 @@ impl Stream {
         self.change(cx, change);
     }
 
+    /// Sends `stopped` within the message, while the patch still knows which file was playing.
+    fn interrupt(&self, cx: &mut MessageContext, change: impl FnOnce(&NodeContext)) {
+        let was_playing = self.player.read(cx).is_playing();
+        change(cx);
+        if was_playing && !self.player.read(cx).is_playing() {
+            report(cx, STATUS, "stopped", &[]);
+        }
+    }
+
     fn open(&self, cx: &mut MessageContext, files: &[Atom]) {
-        self.change_files(cx, files, |player, names| player.open(cx, names));
+        self.interrupt(cx, |cx| {
+            self.change_files(cx, files, |player, names| player.open(cx, names));
+        });
     }
 
     fn queue(&self, cx: &mut MessageContext, files: &[Atom]) {
@@ -149,7 +161,8 @@ impl Stream {
     }
 
     fn stop(&self, cx: &mut MessageContext, ms: f64) {
-        checked_ms(cx, ms).inspect(|ms| self.change(cx, |player| player.stop(*ms)));
+        let Some(ms) = checked_ms(cx, ms) else { return };
+        self.interrupt(cx, |cx| self.change(cx, |player| player.stop(ms)));
     }
 
     /// A file that is open and has not started stays ready.

@@ -79,7 +79,7 @@ impl Player {
         Ok(Self { progress: Progress::default(), mixer, playlist: Playlist::new(cx)? })
     }
 
-    fn is_playing(&self) -> bool {
+    pub fn is_playing(&self) -> bool {
         self.progress.wants_start
             || self.progress.playback.as_ref().is_some_and(|it| it.zero.is_some())
     }

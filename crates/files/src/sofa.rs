@@ -5,6 +5,7 @@ use rubato::audioadapter_buffers::direct::SequentialSliceOfVecs;
 use rubato::{Async, FixedAsync, Resampler, SincInterpolationParameters, WindowFunction};
 use santoor_dsp::binaural::{Direction, Hrtf};
 use santoor_dsp::dispatch::fearless_simd::Level;
+use santoor_dsp::mixing::windowed_sinc::windowed_sinc;
 use sofar::hdf::{self, ParsedHdf};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,12 @@ const MAX_RESPONSE_MS: f32 = 100.0;
 const MAX_TAPS: f32 = (32 << 20) as f32;
 /// Measurements from nearer than this share of the greatest distance are left out.
 const FAR_FIELD: f32 = 0.75;
+const MAX_METRES: f32 = 20.0;
 const SINC_FRAMES: usize = 64;
+/// How far a response rings to each side when it is resampled, or delayed by a fraction.
+const RINGING_FRAMES: usize = 16;
+
+const REWRITING: &str = "to be stored more plainly, as the manual on SOFA files says";
 
 type Key = (Option<(PathBuf, vfs::Version)>, u32);
 
@@ -63,14 +69,19 @@ struct Variable {
 
 fn variable(file: &ParsedHdf, name: &str) -> Result<Variable, String> {
     let object = file.get_child(name).ok_or(format!("it has no {name}"))?;
-    let unreadable =
-        || format!("its {name} is damaged, or stored in a way that santoor cannot read");
+    let unreadable = || format!("its {name} is damaged, or needs {REWRITING}");
     let object = object.map_err(|_| unreadable())?;
-    // The low half of that field is HDF5's class of the type, where 1 is floating point.
+    // The low half of that field is HDF5's class of the type, where 0 is integer and 1 floating point.
     let values: Vec<f32> = match (object.dt.class_and_version & 15, object.dt.size) {
         (1, 4) => object.data.as_chunks().0.iter().map(|it| f32::from_le_bytes(*it)).collect(),
         (1, 8) => {
             object.data.as_chunks().0.iter().map(|it| f64::from_le_bytes(*it) as f32).collect()
+        }
+        (0, 4) => {
+            object.data.as_chunks().0.iter().map(|it| i32::from_le_bytes(*it) as f32).collect()
+        }
+        (0, 8) => {
+            object.data.as_chunks().0.iter().map(|it| i64::from_le_bytes(*it) as f32).collect()
         }
         _ => Vec::new(),
     };
@@ -81,7 +92,12 @@ fn variable(file: &ParsedHdf, name: &str) -> Result<Variable, String> {
         return Err(unreadable());
     }
     let kind = object.parsed_attributes.iter().find(|attribute| attribute.name == "Type");
-    let is_cartesian = kind.is_some_and(|kind| kind.value.as_deref() == Some("cartesian"));
+    let is_cartesian = match kind.and_then(|kind| kind.value.as_deref()) {
+        Some("cartesian") => true,
+        Some("spherical") => false,
+        // The reader gives no text of varying length. Degrees go far beyond the metres of a measuring room.
+        _ => values.iter().all(|value| value.abs() < MAX_METRES),
+    };
     Ok(Variable { shape, values, is_cartesian })
 }
 
@@ -96,7 +112,8 @@ fn direction_and_distance(&[a, b, c]: &[f32; 3], is_cartesian: bool) -> (Directi
 }
 
 fn parse(bytes: &[u8], rate: f32) -> Result<Responses, String> {
-    let file = hdf::parse_with_children(bytes).map_err(|_| "it is no SOFA file, or is damaged")?;
+    let file = hdf::parse_with_children(bytes)
+        .map_err(|_| format!("it is no SOFA file, is damaged, or needs {REWRITING}"))?;
     let (taps, sources) = (variable(&file, "Data.IR")?, variable(&file, "SourcePosition")?);
     let (own_rate, delays) =
         (variable(&file, "Data.SamplingRate")?.values[0], variable(&file, "Data.Delay")?.values);
@@ -107,7 +124,8 @@ fn parse(bytes: &[u8], rate: f32) -> Result<Responses, String> {
     if !(4000.0..=768_000.0).contains(&own_rate) {
         return Err(format!("its rate is {own_rate} Hz"));
     }
-    let longest = length as f32 + delays.iter().fold(0.0, |most, delay| delay.max(most));
+    let (earliest, latest) = delays.iter().fold((0.0, 0.0), |(a, b), it| (it.min(a), it.max(b)));
+    let longest = length as f32 + latest - earliest;
     if longest > MAX_RESPONSE_MS / 1000.0 * own_rate {
         return Err(format!(
             "its responses are over the limit of {MAX_RESPONSE_MS} ms; play a room with [convolve~]"
@@ -120,11 +138,14 @@ fn parse(bytes: &[u8], rate: f32) -> Result<Responses, String> {
     let places = Vec::from_iter(places.map(|it| direction_and_distance(it, sources.is_cartesian)));
     let farthest = places.iter().fold(0.0, |most, place| place.1.max(most));
     // The delays are given once for all measurements, or for each.
-    let mut delayed = taps.values.chunks(length).zip(delays.iter().cycle()).map(|(taps, delay)| {
-        let mut response = [&vec![0.0; delay.round() as usize], taps].concat();
-        response.resize(longest.ceil() as usize, 0.0);
-        response
-    });
+    let pairs = || taps.values.chunks(length).zip(delays.iter().cycle());
+    let rings = own_rate != rate || delays.iter().any(|delay| delay.fract() != 0.0);
+    let room = if rings { RINGING_FRAMES as f32 } else { 0.0 };
+    // All are delayed alike, if one would otherwise lose what rings before its start.
+    let first = pairs().map(|(taps, delay)| onset(taps) as f32 + delay).fold(room, f32::min);
+    let lead = (room - first).max(-earliest).ceil();
+    let frames = (length as f32 + latest + lead + room).ceil() as usize;
+    let mut delayed = pairs().map(|(taps, delay)| delayed(taps, delay + lead, frames));
     let mut responses = Responses::new();
     for (direction, distance) in places {
         let ears = [(); 2].map(|()| delayed.next().unwrap_or_default());
@@ -134,6 +155,23 @@ fn parse(bytes: &[u8], rate: f32) -> Result<Responses, String> {
         resample(&mut responses, rate / own_rate).map_err(|error| error.to_string())?;
     }
     Ok(responses)
+}
+
+fn onset(taps: &[f32]) -> usize {
+    let peak = taps.iter().fold(0.0, |peak, tap| tap.abs().max(peak));
+    taps.iter().position(|tap| tap.abs() > 0.1 * peak).unwrap_or(taps.len())
+}
+
+fn delayed(taps: &[f32], delay: f32, frames: usize) -> Vec<f32> {
+    let (whole, fraction, mut response) = (delay as isize, delay.fract(), vec![0.0; frames]);
+    let reach = if fraction == 0.0 { 0 } else { RINGING_FRAMES as isize };
+    for shift in -reach..=reach {
+        let weight = windowed_sinc(shift as f64 - f64::from(fraction), RINGING_FRAMES, 2) as f32;
+        let (start, skipped) = ((whole + shift).max(0) as usize, (-whole - shift).max(0) as usize);
+        let pairs = response.iter_mut().skip(start).zip(taps.iter().skip(skipped));
+        pairs.for_each(|(sum, tap)| *sum += weight * tap);
+    }
+    response
 }
 
 fn resample(responses: &mut Responses, ratio: f32) -> Result<(), Box<dyn std::error::Error>> {

@@ -6,4 +6,4 @@ pub mod limiter;
 mod partitions;
 pub mod response;
 mod true_peak;
-mod windowed_sinc;
+pub mod windowed_sinc;

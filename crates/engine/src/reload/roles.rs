@@ -181,7 +181,12 @@ const SETTINGS: &[(&[&str], &[&str])] = &[
         ],
         &["emitters~"],
     ),
-    (&["listener", "move", "face", "rolloff", "cone", "spread", "doppler", "send"], &["spatial~"]),
+    (
+        &["listener", "move", "face", "gain", "rolloff", "cone", "spread", "doppler", "send"],
+        &["spatial~"],
+    ),
+    (&["gain", "loop"], &["stream~"]),
+    (&["layer"], &["music~"]),
     (&["key", "scale", "range", "end"], &["notes"]),
     (&["gain"], &["gain~"]),
     (&["threshold", "ratio", "attack", "release", "knee", "makeup"], &["compressor~"]),
@@ -200,6 +205,8 @@ const STOPPED: &[&str] = &[
     "readsf~",
     "sampler~",
     "emitters~",
+    "stream~",
+    "music~",
     "timeline",
 ];
 const NOTE_HOLDERS: &[&str] = &["poly", "makenote", "sampler~", "noteout"];

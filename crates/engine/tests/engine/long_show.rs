@@ -26,7 +26,8 @@ fn every_class_gives_back_all_that_it_held() {
     let settings = offline().with(|it| it.max_memory = 64);
     let names =
         classes::classes().map(|class| class.names[0]).filter(|name| !name.starts_with('#'));
-    for name in names.filter(|name| !["netreceive", "clone"].contains(name)) {
+    // A stream is freed on a thread that the trap does not count. The command's tests count all threads.
+    for name in names.filter(|name| !["netreceive", "clone", "stream~"].contains(name)) {
         let part = String::from_iter(
             ["", "$0-name", "$0-name 2000", "2", "-clock $0-time"]
                 .map(|words| format!("#X obj 0 0 {name} {};\n", words.replace('$', "\\$"))),

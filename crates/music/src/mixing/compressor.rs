@@ -4,8 +4,8 @@
 //! steady tone gets the reduction of its peaks, whatever the two times are.
 
 use super::meter::{PeakMeter, peak_of};
-use super::ramp::{Ramp, Target, gain_of};
 use super::segments::{Segment, Segments, is_silent};
+use super::smoothing::{Smoothed, Target, gain_of};
 use crate::arguments::{Flags, numbers, usage};
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel, PrepareContext};
@@ -67,7 +67,7 @@ struct Envelope {
     held_db: f64,
     reduction_db: f64,
     /// The threshold, the slope, the knee and the make-up gain.
-    ramps: [Ramp; 4],
+    ramps: [Smoothed; 4],
 }
 
 state_fields!(Envelope { reduction_db }
@@ -83,7 +83,9 @@ impl Envelope {
     }
 
     fn is_at_rest(&self) -> bool {
-        self.held_db == 0.0 && self.reduction_db == 0.0 && !self.ramps.iter().any(Ramp::is_moving)
+        self.held_db == 0.0
+            && self.reduction_db == 0.0
+            && !self.ramps.iter().any(Smoothed::is_moving)
     }
 
     /// Returns the greatest reduction.
@@ -102,7 +104,7 @@ impl Envelope {
         let [attack, release] =
             [attack_ms, release_ms].map(|ms| 1.0 - (-1000.0 / f64::from(ms.abs() * rate)).exp());
         for (frame, (left, right)) in left.iter_mut().zip(right).enumerate() {
-            let [threshold, slope, knee, makeup] = self.ramps.each_mut().map(Ramp::advance);
+            let [threshold, slope, knee, makeup] = self.ramps.each_mut().map(Smoothed::advance);
             // `max` passes over NaN.
             let level = key[0][frame].abs().max(key[1][frame].abs()).max(f32::MIN_POSITIVE);
             let wanted = f64::from(wanted_reduction(level.min(MAX_KEY), [threshold, slope, knee]));

@@ -1,6 +1,6 @@
 //! `[gain~]`: a smoothed stereo gain.
 
-use super::ramp::{Fader, checked_ms};
+use super::smoothing::{Fader, checked_ms};
 use crate::arguments::usage;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel};

@@ -1,6 +1,6 @@
 //! What the meters share: holding peaks between two readings, and levels in decibels.
 
-use super::ramp::frames_in;
+use super::smoothing::frames_in;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::Format;
 

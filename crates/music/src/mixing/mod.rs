@@ -8,8 +8,8 @@ mod gain;
 mod limiter;
 mod loudness;
 mod meter;
-mod ramp;
 mod segments;
+mod smoothing;
 
 use santoor_runtime::prelude::*;
 

@@ -6,7 +6,7 @@ use super::{STATUS, Sampler};
 use crate::arguments::is_time;
 use crate::endings;
 use crate::handle::{Ending, Handle};
-use crate::start_flags::StartFlags;
+use crate::start_flags::{GAINS, PANS, PITCHES, StartFlags, is_within};
 use santoor_runtime::prelude::*;
 
 impl Sampler {
@@ -18,7 +18,7 @@ impl Sampler {
         pool.hand_over(handle, self.envelope.get()[3].max(MIN_RELEASE_MS));
         drop(pool);
         let mut unplayed = Some(Ending::Stolen);
-        if let Some(flags) = StartFlags::of(cx, flags) {
+        if let Some(flags) = StartFlags::of(cx, flags, false) {
             let variation = || self.banks.next_variation(cx, name).map(|it| it.index);
             let zone = if flags.note.is_none() { variation().map(Some) } else { Some(None) };
             if let Some(zone) = zone
@@ -48,12 +48,16 @@ impl Sampler {
     }
 
     pub(super) fn set(&self, cx: &mut MessageContext, id: Atom, what: Symbol, value: f32, ms: f32) {
-        let controls = [("gain", Control::Gain), ("pitch", Control::Pitch), ("pan", Control::Pan)];
-        let control = controls.into_iter().find(|(name, _)| Symbol::of(name) == what);
-        let Some((_, control)) = control.filter(|_| value.abs() < 1e9) else {
-            return cx.error("write `set ID gain|pitch|pan VALUE MS`, with a finite value");
+        let controls = [
+            ("gain", Control::Gain, GAINS),
+            ("pitch", Control::Pitch, PITCHES),
+            ("pan", Control::Pan, PANS),
+        ];
+        let Some((name, control, range)) = controls.into_iter().find(|it| Symbol::of(it.0) == what)
+        else {
+            return cx.error("write `set ID gain|pitch|pan VALUE MS`");
         };
-        if is_time(cx, ms) {
+        if is_within(cx, name, value, range) && is_time(cx, ms) {
             self.change_sound(cx, id, |voice, rate| voice.glide(control, value, ms, rate));
         }
     }

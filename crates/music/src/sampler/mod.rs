@@ -174,6 +174,7 @@ impl Sampler {
     }
 
     fn vary(&self, cx: &mut MessageContext, name: Atom, semitones: f32, db: f32) {
+        self.banks.warn_if_unknown(cx, name);
         self.banks.vary(cx, name, semitones, db);
     }
 

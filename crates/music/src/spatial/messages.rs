@@ -4,13 +4,12 @@ use super::motion::Listener;
 use super::placement::{Attenuation, Pose};
 use super::vector::Vector;
 use crate::arguments::is_time;
+use crate::start_flags::{GAINS, PITCHES, is_within};
 use arrayvec::ArrayVec;
 use santoor_runtime::prelude::*;
 
 /// For distances, times and factors.
 const MAX_NUMBER: f64 = 1e9;
-const MAX_GAIN: f32 = 1e6;
-const MAX_SEMITONES: f32 = 120.0;
 /// A faster change of level would click.
 pub const MIN_FADE_MS: f32 = 5.0;
 
@@ -99,7 +98,7 @@ impl Setting {
     pub fn apply(self, cx: &NodeContext, attenuation: &mut Attenuation) {
         let (size, angle) = (0.0..MAX_NUMBER as f32, 0.0..=360.0);
         match self {
-            Self::Gain(gain) if (0.0..=MAX_GAIN).contains(&gain) => attenuation.gain = gain,
+            Self::Gain(gain) if gain >= 0.0 && GAINS.contains(&gain) => attenuation.gain = gain,
             Self::Gain(_) => cx.error("`gain` takes a factor from 0 up"),
             Self::Rolloff(near, far) if near >= 1e-6 && near + 1e-6 < far && size.contains(&far) => {
                 (attenuation.near, attenuation.far) = (near, far);
@@ -147,8 +146,8 @@ pub struct Change {
 impl Change {
     pub fn of(cx: &NodeContext, name: Symbol, value: f32, ms: f32) -> Option<Self> {
         let known = [
-            ("gain", Property::Gain, -MAX_GAIN..=MAX_GAIN),
-            ("pitch", Property::Pitch, -MAX_SEMITONES..=MAX_SEMITONES),
+            ("gain", Property::Gain, GAINS),
+            ("pitch", Property::Pitch, PITCHES),
             ("occlusion", Property::Occlusion, 0.0..=1.0),
         ];
         let Some((name, property, range)) = known.into_iter().find(|it| Symbol::of(it.0) == name)
@@ -156,10 +155,10 @@ impl Change {
             cx.error("`set` takes `gain`, `pitch` or `occlusion`");
             return None;
         };
-        if !range.contains(&value) {
-            cx.error(format_args!("{name} must be from {} to {}", range.start(), range.end()));
-            return None;
-        }
-        fade_ms(cx, ms).map(|_| Self { property, value, ms })
+        (is_within(cx, name, value, range) && is_time(cx, ms)).then_some(Self {
+            property,
+            value,
+            ms,
+        })
     }
 }

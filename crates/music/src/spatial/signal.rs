@@ -75,6 +75,8 @@ class! {
                 set(property: Symbol, value: f32, ms: f32 = 0.0) => set,
                 /// With 1, fades out, and with 0 in again. Its input runs on.
                 pause(on: f32, ms: f32 = 20.0) => pause,
+                /// Scales its level, besides `set gain`.
+                gain(gain: f32) => set_gain,
                 /// The level is full within NEAR, falls with the distance, and fades to nothing before FAR. At first
                 /// they are 1 and 200.
                 rolloff(near: f32, far: f32) => rolloff,
@@ -168,6 +170,10 @@ impl Spatial {
         let mut attenuation = self.attenuation.get();
         setting.apply(cx, &mut attenuation);
         self.attenuation.set(attenuation);
+    }
+
+    fn set_gain(&self, cx: &mut MessageContext, gain: f32) {
+        self.configure(cx, Setting::Gain(gain));
     }
 
     fn rolloff(&self, cx: &mut MessageContext, near: f32, far: f32) {

@@ -42,9 +42,11 @@ impl<'a> NodeContext<'a> {
     }
 
     fn diagnose(&self, severity: Severity, message: &dyn Display) {
-        let count = self.node.diagnostics_sent.get();
+        // They count apart, so that a warning in each frame of a game hides no error.
+        let sent = &self.node.diagnostics_sent[usize::from(severity == Severity::Error)];
+        let count = sent.get();
         if count < MAX_DIAGNOSTICS && !self.world.is_replaying() {
-            self.node.diagnostics_sent.set(count + 1);
+            sent.set(count + 1);
             let ending = if count + 1 == MAX_DIAGNOSTICS {
                 " (no more is reported of this box)"
             } else {

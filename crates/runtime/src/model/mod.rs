@@ -167,7 +167,7 @@ pub struct Node {
     pub is_deleted: Cell<bool>,
     /// The highest sensitivity among the nodes that its signal reaches through arithmetic.
     pub downstream_sensitivity: Cell<Sensitivity>,
-    pub(crate) diagnostics_sent: Cell<u8>,
+    pub(crate) diagnostics_sent: [Cell<u8>; 2],
     /// The highest channel that it has an instance for.
     pub(crate) last_channel: Cell<u16>,
     /// For a box with [`Signal::whole_wires`]: the channels of all its inlets in the newest plan.

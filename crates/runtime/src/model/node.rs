@@ -28,7 +28,7 @@ impl Node {
             is_renamed: Cell::new(false),
             is_deleted: Cell::new(false),
             downstream_sensitivity: Cell::default(),
-            diagnostics_sent: Cell::new(0),
+            diagnostics_sent: Default::default(),
             last_channel: Cell::new(0),
             input_channels: Cell::new(0),
             birth: 0,

@@ -3,8 +3,8 @@
 //! A change crossfades the input, and not the output, so the tail of a room goes on after the listener has left it.
 
 use super::file::ResponseFile;
-use crate::mixing::ramp::frames_in;
 use crate::mixing::segments::Segment;
+use crate::mixing::smoothing::frames_in;
 use crate::sample_accurate_events::Smoother;
 use arrayvec::ArrayVec;
 use rustc_hash::FxHasher;

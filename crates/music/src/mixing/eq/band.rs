@@ -1,6 +1,6 @@
 //! What a band of `[eq~]` is set to, and how that is written.
 
-use crate::mixing::ramp::Target;
+use crate::mixing::smoothing::Target;
 use santoor_dsp::mixing::equalizer::Shape;
 use santoor_runtime::prelude::*;
 use std::f32::consts::FRAC_1_SQRT_2;

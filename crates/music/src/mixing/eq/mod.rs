@@ -3,8 +3,8 @@
 mod band;
 mod section;
 
-use super::ramp::checked_ms;
 use super::segments::{Segment, Segments, is_silent};
+use super::smoothing::checked_ms;
 use band::{Band, Field, has_gain};
 use santoor_dsp::BLOCK;
 use santoor_runtime::prelude::*;

@@ -1,7 +1,7 @@
 //! The sound of one band: a filter that glides to new numbers, and crossfades to a new type.
 
 use super::band::Band;
-use crate::mixing::ramp::{Ramp, frames_in};
+use crate::mixing::smoothing::{Smoothed, frames_in};
 use santoor_dsp::declick::ease;
 use santoor_dsp::mixing::equalizer::{Filter, Shape};
 use santoor_runtime::prelude::*;
@@ -13,7 +13,7 @@ const CROSSFADE_MS: f32 = 20.0;
 pub struct Section {
     shape: Option<Shape>,
     filter: Filter,
-    ramps: [Ramp; 3],
+    ramps: [Smoothed; 3],
     /// The rate that the filter is tuned for, or 0 if it has yet to be.
     rate: f32,
     /// The filter that is fading out, which is `None` for a band that was off.
@@ -61,7 +61,7 @@ impl Section {
 
     pub fn process(&mut self, band: &Band, rate: f32, frames: &mut [[f64; 2]]) {
         self.follow(band, rate, !self.has_run);
-        let is_changing = |it: &Self| it.rate != rate || it.ramps.iter().any(Ramp::is_moving);
+        let is_changing = |it: &Self| it.rate != rate || it.ramps.iter().any(Smoothed::is_moving);
         if self.fade.0 > 0 || is_changing(self) {
             for frame in frames {
                 if let Some(shape) = self.shape.filter(|_| is_changing(self)) {

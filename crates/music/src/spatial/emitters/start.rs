@@ -68,12 +68,7 @@ fn position_and_flags(cx: &NodeContext, words: &[Atom]) -> Option<(Vector, Start
         cx.error("write `start ID BANK X Y Z`, with finite numbers");
         return None;
     };
-    let flags = StartFlags::of(cx, flags)?;
-    if flags.note.is_some() || flags.pan != 0.0 {
-        cx.error("an emitter has no -pan or -note; it takes -gain, -pitch and -offset");
-        return None;
-    }
-    Some((position, flags))
+    Some((position, StartFlags::of(cx, flags, true)?))
 }
 
 fn new_emitter(

@@ -3,8 +3,8 @@
 //! Before a message changes anything, the sound is mixed up to its frame. So each acts on its own sample.
 
 mod clock;
+mod envelope;
 mod output;
-mod ramp;
 mod voice;
 
 pub use voice::VoiceId;
@@ -12,8 +12,8 @@ pub use voice::VoiceId;
 use crate::sample_accurate_events::SLACK_FRAMES;
 use arrayvec::ArrayVec;
 use clock::FrameClock;
+use envelope::Envelope;
 use output::Output;
-use ramp::Ramp;
 use santoor_dsp::BLOCK;
 use santoor_files::stream::Disk;
 use santoor_files::stream::stems::{MAX_STEMS, Route, Streamer};
@@ -36,7 +36,7 @@ pub struct Mixer {
     voices_made: u64,
     layers: ArrayVec<Layer, MAX_LAYERS>,
     /// By elapsed frames.
-    pause_fade: Ramp,
+    pause_fade: Envelope,
     /// A voice has run dry since the box last asked.
     is_late: bool,
     output: Output,
@@ -54,7 +54,7 @@ impl Mixer {
             voices: Vec::with_capacity(MAX_VOICES),
             voices_made: 0,
             layers: ArrayVec::new(),
-            pause_fade: Ramp::steady(1.0),
+            pause_fade: Envelope::steady(1.0),
             is_late: false,
             output: Output::new(),
             streamer: streamer
@@ -221,7 +221,7 @@ impl Mixer {
     /// Its index. Edits may bring ever new names, and those that find no room share the last.
     fn layer(&mut self, name: Atom) -> usize {
         self.layers.iter().position(|layer| layer.name == name).unwrap_or_else(|| {
-            let _ = self.layers.try_push(Layer { name, gain: Ramp::steady(1.0) });
+            let _ = self.layers.try_push(Layer { name, gain: Envelope::steady(1.0) });
             self.layers.len() - 1
         })
     }

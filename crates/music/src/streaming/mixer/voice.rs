@@ -1,6 +1,6 @@
 //! One route as it is heard: when it starts, how it fades, and what happens if the disk falls behind.
 
-use super::ramp::Ramp;
+use super::envelope::Envelope;
 use santoor_dsp::BLOCK;
 use santoor_files::stream::stems::{Feed, Frame, MAX_STEMS, Route, Streamer};
 use santoor_runtime::prelude::Atom;
@@ -18,7 +18,7 @@ pub struct VoiceId(pub(super) u64);
 #[derive(Clone, Copy)]
 pub struct Layer {
     pub name: Atom,
-    pub gain: Ramp,
+    pub gain: Envelope,
 }
 
 /// Its times are in played frames.
@@ -31,9 +31,9 @@ pub struct Voice {
     zero: Option<i64>,
     /// It is silent before this.
     entry: i64,
-    fade_in: Ramp,
-    fade_out: Option<Ramp>,
-    recovery: Ramp,
+    fade_in: Envelope,
+    fade_out: Option<Envelope>,
+    recovery: Envelope,
     /// The last frame that it has played, and what is left of the last before a gap.
     last: Frame,
     remnant: Frame,
@@ -49,9 +49,9 @@ impl Voice {
             layers,
             zero: None,
             entry: 0,
-            fade_in: Ramp::steady(1.0),
+            fade_in: Envelope::steady(1.0),
             fade_out: None,
-            recovery: Ramp::steady(1.0),
+            recovery: Envelope::steady(1.0),
             last: [0.0; 2],
             remnant: [0.0; 2],
             has_sounded: false,
@@ -65,7 +65,7 @@ impl Voice {
 
     /// It is heard from `entry` on, which must not be before `zero`. Its fade may have begun earlier.
     pub fn start(&mut self, zero: i64, entry: i64, fade: Range<i64>) {
-        self.fade_in = Ramp::steady(0.0).towards(1.0, fade.start, fade.end - fade.start);
+        self.fade_in = Envelope::steady(0.0).towards(1.0, fade.start, fade.end - fade.start);
         (self.zero, self.entry) = (Some(zero), entry);
     }
 
@@ -77,7 +77,7 @@ impl Voice {
     /// A voice that has not begun by then never does.
     pub fn end_from(&mut self, start: i64, frames: i64) {
         if !self.has_sounded && self.onset().is_none_or(|onset| start <= onset) {
-            self.fade_out = Some(Ramp::steady(1.0).towards(0.0, start.min(self.entry), 0));
+            self.fade_out = Some(Envelope::steady(1.0).towards(0.0, start.min(self.entry), 0));
         } else {
             self.fade_out(start, frames);
         }
@@ -85,7 +85,7 @@ impl Voice {
 
     /// An earlier fade stays if it starts and ends sooner.
     pub fn fade_out(&mut self, start: i64, frames: i64) {
-        let fade = self.fade_out.unwrap_or(Ramp::steady(1.0)).towards(0.0, start, frames);
+        let fade = self.fade_out.unwrap_or(Envelope::steady(1.0)).towards(0.0, start, frames);
         if self.fade_out.is_none_or(|earlier| fade.end < earlier.end || start < earlier.start) {
             self.fade_out = Some(fade);
         }
@@ -124,7 +124,7 @@ impl Voice {
         if self.is_starved && !was_starved {
             self.remnant = [0, 1].map(|side| self.remnant[side] + self.last[side]);
         } else if was_starved && !self.is_starved {
-            self.recovery = Ramp::steady(0.0).towards(1.0, first, RECOVERY_FRAMES);
+            self.recovery = Envelope::steady(0.0).towards(1.0, first, RECOVERY_FRAMES);
         }
         let mut sum = [[0.0; 2]; BLOCK];
         let sum = &mut sum[..out.len()];

@@ -74,7 +74,10 @@ fn what_is_wrong_is_named() {
     for (message, part) in [
         ("start 1 flat -loud 1", "`-loud` is no flag"),
         ("start 1 flat -gain", "after `-gain`"),
-        ("start 1 flat -offset -5", "0 ms or more after `-offset`"),
+        ("start 1 flat -offset -5", "-offset must be from 0"),
+        ("start 1 flat -pitch 500", "from -120 to 120"),
+        ("set 1 pan 5 1", "from -1 to 1"),
+        ("vary flta 1 1", "no bank named `flta`"),
         ("start 1 lost", "no bank named `lost`"),
         ("start 1 lost -note 60", "no bank named `lost`"),
         ("start 1.5 flat", "an ID is"),

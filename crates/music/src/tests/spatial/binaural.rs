@@ -1,6 +1,7 @@
 //! Binaural sound, against the SOFA files.
 //!
-//! `impulses.sofa` was written for these tests with netCDF4. Each of its responses is one or two impulses.
+//! `impulses.sofa` was written for these tests with netCDF4. Each of its responses is one or two impulses. In `early.sofa` they
+//! are at tap 0, the delays are negative and fractional, the rate is an integer, and the type of its positions is a string.
 
 use super::*;
 use santoor_files::sofa;
@@ -82,6 +83,28 @@ fn a_file_of_ones_own_plays_with_its_delays_and_from_its_far_field() {
             impulses.iter().for_each(|&(frame, level)| wanted[frame] = level);
             assert_same_sound(ear, &wanted, position);
         }
+    }
+}
+
+#[test]
+fn responses_that_start_at_once_keep_their_levels_and_their_fractions_of_delay() {
+    for rate in [44_100, 48_000, 96_000] {
+        let assets = santoor_files::Assets::new();
+        assets.insert("it.sofa", &include_bytes!("early.sofa")[..]);
+        let responses = sofa::read(assets.locate("it.sofa".as_ref()).as_deref(), rate).unwrap();
+        let (direction, ears) = &responses[2];
+        assert_eq!(*direction, [-1.0, 0.0, 0.0]);
+        let [(left, left_at), (right, right_at)] = ears.each_ref().map(|ear| {
+            let turn = std::f64::consts::TAU * 500.0 / f64::from(rate);
+            let part = |wave: fn(f64) -> f64| {
+                (0..).zip(ear).map(|(at, tap)| f64::from(*tap) * wave(turn * f64::from(at))).sum()
+            };
+            let (real, imaginary): (f64, f64) = (part(f64::cos), part(f64::sin));
+            (real.hypot(imaginary), imaginary.atan2(real) / turn * 48_000.0 / f64::from(rate))
+        });
+        assert_near(left, 0.8, 0.01);
+        assert_near(right, 0.2, 0.003);
+        assert_near(right_at - left_at, 12.75, 0.05);
     }
 }
 

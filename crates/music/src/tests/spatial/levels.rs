@@ -66,6 +66,7 @@ fn a_signal_follows_the_same_rules_and_listener() {
         ("0 move 1 0 0; 0 spread 360", [0.707, 0.707]),
         ("0 move 1 0 0; 0 cone 90 180 0.1; 0 face 1 0 0", [0.0, 0.1]),
         ("0 listener -2 0 0; 10 set gain 0.5 20", [0.0, 0.25]),
+        ("0 move 1 0 0; 0 gain 0.5", [0.0, 0.5]),
         ("0 move 1 0 0; 10 pause 1 20", [0.0, 0.0]),
         ("0 move 1 0 0; 10 pause 1 5; 20 pause 0 5", [0.0, 1.0]),
     ];
@@ -209,7 +210,8 @@ fn wrong_messages_and_arguments_are_named() {
         ("listener 1 2", "listener X Y Z"),
         ("listener 0 0 0 0 1 0", "forward and up"),
         ("start b tone 1 2", "start ID BANK X Y Z"),
-        ("start b tone 1 2 3 -pan 1", "has no -pan"),
+        ("start b tone 1 2 3 -pan 1", "it takes -gain, -pitch and"),
+        ("start b tone 1 2 3 -pitch 500", "from -120 to 120"),
         ("start b none 1 2 3", "no bank named `none`"),
         ("start 0.5 tone 1 2 3", "an ID is"),
         ("move a 1 2 x", "three finite numbers"),
@@ -243,4 +245,11 @@ fn wrong_messages_and_arguments_are_named() {
         let mut player = Player::wire(&format!("[emitters~ {flags}]"));
         assert!(player.diagnostics().concat().contains(wanted), "{flags}");
     }
+}
+
+#[test]
+fn a_warning_in_each_frame_hides_no_error() {
+    let mut player = world("");
+    player.perform(&score(&("0 move 9 0 0 0;".repeat(20) + "5 start 1 typo 0 0 0")), 0.01);
+    assert!(player.diagnostics().concat().contains("no bank named `typo`"));
 }

@@ -1,14 +1,14 @@
 //! A level that moves in a straight line between two frames, which may lie ahead.
 
 #[derive(Clone, Copy)]
-pub struct Ramp {
+pub struct Envelope {
     from: f32,
     pub to: f32,
     pub start: i64,
     pub end: i64,
 }
 
-impl Ramp {
+impl Envelope {
     pub const fn steady(level: f32) -> Self {
         Self { from: level, to: level, start: 0, end: 0 }
     }

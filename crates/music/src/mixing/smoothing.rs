@@ -48,15 +48,15 @@ impl Target {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Ramp {
+pub struct Smoothed {
     smoother: Smoother,
     value: f32,
     target: Option<Target>,
 }
 
-state_fields!(Ramp { value });
+state_fields!(Smoothed { value });
 
-impl Ramp {
+impl Smoothed {
     pub fn follow(&mut self, target: Target, rate: f32) {
         match self.target.replace(target) {
             Some(old) if old == target => return,
@@ -91,7 +91,7 @@ impl Ramp {
 /// A stereo gain that moves on the sample of its message.
 pub struct Fader {
     pub target: Cell<Target>,
-    pub ramp: Cell<Ramp>,
+    pub ramp: Cell<Smoothed>,
     segments: Segments<Target>,
 }
 

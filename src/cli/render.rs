@@ -111,11 +111,12 @@ impl Render {
     fn check_outputs(&self, loaded: &Loaded) -> Result<(), Error> {
         let inputs = Inputs {
             patch: &self.play.patch,
-            search_paths: &self.play.paths,
             given: self.play.input_files().chain(self.input.as_deref()).collect(),
             sources: &loaded.session.cx.controller.needs().sources,
         };
-        let outputs = [("-o", &self.output), ("--plot", &self.plot), ("--sent", &self.play.sent)];
+        // A sound may be processed in place, since the result takes its name only once it is whole.
+        let sound = self.output.clone().filter(|it| !santoor_files::sound::has_extension(it));
+        let outputs = [("-o", &sound), ("--plot", &self.plot), ("--sent", &self.play.sent)];
         for (option, output) in outputs {
             output.iter().try_for_each(|output| inputs.check_output(option, output))?;
         }

@@ -24,6 +24,8 @@ const CALLBACK: usize = 512;
 const SECONDS: usize = 10;
 const ROUNDS: usize = 5;
 
+type Job<'a> = &'a dyn Fn() -> Outcome<[f64; 2]>;
+
 /// Each goes round a circle of its own, so the nearest keep changing.
 fn position(emitter: u32, seconds: f64) -> [f64; 3] {
     let mut random = fastrand::Rng::with_seed(emitter.into());
@@ -163,7 +165,7 @@ fn main() -> Outcome<()> {
         recording(file).try_for_each(|sample| writer.write_sample(sample))?;
         writer.finalize()?;
     }
-    let jobs: [(&str, &dyn Fn() -> Outcome<[f64; 2]>); 4] = [
+    let jobs: [(&str, Job); 4] = [
         ("kira, 64 spatial tracks", &kira),
         ("64 emitters, stereo", &|| santoor(folder, "stereo", VOICES)),
         ("1,000 emitters, stereo", &|| santoor(folder, "stereo", EMITTERS)),

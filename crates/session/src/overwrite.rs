@@ -1,7 +1,6 @@
 //! Keeps a command from replacing a file that it reads.
 
-use santoor_inspect::used_files;
-use santoor_patch::{Diagnostic, Format};
+use santoor_patch::Diagnostic;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +12,6 @@ pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
 /// What a command that plays a patch reads.
 pub struct Inputs<'a> {
     pub patch: &'a Path,
-    pub search_paths: &'a [PathBuf],
     /// The other files of the command line.
     pub given: Vec<&'a Path>,
     /// What the patch was loaded from. A folder among them does not stand for its files.
@@ -27,27 +25,12 @@ impl Inputs<'_> {
         let is_lost = |input: &Path| input.ancestors().any(|file| is_same_file(file, output));
         let reason = if is_lost(self.patch) || self.given.iter().any(|file| is_lost(file)) {
             "the command reads this file"
-        } else if self.sources.iter().any(|file| is_lost(file)) || self.is_read_by_message(output) {
+        } else if self.sources.iter().any(|file| is_lost(file)) {
             "the patch uses this file"
         } else {
             return Ok(());
         };
         let message = format_args!("{reason}, so {option} cannot replace it; give another name");
         Err(Diagnostic::error(output, None, message))
-    }
-
-    fn is_read_by_message(&self, output: &Path) -> bool {
-        // To find out takes a second build, which is spared if no patch holds the name. A space would be escaped there.
-        let name = output.file_name().unwrap_or_default().to_string_lossy();
-        let ending = name.rsplit(' ').next().unwrap_or_default();
-        let holds_name = |source: &PathBuf| {
-            Format::of(source).is_some()
-                && santoor_files::read_text(source).is_ok_and(|text| text.contains(ending))
-        };
-        output.is_file()
-            && self.sources.iter().any(holds_name)
-            && used_files::read_by_messages(self.patch, self.search_paths)
-                .iter()
-                .any(|file| is_same_file(file, output))
     }
 }

@@ -5,17 +5,12 @@ use std::fs;
 
 #[test]
 fn a_render_refuses_to_replace_what_it_reads() {
-    let main = "[part]\n[convolve~ room.wav]\n[loadbang] -> {open song.wav, play} -> [stream~]";
-    let stage = project(&[("main.wire", main), ("part.wire", "[r /a]"), ("a.score", "/a 1;")]);
-    put_tones(&stage, "room.wav song.wav in.wav");
+    let stage = project(&[("main.wire", "[part]"), ("part.wire", "[r /a]"), ("a.score", "/a 1;")]);
     stage.santoor("pack main.wire -o game.santoor").expect(0, &[]);
     for (inputs, file) in [
         ("main.wire", "main.wire"),
         ("main.wire", "./part.wire"),
-        ("main.wire", "room.wav"),
-        ("main.wire", "song.wav"),
         ("main.wire --score a.score", "a.score"),
-        ("main.wire --input in.wav", "in.wav"),
         ("game.santoor", "game.santoor"),
         ("game.santoor/part.wire", "game.santoor"),
     ] {
@@ -29,12 +24,13 @@ fn a_render_refuses_to_replace_what_it_reads() {
 }
 
 #[test]
-fn a_render_replaces_an_older_one_even_in_a_folder_of_banks() {
-    let main = "[sampler~ sounds]\n[sig~ 0.5] => [dac~]\n{symbol out.wav} -> [print]";
+fn a_render_replaces_a_sound_even_if_it_reads_that() {
+    let main = "[sampler~ sounds]\n[sig~ 0.5] => [dac~]";
     let stage = project(&[("main.wire", main)]);
     put_tones(&stage, "sounds/old.wav out.wav");
     for file in ["sounds/old.wav", "out.wav"] {
-        stage.santoor(&format!("render main.wire --seconds 0.1 -o {file}")).expect(0, &[]);
+        let render = format!("render main.wire --seconds 0.1 --input {file} -o {file}");
+        stage.santoor(&render).expect(0, &[]);
         assert_eq!(stage.sound(file).len(), 9600, "{file}");
     }
 }

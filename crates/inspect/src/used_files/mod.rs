@@ -10,7 +10,6 @@ mod mentions;
 mod patch;
 
 pub use inventory::{Inventory, Role};
-pub use patch::read_by_messages;
 
 use mentions::Mentions;
 use santoor_patch::Diagnostic;

@@ -75,16 +75,6 @@ pub fn scan(
     Ok(())
 }
 
-/// The files that message boxes name in full to a box that reads them. Empty if the patch does not build.
-pub fn read_by_messages(patch: &Path, search_paths: &[PathBuf]) -> Vec<PathBuf> {
-    let Ok(world) = check::build(patch, search_paths) else { return Vec::new() };
-    let source_map = SourceMap::new(&world);
-    let names = santoor_rules::file_names(&source_map).unwrap_or_default();
-    let read = names.iter().filter(|name| matches!(name.access, Access::Read | Access::ReadRaw));
-    read.filter_map(|name| files::find_file(&name.target.cx.search_folders(), &name.text()?))
-        .collect()
-}
-
 fn warn(mapped: &MappedBox, message: impl std::fmt::Display, inventory: &mut Inventory) {
     let label = santoor_rules::label(mapped);
     inventory.warn(mapped.file, mapped.item.span.line, format_args!("{label}: {message}"));

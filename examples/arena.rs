@@ -35,7 +35,8 @@ struct Arena {
     /// The menu's cursor, while the game is paused.
     menu: Option<usize>,
     music: String,
-    subtitle: &'static str,
+    /// The line on the radio, and its text.
+    subtitle: (&'static str, &'static str),
 }
 
 /// Sends a value only when it has changed.
@@ -46,8 +47,8 @@ fn update(value: &mut f32, new: f32, address: &str, sound: &Sound) {
 }
 
 impl Arena {
-    fn say(&mut self, line: &str, subtitle: &'static str, sound: &Sound) {
-        self.subtitle = subtitle;
+    fn say(&mut self, line: &'static str, text: &'static str, sound: &Sound) {
+        self.subtitle = (line, text);
         sound.send("/say", &[line.into()]);
     }
 
@@ -159,7 +160,7 @@ impl Game for Arena {
     fn on_message(&mut self, address: &str, words: &[OscType]) {
         match address {
             "/playing" => self.music = arcade::spelled(words),
-            "/said" => self.subtitle = "",
+            "/said" if arcade::spelled(words) == self.subtitle.0 => self.subtitle = ("", ""),
             "/ended" => self.world.ended += 1,
             _ => {}
         }
@@ -204,7 +205,7 @@ impl Game for Arena {
             "Health {:.0}. {} sounds have started, and {} ended. The music: {}",
             self.health, self.world.started, self.world.ended, self.music
         );
-        let footer = self.menu.map_or(self.subtitle.into(), |cursor| {
+        let footer = self.menu.map_or(self.subtitle.1.into(), |cursor| {
             let item = |(at, name)| format!("{} {name}  ", if at == cursor { '>' } else { ' ' });
             MENU.iter().enumerate().map(item).collect()
         });

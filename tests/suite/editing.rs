@@ -93,8 +93,11 @@ fn the_next_patch_of_a_set_is_watched_and_can_be_restarted() {
 #[test]
 fn deleted_streams_give_back_their_memory() {
     let stage = Stage::new("");
-    let churn = "[loadbang] -> [metro 1] -> {; pd-made clear; pd-made obj 0 0 stream~}";
-    stage.write("churn.wire", format!("sub made\nend\n{churn}"));
-    // Together they take four times the limit.
-    stage.santoor("render churn.wire --seconds 8 --max-memory 256 --strict").expect(0, &[]);
+    stage.write("a.music", "santoor music 1\nstate quiet");
+    for words in ["stream~", "music~ a.music"] {
+        let churn = format!("[metro 1] -> {{; pd-made clear; pd-made obj 0 0 {words}}}");
+        stage.write("churn.wire", format!("sub made\nend\n[loadbang] -> {churn}"));
+        // Together they take several times the limit.
+        stage.santoor("render churn.wire --seconds 8 --max-memory 256 --strict").expect(0, &[]);
+    }
 }

@@ -92,7 +92,7 @@ fn responses_that_start_at_once_keep_their_levels_and_their_fractions_of_delay()
         let assets = santoor_files::Assets::new();
         assets.insert("it.sofa", &include_bytes!("early.sofa")[..]);
         let responses = sofa::read(assets.locate("it.sofa".as_ref()).as_deref(), rate).unwrap();
-        let (direction, ears) = &responses[2];
+        let (direction, ears) = &responses[1];
         assert_eq!(*direction, [-1.0, 0.0, 0.0]);
         let [(left, left_at), (right, right_at)] = ears.each_ref().map(|ear| {
             let turn = std::f64::consts::TAU * 500.0 / f64::from(rate);

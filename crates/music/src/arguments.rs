@@ -64,11 +64,23 @@ pub fn fraction(beats: f64) -> f64 {
     nearest.filter(|&near| near != 0.0).find(|near| (near - beats).abs() < 5e-5).unwrap_or(beats)
 }
 
-/// Reports a time that is none.
-pub fn is_time(cx: &NodeContext, ms: f32) -> bool {
-    let is_time = (0.0..1e9).contains(&ms);
-    if !is_time {
+/// A faster change of a sound's level would click.
+pub const MIN_FADE_MS: f32 = 5.0;
+pub const DEFAULT_STOP_MS: f32 = 10.0;
+
+/// Reports a time that is negative or not finite.
+pub fn checked_ms(cx: &NodeContext, ms: f32) -> Option<f32> {
+    let is_valid = (0.0..1e9).contains(&ms);
+    if !is_valid {
         cx.error("the time must be 0 ms or more");
     }
-    is_time
+    is_valid.then_some(ms)
+}
+
+/// The time and the bank of `stop MS BANK`, where both are optional.
+pub fn stop_arguments(words: &[Atom]) -> (f32, Option<Atom>) {
+    match words {
+        [Atom::Float(ms), bank @ ..] => (*ms as f32, bank.first().copied()),
+        bank => (DEFAULT_STOP_MS, bank.first().copied()),
+    }
 }

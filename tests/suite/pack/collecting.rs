@@ -53,18 +53,18 @@ fn a_pack_has_all_that_the_boxes_and_messages_read_and_nothing_else() {
 #[test]
 fn files_above_the_patch_and_on_the_search_path_keep_no_trace_of_where_they_were() {
     let main = patch(&["near", "far", "../song/own", "dac~"], &["0 0 3 0", "1 0 3 0", "2 0 3 1"])
-        + "#X declare -path ../shared -path empty;\n";
+        + "#X declare -path ../kit -path empty;\n";
     let player = |name| STREAM.replace("a.wav", name).replace("dac~", "outlet~");
     let stage = project(&[
         ("secret/song/main.pd", &main),
         ("secret/song/own.wire", "[noise~] -> [*~ 0.1] -> [outlet~]"),
         ("secret/song/empty/unused.txt", ""),
-        ("secret/shared/near.wire", &player("near.wav")),
+        ("secret/kit/near.wire", &player("near.wav")),
         ("private/lib/far.wire", &player("../sounds/far.wav")),
     ]);
-    put_tones(&stage, "secret/shared/near.wav private/sounds/far.wav");
+    put_tones(&stage, "secret/kit/near.wav private/sounds/far.wav");
     assert_packs_whole(&stage, "secret/song/main.pd --path private/lib", &["secret", "private"]);
-    let expected = "external/1/lib/far.wire external/1/sounds/far.wav shared/near.wav shared/near.wire \
+    let expected = "external/1/lib/far.wire external/1/sounds/far.wav kit/near.wav kit/near.wire \
         song/main.pd song/own.wire song/empty/";
     assert_eq!(listing(&stage), expected);
     let archive = zip::ZipArchive::new(fs::File::open(stage.path("game.santoor")).unwrap());

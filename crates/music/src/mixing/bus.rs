@@ -1,7 +1,8 @@
 //! `[bus~]`: a fader that is a parameter, with a meter.
 
 use super::meter::{PeakMeter, decibels_of, peak_of};
-use super::smoothing::{Fader, checked_ms, gain_of};
+use super::smoothing::{Fader, gain_of};
+use crate::arguments::checked_ms;
 use crate::arguments::usage;
 use santoor_runtime::prelude::*;
 use santoor_runtime::report::host_protocol::PARAMETER;

@@ -1,6 +1,7 @@
 //! `[gain~]`: a smoothed stereo gain.
 
-use super::smoothing::{Fader, checked_ms};
+use super::smoothing::Fader;
+use crate::arguments::checked_ms;
 use crate::arguments::usage;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{Buffers, PlainKernel};

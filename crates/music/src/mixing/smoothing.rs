@@ -17,15 +17,6 @@ pub fn frames_in(ms: f32, rate: f32) -> u32 {
     (ms * 0.001 * rate).round() as u32
 }
 
-/// The time of a move, from a message's number, where 0 stands for none. A wrong one is reported.
-pub fn checked_ms(cx: &NodeContext, ms: f32) -> Option<f32> {
-    let is_valid = (0.0..f32::INFINITY).contains(&ms);
-    if !is_valid {
-        cx.error("the time must be 0 or more");
-    }
-    is_valid.then_some(ms)
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub struct Target {
     pub value: f32,

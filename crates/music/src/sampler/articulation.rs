@@ -7,7 +7,8 @@ use super::controls::Control;
 use super::envelope::Envelope;
 use super::filter::Filter;
 use super::lfo::Lfo;
-use super::voice::{MIN_RELEASE_MS, Voice};
+use super::voice::Voice;
+use crate::arguments::MIN_FADE_MS;
 use crate::pick::{mix, unit};
 use santoor_dsp::BLOCK;
 use santoor_dsp::sinc::Mixer;
@@ -102,7 +103,7 @@ impl Articulation {
         amplifier.attack += attack_ms / 1000.0;
         amplifier.decay += decay_ms / 1000.0;
         amplifier.sustain += sustain * 100.0;
-        amplifier.release = (amplifier.release + release_ms / 1000.0).max(MIN_RELEASE_MS / 1000.0);
+        amplifier.release = (amplifier.release + release_ms / 1000.0).max(MIN_FADE_MS / 1000.0);
         for (envelope, settings) in self.envelopes.iter_mut().zip(&parameters.envelopes) {
             if settings.dynamic != 0.0 {
                 envelope.fit(settings, rate);
@@ -126,7 +127,7 @@ impl Articulation {
             OffMode::Normal => (amplifier.release, amplifier.release_shape),
             OffMode::Time => (self.exclusion.off_seconds, self.exclusion.off_shape),
         };
-        let release = seconds.max(MIN_RELEASE_MS / 1000.0);
+        let release = seconds.max(MIN_FADE_MS / 1000.0);
         self.envelopes[0]
             .choke(&parameters::Envelope { release, release_shape, ..amplifier }, rate);
         self.release(rate);

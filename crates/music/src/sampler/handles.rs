@@ -1,9 +1,9 @@
 //! The messages about sounds that have an ID, and `pause`.
 
 use super::controls::Control;
-use super::voice::{MIN_RELEASE_MS, Voice};
+use super::voice::Voice;
 use super::{STATUS, Sampler};
-use crate::arguments::is_time;
+use crate::arguments::{MIN_FADE_MS, checked_ms};
 use crate::endings;
 use crate::handle::{Ending, Handle};
 use crate::start_flags::{GAINS, PANS, PITCHES, StartFlags, is_within};
@@ -15,7 +15,7 @@ impl Sampler {
         self.send_endings(cx, endings::MAX_WAITING);
         let (mut started, mut pool) = (cx.list(), self.voice_pool.edit(cx));
         pool.catch_up(cx, self.bend.get());
-        pool.hand_over(handle, self.envelope.get()[3].max(MIN_RELEASE_MS));
+        pool.hand_over(handle, self.envelope.get()[3].max(MIN_FADE_MS));
         drop(pool);
         let mut unplayed = Some(Ending::Stolen);
         if let Some(flags) = StartFlags::of(cx, flags, false) {
@@ -57,19 +57,19 @@ impl Sampler {
         else {
             return cx.error("write `set ID gain|pitch|pan VALUE MS`");
         };
-        if is_within(cx, name, value, range) && is_time(cx, ms) {
+        if is_within(cx, name, value, range) && checked_ms(cx, ms).is_some() {
             self.change_sound(cx, id, |voice, rate| voice.glide(control, value, ms, rate));
         }
     }
 
     pub(super) fn release_sound(&self, cx: &mut MessageContext, id: Atom, ms: Option<f32>) {
-        if !is_time(cx, ms.unwrap_or(0.0)) {
+        if checked_ms(cx, ms.unwrap_or(0.0)).is_none() {
             return;
         }
         let mut key = None;
         self.change_sound(cx, id, |voice, rate| {
             key = key.or(Some(voice.note).filter(|_| !voice.is_released()));
-            ms.inspect(|ms| voice.fade(ms.max(MIN_RELEASE_MS), rate));
+            ms.inspect(|ms| voice.fade(ms.max(MIN_FADE_MS), rate));
         });
         let Some(note) = key else { return };
         let (name, mut started) = (note.bank.into(), cx.list());
@@ -85,7 +85,7 @@ impl Sampler {
     }
 
     pub(super) fn pause(&self, cx: &mut MessageContext, on: f32, ms: f32) {
-        if is_time(cx, ms) {
+        if checked_ms(cx, ms).is_some() {
             self.voice_pool(cx).pause(on != 0.0, ms);
         }
     }

@@ -4,12 +4,12 @@ use super::event_handler::{self, EventHandler, Strength};
 use super::voice::{Note, Voice};
 use super::voice_pool::VoicePool;
 use super::{Sampler, report};
+use crate::arguments::{DEFAULT_STOP_MS, stop_arguments};
 use crate::banks::{Deviation, Rules, text_of};
 use santoor_files::bank::region::Pedal;
 use santoor_files::bank::{Collection, is_controller};
 use santoor_runtime::prelude::*;
 
-const DEFAULT_STOP_MS: f32 = 10.0;
 /// What MIDI means by these controllers, unless an instrument has its own use for them.
 const ALL_SOUND_OFF: u16 = 120;
 const ALL_NOTES_OFF: u16 = 123;
@@ -202,12 +202,9 @@ impl Sampler {
     }
 
     pub(super) fn stop(&self, cx: &mut MessageContext, words: &[Atom]) {
-        let (ms, name) = match words {
-            [Atom::Float(ms), name @ ..] => (*ms as f32, name.first()),
-            name => (DEFAULT_STOP_MS, name.first()),
-        };
+        let (ms, name) = stop_arguments(words);
         let (bank, VoicePool { voices, rate, .. }) =
-            (name.map(|name| self.banks.key(cx, *name)), &mut *self.voice_pool(cx));
+            (name.map(|name| self.banks.key(cx, name)), &mut *self.voice_pool(cx));
         let meant =
             voices.iter_mut().filter(|voice| bank.is_none_or(|bank| bank == voice.note.bank));
         meant.for_each(|voice| voice.fade(ms, *rate));

@@ -1,6 +1,7 @@
 //! One note of a sampler: its place in its recording, its envelope and its loop.
 
 use super::controls::{Control, Controls};
+use crate::arguments::MIN_FADE_MS;
 use crate::banks::Deviation;
 use crate::handle::{Ending, Handle};
 use crate::playhead::{Level, Playhead};
@@ -10,8 +11,6 @@ use santoor_files::bank::Zone;
 use santoor_files::bank::region::Pedal;
 use santoor_runtime::prelude::Symbol;
 
-/// A shorter release would click.
-pub const MIN_RELEASE_MS: f32 = 5.0;
 /// A sound that starts partway through its file would click without it.
 const MIN_OFFSET_ATTACK_MS: f32 = 2.0;
 
@@ -138,7 +137,7 @@ impl Voice {
     /// What can be heard takes a little time even if none is given.
     pub fn glide(&mut self, control: Control, target: f32, ms: f32, rate: f32) {
         let could_click = self.has_sounded && control != Control::Pitch;
-        let ms = if could_click { ms.max(MIN_RELEASE_MS) } else { ms };
+        let ms = if could_click { ms.max(MIN_FADE_MS) } else { ms };
         self.controls.aim(control, target, (ms * rate / 1000.0).round() as u32);
         self.is_watched = true;
     }
@@ -186,7 +185,7 @@ impl Voice {
     }
 
     pub fn release(&mut self, rate: f32) {
-        self.fade(self.note.envelope[3].max(MIN_RELEASE_MS), rate);
+        self.fade(self.note.envelope[3].max(MIN_FADE_MS), rate);
     }
 
     /// A fade that is under way only ever gets shorter.

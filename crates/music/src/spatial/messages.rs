@@ -3,15 +3,13 @@
 use super::motion::Listener;
 use super::placement::{Attenuation, Pose};
 use super::vector::Vector;
-use crate::arguments::is_time;
+use crate::arguments::{MIN_FADE_MS, checked_ms};
 use crate::start_flags::{GAINS, PITCHES, is_within};
 use arrayvec::ArrayVec;
 use santoor_runtime::prelude::*;
 
 /// For distances, times and factors.
 const MAX_NUMBER: f64 = 1e9;
-/// A faster change of level would click.
-pub const MIN_FADE_MS: f32 = 5.0;
 
 /// `None` unless the atoms are finite numbers, in threes.
 #[inline]
@@ -124,9 +122,9 @@ impl Setting {
     }
 }
 
-/// Reports a time that is none, and lengthens one that would click.
+/// Reports a wrong time, and lengthens one that would click.
 pub fn fade_ms(cx: &NodeContext, ms: f32) -> Option<f32> {
-    is_time(cx, ms).then(|| ms.max(MIN_FADE_MS))
+    checked_ms(cx, ms).map(|ms| ms.max(MIN_FADE_MS))
 }
 
 #[derive(Clone, Copy)]
@@ -155,10 +153,7 @@ impl Change {
             cx.error("`set` takes `gain`, `pitch` or `occlusion`");
             return None;
         };
-        (is_within(cx, name, value, range) && is_time(cx, ms)).then_some(Self {
-            property,
-            value,
-            ms,
-        })
+        is_within(cx, name, value, range).then_some(())?;
+        Some(Self { property, value, ms: checked_ms(cx, ms)? })
     }
 }

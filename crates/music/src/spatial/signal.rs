@@ -1,11 +1,11 @@
 //! `[spatial~]`: places a signal in a world.
 
 use super::layout::Layout;
-use super::messages::{self, Change, MIN_FADE_MS, Movement, Property, Setting};
+use super::messages::{self, Change, Movement, Property, Setting};
 use super::motion::Listener;
 use super::panner::{Outputs, Panner, occlusion_gain};
 use super::placement::{Attenuation, Pose, Viewpoint};
-use crate::arguments::{Flags, usage};
+use crate::arguments::{Flags, MIN_FADE_MS, usage};
 use crate::ramp::Ramp;
 use crate::sample_accurate_events::frame_in_block;
 use rustc_hash::FxHasher;

@@ -4,7 +4,7 @@ mod file;
 mod rooms;
 
 use super::segments::{Segments, is_silent};
-use super::smoothing::checked_ms;
+use crate::arguments::checked_ms;
 use crate::arguments::usage;
 use file::ResponseFile;
 use rooms::{Room, Rooms, SHORT_FADE_MS, Settings};

@@ -4,7 +4,7 @@ mod band;
 mod section;
 
 use super::segments::{Segment, Segments, is_silent};
-use super::smoothing::checked_ms;
+use crate::arguments::checked_ms;
 use band::{Band, Field, has_gain};
 use santoor_dsp::BLOCK;
 use santoor_runtime::prelude::*;

@@ -5,13 +5,13 @@ mod start;
 
 use super::emitter::Importance;
 use super::layout::Layout;
-use super::messages::{self, Change, MIN_FADE_MS, Movement, Property};
+use super::messages::{self, Change, Movement, Property};
 use super::motion::Listener;
 use super::panner::Outputs;
 use super::placement::{Attenuation, Surroundings, Viewpoint};
 use super::pool::EmitterPool;
 use super::voices::Voices;
-use crate::arguments::{Flags, usage};
+use crate::arguments::{Flags, MIN_FADE_MS, stop_arguments, usage};
 use crate::banks::Banks;
 use crate::endings;
 use crate::handle::Handle;
@@ -243,11 +243,8 @@ impl Emitters {
     }
 
     fn stop(&self, cx: &mut MessageContext, words: &[Atom]) {
-        let (ms, name) = match words {
-            [Atom::Float(ms), name @ ..] => (*ms as f32, name.first()),
-            name => (10.0, name.first()),
-        };
-        let (Some(ms), bank) = (messages::fade_ms(cx, ms), name.map(|it| self.banks.key(cx, *it)))
+        let (ms, name) = stop_arguments(words);
+        let (Some(ms), bank) = (messages::fade_ms(cx, ms), name.map(|it| self.banks.key(cx, it)))
         else {
             return;
         };

@@ -130,7 +130,7 @@ fn playing_and_moving_them_allocates_nothing() {
 fn a_wrong_argument_or_message_is_named() {
     for (effect, score, words) in [
         ("[gain~ loud]", "", "write `gain~ [G]`"),
-        ("[gain~]", "/do gain 1 -5;", "the time must be 0 or more"),
+        ("[gain~]", "/do gain 1 -5;", "the time must be 0 ms or more"),
         ("[bus~]", "", "write `bus~ NAME [DB]`"),
         ("[bus~ a]", "/bus/a 20;", "goes up to 12 dB"),
         ("[compressor~ -20 0.5]", "", "the ratio must be 1 or more"),

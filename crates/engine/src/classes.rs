@@ -10,7 +10,7 @@ pub fn classes() -> impl Iterator<Item = &'static Class> {
 
 /// Those that Pd lacks.
 pub fn own_classes() -> impl Iterator<Item = &'static Class> {
-    santoor_music::FAMILIES.iter().copied().flatten().copied()
+    santoor_music::FAMILIES.iter().copied().flatten().copied().chain(santoor_stand_ins::classes())
 }
 
 pub fn pd_classes() -> impl Iterator<Item = &'static Class> {

@@ -1,0 +1,5 @@
+//! The stand-ins that work on messages.
+
+use santoor_runtime::Class;
+
+pub const FAMILIES: &[&[&Class]] = &[];

@@ -1,0 +1,5 @@
+//! The stand-ins that work on signals.
+
+use santoor_runtime::Class;
+
+pub const FAMILIES: &[&[&Class]] = &[];

@@ -112,7 +112,8 @@ pub fn load(
 ) -> Result<Loaded, Diagnostic> {
     let edited = playing.filter(|(_, succession)| *succession == Succession::Reload);
     let identity = edited.map(|(version, _)| version.identity.clone()).unwrap_or_default();
-    let loader = Loader::new(identity);
+    let mut loader = Loader::new(identity);
+    loader.has_predecessor = playing.is_some();
     let world = build(settings.clone(), registry.clone(), loader, file)?;
     let mut reports = take_reports(&world);
     let has_errors = errors(&reports).next().is_some();

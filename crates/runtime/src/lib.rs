@@ -47,7 +47,7 @@ pub use arena::Arena;
 pub use class::builtins::{Builtins, Precedence, PresetFile, SyntaxClasses};
 pub use id::{NodeId, Origin};
 pub use model::registry::NameTaken;
-pub use model::{Class, Constructor, Interceptor, Node, Registry, World};
+pub use model::{Class, Constructor, Externals, Interceptor, NewObject, Node, Registry, World};
 pub use parts::audio_io::OutputChannel;
 pub use parts::budget::{MAX_LIST, OPENING_WORK};
 pub use parts::canvas::{Canvas, Connection};

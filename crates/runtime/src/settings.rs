@@ -59,6 +59,11 @@ pub struct Settings {
     /// If true, the engine says what it has reloaded, loaded, saved and learned, as
     /// [`Report::Notice`](crate::report::Report::Notice). False by default.
     pub reports_notices: bool,
+    /// If true, a patch may load Pd's compiled externals, and Pd's standard folders are searched after `search_paths`.
+    /// Native code can do all that the process can. False by default.
+    pub externals: bool,
+    /// Libraries of externals to load before the patch, as by `pd -lib`. They need `externals`.
+    pub libraries: Vec<String>,
     #[doc(hidden)]
     pub internal: InternalSettings,
 }
@@ -145,6 +150,8 @@ impl Default for Settings {
             reload_fade_ms: 20,
             preset_glide_ms: 0,
             reports_notices: false,
+            externals: false,
+            libraries: Vec::new(),
             internal: InternalSettings {
                 other_patches: Vec::new(),
                 before_loading: None,

@@ -150,6 +150,10 @@ fn prepare(
             c_string(line, format_args!("{text}"));
             return Some(Call::Line(true));
         }
+        Record::Notice(text) => {
+            c_string(line, format_args!("{text}\n"));
+            return Some(Call::Line(false));
+        }
         Record::Diagnostic(severity, number, [file, subject, message]) => {
             let kind = if severity == Severity::Error { "error" } else { "warning" };
             c_string(line, format_args!("{kind}: {file}:{number}: {subject} {message}\n"));

@@ -24,8 +24,12 @@ pub(crate) struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn error(&self, line: u32, message: impl std::fmt::Display) {
+        self.report(Severity::Error, line, message);
+    }
+
+    fn report(&self, severity: Severity, line: u32, message: impl std::fmt::Display) {
         self.cx.world.report(
-            Severity::Error,
+            severity,
             Origin { file: self.file, line, label: Symbol::EMPTY },
             message,
         );
@@ -90,6 +94,13 @@ impl<'a> Builder<'a> {
                 let mut declared = scope.declared.borrow_mut();
                 let new = found.filter(|folder| !declared.contains(folder));
                 declared.extend(new);
+            } else if let (Some("-lib" | "-stdlib"), Some(name)) =
+                (pair[0].symbol(), pair[1].symbol())
+            {
+                let node = self.canvas.receiver(self.cx.world).unwrap_or(self.cx.node);
+                if let Err(reason) = (NodeContext { node, ..self.cx }).declare_library(name) {
+                    self.report(Severity::Warning, flags.span.line, reason);
+                }
             }
         }
     }

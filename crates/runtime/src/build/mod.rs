@@ -4,6 +4,7 @@ mod abstraction;
 mod canvas;
 mod connect;
 mod editing;
+mod externals;
 mod object;
 mod patch;
 mod port_signature;

@@ -35,7 +35,7 @@ impl<'a> BuildContext<'a> {
                 let atoms: Vec<_> = item.words.iter().map(|word| self.atom(word)).collect();
                 return Some(self.create(syntax.message_box, &atoms));
             }
-            ItemKind::Object => return self.object(&self.expanded(&item.words)),
+            ItemKind::Object => return self.object(&self.expanded(&item.words), &item.words),
             ItemKind::NumberBox => syntax.number_box,
             ItemKind::SymbolBox => syntax.symbol_box,
             ItemKind::ListBox => syntax.list_box,
@@ -48,7 +48,7 @@ impl<'a> BuildContext<'a> {
         words.iter().map(|word| self.expand_in_canvas(self.atom(word))).collect()
     }
 
-    fn object(&mut self, atoms: &[Atom]) -> Option<NewObject> {
+    fn object(&mut self, atoms: &[Atom], words: &[Word]) -> Option<NewObject> {
         let Atom::Symbol(first) = *atoms.first()? else {
             let syntax = self.world.registry.builtins.syntax;
             return Some(
@@ -59,6 +59,11 @@ impl<'a> BuildContext<'a> {
             );
         };
         let name = self.text(first).to_string();
+        if let Some(made) =
+            self.externals().and_then(|it| it.create(self, &name, &atoms[1..], words))
+        {
+            return Some(made);
+        }
         let two_words = atoms
             .get(1)
             .and_then(|second| second.symbol())
@@ -68,10 +73,13 @@ impl<'a> BuildContext<'a> {
         Some(match two_words {
             Some(two_words) if is_class(&two_words) => self.create(&two_words, &atoms[2..]),
             _ if is_class(&name) && !self.is_overridden(&name) => self.create(&name, &atoms[1..]),
-            _ => self.find_abstraction(&name).and_then(|file| {
-                let canvas = self.instantiate(&file, &atoms[1..])?;
-                Ok(Box::new(Subpatch::around(self.world, canvas)) as Box<dyn Object>)
-            }),
+            _ => self
+                .find_abstraction(&name)
+                .map_err(|reason| self.why_not_loaded(&name).unwrap_or(reason))
+                .and_then(|file| {
+                    let canvas = self.instantiate(&file, &atoms[1..])?;
+                    Ok(Box::new(Subpatch::around(self.world, canvas)) as Box<dyn Object>)
+                }),
         })
     }
 

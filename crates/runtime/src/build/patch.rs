@@ -41,6 +41,8 @@ impl World {
     ) -> Result<Box<Self>, Diagnostic> {
         settings.check_ranges().map_err(|reason| Diagnostic::error(file, None, reason))?;
         let file = &open_packs(file, &mut settings, &mut loader)?;
+        let externals = registry.externals.filter(|_| settings.externals);
+        settings.search_paths.extend(externals.iter().flat_map(|it| it.standard_folders()));
         let world = Box::new(Self::new(settings, registry, loader, planner));
         let document = world.loader.document(file, |file| world.registry.read_patch(file))?;
         let scope = Scope::new(file, &[], world.loader.dollar_zero(0));
@@ -58,6 +60,7 @@ impl World {
         world.host().add_source_file(file);
         let refused = world.loader.packs.iter().flat_map(|pack| pack.refused_names());
         refused.for_each(|diagnostic| world.host().relay(&diagnostic));
+        world.host().load_hosts_libraries();
         Builder { cx: world.host(), canvas: world.root(), file: name }.fill_file(document);
         for other in &world.settings.internal.other_patches {
             world.loader.document(other, |file| world.registry.read_patch(file))?;

@@ -6,7 +6,7 @@ use std::ops::Deref;
 impl<'a> NodeContext<'a> {
     /// Calls into a box that no message has led to. What it sends nests inside the cascade that is under way.
     #[inline(always)]
-    pub(crate) fn enter(self, call: impl FnOnce(&mut MessageContext<'a>)) {
+    pub fn enter(self, call: impl FnOnce(&mut MessageContext<'a>)) {
         let mut cx = MessageContext::new(self);
         call(&mut cx);
         self.world.budget.set_headroom(cx.headroom);

@@ -27,7 +27,9 @@ use crate::parts::telemetry::Telemetry;
 use crate::parts::wake::{WakeCounters, WakeReason};
 use crate::settings::Settings;
 use crate::signal::format::Format;
-use crate::signal::properties::{Formula, RunAhead, SampleCall, Sensitivity, Sleep, Use};
+use crate::signal::properties::{
+    Formula, InletWire, RunAhead, SampleCall, Sensitivity, Sleep, Use,
+};
 use crate::state::migrate::Migrate;
 use crate::time::{Due, Time};
 use fearless_simd::Level;
@@ -37,10 +39,11 @@ use santoor_exec::pool::{Pool, Wiring};
 use santoor_exec::recurrence::{Recurrence, Variables};
 use santoor_exec::voice_group::{PlanBuffers, VoiceGroup};
 use santoor_patch::Position;
-use santoor_patch::atom::{Atom, Message, Symbol, Symbols};
+use santoor_patch::atom::{Atom, Message, Symbol, Symbols, Word};
 use std::any::{Any, TypeId};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
@@ -317,6 +320,29 @@ pub struct Registry {
     /// A two-word name such as `list split` is one entry.
     classes: FxHashMap<Symbol, ClassEntry>,
     pub builtins: Builtins,
+    /// `None` in a build that cannot load any.
+    pub externals: Option<&'static dyn Externals>,
+}
+
+/// Finds, loads and makes Pd's compiled externals. It goes by the patch's settings.
+pub trait Externals: Sync + std::panic::RefUnwindSafe {
+    /// Where Pd looks besides its search path.
+    fn standard_folders(&self) -> Vec<PathBuf>;
+
+    /// Loads a library, as `pd -lib` does.
+    fn load_library(&self, cx: &NodeContext<'_>, name: &str) -> Result<(), String>;
+
+    /// `None` if the name is not an external's. `words` are the box's own, with their `$` as written.
+    fn create(
+        &self,
+        cx: &mut BuildContext<'_>,
+        name: &str,
+        arguments: &[Atom],
+        words: &[Word],
+    ) -> Option<NewObject>;
+
+    /// The binary that has this name, or that a library which the patch declares is in. Nothing is loaded.
+    fn find(&self, cx: &NodeContext<'_>, name: &str) -> Option<PathBuf>;
 }
 
 /// Unlike a class's own constructor, it may hold data that is known only at run time.
@@ -405,6 +431,17 @@ pub trait Signal {
     fn whole_wires(&self) -> Option<usize> {
         None
     }
+
+    fn own_layout(&self) -> Option<&dyn OwnLayout> {
+        None
+    }
+}
+
+/// A box that decides from its wires how many channels each of its outlets has, as an external does.
+pub trait OwnLayout {
+    /// Gets the wire of each signal inlet, and gives the channels of each signal outlet. The kernel's inputs are then the
+    /// channels of those wires in turn, and its outputs those of the outlets.
+    fn lay_out(&self, cx: &NodeContext<'_>, format: Format, wires: Vec<InletWire>) -> Vec<usize>;
 }
 
 /// How a node's outputs are computed.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 impl Registry {
     /// It has no classes yet.
     pub fn new(builtins: Builtins) -> Self {
-        Self { classes: FxHashMap::default(), builtins }
+        Self { classes: FxHashMap::default(), builtins, externals: None }
     }
 
     /// Adds a class under all of its names. If one of them is taken, nothing is added.

@@ -34,6 +34,8 @@ pub struct Scope {
     pub dollar_zero: u32,
     /// The folders from `declare -path`.
     pub declared: RefCell<Vec<PathBuf>>,
+    /// The names from `declare -lib`.
+    pub libraries: RefCell<Vec<String>>,
 }
 
 impl Scope {
@@ -88,6 +90,7 @@ impl Scope {
             arguments: arguments.into(),
             dollar_zero,
             declared: Default::default(),
+            libraries: Default::default(),
         }
     }
 }

@@ -52,6 +52,8 @@ pub struct Loader {
     pub identity: RefCell<ReloadIdentity>,
     /// False to leave out the contents saved with boxes: they are messages, and may write files.
     pub restores: bool,
+    /// Whether the patch is to take the place of one that is playing.
+    pub has_predecessor: bool,
     /// Those that its patches are in, which can be read only while they are kept.
     pub packs: Vec<Arc<Pack>>,
     documents: Arena<Document>,
@@ -76,6 +78,7 @@ impl Loader {
             working_folder,
             identity: identity.into(),
             restores: true,
+            has_predecessor: false,
             packs: Vec::new(),
             documents,
             places,

@@ -57,8 +57,9 @@ impl Names {
         self.generation.update(|count| count + 1);
     }
 
+    /// It differs whenever a name may have come to lead elsewhere.
     #[inline(always)]
-    pub(crate) fn generation(&self) -> u64 {
+    pub fn generation(&self) -> u64 {
         self.generation.get()
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Lines are worded on the audio thread, because only there is the text of all symbols known.
 
-use crate::report::codec::{Direction, encode_event, encode_text};
+use crate::report::codec::{Direction, TextKind, encode_event, encode_text};
 use crate::time::Time;
 use santoor_patch::Severity;
 use santoor_patch::atom::value::ValueRef;
@@ -32,7 +32,11 @@ impl Outbox {
     }
 
     pub fn print(&mut self, line: &str) {
-        self.push_text(None, 0, ["", "", line]);
+        self.push_text(TextKind::Print, 0, ["", "", line]);
+    }
+
+    pub fn notice(&mut self, line: &str) {
+        self.push_text(TextKind::Notice, 0, ["", "", line]);
     }
 
     pub fn diagnostic(
@@ -41,12 +45,12 @@ impl Outbox {
         line: u32,
         [file, subject, message]: [&str; 3],
     ) {
-        self.push_text(Some(severity), line, [file, subject, message]);
+        let kind = if severity == Severity::Error { TextKind::Error } else { TextKind::Warning };
+        self.push_text(kind, line, [file, subject, message]);
     }
 
-    fn push_text(&mut self, severity: Option<Severity>, line: u32, texts: [&str; 3]) {
-        self.dropped +=
-            usize::from(!encode_text(&mut self.bytes, self.limit, severity, line, texts));
+    fn push_text(&mut self, kind: TextKind, line: u32, texts: [&str; 3]) {
+        self.dropped += usize::from(!encode_text(&mut self.bytes, self.limit, kind, line, texts));
     }
 
     pub(crate) fn event<'a>(

@@ -32,6 +32,8 @@ pub struct Status {
     pub(crate) long_literals: RefCell<FxHashSet<u64>>,
     /// Set by a box to say that the present event from outside has cost it next to nothing.
     pub is_light_event: Cell<bool>,
+    /// True while native code is on the stack, which expects no sound to be computed in the middle of a call.
+    pub is_in_native_code: Cell<bool>,
     /// How often a bug of ours has been caught.
     pub panics: Cell<u32>,
 }
@@ -51,6 +53,7 @@ impl Default for Status {
             next_full_sweep: Cell::default(),
             long_literals: RefCell::default(),
             is_light_event: Cell::new(false),
+            is_in_native_code: Cell::new(false),
             panics: Cell::new(0),
         }
     }

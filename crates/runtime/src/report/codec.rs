@@ -20,20 +20,28 @@ const HEADER_BYTES: usize = 20;
 /// An event's time and frame.
 const STAMP_BYTES: usize = 16;
 
-/// Appends a printed line, or with a severity a diagnostic. False if `bytes` would grow over `limit`.
+/// What a record of text is. Its number is its kind.
+#[derive(Clone, Copy)]
+pub(crate) enum TextKind {
+    Print = 0,
+    Warning = 1,
+    Error = 2,
+    Notice = 5,
+}
+
+/// Appends a line or a diagnostic. False if `bytes` would grow over `limit`.
 pub(crate) fn encode_text(
     bytes: &mut Vec<u8>,
     limit: usize,
-    severity: Option<Severity>,
+    kind: TextKind,
     line: u32,
     texts: [&str; 3],
 ) -> bool {
-    let kind = severity.map_or(0, |severity| 1 + u32::from(severity == Severity::Error));
     let [file, subject, message] = texts.map(|text| text.len() as u32);
     let fits = bytes.len() + HEADER_BYTES + (file + subject + message) as usize <= limit;
     if fits {
         bytes.extend_from_slice(
-            [kind, line, file, subject, message].map(u32::to_le_bytes).as_flattened(),
+            [kind as u32, line, file, subject, message].map(u32::to_le_bytes).as_flattened(),
         );
         texts.iter().for_each(|text| bytes.extend_from_slice(text.as_bytes()));
     }
@@ -61,6 +69,7 @@ pub(crate) fn encode_event<'a>(
 /// One record, as it lies in the bytes.
 pub enum Record<'a> {
     Print(&'a str),
+    Notice(&'a str),
     /// With its line or 0, and its file, subject and message.
     Diagnostic(Severity, u32, [&'a str; 3]),
     /// With its stamp, and its receiver and words as [`value::decode`] reads them.
@@ -84,13 +93,15 @@ impl<'a> Record<'a> {
             1 => Some(Self::Diagnostic(Severity::Warning, field(1), texts())),
             2 => Some(Self::Diagnostic(Severity::Error, field(1), texts())),
             3 => event(Direction::Sent),
-            _ => event(Direction::Received),
+            4 => event(Direction::Received),
+            _ => Some(Self::Notice(texts()[2])),
         }
     }
 
     pub fn to_report(&self) -> Option<Report> {
         Some(match *self {
             Self::Print(line) => Report::Print(line.into()),
+            Self::Notice(line) => Report::Notice(line.into()),
             Self::Diagnostic(severity, line, [file, subject, message]) => {
                 let line = Some(line).filter(|&line| line > 0);
                 let mut diagnostic = Diagnostic::new(severity, file.as_ref(), line, message);

@@ -19,7 +19,7 @@ pub enum Report {
     /// [`Settings::reports_received`](crate::Settings::reports_received) asks for it.
     Received(Event),
     /// A line that says what the engine has reloaded, loaded, saved or learned, if
-    /// [`Settings::reports_notices`](crate::Settings::reports_notices) asks for it.
+    /// [`Settings::reports_notices`](crate::Settings::reports_notices) asks for it. Or one that an external has posted.
     Notice(String),
     /// The answer to `Controller::request_array`.
     Array {

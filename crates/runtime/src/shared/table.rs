@@ -1,11 +1,13 @@
 //! The samples of an array, as the classes that read and write one by name find them.
 
+use super::mirror::{Mirror, Words};
 use crate::MAX_CHANNELS;
 use crate::prelude::*;
 use crate::signal::{PrepareContext, Resource, WakeReason};
 use crate::state::migrate::{Merged, Migrate, same_field};
-use std::cell::{Ref, RefMut};
+use std::cell::{OnceCell, Ref, RefMut};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// What is worked on between two checkpoints: some tens of microseconds.
 const PART_SAMPLES: usize = 1 << 14;
@@ -20,6 +22,8 @@ pub struct Table {
 /// A [`StateCell`] that counts each edit as a change, which wakes the boxes that read arrays.
 pub struct Points {
     samples: StateCell<Vec<f32>>,
+    /// There is one once an external has asked for the array.
+    mirror: OnceCell<Box<Mirror>>,
     /// Whether they have been edited since loadbang.
     is_edited: Cell<bool>,
     /// Stands for the values that the patch's file gives.
@@ -28,6 +32,7 @@ pub struct Points {
 
 impl Migrate for Points {
     fn fingerprint(&self) -> u64 {
+        self.catch_up();
         self.samples.fingerprint()
     }
 
@@ -38,6 +43,9 @@ impl Migrate for Points {
     fn swap_with(&self, other: &dyn Migrate) {
         if let Some(other) = same_field::<Self>(other) {
             self.samples.swap_with(&other.samples);
+            if self.mirror.get().or(other.mirror.get()).is_some() {
+                self.mirror().swap(other.mirror());
+            }
             self.is_edited.swap(&other.is_edited);
         }
     }
@@ -47,6 +55,7 @@ impl Migrate for Points {
         let Some(old) = same_field::<Self>(old).filter(|old| old.is_edited.get()) else {
             return Merged::Whole;
         };
+        old.catch_up();
         let lengths = [self, old].map(|it| it.samples.unchecked().len());
         if self.saved_hash != old.saved_hash {
             Merged::Lost
@@ -55,6 +64,7 @@ impl Migrate for Points {
             Merged::KeptRunning
         } else {
             let kept = lengths[0].min(lengths[1]);
+            self.note_edit();
             self.samples.unchecked()[..kept].copy_from_slice(&old.samples.unchecked()[..kept]);
             self.is_edited.set(true);
             Merged::Whole
@@ -67,20 +77,49 @@ impl Migrate for Points {
 
     fn copy_from(&self, other: &dyn Migrate) {
         let edited = same_field::<Self>(other).filter(|other| other.is_edited.get());
-        edited.inspect(|other| self.samples.copy_from(&other.samples));
+        if let Some(other) = edited {
+            other.catch_up();
+            self.note_edit();
+            self.samples.copy_from(&other.samples);
+        }
     }
 }
 
 impl Points {
     #[inline(always)]
     pub fn read<'a>(&'a self, cx: &'a NodeContext) -> Ref<'a, Vec<f32>> {
+        self.catch_up();
         self.samples.read(cx)
+    }
+
+    /// Takes in what an external may have written.
+    #[inline(always)]
+    fn catch_up(&self) {
+        self.mirror.get().inspect(|mirror| mirror.pull(&self.samples));
+    }
+
+    #[inline(always)]
+    fn note_edit(&self) {
+        self.mirror.get().inspect(|mirror| mirror.note_edit(&self.samples));
+    }
+
+    fn mirror(&self) -> &Mirror {
+        self.mirror.get_or_init(Box::default)
+    }
+
+    /// Call it whenever an external that has the array is about to run. It leaves the samples in `words`, which become
+    /// others if the length has changed. True if they have.
+    pub fn lend_words(&self, cx: &NodeContext, words: &mut Arc<Words>) -> bool {
+        cx.world.wake_counters.note(WakeReason::Array);
+        self.is_edited.set(true);
+        self.mirror().lend(&self.samples, words)
     }
 
     #[inline(always)]
     pub fn edit<'a>(&'a self, cx: &'a NodeContext) -> RefMut<'a, Vec<f32>> {
         cx.world.wake_counters.note(WakeReason::Array);
         self.is_edited.set(true);
+        self.note_edit();
         self.samples.edit(cx)
     }
 
@@ -131,6 +170,7 @@ impl Table {
         Self {
             samples: Points {
                 samples: StateCell::new(samples),
+                mirror: OnceCell::new(),
                 is_edited: Cell::new(false),
                 saved_hash: Cell::new(0),
             },

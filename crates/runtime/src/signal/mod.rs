@@ -12,12 +12,14 @@ pub(crate) mod properties;
 
 pub use crate::model::downcast::GroupObjects;
 pub use crate::model::{
-    Call, CompiledGraph, GroupRunner, GroupTask, PrepareContext, Routine, Runner, Signal,
-    StepNodes, Task,
+    Call, CompiledGraph, GroupRunner, GroupTask, OwnLayout, PrepareContext, Routine, Runner,
+    Signal, StepNodes, Task,
 };
 pub use crate::parts::wake::WakeReason;
 pub use batch::{Batch, Lane};
 pub use format::Format;
 pub use kernel::Kernel;
 pub use plain::{Buffers, PlainKernel};
-pub use properties::{Formula, Resource, RunAhead, SampleCall, Sensitivity, Sleep, Term, Use};
+pub use properties::{
+    Formula, InletWire, Resource, RunAhead, SampleCall, Sensitivity, Sleep, Term, Use,
+};

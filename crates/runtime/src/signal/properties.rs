@@ -18,6 +18,8 @@ pub enum Resource {
     Output,
     /// All that expressions share besides arrays: variables and the random series.
     Variable,
+    /// What externals may share behind the patch's back.
+    NativeState,
 }
 
 /// A box's use of something shared. The scheduler keeps Pd's order between an exclusive use and
@@ -28,6 +30,15 @@ pub struct Use {
     /// The box that holds it. `None` stands for any of its kind.
     pub holder: Option<NodeId>,
     pub exclusive: bool,
+}
+
+/// What arrives at a signal inlet.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct InletWire {
+    /// 0 if it has no signal wire.
+    pub channels: usize,
+    /// Whether a box that comes later reads the same signal.
+    pub is_shared: bool,
 }
 
 /// When a node need not be computed.

@@ -30,7 +30,7 @@ impl World {
     }
 
     #[cold]
-    pub(crate) fn report_panic(&self, cause: &Node) {
+    pub fn report_panic(&self, cause: &Node) {
         self.status.panics.update(|count| count.saturating_add(1));
         NodeContext { world: self, node: cause }
             .error("santoor met a bug of its own here; please report it");

@@ -45,10 +45,12 @@ impl World {
         self.budget.allow(ALLOWANCE);
     }
 
-    /// `None` inside the plan too, whether a kernel runs or is prepared again.
+    /// `None` inside the plan too, whether a kernel runs or is prepared again, and inside an external.
     pub(super) fn pacer(&self) -> Option<Ref<'_, Pacer<Self>>> {
         let pacer = Ref::filter_map(self.pacer.borrow(), Option::as_ref).ok()?;
-        (pacer.suspender.is_running() && self.plan.plan.try_borrow_mut().is_ok()).then_some(pacer)
+        let is_free =
+            self.plan.plan.try_borrow_mut().is_ok() && !self.status.is_in_native_code.get();
+        (pacer.suspender.is_running() && is_free).then_some(pacer)
     }
 
     /// Whether messages run on a coroutine.

@@ -43,7 +43,13 @@ impl Flattener<'_> {
                     outlets.insert(node.id, wired[0].take().unwrap_or_else(|| scalar(node, 0)));
                     continue;
                 }
-                _ if node.is_signal() => self.node(node, wired, graph, gate),
+                _ if node.is_signal() => {
+                    let is_awaited = |signal: &Channels| {
+                        arrived.values().any(|it| it[..] == *std::slice::from_ref(signal))
+                    };
+                    self.node_with_own_layout(node, &wired, is_awaited, graph, gate)
+                        .unwrap_or_else(|| self.node(node, wired, graph, gate))
+                }
                 _ => self.container(node, wired, graph, gate),
             };
             for wire in &sorted.wires_from[index] {

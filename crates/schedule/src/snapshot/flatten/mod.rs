@@ -14,6 +14,7 @@ use santoor_runtime::{Node, NodeId, World};
 
 mod boxes;
 mod canvases;
+mod own_layout;
 
 pub struct Flattened {
     pub graph: Graph,

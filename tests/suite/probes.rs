@@ -1,33 +1,8 @@
 //! Replays every probe and benchmark patch against a recording of Pd's answer.
 
 use santoor::{Report, Settings};
-use santoor_testkit::answer::{self, Answer, CHANNELS, RATE, SUITES};
+use santoor_testkit::answer::{self, Answer, CHANNELS, RATE, SUITES, replay_suite};
 use std::path::Path;
-
-fn replay(case: &Path, seconds: usize, exact: bool) -> Result<(), String> {
-    let text = std::fs::read_to_string(case.join(answer::FILE_NAME)).ok();
-    let pd = text.as_deref().and_then(Answer::parse);
-    let pd = pd.ok_or("no readable recording; run `cargo run --example record_pd -- NAME`")?;
-    std::panic::catch_unwind(|| answer::of_santoor(case, seconds, exact))
-        .map_err(|_| "panicked")??
-        .compare(&pd)
-}
-
-fn replay_suite((suite, seconds): (&str, usize), exact: bool) {
-    let cases = answer::cases(suite);
-    let verdict = |case: &Path| {
-        Some(format!("{}: {}", case.file_name()?.display(), replay(case, seconds, exact).err()?))
-    };
-    let failures: Vec<_> = cases.iter().filter_map(|case| verdict(case)).collect();
-    assert!(!cases.is_empty());
-    assert!(
-        failures.is_empty(),
-        "{} of {} differ from Pd:\n{}",
-        failures.len(),
-        cases.len(),
-        failures.join("\n")
-    );
-}
 
 #[test]
 fn probes_agree_with_pd() {

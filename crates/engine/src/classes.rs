@@ -26,6 +26,7 @@ pub fn registry() -> Registry {
         nodes: BUILTIN_NODES,
         find_abstraction: santoor_abstractions::find,
         abstraction_text: santoor_abstractions::text,
+        advise_on_unknown: santoor_stand_ins::libraries::advice,
         preset_names: lookup::names,
         read_preset: lookup::read,
     });

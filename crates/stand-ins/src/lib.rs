@@ -3,7 +3,9 @@
 //! An abstraction of the same name comes before a stand-in, and so does the original where externals are allowed.
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
+pub mod libraries;
 mod messages;
+pub mod originals;
 mod signals;
 
 use santoor_runtime::Class;

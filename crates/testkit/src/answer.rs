@@ -13,7 +13,9 @@ pub const RATE: usize = 48_000;
 pub const CHANNELS: usize = 2;
 pub const FILE_NAME: &str = "pd-answer.txt";
 /// The folders of patches under `tests`, and the seconds that each of their patches plays.
-pub const SUITES: [(&str, usize); 3] = [("probes", 1), ("bench", 3), ("exact", 1)];
+pub const SUITES: [(&str, usize); 4] = [("probes", 1), ("bench", 3), ("exact", 1), STAND_INS];
+/// The suite for which Pd needs libraries of externals.
+pub const STAND_INS: (&str, usize) = ("stand-ins", 1);
 
 const WINDOW_FRAMES: usize = 1024;
 const VECTORS: usize = 4;
@@ -176,4 +178,30 @@ pub fn of_santoor(case: &Path, seconds: usize, exact: bool) -> Result<Answer, St
         }
     }
     Ok(Answer::new(&printed, &sound))
+}
+
+fn replay(case: &Path, seconds: usize, exact: bool) -> Result<(), String> {
+    let text = std::fs::read_to_string(case.join(FILE_NAME)).ok();
+    let pd = text.as_deref().and_then(Answer::parse);
+    let pd = pd.ok_or("no readable recording; run `cargo run --example record_pd -- NAME`")?;
+    std::panic::catch_unwind(|| of_santoor(case, seconds, exact))
+        .map_err(|_| "panicked")??
+        .compare(&pd)
+}
+
+/// Panics with each case that differs from its recording.
+pub fn replay_suite((suite, seconds): (&str, usize), exact: bool) {
+    let cases = cases(suite);
+    let verdict = |case: &Path| {
+        Some(format!("{}: {}", case.file_name()?.display(), replay(case, seconds, exact).err()?))
+    };
+    let failures: Vec<_> = cases.iter().filter_map(|case| verdict(case)).collect();
+    assert!(!cases.is_empty());
+    assert!(
+        failures.is_empty(),
+        "{} of {} differ from Pd:\n{}",
+        failures.len(),
+        cases.len(),
+        failures.join("\n")
+    );
 }

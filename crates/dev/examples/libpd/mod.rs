@@ -9,7 +9,7 @@ pub use santoor_testkit::answer;
 use santoor_testkit::answer::{Answer, CHANNELS, RATE};
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::mem::ManuallyDrop;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 use std::{env, fs};
@@ -19,6 +19,7 @@ type Text = *const c_char;
 
 /// Pd's random seeds belong to the process, so the program runs itself for each patch.
 const PLAY_FLAG: &str = "--play-seconds";
+const PATH_FLAG: &str = "--path";
 const SOUND_FILE: &str = "pd-sound.f32";
 
 /// For the start of `main`. `None` unless this process is such a run.
@@ -27,9 +28,19 @@ pub fn play_if_asked() -> Option<Outcome> {
     Some(play(seconds))
 }
 
+/// The folders that follow `--path` on the command line, where Pd finds externals.
+pub fn search_folders() -> Vec<PathBuf> {
+    let words = Vec::from_iter(env::args_os());
+    let given = words.windows(2).filter(|pair| pair[0] == PATH_FLAG);
+    given.filter_map(|pair| std::path::absolute(&pair[1]).ok()).collect()
+}
+
 pub fn ask(case: &Path, seconds: usize) -> Outcome<Answer> {
     let scratch = answer::scratch_copy(case);
     let mut player = Command::new(env::current_exe()?);
+    for folder in search_folders() {
+        player.arg(PATH_FLAG).arg(folder);
+    }
     let played = player.args([PLAY_FLAG, &seconds.to_string()]).current_dir(&scratch).output()?;
     if !played.status.success() {
         return Err(format!(
@@ -41,7 +52,19 @@ pub fn ask(case: &Path, seconds: usize) -> Outcome<Answer> {
     }
     let bytes = fs::read(scratch.path().join(SOUND_FILE))?;
     let sound: Vec<_> = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-    Ok(Answer::new(&String::from_utf8_lossy(&played.stdout), &sound))
+    let mut printed = String::from_utf8_lossy(&played.stdout).into_owned();
+    if case.parent().is_some_and(|suite| suite.ends_with(answer::STAND_INS.0)) {
+        let remarks = String::from_utf8_lossy(&played.stderr);
+        if remarks.contains("couldn't create") {
+            return Err(
+                format!("Pd lacks an original; add its folder with --path\n{remarks}").into()
+            );
+        }
+        // A library's banner arrives as prints do, but has no name before it.
+        let has_name = |line: &&str| line.split(' ').next().is_some_and(|name| name.ends_with(':'));
+        printed = printed.split_inclusive('\n').filter(has_name).collect();
+    }
+    Ok(Answer::new(&printed, &sound))
 }
 
 /// `[print]` arrives in pieces, and Pd's own remarks as whole lines.
@@ -50,7 +73,9 @@ extern "C" fn print_hook(piece: Text) {
     // SAFETY: Pd passes a C string that lasts for the call.
     let piece = unsafe { CStr::from_ptr(piece) }.to_bytes();
     let mut line = LINE.lock().unwrap();
-    if !(line.is_empty() && piece.ends_with(b"\n")) {
+    if line.is_empty() && piece.ends_with(b"\n") {
+        eprint!("{}", String::from_utf8_lossy(piece));
+    } else {
         line.extend(piece);
     }
     if line.ends_with(b"\n") {
@@ -83,6 +108,10 @@ impl Pd {
             call!(pd, libpd_set_printhook(print_hook => extern "C" fn(Text)) -> ());
             call!(pd, libpd_init_audio(0 => c_int, CHANNELS as _ => c_int, RATE as _ => c_int) -> c_int);
             call!(pd, libpd_add_to_search_path(c"/usr/lib/puredata/extra".as_ptr() => Text) -> ());
+            for folder in search_folders() {
+                let folder = CString::new(folder.as_os_str().as_encoded_bytes())?;
+                call!(pd, libpd_add_to_search_path(folder.as_ptr() => Text) -> ());
+            }
             let patch =
                 call!(pd, libpd_openfile(name => Text, folder.as_ptr() => Text) -> *mut c_void);
             call!(pd, libpd_start_message(1 => c_int) -> c_int);

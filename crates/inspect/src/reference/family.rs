@@ -36,6 +36,7 @@ pub const FAMILIES: &[Family] = &[
     ),
     family("Data structures", &["messages::data"]),
     family("Structure", &["runtime::structure"]),
+    family("Stand-ins", &["stand_ins"]),
     family("Abstractions", &["abstractions"]),
 ];
 

@@ -30,7 +30,9 @@ impl<'a> BuildContext<'a> {
     pub(crate) fn find_abstraction(&self, name: &str) -> Result<PathBuf, String> {
         let embedded = || (self.world.registry.builtins.find_abstraction)(name, &self.scope().file);
         self.find_on_disk(name).or_else(embedded).ok_or_else(|| {
-            format!("there is no object `{name}` and no file {name}.pd or {name}.wire; check the spelling, or add its folder with --path")
+            let advise = self.world.registry.builtins.advise_on_unknown;
+            let advice = advise(name, self.world.settings.externals);
+            format!("there is no object `{name}` and no file {name}.pd or {name}.wire; {advice}")
         })
     }
 

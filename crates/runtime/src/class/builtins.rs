@@ -38,6 +38,8 @@ pub struct Builtins {
     pub find_abstraction: fn(&str, &Path) -> Option<PathBuf>,
     /// The text behind such a path. `None` for any other path.
     pub abstraction_text: fn(&Path) -> Option<&'static str>,
+    /// What to do about a name that is no object, given whether externals are allowed.
+    pub advise_on_unknown: fn(&str, bool) -> String,
     /// The names of the presets beside a patch, of those whose files have at most this many bytes.
     pub preset_names: fn(&Path, u64) -> Vec<String>,
     /// Reads a patch's preset by its name. The last argument is the patch's places.

@@ -76,6 +76,7 @@ fn world(count: usize, wires: &[(usize, usize)]) -> Box<World> {
         syntax,
         nodes: &[],
         find_abstraction: |_, _| None,
+        advise_on_unknown: |_, _| String::new(),
         preset_names: |_, _| Vec::new(),
         read_preset: |patch, _, _| Err(santoor_patch::Diagnostic::error(patch, None, "none")),
         abstraction_text: |_| None,

@@ -1,0 +1,40 @@
+//! What each stand-in stands in for.
+
+use santoor_runtime::Class;
+
+/// The external behind one stand-in.
+pub struct Original {
+    /// The first name of the stand-in's class.
+    pub name: &'static str,
+    /// As [`libraries`](crate::libraries) spells it.
+    pub library: &'static str,
+    /// How a patch that works with both plays otherwise with the stand-in, as a clause that starts with "it".
+    /// `santoor check` warns of each box that has one.
+    pub difference: Option<&'static str>,
+}
+
+const fn same(name: &'static str, library: &'static str) -> Original {
+    Original { name, library, difference: None }
+}
+
+const fn differs(name: &'static str, library: &'static str, difference: &'static str) -> Original {
+    Original { name, library, difference: Some(difference) }
+}
+
+const SIGNALS_AND_NETWORK: &[Original] = &[
+    same("tanh~", "cyclone"),
+    differs("pink~", "cyclone", "it has the same spectrum and level, but other samples"),
+];
+
+// Those of the module `messages`.
+const MESSAGES: &[Original] = &[];
+
+pub fn all() -> impl Iterator<Item = &'static Original> {
+    SIGNALS_AND_NETWORK.iter().chain(MESSAGES)
+}
+
+/// `None` if the class is no stand-in.
+pub fn of(class: &Class) -> Option<&'static Original> {
+    let is_stand_in = class.module.starts_with(env!("CARGO_CRATE_NAME"));
+    all().find(|original| is_stand_in && original.name == class.names[0])
+}

@@ -1,0 +1,4 @@
+//! The tests of the stand-ins. They share one program, because linking is slow.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod originals;

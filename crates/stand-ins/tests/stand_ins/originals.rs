@@ -1,0 +1,35 @@
+//! The stand-ins beside the recorded answers of their originals, and the tables of those.
+
+use santoor_stand_ins::libraries::Library;
+use santoor_stand_ins::{classes, originals};
+use santoor_testkit::{Player, answer};
+
+#[test]
+fn probes_agree_with_the_originals() {
+    answer::replay_suite(answer::STAND_INS, false);
+}
+
+#[test]
+fn each_stand_in_has_a_known_library() {
+    for class in classes() {
+        let original = originals::of(class);
+        let original = original.unwrap_or_else(|| panic!("{} needs a row", class.names[0]));
+        assert!(Library::named(original.library).is_some(), "{} is unknown", original.library);
+    }
+}
+
+#[test]
+fn an_unknown_object_is_told_its_library_or_the_flag() {
+    for (name, advice) in [
+        (
+            "zl.rev",
+            "library cyclone: install cyclone, and load it with --externals and --lib cyclone",
+        ),
+        ("else/nothing", "library ELSE: install ELSE, and load it with --externals and --path"),
+        ("list-drip", "library list-abs: install list-abs, and add its folder with --path"),
+        ("theremin", "if it is a compiled external, it needs --externals"),
+    ] {
+        let said = Player::new(&[name], "").diagnostics();
+        assert!(matches!(&said[..], [only] if only.contains(advice)), "{said:?}");
+    }
+}

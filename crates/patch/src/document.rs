@@ -4,6 +4,9 @@ use crate::atom::{Word, Words};
 use crate::ports::{Port, PortSignature};
 use std::sync::Arc;
 
+/// The receiver of the contents that cyclone's externals save with a box.
+pub const EXTERNAL_RECORD: &str = "#C";
+
 /// Where something stands in its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
@@ -68,7 +71,8 @@ pub struct Item {
     pub is_placed: bool,
     /// In characters.
     pub width: Option<u32>,
-    /// Contents saved with the box, one list for each `#A` record.
+    /// Contents saved with the box, one list for each `#A` record. That of a `#C` record starts with
+    /// [`EXTERNAL_RECORD`].
     pub saved: Vec<Vec<Word>>,
     /// Filled in by building the box. Readers leave it empty, and so does a box that cannot be
     /// made.

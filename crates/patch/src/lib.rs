@@ -18,7 +18,8 @@ pub mod wire;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use document::{
-    Canvas, Document, Item, ItemKind, Position, Record, Resolved, Span, SyntaxError, Wire,
+    Canvas, Document, EXTERNAL_RECORD, Item, ItemKind, Position, Record, Resolved, Span,
+    SyntaxError, Wire,
 };
 pub use format::Format;
 pub use ports::{Port, PortInfo, PortSignature, Side};

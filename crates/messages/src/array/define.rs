@@ -161,6 +161,9 @@ impl ArrayDefine {
     }
 
     fn restore_saved(&self, cx: &mut MessageContext, record: &[Atom]) {
+        if cx.refuses_external_record(record) {
+            return;
+        }
         let mut hasher = FxHasher::with_seed(self.table.samples.saved_hash.get() as usize);
         // A longer array with the same values at its start counts as unchanged.
         if record.iter().skip(1).any(|value| *value != Atom::Float(0.0))

@@ -140,6 +140,9 @@ impl ScalarDefine {
 
     /// The record starts with `set` and the template.
     fn load_saved(&self, cx: &mut MessageContext, record: &[Atom]) {
+        if cx.refuses_external_record(record) {
+            return;
+        }
         load(cx, &self.records, record.get(2..).unwrap_or_default());
     }
 

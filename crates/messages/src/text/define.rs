@@ -69,6 +69,9 @@ impl TextDefine {
 
     /// The file's reader has undone the quoting already.
     fn load_saved(&self, cx: &mut MessageContext, record: &[Atom]) {
+        if cx.refuses_external_record(record) {
+            return;
+        }
         self.lines.edit(cx).append(cx, record.get(1..).unwrap_or_default());
     }
 

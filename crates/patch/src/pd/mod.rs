@@ -3,6 +3,7 @@
 mod write;
 
 use crate::atom::{Word, Words};
+use crate::document::EXTERNAL_RECORD;
 use crate::lexer::{self, Lexer, restore};
 use crate::{Canvas, Document, Item, ItemKind, Position, Record, Span, SyntaxError, Wire};
 pub use write::write;
@@ -55,6 +56,10 @@ impl Reader {
                 _ if self.open.is_empty() => return Err(not_a_patch(span)),
                 (Some("#X"), Some(selector)) => self.canvas_message(selector, &message[1..], span),
                 (Some("#A"), _) => self.last_item().map(|item| item.saved.push(restored(message))),
+                (Some(EXTERNAL_RECORD), _) => {
+                    let record = [vec![target.clone()], restored(message)].concat();
+                    self.last_item().map(|item| item.saved.push(record))
+                }
                 _ => None,
             };
             if understood.is_none() {

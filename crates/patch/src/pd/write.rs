@@ -1,6 +1,7 @@
 //! Writes a document in Pd's format, with its records in the order that Pd saves them.
 
 use crate::atom::Word;
+use crate::document::EXTERNAL_RECORD;
 use crate::{Canvas, Document, Item, ItemKind, Position, Record, Wire, escape};
 
 /// The document must have been laid out, and its ports must be numbers.
@@ -67,6 +68,11 @@ fn item(text: &mut String, item: &Item) {
         None => {}
     }
     for contents in &item.saved {
-        record(text, "#A", contents);
+        match &contents[..] {
+            [head, rest @ ..] if head.symbol() == Some(EXTERNAL_RECORD) => {
+                record(text, EXTERNAL_RECORD, rest);
+            }
+            _ => record(text, "#A", contents),
+        }
     }
 }

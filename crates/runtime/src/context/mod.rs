@@ -9,5 +9,6 @@ mod files;
 mod limits;
 pub mod midi;
 mod names;
+mod saved;
 mod storage;
 mod text;

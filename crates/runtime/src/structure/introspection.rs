@@ -141,6 +141,9 @@ impl SavedState {
 
 /// The record is the word `saved`, and then a list for each `[savestate]` in the canvas.
 pub(super) fn restore_state(cx: &NodeContext, canvas: CanvasId, record: &[Atom]) {
+    if cx.refuses_external_record(record) {
+        return;
+    }
     let mut list = cx.list();
     // What a message box would expand was a plain symbol when it was saved.
     list.extend(record.iter().skip(1).map(|&atom| match atom {

@@ -140,3 +140,14 @@ fn ticks_labels_and_private_templates_come_back_from_a_wire_file() {
     assert_eq!(axes(&original).map(|records| records.len()), [1, 2]);
     assert_eq!(axes(&pd::read(&text).unwrap()), axes(&original));
 }
+
+#[test]
+fn the_records_of_an_external_come_back_from_a_wire_file() {
+    let records = "#C flags 1 0;\n#C 0 zero;\n#A 1 2;\n#C restore;\n";
+    let original = pd::read(&format!("#N canvas 0 0 450 300 12; #X obj 0 0 coll;\n{records}"));
+    let original = original.unwrap();
+    assert_eq!(original.root.items[0].saved[3], [symbol("#C"), symbol("restore")]);
+    let mut read = wire::read(&wire::write(&original)).unwrap();
+    layout::arrange(&mut read);
+    assert!(pd::write(&read).ends_with(records), "{}", pd::write(&read));
+}

@@ -114,6 +114,7 @@ pub fn load(
     let identity = edited.map(|(version, _)| version.identity.clone()).unwrap_or_default();
     let mut loader = Loader::new(identity);
     loader.has_predecessor = playing.is_some();
+    loader.is_reload = edited.is_some();
     let world = build(settings.clone(), registry.clone(), loader, file)?;
     let mut reports = take_reports(&world);
     let has_errors = errors(&reports).next().is_some();

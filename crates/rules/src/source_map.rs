@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use santoor_patch::atom::{Symbol, Word};
 use santoor_patch::{self as patch, Item, ItemKind};
 use santoor_runtime::prelude::NodeContext;
-use santoor_runtime::{Canvas, NodeId, World};
+use santoor_runtime::{Canvas, Node, NodeId, World};
 use std::collections::VecDeque;
 use std::path::Path;
 
@@ -95,7 +95,14 @@ impl<'a> SourceMap<'a> {
     fn add(&mut self, canvas: MappedCanvas<'a>) -> &[MappedBox<'a>] {
         let (world, first) = (self.world, self.boxes.len());
         let is_embedded = santoor_abstractions::text(canvas.file).is_some();
-        for (node, item) in canvas.built.nodes(world).zip(&canvas.written.items) {
+        // An initbang may have cleared the canvas and made other boxes. A subpatch whose ports it has changed has a
+        // new box, with another line.
+        let is_as_written = |(node, item): &(&Node, &Item)| {
+            node.origin.line == item.span.line || node.canvases(world).next().is_some()
+        };
+        for (node, item) in
+            canvas.built.nodes(world).zip(&canvas.written.items).take_while(is_as_written)
+        {
             let takes_arguments = matches!(item.kind, ItemKind::Object | ItemKind::Array)
                 && item.words.iter().any(has_argument);
             self.indices.insert(node.id, self.boxes.len());
@@ -111,7 +118,8 @@ impl<'a> SourceMap<'a> {
             });
         }
         let boxes = &mut self.boxes[first..];
-        for wire in canvas.built.connections.borrow().iter().filter(|wire| !wire.is_signal) {
+        let (wires, count) = (canvas.built.connections.borrow(), boxes.len());
+        for wire in wires.iter().filter(|wire| !wire.is_signal && wire.from.max(wire.to) < count) {
             let target = boxes[wire.to].cx.node.id;
             boxes[wire.from].wires.push((wire.outlet, (target, wire.inlet)));
         }

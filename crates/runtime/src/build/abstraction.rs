@@ -80,6 +80,7 @@ impl<'a> BuildContext<'a> {
         self.bind_canvas_name(canvas, &file.file_name().unwrap_or_default().to_string_lossy());
         let file = self.intern(&file.to_string_lossy());
         Builder { cx: self.cx, canvas, file }.fill_file(document);
+        canvas.initbang(self.world);
         Ok(canvas)
     }
 

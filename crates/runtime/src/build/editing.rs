@@ -8,8 +8,8 @@ use crate::parts::budget::BOX_WORK;
 use crate::parts::canvas::{Canvas, Connection};
 use crate::structure::Subpatch;
 use rustc_hash::FxHashSet;
-use santoor_patch::Item;
-use santoor_patch::Record;
+use santoor_patch::atom::Word;
+use santoor_patch::{Item, Record, Span};
 use std::path::Path;
 
 const MAX_OPENED_PATCHES: usize = 256;
@@ -35,6 +35,12 @@ impl<'a> NodeContext<'a> {
 
     fn may_edit(&self, work: usize) -> bool {
         !self.node.is_deleted.get() && self.spend(work)
+    }
+
+    /// Acts on the flags of a `declare`, for the boxes that are made from now on.
+    pub fn declare(&self, flags: Vec<Word>) {
+        let span = Span { line: self.node.origin.line, ..Span::default() };
+        self.builder().declare(&Record { words: flags, span });
     }
 
     /// Adds a box to this box's canvas.

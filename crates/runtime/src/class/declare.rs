@@ -8,8 +8,8 @@
 /// - A method is `selector(arguments) => name` to call `self.name(cx, arguments...)`, or
 ///   `=> field.set` to call that with the arguments alone. `anything` takes what is left over.
 /// - `state` lists the fields that survive a reload. The box's clock and inlet scalars always do.
-/// - Hooks: `tick`, `loadbang`, `restore`, `retire`, `rewired`, `end_notes` and `symbols` name methods, `shared` a field,
-///   `signal` names the trait that computes its sound (`PlainKernel`, `Kernel` or `Signal`), and `kinds` names a
+/// - Hooks: `tick`, `initbang`, `loadbang`, `restore`, `retire`, `rewired`, `end_notes` and `symbols` name methods,
+///   `shared` a field, `signal` names the trait that computes its sound (`PlainKernel`, `Kernel` or `Signal`), and `kinds` names a
 ///   `fn(&self, &mut Shape)` for the rare class whose arguments decide which ports carry signals.
 #[macro_export]
 macro_rules! class {
@@ -180,6 +180,15 @@ macro_rules! class {
     (@hook kinds $method:ident) => {};
     (@hook tick $method:ident) => {
         fn tick(&self, cx: &mut MessageContext<'_>) {
+            Self::$method(self, cx);
+        }
+    };
+    (@hook initbang $method:ident) => {
+        fn has_initbang(&self) -> bool {
+            true
+        }
+
+        fn initbang(&self, cx: &mut MessageContext<'_>) {
             Self::$method(self, cx);
         }
     };

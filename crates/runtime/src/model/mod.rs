@@ -273,8 +273,18 @@ pub trait Object: Any + Send {
 
     fn loadbang(&self, _cx: &mut MessageContext<'_>) {}
 
-    /// Takes one record of the contents that were saved with the box.
-    fn restore(&self, _cx: &mut MessageContext<'_>, _record: &[Atom]) {}
+    /// Whether it has the next method, so that a patch with no such box loads with no further event.
+    fn has_initbang(&self) -> bool {
+        false
+    }
+
+    /// The file that the box is in has been built, and its parent has yet to make wires to it.
+    fn initbang(&self, _cx: &mut MessageContext<'_>) {}
+
+    /// Takes one record of the contents that were saved with the box. That of a `#C` record starts with `#C`.
+    fn restore(&self, cx: &mut MessageContext<'_>, record: &[Atom]) {
+        cx.refuses_external_record(record);
+    }
 
     /// The box has been deleted. It is dropped a little later, so only what others would notice need end here.
     fn retire(&self, _cx: &NodeContext<'_>) {}

@@ -112,6 +112,11 @@ impl Budget {
         self.headroom.set(headroom);
     }
 
+    /// Whether something has been sent since the last cascade ended.
+    pub(crate) fn is_in_cascade(&self) -> bool {
+        self.headroom.get().0 != self.full_headroom.0
+    }
+
     /// Counts a send from a box with this headroom. False if it may be at a limit, or at a checkpoint.
     #[inline(always)]
     pub fn enter_outlet(&self, outer: Headroom, atoms: usize) -> bool {

@@ -54,6 +54,8 @@ pub struct Loader {
     pub restores: bool,
     /// Whether the patch is to take the place of one that is playing.
     pub has_predecessor: bool,
+    /// Whether it is an edit of that one, so that its initbang must leave files and sockets as they are.
+    pub is_reload: bool,
     /// Those that its patches are in, which can be read only while they are kept.
     pub packs: Vec<Arc<Pack>>,
     documents: Arena<Document>,
@@ -79,6 +81,7 @@ impl Loader {
             identity: identity.into(),
             restores: true,
             has_predecessor: false,
+            is_reload: false,
             packs: Vec::new(),
             documents,
             places,

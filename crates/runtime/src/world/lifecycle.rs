@@ -64,6 +64,8 @@ impl World {
 
     /// The first half of [`World::start`]. Patches that were built together get theirs in turn.
     pub fn loadbang(&self) {
+        // The first patch has no parent to wait for it.
+        self.root().initbang(self);
         let others = self.opened_patches();
         std::iter::once(self.root())
             .chain(others.into_iter().rev())

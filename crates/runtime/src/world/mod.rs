@@ -5,6 +5,7 @@ mod block_driver;
 mod cascade;
 mod clocks;
 mod crossfade;
+mod initbang;
 mod lifecycle;
 mod loadbang;
 mod musical_time;

@@ -30,6 +30,8 @@ pub fn registry() -> Registry {
         preset_names: lookup::names,
         read_preset: lookup::read,
     });
+    #[cfg(all(unix, feature = "externals"))]
+    registry.externals.replace(&santoor_externals::Loader);
     let pd = pd_classes().map(|class| (class, Precedence::Class));
     let own = own_classes().map(|class| (class, Precedence::Abstraction));
     for (class, precedence) in pd.chain(own) {

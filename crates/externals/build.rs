@@ -1,0 +1,9 @@
+//! Compiles the functions that take a variable number of arguments, which Rust cannot define.
+
+fn main() {
+    println!("cargo::rerun-if-changed=src/api/variadic.c");
+    cc::Build::new()
+        .file("src/api/variadic.c")
+        .warnings_into_errors(true)
+        .compile("santoor_variadic");
+}

@@ -1,0 +1,174 @@
+//! Binding C objects to names. The bindings are the process's, and each patch has a hidden box for each name of its own.
+
+use super::arrays;
+use crate::abi::{CAtom, CClass, Pd, Sym};
+use crate::boundary::{NativeSection, update_thing};
+use crate::frame::{self, Frame, Phase};
+use crate::instance::Binding;
+use crate::lock::{self, Locked};
+use crate::patch_state::PatchState;
+use crate::symbols::{Entry, s__X};
+use crate::{convert, dispatch};
+use santoor_runtime::prelude::*;
+use std::collections::BTreeMap;
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+/// The names that have any, by their addresses.
+static BOUND: Locked<BTreeMap<usize, &'static Entry>> = Locked::new(BTreeMap::new());
+/// What `#X` stood for before each `pd_pushsym`.
+static PUSHED: Locked<Vec<*mut Pd>> = Locked::new(Vec::new());
+
+pub extern "C" fn pd_bind(target: *mut Pd, name: Sym) {
+    edit(name, |bindings| {
+        // Objects that read their saved contents clear `#A` in this way before they take it.
+        if name.thing.get().is_null() {
+            bindings.clear();
+        }
+        bindings.push(Binding { target, owner: frame::owner() });
+    });
+}
+
+pub extern "C" fn pd_unbind(target: *mut Pd, name: Sym) {
+    edit(name, |bindings| {
+        bindings.iter().rposition(|it| it.target == target).map(|at| bindings.remove(at));
+    });
+}
+
+fn edit(name: Sym, change: impl FnOnce(&mut Vec<Binding>)) {
+    let (_guard, entry) = (lock::hold(), name.entry());
+    change(&mut entry.bindings.borrow_mut());
+    let (key, is_bound) = (std::ptr::from_ref(entry).addr(), !entry.bindings.borrow().is_empty());
+    BOUND.with(|all| if is_bound { all.insert(key, entry) } else { all.remove(&key) });
+    update_thing(entry);
+    frame::with(|frame| {
+        frame.instance.has_names.set(true);
+        update_receiver(frame, entry);
+    });
+}
+
+/// While a reload has two copies of a box, that of the calling patch comes first.
+pub unsafe extern "C" fn pd_findbyclass(name: Sym, class: *const CClass) -> *mut Pd {
+    if arrays::is_array_class(class) {
+        return arrays::find(name);
+    }
+    let _guard = lock::hold();
+    let patch = frame::with(|frame| {
+        frame.instance.has_names.set(true);
+        frame.patch.id
+    });
+    let bindings = name.entry().bindings.borrow();
+    let mut fitting = bindings.iter().filter(|it| (*it.target).cast_const() == class);
+    let own = fitting.clone().find(|it| patch.is_some_and(|patch| it.owner.serves(patch)));
+    own.or_else(|| fitting.next()).map_or(null_mut(), |it| it.target)
+}
+
+pub extern "C" fn pd_pushsym(target: *mut Pd) {
+    PUSHED.with(|stack| stack.push(s__X.thing.replace(target)));
+}
+
+pub extern "C" fn pd_popsym(_: *mut Pd) {
+    PUSHED.with(|stack| s__X.thing.set(stack.pop().unwrap_or(null_mut())));
+}
+
+/// Gives the patch a receiver for each name that its objects have, and no other.
+pub fn update_receivers(frame: &Frame) {
+    let had = Vec::from_iter(
+        frame.patch.receivers.borrow().keys().map(|it| convert::entry_of(&frame.cx, *it)),
+    );
+    let bound = BOUND.with(|all| Vec::from_iter(all.values().copied()));
+    had.into_iter().chain(bound).for_each(|entry| update_receiver(frame, entry));
+}
+
+fn update_receiver(frame: &Frame, entry: &'static Entry) {
+    let (Frame { cx, patch, .. }, name) = (frame, entry.hash);
+    let is_wanted = entry.bindings.borrow().iter().any(|it| it.owner.serves(patch.id));
+    let present = patch.receivers.borrow().get(&name).and_then(|id| cx.world.node(*id));
+    match present {
+        Some(node) if !is_wanted => {
+            NodeContext { node, ..*cx }.unbind(name);
+            patch.receivers.borrow_mut().remove(&name);
+            patch.spare_receivers.borrow_mut().push(node.id);
+        }
+        None if is_wanted => {
+            let spare = patch.spare_receivers.borrow_mut().pop().and_then(|id| cx.world.node(id));
+            let new = || cx.add_hidden_node(cx.world.root(), Box::new(Receiver(Cell::new(None))));
+            let Some(node) = spare.or_else(new) else { return };
+            node.get::<Receiver>().inspect(|it| it.0.set(Some(entry.symbol)));
+            patch.receivers.borrow_mut().insert(name, node.id);
+            NodeContext { node, ..*cx }.listen(frame.symbol(entry.symbol), 0);
+        }
+        _ => {}
+    }
+}
+
+struct Receiver(Cell<Option<Sym>>);
+
+class! {
+    /// Stands for the externals that are bound to one name.
+    Receiver as "#external-receiver" {
+        new();
+        inlets {
+            /// The name.
+            name: Hidden {
+                /// Goes to each of them.
+                anything(message: Message) => deliver,
+            }
+        }
+    }
+}
+
+impl Receiver {
+    fn new(_: &mut BuildContext) -> Self {
+        Self(Cell::new(None))
+    }
+
+    /// Newest first. An object may unbind itself or others meanwhile.
+    fn deliver(&self, cx: &mut MessageContext, message: Message) {
+        let patch = PatchState::of(cx);
+        let Some((name, instance)) = self.0.get().zip(patch.libraries.get()) else { return };
+        let _section = NativeSection::begin(cx.world);
+        let (bindings, mut left) = (&name.entry().bindings, usize::MAX);
+        while let Some(next) = { left.min(bindings.borrow().len()) }.checked_sub(1) {
+            let Binding { target, owner } = bindings.borrow()[next].clone();
+            let frame = Frame { cx: **cx, patch, instance, phase: Phase::Method };
+            if let Some(frame) = frame.on_behalf_of(owner.living().unwrap_or(instance)) {
+                // SAFETY: an object unbinds itself before it is freed.
+                frame.enter_within_section(|| unsafe { deliver(cx, target, message) });
+            }
+            left = next;
+        }
+    }
+}
+
+/// Hands one of the patch's messages to a C object.
+#[inline(always)]
+pub unsafe fn deliver(cx: &NodeContext, target: *mut Pd, message: Message) {
+    #[inline(never)]
+    unsafe fn deliver_atoms(cx: &NodeContext, target: *mut Pd, selector: Symbol, atoms: &[Atom]) {
+        convert::with_c_atoms(cx, atoms, |atoms| {
+            dispatch::send(target, convert::symbol_to_c(cx, selector), atoms)
+        });
+    }
+    match message {
+        Message::Bang => dispatch::pd_bang(target),
+        Message::Float(value) => dispatch::pd_float(target, value as f32),
+        Message::Symbol(symbol) => dispatch::pd_symbol(target, convert::symbol_to_c(cx, symbol)),
+        // A wire carries a pointer as a list of one.
+        Message::Pointer(pointer) | Message::List(&[Atom::Pointer(pointer)]) => {
+            deliver_atoms(cx, target, Symbol::POINTER, &[Atom::Pointer(pointer)])
+        }
+        Message::List(atoms) => deliver_atoms(cx, target, Symbol::LIST, atoms),
+        Message::Other(selector, atoms) => deliver_atoms(cx, target, selector, atoms),
+    }
+}
+
+/// Hands a record that was saved with the frame's box to the object that has bound `name` to wait for it.
+pub fn restore(frame: &Frame, name: Sym, record: &[CAtom]) -> Option<()> {
+    let is_own =
+        |it: &&Binding| it.owner.0.as_ref().is_some_and(|it| Arc::ptr_eq(it, frame.instance));
+    let target = name.entry().bindings.borrow().iter().rfind(is_own)?.target;
+    // SAFETY: an object unbinds itself before it is freed.
+    unsafe { dispatch::pd_forwardmess(target, record.len() as _, record.as_ptr()) };
+    Some(())
+}

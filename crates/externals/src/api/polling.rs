@@ -1,0 +1,76 @@
+//! Sockets that are watched for an external, and the lock as its own threads take it.
+
+use crate::frame;
+use crate::instance::Owner;
+use crate::lock::{self, Locked};
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+#[derive(Clone)]
+pub struct Watch {
+    pub descriptor: c_int,
+    pub function: unsafe extern "C" fn(*mut c_void, c_int),
+    pub data: *mut c_void,
+    pub owner: Owner,
+}
+
+static WATCHES: Locked<Vec<Watch>> = Locked::new(Vec::new());
+static HAS_ANY: AtomicBool = AtomicBool::new(false);
+
+pub extern "C" fn sys_addpollfn(
+    descriptor: c_int,
+    function: unsafe extern "C" fn(*mut c_void, c_int),
+    data: *mut c_void,
+) {
+    WATCHES.with(|all| {
+        all.push(Watch { descriptor, function, data, owner: frame::owner() });
+        HAS_ANY.store(true, Relaxed);
+    });
+}
+
+pub extern "C" fn sys_rmpollfn(descriptor: c_int) {
+    WATCHES.with(|all| {
+        all.retain(|watch| watch.descriptor != descriptor);
+        HAS_ANY.store(!all.is_empty(), Relaxed);
+    });
+}
+
+#[inline]
+pub fn has_any() -> bool {
+    HAS_ANY.load(Relaxed)
+}
+
+/// The descriptors of this patch that have something to read.
+pub fn ready(patch: u64) -> Vec<c_int> {
+    let mut asked = WATCHES.with(|all| {
+        let own = all.iter().filter(|watch| watch.owner.serves(patch));
+        Vec::from_iter(own.map(|it| libc::pollfd {
+            fd: it.descriptor,
+            events: libc::POLLIN,
+            revents: 0,
+        }))
+    });
+    // SAFETY: it is given the length of the list.
+    unsafe { libc::poll(asked.as_mut_ptr(), asked.len() as _, 0) };
+    asked.iter().filter(|it| it.revents & !libc::POLLNVAL != 0).map(|it| it.fd).collect()
+}
+
+/// `None` if an earlier function has removed it.
+pub fn watch_of(descriptor: c_int) -> Option<Watch> {
+    WATCHES.with(|all| all.iter().find(|watch| watch.descriptor == descriptor).cloned())
+}
+
+pub extern "C" fn sys_lock() {
+    lock::take();
+}
+
+/// A destructor may call this while it waits for its thread.
+pub extern "C" fn sys_unlock() {
+    lock::release();
+}
+
+/// 0 if it has got the lock.
+pub extern "C" fn sys_trylock() -> c_int {
+    if !lock::is_held() && lock::try_take() { 0 } else { libc::EBUSY }
+}

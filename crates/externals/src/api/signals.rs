@@ -1,0 +1,129 @@
+//! What a `dsp` method calls, and the routines that Pd offers it.
+
+use crate::abi::CSignal;
+use crate::frame::{self, Frame};
+use crate::instance::{Chain, Vector};
+use santoor_dsp::BLOCK;
+use santoor_runtime::MAX_CHANNELS;
+use santoor_runtime::signal::Format;
+use std::ffi::c_int;
+use std::ptr::null_mut;
+
+pub type Routine = unsafe extern "C" fn(*mut isize) -> *mut isize;
+
+/// What is answered where no patch is running.
+const USUAL_RATE: f32 = 48_000.0;
+
+impl Chain {
+    /// It has a vector to spare, since some routines always work on eight samples.
+    pub fn add_buffer(&mut self, samples: usize) -> *mut f32 {
+        self.buffers.push(vec![Vector([0.0; 16]); samples / 16 + 1].into());
+        self.buffers.last_mut().map_or(null_mut(), |buffer| buffer.as_mut_ptr().cast())
+    }
+
+    pub fn add_signal(&mut self, signal: CSignal) -> *mut CSignal {
+        self.signals.push(Box::new(signal));
+        self.signals.last_mut().map_or(null_mut(), |signal| &raw mut **signal)
+    }
+}
+
+/// `None` in a routine, whose chain is running.
+fn with_chain<T>(work: impl FnOnce(&Frame, &mut Chain) -> T) -> Option<T> {
+    frame::with(|frame| Some(work(frame, &mut *frame.instance.chain.try_borrow_mut().ok()?)))?
+}
+
+#[unsafe(export_name = "santoor_pd_add_routine")]
+pub unsafe extern "C" fn dsp_addv(routine: Routine, count: c_int, arguments: *const isize) {
+    with_chain(|_, chain| {
+        chain.words.push(routine as usize as isize);
+        chain.words.extend((0..count).map(|index| *arguments.offset(index as isize)));
+    });
+}
+
+pub extern "C" fn signal_new(
+    frames: c_int,
+    channels: c_int,
+    rate: f32,
+    scalar: *mut f32,
+) -> *mut CSignal {
+    let (frames, channels) = (frames.max(0) as usize, (channels.max(1) as usize).min(MAX_CHANNELS));
+    let made = with_chain(|frame, chain| {
+        let samples = if scalar.is_null() { chain.add_buffer(frames * channels) } else { scalar };
+        let signal = CSignal::new(samples, frames, channels, rate, format(frame).overlap);
+        chain.add_signal(CSignal { is_scalar: (!scalar.is_null()).into(), ..signal })
+    });
+    made.unwrap_or(null_mut())
+}
+
+pub unsafe extern "C" fn signal_setmultiout(signal: *mut *mut CSignal, channels: c_int) {
+    *signal = signal_new((**signal).frames, channels, (**signal).rate, null_mut());
+}
+
+fn format(frame: &Frame) -> Format {
+    frame.cx.node.format.get().unwrap_or(frame.cx.world.format())
+}
+
+pub extern "C" fn canvas_getsr() -> f32 {
+    frame::with(|frame| format(frame).rate).unwrap_or(USUAL_RATE)
+}
+
+pub extern "C" fn canvas_getsignallength() -> c_int {
+    frame::with(|frame| format(frame).frames).unwrap_or(BLOCK) as c_int
+}
+
+pub extern "C" fn sys_getsr() -> f32 {
+    frame::with(|frame| frame.cx.world.rate()).unwrap_or(USUAL_RATE)
+}
+
+pub extern "C" fn sys_getblksize() -> c_int {
+    BLOCK as c_int
+}
+
+pub extern "C" fn sys_get_inchannels() -> c_int {
+    frame::with(|frame| frame.cx.world.settings.input_channels as c_int).unwrap_or(0)
+}
+
+pub extern "C" fn sys_get_outchannels() -> c_int {
+    frame::with(|frame| frame.cx.world.settings.output_channels as c_int).unwrap_or(0)
+}
+
+pub extern "C" fn pd_getdspstate() -> c_int {
+    frame::with(|frame| frame.cx.world.is_dsp_on()).unwrap_or(false).into()
+}
+
+/// Every `dsp` method is called again before the next block.
+pub extern "C" fn canvas_update_dsp() {
+    frame::with(|frame| (!frame.is_in_signal_code()).then(|| frame.cx.world.reprepare()));
+}
+
+pub extern "C" fn canvas_resume_dsp(was_on: c_int) {
+    if was_on != 0 {
+        canvas_update_dsp();
+    }
+}
+
+/// Defines a routine whose last arguments are its output and its length, and the function that adds it to the chain.
+macro_rules! routine {
+    ($perform:ident, $add:ident, |$index:ident $(, $input:ident)*| $sample:expr) => {
+        pub unsafe extern "C" fn $perform(words: *mut isize) -> *mut isize {
+            let mut next = (1..).map(|at| words.add(at));
+            let [$($input,)* output, length] = std::array::from_fn(|_| next.next().unwrap_or(words));
+            $(let $input = *$input as *const f32;)*
+            for $index in 0..*length as c_int as isize {
+                *(*output as *mut f32).offset($index) = $sample;
+            }
+            length.add(1)
+        }
+
+        pub unsafe extern "C" fn $add($($input: *const f32,)* output: *mut f32, length: c_int) {
+            let arguments = [$($input as isize,)* output as isize, length as isize];
+            dsp_addv($perform, arguments.len() as c_int, arguments.as_ptr());
+        }
+    };
+}
+
+routine!(zero_perform, dsp_add_zero, |index| 0.0);
+routine!(copy_perform, dsp_add_copy, |index, input| *input.offset(index));
+routine!(scalarcopy_perform, dsp_add_scalarcopy, |index, scalar| *scalar);
+routine!(plus_perform, dsp_add_plus, |index, left, right| *left.offset(index)
+    + *right.offset(index));

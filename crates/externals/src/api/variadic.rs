@@ -1,0 +1,11 @@
+//! The functions of `variadic.c`. Only their addresses are used here.
+
+macro_rules! declare {
+    ($($name:ident)*) => {
+        unsafe extern "C" {
+            $(#[link_name = concat!("santoor_pd_", stringify!($name))] pub fn $name();)*
+        }
+    };
+}
+
+declare!(class_new class_addcreator class_addmethod dsp_add);

@@ -1,0 +1,190 @@
+//! Calls from the patch into native code and back, and what must be brought up to date at each.
+//!
+//! Externals read three things without asking: a symbol's `s_thing`, the words of an array, and a `[value]`.
+
+use crate::abi::{CAtom, CClass, CSymbol, Pd, Sym, atoms};
+use crate::convert;
+use crate::frame::{self, Frame, Phase};
+use crate::instance::StoredMessage;
+use crate::lock::{self, Locked};
+use crate::mailbox::{self, Request};
+use crate::symbols::{Entry, s_list};
+use santoor_runtime::Node;
+use santoor_runtime::prelude::{MessageContext, NodeContext};
+use santoor_runtime::shared::table::Table;
+use santoor_runtime::shared::variable::Variable;
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The patch whose receivers the symbols show, and the generation of its names then.
+static SHOWN: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
+static WITH_RECEIVERS: Locked<Vec<&'static Entry>> = Locked::new(Vec::new());
+
+static RECEIVERS_NAME: CSymbol = CSymbol::new(c"bindlist");
+static mut RECEIVERS_CLASS: CClass = CClass::taking_anything(&RECEIVERS_NAME, send_to_receivers);
+
+/// Takes the lock, and keeps the patch's messages from being suspended, until it is dropped.
+pub struct NativeSection<'a> {
+    is_in_native_code: &'a Cell<bool>,
+    was_in_native_code: bool,
+    _guard: lock::Guard,
+}
+
+impl<'a> NativeSection<'a> {
+    #[inline(always)]
+    pub fn begin(world: &'a santoor_runtime::World) -> Self {
+        let is_in_native_code = &world.status.is_in_native_code;
+        Self {
+            _guard: lock::hold(),
+            was_in_native_code: is_in_native_code.replace(true),
+            is_in_native_code,
+        }
+    }
+}
+
+impl Drop for NativeSection<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.is_in_native_code.set(self.was_in_native_code);
+    }
+}
+
+impl Frame<'_> {
+    /// Runs native code on behalf of this frame's box.
+    #[inline(always)]
+    pub fn enter<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _section = NativeSection::begin(self.cx.world);
+        self.enter_within_section(work)
+    }
+
+    #[inline(always)]
+    pub fn enter_within_section<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.show_patch();
+        let result = frame::run_as(Some(self), work);
+        self.take_values_back();
+        result
+    }
+
+    /// Lets a box send from inside native code. No panic may unwind through that.
+    #[inline(always)]
+    pub fn call_patch(&self, node: &Node, work: impl FnOnce(&mut MessageContext)) {
+        self.take_values_back();
+        let cx = NodeContext { node, ..self.cx };
+        if catch_unwind(AssertUnwindSafe(|| cx.enter(work))).is_err() {
+            cx.world.report_panic(node);
+        }
+        self.show_patch();
+    }
+
+    /// Whether what it sends must go by the mailbox.
+    #[inline(always)]
+    pub fn is_in_signal_code(&self) -> bool {
+        matches!(self.phase, Phase::DspMethod | Phase::Perform)
+    }
+
+    #[inline(always)]
+    fn show_patch(&self) {
+        let generation = self.cx.world.names.generation();
+        if SHOWN[0].load(Relaxed) != self.patch.id || SHOWN[1].load(Relaxed) != generation {
+            self.show_receivers();
+        }
+        if self.instance.has_copies.get() {
+            self.lend_copies();
+        }
+    }
+
+    /// Nearly every box changes the names while a patch is built, so a constructor does without.
+    #[cold]
+    fn show_receivers(&self) {
+        let (names, ours) = (&self.cx.world.names, self.patch.receivers.borrow());
+        if self.phase == Phase::Constructor && SHOWN[0].load(Relaxed) == self.patch.id {
+            return;
+        }
+        WITH_RECEIVERS.with(|entries| {
+            let earlier = entries.len();
+            entries.iter().for_each(|entry| entry.has_receiver.set(false));
+            names.visit_bindings(|name, node| {
+                let entry = convert::entry_of(&self.cx, name);
+                if ours.get(&name) != Some(&node) && !entry.has_receiver.replace(true) {
+                    entries.push(entry);
+                }
+            });
+            entries.iter().for_each(|entry| update_thing(entry));
+            entries.drain(..earlier);
+        });
+        SHOWN[0].store(self.patch.id, Relaxed);
+        SHOWN[1].store(names.generation(), Relaxed);
+    }
+
+    #[inline(never)]
+    fn lend_copies(&self) {
+        for array in self.instance.arrays.borrow_mut().iter_mut() {
+            let table = self.cx.find::<Table>(array.name);
+            if table
+                .is_some_and(|(_, table)| table.samples.lend_words(&self.cx, &mut array.current))
+            {
+                self.instance.is_chain_stale.set(true);
+            }
+        }
+        for value in self.instance.values.borrow_mut().iter_mut() {
+            let entry = value.name.entry();
+            Variable::find(&self.cx, entry.hash).inspect(|it| entry.value.set(it.get() as f32));
+            value.seen = entry.value.get();
+        }
+    }
+
+    #[inline(always)]
+    fn take_values_back(&self) {
+        #[inline(never)]
+        fn take_back(frame: &Frame) {
+            for value in frame.instance.values.borrow_mut().iter_mut() {
+                let entry = value.name.entry();
+                if std::mem::replace(&mut value.seen, entry.value.get()) != value.seen {
+                    Variable::find(&frame.cx, entry.hash).inspect(|it| it.set(value.seen.into()));
+                }
+            }
+        }
+        if self.instance.has_copies.get() {
+            take_back(self);
+        }
+    }
+}
+
+/// A C object that has a name to itself is the name's `s_thing`, as libraries expect. Otherwise a proxy is.
+pub fn update_thing(entry: &'static Entry) {
+    entry.receivers.set(&raw mut RECEIVERS_CLASS);
+    entry.symbol.thing.set(match (&entry.bindings.borrow()[..], entry.has_receiver.get()) {
+        ([], false) => std::ptr::null_mut(),
+        ([only], false) => only.target,
+        _ => entry.receivers.as_ptr(),
+    });
+}
+
+unsafe extern "C" fn send_to_receivers(
+    proxy: *mut Pd,
+    selector: Option<Sym>,
+    count: c_int,
+    first: *const CAtom,
+) {
+    let entry = &*proxy.byte_sub(std::mem::offset_of!(Entry, receivers)).cast::<Entry>();
+    send_by_name(entry.symbol, selector.unwrap_or(&s_list), atoms(count, first));
+}
+
+pub unsafe fn send_by_name(name: Sym, selector: Sym, atoms: &[CAtom]) {
+    let is_done = frame::with(|frame| {
+        if frame.phase != Phase::Repeat && !frame.is_in_signal_code() {
+            frame.call_patch(frame.cx.node, |cx| {
+                frame.with_message(selector, atoms, |message| {
+                    cx.send_to(frame.symbol(name), message)
+                })
+            });
+        }
+        !frame.is_in_signal_code()
+    });
+    if is_done != Some(true) {
+        mailbox::post(Request::Name(frame::owner(), name, StoredMessage::new(selector, atoms)));
+    }
+}

@@ -1,0 +1,348 @@
+//! The object of a box that holds an external.
+
+use super::chain::{self, Layout};
+use super::lifetime::{self, Ports, Recipe};
+use super::running::Running;
+use crate::abi::{CAtom, CMethod};
+use crate::api::{bindings, canvases, clocks};
+use crate::boundary::NativeSection;
+use crate::frame::{Frame, Phase};
+use crate::instance::{Instance, Place, StoredMessage};
+use crate::patch_state::PatchState;
+use crate::{convert, dispatch, lock, symbols};
+use rustc_hash::FxBuildHasher;
+use santoor_runtime::macro_support::Shape;
+use santoor_runtime::prelude::*;
+use santoor_runtime::signal::{
+    Call, Format, InletWire, OwnLayout, PrepareContext, Resource, Routine, RunAhead, Sensitivity,
+    Signal, Sleep, Task,
+};
+use santoor_runtime::{NewObject, Node};
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+/// The argument of a `loadbang` method.
+const LOAD_ACTION: f32 = 0.0;
+
+pub struct External {
+    running: Running,
+    patch: Arc<PatchState>,
+    ports: Ports,
+    /// Kept while the box has no object, because the patch that this one replaces holds its port or device.
+    waiting: RefCell<Option<Recipe>>,
+    layout: RefCell<Option<Layout>>,
+    /// The channels of each signal outlet in the newest plan, and whether `prepare` has been called since.
+    widths: RefCell<Vec<usize>>,
+    is_prepared: Cell<bool>,
+}
+
+pub fn make(
+    cx: &mut BuildContext,
+    constructor: CMethod,
+    name: &str,
+    arguments: &[Atom],
+) -> NewObject {
+    let (patch, origin) = (PatchState::of(cx).clone(), cx.node.origin);
+    let _section = NativeSection::begin(cx.world);
+    let text = convert::with_c_atoms(cx, arguments, |atoms| {
+        StoredMessage::new(symbols::intern(name), atoms)
+    });
+    let instance = Arc::new(Instance::new(
+        Place { patch: patch.id, node: cx.node.id },
+        canvases::glist_of(cx, &patch),
+        FxBuildHasher.hash_one(&text),
+        format!("{}:{}: {}", cx.text(origin.file), origin.line, cx.text(origin.label)),
+    ));
+    let (running, recipe) = (Running::new(instance.clone()), Recipe { constructor, text });
+    let twin = cx.world.loader.has_predecessor && cx.world.is_loading();
+    let twin = twin.then(|| lifetime::twin_elsewhere(&instance)).flatten();
+    let phase = if twin.is_some() { Phase::Repeat } else { Phase::Constructor };
+    let (ports, waiting) = match lifetime::construct(
+        &Frame { cx: **cx, patch: &patch, instance: &instance, phase },
+        &recipe,
+    ) {
+        Ok(ports) => (ports, None),
+        Err(reason) => (twin.ok_or(reason)?, Some(recipe)),
+    };
+    let (layout, widths, is_prepared) = Default::default();
+    let external =
+        External { running, patch, ports, waiting: waiting.into(), layout, widths, is_prepared };
+    Ok(if external.ports.has_dsp {
+        Box::new(SignalBox(external))
+    } else {
+        Box::new(MessageBox(external))
+    })
+}
+
+/// The two classes differ only in having a kernel.
+macro_rules! declare_box {
+    ($name:ident $(, signal: $signal:ident)?) => {
+        struct $name(External);
+
+        class! {
+            /// A compiled external.
+            $name as "#external" {
+                new();
+                inlets {
+                    /// As its library has made it.
+                    input [inlet_count] {
+                        /// Goes to the external.
+                        float(inlet: Nth, message: Message) => receive,
+                        /// Goes to the external.
+                        list(inlet: Nth, message: Message) => receive,
+                        /// Goes to the external.
+                        anything(inlet: Nth, message: Message) => receive,
+                    }
+                }
+                outlets {
+                    /// As its library has made it.
+                    output [outlet_count],
+                }
+                state { 0.running }
+                hooks { kinds: kinds, tick: on_tick, loadbang: on_loadbang, restore: on_record, retire: on_delete $(, signal: $signal)? }
+            }
+        }
+
+        impl $name {
+            fn new(_: &mut BuildContext) -> Result<Self, String> {
+                Err("only its library can make an external".into())
+            }
+
+            #[inline(always)]
+            fn inlet_count(&self) -> usize {
+                self.0.ports.inlets.len()
+            }
+
+            fn outlet_count(&self) -> usize {
+                self.0.ports.outlets.len()
+            }
+
+            fn kinds(&self, shape: &mut Shape) {
+                shape.set_kinds(&self.0.ports.inlets, &self.0.ports.outlets);
+            }
+
+            #[inline(always)]
+            fn receive(&self, cx: &mut MessageContext, Nth(inlet): Nth, message: Message) {
+                self.0.receive(cx, inlet, message);
+            }
+
+            fn on_tick(&self, cx: &mut MessageContext) {
+                self.0.with_frame(cx, Phase::Method, clocks::tick);
+            }
+
+            fn on_loadbang(&self, cx: &mut MessageContext) {
+                self.0.call_loadbang(cx, LOAD_ACTION);
+            }
+
+            fn on_record(&self, cx: &mut MessageContext, record: &[Atom]) {
+                self.0.restore(cx, record);
+            }
+
+            /// It lets go of its ports and names at once, unless a call may be inside it.
+            fn on_delete(&self, _: &NodeContext) {
+                if !lock::is_held() {
+                    lifetime::free(&self.0.running.instance.borrow());
+                }
+            }
+        }
+    };
+}
+
+declare_box!(MessageBox);
+declare_box!(SignalBox, signal: Signal);
+
+impl External {
+    pub fn of(node: &Node) -> Option<&Self> {
+        node.get::<MessageBox>().map(|it| &it.0).or_else(|| Some(&node.get::<SignalBox>()?.0))
+    }
+
+    #[inline(always)]
+    fn with_frame<T>(&self, cx: &NodeContext, phase: Phase, work: impl FnOnce(&Frame) -> T) -> T {
+        work(&Frame {
+            cx: *cx,
+            patch: &self.patch,
+            instance: &self.running.instance.borrow(),
+            phase,
+        })
+    }
+
+    #[inline(always)]
+    fn receive(&self, cx: &NodeContext, inlet: usize, message: Message) {
+        if cx.world.is_loading() {
+            self.note_loading(cx, inlet, message);
+        }
+        self.with_frame(cx, Phase::Method, |frame| {
+            frame.enter(|| {
+                let target = frame.instance.inlets.borrow().get(inlet).copied();
+                // SAFETY: the inlets are taken away before the object is freed.
+                target.inspect(|target| unsafe { bindings::deliver(cx, *target, message) });
+            })
+        });
+    }
+
+    #[cold]
+    fn note_loading(&self, cx: &NodeContext, inlet: usize, message: Message) {
+        let (first, rest) = message.as_list();
+        let first = first.filter(|_| !matches!(message, Message::Other(..)));
+        let atoms =
+            first.iter().chain(rest).filter_map(|atom| convert::atom_to_c(cx, *atom)).collect();
+        self.running.note_loading(
+            inlet,
+            StoredMessage { selector: convert::symbol_to_c(cx, message.selector()), atoms },
+        );
+    }
+
+    fn call_loadbang(&self, cx: &NodeContext, action: f32) {
+        let (selector, mut action) = (symbols::intern("loadbang"), [CAtom::of_float(action)]);
+        // SAFETY: an instance's object is null or alive.
+        self.with_frame(cx, Phase::Method, |frame| {
+            frame.enter(|| unsafe {
+                let object = frame.instance.object.get();
+                if object.as_ref().is_some_and(|it| (*it.class).method(selector).is_some()) {
+                    dispatch::send(object.cast(), selector, action.as_mut_slice());
+                }
+            })
+        });
+    }
+
+    fn restore(&self, cx: &NodeContext, record: &[Atom]) {
+        let (name, record) = match record {
+            [Atom::Symbol(first), rest @ ..] if *first == Symbol::of("#C") => {
+                (symbols::intern("#C"), rest)
+            }
+            _ => (symbols::intern("#A"), record),
+        };
+        let taken = convert::with_c_atoms(cx, record, |atoms| {
+            self.running.note_written(StoredMessage::new(name, atoms));
+            self.with_frame(cx, Phase::Method, |frame| {
+                frame.enter(|| bindings::restore(frame, name, atoms))
+            })
+        });
+        if taken.is_none() && self.waiting.borrow().is_none() {
+            cx.warn("it does not take the contents that were saved with it");
+        }
+    }
+
+    /// Call it once the patch plays, since a reload may have given the box another object.
+    pub fn resume(&self, cx: &NodeContext) {
+        // SAFETY: as in `receive`.
+        self.with_frame(cx, Phase::Repeat, |frame| {
+            frame.enter(|| unsafe {
+                clocks::set_box_clock(cx, frame.instance);
+                for (inlet, mut message) in self.running.missed.take() {
+                    let target = frame.instance.inlets.borrow().get(inlet).copied();
+                    target.inspect(|target| {
+                        dispatch::send(*target, message.selector, message.atoms.as_mut_slice())
+                    });
+                }
+            })
+        });
+    }
+
+    /// Makes the object of a box that has got none from a reload, once the last patch has let go. False until then.
+    pub fn finish_waiting(&self, cx: &NodeContext) -> bool {
+        self.with_frame(cx, Phase::Constructor, |frame| {
+            let _section = NativeSection::begin(cx.world);
+            if !frame.instance.object.get().is_null() {
+                return true;
+            }
+            if lifetime::twin_elsewhere(frame.instance).is_some() {
+                return false;
+            }
+            frame.instance.time_origin.set(cx.now().0);
+            match self.waiting.take().map(|recipe| lifetime::construct(frame, &recipe)) {
+                Some(Ok(_)) => self.call_loadbang(cx, LOAD_ACTION),
+                Some(Err(reason)) => cx.error(reason),
+                None => {}
+            }
+            true
+        })
+    }
+
+    fn rebuild_chain(&self, cx: &NodeContext) -> Option<Vec<usize>> {
+        self.with_frame(cx, Phase::DspMethod, |frame| {
+            chain::rebuild(frame, self.layout.borrow().as_ref()?)
+        })
+    }
+
+    #[cold]
+    fn renew_chain(&self, cx: &NodeContext) {
+        if self.rebuild_chain(cx).is_some_and(|widths| widths != *self.widths.borrow()) {
+            cx.world.replan();
+        }
+    }
+}
+
+impl OwnLayout for SignalBox {
+    fn lay_out(&self, cx: &NodeContext, format: Format, wires: Vec<InletWire>) -> Vec<usize> {
+        let Self(this) = self;
+        if cx.node.format.replace(Some(format)).is_some_and(|old| old != format) {
+            cx.world.note_reformatted();
+        }
+        this.layout.replace(Some(Layout { format, wires }));
+        let silent = || this.ports.outlets.iter().filter(|it| it.is_signal()).map(|_| 1).collect();
+        let widths = this.rebuild_chain(cx).unwrap_or_else(silent);
+        this.widths.replace(widths.clone());
+        this.is_prepared.set(false);
+        widths
+    }
+}
+
+impl Signal for SignalBox {
+    fn prepare(&self, cx: &mut PrepareContext) {
+        if self.0.is_prepared.replace(true) {
+            self.0.renew_chain(cx);
+        }
+        let (_guard, instance, host) =
+            (lock::hold(), self.0.running.instance.borrow(), cx.world.host().node.id);
+        for array in instance.arrays.borrow().iter() {
+            let holder = cx.find::<santoor_runtime::shared::table::Table>(array.name);
+            cx.changes(Resource::Array, holder.map(|(node, _)| node.id));
+        }
+        if !instance.values.borrow().is_empty() {
+            cx.changes(Resource::Variable, Some(host));
+        }
+        // In exact mode even those that share only `rand` keep Pd's order.
+        if instance.has_names.get() || cx.world.settings.exact {
+            cx.changes(Resource::NativeState, Some(host));
+        }
+    }
+
+    fn routine(&self) -> Routine {
+        Routine::Call(Call {
+            id: TypeId::of::<Self>(),
+            runner: |_, _| Box::new(run),
+            group_runner: None,
+            exact_runner: None,
+            takes_gain: false,
+            reads_half: false,
+            // It may compare or quantise.
+            sensitivity: Sensitivity::Discontinuous,
+            run_ahead: RunAhead::Never,
+            sleep: Sleep::Never,
+            wakes_on: None,
+        })
+    }
+
+    fn own_layout(&self) -> Option<&dyn OwnLayout> {
+        Some(self)
+    }
+}
+
+fn run(task: &mut Task) {
+    let _section = NativeSection::begin(task.world);
+    for (SignalBox(this), cx, mut lane) in task.batch::<false>().objects::<SignalBox>() {
+        this.with_frame(&cx, Phase::Perform, |frame| {
+            frame.enter_within_section(|| {
+                let instance = frame.instance;
+                if instance.is_chain_stale.get() || !instance.chain.borrow().is_current() {
+                    this.renew_chain(&cx);
+                }
+                // SAFETY: the chain is that of the object's last `dsp` call, or empty once the object is freed.
+                unsafe { instance.chain.borrow_mut().run(&mut lane.ports) }
+            })
+        });
+    }
+}

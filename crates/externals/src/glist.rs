@@ -1,0 +1,31 @@
+//! A canvas as externals know it. It keeps copies of what they ask of it, since it may outlive its patch.
+
+use crate::abi::{CAtom, CEnvironment, CGlist, Sym};
+use std::cell::{RefCell, UnsafeCell};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[repr(C)]
+pub struct Glist {
+    pub c: UnsafeCell<CGlist>,
+    pub environment: UnsafeCell<CEnvironment>,
+    pub parent: Option<Arc<Glist>>,
+    /// That of its file.
+    pub folder: Sym,
+    pub arguments: Vec<CAtom>,
+    pub dollar_zero: u32,
+    /// Where its boxes look for files, in order.
+    pub search_folders: RefCell<Vec<PathBuf>>,
+}
+
+// SAFETY: it is written only under the lock.
+unsafe impl Send for Glist {}
+// SAFETY: as above.
+unsafe impl Sync for Glist {}
+
+impl Glist {
+    /// How many canvases lie around it.
+    pub fn depth(&self) -> usize {
+        std::iter::successors(self.parent.as_ref(), |glist| glist.parent.as_ref()).count()
+    }
+}

@@ -1,0 +1,193 @@
+//! What is kept for one C object in a box, and the things that such an object owns.
+//!
+//! A reload moves an instance from one version of the patch to the next, so none of this points into a patch.
+
+use crate::abi::{CAtom, CObject, CSignal, CSymbol, Pd, Sym};
+use crate::glist::Glist;
+use santoor_runtime::prelude::{Due, NodeId, Symbol, Time};
+use santoor_runtime::shared::mirror::Words;
+use std::cell::{Cell, RefCell};
+use std::ffi::c_void;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+/// A box of a patch.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Place {
+    /// See [`PatchState::id`](crate::patch_state::PatchState).
+    pub patch: u64,
+    pub node: NodeId,
+}
+
+pub struct Instance {
+    /// Null until it is made and after it is freed. The instance that stands for the libraries has none.
+    pub object: Cell<*mut CObject>,
+    /// What takes the messages to each inlet.
+    pub inlets: RefCell<Vec<*mut Pd>>,
+    /// `None` once its box is gone.
+    pub place: Cell<Option<Place>>,
+    pub glist: Arc<Glist>,
+    /// Stands for the name and arguments that it was made from.
+    pub text: u64,
+    /// The file, line and text of its box.
+    pub description: String,
+    /// The patch's time at what the object takes for time 0.
+    pub time_origin: Cell<f64>,
+    /// Those that are set, with the earliest last.
+    pub clocks: RefCell<Vec<(Due, Arc<Clock>)>>,
+    pub chain: RefCell<Chain>,
+    /// Whether its `dsp` method must be called again before its chain runs.
+    pub is_chain_stale: Cell<bool>,
+    /// Whether it has any of the next two.
+    pub has_copies: Cell<bool>,
+    pub arrays: RefCell<Vec<LentArray>>,
+    pub values: RefCell<Vec<LentValue>>,
+    /// Whether it has looked for another object or been bound to a name, and so may share signals with one.
+    pub has_names: Cell<bool>,
+}
+
+// SAFETY: its cells are used only under the lock.
+unsafe impl Send for Instance {}
+// SAFETY: as above.
+unsafe impl Sync for Instance {}
+
+impl Instance {
+    pub fn new(place: Place, glist: Arc<Glist>, text: u64, description: String) -> Self {
+        let (inlets, time_origin, clocks, chain, has_copies, arrays, values, has_names) =
+            Default::default();
+        Self {
+            object: Cell::new(std::ptr::null_mut()),
+            inlets,
+            place: Cell::new(Some(place)),
+            glist,
+            text,
+            description,
+            time_origin,
+            clocks,
+            chain,
+            is_chain_stale: Cell::new(true),
+            has_copies,
+            arrays,
+            values,
+            has_names,
+        }
+    }
+
+    pub fn shift_times(&self, by: Time) {
+        self.time_origin.update(|origin| origin + by.0);
+        self.clocks.borrow_mut().iter_mut().for_each(|(due, _)| due.time.0 += by.0);
+    }
+
+    pub fn is_in(&self, patch: u64) -> bool {
+        self.place.get().is_some_and(|place| place.patch == patch)
+    }
+}
+
+/// The box that was running when a binding, clock or socket came to be. A helper object that several boxes share
+/// may outlive it, and then belongs to whichever patch plays.
+#[derive(Clone, Default)]
+pub struct Owner(pub Option<Arc<Instance>>);
+
+impl Owner {
+    pub fn living(&self) -> Option<&Arc<Instance>> {
+        self.0.as_ref().filter(|instance| instance.place.get().is_some())
+    }
+
+    pub fn serves(&self, patch: u64) -> bool {
+        self.living().is_none_or(|instance| instance.is_in(patch))
+    }
+}
+
+#[derive(Clone)]
+pub struct Binding {
+    pub target: *mut Pd,
+    pub owner: Owner,
+}
+
+pub struct Clock {
+    pub data: *mut c_void,
+    /// `None` once it is freed.
+    pub function: Cell<Option<unsafe extern "C" fn(*mut c_void)>>,
+    /// In logical time, or if it is negative in samples.
+    pub unit: Cell<f64>,
+    pub owner: RefCell<Owner>,
+}
+
+// SAFETY: its cells are written only under the lock.
+unsafe impl Send for Clock {}
+// SAFETY: as above.
+unsafe impl Sync for Clock {}
+
+/// What an object's `dsp` method has asked to be run in each block, and the buffers that it was given.
+#[derive(Default)]
+pub struct Chain {
+    /// Each routine, followed by its arguments.
+    pub words: Vec<isize>,
+    #[allow(clippy::vec_box, reason = "the object may keep their addresses")]
+    pub signals: Vec<Box<CSignal>>,
+    pub buffers: Vec<Box<[Vector]>>,
+    /// Where each channel of the wires goes, and where each of the outlets comes from.
+    pub inputs: Vec<*mut f32>,
+    pub outputs: Vec<*const f32>,
+    /// The inlets with no wire: their scalars, and the buffers to fill with those.
+    pub scalars: Vec<(*const f32, *mut f32)>,
+    pub frames: usize,
+    /// How many signal objects the process had freed when it was made.
+    pub frees_seen: u64,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Vector(pub [f32; 16]);
+
+pub struct LentArray {
+    pub name: Symbol,
+    pub current: Arc<Words>,
+    /// Those whose address the object has, which may be older.
+    pub given: Arc<Words>,
+}
+
+pub struct LentValue {
+    pub name: Sym,
+    /// What the object last found there.
+    pub seen: f32,
+}
+
+/// A message that is to be delivered later. It holds no pointer.
+#[derive(Clone)]
+pub struct StoredMessage {
+    pub selector: Sym,
+    pub atoms: Vec<CAtom>,
+}
+
+// SAFETY: its atoms lead only to symbols.
+unsafe impl Send for StoredMessage {}
+
+impl StoredMessage {
+    pub fn new(selector: Sym, atoms: &[CAtom]) -> Self {
+        Self {
+            selector,
+            atoms: atoms.iter().filter(|it| it.pointer().is_none()).copied().collect(),
+        }
+    }
+
+    fn values(&self) -> impl Iterator<Item = (Option<u32>, Option<*const CSymbol>)> {
+        let value =
+            |atom: &CAtom| (atom.float().map(f32::to_bits), atom.symbol().map(std::ptr::from_ref));
+        std::iter::once(CAtom::of_symbol(self.selector))
+            .chain(self.atoms.iter().copied())
+            .map(move |it| value(&it))
+    }
+}
+
+impl PartialEq for StoredMessage {
+    fn eq(&self, other: &Self) -> bool {
+        self.values().eq(other.values())
+    }
+}
+
+impl Hash for StoredMessage {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.values().for_each(|value| value.hash(hasher));
+    }
+}

@@ -1,0 +1,42 @@
+//! Loads Pd's compiled externals unchanged, and gives them the part of Pd's C interface that they use.
+//!
+//! | Module | Its job |
+//! |---|---|
+//! | `abi`, `symbols` | The structs that externals read, and their symbols |
+//! | `lock`, `frame` | Who may run native code, and on behalf of which box it runs |
+//! | `instance`, `patch_state`, `library` | What is kept for a box, for a patch, and for the process |
+//! | `dispatch`, `convert`, `boundary` | Messages among C objects, and between those and the patch |
+//! | `api`, `exports` | Pd's functions, and the list of those that a binary can link to |
+//! | `boxes` | An external as an object of the patch |
+//! | `loading` | Finding and opening binaries |
+//!
+//! # Safety
+//!
+//! Every `unsafe extern "C"` function here has the contract of its namesake in `m_pd.h`, and trusts its caller as Pd
+//! does. Externals keep state for the whole process, so all native code runs under one lock, which also guards
+//! every `Cell` that more than one patch can reach. The runtime does not suspend a cascade while it is held.
+#![allow(unsafe_code)]
+#![allow(
+    unsafe_op_in_unsafe_fn,
+    reason = "nearly every line of Pd's functions follows a caller's pointer"
+)]
+
+mod abi;
+mod api;
+mod boundary;
+mod boxes;
+mod console;
+mod convert;
+mod dispatch;
+mod exports;
+mod frame;
+mod glist;
+mod instance;
+mod library;
+mod loading;
+mod lock;
+mod mailbox;
+mod patch_state;
+mod symbols;
+
+pub use loading::Loader;

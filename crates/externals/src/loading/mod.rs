@@ -1,0 +1,207 @@
+//! Turns the name in a box, or that of a library, into loaded code.
+
+mod binary;
+mod search;
+
+use crate::abi::CMethod;
+use crate::api::canvases;
+use crate::boxes;
+use crate::frame::{self, Frame, Phase};
+use crate::library::{self, Library, LoaderFunction};
+use crate::lock::Locked;
+use crate::patch_state::{self, PatchState};
+use crate::{console, symbols};
+use santoor_files as files;
+use santoor_patch::atom::Word;
+use santoor_runtime::prelude::*;
+use santoor_runtime::{Externals, NewObject, Precedence};
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Those of Pd's own externals for which santoor has only a substitute.
+const SUBSTITUTES: [&str; 4] = ["bonk~", "fiddle~", "pique", "sigmund~"];
+
+/// What the process has set up, by its real path and the last part of its name.
+static SET_UP: Locked<BTreeMap<(PathBuf, String), Library>> = Locked::new(BTreeMap::new());
+
+pub struct Loader;
+
+impl Externals for Loader {
+    fn standard_folders(&self) -> Vec<PathBuf> {
+        search::standard_folders()
+    }
+
+    fn load_library(&self, cx: &NodeContext, name: &str) -> Result<(), String> {
+        let missing = || {
+            format!("cannot find the library `{name}`; install it, or add its folder with --path")
+        };
+        load(cx, name, Wanted::Library)?.then_some(()).ok_or_else(missing)
+    }
+
+    fn create(
+        &self,
+        cx: &mut BuildContext,
+        name: &str,
+        arguments: &[Atom],
+        _: &[Word],
+    ) -> Option<NewObject> {
+        let constructor = if cx.world.settings.externals {
+            find_constructor(cx, name).transpose()?
+        } else {
+            Ok(patch_state::compiled_in(Symbol::of(name))?)
+        };
+        Some(constructor.and_then(|constructor| {
+            boxes::libraries_instance(cx, PatchState::of(cx))?;
+            boxes::make(cx, constructor, name, arguments)
+        }))
+    }
+
+    fn find(&self, cx: &NodeContext, name: &str) -> Option<PathBuf> {
+        let folders = [cx.search_folders(), search::standard_folders()].concat();
+        let scopes = cx.enclosing().filter_map(|canvas| canvas.scope.as_ref());
+        let declared = scopes.flat_map(|scope| scope.libraries.borrow().clone());
+        let names = Vec::from_iter(std::iter::once(name.to_owned()).chain(declared));
+        let find =
+            |name: &String| folders.iter().find_map(|folder| search::binary_in(folder, name));
+        cx.world.offload(|| names.iter().find_map(find))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Library,
+    /// An abstraction in an earlier folder comes first.
+    Class,
+}
+
+fn find_constructor(cx: &NodeContext, name: &str) -> Result<Option<CMethod>, String> {
+    let (patch, symbol, own) =
+        (PatchState::of(cx), Symbol::of(name), cx.world.registry.precedence(name));
+    if patch.constructor(symbol).is_none()
+        && (own != Some(Precedence::Class) || SUBSTITUTES.contains(&name))
+    {
+        match load(cx, name, Wanted::Class) {
+            Err(reason) if own.is_some() => {
+                cx.warn(format_args!("{reason}; santoor's own `{name}` plays instead"))
+            }
+            Err(reason) => return Err(reason),
+            Ok(true) if own.is_none() && patch.constructor(symbol).is_none() => {
+                return Err(format!(
+                    "the library `{name}` has been loaded, but has no object of that name"
+                ));
+            }
+            Ok(_) => {}
+        }
+    }
+    Ok(patch.constructor(symbol))
+}
+
+/// False if no folder has it. As in Pd, each folder is tried with every loader before the next.
+fn load(cx: &NodeContext, name: &str, wanted: Wanted) -> Result<bool, String> {
+    let (patch, query) = (PatchState::of(cx), (cx.search_folders(), name.to_owned()));
+    if patch.loaded.borrow().contains(name) {
+        return Ok(true);
+    }
+    if wanted == Wanted::Class && patch.missed.borrow().contains(&query) {
+        return Ok(false);
+    }
+    let (user, mut failure) = (&cx.scope().file, None);
+    for folder in &query.0 {
+        let binary = cx
+            .world
+            .offload(|| search::binary_in(folder, name))
+            .map(|file| from_binary(cx, &file, name));
+        let binary = binary
+            .and_then(|loaded| loaded.map_err(|reason| _ = failure.get_or_insert(reason)).ok());
+        let by_loader =
+            || patch.loaders().into_iter().find_map(|loader| from_loader(cx, loader, folder, name));
+        if let Some(library) = binary.or_else(by_loader) {
+            patch.add_library(&library);
+            let own = library
+                .constructors
+                .iter()
+                .rfind(|it| it.selector.text() == search::last_part(name));
+            own.inspect(|constructor| patch.add_constructor(symbols::intern(name), **constructor));
+            patch.loaded.borrow_mut().insert(name.into());
+            return Ok(true);
+        }
+        let abstraction = || files::find_abstraction(std::slice::from_ref(folder), name, user);
+        if wanted == Wanted::Class && cx.world.offload(abstraction).is_some() {
+            failure.take().inspect(|reason| cx.warn(reason));
+            break;
+        }
+    }
+    if failure.is_none() {
+        patch.missed.borrow_mut().insert(query);
+    }
+    failure.map_or(Ok(false), Err)
+}
+
+fn key(path: &Path, name: &str) -> (PathBuf, String) {
+    (path.canonicalize().unwrap_or(path.into()), search::last_part(name).into())
+}
+
+fn from_binary(cx: &NodeContext, file: &Path, name: &str) -> Result<Library, String> {
+    let opened = cx
+        .world
+        .offload(|| binary::open(file, search::last_part(name)).map(|it| (it, key(file, name))));
+    let (setup, key) =
+        opened.map_err(|reason| format!("cannot load {}: {reason}", file.display()))?;
+    let folder = std::path::absolute(file.parent().unwrap_or(file).join(".")).unwrap_or_default();
+    let made = set_up_once(cx, key, || {
+        let outer =
+            library::FOLDER.with(|it| it.replace(symbols::intern(folder.as_os_str().as_bytes())));
+        // SAFETY: the user has allowed this binary to run.
+        unsafe { setup() };
+        library::FOLDER.with(|it| *it = outer);
+        true
+    });
+    made.ok_or_else(|| "the patch is full".into())
+}
+
+fn from_loader(
+    cx: &NodeContext,
+    loader: LoaderFunction,
+    folder: &Path,
+    name: &str,
+) -> Option<Library> {
+    let folder = std::path::absolute(folder.join(".")).ok()?;
+    let (name_in_c, folder_in_c) =
+        (symbols::intern(name), symbols::intern(folder.as_os_str().as_bytes()));
+    // SAFETY: its library has registered it as a loader.
+    set_up_once(cx, (folder, name.into()), || unsafe {
+        loader(canvases::canvas_getcurrent(), name_in_c.name, folder_in_c.name) != 0
+    })
+}
+
+/// `None` if `set_up` finds nothing.
+fn set_up_once(
+    cx: &NodeContext,
+    key: (PathBuf, String),
+    set_up: impl FnOnce() -> bool,
+) -> Option<Library> {
+    let patch = PatchState::of(cx);
+    let instance: &Arc<_> = boxes::libraries_instance(cx, patch).ok()?;
+    Frame { cx: *cx, patch, instance, phase: Phase::Setup }.enter(|| {
+        SET_UP.with(|all| all.get(&key).cloned()).or_else(|| {
+            let mut is_found = false;
+            let glist = canvases::glist_of(cx, patch);
+            let library = library::record(|| is_found = canvases::with_current(&glist, set_up));
+            is_found.then(|| {
+                SET_UP.with(|all| all.insert(key, library.clone()));
+                library
+            })
+        })
+    })
+}
+
+/// For an external that loads another. 0 if that fails.
+pub unsafe extern "C" fn sys_load_lib(_canvas: *mut c_void, name: *const c_char) -> c_int {
+    let name = CStr::from_ptr(name).to_string_lossy();
+    let loaded =
+        frame::with(|frame| Loader.load_library(&frame.cx, &name).map_err(console::error).is_ok());
+    loaded.unwrap_or(false).into()
+}

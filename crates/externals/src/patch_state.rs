@@ -1,0 +1,99 @@
+//! What one version of a patch keeps for all its externals.
+
+use crate::abi::{CMethod, Sym};
+use crate::glist::Glist;
+use crate::instance::Instance;
+use crate::library::{self, Library, LoaderFunction};
+use rustc_hash::{FxHashMap, FxHashSet};
+use santoor_runtime::prelude::{NodeContext, NodeId, Symbol};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
+
+pub struct PatchState {
+    /// No other patch of the process has the same.
+    pub id: u64,
+    /// A C symbol with this stamp has its text in the patch. A sweep of the patch's symbols changes it.
+    pub symbol_stamp: Cell<u64>,
+    /// What the libraries that it has loaded offer.
+    constructors: RefCell<FxHashMap<Symbol, CMethod>>,
+    loaders: RefCell<Vec<LoaderFunction>>,
+    /// The names that have led to a library, and the searches that have led to none.
+    pub loaded: RefCell<FxHashSet<String>>,
+    pub missed: RefCell<FxHashSet<(Vec<PathBuf>, String)>>,
+    /// By each canvas's receiver, whose id comes round far less often than the canvas's own.
+    pub glists: RefCell<FxHashMap<NodeId, Weak<Glist>>>,
+    /// The hidden box that takes each name's messages for the C objects that are bound to it.
+    pub receivers: RefCell<FxHashMap<Symbol, NodeId>>,
+    pub spare_receivers: RefCell<Vec<NodeId>>,
+    /// Owns what belongs to no box.
+    pub libraries: OnceCell<Arc<Instance>>,
+}
+
+// SAFETY: only the thread that has its patch uses it. The `Arc` saves each box a search.
+unsafe impl Send for PatchState {}
+// SAFETY: as above.
+unsafe impl Sync for PatchState {}
+
+pub fn unique_number() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Relaxed) + 1
+}
+
+impl Default for PatchState {
+    fn default() -> Self {
+        let (constructors, loaders, loaded, missed, glists, receivers, spare_receivers, libraries) =
+            Default::default();
+        let (id, symbol_stamp) = (unique_number(), Cell::new(unique_number()));
+        Self {
+            id,
+            symbol_stamp,
+            constructors,
+            loaders,
+            loaded,
+            missed,
+            glists,
+            receivers,
+            spare_receivers,
+            libraries,
+        }
+    }
+}
+
+impl PatchState {
+    pub fn of<'a>(cx: &NodeContext<'a>) -> &'a Arc<Self> {
+        cx.singleton()
+    }
+
+    /// As in Pd, a later constructor takes the name of an earlier one.
+    pub fn add_library(&self, library: &Library) {
+        library.constructors.iter().for_each(|it| self.add_constructor(it.selector, *it));
+        if !library.loaders.is_empty() {
+            self.loaders.borrow_mut().extend(&library.loaders);
+            self.missed.take();
+        }
+    }
+
+    pub fn add_constructor(&self, name: Sym, constructor: CMethod) {
+        self.constructors.borrow_mut().insert(name.entry().hash, constructor);
+    }
+
+    pub fn constructor(&self, name: Symbol) -> Option<CMethod> {
+        self.constructors.borrow().get(&name).copied().or_else(|| compiled_in(name))
+    }
+
+    pub fn loaders(&self) -> Vec<LoaderFunction> {
+        let mut loaders =
+            library::with_compiled_in(|it| Some(it.loaders.clone())).unwrap_or_default();
+        loaders.extend(&*self.loaders.borrow());
+        loaders
+    }
+}
+
+pub fn compiled_in(name: Symbol) -> Option<CMethod> {
+    library::with_compiled_in(|library| {
+        library.constructors.iter().rfind(|it| it.selector.entry().hash == name).copied()
+    })
+}

@@ -23,8 +23,9 @@ use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-/// The argument of a `loadbang` method.
+/// The arguments of a `loadbang` method.
 const LOAD_ACTION: f32 = 0.0;
+const INIT_ACTION: f32 = 1.0;
 
 pub struct External {
     running: Running,
@@ -101,7 +102,7 @@ macro_rules! declare_box {
                     output [outlet_count],
                 }
                 state { 0.running }
-                hooks { kinds: kinds, tick: on_tick, loadbang: on_loadbang, restore: on_record, retire: on_delete $(, signal: $signal)? }
+                hooks { kinds: kinds, tick: on_tick, initbang: on_initbang, loadbang: on_loadbang, restore: on_record, retire: on_delete $(, signal: $signal)? }
             }
         }
 
@@ -130,6 +131,10 @@ macro_rules! declare_box {
 
             fn on_tick(&self, cx: &mut MessageContext) {
                 self.0.with_frame(cx, Phase::Method, clocks::tick);
+            }
+
+            fn on_initbang(&self, cx: &mut MessageContext) {
+                self.0.call_loadbang(cx, INIT_ACTION);
             }
 
             fn on_loadbang(&self, cx: &mut MessageContext) {

@@ -70,6 +70,7 @@ pub unsafe extern "C" fn libpd_symbol(name: *const c_char, symbol: *const c_char
 }
 
 /// Pd's own way to make the symbol of an atom, which libpd-rs uses.
+#[cfg(not(all(unix, feature = "externals")))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gensym(name: *const c_char) -> *const CSymbol {
     // SAFETY: it is null or a C string.

@@ -12,11 +12,16 @@
 //! assert!(stereo.iter().any(|sample| sample.abs() > 0.01));
 //! # Ok::<(), santoor::Diagnostic>(())
 //! ```
+//!
+//! A patch can also use [objects of your own](object).
 
 #![warn(missing_docs)]
 
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "inspect")]
+mod inspect;
+pub mod object;
 
 // Nothing names the C functions, which `libsantoor` must still export.
 use santoor_capi as _;
@@ -24,6 +29,8 @@ use santoor_capi as _;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::command_line;
+#[cfg(feature = "inspect")]
+pub use inspect::{check, doc};
 pub use santoor_engine::{Controller, Engine, ReloadOn, Settings, Value, open};
 /// Plays a patch from memory:
 ///

@@ -1,6 +1,8 @@
 //! `santoor doc`: the object reference, in the terminal.
 
-use santoor_inspect::{reference, unknown_objects};
+use crate::inspect::doc;
+use santoor_engine::Settings;
+use santoor_inspect::reference;
 use santoor_runtime::report::Report;
 use santoor_session::{Console, Error};
 
@@ -15,14 +17,10 @@ pub struct Doc {
 impl Doc {
     pub fn execute(&self, console: &mut Console) -> Result<(), Error> {
         let typed = self.object.join(" ");
-        let words = Vec::from_iter(typed.trim_matches(['[', ']']).split_whitespace());
-        let text = match words.first() {
-            None => reference::text::list(),
-            Some(name) => reference::text::describe(&words).ok_or_else(|| {
-                let (message, fix) = unknown_objects::explain(name, &[]);
-                let fix = fix.unwrap_or_else(|| "`santoor doc` lists the objects".into());
-                Error::Host(format!("{message}; {fix}"))
-            })?,
+        let text = if typed.trim_matches(['[', ']', ' ']).is_empty() {
+            reference::text::list()
+        } else {
+            doc(&typed, &Settings::default()).map_err(|error| Error::Host(error.to_string()))?
         };
         console.show([Report::Print(text.trim_end().into())]);
         Ok(())

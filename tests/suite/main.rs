@@ -21,6 +21,7 @@ mod link;
 mod live;
 #[cfg(all(feature = "cli", unix))]
 mod osc;
+mod own_objects;
 #[cfg(feature = "cli")]
 mod pack;
 #[cfg(all(feature = "cli", target_os = "linux"))]

@@ -30,6 +30,7 @@ mod structure;
 mod swap;
 mod tails;
 mod time_share;
+pub mod user_classes;
 mod versions;
 
 pub use buffers::{HostBuffers, Interleaved, Output, Planar};

@@ -4,7 +4,7 @@ use crate::patch_index::PatchIndex;
 use crate::reload::PatchSnapshot;
 use crate::signal_wires::SignalWire;
 use crate::structure::Structure;
-use crate::{recent_input, tails};
+use crate::{recent_input, tails, user_classes};
 use santoor_files::vfs;
 use santoor_patch::{Diagnostic, Severity};
 use santoor_rules::{Detail, Diagnostics, ErrorCounts, SourceMap};
@@ -93,10 +93,14 @@ impl<'a> Review<'a> {
 /// Builds a patch, up to but not including loadbang.
 pub fn build(
     settings: Settings,
-    registry: Arc<Registry>,
+    mut registry: Arc<Registry>,
     loader: Loader,
     file: &Path,
 ) -> Result<Box<World>, Diagnostic> {
+    if !settings.classes.is_empty() {
+        user_classes::add(Arc::make_mut(&mut registry), &settings.classes)
+            .map_err(|reason| Diagnostic::error(file, None, reason))?;
+    }
     let world = World::build(settings, registry, loader, santoor_schedule::plan, file)?;
     if world.settings.internal.is_editable {
         recent_input::make_room(&world);

@@ -8,6 +8,7 @@
 //! | `context` | What an object can do when it is called |
 //! | `world` | Events, blocks, plans and reloading |
 //! | `build`, `structure` | From a document to nodes; subpatches, clones and their ports |
+//! | `user` | The public types for a user's own objects |
 //!
 //! # Messages
 //!
@@ -41,6 +42,7 @@ pub mod signal;
 mod state;
 pub mod structure;
 mod time;
+pub mod user;
 mod world;
 
 pub use arena::Arena;

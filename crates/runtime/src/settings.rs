@@ -1,6 +1,7 @@
 //! What a host decides before it opens a patch.
 #![warn(missing_docs)]
 
+use crate::user::class::Class;
 use fearless_simd::Level;
 use santoor_dsp::LANES;
 use santoor_files::Assets;
@@ -59,6 +60,9 @@ pub struct Settings {
     /// If true, the engine says what it has reloaded, loaded, saved and learned, as
     /// [`Report::Notice`](crate::report::Report::Notice). False by default.
     pub reports_notices: bool,
+    /// Objects of your own. Each comes before any abstraction, external or object of santoor's own that has its name.
+    /// The names of Pd's objects are taken.
+    pub classes: Vec<Class>,
     /// If true, a patch may load Pd's compiled externals, and Pd's standard folders are searched after `search_paths`.
     /// Native code can do all that the process can. False by default.
     pub externals: bool,
@@ -150,6 +154,7 @@ impl Default for Settings {
             reload_fade_ms: 20,
             preset_glide_ms: 0,
             reports_notices: false,
+            classes: Vec::new(),
             externals: false,
             libraries: Vec::new(),
             internal: InternalSettings {

@@ -2,6 +2,7 @@
 
 use super::roles::{Kind, Role, has_side_effects};
 use crate::graph_search::reachable;
+use crate::user_classes::table_of;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -49,7 +50,9 @@ impl MessageGraph {
         let mut names = FxHashSet::default();
         for (node, object) in world.nodes().filter_map(|node| Some((node, node.object()?))) {
             let (cx, class) = (NodeContext { world, node }, object.class());
-            let mut role = *by_class.entry(class.names[0]).or_insert_with(|| Role::of(class));
+            let mut role = *by_class.entry(class.names[0]).or_insert_with(|| {
+                table_of(node).map_or_else(|| Role::of(class), Role::of_user_class)
+            });
             if class.names[0] == "expr" && has_side_effects(&cx.text(node.origin.label)) {
                 role.kind = Kind::Event;
             }

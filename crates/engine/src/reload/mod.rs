@@ -18,6 +18,7 @@ mod summary;
 
 pub use snapshot::PatchSnapshot;
 
+use crate::user_classes::table_of;
 use affected::AffectedOutputs;
 use diff::Diff;
 use held_notes::Ending;
@@ -42,7 +43,7 @@ pub struct Reload {
     singletons: Vec<(usize, usize)>,
     /// The world has it while it replays.
     replay: Option<Box<Replay>>,
-    /// The boxes that hold notes, downstream of an edit.
+    /// The boxes that hold notes, downstream of an edit, and all those of a user's classes.
     rewired: Vec<NodeId>,
     starts: Starts,
     /// The lines of the new version's loadbang that the old one's did not have.
@@ -67,6 +68,7 @@ impl Reload {
         let cut = diff.lost_edges.iter().filter_map(|edge| diff.successor(edge.to));
         let reached = graph.downstream(edited.map(Vertex::Box).chain(added).chain(cut));
         let holds_notes = |id: &NodeId| graph.role(*id).holds_notes;
+        let users = world.nodes().filter(|node| table_of(node).is_some()).map(|node| node.id);
         Self {
             endings: held_notes::endings(&diff),
             migrations: diff
@@ -76,7 +78,12 @@ impl Reload {
                 .collect(),
             same_bindings: same_bindings.map(|pair| (pair.old.node, pair.new.node)).collect(),
             singletons: singletons.collect(),
-            rewired: reached.iter().filter_map(|it| it.node()).filter(holds_notes).collect(),
+            rewired: reached
+                .iter()
+                .filter_map(|it| it.node())
+                .filter(holds_notes)
+                .chain(users)
+                .collect(),
             starts: Starts::of(&history),
             prints: new_prints(world, &diff),
             affected: [

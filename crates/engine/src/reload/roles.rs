@@ -1,5 +1,6 @@
 //! Which messages to a class only set a value, and so may be sent again, and which are events.
 
+use crate::user_classes::Table;
 use santoor_patch::atom::Symbol;
 use santoor_runtime::Class;
 
@@ -226,6 +227,11 @@ impl Role {
             has_one_value: has(STORES),
             is_unbounded: has(UNBOUNDED),
         }
+    }
+
+    pub fn of_user_class(table: &'static Table) -> Self {
+        let kind = if table.is_set_by_data() { Kind::Setting } else { Kind::Event };
+        Self { kind, settings: &table.settings, ..Self::default() }
     }
 
     /// `selector` is a [`Symbol::short_hash`].

@@ -1,6 +1,7 @@
 //! Takes the diagnostics from building the patch and sorting its signals, and adds advice.
 
 use crate::unknown_objects;
+use santoor_engine::user_classes;
 use santoor_files as files;
 use santoor_patch::{Diagnostic, Format, Severity, wire};
 use santoor_rules::{Diagnostics, MappedBox, RawDiagnostic, SourceMap};
@@ -69,7 +70,9 @@ fn explain_failure<'a>(
     let is_unknown = diagnostic.message.starts_with("there is no object");
     if is_unknown {
         diagnostics.add(Severity::Error, mapped, "object", || {
-            let (message, fix) = unknown_objects::explain(&name, &abstractions(&folders));
+            let mut known = abstractions(&folders);
+            known.extend(user_classes::names(&mapped.cx.world.settings.classes));
+            let (message, fix) = unknown_objects::explain(&name, &known);
             let default_fix = || {
                 format!(
                     "put {name}.wire or {name}.pd beside the patch, or add its folder with --path"

@@ -18,10 +18,14 @@ use santoor_rules::{Diagnostics, RawDiagnostic, SourceMap};
 use santoor_runtime::{Loader, ReloadIdentity, World};
 use std::path::{Path, PathBuf};
 
+pub fn check(patches: &[PathBuf], search_paths: &[PathBuf]) -> Vec<LocatedDiagnostic> {
+    check_with(patches, &searching(search_paths))
+}
+
 /// A patch that another of them uses is checked only there, where it has its arguments and the names
 /// that it needs.
-pub fn check(patches: &[PathBuf], search_paths: &[PathBuf]) -> Vec<LocatedDiagnostic> {
-    let checked = Vec::from_iter(patches.iter().map(|patch| check_one(patch, search_paths)));
+pub fn check_with(patches: &[PathBuf], settings: &Settings) -> Vec<LocatedDiagnostic> {
+    let checked = Vec::from_iter(patches.iter().map(|patch| check_one(patch, settings)));
     let uses = |one: &Checked, other: &Checked| {
         other.file.as_ref().is_some_and(|file| one.uses.contains(file))
     };
@@ -41,22 +45,27 @@ struct Checked {
     found: Vec<LocatedDiagnostic>,
 }
 
+fn searching(search_paths: &[PathBuf]) -> Settings {
+    Settings::default().with(|it| it.search_paths = search_paths.into())
+}
+
 /// Builds a patch, and sends it no message.
 pub(crate) fn build(file: &Path, search_paths: &[PathBuf]) -> Result<Box<World>, Diagnostic> {
-    let settings = Settings::default().with(|it| {
-        it.search_paths = search_paths.into();
-        it.real_time = false;
-    });
+    build_with(file, &searching(search_paths))
+}
+
+fn build_with(file: &Path, settings: &Settings) -> Result<Box<World>, Diagnostic> {
+    let settings = settings.clone().with(|it| it.real_time = false);
     let mut loader = Loader::new(ReloadIdentity::default());
     loader.restores = false;
     santoor_engine::build(settings, classes::registry().into(), loader, file)
 }
 
-fn check_one(file: &Path, search_paths: &[PathBuf]) -> Checked {
+fn check_one(file: &Path, settings: &Settings) -> Checked {
     let (mut diagnostics, mut files) = (Diagnostics::default(), FxHashSet::default());
     let located = pack::locate(file, false);
     let file = located.as_ref().map_or(file, |located| &located.patch);
-    let built = build(file, search_paths);
+    let built = build_with(file, settings);
     if let Err(error) = &located {
         diagnostics.extend([RawDiagnostic::of(error, None)]);
     } else if let Ok(world) = &built {
@@ -68,8 +77,11 @@ fn check_one(file: &Path, search_paths: &[PathBuf]) -> Checked {
         santoor_rules::check_text(&source_map, &mut diagnostics);
         order::check(&source_map, &mut diagnostics);
         building::check_signals(&source_map, &mut diagnostics);
-    } else {
-        diagnostics.extend(building::why_unreadable(file));
+    } else if let Err(error) = &built {
+        let reasons = building::why_unreadable(file);
+        // The file is in order, and so the settings are not.
+        diagnostics.extend(reasons.is_empty().then(|| RawDiagnostic::of(error, None)));
+        diagnostics.extend(reasons);
     }
     let uses = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
     Checked { file: file.canonicalize().ok(), uses, found: diagnostics::locate(diagnostics) }

@@ -1,6 +1,7 @@
 //! The reference as plain text for a terminal.
 
 use super::{Entry, Row, entries, wrap};
+use santoor_runtime::Class;
 
 const WIDTH: usize = 80;
 const MEANING_COLUMN: usize = 30;
@@ -39,6 +40,10 @@ pub fn describe(words: &[&str]) -> Option<String> {
         )));
     }
     Some(parts.join("\n"))
+}
+
+pub fn describe_class(class: &'static Class) -> String {
+    entry(&Entry::of_class(class))
 }
 
 fn entry(entry: &Entry) -> String {

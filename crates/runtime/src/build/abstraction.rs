@@ -36,6 +36,11 @@ impl<'a> BuildContext<'a> {
         })
     }
 
+    pub(crate) fn abstraction(&mut self, file: &Path, arguments: &[Atom]) -> NewObject {
+        let canvas = self.instantiate(file, arguments)?;
+        Ok(Box::new(Subpatch::around(self.world, canvas)))
+    }
+
     /// Builds one instance of an abstraction inside this box.
     pub(crate) fn instantiate(
         &mut self,

@@ -329,6 +329,8 @@ pub type NewObject = Result<Box<dyn Object>, String>;
 pub struct Registry {
     /// A two-word name such as `list split` is one entry.
     classes: FxHashMap<Symbol, ClassEntry>,
+    /// A user's, which hide those above from all but the built-in abstractions.
+    user_classes: FxHashMap<Symbol, Constructor>,
     pub builtins: Builtins,
     /// `None` in a build that cannot load any.
     pub externals: Option<&'static dyn Externals>,

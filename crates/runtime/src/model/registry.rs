@@ -3,7 +3,6 @@
 use super::ClassEntry;
 use super::{BuildContext, Class, Constructor, NewObject, Registry};
 use crate::class::builtins::{Builtins, Precedence};
-use rustc_hash::FxHashMap;
 use santoor_files as files;
 use santoor_patch::atom::{Atom, Symbol};
 use santoor_patch::{Diagnostic, Document};
@@ -13,7 +12,8 @@ use std::sync::Arc;
 impl Registry {
     /// It has no classes yet.
     pub fn new(builtins: Builtins) -> Self {
-        Self { classes: FxHashMap::default(), builtins, externals: None }
+        let (classes, user_classes) = Default::default();
+        Self { classes, user_classes, builtins, externals: None }
     }
 
     /// Adds a class under all of its names. If one of them is taken, nothing is added.
@@ -37,9 +37,27 @@ impl Registry {
         Ok(())
     }
 
+    /// Only Pd's classes and the user's others take a name, so that no class that santoor gains breaks a program.
+    pub fn add_user_class(
+        &mut self,
+        name: &'static str,
+        create: Constructor,
+    ) -> Result<(), NameTaken> {
+        if self.precedence(name) == Some(Precedence::Class) {
+            return Err(NameTaken(name));
+        }
+        self.user_classes.insert(Symbol::of(name), create);
+        Ok(())
+    }
+
+    pub fn is_user_class(&self, name: &str) -> bool {
+        self.user_classes.contains_key(&Symbol::of(name))
+    }
+
     /// `None` if there is no such class.
     pub fn precedence(&self, name: &str) -> Option<Precedence> {
-        self.classes.get(&Symbol::of(name)).map(|entry| entry.precedence)
+        let users = self.is_user_class(name).then_some(Precedence::Class);
+        users.or_else(|| self.classes.get(&Symbol::of(name)).map(|entry| entry.precedence))
     }
 
     pub(crate) fn create(
@@ -48,7 +66,15 @@ impl Registry {
         name: &str,
         atoms: &[Atom],
     ) -> NewObject {
-        let entry = self.classes.get(&Symbol::of(name)).ok_or("santoor has no such object")?;
+        let key = Symbol::of(name);
+        let entry = match (self.user_classes.get(&key), self.classes.get(&key)) {
+            (Some(create), _) if !self.is_builtin_abstraction(&cx.scope().file) => {
+                return create(cx, atoms);
+            }
+            (_, Some(entry)) => entry,
+            (Some(_), None) => return cx.abstraction(&cx.find_abstraction(name)?, atoms),
+            (None, None) => return Err("santoor has no such object".into()),
+        };
         cx.name = entry.name;
         (entry.create)(cx, atoms)
     }

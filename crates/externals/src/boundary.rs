@@ -3,6 +3,7 @@
 //! Externals read three things without asking: a symbol's `s_thing`, the words of an array, and a `[value]`.
 
 use crate::abi::{CAtom, CClass, CSymbol, Pd, Sym, atoms};
+use crate::api::globals;
 use crate::convert;
 use crate::frame::{self, Frame, Phase};
 use crate::instance::StoredMessage;
@@ -91,6 +92,7 @@ impl Frame<'_> {
         if SHOWN[0].load(Relaxed) != self.patch.id || SHOWN[1].load(Relaxed) != generation {
             self.show_receivers();
         }
+        globals::show_dsp_state(self.cx.world);
         if self.instance.has_copies.get() {
             self.lend_copies();
         }
@@ -102,6 +104,9 @@ impl Frame<'_> {
         let (names, ours) = (&self.cx.world.names, self.patch.receivers.borrow());
         if self.phase == Phase::Constructor && SHOWN[0].load(Relaxed) == self.patch.id {
             return;
+        }
+        if SHOWN[0].load(Relaxed) != self.patch.id {
+            globals::show(self.cx.world);
         }
         WITH_RECEIVERS.with(|entries| {
             let earlier = entries.len();

@@ -1,5 +1,6 @@
 //! Making and freeing a C object, and finding its methods.
 
+use super::binbufs::binbuf_free;
 use super::inlets::inlet_free;
 use super::outlets::outlet_free;
 use crate::abi::{CAtom, CClass, CObject, CSymbol, Function, Pd, Sym, atoms, flag};
@@ -34,12 +35,17 @@ pub unsafe extern "C" fn pd_free(target: *mut Pd) {
         while let Some(inlet) = CObject::inlets(object).next() {
             inlet_free(inlet);
         }
+        binbuf_free((*object).binbuf.cast());
     }
     libc::free(target.cast());
 }
 
 pub unsafe extern "C" fn pd_checkobject(target: *mut Pd) -> *mut CObject {
     if (**target).has(flag::PATCHABLE) { target.cast() } else { null_mut() }
+}
+
+pub fn is_maker(target: *const Pd) -> bool {
+    target == &raw const pd_objectmaker
 }
 
 pub extern "C" fn nullfn() {}

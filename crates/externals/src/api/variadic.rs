@@ -9,3 +9,4 @@ macro_rules! declare {
 }
 
 declare!(class_new class_addcreator class_addmethod dsp_add);
+declare!(binbuf_addv pd_vmess post startpost logpost pd_error bug error pd_vsnprintf);

@@ -11,6 +11,7 @@ use crate::instance::{Instance, Place, StoredMessage};
 use crate::patch_state::PatchState;
 use crate::{convert, dispatch, lock, symbols};
 use rustc_hash::FxBuildHasher;
+use santoor_patch::atom::Word;
 use santoor_runtime::macro_support::Shape;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{
@@ -44,6 +45,7 @@ pub fn make(
     constructor: CMethod,
     name: &str,
     arguments: &[Atom],
+    typed: &[Word],
 ) -> NewObject {
     let (patch, origin) = (PatchState::of(cx).clone(), cx.node.origin);
     let _section = NativeSection::begin(cx.world);
@@ -56,7 +58,8 @@ pub fn make(
         FxBuildHasher.hash_one(&text),
         format!("{}:{}: {}", cx.text(origin.file), origin.line, cx.text(origin.label)),
     ));
-    let (running, recipe) = (Running::new(instance.clone()), Recipe { constructor, text });
+    let (running, recipe) =
+        (Running::new(instance.clone()), Recipe { constructor, text, typed: typed.into() });
     let twin = cx.world.loader.has_predecessor && cx.world.is_loading();
     let twin = twin.then(|| lifetime::twin_elsewhere(&instance)).flatten();
     let phase = if twin.is_some() { Phase::Repeat } else { Phase::Constructor };

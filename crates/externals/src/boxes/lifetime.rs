@@ -1,11 +1,13 @@
 //! Calls a box's constructor, and frees what that has made.
 
 use crate::abi::{CMethod, CObject, Sym};
+use crate::api::binbufs::{Binbuf, atom_of_typed};
 use crate::api::{canvases, inlets, objects, outlets};
 use crate::frame::{self, Frame};
 use crate::instance::{Instance, StoredMessage};
 use crate::lock::{self, Locked};
 use crate::{dispatch, symbols};
+use santoor_patch::atom::Word;
 use santoor_runtime::prelude::PortKind;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -23,6 +25,8 @@ pub struct Recipe {
     pub constructor: CMethod,
     /// The name as it was typed, and the arguments.
     pub text: StoredMessage,
+    /// The box's words, with each `$1` still in them.
+    pub typed: Vec<Word>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -53,7 +57,10 @@ impl Ports {
 }
 
 /// Gives the frame's instance its object.
-pub fn construct(frame: &Frame, Recipe { constructor, text }: &Recipe) -> Result<Ports, String> {
+pub fn construct(
+    frame: &Frame,
+    Recipe { constructor, text, typed }: &Recipe,
+) -> Result<Ports, String> {
     let (instance, mut arguments) = (frame.instance, text.atoms.clone());
     // SAFETY: its library has registered it as a constructor, with the kinds of its arguments.
     frame.enter(|| unsafe {
@@ -68,6 +75,7 @@ pub fn construct(frame: &Frame, Recipe { constructor, text }: &Recipe) -> Result
             ((*outlet).instance, (*outlet).index) = (Arc::as_ptr(instance).cast(), index);
         }
         (*object).box_kind = 1;
+        (*object).binbuf = Binbuf::allocate(typed.iter().map(atom_of_typed).collect()).cast();
         instance.object.set(object);
         instance.inlets.replace(inlets::all_of(object).map(|inlet| inlet.target).collect());
         LIVING.with(|all| all.insert(key(instance), instance.clone()));

@@ -46,7 +46,7 @@ impl Externals for Loader {
         cx: &mut BuildContext,
         name: &str,
         arguments: &[Atom],
-        _: &[Word],
+        typed: &[Word],
     ) -> Option<NewObject> {
         let constructor = if cx.world.settings.externals {
             find_constructor(cx, name).transpose()?
@@ -55,7 +55,7 @@ impl Externals for Loader {
         };
         Some(constructor.and_then(|constructor| {
             boxes::libraries_instance(cx, PatchState::of(cx))?;
-            boxes::make(cx, constructor, name, arguments)
+            boxes::make(cx, constructor, name, arguments, typed)
         }))
     }
 

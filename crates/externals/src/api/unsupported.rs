@@ -1,0 +1,30 @@
+//! Functions that only report that they are missing.
+//!
+//! A binary that wants an undefined symbol is refused whole. Each of these would so keep a library from loading whose
+//! other objects work.
+
+use crate::abi::Sym;
+use crate::console;
+
+macro_rules! unsupported {
+    ($($name:ident)*) => {$(
+        pub extern "C" fn $name() -> usize {
+            console::error(concat!("it calls `", stringify!($name), "`, which santoor lacks"));
+            0
+        }
+    )*};
+}
+
+// Pd itself only reports the first.
+unsupported!(mayer_fht ugen_getsortno);
+
+/// A binary may offer each class in both precisions.
+pub extern "C" fn class_new64(name: Option<Sym>) -> usize {
+    if let Some(name) = name {
+        console::error(format_args!(
+            "`{}` was compiled for Pd with double precision; install the one for single precision",
+            name.text()
+        ));
+    }
+    0
+}

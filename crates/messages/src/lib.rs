@@ -40,6 +40,7 @@ mod time;
 mod time_unit;
 
 pub use array::resize as resize_array;
+pub use gui::{Adjustable, Control, Names, SavedSettings, SharedControl};
 pub use gui::{Parameter, ParameterRange, control_of, place_names, read_parameters};
 pub use net::release_sockets;
 pub use notes::Poly;

@@ -27,7 +27,28 @@ const SIGNALS_AND_NETWORK: &[Original] = &[
 ];
 
 // Those of the module `messages`.
-const MESSAGES: &[Original] = &[];
+const MESSAGES: &[Original] = &[
+    same("coll", "cyclone"),
+    same("counter", "cyclone"),
+    same("gate", "cyclone"),
+    same("prepend", "cyclone"),
+    same("scale", "cyclone"),
+    same("seq", "cyclone"),
+    same("speedlim", "cyclone"),
+    same("switch", "cyclone"),
+    same("demultiplex", "zexy"),
+    same("drip", "zexy"),
+    same("list2symbol", "zexy"),
+    same("symbol2list", "zexy"),
+    same("iemlib/gate", "iemlib"),
+    same("iemlib/prepend", "iemlib"),
+    same("markex/counter", "markex"),
+    same("folder_list", "hcs"),
+    same("getdir", "ggee"),
+    same("import", "import"),
+    same("initbang", "iemguts"),
+    same("knob", "ELSE"),
+];
 
 pub fn all() -> impl Iterator<Item = &'static Original> {
     SIGNALS_AND_NETWORK.iter().chain(MESSAGES)

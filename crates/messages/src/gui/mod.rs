@@ -8,12 +8,15 @@ mod numbers;
 mod parameter;
 mod parameter_range;
 mod parameters;
+mod shared_control;
 mod snapshots;
 
+pub use control::{Adjustable, Control, Names, SavedSettings};
 pub use parameter::{Parameter, control_of};
 pub use parameter_range::ParameterRange;
 pub use parameters::{place_names, read_parameters};
 use santoor_runtime::prelude::*;
+pub use shared_control::SharedControl;
 
 pub const CLASSES: &[&Class] = &[
     buttons::Bng::CLASS,

@@ -5,6 +5,7 @@ use super::buttons::{Bng, Radio, Toggle};
 use super::control::Adjustable;
 use super::numbers::{Nbx, Slider};
 use super::parameter_range::ParameterRange;
+use super::shared_control::SharedControl;
 use santoor_runtime::prelude::*;
 use santoor_runtime::shared::parameter::{Overlay, SharedParameter};
 
@@ -23,6 +24,7 @@ pub fn control_of<'a>(cx: NodeContext<'a>) -> Option<&'a dyn Adjustable> {
     [get::<Slider>, get::<Nbx>, get::<Toggle>, get::<Radio>, get::<Bng>, get::<AtomBox>]
         .iter()
         .find_map(|get| get(cx))
+        .or_else(|| Some(cx.node.shared::<SharedControl>()?))
         .or_else(|| Some(cx.node.shared::<SharedParameter>()?))
 }
 

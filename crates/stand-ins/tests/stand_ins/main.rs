@@ -1,4 +1,8 @@
 //! The tests of the stand-ins. They share one program, because linking is slow.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod collections;
+mod initbang;
+mod knob;
+mod messages;
 mod originals;

@@ -1,6 +1,7 @@
 //! An object's own mistakes are blamed on its box, and the rest plays on.
 
-use super::classes::{expect, on_block, on_message, play, tally, tell};
+use super::classes::{expect, on_block, on_message, play, settings, tally, tell};
+use super::messages::echo;
 use santoor::object::{Arguments, Class, Context, Object};
 use santoor_testkit::Player;
 
@@ -107,8 +108,21 @@ fn a_wrong_outlet_an_endless_list_and_a_missing_method_are_errors() {
 #[test]
 fn a_clock_that_never_waits_is_cut_off() {
     let patch = "[r /in] -> [tally]\n[r /in] -> [route run] -> [print]";
-    let mut player = play([tally()], patch);
+    let mut settings = settings([tally()]);
+    settings.max_work = 1000;
+    let mut player = Player::with_files(&[("main.wire", patch.as_bytes())], &settings);
     tell(&mut player, "run 0");
     expect(&player.diagnostics(), &["[tally]: a runaway loop"]);
     assert_eq!(tell(&mut player, "run 5"), ["print: 5"]);
+}
+
+#[test]
+fn a_message_loop_fits_the_stack_that_the_manual_asks_for() {
+    let looped = || {
+        let mut player = play([echo()], "[r /in] -> e = [echo]\ne -> e");
+        tell(&mut player, "again 1");
+        player.diagnostics()
+    };
+    let thread = std::thread::Builder::new().stack_size(1 << 20).spawn(looped).unwrap();
+    expect(&thread.join().unwrap(), &["[echo]: stack overflow"]);
 }

@@ -15,7 +15,6 @@ mod inbox;
 mod instance;
 mod live;
 mod loading;
-mod osc_pattern;
 mod overload;
 pub mod patch_index;
 mod presets;

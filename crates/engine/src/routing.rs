@@ -1,6 +1,7 @@
 //! Whom a message from outside the patch reaches.
 
-use crate::{osc_pattern, recent_input};
+use crate::recent_input;
+use santoor_messages::osc_pattern;
 use santoor_patch::Severity;
 use santoor_patch::atom::value::ValueRef;
 use santoor_patch::atom::{Atom, Message, Symbol};

@@ -16,6 +16,7 @@ mod echo;
 mod endings;
 mod grid_point;
 mod handle;
+mod limits;
 mod link_clock;
 mod midi_clock;
 mod mixing;
@@ -35,6 +36,7 @@ mod tempo;
 mod tests;
 mod timeline;
 
+pub use link_clock::LinkInput;
 use santoor_runtime::Class;
 
 pub const FAMILIES: &[&[&Class]] = &[

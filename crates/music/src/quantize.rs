@@ -1,7 +1,7 @@
 //! `[quantize]`: holds messages until the next beat or bar.
 
 use crate::arguments::{Flags, fraction, usage};
-use crate::tempo::MAX_BEAT;
+use crate::limits::MAX_BEAT;
 use santoor_runtime::prelude::*;
 use santoor_runtime::{Follower, Turn};
 use std::collections::VecDeque;

@@ -2,19 +2,16 @@
 
 use crate::arguments::{Flags, fraction, usage};
 use crate::grid_point::GridPoint;
+use crate::limits::{BPM, MAX_BEAT};
 use crate::link_clock::LinkInput;
 use crate::midi_clock::{ClockInput, ClockOutput};
 use santoor_runtime::prelude::*;
 use santoor_runtime::report::host_protocol::LINK;
 use santoor_runtime::{Follower, Transport, Turn};
-use std::ops::RangeInclusive;
 
 pub const CLASSES: &[&Class] = &[Tempo::CLASS];
 
-pub const BPM: RangeInclusive<f64> = 0.1..=10_000.0;
 const MAX_METER: f32 = 1024.0;
-/// Positions up to here are exact to far less than a sample.
-pub const MAX_BEAT: f64 = 1e8;
 
 struct Tempo {
     clock: Follower,
@@ -149,27 +146,9 @@ impl Tempo {
 
     fn on_link(&self, cx: &mut MessageContext, message: Message) {
         let Some(mut link_input) = self.link_input.get() else { return };
-        match message {
-            Message::List(&[Atom::Float(bpm), Atom::Float(beat)])
-                if BPM.contains(&bpm) && (-MAX_BEAT..=MAX_BEAT).contains(&beat) =>
-            {
-                self.clock
-                    .change(cx, |transport, now| link_input.on_time(bpm, beat, transport, now));
-                self.link_input.set(Some(link_input));
-            }
-            _ => cx.error(format_args!("{LINK} takes a tempo from 0.1 to 10000 BPM, and a beat")),
-        }
-    }
-
-    /// Returns when it is next needed.
-    fn keep_link(&self, cx: &MessageContext) -> Option<Time> {
-        let mut link_input = self.link_input.get()?;
-        if link_input.has_caught_up(cx.now()) {
-            self.clock.change(cx, |transport, now| transport.hurry(now, transport.pace.bpm));
-        }
-        link_input.ask_if_due(cx, self.clock.transport(cx));
+        let Some((bpm, beat)) = LinkInput::read_time(cx, message) else { return };
+        self.clock.change(cx, |transport, now| link_input.on_time(bpm, beat, transport, now));
         self.link_input.set(Some(link_input));
-        link_input.in_step_at
     }
 
     fn set_bpm(&self, cx: &mut MessageContext, bpm: f64) {
@@ -219,7 +198,7 @@ impl Tempo {
 
     fn tick(&self, cx: &mut MessageContext) {
         self.send_new_bpm(cx);
-        let in_step_at = self.keep_link(cx);
+        let in_step_at = LinkInput::keep(&self.link_input, cx, self.clock);
         let next_pulse = self.midi_output.send_pending(cx, self.clock);
         let (position, next_beat) = GridPoint::pass(&self.sent_beat, cx, self.clock, 1.0);
         let times = next_pulse.or(next_beat).into_iter().chain(in_step_at);

@@ -1,6 +1,6 @@
 //! The computer's clocks, for measuring. A patch's logical time is counted in frames instead.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 /// A reading of the monotonic clock. The audio thread may take one.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -27,6 +27,12 @@ impl Instant {
     pub fn since(self, earlier: Self) -> Duration {
         self.0.saturating_duration_since(earlier.0)
     }
+}
+
+/// The time since 1970, or zero if the system cannot tell. The audio thread may read it.
+pub fn wall_time() -> Duration {
+    let now = (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(SystemTime::now);
+    now.and_then(|now| now.duration_since(SystemTime::UNIX_EPOCH).ok()).unwrap_or_default()
 }
 
 /// The processor time that the whole process has used, or zero if the system cannot tell.

@@ -6,7 +6,7 @@ mod held;
 mod pass;
 
 use crate::arguments::{Flags, fraction, usage};
-use crate::tempo::MAX_BEAT;
+use crate::limits::MAX_BEAT;
 use events::Events;
 use held::HeldNotes;
 use pass::{Loop, MIN_LOOP, Playhead, Step};

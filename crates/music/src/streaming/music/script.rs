@@ -1,8 +1,8 @@
 //! The text of a music file, read into statements with their lines.
 
 use super::words::{Length, Words};
+use crate::limits::BPM;
 use crate::streaming::messages::{MAX_GAIN, number_in};
-use crate::tempo::BPM;
 use santoor_files::stream::stems::MAX_STEMS;
 
 const VERSION: &str = "1";

@@ -1,30 +1,17 @@
 //! OSC packets as lists of bytes, for patches that do their own networking.
 
+pub mod packet;
+pub mod pattern;
+
 use crate::fudi::{byte, push_bytes};
-use arrayvec::ArrayVec;
+use packet::{PacketReader, end_string, pad};
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
 use std::fmt::Write;
 
 pub const CLASSES: &[&Class] = &[OscFormat::CLASS, OscParse::CLASS];
 
-const BUNDLE: &[u8; 8] = b"#bundle\0";
-const MAX_BUNDLE_DEPTH: usize = 16;
-const MAX_STRING_BYTES: usize = 1000;
 const RESERVED_BYTES: usize = 256;
-
-#[inline]
-fn pad(packet: &mut Vec<Atom>) {
-    packet.resize(packet.len().next_multiple_of(4), 0.0.into());
-}
-
-/// Adds one to four zeros.
-#[inline(always)]
-fn end_string(packet: &mut Vec<Atom>) {
-    let length = (packet.len() + 1).next_multiple_of(4);
-    push_bytes(packet, &[0; 4]);
-    packet.truncate(length);
-}
 
 /// Each argument's type, its atom, and the bytes that follow it if it is a blob.
 #[inline(always)]
@@ -149,54 +136,6 @@ impl OscFormat {
     }
 }
 
-/// What is left of a packet.
-struct PacketReader<'a>(&'a [Atom]);
-
-impl<'a> PacketReader<'a> {
-    fn padded(&mut self, count: usize) -> Option<&'a [Atom]> {
-        let taken = self.0.get(..count)?;
-        self.0 = self.0.get(count.next_multiple_of(4)..).unwrap_or_default();
-        Some(taken)
-    }
-
-    #[inline(always)]
-    fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
-        let (atoms, mut bytes) = (self.padded(N)?, [0; N]);
-        bytes.iter_mut().zip(atoms).for_each(|(place, atom)| *place = byte(atom));
-        Some(bytes)
-    }
-
-    fn blob(&mut self) -> Option<&'a [Atom]> {
-        let count = u32::from_be_bytes(self.array()?);
-        self.padded(count as usize)
-    }
-
-    /// Takes a string, without the zeros that end it.
-    #[inline]
-    fn raw_string(&mut self) -> Option<&'a [Atom]> {
-        let length = self.0.iter().position(|atom| byte(atom) == 0)?;
-        self.padded(length + 1)?.get(..length)
-    }
-
-    /// Takes a string, and visits the parts into which the separator cuts it, each cut to the greatest length.
-    #[inline(always)]
-    fn string(&mut self, separator: u8, mut visit: impl FnMut(&[u8])) -> Option<()> {
-        let mut part = ArrayVec::<u8, MAX_STRING_BYTES>::new();
-        for (index, byte) in self.0.iter().map(byte).enumerate() {
-            if byte != 0 && byte != separator {
-                _ = part.try_push(byte);
-                continue;
-            }
-            visit(&part);
-            if byte == 0 {
-                return self.padded(index + 1).map(drop);
-            }
-            part.clear();
-        }
-        None
-    }
-}
-
 struct OscParse {
     reads_numbers: bool,
 }
@@ -228,24 +167,13 @@ impl OscParse {
     }
 
     fn parse(&self, cx: &mut MessageContext, bytes: &[Atom]) {
-        if !bytes.is_empty() && self.packet(cx, PacketReader(bytes), 0).is_none() {
-            cx.error("that is no whole OSC packet, or it has a type that is unknown here");
-        }
-    }
-
-    fn packet(&self, cx: &mut MessageContext, mut bytes: PacketReader, depth: usize) -> Option<()> {
-        if bytes.0.iter().map(byte).take(BUNDLE.len()).eq(BUNDLE.iter().copied()) {
-            let _name_and_time_tag = bytes.padded(16).filter(|_| depth < MAX_BUNDLE_DEPTH)?;
-            while !bytes.0.is_empty() {
-                self.packet(cx, PacketReader(bytes.blob()?), depth + 1)?;
-            }
-            return Some(());
-        }
-        let mut list = cx.list();
-        let parts = self.read(cx, bytes, &mut list)?;
-        cx.send_float(1, parts as f32);
-        cx.send_list(0, &list);
-        Some(())
+        packet::read(cx, bytes, &mut |cx, bytes, _| {
+            let mut list = cx.list();
+            let parts = self.read(cx, bytes, &mut list)?;
+            cx.send_float(1, parts as f32);
+            cx.send_list(0, &list);
+            Some(())
+        });
     }
 
     #[inline]
@@ -262,7 +190,6 @@ impl OscParse {
         mut bytes: PacketReader,
         list: &mut Vec<Atom>,
     ) -> Option<usize> {
-        bytes.0.first().filter(|first| byte(first) == b'/')?;
         bytes.string(b'/', |part| match self.number(part) {
             Some(number) => list.push(number.into()),
             None if part.is_empty() => {}
@@ -272,46 +199,8 @@ impl OscParse {
             }
         })?;
         let parts = list.len();
-        // The oldest senders give no type tags.
-        if bytes.0.is_empty() {
-            return Some(parts);
-        }
-        let (_, tags) =
-            bytes.raw_string()?.split_first().filter(|(first, _)| byte(first) == b',')?;
-        for tag in tags {
-            cx.world.checkpoint(1);
-            let number = match byte(tag) {
-                b'f' => f64::from(f32::from_be_bytes(bytes.array()?)),
-                b'd' => f64::from(f64::from_be_bytes(bytes.array()?) as f32),
-                b'i' => f64::from(i32::from_be_bytes(bytes.array()?) as f32),
-                // Pd has none of the rest, so they keep their digits as they do in the OSC input.
-                b'h' => i64::from_be_bytes(bytes.array()?) as f64,
-                b't' => u64::from_be_bytes(bytes.array()?) as f64 / 2_f64.powi(32),
-                b'T' => 1.0,
-                b'F' => 0.0,
-                b'N' | b'I' | b'[' | b']' => continue,
-                b's' | b'S' => {
-                    bytes.string(0, |text| list.push(cx.intern_bytes(text).into()))?;
-                    continue;
-                }
-                b'c' => {
-                    let letter = char::from_u32(u32::from_be_bytes(bytes.array()?))?;
-                    list.push(cx.intern(letter.encode_utf8(&mut [0; 4])).into());
-                    continue;
-                }
-                b'm' | b'r' => {
-                    list.extend(bytes.array::<4>()?.map(|byte| Atom::from(f32::from(byte))));
-                    continue;
-                }
-                b'b' => {
-                    let blob = bytes.blob()?;
-                    list.push((blob.len() as f32).into());
-                    cx.append(list, Message::List(blob));
-                    continue;
-                }
-                _ => return None,
-            };
-            list.push(Atom::Float(number));
+        for tag in bytes.tags()? {
+            bytes.argument(cx, byte(tag), list)?;
         }
         Some(parts)
     }

@@ -287,7 +287,7 @@ fn follow_link_says_once_why_it_has_no_effect() {
     // With the feature, a run would reach the network. `make check-link` tests that.
     for (command, reason) in &commands[..if cfg!(feature = "link") { 1 } else { 2 }] {
         let ending = stage.santoor(&format!("{command} --seconds 1.1"));
-        ending.expect(0, &["`follow link` has no effect", reason]);
+        ending.expect(0, &["following Link has no effect", reason]);
         assert_eq!(
             (ending.said.matches("warning").count(), ending.printed.lines().count()),
             (1, 5)

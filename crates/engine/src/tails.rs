@@ -8,7 +8,7 @@ use crate::signal_wires::{self, SignalWire};
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_runtime::{NodeId, World};
 
-const DELAY_READERS: &[&str] = &["delread~", "delread4~", "echo~", "convolve~"];
+const DELAY_READERS: &[&str] = &["delread~", "delread4~", "echo~", "convolve~", "freeverb~"];
 /// What comes into these only controls the sound that they make.
 const GENERATORS: &[&str] = &[
     "osc~",
@@ -16,6 +16,7 @@ const GENERATORS: &[&str] = &[
     "cos~",
     "tabosc4~",
     "noise~",
+    "pink~",
     "adc~",
     "sampler~",
     "emitters~",
@@ -28,7 +29,7 @@ const GENERATORS: &[&str] = &[
     "tabreceive~",
     "loop~",
 ];
-const SINKS: &[&str] = &["dac~", "delwrite~", "echo~", "convolve~"];
+const SINKS: &[&str] = &["dac~", "delwrite~", "echo~", "convolve~", "freeverb~"];
 /// Any of their inlets may carry sound. In other boxes, only the first does.
 const MIXERS: &[&str] = &[
     "+~",

@@ -22,8 +22,26 @@ const fn differs(name: &'static str, library: &'static str, difference: &'static
 }
 
 const SIGNALS_AND_NETWORK: &[Original] = &[
+    same("freeverb~", "freeverb~"),
+    same("moog~", "ggee"),
     same("tanh~", "cyclone"),
-    differs("pink~", "cyclone", "it has the same spectrum and level, but other samples"),
+    same("z~", "zexy"),
+    same("pink~", "cyclone"),
+    same(">~", "zexy"),
+    same("<~", "zexy"),
+    same("==~", "zexy"),
+    same("&&~", "zexy"),
+    same("||~", "zexy"),
+    differs(
+        "abl_link~",
+        "abl_link~",
+        "it joins a session only in a build with the `link` feature, counts no peers and does not share `play` with them",
+    ),
+    same("routeOSC", "osc"),
+    same("packOSC", "osc"),
+    same("unpackOSC", "osc"),
+    same("udpsend", "mrpeach"),
+    same("udpreceive", "mrpeach"),
 ];
 
 // Those of the module `messages`.

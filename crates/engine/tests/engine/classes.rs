@@ -49,7 +49,7 @@ fn odd_arguments_and_messages_never_panic() {
         ]);
         tails.push(vec![1.0.into(), number]);
     }
-    let stays_inside = |name: &str| !["netreceive", "file mkdir"].contains(&name);
+    let stays_inside = |name: &str| !["netreceive", "udpreceive", "file mkdir"].contains(&name);
     for (name, class) in typed_names().filter(|(name, _)| stays_inside(name)) {
         let declared =
             class.inlets.iter().flat_map(|port| port.methods).map(|method| method.selector);

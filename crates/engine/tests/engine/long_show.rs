@@ -27,7 +27,9 @@ fn every_class_gives_back_all_that_it_held() {
     let names =
         classes::classes().map(|class| class.names[0]).filter(|name| !name.starts_with('#'));
     // A stream is freed on a thread that the trap does not count. The command's tests count all threads.
-    for name in names.filter(|name| !["netreceive", "clone", "stream~", "music~"].contains(name)) {
+    for name in names
+        .filter(|name| !["netreceive", "udpreceive", "clone", "stream~", "music~"].contains(name))
+    {
         let part = String::from_iter(
             ["", "$0-name", "$0-name 2000", "2", "-clock $0-time"]
                 .map(|words| format!("#X obj 0 0 {name} {};\n", words.replace('$', "\\$"))),

@@ -1,4 +1,4 @@
-//! Answers a `[tempo]` that is told to `follow link`.
+//! Answers a `[tempo]` that is told to `follow link`, and an `[abl_link~]` that is told to connect.
 
 use crate::service::{Service, SessionContext};
 use santoor_runtime::report::Event;
@@ -29,7 +29,7 @@ impl Service for NoLink {
         // A `[tempo]` sends three words. Two are a time that no box was there to take.
         let is_ours = request.receiver == LINK && request.message.len() == 3;
         if let Some(reason) = self.0.take_if(|_| is_ours) {
-            cx.console.warn(format_args!("`follow link` has no effect: {reason}"));
+            cx.console.warn(format_args!("following Link has no effect: {reason}"));
         }
         is_ours
     }

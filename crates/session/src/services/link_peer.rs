@@ -51,6 +51,12 @@ impl Joined {
         Self { link, state, asked_frame: frame, sent_frame: 0, peers: None }
     }
 
+    fn set_tempo(&mut self, bpm: f64) {
+        self.link.capture_app_session_state(&mut self.state);
+        self.state.set_tempo(bpm, self.link.clock_micros());
+        self.link.commit_app_session_state(&self.state);
+    }
+
     fn send_time(&mut self, cx: &SessionContext) -> Option<()> {
         let clock = &cx.sender.clock;
         let interval = (INTERVAL_SECONDS * clock.rate_hz) as u64;
@@ -85,6 +91,10 @@ impl Service for LinkPeer {
 
     fn on_request(&mut self, request: &Event, cx: &mut SessionContext) -> bool {
         match (&*request.receiver, &request.message[..]) {
+            (LINK, [Value::Symbol(verb), Value::Number(bpm), _]) if verb == "tempo" => {
+                self.0.iter_mut().for_each(|joined| joined.set_tempo(*bpm));
+                true
+            }
             (LINK, [Value::Symbol(_), Value::Number(bpm), Value::Number(beat)]) => {
                 let join = || Joined::new(*bpm, *beat, request.frame, &cx.sender.clock);
                 // Not the request's frame, which is old while the messages are behind the sound.

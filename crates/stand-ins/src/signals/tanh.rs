@@ -1,7 +1,9 @@
 //! `[tanh~]`.
 
+use santoor_dsp::vector::*;
+use santoor_dsp::{Samples, fast_math};
 use santoor_runtime::prelude::*;
-use santoor_runtime::signal::{Buffers, PlainKernel};
+use santoor_runtime::signal::{Batch, Kernel, RunAhead, SampleCall, Sleep};
 
 pub const CLASSES: &[&Class] = &[Tanh::CLASS];
 
@@ -19,7 +21,7 @@ class! {
             /// Its hyperbolic tangent.
             out: Signal,
         }
-        hooks { signal: PlainKernel }
+        hooks { signal: Kernel }
     }
 }
 
@@ -29,11 +31,33 @@ impl Tanh {
     }
 }
 
-impl PlainKernel for Tanh {
+impl Kernel for Tanh {
     const SERVES_ALL_CHANNELS: bool = true;
+    const RUN_AHEAD: RunAhead = RunAhead::FAR;
+    const SLEEP: Sleep = Sleep::OnceConstant;
+    const HAS_SAMPLE: bool = true;
+    const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
+        for mut lane in batch {
+            let input = lane.input(0).samples();
+            lane.output(0).samples().iter_mut().zip(input).for_each(|(out, x)| *out = x.tanh());
+        }
+    });
 
-    fn process(&self, _cx: &NodeContext, buffers: &mut Buffers) {
-        let input = buffers.input(0);
-        buffers.output(0).iter_mut().zip(input).for_each(|(out, input)| *out = input.tanh());
+    fn sample(&self, _: &NodeContext, call: &SampleCall) -> f32 {
+        call.operands[0].tanh()
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, batch: Batch) {
+        for mut lane in batch {
+            match (lane.input(0).read(), lane.output(0)) {
+                (Samples::Constant(value), out) => out.set_constant(value.tanh()),
+                (Samples::Varying(input), out) => {
+                    for (out, input) in out.chunks().iter_mut().zip(input) {
+                        fast_math::tanh(load(simd, input)).store_array(out);
+                    }
+                }
+            }
+        }
     }
 }

@@ -4,5 +4,8 @@
 mod collections;
 mod initbang;
 mod knob;
+mod link;
 mod messages;
+mod network;
 mod originals;
+mod signals;

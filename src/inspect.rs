@@ -27,8 +27,11 @@ pub fn doc(object: &str, settings: &Settings) -> Result<String, Box<dyn Error + 
         return Ok(reference::text::describe_class(&table.class));
     }
     reference::text::describe(&words).ok_or_else(|| {
-        let (message, fix) =
-            unknown_objects::explain(name, &user_classes::names(&settings.classes));
+        let (message, fix) = unknown_objects::explain(
+            name,
+            &user_classes::names(&settings.classes),
+            settings.externals,
+        );
         let fix = fix.unwrap_or_else(|| "`santoor doc` lists the objects".into());
         format!("{message}; {fix}").into()
     })

@@ -42,9 +42,9 @@ fn unknown_objects_are_told_apart() {
             ["[osc 440]", "[osc 440]", "no object", "`osc~`?"],
             ["[*~0.5]", "[*~0.5]", "no object", "`*~ 0.5`?"],
             ["[clone vioce 4]", "[clone vioce 4]", "no object `vioce`", "`voice`?"],
-            ["[counter 8]", "[counter 8]", "library cyclone", "abstraction"],
-            ["[else/knob]", "[else/knob]", "library ELSE", "abstraction"],
-            ["[theremin]", "[theremin]", "no object", "--path"],
+            ["[zl rev]", "[zl rev]", "library cyclone", "--externals and --lib cyclone"],
+            ["[else/out~]", "[else/out~]", "library ELSE", "--externals and --path"],
+            ["[theremin]", "[theremin]", "no object", "--path; if it is a compiled external"],
         ],
     );
 }

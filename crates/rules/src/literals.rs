@@ -60,9 +60,16 @@ pub fn targets_of(
         Word::Symbol(selector) => selectors.contains(&selector.as_str()),
         first => matches!(first, Word::DollarSymbol(_)),
     });
-    let trimmers = source_map.boxes.iter().filter(|mapped| mapped.class == "list trim");
-    let trimmed = trimmers.flat_map(|mapped| arrivals(source_map, mapped.wired_from(0).collect()));
-    told.map(|delivery| delivery.target.id).chain(trimmed.map(|(id, _)| id)).collect()
+    let made_up =
+        source_map.boxes.iter().filter(|mapped| makes_selectors(mapped)).flat_map(|mapped| {
+            arrivals(source_map, mapped.wires.iter().map(|wire| wire.1).collect())
+        });
+    told.map(|delivery| delivery.target.id).chain(made_up.map(|(id, _)| id)).collect()
+}
+
+fn makes_selectors(mapped: &MappedBox) -> bool {
+    mapped.is_external()
+        || matches!(mapped.class, "list trim" | "prepend" | "iemlib/prepend" | "routeOSC" | "coll")
 }
 
 fn message_boxes<'s, 'a>(source_map: &'s SourceMap<'a>) -> impl Iterator<Item = &'s MappedBox<'a>> {

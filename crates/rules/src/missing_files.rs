@@ -31,7 +31,8 @@ pub fn check<'a>(
     let writes = names.iter().filter(|name| name.access == Access::Write);
     let written = FxHashSet::from_iter(writes.map(|name| name.word.and_then(Word::symbol)));
     // A file of a name that is made while the patch plays may be any file.
-    let severity = if written.contains(&None) { Severity::Warning } else { Severity::Error };
+    let may_be_written = written.contains(&None) || source_map.has_externals();
+    let severity = if may_be_written { Severity::Warning } else { Severity::Error };
     // `write` adds an extension to a name that has none.
     let is_written = |name: &str| {
         written.contains(&Some(name))

@@ -39,10 +39,11 @@ pub fn named_resource(mapped: &MappedBox) -> Option<Resource> {
 
 struct Names<'s, 'a> {
     source_map: &'s SourceMap<'a>,
-    /// Names that a box which failed might have had, or that a message gives to a box.
+    /// Names that an external or a box which failed might have, or that a message gives to a box.
     possible: FxHashSet<Symbol>,
     /// Whether boxes that this check cannot see may join the patch.
     may_grow: bool,
+    has_externals: bool,
     /// Files in which a control is given a receive name that is made while the patch plays.
     renaming: FxHashSet<&'a Path>,
 }
@@ -120,13 +121,14 @@ fn wired_to_name_inlets(source_map: &SourceMap) -> Vec<NodeId> {
 
 impl<'s, 'a> Names<'s, 'a> {
     fn new(source_map: &'s SourceMap<'a>) -> Self {
-        let (mut possible, mut may_grow) = (FxHashSet::default(), source_map.is_abstraction());
+        let (mut possible, has_externals) = (FxHashSet::default(), source_map.has_externals());
+        let mut may_grow = has_externals || source_map.is_abstraction();
         for mapped in &source_map.boxes {
             let words = &mapped.item.words;
             let has = |wanted: &[&str]| {
                 words.iter().filter_map(Word::symbol).any(|word| wanted.contains(&word))
             };
-            if mapped.has_failed() {
+            if mapped.has_failed() || mapped.is_external() {
                 possible.extend((1..words.len()).filter_map(|index| mapped.name(index)));
             } else if mapped.item.kind == ItemKind::Message && has(&["obj", "receive", "rename"]) {
                 let messages = words.split(|word| matches!(word, Word::Comma | Word::Semicolon));
@@ -146,7 +148,7 @@ impl<'s, 'a> Names<'s, 'a> {
             mapped.item.kind == ItemKind::Message && mapped.item.words.windows(2).any(is_made_up)
         };
         let renaming = source_map.boxes.iter().filter(renames).map(|mapped| mapped.file).collect();
-        Self { source_map, possible, may_grow, renaming }
+        Self { source_map, possible, may_grow, has_externals, renaming }
     }
 
     /// With an empty `class`, whether anything has the name.
@@ -217,6 +219,7 @@ impl<'s, 'a> Names<'s, 'a> {
         let text = mapped.cx.text(name).to_string();
         // An address leaves as OSC.
         if text.starts_with('/')
+            || self.has_externals
             || self.exists(name, "")
             || self.possible.contains(&name)
             || self.renaming.contains(mapped.file)

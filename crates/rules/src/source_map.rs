@@ -38,6 +38,10 @@ impl MappedBox<'_> {
         self.wires.iter().filter(move |wire| wire.0 == outlet).map(|wire| wire.1)
     }
 
+    pub fn is_external(&self) -> bool {
+        self.class == "#external"
+    }
+
     pub fn has_failed(&self) -> bool {
         self.class.is_empty() && self.item.kind == ItemKind::Object && !self.item.words.is_empty()
     }
@@ -129,6 +133,11 @@ impl<'a> SourceMap<'a> {
 
     pub fn get(&self, id: NodeId) -> Option<&MappedBox<'a>> {
         self.indices.get(&id).map(|&index| &self.boxes[index])
+    }
+
+    /// Native code may take any name, make boxes and write files.
+    pub fn has_externals(&self) -> bool {
+        self.boxes.iter().any(MappedBox::is_external)
     }
 
     /// Whether the patch looks like an abstraction, whose user may supply the names that it lacks.

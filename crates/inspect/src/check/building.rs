@@ -70,18 +70,35 @@ fn explain_failure<'a>(
     let is_unknown = diagnostic.message.starts_with("there is no object");
     if is_unknown {
         diagnostics.add(Severity::Error, mapped, "object", || {
-            let mut known = abstractions(&folders);
-            known.extend(user_classes::names(&mapped.cx.world.settings.classes));
-            let (message, fix) = unknown_objects::explain(&name, &known);
-            let default_fix = || {
-                format!(
-                    "put {name}.wire or {name}.pd beside the patch, or add its folder with --path"
-                )
-            };
-            (message, fix.unwrap_or_else(default_fix))
+            advise_on_unknown(mapped, &name, &diagnostic.message, &folders)
         });
     }
     is_unknown
+}
+
+/// `reported` is what the runtime has said.
+fn advise_on_unknown(
+    mapped: &MappedBox,
+    name: &str,
+    reported: &str,
+    folders: &[PathBuf],
+) -> (String, String) {
+    // The runtime has found a binary, so there is nothing to guess.
+    if reported.contains("which would load") {
+        return (reported.into(), "give --externals, if you trust that file".into());
+    }
+    let externals = mapped.cx.world.settings.externals;
+    let mut known = abstractions(folders);
+    known.extend(user_classes::names(&mapped.cx.world.settings.classes));
+    let (message, fix) = unknown_objects::explain(name, &known, externals);
+    let (files, binary) = (
+        format!("put {name}.wire or {name}.pd beside the patch, or add its folder with --path"),
+        match externals {
+            true => "no binary of that name was found either, and a library may need --lib",
+            false => "if it is a compiled external, it needs --externals",
+        },
+    );
+    (message, fix.unwrap_or_else(|| format!("{files}; {binary}")))
 }
 
 fn abstractions(folders: &[PathBuf]) -> Vec<String> {

@@ -6,6 +6,7 @@
 pub(crate) mod building;
 mod diagnostics;
 mod order;
+mod substitutes;
 #[cfg(test)]
 mod tests;
 
@@ -76,6 +77,7 @@ fn check_one(file: &Path, settings: &Settings) -> Checked {
         building::check(&source_map, &mut diagnostics);
         santoor_rules::check_text(&source_map, &mut diagnostics);
         order::check(&source_map, &mut diagnostics);
+        substitutes::check(&source_map, &mut diagnostics);
         building::check_signals(&source_map, &mut diagnostics);
     } else if let Err(error) = &built {
         let reasons = building::why_unreadable(file);

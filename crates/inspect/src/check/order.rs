@@ -26,7 +26,7 @@ fn outputs_at_once(mapped: &MappedBox) -> bool {
         || matches!(mapped.class, "list append" | "list prepend" | "list trim" | "list length")
 }
 
-/// A subpatch's inlets mean what its author likes, and a signal box computes only later.
+/// The inlets of a subpatch or an external mean what its author likes, and a signal box computes only later.
 fn has_cold_inlets(mapped: &MappedBox) -> bool {
     let first = mapped.cx.node.shape().inlets.first();
     first.is_some_and(|(kind, _)| *kind == PortKind::Control)
@@ -35,6 +35,7 @@ fn has_cold_inlets(mapped: &MappedBox) -> bool {
             mapped.class,
             "pd" | "clone" | "until" | "timer" | "realtime" | "cputime" | "vu"
         )
+        && !mapped.is_external()
 }
 
 /// The inlets that a message on this wire is sure to come to.

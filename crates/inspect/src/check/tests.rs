@@ -2,6 +2,10 @@
 
 use super::check;
 use santoor_engine::classes;
+use santoor_patch::Severity;
+use santoor_rules::{Diagnostics, SourceMap};
+use santoor_runtime::prelude::*;
+use santoor_runtime::{Loader, Precedence};
 use santoor_testkit::{Player, offline, patch};
 use std::collections::BTreeSet;
 
@@ -65,4 +69,80 @@ fn a_field_of_a_scalar_is_no_missing_name() {
     let found = check(&[player.folder.path().join("main.pd")], &[]);
     let found = Vec::from_iter(found.iter().map(|one| one.diagnostic.to_string()));
     assert!(matches!(&found[..], [only] if only.contains("`gone`")), "{found:?}");
+}
+
+struct Foreign;
+
+class! {
+    /// Has the class name of every external's box.
+    Foreign as "#external" | "foreign" {
+        new();
+        inlets {
+            /// Takes all.
+            input {
+                /// Does nothing.
+                anything(message: Message) => ignore,
+            }
+        }
+        outlets {
+            /// Might give anything.
+            output,
+        }
+    }
+}
+
+impl Foreign {
+    fn new(_: &mut BuildContext) -> Self {
+        Self
+    }
+
+    fn ignore(&self, _: &mut MessageContext, _: Message) {}
+}
+
+#[test]
+fn an_external_may_have_any_name_and_send_any_message() {
+    let severities = |text: &str| {
+        let (player, mut registry) = (Player::wire(text), classes::registry());
+        registry.add(Foreign::CLASS, Precedence::Class).unwrap();
+        let (file, loader) = (player.folder.path().join("main.wire"), Loader::new(<_>::default()));
+        let world = santoor_engine::build(offline(), registry.into(), loader, &file).unwrap();
+        let (source_map, mut found) = (SourceMap::new(&world), Diagnostics::default());
+        santoor_rules::check_text(&source_map, &mut found);
+        Vec::from_iter(found.list.iter().map(|one| one.severity))
+    };
+    let (error, warning) = (&[Severity::Error][..], &[Severity::Warning][..]);
+    for (text, without, with) in [
+        ("[BOX]\n[s level]", warning, &[][..]),
+        ("[BOX wave]\n[tabread wave]", error, &[]),
+        ("[BOX]\n[tabread wave]", error, warning),
+        ("[BOX]\n{open made.wav} -> [readsf~]", error, warning),
+        ("[BOX] -> {stale text} -> [+]", error, &[]),
+    ] {
+        assert_eq!(severities(&text.replace("BOX", "print")), without, "{text}");
+        assert_eq!(severities(&text.replace("BOX", "foreign")), with, "{text}");
+    }
+}
+
+#[test]
+fn our_own_versions_are_pointed_out_only_where_they_play() {
+    let found = |text: &str, abstraction: &str| {
+        let files = [("main.wire", text.as_bytes()), (abstraction, b"[inlet]")];
+        let player = Player::with_files(&files, &offline());
+        let found = check(&[player.folder.path().join("main.wire")], &[]);
+        assert!(found.iter().all(|one| one.raw.severity == Severity::Warning));
+        Vec::from_iter(found.iter().map(|one| one.diagnostic.to_string()))
+    };
+    for (name, advice, can_be_replaced) in [
+        ("rev3~", "own, add Pd's `extra` folder with --path", true),
+        ("sigmund~", "give --externals, and add Pd's `extra` folder", false),
+        ("abl_link~", "install abl_link~, and load it with --externals and --path", true),
+    ] {
+        let said = found(&format!("[{name}]"), "other.wire");
+        assert!(matches!(&said[..], [only] if only.contains(advice)), "{said:?}");
+        assert_eq!(
+            found(&format!("[{name}]"), &format!("{name}.wire")).is_empty(),
+            can_be_replaced
+        );
+    }
+    assert_eq!(found("[freeverb~]\n[zexy/z~ 4]", "other.wire"), [""; 0]);
 }

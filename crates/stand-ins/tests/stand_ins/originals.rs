@@ -33,3 +33,14 @@ fn an_unknown_object_is_told_its_library_or_the_flag() {
         assert!(matches!(&said[..], [only] if only.contains(advice)), "{said:?}");
     }
 }
+
+#[test]
+fn the_manual_lists_each_stand_in_and_each_difference() {
+    let page = include_str!("../../../../docs/stand-ins.md").replace("\\|", "|").to_lowercase();
+    for original in originals::all() {
+        let name = format!("`{}`", original.name);
+        let row = original.difference.map(|difference| format!("{name} | {difference} |"));
+        let wanted = row.unwrap_or(name);
+        assert!(page.contains(&wanted.to_lowercase()), "docs/stand-ins.md lacks {wanted}");
+    }
+}

@@ -1,0 +1,48 @@
+//! Boxes that play one of santoor's own versions of an object, and so do not sound as they do in Pd.
+
+use santoor_patch::Severity;
+use santoor_rules::{Diagnostics, MappedBox, SourceMap};
+use santoor_stand_ins::libraries::Library;
+use santoor_stand_ins::originals;
+
+const REVERBS: [&str; 3] = ["rev1~", "rev2~", "rev3~"];
+const ANALYSERS: [&str; 4] = ["sigmund~", "bonk~", "fiddle~", "pique"];
+
+pub fn check<'a>(source_map: &SourceMap<'a>, diagnostics: &mut Diagnostics<'a>) {
+    for mapped in &source_map.boxes {
+        if let Some(found) =
+            stand_in(mapped).or_else(|| analyser(mapped)).or_else(|| reverb(mapped))
+        {
+            diagnostics.add(Severity::Warning, mapped, "substitute", || found);
+        }
+    }
+}
+
+fn stand_in(mapped: &MappedBox) -> Option<(String, String)> {
+    let original = originals::of(mapped.cx.node.object()?.class())?;
+    let (difference, library) = (original.difference?, Library::named(original.library)?);
+    Some((
+        format!("santoor's stand-in differs from the original: {difference}"),
+        format!("for the original, {}", library.how_to_load(mapped.cx.world.settings.externals)),
+    ))
+}
+
+fn analyser(mapped: &MappedBox) -> Option<(String, String)> {
+    ANALYSERS.contains(&mapped.class).then_some(())?;
+    let flag = if mapped.cx.world.settings.externals { "" } else { "give --externals, and " };
+    Some((
+        "santoor's version has a method of its own, so its results differ from Pd's".into(),
+        format!("for Pd's own, {flag}add Pd's `extra` folder with --path"),
+    ))
+}
+
+fn reverb(mapped: &MappedBox) -> Option<(String, String)> {
+    let world = mapped.cx.world;
+    let file = &mapped.cx.node.canvases(world).next()?.scope.as_ref()?.file;
+    let name = file.file_stem()?.to_str()?;
+    (REVERBS.contains(&name) && world.registry.is_builtin_abstraction(file)).then_some(())?;
+    Some((
+        format!("santoor's `{name}` has the ports and decay times of Pd's, but another sound"),
+        "for Pd's own, add Pd's `extra` folder with --path".into(),
+    ))
+}

@@ -3,6 +3,7 @@
 //! A reload moves an instance from one version of the patch to the next, so none of this points into a patch.
 
 use crate::abi::{CAtom, CObject, CSignal, CSymbol, Pd, Sym};
+use crate::buffer::Buffer;
 use crate::glist::Glist;
 use santoor_runtime::prelude::{Due, NodeId, Symbol, Time};
 use santoor_runtime::shared::mirror::Words;
@@ -125,20 +126,16 @@ pub struct Chain {
     pub words: Vec<isize>,
     #[allow(clippy::vec_box, reason = "the object may keep their addresses")]
     pub signals: Vec<Box<CSignal>>,
-    pub buffers: Vec<Box<[Vector]>>,
-    /// Where each channel of the wires goes, and where each of the outlets comes from.
-    pub inputs: Vec<*mut f32>,
-    pub outputs: Vec<*const f32>,
-    /// The inlets with no wire: their scalars, and the buffers to fill with those.
-    pub scalars: Vec<(*const f32, *mut f32)>,
+    pub buffers: Vec<Buffer>,
+    /// The kernel's inputs and outputs that are copied, each with its place in a buffer.
+    pub inputs: Vec<(usize, *mut f32)>,
+    pub outputs: Vec<(usize, *const f32)>,
+    /// How many the kernel has in all.
+    pub port_counts: (usize, usize),
     pub frames: usize,
     /// How many signal objects the process had freed when it was made.
     pub frees_seen: u64,
 }
-
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-pub struct Vector(pub [f32; 16]);
 
 pub struct LentArray {
     pub name: Symbol,

@@ -1,8 +1,9 @@
 //! What a `dsp` method calls, and the routines that Pd offers it.
 
 use crate::abi::CSignal;
+use crate::buffer::Buffer;
 use crate::frame::{self, Frame};
-use crate::instance::{Chain, Vector};
+use crate::instance::Chain;
 use santoor_dsp::BLOCK;
 use santoor_runtime::MAX_CHANNELS;
 use santoor_runtime::signal::Format;
@@ -15,10 +16,10 @@ pub type Routine = unsafe extern "C" fn(*mut isize) -> *mut isize;
 const USUAL_RATE: f32 = 48_000.0;
 
 impl Chain {
-    /// It has a vector to spare, since some routines always work on eight samples.
-    pub fn add_buffer(&mut self, samples: usize) -> *mut f32 {
-        self.buffers.push(vec![Vector([0.0; 16]); samples / 16 + 1].into());
-        self.buffers.last_mut().map_or(null_mut(), |buffer| buffer.as_mut_ptr().cast())
+    pub fn add_buffer(&mut self, buffer: Buffer) -> *mut f32 {
+        let start = buffer.start();
+        self.buffers.push(buffer);
+        start
     }
 
     pub fn add_signal(&mut self, signal: CSignal) -> *mut CSignal {
@@ -48,15 +49,22 @@ pub extern "C" fn signal_new(
 ) -> *mut CSignal {
     let (frames, channels) = (frames.max(0) as usize, (channels.max(1) as usize).min(MAX_CHANNELS));
     let made = with_chain(|frame, chain| {
-        let samples = if scalar.is_null() { chain.add_buffer(frames * channels) } else { scalar };
+        let samples = if scalar.is_null() {
+            chain.add_buffer(Buffer::new(frames * channels))
+        } else {
+            scalar
+        };
         let signal = CSignal::new(samples, frames, channels, rate, format(frame).overlap);
         chain.add_signal(CSignal { is_scalar: (!scalar.is_null()).into(), ..signal })
     });
     made.unwrap_or(null_mut())
 }
 
+/// An outlet comes with one channel.
 pub unsafe extern "C" fn signal_setmultiout(signal: *mut *mut CSignal, channels: c_int) {
-    *signal = signal_new((**signal).frames, channels, (**signal).rate, null_mut());
+    if channels > 1 {
+        *signal = signal_new((**signal).frames, channels, (**signal).rate, null_mut());
+    }
 }
 
 fn format(frame: &Frame) -> Format {

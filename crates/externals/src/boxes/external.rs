@@ -1,22 +1,26 @@
 //! The object of a box that holds an external.
 
-use super::chain::{self, Layout};
+use super::chain;
+use super::layout::Layout;
 use super::lifetime::{self, Ports, Recipe};
 use super::running::Running;
 use crate::abi::{CAtom, CMethod};
 use crate::api::{bindings, canvases, clocks};
 use crate::boundary::NativeSection;
+use crate::buffer::Buffer;
+use crate::denormals::SavedMode;
 use crate::frame::{Frame, Phase};
 use crate::instance::{Instance, Place, StoredMessage};
 use crate::patch_state::PatchState;
 use crate::{convert, dispatch, lock, symbols};
 use rustc_hash::FxBuildHasher;
+use santoor_dsp::BLOCK;
 use santoor_patch::atom::Word;
 use santoor_runtime::macro_support::Shape;
 use santoor_runtime::prelude::*;
 use santoor_runtime::signal::{
-    Call, Format, InletWire, OwnLayout, PrepareContext, Resource, Routine, RunAhead, Sensitivity,
-    Signal, Sleep, Task,
+    Batch, Call, Format, InletWire, OwnLayout, PrepareContext, Resource, Routine, RunAhead,
+    Sensitivity, Signal, Sleep, Task,
 };
 use santoor_runtime::{NewObject, Node};
 use std::any::TypeId;
@@ -275,6 +279,19 @@ impl External {
         })
     }
 
+    /// Gives the buffer of an outlet to the next box, if the object writes just one channel there.
+    fn hand_over(&self, outlet: usize) -> Option<Buffer> {
+        let index = self.ports.outlets.iter().take(outlet).filter(|it| it.is_signal()).count();
+        let (_guard, instance, mut layout) =
+            (lock::hold(), self.running.instance.borrow(), self.layout.borrow_mut());
+        let (outlet, mut chain) =
+            (layout.as_mut()?.outlets.get_mut(index)?, instance.chain.borrow_mut());
+        let copy = chain.outputs.iter().position(|it| it.1 == outlet.buffer.start())?;
+        chain.outputs.remove(copy);
+        outlet.is_direct = true;
+        Some(outlet.buffer.clone())
+    }
+
     #[cold]
     fn renew_chain(&self, cx: &NodeContext) {
         if self.rebuild_chain(cx).is_some_and(|widths| widths != *self.widths.borrow()) {
@@ -289,9 +306,13 @@ impl OwnLayout for SignalBox {
         if cx.node.format.replace(Some(format)).is_some_and(|old| old != format) {
             cx.world.note_reformatted();
         }
-        this.layout.replace(Some(Layout { format, wires }));
-        let silent = || this.ports.outlets.iter().filter(|it| it.is_signal()).map(|_| 1).collect();
-        let widths = this.rebuild_chain(cx).unwrap_or_else(silent);
+        let source = |(id, outlet)| External::of(cx.world.node(id)?)?.hand_over(outlet);
+        let wires = wires.into_iter().map(|wire| (wire, wire.direct_source.and_then(source)));
+        let outlets = this.ports.outlets.iter().filter(|it| it.is_signal()).count();
+        let layout =
+            Layout::new(format, wires, outlets, this.ports.class_flags, this.layout.take());
+        this.layout.replace(Some(layout));
+        let widths = this.rebuild_chain(cx).unwrap_or_else(|| vec![1; outlets]);
         this.widths.replace(widths.clone());
         this.is_prepared.set(false);
         widths
@@ -340,8 +361,17 @@ impl Signal for SignalBox {
 }
 
 fn run(task: &mut Task) {
-    let _section = NativeSection::begin(task.world);
-    for (SignalBox(this), cx, mut lane) in task.batch::<false>().objects::<SignalBox>() {
+    let (_section, _mode) = (NativeSection::begin(task.world), SavedMode::flush());
+    if task.format.frames == BLOCK {
+        run_batch(task.batch::<true>())
+    } else {
+        run_batch(task.batch::<false>())
+    }
+}
+
+#[inline(always)]
+fn run_batch(batch: Batch) {
+    for (SignalBox(this), cx, mut lane) in batch.objects::<SignalBox>() {
         this.with_frame(&cx, Phase::Perform, |frame| {
             frame.enter_within_section(|| {
                 let instance = frame.instance;

@@ -34,6 +34,7 @@ pub struct Ports {
     pub inlets: Vec<PortKind>,
     pub outlets: Vec<PortKind>,
     pub has_dsp: bool,
+    pub class_flags: u32,
 }
 
 pub fn dsp_selector() -> Sym {
@@ -51,6 +52,7 @@ impl Ports {
                 inlets: inlets::all_of(object).map(|inlet| kind(inlet.is_signal)).collect(),
                 outlets: outlets::kinds_of(object).map(kind).collect(),
                 has_dsp: (*(*object).class).method(dsp_selector()).is_some(),
+                class_flags: (*(*object).class).flags,
             }
         })
     }

@@ -2,6 +2,7 @@
 
 mod chain;
 mod external;
+mod layout;
 mod lifetime;
 mod poller;
 mod running;

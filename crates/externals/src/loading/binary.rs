@@ -1,6 +1,7 @@
 //! Opens a binary, and finds its setup function.
 
 use crate::abi::Function;
+use crate::denormals::SavedMode;
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
 use std::ffi::c_void;
 use std::fmt::Write;
@@ -16,6 +17,7 @@ pub fn open(file: &Path, name: &str) -> Result<Function, String> {
     if !file.is_file() {
         return Err("an external must be a file on the disk, and not in a pack or in memory".into());
     }
+    let _mode = SavedMode::keep();
     // A bare name would be looked for among the system's libraries.
     let file = std::path::absolute(file).map_err(|error| error.to_string())?;
     // SAFETY: the user has allowed this binary to run.

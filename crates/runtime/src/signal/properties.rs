@@ -39,6 +39,9 @@ pub struct InletWire {
     pub channels: usize,
     /// Whether a box that comes later reads the same signal.
     pub is_shared: bool,
+    /// The box and outlet that it comes from, if that box lays out its own channels too and nothing else reads them.
+    /// The two may then pass the signal between themselves.
+    pub direct_source: Option<(NodeId, usize)>,
 }
 
 /// When a node need not be computed.

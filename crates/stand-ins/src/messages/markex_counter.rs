@@ -67,6 +67,7 @@ impl MarkexCounter {
 
     fn set_direction(&self, cx: &mut MessageContext, direction: f32) {
         match direction as i32 {
+            3 if self.turns_round.get() => {}
             1 | 3 => self.step.set(1.0),
             2 => self.step.set(-1.0),
             _ => return cx.error("the direction must be 1, 2 or 3"),

@@ -112,7 +112,7 @@ fn the_steady_state_does_not_allocate() {
         let mut player = Player::new(&boxes, "0>1 1>2 2>3");
         player.play(16);
         let mut sound = [0.0; 4096];
-        assert_eq!(allocator_calls(|| _ = player.engine.process(&[], &mut sound)), 0, "{text}");
+        assert_eq!(allocator_calls(|| player.engine.process(&[], &mut sound)), 0, "{text}");
         assert_eq!(player.diagnostics(), [""; 0]);
     }
 }

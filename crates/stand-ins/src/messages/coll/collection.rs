@@ -200,7 +200,7 @@ impl Collection {
         self.cursor =
             self.cursor.filter(|_| count > 0).map(|cursor| match cursor.index.cmp(&index) {
                 Ordering::Less => cursor,
-                Ordering::Equal => Cursor { index: index % count, moves: [cursor.moves[0], false] },
+                Ordering::Equal => Cursor { index: index % count, moves: [true, false] },
                 Ordering::Greater => Cursor { index: cursor.index - 1, ..cursor },
             });
     }

@@ -14,6 +14,8 @@ pub const CLASSES: &[&Class] = &[Seq::CLASS];
 /// What it can record before it has to allocate.
 const RESERVED_EVENTS: usize = 4096;
 const NORMAL_SPEED: f64 = 1024.0;
+/// An infinite speed would leave no wait to scale at the next change.
+const MAX_SPEED: f64 = 1e9;
 /// At the normal speed there are 48 ticks in a second.
 const TICK_MS: f64 = 1000.0 / 48.0;
 /// Ticks that come closer than this would make all events fall together.
@@ -152,7 +154,8 @@ impl Seq {
         if self.last_tick.get().is_some() || cx.clock().is_none() {
             self.stop(cx);
         }
-        self.set_stretch(cx, if speed > 0.0 { NORMAL_SPEED / f64::from(speed) } else { 1.0 });
+        let speed = if speed > 0.0 { f64::from(speed).min(MAX_SPEED) } else { NORMAL_SPEED };
+        self.set_stretch(cx, NORMAL_SPEED / speed);
         self.rewind(cx);
     }
 

@@ -13,39 +13,6 @@ pub const CLASSES: &[&Class] = &[Knob::CLASS];
 /// How many of `inc` take a knob that is not discrete from end to end.
 const STEPS: f64 = 127.0;
 
-/// The messages that change only how it looks, or how the mouse moves it.
-const APPEARANCE: &[&str] = &[
-    "active",
-    "angle",
-    "arc",
-    "arccolor",
-    "arcstart",
-    "bgcolor",
-    "color",
-    "colors",
-    "delta",
-    "dirty",
-    "fgcolor",
-    "jump",
-    "label",
-    "label_font",
-    "label_pos",
-    "number",
-    "numberpos",
-    "numbersize",
-    "offset",
-    "outline",
-    "pos",
-    "readonly",
-    "savestate",
-    "size",
-    "square",
-    "steady",
-    "theme",
-    "transparent",
-    "zoom",
-];
-
 struct Knob {
     control: SharedControl,
     exponent: Cell<f32>,
@@ -58,83 +25,94 @@ struct Knob {
     variable: Cell<Option<Symbol>>,
 }
 
-class! {
-    /// A knob, as ELSE or flatgui saves it, or with ELSE's flags: `[knob -range 20 2000 -log -receive cutoff]`. Presets,
-    /// MIDI learn and the panel treat it as they do a slider.
-    Knob as "knob" | "else/knob" | "flatgui/knob" {
-        new(settings: &[Atom]);
-        inlets {
-            /// Turns the knob.
-            value {
-                /// Sends the value.
-                bang() => output,
-                /// Sets the value, within the range, and sends it.
-                float(value: f64) => pass,
-                /// Sets the value without sending it.
-                set(value: f64) => set,
-                /// Turns it one step up.
-                inc() => step_up,
-                /// Turns it one step down.
-                dec() => step_down,
-                /// Turns it by so many steps.
-                shift(steps: f32) => shift,
-                /// Sets the range, and brings the value into it.
-                range(low: f32, high: f32) => set_range,
-                /// Makes the range logarithmic, or with 0 linear.
-                log(on: f32 = 1.0) => set_logarithmic,
-                /// Makes the range linear.
-                lin() => make_linear,
-                /// Bends the steps by a power. A negative one bends them the other way.
-                exp(exponent: f32) => exponent.set,
-                /// With 1, the value keeps to the ticks.
-                discrete(on: f32) => set_discrete,
-                /// Sets the number of ticks.
-                ticks(count: f32) => ticks.set,
-                /// The same.
-                steps(count: f32) => ticks.set,
-                /// With 1, steps go round the ends. With 2, the value may leave the range.
-                circular(mode: f32) => circular.set,
-                /// Sets the value that `reload` sends: this one, or the present one.
-                load(value: Option<f64>) => set_loaded,
-                /// Sends that value, which at first is the saved one.
-                reload() => reload,
-                /// Sets the value that `reset` sends: this one, or the present one.
-                default(value: Option<f64>) => set_default,
-                /// Sends that value.
-                reset() => reset,
-                /// Sets whether `loadbang` makes it send.
-                lb(on: f32) => set_init,
-                /// The same.
-                init(on: f32) => set_init,
-                /// Sends the value if that is on.
-                loadbang() => start,
-                /// Sets the name that it sends to, or `empty` for none.
-                send(name: Symbol = Symbol::EMPTY) => set_send,
-                /// Sets the name that it receives, or `empty` for none.
-                receive(name: Symbol = Symbol::EMPTY) => set_receive,
-                /// Sets a selector to put before the value, or `empty` for none.
-                param(name: &[Atom]) => set_parameter,
-                /// Sets the name of a `[value]` that follows it, or `empty` for none.
-                var(name: &[Atom]) => set_variable,
-                /// Needs Pd's window, and says so. santoor has its own MIDI learn.
-                learn(message: Message) => needs_window,
-                /// The same.
-                forget(message: Message) => needs_window,
-                /// Those about its size, colours and mouse matter only on Pd's screen. Any other is an error.
-                anything(message: Message) => take_appearance,
+/// The table, with a method for each message that changes only how it looks, or how the mouse moves it.
+macro_rules! knob_class {
+    ($($appearance:ident)*) => { class! {
+        /// A knob, as ELSE or flatgui saves it, or with ELSE's flags: `[knob -range 20 2000 -log -receive cutoff]`. Presets,
+        /// MIDI learn and the panel treat it as they do a slider.
+        Knob as "knob" | "else/knob" | "flatgui/knob" {
+            new(settings: &[Atom]);
+            inlets {
+                /// Turns the knob.
+                value {
+                    /// Sends the value.
+                    bang() => output,
+                    /// Sets the value, within the range, and sends it.
+                    float(value: f64) => pass,
+                    /// Sets the value without sending it.
+                    set(value: f64) => set,
+                    /// Turns it one step up.
+                    inc() => step_up,
+                    /// Turns it one step down.
+                    dec() => step_down,
+                    /// Turns it by so many steps.
+                    shift(steps: f32) => shift,
+                    /// Sets the range, and brings the value into it.
+                    range(low: f32, high: f32) => set_range,
+                    /// Makes the range logarithmic, or with 0 linear.
+                    log(on: f32 = 1.0) => set_logarithmic,
+                    /// Makes the range linear.
+                    lin() => make_linear,
+                    /// Bends the steps by a power. A negative one bends them the other way.
+                    exp(exponent: f32) => exponent.set,
+                    /// With 1, the value keeps to the ticks.
+                    discrete(on: f32) => set_discrete,
+                    /// Sets the number of ticks.
+                    ticks(count: f32) => ticks.set,
+                    /// The same.
+                    steps(count: f32) => ticks.set,
+                    /// With 1, steps go round the ends. With 2, the value may leave the range.
+                    circular(mode: f32) => circular.set,
+                    /// Sets the value that `reload` sends: this one, or the present one.
+                    load(value: Option<f64>) => set_loaded,
+                    /// Sends that value, which at first is the saved one.
+                    reload() => reload,
+                    /// Sets the value that `reset` sends: this one, or the present one.
+                    default(value: Option<f64>) => set_default,
+                    /// Sends that value.
+                    reset() => reset,
+                    /// Sets whether `loadbang` makes it send.
+                    lb(on: f32) => set_init,
+                    /// The same.
+                    init(on: f32) => set_init,
+                    /// Sends the value if that is on.
+                    loadbang() => start,
+                    /// Sets the name that it sends to, or `empty` for none.
+                    send(name: Symbol = Symbol::EMPTY) => set_send,
+                    /// Sets the name that it receives, or `empty` for none.
+                    receive(name: Symbol = Symbol::EMPTY) => set_receive,
+                    /// Sets a selector to put before the value, or `empty` for none.
+                    param(name: &[Atom]) => set_parameter,
+                    /// Sets the name of a `[value]` that follows it, or `empty` for none.
+                    var(name: &[Atom]) => set_variable,
+                    /// Needs Pd's window, and says so. santoor has its own MIDI learn.
+                    learn(message: Message) => needs_window,
+                    /// The same.
+                    forget(message: Message) => needs_window,
+                    $(
+                        /// Matters only on Pd's screen.
+                        $appearance() => ignore,
+                    )*
+                }
             }
+            outlets {
+                /// The value.
+                value,
+            }
+            state {
+                control.value, control.range, control.is_logarithmic,
+                control.names.send, control.names.receive, control.names.init, control.names.overlay,
+                exponent, is_discrete, ticks, circular, loaded, default, parameter, variable,
+            }
+            hooks { shared: control, loadbang: start, tick: output }
         }
-        outlets {
-            /// The value.
-            value,
-        }
-        state {
-            control.value, control.range, control.is_logarithmic,
-            control.names.send, control.names.receive, control.names.init, control.names.overlay,
-            exponent, is_discrete, ticks, circular, loaded, default, parameter, variable,
-        }
-        hooks { shared: control, loadbang: start, tick: output }
-    }
+    } };
+}
+
+knob_class! {
+    active angle arc arccolor arcstart bgcolor color colors delta dirty fgcolor jump label
+    label_font label_pos number numberpos numbersize offset outline pos readonly savestate size
+    square steady theme transparent zoom
 }
 
 impl Control for Knob {
@@ -305,14 +283,6 @@ impl Knob {
 
     fn set_variable(&self, cx: &mut MessageContext, name: &[Atom]) {
         self.variable.set(SavedSettings::new(name, 1..=1).name(cx, 0));
-    }
-
-    fn take_appearance(&self, cx: &mut MessageContext, message: Message) {
-        match message {
-            Message::List([Atom::Float(value), ..]) => self.pass(cx, *value),
-            _ if APPEARANCE.iter().any(|name| Symbol::of(name) == message.selector()) => {}
-            _ => cx.error(format_args!("no method for `{}`", cx.text(message.selector()))),
-        }
     }
 }
 

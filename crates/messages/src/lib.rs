@@ -46,6 +46,7 @@ pub use gui::{Parameter, ParameterRange, control_of, place_names, read_parameter
 pub use net::{release_sockets, socket};
 pub use notes::Poly;
 pub use osc::{packet as osc_packet, pattern as osc_pattern};
+pub use pending::PendingEvents;
 use santoor_runtime::prelude::{NodeContext, Symbol};
 use santoor_runtime::{Class, SyntaxClasses};
 

@@ -40,6 +40,7 @@ const SIGNALS_AND_NETWORK: &[Original] = &[
     same("routeOSC", "osc"),
     same("packOSC", "osc"),
     same("unpackOSC", "osc"),
+    same("pipelist", "osc"),
     same("udpsend", "mrpeach"),
     same("udpreceive", "mrpeach"),
 ];

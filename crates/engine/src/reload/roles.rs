@@ -143,7 +143,7 @@ const KINDS: &[(Kind, &[&str])] = &[
     (Kind::Control, &["hsl", "nbx", "tgl", "hradio", "#floatatom", "knob"]),
     (Kind::Ramp, &["line", "line~", "vline~"]),
     (Kind::Metronome, &["metro"]),
-    (Kind::Timer, &["delay", "pipe"]),
+    (Kind::Timer, &["delay", "pipe", "pipelist"]),
 ];
 
 const SETTINGS: &[(&[&str], &[&str])] = &[

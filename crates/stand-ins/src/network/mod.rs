@@ -1,6 +1,7 @@
 //! The stand-ins for OSC and UDP.
 
 mod pack;
+mod pipelist;
 mod route;
 mod time_tag;
 mod udp;
@@ -8,4 +9,5 @@ mod unpack;
 
 use santoor_runtime::Class;
 
-pub const FAMILIES: &[&[&Class]] = &[route::CLASSES, pack::CLASSES, unpack::CLASSES, udp::CLASSES];
+pub const FAMILIES: &[&[&Class]] =
+    &[route::CLASSES, pack::CLASSES, unpack::CLASSES, pipelist::CLASSES, udp::CLASSES];

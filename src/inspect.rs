@@ -11,7 +11,7 @@ use std::path::Path;
 /// It goes by the settings' classes, assets and search paths. It needs the feature `inspect`.
 pub fn check(patch: impl AsRef<Path>, settings: &Settings) -> Vec<Diagnostic> {
     let found = santoor_inspect::check::check_with(&[settings.locate(patch.as_ref())], settings);
-    found.into_iter().map(|one| one.diagnostic).collect()
+    found.diagnostics.into_iter().map(|one| one.diagnostic).collect()
 }
 
 /// The reference of an object, as `santoor doc` prints it. It may be one of the settings' classes. It needs the feature

@@ -1,5 +1,6 @@
 //! `santoor bake`: renders an instrument patch, note by note, into a sample bank.
 
+use super::externals::ExternalsArgs;
 use santoor_dsp::BLOCK;
 use santoor_engine::Settings;
 use santoor_files::bank::LOWEST_ROOT;
@@ -54,6 +55,8 @@ pub struct Bake {
     /// A folder to search for abstractions and files; may be repeated
     #[arg(long = "path", value_name = "DIR")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    externals: ExternalsArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -128,6 +131,7 @@ impl Bake {
             it.output_channels = self.channels.into();
             it.search_paths = self.paths.clone();
             it.real_time = false;
+            self.externals.apply(it);
         });
         let (mut engine, mut controller) = santoor_engine::open(&self.patch, &settings)?;
         let (layout, channels) = (self.layout(), usize::from(self.channels));

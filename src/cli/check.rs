@@ -1,6 +1,8 @@
 //! `santoor check`: reports the mistakes in patches without playing them.
 
-use santoor_inspect::check::{LocatedDiagnostic, check};
+use super::externals::ExternalsArgs;
+use santoor_engine::Settings;
+use santoor_inspect::check::{Findings, LocatedDiagnostic, check_with};
 use santoor_patch::Severity;
 use santoor_runtime::report::Report;
 use santoor_session::Console;
@@ -16,6 +18,8 @@ pub struct Check {
     /// A folder to search for abstractions and files; may be repeated
     #[arg(long = "path", value_name = "DIR")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    externals: ExternalsArgs,
     /// Text goes to standard error, and JSON to standard output
     #[arg(long, default_value = "text")]
     format: Format,
@@ -29,7 +33,12 @@ enum Format {
 
 impl Check {
     pub fn execute(&self, console: &mut Console) -> ExitCode {
-        let found = check(&self.patches, &self.paths);
+        let settings = Settings::default().with(|it| {
+            it.search_paths = self.paths.clone();
+            self.externals.apply(it);
+        });
+        let Findings { diagnostics: found, posted } = check_with(&self.patches, &settings);
+        posted.iter().for_each(|line| console.say(line));
         match self.format {
             Format::Text => {
                 console.show(found.iter().map(|one| Report::Problem(one.diagnostic.clone())));

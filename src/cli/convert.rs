@@ -1,5 +1,7 @@
 //! `santoor convert`: from one format to the other, or to a drawing.
 
+use super::externals::ExternalsArgs;
+use santoor_engine::Settings;
 use santoor_files as files;
 use santoor_inspect::drawing;
 use santoor_inspect::resolve_ports::{ResolvedPatch, resolve_ports};
@@ -19,6 +21,8 @@ pub struct Convert {
     /// A folder to search for abstractions; may be repeated
     #[arg(long = "path", value_name = "DIR")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    externals: ExternalsArgs,
 }
 
 fn output(text: &str) -> Result<PathBuf, &'static str> {
@@ -37,8 +41,13 @@ impl Convert {
         if patch.canonicalize().is_ok_and(|patch| output.canonicalize().ok() == Some(patch)) {
             return Err(error_for("this is the patch itself; give the output another name"));
         }
-        let ResolvedPatch { mut document, diagnostics, only_wire } =
-            resolve_ports(patch, &self.paths)?;
+        let settings = Settings::default().with(|it| {
+            it.search_paths = self.paths.clone();
+            self.externals.apply(it);
+        });
+        let ResolvedPatch { mut document, diagnostics, only_wire, posted } =
+            resolve_ports(patch, &settings)?;
+        posted.iter().for_each(|line| console.say(line));
         diagnostics.iter().for_each(|diagnostic| console.say(diagnostic));
         if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
             return Err(error_for("not written, since it would lack those wires"));

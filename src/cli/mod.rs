@@ -6,6 +6,7 @@ mod completions;
 mod convert;
 mod devices;
 mod doc;
+mod externals;
 mod input;
 mod interrupt;
 mod options;

@@ -1,5 +1,6 @@
 //! The options that `run` and `render` share, and the loading that follows from them.
 
+use super::externals::ExternalsArgs;
 use santoor_engine::{Controller, Engine, Settings};
 use santoor_files::midi::{self, Content};
 use santoor_host::{self as host, Layout};
@@ -52,12 +53,8 @@ pub struct Play {
     /// A folder to search for abstractions and files; may be repeated
     #[arg(long = "path", value_name = "DIR")]
     pub paths: Vec<PathBuf>,
-    /// Load the compiled externals that the patch names; they can do all that you can
-    #[arg(long)]
-    externals: bool,
-    /// A library of externals to load first, as `pd -lib` does; may be repeated
-    #[arg(long = "lib", value_name = "NAME", requires = "externals")]
-    libraries: Vec<String>,
+    #[command(flatten)]
+    externals: ExternalsArgs,
     /// Raise or lower the limit on memory
     #[arg(long, value_name = "MIB", default_value_t = Settings::default().max_memory)]
     max_memory: u32,
@@ -96,7 +93,7 @@ impl Play {
             it.sample_rate = layout.rate_hz;
             it.output_channels = layout.channels.into();
             it.search_paths = self.paths.clone();
-            (it.externals, it.libraries) = (self.externals, self.libraries.clone());
+            self.externals.apply(it);
             it.write_paths = self.write_paths.clone();
             it.internal.listens_widely = self.allow_listen;
             it.max_memory = self.max_memory;

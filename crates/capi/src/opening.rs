@@ -3,7 +3,7 @@
 use crate::calls::{CONTROLLERS, ControllerState, ENGINES, failure, run};
 use crate::handles::Handles;
 use crate::types::{SantoorHandle, SantoorStatus};
-use crate::{items, text};
+use crate::{items, libpd, text};
 use SantoorStatus::{BadArgument, BadHandle};
 use santoor_engine::ReloadOn;
 use santoor_engine::Settings;
@@ -55,6 +55,32 @@ pub unsafe extern "C" fn santoor_add_search_path(
     })
 }
 
+/// Adds a library of externals to load before the patch, as `pd -lib` does. It needs the option `externals`.
+/// Any thread but the audio thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn santoor_add_library(
+    settings: SantoorHandle,
+    name: *const c_char,
+) -> SantoorStatus {
+    change(settings, |settings| {
+        // SAFETY: it is null or a C string.
+        unsafe { text(name) }.map(|name| settings.libraries.push(name.into()))
+    })
+}
+
+/// For a host of libpd's interface: lets the patches that the current instance opens from now on load externals from
+/// the disk. It fails if this build cannot load any. Any thread but the audio thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn santoor_libpd_allow_externals() -> SantoorStatus {
+    run(|| {
+        if !cfg!(all(unix, feature = "externals")) {
+            return Err(failure("this build of santoor cannot load externals"));
+        }
+        libpd::edit_instance(|it| it.settings.externals = true);
+        Ok(())
+    })
+}
+
 /// Lets the patch write and delete under a folder. Any thread but the audio thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn santoor_allow_write(
@@ -97,7 +123,7 @@ pub unsafe extern "C" fn santoor_remove_asset(
     })
 }
 
-/// Sets `real_time`, `exact` or `reports_notices` (1 or 0), `reload_on` (0 at once, 1 beat, 2 bar), `reload_fade_ms`,
+/// Sets `real_time`, `exact`, `externals` or `reports_notices` (1 or 0), `reload_on` (0 at once, 1 beat, 2 bar), `reload_fade_ms`,
 /// `preset_glide_ms`, `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as the manual describes them.
 /// Any thread but the audio thread.
 #[unsafe(no_mangle)]
@@ -111,6 +137,7 @@ pub unsafe extern "C" fn santoor_set_option(
         match unsafe { text(name) }? {
             "real_time" => settings.real_time = value != 0,
             "exact" => settings.exact = value != 0,
+            "externals" => settings.externals = value != 0,
             "reports_notices" => settings.reports_notices = value != 0,
             "reload_on" => {
                 settings.reload_on =

@@ -50,6 +50,7 @@ pub enum SantoorKind {
     /// The array named `text` has `count` of `samples`.
     Array = 4,
     /// `text` says what has been reloaded, loaded, saved or learned, if the option `reports_notices` is set.
+    /// Or it is a line that an external has posted.
     Notice = 5,
 }
 

@@ -102,10 +102,20 @@ pub fn build(
             .map_err(|reason| Diagnostic::error(file, None, reason))?;
     }
     let world = World::build(settings, registry, loader, santoor_schedule::plan, file)?;
+    require_libraries(&world).map_err(|reason| Diagnostic::error(file, None, reason))?;
     if world.settings.internal.is_editable {
         recent_input::make_room(&world);
     }
     Ok(world)
+}
+
+/// The host's libraries are inputs as its patch is, so nothing plays without them.
+fn require_libraries(world: &World) -> Result<(), String> {
+    world.settings.libraries.iter().try_for_each(|name| match world.registry.externals {
+        Some(externals) if world.settings.externals => externals.load_library(&world.host(), name),
+        Some(_) => Err(format!("the library `{name}` needs the setting `externals`")),
+        None => Err(format!("this build of santoor cannot load externals, such as `{name}`")),
+    })
 }
 
 pub fn load(

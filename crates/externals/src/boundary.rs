@@ -6,6 +6,7 @@ use crate::abi::{CAtom, CClass, CSymbol, Pd, Sym, atoms};
 use crate::api::globals;
 use crate::convert;
 use crate::frame::{self, Frame, Phase};
+use crate::host;
 use crate::instance::StoredMessage;
 use crate::lock::{self, Locked};
 use crate::mailbox::{self, Request};
@@ -179,7 +180,7 @@ unsafe extern "C" fn send_to_receivers(
 }
 
 pub unsafe fn send_by_name(name: Sym, selector: Sym, atoms: &[CAtom]) {
-    let is_done = frame::with(|frame| {
+    let is_done = host::with_frame(|frame| {
         if frame.phase != Phase::Repeat && !frame.is_in_signal_code() {
             frame.call_patch(frame.cx.node, |cx| {
                 frame.with_message(selector, atoms, |message| {

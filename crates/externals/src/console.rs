@@ -1,12 +1,13 @@
 //! Where an external's remarks and errors go.
 
 use crate::frame::{self, Frame, Phase};
+use crate::host;
 use std::fmt::Display;
 use std::io::Write;
 
 fn say(line: impl Display, to_patch: impl FnOnce(&Frame)) {
     let said = frame::with(|frame| (frame.phase != Phase::Repeat).then(|| to_patch(frame)));
-    if said.is_none() {
+    if said.is_none() && !host::print(&line.to_string()) {
         // There is nowhere else to say that this has failed.
         let _ = writeln!(std::io::stderr(), "{line}");
     }

@@ -40,7 +40,6 @@ macro_rules! export {
 }
 
 export! {
-    crate::symbols: gensym;
     crate::dispatch: pd_bang, pd_float, pd_symbol, pd_pointer, pd_list, pd_anything, pd_typedmess, pd_forwardmess, obj_list;
     crate::loading: sys_load_lib;
     crate::api::arrays: garray_getfloatwords, garray_getfloatarray = garray_getfloatwords, garray_npoints, garray_vec,

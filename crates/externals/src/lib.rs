@@ -9,6 +9,8 @@
 //! | `api`, `exports` | Pd's functions, and the list of those that a binary can link to |
 //! | `boxes` | An external as an object of the patch |
 //! | `loading` | Finding and opening binaries |
+//! | `host`, `embedding`, `gensym` | A libpd host's own calls of Pd's functions |
+//! | `crash` | Naming the external that has crashed |
 //!
 //! # Safety
 //!
@@ -28,11 +30,15 @@ mod boxes;
 mod buffer;
 mod console;
 mod convert;
+mod crash;
 mod denormals;
 mod dispatch;
+mod embedding;
 mod exports;
 mod frame;
+mod gensym;
 mod glist;
+mod host;
 mod instance;
 mod library;
 mod loading;
@@ -41,4 +47,7 @@ mod mailbox;
 mod patch_state;
 mod symbols;
 
+pub use crash::report_crashes;
+pub use embedding::{enter, symbol};
+pub use host::{Host, set_host};
 pub use loading::Loader;

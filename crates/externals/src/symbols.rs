@@ -4,7 +4,7 @@ use crate::abi::{CSymbol, Pd, Sym};
 use crate::instance::Binding;
 use santoor_patch::atom::Symbol;
 use std::cell::{Cell, RefCell};
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
@@ -78,8 +78,9 @@ pub fn intern(text: impl AsRef<[u8]>) -> Sym {
     entry_of_text(text.as_ref().split(|byte| *byte == 0).next().unwrap_or_default()).symbol
 }
 
-pub unsafe extern "C" fn gensym(text: *const c_char) -> Sym {
-    entry_of_text(CStr::from_ptr(text).to_bytes()).symbol
+#[inline]
+pub fn intern_c_string(text: &CStr) -> Sym {
+    entry_of_text(text.to_bytes()).symbol
 }
 
 fn entry_of_text(text: &[u8]) -> &'static Entry {

@@ -30,7 +30,7 @@ fn inspect(name: &str, bytes: &[u8]) {
     assets.insert(name, bytes);
     let Some(file) = assets.locate(Path::new(name)) else { return };
     check(std::slice::from_ref(&file), &[]);
-    if let Ok(found) = resolve_ports(&file, &[]) {
+    if let Ok(found) = resolve_ports(&file, &Default::default()) {
         let mut document = found.document;
         let text = wire::write(&document);
         assert!(

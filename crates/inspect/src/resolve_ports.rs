@@ -1,6 +1,7 @@
 //! Reads a patch, and builds it without playing it to learn the ports of its boxes.
 
 use rustc_hash::FxHashMap;
+use santoor_engine::Settings;
 use santoor_files as files;
 use santoor_patch::atom::Word;
 use santoor_patch::{
@@ -20,10 +21,12 @@ pub struct ResolvedPatch {
     pub diagnostics: Vec<Diagnostic>,
     /// The abstractions in use, at any depth, that Pd could not load for want of a `.pd` file.
     pub only_wire: BTreeSet<PathBuf>,
+    /// What externals have posted while they were loaded and made.
+    pub posted: Vec<String>,
 }
 
-pub fn resolve_ports(file: &Path, search_paths: &[PathBuf]) -> Result<ResolvedPatch, Diagnostic> {
-    let world = crate::check::build(file, search_paths)?;
+pub fn resolve_ports(file: &Path, settings: &Settings) -> Result<ResolvedPatch, Diagnostic> {
+    let world = crate::check::build(file, settings)?;
     let file = world.file();
     let mut document = files::read_patch(file)?;
     let mut resolver = PortResolver {
@@ -42,7 +45,8 @@ pub fn resolve_ports(file: &Path, search_paths: &[PathBuf]) -> Result<ResolvedPa
     only_wire.retain(|file| {
         Format::of(file) == Some(Format::Wire) && !file.with_extension("pd").exists()
     });
-    Ok(ResolvedPatch { document, diagnostics: resolver.diagnostics, only_wire })
+    let posted = crate::check::building::take_posted(&world);
+    Ok(ResolvedPatch { document, diagnostics: resolver.diagnostics, only_wire, posted })
 }
 
 struct PortResolver<'a> {
@@ -131,7 +135,7 @@ fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, WireErro
             .map(|resolved| &resolved.signature)
             .or(is_number.then_some(&unknown));
         signatures.push(signature.ok_or_else(|| {
-            let advice = "add its folder with --path, or wire it with `->` and port numbers";
+            let advice = "give --path or --externals, or wire it with `->` and port numbers";
             let label = item.label();
             (
                 Severity::Error,

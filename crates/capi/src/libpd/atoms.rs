@@ -1,7 +1,6 @@
 //! Atoms and symbols, laid out as in Pd's header.
 
-use std::collections::BTreeMap;
-use std::ffi::{CString, c_char, c_int};
+use std::ffi::{c_char, c_int};
 
 const FLOAT: c_int = 1;
 const SYMBOL: c_int = 2;
@@ -33,23 +32,36 @@ unsafe impl Send for CSymbol {}
 unsafe impl Send for CAtom {}
 
 /// Hosts keep the pointers that they are given, so a symbol lasts as long as its instance.
+#[cfg(not(all(unix, feature = "externals")))]
 #[derive(Default)]
-pub struct Symbols(BTreeMap<Box<str>, (Box<CSymbol>, CString)>);
+pub struct Symbols(std::collections::BTreeMap<Box<str>, (Box<CSymbol>, std::ffi::CString)>);
+
+/// They are those of `gensym`, which last as long as the process.
+#[cfg(all(unix, feature = "externals"))]
+#[derive(Default)]
+pub struct Symbols(());
 
 impl Symbols {
-    pub fn get(&mut self, text: &str) -> &CSymbol {
+    #[cfg(all(unix, feature = "externals"))]
+    pub fn get(&mut self, text: &str) -> *const CSymbol {
+        santoor_externals::symbol(text).cast()
+    }
+
+    #[cfg(not(all(unix, feature = "externals")))]
+    pub fn get(&mut self, text: &str) -> *const CSymbol {
         if !self.0.contains_key(text) {
-            let name = CString::new(text.replace('\0', "")).unwrap_or_default();
+            let name = std::ffi::CString::new(text.replace('\0', "")).unwrap_or_default();
             self.0.insert(
                 text.into(),
                 (Box::new(CSymbol { name: name.as_ptr(), unused: [0; 2] }), name),
             );
         }
-        &self.0[text].0
+        &*self.0[text].0
     }
 
     pub fn name(&mut self, text: &str) -> *const c_char {
-        self.get(text).name
+        // SAFETY: the symbol is alive, and its name never changes.
+        unsafe { (*self.get(text)).name }
     }
 
     pub fn atom(&mut self, text: &str) -> CAtom {
@@ -74,7 +86,7 @@ impl CAtom {
     pub unsafe fn name(&self) -> Option<*const c_char> {
         let atom = Some(self).filter(|atom| atom.kind == SYMBOL)?;
         // SAFETY: its kind says that this part is set, and the caller vouches for where it leads.
-        unsafe { atom.word.symbol.as_ref() }.map(|symbol| symbol.name)
+        unsafe { (!atom.word.symbol.is_null()).then(|| (*atom.word.symbol).name) }
     }
 }
 

@@ -5,8 +5,9 @@ use super::instance::PdInstance;
 use super::pending_hooks::{QueueKind, call};
 use crate::guarded;
 use crate::handles::Handles;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_int;
+use std::mem::ManuallyDrop;
 use std::sync::LazyLock;
 
 pub static INSTANCES: Handles<PdInstance> = Handles::new();
@@ -24,8 +25,22 @@ pub static MAIN: LazyLock<u64> = LazyLock::new(|| {
     handle
 });
 
+/// Tells what a call of Pd's own functions may do, since externals make such calls too.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ThreadState {
+    /// It has never called libpd, and so may be an external's, which a call may be waiting for.
+    Unknown,
+    BetweenCalls,
+    /// It has its instance locked.
+    InCall,
+}
+
 thread_local! {
     pub static CHOSEN: Cell<Option<u64>> = const { Cell::new(None) };
+    pub static THREAD: Cell<ThreadState> = const { Cell::new(ThreadState::Unknown) };
+    /// Lines for the print hook from code that has no box, such as a destructor. It is empty between calls, and
+    /// registering a destructor for it would allocate on the audio thread.
+    pub static POSTED: ManuallyDrop<RefCell<Vec<String>>> = const { ManuallyDrop::new(RefCell::new(Vec::new())) };
 }
 
 pub fn add_instance() -> Option<u64> {
@@ -40,12 +55,23 @@ pub fn current() -> u64 {
 
 /// For a call that makes the patch send and print nothing.
 pub fn with_instance<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
-    guarded(None, || INSTANCES.with(current(), work).flatten())
+    let work_and_post = |it: &mut PdInstance| {
+        let outcome = work(it);
+        POSTED.with(|lines| lines.take()).iter().for_each(|line| _ = it.post(line));
+        outcome
+    };
+    THREAD.set(ThreadState::InCall);
+    let outcome = guarded(None, || INSTANCES.with(current(), work_and_post).flatten());
+    THREAD.set(ThreadState::BetweenCalls);
+    outcome
 }
 
 /// For a call that cannot fail and gives nothing back.
 pub fn edit_instance(change: impl FnOnce(&mut PdInstance)) {
-    guarded(None, || INSTANCES.with(current(), change));
+    with_instance(|it| {
+        change(it);
+        Some(())
+    });
 }
 
 /// For a call that may make the patch send or print.

@@ -27,6 +27,8 @@ pub struct PdInstance {
     patches: BTreeMap<u64, NodeId>,
     receivers: BTreeMap<u64, (String, Option<NodeId>)>,
     handles: u64,
+    /// Those that the host has loaded by `sys_load_lib`.
+    libraries: Vec<String>,
     pub symbols: Symbols,
     /// The message that the host is putting together.
     pub message_atoms: Vec<Atom>,
@@ -58,6 +60,7 @@ impl PdInstance {
             patches: BTreeMap::new(),
             receivers: BTreeMap::new(),
             handles: 0,
+            libraries: Vec::new(),
             symbols: Symbols::default(),
             message_atoms: Vec::new(),
             pending: PendingHooks::default(),
@@ -81,6 +84,9 @@ impl PdInstance {
                 .values_mut()
                 .for_each(|(name, node)| *node = HostReceiver::add(&world, name));
             self.instance = Some(Instance::new(world));
+            for name in std::mem::take(&mut self.libraries) {
+                self.load_library(&name);
+            }
         }
         self.instance.as_mut()
     }
@@ -96,9 +102,32 @@ impl PdInstance {
         }
     }
 
-    pub fn open(&mut self, file: &Path) -> Option<u64> {
-        let folders = self.settings.search_paths.clone();
+    pub fn post(&mut self, line: &str) -> Option<()> {
+        self.world().map(|world| world.outbox.borrow_mut().notice(line))
+    }
+
+    /// The patch, with the search path and the permission that the host has given since it was made.
+    fn world_for_loading(&mut self) -> Option<&mut World> {
+        let (folders, externals) = (self.settings.search_paths.clone(), self.settings.externals);
         let world = self.world()?;
+        (world.settings.search_paths, world.settings.externals) = (folders, externals);
+        Some(world)
+    }
+
+    pub fn load_library(&mut self, name: &str) -> Option<()> {
+        let world = self.world_for_loading()?;
+        let loaded = world.registry.externals?.load_library(&world.host(), name);
+        loaded.map_err(|reason| world.host().error(reason)).ok()?;
+        if !world.settings.libraries.iter().any(|known| known == name) {
+            world.settings.libraries.push(name.into());
+            self.libraries.push(name.into());
+        }
+        Some(())
+    }
+
+    pub fn open(&mut self, file: &Path) -> Option<u64> {
+        let world = self.world_for_loading()?;
+        let folders = world.settings.search_paths.clone();
         if let Err(error) = files::read_patch(file) {
             world.host().relay(&error);
             return None;
@@ -106,10 +135,9 @@ impl PdInstance {
         world
             .settings
             .write_paths
-            .extend(file.parent().map(Path::to_owned).into_iter().chain(folders.clone()));
+            .extend(file.parent().map(Path::to_owned).into_iter().chain(folders));
         world.settings.write_paths.sort();
         world.settings.write_paths.dedup();
-        world.settings.search_paths = folders;
         let canvas = world.open_beside(file).map_err(|error| world.host().error(error)).ok()?;
         let receiver = canvas.receiver(world)?.id;
         self.handles += 1;

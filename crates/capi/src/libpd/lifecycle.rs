@@ -1,10 +1,13 @@
 //! The calls that make and free instances, open and close patches, and bind receivers.
 
 use super::current::{
-    CHOSEN, INSTANCES, MAIN, add_instance, current, edit_instance, fallback_for_new_instance,
-    status, with_instance, with_instance_then_hooks,
+    CHOSEN, INSTANCES, MAIN, add_instance, call_hooks, current, edit_instance,
+    fallback_for_new_instance, status, with_instance,
 };
+#[cfg(all(unix, feature = "externals"))]
+use super::externals::{Libpd, update_symbols};
 use super::header::Header;
+use super::instance::PdInstance;
 use crate::{guarded, text};
 use santoor_runtime::PD_VERSION;
 use std::ffi::{c_char, c_int, c_uint, c_void};
@@ -18,6 +21,19 @@ static VERBOSITY: AtomicI32 = AtomicI32::new(0);
 
 fn as_pointer(handle: Option<u64>) -> *mut c_void {
     std::ptr::without_provenance_mut(handle.unwrap_or(0) as usize)
+}
+
+#[cfg(not(all(unix, feature = "externals")))]
+fn update_symbols(_: &mut PdInstance) {}
+
+/// For a call that adds or removes receivers. Those that the host has bound by `pd_bind` must be there for a loadbang.
+fn changing_names<T>(work: impl FnOnce(&mut PdInstance) -> Option<T>) -> Option<T> {
+    with_instance(|it| {
+        update_symbols(it);
+        let outcome = work(it);
+        update_symbols(it);
+        outcome
+    })
 }
 
 fn instance_pointer(handle: Option<u64>) -> *mut c_void {
@@ -41,6 +57,8 @@ pub unsafe extern "C" fn sys_getversion(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_init() -> c_int {
+    #[cfg(all(unix, feature = "externals"))]
+    santoor_externals::set_host(&Libpd);
     status(with_instance(|_| (!IS_INITIALISED.swap(true, Relaxed)).then_some(())))
 }
 
@@ -59,15 +77,18 @@ pub unsafe extern "C" fn libpd_add_to_search_path(folder: *const c_char) {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_openfile(name: *const c_char, folder: *const c_char) -> *mut c_void {
-    as_pointer(with_instance_then_hooks(|it| {
+    let patch = changing_names(|it| {
         // SAFETY: each is null or a C string.
         it.open(&unsafe { Path::new(text(folder)?).join(text(name)?) })
-    }))
+    });
+    call_hooks(None);
+    as_pointer(patch)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_closefile(patch: *mut c_void) {
-    with_instance_then_hooks(|it| it.close(patch.addr() as u64));
+    changing_names(|it| it.close(patch.addr() as u64));
+    call_hooks(None);
 }
 
 #[unsafe(no_mangle)]
@@ -78,12 +99,12 @@ pub extern "C" fn libpd_getdollarzero(patch: *mut c_void) -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_bind(name: *const c_char) -> *mut c_void {
     // SAFETY: it is null or a C string.
-    as_pointer(with_instance(|it| it.bind(unsafe { text(name) }?)))
+    as_pointer(changing_names(|it| it.bind(unsafe { text(name) }?)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn libpd_unbind(binding: *mut c_void) {
-    with_instance(|it| it.unbind(binding.addr() as u64));
+    changing_names(|it| it.unbind(binding.addr() as u64));
 }
 
 #[unsafe(no_mangle)]

@@ -6,9 +6,13 @@
 mod atoms;
 mod audio;
 mod current;
+#[cfg(all(unix, feature = "externals"))]
+mod externals;
 mod header;
 mod hooks;
 mod instance;
 mod lifecycle;
 mod pending_hooks;
 mod sending;
+
+pub use current::edit_instance;

@@ -1,6 +1,6 @@
 //! Messages and MIDI from the host to its patches.
 
-use super::atoms::{CAtom, CSymbol};
+use super::atoms::CAtom;
 use super::current::{status, with_instance, with_instance_then_hooks};
 use super::instance::PdInstance;
 use super::pending_hooks::MAX_PORT;
@@ -69,13 +69,12 @@ pub unsafe extern "C" fn libpd_symbol(name: *const c_char, symbol: *const c_char
     }
 }
 
-/// Pd's own way to make the symbol of an atom, which libpd-rs uses.
+/// Pd's own way to make the symbol of an atom, which libpd-rs uses. With externals, their crate has it.
 #[cfg(not(all(unix, feature = "externals")))]
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn gensym(name: *const c_char) -> *const CSymbol {
+pub unsafe extern "C" fn gensym(name: *const c_char) -> *const super::atoms::CSymbol {
     // SAFETY: it is null or a C string.
-    with_instance(|it| Some(std::ptr::from_ref(it.symbols.get(unsafe { text(name) }?))))
-        .unwrap_or_default()
+    with_instance(|it| Some(it.symbols.get(unsafe { text(name) }?))).unwrap_or_default()
 }
 
 #[unsafe(no_mangle)]

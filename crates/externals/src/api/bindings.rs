@@ -8,7 +8,7 @@ use crate::instance::Binding;
 use crate::lock::{self, Locked};
 use crate::patch_state::PatchState;
 use crate::symbols::{Entry, s__X};
-use crate::{convert, dispatch};
+use crate::{convert, dispatch, host};
 use santoor_runtime::prelude::*;
 use std::collections::BTreeMap;
 use std::ptr::null_mut;
@@ -27,6 +27,7 @@ pub extern "C" fn pd_bind(target: *mut Pd, name: Sym) {
         }
         bindings.push(Binding { target, owner: frame::owner() });
     });
+    host::update_names();
 }
 
 pub extern "C" fn pd_unbind(target: *mut Pd, name: Sym) {

@@ -3,6 +3,7 @@
 use crate::abi::CSignal;
 use crate::buffer::Buffer;
 use crate::frame::{self, Frame};
+use crate::host;
 use crate::instance::Chain;
 use santoor_dsp::BLOCK;
 use santoor_runtime::MAX_CHANNELS;
@@ -80,7 +81,7 @@ pub extern "C" fn canvas_getsignallength() -> c_int {
 }
 
 pub extern "C" fn sys_getsr() -> f32 {
-    frame::with(|frame| frame.cx.world.rate()).unwrap_or(USUAL_RATE)
+    host::with_frame(|frame| frame.cx.world.rate()).unwrap_or(USUAL_RATE)
 }
 
 pub extern "C" fn sys_getblksize() -> c_int {

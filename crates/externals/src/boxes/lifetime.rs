@@ -6,7 +6,7 @@ use crate::api::{canvases, inlets, objects, outlets};
 use crate::frame::{self, Frame};
 use crate::instance::{Instance, StoredMessage};
 use crate::lock::{self, Locked};
-use crate::{dispatch, symbols};
+use crate::{crash, dispatch, symbols};
 use santoor_patch::atom::Word;
 use santoor_runtime::prelude::PortKind;
 use std::collections::BTreeMap;
@@ -107,9 +107,9 @@ pub fn free(instance: &Arc<Instance>) {
     if let Some(ports) = ports {
         LIVING.with(|all| all.remove(&key(instance)));
         // SAFETY: it is alive, and this was its only owner.
-        frame::run_as(None, || unsafe {
-            objects::pd_free(instance.object.replace(std::ptr::null_mut()).cast())
-        });
+        let destroy =
+            || unsafe { objects::pd_free(instance.object.replace(std::ptr::null_mut()).cast()) };
+        crash::attribute_to(&instance.description, || frame::run_as(None, destroy));
         FREES.fetch_add(1, Relaxed);
         SIGNAL_FREES.fetch_add(ports.has_dsp.into(), Relaxed);
     }

@@ -66,7 +66,7 @@ fn export_interface() -> bool {
     // SAFETY: it opens nothing new, and both names are C strings.
     let found = unsafe {
         libc::dlopen(own.dli_fname, libc::RTLD_NOW | libc::RTLD_NOLOAD | libc::RTLD_GLOBAL);
-        libc::dlsym(libc::RTLD_DEFAULT, c"gensym".as_ptr())
+        libc::dlsym(libc::RTLD_DEFAULT, c"class_new".as_ptr())
     };
     image_of(found).is_some_and(|image| image.dli_fbase == own.dli_fbase)
 }

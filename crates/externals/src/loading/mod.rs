@@ -10,7 +10,7 @@ use crate::frame::{self, Frame, Phase};
 use crate::library::{self, Library, LoaderFunction};
 use crate::lock::Locked;
 use crate::patch_state::{self, PatchState};
-use crate::{console, symbols};
+use crate::{console, crash, host, symbols};
 use santoor_files as files;
 use santoor_patch::atom::Word;
 use santoor_runtime::prelude::*;
@@ -50,8 +50,11 @@ impl Externals for Loader {
     ) -> Option<NewObject> {
         let constructor = if cx.world.settings.externals {
             find_constructor(cx, name).transpose()?
-        } else {
+        } else if cx.world.settings.libraries.is_empty() {
             Ok(patch_state::compiled_in(Symbol::of(name))?)
+        } else {
+            // A libpd host has loaded these itself.
+            Ok(PatchState::of(cx).constructor(Symbol::of(name))?)
         };
         Some(constructor.and_then(|constructor| {
             boxes::libraries_instance(cx, PatchState::of(cx))?;
@@ -189,7 +192,9 @@ fn set_up_once(
         SET_UP.with(|all| all.get(&key).cloned()).or_else(|| {
             let mut is_found = false;
             let glist = canvases::glist_of(cx, patch);
-            let library = library::record(|| is_found = canvases::with_current(&glist, set_up));
+            let library = crash::attribute_to(&format!("{} in {}", key.1, key.0.display()), || {
+                library::record(|| is_found = canvases::with_current(&glist, set_up))
+            });
             is_found.then(|| {
                 SET_UP.with(|all| all.insert(key, library.clone()));
                 library
@@ -198,10 +203,10 @@ fn set_up_once(
     })
 }
 
-/// For an external that loads another. 0 if that fails.
+/// For an external that loads another, or for a libpd host. 0 if that fails.
 pub unsafe extern "C" fn sys_load_lib(_canvas: *mut c_void, name: *const c_char) -> c_int {
     let name = CStr::from_ptr(name).to_string_lossy();
     let loaded =
         frame::with(|frame| Loader.load_library(&frame.cx, &name).map_err(console::error).is_ok());
-    loaded.unwrap_or(false).into()
+    loaded.or_else(|| Some(host::caller()?.load_library(&name))).unwrap_or(false).into()
 }

@@ -24,17 +24,27 @@ pub fn why_unreadable(file: &Path) -> Vec<RawDiagnostic> {
     }
 }
 
-/// Those that have come up since the last call.
+fn take_reports(world: &World) -> Vec<Report> {
+    let mut outbox = world.outbox.borrow_mut();
+    outbox.drain(|mut bytes| Vec::from_iter(std::iter::from_fn(|| report::decode(&mut bytes))))
+}
+
+/// Those that have come up since the last call. What externals have posted stays for [`take_posted`].
 fn take_diagnostics(world: &World) -> Vec<Diagnostic> {
-    let reports = world
-        .outbox
-        .borrow_mut()
-        .drain(|mut bytes| Vec::from_iter(std::iter::from_fn(|| report::decode(&mut bytes))));
-    let diagnostics = reports.into_iter().filter_map(|report| match report {
-        Report::Problem(diagnostic) => Some(diagnostic),
-        _ => None,
-    });
-    diagnostics.collect()
+    let mut diagnostics = Vec::new();
+    for report in take_reports(world) {
+        match report {
+            Report::Problem(diagnostic) => diagnostics.push(diagnostic),
+            Report::Notice(line) => world.outbox.borrow_mut().notice(&line),
+            _ => {}
+        }
+    }
+    diagnostics
+}
+
+pub fn take_posted(world: &World) -> Vec<String> {
+    let reports = take_reports(world).into_iter();
+    reports.filter_map(|it| if let Report::Notice(line) = it { Some(line) } else { None }).collect()
 }
 
 pub fn check<'a>(source_map: &SourceMap<'a>, diagnostics: &mut Diagnostics<'a>) {

@@ -19,13 +19,19 @@ use santoor_rules::{Diagnostics, RawDiagnostic, SourceMap};
 use santoor_runtime::{Loader, ReloadIdentity, World};
 use std::path::{Path, PathBuf};
 
+pub struct Findings {
+    pub diagnostics: Vec<LocatedDiagnostic>,
+    /// What externals have posted while they were loaded and made.
+    pub posted: Vec<String>,
+}
+
 pub fn check(patches: &[PathBuf], search_paths: &[PathBuf]) -> Vec<LocatedDiagnostic> {
-    check_with(patches, &searching(search_paths))
+    check_with(patches, &searching(search_paths)).diagnostics
 }
 
 /// A patch that another of them uses is checked only there, where it has its arguments and the names
 /// that it needs.
-pub fn check_with(patches: &[PathBuf], settings: &Settings) -> Vec<LocatedDiagnostic> {
+pub fn check_with(patches: &[PathBuf], settings: &Settings) -> Findings {
     let checked = Vec::from_iter(patches.iter().map(|patch| check_one(patch, settings)));
     let uses = |one: &Checked, other: &Checked| {
         other.file.as_ref().is_some_and(|file| one.uses.contains(file))
@@ -35,7 +41,8 @@ pub fn check_with(patches: &[PathBuf], settings: &Settings) -> Vec<LocatedDiagno
         |one: &Checked| checked.iter().any(|other| uses(other, one) && !uses(one, other));
     let mut seen = FxHashSet::default();
     let found = checked.iter().filter(|one| !is_abstraction(one)).flat_map(|one| &one.found);
-    found.filter(|one| seen.insert(&one.diagnostic)).cloned().collect()
+    let diagnostics = found.filter(|one| seen.insert(&one.diagnostic)).cloned().collect();
+    Findings { diagnostics, posted: checked.into_iter().flat_map(|one| one.posted).collect() }
 }
 
 /// The result for one patch. Its paths are canonical.
@@ -44,18 +51,15 @@ struct Checked {
     uses: FxHashSet<PathBuf>,
     /// In the order of their files and lines.
     found: Vec<LocatedDiagnostic>,
+    posted: Vec<String>,
 }
 
-fn searching(search_paths: &[PathBuf]) -> Settings {
+pub(crate) fn searching(search_paths: &[PathBuf]) -> Settings {
     Settings::default().with(|it| it.search_paths = search_paths.into())
 }
 
 /// Builds a patch, and sends it no message.
-pub(crate) fn build(file: &Path, search_paths: &[PathBuf]) -> Result<Box<World>, Diagnostic> {
-    build_with(file, &searching(search_paths))
-}
-
-fn build_with(file: &Path, settings: &Settings) -> Result<Box<World>, Diagnostic> {
+pub(crate) fn build(file: &Path, settings: &Settings) -> Result<Box<World>, Diagnostic> {
     let settings = settings.clone().with(|it| it.real_time = false);
     let mut loader = Loader::new(ReloadIdentity::default());
     loader.restores = false;
@@ -66,7 +70,7 @@ fn check_one(file: &Path, settings: &Settings) -> Checked {
     let (mut diagnostics, mut files) = (Diagnostics::default(), FxHashSet::default());
     let located = pack::locate(file, false);
     let file = located.as_ref().map_or(file, |located| &located.patch);
-    let built = build_with(file, settings);
+    let built = build(file, settings);
     if let Err(error) = &located {
         diagnostics.extend([RawDiagnostic::of(error, None)]);
     } else if let Ok(world) = &built {
@@ -86,5 +90,11 @@ fn check_one(file: &Path, settings: &Settings) -> Checked {
         diagnostics.extend(reasons);
     }
     let uses = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-    Checked { file: file.canonicalize().ok(), uses, found: diagnostics::locate(diagnostics) }
+    let posted = built.iter().flat_map(|world| building::take_posted(world)).collect();
+    Checked {
+        file: file.canonicalize().ok(),
+        uses,
+        found: diagnostics::locate(diagnostics),
+        posted,
+    }
 }

@@ -20,13 +20,14 @@ pub fn scan(
     inventory: &mut Inventory,
     mentions: &mut Mentions,
 ) -> Result<(), Diagnostic> {
-    let world = check::build(patch, search_paths)?;
+    let world = check::build(patch, &check::searching(search_paths))?;
     let source_map = SourceMap::new(&world);
     let too_many = || Diagnostic::error(patch, None, "there are too many messages to follow");
     let names = santoor_rules::file_names(&source_map).ok_or_else(too_many)?;
     let mut found = Diagnostics::default();
     check::building::check(&source_map, &mut found);
     found.list.retain(|raw| raw.severity == Severity::Error);
+    explain_externals(&source_map, &mut found.list);
     santoor_rules::check_files(&source_map, &names, Severity::Error, &mut found);
     inventory.diagnostics.extend(found.list.iter().map(RawDiagnostic::to_diagnostic));
 
@@ -73,6 +74,32 @@ pub fn scan(
         warn(mapped, text, inventory);
     }
     Ok(())
+}
+
+/// The usual advice is a flag that `pack` does not have, since it runs no native code.
+fn explain_externals(source_map: &SourceMap, errors: &mut [RawDiagnostic]) {
+    for mapped in source_map.boxes.iter().filter(|mapped| mapped.has_failed()) {
+        let Some(file) = external_file(mapped) else { continue };
+        let is_own =
+            |it: &&mut RawDiagnostic| it.file == mapped.file && it.span == Some(mapped.item.span);
+        for error in errors.iter_mut().filter(is_own) {
+            error.message =
+                format!("it needs {}, and a pack holds no binary or script", file.display());
+            error.fix = Some(
+                "pack with --force, ship that file too, and play with --externals and its folder in --path".into(),
+            );
+        }
+    }
+}
+
+/// The binary, or pd-lua's script, that a box which has failed would be made from.
+fn external_file(mapped: &MappedBox) -> Option<PathBuf> {
+    let (cx, name) = (&mapped.cx, mapped.cx.text(mapped.name(0)?).to_string());
+    let folders = cx.search_folders();
+    let is_known = cx.world.registry.precedence(&name).is_some()
+        || files::find_abstraction(&folders, &name, mapped.file).is_some();
+    let externals = cx.world.registry.externals.filter(|_| !is_known)?;
+    files::find_file(&folders, &format!("{name}.pd_lua")).or_else(|| externals.find(cx, &name))
 }
 
 fn warn(mapped: &MappedBox, message: impl std::fmt::Display, inventory: &mut Inventory) {

@@ -6,6 +6,7 @@ use crate::error::Error;
 
 use crate::service::{Service, SessionContext};
 use log::Log;
+use santoor_engine::Settings;
 use santoor_engine::patch_index::ParameterInfo;
 use santoor_host::lock;
 use santoor_host::output_stage::Status;
@@ -79,10 +80,12 @@ impl Panel {
         cx: &SessionContext,
     ) -> Result<Self, Error> {
         let (name, patch) = (file_name(patch), Arc::new(Mutex::new(patch.to_owned())));
-        let (playing, folders) = (patch.clone(), search_paths.to_owned());
+        // Without externals, whose second copies might disturb those that play.
+        let settings = Settings::default().with(|it| it.search_paths = search_paths.into());
+        let playing = patch.clone();
         let draw = move || {
             let file = lock(&playing).clone();
-            let mut document = resolve_ports(&file, &folders).ok()?.document;
+            let mut document = resolve_ports(&file, &settings).ok()?.document;
             layout::arrange(&mut document);
             Some(drawing::draw(&document, &file_name(&file)))
         };

@@ -39,6 +39,17 @@ macro_rules! export {
     };
 }
 
+/// The C library has this name too, so a host that has never heard of Pd may ask for it, and must get no other with it.
+mod c_library {
+    export! {
+        crate::api::variadic: error;
+    }
+}
+
+/// It is here because a host may well have a variable of this name.
+#[unsafe(no_mangle)]
+static mut cos_table: *mut f32 = (&raw mut crate::api::globals::COSINES).cast();
+
 export! {
     crate::dispatch: pd_bang, pd_float, pd_symbol, pd_pointer, pd_list, pd_anything, pd_typedmess, pd_forwardmess, obj_list;
     crate::loading: sys_load_lib;
@@ -97,7 +108,7 @@ export! {
     crate::api::name_lists: namelist_append, namelist_append_files, namelist_get, namelist_free;
     crate::api::printing: poststring, postfloat, postatom, endpost, binbuf_print, sys_sockerror;
     crate::api::unsupported: class_new64, mayer_fht, ugen_getsortno;
-    crate::api::variadic: binbuf_addv, pd_vmess, post, startpost, logpost, pd_error, bug, error, pd_vsnprintf;
+    crate::api::variadic: binbuf_addv, pd_vmess, post, startpost, logpost, pd_error, bug, pd_vsnprintf;
 }
 
 /// `module, f: a, b;` exports `module::f` as `a` and as `b`.

@@ -1,7 +1,8 @@
 //! Arrays. A `t_garray` is only a name, which is looked up in the calling patch at each use.
 
 use crate::abi::{CClass, CSymbol, CWord, Pd, Sym};
-use crate::frame::{self, Frame, Phase};
+use crate::frame::{Frame, Phase};
+use crate::host;
 use crate::instance::LentArray;
 use crate::symbols::Entry;
 
@@ -24,7 +25,7 @@ pub fn is_array_class(class: *const CClass) -> bool {
 
 pub fn find(name: Sym) -> *mut Pd {
     let entry = name.entry();
-    let found = frame::with(|frame| {
+    let found = host::with_frame(|frame| {
         frame.cx.find::<Table>(entry.hash).map(|_| entry.array.set(&raw mut CLASS))
     });
     found.flatten().map_or(null_mut(), |()| entry.array.as_ptr())
@@ -35,7 +36,7 @@ unsafe fn entry_of(array: *mut Pd) -> &'static Entry {
 }
 
 unsafe fn with_table<T>(array: *mut Pd, work: impl FnOnce(&Frame, &Table) -> T) -> Option<T> {
-    frame::with(|frame| Some(work(frame, frame.cx.find(entry_of(array).hash)?.1)))?
+    host::with_frame(|frame| Some(work(frame, frame.cx.find(entry_of(array).hash)?.1)))?
 }
 
 unsafe extern "C" fn send_to_array(
@@ -97,7 +98,7 @@ pub unsafe extern "C" fn garray_resize(array: *mut Pd, length: f32) {
 }
 
 pub unsafe extern "C" fn garray_resize_long(array: *mut Pd, length: c_long) {
-    frame::with(|frame| {
+    host::with_frame(|frame| {
         let (node, table) = frame.cx.find::<Table>(entry_of(array).hash)?;
         let (old, new) = (table.samples.read(&frame.cx).len(), length.max(1) as usize);
         frame.call_patch(node, |cx| {

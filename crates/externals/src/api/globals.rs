@@ -65,8 +65,8 @@ static mut sys_searchpath: *mut NameList = null_mut();
 static USUAL_FOLDER: CSymbol = CSymbol::new(c"/usr/lib/pd");
 #[unsafe(no_mangle)]
 static mut sys_libdir: Sym = &USUAL_FOLDER;
-#[unsafe(no_mangle)]
-static mut cos_table: *mut f32 = null_mut();
+/// What `cos_table` points to.
+pub static mut COSINES: [f32; COSINE_POINTS + 1] = [0.0; _];
 /// In microseconds.
 static mut SLEEP_GRAIN: c_int = 1000;
 
@@ -104,10 +104,9 @@ pub fn show(world: &World) {
     let paths = Vec::from_iter(paths);
     // SAFETY: the lock guards them. An old list is not freed, since an external may have kept it.
     unsafe {
-        if cos_table.is_null() {
-            let angles = (0..=COSINE_POINTS)
-                .map(|at| std::f64::consts::TAU * at as f64 / COSINE_POINTS as f64);
-            cos_table = Vec::from_iter(angles.map(|it| it.cos() as f32)).leak().as_mut_ptr();
+        if COSINES[0] == 0.0 {
+            let angle = |at| std::f64::consts::TAU * at as f64 / COSINE_POINTS as f64;
+            COSINES = std::array::from_fn(|at| angle(at).cos() as f32);
         }
         let stuff = &raw mut STUFF;
         let listed =

@@ -84,6 +84,8 @@ export! {
 export! {
     libc: freebytes = free, sys_open = open, sys_close = close, sys_closesocket = close, sys_fopen = fopen,
         sys_fclose = fclose, pd_snprintf = snprintf;
+    crate::api::array_elements: garray_getarray, array_resize, array_resize_and_redraw, template_findbyname,
+        template_find_field;
     crate::api::atoms: atom_getfloat, atom_getint, atom_getsymbol, atom_gensym, atom_getfloatarg, atom_getintarg,
         atom_getsymbolarg, atom_string, gpointer_init, gpointer_unset = gpointer_init, gpointer_copy, gpointer_check;
     crate::api::binbufs: binbuf_new, binbuf_free, binbuf_duplicate, binbuf_clear, binbuf_getnatom, binbuf_getvec,
@@ -92,7 +94,7 @@ export! {
     crate::api::drawing: gobj_getrect, text_xpix, text_ypix, glist_findrtext, rtext_new = glist_findrtext,
         rtext_getowner, rtext_gettext, rtext_getseltext = rtext_gettext, rtext_gettag = empty_text, pd_getparentwidget,
         canvas_makebindsym, glist_getfont, glist_fontwidth, glist_fontheight, glist_getzoom = one, sys_nearestfontsize,
-        sys_hostfontsize, sys_fontwidth, sys_zoomfontwidth, sys_fontheight, sys_zoomfontheight;
+        sys_hostfontsize, sys_fontwidth, sys_zoomfontwidth, sys_fontheight, sys_zoomfontheight, glist_getnextxy;
     crate::api::evaluation: binbuf_eval, binbuf_realizedollsym, canvas_realizedollar;
     crate::api::files: canvas_open, open_via_path, sys_trytoopenone, sys_trytoopenit = sys_trytoopenone,
         canvas_path_iterate, canvas_makefilename, sys_isabsolutepath, sys_bashfilename,
@@ -104,10 +106,12 @@ export! {
         qrsqrt = q8_rsqrt;
     crate::api::memory: getbytes, getzbytes = getbytes, copybytes, resizebytes;
     crate::api::midi: sys_putmidimess, sys_putmidibyte, outmidi_byte = sys_putmidibyte, outmidi_noteon,
-        outmidi_polyaftertouch, outmidi_controlchange, outmidi_programchange, outmidi_aftertouch, outmidi_pitchbend;
+        outmidi_polyaftertouch, outmidi_controlchange, outmidi_programchange, outmidi_aftertouch, outmidi_pitchbend,
+        sys_alsa_putmidimess = sys_putmidimess, sys_alsa_putmidibyte = sys_putmidibyte;
     crate::api::name_lists: namelist_append, namelist_append_files, namelist_get, namelist_free;
     crate::api::printing: poststring, postfloat, postatom, endpost, binbuf_print, sys_sockerror;
-    crate::api::unsupported: class_new64, mayer_fht, ugen_getsortno;
+    crate::api::resampling: resample_init, resample_free, resample_dsp, resamplefrom_dsp, resampleto_dsp;
+    crate::api::unsupported: class_new64, mayer_fht, ugen_getsortno, canvas_deletelinesforio;
     crate::api::variadic: binbuf_addv, pd_vmess, post, startpost, logpost, pd_error, bug, pd_vsnprintf;
 }
 
@@ -126,12 +130,12 @@ export_alike! {
         canvas_destroy_editor, canvas_updatewindowlist, canvas_dataproperties, glist_redraw, glist_retext, glist_grab,
         glist_drawiofor, glist_eraseiofor, glist_deselect, glist_noselect, gobj_vis, gobj_select, gobj_activate,
         text_drawborder, text_eraseborder, rtext_draw, rtext_erase, rtext_displace, rtext_select, rtext_activate,
-        rtext_retext, rtext_free, rtext_key, rtext_mouse, open_via_helppath;
+        rtext_retext, rtext_free, rtext_key, rtext_mouse, open_via_helppath, array_redraw, guiconnect_notarget;
     // These serve saving and undoing.
     crate::api::objects, nullfn: canvas_dirty, obj_saveformat, garray_setsaveit, canvas_setundo, canvas_noundo,
         pd_undo_set_objectstate;
     // Pd shows the first only when it is asked to. No class is ever freed, and the runtime bounds the depth of messages.
     crate::api::objects, nullfn: verbose, class_free, outlet_setstacklim;
     crate::api::drawing, zero: sys_havegui, sys_havetkproc, glist_isvisible, glist_istoplevel, glist_isselected,
-        gobj_shouldvis, gobj_click, canvas_hitbox, canvas_showtext, rtext_width, rtext_height;
+        gobj_shouldvis, gobj_click, canvas_hitbox, canvas_showtext, rtext_width, rtext_height, guiconnect_new;
 }

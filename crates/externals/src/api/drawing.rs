@@ -67,6 +67,10 @@ pub unsafe extern "C" fn gobj_getrect(
     (*right, *bottom) = (*left, *top);
 }
 
+pub unsafe extern "C" fn glist_getnextxy(_: *const Glist, x: *mut c_int, y: *mut c_int) {
+    (*x, *y) = (0, 0);
+}
+
 pub extern "C" fn text_xpix(object: &CObject) -> c_int {
     object.x.into()
 }

@@ -102,7 +102,7 @@ pub unsafe extern "C" fn canvas_makefilename(
     buffer: *mut c_char,
     size: c_int,
 ) {
-    let full = path(canvases::canvas_getdir(glist).name).join(path(name));
+    let full = join(path(canvases::canvas_getdir(glist).name), path(name));
     copy_text(full.as_os_str().as_bytes(), buffer, size.max(0) as usize);
 }
 

@@ -2,7 +2,7 @@
 
 use super::name_lists::NameList;
 use crate::abi::{CClass, CSymbol, Pd, Sym};
-use crate::frame;
+use crate::{frame, symbols};
 use santoor_dsp::BLOCK;
 use santoor_runtime::World;
 use santoor_runtime::prelude::Time;
@@ -61,6 +61,10 @@ static mut sys_noloadbang: c_int = 0;
 #[unsafe(no_mangle)]
 static mut sys_verbose: c_int = 0;
 #[unsafe(no_mangle)]
+static mut sys_midiapi: c_int = 0;
+#[unsafe(no_mangle)]
+static mut pd_extraflags: *const c_char = std::ptr::null();
+#[unsafe(no_mangle)]
 static mut sys_searchpath: *mut NameList = null_mut();
 static USUAL_FOLDER: CSymbol = CSymbol::new(c"/usr/lib/pd");
 #[unsafe(no_mangle)]
@@ -107,6 +111,12 @@ pub fn show(world: &World) {
         if COSINES[0] == 0.0 {
             let angle = |at| std::f64::consts::TAU * at as f64 / COSINE_POINTS as f64;
             COSINES = std::array::from_fn(|at| angle(at).cos() as f32);
+        }
+        // Pd's own folder is the one that holds its `extra`.
+        if let Some(folder) =
+            paths.iter().find(|it| it.ends_with("puredata/extra") || it.ends_with("pd/extra"))
+        {
+            sys_libdir = symbols::intern(folder.parent().unwrap_or(folder).as_os_str().as_bytes());
         }
         let stuff = &raw mut STUFF;
         let listed =

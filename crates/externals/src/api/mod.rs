@@ -1,5 +1,6 @@
 //! Pd's functions, by subject. Each has the name and the contract that Pd's headers give it.
 
+pub mod array_elements;
 pub mod arrays;
 pub mod atoms;
 pub mod binbufs;
@@ -21,6 +22,7 @@ pub mod objects;
 pub mod outlets;
 pub mod polling;
 pub mod printing;
+pub mod resampling;
 pub mod signals;
 pub mod unsupported;
 pub mod values;

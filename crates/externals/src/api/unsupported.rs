@@ -15,8 +15,8 @@ macro_rules! unsupported {
     )*};
 }
 
-// Pd itself only reports the first.
-unsupported!(mayer_fht ugen_getsortno);
+// Pd itself only reports the first. pd-lua calls the last when a script changes the ports of a box that exists.
+unsupported!(mayer_fht ugen_getsortno canvas_deletelinesforio);
 
 /// A binary may offer each class in both precisions.
 pub extern "C" fn class_new64(name: Option<Sym>) -> usize {

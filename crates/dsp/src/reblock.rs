@@ -141,7 +141,7 @@ fn add_to(sums: &mut [f32], samples: &[f32]) {
 }
 
 /// One length is a whole multiple of the other. With a factor that the compiler knows, it uses vectors.
-fn resample(from: &[f32], to: &mut [f32], previous: f32, method: Upsampling) {
+pub fn resample(from: &[f32], to: &mut [f32], previous: f32, method: Upsampling) {
     if from.len() == to.len() {
         return to.copy_from_slice(from);
     }

@@ -31,7 +31,7 @@ impl ArrayJob {
             return refuse(format_args!("there is no array named {name}"));
         };
         let (points, count) = (&table.samples, self.samples.len());
-        let (size, capacity) = (points.read(&host).len(), points.read(&host).capacity());
+        let (size, capacity) = (points.length(&host), points.capacity(&host));
         match &mut self.operation {
             ArrayOp::Read { length } => {
                 *length = Some(size);

@@ -264,22 +264,24 @@ fn use_array(
     second: Value,
     third: Value,
 ) -> Value {
-    let samples = table.samples.read(cx);
-    let last = samples.len().saturating_sub(1);
+    let length = table.samples.length(cx);
+    let last = length.saturating_sub(1);
     let index = |value| (number(cx, value) as usize).min(last);
     match operation {
-        Operation::Size => Value::Integer(samples.len() as i64),
-        Operation::Element => Value::Float(samples[index(second)]),
+        Operation::Size => Value::Integer(length as i64),
+        Operation::Element => {
+            let index = index(second);
+            Value::Float(table.samples.read_range(cx, index, 1)[index])
+        }
         Operation::SetElement => {
-            drop(samples);
-            table.samples.edit(cx)[index(second)] = number(cx, third);
+            let (value, index) = (number(cx, third), index(second));
+            table.samples.edit_range(cx, index, 1)[index] = value;
             third
         }
         _ => {
             let start = second.number().map_or(0, |start| start as usize);
             let end =
                 third.number().map_or(last + 1, |end| (end.trunc() + 1.0) as usize).min(last + 1);
-            drop(samples);
             let range = Some(start..end)
                 .filter(|range| start <= end && cx.spend(range.len()))
                 .unwrap_or_default();

@@ -10,6 +10,7 @@ use santoor_dsp::across_voices::oscillators::OscillatorGroup;
 use santoor_dsp::oscillator::{Oscillator, Shape};
 use santoor_dsp::phase::{self, Rounding};
 use santoor_dsp::{BLOCK, LANES, cosine, interpolate, noise};
+use santoor_runtime::shared::mirror::Fetcher;
 use santoor_runtime::shared::table::TableRef;
 
 pub const CLASSES: &[&Class] = &[
@@ -316,6 +317,25 @@ impl<'a> Cycle<'a> {
         Some(Self { samples, bits: points.ilog2() })
     }
 
+    /// Names the points that a block reads of an array that an external has. That is all of them where the roundings
+    /// of the phase could add up to a point.
+    fn fetch(fetcher: &mut Fetcher, phase: u32, hz: &[f32], turns_per_hz: f32) {
+        let (points, unit) =
+            (fetcher.length().saturating_sub(3) as f64, f64::from(phase::TURNS_PER_UNIT));
+        let steps = hz.iter().map(|hz| f64::from(hz * turns_per_hz));
+        let error =
+            steps.clone().map(|step| step.abs() * f64::from(f32::EPSILON) + unit).sum::<f64>();
+        if error.is_nan() || error * points >= 1.0 {
+            return fetcher.range(0..usize::MAX);
+        }
+        // An error may take it over the end of the cycle.
+        fetcher.around([0.0, points]);
+        fetcher.around(steps.scan(f64::from(phase) * unit, |turns, step| {
+            let now = std::mem::replace(turns, *turns + step);
+            Some((now - now.floor()) * points + 1.0)
+        }));
+    }
+
     fn sample(&self, phase: u32) -> Option<f32> {
         let points =
             self.samples.get((phase >> 1 >> (31 - self.bits)) as usize..)?.first_chunk()?;
@@ -353,7 +373,7 @@ impl TabOsc4 {
     }
 
     fn check_size(&self, cx: &NodeContext) {
-        let samples = self.table.get(cx).map(|table| table.samples.read(cx));
+        let samples = self.table.get(cx).map(|table| table.samples.read_range(cx, 0, 0));
         if let Some(samples) = samples.filter(|samples| Cycle::of(samples).is_none()) {
             let (size, fitting) = (samples.len(), samples.len().next_power_of_two() + 3);
             cx.error(format_args!("its array has {size} points; make that a power of two plus three, such as {fitting}"));
@@ -382,7 +402,9 @@ impl Kernel for TabOsc4 {
 
     #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
-        let samples = self.table.get(cx).map(|table| table.samples.read(cx));
+        let phase = self.phase.0.get();
+        let fetch = move |fetcher: &mut Fetcher| Cycle::fetch(fetcher, phase, &[0.0], 0.0);
+        let samples = self.table.get(cx).map(|table| table.samples.read_where(cx, fetch));
         let cycle = samples.as_deref().and_then(|samples| Cycle::of(samples));
         cycle.and_then(|cycle| cycle.sample(self.phase.advance(call))).unwrap_or(0.0)
     }
@@ -397,7 +419,9 @@ impl Kernel for TabOsc4 {
     fn run<S: Simd>(simd: S, batch: Batch) {
         let (frames, turns_per_hz) = (batch.format.frames, 1.0 / batch.format.rate);
         for (this, cx, mut lane) in batch.objects::<Self>() {
-            let samples = this.table.get(&cx).map(|table| table.samples.read(&cx));
+            let (phase, hz) = (this.phase.0.get(), lane.input(0));
+            let fetch = move |it: &mut Fetcher| Cycle::fetch(it, phase, hz.samples(), turns_per_hz);
+            let samples = this.table.get(&cx).map(|table| table.samples.read_where(&cx, fetch));
             let Some(cycle) = samples.as_deref().and_then(|samples| Cycle::of(samples)) else {
                 lane.silence();
                 continue;

@@ -182,7 +182,7 @@ macro_rules! calls_for {
                 // SAFETY: each is null, or a C string and room for that many values.
                 unsafe {
                     with_array(name, |cx, table| {
-                        let samples = &mut table.samples.edit(cx);
+                        let samples = &mut table.samples.edit_range(cx, offset.try_into().ok()?, count.try_into().ok()?);
                         let from = part(samples, offset, count)?;
                         items_mut(to, from.len())?.iter_mut().zip(from).for_each(|(to, from)| *to = Sample::of_float(*from));
                         Some(0)
@@ -195,7 +195,7 @@ macro_rules! calls_for {
                 // SAFETY: each is null, or a C string and that many values.
                 unsafe {
                     with_array(name, |cx, table| {
-                        let samples = &mut table.samples.edit(cx);
+                        let samples = &mut table.samples.edit_range(cx, offset.try_into().ok()?, count.try_into().ok()?);
                         let to = part(samples, offset, count)?;
                         items(from, to.len())?.iter().zip(to).for_each(|(from, to)| *to = from.to_float());
                         Some(0)
@@ -213,7 +213,7 @@ calls_for!(i16: libpd_process_short, libpd_process_raw_short);
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn libpd_arraysize(name: *const c_char) -> c_int {
     // SAFETY: it is null or a C string.
-    unsafe { with_array(name, |cx, table| table.samples.read(cx).len().try_into().ok()) }
+    unsafe { with_array(name, |cx, table| table.samples.length(cx).try_into().ok()) }
 }
 
 #[unsafe(no_mangle)]

@@ -80,7 +80,7 @@ pub unsafe extern "C" fn garray_getfloatwords(
 }
 
 pub unsafe extern "C" fn garray_npoints(array: *mut Pd) -> c_int {
-    with_table(array, |frame, table| table.samples.read(&frame.cx).len() as c_int).unwrap_or(0)
+    with_table(array, |frame, table| table.samples.length(&frame.cx) as c_int).unwrap_or(0)
 }
 
 pub unsafe extern "C" fn garray_vec(array: *mut Pd) -> *mut CWord {
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn garray_resize(array: *mut Pd, length: f32) {
 pub unsafe extern "C" fn garray_resize_long(array: *mut Pd, length: c_long) {
     host::with_frame(|frame| {
         let (node, table) = frame.cx.find::<Table>(entry_of(array).hash)?;
-        let (old, new) = (table.samples.read(&frame.cx).len(), length.max(1) as usize);
+        let (old, new) = (table.samples.length(&frame.cx), length.max(1) as usize);
         frame.call_patch(node, |cx| {
             if cx.may_resize_shared(old, new) {
                 table.replace(cx, table.samples.copy(cx, 0..old.min(new), new));

@@ -46,7 +46,7 @@ pub enum Points<'a> {
 impl<'a> Points<'a> {
     pub fn size(&self, cx: &NodeContext) -> usize {
         match self {
-            Self::Table(table) => table.samples.read(cx).len(),
+            Self::Table(table) => table.samples.length(cx),
             Self::Elements { size, .. } => *size,
         }
     }

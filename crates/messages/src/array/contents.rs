@@ -22,8 +22,7 @@ pub fn may_scan(cx: &NodeContext, samples: usize) -> bool {
 /// Keeps what fits and pads with zeros. False if the size was refused, which is reported.
 pub fn resize(cx: &NodeContext, table: &Table, size: usize) -> bool {
     let size = size.max(1);
-    let (old_size, old_capacity) =
-        (table.samples.read(cx).len(), table.samples.read(cx).capacity());
+    let (old_size, old_capacity) = (table.samples.length(cx), table.samples.capacity(cx));
     if size == old_size {
         return true;
     }
@@ -58,7 +57,7 @@ pub fn scan<T: Send>(
     visit: impl FnOnce(&[f32]) -> T + Send,
 ) -> T {
     if !cx.world.is_bulk_of_samples(range.len()) {
-        return visit(&table.samples.read(cx)[range]);
+        return visit(&table.samples.read_range(cx, range.start, range.len())[range]);
     }
     let copy = table.samples.copy(cx, range.clone(), range.len());
     cx.world.offload(move || visit(&copy))
@@ -71,7 +70,7 @@ pub fn rewrite(
     work_per_point: usize,
     fill: impl FnOnce(&mut [f32]) + Send,
 ) {
-    let (size, capacity) = (table.samples.read(cx).len(), table.samples.read(cx).capacity());
+    let (size, capacity) = (table.samples.length(cx), table.samples.capacity(cx));
     if !cx.world.is_bulk_of_samples(size.saturating_mul(work_per_point)) {
         return fill(&mut table.samples.edit(cx));
     }

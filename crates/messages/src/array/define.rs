@@ -188,8 +188,7 @@ impl ArrayDefine {
     }
 
     fn release(&self, cx: &NodeContext) {
-        let _shrinking_is_never_refused =
-            cx.may_resize_shared(self.table.samples.read(cx).capacity(), 0);
+        let _shrinking_is_never_refused = cx.may_resize_shared(self.table.samples.capacity(cx), 0);
         self.table.replace(cx, vec![0.0]);
         if self.table.feeds_signals.get() {
             cx.world.reprepare();
@@ -197,7 +196,7 @@ impl ArrayDefine {
     }
 
     fn size(&self, cx: &NodeContext) -> usize {
-        self.table.samples.read(cx).len()
+        self.table.samples.length(cx)
     }
 
     fn ignore(&self, _: &mut MessageContext) {}
@@ -273,7 +272,7 @@ impl ArrayDefine {
     }
 
     fn read(&self, cx: &mut MessageContext, file: Symbol) {
-        let (size, capacity) = (self.size(cx), self.table.samples.read(cx).capacity());
+        let (size, capacity) = (self.size(cx), self.table.samples.capacity(cx));
         let parse = |text: String| {
             let (mut values, mut samples) = (leading_numbers(&text), vec![0.0; size]);
             samples.fill_with(|| values.next().unwrap_or(0.0));

@@ -5,8 +5,9 @@ use santoor_runtime::prelude::*;
 use santoor_runtime::shared::table::Table;
 
 /// An index outside the array stands for the nearer end.
-fn clamped(index: f32, samples: &[f32]) -> usize {
-    contents::index(index).min(samples.len() - 1)
+#[inline(always)]
+fn clamped(cx: &NodeContext, index: f32, table: &Table) -> usize {
+    contents::index(index).min(table.samples.length(cx) - 1)
 }
 
 pub struct TabRead {
@@ -41,10 +42,8 @@ impl TabRead {
 
     fn read(&self, cx: &mut MessageContext, index: f32) {
         let Some((_, table)) = Table::find(cx, self.name.get()) else { return };
-        let value = {
-            let samples = table.samples.read(cx);
-            samples[clamped(index, &samples)]
-        };
+        let index = clamped(cx, index, table);
+        let value = table.samples.read_range(cx, index, 1)[index];
         cx.send_float(0, value);
     }
 }
@@ -81,7 +80,8 @@ impl TabRead4 {
 
     fn read(&self, cx: &mut MessageContext, index: f32) {
         let Some((_, table)) = Table::find(cx, self.name.get()) else { return };
-        let value = interpolate(&table.samples.read(cx), index);
+        let value =
+            interpolate(&table.samples.read_where(cx, move |it| it.around([index.into()])), index);
         cx.send_float(0, value);
     }
 }
@@ -138,9 +138,8 @@ impl TabWrite {
 
     fn write(&self, cx: &mut MessageContext, value: f32) {
         if let Some((_, table)) = Table::find(cx, self.name.get()) {
-            let mut samples = table.samples.edit(cx);
-            let index = clamped(self.index.get(), &samples);
-            samples[index] = value;
+            let index = clamped(cx, self.index.get(), table);
+            table.samples.edit_range(cx, index, 1)[index] = value;
         }
     }
 }

@@ -173,7 +173,7 @@ impl<'a> ReadRequest<'a> {
         // Pd counts the header of a raw file when it sizes the arrays.
         let header_frames = self.raw.map_or(0, |raw| raw.header_bytes as usize / raw.frame_bytes());
         let room = frames.saturating_add(header_frames).min(self.max_frames.unwrap_or(usize::MAX));
-        let size = |table: &Table| table.samples.read(cx).len();
+        let size = |table: &Table| table.samples.length(cx);
         // Pd also resizes arrays that differ in size.
         let resize = self.resize
             || self.max_frames.is_some()
@@ -181,7 +181,7 @@ impl<'a> ReadRequest<'a> {
         let sizes = Sizes::from_iter(
             self.tables.iter().map(|table| if resize { room.max(1) } else { size(table) }),
         );
-        let held: usize = self.tables.iter().map(|table| table.samples.read(cx).capacity()).sum();
+        let held: usize = self.tables.iter().map(|table| table.samples.capacity(cx)).sum();
         let total = sizes.iter().fold(0, |total: usize, size| total.saturating_add(*size));
         if !cx.may_resize_shared(held, total) {
             return None;
@@ -294,7 +294,7 @@ fn deinterleave(samples: &[f32], channels: usize, arrays: &mut Arrays, start: us
 fn save(cx: &NodeContext, arguments: &[Atom]) -> Outcome {
     let (writing, names) = reported(cx, Writing::parse(cx, arguments))?;
     let tables = find_tables(cx, names)?;
-    let shortest = tables.iter().map(|table| table.samples.read(cx).len()).min().unwrap_or(0);
+    let shortest = tables.iter().map(|table| table.samples.length(cx)).min().unwrap_or(0);
     let frames = shortest.saturating_sub(writing.skip_frames).min(writing.max_frames);
     if frames == 0 {
         cx.error("there is nothing to write; name an array, and check -skip and -nframes");

@@ -256,8 +256,9 @@ impl<'a> Target<'a> {
                 }
             }
             Body::Table(table) => {
-                let mut samples = table.samples.edit(cx);
-                let sample = samples.get_mut(index.checked_sub(1)?)?;
+                let index = index.checked_sub(1)?;
+                let mut samples = table.samples.edit_range(cx, index, 1);
+                let sample = samples.get_mut(index)?;
                 let mut value = Value::Atom((*sample).into());
                 let result = work(&mut value);
                 if let Value::Atom(Atom::Float(new)) = value {
@@ -313,7 +314,7 @@ impl<'a> Target<'a> {
 
     pub fn size(&self, field: Symbol) -> Option<usize> {
         match self.table() {
-            Some(table) => Some(table.samples.read(&self.cx).len()),
+            Some(table) => Some(table.samples.length(&self.cx)),
             None => self.elements(field, |elements| elements.len()),
         }
     }

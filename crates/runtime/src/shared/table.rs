@@ -1,6 +1,6 @@
 //! The samples of an array, as the classes that read and write one by name find them.
 
-use super::mirror::{Mirror, Words};
+use super::mirror::{Fetcher, Mirror, Words};
 use crate::MAX_CHANNELS;
 use crate::prelude::*;
 use crate::signal::{PrepareContext, Resource, WakeReason};
@@ -87,15 +87,52 @@ impl Migrate for Points {
 
 impl Points {
     #[inline(always)]
+    pub fn length(&self, cx: &NodeContext) -> usize {
+        self.samples.read(cx).len()
+    }
+
+    #[inline(always)]
+    pub fn capacity(&self, cx: &NodeContext) -> usize {
+        self.samples.read(cx).capacity()
+    }
+
+    /// If an external has the array, this copies all of it. What runs often should say which samples it needs.
+    #[inline(always)]
     pub fn read<'a>(&'a self, cx: &'a NodeContext) -> Ref<'a, Vec<f32>> {
         self.catch_up();
         self.samples.read(cx)
     }
 
+    /// Gives all samples, but only those that `name` names are sure to be up to date. It is called only if an external
+    /// has the array.
+    #[inline(always)]
+    pub fn read_where<'a>(
+        &'a self,
+        cx: &'a NodeContext,
+        name: impl Fn(&mut Fetcher),
+    ) -> Ref<'a, Vec<f32>> {
+        if let Some(mirror) = self.mirror.get() {
+            // Moving it here keeps what it holds in registers on the other path.
+            mirror.fetch(&self.samples, &{ name });
+        }
+        self.samples.read(cx)
+    }
+
+    /// Like [`Points::read_where`], for `count` samples from `start`, or as many of them as there are.
+    #[inline(always)]
+    pub fn read_range<'a>(
+        &'a self,
+        cx: &'a NodeContext,
+        start: usize,
+        count: usize,
+    ) -> Ref<'a, Vec<f32>> {
+        self.read_where(cx, move |fetcher| fetcher.range(start..start.saturating_add(count)))
+    }
+
     /// Takes in what an external may have written.
     #[inline(always)]
     fn catch_up(&self) {
-        self.mirror.get().inspect(|mirror| mirror.pull(&self.samples));
+        self.mirror.get().inspect(|mirror| mirror.fetch_all(&self.samples));
     }
 
     #[inline(always)]
@@ -123,6 +160,22 @@ impl Points {
         self.samples.edit(cx)
     }
 
+    /// Gives all samples, of which only those that [`Points::read_range`] would give may be used.
+    #[inline(always)]
+    pub fn edit_range<'a>(
+        &'a self,
+        cx: &'a NodeContext,
+        start: usize,
+        count: usize,
+    ) -> RefMut<'a, [f32]> {
+        cx.world.wake_counters.note(WakeReason::Array);
+        self.is_edited.set(true);
+        if let Some(mirror) = self.mirror.get() {
+            mirror.note_ranged_edit(&self.samples, start..start.saturating_add(count));
+        }
+        RefMut::map(self.samples.edit(cx), Vec::as_mut_slice)
+    }
+
     /// Hands `visit` a range in parts, each with its first index. Sound may be computed between two.
     #[inline]
     pub fn read_in_parts(
@@ -131,7 +184,9 @@ impl Points {
         range: Range<usize>,
         mut visit: impl FnMut(usize, &[f32]),
     ) {
-        in_parts(cx, range, |part| visit(part.start, &self.read(cx)[part]));
+        in_parts(cx, range, |part| {
+            visit(part.start, &self.read_range(cx, part.start, part.len())[part])
+        });
     }
 
     #[inline]
@@ -141,7 +196,9 @@ impl Points {
         range: Range<usize>,
         mut visit: impl FnMut(usize, &mut [f32]),
     ) {
-        in_parts(cx, range, |part| visit(part.start, &mut self.edit(cx)[part]));
+        in_parts(cx, range, |part| {
+            visit(part.start, &mut self.edit_range(cx, part.start, part.len())[part])
+        });
     }
 
     /// For the worker, which cannot have the samples that kernels use. It is padded with zeros to `length`.

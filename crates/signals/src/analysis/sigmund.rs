@@ -134,7 +134,8 @@ impl Sigmund {
         if self.analysis.read(cx).points() as f32 != points {
             self.set_points(cx, points);
         }
-        let (mut analysis, samples) = (self.analysis.edit(cx), table.samples.read(cx));
+        let mut analysis = self.analysis.edit(cx);
+        let samples = table.samples.read_range(cx, onset as usize, analysis.points());
         let Some(part) =
             samples.get(onset as usize..).and_then(|rest| rest.get(..analysis.points()))
         else {

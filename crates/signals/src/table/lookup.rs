@@ -5,7 +5,23 @@
 use super::common::{made_from_an_array_name, one_array_for_each_channel, set_to_an_array};
 use crate::prelude::*;
 use santoor_dsp::{Chunk, interpolate};
+use santoor_exec::pool::Input;
+use santoor_runtime::shared::mirror::Fetcher;
 use santoor_runtime::shared::table::TableRef;
+use std::cell::Ref;
+
+/// Names the points that a block reads of an array that an external has.
+fn fetch_block(fetcher: &mut Fetcher, indices: Input, onsets: Option<Input>) {
+    // Which end NaN leads to depends on the processor.
+    fetcher.around([0.0, f64::INFINITY]);
+    let indices = indices.samples().iter().copied().map(f64::from);
+    match onsets.filter(|it| it.constant() != Some(0.0)).map(Input::samples) {
+        Some(onsets) => {
+            fetcher.around(indices.zip(onsets).map(|(it, onset)| it + f64::from(*onset)))
+        }
+        None => fetcher.around(indices),
+    }
+}
 
 pub struct TabRead {
     table: TableRef,
@@ -38,10 +54,9 @@ impl Kernel for TabRead {
 
     #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
-        let Some(samples) = self.table.get(cx).map(|table| table.samples.read(cx)) else {
-            return 0.0;
-        };
-        samples.get(call.operands[0] as usize).or(samples.last()).copied().unwrap_or(0.0)
+        let (Some(table), index) = (self.table.get(cx), call.operands[0]) else { return 0.0 };
+        let samples = table.samples.read_where(cx, move |it| it.around([index.into()]));
+        samples.get(index as usize).or(samples.last()).copied().unwrap_or(0.0)
     }
 
     one_array_for_each_channel!(prepare_to_read);
@@ -49,11 +64,12 @@ impl Kernel for TabRead {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         for (this, cx, mut lane) in batch.objects::<Self>() {
-            let table = this.table.get(&cx).map(|table| table.samples.read(&cx));
+            let indices = lane.input(0);
+            let fetch = move |fetcher: &mut Fetcher| fetch_block(fetcher, indices, None);
+            let table = this.table.get(&cx).map(|table| table.samples.read_where(&cx, fetch));
             let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
             let last = samples.last().copied().unwrap_or(0.0);
             let value = |index: u32| samples.get(index as usize).copied().unwrap_or(last);
-            let indices = lane.input(0);
             if let Some(index) = indices.constant() {
                 lane.output(0).set_constant(value(index as u32));
                 continue;
@@ -159,10 +175,23 @@ fn read_once(samples: &[f32], index: f32, onset: f32) -> f32 {
     points.map_or(0.0, |&points| interpolate::one(points, (place - whole).min(1.0) as f32))
 }
 
+impl TabRead4 {
+    #[inline(always)]
+    fn points<'a>(
+        &self,
+        cx: &'a NodeContext,
+        indices: Input,
+        onsets: Input,
+    ) -> Option<Ref<'a, Vec<f32>>> {
+        let fetch = move |fetcher: &mut Fetcher| fetch_block(fetcher, indices, Some(onsets));
+        Some(self.table.get(cx)?.samples.read_where(cx, fetch))
+    }
+}
+
 impl Kernel for TabRead4 {
     const RUN_EXACT: Option<fn(Batch)> = Some(|batch| {
         for (this, cx, mut lane) in batch.objects::<Self>() {
-            let table = this.table.get(&cx).map(|table| table.samples.read(&cx));
+            let table = this.points(&cx, lane.input(0), lane.input(1));
             let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
             let places = lane.input(0).samples().iter().zip(lane.input(1).samples());
             for (out, (&index, &onset)) in lane.output(0).samples().iter_mut().zip(places) {
@@ -178,7 +207,9 @@ impl Kernel for TabRead4 {
     #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         let [index, onset, _] = call.operands;
-        self.table.get(cx).map_or(0.0, |table| read_once(&table.samples.read(cx), index, onset))
+        let fetch = move |it: &mut Fetcher| it.around([f64::from(index) + f64::from(onset)]);
+        let table = self.table.get(cx).map(|table| table.samples.read_where(cx, fetch));
+        table.map_or(0.0, |samples| read_once(&samples, index, onset))
     }
 
     one_array_for_each_channel!(prepare_to_read);
@@ -186,9 +217,9 @@ impl Kernel for TabRead4 {
     #[inline(always)]
     fn run<S: Simd>(simd: S, batch: Batch) {
         for (this, cx, mut lane) in batch.objects::<Self>() {
-            let table = this.table.get(&cx).map(|table| table.samples.read(&cx));
-            let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
             let (indices, onsets, out) = (lane.input(0), lane.input(1), lane.output(0));
+            let table = this.points(&cx, indices, onsets);
+            let samples = table.as_deref().map_or(&[][..], Vec::as_slice);
             match (indices.constant(), onsets.constant()) {
                 (Some(..=1.0), Some(0.0)) if samples.len() > 3 => out.set_constant(samples[1]),
                 (Some(index), Some(onset)) => out.set_constant(read_once(samples, index, onset)),

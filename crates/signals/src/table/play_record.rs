@@ -94,7 +94,10 @@ impl Kernel for TabPlay {
     fn run<S: Simd>(_: S, batch: Batch) {
         let frames = batch.format.frames;
         for (this, cx, mut lane) in batch.objects::<Self>() {
-            let table = this.table.get(&cx).map(|table| table.samples.read(&cx));
+            let table = this
+                .table
+                .get(&cx)
+                .map(|table| table.samples.read_range(&cx, this.position.get(), frames));
             let left = table.as_ref().and_then(|samples| {
                 samples.get(this.position.get()..this.end.get().min(samples.len()))
             });
@@ -161,7 +164,7 @@ impl Kernel for TabWrite {
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         let position = self.position.get();
         if let Some(table) = self.table.get(cx).filter(|_| position != STOPPED) {
-            let mut samples = table.samples.edit(cx);
+            let mut samples = table.samples.edit_range(cx, position, 1);
             self.position.set(if position + 1 < samples.len() { position + 1 } else { STOPPED });
             if let Some(sample) = samples.get_mut(position) {
                 *sample = santoor_dsp::flush(call.operands[0]);
@@ -178,9 +181,8 @@ impl Kernel for TabWrite {
         for (this, cx, lane) in
             batch.objects::<Self>().filter(|(this, ..)| this.position.get() != STOPPED)
         {
-            let Some(mut samples) = this.table.get(&cx).map(|table| table.samples.edit(&cx)) else {
-                continue;
-            };
+            let Some(table) = this.table.get(&cx) else { continue };
+            let mut samples = table.samples.edit_range(&cx, this.position.get(), frames);
             let room = samples.get_mut(this.position.get()..).unwrap_or_default();
             copy_flushed(simd, lane.input(0).samples(), room);
             this.position.set(if room.len() > frames {

@@ -32,7 +32,7 @@ impl Kernel for TabSend {
     #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
         if let Some(table) = self.table.get(cx)
-            && let Some(sample) = table.samples.edit(cx).get_mut(call.frame)
+            && let Some(sample) = table.samples.edit_range(cx, call.frame, 1).get_mut(call.frame)
         {
             *sample = santoor_dsp::flush(call.operands[0]);
         }
@@ -45,7 +45,8 @@ impl Kernel for TabSend {
     fn run<S: Simd>(simd: S, batch: Batch) {
         for (this, cx, lane) in batch.objects::<Self>() {
             if let Some(table) = this.table.get(&cx) {
-                copy_flushed(simd, lane.input(0).samples(), &mut table.samples.edit(&cx));
+                let block = lane.input(0).samples();
+                copy_flushed(simd, block, &mut table.samples.edit_range(&cx, 0, block.len()));
             }
         }
     }
@@ -80,7 +81,8 @@ impl Kernel for TabReceive {
 
     #[inline]
     fn sample(&self, cx: &NodeContext, call: &SampleCall) -> f32 {
-        let sample = |table: &Table| table.samples.read(cx).get(call.frame).copied();
+        let sample =
+            |table: &Table| table.samples.read_range(cx, call.frame, 1).get(call.frame).copied();
         self.table.get(cx).and_then(sample).unwrap_or(0.0)
     }
 
@@ -88,9 +90,12 @@ impl Kernel for TabReceive {
 
     #[inline(always)]
     fn run<S: Simd>(_: S, batch: Batch) {
+        let frames = batch.format.frames;
         for (this, cx, mut lane) in batch.objects::<Self>() {
             match this.table.get(&cx) {
-                Some(table) => copy_padded(&table.samples.read(&cx), lane.output(0).samples()),
+                Some(table) => {
+                    copy_padded(&table.samples.read_range(&cx, 0, frames), lane.output(0).samples())
+                }
                 None => lane.silence(),
             }
         }

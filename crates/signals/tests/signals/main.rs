@@ -3,4 +3,5 @@
 
 mod analysis;
 mod channels;
+mod lent_arrays;
 mod stream;

@@ -168,7 +168,7 @@ impl Capturer<'_> {
         }
         let stored = place.map_or(text.as_str(), |place| &place.name);
         // Kernels use the array while the worker runs, so it is open only for a part at a time.
-        let size = table.map(|table| table.samples.read(cx).len());
+        let size = table.map(|table| table.samples.length(cx));
         if let Some((table, size)) = table.zip(size)
             && draft.has_room_for(size)
         {

@@ -138,6 +138,7 @@ impl<E: EventSource> BlockSource for Synchronous<'_, E> {
         instance.run_messages(*events);
         let world = &instance.world;
         world.compute_sound();
+        world.finish_sound();
         started.inspect(|started| world.telemetry.end_block(&world.io, world.now(), *started));
     }
 }

@@ -123,8 +123,10 @@ impl CAtom {
 /// The atoms of a C call. Null or a count below 1 gives none.
 #[inline(always)]
 pub unsafe fn atoms<'a>(count: c_int, first: *const CAtom) -> &'a [CAtom] {
+    // Some methods look at the first atom even if there is none.
+    const NONE: &[CAtom; 1] = &[CAtom { kind: kind::NULL, word: CWord { symbol: None } }];
     if count <= 0 || first.is_null() {
-        &[]
+        &NONE[..0]
     } else {
         std::slice::from_raw_parts(first, count as usize)
     }
@@ -325,7 +327,7 @@ impl CSignal {
     }
 }
 
-/// `t_glist`, a canvas. It has no boxes and no window.
+/// `t_glist`, a canvas. It has no window.
 #[repr(C)]
 pub struct CGlist {
     pub object: CObject,

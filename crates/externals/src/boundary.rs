@@ -8,6 +8,7 @@ use crate::convert;
 use crate::frame::{self, Frame, Phase};
 use crate::host;
 use crate::instance::StoredMessage;
+use crate::library;
 use crate::lock::{self, Locked};
 use crate::mailbox::{self, Request};
 use crate::symbols::{Entry, s_list};
@@ -81,7 +82,7 @@ impl Frame<'_> {
         self.show_patch();
     }
 
-    /// Whether what it sends must go by the mailbox.
+    /// Whether what it sends has to wait.
     #[inline(always)]
     pub fn is_in_signal_code(&self) -> bool {
         matches!(self.phase, Phase::DspMethod | Phase::Perform)
@@ -180,17 +181,36 @@ unsafe extern "C" fn send_to_receivers(
 }
 
 pub unsafe fn send_by_name(name: Sym, selector: Sym, atoms: &[CAtom]) {
-    let is_done = host::with_frame(|frame| {
-        if frame.phase != Phase::Repeat && !frame.is_in_signal_code() {
-            frame.call_patch(frame.cx.node, |cx| {
-                frame.with_message(selector, atoms, |message| {
-                    cx.send_to(frame.symbol(name), message)
-                })
-            });
+    let stored = || StoredMessage::new(selector, atoms);
+    let now = |frame: &Frame| {
+        if frame.phase == Phase::Setup {
+            library::register(|it| it.messages.push((name, stored())));
         }
-        !frame.is_in_signal_code()
+        frame.call_patch(frame.cx.node, |cx| {
+            frame.with_message(selector, atoms, |message| cx.send_to(frame.symbol(name), message))
+        });
+    };
+    send_now_or_later(now, || Request::Name(frame::owner(), name, stored()));
+}
+
+/// A message has to wait if it comes from signal code, or from no box.
+pub fn send_now_or_later(now: impl FnOnce(&Frame), later: impl Fn() -> Request) {
+    let handled = host::with_frame(|frame| match frame.phase {
+        Phase::Repeat => {}
+        Phase::DspMethod | Phase::Perform => {
+            let (patch, libraries) = (frame.patch, frame.patch.libraries.get());
+            let mut deferred = patch.deferred.borrow_mut();
+            if deferred.len() < mailbox::MAX_REQUESTS {
+                deferred.push((frame.cx.node.rank.get(), later()));
+            }
+            frame
+                .cx
+                .world
+                .status
+                .awaits_sound
+                .set(libraries.and_then(|it| Some(it.place.get()?.node)));
+        }
+        _ => now(frame),
     });
-    if is_done != Some(true) {
-        mailbox::post(Request::Name(frame::owner(), name, StoredMessage::new(selector, atoms)));
-    }
+    handled.unwrap_or_else(|| mailbox::post(later()));
 }

@@ -200,7 +200,7 @@ unsafe fn fall_back(target: *mut Pd, selector: Sym, atoms: &[CAtom]) {
 }
 
 unsafe extern "C" fn fallback_bang(target: *mut Pd) {
-    fall_back(target, &s_bang, &[]);
+    fall_back(target, &s_bang, atoms(0, null()));
 }
 
 // These lend their atom mutably, since a method may write to it.

@@ -1,6 +1,6 @@
 //! A canvas as externals know it. It keeps copies of what they ask of it, since it may outlive its patch.
 
-use crate::abi::{CAtom, CEnvironment, CGlist, Sym};
+use crate::abi::{CAtom, CEnvironment, CGlist, CObject, Sym};
 use std::cell::{RefCell, UnsafeCell};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,6 +24,15 @@ unsafe impl Send for Glist {}
 unsafe impl Sync for Glist {}
 
 impl Glist {
+    /// The link in its list of boxes that leads to an object, or with null the last link. Only externals are listed.
+    pub unsafe fn link_to(&self, object: *mut CObject) -> *mut *mut CObject {
+        let mut link = &raw mut (*self.c.get()).boxes;
+        while *link != object && !(*link).is_null() {
+            link = &raw mut (**link).next;
+        }
+        link
+    }
+
     /// How many canvases lie around it.
     pub fn depth(&self) -> usize {
         std::iter::successors(self.parent.as_ref(), |glist| glist.parent.as_ref()).count()

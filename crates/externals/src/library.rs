@@ -5,6 +5,7 @@
 
 use crate::abi::{CMethod, Sym};
 use crate::glist::Glist;
+use crate::instance::StoredMessage;
 use crate::lock::Locked;
 use std::ffi::{c_char, c_int};
 use std::sync::atomic::AtomicBool;
@@ -17,13 +18,15 @@ pub type LoaderFunction = unsafe extern "C" fn(*const Glist, *const c_char, *con
 pub struct Library {
     pub constructors: Vec<CMethod>,
     pub loaders: Vec<LoaderFunction>,
+    /// What it has sent, and to which name. Some add their folder to the search path in this way.
+    pub messages: Vec<(Sym, StoredMessage)>,
 }
 
 /// Those that are being set up, outermost first.
 static RECORDING: Locked<Vec<Library>> = Locked::new(Vec::new());
 /// What has been registered outside any of them, as by a host that has externals compiled in.
 static COMPILED_IN: Locked<Library> =
-    Locked::new(Library { constructors: Vec::new(), loaders: Vec::new() });
+    Locked::new(Library { constructors: Vec::new(), loaders: Vec::new(), messages: Vec::new() });
 static HAS_COMPILED_IN: AtomicBool = AtomicBool::new(false);
 /// The folder of the binary or script that is being set up.
 pub static FOLDER: Locked<Option<Sym>> = Locked::new(None);

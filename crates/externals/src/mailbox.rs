@@ -1,4 +1,4 @@
-//! What native code asks for where its patch cannot act on it: from a thread of its own, or while sound is computed.
+//! What native code asks for where its patch cannot act on it, as from a thread of its own.
 //! The patch takes it out at the start of its next block.
 
 use crate::abi::Sym;
@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// Later ones are dropped, so that a thread cannot fill the memory while no patch plays.
-const MAX_REQUESTS: usize = 1 << 16;
+pub const MAX_REQUESTS: usize = 1 << 16;
 
 pub enum Request {
     Outlet(Arc<Instance>, usize, StoredMessage),

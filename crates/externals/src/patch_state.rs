@@ -4,6 +4,7 @@ use crate::abi::{CMethod, Sym};
 use crate::glist::Glist;
 use crate::instance::Instance;
 use crate::library::{self, Library, LoaderFunction};
+use crate::mailbox::Request;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_runtime::prelude::{NodeContext, NodeId, Symbol};
 use std::cell::{Cell, OnceCell, RefCell};
@@ -28,6 +29,8 @@ pub struct PatchState {
     /// The hidden box that takes each name's messages for the C objects that are bound to it.
     pub receivers: RefCell<FxHashMap<Symbol, NodeId>>,
     pub spare_receivers: RefCell<Vec<NodeId>>,
+    /// What its objects have sent while sound was computed, each with its box's place in Pd's order.
+    pub deferred: RefCell<Vec<(u32, Request)>>,
     /// Owns what belongs to no box.
     pub libraries: OnceCell<Arc<Instance>>,
 }
@@ -44,8 +47,17 @@ pub fn unique_number() -> u64 {
 
 impl Default for PatchState {
     fn default() -> Self {
-        let (constructors, loaders, loaded, missed, glists, receivers, spare_receivers, libraries) =
-            Default::default();
+        let (
+            constructors,
+            loaders,
+            loaded,
+            missed,
+            glists,
+            receivers,
+            spare_receivers,
+            deferred,
+            libraries,
+        ) = Default::default();
         let (id, symbol_stamp) = (unique_number(), Cell::new(unique_number()));
         Self {
             id,
@@ -57,6 +69,7 @@ impl Default for PatchState {
             glists,
             receivers,
             spare_receivers,
+            deferred,
             libraries,
         }
     }

@@ -1,9 +1,10 @@
 //! Outlets, by which an external's messages enter the patch.
 
 use crate::abi::{CAtom, CObject, COutlet, CPointer, Sym, atoms};
+use crate::boundary::send_now_or_later;
 use crate::frame::{self, Frame, Phase};
 use crate::instance::{Instance, StoredMessage};
-use crate::mailbox::{self, Request};
+use crate::mailbox::Request;
 use crate::symbols::{s_, s_bang, s_float, s_list, s_pointer, s_signal, s_symbol};
 use santoor_runtime::prelude::MessageContext;
 use std::ffi::c_int;
@@ -62,15 +63,10 @@ unsafe fn send_otherwise(outlet: *const COutlet, selector: Sym, atoms: &[CAtom])
     }
     Arc::increment_strong_count(address);
     let instance = Arc::from_raw(address);
-    let is_done = frame::with(|frame| {
-        if frame.phase != Phase::Repeat && !frame.is_in_signal_code() {
-            send_from(frame, &instance, index, selector, atoms);
-        }
-        !frame.is_in_signal_code()
-    });
-    if is_done != Some(true) {
-        mailbox::post(Request::Outlet(instance, index, StoredMessage::new(selector, atoms)));
-    }
+    send_now_or_later(
+        |frame| send_from(frame, &instance, index, selector, atoms),
+        || Request::Outlet(instance.clone(), index, StoredMessage::new(selector, atoms)),
+    );
 }
 
 /// For the outlet of any box. One in another version of the patch sends nothing.

@@ -1,6 +1,6 @@
 //! Calls a box's constructor, and frees what that has made.
 
-use crate::abi::{CMethod, CObject, Sym};
+use crate::abi::{CAtom, CMethod, CObject, Sym, kind};
 use crate::api::binbufs::{Binbuf, atom_of_typed};
 use crate::api::{canvases, inlets, objects, outlets};
 use crate::frame::{self, Frame};
@@ -13,6 +13,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+
+const SPARE_ATOMS: usize = 16;
 
 /// Every object in a box of any patch, by its box's text and its address.
 static LIVING: Locked<BTreeMap<(u64, usize), Arc<Instance>>> = Locked::new(BTreeMap::new());
@@ -63,10 +65,12 @@ pub fn construct(
     frame: &Frame,
     Recipe { constructor, text, typed }: &Recipe,
 ) -> Result<Ports, String> {
-    let (instance, mut arguments) = (frame.instance, text.atoms.clone());
+    // Some read the arguments that they expect without counting.
+    let mut arguments = [&text.atoms[..], &[CAtom::of_index(kind::NULL, 0); SPARE_ATOMS]].concat();
+    let (instance, arguments) = (frame.instance, &mut arguments[..text.atoms.len()]);
     // SAFETY: its library has registered it as a constructor, with the kinds of its arguments.
     frame.enter(|| unsafe {
-        let call = || dispatch::call(constructor, None, text.selector, arguments.as_mut_slice());
+        let call = || dispatch::call(constructor, None, text.selector, arguments);
         let made = canvases::with_current(&instance.glist, call).ok_or("bad arguments")?;
         if made.is_null() {
             return Err("its library has refused to make it".into());
@@ -79,6 +83,7 @@ pub fn construct(
         (*object).box_kind = 1;
         (*object).binbuf = Binbuf::allocate(typed.iter().map(atom_of_typed).collect()).cast();
         instance.object.set(object);
+        *instance.glist.link_to(std::ptr::null_mut()) = object;
         instance.inlets.replace(inlets::all_of(object).map(|inlet| inlet.target).collect());
         LIVING.with(|all| all.insert(key(instance), instance.clone()));
         Ports::of(instance).ok_or_else(String::new)
@@ -106,6 +111,8 @@ pub fn free(instance: &Arc<Instance>) {
     instance.inlets.take();
     if let Some(ports) = ports {
         LIVING.with(|all| all.remove(&key(instance)));
+        // SAFETY: the list holds only living objects, this one among them.
+        unsafe { *instance.glist.link_to(instance.object.get()) = (*instance.object.get()).next };
         // SAFETY: it is alive, and this was its only owner.
         let destroy =
             || unsafe { objects::pd_free(instance.object.replace(std::ptr::null_mut()).cast()) };

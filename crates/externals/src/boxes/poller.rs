@@ -39,7 +39,7 @@ pub fn libraries_instance<'a>(
 struct Libraries(Arc<PatchState>);
 
 class! {
-    /// Runs the clocks that belong to a library, and to none of its boxes.
+    /// Runs the clocks that belong to a library, and to none of its boxes, and sends what signal code could not.
     Libraries as "#external-libraries" {
         new();
         hooks { tick: run_clock, symbols: note_sweep }
@@ -53,7 +53,7 @@ impl Libraries {
 
     fn run_clock(&self, cx: &mut MessageContext) {
         let frame = |instance| Frame { cx: **cx, patch: &self.0, instance, phase: Phase::Method };
-        self.0.libraries.get().map(frame).inspect(clocks::tick);
+        self.0.libraries.get().map(frame).inspect(send_deferred).inspect(clocks::tick);
     }
 
     /// C keeps the text of its symbols, so the patch may forget them, and be told again.
@@ -96,12 +96,13 @@ impl Poller {
     fn poll(&self, cx: &mut MessageContext) {
         let next = Some(cx.world.block_end()).filter(|end| *end > cx.now());
         cx.set_clock(cx.due_at(next.unwrap_or(cx.now().plus_ms(1.0))));
+        let has_deferred = !self.patch.deferred.borrow().is_empty();
         let has_news = self.frees_seen.get() != Some(FREES.load(Relaxed));
         let Some(instance) = self
             .patch
             .libraries
             .get()
-            .filter(|_| has_news || mailbox::has_any() || polling::has_any())
+            .filter(|_| has_news || has_deferred || mailbox::has_any() || polling::has_any())
         else {
             return;
         };
@@ -110,6 +111,7 @@ impl Poller {
             if has_news {
                 self.follow_changes(&frame);
             }
+            send_deferred(&frame);
             if mailbox::has_any() {
                 mailbox::take(self.patch.id)
                     .into_iter()
@@ -142,6 +144,15 @@ impl Poller {
         });
         self.waiting.replace(waiting);
         bindings::update_receivers(frame);
+    }
+}
+
+fn send_deferred(frame: &Frame) {
+    let mut deferred = frame.patch.deferred.take();
+    deferred.sort_by_key(|(rank, _)| *rank);
+    frame.enter(|| deferred.drain(..).for_each(|(_, request)| answer(frame, request)));
+    if frame.patch.deferred.borrow().is_empty() {
+        frame.patch.deferred.replace(deferred);
     }
 }
 

@@ -5,6 +5,7 @@ mod search;
 
 use crate::abi::CMethod;
 use crate::api::canvases;
+use crate::boundary::send_by_name;
 use crate::boxes;
 use crate::frame::{self, Frame, Phase};
 use crate::library::{self, Library, LoaderFunction};
@@ -189,7 +190,13 @@ fn set_up_once(
     let patch = PatchState::of(cx);
     let instance: &Arc<_> = boxes::libraries_instance(cx, patch).ok()?;
     Frame { cx: *cx, patch, instance, phase: Phase::Setup }.enter(|| {
-        SET_UP.with(|all| all.get(&key).cloned()).or_else(|| {
+        let known = SET_UP.with(|all| all.get(&key).cloned());
+        for (name, message) in known.iter().flat_map(|library| &library.messages) {
+            let frame = Frame { cx: *cx, patch, instance, phase: Phase::Method };
+            // SAFETY: a stored message holds no pointer.
+            frame.enter(|| unsafe { send_by_name(name, message.selector, &message.atoms) });
+        }
+        known.or_else(|| {
             let mut is_found = false;
             let glist = canvases::glist_of(cx, patch);
             let library = crash::attribute_to(&format!("{} in {}", key.1, key.0.display()), || {

@@ -59,9 +59,8 @@ impl<'a> BuildContext<'a> {
             );
         };
         let name = self.text(first).to_string();
-        if let Some(made) =
-            self.externals().and_then(|it| it.create(self, &name, &atoms[1..], words))
-        {
+        let externals = self.externals().filter(|_| !self.world.registry.is_user_class(&name));
+        if let Some(made) = externals.and_then(|it| it.create(self, &name, &atoms[1..], words)) {
             return Some(made);
         }
         let two_words = atoms

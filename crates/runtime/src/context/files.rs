@@ -16,11 +16,12 @@ struct SearchPath<'a> {
     declared: ArrayVec<&'a [PathBuf], MAX_SCOPES>,
     own: &'a Path,
     hosts: &'a [PathBuf],
+    added: &'a [PathBuf],
 }
 
 impl SearchPath<'_> {
     fn folders(&self) -> Vec<PathBuf> {
-        [&self.declared.concat(), &[self.own.to_owned()][..], self.hosts].concat()
+        [&self.declared.concat(), &[self.own.to_owned()][..], self.hosts, self.added].concat()
     }
 }
 
@@ -44,6 +45,7 @@ impl<'a> NodeContext<'a> {
             declared,
             own: self.scope().folder(),
             hosts: &self.world.settings.search_paths,
+            added: &self.world.loader.added_folders.borrow(),
         })
     }
 

@@ -56,6 +56,8 @@ pub struct Loader {
     pub has_predecessor: bool,
     /// Whether it is an edit of that one, so that its initbang must leave files and sockets as they are.
     pub is_reload: bool,
+    /// From `pd add-to-path`.
+    pub(crate) added_folders: RefCell<Vec<PathBuf>>,
     /// Those that its patches are in, which can be read only while they are kept.
     pub packs: Vec<Arc<Pack>>,
     documents: Arena<Document>,
@@ -82,6 +84,7 @@ impl Loader {
             restores: true,
             has_predecessor: false,
             is_reload: false,
+            added_folders: RefCell::default(),
             packs: Vec::new(),
             documents,
             places,

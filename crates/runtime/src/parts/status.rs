@@ -34,6 +34,8 @@ pub struct Status {
     pub is_light_event: Cell<bool>,
     /// True while native code is on the stack, which expects no sound to be computed in the middle of a call.
     pub is_in_native_code: Cell<bool>,
+    /// A box whose `tick` hook is to be called as soon as the block's sound is whole. Live, that is not done.
+    pub awaits_sound: Cell<Option<NodeId>>,
     /// How often a bug of ours has been caught.
     pub panics: Cell<u32>,
 }
@@ -54,6 +56,7 @@ impl Default for Status {
             long_literals: RefCell::default(),
             is_light_event: Cell::new(false),
             is_in_native_code: Cell::new(false),
+            awaits_sound: Cell::new(None),
             panics: Cell::new(0),
         }
     }

@@ -2,6 +2,9 @@
 
 use crate::prelude::*;
 
+/// What a search folder counts as against the limit on lists.
+const ATOMS_PER_FOLDER: usize = 1 << 12;
+
 pub struct Host;
 
 class! {
@@ -17,6 +20,8 @@ class! {
                 compatibility(version: f32) => set_compatibility,
                 /// Opens another patch, which plays beside this one.
                 open(file: Symbol, folder: Symbol) => open,
+                /// Searches another folder for the boxes that are made from now on.
+                add-to-path(folder: Symbol) => add_to_path,
                 /// Is refused: only the host ends the sound.
                 quit() => refuse,
                 /// Is refused too.
@@ -48,9 +53,25 @@ fn path_of(cx: &NodeContext, file: Symbol, folder: Symbol) -> std::path::PathBuf
     santoor_files::resolve(cx.scope().folder(), &cx.text(folder)).join(cx.text(file).as_str())
 }
 
+/// Pd's dialogs start a text with `+`, and spell some characters with another.
+fn decoded(text: &str) -> String {
+    let Some(mut rest) = text.strip_prefix('+').map(str::chars) else { return text.into() };
+    let spelled = |code| match code {
+        '_' => ' ',
+        'c' => ',',
+        's' => ';',
+        'd' => '$',
+        other => other,
+    };
+    std::iter::from_fn(|| {
+        rest.next().and_then(|it| if it == '+' { rest.next().map(spelled) } else { Some(it) })
+    })
+    .collect()
+}
+
 impl Host {
     fn new(cx: &mut BuildContext) -> Self {
-        cx.bind(Symbol::of("pd"), 0);
+        cx.bind(cx.intern("pd"), 0);
         Self
     }
 
@@ -73,6 +94,14 @@ impl Host {
     fn make_patch(&self, cx: &mut MessageContext, file: Symbol, folder: Symbol) {
         cx.world.loader.provide(&path_of(cx, file, folder), Default::default());
         self.open(cx, file, folder);
+    }
+
+    fn add_to_path(&self, cx: &mut MessageContext, folder: Symbol) {
+        let folder = santoor_files::resolve(cx.scope().folder(), &decoded(&cx.text(folder)));
+        let mut added = cx.world.loader.added_folders.borrow_mut();
+        if !added.contains(&folder) && cx.may_hold(added.len() * ATOMS_PER_FOLDER) {
+            added.push(folder);
+        }
     }
 
     fn ignore(&self, _: &mut MessageContext) {}

@@ -1,6 +1,6 @@
 //! One block: its messages, then its sound. Live, the messages may fall behind the sound and catch up.
 
-use crate::model::World;
+use crate::model::{NodeContext, World};
 use crate::time::{Due, Time};
 
 /// What a block with no message counts as at a checkpoint.
@@ -75,6 +75,20 @@ impl World {
         }
         if self.io.finish_block() {
             self.warn_of_bad_samples();
+        }
+    }
+
+    /// Lets a box send what its kernel could not, so that the last block of a render loses nothing.
+    #[inline(always)]
+    pub fn finish_sound(&self) {
+        #[cold]
+        fn tick(world: &World) -> Option<bool> {
+            let node = world.node(world.status.awaits_sound.take()?)?;
+            let (cx, object) = (NodeContext { world, node }, node.object()?);
+            Some(world.cascade(node, || cx.enter(|cx| object.tick(cx))))
+        }
+        if self.status.awaits_sound.get().is_some() {
+            tick(self);
         }
     }
 

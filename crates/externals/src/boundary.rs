@@ -5,6 +5,7 @@
 use crate::abi::{CAtom, CClass, CSymbol, Pd, Sym, atoms};
 use crate::api::globals;
 use crate::convert;
+use crate::epochs;
 use crate::frame::{self, Frame, Phase};
 use crate::host;
 use crate::instance::StoredMessage;
@@ -32,26 +33,22 @@ static mut RECEIVERS_CLASS: CClass = CClass::taking_anything(&RECEIVERS_NAME, se
 /// Takes the lock, and keeps the patch's messages from being suspended, until it is dropped.
 pub struct NativeSection<'a> {
     is_in_native_code: &'a Cell<bool>,
-    was_in_native_code: bool,
-    _guard: lock::Guard,
+    outermost: Option<lock::Guard>,
 }
 
 impl<'a> NativeSection<'a> {
     #[inline(always)]
     pub fn begin(world: &'a santoor_runtime::World) -> Self {
         let is_in_native_code = &world.status.is_in_native_code;
-        Self {
-            _guard: lock::hold(),
-            was_in_native_code: is_in_native_code.replace(true),
-            is_in_native_code,
-        }
+        let is_nested = is_in_native_code.replace(true);
+        Self { is_in_native_code, outermost: (!is_nested).then(lock::hold) }
     }
 }
 
 impl Drop for NativeSection<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.is_in_native_code.set(self.was_in_native_code);
+        self.is_in_native_code.set(self.outermost.is_none());
     }
 }
 
@@ -60,12 +57,14 @@ impl Frame<'_> {
     #[inline(always)]
     pub fn enter<T>(&self, work: impl FnOnce() -> T) -> T {
         let _section = NativeSection::begin(self.cx.world);
-        self.enter_within_section(work)
+        self.show_patch();
+        self.enter_shown(work)
     }
 
+    /// For a caller that has begun a section, and shown the patch in it.
     #[inline(always)]
-    pub fn enter_within_section<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.show_patch();
+    pub fn enter_shown<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.lend_copies();
         let result = frame::run_as(Some(self), work);
         self.take_values_back();
         result
@@ -80,6 +79,7 @@ impl Frame<'_> {
             cx.world.report_panic(node);
         }
         self.show_patch();
+        self.lend_copies();
     }
 
     /// Whether what it sends has to wait.
@@ -89,25 +89,30 @@ impl Frame<'_> {
     }
 
     #[inline(always)]
-    fn show_patch(&self) {
+    pub fn show_patch(&self) {
         let generation = self.cx.world.names.generation();
-        if SHOWN[0].load(Relaxed) != self.patch.id || SHOWN[1].load(Relaxed) != generation {
+        if SHOWN[0].load(Relaxed) != self.patch.id() || SHOWN[1].load(Relaxed) != generation {
             self.show_receivers();
         }
         globals::show_dsp_state(self.cx.world);
+    }
+
+    #[inline(always)]
+    fn lend_copies(&self) {
         if self.instance.has_copies.get() {
-            self.lend_copies();
+            self.update_copies();
         }
     }
 
     /// Nearly every box changes the names while a patch is built, so a constructor does without.
     #[cold]
     fn show_receivers(&self) {
+        epochs::WIRES.advance();
         let (names, ours) = (&self.cx.world.names, self.patch.receivers.borrow());
-        if self.phase == Phase::Constructor && SHOWN[0].load(Relaxed) == self.patch.id {
+        if self.phase == Phase::Constructor && SHOWN[0].load(Relaxed) == self.patch.id() {
             return;
         }
-        if SHOWN[0].load(Relaxed) != self.patch.id {
+        if SHOWN[0].load(Relaxed) != self.patch.id() {
             globals::show(self.cx.world);
         }
         WITH_RECEIVERS.with(|entries| {
@@ -122,18 +127,18 @@ impl Frame<'_> {
             entries.iter().for_each(|entry| update_thing(entry));
             entries.drain(..earlier);
         });
-        SHOWN[0].store(self.patch.id, Relaxed);
+        SHOWN[0].store(self.patch.id(), Relaxed);
         SHOWN[1].store(names.generation(), Relaxed);
     }
 
     #[inline(never)]
-    fn lend_copies(&self) {
+    fn update_copies(&self) {
         for array in self.instance.arrays.borrow_mut().iter_mut() {
             let table = self.cx.find::<Table>(array.name);
             if table
                 .is_some_and(|(_, table)| table.samples.lend_words(&self.cx, &mut array.current))
             {
-                self.instance.is_chain_stale.set(true);
+                epochs::CHAINS.advance();
             }
         }
         for value in self.instance.values.borrow_mut().iter_mut() {

@@ -73,7 +73,7 @@ fn with_pointers(cx: &NodeContext, atoms: &[Atom]) -> (Vec<CAtom>, Vec<CPointer>
 impl Frame<'_> {
     #[inline]
     pub fn symbol(&self, symbol: Sym) -> Symbol {
-        let (entry, stamp) = (symbol.entry(), self.patch.symbol_stamp.get());
+        let (entry, stamp) = (symbol.entry(), self.patch.symbol_stamp.get().0);
         if entry.interned_at.replace(stamp) != stamp {
             self.cx.intern(&symbol.text());
         }

@@ -30,7 +30,7 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// `None` unless the instance is in this frame's patch.
     pub fn on_behalf_of(&self, instance: &'a Arc<Instance>) -> Option<Self> {
-        let place = instance.place.get().filter(|place| place.patch == self.patch.id)?;
+        let place = instance.place.get().filter(|place| place.patch == self.patch.id())?;
         Some(Self {
             cx: NodeContext { node: self.cx.world.node(place.node)?, ..self.cx },
             instance,

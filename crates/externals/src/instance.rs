@@ -2,8 +2,8 @@
 //!
 //! A reload moves an instance from one version of the patch to the next, so none of this points into a patch.
 
-use crate::abi::{CAtom, CObject, CSignal, CSymbol, Pd, Sym};
-use crate::buffer::Buffer;
+use crate::abi::{CAtom, CObject, CSymbol, Pd, Sym};
+use crate::epochs;
 use crate::glist::Glist;
 use santoor_runtime::prelude::{Due, NodeId, Symbol, Time};
 use santoor_runtime::shared::mirror::Words;
@@ -36,9 +36,6 @@ pub struct Instance {
     pub time_origin: Cell<f64>,
     /// Those that are set, with the earliest last.
     pub clocks: RefCell<Vec<(Due, Arc<Clock>)>>,
-    pub chain: RefCell<Chain>,
-    /// Whether its `dsp` method must be called again before its chain runs.
-    pub is_chain_stale: Cell<bool>,
     /// Whether it has any of the next two.
     pub has_copies: Cell<bool>,
     pub arrays: RefCell<Vec<LentArray>>,
@@ -54,7 +51,7 @@ unsafe impl Sync for Instance {}
 
 impl Instance {
     pub fn new(place: Place, glist: Arc<Glist>, text: u64, description: String) -> Self {
-        let (inlets, time_origin, clocks, chain, has_copies, arrays, values, has_names) =
+        let (inlets, time_origin, clocks, has_copies, arrays, values, has_names) =
             Default::default();
         Self {
             object: Cell::new(std::ptr::null_mut()),
@@ -65,8 +62,6 @@ impl Instance {
             description,
             time_origin,
             clocks,
-            chain,
-            is_chain_stale: Cell::new(true),
             has_copies,
             arrays,
             values,
@@ -77,6 +72,12 @@ impl Instance {
     pub fn shift_times(&self, by: Time) {
         self.time_origin.update(|origin| origin + by.0);
         self.clocks.borrow_mut().iter_mut().for_each(|(due, _)| due.time.0 += by.0);
+    }
+
+    pub fn note_copy(&self) {
+        if !self.has_copies.replace(true) {
+            epochs::WIRES.advance();
+        }
     }
 
     pub fn is_in(&self, patch: u64) -> bool {
@@ -119,28 +120,11 @@ unsafe impl Send for Clock {}
 // SAFETY: as above.
 unsafe impl Sync for Clock {}
 
-/// What an object's `dsp` method has asked to be run in each block, and the buffers that it was given.
-#[derive(Default)]
-pub struct Chain {
-    /// Each routine, followed by its arguments.
-    pub words: Vec<isize>,
-    #[allow(clippy::vec_box, reason = "the object may keep their addresses")]
-    pub signals: Vec<Box<CSignal>>,
-    pub buffers: Vec<Buffer>,
-    /// The kernel's inputs and outputs that are copied, each with its place in a buffer.
-    pub inputs: Vec<(usize, *mut f32)>,
-    pub outputs: Vec<(usize, *const f32)>,
-    /// How many the kernel has in all.
-    pub port_counts: (usize, usize),
-    pub frames: usize,
-    /// How many signal objects the process had freed when it was made.
-    pub frees_seen: u64,
-}
-
 pub struct LentArray {
     pub name: Symbol,
     pub current: Arc<Words>,
     /// Those whose address the object has, which may be older.
+    #[expect(dead_code, reason = "it only keeps them from being freed")]
     pub given: Arc<Words>,
 }
 

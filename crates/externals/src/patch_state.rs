@@ -1,6 +1,7 @@
 //! What one version of a patch keeps for all its externals.
 
 use crate::abi::{CMethod, Sym};
+use crate::chain::{Buffer, Chain};
 use crate::glist::Glist;
 use crate::instance::Instance;
 use crate::library::{self, Library, LoaderFunction};
@@ -13,11 +14,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
+#[derive(Default)]
 pub struct PatchState {
-    /// No other patch of the process has the same.
-    pub id: u64,
+    id: Unique,
     /// A C symbol with this stamp has its text in the patch. A sweep of the patch's symbols changes it.
-    pub symbol_stamp: Cell<u64>,
+    pub symbol_stamp: Cell<Unique>,
     /// What the libraries that it has loaded offer.
     constructors: RefCell<FxHashMap<Symbol, CMethod>>,
     loaders: RefCell<Vec<LoaderFunction>>,
@@ -31,6 +32,12 @@ pub struct PatchState {
     pub spare_receivers: RefCell<Vec<NodeId>>,
     /// What its objects have sent while sound was computed, each with its box's place in Pd's order.
     pub deferred: RefCell<Vec<(u32, Request)>>,
+    /// The instance of each box, as of when the patch began to play or the box was made.
+    pub instances: RefCell<FxHashMap<NodeId, Weak<Instance>>>,
+    /// The chain that a `dsp` method is adding to.
+    pub chain: RefCell<Option<Chain>>,
+    /// The buffers that all chains share, by their lengths. So few stay in the processor's cache.
+    pub scratch: RefCell<FxHashMap<usize, Vec<Buffer>>>,
     /// Owns what belongs to no box.
     pub libraries: OnceCell<Arc<Instance>>,
 }
@@ -40,44 +47,25 @@ unsafe impl Send for PatchState {}
 // SAFETY: as above.
 unsafe impl Sync for PatchState {}
 
-pub fn unique_number() -> u64 {
-    static LAST: AtomicU64 = AtomicU64::new(0);
-    LAST.fetch_add(1, Relaxed) + 1
-}
+/// Each that is made differs from all others of the process, and none is 0.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Unique(pub u64);
 
-impl Default for PatchState {
+impl Default for Unique {
     fn default() -> Self {
-        let (
-            constructors,
-            loaders,
-            loaded,
-            missed,
-            glists,
-            receivers,
-            spare_receivers,
-            deferred,
-            libraries,
-        ) = Default::default();
-        let (id, symbol_stamp) = (unique_number(), Cell::new(unique_number()));
-        Self {
-            id,
-            symbol_stamp,
-            constructors,
-            loaders,
-            loaded,
-            missed,
-            glists,
-            receivers,
-            spare_receivers,
-            deferred,
-            libraries,
-        }
+        static LAST: AtomicU64 = AtomicU64::new(0);
+        Self(LAST.fetch_add(1, Relaxed) + 1)
     }
 }
 
 impl PatchState {
     pub fn of<'a>(cx: &NodeContext<'a>) -> &'a Arc<Self> {
         cx.singleton()
+    }
+
+    #[inline(always)]
+    pub fn id(&self) -> u64 {
+        self.id.0
     }
 
     /// As in Pd, a later constructor takes the name of an earlier one.

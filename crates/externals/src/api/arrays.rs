@@ -74,7 +74,7 @@ pub unsafe extern "C" fn garray_getfloatwords(
             arrays.remove(0);
         }
         arrays.push(LentArray { name, given: current.clone(), current });
-        instance.has_copies.set(true);
+        instance.note_copy();
     });
     lent.is_some().into()
 }

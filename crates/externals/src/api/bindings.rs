@@ -56,7 +56,7 @@ pub unsafe extern "C" fn pd_findbyclass(name: Sym, class: *const CClass) -> *mut
     let _guard = lock::hold();
     let patch = frame::with(|frame| {
         frame.instance.has_names.set(true);
-        frame.patch.id
+        frame.patch.id()
     });
     let bindings = name.entry().bindings.borrow();
     let mut fitting = bindings.iter().filter(|it| (*it.target).cast_const() == class);
@@ -83,7 +83,7 @@ pub fn update_receivers(frame: &Frame) {
 
 fn update_receiver(frame: &Frame, entry: &'static Entry) {
     let (Frame { cx, patch, .. }, name) = (frame, entry.hash);
-    let is_wanted = entry.bindings.borrow().iter().any(|it| it.owner.serves(patch.id));
+    let is_wanted = entry.bindings.borrow().iter().any(|it| it.owner.serves(patch.id()));
     let present = patch.receivers.borrow().get(&name).and_then(|id| cx.world.node(*id));
     match present {
         Some(node) if !is_wanted => {
@@ -135,7 +135,7 @@ impl Receiver {
             let frame = Frame { cx: **cx, patch, instance, phase: Phase::Method };
             if let Some(frame) = frame.on_behalf_of(owner.living().unwrap_or(instance)) {
                 // SAFETY: an object unbinds itself before it is freed.
-                frame.enter_within_section(|| unsafe { deliver(cx, target, message) });
+                frame.enter(|| unsafe { deliver(cx, target, message) });
             }
             left = next;
         }

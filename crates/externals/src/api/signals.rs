@@ -1,37 +1,21 @@
 //! What a `dsp` method calls, and the routines that Pd offers it.
 
 use crate::abi::CSignal;
-use crate::buffer::Buffer;
+use crate::chain::{Buffer, Chain, Routine};
 use crate::frame::{self, Frame};
 use crate::host;
-use crate::instance::Chain;
 use santoor_dsp::BLOCK;
 use santoor_runtime::MAX_CHANNELS;
 use santoor_runtime::signal::Format;
 use std::ffi::c_int;
 use std::ptr::null_mut;
 
-pub type Routine = unsafe extern "C" fn(*mut isize) -> *mut isize;
-
 /// What is answered where no patch is running.
 const USUAL_RATE: f32 = 48_000.0;
 
-impl Chain {
-    pub fn add_buffer(&mut self, buffer: Buffer) -> *mut f32 {
-        let start = buffer.start();
-        self.buffers.push(buffer);
-        start
-    }
-
-    pub fn add_signal(&mut self, signal: CSignal) -> *mut CSignal {
-        self.signals.push(Box::new(signal));
-        self.signals.last_mut().map_or(null_mut(), |signal| &raw mut **signal)
-    }
-}
-
-/// `None` in a routine, whose chain is running.
+/// `None` outside a `dsp` method.
 fn with_chain<T>(work: impl FnOnce(&Frame, &mut Chain) -> T) -> Option<T> {
-    frame::with(|frame| Some(work(frame, &mut *frame.instance.chain.try_borrow_mut().ok()?)))?
+    frame::with(|frame| Some(work(frame, frame.patch.chain.borrow_mut().as_mut()?)))?
 }
 
 #[unsafe(export_name = "santoor_pd_add_routine")]

@@ -24,7 +24,7 @@ pub extern "C" fn value_get(name: Sym) -> *mut f32 {
     }
     frame::with(|frame| {
         frame.instance.values.borrow_mut().push(LentValue { name, seen: entry.value.get() });
-        frame.instance.has_copies.set(true);
+        frame.instance.note_copy();
     });
     entry.value.as_ptr()
 }

@@ -1,29 +1,21 @@
 //! The object of a box that holds an external.
 
-use super::chain;
-use super::layout::Layout;
 use super::lifetime::{self, Ports, Recipe};
+use super::program::Program;
 use super::running::Running;
 use crate::abi::{CAtom, CMethod};
 use crate::api::{bindings, canvases, clocks};
 use crate::boundary::NativeSection;
-use crate::buffer::Buffer;
-use crate::denormals::SavedMode;
 use crate::frame::{Frame, Phase};
 use crate::instance::{Instance, Place, StoredMessage};
 use crate::patch_state::PatchState;
-use crate::{convert, dispatch, lock, symbols};
+use crate::{convert, dispatch, epochs, lock, symbols};
 use rustc_hash::FxBuildHasher;
-use santoor_dsp::BLOCK;
 use santoor_patch::atom::Word;
 use santoor_runtime::macro_support::Shape;
 use santoor_runtime::prelude::*;
-use santoor_runtime::signal::{
-    Batch, Call, Format, InletWire, OwnLayout, PrepareContext, Resource, Routine, RunAhead,
-    Sensitivity, Signal, Sleep, Task,
-};
+use santoor_runtime::signal::{ChainMember, Format};
 use santoor_runtime::{NewObject, Node};
-use std::any::TypeId;
 use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -34,14 +26,20 @@ const INIT_ACTION: f32 = 1.0;
 
 pub struct External {
     running: Running,
-    patch: Arc<PatchState>,
+    pub patch: Arc<PatchState>,
     ports: Ports,
     /// Kept while the box has no object, because the patch that this one replaces holds its port or device.
     waiting: RefCell<Option<Recipe>>,
-    layout: RefCell<Option<Layout>>,
-    /// The channels of each signal outlet in the newest plan, and whether `prepare` has been called since.
-    widths: RefCell<Vec<usize>>,
-    is_prepared: Cell<bool>,
+    /// These two are empty unless it is the last of a chain of signal boxes.
+    pub layout: RefCell<Option<Layout>>,
+    pub program: RefCell<Program>,
+}
+
+/// What the planner has found.
+pub struct Layout {
+    pub format: Format,
+    pub members: Vec<ChainMember>,
+    pub is_prepared: bool,
 }
 
 pub fn make(
@@ -57,7 +55,7 @@ pub fn make(
         StoredMessage::new(symbols::intern(name), atoms)
     });
     let instance = Arc::new(Instance::new(
-        Place { patch: patch.id, node: cx.node.id },
+        Place { patch: patch.id(), node: cx.node.id },
         canvases::glist_of(cx, &patch),
         FxBuildHasher.hash_one(&text),
         format!("{}:{}: {}", cx.text(origin.file), origin.line, cx.text(origin.label)),
@@ -74,9 +72,9 @@ pub fn make(
         Ok(ports) => (ports, None),
         Err(reason) => (twin.ok_or(reason)?, Some(recipe)),
     };
-    let (layout, widths, is_prepared) = Default::default();
-    let external =
-        External { running, patch, ports, waiting: waiting.into(), layout, widths, is_prepared };
+    patch.instances.borrow_mut().insert(cx.node.id, Arc::downgrade(&instance));
+    let (layout, program) = Default::default();
+    let external = External { running, patch, ports, waiting: waiting.into(), layout, program };
     Ok(if external.ports.has_dsp {
         Box::new(SignalBox(external))
     } else {
@@ -87,7 +85,7 @@ pub fn make(
 /// The two classes differ only in having a kernel.
 macro_rules! declare_box {
     ($name:ident $(, signal: $signal:ident)?) => {
-        struct $name(External);
+        pub struct $name(pub External);
 
         class! {
             /// A compiled external.
@@ -153,7 +151,9 @@ macro_rules! declare_box {
             }
 
             /// It lets go of its ports and names at once, unless a call may be inside it.
-            fn on_delete(&self, _: &NodeContext) {
+            fn on_delete(&self, cx: &NodeContext) {
+                self.0.patch.instances.borrow_mut().remove(&cx.node.id);
+                self.0.ports.has_dsp.then(|| epochs::CHAINS.advance());
                 if !lock::is_held() {
                     lifetime::free(&self.0.running.instance.borrow());
                 }
@@ -170,8 +170,17 @@ impl External {
         node.get::<MessageBox>().map(|it| &it.0).or_else(|| Some(&node.get::<SignalBox>()?.0))
     }
 
+    pub fn instance(&self) -> Arc<Instance> {
+        self.running.instance.borrow().clone()
+    }
+
     #[inline(always)]
-    fn with_frame<T>(&self, cx: &NodeContext, phase: Phase, work: impl FnOnce(&Frame) -> T) -> T {
+    pub fn with_frame<T>(
+        &self,
+        cx: &NodeContext,
+        phase: Phase,
+        work: impl FnOnce(&Frame) -> T,
+    ) -> T {
         work(&Frame {
             cx: *cx,
             patch: &self.patch,
@@ -185,13 +194,23 @@ impl External {
         if cx.world.is_loading() {
             self.note_loading(cx, inlet, message);
         }
-        self.with_frame(cx, Phase::Method, |frame| {
-            frame.enter(|| {
-                let target = frame.instance.inlets.borrow().get(inlet).copied();
-                // SAFETY: the inlets are taken away before the object is freed.
-                target.inspect(|target| unsafe { bindings::deliver(cx, *target, message) });
-            })
-        });
+        let instance = &*self.running.instance.borrow();
+        Frame {
+            cx: *cx,
+            patch: &self.patch,
+            instance,
+            phase: if cx.world.is_replaying() { Phase::Repeat } else { Phase::Method },
+        }
+        .enter(
+            #[inline(always)]
+            || {
+                let target = instance.inlets.borrow().get(inlet).copied();
+                if let Some(target) = target {
+                    // SAFETY: the inlets are taken away before the object is freed.
+                    unsafe { bindings::deliver(cx, target, message) }
+                }
+            },
+        );
     }
 
     #[cold]
@@ -239,6 +258,8 @@ impl External {
 
     /// Call it once the patch plays, since a reload may have given the box another object.
     pub fn resume(&self, cx: &NodeContext) {
+        self.patch.instances.borrow_mut().insert(cx.node.id, Arc::downgrade(&self.instance()));
+        epochs::WIRES.advance();
         // SAFETY: as in `receive`.
         self.with_frame(cx, Phase::Repeat, |frame| {
             frame.enter(|| unsafe {
@@ -265,122 +286,15 @@ impl External {
             }
             frame.instance.time_origin.set(cx.now().0);
             match self.waiting.take().map(|recipe| lifetime::construct(frame, &recipe)) {
-                Some(Ok(_)) => self.call_loadbang(cx, LOAD_ACTION),
+                Some(Ok(_)) => {
+                    epochs::CHAINS.advance();
+                    epochs::WIRES.advance();
+                    self.call_loadbang(cx, LOAD_ACTION)
+                }
                 Some(Err(reason)) => cx.error(reason),
                 None => {}
             }
             true
         })
-    }
-
-    fn rebuild_chain(&self, cx: &NodeContext) -> Option<Vec<usize>> {
-        self.with_frame(cx, Phase::DspMethod, |frame| {
-            chain::rebuild(frame, self.layout.borrow().as_ref()?)
-        })
-    }
-
-    /// Gives the buffer of an outlet to the next box, if the object writes just one channel there.
-    fn hand_over(&self, outlet: usize) -> Option<Buffer> {
-        let index = self.ports.outlets.iter().take(outlet).filter(|it| it.is_signal()).count();
-        let (_guard, instance, mut layout) =
-            (lock::hold(), self.running.instance.borrow(), self.layout.borrow_mut());
-        let (outlet, mut chain) =
-            (layout.as_mut()?.outlets.get_mut(index)?, instance.chain.borrow_mut());
-        let copy = chain.outputs.iter().position(|it| it.1 == outlet.buffer.start())?;
-        chain.outputs.remove(copy);
-        outlet.is_direct = true;
-        Some(outlet.buffer.clone())
-    }
-
-    #[cold]
-    fn renew_chain(&self, cx: &NodeContext) {
-        if self.rebuild_chain(cx).is_some_and(|widths| widths != *self.widths.borrow()) {
-            cx.world.replan();
-        }
-    }
-}
-
-impl OwnLayout for SignalBox {
-    fn lay_out(&self, cx: &NodeContext, format: Format, wires: Vec<InletWire>) -> Vec<usize> {
-        let Self(this) = self;
-        if cx.node.format.replace(Some(format)).is_some_and(|old| old != format) {
-            cx.world.note_reformatted();
-        }
-        let source = |(id, outlet)| External::of(cx.world.node(id)?)?.hand_over(outlet);
-        let wires = wires.into_iter().map(|wire| (wire, wire.direct_source.and_then(source)));
-        let outlets = this.ports.outlets.iter().filter(|it| it.is_signal()).count();
-        let layout =
-            Layout::new(format, wires, outlets, this.ports.class_flags, this.layout.take());
-        this.layout.replace(Some(layout));
-        let widths = this.rebuild_chain(cx).unwrap_or_else(|| vec![1; outlets]);
-        this.widths.replace(widths.clone());
-        this.is_prepared.set(false);
-        widths
-    }
-}
-
-impl Signal for SignalBox {
-    fn prepare(&self, cx: &mut PrepareContext) {
-        if self.0.is_prepared.replace(true) {
-            self.0.renew_chain(cx);
-        }
-        let (_guard, instance, host) =
-            (lock::hold(), self.0.running.instance.borrow(), cx.world.host().node.id);
-        for array in instance.arrays.borrow().iter() {
-            let holder = cx.find::<santoor_runtime::shared::table::Table>(array.name);
-            cx.changes(Resource::Array, holder.map(|(node, _)| node.id));
-        }
-        if !instance.values.borrow().is_empty() {
-            cx.changes(Resource::Variable, Some(host));
-        }
-        // In exact mode even those that share only `rand` keep Pd's order.
-        if instance.has_names.get() || cx.world.settings.exact {
-            cx.changes(Resource::NativeState, Some(host));
-        }
-    }
-
-    fn routine(&self) -> Routine {
-        Routine::Call(Call {
-            id: TypeId::of::<Self>(),
-            runner: |_, _| Box::new(run),
-            group_runner: None,
-            exact_runner: None,
-            takes_gain: false,
-            reads_half: false,
-            // It may compare or quantise.
-            sensitivity: Sensitivity::Discontinuous,
-            run_ahead: RunAhead::Never,
-            sleep: Sleep::Never,
-            wakes_on: None,
-        })
-    }
-
-    fn own_layout(&self) -> Option<&dyn OwnLayout> {
-        Some(self)
-    }
-}
-
-fn run(task: &mut Task) {
-    let (_section, _mode) = (NativeSection::begin(task.world), SavedMode::flush());
-    if task.format.frames == BLOCK {
-        run_batch(task.batch::<true>())
-    } else {
-        run_batch(task.batch::<false>())
-    }
-}
-
-#[inline(always)]
-fn run_batch(batch: Batch) {
-    for (SignalBox(this), cx, mut lane) in batch.objects::<SignalBox>() {
-        this.with_frame(&cx, Phase::Perform, |frame| {
-            frame.enter_within_section(|| {
-                let instance = frame.instance;
-                if instance.is_chain_stale.get() || !instance.chain.borrow().is_current() {
-                    this.renew_chain(&cx);
-                }
-                // SAFETY: the chain is that of the object's last `dsp` call, or empty once the object is freed.
-                unsafe { instance.chain.borrow_mut().run(&mut lane.ports) }
-            })
-        });
     }
 }

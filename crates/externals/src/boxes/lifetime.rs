@@ -6,21 +6,16 @@ use crate::api::{canvases, inlets, objects, outlets};
 use crate::frame::{self, Frame};
 use crate::instance::{Instance, StoredMessage};
 use crate::lock::{self, Locked};
-use crate::{crash, dispatch, symbols};
+use crate::{crash, dispatch, epochs, symbols};
 use santoor_patch::atom::Word;
 use santoor_runtime::prelude::PortKind;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
 const SPARE_ATOMS: usize = 16;
 
 /// Every object in a box of any patch, by its box's text and its address.
 static LIVING: Locked<BTreeMap<(u64, usize), Arc<Instance>>> = Locked::new(BTreeMap::new());
-/// How many objects have been freed: of any kind, and with a `dsp` method.
-pub static FREES: AtomicU64 = AtomicU64::new(0);
-pub static SIGNAL_FREES: AtomicU64 = AtomicU64::new(0);
 
 /// All that it takes to make a box's object.
 pub struct Recipe {
@@ -36,7 +31,6 @@ pub struct Ports {
     pub inlets: Vec<PortKind>,
     pub outlets: Vec<PortKind>,
     pub has_dsp: bool,
-    pub class_flags: u32,
 }
 
 pub fn dsp_selector() -> Sym {
@@ -54,7 +48,6 @@ impl Ports {
                 inlets: inlets::all_of(object).map(|inlet| kind(inlet.is_signal)).collect(),
                 outlets: outlets::kinds_of(object).map(kind).collect(),
                 has_dsp: (*(*object).class).method(dsp_selector()).is_some(),
-                class_flags: (*(*object).class).flags,
             }
         })
     }
@@ -117,10 +110,10 @@ pub fn free(instance: &Arc<Instance>) {
         let destroy =
             || unsafe { objects::pd_free(instance.object.replace(std::ptr::null_mut()).cast()) };
         crash::attribute_to(&instance.description, || frame::run_as(None, destroy));
-        FREES.fetch_add(1, Relaxed);
-        SIGNAL_FREES.fetch_add(ports.has_dsp.into(), Relaxed);
+        epochs::FREES.advance();
+        epochs::WIRES.advance();
+        ports.has_dsp.then(|| epochs::CHAINS.advance());
     }
     instance.clocks.take();
     instance.arrays.take();
-    instance.chain.take();
 }

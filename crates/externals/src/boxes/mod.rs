@@ -1,10 +1,10 @@
 //! An external as an object of the patch.
 
-mod chain;
 mod external;
-mod layout;
+mod kernel;
 mod lifetime;
 mod poller;
+mod program;
 mod running;
 
 pub use external::make;

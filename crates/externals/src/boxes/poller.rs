@@ -1,17 +1,17 @@
 //! The hidden box that a patch with externals has. At the start of each block it does what Pd's scheduler would.
 
 use super::external::External;
-use super::lifetime::{self, FREES};
+use super::lifetime;
 use crate::api::{bindings, canvases, clocks, outlets, polling};
 use crate::boundary::{NativeSection, send_by_name};
+use crate::epochs::FREES;
 use crate::frame::{Frame, Phase};
 use crate::instance::{Instance, Place};
 use crate::mailbox::{self, Request};
-use crate::patch_state::{PatchState, unique_number};
+use crate::patch_state::{PatchState, Unique};
 use santoor_runtime::prelude::*;
 use std::cell::RefCell;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// The instance that owns what no box does. It is made on first use, with the poller.
 pub fn libraries_instance<'a>(
@@ -25,7 +25,7 @@ pub fn libraries_instance<'a>(
     let add = |object: Box<dyn Object>| {
         host.add_hidden_node(cx.world.root(), object).ok_or("the patch is full")
     };
-    let place = Place { patch: patch.id, node: add(Box::new(Libraries(patch.clone())))?.id };
+    let place = Place { patch: patch.id(), node: add(Box::new(Libraries(patch.clone())))?.id };
     let instance = Instance::new(place, canvases::glist_of(&host, patch), 0, "a library".into());
     let node = add(Box::new(Poller {
         patch: patch.clone(),
@@ -58,7 +58,7 @@ impl Libraries {
 
     /// C keeps the text of its symbols, so the patch may forget them, and be told again.
     fn note_sweep(&self, _: &NodeContext, _: &mut dyn FnMut(Symbol)) {
-        self.0.symbol_stamp.set(unique_number());
+        self.0.symbol_stamp.set(Unique::default());
     }
 }
 
@@ -97,7 +97,7 @@ impl Poller {
         let next = Some(cx.world.block_end()).filter(|end| *end > cx.now());
         cx.set_clock(cx.due_at(next.unwrap_or(cx.now().plus_ms(1.0))));
         let has_deferred = !self.patch.deferred.borrow().is_empty();
-        let has_news = self.frees_seen.get() != Some(FREES.load(Relaxed));
+        let has_news = self.frees_seen.get() != Some(FREES.get());
         let Some(instance) = self
             .patch
             .libraries
@@ -113,12 +113,12 @@ impl Poller {
             }
             send_deferred(&frame);
             if mailbox::has_any() {
-                mailbox::take(self.patch.id)
+                mailbox::take(self.patch.id())
                     .into_iter()
                     .for_each(|request| answer(&frame, request));
             }
             if polling::has_any() {
-                polling::ready(self.patch.id)
+                polling::ready(self.patch.id())
                     .into_iter()
                     .for_each(|descriptor| read(&frame, descriptor));
             }
@@ -128,7 +128,7 @@ impl Poller {
     /// The patch has begun to play, or objects have been freed.
     fn follow_changes(&self, frame: &Frame) {
         let (world, mut waiting) = (frame.cx.world, self.waiting.take());
-        if self.frees_seen.replace(Some(FREES.load(Relaxed))).is_none() {
+        if self.frees_seen.replace(Some(FREES.get())).is_none() {
             waiting.extend(
                 world.nodes().filter(|node| External::of(node).is_some()).map(|node| node.id),
             );

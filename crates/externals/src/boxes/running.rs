@@ -5,7 +5,7 @@
 
 use super::lifetime;
 use crate::instance::{Instance, StoredMessage};
-use crate::lock;
+use crate::{epochs, lock};
 use rustc_hash::FxBuildHasher;
 use santoor_runtime::prelude::{Symbol, Time};
 use santoor_runtime::{Merged, Migrate};
@@ -87,7 +87,8 @@ impl Migrate for Running {
         self.instance.swap(&successor.instance);
         let [fresh, kept] = [self, successor].map(|it| it.instance.borrow());
         fresh.place.swap(&kept.place);
-        [&fresh, &kept].iter().for_each(|it| it.is_chain_stale.set(true));
+        epochs::CHAINS.advance();
+        epochs::WIRES.advance();
         if self.loading != successor.loading {
             successor
                 .missed

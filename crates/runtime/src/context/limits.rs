@@ -34,6 +34,19 @@ impl NodeContext<'_> {
         self.world.budget.spend(work).map_err(|excess| self.cut(excess)).is_ok()
     }
 
+    /// Counts a send of this many atoms that `deliver` makes past the wires. Near a limit it gives false instead, and
+    /// the message must go by the wires, which know what to do.
+    #[inline(always)]
+    pub fn count_send(&self, atoms: usize, deliver: impl FnOnce()) -> bool {
+        let (budget, outer) = (&self.world.budget, self.world.budget.headroom());
+        let is_clear = budget.enter_outlet(outer, atoms);
+        if is_clear {
+            deliver();
+        }
+        budget.set_headroom(outer);
+        is_clear
+    }
+
     /// Like [`NodeContext::spend`], for shifting items along in memory, which is far cheaper than a send.
     #[inline]
     #[must_use]

@@ -28,7 +28,7 @@ use crate::parts::wake::{WakeCounters, WakeReason};
 use crate::settings::Settings;
 use crate::signal::format::Format;
 use crate::signal::properties::{
-    Formula, InletWire, RunAhead, SampleCall, Sensitivity, Sleep, Use,
+    ChainMember, Formula, RunAhead, SampleCall, Sensitivity, Sleep, Use,
 };
 use crate::state::migrate::Migrate;
 use crate::time::{Due, Time};
@@ -449,11 +449,23 @@ pub trait Signal {
     }
 }
 
-/// A box that decides from its wires how many channels each of its outlets has, as an external does.
+/// A box that decides from its wires how many channels each of its outlets has, as an external does. Such boxes that
+/// only feed each other form a chain, which the kernel of the last one computes.
 pub trait OwnLayout {
-    /// Gets the wire of each signal inlet, and gives the channels of each signal outlet. The kernel's inputs are then the
-    /// channels of those wires in turn, and its outputs those of the outlets.
-    fn lay_out(&self, cx: &NodeContext<'_>, format: Format, wires: Vec<InletWire>) -> Vec<usize>;
+    /// Whether it may be computed a little later than Pd would, with the box that it feeds.
+    fn may_join(&self) -> bool;
+
+    /// Says that another box's kernel computes it.
+    fn join(&self);
+
+    /// Gets the members in order, with itself last, and gives the channels of each of its signal outlets. Those are the
+    /// kernel's outputs.
+    fn lay_out(
+        &self,
+        cx: &NodeContext<'_>,
+        format: Format,
+        members: Vec<ChainMember>,
+    ) -> Vec<usize>;
 }
 
 /// How a node's outputs are computed.

@@ -66,6 +66,7 @@ impl World {
             self.link(new)
         };
         to.wires_in.update(|count| count + 1);
+        self.names.begin_generation();
         wire.update(|old| WireLink { target: to.inlet(inlet), ..old });
         Some(())
     }
@@ -128,6 +129,7 @@ impl World {
 
     /// The later wires move up, which leaves the unused links at the end for the next wires.
     fn remove_wires(&self, outlet: &Outlet, is_chosen: impl Fn(&Node, usize) -> bool) {
+        self.names.begin_generation();
         let mut places = self.wires_of(outlet);
         for wire in self.wires_of(outlet) {
             let link = wire.replace(WireLink { target: Target::NOWHERE, ..wire.get() });

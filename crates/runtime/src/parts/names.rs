@@ -29,7 +29,7 @@ pub(crate) type Bindings = FxHashMap<Symbol, Vec<Binding>>;
 pub struct Names {
     /// Oldest first.
     bindings: RefCell<Bindings>,
-    /// Goes up whenever a name may have come to lead elsewhere. It is never 0.
+    /// Goes up whenever a name or an outlet may have come to lead elsewhere. It is never 0.
     generation: Cell<u64>,
     /// The names that were made from a `$0`.
     pub(crate) private: RefCell<FxHashSet<Symbol>>,
@@ -57,7 +57,7 @@ impl Names {
         self.generation.update(|count| count + 1);
     }
 
-    /// It differs whenever a name may have come to lead elsewhere.
+    /// It differs whenever a name or an outlet may have come to lead elsewhere.
     #[inline(always)]
     pub fn generation(&self) -> u64 {
         self.generation.get()

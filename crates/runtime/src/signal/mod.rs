@@ -21,5 +21,5 @@ pub use format::Format;
 pub use kernel::Kernel;
 pub use plain::{Buffers, PlainKernel};
 pub use properties::{
-    Formula, InletWire, Resource, RunAhead, SampleCall, Sensitivity, Sleep, Term, Use,
+    ChainInput, ChainMember, Formula, Resource, RunAhead, SampleCall, Sensitivity, Sleep, Term, Use,
 };

@@ -32,16 +32,27 @@ pub struct Use {
     pub exclusive: bool,
 }
 
-/// What arrives at a signal inlet.
+/// One of the boxes that a kernel with its [own layout](super::OwnLayout) computes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChainMember {
+    pub node: NodeId,
+    /// For each of its signal inlets.
+    pub inputs: Vec<ChainInput>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct InletWire {
-    /// 0 if it has no signal wire.
-    pub channels: usize,
-    /// Whether a box that comes later reads the same signal.
-    pub is_shared: bool,
-    /// The box and outlet that it comes from, if that box lays out its own channels too and nothing else reads them.
-    /// The two may then pass the signal between themselves.
-    pub direct_source: Option<(NodeId, usize)>,
+pub enum ChainInput {
+    Unwired,
+    /// The kernel's next inputs. `is_shared` says that a later box reads the same signal.
+    Outside {
+        channels: usize,
+        is_shared: bool,
+    },
+    /// An outlet of an earlier member, which nothing else reads.
+    Member {
+        node: NodeId,
+        outlet: usize,
+    },
 }
 
 /// When a node need not be computed.

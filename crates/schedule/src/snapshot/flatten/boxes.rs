@@ -1,6 +1,7 @@
 //! Turns the boxes of one canvas into units.
 
-use super::{Flattener, PortSignals, own_layout, scalar, silence};
+use super::own_layout::{self, Chains};
+use super::{Flattener, PortSignals, scalar, silence};
 use crate::graph::{Graph, Source, Unit, Work};
 use crate::snapshot::precision::make_exact;
 use crate::snapshot::prepare::NODE_WORK;
@@ -29,7 +30,7 @@ impl Flattener<'_> {
             );
         }
         let mut arrived = FxHashMap::<(usize, usize), Vec<Channels>>::default();
-        let (mut outlets, mut direct) = (PortSignals::default(), FxHashMap::default());
+        let (mut outlets, mut chains) = (PortSignals::default(), Chains::new(&sorted.wires_from));
         for (index, node) in sorted.boxes {
             world.checkpoint(NODE_WORK);
             let mut wired: Vec<_> = (0..node.shape().inlets.len())
@@ -43,11 +44,13 @@ impl Flattener<'_> {
                     outlets.insert(node.id, wired[0].take().unwrap_or_else(|| scalar(node, 0)));
                     continue;
                 }
-                _ if own_layout::is_own(node) => {
-                    let wires = own_layout::inlet_wires(node, &wired, &arrived, |inlet| {
-                        direct.remove(&(index, inlet))
-                    });
-                    self.node_with_own_layout(node, &wired, wires, graph, gate)
+                _ if own_layout::of(node).is_some() => {
+                    let chain = chains.add(index, node, &wired, &arrived);
+                    self.enlist(node, graph);
+                    match chains.pass_on(world, canvas, index, chain) {
+                        Some(chain) => self.chain(node, chain, graph, gate),
+                        None => continue,
+                    }
                 }
                 _ if node.is_signal() => self.node(node, wired, graph, gate),
                 _ => self.container(node, wired, graph, gate),
@@ -62,15 +65,6 @@ impl Flattener<'_> {
                     target.and_then(|to| world.insert_of((node.id, wire.outlet, to, wire.inlet)))
                 {
                     signal = self.node(insert, vec![Some(signal)], graph, gate).swap_remove(0);
-                }
-                // In a subdivision, one box may compute all its blocks before the next begins.
-                if graph.subdivision == 0
-                    && own_layout::may_be_direct(world, node, wire, &sorted.wires_from[index])
-                {
-                    direct.insert(
-                        (wire.to, wire.inlet),
-                        (node.id, wire.outlet, outputs[wire.outlet].clone()),
-                    );
                 }
                 arrived.entry((wire.to, wire.inlet)).or_default().push(signal);
             }

@@ -1,67 +1,140 @@
-//! The unit of a box that lays out its own channels, as an external does.
+//! The units of boxes that lay out their own channels, as externals do.
+//!
+//! A call for each would cost more than many of them do. So one that feeds only another such box joins that box's unit.
 
 use super::Flattener;
-use crate::graph::{Graph, Work};
+use crate::graph::{Graph, Source, Work};
 use crate::snapshot::units::Channels;
 use rustc_hash::FxHashMap;
 use santoor_runtime::prelude::NodeContext;
-use santoor_runtime::signal::{InletWire, Routine};
-use santoor_runtime::{Connection, Node, NodeId, World};
+use santoor_runtime::signal::{ChainInput, ChainMember, OwnLayout, Routine};
+use santoor_runtime::{Canvas, Connection, Node, World};
+use std::cell::OnceCell;
 
-pub fn is_own(node: &Node) -> bool {
-    node.object().and_then(|object| object.signal()?.own_layout()).is_some()
+/// A box's index on its canvas, and one of its inlets.
+type Inlet = (usize, usize);
+
+pub fn of(node: &Node) -> Option<&dyn OwnLayout> {
+    node.object()?.signal()?.own_layout()
 }
 
-/// Whether the wire is the only one from its outlet of such a box, and no probe can look at it.
-pub fn may_be_direct(world: &World, from: &Node, wire: &Connection, all: &[Connection]) -> bool {
-    is_own(from)
-        && !world.settings.internal.is_inspectable
-        && all.iter().all(|it| it.outlet != wire.outlet || it == wire)
+#[derive(Default)]
+pub struct Chain {
+    members: Vec<ChainMember>,
+    inputs: Vec<Source>,
 }
 
-/// `awaited` has the signals that later boxes read. `direct` gives what such a wire has brought to an inlet.
-pub fn inlet_wires(
-    node: &Node,
-    wired: &[Option<Channels>],
-    awaited: &FxHashMap<(usize, usize), Vec<Channels>>,
-    mut direct: impl FnMut(usize) -> Option<(NodeId, usize, Channels)>,
-) -> Vec<InletWire> {
-    let inlets =
-        wired.iter().enumerate().filter(|(inlet, _)| node.shape().inlets[*inlet].0.is_signal());
-    let wire_of = |(inlet, wire): (usize, &Option<Channels>)| InletWire {
-        channels: wire.as_ref().map_or(0, Vec::len),
-        is_shared: wire.is_some()
-            && (wired[inlet + 1..].contains(wire)
-                || awaited.values().any(|it| it[..] == *wire.as_slice())),
-        // The signal is another if wires meet here, or a fade has been put in.
-        direct_source: direct(inlet)
-            .filter(|it| Some(&it.2) == wire.as_ref())
-            .map(|it| (it.0, it.1)),
-    };
-    inlets.map(wire_of).collect()
+/// The chains of one canvas that are not whole yet.
+pub struct Chains<'a> {
+    wires_from: &'a [Vec<Connection>],
+    wire_counts: OnceCell<FxHashMap<Inlet, usize>>,
+    /// By the box that they go on to.
+    waiting: FxHashMap<usize, Chain>,
+    links: FxHashMap<Inlet, ChainInput>,
+}
+
+impl<'a> Chains<'a> {
+    pub fn new(wires_from: &'a [Vec<Connection>]) -> Self {
+        let (wire_counts, waiting, links) = Default::default();
+        Self { wires_from, wire_counts, waiting, links }
+    }
+
+    /// The chain that ends in this box. `awaited` has the signals that later boxes read.
+    pub fn add(
+        &mut self,
+        index: usize,
+        node: &Node,
+        wired: &[Option<Channels>],
+        awaited: &FxHashMap<Inlet, Vec<Channels>>,
+    ) -> Chain {
+        let mut chain = self.waiting.remove(&index).unwrap_or_default();
+        let input = |inlet: usize| match &wired[inlet] {
+            Some(signal) => {
+                let is_awaited = awaited.values().any(|it| it[..] == *wired[inlet].as_slice());
+                let is_shared = is_awaited || wired[inlet + 1..].contains(&wired[inlet]);
+                ChainInput::Outside { channels: signal.len(), is_shared }
+            }
+            None => self.links.remove(&(index, inlet)).unwrap_or(ChainInput::Unwired),
+        };
+        let inlets = (0..wired.len()).filter(|inlet| node.shape().inlets[*inlet].0.is_signal());
+        chain.members.push(ChainMember { node: node.id, inputs: inlets.map(input).collect() });
+        chain.inputs.extend(wired.iter().flatten().flatten());
+        chain
+    }
+
+    /// Keeps the chain for the box that it feeds, or gives it back if it ends here.
+    pub fn pass_on(
+        &mut self,
+        world: &World,
+        canvas: &Canvas,
+        index: usize,
+        mut chain: Chain,
+    ) -> Option<Chain> {
+        let Some((from, to)) = self.only_reader(world, canvas, index) else { return Some(chain) };
+        for &Connection { outlet, inlet, .. } in &self.wires_from[index] {
+            self.links.insert((to, inlet), ChainInput::Member { node: from.id, outlet });
+        }
+        if let Some(mut earlier) = self.waiting.remove(&to) {
+            earlier.members.append(&mut chain.members);
+            earlier.inputs.append(&mut chain.inputs);
+            chain = earlier;
+        }
+        self.waiting.insert(to, chain);
+        of(from).inspect(|layout| layout.join());
+        None
+    }
+
+    /// The box, and the one that all its wires lead to, if none of them branches, meets another, fades or may be probed.
+    fn only_reader<'w>(
+        &self,
+        world: &'w World,
+        canvas: &Canvas,
+        index: usize,
+    ) -> Option<(&'w Node, usize)> {
+        let (wires, boxes) = (&self.wires_from[index], canvas.boxes.borrow());
+        let to = wires.first().filter(|_| !world.settings.internal.is_inspectable)?.to;
+        let (source, target) = (world.node(*boxes.get(index)?)?, world.node(*boxes.get(to)?)?);
+        let counts = self.wire_counts.get_or_init(|| {
+            let mut counts = FxHashMap::default();
+            self.wires_from
+                .iter()
+                .flatten()
+                .for_each(|it| *counts.entry((it.to, it.inlet)).or_default() += 1);
+            counts
+        });
+        let is_plain = |wire: &Connection| {
+            wire.to == to
+                && counts[&(to, wire.inlet)] == 1
+                && world.insert_of((source.id, wire.outlet, target.id, wire.inlet)).is_none()
+        };
+        let may_join = of(source)?.may_join() && of(target).is_some() && wires.iter().all(is_plain);
+        (may_join && wires.is_sorted_by(|one, next| one.outlet < next.outlet))
+            .then_some((source, to))
+    }
 }
 
 impl Flattener<'_> {
-    pub(super) fn node_with_own_layout(
+    /// Gives a box its place in Pd's order.
+    pub(super) fn enlist(&mut self, node: &Node, graph: &Graph) {
+        node.rank.set(self.order.len() as u32);
+        self.order.push((node.id, self.subdivisions.format(graph.subdivision, graph.format)));
+    }
+
+    /// Adds the unit of the chain that ends in `node`.
+    pub(super) fn chain(
         &mut self,
         node: &Node,
-        wired: &[Option<Channels>],
-        wires: Vec<InletWire>,
+        chain: Chain,
         graph: &mut Graph,
         gate: usize,
     ) -> Vec<Channels> {
-        let signal = node.object().and_then(|object| object.signal());
-        let Some((layout, Routine::Call(call))) =
-            signal.and_then(|it| Some((it.own_layout()?, it.routine())))
-        else {
-            return Vec::new();
-        };
+        let routine = node.object().and_then(|object| Some(object.signal()?.routine()));
+        let Some((layout, Routine::Call(call))) = of(node).zip(routine) else { return Vec::new() };
         let format = self.subdivisions.format(graph.subdivision, graph.format);
-        let widths = layout.lay_out(&NodeContext { world: self.world, node }, format, wires);
-        node.rank.set(self.order.len() as u32);
-        self.order.push((node.id, format));
-        let inputs = wired.iter().flatten().flatten().copied().collect();
-        let outputs = graph.push_new(Work::Node(call), node.id, inputs, widths.iter().sum(), gate);
+        let widths =
+            layout.lay_out(&NodeContext { world: self.world, node }, format, chain.members);
+        let outputs =
+            graph.push_new(Work::Node(call), node.id, chain.inputs, widths.iter().sum(), gate);
         let (mut outputs, mut widths) = (outputs.into_iter(), widths.into_iter());
         let by_outlet = node.shape().outlets.iter().map(|(kind, _)| {
             let width = kind.is_signal().then(|| widths.next()).flatten();

@@ -57,6 +57,7 @@ enum SantoorKind
   // The array named `text` has `count` of `samples`.
   SANTOOR_KIND_ARRAY = 4,
   // `text` says what has been reloaded, loaded, saved or learned, if the option `reports_notices` is set.
+  // Or it is a line that an external has posted.
   SANTOOR_KIND_NOTICE = 5,
 };
 #ifndef __cplusplus
@@ -107,6 +108,15 @@ SantoorStatus santoor_new_settings(uint32_t sample_rate,
 // Adds a folder to search for abstractions and files. Any thread but the audio thread.
 SantoorStatus santoor_add_search_path(SantoorHandle settings, const char *folder);
 
+// Adds a library of externals to load before the patch, as `pd -lib` does. It needs the option `externals`.
+// Any thread but the audio thread.
+SantoorStatus santoor_add_library(SantoorHandle settings,
+                                  const char *name);
+
+// For a host of libpd's interface: lets the patches that the current instance opens from now on load externals from
+// the disk. It fails if this build cannot load any. Any thread but the audio thread.
+SantoorStatus santoor_libpd_allow_externals(void);
+
 // Lets the patch write and delete under a folder. Any thread but the audio thread.
 SantoorStatus santoor_allow_write(SantoorHandle settings, const char *folder);
 
@@ -122,7 +132,7 @@ SantoorStatus santoor_add_asset(SantoorHandle settings,
 SantoorStatus santoor_remove_asset(SantoorHandle settings,
                                    const char *path);
 
-// Sets `real_time`, `exact` or `reports_notices` (1 or 0), `reload_on` (0 at once, 1 beat, 2 bar), `reload_fade_ms`,
+// Sets `real_time`, `exact`, `externals` or `reports_notices` (1 or 0), `reload_on` (0 at once, 1 beat, 2 bar), `reload_fade_ms`,
 // `preset_glide_ms`, `max_depth`, `max_work`, `max_event_rate` or `max_memory`, as the manual describes them.
 // Any thread but the audio thread.
 SantoorStatus santoor_set_option(SantoorHandle settings,

@@ -93,13 +93,17 @@ impl Live {
     }
 
     pub fn start_despite(command: &mut Command, expects_errors: bool) -> Self {
+        Self::start_after(command, |line| expects_errors && line.contains(": error: "))
+    }
+
+    /// Only lines that are expected may come before it says that it plays.
+    pub fn start_after(command: &mut Command, is_expected: impl Fn(&str) -> bool) -> Self {
         command.args(["--osc-in", "0"]).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = Process(command.spawn().unwrap());
         let printed = lines(process.0.stdout.take().unwrap());
         let said = lines(process.0.stderr.take().unwrap());
         let mut lines = std::iter::from_fn(|| said.recv_timeout(TIMEOUT).ok());
-        let announcement =
-            lines.find(|line| !(expects_errors && line.contains(": error: "))).unwrap();
+        let announcement = lines.find(|line| !is_expected(line)).unwrap();
         let port =
             announcement.strip_prefix("playing").and_then(|rest| rest.rsplit_once("127.0.0.1:"));
         Self {

@@ -11,6 +11,8 @@ mod docs;
 #[cfg(all(feature = "cli", unix))]
 mod editing;
 mod embedding;
+#[cfg(all(feature = "cli", feature = "externals", target_os = "linux"))]
+mod externals;
 #[cfg(all(feature = "cli", unix))]
 mod input_file;
 #[cfg(all(feature = "jack", target_os = "linux"))]

@@ -1,0 +1,130 @@
+//! Externals in an embedded engine: over a reload, beside another engine, and among santoor's own boxes.
+
+use super::{KIT, under_valgrind};
+use crate::live::wait_until;
+use crate::stage::finish;
+use santoor_schedule::{Snapshot, compile};
+use santoor_testkit::{Player, assert_same_sound, offline};
+
+fn player(text: &str) -> Player {
+    let settings = offline().with(|it| {
+        (it.externals, it.libraries) = (true, vec!["kit".into()]);
+        it.search_paths.push(KIT.clone());
+    });
+    Player::with_files(&[("main.wire", text.as_bytes())], &settings)
+}
+
+/// Also lets the new version take over, and the old one be freed.
+fn reload(player: &mut Player, text: &str) {
+    player.edit_wire(text);
+    for _ in 0..3 {
+        player.play(10);
+        assert_eq!(player.diagnostics(), [""; 0]);
+    }
+}
+
+#[test]
+fn an_unchanged_box_keeps_its_state_clock_and_binding_over_a_reload() {
+    let main = "[r /count] -> box = [tally kept] -> [print old]
+        [r /later] -> {after 100} -> box\n[r /named] -> [s kept]";
+    let mut player = player(main);
+    assert_eq!(player.ask("/count", &[]), ["old: sum 1"]);
+    player.ask("/later", &[]);
+    reload(&mut player, &main.replace("old", "new"));
+    assert_eq!(player.ask("/named", &[]), ["new: sum 2"]);
+    // The clock was set for 75 blocks, of which 32 have passed.
+    player.play(42);
+    assert_eq!(player.printed(), [""; 0]);
+    player.play(2);
+    assert_eq!(player.printed(), ["new: sum 3"]);
+}
+
+#[test]
+fn a_retyped_box_is_made_afresh_and_the_old_one_lets_go() {
+    let main = "[r /count] -> [s retyped]\nbox = [tally retyped 1] -> [print]";
+    let mut player = player(main);
+    assert_eq!(player.ask("/count", &[]), ["print: sum 1"]);
+    assert_eq!(player.ask("/count", &[]), ["print: sum 2"]);
+    reload(&mut player, &main.replace("retyped 1", "retyped 2"));
+    assert_eq!(player.ask("/count", &[]), ["print: sum 1"]);
+}
+
+#[test]
+fn a_changed_loadbang_value_reaches_the_box_that_plays_on() {
+    let main = "[r /count] -> box = [tally stepped] -> [print]\n[loadbang] -> {10} -> box.1";
+    let mut player = player(main);
+    assert_eq!(player.ask("/count", &[]), ["print: sum 10"]);
+    reload(&mut player, &main.replace("10", "200"));
+    assert_eq!(player.ask("/count", &[]), ["print: sum 210"]);
+}
+
+#[test]
+fn a_box_that_cannot_exist_twice_survives_a_reload() {
+    let main = "[r /use] -> [lease] -> [print old]";
+    let mut player = player(main);
+    assert_eq!(player.ask("/use", &[]), ["old: uses 1"]);
+    for (name, uses) in [("new", 2), ("newer", 3)] {
+        reload(&mut player, &main.replace("old", name));
+        assert_eq!(player.ask("/use", &[]), [format!("{name}: uses {uses}")]);
+    }
+}
+
+#[test]
+fn a_signal_box_sounds_on_through_a_reload() {
+    let main = "[osc~ 440] -> [careless~] -> [dac~]\n[print old]";
+    let [mut edited, mut untouched] = [main; 2].map(player);
+    assert!(edited.play(5) == untouched.play(5));
+    edited.edit_wire(&main.replace("old", "new"));
+    assert_same_sound(&edited.play(40)[0], &untouched.play(40)[0], "the reloaded patch");
+}
+
+#[test]
+fn a_thread_sets_a_clock_and_a_pipe_is_watched() {
+    let main =
+        "[r /thread] -> {thread $1} -> box = [courier] -> [print]\n[r /pipe] -> {pipe $1} -> box";
+    let mut player = player(main);
+    for (address, answer) in [("/thread", "print: squared 9"), ("/pipe", "print: piped 3")] {
+        let mut printed = player.ask(address, &[3.0]);
+        wait_until("it answers", || {
+            player.play(1);
+            printed.extend(player.printed());
+            (!printed.is_empty()).then_some(())
+        });
+        assert_eq!(printed, [answer]);
+    }
+}
+
+#[test]
+fn two_engines_on_two_threads_keep_their_boxes_and_names_apart() {
+    let play = |step: u8| {
+        let mut player = player(&format!(
+            "[loadbang] -> {{{step}}} -> box.1\n[r /count] -> [s twin]
+            box = [tally twin] -> [route sum] -> [careless~] -> [dac~]"
+        ));
+        for count in 1..=100 {
+            player.controller.send("/count", &[]).unwrap();
+            assert_eq!(player.play(1)[0], [f32::from(step) * count as f32; 64]);
+        }
+    };
+    std::thread::scope(|threads| [1, 3].map(|step| drop(threads.spawn(move || play(step)))));
+}
+
+#[test]
+fn the_boxes_around_externals_are_still_batched() {
+    let steps = |voices: usize| {
+        let voice = |index| {
+            format!("[osc~ {}] -> [lop~ 900] -> [careless~] -> [hip~ 20] -> out\n", 100 + index)
+        };
+        let mut player = player(&(String::from_iter((0..voices).map(voice)) + "out = [dac~]"));
+        assert!(player.play(2)[0].iter().any(|sample| sample.abs() > 0.1));
+        compile(Snapshot::of(player.engine.world())).program.steps.len()
+    };
+    assert_eq!(steps(8), steps(2));
+}
+
+#[test]
+fn the_other_tests_here_run_clean_under_valgrind() {
+    let mut command = under_valgrind(std::env::current_exe().unwrap());
+    let ending = finish(command.args(["externals::playing", "--skip", "valgrind"]));
+    assert!(ending.expect(0, &[]).printed.contains("ok. 8 passed"), "{}", ending.printed);
+}

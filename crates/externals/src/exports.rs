@@ -46,6 +46,15 @@ mod c_library {
     }
 }
 
+unsafe extern "C" {
+    fn gensym();
+    fn error();
+}
+
+/// A static link that takes this object file then takes the two functions that are apart from it.
+#[used]
+static COMPANIONS: [unsafe extern "C" fn(); 2] = [gensym, error];
+
 /// It is here because a host may well have a variable of this name.
 #[unsafe(no_mangle)]
 static mut cos_table: *mut f32 = (&raw mut crate::api::globals::COSINES).cast();

@@ -83,8 +83,10 @@ fn explain_externals(source_map: &SourceMap, errors: &mut [RawDiagnostic]) {
         let is_own =
             |it: &&mut RawDiagnostic| it.file == mapped.file && it.span == Some(mapped.item.span);
         for error in errors.iter_mut().filter(is_own) {
-            error.message =
-                format!("it needs {}, and a pack holds no binary or script", file.display());
+            error.message = format!(
+                "it may come from {}, and a pack holds no binary or script",
+                file.display()
+            );
             error.fix = Some(
                 "pack with --force, ship that file too, and play with --externals and its folder in --path".into(),
             );

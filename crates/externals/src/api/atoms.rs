@@ -34,12 +34,12 @@ impl CAtom {
 
     pub fn dollar(&self) -> Option<c_int> {
         // SAFETY: the kind says which field is set.
-        (self.kind == kind::DOLLAR).then(|| unsafe { self.word.index })
+        if self.kind == kind::DOLLAR { Some(unsafe { self.word.index }) } else { None }
     }
 
     pub fn dollar_symbol(&self) -> Option<Sym> {
         // SAFETY: as above.
-        (self.kind == kind::DOLLAR_SYMBOL).then(|| unsafe { self.word.symbol })?
+        if self.kind == kind::DOLLAR_SYMBOL { unsafe { self.word.symbol } } else { None }
     }
 
     /// Appends it as Pd writes it, with a backslash before whatever would split or expand a symbol.

@@ -45,10 +45,11 @@ struct PdInstance {
     is_locked: c_int,
 }
 
-// SAFETY: each field of these two may be zero.
+// SAFETY: each of its fields may be zero.
 static mut STUFF: Stuff = unsafe { std::mem::zeroed() };
 #[unsafe(no_mangle)]
 static mut pd_maininstance: PdInstance =
+    // SAFETY: as above.
     PdInstance { stuff: &raw mut STUFF, ..unsafe { std::mem::zeroed() } };
 
 /// Pd's value when no older version has been asked for.

@@ -1,5 +1,6 @@
 //! The canvas that an object is on: its folder, its arguments and its messages.
 
+use super::binbufs::{Binbuf, binbuf_free};
 use super::bindings::{pd_popsym, pd_pushsym};
 use crate::abi::{CAtom, CClass, CEnvironment, CGlist, CObject, CSymbol, Pd, Sym, atoms, flag};
 use crate::glist::Glist;
@@ -24,6 +25,13 @@ static mut CLASS: CClass = {
 };
 #[unsafe(no_mangle)]
 static mut canvas_class: Pd = &raw mut CLASS;
+
+impl Drop for Glist {
+    fn drop(&mut self) {
+        // SAFETY: it is null, or has been made for this canvas alone.
+        unsafe { binbuf_free(self.c.get_mut().object.binbuf.cast()) }
+    }
+}
 
 /// That of the box's canvas, with the folders that it searches now.
 pub fn glist_of(cx: &NodeContext, patch: &PatchState) -> Arc<Glist> {
@@ -51,9 +59,17 @@ fn find_or_make(cx: &NodeContext, patch: &PatchState, parent: Option<Arc<Glist>>
     let folder = symbols::intern(cx.full_folder(scope).as_os_str().as_bytes());
     let arguments =
         Vec::from_iter(scope.arguments.iter().filter_map(|atom| convert::atom_to_c(cx, *atom)));
+    // As in Pd, an abstraction has the words of its box, but here with each `$1` filled in.
+    let words = (is_file && parent.is_some()).then(|| {
+        let stem = symbols::intern(scope.file.file_stem().unwrap_or_default().as_bytes());
+        Binbuf::allocate([&[CAtom::of_symbol(stem)], &arguments[..]].concat())
+    });
     let glist = Arc::new_cyclic(|this: &Weak<Glist>| Glist {
         c: UnsafeCell::new(CGlist {
-            object: CObject::of_class(&raw mut CLASS),
+            object: CObject {
+                binbuf: words.unwrap_or(null_mut()).cast(),
+                ..CObject::of_class(&raw mut CLASS)
+            },
             owner: parent.as_ref().map_or(null(), |parent| parent.c.get()),
             name: Some(symbols::intern(name)),
             font_size: FONT_SIZE,

@@ -113,10 +113,9 @@ pub fn show(world: &World) {
             let angle = |at| std::f64::consts::TAU * at as f64 / COSINE_POINTS as f64;
             COSINES = std::array::from_fn(|at| angle(at).cos() as f32);
         }
-        // Pd's own folder is the one that holds its `extra`.
-        if let Some(folder) =
-            paths.iter().find(|it| it.ends_with("puredata/extra") || it.ends_with("pd/extra"))
-        {
+        // Pd's own folder is the one that holds its `extra`. Debian has both of these, and means the first.
+        let find = |ending| paths.iter().find(|it| it.ends_with(ending));
+        if let Some(folder) = find("puredata/extra").or_else(|| find("pd/extra")) {
             sys_libdir = symbols::intern(folder.parent().unwrap_or(folder).as_os_str().as_bytes());
         }
         let stuff = &raw mut STUFF;

@@ -12,7 +12,7 @@ pub fn is_from(cx: &BuildContext, library: &str) -> bool {
 }
 
 /// The file's own records count too, since a `-path` to a folder that is not installed leaves no other trace.
-fn declares(cx: &NodeContext, library: &str) -> bool {
+pub fn declares(cx: &NodeContext, library: &str) -> bool {
     let is_meant = |name: &str| Path::new(name).ends_with(library);
     cx.enclosing().filter_map(|canvas| canvas.scope.as_ref()).any(|scope| {
         let records = cx.world.loader.read(&scope.file).into_iter();

@@ -5,7 +5,7 @@ mod counter;
 mod folders;
 mod gates;
 mod knob;
-mod library;
+pub mod library;
 mod loading;
 mod markex_counter;
 mod pacing;

@@ -1,5 +1,6 @@
 //! `[udpsend]` and `[udpreceive]`, on the sockets of `[netsend]` and `[netreceive]`.
 
+use crate::messages::library::declares;
 use santoor_messages::push_bytes;
 use santoor_messages::socket::{Arrival, Socket};
 use santoor_runtime::prelude::*;
@@ -134,12 +135,10 @@ impl UdpReceive {
         {
             return Err(NO_MULTICAST.into());
         }
-        let scope = cx.scope();
-        let is_declared = scope.libraries.borrow().iter().any(|name| name == "iemnet")
-            || scope.declared.borrow().iter().any(|folder| folder.ends_with("iemnet"));
         let receiver = Self {
             socket: Socket::new(true, true),
-            is_iemnet: cx.name == "iemnet/udpreceive" || cx.name == "udpreceive" && is_declared,
+            is_iemnet: cx.name == "iemnet/udpreceive"
+                || cx.name == "udpreceive" && declares(cx, "iemnet"),
             port: port.into(),
             host,
             total_bytes: Cell::default(),

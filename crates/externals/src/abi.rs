@@ -4,8 +4,6 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_short, c_uint, c_void};
 use std::ptr::{null, null_mut};
 
-/// The size of the buffers that Pd's functions fill with a path or a line.
-pub const MAX_STRING: usize = 1000;
 /// How many typed arguments a method can have.
 pub const MAX_ARGUMENTS: usize = 5;
 
@@ -105,18 +103,18 @@ impl CAtom {
     #[inline(always)]
     pub fn float(&self) -> Option<f32> {
         // SAFETY: the kind says which field is set.
-        (self.kind == kind::FLOAT).then(|| unsafe { self.word.float })
+        if self.kind == kind::FLOAT { Some(unsafe { self.word.float }) } else { None }
     }
 
     #[inline(always)]
     pub fn symbol(&self) -> Option<Sym> {
         // SAFETY: as above.
-        (self.kind == kind::SYMBOL).then(|| unsafe { self.word.symbol })?
+        if self.kind == kind::SYMBOL { unsafe { self.word.symbol } } else { None }
     }
 
     pub fn pointer(&self) -> Option<*mut CPointer> {
         // SAFETY: as above.
-        (self.kind == kind::POINTER).then(|| unsafe { self.word.pointer })
+        if self.kind == kind::POINTER { Some(unsafe { self.word.pointer }) } else { None }
     }
 }
 

@@ -94,7 +94,6 @@ impl Frame<'_> {
         if SHOWN[0].load(Relaxed) != self.patch.id() || SHOWN[1].load(Relaxed) != generation {
             self.show_receivers();
         }
-        globals::show_dsp_state(self.cx.world);
     }
 
     #[inline(always)]
@@ -108,6 +107,7 @@ impl Frame<'_> {
     #[cold]
     fn show_receivers(&self) {
         epochs::WIRES.advance();
+        globals::show_dsp_state(self.cx.world);
         let (names, ours) = (&self.cx.world.names, self.patch.receivers.borrow());
         if self.phase == Phase::Constructor && SHOWN[0].load(Relaxed) == self.patch.id() {
             return;

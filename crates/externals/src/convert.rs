@@ -3,8 +3,8 @@
 use crate::abi::{CAtom, CPointer, CWord, Sym, kind};
 use crate::frame::Frame;
 use crate::symbols::{self, Entry, s_};
-use arrayvec::ArrayVec;
 use santoor_runtime::prelude::{Atom, Message, NodeContext, Pointer, Symbol};
+use std::mem::MaybeUninit;
 
 /// A longer list is converted on the heap.
 const SHORT_LIST: usize = 32;
@@ -43,12 +43,17 @@ pub fn with_c_atoms<T>(
     atoms: &[Atom],
     work: impl FnOnce(&mut [CAtom]) -> T,
 ) -> T {
-    let mut short = ArrayVec::<CAtom, SHORT_LIST>::new();
-    if atoms.len() <= SHORT_LIST {
-        short.extend(atoms.iter().map_while(|atom| atom_to_c(cx, *atom)));
-    }
-    if short.len() == atoms.len() {
-        return work(&mut short);
+    let mut short = [MaybeUninit::<CAtom>::uninit(); SHORT_LIST];
+    // Each is made in its place. Copying a whole atom right after its parts were stored would stall.
+    let fill = |(place, atom): (&mut MaybeUninit<CAtom>, &Atom)| match *atom {
+        Atom::Float(value) => Some(_ = place.write(CAtom::of_float(value as f32))),
+        _ => atom_to_c(cx, *atom).map(|atom| _ = place.write(atom)),
+    };
+    if let Some(short) = short.get_mut(..atoms.len())
+        && short.iter_mut().zip(atoms).try_for_each(fill).is_some()
+    {
+        // SAFETY: all of these have just been written.
+        return work(unsafe { short.assume_init_mut() });
     }
     let (mut all, _pointers) = with_pointers(cx, atoms);
     work(&mut all)

@@ -1,10 +1,14 @@
-//! The box on whose behalf native code is running. Pd's functions take no context, so the thread remembers it.
+//! The box on whose behalf native code is running. Pd's functions take no context, so it is kept here.
 
 use crate::instance::{Instance, Owner};
+use crate::lock;
 use crate::patch_state::PatchState;
 use santoor_runtime::prelude::NodeContext;
 use std::cell::Cell;
+use std::ptr::null_mut;
 use std::sync::Arc;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
@@ -39,30 +43,44 @@ impl<'a> Frame<'a> {
     }
 }
 
+/// That of the thread that has the lock.
+static CURRENT: AtomicPtr<()> = AtomicPtr::new(null_mut());
+
 thread_local! {
-    static CURRENT: Cell<*const ()> = const { Cell::new(std::ptr::null()) };
+    /// The frame of a thread that has let go of the lock in the middle of a call.
+    static SET_ASIDE: Cell<*mut ()> = const { Cell::new(null_mut()) };
 }
 
 /// `None` in a destructor, in an external's own thread, and in a host's call.
 #[inline(always)]
 pub fn with<T>(work: impl FnOnce(&Frame) -> T) -> Option<T> {
     // SAFETY: `run_as` keeps the frame alive for as long as it is current.
-    unsafe { CURRENT.get().cast::<Frame>().as_ref() }.map(work)
+    lock::is_held().then(|| unsafe { CURRENT.load(Relaxed).cast::<Frame>().as_ref() })?.map(work)
 }
 
+/// The lock must be held.
 #[inline(always)]
 pub fn run_as<T>(frame: Option<&Frame>, work: impl FnOnce() -> T) -> T {
-    struct Restore(*const ());
+    struct Restore(*mut ());
     impl Drop for Restore {
         #[inline(always)]
         fn drop(&mut self) {
-            CURRENT.set(self.0);
+            CURRENT.store(self.0, Relaxed);
         }
     }
-    let _outer = Restore(
-        CURRENT.replace(frame.map_or(std::ptr::null(), |it| std::ptr::from_ref(it).cast())),
-    );
+    let _outer = Restore(CURRENT.load(Relaxed));
+    CURRENT.store(frame.map_or(null_mut(), |it| std::ptr::from_ref(it).cast_mut().cast()), Relaxed);
     work()
+}
+
+/// Before C code gives the lock to another thread, which must not find this one's frame.
+pub fn set_aside() {
+    SET_ASIDE.set(CURRENT.swap(null_mut(), Relaxed));
+}
+
+/// Once C code has got the lock.
+pub fn take_up() {
+    CURRENT.store(SET_ASIDE.replace(null_mut()), Relaxed);
 }
 
 /// Whom a new binding, clock or socket belongs to.

@@ -2,10 +2,11 @@
 //!
 //! | Module | Its job |
 //! |---|---|
-//! | `abi`, `symbols` | The structs that externals read, and their symbols |
-//! | `lock`, `frame` | Who may run native code, and on behalf of which box it runs |
+//! | `abi`, `symbols`, `glist`, `chain` | The structs that externals read, their symbols, canvases and signal routines |
+//! | `lock`, `frame`, `denormals` | Who may run native code, on behalf of which box, and in which floating-point mode |
 //! | `instance`, `patch_state`, `library` | What is kept for a box, for a patch, and for the process |
 //! | `dispatch`, `convert`, `boundary` | Messages among C objects, and between those and the patch |
+//! | `mailbox`, `console`, `epochs` | What has to wait for the patch; posts and errors; when a cache is out of date |
 //! | `api`, `exports` | Pd's functions, and the list of those that a binary can link to |
 //! | `boxes` | An external as an object of the patch |
 //! | `loading` | Finding and opening binaries |

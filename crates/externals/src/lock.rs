@@ -3,8 +3,8 @@
 //! It is no `Mutex`, since C takes and releases it in separate calls. A thread waits only while another loads
 //! a patch, frees one, or plays a second engine.
 
-use std::cell::{Cell, RefCell};
-use std::sync::atomic::AtomicBool;
+use std::cell::RefCell;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
@@ -12,23 +12,35 @@ const SPINS: u32 = 200;
 /// Yielding would not let a holder of lower priority run.
 const PAUSE: Duration = Duration::from_micros(20);
 
-static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+const NOBODY: usize = 0;
 
-thread_local! {
-    static IS_OURS: Cell<bool> = const { Cell::new(false) };
+static HOLDER: AtomicUsize = AtomicUsize::new(NOBODY);
+
+/// An address that no other living thread has. Each message asks for it, and a `thread_local` is compiled as a call.
+#[inline(always)]
+fn this_thread() -> usize {
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    // SAFETY: the ABI puts the thread's own address there.
+    unsafe {
+        let address;
+        std::arch::asm!("mov {}, fs:0", out(reg) address, options(nostack, preserves_flags, readonly));
+        address
+    }
+    #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+    {
+        thread_local!(static MARK: u8 = const { 0 });
+        MARK.with(|mark| std::ptr::from_ref(mark).addr())
+    }
 }
 
 #[inline(always)]
 pub fn is_held() -> bool {
-    IS_OURS.get()
+    HOLDER.load(Relaxed) == this_thread()
 }
 
-/// For a thread that does not have it.
 #[inline(always)]
 pub fn try_take() -> bool {
-    let is_ours = !IS_TAKEN.swap(true, Acquire);
-    IS_OURS.set(is_ours);
-    is_ours
+    HOLDER.compare_exchange(NOBODY, this_thread(), Acquire, Relaxed).is_ok()
 }
 
 /// False if this thread had it already.
@@ -44,7 +56,7 @@ pub fn take() -> bool {
 #[cold]
 fn wait() {
     let mut tries = 0_u32;
-    while IS_TAKEN.load(Relaxed) || !try_take() {
+    while HOLDER.load(Relaxed) != NOBODY || !try_take() {
         if tries < SPINS {
             std::hint::spin_loop()
         } else {
@@ -56,8 +68,8 @@ fn wait() {
 
 #[inline(always)]
 pub fn release() {
-    if IS_OURS.replace(false) {
-        IS_TAKEN.store(false, Release);
+    if is_held() {
+        HOLDER.store(NOBODY, Release);
     }
 }
 

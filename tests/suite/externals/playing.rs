@@ -59,6 +59,28 @@ fn a_changed_loadbang_value_reaches_the_box_that_plays_on() {
 }
 
 #[test]
+fn a_new_box_gets_what_an_external_last_sent_to_another_or_to_none() {
+    let main = "[r /level] -> first = [relay] -> last = [relay]";
+    let mut player = player(main);
+    for level in [0.1, 0.2, 0.25] {
+        player.ask("/level", &[level]);
+    }
+    let wired = format!("{main}\nfirst -> [sig~] -> out = [dac~]\nlast -> [sig~] -> out.1");
+    reload(&mut player, &wired);
+    assert_eq!(player.play(1).iter().map(|channel| channel[0]).collect::<Vec<_>>(), [0.25; 2]);
+}
+
+#[test]
+fn a_method_that_takes_or_leaves_the_lock_still_sends_at_once() {
+    let mut player = player(
+        "[r /in] -> both = [t f f] -> [print after]\nboth.1 -> [relay] -> [relay] -> [print]",
+    );
+    for _ in 0..2 {
+        assert_eq!(player.ask("/in", &[7.0]), ["print: 7", "after: 7"]);
+    }
+}
+
+#[test]
 fn a_box_that_cannot_exist_twice_survives_a_reload() {
     let main = "[r /use] -> [lease] -> [print old]";
     let mut player = player(main);
@@ -126,5 +148,5 @@ fn the_boxes_around_externals_are_still_batched() {
 fn the_other_tests_here_run_clean_under_valgrind() {
     let mut command = under_valgrind(std::env::current_exe().unwrap());
     let ending = finish(command.args(["externals::playing", "--skip", "valgrind"]));
-    assert!(ending.expect(0, &[]).printed.contains("ok. 8 passed"), "{}", ending.printed);
+    assert!(ending.expect(0, &[]).printed.contains("ok. 10 passed"), "{}", ending.printed);
 }

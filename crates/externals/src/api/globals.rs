@@ -136,7 +136,6 @@ pub fn show(world: &World) {
 }
 
 /// The lock must be held.
-#[inline(always)]
 pub fn show_dsp_state(world: &World) {
     // SAFETY: the lock guards it.
     unsafe { canvas_dspstate = world.is_dsp_on().into() }

@@ -7,28 +7,73 @@ use crate::instance::{Instance, StoredMessage};
 use crate::mailbox::Request;
 use crate::symbols::{s_, s_bang, s_float, s_list, s_pointer, s_signal, s_symbol};
 use crate::{dispatch, epochs};
-use santoor_runtime::Node;
-use santoor_runtime::prelude::{MessageContext, NodeContext};
+use santoor_runtime::prelude::{Message, NodeContext};
+use santoor_runtime::{Content, LastSent, Node};
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::mem::ManuallyDrop;
-use std::ptr::{NonNull, null, null_mut};
+use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 #[repr(C)]
 pub struct Outlet {
     c: COutlet,
-    /// It holds while [`epochs::WIRES`] has this value.
+    /// The route holds while [`epochs::WIRES`] has this value.
     epoch: Cell<u64>,
-    shortcut: Cell<Option<Shortcut>>,
+    route: Cell<Route>,
 }
 
-/// An outlet's only wire, if that leads to another external. A message then crosses it as it would in Pd, unconverted.
+/// Where an outlet's messages go. Most need not be converted for the patch.
 #[derive(Clone, Copy)]
-struct Shortcut {
-    inlet: NonNull<Pd>,
+struct Route {
+    way: Way,
+    /// The outlet's own box, or for [`Way::Direct`] the one that it leads to.
     node: *const Node,
     instance: *const Instance,
+    inlet: *mut Pd,
+    last_sent: *const Cell<LastSent>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Unwired,
+    /// Its only wire leads to another external.
+    Direct,
+    ThroughPatch,
+}
+
+impl Route {
+    const fn through_patch(node: *const Node) -> Self {
+        Self {
+            way: Way::ThroughPatch,
+            node,
+            instance: null(),
+            inlet: null_mut(),
+            last_sent: null(),
+        }
+    }
+
+    /// Copies of arrays are brought up to date, and loadbang or the panel sees a message, only on the way through the patch.
+    fn shortcut(Frame { cx, patch, instance, .. }: &Frame, outlet: usize) -> Option<Self> {
+        if cx.world.is_loading() || cx.world.settings.internal.is_inspectable {
+            return None;
+        }
+        let last_sent = cx.node.last_sent(outlet)?;
+        let mut wires = cx.world.targets_of(cx.node, outlet);
+        let Some((node, inlet)) = wires.next() else {
+            return Some(Self { way: Way::Unwired, last_sent, ..Self::through_patch(cx.node) });
+        };
+        let target = patch.instances.borrow().get(&node.id)?.upgrade()?;
+        let inlet = *target.inlets.borrow().get(inlet)?;
+        let has_copies = instance.has_copies.get() || target.has_copies.get();
+        (wires.next().is_none() && !has_copies && target.is_in(patch.id())).then_some(Self {
+            way: Way::Direct,
+            node,
+            instance: Arc::as_ptr(&target),
+            inlet,
+            last_sent,
+        })
+    }
 }
 
 pub unsafe extern "C" fn outlet_new(owner: *mut CObject, selector: Option<Sym>) -> *mut COutlet {
@@ -40,9 +85,8 @@ pub unsafe extern "C" fn outlet_new(owner: *mut CObject, selector: Option<Sym>) 
         instance: null(),
         index: 0,
     };
-    let outlet =
-        Box::into_raw(Box::new(Outlet { c, epoch: Cell::new(0), shortcut: Cell::new(None) }))
-            .cast();
+    let (epoch, route) = (Cell::new(0), Cell::new(Route::through_patch(null())));
+    let outlet = Box::into_raw(Box::new(Outlet { c, epoch, route })).cast();
     *CObject::outlets(owner)
         .last()
         .map_or(&raw mut (*owner).outlets, |last| &raw mut (*last).next) = outlet;
@@ -61,76 +105,61 @@ pub extern "C" fn outlet_getsymbol(outlet: &COutlet) -> Option<Sym> {
 }
 
 impl Outlet {
-    /// False if there is no shortcut, or it has yet to be looked for.
+    /// The frame of the method that sends, if the route is up to date. It outlives the call that asks.
     #[inline(always)]
-    unsafe fn take_shortcut(&self, atoms: usize, deliver: impl FnOnce(*mut Pd)) -> bool {
-        let Some(Shortcut { inlet, node, instance }) = self.shortcut.get() else { return false };
-        let is_taken = frame::with(
-            #[inline(always)]
-            |frame| {
-                self.epoch.get() == epochs::WIRES.get()
-                    && frame.phase == Phase::Method
-                    && frame.cx.count_send(
-                        atoms,
-                        #[inline(always)]
-                        || {
-                            let (cx, instance) = (
-                                NodeContext { node: &*node, ..frame.cx },
-                                ManuallyDrop::new(Arc::from_raw(instance)),
-                            );
-                            frame::run_as(
-                                Some(&Frame { cx, instance: &instance, ..*frame }),
-                                || deliver(inlet.as_ptr()),
-                            )
-                        },
-                    )
-            },
-        );
-        is_taken == Some(true)
+    unsafe fn routed_in<'a>(&self) -> Option<&'a Frame<'a>> {
+        let is_routed =
+            |frame: &Frame| frame.phase == Phase::Method && self.epoch.get() == epochs::WIRES.get();
+        frame::with(|frame| is_routed(frame).then(|| &*std::ptr::from_ref(frame).cast()))?
     }
 
-    /// Copies of arrays are brought up to date, and a reload or the panel sees a message, only on the way through the patch.
-    #[cold]
-    fn find_shortcut(&self, Frame { cx, patch, instance, .. }: &Frame) -> Option<Shortcut> {
-        let mut wires = cx.world.targets_of(cx.node, self.c.index);
-        let (node, inlet) = wires.next().filter(|_| wires.next().is_none())?;
-        let target = patch.instances.borrow().get(&node.id)?.upgrade()?;
-        let inlet = NonNull::new(*target.inlets.borrow().get(inlet)?)?;
-        let is_plain =
-            !instance.has_copies.get() && !target.has_copies.get() && target.is_in(patch.id());
-        let is_unwatched = !cx.world.is_loading() && !cx.world.settings.internal.is_inspectable;
-        (is_plain && is_unwatched).then_some(Shortcut {
-            inlet,
-            node,
-            instance: Arc::as_ptr(&target),
-        })
-    }
-
-    /// Runs `send` if the outlet's own box is in a method, as it nearly always is.
+    /// False if the send is near a limit, and so must go through the patch.
     #[inline(always)]
-    unsafe fn send_from_own_box(
+    unsafe fn send_directly(
         &self,
-        send: impl FnOnce(&Frame, &mut MessageContext, usize),
+        frame: &Frame,
+        atoms: usize,
+        content: Content,
+        deliver: impl FnOnce(*mut Pd),
     ) -> bool {
-        let is_sent = frame::with(
+        frame.cx.count_send(
+            atoms,
             #[inline(always)]
-            |frame| {
-                let is_own = frame.phase == Phase::Method
-                    && self.c.instance == Arc::as_ptr(frame.instance).cast();
-                if is_own {
-                    if self.epoch.replace(epochs::WIRES.get()) != epochs::WIRES.get() {
-                        self.shortcut.set(self.find_shortcut(frame));
-                    }
-                    frame.call_patch(
-                        frame.cx.node,
-                        #[inline(always)]
-                        |cx| send(frame, cx, self.c.index),
-                    );
-                }
-                is_own
+            || {
+                let Route { node, instance, inlet, last_sent, .. } = self.route.get();
+                frame.cx.world.note_send(&*last_sent, content);
+                let cx = NodeContext { node: &*node, ..frame.cx };
+                let instance = &*ManuallyDrop::new(Arc::from_raw(instance));
+                let inner = Frame { cx, patch: frame.patch, instance, phase: Phase::Method };
+                frame::run_as(Some(&inner), || deliver(inlet))
             },
-        );
-        is_sent == Some(true)
+        )
+    }
+
+    /// Only a method of the outlet's own box looks for it, which is where nearly all messages come from.
+    fn find_route(&self, frame: &Frame) {
+        if frame.phase == Phase::Method && self.c.instance == Arc::as_ptr(frame.instance).cast() {
+            let shortcut = Route::shortcut(frame, self.c.index);
+            self.route.set(shortcut.unwrap_or(Route::through_patch(frame.cx.node)));
+            self.epoch.set(epochs::WIRES.get());
+        }
+    }
+}
+
+/// What a reload needs to know of a message.
+#[inline(always)]
+unsafe fn content_of(selector: Sym, atoms: &[CAtom]) -> Content {
+    let (is_list, is_float) = (selector == &s_list, selector == &s_float);
+    match atoms {
+        [only] if is_list || is_float => {
+            only.float().map_or(Content::Data, |it| Content::Number(it.into()))
+        }
+        [] if is_list => Content::Bang,
+        _ if selector == &s_bang => Content::Bang,
+        _ if is_list || is_float || selector == &s_symbol || selector == &s_pointer => {
+            Content::Data
+        }
+        _ => Content::of(Message::Other(selector.entry().hash, &[])),
     }
 }
 
@@ -140,6 +169,7 @@ unsafe fn send_otherwise(outlet: *const Outlet, selector: Sym, atoms: &[CAtom]) 
     if address.is_null() {
         return;
     }
+    frame::with(|frame| (*outlet).find_route(frame));
     Arc::increment_strong_count(address);
     let instance = Arc::from_raw(address);
     send_now_or_later(
@@ -163,18 +193,33 @@ pub unsafe fn send_from(
     }
 }
 
-/// Each way has a function of its own, so that the short one saves no registers for the other.
+/// Each way has a function of its own that is jumped to, so that none saves registers for another.
 macro_rules! outlet_function {
-    ($name:ident($($argument:ident: $type:ty),*), $count:expr, |$inlet:ident| $deliver:expr, |$frame:pat_param, $cx:ident, $index:ident| $send:expr, $selector:expr, $atoms:expr) => {
-        pub unsafe extern "C" fn $name(outlet: *const Outlet $(, $argument: $type)*) {
+    ($name:ident($($argument:ident: $type:ty),*), $content:expr, |$inlet:ident| $deliver:expr, |$frame:ident, $cx:ident, $index:ident| $send:expr, $selector:expr, $atoms:expr) => {
+        pub unsafe extern "C" fn $name(outlet: &Outlet $(, $argument: $type)*) {
             #[inline(never)]
-            unsafe fn through_patch(outlet: *const Outlet $(, $argument: $type)*) {
-                if !(*outlet).send_from_own_box(#[inline(always)] |$frame, $cx, $index| $send) {
-                    send_otherwise(outlet, $selector, $atoms);
+            unsafe extern "C" fn directly(outlet: &Outlet, $($argument: $type,)* frame: &Frame) {
+                let atoms = <[CAtom]>::len($atoms);
+                if !outlet.send_directly(frame, atoms, $content, #[inline(always)] |$inlet| $deliver) {
+                    otherwise(outlet $(, $argument)*);
                 }
             }
-            if !(*outlet).take_shortcut($count, #[inline(always)] |$inlet| $deliver) {
-                through_patch(outlet $(, $argument)*);
+            #[inline(never)]
+            unsafe extern "C" fn through_patch(outlet: &Outlet, $($argument: $type,)* $frame: &Frame) {
+                let $index = outlet.c.index;
+                $frame.call_patch(&*outlet.route.get().node, #[inline(always)] |$cx| $send);
+            }
+            #[cold]
+            #[inline(never)]
+            unsafe extern "C" fn otherwise(outlet: &Outlet $(, $argument: $type)*) {
+                send_otherwise(outlet, $selector, $atoms);
+            }
+            let Some(frame) = outlet.routed_in() else { return otherwise(outlet $(, $argument)*) };
+            let route = outlet.route.get();
+            match route.way {
+                Way::Direct => directly(outlet, $($argument,)* frame),
+                Way::Unwired => frame.cx.world.note_send(&*route.last_sent, $content),
+                Way::ThroughPatch => through_patch(outlet, $($argument,)* frame),
             }
         }
     };
@@ -182,23 +227,23 @@ macro_rules! outlet_function {
 
 outlet_function!(
     outlet_bang(),
-    0,
+    Content::Bang,
     |inlet| dispatch::pd_bang(inlet),
-    |_, cx, index| cx.send_bang(index),
+    |frame, cx, index| cx.send_bang(index),
     &s_bang,
     &[]
 );
 outlet_function!(
     outlet_float(value: f32),
-    0,
+    Content::Number(value.into()),
     |inlet| dispatch::pd_float(inlet, value),
-    |_, cx, index| cx.send_float(index, value),
+    |frame, cx, index| cx.send_float(index, value),
     &s_float,
     &[CAtom::of_float(value)]
 );
 outlet_function!(
     outlet_symbol(symbol: Option<Sym>),
-    0,
+    Content::Data,
     |inlet| dispatch::pd_symbol(inlet, symbol.unwrap_or(&s_)),
     |frame, cx, index| cx.send_symbol(index, frame.symbol(symbol.unwrap_or(&s_))),
     &s_symbol,
@@ -206,7 +251,7 @@ outlet_function!(
 );
 outlet_function!(
     outlet_anything(selector: Option<Sym>, count: c_int, first: *const CAtom),
-    count.max(0) as usize,
+    content_of(selector.unwrap_or(&s_list), atoms(count, first)),
     |inlet| dispatch::pd_typedmess(inlet, selector, count, first),
     |frame, cx, index| frame.with_message(selector.unwrap_or(&s_list), atoms(count, first), |it| cx.send(index, it)),
     selector.unwrap_or(&s_list),
@@ -214,7 +259,7 @@ outlet_function!(
 );
 outlet_function!(
     outlet_list(_selector: Option<Sym>, count: c_int, first: *const CAtom),
-    count.max(0) as usize,
+    content_of(&s_list, atoms(count, first)),
     |inlet| dispatch::pd_list(inlet, None, count, first),
     |frame, cx, index| frame.with_message(&s_list, atoms(count, first), |it| cx.send(index, it)),
     &s_list,

@@ -3,6 +3,7 @@
 use crate::frame;
 use crate::instance::Owner;
 use crate::lock::{self, Locked};
+use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -61,16 +62,24 @@ pub fn watch_of(descriptor: c_int) -> Option<Watch> {
     WATCHES.with(|all| all.iter().find(|watch| watch.descriptor == descriptor).cloned())
 }
 
+thread_local! {
+    /// How often C code has asked for the lock while this thread had it.
+    static NESTING: Cell<u32> = const { Cell::new(0) };
+}
+
 pub extern "C" fn sys_lock() {
-    lock::take();
+    if lock::take() { frame::take_up() } else { NESTING.set(NESTING.get().saturating_add(1)) }
 }
 
 /// A destructor may call this while it waits for its thread.
 pub extern "C" fn sys_unlock() {
-    lock::release();
+    if NESTING.replace(NESTING.get().saturating_sub(1)) == 0 && lock::is_held() {
+        frame::set_aside();
+        lock::release();
+    }
 }
 
 /// 0 if it has got the lock.
 pub extern "C" fn sys_trylock() -> c_int {
-    if !lock::is_held() && lock::try_take() { 0 } else { libc::EBUSY }
+    lock::try_take().then(frame::take_up).map_or(libc::EBUSY, |()| 0)
 }

@@ -227,8 +227,8 @@ impl External {
 
     fn call_loadbang(&self, cx: &NodeContext, action: f32) {
         let (selector, mut action) = (symbols::intern("loadbang"), [CAtom::of_float(action)]);
-        // SAFETY: an instance's object is null or alive.
         self.with_frame(cx, Phase::Method, |frame| {
+            // SAFETY: an instance's object is null or alive.
             frame.enter(|| unsafe {
                 let object = frame.instance.object.get();
                 if object.as_ref().is_some_and(|it| (*it.class).method(selector).is_some()) {
@@ -260,8 +260,8 @@ impl External {
     pub fn resume(&self, cx: &NodeContext) {
         self.patch.instances.borrow_mut().insert(cx.node.id, Arc::downgrade(&self.instance()));
         epochs::WIRES.advance();
-        // SAFETY: as in `receive`.
         self.with_frame(cx, Phase::Repeat, |frame| {
+            // SAFETY: as in `receive`.
             frame.enter(|| unsafe {
                 clocks::set_box_clock(cx, frame.instance);
                 for (inlet, mut message) in self.running.missed.take() {

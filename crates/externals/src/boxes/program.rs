@@ -8,7 +8,7 @@ use crate::abi::{CObject, CSignal, Function, flag};
 use crate::api::{inlets, signals};
 use crate::chain::{Buffer, Chain, Routine};
 use crate::epochs;
-use crate::frame::{Frame, Phase};
+use crate::frame::{self, Frame, Phase};
 use crate::instance::Instance;
 use crate::patch_state::PatchState;
 use rustc_hash::FxHashMap;
@@ -33,6 +33,8 @@ pub struct Program {
     outputs: Vec<*const f32>,
     frames: usize,
     epoch: u64,
+    /// The value of [`epochs::WIRES`] at which none of its boxes had copies of arrays or values.
+    plain_at: u64,
     /// The channels of each signal outlet of the last box.
     pub widths: Vec<usize>,
 }
@@ -112,7 +114,12 @@ impl Program {
         {
             return ports.silence();
         }
-        let words = self.chain.words.as_mut_ptr();
+        // Asking each box in each block would bring its instance into the cache.
+        let wires = epochs::WIRES.get();
+        if self.plain_at != wires && !self.instances().any(|it| it.has_copies.get()) {
+            self.plain_at = wires;
+        }
+        let (words, is_plain) = (self.chain.words.as_mut_ptr(), self.plain_at == wires);
         for Step { node, instance, inputs, words: own } in &self.steps {
             for index in inputs.clone() {
                 let buffer = slice::from_raw_parts_mut(self.inputs[index], frames);
@@ -129,19 +136,19 @@ impl Program {
                 instance,
                 phase: Phase::Perform,
             };
-            frame.enter_shown(
-                #[inline(always)]
-                || {
-                    let (mut next, end) = (words.add(own.start), words.add(own.end));
-                    while next < end && !next.is_null() {
-                        next = transmute::<isize, Routine>(*next)(next);
-                    }
-                },
-            );
+            let perform = || run_routines(words.add(own.start), words.add(own.end));
+            if is_plain { frame::run_as(Some(&frame), perform) } else { frame.enter_shown(perform) }
         }
         for (index, &buffer) in self.outputs.iter().enumerate() {
             ports.output(index).samples().copy_from_slice(slice::from_raw_parts(buffer, frames));
         }
+    }
+}
+
+#[inline(always)]
+unsafe fn run_routines(mut next: *mut isize, end: *mut isize) {
+    while next < end && !next.is_null() {
+        next = transmute::<isize, Routine>(*next)(next);
     }
 }
 
@@ -206,8 +213,9 @@ impl Builder<'_> {
                 && !samples.is_null()
                 && channels > 0
                 && frames as usize == self.format.frames;
-            let silence = || (self.program.chain.add_buffer(Buffer::new(self.format.frames)), 1);
-            let carried = is_whole.then_some((samples, channels as usize)).unwrap_or_else(silence);
+            let mut silence =
+                || (self.program.chain.add_buffer(Buffer::new(self.format.frames)), 1);
+            let carried = if is_whole { (samples, channels as usize) } else { silence() };
             self.signals.insert((node.id, outlet), carried);
             carried
         };

@@ -106,6 +106,12 @@ impl World {
         wires.filter_map(|wire| Some((self.node_at(wire.get())?, wire.get().target.index)))
     }
 
+    /// Notes for a reload what an outlet has sent.
+    #[inline(always)]
+    pub fn note_send(&self, last_sent: &Cell<LastSent>, content: Content) {
+        last_sent.set(LastSent::new(self.sends.next(), content));
+    }
+
     pub(crate) fn has_wire_from(&self, from: &Node, outlet: usize) -> bool {
         self.targets_of(from, outlet).next().is_some()
     }
@@ -160,7 +166,7 @@ impl World {
 
     #[inline(always)]
     fn leave_by(&self, outlet: &Outlet, delivery: Delivery<'_>) {
-        outlet.last_sent.set(LastSent::new(self.sends.next(), Content::of(delivery.message)));
+        self.note_send(&outlet.last_sent, Content::of(delivery.message));
         self.follow(outlet.head.get(), delivery);
     }
 

@@ -57,7 +57,7 @@ impl Names {
         self.generation.update(|count| count + 1);
     }
 
-    /// It differs whenever a name or an outlet may have come to lead elsewhere.
+    /// It differs whenever a name or an outlet may have come to lead elsewhere, or DSP has been switched.
     #[inline(always)]
     pub fn generation(&self) -> u64 {
         self.generation.get()

@@ -115,6 +115,7 @@ impl World {
 
     pub fn set_dsp(&self, on: bool) {
         if self.status.dsp_is_on.replace(on) != on {
+            self.names.begin_generation();
             self.reprepare();
             let name = if on { "pd-dsp-started" } else { "pd-dsp-stopped" };
             self.send_to(Symbol::of(name), Message::Bang);

@@ -135,6 +135,7 @@ impl World {
         if succession == Succession::Reload {
             self.status.dsp_blocks.set(old.status.dsp_blocks.get());
             self.status.dsp_is_on.set(old.status.dsp_is_on.get());
+            self.names.begin_generation();
             self.plan.is_playing.set(old.plan.is_playing.get());
             if old.was_replanned() { self.replan() } else { self.reprepare() }
         }

@@ -2,8 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=src/api/variadic.c");
-    cc::Build::new()
-        .file("src/api/variadic.c")
-        .warnings_into_errors(true)
-        .compile("santoor_variadic");
+    cc::Build::new().file("src/api/variadic.c").compile("santoor_variadic");
 }

@@ -245,3 +245,21 @@ fn a_flood_of_warnings_hides_no_error() {
     let ending = staged(&(sends + "[tabread~ x]")).santoor("check main.wire");
     ending.expect(1, &["no array named `x`", "more diagnostics than are shown"]);
 }
+
+#[test]
+fn a_box_that_sounds_otherwise_than_its_original_is_pointed_out() {
+    let limiter = "[declare -lib zexy]\n[osc~ 9] -> [limiter~] => [dac~]";
+    expect_each(
+        "warning",
+        &[
+            ["[osc~ 9] -> [rev2~ 90] => [dac~]", "[rev2~ 90]", "another sound", "`extra` folder"],
+            ["[osc~ 9] -> [sigmund~] -> [print]", "[sigmund~]", "method of its own", "--externals"],
+            ["[abl_link~] -> [print]", "[abl_link~]", "stand-in differs", "install abl_link~"],
+            [limiter, "[limiter~]", "unrelated to that of zexy", "--lib zexy"],
+        ],
+    );
+    assert_eq!(
+        diagnostics(&staged(&limiter.replace("zexy", "ggee")), "main.wire"),
+        [(); 0].map(Value::from)
+    );
+}

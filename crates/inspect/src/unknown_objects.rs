@@ -14,7 +14,7 @@ pub fn explain(name: &str, abstractions: &[String], externals: bool) -> (String,
     match Library::of_object(name) {
         Some(library) => (
             format!("there is no object `{name}`: it is from the library {}", library.name),
-            Some(library.how_to_load(externals)),
+            Some(library.how_to_get(name, externals)),
         ),
         None => (format!("there is no object `{name}`"), guess(name, abstractions)),
     }

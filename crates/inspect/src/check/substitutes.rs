@@ -2,6 +2,7 @@
 
 use santoor_patch::Severity;
 use santoor_rules::{Diagnostics, MappedBox, SourceMap};
+use santoor_runtime::Precedence;
 use santoor_stand_ins::libraries::Library;
 use santoor_stand_ins::originals;
 
@@ -10,8 +11,7 @@ const ANALYSERS: [&str; 4] = ["sigmund~", "bonk~", "fiddle~", "pique"];
 
 pub fn check<'a>(source_map: &SourceMap<'a>, diagnostics: &mut Diagnostics<'a>) {
     for mapped in &source_map.boxes {
-        if let Some(found) =
-            stand_in(mapped).or_else(|| analyser(mapped)).or_else(|| reverb(mapped))
+        if let Some(found) = [stand_in, analyser, reverb, namesake].iter().find_map(|it| it(mapped))
         {
             diagnostics.add(Severity::Warning, mapped, "substitute", || found);
         }
@@ -44,5 +44,21 @@ fn reverb(mapped: &MappedBox) -> Option<(String, String)> {
     Some((
         format!("santoor's `{name}` has the ports and decay times of Pd's, but another sound"),
         "for Pd's own, add Pd's `extra` folder with --path".into(),
+    ))
+}
+
+/// One of santoor's own objects, in a patch that declares a library with an unrelated one of that name.
+fn namesake(mapped: &MappedBox) -> Option<(String, String)> {
+    let (cx, name) = (&mapped.cx, mapped.item.words.first()?.symbol()?);
+    let (registry, class) = (&cx.world.registry, cx.node.object()?.class());
+    let file = cx.node.canvases(cx.world).next().and_then(|it| Some(&it.scope.as_ref()?.file));
+    let is_own_class = class.names.contains(&name)
+        && registry.precedence(name) == Some(Precedence::Abstraction)
+        && originals::of(class).is_none();
+    (is_own_class || file.is_some_and(|it| registry.is_builtin_abstraction(it))).then_some(())?;
+    let library = Library::declared_with(cx, name)?;
+    Some((
+        format!("this is santoor's own `{name}`, which is unrelated to that of {}", library.name),
+        format!("for that one, {}", library.how_to_load(cx.world.settings.externals)),
     ))
 }

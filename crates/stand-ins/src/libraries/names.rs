@@ -5,6 +5,8 @@
 pub enum Form {
     /// One binary that has to be loaded first.
     Binary,
+    /// One such binary, and a folder of patches.
+    BinaryAndAbstractions,
     /// A folder with a binary for each object.
     Folder,
     /// A folder of patches.
@@ -46,7 +48,7 @@ pub const LIBRARIES: &[(&str, Form, &str)] = &[
         rescale~ resonant~ rms~ rotate~ router routeall routetype sample~ saw~ saw2~ sequencer~ sfont~ sh~ shaper~ \
         sine~ slew~ square~ stepnoise~ svfilter~ tabplayer~ tempo~ tri~ unmerge vsaw~ wavetable~ white~ wt~ xfade~ \
         xselect~"),
-    ("iemlib", Form::Binary, "1p1z FIR~ LFO_noise~ add2_comma any ap1~ ap2~ aspeedlim bp2~ bpe bpq2~ bpw2~ bs2~ bsq2~ \
+    ("iemlib", Form::BinaryAndAbstractions, "1p1z FIR~ LFO_noise~ add2_comma any ap1~ ap2~ aspeedlim bp2~ bpe bpq2~ bpw2~ bs2~ bsq2~ \
         bsw2~ db2v dbtofad dollarg exp_inc f2note fade~ fadtodb fadtorms filter~ for++ hml_shelf~ hp1~ hp2~ hp2_* \
         hp3_* hp4_* hp6_* hp8_* iem_anything iem_append iem_i_route iem_pbank_csv iem_prepend iem_r iem_receive \
         iem_route iem_s iem_send init list2send lp1~ lp1_t~ lp2~ lp2_* lp3_* lp4_* lp6_* lp8_* lp10_* m2f~ \

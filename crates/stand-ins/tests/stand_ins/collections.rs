@@ -86,6 +86,8 @@ fn a_midi_file_loops_after_its_last_rest() {
 fn a_text_that_is_no_sequence_is_refused_by_its_line() {
     let said = with_file("seq a.txt", "a.txt", b"0 144 60 1;\n9 note;").diagnostics();
     assert!(matches!(&said[..], [only] if only.contains("line 2 is not")), "{said:?}");
+    let said = with_file("seq a.txt", "a.txt", b"0 144 60 1\n9 128 60 0\n").diagnostics();
+    assert!(matches!(&said[..], [only] if only.contains("end with a semicolon")), "{said:?}");
 }
 
 #[test]

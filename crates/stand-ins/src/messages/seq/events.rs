@@ -84,6 +84,12 @@ fn read_lines(text: &str, loaded: &mut Loaded) -> io::Result<()> {
     if words.len() > MAX_LIST {
         return Err(io::Error::other(format!("it is over the limit of {MAX_LIST} words")));
     }
+    let lines = words.first().zip(words.last()).map(|(first, last)| [first.1.line, last.1.line]);
+    if lines.is_some_and(|[first, last]| first != last)
+        && words.iter().all(|it| it.0 != Word::Semicolon)
+    {
+        return Err(io::Error::other("each of its lines must end with a semicolon"));
+    }
     for line in words.split(|(word, _)| *word == Word::Semicolon) {
         let Some(((time, span), rest)) = line.split_first() else { continue };
         let byte = |word: &Word| word.number().filter(|it| (0.0..256.0).contains(it));

@@ -1,17 +1,14 @@
 //! Puts a new version, or another patch, in the place of the one that is playing.
 
-use crate::reload::Reload;
+use crate::reload::{Reload, needs_both_versions};
 use crate::signal_wires::SignalWire;
 use crate::structure::Structure;
 use santoor_dsp::BLOCK;
-use santoor_dsp::declick::MAX_FRAMES;
 use santoor_messages::release_sockets;
 use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::{Fade, Node, ReloadOn, Succession, Time, World};
 use santoor_signals::WireFade;
 
-/// A reload that fades for longer plays both versions meanwhile.
-const MAX_DECLICK_MS: f64 = 40.0;
 const MIN_LOAD_MS: f64 = 5.0;
 const RESTART_MS: f64 = 20.0;
 /// After a change of patch, the old one's echoes fade over this time.
@@ -134,11 +131,8 @@ impl Swap {
         let is_everywhere = self.has_lost_boxes && playing.was_replanned();
         match &mut self.change {
             Change::Reload(reload) => {
-                let ms = f64::from(playing.settings.reload_fade_ms);
-                let plays_on = ms
-                    > MAX_DECLICK_MS
-                        .min(1000.0 * MAX_FRAMES as f64 / f64::from(playing.rate()))
-                        .max(20.0);
+                let ms = reload.fade_ms;
+                let plays_on = needs_both_versions(playing, ms);
                 reload.migrate(playing, &mut world, start, plays_on);
                 let old = exchange(playing, world);
                 if plays_on {

@@ -138,6 +138,7 @@ impl Frame<'_> {
             if table
                 .is_some_and(|(_, table)| table.samples.lend_words(&self.cx, &mut array.current))
             {
+                self.instance.dsp_call.take();
                 epochs::CHAINS.advance();
             }
         }

@@ -1,6 +1,7 @@
 //! What `dsp` methods have asked to be run in each block, and the memory that they were given for it.
 
 use crate::abi::CSignal;
+use santoor_runtime::signal::Format;
 use std::cell::UnsafeCell;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -30,6 +31,32 @@ impl Chain {
         self.signals.push(Box::new(signal));
         self.signals.last_mut().map_or(null_mut(), |signal| &raw mut **signal)
     }
+}
+
+/// The start of a signal's samples, and its channels.
+pub type Channels = (*mut f32, usize);
+
+/// One call of a `dsp` method. Many clear their state there, so it is not repeated while its conditions hold.
+pub struct DspCall {
+    pub conditions: Conditions,
+    pub chain: Chain,
+    /// What each signal outlet carries.
+    pub outputs: Vec<Channels>,
+}
+
+// SAFETY: its addresses are followed only under the lock.
+unsafe impl Send for DspCall {}
+// SAFETY: as above.
+unsafe impl Sync for DspCall {}
+
+#[derive(PartialEq)]
+pub struct Conditions {
+    pub format: Format,
+    pub signals: Vec<Channels>,
+    pub is_wired: Vec<bool>,
+    pub rebuilds: u64,
+    /// The epoch of the chains, for an object that may have the address of another.
+    pub epoch: Option<u64>,
 }
 
 #[derive(Default)]

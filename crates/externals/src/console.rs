@@ -31,8 +31,12 @@ pub fn print(line: &str) {
 
 /// A box that complains while it is made may still work, so that is only a warning.
 pub fn error(message: impl Display) {
-    say(&message, |Frame { cx, phase, .. }| match phase {
-        Phase::Setup | Phase::Constructor => cx.warn(&message),
+    say(&message, |Frame { cx, patch, phase, .. }| match phase {
+        Phase::Setup => {
+            patch.setup_error.borrow_mut().get_or_insert_with(|| message.to_string());
+            cx.warn(&message)
+        }
+        Phase::Constructor => cx.warn(&message),
         _ => cx.error(&message),
     });
 }

@@ -7,7 +7,7 @@ pub struct Epoch(AtomicU64);
 
 /// An object has been freed.
 pub static FREES: Epoch = Epoch::new();
-/// Every `dsp` method must be called again, as it would be in Pd, since any chain may point to what has gone.
+/// Every chain must be put together again, since any may point to what has gone.
 pub static CHAINS: Epoch = Epoch::new();
 /// An outlet may lead to another object, or an object has got its first copy of an array or value.
 pub static WIRES: Epoch = Epoch::new();

@@ -33,6 +33,18 @@ impl Glist {
         link
     }
 
+    /// An object waits for its saved contents only if it is made while its canvas has Pd's `gl_loading`.
+    pub fn while_loading<T>(&self, work: impl FnOnce() -> T) -> T {
+        const LOADING: u32 = 1 << 3;
+        let _guard = crate::lock::hold();
+        // SAFETY: the lock guards it.
+        let toggle = || unsafe { (*self.c.get()).flags ^= LOADING };
+        toggle();
+        let result = work();
+        toggle();
+        result
+    }
+
     /// How many canvases lie around it.
     pub fn depth(&self) -> usize {
         std::iter::successors(self.parent.as_ref(), |glist| glist.parent.as_ref()).count()

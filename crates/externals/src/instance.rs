@@ -3,6 +3,7 @@
 //! A reload moves an instance from one version of the patch to the next, so none of this points into a patch.
 
 use crate::abi::{CAtom, CObject, CSymbol, Pd, Sym};
+use crate::chain::DspCall;
 use crate::epochs;
 use crate::glist::Glist;
 use santoor_runtime::prelude::{Due, NodeId, Symbol, Time};
@@ -10,7 +11,7 @@ use santoor_runtime::shared::mirror::Words;
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// A box of a patch.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +29,12 @@ pub struct Instance {
     /// `None` once its box is gone.
     pub place: Cell<Option<Place>>,
     pub glist: Arc<Glist>,
+    /// The last call of its `dsp` method, unless that has to be repeated.
+    pub dsp_call: RefCell<Option<Arc<DspCall>>>,
+    /// Whether it has come from an earlier version of the patch.
+    pub is_kept: Cell<bool>,
+    /// Whether it has looked for an object by its class, as one does that shares a helper with its like.
+    pub has_looked: Cell<bool>,
     /// Stands for the name and arguments that it was made from.
     pub text: u64,
     /// The file, line and text of its box.
@@ -58,6 +65,9 @@ impl Instance {
             inlets,
             place: Cell::new(Some(place)),
             glist,
+            dsp_call: RefCell::new(None),
+            is_kept: Cell::new(false),
+            has_looked: Cell::new(false),
             text,
             description,
             time_origin,
@@ -100,10 +110,52 @@ impl Owner {
     }
 }
 
-#[derive(Clone)]
 pub struct Binding {
     pub target: *mut Pd,
     pub owner: Owner,
+    /// The other boxes that have found it, if it is a helper that they share, such as the contents of a named `[coll]`.
+    pub finders: Vec<Weak<Instance>>,
+}
+
+impl Binding {
+    pub fn is_helper(&self) -> bool {
+        self.owner.0.as_ref().is_some_and(|it| it.object.get().cast() != self.target)
+    }
+
+    /// The living boxes that use it.
+    pub fn users(&self) -> impl Iterator<Item = Arc<Instance>> {
+        let all = self.owner.0.iter().cloned().chain(self.finders.iter().filter_map(Weak::upgrade));
+        all.filter(|it| it.place.get().is_some())
+    }
+
+    pub fn user_in(&self, patch: u64) -> Option<Arc<Instance>> {
+        self.users().find(|it| it.is_in(patch))
+    }
+
+    /// One that no box uses is a library's or the host's, and serves every patch.
+    pub fn serves(&self, patch: u64) -> bool {
+        self.user_in(patch).is_some() || self.users().next().is_none()
+    }
+
+    pub fn is_used_by(&self, instance: &Arc<Instance>) -> bool {
+        let mut all =
+            self.owner.0.iter().map(Arc::as_ptr).chain(self.finders.iter().map(Weak::as_ptr));
+        all.any(|it| it == Arc::as_ptr(instance))
+    }
+
+    pub fn remove_user(&mut self, user: &Arc<Instance>) {
+        self.finders.retain(|it| it.as_ptr() != Arc::as_ptr(user));
+        if self.owner.0.as_ref().is_some_and(|it| Arc::ptr_eq(it, user)) {
+            self.owner = Owner(self.finders.pop().and_then(|it| it.upgrade()));
+        }
+    }
+
+    pub fn add_finder(&mut self, finder: &Arc<Instance>) {
+        if self.is_helper() && !self.is_used_by(finder) {
+            self.finders.retain(|it| it.strong_count() > 0);
+            self.finders.push(Arc::downgrade(finder));
+        }
+    }
 }
 
 pub struct Clock {

@@ -1,7 +1,7 @@
 //! What one version of a patch keeps for all its externals.
 
 use crate::abi::{CMethod, Sym};
-use crate::chain::{Buffer, Chain};
+use crate::chain::Chain;
 use crate::glist::Glist;
 use crate::instance::Instance;
 use crate::library::{self, Library, LoaderFunction};
@@ -34,10 +34,10 @@ pub struct PatchState {
     pub deferred: RefCell<Vec<(u32, Request)>>,
     /// The instance of each box, as of when the patch began to play or the box was made.
     pub instances: RefCell<FxHashMap<NodeId, Weak<Instance>>>,
+    /// The first error since a loader was last asked, which says why it has found nothing.
+    pub setup_error: RefCell<Option<String>>,
     /// The chain that a `dsp` method is adding to.
     pub chain: RefCell<Option<Chain>>,
-    /// The buffers that all chains share, by their lengths. So few stay in the processor's cache.
-    pub scratch: RefCell<FxHashMap<usize, Vec<Buffer>>>,
     /// Owns what belongs to no box.
     pub libraries: OnceCell<Arc<Instance>>,
 }

@@ -100,6 +100,14 @@ fn an_original_wins_over_a_stand_in_but_not_over_one_of_pds_classes() {
 }
 
 #[test]
+fn a_loaders_complaint_is_the_error_of_its_box() {
+    let stage = super::stage("[declare -lib kit]\n[faulty]");
+    stage.write("faulty.script", "");
+    let ending = stage.santoor("render main.wire --seconds 0 --externals");
+    ending.expect(0, &["main.wire:2: error: [faulty]: a fault in the script"]);
+}
+
+#[test]
 fn without_the_flag_nothing_is_loaded_and_the_error_says_so() {
     let stage = super::stage("[declare -lib kit]\n[show]\n[thing]");
     build_thing(&stage, "thing.pd_linux");

@@ -7,7 +7,11 @@ use santoor_schedule::{Snapshot, compile};
 use santoor_testkit::{Player, assert_same_sound, offline};
 
 fn player(text: &str) -> Player {
-    let settings = offline().with(|it| {
+    player_with(text, offline())
+}
+
+fn player_with(text: &str, settings: santoor::Settings) -> Player {
+    let settings = settings.with(|it| {
         (it.externals, it.libraries) = (true, vec!["kit".into()]);
         it.search_paths.push(KIT.clone());
     });
@@ -101,6 +105,48 @@ fn a_signal_box_sounds_on_through_a_reload() {
 }
 
 #[test]
+fn a_dsp_method_is_called_again_when_dsp_restarts_and_not_for_a_save() {
+    let main = "[age~] -> [/~ 1024] -> [dac~]\n[r /dsp] -> {; pd dsp 0; pd dsp 1}";
+    let mut player = player(main);
+    let age = |player: &mut Player| player.play(1)[0][0] * 1024.0;
+    assert_eq!(age(&mut player), 1.0);
+    reload(&mut player, &format!("[age~] -> [age~] -> [env~]\n{main}"));
+    assert_eq!(age(&mut player), 32.0);
+    player.ask("/dsp", &[]);
+    assert_eq!(age(&mut player), 2.0);
+}
+
+#[test]
+fn a_long_fade_gives_way_to_a_short_one_and_leaves_no_dip() {
+    let main = "[age~] -> [/~ 1024] -> [dac~]";
+    let mut player = player_with(main, offline().with(|it| it.reload_fade_ms = 500));
+    player.play(99);
+    reload(&mut player, &format!("{main}\n[f]"));
+    assert_eq!(player.play(1)[0][0] * 1024.0, 130.0);
+}
+
+#[test]
+fn a_box_takes_the_contents_that_were_saved_with_it() {
+    let mut player = player("[r /add] -> box = [pool saved] @saved {#C set 40} -> [print]");
+    assert_eq!(player.ask("/add", &[2.0]), ["print: 42"]);
+}
+
+#[test]
+fn shared_contents_are_safe_from_a_new_loadbang_and_reach_a_new_box() {
+    let main = "[r /add] -> old = [pool shared] -> [print]\n[loadbang] -> {set 10} -> old";
+    let mut player = player(main);
+    assert_eq!(player.ask("/add", &[1.0]), ["print: 11"]);
+    reload(&mut player, &format!("[r /new] -> new = [pool shared] -> [print]\n{main}"));
+    assert_eq!(player.ask("/add", &[1.0]), ["print: 12"]);
+    assert_eq!(player.ask("/new", &[1.0]), ["print: 13"]);
+    // The box that made the contents goes, and the other keeps them.
+    reload(&mut player, "[r /new] -> new = [pool shared] -> [print]");
+    reload(&mut player, "[r /new] -> new = [pool shared] -> [print]\n[loadbang] -> [print]");
+    player.printed();
+    assert_eq!(player.ask("/new", &[1.0]), ["print: 14"]);
+}
+
+#[test]
 fn a_thread_sets_a_clock_and_a_pipe_is_watched() {
     let main =
         "[r /thread] -> {thread $1} -> box = [courier] -> [print]\n[r /pipe] -> {pipe $1} -> box";
@@ -148,5 +194,5 @@ fn the_boxes_around_externals_are_still_batched() {
 fn the_other_tests_here_run_clean_under_valgrind() {
     let mut command = under_valgrind(std::env::current_exe().unwrap());
     let ending = finish(command.args(["externals::playing", "--skip", "valgrind"]));
-    assert!(ending.expect(0, &[]).printed.contains("ok. 10 passed"), "{}", ending.printed);
+    assert!(ending.expect(0, &[]).printed.contains("ok. 14 passed"), "{}", ending.printed);
 }

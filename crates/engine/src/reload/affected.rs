@@ -139,8 +139,8 @@ impl AffectedOutputs {
 
     /// Runs on the audio thread, once `world` has the running state. A crossfade covers the outputs, but not what delay
     /// lines will play later.
-    pub fn begin_declick(&self, world: &World, has_crossfade: bool) {
-        let frames = (world.settings.reload_fade_ms as f32 * world.rate() / 1000.0) as usize;
+    pub fn begin_declick(&self, world: &World, ms: f64, has_crossfade: bool) {
+        let frames = (ms as f32 * world.rate() / 1000.0) as usize;
         let fade = FadeSpec { frames, lookback: lookback_for(self.delaying.len()) };
         for node in self.delaying.iter().filter_map(|&node| world.node(node)) {
             node.migrated_fields().for_each(|field| field.begin_declick(fade));

@@ -28,8 +28,9 @@ use migration::NodeMigration;
 use replay::Replay;
 use roles::Kind;
 use rustc_hash::FxHashMap;
+use santoor_dsp::declick::MAX_FRAMES;
 use santoor_patch::atom::{Message, Symbol};
-use santoor_runtime::{NodeId, Succession, Time, World};
+use santoor_runtime::{Node, NodeId, Succession, Time, World};
 use stale_starts::Starts;
 use summary::Summary;
 
@@ -51,6 +52,9 @@ pub struct Reload {
     /// By the edit itself, by all that messages can reach from it, and by anything.
     affected: [AffectedOutputs; 3],
     has_cut_wires: bool,
+    /// The setting, or [`SHORT_FADE_MS`] if a box cannot play in both versions.
+    pub fade_ms: f64,
+    is_fade_cut: bool,
     summary: Summary,
 }
 
@@ -69,7 +73,13 @@ impl Reload {
         let reached = graph.downstream(edited.map(Vertex::Box).chain(added).chain(cut));
         let holds_notes = |id: &NodeId| graph.role(*id).holds_notes;
         let users = world.nodes().filter(|node| table_of(node).is_some()).map(|node| node.id);
+        let paired = diff.pairs.iter().filter_map(|pair| world.node(pair.new.node));
+        let fade_ms = f64::from(world.settings.reload_fade_ms);
+        let is_fade_cut = needs_both_versions(world, fade_ms)
+            && paired.flat_map(Node::migrated_fields).any(|it| !it.can_be_copied());
         Self {
+            fade_ms: if is_fade_cut { SHORT_FADE_MS } else { fade_ms },
+            is_fade_cut,
             endings: held_notes::endings(&diff),
             migrations: diff
                 .pairs
@@ -130,7 +140,9 @@ impl Reload {
     pub fn declick(&self, world: &World, is_everywhere: bool, plays_on: bool) {
         let has_replayed = self.replay.as_ref().is_some_and(|it| it.has_reached_signals.get());
         let reach = if is_everywhere { 2 } else { usize::from(self.has_cut_wires || has_replayed) };
-        world.guarded(world.host().node, || self.affected[reach].begin_declick(world, plays_on));
+        world.guarded(world.host().node, || {
+            self.affected[reach].begin_declick(world, self.fade_ms, plays_on)
+        });
     }
 
     /// Call it once `world` is the playing version. True if that has changed any signal box.
@@ -166,8 +178,24 @@ impl Reload {
 
     /// Once it is over.
     pub fn summary(&self, has_lost_boxes: bool) -> String {
-        self.summary.line(self.migrations.iter().map(|it| (it.to, it.outcome)), has_lost_boxes)
+        let line =
+            self.summary.line(self.migrations.iter().map(|it| (it.to, it.outcome)), has_lost_boxes);
+        if self.is_fade_cut {
+            format!("{line}; faded in {SHORT_FADE_MS} ms, since an external cannot play twice")
+        } else {
+            line
+        }
     }
+}
+
+/// A reload that fades for longer plays both versions meanwhile.
+const MAX_DECLICK_MS: f64 = 40.0;
+/// One version is enough for this at any rate.
+const SHORT_FADE_MS: f64 = 20.0;
+
+pub fn needs_both_versions(world: &World, fade_ms: f64) -> bool {
+    let longest = 1000.0 * MAX_FRAMES as f64 / f64::from(world.rate());
+    fade_ms > longest.clamp(SHORT_FADE_MS, MAX_DECLICK_MS)
 }
 
 /// A line that differs with no edit upstream comes only of the files that this loadbang may not write.

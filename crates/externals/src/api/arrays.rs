@@ -26,7 +26,10 @@ pub fn is_array_class(class: *const CClass) -> bool {
 pub fn find(name: Sym) -> *mut Pd {
     let entry = name.entry();
     let found = host::with_frame(|frame| {
-        frame.cx.find::<Table>(entry.hash).map(|_| entry.array.set(&raw mut CLASS))
+        let table = frame.cx.find::<Table>(entry.hash);
+        // A reload may bring the array.
+        table.is_none().then(|| frame.instance.has_names.set(true));
+        table.map(|_| entry.array.set(&raw mut CLASS))
     });
     found.flatten().map_or(null_mut(), |()| entry.array.as_ptr())
 }

@@ -4,7 +4,7 @@ use super::arrays;
 use crate::abi::{CAtom, CClass, Pd, Sym};
 use crate::boundary::{NativeSection, update_thing};
 use crate::frame::{self, Frame, Phase};
-use crate::instance::Binding;
+use crate::instance::{Binding, Instance, Place};
 use crate::lock::{self, Locked};
 use crate::patch_state::PatchState;
 use crate::symbols::{Entry, s__X};
@@ -18,6 +18,16 @@ use std::sync::Arc;
 static BOUND: Locked<BTreeMap<usize, &'static Entry>> = Locked::new(BTreeMap::new());
 /// What `#X` stood for before each `pd_pushsym`.
 static PUSHED: Locked<Vec<*mut Pd>> = Locked::new(Vec::new());
+/// The box whose destructor is running, and the patch that it was in.
+static FREEING: Locked<Option<(u64, Arc<Instance>)>> = Locked::new(None);
+
+/// A destructor has no frame, but must find the helpers that its own box has used.
+pub fn while_freeing(instance: &Arc<Instance>, place: Option<Place>, destroy: impl FnOnce()) {
+    let freeing = place.map(|place| (place.patch, instance.clone()));
+    let outer = FREEING.with(|it| std::mem::replace(it, freeing));
+    destroy();
+    FREEING.with(|it| *it = outer);
+}
 
 pub extern "C" fn pd_bind(target: *mut Pd, name: Sym) {
     edit(name, |bindings| {
@@ -25,7 +35,7 @@ pub extern "C" fn pd_bind(target: *mut Pd, name: Sym) {
         if name.thing.get().is_null() {
             bindings.clear();
         }
-        bindings.push(Binding { target, owner: frame::owner() });
+        bindings.push(Binding { target, owner: frame::owner(), finders: Vec::new() });
     });
     host::update_names();
 }
@@ -48,20 +58,55 @@ fn edit(name: Sym, change: impl FnOnce(&mut Vec<Binding>)) {
     });
 }
 
-/// While a reload has two copies of a box, that of the calling patch comes first.
+/// Another patch's objects are not found, or the loadbang of a new version would change the one that plays.
 pub unsafe extern "C" fn pd_findbyclass(name: Sym, class: *const CClass) -> *mut Pd {
     if arrays::is_array_class(class) {
         return arrays::find(name);
     }
     let _guard = lock::hold();
-    let patch = frame::with(|frame| {
+    let caller = frame::with(|frame| {
         frame.instance.has_names.set(true);
-        frame.patch.id()
+        frame.instance.has_looked.set(true);
+        (frame.patch.id(), frame.instance.clone())
     });
-    let bindings = name.entry().bindings.borrow();
-    let mut fitting = bindings.iter().filter(|it| (*it.target).cast_const() == class);
-    let own = fitting.clone().find(|it| patch.is_some_and(|patch| it.owner.serves(patch)));
-    own.or_else(|| fitting.next()).map_or(null_mut(), |it| it.target)
+    let caller = caller.or_else(|| FREEING.with(|it| it.clone()));
+    let mut bindings = name.entry().bindings.borrow_mut();
+    let fitting = bindings.iter_mut().filter(|it| (*it.target).cast_const() == class);
+    let Some((patch, instance)) = caller else {
+        return fitting.map(|it| it.target).next().unwrap_or(null_mut());
+    };
+    let seen = fitting.filter(|it| it.is_used_by(&instance) || it.serves(patch));
+    seen.min_by_key(|it| !it.is_used_by(&instance)).map_or(null_mut(), |binding| {
+        binding.add_finder(&instance);
+        binding.target
+    })
+}
+
+/// For a box that is made anew, and must not find what it used before.
+pub fn forget(instance: &Arc<Instance>) {
+    BOUND.with(|all| {
+        for entry in all.values() {
+            entry.bindings.borrow_mut().iter_mut().for_each(|it| it.remove_user(instance));
+        }
+    });
+}
+
+/// The boxes that a reload has brought, and that have made or found a helper where the kept boxes have another.
+pub fn cut_off_from_kept(patch: u64) -> Vec<Arc<Instance>> {
+    let is_kept = |it: &Binding| it.users().any(|user| user.is_in(patch) && user.is_kept.get());
+    let mut cut_off = Vec::new();
+    BOUND.with(|all| {
+        for bindings in all.values().map(|entry| entry.bindings.borrow()) {
+            let (kept, fresh): (Vec<_>, Vec<_>) =
+                bindings.iter().filter(|it| it.is_helper()).partition(|it| is_kept(it));
+            // SAFETY: an object unbinds itself before it is freed.
+            let has_rival =
+                |it: &&Binding| kept.iter().any(|kept| unsafe { *kept.target == *it.target });
+            let users = fresh.into_iter().filter(has_rival).flat_map(Binding::users);
+            cut_off.extend(users.filter(|it| it.is_in(patch) && it.has_looked.get()));
+        }
+    });
+    cut_off
 }
 
 pub extern "C" fn pd_pushsym(target: *mut Pd) {
@@ -83,7 +128,7 @@ pub fn update_receivers(frame: &Frame) {
 
 fn update_receiver(frame: &Frame, entry: &'static Entry) {
     let (Frame { cx, patch, .. }, name) = (frame, entry.hash);
-    let is_wanted = entry.bindings.borrow().iter().any(|it| it.owner.serves(patch.id()));
+    let is_wanted = entry.bindings.borrow().iter().any(|it| it.serves(patch.id()));
     let present = patch.receivers.borrow().get(&name).and_then(|id| cx.world.node(*id));
     match present {
         Some(node) if !is_wanted => {
@@ -131,9 +176,12 @@ impl Receiver {
         let _section = NativeSection::begin(cx.world);
         let (bindings, mut left) = (&name.entry().bindings, usize::MAX);
         while let Some(next) = { left.min(bindings.borrow().len()) }.checked_sub(1) {
-            let Binding { target, owner } = bindings.borrow()[next].clone();
+            let (target, user) = {
+                let binding = &bindings.borrow()[next];
+                (binding.target, binding.user_in(patch.id()).or_else(|| binding.users().next()))
+            };
             let frame = Frame { cx: **cx, patch, instance, phase: Phase::Method };
-            if let Some(frame) = frame.on_behalf_of(owner.living().unwrap_or(instance)) {
+            if let Some(frame) = frame.on_behalf_of(user.as_ref().unwrap_or(instance)) {
                 // SAFETY: an object unbinds itself before it is freed.
                 frame.enter(|| unsafe { deliver(cx, target, message) });
             }

@@ -14,6 +14,7 @@ use rustc_hash::FxBuildHasher;
 use santoor_patch::atom::Word;
 use santoor_runtime::macro_support::Shape;
 use santoor_runtime::prelude::*;
+use santoor_runtime::shared::table::Table;
 use santoor_runtime::signal::{ChainMember, Format};
 use santoor_runtime::{NewObject, Node};
 use std::cell::RefCell;
@@ -28,8 +29,9 @@ pub struct External {
     running: Running,
     pub patch: Arc<PatchState>,
     ports: Ports,
-    /// Kept while the box has no object, because the patch that this one replaces holds its port or device.
-    waiting: RefCell<Option<Recipe>>,
+    recipe: Recipe,
+    /// Whether the box has no object yet, because the patch that this one replaces holds its port or device.
+    is_waiting: Cell<bool>,
     /// These two are empty unless it is the last of a chain of signal boxes.
     pub layout: RefCell<Option<Layout>>,
     pub program: RefCell<Program>,
@@ -65,16 +67,16 @@ pub fn make(
     let twin = cx.world.loader.has_predecessor && cx.world.is_loading();
     let twin = twin.then(|| lifetime::twin_elsewhere(&instance)).flatten();
     let phase = if twin.is_some() { Phase::Repeat } else { Phase::Constructor };
-    let (ports, waiting) = match lifetime::construct(
-        &Frame { cx: **cx, patch: &patch, instance: &instance, phase },
-        &recipe,
-    ) {
-        Ok(ports) => (ports, None),
-        Err(reason) => (twin.ok_or(reason)?, Some(recipe)),
+    let frame = Frame { cx: **cx, patch: &patch, instance: &instance, phase };
+    let construct = || lifetime::construct(&frame, &recipe);
+    let made = if cx.has_saved { instance.glist.while_loading(construct) } else { construct() };
+    let (ports, is_waiting) = match made {
+        Ok(ports) => (ports, false.into()),
+        Err(reason) => (twin.ok_or(reason)?, true.into()),
     };
     patch.instances.borrow_mut().insert(cx.node.id, Arc::downgrade(&instance));
     let (layout, program) = Default::default();
-    let external = External { running, patch, ports, waiting: waiting.into(), layout, program };
+    let external = External { running, patch, ports, recipe, is_waiting, layout, program };
     Ok(if external.ports.has_dsp {
         Box::new(SignalBox(external))
     } else {
@@ -251,8 +253,23 @@ impl External {
                 frame.enter(|| bindings::restore(frame, name, atoms))
             })
         });
-        if taken.is_none() && self.waiting.borrow().is_none() {
+        if taken.is_none() && !self.is_waiting.get() {
             cx.warn("it does not take the contents that were saved with it");
+        }
+    }
+
+    /// Makes its object anew, so that this finds the helpers of the boxes that a reload has kept.
+    pub fn remake(&self, cx: &NodeContext) {
+        let made = self.with_frame(cx, Phase::Repeat, |frame| {
+            let place = frame.instance.place.get();
+            lifetime::free(frame.instance);
+            bindings::forget(frame.instance);
+            frame.instance.place.set(place);
+            lifetime::construct(frame, &self.recipe)
+        });
+        match made {
+            Ok(_) => self.running.miss_loading(),
+            Err(reason) => cx.error(reason),
         }
     }
 
@@ -264,6 +281,16 @@ impl External {
             // SAFETY: as in `receive`.
             frame.enter(|| unsafe {
                 clocks::set_box_clock(cx, frame.instance);
+                if frame
+                    .instance
+                    .arrays
+                    .borrow()
+                    .iter()
+                    .any(|it| cx.find::<Table>(it.name).is_none())
+                {
+                    frame.instance.dsp_call.take();
+                    epochs::CHAINS.advance();
+                }
                 for (inlet, mut message) in self.running.missed.take() {
                     let target = frame.instance.inlets.borrow().get(inlet).copied();
                     target.inspect(|target| {
@@ -285,7 +312,7 @@ impl External {
                 return false;
             }
             frame.instance.time_origin.set(cx.now().0);
-            match self.waiting.take().map(|recipe| lifetime::construct(frame, &recipe)) {
+            match self.is_waiting.take().then(|| lifetime::construct(frame, &self.recipe)) {
                 Some(Ok(_)) => {
                     epochs::CHAINS.advance();
                     epochs::WIRES.advance();

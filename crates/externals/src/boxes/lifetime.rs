@@ -2,7 +2,7 @@
 
 use crate::abi::{CAtom, CMethod, CObject, Sym, kind};
 use crate::api::binbufs::{Binbuf, atom_of_typed};
-use crate::api::{canvases, inlets, objects, outlets};
+use crate::api::{bindings, canvases, inlets, objects, outlets};
 use crate::frame::{self, Frame};
 use crate::instance::{Instance, StoredMessage};
 use crate::lock::{self, Locked};
@@ -100,7 +100,7 @@ pub fn twin_elsewhere(instance: &Instance) -> Option<Ports> {
 pub fn free(instance: &Arc<Instance>) {
     let _guard = lock::hold();
     let ports = Ports::of(instance);
-    instance.place.set(None);
+    let place = instance.place.take();
     instance.inlets.take();
     if let Some(ports) = ports {
         LIVING.with(|all| all.remove(&key(instance)));
@@ -109,11 +109,14 @@ pub fn free(instance: &Arc<Instance>) {
         // SAFETY: it is alive, and this was its only owner.
         let destroy =
             || unsafe { objects::pd_free(instance.object.replace(std::ptr::null_mut()).cast()) };
-        crash::attribute_to(&instance.description, || frame::run_as(None, destroy));
+        crash::attribute_to(&instance.description, || {
+            frame::run_as(None, || bindings::while_freeing(instance, place, destroy))
+        });
         epochs::FREES.advance();
         epochs::WIRES.advance();
         ports.has_dsp.then(|| epochs::CHAINS.advance());
     }
+    instance.dsp_call.take();
     instance.clocks.take();
     instance.arrays.take();
 }

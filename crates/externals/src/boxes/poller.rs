@@ -9,6 +9,7 @@ use crate::frame::{Frame, Phase};
 use crate::instance::{Instance, Place};
 use crate::mailbox::{self, Request};
 use crate::patch_state::{PatchState, Unique};
+use rustc_hash::FxHashSet;
 use santoor_runtime::prelude::*;
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -132,6 +133,11 @@ impl Poller {
             waiting.extend(
                 world.nodes().filter(|node| External::of(node).is_some()).map(|node| node.id),
             );
+            let cut_off = bindings::cut_off_from_kept(self.patch.id());
+            let cut_off = cut_off.iter().filter_map(|it| Some(it.place.get()?.node));
+            for node in FxHashSet::from_iter(cut_off).into_iter().filter_map(|id| world.node(id)) {
+                External::of(node).inspect(|it| it.remake(&NodeContext { world, node }));
+            }
             for node in waiting.iter().filter_map(|id| world.node(*id)) {
                 External::of(node).inspect(|it| it.resume(&NodeContext { world, node }));
             }

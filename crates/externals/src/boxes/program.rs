@@ -6,10 +6,11 @@
 use super::lifetime::dsp_selector;
 use crate::abi::{CObject, CSignal, Function, flag};
 use crate::api::{inlets, signals};
-use crate::chain::{Buffer, Chain, Routine};
+use crate::chain::{Buffer, Chain, Channels, Conditions, DspCall, Routine};
 use crate::epochs;
 use crate::frame::{self, Frame, Phase};
 use crate::instance::Instance;
+use crate::lock::Locked;
 use crate::patch_state::PatchState;
 use rustc_hash::FxHashMap;
 use santoor_dsp::{BLOCK, Samples};
@@ -17,12 +18,17 @@ use santoor_exec::pool::Ports;
 use santoor_runtime::prelude::{NodeContext, NodeId};
 use santoor_runtime::signal::{ChainInput, ChainMember, Format};
 use santoor_runtime::{Node, World};
+use std::collections::BTreeMap;
 use std::mem::transmute;
 use std::ops::Range;
 use std::slice;
 use std::sync::Arc;
 
 type DspMethod = unsafe extern "C" fn(*mut CObject, *mut *mut CSignal);
+
+/// The buffers that all chains share, by their lengths. So few stay in the processor's cache, and a box finds the same
+/// ones in the next version of its patch.
+static SCRATCH: Locked<BTreeMap<usize, Vec<Buffer>>> = Locked::new(BTreeMap::new());
 
 #[derive(Default)]
 pub struct Program {
@@ -47,19 +53,20 @@ struct Step {
     /// Deleting a box advances the epoch, so it is there while the program is current.
     node: *const Node,
     instance: Arc<Instance>,
+    /// It owns what its routines point to.
+    _call: Arc<DspCall>,
     inputs: Range<usize>,
     words: Range<usize>,
 }
 
-struct Builder<'a> {
-    patch: &'a PatchState,
+struct Builder {
     format: Format,
     program: Program,
-    /// The patch's scratch buffers that it has taken, and those of them that hold nothing.
+    /// The scratch buffers that it has taken, and those of them that hold nothing.
     scratch: Vec<*mut f32>,
     free: Vec<*mut f32>,
     /// What each outlet of the boxes so far carries.
-    signals: FxHashMap<(NodeId, usize), (*mut f32, usize)>,
+    signals: FxHashMap<(NodeId, usize), Channels>,
 }
 
 impl Program {
@@ -72,7 +79,7 @@ impl Program {
         instance_of: impl Fn(&Node) -> Option<Arc<Instance>>,
     ) -> Self {
         let (program, scratch, free, signals) = Default::default();
-        let mut builder = Builder { patch, format, program, scratch, free, signals };
+        let mut builder = Builder { format, program, scratch, free, signals };
         let mut outputs = Vec::new();
         for member in members {
             let found = world.node(member.node).and_then(|node| Some((node, instance_of(node)?)));
@@ -120,7 +127,7 @@ impl Program {
             self.plain_at = wires;
         }
         let (words, is_plain) = (self.chain.words.as_mut_ptr(), self.plain_at == wires);
-        for Step { node, instance, inputs, words: own } in &self.steps {
+        for Step { node, instance, inputs, words: own, .. } in &self.steps {
             for index in inputs.clone() {
                 let buffer = slice::from_raw_parts_mut(self.inputs[index], frames);
                 match ports.input(index).read() {
@@ -152,17 +159,19 @@ unsafe fn run_routines(mut next: *mut isize, end: *mut isize) {
     }
 }
 
-impl Builder<'_> {
+impl Builder {
     fn buffer(&mut self, channels: usize) -> *mut f32 {
         let (frames, chain) = (self.format.frames, &mut self.program.chain);
         if channels > 1 {
             return chain.add_buffer(Buffer::new(frames * channels));
         }
         self.free.pop().unwrap_or_else(|| {
-            let mut all = self.patch.scratch.borrow_mut();
-            let (all, index) = (all.entry(frames).or_default(), self.scratch.len());
-            all.resize_with(all.len().max(index + 1), || Buffer::new(frames));
-            self.scratch.push(chain.add_buffer(all[index].clone()));
+            let index = self.scratch.len();
+            self.scratch.push(SCRATCH.with(|all| {
+                let all = all.entry(frames).or_default();
+                all.resize_with(all.len().max(index + 1), || Buffer::new(frames));
+                chain.add_buffer(all[index].clone())
+            }));
             self.scratch[index]
         })
     }
@@ -178,7 +187,7 @@ impl Builder<'_> {
     }
 
     /// Gives what each of the box's signal outlets carries. A box with no object is silent.
-    unsafe fn add(&mut self, frame: &Frame, inputs: &[ChainInput]) -> Vec<(*mut f32, usize)> {
+    unsafe fn add(&mut self, frame: &Frame, inputs: &[ChainInput]) -> Vec<Channels> {
         let (node, object) = (frame.cx.node, frame.instance.object.get());
         let first = (self.program.inputs.len(), self.program.chain.words.len());
         let mut signals = self.input_signals(object, inputs);
@@ -199,30 +208,20 @@ impl Builder<'_> {
             signals.push(self.signal(buffer, 1));
         }
         shared.into_iter().for_each(|buffer| self.release(buffer));
-        let mut signals =
-            Vec::from_iter(signals.into_iter().map(|it| self.program.chain.add_signal(it)));
-        let method = object.as_ref().and_then(|it| (*it.class).method(dsp_selector()));
-        if let Some(method) = method {
-            let outer = self.patch.chain.replace(Some(std::mem::take(&mut self.program.chain)));
-            transmute::<Function, DspMethod>(method.function)(object, signals.as_mut_ptr());
-            self.program.chain = self.patch.chain.replace(outer).unwrap_or_default();
-        }
-        let mut output = |(outlet, signal): (usize, &*mut CSignal)| {
-            let CSignal { samples, frames, channels, .. } = **signal;
-            let is_whole = method.is_some()
-                && !samples.is_null()
-                && channels > 0
-                && frames as usize == self.format.frames;
-            let mut silence =
-                || (self.program.chain.add_buffer(Buffer::new(self.format.frames)), 1);
-            let carried = if is_whole { (samples, channels as usize) } else { silence() };
-            self.signals.insert((node.id, outlet), carried);
-            carried
+        let conditions = Conditions {
+            format: self.format,
+            signals: signals.iter().map(|it| (it.samples, it.channels as usize)).collect(),
+            is_wired: inputs.iter().map(|it| *it != ChainInput::Unwired).collect(),
+            rebuilds: frame.cx.world.rebuilds(),
+            epoch: None,
         };
-        let outputs = outlets.into_iter().zip(&signals[inputs.len()..]).map(&mut output).collect();
+        let call = dsp_call(frame, signals, conditions);
+        let outputs = call.outputs[..outlets.len()].to_vec();
+        self.signals.extend(outlets.into_iter().map(|it| (node.id, it)).zip(outputs.clone()));
         let Program { inputs, chain, steps, .. } = &mut self.program;
+        chain.words.extend(&call.chain.words);
         let (inputs, words) = (first.0..inputs.len(), first.1..chain.words.len());
-        steps.push(Step { node, instance: frame.instance.clone(), inputs, words });
+        steps.push(Step { node, instance: frame.instance.clone(), _call: call, inputs, words });
         outputs
     }
 
@@ -266,6 +265,41 @@ impl Builder<'_> {
         };
         inputs.iter().enumerate().map(signal).collect()
     }
+}
+
+/// The last one, if its conditions are the same. Otherwise the method is called.
+unsafe fn dsp_call(frame: &Frame, signals: Vec<CSignal>, conditions: Conditions) -> Arc<DspCall> {
+    let (instance, object) = (frame.instance, frame.instance.object.get());
+    let epoch = || instance.has_names.get().then(|| epochs::CHAINS.get());
+    let conditions = Conditions { epoch: epoch(), ..conditions };
+    let last = instance.dsp_call.borrow().clone();
+    if let Some(call) = last.filter(|it| it.conditions == conditions) {
+        return call;
+    }
+    let (mut chain, frames) = (Chain::default(), conditions.format.frames);
+    let mut signals = Vec::from_iter(signals.into_iter().map(|it| chain.add_signal(it)));
+    let method = object.as_ref().and_then(|it| (*it.class).method(dsp_selector()));
+    if let Some(method) = method {
+        let outer = frame.patch.chain.replace(Some(chain));
+        transmute::<Function, DspMethod>(method.function)(object, signals.as_mut_ptr());
+        chain = frame.patch.chain.replace(outer).unwrap_or_default();
+    }
+    let output = |signal: &*mut CSignal| {
+        let CSignal { samples, frames: length, channels, .. } = **signal;
+        if method.is_some() && !samples.is_null() && channels > 0 && length as usize == frames {
+            (samples, channels as usize)
+        } else {
+            (chain.add_buffer(Buffer::new(frames)), 1)
+        }
+    };
+    let outputs = signals[conditions.is_wired.len()..].iter().map(output).collect();
+    let call = Arc::new(DspCall {
+        conditions: Conditions { epoch: epoch(), ..conditions },
+        chain,
+        outputs,
+    });
+    instance.dsp_call.replace(method.map(|_| call.clone()));
+    call
 }
 
 /// The routine that fills a buffer with an inlet's scalar.

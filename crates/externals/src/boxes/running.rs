@@ -47,6 +47,11 @@ impl Running {
         self.written.update(|hash| FxBuildHasher.hash_one((hash, value)));
     }
 
+    /// For an object that has been made anew.
+    pub fn miss_loading(&self) {
+        self.missed.replace(self.loading.borrow().clone());
+    }
+
     pub fn note_loading(&self, inlet: usize, message: StoredMessage) {
         self.loading_atoms.update(|count| count + message.atoms.len() + 1);
         if self.loading_atoms.get() <= MAX_LOADING_ATOMS {
@@ -87,6 +92,7 @@ impl Migrate for Running {
         self.instance.swap(&successor.instance);
         let [fresh, kept] = [self, successor].map(|it| it.instance.borrow());
         fresh.place.swap(&kept.place);
+        kept.is_kept.set(true);
         epochs::CHAINS.advance();
         epochs::WIRES.advance();
         if self.loading != successor.loading {
@@ -97,7 +103,12 @@ impl Migrate for Running {
     }
 
     fn merge(&self, _: &dyn Migrate, _: u64, _: bool) -> Merged {
-        Merged::Whole
+        Merged::Lost
+    }
+
+    fn can_be_copied(&self) -> bool {
+        let _guard = lock::hold();
+        lifetime::Ports::of(&self.instance.borrow()).is_none_or(|ports| !ports.has_dsp)
     }
 
     fn copy_from(&self, _: &dyn Migrate) {}

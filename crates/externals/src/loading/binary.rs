@@ -1,6 +1,7 @@
 //! Opens a binary, and finds its setup function.
 
 use crate::abi::Function;
+use crate::crash;
 use crate::denormals::SavedMode;
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
 use std::ffi::c_void;
@@ -21,15 +22,15 @@ pub fn open(file: &Path, name: &str) -> Result<Function, String> {
     // A bare name would be looked for among the system's libraries.
     let file = std::path::absolute(file).map_err(|error| error.to_string())?;
     // SAFETY: the user has allowed this binary to run.
-    let library =
-        unsafe { Library::open(Some(&file), RTLD_NOW | RTLD_GLOBAL) }.map_err(|error| {
-            let text = error.to_string();
-            let text = text.strip_prefix(&format!("{}: ", file.display())).unwrap_or(&text);
-            let symbol = text.strip_prefix("undefined symbol: ");
-            symbol.map_or(text.into(), |symbol| {
-                format!("it needs the symbol `{symbol}`, which santoor lacks")
-            })
-        })?;
+    let open = || unsafe { Library::open(Some(&file), RTLD_NOW | RTLD_GLOBAL) };
+    let library = crash::attribute_to(&file.to_string_lossy(), open).map_err(|error| {
+        let text = error.to_string();
+        let text = text.strip_prefix(&format!("{}: ", file.display())).unwrap_or(&text);
+        let symbol = text.strip_prefix("undefined symbol: ");
+        symbol.map_or(text.into(), |symbol| {
+            format!("it needs the symbol `{symbol}`, which santoor lacks")
+        })
+    })?;
     let (library, setup) = (std::mem::ManuallyDrop::new(library), setup_name(name));
     // SAFETY: a function of that name takes nothing.
     let found = unsafe { library.get::<Function>(setup.as_bytes()) };

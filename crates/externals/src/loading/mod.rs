@@ -122,6 +122,7 @@ fn load(cx: &NodeContext, name: &str, wanted: Wanted) -> Result<bool, String> {
             .and_then(|loaded| loaded.map_err(|reason| _ = failure.get_or_insert(reason)).ok());
         let by_loader =
             || patch.loaders().into_iter().find_map(|loader| from_loader(cx, loader, folder, name));
+        patch.setup_error.take();
         if let Some(library) = binary.or_else(by_loader) {
             patch.add_library(&library);
             let own = library
@@ -132,6 +133,7 @@ fn load(cx: &NodeContext, name: &str, wanted: Wanted) -> Result<bool, String> {
             patch.loaded.borrow_mut().insert(name.into());
             return Ok(true);
         }
+        failure = failure.or(patch.setup_error.take());
         let abstraction = || files::find_abstraction(std::slice::from_ref(folder), name, user);
         if wanted == Wanted::Class && cx.world.offload(abstraction).is_some() {
             failure.take().inspect(|reason| cx.warn(reason));

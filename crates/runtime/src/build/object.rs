@@ -9,7 +9,13 @@ use santoor_patch::{Item, ItemKind, Position};
 
 impl<'a> BuildContext<'a> {
     pub(crate) fn new(cx: NodeContext<'a>) -> Self {
-        Self { cx, name: "", position: Position::default(), default_scalars: Vec::new() }
+        Self {
+            cx,
+            name: "",
+            position: Position::default(),
+            has_saved: false,
+            default_scalars: Vec::new(),
+        }
     }
 
     /// What a signal or scalar inlet reads as until it gets a float. Otherwise that is 0.
@@ -24,6 +30,7 @@ impl<'a> BuildContext<'a> {
     /// `None` for what has no behaviour.
     pub(super) fn make(&mut self, item: &Item) -> Option<NewObject> {
         self.position = item.position;
+        self.has_saved = !item.saved.is_empty() && self.world.loader.restores;
         let syntax = self.world.registry.builtins.syntax;
         let class = match &item.kind {
             ItemKind::Comment => return None,

@@ -389,6 +389,8 @@ pub struct BuildContext<'a> {
     /// Which of the class's names the box was made by.
     pub name: &'static str,
     pub position: Position,
+    /// Whether saved contents will follow.
+    pub has_saved: bool,
     pub(crate) default_scalars: Vec<(usize, f32)>,
 }
 
@@ -572,6 +574,8 @@ pub(crate) struct PlanCache {
     pub has_reformatted: Cell<bool>,
     /// Where the sound had got to when the plan was last brought up to date.
     pub updated_at: Cell<Time>,
+    /// See [`World::rebuilds`].
+    pub rebuilds: Cell<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -62,6 +62,11 @@ pub trait Migrate: Any {
     /// Says that loadbang is over.
     fn finish_loading(&self) {}
 
+    /// False if it makes sound and [`Migrate::copy_from`] does nothing, so that two versions cannot both play it.
+    fn can_be_copied(&self) -> bool {
+        true
+    }
+
     /// The rest are as in [`State`].
     fn copy_from(&self, other: &dyn Migrate);
 

@@ -177,7 +177,9 @@ impl World {
     /// From the next plan on, a signal wire passes through this hidden box.
     pub fn insert_in_wire(&self, wire: (NodeId, usize, NodeId, usize), insert: NodeId) {
         self.crossfade.inserts.borrow_mut().insert(wire, insert);
+        let rebuilds = self.rebuilds();
         self.replan();
+        self.plan.rebuilds.set(rebuilds);
     }
 
     pub fn insert_of(&self, wire: (NodeId, usize, NodeId, usize)) -> Option<&Node> {

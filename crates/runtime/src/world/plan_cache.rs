@@ -25,6 +25,7 @@ impl PlanCache {
             is_playing,
             has_reformatted,
             updated_at,
+            rebuilds: Cell::new(0),
         }
     }
 }
@@ -124,6 +125,7 @@ impl World {
 
     /// Has signal boxes look their names up again before the next block, as Pd's rebuild does.
     pub fn reprepare(&self) {
+        self.plan.rebuilds.update(|count| count + 1);
         if self.plan.has_unplanned.get() {
             self.replan();
         } else if self.plan.staleness.get() < PlanStaleness::Names {
@@ -133,8 +135,15 @@ impl World {
 
     /// Has a new plan made before the next block.
     pub fn replan(&self) {
+        self.plan.rebuilds.update(|count| count + 1);
         self.plan.staleness.set(PlanStaleness::Graph);
         self.plan.was_replanned.set(self.status.has_started.get());
+    }
+
+    /// It differs whenever Pd would have called the `dsp` methods again. A reload or a fade leaves it as it is, since many
+    /// externals clear their state in that method.
+    pub fn rebuilds(&self) -> u64 {
+        self.plan.rebuilds.get()
     }
 
     pub(crate) fn postpone_plan(&self) {

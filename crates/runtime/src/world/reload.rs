@@ -137,7 +137,12 @@ impl World {
             self.status.dsp_is_on.set(old.status.dsp_is_on.get());
             self.names.begin_generation();
             self.plan.is_playing.set(old.plan.is_playing.get());
-            if old.was_replanned() { self.replan() } else { self.reprepare() }
+            if old.was_replanned() {
+                self.replan()
+            } else {
+                self.reprepare()
+            }
+            self.plan.rebuilds.set(old.rebuilds());
         }
     }
 

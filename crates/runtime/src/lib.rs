@@ -47,7 +47,7 @@ mod world;
 
 pub use arena::Arena;
 pub use class::builtins::{Builtins, Precedence, PresetFile, SyntaxClasses};
-pub use id::{NodeId, Origin};
+pub use id::{CanvasId, NodeId, Origin};
 pub use model::registry::NameTaken;
 pub use model::{Class, Constructor, Externals, Interceptor, NewObject, Node, Registry, World};
 pub use parts::audio_io::OutputChannel;

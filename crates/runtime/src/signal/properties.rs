@@ -43,7 +43,7 @@ pub struct ChainMember {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ChainInput {
     Unwired,
-    /// The kernel's next inputs. `is_shared` says that a later box reads the same signal.
+    /// The kernel's next inputs. `is_shared` says that Pd would keep the signal for a later box.
     Outside {
         channels: usize,
         is_shared: bool,

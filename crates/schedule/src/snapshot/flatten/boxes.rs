@@ -45,7 +45,8 @@ impl Flattener<'_> {
                     continue;
                 }
                 _ if own_layout::of(node).is_some() => {
-                    let chain = chains.add(index, node, &wired, &arrived);
+                    let lends = |source| self.lends_signals(canvas, source);
+                    let chain = chains.add(index, node, &wired, &arrived, lends);
                     self.enlist(node, graph);
                     match chains.pass_on(world, canvas, index, chain) {
                         Some(chain) => self.chain(node, chain, graph, gate),

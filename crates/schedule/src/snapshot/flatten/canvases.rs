@@ -66,7 +66,9 @@ impl Flattener<'_> {
                 .joined()
                 .is_some_and(|it| it.format.rate == format.rate && format.frames <= BLOCK)
         };
-        let mut outputs = match request.filter(|request| request.blocking.is_reblocked) {
+        let reblocking = request.filter(|request| request.blocking.is_reblocked);
+        self.reblocked_canvases.extend(reblocking.map(|_| canvas.id));
+        let mut outputs = match reblocking {
             Some(request) if !dissolves(&request) => self.reblocked(canvas, request, inputs, graph),
             small => {
                 if let Some(request) = small.filter(|_| own_gate.is_some() && !inputs.is_empty()) {

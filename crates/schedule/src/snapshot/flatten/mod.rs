@@ -7,10 +7,10 @@
 use super::units::Channels;
 use crate::graph::{Gate, Graph, Source};
 use crate::subdivisions::Subdivisions;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_exec::recurrence::Recurrence;
 use santoor_runtime::signal::Format;
-use santoor_runtime::{Node, NodeId, World};
+use santoor_runtime::{CanvasId, Node, NodeId, World};
 
 mod boxes;
 mod canvases;
@@ -26,9 +26,17 @@ pub struct Flattened {
 }
 
 pub fn flatten(world: &World) -> Flattened {
-    let (order, subdivisions, recurrences, port_widths) = Default::default();
+    let (order, subdivisions, recurrences, port_widths, reblocked_canvases) = Default::default();
     let gates = vec![Gate { switch: None, parent: 0 }];
-    let mut flattener = Flattener { world, gates, order, subdivisions, recurrences, port_widths };
+    let mut flattener = Flattener {
+        world,
+        gates,
+        order,
+        subdivisions,
+        recurrences,
+        port_widths,
+        reblocked_canvases,
+    };
     let mut graph = Graph::new(world.format());
     for patch in world.opened_patches().into_iter().chain([world.root()]) {
         flattener.canvas(patch, &[], &mut graph, 0);
@@ -45,6 +53,8 @@ struct Flattener<'a> {
     recurrences: FxHashMap<NodeId, Recurrence>,
     /// How many channels pass each port box of a reblocked canvas.
     port_widths: FxHashMap<NodeId, usize>,
+    /// Those that Pd would reblock, even if they dissolve here.
+    reblocked_canvases: FxHashSet<CanvasId>,
 }
 
 /// The signal at each port box of a canvas.

@@ -8,6 +8,7 @@ use crate::snapshot::units::Channels;
 use rustc_hash::FxHashMap;
 use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::signal::{ChainInput, ChainMember, OwnLayout, Routine};
+use santoor_runtime::structure::{SignalInlet, Subpatch};
 use santoor_runtime::{Canvas, Connection, Node, World};
 use std::cell::OnceCell;
 
@@ -27,7 +28,8 @@ pub struct Chain {
 /// The chains of one canvas that are not whole yet.
 pub struct Chains<'a> {
     wires_from: &'a [Vec<Connection>],
-    wire_counts: OnceCell<FxHashMap<Inlet, usize>>,
+    /// The box that each wired inlet gets its signal from, or `None` if it has several wires.
+    sources: OnceCell<FxHashMap<Inlet, Option<usize>>>,
     /// By the box that they go on to.
     waiting: FxHashMap<usize, Chain>,
     links: FxHashMap<Inlet, ChainInput>,
@@ -35,23 +37,40 @@ pub struct Chains<'a> {
 
 impl<'a> Chains<'a> {
     pub fn new(wires_from: &'a [Vec<Connection>]) -> Self {
-        let (wire_counts, waiting, links) = Default::default();
-        Self { wires_from, wire_counts, waiting, links }
+        let (sources, waiting, links) = Default::default();
+        Self { wires_from, sources, waiting, links }
     }
 
-    /// The chain that ends in this box. `awaited` has the signals that later boxes read.
+    fn only_source(&self, inlet: Inlet) -> Option<usize> {
+        let sources = self.sources.get_or_init(|| {
+            let mut sources = FxHashMap::default();
+            for wire in self.wires_from.iter().flatten() {
+                let source = sources.entry((wire.to, wire.inlet));
+                source.and_modify(|it| *it = None).or_insert(Some(wire.from));
+            }
+            sources
+        });
+        *sources.get(&inlet)?
+    }
+
+    /// The chain that ends in this box. `awaited` has the signals that later boxes read, and `lends` says whether a box only
+    /// lends its own.
     pub fn add(
         &mut self,
         index: usize,
         node: &Node,
         wired: &[Option<Channels>],
         awaited: &FxHashMap<Inlet, Vec<Channels>>,
+        lends: impl Fn(usize) -> bool,
     ) -> Chain {
+        let is_lent = |inlet| self.only_source((index, inlet)).is_some_and(&lends);
+        let lent = Vec::from_iter((0..wired.len()).map(is_lent));
         let mut chain = self.waiting.remove(&index).unwrap_or_default();
         let input = |inlet: usize| match &wired[inlet] {
             Some(signal) => {
                 let is_awaited = awaited.values().any(|it| it[..] == *wired[inlet].as_slice());
-                let is_shared = is_awaited || wired[inlet + 1..].contains(&wired[inlet]);
+                let is_shared =
+                    is_awaited || lent[inlet] || wired[inlet + 1..].contains(&wired[inlet]);
                 ChainInput::Outside { channels: signal.len(), is_shared }
             }
             None => self.links.remove(&(index, inlet)).unwrap_or(ChainInput::Unwired),
@@ -94,17 +113,9 @@ impl<'a> Chains<'a> {
         let (wires, boxes) = (&self.wires_from[index], canvas.boxes.borrow());
         let to = wires.first().filter(|_| !world.settings.internal.is_inspectable)?.to;
         let (source, target) = (world.node(*boxes.get(index)?)?, world.node(*boxes.get(to)?)?);
-        let counts = self.wire_counts.get_or_init(|| {
-            let mut counts = FxHashMap::default();
-            self.wires_from
-                .iter()
-                .flatten()
-                .for_each(|it| *counts.entry((it.to, it.inlet)).or_default() += 1);
-            counts
-        });
         let is_plain = |wire: &Connection| {
             wire.to == to
-                && counts[&(to, wire.inlet)] == 1
+                && self.only_source((to, wire.inlet)).is_some()
                 && world.insert_of((source.id, wire.outlet, target.id, wire.inlet)).is_none()
         };
         let may_join = of(source)?.may_join() && of(target).is_some() && wires.iter().all(is_plain);
@@ -114,6 +125,21 @@ impl<'a> Chains<'a> {
 }
 
 impl Flattener<'_> {
+    /// Pd passes a signal through a canvas's port by reference, unless it must copy it. No outlet takes over such a buffer.
+    pub(super) fn lends_signals(&self, canvas: &Canvas, index: usize) -> bool {
+        let node = canvas.boxes.borrow().get(index).and_then(|id| self.world.node(*id));
+        match node.and_then(Node::get::<Subpatch>).map(|it| self.world.canvas(it.canvas)) {
+            Some(inner) => {
+                !self.reblocked_canvases.contains(&inner.id)
+                    && inner.block(self.world).is_none_or(|(_, block)| !block.is_switch())
+            }
+            None => {
+                node.and_then(Node::get::<SignalInlet>).is_some()
+                    && !self.reblocked_canvases.contains(&canvas.id)
+            }
+        }
+    }
+
     /// Gives a box its place in Pd's order.
     pub(super) fn enlist(&mut self, node: &Node, graph: &Graph) {
         node.rank.set(self.order.len() as u32);

@@ -4,7 +4,6 @@ use super::record::{Target, pointer_to};
 use super::scalar::Scalar;
 use super::template::{Kind, Templates};
 use santoor_runtime::prelude::*;
-use santoor_runtime::structure::CanvasReceiver;
 
 pub struct Struct {
     name: Symbol,
@@ -60,7 +59,7 @@ impl Struct {
     }
 
     fn add(&self, cx: &mut MessageContext, canvas: Symbol, fields: &[Atom]) {
-        let Some((node, _)) = cx.find::<CanvasReceiver>(canvas) else {
+        let Some(node) = cx.find_canvas(canvas) else {
             return cx.error(format_args!("there is no canvas `{}`", cx.text(canvas)));
         };
         let place = NodeContext { node, ..**cx };

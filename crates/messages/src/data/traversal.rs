@@ -6,7 +6,6 @@ use super::scalar::Scalar;
 use super::template::Kind;
 use rustc_hash::FxHashMap;
 use santoor_runtime::prelude::*;
-use santoor_runtime::structure::CanvasReceiver;
 use std::cell::RefCell;
 
 /// The pointer of each `[pointer]` by its box, and of each `[vpointer]` by its name.
@@ -182,10 +181,8 @@ impl PointerObject {
     }
 
     fn traverse(&self, cx: &mut MessageContext, name: Symbol) {
-        match cx.find::<CanvasReceiver>(name) {
-            Some((receiver, _)) => {
-                self.store(cx, Pointer { record: HEAD, ..pointer_to(receiver.id) })
-            }
+        match cx.find_canvas(name) {
+            Some(receiver) => self.store(cx, Pointer { record: HEAD, ..pointer_to(receiver.id) }),
             None => cx.error(format_args!("there is no canvas `{}`", cx.text(name))),
         }
     }

@@ -1,11 +1,24 @@
 //! The boxes by which a patch refers to its own canvas: `[namecanvas]`, `[pdcontrol]` and `[savestate]`.
 
+use super::CanvasReceiver;
+use crate::Node;
 use crate::id::CanvasId;
 use crate::prelude::*;
 
 fn forward_to_canvas(cx: &mut MessageContext, message: Message) {
     if let Some(receiver) = cx.canvas().receiver(cx.world) {
         cx.on_behalf_of(receiver).receive(0, message);
+    }
+}
+
+impl<'a> NodeContext<'a> {
+    /// The receiver of the canvas that has this name, as `pd-NAME` or by `[namecanvas]`.
+    pub fn find_canvas(self, name: Symbol) -> Option<&'a Node> {
+        let named = || {
+            let (node, _) = self.find::<CanvasName>(name)?;
+            self.world.canvas(node.canvas).receiver(self.world)
+        };
+        self.find::<CanvasReceiver>(name).map(|(node, _)| node).or_else(named)
     }
 }
 

@@ -141,7 +141,7 @@ struct SymbolObject {
 class! {
     /// Holds a symbol.
     SymbolObject as "symbol" {
-        new(value: Symbol = Symbol::EMPTY);
+        new(value: Option<Atom>);
         inlets {
             /// Sends the symbol.
             input {
@@ -167,8 +167,9 @@ class! {
 }
 
 impl SymbolObject {
-    fn new(_: &mut BuildContext, value: Symbol) -> Self {
-        Self { value: Cell::new(value) }
+    /// As in Pd, a number gives the empty symbol, by which abstractions tell what kind of argument they have.
+    fn new(_: &mut BuildContext, value: Option<Atom>) -> Self {
+        Self { value: Cell::new(value.and_then(Atom::symbol).unwrap_or(Symbol::EMPTY)) }
     }
 
     fn output(&self, cx: &mut MessageContext) {

@@ -14,9 +14,9 @@ impl Canvas {
     /// Ports go by x; of two at the same x, the newer is on the left.
     pub(crate) fn sort_ports(&self, world: &World) {
         for ports in [&self.inlets, &self.outlets] {
-            ports
-                .borrow_mut()
-                .sort_by_key(|&port| world.node(port).map(|node| (node.x, Reverse(node.birth))));
+            ports.borrow_mut().sort_by_key(|&port| {
+                world.node(port).map(|node| (node.x, Reverse(node.birth)))
+            });
         }
     }
 
@@ -34,9 +34,18 @@ impl Canvas {
         Some((node, node.get()?))
     }
 
-    /// Holds no borrow between boxes, so that a box may add others.
+    /// Holds no borrow between boxes, so that a box may add others. One that is inserted earlier repeats none.
     pub fn nodes<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a Node> {
-        (0..).map_while(|index| world.node(*self.boxes.borrow().get(index)?))
+        let mut last: Option<(usize, NodeId)> = None;
+        std::iter::from_fn(move || {
+            let boxes = self.boxes.borrow();
+            let index = last.map_or(0, |(index, id)| {
+                let moved = || boxes.iter().position(|other| *other == id);
+                1 + if boxes.get(index) == Some(&id) { index } else { moved().unwrap_or(index) }
+            });
+            last = Some((index, *boxes.get(index)?));
+            world.node(boxes[index])
+        })
     }
 
     pub fn receiver<'a>(&self, world: &'a World) -> Option<&'a Node> {

@@ -150,14 +150,34 @@ pub struct CObject {
     pub x: c_short,
     pub y: c_short,
     pub width: c_short,
-    /// 1 for an object box.
     pub box_kind: u8,
+}
+
+pub mod box_kind {
+    pub const COMMENT: u8 = 0;
+    pub const OBJECT: u8 = 1;
+    pub const MESSAGE: u8 = 2;
+    pub const ATOM: u8 = 3;
 }
 
 impl CObject {
     pub const fn of_class(class: Pd) -> Self {
         let (next, binbuf, outlets, inlets) = (null_mut(), null_mut(), null_mut(), null_mut());
-        Self { class, next, binbuf, outlets, inlets, x: 0, y: 0, width: 0, box_kind: 1 }
+        Self {
+            class,
+            next,
+            binbuf,
+            outlets,
+            inlets,
+            x: 0,
+            y: 0,
+            width: 0,
+            box_kind: box_kind::OBJECT,
+        }
+    }
+
+    pub fn place_at(&mut self, position: santoor_patch::Position) {
+        (self.x, self.y) = (position.x as c_short, position.y as c_short);
     }
 
     /// Those after the first, which is the object itself.

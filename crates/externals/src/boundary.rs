@@ -1,6 +1,6 @@
 //! Calls from the patch into native code and back, and what must be brought up to date at each.
 //!
-//! Externals read three things without asking: a symbol's `s_thing`, the words of an array, and a `[value]`.
+//! Externals read four things without asking: a symbol's `s_thing`, the words of an array, a `[value]`, and a canvas's boxes.
 
 use crate::abi::{CAtom, CClass, CSymbol, Pd, Sym, atoms};
 use crate::api::globals;
@@ -133,6 +133,9 @@ impl Frame<'_> {
 
     #[inline(never)]
     fn update_copies(&self) {
+        if self.instance.walks.get() && !self.is_in_signal_code() {
+            crate::listing::show(self);
+        }
         for array in self.instance.arrays.borrow_mut().iter_mut() {
             let table = self.cx.find::<Table>(array.name);
             if table

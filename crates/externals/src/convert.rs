@@ -1,8 +1,10 @@
 //! Symbols, atoms and messages, from the patch's form to C's and back.
 
 use crate::abi::{CAtom, CPointer, CWord, Sym, kind};
+use crate::api::binbufs::atom_of_typed;
 use crate::frame::Frame;
 use crate::symbols::{self, Entry, s_};
+use santoor_patch::lexer::Lexer;
 use santoor_runtime::prelude::{Atom, Message, NodeContext, Pointer, Symbol};
 use std::mem::MaybeUninit;
 
@@ -73,6 +75,13 @@ fn with_pointers(cx: &NodeContext, atoms: &[Atom]) -> (Vec<CAtom>, Vec<CPointer>
     let all =
         atoms.iter().filter_map(|atom| atom_to_c(cx, *atom).or_else(|| places.next())).collect();
     (all, pointers)
+}
+
+/// The box's words as they were typed. `None` for a comment, an array or a scalar, whose words are not kept.
+pub fn words_of(cx: &NodeContext) -> Option<Vec<CAtom>> {
+    let label = cx.text(cx.node.origin.label);
+    let text = label.strip_prefix(['[', '{'])?.strip_suffix([']', '}'])?;
+    Some(Lexer::new(text).map(|(word, _)| atom_of_typed(&word)).collect())
 }
 
 impl Frame<'_> {

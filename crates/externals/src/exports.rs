@@ -66,6 +66,7 @@ export! {
         garray_usedindsp, garray_resize, garray_resize_long;
     crate::api::bindings: pd_bind, pd_unbind, pd_findbyclass, pd_pushsym, pd_popsym,
         canvas_setcurrent = pd_pushsym, canvas_unsetcurrent = pd_popsym;
+    crate::api::boxes: pd_getcanvaslist, glist_getindex, glist_delete, gobj_displace, glob_evalfile;
     crate::api::canvases: canvas_getcurrent, canvas_getdir, canvas_getcurrentdir, canvas_getargs, canvas_getrootfor,
         canvas_isabstraction, canvas_getenv, glist_getcanvas, pd_checkglist;
     crate::api::classes: class_addbang, class_addpointer, class_doaddfloat, class_addsymbol, class_addlist,
@@ -84,7 +85,8 @@ export! {
         sys_getblksize, sys_get_inchannels, sys_get_outchannels, pd_getdspstate, canvas_suspend_dsp = pd_getdspstate,
         canvas_update_dsp, canvas_resume_dsp, zero_perform, zero_perf8 = zero_perform, copy_perform,
         copy_perf8 = copy_perform, scalarcopy_perform, scalarcopy_perf8 = scalarcopy_perform, plus_perform,
-        plus_perf8 = plus_perform, dsp_add_zero, dsp_add_copy, dsp_add_scalarcopy, dsp_add_plus;
+        plus_perf8 = plus_perform, dsp_add_zero, dsp_add_copy, dsp_add_scalarcopy, dsp_add_plus,
+        ugen_getsortno;
     crate::api::values: value_get, value_release, value_getfloat, value_setfloat;
     crate::api::variadic: class_new, class_addcreator, class_addmethod, dsp_add;
     crate::api::wires: linetraverser_start, linetraverser_next, obj_starttraverseoutlet, obj_nexttraverseoutlet;
@@ -100,6 +102,8 @@ export! {
     crate::api::binbufs: binbuf_new, binbuf_free, binbuf_duplicate, binbuf_clear, binbuf_getnatom, binbuf_getvec,
         binbuf_resize, binbuf_add, binbuf_addsemi, binbuf_addbinbuf, binbuf_restore, binbuf_text, binbuf_gettext;
     crate::api::canvases: garray_getglist = canvas_getcurrent;
+    crate::api::controls: iemgui_new, iemgui_free, iemgui_new_getnames, iemgui_verify_snd_ne_rcv, iemgui_send,
+        iemgui_receive, iem_inttosymargs, iem_symargstoint, iem_inttofstyle, iem_fstyletoint;
     crate::api::drawing: gobj_getrect, text_xpix, text_ypix, glist_findrtext, rtext_new = glist_findrtext,
         rtext_getowner, rtext_gettext, rtext_getseltext = rtext_gettext, rtext_gettag = empty_text, pd_getparentwidget,
         canvas_makebindsym, glist_getfont, glist_fontwidth, glist_fontheight, glist_getzoom = one, sys_nearestfontsize,
@@ -120,7 +124,8 @@ export! {
     crate::api::name_lists: namelist_append, namelist_append_files, namelist_get, namelist_free;
     crate::api::printing: poststring, postfloat, postatom, endpost, binbuf_print, sys_sockerror;
     crate::api::resampling: resample_init, resample_free, resample_dsp, resamplefrom_dsp, resampleto_dsp;
-    crate::api::unsupported: class_new64, mayer_fht, ugen_getsortno, canvas_deletelinesforio;
+    crate::api::unsupported: class_new64, mayer_fht, canvas_deletelinesforio, canvas_rminlet, canvas_rmoutlet,
+        glist_select, glist_selectall, canvas_iemguis, iemgui_dialog;
     crate::api::variadic: binbuf_addv, pd_vmess, post, startpost, logpost, pd_error, bug, pd_vsnprintf;
 }
 
@@ -140,9 +145,12 @@ export_alike! {
         glist_drawiofor, glist_eraseiofor, glist_deselect, glist_noselect, gobj_vis, gobj_select, gobj_activate,
         text_drawborder, text_eraseborder, rtext_draw, rtext_erase, rtext_displace, rtext_select, rtext_activate,
         rtext_retext, rtext_free, rtext_key, rtext_mouse, open_via_helppath, array_redraw, guiconnect_notarget;
+    crate::api::objects, nullfn: iemgui_setdrawfunctions, iemgui_all_loadcolors, iemgui_all_colfromload, iemgui_color,
+        iemgui_label, iemgui_label_pos, iemgui_label_font, iemgui_size, iemgui_pos, iemgui_delta, iemgui_zoom,
+        iemgui_newzoom, iemgui_displace, iemgui_select, iemgui_delete, iemgui_vis, iemgui_properties;
     // These serve saving and undoing.
     crate::api::objects, nullfn: canvas_dirty, obj_saveformat, garray_setsaveit, canvas_setundo, canvas_noundo,
-        pd_undo_set_objectstate;
+        pd_undo_set_objectstate, iemgui_save;
     // Pd shows the first only when it is asked to. No class is ever freed, and the runtime bounds the depth of messages.
     crate::api::objects, nullfn: verbose, class_free, outlet_setstacklim;
     crate::api::drawing, zero: sys_havegui, sys_havetkproc, glist_isvisible, glist_istoplevel, glist_isselected,

@@ -43,12 +43,15 @@ pub struct Instance {
     pub time_origin: Cell<f64>,
     /// Those that are set, with the earliest last.
     pub clocks: RefCell<Vec<(Due, Arc<Clock>)>>,
-    /// Whether it has any of the next two.
+    /// Whether it has any of the next two, or walks a canvas.
     pub has_copies: Cell<bool>,
     pub arrays: RefCell<Vec<LentArray>>,
     pub values: RefCell<Vec<LentValue>>,
     /// Whether it has looked for another object or been bound to a name, and so may share signals with one.
     pub has_names: Cell<bool>,
+    /// Whether its library can walk a canvas's boxes, and whether it has got a canvas to walk.
+    pub may_walk: Cell<bool>,
+    pub walks: Cell<bool>,
 }
 
 // SAFETY: its cells are used only under the lock.
@@ -76,6 +79,8 @@ impl Instance {
             arrays,
             values,
             has_names,
+            may_walk: Cell::new(false),
+            walks: Cell::new(false),
         }
     }
 

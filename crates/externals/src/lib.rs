@@ -7,6 +7,7 @@
 //! | `instance`, `patch_state`, `library` | What is kept for a box, for a patch, and for the process |
 //! | `dispatch`, `convert`, `boundary` | Messages among C objects, and between those and the patch |
 //! | `mailbox`, `console`, `epochs` | What has to wait for the patch; posts and errors; when a cache is out of date |
+//! | `listing` | A canvas's whole list of boxes, for externals that walk it |
 //! | `api`, `exports` | Pd's functions, and the list of those that a binary can link to |
 //! | `boxes` | An external as an object of the patch |
 //! | `loading` | Finding and opening binaries |
@@ -43,6 +44,7 @@ mod glist;
 mod host;
 mod instance;
 mod library;
+mod listing;
 mod loading;
 mod lock;
 mod mailbox;

@@ -20,13 +20,22 @@ pub struct Library {
     pub loaders: Vec<LoaderFunction>,
     /// What it has sent, and to which name. Some add their folder to the search path in this way.
     pub messages: Vec<(Sym, StoredMessage)>,
+    /// What it has added to the declared paths of the canvas that it was loaded for.
+    pub folders: Vec<String>,
+    /// Whether its binary imports any of the means to walk a canvas's boxes.
+    pub may_walk: bool,
 }
 
 /// Those that are being set up, outermost first.
 static RECORDING: Locked<Vec<Library>> = Locked::new(Vec::new());
 /// What has been registered outside any of them, as by a host that has externals compiled in.
-static COMPILED_IN: Locked<Library> =
-    Locked::new(Library { constructors: Vec::new(), loaders: Vec::new(), messages: Vec::new() });
+static COMPILED_IN: Locked<Library> = Locked::new(Library {
+    constructors: Vec::new(),
+    loaders: Vec::new(),
+    messages: Vec::new(),
+    folders: Vec::new(),
+    may_walk: false,
+});
 static HAS_COMPILED_IN: AtomicBool = AtomicBool::new(false);
 /// The folder of the binary or script that is being set up.
 pub static FOLDER: Locked<Option<Sym>> = Locked::new(None);

@@ -3,8 +3,9 @@
 use crate::abi::{CMethod, Sym};
 use crate::chain::Chain;
 use crate::glist::Glist;
-use crate::instance::Instance;
+use crate::instance::{Instance, StoredMessage};
 use crate::library::{self, Library, LoaderFunction};
+use crate::listing;
 use crate::mailbox::Request;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_runtime::prelude::{NodeContext, NodeId, Symbol};
@@ -22,6 +23,13 @@ pub struct PatchState {
     /// What the libraries that it has loaded offer.
     constructors: RefCell<FxHashMap<Symbol, CMethod>>,
     loaders: RefCell<Vec<LoaderFunction>>,
+    /// The addresses of the constructors whose libraries can walk a canvas's boxes.
+    walkers: RefCell<FxHashSet<usize>>,
+    pub listed: RefCell<listing::Parts>,
+    /// What a constructor has asked for in place of an external.
+    pub substitute: RefCell<Option<StoredMessage>>,
+    /// The number of the last sort of its signal boxes, with the edit and the rank of the last box that asked.
+    pub sorting: Cell<(i32, u64, u32)>,
     /// The names that have led to a library, and the searches that have led to none.
     pub loaded: RefCell<FxHashSet<String>>,
     pub missed: RefCell<FxHashSet<(Vec<PathBuf>, String)>>,
@@ -71,10 +79,20 @@ impl PatchState {
     /// As in Pd, a later constructor takes the name of an earlier one.
     pub fn add_library(&self, library: &Library) {
         library.constructors.iter().for_each(|it| self.add_constructor(it.selector, *it));
+        let walkers = library.constructors.iter().filter(|_| library.may_walk);
+        self.walkers.borrow_mut().extend(walkers.map(|it| it.function as usize));
         if !library.loaders.is_empty() {
             self.loaders.borrow_mut().extend(&library.loaders);
             self.missed.take();
         }
+    }
+
+    pub fn may_walk(&self, constructor: &CMethod) -> bool {
+        self.walkers.borrow().contains(&(constructor.function as usize))
+    }
+
+    pub fn known_glist(&self, receiver: NodeId) -> Option<Arc<Glist>> {
+        self.glists.borrow().get(&receiver)?.upgrade()
     }
 
     pub fn add_constructor(&self, name: Sym, constructor: CMethod) {

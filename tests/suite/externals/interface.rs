@@ -27,6 +27,8 @@ patches! {
     arrays_are_shared_and_resized_both_ways: "arrays",
     binbufs_files_and_loaders_work: "files",
     a_deleted_box_leaves_nothing_behind: "deleting",
+    a_canvas_lists_every_box_to_one_that_walks_it: "canvases",
+    a_control_sends_and_receives_by_name: "controls",
 }
 
 fn read(name: &str) -> String {

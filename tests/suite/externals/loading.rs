@@ -89,6 +89,21 @@ fn a_name_that_c_cannot_spell_has_its_setup_function_in_hexadecimal() {
 }
 
 #[test]
+fn a_setup_function_may_be_called_just_that() {
+    let stage = Stage::new("");
+    build(&stage, "thing.pd_linux", "thing", "setup");
+    assert_eq!(answer(&stage, "", "thing", ""), "thing.pd_linux");
+}
+
+#[test]
+fn a_loader_may_add_a_folder_to_the_paths_or_need_none() {
+    let stage = super::stage("");
+    build_thing(&stage, "tools.shelf/thing.pd_linux");
+    let before = "[declare -lib kit -lib tools]\n[nowhere]";
+    assert_eq!(answer(&stage, before, "thing", ""), "tools.shelf/thing.pd_linux");
+}
+
+#[test]
 fn an_original_wins_over_a_stand_in_but_not_over_one_of_pds_classes() {
     let stage = Stage::new("");
     build(&stage, "prepend.pd_linux", "prepend", "prepend_setup");

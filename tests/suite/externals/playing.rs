@@ -44,6 +44,15 @@ fn an_unchanged_box_keeps_its_state_clock_and_binding_over_a_reload() {
 }
 
 #[test]
+fn a_box_that_plays_on_walks_the_canvas_of_the_new_version() {
+    let main = "sub inner\n[r /ask] -> {place, tell 4 bang} -> [survey] -> out = [print]\n[f 1] -> out\nend";
+    let mut player = player(main);
+    assert_eq!(player.ask("/ask", &[]), ["print: inner 0", "print: self 2", "print: 1"]);
+    reload(&mut player, &format!("[tally other]\n{}", main.replace("f 1", "f 2")));
+    assert_eq!(player.ask("/ask", &[]), ["print: inner 1", "print: self 2", "print: 2"]);
+}
+
+#[test]
 fn a_retyped_box_is_made_afresh_and_the_old_one_lets_go() {
     let main = "[r /count] -> [s retyped]\nbox = [tally retyped 1] -> [print]";
     let mut player = player(main);
@@ -194,5 +203,5 @@ fn the_boxes_around_externals_are_still_batched() {
 fn the_other_tests_here_run_clean_under_valgrind() {
     let mut command = under_valgrind(std::env::current_exe().unwrap());
     let ending = finish(command.args(["externals::playing", "--skip", "valgrind"]));
-    assert!(ending.expect(0, &[]).printed.contains("ok. 14 passed"), "{}", ending.printed);
+    assert!(ending.expect(0, &[]).printed.contains("ok. 15 passed"), "{}", ending.printed);
 }

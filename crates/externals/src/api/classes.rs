@@ -1,5 +1,6 @@
 //! Making a class, and adding its methods.
 
+use super::canvases;
 use crate::abi::{CClass, CMethod, Function, MAX_ARGUMENTS, Pd, Sym, common, flag, kind};
 use crate::symbols::{s_, s_anything, s_bang, s_float, s_list, s_pointer, s_signal, s_symbol};
 use crate::{console, library};
@@ -79,6 +80,9 @@ unsafe extern "C" fn add_method(
             selector.text(),
             class.name.text()
         )),
+        None if canvases::is_canvas_class(class) => {
+            canvases::add_method(CMethod { selector, function, kinds: *kinds })
+        }
         None => {
             class.methods.push(CMethod { selector, function, kinds: *kinds });
             (class.first_method, class.method_count) =

@@ -59,10 +59,8 @@ impl<'a> Arguments<'a> {
             (self.get(index as usize), CAtom::of_float(0.0))
         } else if let Some(symbol) = atom.dollar_symbol() {
             (self.expand(symbol, is_object).map(CAtom::of_symbol), CAtom::of_symbol(symbol))
-        } else if is_separator(atom) {
-            return CAtom::of_symbol(symbols::intern(atom.text()));
         } else {
-            return *atom;
+            return as_word(atom);
         };
         if filled.is_none() && !is_object {
             console::error(format_args!(
@@ -83,6 +81,11 @@ impl<'a> Arguments<'a> {
         }
         found
     }
+}
+
+/// A constructor gets a comma or a semicolon as a symbol.
+pub fn as_word(atom: &CAtom) -> CAtom {
+    if is_separator(atom) { CAtom::of_symbol(symbols::intern(atom.text())) } else { *atom }
 }
 
 fn is_separator(atom: &CAtom) -> bool {

@@ -89,10 +89,18 @@ macro_rules! absent_classes {
 
 absent_classes! {
     scalar_class = c"scalar",
-    text_class = c"text",
     vinlet_class = c"inlet",
     voutlet_class = c"outlet",
     clone_class = c"clone",
+}
+
+static TEXT_NAME: CSymbol = CSymbol::new(c"text");
+static mut TEXT_CLASS: CClass = crate::listing::proxy_class(&TEXT_NAME);
+#[unsafe(export_name = "text_class")]
+static mut EXPORTED_TEXT_CLASS: Pd = &raw mut TEXT_CLASS;
+
+pub fn text_class() -> Pd {
+    &raw mut TEXT_CLASS
 }
 
 /// Those of the patch that ran native code last. They have a lock of their own, for an external's threads.

@@ -4,10 +4,12 @@ use super::binbufs::binbuf_free;
 use super::inlets::inlet_free;
 use super::outlets::outlet_free;
 use crate::abi::{CAtom, CClass, CObject, CSymbol, Function, Pd, Sym, atoms, flag};
+use crate::instance::StoredMessage;
 use crate::lock::Locked;
 use crate::symbols::s_list;
 use crate::{console, dispatch, frame};
 use std::ffi::c_int;
+use std::mem::transmute;
 use std::ptr::null_mut;
 
 static MAKER_NAME: CSymbol = CSymbol::new(c"objectmaker");
@@ -29,15 +31,19 @@ pub unsafe extern "C" fn pd_free(target: *mut Pd) {
     let class = &**target;
     class.free.inspect(|free| free(target));
     if let Some(object) = pd_checkobject(target).as_mut().map(std::ptr::from_mut) {
-        while let Some(outlet) = CObject::outlets(object).next() {
-            outlet_free(outlet);
-        }
-        while let Some(inlet) = CObject::inlets(object).next() {
-            inlet_free(inlet);
-        }
+        free_ports(object);
         binbuf_free((*object).binbuf.cast());
     }
     libc::free(target.cast());
+}
+
+pub unsafe fn free_ports(object: *mut CObject) {
+    while let Some(outlet) = CObject::outlets(object).next() {
+        outlet_free(outlet);
+    }
+    while let Some(inlet) = CObject::inlets(object).next() {
+        inlet_free(inlet);
+    }
 }
 
 pub unsafe extern "C" fn pd_checkobject(target: *mut Pd) -> *mut CObject {
@@ -51,12 +57,25 @@ pub fn is_maker(target: *const Pd) -> bool {
 pub extern "C" fn nullfn() {}
 
 pub unsafe extern "C" fn zgetfn(target: *const Pd, selector: Sym) -> Option<Function> {
-    let method = if *target == &raw mut MAKER_CLASS {
-        frame::with(|frame| frame.patch.constructor(selector.entry().hash))?
-    } else {
-        (**target).method(selector)
-    };
-    Some(method?.function)
+    type Constructor = unsafe extern "C" fn(Sym, c_int, *const CAtom) -> *mut Pd;
+    if *target != &raw mut MAKER_CLASS {
+        return Some((**target).method(selector)?.function);
+    }
+    frame::with(|frame| {
+        let is_own = || frame.cx.world.registry.precedence(&selector.text()).is_some();
+        let own = || is_own().then(|| transmute::<Constructor, Function>(ask_for_own_class));
+        frame.patch.constructor(selector.entry().hash).map(|it| it.function).or_else(own)
+    })?
+}
+
+/// Stands for the constructor of each of santoor's classes. A box whose own constructor gives the result holds that class.
+unsafe extern "C" fn ask_for_own_class(name: Sym, count: c_int, first: *const CAtom) -> *mut Pd {
+    static NAME: CSymbol = CSymbol::new(c"substitute");
+    static mut CLASS: CClass = CClass::new(&NAME);
+    static mut SUBSTITUTE: Pd = &raw mut CLASS;
+    let text = StoredMessage::new(name, atoms(count, first));
+    frame::with(|frame| frame.patch.substitute.replace(Some(text)));
+    &raw mut SUBSTITUTE
 }
 
 pub unsafe extern "C" fn getfn(target: *const Pd, selector: Sym) -> Function {

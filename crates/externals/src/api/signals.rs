@@ -2,16 +2,21 @@
 
 use crate::abi::CSignal;
 use crate::chain::{Buffer, Chain, Routine};
-use crate::frame::{self, Frame};
+use crate::frame::{self, Frame, Phase};
 use crate::host;
 use santoor_dsp::BLOCK;
 use santoor_runtime::MAX_CHANNELS;
 use santoor_runtime::signal::Format;
 use std::ffi::c_int;
 use std::ptr::null_mut;
+use std::sync::atomic::AtomicI32;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// What is answered where no patch is running.
 const USUAL_RATE: f32 = 48_000.0;
+
+/// Counted for the process, since an object takes its last number through a reload.
+static SORTS: AtomicI32 = AtomicI32::new(0);
 
 /// `None` outside a `dsp` method.
 fn with_chain<T>(work: impl FnOnce(&Frame, &mut Chain) -> T) -> Option<T> {
@@ -82,6 +87,21 @@ pub extern "C" fn sys_get_outchannels() -> c_int {
 
 pub extern "C" fn pd_getdspstate() -> c_int {
     frame::with(|frame| frame.cx.world.is_dsp_on()).unwrap_or(false).into()
+}
+
+/// The same for two `dsp` methods only if they are called for the same sort, by which a reader learns whether its
+/// writer comes first. They are called in Pd's order, so a lower rank begins a new sort.
+pub extern "C" fn ugen_getsortno() -> c_int {
+    let number = frame::with(|Frame { cx, patch, phase, .. }| {
+        let ((last, last_edit, last_rank), rank) = (patch.sorting.get(), cx.node.rank.get());
+        if *phase == Phase::DspMethod {
+            let is_new = last == 0 || last_edit != cx.world.edit_count() || rank < last_rank;
+            let number = if is_new { SORTS.fetch_add(1, Relaxed).wrapping_add(1) } else { last };
+            patch.sorting.set((number, cx.world.edit_count(), rank));
+        }
+        patch.sorting.get().0
+    });
+    number.unwrap_or(0)
 }
 
 /// Every `dsp` method is called again before the next block.

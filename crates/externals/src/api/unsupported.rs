@@ -15,8 +15,12 @@ macro_rules! unsupported {
     )*};
 }
 
-// Pd itself only reports the first. pd-lua calls the last when a script changes the ports of a box that exists.
-unsupported!(mayer_fht ugen_getsortno canvas_deletelinesforio);
+// Pd itself only reports this one.
+unsupported!(mayer_fht);
+// These change the ports of a box that exists.
+unsupported!(canvas_deletelinesforio canvas_rminlet canvas_rmoutlet);
+// These act as the editor's menus and dialogs do.
+unsupported!(glist_select glist_selectall canvas_iemguis iemgui_dialog);
 
 /// A binary may offer each class in both precisions.
 pub extern "C" fn class_new64(name: Option<Sym>) -> usize {

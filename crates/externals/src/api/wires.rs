@@ -1,9 +1,11 @@
 //! Asking for the wires of a canvas. Libraries do so to learn whether an inlet of theirs has a signal, so only the wires
 //! into the running box are shown, each from an object of no class of the patch.
 
+use super::inlets;
 use crate::abi::{CClass, CInlet, CObject, COutlet, CSymbol};
-use crate::frame;
+use crate::frame::{self, Frame};
 use crate::glist::Glist;
+use crate::listing;
 use crate::symbols::s_signal;
 use std::ffi::{c_int, c_void};
 use std::ptr::{null, null_mut};
@@ -67,22 +69,37 @@ pub unsafe extern "C" fn linetraverser_next(traverser: &mut Traverser) -> *mut c
     found.flatten().unwrap_or(null_mut())
 }
 
-/// No wire is shown from an outlet, since what it leads to is seldom a C object.
+/// Only a box that walks its canvas is shown the wires from an outlet, since it is used to finding proxies there.
+/// A wire's address is one more than its number in the listing.
 pub unsafe extern "C" fn obj_starttraverseoutlet(
-    object: *const CObject,
+    object: *mut CObject,
     outlet: *mut *mut COutlet,
     index: c_int,
 ) -> *mut c_void {
     *outlet = CObject::outlets(object).nth(index as usize).unwrap_or(null_mut());
-    null_mut()
+    let first = |frame: &Frame| {
+        frame.instance.walks.get().then(|| listing::first_wire(frame, object, index as usize))?
+    };
+    frame::with(first).flatten().map_or(null_mut(), address_of)
+}
+
+fn wire_end(wire: usize) -> Option<(*mut CObject, usize)> {
+    frame::with(|frame| listing::wire_end(frame, wire))?
+}
+
+fn address_of(wire: usize) -> *mut c_void {
+    wire_end(wire).map_or(null_mut(), |_| std::ptr::without_provenance_mut(wire + 1))
 }
 
 pub unsafe extern "C" fn obj_nexttraverseoutlet(
-    _: *mut c_void,
+    wire: *mut c_void,
     target: *mut *mut CObject,
     inlet: *mut *mut CInlet,
     index: *mut c_int,
 ) -> *mut c_void {
-    (*target, *inlet, *index) = (&raw mut SOURCE, null_mut(), 0);
-    null_mut()
+    let (object, number) = wire_end(wire.addr().wrapping_sub(1)).unwrap_or((&raw mut SOURCE, 0));
+    let receiver = inlets::all_of(object).nth(number).map(|it| it.target.cast::<CInlet>());
+    let receiver = receiver.filter(|it| it.cast() != object).unwrap_or(null_mut());
+    (*target, *inlet, *index) = (object, receiver, number as c_int);
+    address_of(wire.addr())
 }

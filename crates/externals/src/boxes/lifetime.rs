@@ -1,12 +1,12 @@
 //! Calls a box's constructor, and frees what that has made.
 
-use crate::abi::{CAtom, CMethod, CObject, Sym, kind};
+use crate::abi::{CAtom, CMethod, CObject, Sym, box_kind, kind};
 use crate::api::binbufs::{Binbuf, atom_of_typed};
-use crate::api::{bindings, canvases, inlets, objects, outlets};
+use crate::api::{bindings, canvases, evaluation, inlets, objects, outlets};
 use crate::frame::{self, Frame};
 use crate::instance::{Instance, StoredMessage};
 use crate::lock::{self, Locked};
-use crate::{crash, dispatch, epochs, symbols};
+use crate::{crash, dispatch, epochs, listing, symbols};
 use santoor_patch::atom::Word;
 use santoor_runtime::prelude::PortKind;
 use std::collections::BTreeMap;
@@ -59,10 +59,12 @@ pub fn construct(
     Recipe { constructor, text, typed }: &Recipe,
 ) -> Result<Ports, String> {
     // Some read the arguments that they expect without counting.
-    let mut arguments = [&text.atoms[..], &[CAtom::of_index(kind::NULL, 0); SPARE_ATOMS]].concat();
+    let spare = [CAtom::of_index(kind::NULL, 0); SPARE_ATOMS];
+    let mut arguments = Vec::from_iter(text.atoms.iter().map(evaluation::as_word).chain(spare));
     let (instance, arguments) = (frame.instance, &mut arguments[..text.atoms.len()]);
     // SAFETY: its library has registered it as a constructor, with the kinds of its arguments.
     frame.enter(|| unsafe {
+        instance.may_walk.set(frame.patch.may_walk(constructor));
         let call = || dispatch::call(constructor, None, text.selector, arguments);
         let made = canvases::with_current(&instance.glist, call).ok_or("bad arguments")?;
         if made.is_null() {
@@ -73,10 +75,12 @@ pub fn construct(
         for (index, outlet) in CObject::outlets(object).enumerate() {
             ((*outlet).instance, (*outlet).index) = (Arc::as_ptr(instance).cast(), index);
         }
-        (*object).box_kind = 1;
+        (*object).box_kind = box_kind::OBJECT;
+        (*object).place_at(frame.cx.node.position);
         (*object).binbuf = Binbuf::allocate(typed.iter().map(atom_of_typed).collect()).cast();
         instance.object.set(object);
-        *instance.glist.link_to(std::ptr::null_mut()) = object;
+        listing::hide();
+        instance.glist.add_member(object);
         instance.inlets.replace(inlets::all_of(object).map(|inlet| inlet.target).collect());
         LIVING.with(|all| all.insert(key(instance), instance.clone()));
         Ports::of(instance).ok_or_else(String::new)
@@ -104,8 +108,8 @@ pub fn free(instance: &Arc<Instance>) {
     instance.inlets.take();
     if let Some(ports) = ports {
         LIVING.with(|all| all.remove(&key(instance)));
-        // SAFETY: the list holds only living objects, this one among them.
-        unsafe { *instance.glist.link_to(instance.object.get()) = (*instance.object.get()).next };
+        listing::hide();
+        instance.glist.remove_member(instance.object.get());
         // SAFETY: it is alive, and this was its only owner.
         let destroy =
             || unsafe { objects::pd_free(instance.object.replace(std::ptr::null_mut()).cast()) };

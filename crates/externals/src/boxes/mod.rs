@@ -7,5 +7,5 @@ mod poller;
 mod program;
 mod running;
 
-pub use external::make;
+pub use external::{External, make};
 pub use poller::libraries_instance;

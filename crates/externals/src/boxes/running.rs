@@ -5,7 +5,7 @@
 
 use super::lifetime;
 use crate::instance::{Instance, StoredMessage};
-use crate::{epochs, lock};
+use crate::{epochs, listing, lock};
 use rustc_hash::FxBuildHasher;
 use santoor_runtime::prelude::{Symbol, Time};
 use santoor_runtime::{Merged, Migrate};
@@ -89,6 +89,7 @@ impl Migrate for Running {
         if self.instance.borrow().object.get().is_null() {
             return;
         }
+        listing::hide();
         self.instance.swap(&successor.instance);
         let [fresh, kept] = [self, successor].map(|it| it.instance.borrow());
         fresh.place.swap(&kept.place);

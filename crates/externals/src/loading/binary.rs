@@ -33,8 +33,23 @@ pub fn open(file: &Path, name: &str) -> Result<Function, String> {
     })?;
     let (library, setup) = (std::mem::ManuallyDrop::new(library), setup_name(name));
     // SAFETY: a function of that name takes nothing.
-    let found = unsafe { library.get::<Function>(setup.as_bytes()) };
-    found.map(|function| *function).map_err(|_| format!("it has no function `{setup}`"))
+    let find = |name: &str| unsafe { library.get::<Function>(name.as_bytes()) }.ok().map(|it| *it);
+    find(&setup).or_else(|| find("setup")).ok_or_else(|| format!("it has no function `{setup}`"))
+}
+
+/// An external reads a canvas's list of boxes without a call, so only its other imports tell that it may. It needs
+/// one of these to recognise a subpatch there, or to act on a box.
+pub fn may_walk_canvases(file: &Path) -> bool {
+    const IMPORTS: [&str; 6] = [
+        "canvas_class\0",
+        "pd_checkglist\0",
+        "pd_getcanvaslist\0",
+        "glist_getindex\0",
+        "glist_delete\0",
+        "gobj_displace\0",
+    ];
+    let bytes = std::fs::read(file).unwrap_or_default();
+    IMPORTS.iter().any(|name| memchr::memmem::find(&bytes, name.as_bytes()).is_some())
 }
 
 /// A name that C cannot spell is written in hexadecimal, and then comes after `setup_`.

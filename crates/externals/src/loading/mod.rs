@@ -3,7 +3,7 @@
 mod binary;
 mod search;
 
-use crate::abi::CMethod;
+use crate::abi::{CAtom, CMethod};
 use crate::api::canvases;
 use crate::boundary::send_by_name;
 use crate::boxes;
@@ -20,6 +20,7 @@ use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::ptr::null;
 use std::sync::Arc;
 
 /// Those of Pd's own externals for which santoor has only a substitute.
@@ -57,10 +58,25 @@ impl Externals for Loader {
             // A libpd host has loaded these itself.
             Ok(PatchState::of(cx).constructor(Symbol::of(name))?)
         };
-        Some(constructor.and_then(|constructor| {
-            boxes::libraries_instance(cx, PatchState::of(cx))?;
+        let patch = PatchState::of(cx);
+        patch.substitute.take();
+        let made = constructor.and_then(|constructor| {
+            boxes::libraries_instance(cx, patch)?;
             boxes::make(cx, constructor, name, arguments, typed)
-        }))
+        });
+        let Some(text) = patch.substitute.take().filter(|_| made.is_err()) else {
+            return Some(made);
+        };
+        let instance = patch.libraries.get()?;
+        let frame = Frame { cx: **cx, patch, instance, phase: Phase::Constructor };
+        let words = std::iter::once(CAtom::of_symbol(text.selector)).chain(text.atoms);
+        // SAFETY: a stored message holds no pointer.
+        let atoms = frame.enter(|| Vec::from_iter(words.map(|it| unsafe { frame.atom(&it) })));
+        cx.object(&atoms, typed)
+    }
+
+    fn send_to_canvas(&self, cx: &NodeContext, message: Message) -> bool {
+        canvases::call_added_method(cx, message)
     }
 
     fn find(&self, cx: &NodeContext, name: &str) -> Option<PathBuf> {
@@ -103,7 +119,8 @@ fn find_constructor(cx: &NodeContext, name: &str) -> Result<Option<CMethod>, Str
     Ok(patch.constructor(symbol))
 }
 
-/// False if no folder has it. As in Pd, each folder is tried with every loader before the next.
+/// False if no folder has it. As in Pd, each folder is tried with every loader before the next, and at last the
+/// loaders are tried with no folder.
 fn load(cx: &NodeContext, name: &str, wanted: Wanted) -> Result<bool, String> {
     let (patch, query) = (PatchState::of(cx), (cx.search_folders(), name.to_owned()));
     if patch.loaded.borrow().contains(name) {
@@ -113,10 +130,9 @@ fn load(cx: &NodeContext, name: &str, wanted: Wanted) -> Result<bool, String> {
         return Ok(false);
     }
     let (user, mut failure) = (&cx.scope().file, None);
-    for folder in &query.0 {
-        let binary = cx
-            .world
-            .offload(|| search::binary_in(folder, name))
+    for folder in query.0.iter().map(|it| Some(it.as_path())).chain([None]) {
+        let binary = folder
+            .and_then(|folder| cx.world.offload(|| search::binary_in(folder, name)))
             .map(|file| from_binary(cx, &file, name));
         let binary = binary
             .and_then(|loaded| loaded.map_err(|reason| _ = failure.get_or_insert(reason)).ok());
@@ -125,6 +141,8 @@ fn load(cx: &NodeContext, name: &str, wanted: Wanted) -> Result<bool, String> {
         patch.setup_error.take();
         if let Some(library) = binary.or_else(by_loader) {
             patch.add_library(&library);
+            let declaration = |folder: &String| ["-path", folder].map(|it| Word::Symbol(it.into()));
+            library.folders.iter().for_each(|folder| cx.declare(declaration(folder).into()));
             let own = library
                 .constructors
                 .iter()
@@ -134,7 +152,7 @@ fn load(cx: &NodeContext, name: &str, wanted: Wanted) -> Result<bool, String> {
             return Ok(true);
         }
         failure = failure.or(patch.setup_error.take());
-        let abstraction = || files::find_abstraction(std::slice::from_ref(folder), name, user);
+        let abstraction = || files::find_abstraction(&[folder?.into()], name, user);
         if wanted == Wanted::Class && cx.world.offload(abstraction).is_some() {
             failure.take().inspect(|reason| cx.warn(reason));
             break;
@@ -151,10 +169,11 @@ fn key(path: &Path, name: &str) -> (PathBuf, String) {
 }
 
 fn from_binary(cx: &NodeContext, file: &Path, name: &str) -> Result<Library, String> {
-    let opened = cx
-        .world
-        .offload(|| binary::open(file, search::last_part(name)).map(|it| (it, key(file, name))));
-    let (setup, key) =
+    let opened = cx.world.offload(|| {
+        let setup = binary::open(file, search::last_part(name))?;
+        Ok::<_, String>((setup, key(file, name), binary::may_walk_canvases(file)))
+    });
+    let (setup, key, may_walk) =
         opened.map_err(|reason| format!("cannot load {}: {reason}", file.display()))?;
     let folder = std::path::absolute(file.parent().unwrap_or(file).join(".")).unwrap_or_default();
     let made = set_up_once(cx, key, || {
@@ -165,21 +184,21 @@ fn from_binary(cx: &NodeContext, file: &Path, name: &str) -> Result<Library, Str
         library::FOLDER.with(|it| *it = outer);
         true
     });
-    made.ok_or_else(|| "the patch is full".into())
+    made.map(|library| Library { may_walk, ..library }).ok_or_else(|| "the patch is full".into())
 }
 
 fn from_loader(
     cx: &NodeContext,
     loader: LoaderFunction,
-    folder: &Path,
+    folder: Option<&Path>,
     name: &str,
 ) -> Option<Library> {
-    let folder = std::path::absolute(folder.join(".")).ok()?;
-    let (name_in_c, folder_in_c) =
-        (symbols::intern(name), symbols::intern(folder.as_os_str().as_bytes()));
+    let folder = folder.map(|it| std::path::absolute(it.join("."))).transpose().ok()?;
+    let in_c = |it: &PathBuf| symbols::intern(it.as_os_str().as_bytes()).name;
+    let (name_in_c, folder_in_c) = (symbols::intern(name), folder.as_ref().map_or(null(), in_c));
     // SAFETY: its library has registered it as a loader.
-    set_up_once(cx, (folder, name.into()), || unsafe {
-        loader(canvases::canvas_getcurrent(), name_in_c.name, folder_in_c.name) != 0
+    set_up_once(cx, (folder.unwrap_or_default(), name.into()), || unsafe {
+        loader(canvases::canvas_getcurrent(), name_in_c.name, folder_in_c) != 0
     })
 }
 
@@ -201,9 +220,12 @@ fn set_up_once(
         known.or_else(|| {
             let mut is_found = false;
             let glist = canvases::glist_of(cx, patch);
-            let library = crash::attribute_to(&format!("{} in {}", key.1, key.0.display()), || {
-                library::record(|| is_found = canvases::with_current(&glist, set_up))
-            });
+            let declared = glist.declared_paths().len();
+            let mut library =
+                crash::attribute_to(&format!("{} in {}", key.1, key.0.display()), || {
+                    library::record(|| is_found = canvases::with_current(&glist, set_up))
+                });
+            library.folders.extend(glist.declared_paths().into_iter().skip(declared));
             is_found.then(|| {
                 SET_UP.with(|all| all.insert(key, library.clone()));
                 library

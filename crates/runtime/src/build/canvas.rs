@@ -113,13 +113,16 @@ impl<'a> Builder<'a> {
         let name = item.name.as_ref().map(|name| self.cx.intern(name));
         let node = world
             .graph
-            .add_node(|id| Node::new(id, self.canvas.id, origin, item.position.x).named(name))?;
+            .add_node(|id| Node::new(id, self.canvas.id, origin, item.position).named(name))?;
         self.canvas.boxes.borrow_mut().push(node.id);
         let node_cx = NodeContext { world, node };
         let mut build_cx = BuildContext::new(node_cx);
+        node.is_being_made.set(true);
         if let Some(object) = build_cx.make(item) {
             build_cx.install(object);
         }
+        node.is_being_made.set(false);
+        world.graph.note_edit();
         for record in item.saved.iter().filter(|_| world.loader.restores) {
             let atoms: Vec<_> = record.iter().map(|word| node_cx.atom(word)).collect();
             world.cascade(node, || {

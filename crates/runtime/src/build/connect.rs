@@ -83,6 +83,7 @@ impl<'a> Builder<'a> {
             return Err("these ports are wired already; remove one of the wires".into());
         }
         self.canvas.connections.borrow_mut().push(connection);
+        world.graph.note_edit();
         if !is_signal {
             let (source, outlet) = source.through_port(world, outlet, |canvas| &canvas.outlets);
             let (target, inlet) = target.through_port(world, inlet, |canvas| &canvas.inlets);

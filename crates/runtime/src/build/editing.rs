@@ -81,12 +81,14 @@ impl<'a> NodeContext<'a> {
         let node = self.add_hidden_node(canvas, object)?;
         canvas.boxes.borrow_mut().insert(index, node.id);
         canvas.renumber(|old| Some(old + usize::from(old >= index)));
+        self.world.graph.note_edit();
         Some(node)
     }
 
     /// Makes a box that belongs to a canvas without being among its boxes.
     pub fn add_hidden_node(&self, canvas: &Canvas, object: Box<dyn Object>) -> Option<&'a Node> {
-        let made = self.world.graph.add_node(|id| Node::new(id, canvas.id, self.node.origin, 0));
+        let Node { origin, position, .. } = *self.node;
+        let made = self.world.graph.add_node(|id| Node::new(id, canvas.id, origin, position));
         let Some(node) = made else {
             self.report_full();
             return None;
@@ -95,14 +97,32 @@ impl<'a> NodeContext<'a> {
         Some(node)
     }
 
-    /// Deletes this box, which must have no ports.
+    /// Deletes this box, with its wires.
     pub fn delete_box(&self) {
-        let canvas = self.canvas();
-        let index = canvas.boxes.borrow().iter().position(|&id| id == self.node.id);
+        let (world, canvas, id) = (self.world, self.canvas(), self.node.id);
+        let index = canvas.boxes.borrow().iter().position(|&other| other == id);
         if let Some(index) = index.filter(|_| self.may_edit(BOX_WORK)) {
+            let source_of = |wire: &Connection| {
+                let source = self.builder().box_at(wire.from).ok().filter(|_| wire.to == index)?;
+                Some(source.through_port(world, wire.outlet, |canvas| &canvas.outlets).0)
+            };
+            let sources = Vec::from_iter(canvas.connections.borrow().iter().filter_map(source_of));
             canvas.boxes.borrow_mut().remove(index);
-            canvas.renumber(|old| Some(old - usize::from(old > index)));
-            self.world.retire(std::iter::once(self.node));
+            canvas.renumber(|old| (old != index).then(|| old - usize::from(old > index)));
+            let had_signals = world.retire(std::iter::once(self.node));
+            sources.into_iter().for_each(|source| world.drop_wires_to_deleted(source));
+            let sides = [&canvas.inlets, &canvas.outlets];
+            if sides.iter().any(|ports| ports.borrow().contains(&id)) {
+                let ports = canvas.ports();
+                sides.iter().for_each(|ports| ports.borrow_mut().retain(|&port| port != id));
+                let node = canvas.receiver(world).unwrap_or(self.node);
+                NodeContext { world, node }.refit(ports);
+            }
+            let was_block = canvas.block.get() == Some(id);
+            was_block.then(|| canvas.block.take());
+            if had_signals || was_block {
+                world.rebuild();
+            }
         }
     }
 
@@ -146,6 +166,7 @@ impl<'a> NodeContext<'a> {
         let index = wires.borrow().iter().position(is_meant);
         let Some(index) = index.filter(|index| self.may_edit(1 + index / 16)) else { return };
         let wire = wires.borrow_mut().remove(index);
+        world.graph.note_edit();
         if wire.is_signal {
             world.rebuild();
         } else if let (Ok(source), Ok(target)) =

@@ -4,7 +4,7 @@ use crate::model::{Externals, NodeContext};
 
 impl NodeContext<'_> {
     /// A built-in abstraction gets none, so that it sounds the same in every project.
-    pub(super) fn externals(&self) -> Option<&'static dyn Externals> {
+    pub(crate) fn externals(&self) -> Option<&'static dyn Externals> {
         let registry = &self.world.registry;
         registry.externals.filter(|_| !registry.is_builtin_abstraction(&self.scope().file))
     }

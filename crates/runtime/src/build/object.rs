@@ -55,7 +55,8 @@ impl<'a> BuildContext<'a> {
         words.iter().map(|word| self.expand_in_canvas(self.atom(word))).collect()
     }
 
-    fn object(&mut self, atoms: &[Atom], words: &[Word]) -> Option<NewObject> {
+    /// Makes what a box with this text would hold. `words` are the box's own, with their `$` as written.
+    pub fn object(&mut self, atoms: &[Atom], words: &[Word]) -> Option<NewObject> {
         let Atom::Symbol(first) = *atoms.first()? else {
             let syntax = self.world.registry.builtins.syntax;
             return Some(

@@ -9,8 +9,8 @@ use crate::parts::loader::Loader;
 use crate::settings::Settings;
 use crate::structure::Host;
 use santoor_files::pack::{self, Located};
-use santoor_patch::Diagnostic;
 use santoor_patch::atom::{Symbol, Symbols};
+use santoor_patch::{Diagnostic, Position};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -49,7 +49,7 @@ impl World {
         let name = world.intern(&file.to_string_lossy(), Symbols::LIMIT).unwrap_or_default();
         let origin = Origin { file: name, line: 0, label: Symbol::EMPTY };
         world.graph.add_canvas(|id| Canvas::new(id, None, Some(scope), 0));
-        world.graph.add_node(|id| Node::new(id, CanvasId(0), origin, 0));
+        world.graph.add_node(|id| Node::new(id, CanvasId(0), origin, Position::default()));
         let mut build_cx = BuildContext::new(world.host());
         let host = (Host::CLASS.create)(&mut build_cx, &[]);
         build_cx.bind_canvas_name(
@@ -85,7 +85,9 @@ impl World {
     /// Makes a box that is among the boxes of no canvas, but has the block size of this one.
     pub fn add_hidden_box(&self, class: &str, canvas: CanvasId) -> Option<&Node> {
         let origin = self.host().node.origin;
-        let node = self.graph.add_node(|id| Node::new(id, canvas, origin, 0).builtin())?;
+        let node = self
+            .graph
+            .add_node(|id| Node::new(id, canvas, origin, Position::default()).builtin())?;
         let mut cx = BuildContext::new(NodeContext { world: self, node });
         let object = cx.create(class, &[]);
         cx.install(object);

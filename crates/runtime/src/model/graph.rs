@@ -37,6 +37,10 @@ impl Graph {
         Some(canvas)
     }
 
+    pub(crate) fn note_edit(&self) {
+        self.edits.update(|count| count + 1);
+    }
+
     fn hold_canvas(&self, id: CanvasId) {
         self.canvases.get(id.0).inspect(|canvas| canvas.users.update(|count| count + 1));
     }

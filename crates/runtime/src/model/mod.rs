@@ -129,6 +129,8 @@ pub(crate) struct Graph {
     /// Goes up when a node is removed whose address a step may hold.
     pub epoch: u64,
     pub nodes_made: Cell<u64>,
+    /// Grows whenever a canvas gains or loses a box or a wire.
+    pub edits: Cell<u64>,
     /// The nodes that wait to be removed, and when the first began to.
     pub deleted: RefCell<Vec<NodeId>>,
     pub deleted_since: Cell<Time>,
@@ -160,7 +162,9 @@ pub struct Node {
     last_lookup: Cell<NameLookup>,
     pub canvas: CanvasId,
     pub origin: Origin,
-    pub(crate) x: i32,
+    pub position: Position,
+    /// Whether its constructor is running, or the canvas inside it is being filled.
+    pub is_being_made: Cell<bool>,
     /// Whether a message wire leads to it, so that it can be told to use another array or bus.
     pub has_message_input: Cell<bool>,
     /// Whether it is one of the boxes that every patch has, on no canvas.
@@ -176,7 +180,7 @@ pub struct Node {
     /// For a box with [`Signal::whole_wires`]: the channels of all its inlets in the newest plan.
     pub input_channels: Cell<u16>,
     /// How many nodes were made before it.
-    pub(crate) birth: u64,
+    pub birth: u64,
     /// The format that it was last prepared for.
     pub format: Cell<Option<Format>>,
     /// Those that it was made from, and the names that it is bound to.
@@ -352,6 +356,9 @@ pub trait Externals: Sync + std::panic::RefUnwindSafe {
         arguments: &[Atom],
         words: &[Word],
     ) -> Option<NewObject>;
+
+    /// Offers a message to the methods that libraries have added to canvases. `cx` is the canvas's receiver.
+    fn send_to_canvas(&self, cx: &NodeContext<'_>, message: Message<'_>) -> bool;
 
     /// The binary that has this name, or that a library which the patch declares is in. Nothing is loaded.
     fn find(&self, cx: &NodeContext<'_>, name: &str) -> Option<PathBuf>;

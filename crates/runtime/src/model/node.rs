@@ -3,12 +3,13 @@
 use super::{ErasedObject, NameLookup, Node, Object, Outlet};
 use crate::class::table::Shape;
 use crate::id::{CanvasId, NodeId, Origin};
+use santoor_patch::Position;
 use santoor_patch::atom::Symbol;
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 
 impl Node {
-    pub(crate) fn new(id: NodeId, canvas: CanvasId, origin: Origin, x: i32) -> Self {
+    pub(crate) fn new(id: NodeId, canvas: CanvasId, origin: Origin, position: Position) -> Self {
         Self {
             object: OnceCell::new(),
             first_outlet: Outlet::default(),
@@ -22,7 +23,8 @@ impl Node {
             canvas,
             origin,
             name: None,
-            x,
+            position,
+            is_being_made: Cell::new(false),
             has_message_input: Cell::new(false),
             is_builtin: false,
             is_renamed: Cell::new(false),

@@ -78,10 +78,10 @@ fn word(cx: &NodeContext, atom: Atom) -> Word {
 fn add(cx: &NodeContext, kind: ItemKind, atoms: &[Atom]) {
     let placed = if matches!(kind, ItemKind::Array | ItemKind::Scalar) { 0 } else { 2 };
     let (place, text) = atoms.split_at(placed.min(atoms.len()));
-    let x = place.first().and_then(|x| x.float()).unwrap_or(0.0) as i32;
+    let [x, y] = [0, 1].map(|at| place.get(at).and_then(|it| it.float()).unwrap_or(0.0) as i32);
     let span = Span { line: cx.node.origin.line, ..Span::default() };
     let item = Item::new(kind, text.iter().map(|&atom| word(cx, atom)).collect(), span);
-    cx.add_box(&Item { position: Position { x, y: 0 }, ..item });
+    cx.add_box(&Item { position: Position { x, y }, ..item });
 }
 
 impl CanvasReceiver {
@@ -91,6 +91,11 @@ impl CanvasReceiver {
 
     pub(crate) fn nameless() -> Self {
         Self { name: Cell::new(Symbol::EMPTY) }
+    }
+
+    /// With its `pd-`.
+    pub fn name(&self) -> Symbol {
+        self.name.get()
     }
 
     pub(crate) fn rename(&self, cx: &NodeContext, name: Symbol) {
@@ -163,8 +168,9 @@ impl CanvasReceiver {
     }
 
     fn ignore(&self, cx: &mut MessageContext, message: Message) {
+        let is_taken = cx.externals().is_some_and(|it| it.send_to_canvas(cx, message));
         let selector = cx.text(message.selector());
-        if EDITOR_MESSAGES.contains(&selector.as_str()) {
+        if !is_taken && EDITOR_MESSAGES.contains(&selector.as_str()) {
             cx.warn(format_args!("`{selector}` needs Pd's editor, and does nothing here"));
         }
     }

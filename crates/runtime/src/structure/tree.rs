@@ -15,7 +15,7 @@ impl Canvas {
     pub(crate) fn sort_ports(&self, world: &World) {
         for ports in [&self.inlets, &self.outlets] {
             ports.borrow_mut().sort_by_key(|&port| {
-                world.node(port).map(|node| (node.x, Reverse(node.birth)))
+                world.node(port).map(|node| (node.position.x, Reverse(node.birth)))
             });
         }
     }

@@ -12,6 +12,11 @@ impl World {
         self.graph.nodes.get(id.index()).filter(|node| node.id == id)
     }
 
+    /// Differs from its last value if any canvas has gained or lost a box or a wire.
+    pub fn edit_count(&self) -> u64 {
+        self.graph.edits.get()
+    }
+
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.graph.nodes.iter().filter(|node| !node.is_deleted.get())
     }

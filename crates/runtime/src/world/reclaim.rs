@@ -46,6 +46,7 @@ impl World {
     pub(crate) fn mark_deleted(&self, node: &Node) -> bool {
         let is_new = !node.is_deleted.replace(true);
         if is_new {
+            self.graph.note_edit();
             node.due.set(None);
             self.status.samples_deleted.update(|samples| samples + node.samples_held.get());
             self.drop_wires(node);

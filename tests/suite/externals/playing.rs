@@ -126,6 +126,15 @@ fn a_dsp_method_is_called_again_when_dsp_restarts_and_not_for_a_save() {
 }
 
 #[test]
+fn what_a_routine_sends_to_a_later_one_counts_in_the_same_block() {
+    let mut player =
+        player("age = [age~] -> sum = [careless~] -> [/~ 1024] -> [dac~]\nage.1 -> sum.1");
+    for block in 1..4 {
+        assert_eq!(player.play(1)[0][0] * 1024.0, 2.0 * block as f32);
+    }
+}
+
+#[test]
 fn a_long_fade_gives_way_to_a_short_one_and_leaves_no_dip() {
     let main = "[age~] -> [/~ 1024] -> [dac~]";
     let mut player = player_with(main, offline().with(|it| it.reload_fade_ms = 500));
@@ -203,5 +212,5 @@ fn the_boxes_around_externals_are_still_batched() {
 fn the_other_tests_here_run_clean_under_valgrind() {
     let mut command = under_valgrind(std::env::current_exe().unwrap());
     let ending = finish(command.args(["externals::playing", "--skip", "valgrind"]));
-    assert!(ending.expect(0, &[]).printed.contains("ok. 15 passed"), "{}", ending.printed);
+    assert!(ending.expect(0, &[]).printed.contains("ok. 16 passed"), "{}", ending.printed);
 }

@@ -169,13 +169,45 @@ unsafe fn send_otherwise(outlet: *const Outlet, selector: Sym, atoms: &[CAtom]) 
     if address.is_null() {
         return;
     }
-    frame::with(|frame| (*outlet).find_route(frame));
+    let is_sent = frame::with(|frame| {
+        (*outlet).find_route(frame);
+        let is_routine = frame.phase == Phase::Perform && Arc::as_ptr(frame.instance) == address;
+        is_routine && send_to_later_routines(frame, index, selector, atoms)
+    });
+    if is_sent == Some(true) {
+        return;
+    }
     Arc::increment_strong_count(address);
     let instance = Arc::from_raw(address);
     send_now_or_later(
         |frame| send_from(frame, &instance, index, selector, atoms),
         || Request::Outlet(instance.clone(), index, StoredMessage::new(selector, atoms)),
     );
+}
+
+/// What a routine sends need not wait if it goes only to externals whose routines come later, and these may count on having
+/// it in the same block. False if it goes elsewhere.
+unsafe fn send_to_later_routines(
+    frame: &Frame,
+    outlet: usize,
+    selector: Sym,
+    atoms: &[CAtom],
+) -> bool {
+    let Frame { cx, patch, .. } = frame;
+    let later = |(node, inlet): (&Node, usize)| {
+        let instance = patch.instances.borrow().get(&node.id)?.upgrade()?;
+        let inlet = *instance.inlets.borrow().get(inlet)?;
+        (node.is_signal() && node.rank.get() > cx.node.rank.get()).then_some((instance, inlet))
+    };
+    let targets = || cx.world.targets_of(cx.node, outlet).map(later);
+    if targets().next().is_none() || targets().any(|it| it.is_none()) {
+        return false;
+    }
+    for (instance, inlet) in targets().flatten() {
+        let deliver = || dispatch::send(inlet, selector, atoms);
+        frame.on_behalf_of(&instance).inspect(|frame| frame.enter_shown(deliver));
+    }
+    true
 }
 
 /// For the outlet of any box. One in another version of the patch sends nothing.

@@ -37,11 +37,14 @@ pub unsafe extern "C" fn pd_free(target: *mut Pd) {
     libc::free(target.cast());
 }
 
+/// Each port is told this address, since a caller with `&mut` must not have the object changed through another.
 pub unsafe fn free_ports(object: *mut CObject) {
     while let Some(outlet) = CObject::outlets(object).next() {
+        (*outlet).owner = object;
         outlet_free(outlet);
     }
     while let Some(inlet) = CObject::inlets(object).next() {
+        (*inlet).owner = object;
         inlet_free(inlet);
     }
 }

@@ -1,7 +1,8 @@
 //! A canvas as externals know it. It keeps copies of what they ask of it, since it may outlive its patch.
 
-use crate::abi::{CAtom, CEnvironment, CGlist, CObject, Sym};
+use crate::abi::{CAtom, CEnvironment, CGlist, CObject, Pd, Sym};
 use crate::lock;
+use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::path::PathBuf;
 use std::ptr::null_mut;
@@ -96,5 +97,31 @@ impl Glist {
     /// How many canvases lie around it.
     pub fn depth(&self) -> usize {
         std::iter::successors(self.parent.as_ref(), |glist| glist.parent.as_ref()).count()
+    }
+}
+
+/// What a patch keeps from one listing to the next, since an external may hold their addresses or move them.
+#[derive(Clone, Default)]
+pub struct Parts {
+    /// By the birth of each one's node.
+    pub proxies: FxHashMap<u64, Arc<Proxy>>,
+    pub glists: Vec<Arc<Glist>>,
+}
+
+/// Stands for a box of santoor's own in a list.
+pub struct Proxy {
+    pub object: *mut CObject,
+    pub free: unsafe extern "C" fn(*mut Pd),
+}
+
+// SAFETY: it is used only under the lock, and shares nothing when it is freed.
+unsafe impl Send for Proxy {}
+// SAFETY: as above.
+unsafe impl Sync for Proxy {}
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        // SAFETY: no list leads to it any more.
+        unsafe { (self.free)(self.object.cast()) }
     }
 }

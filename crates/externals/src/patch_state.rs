@@ -2,10 +2,9 @@
 
 use crate::abi::{CMethod, Sym};
 use crate::chain::Chain;
-use crate::glist::Glist;
+use crate::glist::{Glist, Parts};
 use crate::instance::{Instance, StoredMessage};
 use crate::library::{self, Library, LoaderFunction};
-use crate::listing;
 use crate::mailbox::Request;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_runtime::prelude::{NodeContext, NodeId, Symbol};
@@ -25,7 +24,7 @@ pub struct PatchState {
     loaders: RefCell<Vec<LoaderFunction>>,
     /// The addresses of the constructors whose libraries can walk a canvas's boxes.
     walkers: RefCell<FxHashSet<usize>>,
-    pub listed: RefCell<listing::Parts>,
+    pub listed: RefCell<Parts>,
     /// What a constructor has asked for in place of an external.
     pub substitute: RefCell<Option<StoredMessage>>,
     /// The number of the last sort of its signal boxes, with the edit and the rank of the last box that asked.

@@ -83,7 +83,7 @@ pub fn call_added_method(cx: &NodeContext, message: Message) -> bool {
         let glist = glist_of(cx, patch);
         frame.enter(|| {
             listing::begin_walking(&frame);
-            listing::show_canvas(&frame, cx);
+            listing::show_canvas(&frame, cx, &glist);
             // SAFETY: its library has added it to the class of canvases.
             let called = convert::with_c_atoms(cx, arguments, |atoms| unsafe {
                 dispatch::call(&method, Some(glist.object().cast()), selector, atoms)

@@ -94,15 +94,6 @@ absent_classes! {
     clone_class = c"clone",
 }
 
-static TEXT_NAME: CSymbol = CSymbol::new(c"text");
-static mut TEXT_CLASS: CClass = crate::listing::proxy_class(&TEXT_NAME);
-#[unsafe(export_name = "text_class")]
-static mut EXPORTED_TEXT_CLASS: Pd = &raw mut TEXT_CLASS;
-
-pub fn text_class() -> Pd {
-    &raw mut TEXT_CLASS
-}
-
 /// Those of the patch that ran native code last. They have a lock of their own, for an external's threads.
 static SEARCH_PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 

@@ -1,5 +1,5 @@
-//! Asking for the wires of a canvas. Libraries do so to learn whether an inlet of theirs has a signal, so only the wires
-//! into the running box are shown, each from an object of no class of the patch.
+//! Asking for the wires of a canvas. Most libraries do so to learn whether an inlet of theirs has a signal, so a traverser
+//! shows only the wires into the running box, each from an object of no class of the patch.
 
 use super::inlets;
 use crate::abi::{CClass, CInlet, CObject, COutlet, CSymbol};

@@ -3,9 +3,11 @@
 mod external;
 mod kernel;
 mod lifetime;
+mod lists;
 mod poller;
 mod program;
+mod proxies;
 mod running;
 
-pub use external::{External, make};
+pub use external::make;
 pub use poller::libraries_instance;

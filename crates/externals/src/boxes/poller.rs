@@ -7,6 +7,7 @@ use crate::boundary::{NativeSection, send_by_name};
 use crate::epochs::FREES;
 use crate::frame::{Frame, Phase};
 use crate::instance::{Instance, Place};
+use crate::listing::{self, Listing};
 use crate::mailbox::{self, Request};
 use crate::patch_state::{PatchState, Unique};
 use rustc_hash::FxHashSet;
@@ -22,6 +23,7 @@ pub fn libraries_instance<'a>(
     if let Some(instance) = patch.libraries.get() {
         return Ok(instance);
     }
+    listing::ADD_ENCLOSING.get_or_init(|| Listing::add_enclosing);
     let (host, _section) = (cx.world.host(), NativeSection::begin(cx.world));
     let add = |object: Box<dyn Object>| {
         host.add_hidden_node(cx.world.root(), object).ok_or("the patch is full")

@@ -1,6 +1,6 @@
 //! The boxes by which a patch refers to its own canvas: `[namecanvas]`, `[pdcontrol]` and `[savestate]`.
 
-use super::CanvasReceiver;
+use super::canvas_receiver::CanvasReceiver;
 use crate::Node;
 use crate::id::CanvasId;
 use crate::prelude::*;

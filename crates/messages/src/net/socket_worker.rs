@@ -11,6 +11,8 @@ pub const MAX_PACKET: usize = 1 << 16;
 const RING_BYTES: usize = 1 << 19;
 const MAX_PEERS: usize = 64;
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
+/// How often a port that is in use is tried again, once for each interval.
+const LISTEN_RETRIES: usize = 250;
 
 /// What a record in a ring holds. An address is the text `HOST PORT`.
 pub mod kind {
@@ -84,6 +86,17 @@ fn resolve(address: &[u8]) -> io::Result<SocketAddr> {
     net::resolve(host, port.parse().map_err(io::Error::other)?)
 }
 
+/// The thread of a box that has just gone, such as in a restart, may not have closed the port yet.
+fn once_free<T>(listen: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    for _ in 0..LISTEN_RETRIES {
+        match listen() {
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse => thread::sleep(POLL_INTERVAL),
+            result => return result,
+        }
+    }
+    listen()
+}
+
 /// How many bytes of a text are complete messages.
 fn complete_length(text: &[u8]) -> usize {
     let is_end = |&at: &usize| {
@@ -153,8 +166,10 @@ impl Worker {
 
     fn open(&mut self, kind: u8, address: SocketAddr) -> io::Result<()> {
         match (kind, self.is_udp) {
-            (kind::LISTEN, true) => self.udp = Some(UdpSocket::listen(address)?),
-            (kind::LISTEN, false) => self.listener = Some(TcpListener::listen(address)?),
+            (kind::LISTEN, true) => self.udp = Some(once_free(|| UdpSocket::listen(address))?),
+            (kind::LISTEN, false) => {
+                self.listener = Some(once_free(|| TcpListener::listen(address))?)
+            }
             (_, true) => self.udp = Some(UdpSocket::connect(address)?),
             (_, false) => self.add_peer(TcpStream::connect(address)?),
         }

@@ -45,3 +45,33 @@ fn messages_go_both_ways_and_outlast_a_reload() {
         wait_for(&mut player, &format!("/in send {back};"), &format!("back: {back}"));
     }
 }
+
+#[test]
+fn a_restarted_patch_gets_its_port_again() {
+    for flags in ["", "-u"] {
+        let port = free_port(flags == "-u");
+        let mut player = Player::wire(&format!(
+            "[netreceive {flags} {port}] -> [print got]
+             [r /out] -> [netsend {flags}]"
+        ));
+        for round in 0..20 {
+            let score = format!("/out connect 127.0.0.1 {port}; /out send {round};");
+            wait_for(&mut player, &score, &format!("got: {round}"));
+            player.controller.send("/santoor/restart", &[]).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_port_that_stays_in_use_is_an_error() {
+    let holder = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let port = holder.local_addr().unwrap().port();
+    let mut player = Player::wire(&format!("[netreceive -u {port}] -> [print]"));
+    let first_problem = (0..1000).find_map(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        player.play(4);
+        player.diagnostics().pop()
+    });
+    let problem = first_problem.unwrap();
+    assert!(problem.contains(&format!("127.0.0.1 {port}: Address already in use")), "{problem}");
+}

@@ -7,18 +7,12 @@ mod timing;
 
 use clap::Parser;
 use std::path::PathBuf;
-use timing::{Outcome, median, ms_per_second};
+use timing::{Outcome, Runs, median, ms_per_second};
 
 #[derive(Parser)]
 struct Options {
-    /// The patches to time [default: all]
-    names: Vec<String>,
-    /// The sound that each run computes
-    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
-    seconds: u32,
-    /// How often each program plays each patch
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: u32,
+    #[command(flatten)]
+    runs: Runs,
     /// Write the patches to this folder, and leave them there
     #[arg(long)]
     keep: Option<PathBuf>,
@@ -81,7 +75,7 @@ fn patch(chain: &[&str], copies: usize) -> String {
 }
 
 fn main() -> Outcome<()> {
-    let Options { names, seconds, rounds, keep } = Options::parse();
+    let Options { runs: Runs { names, seconds, rounds }, keep } = Options::parse();
     if let Some(name) = names.iter().find(|name| PATCHES.iter().all(|patch| patch.0 != *name)) {
         return Err(format!("there is no patch `{name}`").into());
     }

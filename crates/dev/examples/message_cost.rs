@@ -6,18 +6,13 @@
 mod timing;
 
 use clap::Parser;
-use timing::{Outcome, median, ms_per_second};
+use timing::{Outcome, Runs, median, ms_per_second};
 
 #[derive(Parser)]
+#[command(mut_arg("seconds", |seconds| seconds.default_value("5")))]
 struct Options {
-    /// The chains to time [default: all]
-    names: Vec<String>,
-    /// The logical time that each run computes
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
-    seconds: u32,
-    /// How often each program runs each chain
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: u32,
+    #[command(flatten)]
+    runs: Runs,
 }
 
 const NUMBERS_PER_MS: u32 = 200;
@@ -82,7 +77,7 @@ fn patch(chain: &[&str], repeats: usize) -> String {
 }
 
 fn main() -> Outcome<()> {
-    let Options { names, seconds, rounds } = Options::parse();
+    let Options { runs: Runs { names, seconds, rounds } } = Options::parse();
     if let Some(name) = names.iter().find(|name| CHAINS.iter().all(|chain| chain.0 != *name)) {
         return Err(format!("there is no chain `{name}`").into());
     }

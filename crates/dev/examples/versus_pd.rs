@@ -6,25 +6,19 @@
 mod timing;
 
 use clap::Parser;
-use timing::{Outcome, median};
+use timing::{Outcome, Runs, median};
 
 #[derive(Parser)]
 struct Options {
-    /// The patches to time [default: all]
-    names: Vec<String>,
-    /// The sound that each run computes
-    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
-    seconds: u32,
-    /// How often each program plays each patch
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
-    rounds: u32,
+    #[command(flatten)]
+    runs: Runs,
     /// Time santoor in exact mode
     #[arg(long)]
     exact: bool,
 }
 
 fn main() -> Outcome<()> {
-    let Options { mut names, seconds, rounds, exact } = Options::parse();
+    let Options { runs: Runs { mut names, seconds, rounds }, exact } = Options::parse();
     let bench = timing::repository().join("tests/bench");
     if names.is_empty() {
         names.extend(bench.read_dir()?.flatten().flat_map(|entry| entry.file_name().into_string()));

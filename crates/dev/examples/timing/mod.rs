@@ -21,6 +21,18 @@ const STOPPER: &str = "#N canvas 0 0 400 300 12;
 #X connect 1 0 2 0;
 ";
 
+#[derive(clap::Args)]
+pub struct Runs {
+    /// The patches to time [default: all]
+    pub names: Vec<String>,
+    /// The logical time that each run computes
+    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+    pub seconds: u32,
+    /// How often each program plays each patch
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    pub rounds: u32,
+}
+
 pub struct Cost {
     /// Of all threads.
     pub cpu_ms: f64,

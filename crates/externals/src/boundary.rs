@@ -82,6 +82,11 @@ impl Frame<'_> {
         self.lend_copies();
     }
 
+    /// Sends to the first inlet of a box of the patch.
+    pub unsafe fn send_to_node(&self, node: &Node, selector: Sym, atoms: &[CAtom]) {
+        self.call_patch(node, |cx| self.with_message(selector, atoms, |it| cx.receive(0, it)));
+    }
+
     /// Whether what it sends has to wait.
     #[inline(always)]
     pub fn is_in_signal_code(&self) -> bool {

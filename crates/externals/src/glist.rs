@@ -85,7 +85,7 @@ impl Glist {
     /// An object waits for its saved contents only if it is made while its canvas has Pd's `gl_loading`.
     pub fn while_loading<T>(&self, work: impl FnOnce() -> T) -> T {
         const LOADING: u32 = 1 << 3;
-        let _guard = crate::lock::hold();
+        let _guard = lock::hold();
         // SAFETY: the lock guards it.
         let toggle = || unsafe { (*self.c.get()).flags ^= LOADING };
         toggle();
@@ -102,7 +102,7 @@ impl Glist {
 
 /// What a patch keeps from one listing to the next, since an external may hold their addresses or move them.
 #[derive(Clone, Default)]
-pub struct Parts {
+pub struct ListedObjects {
     /// By the birth of each one's node.
     pub proxies: FxHashMap<u64, Arc<Proxy>>,
     pub glists: Vec<Arc<Glist>>,

@@ -33,8 +33,8 @@ pub struct Instance {
     pub dsp_call: RefCell<Option<Arc<DspCall>>>,
     /// Whether it has come from an earlier version of the patch.
     pub is_kept: Cell<bool>,
-    /// Whether it has looked for an object by its class, as one does that shares a helper with its like.
-    pub has_looked: Cell<bool>,
+    /// Whether it has called `pd_findbyclass`, which is how boxes find a helper that they share.
+    pub has_searched_by_class: Cell<bool>,
     /// Stands for the name and arguments that it was made from.
     pub text: u64,
     /// The file, line and text of its box.
@@ -70,7 +70,7 @@ impl Instance {
             glist,
             dsp_call: RefCell::new(None),
             is_kept: Cell::new(false),
-            has_looked: Cell::new(false),
+            has_searched_by_class: Cell::new(false),
             text,
             description,
             time_origin,

@@ -5,7 +5,7 @@
 
 use crate::abi::CObject;
 use crate::frame::Frame;
-use crate::glist::{Glist, Parts};
+use crate::glist::{Glist, ListedObjects};
 use crate::lock::Locked;
 use rustc_hash::FxHashMap;
 use santoor_runtime::Node;
@@ -15,14 +15,14 @@ use std::sync::{Arc, OnceLock};
 type AddEnclosing = fn(&mut Listing, &Frame, &NodeContext, &Arc<Glist>);
 
 static SHOWN: Locked<Option<Listing>> = Locked::new(None);
-/// Adds the canvases around a box. That takes the boxes and most of Pd's functions, which themselves ask for lists.
+/// Adds the canvases around a box. `boxes` sets it, since that module imports this one and cannot be called from here.
 pub static ADD_ENCLOSING: OnceLock<AddEnclosing> = OnceLock::new();
 
 /// The whole lists of one patch, as of one edit.
 #[derive(Default)]
 pub struct Listing {
     version: (u64, u64),
-    pub parts: Parts,
+    pub objects: ListedObjects,
     /// By the receiver of each canvas.
     pub lists: FxHashMap<NodeId, List>,
     pub nodes: FxHashMap<*mut CObject, NodeId>,
@@ -57,12 +57,12 @@ pub fn show(frame: &Frame) {
 /// Call it before an external joins or leaves its canvas.
 pub fn hide() {
     if let Some(listing) = SHOWN.with(Option::take) {
-        listing.parts.glists.iter().for_each(|glist| glist.show_members());
+        listing.objects.glists.iter().for_each(|glist| glist.show_members());
     }
 }
 
 /// A box that asks for its canvas while it is made may walk it from then on, if its library can.
-pub fn note_asked(frame: &Frame) {
+pub fn note_canvas_request(frame: &Frame) {
     if frame.instance.may_walk.get() && frame.instance.object.get().is_null() {
         begin_walking(frame);
     }
@@ -74,7 +74,7 @@ pub fn begin_walking(frame: &Frame) {
     show(frame);
 }
 
-/// As [`show`], and for a canvas that need not lie around the frame's box.
+/// As [`show`], and also lists a canvas that may lie elsewhere in the patch.
 pub fn show_canvas(frame: &Frame, inside: &NodeContext, glist: &Arc<Glist>) {
     show(frame);
     if let Some(mut listing) = SHOWN.with(Option::take) {

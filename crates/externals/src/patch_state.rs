@@ -2,7 +2,7 @@
 
 use crate::abi::{CMethod, Sym};
 use crate::chain::Chain;
-use crate::glist::{Glist, Parts};
+use crate::glist::{Glist, ListedObjects};
 use crate::instance::{Instance, StoredMessage};
 use crate::library::{self, Library, LoaderFunction};
 use crate::mailbox::Request;
@@ -24,7 +24,7 @@ pub struct PatchState {
     loaders: RefCell<Vec<LoaderFunction>>,
     /// The addresses of the constructors whose libraries can walk a canvas's boxes.
     walkers: RefCell<FxHashSet<usize>>,
-    pub listed: RefCell<Parts>,
+    pub listed: RefCell<ListedObjects>,
     /// What a constructor has asked for in place of an external.
     pub substitute: RefCell<Option<StoredMessage>>,
     /// The number of the last sort of its signal boxes, with the edit and the rank of the last box that asked.

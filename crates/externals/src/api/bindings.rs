@@ -66,7 +66,7 @@ pub unsafe extern "C" fn pd_findbyclass(name: Sym, class: *const CClass) -> *mut
     let _guard = lock::hold();
     let caller = frame::with(|frame| {
         frame.instance.has_names.set(true);
-        frame.instance.has_looked.set(true);
+        frame.instance.has_searched_by_class.set(true);
         (frame.patch.id(), frame.instance.clone())
     });
     let caller = caller.or_else(|| FREEING.with(|it| it.clone()));
@@ -91,22 +91,23 @@ pub fn forget(instance: &Arc<Instance>) {
     });
 }
 
-/// The boxes that a reload has brought, and that have made or found a helper where the kept boxes have another.
-pub fn cut_off_from_kept(patch: u64) -> Vec<Arc<Instance>> {
+/// The new boxes of a reload that use a second helper of the same name and class as a kept box's, such as the contents
+/// of a named `[coll]`. They must be made again to share the kept one.
+pub fn users_of_duplicate_helpers(patch: u64) -> Vec<Arc<Instance>> {
     let is_kept = |it: &Binding| it.users().any(|user| user.is_in(patch) && user.is_kept.get());
-    let mut cut_off = Vec::new();
+    let mut to_remake = Vec::new();
     BOUND.with(|all| {
         for bindings in all.values().map(|entry| entry.bindings.borrow()) {
             let (kept, fresh): (Vec<_>, Vec<_>) =
                 bindings.iter().filter(|it| it.is_helper()).partition(|it| is_kept(it));
             // SAFETY: an object unbinds itself before it is freed.
-            let has_rival =
+            let is_duplicate =
                 |it: &&Binding| kept.iter().any(|kept| unsafe { *kept.target == *it.target });
-            let users = fresh.into_iter().filter(has_rival).flat_map(Binding::users);
-            cut_off.extend(users.filter(|it| it.is_in(patch) && it.has_looked.get()));
+            let users = fresh.into_iter().filter(is_duplicate).flat_map(Binding::users);
+            to_remake.extend(users.filter(|it| it.is_in(patch) && it.has_searched_by_class.get()));
         }
     });
-    cut_off
+    to_remake
 }
 
 pub extern "C" fn pd_pushsym(target: *mut Pd) {

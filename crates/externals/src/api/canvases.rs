@@ -189,7 +189,7 @@ pub fn with_current<T>(glist: &Arc<Glist>, work: impl FnOnce() -> T) -> T {
 
 /// Outside a constructor Pd has none. Here it is then that of the running box.
 pub unsafe extern "C" fn canvas_getcurrent() -> *const Glist {
-    frame::with(listing::note_asked);
+    frame::with(listing::note_canvas_request);
     let pushed = s__X.thing.get();
     if pushed.as_ref().is_some_and(|class| *class == &raw mut CLASS) {
         return pushed.cast();
@@ -252,9 +252,7 @@ unsafe extern "C" fn send_to_canvas(
         };
         let receiver = listing::receiver_of(frame, glist).or_else(by_depth);
         let receiver = receiver.filter(|it| !it.is_deleted.get() && !frame.is_in_signal_code())?;
-        frame.call_patch(receiver, |cx| {
-            frame.with_message(selector, atoms(count, first), |it| cx.receive(0, it))
-        });
+        frame.send_to_node(receiver, selector, atoms(count, first));
         Some(())
     });
     if sent.flatten().is_none() {

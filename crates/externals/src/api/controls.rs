@@ -38,6 +38,10 @@ impl Control {
         self.style = if is_on { self.style | bit } else { self.style & !bit };
     }
 
+    fn bound_name(&self) -> Option<Sym> {
+        self.receive.filter(|_| self.style & RECEIVES != 0)
+    }
+
     unsafe fn realise(&self, name: Option<Sym>) -> Option<Sym> {
         unless_empty(name?).map(|name| evaluation::canvas_realizedollar(self.glist, name))
     }
@@ -56,7 +60,7 @@ pub unsafe extern "C" fn iemgui_new(class: *mut CClass) -> *mut Control {
 }
 
 pub unsafe extern "C" fn iemgui_free(control: *mut Control) {
-    if let Some(name) = (*control).receive.filter(|_| (*control).style & RECEIVES != 0) {
+    if let Some(name) = (*control).bound_name() {
         bindings::pd_unbind(control.cast(), name);
     }
 }
@@ -89,7 +93,7 @@ pub unsafe extern "C" fn iemgui_send(_: *mut c_void, control: &mut Control, name
 
 pub unsafe extern "C" fn iemgui_receive(_: *mut c_void, control: *mut Control, name: Option<Sym>) {
     let name = (*control).realise(name);
-    if name != (*control).receive.filter(|_| (*control).style & RECEIVES != 0) {
+    if name != (*control).bound_name() {
         iemgui_free(control);
         name.inspect(|name| bindings::pd_bind(control.cast(), name));
     }

@@ -71,7 +71,7 @@ pub unsafe extern "C" fn zgetfn(target: *const Pd, selector: Sym) -> Option<Func
     })?
 }
 
-/// Stands for the constructor of each of santoor's classes. A box whose own constructor gives the result holds that class.
+/// What `zgetfn` gives for one of santoor's classes. If an external's constructor returns this result, its box gets that class.
 unsafe extern "C" fn ask_for_own_class(name: Sym, count: c_int, first: *const CAtom) -> *mut Pd {
     static NAME: CSymbol = CSymbol::new(c"substitute");
     static mut CLASS: CClass = CClass::new(&NAME);

@@ -185,8 +185,8 @@ unsafe fn send_otherwise(outlet: *const Outlet, selector: Sym, atoms: &[CAtom]) 
     );
 }
 
-/// What a routine sends need not wait if it goes only to externals whose routines come later, and these may count on having
-/// it in the same block. False if it goes elsewhere.
+/// Delivers a perform routine's message at once if every target is a signal external that runs later, since those may
+/// need it in this block. False if it has to wait.
 unsafe fn send_to_later_routines(
     frame: &Frame,
     outlet: usize,

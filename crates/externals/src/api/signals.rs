@@ -89,8 +89,8 @@ pub extern "C" fn pd_getdspstate() -> c_int {
     frame::with(|frame| frame.cx.world.is_dsp_on()).unwrap_or(false).into()
 }
 
-/// The same for two `dsp` methods only if they are called for the same sort, by which a reader learns whether its
-/// writer comes first. They are called in Pd's order, so a lower rank begins a new sort.
+/// Numbers each sort of the signal boxes. A delay's reader compares it with its writer's to learn which runs first.
+/// `dsp` methods are called in Pd's order, so a lower rank begins a new sort.
 pub extern "C" fn ugen_getsortno() -> c_int {
     let number = frame::with(|Frame { cx, patch, phase, .. }| {
         let ((last, last_edit, last_rank), rank) = (patch.sorting.get(), cx.node.rank.get());

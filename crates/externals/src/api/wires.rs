@@ -69,7 +69,7 @@ pub unsafe extern "C" fn linetraverser_next(traverser: &mut Traverser) -> *mut c
     found.flatten().unwrap_or(null_mut())
 }
 
-/// Only a box that walks its canvas is shown the wires from an outlet, since it is used to finding proxies there.
+/// Only a box that walks its canvas is shown the wires from an outlet, since other boxes do not expect a proxy at the far end.
 /// A wire's address is one more than its number in the listing.
 pub unsafe extern "C" fn obj_starttraverseoutlet(
     object: *mut CObject,

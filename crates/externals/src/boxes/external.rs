@@ -69,7 +69,8 @@ pub fn make(
     let phase = if twin.is_some() { Phase::Repeat } else { Phase::Constructor };
     let frame = Frame { cx: **cx, patch: &patch, instance: &instance, phase };
     let construct = || lifetime::construct(&frame, &recipe);
-    let made = if cx.has_saved { instance.glist.while_loading(construct) } else { construct() };
+    let made =
+        if cx.has_saved_contents { instance.glist.while_loading(construct) } else { construct() };
     let (ports, is_waiting) = match made {
         Ok(ports) => (ports, false.into()),
         Err(reason) => (twin.ok_or(reason)?, true.into()),
@@ -268,7 +269,7 @@ impl External {
             lifetime::construct(frame, &self.recipe)
         });
         match made {
-            Ok(_) => self.running.miss_loading(),
+            Ok(_) => self.running.replay_loading(),
             Err(reason) => cx.error(reason),
         }
     }

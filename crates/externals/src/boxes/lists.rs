@@ -32,10 +32,10 @@ impl Listing {
                     set_ports(glist.object(), &inlets, &outlets);
                     glist.show_all(&list.boxes);
                 }
-                self.parts.glists.push(glist);
+                self.objects.glists.push(glist);
             }
         }
-        frame.patch.listed.replace(self.parts.clone());
+        frame.patch.listed.replace(self.objects.clone());
     }
 
     /// `unlinked` gathers every glist that stands for a canvas.
@@ -73,7 +73,7 @@ impl Listing {
     fn add_proxy(&mut self, frame: &Frame, cx: &NodeContext) -> *mut CObject {
         let known = frame.patch.listed.borrow().proxies.get(&cx.node.birth).cloned();
         let proxy = known.unwrap_or_else(|| Arc::new(proxy_of(cx)));
-        self.parts.proxies.entry(cx.node.birth).or_insert(proxy).object
+        self.objects.proxies.entry(cx.node.birth).or_insert(proxy).object
     }
 }
 

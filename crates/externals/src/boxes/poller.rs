@@ -135,9 +135,10 @@ impl Poller {
             waiting.extend(
                 world.nodes().filter(|node| External::of(node).is_some()).map(|node| node.id),
             );
-            let cut_off = bindings::cut_off_from_kept(self.patch.id());
-            let cut_off = cut_off.iter().filter_map(|it| Some(it.place.get()?.node));
-            for node in FxHashSet::from_iter(cut_off).into_iter().filter_map(|id| world.node(id)) {
+            let to_remake = bindings::users_of_duplicate_helpers(self.patch.id());
+            let to_remake = to_remake.iter().filter_map(|it| Some(it.place.get()?.node));
+            for node in FxHashSet::from_iter(to_remake).into_iter().filter_map(|id| world.node(id))
+            {
                 External::of(node).inspect(|it| it.remake(&NodeContext { world, node }));
             }
             for node in waiting.iter().filter_map(|id| world.node(*id)) {

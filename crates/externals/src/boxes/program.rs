@@ -26,8 +26,8 @@ use std::sync::Arc;
 
 type DspMethod = unsafe extern "C" fn(*mut CObject, *mut *mut CSignal);
 
-/// The buffers that all chains share, by their lengths. So few stay in the processor's cache, and a box finds the same
-/// ones in the next version of its patch.
+/// The buffers that all chains share, by their lengths. Sharing keeps them in the processor's cache, and gives a box
+/// the same addresses after a reload.
 static SCRATCH: Locked<BTreeMap<usize, Vec<Buffer>>> = Locked::new(BTreeMap::new());
 
 #[derive(Default)]
@@ -267,7 +267,7 @@ impl Builder {
     }
 }
 
-/// The last one, if its conditions are the same. Otherwise the method is called.
+/// Calls the box's `dsp` method, or reuses the last call if its conditions are the same.
 unsafe fn dsp_call(frame: &Frame, signals: Vec<CSignal>, conditions: Conditions) -> Arc<DspCall> {
     let (instance, object) = (frame.instance, frame.instance.object.get());
     let epoch = || instance.has_names.get().then(|| epochs::CHAINS.get());

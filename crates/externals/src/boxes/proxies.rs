@@ -80,9 +80,7 @@ unsafe extern "C" fn send_to_box(
         let node = listing::node_of(frame, target.cast()).filter(|_| !frame.is_in_signal_code());
         let node = node.filter(|node| !node.shape().inlets.is_empty())?;
         if frame.phase != Phase::Repeat {
-            frame.call_patch(node, |cx| {
-                frame.with_message(selector, atoms(count, first), |it| cx.receive(0, it))
-            });
+            frame.send_to_node(node, selector, atoms(count, first));
         }
         Some(())
     });

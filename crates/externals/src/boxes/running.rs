@@ -47,8 +47,8 @@ impl Running {
         self.written.update(|hash| FxBuildHasher.hash_one((hash, value)));
     }
 
-    /// For an object that has been made anew.
-    pub fn miss_loading(&self) {
+    /// An object that has been made anew needs the messages that its box got while the patch loaded.
+    pub fn replay_loading(&self) {
         self.missed.replace(self.loading.borrow().clone());
     }
 

@@ -13,7 +13,7 @@ impl<'a> BuildContext<'a> {
             cx,
             name: "",
             position: Position::default(),
-            has_saved: false,
+            has_saved_contents: false,
             default_scalars: Vec::new(),
         }
     }
@@ -30,7 +30,7 @@ impl<'a> BuildContext<'a> {
     /// `None` for what has no behaviour.
     pub(super) fn make(&mut self, item: &Item) -> Option<NewObject> {
         self.position = item.position;
-        self.has_saved = !item.saved.is_empty() && self.world.loader.restores;
+        self.has_saved_contents = !item.saved.is_empty() && self.world.loader.restores;
         let syntax = self.world.registry.builtins.syntax;
         let class = match &item.kind {
             ItemKind::Comment => return None,

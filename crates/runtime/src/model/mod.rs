@@ -397,7 +397,7 @@ pub struct BuildContext<'a> {
     pub name: &'static str,
     pub position: Position,
     /// Whether saved contents will follow.
-    pub has_saved: bool,
+    pub has_saved_contents: bool,
     pub(crate) default_scalars: Vec<(usize, f32)>,
 }
 

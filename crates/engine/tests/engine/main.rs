@@ -6,6 +6,7 @@ mod controllers;
 mod guide;
 mod heavy_work;
 mod instance;
+mod late_callbacks;
 mod long_show;
 mod panic;
 mod playing;

@@ -12,6 +12,7 @@ impl World {
         run: impl FnOnce(&T),
     ) -> Option<Box<T>> {
         self.interceptor.replace(Some(interceptor));
+        let allowance = self.budget.allowance();
         self.budget.check_every_send(true);
         let was_suppressing = self.status.suppresses_side_effects.replace(true);
         self.guarded(self.host().node, || {
@@ -20,6 +21,8 @@ impl World {
         });
         self.status.suppresses_side_effects.set(was_suppressing);
         self.budget.check_every_send(false);
+        // The block's own messages come next, and a light patch must get them done even if it is late by now.
+        self.budget.allow(allowance);
         (self.interceptor.take()? as Box<dyn Any>).downcast().ok()
     }
 

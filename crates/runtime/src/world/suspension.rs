@@ -39,10 +39,11 @@ impl World {
     pub fn lend_pacer(&self, other: &Self, messages: impl FnOnce()) {
         let lent = self.pacer.take().map(|it| Pacer { owner: Some(Owner(self.into())), ..it });
         other.pacer.replace(lent);
-        other.budget.allow(ALLOWANCE);
+        // Both draw on one allowance. A new one for each event would keep a burst from ever looking at the clock.
+        other.budget.allow(self.budget.allowance());
         other.guarded(other.host().node, messages);
         self.pacer.replace(other.pacer.take().map(|it| Pacer { owner: None, ..it }));
-        self.budget.allow(ALLOWANCE);
+        self.budget.allow(other.budget.allowance());
     }
 
     /// `None` inside the plan too, whether a kernel runs or is prepared again, and inside an external.

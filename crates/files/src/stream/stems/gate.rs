@@ -33,30 +33,37 @@ impl Gate {
     }
 }
 
+struct CloseOnDrop(Arc<Gate>);
+
+impl Drop for CloseOnDrop {
+    fn drop(&mut self) {
+        self.0.set(State::Closed);
+    }
+}
+
 struct GatedJob<J> {
     job: J,
-    gate: Arc<Gate>,
+    /// It comes after the job, so that it closes once that has been freed.
+    gate: CloseOnDrop,
     real_time: bool,
 }
 
 impl<J: Job> Job for GatedJob<J> {
     fn step(&mut self) -> bool {
-        let is_awaited = *self.gate.state() == State::Awaited;
+        let is_awaited = *self.gate.0.state() == State::Awaited;
+        // Whoever waits for a finished job goes on when the gate closes.
+        if self.job.is_finished() {
+            return false;
+        }
         let was_busy = (self.real_time || is_awaited) && self.job.step();
         if is_awaited && !was_busy {
-            self.gate.set(State::Idle);
+            self.gate.0.set(State::Idle);
         }
         was_busy
     }
 
     fn is_finished(&self) -> bool {
         self.job.is_finished()
-    }
-}
-
-impl<J> Drop for GatedJob<J> {
-    fn drop(&mut self) {
-        self.gate.set(State::Closed);
     }
 }
 
@@ -69,7 +76,7 @@ pub struct GatedRunner {
 impl GatedRunner {
     pub fn new(disk: &Disk, real_time: bool, job: impl Job + 'static) -> io::Result<Self> {
         let gate = Arc::<Gate>::default();
-        let job = GatedJob { job, gate: gate.clone(), real_time };
+        let job = GatedJob { job, gate: CloseOnDrop(gate.clone()), real_time };
         Ok(Self { gate, real_time, runner: disk.spawn(true, Box::new(job))? })
     }
 
@@ -89,4 +96,38 @@ impl GatedRunner {
         }
         drop(self.gate.changed.wait_while(state, |state| *state == State::Awaited));
     }
+}
+
+/// Offline it waits until the job is freed, or a render would meet the memory limit sooner on a busy machine.
+impl Drop for GatedRunner {
+    fn drop(&mut self) {
+        if !self.real_time {
+            self.wait();
+        }
+    }
+}
+
+#[test]
+fn offline_a_job_is_freed_with_its_runner() {
+    struct SlowToFree(Arc<()>);
+    impl Job for SlowToFree {
+        fn step(&mut self) -> bool {
+            false
+        }
+
+        fn is_finished(&self) -> bool {
+            Arc::strong_count(&self.0) == 1
+        }
+    }
+    impl Drop for SlowToFree {
+        fn drop(&mut self) {
+            santoor_platform::thread::sleep(std::time::Duration::from_millis(20));
+        }
+    }
+    let (disk, owner) = (Disk::default(), Arc::new(()));
+    let memory = Arc::downgrade(&owner);
+    let mut runner = GatedRunner::new(&disk, false, SlowToFree(owner.clone())).unwrap();
+    runner.wait();
+    drop((owner, runner));
+    assert!(memory.upgrade().is_none());
 }

@@ -33,6 +33,11 @@ pub fn offline() -> Settings {
     Settings::default().with(|it| it.real_time = false)
 }
 
+/// Whether a diagnostic says that live messages are behind the sound. Any patch's may be, on a busy machine.
+pub fn is_overload(diagnostic: &str) -> bool {
+    diagnostic.contains("fall ever further behind")
+}
+
 pub struct Player {
     pub engine: Engine,
     pub controller: Controller,

@@ -27,6 +27,15 @@ fn a_bad_line_is_named_and_the_rest_is_read() {
 }
 
 #[test]
+fn the_first_no_break_space_of_a_file_is_named() {
+    let mut player = with_file("coll a.txt", "a.txt", "1, 5;\n2, 6\u{a0}7;\n3,\u{a0}8;".as_bytes());
+    let said = player.diagnostics();
+    let names_it = |it: &str| it.contains("line 2 of a.txt") && it.contains("no-break space");
+    assert!(matches!(&said[..], [only] if names_it(only)), "{said:?}");
+    assert_eq!(tell(&mut player, "dump").len(), 3);
+}
+
+#[test]
 fn a_long_collection_fills_within_one_event() {
     let boxes = ["r do", "until", "counter", "pack", "coll", "r ask", "print -n"];
     let mut player = Player::new(&boxes, "0>1 1>2 2>3 3>4 5>4 4.1>6");

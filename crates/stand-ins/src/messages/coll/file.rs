@@ -3,7 +3,7 @@
 use super::collection::{Collection, Key};
 use santoor_files as files;
 use santoor_patch::atom::{Symbols, Word};
-use santoor_patch::lexer::Lexer;
+use santoor_patch::lexer::{Lexer, NO_BREAK_ADVICE, NO_BREAK_SPACE};
 use santoor_runtime::prelude::*;
 use santoor_runtime::{MAX_LIST, OPENING_WORK};
 use std::io::{self, Write};
@@ -11,8 +11,14 @@ use std::io::{self, Write};
 /// False if the file cannot be read, which is reported and leaves the collection as it is.
 pub fn read(cx: &NodeContext, collection: &mut Collection, name: Symbol) -> bool {
     let name = cx.text(name);
-    let parse = |text: String| Vec::from_iter(Lexer::new(&text).take(MAX_LIST + 1));
-    let Some(words) = cx.read_text_file(&name, parse) else { return false };
+    let parse = |text: String| {
+        let glued = text.lines().position(|line| line.contains(NO_BREAK_SPACE));
+        (Vec::from_iter(Lexer::new(&text).take(MAX_LIST + 1)), glued)
+    };
+    let Some((words, glued)) = cx.read_text_file(&name, parse) else { return false };
+    if let Some(index) = glued {
+        cx.warn(format_args!("line {} of {name}: {NO_BREAK_ADVICE}", index + 1));
+    }
     let fits = cx.may_hold(words.len()) && cx.spend(words.len());
     if fits {
         collection.clear();

@@ -288,9 +288,9 @@ fn follow_link_says_once_why_it_has_no_effect() {
     for (command, reason) in &commands[..if cfg!(feature = "link") { 1 } else { 2 }] {
         let ending = stage.santoor(&format!("{command} --seconds 1.1"));
         ending.expect(0, &["following Link has no effect", reason]);
-        assert_eq!(
-            (ending.said.matches("warning").count(), ending.printed.lines().count()),
-            (1, 5)
-        );
+        // A busy machine adds warnings of late blocks and dropouts, which advise a larger buffer.
+        let is_counted = |line: &&str| line.contains("warning") && !line.contains("--buffer");
+        let warnings = ending.said.lines().filter(is_counted).count();
+        assert_eq!((warnings, ending.printed.lines().count()), (1, 5), "{}", ending.said);
     }
 }

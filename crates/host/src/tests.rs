@@ -14,7 +14,7 @@ use rosc::{OscMessage, OscPacket};
 use santoor_engine::Settings;
 use santoor_runtime::report::Report;
 use santoor_testkit::measure::{Spectrum, assert_near, decibels, rms};
-use santoor_testkit::{Player, allocator_calls, is_overload, patch};
+use santoor_testkit::{Player, allocator_calls, is_overload_warning, patch};
 use std::hint::black_box;
 use std::net::{Ipv4Addr, UdpSocket};
 use std::path::Path;
@@ -102,7 +102,7 @@ fn allocator_calls_while_playing(bench: &Path) -> u32 {
                 Report::Print(line) if line == format!("received: list coin{received} 7 0.5 a") => {
                     received += 1
                 }
-                Report::Problem(diagnostic) if !is_overload(&diagnostic.message) => {
+                Report::Problem(diagnostic) if !is_overload_warning(&diagnostic.message) => {
                     assert!(diagnostic.message.contains("/stray"), "{diagnostic}")
                 }
                 _ => {}

@@ -34,7 +34,7 @@ pub fn offline() -> Settings {
 }
 
 /// Whether a diagnostic says that live messages are behind the sound. Any patch's may be, on a busy machine.
-pub fn is_overload(diagnostic: &str) -> bool {
+pub fn is_overload_warning(diagnostic: &str) -> bool {
     diagnostic.contains("fall ever further behind")
 }
 

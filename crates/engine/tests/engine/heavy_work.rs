@@ -4,7 +4,7 @@ use crate::show::{FRAMES, Show};
 use santoor_engine::Settings;
 use santoor_runtime::TelemetryRequest;
 use santoor_testkit::measure::{RATE, rms};
-use santoor_testkit::{is_overload, offline};
+use santoor_testkit::{is_overload_warning, offline};
 use std::time::{Duration, Instant};
 
 /// Takes many callbacks on any machine, and then prints `long: bang`.
@@ -152,7 +152,7 @@ fn messages_that_never_catch_up_are_reported_and_can_still_be_stopped() {
     let mut show =
         Show::with_files(patch, &[], &Settings::default().with(|it| it.max_work = 1 << 30));
     show.send("run 1");
-    show.play_until(|show| show.diagnostics.iter().any(|it| is_overload(it)));
+    show.play_until(|show| show.diagnostics.iter().any(|it| is_overload_warning(it)));
     let (now, sound) = (show.player.engine.world().now(), show.player.engine.world().sound_time());
     show.player.controller.send_at(show.player.controller.frame(), "run", &[0.0.into()]).unwrap();
     show.play_until_printed("print: 0");

@@ -5,7 +5,7 @@ use santoor_runtime::user::{arguments::Arguments, class::Class, context::Context
 use santoor_testkit::Player;
 use std::time::Duration;
 
-/// `go` takes more work than is done between two looks at the clock, and `echo` less.
+/// `go` takes more work than lies between two checks of the deadline, and `echo` less.
 const PATCH: &str = "
     [r stall] -> [stall]
     [r go] -> order = [t b b]

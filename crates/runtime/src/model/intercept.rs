@@ -21,7 +21,7 @@ impl World {
         });
         self.status.suppresses_side_effects.set(was_suppressing);
         self.budget.check_every_send(false);
-        // The block's own messages come next, and a light patch must get them done even if it is late by now.
+        // Checking every send has zeroed the allowance, which this block's own messages need if it is late.
         self.budget.allow(allowance);
         (self.interceptor.take()? as Box<dyn Any>).downcast().ok()
     }

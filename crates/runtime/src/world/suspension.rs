@@ -39,7 +39,7 @@ impl World {
     pub fn lend_pacer(&self, other: &Self, messages: impl FnOnce()) {
         let lent = self.pacer.take().map(|it| Pacer { owner: Some(Owner(self.into())), ..it });
         other.pacer.replace(lent);
-        // Both draw on one allowance. A new one for each event would keep a burst from ever looking at the clock.
+        // The two patches share one allowance. If each event renewed it, a burst would never check the deadline.
         other.budget.allow(self.budget.allowance());
         other.guarded(other.host().node, messages);
         self.pacer.replace(other.pacer.take().map(|it| Pacer { owner: None, ..it }));

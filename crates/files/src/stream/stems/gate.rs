@@ -43,7 +43,7 @@ impl Drop for CloseOnDrop {
 
 struct GatedJob<J> {
     job: J,
-    /// It comes after the job, so that it closes once that has been freed.
+    /// Fields drop in order, so a wait ends only after the job has been freed.
     gate: CloseOnDrop,
     real_time: bool,
 }
@@ -51,7 +51,7 @@ struct GatedJob<J> {
 impl<J: Job> Job for GatedJob<J> {
     fn step(&mut self) -> bool {
         let is_awaited = *self.gate.0.state() == State::Awaited;
-        // Whoever waits for a finished job goes on when the gate closes.
+        // The worker drops a finished job next, and that ends the caller's wait.
         if self.job.is_finished() {
             return false;
         }

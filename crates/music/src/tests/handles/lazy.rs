@@ -3,7 +3,7 @@
 use super::support::{game, game_with, perform, status};
 use crate::tests::{sampler_with, wav};
 use santoor_engine::Settings;
-use santoor_testkit::{Player, allocations, allocator_calls, is_overload, offline};
+use santoor_testkit::{Player, allocations, allocator_calls, is_overload_warning, offline};
 
 fn level(player: &mut Player, messages: &str) -> f32 {
     perform(player, &format!("stop 0; {messages}"), 0.02)[0][400]
@@ -55,7 +55,7 @@ fn many_banks_load_live_with_no_allocation_on_the_audio_thread() {
         }
         assert!((0..40).all(|bank| loaded.contains(&bank.to_string())));
     }
-    assert_eq!(player.diagnostics().into_iter().find(|it| !is_overload(it)), None);
+    assert_eq!(player.diagnostics().into_iter().find(|it| !is_overload_warning(it)), None);
 }
 
 #[test]

@@ -12,11 +12,11 @@ use std::io::{self, Write};
 pub fn read(cx: &NodeContext, collection: &mut Collection, name: Symbol) -> bool {
     let name = cx.text(name);
     let parse = |text: String| {
-        let glued = text.lines().position(|line| line.contains(NO_BREAK_SPACE));
-        (Vec::from_iter(Lexer::new(&text).take(MAX_LIST + 1)), glued)
+        let no_break_line = text.lines().position(|line| line.contains(NO_BREAK_SPACE));
+        (Vec::from_iter(Lexer::new(&text).take(MAX_LIST + 1)), no_break_line)
     };
-    let Some((words, glued)) = cx.read_text_file(&name, parse) else { return false };
-    if let Some(index) = glued {
+    let Some((words, no_break_line)) = cx.read_text_file(&name, parse) else { return false };
+    if let Some(index) = no_break_line {
         cx.warn(format_args!("line {} of {name}: {NO_BREAK_ADVICE}", index + 1));
     }
     let fits = cx.may_hold(words.len()) && cx.spend(words.len());

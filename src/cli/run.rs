@@ -157,9 +157,7 @@ impl Run {
         let status = stage.status.clone();
         let panel = self
             .panel
-            .map(|address| {
-                Panel::open(address, &self.play.patch, &self.play.paths, &status, &session.cx)
-            })
+            .map(|address| Panel::open(address, &self.play.patch, &status, &session.cx))
             .transpose()?;
         let panel_url = panel.as_ref().and_then(Panel::url);
         // Before the MIDI ports, whose messages it logs.

@@ -10,7 +10,7 @@ mod state;
 mod tree;
 
 pub use picker::Picker;
-pub use state::PanelState;
+pub use state::{Page, PanelState};
 pub use tree::{Methods, address_of};
 
 use auth::Auth;

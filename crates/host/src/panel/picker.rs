@@ -25,7 +25,7 @@ impl Picker {
     }
 
     /// Lists a folder, or opens a file and lists its folder.
-    pub(super) fn pick(&self, typed: &str) -> Json {
+    pub fn pick(&self, typed: &str) -> Json {
         let chosen = lock(&self.chosen).clone();
         let start = chosen.as_deref().and_then(Path::parent).filter(|folder| folder.is_dir());
         let start = start.map(PathBuf::from).or_else(std::env::home_dir).unwrap_or_default();

@@ -4,12 +4,13 @@ use super::picker::Picker;
 use super::tree::Methods;
 use crate::event_sender::TimestampingSender;
 use crate::lock;
-use axum::extract::ws::{Utf8Bytes, WebSocketUpgrade};
+use axum::extract::ws::WebSocketUpgrade;
 use santoor_patch::atom::value::Value;
 use santoor_runtime::report::Event;
+use serde_json::Value as Json;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 use tokio::sync::{Semaphore, broadcast, watch};
@@ -17,11 +18,17 @@ use tokio::sync::{Semaphore, broadcast, watch};
 const MAX_SOCKETS: usize = 32;
 const MAX_MESSAGE_BYTES: usize = 1 << 16;
 /// How far a client may fall behind before it misses something.
-const QUEUED_FRAMES: usize = 32;
 const QUEUED_EVENTS: usize = 1024;
 
-/// Draws a patch's file as it is now.
-type Draw = Box<dyn Fn(&Path) -> Option<String> + Send + Sync>;
+/// The server's side of one open page.
+pub trait Page: Send {
+    fn handle(&mut self, request: &Json);
+
+    /// JSON of what has changed. It is asked for thirty times a second.
+    fn update(&mut self) -> Option<String>;
+}
+
+type NewPage = Box<dyn Fn(Arc<PanelState>) -> Box<dyn Page> + Send + Sync>;
 type OnSend = Box<dyn Fn(&str, &[Value]) + Send + Sync>;
 
 pub struct PanelState {
@@ -30,17 +37,11 @@ pub struct PanelState {
     /// A plug-in has a new one for each engine.
     pub sender: Mutex<TimestampingSender>,
     pub osc_in: Option<SocketAddr>,
-    pub draw: Draw,
+    pub(super) new_page: NewPage,
     /// Only a plug-in lets a page choose its patch.
     pub picker: Option<Picker>,
     /// Sees each message of a client before the engine does.
     pub on_send: Option<OnSend>,
-    /// For pages: how often the drawing has changed, and JSON of all else that seldom does.
-    pub outline: watch::Sender<(u64, Utf8Bytes)>,
-    /// JSON of the meters, the values and the log. Each open page has a receiver.
-    pub frames: broadcast::Sender<Utf8Bytes>,
-    /// The wire that a page has asked to follow.
-    pub route: Mutex<Vec<usize>>,
     pub methods: watch::Sender<Methods>,
     /// The parameters by address. They are kept current while there is a receiver.
     pub values: watch::Sender<BTreeMap<String, Value>>,
@@ -53,18 +54,15 @@ impl PanelState {
         patch: PathBuf,
         sender: TimestampingSender,
         osc_in: Option<SocketAddr>,
-        draw: impl Fn(&Path) -> Option<String> + Send + Sync + 'static,
+        new_page: impl Fn(Arc<Self>) -> Box<dyn Page> + Send + Sync + 'static,
     ) -> Self {
         Self {
             patch: patch.into(),
             sender: sender.into(),
             osc_in,
-            draw: Box::new(draw),
+            new_page: Box::new(new_page),
             picker: None,
             on_send: None,
-            outline: watch::Sender::default(),
-            frames: broadcast::Sender::new(QUEUED_FRAMES),
-            route: Mutex::default(),
             methods: watch::Sender::default(),
             values: watch::Sender::default(),
             sent: broadcast::Sender::new(QUEUED_EVENTS),
@@ -77,7 +75,7 @@ impl PanelState {
         lock(&self.patch).file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    pub(super) fn send(&self, address: &str, words: &[Value]) {
+    pub fn send(&self, address: &str, words: &[Value]) {
         self.on_send.iter().for_each(|on_send| on_send(address, words));
         lock(&self.sender).send(Instant::now(), address, words);
     }

@@ -72,7 +72,7 @@ impl Control<'_> {
     /// An engine that nobody runs tells the pages nothing, so they get the host's values.
     pub(super) fn show_values_if_idle(&mut self) {
         let (controller, (frame, since)) = (&self.session.cx.controller, self.last_idle_check);
-        if since.elapsed() < IDLE_TIME || self.panel.frames.receiver_count() == 0 {
+        if since.elapsed() < IDLE_TIME || !self.model.has_pages() {
             return;
         }
         self.last_idle_check = (controller.frame(), Instant::now());
@@ -82,11 +82,7 @@ impl Control<'_> {
                     self.shared.parameters.named(&it.name).map(|slot| slot.value_in(it.range));
                 json!({ "value": value, "controller": null, "isLearning": false })
             });
-            // The last page may have left.
-            let _ = self
-                .panel
-                .frames
-                .send(json!({ "readings": Json::from_iter(readings) }).to_string().into());
+            self.model.latest.set("readings", &Json::from_iter(readings));
         }
     }
 

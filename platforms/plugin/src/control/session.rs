@@ -18,7 +18,7 @@ use santoor_patch::{Diagnostic, preset};
 use santoor_runtime::report::Report;
 use santoor_runtime::report::host_protocol::PARAMETER;
 use santoor_session::pack::plugin::Kind;
-use santoor_session::services::panel::Panel;
+use santoor_session::services::panel::{Model, Panel};
 use santoor_session::services::{link, reloader::Reloader};
 use santoor_session::{Console, Session};
 use std::path::PathBuf;
@@ -78,6 +78,7 @@ pub struct Control<'a> {
     /// A state that could not be read goes back into the project as it came.
     pub(super) unreadable: Option<Vec<u8>>,
     pub(super) panel: Arc<PanelState>,
+    pub(super) model: Model,
     pub(super) server: Option<Server>,
     /// The engine's frame at the panel's last message, and since when it has been there.
     pub(super) undelivered: Option<(u64, Instant)>,
@@ -105,7 +106,8 @@ impl<'a> Control<'a> {
         let is_vst3 = host.name().is_some_and(|name| name.to_bytes().ends_with(b"(CLAP-as-VST3)"));
         let shared = Arc::new(Shared::new(product, is_vst3, parameters));
         let session = Session::new(controller, format.rate_hz, console);
-        let mut panel = Panel::new_state(session.cx.controller.file(), &[], &session.cx);
+        let model = Model::default();
+        let mut panel = Panel::new_state(session.cx.controller.file(), &model, &session.cx);
         let (touched, sender) = (shared.clone(), jobs.clone());
         panel.on_send = Some(Box::new(move |address, words| {
             let slot = match (address, words) {
@@ -141,6 +143,7 @@ impl<'a> Control<'a> {
             first_file: PathBuf::new(),
             unreadable: None,
             panel: Arc::new(panel),
+            model,
             server: None,
             undelivered: None,
             last_idle_check: (0, Instant::now()),
@@ -175,7 +178,7 @@ impl<'a> Control<'a> {
                 .into_iter()
                 .for_each(|reloader| session.add(reloader));
         }
-        let panel = Panel::new(self.panel.clone(), &shared.status, &session.cx);
+        let panel = Panel::new(self.panel.clone(), self.model.clone(), &shared.status, &session.cx);
         session.add(panel);
         (self.first_file, self.attempts) = (session.cx.controller.file().into(), 0);
         self.recall_preset();

@@ -1,9 +1,10 @@
 // Parameters, MIDI learn and presets.
 
 import { make, onSubmit, part, rounded } from './dom.js';
-import { ask } from './socket.js';
+import { ask, on } from './socket.js';
 
-/** @import { Parameter, Reading } from './socket.js' */
+/** @typedef {{name: string, kind: 'button' | 'toggle' | 'choice' | 'linear' | 'logarithmic' | 'number', low: number, high: number}} Parameter */
+/** @typedef {{value: number | null, controller: [number, number] | null, isLearning: boolean}} Reading */
 /** @typedef {{element: HTMLElement, show: (value: number) => void}} Control */
 
 const SLIDER_STEPS = 1000;
@@ -109,3 +110,6 @@ export function showPresets(names) {
 }
 
 onSubmit('save', 'preset-name', (name) => ask({ to: '/santoor/preset/save', words: [name] }));
+on('parameters', showParameters);
+on('readings', showReadings);
+on('presets', showPresets);

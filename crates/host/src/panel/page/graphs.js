@@ -1,8 +1,9 @@
 // Meters, traces, the spectrum and the costs.
 
 import { make, part, rounded, typed } from './dom.js';
+import { on } from './socket.js';
 
-/** @import { Costs } from './socket.js' */
+/** @typedef {{cpu: number, late: number, parts: [string, number][], classes: [string, number][]}} Costs */
 
 const METER_DECIBELS = 60;
 const SPECTRUM_DECIBELS = 100;
@@ -83,3 +84,8 @@ export function showCosts({ cpu, late, parts, classes }) {
   });
   part('parts').replaceChildren(...rows);
 }
+
+on('peaks', showMeters);
+on('trace', (/** @type {number[]} */ samples) => showTrace('scope', samples));
+on('spectrum', showSpectrum);
+on('costs', showCosts);

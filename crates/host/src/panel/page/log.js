@@ -1,7 +1,7 @@
 // The log, and the field that sends messages.
 
 import { make, onSubmit, part, typed } from './dom.js';
-import { ask } from './socket.js';
+import { ask, on } from './socket.js';
 
 const MAX_LINES = 500;
 
@@ -41,3 +41,4 @@ filter.oninput = kinds.onchange = () => list.querySelectorAll('li').forEach(appl
 part('clear').onclick = () => list.replaceChildren();
 part('pause').onclick = () => (part('pause').ariaPressed = String(part('pause').ariaPressed !== 'true'));
 onSubmit('send', 'typed', (line) => ask({ typed: line }));
+on('log', showLog);

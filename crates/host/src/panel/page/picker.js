@@ -1,17 +1,27 @@
 // Choosing a plug-in's patch among the files of its machine.
 
 import { make, onSubmit, part, typed } from './dom.js';
-import { ask } from './socket.js';
+import { ask, on } from './socket.js';
 
-/** @import { Folder } from './socket.js' */
+/** @import { Status } from './status.js' */
 
-export function showPicker() {
+/**
+ * @typedef {object} Folder
+ * @property {string} path
+ * @property {{name: string, path: string, isFolder: boolean}[]} entries
+ * @property {string | null} problem
+ * @property {boolean} hasPatch Whether one has been chosen.
+ */
+
+/** @param {Status} status */
+function showPicker({ canPick }) {
+  if (!canPick || !part('picker').hidden) return;
   part('picker').hidden = false;
   ask({ pick: '' });
 }
 
 /** @param {Folder} folder */
-export function showFolder({ path, entries, problem, hasPatch }) {
+function showFolder({ path, entries, problem, hasPatch }) {
   const rows = entries.map((entry) => {
     const button = make('button', entry.isFolder ? '' : 'patch', entry.name + (entry.isFolder ? '/' : ''));
     button.onclick = () => ask({ pick: entry.path });
@@ -24,3 +34,5 @@ export function showFolder({ path, entries, problem, hasPatch }) {
 }
 
 onSubmit('pick', 'path', (path) => ask({ pick: path }));
+on('status', showPicker);
+on('folder', showFolder);

@@ -1,79 +1,118 @@
-// The WebSocket to santoor, and the shapes of what comes over it.
+// The WebSocket to santoor. It sends the next update only once the last has been drawn, so a slow page skips frames.
 
-/**
- * @typedef {object} Parameter
- * @property {string} name
- * @property {'button' | 'toggle' | 'choice' | 'linear' | 'logarithmic' | 'number'} kind
- * @property {number} low
- * @property {number} high
- */
-
-/** @typedef {{value: number | null, controller: [number, number] | null, isLearning: boolean}} Reading */
-/** @typedef {{text: string, line: number | null, subject: string | null, isError: boolean}} Diagnostic */
-/** @typedef {{cpu: number, late: number, parts: [string, number][], classes: [string, number][]}} Costs */
-
-/**
- * @typedef {object} Outline
- * @property {string} name
- * @property {boolean} isRefused Whether the last save failed to load.
- * @property {boolean} canPick Whether the page may choose the patch.
- * @property {Parameter[]} parameters
- * @property {string[]} presets
- * @property {Diagnostic[]} diagnostics
- */
-
-/**
- * @typedef {object} Frame
- * @property {Reading[]} readings One for each parameter.
- * @property {number[]} peaks
- * @property {number[]} trace
- * @property {number[]} spectrum
- * @property {[string, string][]} log The kind and text of each line.
- * @property {Costs | null} costs
- * @property {number[]} route The wire that `messages` or `signal` come from.
- * @property {string[]} messages
- * @property {number[] | null} signal
- */
-
-/**
- * @typedef {object} Folder
- * @property {string} path
- * @property {{name: string, path: string, isFolder: boolean}[]} entries
- * @property {string | null} problem
- * @property {boolean} hasPatch Whether one has been chosen.
- */
-
-/**
- * @typedef {object} Update
- * @property {string | null} [drawing]
- * @property {Outline} [outline]
- * @property {Frame} [frame]
- * @property {Folder | null} [folder]
- * @property {Reading[]} [readings] In place of frames, while a plug-in's host asks for no sound.
- */
-
-/** @typedef {{to: string, words: (string | number)[]} | {typed: string} | {follow: number[]} | {pick: string}} Request */
+/** @typedef {'connecting' | 'open' | 'frozen' | 'lost'} Connection */
 
 const RETRY_MS = 1000;
+/** santoor sends something at least every 400 ms. */
+const FROZEN_MS = 2000;
+/** A connection that has died with the network is never closed. */
+const ABANDONED_MS = 6000;
+const WATCH_MS = 250;
+/** A hidden page gets no animation frames. */
+const UNPAINTED_MS = 250;
 
+/** @type {Map<string, ((value: any) => void)[]>} */
+const listeners = new Map();
+/** @type {((connection: Connection) => void)[]} */
+const watchers = [];
+/** @type {(() => void)[]} */
+const openers = [];
 /** @type {WebSocket | undefined} */
 let socket;
+/** @type {Connection} */
+let connection = 'connecting';
+/** Counted in ticks of the watch, so that a page that was itself busy or asleep does not blame santoor. */
+let silentMs = 0;
 
 /**
- * Connects, and again whenever santoor has gone.
- * @param {(update: Update) => void} onUpdate
- * @param {() => void} onClose
+ * Calls `show` with that member of each update that has it. A new connection gets all that is current again.
+ * @template Value
+ * @param {string} key
+ * @param {(value: Value) => void} show
  */
-export function connect(onUpdate, onClose) {
-  socket = new WebSocket(`ws://${location.host}/santoor/panel${location.search}`);
-  socket.onmessage = (event) => onUpdate(JSON.parse(event.data));
-  socket.onclose = () => {
-    onClose();
-    setTimeout(connect, RETRY_MS, onUpdate, onClose);
-  };
+export function on(key, show) {
+  listeners.set(key, [...(listeners.get(key) ?? []), show]);
 }
 
-/** @param {Request} request */
+/** @param {(connection: Connection) => void} watch */
+export function onConnection(watch) {
+  watchers.push(watch);
+}
+
+/**
+ * Calls `begin` for each new connection, whose other end knows nothing of this page.
+ * @param {() => void} begin
+ */
+export function onOpen(begin) {
+  openers.push(begin);
+}
+
+/**
+ * Nothing is sent over a frozen connection, where it might arrive much later.
+ * @param {object} request
+ */
 export function ask(request) {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(request));
+  if (connection === 'open' && socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(request));
+}
+
+/** @param {Connection} next */
+function become(next) {
+  if (next === connection) return;
+  connection = next;
+  for (const watch of watchers) watch(next);
+}
+
+/** @param {() => void} call */
+function afterPaint(call) {
+  const timer = setTimeout(() => {
+    cancelAnimationFrame(frame);
+    call();
+  }, UNPAINTED_MS);
+  const frame = requestAnimationFrame(() => {
+    clearTimeout(timer);
+    setTimeout(call);
+  });
+}
+
+/**
+ * @param {WebSocket} source
+ * @param {string} text
+ */
+function receive(source, text) {
+  silentMs = 0;
+  become('open');
+  const members = Object.entries(JSON.parse(text));
+  if (members.length > 0) afterPaint(() => source.readyState === WebSocket.OPEN && source.send('{"drawn":true}'));
+  for (const [key, value] of members) listeners.get(key)?.forEach((show) => show(value));
+}
+
+function abandon() {
+  if (!socket) return;
+  socket.onopen = socket.onmessage = socket.onclose = null;
+  socket.close();
+  socket = undefined;
+  become('lost');
+  setTimeout(open, RETRY_MS);
+}
+
+function open() {
+  const source = new WebSocket(`ws://${location.host}/santoor/panel${location.search}`);
+  [socket, silentMs] = [source, 0];
+  source.onopen = () => {
+    silentMs = 0;
+    become('open');
+    for (const begin of openers) begin();
+  };
+  source.onmessage = ({ data }) => receive(source, data);
+  source.onclose = abandon;
+}
+
+/** Connects, and again whenever santoor has gone. */
+export function connect() {
+  open();
+  setInterval(() => {
+    silentMs += WATCH_MS;
+    if (silentMs > ABANDONED_MS) abandon();
+    else if (silentMs > FROZEN_MS && connection === 'open') become('frozen');
+  }, WATCH_MS);
 }

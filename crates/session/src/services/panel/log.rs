@@ -1,11 +1,15 @@
 //! The lines of the panel's log.
 
+use super::section::{Section, Update};
+use crate::service::{Service, SessionContext};
+use santoor_host::lock;
 use santoor_patch::Severity;
 use santoor_patch::atom::value::{Value, ValueRef};
 use santoor_patch::atom::{Escaped, number};
 use santoor_runtime::report::host_protocol::{LINK, MIDI_IN, MIDI_OUT};
 use santoor_runtime::report::{Event, Report};
 use serde_json::{Value as Json, json};
+use std::sync::{Arc, Mutex};
 
 /// For one frame. Nobody can read more.
 const MAX_LINES: usize = 100;
@@ -60,5 +64,36 @@ impl Log {
                 .then(|| json!(["warning", format!("{skipped} lines came too fast to show")])),
         );
         lines
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Lines(Arc<Mutex<Log>>);
+
+impl Lines {
+    pub fn section(&self) -> impl Section + use<> {
+        self.clone()
+    }
+}
+
+impl Section for Lines {
+    fn update(&mut self, update: &mut Update) {
+        let lines = lock(&self.0).take();
+        if !lines.is_empty() {
+            update.insert("log", Json::from(lines));
+        }
+    }
+}
+
+impl Service for Lines {
+    fn on_report(&mut self, report: &Report, _: &mut SessionContext) {
+        lock(&self.0).add(report);
+    }
+
+    fn on_request(&mut self, request: &Event, _: &mut SessionContext) -> bool {
+        if request.receiver == MIDI_OUT {
+            lock(&self.0).add(&Report::Sent(request.clone()));
+        }
+        false
     }
 }

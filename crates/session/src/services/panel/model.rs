@@ -1,0 +1,31 @@
+//! What the main thread keeps current for the pages. A plug-in's outlasts its engines.
+
+use super::latest::Latest;
+use super::pacing::PacedPage;
+use super::section::Section;
+use super::{log, picker, sending};
+use santoor_host::panel::{Page, PanelState};
+use std::sync::Arc;
+
+#[derive(Clone, Default)]
+pub struct Model {
+    pub latest: Latest,
+    pub(super) log: log::Lines,
+    presence: Arc<Arc<()>>,
+}
+
+impl Model {
+    pub fn has_pages(&self) -> bool {
+        Arc::strong_count(&*self.presence) > 1
+    }
+
+    pub(super) fn new_page(&self, state: Arc<PanelState>) -> Box<dyn Page> {
+        let sections: Vec<Box<dyn Section>> = vec![
+            Box::new(sending::Sending::new(state.clone())),
+            Box::new(picker::PickerSection::new(state)),
+            Box::new(self.latest.section()),
+            Box::new(self.log.section()),
+        ];
+        Box::new(PacedPage::new(sections, Arc::clone(&self.presence)))
+    }
+}

@@ -40,5 +40,22 @@ export function onSubmit(form, field, take) {
   };
 }
 
+/**
+ * An error or a warning, to be put beside its cause. Its button removes it, after the event `dismiss`.
+ * @param {string} text
+ * @param {boolean} isError
+ */
+export function notice(text, isError) {
+  const dismiss = Object.assign(make('button', 'dismiss', '×'), { type: 'button', ariaLabel: 'Dismiss', title: 'Dismiss' });
+  const element = make('div', isError ? 'notice error' : 'notice', make('span', '', text), dismiss);
+  element.role = 'alert';
+  dismiss.onclick = (event) => {
+    event.stopPropagation();
+    element.dispatchEvent(new Event('dismiss', { bubbles: true }));
+    element.remove();
+  };
+  return element;
+}
+
 /** @param {number} value */
 export const rounded = (value) => String(Number.isInteger(value) ? value : Number(value.toPrecision(4)));

@@ -85,6 +85,13 @@ export function showCosts({ cpu, late, parts, classes }) {
   part('parts').replaceChildren(...rows);
 }
 
+part('sound').append(
+  make('h2', '', 'Output'),
+  Object.assign(make('div'), { id: 'meters' }),
+  Object.assign(make('canvas'), { id: 'scope', role: 'img', ariaLabel: 'Waveform' }),
+  Object.assign(make('canvas'), { id: 'spectrum', role: 'img', ariaLabel: 'Spectrum' }),
+);
+part('costs').append(make('h2', '', 'Costliest parts'), Object.assign(make('ol'), { id: 'parts' }));
 on('peaks', showMeters);
 on('trace', (/** @type {number[]} */ samples) => showTrace('scope', samples));
 on('spectrum', showSpectrum);

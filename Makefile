@@ -4,7 +4,7 @@ SANTOOR := $(BUILT)/release/santoor
 PLATFORMS := web plugin godot unity windows
 CHECKS := $(addprefix check-,$(PLATFORMS))
 
-.PHONY: build demo test check-neon check-link banks build-packages test-packages dist $(PLATFORMS) $(CHECKS)
+.PHONY: build demo test check-panel check-neon check-link banks build-packages test-packages dist $(PLATFORMS) $(CHECKS)
 
 build: build-packages
 	cargo build --release --locked
@@ -23,6 +23,10 @@ $(CHECKS): check-%: %
 
 dist: build $(PLATFORMS)
 	platforms/dist $(BUILT)
+
+check-panel:
+	@.ci/packages panel
+	.ci/panel $(BUILT)
 
 check-neon:
 	@.ci/packages neon

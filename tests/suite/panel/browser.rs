@@ -1,55 +1,79 @@
-//! Headless Chromium, driven over WebDriver.
+//! A tab of a real browser, used as a person uses it.
+//!
+//! An uncaught error, an unhandled rejection or a native dialog in the page fails the test.
 
-use super::agent;
-use crate::live::{Process, TIMEOUT, lines, wait_until};
+use super::driver::{Driver, viewport};
+pub use super::driver::{is_firefox, is_phone};
+use crate::live::wait_until;
+use data_encoding::BASE64;
 use serde_json::{Value, json};
-use std::os::unix::fs::MetadataExt;
-use std::process::{Command, Stdio};
-use tempfile::TempDir;
+use std::path::Path;
+use std::sync::Arc;
 
-pub struct Browser {
-    session: String,
-    _driver: (Process, std::sync::mpsc::Receiver<String>),
-    _profile: TempDir,
+/// A point of an element, as shares of its box from the left and from the top.
+pub type Shares = [f64; 2];
+pub const MIDDLE: Shares = [0.5, 0.5];
+
+const DRAG_MOVES: i32 = 6;
+
+/// What a user of this screen points with: `touch` or `mouse`.
+pub fn pointer() -> &'static str {
+    if is_phone() { "touch" } else { "mouse" }
 }
 
-fn post(url: &str, body: Value) -> Value {
-    let text =
-        agent().post(url).send(body.to_string()).unwrap().body_mut().read_to_string().unwrap();
-    let value = serde_json::from_str::<Value>(&text).unwrap()["value"].take();
-    assert!(value.get("error").is_none(), "{body}: {value}");
-    value
+fn move_to([x, y]: [i32; 2]) -> Value {
+    json!({ "type": "pointerMove", "x": x, "y": y, "duration": 0 })
+}
+
+fn button(kind: &str) -> Value {
+    json!({ "type": kind, "button": 0 })
+}
+
+pub struct Browser {
+    driver: Arc<Driver>,
+    tab: Value,
 }
 
 impl Browser {
+    /// Starts a browser that shares nothing with any other.
     pub fn open(url: &str) -> Self {
-        let profile = tempfile::tempdir().unwrap();
-        let mut command = Command::new("chromedriver");
-        // The driver does not always remove its temporary folders, so they go with the profile.
-        let command = command.arg("--port=0").env("TMPDIR", profile.path());
-        let command = command.stdout(Stdio::piped()).spawn();
-        let mut driver = Process(command.expect("`make test` installs chromedriver"));
-        let said = lines(driver.0.stdout.take().unwrap());
-        let mut all = std::iter::from_fn(|| said.recv_timeout(TIMEOUT).ok());
-        let port = all
-            .find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")))
-            .unwrap();
+        let driver = Arc::new(Driver::start());
+        let tab =
+            driver.call("browsingContext.getTree", json!({}))["contexts"][0]["context"].take();
+        Self::load(driver, tab, url)
+    }
 
-        let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-            --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,1100";
-        let mut flags = Vec::from_iter(flags.split(' ').map(String::from));
-        flags.push(format!("--user-data-dir={}", profile.path().display()));
-        // Chromium refuses to start as root with its sandbox.
-        flags
-            .extend((profile.path().metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));
-        let sessions = format!("http://127.0.0.1:{port}/session");
-        let made = post(
-            &sessions,
-            json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags } } } }),
-        );
-        let session = format!("{sessions}/{}", made["sessionId"].as_str().unwrap());
-        post(&format!("{session}/url"), json!({ "url": url }));
-        Self { session, _driver: (driver, said), _profile: profile }
+    /// Opens another page of the same browser. It has a window of its own, since hidden tabs are not drawn.
+    pub fn open_tab(&self, url: &str) -> Self {
+        let tab = self.post("window/new", json!({ "type": "window" }))["handle"].take();
+        Self::load(self.driver.clone(), tab, url)
+    }
+
+    fn load(driver: Arc<Driver>, tab: Value, url: &str) -> Self {
+        // Chromium's emulation of a phone brings its own viewport.
+        if is_firefox() || !is_phone() {
+            let [width, height] = viewport();
+            let size = json!({ "context": tab, "viewport": { "width": width, "height": height } });
+            driver.call("browsingContext.setViewport", size);
+        }
+        let page = Self { driver, tab };
+        page.visit(url);
+        page
+    }
+
+    fn post(&self, path: &str, body: Value) -> Value {
+        self.driver.focus(&self.tab);
+        let answer = self.driver.post(path, body);
+        self.driver.check_for_errors();
+        answer
+    }
+
+    pub fn visit(&self, url: &str) {
+        self.post("url", json!({ "url": url }));
+    }
+
+    pub fn reload(&self) {
+        self.post("refresh", json!({}));
     }
 
     /// The value of an expression, in which `all(selector)` is an array of elements.
@@ -57,7 +81,7 @@ impl Browser {
         let script = format!(
             "const all = (selector) => [...document.querySelectorAll(selector)]; return {expression}"
         );
-        post(&format!("{}/execute/sync", self.session), json!({ "script": script, "args": [] }))
+        self.post("execute/sync", json!({ "script": script, "args": [] }))
     }
 
     #[track_caller]
@@ -74,33 +98,113 @@ impl Browser {
         ));
     }
 
-    fn element(&self, selector: &str) -> Value {
-        self.wait(&format!("all({selector:?}).length"));
-        self.eval(&format!(
-            "(all({selector:?})[0].scrollIntoView({{ block: 'center' }}), all({selector:?})[0])"
-        ))
+    /// Waits for the first element that matches, scrolls to it, and evaluates an expression of `it`.
+    #[track_caller]
+    fn with_element(&self, selector: &str, expression: &str) -> Value {
+        let script = format!(
+            "all({selector:?}).slice(0, 1).map((it) => \
+            (it.scrollIntoView({{ block: 'center', behavior: 'instant' }}), {expression}))[0]"
+        );
+        wait_until(&format!("{selector} is there"), || {
+            Some(self.eval(&script)).filter(|it| !it.is_null())
+        })
     }
 
+    #[track_caller]
+    fn point(&self, selector: &str, [x, y]: Shares) -> [i32; 2] {
+        let point = format!(
+            "[it.getBoundingClientRect()].flatMap((box) => \
+            [box.left + {x} * box.width, box.top + {y} * box.height]).map(Math.floor)"
+        );
+        serde_json::from_value(self.with_element(selector, &point)).unwrap()
+    }
+
+    #[track_caller]
     pub fn type_into(&self, selector: &str, keys: &str) {
-        let element = self.element(selector);
+        let element = self.with_element(selector, "it");
         let id = element.as_object().unwrap().values().next().unwrap().as_str().unwrap();
-        post(&format!("{}/element/{id}/value", self.session), json!({ "text": keys }));
+        self.post(&format!("element/{id}/value"), json!({ "text": keys }));
+    }
+
+    fn act_with_key(&self, kind: &str, key: &str) {
+        let steps = [json!({ "type": kind, "value": key })];
+        self.post(
+            "actions",
+            json!({ "actions": [{ "type": "key", "id": "keys", "actions": steps }] }),
+        );
+    }
+
+    /// To the focused element. The key is a letter, or WebDriver's code such as `\u{e008}` for Shift.
+    pub fn key_down(&self, key: &str) {
+        self.act_with_key("keyDown", key);
+    }
+
+    pub fn key_up(&self, key: &str) {
+        self.act_with_key("keyUp", key);
+    }
+
+    fn act(&self, pointer: &str, steps: &[Value]) {
+        let source = json!({ "type": "pointer", "id": pointer, "parameters": { "pointerType": pointer }, "actions": steps });
+        self.post("actions", json!({ "actions": [source] }));
     }
 
     /// Presses the middle of an element with a `mouse` or by `touch`.
+    #[track_caller]
     pub fn press(&self, pointer: &str, selector: &str) {
-        let steps = json!([
-            { "type": "pointerMove", "origin": self.element(selector), "x": 0, "y": 0 },
-            { "type": "pointerDown", "button": 0 },
-            { "type": "pointerUp", "button": 0 },
-        ]);
-        let source = json!({ "type": "pointer", "id": pointer, "parameters": { "pointerType": pointer }, "actions": steps });
-        post(&format!("{}/actions", self.session), json!({ "actions": [source] }));
+        self.press_at(pointer, selector, MIDDLE);
+    }
+
+    #[track_caller]
+    pub fn press_at(&self, pointer: &str, selector: &str, at: Shares) {
+        let there = move_to(self.point(selector, at));
+        self.act(pointer, &[there, button("pointerDown"), button("pointerUp")]);
+    }
+
+    /// A double tap, if by `touch`.
+    #[track_caller]
+    pub fn double_click(&self, pointer: &str, selector: &str) {
+        let [down, up] = ["pointerDown", "pointerUp"].map(button);
+        let there = move_to(self.point(selector, MIDDLE));
+        self.act(pointer, &[there, down.clone(), up.clone(), down, up]);
+    }
+
+    /// Drags by so many pixels to the right and down, in several moves.
+    #[track_caller]
+    pub fn drag(&self, pointer: &str, selector: &str, from: Shares, [right, down]: [i32; 2]) {
+        let [x, y] = self.point(selector, from);
+        let mut steps = vec![move_to([x, y]), button("pointerDown")];
+        for step in 1..=DRAG_MOVES {
+            steps.push(move_to([x + right * step / DRAG_MOVES, y + down * step / DRAG_MOVES]));
+            // A browser merges the moves of one frame.
+            steps.push(json!({ "type": "pause", "duration": 20 }));
+        }
+        steps.push(button("pointerUp"));
+        self.act(pointer, &steps);
+    }
+
+    /// Saves the viewport as a PNG file.
+    pub fn screenshot(&self, file: impl AsRef<Path>) {
+        let taken =
+            self.driver.call("browsingContext.captureScreenshot", json!({ "context": self.tab }));
+        let picture = BASE64.decode(taken["data"].as_str().unwrap().as_bytes()).unwrap();
+        std::fs::write(file, picture).unwrap();
+    }
+
+    /// Makes the page so many times slower. False in Firefox, which cannot do it.
+    pub fn throttle_cpu(&self, times: u32) -> bool {
+        if !is_firefox() {
+            let command =
+                json!({ "cmd": "Emulation.setCPUThrottlingRate", "params": { "rate": times } });
+            self.post("goog/cdp/execute", command);
+        }
+        !is_firefox()
     }
 }
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        let _ = agent().delete(&self.session).call();
+        if !std::thread::panicking() {
+            self.driver.check_for_errors();
+        }
     }
 }

@@ -3,6 +3,10 @@
 #[cfg(target_os = "linux")]
 pub mod browser;
 #[cfg(target_os = "linux")]
+mod driver;
+#[cfg(target_os = "linux")]
+mod harness;
+#[cfg(target_os = "linux")]
 mod page;
 mod query;
 

@@ -3,7 +3,8 @@
 use crate::arrays::ArrayJob;
 use crate::score::Score;
 use crate::swap::Swap;
-use santoor_runtime::TelemetryRequest;
+use santoor_runtime::{TelemetryRequest, World};
+use std::any::Any;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 /// Built by the controller. The engine swaps its contents for the old ones and hands it back,
@@ -13,6 +14,12 @@ pub enum Command {
     Score(Score),
     Array(ArrayJob),
     Telemetry(Option<Box<TelemetryRequest>>),
+    Read(Box<dyn WorldReader>),
+}
+
+/// Copies what it needs from the playing patch, on the audio thread and between two blocks' messages.
+pub trait WorldReader: Any + Send {
+    fn read(&mut self, world: &World);
 }
 
 /// What the engine keeps the controller told of.

@@ -3,7 +3,7 @@
 
 use crate::arrays::{ArrayJob, ArrayOp};
 use crate::classes;
-use crate::command::{Command, SharedCounters};
+use crate::command::{Command, SharedCounters, WorldReader};
 use crate::event_queue::{EventScheduler, EventSender};
 use crate::inbox::Inbox;
 use crate::loading::{Loaded, Needs, Version, load};
@@ -11,7 +11,7 @@ use crate::patch_index::PatchIndex;
 use crate::plugin_port::PluginPort;
 use crate::presets::{PresetState, Presets};
 use crate::processor::{Engine, Queues};
-use crate::requests::{Patch, Pending, QUEUED_VERSIONS, Request};
+use crate::requests::{Patch, Pending, QUEUED_VERSIONS, Refusal, Request};
 use crate::score::Score;
 use rtrb::{Consumer, Producer, RingBuffer};
 use santoor_files as files;
@@ -87,6 +87,7 @@ pub fn open_with(
         pending: VecDeque::new(),
         request: None,
         attempts: (0, None),
+        refusal: None,
         faded_out,
         sender,
         commands,
@@ -94,6 +95,7 @@ pub fn open_with(
         counters,
         inbox: Inbox::new(reports, report_bytes),
         filled_requests: Vec::new(),
+        returned_reader: None,
         presets,
     };
     controller.presets().restore_controllers(None);
@@ -119,6 +121,7 @@ pub struct Controller {
     pub(crate) played: VecDeque<(u64, Patch)>,
     pub(crate) request: Option<Request>,
     pub(crate) attempts: (u64, Option<Diagnostic>),
+    pub(crate) refusal: Option<Refusal>,
     faded_out: Consumer<Box<World>>,
     commands: Producer<Box<Command>>,
     returns: Consumer<Box<Command>>,
@@ -126,6 +129,7 @@ pub struct Controller {
     pub(crate) inbox: Inbox,
     /// Those that have come back filled.
     filled_requests: Vec<TelemetryRequest>,
+    returned_reader: Option<Box<dyn WorldReader>>,
     presets: PresetState,
 }
 
@@ -314,6 +318,17 @@ impl Controller {
         std::mem::take(&mut self.filled_requests)
     }
 
+    /// Has the engine run a reader, which then comes back. Only one may be on its way.
+    #[doc(hidden)]
+    pub fn post_reader(&mut self, reader: Box<dyn WorldReader>) -> Result<(), Diagnostic> {
+        self.post(Command::Read(reader))
+    }
+
+    #[doc(hidden)]
+    pub fn take_reader(&mut self) -> Option<Box<dyn WorldReader>> {
+        self.returned_reader.take()
+    }
+
     #[doc(hidden)]
     pub fn read_score(&mut self, file: &Path) -> Result<Vec<Cue>, Diagnostic> {
         let text = files::read_text(file).map_err(|error| {
@@ -394,6 +409,7 @@ impl Controller {
                     };
                     self.inbox.reports.extend(report);
                 }
+                Command::Read(reader) => self.returned_reader = Some(reader),
                 Command::Array(_) | Command::Score(_) => {}
             }
         }

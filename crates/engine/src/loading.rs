@@ -1,7 +1,8 @@
 //! Builds and loadbangs one version of a patch, off the audio thread.
 
+use crate::listing::Listings;
 use crate::patch_index::PatchIndex;
-use crate::reload::PatchSnapshot;
+use crate::reload::{self, PatchSnapshot};
 use crate::signal_wires::SignalWire;
 use crate::structure::Structure;
 use crate::{recent_input, tails, user_classes};
@@ -30,7 +31,7 @@ pub struct Version {
     /// It has only the controls, unless the patch is to be inspectable.
     pub patch_index: Arc<PatchIndex>,
     /// Those that `santoor check` finds. Empty unless the patch is editable.
-    errors: ErrorCounts,
+    pub errors: ErrorCounts,
 }
 
 /// What the playing version wants of its host.
@@ -145,7 +146,7 @@ pub fn load(
     let sources = world.sources().iter().map(|source| vfs::container(source)).collect();
     let needs = Needs { sources, has_errors, has_input };
     let identity = world.loader.identity.borrow().clone();
-    let patch_index = if settings.internal.is_inspectable {
+    let mut patch_index = if settings.internal.is_inspectable {
         PatchIndex::of(&world)
     } else {
         PatchIndex::of_controls(&world)
@@ -161,6 +162,13 @@ pub fn load(
             .filter_map(|it| if let Report::Print(line) = it { Some(line.clone()) } else { None });
         snapshot.printed =
             world.status.held_prints.borrow().iter().map(|it| it.1.clone()).chain(shown).collect();
+    }
+    if settings.internal.is_inspectable {
+        let same = playing.filter(|(_, succession)| *succession != Succession::Load);
+        let pairs =
+            same.map(|(old, _)| reload::pairs(&old.snapshot, &snapshot)).unwrap_or_default();
+        let last = playing.map(|(old, _)| &old.patch_index.listings);
+        patch_index.listings = Listings::of(&world, last, &pairs);
     }
     let own_requests =
         [RELOAD, RESTART, LOAD].into_iter().filter(|it| world.answers_itself(it)).collect();

@@ -1,5 +1,6 @@
 //! What the ids in a [`TelemetryRequest`](santoor_runtime::TelemetryRequest) stand for, noted while the patch is loaded.
 
+use crate::listing::Listings;
 use rustc_hash::FxHashSet;
 use santoor_messages::{Parameter, ParameterRange, place_names};
 use santoor_runtime::prelude::{NodeContext, NodeId};
@@ -35,6 +36,7 @@ pub struct PatchIndex {
     pub places: FxHashSet<String>,
     /// The names that OSC can reach.
     pub receivers: Vec<String>,
+    pub listings: Listings,
     /// The class and canvas of each box, by its id.
     pub boxes: Vec<(&'static str, Arc<CanvasPath>)>,
 }

@@ -211,6 +211,10 @@ impl Queues {
                     let world = instance.world();
                     world.guarded(world.host().node, || job.run(world));
                 }
+                Command::Read(reader) => {
+                    let world = instance.world();
+                    world.guarded(world.host().node, || reader.read(world));
+                }
                 Command::Telemetry(request) => {
                     instance.world().swap_telemetry(request);
                     if let Some(filled) = request {

@@ -1,6 +1,7 @@
 //! The requests for a new version, and the versions that are on their way to the engine.
 
 use crate::patch_index::PatchIndex;
+use santoor_patch::Diagnostic;
 use santoor_runtime::report::Event;
 use santoor_runtime::report::host_protocol::{LOAD, RELOAD, RESTART};
 use std::path::PathBuf;
@@ -32,6 +33,12 @@ pub struct Pending {
 pub struct Patch {
     pub file: PathBuf,
     pub index: Arc<PatchIndex>,
+}
+
+/// A version that could be built, and was refused for its errors.
+pub struct Refusal {
+    pub index: Arc<PatchIndex>,
+    pub errors: Vec<Diagnostic>,
 }
 
 pub fn is_request(address: &str) -> bool {

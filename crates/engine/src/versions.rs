@@ -3,8 +3,9 @@
 use crate::command::Command;
 use crate::controller::Controller;
 use crate::loading::{Loaded, load};
+use crate::patch_index::PatchIndex;
 use crate::reload::Reload;
-use crate::requests::{Patch, Pending, QUEUED_VERSIONS, Request, is_request};
+use crate::requests::{Patch, Pending, QUEUED_VERSIONS, Refusal, Request, is_request};
 use crate::swap::{Change, Load, Swap};
 use santoor_files::{pack, vfs, with_slashes};
 use santoor_patch::atom::value::Value;
@@ -17,6 +18,7 @@ use santoor_runtime::report::host_protocol::{
 use santoor_runtime::report::{self, Event, Report};
 use std::collections::VecDeque;
 use std::path::{Component, Path};
+use std::sync::Arc;
 
 /// How many versions are remembered for reports that have yet to be polled.
 const MAX_PLAYED: usize = 2 * QUEUED_VERSIONS;
@@ -48,6 +50,18 @@ impl Controller {
     #[doc(hidden)]
     pub fn attempts(&self) -> &(u64, Option<Diagnostic>) {
         &self.attempts
+    }
+
+    /// The last version that was tried, if its errors kept it from playing.
+    #[doc(hidden)]
+    pub fn refusal(&self) -> Option<&Refusal> {
+        self.refusal.as_ref()
+    }
+
+    /// That of the version that the engine has, while a newer one may wait for it.
+    #[doc(hidden)]
+    pub fn playing_index(&self) -> &Arc<PatchIndex> {
+        self.played.back().map_or(&self.version.patch_index, |(_, patch)| &patch.index)
     }
 
     /// The patch that is playing.
@@ -178,6 +192,7 @@ impl Controller {
     }
 
     fn change(&mut self, request: Request) -> Result<(), Diagnostic> {
+        self.refusal = None;
         let outcome = self.try_change(request);
         self.attempts = (self.attempts.0 + 1, outcome.clone().err());
         outcome
@@ -201,6 +216,8 @@ impl Controller {
         if let Some(error) =
             loaded.new_error(&self.version).filter(|_| succession != Succession::Load)
         {
+            let errors = loaded.version.errors.all().cloned().collect();
+            self.refusal = Some(Refusal { index: loaded.version.patch_index, errors });
             return Err(error);
         }
         let Loaded { world, version, reports } = loaded;

@@ -40,9 +40,11 @@ mod time;
 mod time_unit;
 
 pub use array::resize as resize_array;
+pub use desktop::takes_keys;
 pub use fudi::{byte, push_bytes};
 pub use gui::{Adjustable, Control, Names, SavedSettings, SharedControl};
 pub use gui::{Parameter, ParameterRange, control_of, parameters, place_names, read_parameters};
+pub use gui::{ShownValue, appearance_of, checksum, is_scalar, routed_boxes, shown_value};
 pub use net::{release_sockets, socket};
 pub use notes::Poly;
 pub use osc::{packet as osc_packet, pattern as osc_pattern};
@@ -92,8 +94,9 @@ pub const SYNTAX_CLASSES: SyntaxClasses = SyntaxClasses {
     numbers: "pack",
 };
 
-/// The classes of which every patch has one node: its MIDI ports, its parameters, its snapshots, and `/santoor/panic`.
-pub const BUILTIN_NODES: &[&str] = &["#midi", "#parameters", "#snapshots", "#panic"];
+/// The classes of which every patch has one node: its MIDI ports, its parameters, its snapshots, `/santoor/panic`, and
+/// the panel's mouse and keyboard.
+pub const BUILTIN_NODES: &[&str] = &["#midi", "#parameters", "#snapshots", "#panic", "#gui"];
 
 /// The names that a box sends to, as far as they are known before it runs.
 pub fn send_names(cx: NodeContext) -> Vec<Symbol> {

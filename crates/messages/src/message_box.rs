@@ -110,7 +110,7 @@ fn lone_number(text: &[Atom], arguments: &[Atom]) -> Option<f64> {
 }
 
 pub struct MessageBox {
-    text: StateCell<Vec<Atom>>,
+    pub(crate) text: StateCell<Vec<Atom>>,
 }
 
 class! {

@@ -38,7 +38,7 @@ pub struct Document {
     pub skipped: Vec<SyntaxError>,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Canvas {
     /// The editor window: its place, size, and font or name.
     pub window: Vec<Word>,
@@ -59,7 +59,7 @@ pub struct Record {
 }
 
 /// Anything that takes an index in its canvas: a box, comment, array or scalar.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Item {
     pub kind: ItemKind,
     pub words: Vec<Word>,
@@ -81,7 +81,7 @@ pub struct Item {
 }
 
 /// What only building a box can tell, for those who lay it out, draw it or write it.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Resolved {
     pub signature: PortSignature,
     /// Whether its text alone decides its ports, with no say for another file or a `$1`.
@@ -89,7 +89,7 @@ pub struct Resolved {
     pub abstraction: Option<Arc<Document>>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ItemKind {
     Object,
     Message,

@@ -19,6 +19,10 @@ impl ErrorCounts {
         Self { errors: errors.collect(), is_cut_short: diagnostics.is_cut_short }
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.errors.iter().map(|(_, error)| error)
+    }
+
     /// An error that is here more often than in `old`. If only some of those are known, none can be called new.
     pub fn first_new(&self, old: &Self) -> Option<&Diagnostic> {
         let mut surplus = FxHashMap::<&str, isize>::default();

@@ -64,6 +64,11 @@ impl<'a> Diff<'a> {
     }
 }
 
+/// Each box that two versions share, in the old one and in the new.
+pub fn pairs(old: &PatchSnapshot, new: &PatchSnapshot) -> Vec<(NodeId, NodeId)> {
+    pair_all(old, new).iter().map(|pair| (pair.old.node, pair.new.node)).collect()
+}
+
 /// Every box of one version that the next has too, at any depth.
 fn pair_all<'a>(before: &'a PatchSnapshot, after: &'a PatchSnapshot) -> Vec<Pair<'a>> {
     let (mut pairs, mut canvases) = (Vec::new(), vec![(&before.root, &after.root, false)]);

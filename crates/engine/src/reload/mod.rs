@@ -16,6 +16,7 @@ mod snapshot;
 mod stale_starts;
 mod summary;
 
+pub use diff::pairs;
 pub use snapshot::PatchSnapshot;
 
 use crate::user_classes::table_of;

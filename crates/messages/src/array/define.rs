@@ -2,6 +2,7 @@
 
 use super::contents::{self, may_scan};
 use crate::data::record;
+use crate::gui::appearance::Appearance;
 use rustc_hash::FxHasher;
 use santoor_files as files;
 use santoor_patch::atom::number;
@@ -21,7 +22,8 @@ const GUARD_POINTS: usize = 3;
 const SINE_WORK: usize = 8;
 
 pub struct ArrayDefine {
-    table: Table,
+    pub(crate) table: Table,
+    pub(crate) appearance: StateCell<Appearance>,
     name: Cell<Symbol>,
     /// Only `[array define]` can be wired.
     has_ports: bool,
@@ -64,8 +66,8 @@ class! {
                 rename(name: Symbol) => rename,
                 /// Reports the name and size.
                 print() => describe,
-                /// Only changes how Pd draws the array.
-                bounds() => ignore,
+                /// Sets the left, top, right and bottom of its graph. The panel uses the top and the bottom.
+                bounds(values: Message) => set_appearance,
                 /// Only changes how Pd draws the array.
                 xticks() => ignore,
                 /// Only changes how Pd draws the array.
@@ -74,18 +76,18 @@ class! {
                 xlabel() => ignore,
                 /// Only changes how Pd draws the array.
                 ylabel() => ignore,
-                /// Only changes how Pd draws the array.
-                style() => ignore,
-                /// Only changes how Pd draws the array.
-                width() => ignore,
-                /// Only changes how Pd draws the array.
-                color() => ignore,
-                /// Only changes how Pd draws the array.
-                vis() => ignore,
-                /// Only changes whether Pd shows the array's name.
-                visname() => ignore,
-                /// Only changes whether Pd lets the mouse edit the array.
-                edit() => ignore,
+                /// Has the panel draw it as points with 0, or else as a line.
+                style(values: Message) => set_appearance,
+                /// Sets the width of its line in the panel.
+                width(values: Message) => set_appearance,
+                /// Sets its colour in the panel, by three digits for red, green and blue.
+                color(values: Message) => set_appearance,
+                /// Hides it in the panel with 0, or else shows it.
+                vis(values: Message) => set_appearance,
+                /// The same for its name.
+                visname(values: Message) => set_appearance,
+                /// Keeps it from being drawn in with 0, or else allows that.
+                edit(values: Message) => set_appearance,
                 /// Only changes whether Pd saves the points with the patch.
                 keep() => ignore,
                 /// Only opens a window in Pd.
@@ -98,7 +100,7 @@ class! {
             /// A pointer to the array, whose template is `float-array` and whose field is `z`.
             pointer [outlet_count],
         }
-        state { table.samples, name }
+        state { table.samples, name, appearance }
         hooks { shared: table, restore: restore_saved, kinds: hide_inlet, retire: release }
     }
 }
@@ -142,7 +144,7 @@ impl ArrayDefine {
         // A signal box may have been waiting for this name.
         cx.world.reprepare();
         let table = Table::new(cx.world.zeros(size));
-        Ok(Self { table, name: Cell::new(name), has_ports })
+        Ok(Self { table, appearance: Appearance::new(cx), name: Cell::new(name), has_ports })
     }
 
     fn invent_name(cx: &NodeContext) -> Symbol {
@@ -200,6 +202,10 @@ impl ArrayDefine {
     }
 
     fn ignore(&self, _: &mut MessageContext) {}
+
+    fn set_appearance(&self, cx: &mut MessageContext, message: Message) {
+        self.appearance.edit(cx).note(message);
+    }
 
     fn store(&self, cx: &mut MessageContext, atoms: &[Atom]) {
         let Some((index, values)) = atoms.split_first() else { return };

@@ -10,6 +10,7 @@ mod soundfiler;
 mod tests;
 
 pub use contents::resize;
+pub use define::ArrayDefine;
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[

@@ -17,7 +17,7 @@ enum Kind {
 
 pub struct AtomBox {
     kind: Kind,
-    contents: StateCell<Vec<Atom>>,
+    pub(super) contents: StateCell<Vec<Atom>>,
     receive: Option<Symbol>,
     send: Option<Symbol>,
     range: (f64, f64),
@@ -111,6 +111,12 @@ impl AtomBox {
         if !atoms.is_empty() {
             self.set(cx, atoms);
         }
+        self.output(cx);
+    }
+
+    /// What typing into it does.
+    pub(super) fn enter(&self, cx: &mut MessageContext, atoms: &[Atom]) {
+        self.set(cx, atoms);
         self.output(cx);
     }
 

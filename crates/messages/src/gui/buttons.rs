@@ -12,7 +12,7 @@ const LOCKOUT_MS: f64 = 2.0;
 const MAX_CELLS: u8 = 128;
 
 pub struct Bng {
-    names: Names,
+    pub(super) names: Names,
 }
 
 control_class! {
@@ -29,7 +29,8 @@ control_class! {
             /// Bangs.
             anything() => convert,
         }
-        appearance { flashtime, pos, delta }
+        appearance { pos, delta }
+        ignored { flashtime }
         outlets {
             /// The bang.
             bang,
@@ -99,7 +100,7 @@ impl Adjustable for Bng {
 }
 
 pub struct Toggle {
-    names: Names,
+    pub(super) names: Names,
     value: Cell<f64>,
     value_when_on: Cell<f64>,
 }
@@ -175,7 +176,7 @@ impl NumericControl for Toggle {
 }
 
 pub struct Radio {
-    names: Names,
+    pub(super) names: Names,
     value: Cell<f64>,
     cells: Cell<u8>,
     /// `[hdl]` and `[vdl]` send `CELL 1`, and this is the cell that they last sent.

@@ -1,5 +1,6 @@
 //! What all controls share: send and receive names, init, and the messages about their appearance.
 
+use super::appearance::Appearance;
 use super::parameter_range::ParameterRange;
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
@@ -51,6 +52,7 @@ pub struct Names {
     /// Whether the value is sent at loadbang.
     pub init: Cell<bool>,
     pub overlay: Cell<Option<Overlay>>,
+    pub appearance: StateCell<Appearance>,
 }
 
 impl Names {
@@ -66,6 +68,7 @@ impl Names {
             receive: Cell::new(receive),
             init: Cell::new(init),
             overlay: Cell::new(None),
+            appearance: Appearance::new(cx),
         }
     }
 
@@ -148,6 +151,17 @@ pub trait Control {
     }
 
     fn ignore(&self, _: &mut MessageContext) {}
+
+    fn set_appearance(&self, cx: &mut MessageContext, message: Message) {
+        let mut appearance = self.names().appearance.edit(cx);
+        if message.selector() != const { Symbol::of("delta") } {
+            return appearance.note(message);
+        }
+        let saved = [cx.node.position.x as f32, cx.node.position.y as f32];
+        let step = |nth: usize| message.atoms().get(nth).and_then(|it| it.float()).unwrap_or(0.0);
+        let [x, y] = appearance.position().unwrap_or(saved);
+        appearance.note_position([x + step(0).trunc(), y + step(1).trunc()]);
+    }
 }
 
 /// A control that holds one number.
@@ -186,8 +200,8 @@ pub trait NumericControl: Control + Sized {
     }
 }
 
-/// `class!` for a class with `names: Names`. Its first inlet gets the shared methods, and takes
-/// and ignores the messages listed under `appearance` along with those that all controls have.
+/// `class!` for a class with `names: Names`. Its first inlet gets the shared methods, and keeps
+/// the messages listed under `appearance` along with those that all controls have.
 macro_rules! control_class {
     (
         $(#[doc = $doc:expr])+
@@ -195,6 +209,7 @@ macro_rules! control_class {
             $(#[doc = $inlet_doc:expr])+
             $inlet:ident $(: $kind:ident)? { $($methods:tt)* }
             appearance { $($setting:ident),* }
+            $(ignored { $($ignored:ident),* })?
             $(inlets { $($inlets:tt)* })?
             outlets $outlets:tt
             state { $($state:tt)* }
@@ -208,17 +223,17 @@ macro_rules! control_class {
         }
 
         control_class! {
-            @appearance [$($setting)* size color label label_pos label_font zoom]
+            @appearance [$($setting)* size color label label_pos label_font] [$($($ignored)*)? zoom]
             $(#[doc = $doc])+
             $type as $($name)|+;
             [$(#[doc = $inlet_doc])+ $inlet $(: $kind)?] [$($methods)*] [$($($inlets)*)?]
             outlets $outlets
-            state { names.send, names.receive, names.init, names.overlay, $($state)* }
+            state { names.send, names.receive, names.init, names.overlay, names.appearance, $($state)* }
             $($hooks)*
         }
     };
     (
-        @appearance [$($setting:ident)*]
+        @appearance [$($setting:ident)*] [$($ignored:ident)*]
         $(#[doc = $doc:expr])+
         $type:ty as $($name:literal)|+;
         [$($inlet:tt)*] [$($methods:tt)*] [$($inlets:tt)*]
@@ -239,8 +254,12 @@ macro_rules! control_class {
                         /// Sets whether `loadbang` makes it send.
                         init(on: f32) => set_init,
                         $(
+                            /// Changes how the panel shows it, as in Pd.
+                            $setting(values: Message) => set_appearance,
+                        )*
+                        $(
                             /// Matters only on Pd's screen.
-                            $setting() => ignore,
+                            $ignored() => ignore,
                         )*
                     }
                     $($inlets)*

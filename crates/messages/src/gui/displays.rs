@@ -6,9 +6,9 @@ use santoor_runtime::prelude::*;
 const SILENCE_DB: f32 = -101.0;
 
 pub struct Vu {
-    names: Names,
+    pub(super) names: Names,
     /// RMS and peak, in the order of the ports.
-    levels_db: Cell<[f32; 2]>,
+    pub(super) levels_db: Cell<[f32; 2]>,
 }
 
 control_class! {
@@ -70,7 +70,7 @@ impl Vu {
 }
 
 pub struct Cnv {
-    names: Names,
+    pub(super) names: Names,
     position: Cell<[f32; 2]>,
 }
 
@@ -98,12 +98,14 @@ impl Cnv {
         Self { names, position: Cell::new([cx.position.x as f32, cx.position.y as f32]) }
     }
 
-    fn move_to(&self, _: &mut MessageContext, x: f32, y: f32) {
+    fn move_to(&self, cx: &mut MessageContext, x: f32, y: f32) {
         self.position.set([x.trunc(), y.trunc()]);
+        self.names.appearance.edit(cx).note_position(self.position.get());
     }
 
-    fn move_by(&self, _: &mut MessageContext, x: f32, y: f32) {
-        self.position.update(|[old_x, old_y]| [old_x + x.trunc(), old_y + y.trunc()]);
+    fn move_by(&self, cx: &mut MessageContext, x: f32, y: f32) {
+        let [old_x, old_y] = self.position.get();
+        self.move_to(cx, old_x + x.trunc(), old_y + y.trunc());
     }
 
     fn report(&self, cx: &mut MessageContext) {

@@ -19,7 +19,7 @@ fn saved_range(saved: SavedSettings, (low, high): (f32, f32)) -> (f64, f64) {
 }
 
 pub struct Slider {
-    names: Names,
+    pub(super) names: Names,
     /// In pixels.
     travel: f64,
     value: Cell<f64>,
@@ -94,7 +94,7 @@ impl Slider {
 }
 
 pub struct Nbx {
-    names: Names,
+    pub(super) names: Names,
     value: Cell<f64>,
     range: Cell<(f64, f64)>,
     is_logarithmic: Cell<bool>,

@@ -60,7 +60,7 @@ pub struct Loader {
     pub(crate) added_folders: RefCell<Vec<PathBuf>>,
     /// Those that its patches are in, which can be read only while they are kept.
     pub packs: Vec<Arc<Pack>>,
-    documents: Arena<Document>,
+    documents: Arena<Arc<Document>>,
     /// Each file's document, and whether that is still taken to be current.
     places: RefCell<FxHashMap<PathBuf, (u32, bool)>>,
     /// The abstractions that have been found, so that a message can make another with no wait for the disk.
@@ -96,7 +96,7 @@ impl Loader {
     }
 
     /// A file that building has read.
-    pub fn read(&self, file: &Path) -> Option<&Document> {
+    pub fn read(&self, file: &Path) -> Option<&Arc<Document>> {
         self.documents.get(self.places.borrow().get(file).filter(|(_, is_current)| *is_current)?.0)
     }
 
@@ -104,13 +104,13 @@ impl Loader {
     pub fn provide(&self, file: &Path, document: Document) -> Option<&Document> {
         let mut places = self.places.borrow_mut();
         if let Some((index, is_current)) = places.get_mut(file)
-            && let Some(same) = self.documents.get(*index).filter(|old| **old == document)
+            && let Some(same) = self.documents.get(*index).filter(|old| ***old == document)
         {
             *is_current = true;
             return Some(same);
         }
         places.insert(file.to_owned(), (self.documents.len() as u32, true));
-        self.documents.push(|_| document)
+        self.documents.push(|_| document.into()).map(|it| &**it)
     }
 
     pub(crate) fn document(

@@ -24,6 +24,9 @@ pub const PRESET_PROGRAM: &str = "/santoor/preset/program";
 /// One line of a preset on its way into the patch. It is no address, since the network may not reach arrays and `$0` names.
 pub const PRESET_RECALL: &str = "santoor-recall";
 
+/// What is done on the panel's drawing. It is no address either.
+pub const GUI: &str = "santoor-gui";
+
 /// By these the patch tells the controller that a preset is ready to be written, and which controllers it has.
 pub const PRESET_VALUES: &str = "/santoor/preset/values";
 pub const LEARNED: &str = "/santoor/learned";

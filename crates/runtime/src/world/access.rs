@@ -77,6 +77,11 @@ impl World {
             .collect()
     }
 
+    /// Oldest first.
+    pub fn opened_patch_box(&self, index: usize) -> Option<&Node> {
+        self.node(*self.graph.opened_patches.borrow().get(index)?)
+    }
+
     pub fn opened_patch_boxes(&self) -> Vec<&Node> {
         self.graph.opened_patches.borrow().iter().filter_map(|&id| self.node(id)).collect()
     }

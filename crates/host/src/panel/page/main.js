@@ -5,6 +5,7 @@ import './graphs.js';
 import './log.js';
 import './picker.js';
 import './status.js';
+import './wire.js';
 import { connect } from './socket.js';
 
 connect();

@@ -8,6 +8,7 @@ mod heavy_work;
 mod instance;
 mod late_callbacks;
 mod long_show;
+mod output_panel;
 mod panic;
 mod playing;
 mod presets;

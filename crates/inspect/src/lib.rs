@@ -6,5 +6,6 @@ pub mod plot;
 pub mod profile;
 pub mod reference;
 pub mod resolve_ports;
+pub mod scalars;
 pub mod unknown_objects;
 pub mod used_files;

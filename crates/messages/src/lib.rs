@@ -40,6 +40,7 @@ mod time;
 mod time_unit;
 
 pub use array::resize as resize_array;
+pub use data::view as scalar_view;
 pub use desktop::takes_keys;
 pub use fudi::{byte, push_bytes};
 pub use gui::{Adjustable, Control, Names, SavedSettings, SharedControl};

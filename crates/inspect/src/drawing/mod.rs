@@ -5,7 +5,8 @@
 mod boxes;
 mod controls;
 mod graph;
-mod svg;
+pub(crate) mod svg;
+pub mod wires;
 
 use rustc_hash::FxHashSet;
 use santoor_patch::atom::Words;

@@ -1,4 +1,4 @@
-//! The boxes that declare a template: `[struct]`, and the drawing instructions.
+//! `[struct]`, which declares a template.
 
 use super::record::{Target, pointer_to};
 use super::scalar::Scalar;
@@ -54,7 +54,11 @@ impl Struct {
             };
             fields.push((name_in(Some(field)), kind));
         }
-        cx.singleton::<Templates>().define(name, fields);
+        let templates = cx.singleton::<Templates>();
+        templates.define(name, fields);
+        if cx.name == "struct" {
+            templates.boxes.borrow_mut().push((name, cx.node.id));
+        }
         Ok(Self { name })
     }
 
@@ -80,32 +84,10 @@ impl Struct {
 
     /// Any other template stays, as scalars elsewhere may use it.
     fn forget(&self, cx: &NodeContext) {
+        let templates = cx.singleton::<Templates>();
+        templates.boxes.borrow_mut().retain(|(_, id)| *id != cx.node.id);
         if cx.is_of_deleted_instance(self.name) {
-            cx.singleton::<Templates>().remove(self.name);
+            templates.remove(self.name);
         }
     }
-}
-
-pub struct DrawInstruction;
-
-class! {
-    /// Tells Pd how to draw a template's scalars. It does nothing here.
-    DrawInstruction as "drawpolygon" | "drawcurve" | "filledpolygon" | "filledcurve" | "plot" | "drawtext" | "drawnumber" | "drawsymbol" {
-        new();
-        inlets {
-            /// Whether to draw.
-            visible {
-                /// Does nothing.
-                float() => ignore,
-            }
-        }
-    }
-}
-
-impl DrawInstruction {
-    fn new(_: &mut BuildContext) -> Self {
-        Self
-    }
-
-    fn ignore(&self, _: &mut MessageContext) {}
 }

@@ -1,18 +1,20 @@
-//! Pd's data structures, without their drawing.
+//! Pd's data structures, with what a drawing of them needs to know.
 
 mod access;
 mod declaration;
+mod instruction;
 mod paths;
 pub mod record;
 mod scalar;
 mod template;
 mod traversal;
+pub mod view;
 
 use santoor_runtime::prelude::*;
 
 pub const CLASSES: &[&Class] = &[
     declaration::Struct::CLASS,
-    declaration::DrawInstruction::CLASS,
+    instruction::DrawInstruction::CLASS,
     scalar::Scalar::CLASS,
     scalar::ScalarDefine::CLASS,
     scalar::Append::CLASS,

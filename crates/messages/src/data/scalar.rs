@@ -83,7 +83,7 @@ macro_rules! holds_records {
 holds_records!(Scalar, ScalarDefine);
 
 pub struct Scalar {
-    records: StateCell<Records>,
+    pub records: StateCell<Records>,
 }
 
 class! {

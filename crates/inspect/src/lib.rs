@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod drawing;
+pub mod live;
 pub mod plot;
 pub mod profile;
 pub mod reference;

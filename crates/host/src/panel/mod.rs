@@ -44,7 +44,7 @@ impl Server {
             .with_state(state)
             .layer(axum::middleware::from_fn_with_state(Arc::new(auth), auth::check))
             // These hold nothing of the patch, and a page cannot add a token when it asks for them.
-            .route("/santoor/panel/{file}", get(page::file));
+            .route("/santoor/panel/{*file}", get(page::file));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = {
             let _inside = runtime.enter();

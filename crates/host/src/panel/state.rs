@@ -7,6 +7,7 @@ use crate::lock;
 use axum::extract::ws::WebSocketUpgrade;
 use santoor_patch::atom::value::Value;
 use santoor_runtime::report::Event;
+use santoor_runtime::report::host_protocol::PARAMETER;
 use serde_json::Value as Json;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -73,6 +74,11 @@ impl PanelState {
     /// That of the patch's file.
     pub fn name(&self) -> String {
         lock(&self.patch).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Says that a parameter has been moved on the drawing, where it is not reached by its name.
+    pub fn note_touch(&self, name: &str) {
+        self.on_send.iter().for_each(|on_send| on_send(PARAMETER, &[name.into()]));
     }
 
     pub fn send(&self, address: &str, words: &[Value]) {

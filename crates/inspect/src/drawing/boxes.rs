@@ -31,6 +31,19 @@ pub fn looks_like_signal(item: &Item) -> bool {
 }
 
 pub fn body(svg: &mut Svg, item: &Item, font: Font) {
+    let inside = item.shown_canvas();
+    body_around(svg, item, font, |svg| {
+        inside.inspect(|inside| panel(svg, inside, font)).is_none_or(graph::shows_text)
+    });
+}
+
+/// `draw_panel` draws what shows on the box, and says whether its text does too.
+pub fn body_around(
+    svg: &mut Svg,
+    item: &Item,
+    font: Font,
+    draw_panel: impl FnOnce(&mut Svg) -> bool,
+) {
     let frame @ Rect { width, height, .. } = item.frame(font);
     if let Some(control) = Control::of(item) {
         return controls::control(svg, item, &control, font);
@@ -44,29 +57,31 @@ pub fn body(svg: &mut Svg, item: &Item, font: Font) {
         }
         _ => svg.rect(frame, &[("class", &"frame")]),
     }
-    if let Some(inside) = item.shown_canvas() {
-        panel(svg, inside, font);
-        if !graph::shows_text(inside) {
-            return;
+    if draw_panel(svg) {
+        for (row, line) in (0..).zip(item.lines()) {
+            svg.text((2, 3 + row * font.height), font, &[], &line);
         }
     }
-    for (row, line) in (0..).zip(item.lines()) {
-        svg.text((2, 3 + row * font.height), font, &[], &line);
-    }
+}
+
+/// Whether an item shows through this part of its canvas. Of a `[cnv]`, only the handle must lie inside.
+pub fn is_on_panel(item: &Item, panel: Rect, font: Font) -> bool {
+    let handle =
+        Control::of(item).map(|control| control.number("@handle", 0).clamp(0.0, 1e4) as i64);
+    let frame =
+        handle.filter(|side| *side > 0).map_or(item.frame(font), |side| Rect::sized(side, side));
+    item.is_placed && item.shows_on_panel() && panel.union(frame.at(item)) == panel
 }
 
 /// What a canvas shows on its parent.
 fn panel(svg: &mut Svg, canvas: &Canvas, font: Font) {
     let Some(panel) = canvas.panel() else { return };
     graph::arrays(svg, canvas, Rect::sized(panel.width, panel.height), font);
-    for item in canvas.items.iter().filter(|item| item.is_placed && item.shows_on_panel()) {
-        let frame = item.frame(font).at(item);
-        if panel.union(frame) == panel {
-            let class = class(item);
-            svg.open_at((frame.x - panel.x, frame.y - panel.y), &[("class", &class)]);
-            body(svg, item, font);
-            svg.close("g");
-        }
+    for item in canvas.items.iter().filter(|item| is_on_panel(item, panel, font)) {
+        let (frame, class) = (item.frame(font).at(item), class(item));
+        svg.open_at((frame.x - panel.x, frame.y - panel.y), &[("class", &class)]);
+        body(svg, item, font);
+        svg.close("g");
     }
 }
 

@@ -2,9 +2,9 @@
 //!
 //! `docs/convert.md` lists the ids and classes, by which a page can find and style each part.
 
-mod boxes;
-mod controls;
-mod graph;
+pub(crate) mod boxes;
+pub(crate) mod controls;
+pub(crate) mod graph;
 pub(crate) mod svg;
 pub mod wires;
 
@@ -20,7 +20,7 @@ const TITLE_FONT: Font = Font { width: 7, height: 16 };
 const WINDOW_GAP: i64 = 16;
 const PAGE_WIDTH: i64 = 1000;
 
-const STYLE: &str = "\
+pub(crate) const STYLE: &str = "\
 text { font-family: 'DejaVu Sans Mono', Menlo, Consolas, monospace; white-space: pre }
 .paper { fill: #fff; stroke: #b8bec6 }
 .banner { fill: #eceff3; stroke: #b8bec6 }
@@ -32,7 +32,7 @@ text { font-family: 'DejaVu Sans Mono', Menlo, Consolas, monospace; white-space:
 .comment > text { fill: #59636e }
 .port { fill: #222 }
 .port.signal { fill: #1565c0 }
-.wire { stroke: #444; stroke-linecap: round }
+.wire { fill: none; stroke: #444; stroke-linecap: round }
 .wire.signal { stroke: #1565c0; stroke-width: 2.4 }
 .points { fill: none; stroke: #222; stroke-linejoin: round }
 ";
@@ -90,7 +90,7 @@ pub fn draw(document: &Document, title: &str) -> String {
 }
 
 /// A name outlasts edits to the file, and can be told from an index by its first letter.
-fn key(canvas: &Canvas, index: usize) -> String {
+pub(crate) fn key(canvas: &Canvas, index: usize) -> String {
     let name = canvas.items[index].name.clone().filter(|name| wire::is_name(name));
     name.unwrap_or_else(|| index.to_string())
 }
@@ -145,7 +145,7 @@ fn contents(svg: &mut Svg, Window { canvas, path, route, .. }: &Window, font: Fo
         boxes::ports(svg, item, counts[index], font);
         svg.close("g");
     }
-    let mut drawn = FxHashSet::default();
+    let (mut drawn, obstacles) = (FxHashSet::default(), wires::Obstacles::new(&frames));
     for ends @ [from, outlet, to, inlet] in canvas.wires.iter().filter_map(Wire::ends) {
         if !drawn.insert(ends) {
             continue;
@@ -160,17 +160,8 @@ fn contents(svg: &mut Svg, Window { canvas, path, route, .. }: &Window, font: Fo
         let x2 = frames[to].port_x(inlet, counts[to][0]) + PORT_WIDTH / 2;
         let (y1, y2) = (frames[from].bottom(), frames[to].y);
         let class = if is_signal { "wire signal" } else { "wire message" };
-        svg.shape(
-            "line",
-            &[
-                ("id", &id),
-                ("class", &class),
-                ("data-source", &format!("{route}{from}.{outlet}")),
-                ("x1", &x1),
-                ("y1", &y1),
-                ("x2", &x2),
-                ("y2", &y2),
-            ],
-        );
+        let (outline, source) =
+            (wires::outline((x1, y1), (x2, y2), &obstacles), format!("{route}{from}.{outlet}"));
+        svg.path(&outline, &[("id", &id), ("class", &class), ("data-source", &source)]);
     }
 }

@@ -1,5 +1,6 @@
 // Each part of the page listens for its own members of santoor's updates.
 
+import './canvas/main.js';
 import './controls.js';
 import './graphs.js';
 import './log.js';

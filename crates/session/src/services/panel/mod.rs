@@ -9,6 +9,7 @@ mod log;
 mod model;
 mod pacing;
 mod parameters;
+mod patch;
 mod picker;
 mod section;
 mod sending;
@@ -69,6 +70,7 @@ impl Panel {
     ) -> Self {
         *lock(&state.sender) = cx.sender.clone();
         let parts: Vec<Box<dyn Service>> = vec![
+            Box::new(patch::PatchReader::new(model.patch.clone(), model.latest.clone())),
             Box::new(status::PatchStatus::new(state.clone(), model.latest.clone())),
             Box::new(parameters::Parameters::new(state.clone(), model.clone())),
             Box::new(graphs::Graphs::new(model.latest.clone(), status.clone(), cx)),

@@ -3,7 +3,7 @@
 use super::latest::Latest;
 use super::pacing::PacedPage;
 use super::section::Section;
-use super::{log, picker, sending};
+use super::{log, patch, picker, sending};
 use santoor_host::panel::{Page, PanelState};
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use std::sync::Arc;
 pub struct Model {
     pub latest: Latest,
     pub(super) log: log::Lines,
+    pub(super) patch: patch::Patch,
     presence: Arc<Arc<()>>,
 }
 
@@ -22,8 +23,10 @@ impl Model {
     pub(super) fn new_page(&self, state: Arc<PanelState>) -> Box<dyn Page> {
         let sections: Vec<Box<dyn Section>> = vec![
             Box::new(sending::Sending::new(state.clone())),
-            Box::new(picker::PickerSection::new(state)),
+            Box::new(picker::PickerSection::new(state.clone())),
             Box::new(self.latest.section()),
+            Box::new(patch::CanvasSection::new(self.patch.clone(), state)),
+            Box::new(patch::SearchSection::new(self.patch.clone())),
             Box::new(self.log.section()),
         ];
         Box::new(PacedPage::new(sections, Arc::clone(&self.presence)))

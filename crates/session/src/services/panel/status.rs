@@ -1,4 +1,4 @@
-//! Keeps the patch's name and its diagnostics current.
+//! Keeps the patch's name current, and whether it plays.
 
 use super::latest::Latest;
 use crate::service::{Service, SessionContext};
@@ -6,34 +6,51 @@ use santoor_host::lock;
 use santoor_host::panel::{Methods, PanelState};
 use serde_json::json;
 use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+/// Longer than any buffer and lookahead.
+const STALL_TIME: Duration = Duration::from_millis(2500);
 
 pub struct PatchStatus {
     state: Arc<PanelState>,
     latest: Latest,
-    /// How many reloads had been tried when it last looked.
-    reloads: Option<u64>,
+    /// Tells this engine from others, which give the same ids to other boxes.
+    engine: String,
+    /// How many versions had been tried when it last looked.
+    attempts: Option<u64>,
+    /// The engine's frame, and since when it has been there.
+    progress: (u64, Instant),
+    activity: &'static str,
 }
 
 impl PatchStatus {
     pub fn new(state: Arc<PanelState>, latest: Latest) -> Self {
-        Self { state, latest, reloads: None }
+        let engine = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos().to_string();
+        Self { state, latest, engine, attempts: None, progress: (0, Instant::now()), activity: "" }
     }
 }
 
 impl Service for PatchStatus {
-    fn poll(&mut self, cx: &mut SessionContext) {
-        let (reloads, error) = cx.controller.attempts();
-        if self.reloads.replace(*reloads) == Some(*reloads) {
-            return;
+    fn poll(&mut self, SessionContext { controller, .. }: &mut SessionContext) {
+        let (attempts, error) = controller.attempts();
+        let is_new = self.attempts.replace(*attempts) != Some(*attempts);
+        if is_new && error.is_none() {
+            controller.file().clone_into(&mut lock(&self.state.patch));
+            self.state.methods.send_replace(Methods::of(controller.patch_index()));
         }
-        if error.is_none() {
-            cx.controller.file().clone_into(&mut lock(&self.state.patch));
-            self.state.methods.send_replace(Methods::of(cx.controller.patch_index()));
+        if self.progress.0 != controller.frame() {
+            self.progress = (controller.frame(), Instant::now());
         }
-        let (name, can_pick) = (self.state.name(), self.state.picker.is_some());
-        self.latest.set(
-            "status",
-            &json!({ "name": name, "canPick": can_pick, "isRefused": error.is_some() }),
-        );
+        let activity = match error {
+            _ if self.progress.1.elapsed() > STALL_TIME => "stalled",
+            Some(_) => "refused",
+            None if !Arc::ptr_eq(controller.playing_index(), controller.patch_index()) => "waiting",
+            None => "playing",
+        };
+        if std::mem::replace(&mut self.activity, activity) != activity || is_new {
+            let (name, can_pick) = (self.state.name(), self.state.picker.is_some());
+            let status = json!({ "name": name, "canPick": can_pick, "activity": activity, "engine": self.engine });
+            self.latest.set("status", &status);
+        }
     }
 }

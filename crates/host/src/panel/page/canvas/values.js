@@ -1,0 +1,127 @@
+// Shows each control's present value.
+
+import { on } from '../socket.js';
+import { all, boxOf, onDraw, onRedraw } from './drawing.js';
+import { around, viewport } from './elements.js';
+
+/** @typedef {{place: number, text: string, level?: number}} Value `place` is a share, a cell, 1 for on, or a count of presses. */
+
+const FLASH_MS = 200;
+/** How long a slider that was moved ignores the values that are still on their way back. */
+const HOLD_MS = 300;
+/** @type {Record<string, string>} */
+const ROLES = { slider: 'slider', radio: 'slider', number: 'spinbutton', toggle: 'checkbox', bang: 'button', message: 'button', text: 'button' };
+
+/** @type {Map<number, Value>} */
+const values = new Map();
+/** @type {Map<number, number>} */
+const holds = new Map();
+/** @type {WeakMap<Element, number>} */
+const flashes = new WeakMap();
+
+/** @param {number} id */
+export const valueOf = (id) => values.get(id);
+
+/** @param {SVGElement} box */
+const markOf = (box) => /** @type {SVGElement | null} */ (box.querySelector(':scope > .value'));
+
+/** How far the mark of a slider moves, or that of a radio for one cell. @param {SVGElement} box */
+export const travelOf = (box) => markOf(box)?.dataset.travel?.split(' ').map(Number) ?? [0, 0];
+
+/** @param {SVGElement} box */
+export function flash(box) {
+  clearTimeout(flashes.get(box));
+  box.classList.add('lit');
+  flashes.set(box, setTimeout(() => box.classList.remove('lit'), FLASH_MS));
+}
+
+/**
+ * A number loses decimals that do not fit, and never a digit before its point.
+ * @param {string} text
+ * @param {number} letters
+ */
+function shortened(text, letters) {
+  const [whole, isPlain] = [text.indexOf('.'), /^-?\d+\.\d+$/.test(text)];
+  if (isPlain) return String(Number(Number(text).toFixed(Math.max(letters - whole - 1, 0))));
+  return text.includes('e') ? Number(text).toExponential(Math.max(letters - 6, 0)) : text;
+}
+
+/**
+ * @param {SVGElement} mark
+ * @param {string} text
+ * @param {boolean} isNumber
+ */
+function showText(mark, text, isNumber) {
+  const letters = Math.max(Number(mark.dataset.letters), 1);
+  const cut = () => (isNumber ? shortened(text, letters) : `${text.slice(0, letters - 1)}>`);
+  const shown = text.length > letters ? cut() : text;
+  if (mark.firstChild) mark.firstChild.nodeValue = shown;
+  else mark.textContent = shown;
+  const size = shown.length > letters ? `${(Number(mark.getAttribute('font-size')) * letters) / shown.length}px` : '';
+  if (size || mark.hasAttribute('style')) mark.style.fontSize = size;
+}
+
+/**
+ * @param {SVGElement} box
+ * @param {number} place
+ */
+function moveMark(box, place) {
+  const [x, y] = travelOf(box);
+  markOf(box)?.setAttribute('transform', `translate(${x * place} ${y * place})`);
+}
+
+/** @param {number} id */
+function show(id) {
+  const [box, value] = [boxOf(id), values.get(id)];
+  const mark = box && markOf(box);
+  if (!box || !mark || !value) return;
+  const { kind } = box.dataset;
+  if (kind === 'toggle') {
+    mark.setAttribute('opacity', String(value.place));
+    box.ariaChecked = String(value.place !== 0);
+  } else if (kind === 'number' || kind === 'text') showText(mark, value.text, kind === 'number');
+  else if (kind !== 'bang' && !holds.has(id)) moveMark(box, value.place);
+  if (kind === 'meter') box.querySelector('.level')?.setAttribute('stroke-dasharray', `${value.level} 1`);
+  box.ariaValueText = value.text;
+}
+
+/**
+ * Puts a slider where the hand is, ahead of santoor's answer.
+ * @param {number} id
+ * @param {number} place
+ */
+export function anticipate(id, place) {
+  const box = boxOf(id);
+  if (box) moveMark(box, place);
+  clearTimeout(holds.get(id));
+  holds.set(id, setTimeout(() => holds.delete(id) && show(id), HOLD_MS));
+}
+
+/** @param {SVGGraphicsElement} box */
+function prepare(box) {
+  const kind = box.dataset.kind ?? '';
+  if (kind in ROLES) Object.assign(box, { tabIndex: 0, role: ROLES[kind] });
+  if (kind === 'slider') box.classList.toggle('upright', travelOf(box)[0] === 0);
+}
+
+onDraw(() => {
+  values.clear();
+  all('[data-kind]').forEach(prepare);
+});
+onRedraw(prepare);
+
+on('changes', (/** @type {{values: [number, number, string, number?][]}} */ changes) => {
+  for (const [id, place, text, level] of changes.values) {
+    const [box, old] = [boxOf(id), values.get(id)];
+    if (box?.dataset.kind === 'bang' && old && old.place !== place) flash(box);
+    values.set(id, { place, text, level });
+    show(id);
+  }
+});
+
+// A number box may be too narrow for all its digits, and a slider shows none.
+viewport.addEventListener('pointermove', (event) => {
+  const box = around(event, '[data-kind], [data-path]');
+  const title = box?.dataset.path ? 'Double-click to go inside' : valueOf(Number(box?.dataset.id))?.text ?? '';
+  if (viewport.title !== title) viewport.title = title;
+});

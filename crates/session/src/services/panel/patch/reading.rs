@@ -1,0 +1,152 @@
+//! On the main thread: follows the patch's versions and diagnostics, and has the engine read what pages watch.
+
+use super::shared::{Patch, Shared, Versions};
+use crate::service::{Service, SessionContext};
+use crate::services::panel::latest::Latest;
+use rustc_hash::FxHashSet;
+use santoor_engine::Controller;
+use santoor_inspect::live::{Readout, Version};
+use santoor_patch::Format;
+use santoor_runtime::report::Report;
+use std::any::Any;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+const READ_INTERVAL: Duration = Duration::from_millis(30);
+const MAX_DIAGNOSTICS: usize = 1000;
+
+pub struct PatchReader {
+    patch: Patch,
+    latest: Latest,
+    /// How many versions had been tried when it last looked.
+    attempts: Option<u64>,
+    /// Between two turns. There is none if it must be made anew.
+    readout: Option<Box<Readout>>,
+    /// The version that the readout on its way is for.
+    posted_for: Option<Arc<Version>>,
+    posted_at: Instant,
+}
+
+impl PatchReader {
+    pub fn new(patch: Patch, latest: Latest) -> Self {
+        Self {
+            patch,
+            latest,
+            attempts: None,
+            readout: None,
+            posted_for: None,
+            posted_at: Instant::now(),
+        }
+    }
+
+    fn follow_versions(&mut self, shared: &mut Shared, controller: &Controller) {
+        let loaded = controller.patch_index().clone();
+        let old = Vec::from_iter(
+            shared.versions.iter().flat_map(|it| [it.playing.clone(), it.shown.clone()]),
+        );
+        let version = |index| {
+            let same = old.iter().find(|it| Arc::ptr_eq(&it.index, index)).cloned();
+            same.unwrap_or_else(|| Version::new(Arc::clone(index)).into())
+        };
+        let playing = version(controller.playing_index());
+        let shown = controller.refusal().map_or(&loaded, |it| &it.index);
+        let shown =
+            if Arc::ptr_eq(shown, &playing.index) { playing.clone() } else { version(shown) };
+        if !shared.is_playing(&playing) {
+            (shared.watches, shared.states, shared.scalars) = Default::default();
+            self.readout = None;
+        }
+        shared.versions = Some(Versions { shown, loaded, playing });
+    }
+
+    /// A refused save leaves those of the playing version, after its own.
+    fn follow_attempts(&mut self, shared: &mut Shared, controller: &Controller) {
+        let (attempts, error) = controller.attempts();
+        if self.attempts.replace(*attempts) == Some(*attempts) {
+            return;
+        }
+        let all = controller.refusal().map(|it| it.errors.clone());
+        let mut diagnostics = all.unwrap_or_else(|| Vec::from_iter(error.clone()));
+        let earlier = std::mem::replace(&mut shared.refusal_errors, diagnostics.len());
+        let mut kept = Vec::from_iter(shared.diagnostics.iter().skip(earlier).cloned());
+        kept.retain(|it| error.is_some() && !diagnostics.contains(it));
+        diagnostics.append(&mut kept);
+        shared.diagnostics = diagnostics.into();
+    }
+
+    fn take_in(&mut self, shared: &mut Shared, mut readout: Box<Readout>) {
+        self.latest.set("takesKeys", &readout.takes_keys.into());
+        shared
+            .states
+            .extend(readout.take_states().into_iter().map(|(node, state)| (node, state.into())));
+        for (key, buffer) in readout.take_scalars() {
+            if shared.scalars.get(&key).is_none_or(|old| **old != buffer) {
+                shared.scalars.insert(key, buffer.into());
+            }
+        }
+        let listings = Vec::from_iter(readout.take_listings());
+        if !listings.is_empty() {
+            shared.edit_playing(|playing| playing.relisted.extend(listings));
+        }
+        self.readout = Some(readout);
+    }
+
+    /// Forgets what no page shows any more, which would go stale.
+    fn follow_watches(&mut self, shared: &mut Shared) {
+        let watches = Vec::from_iter(shared.watches.iter().filter_map(Weak::upgrade));
+        if !std::mem::take(&mut shared.has_new_watch) && watches.len() == shared.watches.len() {
+            return;
+        }
+        shared.watches = watches.iter().map(Arc::downgrade).collect();
+        let nodes = FxHashSet::from_iter(watches.iter().flat_map(|it| &it.boxes).map(|it| it.0));
+        let keys = FxHashSet::from_iter(watches.iter().flat_map(|it| &it.canvases));
+        shared.states.retain(|node, _| nodes.contains(node));
+        shared.scalars.retain(|key, _| keys.contains(key));
+        // The canvases that messages have made would pile up.
+        shared.edit_playing(|Version { index, relisted }| {
+            relisted
+                .retain(|key, _| keys.contains(key) || index.listings.canvases.contains_key(key));
+        });
+        self.readout = (!watches.is_empty())
+            .then(|| Some(Readout::new(&shared.versions.as_ref()?.playing, &watches).into()))
+            .flatten();
+    }
+}
+
+impl Service for PatchReader {
+    fn poll(&mut self, cx: &mut SessionContext) {
+        let patch = self.patch.clone();
+        let shared = &mut *patch.lock();
+        self.follow_versions(shared, &cx.controller);
+        self.follow_attempts(shared, &cx.controller);
+        if let Some(reader) = cx.controller.take_reader()
+            && self.posted_for.take().is_some_and(|it| shared.is_playing(&it))
+            && let Ok(readout) = (reader as Box<dyn Any>).downcast()
+        {
+            self.take_in(shared, readout);
+        }
+        if self.posted_for.is_none() && self.posted_at.elapsed() >= READ_INTERVAL {
+            self.follow_watches(shared);
+            if let Some(readout) = self.readout.take() {
+                let is_posted = cx.controller.post_reader(readout).is_ok();
+                self.posted_for =
+                    shared.versions.as_ref().filter(|_| is_posted).map(|it| it.playing.clone());
+                self.posted_at = Instant::now();
+                shared.has_new_watch |= !is_posted;
+            }
+        }
+    }
+
+    /// What is not about a line of a patch stands in the log, or by its cause.
+    fn on_report(&mut self, report: &Report, _: &mut SessionContext) {
+        if let Report::Problem(diagnostic) = report
+            && diagnostic.line.is_some()
+            && Format::of(&diagnostic.file).is_some()
+        {
+            let all = &mut self.patch.lock().diagnostics;
+            if all.len() < MAX_DIAGNOSTICS && !all.contains(diagnostic) {
+                Arc::make_mut(all).push(diagnostic.clone());
+            }
+        }
+    }
+}

@@ -11,6 +11,7 @@ mod input;
 mod interrupt;
 mod options;
 mod pack;
+mod panel_args;
 mod port_args;
 mod render;
 mod run;

@@ -2,6 +2,7 @@
 
 use super::interrupt;
 use super::options::{self, Loaded, Play};
+use super::panel_args::PanelArgs;
 use super::port_args::{DeviceArgs, MidiArgs, OscArgs};
 use santoor_engine::{ReloadOn, Settings};
 use santoor_files as files;
@@ -57,9 +58,8 @@ pub struct Run {
     osc: OscArgs,
     #[command(flatten)]
     midi: MidiArgs,
-    /// Serve a page that shows and controls the patch, and OSCQuery; a bare port means loopback
-    #[arg(long, value_name = "[ADDR:]PORT", value_parser = options::address)]
-    panel: Option<std::net::SocketAddr>,
+    #[command(flatten)]
+    panel: PanelArgs,
     /// Also write the sound to a 32-bit float WAV file
     #[arg(long, value_name = "OUT.wav")]
     record: Option<PathBuf>,
@@ -110,7 +110,7 @@ impl Run {
 
         let (input_channels, reports_received) =
             (input.channels.into(), self.record_score.is_some());
-        let is_inspectable = self.panel.is_some();
+        let is_inspectable = self.panel.address.is_some();
         let settings = Settings::default().with(|it| {
             it.input_channels = input_channels;
             it.reports_received = reports_received;
@@ -155,11 +155,10 @@ impl Run {
         stage.looped_file =
             input_file.map(|file| file.start(layout, lookahead, &mut session)).transpose()?;
         let status = stage.status.clone();
-        let panel = self
-            .panel
-            .map(|address| Panel::open(address, &self.play.patch, &status, &session.cx))
-            .transpose()?;
-        let panel_url = panel.as_ref().and_then(Panel::url);
+        let open_panel = |address| {
+            Panel::open(address, self.panel.allow_oscquery, &self.play.patch, &status, &session.cx)
+        };
+        let (panel, links) = self.panel.address.map(open_panel).transpose()?.unzip();
         // Before the MIDI ports, whose messages it logs.
         panel.into_iter().for_each(|panel| session.add(panel));
         session.add(Midi::open(&self.midi.midi_in, &self.midi.midi_out, &request, &session.cx));
@@ -188,11 +187,11 @@ impl Run {
             .cx
             .console
             .say(format_args!("playing {} on {device}, {ports}", self.play.patch.display()));
-        panel_url.inspect(|url| session.cx.console.say(format_args!("panel at {url}")));
+        self.panel.explain(links.as_ref(), session.cx.osc_in, &mut session.cx.console);
         drop(device);
         let is_sending = !self.osc.options().targets.is_empty() || !self.midi.midi_out.is_empty();
         let interval = if is_sending { POLL_INTERVAL } else { RELAXED_POLL_INTERVAL };
-        let mut timer = PollTimer::new(interval, is_sending || self.panel.is_some());
+        let mut timer = PollTimer::new(interval, is_sending || is_inspectable);
         while !interrupt::is_requested() && !status.has_ended.load(Acquire) {
             session.poll();
             streams.reconnect(&mut session.cx);

@@ -40,11 +40,12 @@ pub fn viewport() -> [u32; 2] {
 }
 
 fn chromium(folder: &Path) -> (Command, Value) {
-    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+    let flags = "--headless --disable-gpu --disable-quic --no-proxy-server --no-first-run --disable-background-networking \
         --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1500,1100";
     let mut flags = Vec::from_iter(flags.split(' ').map(String::from));
-    flags
-        .push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost".into());
+    // The last is the address of the tests that have a network of their own.
+    let reachable = "EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE 192.0.2.7";
+    flags.push(format!("--host-resolver-rules=MAP * ~NOTFOUND, {reachable}"));
     flags.push(format!("--user-data-dir={}", folder.display()));
     // Chromium refuses to start as root with its sandbox.
     flags.extend((folder.metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));

@@ -7,7 +7,11 @@ mod driver;
 #[cfg(target_os = "linux")]
 mod harness;
 #[cfg(target_os = "linux")]
+mod namespace;
+#[cfg(target_os = "linux")]
 mod page;
+#[cfg(target_os = "linux")]
+mod phones;
 mod query;
 
 use crate::live::Live;

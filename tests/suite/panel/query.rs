@@ -8,13 +8,13 @@ use std::net::TcpStream;
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{Message, WebSocket};
 
-fn get(url: &str) -> (u16, Value) {
+pub fn get(url: &str) -> (u16, Value) {
     let mut response = agent().get(url).call().unwrap();
     let text = response.body_mut().read_to_string().unwrap();
     (response.status().into(), serde_json::from_str(&text).unwrap_or_default())
 }
 
-fn connect(url: &str, path: &str, origin: Option<&str>) -> Option<WebSocket<TcpStream>> {
+pub fn connect(url: &str, path: &str, origin: Option<&str>) -> Option<WebSocket<TcpStream>> {
     let mut request = format!("{}{path}", url.replace("http", "ws")).into_client_request().unwrap();
     request
         .headers_mut()
@@ -24,7 +24,7 @@ fn connect(url: &str, path: &str, origin: Option<&str>) -> Option<WebSocket<TcpS
     tungstenite::client(request, stream).ok().map(|(socket, _)| socket)
 }
 
-fn next_osc(socket: &mut WebSocket<TcpStream>) -> (String, Vec<OscType>) {
+pub fn next_osc(socket: &mut WebSocket<TcpStream>) -> (String, Vec<OscType>) {
     loop {
         if let Message::Binary(bytes) = socket.read().unwrap()
             && let OscPacket::Message(message) = rosc::decoder::decode_udp(&bytes).unwrap().1
@@ -49,6 +49,8 @@ fn the_tree_has_types_ranges_and_present_values() {
     );
     let level = json!({ "FULL_PATH": "/level", "TYPE": "f", "ACCESS": 3, "RANGE": [{ "MIN": 0.0, "MAX": 1.0 }], "VALUE": [0.0] });
     assert_eq!(tree["level"], level);
+    // Apps show a description in place of the name.
+    assert_eq!(tree["say"], json!({ "FULL_PATH": "/say", "TYPE": "f", "ACCESS": 2 }));
     assert_eq!(
         tree["echo"],
         json!({ "FULL_PATH": "/echo", "TYPE": "sf", "ACCESS": 1, "VALUE": ["hi", 1.0] })

@@ -1,64 +1,66 @@
 //! Access control for the panel. On loopback it admits any program but another site's page; elsewhere it needs the token.
 
+use super::query;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header, uri::Authority};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use std::io;
-use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
+use std::net::IpAddr;
 
-pub struct Auth {
-    address: SocketAddr,
-    token: Option<String>,
+const NO_TOKEN: &str = "add the ?token= of the address that santoor gave";
+
+#[derive(Clone)]
+pub enum Auth {
+    /// Whoever asks for it by a name of loopback.
+    Loopback,
+    Token(String),
+    /// The token, or else a request for OSCQuery by an address or a name of the local network.
+    TokenOrOscQuery(String),
+}
+
+/// Both tests of a name keep out DNS rebinding: another site's name, pointed at this machine.
+fn is_loopback(name: &str) -> bool {
+    name == "localhost" || name.parse::<IpAddr>().is_ok_and(|it| it.is_loopback())
+}
+
+/// No site can own a name under `.local`, which belongs to mDNS.
+fn is_local(name: &str) -> bool {
+    let is_mdns = name.strip_suffix('.').unwrap_or(name).ends_with(".local");
+    name == "localhost" || is_mdns || name.parse::<IpAddr>().is_ok()
 }
 
 impl Auth {
-    /// If it `is_private`, loopback needs the token too.
-    pub fn new(address: SocketAddr, is_private: bool) -> io::Result<Self> {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-        let token = format!("{:032x}", u128::from_le_bytes(bytes));
-        Ok(Self {
-            address,
-            token: Some(token).filter(|_| is_private || !address.ip().is_loopback()),
-        })
-    }
-
-    pub fn url(&self) -> String {
-        let query = self.token.as_ref().map(|token| format!("?token={token}")).unwrap_or_default();
-        match self.address.ip().is_unspecified() {
-            true => format!("http://localhost:{}/{query}", self.address.port()),
-            false => format!("http://{}/{query}", self.address),
-        }
-    }
-
     fn rejection(&self, uri: &Uri, headers: &HeaderMap) -> Option<&'static str> {
         let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or("?"));
         let host = text(header::HOST).unwrap_or_default();
         if text(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
             return Some("the pages of other sites may not use the panel");
         }
-        let Some(token) = &self.token else {
-            // Any other name may be a DNS rebinding: another site's name, pointed at this machine.
-            let is_local = host.parse::<Authority>().is_ok_and(|host| {
-                let address = host.host().trim_matches(['[', ']']).parse::<IpAddr>();
-                host.host().eq_ignore_ascii_case("localhost")
-                    || address.is_ok_and(|it| it.is_loopback())
-            });
-            return (!is_local).then_some("ask for the panel as localhost or 127.0.0.1");
-        };
+        let name = host.parse::<Authority>();
+        let name = name.map(|it| it.host().trim_matches(['[', ']']).to_ascii_lowercase());
+        let name = name.unwrap_or_default();
         let in_query =
             uri.query().unwrap_or_default().split('&').find_map(|part| part.strip_prefix("token="));
         let given = in_query
             .or_else(|| text(header::AUTHORIZATION)?.strip_prefix("Bearer "))
             .unwrap_or_default();
-        (!constant_time_eq::constant_time_eq(given.as_bytes(), token.as_bytes()))
-            .then_some("add the ?token= of the address that santoor gave")
+        match self {
+            Self::Loopback => {
+                (!is_loopback(&name)).then_some("ask for the panel as localhost or 127.0.0.1")
+            }
+            Self::Token(token) | Self::TokenOrOscQuery(token)
+                if constant_time_eq::constant_time_eq(given.as_bytes(), token.as_bytes()) =>
+            {
+                None
+            }
+            Self::TokenOrOscQuery(_) if !query::wants_page(uri, headers) => (!is_local(&name))
+                .then_some("without the token, ask for OSCQuery by an IP address or a .local name"),
+            _ => Some(NO_TOKEN),
+        }
     }
 }
 
-pub async fn check(State(auth): State<Arc<Auth>>, request: Request, next: Next) -> Response {
+pub async fn check(State(auth): State<Auth>, request: Request, next: Next) -> Response {
     match auth.rejection(request.uri(), request.headers()) {
         Some(reason) => (StatusCode::FORBIDDEN, reason).into_response(),
         None => next.run(request).await,
@@ -78,7 +80,7 @@ mod tests {
 
     #[test]
     fn loopback_admits_only_its_own_names_and_pages() {
-        let auth = Auth::new("127.0.0.1:80".parse().unwrap(), false).unwrap();
+        let auth = Auth::Loopback;
         for host in ["localhost:80", "127.0.0.1:80", "[::1]:80"] {
             assert!(admits(&auth, "/", &[("host", host), ("origin", &format!("http://{host}"))]));
             for origin in ["http://other.test", "null", "http://localhost:81"] {
@@ -92,9 +94,8 @@ mod tests {
 
     #[test]
     fn any_other_address_needs_the_token() {
-        let auth = Auth::new("0.0.0.0:80".parse().unwrap(), false).unwrap();
-        let (url, host) = (auth.url(), ("host", "stage.test"));
-        let token = url.split_once("?token=").unwrap().1;
+        let (token, host) = ("secret", ("host", "stage.test"));
+        let auth = Auth::Token(token.into());
         assert!(admits(&auth, &format!("/a?VALUE&token={token}"), &[host]));
         assert!(admits(&auth, "/", &[host, ("authorization", &format!("Bearer {token}"))]));
         assert!(
@@ -105,5 +106,21 @@ mod tests {
             &format!("/?token={token}"),
             &[host, ("origin", "http://other.test")]
         ));
+    }
+
+    #[test]
+    fn oscquery_without_the_token_admits_no_page_and_no_name_that_a_site_could_own() {
+        let auth = Auth::TokenOrOscQuery("secret".into());
+        for host in ["192.0.2.1:80", "[2001:db8::1]:80", "Stage.LOCAL:80", "stage.local."] {
+            let host = ("host", host);
+            assert!(admits(&auth, "/", &[host]) && admits(&auth, "/a?VALUE", &[host]));
+            assert!(!admits(&auth, "/", &[host, ("origin", "http://other.test")]));
+            assert!(!admits(&auth, "/", &[host, ("accept", "text/html")]));
+            assert!(!admits(&auth, "/a?HTML", &[host]));
+        }
+        for host in ["other.test", "stage.local.other.test", "192.0.2.1.other.test", "local", ""] {
+            assert!(!admits(&auth, "/", &[("host", host)]));
+            assert!(admits(&auth, "/?token=secret", &[("host", host)]));
+        }
     }
 }

@@ -3,10 +3,13 @@
 //! The main thread posts to a [`PanelState`] and never waits for a client. A slow one misses frames.
 
 mod auth;
+mod mdns;
+mod network;
 mod page;
 mod picker;
 mod query;
 mod state;
+mod token;
 mod tree;
 
 pub use picker::Picker;
@@ -15,34 +18,89 @@ pub use tree::{Methods, address_of};
 
 use auth::Auth;
 use axum::Router;
+use axum::middleware::from_fn_with_state;
 use axum::routing::get;
+use mdns::Announcement;
+use network::Binding;
 use std::io;
-use std::net::{SocketAddr, TcpListener};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
 use tokio::sync::oneshot;
 
+/// Where a panel is, for its user.
+#[derive(Default)]
+pub struct Links {
+    pub url: String,
+    /// Those on the machine's other networks.
+    pub other_urls: Vec<String>,
+    /// Whether another device can use `url`.
+    pub is_on_network: bool,
+    pub warnings: Vec<String>,
+}
+
 /// Serves until it is dropped.
 pub struct Server {
-    pub url: String,
+    _announcement: Option<Announcement>,
     _stop: oneshot::Sender<()>,
 }
 
 impl Server {
-    /// If it `is_private`, other users and programs of this machine need its token too.
+    /// On a free port of loopback, behind a token of its own. Returns its URL too.
+    pub fn start_private(state: Arc<PanelState>) -> io::Result<(Self, String)> {
+        let (listener, token) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, token::random()?);
+        let url = format!("http://{}/?token={token}", listener.local_addr()?);
+        let auth = Auth::Token(token);
+        Ok((Self::serve(listener, state, auth.clone(), auth)?, url))
+    }
+
+    /// Anywhere but on loopback it is announced, and needs the user's token. If it `allows_oscquery`, only the page does.
     pub fn start(
         address: SocketAddr,
         state: Arc<PanelState>,
-        is_private: bool,
-    ) -> io::Result<Self> {
+        allows_oscquery: bool,
+    ) -> io::Result<(Self, Links)> {
         let listener = TcpListener::bind(address)?;
+        let (panel, mut links) = (Binding::new(listener.local_addr()?), Links::default());
+        if panel.is_loopback() {
+            links.url = format!("http://{}/", panel.address);
+            return Ok((Self::serve(listener, state, Auth::Loopback, Auth::Loopback)?, links));
+        }
+
+        let token = token::lasting(&mut links.warnings)?;
+        let mut urls =
+            panel.addresses().into_iter().map(|it| format!("http://{it}/?token={token}"));
+        if let Some(url) = urls.next() {
+            (links.url, links.other_urls, links.is_on_network) = (url, urls.collect(), true);
+        } else {
+            links.url = format!("http://localhost:{}/?token={token}", panel.address.port());
+            links
+                .warnings
+                .push("this machine has no network address that a phone could use".into());
+        }
+        let page = Auth::Token(token.clone());
+        let query = if allows_oscquery { Auth::TokenOrOscQuery(token) } else { page.clone() };
+        let osc_in = state.osc_in.map(Binding::new).filter(|it| !it.is_loopback());
+        let server = Self::serve(listener, state, page, query)?;
+        let announcement = Announcement::start(panel, osc_in).inspect_err(|error| {
+            let warning =
+                format!("cannot announce OSCQuery by mDNS: {error}; give apps the address");
+            links.warnings.push(warning)
+        });
+        Ok((Self { _announcement: announcement.ok(), ..server }, links))
+    }
+
+    fn serve(
+        listener: TcpListener,
+        state: Arc<PanelState>,
+        page: Auth,
+        query: Auth,
+    ) -> io::Result<Self> {
         listener.set_nonblocking(true)?;
-        let auth = Auth::new(listener.local_addr()?, is_private)?;
-        let (url, (stop, stopped)) = (auth.url(), oneshot::channel());
         let routes = Router::new()
             .route("/santoor/panel", get(page::connect))
-            .fallback(get(query::respond))
+            .route_layer(from_fn_with_state(page, auth::check))
+            .fallback(get(query::respond).layer(from_fn_with_state(query, auth::check)))
             .with_state(state)
-            .layer(axum::middleware::from_fn_with_state(Arc::new(auth), auth::check))
             // These hold nothing of the patch, and a page cannot add a token when it asks for them.
             .route("/santoor/panel/{*file}", get(page::file));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -50,11 +108,12 @@ impl Server {
             let _inside = runtime.enter();
             tokio::net::TcpListener::from_std(listener)?
         };
+        let (stop, stopped) = oneshot::channel();
         std::thread::Builder::new().name("santoor panel".into()).spawn(move || {
             runtime.spawn(axum::serve(listener, routes).into_future());
             // The sender is only ever dropped.
             let _ = runtime.block_on(stopped);
         })?;
-        Ok(Self { url, _stop: stop })
+        Ok(Self { _announcement: None, _stop: stop })
     }
 }

@@ -37,6 +37,20 @@ fn host_info(state: &PanelState) -> Json {
     info
 }
 
+fn attribute(uri: &Uri) -> Option<&str> {
+    let mut words =
+        uri.query().unwrap_or_default().split('&').filter_map(|part| part.split('=').next());
+    words.find(|word| !["", "token"].contains(word))
+}
+
+/// A browser gets the page where an app gets the tree.
+pub fn wants_page(uri: &Uri, headers: &HeaderMap) -> bool {
+    let accepts =
+        headers.get(header::ACCEPT).and_then(|kinds| kinds.to_str().ok()).unwrap_or_default();
+    let is_browser = uri.path() == "/" && accepts.contains("text/html");
+    attribute(uri).map_or(is_browser, |name| name == "HTML")
+}
+
 pub async fn respond(
     State(state): State<Arc<PanelState>>,
     uri: Uri,
@@ -46,14 +60,11 @@ pub async fn respond(
     if let Ok(upgrade) = upgrade {
         return accept(upgrade, state, stream);
     }
-    let mut words =
-        uri.query().unwrap_or_default().split('&').filter_map(|part| part.split('=').next());
-    let attribute = words.find(|word| !["", "token"].contains(word));
-    let accepts =
-        headers.get(header::ACCEPT).and_then(|kinds| kinds.to_str().ok()).unwrap_or_default();
-    let is_browser = uri.path() == "/" && accepts.contains("text/html");
-    match attribute.or(is_browser.then_some("HTML")) {
-        Some("HTML") => return page::file(Path("index.html".into())).await,
+    if wants_page(&uri, &headers) {
+        return page::file(Path("index.html".into())).await;
+    }
+    let attribute = attribute(&uri);
+    match attribute {
         Some("HOST_INFO") => return as_json(&host_info(&state)),
         Some(other) if !ATTRIBUTES.contains(&other) => {
             return StatusCode::BAD_REQUEST.into_response();

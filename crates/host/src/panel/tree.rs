@@ -99,10 +99,7 @@ impl Methods {
                 address,
                 describe_parameter(*range, values.get(address).and_then(Value::as_number)),
             ),
-            None => (
-                address,
-                json!({ "TYPE": "f", "ACCESS": WRITE, "DESCRIPTION": "Takes any arguments" }),
-            ),
+            None => (address, json!({ "TYPE": "f", "ACCESS": WRITE })),
         });
         let outgoing =
             self.outgoing.iter().filter(|(address, _)| !self.incoming.contains_key(*address));

@@ -5,7 +5,6 @@ use crate::monitor::warn;
 use santoor_host::lock;
 use santoor_host::panel::Server;
 use serde_json::{Value as Json, json};
-use std::net::Ipv4Addr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
@@ -20,13 +19,13 @@ impl Control<'_> {
     /// Returns its address.
     pub fn serve(&mut self) -> Option<String> {
         if self.server.is_none() {
-            let server = Server::start((Ipv4Addr::LOCALHOST, 0).into(), self.panel.clone(), true);
+            let server = Server::start_private(self.panel.clone());
             let cx = &mut self.session.cx;
             self.server = server
                 .map_err(|error| warn(cx, format_args!("cannot serve the panel: {error}")))
                 .ok();
         }
-        let url = self.server.as_ref()?.url.clone();
+        let url = self.server.as_ref()?.1.clone();
         lock(&self.shared.summary).panel_url.clone_from(&url);
         Some(url)
     }

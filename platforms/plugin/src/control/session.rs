@@ -79,7 +79,8 @@ pub struct Control<'a> {
     pub(super) unreadable: Option<Vec<u8>>,
     pub(super) panel: Arc<PanelState>,
     pub(super) model: Model,
-    pub(super) server: Option<Server>,
+    /// With its URL.
+    pub(super) server: Option<(Server, String)>,
     /// The engine's frame at the panel's last message, and since when it has been there.
     pub(super) undelivered: Option<(u64, Instant)>,
     /// The engine's frame at the last check for an idle host, and the time of that check.

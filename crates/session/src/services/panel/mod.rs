@@ -5,6 +5,7 @@
 
 mod graphs;
 mod latest;
+mod links;
 mod log;
 mod model;
 mod pacing;
@@ -15,15 +16,17 @@ mod section;
 mod sending;
 mod status;
 
+pub use links::say_links;
 pub use model::Model;
 
 use crate::error::Error;
 use crate::service::{Service, SessionContext};
 use santoor_host::lock;
 use santoor_host::output_stage::Status;
-use santoor_host::panel::{PanelState, Server};
+use santoor_host::panel::{Links, PanelState, Server};
 use santoor_runtime::TelemetryRequest;
 use santoor_runtime::report::{Event, Report};
+use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::Arc;
@@ -32,7 +35,7 @@ pub struct Panel {
     state: Arc<PanelState>,
     model: Model,
     /// A plug-in keeps its own, which outlasts its engines.
-    server: Option<Server>,
+    _server: Option<Server>,
     parts: Vec<Box<dyn Service>>,
 }
 
@@ -40,18 +43,24 @@ impl Panel {
     /// Serves the panel of a run.
     pub fn open(
         address: SocketAddr,
+        allows_oscquery: bool,
         patch: &Path,
         status: &Arc<Status>,
         cx: &SessionContext,
-    ) -> Result<Self, Error> {
+    ) -> Result<(Self, Links), Error> {
         let model = Model::default();
         let state = Arc::new(Self::new_state(patch, &model, cx));
-        let server = Server::start(address, state.clone(), false).map_err(|error| {
+        let started = Server::start(address, state.clone(), allows_oscquery);
+        let (server, links) = started.map_err(|error| {
+            let advice = match error.kind() {
+                ErrorKind::AddrNotAvailable => "an address of this machine, or 0.0.0.0 for all",
+                _ => "another port",
+            };
             Error::Host(format!(
-                "cannot serve the panel on {address}: {error}; give --panel another port"
+                "cannot serve the panel on {address}: {error}; give --panel {advice}"
             ))
         })?;
-        Ok(Self { server: Some(server), ..Self::new(state, model, status, cx) })
+        Ok((Self { _server: Some(server), ..Self::new(state, model, status, cx) }, links))
     }
 
     pub fn new_state(patch: &Path, model: &Model, cx: &SessionContext) -> PanelState {
@@ -76,11 +85,7 @@ impl Panel {
             Box::new(graphs::Graphs::new(model.latest.clone(), status.clone(), cx)),
             Box::new(model.log.clone()),
         ];
-        Self { state, model, server: None, parts }
-    }
-
-    pub fn url(&self) -> Option<String> {
-        self.server.as_ref().map(|server| server.url.clone())
+        Self { state, model, _server: None, parts }
     }
 }
 

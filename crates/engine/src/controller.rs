@@ -390,7 +390,11 @@ impl Controller {
         while self.faded_out.pop().is_ok() {}
         while let Ok(command) = self.returns.pop() {
             match *command {
-                Command::Patch(swap) => self.note_swap(&swap),
+                Command::Patch(swap) => {
+                    // The old version has filled them, even those that were meant for the new one.
+                    self.filled_requests.clear();
+                    self.note_swap(&swap);
+                }
                 Command::Telemetry(request) => {
                     self.filled_requests.extend(request.map(|request| *request))
                 }

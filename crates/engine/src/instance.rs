@@ -134,7 +134,7 @@ impl<E: EventSource> BlockSource for Synchronous<'_, E> {
     #[inline(always)]
     fn run_block(&mut self) {
         let Self(instance, events) = self;
-        let started = instance.world.telemetry.begin_block(instance.frame / BLOCK as u64);
+        let started = instance.world.begin_telemetry(instance.frame / BLOCK as u64);
         instance.run_messages(*events);
         let world = &instance.world;
         world.compute_sound();

@@ -98,7 +98,7 @@ impl BlockSource for Live {
     }
 
     fn run_block(&mut self) {
-        let timed = self.world().telemetry.begin_block(self.blocks);
+        let timed = self.world().begin_telemetry(self.blocks);
         let started = Instant::now();
         self.messages.resume(started.plus(self.time_share.left_for_messages()));
         let (world, suspended) = (self.messages.lent(), Instant::now());

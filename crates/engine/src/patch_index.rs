@@ -1,10 +1,11 @@
 //! What the ids in a [`TelemetryRequest`](santoor_runtime::TelemetryRequest) stand for, noted while the patch is loaded.
 
 use crate::listing::Listings;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_messages::{Parameter, ParameterRange, place_names};
 use santoor_runtime::prelude::{NodeContext, NodeId};
-use santoor_runtime::{Canvas, World};
+use santoor_runtime::shared::parameter::SharedParameter;
+use santoor_runtime::{Canvas, CanvasId, Node, World};
 use std::sync::Arc;
 
 /// Subpatches deeper than this count as the one that holds them.
@@ -37,8 +38,10 @@ pub struct PatchIndex {
     /// The names that OSC can reach.
     pub receivers: Vec<String>,
     pub listings: Listings,
-    /// The class and canvas of each box, by its id.
+    /// The class and canvas of each box, by its id. The last stands for those that messages make later.
     pub boxes: Vec<(&'static str, Arc<CanvasPath>)>,
+    /// Each `[bus~]` with its parameter's name, in the order of their ids.
+    pub buses: Vec<(NodeId, String)>,
 }
 
 impl PatchIndex {
@@ -62,30 +65,47 @@ impl PatchIndex {
     pub fn of(world: &World) -> Self {
         let (mut receivers, top) = (Vec::new(), Arc::<CanvasPath>::default());
         world.names.visit_network_names(|name| receivers.push(world.host().text(name).to_string()));
+        let mut places = FxHashMap::default();
+        visit(world, world.root(), &top, &mut places);
         let count = world.nodes().last().map_or(0, |node| node.id.0 as usize + 1);
-        let mut patch_index = Self {
-            receivers,
-            boxes: vec![("events from outside", top.clone()); count],
-            ..Self::of_controls(world)
-        };
-        patch_index.visit(world, world.root(), &top);
-        patch_index
-    }
-
-    fn visit(&mut self, world: &World, canvas: &Canvas, place: &Arc<CanvasPath>) {
-        for node in canvas.nodes(world) {
-            let class = node.object().map_or("", |object| object.class().names[0]);
-            self.boxes[node.id.0 as usize] = (class.trim_start_matches('#'), place.clone());
-            let Some(first) = node.canvases(world).next() else { continue };
-            let label = world.host().text(node.origin.label).to_string();
-            let file = first.scope.as_ref().and_then(|scope| scope.file.file_name());
-            let inner = Arc::new(CanvasPath {
-                path: place.path.iter().cloned().chain([label]).take(MAX_PATH_PARTS).collect(),
-                abstraction: file
-                    .map(|name| name.to_string_lossy().into())
-                    .or(place.abstraction.clone()),
-            });
-            node.canvases(world).for_each(|canvas| self.visit(world, canvas, &inner));
+        let (mut boxes, mut buses) =
+            (vec![("boxes that messages made", top.clone()); count + 1], Vec::new());
+        // Hidden nodes count too, such as those that compute a box's further channels.
+        for node in world.nodes() {
+            let (class, place) = (class_of(world, node), places.get(&node.canvas).unwrap_or(&top));
+            boxes[node.id.0 as usize] = (class, place.clone());
+            if let Some(bus) = node.shared::<SharedParameter>().filter(|_| class == "bus~") {
+                buses.push((node.id, world.host().text(bus.name).to_string()));
+            }
         }
+        Self { receivers, boxes, buses, ..Self::of_controls(world) }
+    }
+}
+
+fn class_of(world: &World, node: &Node) -> &'static str {
+    if node.id == world.host().node.id {
+        return "taking events in";
+    }
+    node.object().map_or("", |object| object.class().names[0]).trim_start_matches('#')
+}
+
+fn visit(
+    world: &World,
+    canvas: &Canvas,
+    place: &Arc<CanvasPath>,
+    places: &mut FxHashMap<CanvasId, Arc<CanvasPath>>,
+) {
+    places.insert(canvas.id, place.clone());
+    for node in canvas.nodes(world) {
+        let Some(first) = node.canvases(world).next() else { continue };
+        let label = world.host().text(node.origin.label).to_string();
+        let file = first.scope.as_ref().and_then(|scope| scope.file.file_name());
+        let inner = Arc::new(CanvasPath {
+            path: place.path.iter().cloned().chain([label]).take(MAX_PATH_PARTS).collect(),
+            abstraction: file
+                .map(|name| name.to_string_lossy().into())
+                .or(place.abstraction.clone()),
+        });
+        node.canvases(world).for_each(|canvas| visit(world, canvas, &inner, places));
     }
 }

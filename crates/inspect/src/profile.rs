@@ -56,6 +56,12 @@ impl Profile {
         }
     }
 
+    /// Starts the share of a core again. The costs so far count on, with this weight.
+    pub fn begin_interval(&mut self, earlier_weight: f64) {
+        self.costs.iter_mut().for_each(|cost| *cost *= earlier_weight);
+        (self.blocks, self.busy_seconds) = (0, 0.0);
+    }
+
     pub fn percent_of_a_core(&self) -> f64 {
         100.0 * self.busy_seconds / (self.blocks.max(1) as f64 * self.block_seconds)
     }

@@ -59,6 +59,7 @@ pub use parts::last_sent::{Content, LastSent, Serial};
 pub use parts::loader::{Loader, ReloadIdentity};
 pub use parts::musical_clocks::{Follower, Turn};
 pub use parts::status::PD_VERSION;
+pub use parts::tap::{MAX_TAPS, Tap, TapState, TappedMessages, TappedSignal};
 pub use parts::telemetry::{Reading, TelemetryRequest};
 pub use parts::transport::{HostTime, Transport};
 pub use settings::{Optimisations, ReloadOn, Settings};

@@ -17,10 +17,14 @@ pub struct Snapshot {
     pub(crate) graph: Graph,
     pub(crate) gates: Vec<Gate>,
     pub(crate) nodes: Nodes,
+    pub(crate) wired_outlets: WiredOutlets,
     pub(crate) optimisations: Optimisations,
     /// What the memory limit leaves for buffers.
     pub(crate) free_bytes: usize,
 }
+
+/// The channels of each wired outlet and the gate of its canvas, if the patch is to be inspectable.
+pub type WiredOutlets = FxHashMap<(NodeId, usize), (usize, usize)>;
 
 /// What is known of the nodes, apart from their place in a graph.
 pub struct Nodes {

@@ -2,7 +2,7 @@
 //!
 //! A plan owns buffers and no state, so planning again loses nothing.
 
-use crate::graph::{Feedback, Gate, Reblocked, ResourceUses};
+use crate::graph::{Feedback, Gate, Reblocked, ResourceUses, WiredOutlets};
 use rustc_hash::FxHashMap;
 use santoor_dsp::LANES;
 use santoor_exec::constant_tags::{ConstantTag, TagRow};
@@ -27,6 +27,7 @@ pub struct Plan {
     pub(crate) resources: ResourceUses,
     /// For each canvas that got no buffers for want of memory, a node to blame.
     pub(crate) out_of_memory: Vec<Option<NodeId>>,
+    pub(crate) wired_outlets: WiredOutlets,
 }
 
 /// The steps of one block size.

@@ -23,3 +23,4 @@ mod reload_timing;
 mod set_list;
 mod show;
 mod snapshots;
+mod telemetry;

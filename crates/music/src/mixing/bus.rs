@@ -113,7 +113,9 @@ impl PlainKernel for Bus {
     fn process(&self, cx: &NodeContext, buffers: &mut Buffers) {
         let mut meter = self.meter.get();
         self.fader.process(cx, buffers, |output| {
-            (0..2).for_each(|side| meter.hold(side, peak_of(output[side])));
+            let peaks = output.map(peak_of);
+            (0..2).for_each(|side| meter.hold(side, peaks[side]));
+            cx.world.telemetry.note_bus_peaks(cx.node.id, peaks);
         });
         meter.end_block(cx, buffers.format);
         self.meter.set(meter);

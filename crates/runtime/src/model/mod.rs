@@ -23,6 +23,7 @@ use crate::parts::pacer::Pacer;
 use crate::parts::scratch::ScratchPools;
 use crate::parts::singletons::Singletons;
 use crate::parts::status::Status;
+use crate::parts::tap::{Source, TapState};
 use crate::parts::telemetry::Telemetry;
 use crate::parts::wake::{WakeCounters, WakeReason};
 use crate::settings::Settings;
@@ -552,6 +553,11 @@ pub trait CompiledGraph: Send {
 
     /// Silences the nodes that have since been prepared for another format.
     fn silence_reformatted(&mut self, world: &World);
+
+    /// What a tap finds at a signal outlet.
+    fn state_of(&self, _outlet: Source) -> TapState {
+        TapState::Unwired
+    }
 }
 
 /// Its plan has yet to be bound.

@@ -40,10 +40,20 @@ impl World {
         self.visit_receivers(name, self.bindings_of(name), |node, binding| {
             if binding.role != Role::Private || !from_network {
                 reached |= binding.role != Role::Monitor;
-                node.receive(self, binding.inlet as usize, message);
+                if self.telemetry.is_timing.get() {
+                    self.receive_timed(node, binding, message);
+                } else {
+                    node.receive(self, binding.inlet as usize, message);
+                }
             }
         });
         reached
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn receive_timed(&self, node: &Node, binding: Binding, message: Message<'_>) {
+        self.charged_to(node, || node.receive(self, binding.inlet as usize, message));
     }
 
     /// Visits each box of that name with its inlet, newest first.
@@ -131,6 +141,18 @@ impl<'a> NodeContext<'a> {
         });
     }
 
+    /// Reaches all of that name, and charges each of them.
+    #[cold]
+    #[inline(never)]
+    fn send_timed(self, name: Symbol, message: Message<'_>) {
+        let world = self.world;
+        world.switch_box(self.node);
+        if name.is_address() {
+            world.send_to_host(name, message);
+        }
+        world.send_to(name, message);
+    }
+
     #[inline(always)]
     pub fn is_bound(self, name: Symbol) -> bool {
         self.look_up(name).is_bound
@@ -194,6 +216,9 @@ impl Relay for CheckedName {
             interceptor.iter().for_each(|it| it.send_to(cx, name, delivery.message));
         } else if cx.spend(0) {
             cx.world.checkpoint(0);
+            if cx.world.telemetry.is_timing.get() {
+                return cx.send_timed(name, delivery.message);
+            }
             // SAFETY: it is of the present generation, which goes up when any node is removed.
             unsafe { cx.look_up(name).target.deliver(cx.world, delivery) }
         }

@@ -20,6 +20,10 @@ impl Default for WireLink {
     }
 }
 
+fn is_used(wire: &&Cell<WireLink>) -> bool {
+    !wire.get().target.node.is_null()
+}
+
 impl Node {
     #[inline(always)]
     fn outlet(&self, index: usize) -> Option<&Outlet> {
@@ -50,9 +54,8 @@ impl World {
         let outlet = from.outlet(index).filter(|_| index < from.shape().outlets.len())?;
         let (to, last) =
             (self.node(to)?, outlet.last.get().map_or(&outlet.head, |last| self.link(last)));
-        let is_unused = |wire: &&Cell<WireLink>| wire.get().target.node.is_null();
-        let wire = if is_unused(&last) {
-            self.wires_of(outlet).find(is_unused)?
+        let wire = if !is_used(&last) {
+            self.wires_of(outlet).find(|wire| !is_used(wire))?
         } else {
             if outlet.last.get().is_none() {
                 let (first, target) =
@@ -68,6 +71,50 @@ impl World {
         to.wires_in.update(|count| count + 1);
         self.names.begin_generation();
         wire.update(|old| WireLink { target: to.inlet(inlet), ..old });
+        Some(())
+    }
+
+    /// Like [`World::add_wire`], for one that fires before the outlet's others.
+    pub(crate) fn prepend_wire(
+        &self,
+        from: &Node,
+        index: usize,
+        to: NodeId,
+        inlet: usize,
+    ) -> Option<()> {
+        self.add_wire(from, index, to, inlet)?;
+        let outlet = from.outlet(index)?;
+        let mut target = self.wires_of(outlet).filter(is_used).last()?.get().target;
+        for wire in self.wires_of(outlet).filter(is_used) {
+            target = wire.replace(WireLink { target, ..wire.get() }).target;
+        }
+        Some(())
+    }
+
+    /// Makes links ahead, so that so many can be taken with no allocation.
+    pub(crate) fn reserve_links(&self, count: usize) {
+        for link in (0..count).filter_map(|_| self.graph.wire_links.push(|_| Cell::default())) {
+            let next = self.graph.spare_link.replace(Some(LinkAddress(link.into())));
+            link.set(WireLink { next, ..WireLink::default() });
+        }
+    }
+
+    /// Takes back the links that an outlet's removed wires have left. No send may be under way.
+    pub(crate) fn free_unused_links(&self, from: &Node, index: usize) -> Option<()> {
+        let outlet = from.outlet(index)?;
+        let (first, last) = (outlet.head.get().next?, outlet.last.get()?);
+        // A single wire needs no chain.
+        let kept = self.wires_of(outlet).skip(1).filter(is_used).last();
+        let unused = match kept {
+            Some(kept) => kept.replace(WireLink { next: None, ..kept.get() }).next?,
+            None => {
+                outlet.head.set(WireLink { next: None, ..self.link(first).get() });
+                first
+            }
+        };
+        outlet.last.set(kept.map(|kept| LinkAddress(kept.into())));
+        let next = self.graph.spare_link.replace(Some(unused));
+        self.link(last).set(WireLink { next, ..WireLink::default() });
         Some(())
     }
 
@@ -170,6 +217,19 @@ impl World {
         self.follow(outlet.head.get(), delivery);
     }
 
+    /// Like [`World::leave_by`], and charges each box that it reaches.
+    #[cold]
+    #[inline(never)]
+    fn leave_timed(&self, from: &Node, outlet: &Outlet, delivery: Delivery<'_>) {
+        self.note_send(&outlet.last_sent, Content::of(delivery.message));
+        self.switch_box(from);
+        let headroom = self.budget.headroom();
+        for link in self.wires_of(outlet).map(Cell::get) {
+            self.budget.set_headroom(headroom);
+            self.node_at(link).inspect(|to| self.charged_to(to, || self.follow(link, delivery)));
+        }
+    }
+
     #[inline(always)]
     fn follow(&self, link: WireLink, delivery: Delivery<'_>) {
         // SAFETY: as in `node_at`. The head of a chain leads to the node that holds it.
@@ -247,7 +307,11 @@ impl Relay for CheckedOutlet {
             let interceptor = cx.world.interceptor.borrow();
             interceptor.iter().for_each(|it| it.send(cx, outlet, delivery.message));
         } else if let Some(outlet) = cx.node.outlet(outlet) {
-            cx.world.leave_by(outlet, delivery);
+            if cx.world.telemetry.is_timing.get() {
+                cx.world.leave_timed(cx.node, outlet, delivery);
+            } else {
+                cx.world.leave_by(outlet, delivery);
+            }
         }
     }
 }

@@ -86,6 +86,8 @@ pub struct Budget {
     block_work: i64,
     /// If set, there is never any allowance.
     checks_every_send: Cell<bool>,
+    /// While sends are diverted, the allowance that is kept back from them. It counts as part of the reserve.
+    withheld: Cell<Option<i64>>,
 }
 
 impl Budget {
@@ -99,6 +101,7 @@ impl Budget {
             full_headroom: Headroom::new(max_depth),
             max_depth,
             checks_every_send: Cell::new(false),
+            withheld: Cell::new(None),
         }
     }
 
@@ -169,12 +172,23 @@ impl Budget {
 
     #[inline]
     fn set(&self, total: i64, most_allowed: i64) {
-        self.allowance.set(total.min(most_allowed));
+        let allowed = total.min(most_allowed);
+        self.withheld.update(|withheld| withheld.map(|_| allowed.max(0)));
+        self.allowance.set(allowed - self.withheld.get().unwrap_or(0));
         self.reserve.set(total - self.allowance.get());
     }
 
+    #[inline]
     pub(crate) fn allowance(&self) -> i64 {
-        self.allowance.get()
+        self.allowance.get() + self.withheld.get().unwrap_or(0)
+    }
+
+    /// Has every send take the path of one at a checkpoint. The checkpoints themselves stay where they are.
+    #[cold]
+    pub(crate) fn divert_sends(&self, is_on: bool) {
+        let allowance = self.allowance();
+        self.withheld.set(is_on.then_some(0));
+        self.set(self.total(), allowance);
     }
 
     /// Lets this much of the budget be spent before the next checkpoint.
@@ -215,7 +229,7 @@ impl Budget {
     pub fn refill(&self) {
         self.set(
             (self.total() + self.block_work).min(BURST_BLOCKS * self.block_work),
-            self.allowance.get(),
+            self.allowance(),
         );
     }
 
@@ -229,6 +243,7 @@ impl Budget {
         self.allowance.swap(&other.allowance);
         self.reserve.swap(&other.reserve);
         self.saved.swap(&other.saved);
+        self.withheld.swap(&other.withheld);
         self.headroom.swap(&other.headroom);
     }
 }

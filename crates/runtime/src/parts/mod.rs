@@ -17,6 +17,7 @@ pub mod pacer;
 pub mod scratch;
 pub mod singletons;
 pub mod status;
+pub mod tap;
 pub mod telemetry;
 pub mod transport;
 pub mod wake;

@@ -2,16 +2,21 @@
 //! made elsewhere, and stop where those are full.
 
 use super::audio_io::AudioIo;
-use crate::id::NodeId;
+use super::tap::{MAX_TAPS, Source, Tap};
+use crate::id::{CanvasId, NodeId};
 use crate::time::Time;
 use santoor_dsp::BLOCK;
 use santoor_platform::clock::Instant;
 use std::cell::{Cell, RefCell};
 
-/// Timing every call would slow all of them. The number is odd, so that larger blocks get their share.
+/// Timing every call would slow all of them.
 const BLOCKS_PER_TIMED_BLOCK: u64 = 7;
-/// An outlet of a box.
-pub type Source = (NodeId, usize);
+/// The golden ratio's fraction of 2^64. Steps of it spread evenly over work of any period, such as a `[metro]`'s.
+const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Reading the clock takes as long as many sends in a loop. So after this much work, a cascade reads it only where it
+/// changes canvas, and once in a stretch of work. That is a prime, so that all boxes of a loop get their turn.
+const WORK_TIMED_BY_BOX: u64 = 256;
+const WORK_PER_READING: u64 = 61;
 
 #[derive(Clone, Copy, Default)]
 pub struct Reading {
@@ -27,17 +32,15 @@ pub struct TelemetryRequest {
     pub generation: u64,
     /// Whether what reaches the patch from outside is to be reported.
     pub logs_input: bool,
-    /// The outlet to follow: the index of each subpatch on the way, of the box, and of the outlet.
-    pub route: Vec<usize>,
-    /// What left it: a line for each message, or its signal's first channel.
-    pub messages: String,
-    pub signal: Vec<f32>,
+    pub taps: Vec<Tap>,
     /// The mean of the output channels, and the peak of each.
     pub sound: Vec<f32>,
     pub peaks: Vec<f32>,
+    /// The peaks of these `[bus~]` boxes, which are in the order of their ids.
+    pub bus_peaks: Vec<(NodeId, [f32; 2])>,
     /// The state of these parameters at the end.
     pub readings: Vec<(NodeId, Reading)>,
-    /// Seconds by the id of each box, over the timed blocks. A cascade counts for the box that began it.
+    /// Seconds by the id of each box, over the timed blocks. The last takes those of all higher ids.
     pub costs: Vec<f32>,
     pub blocks: u64,
     pub busy_seconds: f32,
@@ -45,16 +48,24 @@ pub struct TelemetryRequest {
     pub worst: (f32, Time),
 }
 
+/// A box and its canvas.
+pub(crate) type Place = (NodeId, CanvasId);
+
 #[derive(Default)]
 pub struct Telemetry {
     pub(crate) request: RefCell<Option<Box<TelemetryRequest>>>,
     pub(crate) is_on: Cell<bool>,
     pub(crate) is_timing: Cell<bool>,
-    /// The box whose cascade is running, and since when, if this block is timed.
-    cascade: Cell<Option<(NodeId, Option<Instant>)>>,
+    /// The box that a cascade is in, and since when it is to be charged, if this block is timed.
+    running: Cell<Option<(Place, Option<Instant>)>>,
+    /// What that cascade has done while it was timed, and the allowance as of its last box.
+    work: Cell<u64>,
+    allowance: Cell<i64>,
     pub logs_input: Cell<bool>,
-    pub tapped_signal: Cell<Option<Source>>,
-    pub(crate) tapped_messages: Cell<Option<Source>>,
+    /// Both go by the index of the tap.
+    pub(crate) tapped_signals: [Cell<Option<Source>>; MAX_TAPS],
+    pub(crate) probed: [Cell<Option<Source>>; MAX_TAPS],
+    pub(crate) taps_signals: Cell<bool>,
     pub(crate) probe: Cell<Option<NodeId>>,
 }
 
@@ -66,7 +77,17 @@ impl Telemetry {
     /// Whether the signal plan has more to do in this block than compute.
     #[inline]
     pub fn is_observing(&self) -> bool {
-        self.is_timing.get() || self.tapped_signal.get().is_some()
+        self.is_timing.get() || self.taps_signals.get()
+    }
+
+    #[inline]
+    pub fn taps_signals(&self) -> bool {
+        self.taps_signals.get()
+    }
+
+    /// Each with the index of its tap.
+    pub fn tapped_signals(&self) -> impl Iterator<Item = (usize, Source)> {
+        self.tapped_signals.iter().enumerate().filter_map(|(tap, it)| Some((tap, it.get()?)))
     }
 
     pub(crate) fn note(&self, write: impl FnOnce(&mut TelemetryRequest)) {
@@ -78,44 +99,84 @@ impl Telemetry {
         self.is_timing.get().then(Instant::now)
     }
 
-    /// Charges the running cascade for its time so far, and times that of `next` from now on.
-    /// Returns the box whose cascade was running.
+    /// Charges the running box for its time so far, and times `next` from now on. Returns the box that was running.
     #[inline]
-    pub(crate) fn switch_cascade(&self, next: Option<NodeId>) -> Option<NodeId> {
+    pub(crate) fn switch_cascade(&self, next: Option<Place>) -> Option<Place> {
         if !self.is_on.get() {
             return None;
         }
-        let (id, started) = self.cascade.replace(next.map(|id| (id, self.start_timing())))?;
-        started.inspect(|started| self.charge([id].into_iter(), *started));
-        Some(id)
+        self.work.set(0);
+        self.hand_over(next)
+    }
+
+    #[inline(never)]
+    fn hand_over(&self, next: Option<Place>) -> Option<Place> {
+        let now = self.start_timing();
+        let (place, started) = self.running.replace(next.map(|place| (place, now)))?;
+        if let Some((now, started)) = now.zip(started) {
+            self.add_cost(place.0, now.since(started).as_secs_f32());
+        }
+        Some(place)
+    }
+
+    /// A timed cascade goes on in another box, with this allowance. Returns the box that it was in.
+    #[inline(never)]
+    pub(crate) fn switch_box(&self, next: Place, allowance: i64) -> Option<Place> {
+        let (place, started) = self.running.get().filter(|_| self.is_timing.get())?;
+        if place != next {
+            let spent = self.allowance.replace(allowance).abs_diff(allowance);
+            let before = self.work.get();
+            self.work.set(before + spent.min(WORK_PER_READING));
+            if place.1 != next.1
+                || before < WORK_TIMED_BY_BOX
+                || before / WORK_PER_READING != self.work.get() / WORK_PER_READING
+            {
+                self.hand_over(Some(next));
+            } else {
+                self.running.set(Some((next, started)));
+            }
+        }
+        Some(place)
     }
 
     /// Shares the time since `started` among boxes.
     #[cold]
     pub fn charge(&self, boxes: impl ExactSizeIterator<Item = NodeId>, started: Instant) {
         let share = started.elapsed().as_secs_f32() / boxes.len() as f32;
+        boxes.for_each(|id| self.add_cost(id, share));
+    }
+
+    fn add_cost(&self, id: NodeId, seconds: f32) {
+        self.note(|TelemetryRequest { costs, .. }| {
+            let index = (id.0 as usize).min(costs.len().saturating_sub(1));
+            costs.get_mut(index).into_iter().for_each(|cost| *cost += seconds);
+        });
+    }
+
+    pub fn note_signal(&self, tap: usize, samples: &[f32], rate_hz: f32, patch_rate_hz: f32) {
         self.note(|request| {
-            for id in boxes {
-                // The first stands for those that messages have made.
-                let index = Some(id.0 as usize).filter(|index| *index < request.costs.len());
-                request
-                    .costs
-                    .get_mut(index.unwrap_or(0))
-                    .into_iter()
-                    .for_each(|cost| *cost += share);
+            if let Some(Tap { signal, .. }) = request.taps.get_mut(tap) {
+                signal.add(samples, rate_hz, patch_rate_hz);
             }
         });
     }
 
-    pub fn note_signal(&self, samples: &[f32]) {
-        self.note(|request| extend_within_capacity(&mut request.signal, samples));
+    #[inline]
+    pub fn note_bus_peaks(&self, bus: NodeId, peaks: [f32; 2]) {
+        if self.is_on.get() {
+            self.note(|TelemetryRequest { bus_peaks, .. }| {
+                if let Ok(index) = bus_peaks.binary_search_by_key(&bus, |it| it.0) {
+                    let held = &mut bus_peaks[index].1;
+                    *held = [held[0].max(peaks[0]), held[1].max(peaks[1])];
+                }
+            });
+        }
     }
 
-    /// `None` if there is no request.
+    /// Whether the block of that number is to be timed.
     #[inline]
-    pub fn begin_block(&self, count: u64) -> Option<Instant> {
-        self.is_timing.set(self.is_on.get() && count.is_multiple_of(BLOCKS_PER_TIMED_BLOCK));
-        self.is_on.get().then(Instant::now)
+    pub(crate) fn times_block(&self, count: u64) -> bool {
+        self.is_on.get() && count.wrapping_mul(GOLDEN_STEP) < u64::MAX / BLOCKS_PER_TIMED_BLOCK
     }
 
     pub fn end_block(&self, io: &AudioIo, now: Time, started: Instant) {

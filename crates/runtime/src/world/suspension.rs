@@ -96,6 +96,10 @@ impl World {
     #[cold]
     #[inline(never)]
     pub(crate) fn renew_allowance(&self) -> bool {
+        // In a timed block, some of it is only kept back.
+        if self.budget.allowance() >= 0 {
+            return true;
+        }
         match self.pacer().map(|pacer| pacer.suspender.deadline()) {
             _ if self.is_replaying() => {}
             None if !self.is_suspendable() => self.budget.allow(i64::MAX),

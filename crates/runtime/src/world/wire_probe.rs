@@ -1,25 +1,23 @@
-//! Points telemetry at one wire. A message wire is followed by one more wire, to a hidden node.
+//! Points telemetry at some outlets. One that sends messages gets one more wire, to a hidden node.
 
 use crate::class::declare::class;
 use crate::model::{BuildContext, MessageContext, World};
-use crate::parts::canvas::Canvas;
-use crate::parts::telemetry::{Source, TelemetryRequest};
-use santoor_patch::atom::{Atom, Message};
-use std::fmt::Write;
-
-const MAX_SHOWN_ATOMS: usize = 32;
+use crate::parts::tap::{MAX_TAPS, Source, Tap, TapState};
+use crate::parts::telemetry::TelemetryRequest;
+use crate::prelude::Nth;
+use santoor_patch::atom::Message;
 
 struct WireProbe;
 
 class! {
-    /// Records what passes the message wire that telemetry asks for.
+    /// Records what passes the message wires that telemetry asks for.
     WireProbe as "#probe" {
         new();
         inlets {
-            /// That wire.
-            wire: Hidden {
+            /// One for each tap.
+            wire: Hidden[count] {
                 /// Is recorded.
-                anything(message: Message) => note,
+                anything(message: Message, nth: Nth) => note,
             }
         }
     }
@@ -30,27 +28,15 @@ impl WireProbe {
         Self
     }
 
-    fn note(&self, cx: &mut MessageContext, message: Message) {
-        let (mut words, mut line) = (cx.list(), cx.string());
-        let (first, rest) = message.as_list();
-        if !matches!((message, first), (Message::Other(..), _) | (_, Some(Atom::Float(_)))) {
-            words.push(
-                cx.intern(if first.is_some() && rest.is_empty() {
-                    "symbol"
-                } else if first.is_some() {
-                    "list"
-                } else {
-                    "bang"
-                })
-                .into(),
-            );
-        }
-        words.extend(first.iter().chain(rest).take(MAX_SHOWN_ATOMS));
-        // Writing to a string cannot fail.
-        let _ = writeln!(line, "{}", cx.show(&words));
-        cx.world.telemetry.note(|TelemetryRequest { messages, .. }| {
-            if line.len() <= messages.capacity() - messages.len() {
-                messages.push_str(&line);
+    fn count(&self) -> usize {
+        MAX_TAPS
+    }
+
+    fn note(&self, cx: &mut MessageContext, message: Message, Nth(tap): Nth) {
+        let world = cx.world;
+        world.telemetry.note(|request| {
+            if let Some(Tap { messages, .. }) = request.taps.get_mut(tap) {
+                messages.add(world.now(), message, &world.symbols.borrow());
             }
         });
     }
@@ -61,39 +47,60 @@ impl World {
         if self.settings.internal.is_inspectable {
             let probe = self.host().add_hidden_node(self.root(), Box::new(WireProbe));
             self.telemetry.probe.set(probe.map(|probe| probe.id));
+            // An outlet's second wire takes two.
+            self.reserve_links(2 * MAX_TAPS);
         }
     }
 
     /// Starts filling this request, or with `None` stops. The last request is left in its place.
+    /// No cascade may be under way.
     pub fn swap_telemetry(&self, request: &mut Option<Box<TelemetryRequest>>) {
         let telemetry = &self.telemetry;
-        let found = request.as_ref().and_then(|request| self.outlet_at(&request.route));
-        let tapped = |is_signal| found.filter(|found| found.1 == is_signal).map(|found| found.0);
-        telemetry.tapped_signal.set(tapped(true));
-        self.move_wire_probe(telemetry.tapped_messages.replace(tapped(false)), tapped(false));
+        telemetry.taps_signals.set(false);
+        for index in 0..MAX_TAPS {
+            let source = request.as_ref().and_then(|it| Some(it.taps.get(index)?.source));
+            let sends = source.is_some_and(|source| self.state_of(source) == TapState::Messages);
+            let signal = source.filter(|_| !sends);
+            telemetry.tapped_signals[index].set(signal);
+            telemetry.taps_signals.update(|taps| taps || signal.is_some());
+            self.move_wire_probe(index, source.filter(|_| sends));
+        }
         telemetry.is_on.set(request.is_some());
         telemetry.logs_input.set(request.as_ref().is_some_and(|request| request.logs_input));
         std::mem::swap(request, &mut telemetry.request.borrow_mut());
-    }
-
-    /// With whether it gives a signal.
-    fn outlet_at(&self, route: &[usize]) -> Option<(Source, bool)> {
-        let (subpatches, &[index, outlet]) = route.split_last_chunk()?;
-        let child = |canvas: &Canvas, index: usize| self.node(*canvas.boxes.borrow().get(index)?);
-        let inside = |canvas, index: &usize| child(canvas, *index)?.canvases(self).next();
-        let node = child(subpatches.iter().try_fold(self.root(), inside)?, index)?;
-        if node.shape().outlets.get(outlet)?.0.is_signal() {
-            return Some(((node.id, outlet), true));
+        for tap in request.iter_mut().flat_map(|filled| &mut filled.taps) {
+            tap.state = self.state_of(tap.source);
         }
-        let (node, outlet) = node.through_port(self, outlet, |canvas| &canvas.outlets);
-        Some(((node.id, outlet), false))
     }
 
-    fn move_wire_probe(&self, from: Option<Source>, to: Option<Source>) {
+    fn state_of(&self, source @ (id, outlet): Source) -> TapState {
+        let Some(node) = self.node(id).filter(|node| !node.is_deleted.get()) else {
+            return TapState::NoBox;
+        };
+        match node.shape().outlets.get(outlet).filter(|(kind, _)| !kind.is_hidden()) {
+            None => TapState::NoOutlet,
+            Some((kind, _)) if !kind.is_signal() => TapState::Messages,
+            Some(_) if !self.is_dsp_on() => TapState::DspOff,
+            Some(_) => {
+                let plan = self.plan.plan.borrow();
+                plan.as_ref().map_or(TapState::Unwired, |plan| plan.state_of(source))
+            }
+        }
+    }
+
+    fn move_wire_probe(&self, inlet: usize, to: Option<Source>) {
+        let sender = |(id, outlet): Source| {
+            Some(self.node(id)?.through_port(self, outlet, |canvas| &canvas.outlets))
+        };
+        let to = to.and_then(sender).map(|(node, outlet)| (node.id, outlet));
+        let from = self.telemetry.probed[inlet].replace(to);
         let Some(probe) = self.telemetry.probe.get().filter(|_| from != to) else { return };
-        let found =
-            |source: Option<Source>| source.and_then(|(id, outlet)| Some((self.node(id)?, outlet)));
-        found(from).inspect(|(node, outlet)| self.remove_wire(node, *outlet, probe, 0));
-        found(to).and_then(|(node, outlet)| self.add_wire(node, outlet, probe, 0));
+        if let Some((node, outlet)) = from.and_then(sender) {
+            self.remove_wire(node, outlet, probe, inlet);
+            self.free_unused_links(node, outlet);
+        }
+        // It fires first, so that a message is recorded before those that it causes.
+        to.and_then(sender)
+            .and_then(|(node, outlet)| self.prepend_wire(node, outlet, probe, inlet));
     }
 }

@@ -27,7 +27,7 @@ mod taps;
 
 /// The plan must be [bound](Plan::bind) to its patch before it runs.
 pub fn compile(snapshot: Snapshot) -> Plan {
-    let Snapshot { graph, gates, nodes, optimisations, free_bytes } = snapshot;
+    let Snapshot { graph, gates, nodes, wired_outlets, optimisations, free_bytes } = snapshot;
     let mut planner =
         Planner { nodes: &nodes, optimisations, free_bytes, out_of_memory: Vec::new() };
     let program = planner.program(graph, true);
@@ -41,5 +41,6 @@ pub fn compile(snapshot: Snapshot) -> Plan {
         gates_generation: 1,
         resources,
         out_of_memory,
+        wired_outlets,
     }
 }

@@ -7,8 +7,8 @@
 //! | Up to four frames | Its recurrence runs frame by frame, with a loop in each lane |
 //! | Any other, or a box has no recurrence | Its steps run once for each block of its canvas |
 
-use super::per_frame;
 use super::steps::Run;
+use super::{per_frame, taps};
 use crate::graph::Feedback;
 use crate::plan::{Loops, Program};
 use santoor_dsp::BLOCK;
@@ -25,14 +25,18 @@ impl Loops {
     pub fn run(&mut self, run: &Run, count: u64, pool: &mut Pool, wiring: &Wiring, on: u32) {
         let format = self.in_parts.format;
         // Only steps leave the signal of each wire where a tap can read it.
-        let may_go_by_frame = run.world.telemetry.tapped_signal.get().is_none();
+        let tapped = if run.world.telemetry.taps_signals() {
+            taps::tapped_lanes(&self.in_parts.taps, run.world)
+        } else {
+            0
+        };
         // A bit for each loop. Those that run in steps are sorted by the logarithm of their frames.
         let (mut by_frame, mut in_steps) = (0, [0; BLOCK.ilog2() as usize + 1]);
         for (lane, ports) in pool.open::<false>(wiring, on) {
             let feedback = &self.feedback[lane];
             let frames = feedback.frames_at_once(run.world, &format, &ports);
             if frames <= MAX_BY_FRAME
-                && may_go_by_frame
+                && tapped >> lane & 1 == 0
                 && let Some(form) = &feedback.per_frame
                 && form.gates.iter().all(|&gate| run.open[gate])
             {

@@ -4,7 +4,7 @@ use crate::plan::Plan;
 use santoor_runtime::prelude::NodeContext;
 use santoor_runtime::signal::{CompiledGraph, WakeReason};
 use santoor_runtime::structure::Block;
-use santoor_runtime::{NodeId, World};
+use santoor_runtime::{NodeId, TapState, World};
 use steps::Run;
 
 mod across_voices;
@@ -76,5 +76,11 @@ impl CompiledGraph for Plan {
     fn silence_reformatted(&mut self, world: &World) {
         self.gates_generation += 1;
         self.program.close_reformatted(world, self.gates.len());
+    }
+
+    fn state_of(&self, outlet: (NodeId, usize)) -> TapState {
+        self.wired_outlets.get(&outlet).map_or(TapState::Unwired, |&(channels, gate)| {
+            TapState::Signal { channels, is_switched_on: self.open[gate] }
+        })
     }
 }

@@ -1,11 +1,13 @@
 //! Runs the steps of one block size.
 
 use super::steps::{Run, run_steps};
+use super::taps;
 use crate::plan::{Action, Form, GroupStep, Program, Step};
+use arrayvec::ArrayVec;
 use santoor_dsp::dispatch;
 use santoor_exec::voice_group::{PlanBuffers, VoiceGroup, per_lane};
-use santoor_runtime::World;
 use santoor_runtime::signal::Format;
+use santoor_runtime::{MAX_TAPS, World};
 
 impl Action {
     /// The programs inside it.
@@ -117,17 +119,18 @@ impl Program {
     fn run_observed(&mut self, run: &Run, count: u64, format: &Format) {
         let (telemetry, buffers) =
             (&run.world.telemetry, &mut PlanBuffers::new(&mut self.pool, &mut self.interleaved));
-        let tap = telemetry.tapped_signal.get().and_then(|outlet| self.taps.get(&outlet));
-        let tap = tap.filter(|tap| self.lanes >> tap.lane & 1 == 1);
+        let taps = taps::wanted(&self.taps, run.world);
+        let taps: ArrayVec<_, MAX_TAPS> =
+            taps.filter(|(_, tap)| self.lanes >> tap.lane & 1 == 1).collect();
         for (index, step) in self.steps.iter_mut().enumerate() {
             // The steps inside a reblocked canvas or a loop are timed by themselves.
             let started =
                 telemetry.start_timing().filter(|_| matches!(step.action, Action::Kernel(..)));
             run_steps(std::slice::from_mut(step), run, count, format, buffers);
             started.inspect(|started| telemetry.charge(step.nodes.iter().copied(), *started));
-            if let Some(tap) = tap.filter(|tap| tap.step == index) {
+            for &(place, tap) in taps.iter().filter(|(_, tap)| tap.step == index) {
                 dispatch!(run.world.simd(), simd => step.scatter_all(simd, buffers));
-                tap.read(run.world, buffers.pool, run.open[tap.gate]);
+                tap.read(place, run.world, buffers.pool, format.rate, run.open[tap.gate]);
             }
         }
     }

@@ -12,7 +12,7 @@ mod units;
 
 impl Snapshot {
     pub fn of(world: &World) -> Self {
-        let Flattened { mut graph, gates, order, subdivisions, recurrences } =
+        let Flattened { mut graph, gates, order, subdivisions, recurrences, wired_outlets } =
             flatten::flatten(world);
         // Objects read the marks when they are prepared.
         let mut sensitivities = Default::default();
@@ -22,6 +22,7 @@ impl Snapshot {
             graph,
             gates,
             nodes: Nodes { resources, sensitivities, subdivisions, recurrences },
+            wired_outlets,
             optimisations: world.settings.optimisations(),
             free_bytes: world.free_bytes(),
         }

@@ -3,7 +3,6 @@
 use super::voices::{cloned, perform, player, random_voices, tell};
 use santoor_engine::Settings;
 use santoor_exec::voice_group::Role;
-use santoor_runtime::TelemetryRequest;
 use santoor_schedule::{Snapshot, compile};
 use santoor_testkit::{Player, assert_same_sound, offline, patch, simd_levels};
 
@@ -157,35 +156,5 @@ fn random_voices_that_come_and_go_sound_as_one_by_one() {
     for seed in 0..30 {
         let (main, voice, script) = random_voices(seed);
         assert_sounds_as_one_by_one((&main, &voice), 14, script);
-    }
-}
-
-#[test]
-fn a_wire_inside_a_voice_group_can_be_tapped_with_no_change_to_the_sound() {
-    let boxes = ["inlet", "noise~", "lop~ 900", "*~ 2", "+~ 1", "hip~ 20", "throw~ a"];
-    let voice = patch(&boxes, "1>2 2>3 3>4 4>5 5>6");
-    let main = patch(&[&["voice"; 6][..], &["catch~ a", "dac~"]].concat(), "6>7");
-    let tap = |index: usize, groups_voices| {
-        let settings = offline().with(|it| {
-            it.internal.is_inspectable = true;
-            it.internal.optimisations.groups_voices = groups_voices;
-        });
-        let mut player = player(&main, &voice, &settings);
-        let request = TelemetryRequest {
-            route: vec![4, index, 0],
-            signal: Vec::with_capacity(192),
-            ..TelemetryRequest::default()
-        };
-        let mut request = Some(Box::new(request));
-        player.engine.world().swap_telemetry(&mut request);
-        let sound = player.play(3);
-        player.engine.world().swap_telemetry(&mut request);
-        (sound, request.unwrap().signal)
-    };
-    for (index, text) in boxes.iter().enumerate().take(6).skip(1) {
-        let (sound, signal) = tap(index, true);
-        assert_eq!(sound, player(&main, &voice, &offline()).play(3));
-        assert!(signal.len() == 192 && signal[100] != 0.0);
-        assert_same_sound(&signal, &tap(index, false).1, text);
     }
 }

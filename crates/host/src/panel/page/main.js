@@ -2,6 +2,7 @@
 
 import './canvas/main.js';
 import './controls.js';
+import './costs.js';
 import './graphs.js';
 import './log.js';
 import './picker.js';

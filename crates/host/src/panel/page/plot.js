@@ -4,11 +4,18 @@ import { make } from './dom.js';
 
 /** @typedef {[share: number, label: string]} Tick Its share runs from the left or the foot, from 0 to 1. */
 /** @typedef {{across: Tick[], up: Tick[]}} Axes */
-/** @typedef {{axes: Axes, ink: string, lows: number[], highs: number[], isFaint?: boolean}} Picture Heights are shares too. */
+/**
+ * @typedef {object} Picture
+ * @property {Axes} axes
+ * @property {string} ink
+ * @property {number} width In columns. If there are fewer, they stand at the right.
+ * @property {number[]} highs As shares.
+ * @property {number[]} [lows] Without them, all below the curve is shaded.
+ */
 
 const FONT_PIXELS = 10;
 const GAP = 4;
-const FAINT = 0.25;
+const SHADE = 0.25;
 
 /**
  * santoor sends the points of a curve as two hexadecimal digits each.
@@ -103,21 +110,22 @@ export class Plot {
   }
 
   /**
-   * Fills the band between the lows and the highs, and outlines it so that it is never thinner than a line.
+   * The band between the lows and the highs is outlined, so that it is never thinner than a line.
    * @param {CanvasRenderingContext2D} pen
    * @param {Picture} picture
    */
-  #drawCurve(pen, { ink, lows, highs, isFaint }) {
-    const x = (/** @type {number} */ column) => this.#x(column / (highs.length - 1));
+  #drawCurve(pen, { ink, width, highs, lows }) {
+    const x = (/** @type {number} */ column) => this.#x((width - highs.length + column) / (width - 1));
     pen.clearRect(0, 0, this.#size.width, this.#size.height);
+    Object.assign(pen, { strokeStyle: this.#colour(ink), fillStyle: this.#colour(ink), lineJoin: 'bevel', globalAlpha: 1 });
     pen.beginPath();
     highs.forEach((high, column) => pen.lineTo(x(column), this.#y(high)));
-    const addLows = () => [...lows.entries()].reverse().forEach(([column, low]) => pen.lineTo(x(column), this.#y(low)));
-    Object.assign(pen, { strokeStyle: this.#colour(ink), fillStyle: this.#colour(ink), lineJoin: 'bevel', globalAlpha: 1 });
-    if (!isFaint) addLows();
+    if (lows) for (let column = lows.length - 1; column >= 0; column--) pen.lineTo(x(column), this.#y(lows[column]));
     pen.stroke();
-    if (isFaint) addLows();
-    pen.globalAlpha = isFaint ? FAINT : 1;
+    if (!lows) {
+      for (const column of [highs.length - 1, 0]) pen.lineTo(x(column), this.#y(0));
+      pen.globalAlpha = SHADE;
+    }
     pen.fill();
   }
 }

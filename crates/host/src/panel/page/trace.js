@@ -8,11 +8,14 @@ import { bytesOf } from './plot.js';
  * @property {string} low In all its digits.
  * @property {string} high
  * @property {string} columns The least and the greatest value of each, from 0 for `low` to 255 for `high`.
+ * @property {number} width The columns of the whole span.
  * @property {number} ms
  * @property {boolean} isRolling Whether it ends at the present. If not, it starts where the signal rises.
  */
 
 const TIME_DIVISIONS = 4;
+/** An oscillator may pass 1 by a rounding error, which should not halve its trace. */
+const OVERSHOOT = 1.02;
 
 /** @param {number} ms */
 export const duration = (ms) => (Math.abs(ms) < 1000 ? `${ms} ms` : `${ms / 1000} s`);
@@ -39,7 +42,7 @@ function roundUp(size) {
  * @returns {[number, number]}
  */
 export function trueScale(low, high) {
-  const top = roundUp(Math.max(1, -low, high));
+  const top = roundUp(Math.max(1, -low / OVERSHOOT, high / OVERSHOOT));
   return [top > 1 && low >= 0 ? 0 : -top, top];
 }
 
@@ -60,7 +63,7 @@ export function fittedScale(low, high) {
  * @param {[number, number]} scale
  * @returns {Picture}
  */
-export function pictureOf({ low, high, columns, ms, isRolling }, [foot, top]) {
+export function pictureOf({ low, high, columns, width, ms, isRolling }, [foot, top]) {
   const [least, size] = [Number(low), Number(high) - Number(low)];
   const heights = bytesOf(columns).map((byte) => (least + (size * byte) / 255 - foot) / (top - foot));
   /** @type {(share: number) => Tick} */
@@ -73,6 +76,7 @@ export function pictureOf({ low, high, columns, ms, isRolling }, [foot, top]) {
       up: [0, 0.5, 1].map(value),
     },
     ink: '--signal',
+    width,
     lows: heights.filter((_, at) => at % 2 === 0),
     highs: heights.filter((_, at) => at % 2 === 1),
   };

@@ -5,6 +5,8 @@ import { make } from './dom.js';
 /** @typedef {[seconds: number, text: string] | number | string} Line A message, a count of skipped ones, or a remark. */
 
 const MAX_LINES = 1000;
+/** While lines pass by, the page has only so many to paint. */
+const PASSING_LINES = 50;
 /** How far from its end the history still counts as scrolled there. */
 const SLACK_PIXELS = 4;
 
@@ -14,6 +16,8 @@ const scroller = Object.assign(make('div', 'history', list), { tabIndex: 0, role
 const newer = Object.assign(make('button', 'newer'), { hidden: true });
 const element = Object.assign(make('div', '', scroller, newer), { id: 'wire-messages' });
 
+/** @type {Line[]} The list has the last of these, or all. */
+let history = [];
 /** @type {Line[]} Those that wait while the history is held or scrolled back. */
 let waiting = [];
 let isHeld = false;
@@ -32,9 +36,12 @@ function row(line) {
 }
 
 function flush() {
-  if (!isHeld && !isScrolledBack) {
-    list.append(...waiting.splice(0).map(row));
-    for (let extra = list.childElementCount - MAX_LINES; extra > 0; extra--) list.firstElementChild?.remove();
+  if (isHeld || isScrolledBack) {
+    list.prepend(...history.slice(0, history.length - list.childElementCount).map(row));
+  } else {
+    list.append(...waiting.slice(-PASSING_LINES).map(row));
+    history = history.concat(waiting.splice(0)).slice(-MAX_LINES);
+    for (let extra = list.childElementCount - PASSING_LINES; extra > 0; extra--) list.firstElementChild?.remove();
   }
   newer.hidden = waiting.length === 0;
   newer.disabled = isHeld;
@@ -55,7 +62,7 @@ function hold(holds) {
 }
 
 function clear() {
-  [waiting, isScrolledBack] = [[], false];
+  [history, waiting, isScrolledBack] = [[], [], false];
   list.replaceChildren();
   flush();
 }

@@ -30,7 +30,7 @@ let newest;
 let isHeld = false;
 
 function draw() {
-  const trace = shown?.trace ?? { low: '0', high: '0', columns: '', ms: Number(span.value), isRolling: false };
+  const trace = shown?.trace ?? { low: '0', high: '0', columns: '', width: 0, ms: Number(span.value), isRolling: false };
   // The range of the longest span keeps the scale still while the signal swells and fades.
   const scale =
     fit.ariaPressed === 'true'

@@ -58,7 +58,9 @@ impl Flattener<'_> {
             };
             for wire in &sorted.wires_from[index] {
                 if world.settings.internal.is_inspectable {
-                    graph.outlets.push(((node.id, wire.outlet), outputs[wire.outlet][0]));
+                    let (outlet, channels) = ((node.id, wire.outlet), &outputs[wire.outlet]);
+                    graph.outlets.push((outlet, channels[0]));
+                    self.wired_outlets.insert(outlet, (channels.len(), gate));
                 }
                 let (mut signal, target) =
                     (outputs[wire.outlet].clone(), canvas.boxes.borrow().get(wire.to).copied());

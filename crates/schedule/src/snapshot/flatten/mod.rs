@@ -5,7 +5,7 @@
 //! dissolves too, and its units are marked with their subdivision.
 
 use super::units::Channels;
-use crate::graph::{Gate, Graph, Source};
+use crate::graph::{Gate, Graph, Source, WiredOutlets};
 use crate::subdivisions::Subdivisions;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_exec::recurrence::Recurrence;
@@ -23,6 +23,7 @@ pub struct Flattened {
     pub order: Vec<(NodeId, Format)>,
     pub subdivisions: Subdivisions,
     pub recurrences: FxHashMap<NodeId, Recurrence>,
+    pub wired_outlets: WiredOutlets,
 }
 
 pub fn flatten(world: &World) -> Flattened {
@@ -36,13 +37,14 @@ pub fn flatten(world: &World) -> Flattened {
         recurrences,
         port_widths,
         reblocked_canvases,
+        wired_outlets: WiredOutlets::default(),
     };
     let mut graph = Graph::new(world.format());
     for patch in world.opened_patches().into_iter().chain([world.root()]) {
         flattener.canvas(patch, &[], &mut graph, 0);
     }
-    let Flattener { gates, order, subdivisions, recurrences, .. } = flattener;
-    Flattened { graph, gates, order, subdivisions, recurrences }
+    let Flattener { gates, order, subdivisions, recurrences, wired_outlets, .. } = flattener;
+    Flattened { graph, gates, order, subdivisions, recurrences, wired_outlets }
 }
 
 struct Flattener<'a> {
@@ -55,6 +57,7 @@ struct Flattener<'a> {
     port_widths: FxHashMap<NodeId, usize>,
     /// Those that Pd would reblock, even if they dissolve here.
     reblocked_canvases: FxHashSet<CanvasId>,
+    wired_outlets: WiredOutlets,
 }
 
 /// The signal at each port box of a canvas.

@@ -1,67 +1,92 @@
-//! Keeps the meters, the waveform, the spectrum and the costs current.
+//! Keeps the output's waveform and spectrum, and the costs, current.
 
-use super::latest::Latest;
+use super::curves::{hex, window_of};
+use super::model::Model;
 use crate::service::{Service, SessionContext};
 use santoor_host::output_stage::Status;
-use santoor_host::scope::Scope;
+use santoor_host::scope::{Spectrum, Trace};
 use santoor_inspect::profile::{Grouping, Profile};
 use santoor_runtime::TelemetryRequest;
 use serde_json::{Value as Json, json};
 use std::sync::Arc;
 
-/// The size of the telemetry buffer, which fills between two frames of the page.
+/// The size of the telemetry buffer, which fills in a thirtieth of a second unless the main thread is busy.
 const SAMPLES: usize = 1 << 14;
-/// The costs are shown once in this many frames.
-const FRAMES_PER_REFRESH: u64 = 30;
+const WAVEFORM_MS: u32 = 20;
+/// The page labels its axis by these.
+const SPECTRUM_DECIBELS: (f32, f32) = (-100.0, 0.0);
+/// Counted in telemetry requests.
+const CURVES_INTERVAL: u64 = 2;
+const COSTS_INTERVAL: u64 = 30;
+/// Few blocks are timed, so the costs of one interval would jump with each event.
+const EARLIER_COSTS_WEIGHT: f64 = 0.75;
+const COST_ROWS: usize = 5;
 
 pub struct Graphs {
-    latest: Latest,
+    model: Model,
     status: Arc<Status>,
-    scope: Scope,
+    waveform: Trace,
+    spectrum: Spectrum,
     profile: Profile,
-    frames: u64,
+    requests: u64,
 }
 
-/// JSON has no 32-bit floats, and would spell each with seventeen digits.
-fn rounded(values: &[f32]) -> Json {
-    values.iter().map(|value| (f64::from(*value) * 1e4).round() / 1e4).collect()
-}
-
-fn new_profile(cx: &SessionContext) -> Profile {
-    Profile::new(cx.controller.patch_index().clone(), cx.sender.clock.rate_hz)
+fn tenths(value: f64) -> f64 {
+    (10.0 * value).round() / 10.0
 }
 
 impl Graphs {
-    pub fn new(latest: Latest, status: Arc<Status>, cx: &SessionContext) -> Self {
-        Self { latest, status, scope: Scope::default(), profile: new_profile(cx), frames: 0 }
+    pub fn new(model: Model, status: Arc<Status>, cx: &SessionContext) -> Self {
+        let rate_hz = cx.sender.clock.rate_hz;
+        Self {
+            model,
+            status,
+            waveform: Trace::new(WAVEFORM_MS, rate_hz as f32),
+            spectrum: Spectrum::new(rate_hz as f32),
+            profile: Profile::new(cx.controller.patch_index().clone(), rate_hz),
+            requests: 0,
+        }
     }
 
-    fn costs(&mut self, cx: &SessionContext) -> Json {
-        let profile = std::mem::replace(&mut self.profile, new_profile(cx));
-        let (subpatches, classes) =
-            (profile.costliest(Grouping::Subpatch), profile.costliest(Grouping::Class));
-        json!({ "cpu": profile.percent_of_a_core(), "late": self.status.late(), "parts": subpatches, "classes": classes })
+    fn costs(&self) -> Json {
+        let rows = |grouping| {
+            let rows = self.profile.costliest(grouping).into_iter().take(COST_ROWS);
+            Json::from_iter(rows.map(|(name, percent)| json!([name, percent.round()])))
+        };
+        json!({
+            "cpu": tenths(self.profile.percent_of_a_core()),
+            "late": self.status.late(),
+            "subpatches": rows(Grouping::Subpatch),
+            "classes": rows(Grouping::Class),
+        })
     }
 }
 
 impl Service for Graphs {
     fn poll(&mut self, cx: &mut SessionContext) {
-        if let Some(request) = &mut cx.next_telemetry {
+        if let Some(request) = cx.next_telemetry.as_mut().filter(|_| self.model.has_pages()) {
             request.sound = Vec::with_capacity(SAMPLES);
-            request.peaks = vec![0.0; self.status.meters.len()];
         }
     }
 
     fn on_telemetry(&mut self, telemetry: &TelemetryRequest, cx: &mut SessionContext) {
-        self.scope.add(&telemetry.sound);
+        if telemetry.sound.is_empty() {
+            return;
+        }
+        self.waveform.add(telemetry.sound.iter().map(|&sample| [sample; 2]));
+        self.spectrum.add(&telemetry.sound);
         self.profile.add(cx.controller.patch_index(), telemetry);
-        self.frames += 1;
-        self.latest.set("peaks", &rounded(&telemetry.peaks));
-        self.latest.set("trace", &rounded(self.scope.trace()));
-        self.latest.set("spectrum", &rounded(&self.scope.spectrum(cx.sender.clock.rate_hz as f32)));
-        if self.frames.is_multiple_of(FRAMES_PER_REFRESH) {
-            let costs = self.costs(cx);
-            self.latest.set("costs", &costs);
+        self.requests += 1;
+        if self.requests.is_multiple_of(CURVES_INTERVAL) {
+            let (foot, top) = SPECTRUM_DECIBELS;
+            let shares =
+                self.spectrum.bands().into_iter().map(|level| (level - foot) / (top - foot));
+            self.model.latest.set("spectrum", &hex(shares.map(f64::from)).into());
+            self.model.latest.set("waveform", &window_of(&mut self.waveform));
+        }
+        if self.requests.is_multiple_of(COSTS_INTERVAL) {
+            self.model.latest.set("costs", &self.costs());
+            self.profile.begin_interval(EARLIER_COSTS_WEIGHT);
         }
     }
 }

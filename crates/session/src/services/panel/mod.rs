@@ -3,10 +3,12 @@
 //! Each part of the page has a [`Service`], which writes to the [`Model`] on the main thread, and for each open page a
 //! `Section`, which sends that page what it lacks.
 
+mod curves;
 mod graphs;
 mod latest;
 mod links;
 mod log;
+mod meters;
 mod model;
 mod pacing;
 mod parameters;
@@ -15,6 +17,8 @@ mod picker;
 mod section;
 mod sending;
 mod status;
+mod subscribers;
+mod wires;
 
 pub use links::say_links;
 pub use model::Model;
@@ -82,7 +86,9 @@ impl Panel {
             Box::new(patch::PatchReader::new(model.patch.clone(), model.latest.clone())),
             Box::new(status::PatchStatus::new(state.clone(), model.latest.clone())),
             Box::new(parameters::Parameters::new(state.clone(), model.clone())),
-            Box::new(graphs::Graphs::new(model.latest.clone(), status.clone(), cx)),
+            Box::new(graphs::Graphs::new(model.clone(), status.clone(), cx)),
+            Box::new(meters::Meters::new(model.peaks.clone(), status.meters.len())),
+            Box::new(wires::Wires::new(model.clone())),
             Box::new(model.log.clone()),
         ];
         Self { state, model, _server: None, parts }

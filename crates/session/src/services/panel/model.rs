@@ -3,7 +3,8 @@
 use super::latest::Latest;
 use super::pacing::PacedPage;
 use super::section::Section;
-use super::{log, patch, picker, sending};
+use super::subscribers::Subscribers;
+use super::{log, meters, patch, picker, sending, wires};
 use santoor_host::panel::{Page, PanelState};
 use std::sync::Arc;
 
@@ -12,6 +13,8 @@ pub struct Model {
     pub latest: Latest,
     pub(super) log: log::Lines,
     pub(super) patch: patch::Patch,
+    pub(super) peaks: Subscribers<meters::Peaks>,
+    pub(super) wires: Subscribers<wires::Followed>,
     presence: Arc<Arc<()>>,
 }
 
@@ -27,6 +30,8 @@ impl Model {
             Box::new(self.latest.section()),
             Box::new(patch::CanvasSection::new(self.patch.clone(), state)),
             Box::new(patch::SearchSection::new(self.patch.clone())),
+            Box::new(meters::MeterSection::new(&self.peaks)),
+            Box::new(wires::WireSection::new(self.wires.clone())),
             Box::new(self.log.section()),
         ];
         Box::new(PacedPage::new(sections, Arc::clone(&self.presence)))

@@ -1,0 +1,7 @@
+//! The latest samples of a sound, as a trace and as a spectrum.
+
+mod spectrum;
+mod trace;
+
+pub use spectrum::Spectrum;
+pub use trace::{Point, Trace, range_of};

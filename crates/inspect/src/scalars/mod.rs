@@ -42,25 +42,24 @@ impl ScalarBuffer {
         Self { shapes: Shapes::with_capacity(points), templates: Templates::with_capacity(points) }
     }
 
-    /// Whether something is left out, other than by thinning an array.
+    /// Whether something is left out, or arrays are thinned further than usual to make them fit.
     pub fn is_cut_short(&self) -> bool {
         self.shapes.is_cut_short
     }
 
     /// Never allocates. Live, it gives way to the sound at checkpoints, so call it between cascades.
     pub fn read(&mut self, world: &World, canvas: &Canvas) {
-        let mut longest_array = usize::MAX;
         self.templates.clear();
-        for element_limit in ELEMENT_LIMITS {
-            if element_limit < longest_array {
-                let reader =
-                    Reader::new(world, &mut self.shapes, &mut self.templates, element_limit);
-                longest_array = reader.read(canvas);
-            }
-            if !self.is_cut_short() {
-                break;
+        let Self { shapes, templates } = self;
+        let [most, fewer @ ..] = ELEMENT_LIMITS;
+        let longest_array = Reader::new(world, shapes, templates, most).read(canvas);
+        let is_cut_short = shapes.is_cut_short;
+        for limit in fewer {
+            if shapes.is_cut_short && limit < longest_array {
+                Reader::new(world, shapes, templates, limit).read(canvas);
             }
         }
+        shapes.is_cut_short = is_cut_short;
     }
 
     pub fn draw(&self, to_pixels: impl Fn(f64, f64) -> (f64, f64), font: Font) -> Drawn {

@@ -129,7 +129,8 @@ fn pair((x, y): Point) -> String {
 
 fn polygon(points: &[Point], is_closed: bool) -> String {
     let pairs = Vec::from_iter(points.iter().copied().map(pair));
-    format!("M{}{}", pairs.join(" "), if is_closed { "z" } else { "" })
+    let comes_round = points.len() > 2 && points.first() == points.last();
+    format!("M{}{}", pairs.join(" "), if is_closed || comes_round { "z" } else { "" })
 }
 
 /// A quadratic spline through the middle of each side. One that does not come round starts and ends on a point.

@@ -117,7 +117,9 @@ fn long_arrays_are_thinned_from_end_to_end_until_all_fit() {
     let scalars = "scalar {t}\n".repeat(20);
     let player =
         Player::wire(&format!("[struct t array a float 50001]\n[plot a 0 1 0 0]\n{scalars}"));
-    let all = outlines(&player);
+    let buffer = read(&player, 10_000);
+    assert!(buffer.is_cut_short() && !read(&player, 50_000).is_cut_short());
+    let all = values(&buffer.draw(|x, y| (x, y), FONT), "d");
     assert!(
         all.len() == 20 && all.iter().all(|it| it.starts_with("M0 0 ") && it.ends_with(" 50000 0"))
     );

@@ -69,6 +69,8 @@ pub struct Item {
     pub position: Position,
     /// False where the file leaves it to a layout to say where the item is drawn.
     pub is_placed: bool,
+    /// For a comment of a `.wire` file, the index of the box that it speaks of. Otherwise it speaks of its canvas.
+    pub subject: Option<usize>,
     /// In characters.
     pub width: Option<u32>,
     /// Contents saved with the box, one list for each `#A` record. That of a `#C` record starts with
@@ -130,8 +132,8 @@ impl Wire {
 
 impl Item {
     pub fn new(kind: ItemKind, words: Vec<Word>, span: Span) -> Self {
-        let (name, position, is_placed, width, saved, resolved) = Default::default();
-        Self { kind, words, name, position, is_placed, width, saved, resolved, span }
+        let (name, position, is_placed, subject, width, saved, resolved) = Default::default();
+        Self { kind, words, name, position, is_placed, subject, width, saved, resolved, span }
     }
 
     /// The first word of an object box.

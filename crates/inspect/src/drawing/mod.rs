@@ -5,6 +5,7 @@
 pub(crate) mod boxes;
 pub(crate) mod controls;
 pub(crate) mod graph;
+mod rect_tree;
 pub(crate) mod svg;
 pub mod wires;
 

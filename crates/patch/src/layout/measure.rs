@@ -1,6 +1,6 @@
 //! How much room Pd gives to each kind of box, in its pixels.
 
-use crate::atom::{Word, Words};
+use crate::atom::{Word, Words, number};
 use crate::wire::Control;
 use crate::{Canvas, Document, Item, ItemKind, Wire};
 
@@ -71,6 +71,16 @@ fn pixels(value: f64) -> i64 {
     value.clamp(-MAX_PIXELS, MAX_PIXELS) as i64
 }
 
+/// Pd shows `1e-20` so, and not with all its zeros.
+fn shortened(word: &Word) -> Word {
+    let short = word.number().map(|value| number::show(value).to_string());
+    match short.filter(|short| short.contains('e') && number::parse(short) == word.number()) {
+        // This kind of word is shown as it is.
+        Some(short) => Word::DollarSymbol(short),
+        None => word.clone(),
+    }
+}
+
 impl Font {
     pub const DEFAULT_POINTS: f64 = 12.0;
 
@@ -79,7 +89,7 @@ impl Font {
         let (width, height) = match points as i32 {
             ..10 => (5, 11),
             10..12 => (6, 13),
-            12..16 => (7, 16),
+            12..16 => (7, 15),
             16..24 => (10, 19),
             24..36 => (14, 29),
             36.. => (22, 44),
@@ -153,7 +163,7 @@ impl Item {
         let width = width.map_or(DEFAULT_LETTERS, |width| width as usize);
         let mut lines = Vec::new();
         for words in self.words.split_inclusive(|word| *word == Word::Semicolon) {
-            let mut text = Words(words).to_string();
+            let mut text = Words(&Vec::from_iter(words.iter().map(shortened))).to_string();
             if self.kind == ItemKind::Comment {
                 let escaped = std::mem::take(&mut text);
                 crate::lexer::unescape_into(&escaped, &mut text);

@@ -1,18 +1,23 @@
 //! Gives boxes the places that a `.wire` file leaves open, and takes away those that mean nothing.
 //!
 //! Boxes that are wired together form a group. A group is put into rows so that its wires run down
-//! (`rows`), and its chains are placed side by side (`columns`). Groups and comments then fill the
-//! canvas as words fill a page. The result depends on no name and on no old position.
+//! (`rows`), its chains are placed side by side (`columns`), and boxes then move out of the way of
+//! wires (`search`). A comment moves with its box (`comments`). Groups fill the canvas as words fill
+//! a page. The result depends on no name and on no old position.
 
 mod columns;
+mod comments;
+mod cost;
 mod group;
 mod measure;
 mod placement;
 mod rows;
+mod search;
 
 use crate::atom::Word;
 use crate::wire::Control;
 use crate::{Canvas, Document, Item, ItemKind, Position, Side, Wire};
+use comments::TextBlock;
 use group::{Edge, Group, Part};
 pub use measure::{Font, PORT_WIDTH, Rect};
 use petgraph::unionfind::UnionFind;
@@ -21,9 +26,11 @@ use rustc_hash::FxHashMap;
 const MARGIN: i64 = 20;
 const GROUP_GAP: i64 = 30;
 const PAGE_WIDTH: i64 = 900;
-/// The widths of a comment that heads a canvas or a group, and of one beside a box.
-const HEADING_LETTERS: u32 = 100;
-const NOTE_LETTERS: u32 = 40;
+/// The comparisons that the search may spend on one document, and at most on each of its boxes.
+const SEARCH_WORK: usize = 30_000_000;
+const SEARCH_WORK_PER_BOX: usize = 200_000;
+/// A large document takes long to load and draw as it is, so from this many boxes on it gets a smaller share.
+const LARGE_DOCUMENT: usize = 1000;
 
 /// A `[cnv]` can be asked where it is.
 fn reports_its_position(item: &Item) -> bool {
@@ -63,18 +70,25 @@ pub fn forget(canvas: &mut Canvas) {
 
 /// Places every item that has no place yet, clear of all others. Ports must be numbers.
 pub fn arrange(document: &mut Document) {
-    let (font, mut budget) = (Font::of(document), columns::SEARCH_BUDGET);
-    arrange_canvas(&mut document.root, &[Word::Number(Font::DEFAULT_POINTS)], font, &mut budget);
+    let font = Font::of(document);
+    let boxes = unplaced(&document.root).max(1);
+    let effort = SEARCH_WORK_PER_BOX.min(SEARCH_WORK / (1 + boxes / LARGE_DOCUMENT) / boxes);
+    arrange_canvas(&mut document.root, &[Word::Number(Font::DEFAULT_POINTS)], font, effort);
 }
 
-/// `title` ends the record of the window, if the canvas has none.
-fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, budget: &mut usize) {
+fn unplaced(canvas: &Canvas) -> usize {
+    let count = |item: &Item| usize::from(!item.is_placed) + item.inside().map_or(0, unplaced);
+    canvas.items.iter().map(count).sum()
+}
+
+/// `title` ends the record of the window, if the canvas has none. `effort` is the search's work for each box.
+fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, effort: usize) {
     let counts = canvas.port_counts();
     for (item, counts) in canvas.items.iter_mut().zip(&counts) {
         if let ItemKind::Subpatch(inside) = &mut item.kind {
             let name = item.words.get(1).filter(|word| word.number().is_none()).cloned();
             let title = [name.unwrap_or(Word::Symbol("(subpatch)".into())), Word::Number(0.0)];
-            arrange_canvas(inside, &title, font, budget);
+            arrange_canvas(inside, &title, font, effort);
         }
         if !item.is_placed {
             settle_size(item, counts[0].max(counts[1]), font);
@@ -83,7 +97,7 @@ fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, budget: &mut 
     }
     let top = bounds(canvas, font).map_or(MARGIN, |taken| taken.bottom().max(0) + GROUP_GAP);
     let mut page = Shelves::new(PAGE_WIDTH, GROUP_GAP);
-    for block in blocks(canvas, &counts, font, budget) {
+    for block in blocks(canvas, &counts, font, effort) {
         let corner = page.add(block.bounds, block.is_alone);
         for (index, x, y) in block.places {
             let [x, y] = [MARGIN + corner.0 + x, top + corner.1 + y];
@@ -146,7 +160,6 @@ impl Shelves {
 }
 
 /// Items that move as one.
-#[derive(Default)]
 struct Block {
     places: Vec<(usize, i64, i64)>,
     bounds: Rect,
@@ -154,80 +167,38 @@ struct Block {
 }
 
 impl Block {
-    fn put(&mut self, index: usize, extent: Rect, x: i64, y: i64) {
-        let covered = extent.moved(x, y);
-        self.bounds = if self.places.is_empty() { covered } else { self.bounds.union(covered) };
-        self.places.push((index, x, y));
-    }
-
-    /// Stacks comments, and returns where the last one ends.
-    fn stack(
-        &mut self,
-        items: &mut [Item],
-        comments: &[usize],
-        style: (Font, u32),
-        at: (i64, i64),
-    ) -> i64 {
-        let ((font, letters), (x, mut y)) = (style, at);
-        for &index in comments {
-            let comment = &mut items[index];
-            if comment.width.is_none() {
-                comment.width = Some(letters);
-                let longest = comment.lines().iter().map(|line| line.chars().count()).max();
-                // A width that is no wider than the text keeps Pd's frame off the neighbours.
-                comment.width =
-                    longest.map(|longest| longest as u32).filter(|&longest| longest > 0);
-            }
-            let extent = comment.extent(font);
-            self.put(index, extent, x, y);
-            y += extent.height + if extent.height > 2 * font.height { font.height / 2 } else { 0 };
-        }
-        y
+    fn of_text(text: TextBlock) -> Option<Self> {
+        let places = Vec::from_iter(text.places(0, 0));
+        (!places.is_empty()).then_some(Self { places, bounds: text.rect, is_alone: true })
     }
 }
 
-/// A comment belongs to the box that follows it. The first and the last belong to the canvas.
-fn blocks(
-    canvas: &mut Canvas,
-    counts: &[[usize; 2]],
-    font: Font,
-    budget: &mut usize,
-) -> Vec<Block> {
+/// The comments of the canvas itself come before and after its groups.
+fn blocks(canvas: &mut Canvas, counts: &[[usize; 2]], font: Font, effort: usize) -> Vec<Block> {
     let groups = groups(canvas, counts, font);
     let items = &mut canvas.items[..];
-    let (mut comments_of, mut comments) = (FxHashMap::default(), Vec::new());
-    for (index, item) in items.iter().enumerate().filter(|(_, item)| !item.is_placed) {
-        if item.kind == ItemKind::Comment {
-            comments.push(index);
-        } else if !comments.is_empty() {
-            comments_of.insert(index, std::mem::take(&mut comments));
+    let (mut comments_of, [heading, ending]) = comments::by_subject(items);
+    let mut blocks = Vec::from_iter(Block::of_text(TextBlock::heading(items, &heading, font)));
+    for mut group in groups {
+        let mut notes = Vec::new();
+        for (part, is_wired) in group.wired_sides().into_iter().enumerate() {
+            let Part { item, extent, note, .. } = &mut group.parts[part];
+            let Some(comments) = comments_of.remove(item) else { continue };
+            let text = TextBlock::beside(items, &comments, font, *extent, is_wired);
+            (*extent, *note) = (extent.union(text.rect), Some(text.rect));
+            notes.push((part, text));
         }
-    }
-    let text_block = |items: &mut [Item], comments: &[usize]| {
-        let mut block = Block { is_alone: true, ..Block::default() };
-        block.stack(items, comments, (font, HEADING_LETTERS), (0, 0));
-        (!comments.is_empty()).then_some(block)
-    };
-    let heading = groups.first().and_then(|group| comments_of.remove(&group.parts[0].item));
-    let mut blocks = Vec::from_iter(text_block(items, &heading.unwrap_or_default()));
-    for group in groups {
-        let mut block = Block::default();
-        let heading = comments_of.remove(&group.parts[0].item).unwrap_or_default();
-        let heading_end = block.stack(items, &heading, (font, NOTE_LETTERS * 3 / 2), (0, 0));
-        let top = if heading.is_empty() { 0 } else { heading_end + font.height / 2 };
-        let (mut notes, mut right) = (Vec::new(), 0);
-        for (part, (x, y)) in group.parts.iter().zip(group.arrange(budget)) {
-            block.put(part.item, part.extent, x, top + y);
-            right = right.max(x + part.extent.right());
-            notes.extend(comments_of.remove(&part.item).map(|comments| (top + y, comments)));
+        let corners = group.arrange(effort * group.parts.len());
+        let parts = group.parts.iter().zip(&corners);
+        let bounds =
+            parts.clone().map(|(part, &(x, y))| part.extent.moved(x, y)).reduce(Rect::union);
+        let mut places = Vec::from_iter(parts.map(|(part, &(x, y))| (part.item, x, y)));
+        for (part, text) in notes {
+            places.extend(text.places(corners[part].0, corners[part].1));
         }
-        notes.sort();
-        notes.into_iter().fold(0, |free, (y, comments)| {
-            block.stack(items, &comments, (font, NOTE_LETTERS), (right + MARGIN, y.max(free)))
-        });
-        blocks.push(block);
+        blocks.push(Block { places, bounds: bounds.unwrap_or_default(), is_alone: false });
     }
-    blocks.extend(text_block(items, &comments));
+    blocks.extend(Block::of_text(TextBlock::heading(items, &ending, font)));
     blocks
 }
 
@@ -261,6 +232,8 @@ fn groups(canvas: &Canvas, counts: &[[usize; 2]], font: Font) -> Vec<Group> {
             item: index,
             frame,
             extent,
+            note: None,
+            port_counts: counts[index],
             port: ranks.get(&index).copied(),
         });
     }

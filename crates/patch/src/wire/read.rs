@@ -76,11 +76,37 @@ struct Reader<'a> {
 struct Scope<'a> {
     canvas: Canvas,
     is_graph: bool,
+    has_box: bool,
     names: FxHashMap<&'a str, usize>,
     /// The two ends of each wire, since a name may be used before it is defined.
     ends: Vec<[End<'a>; 2]>,
     /// The numbers given by `@port`, by item.
     port_numbers: FxHashMap<usize, usize>,
+    /// The comments that wait for a box to speak of.
+    open_comments: Vec<usize>,
+    /// Those that stand by a line of only names, each with the wire whose source it speaks of.
+    wire_comments: Vec<(usize, usize)>,
+}
+
+impl Scope<'_> {
+    /// `subject` gets the items and the index of each open comment.
+    fn attach_comments(&mut self, mut subject: impl FnMut(&[Item], usize) -> Option<usize>) {
+        let items = &mut self.canvas.items;
+        self.open_comments.drain(..).for_each(|index| items[index].subject = subject(items, index));
+        self.has_box = true;
+    }
+
+    /// A comment speaks of the chain's first new box from its own line on, or else of the last.
+    fn attach_comments_to_chain(&mut self, first_item: usize, first_wire: usize) {
+        if first_item == self.canvas.items.len() {
+            self.wire_comments
+                .extend(self.open_comments.drain(..).map(|index| (index, first_wire)));
+        }
+        self.attach_comments(|items, comment| {
+            let is_above = |item: &Item| item.span.line < items[comment].span.line;
+            Some((first_item + items[first_item..].partition_point(is_above)).min(items.len() - 1))
+        });
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -145,7 +171,13 @@ impl<'a> Reader<'a> {
         if matches!(statement, Statement::Chain(_) | Statement::Array { .. }) {
             comment.take().inspect(|text| _ = self.comment(text, false));
         }
+        let (next_item, next_wire) = (self.scope.canvas.items.len(), self.scope.ends.len());
+        if matches!(statement, Statement::Sub { .. } | Statement::Array { .. }) {
+            self.scope.attach_comments(|_, _| Some(next_item));
+        }
         match statement {
+            // An empty line parts the heading of a canvas from its first box.
+            Statement::Blank if comment.is_none() && !self.scope.has_box => self.scope.open_comments.clear(),
             Statement::Blank => {}
             Statement::Version(at) if self.has_statement => self.reject(at, "the version belongs on the first line"),
             Statement::Version(VERSION) => {}
@@ -153,7 +185,10 @@ impl<'a> Reader<'a> {
                 other,
                 format!("expected version {VERSION} of the format; for version {other}, get a newer santoor"),
             ),
-            Statement::Chain(chain) => self.chain(chain),
+            Statement::Chain(chain) => {
+                self.chain(chain);
+                self.scope.attach_comments_to_chain(next_item, next_wire);
+            }
             Statement::Sub { keyword, name, text, attributes } => self.begin_sub(keyword, name, text, attributes),
             Statement::End(at) if self.outer.is_empty() => self.reject(at, "this `end` has no `sub` to close"),
             Statement::End(_) => self.end_sub(),
@@ -176,7 +211,10 @@ impl<'a> Reader<'a> {
         let (items, has_words) = (&mut self.scope.canvas.items, !words.is_empty());
         match items.last_mut() {
             Some(last) if may_go_on && text.starts_with("#  ") => last.words.append(&mut words),
-            _ if has_words => items.push(Item::new(ItemKind::Comment, words, span)),
+            _ if has_words => {
+                self.scope.open_comments.push(items.len());
+                items.push(Item::new(ItemKind::Comment, words, span));
+            }
             _ => {}
         }
         has_words
@@ -374,6 +412,9 @@ impl<'a> Reader<'a> {
                 };
                 let mut item = Item::new(kind, words, span);
                 self.apply_common_attributes(&mut item, attributes);
+                if item.kind == ItemKind::Comment {
+                    self.scope.open_comments.push(self.scope.canvas.items.len());
+                }
                 return self.scope.canvas.items.push(item);
             }
         };
@@ -381,7 +422,8 @@ impl<'a> Reader<'a> {
         self.check(attributes);
     }
 
-    fn close(&mut self, Scope { mut canvas, names, ends, port_numbers, .. }: Scope<'a>) -> Canvas {
+    fn close(&mut self, scope: Scope<'a>) -> Canvas {
+        let Scope { mut canvas, names, ends, port_numbers, wire_comments, .. } = scope;
         let mut find = |end| match end {
             End::Item(index) => index,
             End::Name(name) => names.get(name).copied().unwrap_or_else(|| {
@@ -399,6 +441,9 @@ impl<'a> Reader<'a> {
         };
         for (wire, ends) in canvas.wires.iter_mut().zip(ends) {
             [wire.from, wire.to] = ends.map(&mut find);
+        }
+        for (comment, wire) in wire_comments {
+            canvas.items[comment].subject = canvas.wires.get(wire).map(|wire| wire.from);
         }
         for side in [Side::Inlet, Side::Outlet] {
             self.number_ports(&mut canvas.items, side, &port_numbers);

@@ -175,6 +175,12 @@ impl Live {
         self.printed.recv_timeout(TIMEOUT).unwrap()
     }
 
+    /// The next line, if it has come.
+    #[cfg(target_os = "linux")]
+    pub fn print_so_far(&self) -> Option<String> {
+        self.printed.try_recv().ok()
+    }
+
     pub fn ending(mut self) -> Ending {
         let status = self.process.status();
         let [printed, said] =

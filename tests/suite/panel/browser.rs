@@ -143,6 +143,18 @@ impl Browser {
         self.act_with_key("keyUp", key);
     }
 
+    pub fn hit(&self, key: &str) {
+        self.key_down(key);
+        self.key_up(key);
+    }
+
+    /// Waits until no scroll is under way, since a touch would only stop that.
+    pub fn wait_until_still(&self) {
+        let script = "const done = arguments[0]; let timer; const wait = () => (clearTimeout(timer), timer = setTimeout(done, 200));
+            addEventListener('scroll', wait, true); wait();";
+        self.post("execute/async", json!({ "script": script, "args": [] }));
+    }
+
     fn act(&self, pointer: &str, steps: &[Value]) {
         let source = json!({ "type": "pointer", "id": pointer, "parameters": { "pointerType": pointer }, "actions": steps });
         self.post("actions", json!({ "actions": [source] }));

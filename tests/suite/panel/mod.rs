@@ -3,6 +3,10 @@
 #[cfg(target_os = "linux")]
 pub mod browser;
 #[cfg(target_os = "linux")]
+mod canvas;
+#[cfg(target_os = "linux")]
+mod connection;
+#[cfg(target_os = "linux")]
 mod driver;
 #[cfg(target_os = "linux")]
 mod graphs;
@@ -11,7 +15,7 @@ mod harness;
 #[cfg(target_os = "linux")]
 mod namespace;
 #[cfg(target_os = "linux")]
-mod page;
+mod navigation;
 #[cfg(target_os = "linux")]
 mod phones;
 mod query;
@@ -28,14 +32,22 @@ say = [r /say] -> shown = [print said]
 say -> [s /echo]
 ";
 
+#[cfg(target_os = "linux")]
+const ENTER_KEY: &str = "\u{e007}";
+
+/// Gives the panel's address too. Its port is a free one, unless the arguments have another.
+fn run(stage: &Stage, arguments: &str) -> (Live, String) {
+    let port = if arguments.contains("--panel") { "" } else { " --panel 0" };
+    let mut command = stage.command(&format!("run {arguments} --device null{port}"));
+    let live = Live::start_despite(&mut command, true);
+    let url = live.hear("panel at ").replace("panel at ", "");
+    (live, url)
+}
+
 fn start(patch: &str) -> (Stage, Live, String) {
     let stage = Stage::new("");
     stage.write("main.wire", patch);
-    let live = Live::start_despite(
-        &mut stage.command("run main.wire --device null --panel 0 --record out.wav"),
-        true,
-    );
-    let url = live.hear("panel at ").replace("panel at ", "");
+    let (live, url) = run(&stage, "main.wire --record out.wav");
     (stage, live, url)
 }
 

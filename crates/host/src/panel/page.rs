@@ -9,11 +9,14 @@ use include_dir::{Dir, include_dir};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::task::spawn_blocking;
-use tokio::time::{MissedTickBehavior, interval};
+use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/panel/page");
 
 const UPDATE_INTERVAL: Duration = Duration::from_millis(33);
+/// A phone that has left the network never closes its connection, but no longer answers a ping.
+const PING_INTERVAL: Duration = Duration::from_secs(2);
+const MAX_SILENCE: Duration = Duration::from_secs(20);
 
 /// The drawing brings its own style sheet.
 const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
@@ -53,22 +56,28 @@ async fn on_thread<T: Send + 'static>(
 
 async fn serve(mut socket: WebSocket, state: Arc<PanelState>) -> Option<()> {
     let (mut page, mut ticks) = ((state.new_page)(state.clone()), interval(UPDATE_INTERVAL));
+    let (mut pings, mut heard) = (interval(PING_INTERVAL), Instant::now());
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
-        tokio::select! {
+        let outgoing = tokio::select! {
             _ = ticks.tick() => {
                 let update;
                 (update, page) = on_thread(page, |page| page.update()).await?;
-                if let Some(text) = update {
-                    socket.send(text.into()).await.ok()?;
-                }
+                update.map(Message::from)
             }
+            _ = pings.tick() => Some((heard.elapsed() < MAX_SILENCE).then(|| Message::Ping(Default::default()))?),
             message = socket.recv() => {
+                heard = Instant::now();
                 if let Message::Text(text) = message?.ok()? {
                     let request = serde_json::from_str(&text).ok()?;
                     ((), page) = on_thread(page, move |page| page.handle(&request)).await?;
                 }
+                None
             }
+        };
+        if let Some(message) = outgoing {
+            timeout(MAX_SILENCE, socket.send(message)).await.ok()?.ok()?;
         }
     }
 }

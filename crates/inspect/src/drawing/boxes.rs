@@ -8,6 +8,7 @@ use santoor_patch::wire::Control;
 use santoor_patch::{Canvas, Item, ItemKind, Side};
 
 const PORT_HEIGHT: i64 = 2;
+const PANEL_SLACK: i64 = 4;
 
 pub fn class(item: &Item) -> &'static str {
     match item.kind {
@@ -58,8 +59,10 @@ pub fn body_around(
         _ => svg.rect(frame, &[("class", &"frame")]),
     }
     if draw_panel(svg) {
+        // The fonts that Pd finds are a little lower than the cells that it allows them, and comments are placed to suit.
+        let pitch = font.height - i64::from(item.kind == ItemKind::Comment);
         for (row, line) in (0..).zip(item.lines()) {
-            svg.text((2, 3 + row * font.height), font, &[], &line);
+            svg.text((2, 3 + row * pitch), font, &[], &line);
         }
     }
 }
@@ -70,7 +73,14 @@ pub fn is_on_panel(item: &Item, panel: Rect, font: Font) -> bool {
         Control::of(item).map(|control| control.number("@handle", 0).clamp(0.0, 1e4) as i64);
     let frame =
         handle.filter(|side| *side > 0).map_or(item.frame(font), |side| Rect::sized(side, side));
-    item.is_placed && item.shows_on_panel() && panel.union(frame.at(item)) == panel
+    // Its author may have had a smaller font, and put it right at the edge.
+    let slack = PANEL_SLACK + frame.height / font.height * 2;
+    let room = Rect { width: panel.width + PANEL_SLACK, height: panel.height + slack, ..panel };
+    let is_corner_inside = panel.union(Rect::sized(1, 1).at(item)) == panel;
+    is_corner_inside
+        && item.is_placed
+        && item.shows_on_panel()
+        && room.union(frame.at(item)) == room
 }
 
 /// What a canvas shows on its parent.

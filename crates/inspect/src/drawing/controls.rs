@@ -61,8 +61,8 @@ fn atom(svg: &mut Svg, item: &Item, font: Font, Rect { width, height, .. }: Rect
     let outline = format!("M0 0h{top}l{CORNER} {CORNER}V{side}l-{lower} {lower}H0z");
     svg.path(&outline, &[("class", &"frame")]);
     let value = if item.kind == ItemKind::NumberBox { "0" } else { "" };
-    let letters = (width - 4) / font.width;
-    svg.text((2, 3), font, &[("class", &"value"), ("data-letters", &letters)], value);
+    let letters = width / font.width;
+    svg.text((2, 2), font, &[("class", &"value"), ("data-letters", &letters)], value);
 }
 
 fn moving(svg: &mut Svg, outline: &str, (x, y): (i64, i64), place: f64, more: Attributes) {

@@ -30,7 +30,6 @@ pub struct Version {
 /// One canvas of a version.
 pub struct Located<'a> {
     pub version: &'a Version,
-    pub key: CanvasKey,
     pub path: Vec<Step>,
     pub listing: &'a Listing,
     pub file: &'a ListedFile,
@@ -61,7 +60,7 @@ impl Version {
     pub(super) fn root(&self) -> Option<Located<'_>> {
         let listing = self.listing(CanvasKey::ROOT)?;
         let file = listing.file.as_ref()?;
-        Some(Located::new(self, (CanvasKey::ROOT, Vec::new()), listing, file, None))
+        Some(Located::new(self, Vec::new(), listing, file, None))
     }
 
     /// The words by which the patch's `santoor-gui` finds a box.
@@ -100,7 +99,7 @@ impl Version {
 impl<'a> Located<'a> {
     fn new(
         version: &'a Version,
-        (key, path): (CanvasKey, Vec<Step>),
+        path: Vec<Step>,
         listing: &'a Listing,
         outer_file: &'a ListedFile,
         subpatch: Option<&'a Canvas>,
@@ -113,7 +112,7 @@ impl<'a> Located<'a> {
         }
         let source = |it: &ListedBox| items.get_mut(&(it.line, Symbol::of(&it.label)))?.pop_front();
         let sources = listing.boxes.iter().map(source).collect();
-        Self { version, key, path, listing, file: own.unwrap_or(outer_file), written, sources }
+        Self { version, path, listing, file: own.unwrap_or(outer_file), written, sources }
     }
 
     pub fn id(&self, index: usize) -> BoxId {
@@ -134,7 +133,7 @@ impl<'a> Located<'a> {
         let key = CanvasKey { owner: listed.node, copy };
         let path = [&self.path[..], &[(self.id(index), copy)]].concat();
         let subpatch = self.item(index).and_then(Item::inside);
-        Some(Self::new(self.version, (key, path), self.version.listing(key)?, self.file, subpatch))
+        Some(Self::new(self.version, path, self.version.listing(key)?, self.file, subpatch))
     }
 
     /// The wires of the file that could not be made, or that messages have removed, with their lines.

@@ -145,6 +145,14 @@ impl Nbx {
         number_box
     }
 
+    /// What a hand can set it to. Unlike its range as a parameter, this has ends even if one is very far.
+    pub(super) fn limits(&self) -> ParameterRange {
+        match (self.value_range(), self.range.get()) {
+            (ParameterRange::Open, (low, high)) if low < high => ParameterRange::Linear(low, high),
+            (range, _) => range,
+        }
+    }
+
     fn set_limits(&self, range: (f64, f64)) {
         let (low, high) = if self.is_logarithmic.get() { logarithmic(range) } else { range };
         self.range.set((low, high));

@@ -30,7 +30,7 @@ pub fn shown_value(cx: NodeContext<'_>) -> ShownValue<'_> {
         let control = control_of(cx)?;
         Some(match control.range()? {
             ParameterRange::Button => ShownValue::Press(node.last_sent(0)?.get().serial),
-            range => ShownValue::Number(control.get(&cx), range),
+            range => ShownValue::Number(control.get(&cx), node.get().map_or(range, Nbx::limits)),
         })
     };
     (node.get::<MessageBox>().map(|it| ShownValue::Atoms(&it.text)))

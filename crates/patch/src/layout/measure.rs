@@ -114,6 +114,10 @@ impl Font {
         if points > 0.0 { Self::for_boxes(points) } else { self }
     }
 
+    fn atom_frame(self, letters: i64) -> Rect {
+        Rect::sized(letters * self.width + 2, self.height + 3)
+    }
+
     fn frame(self, letters: usize, lines: usize) -> Rect {
         Rect::sized(letters as i64 * self.width + 4, lines as i64 * self.height + 5)
     }
@@ -208,8 +212,8 @@ impl Item {
         let [first, second] = [0, 1].map(|nth| pixels(control.number("@size", nth)).max(1));
         let row = first * control.buttons();
         match self.class() {
-            None if control.number("@size", 0) < 1.0 => font.for_atom(control).frame(3, 1),
-            None => font.for_atom(control).frame(first as usize, 1),
+            None if control.number("@size", 0) < 1.0 => font.for_atom(control).atom_frame(3),
+            None => font.for_atom(control).atom_frame(first),
             Some("bng" | "tgl" | "toggle") => Rect::sized(first, first),
             Some("hradio") => Rect::sized(row, first),
             Some("vradio") => Rect::sized(first, row),

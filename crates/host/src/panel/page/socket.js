@@ -110,6 +110,8 @@ function open() {
 /** Connects, and again whenever santoor has gone. */
 export function connect() {
   open();
+  // A page that the browser keeps for its back button would keep its connection too.
+  addEventListener('pagehide', abandon);
   setInterval(() => {
     silentMs += WATCH_MS;
     if (silentMs > ABANDONED_MS) abandon();

@@ -6,7 +6,7 @@ use serde_json::json;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 const PAGE: &str = "<meta name=viewport content='width=device-width'><body style='margin: 0'>
-<p style='margin: 0; width: 200px; height: 100px; touch-action: none'></p>
+<p style='margin: 0; width: 200px; height: 100px; touch-action: none'></p><div style='height: 3000px'></div>
 <script>
     const seen = [];
     for (const kind of ['pointerdown', 'pointerup', 'keydown', 'keyup'])
@@ -39,6 +39,13 @@ fn each_tab_has_the_chosen_screen_and_gets_its_own_input() {
     other.double_click(pointer(), "p");
     assert_eq!(page.eval("seen"), json!([at("50 50"), at("110 20"), "a", "a"]));
     assert_eq!(other.eval("seen"), json!(vec![at("100 50"); 4]));
+
+    // In Firefox, WebDriver's touches reach the page but do not scroll it.
+    if is_phone() && !is_firefox() {
+        page.eval("all('div')[0].scrollIntoView = () => {}");
+        page.drag("touch", "div", [0.5, 0.2], [0, -300]);
+        page.wait("scrollY > 100");
+    }
 
     assert_eq!(page.throttle_cpu(2), !is_firefox());
     page.reload();

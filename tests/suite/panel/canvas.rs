@@ -97,19 +97,20 @@ fn controls_show_their_present_values_and_looks() {
     }
     page.wait_for_text("#box-atom .value", "12346");
     page.wait_for_text("#box-message", "12345.7");
-    let travel = |name: &str| format!("all('#box-{name} .value')[0].getAttribute('transform')");
-    page.wait(&format!("{} == 'translate(124 0)'", travel("slider")));
+    let travel =
+        |name: &str| format!("all('#box-{name} .value')[0].getAttribute('d').split('m')[0]");
+    page.wait(&format!("{} == 'M124 0'", travel("slider")));
     assert_eq!(page.eval("all('#box-toggle .value')[0].getAttribute('opacity')"), "1");
 
     live.send("/cells", &[6.into()]);
-    page.wait(&format!("{} == 'translate(90 0)'", travel("radio")));
+    page.wait(&format!("{} == 'M90 0'", travel("radio")));
     live.send("/sign", &["label".into(), "Verse".into()]);
     live.send("/sign", &["color".into(), "#102030".into(), "#ffffff".into()]);
     page.wait("all('#box-sign .label').some((it) => it.textContent == 'Verse' && getComputedStyle(it).fill == 'rgb(255, 255, 255)')");
     live.send("/meter", &[(-6).into()]);
     page.wait("all('#box-meter .level')[0].getAttribute('stroke-dasharray') == '0.5 1'");
 
-    page.eval("(new MutationObserver(() => (window.hasFlashed = true)).observe(all('#box-button')[0], { attributeFilter: ['class'] }), 0)");
+    page.eval("(new MutationObserver(() => (window.hasFlashed = true)).observe(all('#box-button .value')[0], { attributeFilter: ['class'] }), 0)");
     live.send("/press", &[]);
     page.wait("window.hasFlashed");
 }

@@ -65,11 +65,11 @@ fn atom(svg: &mut Svg, item: &Item, font: Font, Rect { width, height, .. }: Rect
     svg.text((2, 2), font, &[("class", &"value"), ("data-letters", &letters)], value);
 }
 
+/// The outline must be relative, so that its first point moves all of it. A browser draws that faster than a transform.
 fn moving(svg: &mut Svg, outline: &str, (x, y): (i64, i64), place: f64, more: Attributes) {
-    let (travel, moved) =
-        (format!("{x} {y}"), format!("translate({:.1} {:.1})", x as f64 * place, y as f64 * place));
-    let own: Attributes = &[("class", &"value"), ("data-travel", &travel), ("transform", &moved)];
-    svg.path(outline, &[own, more].concat());
+    let (travel, start) = (format!("{x} {y}"), [x, y].map(|length| length as f64 * place + 0.0));
+    let own: Attributes = &[("class", &"value"), ("data-travel", &travel)];
+    svg.path(&format!("M{:.1} {:.1}{outline}", start[0], start[1]), &[own, more].concat());
 }
 
 fn number_box(
@@ -96,7 +96,7 @@ fn radio(svg: &mut Svg, control: &Control, cell: i64, (x, y): (i64, i64), front:
     svg.path(&String::from_iter(lines), &[("stroke", &"#222")]);
     let (inset, chosen) = (cell / 4, (control.start() as i64).clamp(0, control.buttons() - 1));
     let side = cell - 2 * inset;
-    let dot = format!("M{inset} {inset}h{side}v{side}h-{side}z");
+    let dot = format!("m{inset} {inset}h{side}v{side}h-{side}z");
     moving(svg, &dot, (x, y), chosen as f64, &[("fill", &front)]);
 }
 
@@ -113,7 +113,7 @@ fn meter(svg: &mut Svg, control: &Control, Rect { width, height, .. }: Rect) {
             ("stroke-dasharray", &unlit),
         ],
     );
-    let peak = format!("M1 {}H{}", height - 1, width - 1);
+    let peak = format!("m1 {}h{}", height - 1, width - 2);
     moving(svg, &peak, (0, 2 - height), 0.0, &[("stroke", &"#e8e828"), ("stroke-width", &2)]);
     let font = Font { width: 5, height: 10 };
     for (nth, mark) in (0..).zip(METER_MARKS).filter(|_| control.number("@scale", 0) != 0.0) {
@@ -132,10 +132,10 @@ fn widget(svg: &mut Svg, item: &Item, control: &Control, frame: Rect, [back, fro
     let knob: Attributes = &[("stroke", &front), ("stroke-width", &3)];
     match (class, control.axis().zip(control.share())) {
         (_, Some((0, share))) => {
-            moving(svg, &format!("M2 1V{}", height - 1), (width - 4, 0), share, knob)
+            moving(svg, &format!("m2 1v{}", height - 2), (width - 4, 0), share, knob)
         }
         (_, Some((_, share))) => {
-            moving(svg, &format!("M1 {}H{}", height - 2, width - 1), (0, 4 - height), share, knob)
+            moving(svg, &format!("m1 {}h{}", height - 2, width - 2), (0, 4 - height), share, knob)
         }
         ("bng", _) => {
             let (middle, radius) = (width as f64 / 2.0, (width as f64 / 2.0 - 1.5).max(0.5));

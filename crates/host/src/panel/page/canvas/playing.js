@@ -6,7 +6,8 @@ import { ask, onConnection } from '../socket.js';
 import { boxOf } from './drawing.js';
 import { around, viewport } from './elements.js';
 import { openField } from './field.js';
-import { anticipate, flash, travelOf, valueOf } from './values.js';
+import { travelOf } from './marks.js';
+import { anticipate, flash, valueOf } from './values.js';
 import { currentScale } from './zoom.js';
 
 /**

@@ -3,7 +3,9 @@
 import { on } from '../socket.js';
 import { all, boxOf, onDraw, onRedraw } from './drawing.js';
 import { around, viewport } from './elements.js';
+import { marksOf, travelOf } from './marks.js';
 
+/** @import { Marks } from './marks.js' */
 /** @typedef {{place: number, text: string, level?: number}} Value `place` is a share, a cell, 1 for on, or a count of presses. */
 
 const FLASH_MS = 200;
@@ -23,16 +25,11 @@ const flashes = new WeakMap();
 export const valueOf = (id) => values.get(id);
 
 /** @param {SVGElement} box */
-const markOf = (box) => /** @type {SVGElement | null} */ (box.querySelector(':scope > .value'));
-
-/** How far the mark of a slider moves, or that of a radio for one cell. @param {SVGElement} box */
-export const travelOf = (box) => markOf(box)?.dataset.travel?.split(' ').map(Number) ?? [0, 0];
-
-/** @param {SVGElement} box */
 export function flash(box) {
+  const lit = marksOf(box)?.value ?? box;
   clearTimeout(flashes.get(box));
-  box.classList.add('lit');
-  flashes.set(box, setTimeout(() => box.classList.remove('lit'), FLASH_MS));
+  lit.classList.add('lit');
+  flashes.set(box, setTimeout(() => lit.classList.remove('lit'), FLASH_MS));
 }
 
 /**
@@ -47,12 +44,11 @@ function shortened(text, letters) {
 }
 
 /**
- * @param {SVGElement} mark
+ * @param {Marks} marks
  * @param {string} text
  * @param {boolean} isNumber
  */
-function showText(mark, text, isNumber) {
-  const letters = Math.max(Number(mark.dataset.letters), 1);
+function showText({ value: mark, letters }, text, isNumber) {
   const cut = () => (isNumber ? shortened(text, letters) : `${text.slice(0, letters - 1)}>`);
   const shown = text.length > letters ? cut() : text;
   if (mark.firstChild) mark.firstChild.nodeValue = shown;
@@ -67,21 +63,22 @@ function showText(mark, text, isNumber) {
  */
 function moveMark(box, place) {
   const [x, y] = travelOf(box);
-  markOf(box)?.setAttribute('transform', `translate(${x * place} ${y * place})`);
+  const mark = marksOf(box)?.value;
+  mark?.setAttribute('d', mark.getAttribute('d')?.replace(/^M[^m]*/, `M${x * place} ${y * place}`) ?? '');
 }
 
 /** @param {number} id */
 function show(id) {
   const [box, value] = [boxOf(id), values.get(id)];
-  const mark = box && markOf(box);
-  if (!box || !mark || !value) return;
+  const marks = box && marksOf(box);
+  if (!box || !marks || !value) return;
   const { kind } = box.dataset;
   if (kind === 'toggle') {
-    mark.setAttribute('opacity', String(value.place));
+    marks.value.setAttribute('opacity', String(value.place));
     box.ariaChecked = String(value.place !== 0);
-  } else if (kind === 'number' || kind === 'text') showText(mark, value.text, kind === 'number');
+  } else if (kind === 'number' || kind === 'text') showText(marks, value.text, kind === 'number');
   else if (kind !== 'bang' && !holds.has(id)) moveMark(box, value.place);
-  if (kind === 'meter') box.querySelector('.level')?.setAttribute('stroke-dasharray', `${value.level} 1`);
+  marks.level?.setAttribute('stroke-dasharray', `${value.level} 1`);
   box.ariaValueText = value.text;
 }
 

@@ -31,7 +31,10 @@ function resize() {
   const drawing = svg();
   if (!drawing) return;
   const { width, height } = drawing.viewBox.baseVal;
-  Object.assign(drawing.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+  for (const layer of viewport.querySelectorAll('svg')) {
+    layer.setAttribute('viewBox', drawing.getAttribute('viewBox') ?? '');
+    Object.assign(layer.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+  }
 }
 
 function fittingScale() {

@@ -99,6 +99,7 @@ pub struct Text {
 }
 
 #[derive(Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "the audio thread cannot allocate a box")]
 pub enum Figure {
     Path(Path),
     Plot(Plot),

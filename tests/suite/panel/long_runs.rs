@@ -128,7 +128,9 @@ fn examples(folder: &Path) -> Vec<PathBuf> {
                     .is_some_and(|class| class.starts_with("output~") || class.starts_with("dac~"))
             })
         };
+        // That one only lists objects, and wires none.
         is_numbered
+            && !name.starts_with("A10")
             && only.split(' ').any(|start| name.starts_with(start))
             && std::fs::read_to_string(file).is_ok_and(has_output)
     });

@@ -41,7 +41,7 @@ const ENTER_KEY: &str = "\u{e007}";
 fn run(stage: &Stage, arguments: &str) -> (Live, String) {
     let port = if arguments.contains("--panel") { "" } else { " --panel 0" };
     let mut command = stage.command(&format!("run {arguments} --device null{port}"));
-    let live = Live::start_despite(&mut command, true);
+    let live = Live::start_after(&mut command, |line| !line.starts_with("playing "));
     let url = live.hear("panel at ").replace("panel at ", "");
     (live, url)
 }

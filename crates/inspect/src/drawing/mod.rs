@@ -11,7 +11,7 @@ pub mod wires;
 
 use rustc_hash::FxHashSet;
 use santoor_patch::atom::Words;
-use santoor_patch::layout::{self, Font, PORT_WIDTH, Rect, Shelves};
+use santoor_patch::layout::{self, Font, Rect, Shelves};
 use santoor_patch::{Canvas, Document, Item, Side, Wire, wire};
 use svg::Svg;
 
@@ -157,12 +157,10 @@ fn contents(svg: &mut Svg, Window { canvas, path, route, .. }: &Window, font: Fo
                 boxes::looks_like_signal(&canvas.items[from])
                     && boxes::is_signal(&canvas.items[to], Side::Inlet, inlet) != Some(false)
             });
-        let x1 = frames[from].port_x(outlet, counts[from][1]) + PORT_WIDTH / 2;
-        let x2 = frames[to].port_x(inlet, counts[to][0]) + PORT_WIDTH / 2;
-        let (y1, y2) = (frames[from].bottom(), frames[to].y);
+        let [start, end] = wires::ends_of(ends, &frames, &counts);
         let class = if is_signal { "wire signal" } else { "wire message" };
         let (outline, source) =
-            (wires::outline((x1, y1), (x2, y2), &obstacles), format!("{route}{from}.{outlet}"));
+            (wires::outline(start, end, &obstacles), format!("{route}{from}.{outlet}"));
         svg.path(&outline, &[("id", &id), ("class", &class), ("data-source", &source)]);
     }
 }

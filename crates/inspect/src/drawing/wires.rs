@@ -5,7 +5,7 @@
 
 use super::rect_tree::{Point, RectTree, contains};
 use rustc_hash::{FxHashMap, FxHashSet};
-use santoor_patch::layout::Rect;
+use santoor_patch::layout::{PORT_WIDTH, Rect};
 use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -183,6 +183,17 @@ impl Obstacles {
         }
         Some(turns.iter().map(|turn| turn.point).collect())
     }
+}
+
+/// Where a wire leaves its outlet, and meets its inlet. `counts` has each box's inlets and outlets.
+pub fn ends_of(
+    [from, outlet, to, inlet]: [usize; 4],
+    frames: &[Rect],
+    counts: &[[usize; 2]],
+) -> [Point; 2] {
+    let middle =
+        |at: usize, port, side: usize| frames[at].port_x(port, counts[at][side]) + PORT_WIDTH / 2;
+    [(middle(from, outlet, 1), frames[from].bottom()), (middle(to, inlet, 0), frames[to].y)]
 }
 
 /// The SVG path from the bottom edge of an outlet to the top edge of an inlet. It is straight where that is clear.

@@ -279,7 +279,7 @@ impl LiveCanvas {
             .wired
             .get(&widget.place.id)
             .map(|&at| self.wiring.move_box(at, item.frame(widget.font).at(item)));
-        std::iter::once(svg.0).chain(moved.into_iter().flatten()).collect()
+        std::iter::once(svg.0).chain(moved).collect()
     }
 
     /// Of the arrays in one graph, a stroke draws in the one that is nearest to its start.

@@ -1,11 +1,11 @@
 //! The wires of a drawn canvas. They follow a box that a message moves or resizes.
 
 use super::scene::Scene;
-use crate::drawing::svg::Svg;
+use crate::drawing::svg::{Attributes, Svg};
 use crate::drawing::wires::{self, Obstacles};
 use crate::drawing::{boxes, key};
 use santoor_engine::listing::BoxId;
-use santoor_patch::layout::{PORT_WIDTH, Rect};
+use santoor_patch::layout::Rect;
 use santoor_patch::wire::Control;
 use santoor_patch::{Item, Side};
 
@@ -20,6 +20,7 @@ struct DrawnWire {
     title: String,
     class: &'static str,
     is_made: bool,
+    outline: String,
 }
 
 #[derive(Default)]
@@ -27,7 +28,6 @@ pub struct Wiring {
     wires: Vec<DrawnWire>,
     frames: Vec<Rect>,
     counts: Vec<[usize; 2]>,
-    obstacles: Option<Obstacles>,
 }
 
 /// Names a wire to a page.
@@ -49,9 +49,50 @@ pub fn title_of(item: &Item) -> String {
     }
 }
 
+fn outline(
+    ends: [usize; 4],
+    frames: &[Rect],
+    counts: &[[usize; 2]],
+    obstacles: &Obstacles,
+) -> String {
+    let [start, end] = wires::ends_of(ends, frames, counts);
+    wires::outline(start, end, obstacles)
+}
+
+impl DrawnWire {
+    /// A wire is too thin to hit, so a wide one lies under it.
+    fn draw_grip(&self, svg: &mut Svg) {
+        let (id, target, class) = (
+            format!("grip-{}", self.name),
+            format!("wire-{}", self.name),
+            format!("grip {}", self.class),
+        );
+        svg.path(
+            &self.outline,
+            &[
+                ("id", &id),
+                ("class", &class),
+                ("data-wire", &target),
+                ("data-key", &self.key),
+                ("aria-label", &self.title),
+            ],
+        );
+    }
+
+    fn draw(&self, svg: &mut Svg) {
+        let (id, class) = if self.is_made { ("wire", "") } else { ("missing", " missing") };
+        let (id, class) = (format!("{id}-{}", self.name), format!("wire {}{class}", self.class));
+        let key = if self.is_made { "" } else { &self.key };
+        let own: Attributes = &[("id", &id), ("class", &class), ("data-key", &key)];
+        svg.path(&self.outline, &own[..own.len() - usize::from(self.is_made)]);
+    }
+}
+
 impl Wiring {
     pub fn of(Scene { canvas, font, boxes: shown, made_wires, .. }: &Scene) -> Self {
         let (items, counts) = (&canvas.items, canvas.port_counts());
+        let frames = Vec::from_iter(items.iter().map(|item| item.frame(*font).at(item)));
+        let obstacles = Obstacles::new(&frames);
         let titles = Vec::from_iter(items.iter().map(title_of));
         let end = |at: usize, port: usize, count: usize| {
             if count > 1 { format!("{}.{port}", titles[at]) } else { titles[at].clone() }
@@ -70,77 +111,36 @@ impl Wiring {
                 ),
                 class: if is_signal { "signal" } else { "message" },
                 is_made: nth < *made_wires,
+                outline: outline(ends, &frames, &counts, &obstacles),
             }
         };
         let wires =
             canvas.wires.iter().filter_map(|wire| wire.ends()).enumerate().map(drawn).collect();
-        let frames = Vec::from_iter(items.iter().map(|item| item.frame(*font).at(item)));
-        let obstacles = Some(Obstacles::new(&frames));
-        Self { wires, frames, counts, obstacles }
-    }
-
-    fn outline(&self, wire: &DrawnWire) -> String {
-        let ([from, outlet, to, inlet], Self { frames, counts, .. }) = (wire.ends, self);
-        let start =
-            (frames[from].port_x(outlet, counts[from][1]) + PORT_WIDTH / 2, frames[from].bottom());
-        let end = (frames[to].port_x(inlet, counts[to][0]) + PORT_WIDTH / 2, frames[to].y);
-        self.obstacles
-            .as_ref()
-            .map(|obstacles| wires::outline(start, end, obstacles))
-            .unwrap_or_default()
-    }
-
-    /// A wire is too thin to hit, so a wide one lies under it.
-    fn draw_grip(&self, svg: &mut Svg, wire: &DrawnWire) {
-        let (id, target, class) = (
-            format!("grip-{}", wire.name),
-            format!("wire-{}", wire.name),
-            format!("grip {}", wire.class),
-        );
-        svg.path(
-            &self.outline(wire),
-            &[
-                ("id", &id),
-                ("class", &class),
-                ("data-wire", &target),
-                ("data-key", &wire.key),
-                ("aria-label", &wire.title),
-            ],
-        );
-    }
-
-    fn draw_wire(&self, svg: &mut Svg, wire: &DrawnWire) {
-        let (id, class) = if wire.is_made { ("wire", "") } else { ("missing", " missing") };
-        let (id, class) = (format!("{id}-{}", wire.name), format!("wire {}{class}", wire.class));
-        let key = if wire.is_made { "" } else { &wire.key };
-        let own: &[(&str, &dyn std::fmt::Display)] =
-            &[("id", &id), ("class", &class), ("data-key", &key)];
-        svg.path(&self.outline(wire), &own[..own.len() - usize::from(wire.is_made)]);
+        Self { wires, frames, counts }
     }
 
     pub fn draw_grips(&self, svg: &mut Svg) {
-        self.wires.iter().filter(|it| it.is_made).for_each(|wire| self.draw_grip(svg, wire));
+        self.wires.iter().filter(|it| it.is_made).for_each(|wire| wire.draw_grip(svg));
     }
 
     pub fn draw_wires(&self, svg: &mut Svg) {
-        self.wires.iter().for_each(|wire| self.draw_wire(svg, wire));
+        self.wires.iter().for_each(|wire| wire.draw(svg));
     }
 
-    /// Returns the SVG of each element that this changes.
-    pub fn move_box(&mut self, index: usize, frame: Rect) -> Vec<String> {
-        if std::mem::replace(&mut self.frames[index], frame) == frame {
-            return Vec::new();
-        }
-        let mut elements = Vec::new();
-        for wire in
-            self.wires.iter().filter(|it| it.is_made && [it.ends[0], it.ends[2]].contains(&index))
-        {
-            for draw in [Self::draw_grip, Self::draw_wire] {
-                let mut svg = Svg::default();
-                draw(self, &mut svg, wire);
-                elements.push(svg.0);
+    /// Returns the SVG of the elements that this changes. Their wires become straight.
+    pub fn move_box(&mut self, index: usize, frame: Rect) -> String {
+        let mut svg = Svg::default();
+        if std::mem::replace(&mut self.frames[index], frame) != frame {
+            for wire in self
+                .wires
+                .iter_mut()
+                .filter(|it| it.is_made && [it.ends[0], it.ends[2]].contains(&index))
+            {
+                wire.outline = outline(wire.ends, &self.frames, &self.counts, &Obstacles::new(&[]));
+                wire.draw_grip(&mut svg);
+                wire.draw(&mut svg);
             }
         }
-        elements
+        svg.0
     }
 }

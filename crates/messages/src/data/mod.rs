@@ -11,6 +11,7 @@ mod traversal;
 pub mod view;
 
 use santoor_runtime::prelude::*;
+pub use scalar::Scalar;
 
 pub const CLASSES: &[&Class] = &[
     declaration::Struct::CLASS,

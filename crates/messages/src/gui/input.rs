@@ -6,6 +6,7 @@
 
 use super::atoms::AtomBox;
 use super::parameter::control_of;
+use crate::data::Scalar;
 use crate::desktop;
 use santoor_runtime::prelude::*;
 use santoor_runtime::report::host_protocol::GUI;
@@ -41,7 +42,7 @@ pub fn checksum(label: Symbol) -> u32 {
 }
 
 pub fn is_scalar(node: &Node) -> bool {
-    node.object().is_some_and(|object| object.class().names[0] == crate::SYNTAX_CLASSES.scalar)
+    node.get::<Scalar>().is_some()
 }
 
 /// The boxes that a route counts. Scalars come and go too often, and other open patches follow those of the first.

@@ -23,10 +23,11 @@ pub fn wait_for_axes(page: &Browser, plot: &str, labels: &str) {
 }
 
 #[test]
-fn meters_give_levels_and_hold_a_peak_that_came_while_the_page_was_busy() {
+fn meters_give_levels_and_hold_a_peak_that_came_while_the_page_skipped_frames() {
     let (stage, live, url) = start(
         "[sig~ 1] -> fader = [*~ 0.5] -> music = [bus~ music] => [dac~]
-        [r /click] -> {1, 0 0 2} -> [vline~] -> music
+        click = [r /click] -> {1, 0 0 2} -> [vline~] -> music
+        click -> [t b] -> [delay 300] -> [print over]
         [sig~ 0.1] -> [bus~ quiet -20].1",
     );
     let page = Browser::open(&url);
@@ -40,8 +41,18 @@ fn meters_give_levels_and_hold_a_peak_that_came_while_the_page_was_busy() {
     reads("#buses", "music -6.0 -6.0,quiet -40.0 -40.0");
     page.wait_for_text(".levels .scale", "dB-60-40-200");
 
-    page.eval("setTimeout(() => { for (const end = Date.now() + 1000; Date.now() < end; ); })");
+    // The page gets no more updates until it says that it has drawn the last.
+    page.eval(
+        "((send) => WebSocket.prototype.send = function (text) {
+            if (!text.includes('drawn')) return send.call(this, text);
+            window.resume = () => (WebSocket.prototype.send = send).call(this, text);
+        })(WebSocket.prototype.send), 0",
+    );
+    live.send("/bus/quiet", &[(-30).into()]);
+    page.wait("window.resume");
     live.send("/click", &[]);
+    assert_eq!(live.next_print(), "over: bang");
+    page.eval("resume()");
     reads("#meters", "Out 1 -6.0 +3.5,Out 2 -inf -inf");
     assert_eq!(
         page.eval("all('.clipped .name').map((it) => it.textContent).join()"),

@@ -21,6 +21,8 @@ mod navigation;
 #[cfg(target_os = "linux")]
 mod phones;
 mod query;
+#[cfg(target_os = "linux")]
+mod wires;
 
 use crate::live::Live;
 use crate::stage::Stage;

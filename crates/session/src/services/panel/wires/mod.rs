@@ -1,6 +1,7 @@
 //! Follows a wire for each page that asks. Pages that follow the same outlet share a tap.
 
 mod messages;
+mod returning;
 mod section;
 mod signal;
 
@@ -14,12 +15,15 @@ use santoor_engine::patch_index::PatchIndex;
 use santoor_runtime::{MAX_TAPS, NodeId, Tap, TapState, TelemetryRequest};
 use serde_json::{Value as Json, json};
 use signal::Signal;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// One page's wire, and what has passed it.
 pub struct Followed {
     box_id: BoxId,
     outlet: usize,
+    /// The last version that had the box, and the last that was searched for it.
+    last_seen: Option<(Arc<PatchIndex>, NodeId)>,
+    searched: Weak<PatchIndex>,
     status: Json,
     history: History,
     signal: Option<Signal>,
@@ -27,7 +31,23 @@ pub struct Followed {
 
 impl Followed {
     fn new(box_id: BoxId, outlet: usize) -> Self {
-        Self { box_id, outlet, status: Json::Null, history: History::default(), signal: None }
+        let (last_seen, searched, status, history, signal) = Default::default();
+        Self { box_id, outlet, last_seen, searched, status, history, signal }
+    }
+
+    /// Takes on the new id of its box, if that has returned in this version.
+    fn keep_track(&mut self, version: &Arc<PatchIndex>) {
+        if std::mem::replace(&mut self.searched, Arc::downgrade(version)).ptr_eq(&self.searched) {
+            return;
+        }
+        let new = &version.listings;
+        let returned = || {
+            let (old, node) = self.last_seen.as_ref()?;
+            returning::find_again(*node, &old.listings, new)
+        };
+        if let Some(node) = new.node_of(self.box_id).or_else(returned) {
+            (self.box_id, self.last_seen) = (new.id_of(node), Some((version.clone(), node)));
+        }
     }
 
     fn add(&mut self, tap: &Tap) {
@@ -71,6 +91,7 @@ impl Wires {
 impl Service for Wires {
     fn poll(&mut self, cx: &mut SessionContext) {
         let Some(TelemetryRequest { taps, .. }) = &mut cx.next_telemetry else { return };
+        self.model.wires.visit(|followed| followed.keep_track(cx.controller.patch_index()));
         self.model.wires.visit(|followed| match self.source_of(followed) {
             None => followed.status = json!({ "state": "noBox" }),
             Some(source) if taps.iter().any(|tap| tap.source == source) => {}

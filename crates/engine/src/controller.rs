@@ -9,7 +9,7 @@ use crate::inbox::Inbox;
 use crate::loading::{Loaded, Needs, Version, load};
 use crate::patch_index::PatchIndex;
 use crate::plugin_port::PluginPort;
-use crate::presets::{PresetState, Presets};
+use crate::presets::{PresetState, PresetStatus, Presets};
 use crate::processor::{Engine, Queues};
 use crate::requests::{Patch, Pending, QUEUED_VERSIONS, Refusal, Request};
 use crate::score::Score;
@@ -258,7 +258,30 @@ impl Controller {
     /// The presets that the patch is offered, in alphabetical order.
     #[doc(hidden)]
     pub fn preset_names(&mut self) -> Vec<String> {
-        self.presets().names()
+        self.offered_presets().into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// Like [`Controller::preset_names`], each with its file.
+    #[doc(hidden)]
+    pub fn offered_presets(&mut self) -> Vec<(String, PathBuf)> {
+        self.presets().offered()
+    }
+
+    /// Whether a save under this name would replace a file.
+    #[doc(hidden)]
+    pub fn would_replace_preset(&mut self, name: &str) -> bool {
+        self.presets().would_replace(name)
+    }
+
+    #[doc(hidden)]
+    pub fn preset_status(&mut self) -> &mut PresetStatus {
+        &mut self.presets.status
+    }
+
+    /// Lets the diagnostics that have no line, such as that nothing receives a message, be given once more.
+    #[doc(hidden)]
+    pub fn forget_diagnostics_of_input(&mut self) {
+        self.inbox.seen.retain(|diagnostic| diagnostic.line.is_some());
     }
 
     /// Recalls a preset from any file, at once and in the next block.

@@ -40,7 +40,7 @@ pub use controller::{Controller, open, open_with};
 pub use event_queue::EventSender;
 pub use instance::{EventSource, Instance, OpenBlock};
 pub use loading::build;
-pub use presets::{UNNAMED_PRESET, files_of as preset_files};
+pub use presets::{CurrentPreset, PresetStatus, UNNAMED_PRESET, files_of as preset_files};
 pub use processor::Engine;
 pub use requests::Refusal;
 pub use santoor_patch::atom::value::Value;

@@ -2,8 +2,8 @@
 
 use crate::listing::Listings;
 use rustc_hash::{FxHashMap, FxHashSet};
-use santoor_messages::{Parameter, ParameterRange, place_names};
-use santoor_runtime::prelude::{NodeContext, NodeId};
+use santoor_messages::{Parameter, ParameterRange, parameters, place_names};
+use santoor_runtime::prelude::{NodeContext, NodeId, Symbol};
 use santoor_runtime::shared::parameter::SharedParameter;
 use santoor_runtime::{Canvas, CanvasId, Node, World};
 use std::sync::Arc;
@@ -14,6 +14,8 @@ const MAX_PATH_PARTS: usize = 8;
 #[derive(Clone)]
 pub struct ParameterInfo {
     pub name: String,
+    /// That of the first control of this name that has one. Only [`PatchIndex::of`] finds it.
+    pub label: Option<String>,
     pub range: ParameterRange,
     pub node: NodeId,
     /// After loadbang.
@@ -53,6 +55,7 @@ impl PatchIndex {
         let parameters = parameters.filter(|it| names.insert(it.name)).map(
             |parameter @ Parameter { name, range, cx, .. }| ParameterInfo {
                 name: cx.text(name).to_string(),
+                label: None,
                 range,
                 node: cx.node.id,
                 first_value: parameter.value(),
@@ -78,7 +81,20 @@ impl PatchIndex {
                 buses.push((node.id, world.host().text(bus.name).to_string()));
             }
         }
-        Self { receivers, boxes, buses, ..Self::of_controls(world) }
+        let mut patch_index = Self { receivers, boxes, buses, ..Self::of_controls(world) };
+        patch_index.find_labels(world);
+        patch_index
+    }
+
+    fn find_labels(&mut self, world: &World) {
+        let mut labels = FxHashMap::default();
+        for parameter in parameters(world) {
+            let label = labels.entry(parameter.name).or_insert(None);
+            *label = label.take().or_else(|| parameter.saved_label());
+        }
+        for parameter in &mut self.parameters {
+            parameter.label = labels.remove(&Symbol::of(&parameter.name)).flatten();
+        }
     }
 }
 

@@ -4,8 +4,9 @@ use crate::output_queue::OutputQueue;
 use crate::terminal::{Stream, Terminal};
 use santoor_engine::{Controller, Engine};
 use santoor_host::rate_limited_counter::RateLimitedCounter;
-use santoor_patch::Severity;
+use santoor_patch::{Diagnostic, Severity};
 use santoor_runtime::report::Report;
+use santoor_runtime::report::host_protocol::LINE_TIME;
 use std::fmt::Display;
 use std::io::{self, IsTerminal};
 
@@ -26,6 +27,8 @@ pub struct Console {
     saw_error: bool,
     /// If set, it gets a copy of each printed line and diagnostic, for the panel.
     pub copies: Option<Vec<Report>>,
+    /// While there are `copies`: all lines, events and warnings of the host in their order, for the panel's log.
+    pub transcript: Vec<Report>,
 }
 
 /// Whether standard output and error are, as after `2>&1`.
@@ -111,6 +114,10 @@ impl Console {
 
     pub fn warn(&mut self, warning: impl Display) {
         self.say(format_args!("warning: {warning}"));
+        if self.copies.is_some() {
+            let warning = Diagnostic::new(Severity::Warning, "".as_ref(), None, warning);
+            self.transcript.push(Report::Problem(warning));
+        }
     }
 
     /// Returns the reports that are not lines.
@@ -118,7 +125,13 @@ impl Console {
         let is_line = |report: &Report| {
             matches!(report, Report::Print(_) | Report::Problem(_) | Report::Notice(_))
         };
-        let (lines, others): (Vec<_>, _) = reports.into_iter().partition(is_line);
+        let is_time = |it: &Report| matches!(it, Report::Received(it) if it.receiver == LINE_TIME);
+        let reports = reports.into_iter().inspect(|report| {
+            if self.copies.is_some() && !matches!(report, Report::Array { .. }) {
+                self.transcript.push(report.clone());
+            }
+        });
+        let (lines, others): (Vec<_>, _) = reports.filter(|it| !is_time(it)).partition(is_line);
         self.copies.iter_mut().for_each(|copies| copies.extend_from_slice(&lines));
         let mut printed = String::new();
         for line in lines {

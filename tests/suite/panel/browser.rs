@@ -194,6 +194,21 @@ impl Browser {
         self.act(pointer, &steps);
     }
 
+    /// Drags with the mouse, whose button is down during `meanwhile`.
+    #[track_caller]
+    pub fn drag_with_a_stop(
+        &self,
+        selector: &str,
+        from: Shares,
+        to: Shares,
+        meanwhile: impl FnOnce(),
+    ) {
+        let [from, to] = [from, to].map(|at| move_to(self.point(selector, at)));
+        self.act("mouse", &[from, button("pointerDown")]);
+        meanwhile();
+        self.act("mouse", &[to, button("pointerUp")]);
+    }
+
     /// Saves the viewport as a PNG file.
     pub fn screenshot(&self, file: impl AsRef<Path>) {
         let taken =

@@ -13,13 +13,19 @@ mod graphs;
 #[cfg(target_os = "linux")]
 mod harness;
 #[cfg(target_os = "linux")]
+mod log;
+#[cfg(target_os = "linux")]
 mod long_runs;
 #[cfg(target_os = "linux")]
 mod namespace;
 #[cfg(target_os = "linux")]
 mod navigation;
 #[cfg(target_os = "linux")]
+mod parameters;
+#[cfg(target_os = "linux")]
 mod phones;
+#[cfg(target_os = "linux")]
+mod presets;
 mod query;
 #[cfg(target_os = "linux")]
 mod wires;

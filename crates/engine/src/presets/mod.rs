@@ -8,8 +8,10 @@ mod learned;
 pub mod lookup;
 mod name;
 mod recall;
+mod status;
 
 pub use folder::files_of;
+pub use status::{CurrentPreset, PresetStatus};
 
 use crate::event_queue::EventSender;
 use crate::inbox::Inbox;
@@ -17,6 +19,7 @@ use crate::patch_index::PatchIndex;
 use folder::{Folder, Heads};
 use learned::Learned;
 use name::Name;
+use santoor_files::vfs;
 use santoor_patch::atom::value::{Value, ValueRef};
 use santoor_patch::preset::{Mapping, Preset};
 use santoor_patch::{Diagnostic, Severity};
@@ -27,7 +30,7 @@ use santoor_runtime::report::host_protocol::{
 };
 use santoor_runtime::report::{Capture, CapturedPresets, Event, Report};
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A plug-in saves under this, which no file may be called, and takes the preset from the controller.
 pub const UNNAMED_PRESET: &str = "/unnamed";
@@ -42,6 +45,7 @@ pub fn is_preset_request(address: &str) -> bool {
 pub struct PresetState {
     captured: CapturedPresets,
     pub unnamed: Option<Capture>,
+    pub status: PresetStatus,
     learned: Learned,
     heads: Heads,
     /// How many that were sent for the next block have yet to come back. No later one may overtake them.
@@ -54,6 +58,7 @@ impl PresetState {
         let state = Self {
             captured: CapturedPresets::default(),
             unnamed: None,
+            status: PresetStatus::default(),
             learned: Learned::new(settings.real_time && !settings.internal.is_plugin),
             heads: Heads::default(),
             under_way: 0,
@@ -104,6 +109,7 @@ impl Presets<'_> {
     }
 
     fn answer_request(&mut self, frame: Option<u64>, address: &str, words: &[Value]) {
+        let earlier_reports = self.inbox.reports.len();
         let outcome = match (address, words) {
             (PRESET_VALUES, [Value::Number(number), words @ ..]) => {
                 self.save(*number as u64, words)
@@ -123,14 +129,33 @@ impl Presets<'_> {
             self.inbox.seen.remove(&error);
             self.report([error]);
         }
+        self.state.status.requests += 1;
+        let parameter = words.first().filter(|_| [LEARNED, UNLEARNED].contains(&address));
+        for report in self.inbox.reports.range(earlier_reports..) {
+            if let Report::Problem(problem) = report {
+                self.state.status.add_problem(parameter.map(Value::to_string), problem);
+            }
+        }
     }
 
     fn folder(&mut self) -> Folder<'_> {
         Folder { patch: self.patch, index: self.index, heads: &mut self.state.heads }
     }
 
-    pub fn names(&mut self) -> Vec<String> {
-        self.folder().offered().keys().map(|name| name.as_str().into()).collect()
+    pub fn offered(&mut self) -> Vec<(String, PathBuf)> {
+        let offered = self.folder().offered().into_iter();
+        offered.map(|(name, file)| (name.as_str().into(), file)).collect()
+    }
+
+    /// The disk is asked, since only it knows whether case makes a difference.
+    pub fn would_replace(&mut self, name: &str) -> bool {
+        let name = Name::new(Some(&name.into()));
+        name.is_ok_and(|name| vfs::is_file(&self.folder().file_to_save(&name)))
+    }
+
+    fn make_current(&mut self, file: &Path, values: Vec<(String, f64)>) {
+        let (patch, file) = (self.patch.into(), file.into());
+        self.state.status.current = Some(CurrentPreset { patch, file, values });
     }
 
     /// The first word, and a warning of any beyond the `known` ones.
@@ -154,12 +179,12 @@ impl Presets<'_> {
         }
         let name = self.name(PRESET_SAVE, words, 1)?;
         let (file, patch) = (self.folder().file_to_save(&name), Some(name::of_patch(self.patch)));
-        let write = |preset| folder::write(&file, &Preset { patch, ..preset });
-        captured.and_then(|preset| write(preset).map_err(|error| error.to_string())).map_err(
-            |reason| {
-                Diagnostic::error(&file, None, format_args!("cannot save the preset: {reason}"))
-            },
-        )?;
+        let error = |reason: &dyn Display| {
+            Diagnostic::error(&file, None, format_args!("cannot save the preset: {reason}"))
+        };
+        let preset = Preset { patch, ..captured.map_err(|reason| error(&reason))? };
+        folder::write(&file, &preset).map_err(|reason| error(&reason))?;
+        self.make_current(&file, preset.values);
         self.notify(format_args!("saved {}", santoor_files::with_slashes(&file)));
         Ok(())
     }
@@ -190,7 +215,10 @@ impl Presets<'_> {
     ) -> Result<(), Diagnostic> {
         let (preset, errors) = folder::read(file)?;
         self.report(errors);
-        self.recall_contents(frame, file, preset, glide_ms)
+        let values = preset.values.clone();
+        self.recall_contents(frame, file, preset, glide_ms)?;
+        self.make_current(file, values);
+        Ok(())
     }
 
     pub fn recall_contents(
@@ -210,6 +238,7 @@ impl Presets<'_> {
         folder::remove(&file).map_err(|error| {
             Diagnostic::error(&file, None, format_args!("cannot delete the preset: {error}"))
         })?;
+        self.state.status.current.take_if(|current| !vfs::is_file(&current.file));
         self.notify(format_args!("deleted {}", santoor_files::with_slashes(&file)));
         Ok(())
     }

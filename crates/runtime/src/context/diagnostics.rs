@@ -13,6 +13,7 @@ impl<'a> NodeContext<'a> {
     pub fn print(&self, line: impl Display) {
         let (line, status) = (self.world.format_text(line), &self.world.status);
         if !status.suppresses_side_effects.get() {
+            self.world.report_line_time();
             self.world.outbox.borrow_mut().print(&line);
         } else if !status.has_started.get() && status.held_prints.borrow().len() < MAX_HELD_PRINTS {
             status.held_prints.borrow_mut().push((self.node.id, line.to_string()));

@@ -21,6 +21,9 @@ const WORK_PER_READING: u64 = 61;
 #[derive(Clone, Copy, Default)]
 pub struct Reading {
     pub value: f64,
+    /// The word for the kind of its range. `None` if its box is gone, or is a parameter no more.
+    pub kind: Option<&'static str>,
+    pub ends: (f64, f64),
     /// The number and channel of the MIDI controller that moves it.
     pub controller: Option<[f32; 2]>,
     pub is_learning: bool,
@@ -62,6 +65,8 @@ pub struct Telemetry {
     work: Cell<u64>,
     allowance: Cell<i64>,
     pub logs_input: Cell<bool>,
+    /// That of the last line of text, while the input is logged.
+    pub(crate) line_time: Cell<Option<Time>>,
     /// Both go by the index of the tap.
     pub(crate) tapped_signals: [Cell<Option<Source>>; MAX_TAPS],
     pub(crate) probed: [Cell<Option<Source>>; MAX_TAPS],

@@ -27,6 +27,9 @@ pub const PRESET_RECALL: &str = "santoor-recall";
 /// What is done on the panel's drawing. It is no address either.
 pub const GUI: &str = "santoor-gui";
 
+/// While the panel is open, an event with this receiver gives the time of the prints and diagnostics that follow it.
+pub const LINE_TIME: &str = "santoor-time";
+
 /// By these the patch tells the controller that a preset is ready to be written, and which controllers it has.
 pub const PRESET_VALUES: &str = "/santoor/preset/values";
 pub const LEARNED: &str = "/santoor/learned";

@@ -118,6 +118,7 @@ impl World {
     pub fn take_over_from(&self, old: &Self, succession: Succession, start: Time) {
         self.pacer.swap(&old.pacer);
         self.outbox.swap(&old.outbox);
+        self.telemetry.logs_input.swap(&old.telemetry.logs_input);
         self.queue_clocks(old);
         match succession {
             Succession::Reload => self.continue_musical_clocks(old, start),

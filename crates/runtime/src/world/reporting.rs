@@ -4,7 +4,7 @@ use crate::id::Origin;
 use crate::model::World;
 use crate::parts::scratch::Scratch;
 use crate::report::codec::Direction;
-use crate::report::host_protocol::HOST_PREFIX;
+use crate::report::host_protocol::{HOST_PREFIX, LINE_TIME};
 use santoor_dsp::BLOCK;
 use santoor_patch::Severity;
 use santoor_patch::atom::value::ValueRef;
@@ -23,6 +23,7 @@ impl World {
     }
 
     pub fn report(&self, severity: Severity, origin: Origin, message: impl Display) {
+        self.report_line_time();
         let message = self.format_text(message);
         let symbols = self.symbols.borrow();
         let label = symbols.text(origin.label);
@@ -34,6 +35,14 @@ impl World {
             origin.line,
             [symbols.text(origin.file), &label, &message],
         );
+    }
+
+    /// Comes before a print or a diagnostic, which has no time of its own.
+    pub(crate) fn report_line_time(&self) {
+        let (telemetry, now) = (&self.telemetry, Some(self.now()));
+        if telemetry.logs_input.get() && telemetry.line_time.replace(now) != now {
+            self.report_event(Direction::Received, LINE_TIME, std::iter::empty());
+        }
     }
 
     /// Tells the host of a message at the present time.

@@ -4,7 +4,6 @@ use super::session::Control;
 use crate::monitor::warn;
 use santoor_host::lock;
 use santoor_host::panel::Server;
-use serde_json::{Value as Json, json};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
@@ -76,12 +75,10 @@ impl Control<'_> {
         }
         self.last_idle_check = (controller.frame(), Instant::now());
         if controller.frame() == frame {
-            let readings = controller.patch_index().parameters.iter().map(|it| {
-                let value =
-                    self.shared.parameters.named(&it.name).map(|slot| slot.value_in(it.range));
-                json!({ "value": value, "controller": null, "isLearning": false })
+            let values = controller.patch_index().parameters.iter().map(|it| {
+                self.shared.parameters.named(&it.name).map(|slot| slot.value_in(it.range))
             });
-            self.model.latest.set("readings", &Json::from_iter(readings));
+            self.model.parameters.set_values(values);
         }
     }
 

@@ -1,44 +1,117 @@
-// The log, and the field that sends messages.
+// The log.
 
-import { make, onSubmit, part, typed } from './dom.js';
-import { ask, on } from './socket.js';
+import { make, part, typed } from './dom.js';
+import { KINDS, Lines, Matches } from './log-lines.js';
+import { LongList } from './long-list.js';
+import { send } from './sending.js';
+import { ask, on, onOpen } from './socket.js';
 
-const MAX_LINES = 500;
+/**
+ * @typedef {object} Batch
+ * @property {string} run
+ * @property {number} next The number that santoor gives the line after these.
+ * @property {[kind: number, msAfterLast: number, text: string, number?: number][]} lines
+ */
 
-const list = part('log');
+/** Nobody reads faster. */
+const DRAW_MS = 100;
+const REPEATABLE = ['in', 'midi-in', 'request'];
+const PROBLEMS = ['error', 'warning'];
+const TIME = new Intl.DateTimeFormat('en-GB', { hour: '2-digit', minute: '2-digit', second: '2-digit', fractionalSecondDigits: 3 });
+
 const [filter, kinds] = [typed('filter', HTMLInputElement), typed('kind', HTMLSelectElement)];
+const [box, pause, detail] = [part('log'), part('pause'), part('log-detail')];
+const lines = new Lines();
+const matches = new Matches(lines);
+const list = new LongList(box, row);
 
-/** @param {HTMLElement} line */
-function applyFilter(line) {
-  const hasText = line.querySelector('span')?.textContent?.toLowerCase().includes(filter.value.toLowerCase());
-  line.hidden = !hasText || (kinds.value !== '' && !kinds.value.split(' ').includes(line.className));
-}
+/** How far this page has read, for the next connection. */
+let known = {};
+/** @type {number | undefined} The number of the first line that has come during the pause. */
+let pausedAt;
+let problems = 0;
+/** @type {number | undefined} */
+let timer;
 
-/** @param {[string, string]} entry */
-function row([kind, text]) {
-  const time = make('time', '', new Date().toTimeString().slice(0, 8));
-  const line = make('li', kind, time, make('b', '', kind), make('span', '', text));
-  if (kind === 'in' || kind === 'midi-in') {
-    const again = make('button', '', 'repeat');
-    again.onclick = () => ask({ typed: text });
-    line.append(again);
+/** @param {number} index */
+function row(index) {
+  const { kind, time, text, id } = lines.get(matches.number(index));
+  const shown = Object.assign(make('button', 'text', text.replace(/\r?\n|\r/g, '⏎')), { title: text });
+  shown.onclick = () => {
+    part('log-text').textContent = text;
+    detail.hidden = false;
+  };
+  const line = make('li', kind, make('time', '', TIME.format(time)), make('b', '', kind), shown);
+  if (REPEATABLE.includes(kind)) {
+    const repeat = line.appendChild(make('button', 'repeat', 'repeat'));
+    repeat.onclick = () => send(id ? { repeat: id } : { typed: text });
   }
-  applyFilter(line);
   return line;
 }
 
-/** @param {[string, string][]} entries */
-export function showLog(entries) {
-  if (entries.length === 0 || part('pause').ariaPressed === 'true') return;
-  const isAtEnd = list.scrollTop + list.clientHeight > list.scrollHeight - 20;
-  list.append(...entries.map(row));
-  // What the filter hides goes first, so that a flood does not push out the lines that are looked for.
-  while (list.children.length > MAX_LINES) (list.querySelector('[hidden]') ?? list.firstElementChild)?.remove();
-  if (isAtEnd) list.scrollTop = list.scrollHeight;
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** @param {boolean} isFiltered Whether the filter has seen all the lines. */
+function showCounts(isFiltered) {
+  const end = Math.max(pausedAt ?? lines.end, lines.start);
+  const [shown, kept] = [matches.end - matches.start, end - lines.start];
+  part('log-count').textContent = [
+    (shown < kept ? `${shown.toLocaleString('en')} of ` : '') + counted(kept, 'line'),
+    ...(isFiltered ? [] : ['filtering']),
+    ...(pausedAt === undefined ? [] : [`${(lines.end - end).toLocaleString('en')} waiting`]),
+    ...(lines.start > 0 ? [`${lines.start.toLocaleString('en')} older dropped`] : []),
+  ].join(', ');
+  part('log-problems').hidden = problems === 0;
+  part('log-problems').textContent = counted(problems, 'diagnostic');
 }
 
-filter.oninput = kinds.onchange = () => list.querySelectorAll('li').forEach(applyFilter);
-part('clear').onclick = () => list.replaceChildren();
-part('pause').onclick = () => (part('pause').ariaPressed = String(part('pause').ariaPressed !== 'true'));
-onSubmit('send', 'typed', (line) => ask({ typed: line }));
-on('log', showLog);
+function draw() {
+  clearTimeout(timer);
+  const isFiltered = matches.advance(pausedAt ?? lines.end);
+  list.show(matches.start, matches.end);
+  showCounts(isFiltered);
+  timer = isFiltered ? undefined : setTimeout(draw);
+}
+
+function applyFilter() {
+  matches.filterBy(filter.value, kinds.value ? kinds.value.split(' ') : KINDS);
+  list.reset();
+  draw();
+}
+
+/** @param {Batch} batch */
+function add({ run, next, lines: added }) {
+  let time = 0;
+  for (const [kind, ms, text, number] of added) {
+    lines.add(kind, (time += ms), text, number === undefined ? undefined : `${run} ${number}`);
+    if (PROBLEMS.includes(KINDS[kind])) problems++;
+  }
+  known = { run, next };
+  timer ??= setTimeout(draw, DRAW_MS);
+}
+
+filter.oninput = kinds.onchange = applyFilter;
+pause.onclick = () => {
+  pausedAt = pausedAt === undefined ? lines.end : undefined;
+  pause.ariaPressed = String(pausedAt !== undefined);
+  if (pausedAt === undefined) list.goToEnd();
+  draw();
+};
+part('clear').onclick = () => {
+  lines.clear();
+  [pausedAt, problems, detail.hidden] = [pausedAt === undefined ? undefined : 0, 0, true];
+  applyFilter();
+};
+part('log-problems').onclick = () => {
+  [filter.value, kinds.value] = ['', PROBLEMS.join(' ')];
+  applyFilter();
+};
+part('close-detail').onclick = () => (detail.hidden = true);
+
+applyFilter();
+onOpen(() => ask({ logFrom: known }));
+on('log', add);

@@ -1,6 +1,6 @@
 // Choosing a plug-in's patch among the files of its machine.
 
-import { make, onSubmit, part, typed } from './dom.js';
+import { make, notice, onSubmit, part, typed } from './dom.js';
 import { ask, on } from './socket.js';
 
 /** @import { Status } from './status.js' */
@@ -28,7 +28,7 @@ function showFolder({ path, entries, problem, hasPatch }) {
     return make('li', '', button);
   });
   part('entries').replaceChildren(...rows);
-  part('picker-problem').textContent = problem;
+  part('picker-problem').replaceChildren(...(problem ? [notice(problem, true)] : []));
   typed('path', HTMLInputElement).value = path;
   typed('picker-details', HTMLDetailsElement).open ||= !hasPatch;
 }

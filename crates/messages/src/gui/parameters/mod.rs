@@ -6,6 +6,7 @@ mod capture;
 mod controllers;
 pub(super) mod controls;
 mod included;
+mod label;
 mod places;
 
 use super::parameter::Parameter;
@@ -149,6 +150,8 @@ pub fn read_parameters(world: &World, readings: &mut [(NodeId, Reading)]) {
             let source = binding.map(|binding| binding.mapping.source);
             *reading = Reading {
                 value: parameter.value(),
+                kind: Some(parameter.range.kind()),
+                ends: parameter.range.ends().unwrap_or_default(),
                 controller: source.map(|it| [it.controller.into(), it.channel.into()]),
                 is_learning: learning.get().is_some_and(|it| it.name == parameter.name),
             };

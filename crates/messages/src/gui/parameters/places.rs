@@ -3,6 +3,7 @@
 //! A part is made of what an edit is least likely to change. What may change more easily goes in parentheses, or after
 //! `#`, and a recall leaves it out when it finds no box by the whole name.
 
+use super::label::label_position;
 use crate::gui::parameter::{Parameter, control_of};
 use crate::gui::parameter_range::ParameterRange;
 use crate::text::lines::Lines;
@@ -192,11 +193,7 @@ impl<'a> Walk<'a> {
     }
 
     fn caption(&self, node: &Node) -> Option<String> {
-        let position = match node.object()?.class().names[0] {
-            "hsl" | "nbx" => 9,
-            "tgl" | "#floatatom" => 5,
-            _ => 7,
-        };
+        let position = label_position(node.object()?.class().names[0]).map_or(7, |it| it.0);
         let caption = joined(self.words(node).get(position..=position)?);
         (!["", "-", "empty"].contains(&&*caption)).then_some(caption)
     }

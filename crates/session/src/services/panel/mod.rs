@@ -3,17 +3,21 @@
 //! Each part of the page has a [`Service`], which writes to the [`Model`] on the main thread, and for each open page a
 //! `Section`, which sends that page what it lacks.
 
+mod causes;
 mod curves;
+mod digits;
 mod graphs;
 mod latest;
 mod links;
 mod log;
+mod mailbox;
 mod meters;
 mod model;
 mod pacing;
 mod parameters;
 mod patch;
 mod picker;
+mod presets;
 mod section;
 mod sending;
 mod status;
@@ -85,11 +89,13 @@ impl Panel {
         let parts: Vec<Box<dyn Service>> = vec![
             Box::new(patch::PatchReader::new(model.patch.clone(), model.latest.clone())),
             Box::new(status::PatchStatus::new(state.clone(), model.latest.clone())),
-            Box::new(parameters::Parameters::new(state.clone(), model.clone())),
+            Box::new(parameters::Reader::new(state.clone(), model.parameters.clone())),
+            Box::new(presets::Presets::new(model.clone())),
             Box::new(graphs::Graphs::new(model.clone(), status.clone(), cx)),
             Box::new(meters::Meters::new(model.peaks.clone(), status.meters.len())),
             Box::new(wires::Wires::new(model.clone())),
-            Box::new(model.log.clone()),
+            Box::new(sending::Sending::new(state.clone(), model.clone())),
+            Box::new(log::Log::new(model.clone())),
         ];
         Self { state, model, _server: None, parts }
     }

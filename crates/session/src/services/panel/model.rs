@@ -1,17 +1,20 @@
 //! What the main thread keeps current for the pages. A plug-in's outlasts its engines.
 
 use super::latest::Latest;
+use super::mailbox::Mailboxes;
 use super::pacing::PacedPage;
 use super::section::Section;
 use super::subscribers::Subscribers;
-use super::{log, meters, patch, picker, sending, wires};
+use super::{log, meters, parameters, patch, picker, wires};
 use santoor_host::panel::{Page, PanelState};
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub struct Model {
     pub latest: Latest,
-    pub(super) log: log::Lines,
+    pub parameters: parameters::Parameters,
+    pub(super) log: log::History,
+    pub(super) mailboxes: Mailboxes,
     pub(super) patch: patch::Patch,
     pub(super) peaks: Subscribers<meters::Peaks>,
     pub(super) wires: Subscribers<wires::Followed>,
@@ -25,7 +28,8 @@ impl Model {
 
     pub(super) fn new_page(&self, state: Arc<PanelState>) -> Box<dyn Page> {
         let sections: Vec<Box<dyn Section>> = vec![
-            Box::new(sending::Sending::new(state.clone())),
+            Box::new(self.mailboxes.section()),
+            Box::new(self.parameters.section(state.clone())),
             Box::new(picker::PickerSection::new(state.clone())),
             Box::new(self.latest.section()),
             Box::new(patch::CanvasSection::new(self.patch.clone(), state)),

@@ -1,0 +1,106 @@
+//! The requests of pages that the main thread answers, and its answers.
+
+use super::section::{Section, Update};
+use santoor_host::lock;
+use santoor_patch::{Diagnostic, Severity};
+use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, Weak};
+
+/// Each is the member of a request that tells its kind.
+const KINDS: [&str; 4] = ["typed", "repeat", "command", "savePreset"];
+const MAX_REQUESTS: usize = 256;
+/// A page shows only the last few.
+const MAX_ANSWERS: usize = 16;
+
+/// Where on the page a notice stands.
+#[derive(Clone)]
+pub enum Place {
+    SendField,
+    Presets,
+    Parameter(String),
+}
+
+#[derive(Default)]
+struct Contents {
+    requests: Vec<Json>,
+    answers: BTreeMap<&'static str, Vec<Json>>,
+}
+
+/// That of one page.
+#[derive(Clone, Default)]
+pub struct Mailbox(Arc<Mutex<Contents>>);
+
+impl Mailbox {
+    /// The page gets an array of the answers under this key.
+    pub fn answer(&self, key: &'static str, answer: Json) {
+        let mut contents = lock(&self.0);
+        let answers = contents.answers.entry(key).or_default();
+        answers.push(answer);
+        answers.drain(..answers.len().saturating_sub(MAX_ANSWERS));
+    }
+
+    pub fn notify(&self, place: &Place, severity: Severity, text: &str) {
+        let place = match place {
+            Place::SendField => "send".into(),
+            Place::Presets => "presets".into(),
+            Place::Parameter(name) => format!("parameter {name}"),
+        };
+        let is_error = severity == Severity::Error;
+        self.answer("notices", json!({ "place": place, "text": text, "isError": is_error }));
+    }
+
+    /// Where it stands tells the cause, so its file is named only with a line.
+    pub fn show_problem(&self, place: &Place, problem: &Diagnostic) {
+        let text = problem.line.map_or_else(|| problem.message.clone(), |_| problem.to_string());
+        self.notify(place, problem.severity, &text);
+    }
+}
+
+impl Section for Mailbox {
+    fn handle(&mut self, request: &Json) {
+        if !KINDS.iter().any(|kind| request.get(kind).is_some()) {
+            return;
+        }
+        if lock(&self.0).requests.len() < MAX_REQUESTS {
+            lock(&self.0).requests.push(request.clone());
+        } else {
+            self.notify(&Place::SendField, Severity::Error, "santoor is busy, and drops requests");
+        }
+    }
+
+    fn update(&mut self, update: &mut Update) {
+        for (key, answers) in std::mem::take(&mut lock(&self.0).answers) {
+            update.insert(key, Json::from(answers));
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Mailboxes(Arc<Mutex<Vec<Weak<Mutex<Contents>>>>>);
+
+impl Mailboxes {
+    pub fn section(&self) -> Mailbox {
+        let (mailbox, mut all) = (Mailbox::default(), lock(&self.0));
+        all.retain(|it| it.strong_count() > 0);
+        all.push(Arc::downgrade(&mailbox.0));
+        mailbox
+    }
+
+    fn open(&self) -> Vec<Mailbox> {
+        lock(&self.0).iter().filter_map(Weak::upgrade).map(Mailbox).collect()
+    }
+
+    pub fn take_requests(&self) -> Vec<(Mailbox, Json)> {
+        let requests = |mailbox: Mailbox| {
+            let requests = std::mem::take(&mut lock(&mailbox.0).requests);
+            requests.into_iter().map(move |request| (mailbox.clone(), request))
+        };
+        self.open().into_iter().flat_map(requests).collect()
+    }
+
+    /// On every page.
+    pub fn show_problem(&self, place: &Place, problem: &Diagnostic) {
+        self.open().iter().for_each(|mailbox| mailbox.show_problem(place, problem));
+    }
+}

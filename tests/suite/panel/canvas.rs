@@ -143,7 +143,7 @@ fn panels_on_a_parent_play_and_the_built_in_output_can_be_turned_up() {
 #[test]
 fn arrays_show_their_present_contents_and_can_be_drawn_in() {
     let patch = "array steps 4\n[r /read] -> [array get steps] -> [print steps]
-[r /fill] -> {; steps 1 1}
+[r /fill] -> {; steps 1 1; steps xlabel -1.1 0 3}
 long = [array define long 3000000]\n[r /spike] -> {2000000 5} -> long\n";
     let (_stage, live, url) = start(patch);
     let page = Browser::open(&url);
@@ -151,6 +151,7 @@ long = [array define long 3000000]\n[r /spike] -> {2000000 5} -> long\n";
     page.wait(&format!("{outline} == 'M0 70H200'"));
     live.send("/fill", &[]);
     page.wait(&format!("{outline} == 'M0 70L66.6 0L133.3 70H200'"));
+    page.wait("all('[data-kind=array] text').some((it) => it.textContent == '3')");
     let scale =
         page.eval("all('.surface')[0].getBoundingClientRect().width / 200").as_f64().unwrap();
     page.drag(pointer(), ".surface", [0.02, 0.25], [(190.0 * scale) as i32, (70.0 * scale) as i32]);

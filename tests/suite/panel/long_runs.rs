@@ -157,8 +157,12 @@ fn pds_audio_examples_can_be_made_to_sound_from_the_page() {
     let more = std::env::var("SANTOOR_FLAGS").unwrap_or_default();
     let is_silent = |file: &&PathBuf| {
         let name = file.file_name().unwrap().to_string_lossy();
-        let (mut live, url) =
-            run(&stage, format!("doc/3.audio.examples/{name} --record out.wav {more}").trim());
+        // This one only changes what it hears.
+        let input = if name.starts_with("G06") { " --input doc/sound/voice.wav" } else { "" };
+        let (mut live, url) = run(
+            &stage,
+            format!("doc/3.audio.examples/{name} --record out.wav{input} {more}").trim(),
+        );
         page.visit(&url);
         let means = Player(&page).play();
         std::thread::sleep(LISTENING_TIME);

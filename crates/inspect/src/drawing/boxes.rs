@@ -59,10 +59,8 @@ pub fn body_around(
         _ => svg.rect(frame, &[("class", &"frame")]),
     }
     if draw_panel(svg) {
-        // The fonts that Pd finds are a little lower than the cells that it allows them, and comments are placed to suit.
-        let pitch = font.height - i64::from(item.kind == ItemKind::Comment);
         for (row, line) in (0..).zip(item.lines()) {
-            svg.text((2, 3 + row * pitch), font, &[], &line);
+            svg.text((2, 3 + row * font.height), font, &[], &line);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Plots the arrays of a graph, with the values that were saved in the file.
 
+use super::axes::Axes;
 use super::svg::Svg;
 use santoor_patch::atom::Word;
 use santoor_patch::layout::{Font, Rect};
@@ -26,6 +27,8 @@ pub fn shows_text(canvas: &Canvas) -> bool {
 pub struct Plot {
     /// The values at the top and the bottom of the graph.
     pub bounds: [f64; 2],
+    /// The indices at its left and right.
+    pub indices: [f64; 2],
     pub is_stepped: bool,
     pub shows_name: bool,
 }
@@ -38,9 +41,14 @@ impl Plot {
         );
         Self {
             bounds: [1, 3].map(|index| number(graph, index).unwrap_or(0.0)),
+            indices: [0, 2].map(|index| number(graph, index).unwrap_or(0.0)),
             is_stepped: flags & STYLE_BITS == AS_POINTS,
             shows_name: flags & HIDES_NAME == 0,
         }
+    }
+
+    pub fn axes(self, frame: Rect) -> Axes {
+        Axes { frame, bounds: [self.indices, self.bounds] }
     }
 
     pub fn thickness(self) -> f64 {
@@ -79,7 +87,7 @@ impl Plot {
 
 pub fn name(svg: &mut Svg, array: &Item, row: i64, frame: Rect, font: Font) {
     let name = array.words.first().map(Word::to_string).unwrap_or_default();
-    svg.text((frame.x + 3, frame.y + 3 + row * font.height), font, &[], &name);
+    svg.text((frame.x, frame.y - (row + 1) * font.height), font, &[], &name);
 }
 
 pub fn arrays(svg: &mut Svg, canvas: &Canvas, frame: Rect, font: Font) {
@@ -88,6 +96,7 @@ pub fn arrays(svg: &mut Svg, canvas: &Canvas, frame: Rect, font: Font) {
         let plot = Plot::of(array, canvas);
         let outline = plot.outline(&columns(array, frame.width), frame);
         svg.path(&outline, &[("class", &"points"), ("stroke-width", &plot.thickness())]);
+        plot.axes(frame).draw(svg, canvas.axes.iter().filter(|_| row == 0), font);
         if plot.shows_name {
             name(svg, array, row, frame, font);
         }

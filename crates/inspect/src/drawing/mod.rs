@@ -2,6 +2,7 @@
 //!
 //! `docs/convert.md` lists the ids and classes, by which a page can find and style each part.
 
+pub(crate) mod axes;
 pub(crate) mod boxes;
 pub(crate) mod controls;
 pub(crate) mod graph;

@@ -22,6 +22,8 @@ const SHORTEST_STUB: i64 = CLEARANCE.1 + 1;
 const FLATTEST_SLOPE: i64 = 12;
 /// A box that reaches no further than this beyond a port has no other on that side.
 const NEXT_PORT: i64 = 10;
+/// How far sideways and up a wire runs between two boxes that stand side by side.
+const NEIGHBOURS: Point = (50, 40);
 const BEND_RADIUS: f64 = 6.0;
 /// What a bend costs, in pixels of wire.
 const BEND_COST: i64 = 12;
@@ -89,8 +91,10 @@ impl Obstacles {
         let (run, drop) = ((to.0 - from.0).abs(), to.1 - from.1);
         let is_flat = drop >= 2 * SHORTEST_STUB && run > FLATTEST_SLOPE * drop;
         let is_apart = |rect| !contains(rect, from) && !contains(rect, to);
-        // An upward wire crosses its own boxes, unless they only just overlap.
-        drop >= -CLEARANCE.1
+        // An upward wire crosses its own boxes. Between neighbours, as in a counter, a detour would be harder to read.
+        let is_between_neighbours =
+            drop >= -NEIGHBOURS.1 && (NEXT_PORT..NEIGHBOURS.0).contains(&run);
+        (drop >= -CLEARANCE.1 || is_between_neighbours)
             && !(is_flat && (self.has_ports_toward(from, to) || self.has_ports_toward(to, from)))
             && self.tree.first_hit([from, to], is_apart, &mut 0).is_none()
     }

@@ -4,12 +4,11 @@ use super::state::{BoxState, BoxValue};
 use crate::drawing::graph::{self, Plot};
 use crate::drawing::svg::Svg;
 use santoor_patch::Item;
-use santoor_patch::atom::number;
+use santoor_patch::atom::{Word, number};
 use santoor_patch::layout::{Font, Rect};
 
 const MAX_THICKNESS: f64 = 20.0;
 
-#[derive(Clone, Copy)]
 pub struct LiveArray {
     pub plot: Plot,
     pub frame: Rect,
@@ -17,6 +16,8 @@ pub struct LiveArray {
     pub row: i64,
     /// Whether the bounds widen to take in the values. They never narrow, which would move the scale under a hand.
     pub fits: bool,
+    /// The ticks and labels that its graph was saved with.
+    pub axes: Vec<Vec<Word>>,
 }
 
 /// Pd's three digits for red, green and blue.
@@ -34,6 +35,12 @@ impl LiveArray {
         {
             (plot.bounds, self.fits) = ([top, bottom], false);
         }
+        // As in Pd, a graph follows an array that is resized.
+        if let BoxValue::Points(size, _) = state.value
+            && (size as f64 - plot.indices[1]).abs() > 1.0
+        {
+            plot.indices = [0.0, size as f64];
+        }
         plot.is_stepped = setting("style").map_or(plot.is_stepped, |style| style == 0.0);
         plot.shows_name = setting("visname").map_or(plot.shows_name, |is_on| is_on != 0.0);
         if let (BoxValue::Points(_, columns), true) = (&state.value, self.fits) {
@@ -46,8 +53,8 @@ impl LiveArray {
     }
 
     pub fn draw(&self, svg: &mut Svg, item: &Item, font: Font, state: &BoxState) {
-        let (Self { plot, frame, .. }, setting) =
-            (*self, |selector| state.setting_number(selector, 0));
+        let (plot, frame, setting) =
+            (self.plot, self.frame, |selector| state.setting_number(selector, 0));
         svg.rect(frame, &[("class", &"surface")]);
         if let (BoxValue::Points(_, columns), true) = (&state.value, setting("vis") != Some(0.0)) {
             let thickness =
@@ -59,6 +66,7 @@ impl LiveArray {
                 &[("class", &"points"), ("stroke-width", &thickness), ("style", &style)],
             );
         }
+        plot.axes(frame).draw(svg, self.axes.iter().chain(&state.appearance), font);
         if plot.shows_name {
             graph::name(svg, item, self.row, frame, font);
         }

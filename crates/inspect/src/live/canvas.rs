@@ -147,6 +147,7 @@ impl LiveCanvas {
                         frame: frame.moved(-x, -y),
                         row: arrays - 1,
                         fits: scene.fits_arrays,
+                        axes: if arrays == 1 { canvas.axes.clone() } else { Vec::new() },
                     }
                 });
                 // A message may move a control into the panel.
@@ -253,7 +254,8 @@ impl LiveCanvas {
     /// What must be read for it. The version that plays may be another than the one that is drawn.
     pub fn watch(&self, playing: &Version) -> Watch {
         let watched = |widget: &Widget| {
-            let width = widget.array.map_or(0, |it| (it.frame.width as usize).min(MAX_COLUMNS));
+            let width =
+                widget.array.as_ref().map_or(0, |it| (it.frame.width as usize).min(MAX_COLUMNS));
             Some((playing.node_of(widget.place.id)?, width))
         };
         Watch {
@@ -286,7 +288,13 @@ impl LiveCanvas {
     fn nearest_array(&self, pressed: usize, start: [f64; 2]) -> usize {
         let graph = &self.widgets[pressed].place.path;
         let distance = |(at, it): (usize, &Widget)| {
-            Some((it.array.filter(|_| it.place.path == *graph)?.distance(&it.state, start)?, at))
+            Some((
+                it.array
+                    .as_ref()
+                    .filter(|_| it.place.path == *graph)?
+                    .distance(&it.state, start)?,
+                at,
+            ))
         };
         let nearest = self
             .widgets

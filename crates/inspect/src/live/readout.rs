@@ -122,7 +122,6 @@ impl WatchedBox {
     ) -> Option<Change> {
         let (shown, appearance, mut hasher) =
             (shown_value(cx), appearance_of(cx), FxHasher::default());
-        let mut atoms = cx.list();
         let value = match shown {
             ShownValue::None => BoxValue::None,
             ShownValue::Number(value, range) => {
@@ -166,16 +165,8 @@ impl WatchedBox {
             let _ = out.write_str(if count > MAX_SHOWN_ATOMS { "..." } else { "" });
         }
         let middle = out.0.len();
-        for setting in appearance
-            .iter()
-            .flat_map(|it| (0..).map_while(|at| it.read(&cx).settings().get(at).copied()))
-        {
-            atoms.clear();
-            atoms.extend(
-                std::iter::once(setting.selector.into()).chain(setting.words.into_iter().flatten()),
-            );
-            let _ = write!(out, "{};", cx.show(&atoms));
-        }
+        // These are too few for `show` to let the sound in, which it must not while they are open.
+        appearance.inspect(|it| _ = write!(out, "{}", cx.show(it.read(&cx).atoms())));
         Some(Change { index, value, words: start..middle, appearance: middle..text.len() })
     }
 }

@@ -75,8 +75,10 @@ fn item_of(listed: &ListedBox, written: Option<&Item>, panel: Option<&Scene>) ->
         },
     );
     if let Some(panel) = panel {
+        let items =
+            panel.canvas.items.iter().filter(|it| it.kind == ItemKind::Array).cloned().collect();
         item.kind = ItemKind::Subpatch(
-            Canvas { graph: panel.canvas.graph.clone(), ..Canvas::default() }.into(),
+            Canvas { items, graph: panel.canvas.graph.clone(), ..Canvas::default() }.into(),
         );
     }
     if listed.class == Some("hradio")
@@ -115,11 +117,12 @@ impl Scene {
         }
         let (window, graph) =
             located.written.map(|it| (it.window.clone(), it.graph.clone())).unwrap_or_default();
+        let axes = located.written.map(|it| it.axes.clone()).unwrap_or_default();
         let bounds =
             graph.as_deref().and_then(|graph| graph.get(1)?.number().zip(graph.get(3)?.number()));
         Self {
             path: located.path.clone(),
-            canvas: Canvas { window, graph, items, ..Canvas::default() },
+            canvas: Canvas { window, graph, axes, items, ..Canvas::default() },
             boxes,
             font: Font::of(located.file.document.as_deref().unwrap_or(&Document::default())),
             made_wires: 0,

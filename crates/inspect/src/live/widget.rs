@@ -225,7 +225,7 @@ impl Widget {
             None
         };
         let moved = |value: f64| Ok(vec!["move".into(), number::as_loaded(value).into()]);
-        match (gesture, number, self.array) {
+        match (gesture, number, &self.array) {
             (Gesture::Click, ..) => Ok(vec!["click".into()]),
             (Gesture::Type(text), ..) => self.typed(text, number.map(|it| it.1)),
             (Gesture::Place(cell), ..) if self.kind == "radio" => moved(cell.floor()),

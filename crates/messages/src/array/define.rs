@@ -2,7 +2,7 @@
 
 use super::contents::{self, may_scan};
 use crate::data::record;
-use crate::gui::appearance::Appearance;
+use crate::gui::appearance::{ARRAY_ATOMS, Appearance};
 use rustc_hash::FxHasher;
 use santoor_files as files;
 use santoor_patch::atom::number;
@@ -68,14 +68,14 @@ class! {
                 print() => describe,
                 /// Sets the left, top, right and bottom of its graph. The panel uses the top and the bottom.
                 bounds(values: Message) => set_appearance,
-                /// Only changes how Pd draws the array.
-                xticks() => ignore,
-                /// Only changes how Pd draws the array.
-                yticks() => ignore,
-                /// Only changes how Pd draws the array.
-                xlabel() => ignore,
-                /// Only changes how Pd draws the array.
-                ylabel() => ignore,
+                /// Gives its graph ticks in the panel: the index of one, the distance between two, and how many make a long one.
+                xticks(values: Message) => set_appearance,
+                /// The same for values.
+                yticks(values: Message) => set_appearance,
+                /// Labels its graph in the panel: the value at which the labels stand, and then their indices.
+                xlabel(values: Message) => set_appearance,
+                /// The same for values, from the index at which they stand.
+                ylabel(values: Message) => set_appearance,
                 /// Has the panel draw it as points with 0, or else as a line.
                 style(values: Message) => set_appearance,
                 /// Sets the width of its line in the panel.
@@ -144,7 +144,12 @@ impl ArrayDefine {
         // A signal box may have been waiting for this name.
         cx.world.reprepare();
         let table = Table::new(cx.world.zeros(size));
-        Ok(Self { table, appearance: Appearance::new(cx), name: Cell::new(name), has_ports })
+        Ok(Self {
+            table,
+            appearance: Appearance::new(cx, ARRAY_ATOMS),
+            name: Cell::new(name),
+            has_ports,
+        })
     }
 
     fn invent_name(cx: &NodeContext) -> Symbol {

@@ -2,44 +2,44 @@
 
 use santoor_runtime::prelude::*;
 
-/// No class has more kinds of such message.
-const MAX_SETTINGS: usize = 12;
-const MAX_WORDS: usize = 4;
+/// Room for the last message of each kind. An array's have the labels of its axes.
+pub const CONTROL_ATOMS: usize = 48;
+pub const ARRAY_ATOMS: usize = 192;
+const MAX_WORDS: usize = 64;
 const POSITION: Symbol = Symbol::of("pos");
 
-/// The last message with one selector.
-#[derive(Clone, Copy)]
-pub struct Setting {
-    pub selector: Symbol,
-    pub words: [Option<Atom>; MAX_WORDS],
-}
-
-state_fields!(Setting { selector, words });
-
-/// It has no room, and keeps nothing, unless the patch is inspectable.
-pub struct Appearance(Vec<Setting>);
+/// The last message with each selector, with a semicolon after each. It keeps nothing unless the patch is inspectable.
+pub struct Appearance(Vec<Atom>);
 
 state_fields!(Appearance { 0 }
     const FITS_ANY_VERSION: bool = true;
 );
 
 impl Appearance {
-    pub fn new(cx: &NodeContext) -> StateCell<Self> {
-        let room = if cx.world.settings.internal.is_inspectable { MAX_SETTINGS } else { 0 };
+    pub fn new(cx: &NodeContext, atoms: usize) -> StateCell<Self> {
+        let room = if cx.world.settings.internal.is_inspectable { atoms } else { 0 };
         StateCell::new(Self(Vec::with_capacity(room)))
     }
 
-    pub fn settings(&self) -> &[Setting] {
+    pub fn atoms(&self) -> &[Atom] {
         &self.0
     }
 
+    fn find(&self, selector: Symbol) -> Option<std::ops::Range<usize>> {
+        let mut end = 0;
+        self.0.split_inclusive(|atom| *atom == Atom::Semicolon).find_map(|message| {
+            end += message.len();
+            (message[0] == Atom::Symbol(selector)).then(|| end - message.len()..end)
+        })
+    }
+
     pub fn note(&mut self, message: Message) {
-        let (selector, atoms) = (message.selector(), message.atoms());
-        let setting = Setting { selector, words: std::array::from_fn(|at| atoms.get(at).copied()) };
-        match self.0.iter().position(|old| old.selector == selector) {
-            Some(at) => self.0[at] = setting,
-            None if self.0.len() < self.0.capacity() => self.0.push(setting),
-            None => {}
+        self.0.drain(self.find(message.selector()).unwrap_or_default());
+        if let Some(room) = (self.0.capacity() - self.0.len()).checked_sub(2) {
+            let words =
+                message.atoms().iter().filter(|it| matches!(it, Atom::Float(_) | Atom::Symbol(_)));
+            self.0.push(message.selector().into());
+            self.0.extend(words.take(room.min(MAX_WORDS)).chain([&Atom::Semicolon]));
         }
     }
 
@@ -49,7 +49,7 @@ impl Appearance {
 
     /// Where the box is, if a message has moved it.
     pub fn position(&self) -> Option<[f32; 2]> {
-        let [x, y, ..] = self.0.iter().find(|it| it.selector == POSITION)?.words;
-        Some([x?.float()?, y?.float()?])
+        let [_, x, y, ..] = self.0[self.find(POSITION)?] else { return None };
+        Some([x.float()?, y.float()?])
     }
 }

@@ -1,6 +1,6 @@
 //! What all controls share: send and receive names, init, and the messages about their appearance.
 
-use super::appearance::Appearance;
+use super::appearance::{Appearance, CONTROL_ATOMS};
 use super::parameter_range::ParameterRange;
 use santoor_patch::atom::number;
 use santoor_runtime::prelude::*;
@@ -68,7 +68,7 @@ impl Names {
             receive: Cell::new(receive),
             init: Cell::new(init),
             overlay: Cell::new(None),
-            appearance: Appearance::new(cx),
+            appearance: Appearance::new(cx, CONTROL_ATOMS),
         }
     }
 

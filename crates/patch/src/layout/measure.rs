@@ -248,6 +248,11 @@ impl Item {
         if self.class() == Some("vu") {
             frame.width += METER_SCALE_PIXELS;
         }
+        // The names of a graph's arrays stand above it.
+        let inside =
+            self.inside().filter(|it| it.panel().is_some()).map_or(&[][..], |it| &it.items);
+        let names = inside.iter().filter(|it| it.kind == ItemKind::Array).count() as i64;
+        frame = frame.union(Rect::default().moved(0, -names * font.height));
         self.caption(font).map_or(frame, |label| frame.union(label.rect))
     }
 

@@ -187,7 +187,7 @@ impl Run {
             .cx
             .console
             .say(format_args!("playing {} on {device}, {ports}", self.play.patch.display()));
-        self.panel.explain(links.as_ref(), session.cx.osc_in, &mut session.cx.console);
+        self.panel.explain(links.as_ref(), session.cx.osc_in, session.cx.console);
         drop(device);
         let is_sending = !self.osc.options().targets.is_empty() || !self.midi.midi_out.is_empty();
         let interval = if is_sending { POLL_INTERVAL } else { RELAXED_POLL_INTERVAL };

@@ -43,7 +43,9 @@ pub fn in_own_network(test: impl FnOnce()) {
         let reason = "needs `unshare --net` and `ip link add type veth`, which fail here";
         assert!(std::env::var_os(REQUIRED).is_none(), "it {reason}");
         // Unlike `eprintln!`, this is shown for a test that passes.
-        return writeln!(std::io::stderr(), "SKIPPED: {name} {reason}").unwrap();
+        return std::io::stderr()
+            .write_all(format!("SKIPPED: {name} {reason}\n").as_bytes())
+            .unwrap();
     };
     let mut again = unshare(std::env::current_exe().unwrap(), as_user);
     let output = again.args([&name, "--exact"]).env(INSIDE, "1").output().unwrap();

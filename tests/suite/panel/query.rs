@@ -64,6 +64,25 @@ fn the_tree_has_types_ranges_and_present_values() {
 }
 
 #[test]
+fn a_parameter_has_its_label_and_its_present_range() {
+    let (_stage, live, url) =
+        start(&PATCH.replace("@receive level", "@receive level @label Main level"));
+    assert_eq!(get(&format!("{url}level?DESCRIPTION")).1, json!({ "DESCRIPTION": "Main level" }));
+    let mut socket = connect(&url, "", None).unwrap();
+    // Once this is answered, the socket hears of changes.
+    socket.send(json!({ "COMMAND": "LISTEN", "DATA": "/level" }).to_string().into()).unwrap();
+    next_osc(&mut socket);
+    live.send("/deck/mode", &["number".into(), 7.into()]);
+    live.send("/level", &["range".into(), (-2).into(), 5.into()]);
+    while !socket.read().unwrap().to_text().is_ok_and(|text| text.contains("PATH_CHANGED")) {}
+    let range = |path| get(&format!("{url}{path}?RANGE")).1["RANGE"][0].take();
+    wait_until("the range follows", || {
+        (range("level") == json!({ "MIN": -2.0, "MAX": 5.0 })).then_some(())
+    });
+    assert_eq!(range("deck/mode"), json!({ "MIN": 0, "MAX": 6 }));
+}
+
+#[test]
 fn a_socket_listens_sets_and_hears_of_reloads() {
     let (stage, live, url) = start(PATCH);
     let mut socket = connect(&url, "", None).unwrap();

@@ -13,11 +13,14 @@ use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
+use tokio::time::{Instant, sleep_until};
 
 const ATTRIBUTES: [&str; 7] =
     ["FULL_PATH", "CONTENTS", "TYPE", "ACCESS", "VALUE", "RANGE", "DESCRIPTION"];
 /// How long a request waits for the engine's present values.
 const VALUES_TIMEOUT: Duration = Duration::from_secs(2);
+/// An app fetches the whole tree at each `PATH_CHANGED`, and a patch may change a range all the time.
+const PATH_CHANGED_INTERVAL: Duration = Duration::from_millis(500);
 const MAX_LISTENED: usize = 4096;
 
 fn as_json(value: &Json) -> Response {
@@ -129,14 +132,21 @@ fn changes(state: &PanelState, listened: &mut Listened) -> Vec<Message> {
 async fn stream(mut socket: WebSocket, state: Arc<PanelState>) -> Option<()> {
     let (mut methods, mut values, mut sent) =
         (state.methods.subscribe(), state.values.subscribe(), state.sent.subscribe());
-    let mut listened = Listened::new();
+    let (mut listened, mut quiet_until) = (Listened::new(), Instant::now());
     loop {
+        let tree_changed = async {
+            sleep_until(quiet_until).await;
+            methods.changed().await
+        };
         let outgoing = tokio::select! {
             message = socket.recv() => {
                 handle_request(&state, &mut listened, message?.ok()?);
                 Vec::new()
             }
-            _ = methods.changed() => vec![json!({ "COMMAND": "PATH_CHANGED", "DATA": "/" }).to_string().into()],
+            _ = tree_changed => {
+                quiet_until = Instant::now() + PATH_CHANGED_INTERVAL;
+                vec![json!({ "COMMAND": "PATH_CHANGED", "DATA": "/" }).to_string().into()]
+            }
             _ = values.changed() => changes(&state, &mut listened),
             event = sent.recv() => {
                 let event = event.ok().filter(|event| listened.contains_key(&event.receiver));

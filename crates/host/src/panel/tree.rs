@@ -1,8 +1,9 @@
 //! A patch's addresses as the nodes of OSCQuery.
 
-use santoor_engine::patch_index::PatchIndex;
+use santoor_engine::patch_index::{ParameterInfo, PatchIndex};
 use santoor_messages::ParameterRange;
 use santoor_patch::atom::value::Value;
+use santoor_runtime::Reading;
 use santoor_runtime::report::host_protocol::HOST_PREFIX;
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
@@ -18,6 +19,8 @@ const WRITE: u8 = 2;
 pub struct Methods {
     /// A parameter has a range, and a plain receiver none.
     incoming: BTreeMap<String, Option<ParameterRange>>,
+    /// The `@label` of each parameter that has one.
+    labels: BTreeMap<String, String>,
     /// The last message to each address that the patch has sent to.
     outgoing: BTreeMap<String, Vec<Value>>,
 }
@@ -30,6 +33,22 @@ pub fn address_of(name: &str) -> Option<String> {
     let is_fit = parts().all(|part| !part.is_empty() && part.chars().all(is_plain));
     (is_fit && parts().count() <= MAX_ADDRESS_PARTS && !address.starts_with(HOST_PREFIX))
         .then_some(address)
+}
+
+/// `None` if its box is gone.
+fn range_of(reading: &Reading) -> Option<ParameterRange> {
+    use ParameterRange::*;
+    let (low, high) = reading.ends;
+    [
+        Button,
+        Switch(high),
+        Choice((high + 1.0) as u8),
+        Linear(low, high),
+        Logarithmic(low, high),
+        Open,
+    ]
+    .into_iter()
+    .find(|range| Some(range.kind()) == reading.kind)
 }
 
 fn describe_parameter(range: ParameterRange, value: Option<f64>) -> Json {
@@ -67,8 +86,10 @@ impl Methods {
         let receivers = patch_index.receivers.iter().map(|name| (name, None));
         let all =
             receivers.chain(patch_index.parameters.iter().map(|it| (&it.name, Some(it.range))));
+        let label = |it: &ParameterInfo| Some((address_of(&it.name)?, it.label.clone()?));
         Self {
             incoming: all.filter_map(|(name, range)| Some((address_of(name)?, range))).collect(),
+            labels: patch_index.parameters.iter().filter_map(label).collect(),
             outgoing: BTreeMap::new(),
         }
     }
@@ -81,6 +102,17 @@ impl Methods {
         }
         let address = address_of(name).filter(|_| self.outgoing.len() < MAX_OUTGOING);
         address.map(|address| self.outgoing.insert(address, words.into())).is_some()
+    }
+
+    /// Messages can change the parameters' ranges. True if they have.
+    pub fn note_ranges(&mut self, readings: &BTreeMap<String, Reading>) -> bool {
+        let mut has_changed = false;
+        for (address, reading) in readings {
+            if let Some((known, range)) = self.incoming.get_mut(address).zip(range_of(reading)) {
+                has_changed |= known.replace(range) != Some(range);
+            }
+        }
+        has_changed
     }
 
     /// A value as the type that the tree gives its parameter.
@@ -119,6 +151,9 @@ impl Methods {
                         if end == address.len() { method.clone() } else { json!({ "ACCESS": 0 }) };
                     node["FULL_PATH"] = address[..end].into();
                 }
+            }
+            if let Some(label) = self.labels.get(address) {
+                node["DESCRIPTION"] = label.as_str().into();
             }
         }
         root

@@ -10,6 +10,7 @@ use santoor_host::panel::{PanelState, address_of};
 use santoor_runtime::report::host_protocol::PARAMETER;
 use santoor_runtime::{Reading, TelemetryRequest};
 use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 /// A full update still has this much for readings.
@@ -99,9 +100,12 @@ impl Service for Reader {
         let readings = || telemetry.readings.iter().map(|(_, reading)| *reading);
         lock(&self.parameters.0).readings.iter_mut().zip(readings()).for_each(|it| *it.0 = it.1);
         if self.state.values.receiver_count() > 0 {
-            let values = self.index.parameters.iter().zip(readings());
-            let values = values
-                .filter_map(|(it, reading)| Some((address_of(&it.name)?, reading.value.into())));
+            let addresses = self.index.parameters.iter().map(|it| address_of(&it.name));
+            let readings = addresses.zip(readings()).filter_map(|it| Some((it.0?, it.1)));
+            let readings = BTreeMap::from_iter(readings);
+            // First, since a request reads the tree as soon as the values have come.
+            self.state.methods.send_if_modified(|methods| methods.note_ranges(&readings));
+            let values = readings.into_iter().map(|(address, it)| (address, it.value.into()));
             self.state.values.send_replace(values.collect());
         }
     }

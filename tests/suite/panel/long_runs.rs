@@ -198,9 +198,14 @@ const STOPWATCH: &str = "(() => {
 #[ignore = "it is a benchmark, of five minutes unless SANTOOR_SECONDS says otherwise"]
 fn delay_of_a_value_among_2000_boxes() {
     let seconds: u64 = std::env::var("SANTOOR_SECONDS").map_or(300, |text| text.parse().unwrap());
-    let chain = |nth| {
+    // They stand so close that all of them can be read at once.
+    let chain = |nth: u64| {
+        let at = |column: u64| format!("@at {} {}", nth % 8 * 230 + column * 60, nth / 8 * 24);
+        let (slider, number, double) = (at(0), at(1), at(2));
         format!(
-            "[hsl] @max 1e6 @receive s{nth} -> shown{nth} = [nbx] @size 7 -> [* 2] -> [floatatom] @size 7\n"
+            "[hsl] @size 50 18 @max 1e6 @receive s{nth} {slider} -> shown{nth} = [floatatom] @size 7 {number} -> [* 2] {double} -> [floatatom] @size 7 @at {} {}\n",
+            nth % 8 * 230 + 160,
+            nth / 8 * 24
         )
     };
     let stage = Stage::new("");

@@ -153,3 +153,20 @@ fn markup_in_a_patch_stays_text() {
         0
     );
 }
+
+#[test]
+fn values_in_a_large_drawing_are_current_when_they_come_into_view() {
+    let far = "far = [floatatom] @receive far @at 4000 4000\n";
+    let (_stage, live, url) = start(&format!("{}{far}", "[floatatom]\n".repeat(400)));
+    let page = Browser::open(&url);
+    live.send("/far", &[440.into()]);
+    page.wait("all('#box-far')[0]?.ariaValueText == '440'");
+    page.type_into("#search", "far");
+    page.press(pointer(), "#hits button");
+    page.wait(
+        "all('#drawing text').some((text) => {
+            const [box, mark] = [all('#box-far .frame')[0], text].map((it) => it.getBoundingClientRect());
+            return text.textContent == '440' && Math.abs(box.x - mark.x) + Math.abs(box.y - mark.y) < 8;
+        })",
+    );
+}

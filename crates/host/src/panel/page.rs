@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::task::spawn_blocking;
-use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
+use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until, timeout};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/panel/page");
 
@@ -55,20 +55,21 @@ async fn on_thread<T: Send + 'static>(
 }
 
 async fn serve(mut socket: WebSocket, state: Arc<PanelState>) -> Option<()> {
-    let (mut page, mut ticks) = ((state.new_page)(state.clone()), interval(UPDATE_INTERVAL));
-    let (mut pings, mut heard) = (interval(PING_INTERVAL), Instant::now());
-    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let (mut page, mut due) = ((state.new_page)(state.clone()), Instant::now());
+    let (mut pings, mut heard, mut sent) = (interval(PING_INTERVAL), due, due);
     pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         let outgoing = tokio::select! {
-            _ = ticks.tick() => {
+            () = sleep_until(due) => {
                 let update;
+                due = Instant::now() + UPDATE_INTERVAL;
                 (update, page) = on_thread(page, |page| page.update()).await?;
-                update.map(Message::from)
+                update.inspect(|_| sent = Instant::now()).map(Message::from)
             }
             _ = pings.tick() => Some((heard.elapsed() < MAX_SILENCE).then(|| Message::Ping(Default::default()))?),
             message = socket.recv() => {
-                heard = Instant::now();
+                // A slow page that has drawn the last update gets the next at once.
+                (heard, due) = (Instant::now(), due.min(sent + UPDATE_INTERVAL));
                 if let Message::Text(text) = message?.ok()? {
                     let request = serde_json::from_str(&text).ok()?;
                     ((), page) = on_thread(page, move |page| page.handle(&request)).await?;

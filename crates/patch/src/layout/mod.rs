@@ -96,8 +96,13 @@ fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, effort: usize
         item.is_placed |= reports_its_position(item) || !item.has_place();
     }
     let top = bounds(canvas, font).map_or(MARGIN, |taken| taken.bottom().max(0) + GROUP_GAP);
-    let mut page = Shelves::new(PAGE_WIDTH, GROUP_GAP);
-    for block in blocks(canvas, &counts, font, effort) {
+    let blocks = blocks(canvas, &counts, font, effort);
+    // Hundreds of groups would make a strip that fits no window.
+    let area =
+        |it: &Block| (it.bounds.width + GROUP_GAP).min(PAGE_WIDTH) * (it.bounds.height + GROUP_GAP);
+    let mut page =
+        Shelves::new(blocks.iter().map(area).sum::<i64>().isqrt().max(PAGE_WIDTH), GROUP_GAP);
+    for block in blocks {
         let corner = page.add(block.bounds, block.is_alone);
         for (index, x, y) in block.places {
             let [x, y] = [MARGIN + corner.0 + x, top + corner.1 + y];

@@ -29,10 +29,10 @@ const ARROWS = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1, PageUp
 /** @type {Map<number, Press>} */
 const presses = new Map();
 
-/** @param {SVGElement} box */
+/** @param {SVGGraphicsElement} box */
 const idOf = (box) => Number(box.dataset.id);
 
-/** A slider has a step for each pixel, as in Pd. @param {SVGElement} box */
+/** A slider has a step for each pixel, as in Pd. @param {SVGGraphicsElement} box */
 const stepsOf = (box) => Math.max(Number(box.dataset.size?.split(' ')[travelOf(box)[0] ? 0 : 1]) - 1, 1);
 
 /**
@@ -46,7 +46,7 @@ function sharesOf(box, [x, y]) {
 }
 
 /**
- * @param {SVGElement} box
+ * @param {SVGGraphicsElement} box
  * @param {number} position
  * @param {boolean} isFine
  */
@@ -58,7 +58,7 @@ function slide(box, position, isFine) {
 }
 
 /**
- * @param {SVGElement} box
+ * @param {SVGGraphicsElement} box
  * @param {number} cell
  */
 function choose(box, cell) {

@@ -3,7 +3,7 @@
 import { on } from '../socket.js';
 import { all, boxOf, onDraw, onRedraw } from './drawing.js';
 import { around, viewport } from './elements.js';
-import { marksOf, travelOf } from './marks.js';
+import { marksOf, onUncover, travelOf } from './marks.js';
 
 /** @import { Marks } from './marks.js' */
 /** @typedef {{place: number, text: string, level?: number}} Value `place` is a share, a cell, 1 for on, or a count of presses. */
@@ -24,7 +24,7 @@ const flashes = new WeakMap();
 /** @param {number} id */
 export const valueOf = (id) => values.get(id);
 
-/** @param {SVGElement} box */
+/** @param {SVGGraphicsElement} box */
 export function flash(box) {
   const lit = marksOf(box)?.value ?? box;
   clearTimeout(flashes.get(box));
@@ -58,7 +58,7 @@ function showText({ value: mark, letters }, text, isNumber) {
 }
 
 /**
- * @param {SVGElement} box
+ * @param {SVGGraphicsElement} box
  * @param {number} place
  */
 function moveMark(box, place) {
@@ -73,13 +73,13 @@ function show(id) {
   const marks = box && marksOf(box);
   if (!box || !marks || !value) return;
   const { kind } = box.dataset;
-  if (kind === 'toggle') {
-    marks.value.setAttribute('opacity', String(value.place));
-    box.ariaChecked = String(value.place !== 0);
-  } else if (kind === 'number' || kind === 'text') showText(marks, value.text, kind === 'number');
+  box.ariaValueText = value.text;
+  if (kind === 'toggle') box.ariaChecked = String(value.place !== 0);
+  if (!marks.value.isConnected) return;
+  if (kind === 'toggle') marks.value.setAttribute('opacity', String(value.place));
+  else if (kind === 'number' || kind === 'text') showText(marks, value.text, kind === 'number');
   else if (kind !== 'bang' && !holds.has(id)) moveMark(box, value.place);
   marks.level?.setAttribute('stroke-dasharray', `${value.level} 1`);
-  box.ariaValueText = value.text;
 }
 
 /**
@@ -106,6 +106,7 @@ onDraw(() => {
   all('[data-kind]').forEach(prepare);
 });
 onRedraw(prepare);
+onUncover((box) => show(Number(box.dataset.id)));
 
 on('changes', (/** @type {{values: [number, number, string, number?][]}} */ changes) => {
   for (const [id, place, text, level] of changes.values) {

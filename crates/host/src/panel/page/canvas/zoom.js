@@ -4,6 +4,7 @@ import { part } from '../dom.js';
 import { onConnection } from '../socket.js';
 import { onRedraw, svg } from './drawing.js';
 import { around, fit, fullScreen, viewport, zoomIn, zoomOut } from './elements.js';
+import { cullSoon } from './marks.js';
 
 /** @typedef {{scale: number, left: number, top: number}} View */
 
@@ -35,6 +36,7 @@ function resize() {
     layer.setAttribute('viewBox', drawing.getAttribute('viewBox') ?? '');
     Object.assign(layer.style, { width: `${width * scale}px`, height: `${height * scale}px` });
   }
+  cullSoon();
 }
 
 function fittingScale() {

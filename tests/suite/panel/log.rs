@@ -1,13 +1,11 @@
 //! The page's log, and its send field.
 
 use super::browser::{Browser, pointer};
-use super::start;
+use super::{ENTER_KEY, start};
 use crate::live::Live;
 use crate::stage::Stage;
 use rosc::OscType;
 use std::net::UdpSocket;
-
-const ENTER: &str = "\u{e007}";
 
 const PATCH: &str = "[loadbang] -> [print loaded]
 [r /count] -> [until] -> count = [f] -> next = [+ 1] -> [print line]
@@ -129,9 +127,28 @@ fn the_send_field_warns_as_a_score_does() {
         ("/nobody 1", "nothing receives /nobody"),
         ("/santoor/preset/load missing", "cannot open the preset"),
     ] {
-        fill(&page, "#typed", &format!("{line}{ENTER}"));
+        fill(&page, "#typed", &format!("{line}{ENTER_KEY}"));
         page.wait_for_text("#sending .notice", warning);
         page.press(pointer(), "#sending .dismiss");
         page.wait("all('#sending .notice').length == 0");
     }
+}
+
+#[test]
+fn markup_stays_text_in_the_log_and_in_all_names() {
+    const MARKUP: &str = "<img/src=x/onerror=alert(1)><i>slanted</i>";
+    let (_stage, live, url) = start(&format!("{PATCH}[tgl] @receive on @label {{{MARKUP}}}"));
+    let page = open(&url);
+    live.send("/say", &[MARKUP.into()]);
+    live.send("/santoor/preset/save", &[MARKUP.into()]);
+    fill(&page, "#typed", &format!("/{MARKUP}{ENTER_KEY}"));
+    for place in ["#log .in", "#log .print", ".parameter label", "#presets", "#sending .notice"] {
+        page.wait_for_text(place, MARKUP);
+    }
+    assert_eq!(
+        page.eval(
+            "all('#controls, #preset-section, #traffic').some((it) => it.querySelector('img, i'))"
+        ),
+        false
+    );
 }

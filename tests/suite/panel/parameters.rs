@@ -1,11 +1,12 @@
 //! The page's list of parameters.
 
-use super::browser::{Browser, MIDDLE, is_phone, pointer};
-use super::start;
+use super::browser::{Browser, is_phone, pointer};
+use super::{ENTER_KEY, start};
 use std::fmt::Write;
 
-const BACKSPACE: &str = "\u{e003}";
-const ENTER: &str = "\u{e007}";
+const BACKSPACE_KEY: &str = "\u{e003}";
+const RIGHT_KEY: &str = "\u{e014}";
+const END_KEY: &str = "\u{e010}";
 
 const PATCH: &str = "[hsl] @max 1 @init 0.5 @receive level @label Main level -> [print level]
 [nbx] @receive count -> [print count]
@@ -57,14 +58,14 @@ fn a_field_shows_all_digits_stays_current_and_sends_only_what_is_typed() {
     live.send("/count", &[9.into()]);
     live.send("/level", &[0.25_f32.into()]);
     wait_for_value(&page, 0, "0.25");
-    page.key_down(ENTER);
-    page.key_up(ENTER);
+    page.key_down(ENTER_KEY);
+    page.key_up(ENTER_KEY);
     assert_eq!([(); 3].map(|()| live.next_print()), ["count: 9", "level: 0.25", "count: 4"]);
 
-    type_value(&page, 0, &format!("{BACKSPACE}{ENTER}"));
+    type_value(&page, 0, &format!("{BACKSPACE_KEY}{ENTER_KEY}"));
     wait_for_value(&page, 0, "0.25");
-    type_value(&page, 2, &format!("2{ENTER}"));
-    type_value(&page, 0, &format!("7{ENTER}"));
+    type_value(&page, 2, &format!("2{ENTER_KEY}"));
+    type_value(&page, 0, &format!("7{ENTER_KEY}"));
     assert_eq!([(); 2].map(|()| live.next_print()), ["mode: 2", "level: 1"]);
     page.wait_for_text(".parameter:has(#value-0) .notice", "1 was sent");
 }
@@ -86,6 +87,10 @@ fn controls_follow_the_messages_that_change_their_ranges() {
     live.send("/level", &["log".into()]);
     page.wait("all('#parameter-0')[0].value == 500");
 
+    // WebDriver cannot keep a finger down between its calls.
+    if is_phone() {
+        return;
+    }
     page.drag_with_a_stop("#parameter-0", [0.2, 0.5], [0.8, 0.5], || {
         live.send("/level", &["lin".into()]);
         live.send("/level", &["range".into(), 0.into(), 1000.into()]);
@@ -103,14 +108,17 @@ fn a_finger_moves_a_slider_only_by_going_sideways() {
     wait_for_value(&page, 0, "0.5");
     page.press_at("touch", "#parameter-0", [0.95, 0.5]);
     page.drag("touch", "#parameter-0", [0.95, 0.5], [-6, if is_phone() { -70 } else { 70 }]);
-    page.type_into("#typed", &format!("/mark{ENTER}"));
+    page.type_into("#typed", &format!("/mark{ENTER_KEY}"));
     assert_eq!(live.next_print(), "mark: bang");
 
     // It goes from where it was, not from where the finger is.
     page.drag("touch", "#parameter-0", [0.95, 0.5], [-90, 0]);
     page.wait("all('#value-0')[0].value < 0.45 && all('#value-0')[0].value > 0.1");
-    page.press_at("mouse", "#parameter-0", MIDDLE);
-    page.wait("Math.abs(all('#value-0')[0].value - 0.5) < 0.01");
+    // The tests' phone turns a mouse into a finger.
+    if !is_phone() {
+        page.press("mouse", "#parameter-0");
+        page.wait("Math.abs(all('#value-0')[0].value - 0.5) < 0.01");
+    }
 }
 
 #[test]
@@ -130,6 +138,23 @@ fn among_many_parameters_only_the_rows_that_change_are_touched() {
 }
 
 #[test]
+fn the_keyboard_moves_each_kind_of_control() {
+    let (_stage, live, url) = start(&format!("{PATCH}[bng] @receive fire -> [print fire]"));
+    assert_eq!(live.next_print(), "level: 0.5");
+    let page = Browser::open(&url);
+    for (control, key, printed) in [
+        ("#parameter-0", RIGHT_KEY, "level: 0.501"),
+        ("#parameter-0", END_KEY, "level: 1"),
+        ("#parameter-2 :checked", RIGHT_KEY, "mode: 1"),
+        ("#parameter-3", " ", "mute: 1"),
+        ("#parameter-4", ENTER_KEY, "fire: bang"),
+    ] {
+        page.type_into(control, key);
+        assert_eq!(live.next_print(), printed);
+    }
+}
+
+#[test]
 fn a_problem_of_midi_learn_stands_by_its_parameter() {
     let (_stage, live, url) = start(PATCH);
     let page = Browser::open(&url);
@@ -138,6 +163,8 @@ fn a_problem_of_midi_learn_stands_by_its_parameter() {
     page.press(pointer(), ".parameter:has(#value-1) .learn");
     page.wait("all('.learn')[1].ariaPressed == 'true'");
     live.send("/santoor/midi", &[1, 0xb0, 74, 0].map(Into::into));
+    page.wait_for_text("#log .midi-in", "176 74 0");
+    wait_for_value(&page, 0, "0");
     page.wait_for_text(".parameter:has(#value-1) .notice", "moves `level` too");
     page.press(pointer(), ".parameter .dismiss");
     page.wait("all('#parameters .notice').length == 0");

@@ -27,6 +27,7 @@ fn it_asks_before_it_overwrites_or_deletes() {
     page.wait("all('#value-0').length");
     save(&page, "\u{e9}t\u{e9}");
     let first = wait_until("it is saved", saved);
+    page.wait("all('#presets li').length == 1");
     live.send("/level", &[0.75_f32.into()]);
     page.wait("all('#value-0')[0].value == 0.75");
 

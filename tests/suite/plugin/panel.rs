@@ -56,7 +56,7 @@ fn the_user_chooses_a_patch_and_plays_it_in_the_browser() {
     page.wait_for_text("#picker-problem", "missing.wire");
     page.wait_for_text("#entries .patch", "<b>.wire");
     page.press("mouse", "#entries .patch");
-    page.wait_for_text("#diagnostics", "[adc~] is silent in an instrument");
+    page.wait_for_text("#log .warning", "[adc~] is silent in an instrument");
     choose(&log.with_file_name("main.wire"));
     page.wait_for_text("#name", "main.wire");
     page.wait("all('#diagnostics li').length == 0 && all('#drawing svg').length == 1");

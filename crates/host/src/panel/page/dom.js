@@ -56,6 +56,3 @@ export function notice(text, isError) {
   };
   return element;
 }
-
-/** @param {number} value */
-export const rounded = (value) => String(Number.isInteger(value) ? value : Number(value.toPrecision(4)));

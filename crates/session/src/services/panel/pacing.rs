@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const BYTES_PER_SECOND: f64 = 200_000.0;
-const BURST_BYTES: f64 = 12_000.0;
+/// A page that draws six times a second still gets the whole rate, which its log may need.
+const BURST_BYTES: f64 = 32_000.0;
 /// A large drawing must not hold up the values that follow it.
 const MAX_DEBT_BYTES: f64 = 20_000.0;
 /// An empty update tells the page that the connection still works.

@@ -19,7 +19,11 @@ fn choose(page: &Browser, wire: &str) {
     if page.eval("all('#wire:not([hidden])').length") == 1 {
         page.press(pointer(), "#wire .close");
     }
-    page.press(pointer(), &format!(".grip[data-wire=wire-{wire}]"));
+    let grip = format!(".grip[data-wire=wire-{wire}]");
+    page.wait(&format!(
+        "all('{grip}').map((it) => it.scrollIntoView({{ inline: 'center' }})).length"
+    ));
+    page.press(pointer(), &grip);
 }
 
 fn follow(page: &Browser, wire: &str) {

@@ -191,6 +191,21 @@ fn what_the_old_version_has_filled_never_counts_for_the_new_one() {
     assert!(player.controller.take_telemetry().is_empty());
 }
 
+/// A thread that is interrupted charges that time to some box, so one of a few tries must do.
+fn is_charged_mostly(player: &mut Player, subpatch: &str, least_share: f32) -> bool {
+    (0..5).any(|_| {
+        request(player, &[]);
+        for _ in 0..100 {
+            player.controller.send("go", &[]).unwrap();
+            player.play(2);
+        }
+        let costs = finish(player).costs;
+        let boxes = player.controller.patch_index().boxes.iter().zip(&costs);
+        let inside = boxes.filter(|((_, canvas), _)| canvas.path.iter().any(|it| it == subpatch));
+        inside.map(|(_, cost)| cost).sum::<f32>() > least_share * costs.iter().sum::<f32>()
+    })
+}
+
 #[test]
 fn work_is_charged_to_the_subpatch_that_does_it_whatever_has_caused_it() {
     let subpatches = "sub light\n[inlet] -> [t b] -> ([outlet], [s onward])\nend
@@ -203,19 +218,7 @@ fn work_is_charged_to_the_subpatch_that_does_it_whatever_has_caused_it() {
     ];
     for cause in causes {
         let mut player = load(&format!("{subpatches}{cause}"), "", &inspectable(offline()));
-        // A thread that is interrupted charges that time to some box, so one of a few tries must do.
-        let mut shares = (0..5).map(|_| {
-            request(&mut player, &[]);
-            for _ in 0..100 {
-                player.controller.send("go", &[]).unwrap();
-                player.play(2);
-            }
-            let costs = finish(&mut player).costs;
-            let boxes = player.controller.patch_index().boxes.iter().zip(&costs);
-            let heavy = boxes.filter(|((_, canvas), _)| canvas.path == ["[pd heavy]"]);
-            heavy.map(|(_, cost)| cost).sum::<f32>() / costs.iter().sum::<f32>()
-        });
-        assert!(shares.any(|share| share > 0.9), "{cause}");
+        assert!(is_charged_mostly(&mut player, "[pd heavy]", 0.9), "{cause}");
     }
 }
 
@@ -238,4 +241,13 @@ fn a_profile_moves_neither_a_message_nor_the_place_where_a_runaway_is_cut() {
     let plain = play(false);
     assert_eq!(plain.len(), 30);
     assert_eq!(play(true), plain);
+}
+
+#[test]
+fn one_slow_box_is_charged_after_a_loop_of_quick_ones() {
+    let patch = "sub quick\n[inlet] -> {1000} -> [until] -> f = [f] -> [+ 1] -> f.1\nend
+        sub slow\narray wave 8195\n[inlet] -> {; wave sinesum 8192 1 1 1 1 1 1 1 1}\nend
+        [r go] -> order = [t b b]\norder.1 -> quick\norder.0 -> slow";
+    let mut player = load(patch, "", &inspectable(offline()));
+    assert!(is_charged_mostly(&mut player, "[pd slow]", 0.7));
 }

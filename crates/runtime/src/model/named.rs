@@ -146,7 +146,6 @@ impl<'a> NodeContext<'a> {
     #[inline(never)]
     fn send_timed(self, name: Symbol, message: Message<'_>) {
         let world = self.world;
-        world.switch_box(self.node);
         if name.is_address() {
             world.send_to_host(name, message);
         }
@@ -216,7 +215,7 @@ impl Relay for CheckedName {
             interceptor.iter().for_each(|it| it.send_to(cx, name, delivery.message));
         } else if cx.spend(0) {
             cx.world.checkpoint(0);
-            if cx.world.telemetry.is_timing.get() {
+            if cx.world.telemetry.is_timing.get() && cx.world.times_send(cx.node) {
                 return cx.send_timed(name, delivery.message);
             }
             // SAFETY: it is of the present generation, which goes up when any node is removed.

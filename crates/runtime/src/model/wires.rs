@@ -220,9 +220,8 @@ impl World {
     /// Like [`World::leave_by`], and charges each box that it reaches.
     #[cold]
     #[inline(never)]
-    fn leave_timed(&self, from: &Node, outlet: &Outlet, delivery: Delivery<'_>) {
+    fn leave_timed(&self, outlet: &Outlet, delivery: Delivery<'_>) {
         self.note_send(&outlet.last_sent, Content::of(delivery.message));
-        self.switch_box(from);
         let headroom = self.budget.headroom();
         for link in self.wires_of(outlet).map(Cell::get) {
             self.budget.set_headroom(headroom);
@@ -307,8 +306,8 @@ impl Relay for CheckedOutlet {
             let interceptor = cx.world.interceptor.borrow();
             interceptor.iter().for_each(|it| it.send(cx, outlet, delivery.message));
         } else if let Some(outlet) = cx.node.outlet(outlet) {
-            if cx.world.telemetry.is_timing.get() {
-                cx.world.leave_timed(cx.node, outlet, delivery);
+            if cx.world.telemetry.is_timing.get() && cx.world.times_send(cx.node) {
+                cx.world.leave_timed(outlet, delivery);
             } else {
                 cx.world.leave_by(outlet, delivery);
             }

@@ -191,6 +191,16 @@ impl Budget {
         self.set(self.total(), allowance);
     }
 
+    /// While sends are diverted, lets this much work take the usual path first.
+    pub(crate) fn divert_after(&self, work: i64) {
+        let (allowed, total) = (self.allowance(), self.total());
+        if self.withheld.get().is_some() {
+            self.allowance.set(allowed.min(work));
+            self.withheld.set(Some(allowed - self.allowance.get()));
+            self.reserve.set(total - self.allowance.get());
+        }
+    }
+
     /// Lets this much of the budget be spent before the next checkpoint.
     #[inline]
     pub(crate) fn allow(&self, work: i64) {

@@ -3,7 +3,7 @@
 
 use super::audio_io::AudioIo;
 use super::tap::{MAX_TAPS, Source, Tap};
-use crate::id::{CanvasId, NodeId};
+use crate::id::NodeId;
 use crate::time::Time;
 use santoor_dsp::BLOCK;
 use santoor_platform::clock::Instant;
@@ -13,10 +13,12 @@ use std::cell::{Cell, RefCell};
 const BLOCKS_PER_TIMED_BLOCK: u64 = 7;
 /// The golden ratio's fraction of 2^64. Steps of it spread evenly over work of any period, such as a `[metro]`'s.
 const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
-/// Reading the clock takes as long as many sends in a loop. So after this much work, a cascade reads it only where it
-/// changes canvas, and once in a stretch of work. That is a prime, so that all boxes of a loop get their turn.
-const WORK_TIMED_BY_BOX: u64 = 256;
-const WORK_PER_READING: u64 = 61;
+/// Timing a send takes many times as long as a quick one does. So after this many in a row, a cascade is only sampled.
+const QUICK_SENDS: u32 = 64;
+/// A box, or the stretch between two samples, that takes longer is not quick.
+const QUICK_SECONDS: f32 = 3e-6;
+/// A delivery that had more samples was a whole loop, and what follows it may be slow.
+const SAMPLES_OF_A_LOOP: u32 = 32;
 
 #[derive(Clone, Copy, Default)]
 pub struct Reading {
@@ -51,19 +53,17 @@ pub struct TelemetryRequest {
     pub worst: (f32, Time),
 }
 
-/// A box and its canvas.
-pub(crate) type Place = (NodeId, CanvasId);
-
 #[derive(Default)]
 pub struct Telemetry {
     pub(crate) request: RefCell<Option<Box<TelemetryRequest>>>,
     pub(crate) is_on: Cell<bool>,
     pub(crate) is_timing: Cell<bool>,
     /// The box that a cascade is in, and since when it is to be charged, if this block is timed.
-    running: Cell<Option<(Place, Option<Instant>)>>,
-    /// What that cascade has done while it was timed, and the allowance as of its last box.
-    work: Cell<u64>,
-    allowance: Cell<i64>,
+    running: Cell<Option<(NodeId, Option<Instant>)>>,
+    /// How many of its sends in a row have been timed or sampled, and were quick.
+    pub(crate) quick_sends: Cell<u32>,
+    /// The least time between two readings of the clock, which is nearly all the timing's own.
+    overhead: Cell<Option<f32>>,
     pub logs_input: Cell<bool>,
     /// That of the last line of text, while the input is logged.
     pub(crate) line_time: Cell<Option<Time>>,
@@ -105,43 +105,44 @@ impl Telemetry {
     }
 
     /// Charges the running box for its time so far, and times `next` from now on. Returns the box that was running.
-    #[inline]
-    pub(crate) fn switch_cascade(&self, next: Option<Place>) -> Option<Place> {
-        if !self.is_on.get() {
-            return None;
-        }
-        self.work.set(0);
-        self.hand_over(next)
-    }
-
     #[inline(never)]
-    fn hand_over(&self, next: Option<Place>) -> Option<Place> {
+    pub(crate) fn hand_over(&self, next: Option<NodeId>) -> Option<NodeId> {
         let now = self.start_timing();
-        let (place, started) = self.running.replace(next.map(|place| (place, now)))?;
+        let (id, started) = self.running.replace(next.map(|id| (id, now)))?;
         if let Some((now, started)) = now.zip(started) {
-            self.add_cost(place.0, now.since(started).as_secs_f32());
-        }
-        Some(place)
-    }
-
-    /// A timed cascade goes on in another box, with this allowance. Returns the box that it was in.
-    #[inline(never)]
-    pub(crate) fn switch_box(&self, next: Place, allowance: i64) -> Option<Place> {
-        let (place, started) = self.running.get().filter(|_| self.is_timing.get())?;
-        if place != next {
-            let spent = self.allowance.replace(allowance).abs_diff(allowance);
-            let before = self.work.get();
-            self.work.set(before + spent.min(WORK_PER_READING));
-            if place.1 != next.1
-                || before < WORK_TIMED_BY_BOX
-                || before / WORK_PER_READING != self.work.get() / WORK_PER_READING
-            {
-                self.hand_over(Some(next));
-            } else {
-                self.running.set(Some((next, started)));
+            let seconds = now.since(started).as_secs_f32();
+            let overhead = self.overhead.get().unwrap_or(QUICK_SECONDS).min(seconds);
+            self.overhead.set(Some(overhead));
+            self.add_cost(id, seconds - overhead);
+            if seconds > QUICK_SECONDS {
+                self.quick_sends.set(0);
             }
         }
-        Some(place)
+        Some(id)
+    }
+
+    /// Like [`Telemetry::hand_over`], within a cascade that is being timed.
+    pub(crate) fn switch_box(&self, next: NodeId) -> Option<NodeId> {
+        let (id, _) = self.running.get().filter(|_| self.is_timing.get())?;
+        if id == next { Some(id) } else { self.hand_over(Some(next)) }
+    }
+
+    /// Whether a send that has been diverted is only a sample. Its sender then stands for all since the last.
+    pub(crate) fn is_sample(&self, sender: NodeId) -> bool {
+        let Some((_, started)) = self.running.get() else { return false };
+        if self.quick_sends.get() >= QUICK_SENDS {
+            self.running.set(Some((sender, started)));
+            self.hand_over(Some(sender));
+        } else {
+            self.switch_box(sender);
+        }
+        self.quick_sends.update(|count| count.saturating_add(1));
+        self.quick_sends.get() >= QUICK_SENDS
+    }
+
+    /// Whether a whole loop has been sampled since `quick_sends` had that value.
+    pub(crate) fn has_sampled_loop(&self, before: u32) -> bool {
+        self.quick_sends.get().saturating_sub(before.max(QUICK_SENDS)) > SAMPLES_OF_A_LOOP
     }
 
     /// Shares the time since `started` among boxes.

@@ -1,8 +1,6 @@
-//! Runs one event inside the panic guard, and times it for a profile.
+//! Runs one event inside the panic guard.
 
 use crate::model::{Node, NodeContext, World};
-use crate::parts::telemetry::Place;
-use santoor_platform::clock::Instant;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 impl World {
@@ -11,34 +9,13 @@ impl World {
         self.budget.refill();
     }
 
-    /// Decides whether the block of that number is timed. `None` if there is no telemetry request.
-    #[inline]
-    pub fn begin_telemetry(&self, count: u64) -> Option<Instant> {
-        let (telemetry, is_timing) = (&self.telemetry, self.telemetry.times_block(count));
-        if telemetry.is_timing.replace(is_timing) != is_timing {
-            self.budget.divert_sends(is_timing);
-        }
-        telemetry.is_on.get().then(Instant::now)
-    }
-
-    /// In a timed block, charges `work` to this box, but for what it passes on to others.
-    pub(crate) fn charged_to(&self, node: &Node, work: impl FnOnce()) {
-        let outer = self.switch_box(node);
-        work();
-        outer.and_then(|outer| self.telemetry.switch_box(outer, self.budget.allowance()));
-    }
-
-    pub(crate) fn switch_box(&self, node: &Node) -> Option<Place> {
-        self.telemetry.switch_box((node.id, node.canvas), self.budget.allowance())
-    }
-
     /// Runs one event and all that follows from it. False if that had to be cut off.
     #[inline]
     pub fn cascade(&self, cause: &Node, event: impl FnOnce()) -> bool {
         self.sends.begin_cascade();
-        let outer = self.telemetry.switch_cascade(Some((cause.id, cause.canvas)));
+        let outer = self.switch_cascade(Some(cause.id));
         let is_whole = self.guarded(cause, event);
-        self.telemetry.switch_cascade(outer);
+        self.switch_cascade(outer);
         is_whole
     }
 

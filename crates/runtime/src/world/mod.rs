@@ -11,6 +11,7 @@ mod loadbang;
 mod musical_time;
 mod offload;
 mod plan_cache;
+mod profiling;
 mod reclaim;
 pub(crate) mod reload;
 mod reporting;

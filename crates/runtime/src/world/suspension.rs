@@ -72,10 +72,10 @@ impl World {
     /// Lets a block of sound be computed. If the engine is being dropped, it cuts a cascade that takes too long.
     pub fn suspend(&self) {
         let Some(pacer) = self.pacer() else { return };
-        let cause = self.telemetry.switch_cascade(None);
+        let cause = self.switch_cascade(None);
         // SAFETY: only `lend_pacer` sets it, for a time in which it borrows that world.
         pacer.suspender.suspend(pacer.owner.as_ref().map_or(self, |it| unsafe { it.0.as_ref() }));
-        self.telemetry.switch_cascade(cause);
+        self.switch_cascade(cause);
         self.budget.allow(FIRST_ALLOWANCE);
         if pacer.suspender.deadline().is_none()
             && pacer.closing_since.get_or_init(Instant::now).elapsed() > CLOSING_GRACE

@@ -3,8 +3,11 @@
 use santoor_engine::listing::{CanvasKey, Listing, Listings};
 use santoor_runtime::{Connection, NodeId};
 
-/// A box's text, and for each of its wires the outlet, the target's text and the inlet.
-fn outline(canvas: &Listing, index: usize) -> Option<(&str, Vec<(usize, &str, usize)>)> {
+/// Its outlet, the text of its target, and its inlet.
+type Wire<'a> = (usize, &'a str, usize);
+
+/// A box's text and wires.
+fn outline(canvas: &Listing, index: usize) -> Option<(&str, Vec<Wire<'_>>)> {
     let wire = |it: &Connection| Some((it.outlet, &*canvas.boxes.get(it.to)?.label, it.inlet));
     let wires = canvas.wires.iter().filter(|wire| wire.from == index).filter_map(wire);
     Some((&canvas.boxes.get(index)?.label, wires.collect()))

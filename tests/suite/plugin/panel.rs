@@ -59,7 +59,7 @@ fn the_user_chooses_a_patch_and_plays_it_in_the_browser() {
     page.wait_for_text("#log .warning", "[adc~] is silent in an instrument");
     choose(&log.with_file_name("main.wire"));
     page.wait_for_text("#name", "main.wire");
-    page.wait("all('#diagnostics li').length == 0 && all('#drawing svg').length == 1");
+    page.wait("all('#diagnostics .notice').length == 0 && all('#drawing svg').length == 1");
     page.wait("all('#parameter-0')[0].value == 250");
     play_until(&mut host, |host| levels(host) == [0.25, 0.1]);
     assert!(host.instance.access_handler(|it| it.has_new_names.get() && it.is_dirty.get()));

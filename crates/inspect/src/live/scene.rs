@@ -14,6 +14,7 @@ use santoor_patch::{
 pub const TABLE: &str = "array define";
 /// The size in which an array is shown that has no graph.
 const TABLE_PIXELS: [f64; 2] = [600.0, 300.0];
+const KNOB_PIXELS: f64 = 50.0;
 
 pub struct SceneBox {
     pub id: BoxId,
@@ -87,6 +88,11 @@ fn item_of(listed: &ListedBox, written: Option<&Item>, panel: Option<&Scene>) ->
     {
         let name = if item.class() == Some("vdl") { "vradio" } else { "hradio" };
         item.words[0] = Word::Symbol(name.into());
+    }
+    // The stand-in for a knob is drawn as a square slider.
+    if listed.class == Some("knob") {
+        let side = Word::Number(item.words.get(1).and_then(Word::number).unwrap_or(KNOB_PIXELS));
+        item.words = vec![Word::Symbol("vsl".into()), side.clone(), side];
     }
     let [inlets, outlets] = listed
         .ports

@@ -80,7 +80,7 @@ pub fn kind_of(item: &Item, class: Option<&str>) -> Option<&'static str> {
         (ItemKind::Array, _) => "array",
         _ if Control::like(item).is_none() => return None,
         (_, "nbx") => "number",
-        (_, "hsl") => "slider",
+        (_, "hsl" | "knob") => "slider",
         (_, "tgl") => "toggle",
         (_, "bng") => "bang",
         (_, "hradio") => "radio",

@@ -20,6 +20,8 @@ pub struct PatchReader {
     latest: Latest,
     /// How many versions had been tried when it last looked.
     attempts: Option<u64>,
+    /// For how many more polls reports come from loading a version.
+    loading_polls: u8,
     /// Between two turns. There is none if it must be made anew.
     readout: Option<Box<Readout>>,
     /// The version that the readout on its way is for.
@@ -33,6 +35,7 @@ impl PatchReader {
             patch,
             latest,
             attempts: None,
+            loading_polls: 0,
             readout: None,
             posted_for: None,
             posted_at: Instant::now(),
@@ -63,8 +66,10 @@ impl PatchReader {
     fn follow_attempts(&mut self, shared: &mut Shared, controller: &Controller) {
         let (attempts, error) = controller.attempts();
         if self.attempts.replace(*attempts) == Some(*attempts) {
+            self.loading_polls = self.loading_polls.saturating_sub(1);
             return;
         }
+        self.loading_polls = 2;
         let all = controller.refusal().map(|it| it.errors.clone());
         let mut diagnostics = all.unwrap_or_else(|| Vec::from_iter(error.clone()));
         let earlier = std::mem::replace(&mut shared.refusal_errors, diagnostics.len());
@@ -137,11 +142,11 @@ impl Service for PatchReader {
         }
     }
 
-    /// What is not about a line of a patch stands in the log, or by its cause.
+    /// What comes later than loading, and is not about a line of a patch, stands in the log or by its cause.
     fn on_report(&mut self, report: &Report, _: &mut SessionContext) {
         if let Report::Problem(diagnostic) = report
-            && diagnostic.line.is_some()
-            && Format::of(&diagnostic.file).is_some()
+            && (self.loading_polls > 0
+                || diagnostic.line.is_some() && Format::of(&diagnostic.file).is_some())
         {
             let all = &mut self.patch.lock().diagnostics;
             if all.len() < MAX_DIAGNOSTICS && !all.contains(diagnostic) {

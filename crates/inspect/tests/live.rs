@@ -1,0 +1,126 @@
+//! The live canvas, without a page.
+
+use santoor_engine::{Settings, Value};
+use santoor_inspect::live::{Gesture, LiveCanvas, Readout, Version};
+use santoor_runtime::report::host_protocol::GUI;
+use santoor_testkit::{Player, allocator_calls, offline};
+use std::any::Any;
+use std::sync::Arc;
+
+/// A drawing and its readout, beside a patch that plays.
+struct Page {
+    player: Player,
+    version: Version,
+    canvas: LiveCanvas,
+    readout: Option<Box<Readout>>,
+}
+
+fn version_of(player: &Player) -> Version {
+    Version::new(player.controller.patch_index().clone())
+}
+
+impl Page {
+    fn of(patch: &str) -> Self {
+        let settings: Settings = offline().with(|it| it.internal.is_inspectable = true);
+        let player = Player::with_files(&[("main.wire", patch.as_bytes())], &settings);
+        let version = version_of(&player);
+        let (canvas, _) = LiveCanvas::draw(&version, &[]).unwrap();
+        let readout = Some(Readout::new(&version, &[Arc::new(canvas.watch(&version))]).into());
+        Self { player, version, canvas, readout }
+    }
+
+    /// One turn. Returns the engine's calls of the allocator, and the SVG that has changed.
+    fn read(&mut self) -> (u32, String) {
+        self.player.controller.post_reader(self.readout.take().unwrap()).unwrap();
+        let calls = allocator_calls(|| self.player.engine.process(&[], &mut [0.0; 256]));
+        self.player.printed();
+        let reader: Box<dyn Any> = self.player.controller.take_reader().unwrap();
+        let (mut readout, mut svg) = (reader.downcast::<Readout>().unwrap(), String::new());
+        for (node, state) in readout.take_states() {
+            let is_its = |id| self.version.node_of(id) == Some(node);
+            let index = self.canvas.widgets.iter().position(|it| is_its(it.place.id)).unwrap();
+            svg.extend(self.canvas.follow(index, &state));
+            self.canvas.widgets[index].shown();
+        }
+        self.readout = Some(readout);
+        (calls, svg)
+    }
+
+    fn words(&mut self, widget: usize, gesture: Gesture) -> Vec<Value> {
+        self.canvas.play(&self.version, self.canvas.widgets[widget].place.id, &gesture).unwrap()
+    }
+}
+
+const ALL_KINDS: &str = "[hsl] @receive x\n[vsl] @log @min 1 @receive x\n[nbx] @receive x\n[tgl] @receive x\n[bng] @receive x
+[hradio] @receive x\n[vu] @receive x\n[cnv] @receive sign\n[floatatom] @size 0 @receive atom\n[listbox] @receive atom
+[r atom] -> {set $1} -> {0}\narray points 100000\n";
+
+#[test]
+fn reading_and_playing_do_not_allocate_and_only_changes_come_back() {
+    let mut page = Page::of(ALL_KINDS);
+    assert_eq!(page.read().0, 0);
+    for turn in 1..20 {
+        let gestures = [
+            (0, Gesture::Place(0.5)),
+            (4, Gesture::Click),
+            (
+                12,
+                Gesture::Stroke {
+                    ends: [[0.0, 0.1], [1.0, 0.01 * f64::from(turn)]],
+                    is_start: true,
+                },
+            ),
+        ];
+        for (widget, gesture) in gestures {
+            let words = page.words(widget, gesture);
+            page.player.controller.send(GUI, &words).unwrap();
+        }
+        page.player.controller.send("atom", &[f64::from(turn).into()]).unwrap();
+        page.player
+            .controller
+            .send("sign", &["pos".into(), f64::from(turn).into(), 5.0.into()])
+            .unwrap();
+        let (calls, svg) = page.read();
+        assert_eq!((calls, svg.contains("points")), (0, turn > 1), "turn {turn}");
+    }
+    page.read();
+    assert_eq!(page.read(), (0, String::new()));
+    assert_eq!(page.player.diagnostics(), [""; 0]);
+}
+
+#[test]
+fn no_number_in_a_message_breaks_the_drawing() {
+    let mut page = Page::of(ALL_KINDS);
+    let selectors = "float size vis_size pos delta color label label_pos label_font number range orientation \
+        bounds width const xticks ylabel";
+    for number in [0.0, -1.0, 0.5, 1e-30, 3e9, -3e9, 1e38, f64::INFINITY, f64::NAN] {
+        for selector in selectors.split(' ') {
+            let words =
+                [selector.into(), number.into(), (-number).into(), 1.0.into(), number.into()];
+            for receiver in ["x", "sign", "atom", "points"] {
+                page.player.controller.send(receiver, &words).unwrap();
+            }
+            let svg = page.read().1 + &page.read().1;
+            assert!(svg.len() < 100_000 && !svg.contains("NaN "), "{selector} {number}: {svg}");
+        }
+    }
+}
+
+#[test]
+fn a_gesture_for_another_version_moves_no_other_control() {
+    let patch = "[hsl] @max 4000 -> [print cutoff]\n";
+    let mut page = Page::of(patch);
+    page.read();
+    let (id, stale) = (page.canvas.widgets[0].place.id, page.words(0, Gesture::Place(1.0)));
+    page.player.edit_wire(&format!("[hsl] @max 1 -> [print volume]\n{patch}"));
+    page.player.play(100);
+    page.player.controller.send(GUI, &stale).unwrap();
+    page.player.play(1);
+    assert_eq!(page.player.printed(), [""; 0]);
+    assert!(page.player.diagnostics().concat().contains("its box has changed"));
+
+    let current = page.canvas.play(&version_of(&page.player), id, &Gesture::Place(1.0)).unwrap();
+    page.player.controller.send(GUI, &current).unwrap();
+    page.player.play(1);
+    assert_eq!(page.player.printed(), ["cutoff: 4000"]);
+}

@@ -8,6 +8,8 @@ use santoor_runtime::{Canvas, Connection, Node, NodeId, World};
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Names a box in every version of the patch that has it.
 pub type BoxId = u64;
@@ -127,8 +129,10 @@ impl Listing {
 #[derive(Default)]
 pub struct Listings {
     pub canvases: FxHashMap<CanvasKey, Arc<Listing>>,
-    /// How many versions came before it. The id of a new box is made of this and its node's.
+    /// How many versions were built before it. The id of a new box is made of this and its node's.
     serial: u32,
+    /// How many have been built to follow it, with those that were refused.
+    successors: AtomicU32,
     /// The boxes that the version before had too, from either side.
     inherited: FxHashMap<NodeId, BoxId>,
     heirs: FxHashMap<BoxId, NodeId>,
@@ -137,7 +141,10 @@ pub struct Listings {
 impl Listings {
     /// `pairs` has each box of the `last` version with its successor.
     pub fn of(world: &World, last: Option<&Self>, pairs: &[(NodeId, NodeId)]) -> Self {
-        let mut all = Self { serial: last.map_or(0, |it| it.serial + 1), ..Self::default() };
+        let mut all = Self {
+            serial: last.map_or(0, |it| it.serial + it.successors.fetch_add(1, Relaxed) + 1),
+            ..Self::default()
+        };
         for (last, &(old, new)) in last.iter().flat_map(|last| std::iter::repeat(last).zip(pairs)) {
             all.inherited.insert(new, last.id_of(old));
             all.heirs.insert(last.id_of(old), new);

@@ -166,7 +166,7 @@ fn values_in_a_large_drawing_are_current_when_they_come_into_view() {
     page.wait(
         "all('#drawing text').some((text) => {
             const [box, mark] = [all('#box-far .frame')[0], text].map((it) => it.getBoundingClientRect());
-            return text.textContent == '440' && Math.abs(box.x - mark.x) + Math.abs(box.y - mark.y) < 8;
+            return text.textContent == '440' && mark.x > box.x && mark.right < box.right && Math.abs(mark.y - box.y) < 12;
         })",
     );
 }

@@ -144,7 +144,8 @@ viewport.addEventListener('pointermove', (event) => {
   if (!press.isDragging) {
     const [x, y, isTouch] = [Math.abs(event.clientX - press.last[0]), Math.abs(event.clientY - press.last[1]), event.pointerType === 'touch'];
     if (Math.max(x, y) < (isTouch ? TOUCH_SLOP : MOUSE_SLOP)) return;
-    const isAlong = ['slider', 'number', 'array'].includes(box.dataset.kind ?? '') && y > x === box.classList.contains('upright');
+    const [canDrag, isUpright] = [['slider', 'number', 'array'].includes(box.dataset.kind ?? ''), travelOf(box)[1] < 0];
+    const isAlong = canDrag && (isUpright ? y > x : x > y);
     if (isTouch && !isAlong) return release(event.pointerId);
   }
   drag(box, press, event);
@@ -158,6 +159,11 @@ viewport.addEventListener('pointerup', (event) => {
   if (box.dataset.kind === 'number' || box.dataset.kind === 'text') openField(box);
   else if (event.pointerType === 'touch') click(box, press.last);
 });
+
+// Browsers ignore `touch-action` on the parts of an SVG, so a drag must hold the scrolling off itself.
+viewport.addEventListener('touchmove', (event) => {
+  if (event.cancelable && viewport.classList.contains('playing')) event.preventDefault();
+}, { passive: false });
 
 viewport.addEventListener('pointercancel', ({ pointerId }) => release(pointerId));
 onConnection(() => [...presses.keys()].forEach(release));

@@ -1,7 +1,7 @@
 // Shows each control's present value.
 
 import { on } from '../socket.js';
-import { all, boxOf, onDraw, onRedraw } from './drawing.js';
+import { all, boxOf, onDraw } from './drawing.js';
 import { around, viewport } from './elements.js';
 import { marksOf, onUncover, travelOf } from './marks.js';
 
@@ -98,14 +98,12 @@ export function anticipate(id, place) {
 function prepare(box) {
   const kind = box.dataset.kind ?? '';
   if (kind in ROLES) Object.assign(box, { tabIndex: 0, role: ROLES[kind] });
-  if (kind === 'slider') box.classList.toggle('upright', travelOf(box)[0] === 0);
 }
 
 onDraw(() => {
   values.clear();
   all('[data-kind]').forEach(prepare);
 });
-onRedraw(prepare);
 onUncover((box) => show(Number(box.dataset.id)));
 
 on('changes', (/** @type {{values: [number, number, string, number?][]}} */ changes) => {

@@ -6,20 +6,23 @@ import { all, onDraw } from './drawing.js';
 import { around, viewport } from './elements.js';
 
 /** @import { Status } from '../status.js' */
-/** @typedef {{key: string, title: string}} Chosen `key` has the ids and ports of its two ends. */
+/** @typedef {{key: string, title: string, canvas: string}} Chosen `key` has the ids and ports of its two ends. */
 
 /** @type {Chosen | undefined} */
 let followed;
 /** The wire that was followed in an earlier engine, whose ids may mean other boxes now. @type {Chosen | undefined} */
 let earlier;
 let engine = '';
+let canvas = '';
 
 /** @param {Chosen | undefined} wire */
 const gripOf = (wire) => wire && all(`.grip[data-key="${wire.key}"]`).at(0);
 
 function mark() {
   for (const grip of all('.followed')) grip.classList.remove('followed');
-  gripOf(followed)?.classList.add('followed');
+  // A box that was deleted and brought back has another id.
+  const namesakes = all('.grip').filter((grip) => grip.ariaLabel === followed?.title && followed?.canvas === canvas);
+  (gripOf(followed) ?? (namesakes.length === 1 ? namesakes[0] : undefined))?.classList.add('followed');
 }
 
 /** @param {SVGElement | undefined} grip */
@@ -28,11 +31,12 @@ function choose(grip) {
   if (!grip || !key || !title) return;
   const [source, outlet] = key.split(' ').map(Number);
   follow({ source, outlet, title, isSignal: grip.classList.contains('signal') });
-  followed = { key, title };
+  followed = { key, title, canvas };
   mark();
 }
 
-onDraw(() => {
+onDraw((trail) => {
+  canvas = trail.map(({ step }) => step).join();
   for (const grip of all('.grip')) Object.assign(grip, { tabIndex: 0, role: 'button' });
   if (gripOf(earlier)?.ariaLabel === earlier?.title) choose(gripOf(earlier));
   earlier = undefined;

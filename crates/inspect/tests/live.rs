@@ -1,10 +1,15 @@
 //! The live canvas, without a page.
 
 use santoor_engine::{Settings, Value};
+use santoor_inspect::drawing;
 use santoor_inspect::live::{Gesture, LiveCanvas, Readout, Version};
+use santoor_inspect::resolve_ports::resolve_ports;
+use santoor_patch::layout;
 use santoor_runtime::report::host_protocol::GUI;
 use santoor_testkit::{Player, allocator_calls, offline};
 use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 /// A drawing and its readout, beside a patch that plays.
@@ -123,4 +128,27 @@ fn a_gesture_for_another_version_moves_no_other_control() {
     page.player.controller.send(GUI, &current).unwrap();
     page.player.play(1);
     assert_eq!(page.player.printed(), ["cutoff: 4000"]);
+}
+
+#[test]
+fn each_shipped_scene_is_laid_out_as_in_its_drawing() {
+    let places = |svg: &str| {
+        let boxes =
+            svg.lines().filter_map(|line| line.strip_prefix("<g id=\"box-")?.split_once('"'));
+        let own = boxes.filter(|(name, _)| !name.contains('-'));
+        let place = |rest: &str| Some(rest.split_once("translate")?.1.to_owned());
+        BTreeMap::from_iter(own.filter_map(|(name, rest)| Some((name.to_owned(), place(rest)?))))
+    };
+    let folders = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../patches").read_dir().unwrap();
+    let mains = folders.map(|it| it.unwrap().path().join("main.wire")).filter(|it| it.exists());
+    for main in mains {
+        let settings = offline().with(|it| it.internal.is_inspectable = true);
+        let (_, controller) = santoor_engine::open(&main, &settings).unwrap();
+        let live =
+            LiveCanvas::draw(&Version::new(controller.patch_index().clone()), &[]).unwrap().1;
+        let mut document = resolve_ports(&main, &settings).unwrap().document;
+        layout::arrange(&mut document);
+        assert!(!places(&live).is_empty());
+        assert_eq!(places(&live), places(&drawing::draw(&document, "")), "{main:?}");
+    }
 }

@@ -109,11 +109,13 @@ impl Scene {
     /// With places only for the boxes that its file places.
     fn unarranged(located: &Located) -> Self {
         let (mut items, mut boxes) = (Vec::new(), Vec::new());
+        let indices = located.indices();
         for (index, listed) in located.listing.boxes.iter().enumerate() {
             let inside = (listed.class == Some("pd")).then(|| located.inside(index, 0)).flatten();
             let shown = inside.filter(|it| it.written.is_some_and(|it| it.panel().is_some()));
             let panel = shown.as_ref().map(Self::unarranged);
-            items.push(item_of(listed, located.item(index), panel.as_ref()));
+            let subject = located.item(index).and_then(|it| indices.get(&it.subject?).copied());
+            items.push(Item { subject, ..item_of(listed, located.item(index), panel.as_ref()) });
             boxes.push(SceneBox {
                 id: located.id(index),
                 class: listed.class,

@@ -136,11 +136,14 @@ impl<'a> Located<'a> {
         Some(Self::new(self.version, path, self.version.listing(key)?, self.file, subpatch))
     }
 
+    /// The index of each box, by that of the item that it was made from.
+    pub fn indices(&self) -> FxHashMap<usize, usize> {
+        self.sources.iter().enumerate().filter_map(|(at, source)| Some(((*source)?, at))).collect()
+    }
+
     /// The wires of the file that could not be made, or that messages have removed, with their lines.
     pub fn missing_wires(&self) -> Vec<([usize; 4], u32)> {
-        let indices = self.sources.iter().enumerate().filter_map(|(at, it)| Some(((*it)?, at)));
-        let (indices, mut made) =
-            (FxHashMap::from_iter(indices), FxHashMap::<_, Vec<_>>::default());
+        let (indices, mut made) = (self.indices(), FxHashMap::<_, Vec<_>>::default());
         for wire in &self.listing.wires {
             made.entry((wire.from, wire.to)).or_default().push((wire.outlet, wire.inlet));
         }

@@ -78,7 +78,7 @@ impl ListedBox {
             position: node.position,
             class: node.object().map(|object| object.class().names[0]),
             ports: [&node.shape().inlets, &node.shape().outlets].map(signals),
-            copies: node.canvases(world).count(),
+            copies: node.copies(),
         }
     }
 }
@@ -88,7 +88,7 @@ impl Listing {
     pub fn fingerprint(world: &World, canvas: &Canvas) -> u64 {
         let (mut hasher, boxes) = (FxHasher::default(), canvas.boxes.borrow());
         for node in routed_boxes(world, canvas) {
-            (node.id, node.canvases(world).count()).hash(&mut hasher);
+            (node.id, node.copies()).hash(&mut hasher);
         }
         for wire in canvas.connections.borrow().iter() {
             (boxes.get(wire.from), wire.outlet, boxes.get(wire.to), wire.inlet).hash(&mut hasher);

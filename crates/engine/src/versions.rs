@@ -325,6 +325,13 @@ impl Controller {
         if self.played.len() >= MAX_PLAYED {
             self.played.pop_front();
         }
+        // Only presets need the earlier ones, and their listings may be large.
+        if let Some((_, Patch { index, .. })) =
+            self.played.back_mut().filter(|it| !it.1.index.listings.canvases.is_empty())
+        {
+            let (parameters, places) = (index.parameters.clone(), index.places.clone());
+            *index = PatchIndex { parameters, places, ..PatchIndex::default() }.into();
+        }
         self.played.push_back((swap.frame, patch));
     }
 

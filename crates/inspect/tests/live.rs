@@ -30,7 +30,8 @@ impl Page {
         let player = Player::with_files(&[("main.wire", patch.as_bytes())], &settings);
         let version = version_of(&player);
         let (canvas, _) = LiveCanvas::draw(&version, &[]).unwrap();
-        let readout = Some(Readout::new(&version, &[Arc::new(canvas.watch(&version))]).into());
+        let readout =
+            Some(Readout::new(&version, &[Arc::new(canvas.watch(&version))], None).into());
         Self { player, version, canvas, readout }
     }
 
@@ -151,4 +152,32 @@ fn each_shipped_scene_is_laid_out_as_in_its_drawing() {
         assert!(!places(&live).is_empty());
         assert_eq!(places(&live), places(&drawing::draw(&document, "")), "{main:?}");
     }
+}
+
+#[test]
+fn lists_and_messages_keep_their_digits() {
+    let mut page = Page::of("[listbox] @receive atom\n[r atom] -> {set $1 $2} -> {0}");
+    page.player.controller.send("atom", &[1234.5677.into(), 16_777_217.0.into()]).unwrap();
+    page.read();
+    assert!(page.read().1.contains(">1234.5677 16777217<"));
+    assert_eq!(page.canvas.widgets[0].shown().unwrap().text, "1234.5677 16777217");
+}
+
+#[test]
+fn a_long_array_is_read_to_its_end_though_the_watches_keep_changing() {
+    let mut page = Page::of("array long 1000000");
+    let is_drawn = |_| {
+        let (watches, old) = ([Arc::new(page.canvas.watch(&page.version))], page.readout.take());
+        page.readout = Some(Readout::new(&page.version, &watches, old.map(|it| *it)).into());
+        page.read().1.contains("points")
+    };
+    assert!((0..5).any(is_drawn));
+}
+
+#[test]
+fn panels_on_panels_are_drawn_only_so_deep() {
+    let (open, close) = ("sub [pd in] @graph 0 0 1 1 90 90 1 0 0 @at 0 0\n", "end\n");
+    let page = Page::of(&format!("{}{}", open.repeat(40), close.repeat(40)));
+    let svg = LiveCanvas::draw(&page.version, &[]).unwrap().1;
+    assert_eq!(svg.matches("class=\"box graph\"").count(), 16);
 }

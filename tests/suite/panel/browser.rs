@@ -209,6 +209,23 @@ impl Browser {
         self.act("mouse", &[to, button("pointerUp")]);
     }
 
+    /// Moves two fingers from near the middle of an element, each so many pixels outwards.
+    #[track_caller]
+    pub fn spread(&self, selector: &str, pixels: i32) {
+        let [x, y] = self.point(selector, [0.5, 0.3]);
+        let finger = |side: i32| {
+            let at = |step| move_to([x + side * (20 + pixels * step / DRAG_MOVES), y]);
+            let moves = (1..=DRAG_MOVES)
+                .flat_map(|step| [at(step), json!({ "type": "pause", "duration": 20 })]);
+            let steps = [at(0), button("pointerDown")]
+                .into_iter()
+                .chain(moves)
+                .chain([button("pointerUp")]);
+            json!({ "type": "pointer", "id": format!("finger{side}"), "parameters": { "pointerType": "touch" }, "actions": Value::from_iter(steps) })
+        };
+        self.post("actions", json!({ "actions": [finger(-1), finger(1)] }));
+    }
+
     /// Saves the viewport as a PNG file.
     pub fn screenshot(&self, file: impl AsRef<Path>) {
         let taken =

@@ -55,7 +55,7 @@ fn controls_with_no_name_play_where_they_stand_and_a_recorded_score_replays_them
         ("words", "1 b", "words: 1 b"),
     ] {
         page.press(pointer(), &format!("#box-{name}"));
-        page.wait("document.activeElement.id == 'box-field'");
+        page.wait("document.activeElement.id == 'entry'");
         typed.chars().chain(ENTER_KEY.chars()).for_each(|key| page.hit(&key.to_string()));
         assert_eq!(live.next_print(), line);
     }
@@ -96,7 +96,7 @@ fn controls_show_their_present_values_and_looks() {
         expect_value(&page, name, "12345.67");
     }
     page.wait_for_text("#box-atom .value", "12346");
-    page.wait_for_text("#box-message", "12345.7");
+    page.wait_for_text("#box-message", "12345.67");
     let travel =
         |name: &str| format!("all('#box-{name} .value')[0].getAttribute('d').split('m')[0]");
     page.wait(&format!("{} == 'M124 0'", travel("slider")));
@@ -127,7 +127,7 @@ fn panels_on_a_parent_play_and_the_built_in_output_can_be_turned_up() {
     page.wait_for_text("#box-right-value .label", "b-x");
     expect_value(&page, "right-value", "0");
     page.press(pointer(), "#box-right-value .frame");
-    page.type_into("#box-field", &format!("7{ENTER_KEY}"));
+    page.type_into("#entry", &format!("7{ENTER_KEY}"));
     assert_eq!(live.next_print(), "b: 7");
     expect_value(&page, "right-value", "7");
     expect_value(&page, "left-value", "0");
@@ -218,4 +218,17 @@ fn a_finger_that_scrolls_from_a_control_does_not_play_it() {
     }
     page.press("mouse", "#box-button");
     assert_eq!(live.next_print(), "button: bang");
+}
+
+#[test]
+fn two_fingers_on_an_array_zoom_and_draw_nothing() {
+    let (_stage, live, url) = start("array steps 4\n[r /read] -> [array get steps] -> [print]\n");
+    let page = Browser::open(&url);
+    page.wait("all('#drawing .points').length");
+    let width = "all('#drawing svg')[0].getBoundingClientRect().width";
+    let before = page.eval(width);
+    page.spread(".surface", 60);
+    page.wait(&format!("{width} > {before} * 1.5"));
+    live.send("/read", &[]);
+    assert_eq!(live.next_print(), "print: 0 0 0 0");
 }

@@ -38,8 +38,8 @@ impl Player<'_> {
     /// Other boxes may lie over it, and then nothing is typed.
     fn enter(&self, selector: &str, number: u32) {
         self.0.press(pointer(), selector);
-        if self.0.eval("document.activeElement.id") == "box-field" {
-            self.0.type_into("#box-field", &format!("{number}{ENTER_KEY}"));
+        if self.0.eval("document.activeElement.id") == "entry" {
+            self.0.type_into("#entry", &format!("{number}{ENTER_KEY}"));
         }
     }
 

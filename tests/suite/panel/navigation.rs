@@ -33,7 +33,7 @@ fn a_page_goes_into_a_subpatch_and_one_voice_of_a_clone_and_stays_there_over_an_
     stage.write("voice.wire", format!("added = [bng]\n{VOICE}"));
     page.wait("all('#box-added').length && all('#box-held')[0].ariaValueText == '60'");
     page.press(pointer(), "#box-held");
-    page.type_into("#box-field", &format!("61{ENTER_KEY}"));
+    page.type_into("#entry", &format!("61{ENTER_KEY}"));
     assert_eq!(live.next_print(), "2: 61");
 
     page.reload();
@@ -122,8 +122,9 @@ fn a_save_that_cannot_be_read_leaves_the_playing_version_drawn() {
     page.wait_for_text("#drawing text", "sig~ 1");
     stage.write("main.wire", PATCH.replace("sig~ 1", "osc~ 220"));
     page.wait_for_text("#drawing text", "osc~ 220");
-    stage.write("main.wire", PATCH.replace("[sig~ 1]", "[sig~ 1"));
-    page.wait_for_text("#diagnostics .error", "main.wire:2: error");
+    stage.write("main.wire", format!("{PATCH}foo -> [print]\nbar -> [print]\n"));
+    page.wait_for_text("#diagnostics li", "2 errors");
+    page.wait_for_text("#diagnostics .error", "main.wire:9: error");
     page.wait_for_text("#drawing text", "osc~ 220");
 }
 

@@ -3,7 +3,7 @@
 //! There it fills buffers that were made here, and leaves for the next turn what they cannot hold. It allocates only to
 //! list a canvas that messages have changed, which has allocated too.
 
-use super::state::{BoxState, BoxValue};
+use super::state::{BoxState, BoxValue, Digits};
 use super::version::Version;
 use crate::scalars::ScalarBuffer;
 use rustc_hash::{FxHashMap, FxHasher};
@@ -159,8 +159,11 @@ impl WatchedBox {
         if let ShownValue::Atoms(all) = shown {
             let count = all.read(&cx).len();
             for at in 0..count.min(MAX_SHOWN_ATOMS) {
-                let atom: Option<Atom> = all.read(&cx).get(at).copied();
-                let _ = write!(out, "{} ", cx.show(atom.as_slice()));
+                let atom = all.read(&cx).get(at).copied();
+                let _ = match atom {
+                    Some(Atom::Float(value)) => write!(out, "{} ", Digits(value)),
+                    _ => write!(out, "{} ", cx.show(atom.as_slice())),
+                };
             }
             let _ = out.write_str(if count > MAX_SHOWN_ATOMS { "..." } else { "" });
         }
@@ -181,7 +184,8 @@ impl WorldReader for Readout {
                 watched.listing = Some(Listing::of(world, canvas));
             }
             watched.scalars.iter_mut().for_each(|(_, buffer)| buffer.read(world, canvas));
-            world.checkpoint(canvas.boxes.borrow().len());
+            let count = canvas.boxes.borrow().len();
+            world.checkpoint(count);
         }
         for index in (self.first_box..self.boxes.len()).chain(0..self.first_box) {
             if self.text.len() + MAX_BOX_BYTES > TEXT_BYTES {
@@ -200,8 +204,10 @@ impl WorldReader for Readout {
 }
 
 impl Readout {
-    /// Its first turn brings all that these watch.
-    pub fn new(playing: &Version, watches: &[Arc<Watch>]) -> Self {
+    /// Its first turn brings all that these watch, but for the boxes that it takes over from the `old` one.
+    pub fn new(playing: &Version, watches: &[Arc<Watch>], old: Option<Self>) -> Self {
+        let old = old.into_iter().flat_map(|it| it.boxes);
+        let mut old = FxHashMap::from_iter(old.map(|it| ((it.node, it.width), it)));
         let (mut widths, mut keys) = (FxHashMap::default(), Vec::new());
         for watch in watches {
             widths.extend(watch.boxes.iter().copied());
@@ -212,7 +218,7 @@ impl Readout {
         let arrays = widths.values().filter(|width| **width > 0).count();
         let watched_box = |(node, width): (NodeId, usize)| {
             let (width, columns) = (width.max(1), Vec::with_capacity(2 * width));
-            WatchedBox {
+            old.remove(&(node, width)).unwrap_or(WatchedBox {
                 node,
                 digest: None,
                 width,
@@ -220,7 +226,7 @@ impl Readout {
                 columns,
                 next_column: 0,
                 is_scanned: false,
-            }
+            })
         };
         let watched_canvas = |key| {
             let listing = playing.listing(key);

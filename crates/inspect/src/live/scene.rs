@@ -14,6 +14,8 @@ use santoor_patch::{
 pub const TABLE: &str = "array define";
 /// The size in which an array is shown that has no graph.
 const TABLE_PIXELS: [f64; 2] = [600.0, 300.0];
+/// Panels on panels are drawn by recursion. A deeper one is drawn as a plain box.
+const MAX_PANEL_DEPTH: usize = 16;
 const KNOB_PIXELS: f64 = 50.0;
 
 pub struct SceneBox {
@@ -107,13 +109,15 @@ fn item_of(listed: &ListedBox, written: Option<&Item>, panel: Option<&Scene>) ->
 
 impl Scene {
     /// With places only for the boxes that its file places.
-    fn unarranged(located: &Located) -> Self {
+    fn unarranged(located: &Located, depth: usize) -> Self {
         let (mut items, mut boxes) = (Vec::new(), Vec::new());
         let indices = located.indices();
         for (index, listed) in located.listing.boxes.iter().enumerate() {
-            let inside = (listed.class == Some("pd")).then(|| located.inside(index, 0)).flatten();
+            let inside = (listed.class == Some("pd") && depth < MAX_PANEL_DEPTH)
+                .then(|| located.inside(index, 0))
+                .flatten();
             let shown = inside.filter(|it| it.written.is_some_and(|it| it.panel().is_some()));
-            let panel = shown.as_ref().map(Self::unarranged);
+            let panel = shown.as_ref().map(|it| Self::unarranged(it, depth + 1));
             let subject = located.item(index).and_then(|it| indices.get(&it.subject?).copied());
             items.push(Item { subject, ..item_of(listed, located.item(index), panel.as_ref()) });
             boxes.push(SceneBox {
@@ -142,7 +146,7 @@ impl Scene {
     }
 
     pub fn of(located: &Located) -> Self {
-        let mut scene = Self::unarranged(located);
+        let mut scene = Self::unarranged(located, 0);
         let made =
             located.listing.wires.iter().map(|it| ([it.from, it.outlet, it.to, it.inlet], 0));
         let wire = |(ends, line)| Wire::numbered(ends, Span { line, ..Span::default() });

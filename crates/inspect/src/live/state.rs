@@ -2,6 +2,7 @@
 
 use santoor_messages::ParameterRange;
 use santoor_patch::atom::Word;
+use std::fmt;
 
 #[derive(Clone, Default, PartialEq)]
 pub enum BoxValue {
@@ -33,5 +34,19 @@ impl BoxState {
 
     pub(super) fn setting_number(&self, selector: &str, nth: usize) -> Option<f64> {
         self.setting(selector)?.get(nth)?.number()
+    }
+}
+
+/// Shows a number with the fewest digits that give it back. As in a patch, only a whole one has more than 32 bits.
+pub struct Digits(pub f64);
+
+impl fmt::Display for Digits {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            0.0 => out.write_str("0"),
+            value if !(1e-6..1e15).contains(&value.abs()) => write!(out, "{:e}", value as f32),
+            value if value.fract() == 0.0 => write!(out, "{value}"),
+            value => write!(out, "{}", value as f32),
+        }
     }
 }

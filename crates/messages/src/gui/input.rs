@@ -2,7 +2,7 @@
 //! replays them.
 //!
 //! A message names a box by its route: the index of each box on the way with that of its copy, then its own index, and
-//! then the [`checksum`] of its text. So one that was meant for another version of the patch moves no other control.
+//! then the [`checksum`] of its text. So one that was meant for another version of the patch moves no box with another text.
 
 use super::atoms::AtomBox;
 use super::parameter::control_of;

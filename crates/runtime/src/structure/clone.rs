@@ -124,7 +124,7 @@ impl Cloner {
         (0..).map_while(|index| self.instances.borrow().get(index).copied())
     }
 
-    fn count(&self) -> usize {
+    pub(super) fn count(&self) -> usize {
         self.instances.borrow().len()
     }
 

@@ -61,6 +61,11 @@ impl Node {
         single.into_iter().chain(copies).map(|id| world.canvas(id))
     }
 
+    /// How many [canvases](Node::canvases) are inside it.
+    pub fn copies(&self) -> usize {
+        self.get().map_or(usize::from(self.get::<Subpatch>().is_some()), Cloner::count)
+    }
+
     /// Message wires go straight to a subpatch's port boxes.
     pub(crate) fn through_port<'a>(
         &'a self,

@@ -21,13 +21,19 @@ const WARNINGS = {
 
 const banner = Object.assign(make('p'), { id: 'banner', role: 'alert', hidden: true });
 
+/** @type {(() => void)[]} */
+const engineWatchers = [];
 /** @type {Status | undefined} */
 let status;
 /** @type {Connection} */
 let connection = 'connecting';
+let isBusy = false;
+
+/** @param {() => void} watch Is called for each new engine, in which an id may mean another box. */
+export const onEngine = (watch) => engineWatchers.push(watch);
 
 function show() {
-  const activity = status ? ACTIVITIES[status.activity] : 'connecting';
+  const activity = isBusy ? 'busy: the values are out of date' : status ? ACTIVITIES[status.activity] : 'connecting';
   const state = { connecting: 'connecting', open: activity, frozen: 'not answering', lost: 'not connected' }[connection];
   part('state').textContent = state;
   part('state').classList.toggle('playing', state === 'playing');
@@ -40,12 +46,18 @@ function show() {
 document.body.append(banner);
 
 on('status', (/** @type {Status} */ next) => {
+  if (next.engine !== status?.engine) engineWatchers.forEach((watch) => watch());
   status = next;
   part('name').textContent = next.name;
   show();
 });
 
 onConnection((next) => {
-  connection = next;
+  [connection, isBusy] = [next, isBusy && next !== 'lost'];
+  show();
+});
+
+on('isBusy', (/** @type {boolean} */ is) => {
+  isBusy = is;
   show();
 });

@@ -9,6 +9,7 @@ mod digits;
 mod graphs;
 mod latest;
 mod links;
+mod liveness;
 mod log;
 mod mailbox;
 mod meters;
@@ -103,6 +104,7 @@ impl Panel {
 
 impl Service for Panel {
     fn poll(&mut self, cx: &mut SessionContext) {
+        self.model.liveness.note_poll();
         let has_pages = self.model.has_pages();
         if has_pages || self.state.values.receiver_count() > 0 {
             let request = TelemetryRequest { logs_input: has_pages, ..TelemetryRequest::default() };

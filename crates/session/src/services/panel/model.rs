@@ -1,6 +1,7 @@
 //! What the main thread keeps current for the pages. A plug-in's outlasts its engines.
 
 use super::latest::Latest;
+use super::liveness::Liveness;
 use super::mailbox::Mailboxes;
 use super::pacing::PacedPage;
 use super::section::Section;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub struct Model {
     pub latest: Latest,
     pub parameters: parameters::Parameters,
+    pub(super) liveness: Liveness,
     pub(super) log: log::History,
     pub(super) mailboxes: Mailboxes,
     pub(super) patch: patch::Patch,
@@ -31,6 +33,7 @@ impl Model {
             Box::new(self.mailboxes.section()),
             Box::new(self.parameters.section(state.clone())),
             Box::new(picker::PickerSection::new(state.clone())),
+            Box::new(self.liveness.clone()),
             Box::new(self.latest.section()),
             Box::new(patch::CanvasSection::new(self.patch.clone(), state)),
             Box::new(patch::SearchSection::new(self.patch.clone())),

@@ -2,6 +2,7 @@
 
 import { make } from '../dom.js';
 import { ask } from '../socket.js';
+import { onEngine } from '../status.js';
 import { viewport } from './elements.js';
 import { valueOf } from './values.js';
 
@@ -15,7 +16,7 @@ const MIN_WIDTH = 130;
 export function openField(box, first) {
   const [id, at, frame] = [Number(box.dataset.id), (box.firstElementChild ?? box).getBoundingClientRect(), viewport.getBoundingClientRect()];
   const field = Object.assign(make('input'), {
-    id: 'box-field', value: first ?? valueOf(id)?.text ?? '', ariaLabel: box.ariaLabel, autocapitalize: 'off', spellcheck: false, enterKeyHint: 'send',
+    id: 'entry', value: first ?? valueOf(id)?.text ?? '', ariaLabel: box.ariaLabel, autocapitalize: 'off', spellcheck: false, enterKeyHint: 'send',
   });
   const width = Math.max(at.width, MIN_WIDTH);
   const left = viewport.scrollLeft + Math.max(Math.min(at.x - frame.x, viewport.clientWidth - width), 0);
@@ -31,3 +32,5 @@ export function openField(box, first) {
   field.focus({ preventScroll: true });
   if (first === undefined) field.select();
 }
+
+onEngine(() => document.getElementById('entry')?.blur());

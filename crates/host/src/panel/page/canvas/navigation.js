@@ -2,6 +2,7 @@
 
 import { make } from '../dom.js';
 import { ask, on, onOpen } from '../socket.js';
+import { onEngine } from '../status.js';
 import { all, boxOf, onDraw } from './drawing.js';
 import { around, back, trail, viewport } from './elements.js';
 import { center, currentView, setView } from './zoom.js';
@@ -18,6 +19,8 @@ const root = make('button');
 const views = new Map();
 /** @type {Step[]} */
 let wanted = history.state?.path ?? [];
+/** The titles on the way, which must be the same in a new engine. @type {string | undefined} */
+let expected;
 /** @type {Step[] | undefined} */
 let shown;
 /** @type {number | undefined} */
@@ -80,7 +83,10 @@ function enter(box) {
 const opened = (event) => around(event, '[data-path], [tabindex], [data-kind=array]');
 
 onDraw((crumbs) => {
-  const path = crumbs.map(({ step }) => step);
+  const [path, titles] = [crumbs.map(({ step }) => step), crumbs.map(({ title }) => title).join()];
+  if (history.state?.titles !== titles) history.replaceState({ path: wanted, titles }, '');
+  if (path.length > 0 && (expected ?? titles) !== titles) go([]);
+  expected = undefined;
   const hadFocus = trail.contains(document.activeElement) && document.activeElement instanceof HTMLInputElement;
   if (shown) views.set(viewKey(shown), currentView());
   shown = path;
@@ -95,12 +101,12 @@ onDraw((crumbs) => {
 
 on('status', (/** @type {Status} */ { name }) => (root.textContent = name));
 onOpen(() => show(wanted));
+onEngine(() => (expected = history.state?.titles));
 addEventListener('popstate', ({ state }) => {
   // A link within the page leaves the canvas as it is.
   if (state) show(state.path);
   else history.replaceState({ path: wanted }, '');
 });
-history.replaceState({ path: wanted }, '');
 
 root.onclick = () => go([]);
 back.onclick = () => go(shown?.slice(0, -1) ?? []);

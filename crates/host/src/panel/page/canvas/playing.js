@@ -3,6 +3,7 @@
 // A finger may be about to scroll. So it presses only when it is lifted, and drags only along its control.
 
 import { ask, onConnection } from '../socket.js';
+import { onEngine } from '../status.js';
 import { boxOf } from './drawing.js';
 import { around, viewport } from './elements.js';
 import { openField } from './field.js';
@@ -123,6 +124,15 @@ function release(pointer) {
   if (presses.size === 0) viewport.classList.remove('playing');
 }
 
+const releaseAll = () => [...presses.keys()].forEach(release);
+
+// Two fingers zoom, unless each is on a slider or the first is dragging one.
+viewport.addEventListener('touchstart', ({ touches }) => {
+  const onSliders = [...presses.values()].filter(({ id }) => boxOf(id)?.dataset.kind === 'slider');
+  const isPlaying = onSliders.length === touches.length || onSliders.some(({ isDragging }) => isDragging);
+  if (touches.length > 1 && !isPlaying) releaseAll();
+}, { capture: true, passive: true });
+
 viewport.addEventListener('pointerdown', (event) => {
   const box = around(event, '[data-kind]');
   if (!box || event.button !== 0 || (box.tabIndex < 0 && box.dataset.kind !== 'array')) return;
@@ -166,12 +176,13 @@ viewport.addEventListener('touchmove', (event) => {
 }, { passive: false });
 
 viewport.addEventListener('pointercancel', ({ pointerId }) => release(pointerId));
-onConnection(() => [...presses.keys()].forEach(release));
+onConnection(releaseAll);
+onEngine(releaseAll);
 
 // The keyboard stays with the patch's key objects, or with the field that a tap has opened.
 viewport.addEventListener('mousedown', (event) => {
   if (event.target instanceof HTMLInputElement) return;
-  const isTapOnField = document.activeElement?.id === 'box-field' && around(event, '[data-kind=number], [data-kind=text]');
+  const isTapOnField = document.activeElement?.id === 'entry' && around(event, '[data-kind=number], [data-kind=text]');
   if (event.target !== viewport) event.preventDefault();
   if (!isTapOnField) viewport.focus({ preventScroll: true });
 });

@@ -9,6 +9,7 @@ import { marksOf, onUncover, travelOf } from './marks.js';
 /** @typedef {{place: number, text: string, level?: number}} Value `place` is a share, a cell, 1 for on, or a count of presses. */
 
 const FLASH_MS = 200;
+const MAX_DECIMALS = 20;
 /** How long a slider that was moved ignores the values that are still on their way back. */
 const HOLD_MS = 300;
 /** @type {Record<string, string>} */
@@ -39,8 +40,9 @@ export function flash(box) {
  */
 function shortened(text, letters) {
   const [whole, isPlain] = [text.indexOf('.'), /^-?\d+\.\d+$/.test(text)];
-  if (isPlain) return String(Number(Number(text).toFixed(Math.max(letters - whole - 1, 0))));
-  return text.includes('e') ? Number(text).toExponential(Math.max(letters - 6, 0)) : text;
+  const rounded = Number(Number(text).toFixed(Math.min(Math.max(letters - whole - 1, 0), MAX_DECIMALS)));
+  if (isPlain && rounded !== 0) return String(rounded);
+  return isPlain || text.includes('e') ? Number(text).toExponential(Math.max(letters - 6, 0)) : text;
 }
 
 /**

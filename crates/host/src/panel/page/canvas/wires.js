@@ -1,18 +1,16 @@
 // Chooses the wire that the wire view follows, and keeps it marked over edits.
 
-import { on } from '../socket.js';
+import { onEngine } from '../status.js';
 import { follow, onUnfollow, retitle, unfollow } from '../wire.js';
 import { all, onDraw } from './drawing.js';
 import { around, viewport } from './elements.js';
 
-/** @import { Status } from '../status.js' */
 /** @typedef {{key: string, title: string, canvas: string}} Chosen `key` has the ids and ports of its two ends. */
 
 /** @type {Chosen | undefined} */
 let followed;
 /** The wire that was followed in an earlier engine, whose ids may mean other boxes now. @type {Chosen | undefined} */
 let earlier;
-let engine = '';
 let canvas = '';
 
 /** @param {Chosen | undefined} wire */
@@ -45,9 +43,8 @@ onDraw((trail) => {
   mark();
 });
 
-on('status', (/** @type {Status} */ status) => {
-  if (status.engine === engine) return;
-  [engine, earlier] = [status.engine, followed];
+onEngine(() => {
+  earlier = followed;
   unfollow();
 });
 

@@ -1,14 +1,13 @@
-//! The canvas that one page shows: its drawing, and the values and looks that have changed since.
+//! The canvas that one page shows: draws it when it must, and plays what the page does to it.
 
+use super::changes::{Changes, States};
 use super::diagnostics::SentDiagnostics;
 use super::input::{self, Keyboard};
 use super::shared::{Patch, Versions};
 use crate::services::panel::section::{Section, Update};
-use rustc_hash::FxHashMap;
 use santoor_engine::listing::BoxId;
 use santoor_host::panel::PanelState;
-use santoor_inspect::live::{BoxState, LiveCanvas, Shown, Step, Watch};
-use santoor_inspect::scalars::ScalarBuffer;
+use santoor_inspect::live::{LiveCanvas, Step, Watch};
 use santoor_patch::pd::MAX_NESTING;
 use santoor_runtime::report::host_protocol::GUI;
 use serde_json::{Value as Json, json};
@@ -17,19 +16,13 @@ use std::time::{Duration, Instant};
 
 /// The rate for what may be large and is sent whole: scalars, and a canvas that messages keep changing.
 const BULK_BYTES_PER_SECOND: f64 = 60_000.0;
-/// Values get this much even if other parts have taken the room.
-const MIN_VALUE_BYTES: usize = 3000;
 
 struct Drawn {
     canvas: LiveCanvas,
     versions: Versions,
     /// The main thread reads it for as long as it is kept here.
     _watch: Arc<Watch>,
-    /// What the page has of each widget, and of each layer of scalars.
-    states: Vec<Option<Arc<BoxState>>>,
-    scalars: Vec<Option<Arc<ScalarBuffer>>>,
-    /// Where the last update ran out of room for values, and for elements.
-    first: [usize; 2],
+    changes: Changes,
     diagnostics: SentDiagnostics,
 }
 
@@ -43,56 +36,6 @@ pub struct CanvasSection {
     drawn: Option<Drawn>,
     next_bulk: Instant,
     problem: Option<(BoxId, String)>,
-}
-
-fn value_json(id: BoxId, Shown { place, text, level }: Shown) -> Json {
-    let short = |share: f64| {
-        if share.fract() == 0.0 { json!(share as u64) } else { json!((share * 1e4).round() / 1e4) }
-    };
-    [json!(id), short(place), json!(text)].into_iter().chain(level.map(short)).collect()
-}
-
-impl Drawn {
-    /// Adds the widgets that have changed, in turn, until they take this many bytes. `are_elements` chooses between
-    /// those whose value is their whole drawing and the others.
-    fn follow(
-        &mut self,
-        present: &[Option<Arc<BoxState>>],
-        are_elements: bool,
-        room: usize,
-        news: &mut News,
-    ) {
-        let (first, mut bytes) = (self.first[usize::from(are_elements)], 0);
-        for index in (first..present.len()).chain(0..first) {
-            let (Some(state), sent) = (&present[index], &mut self.states[index]) else { continue };
-            let is_element =
-                matches!(self.canvas.widgets[index].kind, "array" | "message" | "rectangle");
-            if is_element != are_elements || sent.as_ref().is_some_and(|it| Arc::ptr_eq(it, state))
-            {
-                continue;
-            }
-            if bytes >= room {
-                self.first[usize::from(are_elements)] = index;
-                return;
-            }
-            if sent.replace(state.clone()).is_some_and(|old| old == *state) {
-                continue;
-            }
-            let (elements, widget) =
-                (self.canvas.follow(index, state), &self.canvas.widgets[index]);
-            let value = widget.shown().map(|shown| value_json(widget.place.id, shown).to_string());
-            bytes += elements.iter().chain(&value).map(String::len).sum::<usize>();
-            news.elements.extend(elements);
-            news.values.extend(value);
-        }
-    }
-}
-
-#[derive(Default)]
-struct News {
-    elements: Vec<String>,
-    /// As JSON.
-    values: Vec<String>,
 }
 
 impl CanvasSection {
@@ -133,12 +76,8 @@ impl CanvasSection {
         })
     }
 
-    /// Returns the states that the page had of the same boxes, which stand in until they have been read again.
-    fn draw(
-        &mut self,
-        versions: Versions,
-        update: &mut Update,
-    ) -> Option<FxHashMap<BoxId, Arc<BoxState>>> {
+    /// Returns the drawing that it replaces.
+    fn draw(&mut self, versions: Versions, update: &mut Update) -> Option<Drawn> {
         let (canvas, svg) = LiveCanvas::draw(&versions.shown, self.path.as_ref()?)?;
         let watch = self.watch(&canvas, &versions)?;
         let trail = canvas
@@ -152,19 +91,8 @@ impl CanvasSection {
                 .as_ref()
                 .is_some_and(|it| Arc::ptr_eq(&it.versions.shown.index, &versions.shown.index));
         self.note_bulk(if is_edit_by_message { svg.len() } else { 0 });
-        let (states, scalars) = (vec![None; canvas.widgets.len()], vec![None; canvas.layers.len()]);
-        let (first, diagnostics) = Default::default();
-        let old = self.drawn.replace(Drawn {
-            canvas,
-            versions,
-            _watch: watch,
-            states,
-            scalars,
-            first,
-            diagnostics,
-        })?;
-        let states = old.canvas.widgets.iter().zip(old.states);
-        Some(states.filter_map(|(widget, state)| Some((widget.place.id, state?))).collect())
+        let (changes, diagnostics) = (Changes::new(&canvas), SentDiagnostics::default());
+        self.drawn.replace(Drawn { canvas, versions, _watch: watch, changes, diagnostics })
     }
 
     fn play(&mut self, id: BoxId, request: &Json) -> Option<()> {
@@ -180,58 +108,18 @@ impl CanvasSection {
         Some(())
     }
 
-    fn add_changes(
-        &mut self,
-        update: &mut Update,
-        earlier: &FxHashMap<BoxId, Arc<BoxState>>,
-    ) -> Option<()> {
-        let (drawn, shared) = (self.drawn.as_mut()?, self.patch.lock());
-        let playing = Some(&drawn.versions.playing).filter(|it| shared.is_playing(it))?;
-        let state_of = |id| {
-            playing
-                .node_of(id)
-                .and_then(|node| shared.states.get(&node))
-                .or(earlier.get(&id))
-                .cloned()
-        };
-        let states = Vec::from_iter(drawn.canvas.widgets.iter().map(|it| state_of(it.place.id)));
-        let scalars = Vec::from_iter(
-            drawn
-                .canvas
-                .layers
-                .iter()
-                .map(|it| shared.scalars.get(&playing.key_of(it.step)?).cloned()),
-        );
-        let diagnostics = (shared.diagnostics.clone(), shared.refusal_errors);
+    fn add_changes(&mut self, update: &mut Update, replaced: Option<Drawn>) -> Option<()> {
+        let (Drawn { canvas, versions, changes, diagnostics, .. }, shared) =
+            (self.drawn.as_mut()?, self.patch.lock());
+        let playing = Some(&versions.playing).filter(|it| shared.is_playing(it))?;
+        let mut present = States::present(canvas, playing, &shared);
+        let all = (shared.diagnostics.clone(), shared.refusal_errors);
         drop(shared);
-
-        let (mut news, is_first) = (News::default(), drawn.states.iter().all(Option::is_none));
-        let room = if is_first { usize::MAX } else { update.room() };
-        drawn.follow(&states, false, room.max(MIN_VALUE_BYTES), &mut news);
-        let taken = news.elements.iter().chain(&news.values).map(String::len).sum();
-        drawn.follow(&states, true, room.saturating_sub(taken) / 2, &mut news);
-        let mut bulk = 0;
-        for ((layer, sent), buffer) in
-            drawn.canvas.layers.iter().zip(&mut drawn.scalars).zip(scalars)
-        {
-            let is_new = |buffer: &Arc<_>| {
-                sent.as_ref()
-                    .is_none_or(|it| !Arc::ptr_eq(it, buffer) && Instant::now() >= self.next_bulk)
-            };
-            if let Some(buffer) = buffer.filter(is_new) {
-                let svg = layer.draw(sent.insert(buffer));
-                bulk += svg.len();
-                news.elements.push(svg);
-            }
-        }
-        if !news.elements.is_empty() || !news.values.is_empty() {
-            let (elements, values) = (Json::from(news.elements.concat()), news.values.join(","));
-            update.insert(
-                "changes",
-                format_args!("{{\"elements\":{elements},\"values\":[{values}]}}"),
-            );
-        }
-        drawn.diagnostics.update(update, diagnostics, &drawn.versions.shown, &drawn.canvas);
+        replaced.inspect(|old| present.fill_from(canvas, (&old.canvas, &old.changes)));
+        changes.add_widgets(canvas, &present, update.room());
+        let bulk = changes.add_scalars(canvas, present, Instant::now() >= self.next_bulk);
+        changes.flush(update);
+        diagnostics.update(update, all, &versions.shown, canvas);
         (bulk > 0).then(|| self.note_bulk(bulk))
     }
 }
@@ -248,9 +136,9 @@ impl Section for CanvasSection {
 
     fn update(&mut self, update: &mut Update) {
         let Some(versions) = self.patch.versions() else { return };
-        let mut earlier = FxHashMap::default();
+        let mut replaced = None;
         if self.must_draw(&versions) {
-            earlier = self.draw(versions, update).unwrap_or_default();
+            replaced = self.draw(versions, update);
         } else if let Some(drawn) = self
             .drawn
             .as_ref()
@@ -260,7 +148,7 @@ impl Section for CanvasSection {
         {
             (drawn._watch, drawn.versions) = (watch, versions);
         }
-        self.add_changes(update, &earlier);
+        self.add_changes(update, replaced);
         self.problem
             .take()
             .inspect(|(id, text)| update.insert("refused", json!({ "id": id, "text": text })));

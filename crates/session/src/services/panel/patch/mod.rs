@@ -1,6 +1,7 @@
 //! The drawing of the patch: its versions, the states of its boxes, and what a page does to them.
 
 mod canvas;
+mod changes;
 mod diagnostics;
 mod input;
 mod reading;

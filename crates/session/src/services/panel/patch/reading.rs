@@ -6,7 +6,7 @@ use crate::services::panel::latest::Latest;
 use rustc_hash::FxHashSet;
 use santoor_engine::Controller;
 use santoor_inspect::live::{Readout, Version};
-use santoor_patch::Format;
+use santoor_patch::{Diagnostic, Format};
 use santoor_runtime::report::Report;
 use std::any::Any;
 use std::sync::{Arc, Weak};
@@ -27,6 +27,17 @@ pub struct PatchReader {
     /// The version that the readout on its way is for.
     posted_for: Option<Arc<Version>>,
     posted_at: Instant,
+}
+
+/// The further syntax errors of a file follow in the message of its first.
+fn parts_of(joined: &Diagnostic) -> Vec<Diagnostic> {
+    let (text, start) = (format!("\n{joined}"), format!("\n{}:", joined.file.display()));
+    let part = |text: &str| {
+        let (line, message) = text.split_once(": error: ")?;
+        Some(Diagnostic::error(&joined.file, Some(line.parse().ok()?), message))
+    };
+    let parts = text.split(&start).skip(1).map(part).collect::<Option<Vec<_>>>();
+    parts.unwrap_or_else(|| vec![joined.clone()])
 }
 
 impl PatchReader {
@@ -71,7 +82,7 @@ impl PatchReader {
         }
         self.loading_polls = 2;
         let all = controller.refusal().map(|it| it.errors.clone());
-        let mut diagnostics = all.unwrap_or_else(|| Vec::from_iter(error.clone()));
+        let mut diagnostics = all.unwrap_or_else(|| error.iter().flat_map(parts_of).collect());
         let earlier = std::mem::replace(&mut shared.refusal_errors, diagnostics.len());
         let mut kept = Vec::from_iter(shared.diagnostics.iter().skip(earlier).cloned());
         kept.retain(|it| error.is_some() && !diagnostics.contains(it));
@@ -112,9 +123,10 @@ impl PatchReader {
             relisted
                 .retain(|key, _| keys.contains(key) || index.listings.canvases.contains_key(key));
         });
-        self.readout = (!watches.is_empty())
-            .then(|| Some(Readout::new(&shared.versions.as_ref()?.playing, &watches).into()))
-            .flatten();
+        let (old, playing) =
+            (self.readout.take(), shared.versions.as_ref().filter(|_| !watches.is_empty()));
+        self.readout =
+            playing.map(|it| Readout::new(&it.playing, &watches, old.map(|it| *it)).into());
     }
 }
 
@@ -149,7 +161,9 @@ impl Service for PatchReader {
                 || diagnostic.line.is_some() && Format::of(&diagnostic.file).is_some())
         {
             let all = &mut self.patch.lock().diagnostics;
-            if all.len() < MAX_DIAGNOSTICS && !all.contains(diagnostic) {
+            let is_listed = all.contains(diagnostic)
+                || parts_of(diagnostic).iter().all(|part| all.contains(part));
+            if all.len() < MAX_DIAGNOSTICS && !is_listed {
                 Arc::make_mut(all).push(diagnostic.clone());
             }
         }

@@ -46,7 +46,7 @@ impl Patch {
     }
 
     /// The box's node in the version that the next telemetry request is for.
-    pub fn playing_node(&self, id: BoxId) -> Option<NodeId> {
+    pub fn loaded_node(&self, id: BoxId) -> Option<NodeId> {
         self.lock().versions.as_ref()?.loaded.listings.node_of(id)
     }
 }

@@ -84,7 +84,7 @@ impl Wires {
     }
 
     fn source_of(&self, followed: &Followed) -> Option<(NodeId, usize)> {
-        Some((self.model.patch.playing_node(followed.box_id)?, followed.outlet))
+        Some((self.model.patch.loaded_node(followed.box_id)?, followed.outlet))
     }
 }
 

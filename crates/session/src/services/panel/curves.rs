@@ -1,25 +1,8 @@
-//! How traces, spectra and exact numbers are spelled for a page.
+//! How traces and spectra are spelled for a page.
 
+use super::digits::digits;
 use santoor_host::scope::{Trace, range_of};
 use serde_json::{Value as Json, json};
-use std::fmt::{Display, LowerExp};
-
-/// The fewest digits that give this very number.
-pub fn digits(value: f64) -> String {
-    fn spelled(value: impl Display + LowerExp, size: f64) -> String {
-        if size == 0.0 || (1e-5..1e16).contains(&size) {
-            value.to_string()
-        } else {
-            format!("{value:e}")
-        }
-    }
-    // Boxes compute in 32 bits, but a whole number keeps all its digits.
-    if f64::from(value as f32) == value && (value.fract() != 0.0 || value.abs() >= 1e16) {
-        spelled(value as f32, value.abs())
-    } else {
-        spelled(value, value.abs())
-    }
-}
 
 /// Two hexadecimal digits for each share from 0 to 1. No plot is higher than that resolves.
 pub fn hex(shares: impl Iterator<Item = f64>) -> String {
@@ -42,11 +25,4 @@ pub fn window_of(trace: &mut Trace) -> Json {
         "ms": ms,
         "isRolling": is_rolling,
     })
-}
-
-#[test]
-fn a_number_has_all_its_digits_and_no_more() {
-    let numbers =
-        [1234.5677_f32.into(), 0.1_f32.into(), 0.1, 4_294_967_296.0, 1e-9_f32.into(), 440.0];
-    assert_eq!(numbers.map(digits), ["1234.5677", "0.1", "0.1", "4294967296", "1e-9", "440"]);
 }

@@ -1,6 +1,6 @@
 //! Keeps the parameters current, for pages and for OSCQuery. A page is sent only the readings that have changed.
 
-use super::digits;
+use super::digits::parameter_digits;
 use super::section::{Section, Update};
 use crate::service::{Service, SessionContext};
 use rustc_hash::FxHashMap;
@@ -16,10 +16,13 @@ use std::sync::{Arc, Mutex};
 /// A full update still has this much for readings.
 const MIN_BYTES: usize = 1500;
 
+/// Each name with its label.
+type List = Arc<[(String, Option<String>)]>;
+
 #[derive(Default)]
 struct Table {
-    /// Each name with its label. It is replaced only by one that differs.
-    list: Arc<[(String, Option<String>)]>,
+    /// It is replaced only by one that differs.
+    list: List,
     readings: Vec<Reading>,
 }
 
@@ -114,7 +117,7 @@ impl Service for Reader {
 struct ParameterSection {
     parameters: Parameters,
     state: Arc<PanelState>,
-    list: Option<Arc<[(String, Option<String>)]>>,
+    list: Option<List>,
     sent: Vec<Option<Reading>>,
     /// Where the last update ran out of room, so that all get their turn.
     next: usize,
@@ -128,9 +131,9 @@ fn change(index: usize, reading: &Reading, sent: Option<&Reading>) -> Option<Str
     let Reading { value, kind, ends: (low, high), controller, is_learning } = *reading;
     let change = match sent.filter(|sent| rest(sent) == rest(reading)) {
         Some(sent) if sent.value.to_bits() == value.to_bits() => return None,
-        Some(_) => json!([index, digits::of_parameter(value)]),
+        Some(_) => json!([index, parameter_digits(value)]),
         None => {
-            let [value, low, high] = [value, low, high].map(digits::of_parameter);
+            let [value, low, high] = [value, low, high].map(parameter_digits);
             json!([index, value, [kind, low, high, controller, is_learning]])
         }
     };

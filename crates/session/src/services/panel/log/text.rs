@@ -1,6 +1,6 @@
 //! Messages as the log shows them and as the send field takes them. Both are the text of a score.
 
-use crate::services::panel::digits;
+use crate::services::panel::digits::digits;
 use santoor_patch::atom::value::Value;
 use santoor_patch::atom::{Escaped, number};
 use santoor_patch::{Diagnostic, score};
@@ -35,7 +35,7 @@ fn word(value: &Value) -> String {
         number::parse(text).is_some() || ["\"\"", "NaN", "inf", "-inf"].contains(&text)
     };
     match value {
-        Value::Number(value) => digits::exact(*value),
+        Value::Number(value) => digits(*value),
         Value::Symbol(text) if text.is_empty() => "\"\"".into(),
         Value::Symbol(text) if is_ambiguous(text) => format!("\\{text}"),
         other => Escaped(&other.to_string()).to_string(),

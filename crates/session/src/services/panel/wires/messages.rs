@@ -1,6 +1,6 @@
 //! The messages of a followed wire, as lines that its page has yet to get.
 
-use crate::services::panel::curves::digits;
+use crate::services::panel::digits::digits;
 use santoor_patch::atom::{Atom, Escaped, Symbol};
 use santoor_runtime::{TappedMessages, Time};
 use serde_json::{Value as Json, json};

@@ -35,12 +35,14 @@ fn it_keeps_and_filters_many_lines_with_few_elements_and_a_pause_loses_none() {
     // Each burst is too short to be thinned, however slow the machine.
     for burst in 1..=4 {
         live.send("/count", &[749.into()]);
-        let waiting = ["750", "1,500", "2,250", "3,000"][burst - 1];
-        page.wait_for_text("#log-count", &format!("{waiting} waiting"));
+        // On a busy machine, warnings of late blocks may be among them.
+        let waiting =
+            r"all('#log-count')[0].textContent.replace(/,(?=\d)/g, '').match(/(\d+) waiting/)?.[1]";
+        page.wait(&format!("{waiting} >= {}", 750 * burst));
     }
     assert_eq!(page.eval("all('#log .print').length"), 1);
     page.press(pointer(), "#pause");
-    page.wait_for_text("#log li:last-child", "line: 2996");
+    page.wait_for_text("#log .print", "line: 2996");
     assert_eq!(page.eval("all('#log li').length < 20"), true);
 
     page.eval("all('#log')[0].scrollTop = 0");
@@ -57,7 +59,7 @@ fn a_page_that_opens_late_is_told_what_it_has_missed() {
     live.send("/count", &[3000.into()]);
     while live.next_print() != "line: 3000" {}
     let page = open(&url);
-    page.wait_for_text("#log li:last-child", "line: 3000");
+    page.wait_for_text("#log .print", "line: 3000");
     page.press(pointer(), "#log-problems");
     page.wait_for_text("#log .warning", "nothing receives /nobody");
     page.wait_for_text("#log .gap", "lines left out: 200");
@@ -71,7 +73,8 @@ fn a_line_has_the_time_of_its_event() {
     live.send("/later", &[]);
     page.wait_for_text("#log .print", "late: bang");
     // They differ by logical time, though they arrive together.
-    let ms = "all('#log time').slice(-2).map((it) => Number(it.textContent.slice(-3)))";
+    let ms =
+        "all('#log :is(.in, .print) time').slice(-2).map((it) => Number(it.textContent.slice(-3)))";
     assert_eq!(
         page.eval(&format!("[{ms}].map(([sent, late]) => (late - sent + 1000) % 1000)[0]")),
         1

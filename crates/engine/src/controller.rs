@@ -21,7 +21,7 @@ use santoor_patch::score::Cue;
 use santoor_patch::{self as patch, Diagnostic};
 use santoor_runtime::TelemetryRequest;
 use santoor_runtime::report::{Capture, Report};
-use santoor_runtime::{Registry, Settings, World};
+use santoor_runtime::{Registry, ReloadOn, Settings, World};
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -278,10 +278,10 @@ impl Controller {
         &mut self.presets.status
     }
 
-    /// Lets the diagnostics that have no line, such as that nothing receives a message, be given once more.
+    /// Lets each diagnostic be given once more.
     #[doc(hidden)]
-    pub fn forget_diagnostics_of_input(&mut self) {
-        self.inbox.seen.retain(|diagnostic| diagnostic.line.is_some());
+    pub fn forget_diagnostics(&mut self) {
+        self.inbox.seen.clear();
     }
 
     /// Recalls a preset from any file, at once and in the next block.
@@ -320,24 +320,44 @@ impl Controller {
         &self.version.patch_index
     }
 
+    /// That of the version that the engine has, while a newer one may wait for it.
+    #[doc(hidden)]
+    pub fn playing_index(&self) -> &Arc<PatchIndex> {
+        self.played.back().map_or(&self.version.patch_index, |(_, patch)| &patch.index)
+    }
+
+    /// How many versions wait for a beat. Any other takes over within a block, or never if the host has stopped.
+    fn waiting_versions(&self) -> usize {
+        if self.settings.reload_on == ReloadOn::Now { 0 } else { self.pending.len() }
+    }
+
+    /// That of the version which telemetry is about: the newest, unless that waits for a beat.
+    #[doc(hidden)]
+    pub fn telemetry_index(&self) -> &Arc<PatchIndex> {
+        if self.waiting_versions() == 0 { self.patch_index() } else { self.playing_index() }
+    }
+
+    fn telemetry_generation(&self) -> u64 {
+        self.generation - self.waiting_versions() as u64
+    }
+
     /// Has the engine fill this request, in place of the last one, which then comes back.
     #[doc(hidden)]
     pub fn request_telemetry(
         &mut self,
         request: Option<TelemetryRequest>,
     ) -> Result<(), Diagnostic> {
-        self.post(Command::Telemetry(
-            request.map(|request| {
-                Box::new(TelemetryRequest { generation: self.generation, ..request })
-            }),
-        ))
+        self.post(Command::Telemetry(request.map(|request| {
+            Box::new(TelemetryRequest { generation: self.telemetry_generation(), ..request })
+        })))
     }
 
     /// Only those of the playing version.
     #[doc(hidden)]
     pub fn take_telemetry(&mut self) -> Vec<TelemetryRequest> {
-        self.filled_requests
-            .retain(|request| request.generation == self.generation && self.pending.is_empty());
+        let (generation, is_playing) =
+            (self.telemetry_generation(), self.pending.len() == self.waiting_versions());
+        self.filled_requests.retain(|request| request.generation == generation && is_playing);
         std::mem::take(&mut self.filled_requests)
     }
 

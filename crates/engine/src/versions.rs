@@ -18,7 +18,6 @@ use santoor_runtime::report::host_protocol::{
 use santoor_runtime::report::{self, Event, Report};
 use std::collections::VecDeque;
 use std::path::{Component, Path};
-use std::sync::Arc;
 
 /// How many versions are remembered for reports that have yet to be polled.
 const MAX_PLAYED: usize = 2 * QUEUED_VERSIONS;
@@ -56,12 +55,6 @@ impl Controller {
     #[doc(hidden)]
     pub fn refusal(&self) -> Option<&Refusal> {
         self.refusal.as_ref()
-    }
-
-    /// That of the version that the engine has, while a newer one may wait for it.
-    #[doc(hidden)]
-    pub fn playing_index(&self) -> &Arc<PatchIndex> {
-        self.played.back().map_or(&self.version.patch_index, |(_, patch)| &patch.index)
     }
 
     /// The patch that is playing.

@@ -1,6 +1,7 @@
 //! Tools that examine a patch and need no device: the checker, drawings, plots, profiles and the reference.
 
 pub mod check;
+pub mod digits;
 pub mod drawing;
 pub mod live;
 pub mod plot;

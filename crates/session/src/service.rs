@@ -2,6 +2,7 @@
 
 use crate::console::Console;
 use crate::error::Error;
+use rustc_hash::FxHashSet;
 use santoor_engine::Controller;
 use santoor_host::event_sender::TimestampingSender;
 use santoor_runtime::TelemetryRequest;
@@ -18,6 +19,8 @@ pub struct SessionContext<'a> {
     /// Set anew in each poll by the services that want [telemetry](Service::on_telemetry).
     pub next_telemetry: Option<TelemetryRequest>,
     pub osc_in: Option<std::net::SocketAddr>,
+    /// The addresses that nothing has answered. Each is warned of once.
+    pub(crate) unknown_requests: FxHashSet<String>,
 }
 
 /// One job of the host, such as a recording or a port. All its methods run on the main thread.

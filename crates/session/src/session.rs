@@ -20,7 +20,6 @@ pub struct Session<'a> {
     services: Vec<Box<dyn Service>>,
     /// Held for the next poll, so that services added after loading get what loadbang sent.
     pending_reports: Vec<Report>,
-    unknown_requests: FxHashSet<String>,
     /// The frame at which the engine was given its present telemetry request.
     telemetry_since: Option<u64>,
 }
@@ -35,14 +34,9 @@ impl<'a> Session<'a> {
             replies: Vec::new(),
             next_telemetry: None,
             osc_in: None,
-        };
-        Self {
-            cx,
-            services: Vec::new(),
-            pending_reports: Vec::new(),
             unknown_requests: FxHashSet::default(),
-            telemetry_since: None,
-        }
+        };
+        Self { cx, services: Vec::new(), pending_reports: Vec::new(), telemetry_since: None }
     }
 
     /// Goes on with another engine's controller, and no services.
@@ -100,7 +94,7 @@ impl<'a> Session<'a> {
             .map_or(next_telemetry.is_some(), |since| frame >= since + interval as u64)
         {
             let (since, patch_index) =
-                (next_telemetry.is_some().then_some(frame), controller.patch_index());
+                (next_telemetry.is_some().then_some(frame), controller.telemetry_index());
             let telemetry = next_telemetry.map(|request| TelemetryRequest {
                 costs: vec![0.0; patch_index.boxes.len()],
                 ..request
@@ -114,8 +108,8 @@ impl<'a> Session<'a> {
     fn dispatch_request(&mut self, request: &Event) {
         if !santoor_engine::is_answered(&request.receiver)
             && !self.services.iter_mut().any(|service| service.on_request(request, &mut self.cx))
-            && self.unknown_requests.len() < MAX_UNKNOWN_REQUESTS
-            && self.unknown_requests.insert(request.receiver.clone())
+            && self.cx.unknown_requests.len() < MAX_UNKNOWN_REQUESTS
+            && self.cx.unknown_requests.insert(request.receiver.clone())
         {
             let address = request.receiver.escape_debug();
             self.cx

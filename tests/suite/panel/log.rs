@@ -128,6 +128,10 @@ fn the_send_field_warns_as_a_score_does() {
         ("100 /say 1", "is a wait"),
         ("60", "nothing was sent"),
         ("/nobody 1", "nothing receives /nobody"),
+        ("/santoor/prest", "nothing in this host answers"),
+        ("/santoor/prest", "nothing in this host answers"),
+        ("/count some", "no method"),
+        ("/count some", "no method"),
         ("/santoor/preset/load missing", "cannot open the preset"),
     ] {
         fill(&page, "#typed", &format!("{line}{ENTER_KEY}"));

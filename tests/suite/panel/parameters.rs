@@ -64,6 +64,8 @@ fn a_field_shows_all_digits_stays_current_and_sends_only_what_is_typed() {
 
     type_value(&page, 0, &format!("{BACKSPACE_KEY}{ENTER_KEY}"));
     wait_for_value(&page, 0, "0.25");
+    type_value(&page, 1, &format!("1,5{ENTER_KEY}"));
+    page.wait_for_text(".parameter:has(#value-1) .notice", "no number");
     type_value(&page, 2, &format!("2{ENTER_KEY}"));
     type_value(&page, 0, &format!("7{ENTER_KEY}"));
     assert_eq!([(); 2].map(|()| live.next_print()), ["mode: 2", "level: 1"]);

@@ -91,3 +91,20 @@ fn their_problems_stand_by_them_each_time_and_can_be_dismissed() {
         dismiss("there is no parameter `gone`");
     }
 }
+
+#[test]
+fn a_question_ends_when_another_patch_takes_over() {
+    let (stage, live, url) = start(PATCH);
+    stage.write("other.wire", PATCH);
+    let page = Browser::open(&url);
+    page.wait("all('#value-0').length");
+    save(&page, "mine");
+    page.press(pointer(), "#presets .delete");
+    page.wait_for_text("#preset-question", "Delete");
+    live.send("/santoor/load", &["other.wire".into()]);
+    page.wait("all('#preset-question')[0].hidden");
+    // An answer may have been on its way.
+    page.eval("all('#preset-question .agree')[0].click()");
+    page.wait_for_text("#preset-section .notice", "another patch is playing");
+    assert!(stage.path("presets/mine.preset").exists());
+}

@@ -214,3 +214,24 @@ fn the_view_says_what_it_cannot_show() {
     page.eval("others[0].close()");
     wait_for_state(&page, "live");
 }
+
+#[test]
+fn wires_values_and_controls_go_on_while_a_save_waits_for_its_bar() {
+    let patch =
+        format!("[tempo 1]\nlevel = [hsl] @receive level\nping = {{9}} -> [print]\n{TWO_WIRES}");
+    let stage = Stage::new("");
+    stage.write("main.wire", &patch);
+    let (live, url) = run(&stage, "main.wire --reload-on bar");
+    let page = Browser::open(&url);
+    page.wait("all('#box-level')[0]?.ariaValueText");
+    stage.write("main.wire", format!("first = [r /a] -> [f]\n{patch}"));
+    page.wait_for_text("#state", "waits for its beat");
+    page.wait("all('#box-first').length");
+    page.press(pointer(), "#box-ping");
+    assert_eq!(live.next_print(), "print: 9");
+    follow(&page, "b-0-y-0");
+    send_until_shown(&live, &page, 1);
+    live.send("/level", &[5.into()]);
+    page.wait("all('#box-level')[0].ariaValueText == 5 && all('#value-0')[0].value == 5");
+    page.wait_for_text("#state", "waits for its beat");
+}

@@ -33,7 +33,9 @@ impl Auth {
     fn rejection(&self, uri: &Uri, headers: &HeaderMap) -> Option<&'static str> {
         let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or("?"));
         let host = text(header::HOST).unwrap_or_default();
-        if text(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
+        // Some apps give their WebSocket's own address, which is no page's origin.
+        let is_own = |origin: &str| matches!(origin.split_once("://"), Some(("http" | "ws", rest)) if rest == host);
+        if text(header::ORIGIN).is_some_and(|origin| !is_own(origin)) {
             return Some("the pages of other sites may not use the panel");
         }
         let name = host.parse::<Authority>();
@@ -83,6 +85,7 @@ mod tests {
         let auth = Auth::Loopback;
         for host in ["localhost:80", "127.0.0.1:80", "[::1]:80"] {
             assert!(admits(&auth, "/", &[("host", host), ("origin", &format!("http://{host}"))]));
+            assert!(admits(&auth, "/", &[("host", host), ("origin", &format!("ws://{host}"))]));
             for origin in ["http://other.test", "null", "http://localhost:81"] {
                 assert!(!admits(&auth, "/", &[("host", host), ("origin", origin)]));
             }

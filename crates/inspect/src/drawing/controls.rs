@@ -1,6 +1,7 @@
 //! Draws sliders, toggles, number boxes and the other controls, as they stand when the patch has loaded.
 //!
 //! The part that shows a value has the class `value`. If it moves, `data-travel` says how far for a value of 1.
+//! Its outline is relative, so that its first point moves all of it. A browser draws that faster than a transform.
 
 use super::svg::{Attributes, Svg};
 use santoor_patch::atom::{Word, number};
@@ -65,7 +66,6 @@ fn atom(svg: &mut Svg, item: &Item, font: Font, Rect { width, height, .. }: Rect
     svg.text((2, 2), font, &[("class", &"value"), ("data-letters", &letters)], value);
 }
 
-/// The outline must be relative, so that its first point moves all of it. A browser draws that faster than a transform.
 fn moving(svg: &mut Svg, outline: &str, (x, y): (i64, i64), place: f64, more: Attributes) {
     let (travel, start) = (format!("{x} {y}"), [x, y].map(|length| length as f64 * place + 0.0));
     let own: Attributes = &[("class", &"value"), ("data-travel", &travel)];
@@ -101,7 +101,7 @@ fn radio(svg: &mut Svg, control: &Control, cell: i64, (x, y): (i64, i64), front:
 }
 
 fn meter(svg: &mut Svg, control: &Control, Rect { width, height, .. }: Rect) {
-    let bar = format!("M{} {height}V0", width as f64 / 2.0);
+    let bar = format!("M{} {height}v-{height}", width as f64 / 2.0);
     let (class, thickness, unlit) = ("level", width / 2, "0 1");
     svg.path(
         &bar,
@@ -145,9 +145,9 @@ fn widget(svg: &mut Svg, item: &Item, control: &Control, frame: Rect, [back, fro
             svg.shape("circle", &[place, look].concat());
         }
         ("tgl" | "toggle", _) => {
-            let (far, thickness, opacity) =
-                (width - 3, 1 + width / 30, u8::from(control.start() != 0.0));
-            let cross = format!("M3 3L{far} {far}M3 {far}L{far} 3");
+            let (side, thickness, opacity) =
+                (width - 6, 1 + width / 30, u8::from(control.start() != 0.0));
+            let cross = format!("M3 3l{side} {side}m{} 0l{side} {}", -side, -side);
             svg.path(
                 &cross,
                 &[

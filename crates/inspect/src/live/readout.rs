@@ -3,7 +3,7 @@
 //! There it fills buffers that were made here, and leaves for the next turn what they cannot hold. It allocates only to
 //! list a canvas that messages have changed, which has allocated too.
 
-use super::state::{BoxState, BoxValue, Digits};
+use super::state::{BoxState, BoxValue, digits};
 use super::version::Version;
 use crate::scalars::ScalarBuffer;
 use rustc_hash::{FxHashMap, FxHasher};
@@ -24,7 +24,7 @@ const TEXT_BYTES: usize = 1 << 16;
 const MAX_BOX_BYTES: usize = 1 << 14;
 const MAX_SHOWN_ATOMS: usize = 2000;
 /// All arrays share this many samples in a turn, so a long one takes several.
-const SAMPLES_PER_TURN: usize = 1 << 18;
+const SAMPLES_PER_TURN: usize = 1 << 17;
 const MIN_ARRAY_SAMPLES: usize = 1 << 12;
 const SCALAR_CAPACITY: Range<usize> = 1 << 10..1 << 17;
 /// What reading a box counts as at a checkpoint.
@@ -161,7 +161,7 @@ impl WatchedBox {
             for at in 0..count.min(MAX_SHOWN_ATOMS) {
                 let atom = all.read(&cx).get(at).copied();
                 let _ = match atom {
-                    Some(Atom::Float(value)) => write!(out, "{} ", Digits(value)),
+                    Some(Atom::Float(value)) => write!(out, "{} ", digits(value)),
                     _ => write!(out, "{} ", cx.show(atom.as_slice())),
                 };
             }

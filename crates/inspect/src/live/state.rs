@@ -1,8 +1,8 @@
 //! What a box of the playing patch showed when it was last read.
 
+use crate::digits::Digits;
 use santoor_messages::ParameterRange;
-use santoor_patch::atom::Word;
-use std::fmt;
+use santoor_patch::atom::{Word, number};
 
 #[derive(Clone, Default, PartialEq)]
 pub enum BoxValue {
@@ -37,16 +37,7 @@ impl BoxState {
     }
 }
 
-/// Shows a number with the fewest digits that give it back. As in a patch, only a whole one has more than 32 bits.
-pub struct Digits(pub f64);
-
-impl fmt::Display for Digits {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            0.0 => out.write_str("0"),
-            value if !(1e-6..1e15).contains(&value.abs()) => write!(out, "{:e}", value as f32),
-            value if value.fract() == 0.0 => write!(out, "{value}"),
-            value => write!(out, "{}", value as f32),
-        }
-    }
+/// As a box would hold it if it were typed, and with no sign on 0.
+pub fn digits(value: f64) -> Digits {
+    Digits(number::as_loaded(value) + 0.0)
 }

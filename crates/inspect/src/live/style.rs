@@ -1,6 +1,6 @@
 //! Applies to a box's text what messages have made of its look, so that it is drawn as any other.
 
-use super::state::{BoxState, BoxValue, Digits};
+use super::state::{BoxState, BoxValue, digits};
 use santoor_messages::ParameterRange;
 use santoor_patch::atom::{Word, Words, number};
 use santoor_patch::wire::Control;
@@ -55,7 +55,7 @@ pub fn expand_label(item: &mut Item, dollars: &[String]) {
 /// The text of a number, symbol or list box.
 pub fn text_of(value: &BoxValue) -> String {
     match value {
-        BoxValue::Number(value, _) => Digits(*value).to_string(),
+        BoxValue::Number(value, _) => digits(*value).to_string(),
         BoxValue::Words(words) => match &words[..] {
             [Word::Symbol(text)] => text.clone(),
             words => Words(words).to_string(),

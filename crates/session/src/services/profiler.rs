@@ -11,7 +11,7 @@ impl Service for Profile {
     }
 
     fn on_telemetry(&mut self, telemetry: &TelemetryRequest, cx: &mut SessionContext) {
-        self.add(cx.controller.patch_index(), telemetry);
+        self.add(cx.controller.telemetry_index(), telemetry);
     }
 
     fn finish(self: Box<Self>, cx: &mut SessionContext) -> Result<(), Error> {

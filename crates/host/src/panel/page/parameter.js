@@ -40,7 +40,7 @@ export class Parameter {
   #learn = make('button', 'learn');
   #field = valueField(
     (value) => this.#take(value),
-    () => addNotice(this.element, 'nothing was sent: that is no number', true),
+    () => addNotice(this.element, 'nothing was sent: that is no number; write it as in 0.5 or -3', true),
   );
 
   /**

@@ -10,6 +10,8 @@ const [section, list, question] = [part('preset-section'), part('presets'), part
 
 /** @type {Map<string, HTMLButtonElement>} */
 const buttons = new Map();
+/** The file of the patch whose presets these are. */
+let shownPatch = '';
 
 /** @param {object} [request] */
 function begin(request) {
@@ -29,7 +31,8 @@ function confirmFirst(text, verb, request) {
     begin(request);
     if (asker instanceof HTMLButtonElement) asker.focus();
   };
-  agree.onclick = () => close(request);
+  const patch = shownPatch;
+  agree.onclick = () => close({ ...request, patch });
   cancel.onclick = () => close(undefined);
   question.onkeydown = ({ key }) => void (key === 'Escape' && close(undefined));
   question.replaceChildren(make('span', '', text), agree, cancel);
@@ -47,8 +50,10 @@ function row(name) {
   return make('li', '', recall, remove);
 }
 
-/** @param {{names: string[], current: Current | null}} presets */
-function showPresets({ names, current }) {
+/** @param {{patch: string, names: string[], current: Current | null}} presets */
+function showPresets({ patch, names, current }) {
+  question.hidden ||= patch !== shownPatch;
+  shownPatch = patch;
   if (names.join('\n') !== [...buttons.keys()].join('\n')) {
     buttons.clear();
     list.replaceChildren(...names.map(row));

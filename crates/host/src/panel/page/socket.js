@@ -8,7 +8,7 @@ const FROZEN_MS = 2000;
 /** A connection that has died with the network is never closed. */
 const ABANDONED_MS = 6000;
 const WATCH_MS = 250;
-/** A hidden page gets no animation frames. */
+/** A page that is hidden meanwhile gets no animation frame. */
 const UNPAINTED_MS = 250;
 
 /** @type {Map<string, ((value: any) => void)[]>} */
@@ -64,6 +64,8 @@ function become(next) {
 
 /** @param {() => void} call */
 function afterPaint(call) {
+  // A hidden page's timers are slowed, and its log must keep up.
+  if (document.hidden) return queueMicrotask(call);
   const timer = setTimeout(() => {
     cancelAnimationFrame(frame);
     call();

@@ -4,20 +4,19 @@ import { make } from './dom.js';
 
 /** The field has room for so many at its usual width. */
 const USUAL_LETTERS = 11;
+const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
 /**
  * @param {(value: number) => void} take
  * @param {() => void} refuse Called for what is no number.
  */
 export function valueField(take, refuse) {
-  const element = Object.assign(make('input', 'value'), { type: 'number', step: 'any', enterKeyHint: 'done' });
+  // A field of the type `number` would drop a comma without a word, and so make 15 of `1,5`.
+  const element = Object.assign(make('input', 'value'), { enterKeyHint: 'done', autocapitalize: 'off', spellcheck: false });
   let [digits, isTyped] = ['', false];
 
   function draw() {
-    // A number field cannot hold NaN or an infinity.
-    const isFinite = Number.isFinite(Number(digits));
-    element.value = isFinite ? digits : '';
-    if (!isFinite || element.placeholder) element.placeholder = isFinite ? '' : digits;
+    element.value = digits;
     // It stays wide, so that the row does not flicker.
     if (digits.length > USUAL_LETTERS) element.classList.add('long');
     // What is typed next replaces a value that has changed, and is not added to it.
@@ -26,10 +25,10 @@ export function valueField(take, refuse) {
 
   function finish() {
     if (!isTyped) return;
-    const [value, isBad] = [element.valueAsNumber, element.validity.badInput];
+    const text = element.value.trim();
     isTyped = false;
-    if (Number.isFinite(value)) take(value);
-    else if (isBad) refuse();
+    if (NUMBER.test(text) && Number.isFinite(Number(text))) take(Number(text));
+    else if (text) refuse();
     draw();
   }
 

@@ -1,22 +1,11 @@
-//! Numbers as a page shows them.
+//! Numbers and words as a page shows them.
 
-use std::fmt::{Display, LowerExp};
+use santoor_inspect::digits::Digits;
+use santoor_patch::atom::value::Value;
+use santoor_patch::atom::{Escaped, number};
 
-/// The fewest digits that give this very number.
 pub fn digits(value: f64) -> String {
-    fn spelled(value: impl Display + LowerExp, size: f64) -> String {
-        if size == 0.0 || (1e-5..1e16).contains(&size) {
-            value.to_string()
-        } else {
-            format!("{value:e}")
-        }
-    }
-    // Boxes compute in 32 bits, but a whole number keeps all its digits.
-    if f64::from(value as f32) == value && (value.fract() != 0.0 || value.abs() >= 1e16) {
-        spelled(value as f32, value.abs())
-    } else {
-        spelled(value, value.abs())
-    }
+    Digits(value).to_string()
 }
 
 /// A glide or a MIDI controller leaves seventeen digits, of which objects use those of an f32.
@@ -25,6 +14,19 @@ pub fn parameter_digits(value: f64) -> String {
     let text = digits(value);
     let is_computed = value.fract() != 0.0 && text.len() > MAX_TYPED_LETTERS;
     if is_computed { digits((value as f32).into()) } else { text }
+}
+
+/// A backslash marks a string that would be taken for something else.
+pub fn word(value: &Value) -> String {
+    let is_ambiguous = |text: &str| {
+        number::parse(text).is_some() || ["\"\"", "NaN", "inf", "-inf"].contains(&text)
+    };
+    match value {
+        Value::Number(value) => digits(*value),
+        Value::Symbol(text) if text.is_empty() => "\"\"".into(),
+        Value::Symbol(text) if is_ambiguous(text) => format!("\\{text}"),
+        other => Escaped(&other.to_string()).to_string(),
+    }
 }
 
 #[test]

@@ -43,7 +43,7 @@ impl Graphs {
             status,
             waveform: Trace::new(WAVEFORM_MS, rate_hz as f32),
             spectrum: Spectrum::new(rate_hz as f32),
-            profile: Profile::new(cx.controller.patch_index().clone(), rate_hz),
+            profile: Profile::new(cx.controller.telemetry_index().clone(), rate_hz),
             requests: 0,
         }
     }
@@ -75,7 +75,7 @@ impl Service for Graphs {
         }
         self.waveform.add(telemetry.sound.iter().map(|&sample| [sample; 2]));
         self.spectrum.add(&telemetry.sound);
-        self.profile.add(cx.controller.patch_index(), telemetry);
+        self.profile.add(cx.controller.telemetry_index(), telemetry);
         self.requests += 1;
         if self.requests.is_multiple_of(CURVES_INTERVAL) {
             let (foot, top) = SPECTRUM_DECIBELS;

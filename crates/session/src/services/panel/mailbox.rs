@@ -87,6 +87,11 @@ impl Mailboxes {
         mailbox
     }
 
+    /// Each open page has one.
+    pub fn has_pages(&self) -> bool {
+        lock(&self.0).iter().any(|it| it.strong_count() > 0)
+    }
+
     fn open(&self) -> Vec<Mailbox> {
         lock(&self.0).iter().filter_map(Weak::upgrade).map(Mailbox).collect()
     }

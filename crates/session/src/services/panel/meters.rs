@@ -10,6 +10,7 @@ use serde_json::{Value as Json, json};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+const ROUNDING: f32 = 5e-5;
 const MAX_BUSES: usize = 256;
 /// Many meters move less often.
 const BYTES_PER_SECOND: f64 = 10_000.0;
@@ -40,9 +41,9 @@ fn layout_of(index: &PatchIndex, channels: usize) -> Json {
     json!({ "channels": channels, "buses": buses, "omitted": index.buses.len().saturating_sub(MAX_BUSES) })
 }
 
-/// Only a peak above 1 gives a level above 0, and each does.
+/// Only a peak above 1 gives a level above 0, and each does that is more than an oscillator's rounding.
 fn level_of(peak: f32) -> i32 {
-    let least = if peak > 1.0 { 1.0 } else { LEVELS.0 };
+    let least = if peak > 1.0 + ROUNDING { 1.0 } else { LEVELS.0 };
     (200.0 * peak.log10()).round().clamp(least, LEVELS.1) as i32
 }
 
@@ -64,7 +65,7 @@ impl Meters {
 
 impl Service for Meters {
     fn poll(&mut self, cx: &mut SessionContext) {
-        let buses = cx.controller.patch_index().buses.iter().take(MAX_BUSES);
+        let buses = cx.controller.telemetry_index().buses.iter().take(MAX_BUSES);
         if let Some(request) = &mut cx.next_telemetry {
             request.peaks = vec![0.0; self.channels];
             request.bus_peaks = buses.map(|(id, _)| (*id, [0.0; 2])).collect();
@@ -72,7 +73,7 @@ impl Service for Meters {
     }
 
     fn on_telemetry(&mut self, telemetry: &TelemetryRequest, cx: &mut SessionContext) {
-        let index = cx.controller.patch_index();
+        let index = cx.controller.telemetry_index();
         self.layout.take_if(|(known, _)| !Arc::ptr_eq(known, index));
         let (_, layout) = self.layout.get_or_insert_with(|| {
             (index.clone(), layout_of(index, self.channels).to_string().into())
@@ -134,6 +135,6 @@ fn a_page_that_skips_frames_gets_their_highest_peaks_and_then_only_changes() {
     };
     let frames = [[0.0, 1.0001], [0.5, 0.0], [0.0, 0.0]];
     assert_eq!(update_after(&frames), r#"{"meters":1,"levels":[-60,1]}"#);
-    assert_eq!(update_after(&[[0.0, 1.0]]), r#"{"levels":[-1000,0]}"#);
+    assert_eq!(update_after(&[[0.0, 1.000_01]]), r#"{"levels":[-1000,0]}"#);
     assert_eq!(update_after(&[[0.0, 1.0]]), "{}");
 }

@@ -94,9 +94,9 @@ impl Panel {
             Box::new(presets::Presets::new(model.clone())),
             Box::new(graphs::Graphs::new(model.clone(), status.clone(), cx)),
             Box::new(meters::Meters::new(model.peaks.clone(), status.meters.len())),
-            Box::new(wires::Wires::new(model.clone())),
+            Box::new(wires::Wires::new(model.wires.clone())),
             Box::new(sending::Sending::new(state.clone(), model.clone())),
-            Box::new(log::Log::new(model.clone())),
+            Box::new(log::Log::new(model.log.clone(), model.mailboxes.clone())),
         ];
         Self { state, model, _server: None, parts }
     }

@@ -20,12 +20,11 @@ pub struct Model {
     pub(super) patch: patch::Patch,
     pub(super) peaks: Subscribers<meters::Peaks>,
     pub(super) wires: Subscribers<wires::Followed>,
-    presence: Arc<Arc<()>>,
 }
 
 impl Model {
     pub fn has_pages(&self) -> bool {
-        Arc::strong_count(&*self.presence) > 1
+        self.mailboxes.has_pages()
     }
 
     pub(super) fn new_page(&self, state: Arc<PanelState>) -> Box<dyn Page> {
@@ -39,8 +38,8 @@ impl Model {
             Box::new(patch::SearchSection::new(self.patch.clone())),
             Box::new(meters::MeterSection::new(&self.peaks)),
             Box::new(wires::WireSection::new(self.wires.clone())),
-            Box::new(self.log.section()),
+            Box::new(log::Cursor::new(self.log.clone())),
         ];
-        Box::new(PacedPage::new(sections, Arc::clone(&self.presence)))
+        Box::new(PacedPage::new(sections))
     }
 }

@@ -3,7 +3,6 @@
 use super::section::{Section, Update};
 use santoor_host::panel::Page;
 use serde_json::Value as Json;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const BYTES_PER_SECOND: f64 = 200_000.0;
@@ -22,22 +21,13 @@ pub struct PacedPage {
     allowed_bytes: f64,
     refilled: Instant,
     sent: Instant,
-    /// The open pages are counted by this.
-    _presence: Arc<()>,
 }
 
 impl PacedPage {
     /// The earlier sections have the first claim on an update's room.
-    pub fn new(sections: Vec<Box<dyn Section>>, presence: Arc<()>) -> Self {
+    pub fn new(sections: Vec<Box<dyn Section>>) -> Self {
         let (now, allowed_bytes) = (Instant::now(), BURST_BYTES);
-        Self {
-            sections,
-            is_drawing: false,
-            allowed_bytes,
-            refilled: now,
-            sent: now,
-            _presence: presence,
-        }
+        Self { sections, is_drawing: false, allowed_bytes, refilled: now, sent: now }
     }
 
     fn update_at(&mut self, now: Instant) -> Option<String> {
@@ -84,8 +74,7 @@ mod tests {
 
     /// The updates of ten seconds.
     fn updates(draws: bool) -> Vec<String> {
-        let (mut page, start) =
-            (PacedPage::new(vec![Box::new(Flood)], Arc::default()), Instant::now());
+        let (mut page, start) = (PacedPage::new(vec![Box::new(Flood)]), Instant::now());
         let update = |tick: u64| {
             draws.then(|| page.handle(&json!({ "drawn": true })));
             page.update_at(start + Duration::from_millis(33 * tick))

@@ -82,8 +82,8 @@ impl Reader {
     }
 
     fn follow_version(&mut self, cx: &SessionContext) {
-        if !Arc::ptr_eq(&self.index, cx.controller.patch_index()) {
-            self.index = cx.controller.patch_index().clone();
+        if !Arc::ptr_eq(&self.index, cx.controller.telemetry_index()) {
+            self.index = cx.controller.telemetry_index().clone();
             self.parameters.set_list(&self.index.parameters);
         }
     }

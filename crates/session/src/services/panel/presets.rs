@@ -31,7 +31,7 @@ impl Presets {
         Self { model, offered: Vec::new(), listed: None, compared: Instant::now() }
     }
 
-    fn show(&mut self, current: Option<&CurrentPreset>) {
+    fn show(&mut self, patch: &Path, current: Option<&CurrentPreset>) {
         let current = current.map(|CurrentPreset { file, values, .. }| {
             let offered = self.offered.iter().find(|(_, other)| is_same_file(file, other));
             json!({
@@ -41,7 +41,10 @@ impl Presets {
             })
         });
         let names = Vec::from_iter(self.offered.iter().map(|(name, _)| name));
-        self.model.latest.set("presets", &json!({ "names": names, "current": current }));
+        self.model.latest.set(
+            "presets",
+            &json!({ "patch": patch.to_string_lossy(), "names": names, "current": current }),
+        );
         self.compared = Instant::now();
     }
 }
@@ -62,6 +65,9 @@ impl Service for Presets {
             self.listed = Some((Instant::now(), requests));
         }
         let patch = cx.controller.file().to_owned();
-        self.show(cx.controller.preset_status().current.as_ref().filter(|it| it.patch == patch));
+        self.show(
+            &patch,
+            cx.controller.preset_status().current.as_ref().filter(|it| it.patch == patch),
+        );
     }
 }

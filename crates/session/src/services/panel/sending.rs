@@ -12,6 +12,7 @@ use santoor_runtime::report::host_protocol::{
     LEARN, PRESET_DELETE, PRESET_LOAD, PRESET_SAVE, UNLEARN,
 };
 use serde_json::Value as Json;
+use std::path::Path;
 use std::sync::Arc;
 
 /// Each takes a name.
@@ -51,7 +52,8 @@ impl Sending {
     }
 
     fn answer(&mut self, page: &Mailbox, request: &Json, cx: &mut SessionContext) {
-        cx.controller.forget_diagnostics_of_input();
+        cx.controller.forget_diagnostics();
+        cx.unknown_requests.clear();
         if let Some(text) = request["typed"].as_str() {
             self.send_typed(page, text);
         } else if let Some(id) = request["repeat"].as_str() {
@@ -62,6 +64,11 @@ impl Sending {
                 false => self.state.send(PRESET_SAVE, &[name.into()]),
             }
         } else if let Some(address) = COMMANDS.iter().find(|it| request["command"] == **it) {
+            // A question may have been open while another patch took over.
+            if request["patch"].as_str().is_some_and(|it| Path::new(it) != cx.controller.file()) {
+                let reason = "nothing was changed: another patch is playing by now";
+                return page.notify(&Place::Presets, Severity::Error, reason);
+            }
             self.state.send(address, request["name"].as_str().map(Value::from).as_slice());
         }
     }

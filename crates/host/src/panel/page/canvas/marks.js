@@ -19,7 +19,7 @@ const KINDS = ['slider', 'radio', 'number', 'text', 'toggle', 'bang', 'meter'];
  * @property {SVGElement} [level]
  * @property {number[]} travel
  * @property {number} letters
- * @property {number[]} frame Its box's left, top, width and height in the drawing.
+ * @property {number[]} frame Its box's left, top, width and height, in the SVG that the marks are in.
  */
 
 /** @type {Map<SVGGraphicsElement, Marks>} */
@@ -66,6 +66,23 @@ export function cullSoon() {
   isCullDue = true;
 }
 
+/**
+ * A transform on each of a thousand marks would double the time to paint them.
+ * @param {SVGElement} mark
+ * @param {number[]} by
+ */
+function shift(mark, [x, y]) {
+  const add = (/** @type {string} */ name, /** @type {number} */ more) => mark.setAttribute(name, String(Number(mark.getAttribute(name)) + more));
+  if (mark instanceof SVGPathElement) {
+    const start = (/** @type {string} */ _, /** @type {string} */ left, /** @type {string} */ top) => `M${Number(left) + x} ${Number(top) + y}`;
+    mark.setAttribute('d', mark.getAttribute('d')?.replace(/^M(\S+) ([-\d.]+)/, start) ?? '');
+  } else {
+    const prefix = mark instanceof SVGCircleElement ? 'c' : '';
+    add(`${prefix}x`, x);
+    add(`${prefix}y`, y);
+  }
+}
+
 /** @param {SVGGraphicsElement} box */
 function adopt(box) {
   const old = marks.get(box);
@@ -82,7 +99,7 @@ function adopt(box) {
     [frame[0], frame[1]] = [frame[0] + e, frame[1] + f];
   }
   for (const mark of partsOf(own)) {
-    mark.setAttribute('transform', `translate(${frame[0]} ${frame[1]})`);
+    shift(mark, frame);
     mark.remove();
   }
   cullSoon();

@@ -3,7 +3,7 @@
 import { on } from '../socket.js';
 import { all, boxOf, onDraw } from './drawing.js';
 import { around, viewport } from './elements.js';
-import { marksOf, onUncover, travelOf } from './marks.js';
+import { marksOf, onUncover } from './marks.js';
 
 /** @import { Marks } from './marks.js' */
 /** @typedef {{place: number, text: string, level?: number}} Value `place` is a share, a cell, 1 for on, or a count of presses. */
@@ -64,9 +64,10 @@ function showText({ value: mark, letters }, text, isNumber) {
  * @param {number} place
  */
 function moveMark(box, place) {
-  const [x, y] = travelOf(box);
-  const mark = marksOf(box)?.value;
-  mark?.setAttribute('d', mark.getAttribute('d')?.replace(/^M[^m]*/, `M${x * place} ${y * place}`) ?? '');
+  const marks = marksOf(box);
+  if (!marks) return;
+  const [x, y] = marks.travel.map((length, axis) => marks.frame[axis] + length * place);
+  marks.value.setAttribute('d', marks.value.getAttribute('d')?.replace(/^M[^m]*/, `M${x} ${y}`) ?? '');
 }
 
 /** @param {number} id */

@@ -1,13 +1,12 @@
 //! The recent lines, for pages to catch up on, and the messages that `repeat` cannot read from their text.
 
-use super::cursor::Cursor;
-use super::text;
-use crate::services::panel::section::Section;
+use super::text::{of_message, shortened, stands_for};
 use santoor_host::lock;
 use santoor_patch::atom::value::ValueRef;
 use santoor_runtime::report::Event;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 const MAX_LINE_BYTES: usize = 4 << 20;
 const MAX_PROBLEM_BYTES: usize = 1 << 16;
@@ -81,9 +80,13 @@ pub struct Lines {
 #[derive(Clone)]
 pub struct History(pub(super) Arc<Mutex<Lines>>);
 
+pub fn seconds_since_1970() -> f64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+}
+
 impl Default for History {
     fn default() -> Self {
-        let run = super::seconds_since_1970().to_string();
+        let run = seconds_since_1970().to_string();
         let (all, problems, messages) = (Recent::new(), Recent::new(), Recent::new());
         Self(Arc::new(Mutex::new(Lines { run, count: 0, all, problems, messages })))
     }
@@ -91,13 +94,13 @@ impl Default for History {
 
 impl History {
     pub(super) fn add(&self, kind: Kind, seconds: f64, text: &str) {
-        self.push(kind, seconds, text::shortened(text), None);
+        self.push(kind, seconds, shortened(text), None);
     }
 
     pub(super) fn add_event(&self, kind: Kind, seconds: f64, event: Event) {
-        let text = text::of_message(&event.receiver, &event.message);
+        let text = of_message(&event.receiver, &event.message);
         let is_needed = matches!(kind, Kind::In | Kind::MidiIn | Kind::Request)
-            && !text::stands_for(&text, &event.receiver, &event.message);
+            && !stands_for(&text, &event.receiver, &event.message);
         self.push(kind, seconds, text, is_needed.then_some(event));
     }
 
@@ -123,9 +126,5 @@ impl History {
         let number = id.strip_prefix(&lines.run)?.strip_prefix(' ')?.parse().ok()?;
         let found = lines.messages.from(number).next().filter(|found| found.0 == number);
         found.map(|(_, event)| event.clone())
-    }
-
-    pub fn section(&self) -> impl Section + use<> {
-        Cursor::new(self.clone())
     }
 }

@@ -4,12 +4,13 @@ mod cursor;
 mod history;
 mod text;
 
+pub use cursor::Cursor;
 pub use history::History;
 pub use text::read_typed;
 
-use super::model::Model;
+use super::mailbox::Mailboxes;
 use crate::service::{Service, SessionContext};
-use history::Kind;
+use history::{Kind, seconds_since_1970};
 use santoor_host::clock::WallClockAnchor;
 use santoor_patch::Severity;
 use santoor_runtime::report::host_protocol::{
@@ -17,21 +18,20 @@ use santoor_runtime::report::host_protocol::{
     UNLEARNED,
 };
 use santoor_runtime::report::{Event, Report};
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 /// What santoor sends to itself. Link's beats come so often that they would hide all else.
 const UNLOGGED: [&str; 7] =
     [GUI, LINE_TIME, LINK, PRESET_RECALL, PRESET_VALUES, LEARNED, UNLEARNED];
 
 pub struct Log {
-    model: Model,
+    history: History,
+    pages: Mailboxes,
     anchor: WallClockAnchor,
     /// The host's answers to requests. They are not in the console's transcript.
     replies: Vec<Event>,
-}
-
-fn seconds_since_1970() -> f64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+    /// Whether a page was open at the last poll, if one has ever been.
+    had_pages: Option<bool>,
 }
 
 fn kind_of(report: &Report) -> Option<Kind> {
@@ -53,8 +53,14 @@ fn kind_of(report: &Report) -> Option<Kind> {
 }
 
 impl Log {
-    pub fn new(model: Model) -> Self {
-        Self { model, anchor: WallClockAnchor::default(), replies: Vec::new() }
+    pub fn new(history: History, pages: Mailboxes) -> Self {
+        Self {
+            history,
+            pages,
+            anchor: WallClockAnchor::default(),
+            replies: Vec::new(),
+            had_pages: None,
+        }
     }
 
     /// In seconds since 1970. A plug-in's host keeps no clock for it.
@@ -69,14 +75,31 @@ impl Service for Log {
     fn poll(&mut self, cx: &mut SessionContext) {
         let (now, rate_hz) = (seconds_since_1970(), cx.sender.clock.rate_hz);
         let start = self.time_of_first_frame(now, cx);
-        let (history, has_pages) = (&self.model.log, self.model.has_pages());
+        let (history, has_pages) = (&self.history, self.pages.has_pages());
+        if has_pages && self.had_pages == Some(false) {
+            history.add(
+                Kind::Info,
+                now,
+                "No page was open, so the messages until now are not logged",
+            );
+        }
+        self.had_pages = Some(has_pages).filter(|_| has_pages || self.had_pages.is_some());
         // A line of text has the time of the event before it, if there is one.
-        let mut seconds = now;
+        let (mut seconds, mut received) = (now, None);
         for report in std::mem::take(&mut cx.console.transcript) {
             if let Report::Received(event) | Report::Sent(event) = &report {
                 seconds = start + event.frame as f64 / rate_hz;
             }
-            let Some(kind) = kind_of(&report) else { continue };
+            // A request for a new version is reported as received, and then as passed on.
+            let is_echo =
+                matches!(&report, Report::Sent(event) if received.as_ref() == Some(event));
+            received = match &report {
+                Report::Received(event) if event.receiver.starts_with(HOST_PREFIX) => {
+                    Some(event.clone())
+                }
+                _ => None,
+            };
+            let Some(kind) = kind_of(&report).filter(|_| !is_echo) else { continue };
             match report {
                 Report::Received(event) | Report::Sent(event) if has_pages => {
                     history.add_event(kind, seconds, event)
@@ -92,7 +115,7 @@ impl Service for Log {
     fn on_report(&mut self, report: &Report, _: &mut SessionContext) {
         if let Report::Sent(reply) = report
             && reply.receiver.starts_with(HOST_PREFIX)
-            && self.model.has_pages()
+            && self.pages.has_pages()
         {
             self.replies.push(reply.clone());
         }

@@ -1,8 +1,8 @@
 //! Messages as the log shows them and as the send field takes them. Both are the text of a score.
 
-use crate::services::panel::digits::digits;
+use crate::services::panel::digits::word;
+use santoor_patch::atom::Escaped;
 use santoor_patch::atom::value::Value;
-use santoor_patch::atom::{Escaped, number};
 use santoor_patch::{Diagnostic, score};
 use std::fmt::Write;
 
@@ -27,19 +27,6 @@ pub fn read_typed(text: &str) -> (Vec<Message>, Vec<String>) {
         );
     }
     (messages, warnings)
-}
-
-/// A backslash marks a string that would be taken for something else.
-fn word(value: &Value) -> String {
-    let is_ambiguous = |text: &str| {
-        number::parse(text).is_some() || ["\"\"", "NaN", "inf", "-inf"].contains(&text)
-    };
-    match value {
-        Value::Number(value) => digits(*value),
-        Value::Symbol(text) if text.is_empty() => "\"\"".into(),
-        Value::Symbol(text) if is_ambiguous(text) => format!("\\{text}"),
-        other => Escaped(&other.to_string()).to_string(),
-    }
 }
 
 pub fn shortened(text: &str) -> String {

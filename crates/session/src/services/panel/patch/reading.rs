@@ -12,7 +12,7 @@ use std::any::Any;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-const READ_INTERVAL: Duration = Duration::from_millis(30);
+const READ_INTERVAL: Duration = Duration::from_millis(15);
 const MAX_DIAGNOSTICS: usize = 1000;
 
 pub struct PatchReader {
@@ -54,7 +54,6 @@ impl PatchReader {
     }
 
     fn follow_versions(&mut self, shared: &mut Shared, controller: &Controller) {
-        let loaded = controller.patch_index().clone();
         let old = Vec::from_iter(
             shared.versions.iter().flat_map(|it| [it.playing.clone(), it.shown.clone()]),
         );
@@ -63,14 +62,14 @@ impl PatchReader {
             same.unwrap_or_else(|| Version::new(Arc::clone(index)).into())
         };
         let playing = version(controller.playing_index());
-        let shown = controller.refusal().map_or(&loaded, |it| &it.index);
+        let shown = controller.refusal().map_or(controller.patch_index(), |it| &it.index);
         let shown =
             if Arc::ptr_eq(shown, &playing.index) { playing.clone() } else { version(shown) };
         if !shared.is_playing(&playing) {
             (shared.watches, shared.states, shared.scalars) = Default::default();
             self.readout = None;
         }
-        shared.versions = Some(Versions { shown, loaded, playing });
+        shared.versions = Some(Versions { shown, playing });
     }
 
     /// A refused save leaves those of the playing version, after its own.

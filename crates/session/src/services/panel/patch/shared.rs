@@ -1,8 +1,7 @@
 //! What the main thread and the pages know of the patch.
 
 use rustc_hash::FxHashMap;
-use santoor_engine::listing::{BoxId, CanvasKey};
-use santoor_engine::patch_index::PatchIndex;
+use santoor_engine::listing::CanvasKey;
 use santoor_host::lock;
 use santoor_inspect::live::{BoxState, Version, Watch};
 use santoor_inspect::scalars::ScalarBuffer;
@@ -14,8 +13,6 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 pub struct Versions {
     /// The last save that could be built, even if it was refused or waits for a beat.
     pub shown: Arc<Version>,
-    /// The last that was accepted.
-    pub loaded: Arc<PatchIndex>,
     pub playing: Arc<Version>,
 }
 
@@ -43,11 +40,6 @@ impl Patch {
 
     pub(super) fn versions(&self) -> Option<Versions> {
         self.lock().versions.clone()
-    }
-
-    /// The box's node in the version that the next telemetry request is for.
-    pub fn loaded_node(&self, id: BoxId) -> Option<NodeId> {
-        self.lock().versions.as_ref()?.loaded.listings.node_of(id)
     }
 }
 

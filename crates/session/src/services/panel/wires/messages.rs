@@ -1,7 +1,7 @@
 //! The messages of a followed wire, as lines that its page has yet to get.
 
-use crate::services::panel::digits::digits;
-use santoor_patch::atom::{Atom, Escaped, Symbol};
+use crate::services::panel::digits::{digits, word};
+use santoor_patch::atom::{Atom, Symbol};
 use santoor_runtime::{TappedMessages, Time};
 use serde_json::{Value as Json, json};
 use std::collections::VecDeque;
@@ -55,7 +55,7 @@ fn text_of(selector: Symbol, atoms: &[Atom], length: usize, texts: &[u8]) -> Str
     let words = atoms.iter().map(|atom| match *atom {
         Atom::Float(value) => digits(value),
         Atom::Symbol(_) | Atom::DollarSymbol(_) => {
-            Escaped(&String::from_utf8_lossy(texts.next().unwrap_or_default())).to_string()
+            word(&(*String::from_utf8_lossy(texts.next().unwrap_or_default())).into())
         }
         Atom::Pointer(_) => "(pointer)".into(),
         Atom::Semicolon => ";".into(),

@@ -1,6 +1,6 @@
 //! Sends a page the news of its wire, at a rate that leaves room for the rest.
 
-use super::Followed;
+use super::followed::Followed;
 use super::messages::BURST_BYTES;
 use crate::services::panel::section::{Section, Update};
 use crate::services::panel::subscribers::{Subscribers, Subscription};

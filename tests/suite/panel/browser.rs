@@ -103,7 +103,7 @@ impl Browser {
     fn with_element(&self, selector: &str, expression: &str) -> Value {
         let script = format!(
             "all({selector:?}).slice(0, 1).map((it) => \
-            (it.scrollIntoView({{ block: 'center', behavior: 'instant' }}), {expression}))[0]"
+            (it.scrollIntoView({{ block: 'center', inline: 'center', behavior: 'instant' }}), {expression}))[0]"
         );
         wait_until(&format!("{selector} is there"), || {
             Some(self.eval(&script)).filter(|it| !it.is_null())

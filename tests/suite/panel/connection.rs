@@ -21,7 +21,7 @@ count -> shown = [floatatom] @size 8\n[r /stop] -> {0} -> run\n[r /stop] -> {-1}
         "(window.seen = [], new MutationObserver(() => seen.push(Number(all('#box-shown')[0].ariaValueText)))
             .observe(all('#box-shown')[0], { attributeFilter: ['aria-valuetext'] }), 0)",
     );
-    page.eval("(() => { seen = [Number(all('#box-shown')[0].ariaValueText)]; for (const end = Date.now() + 3000; Date.now() < end; ); })()");
+    page.eval("(() => { seen.splice(0, Infinity, Number(all('#box-shown')[0].ariaValueText)); for (const end = Date.now() + 3000; Date.now() < end; ); })()");
     page.wait("seen.length > 4");
     live.send("/stop", &[]);
     page.wait("seen.at(-1) == -1");

@@ -19,11 +19,7 @@ fn choose(page: &Browser, wire: &str) {
     if page.eval("all('#wire:not([hidden])').length") == 1 {
         page.press(pointer(), "#wire .close");
     }
-    let grip = format!(".grip[data-wire=wire-{wire}]");
-    page.wait(&format!(
-        "all('{grip}').map((it) => it.scrollIntoView({{ inline: 'center' }})).length"
-    ));
-    page.press(pointer(), &grip);
+    page.press(pointer(), &format!(".grip[data-wire=wire-{wire}]"));
 }
 
 fn follow(page: &Browser, wire: &str) {

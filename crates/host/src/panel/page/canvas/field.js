@@ -7,6 +7,7 @@ import { viewport } from './elements.js';
 import { valueOf } from './values.js';
 
 const MIN_WIDTH = 130;
+const TAP_MS = 400;
 
 /**
  * Enter sends what has been typed. Escape, or a click elsewhere, drops it.
@@ -21,6 +22,11 @@ export function openField(box, first) {
   const width = Math.max(at.width, MIN_WIDTH);
   const left = viewport.scrollLeft + Math.max(Math.min(at.x - frame.x, viewport.clientWidth - width), 0);
   Object.assign(field.style, { left: `${left}px`, top: `${viewport.scrollTop + at.y - frame.y}px`, width: `${width}px` });
+  // After a tap, the browser presses the mouse on what is there by then, which would undo the selection.
+  const opened = performance.now();
+  field.onmousedown = (event) => {
+    if (event.timeStamp < opened + TAP_MS) event.preventDefault();
+  };
   field.onblur = () => field.remove();
   field.onkeydown = ({ key, isComposing }) => {
     if (isComposing || (key !== 'Enter' && key !== 'Escape')) return;

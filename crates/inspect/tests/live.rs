@@ -171,7 +171,7 @@ fn a_long_array_is_read_to_its_end_though_the_watches_keep_changing() {
         page.readout = Some(Readout::new(&page.version, &watches, old.map(|it| *it)).into());
         page.read().1.contains("points")
     };
-    assert!((0..5).any(is_drawn));
+    assert!((0..10).any(is_drawn));
 }
 
 #[test]

@@ -48,7 +48,7 @@ impl Player<'_> {
         for number in
             self.controls("number", &format!("it.parentElement.matches('.box') && {is_on_output}"))
         {
-            self.enter(&number, 90);
+            self.enter(&number, 100);
         }
     }
 

@@ -83,7 +83,7 @@ def choose(url, patch):
     with connect(url.replace("http", "ws").replace("/?", "/santoor/panel?"), proxy=None, max_size=None) as socket:
         socket.send(json.dumps({"pick": str(Path(patch).resolve())}))
         while "folder" not in (update := json.loads(socket.recv(60))):
-            pass
+            socket.send(json.dumps({"drawn": True}))
         assert update["folder"]["problem"] is None
 
 

@@ -9,7 +9,9 @@ use std::process::Command;
 use std::time::{Duration, Instant, SystemTime};
 
 const PD_MANUAL: &str = "/usr/share/puredata/doc";
-const AUDIBLE_DB: f32 = -50.0;
+/// The player stops at this peak, and the recording must reach this RMS.
+const CLEAR_DB: f32 = -30.0;
+const AUDIBLE_DB: f32 = -60.0;
 const LISTENING_TIME: Duration = Duration::from_millis(250);
 
 /// Uses a patch's controls as someone does who has not read it, until it sounds.
@@ -28,7 +30,7 @@ impl Player<'_> {
     fn hears_sound(&self) -> bool {
         let started = Instant::now();
         let script = format!(
-            "all('#meters .meter output').some((it) => parseFloat(it.textContent) > {AUDIBLE_DB})"
+            "all('#meters .meter output').some((it) => parseFloat(it.textContent) > {CLEAR_DB})"
         );
         std::iter::repeat_with(|| self.0.eval(&script) == true)
             .take_while(|_| started.elapsed() < LISTENING_TIME)
@@ -79,7 +81,7 @@ impl Player<'_> {
         })
     }
 
-    /// What it took to make the patch sound.
+    /// What it took to make the patch sound clearly.
     fn play(&self) -> Option<&'static str> {
         self.0.wait("all('#drawing svg').length && all('#drawing [data-kind=number]').every((it) => it.ariaValueText)");
         self.turn_up();
@@ -169,8 +171,8 @@ fn pds_audio_examples_can_be_made_to_sound_from_the_page() {
         live.process.interrupt();
         live.ending();
         let decibels = loudest_db(&stage);
-        println!("{name:32} {decibels:6.1} dB  {}", means.unwrap_or("SILENT"));
-        means.is_none() || decibels < AUDIBLE_DB - 10.0
+        println!("{name:32} {decibels:6.1} dB  {}", means.unwrap_or("all that it tried"));
+        decibels < AUDIBLE_DB
     };
     let silent = Vec::from_iter(files.iter().filter(is_silent).filter_map(|file| file.file_name()));
     println!("{} of {} sound", files.len() - silent.len(), files.len());

@@ -61,15 +61,15 @@ impl Key {
 struct OpenSavePanel;
 
 class! {
-    /// Asks for a file in Pd, and does nothing here. Send the path by OSC.
+    /// Asks for a file in Pd. Here it opens nothing, and warns of that under the panel. Send the path by OSC.
     OpenSavePanel as "openpanel" | "savepanel" {
         new();
         inlets {
             /// Would open the panel.
             open {
-                /// Does nothing.
+                /// Opens nothing.
                 bang() => ignore,
-                /// Does nothing.
+                /// Opens nothing.
                 symbol() => ignore,
             }
         }

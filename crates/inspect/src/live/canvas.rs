@@ -6,7 +6,7 @@ use super::scene::{Scene, TABLE};
 use super::state::BoxState;
 use super::style;
 use super::version::{Located, Place, Step, Version};
-use super::widget::{Gesture, Setting, Widget, kind_of};
+use super::widget::{Container, Gesture, Widget, kind_of};
 use super::wiring::Wiring;
 use crate::drawing::graph::{self, Plot};
 use crate::drawing::svg::{Attributes, Svg};
@@ -153,8 +153,9 @@ impl LiveCanvas {
                 // A message may move a control into the panel.
                 let may_show = panel.is_none() || item.is_placed && item.shows_on_panel();
                 if array.is_some() || item.has_place() && may_show {
-                    let setting = panel.map_or(Setting::Canvas(counts[index]), Setting::Panel);
-                    self.add_widget(svg, scene, index, (kind, name), setting, array);
+                    let container =
+                        panel.map_or(Container::Canvas(counts[index]), Container::Panel);
+                    self.add_widget(svg, scene, index, (kind, name), container, array);
                 }
             } else if item.has_place() && !panel.is_some_and(is_hidden) {
                 let (frame, class) =
@@ -216,14 +217,14 @@ impl LiveCanvas {
         scene: &Scene,
         index: usize,
         (kind, name): (&'static str, String),
-        setting: Setting,
+        container: Container,
         array: Option<LiveArray>,
     ) {
         let (mut written, id) = (scene.canvas.items[index].clone(), scene.boxes[index].id);
         style::expand_label(&mut written, &scene.dollars);
         let is_automatic = written.is_atom_box()
             && Control::of(&written).is_some_and(|it| it.number("@size", 0) < 1.0);
-        if matches!(setting, Setting::Canvas(_)) && written.kind != ItemKind::Array {
+        if matches!(container, Container::Canvas(_)) && written.kind != ItemKind::Array {
             self.wired.insert(id, index);
         }
         let (place, state) = (Place { path: scene.path.clone(), id }, BoxState::default());
@@ -234,7 +235,7 @@ impl LiveCanvas {
             written,
             styled: None,
             font: scene.font,
-            setting,
+            container,
             array,
             is_automatic,
             state,

@@ -47,7 +47,7 @@ pub struct Shown {
 
 /// Where a box is drawn.
 #[derive(Clone, Copy)]
-pub enum Setting {
+pub enum Container {
     /// With this many inlets and outlets.
     Canvas([usize; 2]),
     /// In this part of its canvas, which shows on the parent.
@@ -63,7 +63,7 @@ pub struct Widget {
     /// As messages have changed it.
     pub styled: Option<Item>,
     pub font: Font,
-    pub setting: Setting,
+    pub container: Container,
     pub array: Option<LiveArray>,
     pub is_automatic: bool,
     pub state: BoxState,
@@ -130,7 +130,7 @@ impl Widget {
         }
         let (frame, control) = (item.frame(font).at(item), Control::of(item));
         let (x, y) =
-            if let Setting::Panel(panel) = self.setting { (panel.x, panel.y) } else { (0, 0) };
+            if let Container::Panel(panel) = self.container { (panel.x, panel.y) } else { (0, 0) };
         let names =
             ["@label", "@receive", "@send"].iter().find_map(|name| control.as_ref()?.text(name));
         let title = names
@@ -145,15 +145,15 @@ impl Widget {
             ("data-jumps", &jumps),
         ];
         svg.open_at((frame.x - x, frame.y - y), &[own, more].concat());
-        match self.setting {
-            Setting::Canvas(ports) => {
+        match self.container {
+            Container::Canvas(ports) => {
                 boxes::body(svg, item, font);
                 boxes::ports(svg, item, ports, font);
             }
-            Setting::Panel(panel) if boxes::is_on_panel(item, panel, font) => {
+            Container::Panel(panel) if boxes::is_on_panel(item, panel, font) => {
                 boxes::body(svg, item, font)
             }
-            Setting::Panel(_) => {}
+            Container::Panel(_) => {}
         }
         svg.close("g");
     }

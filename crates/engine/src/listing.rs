@@ -3,7 +3,6 @@
 use rustc_hash::{FxHashMap, FxHasher};
 use santoor_messages::{is_scalar, routed_boxes};
 use santoor_patch::{Document, Position};
-use santoor_runtime::class::table::{Port, PortKind};
 use santoor_runtime::{Canvas, Connection, Node, NodeId, World};
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
@@ -39,8 +38,8 @@ pub struct ListedBox {
     pub position: Position,
     /// Its usual name. `None` for a comment, and for a box that has failed.
     pub class: Option<&'static str>,
-    /// For each inlet and each outlet, whether it is for signals.
-    pub ports: [Vec<bool>; 2],
+    /// For each inlet and each outlet, whether it is for signals, and the name that its class gives it.
+    pub ports: [Vec<(bool, Option<&'static str>)>; 2],
     /// How many canvases are inside it.
     pub copies: usize,
 }
@@ -64,9 +63,6 @@ pub struct Listing {
 
 impl ListedBox {
     fn of(world: &World, node: &Node) -> Self {
-        let signals = |ports: &Vec<(PortKind, &Port)>| {
-            ports.iter().filter(|it| !it.0.is_hidden()).map(|it| it.0.is_signal()).collect()
-        };
         // The box of a patch that `pd open` has opened was never written.
         let file = node.canvases(world).next().filter(|it| it.parent.is_none());
         let file = file.and_then(|it| it.scope.as_ref()?.file.file_name());
@@ -77,7 +73,7 @@ impl ListedBox {
             line: node.origin.line,
             position: node.position,
             class: node.object().map(|object| object.class().names[0]),
-            ports: [&node.shape().inlets, &node.shape().outlets].map(signals),
+            ports: node.declared_ports(),
             copies: node.copies(),
         }
     }

@@ -18,5 +18,7 @@ pub use assets::Assets;
 pub use santoor_patch::{split_drive, with_slashes};
 pub use santoor_platform::fs::{AtomicFile, write_file};
 pub use search::{find, find_abstraction, find_file, resolve};
-pub use text::{parse_patch, read_patch, read_start_of_text, read_text};
+pub use text::{
+    UnsavedText, parse_patch, read_bytes, read_patch, read_start_of_text, read_text, with_unsaved,
+};
 pub use write_sandbox::WriteSandbox;

@@ -2,12 +2,37 @@
 
 use santoor_patch::{Diagnostic, Document, Format, pd, wire};
 use santoor_platform::encoding;
+use std::cell::RefCell;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
-pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+/// What an editor holds of a file, under the file's real path.
+pub type UnsavedText = (PathBuf, Arc<str>);
+
+thread_local! {
+    static UNSAVED: RefCell<Vec<UnsavedText>> = const { RefCell::new(Vec::new()) };
+}
+
+/// During `work`, this thread reads these texts in place of their files.
+pub fn with_unsaved<T>(texts: Vec<UnsavedText>, work: impl FnOnce() -> T) -> T {
+    let outer = UNSAVED.replace(texts);
+    let outcome = work();
+    UNSAVED.set(outer);
+    outcome
+}
+
+fn unsaved(path: &Path) -> Option<String> {
+    UNSAVED.with_borrow(|texts| {
+        texts.first()?;
+        let real = crate::vfs::real_path(path).unwrap_or_else(|_| path.into());
+        texts.iter().find(|(file, _)| *file == real).map(|(_, text)| text.to_string())
+    })
+}
+
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if crate::vfs::open(path)?.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)? as u64
         > MAX_TEXT_BYTES
@@ -22,7 +47,7 @@ pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
 
 /// UTF-8, or what a byte-order mark says. Bytes that are neither become U+FFFD.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    Ok(encoding::decode(read_bytes(path)?))
+    unsaved(path).map_or_else(|| Ok(encoding::decode(read_bytes(path)?)), Ok)
 }
 
 /// Like [`read_text`], for no more than the first `limit` bytes.

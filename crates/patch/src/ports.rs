@@ -33,6 +33,12 @@ pub struct PortInfo {
     pub is_signal: bool,
 }
 
+impl From<(bool, Option<&str>)> for PortInfo {
+    fn from((is_signal, name): (bool, Option<&str>)) -> Self {
+        Self { name: name.map(String::from), is_signal }
+    }
+}
+
 impl Side {
     pub fn opposite(self) -> Self {
         if self == Self::Inlet { Self::Outlet } else { Self::Inlet }

@@ -2,7 +2,8 @@
 //! numbers.
 
 use crate::document::{Canvas, Item, Wire};
-use crate::ports::{Port, PortSignature, Side};
+use crate::ports::{Port, PortInfo, PortSignature, Side};
+use crate::wire::syntax::is_name;
 
 impl Item {
     /// Which side of its canvas this box is a port on, if it is one.
@@ -24,6 +25,19 @@ impl Item {
             .as_ref()
             .filter(|resolved| resolved.is_fixed)
             .map(|resolved| &resolved.signature)
+    }
+}
+
+impl PortSignature {
+    /// Adds the names that the item's text gives to the ports of its class.
+    pub fn of(item: &Item, inlets: Vec<PortInfo>, mut outlets: Vec<PortInfo>) -> Self {
+        if item.names_outlets_by_arguments() {
+            for (outlet, key) in outlets.iter_mut().zip(&item.words[1..]) {
+                outlet.name =
+                    key.symbol().filter(|key| is_name(key) && *key != "rest").map(String::from);
+            }
+        }
+        Self { label: item.label(), inlets, outlets }
     }
 }
 

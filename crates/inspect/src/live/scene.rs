@@ -99,7 +99,7 @@ fn item_of(listed: &ListedBox, written: Option<&Item>, panel: Option<&Scene>) ->
     let [inlets, outlets] = listed
         .ports
         .each_ref()
-        .map(|ports| ports.iter().map(|&is_signal| PortInfo { name: None, is_signal }).collect());
+        .map(|ports| ports.iter().map(|&port| PortInfo::from(port)).collect());
     let signature = PortSignature { label: String::new(), inlets, outlets };
     let is_made = listed.class.is_some() || item.words.is_empty();
     item.resolved =

@@ -4,7 +4,7 @@ mod attributes;
 mod controls;
 mod conventions;
 mod read;
-mod syntax;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 mod write;

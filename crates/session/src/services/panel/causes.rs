@@ -2,7 +2,7 @@
 //!
 //! The engine reports a message from outside, and then all that follows from it.
 
-use super::mailbox::{Mailbox, Mailboxes, Place};
+use santoor_editor::page::{Mailbox, Mailboxes, Place};
 use santoor_patch::atom::value::{self, Value};
 use santoor_runtime::report::host_protocol::{
     HOST_PREFIX, LEARN, LINE_TIME, MIDI_OUT, PRESET_RECALL, UNLEARN,

@@ -1,6 +1,6 @@
 //! Tells a page when the main thread is held up, as by loading a large patch. The server's own thread goes on meanwhile.
 
-use super::section::{Section, Update};
+use santoor_editor::page::{Section, Update};
 use santoor_host::lock;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};

@@ -1,8 +1,8 @@
 //! The peaks of the output channels and of each `[bus~]`. A page gets the highest since its last update.
 
-use super::section::{Section, Update};
 use super::subscribers::{Subscribers, Subscription};
 use crate::service::{Service, SessionContext};
+use santoor_editor::page::{Section, Update};
 use santoor_engine::patch_index::PatchIndex;
 use santoor_host::lock;
 use santoor_runtime::{NodeId, TelemetryRequest};

@@ -7,11 +7,9 @@ mod causes;
 mod curves;
 mod digits;
 mod graphs;
-mod latest;
 mod links;
 mod liveness;
 mod log;
-mod mailbox;
 mod meters;
 mod model;
 mod pacing;
@@ -19,7 +17,6 @@ mod parameters;
 mod patch;
 mod picker;
 mod presets;
-mod section;
 mod sending;
 mod status;
 mod subscribers;
@@ -88,7 +85,10 @@ impl Panel {
     ) -> Self {
         *lock(&state.sender) = cx.sender.clone();
         let parts: Vec<Box<dyn Service>> = vec![
-            Box::new(patch::PatchReader::new(model.patch.clone(), model.latest.clone())),
+            Box::new(santoor_editor::canvas::PatchReader::new(
+                model.patch.clone(),
+                model.latest.clone(),
+            )),
             Box::new(status::PatchStatus::new(state.clone(), model.latest.clone())),
             Box::new(parameters::Reader::new(state.clone(), model.parameters.clone())),
             Box::new(presets::Presets::new(model.clone())),

@@ -1,12 +1,13 @@
 //! What the main thread keeps current for the pages. A plug-in's outlasts its engines.
 
-use super::latest::Latest;
 use super::liveness::Liveness;
-use super::mailbox::Mailboxes;
 use super::pacing::PacedPage;
-use super::section::Section;
 use super::subscribers::Subscribers;
 use super::{log, meters, parameters, patch, picker, wires};
+use santoor_editor::canvas::{CanvasSection, Patch, SearchSection};
+use santoor_editor::page::Latest;
+use santoor_editor::page::Mailboxes;
+use santoor_editor::page::Section;
 use santoor_host::panel::{Page, PanelState};
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ pub struct Model {
     pub(super) liveness: Liveness,
     pub(super) log: log::History,
     pub(super) mailboxes: Mailboxes,
-    pub(super) patch: patch::Patch,
+    pub(super) patch: Patch,
     pub(super) peaks: Subscribers<meters::Peaks>,
     pub(super) wires: Subscribers<wires::Followed>,
 }
@@ -29,13 +30,13 @@ impl Model {
 
     pub(super) fn new_page(&self, state: Arc<PanelState>) -> Box<dyn Page> {
         let sections: Vec<Box<dyn Section>> = vec![
-            Box::new(self.mailboxes.section()),
+            Box::new(self.mailboxes.section(&["typed", "repeat", "command", "savePreset"])),
             Box::new(self.parameters.section(state.clone())),
             Box::new(picker::PickerSection::new(state.clone())),
             Box::new(self.liveness.clone()),
             Box::new(self.latest.section()),
-            Box::new(patch::CanvasSection::new(self.patch.clone(), state)),
-            Box::new(patch::SearchSection::new(self.patch.clone())),
+            Box::new(CanvasSection::new(self.patch.clone(), Arc::new(patch::PanelPlayer(state)))),
+            Box::new(SearchSection::new(self.patch.clone())),
             Box::new(meters::MeterSection::new(&self.peaks)),
             Box::new(wires::WireSection::new(self.wires.clone())),
             Box::new(log::Cursor::new(self.log.clone())),

@@ -1,6 +1,6 @@
 //! Sends a page no more than it has drawn, and no more than a phone's network carries.
 
-use super::section::{Section, Update};
+use santoor_editor::page::{Section, Update};
 use santoor_host::panel::Page;
 use serde_json::Value as Json;
 use std::time::{Duration, Instant};

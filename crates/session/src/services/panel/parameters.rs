@@ -1,9 +1,9 @@
 //! Keeps the parameters current, for pages and for OSCQuery. A page is sent only the readings that have changed.
 
 use super::digits::parameter_digits;
-use super::section::{Section, Update};
 use crate::service::{Service, SessionContext};
 use rustc_hash::FxHashMap;
+use santoor_editor::page::{Section, Update};
 use santoor_engine::patch_index::{ParameterInfo, PatchIndex};
 use santoor_host::lock;
 use santoor_host::panel::{PanelState, address_of};

@@ -1,6 +1,6 @@
 //! Answers a page that is choosing a plug-in's patch.
 
-use super::section::{Section, Update};
+use santoor_editor::page::{Section, Update};
 use santoor_host::panel::PanelState;
 use serde_json::{Value as Json, json};
 use std::sync::Arc;

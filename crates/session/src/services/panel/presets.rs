@@ -1,8 +1,8 @@
 //! Keeps the list of presets current, with the one that is playing, and shows their problems.
 
-use super::mailbox::Place;
 use super::model::Model;
 use crate::service::{Service, SessionContext};
+use santoor_editor::page::Place;
 use santoor_engine::CurrentPreset;
 use serde_json::json;
 use std::path::{Path, PathBuf};

@@ -2,9 +2,9 @@
 
 use super::causes::Causes;
 use super::log::read_typed;
-use super::mailbox::{Mailbox, Place};
 use super::model::Model;
 use crate::service::{Service, SessionContext};
+use santoor_editor::page::{Mailbox, Place};
 use santoor_host::panel::PanelState;
 use santoor_patch::Severity;
 use santoor_patch::atom::value::Value;

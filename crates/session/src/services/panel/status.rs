@@ -1,7 +1,7 @@
 //! Keeps the patch's name current, and whether it plays.
 
-use super::latest::Latest;
 use crate::service::{Service, SessionContext};
+use santoor_editor::page::Latest;
 use santoor_host::lock;
 use santoor_host::panel::{Methods, PanelState};
 use serde_json::json;

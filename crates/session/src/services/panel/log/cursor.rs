@@ -1,7 +1,7 @@
 //! How far one page has read the log.
 
 use super::history::{History, Kind, Line, Lines};
-use crate::services::panel::section::{Section, Update};
+use santoor_editor::page::{Section, Update};
 use santoor_host::lock;
 use serde_json::{Value as Json, json};
 use std::time::{Duration, Instant};

@@ -8,9 +8,9 @@ pub use cursor::Cursor;
 pub use history::History;
 pub use text::read_typed;
 
-use super::mailbox::Mailboxes;
 use crate::service::{Service, SessionContext};
 use history::{Kind, seconds_since_1970};
+use santoor_editor::page::Mailboxes;
 use santoor_host::clock::WallClockAnchor;
 use santoor_patch::Severity;
 use santoor_runtime::report::host_protocol::{

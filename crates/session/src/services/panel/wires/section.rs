@@ -2,8 +2,8 @@
 
 use super::followed::Followed;
 use super::messages::BURST_BYTES;
-use crate::services::panel::section::{Section, Update};
 use crate::services::panel::subscribers::{Subscribers, Subscription};
+use santoor_editor::page::{Section, Update};
 use santoor_host::lock;
 use serde_json::{Map, Value as Json};
 use std::time::{Duration, Instant};

@@ -2,17 +2,17 @@
 
 use super::changes::{Changes, States};
 use super::diagnostics::SentDiagnostics;
-use super::input::{self, Keyboard};
+use super::input::{self, Keyboard, Player};
 use super::shared::{Patch, Versions};
-use crate::services::panel::section::{Section, Update};
+use crate::page::{Section, Update};
 use santoor_engine::listing::BoxId;
-use santoor_host::panel::PanelState;
 use santoor_inspect::live::{LiveCanvas, Step, Watch};
 use santoor_patch::pd::MAX_NESTING;
+use santoor_platform::clock::Instant;
 use santoor_runtime::report::host_protocol::GUI;
 use serde_json::{Value as Json, json};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// The rate for what may be large and is sent whole: scalars, and a canvas that messages keep changing.
 const BULK_BYTES_PER_SECOND: f64 = 60_000.0;
@@ -28,7 +28,7 @@ struct Drawn {
 
 pub struct CanvasSection {
     patch: Patch,
-    state: Arc<PanelState>,
+    player: Arc<dyn Player>,
     keyboard: Keyboard,
     /// `None` until the page has asked for a canvas.
     path: Option<Vec<Step>>,
@@ -39,11 +39,11 @@ pub struct CanvasSection {
 }
 
 impl CanvasSection {
-    pub fn new(patch: Patch, state: Arc<PanelState>) -> Self {
-        let (keyboard, next_bulk) = (Keyboard::new(state.clone()), Instant::now());
+    pub fn new(patch: Patch, player: Arc<dyn Player>) -> Self {
+        let (keyboard, next_bulk) = (Keyboard::new(player.clone()), Instant::now());
         Self {
             patch,
-            state,
+            player,
             keyboard,
             path: None,
             is_new_path: false,
@@ -55,7 +55,7 @@ impl CanvasSection {
 
     fn note_bulk(&mut self, bytes: usize) {
         self.next_bulk =
-            Instant::now() + Duration::from_secs_f64(bytes as f64 / BULK_BYTES_PER_SECOND);
+            Instant::now().plus(Duration::from_secs_f64(bytes as f64 / BULK_BYTES_PER_SECOND));
     }
 
     fn must_draw(&self, now: &Versions) -> bool {
@@ -98,13 +98,13 @@ impl CanvasSection {
     fn play(&mut self, id: BoxId, request: &Json) -> Option<()> {
         let (gesture, versions) = (input::gesture(request)?, self.patch.versions()?);
         match self.drawn.as_mut()?.canvas.play(&versions.playing, id, &gesture) {
-            Ok(words) => self.state.send(GUI, &words),
+            Ok(words) => self.player.send(GUI, &words),
             Err(problem) => self.problem = Some((id, problem)),
         }
         let index = &versions.playing.index;
         let parameter =
             index.parameters.iter().find(|it| Some(it.node) == index.listings.node_of(id))?;
-        self.state.note_touch(&parameter.name);
+        self.player.note_touch(&parameter.name);
         Some(())
     }
 

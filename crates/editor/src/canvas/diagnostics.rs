@@ -1,11 +1,12 @@
 //! Sends a page the patch's diagnostics, with the boxes and wires that they mark.
 
-use crate::services::panel::section::Update;
+use crate::page::Update;
 use santoor_inspect::live::{LiveCanvas, Marks, Place, Version};
 use santoor_patch::{Diagnostic, Severity};
+use santoor_platform::clock::Instant;
 use serde_json::{Value as Json, json};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Marking looks through the whole patch, and a box may fail many times in a row.
 const INTERVAL: Duration = Duration::from_millis(500);

@@ -1,16 +1,16 @@
 //! On the main thread: follows the patch's versions and diagnostics, and has the engine read what pages watch.
 
 use super::shared::{Patch, Shared, Versions};
-use crate::service::{Service, SessionContext};
-use crate::services::panel::latest::Latest;
+use crate::page::Latest;
 use rustc_hash::FxHashSet;
 use santoor_engine::Controller;
 use santoor_inspect::live::{Readout, Version};
 use santoor_patch::{Diagnostic, Format};
+use santoor_platform::clock::Instant;
 use santoor_runtime::report::Report;
 use std::any::Any;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const READ_INTERVAL: Duration = Duration::from_millis(15);
 const MAX_DIAGNOSTICS: usize = 1000;
@@ -127,15 +127,13 @@ impl PatchReader {
         self.readout =
             playing.map(|it| Readout::new(&it.playing, &watches, old.map(|it| *it)).into());
     }
-}
 
-impl Service for PatchReader {
-    fn poll(&mut self, cx: &mut SessionContext) {
+    pub fn poll(&mut self, controller: &mut Controller) {
         let patch = self.patch.clone();
         let shared = &mut *patch.lock();
-        self.follow_versions(shared, &cx.controller);
-        self.follow_attempts(shared, &cx.controller);
-        if let Some(reader) = cx.controller.take_reader()
+        self.follow_versions(shared, controller);
+        self.follow_attempts(shared, controller);
+        if let Some(reader) = controller.take_reader()
             && self.posted_for.take().is_some_and(|it| shared.is_playing(&it))
             && let Ok(readout) = (reader as Box<dyn Any>).downcast()
         {
@@ -144,7 +142,7 @@ impl Service for PatchReader {
         if self.posted_for.is_none() && self.posted_at.elapsed() >= READ_INTERVAL {
             self.follow_watches(shared);
             if let Some(readout) = self.readout.take() {
-                let is_posted = cx.controller.post_reader(readout).is_ok();
+                let is_posted = controller.post_reader(readout).is_ok();
                 self.posted_for =
                     shared.versions.as_ref().filter(|_| is_posted).map(|it| it.playing.clone());
                 self.posted_at = Instant::now();
@@ -154,7 +152,7 @@ impl Service for PatchReader {
     }
 
     /// What comes later than loading, and is not about a line of a patch, stands in the log or by its cause.
-    fn on_report(&mut self, report: &Report, _: &mut SessionContext) {
+    pub fn on_report(&mut self, report: &Report) {
         if let Report::Problem(diagnostic) = report
             && (self.loading_polls > 0
                 || diagnostic.line.is_some() && Format::of(&diagnostic.file).is_some())

@@ -1,13 +1,21 @@
 //! A page's mouse and keyboard.
 
-use santoor_host::panel::PanelState;
 use santoor_inspect::live::Gesture;
+use santoor_patch::atom::value::Value;
 use santoor_runtime::report::host_protocol::GUI;
 use serde_json::Value as Json;
 use std::sync::Arc;
 
 const MAX_HELD_KEYS: usize = 64;
 const MAX_NAME_BYTES: usize = 32;
+
+/// Takes what a page does on the canvas to the engine.
+pub trait Player: Send + Sync {
+    fn send(&self, receiver: &str, words: &[Value]);
+
+    /// A parameter has been moved on the drawing, where it is not reached by its name.
+    fn note_touch(&self, _parameter: &str) {}
+}
 
 pub fn gesture(request: &Json) -> Option<Gesture> {
     let is_start = request["isStart"] == true;
@@ -21,13 +29,13 @@ pub fn gesture(request: &Json) -> Option<Gesture> {
 
 /// A page that goes away lets go of its keys, or their notes would hang.
 pub struct Keyboard {
-    state: Arc<PanelState>,
+    player: Arc<dyn Player>,
     held: Vec<(f64, String)>,
 }
 
 impl Keyboard {
-    pub fn new(state: Arc<PanelState>) -> Self {
-        Self { state, held: Vec::new() }
+    pub fn new(player: Arc<dyn Player>) -> Self {
+        Self { player, held: Vec::new() }
     }
 
     pub fn handle(&mut self, request: &Json) {
@@ -40,7 +48,7 @@ impl Keyboard {
     }
 
     fn send(&self, is_down: bool, (number, name): &(f64, String)) {
-        self.state.send(
+        self.player.send(
             GUI,
             &["key".into(), f64::from(is_down).into(), (*number).into(), name.as_str().into()],
         );

@@ -2,7 +2,7 @@
 
 use super::diagnostics::place_json;
 use super::shared::Patch;
-use crate::services::panel::section::{Section, Update};
+use crate::page::{Section, Update};
 use santoor_inspect::live::search;
 use serde_json::{Value as Json, json};
 

@@ -1,7 +1,7 @@
 //! Sends a page the values and elements of its drawing that have changed, as far as there is room.
 
 use super::shared::Shared;
-use crate::services::panel::section::Update;
+use crate::page::Update;
 use rustc_hash::FxHashMap;
 use santoor_engine::listing::BoxId;
 use santoor_inspect::live::{BoxState, LiveCanvas, Shown, Version};

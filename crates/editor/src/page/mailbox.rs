@@ -1,14 +1,12 @@
 //! The requests of pages that the main thread answers, and its answers.
 
 use super::section::{Section, Update};
-use santoor_host::lock;
+use crate::lock::lock;
 use santoor_patch::{Diagnostic, Severity};
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
-/// Each is the member of a request that tells its kind.
-const KINDS: [&str; 4] = ["typed", "repeat", "command", "savePreset"];
 const MAX_REQUESTS: usize = 256;
 /// A page shows only the last few.
 const MAX_ANSWERS: usize = 16;
@@ -23,12 +21,13 @@ pub enum Place {
 
 #[derive(Default)]
 struct Contents {
+    kinds: &'static [&'static str],
     requests: Vec<Json>,
     answers: BTreeMap<&'static str, Vec<Json>>,
 }
 
 /// That of one page.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Mailbox(Arc<Mutex<Contents>>);
 
 impl Mailbox {
@@ -59,7 +58,7 @@ impl Mailbox {
 
 impl Section for Mailbox {
     fn handle(&mut self, request: &Json) {
-        if !KINDS.iter().any(|kind| request.get(kind).is_some()) {
+        if !lock(&self.0).kinds.iter().any(|kind| request.get(kind).is_some()) {
             return;
         }
         if lock(&self.0).requests.len() < MAX_REQUESTS {
@@ -80,8 +79,10 @@ impl Section for Mailbox {
 pub struct Mailboxes(Arc<Mutex<Vec<Weak<Mutex<Contents>>>>>);
 
 impl Mailboxes {
-    pub fn section(&self) -> Mailbox {
-        let (mailbox, mut all) = (Mailbox::default(), lock(&self.0));
+    /// It takes the requests that have one of these members.
+    pub fn section(&self, kinds: &'static [&'static str]) -> Mailbox {
+        let mailbox = Mailbox(Arc::new(Contents { kinds, ..Contents::default() }.into()));
+        let mut all = lock(&self.0);
         all.retain(|it| it.strong_count() > 0);
         all.push(Arc::downgrade(&mailbox.0));
         mailbox
@@ -92,7 +93,7 @@ impl Mailboxes {
         lock(&self.0).iter().any(|it| it.strong_count() > 0)
     }
 
-    fn open(&self) -> Vec<Mailbox> {
+    pub fn open(&self) -> Vec<Mailbox> {
         lock(&self.0).iter().filter_map(Weak::upgrade).map(Mailbox).collect()
     }
 

@@ -1,0 +1,9 @@
+//! What passes between a page and the thread that holds the patch's controller.
+
+mod latest;
+mod mailbox;
+mod section;
+
+pub use latest::Latest;
+pub use mailbox::{Mailbox, Mailboxes, Place};
+pub use section::{Section, Update};

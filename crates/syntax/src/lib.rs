@@ -1,5 +1,9 @@
 //! Lossless syntax trees of `.wire` and `.pd` files, and edits that change only their own text.
 
+mod change;
 mod edit;
+mod encoding;
 
+pub use change::Change;
 pub use edit::{BoxKind, Edit, Edited, Tree};
+pub use encoding::encode_like;

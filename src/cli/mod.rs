@@ -6,6 +6,7 @@ mod completions;
 mod convert;
 mod devices;
 mod doc;
+mod edit;
 mod externals;
 mod input;
 mod interrupt;
@@ -30,6 +31,7 @@ const NO_DEVICE_STATUS: u8 = 3;
 #[command(name = "santoor", version)]
 enum Command {
     Run(Box<run::Run>),
+    Edit(Box<edit::Edit>),
     Render(Box<render::Render>),
     Check(check::Check),
     Doc(doc::Doc),
@@ -48,7 +50,8 @@ pub fn command_line(allocated: fn() -> usize) -> ExitCode {
     options::ALLOCATED_BYTES.get_or_init(|| allocated);
     let mut console = Console::default();
     let (outcome, strict) = match Command::parse() {
-        Command::Run(run) => (run.execute(&mut console), run.play.strict),
+        Command::Run(run) => (run.execute(&mut console), run.live.play.strict),
+        Command::Edit(edit) => (edit.execute(&mut console), edit.live.play.strict),
         Command::Render(render) => (render.execute(&mut console), render.play.strict),
         Command::Check(check) => return check.execute(&mut console),
         Command::Bake(bake) => (bake.execute(&mut console), false),

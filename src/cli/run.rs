@@ -14,10 +14,11 @@ use santoor_host::poll_timer::PollTimer;
 use santoor_host::{Layout, capture, connection, working_folder};
 use santoor_runtime::report;
 use santoor_session::services::audio_streams::AudioStreams;
+use santoor_session::services::editing::{Editing, FirstVersion};
 use santoor_session::services::input_file::InputFile;
 use santoor_session::services::link;
 use santoor_session::services::midi::Midi;
-use santoor_session::services::panel::Panel;
+use santoor_session::services::panel::{Panel, PanelOptions};
 use santoor_session::services::recorder::PendingRecording;
 use santoor_session::services::reloader::Reloader;
 use santoor_session::services::score_recorder::ScoreRecorder;
@@ -39,10 +40,20 @@ const START_TIMEOUT: Duration = Duration::from_secs(2);
 #[derive(clap::Args)]
 pub struct Run {
     #[command(flatten)]
-    pub play: Play,
+    pub live: Live,
     /// More patches to play beside it, which share its names
     #[arg(value_name = "PATCH")]
-    pub others: Vec<PathBuf>,
+    others: Vec<PathBuf>,
+    /// Do not reload when a file of the patch is saved
+    #[arg(long)]
+    no_watch: bool,
+}
+
+// The options that `run` and `edit` share.
+#[derive(clap::Args)]
+pub struct Live {
+    #[command(flatten)]
+    pub play: Play,
     #[command(flatten)]
     devices: DeviceArgs,
     /// A sound file to loop into [adc~], in place of an input device
@@ -59,16 +70,13 @@ pub struct Run {
     #[command(flatten)]
     midi: MidiArgs,
     #[command(flatten)]
-    panel: PanelArgs,
+    pub panel: PanelArgs,
     /// Also write the sound to a 32-bit float WAV file
     #[arg(long, value_name = "OUT.wav")]
     record: Option<PathBuf>,
     /// Write what reaches the patch as a score, which `render --score` replays
     #[arg(long, value_name = "FILE")]
     record_score: Option<PathBuf>,
-    /// Do not reload when a file of the patch is saved
-    #[arg(long)]
-    no_watch: bool,
     /// When a save, or /santoor/load, takes effect
     #[arg(long, value_name = "WHEN", value_enum, default_value_t = Moment::Now)]
     reload_on: Moment,
@@ -86,14 +94,25 @@ enum Moment {
     Bar,
 }
 
+pub enum Mode<'a> {
+    Run { others: &'a [PathBuf], watches: bool },
+    Edit { first_version: &'a FirstVersion, opens_browser: bool },
+}
+
 impl Run {
     pub(super) fn execute(&self, console: &mut Console) -> Result<(), Error> {
-        console.start_queueing();
         // Loading needs the device's rate, but a mistyped name should not be blamed on the device.
-        for patch in std::iter::once(&self.play.patch).chain(&self.others) {
+        for patch in std::iter::once(&self.live.play.patch).chain(&self.others) {
             let located = files::pack::locate(patch, true)?;
             files::read_patch(&located.patch)?;
         }
+        self.live.execute(Mode::Run { others: &self.others, watches: !self.no_watch }, console)
+    }
+}
+
+impl Live {
+    pub(super) fn execute(&self, mode: Mode, console: &mut Console) -> Result<(), Error> {
+        console.start_queueing();
         working_folder::remember();
         self.devices.warn_of_unused(&self.midi, console);
         let mut request = self.devices.request();
@@ -110,7 +129,7 @@ impl Run {
 
         let (input_channels, reports_received) =
             (input.channels.into(), self.record_score.is_some());
-        let is_inspectable = self.panel.address.is_some();
+        let is_inspectable = self.panel.address.is_some() || matches!(mode, Mode::Edit { .. });
         let settings = Settings::default().with(|it| {
             it.input_channels = input_channels;
             it.reports_received = reports_received;
@@ -121,21 +140,35 @@ impl Run {
             };
             it.reload_fade_ms = self.reload_fade;
             it.internal.is_inspectable = is_inspectable;
-            it.internal.other_patches = self.others.clone();
+            if let Mode::Run { others, .. } = mode {
+                it.internal.other_patches = others.into();
+            }
             it.internal.before_loading = Some(working_folder::enter_again);
         });
         console.copies = is_inspectable.then(Vec::new);
-        let Loaded { engine, mut session, score_length } =
-            self.play.load(layout, settings, console)?;
+        let load = || self.play.load(layout, settings, console);
+        let Loaded { engine, mut session, score_length } = match mode {
+            Mode::Run { .. } => load(),
+            Mode::Edit { first_version, .. } => first_version.load(load),
+        }?;
         interrupt::catch()?;
         let ports = self.osc.options().open(&mut session)?;
         if let Some(path) = &self.record_score {
             session.add(ScoreRecorder::create(path, report::Direction::Received, true)?);
         }
         let outputs = [&self.record, &self.record_score, &self.play.sent];
-        if !self.no_watch {
-            let reloader = Reloader::new(&outputs, &mut session.cx);
-            reloader.into_iter().for_each(|reloader| session.add(reloader));
+        let mut editing = None;
+        match mode {
+            Mode::Run { watches: false, .. } => {}
+            Mode::Run { watches: true, .. } => {
+                let reloader = Reloader::new(&outputs, &mut session.cx);
+                reloader.into_iter().for_each(|reloader| session.add(reloader));
+            }
+            Mode::Edit { first_version, .. } => {
+                let (service, link) = Editing::new(first_version, &outputs, &mut session.cx);
+                session.add(service);
+                editing = Some(link);
+            }
         }
 
         let natural_seconds = score_length
@@ -155,10 +188,12 @@ impl Run {
         stage.looped_file =
             input_file.map(|file| file.start(layout, lookahead, &mut session)).transpose()?;
         let status = stage.status.clone();
-        let open_panel = |address| {
-            Panel::open(address, self.panel.allow_oscquery, &self.play.patch, &status, &session.cx)
+        let options = PanelOptions {
+            address: self.panel.address,
+            allows_oscquery: self.panel.allow_oscquery,
+            editor: editing.as_ref().map(|it| it.pages.clone()),
         };
-        let (panel, links) = self.panel.address.map(open_panel).transpose()?.unzip();
+        let (panel, links) = Panel::open(options, &self.play.patch, &status, &session.cx)?.unzip();
         // Before the MIDI ports, whose messages it logs.
         panel.into_iter().for_each(|panel| session.add(panel));
         session.add(Midi::open(&self.midi.midi_in, &self.midi.midi_out, &request, &session.cx));
@@ -188,6 +223,9 @@ impl Run {
             .console
             .say(format_args!("playing {} on {device}, {ports}", self.play.patch.display()));
         self.panel.explain(links.as_ref(), session.cx.osc_in, session.cx.console);
+        if let (Mode::Edit { opens_browser: true, .. }, Some(links)) = (mode, &links) {
+            super::edit::open_browser(links, session.cx.console);
+        }
         drop(device);
         let is_sending = !self.osc.options().targets.is_empty() || !self.midi.midi_out.is_empty();
         let interval = if is_sending { POLL_INTERVAL } else { RELAXED_POLL_INTERVAL };
@@ -195,7 +233,10 @@ impl Run {
         while !interrupt::is_requested() && !status.has_ended.load(Acquire) {
             session.poll();
             streams.reconnect(&mut session.cx);
-            timer.wait();
+            match &editing {
+                Some(editing) => editing.wait_for_request(interval),
+                None => timer.wait(),
+            }
         }
         drop(streams);
         session.finish()

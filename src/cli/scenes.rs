@@ -101,7 +101,7 @@ impl Demo {
                 flag("--device", self.device.as_ref()),
             ];
             let mut run = parse::<Run>(words(more));
-            run.ends_with_score = true;
+            run.live.ends_with_score = true;
             match run.execute(console) {
                 Err(Error::Device(error)) if error.leaves_no_output() => {
                     console.say(format_args!("{}\nso the demo goes into a file", error.cause()));

@@ -86,6 +86,7 @@ pub fn open_with(
         generation: 0,
         pending: VecDeque::new(),
         request: None,
+        accepts_errors: false,
         attempts: (0, None),
         refusal: None,
         faded_out,
@@ -120,6 +121,8 @@ pub struct Controller {
     /// The last versions, each with its first frame. The first is the one that reports now come from.
     pub(crate) played: VecDeque<(u64, Patch)>,
     pub(crate) request: Option<Request>,
+    /// Whether the next version plays even if it has new errors.
+    pub(crate) accepts_errors: bool,
     pub(crate) attempts: (u64, Option<Diagnostic>),
     pub(crate) refusal: Option<Refusal>,
     faded_out: Consumer<Box<World>>,

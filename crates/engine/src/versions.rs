@@ -13,7 +13,7 @@ use santoor_patch::{Diagnostic, Severity};
 use santoor_runtime::ReloadOn;
 use santoor_runtime::Succession;
 use santoor_runtime::report::host_protocol::{
-    LOAD, MIDI_OUT, PRESET_LOAD, PRESET_PROGRAM, RESTART,
+    LOAD, MIDI_OUT, PRESET_LOAD, PRESET_PROGRAM, RELOAD, RESTART,
 };
 use santoor_runtime::report::{self, Event, Report};
 use std::collections::VecDeque;
@@ -43,6 +43,13 @@ impl Controller {
     /// version plays on.
     pub fn reload(&mut self) -> Result<(), Diagnostic> {
         self.change(Request::Reload)
+    }
+
+    /// Like a request to reload, but the new version plays even if it has new errors.
+    #[doc(hidden)]
+    pub fn request_despite_errors(&mut self) {
+        self.accepts_errors = true;
+        self.request(RELOAD, &[]);
     }
 
     /// How often a new version has been tried, and why the last one was refused.
@@ -187,6 +194,7 @@ impl Controller {
     fn change(&mut self, request: Request) -> Result<(), Diagnostic> {
         self.refusal = None;
         let outcome = self.try_change(request);
+        self.accepts_errors = false;
         self.attempts = (self.attempts.0 + 1, outcome.clone().err());
         outcome
     }
@@ -206,8 +214,9 @@ impl Controller {
         self.settings.internal.before_loading.inspect(|call| call());
         let loaded =
             load(&source, &self.settings, &self.registry, Some((&self.version, succession)))?;
-        if let Some(error) =
-            loaded.new_error(&self.version).filter(|_| succession != Succession::Load)
+        if let Some(error) = loaded
+            .new_error(&self.version)
+            .filter(|_| succession != Succession::Load && !self.accepts_errors)
         {
             let errors = loaded.version.errors.all().cloned().collect();
             self.refusal = Some(Refusal { index: loaded.version.patch_index, errors });

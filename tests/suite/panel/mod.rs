@@ -54,6 +54,15 @@ fn run(stage: &Stage, arguments: &str) -> (Live, String) {
     (live, url)
 }
 
+/// Like [`run`], for `santoor edit`. The address has its token.
+fn edit(stage: &Stage, arguments: &str) -> (Live, String) {
+    let mut command = stage.command(&format!("edit {arguments} --device null --no-open"));
+    command.env("XDG_STATE_HOME", stage.path("state"));
+    let live = Live::start_after(&mut command, |line| !line.starts_with("playing "));
+    let url = live.hear("panel at ").replace("panel at ", "");
+    (live, url)
+}
+
 fn start(patch: &str) -> (Stage, Live, String) {
     let stage = Stage::new("");
     stage.write("main.wire", patch);

@@ -18,6 +18,10 @@ impl Pages {
     pub fn sections(&self) -> Vec<Box<dyn Section>> {
         vec![Box::new(self.latest.section()), Box::new(self.mailboxes.section(&["edit"]))]
     }
+
+    pub fn has_requests(&self) -> bool {
+        self.mailboxes.has_pages()
+    }
 }
 
 pub struct Editor {

@@ -5,6 +5,13 @@ use santoor_engine::Controller;
 use santoor_runtime::report::host_protocol::RELOAD;
 use std::path::Path;
 
+pub fn empty_patch(format: santoor_patch::Format) -> &'static str {
+    match format {
+        santoor_patch::Format::Wire => "wire 1\n",
+        santoor_patch::Format::Pd => "#N canvas 0 50 800 600 12;\n",
+    }
+}
+
 pub struct Files {
     store: Box<dyn Store>,
 }

@@ -6,4 +6,5 @@ mod files;
 mod store;
 
 pub use editor::{Editor, Pages};
+pub use files::empty_patch;
 pub use store::Store;

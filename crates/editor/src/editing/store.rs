@@ -7,4 +7,14 @@ use std::path::Path;
 pub trait Store {
     /// The file has either its old bytes or the new ones, whenever the program ends.
     fn write(&mut self, file: &Path, bytes: &[u8]) -> io::Result<()>;
+
+    /// Like [`Store::write`], but fails if another program has changed the file from `old`, which is `None` for a missing one.
+    fn replace(&mut self, file: &Path, _old: Option<&[u8]>, new: &[u8]) -> io::Result<()> {
+        self.write(file, new)
+    }
+
+    /// Fails for a file that is read-only.
+    fn check_writable(&self, _file: &Path) -> io::Result<()> {
+        Ok(())
+    }
 }

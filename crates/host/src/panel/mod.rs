@@ -3,6 +3,7 @@
 //! The main thread posts to a [`PanelState`] and never waits for a client. A slow one misses frames.
 
 mod auth;
+mod invitation;
 mod mdns;
 mod network;
 mod page;
@@ -20,6 +21,7 @@ use auth::Auth;
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
+use invitation::Invitation;
 use mdns::Announcement;
 use network::Binding;
 use std::io;
@@ -33,6 +35,8 @@ pub struct Links {
     pub url: String,
     /// Those on the machine's other networks.
     pub other_urls: Vec<String>,
+    /// Leads to `url`, once. Other users can read a browser's command line, so the token stays out of that.
+    pub one_time_url: Option<String>,
     /// Whether another device can use `url`.
     pub is_on_network: bool,
     pub warnings: Vec<String>,
@@ -50,10 +54,11 @@ impl Server {
         let (listener, token) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, token::random()?);
         let url = format!("http://{}/?token={token}", listener.local_addr()?);
         let auth = Auth::Token(token);
-        Ok((Self::serve(listener, state, auth.clone(), auth)?, url))
+        Ok((Self::serve(listener, state, (auth.clone(), auth), None)?, url))
     }
 
     /// Anywhere but on loopback it is announced, and needs the user's token. If it `allows_oscquery`, only the page does.
+    /// A page that edits needs the token on loopback too.
     pub fn start(
         address: SocketAddr,
         state: Arc<PanelState>,
@@ -61,9 +66,18 @@ impl Server {
     ) -> io::Result<(Self, Links)> {
         let listener = TcpListener::bind(address)?;
         let (panel, mut links) = (Binding::new(listener.local_addr()?), Links::default());
-        if panel.is_loopback() {
+        if panel.is_loopback() && state.can_edit {
+            let token = token::lasting(&mut links.warnings)?;
+            links.url = format!("http://{}/?token={token}", panel.address);
+            let invitation = Invitation::new(&mut links)?;
+            let (page, query) = (Auth::Token(token.clone()), Auth::TokenOrOscQuery(token));
+            return Ok((Self::serve(listener, state, (page, query), Some(invitation))?, links));
+        } else if panel.is_loopback() {
             links.url = format!("http://{}/", panel.address);
-            return Ok((Self::serve(listener, state, Auth::Loopback, Auth::Loopback)?, links));
+            return Ok((
+                Self::serve(listener, state, (Auth::Loopback, Auth::Loopback), None)?,
+                links,
+            ));
         }
 
         let token = token::lasting(&mut links.warnings)?;
@@ -80,7 +94,8 @@ impl Server {
         let page = Auth::Token(token.clone());
         let query = if allows_oscquery { Auth::TokenOrOscQuery(token) } else { page.clone() };
         let osc_in = state.osc_in.map(Binding::new).filter(|it| !it.is_loopback());
-        let server = Self::serve(listener, state, page, query)?;
+        let invitation = state.can_edit.then(|| Invitation::new(&mut links)).transpose()?;
+        let server = Self::serve(listener, state, (page, query), invitation)?;
         let announcement = Announcement::start(panel, osc_in).inspect_err(|error| {
             let warning =
                 format!("cannot announce OSCQuery by mDNS: {error}; give apps the address");
@@ -92,8 +107,8 @@ impl Server {
     fn serve(
         listener: TcpListener,
         state: Arc<PanelState>,
-        page: Auth,
-        query: Auth,
+        (page, query): (Auth, Auth),
+        invitation: Option<Invitation>,
     ) -> io::Result<Self> {
         listener.set_nonblocking(true)?;
         let routes = Router::new()
@@ -103,6 +118,7 @@ impl Server {
             .with_state(state)
             // These hold nothing of the patch, and a page cannot add a token when it asks for them.
             .route("/santoor/panel/{*file}", get(page::file));
+        let routes = invitation.into_iter().fold(routes, Invitation::add_to);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = {
             let _inside = runtime.enter();

@@ -43,7 +43,8 @@ pub async fn file(Path(name): Path<String>) -> Response {
 }
 
 pub async fn connect(State(state): State<Arc<PanelState>>, upgrade: WebSocketUpgrade) -> Response {
-    accept(upgrade, state, serve)
+    let takes_edits = state.can_edit;
+    accept(upgrade, state, takes_edits, serve)
 }
 
 /// A page may draw a large patch or read a folder, which must not hold up the other clients.

@@ -61,7 +61,7 @@ pub async fn respond(
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Response {
     if let Ok(upgrade) = upgrade {
-        return accept(upgrade, state, stream);
+        return accept(upgrade, state, false, stream);
     }
     if wants_page(&uri, &headers) {
         return page::file(Path("index.html".into())).await;

@@ -18,6 +18,8 @@ use tokio::sync::{Semaphore, broadcast, watch};
 
 const MAX_SOCKETS: usize = 32;
 const MAX_MESSAGE_BYTES: usize = 1 << 16;
+/// For a paste, or the whole text of a file.
+const MAX_EDIT_BYTES: usize = 32 << 20;
 /// How far a client may fall behind before it misses something.
 const QUEUED_EVENTS: usize = 1024;
 
@@ -39,6 +41,8 @@ pub struct PanelState {
     pub sender: Mutex<TimestampingSender>,
     pub osc_in: Option<SocketAddr>,
     pub(super) new_page: NewPage,
+    /// Whether its pages may write the patch's files.
+    pub can_edit: bool,
     /// Only a plug-in lets a page choose its patch.
     pub picker: Option<Picker>,
     /// Sees each message of a client before the engine does.
@@ -62,6 +66,7 @@ impl PanelState {
             sender: sender.into(),
             osc_in,
             new_page: Box::new(new_page),
+            can_edit: false,
             picker: None,
             on_send: None,
             methods: watch::Sender::default(),
@@ -91,6 +96,7 @@ impl PanelState {
 pub(super) fn accept<F: Future<Output = Option<()>> + Send + 'static>(
     upgrade: WebSocketUpgrade,
     state: Arc<PanelState>,
+    takes_edits: bool,
     serve: fn(axum::extract::ws::WebSocket, Arc<PanelState>) -> F,
 ) -> axum::response::Response {
     let Ok(permit) = state.sockets.clone().try_acquire_owned() else {
@@ -100,10 +106,9 @@ pub(super) fn accept<F: Future<Output = Option<()>> + Send + 'static>(
             rejection,
         ));
     };
-    upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES).on_upgrade(
-        move |socket| async move {
-            serve(socket, state).await;
-            drop(permit);
-        },
-    )
+    let limit = if takes_edits { MAX_EDIT_BYTES } else { MAX_MESSAGE_BYTES };
+    upgrade.max_message_size(limit).max_frame_size(limit).on_upgrade(move |socket| async move {
+        serve(socket, state).await;
+        drop(permit);
+    })
 }

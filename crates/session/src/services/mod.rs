@@ -1,6 +1,7 @@
 //! The services of a session, a file for each.
 
 pub mod audio_streams;
+pub mod editing;
 pub mod input_file;
 pub mod link;
 #[cfg(feature = "link")]

@@ -25,17 +25,24 @@ mod wires;
 pub use links::say_links;
 pub use model::Model;
 
+use super::editing::EditorPages;
 use crate::error::Error;
 use crate::service::{Service, SessionContext};
+use rustc_hash::FxBuildHasher;
 use santoor_host::lock;
 use santoor_host::output_stage::Status;
 use santoor_host::panel::{Links, PanelState, Server};
 use santoor_runtime::TelemetryRequest;
 use santoor_runtime::report::{Event, Report};
+use std::hash::BuildHasher;
 use std::io::ErrorKind;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
+
+/// Below those that systems give to outgoing connections.
+const USUAL_PORTS: Range<u16> = 20_000..32_000;
 
 pub struct Panel {
     state: Arc<PanelState>,
@@ -45,18 +52,38 @@ pub struct Panel {
     parts: Vec<Box<dyn Service>>,
 }
 
+pub struct PanelOptions {
+    pub address: Option<SocketAddr>,
+    pub allows_oscquery: bool,
+    /// Only `santoor edit` has one.
+    pub editor: Option<EditorPages>,
+}
+
+/// The same for each run of a patch, so that after a restart its open page
+/// reconnects, and a new one finds the text that the browser has stored.
+fn usual_address(patch: &Path) -> SocketAddr {
+    let hash = FxBuildHasher.hash_one(patch.canonicalize().ok());
+    let port = USUAL_PORTS.start + (hash % USUAL_PORTS.len() as u64) as u16;
+    (Ipv4Addr::LOCALHOST, port).into()
+}
+
 impl Panel {
-    /// Serves the panel of a run.
+    /// Serves the panel of a run, if it has an address or an editor.
     pub fn open(
-        address: SocketAddr,
-        allows_oscquery: bool,
+        PanelOptions { address, allows_oscquery, editor }: PanelOptions,
         patch: &Path,
         status: &Arc<Status>,
         cx: &SessionContext,
-    ) -> Result<(Self, Links), Error> {
-        let model = Model::default();
+    ) -> Result<Option<(Self, Links)>, Error> {
+        let (address, fallback) = match address {
+            Some(address) => (address, None),
+            None if editor.is_none() => return Ok(None),
+            None => (usual_address(patch), Some((Ipv4Addr::LOCALHOST, 0).into())),
+        };
+        let model = Model { editor, ..Model::default() };
         let state = Arc::new(Self::new_state(patch, &model, cx));
-        let started = Server::start(address, state.clone(), allows_oscquery);
+        let start = |address| Server::start(address, state.clone(), allows_oscquery);
+        let started = start(address).or_else(|error| fallback.map_or(Err(error), start));
         let (server, links) = started.map_err(|error| {
             let advice = match error.kind() {
                 ErrorKind::AddrNotAvailable => "an address of this machine, or 0.0.0.0 for all",
@@ -66,14 +93,15 @@ impl Panel {
                 "cannot serve the panel on {address}: {error}; give --panel {advice}"
             ))
         })?;
-        Ok((Self { _server: Some(server), ..Self::new(state, model, status, cx) }, links))
+        Ok(Some((Self { _server: Some(server), ..Self::new(state, model, status, cx) }, links)))
     }
 
     pub fn new_state(patch: &Path, model: &Model, cx: &SessionContext) -> PanelState {
-        let model = model.clone();
-        PanelState::new(patch.into(), cx.sender.clone(), cx.osc_in, move |state| {
-            model.new_page(state)
-        })
+        let (can_edit, model) = (model.editor.is_some(), model.clone());
+        let new_page = move |state| model.new_page(state);
+        let mut state = PanelState::new(patch.into(), cx.sender.clone(), cx.osc_in, new_page);
+        state.can_edit = can_edit;
+        state
     }
 
     /// Shows this session to the clients of a state, which may have shown another.

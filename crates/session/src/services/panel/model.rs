@@ -4,6 +4,7 @@ use super::liveness::Liveness;
 use super::pacing::PacedPage;
 use super::subscribers::Subscribers;
 use super::{log, meters, parameters, patch, picker, wires};
+use crate::services::editing::EditorPages;
 use santoor_editor::canvas::{CanvasSection, Patch, SearchSection};
 use santoor_editor::page::Latest;
 use santoor_editor::page::Mailboxes;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 pub struct Model {
     pub latest: Latest,
     pub parameters: parameters::Parameters,
+    pub(super) editor: Option<EditorPages>,
     pub(super) liveness: Liveness,
     pub(super) log: log::History,
     pub(super) mailboxes: Mailboxes,
@@ -29,18 +31,21 @@ impl Model {
     }
 
     pub(super) fn new_page(&self, state: Arc<PanelState>) -> Box<dyn Page> {
-        let sections: Vec<Box<dyn Section>> = vec![
+        let mut sections: Vec<Box<dyn Section>> = vec![
             Box::new(self.mailboxes.section(&["typed", "repeat", "command", "savePreset"])),
             Box::new(self.parameters.section(state.clone())),
             Box::new(picker::PickerSection::new(state.clone())),
             Box::new(self.liveness.clone()),
             Box::new(self.latest.section()),
             Box::new(CanvasSection::new(self.patch.clone(), Arc::new(patch::PanelPlayer(state)))),
-            Box::new(SearchSection::new(self.patch.clone())),
+        ];
+        sections.extend(self.editor.iter().flat_map(EditorPages::sections));
+        sections.extend([
+            Box::new(SearchSection::new(self.patch.clone())) as Box<dyn Section>,
             Box::new(meters::MeterSection::new(&self.peaks)),
             Box::new(wires::WireSection::new(self.wires.clone())),
             Box::new(log::Cursor::new(self.log.clone())),
-        ];
+        ]);
         Box::new(PacedPage::new(sections))
     }
 }

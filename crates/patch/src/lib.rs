@@ -3,7 +3,7 @@
 pub mod atom;
 mod diagnostic;
 mod document;
-mod escape;
+pub mod escape;
 mod format;
 pub mod layout;
 pub mod lexer;

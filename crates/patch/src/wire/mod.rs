@@ -9,7 +9,9 @@ pub mod syntax;
 mod tests;
 mod write;
 
+pub use attributes::words;
 pub use controls::Control;
+pub use conventions::{EMPTY_SYMBOL, atom_box, default_graph, implied_declarations};
 pub use read::read;
 pub use syntax::is_name;
-pub use write::write;
+pub use write::{VAGUE_PORTS, suggest_name, write};

@@ -11,11 +11,12 @@ use super::conventions::{implied_declarations, symbol};
 use crate::atom::Word;
 use crate::{Canvas, Document, Item, ItemKind, Record, Side, Wire};
 use chains::{Chain, Line, Term};
+pub use names::suggest_name;
 use printer::{Phrase, Printer};
 use rustc_hash::FxHashMap;
 
 /// Names that say no more than a port's number does.
-const VAGUE_PORTS: [&str; 6] = ["left", "right", "value", "input", "output", "result"];
+pub const VAGUE_PORTS: [&str; 6] = ["left", "right", "value", "input", "output", "result"];
 
 /// The document's ports must be numbers. Boxes keep their order, and so do the wires of each outlet.
 pub fn write(document: &Document) -> String {

@@ -168,6 +168,14 @@ fn value_names(items: &[Item], wires: &[[usize; 4]]) -> FxHashMap<usize, String>
     names
 }
 
+/// What to call one box, whatever other boxes are called. `wires` need only be its own.
+pub fn suggest_name(items: &[Item], wires: &[[usize; 4]], index: usize) -> String {
+    let item = &items[index];
+    authored(item)
+        .or_else(|| value_names(items, wires).remove(&index))
+        .unwrap_or_else(|| role(item))
+}
+
 /// A name for each item that has or needs one. No two are alike.
 pub fn choose(items: &[Item], wires: &[[usize; 4]], lines: &[Line]) -> Vec<Option<String>> {
     let mut is_mentioned = vec![false; items.len()];

@@ -4,7 +4,7 @@ use super::externals::ExternalsArgs;
 use santoor_engine::Settings;
 use santoor_files as files;
 use santoor_inspect::drawing;
-use santoor_inspect::resolve_ports::{ResolvedPatch, resolve_ports};
+use santoor_inspect::resolve_ports::{ResolvedPatch, resolve_ports, spell_out_fields};
 use santoor_patch::{Diagnostic, Format, Severity, layout, pd, wire};
 use santoor_session::{Console, Error};
 use std::io::Write;
@@ -64,6 +64,7 @@ impl Convert {
                     let file = file.display();
                     console.warn(format_args!("Pd cannot load {file}; convert that to .pd too"));
                 }
+                spell_out_fields(&mut document.root);
                 layout::arrange(&mut document);
                 pd::write(&document)
             }

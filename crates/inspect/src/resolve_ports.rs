@@ -5,8 +5,8 @@ use santoor_engine::Settings;
 use santoor_files as files;
 use santoor_patch::atom::Word;
 use santoor_patch::{
-    self as patch, Diagnostic, Document, Format, Item, ItemKind, Port, PortSignature, Resolved,
-    Severity, Wire,
+    self as patch, Arrow, Diagnostic, Document, Format, Item, ItemKind, Port, PortSignature,
+    Resolved, Severity, Wire,
 };
 use santoor_runtime::structure::Subpatch;
 use santoor_runtime::{Canvas, Node, World};
@@ -100,13 +100,44 @@ impl PortResolver<'_> {
 /// The name of a port that the arguments can multiply, such as `item` of `[pack]`, tells a reader
 /// less than its number.
 fn drop_shared_names(item: &mut Item, node: &Node, world: &World) {
-    let are_chosen = item.names_outlets_by_arguments() || node.canvases(world).next().is_some();
+    let are_chosen = item.names_outlets_by_arguments()
+        || !item.fields.is_empty()
+        || node.canvases(world).next().is_some();
     let Some(resolved) = item.resolved.as_mut().filter(|_| !are_chosen) else { return };
     let inlets = resolved.signature.inlets.iter_mut().zip(&node.shape().inlets);
     for (port, (_, row)) in
         inlets.chain(resolved.signature.outlets.iter_mut().zip(&node.shape().outlets))
     {
         port.name.take_if(|_| row.counted);
+    }
+}
+
+/// Makes a resolved canvas fit for Pd, where a message box drops a selector: one with `@fields` gets a `[list]`
+/// before it, unless no selector can come.
+pub fn spell_out_fields(canvas: &mut patch::Canvas) {
+    let gives_no_selector = |item: &Item| match item.class() {
+        Some("list") => item.words.get(1).and_then(Word::symbol) != Some("trim"),
+        class => matches!(class, Some("pack" | "unpack" | "expr" | "f" | "float")),
+    };
+    let has_fields = |item: &Item| item.kind == ItemKind::Message && !item.fields.is_empty();
+    let targets = BTreeSet::from_iter(canvas.wires.iter().filter_map(|wire| {
+        let (source, target) = (canvas.items.get(wire.from)?, canvas.items.get(wire.to)?);
+        (has_fields(target) && !gives_no_selector(source)).then_some(wire.to)
+    }));
+    // They come last, so that every other box keeps its number.
+    let lists = FxHashMap::from_iter(targets.iter().copied().zip(canvas.items.len()..));
+    for wire in &mut canvas.wires {
+        wire.to = lists.get(&wire.to).copied().unwrap_or(wire.to);
+    }
+    for target in targets {
+        let span = canvas.items[target].span;
+        canvas.wires.push(Wire::numbered([canvas.items.len(), 0, target, 0], span));
+        canvas.items.push(Item::new(ItemKind::Object, vec![Word::Symbol("list".into())], span));
+    }
+    for item in &mut canvas.items {
+        if let ItemKind::Subpatch(inside) = &mut item.kind {
+            spell_out_fields(inside);
+        }
     }
 }
 
@@ -127,8 +158,10 @@ fn numbered(wire: &Wire, items: &[Item]) -> Result<Vec<(usize, usize)>, WireErro
     // A box that is not known may still be wired by number.
     let (unknown, mut signatures) = (PortSignature::default(), Vec::new());
     for (item, port) in ends.into_iter().zip([&wire.outlet, &wire.inlet]) {
-        let is_number =
-            matches!(port, Port::Number(_)) || (*port == Port::Unstated && !wire.is_paired);
+        let is_number = match port {
+            Port::Number(_) => wire.arrow != Arrow::All,
+            port => *port == Port::Unstated && wire.arrow == Arrow::Single,
+        };
         let signature = item
             .resolved
             .as_ref()

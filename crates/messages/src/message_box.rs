@@ -9,8 +9,22 @@ pub const CLASSES: &[&Class] = &[MessageBox::CLASS];
 /// Room for what `set` and `add` may put into a box while the patch plays.
 const SPARE_ATOMS: usize = 32;
 
+/// What `$1` and its kin stand for.
+#[derive(Clone, Copy)]
+struct Arguments<'a> {
+    /// The word before them, for an error to tell of.
+    selector: Option<Symbol>,
+    items: &'a [Atom],
+}
+
+impl Arguments<'_> {
+    fn expand(self, cx: &NodeContext, atom: Atom) -> Atom {
+        cx.expand_after(self.selector, atom, self.items)
+    }
+}
+
 /// Sends the messages in `text`, a copy that is expanded in place.
-fn evaluate(cx: &mut MessageContext, text: &mut [Atom], arguments: &[Atom]) {
+fn evaluate(cx: &mut MessageContext, text: &mut [Atom], arguments: Arguments) {
     let mut rest = run_line(cx, text, arguments, |cx, message| cx.send(0, message));
     while let Some((&mut first, line)) = rest.split_first_mut() {
         rest = match first {
@@ -24,9 +38,9 @@ fn run_addressed_line<'a>(
     cx: &mut MessageContext,
     receiver: Atom,
     text: &'a mut [Atom],
-    arguments: &[Atom],
+    arguments: Arguments,
 ) -> &'a mut [Atom] {
-    let receiver = cx.expand(receiver, arguments);
+    let receiver = arguments.expand(cx, receiver);
     if let Some(name) = receiver.symbol().filter(|name| cx.is_bound(*name)) {
         return run_line(cx, text, arguments, |cx, message| cx.send_to(name, message));
     }
@@ -48,7 +62,7 @@ pub fn report_no_receiver(cx: &NodeContext, name: Atom) {
 fn run_line<'a>(
     cx: &mut MessageContext,
     text: &'a mut [Atom],
-    arguments: &[Atom],
+    arguments: Arguments,
     deliver: impl Fn(&mut MessageContext, Message),
 ) -> &'a mut [Atom] {
     let (mut start, mut index) = (0, 0);
@@ -58,7 +72,7 @@ fn run_line<'a>(
         index += text[index..].iter().take_while(is_plain).count();
         match text.get(index) {
             Some(&atom @ (Atom::Dollar(_) | Atom::DollarSymbol(_))) => {
-                text[index] = cx.expand(atom, arguments)
+                text[index] = arguments.expand(cx, atom)
             }
             separator => {
                 if start < index {
@@ -111,6 +125,8 @@ fn lone_number(text: &[Atom], arguments: &[Atom]) -> Option<f64> {
 
 pub struct MessageBox {
     pub(crate) text: StateCell<Vec<Atom>>,
+    /// With `@fields`, it takes a message as `[list]` would hand it on.
+    has_fields: bool,
 }
 
 class! {
@@ -124,11 +140,11 @@ class! {
                 /// Sends the text with these items for `$1`, `$2` and so on.
                 list(items: &[Atom]) => send,
                 /// Replaces the text.
-                set(words: &[Atom]) => set,
+                set(message: Message, words: &[Atom]) => set,
                 /// Adds words and a semicolon.
-                add(words: &[Atom]) => add_line,
+                add(message: Message, words: &[Atom]) => add_line,
                 /// Adds words.
-                add2(words: &[Atom]) => add,
+                add2(message: Message, words: &[Atom]) => add_words,
                 /// Adds a comma.
                 addcomma() => add_comma,
                 /// Adds a semicolon.
@@ -139,7 +155,8 @@ class! {
                 adddollsym(word: Symbol) => add_dollar_symbol,
                 /// Sends the text with 0 for `$1`, as a mouse click does.
                 click() => click,
-                /// Counts as a list of its arguments, without the selector.
+                /// Counts as a list of its arguments, without the selector. In a box with `@fields`, the selector
+                /// is the first field, even if it is `set` or `add`.
                 anything(message: Message) => send_arguments,
             }
         }
@@ -159,15 +176,20 @@ impl MessageBox {
         addressed.filter_map(|pair| pair[1].symbol()).collect()
     }
 
-    fn new(_: &mut BuildContext, words: &[Atom]) -> Self {
+    fn new(cx: &mut BuildContext, words: &[Atom]) -> Self {
         let mut text = Vec::with_capacity(words.len() + SPARE_ATOMS);
         text.extend_from_slice(words);
-        Self { text: StateCell::new(text) }
+        Self { text: StateCell::new(text), has_fields: cx.has_fields }
     }
 
     /// Most boxes hold one message, for the outlet or for one name, and many only a number.
     #[inline(always)]
     fn send(&self, cx: &mut MessageContext, items: &[Atom]) {
+        self.send_after(cx, None, items);
+    }
+
+    #[inline(always)]
+    fn send_after(&self, cx: &mut MessageContext, selector: Option<Symbol>, items: &[Atom]) {
         let (name, number) = {
             let text = self.text.read(cx);
             let (name, message) = split_receiver(&text);
@@ -178,12 +200,12 @@ impl MessageBox {
             (Some(name), Some(value)) if cx.is_bound(name) => {
                 cx.send_to(name, Message::Float(value))
             }
-            _ => self.send_words(&mut cx.reborrow(), items),
+            _ => self.send_words(&mut cx.reborrow(), selector, items),
         }
     }
 
     #[inline(never)]
-    fn send_words(&self, cx: &mut MessageContext, items: &[Atom]) {
+    fn send_words(&self, cx: &mut MessageContext, selector: Option<Symbol>, items: &[Atom]) {
         let (text, mut words) = (self.text.read(cx), ShortList::default());
         let (name, message) = split_receiver(&text);
         let is_short = expand_short(message, items, &mut words).is_some();
@@ -193,29 +215,44 @@ impl MessageBox {
             Some(name) if is_short && cx.is_bound(name) => {
                 cx.send_to(name, Message::from_words(&words))
             }
-            _ => self.send_all(cx, items),
+            _ => self.send_all(cx, Arguments { selector, items }),
         }
     }
 
     #[inline(never)]
-    fn send_all(&self, cx: &mut MessageContext, items: &[Atom]) {
+    fn send_all(&self, cx: &mut MessageContext, arguments: Arguments) {
         let mut text = cx.list();
         text.extend_from_slice(&self.text.read(cx));
         if cx.spend(text.len()) {
-            evaluate(cx, &mut text, items);
+            evaluate(cx, &mut text, arguments);
         }
     }
 
     #[inline(always)]
     fn send_arguments(&self, cx: &mut MessageContext, message: Message) {
-        self.send(cx, message.as_list().1);
+        match self.has_fields {
+            true => self.send_fields(cx, message),
+            false => self.send_after(cx, Some(message.selector()), message.as_list().1),
+        }
+    }
+
+    #[inline(never)]
+    fn send_fields(&self, cx: &mut MessageContext, message: Message) {
+        let mut fields = cx.list();
+        message.append_to(&mut fields);
+        if cx.spend(fields.len()) {
+            self.send_words(cx, None, &fields);
+        }
     }
 
     fn click(&self, cx: &mut MessageContext) {
         self.send(cx, &[Atom::Float(0.0)]);
     }
 
-    fn set(&self, cx: &mut MessageContext, words: &[Atom]) {
+    fn set(&self, cx: &mut MessageContext, message: Message, words: &[Atom]) {
+        if self.has_fields {
+            return self.send_fields(cx, message);
+        }
         self.text.edit(cx).clear();
         self.add(cx, words);
     }
@@ -227,9 +264,15 @@ impl MessageBox {
         }
     }
 
-    fn add_line(&self, cx: &mut MessageContext, words: &[Atom]) {
-        self.add(cx, words);
-        self.add_semicolon(cx);
+    fn add_words(&self, cx: &mut MessageContext, message: Message, words: &[Atom]) {
+        if self.has_fields { self.send_fields(cx, message) } else { self.add(cx, words) }
+    }
+
+    fn add_line(&self, cx: &mut MessageContext, message: Message, words: &[Atom]) {
+        self.add_words(cx, message, words);
+        if !self.has_fields {
+            self.add_semicolon(cx);
+        }
     }
 
     fn add_comma(&self, cx: &mut MessageContext) {

@@ -65,6 +65,8 @@ pub struct Item {
     pub words: Vec<Word>,
     /// What a `.wire` file calls it: its identity over a reload, and its port's name from outside.
     pub name: Option<String>,
+    /// The names from `@fields`. The words have the numbered forms, such as `$1` and `$f1`.
+    pub fields: Vec<Field>,
     /// Only x has a meaning: it orders the ports of a subpatch.
     pub position: Position,
     /// False where the file leaves it to a layout to say where the item is drawn.
@@ -80,6 +82,21 @@ pub struct Item {
     /// made.
     pub resolved: Option<Box<Resolved>>,
     pub span: Span,
+}
+
+/// The name of a word that comes to a message box, or of a port of `[expr]`, `[pack]` and their kin.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    /// The `s` of `name:s`, which makes an expression's input `$s1`.
+    pub letter: Option<char>,
+}
+
+impl std::fmt::Display for Field {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.name)?;
+        self.letter.map_or(Ok(()), |letter| write!(out, ":{letter}"))
+    }
 }
 
 /// What only building a box can tell, for those who lay it out, draw it or write it.
@@ -118,22 +135,59 @@ pub struct Wire {
     pub outlet: Port,
     pub to: usize,
     pub inlet: Port,
-    /// `=>`, which stands for a wire between each pair of signal ports.
-    pub is_paired: bool,
+    pub arrow: Arrow,
     pub span: Span,
+}
+
+/// Which ports a wire of the file stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrow {
+    /// `->`: one outlet and one inlet.
+    Single,
+    /// `=>`: each pair of signal ports.
+    Signals,
+    /// `->>`: each pair of ports, from the stated ones on.
+    All,
+}
+
+impl Arrow {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Single => "->",
+            Self::Signals => "=>",
+            Self::All => "->>",
+        }
+    }
+
+    pub fn of(text: &str) -> Option<Self> {
+        [Self::Single, Self::Signals, Self::All].into_iter().find(|arrow| arrow.text() == text)
+    }
 }
 
 impl Wire {
     pub fn numbered([from, outlet, to, inlet]: [usize; 4], span: Span) -> Self {
         let (outlet, inlet) = (Port::Number(outlet), Port::Number(inlet));
-        Self { from, outlet, to, inlet, is_paired: false, span }
+        Self { from, outlet, to, inlet, arrow: Arrow::Single, span }
     }
 }
 
 impl Item {
     pub fn new(kind: ItemKind, words: Vec<Word>, span: Span) -> Self {
-        let (name, position, is_placed, subject, width, saved, resolved) = Default::default();
-        Self { kind, words, name, position, is_placed, subject, width, saved, resolved, span }
+        let (name, fields, position, is_placed, subject, width, saved, resolved) =
+            Default::default();
+        Self {
+            kind,
+            words,
+            name,
+            fields,
+            position,
+            is_placed,
+            subject,
+            width,
+            saved,
+            resolved,
+            span,
+        }
     }
 
     /// The first word of an object box.

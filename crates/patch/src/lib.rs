@@ -14,13 +14,14 @@ pub mod preset;
 mod resolve;
 pub mod score;
 mod spelling;
+pub mod stereo;
 pub mod timeline;
 pub mod wire;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use document::{
-    Canvas, Document, EXTERNAL_RECORD, Item, ItemKind, Position, Record, Resolved, Span,
-    SyntaxError, Wire,
+    Arrow, Canvas, Document, EXTERNAL_RECORD, Field, Item, ItemKind, Position, Record, Resolved,
+    Span, SyntaxError, Wire,
 };
 pub use format::Format;
 pub use path::{split_drive, with_slashes};

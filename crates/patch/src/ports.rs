@@ -5,7 +5,7 @@ use std::fmt;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Port {
-    /// Port 0, or for `=>` the signal ports.
+    /// Port 0, or for `=>` the signal ports, or for `->>` all.
     Unstated,
     Number(usize),
     Name(String),

@@ -1,7 +1,7 @@
 //! The ports of items and canvases, and the one place where the port names of a wire become
 //! numbers.
 
-use crate::document::{Canvas, Item, Wire};
+use crate::document::{Arrow, Canvas, Item, Wire};
 use crate::ports::{Port, PortInfo, PortSignature, Side};
 use crate::wire::syntax::is_name;
 
@@ -30,11 +30,17 @@ impl Item {
 
 impl PortSignature {
     /// Adds the names that the item's text gives to the ports of its class.
-    pub fn of(item: &Item, inlets: Vec<PortInfo>, mut outlets: Vec<PortInfo>) -> Self {
+    pub fn of(item: &Item, mut inlets: Vec<PortInfo>, mut outlets: Vec<PortInfo>) -> Self {
         if item.names_outlets_by_arguments() {
             for (outlet, key) in outlets.iter_mut().zip(&item.words[1..]) {
                 outlet.name =
                     key.symbol().filter(|key| is_name(key) && *key != "rest").map(String::from);
+            }
+        }
+        if let Some(side) = item.side_of_fields() {
+            let ports = if side == Side::Inlet { &mut inlets } else { &mut outlets };
+            for (index, port) in ports.iter_mut().enumerate().filter(|_| !item.fields.is_empty()) {
+                port.name = item.fields.get(index).map(|field| field.name.clone());
             }
         }
         Self { label: item.label(), inlets, outlets }
@@ -56,8 +62,8 @@ impl Wire {
     /// The outlet and the inlet, if it takes no knowledge of the boxes to tell.
     pub fn numbers(&self) -> Option<(usize, usize)> {
         let number = |port: &Port| match port {
-            Port::Unstated if !self.is_paired => Some(0),
-            Port::Number(number) => Some(*number),
+            Port::Unstated if self.arrow == Arrow::Single => Some(0),
+            Port::Number(number) if self.arrow != Arrow::All => Some(*number),
             _ => None,
         };
         number(&self.outlet).zip(number(&self.inlet))
@@ -74,8 +80,17 @@ impl Wire {
         source: &PortSignature,
         target: &PortSignature,
     ) -> Result<Vec<(usize, usize)>, String> {
+        if self.arrow == Arrow::All {
+            // The first pair is there even if its ports are not, so that making it says which is missing.
+            let onward = |signature: &PortSignature, side, port| {
+                let first = signature.number(side, port)?.unwrap_or(0);
+                Ok::<_, String>(first..=first.max(signature.side(side).len().saturating_sub(1)))
+            };
+            let outlets = onward(source, Side::Outlet, &self.outlet)?;
+            return Ok(outlets.zip(onward(target, Side::Inlet, &self.inlet)?).collect());
+        }
         let ports = |signature: &PortSignature, side, port| match signature.number(side, port)? {
-            None if self.is_paired => signature.signals(side),
+            None if self.arrow == Arrow::Signals => signature.signals(side),
             number => Ok(vec![number.unwrap_or(0)]),
         };
         let mut outlets = ports(source, Side::Outlet, &self.outlet)?;

@@ -3,6 +3,7 @@
 mod attributes;
 mod controls;
 mod conventions;
+mod fields;
 mod read;
 pub mod syntax;
 #[cfg(test)]

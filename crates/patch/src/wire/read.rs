@@ -5,12 +5,13 @@ use super::controls::Control;
 use super::conventions::{
     VALUES_PER_RECORD, VERSION, atom_box, default_graph, implied_declarations, symbol,
 };
+use super::fields;
 use super::syntax::{self, Attribute, Chain, ParseFailure, Statement, Term, is_name_letter};
 use crate::atom::{Word, number};
 use crate::lexer::line_starts;
 use crate::pd::MAX_NESTING;
 use crate::{
-    Canvas, Document, Item, ItemKind, Port, Position, Record, Side, Span, SyntaxError, Wire,
+    Arrow, Canvas, Document, Item, ItemKind, Port, Position, Record, Side, Span, SyntaxError, Wire,
     nearest,
 };
 use nom::Offset;
@@ -248,7 +249,8 @@ impl<'a> Reader<'a> {
             let targets: Vec<_> =
                 group.into_iter().map(|term| self.term(term, is_between)).collect();
             for (from, outlet) in &sources {
-                let (span, is_paired) = (self.span(arrows[index - 1]), arrows[index - 1] == "=>");
+                let span = self.span(arrows[index - 1]);
+                let arrow = Arrow::of(arrows[index - 1]).unwrap_or(Arrow::Single);
                 if self.wire_count + targets.len() > MAX_WIRES {
                     self.reject(
                         arrows[index - 1],
@@ -264,7 +266,7 @@ impl<'a> Reader<'a> {
                         outlet,
                         to: 0,
                         inlet,
-                        is_paired,
+                        arrow,
                         span,
                     });
                     self.scope.ends.push([*from, *to]);
@@ -301,6 +303,9 @@ impl<'a> Reader<'a> {
             && (control.fill(&mut attributes) || item.is_atom_box())
         {
             item.words.extend(control.values.concat());
+        }
+        if item.may_have_fields() {
+            fields::apply(&mut item, syntax::inside(text), &mut attributes);
         }
         if item.port_side().is_some() {
             self.scope

@@ -140,7 +140,7 @@ fn gap(input: &str) -> Parsed<'_, impl Iterator<Item = &str>> {
 }
 
 fn arrow(input: &str) -> Parsed<'_, &str> {
-    alt((tag("->"), tag("=>"))).parse(input)
+    alt((tag("->>"), tag("->"), tag("=>"))).parse(input)
 }
 
 fn equals(input: &str) -> Parsed<'_, ()> {
@@ -169,7 +169,8 @@ fn enclosed<'a>(open: char, close: char) -> impl Fn(&'a str) -> Parsed<'a, &'a s
                 _ if letter == close => {
                     let (text, rest) = input.split_at(at + 1);
                     // A stray bracket further down would otherwise make one box of all between.
-                    if has_lines && open == '[' && (text.contains("-> [") || text.contains("= [")) {
+                    let has_box = || ["-> [", "->> [", "= ["].iter().any(|it| text.contains(it));
+                    if has_lines && open == '[' && has_box() {
                         break;
                     }
                     return Ok((rest, text));

@@ -63,7 +63,7 @@ fn a_name_in_mid_chain_goes_to_both_wires() {
         [&canvas.wires[0].outlet, &canvas.wires[0].inlet],
         [&Port::Name("x".into()), &between]
     );
-    assert_eq!((&canvas.wires[1].outlet, canvas.wires[1].is_paired), (&between, true));
+    assert_eq!((&canvas.wires[1].outlet, canvas.wires[1].arrow), (&between, crate::Arrow::Signals));
 }
 
 #[test]

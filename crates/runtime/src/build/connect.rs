@@ -2,10 +2,11 @@
 
 use super::canvas::Builder;
 use crate::class::table::PortKind;
-use crate::model::Node;
+use crate::model::{Node, NodeContext};
 use crate::parts::canvas::Connection;
 use rustc_hash::FxHashSet;
-use santoor_patch::{self as patch, Side, Wire};
+use santoor_patch::stereo::{self, End};
+use santoor_patch::{self as patch, Arrow, Side, Wire};
 
 impl<'a> Builder<'a> {
     pub fn box_at(&self, index: usize) -> Result<&'a Node, String> {
@@ -37,10 +38,32 @@ impl<'a> Builder<'a> {
         let signature = |node: &Node, index: usize| {
             node.port_signature(world, &written.items[index.min(written.items.len() - 1)])
         };
-        let pairs = wire.resolve(&signature(source, from), &signature(target, to))?;
+        let (outlets, inlets) = (signature(source, from), signature(target, to));
+        let pairs = wire.resolve(&outlets, &inlets)?;
+        let end = |node, signature| End { signature, is_built_in: self.is_built_in(node) };
+        if wire.arrow == Arrow::Signals
+            && let Some(mistake) =
+                stereo::mistake(wire, &end(source, &outlets), &end(target, &inlets))
+        {
+            NodeContext { world, node: target }.warn(mistake);
+        }
         pairs
             .into_iter()
             .try_for_each(|ports| self.join([(from, source), (to, target)], ports, made))
+    }
+
+    /// Whether santoor has chosen the names of the box's ports.
+    fn is_built_in(&self, node: &Node) -> bool {
+        let (registry, inside) = (&self.cx.world.registry, node.canvases(self.cx.world).next());
+        match inside {
+            Some(canvas) => {
+                canvas.scope.as_ref().is_some_and(|it| registry.is_builtin_abstraction(&it.file))
+            }
+            None => node.object().is_some_and(|object| {
+                let name = object.class().names[0];
+                !name.starts_with('#') && !name.contains("expr") && !registry.is_user_class(name)
+            }),
+        }
     }
 
     pub fn join(

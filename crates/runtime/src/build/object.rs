@@ -14,6 +14,7 @@ impl<'a> BuildContext<'a> {
             name: "",
             position: Position::default(),
             has_saved_contents: false,
+            has_fields: false,
             default_scalars: Vec::new(),
         }
     }
@@ -31,6 +32,7 @@ impl<'a> BuildContext<'a> {
     pub(super) fn make(&mut self, item: &Item) -> Option<NewObject> {
         self.position = item.position;
         self.has_saved_contents = !item.saved.is_empty() && self.world.loader.restores;
+        self.has_fields = !item.fields.is_empty();
         let syntax = self.world.registry.builtins.syntax;
         let class = match &item.kind {
             ItemKind::Comment => return None,

@@ -1,7 +1,9 @@
 //! `$1` and its kin: from a canvas's arguments in an object box, from the message in a message box.
 
 use crate::model::NodeContext;
+use santoor_patch::Format;
 use santoor_patch::atom::{Atom, Symbol, Word, number};
+use std::path::Path;
 
 impl NodeContext<'_> {
     /// Rounds a number to f32 if the patch's text has it, and leaves any other whole.
@@ -34,6 +36,12 @@ impl NodeContext<'_> {
     /// Expands as a message box does: `$0` is 0, and a missing argument is an error.
     #[inline]
     pub fn expand(&self, atom: Atom, arguments: &[Atom]) -> Atom {
+        self.expand_after(None, atom, arguments)
+    }
+
+    /// `selector` is the word that came before the arguments, which the user may have counted as one.
+    #[inline]
+    pub fn expand_after(&self, selector: Option<Symbol>, atom: Atom, arguments: &[Atom]) -> Atom {
         if !matches!(atom, Atom::Dollar(_) | Atom::DollarSymbol(_)) {
             return atom;
         }
@@ -42,13 +50,25 @@ impl NodeContext<'_> {
                 .checked_sub(1)
                 .map_or(Some(Atom::Float(0.0)), |at| arguments.get(at).copied());
             if value.is_none() {
-                self.error(format_args!(
-                    "${index} is out of range: the message has {} arguments",
-                    arguments.len()
-                ));
+                self.report_missing(index, selector, arguments.len());
             }
             value
         })
+    }
+
+    #[cold]
+    fn report_missing(&self, index: usize, selector: Option<Symbol>, count: usize) {
+        let start = format_args!("${index} is out of range: the message has {count} arguments");
+        let Some(selector) = selector else { return self.error(start) };
+        let format = Format::of(Path::new(self.text(self.node.origin.file).as_str()));
+        let by_name = match format == Some(Format::Wire) {
+            true => "name the words, as in `{$root $scale} @fields root scale`, or ",
+            false => "",
+        };
+        self.error(format_args!(
+            "{start}, since its first word, `{}`, is a selector; to count that too, {by_name}put a [list] before this box",
+            self.text(selector)
+        ));
     }
 
     /// Expands as an object box does, from the arguments of the abstraction that holds this box.

@@ -399,6 +399,8 @@ pub struct BuildContext<'a> {
     pub position: Position,
     /// Whether saved contents will follow.
     pub has_saved_contents: bool,
+    /// Whether the box has `@fields`.
+    pub has_fields: bool,
     pub(crate) default_scalars: Vec<(usize, f32)>,
 }
 

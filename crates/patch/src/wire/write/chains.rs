@@ -3,7 +3,8 @@
 //! Boxes are written in the order they were made. A wire is written as soon as both of its boxes
 //! are, but never before an older wire of its outlet.
 
-use crate::{Item, ItemKind, Port, Span, Wire};
+use crate::stereo::{self, End};
+use crate::{Arrow, Item, ItemKind, Port, Span, Wire};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
@@ -20,7 +21,7 @@ pub struct Chain {
 
 /// An arrow, and what it points to.
 pub struct Step {
-    pub is_paired: bool,
+    pub arrow: Arrow,
     pub targets: Vec<Term>,
 }
 
@@ -172,10 +173,10 @@ impl Planner<'_> {
         {
             targets.extend(self.take(from, port));
         }
-        Some(Step { is_paired: false, targets })
+        Some(Step { arrow: Arrow::Single, targets })
     }
 
-    /// `=>`, where it stands for just the wires that are next in turn.
+    /// `=>` or `->>`, where it stands for just the wires that are next in turn.
     fn paired_step(
         &mut self,
         Term { item: from, port, .. }: Term,
@@ -185,14 +186,25 @@ impl Planner<'_> {
             .oldest(from, 0)
             .filter(|&(to, inlet)| (port, inlet) == (0, 0) && self.may_reach(to, may_define))?;
         let (source, target) = (&self.items[from], &self.items[to]);
+        // The outlets of a [route] read better by their names.
+        if source.names_outlets_by_arguments() {
+            return None;
+        }
         let is_lone = self.ports[from].unwritten[&0].get(1) == Some(&(to, 1))
             && (target.class() == Some("dac~") || target.inside().is_some());
         if !is_lone && self.oldest(from, 1) != Some((to, 1)) {
             return None;
         }
         let (outlet, inlet, span) = (Port::Unstated, Port::Unstated, Span::default());
-        let wire = Wire { from, outlet, to, inlet, is_paired: true, span };
-        let pairs = wire.resolve(source.fixed_signature()?, target.fixed_signature()?).ok()?;
+        let (outlets, inlets) = (source.fixed_signature()?, target.fixed_signature()?);
+        let mut wire = Wire { from, outlet, to, inlet, arrow: Arrow::Signals, span };
+        let end = |item: &Item, signature| End { signature, is_built_in: item.inside().is_none() };
+        if wire.resolve(outlets, inlets).is_err()
+            || stereo::mistake(&wire, &end(source, outlets), &end(target, inlets)).is_some()
+        {
+            wire.arrow = Arrow::All;
+        }
+        let (arrow, pairs) = (wire.arrow, wire.resolve(outlets, inlets).ok()?);
         let is_next =
             |&(outlet, inlet): &(usize, usize)| self.oldest(from, outlet) == Some((to, inlet));
         let fits = match pairs[..] {
@@ -204,6 +216,6 @@ impl Planner<'_> {
             return None;
         }
         let ends = Vec::from_iter(pairs.iter().filter_map(|&(outlet, _)| self.take(from, outlet)));
-        Some(Step { is_paired: true, targets: ends[..1].into() })
+        Some(Step { arrow, targets: ends[..1].into() })
     }
 }

@@ -31,6 +31,16 @@ pub fn fits_a_comment_line(item: &Item) -> bool {
 }
 
 pub fn new_box(phrase: &mut Phrase, item: &Item, port: &str) {
+    if !item.fields.is_empty() {
+        let mut text = Phrase::new("");
+        match item.kind {
+            ItemKind::Message => text.braced(&item.words),
+            _ => text.glue(&bracketed(&item.words)),
+        }
+        phrase.glue(&(item.with_field_names(&text.on_one_line()) + port));
+        phrase.push("@fields");
+        return item.fields.iter().for_each(|field| phrase.glue(&format!(" {field}")));
+    }
     if item.kind == ItemKind::Message {
         phrase.braced(&item.words);
         return phrase.glue(port);

@@ -9,7 +9,7 @@ mod tests;
 
 use super::conventions::{implied_declarations, symbol};
 use crate::atom::Word;
-use crate::{Canvas, Document, Item, ItemKind, Record, Side, Wire};
+use crate::{Arrow, Canvas, Document, Item, ItemKind, Record, Side, Wire};
 use chains::{Chain, Line, Term};
 pub use names::suggest_name;
 use printer::{Phrase, Printer};
@@ -108,13 +108,13 @@ impl<'a> Writer<'a> {
 
     fn chain(&self, Chain { source, steps }: &Chain) -> Phrase {
         let mut phrase = Phrase::new("");
-        let names_outlet = steps.first().is_some_and(|step| !step.is_paired)
+        let names_outlet = steps.first().is_some_and(|step| step.arrow == Arrow::Single)
             && (source.port > 0
                 || self.branches[source.item]
                 || self.items[source.item].names_outlets_by_arguments());
         self.term(&mut phrase, source, names_outlet.then_some(Side::Outlet));
         for step in steps {
-            phrase.glue(if step.is_paired { " =>" } else { " ->" });
+            phrase.glue(&format!(" {}", step.arrow.text()));
             let is_group = step.targets.len() > 1;
             for (nth, target) in step.targets.iter().enumerate() {
                 phrase.push(if is_group && nth == 0 { "(" } else { "" });

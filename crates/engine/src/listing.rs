@@ -126,7 +126,7 @@ impl Listing {
 pub struct Listings {
     pub canvases: FxHashMap<CanvasKey, Arc<Listing>>,
     /// How many versions were built before it. The id of a new box is made of this and its node's.
-    serial: u32,
+    pub serial: u32,
     /// How many have been built to follow it, with those that were refused.
     successors: AtomicU32,
     /// The boxes that the version before had too, from either side.

@@ -70,6 +70,11 @@ impl Controller {
         &self.file
     }
 
+    #[doc(hidden)]
+    pub fn search_paths(&self) -> &[std::path::PathBuf] {
+        &self.settings.search_paths
+    }
+
     /// Answers a request for a new version at once. Its errors are reported.
     #[doc(hidden)]
     pub fn request(&mut self, address: &str, words: &[Value]) {

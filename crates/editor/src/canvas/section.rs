@@ -78,13 +78,19 @@ impl CanvasSection {
 
     /// Returns the drawing that it replaces.
     fn draw(&mut self, versions: Versions, update: &mut Update) -> Option<Drawn> {
+        if let Some(drawn) = self.drawn.as_ref().filter(|_| !self.is_new_path) {
+            self.path = Some(drawn.versions.shown.path_in(&versions.shown, self.path.as_ref()?));
+        }
         let (canvas, svg) = LiveCanvas::draw(&versions.shown, self.path.as_ref()?)?;
         let watch = self.watch(&canvas, &versions)?;
         let trail = canvas
             .trail
             .iter()
             .map(|it| json!({ "step": it.step, "title": it.title, "copies": it.copies }));
-        update.insert("drawing", json!({ "svg": svg, "trail": Json::from_iter(trail) }));
+        let (trail, file) = (Json::from_iter(trail), canvas.file.to_string_lossy());
+        let version = versions.shown.index.listings.serial;
+        let drawing = json!({ "svg": svg, "trail": trail, "file": file, "version": version });
+        update.insert("drawing", drawing);
         let is_edit_by_message = !std::mem::take(&mut self.is_new_path)
             && self
                 .drawn

@@ -5,7 +5,7 @@ use super::graph;
 use super::svg::Svg;
 use santoor_patch::layout::{Font, PORT_WIDTH, Rect};
 use santoor_patch::wire::Control;
-use santoor_patch::{Canvas, Item, ItemKind, Side};
+use santoor_patch::{Canvas, Item, ItemKind, PortInfo, Side};
 
 const PORT_HEIGHT: i64 = 2;
 const PANEL_SLACK: i64 = 4;
@@ -93,22 +93,35 @@ fn panel(svg: &mut Svg, canvas: &Canvas, font: Font) {
     }
 }
 
-pub fn ports(svg: &mut Svg, item: &Item, [inlets, outlets]: [usize; 2], font: Font) {
-    let (frame, control) = (item.frame(font), Control::of(item));
+pub struct DrawnPort<'a> {
+    pub side: Side,
+    pub rect: Rect,
+    pub info: Option<&'a PortInfo>,
+    /// As in Pd, a control's name takes the place of its port.
+    pub is_hidden: bool,
+}
+
+pub fn drawn_ports(item: &Item, [inlets, outlets]: [usize; 2], font: Font) -> Vec<DrawnPort<'_>> {
+    let (frame, control, mut ports) = (item.frame(font), Control::of(item), Vec::new());
     let rows = [
         (Side::Inlet, inlets, 0, "@receive"),
         (Side::Outlet, outlets, frame.height - PORT_HEIGHT, "@send"),
     ];
     for (side, count, y, name) in rows {
-        // As in Pd, a control's name takes the place of its port.
-        if control.as_ref().is_some_and(|control| control.text(name).is_some()) {
-            continue;
-        }
-        for port in 0..count.min(frame.width as usize) {
-            let class =
-                if is_signal(item, side, port) == Some(true) { "port signal" } else { "port" };
-            let rect = Rect::sized(PORT_WIDTH, PORT_HEIGHT).moved(frame.port_x(port, count), y);
-            svg.rect(rect, &[("class", &class)]);
-        }
+        let is_hidden = control.as_ref().is_some_and(|control| control.text(name).is_some());
+        ports.extend((0..count.min(frame.width as usize)).map(|port| DrawnPort {
+            side,
+            rect: Rect::sized(PORT_WIDTH, PORT_HEIGHT).moved(frame.port_x(port, count), y),
+            info: item.resolved.as_ref().and_then(|it| it.signature.side(side).get(port)),
+            is_hidden,
+        }));
+    }
+    ports
+}
+
+pub fn ports(svg: &mut Svg, item: &Item, counts: [usize; 2], font: Font) {
+    for port in drawn_ports(item, counts, font).into_iter().filter(|it| !it.is_hidden) {
+        let class = if port.info.is_some_and(|it| it.is_signal) { "port signal" } else { "port" };
+        svg.rect(port.rect, &[("class", &class)]);
     }
 }

@@ -4,7 +4,7 @@ use super::array::LiveArray;
 use super::readout::Watch;
 use super::scene::{Scene, TABLE};
 use super::state::BoxState;
-use super::style;
+use super::{ports, style};
 use super::version::{Located, Place, Step, Version};
 use super::widget::{Container, Gesture, Widget, kind_of};
 use super::wiring::Wiring;
@@ -18,6 +18,7 @@ use santoor_patch::atom::value::Value;
 use santoor_patch::layout::{self, Font, Rect};
 use santoor_patch::wire::Control;
 use santoor_patch::{Canvas, ItemKind};
+use std::path::PathBuf;
 
 const PADDING: i64 = 16;
 const MAX_COLUMNS: usize = 1024;
@@ -60,6 +61,8 @@ impl ScalarLayer {
 
 #[derive(Default)]
 pub struct LiveCanvas {
+    /// The one that has the canvas.
+    pub file: PathBuf,
     pub trail: Vec<Crumb>,
     pub widgets: Vec<Widget>,
     pub layers: Vec<ScalarLayer>,
@@ -104,11 +107,9 @@ impl LiveCanvas {
 
     fn descend(&mut self, mut located: Located, path: &[Step]) -> Scene {
         self.depend_on(located.version, None);
+        self.file = located.file.path.clone();
         for &(id, copy) in path {
-            let Some(index) = (0..located.listing.boxes.len()).find(|&at| located.id(at) == id)
-            else {
-                break;
-            };
+            let Some(index) = located.index_of(id) else { break };
             let listed = &located.listing.boxes[index];
             let step = (id, copy.min(listed.copies.saturating_sub(1)));
             let crumb = Crumb { step, title: listed.label.clone(), copies: listed.copies };
@@ -120,6 +121,7 @@ impl LiveCanvas {
             let Some(inside) = located.inside(index, step.1) else { break };
             self.trail.push(crumb);
             located = inside;
+            self.file = located.file.path.clone();
         }
         Scene::of(&located)
     }
@@ -171,10 +173,13 @@ impl LiveCanvas {
                         .chain([&(shown.id, 0)])
                         .map(|(id, copy)| format!("{id}.{copy}")),
                 );
+                let size = format!("{} {}", frame.width, frame.height);
                 let own: Attributes = &[
                     ("id", &name),
                     ("class", &class),
                     ("data-id", &shown.id),
+                    ("data-line", &item.span.line),
+                    ("data-size", &size),
                     ("data-path", &path.join("/")),
                 ];
                 svg.open_at((frame.x - x, frame.y - y), &own[..own.len() - usize::from(!opens)]);
@@ -184,7 +189,7 @@ impl LiveCanvas {
                     graph::shows_text(&inside.canvas)
                 });
                 if panel.is_none() {
-                    boxes::ports(svg, item, counts[index], *font);
+                    ports::draw(svg, item, counts[index], *font);
                 }
                 svg.close("g");
             }

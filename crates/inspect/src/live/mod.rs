@@ -7,6 +7,7 @@
 mod array;
 mod canvas;
 mod diagnostics;
+mod ports;
 mod readout;
 mod scene;
 mod search;
@@ -15,6 +16,7 @@ mod style;
 mod version;
 mod widget;
 mod wiring;
+mod written;
 
 pub use canvas::LiveCanvas;
 pub use diagnostics::Marks;
@@ -23,3 +25,4 @@ pub use search::search;
 pub use state::BoxState;
 pub use version::{Place, Step, Version};
 pub use widget::{Gesture, Shown};
+pub use written::WrittenCanvas;

@@ -34,6 +34,8 @@ pub struct Located<'a> {
     pub listing: &'a Listing,
     pub file: &'a ListedFile,
     pub written: Option<&'a Canvas>,
+    /// The index of each subpatch on the way to it from the top of its file.
+    pub subpatches: Vec<usize>,
     /// For each box, the index of the item that it was made from, unless a message has made it.
     pub sources: Vec<Option<usize>>,
 }
@@ -61,6 +63,25 @@ impl Version {
         let listing = self.listing(CanvasKey::ROOT)?;
         let file = listing.file.as_ref()?;
         Some(Located::new(self, Vec::new(), listing, file, None))
+    }
+
+    pub(super) fn locate(&self, path: &[Step]) -> Option<Located<'_>> {
+        path.iter().try_fold(self.root()?, |at, &(id, copy)| at.inside(at.index_of(id)?, copy))
+    }
+
+    /// The same way in a later version. A box that has never played has a new id in each, and is known by its place and text.
+    pub fn path_in(&self, later: &Self, path: &[Step]) -> Vec<Step> {
+        let (mut path, mut canvases) = (path.to_vec(), self.root().zip(later.root()));
+        for (id, copy) in &mut path {
+            canvases = canvases.and_then(|(old, new)| {
+                let before = old.index_of(*id)?;
+                let label = |at: &Located| Some(at.listing.boxes.get(before)?.label.clone());
+                let after = new.index_of(*id).or((label(&old) == label(&new)).then_some(before))?;
+                *id = new.id(after);
+                old.inside(before, *copy).zip(new.inside(after, *copy))
+            });
+        }
+        path
     }
 
     /// The words by which the patch's `santoor-gui` finds a box.
@@ -112,7 +133,8 @@ impl<'a> Located<'a> {
         }
         let source = |it: &ListedBox| items.get_mut(&(it.line, Symbol::of(&it.label)))?.pop_front();
         let sources = listing.boxes.iter().map(source).collect();
-        Self { version, path, listing, file: own.unwrap_or(outer_file), written, sources }
+        let (file, subpatches) = (own.unwrap_or(outer_file), Vec::new());
+        Self { version, path, listing, file, written, subpatches, sources }
     }
 
     pub fn id(&self, index: usize) -> BoxId {
@@ -133,7 +155,16 @@ impl<'a> Located<'a> {
         let key = CanvasKey { owner: listed.node, copy };
         let path = [&self.path[..], &[(self.id(index), copy)]].concat();
         let subpatch = self.item(index).and_then(Item::inside);
-        Some(Self::new(self.version, path, self.version.listing(key)?, self.file, subpatch))
+        let mut inside =
+            Self::new(self.version, path, self.version.listing(key)?, self.file, subpatch);
+        if subpatch.is_some() {
+            inside.subpatches = [&self.subpatches[..], &[self.sources[index]?]].concat();
+        }
+        Some(inside)
+    }
+
+    pub fn index_of(&self, id: BoxId) -> Option<usize> {
+        (0..self.listing.boxes.len()).find(|&at| self.id(at) == id)
     }
 
     /// The index of each box, by that of the item that it was made from.

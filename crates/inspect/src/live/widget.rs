@@ -2,7 +2,7 @@
 
 use super::array::LiveArray;
 use super::state::{BoxState, BoxValue};
-use super::style;
+use super::{ports, style};
 use super::version::Place;
 use crate::drawing::boxes;
 use crate::drawing::controls::METER_MARKS;
@@ -143,12 +143,13 @@ impl Widget {
             ("aria-label", &title),
             ("data-size", &size),
             ("data-jumps", &jumps),
+            ("data-line", &item.span.line),
         ];
         svg.open_at((frame.x - x, frame.y - y), &[own, more].concat());
         match self.container {
-            Container::Canvas(ports) => {
+            Container::Canvas(counts) => {
                 boxes::body(svg, item, font);
-                boxes::ports(svg, item, ports, font);
+                ports::draw(svg, item, counts, font);
             }
             Container::Panel(panel) if boxes::is_on_panel(item, panel, font) => {
                 boxes::body(svg, item, font)

@@ -62,11 +62,9 @@ fn outline(
 impl DrawnWire {
     /// A wire is too thin to hit, so a wide one lies under it.
     fn draw_grip(&self, svg: &mut Svg) {
-        let (id, target, class) = (
-            format!("grip-{}", self.name),
-            format!("wire-{}", self.name),
-            format!("grip {}", self.class),
-        );
+        let (grip, wire) = if self.is_made { ("grip", "wire") } else { ("missing-grip", "missing") };
+        let [id, target] = [grip, wire].map(|kind| format!("{kind}-{}", self.name));
+        let class = format!("{grip} {}", self.class);
         svg.path(
             &self.outline,
             &[
@@ -120,7 +118,7 @@ impl Wiring {
     }
 
     pub fn draw_grips(&self, svg: &mut Svg) {
-        self.wires.iter().filter(|it| it.is_made).for_each(|wire| wire.draw_grip(svg));
+        self.wires.iter().for_each(|wire| wire.draw_grip(svg));
     }
 
     pub fn draw_wires(&self, svg: &mut Svg) {

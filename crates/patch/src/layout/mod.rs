@@ -3,13 +3,15 @@
 //! Boxes that are wired together form a group. A group is put into rows so that its wires run down
 //! (`rows`), its chains are placed side by side (`columns`), and boxes then move out of the way of
 //! wires (`search`). A comment moves with its box (`comments`). Groups fill the canvas as words fill
-//! a page. The result depends on no name and on no old position.
+//! a page. The result depends on no name and on no old position. A box that its author has moved takes part all the same
+//! (`moved`), so that the others stay where they were.
 
 mod columns;
 mod comments;
 mod cost;
 mod group;
 mod measure;
+mod moved;
 mod placement;
 mod rows;
 mod search;
@@ -20,6 +22,7 @@ use crate::{Canvas, Document, Item, ItemKind, Position, Side, Wire};
 use comments::TextBlock;
 use group::{Edge, Group, Part};
 pub use measure::{Font, PORT_WIDTH, Rect};
+use moved::Moved;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
@@ -38,14 +41,16 @@ fn reports_its_position(item: &Item) -> bool {
         && Control::of(item).is_some_and(|control| control.text("@send").is_some())
 }
 
+fn starts_in(item: &Item, panel: Option<Rect>) -> bool {
+    let (x, y) = (i64::from(item.position.x), i64::from(item.position.y));
+    panel.is_some_and(|it| (it.x..it.right()).contains(&x) && (it.y..it.bottom()).contains(&y))
+}
+
 /// Drops the places, widths and looks that neither behaviour nor a graph-on-parent panel needs.
 pub fn forget(canvas: &mut Canvas) {
     let panel = canvas.panel();
     for item in &mut canvas.items {
-        let (x, y) = (i64::from(item.position.x), i64::from(item.position.y));
-        let is_inside = panel.is_some_and(|panel| {
-            (panel.x..panel.right()).contains(&x) && (panel.y..panel.bottom()).contains(&y)
-        });
+        let is_inside = starts_in(item, panel);
         // An object that was not found may be an abstraction with a panel.
         let is_unknown = item.kind == ItemKind::Object && item.resolved.is_none();
         item.is_placed =
@@ -71,24 +76,33 @@ pub fn forget(canvas: &mut Canvas) {
 /// Places every item that has no place yet, clear of all others. Ports must be numbers.
 pub fn arrange(document: &mut Document) {
     let font = Font::of(document);
-    let boxes = unplaced(&document.root).max(1);
+    // Only a `.pd` file has a window.
+    let is_wire = document.root.window.is_empty();
+    let boxes = to_place(&document.root, is_wire).max(1);
     let effort = SEARCH_WORK_PER_BOX.min(SEARCH_WORK / (1 + boxes / LARGE_DOCUMENT) / boxes);
-    arrange_canvas(&mut document.root, &[Word::Number(Font::DEFAULT_POINTS)], font, effort);
+    let title = [Word::Number(Font::DEFAULT_POINTS)];
+    arrange_canvas(&mut document.root, &title, font, effort, is_wire);
 }
 
-fn unplaced(canvas: &Canvas) -> usize {
-    let count = |item: &Item| usize::from(!item.is_placed) + item.inside().map_or(0, unplaced);
+/// Those that have been moved count too, or a move would change the effort for the others.
+fn to_place(canvas: &Canvas, is_wire: bool) -> usize {
+    let count = |item: &Item| {
+        let inside = item.inside().map_or(0, |inside| to_place(inside, is_wire));
+        usize::from(is_wire || !item.is_placed) + inside
+    };
     canvas.items.iter().map(count).sum()
 }
 
 /// `title` ends the record of the window, if the canvas has none. `effort` is the search's work for each box.
-fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, effort: usize) {
-    let counts = canvas.port_counts();
+fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, effort: usize, is_wire: bool) {
+    let (counts, panel) = (canvas.port_counts(), canvas.panel());
+    let is_moved = |it: &Item| is_wire && !starts_in(it, panel) && !reports_its_position(it);
+    let moved = Moved::lift(&mut canvas.items, is_moved);
     for (item, counts) in canvas.items.iter_mut().zip(&counts) {
         if let ItemKind::Subpatch(inside) = &mut item.kind {
             let name = item.words.get(1).filter(|word| word.number().is_none()).cloned();
             let title = [name.unwrap_or(Word::Symbol("(subpatch)".into())), Word::Number(0.0)];
-            arrange_canvas(inside, &title, font, effort);
+            arrange_canvas(inside, &title, font, effort, is_wire);
         }
         if !item.is_placed {
             settle_size(item, counts[0].max(counts[1]), font);
@@ -111,6 +125,7 @@ fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, effort: usize
                 (Position { x, y }, true);
         }
     }
+    moved.put_back(&mut canvas.items, font);
     if canvas.window.is_empty() {
         let all = bounds(canvas, font).unwrap_or_default();
         let size = [(all.right() + 60).clamp(450, 1200), (all.bottom() + 40).clamp(300, 800)];

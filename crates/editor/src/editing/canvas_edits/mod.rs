@@ -1,0 +1,94 @@
+//! Turns what a page does on the canvas into edits of the text.
+//!
+//! A request has the `path` to its canvas, and names boxes by their ids. Those are looked up in the newest version, since
+//! another edit may have come after the page's drawing.
+
+mod request;
+
+use super::files::Files;
+use request::RequestReader;
+use santoor_engine::Controller;
+use santoor_inspect::live::{Step, Version, WrittenCanvas};
+use santoor_patch::Format;
+use santoor_syntax::{Edit, Tree};
+use serde_json::{Value as Json, json};
+use std::path::Path;
+
+const NO_FILE: &str = "this canvas is in no file: a message has made it, or it has just been deleted";
+const UNREADABLE: &str = "the drawing is not of the file as it is now; mend the errors in the text, or undo";
+
+/// Gives the answer for the page.
+pub fn handle(request: &Json, files: &mut Files, controller: &mut Controller) -> Json {
+    answer(request, files, controller).unwrap_or_else(|error| json!({ "error": error }))
+}
+
+/// The last that could be built, which pages draw.
+fn newest(controller: &Controller) -> Version {
+    Version::new(controller.refusal().map_or(controller.patch_index(), |it| &it.index).clone())
+}
+
+fn help(typed: &str, canvas: Option<WrittenCanvas>, controller: &Controller) -> Json {
+    let file = canvas.map_or(controller.file(), |it| it.file());
+    let help = santoor_language::help_in_box(typed, file, controller.search_paths());
+    let completions = Json::from_iter(help.completions.iter().map(|it| json!([it.word, it.summary])));
+    json!({ "help": { "typed": typed, "completions": completions, "reference": help.reference } })
+}
+
+fn read_only_text(file: &Path) -> Result<String, String> {
+    let built_in = santoor_abstractions::text(file).map(|text| Ok(text.into()));
+    built_in.unwrap_or_else(|| santoor_files::read_text(file).map_err(|error| error.to_string()))
+}
+
+/// The indices of the drawing hold only for the text that it was made from.
+fn tree_of(canvas: &WrittenCanvas, text: &str) -> Result<Tree, String> {
+    if santoor_files::parse_patch(canvas.file(), text).ok().as_ref() != Some(canvas.document) {
+        return Err(UNREADABLE.into());
+    }
+    Tree::parse(Format::of(canvas.file()).unwrap_or(Format::Pd), text)
+}
+
+fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Result<Json, String> {
+    let path: Vec<Step> = serde_json::from_value(request["path"].clone()).unwrap_or_default();
+    let before = newest(controller);
+    let canvas = WrittenCanvas::of(&before, &path);
+    if let Some(typed) = request["help"].as_str() {
+        return Ok(help(typed, canvas, controller));
+    }
+    let canvas = canvas.ok_or(NO_FILE)?;
+    let (file, subpatches) = (canvas.file(), canvas.subpatches());
+    // Boxes may be copied from a file that cannot be edited.
+    let text = match request.get("copy") {
+        Some(_) => read_only_text(file)?,
+        None => files.text(file)?,
+    };
+    let (tree, reader) = (tree_of(&canvas, &text)?, RequestReader::new(request, &canvas));
+    if let Some(id) = request.get("inspect") {
+        let item = reader.item(id)?;
+        let (text, properties) = (tree.typed_text(subpatches, item), tree.properties(subpatches, item));
+        return Ok(json!({ "text": text, "properties": properties }));
+    }
+    let ports = canvas.all_ports();
+    let copy = |items: &[usize]| tree.copy(subpatches, &ports, items);
+    if let Some(ids) = request.get("copy") {
+        return Ok(json!({ "text": copy(&reader.items(ids)?)? }));
+    }
+    let mut edit = reader.edit(copy)?;
+    let mut edited = tree.apply(subpatches, &ports, &edit)?;
+    if edited.text != text {
+        files.save(controller, file, &edited.text, false)?;
+    }
+    // Only the new box can tell which ports it has.
+    if let Edit::Retype { ports: new_ports, .. } = &mut edit {
+        let built = newest(controller);
+        let canvas = WrittenCanvas::of(&built, &before.path_in(&built, &path));
+        *new_ports = canvas.zip(edited.items.first()).and_then(|(canvas, item)| canvas.ports(*item));
+        let first_text = std::mem::replace(&mut edited, tree.apply(subpatches, &ports, &edit)?).text;
+        if edited.text != first_text {
+            files.save(controller, file, &edited.text, true)?;
+        }
+    }
+    let after = newest(controller);
+    let ids = WrittenCanvas::of(&after, &before.path_in(&after, &path)).map(|it| it.ids());
+    let selected = Vec::from_iter(edited.items.iter().filter_map(|&item| *ids.as_ref()?.get(item)?));
+    Ok(json!({ "selected": selected, "notes": edited.notes, "version": after.index.listings.serial }))
+}

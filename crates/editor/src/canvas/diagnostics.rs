@@ -1,7 +1,8 @@
 //! Sends a page the patch's diagnostics, with the boxes and wires that they mark.
 
+use super::shared::Versions;
 use crate::page::Update;
-use santoor_inspect::live::{LiveCanvas, Marks, Place, Version};
+use santoor_inspect::live::{LiveCanvas, Marks, Place};
 use santoor_patch::{Diagnostic, Severity};
 use santoor_platform::clock::Instant;
 use serde_json::{Value as Json, json};
@@ -24,7 +25,7 @@ impl SentDiagnostics {
         &mut self,
         update: &mut Update,
         (all, refused): (Arc<Vec<Diagnostic>>, usize),
-        version: &Version,
+        Versions { shown, playing }: &Versions,
         canvas: &LiveCanvas,
     ) {
         if self
@@ -34,7 +35,7 @@ impl SentDiagnostics {
         {
             return;
         }
-        let marks = Marks::of(version, &all, &canvas.canvases());
+        let marks = Marks::of(shown, &all, &canvas.canvases());
         let entry = |(nth, (diagnostic, place)): (usize, (&Diagnostic, &Option<Place>))| {
             let (is_error, place) =
                 (diagnostic.severity == Severity::Error, place.as_ref().map(place_json));
@@ -42,7 +43,11 @@ impl SentDiagnostics {
         };
         let list = Json::from_iter(all.iter().zip(&marks.places).enumerate().map(entry));
         let Marks { failed_boxes, failed_wires, holders, .. } = marks;
-        update.insert("diagnostics", json!({ "list": list, "boxes": failed_boxes, "wires": failed_wires, "holders": holders }));
+        let can_play = !Arc::ptr_eq(&shown.index, &playing.index);
+        update.insert(
+            "diagnostics",
+            json!({ "list": list, "boxes": failed_boxes, "wires": failed_wires, "holders": holders, "canPlay": can_play }),
+        );
         self.0 = Some((all, Instant::now()));
     }
 }

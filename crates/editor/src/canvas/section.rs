@@ -125,7 +125,7 @@ impl CanvasSection {
         changes.add_widgets(canvas, &present, update.room());
         let bulk = changes.add_scalars(canvas, present, Instant::now() >= self.next_bulk);
         changes.flush(update);
-        diagnostics.update(update, all, &versions.shown, canvas);
+        diagnostics.update(update, all, versions, canvas);
         (bulk > 0).then(|| self.note_bulk(bulk))
     }
 }

@@ -2,8 +2,8 @@
 
 use super::array::LiveArray;
 use super::state::{BoxState, BoxValue};
-use super::{ports, style};
 use super::version::Place;
+use super::{ports, style};
 use crate::drawing::boxes;
 use crate::drawing::controls::METER_MARKS;
 use crate::drawing::svg::{Attributes, Svg};

@@ -62,7 +62,8 @@ fn outline(
 impl DrawnWire {
     /// A wire is too thin to hit, so a wide one lies under it.
     fn draw_grip(&self, svg: &mut Svg) {
-        let (grip, wire) = if self.is_made { ("grip", "wire") } else { ("missing-grip", "missing") };
+        let (grip, wire) =
+            if self.is_made { ("grip", "wire") } else { ("missing-grip", "missing") };
         let [id, target] = [grip, wire].map(|kind| format!("{kind}-{}", self.name));
         let class = format!("{grip} {}", self.class);
         svg.path(

@@ -10,7 +10,10 @@ const GAP: i64 = 8;
 pub struct Moved(Vec<Option<Position>>);
 
 fn overlap(one: Rect, other: Rect) -> bool {
-    one.x < other.right() && other.x < one.right() && one.y < other.bottom() && other.y < one.bottom()
+    one.x < other.right()
+        && other.x < one.right()
+        && one.y < other.bottom()
+        && other.y < one.bottom()
 }
 
 fn transposed(Rect { x, y, width, height }: Rect) -> Rect {
@@ -21,12 +24,15 @@ fn transposed(Rect { x, y, width, height }: Rect) -> Rect {
 fn distance_to_room(rect: Rect, others: impl Iterator<Item = Rect>) -> i64 {
     let mut row = Vec::from_iter(others.filter(|it| overlap(Rect { x: it.x, ..rect }, *it)));
     row.sort_by_key(|it| it.x);
-    let step = |by, it: &Rect| if overlap(rect.moved(by, 0), *it) { it.right() + GAP - rect.x } else { by };
+    let step = |by, it: &Rect| {
+        if overlap(rect.moved(by, 0), *it) { it.right() + GAP - rect.x } else { by }
+    };
     row.iter().fold(0, step)
 }
 
 fn shift(item: &mut Item, [right, down]: [i64; 2]) {
-    let add = |at: i32, by: i64| (i64::from(at) + by).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+    let add =
+        |at: i32, by: i64| (i64::from(at) + by).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
     item.position = Position { x: add(item.position.x, right), y: add(item.position.y, down) };
 }
 
@@ -54,14 +60,17 @@ impl Moved {
         let offsets = Vec::from_iter(items.iter().zip(&self.0).map(offset));
         let mut moved = Vec::new();
         for (index, item) in items.iter_mut().enumerate() {
-            let Some(by) = offsets[index].or_else(|| *offsets.get(item.subject?)?) else { continue };
+            let Some(by) = offsets[index].or_else(|| *offsets.get(item.subject?)?) else {
+                continue;
+            };
             shift(item, by);
             moved.push(index);
         }
         let mut rects = Vec::from_iter(items.iter().map(|it| it.extent(font).at(it)));
         for (index, item) in items.iter_mut().enumerate().filter(|(at, _)| offsets[*at].is_none()) {
             let rect = rects[index];
-            let (is_follower, others) = (moved.contains(&index), (0..rects.len()).filter(|at| *at != index));
+            let (is_follower, others) =
+                (moved.contains(&index), (0..rects.len()).filter(|at| *at != index));
             let covers = |at: usize| offsets[at].is_some() && overlap(rect, rects[at]);
             if !is_follower && !moved.iter().copied().any(covers) {
                 continue;

@@ -14,8 +14,10 @@ use santoor_syntax::{Edit, Tree};
 use serde_json::{Value as Json, json};
 use std::path::Path;
 
-const NO_FILE: &str = "this canvas is in no file: a message has made it, or it has just been deleted";
-const UNREADABLE: &str = "the drawing is not of the file as it is now; mend the errors in the text, or undo";
+const NO_FILE: &str =
+    "this canvas is in no file: a message has made it, or it has just been deleted";
+const UNREADABLE: &str =
+    "the drawing is not of the file as it is now; mend the errors in the text, or undo";
 
 /// Gives the answer for the page.
 pub fn handle(request: &Json, files: &mut Files, controller: &mut Controller) -> Json {
@@ -30,7 +32,8 @@ fn newest(controller: &Controller) -> Version {
 fn help(typed: &str, canvas: Option<WrittenCanvas>, controller: &Controller) -> Json {
     let file = canvas.map_or(controller.file(), |it| it.file());
     let help = santoor_language::help_in_box(typed, file, controller.search_paths());
-    let completions = Json::from_iter(help.completions.iter().map(|it| json!([it.word, it.summary])));
+    let completions =
+        Json::from_iter(help.completions.iter().map(|it| json!([it.word, it.summary])));
     json!({ "help": { "typed": typed, "completions": completions, "reference": help.reference } })
 }
 
@@ -64,7 +67,8 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
     let (tree, reader) = (tree_of(&canvas, &text)?, RequestReader::new(request, &canvas));
     if let Some(id) = request.get("inspect") {
         let item = reader.item(id)?;
-        let (text, properties) = (tree.typed_text(subpatches, item), tree.properties(subpatches, item));
+        let (text, properties) =
+            (tree.typed_text(subpatches, item), tree.properties(subpatches, item));
         return Ok(json!({ "text": text, "properties": properties }));
     }
     let ports = canvas.all_ports();
@@ -81,14 +85,19 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
     if let Edit::Retype { ports: new_ports, .. } = &mut edit {
         let built = newest(controller);
         let canvas = WrittenCanvas::of(&built, &before.path_in(&built, &path));
-        *new_ports = canvas.zip(edited.items.first()).and_then(|(canvas, item)| canvas.ports(*item));
-        let first_text = std::mem::replace(&mut edited, tree.apply(subpatches, &ports, &edit)?).text;
+        *new_ports =
+            canvas.zip(edited.items.first()).and_then(|(canvas, item)| canvas.ports(*item));
+        let first_text =
+            std::mem::replace(&mut edited, tree.apply(subpatches, &ports, &edit)?).text;
         if edited.text != first_text {
             files.save(controller, file, &edited.text, true)?;
         }
     }
     let after = newest(controller);
     let ids = WrittenCanvas::of(&after, &before.path_in(&after, &path)).map(|it| it.ids());
-    let selected = Vec::from_iter(edited.items.iter().filter_map(|&item| *ids.as_ref()?.get(item)?));
-    Ok(json!({ "selected": selected, "notes": edited.notes, "version": after.index.listings.serial }))
+    let selected =
+        Vec::from_iter(edited.items.iter().filter_map(|&item| *ids.as_ref()?.get(item)?));
+    Ok(
+        json!({ "selected": selected, "notes": edited.notes, "version": after.index.listings.serial }),
+    )
 }

@@ -8,7 +8,8 @@ use santoor_syntax::{BoxKind, Edit};
 use serde_json::Value as Json;
 
 const MALFORMED: &str = "santoor does not understand this request; load the page again";
-const NOT_WRITTEN: &str = "this box is not in the file: a message has made it, or it has just been deleted";
+const NOT_WRITTEN: &str =
+    "this box is not in the file: a message has made it, or it has just been deleted";
 /// Far beyond any drawing, and so that sums of places cannot overflow.
 const MAX_PIXELS: f64 = 1e6;
 
@@ -23,7 +24,8 @@ fn text(json: &Json) -> Result<String, String> {
 }
 
 fn position(json: &Json) -> Option<Position> {
-    let pixels = |axis: usize| Some(json[axis].as_f64()?.clamp(-MAX_PIXELS, MAX_PIXELS).round() as i32);
+    let pixels =
+        |axis: usize| Some(json[axis].as_f64()?.clamp(-MAX_PIXELS, MAX_PIXELS).round() as i32);
     Some(Position { x: pixels(0)?, y: pixels(1)? })
 }
 
@@ -63,7 +65,8 @@ impl<'a> RequestReader<'a> {
             Some("array") => BoxKind::Array,
             _ => return Err(MALFORMED.into()),
         };
-        let (at, source) = (position(&self.request["at"]).unwrap_or_default(), &self.request["source"]);
+        let (at, source) =
+            (position(&self.request["at"]).unwrap_or_default(), &self.request["source"]);
         let source = Some(source).filter(|it| !it.is_null()).map(|it| self.item(it)).transpose()?;
         Ok(Edit::Put { kind, text: text(&self.request["text"])?, at, source })
     }
@@ -75,7 +78,11 @@ impl<'a> RequestReader<'a> {
         let read = |(kind, value): (&String, &Json)| {
             Ok(Some(match kind.as_str() {
                 "put" => self.put(value)?,
-                "retype" => Edit::Retype { item: self.item(value)?, text: text(&request["text"])?, ports: None },
+                "retype" => Edit::Retype {
+                    item: self.item(value)?,
+                    text: text(&request["text"])?,
+                    ports: None,
+                },
                 "move" => Edit::Move(each(value, |it| Ok((self.item(&it[0])?, position(&it[1]))))?),
                 "connect" => Edit::Connect(self.wire(value)?),
                 "delete" => Edit::Delete {

@@ -2,6 +2,7 @@
 
 import './canvas/main.js';
 import './costs.js';
+import './editor/main.js';
 import './graphs.js';
 import './log.js';
 import './parameters.js';

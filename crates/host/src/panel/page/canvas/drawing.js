@@ -13,6 +13,11 @@ const boxes = new Map();
 const drawWatchers = [];
 /** @type {((element: SVGGraphicsElement) => void)[]} */
 const redrawWatchers = [];
+/** @type {((next: SVGSVGElement, trail: Crumb[]) => void)[]} */
+const parseWatchers = [];
+
+/** @param {(next: SVGSVGElement, trail: Crumb[]) => void} watch May change a new drawing, while the old one is still shown. */
+export const onParse = (watch) => parseWatchers.push(watch);
 
 /** @param {(trail: Crumb[]) => void} watch Is called for each new drawing. */
 export const onDraw = (watch) => drawWatchers.push(watch);
@@ -53,6 +58,7 @@ function redraw(source) {
 
 on('drawing', (/** @type {{svg: string, trail: Crumb[]}} */ drawing) => {
   const [old, next, focused] = [svg(), parse(drawing.svg), document.activeElement];
+  if (next instanceof SVGSVGElement) for (const watch of parseWatchers) watch(next, drawing.trail);
   // With the old size, the viewport keeps its scroll position.
   next.setAttribute('style', old?.getAttribute('style') ?? '');
   const hadFocus = old?.contains(focused);

@@ -2,6 +2,7 @@
 
 import { ask, on, onConnection } from '../socket.js';
 import { keysField, viewport } from './elements.js';
+import { isEditing } from './mode.js';
 
 /** @typedef {{key: string, number: number}} Key Its name and number in Pd. */
 
@@ -40,7 +41,7 @@ const releaseAll = () => [...held.keys()].forEach(release);
 
 addEventListener('keydown', (event) => {
   const { key, code, target, repeat, location, ctrlKey, metaKey } = event;
-  const isOurs = target === document.body || target === viewport || target === keysField;
+  const isOurs = target === keysField || (!isEditing() && (target === document.body || target === viewport));
   const isShortcut = (ctrlKey || metaKey) && !SIDED.includes(key) && !event.getModifierState('AltGraph');
   if (!takesKeys || !isOpen || !isOurs || isShortcut || event.isComposing || ['Unidentified', 'Dead', 'Process'].includes(key)) return;
   // The page must stay usable by keyboard.

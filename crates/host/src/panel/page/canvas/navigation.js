@@ -5,6 +5,7 @@ import { ask, on, onOpen } from '../socket.js';
 import { onEngine } from '../status.js';
 import { all, boxOf, onDraw } from './drawing.js';
 import { around, back, trail, viewport } from './elements.js';
+import { isEditing } from './mode.js';
 import { center, currentView, setView } from './zoom.js';
 
 /** @import { Status } from '../status.js' */
@@ -23,10 +24,13 @@ let wanted = history.state?.path ?? [];
 let expected;
 /** @type {Step[] | undefined} */
 let shown;
+let shownTitles = '';
 /** @type {number | undefined} */
 let sought;
 /** @type {{box?: Element, time: number}} */
 let lastTap = { time: 0 };
+
+export const currentPath = () => shown ?? [];
 
 /** The copies of a clone look alike, and share a view. @param {Step[]} path */
 const viewKey = (path) => path.map(([id]) => id).join();
@@ -79,8 +83,8 @@ function enter(box) {
   if (path) go(path);
 }
 
-/** A control on a panel takes its own clicks. @param {Event} event */
-const opened = (event) => around(event, '[data-path], [tabindex], [data-kind=array]');
+/** A control on a panel takes its own clicks, while it can be played. @param {Event} event */
+const opened = (event) => around(event, isEditing() ? 'svg > .box' : '[data-path], [tabindex], [data-kind=array]');
 
 onDraw((crumbs) => {
   const [path, titles] = [crumbs.map(({ step }) => step), crumbs.map(({ title }) => title).join()];
@@ -88,8 +92,9 @@ onDraw((crumbs) => {
   if (path.length > 0 && (expected ?? titles) !== titles) go([]);
   expected = undefined;
   const hadFocus = trail.contains(document.activeElement) && document.activeElement instanceof HTMLInputElement;
-  if (shown) views.set(viewKey(shown), currentView());
-  shown = path;
+  // A subpatch that has never played has a new id in each version.
+  if (shown) views.set(viewKey(titles === shownTitles ? path : shown), currentView());
+  [shown, shownTitles] = [path, titles];
   trail.replaceChildren(make('li', '', root), ...crumbs.map((crumb, at) => crumbElement(crumb, path.slice(0, at + 1), path.slice(at + 1))));
   trail.scrollLeft = trail.scrollWidth;
   if (hadFocus) [...trail.querySelectorAll('input')].at(-1)?.focus();

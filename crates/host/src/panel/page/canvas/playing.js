@@ -8,6 +8,7 @@ import { boxOf } from './drawing.js';
 import { around, viewport } from './elements.js';
 import { openField } from './field.js';
 import { travelOf } from './marks.js';
+import { isEdit, isEditing } from './mode.js';
 import { anticipate, flash, valueOf } from './values.js';
 import { currentScale } from './zoom.js';
 
@@ -135,7 +136,7 @@ viewport.addEventListener('touchstart', ({ touches }) => {
 
 viewport.addEventListener('pointerdown', (event) => {
   const box = around(event, '[data-kind]');
-  if (!box || event.button !== 0 || (box.tabIndex < 0 && box.dataset.kind !== 'array')) return;
+  if (!box || isEdit(event) || event.button !== 0 || (box.tabIndex < 0 && box.dataset.kind !== 'array')) return;
   const [id, isSlider] = [idOf(box), box.dataset.kind === 'slider'];
   /** @type {Press} */
   const press = { id, last: [event.clientX, event.clientY], isDragging: false, position: isSlider ? (valueOf(id)?.place ?? 0) * stepsOf(box) : 0 };
@@ -181,7 +182,7 @@ onEngine(releaseAll);
 
 // The keyboard stays with the patch's key objects, or with the field that a tap has opened.
 viewport.addEventListener('mousedown', (event) => {
-  if (event.target instanceof HTMLInputElement) return;
+  if (event.target instanceof HTMLElement && event.target !== viewport) return;
   const isTapOnField = document.activeElement?.id === 'entry' && around(event, '[data-kind=number], [data-kind=text]');
   if (event.target !== viewport) event.preventDefault();
   if (!isTapOnField) viewport.focus({ preventScroll: true });
@@ -189,7 +190,7 @@ viewport.addEventListener('mousedown', (event) => {
 
 viewport.addEventListener('keydown', (event) => {
   const [box, { key, shiftKey }] = [around(event, '[data-kind]'), event];
-  if (!box || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!box || isEditing() || event.ctrlKey || event.metaKey || event.altKey) return;
   const [{ kind }, id, steps] = [box.dataset, idOf(box), ARROWS[key]];
   const [place, isTyped] = [valueOf(id)?.place ?? 0, kind === 'number' || kind === 'text'];
   if (steps && kind === 'slider') slide(box, place * stepsOf(box) + steps * (shiftKey ? FINE : 1), shiftKey);

@@ -4,6 +4,7 @@ import { onEngine } from '../status.js';
 import { follow, onUnfollow, retitle, unfollow } from '../wire.js';
 import { all, onDraw } from './drawing.js';
 import { around, viewport } from './elements.js';
+import { isEdit } from './mode.js';
 
 /** @typedef {{key: string, title: string, canvas: string}} Chosen `key` has the ids and ports of its two ends. */
 
@@ -53,5 +54,5 @@ onUnfollow(() => {
   mark();
 });
 
-viewport.addEventListener('click', (event) => choose(around(event, '.grip')));
+viewport.addEventListener('click', (event) => isEdit(event) || choose(around(event, '.grip')));
 viewport.addEventListener('keydown', (event) => event.key === 'Enter' && choose(around(event, '.grip')));

@@ -5,6 +5,7 @@ import { onConnection } from '../socket.js';
 import { onRedraw, svg } from './drawing.js';
 import { around, fit, fullScreen, viewport, zoomIn, zoomOut } from './elements.js';
 import { cullSoon } from './marks.js';
+import { isEdit } from './mode.js';
 
 /** @typedef {{scale: number, left: number, top: number}} View */
 
@@ -123,7 +124,7 @@ for (const type of /** @type {const} */ (['touchstart', 'touchmove', 'touchend']
 
 viewport.addEventListener('pointerdown', (event) => {
   const isPaper = event.target instanceof SVGElement && !around(event, '[tabindex], [data-kind=array]')?.dataset.kind;
-  pan = event.pointerType === 'mouse' && isPaper ? { x: event.clientX, y: event.clientY } : undefined;
+  pan = event.pointerType === 'mouse' && (isEdit(event) ? event.button === 1 : isPaper) ? { x: event.clientX, y: event.clientY } : undefined;
 });
 viewport.addEventListener('pointermove', ({ buttons, clientX: x, clientY: y }) => {
   if (pan && buttons) viewport.scrollBy(pan.x - x, pan.y - y);

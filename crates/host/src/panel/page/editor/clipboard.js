@@ -1,0 +1,40 @@
+// Copies boxes as text, so that they can be pasted in another page or in a text editor, and text from there here.
+
+import { say } from './notices.js';
+import { edit } from './requests.js';
+import { selectedIds, selectResult } from './selection.js';
+
+/** A pasted box that has a place is moved by this much each time, so that it does not hide its original. */
+const OFFSET = 14;
+
+let copied = '';
+/** Whether the system's clipboard lacks the last copy, as it does on a page that has no HTTPS. */
+let isOnlyHere = false;
+let [pasted, pastes] = ['', 0];
+
+/** @param {() => void} [then] Is called once the text has come. */
+export function copy(then) {
+  isOnlyHere = true;
+  edit(() => ({ copy: selectedIds() }), ({ text }) => {
+    if (!text) return void (isOnlyHere = false);
+    [copied, pastes] = [text, 0];
+    navigator.clipboard?.writeText(text).then(() => (isOnlyHere = copied !== text), () => {});
+    then?.();
+  });
+}
+
+/** @param {string} [offered] What the system's clipboard has. */
+export function paste(offered) {
+  const isOurs = isOnlyHere || !offered;
+  edit(() => {
+    const text = isOurs ? copied : offered;
+    if (!text) return void say('There is nothing to paste.', false);
+    [pasted, pastes] = [text, text === pasted ? pastes + 1 : 1];
+    return { paste: text, offset: [OFFSET * pastes, OFFSET * pastes] };
+  }, selectResult);
+}
+
+/** A menu has no event that brings the system's clipboard, so the browser may ask the user. */
+export const pasteFromMenu = () => (copied || !navigator.clipboard ? paste() : navigator.clipboard.readText().then(paste, () => paste()));
+
+export const duplicate = () => edit(() => ({ duplicate: selectedIds(), offset: [OFFSET, OFFSET] }), selectResult);

@@ -1,0 +1,112 @@
+// The field in which a box is typed, where it stands. Enter or a click elsewhere takes the text, and Escape drops it.
+
+import { viewport } from '../canvas/elements.js';
+import { currentScale } from '../canvas/zoom.js';
+import { make } from '../dom.js';
+import { askForHelp, helpPanel, helpWith, takeKey } from './completion.js';
+import { offsetOf } from './geometry.js';
+
+/** @import { Point } from './geometry.js' */
+/**
+ * @typedef {object} Prompt
+ * @property {Point} at
+ * @property {string} text
+ * @property {string} label
+ * @property {boolean} completes
+ * @property {(text: string) => void} take
+ */
+
+const [MIN_LETTERS, MAX_LETTERS] = [12, 60];
+/** The size of the drawing's usual letters, and the least that can be read. */
+const [FONT_PIXELS, MIN_FONT_PIXELS] = [11.6, 13];
+/** After a tap, the browser presses the mouse on the drawing, which takes the focus. */
+const TAP_MS = 400;
+
+/** @type {{holder: HTMLElement, field: HTMLTextAreaElement, prompt: Prompt} | undefined} */
+let open;
+
+/** @param {HTMLTextAreaElement} field */
+function fit(field) {
+  const longest = Math.max(...field.value.split('\n').map((line) => line.length));
+  field.style.width = `${Math.min(Math.max(longest + 2, MIN_LETTERS), MAX_LETTERS)}ch`;
+  field.style.height = '0';
+  field.style.height = `${field.scrollHeight}px`;
+}
+
+/** Gives what was open. */
+function close() {
+  const closed = open;
+  open = undefined;
+  helpWith(undefined);
+  if (closed?.holder.contains(document.activeElement)) viewport.focus({ preventScroll: true });
+  closed?.holder.remove();
+  return closed;
+}
+
+export function commitField() {
+  const closed = close();
+  closed?.prompt.take(closed.field.value.trim());
+}
+
+export const isTyping = () => Boolean(open);
+
+/** @param {KeyboardEvent} event */
+function takeFieldKey(event) {
+  if (event.isComposing) return;
+  if (event.key === 'Escape') close();
+  else if (takeKey(event)) askForHelp();
+  else if (event.key === 'Enter' && !event.shiftKey) commitField();
+  else return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** The help opens to the side that has room. @param {HTMLElement} holder */
+function placeHelp(holder) {
+  const [at, frame] = [holder.getBoundingClientRect(), viewport.getBoundingClientRect()];
+  const [above, below, width] = [at.top - frame.top, frame.bottom - at.bottom, Math.min(560, viewport.clientWidth - 16)];
+  const opensUp = below < Math.min(above, 260);
+  const left = Math.min(0, frame.left + viewport.clientWidth - 8 - width - at.left);
+  Object.assign(helpPanel.style, { left: `${left}px`, width: `${width}px`, maxHeight: `${Math.min((opensUp ? above : below) - 24, 420)}px` });
+  helpPanel.classList.toggle('up', opensUp);
+}
+
+/**
+ * Gives a function that replaces the text, unless something has been typed by then.
+ * @param {Prompt} prompt
+ */
+export function openField(prompt) {
+  commitField();
+  const field = Object.assign(make('textarea'), {
+    id: 'box-text', value: prompt.text, ariaLabel: prompt.label, placeholder: prompt.label, autocapitalize: 'off', spellcheck: false, rows: 1,
+  });
+  const [holder, { left, top }, opened] = [make('div', 'box-field', field, helpPanel), offsetOf(prompt.at), performance.now()];
+  Object.assign(holder.style, { left: `${Math.max(left, 0)}px`, top: `${Math.max(top, 0)}px` });
+  field.style.fontSize = `${Math.max(FONT_PIXELS * currentScale(), MIN_FONT_PIXELS)}px`;
+  let isTouched = false;
+  field.onkeydown = takeFieldKey;
+  field.oninput = () => {
+    isTouched = true;
+    fit(field);
+    askForHelp();
+  };
+  field.onblur = ({ relatedTarget }) => {
+    if (open?.field !== field || !document.hasFocus()) return;
+    if (relatedTarget === viewport && !isTouched && performance.now() < opened + TAP_MS) field.focus({ preventScroll: true });
+    else commitField();
+  };
+  open = { holder, field, prompt };
+  viewport.append(holder);
+  const fill = (/** @type {string} */ text) => {
+    if (open?.field !== field || isTouched) return;
+    field.value = text;
+    fit(field);
+    field.select();
+    helpWith(prompt.completes ? field : undefined);
+  };
+  field.focus({ preventScroll: true });
+  fill(prompt.text);
+  field.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  placeHelp(holder);
+  return fill;
+}

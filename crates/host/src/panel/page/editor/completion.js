@@ -86,4 +86,4 @@ on('edited', (/** @type {{help?: Help}[]} */ answers) => {
 
 onOpen(() => (isAsking = false));
 // The field keeps the focus.
-helpPanel.onmousedown = (event) => event.preventDefault();
+helpPanel.addEventListener('mousedown', (event) => event.preventDefault());

@@ -8,6 +8,7 @@ mod devices;
 mod doc;
 mod edit;
 mod externals;
+mod fmt;
 mod input;
 mod interrupt;
 mod options;
@@ -34,6 +35,7 @@ enum Command {
     Edit(Box<edit::Edit>),
     Render(Box<render::Render>),
     Check(check::Check),
+    Fmt(fmt::Fmt),
     Doc(doc::Doc),
     Bake(bake::Bake),
     Pack(pack::Pack),
@@ -54,6 +56,7 @@ pub fn command_line(allocated: fn() -> usize) -> ExitCode {
         Command::Edit(edit) => (edit.execute(&mut console), edit.live.play.strict),
         Command::Render(render) => (render.execute(&mut console), render.play.strict),
         Command::Check(check) => return check.execute(&mut console),
+        Command::Fmt(fmt) => return fmt.execute(&mut console),
         Command::Bake(bake) => (bake.execute(&mut console), false),
         Command::Pack(pack) => (pack.execute(&mut console), false),
         Command::Demo(demo) => (demo.execute(&mut console), false),

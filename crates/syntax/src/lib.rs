@@ -3,7 +3,9 @@
 mod change;
 mod edit;
 mod encoding;
+mod format;
 
 pub use change::Change;
 pub use edit::{BoxKind, Edit, Edited, Tree};
 pub use encoding::encode_like;
+pub use format::format;

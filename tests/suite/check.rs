@@ -153,6 +153,59 @@ fn what_may_be_meant_is_a_warning() {
 }
 
 #[test]
+fn a_stereo_arrow_that_carries_no_two_channels_is_a_warning() {
+    expect_each(
+        "warning",
+        &[
+            ["[pan~] => [*~ 0.5] => [dac~]", "[*~ 0.5]", "loses the second", "[gain~]"],
+            ["[pan~] => [*~] => [dac~]", "[*~]", "`right` inlet", "[gain~]"],
+            ["[adc~] => [lowpass~ 500]", "[lowpass~ 500]", "`cutoff` inlet", "[eq~]"],
+            ["[adc~] => [outlet~]", "[outlet~]", "loses the second", "for each channel"],
+            ["[noise~] => [vcf~]", "[vcf~]", "`center` inlet", "`->`"],
+            ["[vcf~] => [dac~]", "[dac~]", "`lowpass` outlet", "name one outlet"],
+        ],
+    );
+}
+
+#[test]
+fn a_word_that_a_message_box_misses_is_a_warning() {
+    expect_each(
+        "warning",
+        &[
+            ["[r /key] -> {key $1 $2} -> [notes]", "{key $1 $2}", "selector", "@fields"],
+            ["[r /a] -> [route b] -> {open $1} -> [print]", "{open $1}", "to /a", "[list]"],
+            ["{F lydian} -> {x $1 $2}", "{x $1 $2}", "has no `$2`", "@fields"],
+            ["[f] -> {next $pitch}", "{next $pitch}", "as it stands", "@fields pitch"],
+            ["[pack 0 0] @fields a b c", "[pack 0 0]", "no inlet for the field `c`", "argument"],
+        ],
+    );
+    expect_each("error", &[["{$ptich} @fields pitch", "$ptich", "no field", "`$pitch`?"]]);
+}
+
+#[test]
+fn arguments_that_nothing_reads_are_a_warning() {
+    expect_each(
+        "warning",
+        &[
+            ["[saw~ 110 0.5]", "[saw~ 110 0.5]", "never uses the argument `0.5`", "doc saw~"],
+            ["[clone saw~ 2 7]", "[clone saw~ 2 7]", "the argument `7`", "remove it"],
+            ["[line~ 50]", "[line~ 50]", "ignores the argument `50`", "`line~`"],
+        ],
+    );
+    for (inside, count) in [
+        ("[f $1]\n{$2}", 1),
+        ("[f $2]", 1),
+        ("[r $1-a]\nsub s\n[f $2]\nend", 0),
+        ("[f $1] -> [steps]", 1),
+        ("{args} -> [pdcontrol]", 0),
+    ] {
+        let stage = staged("[own 5 6]");
+        stage.write("own.wire", inside);
+        assert_eq!(diagnostics(&stage, "main.wire").len(), count, "{inside}");
+    }
+}
+
+#[test]
 fn correct_patches_have_no_diagnostics() {
     for text in [
         "[r x] -> (sum.1, sum = [+])",
@@ -167,6 +220,11 @@ fn correct_patches_have_no_diagnostics() {
         "{set 5} -> {stale text} -> [+]",
         "array a 8\n{write take a, read take.wav a} -> [soundfiler]",
         "{$1 $2, 0 5, stop} -> [line~]",
+        "[r /x] -> ({$1 $2}, {range $1 $2}) -> [notes]",
+        "[r /key] -> [list] -> {key $1 $2} -> [notes]",
+        "[r /key] -> {key $root $scale} @fields root scale -> [notes]",
+        "[noise~] => [gain~] => [reverb~] => [echo~] ->> [+~] => [dac~]",
+        "[hilbert~] => [complex-mod~]\n[pan~].left => [dac~]\n[steps 1 2 3]\n[clone -x saw~ 2 7]",
         "[noise~] -> [s~ a]\n[r~ a] -> [delwrite~ d 5]\n[delread~ d 1] => [dac~]",
     ] {
         assert_eq!(

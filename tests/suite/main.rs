@@ -16,6 +16,8 @@ mod embedding;
 #[cfg(all(feature = "cli", feature = "externals", target_os = "linux"))]
 mod externals;
 #[cfg(feature = "cli")]
+mod fmt;
+#[cfg(feature = "cli")]
 mod input_file;
 #[cfg(all(feature = "jack", target_os = "linux"))]
 mod jack;
@@ -52,3 +54,5 @@ mod stage;
 mod watching;
 #[cfg(all(feature = "cli", windows))]
 mod windows;
+#[cfg(feature = "cli")]
+mod wire_forms;

@@ -3,8 +3,10 @@
 //! The patch is built by the same code that plays it, so the two agree on every box and wire, but
 //! no message is sent. The rules that can give an error are in `santoor_rules`, where reloading uses them too.
 
+mod arguments;
 pub(crate) mod building;
 mod diagnostics;
+mod fields;
 mod order;
 mod substitutes;
 #[cfg(test)]
@@ -81,6 +83,8 @@ fn check_one(file: &Path, settings: &Settings) -> Checked {
         building::check(&source_map, &mut diagnostics);
         santoor_rules::check_text(&source_map, &mut diagnostics);
         order::check(&source_map, &mut diagnostics);
+        arguments::check(&source_map, &mut diagnostics);
+        fields::check(&source_map, &mut diagnostics);
         substitutes::check(&source_map, &mut diagnostics);
         building::check_signals(&source_map, &mut diagnostics);
     } else if let Err(error) = &built {

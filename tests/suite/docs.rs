@@ -104,14 +104,31 @@ fn every_shipped_patch_checks_without_an_error() {
 }
 
 #[test]
-fn the_tutorial_ends_with_the_notes_of_its_score() {
+fn the_tutorial_plays_the_notes_of_its_score() {
     let stage = Stage::new("");
     let blocks = blocks(&Path::new(ROOT).join("docs/tutorial.md"));
     blocks.iter().filter(|block| block.file().is_some()).for_each(|block| _ = block.save(&stage));
     stage
-        .santoor("render synth.wire --score tune.score --seconds 1.5 -o tune.wav --strict")
+        .santoor("render synth.wire --score tune.score --seconds 1.75 -o tune.wav --strict")
         .expect(0, &[]);
-    assert_eq!(pitches(&stage.sound("tune.wav"), 2), [64, 67, 71]);
+    assert_eq!(pitches(&stage.sound("tune.wav"), 2), [64, 67, 69, 71]);
+}
+
+#[test]
+fn each_step_of_the_tutorial_sounds_by_itself_and_has_no_warning() {
+    let stage = Stage::new("");
+    let blocks = blocks(&Path::new(ROOT).join("docs/tutorial.md"));
+    for block in blocks.iter().filter(|block| block.has("wire") && !block.has("mistake")) {
+        let file = block.save(&stage);
+        let said = stage.santoor(&format!("check {file}")).said
+            + &stage.santoor(&format!("fmt --check {file}")).said;
+        assert_eq!(said, "", "line {}", block.line);
+        if block.text.contains("[dac~]") {
+            stage.santoor(&format!("render {file} --seconds 1 -o a.wav --strict")).expect(0, &[]);
+            let peak = stage.sound("a.wav").into_iter().map(f32::abs).fold(0.0, f32::max);
+            assert!((0.05..1.0).contains(&peak), "line {} peaks at {peak}", block.line);
+        }
+    }
 }
 
 #[test]

@@ -1,5 +1,8 @@
-// The WebSocket to santoor. It sends the next update only once the last has been drawn, so a slow page skips frames.
+// The connection to santoor. It sends the next update only once the last has been drawn, so a slow page skips frames.
 
+import { dial } from './transport.js';
+
+/** @import { Line } from './transport.js' */
 /** @typedef {'connecting' | 'open' | 'frozen' | 'lost'} Connection */
 
 const RETRY_MS = 1000;
@@ -17,8 +20,8 @@ const listeners = new Map();
 const watchers = [];
 /** @type {(() => void)[]} */
 const openers = [];
-/** @type {WebSocket | undefined} */
-let socket;
+/** @type {Line | undefined} */
+let line;
 /** @type {Connection} */
 let connection = 'connecting';
 /** Counted in ticks of the watch, so that a page that was itself busy or asleep does not blame santoor. */
@@ -52,7 +55,7 @@ export function onOpen(begin) {
  * @param {object} request
  */
 export function ask(request) {
-  if (connection === 'open' && socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(request));
+  if (connection === 'open') line?.send(JSON.stringify(request));
 }
 
 /** @param {Connection} next */
@@ -77,36 +80,35 @@ function afterPaint(call) {
 }
 
 /**
- * @param {WebSocket} source
+ * @param {Line} source
  * @param {string} text
  */
 function receive(source, text) {
   silentMs = 0;
   become('open');
   const members = Object.entries(JSON.parse(text));
-  if (members.length > 0) afterPaint(() => source.readyState === WebSocket.OPEN && source.send('{"drawn":true}'));
+  if (members.length > 0) afterPaint(() => source.send('{"drawn":true}'));
   for (const [key, value] of members) listeners.get(key)?.forEach((show) => show(value));
 }
 
 function abandon() {
-  if (!socket) return;
-  socket.onopen = socket.onmessage = socket.onclose = null;
-  socket.close();
-  socket = undefined;
+  if (!line) return;
+  line.close();
+  line = undefined;
   become('lost');
   setTimeout(open, RETRY_MS);
 }
 
+function opened() {
+  silentMs = 0;
+  become('open');
+  for (const begin of openers) begin();
+}
+
 function open() {
-  const source = new WebSocket(`ws://${location.host}/santoor/panel${location.search}`);
-  [socket, silentMs] = [source, 0];
-  source.onopen = () => {
-    silentMs = 0;
-    become('open');
-    for (const begin of openers) begin();
-  };
-  source.onmessage = ({ data }) => receive(source, data);
-  source.onclose = abandon;
+  /** @type {Line} */
+  const source = dial({ onOpen: opened, onText: (text) => receive(source, text), onClose: abandon });
+  [line, silentMs] = [source, 0];
 }
 
 /** Connects, and again whenever santoor has gone. */

@@ -5,3 +5,4 @@ pub mod canvas;
 pub mod editing;
 mod lock;
 pub mod page;
+pub mod parts;

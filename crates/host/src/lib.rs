@@ -28,7 +28,6 @@ pub mod rate_limited_counter;
 pub mod record_ring;
 mod resampler;
 pub mod safety_mute;
-pub mod scope;
 pub mod score_writer;
 mod stream;
 #[cfg(test)]

@@ -2,8 +2,10 @@
 
 mod latest;
 mod mailbox;
+mod pacing;
 mod section;
 
 pub use latest::Latest;
 pub use mailbox::{Mailbox, Mailboxes, Place};
+pub use pacing::PacedPage;
 pub use section::{Section, Update};

@@ -3,24 +3,16 @@
 //! Each part of the page has a [`Service`], which writes to the [`Model`] on the main thread, and for each open page a
 //! `Section`, which sends that page what it lacks.
 
-mod causes;
-mod curves;
-mod digits;
-mod graphs;
+mod costs;
 mod links;
 mod liveness;
-mod log;
-mod meters;
 mod model;
-mod pacing;
-mod parameters;
+mod oscquery;
+mod parts;
 mod patch;
 mod picker;
 mod presets;
-mod sending;
 mod status;
-mod subscribers;
-mod wires;
 
 pub use links::say_links;
 pub use model::Model;
@@ -28,7 +20,9 @@ pub use model::Model;
 use super::editing::EditorPages;
 use crate::error::Error;
 use crate::service::{Service, SessionContext};
+use parts::{LogService, PartService};
 use rustc_hash::FxBuildHasher;
+use santoor_editor::parts::{graphs, log, meters, parameters, sending, wires};
 use santoor_host::lock;
 use santoor_host::output_stage::Status;
 use santoor_host::panel::{Links, PanelState, Server};
@@ -112,19 +106,27 @@ impl Panel {
         cx: &SessionContext,
     ) -> Self {
         *lock(&state.sender) = cx.sender.clone();
+        let (rate_hz, pages) = (cx.sender.clock.rate_hz, &model.mailboxes);
+        let player = Arc::new(patch::PanelPlayer(state.clone()));
         let parts: Vec<Box<dyn Service>> = vec![
             Box::new(santoor_editor::canvas::PatchReader::new(
                 model.patch.clone(),
                 model.latest.clone(),
             )),
             Box::new(status::PatchStatus::new(state.clone(), model.latest.clone())),
-            Box::new(parameters::Reader::new(state.clone(), model.parameters.clone())),
+            Box::new(PartService(parameters::Reader::new(model.parameters.clone()))),
+            Box::new(oscquery::Values(state.clone())),
             Box::new(presets::Presets::new(model.clone())),
-            Box::new(graphs::Graphs::new(model.clone(), status.clone(), cx)),
-            Box::new(meters::Meters::new(model.peaks.clone(), status.meters.len())),
-            Box::new(wires::Wires::new(model.wires.clone())),
-            Box::new(sending::Sending::new(state.clone(), model.clone())),
-            Box::new(log::Log::new(model.log.clone(), model.mailboxes.clone())),
+            Box::new(PartService(graphs::Graphs::new(
+                model.latest.clone(),
+                pages.clone(),
+                rate_hz,
+            ))),
+            Box::new(costs::Costs::new(model.latest.clone(), status.clone(), cx)),
+            Box::new(PartService(meters::Meters::new(model.peaks.clone(), status.meters.len()))),
+            Box::new(PartService(wires::Wires::new(model.wires.clone(), rate_hz))),
+            Box::new(sending::Sending::new(player, pages.clone(), model.log.clone())),
+            Box::new(LogService::new(log::Log::new(model.log.clone(), pages.clone(), rate_hz))),
         ];
         Self { state, model, _server: None, parts }
     }

@@ -1,14 +1,16 @@
 //! What the main thread keeps current for the pages. A plug-in's outlasts its engines.
 
 use super::liveness::Liveness;
-use super::pacing::PacedPage;
-use super::subscribers::Subscribers;
-use super::{log, meters, parameters, patch, picker, wires};
+use super::parts::ServedPage;
+use super::{patch, picker};
 use crate::services::editing::EditorPages;
 use santoor_editor::canvas::{CanvasSection, Patch, SearchSection};
 use santoor_editor::page::Latest;
 use santoor_editor::page::Mailboxes;
+use santoor_editor::page::PacedPage;
 use santoor_editor::page::Section;
+use santoor_editor::parts::sending::Sending;
+use santoor_editor::parts::{Subscribers, log, meters, parameters, wires};
 use santoor_host::panel::{Page, PanelState};
 use std::sync::Arc;
 
@@ -31,13 +33,14 @@ impl Model {
     }
 
     pub(super) fn new_page(&self, state: Arc<PanelState>) -> Box<dyn Page> {
+        let player = Arc::new(patch::PanelPlayer(state.clone()));
         let mut sections: Vec<Box<dyn Section>> = vec![
-            Box::new(self.mailboxes.section(&["typed", "repeat", "command", "savePreset"])),
-            Box::new(self.parameters.section(state.clone())),
-            Box::new(picker::PickerSection::new(state.clone())),
+            Box::new(self.mailboxes.section(Sending::REQUESTS)),
+            Box::new(self.parameters.section(player.clone())),
+            Box::new(picker::PickerSection::new(state)),
             Box::new(self.liveness.clone()),
             Box::new(self.latest.section()),
-            Box::new(CanvasSection::new(self.patch.clone(), Arc::new(patch::PanelPlayer(state)))),
+            Box::new(CanvasSection::new(self.patch.clone(), player)),
         ];
         sections.extend(self.editor.iter().flat_map(EditorPages::sections));
         sections.extend([
@@ -46,6 +49,6 @@ impl Model {
             Box::new(wires::WireSection::new(self.wires.clone())),
             Box::new(log::Cursor::new(self.log.clone())),
         ]);
-        Box::new(PacedPage::new(sections))
+        Box::new(ServedPage(PacedPage::new(sections)))
     }
 }

@@ -1,16 +1,16 @@
-//! Keeps the parameters current, for pages and for OSCQuery. A page is sent only the readings that have changed.
+//! Keeps the parameters current. A page is sent only the readings that have changed.
 
 use super::digits::parameter_digits;
-use crate::service::{Service, SessionContext};
+use crate::canvas::Player;
+use crate::lock::lock;
+use crate::page::{Section, Update};
+use crate::parts::part::Part;
 use rustc_hash::FxHashMap;
-use santoor_editor::page::{Section, Update};
+use santoor_engine::Controller;
 use santoor_engine::patch_index::{ParameterInfo, PatchIndex};
-use santoor_host::lock;
-use santoor_host::panel::{PanelState, address_of};
 use santoor_runtime::report::host_protocol::PARAMETER;
 use santoor_runtime::{Reading, TelemetryRequest};
 use serde_json::{Value as Json, json};
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 /// A full update still has this much for readings.
@@ -54,7 +54,7 @@ impl Parameters {
     }
 
     /// Whether any of them has another value than a preset gives it.
-    pub(super) fn differ_from(&self, values: &[(String, f64)]) -> bool {
+    pub fn differ_from(&self, values: &[(String, f64)]) -> bool {
         let saved = values.iter().map(|(name, value)| (name.trim_start_matches('/'), *value));
         let (saved, table) = (FxHashMap::from_iter(saved), lock(&self.0));
         table.list.iter().zip(&table.readings).any(|((name, _), reading)| {
@@ -63,60 +63,50 @@ impl Parameters {
         })
     }
 
-    pub(super) fn section(&self, state: Arc<PanelState>) -> impl Section + use<> {
+    pub fn section(&self, player: Arc<dyn Player>) -> impl Section + use<> {
         let (list, sent, next) = Default::default();
-        ParameterSection { parameters: self.clone(), state, list, sent, next }
+        ParameterSection { parameters: self.clone(), player, list, sent, next }
     }
 }
 
 /// Takes the readings from the engine.
 pub struct Reader {
-    state: Arc<PanelState>,
     parameters: Parameters,
     index: Arc<PatchIndex>,
 }
 
 impl Reader {
-    pub fn new(state: Arc<PanelState>, parameters: Parameters) -> Self {
-        Self { state, parameters, index: Arc::default() }
+    pub fn new(parameters: Parameters) -> Self {
+        Self { parameters, index: Arc::default() }
     }
 
-    fn follow_version(&mut self, cx: &SessionContext) {
-        if !Arc::ptr_eq(&self.index, cx.controller.telemetry_index()) {
-            self.index = cx.controller.telemetry_index().clone();
+    fn follow_version(&mut self, controller: &Controller) {
+        if !Arc::ptr_eq(&self.index, controller.telemetry_index()) {
+            self.index = controller.telemetry_index().clone();
             self.parameters.set_list(&self.index.parameters);
         }
     }
 }
 
-impl Service for Reader {
-    fn poll(&mut self, cx: &mut SessionContext) {
-        self.follow_version(cx);
-        if let Some(request) = &mut cx.next_telemetry {
+impl Part for Reader {
+    fn poll(&mut self, controller: &Controller, request: Option<&mut TelemetryRequest>) {
+        self.follow_version(controller);
+        if let Some(request) = request {
             let nodes = self.index.parameters.iter().map(|parameter| parameter.node);
             request.readings = nodes.map(|node| (node, Reading::default())).collect();
         }
     }
 
-    fn on_telemetry(&mut self, telemetry: &TelemetryRequest, cx: &mut SessionContext) {
-        self.follow_version(cx);
-        let readings = || telemetry.readings.iter().map(|(_, reading)| *reading);
-        lock(&self.parameters.0).readings.iter_mut().zip(readings()).for_each(|it| *it.0 = it.1);
-        if self.state.values.receiver_count() > 0 {
-            let addresses = self.index.parameters.iter().map(|it| address_of(&it.name));
-            let readings = addresses.zip(readings()).filter_map(|it| Some((it.0?, it.1)));
-            let readings = BTreeMap::from_iter(readings);
-            // First, since a request reads the tree as soon as the values have come.
-            self.state.methods.send_if_modified(|methods| methods.note_ranges(&readings));
-            let values = readings.into_iter().map(|(address, it)| (address, it.value.into()));
-            self.state.values.send_replace(values.collect());
-        }
+    fn on_telemetry(&mut self, controller: &Controller, telemetry: &TelemetryRequest) {
+        self.follow_version(controller);
+        let readings = telemetry.readings.iter().map(|(_, reading)| *reading);
+        lock(&self.parameters.0).readings.iter_mut().zip(readings).for_each(|it| *it.0 = it.1);
     }
 }
 
 struct ParameterSection {
     parameters: Parameters,
-    state: Arc<PanelState>,
+    player: Arc<dyn Player>,
     list: Option<List>,
     sent: Vec<Option<Reading>>,
     /// Where the last update ran out of room, so that all get their turn.
@@ -143,7 +133,7 @@ fn change(index: usize, reading: &Reading, sent: Option<&Reading>) -> Option<Str
 impl Section for ParameterSection {
     fn handle(&mut self, request: &Json) {
         if let Some((name, value)) = request["parameter"].as_str().zip(request["value"].as_f64()) {
-            self.state.send(PARAMETER, &[name.into(), value.into()]);
+            self.player.send(PARAMETER, &[name.into(), value.into()]);
         }
     }
 

@@ -2,13 +2,14 @@
 //!
 //! The engine reports a message from outside, and then all that follows from it.
 
-use santoor_editor::page::{Mailbox, Mailboxes, Place};
+use crate::page::{Mailbox, Mailboxes, Place};
 use santoor_patch::atom::value::{self, Value};
+use santoor_platform::clock::Instant;
 use santoor_runtime::report::host_protocol::{
     HOST_PREFIX, LEARN, LINE_TIME, MIDI_OUT, PRESET_RECALL, UNLEARN,
 };
 use santoor_runtime::report::{Event, Report};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// The engine drops what it has no room for, so not every message is reported.
 const MAX_WAIT: Duration = Duration::from_secs(30);

@@ -4,4 +4,4 @@ mod spectrum;
 mod trace;
 
 pub use spectrum::Spectrum;
-pub use trace::{Point, Trace, range_of};
+pub use trace::{Trace, range_of};

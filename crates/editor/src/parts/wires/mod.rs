@@ -10,7 +10,8 @@ pub use followed::Followed;
 pub use section::WireSection;
 
 use super::subscribers::Subscribers;
-use crate::service::{Service, SessionContext};
+use crate::parts::part::Part;
+use santoor_engine::Controller;
 use santoor_engine::patch_index::PatchIndex;
 use santoor_runtime::{MAX_TAPS, Tap, TapState, TelemetryRequest};
 use serde_json::json;
@@ -20,19 +21,20 @@ pub struct Wires {
     pages: Subscribers<Followed>,
     /// Of the version that the last telemetry came from.
     version: Option<Arc<PatchIndex>>,
+    rate_hz: f64,
 }
 
 impl Wires {
-    pub fn new(pages: Subscribers<Followed>) -> Self {
-        Self { pages, version: None }
+    pub fn new(pages: Subscribers<Followed>, rate_hz: f64) -> Self {
+        Self { pages, version: None, rate_hz }
     }
 }
 
-impl Service for Wires {
-    fn poll(&mut self, cx: &mut SessionContext) {
-        let Some(TelemetryRequest { taps, .. }) = &mut cx.next_telemetry else { return };
-        self.pages.visit(|followed| followed.keep_track(cx.controller.telemetry_index()));
-        self.pages.visit(|followed| match followed.source_in(cx.controller.telemetry_index()) {
+impl Part for Wires {
+    fn poll(&mut self, controller: &Controller, request: Option<&mut TelemetryRequest>) {
+        let Some(TelemetryRequest { taps, .. }) = request else { return };
+        self.pages.visit(|followed| followed.keep_track(controller.telemetry_index()));
+        self.pages.visit(|followed| match followed.source_in(controller.telemetry_index()) {
             None => followed.status = json!({ "state": "noBox" }),
             Some(source) if taps.iter().any(|tap| tap.source == source) => {}
             Some(_) if taps.len() == MAX_TAPS => {
@@ -41,14 +43,14 @@ impl Service for Wires {
             Some(source) => taps.push(Tap {
                 source,
                 state: TapState::NoBox,
-                signal: signal::room(cx.sender.clock.rate_hz),
+                signal: signal::room(self.rate_hz),
                 messages: messages::room(),
             }),
         });
     }
 
-    fn on_telemetry(&mut self, telemetry: &TelemetryRequest, cx: &mut SessionContext) {
-        let version = cx.controller.telemetry_index();
+    fn on_telemetry(&mut self, controller: &Controller, telemetry: &TelemetryRequest) {
+        let version = controller.telemetry_index();
         let is_new =
             self.version.replace(version.clone()).is_none_or(|it| !Arc::ptr_eq(&it, version));
         self.pages.visit(|followed| {
@@ -56,7 +58,7 @@ impl Service for Wires {
                 followed.history.note_new_version();
             }
             // It is looked up again, since the request may have been made for the last version.
-            let source = followed.source_in(cx.controller.telemetry_index());
+            let source = followed.source_in(controller.telemetry_index());
             if let Some(tap) = telemetry.taps.iter().find(|tap| Some(tap.source) == source) {
                 followed.add(tap);
             }

@@ -1,8 +1,8 @@
 //! The signal of a followed wire, with a trace for each span, so that a longer one shows what has already passed.
 
-use crate::services::panel::curves::window_of;
-use crate::services::panel::digits::digits;
-use santoor_host::scope::Trace;
+use crate::parts::curves::window_of;
+use crate::parts::digits::digits;
+use crate::parts::scope::Trace;
 use santoor_runtime::TappedSignal;
 use serde_json::{Value as Json, json};
 

@@ -1,9 +1,9 @@
 //! Sends a page no more than it has drawn, and no more than a phone's network carries.
 
-use santoor_editor::page::{Section, Update};
-use santoor_host::panel::Page;
+use super::section::{Section, Update};
+use santoor_platform::clock::Instant;
 use serde_json::Value as Json;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const BYTES_PER_SECOND: f64 = 200_000.0;
 /// A page that draws six times a second still gets the whole rate, which its log may need.
@@ -31,14 +31,14 @@ impl PacedPage {
     }
 
     fn update_at(&mut self, now: Instant) -> Option<String> {
-        let seconds = now.duration_since(std::mem::replace(&mut self.refilled, now)).as_secs_f64();
+        let seconds = now.since(std::mem::replace(&mut self.refilled, now)).as_secs_f64();
         self.allowed_bytes = (self.allowed_bytes + seconds * BYTES_PER_SECOND).min(BURST_BYTES);
         let mut update = Update::new(self.allowed_bytes as usize);
         if !self.is_drawing && self.allowed_bytes > 0.0 {
             self.sections.iter_mut().for_each(|section| section.update(&mut update));
             self.is_drawing = !update.is_empty();
         }
-        if update.is_empty() && now.duration_since(self.sent) < HEARTBEAT {
+        if update.is_empty() && now.since(self.sent) < HEARTBEAT {
             return None;
         }
         let text = update.finish();
@@ -46,15 +46,14 @@ impl PacedPage {
         self.sent = now;
         Some(text)
     }
-}
 
-impl Page for PacedPage {
-    fn handle(&mut self, request: &Json) {
+    pub fn handle(&mut self, request: &Json) {
         self.is_drawing &= request["drawn"].is_null();
         self.sections.iter_mut().for_each(|section| section.handle(request));
     }
 
-    fn update(&mut self) -> Option<String> {
+    /// JSON of what has changed.
+    pub fn update(&mut self) -> Option<String> {
         self.update_at(Instant::now())
     }
 }
@@ -77,7 +76,7 @@ mod tests {
         let (mut page, start) = (PacedPage::new(vec![Box::new(Flood)]), Instant::now());
         let update = |tick: u64| {
             draws.then(|| page.handle(&json!({ "drawn": true })));
-            page.update_at(start + Duration::from_millis(33 * tick))
+            page.update_at(start.plus(Duration::from_millis(33 * tick)))
         };
         (0..303).filter_map(update).collect()
     }

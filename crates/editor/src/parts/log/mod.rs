@@ -5,20 +5,17 @@ mod history;
 mod text;
 
 pub use cursor::Cursor;
-pub use history::History;
+pub use history::{History, seconds_since_1970};
 pub use text::read_typed;
 
-use crate::service::{Service, SessionContext};
-use history::{Kind, seconds_since_1970};
-use santoor_editor::page::Mailboxes;
-use santoor_host::clock::WallClockAnchor;
+use crate::page::Mailboxes;
+use history::Kind;
 use santoor_patch::Severity;
 use santoor_runtime::report::host_protocol::{
     GUI, HOST_PREFIX, LEARNED, LINE_TIME, LINK, MIDI_IN, MIDI_OUT, PRESET_RECALL, PRESET_VALUES,
     UNLEARNED,
 };
 use santoor_runtime::report::{Event, Report};
-use std::time::Instant;
 
 /// What santoor sends to itself. Link's beats come so often that they would hide all else.
 const UNLOGGED: [&str; 7] =
@@ -27,7 +24,7 @@ const UNLOGGED: [&str; 7] =
 pub struct Log {
     history: History,
     pages: Mailboxes,
-    anchor: WallClockAnchor,
+    rate_hz: f64,
     /// The host's answers to requests. They are not in the console's transcript.
     replies: Vec<Event>,
     /// Whether a page was open at the last poll, if one has ever been.
@@ -53,28 +50,13 @@ fn kind_of(report: &Report) -> Option<Kind> {
 }
 
 impl Log {
-    pub fn new(history: History, pages: Mailboxes) -> Self {
-        Self {
-            history,
-            pages,
-            anchor: WallClockAnchor::default(),
-            replies: Vec::new(),
-            had_pages: None,
-        }
+    pub fn new(history: History, pages: Mailboxes, rate_hz: f64) -> Self {
+        Self { history, pages, rate_hz, replies: Vec::new(), had_pages: None }
     }
 
-    /// In seconds since 1970. A plug-in's host keeps no clock for it.
-    fn time_of_first_frame(&mut self, now: f64, cx: &SessionContext) -> f64 {
-        let clock = &cx.sender.clock;
-        let frame = clock.frame_at(Instant::now()).unwrap_or(cx.controller.frame() as f64);
-        self.anchor.start(now, now - frame / clock.rate_hz)
-    }
-}
-
-impl Service for Log {
-    fn poll(&mut self, cx: &mut SessionContext) {
-        let (now, rate_hz) = (seconds_since_1970(), cx.sender.clock.rate_hz);
-        let start = self.time_of_first_frame(now, cx);
+    /// Takes all reports in their order. `start` is the time of the engine's first frame, in seconds since 1970.
+    pub fn add(&mut self, transcript: Vec<Report>, start: f64) {
+        let (now, rate_hz) = (seconds_since_1970(), self.rate_hz);
         let (history, has_pages) = (&self.history, self.pages.has_pages());
         if has_pages && self.had_pages == Some(false) {
             history.add(
@@ -86,7 +68,7 @@ impl Service for Log {
         self.had_pages = Some(has_pages).filter(|_| has_pages || self.had_pages.is_some());
         // A line of text has the time of the event before it, if there is one.
         let (mut seconds, mut received) = (now, None);
-        for report in std::mem::take(&mut cx.console.transcript) {
+        for report in transcript {
             if let Report::Received(event) | Report::Sent(event) = &report {
                 seconds = start + event.frame as f64 / rate_hz;
             }
@@ -112,7 +94,8 @@ impl Service for Log {
         self.replies.drain(..).for_each(|reply| history.add_event(Kind::Out, now, reply));
     }
 
-    fn on_report(&mut self, report: &Report, _: &mut SessionContext) {
+    /// Gets what the host has made of a request.
+    pub fn on_report(&mut self, report: &Report) {
         if let Report::Sent(reply) = report
             && reply.receiver.starts_with(HOST_PREFIX)
             && self.pages.has_pages()

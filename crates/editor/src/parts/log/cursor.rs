@@ -1,10 +1,11 @@
 //! How far one page has read the log.
 
 use super::history::{History, Kind, Line, Lines};
-use santoor_editor::page::{Section, Update};
-use santoor_host::lock;
+use crate::lock::lock;
+use crate::page::{Section, Update};
+use santoor_platform::clock::Instant;
 use serde_json::{Value as Json, json};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A new page starts with so many, and one that skips ahead goes on with them.
 const RECENT_LINES: u64 = 1000;
@@ -55,7 +56,7 @@ impl Cursor {
         let lines = lock(&self.history.0);
         let Some(mut next) = self.next.filter(|next| *next < lines.count) else { return };
         let oldest = lines.all.from(0).next().map_or(lines.count, |(number, _)| number);
-        let is_late = self.behind_since.is_some_and(|since| now - since > MAX_TIME_BEHIND);
+        let is_late = self.behind_since.is_some_and(|since| now.since(since) > MAX_TIME_BEHIND);
         let recent = lines.count.saturating_sub(RECENT_LINES).max(oldest);
         let mut batch = Batch::default();
         if next < recent && (is_late || next == 0 || next < oldest) {
@@ -133,7 +134,7 @@ mod tests {
                 (0..499).for_each(|_| history.add(Kind::Print, 1.0, "print"));
                 history.add(Kind::Error, 1.0, "error");
             }
-            all.extend(texts(&read(&mut cursor, start + Duration::from_millis(33 * tick))));
+            all.extend(texts(&read(&mut cursor, start.plus(Duration::from_millis(33 * tick)))));
         }
         let count = |text: &str| all.iter().filter(|it| *it == text).count();
         let gaps = all.iter().filter_map(|it| it.strip_prefix("lines left out: ")?.split_once(';'));

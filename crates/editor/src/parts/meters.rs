@@ -1,14 +1,16 @@
 //! The peaks of the output channels and of each `[bus~]`. A page gets the highest since its last update.
 
 use super::subscribers::{Subscribers, Subscription};
-use crate::service::{Service, SessionContext};
-use santoor_editor::page::{Section, Update};
+use crate::lock::lock;
+use crate::page::{Section, Update};
+use crate::parts::part::Part;
+use santoor_engine::Controller;
 use santoor_engine::patch_index::PatchIndex;
-use santoor_host::lock;
+use santoor_platform::clock::Instant;
 use santoor_runtime::{NodeId, TelemetryRequest};
 use serde_json::{Value as Json, json};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const ROUNDING: f32 = 5e-5;
 const MAX_BUSES: usize = 256;
@@ -63,17 +65,17 @@ impl Meters {
     }
 }
 
-impl Service for Meters {
-    fn poll(&mut self, cx: &mut SessionContext) {
-        let buses = cx.controller.telemetry_index().buses.iter().take(MAX_BUSES);
-        if let Some(request) = &mut cx.next_telemetry {
+impl Part for Meters {
+    fn poll(&mut self, controller: &Controller, request: Option<&mut TelemetryRequest>) {
+        let buses = controller.telemetry_index().buses.iter().take(MAX_BUSES);
+        if let Some(request) = request {
             request.peaks = vec![0.0; self.channels];
             request.bus_peaks = buses.map(|(id, _)| (*id, [0.0; 2])).collect();
         }
     }
 
-    fn on_telemetry(&mut self, telemetry: &TelemetryRequest, cx: &mut SessionContext) {
-        let index = cx.controller.telemetry_index();
+    fn on_telemetry(&mut self, controller: &Controller, telemetry: &TelemetryRequest) {
+        let index = controller.telemetry_index();
         self.layout.take_if(|(known, _)| !Arc::ptr_eq(known, index));
         let (_, layout) = self.layout.get_or_insert_with(|| {
             (index.clone(), layout_of(index, self.channels).to_string().into())
@@ -116,7 +118,8 @@ impl Section for MeterSection {
         let levels = Json::from_iter(peaks.highest.drain(..).map(level_of)).to_string();
         if levels != self.sent_levels {
             update.insert("levels", &levels);
-            self.next_due = now + Duration::from_secs_f64(levels.len() as f64 / BYTES_PER_SECOND);
+            self.next_due =
+                now.plus(Duration::from_secs_f64(levels.len() as f64 / BYTES_PER_SECOND));
             self.sent_levels = levels;
         }
     }

@@ -1,6 +1,6 @@
 //! Messages as the log shows them and as the send field takes them. Both are the text of a score.
 
-use crate::services::panel::digits::word;
+use crate::parts::digits::word;
 use santoor_patch::atom::Escaped;
 use santoor_patch::atom::value::Value;
 use santoor_patch::{Diagnostic, score};

@@ -2,11 +2,12 @@
 
 use super::followed::Followed;
 use super::messages::BURST_BYTES;
-use crate::services::panel::subscribers::{Subscribers, Subscription};
-use santoor_editor::page::{Section, Update};
-use santoor_host::lock;
+use crate::lock::lock;
+use crate::page::{Section, Update};
+use crate::parts::subscribers::{Subscribers, Subscription};
+use santoor_platform::clock::Instant;
 use serde_json::{Map, Value as Json};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const LINE_BYTES_PER_SECOND: f64 = 20_000.0;
 const TRACE_INTERVAL: Duration = Duration::from_millis(60);
@@ -62,7 +63,7 @@ impl Section for WireSection {
             news.insert("status".into(), followed.status.clone());
         }
 
-        let seconds = now.duration_since(std::mem::replace(&mut self.refilled, now)).as_secs_f64();
+        let seconds = now.since(std::mem::replace(&mut self.refilled, now)).as_secs_f64();
         self.allowed_bytes =
             (self.allowed_bytes + seconds * LINE_BYTES_PER_SECOND).min(BURST_BYTES as f64);
         if self.allowed_bytes > 0.0 {
@@ -75,7 +76,7 @@ impl Section for WireSection {
             && let Some(signal) = followed.signal.as_mut().and_then(|it| it.take_view(view.span_ms))
             && signal != view.sent_signal
         {
-            (view.sent_signal, self.trace_due) = (signal.clone(), now + TRACE_INTERVAL);
+            (view.sent_signal, self.trace_due) = (signal.clone(), now.plus(TRACE_INTERVAL));
             news.insert("signal".into(), signal);
         }
         if !news.is_empty() {

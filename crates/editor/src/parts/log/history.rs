@@ -1,12 +1,12 @@
 //! The recent lines, for pages to catch up on, and the messages that `repeat` cannot read from their text.
 
 use super::text::{of_message, shortened, stands_for};
-use santoor_host::lock;
+use crate::lock::lock;
 use santoor_patch::atom::value::ValueRef;
+use santoor_platform::clock::wall_time;
 use santoor_runtime::report::Event;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
 
 const MAX_LINE_BYTES: usize = 4 << 20;
 const MAX_PROBLEM_BYTES: usize = 1 << 16;
@@ -81,7 +81,7 @@ pub struct Lines {
 pub struct History(pub(super) Arc<Mutex<Lines>>);
 
 pub fn seconds_since_1970() -> f64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+    wall_time().as_secs_f64()
 }
 
 impl Default for History {

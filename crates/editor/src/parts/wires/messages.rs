@@ -1,6 +1,6 @@
 //! The messages of a followed wire, as lines that its page has yet to get.
 
-use crate::services::panel::digits::{digits, word};
+use crate::parts::digits::{digits, word};
 use santoor_patch::atom::{Atom, Symbol};
 use santoor_runtime::{TappedMessages, Time};
 use serde_json::{Value as Json, json};

@@ -1,7 +1,7 @@
 //! How traces and spectra are spelled for a page.
 
 use super::digits::digits;
-use santoor_host::scope::{Trace, range_of};
+use crate::parts::scope::{Trace, range_of};
 use serde_json::{Value as Json, json};
 
 /// Two hexadecimal digits for each share from 0 to 1. No plot is higher than that resolves.

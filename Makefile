@@ -1,7 +1,7 @@
 BUILT := $(or $(CARGO_TARGET_DIR),target)
 SANTOOR := $(BUILT)/release/santoor
 
-PLATFORMS := web plugin godot unity windows
+PLATFORMS := web playground plugin godot unity windows
 CHECKS := $(addprefix check-,$(PLATFORMS))
 
 .PHONY: build demo test check-panel check-neon check-link banks build-packages test-packages dist $(PLATFORMS) $(CHECKS)

@@ -5,7 +5,7 @@ import { type Bytes, fetchFile, pathOf, read, resolvePath, urlOf, urlOfPath, wit
 import type { Files, Options, Source } from './types.js';
 
 /** Where `crates/files/src/sofa.rs` looks for the responses of a head. */
-const HEAD_PATH = '/<santoor>/kemar.sofa';
+export const HEAD_PATH = '/<santoor>/kemar.sofa';
 /** A browser refuses some thousands of requests at once. */
 const PARALLEL_FETCHES = 32;
 

@@ -5,6 +5,8 @@
 #![allow(unsafe_code)]
 
 mod buffers;
+#[cfg(feature = "editor")]
+mod editor;
 mod records;
 mod words;
 
@@ -17,7 +19,8 @@ use std::alloc::System;
 use std::cell::RefCell;
 
 /// Half of what 32 bits can address, which leaves room for the one request that passes the limit.
-const MAX_MEMORY_MIB: u32 = 2048;
+/// The playground opens strangers' patches, and gives them less.
+const MAX_MEMORY_MIB: u32 = if cfg!(feature = "editor") { 512 } else { 2048 };
 /// Its pages take memory only once they are used.
 const FIRST_HEAP_BYTES: usize = 64 << 20;
 
@@ -66,6 +69,7 @@ extern "C" fn open_patch(
             _ => ReloadOn::Now,
         };
         it.max_memory = MAX_MEMORY_MIB;
+        it.internal.is_inspectable = cfg!(feature = "editor");
         it.internal.allocated_bytes = Some(|| ALLOCATOR.allocated());
     });
     let halves = answer(words::take(|path, _| santoor_engine::open(path, &settings)));

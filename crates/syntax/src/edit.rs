@@ -1,6 +1,6 @@
 //! The edits that can be made to one canvas.
 
-use santoor_patch::{Format, PortSignature, Position};
+use santoor_patch::{PortSignature, Position};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BoxKind {
@@ -35,7 +35,7 @@ pub enum Edit {
         items: Vec<usize>,
         wires: Vec<[usize; 4]>,
     },
-    /// Takes what [`Tree::copy`] gives, or any `.wire` or `.pd` text. Places move by `offset`.
+    /// Takes what [`crate::Tree::copy`] gives, or any `.wire` or `.pd` text. Places move by `offset`.
     Paste {
         text: String,
         offset: Position,
@@ -46,7 +46,7 @@ pub enum Edit {
         name: String,
         places: Vec<Position>,
     },
-    /// Sets some of those that [`Tree::properties`] lists.
+    /// Sets some of those that [`crate::Tree::properties`] lists.
     SetProperties {
         item: usize,
         values: Vec<(String, String)>,
@@ -60,42 +60,4 @@ pub struct Edited {
     pub items: Vec<usize>,
     /// What the edit has done besides what was asked, such as removing a wire.
     pub notes: Vec<String>,
-}
-
-pub struct Tree;
-
-/// `canvas` has the index of each subpatch on the way to it, and `ports` those of each of its items that could be made.
-impl Tree {
-    pub fn parse(_format: Format, _text: &str) -> Result<Self, String> {
-        Ok(Self)
-    }
-
-    pub fn apply(
-        &self,
-        _canvas: &[usize],
-        _ports: &[Option<PortSignature>],
-        _edit: &Edit,
-    ) -> Result<Edited, String> {
-        Err("not yet".into())
-    }
-
-    /// These boxes and the wires among them, as text in the file's own format.
-    pub fn copy(
-        &self,
-        _canvas: &[usize],
-        _ports: &[Option<PortSignature>],
-        _items: &[usize],
-    ) -> Result<String, String> {
-        Err("not yet".into())
-    }
-
-    /// What a user would type to make the box.
-    pub fn typed_text(&self, _canvas: &[usize], _item: usize) -> Option<String> {
-        None
-    }
-
-    /// Each by the name of its attribute without the `@`, or `name`, with its value as a user would type it. One that is not set is empty.
-    pub fn properties(&self, _canvas: &[usize], _item: usize) -> Vec<(String, String)> {
-        Vec::new()
-    }
 }

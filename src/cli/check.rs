@@ -37,7 +37,7 @@ impl Check {
             it.search_paths = self.paths.clone();
             self.externals.apply(it);
         });
-        let Findings { diagnostics: found, posted } = check_with(&self.patches, &settings);
+        let Findings { diagnostics: found, posted, .. } = check_with(&self.patches, &settings);
         posted.iter().for_each(|line| console.say(line));
         match self.format {
             Format::Text => {

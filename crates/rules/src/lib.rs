@@ -15,7 +15,7 @@ mod source_map;
 
 pub use diagnostics::{Detail, Diagnostics, RawDiagnostic, label};
 pub use error_counts::ErrorCounts;
-pub use file_names::{Access, FileName, access, file_names};
+pub use file_names::{Access, FileName, access, file_and_arrays, file_names};
 pub use literals::{Delivery, deliveries, reached_from_outside};
 pub use missing_files::{check as check_files, files_in};
 pub use reported::{check_building, check_planning};

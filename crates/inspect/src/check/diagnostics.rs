@@ -41,6 +41,7 @@ impl LocatedDiagnostic {
             raw.message = format!("{subject}: {}", raw.message);
         }
         let span = raw.span.map(|span| if span.end == 0 { whole_line(text, span) } else { span });
+        raw.span = span;
         let parts = span.and_then(|span| {
             let (start, end) = (span.start as usize, span.end as usize);
             Some((span, text.get(..start)?, text.get(start..end)?, text.get(..end)?))

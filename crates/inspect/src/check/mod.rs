@@ -15,7 +15,7 @@ mod tests;
 pub use diagnostics::LocatedDiagnostic;
 use rustc_hash::FxHashSet;
 use santoor_engine::{Settings, classes};
-use santoor_files::pack;
+use santoor_files::{pack, vfs};
 use santoor_patch::Diagnostic;
 use santoor_rules::{Diagnostics, RawDiagnostic, SourceMap};
 use santoor_runtime::{Loader, ReloadIdentity, World};
@@ -25,6 +25,8 @@ pub struct Findings {
     pub diagnostics: Vec<LocatedDiagnostic>,
     /// What externals have posted while they were loaded and made.
     pub posted: Vec<String>,
+    /// The real paths of the files whose boxes were made.
+    pub files: FxHashSet<PathBuf>,
 }
 
 pub fn check(patches: &[PathBuf], search_paths: &[PathBuf]) -> Vec<LocatedDiagnostic> {
@@ -44,7 +46,9 @@ pub fn check_with(patches: &[PathBuf], settings: &Settings) -> Findings {
     let mut seen = FxHashSet::default();
     let found = checked.iter().filter(|one| !is_abstraction(one)).flat_map(|one| &one.found);
     let diagnostics = found.filter(|one| seen.insert(&one.diagnostic)).cloned().collect();
-    Findings { diagnostics, posted: checked.into_iter().flat_map(|one| one.posted).collect() }
+    let files = checked.iter().flat_map(|one| one.uses.iter().cloned()).collect();
+    let posted = checked.into_iter().flat_map(|one| one.posted).collect();
+    Findings { diagnostics, posted, files }
 }
 
 /// The result for one patch. Its paths are canonical.
@@ -56,12 +60,12 @@ struct Checked {
     posted: Vec<String>,
 }
 
-pub(crate) fn searching(search_paths: &[PathBuf]) -> Settings {
+pub fn searching(search_paths: &[PathBuf]) -> Settings {
     Settings::default().with(|it| it.search_paths = search_paths.into())
 }
 
 /// Builds a patch, and sends it no message.
-pub(crate) fn build(file: &Path, settings: &Settings) -> Result<Box<World>, Diagnostic> {
+pub fn build(file: &Path, settings: &Settings) -> Result<Box<World>, Diagnostic> {
     let settings = settings.clone().with(|it| it.real_time = false);
     let mut loader = Loader::new(ReloadIdentity::default());
     loader.restores = false;
@@ -93,10 +97,10 @@ fn check_one(file: &Path, settings: &Settings) -> Checked {
         diagnostics.extend(reasons.is_empty().then(|| RawDiagnostic::of(error, None)));
         diagnostics.extend(reasons);
     }
-    let uses = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+    let uses = files.iter().filter_map(|file| vfs::real_path(file).ok()).collect();
     let posted = built.iter().flat_map(|world| building::take_posted(world)).collect();
     Checked {
-        file: file.canonicalize().ok(),
+        file: vfs::real_path(file).ok(),
         uses,
         found: diagnostics::locate(diagnostics),
         posted,

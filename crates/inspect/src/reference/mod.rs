@@ -12,6 +12,7 @@ use santoor_engine::classes;
 use santoor_patch::Side;
 use santoor_runtime::class::table::{Argument, Method, Port};
 use santoor_runtime::prelude::{Class, PortKind};
+use std::sync::LazyLock;
 
 /// All that the reference says of one object.
 pub struct Entry {
@@ -19,7 +20,7 @@ pub struct Entry {
     pub names: Vec<&'static str>,
     family: &'static Family,
     /// The box as it is typed, with its arguments in capitals.
-    usage: String,
+    pub usage: String,
     doc: String,
     rows: Vec<Row>,
 }
@@ -32,7 +33,12 @@ struct Row {
 }
 
 /// In the order of their families.
-pub fn entries() -> Vec<Entry> {
+pub fn entries() -> &'static [Entry] {
+    static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(make_entries);
+    &ENTRIES
+}
+
+fn make_entries() -> Vec<Entry> {
     // Nobody can type the built-in nodes, which the pages on MIDI, presets and playing live explain.
     let is_hidden = |name| classes::BUILTIN_NODES.contains(&name) || name == "#fade";
     let classes = classes::classes().filter(|class| !is_hidden(class.names[0]));
@@ -94,6 +100,11 @@ impl Entry {
         Self { names: vec![name], family, usage: usage.into(), doc: doc.trim().into(), rows }
     }
 
+    /// The first sentence about it.
+    pub fn summary(&self) -> &str {
+        self.doc.split_inclusive(". ").next().unwrap_or_default().trim_end()
+    }
+
     fn other_names(&self) -> Option<String> {
         let others = Vec::from_iter(self.names[1..].iter().map(|name| format!("`{name}`")));
         (!others.is_empty()).then(|| format!("Also: {}.", others.join(", ")))
@@ -117,7 +128,8 @@ fn placeholder(argument: &Argument) -> String {
     format!("{}{more}", argument.name.trim_start_matches("r#").to_uppercase())
 }
 
-fn usage(head: &str, arguments: &[Argument]) -> String {
+/// How a box or a message is typed, with its arguments in capitals.
+pub fn usage(head: &str, arguments: &[Argument]) -> String {
     let written = arguments.iter().filter(|argument| !argument.kind.is_empty());
     Vec::from_iter([head.into()].into_iter().chain(written.map(placeholder))).join(" ")
 }

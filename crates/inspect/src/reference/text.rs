@@ -12,8 +12,7 @@ pub fn list() -> String {
     for family in entries().chunk_by(|one, next| one.family == next.family) {
         text += &format!("{}\n", family[0].family.title);
         for entry in family {
-            let summary = entry.doc.split_inclusive(". ").next().unwrap_or_default();
-            text += &columns(&entry.names.join(", "), 2, summary);
+            text += &columns(&entry.names.join(", "), 2, entry.summary());
         }
         text.push('\n');
     }
@@ -62,12 +61,12 @@ fn entry(entry: &Entry) -> String {
     text
 }
 
-fn paragraph(text: &str) -> String {
+pub fn paragraph(text: &str) -> String {
     text.lines().map(|line| wrap(line, WIDTH).join("\n") + "\n").collect()
 }
 
 /// A term that is too long for its column gets lines of its own.
-fn columns(term: &str, indent: usize, meaning: &str) -> String {
+pub fn columns(term: &str, indent: usize, meaning: &str) -> String {
     let mut lines =
         Vec::from_iter(wrap(term, WIDTH - indent).iter().map(|line| " ".repeat(indent) + line));
     let mut beside = lines.pop_if(|last| last.len() + 2 <= MEANING_COLUMN).unwrap_or_default();

@@ -1,0 +1,9 @@
+//! The names by which boxes find each other with no wire: of sends, arrays, texts, values, delay lines and buses.
+
+mod expressions;
+mod kinds;
+mod mentions;
+pub mod slots;
+
+pub use kinds::{Form, Mention, Namespace, Role, has_argument, is_local};
+pub use mentions::Mentions;

@@ -11,6 +11,7 @@ mod externals;
 mod fmt;
 mod input;
 mod interrupt;
+mod lsp;
 mod options;
 mod pack;
 mod panel_args;
@@ -36,6 +37,7 @@ enum Command {
     Render(Box<render::Render>),
     Check(check::Check),
     Fmt(fmt::Fmt),
+    Lsp(lsp::Lsp),
     Doc(doc::Doc),
     Bake(bake::Bake),
     Pack(pack::Pack),
@@ -57,6 +59,7 @@ pub fn command_line(allocated: fn() -> usize) -> ExitCode {
         Command::Render(render) => (render.execute(&mut console), render.play.strict),
         Command::Check(check) => return check.execute(&mut console),
         Command::Fmt(fmt) => return fmt.execute(&mut console),
+        Command::Lsp(lsp) => return lsp.execute(&mut console),
         Command::Bake(bake) => (bake.execute(&mut console), false),
         Command::Pack(pack) => (pack.execute(&mut console), false),
         Command::Demo(demo) => (demo.execute(&mut console), false),

@@ -51,7 +51,7 @@ fn tails_end_without_a_click() {
         "=> [reverb~ 20] => [dac~]",
         "=> [echo~ 0.2 0.9] => [reverb~ 20] => [limiter~] => [dac~]",
         "-> [rev3~ 100 99] => [dac~]",
-        "-> [bp~ 110 200] -> swept = [vcf~ 50] => [dac~]\n[sig~ 110] -> swept.1",
+        "-> [bp~ 110 200] -> swept = [vcf~ 50] ->> [dac~]\n[sig~ 110] -> swept.1",
         "-> sum = [+~] -> [delwrite~ a 90]\n[delread4~ a] -> [*~ 0.9] -> sum => [dac~]",
         "-> [throw~ a]\n[catch~ a] -> [send~ b]\n[receive~ b] => [reverb~ 20] => [dac~]",
         "-> [fexpr~ $x1 * 0.001 + 0.9999 * $y1] => [dac~]",

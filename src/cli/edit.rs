@@ -23,11 +23,7 @@ impl Edit {
     pub(super) fn execute(&self, console: &mut Console) -> Result<(), Error> {
         let first_version = &FirstVersion::prepare(&self.live.play.patch, console)?;
         let mode = Mode::Edit { first_version, opens_browser: !self.no_open };
-        self.live.execute(mode, console).inspect_err(|error| {
-            if matches!(error, Error::Device(error) if error.leaves_no_output()) {
-                console.say("to edit with no sound, add --device null");
-            }
-        })
+        self.live.execute(mode, console)
     }
 }
 

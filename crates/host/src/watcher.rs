@@ -59,6 +59,8 @@ pub struct Watcher {
     /// Set while the patch lacks something, which any new patch file may supply.
     pub watches_any_patch: bool,
     last_change: Option<Instant>,
+    /// The files that have changed since then. An empty path stands for any.
+    changed: BTreeSet<PathBuf>,
     last_look: Instant,
 }
 
@@ -86,6 +88,7 @@ impl Watcher {
             outputs: outputs.cloned().collect(),
             watches_any_patch,
             last_change,
+            changed: BTreeSet::new(),
             last_look: Instant::now(),
         })
     }
@@ -97,6 +100,7 @@ impl Watcher {
             let _ = self.system.unwatch(folder);
         }
         self.last_change = None;
+        self.changed.clear();
         let sources = std::mem::take(&mut self.named_sources).into_keys().collect();
         self.set_sources(&sources)
     }
@@ -146,26 +150,43 @@ impl Watcher {
             || (is_inside || is_candidate) && !is_hidden && !self.outputs.iter().any(is_written)
     }
 
-    /// True once for each save, if [`Watcher::renew`] follows.
-    pub fn has_changed(&mut self) -> bool {
-        for (instant, event) in self.events.try_iter() {
+    /// True once for each save, if [`Watcher::renew`] follows. A file that `is_loaded` as it is now does not count.
+    pub fn has_changed(&mut self, is_loaded: impl Fn(&Path) -> bool) -> bool {
+        while let Ok((instant, event)) = self.events.try_recv() {
             let Ok(event) = event else { continue };
             let is_change = !matches!(
                 event.kind,
                 EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_))
             );
-            if event.need_rescan() || is_change && event.paths.iter().any(|path| self.matters(path))
-            {
+            let unknown = event.need_rescan().then(PathBuf::new);
+            let paths = event.paths.into_iter().filter(|path| is_change && self.matters(path));
+            for path in Vec::from_iter(paths.chain(unknown)) {
                 self.last_change = Some(instant);
+                self.changed.insert(path);
             }
         }
         if self.last_change.is_none() && self.last_look.elapsed() > LOOK_INTERVAL {
-            working_folder::enter_again();
-            self.last_look = Instant::now();
-            if self.named_sources.iter().any(|(path, before)| identities(path) != *before) {
-                self.last_change = Some(self.last_look);
-            }
+            self.look();
         }
         self.last_change.take_if(|instant| instant.elapsed() > DEBOUNCE).is_some()
+            && std::mem::take(&mut self.changed)
+                .iter()
+                .any(|path| path.as_os_str().is_empty() || !is_loaded(path))
+    }
+
+    fn look(&mut self) {
+        working_folder::enter_again();
+        self.last_look = Instant::now();
+        for (path, before) in &mut self.named_sources {
+            let now = identities(path);
+            if now == *before {
+                continue;
+            }
+            // A new file in the old one's place needs no new watch.
+            let is_in_place = matches!((&now[0], &before[0]), (Some(new), Some(old)) if new.real_path == old.real_path)
+                && now[1] == before[1];
+            self.changed.insert(if is_in_place { path.clone() } else { PathBuf::new() });
+            (*before, self.last_change) = (now, Some(self.last_look));
+        }
     }
 }

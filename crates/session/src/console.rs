@@ -25,6 +25,8 @@ pub struct Console {
     dropped_output: RateLimitedCounter,
     dropped_errors: RateLimitedCounter,
     saw_error: bool,
+    /// Set while a page shows them. Each of its edits would add a line, and repeat the warnings.
+    pub(crate) hides_diagnostics: bool,
     /// If set, it gets a copy of each printed line and diagnostic, for the panel.
     pub copies: Option<Vec<Report>>,
     /// While there are `copies`: all lines, events and warnings of the host in their order, for the panel's log.
@@ -135,8 +137,12 @@ impl Console {
         self.copies.iter_mut().for_each(|copies| copies.extend_from_slice(&lines));
         let mut printed = String::new();
         for line in lines {
+            self.saw_error |=
+                matches!(&line, Report::Problem(it) if it.severity == Severity::Error);
+            if self.hides_diagnostics && !matches!(line, Report::Print(_)) {
+                continue;
+            }
             if let Report::Problem(diagnostic) = line {
-                self.saw_error |= diagnostic.severity == Severity::Error;
                 self.write(Stream::Output, &std::mem::take(&mut printed));
                 self.write(Stream::Error, &format!("{diagnostic}\n"));
             } else if let Report::Print(line) = line {

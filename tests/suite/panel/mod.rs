@@ -8,6 +8,7 @@ mod canvas;
 mod connection;
 #[cfg(target_os = "linux")]
 mod driver;
+mod editing_files;
 #[cfg(target_os = "linux")]
 mod graphs;
 #[cfg(target_os = "linux")]

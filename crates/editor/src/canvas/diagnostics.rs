@@ -39,7 +39,14 @@ impl SentDiagnostics {
         let entry = |(nth, (diagnostic, place)): (usize, (&Diagnostic, &Option<Place>))| {
             let (is_error, place) =
                 (diagnostic.severity == Severity::Error, place.as_ref().map(place_json));
-            json!({ "text": diagnostic.to_string(), "isError": is_error, "isOfSave": nth < refused, "place": place })
+            json!({
+                "text": diagnostic.to_string(),
+                "isError": is_error,
+                "isOfSave": nth < refused,
+                "place": place,
+                "file": diagnostic.file.to_string_lossy(),
+                "line": diagnostic.line,
+            })
         };
         let list = Json::from_iter(all.iter().zip(&marks.places).enumerate().map(entry));
         let Marks { failed_boxes, failed_wires, holders, .. } = marks;

@@ -3,8 +3,13 @@
 mod canvas_edits;
 mod editor;
 mod files;
+mod lines;
+mod merge;
+mod pages;
+mod source;
 mod store;
 
-pub use editor::{Editor, Pages};
+pub use editor::Editor;
 pub use files::empty_patch;
+pub use pages::Pages;
 pub use store::Store;

@@ -13,6 +13,11 @@ pub trait Store {
         self.write(file, new)
     }
 
+    /// Only for the copy of a conflict's side, once another file has the same text.
+    fn remove(&mut self, _file: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
     /// Fails for a file that is read-only.
     fn check_writable(&self, _file: &Path) -> io::Result<()> {
         Ok(())

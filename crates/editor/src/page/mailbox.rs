@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
 const MAX_REQUESTS: usize = 256;
-/// A page shows only the last few.
-const MAX_ANSWERS: usize = 16;
+/// An editor's page waits for each of its answers, but shows only the last few notices.
+const MAX_ANSWERS: usize = 4096;
+const MAX_NOTICES: usize = 16;
 
 /// Where on the page a notice stands.
 #[derive(Clone)]
@@ -36,7 +37,8 @@ impl Mailbox {
         let mut contents = lock(&self.0);
         let answers = contents.answers.entry(key).or_default();
         answers.push(answer);
-        answers.drain(..answers.len().saturating_sub(MAX_ANSWERS));
+        let limit = if key == "notices" { MAX_NOTICES } else { MAX_ANSWERS };
+        answers.drain(..answers.len().saturating_sub(limit));
     }
 
     pub fn notify(&self, place: &Place, severity: Severity, text: &str) {

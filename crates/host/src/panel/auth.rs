@@ -13,6 +13,8 @@ const NO_TOKEN: &str = "add the ?token= of the address that santoor gave";
 pub enum Auth {
     /// Whoever asks for it by a name of loopback.
     Loopback,
+    /// The token, or else a request for OSCQuery by a name of loopback.
+    TokenOrLoopback(String),
     Token(String),
     /// The token, or else a request for OSCQuery by an address or a name of the local network.
     TokenOrOscQuery(String),
@@ -50,13 +52,16 @@ impl Auth {
             Self::Loopback => {
                 (!is_loopback(&name)).then_some("ask for the panel as localhost or 127.0.0.1")
             }
-            Self::Token(token) | Self::TokenOrOscQuery(token)
+            Self::Token(token) | Self::TokenOrOscQuery(token) | Self::TokenOrLoopback(token)
                 if constant_time_eq::constant_time_eq(given.as_bytes(), token.as_bytes()) =>
             {
                 None
             }
             Self::TokenOrOscQuery(_) if !query::wants_page(uri, headers) => (!is_local(&name))
                 .then_some("without the token, ask for OSCQuery by an IP address or a .local name"),
+            Self::TokenOrLoopback(_) if !query::wants_page(uri, headers) => {
+                Self::Loopback.rejection(uri, headers)
+            }
             _ => Some(NO_TOKEN),
         }
     }

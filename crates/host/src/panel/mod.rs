@@ -70,7 +70,7 @@ impl Server {
             let token = token::lasting(&mut links.warnings)?;
             links.url = format!("http://{}/?token={token}", panel.address);
             let invitation = Invitation::new(&mut links)?;
-            let (page, query) = (Auth::Token(token.clone()), Auth::TokenOrOscQuery(token));
+            let (page, query) = (Auth::Token(token.clone()), Auth::TokenOrLoopback(token));
             return Ok((Self::serve(listener, state, (page, query), Some(invitation))?, links));
         } else if panel.is_loopback() {
             links.url = format!("http://{}/", panel.address);

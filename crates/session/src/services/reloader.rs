@@ -4,7 +4,7 @@ use crate::service::{Service, SessionContext};
 use santoor_host::watcher::Watcher;
 use santoor_runtime::report::host_protocol::RELOAD;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub struct Reloader {
     watcher: Watcher,
@@ -33,18 +33,40 @@ impl Reloader {
             (*attempts, refusal.is_some() || needs.has_errors);
         self.watcher.set_sources(&needs.sources).unwrap_or_else(|error| warn(cx, error));
     }
+
+    /// Whether the caller must reload. A file that `is_loaded` as it is now does not count.
+    pub(super) fn take_save(
+        &mut self,
+        cx: &mut SessionContext,
+        is_loaded: impl Fn(&Path) -> bool,
+    ) -> bool {
+        let has_changed = self.watcher.has_changed(is_loaded);
+        if has_changed {
+            self.renew(cx);
+        }
+        has_changed
+    }
+
+    /// Watches the files of a new version. No watch is lifted meanwhile, so no save is missed.
+    pub(super) fn follow_versions(&mut self, cx: &mut SessionContext) {
+        if self.attempts != cx.controller.attempts().0 {
+            self.set_sources(cx);
+        }
+    }
+
+    fn renew(&mut self, cx: &mut SessionContext) {
+        santoor_host::working_folder::enter_again();
+        self.watcher.renew().unwrap_or_else(|error| warn(cx, error));
+    }
 }
 
 impl Service for Reloader {
     fn poll(&mut self, cx: &mut SessionContext) {
-        let has_changed = self.watcher.has_changed();
-        if has_changed || self.attempts != cx.controller.attempts().0 {
-            santoor_host::working_folder::enter_again();
-            self.watcher.renew().unwrap_or_else(|error| warn(cx, error));
-            if has_changed {
-                cx.controller.request(RELOAD, &[]);
-            }
-            self.set_sources(cx);
+        if self.take_save(cx, |_| false) {
+            cx.controller.request(RELOAD, &[]);
+        } else if self.attempts != cx.controller.attempts().0 {
+            self.renew(cx);
         }
+        self.follow_versions(cx);
     }
 }

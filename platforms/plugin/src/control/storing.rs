@@ -39,7 +39,7 @@ impl Control<'_> {
                 outcome.unwrap_or_else(|error| self.report(error));
             }
         }
-        if self.watcher.as_mut().is_some_and(Watcher::has_changed)
+        if self.watcher.as_mut().is_some_and(|it| it.has_changed(|_| false))
             && let Some(Err(error)) = self.chosen.clone().map(|path| self.choose(path))
         {
             self.report(error);

@@ -3,6 +3,7 @@
 import './canvas/main.js';
 import './costs.js';
 import './editor/main.js';
+import './editor/source/main.js';
 import './graphs.js';
 import './log.js';
 import './parameters.js';

@@ -84,6 +84,10 @@ impl Store for Disk {
         self.write_if(file, new, || santoor_files::read_bytes(file).ok().as_deref() == old)
     }
 
+    fn remove(&mut self, file: &Path) -> io::Result<()> {
+        fs::remove_file(file)
+    }
+
     /// A rename would replace a file that this user may not write.
     fn check_writable(&self, file: &Path) -> io::Result<()> {
         let Ok(metadata) = fs::metadata(file) else { return Ok(()) };

@@ -56,6 +56,7 @@ impl EditingHandle {
 
 pub struct Editing {
     editor: Editor,
+    pages: Pages,
     reloader: Option<Reloader>,
 }
 
@@ -72,13 +73,23 @@ impl Editing {
         if first_version.is_stand_in() {
             cx.controller.request(RELOAD, &[]);
         }
-        (Self { editor, reloader }, EditingHandle { pages: EditorPages { pages, wake }, requests })
+        (
+            Self { editor, reloader, pages: pages.clone() },
+            EditingHandle { pages: EditorPages { pages, wake }, requests },
+        )
     }
 }
 
 impl Service for Editing {
     fn poll(&mut self, cx: &mut SessionContext) {
-        self.reloader.iter_mut().for_each(|reloader| reloader.poll(cx));
-        self.editor.poll(&mut cx.controller);
+        let Self { editor, reloader, pages } = self;
+        if reloader.as_mut().is_some_and(|it| it.take_save(cx, |file| editor.has_loaded(file))) {
+            editor.reload(&mut cx.controller);
+        }
+        editor.poll(&mut cx.controller);
+        reloader.iter_mut().for_each(|reloader| reloader.follow_versions(cx));
+        editor.take_news().into_iter().for_each(|line| cx.console.warn(line));
+        cx.console.hides_diagnostics =
+            pages.is_any_open() && editor.is_playing_an_edit(&cx.controller);
     }
 }

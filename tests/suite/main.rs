@@ -26,6 +26,8 @@ mod link;
 #[cfg(feature = "cli")]
 mod live;
 #[cfg(feature = "cli")]
+mod lsp;
+#[cfg(feature = "cli")]
 mod osc;
 mod own_objects;
 #[cfg(feature = "cli")]

@@ -40,7 +40,6 @@ impl Accepted {
 }
 
 impl Workspace {
-    /// For a box of a `.wire` file.
     pub(crate) fn ports(&self, it: &BoxRef, side: Side) -> Vec<Port> {
         let Some((source, canvas)) = self.inside(it) else {
             return self.ports_of_class(it, side).unwrap_or_default();
@@ -54,13 +53,7 @@ impl Workspace {
 
     /// Only making a box tells how many ports its arguments give it. It is made alone, as its patch may not load.
     fn ports_of_class(&self, it: &BoxRef, side: Side) -> Option<Vec<Port>> {
-        let (source, written) = (&it.source, it.written());
-        let mut text = source.slice(&written.range).to_owned();
-        if let Some(fields) = written.attribute("@fields") {
-            let words = fields.words.iter().map(|token| source.slice(&token.range));
-            text.extend(["@fields"].into_iter().chain(words).flat_map(|word| [" ", word]));
-        }
-        let alone = Source::new(source.path.clone(), &text);
+        let (source, alone) = (&it.source, it.alone());
         let settings = searching(&self.search_folders(source));
         let world = self.with_texts(Some(&alone), || build(&source.path, &settings)).ok()?;
         let item = world.loader.read(&source.path)?.root.items.first()?;

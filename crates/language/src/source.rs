@@ -60,6 +60,11 @@ impl Source {
         self.outline.get_or_init(|| outline::read(self.format(), &self.text))
     }
 
+    /// Whether more has been asked of it than a search of its text.
+    pub(crate) fn is_in_use(&self) -> bool {
+        self.outline.get().is_some() || self.line_starts.get().is_some()
+    }
+
     pub(crate) fn is_builtin(&self) -> bool {
         santoor_abstractions::text(&self.path).is_some()
     }
@@ -141,6 +146,19 @@ impl BoxRef {
 
     pub fn is(&self, other: &Self) -> bool {
         self.index == other.index && self.source.path == other.source.path
+    }
+
+    /// A version of its file that has only this box.
+    pub fn alone(&self) -> Rc<Source> {
+        let (source, written) = (&self.source, self.written());
+        let mut text = source.slice(&written.range).to_owned();
+        if source.format() == Format::Pd {
+            text = format!("#N canvas;\n{text};");
+        } else if let Some(fields) = written.attribute("@fields") {
+            let words = fields.words.iter().map(|token| source.slice(&token.range));
+            text.extend(["@fields"].into_iter().chain(words).flat_map(|word| [" ", word]));
+        }
+        Source::new(source.path.clone(), &text)
     }
 
     /// The places where the file has this port of it.

@@ -72,6 +72,10 @@ impl Workspace {
     /// Has a text stand for a file, which need not exist.
     pub fn open(&mut self, file: &Path, text: &str) -> Rc<Source> {
         let source = Source::new(real_path(file), text);
+        // Another program may have saved a file, but a look at all of them takes too long for each key.
+        self.read
+            .get_mut()
+            .retain(|path, (version, old)| !old.is_in_use() || vfs::version(path).ok() == *version);
         self.searches.get_mut().remove(&source.path);
         self.declared_anywhere.take();
         if self.open.insert(source.path.clone(), source.clone()).is_none() {

@@ -36,7 +36,20 @@ pub fn check(patches: &[PathBuf], search_paths: &[PathBuf]) -> Vec<LocatedDiagno
 /// A patch that another of them uses is checked only there, where it has its arguments and the names
 /// that it needs.
 pub fn check_with(patches: &[PathBuf], settings: &Settings) -> Findings {
-    let checked = Vec::from_iter(patches.iter().map(|patch| check_one(patch, settings)));
+    let check = |patch: &PathBuf| check_one(patch, settings, &mut LastBuild::default());
+    merge(patches.iter().map(check).collect())
+}
+
+/// A patch as it was last built. While it lives, the next build shares its samples and need not decode them.
+#[derive(Default)]
+pub struct LastBuild(Option<Box<World>>);
+
+/// For a patch that is checked many times.
+pub fn check_again(patch: &Path, settings: &Settings, last_build: &mut LastBuild) -> Findings {
+    merge(vec![check_one(patch, settings, last_build)])
+}
+
+fn merge(checked: Vec<Checked>) -> Findings {
     let uses = |one: &Checked, other: &Checked| {
         other.file.as_ref().is_some_and(|file| one.uses.contains(file))
     };
@@ -72,7 +85,7 @@ pub fn build(file: &Path, settings: &Settings) -> Result<Box<World>, Diagnostic>
     santoor_engine::build(settings, classes::registry().into(), loader, file)
 }
 
-fn check_one(file: &Path, settings: &Settings) -> Checked {
+fn check_one(file: &Path, settings: &Settings, last_build: &mut LastBuild) -> Checked {
     let (mut diagnostics, mut files) = (Diagnostics::default(), FxHashSet::default());
     let located = pack::locate(file, false);
     let file = located.as_ref().map_or(file, |located| &located.patch);
@@ -99,10 +112,9 @@ fn check_one(file: &Path, settings: &Settings) -> Checked {
     }
     let uses = files.iter().filter_map(|file| vfs::real_path(file).ok()).collect();
     let posted = built.iter().flat_map(|world| building::take_posted(world)).collect();
-    Checked {
-        file: vfs::real_path(file).ok(),
-        uses,
-        found: diagnostics::locate(diagnostics),
-        posted,
+    let found = diagnostics::locate(diagnostics);
+    if let Ok(world) = built {
+        last_build.0 = Some(world);
     }
+    Checked { file: vfs::real_path(file).ok(), uses, found, posted }
 }

@@ -8,6 +8,7 @@ use crate::outline::BoxKind;
 use crate::source::{Location, Source};
 use crate::usages::{Usage, Usages};
 use crate::workspace::Workspace;
+use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_patch::atom::number;
 use santoor_patch::wire::is_name;
 use std::rc::Rc;
@@ -27,7 +28,8 @@ pub fn rename(
     }
     let usages = Usages::of(&mut mentions, source, mention);
     unseen::require_readable(&usages.scope, old)?;
-    usages.found.iter().try_for_each(|usage| require_plain(&mut mentions, &usages, usage))?;
+    usages.found.iter().try_for_each(require_whole)?;
+    require_unshared(&mut mentions, &usages, old)?;
     let mut renaming = Renaming::default();
     // A `.pd` file shows its `$` with a backslash, and so an editor offers that.
     let Some(new) = new.map(|new| new.replace("\\$", "$")).filter(|new| new != old) else {
@@ -44,8 +46,8 @@ fn is_hosts(name: &str) -> bool {
     name == "pd" || ["pd-", "/santoor/", "#"].iter().any(|start| name.starts_with(start))
 }
 
-/// Fails unless the word is this name and nothing more.
-fn require_plain(mentions: &mut Mentions, usages: &Usages, usage: &Usage) -> Result<(), String> {
+/// Fails unless the word is the whole name, in a file of the user's.
+fn require_whole(usage: &Usage) -> Result<(), String> {
     let (Usage { source, mention }, name) = (usage, &usage.mention.name);
     let place = || usage.location().label();
     if source.is_builtin() {
@@ -57,18 +59,28 @@ fn require_plain(mentions: &mut Mentions, usages: &Usages, usage: &Usage) -> Res
             place()
         ));
     }
-    let is_renamed = |other: &Mention| {
-        other.name == *name && usages.found.iter().any(|it| it.mention.namespace == other.namespace)
-    };
-    match mentions.in_file(source).iter().find(|it| it.range == mention.range && !is_renamed(it)) {
-        Some(other) => Err(format!(
-            "the word at {} also gives {} the name `{}`, which would change too",
-            place(),
-            other.namespace.noun(),
-            other.name
-        )),
-        None => Ok(()),
+    Ok(())
+}
+
+/// Fails if an abstraction uses one of the words for a second thing.
+fn require_unshared(mentions: &mut Mentions, usages: &Usages, old: &str) -> Result<(), String> {
+    let namespaces = FxHashSet::from_iter(usages.found.iter().map(|it| it.mention.namespace));
+    for in_file in usages.found.chunk_by(|one, next| Rc::ptr_eq(&one.source, &next.source)) {
+        let starts = FxHashSet::from_iter(in_file.iter().map(|it| it.mention.range.start));
+        let is_second = |it: &&Mention| {
+            starts.contains(&it.range.start)
+                && (it.name != old || !namespaces.contains(&it.namespace))
+        };
+        if let Some(other) = mentions.in_file(&in_file[0].source).iter().find(is_second) {
+            return Err(format!(
+                "the word at {} also gives {} the name `{}`, which would change too",
+                in_file[0].source.at(&other.range).label(),
+                other.namespace.noun(),
+                other.name
+            ));
+        }
     }
+    Ok(())
 }
 
 fn require_valid(usages: &Usages, old: &str, new: &str) -> Result<(), String> {
@@ -154,13 +166,22 @@ fn doubtful_words(
     let files = mentions.workspace.with_abstractions(usages.scope.clone());
     for source in files.iter().filter(|source| !source.is_builtin()) {
         let known = mentions.in_file(source);
-        let starts = rustc_hash::FxHashMap::from_iter(known.iter().map(|it| (it.range.start, it)));
+        let starts = FxHashMap::from_iter(known.iter().map(|it| (it.range.start, it)));
         let is_in_scope = usages.scope.iter().any(|other| other.path == source.path);
         for written in &source.outline().boxes {
-            let class_words =
-                written.head().map_or(0, |_| classes::of(written).map_or(1, |it| it.1));
-            let is_label = classes::control(written).is_some() || written.kind == BoxKind::Subpatch;
-            for token in written.all_words().skip(class_words) {
+            let leading_words = match written.kind {
+                BoxKind::Object => classes::of(written).map_or(1, |(_, words)| words),
+                // A selector with arguments.
+                BoxKind::Message => {
+                    usize::from(written.symbol(0).is_some() && written.words.len() > 1)
+                }
+                _ => 0,
+            };
+            // Their other words are labels and keys, and go nowhere.
+            let is_label = classes::control(written).is_some()
+                || written.kind == BoxKind::Subpatch
+                || matches!(written.head(), Some("print" | "route" | "select" | "sel"));
+            for token in written.all_words().skip(leading_words) {
                 let (Some(word), mention) = (token.name(), starts.get(&token.range.start)) else {
                     continue;
                 };

@@ -1,5 +1,6 @@
 //! The places where a name may be used and a rename cannot tell: broken lines, made-up names, presets and scores.
 
+use crate::names::is_local;
 use crate::source::{Location, Source};
 use santoor_files::{self as files, vfs};
 use std::collections::BTreeSet;
@@ -62,8 +63,9 @@ pub fn may_become(pattern: &str, name: &str) -> bool {
     rest.is_some() && !(first.is_empty() && later.iter().all(|piece| piece.is_empty()))
 }
 
-/// Warns of the presets, scores and other texts beside these patches that have the name, or have it in a path.
+/// Warns of the files beside these patches that have the name, alone or in a path: presets, scores, and texts that they read.
 pub fn in_other_files(sources: &[Rc<Source>], name: &str) -> Option<String> {
+    let is_public = !is_local(name);
     let name = name.trim_start_matches("$0").trim_start_matches(['-', '_', '/']);
     let list = |folder: PathBuf| vfs::list(&folder, MAX_FILES).unwrap_or_default();
     let folders =
@@ -74,8 +76,16 @@ pub fn in_other_files(sources: &[Rc<Source>], name: &str) -> Option<String> {
         [list(folder.into()), presets, deeper].concat()
     });
     let is_text = |file: &PathBuf| {
-        file.extension().is_some_and(|it| ["preset", "score", "txt"].iter().any(|kind| it == *kind))
-            && vfs::is_file(file)
+        let is_named = |it: &Rc<Source>| {
+            it.text.contains(&*file.file_name().unwrap_or_default().to_string_lossy())
+        };
+        let counts = match file.extension().and_then(|extension| extension.to_str()) {
+            Some("preset") => true,
+            Some("score") => is_public,
+            Some("txt") => is_public && sources.iter().any(is_named),
+            _ => false,
+        };
+        counts && vfs::is_file(file)
     };
     let has_name = |file: &PathBuf| {
         let text = files::read_start_of_text(file, MAX_FILE_BYTES).unwrap_or_default();

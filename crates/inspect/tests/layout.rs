@@ -3,7 +3,7 @@
 use santoor_inspect::drawing::wires::{Obstacles, outline};
 use santoor_inspect::resolve_ports::resolve_ports;
 use santoor_patch::layout::{self, Font, PORT_WIDTH, Rect};
-use santoor_patch::{Canvas, Item, ItemKind, Wire, wire};
+use santoor_patch::{Canvas, Item, ItemKind, Side, Wire, wire};
 use santoor_testkit::{Player, offline};
 use std::path::{Path, PathBuf};
 
@@ -204,4 +204,26 @@ fn a_group_too_large_to_search_has_no_box_on_another_and_clear_wires() {
 fn a_box_is_as_wide_as_pd_shows_its_numbers_unless_that_loses_digits() {
     let document = wire::read("[clip 1e-20 12345678 0.001]").unwrap();
     assert_eq!(document.root.items[0].lines(), ["clip 1e-20 12345678 0.001"]);
+}
+
+#[test]
+fn a_moved_box_leaves_the_others_in_place_and_one_that_it_covers_gives_way() {
+    let places = |attribute: &str| {
+        let text = format!(
+            "[inlet] -> [f] -> [+ 1] -> [outlet]\n[inlet] -> [print]\n# Far\n[mtof]{attribute} -> [print]\n"
+        );
+        let player = Player::wire(&text);
+        let mut document =
+            resolve_ports(&player.folder.path().join("main.wire"), &offline()).unwrap().document;
+        layout::arrange(&mut document);
+        assert_eq!(document.root.ports(Side::Inlet), [0, 4]);
+        assert_eq!(Survey::of_text(&text).overlaps, 0, "{text}");
+        Vec::from_iter(document.root.items.iter().map(|it| (it.position.x, it.position.y)))
+    };
+    let (automatic, moved) = (places(""), places(" @at 500 400"));
+    assert_eq!((&moved[..6], moved[7], moved[8]), (&automatic[..6], (500, 400), automatic[8]));
+    assert_eq!(moved[6].1 - moved[7].1, automatic[6].1 - automatic[7].1);
+    for (x, y) in automatic {
+        assert_eq!(places(&format!(" @at {x} {y}"))[7], (x, y));
+    }
 }

@@ -148,6 +148,22 @@ impl Browser {
         self.key_up(key);
     }
 
+    /// Holds each key down in turn, and then lets them all go.
+    pub fn chord(&self, keys: &str) {
+        keys.chars().for_each(|key| self.key_down(&key.to_string()));
+        keys.chars().rev().for_each(|key| self.key_up(&key.to_string()));
+    }
+
+    /// To whatever has the focus, with no pause between the keys.
+    pub fn type_keys(&self, keys: &str) {
+        let steps = |key| ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key }));
+        let steps = Value::from_iter(keys.chars().flat_map(steps));
+        self.post(
+            "actions",
+            json!({ "actions": [{ "type": "key", "id": "keys", "actions": steps }] }),
+        );
+    }
+
     /// Waits until no scroll is under way, since a touch would only stop that.
     pub fn wait_until_still(&self) {
         let script = "const done = arguments[0]; let timer; const wait = () => (clearTimeout(timer), timer = setTimeout(done, 200));
@@ -192,6 +208,21 @@ impl Browser {
         }
         steps.push(button("pointerUp"));
         self.act(pointer, &steps);
+    }
+
+    /// Drags from the middle of one element to that of another.
+    #[track_caller]
+    pub fn drag_onto(&self, pointer: &str, from: &str, to: &str) {
+        self.point(from, MIDDLE);
+        let middle = |selector: &str| {
+            format!(
+                "[all({selector:?})[0].getBoundingClientRect()].map((it) => [it.x + it.width / 2, it.y + it.height / 2])[0]"
+            )
+        };
+        let (from_middle, to_middle) = (middle(from), middle(to));
+        let by = self
+            .eval(&format!("{to_middle}.map((at, axis) => Math.round(at - {from_middle}[axis]))"));
+        self.drag(pointer, from, MIDDLE, serde_json::from_value(by).unwrap());
     }
 
     /// Drags with the mouse, whose button is down during `meanwhile`.

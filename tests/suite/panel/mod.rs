@@ -10,6 +10,8 @@ mod connection;
 mod driver;
 mod editing_files;
 #[cfg(target_os = "linux")]
+mod editing_canvas;
+#[cfg(target_os = "linux")]
 mod graphs;
 #[cfg(target_os = "linux")]
 mod harness;

@@ -22,19 +22,23 @@ const LABELS = {
   label_at: ['Place of the label'],
   colors: ['Colours'],
   width: ['Width in letters', 'automatic'],
+  save: ['Keep its values in the file'],
   port: ['Number of the port', 'in written order'],
 };
-const FLAGS = ['log', 'steady', 'change', 'scale', 'save'];
+const FLAGS = ['log', 'save'];
 
 const dialog = Object.assign(make('dialog'), { id: 'properties', ariaLabel: 'Properties' });
 dialog.onclose = () => viewport.focus({ preventScroll: true });
 document.body.append(dialog);
 
-/** @param {[string, string]} property */
-function row([name, value]) {
+/**
+ * @param {[string, string]} property
+ * @param {string} text That of its box.
+ */
+function row([name, value], text) {
   const [title, placeholder = ''] = LABELS[name] ?? [name[0].toUpperCase() + name.slice(1)];
   const field = Object.assign(make('input'), { id: `property-${name}`, name, value, placeholder, autocapitalize: 'off', spellcheck: false });
-  const isFlag = FLAGS.includes(name);
+  const isFlag = FLAGS.includes(name) || (name === 'init' && text === 'bng');
   if (isFlag) Object.assign(field, { type: 'checkbox', checked: Number(value) !== 0 });
   const read = () => (isFlag ? String(Number(field.checked)) : field.value.trim());
   const first = read();
@@ -47,7 +51,7 @@ function row([name, value]) {
  * @param {[string, string][]} properties
  */
 function show(id, title, properties) {
-  const [rows, problem] = [properties.map(row), make('div', 'problem')];
+  const [rows, problem] = [properties.map((property) => row(property, title)), make('div', 'problem')];
   const cancel = Object.assign(make('button', '', 'Cancel'), { type: 'button', onclick: () => dialog.close() });
   const buttons = make('div', 'bar', cancel, Object.assign(make('button', '', 'Apply'), { id: 'apply' }));
   const form = make('form', '', make('h2', '', 'Properties', make('small', '', title)), ...rows.flatMap(({ label, field }) => [label, field]), problem, buttons);

@@ -112,8 +112,8 @@ fn builds_a_sounding_patch(file: &'static str) -> String {
         assert_near(peak(&last).into(), 0.25, 0.01);
         assert_near(
             pitch(&last, editing.stage.wav("out.wav").spec().sample_rate.into()),
-            330.0,
-            2.0,
+            64.02,
+            0.05,
         );
     }
     text

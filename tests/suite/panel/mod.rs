@@ -8,9 +8,9 @@ mod canvas;
 mod connection;
 #[cfg(target_os = "linux")]
 mod driver;
-mod editing_files;
 #[cfg(target_os = "linux")]
 mod editing_canvas;
+mod editing_files;
 #[cfg(target_os = "linux")]
 mod graphs;
 #[cfg(target_os = "linux")]

@@ -1,14 +1,13 @@
 //! One canvas of a version, as items that can be laid out and drawn.
 
+use super::style::with_field_names;
 use super::version::{Located, Step};
 use santoor_engine::listing::{BoxId, ListedBox};
 use santoor_patch::atom::Word;
 use santoor_patch::layout::{self, Font};
 use santoor_patch::lexer::Lexer;
 use santoor_patch::wire::Control;
-use santoor_patch::{
-    Canvas, Document, Format, Item, ItemKind, PortInfo, PortSignature, Resolved, Span, Wire,
-};
+use santoor_patch::{Canvas, Document, Format, Item, ItemKind, Resolved, Span, Wire};
 
 /// The class of every box that holds an array.
 pub const TABLE: &str = "array define";
@@ -62,8 +61,9 @@ fn item_of_label(listed: &ListedBox) -> Item {
     Item { position: listed.position, is_placed: listed.position != Default::default(), ..item }
 }
 
-fn item_of(listed: &ListedBox, written: Option<&Item>, panel: Option<&Scene>) -> Item {
-    let mut item = written.map_or_else(
+fn item_of(located: &Located, index: usize, panel: Option<&Scene>) -> Item {
+    let listed = &located.listing.boxes[index];
+    let mut item = located.item(index).map_or_else(
         || item_of_label(listed),
         |written| {
             // What is inside a subpatch, and what a box has saved, may be large, and neither is drawn from here.
@@ -73,8 +73,9 @@ fn item_of(listed: &ListedBox, written: Option<&Item>, panel: Option<&Scene>) ->
                 written.kind.clone()
             };
             let Item { position, is_placed, width, .. } = *written;
-            let bare = Item::new(kind, written.words.clone(), written.span);
-            Item { name: written.name.clone(), position, is_placed, width, ..bare }
+            let (name, fields) = (written.name.clone(), written.fields.clone());
+            let bare = Item::new(kind, with_field_names(written, &written.words), written.span);
+            Item { name, fields, position, is_placed, width, ..bare }
         },
     );
     if let Some(panel) = panel {
@@ -96,11 +97,7 @@ fn item_of(listed: &ListedBox, written: Option<&Item>, panel: Option<&Scene>) ->
         let side = Word::Number(item.words.get(1).and_then(Word::number).unwrap_or(KNOB_PIXELS));
         item.words = vec![Word::Symbol("vsl".into()), side.clone(), side];
     }
-    let [inlets, outlets] = listed
-        .ports
-        .each_ref()
-        .map(|ports| ports.iter().map(|&port| PortInfo::from(port)).collect());
-    let signature = PortSignature { label: String::new(), inlets, outlets };
+    let signature = located.ports(index, &item);
     let is_made = listed.class.is_some() || item.words.is_empty();
     item.resolved =
         is_made.then(|| Resolved { signature, is_fixed: true, abstraction: None }.into());
@@ -119,7 +116,7 @@ impl Scene {
             let shown = inside.filter(|it| it.written.is_some_and(|it| it.panel().is_some()));
             let panel = shown.as_ref().map(|it| Self::unarranged(it, depth + 1));
             let subject = located.item(index).and_then(|it| indices.get(&it.subject?).copied());
-            items.push(Item { subject, ..item_of(listed, located.item(index), panel.as_ref()) });
+            items.push(Item { subject, ..item_of(located, index, panel.as_ref()) });
             boxes.push(SceneBox {
                 id: located.id(index),
                 class: listed.class,
@@ -164,7 +161,7 @@ impl Scene {
 
     /// The inside of an `[array define]` or a `[table]`: a graph of that box itself.
     pub fn of_table(located: &Located, index: usize) -> Self {
-        let item = item_of(&located.listing.boxes[index], located.item(index), None);
+        let item = item_of(located, index, None);
         let range = item.words.windows(3).find(|words| words[0].symbol() == Some("-yrange"));
         let [bottom, top] =
             range.and_then(|it| Some([it[1].number()?, it[2].number()?])).unwrap_or([-1.0, 1.0]);

@@ -5,7 +5,7 @@ use santoor_engine::listing::{BoxId, CanvasKey, ListedBox, ListedFile, Listing};
 use santoor_engine::patch_index::PatchIndex;
 use santoor_messages::checksum;
 use santoor_patch::atom::Symbol;
-use santoor_patch::{Canvas, Item};
+use santoor_patch::{Canvas, Item, PortInfo, PortSignature, Side};
 use santoor_runtime::NodeId;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -161,6 +161,24 @@ impl<'a> Located<'a> {
             inside.subpatches = [&self.subpatches[..], &[self.sources[index]?]].concat();
         }
         Some(inside)
+    }
+
+    /// Those of a box with this text, under the names that a `.wire` file knows them by.
+    pub fn ports(&self, index: usize, item: &Item) -> PortSignature {
+        let listed = &self.listing.boxes[index];
+        let mut ports: [Vec<PortInfo>; 2] =
+            listed.ports.each_ref().map(|ports| ports.iter().map(|&port| port.into()).collect());
+        let listing = self.version.listing(CanvasKey { owner: listed.node, copy: 0 });
+        let abstraction = listing.and_then(|it| it.file.as_ref()?.document.as_ref());
+        if let Some(inside) = abstraction.map(|it| &it.root).or_else(|| self.item(index)?.inside())
+        {
+            for (ports, side) in ports.iter_mut().zip([Side::Inlet, Side::Outlet]) {
+                let mut names = inside.ports(side).into_iter().map(|at| &inside.items[at].name);
+                ports.iter_mut().for_each(|port| port.name = names.next().cloned().flatten());
+            }
+        }
+        let [inlets, outlets] = ports;
+        PortSignature::of(item, inlets, outlets)
     }
 
     pub fn index_of(&self, id: BoxId) -> Option<usize> {

@@ -3,7 +3,7 @@
 use super::scene::Scene;
 use super::version::{Located, Step, Version};
 use santoor_engine::listing::BoxId;
-use santoor_patch::{Document, PortInfo, PortSignature, Position, Side};
+use santoor_patch::{Document, PortSignature, Position};
 use std::path::Path;
 
 pub struct WrittenCanvas<'a> {
@@ -40,17 +40,8 @@ impl<'a> WrittenCanvas<'a> {
     /// `None` for an item that could not be made.
     pub fn ports(&self, item: usize) -> Option<PortSignature> {
         let index = (*self.boxes.get(item)?)?;
-        let listed = Some(&self.located.listing.boxes[index]).filter(|it| it.class.is_some())?;
-        let mut ports: [Vec<PortInfo>; 2] =
-            listed.ports.each_ref().map(|ports| ports.iter().map(|&port| port.into()).collect());
-        if let Some(inside) = self.located.inside(index, 0).and_then(|it| it.written) {
-            for (ports, side) in ports.iter_mut().zip([Side::Inlet, Side::Outlet]) {
-                let mut names = inside.ports(side).into_iter().map(|at| &inside.items[at].name);
-                ports.iter_mut().for_each(|port| port.name = names.next().cloned().flatten());
-            }
-        }
-        let [inlets, outlets] = ports;
-        Some(PortSignature::of(self.located.item(index)?, inlets, outlets))
+        self.located.listing.boxes[index].class?;
+        Some(self.located.ports(index, self.located.item(index)?))
     }
 
     pub fn all_ports(&self) -> Vec<Option<PortSignature>> {

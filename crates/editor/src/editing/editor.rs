@@ -14,6 +14,7 @@ use std::time::Duration;
 const MAX_POLL_TIME: Duration = Duration::from_millis(30);
 /// How long an edit on the canvas waits for an engine that takes no new version.
 const MAX_WAIT: Duration = Duration::from_secs(15);
+const MAX_COMPLETIONS: usize = 8;
 
 pub struct Editor {
     pages: Pages,
@@ -22,6 +23,12 @@ pub struct Editor {
 
 fn answer_of(outcome: Result<(), String>) -> Json {
     outcome.map_or_else(|error| json!({ "error": error }), |()| json!({}))
+}
+
+fn completions(file: &Path, text: &str, offset: usize, controller: &Controller) -> Json {
+    let found = santoor_language::complete(file, text, offset, controller.search_paths());
+    let best = found.items.iter().take(MAX_COMPLETIONS).map(|it| json!([it.word, it.summary]));
+    json!({ "typed": text.get(found.replaced), "completions": Json::from_iter(best) })
 }
 
 impl Editor {
@@ -92,6 +99,10 @@ impl Editor {
                 Err("no sound is being computed, so the canvas cannot be edited".into())
             }
             Request::Canvas(edit) => return canvas_edits::handle(&edit, files, controller),
+            Request::Complete { file, text, offset } => match files.text(&file) {
+                Ok(_) => return completions(&file, &text, offset, controller),
+                Err(error) => Err(error),
+            },
             Request::Undo => files.step(controller, Direction::Undo),
             Request::Redo => files.step(controller, Direction::Redo),
             Request::PlayAnyway => files.play_anyway(controller),

@@ -25,6 +25,12 @@ pub enum Request {
         base: Arc<str>,
         text: Arc<str>,
     },
+    /// Asks what may stand at this byte of a text.
+    Complete {
+        file: PathBuf,
+        text: Arc<str>,
+        offset: usize,
+    },
     /// Takes what a notice offers, or only removes it.
     Resolve {
         notice: u64,
@@ -77,6 +83,7 @@ impl Pages {
         let bytes = match &request {
             Request::Canvas(edit) => edit.to_string().len(),
             Request::Write { base, text, .. } => base.len() + text.len(),
+            Request::Complete { text, .. } => text.len(),
             _ => 0,
         };
         let mut queue = lock(&self.queue);
@@ -96,6 +103,13 @@ struct RequestSection {
 }
 
 impl RequestSection {
+    fn parse_completion(&self, question: &Json) -> Option<Request> {
+        let (_, text) = self.source.read_texts(question)?;
+        let offset = question["offset"].as_u64()?.try_into().ok();
+        let offset = offset.filter(|offset| text.is_char_boundary(*offset))?;
+        Some(Request::Complete { file: question["file"].as_str()?.into(), text, offset })
+    }
+
     /// `None` for a request to another section.
     fn parse(&mut self, request: &Json) -> Option<Result<Request, &'static str>> {
         let parse = |(key, value): (&String, &Json)| {
@@ -109,6 +123,7 @@ impl RequestSection {
                     .as_str()
                     .zip(self.source.read_write(value))
                     .map(|(file, (base, text))| Request::Write { file: file.into(), base, text }),
+                "complete" => self.parse_completion(value),
                 "resolve" => value
                     .as_u64()
                     .map(|notice| Request::Resolve { notice, accepts: request["accepts"] == true }),

@@ -88,16 +88,19 @@ impl SourceSection {
         file.into()
     }
 
+    pub fn read_write(&mut self, write: &Json) -> Option<(Arc<str>, Arc<str>)> {
+        self.read_texts(write).inspect(|(_, text)| self.last_written = text.clone())
+    }
+
     /// The text that the user began with, and the one that they made of it. The first is given by the number of a
     /// revision, or in full, or else is what this page wrote last.
-    pub fn read_write(&mut self, write: &Json) -> Option<(Arc<str>, Arc<str>)> {
+    pub fn read_texts(&self, write: &Json) -> Option<(Arc<str>, Arc<str>)> {
         let base = match &write["base"] {
             Json::Null => self.last_written.clone(),
             Json::String(text) => text.as_str().into(),
             number => self.revisions.iter().find(|it| *number == it.0)?.1.clone(),
         };
-        self.last_written = apply_splice(&base, &write["splice"])?.into();
-        Some((base, self.last_written.clone()))
+        apply_splice(&base, &write["splice"]).map(|text| (base, text.into()))
     }
 
     pub fn update(&mut self, update: &mut Update) -> Option<()> {

@@ -6,6 +6,7 @@ use crate::panel::browser::{Browser, pointer};
 use crate::stage::Stage;
 
 const CONTROL_KEY: &str = "\u{e009}";
+const TAB_KEY: &str = "\u{e004}";
 const FIELD: &str = "all('#source-text')[0]";
 
 fn open() -> (Stage, Live, String, Browser) {
@@ -43,7 +44,7 @@ fn typing_is_heard_marked_and_undone_and_a_save_from_elsewhere_leaves_the_caret(
     expect_print(&live, "a: ones");
     page.wait("all('.box.at-caret').length == 3");
     type_after(&page, "[osc", "x");
-    page.wait_for_text("#source-gutter .error", "4");
+    page.wait_for_text("#source-rows .error", "oscx");
     hit_with_control(&page, "z");
     let typed = PATCH.replace("one", "ones");
     wait_for_file(&stage, &typed);
@@ -56,6 +57,12 @@ fn typing_is_heard_marked_and_undone_and_a_save_from_elsewhere_leaves_the_caret(
     );
     page.wait_for_text("#source-rows", "print c");
     assert_eq!(page.eval(&format!("{FIELD}.value.substr({FIELD}.selectionStart, 5)")), "~ 440");
+
+    type_after(&page, "0.1]", " -> [phaso");
+    page.wait("all('#source-completions:not([hidden]) b')[0]?.textContent == 'phasor~'");
+    page.hit(TAB_KEY);
+    page.hit("]");
+    wait_until("it is completed", || read(&stage, "main.wire").find("0.1] -> [phasor~] =>"));
 }
 
 #[test]

@@ -182,3 +182,23 @@ fn a_large_text_passes_and_a_small_change_to_it_stays_small() {
     assert!(page.get("source").to_string().len() < 1000);
     assert!(page.text() == large.replace("440", "220") && page.text() == read(&stage, "main.wire"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_browser_is_given_an_address_that_works_once_and_has_no_token() {
+    use crate::live::{Live, wait_until};
+    use std::os::unix::fs::PermissionsExt;
+    let stage = Stage::new("");
+    stage.write("xdg-open", "#!/bin/sh\necho \"$1\" > opened\n");
+    fs::set_permissions(stage.path("xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = stage.command("edit chimes.pd --device null");
+    command.env("PATH", stage.path("")).env("XDG_STATE_HOME", stage.path("state"));
+    let live = Live::start(&mut command);
+    let token = live.hear("panel at ").split_once("token=").unwrap().1.to_owned();
+    let opened = wait_until("the address is given", || {
+        Some(fs::read_to_string(stage.path("opened")).ok()?.strip_suffix('\n')?.to_owned())
+    });
+    assert!(!opened.contains(&token));
+    let status = || agent().get(&opened).header("accept", "text/html").call().unwrap().status();
+    assert_eq!([status(), status()], [200, 410]);
+}

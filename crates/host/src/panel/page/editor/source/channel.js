@@ -6,6 +6,7 @@ import { applySplice, spliceBetween } from './splice.js';
 /** @import { Splice } from './splice.js' */
 /** @typedef {{file: string, text: string, realPath: string, readOnly: string | null}} Source */
 /** @typedef {{error?: string, isLost?: boolean}} Answer A request that is lost may have been carried out. */
+/** @typedef {{typed?: string, completions?: [word: string, summary: string][]}} Completions */
 
 /** Below santoor's limit on a message. */
 const MAX_BYTES = 30_000_000;
@@ -57,6 +58,17 @@ export function write(file, base, text) {
   if (new Blob([JSON.stringify(members)]).size > MAX_BYTES) return Promise.resolve({ error: 'the change is too large' });
   if (isOpen) written = text;
   return request(members);
+}
+
+/**
+ * @param {string} file
+ * @param {string} text
+ * @param {number} offset
+ * @returns {Promise<Answer & Completions>}
+ */
+export function askForCompletions(file, text, offset) {
+  const [base, splice] = [received.revision, spliceBetween(received.text, text)];
+  return request({ complete: { file, base, splice, offset: new Blob([text.slice(0, offset)]).size } });
 }
 
 function forget() {

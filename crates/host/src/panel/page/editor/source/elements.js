@@ -6,18 +6,17 @@ export const fileChoice = Object.assign(make('select'), { id: 'source-file', ari
 export const state = Object.assign(make('p'), { id: 'source-state', role: 'status' });
 export const notices = Object.assign(make('div'), { id: 'source-notices' });
 export const rows = Object.assign(make('div'), { id: 'source-rows', ariaHidden: 'true' });
-export const gutter = Object.assign(make('div'), { id: 'source-gutter', ariaHidden: 'true' });
 export const field = Object.assign(make('textarea'), {
   id: 'source-text',
   ariaLabel: 'Text of the patch',
-  wrap: 'off',
   spellcheck: false,
   autocapitalize: 'off',
   readOnly: true,
 });
 field.setAttribute('autocorrect', 'off');
 
+export const sheet = make('div', 'sheet', rows, field);
 export const pane = Object.assign(
-  make('section', '', make('div', 'bar', fileChoice, state), notices, make('div', 'sheet', gutter, make('div', 'page', rows, field))),
+  make('section', '', make('div', 'bar', fileChoice, state), notices, sheet),
   { id: 'source', ariaLabel: 'Text' },
 );

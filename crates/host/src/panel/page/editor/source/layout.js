@@ -8,8 +8,7 @@ const [MIN_SHARE, USUAL_SHARE, MAX_SHARE, KEY_STEP] = [15, 33, 75, 2];
 /** The side column would leave the canvas too little. A phone has it below. */
 const CRAMPED = '(800px < width < 1200px)';
 
-const divider = make('div');
-Object.assign(divider, { id: 'source-divider', role: 'separator', tabIndex: 0, ariaLabel: 'Width of the text', ariaOrientation: 'vertical' });
+const divider = Object.assign(make('div'), { id: 'source-divider', role: 'separator', tabIndex: 0, ariaLabel: 'Width of the text', ariaOrientation: 'vertical' });
 
 /** @param {string} name */
 const recall = (name) => withStorage((storage) => storage.getItem(`santoor-${name}`));
@@ -51,15 +50,15 @@ function setShare(percent) {
   remember('source-width', share);
 }
 
-divider.onpointerdown = (event) => {
+divider.addEventListener('pointerdown', (event) => {
   event.preventDefault();
   divider.setPointerCapture(event.pointerId);
-};
-divider.onpointermove = ({ pointerId, clientX }) => {
+});
+divider.addEventListener('pointermove', ({ pointerId, clientX }) => {
   const width = pane.getBoundingClientRect().right - clientX - divider.offsetWidth / 2;
   if (divider.hasPointerCapture(pointerId)) setShare((100 * width) / innerWidth);
-};
-divider.onkeydown = ({ key }) => setShare(Number(divider.ariaValueNow) + ({ ArrowLeft: KEY_STEP, ArrowRight: -KEY_STEP }[key] ?? 0));
+});
+divider.addEventListener('keydown', ({ key }) => setShare(Number(divider.ariaValueNow) + ({ ArrowLeft: KEY_STEP, ArrowRight: -KEY_STEP }[key] ?? 0)));
 
 export function addPane() {
   part('patch').after(divider, pane);

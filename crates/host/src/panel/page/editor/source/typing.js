@@ -1,13 +1,14 @@
 // Saves what is typed, and takes the keys for saving, undo and redo. The text shares its history with the canvas.
 
 import { request, wellFormed } from './channel.js';
+import { isCompleting } from './completion.js';
 import { field, pane } from './elements.js';
 import { flush, followChanges, shownDraft } from './files.js';
 import { showFailure } from './notices.js';
 
 const PAUSE_MS = 400;
-/** On the way from `0.5` to `0.25` there may be `25`, which is loud. */
-const NUMBER_PAUSE_MS = 2000;
+/** On the way from `0.5` to `0.25` there may be `25`, which is loud. Half of a name is an error. */
+const LONG_PAUSE_MS = 2000;
 
 let timer = 0;
 /** Typing that was undone before it was sent, and the text that this left. @type {{typed: string, left: string} | undefined} */
@@ -21,7 +22,10 @@ function isAtNumber() {
 
 function saveSoon() {
   clearTimeout(timer);
-  timer = setTimeout(flush, isAtNumber() ? NUMBER_PAUSE_MS : PAUSE_MS);
+  timer = setTimeout(() => {
+    if (isAtNumber() || isCompleting()) timer = setTimeout(flush, LONG_PAUSE_MS - PAUSE_MS);
+    else flush();
+  }, PAUSE_MS);
 }
 
 /** @param {'undo' | 'redo'} direction */

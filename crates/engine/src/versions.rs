@@ -52,6 +52,15 @@ impl Controller {
         self.request(RELOAD, &[]);
     }
 
+    /// Takes back the reports of a request that has just been refused, for a caller that is about to mend its cause.
+    #[doc(hidden)]
+    pub fn withdraw_refusal(&mut self) {
+        let is_its_error =
+            |it: &Report| matches!(it, Report::Problem(it) if Some(it) == self.attempts.1.as_ref());
+        let start = self.inbox.reports.iter().rposition(is_its_error);
+        self.inbox.reports.truncate(start.unwrap_or(usize::MAX));
+    }
+
     /// How often a new version has been tried, and why the last one was refused.
     #[doc(hidden)]
     pub fn attempts(&self) -> &(u64, Option<Diagnostic>) {

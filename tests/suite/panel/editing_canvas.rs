@@ -255,3 +255,20 @@ fn a_mistake_is_shown_while_the_last_good_version_plays_and_editing_goes_on() {
     printed.sort();
     assert_eq!(printed, ["inner: 2", "out: 4"]);
 }
+
+#[test]
+fn a_retyped_box_loses_the_wires_to_ports_that_it_lacks_with_a_note_and_no_error() {
+    let text = "[r /in] -> split = [moses 3] -> [print low]\nsplit.1 -> [print high]\n";
+    let editing = Editing::open("main.wire", text);
+    let page = &editing.page;
+    editing.select("#box-split");
+    page.press(pointer(), "#box-split");
+    page.type_keys(&format!("+ 1{ENTER_KEY}"));
+    page.wait_for_text("#edit-notices", "is removed");
+    editing.live.send("/in", &[5.into()]);
+    assert_eq!(editing.live.next_print(), "low: 6");
+    page.wait_for_text("#log", "low: 6");
+    assert_eq!(page.eval("all('#diagnostics .notice, #log .error').length"), 0);
+    page.press(pointer(), "#undo");
+    editing.expect(text);
+}

@@ -3,7 +3,7 @@
 use super::scene::Scene;
 use super::version::{Located, Step, Version};
 use santoor_engine::listing::BoxId;
-use santoor_patch::{Document, PortSignature, Position};
+use santoor_patch::{Document, Item, PortSignature, Position};
 use std::path::Path;
 
 pub struct WrittenCanvas<'a> {
@@ -35,6 +35,10 @@ impl<'a> WrittenCanvas<'a> {
     /// The id of the box of each item.
     pub fn ids(&self) -> Vec<Option<BoxId>> {
         self.boxes.iter().map(|index| Some(self.located.id((*index)?))).collect()
+    }
+
+    pub fn item(&self, item: usize) -> Option<&'a Item> {
+        self.located.written?.items.get(item)
     }
 
     /// `None` for an item that could not be made.

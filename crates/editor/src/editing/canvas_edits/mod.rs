@@ -10,6 +10,7 @@ use request::RequestReader;
 use santoor_engine::Controller;
 use santoor_inspect::live::{Step, Version, WrittenCanvas};
 use santoor_patch::Format;
+use santoor_patch::wire::Control;
 use santoor_syntax::{Edit, Tree};
 use serde_json::{Value as Json, json};
 use std::path::Path;
@@ -35,6 +36,13 @@ fn help(typed: &str, canvas: Option<WrittenCanvas>, controller: &Controller) -> 
     let completions =
         Json::from_iter(help.completions.iter().map(|it| json!([it.word, it.summary])));
     json!({ "help": { "typed": typed, "completions": completions, "reference": help.reference } })
+}
+
+/// What a control has for the properties that are not set.
+fn defaults(canvas: &WrittenCanvas, item: usize) -> Json {
+    let control = canvas.item(item).and_then(Control::like);
+    let all = control.iter().flat_map(|it| it.fields);
+    all.map(|(attribute, value)| (attribute.trim_start_matches('@'), *value)).collect()
 }
 
 fn read_only_text(file: &Path) -> Result<String, String> {
@@ -69,7 +77,8 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
         let item = reader.item(id)?;
         let (text, properties) =
             (tree.typed_text(subpatches, item), tree.properties(subpatches, item));
-        return Ok(json!({ "text": text, "properties": properties }));
+        let defaults = defaults(&canvas, item);
+        return Ok(json!({ "text": text, "properties": properties, "defaults": defaults }));
     }
     let ports = canvas.all_ports();
     let copy = |items: &[usize]| tree.copy(subpatches, &ports, items);
@@ -90,6 +99,7 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
         let first_text =
             std::mem::replace(&mut edited, tree.apply(subpatches, &ports, &edit)?).text;
         if edited.text != first_text {
+            controller.withdraw_refusal();
             files.save(controller, file, &edited.text, true)?;
         }
     }

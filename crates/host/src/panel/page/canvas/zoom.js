@@ -5,13 +5,15 @@ import { onConnection } from '../socket.js';
 import { onRedraw, svg } from './drawing.js';
 import { around, fit, fullScreen, viewport, zoomIn, zoomOut } from './elements.js';
 import { cullSoon } from './marks.js';
-import { isEdit } from './mode.js';
+import { isEdit, isEditing } from './mode.js';
 
 /** @typedef {{scale: number, left: number, top: number}} View */
 
 const [MIN_SCALE, MAX_SCALE] = [0.02, 8];
 /** A canvas opens no smaller than can be read, and no larger than looks natural. */
 const [MIN_FIRST_SCALE, MAX_FIRST_SCALE] = [0.7, 1.5];
+/** Below this, a port is hard to hit. */
+const MIN_EDITING_SCALE = 1;
 const MAX_FIT_SCALE = 3;
 const STEP = 1.3;
 const WHEEL_PIXELS_PER_DOUBLING = 300;
@@ -47,7 +49,7 @@ function fittingScale() {
 
 /** @param {View} [view] With none, the canvas is fitted as far as it stays readable. */
 export function setView(view) {
-  scale = view?.scale ?? Math.min(Math.max(fittingScale(), MIN_FIRST_SCALE), MAX_FIRST_SCALE);
+  scale = view?.scale ?? Math.min(Math.max(fittingScale(), isEditing() ? MIN_EDITING_SCALE : MIN_FIRST_SCALE), MAX_FIRST_SCALE);
   resize();
   viewport.scrollTo(view?.left ?? 0, view?.top ?? 0);
 }

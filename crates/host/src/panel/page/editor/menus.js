@@ -32,7 +32,7 @@ function menu(id, title, commands) {
   const button = Object.assign(make('button', '', `${title} ▾`), { id, popoverTargetElement: list });
   button.onclick = () => {
     const { left, bottom } = button.getBoundingClientRect();
-    Object.assign(list.style, { left: `min(${left}px, 100vw - 300px)`, top: `${bottom + 4}px`, maxHeight: `${innerHeight - bottom - 12}px` });
+    Object.assign(list.style, { left: `min(${left}px, 100vw - 330px)`, top: `${bottom + 4}px`, maxHeight: `${innerHeight - bottom - 12}px` });
   };
   for (const command of commands) {
     const row = Object.assign(make('button', '', make('span', '', command.title), make('kbd', '', shownKeys(command.keys))), { role: 'menuitem' });

@@ -1,4 +1,4 @@
-// What an edit has to say, over the foot of the canvas.
+// What an edit has to say, under the canvas.
 
 import { make, notice, part } from '../dom.js';
 

@@ -22,6 +22,8 @@ const LABELS = {
   label_at: ['Place of the label'],
   colors: ['Colours'],
   width: ['Width in letters', 'automatic'],
+  steady: ['Stays at a click'],
+  fields: ['Names of its fields', 'none'],
   save: ['Keep its values in the file'],
   port: ['Number of the port', 'in written order'],
 };
@@ -34,9 +36,10 @@ document.body.append(dialog);
 /**
  * @param {[string, string]} property
  * @param {string} text That of its box.
+ * @param {Record<string, string>} defaults
  */
-function row([name, value], text) {
-  const [title, placeholder = ''] = LABELS[name] ?? [name[0].toUpperCase() + name.slice(1)];
+function row([name, value], text, defaults) {
+  const [title, placeholder = defaults[name] ?? ''] = LABELS[name] ?? [name[0].toUpperCase() + name.slice(1)];
   const field = Object.assign(make('input'), { id: `property-${name}`, name, value, placeholder, autocapitalize: 'off', spellcheck: false });
   const isFlag = FLAGS.includes(name) || (name === 'init' && text === 'bng');
   if (isFlag) Object.assign(field, { type: 'checkbox', checked: Number(value) !== 0 });
@@ -49,9 +52,10 @@ function row([name, value], text) {
  * @param {number} id
  * @param {string} title
  * @param {[string, string][]} properties
+ * @param {Record<string, string>} defaults
  */
-function show(id, title, properties) {
-  const [rows, problem] = [properties.map((property) => row(property, title)), make('div', 'problem')];
+function show(id, title, properties, defaults) {
+  const [rows, problem] = [properties.map((property) => row(property, title, defaults)), make('div', 'problem')];
   const cancel = Object.assign(make('button', '', 'Cancel'), { type: 'button', onclick: () => dialog.close() });
   const buttons = make('div', 'bar', cancel, Object.assign(make('button', '', 'Apply'), { id: 'apply' }));
   const form = make('form', '', make('h2', '', 'Properties', make('small', '', title)), ...rows.flatMap(({ label, field }) => [label, field]), problem, buttons);
@@ -71,8 +75,8 @@ function show(id, title, properties) {
 
 /** @param {SVGGraphicsElement} box */
 export function openProperties(box) {
-  edit(() => ({ inspect: idOf(box) }), ({ text, properties }) => {
-    if (properties?.length) show(idOf(box), text?.slice(0, 40) ?? '', properties);
+  edit(() => ({ inspect: idOf(box) }), ({ text, properties, defaults = {} }) => {
+    if (properties?.length) show(idOf(box), text?.slice(0, 40) ?? '', properties, defaults);
     else if (properties) say('This box has no properties.', false);
   });
 }

@@ -13,6 +13,7 @@ import { clearNotices, say } from './notices.js';
  * @property {number} [version] That of the drawing which has them.
  * @property {string | null} [text]
  * @property {[string, string][]} [properties]
+ * @property {Record<string, string>} [defaults]
  * @property {object} [help]
  */
 /** @typedef {{compose: () => object | undefined, take: (answer: Answer) => void}} Request */

@@ -23,7 +23,7 @@ pub struct Workspace {
     pub(crate) search_paths: Vec<PathBuf>,
     folders: Vec<PathBuf>,
     pub(crate) open: BTreeMap<PathBuf, Rc<Source>>,
-    read: RefCell<FxHashMap<PathBuf, (Option<vfs::Version>, Rc<Source>)>>,
+    read: RefCell<FxHashMap<PathBuf, Saved>>,
     listing: OnceCell<Listing>,
     /// For each file, where its abstractions are looked for, and those that have been.
     searches: RefCell<FxHashMap<PathBuf, Search>>,
@@ -31,6 +31,9 @@ pub struct Workspace {
     /// Counts the refreshes.
     pub(crate) generation: u64,
 }
+
+/// A file as it was read. A built-in abstraction has no version.
+type Saved = (Option<vfs::Version>, Rc<Source>);
 
 #[derive(Default)]
 pub(crate) struct Listing {

@@ -88,3 +88,7 @@ export function portAt(point, slack = 1) {
 export const endsOf = (grip) => grip.dataset.key?.split(' ').map(Number) ?? [];
 
 export const GRIPS = '.grip, .missing-grip';
+
+/** A browser gives a tap on a short wire to the box beside it, so the event's target does not tell. @param {PointerEvent} event */
+export const gripAt = ({ clientX, clientY }) =>
+  /** @type {SVGGraphicsElement | undefined} */ (document.elementsFromPoint(clientX, clientY).find((element) => element.matches(GRIPS)));

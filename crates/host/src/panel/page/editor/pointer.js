@@ -1,11 +1,11 @@
 // The mouse and fingers while editing. A finger scrolls, unless it starts on a selected box or on a port of one.
 
 import { boxOf } from '../canvas/drawing.js';
-import { around, viewport } from '../canvas/elements.js';
+import { viewport } from '../canvas/elements.js';
 import { isEdit } from '../canvas/mode.js';
 import { markPort, moving, rubberBand, wiring } from './drags.js';
 import { commitField } from './field.js';
-import { boxesAt, GRIPS, idOf, pointOf, portAt } from './geometry.js';
+import { boxesAt, gripAt, idOf, pointOf, portAt } from './geometry.js';
 import { openProperties } from './properties.js';
 import { loneBox, select, selectedIds, selectWire } from './selection.js';
 import { put, retype } from './typing.js';
@@ -70,7 +70,7 @@ function pressBox(box, point, { shiftKey, pointerType }, isDouble) {
 function pressOf(event) {
   const [point, isTouch] = [pointOf(event), event.pointerType === 'touch'];
   const isDouble = Boolean(lastClick && event.timeStamp < lastClick.timeStamp + DOUBLE_CLICK_MS && isNear(event, lastClick));
-  const [port, box, grip] = [portAt(point, isTouch ? TOUCH_SLACK : 1), boxesAt(point).at(0), around(event, GRIPS)];
+  const [port, box, grip] = [portAt(point, isTouch ? TOUCH_SLACK : 1), boxesAt(point).at(0), gripAt(event)];
   const clickPaper = () => {
     if (grip) selectWire(grip);
     else if (isDouble) put('object', '', point);

@@ -1,7 +1,6 @@
 //! `santoor edit`: plays a patch, and serves a page that edits it.
 
 use super::run::{Live, Mode};
-use santoor_host::panel::Links;
 use santoor_session::services::editing::FirstVersion;
 use santoor_session::{Console, Error};
 
@@ -24,11 +23,5 @@ impl Edit {
         let first_version = &FirstVersion::prepare(&self.live.play.patch, console)?;
         let mode = Mode::Edit { first_version, opens_browser: !self.no_open };
         self.live.execute(mode, console)
-    }
-}
-
-pub fn open_browser(links: &Links, console: &mut Console) {
-    if let Err(error) = open::that_detached(links.one_time_url.as_ref().unwrap_or(&links.url)) {
-        console.warn(format_args!("cannot open a browser: {error}; open that address yourself"));
     }
 }

@@ -43,3 +43,9 @@ impl PanelArgs {
         }
     }
 }
+
+pub fn open_browser(links: &Links, console: &mut Console) {
+    if let Err(error) = open::that_detached(links.one_time_url.as_ref().unwrap_or(&links.url)) {
+        console.warn(format_args!("cannot open a browser: {error}; open that address yourself"));
+    }
+}

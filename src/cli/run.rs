@@ -2,7 +2,7 @@
 
 use super::interrupt;
 use super::options::{self, Loaded, Play};
-use super::panel_args::PanelArgs;
+use super::panel_args::{PanelArgs, open_browser};
 use super::port_args::{DeviceArgs, MidiArgs, OscArgs};
 use santoor_engine::{ReloadOn, Settings};
 use santoor_files as files;
@@ -224,7 +224,7 @@ impl Live {
             .say(format_args!("playing {} on {device}, {ports}", self.play.patch.display()));
         self.panel.explain(links.as_ref(), session.cx.osc_in, session.cx.console);
         if let (Mode::Edit { opens_browser: true, .. }, Some(links)) = (mode, &links) {
-            super::edit::open_browser(links, session.cx.console);
+            open_browser(links, session.cx.console);
         }
         drop(device);
         let is_sending = !self.osc.options().targets.is_empty() || !self.midi.midi_out.is_empty();

@@ -143,7 +143,7 @@ fn measure(folder: &Path, file: &str) -> Outcome<()> {
     page.wait_for(&format!("sig~ {FIRST_LEVEL}"))?;
     let mut levels = FIRST_LEVEL..;
     for (is_typed, place) in [(false, "on the canvas"), (true, "in the text")] {
-        let mut times = Vec::new();
+        let (mut times, mut drawing_times) = (Vec::new(), Vec::new());
         for level in levels.by_ref().take(EDITS as usize) {
             sleep(Duration::from_millis(203));
             let [old, new] = [level, level + 1].map(|level| format!("sig~ {level}"));
@@ -154,11 +154,13 @@ fn measure(folder: &Path, file: &str) -> Outcome<()> {
             wait_for_level(&reports, level + 1)?;
             times.push(started.elapsed().as_secs_f64() * 1000.0);
             page.wait_for(&new)?;
+            drawing_times.push(started.elapsed().as_secs_f64() * 1000.0);
         }
         let (typical, worst) =
             (median(times.iter().copied()), times.into_iter().fold(0.0, f64::max));
+        let drawn = median(drawing_times.into_iter());
         println!(
-            "{file}: an edit {place} is in the device's buffer after {typical:.0} ms, at worst {worst:.0} ms."
+            "{file}: an edit {place} is in the device's buffer after {typical:.0} ms, at worst {worst:.0} ms. Its drawing comes after {drawn:.0} ms."
         );
     }
     Ok(())

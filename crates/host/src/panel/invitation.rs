@@ -1,6 +1,6 @@
 //! An address that leads to the page once, for the browser that santoor starts.
 
-use super::{Links, token};
+use super::token;
 use crate::lock;
 use axum::Router;
 use axum::http::StatusCode;
@@ -12,19 +12,19 @@ use std::sync::{Arc, Mutex};
 const USED: &str = "this address works only once; use the one that santoor printed";
 
 pub struct Invitation {
+    pub url: String,
     path: String,
     target: String,
 }
 
 impl Invitation {
-    pub fn new(links: &mut Links) -> io::Result<Self> {
+    pub fn new(page_url: &str) -> io::Result<Self> {
         let path = format!("/santoor/open/{}", token::random()?);
-        let (origin, query) = links.url.rsplit_once('/').unwrap_or_default();
-        links.one_time_url = Some(format!("{origin}{path}"));
-        Ok(Self { path, target: format!("/{query}") })
+        let (origin, query) = page_url.rsplit_once('/').unwrap_or_default();
+        Ok(Self { url: format!("{origin}{path}"), path, target: format!("/{query}") })
     }
 
-    pub fn add_to(routes: Router, Self { path, target }: Self) -> Router {
+    pub fn add_to(routes: Router, Self { path, target, .. }: Self) -> Router {
         let target = Arc::new(Mutex::new(Some(target)));
         let follow = move || {
             let redirect = lock(&target).take().map(|target| Redirect::to(&target));

@@ -42,6 +42,12 @@ pub struct Links {
     pub warnings: Vec<String>,
 }
 
+impl Links {
+    fn invite(&mut self) -> io::Result<Invitation> {
+        Invitation::new(&self.url).inspect(|it| self.one_time_url = Some(it.url.clone()))
+    }
+}
+
 /// Serves until it is dropped.
 pub struct Server {
     _announcement: Option<Announcement>,
@@ -69,7 +75,7 @@ impl Server {
         if panel.is_loopback() && state.can_edit {
             let token = token::lasting(&mut links.warnings)?;
             links.url = format!("http://{}/?token={token}", panel.address);
-            let invitation = Invitation::new(&mut links)?;
+            let invitation = links.invite()?;
             let (page, query) = (Auth::Token(token.clone()), Auth::TokenOrLoopback(token));
             return Ok((Self::serve(listener, state, (page, query), Some(invitation))?, links));
         } else if panel.is_loopback() {
@@ -94,7 +100,7 @@ impl Server {
         let page = Auth::Token(token.clone());
         let query = if allows_oscquery { Auth::TokenOrOscQuery(token) } else { page.clone() };
         let osc_in = state.osc_in.map(Binding::new).filter(|it| !it.is_loopback());
-        let invitation = state.can_edit.then(|| Invitation::new(&mut links)).transpose()?;
+        let invitation = state.can_edit.then(|| links.invite()).transpose()?;
         let server = Self::serve(listener, state, (page, query), invitation)?;
         let announcement = Announcement::start(panel, osc_in).inspect_err(|error| {
             let warning =

@@ -30,8 +30,10 @@ function close() {
 
 /** @param {string} word */
 function complete(word) {
-  if (isCurrent()) {
-    field.setRangeText(word, offered.start, offered.end, 'end');
+  // The user may have typed on since the list came.
+  const typed = field.value.slice(offered.start, field.selectionEnd);
+  if (isCurrent() || (typed && word.includes(typed))) {
+    field.setRangeText(word, offered.start, field.selectionEnd, 'end');
     field.dispatchEvent(new Event('input'));
   }
   close();

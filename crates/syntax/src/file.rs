@@ -1,8 +1,9 @@
 //! A file both as a tree of its text and as what it says.
 
-use crate::plan::Plan;
 use crate::{pd, wire};
-use santoor_patch::{self as patch, Canvas, Document, Format, Item, SyntaxError, layout};
+use santoor_patch::atom::Word;
+use santoor_patch::wire::words;
+use santoor_patch::{self as patch, Canvas, Document, Format, Item, ItemKind, SyntaxError};
 use std::fmt;
 
 pub const EMPTY_PD: &str = "#N canvas 60 60 450 300 12;\n";
@@ -31,6 +32,18 @@ pub fn read(format: Format, text: &str) -> Result<Document, String> {
     }
 }
 
+/// The record that opens a subpatch repeats its name.
+pub fn window_title(subpatch: &Item) -> Word {
+    let name = subpatch.words.get(1).filter(|word| word.symbol().is_some_and(|it| !it.is_empty()));
+    name.cloned().unwrap_or_else(|| Word::Symbol("(subpatch)".into()))
+}
+
+/// That of a subpatch, closed.
+pub fn window([width, height]: [i32; 2], title: Word) -> Vec<Word> {
+    let number = |value: i32| Word::Number(value.into());
+    vec![number(60), number(60), number(width), number(height), title, number(0)]
+}
+
 impl File {
     pub fn parse(format: Format, text: &str) -> Result<Self, String> {
         let document = read(format, text)?;
@@ -41,23 +54,26 @@ impl File {
         Ok(Self { document, syntax })
     }
 
-    /// As the format's writer puts it. Ports must be numbers.
-    pub fn write(format: Format, mut document: Document) -> Result<Self, String> {
+    /// As the format's writer puts it. Ports must be numbers, and for a `.pd` file all must be laid out.
+    pub fn write(format: Format, document: &Document) -> Result<Self, String> {
         let text = match format {
-            Format::Pd => {
-                layout::arrange(&mut document);
-                patch::pd::write(&document)
-            }
-            Format::Wire => patch::wire::write(&document),
+            Format::Pd => patch::pd::write(document),
+            Format::Wire => patch::wire::write(document),
         };
         Self::parse(format, &text)
     }
 
-    pub fn of_items(format: Format, items: Vec<Item>) -> Result<Self, String> {
-        Self::write(
-            format,
-            Document { root: Canvas { items, ..Canvas::default() }, ..Document::default() },
-        )
+    pub fn of_items(format: Format, mut items: Vec<Item>) -> Result<Self, String> {
+        for item in &mut items {
+            let title = window_title(item);
+            if let ItemKind::Subpatch(inside) = &mut item.kind
+                && inside.window.is_empty()
+            {
+                inside.window = window([450, 300], title);
+            }
+        }
+        let root = Canvas { window: words("60 60 450 300 12"), items, ..Canvas::default() };
+        Self::write(format, &Document { root, ..Document::default() })
     }
 
     pub fn format(&self) -> Format {
@@ -78,16 +94,13 @@ impl File {
             Syntax::Pd(records) => records.excerpt(path, EMPTY_PD)?,
             Syntax::Wire(lines) => lines.excerpt(path)?,
         };
-        Self::parse(self.format(), &text)
-    }
-}
-
-impl Syntax {
-    pub fn follow(&mut self, plan: &Plan) -> Result<(), String> {
-        match self {
-            Self::Pd(records) => records.follow(plan, EMPTY_PD),
-            Self::Wire(lines) => lines.follow(plan),
+        let excerpt = Self::parse(self.format(), &text)?;
+        if self.canvas(path).map(|it| it.items.len()) != Some(excerpt.document.root.items.len()) {
+            return Err(
+                "the records of this canvas are damaged, and it can be edited only as text".into(),
+            );
         }
+        Ok(excerpt)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Carries a plan out, and checks that the new text says what the plan means.
 
-use crate::Edited;
-use crate::file::{self, File};
+use crate::edit::Edited;
+use crate::file::{self, File, Syntax};
 use crate::plan::Plan;
 use crate::view::{Ports, resolve, subpatch_ports};
 use santoor_patch::atom::Word;
@@ -224,4 +224,13 @@ fn contents(array: &Item) -> (BTreeMap<usize, &Word>, Vec<&Vec<Word>>) {
     }
     values.retain(|_, value| value.number() != Some(0.0));
     (values, others)
+}
+
+impl Syntax {
+    fn follow(&mut self, plan: &Plan) -> Result<(), String> {
+        match self {
+            Self::Pd(records) => records.follow(plan),
+            Self::Wire(lines) => lines.follow(plan),
+        }
+    }
 }

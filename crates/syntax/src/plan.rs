@@ -3,6 +3,7 @@
 //! Items go by their old indices throughout, and added ones count on from there.
 
 use crate::file::File;
+use crate::spelling::label;
 use crate::view::{Ends, Ports, View, evident_ports, resolve};
 use santoor_patch::stereo::{self, End};
 use santoor_patch::{Arrow, Item, PortSignature, Side, Span, Wire};
@@ -66,9 +67,8 @@ impl<'a> Plan<'a> {
     }
 
     pub fn label(&self, index: usize) -> String {
-        self.item(index)
-            .or(self.view.canvas.items.get(index))
-            .map_or_else(|| format!("box {index}"), Item::label)
+        let item = self.item(index).or(self.view.canvas.items.get(index));
+        item.map_or_else(|| format!("box {index}"), label)
     }
 
     pub fn note(&mut self, note: impl Into<String>) {

@@ -1,8 +1,9 @@
 //! Between the words of a box and their text.
 
+use rustc_hash::FxHashSet;
 use santoor_patch::atom::Word;
 use santoor_patch::lexer::Lexer;
-use santoor_patch::wire::{self, EMPTY_SYMBOL, atom_box};
+use santoor_patch::wire::{self, Control, EMPTY_SYMBOL, atom_box};
 use santoor_patch::{Item, ItemKind, escape};
 
 pub fn symbol(text: &str) -> Word {
@@ -86,4 +87,37 @@ pub fn respell(
         follows_old = kept.is_some();
     }
     respelled + &text[end..]
+}
+
+/// `stem` if that is free, or else with a number after it. The name is then taken.
+pub fn fresh_name(stem: &str, taken: &mut FxHashSet<String>) -> String {
+    // A copy of `voice_2` is `voice_3`.
+    let base = stem
+        .rsplit_once('_')
+        .filter(|(base, count)| !base.is_empty() && count.parse::<u16>().is_ok());
+    let numbered = (2..).map(|count: usize| format!("{}_{count}", base.map_or(stem, |it| it.0)));
+    let name = [stem.to_owned()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| !taken.contains(name))
+        .unwrap_or_default();
+    taken.insert(name.clone());
+    name
+}
+
+/// The typed value of a property that is on or off.
+pub fn switch(property: &str, value: &str) -> Result<bool, String> {
+    match value.trim() {
+        "1" | "on" | "yes" | "true" => Ok(true),
+        "" | "0" | "off" | "no" | "false" => Ok(false),
+        _ => Err(format!("`{property}` takes 1 for on, or 0 for off")),
+    }
+}
+
+/// How a message names a box. A control's row of arguments would only be in the way.
+pub fn label(item: &Item) -> String {
+    match Control::like(item).and(atom_class(item).or(item.class())) {
+        Some(class) => format!("[{class}]"),
+        None => item.label(),
+    }
 }

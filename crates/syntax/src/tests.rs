@@ -364,7 +364,10 @@ fn wrapping_keeps_the_text_and_the_order_of_messages() {
         .is("[osc~] -> part => [dac~]\n\nsub part\n  [inlet~] -> filter = [lop~  300] -> pan = [pan~] -> [outlet~]\n  pan.1 -> [outlet~]\nend\n");
     wire("[loadbang] -> ([print 1], [print 2], [print 3])\n")
         .edit(wrap(&[1, 3]))
-        .is("[loadbang] -> (part, [print 2], part.1)\n\nsub part\n  inlet = [inlet]\n  inlet_2 = [inlet]\n  inlet -> [print 1]\n  inlet_2 -> [print 3]\nend\n");
+        .is("[loadbang] -> (part, [print 2], part.inlet_2)\n\nsub part\n  inlet = [inlet]\n  inlet_2 = [inlet]\n  inlet -> [print 1]\n  inlet_2 -> [print 3]\nend\n");
+    wire("([f 1], [f 2]) -> [print]\n")
+        .edit(wrap(&[2]))
+        .is("([f 1], [f 2]) -> part\n\nsub part\n  [inlet] -> [print]\nend\n");
     wire("[loadbang]\n[loadbang]\n").edit(wrap(&[1])).says("fire at loading");
     wire("[osc~] -> [lop~] -> [*~]\n").refuses(wrap(&[0, 2]), "come back through [lop~]");
 }
@@ -397,4 +400,52 @@ fn properties_are_set_one_at_a_time() {
         .edit(set(0, &[("max", "2"), ("save", "1")]))
         .edit(set(1, &[("panel", "0 0 90 40"), ("width", "8")]))
         .is("array a 4 @flags 1 @graph 0 2 4 -1 200 140 1 0 0\nsub s @graph 0 -1 1 1 90 40 1 0 0 @width 8\nend\n");
+}
+
+#[test]
+fn damaged_files_and_senseless_edits_cause_no_panic() {
+    let records = "#X declare -a;#X obj 1, f 2, obj 1 2 f;#X graph g;#X array a 3 float 1;#A 0 1;#X pop;\n#X text 1 2 a, b;\
+        #N canvas 0 0 1 1 s 0;#X obj 0 0 inlet~;#X obj 1e30 0 outlet;#X restore 1 2 pd s;#X f 3;#X connect 0 0 9 0;\
+        #X obj 0 0 hsl 1;#X floatatom;#X scalar t;#X connect 4 1 5 0;#X connect 5 0 4 0, connect 1 1 1 1;#X array; x";
+    let lines = "wire 1\n(a, # é\n [pan~].x) => a = [route b].b ->> s.9 # c\n#  d\nsub s # e\n [inlet] @port 0 -> {$x} @fields x\nend\n\
+        array t 2 @graph 1 = 1\n[hsl] @init 3 -> a\ncomment {x} @at 1 1\narray {}\ncanvas @graph 1\ndeclare {a}\n";
+    let pieces = [
+        "", " ", "\n", "\r", "\\", "#", ";", ",", "(", ")", "[", "]", "{", "}", "é", "->", "0",
+        "-1", "1e999", "$1", "pd", "a b", "inlet", "vu",
+    ];
+    let (mut random, mut edited) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..20_000 {
+        let mut patch = if random.bool() { pd(records) } else { wire(lines) };
+        let mut word = || pieces[random.usize(..pieces.len())];
+        let (inserted, text) = (word(), [word(), word()].concat());
+        let at = patch.text.floor_char_boundary(random.usize(..patch.text.len()));
+        patch.text.insert_str(at, inserted);
+        let Ok(tree) = Tree::parse(patch.format, &patch.text) else { continue };
+        assert_eq!(tree.text(), patch.text);
+        let ([a, b], canvas) = (
+            [(); 2].map(|()| random.usize(..11)),
+            Vec::from_iter(Some(random.usize(..20)).filter(|it| *it < 8)),
+        );
+        let property = random.choice(tree.properties(&canvas, a)).unwrap_or_default().0;
+        let edits = [
+            put(&text),
+            put_kind(BoxKind::Array, &text),
+            Edit::Retype {
+                item: a,
+                text: text.clone(),
+                ports: random.bool().then(PortSignature::default),
+            },
+            move_to(a, i32::MAX),
+            Connect([a, random.usize(..2), b, 0]),
+            delete(&[a, b]),
+            paste(&patch.text),
+            paste(if patch.format == Format::Pd { lines } else { records }),
+            paste(&tree.copy(&canvas, &[], &[a, b]).unwrap_or_default()),
+            Edit::Wrap { items: vec![a, b], name: text.clone(), places: Vec::new() },
+            set(a, &[(&property, &text)]),
+        ];
+        edited +=
+            usize::from(tree.apply(&canvas, &[], &edits[random.usize(..edits.len())]).is_ok());
+    }
+    assert!(edited > 2000, "{edited}");
 }

@@ -1,8 +1,9 @@
 //! The crate's interface: a parsed file, and what can be asked of it.
 
+use crate::edit::{Edit, Edited};
+use crate::edits;
 use crate::file::File;
 use crate::view::{KnownPorts, View};
-use crate::{Edit, Edited, edits};
 use santoor_patch::{Format, PortSignature};
 
 /// A file with all of its text. `canvas` has the index of each subpatch on the way to a canvas, and `ports` those of each of

@@ -1,7 +1,8 @@
 //! One canvas of a file, with what is known of the ports of its boxes.
 
 use crate::file::File;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use santoor_patch::wire::Control;
 use santoor_patch::{
     Arrow, Canvas, Format, Item, ItemKind, Port, PortInfo, PortSignature, Side, Wire,
 };
@@ -87,6 +88,11 @@ impl<'a> View<'a> {
         self.canvas.wires.iter().filter_map(|wire| self.resolve(wire)).flatten()
     }
 
+    /// The names that boxes on the canvas have.
+    pub fn names(&self) -> FxHashSet<String> {
+        self.canvas.items.iter().filter_map(|item| item.name.clone()).collect()
+    }
+
     pub fn is_graph(&self) -> bool {
         let subpatch = self
             .path
@@ -124,7 +130,11 @@ pub fn evident_ports(item: &Item) -> Option<PortSignature> {
         ItemKind::Subpatch(inside) => return Some(subpatch_ports(item, inside)),
         ItemKind::Object => return None,
         ItemKind::Comment | ItemKind::Array | ItemKind::Scalar => Default::default(),
-        _ => [(); 2].map(|()| vec![PortInfo::default()]),
+        // An atom box that receives or sends by a name has no port for that.
+        _ => ["@receive", "@send"].map(|name| {
+            let has_name = Control::of(item).is_some_and(|control| control.text(name).is_some());
+            Vec::from_iter((!has_name).then(PortInfo::default))
+        }),
     };
     Some(PortSignature { label: item.label(), inlets, outlets })
 }
@@ -146,4 +156,13 @@ pub fn has_tilde(item: &Item) -> bool {
 /// Whether `test` holds for the item, or for one at any depth inside it.
 pub fn holds(item: &Item, test: &impl Fn(&Item) -> bool) -> bool {
     test(item) || item.inside().is_some_and(|inside| inside.items.iter().any(|it| holds(it, test)))
+}
+
+/// The item itself, or all that its graph holds.
+pub fn array_of(item: &Item) -> Option<&Item> {
+    let array = match item.inside().map(|inside| &inside.items[..]) {
+        Some([array]) if is_graph(item) => array,
+        _ => item,
+    };
+    (array.kind == ItemKind::Array).then_some(array)
 }

@@ -1,8 +1,8 @@
 //! An array and the graph that shows it, which a user edits as one box.
 
 use crate::plan::Plan;
-use crate::spelling::{spell, symbol};
-use crate::view::{holds, is_graph};
+use crate::spelling::{spell, switch, symbol};
+use crate::view::holds;
 use santoor_patch::atom::Word;
 use santoor_patch::wire::{default_graph, words};
 use santoor_patch::{Canvas, Item, ItemKind, Span};
@@ -15,15 +15,6 @@ const SAVES: u32 = 1;
 const TOP: usize = 1;
 const RIGHT: usize = 2;
 const BOTTOM: usize = 3;
-
-/// The item itself, or all that its graph holds.
-pub fn array_of(item: &Item) -> Option<&Item> {
-    let array = match item.inside().map(|inside| &inside.items[..]) {
-        Some([array]) if is_graph(item) => array,
-        _ => item,
-    };
-    (array.kind == ItemKind::Array).then_some(array)
-}
 
 /// The array of an item that has one, and the settings of its graph.
 fn parts(item: &mut Item) -> (&mut Item, Option<&mut Vec<Word>>) {
@@ -142,7 +133,7 @@ pub fn set(plan: &mut Plan, item: &mut Item, property: &str, value: &str) -> Res
             }
         }
         ("save", _) => {
-            let saves = super::properties::switch(property, value)?;
+            let saves = switch(property, value)?;
             array.words[3] =
                 Word::Number((flags(array) & !SAVES | if saves { SAVES } else { 0 }).into());
             if !saves {

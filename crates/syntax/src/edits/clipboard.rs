@@ -1,11 +1,12 @@
 //! Copying and pasting, within a format and across.
 
-use super::arrays::{array_of, has_array_named};
-use super::{arrays, fresh_name, taken_names};
+use super::arrays;
+use super::arrays::has_array_named;
 use crate::file::{self, File};
 use crate::lines::{LINE_ENDS, end_line, line_end};
 use crate::plan::Plan;
-use crate::view::{View, evident_ports, holds, resolve};
+use crate::spelling::{fresh_name, spell};
+use crate::view::{View, array_of, evident_ports, holds, resolve};
 use rustc_hash::FxHashSet;
 use santoor_patch::atom::Word;
 use santoor_patch::wire::is_name;
@@ -113,8 +114,18 @@ fn convert(plan: &mut Plan, mut document: Document, numbers: &str) -> Result<Fil
         root.items.iter_mut().for_each(|item| item.is_placed = false);
     } else {
         complete_rows(root);
+        if root
+            .items
+            .iter()
+            .any(|item| holds(item, &|it| it.kind == ItemKind::Message && !it.fields.is_empty()))
+        {
+            plan.note("a .pd file has no fields; for a message box to take a first word as `$1`, put a [list] before it");
+        }
     }
-    File::write(format, document)
+    if format == Format::Pd {
+        layout::arrange(&mut document);
+    }
+    File::write(format, &document)
 }
 
 fn count_unnumbered(canvas: &Canvas) -> usize {
@@ -173,8 +184,8 @@ fn number_wires<'a>(
 /// Moves the pasted boxes, and renames those whose names are taken.
 fn fit(plan: &mut Plan, pasted: &File, offset: Position) -> Result<File, String> {
     let (view, root) = (View::plain(pasted, &[])?, &plan.view.file.document.root);
-    let (mut fitting, used) = (Plan::new(&view), taken_names(plan.view));
-    let mut taken = &used | &taken_names(&view);
+    let (mut fitting, used) = (Plan::new(&view), plan.view.names());
+    let mut taken = &used | &view.names();
     let mut arrays = FxHashSet::default();
     for (index, old) in view.canvas.items.iter().enumerate() {
         let mut item = old.clone();
@@ -194,7 +205,7 @@ fn fit(plan: &mut Plan, pasted: &File, offset: Position) -> Result<File, String>
         };
         match array_of(old).filter(|array| is_taken(array)).map(|array| &array.words[0]) {
             Some(name @ (Word::Symbol(_) | Word::DollarSymbol(_))) => {
-                let stem = crate::spelling::spell(name, "");
+                let stem = spell(name, "");
                 let is_free = |name: &String| {
                     let word = &santoor_patch::wire::words(name)[0];
                     !has_array_named(root, word) && !has_array_named(view.canvas, word)

@@ -1,9 +1,8 @@
 //! The settings of a GUI control, which a file has as attributes or as Pd's row of arguments.
 
-use super::properties::switch;
 use crate::file::Syntax;
 use crate::plan::{Plan, Settings};
-use crate::spelling::{atom_class, read_box, spell_all, symbol};
+use crate::spelling::{atom_class, read_box, spell_all, switch, symbol};
 use crate::view::View;
 use santoor_patch::Item;
 use santoor_patch::atom::{Word, Words, number};

@@ -8,14 +8,12 @@ mod typing;
 mod wires;
 mod wrap;
 
-use crate::Edit;
+use crate::edit::Edit;
 use crate::file::Syntax;
 use crate::plan::Plan;
 use crate::view::{View, holds};
-pub use arrays::array_of;
 pub use clipboard::copy;
 pub use properties::properties;
-use rustc_hash::FxHashSet;
 use santoor_patch::{Format, Item, Position};
 pub use typing::typed_text;
 
@@ -74,25 +72,4 @@ fn note_idle_declarations(plan: &mut Plan) {
     if (0..plan.items.len()).any(is_changed) {
         plan.note("this file has `declare` statements, which count in place of its [declare] boxes; change them in the text");
     }
-}
-
-/// `stem` if that is free, or else with a number after it. The name is then taken.
-pub fn fresh_name(stem: &str, taken: &mut FxHashSet<String>) -> String {
-    // A copy of `voice_2` is `voice_3`.
-    let base = stem
-        .rsplit_once('_')
-        .filter(|(base, count)| !base.is_empty() && count.parse::<u16>().is_ok());
-    let numbered = (2..).map(|count: usize| format!("{}_{count}", base.map_or(stem, |it| it.0)));
-    let name = [stem.to_owned()]
-        .into_iter()
-        .chain(numbered)
-        .find(|name| !taken.contains(name))
-        .unwrap_or_default();
-    taken.insert(name.clone());
-    name
-}
-
-/// The names that boxes on the canvas have.
-fn taken_names(view: &View) -> FxHashSet<String> {
-    view.canvas.items.iter().filter_map(|item| item.name.clone()).collect()
 }

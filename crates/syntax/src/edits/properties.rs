@@ -1,11 +1,11 @@
 //! What can be set about a box besides its text.
 
-use super::{arrays, controls, taken_names};
+use super::{arrays, controls};
 use crate::plan::Plan;
-use crate::spelling::{box_text, enclose, read_box, spell_all};
-use crate::view::{View, is_graph};
+use crate::spelling::{box_text, enclose, label, read_box, spell_all};
+use crate::view::{View, array_of, evident_ports, is_graph};
 use santoor_patch::atom::Word;
-use santoor_patch::wire::{Control, is_name, words};
+use santoor_patch::wire::{is_name, words};
 use santoor_patch::{Format, Item, ItemKind, PortSignature, Side, nearest};
 use std::borrow::Cow;
 
@@ -14,7 +14,7 @@ const MAX_WIDTH: u32 = 1000;
 /// The settings of a control have their `@`.
 fn listed(view: &View, index: usize) -> Result<Vec<(&'static str, String)>, String> {
     let item = view.item(index)?;
-    if let Some(array) = arrays::array_of(item) {
+    if let Some(array) = array_of(item) {
         return Ok(arrays::properties(item, array));
     }
     let mut all = Vec::new();
@@ -48,14 +48,6 @@ pub fn properties(view: &View, index: usize) -> Result<Vec<(String, String)>, St
         .collect())
 }
 
-pub fn switch(property: &str, value: &str) -> Result<bool, String> {
-    match value.trim() {
-        "1" | "on" | "yes" | "true" => Ok(true),
-        "" | "0" | "off" | "no" | "false" => Ok(false),
-        _ => Err(format!("`{property}` takes 1 for on, or 0 for off")),
-    }
-}
-
 pub fn set(plan: &mut Plan, index: usize, values: &[(String, String)]) -> Result<(), String> {
     let (old, current) = (plan.view.item(index)?, listed(plan.view, index)?);
     let (mut item, mut settings) = (old.clone(), Vec::new());
@@ -67,14 +59,12 @@ pub fn set(plan: &mut Plan, index: usize, values: &[(String, String)]) -> Result
             let advice = nearest(property, names())
                 .map(|it| format!("; did you mean `{it}`?"))
                 .unwrap_or_default();
-            return Err(format!("{} has no property `{property}`{advice}", short_label(old)));
+            return Err(format!("{} has no property `{property}`{advice}", label(old)));
         };
         match (name, value.trim()) {
             (_, value) if value == was => {}
             (_, value) if name.starts_with('@') => settings.push((name, value)),
-            (_, value) if arrays::array_of(old).is_some() => {
-                arrays::set(plan, &mut item, name, value)?
-            }
+            (_, value) if array_of(old).is_some() => arrays::set(plan, &mut item, name, value)?,
             ("name", value) => item.name = new_name(plan.view, index, value)?,
             ("port", value) => {
                 plan.port_number = Some((index, port_number(plan.view, old, value)?))
@@ -93,19 +83,16 @@ pub fn set(plan: &mut Plan, index: usize, values: &[(String, String)]) -> Result
     }
     if !settings.is_empty() {
         item = controls::set(plan, index, item, &settings)?;
-    } else if arrays::array_of(old).is_some() && item != *old {
+        let counts = |item| evident_ports(item).map(|it| (it.inlets.len(), it.outlets.len()));
+        if counts(&item) != counts(old) {
+            plan.ports[index] = evident_ports(&item).map(Cow::Owned);
+            plan.rewire(|item| item == index, Plan::if_possible);
+        }
+    } else if array_of(old).is_some() && item != *old {
         arrays::check_bounds(&item)?;
     }
     plan.replace(index, item);
     Ok(())
-}
-
-/// A control's row of arguments would only be in the way.
-fn short_label(item: &Item) -> String {
-    match Control::like(item).and(super::typed_text(item)) {
-        Some(class) => format!("[{class}]"),
-        None => item.label(),
-    }
 }
 
 fn new_name(view: &View, index: usize, name: &str) -> Result<Option<String>, String> {
@@ -117,7 +104,7 @@ fn new_name(view: &View, index: usize, name: &str) -> Result<Option<String>, Str
         };
     } else if !is_name(name) {
         return Err("a name is a letter or `_`, then letters, digits and `_`".into());
-    } else if taken_names(view).contains(name) {
+    } else if view.names().contains(name) {
         return Err(format!("another box on this canvas is named `{name}`"));
     }
     Ok(Some(name.into()))

@@ -1,18 +1,18 @@
 //! Putting a box, and retyping one.
 
-use super::{arrays, controls, fresh_name, taken_names};
-use crate::BoxKind;
+use super::{arrays, controls};
+use crate::edit::BoxKind;
 use crate::file::File;
 use crate::plan::Plan;
-use crate::spelling::{atom_class, box_text, enclose, read_box, spell_all, symbol};
-use crate::view::{View, evident_ports};
+use crate::spelling::{atom_class, box_text, enclose, fresh_name, read_box, spell_all, symbol};
+use crate::view::{View, array_of, evident_ports};
 use santoor_patch::atom::Word;
 use santoor_patch::wire::{Control, atom_box, is_name, words};
 use santoor_patch::{Format, Item, ItemKind, PortSignature, Position, Span};
 use std::borrow::Cow;
 
 pub fn typed_text(item: &Item) -> Option<String> {
-    match arrays::array_of(item) {
+    match array_of(item) {
         Some(array) => Some(spell_all(array.words.get(..2).unwrap_or(&array.words), "")),
         None if item.kind == ItemKind::Scalar => None,
         None if Control::like(item).is_some() => {
@@ -51,7 +51,7 @@ fn title(item: &Item) -> Option<&str> {
 /// A subpatch of a `.wire` file is named after its title, with a number if that is taken.
 pub fn name_subpatch(view: &View, item: &mut Item) {
     if view.format() == Format::Wire {
-        item.name = title(item).map(|title| fresh_name(title, &mut taken_names(view)));
+        item.name = title(item).map(|title| fresh_name(title, &mut view.names()));
     }
 }
 
@@ -95,7 +95,7 @@ pub fn retype(
     let is_same = typed_text(old).ok_or("a scalar has no text to type")? == text.trim();
     let new = match old.kind {
         _ if is_same => old.clone(),
-        _ if arrays::array_of(old).is_some() => arrays::retyped(plan, old, text)?,
+        _ if array_of(old).is_some() => arrays::retyped(plan, old, text)?,
         ItemKind::Comment => Item { words: words(text), ..old.clone() },
         ItemKind::Message => {
             with_fields(plan, old, Item { words: words(text), ..old.clone() }, text)?
@@ -130,7 +130,7 @@ fn retyped_object(plan: &mut Plan, index: usize, old: &Item, text: &str) -> Resu
     let typed = object(text, format);
     if old.inside().is_some() && typed.inside().is_some() {
         let mut new = Item { words: typed.words, ..old.clone() };
-        let is_free = |title: &&str| format == Format::Wire && !taken_names(view).contains(*title);
+        let is_free = |title: &&str| format == Format::Wire && !view.names().contains(*title);
         if let Some(title) =
             title(&new).filter(is_free).filter(|_| old.name.as_deref() == title(old))
         {

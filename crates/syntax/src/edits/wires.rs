@@ -1,6 +1,7 @@
 //! Connecting and deleting.
 
 use crate::plan::Plan;
+use crate::spelling::label;
 use crate::view::Ends;
 use rustc_hash::FxHashSet;
 use santoor_patch::Format;
@@ -19,8 +20,8 @@ pub fn connect(plan: &mut Plan, ends @ [from, outlet, to, inlet]: Ends) -> Resul
     } else if plan.view.wires().any(|other| other == ends) {
         return Err(format!(
             "these ports of {} and {} are wired already",
-            source.label(),
-            target.label()
+            label(source),
+            label(target)
         ));
     }
     if plan.view.format() == Format::Pd || pair_up(plan, ends).is_none() {

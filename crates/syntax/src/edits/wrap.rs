@@ -1,7 +1,7 @@
 //! Moves boxes into a new subpatch, with a port for the wires that cross its edge.
 
 use super::typing::name_subpatch;
-use crate::file::File;
+use crate::file::{File, window, window_title};
 use crate::plan::Plan;
 use crate::spelling::symbol;
 use crate::view::{Ends, View, has_tilde, holds};
@@ -21,6 +21,10 @@ struct Crossing {
     is_signal: bool,
     /// Whether no later wire of that outlet stays on the side of its source.
     is_last: bool,
+    /// The number of the port.
+    port: usize,
+    /// Whether an earlier crossing has the same targets, and so has made the port.
+    is_shared: bool,
 }
 
 pub fn wrap(
@@ -50,16 +54,21 @@ pub fn wrap(
     inlets.sort_by_key(|it| (place(it.wires[0][2]).x, it.wires[0][2], it.wires[0][3]));
     outlets.sort_by_key(|it| (place(it.wires[0][0]).x, it.wires[0][0], it.wires[0][1]));
 
+    number_ports(&mut inlets);
+    number_ports(&mut outlets);
+
     let subpatch = Subpatch::new(view, &is_inside, [&inlets, &outlets]).write(name)?;
     plan.remove(&is_inside);
     plan.add(subpatch);
     let (new, mut ends) = (plan.old_count(), FxHashMap::default());
-    for (number, crossing) in inlets.iter().enumerate() {
+    for crossing in &inlets {
         let [from, outlet, ..] = crossing.wires[0];
-        ends.insert(crossing.wires[0], [from, outlet, new, number]);
+        ends.insert(crossing.wires[0], [from, outlet, new, crossing.port]);
     }
-    for (number, crossing) in outlets.iter().enumerate() {
-        ends.extend(crossing.wires.iter().map(|&wire| (wire, [new, number, wire[2], wire[3]])));
+    for crossing in outlets.iter().filter(|it| !it.is_shared) {
+        ends.extend(
+            crossing.wires.iter().map(|&wire| (wire, [new, crossing.port, wire[2], wire[3]])),
+        );
     }
     plan.rewire(|item| is_inside.get(item) == Some(&true), |_, wire| ends.remove(&wire));
     note_changes_of_order(plan, &is_inside);
@@ -90,10 +99,26 @@ fn crossings(view: &View, is_inside: &[bool]) -> Result<[Vec<Crossing>; 2], Stri
             let wires = Vec::from_iter(turn.iter().copied().filter(crosses));
             let is_last = turns.peek().is_none()
                 && turn.last() == wires.first().filter(|_| is_signal).or(wires.last());
-            side.extend((!wires.is_empty()).then_some(Crossing { wires, is_signal, is_last }));
+            side.extend((!wires.is_empty()).then_some(Crossing {
+                wires,
+                is_signal,
+                is_last,
+                port: 0,
+                is_shared: false,
+            }));
         }
     }
     Ok(sides)
+}
+
+fn number_ports(crossings: &mut [Crossing]) {
+    let mut ports = FxHashMap::default();
+    for crossing in crossings {
+        let (next, targets) =
+            (ports.len(), Vec::from_iter(crossing.wires.iter().map(|it| (it[2], it[3]))));
+        crossing.port = *ports.entry((crossing.is_signal, targets)).or_insert(next);
+        crossing.is_shared = crossing.port < next;
+    }
 }
 
 /// For a box that could not be made, its name and the inlet must tell.
@@ -195,7 +220,7 @@ impl<'a> Subpatch<'a> {
                 ..Item::new(ItemKind::Object, words, Span::default())
             }
         };
-        crossings.iter().map(port).collect()
+        crossings.iter().filter(|it| !it.is_shared).map(port).collect()
     }
 
     /// The wrapped boxes, and the outlets after them.
@@ -220,7 +245,8 @@ impl<'a> Subpatch<'a> {
             plan.add(File::of_items(view.format(), outlets)?);
         }
         let mut ends = FxHashMap::default();
-        for (port, crossing) in (plan.old_count()..).zip(self.outlets) {
+        for crossing in self.outlets {
+            let port = plan.old_count() + crossing.port;
             let wire = [crossing.wires[0][0], crossing.wires[0][1], port, 0];
             if crossing.is_last {
                 plan.new_wires.push(wire)
@@ -238,25 +264,15 @@ impl<'a> Subpatch<'a> {
 
     fn write(&self, name: &str) -> Result<File, String> {
         let title = if name.trim().is_empty() { words("subpatch") } else { words(name) };
-        let mut inside =
-            Canvas { items: self.ports(self.inlets, "inlet", 2, MARGIN), ..Canvas::default() };
-        if self.is_pd() {
-            let size = [
-                (self.size.x + 4 * MARGIN).clamp(450, 1200),
-                (self.size.y + 4 * PORT_ROW).clamp(300, 800),
-            ];
-            inside.window = words(&format!("60 60 {} {} (subpatch) 0", size[0], size[1]));
-            if let Some(first) =
-                title.first().filter(|word| word.symbol().is_some_and(|it| !it.is_empty()))
-            {
-                inside.window[4] = first.clone();
-            }
-        }
-        let mut item = Item::new(
-            ItemKind::Subpatch(inside.into()),
-            [vec![symbol("pd")], title].concat(),
-            Span::default(),
-        );
+        let mut item =
+            Item::new(ItemKind::Object, [vec![symbol("pd")], title].concat(), Span::default());
+        let size = [
+            (self.size.x + 4 * MARGIN).clamp(450, 1200),
+            (self.size.y + 4 * PORT_ROW).clamp(300, 800),
+        ];
+        let (window, items) =
+            (window(size, window_title(&item)), self.ports(self.inlets, "inlet", 2, MARGIN));
+        item.kind = ItemKind::Subpatch(Canvas { window, items, ..Canvas::default() }.into());
         name_subpatch(self.view, &mut item);
         let wrapped = || (0..self.is_inside.len()).filter(|&index| self.is_inside[index]);
         if wrapped().all(|index| self.view.canvas.items[index].is_placed) {
@@ -267,13 +283,14 @@ impl<'a> Subpatch<'a> {
         let view = View::plain(&shell, &[0])?;
         let mut plan = Plan::new(&view);
         plan.add(self.body()?);
-        let indices = FxHashMap::from_iter(wrapped().zip(self.inlets.len()..));
+        let indices = FxHashMap::from_iter(wrapped().zip(plan.old_count()..));
         for (old, &new) in &indices {
             plan.ports[new].clone_from(&self.view.ports[*old]);
         }
-        for (port, crossing) in self.inlets.iter().enumerate() {
-            plan.new_wires
-                .extend(crossing.wires.iter().map(|wire| [port, 0, indices[&wire[2]], wire[3]]));
+        for crossing in self.inlets.iter().filter(|it| !it.is_shared) {
+            plan.new_wires.extend(
+                crossing.wires.iter().map(|wire| [crossing.port, 0, indices[&wire[2]], wire[3]]),
+            );
         }
         plan.into_file()
     }

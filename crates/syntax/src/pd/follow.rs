@@ -1,22 +1,22 @@
 //! Changes the records of a canvas as a plan says.
 
 use super::{Record, Records, Role, declarations, items, position_of, remove_records};
-use crate::file::{File, Syntax};
-use crate::lines::adapt;
+use crate::file::EMPTY_PD;
 use crate::plan::Plan;
 use crate::spelling::{respell, symbol};
 use crate::view::Ends;
+use rustc_hash::FxHashSet;
 use santoor_patch::atom::Word;
 use santoor_patch::escape;
 
 impl Records {
-    /// A blank file gets `window` with its first box.
-    pub fn follow(&mut self, plan: &Plan, window: &str) -> Result<(), String> {
+    /// A blank file gets its `#N canvas` with its first box.
+    pub fn follow(&mut self, plan: &Plan) -> Result<(), String> {
         let line_end = self.line_end;
         if self.root.is_empty() && plan.added.is_some() {
             self.root.push(Record::new(
                 Role::Window,
-                window.trim_end_matches([';', '\n']).into(),
+                EMPTY_PD.trim_end_matches([';', '\n']).into(),
                 line_end,
             ));
             self.tail.clear();
@@ -31,21 +31,6 @@ impl Records {
         declarations::keep_in_step(&mut self.root, plan, line_end);
         Ok(())
     }
-}
-
-/// The boxes and wires of a file, as new records of another.
-pub(super) fn new_records(file: &File, line_end: &str) -> Vec<Record> {
-    fn renew(record: &mut Record, line_end: &str) {
-        let text = adapt(&record.text, line_end, str::to_owned);
-        let inside = std::mem::take(&mut record.inside);
-        *record = Record { inside, ..Record::new(record.role, text, line_end) };
-        record.inside.iter_mut().for_each(|record| renew(record, line_end));
-    }
-    let Syntax::Pd(tree) = &file.syntax else { return Vec::new() };
-    let mut records =
-        Vec::from_iter(tree.root.iter().filter(|it| it.role.is_box_or_wire()).cloned());
-    records.iter_mut().for_each(|record| renew(record, line_end));
-    records
 }
 
 /// After the last box. With none, after what opens the canvas.
@@ -93,21 +78,23 @@ fn follow_wires(records: &mut Vec<Record>, plan: &Plan, line_end: &str) {
     let first_new = plan.old_count();
     let mut new_wires = Vec::new();
     if let Some(file) = &plan.added {
-        let (root, mut added) = (&file.document.root, new_records(file, line_end));
+        let (root, mut added) = (&file.document.root, items::new_records(file, line_end));
         added.retain(|record| record.role.item().is_some());
         let whole = root.wires.iter().filter(|wire| wire.from.max(wire.to) < root.items.len());
         let ends = whole.filter_map(|wire| wire.ends());
         new_wires.extend(
             ends.map(|[from, outlet, to, inlet]| [from + first_new, outlet, to + first_new, inlet]),
         );
-        // Pd makes a wire only after both of its boxes.
-        let end = end_of_boxes(records);
-        let reaches_new = |it: &Record| {
-            ends_of(it)
-                .is_some_and(|ends| (first_new..indices.len()).contains(&ends[0].max(ends[2])))
-        };
-        let early = records[..end].iter().position(reaches_new).unwrap_or(end);
-        added.extend(records.extract_if(early..end, |it| matches!(it.role, Role::Wire(_))));
+        // Pd makes a wire only after both of its boxes. The younger wires of its outlet must follow it there.
+        let (end, mut outlets) = (end_of_boxes(records), FxHashSet::default());
+        added.extend(records.extract_if(..end, |record| {
+            ends_of(record).is_some_and(|[from, outlet, to, _]| {
+                outlets.extend(
+                    (first_new..indices.len()).contains(&from.max(to)).then_some((from, outlet)),
+                );
+                outlets.contains(&(from, outlet))
+            })
+        }));
         let end = end_of_boxes(records);
         records.splice(end..end, added);
     }

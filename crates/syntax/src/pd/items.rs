@@ -1,8 +1,8 @@
 //! Rewrites the records of a box that has changed, word by word.
 
-use super::follow::new_records;
 use super::{Record, Role, position_of, remove_records};
-use crate::file::File;
+use crate::file::{File, Syntax, window_title};
+use crate::lines::adapt;
 use crate::plan::Plan;
 use crate::spelling::{atom_class, respell, symbol};
 use santoor_patch::atom::Word;
@@ -131,7 +131,6 @@ fn rewrite_words(record: &mut Record, old: &Item, new: &Item) {
     });
 }
 
-/// The record that opens a subpatch repeats its name.
 fn retitle(inside: &mut [Record], old: &Item, new: &Item) {
     let Some(window) = inside.first_mut().filter(|_| old.words.get(1) != new.words.get(1)) else {
         return;
@@ -140,9 +139,7 @@ fn retitle(inside: &mut [Record], old: &Item, new: &Item) {
         if let [_, kind, _, _, _, _, title, _] = &mut words[..]
             && kind.symbol() == Some("canvas")
         {
-            let name =
-                new.words.get(1).filter(|word| word.symbol().is_some_and(|it| !it.is_empty()));
-            *title = name.cloned().unwrap_or_else(|| symbol("(subpatch)"));
+            *title = window_title(new);
         }
     });
 }
@@ -157,4 +154,19 @@ fn set_graph(inside: &mut Vec<Record>, graph: Option<&[Word]>, line_end: &str) {
     if let Some(record) = inside.iter_mut().rfind(|record| record.role == Role::Graph) {
         change_words(record, |words| *words = [&[symbol("#X"), symbol("coords")], graph].concat());
     }
+}
+
+/// The boxes and wires of a file, as new records of another.
+pub(super) fn new_records(file: &File, line_end: &str) -> Vec<Record> {
+    fn renew(record: &mut Record, line_end: &str) {
+        let text = adapt(&record.text, line_end, str::to_owned);
+        let inside = std::mem::take(&mut record.inside);
+        *record = Record { inside, ..Record::new(record.role, text, line_end) };
+        record.inside.iter_mut().for_each(|record| renew(record, line_end));
+    }
+    let Syntax::Pd(tree) = &file.syntax else { return Vec::new() };
+    let mut records =
+        Vec::from_iter(tree.root.iter().filter(|it| it.role.is_box_or_wire()).cloned());
+    records.iter_mut().for_each(|record| renew(record, line_end));
+    records
 }

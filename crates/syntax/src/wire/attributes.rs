@@ -2,6 +2,7 @@
 
 use super::{Attribute, Definition, Line, Lines};
 use crate::plan::Settings;
+use santoor_patch::Item;
 use santoor_patch::wire::syntax::inside;
 use santoor_patch::wire::{Control, words};
 
@@ -50,5 +51,17 @@ impl Lines {
         self.root.iter().any(
             |line| matches!(&line.body, super::Body::Setting(text) if text.starts_with("declare")),
         )
+    }
+}
+
+/// Only what differs from `old` is touched.
+pub(super) fn set_place_and_width(definition: &mut Definition, old: Option<&Item>, new: &Item) {
+    let place =
+        |item: &Item| item.is_placed.then(|| format!("{} {}", item.position.x, item.position.y));
+    if old.and_then(place) != place(new) {
+        definition.set("@at", place(new).as_deref());
+    }
+    if old.and_then(|old| old.width) != new.width {
+        definition.set("@width", new.width.map(|width| width.to_string()).as_deref());
     }
 }

@@ -1,11 +1,11 @@
 //! Rewrites the text and attributes of the boxes that have changed, and removes the statements of those that are gone.
 
-use super::attributes::is_setting;
-use super::follow::Style;
+use super::attributes::{is_setting, set_place_and_width};
+use super::style::Style;
 use super::{Body, Definition, Keyed, Line};
-use crate::edits::array_of;
 use crate::plan::Plan;
 use crate::spelling::{atom_class, box_text, enclose, read_box, respell, spell, spell_all, symbol};
+use crate::view::array_of;
 use santoor_patch::atom::Word;
 use santoor_patch::wire::syntax::inside;
 use santoor_patch::wire::{Control, default_graph, words};
@@ -21,7 +21,7 @@ pub(super) fn follow(mut line: Line, plan: &Plan, style: &Style) -> Result<Vec<L
     let needs_new_statement = |item: usize| {
         plan.item(item).is_none()
             || plan.change(item).is_some_and(|(old, new)| {
-                let is_short = line.keyed().is_some_and(is_short_array);
+                let is_short = line.keyed().is_some_and(Keyed::is_short_array);
                 let arrays = array_of(old).zip(array_of(new));
                 old.inside().is_some() != new.inside().is_some()
                     || arrays.is_some_and(|(old, new)| {
@@ -51,23 +51,6 @@ pub(super) fn follow(mut line: Line, plan: &Plan, style: &Style) -> Result<Vec<L
         }
     }
     Ok(vec![line])
-}
-
-fn is_short_array(keyed: &Keyed) -> bool {
-    keyed.keyword.starts_with("array")
-        && keyed.term.definition.as_ref().is_some_and(|it| !it.text.starts_with('{'))
-}
-
-/// Only what differs from `old` is touched.
-pub(super) fn set_place_and_width(definition: &mut Definition, old: Option<&Item>, new: &Item) {
-    let place =
-        |item: &Item| item.is_placed.then(|| format!("{} {}", item.position.x, item.position.y));
-    if old.and_then(place) != place(new) {
-        definition.set("@at", place(new).as_deref());
-    }
-    if old.and_then(|old| old.width) != new.width {
-        definition.set("@width", new.width.map(|width| width.to_string()).as_deref());
-    }
 }
 
 fn rewrite(definition: &mut Definition, old: &Item, new: &Item, plan: &Plan) {
@@ -119,7 +102,7 @@ fn new_text(old: &str, item: &Item, fields: &str) -> String {
 }
 
 fn rewrite_keyed(keyed: &mut Keyed, old: &Item, new: &Item, style: &Style) -> Result<(), String> {
-    let (is_array, has_values) = (is_short_array(keyed), !keyed.rest.is_empty());
+    let (is_array, has_values) = (keyed.is_short_array(), !keyed.rest.is_empty());
     let Some(definition) = &mut keyed.term.definition else { return Ok(()) };
     let mut usual_graph = None;
     if let Some((old_array, array)) = array_of(old).zip(array_of(new)).filter(|_| is_array) {

@@ -1,7 +1,8 @@
 //! Removes and rewrites comments. One with a place or a width is a `comment` statement, and any other starts with `#`.
 
-use super::follow::Style;
-use super::{Body, Chain, Comment, Definition, Keyed, Line, Term, boxes};
+use super::attributes::set_place_and_width;
+use super::style::Style;
+use super::{Body, Chain, Comment, Definition, Keyed, Line, Term};
 use crate::lines::LINE_ENDS;
 use crate::plan::Plan;
 use crate::spelling::{respell, spell, spell_all};
@@ -51,11 +52,7 @@ impl Line {
             .chain_mut()
             .map(|it| it.take_comments(&indent, style.line_end))
             .unwrap_or_default();
-        let is_array = |keyed: &Keyed| {
-            keyed.keyword.starts_with("array")
-                && keyed.term.definition.as_ref().is_some_and(|it| !it.text.starts_with('{'))
-        };
-        let goes_first = self.chain().is_some() || self.keyed().is_some_and(is_array);
+        let goes_first = self.chain().is_some() || self.keyed().is_some_and(Keyed::is_short_array);
         let comment = self.comment.take().map(|comment| alone(comment, &indent, style.line_end));
         let pair = if goes_first { [comment, Some(self)] } else { [Some(self), comment] };
         lines.extend(pair.into_iter().flatten());
@@ -165,7 +162,7 @@ fn in_own_words(
     let rows = Vec::from_iter(rows.iter().map(|row| row.trim_matches([' ', '\t'])));
     let text = format!("{{{}}}", rows.join(&format!("{}{indent}  ", style.line_end)));
     let mut definition = Definition { text, ..Definition::default() };
-    boxes::set_place_and_width(&mut definition, None, new);
+    set_place_and_width(&mut definition, None, new);
     let has_braces = inside(&definition.text).contains(['{', '}']);
     let term = Term { item, definition: Some(definition), ..Term::default() };
     let keyed = Keyed { keyword: "comment ".into(), term, inside: None, rest: String::new() };

@@ -1,7 +1,7 @@
 //! Writes a new wire where a person would: in a chain that is there, if that leaves it the youngest of its outlet.
 
-use super::follow::Style;
 use super::names::{is_mentioned, name_of, port_number, port_text};
+use super::style::Style;
 use super::{Body, Chain, Gap, Group, Joint, Line, Term};
 use crate::plan::Plan;
 use crate::view::Ends;

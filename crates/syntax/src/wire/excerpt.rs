@@ -1,7 +1,7 @@
 //! The text of one canvas, to stand elsewhere.
 
 use super::print::print_lines;
-use super::{Body, Line, Lines};
+use super::{Body, Keyed, Line, Lines};
 use crate::lines::adapt;
 
 impl Lines {
@@ -15,14 +15,12 @@ impl Lines {
             subpatch.and_then(|line| line.keyed()?.term.definition.as_ref()).map(|it| &it.text);
         if text.is_some_and(|text| text.trim_matches(['[', ']']).trim() == "graph") {
             // Outside its graph, an array would get a graph of its own.
-            let is_array =
-                |line: &&mut Line| line.keyed().is_some_and(|it| it.keyword.starts_with("array"));
-            let arrays = lines
-                .iter_mut()
-                .filter(is_array)
+            let arrays =
+                lines.iter_mut().filter(|line| line.keyed().is_some_and(Keyed::is_short_array));
+            arrays
                 .flat_map(Line::terms_mut)
-                .flat_map(|it| &mut it.definition);
-            arrays.filter(|it| !it.text.starts_with('{')).for_each(|it| it.set("@bare", Some("")));
+                .flat_map(|it| &mut it.definition)
+                .for_each(|it| it.set("@bare", Some("")));
         }
         let mut text = String::new();
         print_lines(&lines, self.line_end, &mut text);

@@ -12,6 +12,7 @@ mod names;
 mod parse;
 mod print;
 mod split;
+mod style;
 
 use santoor_patch::Arrow;
 
@@ -153,6 +154,14 @@ impl Term {
 
     fn defines(&self, item: usize) -> bool {
         self.item == item && self.definition.is_some()
+    }
+}
+
+impl Keyed {
+    /// `array NAME SIZE`, and not `array {...}`.
+    fn is_short_array(&self) -> bool {
+        self.keyword.starts_with("array")
+            && self.term.definition.as_ref().is_some_and(|it| !it.text.starts_with('{'))
     }
 }
 

@@ -1,8 +1,8 @@
 //! The names of boxes and of their ports.
 
 use super::{Line, Lines, Term};
-use crate::edits::fresh_name;
 use crate::plan::Plan;
+use crate::spelling::fresh_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 use santoor_patch::wire::{VAGUE_PORTS, is_name, suggest_name};
 use santoor_patch::{Item, Side};

@@ -1,8 +1,8 @@
 //! Rewrites a chain that loses boxes or wires, as the fewest chains that keep all else in its order.
 
 use super::comments::alone;
-use super::follow::Style;
 use super::names::{port_number, port_text};
+use super::style::Style;
 use super::{Body, Chain, Definition, Group, Joint, Line, Term};
 use crate::plan::Plan;
 use crate::view::Ends;

@@ -3,6 +3,7 @@
 //! A request has the `path` to its canvas, and names boxes by their ids. Those are looked up in the newest version, since
 //! another edit may have come after the page's drawing.
 
+mod other_ports;
 mod request;
 
 use super::files::Files;
@@ -72,7 +73,7 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
         Some(_) => read_only_text(file)?,
         None => files.text(file)?,
     };
-    let (tree, reader) = (tree_of(&canvas, &text)?, RequestReader::new(request, &canvas));
+    let (mut tree, reader) = (tree_of(&canvas, &text)?, RequestReader::new(request, &canvas));
     if let Some(id) = request.get("inspect") {
         let item = reader.item(id)?;
         let (text, properties) =
@@ -81,6 +82,7 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
         return Ok(json!({ "text": text, "properties": properties, "defaults": defaults }));
     }
     let ports = canvas.all_ports();
+    other_ports::add(&mut tree, &before, &path);
     let copy = |items: &[usize]| tree.copy(subpatches, &ports, items);
     if let Some(ids) = request.get("copy") {
         return Ok(json!({ "text": copy(&reader.items(ids)?)? }));

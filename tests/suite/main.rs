@@ -40,6 +40,8 @@ mod plugin;
 mod presets;
 mod probes;
 #[cfg(feature = "cli")]
+mod random_edits;
+#[cfg(feature = "cli")]
 mod readers;
 mod releases;
 #[cfg(feature = "cli")]

@@ -50,13 +50,14 @@ fn typing_is_heard_marked_and_undone_and_a_save_from_elsewhere_leaves_the_caret(
     wait_for_file(&stage, &typed);
     page.wait_for_text("#source-state", "Saved");
 
-    save_elsewhere(
-        &stage,
-        "main.wire",
-        &format!("# First\n{}", typed.replace("print b", "print c")),
-    );
+    let comment =
+        |nth: usize| format!("#\t{}\n", "a-long/word -> \u{65e5}\u{672c}  ".repeat(nth % 9));
+    let comments = String::from_iter((0..60).map(comment));
+    save_elsewhere(&stage, "main.wire", &(comments + &typed.replace("print b", "print c")));
     page.wait_for_text("#source-rows", "print c");
     assert_eq!(page.eval(&format!("{FIELD}.value.substr({FIELD}.selectionStart, 5)")), "~ 440");
+    // The coloured rows wrap as the field does.
+    page.wait(&format!("{FIELD}.scrollHeight == all('#source-rows')[0].offsetHeight"));
 
     type_after(&page, "0.1]", " -> [phaso");
     page.wait("all('#source-completions:not([hidden]) b')[0]?.textContent == 'phasor~'");

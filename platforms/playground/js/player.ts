@@ -10,6 +10,8 @@ import { attach, deliver } from './transport.js';
 
 /** A playing engine reports ten times a second. */
 const HUNG_SECONDS = 10;
+/** A thread that still hangs in an earlier engine never takes the processor. */
+const PREPARING_MS = 30_000;
 
 export interface Listeners {
   onWrite(path: string, bytes: Bytes): void;
@@ -33,7 +35,7 @@ export class Player {
   /** Gives what the constructor needs, once the context has the processor. */
   static async prepare(context: AudioContext): Promise<WebAssembly.Module> {
     const timeout = new Promise<never>((_, reject) => {
-      setTimeout(() => reject(new Error('the audio thread does not answer; reload the tab')), 3000 * HUNG_SECONDS);
+      setTimeout(() => reject(new Error('the audio thread does not answer; reload the tab')), PREPARING_MS);
     });
     const [module] = await Promise.all([loadModule(), Promise.race([loadProcessor(context), timeout])]);
     return module;

@@ -26,7 +26,7 @@ export function renderTutorial(markdown) {
     files[path] = `${text}\n`;
     lastPatch = isPatch(path) ? path : lastPatch;
     const name = `tutorial-${parseInt(heading) || steps.length + 1}`;
-    const title = steps.some((step) => step.title === heading) ? `${heading} (${path})` : heading;
+    const title = `${heading}: ${path}`;
     return steps.push({ title, name, main: lastPatch, texts: { ...withAbstractions(lastPatch, files), [path]: files[path] } }) - 1;
   }
 

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { hear, isSine, opening, serve, start } from './browser.mjs';
-import { message, openFiles, send } from './patching.mjs';
+import { openFiles, send } from './patching.mjs';
 
 const site = await serve();
 after(site.stop);
@@ -62,7 +62,8 @@ test('the send field, a control, MIDI and the mute reach the sound, and prints r
     });
     await start(page, 'new:wire');
     const patch = `([r /note], [notein]) -> pitch = [f] -> [mtof] -> [osc~] -> amp = [*~ 0] => [dac~]
-      pitch -> ([print pitch], {$1 90} -> [noteout])
+      pitch -> [print pitch]
+      pitch -> {$1 90} -> [noteout]
       [tgl] @receive /on -> [* 0.1] -> amp.1`;
     await opening(page, () => openFiles(page, { 'main.wire': patch }));
     await send(page, '/note 69');
@@ -71,7 +72,7 @@ test('the send field, a control, MIDI and the mute reach the sound, and prints r
     await hear(page, isSine(440, 0.1));
     await logged(page, 'print', 'pitch: 69');
     await send(page, '/santoor/preset/save mine');
-    await message(page, 'a browser cannot write files');
+    await logged(page, 'error', 'a browser cannot write files');
 
     await page.click('#midi');
     await page.selectOption('#midi-output', 'out');

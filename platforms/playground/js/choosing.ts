@@ -5,7 +5,7 @@ import { readProject } from './archive.js';
 import { TEMPLATES } from './catalog.js';
 import { isLink, projectOf } from './link.js';
 import { attempt, reasonOf, tell } from './messages.js';
-import { allowSound, play, stop } from './playback.js';
+import { allowSound, play, saveTyped, stop } from './playback.js';
 import { lastChoice, remove, storedNames } from './storage.js';
 import { isWelcoming, showWelcome } from './welcome.js';
 import { current, GIVEN, keep, onProject, openChoice, openCopy, STORED } from './workspace.js';
@@ -18,7 +18,7 @@ let lastStep = Promise.resolve();
 
 /** One at a time, so that the last choice is the one that plays. */
 function inTurn(failure: string, step: () => Promise<void>): void {
-  lastStep = lastStep.then(() => attempt(failure, step)).then(fillMenus);
+  lastStep = lastStep.then(saveTyped).then(() => attempt(failure, step)).then(fillMenus);
 }
 
 async function fillMenus(): Promise<void> {

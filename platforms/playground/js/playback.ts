@@ -1,17 +1,26 @@
 // Plays the project that is open, each time with a new engine.
 
 import { part } from '../../../crates/host/src/panel/page/dom.js';
+import { closeFiles, saveAll } from '../../../crates/host/src/panel/page/editor/source/files.js';
+import { clearNotices } from '../../../crates/host/src/panel/page/notices.js';
 import { allFiles } from './catalog.js';
 import { connectDevices, sendMidi } from './devices.js';
 import { clearMessages, reasonOf, tell } from './messages.js';
 import { connectOutput, showReading } from './output.js';
 import { Player } from './player.js';
 import { closeWelcome, showWelcome } from './welcome.js';
-import { current, write } from './workspace.js';
+import { current, type Workspace, write } from './workspace.js';
 
 const scoreButton = part('play-score');
 let context: AudioContext | undefined;
 let player: Player | undefined;
+/** The one whose files the text beside the canvas has. */
+let shown: Workspace | undefined;
+
+/** Waits until the project has what was last typed. */
+export async function saveTyped(): Promise<void> {
+  if (player) await saveAll();
+}
 
 export function stop(): void {
   connectDevices();
@@ -48,6 +57,9 @@ function offerScore(paths: string[]): void {
 export async function play(): Promise<void> {
   const workspace = current;
   stop();
+  if (shown !== workspace) closeFiles();
+  clearNotices(part('sending'));
+  shown = workspace;
   document.body.ariaBusy = 'true';
   try {
     const context = allowSound();

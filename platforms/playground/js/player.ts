@@ -114,8 +114,9 @@ export class Player {
 
   #countSilence(): void {
     if (++this.#silentSeconds < HUNG_SECONDS) return;
-    const isRunning = this.node.context.state === 'running';
-    this.#fail(isRunning ? `the engine has not answered for ${HUNG_SECONDS} seconds` : 'the browser holds the sound back, or has no device for it');
+    const { state, currentTime } = this.node.context;
+    const isHeldBack = state === 'suspended' && currentTime === 0;
+    this.#fail(isHeldBack ? 'the browser holds the sound back, or has no device for it' : `the engine has not answered for ${HUNG_SECONDS} seconds`);
   }
 
   #fail(text: string): void {

@@ -5,12 +5,14 @@ import { zip } from './archive.js';
 import { allFiles } from './catalog.js';
 import { fragmentOf } from './link.js';
 import { attempt, tell } from './messages.js';
+import { saveTyped } from './playback.js';
 import { current } from './workspace.js';
 
 /** A browser reads a download's URL some time after the click. */
 const URL_LIFE_MS = 60_000;
 
 async function copyLink(): Promise<void> {
+  await saveTyped();
   const link = new URL(await fragmentOf(current.project), location.href).href;
   try {
     await navigator.clipboard.writeText(link);
@@ -22,6 +24,7 @@ async function copyLink(): Promise<void> {
 }
 
 async function download(): Promise<void> {
+  await saveTyped();
   const { project } = current;
   const href = URL.createObjectURL(zip(project.name, await allFiles(project)));
   Object.assign(make('a'), { href, download: `${project.name}.zip` }).click();

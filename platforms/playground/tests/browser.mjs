@@ -83,7 +83,7 @@ export async function serve() {
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: FLAGS });
 
   /** Lends `work` a page in a new profile. An uncaught error, a missing file or a request that leaves the site fails it. */
-  async function withPage(work, fragment = '') {
+  async function withPage(work, fragment = '', expectedErrors = []) {
     const context = await browser.newContext({ viewport: { width: 1500, height: 900 }, permissions: ['clipboard-read', 'clipboard-write'] });
     const faults = [];
     context.setDefaultTimeout(60_000);
@@ -96,7 +96,7 @@ export async function serve() {
       await page.goto(url + fragment);
       await page.waitForSelector('#welcome-project option', { state: 'attached' });
       const result = await work(page);
-      assert.deepEqual(faults, []);
+      assert.deepEqual(faults.filter((fault) => !expectedErrors.includes(fault)), []);
       return result;
     } finally {
       await context.close();

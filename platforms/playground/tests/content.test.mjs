@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { hear, isSine, opening, serve, start } from './browser.mjs';
-import { openFiles, send } from './patching.mjs';
+import { message, openFiles, send } from './patching.mjs';
 
 const site = await serve();
 after(site.stop);
@@ -50,6 +50,24 @@ test('each patch of the tutorial opens, and only its mistake has an error', () =
       await page.click('#play-score');
       await hear(page, ({ rms }) => rms > 0.003);
     }
+  }));
+
+test('a box that is being typed shows the reference of its class', () =>
+  site.withPage(async (page) => {
+    await start(page, 'new:wire');
+    await page.keyboard.press('Control+1');
+    await page.locator('#box-text').pressSequentially('lop~ ');
+    await page.getByText(/one-pole low-?pass/i).first().waitFor();
+  }));
+
+test('a patch for headphones gets the built-in head', () =>
+  site.withPage(async (page) => {
+    await start(page, 'new:wire');
+    assert.ok(!site.requests.includes('kemar.sofa'));
+    await opening(page, () => openFiles(page, { 'main.wire': '[osc~ 440] -> [*~ 0.1] -> [spatial~ -layout binaural] => [dac~]' }));
+    await message(page, 'the patch has started again');
+    await hear(page, ({ pitchHz, rms }) => Math.abs(pitchHz - 440) < 0.2 && rms > 0.01);
+    await page.waitForSelector('#drawing .failed', { state: 'detached' });
   }));
 
 test('the send field, a control, MIDI and the mute reach the sound, and prints reach the log', () =>

@@ -89,6 +89,26 @@ test('an edited scene is kept beside the scene, and its link has only what has c
   }, link);
 });
 
+test('text that has just been typed is heard, is in the link, and stays with its own project', () =>
+  site.withPage(async (page) => {
+    const holds = (text) => page.waitForFunction((text) => document.querySelector('#source-text').value.includes(text), text);
+    await start(page, 'tutorial:0');
+    await holds('440');
+    await page.fill('#source-text', '[osc~ 550] -> [*~ 0.1] => [dac~]');
+    await hear(page, isSine(550, 0.1));
+    await page.fill('#source-text', '[osc~ 660] -> [*~ 0.1] => [dac~]');
+    await opening(page, () => page.selectOption('#project', 'tutorial:0'));
+    await holds('440');
+    await hear(page, isSine(440, 0.1));
+    await opening(page, () => page.selectOption('#project', 'stored:tutorial-1'));
+    await holds('660');
+    await page.fill('#source-text', '[osc~ 770] -> [*~ 0.1] => [dac~]');
+    await page.goto(site.url + (await copyLink(page)));
+    await message(page, 'This link holds a patch');
+    assert.match(await page.inputValue('#texts textarea'), /770/);
+    assert.equal(await page.locator('#source .notice').count(), 0);
+  }));
+
 test('files keep their bytes through a link, and a project that is too large for one says so', async () => {
   const voice = Buffer.from('# caf\xe9\r\n[osc~ 550] -> [outlet~]', 'latin1');
   const link = await site.withPage(async (page) => {

@@ -64,10 +64,10 @@ test('a patch that cannot be read shows its error', () =>
 /** No patch is known to do either, so the worklet's script gets a fault where it hands the module a request with `/fault` in it. */
 const FAULTS = {
   traps: ['throw new WebAssembly.RuntimeError("unreachable")', 'the engine has stopped'],
-  hangs: ['for (const end = Date.now() + 15000; Date.now() < end; );', 'has not answered'],
+  hangs: ['for (const end = Date.now() + 15000; Date.now() < end; );', 'has not answered', 'The AudioContext encountered an error from the audio device or the WebAudio renderer.'],
 };
 
-for (const [kind, [fault, reason]] of Object.entries(FAULTS)) {
+for (const [kind, [fault, reason, ...consoleErrors]] of Object.entries(FAULTS)) {
   test(`if the engine ${kind}, the page says so and keeps the text`, () =>
     site.withPage(async (page) => {
       site.prefixes['processor.js'] = `
@@ -85,5 +85,5 @@ for (const [kind, [fault, reason]] of Object.entries(FAULTS)) {
       await page.fill('#texts textarea', SINE.replace('440', '880'));
       await start(page);
       await hear(page, isSine(880, 0.1));
-    }));
+    }, '', consoleErrors));
 }

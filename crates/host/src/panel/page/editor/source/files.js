@@ -64,6 +64,20 @@ async function askForText() {
   if (answer?.error && !answer.isLost) showFailure(answer);
 }
 
+/** Sends all that has been typed, and waits until santoor has answered. */
+export async function saveAll() {
+  flush();
+  await askForText();
+}
+
+/** For a page that goes on to another folder, whose santoor would refuse these files. */
+export function closeFiles() {
+  drafts.clear();
+  [shown, field.readOnly] = [undefined, true];
+  setText('', '', false);
+  showFailure({});
+}
+
 /** @param {string} file */
 export function showFile(file) {
   if (file === shown?.file) return;

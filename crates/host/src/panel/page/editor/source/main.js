@@ -41,7 +41,7 @@ on('canEdit', () => {
 
 on('drawing', (/** @type {{file: string}} */ { file }) => {
   // An abstraction with an error has no canvas, and the user is not done with its text.
-  const follows = file !== drawnFile && !hasFocus();
+  const follows = !shownDraft() || (file !== drawnFile && !hasFocus());
   drawnFile = file;
   if (follows && pane.isConnected) showFile(file);
   markBoxes();

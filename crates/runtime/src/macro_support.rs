@@ -8,7 +8,7 @@ pub use crate::class::table::{Argument, Method, Port, Shape};
 pub use crate::model::ClassHandlers;
 pub use rustc_hash::FxHasher;
 
-/// Nothing shows the reference in a browser, so a page need not download it.
+/// Only an editor shows the reference in a browser, so no other page need download it.
 pub const fn reference_text(doc: &'static str) -> &'static str {
-    if cfg!(target_family = "wasm") { "" } else { doc.trim_ascii() }
+    if cfg!(all(target_family = "wasm", not(feature = "web-docs"))) { "" } else { doc.trim_ascii() }
 }

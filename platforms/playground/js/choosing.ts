@@ -6,7 +6,8 @@ import { TEMPLATES } from './catalog.js';
 import { isLink, projectOf } from './link.js';
 import { attempt, reasonOf, tell } from './messages.js';
 import { allowSound, play, saveTyped, stop } from './playback.js';
-import { lastChoice, remove, storedNames } from './storage.js';
+import { recall } from './settings.js';
+import { remove, storedNames } from './storage.js';
 import { isWelcoming, showWelcome } from './welcome.js';
 import { current, GIVEN, keep, onProject, openChoice, openCopy, STORED } from './workspace.js';
 
@@ -57,7 +58,7 @@ async function openFirst(): Promise<void> {
   } catch (error) {
     tell(`Cannot open the link: ${reasonOf(error)}.`, true);
   }
-  await openChoice(lastChoice() ?? FIRST_CHOICE).catch(() => openChoice(FIRST_CHOICE));
+  await openChoice(recall('project') ?? FIRST_CHOICE).catch(() => openChoice(FIRST_CHOICE));
 }
 
 function start(): void {

@@ -2,6 +2,7 @@
 
 import { part, typed } from '../../../crates/host/src/panel/page/dom.js';
 import type { Reading } from './protocol.js';
+import { recall, remember } from './settings.js';
 
 const CAUTIOUS_DB = -15;
 const SMOOTHING_SECONDS = 0.01;
@@ -16,6 +17,7 @@ let readings: Reading[] = [];
 const wantedGain = (): number => (mute.ariaPressed === 'true' ? 0 : 10 ** (volume.valueAsNumber / 20));
 
 function follow(seconds = SMOOTHING_SECONDS): void {
+  remember('volume', volume.value);
   volume.title = volume.ariaValueText = `${volume.value} dB`;
   fader?.gain.setTargetAtTime(wantedGain(), fader.context.currentTime, seconds);
 }
@@ -38,6 +40,7 @@ export function showReading(reading: Reading): void {
   part('longest-block').textContent = `${Math.max(...readings.map((it) => it.longestBlockMs))} ms`;
 }
 
+volume.value = recall('volume') ?? volume.value;
 volume.oninput = () => follow();
 mute.onclick = () => {
   mute.ariaPressed = String(mute.ariaPressed !== 'true');

@@ -61,20 +61,3 @@ export async function claimNew(wanted: string): Promise<string> {
     if (!taken.includes(name) && (await claim(name))) return name;
   }
 }
-
-/** The menu's last choice in this tab, or else in any. */
-export function lastChoice(): string | null {
-  try {
-    return sessionStorage.getItem(NAMESPACE) ?? localStorage.getItem(NAMESPACE);
-  } catch {
-    return null;
-  }
-}
-
-export function rememberChoice(key: string): void {
-  try {
-    for (const storage of [sessionStorage, localStorage]) storage.setItem(NAMESPACE, key);
-  } catch {
-    // The next start then offers the usual project.
-  }
-}

@@ -4,7 +4,8 @@ import type { Bytes } from '../../web/js/sources.js';
 import { TEMPLATES } from './catalog.js';
 import { reasonOf, tell } from './messages.js';
 import type { Project } from './project.js';
-import { claim, claimNew, load, rememberChoice, store } from './storage.js';
+import { remember } from './settings.js';
+import { claim, claimNew, load, store } from './storage.js';
 
 export const STORED = 'stored:';
 /** The key of a project that is neither stored nor a template. */
@@ -25,7 +26,7 @@ export const onProject = (watch: () => void): void => void watchers.push(watch);
 
 function announce(workspace: Workspace): void {
   current = workspace;
-  if (workspace.key !== GIVEN) rememberChoice(workspace.key);
+  if (workspace.key !== GIVEN) remember('project', workspace.key);
   watchers.forEach((watch) => watch());
 }
 

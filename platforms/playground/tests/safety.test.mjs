@@ -52,6 +52,9 @@ test("a link's patch waits for a click, stays text, fetches nothing, and is neit
     assert.equal(await page.locator('img').count(), 0);
     assert.equal(new URL(page.url()).hash, '');
     assert.deepEqual(site.requests.filter((name) => name.includes('secret')), []);
+    await page.reload();
+    await start(page);
+    assert.equal(await page.inputValue('#volume'), '-15');
   }, linkTo(patch, { name: markup }));
 });
 

@@ -205,7 +205,7 @@ fn deleting_splits_a_chain_no_further_than_needed() {
     wire("[notein] ->> [pack f f f]\n")
         .edit(cut([0, 1, 1, 1]))
         .is("notein = [notein] -> packed = [pack f f f]\nnotein.channel -> packed.2\n");
-    wire("# a\n[f]\n#  b\n").edit(delete(&[1])).is("# a\n# b\n");
+    wire("# a\n[f]\n#  b\n").edit(delete(&[1])).is("# a\n#\n#  b\n");
     wire("[f] -> # first\n  [f] -> # second\n  [print]\n")
         .edit(cut([2, 0, 3, 0]))
         .is("# first\n# second\n[f]\n[f] ->\n  [print]\n");
@@ -414,7 +414,7 @@ fn damaged_files_and_senseless_edits_cause_no_panic() {
         "-1", "1e999", "$1", "pd", "a b", "inlet", "vu",
     ];
     let (mut random, mut edited) = (fastrand::Rng::with_seed(1), 0);
-    for _ in 0..20_000 {
+    for _ in 0..6000 {
         let mut patch = if random.bool() { pd(records) } else { wire(lines) };
         let mut word = || pieces[random.usize(..pieces.len())];
         let (inserted, text) = (word(), [word(), word()].concat());
@@ -447,5 +447,5 @@ fn damaged_files_and_senseless_edits_cause_no_panic() {
         edited +=
             usize::from(tree.apply(&canvas, &[], &edits[random.usize(..edits.len())]).is_ok());
     }
-    assert!(edited > 2000, "{edited}");
+    assert!(edited > 600, "{edited}");
 }

@@ -26,9 +26,13 @@ pub fn copy(view: &View, items: &[usize]) -> Result<String, String> {
     let whole = view.in_excerpt(&excerpt)?;
     let mut plan = Plan::new(&whole);
     plan.remove(&Vec::from_iter(is_selected.iter().map(|it| !it)));
-    let mut text = plan.carry_out()?.text;
-    let mut numbers = Vec::new();
-    list_numbers(view, &|index| is_selected[index], &mut numbers)?;
+    let copied = plan.into_file()?;
+    let origins = Vec::from_iter((0..is_selected.len()).filter(|&index| is_selected[index]));
+    let ports = Vec::from_iter(origins.iter().map(|&index| view.ports[index].as_deref().cloned()));
+    let (mut text, mut numbers) = (copied.syntax.to_string(), Vec::new());
+    // A split chain may have lost a port's name, so its wires are those of the copy.
+    list_numbers(&View::new(&copied, &[], &ports, None)?, &mut numbers);
+    origins.iter().try_for_each(|&index| list_numbers_inside(view, index, &mut numbers))?;
     if !numbers.is_empty() {
         let end = line_end(&text);
         end_line(&mut text, end);
@@ -37,32 +41,21 @@ pub fn copy(view: &View, items: &[usize]) -> Result<String, String> {
     Ok(text)
 }
 
-fn list_numbers(
-    view: &View,
-    is_copied: &dyn Fn(usize) -> bool,
-    numbers: &mut Vec<String>,
-) -> Result<(), String> {
-    for wire in view
-        .canvas
-        .wires
-        .iter()
-        .filter(|it| it.numbers().is_none() && is_copied(it.from) && is_copied(it.to))
-    {
+fn list_numbers(view: &View, numbers: &mut Vec<String>) {
+    for wire in view.canvas.wires.iter().filter(|it| it.numbers().is_none()) {
         let pairs = view
             .resolve(wire)
             .map(|all| Vec::from_iter(all.iter().map(|it| format!("{}-{}", it[1], it[3]))));
         numbers.push(pairs.map_or("?".into(), |pairs| pairs.join(" ")));
     }
-    for (index, _) in view
-        .canvas
-        .items
-        .iter()
-        .enumerate()
-        .filter(|(at, it)| it.inside().is_some() && is_copied(*at))
-    {
-        list_numbers(&view.other(&[view.path, &[index]].concat())?, &|_| true, numbers)?;
-    }
-    Ok(())
+}
+
+fn list_numbers_inside(view: &View, index: usize, numbers: &mut Vec<String>) -> Result<(), String> {
+    let Some(canvas) = view.item(index)?.inside() else { return Ok(()) };
+    let path = [view.path, &[index]].concat();
+    let inside = view.other(&path)?;
+    list_numbers(&inside, numbers);
+    (0..canvas.items.len()).try_for_each(|index| list_numbers_inside(&inside, index, numbers))
 }
 
 pub fn paste(plan: &mut Plan, text: &str, offset: Position) -> Result<(), String> {

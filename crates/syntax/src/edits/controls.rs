@@ -307,7 +307,9 @@ pub fn carry_over(plan: &mut Plan, index: usize, new: Item) -> Result<Item, Stri
         }
         let means_the_same = match name {
             "@size" => is_turned || was.get(name) == is.get(name),
-            "@init" => is_bang(&was) == is_bang(&is) && !is.get(name).is_empty(),
+            "@init" => {
+                ["@init", "@min", "@flash"].iter().all(|it| was.get(it).len() == is.get(it).len())
+            }
             _ => was.get(name).len() == is.get(name).len(),
         };
         match draft.with(&[(name, &value)]) {

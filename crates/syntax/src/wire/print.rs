@@ -17,6 +17,13 @@ pub(super) fn print_lines(lines: &[Line], line_end: &str, text: &mut String) {
         if !matches!(line.body, Body::Opening) {
             end_line(text, line_end);
         }
+        let alone = line.comment.as_ref().filter(|_| matches!(line.body, Body::Blank));
+        let item = alone.and_then(|comment| comment.item);
+        // With two spaces it would continue another comment that has come to stand above it.
+        let is_another = item.zip(comment_above).is_some_and(|(item, above)| item != above);
+        if is_another && alone.is_some_and(|comment| comment.text.starts_with("#  ")) {
+            text.extend([&line.indent, "#", line_end]);
+        }
         text.push_str(&line.indent);
         match &line.body {
             Body::Blank | Body::Opening => {}
@@ -29,19 +36,8 @@ pub(super) fn print_lines(lines: &[Line], line_end: &str, text: &mut String) {
                 text.push_str(&keyed.rest);
             }
         }
-        let is_alone = matches!(line.body, Body::Blank);
-        if let Some(comment) = &line.comment {
-            text.push_str(&comment.space);
-            // With two spaces it would continue the comment that has come to stand above it.
-            let is_another = is_alone
-                && comment_above.is_some()
-                && comment.item.is_some_and(|it| Some(it) != comment_above);
-            match comment.text.strip_prefix("#  ").filter(|_| is_another) {
-                Some(words) => text.extend(["# ", words.trim_start_matches(' ')]),
-                None => text.push_str(&comment.text),
-            }
-        }
-        comment_above = line.comment.as_ref().filter(|_| is_alone).and_then(|it| it.item);
+        line.comment.iter().for_each(|comment| text.extend([&*comment.space, &comment.text]));
+        comment_above = item;
         text.push_str(&line.end);
     }
 }

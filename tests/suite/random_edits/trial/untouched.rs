@@ -91,7 +91,7 @@ fn concerned(format: Format, text: &str, root: &Graph, step: &Step) -> Vec<(usiz
             || is_moved(wire[2])
             || feeds_wrapped(wire)
             || cut.contains(wire)
-            || wired == Some(wire[0])
+            || wired.is_some_and(|it| it == wire[0] || it == wire[2])
     });
     let mut places = Vec::from_iter(wires.map(|(_, span)| (span.start as usize, false)));
     places.extend(items.iter().map(|&at| (graph.nodes[at].item.span.start as usize, true)));

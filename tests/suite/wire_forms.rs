@@ -37,6 +37,23 @@ fn the_fields_of_a_message_box_count_its_selector() {
 }
 
 #[test]
+fn no_word_edits_or_clicks_a_message_box_with_fields() {
+    let patch = "[r /x] -> {got $word} @fields word -> [print p]";
+    let words = ["click", "addcomma", "addsemi", "adddollar", "adddollsym", "add2", "last"];
+    let score =
+        "/x click; /x addcomma; /x addsemi; /x adddollar 1; /x adddollsym a; /x add2; /x last;";
+    assert_eq!(printed(patch, score), words.map(|word| format!("p: got {word}\n")).concat());
+}
+
+#[test]
+fn the_double_arrow_is_a_plain_word_inside_a_box() {
+    assert_eq!(
+        printed("[loadbang] -> [list append ->> [a]\n b] -> [print p]", ""),
+        "p: list ->> [a] b\n"
+    );
+}
+
+#[test]
 fn fields_name_the_inputs_of_expressions_and_ports() {
     let patch = "[r /x] -> parts = [unpack 0 0] @fields low high
 parts.high -> sum.octave
@@ -52,6 +69,14 @@ late -> level = [snapshot~] -> [print level]
 fn steps_takes_its_pattern_as_arguments() {
     let patch = "[r /x] -> s = [steps 1 - 3] -> [print s]\n[r /new] -> s.pattern";
     assert_eq!(printed(patch, "/x; /x; /x; /x; /new 7 8; /x;"), "s: 1\ns: 3\ns: 1\ns: 8\n");
+}
+
+#[test]
+fn steps_keeps_a_pattern_that_comes_before_its_loadbang() {
+    let stage = Stage::new("");
+    stage.write("first.wire", "[loadbang] -> {7 8} -> [outlet]");
+    stage.write("a.wire", "[first] -> s.pattern\n[loadbang] -> s = [steps] -> [print s]");
+    assert_eq!(stage.santoor("render a.wire --seconds 0.1").expect(0, &[]).printed, "s: 7\n");
 }
 
 #[test]

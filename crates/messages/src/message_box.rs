@@ -146,17 +146,17 @@ class! {
                 /// Adds words.
                 add2(message: Message, words: &[Atom]) => add_words,
                 /// Adds a comma.
-                addcomma() => add_comma,
+                addcomma(message: Message) => add_comma,
                 /// Adds a semicolon.
-                addsemi() => add_semicolon,
+                addsemi(message: Message) => add_semicolon,
                 /// Adds `$1` or another such number.
-                adddollar(number: f32) => add_dollar,
+                adddollar(message: Message, number: f32) => add_dollar,
                 /// Adds a word with a `$` in front: `1-level` adds `$1-level`.
-                adddollsym(word: Symbol) => add_dollar_symbol,
+                adddollsym(message: Message, word: Symbol) => add_dollar_symbol,
                 /// Sends the text with 0 for `$1`, as a mouse click does.
-                click() => click,
+                click(message: Message) => click,
                 /// Counts as a list of its arguments, without the selector. In a box with `@fields`, the selector
-                /// is the first field, even if it is `set` or `add`.
+                /// is the first field, even if it is `set`, `add` or `click`.
                 anything(message: Message) => send_arguments,
             }
         }
@@ -245,8 +245,11 @@ impl MessageBox {
         }
     }
 
-    fn click(&self, cx: &mut MessageContext) {
-        self.send(cx, &[Atom::Float(0.0)]);
+    fn click(&self, cx: &mut MessageContext, message: Message) {
+        match self.has_fields {
+            true => self.send_fields(cx, message),
+            false => self.send(cx, &[Atom::Float(0.0)]),
+        }
     }
 
     fn set(&self, cx: &mut MessageContext, message: Message, words: &[Atom]) {
@@ -264,6 +267,7 @@ impl MessageBox {
         }
     }
 
+    #[inline(never)]
     fn add_words(&self, cx: &mut MessageContext, message: Message, words: &[Atom]) {
         if self.has_fields { self.send_fields(cx, message) } else { self.add(cx, words) }
     }
@@ -271,25 +275,26 @@ impl MessageBox {
     fn add_line(&self, cx: &mut MessageContext, message: Message, words: &[Atom]) {
         self.add_words(cx, message, words);
         if !self.has_fields {
-            self.add_semicolon(cx);
+            self.add(cx, &[Atom::Semicolon]);
         }
     }
 
-    fn add_comma(&self, cx: &mut MessageContext) {
-        self.add(cx, &[Atom::Comma]);
+    fn add_comma(&self, cx: &mut MessageContext, message: Message) {
+        self.add_words(cx, message, &[Atom::Comma]);
     }
 
-    fn add_semicolon(&self, cx: &mut MessageContext) {
-        self.add(cx, &[Atom::Semicolon]);
+    fn add_semicolon(&self, cx: &mut MessageContext, message: Message) {
+        self.add_words(cx, message, &[Atom::Semicolon]);
     }
 
-    fn add_dollar(&self, cx: &mut MessageContext, number: f32) {
-        self.add(cx, &[Atom::Dollar(number as u32)]);
+    fn add_dollar(&self, cx: &mut MessageContext, message: Message, number: f32) {
+        self.add_words(cx, message, &[Atom::Dollar(number as u32)]);
     }
 
-    fn add_dollar_symbol(&self, cx: &mut MessageContext, word: Symbol) {
+    fn add_dollar_symbol(&self, cx: &mut MessageContext, message: Message, word: Symbol) {
         let mut text = cx.string();
         let _ = write!(text, "${}", cx.text(word));
-        self.add(cx, &[Atom::DollarSymbol(cx.intern(&text))]);
+        let word = Atom::DollarSymbol(cx.intern(&text));
+        self.add_words(cx, message, &[word]);
     }
 }

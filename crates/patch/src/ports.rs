@@ -98,7 +98,7 @@ impl PortSignature {
         let signals: Vec<_> = (0..ports.len()).filter(|&port| ports[port].is_signal).collect();
         if signals.is_empty() {
             return Err(format!(
-                "`=>` joins signals, and {} has no signal {side}; write `->`",
+                "`=>` joins signals, and {} has no signal {side}; write `->`, or `->>` for all outlets",
                 self.label
             ));
         }

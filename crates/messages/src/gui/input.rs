@@ -8,6 +8,7 @@ use super::atoms::AtomBox;
 use super::parameter::control_of;
 use crate::data::Scalar;
 use crate::desktop;
+use crate::message_box::MessageBox;
 use santoor_runtime::prelude::*;
 use santoor_runtime::report::host_protocol::GUI;
 use santoor_runtime::shared::table::Table;
@@ -89,6 +90,10 @@ impl GuiInput {
         let (action, mut cx) = (Message::from_words(action), cx.on_behalf_of(node));
         let control = control_of(*cx);
         match (action, control, node.get::<AtomBox>(), node.shared::<Table>()) {
+            // To a message box with fields, `click` is a word like any other.
+            (Message::Other(CLICK, []), ..) if node.get::<MessageBox>().is_some() => {
+                cx.receive(0, Message::Float(0.0))
+            }
             (Message::Other(CLICK, []), ..) if !node.shape().inlets.is_empty() => {
                 cx.receive(0, action)
             }

@@ -169,8 +169,7 @@ fn enclosed<'a>(open: char, close: char) -> impl Fn(&'a str) -> Parsed<'a, &'a s
                 _ if letter == close => {
                     let (text, rest) = input.split_at(at + 1);
                     // A stray bracket further down would otherwise make one box of all between.
-                    let has_box = || ["-> [", "->> [", "= ["].iter().any(|it| text.contains(it));
-                    if has_lines && open == '[' && has_box() {
+                    if has_lines && open == '[' && (text.contains("-> [") || text.contains("= [")) {
                         break;
                     }
                     return Ok((rest, text));

@@ -176,10 +176,23 @@ fn a_word_that_a_message_box_misses_is_a_warning() {
             ["[r /a] -> [route b] -> {open $1} -> [print]", "{open $1}", "to /a", "[list]"],
             ["{F lydian} -> {x $1 $2}", "{x $1 $2}", "has no `$2`", "@fields"],
             ["[f] -> {next $pitch}", "{next $pitch}", "as it stands", "@fields pitch"],
+            ["[f] -> {at $x voice-$y.wav}", "{at $x voice-$y.wav}", "`$x`", "`@fields x y`"],
             ["[pack 0 0] @fields a b c", "[pack 0 0]", "no inlet for the field `c`", "argument"],
         ],
     );
-    expect_each("error", &[["{$ptich} @fields pitch", "$ptich", "no field", "`$pitch`?"]]);
+    expect_each(
+        "error",
+        &[
+            ["{$ptich} @fields pitch", "$ptich", "no field", "`$pitch`?"],
+            ["[expr $a*$b+$a]", "[expr $a*$b+$a]", "cannot read", "`@fields a b`"],
+        ],
+    );
+}
+
+#[test]
+fn a_name_that_a_built_in_abstraction_lacks_is_reported_at_its_box() {
+    let text = "array wave 2051\n[wavetable~ wvae]";
+    expect_each("warning", &[[text, "[wavetable~ wvae]", "no array named `wvae`", "`wave`?"]]);
 }
 
 #[test]
@@ -220,6 +233,8 @@ fn correct_patches_have_no_diagnostics() {
         "{set 5} -> {stale text} -> [+]",
         "array a 8\n{write take a, read take.wav a} -> [soundfiler]",
         "{$1 $2, 0 5, stop} -> [line~]",
+        "({echo \\$HOME}, {expr $f1}, {fexpr~ $x + $y}) -> [print]",
+        "array $0-wave 2051\n[wavetable~ $0-wave]",
         "[r /x] -> ({$1 $2}, {range $1 $2}) -> [notes]",
         "[r /key] -> [list] -> {key $1 $2} -> [notes]",
         "[r /key] -> {key $root $scale} @fields root scale -> [notes]",

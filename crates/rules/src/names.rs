@@ -63,7 +63,10 @@ pub fn check<'a>(
             named_resource(mapped).and_then(|resource| Some((resource, name()?)))
         {
             let is_sure = !renamed.contains(&mapped.cx.node.id);
-            names.need(mapped, resource, name, is_sure, diagnostics);
+            // A built-in abstraction gets the name from the user's box, and shows no warnings of its own.
+            let mut around = std::iter::successors(Some(mapped), |it| source_map.get(it.parent?));
+            let written = around.find(|it| !it.is_embedded).unwrap_or(mapped);
+            names.need(written, resource, name, is_sure, diagnostics);
         } else if let Some(name) = (warns && mapped.class == "send").then(name).flatten() {
             names.need_receiver(mapped, name, diagnostics);
         }

@@ -1,5 +1,6 @@
 //! Takes the diagnostics from building the patch and sorting its signals, and adds advice.
 
+use super::fields;
 use crate::unknown_objects;
 use santoor_engine::user_classes;
 use santoor_files as files;
@@ -52,12 +53,16 @@ pub fn check<'a>(source_map: &SourceMap<'a>, diagnostics: &mut Diagnostics<'a>) 
     santoor_rules::check_building(source_map, reported.iter(), explain_failure, diagnostics);
 }
 
-/// Says more than the runtime can of an unknown object or a broken abstraction. False for other errors.
+/// Says more than the runtime can of an unknown object, a broken abstraction or undeclared fields. False for other errors.
 fn explain_failure<'a>(
     mapped: &MappedBox<'a>,
     diagnostic: &Diagnostic,
     diagnostics: &mut Diagnostics<'a>,
 ) -> bool {
+    if let Some(fix) = fields::advise_on_expression(mapped) {
+        diagnostics.add(Severity::Error, mapped, "object", || (diagnostic.message.clone(), fix));
+        return true;
+    }
     let mut names = (0..mapped.item.words.len())
         .filter_map(|index| Some(mapped.cx.text(mapped.name(index)?).to_string()));
     let name = match names.next() {

@@ -1,10 +1,12 @@
 //! Message boxes that miss the first word of a message, which is its selector, and fields that name nothing.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use santoor_files::read_text;
 use santoor_patch::atom::{Word, Words};
 use santoor_patch::{Format, ItemKind, Severity, wire};
 use santoor_rules::{Delivery, Diagnostics, MappedBox, SourceMap};
 use santoor_runtime::NodeId;
+use std::path::Path;
 
 /// The selectors that a word usually follows, for a target that declares nothing.
 const BEFORE_A_WORD: [&str; 7] = ["symbol", "key", "scale", "open", "queue", "read", "write"];
@@ -34,8 +36,11 @@ pub fn check<'a>(source_map: &SourceMap<'a>, diagnostics: &mut Diagnostics<'a>) 
             });
         }
     }
+    let mut texts = FxHashMap::default();
     for mapped in &source_map.boxes {
-        if let Some(found) = undeclared_field(mapped).or_else(|| field_without_port(mapped)) {
+        if let Some(found) =
+            undeclared_field(mapped, &mut texts).or_else(|| field_without_port(mapped))
+        {
             diagnostics.add(Severity::Warning, mapped, "field", || found);
         }
     }
@@ -123,17 +128,57 @@ fn takes_a_word(delivery: &Delivery) -> Option<bool> {
     }
 }
 
-/// `$pitch` in a message box that has no `@fields`, where it is sent as it stands.
-fn undeclared_field(mapped: &MappedBox) -> Option<(String, String)> {
-    let words = mapped.item.words.iter().filter(|_| drops_selector(mapped) && is_wire(mapped));
-    let names = words.filter_map(|word| word.symbol()?.strip_prefix('$'));
-    // `$f1` may be meant for an [expr] that the message makes.
-    let name = { names }
-        .find(|it| wire::is_name(it) && it.trim_end_matches(char::is_numeric).len() > 1)?;
-    Some((
-        format!("`${name}` is sent as it stands, since the box has no fields"),
-        format!("name the words that come in, as with `@fields {name}` after the box"),
-    ))
+/// Each `$NAME` of a box that could have `@fields` and has none, once. An expression's own `$f1` is none of them.
+fn undeclared_names<'a>(mapped: &MappedBox<'a>) -> Vec<&'a str> {
+    let item = mapped.item;
+    if !item.may_have_fields() || !item.fields.is_empty() {
+        return Vec::new();
+    }
+    // A message may make an expression too, and only [fexpr~] has ports with no number.
+    let has_bare_ports = item.words.iter().any(|word| word.symbol() == Some("fexpr~"));
+    let is_port = |name: &str| {
+        let digits = name.strip_prefix(|it: char| "fisvxy".contains(it.to_ascii_lowercase()));
+        digits.is_some_and(|it| it.parse::<u32>().is_ok() || it.is_empty() && has_bare_ports)
+    };
+    let texts = item.words.iter().filter_map(|word| match word {
+        Word::Symbol(text) | Word::DollarSymbol(text) => Some(&**text),
+        _ => None,
+    });
+    let names = (texts.flat_map(|text| text.split('$').skip(1)))
+        .filter_map(|after| after.split(|letter| !wire::syntax::is_name_letter(letter)).next());
+    let mut seen = FxHashSet::default();
+    names
+        .filter(|it| wire::is_name(it) && !is_port(it) && is_wire(mapped) && seen.insert(*it))
+        .collect()
+}
+
+fn declaration(names: &[&str]) -> String {
+    format!("name what comes in, as with `@fields {}` after the box", names.join(" "))
+}
+
+/// What to do about `[expr $pitch + 1]`, which cannot be made.
+pub fn advise_on_expression(mapped: &MappedBox) -> Option<String> {
+    let names = undeclared_names(mapped);
+    let is_expression = mapped.item.class().is_some_and(|class| class.contains("expr"));
+    (is_expression && !names.is_empty()).then(|| declaration(&names))
+}
+
+/// `$pitch` in a message box that has no `@fields`, where it is sent as it stands. `texts` keeps the files that are read.
+fn undeclared_field<'a>(
+    mapped: &MappedBox<'a>,
+    texts: &mut FxHashMap<&'a Path, String>,
+) -> Option<(String, String)> {
+    let names = drops_selector(mapped).then(|| undeclared_names(mapped))?;
+    names.first()?;
+    // Only the text tells a `\$`, which is meant as it stands.
+    let text =
+        texts.entry(mapped.file).or_insert_with(|| read_text(mapped.file).unwrap_or_default());
+    let span = mapped.item.span;
+    if text.get(span.start as usize..span.end as usize)?.contains("\\$") {
+        return None;
+    }
+    let found = format!("`${}` is sent as it stands, since the box has no fields", names[0]);
+    Some((found, declaration(&names)))
 }
 
 fn field_without_port(mapped: &MappedBox) -> Option<(String, String)> {

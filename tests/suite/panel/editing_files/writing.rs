@@ -202,3 +202,21 @@ fn the_browser_is_given_an_address_that_works_once_and_has_no_token() {
     let status = || agent().get(&opened).header("accept", "text/html").call().unwrap().status();
     assert_eq!([status(), status()], [200, 410]);
 }
+
+#[test]
+fn a_canvas_edit_leaves_no_wire_without_its_ports() {
+    let inside = "sub mix\n  [inlet~] -> [*~ 0]\n  [inlet~ fwd]\nend\n";
+    let (stage, _live, mut page) = start(format!("[adc~] => mix\n{inside}"));
+    let (adc, mix) = (page.id_of("adc~"), page.id_of("pd mix"));
+    page.ask(json!({ "edit": { "path": [], "put": "object", "text": "print", "source": adc } }))
+        .unwrap();
+    assert_eq!(read(&stage, "main.wire"), format!("[adc~] => mix\n{inside}\n[print]\n"));
+
+    page.send(json!({ "show": [[mix, 0]] }));
+    let second = page.id_of("inlet~ fwd");
+    let values = json!([["port", "0"]]);
+    page.ask(json!({ "edit": { "path": [[mix, 0]], "configure": second, "values": values } }))
+        .unwrap();
+    let text = read(&stage, "main.wire");
+    assert!(text.starts_with("input = [adc~] -> mix.1\ninput.1 -> mix\n"), "{text}");
+}

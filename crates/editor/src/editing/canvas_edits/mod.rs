@@ -10,9 +10,9 @@ use super::files::Files;
 use request::RequestReader;
 use santoor_engine::Controller;
 use santoor_inspect::live::{Step, Version, WrittenCanvas};
-use santoor_patch::Format;
 use santoor_patch::wire::Control;
-use santoor_syntax::{Edit, Tree};
+use santoor_patch::{Format, PortInfo, PortSignature};
+use santoor_syntax::{Edit, Edited, Tree};
 use serde_json::{Value as Json, json};
 use std::path::Path;
 
@@ -59,6 +59,16 @@ fn tree_of(canvas: &WrittenCanvas, text: &str) -> Result<Tree, String> {
     Tree::parse(Format::of(canvas.file()).unwrap_or(Format::Pd), text)
 }
 
+/// Why a new box cannot be wired to this outlet.
+fn obstacle(outlet: Option<&PortInfo>, new: &PortSignature) -> Option<String> {
+    let reason = match new.inlets.first() {
+        None => "has no inlets",
+        Some(inlet) if !inlet.is_signal && outlet?.is_signal => "takes no signal",
+        Some(_) => return None,
+    };
+    Some(format!("the new box is not wired: {} {reason}", new.label))
+}
+
 fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Result<Json, String> {
     let path: Vec<Step> = serde_json::from_value(request["path"].clone()).unwrap_or_default();
     let before = newest(controller);
@@ -93,17 +103,33 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
         files.save(controller, file, &edited.text, false)?;
     }
     // Only the new box can tell which ports it has.
-    if let Edit::Retype { ports: new_ports, .. } = &mut edit {
+    let new_ports = || {
         let built = newest(controller);
-        let canvas = WrittenCanvas::of(&built, &before.path_in(&built, &path));
-        *new_ports =
-            canvas.zip(edited.items.first()).and_then(|(canvas, item)| canvas.ports(*item));
-        let first_text =
-            std::mem::replace(&mut edited, tree.apply(subpatches, &ports, &edit)?).text;
-        if edited.text != first_text {
-            controller.withdraw_refusal();
-            files.save(controller, file, &edited.text, true)?;
+        WrittenCanvas::of(&built, &before.path_in(&built, &path))?.ports(*edited.items.first()?)
+    };
+    let second = match &mut edit {
+        Edit::Retype { ports: slot, .. } => {
+            *slot = new_ports();
+            Some(tree.apply(subpatches, &ports, &edit)?)
         }
+        Edit::Put { source: source @ Some(_), .. } => {
+            let outlet = source.take().and_then(|item| ports.get(item)?.as_ref()?.outlets.first());
+            let obstacle = new_ports().and_then(|new| obstacle(outlet, &new));
+            let unwired = |note| {
+                Ok::<_, String>(Edited {
+                    notes: vec![note],
+                    ..tree.apply(subpatches, &ports, &edit)?
+                })
+            };
+            obstacle.map(unwired).transpose()?
+        }
+        _ => None,
+    };
+    if let Some(second) = second
+        && std::mem::replace(&mut edited, second).text != edited.text
+    {
+        controller.withdraw_refusal();
+        files.save(controller, file, &edited.text, true)?;
     }
     let after = newest(controller);
     let ids = WrittenCanvas::of(&after, &before.path_in(&after, &path)).map(|it| it.ids());

@@ -140,7 +140,7 @@ fn wire_files(path: &Path) -> Vec<PathBuf> {
 #[test]
 fn shipped_patches_have_clear_wires_and_comments_by_their_boxes() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let (mut wires, mut bent, mut comments) = (0, 0, 0);
+    let (mut wires, mut bent, mut comments, mut touching) = (0, 0, 0, 0);
     for file in ["patches", "abstractions"].iter().flat_map(|it| wire_files(&root.join(it))) {
         let survey = Survey::of(&file);
         let is_clear = survey.straight.ports == 0 && survey.routed == Touches::default();
@@ -148,7 +148,9 @@ fn shipped_patches_have_clear_wires_and_comments_by_their_boxes() {
         assert!(is_clear && is_near && survey.overlaps == 0, "{}: {survey:?}", file.display());
         (wires, bent, comments) =
             (wires + survey.wires, bent + survey.bent, comments + survey.gaps.len());
+        touching += survey.straight.boxes;
     }
+    println!("of {wires} wires, {touching} would touch a box if they were straight");
     assert!(wires > 2000 && comments > 100 && bent * 20 < wires, "{bent} of {wires} are bent");
 }
 
@@ -225,5 +227,19 @@ fn a_moved_box_leaves_the_others_in_place_and_one_that_it_covers_gives_way() {
     assert_eq!(moved[6].1 - moved[7].1, automatic[6].1 - automatic[7].1);
     for (x, y) in automatic {
         assert_eq!(places(&format!(" @at {x} {y}"))[7], (x, y));
+    }
+}
+
+#[test]
+fn a_cache_changes_no_place() {
+    let mut cache = layout::Cache::default();
+    for file in wire_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../patches/polysynth")) {
+        let read = || resolve_ports(&file, &offline()).unwrap().document;
+        let mut fresh = read();
+        layout::arrange(&mut fresh);
+        for mut again in [read(), read()] {
+            layout::arrange_again(&mut again, &mut cache);
+            assert!(again == fresh, "{}", file.display());
+        }
     }
 }

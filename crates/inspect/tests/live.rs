@@ -29,7 +29,7 @@ impl Page {
         let settings: Settings = offline().with(|it| it.internal.is_inspectable = true);
         let player = Player::with_files(&[("main.wire", patch.as_bytes())], &settings);
         let version = version_of(&player);
-        let (canvas, _) = LiveCanvas::draw(&version, &[]).unwrap();
+        let (canvas, _) = LiveCanvas::draw(&version, &[], &mut Default::default()).unwrap();
         let readout =
             Some(Readout::new(&version, &[Arc::new(canvas.watch(&version))], None).into());
         Self { player, version, canvas, readout }
@@ -145,8 +145,13 @@ fn each_shipped_scene_is_laid_out_as_in_its_drawing() {
     for main in mains {
         let settings = offline().with(|it| it.internal.is_inspectable = true);
         let (_, controller) = santoor_engine::open(&main, &settings).unwrap();
-        let live =
-            LiveCanvas::draw(&Version::new(controller.patch_index().clone()), &[]).unwrap().1;
+        let live = LiveCanvas::draw(
+            &Version::new(controller.patch_index().clone()),
+            &[],
+            &mut Default::default(),
+        )
+        .unwrap()
+        .1;
         let mut document = resolve_ports(&main, &settings).unwrap().document;
         layout::arrange(&mut document);
         assert!(!places(&live).is_empty());
@@ -178,6 +183,6 @@ fn a_long_array_is_read_to_its_end_though_the_watches_keep_changing() {
 fn panels_on_panels_are_drawn_only_so_deep() {
     let (open, close) = ("sub [pd in] @graph 0 0 1 1 90 90 1 0 0 @at 0 0\n", "end\n");
     let page = Page::of(&format!("{}{}", open.repeat(40), close.repeat(40)));
-    let svg = LiveCanvas::draw(&page.version, &[]).unwrap().1;
+    let svg = LiveCanvas::draw(&page.version, &[], &mut Default::default()).unwrap().1;
     assert_eq!(svg.matches("class=\"box graph\"").count(), 16);
 }

@@ -13,7 +13,7 @@ pub enum Port {
     Between(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     Inlet,
     Outlet,

@@ -7,6 +7,7 @@ use super::shared::{Patch, Versions};
 use crate::page::{Section, Update};
 use santoor_engine::listing::BoxId;
 use santoor_inspect::live::{LiveCanvas, Step, Watch};
+use santoor_patch::layout;
 use santoor_patch::pd::MAX_NESTING;
 use santoor_platform::clock::Instant;
 use santoor_runtime::report::host_protocol::GUI;
@@ -34,6 +35,7 @@ pub struct CanvasSection {
     path: Option<Vec<Step>>,
     is_new_path: bool,
     drawn: Option<Drawn>,
+    layouts: layout::Cache,
     next_bulk: Instant,
     problem: Option<(BoxId, String)>,
 }
@@ -48,6 +50,7 @@ impl CanvasSection {
             path: None,
             is_new_path: false,
             drawn: None,
+            layouts: layout::Cache::default(),
             next_bulk,
             problem: None,
         }
@@ -81,7 +84,8 @@ impl CanvasSection {
         if let Some(drawn) = self.drawn.as_ref().filter(|_| !self.is_new_path) {
             self.path = Some(drawn.versions.shown.path_in(&versions.shown, self.path.as_ref()?));
         }
-        let (canvas, svg) = LiveCanvas::draw(&versions.shown, self.path.as_ref()?)?;
+        let (canvas, svg) =
+            LiveCanvas::draw(&versions.shown, self.path.as_ref()?, &mut self.layouts)?;
         let watch = self.watch(&canvas, &versions)?;
         let trail = canvas
             .trail

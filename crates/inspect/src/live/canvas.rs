@@ -78,9 +78,13 @@ pub struct LiveCanvas {
 
 impl LiveCanvas {
     /// Goes as far along the path as this version allows. Gives the SVG too.
-    pub fn draw(version: &Version, path: &[Step]) -> Option<(Self, String)> {
+    pub fn draw(
+        version: &Version,
+        path: &[Step],
+        cache: &mut layout::Cache,
+    ) -> Option<(Self, String)> {
         let (mut drawn, mut svg) = (Self::default(), Svg::default());
-        let scene = drawn.descend(version.root()?, path);
+        let scene = drawn.descend(version.root()?, path, cache);
         let (canvas, font) = (&scene.canvas, scene.font);
         let all = layout::bounds(canvas, font).unwrap_or_default();
         // Outlines of one pixel are sharp only on half pixels.
@@ -105,7 +109,7 @@ impl LiveCanvas {
         self.sources.extend(version.key_of(step).map(source));
     }
 
-    fn descend(&mut self, mut located: Located, path: &[Step]) -> Scene {
+    fn descend(&mut self, mut located: Located, path: &[Step], cache: &mut layout::Cache) -> Scene {
         self.depend_on(located.version, None);
         self.file = located.file.path.clone();
         for &(id, copy) in path {
@@ -123,7 +127,7 @@ impl LiveCanvas {
             located = inside;
             self.file = located.file.path.clone();
         }
-        Scene::of(&located)
+        Scene::of(&located, cache)
     }
 
     /// `panel` is the part that shows, if this is drawn on a parent.

@@ -142,7 +142,7 @@ impl Scene {
         }
     }
 
-    pub fn of(located: &Located) -> Self {
+    pub fn of(located: &Located, cache: &mut layout::Cache) -> Self {
         let mut scene = Self::unarranged(located, 0);
         let made =
             located.listing.wires.iter().map(|it| ([it.from, it.outlet, it.to, it.inlet], 0));
@@ -155,7 +155,7 @@ impl Scene {
             located.file.document.as_ref().map(|it| it.root.window.clone()).unwrap_or_default();
         let mut document =
             Document { root: Canvas { window, ..scene.canvas }, ..Document::default() };
-        layout::arrange(&mut document);
+        layout::arrange_again(&mut document, cache);
         Self { canvas: Canvas { window: own_window, ..document.root }, ..scene }
     }
 

@@ -54,7 +54,7 @@ impl<'a> WrittenCanvas<'a> {
 
     /// Where each item is drawn.
     pub fn places(&self) -> Vec<Position> {
-        let drawn = Scene::of(&self.located).canvas.items;
+        let drawn = Scene::of(&self.located, &mut Default::default()).canvas.items;
         self.boxes.iter().map(|at| at.map(|at| drawn[at].position).unwrap_or_default()).collect()
     }
 }

@@ -8,7 +8,7 @@ pub const GAP: i64 = 14;
 /// How far a wire should at most run sideways for each pixel down.
 pub const FLATTEST_SLOPE: i64 = 7;
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Group {
     pub parts: Vec<Part>,
     pub edges: Vec<Edge>,
@@ -33,6 +33,7 @@ impl Group {
     }
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Part {
     pub item: usize,
     pub frame: Rect,
@@ -47,7 +48,7 @@ pub struct Part {
 }
 
 /// A wire between two parts, with how far each port is from the left of its box.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Edge {
     pub from: usize,
     pub to: usize,

@@ -10,7 +10,7 @@ const DEFAULT_LETTERS: usize = 60;
 const MAX_PIXELS: f64 = 10_000.0;
 const MAX_PORTS: usize = 1 << 16;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rect {
     pub x: i64,
     pub y: i64,

@@ -6,6 +6,7 @@
 //! a page. The result depends on no name and on no old position. A box that its author has moved takes part all the same
 //! (`moved`), so that the others stay where they were.
 
+mod cache;
 mod columns;
 mod comments;
 mod cost;
@@ -19,6 +20,7 @@ mod search;
 use crate::atom::Word;
 use crate::wire::Control;
 use crate::{Canvas, Document, Item, ItemKind, Position, Side, Wire};
+pub use cache::Cache;
 use comments::TextBlock;
 use group::{Edge, Group, Part};
 pub use measure::{Font, PORT_WIDTH, Rect};
@@ -75,13 +77,29 @@ pub fn forget(canvas: &mut Canvas) {
 
 /// Places every item that has no place yet, clear of all others. Ports must be numbers.
 pub fn arrange(document: &mut Document) {
+    arrange_again(document, &mut Cache::default());
+}
+
+/// Gives the same places as [`arrange`], sooner if the cache has seen a like document.
+pub fn arrange_again(document: &mut Document, cache: &mut Cache) {
     let font = Font::of(document);
     // Only a `.pd` file has a window.
     let is_wire = document.root.window.is_empty();
     let boxes = to_place(&document.root, is_wire).max(1);
-    let effort = SEARCH_WORK_PER_BOX.min(SEARCH_WORK / (1 + boxes / LARGE_DOCUMENT) / boxes);
+    let share = SEARCH_WORK / (1 + boxes / LARGE_DOCUMENT) / boxes;
+    // It goes down in steps, or each new box could move those of every other group.
+    let effort = SEARCH_WORK_PER_BOX.min(1 << (share + share / 2).max(1).ilog2());
+    cache.begin();
     let title = [Word::Number(Font::DEFAULT_POINTS)];
-    arrange_canvas(&mut document.root, &title, font, effort, is_wire);
+    arrange_canvas(&mut document.root, &title, &mut Context { font, effort, is_wire, cache });
+}
+
+struct Context<'a> {
+    font: Font,
+    /// The search's work for each box.
+    effort: usize,
+    is_wire: bool,
+    cache: &'a mut Cache,
 }
 
 /// Those that have been moved count too, or a move would change the effort for the others.
@@ -93,8 +111,9 @@ fn to_place(canvas: &Canvas, is_wire: bool) -> usize {
     canvas.items.iter().map(count).sum()
 }
 
-/// `title` ends the record of the window, if the canvas has none. `effort` is the search's work for each box.
-fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, effort: usize, is_wire: bool) {
+/// `title` ends the record of the window, if the canvas has none.
+fn arrange_canvas(canvas: &mut Canvas, title: &[Word], cx: &mut Context) {
+    let Context { font, is_wire, .. } = *cx;
     let (counts, panel) = (canvas.port_counts(), canvas.panel());
     let is_moved = |it: &Item| is_wire && !starts_in(it, panel) && !reports_its_position(it);
     let moved = Moved::lift(&mut canvas.items, is_moved);
@@ -102,7 +121,7 @@ fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, effort: usize
         if let ItemKind::Subpatch(inside) = &mut item.kind {
             let name = item.words.get(1).filter(|word| word.number().is_none()).cloned();
             let title = [name.unwrap_or(Word::Symbol("(subpatch)".into())), Word::Number(0.0)];
-            arrange_canvas(inside, &title, font, effort, is_wire);
+            arrange_canvas(inside, &title, cx);
         }
         if !item.is_placed {
             settle_size(item, counts[0].max(counts[1]), font);
@@ -110,7 +129,7 @@ fn arrange_canvas(canvas: &mut Canvas, title: &[Word], font: Font, effort: usize
         item.is_placed |= reports_its_position(item) || !item.has_place();
     }
     let top = bounds(canvas, font).map_or(MARGIN, |taken| taken.bottom().max(0) + GROUP_GAP);
-    let blocks = blocks(canvas, &counts, font, effort);
+    let blocks = blocks(canvas, &counts, cx);
     // Hundreds of groups would make a strip that fits no window.
     let area =
         |it: &Block| (it.bounds.width + GROUP_GAP).min(PAGE_WIDTH) * (it.bounds.height + GROUP_GAP);
@@ -194,7 +213,8 @@ impl Block {
 }
 
 /// The comments of the canvas itself come before and after its groups.
-fn blocks(canvas: &mut Canvas, counts: &[[usize; 2]], font: Font, effort: usize) -> Vec<Block> {
+fn blocks(canvas: &mut Canvas, counts: &[[usize; 2]], cx: &mut Context) -> Vec<Block> {
+    let font = cx.font;
     let groups = groups(canvas, counts, font);
     let items = &mut canvas.items[..];
     let (mut comments_of, [heading, ending]) = comments::by_subject(items);
@@ -208,7 +228,7 @@ fn blocks(canvas: &mut Canvas, counts: &[[usize; 2]], font: Font, effort: usize)
             (*extent, *note) = (extent.union(text.rect), Some(text.rect));
             notes.push((part, text));
         }
-        let corners = group.arrange(effort * group.parts.len());
+        let corners = cx.cache.corners(&group, cx.effort * group.parts.len());
         let parts = group.parts.iter().zip(&corners);
         let bounds =
             parts.clone().map(|(part, &(x, y))| part.extent.moved(x, y)).reduce(Rect::union);

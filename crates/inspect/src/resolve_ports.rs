@@ -135,6 +135,7 @@ pub fn spell_out_fields(canvas: &mut patch::Canvas) {
         canvas.items.push(Item::new(ItemKind::Object, vec![Word::Symbol("list".into())], span));
     }
     for item in &mut canvas.items {
+        item.fields.clear();
         if let ItemKind::Subpatch(inside) = &mut item.kind {
             spell_out_fields(inside);
         }

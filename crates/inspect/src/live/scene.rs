@@ -1,6 +1,5 @@
 //! One canvas of a version, as items that can be laid out and drawn.
 
-use super::style::with_field_names;
 use super::version::{Located, Step};
 use santoor_engine::listing::{BoxId, ListedBox};
 use santoor_patch::atom::Word;
@@ -74,7 +73,7 @@ fn item_of(located: &Located, index: usize, panel: Option<&Scene>) -> Item {
             };
             let Item { position, is_placed, width, .. } = *written;
             let (name, fields) = (written.name.clone(), written.fields.clone());
-            let bare = Item::new(kind, with_field_names(written, &written.words), written.span);
+            let bare = Item::new(kind, written.words.clone(), written.span);
             Item { name, fields, position, is_placed, width, ..bare }
         },
     );

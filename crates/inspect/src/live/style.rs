@@ -25,17 +25,6 @@ fn color(word: &Word) -> Word {
     }
 }
 
-/// The words of a box as its author has written them.
-pub fn with_field_names(item: &Item, words: &[Word]) -> Vec<Word> {
-    let named = |word: &Word| {
-        let numbered = word.to_string();
-        // This kind of word is shown as it is.
-        let named = Some(item.with_field_names(&numbered)).filter(|it| *it != numbered);
-        named.map_or_else(|| word.clone(), Word::DollarSymbol)
-    };
-    if item.fields.is_empty() { words.into() } else { words.iter().map(named).collect() }
-}
-
 /// A `$1` that has no value stays as it is.
 fn expanded(text: &str, dollars: &[String]) -> String {
     let mut parts = text.split('$');
@@ -97,7 +86,7 @@ pub fn restyled(written: &Item, state: &BoxState, is_automatic: bool) -> Option<
         None
     };
     if let (ItemKind::Message, BoxValue::Words(words)) = (&written.kind, &state.value) {
-        return Some(Item { words: with_field_names(written, words), ..written.clone() });
+        return Some(Item { words: words.clone(), ..written.clone() });
     }
     if state.appearance.is_empty() && cells.is_none() && !is_automatic {
         return None;

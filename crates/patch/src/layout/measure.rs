@@ -167,7 +167,8 @@ impl Item {
         let width = width.map_or(DEFAULT_LETTERS, |width| width as usize);
         let mut lines = Vec::new();
         for words in self.words.split_inclusive(|word| *word == Word::Semicolon) {
-            let mut text = Words(&Vec::from_iter(words.iter().map(shortened))).to_string();
+            let numbered = Words(&Vec::from_iter(words.iter().map(shortened))).to_string();
+            let mut text = self.with_field_names(&numbered);
             if self.kind == ItemKind::Comment {
                 let escaped = std::mem::take(&mut text);
                 crate::lexer::unescape_into(&escaped, &mut text);

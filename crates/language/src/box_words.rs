@@ -3,7 +3,7 @@
 use crate::completion::{Completion, CompletionKind};
 use crate::names::{Form, Mention, Mentions, Namespace, Role, has_argument, is_local};
 use crate::source::{BoxRef, Source};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, is_patch};
 use crate::{classes, describe, outline};
 use santoor_files::{self as files, vfs};
 use santoor_inspect::reference::entries;
@@ -111,7 +111,7 @@ impl Workspace {
                 // `[kit]` may also be `kit/kit.wire`.
                 let inner =
                     || files::find_abstraction(std::slice::from_ref(&path), stem, &user.path);
-                let file = if Format::of(&path).is_some() { Some(path.clone()) } else { inner() };
+                let file = if is_patch(&path) { Some(path.clone()) } else { inner() };
                 if let Some(file) = file.filter(|file| *file != user.path) {
                     let summary = if found.len() < MAX_SUMMARIES { summary(&file) } else { None };
                     let summary = summary.unwrap_or_else(|| {

@@ -126,8 +126,9 @@ impl Workspace {
 
 /// The `[receive]` boxes, arrays, texts and controls of this name.
 fn receivers(sources: &[Rc<Source>], name: &Token) -> Vec<Inlet> {
-    let all = sources
-        .iter()
-        .flat_map(|source| source.receivers(name).iter().map(|index| (source.box_at(*index), 0)));
+    let all = sources.iter().flat_map(|source| {
+        let boxes = source.receivers(name).into_iter().flat_map(|it| &it.boxes);
+        boxes.map(|index| (source.box_at(*index), 0))
+    });
     all.take(MAX_INLETS).collect()
 }

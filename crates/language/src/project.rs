@@ -24,15 +24,13 @@ pub fn closure(
 impl Workspace {
     /// The boxes that are copies of this file.
     pub(crate) fn copies(&self, source: &Source) -> Vec<BoxRef> {
-        let stem = source.path.file_stem().unwrap_or_default().to_string_lossy();
-        // A space in the name is escaped in the text.
-        let part = stem.split(' ').next().unwrap_or_default();
+        let names = self.names_of(source);
         let is_copy = |user: &BoxRef| {
             let mut words = user.written().words.iter().filter_map(|token| token.word.symbol());
-            words.any(|word| word.ends_with(&*stem))
+            words.any(|word| names.iter().any(|name| word.ends_with(name)))
                 && self.instance(user).is_some_and(|instance| instance.source.path == source.path)
         };
-        let others = self.containing(part).filter(|other| other.path != source.path);
+        let others = self.naming(&names).filter(|other| other.path != source.path);
         others.flat_map(|other| Vec::from_iter(other.boxes().filter(is_copy))).collect()
     }
 

@@ -1,6 +1,6 @@
 //! One version of one file's text.
 
-use crate::names::slots;
+use crate::names::{Namespace, slots};
 use crate::outline::{self, End, Outline, Token, WrittenBox};
 use rustc_hash::FxHashMap;
 use santoor_patch::lexer::line_starts;
@@ -20,7 +20,16 @@ pub struct Source {
     line_starts: OnceCell<Vec<usize>>,
     /// For each box, the ends of the wires that leave it.
     wires: OnceCell<Vec<Vec<FanOut>>>,
-    receivers: OnceCell<FxHashMap<String, Vec<usize>>>,
+    receivers: OnceCell<FxHashMap<String, Receivers>>,
+    /// For each canvas, its `[inlet]` and `[outlet]` boxes in written order.
+    ports: OnceCell<FxHashMap<Option<usize>, Vec<usize>>>,
+}
+
+/// The boxes that get what is sent to one name.
+#[derive(Default)]
+pub(crate) struct Receivers {
+    pub boxes: Vec<usize>,
+    pub has_array: bool,
 }
 
 /// An end, and those that it is wired to.
@@ -42,8 +51,8 @@ pub struct BoxRef {
 
 impl Source {
     pub(crate) fn new(path: PathBuf, text: &str) -> Rc<Self> {
-        let (outline, line_starts, wires, receivers) = Default::default();
-        Rc::new(Self { path, text: text.into(), outline, line_starts, wires, receivers })
+        let (outline, line_starts, wires, receivers, ports) = Default::default();
+        Rc::new(Self { path, text: text.into(), outline, line_starts, wires, receivers, ports })
     }
 
     pub fn format(&self) -> Format {
@@ -89,25 +98,34 @@ impl Source {
         (0..self.outline().boxes.len()).map(|index| self.box_at(index))
     }
 
-    /// The boxes that get what is sent to a name.
-    pub(crate) fn receivers(&self, name: &Token) -> &[usize] {
+    pub(crate) fn receivers(&self, name: &Token) -> Option<&Receivers> {
         let receivers = self.receivers.get_or_init(|| {
-            let mut receivers = FxHashMap::<_, Vec<_>>::default();
+            let mut receivers = FxHashMap::<_, Receivers>::default();
             for (index, written) in self.outline().boxes.iter().enumerate() {
                 for mention in slots::in_box(&self.text, written) {
                     if mention.receives() {
-                        receivers.entry(mention.name).or_default().push(index);
+                        let of_name = receivers.entry(mention.name).or_default();
+                        of_name.boxes.push(index);
+                        of_name.has_array |= mention.namespace == Namespace::Array;
                     }
                 }
             }
             receivers
         });
-        name.name().and_then(|name| receivers.get(&name)).map_or(&[], Vec::as_slice)
+        receivers.get(&name.name()?)
     }
 
     /// The `[inlet]` or `[outlet]` boxes of a canvas, in the order of their ports.
     pub(crate) fn port_boxes(self: &Rc<Self>, canvas: Option<usize>, side: Side) -> Vec<BoxRef> {
-        let boxes = self.outline().boxes_on(canvas);
+        let all = &self.outline().boxes;
+        let by_canvas = self.ports.get_or_init(|| {
+            let mut by_canvas = FxHashMap::<_, Vec<_>>::default();
+            for (index, written) in all.iter().enumerate().filter(|it| it.1.port_side().is_some()) {
+                by_canvas.entry(written.canvas).or_default().push(index);
+            }
+            by_canvas
+        });
+        let boxes = by_canvas.get(&canvas).into_iter().flatten().map(|&index| (index, &all[index]));
         let (mut ordered, free): (Vec<_>, Vec<_>) = boxes
             .filter(|(_, written)| written.port_side() == Some(side))
             .partition(|(_, written)| written.order.is_some());

@@ -38,6 +38,8 @@ type Saved = (Option<vfs::Version>, Rc<Source>);
 #[derive(Default)]
 pub(crate) struct Listing {
     pub patches: BTreeSet<PathBuf>,
+    /// For a patch that links lead to, the other names by which boxes may call it.
+    pub aliases: FxHashMap<PathBuf, BTreeSet<String>>,
     pub is_cut_short: bool,
 }
 
@@ -59,6 +61,15 @@ pub(crate) struct Instance {
 pub fn real_path(path: &Path) -> PathBuf {
     let in_real_folder = || Some(vfs::real_path(path.parent()?).ok()?.join(path.file_name()?));
     vfs::real_path(path).ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into()
+}
+
+/// A broken link is none, nor is a pipe, which would keep its reader waiting.
+pub(crate) fn is_patch(path: &Path) -> bool {
+    Format::of(path).is_some() && vfs::is_file(path)
 }
 
 impl Workspace {
@@ -128,9 +139,10 @@ impl Workspace {
             let mut waiting = VecDeque::from_iter(own.chain(self.folders.iter().cloned()));
             let (mut seen, mut room, mut bytes) = (BTreeSet::new(), MAX_ENTRIES, 0);
             let mut patches = BTreeSet::from_iter(self.open.keys().cloned());
+            let mut aliases = FxHashMap::<_, BTreeSet<_>>::default();
             while let Some(folder) = waiting.pop_front() {
                 if room == 0 || patches.len() >= MAX_PATCHES {
-                    return Listing { patches, is_cut_short: true };
+                    return Listing { patches, aliases, is_cut_short: true };
                 } else if !seen.insert(folder.clone()) {
                     continue;
                 }
@@ -139,25 +151,40 @@ impl Workspace {
                     let name = path.file_name().unwrap_or_default().to_string_lossy();
                     if name.starts_with('.') || SKIPPED_FOLDERS.contains(&&*name) {
                         continue;
-                    } else if Format::of(&path).is_some() && vfs::is_file(&path) {
+                    } else if is_patch(&path) {
                         bytes += vfs::version(&path).map_or(0, |version| version.bytes);
                         if bytes > MAX_BYTES {
-                            return Listing { patches, is_cut_short: true };
+                            return Listing { patches, aliases, is_cut_short: true };
                         }
-                        patches.insert(real_path(&path));
+                        let real = real_path(&path);
+                        if real.file_stem() != path.file_stem() {
+                            aliases.entry(real.clone()).or_default().insert(stem(&path));
+                        }
+                        patches.insert(real);
                     } else if vfs::is_folder(&path) {
                         waiting.push_back(real_path(&path));
                     }
                 }
             }
-            Listing { patches, is_cut_short: false }
+            Listing { patches, aliases, is_cut_short: false }
         })
     }
 
-    /// The patches of the workspace that have this in their text.
-    pub(crate) fn containing(&self, part: &str) -> impl Iterator<Item = Rc<Source>> {
-        let sources = self.listing().patches.iter().filter_map(|path| self.source(path));
-        sources.filter(move |source| source.text.contains(part))
+    /// The last parts of the names by which boxes may call a file.
+    pub(crate) fn names_of(&self, source: &Source) -> Vec<String> {
+        let aliases = self.listing().aliases.get(&source.path).into_iter().flatten();
+        aliases.cloned().chain([stem(&source.path)]).collect()
+    }
+
+    /// The patches of the workspace that have one of these names in their text.
+    pub(crate) fn naming(&self, names: &[String]) -> impl Iterator<Item = Rc<Source>> {
+        // A space in a name is escaped in the text.
+        let starts = Vec::from_iter(names.iter().filter_map(|name| name.split(' ').next()));
+        self.patches().filter(move |source| starts.iter().any(|it| source.text.contains(it)))
+    }
+
+    fn patches(&self) -> impl Iterator<Item = Rc<Source>> {
+        self.listing().patches.iter().filter_map(|path| self.source(path))
     }
 
     fn declared_folders(&self, source: &Source) -> Vec<PathBuf> {
@@ -189,7 +216,7 @@ impl Workspace {
     /// A file inherits the folders that its users declare. Those of the whole workspace stand in for them.
     pub(crate) fn declared_anywhere(&self) -> &[PathBuf] {
         self.declared_anywhere.get_or_init(|| {
-            let folders = self.containing("declare").flat_map(|it| self.declared_folders(&it));
+            let folders = self.patches().flat_map(|it| self.declared_folders(&it));
             BTreeSet::from_iter(folders).into_iter().collect()
         })
     }

@@ -36,7 +36,10 @@ impl Lines {
         let (text, starts) = (&self.source.text, self.source.line_starts());
         let offset = text.floor_char_boundary(offset);
         let line = starts.partition_point(|start| *start <= offset) - 1;
-        let units = text[starts[line]..offset].encode_utf16().count() as u32;
+        let before = &text[starts[line]..offset];
+        // One long line may hold thousands of places.
+        let units =
+            if before.is_ascii() { before.len() } else { before.encode_utf16().count() } as u32;
         Position { line: line as u32, character: self.first_column(line) + units }
     }
 

@@ -114,6 +114,31 @@ fn a_rename_that_would_break_the_patch_is_refused() {
 }
 
 #[test]
+fn a_broken_line_between_two_files_stops_a_rename_from_either() {
+    let (main, voice) = ("[s |level]\n[voice] -> [", "[r |level]");
+    let saved = [main, voice].map(|text| text.replace('|', ""));
+    let mut editor = Editor::new(&[("main.wire", &saved[0]), ("voice.wire", &saved[1])]);
+    for (file, text) in [("voice.wire", voice), ("main.wire", main)] {
+        let refusal = editor.rename(file, text, "gain").unwrap_err();
+        assert!(refusal.contains("main.wire:2 has a syntax error"), "{refusal}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_gives_an_abstraction_another_name_and_a_broken_one_is_no_abstraction() {
+    let mut editor =
+        Editor::new(&[("lib/bell.wire", "[r level]"), ("main.wire", "[voice]\n[s level]")]);
+    for (target, link) in [("lib/bell.wire", "voice.wire"), ("none.wire", "void.wire")] {
+        std::os::unix::fs::symlink(target, editor.stage.path(link)).unwrap();
+    }
+    let renamed = editor.rename("lib/bell.wire", "[r |level]", "gain").unwrap();
+    assert_eq!(renamed["main.wire"], "[voice]\n[s gain]");
+    let offered = editor.ask("completion", "main.wire", "[voi|").to_string();
+    assert!(offered.contains("voice") && !offered.contains("void"), "{offered}");
+}
+
+#[test]
 fn what_a_rename_cannot_reach_is_named() {
     let mut editor = Editor::new(&[("presets/warm.preset", "preset 2;\nset cutoff 800;\n")]);
     for (text, warning) in [

@@ -73,13 +73,9 @@ impl<'a> Mentions<'a> {
 
     /// A message such as `; wave const 0` is for an array of its file, even if a `[receive]` has that name too.
     fn addressed(&self, sender: &BoxRef, name: &Token, selector: &str) -> Namespace {
-        let boxes = &sender.source.outline().boxes;
-        let receivers = sender.source.receivers(name).iter();
-        let mut own =
-            receivers.flat_map(|index| slots::in_box(&sender.source.text, &boxes[*index]));
         let methods = classes::named("array define").map_or(&[][..], classes::methods);
         let is_for_array = methods.iter().any(|method| method.selector == selector)
-            && own.any(|mention| mention.namespace == Namespace::Array);
+            && sender.source.receivers(name).is_some_and(|it| it.has_array);
         if is_for_array { Namespace::Array } else { Namespace::Message }
     }
 

@@ -43,9 +43,7 @@ pub fn rename_box(workspace: &Workspace, it: &BoxRef, new: &str) -> Result<Renam
     }
     let mut readers = vec![source.clone()];
     if written.port_side().is_some() && written.canvas.is_none() {
-        readers.extend(
-            workspace.containing(&source.path.file_stem().unwrap_or_default().to_string_lossy()),
-        );
+        readers.extend(workspace.naming(&workspace.names_of(source)));
     }
     unseen::require_readable(&readers, old)?;
     let mut renaming = replace_references(workspace, it, &Target::Box(it.clone()), new)?;

@@ -28,6 +28,9 @@ pub fn rename(
     }
     let usages = Usages::of(&mut mentions, source, mention);
     unseen::require_readable(&usages.scope, old)?;
+    if !is_local(old) {
+        unseen::require_complete(workspace, &usages.scope)?;
+    }
     usages.found.iter().try_for_each(require_whole)?;
     require_unshared(&mut mentions, &usages, old)?;
     let mut renaming = Renaming::default();

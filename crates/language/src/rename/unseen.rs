@@ -2,6 +2,8 @@
 
 use crate::names::is_local;
 use crate::source::{Location, Source};
+use crate::workspace::Workspace;
+use rustc_hash::FxHashSet;
 use santoor_files::{self as files, vfs};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -23,6 +25,30 @@ pub fn require_readable(sources: &[Rc<Source>], name: &str) -> Result<(), String
         )),
         None => Ok(()),
     }
+}
+
+/// Fails if a line that could not be read may join one of these files to another, which may have the name too.
+pub fn require_complete(workspace: &Workspace, scope: &[Rc<Source>]) -> Result<(), String> {
+    let own = || scope.iter().filter(|source| !source.is_builtin());
+    let inside = FxHashSet::from_iter(own().map(|source| &source.path));
+    let names = Vec::from_iter(own().flat_map(|source| workspace.names_of(source)));
+    for source in own().cloned().chain(workspace.naming(&names)) {
+        let joins = |word: &&str| {
+            let used = workspace.abstraction(&source, word).filter(|it| !it.is_builtin());
+            used.is_some_and(|it| inside.contains(&it.path) != inside.contains(&source.path))
+        };
+        for range in &source.outline().skipped {
+            let words =
+                source.slice(range).split(|it: char| it.is_whitespace() || "[]".contains(it));
+            if let Some(word) = words.filter(|word| !word.is_empty()).find(joins) {
+                let place = source.at(range).label();
+                return Err(format!(
+                    "{place} has a syntax error and may use [{word}]; fix that first"
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The first few, or `None` for none.

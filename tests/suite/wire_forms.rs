@@ -46,6 +46,16 @@ fn no_word_edits_or_clicks_a_message_box_with_fields() {
 }
 
 #[test]
+fn a_mouse_click_gives_a_field_zero() {
+    let stage = Stage::new("");
+    stage.write("a.wire", "{got $word} @fields word -> [print p]");
+    // The box's index and the checksum of its text, as the panel records them.
+    stage.write("a.score", "santoor-gui 0 120706 click;");
+    let ending = stage.santoor("render a.wire --score a.score --seconds 0.1 --strict");
+    assert_eq!(ending.expect(0, &[]).printed, "p: got 0\n");
+}
+
+#[test]
 fn the_double_arrow_is_a_plain_word_inside_a_box() {
     assert_eq!(
         printed("[loadbang] -> [list append ->> [a]\n b] -> [print p]", ""),

@@ -74,8 +74,7 @@ impl Page {
         while !(self.svg.contains(typed) && self.lines.iter().any(|line| line.contains(typed))) {
             let message = self.socket.read()?;
             let update = serde_json::from_slice::<Json>(&message.into_data()).unwrap_or_default();
-            let mut answers = ["edited", "answers"].into_iter().filter_map(|key| update.get(key));
-            if let Some(error) = answers.find_map(|all| all[0].get("error")) {
+            if let Some(error) = update["answers"][0].get("error") {
                 return Err(error.to_string().into());
             } else if started.elapsed() > TIMEOUT {
                 return Err(format!("the page never got [{typed}]").into());

@@ -2,14 +2,18 @@
 
 import { part } from '../../../crates/host/src/panel/page/dom.js';
 import '../../../crates/host/src/panel/page/main.js';
+import { field } from '../../../crates/host/src/panel/page/editor/source/elements.js';
 import { loadModule } from '../../web/js/loading.js';
 import { begin } from './choosing.js';
 import { tell } from './messages.js';
 import './sharing.js';
 import { showWelcome } from './welcome.js';
+import { current, keep, STORED } from './workspace.js';
 
 // There it is in sight beside the tutorial.
 part('send-place').replaceWith(part('sending'));
+// Typed text that is not saved yet is stored by the project's name, which no other project may get from then on.
+field.addEventListener('input', () => current.key.startsWith(STORED) || keep(current));
 showWelcome();
 if (isSecureContext) {
   begin();

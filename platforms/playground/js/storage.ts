@@ -1,6 +1,7 @@
 // The user's projects, by their names, in the browser's storage. Only one tab at a time has each.
 
 import { createStore, del, get, keys, set } from 'idb-keyval';
+import { discardUnder } from '../../../crates/host/src/panel/page/editor/source/storage.js';
 import type { Project } from './project.js';
 
 const NAMESPACE = 'santoor-playground';
@@ -33,6 +34,7 @@ export async function store(project: Project): Promise<void> {
 
 export async function remove(name: string): Promise<void> {
   unwritten.delete(name);
+  discardUnder(`/${name}/`);
   await del(name, database);
 }
 

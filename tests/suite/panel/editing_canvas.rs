@@ -1,6 +1,7 @@
 //! Editing on the canvas, by mouse, finger and keyboard.
 
 use super::browser::{Browser, is_phone, pointer};
+use super::editing_files::save_elsewhere;
 use super::{ENTER_KEY, edit};
 use crate::live::{Live, wait_until};
 use crate::stage::Stage;
@@ -10,6 +11,7 @@ const CTRL: char = '\u{e009}';
 const SHIFT: &str = "\u{e008}";
 const TAB: char = '\u{e004}';
 const ESCAPE: &str = "\u{e00c}";
+const RIGHT: char = '\u{e014}';
 const DELETE: &str = "\u{e017}";
 
 struct Editing {
@@ -67,6 +69,15 @@ impl Editing {
     fn put(&self, keys: &str) {
         self.page.chord(&format!("{CTRL}1"));
         self.page.type_keys(&format!("{keys}{ENTER_KEY}"));
+    }
+
+    /// santoor gets nothing of what the page sends meanwhile, as if it were slow.
+    fn ahead_of_santoor(&self, work: impl FnOnce()) {
+        self.settle();
+        self.page.eval("(window.sendNow = WebSocket.prototype.send, window.held = [], WebSocket.prototype.send = function (text) { text.includes('drawn') ? sendNow.call(this, text) : held.push([this, text]) }, 0)");
+        work();
+        self.page.eval("(WebSocket.prototype.send = sendNow, held.forEach(([socket, text]) => socket.send(text)), 0)");
+        self.settle();
     }
 
     fn places(&self) -> serde_json::Value {
@@ -271,4 +282,52 @@ fn a_retyped_box_loses_the_wires_to_ports_that_it_lacks_with_a_note_and_no_error
     assert_eq!(page.eval("all('#diagnostics .notice, #log .error').length"), 0);
     page.press(pointer(), "#undo");
     editing.expect(text);
+}
+
+#[test]
+fn keys_that_come_before_the_last_edit_is_drawn_keep_their_order_and_their_boxes() {
+    let editing = Editing::open("main.wire", "a = [+ 1]\nb = [+ 2]\n");
+    let page = &editing.page;
+    let with_ctrl = |keys: &str| keys.chars().for_each(|key| page.chord(&format!("{CTRL}{key}")));
+    editing.select("#box-a");
+    editing.ahead_of_santoor(|| {
+        with_ctrl("ddz");
+        page.press(pointer(), "#box-b");
+        with_ctrl("xzz");
+    });
+    assert_eq!(editing.text(), "a = [+ 1]\nb = [+ 2]\n");
+
+    editing.select("#box-a");
+    editing.ahead_of_santoor(|| {
+        with_ctrl("d");
+        page.type_keys(&format!("{ENTER_KEY}+ 3{ENTER_KEY}{RIGHT}"));
+    });
+    editing.expect("a = [+ 1]\nb = [+ 2]\na_2 = [+ 3] @at ");
+
+    editing.ahead_of_santoor(|| {
+        with_ctrl("d");
+        page.press(pointer(), "#box-b");
+        page.hit(DELETE);
+        editing.put("abs");
+        page.hit(ESCAPE);
+        editing.put("sqrt");
+    });
+    let text = editing.text();
+    assert!(text.matches("[+ 3]").count() == 2 && !text.contains("[+ 2]"), "{text}");
+    assert!(text.ends_with("\n[abs]\n[sqrt]\n"), "{text}");
+}
+
+#[test]
+fn a_save_to_a_box_that_is_being_typed_is_told_of() {
+    let editing = Editing::open("main.wire", CHAIN);
+    let page = &editing.page;
+    editing.select("#box-twice");
+    page.type_keys(&format!("{ENTER_KEY}* 3"));
+    editing.settle();
+    save_elsewhere(&editing.stage, "main.wire", &CHAIN.replace("* 2", "* 7"));
+    page.wait_for_text("#box-twice", "* 7");
+
+    page.type_keys(&format!("0{ENTER_KEY}"));
+    editing.expect("[* 30]");
+    page.wait_for_text("#edit-notices", "`* 7`");
 }

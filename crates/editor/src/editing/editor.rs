@@ -1,7 +1,7 @@
 //! Answers the pages' requests in their order, on the thread that holds the controller.
 
 use super::canvas_edits;
-use super::files::{Direction, Files};
+use super::files::Files;
 use super::pages::{Pages, Queued, Request};
 use super::store::Store;
 use santoor_engine::Controller;
@@ -48,13 +48,8 @@ impl Editor {
             self.files.follow_versions(controller);
             // A page that has the answer must have the text that follows from it.
             self.publish();
-            match id {
-                Some(id) => {
-                    answer["id"] = id.into();
-                    mailbox.answer("answers", answer);
-                }
-                None => mailbox.answer("edited", answer),
-            }
+            answer["id"] = id.into();
+            mailbox.answer("answers", answer);
         }
     }
 
@@ -103,8 +98,13 @@ impl Editor {
                 Ok(_) => return completions(&file, &text, offset, controller),
                 Err(error) => Err(error),
             },
-            Request::Undo => files.step(controller, Direction::Undo),
-            Request::Redo => files.step(controller, Direction::Redo),
+            Request::Step(direction) => match files.step(controller, direction) {
+                Ok(file) => {
+                    let version = canvas_edits::newest_serial(controller);
+                    return json!({ "file": file.to_string_lossy(), "version": version });
+                }
+                Err(error) => Err(error),
+            },
             Request::PlayAnyway => files.play_anyway(controller),
             Request::Show(file) => files.source(&file).map(|it| self.pages.sources.set(file, it)),
             Request::Write { file, base, text } => {

@@ -1,5 +1,6 @@
 //! The editor's side of the open pages: one queue of their requests, which outlasts a page that is closed.
 
+use super::files::Direction;
 use super::source::{SourceSection, Sources};
 use crate::lock::lock;
 use crate::page::{Latest, Mailbox, Mailboxes, Section, Update};
@@ -14,8 +15,7 @@ const MAX_BYTES: usize = 128 << 20;
 
 pub enum Request {
     Canvas(Json),
-    Undo,
-    Redo,
+    Step(Direction),
     PlayAnyway,
     /// The page wants this file's text, and each change to it.
     Show(PathBuf),
@@ -41,7 +41,7 @@ pub enum Request {
 pub struct Queued {
     pub request: Request,
     pub mailbox: Mailbox,
-    /// A request that has one is answered under `answers`, and any other under `edited`.
+    /// The answer has it too.
     pub id: Option<u64>,
     pub since: Instant,
     bytes: usize,
@@ -115,8 +115,8 @@ impl RequestSection {
         let parse = |(key, value): (&String, &Json)| {
             Some(match key.as_str() {
                 "edit" => Some(Request::Canvas(value.clone())),
-                "undo" => Some(Request::Undo),
-                "redo" => Some(Request::Redo),
+                "undo" => Some(Request::Step(Direction::Undo)),
+                "redo" => Some(Request::Step(Direction::Redo)),
                 "playAnyway" => Some(Request::PlayAnyway),
                 "source" => value.as_str().map(|file| Request::Show(self.source.show(file))),
                 "write" => value["file"]
@@ -138,12 +138,8 @@ impl RequestSection {
 impl Section for RequestSection {
     fn handle(&mut self, request: &Json) {
         let (Some(parsed), id) = (self.parse(request), request["id"].as_u64()) else { return };
-        match (parsed.and_then(|it| self.pages.push(it, self.mailbox.clone(), id)), id) {
-            (Ok(()), _) => {}
-            (Err(error), Some(id)) => {
-                self.mailbox.answer("answers", json!({ "id": id, "error": error }))
-            }
-            (Err(error), None) => self.mailbox.answer("edited", json!({ "error": error })),
+        if let Err(error) = parsed.and_then(|it| self.pages.push(it, self.mailbox.clone(), id)) {
+            self.mailbox.answer("answers", json!({ "id": id, "error": error }));
         }
     }
 

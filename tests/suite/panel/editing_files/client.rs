@@ -51,8 +51,8 @@ impl Client {
                 serde_json::from_value(source["splice"].clone()).unwrap();
             self.lines.splice(first..first + count, lines);
         }
-        let answers = ["answers", "edited"].into_iter().filter_map(|key| update.get(key));
-        self.answers.extend(answers.flat_map(|all| all.as_array().unwrap().clone()));
+        self.answers
+            .extend(update.get("answers").and_then(Value::as_array).cloned().unwrap_or_default());
         self.latest.extend(update);
         self.send(json!({ "drawn": true }));
     }

@@ -32,7 +32,7 @@ fn read(stage: &Stage, file: &str) -> String {
 }
 
 /// In one step, so that no half of it is seen on a busy machine.
-fn save_elsewhere(stage: &Stage, file: &str, text: &str) {
+pub fn save_elsewhere(stage: &Stage, file: &str, text: &str) {
     stage.write(".saving", text);
     std::fs::rename(stage.path(".saving"), stage.path(file)).unwrap();
 }

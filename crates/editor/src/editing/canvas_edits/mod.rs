@@ -31,12 +31,17 @@ fn newest(controller: &Controller) -> Version {
     Version::new(controller.refusal().map_or(controller.patch_index(), |it| &it.index).clone())
 }
 
+/// A page makes its next edit once it has drawn this version.
+pub fn newest_serial(controller: &Controller) -> Json {
+    newest(controller).index.listings.serial.into()
+}
+
 fn help(typed: &str, canvas: Option<WrittenCanvas>, controller: &Controller) -> Json {
     let file = canvas.map_or(controller.file(), |it| it.file());
     let help = santoor_language::help_in_box(typed, file, controller.search_paths());
     let completions =
         Json::from_iter(help.completions.iter().map(|it| json!([it.word, it.summary])));
-    json!({ "help": { "typed": typed, "completions": completions, "reference": help.reference } })
+    json!({ "completions": completions, "reference": help.reference })
 }
 
 /// What a control has for the properties that are not set.
@@ -69,6 +74,18 @@ fn obstacle(outlet: Option<&PortInfo>, new: &PortSignature) -> Option<String> {
     Some(format!("the new box is not wired: {} {reason}", new.label))
 }
 
+/// A save from elsewhere may change a box while it is retyped. The page says which text it had `before`.
+fn note_overwritten(
+    request: &Json,
+    edit: &Edit,
+    text_of: impl Fn(usize) -> Option<String>,
+) -> Option<String> {
+    let Edit::Retype { item, .. } = edit else { return None };
+    let (before, present) = (request["before"].as_str()?, text_of(*item)?);
+    (before != present)
+        .then(|| format!("the box had become `{present}` while you typed; undo brings that back"))
+}
+
 fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Result<Json, String> {
     let path: Vec<Step> = serde_json::from_value(request["path"].clone()).unwrap_or_default();
     let before = newest(controller);
@@ -98,6 +115,7 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
         return Ok(json!({ "text": copy(&reader.items(ids)?)? }));
     }
     let mut edit = reader.edit(copy)?;
+    let overwritten = note_overwritten(request, &edit, |item| tree.typed_text(subpatches, item));
     let mut edited = tree.apply(subpatches, &ports, &edit)?;
     if edited.text != text {
         files.save(controller, file, &edited.text, false)?;
@@ -131,11 +149,13 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
         controller.withdraw_refusal();
         files.save(controller, file, &edited.text, true)?;
     }
+    edited.notes.extend(overwritten);
+    if edited.text == text && edited.notes.is_empty() {
+        edited.notes.push("this changes nothing in the file".into());
+    }
     let after = newest(controller);
     let ids = WrittenCanvas::of(&after, &before.path_in(&after, &path)).map(|it| it.ids());
     let selected =
         Vec::from_iter(edited.items.iter().filter_map(|&item| *ids.as_ref()?.get(item)?));
-    Ok(
-        json!({ "selected": selected, "notes": edited.notes, "version": after.index.listings.serial }),
-    )
+    Ok(json!({ "selected": selected, "notes": edited.notes, "version": newest_serial(controller) }))
 }

@@ -7,13 +7,15 @@ use santoor_engine::Controller;
 use santoor_files::with_slashes;
 use santoor_platform::encoding::decode;
 use santoor_syntax::encode_like;
+use std::path::PathBuf;
 
 impl Files {
+    /// Gives the file that it has changed.
     pub fn step(
         &mut self,
         controller: &mut Controller,
         direction: Direction,
-    ) -> Result<(), String> {
+    ) -> Result<PathBuf, String> {
         let verb = if direction == Direction::Undo { "undo" } else { "redo" };
         let (mut outcome, mut has_written) = (Err(format!("there is nothing to {verb}")), false);
         while let Some(step) = self.history.pop(direction) {
@@ -37,7 +39,7 @@ impl Files {
         direction: Direction,
         continues: bool,
         verb: &str,
-    ) -> Result<(), String> {
+    ) -> Result<PathBuf, String> {
         let (file, present) = match self.writable(&step.file) {
             Ok(known) => (step.file.clone(), known.clone()),
             Err(error) => {
@@ -66,6 +68,6 @@ impl Files {
             format!("cannot {verb} this edit, since a save from elsewhere has changed its lines of {file}")
         })?;
         self.history.note_step(direction, &file, (&present.bytes, &result), continues);
-        Ok(())
+        Ok(file)
     }
 }

@@ -8,9 +8,22 @@ import { selectedIds, selectResult } from './selection.js';
 const OFFSET = 14;
 
 let copied = '';
-/** Whether the system's clipboard lacks the last copy, as it does on a page that has no HTTPS. */
+/** Whether the system's clipboard lacks the last copy. */
 let isOnlyHere = false;
 let [pasted, pastes] = ['', 0];
+
+/** A page that has no HTTPS gets at the clipboard only through an event. @param {string} text */
+async function writeClipboard(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  const fill = (/** @type {ClipboardEvent} */ event) => {
+    event.clipboardData?.setData('text/plain', text);
+    event.preventDefault();
+  };
+  addEventListener('copy', fill);
+  const isDone = document.execCommand('copy');
+  removeEventListener('copy', fill);
+  if (!isDone) throw new Error('the browser keeps its clipboard');
+}
 
 /** @param {() => void} [then] Is called once the text has come. */
 export function copy(then) {
@@ -18,7 +31,7 @@ export function copy(then) {
   edit(() => ({ copy: selectedIds() }), ({ text }) => {
     if (!text) return void (isOnlyHere = false);
     [copied, pastes] = [text, 0];
-    navigator.clipboard?.writeText(text).then(() => (isOnlyHere = copied !== text), () => {});
+    writeClipboard(text).then(() => (isOnlyHere = copied !== text), () => {});
     then?.();
   });
 }
@@ -38,3 +51,6 @@ export function paste(offered) {
 export const pasteFromMenu = () => (copied || !navigator.clipboard ? paste() : navigator.clipboard.readText().then(paste, () => paste()));
 
 export const duplicate = () => edit(() => ({ duplicate: selectedIds(), offset: [OFFSET, OFFSET] }), selectResult);
+
+// Text that is copied elsewhere on the page is newer.
+for (const kind of ['copy', 'cut']) addEventListener(kind, () => (isOnlyHere = false));

@@ -3,9 +3,11 @@
 import { searchField } from '../canvas/elements.js';
 import { copy, duplicate, pasteFromMenu } from './clipboard.js';
 import { boxes, frameOf, idOf } from './geometry.js';
-import { say } from './notices.js';
+import { step } from './history.js';
+import { askToSelect, say } from './notices.js';
+import { drop } from './moving.js';
 import { openProperties } from './properties.js';
-import { edit, request } from './requests.js';
+import { edit, inTurn } from './requests.js';
 import { loneBox, select, selectedBoxes, selectedIds, selectedWire, selectResult } from './selection.js';
 import { put, retype, wrap } from './typing.js';
 
@@ -22,13 +24,10 @@ import { put, retype, wrap } from './typing.js';
  * @param {string} wanted
  * @param {() => void} run
  */
-const needing = (has, wanted, run) => () => request(() => void (has() ? run() : say(`Select ${wanted} first.`, false)));
+const needing = (has, wanted, run) => () => inTurn(() => (has() ? run() : askToSelect(wanted)));
 
 /** @param {() => void} run */
 const onBoxes = (run) => needing(() => selectedIds().length, 'some boxes', run);
-
-/** @param {(box: SVGGraphicsElement) => void} run */
-const onBox = (run) => needing(loneBox, 'one box', () => run(selectedBoxes()[0]));
 
 /** @param {number[]} ids */
 const remove = (ids, wire = selectedWire()) => edit(() => ({ delete: ids, wires: wire ? [wire] : [] }));
@@ -46,8 +45,14 @@ function connectTwo() {
 
 const unplace = () => edit(() => ({ move: selectedIds().map((id) => [id, null]) }), selectResult);
 
+/** Boxes that are being moved are let go first. @param {() => void} run */
+function afterMoving(run) {
+  inTurn(drop);
+  run();
+}
+
 /** @param {[string, string, () => void][]} rows @returns {Command[]} */
-const commands = (rows) => rows.map(([title, keys, run]) => ({ title, keys, run }));
+const commands = (rows) => rows.map(([title, keys, run]) => ({ title, keys, run: () => afterMoving(run) }));
 
 /** A browser keeps Ctrl+Shift+T and Ctrl+Shift+N for itself. */
 export const PUT = commands([
@@ -70,8 +75,8 @@ export const PUT = commands([
 ]);
 
 export const HISTORY = commands([
-  ['Undo', 'Ctrl+Z', () => request(() => ({ undo: true }))],
-  ['Redo', 'Ctrl+Shift+Z', () => request(() => ({ redo: true }))],
+  ['Undo', 'Ctrl+Z', () => step('undo')],
+  ['Redo', 'Ctrl+Shift+Z', () => step('redo')],
 ]);
 
 export const CHANGE = commands([
@@ -80,11 +85,11 @@ export const CHANGE = commands([
   ['Paste', 'Ctrl+V', pasteFromMenu],
   ['Duplicate', 'Ctrl+D', onBoxes(duplicate)],
   ['Delete', 'Delete', needing(() => selectedIds().length || selectedWire(), 'a box or a wire', () => remove(selectedIds()))],
-  ['Select all', 'Ctrl+A', () => request(() => void select(boxes().map(idOf)))],
-  ['Retype', 'Enter', onBox(retype)],
-  ['Properties', 'Ctrl+I', onBox(openProperties)],
+  ['Select all', 'Ctrl+A', () => inTurn(() => select(boxes().map(idOf)))],
+  ['Retype', 'Enter', retype],
+  ['Properties', 'Ctrl+I', needing(loneBox, 'one box', () => openProperties(selectedBoxes()[0]))],
   ['Connect two boxes', 'Ctrl+K', needing(() => selectedIds().length === 2, 'two boxes', connectTwo)],
-  ['Wrap in a subpatch', 'Ctrl+Shift+E', onBoxes(wrap)],
+  ['Wrap in a subpatch', 'Ctrl+Shift+E', wrap],
   ['Back to automatic place', 'Ctrl+Shift+R', onBoxes(unplace)],
 ]);
 

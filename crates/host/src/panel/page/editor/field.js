@@ -8,13 +8,12 @@ import { offsetOf } from './geometry.js';
 
 /** @import { Point } from './geometry.js' */
 /**
- * @typedef {object} Prompt
+ * @typedef {object} Contents
  * @property {Point} at
  * @property {string} text
- * @property {string} label
  * @property {boolean} completes
- * @property {(text: string) => void} take
  */
+/** @typedef {Contents & {label: string, take: (text: string, isTouched: boolean) => void}} Prompt */
 
 const [MIN_LETTERS, MAX_LETTERS] = [12, 60];
 /** The size of the drawing's usual letters, and the least that can be read. */
@@ -22,7 +21,7 @@ const [FONT_PIXELS, MIN_FONT_PIXELS] = [11.6, 13];
 /** After a tap, the browser presses the mouse on the drawing, which takes the focus. */
 const TAP_MS = 400;
 
-/** @type {{holder: HTMLElement, field: HTMLTextAreaElement, prompt: Prompt} | undefined} */
+/** @type {{holder: HTMLElement, field: HTMLTextAreaElement, prompt: Prompt, isTouched: boolean} | undefined} */
 let open;
 
 /** @param {HTMLTextAreaElement} field */
@@ -45,10 +44,8 @@ function close() {
 
 export function commitField() {
   const closed = close();
-  closed?.prompt.take(closed.field.value.trim());
+  closed?.prompt.take(closed.field.value.trim(), closed.isTouched);
 }
-
-export const isTyping = () => Boolean(open);
 
 /** @param {KeyboardEvent} event */
 function takeFieldKey(event) {
@@ -72,41 +69,43 @@ function placeHelp(holder) {
 }
 
 /**
- * Gives a function that replaces the text, unless something has been typed by then.
+ * It opens at once, so that no key goes to the canvas, and can be told more when the edits before it have been drawn.
  * @param {Prompt} prompt
  */
 export function openField(prompt) {
   commitField();
   const field = Object.assign(make('textarea'), {
-    id: 'box-text', value: prompt.text, ariaLabel: prompt.label, placeholder: prompt.label, autocapitalize: 'off', spellcheck: false, rows: 1,
+    id: 'box-text', ariaLabel: prompt.label, placeholder: prompt.label, autocapitalize: 'off', spellcheck: false, rows: 1,
   });
-  const [holder, { left, top }, opened] = [make('div', 'box-field', field, helpPanel), offsetOf(prompt.at), performance.now()];
-  Object.assign(holder.style, { left: `${Math.max(left, 0)}px`, top: `${Math.max(top, 0)}px` });
+  const [holder, opened] = [make('div', 'box-field', field, helpPanel), performance.now()];
+  const own = { holder, field, prompt, isTouched: false };
   field.style.fontSize = `${Math.max(FONT_PIXELS * currentScale(), MIN_FONT_PIXELS)}px`;
-  let isTouched = false;
   field.onkeydown = takeFieldKey;
   field.oninput = () => {
-    isTouched = true;
+    own.isTouched = true;
     fit(field);
     askForHelp();
   };
   field.onblur = ({ relatedTarget }) => {
-    if (open?.field !== field || !document.hasFocus()) return;
-    if (relatedTarget === viewport && !isTouched && performance.now() < opened + TAP_MS) field.focus({ preventScroll: true });
+    if (open !== own || !document.hasFocus() || field.closest('[inert]')) return;
+    if (relatedTarget === viewport && !own.isTouched && performance.now() < opened + TAP_MS) field.focus({ preventScroll: true });
     else commitField();
   };
-  open = { holder, field, prompt };
-  viewport.append(holder);
-  const fill = (/** @type {string} */ text) => {
-    if (open?.field !== field || isTouched) return;
-    field.value = text;
+  /** What has been typed stays. @param {Partial<Contents>} contents */
+  const renew = (contents) => {
+    if (open !== own) return;
+    const { at, text, completes } = Object.assign(prompt, contents);
+    const { left, top } = offsetOf(at);
+    Object.assign(holder.style, { left: `${Math.max(left, 0)}px`, top: `${Math.max(top, 0)}px` });
+    if (!own.isTouched) Object.assign(field, { value: text }).select();
     fit(field);
-    field.select();
-    helpWith(prompt.completes ? field : undefined);
+    field.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    placeHelp(holder);
+    helpWith(completes ? field : undefined);
   };
+  open = own;
+  viewport.append(holder);
   field.focus({ preventScroll: true });
-  fill(prompt.text);
-  field.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-  placeHelp(holder);
-  return fill;
+  renew({});
+  return { renew, close: () => void (open === own && close()) };
 }

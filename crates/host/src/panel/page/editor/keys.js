@@ -6,28 +6,29 @@ import { paste } from './clipboard.js';
 import { ANY_MODE, CHANGE, HISTORY, PUT } from './commands.js';
 import { boxes, idOf } from './geometry.js';
 import { hasEditor, setEditing } from './modes.js';
-import { drop, nudge } from './moving.js';
+import { nudge } from './moving.js';
 import { cancelDrag } from './pointer.js';
+import { inTurn, isPending } from './requests.js';
 import { select, selectedIds } from './selection.js';
+import { isApple, shortcutOf } from './shortcuts.js';
 
 /** @import { Command } from './commands.js' */
 
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const LONG_NUDGE = 10;
-/** @type {Record<string, string>} */
-const SYNONYMS = { Backspace: 'Delete', 'Ctrl+Y': 'Ctrl+Shift+Z', 'Ctrl+Enter': 'Enter', 'Ctrl+Shift+T': 'Alt+Shift+T', 'Ctrl+Shift+N': 'Alt+Shift+N' };
-
-/** Digits and the letters of other alphabets go by their place on the keyboard. @param {KeyboardEvent} event */
-function nameOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
-  const own = /^[a-z]$/i.test(key) ? key.toUpperCase() : /^(?:Digit|Key)(.)$/.exec(code)?.[1] ?? key;
-  const name = [(ctrlKey || metaKey) && 'Ctrl', altKey && 'Alt', shiftKey && 'Shift', own].filter(Boolean).join('+');
-  return SYNONYMS[name] ?? name;
-}
 
 /** @param {EventTarget | null} target */
-const isOnCanvas = (target) =>
-  target === document.body || target === viewport || target instanceof SVGElement || (target instanceof HTMLButtonElement && Boolean(target.closest('.toolbar')));
+function isOnCanvas(target) {
+  if (target instanceof HTMLButtonElement) return Boolean(target.closest('.toolbar')) && !document.querySelector('.menu:popover-open');
+  return target === document.body || target === viewport || target instanceof SVGElement;
+}
+
+/** As in the log, or in a notice. */
+const hasSelectedText = () => Boolean(getSelection()?.toString()) && !viewport.contains(getSelection()?.anchorNode ?? null);
+
+/** In a field of a Mac, Control+E goes to the end of the line. @param {KeyboardEvent} event */
+const movesCaret = ({ target, metaKey }) => isApple && !metaKey && (target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement);
 
 /** As in Pd, Tab goes from box to box. After the last it leaves the canvas. @param {number} step */
 function selectNext(step) {
@@ -39,10 +40,11 @@ function selectNext(step) {
 
 /** True if it has taken the key. @param {KeyboardEvent} event */
 function takeKey(event) {
-  const [name, { key, target, shiftKey }] = [nameOf(event), event];
+  const [name, { key, target, shiftKey }] = [shortcutOf(event), event];
   const find = (/** @type {Command[]} */ commands) => commands.find(({ keys }) => keys === name);
   const [isInBox, isFree] = [target instanceof Element && target.id === 'box-text', isOnCanvas(target)];
-  if (name === 'Ctrl+E') {
+  if (name === 'Ctrl+C' && hasSelectedText()) return false;
+  if (name === 'Ctrl+E' && !movesCaret(event)) {
     setEditing(!isEditing());
     viewport.focus({ preventScroll: true });
     return true;
@@ -53,27 +55,34 @@ function takeKey(event) {
   // The browser brings the clipboard in an event of its own.
   const command = find([...PUT, ...HISTORY, ...ANY_MODE, ...(isEditing() && !isForButton && name !== 'Ctrl+V' ? CHANGE : [])]);
   if (command) {
-    drop();
-    command.run();
+    // A key that is held must not run ahead of what the user sees.
+    if (!event.repeat || !isPending()) command.run();
     return true;
   }
   if (!isEditing() || isForButton) return false;
-  if (key === 'Tab' && target === viewport) return selectNext(shiftKey ? -1 : 1);
+  if (key === 'Tab' && target === viewport) {
+    if (!isPending()) return selectNext(shiftKey ? -1 : 1);
+    inTurn(() => selectNext(shiftKey ? -1 : 1));
+    return true;
+  }
   if (key === 'Escape') {
     cancelDrag();
     select([]);
   }
-  if (!(key in ARROWS) || selectedIds().length === 0) return false;
+  if (!(key in ARROWS) || event.altKey || (selectedIds().length === 0 && !isPending())) return false;
   const [right, down] = ARROWS[key].map((step) => step * (shiftKey ? LONG_NUDGE : 1));
-  nudge(right, down);
+  inTurn(() => nudge(right, down));
   return true;
 }
 
 addEventListener('keydown', (event) => {
-  if (!hasEditor() || event.isComposing || document.querySelector('main[inert]') || !takeKey(event)) return;
+  if (!hasEditor() || event.isComposing || document.querySelector('main[inert], dialog[open]') || !takeKey(event)) return;
   event.preventDefault();
   event.stopPropagation();
 }, { capture: true });
+
+// A press on the canvas leaves no text selected elsewhere, for which Ctrl+C would be taken.
+viewport.addEventListener('pointerdown', () => hasSelectedText() && getSelection()?.removeAllRanges());
 
 addEventListener('paste', (event) => {
   if (!isEditing() || !isOnCanvas(document.activeElement)) return;

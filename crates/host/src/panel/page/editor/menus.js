@@ -5,12 +5,10 @@ import { make } from '../dom.js';
 import { on } from '../socket.js';
 import { CHANGE, HISTORY, PUT } from './commands.js';
 import { hasEditor, modeButton, setEditing } from './modes.js';
-import { drop } from './moving.js';
 import { request } from './requests.js';
+import { isApple } from './shortcuts.js';
 
 /** @import { Command } from './commands.js' */
-
-const isApple = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
 /** @param {string} keys */
 const shownKeys = (keys) => (isApple ? keys.replace('Ctrl', '⌘').replace('Alt', '⌥') : keys);
@@ -18,7 +16,6 @@ const shownKeys = (keys) => (isApple ? keys.replace('Ctrl', '⌘').replace('Alt'
 /** @param {Command} command */
 function run(command) {
   viewport.focus({ preventScroll: true });
-  drop();
   command.run();
 }
 

@@ -3,7 +3,7 @@
 import { all, boxOf, onDraw } from '../canvas/drawing.js';
 import { endsOf, frameOf, GRIPS, idOf, portsOf } from './geometry.js';
 import { edit } from './requests.js';
-import { selectedBoxes, selectResult } from './selection.js';
+import { selectedBoxes, selectedIds, selectResult } from './selection.js';
 
 /** @import { Point } from './geometry.js' */
 /** @typedef {Map<number, Point>} Places */
@@ -61,7 +61,8 @@ export function drop() {
     // The file may have refused a place.
     restore(places);
     [...dropped, held].forEach(show);
-    if (answer.selected?.some((id) => !places.has(id))) selectResult(answer);
+    // A box that has never played has a new id.
+    if (selectedIds().every((id) => places.has(id)) && answer.selected?.some((id) => !places.has(id))) selectResult(answer);
   });
 }
 
@@ -75,6 +76,7 @@ export function cancelMove() {
  * @param {number} down
  */
 export function nudge(right, down) {
+  if ([...held.keys()].join() !== selectedIds().join()) drop();
   moveBy(right, down);
   clearTimeout(nudgeTimer);
   nudgeTimer = setTimeout(drop, NUDGE_PAUSE_MS);

@@ -2,10 +2,17 @@
 
 import { make, notice, part } from '../dom.js';
 
+/** A user who types fast has begun the next edit by the time that a notice comes. */
+const MIN_SHOWN_MS = 4000;
+
+/** @type {WeakMap<Element, number>} */
+const times = new WeakMap();
 const list = Object.assign(make('div'), { id: 'edit-notices' });
 part('patch').append(list);
 
-export const clearNotices = () => list.replaceChildren();
+export function clearNotices() {
+  for (const old of [...list.children]) if (performance.now() > (times.get(old) ?? 0) + MIN_SHOWN_MS) old.remove();
+}
 
 /**
  * @param {string} text
@@ -13,5 +20,10 @@ export const clearNotices = () => list.replaceChildren();
  */
 export function say(text, isError) {
   const sentence = text.replace(/^(?!santoor)[a-z]/, (first) => first.toUpperCase());
-  if (![...list.querySelectorAll('span')].some((old) => old.textContent === sentence)) list.append(notice(sentence, isError));
+  const old = [...list.children].find((element) => element.querySelector('span')?.textContent === sentence);
+  times.set(old ?? list.appendChild(notice(sentence, isError)), performance.now());
+  list.scrollTop = list.scrollHeight;
 }
+
+/** @param {string} wanted */
+export const askToSelect = (wanted) => say(`Select ${wanted} first.`, false);

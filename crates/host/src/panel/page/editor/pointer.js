@@ -6,6 +6,7 @@ import { isEdit } from '../canvas/mode.js';
 import { markPort, moving, rubberBand, wiring } from './drags.js';
 import { commitField } from './field.js';
 import { boxesAt, gripAt, idOf, pointOf, portAt } from './geometry.js';
+import { drop } from './moving.js';
 import { openProperties } from './properties.js';
 import { loneBox, select, selectedIds, selectWire } from './selection.js';
 import { put, retype } from './typing.js';
@@ -60,7 +61,7 @@ function pressBox(box, point, { shiftKey, pointerType }, isDouble) {
     if (!now || shiftKey || !wasAlone) return choose();
     // A double click goes inside.
     if (now.dataset.path) return;
-    if (!now.matches('.control, .graph')) retype(now);
+    if (!now.matches('.control, .graph')) retype();
     else if (isDouble) openProperties(now);
   };
   return { begin: pointerType === 'touch' && !wasSelected ? undefined : begin, click };
@@ -106,6 +107,7 @@ viewport.addEventListener('pointerdown', (event) => {
   if (press) return cancelDrag();
   if (!isOnPaper(event) || event.button !== 0) return;
   commitField();
+  drop();
   press = pressOf(event);
 });
 

@@ -1,28 +1,47 @@
 // The selected boxes, or the one selected wire.
+//
+// An edit may wait for its turn while the user selects something else. So it keeps the selection that it was asked for with.
 
 import { all, boxOf, onDraw } from '../canvas/drawing.js';
 import { viewport } from '../canvas/elements.js';
 import { endsOf, GRIPS } from './geometry.js';
 
-/** @import { Answer } from './requests.js' */
+/** @typedef {{ids: number[], wireKey?: string}} Selection */
 
-/** @type {Set<number>} */
-let ids = new Set();
-/** @type {string | undefined} */
-let wireKey;
+/** @type {Selection} */
+let shown = { ids: [] };
+/** That of the edit whose turn it is. @type {Selection | undefined} */
+let borrowed;
 /** @type {(() => void)[]} */
 const watchers = [];
 
 /** @param {() => void} watch */
 export const onSelection = (watch) => watchers.push(watch);
 
-export const selectedIds = () => [...ids];
+export const currentSelection = () => borrowed ?? shown;
+
+/**
+ * @template Result
+ * @param {Selection | undefined} selection What `work` reads and changes.
+ * @param {() => Result} work
+ */
+export function withSelection(selection, work) {
+  const before = borrowed;
+  borrowed = selection;
+  try {
+    return work();
+  } finally {
+    borrowed = before;
+  }
+}
+
+export const selectedIds = () => [...currentSelection().ids];
 
 export const selectedBoxes = () => selectedIds().flatMap((id) => boxOf(id) ?? []);
 
-export const loneBox = () => (ids.size === 1 ? selectedBoxes().at(0) : undefined);
+export const loneBox = () => (currentSelection().ids.length === 1 ? selectedBoxes().at(0) : undefined);
 
-const selectedGrip = () => (wireKey ? all(`:is(${GRIPS})[data-key="${wireKey}"]`).at(0) : undefined);
+const selectedGrip = () => (currentSelection().wireKey ? all(`:is(${GRIPS})[data-key="${currentSelection().wireKey}"]`).at(0) : undefined);
 
 export function selectedWire() {
   const grip = selectedGrip();
@@ -36,28 +55,31 @@ function mark() {
   for (const watch of watchers) watch();
 }
 
-/** @param {number[]} next */
-export function select(next) {
-  [ids, wireKey] = [new Set(next), undefined];
-  mark();
+/**
+ * @param {number[]} ids
+ * @param {string} [wireKey]
+ */
+export function select(ids, wireKey) {
+  const next = { ids: [...new Set(ids)], wireKey };
+  if (borrowed) Object.assign(borrowed, next);
+  else shown = next;
+  withSelection(undefined, mark);
 }
 
 /** @param {SVGGraphicsElement} grip */
-export function selectWire(grip) {
-  [ids, wireKey] = [new Set(), grip.dataset.key];
-  mark();
-}
+export const selectWire = (grip) => select([], grip.dataset.key);
 
-/** Selects what an edit has made, which the layout may have put out of sight. @param {Answer} answer */
+/** Selects what an edit has made, which the layout may have put out of sight. @param {{selected?: number[]}} answer */
 export function selectResult({ selected }) {
   if (!selected) return;
   select(selected);
+  if (currentSelection() !== shown) return;
   const [box, frame] = [selectedBoxes().at(0)?.getBoundingClientRect(), viewport.getBoundingClientRect()];
   const isHidden = box && (box.right < frame.left || box.left > frame.right || box.bottom < frame.top || box.top > frame.bottom);
   if (isHidden) viewport.scrollBy(box.x - frame.x - frame.width / 2, box.y - frame.y - frame.height / 2);
 }
 
 onDraw(() => {
-  ids = new Set(selectedIds().filter((id) => boxOf(id)?.parentElement instanceof SVGSVGElement));
+  shown.ids = shown.ids.filter((id) => boxOf(id)?.parentElement instanceof SVGSVGElement);
   mark();
 });

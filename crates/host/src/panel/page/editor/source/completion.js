@@ -1,6 +1,6 @@
 // The list of words that may stand at the caret: classes, ports, messages and names.
 
-import { make } from '../../dom.js';
+import { WordList } from '../word-list.js';
 import { askForCompletions } from './channel.js';
 import { field, pane } from './elements.js';
 import { shownDraft } from './files.js';
@@ -9,13 +9,9 @@ import { caretRectangle } from './view.js';
 /** A number is no word to complete, and after a space or a bracket the user has not begun one. */
 const BEGUN_WORD = /(?:[\p{L}_/@~*][^\s[\]{}(),;]*)$/u;
 
-const list = Object.assign(make('ul'), { id: 'source-completions', role: 'listbox', ariaLabel: 'Completions', hidden: true });
-pane.append(list);
+const choices = new WordList('source-completions', complete);
+const list = pane.appendChild(Object.assign(choices.element, { hidden: true }));
 
-/** @type {string[]} */
-let words = [];
-/** None is chosen until an arrow key says so, or Enter would change a word that is whole. */
-let chosen = -1;
 /** The text and the part of it that the words are for. */
 let offered = { text: '', start: 0, end: 0 };
 let [isAsking, isWanted] = [false, false];
@@ -39,13 +35,6 @@ function complete(word) {
   close();
 }
 
-/** @param {[string, string]} completion */
-function row([word, summary]) {
-  const element = Object.assign(make('li', '', make('b', '', word), make('span', '', summary)), { role: 'option' });
-  element.onclick = () => complete(word);
-  return element;
-}
-
 function place() {
   const [letter, frame] = [caretRectangle(), pane.getBoundingClientRect()];
   if (!letter) return close();
@@ -64,24 +53,17 @@ async function ask() {
   [isAsking, offered] = [false, { text, start: end - typed.length, end }];
   if (!isWanted) return;
   if (text !== shownDraft()?.text) return ask();
-  [words, chosen] = [completions.map(([word]) => word), -1];
-  list.replaceChildren(...completions.map(row));
-  list.hidden = !isCurrent() || words.every((word) => word === typed);
+  choices.show(completions);
+  list.hidden = !isCurrent() || choices.words.every((word) => word === typed);
   place();
 }
 
 /** True if the key was for the list. @param {KeyboardEvent} event */
 function takeKey({ key, ctrlKey }) {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[key];
   if (ctrlKey && key === ' ' && !field.readOnly) ask();
   else if (list.hidden) return false;
   else if (key === 'Escape') close();
-  else if (key === 'Tab' || (key === 'Enter' && chosen >= 0)) complete(words[Math.max(chosen, 0)]);
-  else if (!step) return false;
-  else {
-    chosen = (Math.max(chosen, step > 0 ? -1 : 0) + step + words.length) % words.length;
-    [...list.children].forEach((element, at) => (element.ariaSelected = String(at === chosen)));
-  }
+  else return choices.takeKey(key);
   return true;
 }
 

@@ -1,7 +1,8 @@
 // Which file the pane shows, and the drafts of all that it has shown.
 
 import { on } from '../../socket.js';
-import { onReady, onSource, request } from './channel.js';
+import { answerTo } from '../answers.js';
+import { onReady, onSource } from './channel.js';
 import { Draft } from './draft.js';
 import { field, fileChoice, state } from './elements.js';
 import { offerUnsaved, showFailure } from './notices.js';
@@ -60,7 +61,7 @@ function listFiles() {
 const markDiagnostics = () => setMarks(diagnostics.filter(({ file }) => file === shown?.file));
 
 async function askForText() {
-  const answer = shown && (await request({ source: shown.file }));
+  const answer = shown && (await answerTo({ source: shown.file }));
   if (answer?.error && !answer.isLost) showFailure(answer);
 }
 

@@ -2,13 +2,15 @@
 
 import { make, notice } from '../../dom.js';
 import { on } from '../../socket.js';
-import { request, write } from './channel.js';
+import { answerTo } from '../answers.js';
+import { write } from './channel.js';
 import { notices } from './elements.js';
 import { unfold } from './layout.js';
 import { spliceBetween } from './splice.js';
 import { discard, unsavedOf } from './storage.js';
 
-/** @import { Answer, Source } from './channel.js' */
+/** @import { Answer } from '../answers.js' */
+/** @import { Source } from './channel.js' */
 /** @typedef {{id: number, text: string, kind: 'note' | 'missing' | 'conflict', diff?: string[]}} FileNotice */
 
 const MAX_SHOWN_LINES = 200;
@@ -35,7 +37,7 @@ function question(text, diff, choices) {
 
 /** @param {FileNotice} fileNotice */
 function row({ id, text, kind, diff = [] }) {
-  const resolve = (/** @type {boolean} */ accepts) => () => request({ resolve: id, accepts }).then(showFailure);
+  const resolve = (/** @type {boolean} */ accepts) => () => answerTo({ resolve: id, accepts }).then(showFailure);
   if (kind === 'conflict') return question(text, diff, [['decline', "− Keep the file's", resolve(false)], ['accept', "+ Use the page's", resolve(true)]]);
   if (kind === 'missing') return question(text, [], [['accept', 'Write it again', resolve(true)], ['decline', 'Leave it', resolve(false)]]);
   const element = notice(text, false);

@@ -26,6 +26,12 @@ export function withStorage(use) {
 /** @param {string} key */
 export const discard = (key) => withStorage((storage) => storage.removeItem(key));
 
+/** For a folder that is deleted, since another may get its name. @param {string} folder */
+export function discardUnder(folder) {
+  const prefix = `${PREFIX} ${JSON.stringify(folder).slice(0, -1)}`;
+  (withStorage(Object.keys) ?? []).filter((key) => key.startsWith(prefix)).forEach(discard);
+}
+
 /**
  * Whether it could.
  * @param {string} realPath

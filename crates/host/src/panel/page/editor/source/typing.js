@@ -1,6 +1,9 @@
 // Saves what is typed, and takes the keys for saving, undo and redo. The text shares its history with the canvas.
 
-import { request, wellFormed } from './channel.js';
+import { answerTo } from '../answers.js';
+import { tellOfOtherFile } from '../history.js';
+import { shortcutOf } from '../shortcuts.js';
+import { wellFormed } from './channel.js';
 import { isCompleting } from './completion.js';
 import { field, pane } from './elements.js';
 import { flush, followChanges, shownDraft } from './files.js';
@@ -41,7 +44,9 @@ async function step(direction) {
     saveSoon();
   } else {
     flush();
-    showFailure(await request({ [direction]: true }));
+    const answer = await answerTo({ [direction]: true });
+    showFailure(answer);
+    tellOfOtherFile(direction, answer, draft?.file);
   }
 }
 
@@ -61,21 +66,15 @@ field.addEventListener('beforeinput', (event) => {
   if (document.activeElement === field) followChanges(() => step(event.inputType === 'historyUndo' ? 'undo' : 'redo'));
 });
 
-/** The letters of other alphabets go by their place on the keyboard. @param {KeyboardEvent} event */
-function shortcutOf({ key, code, ctrlKey, metaKey, altKey }) {
-  if (altKey || !(ctrlKey || metaKey)) return undefined;
-  return /^[a-z]$/i.test(key) ? key.toUpperCase() : /^Key(.)$/.exec(code)?.[1];
-}
-
 field.addEventListener('keydown', (event) => {
-  const letter = shortcutOf(event);
-  if (letter !== 'Z' && letter !== 'Y') return;
+  const shortcut = shortcutOf(event);
+  if (shortcut !== 'Ctrl+Z' && shortcut !== 'Ctrl+Shift+Z') return;
   event.preventDefault();
-  followChanges(() => step(letter === 'Z' && !event.shiftKey ? 'undo' : 'redo'));
+  followChanges(() => step(shortcut === 'Ctrl+Z' ? 'undo' : 'redo'));
 });
 
 addEventListener('keydown', (event) => {
-  if (!pane.isConnected || shortcutOf(event) !== 'S' || event.shiftKey) return;
+  if (!pane.isConnected || shortcutOf(event) !== 'Ctrl+S') return;
   event.preventDefault();
   flush();
 });

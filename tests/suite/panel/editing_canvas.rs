@@ -315,6 +315,12 @@ fn keys_that_come_before_the_last_edit_is_drawn_keep_their_order_and_their_boxes
     let text = editing.text();
     assert!(text.matches("[+ 3]").count() == 2 && !text.contains("[+ 2]"), "{text}");
     assert!(text.ends_with("\n[abs]\n[sqrt]\n"), "{text}");
+
+    editing.ahead_of_santoor(|| {
+        with_ctrl("1");
+        page.type_keys(&format!("phaso{TAB}5"));
+    });
+    page.wait("all('#box-text')[0].value == 'phasor~ 5'");
 }
 
 #[test]

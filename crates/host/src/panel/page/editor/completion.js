@@ -20,13 +20,15 @@ let field;
 let isAsking = false;
 /** What the completions are for. @type {string | undefined} */
 let answered;
+/** What stood before the caret at a Tab that came before its completions. @type {string | undefined} */
+let tabbed;
 
 const typed = () => field?.value.slice(0, field.selectionEnd) ?? '';
 
 /** One question at a time, so that fast typing cannot pile them up. */
 export async function askForHelp() {
-  if (!field || isAsking || answered === typed()) return;
-  const asked = typed();
+  if (!field || isAsking || answered === (tabbed ?? typed())) return;
+  const asked = tabbed ?? typed();
   isAsking = true;
   const help = /** @type {Answer & Help} */ (await answerTo({ edit: { help: asked, path: currentPath() } }));
   isAsking = false;
@@ -35,26 +37,39 @@ export async function askForHelp() {
   list.show(help.completions?.slice(0, MAX_SHOWN) ?? []);
   reference.textContent = help.reference ?? '';
   helpPanel.hidden = list.words.length === 0 && !help.reference;
+  if (asked === tabbed) {
+    tabbed = undefined;
+    if (list.words.length > 0 && typed().startsWith(asked)) complete(list.words[0], asked);
+  }
   askForHelp();
 }
 
 /** @param {HTMLTextAreaElement | undefined} next */
 export function helpWith(next) {
-  if (next !== field) [field, answered, helpPanel.hidden] = [next, undefined, true];
+  if (next !== field) [field, answered, tabbed, helpPanel.hidden] = [next, undefined, undefined, true];
   askForHelp();
 }
 
-/** @param {string} word */
-function complete(word) {
+/**
+ * @param {string} word
+ * @param {string} start The text up to the end of what it replaces.
+ */
+function complete(word, start = typed()) {
   if (!field) return;
-  const end = field.selectionEnd;
-  field.setRangeText(field.value[end] === ' ' ? word : `${word} `, typed().search(/\S*$/), end, 'end');
+  const afterCaret = field.value.length - field.selectionEnd;
+  field.setRangeText(field.value[start.length] === ' ' ? word : `${word} `, start.search(/\S*$/), start.length);
+  field.setSelectionRange(field.value.length - afterCaret, field.value.length - afterCaret);
   list.show([]);
   field.dispatchEvent(new Event('input'));
 }
 
 /** True if the key was for the list. @param {KeyboardEvent} event */
-export const takeKey = ({ key }) => Boolean(field) && ((answered === typed() && list.takeKey(key)) || key === 'Tab');
+export function takeKey({ key }) {
+  if (!field) return false;
+  if (answered === typed()) return list.takeKey(key) || key === 'Tab';
+  if (key === 'Tab') tabbed ??= typed();
+  return key === 'Tab';
+}
 
 // The field keeps the focus.
 helpPanel.addEventListener('mousedown', (event) => event.preventDefault());

@@ -18,11 +18,11 @@ import { offsetOf } from './geometry.js';
 const [MIN_LETTERS, MAX_LETTERS] = [12, 60];
 /** The size of the drawing's usual letters, and the least that can be read. */
 const [FONT_PIXELS, MIN_FONT_PIXELS] = [11.6, 13];
-/** After a tap, the browser presses the mouse on the drawing, which takes the focus. */
-const TAP_MS = 400;
 
 /** @type {{holder: HTMLElement, field: HTMLTextAreaElement, prompt: Prompt, isTouched: boolean} | undefined} */
 let open;
+/** @type {typeof open} */
+let openAtPress;
 
 /** @param {HTMLTextAreaElement} field */
 function fit(field) {
@@ -77,7 +77,7 @@ export function openField(prompt) {
   const field = Object.assign(make('textarea'), {
     id: 'box-text', ariaLabel: prompt.label, placeholder: prompt.label, autocapitalize: 'off', spellcheck: false, rows: 1,
   });
-  const [holder, opened] = [make('div', 'box-field', field, helpPanel), performance.now()];
+  const holder = make('div', 'box-field', field, helpPanel);
   const own = { holder, field, prompt, isTouched: false };
   field.style.fontSize = `${Math.max(FONT_PIXELS * currentScale(), MIN_FONT_PIXELS)}px`;
   field.onkeydown = takeFieldKey;
@@ -86,11 +86,7 @@ export function openField(prompt) {
     fit(field);
     askForHelp();
   };
-  field.onblur = ({ relatedTarget }) => {
-    if (open !== own || !document.hasFocus() || field.closest('[inert]')) return;
-    if (relatedTarget === viewport && !own.isTouched && performance.now() < opened + TAP_MS) field.focus({ preventScroll: true });
-    else commitField();
-  };
+  field.onblur = () => open === own && document.hasFocus() && !field.closest('[inert]') && commitField();
   /** What has been typed stays. @param {Partial<Contents>} contents */
   const renew = (contents) => {
     if (open !== own) return;
@@ -109,3 +105,11 @@ export function openField(prompt) {
   renew({});
   return { renew, close: () => void (open === own && close()) };
 }
+
+// After the tap that has opened a field, a browser presses the mouse there, which would take the focus or move the caret.
+viewport.addEventListener('pointerdown', () => (openAtPress = open), { capture: true });
+viewport.addEventListener('mousedown', (event) => {
+  if (!open || open === openAtPress) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}, { capture: true });

@@ -132,7 +132,8 @@ impl New {
         unpack_scene(&self.from, &self.folder)?;
         console.say(format_args!(
             "made {}. In that folder, this plays it, and goes on playing as you edit main.wire:\n  \
-             santoor run main.wire --score demo.score",
+             santoor run main.wire --score demo.score\n\
+             With `edit` in place of `run`, you can also edit it in the browser.",
             self.folder.display()
         ));
         Ok(())

@@ -1,7 +1,8 @@
 //! Completes a word inside a box: a class, an abstraction or a name.
 
 use crate::completion::{Completion, CompletionKind};
-use crate::names::{Form, Mention, Mentions, Namespace, Role, has_argument, is_local};
+use crate::mentions::Mentions;
+use crate::names::{Form, Mention, Namespace, Role, has_argument, is_local};
 use crate::source::{BoxRef, Source};
 use crate::workspace::{Workspace, is_patch};
 use crate::{classes, describe, outline};

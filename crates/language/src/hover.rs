@@ -1,6 +1,7 @@
 //! What to tell of the word under the cursor.
 
-use crate::names::{Mention, Mentions, Namespace, Role, is_local};
+use crate::mentions::Mentions;
+use crate::names::{Mention, Namespace, Role, is_local};
 use crate::outline::BoxKind;
 use crate::ports::{Accepted, Port};
 use crate::source::{BoxRef, Source};

@@ -13,6 +13,7 @@ mod completion;
 mod describe;
 mod fields;
 mod hover;
+mod mentions;
 mod messages;
 mod names;
 mod navigation;

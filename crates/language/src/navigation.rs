@@ -1,7 +1,8 @@
 //! Where a thing is defined, and where it is used.
 
 use crate::fields;
-use crate::names::{Mentions, Role};
+use crate::mentions::Mentions;
+use crate::names::Role;
 use crate::outline::BoxKind;
 use crate::source::{BoxRef, Location, Source};
 use crate::target::Target;

@@ -1,6 +1,7 @@
 //! What the word under the cursor stands for.
 
-use crate::names::{Form, Mention, Mentions};
+use crate::mentions::Mentions;
+use crate::names::{Form, Mention};
 use crate::outline::{BoxKind, End, touches};
 use crate::ports::{Accepted, Port};
 use crate::source::{BoxRef, Source};

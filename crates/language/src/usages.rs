@@ -1,6 +1,7 @@
 //! Every mention of one name, in all the files that play together.
 
-use crate::names::{Mention, Mentions, Namespace, Role, has_argument, is_local};
+use crate::mentions::Mentions;
+use crate::names::{Mention, Namespace, Role, has_argument, is_local};
 use crate::project::closure;
 use crate::source::{Location, Source};
 use std::collections::BTreeMap;

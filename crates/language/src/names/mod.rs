@@ -2,8 +2,6 @@
 
 mod expressions;
 mod kinds;
-mod mentions;
 pub mod slots;
 
 pub use kinds::{Form, Mention, Namespace, Role, has_argument, is_local};
-pub use mentions::Mentions;

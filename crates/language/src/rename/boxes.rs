@@ -2,7 +2,8 @@
 
 use super::renaming::Renaming;
 use super::unseen;
-use crate::names::{Mentions, Namespace};
+use crate::mentions::Mentions;
+use crate::names::Namespace;
 use crate::outline::BoxKind;
 use crate::source::BoxRef;
 use crate::target::Target;

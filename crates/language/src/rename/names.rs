@@ -3,7 +3,8 @@
 use super::renaming::Renaming;
 use super::unseen;
 use crate::classes;
-use crate::names::{Form, Mention, Mentions, Namespace, Role, has_argument, is_local};
+use crate::mentions::Mentions;
+use crate::names::{Form, Mention, Namespace, Role, has_argument, is_local};
 use crate::outline::BoxKind;
 use crate::source::{Location, Source};
 use crate::usages::{Usage, Usages};

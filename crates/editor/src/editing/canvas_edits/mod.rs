@@ -3,16 +3,17 @@
 //! A request has the `path` to its canvas, and names boxes by their ids. Those are looked up in the newest version, since
 //! another edit may have come after the page's drawing.
 
+mod new_box;
 mod other_ports;
+mod queries;
 mod request;
 
 use super::files::Files;
 use request::RequestReader;
 use santoor_engine::Controller;
 use santoor_inspect::live::{Step, Version, WrittenCanvas};
-use santoor_patch::wire::Control;
-use santoor_patch::{Format, PortInfo, PortSignature};
-use santoor_syntax::{Edit, Edited, Tree};
+use santoor_patch::Format;
+use santoor_syntax::{Edit, Tree};
 use serde_json::{Value as Json, json};
 use std::path::Path;
 
@@ -36,21 +37,6 @@ pub fn newest_serial(controller: &Controller) -> Json {
     newest(controller).index.listings.serial.into()
 }
 
-fn help(typed: &str, canvas: Option<WrittenCanvas>, controller: &Controller) -> Json {
-    let file = canvas.map_or(controller.file(), |it| it.file());
-    let help = santoor_language::help_in_box(typed, file, controller.search_paths());
-    let completions =
-        Json::from_iter(help.completions.iter().map(|it| json!([it.word, it.summary])));
-    json!({ "completions": completions, "reference": help.reference })
-}
-
-/// What a control has for the properties that are not set.
-fn defaults(canvas: &WrittenCanvas, item: usize) -> Json {
-    let control = canvas.item(item).and_then(Control::like);
-    let all = control.iter().flat_map(|it| it.fields);
-    all.map(|(attribute, value)| (attribute.trim_start_matches('@'), *value)).collect()
-}
-
 fn read_only_text(file: &Path) -> Result<String, String> {
     let built_in = santoor_abstractions::text(file).map(|text| Ok(text.into()));
     built_in.unwrap_or_else(|| santoor_files::read_text(file).map_err(|error| error.to_string()))
@@ -62,16 +48,6 @@ fn tree_of(canvas: &WrittenCanvas, text: &str) -> Result<Tree, String> {
         return Err(UNREADABLE.into());
     }
     Tree::parse(Format::of(canvas.file()).unwrap_or(Format::Pd), text)
-}
-
-/// Why a new box cannot be wired to this outlet.
-fn obstacle(outlet: Option<&PortInfo>, new: &PortSignature) -> Option<String> {
-    let reason = match new.inlets.first() {
-        None => "has no inlets",
-        Some(inlet) if !inlet.is_signal && outlet?.is_signal => "takes no signal",
-        Some(_) => return None,
-    };
-    Some(format!("the new box is not wired: {} {reason}", new.label))
 }
 
 /// A save from elsewhere may change a box while it is retyped. The page says which text it had `before`.
@@ -91,7 +67,7 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
     let before = newest(controller);
     let canvas = WrittenCanvas::of(&before, &path);
     if let Some(typed) = request["help"].as_str() {
-        return Ok(help(typed, canvas, controller));
+        return Ok(queries::help(typed, canvas, controller));
     }
     let canvas = canvas.ok_or(NO_FILE)?;
     let (file, subpatches) = (canvas.file(), canvas.subpatches());
@@ -102,11 +78,7 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
     };
     let (mut tree, reader) = (tree_of(&canvas, &text)?, RequestReader::new(request, &canvas));
     if let Some(id) = request.get("inspect") {
-        let item = reader.item(id)?;
-        let (text, properties) =
-            (tree.typed_text(subpatches, item), tree.properties(subpatches, item));
-        let defaults = defaults(&canvas, item);
-        return Ok(json!({ "text": text, "properties": properties, "defaults": defaults }));
+        return Ok(queries::inspect(&tree, &canvas, reader.item(id)?));
     }
     let ports = canvas.all_ports();
     other_ports::add(&mut tree, &before, &path);
@@ -114,40 +86,23 @@ fn answer(request: &Json, files: &mut Files, controller: &mut Controller) -> Res
     if let Some(ids) = request.get("copy") {
         return Ok(json!({ "text": copy(&reader.items(ids)?)? }));
     }
-    let mut edit = reader.edit(copy)?;
+    let edit = reader.edit(copy)?;
     let overwritten = note_overwritten(request, &edit, |item| tree.typed_text(subpatches, item));
     let mut edited = tree.apply(subpatches, &ports, &edit)?;
     if edited.text != text {
         files.save(controller, file, &edited.text, false)?;
     }
-    // Only the new box can tell which ports it has.
     let new_ports = || {
         let built = newest(controller);
         WrittenCanvas::of(&built, &before.path_in(&built, &path))?.ports(*edited.items.first()?)
     };
-    let second = match &mut edit {
-        Edit::Retype { ports: slot, .. } => {
-            *slot = new_ports();
-            Some(tree.apply(subpatches, &ports, &edit)?)
+    if let Some((edit, note)) = new_box::fitted(edit, &ports, new_ports) {
+        let first = std::mem::replace(&mut edited, tree.apply(subpatches, &ports, &edit)?);
+        edited.notes.extend(note);
+        if edited.text != first.text {
+            controller.withdraw_refusal();
+            files.save(controller, file, &edited.text, true)?;
         }
-        Edit::Put { source: source @ Some(_), .. } => {
-            let outlet = source.take().and_then(|item| ports.get(item)?.as_ref()?.outlets.first());
-            let obstacle = new_ports().and_then(|new| obstacle(outlet, &new));
-            let unwired = |note| {
-                Ok::<_, String>(Edited {
-                    notes: vec![note],
-                    ..tree.apply(subpatches, &ports, &edit)?
-                })
-            };
-            obstacle.map(unwired).transpose()?
-        }
-        _ => None,
-    };
-    if let Some(second) = second
-        && std::mem::replace(&mut edited, second).text != edited.text
-    {
-        controller.withdraw_refusal();
-        files.save(controller, file, &edited.text, true)?;
     }
     edited.notes.extend(overwritten);
     if edited.text == text && edited.notes.is_empty() {

@@ -1,9 +1,8 @@
 //! All the names that a file mentions, those that it gives to its abstractions included.
 
-use super::kinds::{Form, Mention, Namespace, Role, has_argument, is_local};
-use super::slots;
 use crate::classes;
 use crate::messages::{self, Message};
+use crate::names::{Form, Mention, Namespace, Role, has_argument, is_local, slots};
 use crate::outline::{BoxKind, Token};
 use crate::source::{BoxRef, Source};
 use crate::workspace::{Instance, Workspace};

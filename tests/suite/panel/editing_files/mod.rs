@@ -34,7 +34,9 @@ fn read(stage: &Stage, file: &str) -> String {
 /// In one step, so that no half of it is seen on a busy machine.
 pub fn save_elsewhere(stage: &Stage, file: &str, text: &str) {
     stage.write(".saving", text);
-    std::fs::rename(stage.path(".saving"), stage.path(file)).unwrap();
+    // Windows may refuse to replace a file while santoor reads it.
+    let rename = || std::fs::rename(stage.path(".saving"), stage.path(file)).ok();
+    crate::live::wait_until("the file is replaced", rename);
 }
 
 /// Waits until the playing version, which must have `[r /ask]`, prints this.

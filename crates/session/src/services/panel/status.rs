@@ -10,6 +10,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 /// Longer than any buffer and lookahead.
 const STALL_TIME: Duration = Duration::from_millis(2500);
+/// Any version waits for a block or two, which is no news.
+const SWAP_TIME: Duration = Duration::from_millis(150);
 
 pub struct PatchStatus {
     state: Arc<PanelState>,
@@ -20,13 +22,23 @@ pub struct PatchStatus {
     attempts: Option<u64>,
     /// The engine's frame, and since when it has been there.
     progress: (u64, Instant),
+    /// When the newest version was last seen playing.
+    last_current: Instant,
     activity: &'static str,
 }
 
 impl PatchStatus {
     pub fn new(state: Arc<PanelState>, latest: Latest) -> Self {
         let engine = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos().to_string();
-        Self { state, latest, engine, attempts: None, progress: (0, Instant::now()), activity: "" }
+        Self {
+            state,
+            latest,
+            engine,
+            attempts: None,
+            last_current: Instant::now(),
+            progress: (0, Instant::now()),
+            activity: "",
+        }
     }
 }
 
@@ -41,10 +53,13 @@ impl Service for PatchStatus {
         if self.progress.0 != controller.frame() {
             self.progress = (controller.frame(), Instant::now());
         }
+        if Arc::ptr_eq(controller.playing_index(), controller.patch_index()) {
+            self.last_current = Instant::now();
+        }
         let activity = match error {
             _ if self.progress.1.elapsed() > STALL_TIME => "stalled",
             Some(_) => "refused",
-            None if !Arc::ptr_eq(controller.playing_index(), controller.patch_index()) => "waiting",
+            None if self.last_current.elapsed() > SWAP_TIME => "waiting",
             None => "playing",
         };
         if std::mem::replace(&mut self.activity, activity) != activity || is_new {

@@ -104,8 +104,8 @@ function scrollAtEdge({ clientX: x, clientY: y }) {
 
 viewport.addEventListener('pointerdown', (event) => {
   // A second finger zooms.
-  if (press) return cancelDrag();
-  if (!isOnPaper(event) || event.button !== 0) return;
+  cancelDrag();
+  if (!event.isPrimary || !isOnPaper(event) || event.button !== 0) return;
   commitField();
   drop();
   press = pressOf(event);

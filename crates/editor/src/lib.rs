@@ -3,6 +3,5 @@
 
 pub mod canvas;
 pub mod editing;
-mod lock;
 pub mod page;
 pub mod parts;

@@ -2,10 +2,11 @@
 //! searching and caching treat its paths like any others.
 #![warn(missing_docs)]
 
+use santoor_platform::thread::lock;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 const ROOT_PREFIX: &str = "<assets-";
 
@@ -29,10 +30,6 @@ struct Set {
 /// Patches, sounds and scores in memory, for a game that packs its files. Clones share their contents.
 #[derive(Clone)]
 pub struct Assets(Arc<Set>);
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Without `.` and `..`, and never above the root of the set.
 fn normalized<'a>(parts: impl Iterator<Item = Component<'a>>) -> PathBuf {

@@ -38,7 +38,7 @@ pub mod watcher;
 pub mod worker;
 pub mod working_folder;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+pub use santoor_platform::thread::lock;
 
 /// How interleaved samples are laid out in time.
 #[derive(Clone, Copy)]
@@ -62,9 +62,4 @@ impl std::fmt::Display for Layout {
         let plural = if self.channels == 1 { "" } else { "s" };
         write!(out, "{} Hz, {} channel{plural}", self.rate_hz, self.channels)
     }
-}
-
-/// Never for the audio thread. A panic elsewhere is no reason to stop the sound.
-pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,10 +1,16 @@
 //! Worker threads, which do what the audio thread must not wait for.
 
 use std::io;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 /// False in a browser, where [`Thread::spawn`] fails.
 pub const HAS_THREADS: bool = !cfg!(web);
+
+/// Never for the audio thread. A panic elsewhere is no reason to stop the sound.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A running thread. Dropping this lets it run on.
 pub struct Thread(std::thread::JoinHandle<()>);

@@ -1,11 +1,11 @@
 //! What the main thread and the pages know of the patch.
 
-use crate::lock::lock;
 use rustc_hash::FxHashMap;
 use santoor_engine::listing::CanvasKey;
 use santoor_inspect::live::{BoxState, Version, Watch};
 use santoor_inspect::scalars::ScalarBuffer;
 use santoor_patch::Diagnostic;
+use santoor_platform::thread::lock;
 use santoor_runtime::NodeId;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 

@@ -2,9 +2,9 @@
 
 use super::files::Direction;
 use super::source::{SourceSection, Sources};
-use crate::lock::lock;
 use crate::page::{Latest, Mailbox, Mailboxes, Section, Update};
 use santoor_platform::clock::Instant;
+use santoor_platform::thread::lock;
 use serde_json::{Value as Json, json};
 use std::collections::VecDeque;
 use std::path::PathBuf;

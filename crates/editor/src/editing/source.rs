@@ -1,7 +1,7 @@
 //! The text beside the canvas, on its way to a page and back. Only the lines that change are sent.
 
-use crate::lock::lock;
 use crate::page::Update;
+use santoor_platform::thread::lock;
 use serde_json::{Value as Json, json};
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;

@@ -1,7 +1,7 @@
 //! Values of which a page needs only the newest, such as meters.
 
 use super::section::{Section, Update};
-use crate::lock::lock;
+use santoor_platform::thread::lock;
 use serde_json::Value as Json;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};

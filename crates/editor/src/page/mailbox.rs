@@ -1,8 +1,8 @@
 //! The requests of pages that the main thread answers, and its answers.
 
 use super::section::{Section, Update};
-use crate::lock::lock;
 use santoor_patch::{Diagnostic, Severity};
+use santoor_platform::thread::lock;
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};

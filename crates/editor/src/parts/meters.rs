@@ -1,12 +1,12 @@
 //! The peaks of the output channels and of each `[bus~]`. A page gets the highest since its last update.
 
 use super::subscribers::{Subscribers, Subscription};
-use crate::lock::lock;
 use crate::page::{Section, Update};
 use crate::parts::part::Part;
 use santoor_engine::Controller;
 use santoor_engine::patch_index::PatchIndex;
 use santoor_platform::clock::Instant;
+use santoor_platform::thread::lock;
 use santoor_runtime::{NodeId, TelemetryRequest};
 use serde_json::{Value as Json, json};
 use std::sync::Arc;

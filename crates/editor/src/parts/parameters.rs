@@ -2,12 +2,12 @@
 
 use super::digits::parameter_digits;
 use crate::canvas::Player;
-use crate::lock::lock;
 use crate::page::{Section, Update};
 use crate::parts::part::Part;
 use rustc_hash::FxHashMap;
 use santoor_engine::Controller;
 use santoor_engine::patch_index::{ParameterInfo, PatchIndex};
+use santoor_platform::thread::lock;
 use santoor_runtime::report::host_protocol::PARAMETER;
 use santoor_runtime::{Reading, TelemetryRequest};
 use serde_json::{Value as Json, json};

@@ -1,6 +1,6 @@
 //! Data that the main thread adds to for each page, and that the page's section takes.
 
-use crate::lock::lock;
+use santoor_platform::thread::lock;
 use std::sync::{Arc, Mutex, Weak};
 
 pub type Subscription<T> = Arc<Mutex<T>>;

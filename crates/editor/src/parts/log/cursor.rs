@@ -1,9 +1,9 @@
 //! How far one page has read the log.
 
 use super::history::{History, Kind, Line, Lines};
-use crate::lock::lock;
 use crate::page::{Section, Update};
 use santoor_platform::clock::Instant;
+use santoor_platform::thread::lock;
 use serde_json::{Value as Json, json};
 use std::time::Duration;
 

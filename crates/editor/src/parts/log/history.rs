@@ -1,9 +1,9 @@
 //! The recent lines, for pages to catch up on, and the messages that `repeat` cannot read from their text.
 
 use super::text::{of_message, shortened, stands_for};
-use crate::lock::lock;
 use santoor_patch::atom::value::ValueRef;
 use santoor_platform::clock::wall_time;
+use santoor_platform::thread::lock;
 use santoor_runtime::report::Event;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};

@@ -2,10 +2,10 @@
 
 use super::followed::Followed;
 use super::messages::BURST_BYTES;
-use crate::lock::lock;
 use crate::page::{Section, Update};
 use crate::parts::subscribers::{Subscribers, Subscription};
 use santoor_platform::clock::Instant;
+use santoor_platform::thread::lock;
 use serde_json::{Map, Value as Json};
 use std::time::Duration;
 
